@@ -1,0 +1,1 @@
+"""All HTTP reading that needs no browser."""

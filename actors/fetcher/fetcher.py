@@ -1,0 +1,58 @@
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+
+from actors.actor import ActorDied
+from actors.fetcher import messages as m
+from actors.fetcher.reader import Reader
+from actors.message import Address, Handler
+from actors.resolver.messages import resolving
+from evidence.budget import Budget
+from evidence.pages import parse
+from evidence.problem import Problem
+from evidence.survey import Source
+from sandbox.network import Network
+from sandbox.transport import Transport
+
+
+@asynccontextmanager
+async def fetcher(resolver: Address, network: Network) -> AsyncIterator[Handler]:
+    readers: dict[str, Reader] = {}
+
+    async def handle(request: m.FetcherRequest) -> object:
+        if isinstance(request, m.OpenReader):
+            budget = Budget(request.lease)
+            resolve = resolving(resolver, request.run_id, request.grant)
+            transport = Transport(request.grant, budget, resolve, network)
+            readers[request.run_id] = Reader(transport, budget, request.max_source_bytes)
+            return None
+        if not (reader := readers.get(request.run_id)):
+            raise ActorDied("fetcher")  # the reader belonged to an earlier life
+        match request:
+            case m.Read():
+                return await _reading(reader, reader.read(parse(request.url)))
+            case m.Scout():
+                return await _reading(reader, reader.scout(parse(request.url)))
+            case m.ReadSiteFiles():
+                return await reader.read_site_files(parse(request.url))
+            case m.IsWelcome():
+                return reader.is_welcome(parse(request.url))
+            case m.ListCrawlerBars():
+                return reader.robots.crawler_bars(request.urls)
+            case m.CloseReader():
+                await readers.pop(request.run_id).transport.aclose()
+                return reader.transport.ledger.traffic, reader.budget.account
+
+    try:
+        yield handle
+    finally:
+        for reader in readers.values():
+            await reader.transport.aclose()
+
+
+async def _reading(reader: Reader, read: Awaitable[Source]) -> m.Reading:
+    """A failed read has spent something too, so the account goes back either way."""
+    try:
+        source = await read
+    except Problem as problem:
+        return m.Reading(reader.budget.account, fault=problem.fault)
+    return m.Reading(reader.budget.account, source)

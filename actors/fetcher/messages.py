@@ -1,0 +1,73 @@
+from typing import ClassVar
+
+from msgspec import Struct
+
+from actors.message import Request
+from evidence.budget import Account, Amounts
+from evidence.ledger import Traffic
+from evidence.problem import Fault
+from evidence.survey import CrawlerBar, Source
+from sandbox.grant import Grant
+
+
+class OpenReader(Request[None], frozen=True):
+    run_id: str
+    grant: Grant
+    lease: Amounts
+    max_source_bytes: int
+
+
+class Reading(Struct, frozen=True):
+    account: Account
+    source: Source | None = None
+    fault: Fault | None = None
+
+
+class Read(Request[Reading], frozen=True):
+    """One request for a page that a plan names. A redirect is reported, not followed."""
+
+    deadline: ClassVar[float] = 60
+    run_id: str
+    url: str
+
+
+class Scout(Request[Reading], frozen=True):
+    """A page of our own choosing, so robots.txt and the host's pace apply."""
+
+    deadline: ClassVar[float] = 120
+    run_id: str
+    url: str
+
+
+class SiteFiles(Struct, frozen=True):
+    sitemap: tuple[str, ...]
+    robots_read: bool
+
+
+class ReadSiteFiles(Request[SiteFiles], frozen=True):
+    """The robots.txt and sitemap of the site that `url` is on."""
+
+    deadline: ClassVar[float] = 120
+    run_id: str
+    url: str
+
+
+class ListCrawlerBars(Request[tuple[CrawlerBar, ...]], frozen=True):
+    run_id: str
+    urls: tuple[str, ...]
+
+
+class IsWelcome(Request[bool], frozen=True):
+    """Whether robots.txt, if it was read, lets Evident read this page."""
+
+    run_id: str
+    url: str
+
+
+class CloseReader(Request[tuple[Traffic, Account]], frozen=True):
+    run_id: str
+
+
+FetcherRequest = (
+    OpenReader | Read | Scout | ReadSiteFiles | ListCrawlerBars | IsWelcome | CloseReader
+)

@@ -1,0 +1,141 @@
+"""One run's reading: its transport, and what the site's robots.txt has told it."""
+
+from contextlib import suppress
+
+import anyio
+
+from actors.fetcher.messages import SiteFiles
+from actors.fetcher.pace import Pace
+from actors.fetcher.sitemap import MAX_LOCATIONS, read_sitemap
+from evidence import markup
+from evidence.budget import Budget
+from evidence.pages import Url, parse, web_url
+from evidence.problem import Problem, Refusal
+from evidence.robots import Robots
+from evidence.step import Hop
+from evidence.survey import Source
+from sandbox import agent
+from sandbox.addresses import is_loopback
+from sandbox.response import Response
+from sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
+from sandbox.urls import secured, without_secrets
+
+_MOST_SITEMAPS = 4
+_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
+
+
+class Reader:
+    def __init__(self, transport: Transport, budget: Budget, max_bytes: int) -> None:
+        self.transport = transport
+        self.budget = budget
+        self.robots = Robots()
+        self._max_bytes = max_bytes
+        self._pace = Pace(local=transport.grant.local)
+
+    async def read(self, url: Url) -> Source:
+        response = await self._get(url, "source", _PAGE)
+        hops = (_hop(response, to),) if (to := response.redirect) else ()
+        title, text = "", ""
+        if response.is_html:
+            title, text = await anyio.to_thread.run_sync(lambda: markup.source_text(response.text()))
+        elif response.mime == "text/plain":
+            text = response.text()
+        return Source(
+            requested_url=url.href,
+            url=url.href,
+            status=response.status,
+            transfer=response.transfer,
+            redirects=hops,
+            readable=response.is_html or response.mime == "text/plain",
+            title=title,
+            text=text,
+        )
+
+    async def scout(self, url: Url) -> Source:
+        response, hops = await self._follow(url, "scout", _PAGE)
+        readable = response.is_html and response.status < 300
+        page = markup.Outline("", (), (), ())
+        if readable:
+            page = await anyio.to_thread.run_sync(
+                lambda: markup.outline(response.text(), response.url.href)
+            )
+        return Source(
+            requested_url=url.href,
+            url=response.url.href,
+            status=response.status,
+            transfer=response.transfer,
+            redirects=hops,
+            readable=readable,
+            **page._asdict(),
+        )
+
+    async def read_site_files(self, site: Url) -> SiteFiles:
+        robots_read = await self._read_robots(site)
+        pending = self.robots.sitemaps or [f"{site.origin}/sitemap.xml"]
+        pages: list[str] = []
+        for _ in range(_MOST_SITEMAPS):
+            if not pending or not (url := self._on_site(pending.pop(0), site)):
+                continue
+            with suppress(Problem):  # the ledger has it, and a sitemap is only a hint
+                response, _ = await self._follow(url, "sitemap", "application/xml,*/*;q=0.5")
+                sitemap = read_sitemap(response.body if response.status == 200 else b"")
+                (pending if sitemap.is_index else pages).extend(sitemap.locations)
+        found = (self._on_site(page, site) for page in pages[:MAX_LOCATIONS])
+        return SiteFiles(tuple(url.href for url in found if url), robots_read)
+
+    def is_welcome(self, url: Url) -> bool:
+        return self.robots.allows(agent.TOKEN, url.href)
+
+    async def _read_robots(self, site: Url) -> bool:
+        try:
+            response, _ = await self._follow(parse("/robots.txt", site.href), "robots", "text/plain")
+        except Problem:
+            return False
+        if response.status == 200 and response.body.lstrip()[:1] != b"<":
+            self.robots = Robots(response.text())
+            self._pace.slow_to(self.robots.delay(agent.TOKEN))
+        elif response.status >= 500:  # RFC 9309: unreachable rules forbid everything
+            self._pace.stop(f"robots.txt answered HTTP {response.status}")
+        return response.status in (200, 404, 410)
+
+    def _on_site(self, location: str, site: Url) -> Url | None:
+        if not (url := web_url(location, site.href)):
+            return None
+        # A local build's sitemap names the production host.
+        if is_loopback(site.host):
+            return parse(site.origin + url.path + url.query)
+        return url if self.transport.grant.covers(url := secured(url)) else None
+
+    async def _follow(self, url: Url, kind: str, accept: str) -> tuple[Response, tuple[Hop, ...]]:
+        hops: list[Hop] = []
+        while True:
+            response = await self._get_politely(url, kind, accept)
+            if not (to := response.redirect):
+                return response, tuple(hops)
+            if len(hops) == MAX_REDIRECTS:
+                raise too_many_redirects(hops[0].url)
+            hops.append(_hop(response, to))
+            url = secured(to)
+
+    async def _get_politely(self, url: Url, kind: str, accept: str) -> Response:
+        if kind != "robots" and not self.is_welcome(url):
+            refusal = Refusal("robots_txt", "robots.txt asks Evident not to read it.")
+            self.transport.note(url.href, "refused", kind, refusal.detail)
+            raise refusal
+        async with self._pace.lanes:
+            for _ in range(2):
+                await self._pace.turn()
+                response = await self._get(url, kind, accept)
+                if not self._pace.heed(response):
+                    break
+        return response
+
+    async def _get(self, url: Url, kind: str, accept: str) -> Response:
+        headers = {"user-agent": agent.SCOUT, "accept": accept}
+        return await self.transport.fetch(
+            url, "page", kind=kind, headers=headers, max_bytes=self._max_bytes
+        )
+
+
+def _hop(response: Response, to: Url) -> Hop:
+    return Hop(without_secrets(response.url.href), without_secrets(to.href), "http", response.status)

@@ -1,0 +1,1 @@
+"""DNS pinning: one lookup for each host in a run, and only public answers."""

@@ -1,0 +1,22 @@
+from typing import ClassVar
+
+from actors.message import Address, Request
+from sandbox import dialing
+from sandbox.grant import Grant
+
+
+class Resolve(Request[tuple[str, ...]], frozen=True):
+    """The addresses that this run may dial for a public host."""
+
+    deadline: ClassVar[float] = 15
+    run_id: str
+    host: str
+    allow_fake_ip: bool
+
+
+class Unpin(Request[None], frozen=True):
+    run_id: str
+
+
+def resolving(resolver: Address, run_id: str, grant: Grant) -> dialing.Resolve:
+    return lambda host: resolver.ask(Resolve(run_id, host, grant.allow_fake_ip_dns))

@@ -1,0 +1,1 @@
+"""The only writer: a folder for each run, and an SQLite index over them."""

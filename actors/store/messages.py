@@ -1,0 +1,88 @@
+from typing import ClassVar
+
+from actors.message import Request
+from evidence.finding import Review
+from evidence.plan import BrowserPlan
+from evidence.run import Listing, Plan, Receipt, Run
+from evidence.step import Step
+from evidence.survey import Survey
+
+
+class CreateRun(Request[None], frozen=True):
+    plan: Plan
+    max_runs: int
+
+
+class SaveStep(Request[Step], frozen=True):
+    """Answered with the step as stored, its images named."""
+
+    run_id: str
+    index: int
+    step: Step
+    pictures: tuple[bytes, ...] = ()
+
+
+class SaveWalk(Request[None], frozen=True):
+    run_id: str
+    expanded_plan: BrowserPlan | None
+    survey: Survey
+
+
+class FinishRun(Request[None], frozen=True):
+    run_id: str
+    receipt: Receipt
+    review: Review | None
+    summary: str
+
+
+class SaveReport(Request[None], frozen=True):
+    run_id: str
+    html: bytes
+
+
+class LoadRun(Request[Run], frozen=True):
+    run_id: str
+
+
+class LoadPictures(Request[dict[str, bytes]], frozen=True):
+    run_id: str
+    names: tuple[str, ...]
+
+
+class HasReport(Request[bool], frozen=True):
+    run_id: str
+
+
+class FindRun(Request[Listing], frozen=True):
+    """By id, or by enough of its start to be unique."""
+
+    run_id: str
+
+
+class ListRuns(Request[tuple[Listing, ...]], frozen=True):
+    """Newest first."""
+
+    limit: int | None = None
+    page: str | None = None
+    site: str | None = None
+    before: str | None = None
+
+
+class DeleteRun(Request[None], frozen=True):
+    deadline: ClassVar[float] = 60
+    run_id: str
+
+
+StoreRequest = (
+    CreateRun
+    | SaveStep
+    | SaveWalk
+    | FinishRun
+    | SaveReport
+    | LoadRun
+    | LoadPictures
+    | HasReport
+    | FindRun
+    | ListRuns
+    | DeleteRun
+)

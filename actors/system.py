@@ -1,0 +1,54 @@
+"""The daemon's actors, wired together and supervised."""
+
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import anyio
+
+from actors.actor import Actor
+from actors.browser.pool import BrowserPool
+from actors.fetcher.fetcher import fetcher
+from actors.process import in_process
+from actors.resolver.resolver import resolver
+from actors.store.store import store
+from sandbox.network import Network
+
+SYSTEM_NETWORK = "sandbox.network:system"
+
+
+@dataclass(frozen=True)
+class Actors:
+    resolver: Actor
+    browsers: BrowserPool
+    fetcher: Actor
+    store: Actor
+    renderer: Actor
+
+    @property
+    def all(self) -> list[Actor]:
+        return [self.resolver, *self.browsers.workers, self.fetcher, self.store, self.renderer]
+
+
+@asynccontextmanager
+async def start_actors(home: Path, network_name: str) -> AsyncIterator[Actors]:
+    """`network_name` is the import path of a Network factory, so that children can build it too."""
+    network: Network = pkgutil.resolve_name(network_name)()
+    names = Actor("resolver", partial(resolver, network.lookup))
+    actors = Actors(
+        resolver=names,
+        browsers=BrowserPool(names, network_name),
+        fetcher=Actor("fetcher", partial(fetcher, names, network)),
+        store=Actor("store", partial(store, home)),
+        renderer=Actor("renderer", partial(in_process, "actors.renderer.renderer:CHILD")),
+    )
+    async with anyio.create_task_group() as supervisors:
+        for actor in actors.all:
+            supervisors.start_soon(actor.supervise)
+        for actor in (actors.resolver, actors.fetcher, actors.store):
+            actor.wake()
+        yield actors
+        supervisors.cancel_scope.cancel()

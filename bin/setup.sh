@@ -1,0 +1,72 @@
+# Sourced by bin/evident and bin/test, with $root set. Once set up, it starts no process.
+
+venv="${EVIDENT_VENV:-$root/.venv}"
+python="$venv/bin/python"
+
+say() { printf 'evident: %s\n' "$*" >&2; }
+fail() { say "$*"; exit 2; }
+
+find_python() {
+  for candidate in python3 python3.14 python3.13 python3.12 python3.11; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  fail "Python 3.11 or later was not found; install it, or install uv, which fetches one."
+}
+
+has_uv() { command -v uv >/dev/null 2>&1; }
+
+create_environment() {
+  say "Creating a Python environment in $venv…"
+  if has_uv; then
+    uv venv --quiet --allow-existing --no-project --python '>=3.11' "$venv" >&2
+  else
+    interpreter=$(find_python) || exit 2
+    "$interpreter" -m venv "$venv" >&2
+  fi || fail "The environment could not be created; install uv, or on Debian python3-venv."
+}
+
+install_locked() {
+  say "Installing the packages in $1…"
+  if has_uv; then
+    uv pip install --quiet --compile-bytecode --python "$python" --require-hashes -r "$root/$1" >&2
+  else
+    "$python" -m pip --version >/dev/null 2>&1 || "$python" -m ensurepip >/dev/null
+    "$python" -m pip install --quiet --disable-pip-version-check --no-deps --require-hashes \
+      -r "$root/$1" >&2
+  fi || fail "The packages could not be installed; check the network and run this again."
+}
+
+# The stamp names the checkout, so a moved or copied one is linked afresh.
+is_current() {
+  [ -x "$python" ] && [ -f "$venv/$1.done" ] && ! [ "$root/$1" -nt "$venv/$1.done" ] &&
+    read -r stamped <"$venv/$1.done" && [ "$stamped" = "$root" ]
+}
+
+# Commands started together on a fresh clone take turns.
+take_turn() {
+  mkdir -p "$venv" 2>/dev/null || fail "$venv cannot be created; set EVIDENT_VENV to a writable folder."
+  until ln -s "$$" "$venv/setup.lock" 2>/dev/null; do
+    [ -w "$venv" ] || fail "$venv is not writable; set EVIDENT_VENV to a folder that is."
+    kill -0 "$(readlink "$venv/setup.lock")" 2>/dev/null || rm -f "$venv/setup.lock"
+    sleep 1
+  done
+  trap 'rm -f "$venv/setup.lock"' EXIT
+}
+
+ensure() {
+  is_current "$1" && return
+  (
+    take_turn
+    is_current "$1" && exit
+    [ -f "$venv/$1.done" ] && [ -x "$python" ] || [ "$1" != requirements.lock ] || create_environment
+    install_locked "$1"
+    packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+    printf '%s\n' "$root" >"$packages/evident.pth"
+    # Without a browser the other commands still work, and a scan says what is missing.
+    [ "$1" != requirements.lock ] || "$python" -P -m daemon.cli.first_run || true
+    printf '%s\n' "$root" >"$venv/$1.done"
+  ) || exit
+}

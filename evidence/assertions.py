@@ -1,0 +1,45 @@
+"""Judging a step's assertions. Evidence that is missing never passes, and never fails either."""
+
+from collections.abc import Iterable
+
+from evidence.pages import web_url
+from evidence.plan import Assertion, SourceAssertion
+from evidence.step import AssertionResult, Step
+from evidence.text import as_read
+
+AnyAssertion = Assertion | SourceAssertion
+
+
+def judge_assertions(assertions: Iterable[AnyAssertion], step: Step) -> tuple[AssertionResult, ...]:
+    return tuple(AssertionResult(a.kind, a.expected, _outcome(a, step)) for a in assertions)
+
+
+def _outcome(assertion: AnyAssertion, step: Step) -> bool | None:
+    expected = assertion.expected
+    if assertion.kind == "http_status":
+        return None if step.http_status is None else step.http_status == expected
+    if step.fault:
+        return None
+    match assertion.kind:
+        case "text_contains":
+            return _found(str(expected) in step.text, step)
+        case "visible_text":
+            return _found(as_read(str(expected)) in as_read(step.text), step)
+        case "url_equals":
+            wanted = web_url(str(expected), step.url)
+            return wanted is not None and wanted.href == step.url
+        case "control_active":
+            return None if (active := _control_state(step)) is None else active == expected
+
+
+def _found(found: bool, step: Step) -> bool | None:
+    return True if found else None if step.text_truncated or step.degraded else False
+
+
+def _control_state(step: Step) -> bool | None:
+    if step.change is None:
+        return None
+    if step.change.after is not None:
+        return step.change.after
+    # A plain button declares no state: only a change in the text shows that it did something.
+    return _found(step.change.outcome == "changed", step)

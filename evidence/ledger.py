@@ -1,0 +1,72 @@
+"""The requests of a run: a bounded list of events, and counts that are never cut."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+MAX_EVENTS = 640
+MAX_URL = 2048
+Outcome = Literal["fetched", "cached", "refused", "failed", "interrupted"]
+_ORDINARY = ("fetched", "cached")
+
+
+class Request(Struct, frozen=True):
+    url: str
+    outcome: Outcome
+    reason: str = ""
+    kind: str = ""
+    status: int | None = None
+    mime: str = ""
+    size: int = 0
+    peer: str = ""
+    sha256: str = ""
+    times: int = 1
+
+
+class Traffic(Struct, frozen=True):
+    requests: tuple[Request, ...] = ()
+    counts: dict[Outcome, int] = {}
+
+    @property
+    def omitted(self) -> int:
+        return sum(self.counts.values()) - sum(request.times for request in self.requests)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._events: dict[tuple[str, Outcome, str], Request] = {}
+        self._counts: Counter[Outcome] = Counter()
+
+    @property
+    def traffic(self) -> Traffic:
+        return Traffic(tuple(self._events.values()), dict(self._counts))
+
+    def record(self, request: Request) -> None:
+        self._counts[request.outcome] += request.times
+        self._list(replace(request, url=request.url[:MAX_URL]))
+
+    @classmethod
+    def merged(cls, parts: Iterable[Traffic]) -> Traffic:
+        ledger = cls()
+        for part in parts:
+            ledger._counts.update(part.counts)
+            for request in part.requests:
+                ledger._list(request)
+        return ledger.traffic
+
+    def _list(self, request: Request) -> None:
+        key = (request.url, request.outcome, request.kind)
+        if earlier := self._events.get(key):
+            self._events[key] = replace(earlier, times=earlier.times + request.times)
+        elif len(self._events) < MAX_EVENTS or self._make_room(request):
+            self._events[key] = request
+
+    def _make_room(self, request: Request) -> bool:
+        """A refusal or a failure says more than one more asset that loaded."""
+        if request.outcome in _ORDINARY:
+            return False
+        spare = next((key for key in reversed(self._events) if key[1] in _ORDINARY), None)
+        return spare is not None and bool(self._events.pop(spare))

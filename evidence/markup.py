@@ -1,0 +1,94 @@
+"""Reading HTML the way a crawler that runs no script does."""
+
+import re
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from evidence.pages import web_url
+from evidence.survey import SourceLink
+
+MAX_BLOCKS = 20_000
+MAX_LINKS = 5_000
+_UNREAD = ["script", "style", "template", "textarea"]
+_BLOCKS = (
+    "p,div,li,dt,dd,tr,pre,blockquote,section,article,nav,header,footer,aside,main,summary,button,"
+    "figcaption,caption,label,option"
+)
+_NAVIGATION = "nav a, header a, [role=navigation] a, [role=menu] a"
+# Control characters, which no reader's text holds.
+_BREAK, _HEADING = "\x01", "\x02"
+_DECLARED_SHADOW = re.compile(
+    r"<template\b[^>]*\bshadowroot[^>]*>|</template>|<template\b", re.IGNORECASE
+)
+
+
+class Outline(NamedTuple):
+    title: str
+    blocks: tuple[str, ...]
+    headings: tuple[int, ...]
+    links: tuple[SourceLink, ...]
+
+
+def source_text(html: str) -> tuple[str, str]:
+    """The title, and all text nodes joined with newlines. Hidden text is among them."""
+    tree = _parse(html)
+    lines = tree.root.text(separator=_BREAK).split(_BREAK) if tree.root else []
+    return _title(tree), "\n".join(filter(None, map(str.strip, lines)))
+
+
+def outline(html: str, url: str) -> Outline:
+    tree = _parse(html)
+    links = _links(tree, url)
+    for node in tree.css("td,th,br"):
+        node.insert_after(" ")
+    for selector, opener in ((_BLOCKS, _BREAK), ("h1,h2,h3,h4,h5,h6", _BREAK + _HEADING)):
+        for node in tree.css(selector):
+            node.insert_before(opener)
+            node.insert_after(_BREAK)
+    pieces = (" ".join(piece.split()) for piece in (tree.body or tree).text().split(_BREAK))
+    blocks = [piece for piece in pieces if piece.strip(_HEADING + " ")][:MAX_BLOCKS]
+    headings = tuple(index for index, block in enumerate(blocks) if block[0] == _HEADING)
+    return Outline(_title(tree), tuple(b.lstrip(_HEADING + " ") for b in blocks), headings, links)
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    tree = LexborHTMLParser(_open_declared_shadows(html) if "shadowroot" in html else html)
+    tree.strip_tags(_UNREAD, recursive=True)
+    return tree
+
+
+def _open_declared_shadows(html: str) -> str:
+    """A declared shadow root is served text, though a parser files it away as a template."""
+    shadows: list[bool] = []
+
+    def rewrite(tag: re.Match[str]) -> str:
+        if tag[0].startswith("</"):
+            return "</span>" if shadows and shadows.pop() else tag[0]
+        shadows.append(tag[0].endswith(">"))
+        return "<span>" if shadows[-1] else tag[0]
+
+    return _DECLARED_SHADOW.sub(rewrite, html)
+
+
+def _title(tree: LexborHTMLParser) -> str:
+    title = tree.css_first("title")
+    return " ".join(title.text().split()) if title else ""
+
+
+def _links(tree: LexborHTMLParser, url: str) -> tuple[SourceLink, ...]:
+    declared = tree.css_first("base[href]")
+    base = web_url(declared.attrs["href"] or "", url) if declared else None
+    navigation = {node.mem_id for node in tree.css(_NAVIGATION)}
+    return tuple(
+        SourceLink(target.href, _link_text(node), node.mem_id in navigation)
+        for node in tree.css("a[href]:not([download])")[:MAX_LINKS]
+        if (target := web_url(node.attrs["href"] or "", base.href if base else url))
+    )
+
+
+def _link_text(node: LexborNode) -> str:
+    if text := " ".join(node.text(separator=" ").split()):
+        return text[:200]
+    image = node.css_first("img[alt]")
+    return node.attrs.get("aria-label") or (image and image.attrs["alt"]) or ""

@@ -1,0 +1,102 @@
+"""When two URLs are one page, and two origins one site. Parsing follows the browser's rules."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import ada_url
+
+TRACKING = re.compile(
+    r"utm_\w+|(?:g|d|fb|ms|y|tt|tw)cl(?:k?id)|[gw]braid|gad_\w+|mc_[ce]id|_g[al]|_hs\w+|hsa_\w+"
+    r"|igshid|mkt_tok|li_fat_id|srsltid|ref_src|[mp]t?[mk]_campaign",
+    re.IGNORECASE,
+)
+_INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
+# `#/pricing`, `#!pricing` and `#docs/install` are routes; `#pricing` is a place on the page.
+_ROUTE = re.compile(r"#(?:!|[^/]*/)")
+
+
+class Url(NamedTuple):
+    href: str
+    origin: str
+    scheme: str
+    host: str
+    port: str
+    path: str
+    query: str
+    fragment: str
+    has_credentials: bool
+
+    @property
+    def parameters(self) -> list[str]:
+        """The query's `name=value` pairs, spelled as they came."""
+        return [pair for pair in self.query.removeprefix("?").split("&") if pair]
+
+    def without_tracking(self) -> "Url":
+        kept = [pair for pair in self.parameters if not TRACKING.fullmatch(parameter_name(pair))]
+        if len(kept) == len(self.parameters):
+            return self
+        query = "?" + "&".join(kept) if kept else ""
+        return parse(self.origin + self.path + query + self.fragment)
+
+    @property
+    def document(self) -> str:
+        """What a server is asked for."""
+        return self.origin + self.path + self.query
+
+
+def parameter_name(pair: str) -> str:
+    return unquote(pair.partition("=")[0])
+
+
+@lru_cache(maxsize=8192)
+def parse(text: str, base: str | None = None) -> Url:
+    """Raises ValueError for what a browser would not parse."""
+    if "\0" in text:
+        raise ValueError("a URL cannot hold a NUL")
+    url = ada_url.URL(text, base)
+    return Url(
+        href=url.href,
+        origin=url.origin,
+        scheme=url.protocol.removesuffix(":"),
+        host=url.hostname,
+        port=url.port,
+        path=url.pathname,
+        query=url.search,
+        fragment=url.hash,
+        has_credentials=bool(url.username or url.password),
+    )
+
+
+def web_url(text: str, base: str | None = None) -> Url | None:
+    """The HTTP or HTTPS URL that `text` names, if it does."""
+    try:
+        url = parse(text, base)
+    except ValueError:
+        return None
+    return url if url.scheme in ("http", "https") else None
+
+
+def is_route(fragment: str) -> bool:
+    return bool(_ROUTE.match(fragment)) and fragment not in ("#/", "#!", "#!/")
+
+
+@lru_cache(maxsize=8192)
+def page_key(href: str) -> str:
+    """Equal for URLs that a visitor would call the same page."""
+    url = parse(href).without_tracking()
+    path = _INDEX_FILE.sub("/", url.path).rstrip("/")
+    route = url.fragment.rstrip("/") if is_route(url.fragment) else ""
+    return f"{site_of(url)}{path}{url.query}{route}"
+
+
+def site_of(url: Url) -> str:
+    """Apex and `www` are one site."""
+    return url.host.removeprefix("www.") + (f":{url.port}" if url.port else "")
+
+
+def short_name(href: str) -> str:
+    """A page as a person would name it within its site."""
+    url = parse(href)
+    return unquote(url.path + url.query + (url.fragment if is_route(url.fragment) else ""))

@@ -1,0 +1,149 @@
+"""What a run is asked to do. Plans are data: no step holds code."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Words = Annotated[str, Meta(min_length=1, max_length=2000)]
+Address = Annotated[str, Meta(min_length=1, max_length=8192)]
+NetworkMode = Literal["strict", "data"]
+ControlKind = Literal[
+    "details",
+    "disclosure",
+    "tab",
+    "radio",
+    "select",
+    "switch",
+    "checkbox",
+    "toggle",
+    "button",
+    "anchor",
+]
+# These declare what they do. The rest are tried with the network shut.
+SEMANTIC_KINDS: frozenset[ControlKind] = frozenset(
+    {"details", "disclosure", "tab", "radio", "select"}
+)
+
+
+class Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Input from outside: a misspelt field is an error, not a default."""
+
+
+class Assertion(Strict, frozen=True):
+    kind: Literal["visible_text", "url_equals", "control_active"]
+    expected: Words | bool
+
+    def __post_init__(self) -> None:
+        if isinstance(self.expected, bool) != (self.kind == "control_active"):
+            wanted = "true or false" if self.kind == "control_active" else "text"
+            raise ValueError(f"`{self.kind}` expects {wanted}")
+        if isinstance(self.expected, str) and not self.expected.strip():
+            raise ValueError(f"`{self.kind}` expects more than white space")
+
+
+class SourceAssertion(Strict, frozen=True):
+    kind: Literal["text_contains", "http_status"]
+    expected: Words | Annotated[int, Meta(ge=100, le=599)]
+
+    def __post_init__(self) -> None:
+        if isinstance(self.expected, int) != (self.kind == "http_status"):
+            wanted = "a status number" if self.kind == "http_status" else "text"
+            raise ValueError(f"`{self.kind}` expects {wanted}")
+
+
+class ControlIdentity(Struct, frozen=True):
+    """All four must hold at the click. Other fields pass, so a captured control can be sent back."""
+
+    kind: ControlKind
+    selector: Words
+    text: str
+    group: str | None = ""
+
+
+class Action(Strict, frozen=True, kw_only=True, tag_field="action", omit_defaults=True):
+    assertions: Annotated[tuple[Assertion, ...], Meta(max_length=5)] = ()
+    purpose: str = ""
+    expected: str = ""
+
+    @property
+    def name(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Open(Action, frozen=True, tag="open"):
+    url: Address
+
+
+class ReturnTo(Action, frozen=True, tag="return_to"):
+    url: Address
+
+
+class FollowLink(Action, frozen=True, tag="follow_link"):
+    selector: Words
+
+
+class FollowHref(Action, frozen=True, tag="follow_href"):
+    href: Address
+
+
+class FocusHeading(Action, frozen=True, tag="focus_heading"):
+    heading: Words
+
+
+class Scroll(Action, frozen=True, tag="scroll"):
+    offset: Annotated[int, Meta(ge=0, le=10_000_000)] | None = None
+    position: Literal["top", "middle", "bottom"] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.offset is None) == (self.position is None):
+            raise ValueError("`scroll` takes either `offset` or `position`")
+
+
+class ActivateControl(Action, frozen=True, tag="activate_control"):
+    control: ControlIdentity
+
+
+BrowserAction = Open | ReturnTo | FollowLink | FollowHref | FocusHeading | Scroll | ActivateControl
+
+
+class Viewport(Strict, frozen=True):
+    width: Annotated[int, Meta(ge=320, le=1600)] = 1280
+    height: Annotated[int, Meta(ge=320, le=1600)] = 800
+
+
+PHONE = Viewport(width=390, height=844)
+
+
+class BrowserLimits(Strict, frozen=True, omit_defaults=True):
+    seconds: Annotated[int, Meta(ge=1, le=900)] | None = None
+    resources: Annotated[int, Meta(ge=1)] | None = None
+    bytes_per_resource: Annotated[int, Meta(ge=256)] | None = None
+
+
+class BrowserPlan(Strict, frozen=True, kw_only=True, tag_field="mode", tag="browser"):
+    objective: Words
+    steps: Annotated[tuple[BrowserAction, ...], Meta(min_length=1)]
+    viewport: Viewport | None = None
+    limits: BrowserLimits = BrowserLimits()
+    network: NetworkMode = "strict"
+    mobile: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.steps[0], Open):
+            raise ValueError("the first step must be `open`")
+
+
+class SourceStep(Strict, frozen=True):
+    url: Address
+    assertions: Annotated[tuple[SourceAssertion, ...], Meta(min_length=1, max_length=5)]
+
+
+class SourceLimits(Strict, frozen=True, omit_defaults=True):
+    seconds: Annotated[int, Meta(ge=1, le=30)] = 30
+    bytes_per_page: Annotated[int, Meta(ge=256)] | None = None
+
+
+class SourcePlan(Strict, frozen=True, kw_only=True, tag_field="mode", tag="http"):
+    objective: Words
+    steps: Annotated[tuple[SourceStep, ...], Meta(min_length=1)]
+    limits: SourceLimits = SourceLimits()

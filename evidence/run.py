@@ -1,0 +1,84 @@
+"""A run as it is stored: what was asked, what was captured, and how it ended."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from evidence import __version__
+from evidence.budget import Amounts, Meter
+from evidence.finding import Review
+from evidence.ledger import Traffic
+from evidence.plan import BrowserPlan, NetworkMode, SourcePlan, Viewport
+from evidence.problem import Fault, State
+from evidence.step import Step
+from evidence.survey import Survey
+
+FORMAT = 1
+Kind = Literal["scan", "browse", "observe"]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """Written before the first request, and never again."""
+
+    format: int = FORMAT
+    version: str = __version__
+    run_id: str
+    kind: Kind
+    created_at: str
+    url: str
+    folder: str | None = None
+    objective: str | None
+    limits: Amounts
+    viewport: Viewport | None = None
+    mobile: bool = False
+    network: NetworkMode = "strict"
+    visit: tuple[str, ...] = ()
+    script: BrowserPlan | SourcePlan | None = None
+
+
+class Isolation(Struct, frozen=True):
+    """Which browser ran, and which layers of the boundary held around it."""
+
+    mode: Literal["namespace", "flags", "server", "hosted"]
+    browser: str
+    layers: tuple[str, ...]
+    note: str = ""
+
+
+class Receipt(Struct, frozen=True, kw_only=True):
+    fault: Fault | None = None
+    finished_at: str
+    limits_reached: tuple[Meter, ...] = ()
+    spent: Amounts = Amounts()
+    isolation: Isolation | None = None
+    traffic: Traffic = Traffic()
+
+    @property
+    def state(self) -> State:
+        return self.fault.state if self.fault else "complete"
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    plan: Plan
+    steps: tuple[Step, ...] = ()
+    survey: Survey | None = None
+    review: Review | None = None
+    receipt: Receipt | None = None
+
+
+class Listing(Struct, frozen=True):
+    """A run's row in the index."""
+
+    run_id: str
+    kind: Kind
+    url: str
+    objective: str | None
+    state: State
+    created_at: str
+    summary: str
+    folder: str | None = None

@@ -1,0 +1,164 @@
+"""One captured state of a page."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from evidence.plan import ControlIdentity, ControlKind
+from evidence.problem import Fault
+
+Landmark = Literal["main", "navigation", "header", "footer", "aside"]
+Role = Literal["text", "heading", "link", "control", "cell", "code", "field"]
+
+
+class Box(Struct, frozen=True):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+
+class Image(Struct, frozen=True):
+    path: str  # within the run's folder
+    width: int
+    height: int
+    label: str
+    top: int  # where the picture starts on the page, in CSS pixels
+
+
+class Mark(Struct, frozen=True):
+    """What a reader sees on an element but cannot quote: a strike, or an icon's meaning."""
+
+    kind: Literal["struck", "icon"]
+    text: str
+    column: str = ""
+
+
+class Element(Struct, frozen=True):
+    """A block of visible text, as a reader would quote it."""
+
+    text: str
+    selector: str = ""
+    image: int | None = None
+    box: Box | None = None
+    role: Role = "text"
+    level: int = 0  # of a heading
+    landmark: Landmark = "main"
+    top: int = 0  # on the page, pictured or not
+    headers: tuple[int, ...] = ()  # the elements that head this cell's row and column
+    marks: tuple[Mark, ...] = ()
+    in_source: bool | None = None  # whether a reader that runs no script gets this text
+    identity: str = ""  # the same while its section, role and place in that section are
+
+
+class Link(Struct, frozen=True):
+    href: str
+    text: str
+    selector: str = ""
+    visible: bool = True  # hidden links steer a walk and are never cited
+    landmark: Landmark = "main"
+    label: str = ""  # an accessible name that says more than the text
+    element: int | None = None
+    download: bool = False
+    image: int | None = None
+    box: Box | None = None
+
+
+class Control(Struct, frozen=True):
+    kind: ControlKind
+    selector: str
+    text: str
+    group: str = ""
+    active: bool | None = None  # None where the page does not say
+    landmark: Landmark = "main"
+    hint: str = ""  # the hidden text it seems to govern; it steers a walk and is never cited
+
+    @property
+    def identity(self) -> ControlIdentity:
+        return ControlIdentity(self.kind, self.selector, self.text, self.group)
+
+
+class BarredControl(Struct, frozen=True):
+    text: str
+    reason: str
+
+
+class ControlChange(Struct, frozen=True):
+    control: ControlIdentity
+    before: bool | None
+    after: bool | None
+    outcome: Literal["changed", "already_active", "no_change"]
+    shown: tuple[int, ...] = ()  # elements that were not visible before
+    shown_text: str = ""
+
+
+class Head(Struct, frozen=True):
+    """What the rendered document declares about itself."""
+
+    language: str = ""
+    description: str = ""
+    canonical: str = ""
+    robots: str = ""
+    robots_header: str = ""
+    main_headings: int = 0  # h1 elements, seen or not: a logo or a screen-reader heading counts
+    social: dict[str, str] = {}
+    json_ld: tuple[str, ...] = ()
+
+
+class Hop(Struct, frozen=True):
+    url: str
+    to: str
+    by: Literal["http", "page", "upgrade"]
+    status: int | None = None
+
+
+class Transfer(Struct, frozen=True):
+    """How a page's source arrived."""
+
+    mime: str
+    size: int
+    sha256: str
+    peer: str
+
+
+class AssertionResult(Struct, frozen=True):
+    kind: str
+    expected: str | bool | int
+    outcome: bool | None
+
+
+class Step(Struct, frozen=True, kw_only=True):
+    action: str
+    requested_url: str
+    url: str
+    purpose: str = ""
+    title: str = ""
+    http_status: int | None = None
+    text: str = ""
+    text_truncated: bool = False
+    degraded: tuple[str, ...] = ()
+    images: tuple[Image, ...] = ()
+    elements: tuple[Element, ...] = ()
+    links: tuple[Link, ...] = ()
+    controls: tuple[Control, ...] = ()
+    barred_controls: tuple[BarredControl, ...] = ()
+    assertions: tuple[AssertionResult, ...] = ()
+    head: Head = Head()
+    change: ControlChange | None = None
+    altered: bool = False  # a control has been used since the page loaded
+    redirects: tuple[Hop, ...] = ()
+    transfer: Transfer | None = None
+    page_height: int = 0
+    scroll_top: int = 0
+    masked_fields: int = 0
+    notes: tuple[str, ...] = ()
+    fault: Fault | None = None  # a wall, an error page, or a step that never got its page
+    taken_at: str = ""

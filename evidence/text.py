@@ -1,0 +1,93 @@
+"""Comparing text the way a reader does."""
+
+import re
+import unicodedata
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_LOOKALIKES = str.maketrans(
+    {
+        **dict.fromkeys("‘’‚‛ʼ′", "'"),
+        **dict.fromkeys("“”„‟«»", '"'),
+        **dict.fromkeys("‐‑‒–—−", "-"),
+    }
+)
+# Accents, Arabic and Hebrew vowel points, and the Arabic stretching stroke.
+_ORNAMENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0640]")
+_SPELLINGS = str.maketrans("يىكةۀ٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ییکهه01234567890123456789")
+_SPELLINGS_USED = re.compile("[\u0600-\u06ff]")
+_WORD = re.compile(r"[^\W_]+")
+_SENTENCE_END = re.compile(r"(?<=[.!?؟])\s+(?=[^a-z\d])|(?<=[。！？])")
+
+
+def as_read(text: str) -> str:
+    """Text with the differences removed that a reader cannot see or would not type."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_LOOKALIKES))
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """Text for searching: also without case, accents and regional spellings of letters."""
+    text = as_read(text).casefold()
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFC", _ORNAMENTS.sub("", unicodedata.normalize("NFD", text)))
+    return text.translate(_SPELLINGS) if _SPELLINGS_USED.search(text) else text
+
+
+def squeeze(text: str) -> str:
+    """Folded and without spaces, which markup and layout put in different places."""
+    return fold(text).replace(" ", "")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def sentences(text: str) -> list[str]:
+    """Each is an exact piece of `text`."""
+    return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
+
+
+def bind(quote: str, text: str) -> str | None:
+    """The page's own spelling of a quote that was typed as a reader sees it."""
+    wanted = as_read(quote)
+    if not wanted or wanted not in as_read(text):
+        return None
+    if quote in text:
+        return quote
+    spans = _letter_spans(text)
+    read = "".join(letter for letter, _, _ in spans)
+    wanted = wanted.replace(" ", "")
+    start = read.find(wanted)
+    return text[spans[start][1] : spans[start + len(wanted) - 1][2]] if start >= 0 else None
+
+
+def _letter_spans(text: str) -> list[tuple[str, int, int]]:
+    """Each letter as read, with the stretch of `text` that it came from."""
+    spans: list[tuple[str, int, int]] = []
+    start = 0
+    for end in range(1, len(text) + 1):
+        if end < len(text) and _joins_previous(text[end]):
+            continue
+        spans += [(letter, start, end) for letter in as_read(text[start:end]) if letter != " "]
+        start = end
+    return spans
+
+
+def _joins_previous(character: str) -> bool:
+    is_hangul_tail = "\u1160" <= character <= "\u11ff"
+    return is_hangul_tail or unicodedata.category(character)[0] == "M" or character in "ﾞﾟ"
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def opening(text: str, length: int) -> str:
+    """The start of `text`, cut at a word, and still an exact quote."""
+    return text if len(text) <= length else text[:length].rsplit(" ", 1)[0]
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,89 @@
+"""Which IP addresses a public run may dial."""
+
+from collections.abc import Sequence
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from evidence.problem import Refusal
+
+LOOPBACK = ("127.0.0.1", "::1")
+FAKE_IP = "a benchmarking or VPN fake-IP address"
+
+# The first range that holds an address names it. The IANA special-purpose registries are the
+# source; Python's own `is_global` changes between releases.
+_NOT_PUBLIC = [
+    (ip_network(network), name)
+    for name, networks in {
+        "a loopback address": ["127.0.0.0/8", "::1/128"],
+        "an unspecified address": ["0.0.0.0/8", "::/128"],
+        "a private address": ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"],
+        "a link-local address": ["169.254.0.0/16", "fe80::/10"],
+        "a carrier-grade NAT address": ["100.64.0.0/10"],
+        "a cloud platform address": ["168.63.129.16/32"],
+        "a multicast address": ["224.0.0.0/4", "ff00::/8"],
+        FAKE_IP: ["198.18.0.0/15"],
+        "an IPv4 address embedded in IPv6": [
+            "::/96",
+            "::ffff:0:0/96",
+            "64:ff9b::/96",
+            "64:ff9b:1::/48",
+            "2001::/32",
+            "2002::/16",
+        ],
+        "a reserved address": [
+            "192.0.0.0/24",
+            "192.0.2.0/24",
+            "192.88.99.0/24",
+            "198.51.100.0/24",
+            "203.0.113.0/24",
+            "240.0.0.0/4",
+            "2001::/23",
+            "2001:db8::/32",
+            "3fff::/20",
+            # Everything outside 2000::/3, the only IPv6 range given out for global use.
+            "::/3",
+            "4000::/2",
+            "8000::/1",
+        ],
+    }.items()
+    for network in networks
+]
+
+
+def literal(host: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(host.strip("[]"))
+    except ValueError:
+        return None
+
+
+def is_loopback(host: str) -> bool:
+    if address := literal(host):
+        return why_not_public(str(address)) == "a loopback address"
+    return host == "localhost" or host.endswith(".localhost")
+
+
+def why_not_public(address: str) -> str | None:
+    parsed = literal(address.partition("%")[0])
+    if parsed is None:
+        return "not an IP address"
+    return next((name for network, name in _NOT_PUBLIC if parsed in network), None)
+
+
+def require_public(host: str, answers: Sequence[str], *, allow_fake_ip: bool = False) -> None:
+    """One bad answer refuses the host: whoever controls its DNS chooses which one we would use."""
+    for address in answers:
+        reason = why_not_public(address)
+        if reason == FAKE_IP and literal(host) is None:
+            if allow_fake_ip:
+                continue
+            raise Refusal(
+                "fake_ip_dns",
+                f"{host} resolves to {address}, as some VPNs make every name do; if yours does, "
+                "run `evident config set allow_fake_ip_dns true`.",
+            )
+        if reason:
+            subject = f"{host} is" if literal(host) else f"{host} resolves to {address},"
+            raise Refusal(
+                "address_not_public",
+                f"{subject} {reason}; use the site's public name, or serve it on localhost.",
+            )

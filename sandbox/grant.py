@@ -1,0 +1,89 @@
+"""What one run may reach. A run is public or local from its start, and stays so."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from evidence.pages import Url
+from evidence.problem import Refusal
+from sandbox.addresses import is_loopback, literal, require_public
+
+# No port, so it can never be mistaken for a granted local origin.
+FOLDER_ORIGIN = "http://folder.localhost"
+
+# A page is read as a document; a display asset may also come from a public CDN.
+Need = Literal["page", "asset"]
+
+
+class Grant(Struct, frozen=True, kw_only=True):
+    local: bool
+    origins: frozenset[str]
+    folder: str | None = None
+    offline: bool = False
+    allow_fake_ip_dns: bool = False
+    follow_query_links: bool = False
+    origin_headers: dict[str, dict[str, str]] = {}  # secret: held in memory, never stored
+    read_posts: frozenset[str] = frozenset()
+
+    def __repr__(self) -> str:
+        return f"Grant({sorted(self.origins)})"
+
+    def covers(self, url: Url) -> bool:
+        try:
+            self.permit(url, "page")
+        except Refusal:
+            return False
+        return True
+
+    def permit(self, url: Url, need: Need) -> None:
+        """Raises unless `url` may be requested. Decided before any DNS lookup."""
+        if url.scheme not in ("http", "https"):
+            raise Refusal("unsupported_scheme", f"{url.scheme}: addresses are never requested.")
+        if url.has_credentials:
+            raise Refusal("credentials_in_url", "URLs that hold credentials are never requested.")
+        if is_loopback(url.host):
+            self._permit_local(url)
+        else:
+            self._permit_public(url, need)
+
+    def _permit_local(self, url: Url) -> None:
+        if not self.local:
+            raise Refusal(
+                "local_from_public",
+                f"{url.origin} is on this machine, which a run on a public site never reaches; "
+                "review it in a run of its own.",
+            )
+        if url.origin not in self.origins:
+            raise _not_granted(url)
+
+    def _permit_public(self, url: Url, need: Need) -> None:
+        if self.offline:
+            raise Refusal(
+                "offline",
+                f"{url.host} is not on this machine and the offline setting is on; turn it off "
+                "to reach public sites.",
+            )
+        if literal(url.host):
+            require_public(url.host, [url.host])
+        if url.scheme != "https" or url.port:
+            raise Refusal(
+                "https_only",
+                f"{url.origin} is not HTTPS on port 443, the only way Evident reads a public "
+                "site; use its standard HTTPS address.",
+            )
+        if need == "page" and self.local:
+            raise Refusal(
+                "public_from_local",
+                f"{url.origin} is a public site, which a local run never opens; review it in a "
+                "run of its own.",
+            )
+        if need == "page" and url.origin not in self.origins:
+            raise _not_granted(url)
+
+
+def _not_granted(url: Url) -> Refusal:
+    setting = "local_origins" if is_loopback(url.host) else "authorized_origins"
+    return Refusal(
+        "origin_not_granted",
+        f"{url.origin} is not in {setting}; grant it with `evident authorize {url.origin}`.",
+    )

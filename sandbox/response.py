@@ -1,0 +1,64 @@
+"""A response, whole and decoded."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import webencodings
+
+from evidence.pages import Url, web_url
+from evidence.step import Transfer
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE)
+_DECLARED = re.compile(rb"""<(?:meta\b[^>]*?charset|\?xml[^>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""")
+_HTML = ("text/html", "application/xhtml+xml")
+
+
+@dataclass(frozen=True)
+class Response:
+    url: Url
+    status: int
+    headers: tuple[tuple[str, str], ...]  # names in lower case
+    body: bytes
+    peer: str
+
+    def header(self, name: str) -> str:
+        return ", ".join(value for key, value in self.headers if key == name)
+
+    @property
+    def mime(self) -> str:
+        return re.split("[;,]", self.header("content-type"))[0].strip().lower()
+
+    @property
+    def is_html(self) -> bool:
+        return self.mime in _HTML or (not self.mime and self.body.lstrip()[:1] == b"<")
+
+    @property
+    def redirect(self) -> Url | None:
+        location = self.header("location")
+        return web_url(location, self.url.href) if self.status in _REDIRECTS and location else None
+
+    @cached_property
+    def transfer(self) -> Transfer:
+        return Transfer(self.mime, len(self.body), hashlib.sha256(self.body).hexdigest(), self.peer)
+
+    @cached_property
+    def charset(self) -> str:
+        """In a browser's order: the header, the document's own word, then a guess."""
+        if (sent := _CHARSET.search(self.header("content-type"))) and webencodings.lookup(sent[1]):
+            return sent[1]
+        declared = _DECLARED.search(self.body[:65536].lower())
+        if declared and (encoding := webencodings.lookup(declared[1].decode())):
+            # A declaration that could be read as ASCII was not written in UTF-16.
+            return "utf-8" if encoding.name.startswith("utf-16") else str(encoding.name)
+        try:
+            self.body.decode()
+        except UnicodeDecodeError:
+            return "windows-1252"
+        return "utf-8"
+
+    def text(self) -> str:
+        """A byte-order mark overrules `charset`."""
+        return str(webencodings.decode(self.body, self.charset, errors="replace")[0])

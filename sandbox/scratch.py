@@ -1,0 +1,42 @@
+"""Temporary folders for browser profiles. Each is locked while it is in use, so that those left by
+a crash can be told apart and swept."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+# Not TMPDIR: the jail's user must be able to reach it, and Chromium's socket paths must be short.
+_PARENT = Path("/tmp")
+_PREFIX = "evident-browser-"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    sweep()
+    unnamed = Path(tempfile.mkdtemp(prefix="evident-new-", dir=_PARENT))
+    lock = os.open(unnamed, os.O_RDONLY | os.O_DIRECTORY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    folder = unnamed.rename(_PARENT / unnamed.name.replace("evident-new-", _PREFIX))
+    if os.geteuid() == 0:
+        folder.chmod(0o711)  # the jail's user passes through to its own profile
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        os.close(lock)
+
+
+def sweep() -> None:
+    for folder in _PARENT.glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            lock = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if os.fstat(lock).st_uid == os.geteuid():
+                    shutil.rmtree(folder, ignore_errors=True)
+            finally:
+                os.close(lock)

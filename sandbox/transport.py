@@ -1,0 +1,215 @@
+"""The one way out. Each request is checked against the grant, pinned, bounded and charged.
+
+It follows no redirect and keeps no cookie: callers send each hop through it again.
+"""
+
+import ssl
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+import anyio
+import httpcore2
+
+from evidence import ledger
+from evidence.budget import Budget
+from evidence.pages import Url
+from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
+from sandbox import encodings, folder
+from sandbox.dialing import PinnedBackend, Resolve
+from sandbox.grant import FOLDER_ORIGIN, Grant, Need
+from sandbox.network import Network
+from sandbox.response import Response
+from sandbox.urls import without_secrets
+
+MAX_REDIRECTS = 3
+MAX_HEADER_BYTES = 16 * 1024
+REQUEST_SECONDS = 20
+_CONNECT_SECONDS = 10
+_TRANSFERS_PER_ORIGIN = 6  # as browsers allow
+
+
+class Transport:
+    def __init__(self, grant: Grant, budget: Budget, resolve: Resolve, network: Network) -> None:
+        self.grant = grant
+        self.ledger = ledger.Ledger()
+        self._budget = budget
+        self._backend = PinnedBackend(resolve, network.dial)
+        self._pool = httpcore2.AsyncConnectionPool(
+            ssl_context=network.tls,
+            network_backend=self._backend,
+            max_connections=32,
+            keepalive_expiry=30,
+        )
+        self._lanes: defaultdict[str, anyio.Semaphore] = defaultdict(
+            partial(anyio.Semaphore, _TRANSFERS_PER_ORIGIN)
+        )
+
+    async def aclose(self) -> None:
+        with anyio.CancelScope(shield=True):
+            await self._pool.aclose()
+
+    async def fetch(
+        self,
+        url: Url,
+        need: Need,
+        *,
+        kind: str,
+        headers: Mapping[str, str],
+        max_bytes: int,
+        post: bytes | None = None,
+    ) -> Response:
+        """GET `url`, or POST to it where the operator has declared that to be a read."""
+        try:
+            self.grant.permit(url, need)
+            if post is not None and url.origin + url.path not in self.grant.read_posts:
+                raise Refusal("not_a_read", "POST is sent only to URLs in read_posts.")
+            self._budget.spend("requests")
+            if url.origin == FOLDER_ORIGIN and self.grant.folder:
+                is_page = "text/html" in headers.get("accept", "")
+                response = await self._read_folder(url, Path(self.grant.folder), is_page, max_bytes)
+            else:
+                async with self._lanes[url.origin]:
+                    response = await self._exchange(url, headers, max_bytes, post)
+        except Problem as problem:
+            ours = isinstance(problem, Refusal | Exhausted)
+            self.note(url.href, "refused" if ours else "failed", kind, problem.detail)
+            raise
+        except anyio.get_cancelled_exc_class():
+            self.note(url.href, "interrupted", kind, "It had not finished when the run moved on.")
+            raise
+        self.note_response(response, "fetched", kind)
+        return response
+
+    def note(self, href: str, outcome: ledger.Outcome, kind: str, reason: str) -> None:
+        self.ledger.record(ledger.Request(without_secrets(href), outcome, reason, kind))
+
+    def note_response(self, response: Response, outcome: ledger.Outcome, kind: str) -> None:
+        transfer = response.transfer
+        self.ledger.record(
+            ledger.Request(
+                without_secrets(response.url.document),
+                outcome,
+                kind=kind,
+                status=response.status,
+                mime=transfer.mime,
+                size=transfer.size,
+                peer=transfer.peer,
+                sha256=transfer.sha256,
+            )
+        )
+
+    async def _read_folder(self, url: Url, root: Path, is_page: bool, max_bytes: int) -> Response:
+        read = partial(folder.serve, root, url, is_page=is_page, max_bytes=max_bytes)
+        response = await anyio.to_thread.run_sync(read)
+        self._meter(url, max_bytes)(response.body)
+        return response
+
+    async def _exchange(
+        self, url: Url, headers: Mapping[str, str], max_bytes: int, post: bytes | None
+    ) -> Response:
+        sent = {
+            "host": url.origin.partition("//")[2],
+            "accept-encoding": encodings.ACCEPTED,
+            **headers,
+            **self.grant.origin_headers.get(url.origin, {}),
+        }
+        target = httpcore2.URL(
+            scheme=url.scheme,
+            host=url.host.strip("[]"),
+            port=int(url.port) if url.port else None,
+            target=url.path + url.query,
+        )
+        try:
+            with anyio.fail_after(REQUEST_SECONDS):
+                async with self._pool.stream(
+                    "GET" if post is None else "POST",
+                    target,
+                    headers=[(name.encode(), value.encode()) for name, value in sent.items()],
+                    content=post,
+                    extensions={"timeout": {"connect": _CONNECT_SECONDS}},
+                ) as reply:
+                    return await self._read(url, reply, max_bytes)
+        except (TimeoutError, httpcore2.TimeoutException):
+            raise Overdue(
+                "site_too_slow", f"{url.origin} did not answer in time; try again later."
+            ) from None
+        except (httpcore2.NetworkError, httpcore2.ProtocolError, ssl.SSLError) as error:
+            raise _explained(url, error) from None
+
+    async def _read(self, url: Url, reply: httpcore2.Response, max_bytes: int) -> Response:
+        if sum(len(name) + len(value) + 4 for name, value in reply.headers) > MAX_HEADER_BYTES:
+            raise Refusal(
+                "headers_too_large",
+                f"{url.origin} sent over {MAX_HEADER_BYTES // 1024} KiB of headers; trim them.",
+            )
+        headers = tuple(
+            (name.decode("latin-1").lower(), value.decode(errors="replace"))
+            for name, value in reply.headers
+            if name.lower() != b"set-cookie"
+        )
+        peer = self._backend.peers.get(url.host.strip("[]"), "")
+        head = Response(url, reply.status, headers, b"", peer)
+        if head.mime == "text/event-stream":
+            raise Refusal("event_stream", "Event streams never end, so they are not read.")
+        decode, meter = encodings.decoder(head.header("content-encoding")), self._meter(url, max_bytes)
+        pieces = [meter(piece) async for chunk in reply.aiter_stream() for piece in decode(chunk)]
+        return Response(url, reply.status, headers, b"".join(pieces), peer)
+
+    def _meter(self, url: Url, max_bytes: int) -> Callable[[bytes], bytes]:
+        """Bytes count as they are decoded, and stay charged if the transfer then fails."""
+        size = 0
+
+        def count(piece: bytes) -> bytes:
+            nonlocal size
+            size += len(piece)
+            self._budget.spend("body_bytes", len(piece))
+            if size > max_bytes:
+                raise Refusal(
+                    "response_too_large",
+                    f"{url.origin}{url.path} is larger than the limit of {max_bytes:,} bytes; "
+                    "raise the plan's limit, max_response_bytes or max_source_bytes.",
+                )
+            return piece
+
+        return count
+
+
+def too_many_redirects(url: str) -> Refusal:
+    return Refusal(
+        "too_many_redirects",
+        f"{url} is still redirecting after {MAX_REDIRECTS} hops; give the final address, or mend "
+        "the loop.",
+    )
+
+
+def _explained(url: Url, error: BaseException) -> SiteFault:
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            reason = str(getattr(cause, "verify_message", None) or cause).rstrip(".")
+            return SiteFault(
+                "bad_certificate",
+                f"The TLS certificate of {url.host} is not valid ({reason}); renew it, or add its "
+                "authority to this machine's trust store.",
+            )
+        if isinstance(cause, ssl.SSLError):
+            return SiteFault(
+                "tls_failed",
+                f"{url.origin} did not complete a TLS handshake; check that it serves HTTPS.",
+            )
+        # httpcore2 re-raises `from None`, and keeps the cause as its argument.
+        wrapped = next((a for a in cause.args if isinstance(a, BaseException)), None)
+        cause = wrapped or cause.__cause__
+    if isinstance(error, httpcore2.ConnectError):
+        return SiteFault(
+            "connection_refused",
+            f"The connection to {url.origin} was refused; check the address and that the server "
+            "is running.",
+        )
+    return SiteFault(
+        "bad_response",
+        f"{url.origin} broke off its response or does not speak HTTP; check the scheme, the port "
+        "and the server.",
+    )

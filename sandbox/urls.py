@@ -1,0 +1,140 @@
+"""URLs as people type them, and the links that a run may follow."""
+
+import re
+from urllib.parse import unquote
+
+from evidence.pages import TRACKING, Url, parameter_name, parse, web_url
+from evidence.problem import Unavailable
+from evidence.text import clip
+from sandbox.addresses import is_loopback, literal
+
+_WRAPPING = " \t\r\n\u00a0\u200b\ufeff\"'`<>“”‘’«»"
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_HOST_NAME = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]*[a-z0-9_])?\.)+[a-z0-9-]{2,}\.?")
+_SECRET = re.compile(
+    r"(?:^|[_.-])(?:token|secret|passw(?:or)?d|pwd|pass|signature|sig|auth|authorization|jwt|otp"
+    r"|credentials?|key|apikey|session|sessionid|sid|bypass)(?:$|[_.-])|token$|sessid$|sessionid$",
+    re.IGNORECASE,
+)
+_PLAIN_PARAMETER = re.compile(
+    r"ref|source|p|page|paged|pg|offset|start|page_?id|post|post_?id|id|slug|article|product"
+    r"|product_id|cat|category|lang|language|locale|hl|lng",
+    re.IGNORECASE,
+)
+# A GET should change nothing, but these often do.
+_ACTS = re.compile(
+    r"/(?:log-?out|log-?off|sign[-_]?out|unsubscribe|add[-_]to[-_](?:cart|basket)|cart/add"
+    r"|checkout|delete|wp-admin|wp-login|cdn-cgi)(?:\.\w+)?(?:/|$)",
+    re.IGNORECASE,
+)
+_FILE = re.compile(
+    r"\.(?:pdf|zip|gz|tgz|bz2|xz|7z|rar|tar|dmg|exe|msi|pkg|deb|rpm|apk|iso|epub|docx?|xlsx?|pptx?"
+    r"|csv|json|xml|rss|atom|ics|txt|md|css|m?js|png|jpe?g|gif|webp|avif|svg|ico|mp[34]|mov|webm"
+    r"|wav|woff2?|ttf)$",
+    re.IGNORECASE,
+)
+
+
+def unwrap(typed: str) -> str:
+    return typed.strip(_WRAPPING)
+
+
+def requested_url(typed: str) -> Url:
+    """The URL a person meant, without its tracking parameters."""
+    text = unwrap(typed)
+    has_scheme = bool(_SCHEME.match(text))
+    url = _parsed(text if has_scheme else "http://" + text.removeprefix("//"), text)
+    if url.scheme not in ("http", "https"):
+        raise Unavailable(
+            "unsupported_scheme",
+            f"Evident reads web pages, not {url.scheme}: addresses; give one like "
+            "https://example.com.",
+        )
+    if url.has_credentials:
+        raise Unavailable(
+            "credentials_in_url",
+            "The URL holds a user name or password, which Evident never stores or sends; remove "
+            "it, and set origin_headers for a protected preview.",
+        )
+    if not (is_loopback(url.host) or literal(url.host) or _HOST_NAME.fullmatch(url.host)):
+        raise _malformed(text)
+    if name := secret_parameter(url):
+        raise Unavailable(
+            "secret_in_url",
+            f"The URL's parameter “{name}” looks like a secret, and URLs are stored in reports; "
+            "remove it, and set origin_headers for a protected preview.",
+        )
+    return secured(url).without_tracking()
+
+
+def requested_origin(typed: str) -> str:
+    return requested_url(typed).origin
+
+
+def secured(url: Url) -> Url:
+    """Public sites are read over HTTPS, however the address was written."""
+    if url.scheme == "http" and not is_loopback(url.host):
+        return parse("https" + url.href.removeprefix("http"))
+    return url
+
+
+def www_twin(url: Url) -> str | None:
+    if literal(url.host) or is_loopback(url.host):
+        return None
+    host = url.host.removeprefix("www.") if url.host.startswith("www.") else f"www.{url.host}"
+    return f"https://{host}"
+
+
+def secret_parameter(url: Url) -> str | None:
+    in_fragment = re.split(r"[#?&]", url.fragment)
+    pairs = [*url.parameters, *(pair for pair in in_fragment if "=" in pair)]
+    names = (parameter_name(pair) for pair in pairs)
+    return next((n for n in names if not TRACKING.fullmatch(n) and _looks_secret(n)), None)
+
+
+def without_secrets(href: str) -> str:
+    """A URL that is fit to store."""
+    if (url := web_url(href)) is None or not (url.has_credentials or secret_parameter(url)):
+        return href
+    bare = url.document + url.fragment
+    return re.sub(
+        r"(?<=[?&#])([^=&#]+)=[^&#]*",
+        lambda pair: f"{pair[1]}=redacted" if _looks_secret(unquote(pair[1])) else pair[0],
+        bare,
+    )
+
+
+def why_not_followed(url: Url, *, follow_query_links: bool) -> str | None:
+    """Why a link that a page offers is left alone, whatever its origin."""
+    if url.has_credentials:
+        return "it holds credentials"
+    if name := secret_parameter(url):
+        return f"its parameter “{name}” looks like a secret"
+    if not follow_query_links:
+        for name in map(parameter_name, url.without_tracking().parameters):
+            if not _PLAIN_PARAMETER.fullmatch(name):
+                return f"its parameter “{name}” may do more than name a page (follow_query_links)"
+    return None
+
+
+def is_worth_exploring(url: Url) -> bool:
+    return not (_ACTS.search(url.path) or _FILE.search(url.path))
+
+
+def _looks_secret(name: str) -> bool:
+    return bool(_SECRET.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
+
+
+def _parsed(text: str, typed: str) -> Url:
+    try:
+        return parse(text)
+    except ValueError:
+        raise _malformed(typed) from None
+
+
+def _malformed(typed: str) -> Unavailable:
+    shown = clip(re.sub(r"//[^/]*@", "//", typed), 80).encode(errors="replace").decode()
+    return Unavailable(
+        "malformed_url",
+        f"“{shown}” is not a web address; give one like https://example.com or localhost:3000.",
+    )
