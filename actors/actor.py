@@ -67,12 +67,18 @@ class Actor:
         self._unanswered: set[_Letter] = set()
         self._wanted = anyio.Event()
         self._life = anyio.CancelScope()
+        self._born = 0.0
         self._crashes: deque[float] = deque(maxlen=MOST_RESTARTS)
         self._last_problem: Problem = ActorDied(name)
 
     @property
     def status(self) -> ActorStatus:
         return ActorStatus(self.name, self.pid, self.state, self.restarts)
+
+    @property
+    def age(self) -> float:
+        """Seconds since this life began."""
+        return anyio.current_time() - self._born
 
     def wake(self) -> None:
         """Start ahead of the first request."""
@@ -118,7 +124,7 @@ class Actor:
 
     async def _live(self) -> None:
         self.state = "starting"
-        self._life = anyio.CancelScope()
+        self._life, self._born = anyio.CancelScope(), anyio.current_time()
         room = anyio.Semaphore(AT_ONCE)
         try:
             with self._life:

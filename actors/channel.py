@@ -12,7 +12,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from msgspec import Raw, Struct, msgpack
 
 from actors.message import Handler, Reply, Request, reply_type
-from evidence.problem import Problem
+from evidence.problem import Fault, Problem, problem_of
 
 _LENGTH_BYTES = 4
 _CLOSED = (
@@ -40,13 +40,10 @@ class _Answer(_Frame, frozen=True):
 
 
 class _Failure(_Frame, frozen=True):
-    kind: str
-    code: str
-    detail: str
+    fault: Fault
 
 
 _frames = msgpack.Decoder(_Ask | _Cancel | _Answer | _Failure)
-_KINDS = {kind.__name__: kind for kind in Problem.__subclasses__()}
 
 
 class Channel:
@@ -77,7 +74,7 @@ class Channel:
             if self._waiting.pop(id, None):
                 self._send(_Cancel(id))
         if isinstance(reply := replies[0], _Failure):
-            raise _KINDS[reply.kind](reply.code, reply.detail)
+            raise problem_of(reply.fault)
         return cast(Reply, msgpack.decode(reply.value, type=reply_type(type(request))))
 
     async def serve(self, handle: Handler) -> None:
@@ -121,7 +118,6 @@ class Channel:
                 value = await handle(self._requests.decode(ask.request))
                 self._send(_Answer(ask.id, Raw(msgpack.encode(value))))
         except Problem as problem:
-            kind = next(k.__name__ for k in type(problem).__mro__ if k.__name__ in _KINDS)
-            self._send(_Failure(ask.id, kind, problem.code, problem.detail))
+            self._send(_Failure(ask.id, problem.fault))
         finally:
             del self._serving[ask.id]

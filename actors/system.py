@@ -48,6 +48,7 @@ async def start_actors(home: Path, network_name: str) -> AsyncIterator[Actors]:
     async with anyio.create_task_group() as supervisors:
         for actor in actors.all:
             supervisors.start_soon(actor.supervise)
+        supervisors.start_soon(actors.browsers.recycle)
         for actor in (actors.resolver, actors.fetcher, actors.store):
             actor.wake()
         yield actors

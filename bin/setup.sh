@@ -34,7 +34,7 @@ install_locked() {
     uv pip install --quiet --compile-bytecode --python "$python" --require-hashes -r "$root/$1" >&2
   else
     "$python" -m pip --version >/dev/null 2>&1 || "$python" -m ensurepip >/dev/null
-    "$python" -m pip install --quiet --disable-pip-version-check --no-deps --require-hashes \
+    "$python" -m pip install -qq --disable-pip-version-check --no-deps --require-hashes \
       -r "$root/$1" >&2
   fi || fail "The packages could not be installed; check the network and run this again."
 }

@@ -1,12 +1,16 @@
 """Reading HTML the way a crawler that runs no script does."""
 
+import itertools
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from evidence.pages import web_url
+from evidence.step import Element
 from evidence.survey import SourceLink
+from evidence.text import squeeze, words
 
 MAX_BLOCKS = 20_000
 MAX_LINKS = 5_000
@@ -28,6 +32,34 @@ class Outline(NamedTuple):
     blocks: tuple[str, ...]
     headings: tuple[int, ...]
     links: tuple[SourceLink, ...]
+
+
+class ServedText:
+    """Tells whether something a visitor sees was in the page's source."""
+
+    def __init__(self, html: str) -> None:
+        self._lines = source_text(html)[1]
+        self._text = squeeze(self._lines)
+
+    def holds(self, element: Element) -> bool | None:
+        if element.role == "field":
+            return None
+        if squeeze(element.text) in self._text:
+            return True
+        # Hidden words in between, or a sign drawn by a stylesheet, break the run but not its parts.
+        parts = words(element.text)
+        pairs = ["".join(pair) for pair in itertools.pairwise(parts)]
+        found = sum(pair in self._letters for pair in pairs)
+        figures = (part for part in parts if part.isdigit())
+        return bool(pairs) and found >= 0.8 * len(pairs) and all(f in self._words for f in figures)
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(words(self._lines))
+
+    @cached_property
+    def _letters(self) -> str:
+        return "".join(words(self._lines))
 
 
 def source_text(html: str) -> tuple[str, str]:

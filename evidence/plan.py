@@ -52,7 +52,8 @@ class SourceAssertion(Strict, frozen=True):
 
 
 class ControlIdentity(Struct, frozen=True):
-    """All four must hold at the click. Other fields pass, so a captured control can be sent back."""
+    """All four must hold at the click. Other fields pass, so a captured control can be
+    sent back."""
 
     kind: ControlKind
     selector: Words

@@ -80,6 +80,12 @@ class Exhausted(Problem):
     state = "incomplete"
 
 
+def problem_of(fault: Fault) -> Problem:
+    """To raise what was stored, or sent from another process."""
+    kind = next(kind for kind in Problem.__subclasses__() if kind.state == fault.state)
+    return kind(fault.code, fault.detail)
+
+
 def first_problem(error: BaseException) -> Problem | None:
     """The problem inside an error that task groups may have wrapped."""
     if isinstance(error, BaseExceptionGroup):

@@ -38,6 +38,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     mobile: bool = False
     network: NetworkMode = "strict"
     visit: tuple[str, ...] = ()
+    wants_context: bool = False
     script: BrowserPlan | SourcePlan | None = None
 
 

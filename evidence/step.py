@@ -35,9 +35,9 @@ class Image(Struct, frozen=True):
 
 
 class Mark(Struct, frozen=True):
-    """What a reader sees on an element but cannot quote: a strike, or an icon's meaning."""
+    """What a reader sees on an element but cannot quote: a strike, raised cents, an icon."""
 
-    kind: Literal["struck", "icon"]
+    kind: Literal["struck", "raised", "icon"]
     text: str
     column: str = ""
 

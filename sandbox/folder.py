@@ -1,6 +1,7 @@
 """A folder served as a site, with no socket: what a static host would answer."""
 
 import mimetypes
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -36,7 +37,11 @@ def serve(folder: Path, url: Url, *, is_page: bool, max_bytes: int) -> Response:
         mime = _TYPES.guess_type(file.name)[0] or "application/octet-stream"
         with real.open("rb") as stream:
             body = stream.read(max_bytes + 1)
-        return Response(url, status, (("content-type", mime),), body, "folder")
+        response = Response(url, status, (("content-type", mime),), body, "folder")
+        if not mime.startswith("text/"):
+            return response
+        # Static hosts say UTF-8, and a page that relies on it would otherwise be garbled.
+        return replace(response, headers=(("content-type", f"{mime}; charset={response.charset}"),))
 
     target = root / path
     try:
@@ -75,5 +80,6 @@ def _is_hidden(relative: Path) -> bool:
 
 def _confined(url: Url) -> Refusal:
     return Refusal(
-        "outside_folder", f"{url.path} is a dotfile or lies outside the folder, so it is not served."
+        "outside_folder",
+        f"{url.path} is a dotfile or lies outside the folder, so it is not served.",
     )

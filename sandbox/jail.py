@@ -92,7 +92,9 @@ def build_jail(browser: Path, profile: Path, *, namespace: bool = True) -> Jail:
 
 
 def launch_failure(browser: Path, log: str) -> Unavailable:
-    if any(sign in log for sign in ("No usable sandbox", "SUID sandbox", "new namespace", "zygote")):
+    if any(
+        sign in log for sign in ("No usable sandbox", "SUID sandbox", "new namespace", "zygote")
+    ):
         return Unavailable(
             "no_sandbox",
             "Chromium's sandbox cannot start here and Evident never runs without it; allow user "

@@ -153,7 +153,10 @@ class Transport:
         head = Response(url, reply.status, headers, b"", peer)
         if head.mime == "text/event-stream":
             raise Refusal("event_stream", "Event streams never end, so they are not read.")
-        decode, meter = encodings.decoder(head.header("content-encoding")), self._meter(url, max_bytes)
+        decode, meter = (
+            encodings.decoder(head.header("content-encoding")),
+            self._meter(url, max_bytes),
+        )
         pieces = [meter(piece) async for chunk in reply.aiter_stream() for piece in decode(chunk)]
         return Response(url, reply.status, headers, b"".join(pieces), peer)
 

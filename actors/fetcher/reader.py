@@ -37,7 +37,9 @@ class Reader:
         hops = (_hop(response, to),) if (to := response.redirect) else ()
         title, text = "", ""
         if response.is_html:
-            title, text = await anyio.to_thread.run_sync(lambda: markup.source_text(response.text()))
+            title, text = await anyio.to_thread.run_sync(
+                lambda: markup.source_text(response.text())
+            )
         elif response.mime == "text/plain":
             text = response.text()
         return Source(
@@ -88,7 +90,9 @@ class Reader:
 
     async def _read_robots(self, site: Url) -> bool:
         try:
-            response, _ = await self._follow(parse("/robots.txt", site.href), "robots", "text/plain")
+            response, _ = await self._follow(
+                parse("/robots.txt", site.href), "robots", "text/plain"
+            )
         except Problem:
             return False
         if response.status == 200 and response.body.lstrip()[:1] != b"<":
@@ -138,4 +142,6 @@ class Reader:
 
 
 def _hop(response: Response, to: Url) -> Hop:
-    return Hop(without_secrets(response.url.href), without_secrets(to.href), "http", response.status)
+    return Hop(
+        without_secrets(response.url.href), without_secrets(to.href), "http", response.status
+    )

@@ -1,4 +1,5 @@
-"""The locations in a sitemap. A pattern reads it: an XML parser would expand a stranger's entities."""
+"""The locations in a sitemap. A pattern reads it: an XML parser would expand a stranger's
+entities."""
 
 import html
 import re

@@ -14,9 +14,9 @@ from evidence.pages import page_key, parse, site_of
 from evidence.problem import State, Unavailable
 from evidence.run import Listing, Plan
 
-_MIGRATIONS = re.split(r"(?m)^-- version \d+$", files(__package__).joinpath("schema.sql").read_text())[
-    1:
-]
+_MIGRATIONS = re.split(
+    r"(?m)^-- version \d+$", files(__package__).joinpath("schema.sql").read_text()
+)[1:]
 _COLUMNS = ", ".join(Listing.__struct_fields__)
 
 
@@ -38,7 +38,8 @@ class Index:
 
     def add(self, plan: Plan) -> None:
         self._run(
-            f"INSERT INTO runs ({_COLUMNS}, page, site) VALUES (?, ?, ?, ?, 'running', ?, '', ?, ?, ?)",
+            f"INSERT INTO runs ({_COLUMNS}, page, site) VALUES (?, ?, ?, ?, 'running', ?, '', "
+            f"?, ?, ?)",
             *(plan.run_id, plan.kind, plan.url, plan.objective, plan.created_at, plan.folder),
             *(page_key(plan.url), site_of(parse(plan.url))),
         )
@@ -57,7 +58,7 @@ class Index:
         return [Listing(*row) for row in self._run(query, prefix, prefix + "~")]
 
     def listings(self, wanted: ListRuns) -> tuple[Listing, ...]:
-        filters = {"page = ?": wanted.page, "site = ?": wanted.site, "created_at < ?": wanted.before}
+        filters = {"page = ?": wanted.page, "site = ?": wanted.site}
         given = {clause: value for clause, value in filters.items() if value is not None}
         rows = self._run(
             f"SELECT {_COLUMNS} FROM runs WHERE {' AND '.join(given) or 'true'} "
@@ -67,7 +68,7 @@ class Index:
         )
         return tuple(Listing(*row) for row in rows)
 
-    def _run(self, statement: str, *values: apsw.SQLiteValue) -> list[Any]:
+    def _run(self, statement: str, *values: str | int | None) -> list[Any]:
         with self._turn:
             return list(self._db.execute(statement, values))
 

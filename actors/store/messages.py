@@ -65,7 +65,6 @@ class ListRuns(Request[tuple[Listing, ...]], frozen=True):
     limit: int | None = None
     page: str | None = None
     site: str | None = None
-    before: str | None = None
 
 
 class DeleteRun(Request[None], frozen=True):

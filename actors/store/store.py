@@ -78,27 +78,32 @@ class Store:
                 return self._index.listings(request)
             case m.CreateRun():
                 with self._turn:
-                    return self._create(request.plan, request.max_runs)
+                    self._create(request.plan, request.max_runs)
             case m.DeleteRun():
-                return self._delete(request.run_id)
-        with run_folder(run_dir(self._home, request.run_id)) as folder:
-            match request:
-                case m.SaveStep():
-                    return _save_step(folder, request)
-                case m.SaveWalk():
-                    records = {"execution-plan": request.expanded_plan, "survey": request.survey}
-                    return _save(folder, records)
-                case m.FinishRun():
-                    _save(folder, {"review": request.review, "receipt": request.receipt})
-                    return self._index.finish(request.run_id, request.receipt.state, request.summary)
-                case m.SaveReport():
-                    return folder.write({REPORT: request.html})
-                case m.LoadRun():
-                    return _load(folder)
-                case m.LoadPictures():
-                    return {name: folder.read(name) for name in request.names}
-                case m.HasReport():
-                    return REPORT in folder.hashes and bool(folder.read(REPORT))
+                self._delete(request.run_id)
+            case _:
+                with run_folder(run_dir(self._home, request.run_id)) as folder:
+                    return self._serve_in(folder, request)
+        return None
+
+    def _serve_in(self, folder: RunFolder, request: m.StoreRequest) -> object:
+        match request:
+            case m.LoadRun():
+                return _load(folder)
+            case m.LoadPictures():
+                return {name: folder.read(name) for name in request.names}
+            case m.HasReport():
+                return REPORT in folder.hashes and bool(folder.read(REPORT))
+            case m.SaveStep():
+                return _save_step(folder, request)
+            case m.SaveWalk():
+                _save(folder, {"execution-plan": request.expanded_plan, "survey": request.survey})
+            case m.FinishRun():
+                _save(folder, {"review": request.review, "receipt": request.receipt})
+                self._index.finish(request.run_id, request.receipt.state, request.summary)
+            case m.SaveReport():
+                folder.write({REPORT: request.html})
+        return None
 
     def _create(self, plan: Plan, max_runs: int) -> None:
         if self._index.count() >= max_runs:

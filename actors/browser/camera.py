@@ -1,0 +1,135 @@
+"""Picturing a page without resizing it, and placing each subject in the picture that shows it best.
+
+A subject is an element or a link, numbered as the probe was given them.
+"""
+
+import base64
+import io
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from PIL import Image as Pillow
+
+from actors.browser import probe
+from actors.browser.tab import Tab
+from evidence.budget import Budget
+from evidence.step import Box, Image
+
+MAX_IMAGE_BYTES = 2_000_000
+_BAND = 6000  # taller bands of dense text pass MAX_IMAGE_BYTES at a quality worth having
+_OVERLAP = 160
+_TALLEST_PNG = 3200
+_JPEG_QUALITIES = (85, 65, 45)
+_WHOLE = 0.98
+
+
+class Placement(NamedTuple):
+    image: int
+    box: Box
+    share: float
+
+
+class Camera:
+    """The pictures of one step."""
+
+    def __init__(self, tab: Tab, budget: Budget) -> None:
+        self.images: list[Image] = []
+        self.pictures: list[bytes] = []
+        self.placements: dict[int, Placement] = {}
+        self._tab = tab
+        self._budget = budget
+        # A share of what is left, so that early pages cannot starve later ones.
+        self._allowance = budget.left("image_bytes") // 4
+        self._screens = 0
+
+    async def first_view(self) -> None:
+        """The screen as the visitor met it, before anything was hidden."""
+        held = await self._tab.ask("hold", probe.Held)
+        await self._screen("first view", top=held.top)
+        await self._tab.tell("release")
+        self._screens = 0
+
+    async def page(self, held: probe.Held, height: int, *, in_bands: bool) -> float:
+        """From the top, for as far as `height` and the step's allowance go. Returns how far."""
+        end = min(held.height, height)
+        top, whole = 0.0, held.height <= min(height, _BAND)
+        while True:
+            if in_bands:
+                bottom = min(top + _BAND, max(end, held.window))
+                await self._band("whole page" if whole else "part of the page", top, bottom)
+            else:
+                bottom = top + held.window
+                await self._screen("part of the page", top=top)
+            if bottom >= end - 1 or sum(map(len, self.pictures)) > self._allowance:
+                return bottom
+            top = bottom - min(_OVERLAP, held.window / 5)
+
+    async def state(self, held: probe.Held) -> None:
+        await self._screen("the screen", top=held.top)
+
+    async def seek(self, subjects: Iterable[int], most: int) -> None:
+        """One more screen for each subject that no picture holds whole."""
+        for subject in subjects:
+            placed = self.placements.get(subject)
+            if most and not (placed and placed.share >= _WHOLE):
+                await self._screen("around a passage", subject=subject)
+                most -= 1
+
+    async def _band(self, label: str, top: float, bottom: float) -> None:
+        height = math.ceil(bottom - top)
+        frame = await self._tab.ask("frameBand", probe.Frame, {"top": top, "height": height})
+        clip = {"x": 0, "y": top, "width": frame.width, "height": height, "scale": 1}
+        is_tall = bottom > frame.window
+        lossless = top == 0 and height <= _TALLEST_PNG
+        await self._shoot(label, frame, lossless, clip=clip, captureBeyondViewport=is_tall)
+
+    async def _screen(self, label: str, top: float = 0, subject: int | None = None) -> None:
+        where = {"top": top, "subject": subject, "again": self._screens > 0 or subject is not None}
+        self._screens += 1
+        await self._shoot(label, await self._tab.ask("frameScreen", probe.Frame, where), False)
+
+    async def _shoot(self, label: str, frame: probe.Frame, lossless: bool, **area: Any) -> None:
+        picture = await self._expose(lossless, area)
+        if picture is None:
+            return
+        width, height = Pillow.open(io.BytesIO(picture)).size
+        scale = width / frame.width
+        if abs(height - frame.height * scale) > 3:  # not a picture of what we measured
+            return
+        self._budget.spend("image_bytes", len(picture))
+        self.images.append(Image("", width, height, label, round(frame.top)))
+        self.pictures.append(picture)
+        for measured in await self._tab.ask("steadyBoxes", list[probe.Measured]):
+            earlier = self.placements.get(measured.subject)
+            if earlier is None or measured.share > earlier.share + 0.01:
+                box = _in_pixels(measured, scale, width, height)
+                self.placements[measured.subject] = Placement(
+                    len(self.images) - 1, box, measured.share
+                )
+
+    async def _expose(self, lossless: bool, area: dict[str, Any]) -> bytes | None:
+        """The best encoding that fits."""
+        left = self._budget.left("image_bytes")
+        encodings: list[tuple[dict[str, Any], int]] = [
+            ({"format": "png"}, self._allowance // 4),
+            *(({"format": "jpeg", "quality": q}, self._allowance) for q in _JPEG_QUALITIES[:-1]),
+            ({"format": "jpeg", "quality": _JPEG_QUALITIES[-1]}, left),
+        ]
+        for encoding, fair in encodings[0 if lossless else 1 :]:
+            shot = await self._tab.send(
+                "Page.captureScreenshot", optimizeForSpeed=True, **encoding, **area
+            )
+            # Chromium answers with no bytes, and no error, for a picture it cannot make.
+            if 0 < len(picture := base64.b64decode(shot["data"])) <= min(fair, MAX_IMAGE_BYTES):
+                return picture
+        if len(picture) > left:
+            self._budget.exhaust("image_bytes")
+        return None
+
+
+def _in_pixels(measured: probe.Measured, scale: float, width: int, height: int) -> Box:
+    x, y = max(0, round(measured.x * scale)), max(0, round(measured.y * scale))
+    right = min(width, round((measured.x + measured.width) * scale))
+    bottom = min(height, round((measured.y + measured.height) * scale))
+    return Box(x, y, max(1, right - x), max(1, bottom - y))

@@ -1,0 +1,134 @@
+"""Turning the state a tab is in into evidence: text, inventories and pictures of one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from actors.browser import probe
+from actors.browser.camera import Camera, Placement
+from actors.browser.tab import Tab
+from evidence import trimming
+from evidence.markup import ServedText
+from evidence.objective import Objective
+from evidence.pages import web_url
+from evidence.step import Element, Link, Step
+from evidence.text import count, opening
+from sandbox.urls import without_secrets
+
+Pictured = TypeVar("Pictured", Element, Link)
+_MOST_BARRED = 40
+_SCREENS_FOR_FOCUS = 6
+
+
+@dataclass
+class Brief:
+    """What this capture is for."""
+
+    objective: str | None
+    expected: Sequence[str]
+    pictured_height: int | None  # None pictures the screen, not the page
+    in_bands: bool
+    source: ServedText | None  # None where it could not be had
+    earlier_text: Sequence[str] | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
+    """`step`, with what the page holds filled in."""
+    held = await tab.ask("hold", probe.Held)
+    text = await tab.ask("readText", probe.Text)
+    objective = Objective(brief.objective, text.language)
+    focused = trimming.focus(text.elements, objective, brief.expected)
+    if brief.earlier_text is not None:
+        new = trimming.newly_shown(brief.earlier_text, [element.text for element in text.elements])
+        focused = [*(i for i in focused if i in new or brief.expected), *new[:40]]
+    elif brief.pictured_height is None and not brief.expected:
+        focused = []
+    kept = trimming.kept_elements(text.elements, focused)
+    place = {index: position for position, index in enumerate(kept)}
+    page = await tab.ask("describe", probe.Description, kept)
+
+    if brief.pictured_height is None:
+        await camera.state(held)
+    else:
+        in_bands = brief.in_bands and held.in_one_piece
+        reach = await camera.page(held, brief.pictured_height, in_bands=in_bands)
+        if reach < held.height - 1:
+            brief.notes.append(
+                f"Pictured to {reach:,.0f} of {held.height:,.0f} px, and around what matters below."
+            )
+        if held.top > 0:  # the address named a place on the page
+            focused += [i for i in kept if text.elements[i].top >= held.top][:1]
+    await camera.seek((place[i] for i in focused if i in place), _SCREENS_FOR_FOCUS)
+    await tab.tell("release")
+
+    elements = _elements(text.elements, place, page.selectors, camera, brief.source)
+    controls = trimming.kept_controls(page.controls, objective)
+    cut = len(kept) < len(text.elements) or any(
+        len(element.text) > trimming.MAX_ELEMENT_TEXT for element in text.elements
+    )
+    for left_out, noun in (
+        (len(page.controls) - len(controls), "control"),
+        (page.more_links, "link"),
+    ):
+        if left_out:
+            brief.notes.append(f"The inventory leaves out {count(left_out, noun)}.")
+    frames = (
+        f"frame from {url.origin if (url := web_url(f)) else 'the page'}" for f in page.frames
+    )
+    return replace(
+        step,
+        url=without_secrets(page.url),
+        title=page.title,
+        text="\n".join(element.text for element in elements),
+        text_truncated=step.text_truncated or text.truncated or cut,
+        degraded=tuple(dict.fromkeys([*frames, *tab.interceptor.withheld])),
+        images=tuple(camera.images),
+        elements=elements,
+        links=_links(page.links, place, camera),
+        controls=tuple(controls),
+        barred_controls=tuple(page.barred[:_MOST_BARRED]),
+        head=page.head,
+        page_height=round(held.height),
+        scroll_top=round(held.top),
+        masked_fields=held.masked,
+        notes=tuple(brief.notes),
+    )
+
+
+def _elements(
+    read: Sequence[Element],
+    place: dict[int, int],
+    selectors: Sequence[str],
+    camera: Camera,
+    source: ServedText | None,
+) -> tuple[Element, ...]:
+    identities = trimming.identities(read)
+    return tuple(
+        replace(
+            _pictured(read[index], camera.placements.get(position)),
+            text=opening(read[index].text, trimming.MAX_ELEMENT_TEXT),
+            selector=selectors[position],
+            headers=tuple(place[header] for header in read[index].headers if header in place),
+            in_source=source.holds(read[index]) if source else None,
+            identity=identities[index],
+        )
+        for index, position in place.items()
+    )
+
+
+def _links(links: Sequence[Link], place: dict[int, int], camera: Camera) -> tuple[Link, ...]:
+    return tuple(
+        replace(
+            _pictured(link, camera.placements.get(len(place) + number) if link.visible else None),
+            href=without_secrets(link.href),
+            element=None if link.element is None else place.get(link.element),
+        )
+        for number, link in enumerate(links)
+    )
+
+
+def _pictured(subject: Pictured, placement: Placement | None) -> Pictured:
+    return replace(subject, image=placement.image, box=placement.box) if placement else subject

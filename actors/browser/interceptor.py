@@ -1,0 +1,213 @@
+"""Answering every request a tab makes, from the transport or with a refusal."""
+
+import base64
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import anyio
+from anyio.abc import TaskGroup
+from playwright.async_api import Error
+
+from evidence.pages import Url, web_url
+from evidence.plan import NetworkMode
+from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
+from evidence.step import Hop
+from sandbox import page_policy
+from sandbox.page_policy import DISPLAY, PageRequest
+from sandbox.response import Response
+from sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
+from sandbox.urls import secured, without_secrets
+
+Event = dict[str, Any]  # as the DevTools protocol sends it
+Send = Callable[[str, dict[str, Any]], Awaitable[Any]]
+_EMPTY_PAGE = b"<!doctype html>"
+
+
+@dataclass
+class Supply:
+    """What all the tabs of a run share."""
+
+    transport: Transport
+    mode: NetworkMode
+    user_agent: str
+    max_bytes: int
+    assets: dict[str, Response] = field(default_factory=dict)
+    abandoned: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Navigation:
+    """One step's way to its page."""
+
+    hops: list[Hop] = field(default_factory=list)
+    arrived_at: str | None = None
+    problem: Problem | None = None
+
+    def record(self, hop: Hop) -> None:
+        self.hops.append(hop)
+        if hop.by != "upgrade" and sum(h.by == hop.by for h in self.hops) > MAX_REDIRECTS:
+            raise too_many_redirects(self.hops[0].url)
+
+
+class Interceptor:
+    def __init__(self, supply: Supply, send: Send, frame_id: str, tasks: TaskGroup) -> None:
+        self.navigation: Navigation | None = None  # outside one, the page may not leave
+        self.document: Response | None = None
+        self.withheld: dict[str, None] = {}  # an ordered set, for the current document
+        self.shut = False
+        self._supply = supply
+        self._send = send
+        self._frame_id = frame_id
+        self._tasks = tasks
+        self._transfers: set[anyio.CancelScope] = set()
+        self.on_answered: Callable[[str], None] = lambda _: None
+
+    def paused(self, event: Event) -> None:
+        self._tasks.start_soon(self._answer, event)
+
+    def abandon_transfers(self) -> None:
+        for transfer in self._transfers:
+            transfer.cancel()
+
+    async def _answer(self, event: Event) -> None:
+        request = self._read(event)
+        reply: dict[str, Any] = {"requestId": event["requestId"]}
+        try:
+            if request is None:
+                raise Refusal("unsupported_scheme", "Only web addresses are requested.")
+            response = await self._respond(request)
+        except Problem as problem:
+            if request:
+                self._account_for(request, problem)
+            # "Aborted" leaves the tab on its page, where any other reason shows an error page.
+            command, reply["errorReason"] = "Fetch.failRequest", "Aborted"
+        else:
+            command = "Fetch.fulfillRequest"
+            reply |= _fulfilment(response, request.kind)
+        with suppress(Error):  # the page may have gone on without it
+            await self._send(command, reply)
+        if request and request.kind in page_policy.DATA:
+            self.on_answered(event.get("networkId", ""))
+
+    def _read(self, event: Event) -> PageRequest | None:
+        request = event["request"]
+        parts = [base64.b64decode(p.get("bytes", "")) for p in request.get("postDataEntries", [])]
+        return (url := web_url(request["url"])) and PageRequest(
+            url=url,
+            method=request["method"],
+            kind=event["resourceType"].lower(),
+            headers={name.lower(): value for name, value in request["headers"].items()},
+            body=b"".join(parts) if request["method"] == "POST" else None,
+            from_main_frame=event["frameId"] == self._frame_id,
+        )
+
+    async def _respond(self, request: PageRequest) -> Response:
+        if request.method == "OPTIONS" and "access-control-request-method" in request.headers:
+            return _preflight(request)
+        if (url := secured(request.url)) != request.url and not url.port:
+            if self.navigation and request.kind == "document":
+                self._record(request.url, url, "upgrade")
+            allowed = ("access-control-allow-origin", "*")
+            return Response(request.url, 307, (("location", url.href), allowed), b"", "")
+        if request.kind == "document" and request.from_main_frame and not request.unshown:
+            return await self._navigate(request)
+        supply = self._supply
+        if request.kind in DISPLAY and (cached := supply.assets.get(url.document)):
+            supply.transport.note_response(cached, "cached", request.kind)
+            return cached
+        with anyio.CancelScope() as transfer:
+            self._transfers.add(transfer)
+            try:
+                response = await self._fetch(request)
+            finally:
+                self._transfers.discard(transfer)
+            if request.kind in DISPLAY and response.status == 200:
+                supply.assets[url.document] = response
+            return response
+        supply.abandoned.add(url.document)
+        raise Overdue("never_finished", "It never finished.")
+
+    async def _navigate(self, request: PageRequest) -> Response:
+        navigation = self.navigation
+        if navigation is None:
+            raise self._refused(request, "unplanned", "The page tried to leave on its own.")
+        if navigation.arrived_at:
+            arrived_at, navigation.arrived_at = navigation.arrived_at, None
+            navigation.record(Hop(arrived_at, without_secrets(request.url.href), "page"))
+        response = await self._fetch(request)
+        if to := response.redirect:
+            self._record(request.url, to, "http", response.status)
+            return response
+        if response.status >= 400 and not (response.is_html and response.body):
+            # Chromium would put its own error page in place of these.
+            html = (("content-type", "text/html"),)
+            response = Response(response.url, response.status, html, _EMPTY_PAGE, response.peer)
+        elif response.status in (204, 205) or 300 <= response.status < 400:
+            raise SiteFault(
+                "no_page",
+                f"{request.url.origin}{request.url.path} answered HTTP {response.status} with "
+                "neither a page nor a web address to go to; check the server.",
+            )
+        page_policy.require_page(response)
+        navigation.arrived_at, navigation.problem = without_secrets(request.url.href), None
+        self.document, self.withheld = response, {}
+        return response
+
+    async def _fetch(self, request: PageRequest) -> Response:
+        supply, page = self._supply, self.document.url if self.document else None
+        try:
+            need = page_policy.admit(request, page, supply.transport.grant, supply.mode)
+        except Refusal as refusal:
+            raise self._refused(request, refusal.code, refusal.detail) from None
+        if self.shut:
+            raise self._refused(request, "network_shut", "The network is shut after a control.")
+        if request.url.document in supply.abandoned:
+            raise self._refused(request, "never_finished", "It never finished earlier in the run.")
+        return await supply.transport.fetch(
+            request.url,
+            need,
+            kind=request.kind,
+            headers=page_policy.outgoing_headers(request, page, supply.user_agent),
+            max_bytes=supply.max_bytes,
+            post=request.body,
+        )
+
+    def _record(self, url: Url, to: Url, by: Any, status: int | None = None) -> None:
+        if self.navigation:
+            hop = Hop(without_secrets(url.href), without_secrets(to.href), by, status)
+            self.navigation.record(hop)
+
+    def _refused(self, request: PageRequest, code: str, reason: str) -> Refusal:
+        self._supply.transport.note(request.url.href, "refused", request.kind, reason)
+        return Refusal(code, reason)
+
+    def _account_for(self, request: PageRequest, problem: Problem) -> None:
+        if request.kind == "document" and request.from_main_frame and self.navigation:
+            self.navigation.problem = problem
+        elif request.may_hold_content or (isinstance(problem, Exhausted) and not request.unshown):
+            what = "data" if request.kind in page_policy.DATA else request.kind
+            self.withheld[f"{what} from {request.url.origin} ({problem.code})"] = None
+
+
+def _preflight(request: PageRequest) -> Response:
+    """Answered here and sent nowhere. The request that follows is judged like any other."""
+    asked = request.headers
+    headers = (
+        ("access-control-allow-origin", asked.get("origin", "*")),
+        ("access-control-allow-methods", asked["access-control-request-method"]),
+        ("access-control-allow-headers", asked.get("access-control-request-headers", "*")),
+        ("access-control-allow-credentials", "true"),
+    )
+    return Response(request.url, 204, headers, b"", "")
+
+
+def _fulfilment(response: Response, kind: str) -> dict[str, Any]:
+    headers = page_policy.shown_headers(response, kind)
+    return {
+        "responseCode": response.status,
+        "responsePhrase": "-",  # Chromium refuses a code that it has no phrase for
+        "responseHeaders": [{"name": name, "value": value} for name, value in headers],
+        "body": base64.b64encode(response.body).decode(),
+    }

@@ -1,0 +1,72 @@
+"""Starting or connecting to the browser that the operator chose. There is never a fallback."""
+
+import logging
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.async_api import Browser, BrowserType, Error
+
+from actors.browser.messages import BrowserChoice
+from evidence.problem import Unavailable
+from evidence.run import Isolation
+from sandbox.jail import build_jail, launch_failure
+
+_START_MS = 30_000
+_IN_EVERY_BROWSER = ("fresh_context", "request_interception", "page_policy")
+
+
+@dataclass
+class Launched:
+    browser: Browser
+    isolation: Isolation
+    profile: Path | None = None
+
+    async def close(self) -> None:
+        """A browser that is not ours is only disconnected from."""
+        await self.browser.close()
+        if self.profile:
+            shutil.rmtree(self.profile, ignore_errors=True)
+
+
+async def launch(chromium: BrowserType, choice: BrowserChoice, scratch: Path) -> Launched:
+    if choice.kind == "jailed":
+        return await _launch_jailed(chromium, choice, scratch)
+    connect = chromium.connect if choice.kind == "server" else chromium.connect_over_cdp
+    setting = "browser_server_url" if choice.kind == "server" else "hosted_browser_url"
+    try:
+        browser = await connect(choice.location, timeout=_START_MS)
+    except Error:
+        # Playwright's message repeats the endpoint, which may hold a key.
+        raise Unavailable(
+            "browser_unreachable",
+            f"The browser at {setting} did not answer; start it (with the same Playwright "
+            "version, if it is a server), or unset the setting.",
+        ) from None
+    note = "This browser is not Evident's to jail: its sandbox and network are its operator's."
+    layers = (*_IN_EVERY_BROWSER, "dead_proxy")
+    return Launched(browser, Isolation(choice.kind, browser.version, layers, note))
+
+
+async def _launch_jailed(chromium: BrowserType, choice: BrowserChoice, scratch: Path) -> Launched:
+    profile = Path(tempfile.mkdtemp(prefix="profile-", dir=scratch))
+    jail = build_jail(Path(choice.location), profile, namespace=choice.namespace)
+    try:
+        browser = await chromium.launch(
+            executable_path=jail.command[0],
+            args=jail.command[1:],
+            ignore_default_args=True,
+            chromium_sandbox=True,
+            env={**jail.environment},
+            timeout=_START_MS,
+        )
+    except Error as error:
+        shutil.rmtree(profile, ignore_errors=True)
+        logging.getLogger(__name__).error("%s", error.message)
+        raise launch_failure(Path(choice.location), error.message) from None
+    layers = (*jail.layers, *_IN_EVERY_BROWSER)
+    if jail.has_namespace:
+        return Launched(browser, Isolation("namespace", browser.version, layers), profile)
+    note = "No network namespace was used, so flags alone keep the browser off the network."
+    return Launched(browser, Isolation("flags", browser.version, layers, note), profile)

@@ -1,0 +1,56 @@
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from actors.message import Request
+from evidence.budget import Account, Amounts
+from evidence.ledger import Traffic
+from evidence.plan import BrowserAction, NetworkMode, Viewport
+from evidence.run import Isolation
+from evidence.step import Step
+from sandbox.grant import Grant
+
+
+class BrowserChoice(Struct, frozen=True):
+    kind: Literal["jailed", "server", "hosted"]
+    location: str  # a path, or an endpoint that may hold a key
+    namespace: bool = True
+
+    def __repr__(self) -> str:
+        return f"BrowserChoice({self.kind})"
+
+
+class OpenSession(Request[Isolation], frozen=True, kw_only=True):
+    deadline: ClassVar[float] = 60
+    run_id: str
+    browser: BrowserChoice
+    grant: Grant
+    lease: Amounts
+    viewport: Viewport
+    mobile: bool
+    network: NetworkMode
+    objective: str | None
+    max_response_bytes: int
+    pictured_height: int  # how far down a page is pictured, beyond what bears on the objective
+
+
+class Captured(Struct, frozen=True):
+    """A step that failed is captured too, with its fault and no evidence."""
+
+    step: Step
+    pictures: tuple[bytes, ...]
+    account: Account
+
+
+class TakeStep(Request[Captured], frozen=True):
+    deadline: ClassVar[float] = 90
+    run_id: str
+    action: BrowserAction
+
+
+class CloseSession(Request[tuple[Traffic, Account]], frozen=True):
+    deadline: ClassVar[float] = 15
+    run_id: str
+
+
+BrowserRequest = OpenSession | TakeStep | CloseSession

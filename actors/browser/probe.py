@@ -1,0 +1,103 @@
+"""The probes' source, and the shapes of their answers."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+from msgspec import Struct
+
+from evidence.plan import ControlKind
+from evidence.step import BarredControl, Control, Element, Head, Link
+
+_IMPORT = re.compile(r'^import [^;]*? from "\./([\w.]+)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+
+Point = tuple[float, float]
+Miss = Literal[
+    "bad_selector",
+    "missing",
+    "ambiguous",
+    "not_a_link",
+    "download",
+    "hidden",
+    "covered",
+    "changed",
+    "barred",
+]
+
+
+@cache
+def source(name: str) -> str:
+    return files(__package__).joinpath("probes", name).read_text(encoding="utf-8")
+
+
+@cache
+def bundle() -> str:
+    """One script, each module after those it imports: an isolated world cannot load modules."""
+    ordered: dict[str, str] = {}
+
+    def add(name: str) -> None:
+        if name not in ordered:
+            for imported in _IMPORT.findall(source(name)):
+                add(imported)
+            ordered[name] = _EXPORT.sub("", _IMPORT.sub("", source(name)))
+
+    add("probe.js")
+    return '(() => {"use strict";\n' + "\n".join(ordered.values()) + "})()"
+
+
+class Text(Struct):
+    elements: list[Element]
+    truncated: bool
+    language: str
+
+
+class Description(Struct):
+    url: str
+    title: str
+    head: Head
+    frames: list[str]
+    selectors: list[str]
+    links: list[Link]
+    more_links: int
+    controls: list[Control]
+    barred: list[BarredControl]
+
+
+class Aim(Struct):
+    point: Point | None = None
+    miss: Miss | None = None
+    reason: str = ""
+    href: str = ""
+    kind: ControlKind | None = None
+    active: bool | None = None
+
+
+class Extent(Struct):
+    """Of whatever scrolls: the document, or the box that scrolls in its place."""
+
+    top: float
+    height: float
+    window: float
+
+
+class Held(Extent):
+    masked: int
+    in_one_piece: bool
+
+
+class Frame(Struct):
+    window: float
+    top: float
+    width: float
+    height: float
+
+
+class Measured(Struct, array_like=True):
+    subject: int
+    x: float
+    y: float
+    width: float
+    height: float
+    share: float

@@ -1,0 +1,127 @@
+// Waiting for a page to stop changing, and bringing out what it holds back until it is scrolled.
+
+import { area, intersect, screenRect } from "./rects.js";
+import { restyle } from "./restyle.js";
+import { allRoots, everywhere, parentOf } from "./tree.js";
+
+const QUIET_FRAMES = 2;
+const WATCH_MS = 200;
+const LATE_FRAME_MS = 100;
+
+// No frames are drawn while a stylesheet blocks rendering, so a timer stands in.
+export function nextFrame() {
+  return new Promise((done) => {
+    requestAnimationFrame(() => setTimeout(done));
+    setTimeout(done, LATE_FRAME_MS);
+  });
+}
+
+// Speaks to clock.js, which lives among the page's own scripts. True if it had something to do.
+export function tellClock(what) {
+  return !dispatchEvent(new Event(`evident:${what}`, { cancelable: true }));
+}
+
+export function finishAnimations(roots) {
+  for (const animation of roots.flatMap((root) => root.getAnimations())) {
+    if (animation.timeline !== document.timeline || animation.playState !== "running") continue;
+    const endless = animation.effect?.getComputedTiming().endTime === Infinity;
+    if (endless || !animation.playbackRate) animation.pause();
+    else animation.finish();
+  }
+}
+
+export async function watchForCalm() {
+  const roots = allRoots();
+  let changed = false;
+  const observer = new MutationObserver(() => {
+    changed = true;
+  });
+  const everything = { subtree: true, childList: true, characterData: true, attributes: true };
+  for (const root of roots) observer.observe(root, everything);
+  const until = performance.now() + WATCH_MS;
+  let quiet = 0;
+  while (quiet < QUIET_FRAMES && performance.now() < until) {
+    finishAnimations(roots);
+    const height = document.documentElement?.scrollHeight;
+    changed = false;
+    await nextFrame();
+    quiet = changed || height !== document.documentElement?.scrollHeight ? 0 : quiet + 1;
+  }
+  observer.disconnect();
+  if (document.readyState === "loading") return "loading";
+  return quiet === QUIET_FRAMES ? "calm" : "changing";
+}
+
+// The document, unless it stands still and one large box inside it scrolls instead.
+export function mainScroller() {
+  const page = document.scrollingElement ?? document.documentElement;
+  if (page.scrollHeight > innerHeight * 1.2) return page;
+  const screen = screenRect();
+  const shown = (element) => area(intersect(element.getBoundingClientRect(), screen));
+  const boxes = everywhere("body, body *, :host *").filter(
+    (element) =>
+      element.scrollHeight > element.clientHeight + 20 &&
+      element.clientHeight > 0 &&
+      /auto|scroll/.test(getComputedStyle(element).overflowY) &&
+      (element !== document.body ||
+        getComputedStyle(document.documentElement).overflow !== "visible"),
+  );
+  const [largest] = boxes.sort((a, b) => shown(b) - shown(a));
+  return largest && shown(largest) > 0.35 * area(screen) ? largest : page;
+}
+
+export function pageOf(scroller) {
+  const isDocument = scroller === (document.scrollingElement ?? document.documentElement);
+  const window = isDocument ? visualViewport.height : Math.min(scroller.clientHeight, innerHeight);
+  return { isDocument, window, height: scroller.scrollHeight, top: scroller.scrollTop };
+}
+
+export function moveTo(scroller, top) {
+  scroller.scrollTo({ top, behavior: "instant" });
+}
+
+// Scrolls from `from` until `limit` is on the screen, and says how far that was.
+export async function scrollThrough({ from, limit }) {
+  const scroller = mainScroller();
+  const { window } = pageOf(scroller);
+  const roots = allRoots();
+  const faded = drawEverything(roots);
+  const end = () => Math.min(scroller.scrollHeight, limit);
+  let top = from;
+  while (top + window < end()) {
+    top += window * 0.9;
+    moveTo(scroller, top);
+    await nextFrame();
+    finishAnimations(roots);
+    keepShown(faded);
+  }
+  return scroller.scrollTop;
+}
+
+// Returns the elements that are faded out, in case scrolling fades them in.
+function drawEverything(roots) {
+  const faded = new Set();
+  for (const element of everywhere("body *, :host *", roots)) {
+    if (element.loading === "lazy" && element.localName === "img") element.loading = "eager";
+    const style = getComputedStyle(element);
+    if (style.contentVisibility === "auto") {
+      restyle(element, { "content-visibility": "visible", contain: "layout style paint" });
+    }
+    if (style.scrollSnapType.match(/^(?:y|both|block)/))
+      restyle(element, { "scroll-snap-type": "none" });
+    const isOut =
+      style.opacity === "0" || (style.visibility === "hidden" && !faded.has(parentOf(element)));
+    if (isOut && style.position !== "fixed") faded.add(element);
+  }
+  return faded;
+}
+
+// Many pages fade a section out again once it has scrolled away. The visitor has seen it.
+function keepShown(faded) {
+  for (const element of faded) {
+    const { opacity, visibility, transform, position } = getComputedStyle(element);
+    if (Number(opacity) < 0.99 || visibility !== "visible" || position === "fixed") continue;
+    restyle(element, { opacity, visibility, transform });
+    faded.delete(element);
+  }
+}

@@ -1,0 +1,14 @@
+// Styling through the CSSOM, which a page's content-security policy allows.
+
+// With `undo`, a list, the way back is added to it.
+export function restyle(element, properties, undo) {
+  for (const [name, value] of Object.entries(properties)) {
+    const was = [element.style.getPropertyValue(name), element.style.getPropertyPriority(name)];
+    undo?.push(() => element.style.setProperty(name, ...was));
+    element.style.setProperty(name, value, "important");
+  }
+}
+
+export function undoAll(undo) {
+  while (undo.length) undo.pop()();
+}

@@ -1,0 +1,69 @@
+// The stretches of one text node that are seen, spelled as they are shown.
+
+import { intersect, unite } from "./rects.js";
+import { isInked, mostlyWithin, textRects } from "./sight.js";
+
+const WORDS = /[^\s\u2e80-\ud7ff]+\s*|./gsu;
+const LONGEST_CLIPPED = 20_000;
+
+export function seenRuns(node, view) {
+  if (!isInked(view)) return [];
+  const rects = textRects(node);
+  const whole = (rect) => {
+    const seen = intersect(rect, view.clip);
+    return mostlyWithin(rect, view.clip) && seen.right - seen.left > rect.width - 4;
+  };
+  if (rects.length && rects.every(whole)) return [run(node, 0, node.length, rects, view)];
+  if (!rects.some((rect) => mostlyWithin(rect, { ...view.clip, left: -1e9, right: 1e9 })))
+    return [];
+
+  // Clamped or cut short: keep the words that show.
+  const spans = [];
+  for (const { 0: word, index } of node.data.slice(0, LONGEST_CLIPPED).matchAll(WORDS)) {
+    const end = index + word.length;
+    const parts = textRects(node, index, index + word.trimEnd().length);
+    if (!parts.length || !parts.every((rect) => mostlyWithin(rect, view.clip))) continue;
+    if (spans.at(-1)?.[1] === index) spans.at(-1)[1] = end;
+    else spans.push([index, end]);
+  }
+  return spans.map(([start, end]) => run(node, start, end, textRects(node, start, end), view));
+}
+
+function run(node, start, end, rects, view) {
+  const { style } = view;
+  return {
+    node,
+    start,
+    end,
+    data: node.data,
+    text: asShown(node.data.slice(start, end), style),
+    first: rects[0],
+    last: rects.at(-1),
+    bounds: rects.reduce(unite, null),
+    size: Number.parseFloat(style.fontSize),
+  };
+}
+
+function asShown(text, style) {
+  const spaced = style.whiteSpaceCollapse?.startsWith("preserve")
+    ? text
+    : text.replace(/[ \t\r\n\f]+/g, " ");
+  switch (style.textTransform) {
+    case "uppercase":
+      return spaced.toUpperCase();
+    case "lowercase":
+      return spaced.toLowerCase();
+    case "capitalize":
+      return spaced.replace(/(?<![\p{L}\p{N}\p{M}'’\u00ad])\p{Ll}/gu, (c) => c.toUpperCase());
+    default:
+      return spaced;
+  }
+}
+
+// Text that a stylesheet draws around an element, such as the currency sign of a price.
+export function drawnText(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
+  const text = /^"([^"\\]{1,16})"$/.exec(style.content)?.[1] ?? "";
+  const shown = style.display !== "none" && style.opacity !== "0" && isInked({ style });
+  return shown && !/\p{Co}/u.test(text) ? text : "";
+}

@@ -1,0 +1,73 @@
+"""Bringing a page to the state a visitor would read it in.
+
+We wait for a stable layout with a deadline: never for an idle network, and never a fixed time.
+"""
+
+from contextlib import suppress
+
+import anyio
+
+from actors.browser import probe
+from actors.browser.tab import PageMoved, Tab
+
+SETTLE_SECONDS = 12
+_RESTLESS_SECONDS = 2.0
+_MOST_HURRIES = 12
+SCROLLED_HEIGHT = 20_000
+_MOST_GROWTH = 6
+_SLACK = 50
+
+
+async def settle(tab: Tab) -> None:
+    deadline = anyio.current_time() + SETTLE_SECONDS
+    hurries, changing = 0, 0.0
+    while anyio.current_time() < deadline:
+        if tab.loading.is_navigating:  # the time a page has to settle starts when it arrives
+            await tab.loading.navigated()
+            deadline = anyio.current_time() + SETTLE_SECONDS
+        if not await _loaded(tab, deadline) or tab.loading.is_navigating:
+            continue
+        began = anyio.current_time()
+        with suppress(PageMoved):
+            calm = await tab.ask("watchForCalm", str)
+            if calm == "changing":
+                changing += anyio.current_time() - began
+                tab.restless |= changing > _RESTLESS_SECONDS
+            if (
+                tab.loading.is_busy
+                or calm == "loading"
+                or (calm == "changing" and not tab.restless)
+            ):
+                continue
+            hurries += 1
+            if hurries > _MOST_HURRIES or not await tab.ask("hurry", bool):
+                return
+    tab.interceptor.withheld["the page was still loading when it was read"] = None
+
+
+async def _loaded(tab: Tab, deadline: float) -> bool:
+    """What has stalled is given up, so that the page carries on as it would after an error."""
+    with anyio.CancelScope(deadline=deadline):
+        if await tab.loading.drained():
+            return True
+    tab.interceptor.abandon_transfers()
+    tab.loading.give_up()
+    return False
+
+
+async def unroll(tab: Tab) -> bool:
+    """Scroll down for what loads or fades in on the way, then go back. False if it never ends."""
+    page = first = await tab.ask("extent", probe.Extent)
+    reached = 0.0
+    for _ in range(_MOST_GROWTH):
+        height = page.height
+        limit = min(height, SCROLLED_HEIGHT)
+        reached = await tab.ask("scrollThrough", float, {"from": reached, "limit": limit})
+        await settle(tab)
+        page = await tab.ask("extent", probe.Extent)
+        if has_ended := page.height <= height + _SLACK:
+            break
+    if page.top != first.top:
+        await tab.tell("scrollTo", {"top": first.top})
+        await settle(tab)
+    return has_ended

@@ -1,0 +1,248 @@
+"""One page in a context of its own, driven over the DevTools protocol."""
+
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+import anyio
+from anyio.abc import TaskGroup, TaskStatus
+from msgspec import ValidationError, json
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, ProxySettings
+
+from actors.browser import probe
+from actors.browser.interceptor import Event, Interceptor, Supply
+from actors.browser.loading import Loading
+from actors.browser.messages import OpenSession
+from evidence.problem import Overdue, OwnFault, Problem, SiteFault
+from sandbox.jail import DEAD_PROXY
+
+Answer = TypeVar("Answer")
+ANSWER_SECONDS = 12
+_CLOSE_SECONDS = 10
+_GONE = ("context", "Context", "navigated or closed", "Promise was collected")
+
+
+class PageMoved(Exception):
+    """The document was replaced while we were asking it something."""
+
+
+class Tab:
+    def __init__(
+        self,
+        context: BrowserContext,
+        cdp: CDPSession,
+        frame_id: str,
+        supply: Supply,
+        tasks: TaskGroup,
+    ) -> None:
+        self.url = "about:blank"
+        self.documents = 0  # how many have been loaded
+        self.restless = False  # the document never stops changing
+        self.broken: Problem | None = None
+        self.interceptor = Interceptor(supply, cdp.send, frame_id, tasks)
+        self.loading = Loading(frame_id)
+        self.interceptor.on_answered = self.loading.ended
+        self._context = context
+        self._cdp = cdp
+        self._frame_id = frame_id
+        self._supply = supply
+        self._tasks = tasks
+        self._world: int | None = None
+        self._asking: set[anyio.CancelScope] = set()
+        self._touch = False
+
+    @classmethod
+    async def open(
+        cls, browser: Browser, wanted: OpenSession, supply: Supply, owner: TaskGroup
+    ) -> Self:
+        # Ours has the dead proxy among its flags.
+        proxy: ProxySettings = {"server": DEAD_PROXY, "bypass": "<-loopback>"}
+        context = await browser.new_context(
+            viewport={"width": wanted.viewport.width, "height": wanted.viewport.height},
+            is_mobile=wanted.mobile,
+            has_touch=wanted.mobile,
+            user_agent=supply.user_agent,
+            locale="en-US",
+            timezone_id="UTC",
+            reduced_motion="reduce",
+            accept_downloads=False,
+            proxy=None if wanted.browser.kind == "jailed" else proxy,
+        )
+        page = await context.new_page()
+        cdp = await context.new_cdp_session(page)
+        frame_id = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        tab = cls(context, cdp, frame_id, supply, await owner.start(_task_group))
+        tab._touch = wanted.mobile
+        page.on("crash", lambda _: tab._break(_crashed()))
+        page.on("close", lambda _: tab._break(browser_gone()))
+        await tab._attach()
+        return tab
+
+    async def close(self) -> None:
+        self.interceptor.shut = True
+        self._tasks.cancel_scope.cancel()
+        with anyio.move_on_after(_CLOSE_SECONDS, shield=True) as closing, suppress(Error):
+            await self._context.close()
+        if closing.cancelled_caught:
+            raise OwnFault("cleanup_failed", "The browser did not close a page; run it again.")
+
+    async def send(self, command: str, **parameters: Any) -> Any:
+        if not self.broken:
+            seconds = None if command == "Page.navigate" else ANSWER_SECONDS
+            with anyio.move_on_after(seconds) as asking:
+                self._asking.add(asking)
+                try:
+                    return await self._cdp.send(command, parameters)
+                except Error as error:
+                    if "closed" in error.message and "navigated" not in error.message:
+                        raise self.broken or browser_gone() from None
+                    if "crashed" in error.message:
+                        raise _crashed() from None
+                    if any(sign in error.message for sign in _GONE):
+                        raise PageMoved from None
+                    raise
+                finally:
+                    self._asking.discard(asking)
+        self.broken = self.broken or Overdue(
+            "page_unresponsive",
+            f"The page stopped responding for {ANSWER_SECONDS} s; look for a script that "
+            f"never ends.",
+        )
+        raise self.broken
+
+    async def ask(self, call: str, answer: type[Answer], argument: object = None) -> Answer:
+        """Call into probes/probe.js."""
+        try:
+            world = self._world = self._world or await self._enter_world()
+            reply = await self._evaluate(
+                f'evident("{call}", {json.encode(argument).decode()})', world
+            )
+        except PageMoved:
+            self._world = None
+            raise
+        try:
+            return json.decode(reply, type=answer)
+        except ValidationError as error:
+            raise _unreadable(str(error)) from None
+
+    async def tell(self, call: str, argument: object = None) -> None:
+        await self.ask(call, type(None), argument)
+
+    async def hover(self, point: probe.Point) -> None:
+        if not self._touch:
+            await self.send("Input.dispatchMouseEvent", type="mouseMoved", x=point[0], y=point[1])
+
+    async def press(self, point: probe.Point) -> None:
+        x, y = point
+        if self._touch:
+            await self.send(
+                "Input.dispatchTouchEvent", type="touchStart", touchPoints=[{"x": x, "y": y}]
+            )
+            await self.send("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+            return
+        for change in ("mousePressed", "mouseReleased"):
+            await self.send(
+                "Input.dispatchMouseEvent", type=change, x=x, y=y, button="left", clickCount=1
+            )
+
+    async def _attach(self) -> None:
+        listeners = {
+            "Fetch.requestPaused": self._paused,
+            "Network.requestWillBeSent": self.loading.started,
+            "Network.loadingFinished": lambda event: self.loading.ended(event["requestId"]),
+            "Network.loadingFailed": lambda event: self.loading.failed(event["requestId"]),
+            "Network.requestServedFromCache": self._served_from_memory,
+            "Network.webSocketCreated": self._socket_opened,
+            "Page.frameRequestedNavigation": self.loading.announced,
+            "Page.frameNavigated": self._navigated,
+            "Page.navigatedWithinDocument": self._moved_within,
+        }
+        for name, listener in listeners.items():
+            self._cdp.on(name, listener)  # type: ignore[call-overload, unused-ignore]
+        commands: dict[str, dict[str, Any]] = {
+            "Page.enable": {},
+            "Fetch.enable": {"patterns": [{"urlPattern": "*"}]},
+            "Network.enable": {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0},
+            "Page.addScriptToEvaluateOnNewDocument": {"source": probe.source("clock.js")},
+        }
+        for command, parameters in commands.items():
+            await self.send(command, **parameters)
+        # With no network interface, `navigator.onLine` is false; `offline` alone does not mend it.
+        with suppress(Error):  # older browsers lack the command
+            await self.send(
+                "Network.overrideNetworkState",
+                offline=False,
+                latency=1,
+                downloadThroughput=-1,
+                uploadThroughput=-1,
+                connectionType="wifi",
+            )
+
+    async def _enter_world(self) -> int:
+        world = await self.send(
+            "Page.createIsolatedWorld", frameId=self._frame_id, worldName="evident"
+        )
+        await self._evaluate(probe.bundle(), world["executionContextId"])
+        return int(world["executionContextId"])
+
+    async def _evaluate(self, expression: str, world: int) -> str:
+        documents = self.documents
+        reply = await self.send(
+            "Runtime.evaluate", expression=expression, contextId=world, awaitPromise=True
+        )
+        if documents != self.documents:
+            raise PageMoved
+        if failure := reply.get("exceptionDetails"):
+            raise _unreadable(failure.get("exception", {}).get("description", failure["text"]))
+        return str(reply["result"].get("value"))
+
+    def _paused(self, event: Event) -> None:
+        if not self._tasks.cancel_scope.cancel_called:
+            self.interceptor.paused(event)
+
+    def _served_from_memory(self, event: Event) -> None:
+        if response := self._supply.assets.get(self.loading.urls.get(event["requestId"], "")):
+            self._supply.transport.note_response(response, "cached", "asset")
+
+    def _socket_opened(self, event: Event) -> None:
+        address = event["url"].partition("?")[0]
+        self._supply.transport.note(address, "refused", "websocket", "Sockets are never opened.")
+
+    def _navigated(self, event: Event) -> None:
+        frame = event["frame"]
+        if frame["id"] == self._frame_id:
+            self.url = frame["url"] + frame.get("urlFragment", "")
+            self.documents += 1
+            self._world, self.restless = None, False
+            self.loading.reset()
+
+    def _moved_within(self, event: Event) -> None:
+        if event["frameId"] == self._frame_id:
+            self.url = event["url"]
+            self.loading.stayed()
+
+    def _break(self, problem: Problem) -> None:
+        self.broken = self.broken or problem
+        self.loading.reset()
+        for asking in self._asking:
+            asking.cancel()
+
+
+async def _task_group(*, task_status: TaskStatus[TaskGroup]) -> None:
+    """A tab outlives the request that opened it, so its transfers need a group that does too."""
+    async with anyio.create_task_group() as tasks:
+        task_status.started(tasks)
+        await anyio.sleep_forever()
+
+
+def browser_gone() -> OwnFault:
+    return OwnFault("browser_died", "The browser stopped unexpectedly; run the command again.")
+
+
+def _crashed() -> SiteFault:
+    return SiteFault("page_crashed", "The page crashed its tab; it may use too much memory.")
+
+
+def _unreadable(cause: str) -> OwnFault:
+    return OwnFault(
+        "page_unreadable", f"Evident could not read the page ({cause.splitlines()[0]})."
+    )

@@ -1,0 +1,107 @@
+"""The browser worker's process: its browsers, and a session for each run it serves."""
+
+import os
+import pkgutil
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import anyio
+from anyio.abc import TaskGroup
+from playwright.async_api import BrowserType, async_playwright
+
+from actors.actor import ActorDied
+from actors.browser import messages as m
+from actors.browser.launch import Launched, launch
+from actors.browser.session import Session
+from actors.message import Address, Handler
+from actors.process import Child
+from actors.resolver.messages import resolving
+from evidence.budget import Budget
+from evidence.run import Isolation
+from sandbox.network import Network
+from sandbox.scratch import scratch_folder
+from sandbox.transport import Transport
+
+
+class Worker:
+    def __init__(
+        self,
+        chromium: BrowserType,
+        scratch: Path,
+        tasks: TaskGroup,
+        resolver: Address,
+        network: Network,
+    ) -> None:
+        self._chromium = chromium
+        self._scratch = scratch
+        self._tasks = tasks
+        self._resolver = resolver
+        self._network = network
+        self._launching = anyio.Lock()
+        self._browsers: dict[m.BrowserChoice, Launched] = {}
+        self._sessions: dict[str, Session] = {}
+
+    async def handle(self, request: m.BrowserRequest) -> object:
+        if isinstance(request, m.OpenSession):
+            return await self._open(request)
+        if not (session := self._sessions.get(request.run_id)):
+            raise ActorDied("browser")  # the session belonged to an earlier life
+        if isinstance(request, m.TakeStep):
+            return await session.take(request.action)
+        with anyio.CancelScope(shield=True):
+            closed = await session.close()
+            del self._sessions[request.run_id]
+            await self._drop_unused(keep=session.wanted.browser, rented_too=True)
+        return closed
+
+    async def close(self) -> None:
+        with anyio.CancelScope(shield=True):
+            for launched in self._browsers.values():
+                await launched.close()
+
+    async def _open(self, wanted: m.OpenSession) -> Isolation:
+        async with self._launching:
+            await self._drop_unused(keep=wanted.browser, rented_too=False)
+            if wanted.browser not in self._browsers:
+                # Cancelled halfway, a launch would leave a browser that nobody owns.
+                with anyio.CancelScope(shield=True):
+                    self._browsers[wanted.browser] = await launch(
+                        self._chromium, wanted.browser, self._scratch
+                    )
+            await anyio.lowlevel.checkpoint()
+            launched = self._browsers[wanted.browser]
+            budget = Budget(wanted.lease)
+            resolve = resolving(self._resolver, wanted.run_id, wanted.grant)
+            transport = Transport(wanted.grant, budget, resolve, self._network)
+            self._sessions[wanted.run_id] = Session(
+                wanted, launched.browser, transport, budget, self._tasks
+            )
+        return launched.isolation
+
+    async def _drop_unused(self, *, keep: m.BrowserChoice, rented_too: bool) -> None:
+        """One browser stays warm, unless it has died or is someone else's and may be billed."""
+        users = Counter(session.wanted.browser for session in self._sessions.values())
+        for choice, launched in list(self._browsers.items()):
+            is_spare = choice != keep or (rented_too and choice.kind != "jailed")
+            is_done = not launched.browser.is_connected() or (is_spare and not users[choice])
+            if is_done and self._browsers.pop(choice, None) is not None:
+                await launched.close()
+
+
+@asynccontextmanager
+async def worker(resolver: Address, network_name: str) -> AsyncIterator[Handler]:
+    network: Network = pkgutil.resolve_name(network_name)()
+    with scratch_folder() as scratch:
+        os.environ["TMPDIR"] = str(scratch)  # Playwright's own temporary folders go with ours
+        async with async_playwright() as playwright, anyio.create_task_group() as tasks:
+            browsers = Worker(playwright.chromium, scratch, tasks, resolver, network)
+            try:
+                yield browsers.handle
+            finally:
+                tasks.cancel_scope.cancel()
+                await browsers.close()
+
+
+CHILD = Child(m.BrowserRequest, worker)

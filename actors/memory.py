@@ -1,0 +1,24 @@
+"""How much memory a process and its descendants hold."""
+
+from contextlib import suppress
+
+import psutil
+
+
+def tree_memory(pid: int) -> int:
+    """In bytes. Where the system can tell, a shared page is divided among its users (PSS)."""
+    total = 0
+    with suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in (root, *root.children(recursive=True)):
+            with suppress(psutil.Error):
+                total += _held(process)
+    return total
+
+
+def _held(process: psutil.Process) -> int:
+    try:
+        memory = process.memory_full_info()
+    except psutil.AccessDenied:
+        return process.memory_info().rss
+    return int(getattr(memory, "pss", memory.uss))

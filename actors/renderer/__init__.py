@@ -1,0 +1,1 @@
+"""CPU work, in a process of its own: judging evidence, cropping pictures, writing HTML."""

@@ -1,0 +1,79 @@
+"""Crops and thumbnails of a run's pictures."""
+
+import base64
+import io
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from PIL import Image as Pillow
+
+from evidence.step import Box, Image
+
+_CROP_WIDTH = 860
+_CROP_HEIGHT = 300
+_MARGIN = 48
+_THUMBNAIL = (420, 262)
+_QUALITY = 82
+
+
+class Embedded(NamedTuple):
+    uri: str
+    width: int
+    height: int
+
+
+class Exhibit(NamedTuple):
+    """A crop, and the highlight in the crop's own pixels."""
+
+    picture: Embedded
+    box: Box
+
+
+class Album:
+    def __init__(self, pictures: Mapping[str, bytes]) -> None:
+        self._pictures = pictures
+        self._open: dict[str, Pillow.Image] = {}
+
+    def exhibit(self, image: Image, box: Box) -> Exhibit:
+        left, right = _around(box.x, box.right, _CROP_WIDTH, image.width)
+        top, bottom = _around(box.y, min(box.bottom, box.y + 900), _CROP_HEIGHT, image.height)
+        crop = self._pixels(image).crop((left, top, right, bottom))
+        return Exhibit(_embedded(crop), Box(box.x - left, box.y - top, box.width, box.height))
+
+    def thumbnail(self, image: Image) -> Embedded:
+        height = min(image.height, max(image.width * _THUMBNAIL[1] // _THUMBNAIL[0], 480))
+        top = self._pixels(image).crop((0, 0, image.width, height))
+        top.thumbnail((_THUMBNAIL[0], 2 * _THUMBNAIL[1]), Pillow.Resampling.BICUBIC)
+        return _embedded(top)
+
+    def _pixels(self, image: Image) -> Pillow.Image:
+        if image.path not in self._open:
+            if len(self._open) >= 4:  # a decoded band is over 20 MB
+                del self._open[next(iter(self._open))]
+            self._open[image.path] = Pillow.open(io.BytesIO(self._pictures[image.path]))
+        return self._open[image.path]
+
+
+def piece(picture: bytes, top: int, side: int) -> tuple[bytes, int, int]:
+    whole = Pillow.open(io.BytesIO(picture))
+    part = whole.crop((0, top, whole.width, min(whole.height, top + side)))
+    part.thumbnail((side, side))
+    return _jpeg(part), part.width, part.height
+
+
+def _around(start: int, end: int, least: int, limit: int) -> tuple[int, int]:
+    size = min(limit, max(least, end - start + 2 * _MARGIN))
+    low = min(max(0, (start + end - size) // 2), limit - size)
+    return low, low + size
+
+
+def _embedded(picture: Pillow.Image) -> Embedded:
+    return Embedded(
+        "data:image/jpeg;base64," + base64.b64encode(_jpeg(picture)).decode(), *picture.size
+    )
+
+
+def _jpeg(picture: Pillow.Image) -> bytes:
+    buffer = io.BytesIO()
+    picture.convert("RGB").save(buffer, "JPEG", quality=_QUALITY, subsampling=0)
+    return buffer.getvalue()

@@ -1,0 +1,33 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import anyio
+
+from actors.message import Address, Handler
+from actors.process import Child
+from actors.renderer import messages as m
+from actors.renderer.pictures import piece
+from actors.renderer.report import render, templates
+from evidence.review import review
+
+
+def _work(request: m.RendererRequest) -> object:
+    match request:
+        case m.Judge(run=run):
+            return review(run.plan.objective, run.steps, run.survey)
+        case m.Render():
+            return render(request.run, request.pictures).encode()
+        case m.Crop():
+            return piece(request.picture, request.top, request.side)
+
+
+@asynccontextmanager
+async def renderer(_: Address) -> AsyncIterator[Handler]:
+    async def handle(request: m.RendererRequest) -> object:
+        return await anyio.to_thread.run_sync(_work, request, abandon_on_cancel=True)
+
+    templates().get_template("report.html")  # compiled while the first run is still walking
+    yield handle
+
+
+CHILD = Child(m.RendererRequest, renderer)

@@ -1,0 +1,112 @@
+"""A run as one HTML file. Templates escape everything; no text of a page is ever markup."""
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import jinja2
+
+from actors.renderer.pictures import Album, Embedded, Exhibit
+from evidence.finding import CHECKS, Citation, Match
+from evidence.pages import parse, short_name, web_url
+from evidence.run import Run
+from evidence.step import Element, Link, Step
+from evidence.summary import page_count, suggestions
+from evidence.text import clip, count
+
+_SOURCES = {
+    "head": "declared in the page's head or headers",
+    "json_ld": "declared in the page's JSON-LD",
+    "link": "a link",
+}
+
+
+class Evidence(NamedTuple):
+    """A citation or a match, ready to show."""
+
+    step: int
+    page: str
+    quote: str
+    source: str
+    is_code: bool
+    after: str  # the control that was used to show it
+    exhibit: Exhibit | None
+
+
+@cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"page": _page_name, "clip": clip, "count_of": count}
+    return environment
+
+
+def render(run: Run, pictures: Mapping[str, bytes]) -> str:
+    album = Album(pictures)
+    style = files(__package__).joinpath("templates/report.css").read_text(encoding="utf-8")
+
+    def evidence(pointer: Citation | Match, pictured: bool = True) -> Evidence:
+        return _evidence(pointer, run.steps[pointer.step], album if pictured else None)
+
+    def thumbnail(step: Step) -> Embedded | None:
+        return album.thumbnail(step.images[0]) if step.images else None
+
+    return (
+        templates()
+        .get_template("report.html")
+        .render(
+            run=run,
+            site=run.plan.folder.rpartition("/")[2]
+            if run.plan.folder
+            else _site_name(run.plan.url),
+            suggestions=suggestions(run),
+            pages=page_count(run),
+            questions=CHECKS,
+            control_tally=Counter(c.outcome for c in run.survey.controls) if run.survey else {},
+            evidence=evidence,
+            thumbnail=thumbnail,
+            style=style,
+            style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        )
+    )
+
+
+def _evidence(pointer: Citation | Match, step: Step, album: Album | None) -> Evidence:
+    source, link = (
+        (pointer.source, pointer.link) if isinstance(pointer, Citation) else ("page", None)
+    )
+    subjects: list[Element | Link] = [
+        *([] if link is None else [step.links[link]]),
+        *([] if pointer.element is None else [step.elements[pointer.element]]),
+    ]
+    exhibits = (
+        album.exhibit(step.images[subject.image], subject.box)
+        for subject in subjects
+        if album and subject.box and subject.image is not None
+    )
+    return Evidence(
+        step=pointer.step,
+        page="/robots.txt" if source == "robots.txt" else short_name(step.url),
+        quote=pointer.quote,
+        source=_SOURCES.get(source, ""),
+        is_code=source in ("json_ld", "robots.txt"),
+        after=step.change.control.text if step.change and source == "page" else "",
+        exhibit=next(exhibits, None),
+    )
+
+
+def _site_name(url: str) -> str:
+    return parse(url).origin.partition("//")[2]
+
+
+def _page_name(url: str) -> str:
+    return short_name(url) if web_url(url) else url

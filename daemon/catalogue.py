@@ -1,0 +1,91 @@
+"""Every tool, declared once. Schemas, `evident call` and the tool reference derive from this."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, get_type_hints
+
+import msgspec
+from msgspec import Struct
+
+from daemon import paging
+from daemon.context import Caller
+from daemon.workflows import browse, housekeeping, inspection, observe, scan, status
+from evidence.problem import Unavailable
+from evidence.text import clip
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    workflow: Callable[[Caller, Any], Awaitable[Struct]]
+
+    @property
+    def arguments(self) -> type[Struct]:
+        kind: type[Struct] = get_type_hints(self.workflow)["arguments"]
+        return kind
+
+    @property
+    def result(self) -> type[Struct]:
+        kind: type[Struct] = get_type_hints(self.workflow)["return"]
+        return kind
+
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool(
+            "evident_scan",
+            "Review a website: walk it in a browser as a buyer would, and write one report with "
+            "the passages that best match the objective and findings that cite their evidence.",
+            scan.scan,
+        ),
+        Tool("evident_finish", "Wait for a run that is still going.", inspection.finish),
+        Tool(
+            "evident_inspect",
+            "Read a stored run, or one step of it, by id or by URL. Uses no network and no model.",
+            inspection.inspect,
+        ),
+        Tool("evident_screenshot", "Show what a step's page looked like.", inspection.screenshot),
+        Tool(
+            "evident_browse",
+            "Carry out exact steps in a browser, with assertions, and keep the evidence of each.",
+            browse.browse,
+        ),
+        Tool(
+            "evident_observe",
+            "Check pages' source text and HTTP status with no browser. Source text may be hidden "
+            "from visitors.",
+            observe.observe,
+        ),
+        Tool("evident_delete", "Delete one run, when the user has asked to.", housekeeping.delete),
+        Tool("evident_status", "The daemon's state, or a test of the browser.", status.status),
+    )
+}
+
+# What the CLI does beyond the tools. Only a typed command reaches these.
+OPERATIONS = {
+    operation.name: operation
+    for operation in (
+        Tool("record", "A run's full record.", inspection.record),
+        Tool("runs", "List stored runs.", housekeeping.runs),
+        Tool("prune", "Delete old runs.", housekeeping.prune),
+        Tool("stop", "Stop the daemon.", status.stop),
+    )
+}
+
+
+async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, Any]:
+    tool = TOOLS.get(name) or (OPERATIONS.get(name) if caller.greeting.operator else None)
+    if tool is None:
+        raise Unavailable(
+            "unknown_tool", f"There is no tool “{clip(name, 60)}”; use one of {', '.join(TOOLS)}."
+        )
+    try:
+        arguments = msgspec.convert(given, tool.arguments)
+    except msgspec.ValidationError as error:
+        takes = ", ".join(tool.arguments.__struct_fields__) or "no arguments"
+        cause = clip(str(error).replace("`$.", "`"), 300)
+        raise Unavailable("bad_arguments", f"{cause}; {name} takes {takes}.") from None
+    result = msgspec.to_builtins(await tool.workflow(caller, arguments))
+    if "image" in result:  # its cursor leads to the next picture
+        return dict(result)
+    return paging.page(result, caller.greeting.result_limit, getattr(arguments, "cursor", None))

@@ -1,0 +1,72 @@
+"""The `evident` command. A command imports only what it needs, so that each starts fast."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from daemon.cli import output
+from evidence import __version__
+from evidence.problem import Problem, Unavailable
+
+_MODULE_OF = {
+    **dict.fromkeys(("scan", "observe", "call"), "capturing"),
+    **dict.fromkeys(("runs", "inspect", "view", "delete", "prune"), "stored"),
+    **dict.fromkeys(("status", "doctor", "daemon"), "service"),
+    **dict.fromkeys(("config", "authorize"), "configuring"),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULE_OF)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULE_OF:
+            return None
+        command: click.Command = getattr(
+            import_module(f"{__name__}.{_MODULE_OF[cmd_name]}"), cmd_name
+        )
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="evident")
+@output.json_option
+def evident() -> None:
+    """Walk a website as a buyer would, and report what they can tell from it.
+
+    \b
+    Start with:
+      evident scan example.com --objective "What does phone support cost?"
+    """
+
+
+def main() -> None:
+    try:
+        sys.exit(_run())
+    except BrokenPipeError:  # as in `evident runs | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _run() -> int:
+    try:
+        return int(evident.main(prog_name="evident", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return 2
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "evident"
+        detail = f"{error.format_message().rstrip('.')}; see `{command} --help`."
+        return output.fail(Unavailable("bad_usage", detail.replace("?;", "? Or")).fault)
+    except click.Abort:
+        return output.fail(output.INTERRUPTED)
+    except Problem as problem:
+        return output.fail(problem.fault)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        name = error.filename or "A file"
+        detail = f"{name} could not be used ({error.strerror}); check its permissions."
+        return output.fail(Unavailable("file_unusable", detail).fault)

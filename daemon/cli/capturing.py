@@ -1,0 +1,76 @@
+"""Commands that start runs."""
+
+import json
+import sys
+
+import click
+
+from daemon.cli import output
+from daemon.cli.asking import ask
+from daemon.cli.targets import target_of
+from daemon.settings import MOST_PAGES, MOST_SECONDS
+from evidence.problem import Unavailable
+
+
+@click.command()
+@click.argument("target")
+@click.option("--objective", metavar="TEXT", help="A buyer's question, in the site's language.")
+@click.option("--general", is_flag=True, help="Review what the site's navigation puts first.")
+@click.option("--context/--no-context", default=None, help="Independent AI answers; needs a model.")
+@click.option("--max-pages", type=click.IntRange(1, MOST_PAGES), help="Pages to render.")
+@click.option("--seconds", type=click.IntRange(1, MOST_SECONDS), help="Time for the walk.")
+@click.option("--mobile", is_flag=True, help="At phone size, with touch.")
+@click.option("--visit", metavar="PAGE", multiple=True, help="A page to include; may be repeated.")
+@click.option("--no-model", is_flag=True, expose_value=False, help="Review by rules alone.")
+@output.json_option
+def scan(target: str, max_pages: int | None, seconds: int | None, **arguments: object) -> int:
+    """Review a site, or a folder that holds one, and write a report."""
+    url, folder = target_of(target)
+    flags = {"review_max_pages": max_pages, "review_seconds": seconds}
+    result = ask("evident_scan", {"url": url, **arguments}, flags=flags, folder=folder, live=True)
+    return output.finish(result, output.show_run, needs="run_id")
+
+
+@click.command()
+@click.argument("url")
+@click.option(
+    "--contains", metavar="TEXT", multiple=True, required=True, help="Exact text; may be repeated."
+)
+@output.json_option
+def observe(url: str, contains: tuple[str, ...]) -> int:
+    """Check a page's source for text, with no browser."""
+    address, folder = target_of(url)
+    assertions = [{"kind": "text_contains", "expected": text} for text in contains]
+    plan = {
+        "objective": "Check the page's source",
+        "steps": [{"url": address, "assertions": assertions}],
+    }
+
+    def show(result: output.Json) -> None:
+        for assertion in (a for step in result["steps"] for a in step["assertions"]):
+            verdict = {True: "Found", False: "Not found", None: "Unknown"}[assertion["outcome"]]
+            output.line(f"{verdict}: “{assertion['expected']}”")
+        output.show_run(result)
+
+    result = ask("evident_observe", {"plan": plan}, folder=folder, live=True)
+    return output.finish(result, show, needs="run_id")
+
+
+@click.command()
+@click.argument("tool")
+@click.argument("arguments", metavar="[JSON]", default="{}")
+@output.json_option
+def call(tool: str, arguments: str) -> int:
+    """Call a tool as an agent would, with only what the settings grant.
+
+    JSON is an object of arguments, or - to read one from standard input.
+    """
+    try:
+        given = json.loads(sys.stdin.buffer.read() if arguments == "-" else arguments)
+    except (ValueError, RecursionError) as error:
+        raise Unavailable(
+            "bad_arguments", f"The arguments are not valid JSON ({error}); quote them as '{{…}}'."
+        ) from None
+    if not isinstance(given, dict):
+        raise Unavailable("bad_arguments", "The arguments must be a JSON object, as in '{…}'.")
+    return output.finish(ask(tool, given, operator=False, live=True), lambda _: None)

@@ -1,0 +1,96 @@
+"""What the terminal is shown. Results go to stdout, and all else to stderr."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from evidence.problem import Fault
+
+Json = dict[str, Any]  # a result, as it came over the socket
+INTERRUPTED = Fault("cancelled", "cancelled", "Interrupted.")
+_EXIT_CODES = {"complete": 0, "unavailable": 2}
+# A page's text must not move the cursor, retitle the window or reorder a line.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+json_option = click.option(
+    "--json", is_flag=True, expose_value=False, help="Print one JSON object."
+)
+
+
+def wants_json() -> bool:
+    """From the words typed, so that a mistake in them is answered in JSON too."""
+    return "--json" in sys.argv[1:] or sys.argv[1:2] == ["call"]
+
+
+def line(text: str = "", *, err: bool = False, **style: Any) -> None:
+    stream = sys.stderr if err else sys.stdout
+    printable = (
+        _UNPRINTABLE.sub("", text).encode(stream.encoding, "replace").decode(stream.encoding)
+    )
+    click.secho(printable, err=err, **style)
+
+
+def finish(result: Json, show: Callable[[Json], None], *, needs: str = "") -> int:
+    """Print a result and give its exit code. `show` runs if it is complete, or has `needs`."""
+    if wants_json():
+        click.echo(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
+        return _EXIT_CODES.get(result["state"], 3)
+    if result["state"] == "complete" or needs in result:
+        show(result)
+    if result["state"] != "complete":
+        line(f"evident: {result['detail']}", err=True, fg="red")
+    return _EXIT_CODES.get(result["state"], 3)
+
+
+def fail(fault: Fault) -> int:
+    return finish(
+        {"state": fault.state, "code": fault.code, "detail": fault.detail}, lambda _: None
+    )
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """One live line on a terminal, and a line for each event in a log."""
+    if not sys.stderr.isatty():
+        yield lambda message: line(message, err=True)
+        return
+    from rich.console import Console  # slow to import, and only a terminal needs it
+    from rich.text import Text
+
+    with Console(stderr=True).status("Starting") as status:
+        yield lambda message: status.update(Text(_UNPRINTABLE.sub("", message)))
+
+
+def table(rows: list[list[str]]) -> None:
+    """The first row is the heading. The last column runs on."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for number, row in enumerate(rows):
+        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        line("  ".join(cells).rstrip().replace("\n", " "), bold=number == 0)
+
+
+def show_run(result: Json) -> None:
+    urls = [step["url"] for step in result["steps"]]
+    if not urls:
+        return
+    line(result["summary"].partition(" Best match")[0], bold=True)
+    if result["matches"]:
+        line("\nBest matching passages", bold=True)
+    for match in result["matches"][:3]:
+        line(f"  “{' '.join(match['quote'].split())}”")
+        line(f"    {urls[match['step']]}", dim=True)
+    if result["findings"]:
+        line("\nFindings", bold=True)
+    for number, finding in enumerate(result["findings"], start=1):
+        doubt = " (hypothesis)" if finding["kind"] == "hypothesis" else ""
+        line(f"  {number}. [{finding['priority']}] {finding['title']}{doubt}")
+    for suggestion in result["suggestions"]:
+        line(f"\n{suggestion}")
+    line(f"\nRun     {result['run_id']}")
+    if result["report_path"]:
+        line(f"Report  {result['report_path']}")

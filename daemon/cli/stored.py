@@ -1,0 +1,145 @@
+"""Commands about stored runs."""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from daemon.cli import output
+from daemon.cli.asking import ask
+from evidence.text import clip, count
+
+DEFAULT_AGE_DAYS = 30
+
+
+@click.command()
+@click.option("--site", metavar="URL", help="Only this site's runs.")
+@click.option("--limit", type=click.IntRange(min=1), help="Only the newest few.")
+@output.json_option
+def runs(site: str | None, limit: int | None) -> int:
+    """List stored runs, newest first."""
+
+    def show(result: output.Json) -> None:
+        if result["runs"]:
+            _list(result["runs"])
+        else:
+            output.line("No runs yet. Start one with `evident scan URL`.")
+
+    return output.finish(ask("runs", {"site": site, "limit": limit}), show)
+
+
+@click.command()
+@click.argument("run")
+@click.option("--full", is_flag=True, help="The whole record: every element, link and request.")
+@click.option("--step", type=click.IntRange(min=0), help="One step's text and controls.")
+@output.json_option
+def inspect(run: str, full: bool, step: int | None) -> int:
+    """Show a run. RUN is its id, the start of its id, or the URL it began at."""
+    if full and step is not None:
+        raise click.UsageError("--full holds every step, so --step does not go with it")
+    result = ask("evident_inspect", {**_naming(run), "step": step, "summary_only": full})
+    if full and "run_id" in result:
+        result = ask("record", {"run_id": result["run_id"]})
+    return output.finish(result, _show_steps if step is None else _show_step, needs="run_id")
+
+
+@click.command()
+@click.argument("run")
+@click.option("--no-open", is_flag=True, help="Only print where the report is.")
+@output.json_option
+def view(run: str, no_open: bool) -> int:
+    """Open a run's report in your browser, and print its path."""
+    result = ask("evident_inspect", {**_naming(run), "summary_only": True})
+    if path := result.get("report_path"):
+        result = {"state": "complete", "run_id": result["run_id"], "report_path": path}
+        if sys.stdout.isatty() and not (no_open or output.wants_json()):
+            click.launch(Path(path).as_uri())
+    return output.finish(result, lambda found: output.line(found["report_path"]))
+
+
+@click.command()
+@click.argument("run")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@output.json_option
+def delete(run: str, yes: bool) -> int:
+    """Delete one run and its report."""
+    if sys.stdin.isatty() and not (yes or output.wants_json()):
+        click.confirm(f"Delete run {run}?", abort=True, err=True)
+    result = ask("evident_delete", {"run_id": run, "confirm_delete": True})
+    return output.finish(result, lambda done: output.line(f"Deleted {done['run_id']}."))
+
+
+@click.command()
+@click.option(
+    "--older-than",
+    metavar="DAYS",
+    type=click.IntRange(0, 36500),
+    help=f"Only runs this old; {DEFAULT_AGE_DAYS} if nothing else is chosen.",
+)
+@click.option("--keep", metavar="N", type=click.IntRange(min=0), help="Spare the newest N.")
+@click.option("--site", metavar="URL", help="Only this site's runs.")
+@click.option("--yes", "-y", is_flag=True, help="Delete them. Without this, they are only listed.")
+@output.json_option
+def prune(older_than: int | None, keep: int | None, site: str | None, yes: bool) -> int:
+    """List old runs, and with --yes delete them."""
+    if (older_than, keep, site) == (None, None, None):
+        older_than = DEFAULT_AGE_DAYS
+
+    def show(result: output.Json) -> None:
+        chosen = count(len(result["runs"]), "run")
+        if result["runs"]:
+            _list(result["runs"])
+            output.line(f"Deleted {chosen}." if yes else f"Add --yes to delete {chosen}.")
+        elif not result["spared"]:
+            output.line("No run qualifies; choose others with --older-than, --keep or --site.")
+        for reason in result["spared"]:
+            output.line(reason, err=True)
+
+    arguments = {"older_than_days": older_than, "keep": keep, "site": site, "confirm": yes}
+    return output.finish(ask("prune", arguments), show)
+
+
+def _naming(run: str) -> dict[str, str]:
+    return {"url" if any(mark in run for mark in ".:") else "run_id": run}
+
+
+def _list(listings: list[output.Json]) -> None:
+    rows = [
+        [
+            run["run_id"][:8],
+            f"{datetime.fromisoformat(run['created_at']).astimezone():%Y-%m-%d %H:%M}",
+            run["kind"],
+            run["state"],
+            clip(run["folder"] or run["url"], 48),
+            clip(run["objective"] or "", 48),
+        ]
+        for run in listings
+    ]
+    output.table([["RUN", "STARTED", "KIND", "STATE", "TARGET", "OBJECTIVE"], *rows])
+
+
+def _show_steps(result: output.Json) -> None:
+    rows = [
+        [str(number), step["action"], str(step["http_status"] or "-"), step["url"]]
+        for number, step in enumerate(result["steps"])
+    ]
+    if rows:
+        output.table([["STEP", "ACTION", "HTTP", "PAGE"], *rows])
+        output.line()
+    output.show_run(result)
+    for number, step in enumerate(result["steps"]):
+        if "text" in step:
+            output.line(f"\nStep {number}: {step['url']}", bold=True)
+            output.line(step["text"])
+
+
+def _show_step(result: output.Json) -> None:
+    output.line(f"{result['title']} ({result['url']})", bold=True)
+    for element in result["elements"]:
+        output.line(f"{element['element']:>5}  {element['text']}")
+    for passage in result["text"]:
+        output.line(passage["text"])
+    for control in result["controls"]:
+        state = {True: "on", False: "off", None: "?"}[control["active"]]
+        output.line(f"[{control['kind']}, {state}] {control['text']}  {control['selector']}")

@@ -1,0 +1,108 @@
+"""From the settings and who is asking, to what one run may reach, spend and browse with."""
+
+import uuid
+from typing import Any
+
+from actors.browser.messages import BrowserChoice
+from daemon.context import Caller
+from evidence.budget import Amounts
+from evidence.pages import Url, parse
+from evidence.problem import Refusal, Unavailable
+from evidence.run import Kind, Plan, now
+from sandbox.addresses import is_loopback
+from sandbox.browsers import find_browser
+from sandbox.grant import FOLDER_ORIGIN, Grant
+from sandbox.urls import www_twin
+
+
+def grant_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> Grant:
+    """A scan gets its URL's public origin. Only a person at the keyboard grants a local one."""
+    settings, is_operator = caller.settings, caller.greeting.operator
+    local = is_loopback(url.host)
+    origins = set(settings.local_origins if local else settings.authorized_origins)
+    if is_operator or (own_public_origin and not local):
+        origins |= {url.origin, www_twin(url) or url.origin}
+    grant = Grant(
+        local=local,
+        origins=frozenset(origins),
+        folder=caller.greeting.folder if is_operator and url.origin == FOLDER_ORIGIN else None,
+        offline=settings.offline,
+        allow_fake_ip_dns=settings.allow_fake_ip_dns,
+        follow_query_links=settings.follow_query_links,
+        origin_headers=_header_values(caller, origins),
+        read_posts=frozenset(settings.read_posts),
+    )
+    try:
+        grant.permit(url, "page")
+    except Refusal as refusal:
+        raise Unavailable(refusal.code, refusal.detail) from None
+    return grant
+
+
+def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:
+    settings = caller.settings
+    if not (settings.browser_enabled or caller.greeting.operator or for_own_page):
+        raise Unavailable(
+            "browser_disabled",
+            "Tools may not render pages until the operator sets browser_enabled; run `evident "
+            "config set browser_enabled true`.",
+        )
+    if settings.browser_server_url:
+        return BrowserChoice("server", settings.browser_server_url)
+    if not settings.hosted_browser_url:
+        path = find_browser(settings.browser_path)
+        return BrowserChoice("jailed", str(path), settings.network_namespace)
+    if not settings.allow_hosted_browser:
+        raise Unavailable(
+            "hosted_browser_not_allowed",
+            "hosted_browser_url is set, and a hosted browser sees every page and may charge; set "
+            "allow_hosted_browser to use it, or unset the URL.",
+        )
+    host = parse(settings.hosted_browser_url).host
+    if settings.offline and not is_loopback(host):
+        raise Unavailable(
+            "offline", f"The hosted browser at {host} is not local and offline is on; unset one."
+        )
+    return BrowserChoice("hosted", settings.hosted_browser_url)
+
+
+def limits_for(caller: Caller, grant: Grant, **asked: int | None) -> Amounts:
+    """A call may ask for less than the settings allow, and never for more."""
+    settings = caller.settings
+    ceilings = {
+        "seconds": settings.review_seconds,
+        "pages": settings.review_max_pages if "pages" in asked else settings.max_steps,
+        "steps": settings.max_steps,
+        "requests": settings.max_local_requests if grant.local else settings.max_requests,
+        "body_bytes": settings.max_body_bytes,
+        "image_bytes": settings.max_image_bytes,
+    }
+    return Amounts(**{m: min(most, asked.get(m) or most) for m, most in ceilings.items()})
+
+
+def new_plan(kind: Kind, url: Url, grant: Grant, **fields: Any) -> Plan:
+    return Plan(
+        run_id=str(uuid.uuid4()),
+        kind=kind,
+        created_at=now(),
+        url=url.href,
+        folder=grant.folder,
+        **fields,
+    )
+
+
+def _header_values(caller: Caller, in_scope: set[str]) -> dict[str, dict[str, str]]:
+    values: dict[str, dict[str, str]] = {}
+    for origin, headers in caller.settings.origin_headers.items():
+        for header, variable in headers.items():
+            value = caller.greeting.variables.get(variable, "").strip()
+            if value and value.isprintable():
+                values.setdefault(origin, {})[header] = value
+            elif origin in in_scope:
+                raise Unavailable(
+                    "header_variable_unset",
+                    f"origin_headers sends {header} to {origin} from the variable "
+                    f"{variable}, which "
+                    "is empty or not one line; export it, or remove that entry.",
+                )
+    return values

@@ -1,0 +1,69 @@
+"""The data folder, and the files by which a front end finds its daemon."""
+
+import hashlib
+import os
+import stat
+from pathlib import Path
+
+from evidence.problem import Unavailable
+
+CONFIG = "config.toml"
+LOG = "daemon.log"
+DAEMON_LOCK = "daemon.lock"
+START_LOCK = "start.lock"
+_LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes, and Linux 108
+_PACKAGES = ("daemon", "actors", "sandbox", "evidence")
+
+
+def data_folder() -> Path:
+    if named := os.environ.get("EVIDENT_HOME"):
+        return Path(named).expanduser().resolve()
+    import platformdirs  # slow to import, and often not needed
+
+    return platformdirs.user_data_path("evident").resolve()
+
+
+def create(home: Path) -> None:
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        os.close(open_private(home / START_LOCK))
+    except OSError as error:
+        raise Unavailable(
+            "data_folder_unusable",
+            f"The data folder {home} cannot be used ({error.strerror}); point EVIDENT_HOME at a "
+            "folder that you can write to.",
+        ) from None
+
+
+def open_private(path: Path, flags: int = 0) -> int:
+    return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | flags, 0o600)
+
+
+def socket_path(home: Path) -> Path:
+    """In the data folder, unless that is too deep for a socket's address."""
+    beside = home / "daemon.sock"
+    if len(os.fsencode(beside)) <= _LONGEST_SOCKET_PATH:
+        return beside
+    shared = Path(f"/tmp/evident-{os.geteuid()}")
+    shared.mkdir(mode=0o700, exist_ok=True)
+    found = shared.lstat()
+    if found.st_uid != os.geteuid() or not stat.S_ISDIR(found.st_mode) or found.st_mode & 0o077:
+        raise Unavailable(
+            "socket_folder_unsafe",
+            f"{shared} is not a private folder of yours; remove it, or use a shorter EVIDENT_HOME.",
+        )
+    return shared / f"{hashlib.sha256(os.fsencode(home)).hexdigest()[:24]}.sock"
+
+
+def build() -> str:
+    """Changes whenever the installed code does, which is how a daemon learns it is outdated."""
+    root = Path(__file__).parent.parent
+    folders = [os.fspath(root / package) for package in _PACKAGES]
+    stamps = []
+    while folders:
+        for entry in os.scandir(folders.pop()):
+            if not entry.is_dir():
+                stamps.append(f"{entry.path} {entry.stat().st_mtime_ns}")
+            elif entry.name != "__pycache__":
+                folders.append(entry.path)
+    return hashlib.sha256(os.fsencode("\n".join(sorted(stamps)))).hexdigest()[:16]

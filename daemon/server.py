@@ -1,0 +1,118 @@
+"""The daemon's life: one to a data folder, from taking its lock to leaving when idle."""
+
+import fcntl
+import logging
+import os
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import anyio
+from anyio.abc import SocketListener
+
+from actors.system import SYSTEM_NETWORK, start_actors
+from daemon import home as homes
+from daemon.client import ALREADY_RUNNING
+from daemon.connection import serve_connection
+from daemon.context import Daemon
+from daemon.flights import Flights
+from evidence.problem import Unavailable
+from sandbox import scratch
+
+IDLE_SECONDS = 15 * 60
+_WATCH_SECONDS = 0.25
+_FAREWELL_SECONDS = 2
+
+
+def run(home: Path, network: str = SYSTEM_NETWORK, idle_seconds: float = IDLE_SECONDS) -> None:
+    """Serve until stopped. `network` is for tests: no setting or message reaches it."""
+    os.umask(0o077)
+    logging.basicConfig(format="%(asctime)s [%(process)d] %(message)s")
+    homes.create(home)
+    with _sole_daemon(home) as lock:
+        scratch.sweep()
+        try:
+            anyio.run(_serve, home, lock, network, idle_seconds)
+        finally:
+            scratch.sweep()
+
+
+async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> None:
+    async with start_actors(home, network) as actors, anyio.create_task_group() as tasks:
+        daemon = Daemon(
+            home, homes.build(), actors, Flights(home, actors, tasks), lambda: _holds(home, lock)
+        )
+        with (
+            _listening(home) as bound,
+            anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals,
+        ):
+
+            async def stop_on_signal() -> None:
+                await anext(signals)
+                daemon.stopping = True
+
+            async def accept() -> None:
+                listener = await SocketListener.from_socket(bound)
+                async with listener:
+                    await listener.serve(lambda stream: serve_connection(daemon, stream), tasks)
+
+            async with anyio.create_task_group() as doors:
+                doors.start_soon(stop_on_signal)
+                doors.start_soon(accept)
+                while not daemon.should_leave(idle_seconds):
+                    await anyio.sleep(_WATCH_SECONDS)
+                daemon.stopping = True
+                doors.cancel_scope.cancel()
+        await daemon.flights.cancel_all()
+        with anyio.move_on_after(_FAREWELL_SECONDS):
+            while daemon.calls:
+                await anyio.sleep(0.01)
+        tasks.cancel_scope.cancel()
+
+
+@contextmanager
+def _sole_daemon(home: Path) -> Iterator[int]:
+    """The kernel drops the lock however we die, so there is no such thing as a stale one."""
+    with open(homes.open_private(home / homes.DAEMON_LOCK)) as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Unavailable(
+                "daemon_running", f"A daemon already serves {home}; `evident daemon stop` ends it."
+            ) from None
+        yield lock.fileno()
+
+
+def _holds(home: Path, lock: int) -> bool:
+    """False once the data folder has been deleted or replaced."""
+    try:
+        return os.path.samestat(os.fstat(lock), (home / homes.DAEMON_LOCK).stat())
+    except OSError:
+        return False
+
+
+@contextmanager
+def _listening(home: Path) -> Iterator[socket.socket]:
+    path = homes.socket_path(home)
+    path.unlink(missing_ok=True)
+    bound = socket.socket(socket.AF_UNIX)
+    bound.bind(os.fspath(path))
+    path.chmod(0o600)
+    bound.listen(128)
+    ours = path.stat()
+    try:
+        yield bound
+    finally:
+        with suppress(OSError):
+            if os.path.samestat(ours, path.stat()):
+                path.unlink()
+
+
+if __name__ == "__main__":
+    try:
+        run(Path(sys.argv[1]))
+    except Unavailable as refusal:
+        sys.exit(ALREADY_RUNNING if refusal.code == "daemon_running" else refusal.detail)

@@ -1,0 +1,209 @@
+"""The operator's settings: what each means, and reading them as people write them."""
+
+import difflib
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, get_args, get_origin
+
+import msgspec
+from msgspec import Meta, Struct
+
+from evidence.pages import web_url
+from evidence.problem import Problem, Unavailable
+from sandbox.addresses import is_loopback, literal
+from sandbox.urls import requested_url, unwrap
+
+MIB = 1024 * 1024
+MOST_PAGES = 12
+MOST_SECONDS = 900
+Origins = tuple[str, ...]
+Headers = dict[str, dict[str, str]]
+
+
+def _about(description: str, **bounds: Any) -> Meta:
+    return Meta(description=description, **bounds)
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    browser_enabled: Annotated[
+        bool, _about("Let tools render pages. Typed commands always may.")
+    ] = False
+    authorized_origins: Annotated[Origins, _about("Public HTTPS origins that tools may read.")] = ()
+    local_origins: Annotated[
+        Origins, _about("Exact loopback origins, each with its port, that tools may read.")
+    ] = ()
+    offline: Annotated[bool, _about("Refuse all that is not local, before any DNS lookup.")] = False
+
+    review_max_pages: Annotated[int, _about("Pages rendered in a scan.", ge=1, le=MOST_PAGES)] = 8
+    review_seconds: Annotated[int, _about("Seconds for a run.", ge=1, le=MOST_SECONDS)] = 600
+    scout_pages: Annotated[
+        int, _about("Page sources read to choose a scan's way; 0 turns scouting off.", ge=0, le=500)
+    ] = 40
+    max_steps: Annotated[int, _about("Steps in a run.", ge=1, le=500)] = 48
+    max_requests: Annotated[int, _about("Requests in a public run.", ge=1)] = 1500
+    max_local_requests: Annotated[int, _about("Requests in a local run.", ge=1)] = 5000
+    max_response_bytes: Annotated[int, _about("One response to the browser, decoded.", ge=256)] = (
+        16 * MIB
+    )
+    max_source_bytes: Annotated[int, _about("One page read without the browser.", ge=256)] = 4 * MIB
+    max_body_bytes: Annotated[int, _about("All responses in a run.", ge=256)] = 128 * MIB
+    max_image_bytes: Annotated[int, _about("All pictures in a run.", ge=1)] = 12 * MIB
+    max_runs: Annotated[int, _about("Stored runs, before new ones are refused.", ge=1)] = 1000
+
+    follow_query_links: Annotated[
+        bool, _about("Follow links whose parameters may do more than name a page.")
+    ] = False
+    allow_fake_ip_dns: Annotated[
+        bool, _about("Accept DNS answers in 198.18.0.0/15, which some VPNs give for every name.")
+    ] = False
+    origin_headers: Annotated[
+        Headers, _about("For an exact origin: headers to send, and the variable that holds each.")
+    ] = {}
+    read_posts: Annotated[
+        tuple[str, ...], _about("URLs to which a page may POST a query, such as read-only GraphQL.")
+    ] = ()
+
+    browser_path: Annotated[str, _about("Chrome, Chromium or Edge; found if unset.")] = ""
+    network_namespace: Annotated[
+        bool, _about("Jail the browser in an empty network namespace, where there is one.")
+    ] = True
+    browser_server_url: Annotated[str, _about("A Playwright server on literal loopback.")] = ""
+    allow_hosted_browser: Annotated[bool, _about("Use hosted_browser_url.")] = False
+    hosted_browser_url: Annotated[str, _about("A hosted browser's CDP endpoint.")] = ""
+
+
+FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
+SECRET_SETTINGS = frozenset({"hosted_browser_url", "browser_server_url"})
+_ALIASES = {"fixture_origin": "local_origins"}
+_TRUTHS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0", ""), False),
+}
+_NOT_THE_OPERATORS = ("host", "content-length", "transfer-encoding", "connection")
+
+
+def setting_name(typed: str, where: str = "") -> str:
+    name = typed.strip().lower().replace("-", "_")
+    if (name := _ALIASES.get(name, name)) in FIELDS:
+        return name
+    advice = (
+        f"did you mean {guess}?"
+        if (guess := nearest(name, 0.6))
+        else "`evident config` lists them."
+    )
+    raise Unavailable("unknown_setting", f"There is no setting “{typed}”{where}; {advice}")
+
+
+def nearest(name: str, likeness: float) -> str | None:
+    return next(iter(difflib.get_close_matches(name, [*FIELDS, *_ALIASES], 1, likeness)), None)
+
+
+def parse_layer(written: Mapping[str, object], where: str = "") -> dict[str, Any]:
+    """One source's settings, by their proper names, as their proper types."""
+    layer: dict[str, Any] = {}
+    for typed, value in written.items():
+        name = setting_name(typed, where)
+        parsed = parse_value(name, value, where)
+        layer[name] = layer[name] + parsed if isinstance(layer.get(name), tuple) else parsed
+    return layer
+
+
+def parse_value(name: str, value: object, where: str = "") -> Any:
+    annotated = FIELDS[name].type
+    kind, meta = get_args(annotated)
+    try:
+        shaped = _from_text(value, get_origin(kind) or kind) if isinstance(value, str) else value
+        return _CHECKS.get(name, lambda same: same)(
+            msgspec.convert(shaped, annotated, strict=False)
+        )
+    except (msgspec.ValidationError, json.JSONDecodeError):
+        reason = f"it takes {_expected(get_origin(kind) or kind, meta)}."
+    except (ValueError, Problem) as error:
+        reason = str(error)[0].lower() + str(error)[1:]
+    raise Unavailable("bad_setting", f"The setting {name}{where} is not valid: {reason}")
+
+
+def _from_text(text: str, kind: type) -> object:
+    text = text.strip()
+    if kind is bool:
+        return _TRUTHS.get(text.lower(), text)
+    if kind is int:
+        return re.sub(r"(?<=\d)[,_ ](?=\d{3})", "", text)
+    if kind is str:
+        return text
+    if kind is dict and text.startswith("{"):
+        return json.loads(text)
+    listed = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    items = [item for item in map(unwrap, re.split("[,;\n]", listed)) if item]
+    if kind is tuple:
+        return items
+    headers: Headers = {}
+    for item in items:
+        origin, _, assignment = item.partition(" ")
+        header, _, variable = assignment.partition("=")
+        headers.setdefault(origin, {})[header.strip()] = variable.strip()
+    return headers
+
+
+def _expected(kind: type, meta: Meta) -> str:
+    if kind is int:
+        return f"a whole number from {meta.ge}" + (f" to {meta.le}" if meta.le else " up")
+    names = {bool: "true or false", tuple: "a list of addresses", dict: "“ORIGIN HEADER=VARIABLE”"}
+    return names.get(kind, "text")
+
+
+def public_origin(typed: str) -> str:
+    url = requested_url(typed)
+    if is_loopback(url.host):
+        raise ValueError(f"{url.origin} is on this machine, so it belongs in local_origins.")
+    if url.port:
+        raise ValueError(f"Public sites are read on port 443 only; leave out :{url.port}.")
+    return url.origin
+
+
+def local_origin(typed: str) -> str:
+    url = requested_url(typed)
+    if not is_loopback(url.host):
+        raise ValueError(f"The host {url.host} is not loopback; use localhost, 127.0.0.1 or [::1].")
+    if not (url.port or re.search(r":(?:80|443)\b", typed)):
+        raise ValueError(f"A local origin needs its port, as in {url.origin}:3000.")
+    return url.origin
+
+
+def _origin_headers(origins: Headers) -> Headers:
+    for header, variable in (pair for headers in origins.values() for pair in headers.items()):
+        if not re.fullmatch(r"[A-Za-z][\w-]*", header) or header.lower() in _NOT_THE_OPERATORS:
+            raise ValueError(
+                "Write each as “ORIGIN HEADER=VARIABLE”, with an ordinary header name."
+            )
+        if not re.fullmatch(r"\$?[A-Za-z_]\w*", variable):
+            raise ValueError(f"For {header}, name the environment variable that holds its value.")
+    return {
+        requested_url(origin).origin: {h.lower(): v.lstrip("$") for h, v in headers.items()}
+        for origin, headers in origins.items()
+    }
+
+
+def _endpoint(text: str, *, loopback_only: bool) -> str:
+    url = web_url(re.sub("^ws", "http", text))
+    is_local = url is not None and literal(url.host) is not None and is_loopback(url.host)
+    if text and loopback_only and not (is_local and text.startswith("ws://")):
+        raise ValueError("It takes a ws:// address on 127.0.0.1 or [::1].")
+    if text and not (url and (is_loopback(url.host) or url.scheme == "https")):
+        raise ValueError("It takes a wss:// or https:// address, or one on loopback.")
+    return text
+
+
+def _each(check: Callable[[str], str]) -> Callable[[Origins], Origins]:
+    return lambda values: tuple(dict.fromkeys(check(value) for value in values if value.strip()))
+
+
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "authorized_origins": _each(public_origin),
+    "local_origins": _each(local_origin),
+    "read_posts": _each(lambda typed: (url := requested_url(typed)).origin + url.path),
+    "origin_headers": _origin_headers,
+    "browser_server_url": lambda text: _endpoint(text, loopback_only=True),
+    "hosted_browser_url": lambda text: _endpoint(text, loopback_only=False),
+}

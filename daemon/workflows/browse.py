@@ -1,0 +1,88 @@
+"""`evident_browse`: carry out a plan's steps in the browser."""
+
+from msgspec.structs import replace
+
+from daemon.context import Caller
+from daemon.flights import Flight
+from daemon.grants import browser_for, grant_for, limits_for, new_plan
+from daemon.results import RunResult
+from daemon.workflows.journey import open_journey
+from evidence.pages import page_key, parse, web_url
+from evidence.plan import (
+    PHONE,
+    BrowserAction,
+    BrowserPlan,
+    FollowHref,
+    Open,
+    ReturnTo,
+    Strict,
+    Viewport,
+)
+from evidence.problem import Refusal, Unavailable, problem_of
+from sandbox.urls import requested_url, secret_parameter
+
+PICTURED_HEIGHT = 20_000
+
+
+class BrowseArguments(Strict, frozen=True):
+    plan: BrowserPlan
+
+
+async def browse(caller: Caller, arguments: BrowseArguments) -> RunResult:
+    settings = caller.settings
+    require_few_enough(len(arguments.plan.steps), settings.max_steps)
+    script = replace(arguments.plan, steps=tuple(map(_as_meant, arguments.plan.steps)))
+    first = script.steps[0]
+    assert isinstance(first, Open)
+    url = parse(first.url)
+    browser = browser_for(caller)
+    grant = grant_for(caller, url)
+    plan = new_plan(
+        "browse",
+        url,
+        grant,
+        objective=script.objective,
+        limits=limits_for(
+            caller, grant, seconds=script.limits.seconds, requests=script.limits.resources
+        ),
+        viewport=script.viewport or (PHONE if script.mobile else Viewport()),
+        mobile=script.mobile,
+        network=script.network,
+        script=script,
+    )
+    max_bytes = min(filter(None, [settings.max_response_bytes, script.limits.bytes_per_resource]))
+
+    async def walk(flight: Flight) -> None:
+        async with open_journey(
+            flight, browser, grant, max_bytes=max_bytes, pictured_height=PICTURED_HEIGHT
+        ) as journey:
+            for action in script.steps:
+                if isinstance(action, ReturnTo) and page_key(action.url) not in journey.pages:
+                    raise Refusal(
+                        "not_visited",
+                        f"`return_to` goes back to a page of this run, and {action.url} is not "
+                        "one; use `open`.",
+                    )
+                if fault := (await journey.take(action)).fault:
+                    raise problem_of(fault)
+
+    return await caller.follow(await caller.daemon.flights.launch(plan, settings.max_runs, walk))
+
+
+def require_few_enough(steps: int, max_steps: int) -> None:
+    if steps > max_steps:
+        raise Unavailable(
+            "too_many_steps",
+            f"The plan has {steps} steps and max_steps is {max_steps}; split it, or raise the "
+            f"setting.",
+        )
+
+
+def _as_meant(action: BrowserAction) -> BrowserAction:
+    """Addresses are checked before the plan is stored, so that a secret in one never is."""
+    if isinstance(action, Open | ReturnTo):
+        return replace(action, url=requested_url(action.url).href)
+    url = web_url(action.href, "https://site.invalid/") if isinstance(action, FollowHref) else None
+    if url and (url.has_credentials or secret_parameter(url)):
+        requested_url(url.href)  # raises, naming the cause
+    return action

@@ -1,0 +1,101 @@
+"""Listing and deleting stored runs."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from actors.store.messages import DeleteRun, FindRun, ListRuns
+from daemon.context import Caller
+from daemon.results import Outcome
+from evidence.pages import site_of
+from evidence.plan import Strict
+from evidence.problem import Problem, Unavailable
+from evidence.run import Listing
+from sandbox.urls import requested_url
+
+
+class RunsArguments(Strict, frozen=True):
+    limit: Annotated[int, Meta(ge=1)] | None = None
+    site: str | None = None
+
+
+class Runs(Outcome, frozen=True, kw_only=True):
+    runs: tuple[Listing, ...]
+
+
+async def runs(caller: Caller, arguments: RunsArguments) -> Runs:
+    return Runs(runs=await _listed(caller, ListRuns(arguments.limit, site=_site(arguments.site))))
+
+
+class DeleteArguments(Strict, frozen=True):
+    run_id: str
+    confirm_delete: Annotated[bool, Meta(description="True only when the user asked for this.")]
+
+
+class Deleted(Outcome, frozen=True, kw_only=True):
+    run_id: str
+    deleted: bool = True
+
+
+async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
+    run_id = (await caller.actors.store.ask(FindRun(arguments.run_id))).run_id
+    if not arguments.confirm_delete:
+        raise Unavailable(
+            "not_confirmed", "Nothing was deleted; ask the user, then pass confirm_delete: true."
+        )
+    if run_id in caller.daemon.flights.in_flight:
+        raise Unavailable("run_in_flight", "That run is still going; wait for it, or cancel it.")
+    await caller.actors.store.ask(DeleteRun(run_id))
+    return Deleted(run_id=run_id)
+
+
+class PruneArguments(Strict, frozen=True):
+    older_than_days: Annotated[int, Meta(ge=0, le=36500)] = 0
+    keep: Annotated[int, Meta(ge=0)] = 0
+    site: str | None = None
+    confirm: bool = False
+
+
+class Pruned(Outcome, frozen=True, kw_only=True):
+    deleted: bool
+    runs: tuple[Listing, ...]
+    spared: tuple[str, ...] = ()  # why each run that could not be deleted was not
+
+
+async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
+    cutoff = datetime.now(UTC) - timedelta(days=arguments.older_than_days)
+    stored = await _listed(caller, ListRuns(site=_site(arguments.site)))
+    old = tuple(
+        run
+        for run in stored[arguments.keep :]
+        if run.state != "running" and datetime.fromisoformat(run.created_at) <= cutoff
+    )
+    if not arguments.confirm:
+        return Pruned(deleted=False, runs=old)
+    deleted, spared = [], []
+    for run in old:
+        try:
+            await caller.actors.store.ask(DeleteRun(run.run_id))
+            deleted.append(run)
+        except Problem as problem:
+            spared.append(problem.detail)
+    return Pruned(deleted=True, runs=tuple(deleted), spared=tuple(spared))
+
+
+async def _listed(caller: Caller, wanted: ListRuns) -> tuple[Listing, ...]:
+    """The index cannot know that a crash left a run open."""
+    flying = set(caller.daemon.flights.in_flight)
+    listings = await caller.actors.store.ask(wanted)
+    flying |= set(caller.daemon.flights.in_flight)
+    return tuple(
+        replace(run, state="incomplete")
+        if run.state == "running" and run.run_id not in flying
+        else run
+        for run in listings
+    )
+
+
+def _site(typed: str | None) -> str | None:
+    return site_of(requested_url(typed)) if typed else None

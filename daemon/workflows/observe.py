@@ -1,0 +1,91 @@
+"""`evident_observe`: check pages' source, one request each, with no browser."""
+
+from msgspec.structs import replace
+
+from actors.fetcher.messages import Read, Reading
+from daemon.context import Caller
+from daemon.flights import Flight
+from daemon.grants import grant_for, limits_for, new_plan
+from daemon.results import RunResult
+from daemon.workflows.browse import require_few_enough
+from daemon.workflows.journey import open_reader
+from evidence.assertions import judge_assertions
+from evidence.budget import Amounts
+from evidence.pages import parse
+from evidence.plan import SourcePlan, SourceStep, Strict
+from evidence.problem import Fault, Refusal, problem_of
+from evidence.run import now
+from evidence.step import Step
+from evidence.survey import Source
+from evidence.trimming import MAX_SOURCE_TEXT
+from evidence.walls import wall
+from sandbox.urls import requested_url
+
+
+class ObserveArguments(Strict, frozen=True):
+    plan: SourcePlan
+
+
+async def observe(caller: Caller, arguments: ObserveArguments) -> RunResult:
+    settings = caller.settings
+    require_few_enough(len(arguments.plan.steps), settings.max_steps)
+    steps = tuple(replace(step, url=requested_url(step.url).href) for step in arguments.plan.steps)
+    script = replace(arguments.plan, steps=steps)
+    url = parse(steps[0].url)
+    grant = grant_for(caller, url)
+    limits = limits_for(caller, grant, seconds=script.limits.seconds)
+    plan = new_plan("observe", url, grant, objective=script.objective, limits=limits, script=script)
+    max_bytes = min(filter(None, [settings.max_source_bytes, script.limits.bytes_per_page]))
+
+    async def walk(flight: Flight) -> None:
+        everything = Amounts(requests=limits.requests, body_bytes=limits.body_bytes)
+        flight.start_clock()
+        async with open_reader(flight, grant, everything, max_bytes) as reader:
+            for wanted in steps:
+                flight.say(f"Reading {wanted.url}")
+                reading = await reader.read(Read(plan.run_id, wanted.url))
+                flight.charge(reader.lease, reading.account)
+                if fault := (await flight.record(_step(wanted, reading))).fault:
+                    raise problem_of(fault)
+
+    return await caller.follow(await caller.daemon.flights.launch(plan, settings.max_runs, walk))
+
+
+def _step(wanted: SourceStep, reading: Reading) -> Step:
+    step = Step(
+        action="read", requested_url=wanted.url, url=wanted.url, fault=reading.fault, taken_at=now()
+    )
+    if source := reading.source:
+        step = replace(
+            step,
+            title=source.title,
+            http_status=source.status,
+            text=source.text[:MAX_SOURCE_TEXT],
+            text_truncated=len(source.text) > MAX_SOURCE_TEXT or not source.readable,
+            redirects=source.redirects,
+            transfer=source.transfer,
+            fault=_fault(wanted, source),
+        )
+    return replace(step, assertions=judge_assertions(wanted.assertions, step))
+
+
+def _fault(wanted: SourceStep, source: Source) -> Fault | None:
+    """Whatever a plan expected is an observation, be it a redirect or an error."""
+    statuses = [a.expected for a in wanted.assertions if a.kind == "http_status"]
+    if source.status >= 300 and source.status in statuses:
+        return None
+    if source.redirects:
+        return Refusal(
+            "redirect_not_followed",
+            f"{source.url} redirects to {source.redirects[0].to}, and a source check follows no "
+            "redirect; check that address instead.",
+        ).fault
+    if fault := wall(source.url, source.status, source.title, source.text):
+        return fault
+    if not source.readable and len(statuses) < len(wanted.assertions):
+        return Refusal(
+            "unsupported_type",
+            f"{source.url} is {source.transfer.mime or 'of no stated type'}; text is read only "
+            "from HTML and plain text.",
+        ).fault
+    return None

@@ -1,0 +1,91 @@
+"""Reading page sources ahead of the walk. Whatever goes wrong here, the walk goes on."""
+
+from contextlib import suppress
+
+import anyio
+
+from actors.fetcher.messages import IsWelcome, ListCrawlerBars, ReadSiteFiles, Scout
+from daemon.workflows.journey import Reader
+from evidence.budget import Amounts
+from evidence.itinerary import Itinerary
+from evidence.problem import Problem
+from evidence.survey import CrawlerBar, Scouted, Source
+
+_AT_A_TIME = 6
+_SITE_FILES = 10
+
+
+def scouting_lease(limits: Amounts, pages: int) -> Amounts:
+    """Room for a redirect on every page, and never more than a quarter of the run's means."""
+    requests = min(2 * pages + _SITE_FILES, limits.requests // 4)
+    return Amounts(requests=requests, body_bytes=limits.body_bytes // 4) if pages else Amounts()
+
+
+class Scouting:
+    def __init__(self, reader: Reader, pages: int) -> None:
+        self.scouted: list[Scouted] = []
+        self.note = "" if pages else "Scouting is off (scout_pages is 0)."
+        self.robots_read = False
+        self._reader = reader
+        self._fetcher = reader.flight.actors.fetcher
+        self._run_id = reader.flight.plan.run_id
+        self._left = pages
+
+    async def read_site_files(self, url: str, itinerary: Itinerary) -> None:
+        if self._left:
+            with suppress(Problem):
+                files = await self._fetcher.ask(ReadSiteFiles(self._run_id, url))
+                self.robots_read = files.robots_read
+                itinerary.listed(files.sitemap)
+
+    async def advance(self, itinerary: Itinerary, share: float) -> None:
+        """Spend a share of the pages left, a few at a time, so that each few steer the next."""
+        allowance = min(self._left, max(1, round(self._left * share)))
+        while self._left and (urls := itinerary.to_scout(min(allowance, _AT_A_TIME))):
+            self._reader.flight.say(f"Scouting page sources ({len(self.scouted)} read)")
+            allowance -= len(urls)
+            self._left -= len(urls)
+            results: dict[str, Source | str] = dict.fromkeys(urls, "")
+            async with anyio.create_task_group() as reads:
+                for url in urls:
+                    reads.start_soon(self._scout, url, results)
+            # In the order asked, not answered, so that one site always gives one walk.
+            for url, result in results.items():
+                if isinstance(result, Source):
+                    await anyio.to_thread.run_sync(itinerary.scouted, result)
+                    self.scouted.append(Scouted(url, result.status))
+                else:
+                    self.scouted.append(Scouted(url, None, result))
+
+    async def is_welcome(self, url: str) -> bool:
+        with suppress(Problem):
+            return await self._fetcher.ask(IsWelcome(self._run_id, url))
+        return True
+
+    async def crawler_bars(self, urls: tuple[str, ...]) -> tuple[CrawlerBar, ...]:
+        with suppress(Problem):
+            return await self._fetcher.ask(ListCrawlerBars(self._run_id, urls))
+        self.robots_read = False
+        return ()
+
+    async def _scout(self, url: str, results: dict[str, Source | str]) -> None:
+        try:
+            reading = await self._reader.read(Scout(self._run_id, url))
+            fault = reading.fault
+        except Problem as problem:
+            self._left, self.note, results[url] = (
+                0,
+                f"Scouting stopped. {problem.detail}",
+                problem.detail,
+            )
+            return
+        results[url] = reading.source or (fault.detail if fault else "")
+        if fault and fault.state == "blocked":
+            self._left, self.note = 0, fault.detail
+        elif fault and fault.state in ("incomplete", "timeout"):
+            why = (
+                "it had used its share of the budget"
+                if fault.state == "incomplete"
+                else "the site is slow"
+            )
+            self._left, self.note = 0, f"Scouting stopped: {why}."

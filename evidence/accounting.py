@@ -1,0 +1,69 @@
+"""What a walk saw and did not follow: links out of its scope, and each control's fate."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from evidence.pages import Url, page_key, parse, web_url
+from evidence.step import Step
+from evidence.survey import ControlAccount, Handoff
+
+_MOST_HANDOFFS = 40
+_MOST_CONTROLS = 300
+_HELP_HOST = re.compile(r"(?:help|docs?|support|faq|kb|developers?|pricing|shop|store)\.(.+)")
+_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+")  # it goes into a command that people paste
+
+
+def handoffs(steps: Sequence[Step], in_scope: Callable[[Url], bool]) -> tuple[Handoff, ...]:
+    """One for each origin, with the site's own help and documentation hosts first."""
+    found: dict[str, Handoff] = {}
+    for number, step in enumerate(steps):
+        for link in () if step.fault else step.links:
+            if (url := web_url(link.href)) and url.origin not in found and not in_scope(url):
+                command = (
+                    f"evident authorize {url.origin}" if _is_own_help(url, parse(step.url)) else ""
+                )
+                found[url.origin] = Handoff(link.href, link.text, number, command)
+    return tuple(sorted(found.values(), key=lambda h: not h.grant_command))[:_MOST_HANDOFFS]
+
+
+def _is_own_help(url: Url, page: Url) -> bool:
+    helps = _HELP_HOST.fullmatch(url.host)
+    is_same_site = helps and f".{page.host}".endswith(f".{helps[1]}")
+    return bool(is_same_site and _PLAIN_ORIGIN.fullmatch(url.origin))
+
+
+def controls(
+    steps: Sequence[Step], unresolved: Mapping[tuple[str, str], str]
+) -> tuple[ControlAccount, ...]:
+    """`unresolved` gives, by page and selector, why a control that was wanted was not used."""
+    accounts: dict[tuple[str, ...], ControlAccount] = {}
+    for number, step in enumerate(steps):
+        page = page_key(step.url)
+        if change := step.change:
+            used = change.control
+            accounts[page, used.selector, used.text] = ControlAccount(
+                number, used.text, change.outcome
+            )
+        if step.fault:
+            continue
+        tried = {
+            key[1]
+            for key, account in accounts.items()
+            if key[0] == page and account.outcome != "skipped"
+        }
+        for control in step.controls:
+            if control.selector in tried and control.kind != "select":
+                continue  # its label may have changed with its state
+            if control.active:
+                account = ControlAccount(number, control.text, "already_active")
+            elif reason := unresolved.get((page, control.selector)):
+                account = ControlAccount(number, control.text, "unresolved", reason)
+            else:
+                account = ControlAccount(number, control.text, "skipped", "Others mattered more.")
+            accounts.setdefault((page, control.selector, control.text), account)
+        for barred in step.barred_controls:
+            account = ControlAccount(
+                number, barred.text, "barred", f"Never tried: {barred.reason}."
+            )
+            accounts.setdefault((page, "", barred.text), account)
+    return tuple(sorted(accounts.values(), key=lambda a: a.outcome == "skipped"))[:_MOST_CONTROLS]

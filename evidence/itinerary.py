@@ -1,0 +1,195 @@
+"""The site as a walk comes to know it: what to scout, what to visit next, and by which links."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evidence import lexicon
+from evidence.objective import Objective
+from evidence.pages import Url, is_route, page_key, parse, short_name, web_url
+from evidence.passages import Passages, term_weights
+from evidence.step import Step
+from evidence.survey import Source
+from evidence.text import fold
+
+RELEVANT = 0.3
+_LONGEST_ROUTE = 3
+_LANDMARK_ORDER = {"navigation": 0, "header": 0, "main": 1, "aside": 1, "footer": 2}
+_SITEMAP_DEPTH = 2
+
+
+@dataclass(eq=False)
+class Place:
+    url: str
+    order: tuple[int, int, int]  # clicks from the entry, part of the page, turn in it
+    usual: float = 0.0  # how often such a page holds a buyer's answers
+    beside_the_point: bool = False
+    links: dict[str, str] = field(default_factory=dict)  # page key to href
+    passages: Passages | None = None
+    scouted: bool = False
+    visited: bool = False
+    ruled_out: bool = False
+    lead: float = 0.0  # how well the links to it match the objective
+    score: float = 0.0  # how well its own text does
+
+
+class Route(NamedTuple):
+    start: str  # a visited page
+    hrefs: list[str]
+
+
+class _Offer(NamedTuple):
+    href: str
+    text: str
+    rank: int
+
+
+class Itinerary:
+    def __init__(self, objective: Objective, may_follow: Callable[[Url], bool]) -> None:
+        self._objective = objective
+        self._may_follow = may_follow
+        self._places: dict[str, Place] = {}
+        self._leads: list[tuple[list[Place], Passages]] = []
+        self._stale = False
+
+    def rendered(self, step: Step) -> None:
+        place = self._arrive(step.requested_url, step.url)
+        place.visited = True
+        if step.fault:
+            return
+        if not step.altered:
+            place.url = step.url
+            place.passages = Passages.of_elements(self._objective, step.elements, step.title)
+        links = (link for link in step.links if not link.download)
+        self._offer(place, [_Offer(k.href, k.text, _LANDMARK_ORDER[k.landmark]) for k in links])
+
+    def scouted(self, source: Source) -> None:
+        place = self._arrive(source.requested_url, source.url)
+        place.scouted = True
+        if place.visited:
+            return
+        # An app's server may know none of its routes, so a click can still find the page.
+        place.ruled_out = source.status < 400 and not source.readable
+        place.beside_the_point |= source.status >= 400
+        place.passages = Passages.of_source(self._objective, source)
+        offers = [_Offer(k.href, k.text, 0 if k.in_navigation else 1) for k in source.links]
+        self._offer(place, offers)
+
+    def listed(self, urls: Iterable[str]) -> None:
+        """From the sitemap: known to exist, with no known link."""
+        self._offer(None, [_Offer(url, "", 3) for url in urls])
+
+    def rule_out(self, url: str) -> None:
+        if place := self._places.get(page_key(url)):
+            place.ruled_out = True
+
+    def is_visited(self, url: str) -> bool:
+        return (place := self._places.get(page_key(url))) is not None and place.visited
+
+    def to_scout(self, most: int) -> list[str]:
+        """Each is offered once. A `#/` route has no source of its own."""
+        self._score()
+        waiting = (p for p in self._open() if not p.scouted and not is_route(parse(p.url).fragment))
+        chosen = sorted(waiting, key=self._scouting_order)[:most]
+        for place in chosen:
+            place.scouted = True
+        return [place.url for place in chosen]
+
+    def to_visit(self) -> list[Place]:
+        """Best first: what bears on the objective, then what the site's navigation puts first."""
+        self._score()
+        return sorted(self._open(), key=self._visiting_order)
+
+    def is_relevant(self, url: str) -> bool:
+        self._score()
+        return _relevance(self._places[page_key(url)]) >= RELEVANT
+
+    def route(self, target: str, here: str) -> Route | None:
+        """The fewest new pages from a visited one to `target`, from `here` if that is as short."""
+        visited = [key for key, place in self._places.items() if place.visited]
+        starts = sorted(visited, key=lambda key: key != page_key(here))
+        routes = {key: Route(self._places[key].url, []) for key in starts}
+        frontier = deque(starts)
+        while frontier:
+            route = routes[key := frontier.popleft()]
+            if key == page_key(target):
+                return route
+            for onward, href in self._places[key].links.items():
+                is_open = not self._places[onward].ruled_out and len(route.hrefs) < _LONGEST_ROUTE
+                if is_open and onward not in routes:
+                    routes[onward] = Route(route.start, [*route.hrefs, href])
+                    frontier.append(onward)
+        return None
+
+    def _open(self) -> Iterable[Place]:
+        distinct = dict.fromkeys(self._places.values())
+        return (place for place in distinct if not (place.visited or place.ruled_out))
+
+    def _arrive(self, requested: str, url: str) -> Place:
+        """A redirect makes two addresses one place."""
+        asked = self._places.get(page_key(requested))
+        place = self._places.setdefault(page_key(url), asked or Place(url, (0, 0, 0)))
+        self._places[page_key(requested)] = place
+        self._stale = True
+        return place
+
+    def _offer(self, holder: Place | None, offers: Sequence[_Offer]) -> None:
+        depth = holder.order[0] + 1 if holder else _SITEMAP_DEPTH
+        places, labels, links = [], [], dict[str, str]()
+        for turn, offer in enumerate(offers):
+            if not (url := web_url(offer.href)) or not self._may_follow(url):
+                continue
+            key, order = page_key(url.href), (depth, offer.rank, turn)
+            label = f"{offer.text} {re.sub(r'[-_.]+', ' ', short_name(url.href))}"
+            if not (place := self._places.get(key)):
+                place = self._places[key] = _new_place(url, order, fold(label))
+            if place is holder:
+                continue
+            place.order = min(place.order, order)
+            # A link to the page's top is the plainer way in.
+            if key not in links or (not url.fragment and "#" in links[key]):
+                links[key] = offer.href
+            places.append(place)
+            labels.append(label)
+        if holder:
+            holder.links |= links
+        self._leads.append((places, Passages.of_labels(self._objective, labels)))
+        self._stale = True
+
+    def _score(self) -> None:
+        if not (self._stale and self._objective.terms):
+            return
+        self._stale = False
+        read = [(p, p.passages) for p in dict.fromkeys(self._places.values()) if p.passages]
+        weights = term_weights(self._objective, [passages for _, passages in read])
+        for place, passages in read:
+            place.score = max(passages.scores(weights).values(), default=0)
+        for place in self._places.values():
+            place.lead = 0
+        for places, labels in self._leads:
+            for index, score in labels.scores(weights).items():
+                places[index].lead = max(places[index].lead, score)
+
+    def _scouting_order(self, place: Place) -> tuple[bool, float, tuple[int, int, int]]:
+        depth, rank, _ = place.order
+        promise = 3 * place.lead + 0.5 * place.usual + 0.3 * (rank == 0) - 0.25 * depth
+        return place.beside_the_point, -promise if self._objective.terms else 0, place.order
+
+    def _visiting_order(self, place: Place) -> tuple[float, bool, tuple[int, int, int]]:
+        relevance = _relevance(place)
+        return -relevance if relevance >= RELEVANT else 0, place.beside_the_point, place.order
+
+
+def _relevance(place: Place) -> float:
+    """Its text may be drawn by a script, so the links to it count even when its source is bare."""
+    return (
+        max(place.score, 0.8 * place.lead) + 0.2 * min(place.score, place.lead) + 0.05 * place.usual
+    )
+
+
+def _new_place(url: Url, order: tuple[int, int, int], label: str) -> Place:
+    usual = next((share for pattern, share in lexicon.USUAL_PLACES if pattern.search(label)), 0.0)
+    address = url.href if is_route(url.fragment) else url.document
+    return Place(address, order, usual, bool(lexicon.BESIDE_THE_POINT.search(label)))

@@ -1,0 +1,81 @@
+"""Links that lead nowhere, and links that do not say where they lead."""
+
+import re
+from collections.abc import Iterator
+
+from evidence.finding import Citation, Finding
+from evidence.pages import page_key, short_name, web_url
+from evidence.rules.site import Site, State, listed, named, some
+from evidence.step import Link
+from evidence.text import clip, count, words
+
+_GONE = (404, 410, 500)  # other statuses may pass, or be meant for crawlers alone
+_MOST_SEPARATE = 3
+_SAYS_NOTHING = re.compile(
+    r"(?:(?:click|tap|go|see) )?(?:here|this|this (?:link|page)|link)|click(?: me)?"
+    r"|(?:(?:read|learn|see|view|find out) )?more|more (?:info|information|details)|details"
+    r"|(?:klicken sie )?hier(?: klicken)?|mehr(?: erfahren)?|weiterlesen|(?:cliquez )?ici"
+    r"|en savoir plus|lire la suite|(?:(?:haz |haga )?clic |clique )?aqui|(?:leer|saber|ver) mas"
+    r"|clicca qui|leggi tutto|подробнее|здесь|こちら|ここ|詳細|点击这里|更多|여기|더보기"
+    r"|اینجا|بیشتر"
+)
+
+
+def broken_links(site: Site) -> Iterator[Finding]:
+    statuses = {page_key(scouted.url): scouted.status for scouted in site.survey.scouted}
+    # What a click reached outranks what a bare request got.
+    statuses |= {page_key(step.requested_url): step.http_status for step in site.steps}
+    broken: dict[str, dict[str, tuple[State, int]]] = {}
+    for state, number, link in _visible_links(site):
+        if web_url(link.href) and statuses.get(key := page_key(link.href)) in _GONE:
+            broken.setdefault(key, {}).setdefault(state.key, (state, number))
+    groups = [[key] for key in broken] if len(broken) <= _MOST_SEPARATE else [list(broken)]
+    for keys in groups:
+        firsts = [next(iter(broken[key].values())) for key in keys]
+        places = [place for key in keys for place in broken[key].values()]
+        targets = listed(short_name(state.step.links[number].href) for state, number in firsts)
+        state, number = firsts[0]
+        text = clip(state.step.links[number].text, 50)
+        yield Finding(
+            rule="broken_link",
+            check="next_step",
+            priority="high",
+            title=f"Links lead to {len(keys)} pages that do not load"
+            if len(keys) > 1
+            else f"The link{f' “{text}”' if text else ''} leads to an HTTP "
+            f"{statuses[keys[0]]} error",
+            why=f"A buyer who follows it from {named(s for s, _ in places)} gets an error page "
+            f"at {targets}.",
+            change=f"Restore {targets}, or point the links at the pages that replaced them.",
+            acceptance="Each cited link opens a page that answers HTTP 200.",
+            citations=some(s.cite_link(n) for s, n in dict.fromkeys([*firsts, *places])),
+        )
+
+
+def empty_link_text(site: Site) -> Iterator[Finding]:
+    found: dict[tuple[str, str], tuple[State, Link, Citation]] = {}
+    for state, number, link in _visible_links(site):
+        leaves = web_url(link.href) is not None and page_key(link.href) != state.key
+        if leaves and _SAYS_NOTHING.fullmatch(" ".join(words(link.label or link.text))):
+            found.setdefault((link.text, link.href), (state, link, state.cite_link(number)))
+    if not found:
+        return
+    texts = listed((f"“{link.text}”" for _, link, _ in found.values()), most=2)
+    first = next(iter(found.values()))[1]
+    yield Finding(
+        rule="empty_link_text",
+        check="link_meaning",
+        priority="low",
+        title=f"{count(len(found), 'link says', 'links say')} only {texts}",
+        why="People who skim, screen readers and crawlers all meet a link without the sentence "
+        "around it, and these words fit any destination.",
+        change=f"On {named(state for state, _, _ in found.values())}, name the destination in "
+        f"each link. “{first.text}” should say what a buyer finds at {short_name(first.href)}.",
+        acceptance="Each cited link, read alone, says what it leads to.",
+        citations=some(citation for _, _, citation in found.values()),
+    )
+
+
+def _visible_links(site: Site) -> Iterator[tuple[State, int, Link]]:
+    for state in site.states:
+        yield from ((state, n, link) for n, link in enumerate(state.step.links) if link.visible)

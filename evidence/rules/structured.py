@@ -1,0 +1,150 @@
+"""JSON-LD prices and names that differ from those a visitor sees."""
+
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
+from typing import Any, NamedTuple
+
+from evidence.finding import Citation, Finding
+from evidence.lexicon import BILLING_CHOICE, STOP_WORDS
+from evidence.quantities import prices
+from evidence.rules.offers import current_prices, offers
+from evidence.rules.site import Site, State
+from evidence.text import clip, fold, words
+
+_SOLD = {"Product", "SoftwareApplication", "WebApplication", "Service", "Course", "Book", "Event"}
+_CHOICES = ("radio", "select", "switch", "checkbox", "toggle", "tab")
+_DEEPEST = 12
+
+
+class _Node(NamedTuple):
+    fields: dict[str, Any]
+    name: str  # its own, or that of what it is an offer for
+    source: str
+
+
+def declared_price(site: Site) -> Iterator[Finding]:
+    for page in site.pages:
+        states = site.states_of(page)
+        if not all(state.is_whole for state in states) or _has_untried_choices(states):
+            continue
+        for node in _nodes(page):
+            price = _price(node.fields.get("price"))
+            if not price or not (shown := _contradiction(price, node.name, states)):
+                continue
+            yield Finding(
+                rule="declared_price",
+                check="declared_information",
+                priority="high",
+                title=f"{page.name} declares a price of {price} that the page does not show",
+                why=f"Its JSON-LD gives "
+                f"{price}{f' for {clip(node.name, 60)}' if node.name else ''} "
+                f"while a visitor sees “{clip(shown.quote, 60)}”. Search results and AI "
+                f"answers may "
+                "quote the declared one.",
+                change="Generate the JSON-LD price from the same value as the visible price.",
+                acceptance=f"Each price in the JSON-LD of {page.name} is the one shown for "
+                f"that offer.",
+                citations=(_cite(page, node, "price"), shown),
+            )
+            break
+
+
+def declared_name(site: Site) -> Iterator[Finding]:
+    for page in site.pages:
+        sold = [node for node in _nodes(page) if _is_sold(node) and node.fields.get("name")]
+        if len(sold) != 1 or page.heading is None or not page.is_whole:
+            continue
+        states = site.states_of(page)
+        seen = fold(" ".join([*(s.step.text for s in states), *(k.text for k in page.step.links)]))
+        own = [word for word in words(sold[0].name) if word not in STOP_WORDS]
+        if own and 2 * sum(word not in seen for word in own) >= len(own):
+            yield Finding(
+                rule="declared_name",
+                check="declared_information",
+                priority="medium",
+                title=f"{page.name} declares a name that the page does not use",
+                why=f"Its JSON-LD calls the offer “{clip(sold[0].name, 60)}”, so a buyer who meets "
+                "that name in search or an AI answer will not find it here.",
+                change="Use the name that the page shows in its JSON-LD too.",
+                acceptance=f"The name in the JSON-LD of {page.name} is visible on the page.",
+                citations=(_cite(page, sold[0], "name"), page.cite(page.heading)),
+            )
+
+
+def _contradiction(price: Decimal, name: str, states: list[State]) -> Citation | None:
+    """A visible price to set against the declared one, if none agrees with it."""
+    named = [
+        (state.cite(offer.element), offer.price)
+        for state in states
+        for offer in offers(state)
+        if re.search(rf"(?:^| ){re.escape(offer.name)}(?: plan| tier)?$", fold(name))
+    ]
+    shown = named or [
+        (state.cite(index), found)
+        for state in states
+        for index, element in enumerate(state.step.elements)
+        for found in current_prices(element)
+    ]
+    folded_away = [p for state in states for c in state.step.controls for p in prices(c.hint)]
+    for visible in [*(found for _, found in shown), *folded_away]:
+        is_years_worth = visible.period == "month" and visible.low * 12 == price
+        if visible.low <= price <= visible.high or is_years_worth:
+            return None
+    return min((citation for citation, _ in shown), key=lambda c: len(c.quote), default=None)
+
+
+def _has_untried_choices(states: list[State]) -> bool:
+    """The declared price may be that of a size or a billing period that we did not choose."""
+    tried = {state.step.change.control.selector for state in states if state.step.change}
+    return any(
+        not control.active
+        and control.selector not in tried
+        and (
+            control.kind in ("radio", "select")
+            or (control.kind in _CHOICES and BILLING_CHOICE.search(fold(control.text)))
+        )
+        for control in states[0].step.controls
+    )
+
+
+def _nodes(page: State) -> Iterator[_Node]:
+    def walk(value: object, name: str, source: str, depth: int) -> Iterator[_Node]:
+        if isinstance(value, dict):
+            name = value["name"] if isinstance(value.get("name"), str) else name
+            yield _Node(value, name, source)
+            value = [v for key, v in value.items() if key not in ("shippingDetails", "isRelatedTo")]
+        for inner in value if isinstance(value, list) and depth < _DEEPEST else ():
+            yield from walk(inner, name, source, depth + 1)
+
+    for source in page.step.head.json_ld:
+        try:
+            # Numbers stay as they were written, so that they can be quoted.
+            document = json.loads(source, strict=False, parse_float=str, parse_int=str)
+        except (ValueError, RecursionError):
+            continue
+        yield from walk(document, "", source, 0)
+
+
+def _is_sold(node: _Node) -> bool:
+    types = node.fields.get("@type")
+    return any(
+        isinstance(t, str) and t in _SOLD for t in (types if isinstance(types, list) else [types])
+    )
+
+
+def _price(value: object) -> Decimal | None:
+    try:
+        price = Decimal(value.strip("$€£ ")) if isinstance(value, str) else None
+    except InvalidOperation:
+        return None
+    return price if price is not None and price.is_finite() else None
+
+
+def _cite(page: State, node: _Node, field: str) -> Citation:
+    value = re.escape(str(node.fields[field]))
+    written = re.search(rf'"{field}"\s*:\s*(?:"{value}"|{value}(?![\d.]))', node.source)
+    return Citation(
+        page.number, None, written[0] if written else str(node.fields[field]), "json_ld"
+    )

@@ -1,0 +1,149 @@
+"""Which of a page's own requests are made, and what the page is shown of the answers."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from evidence.pages import Url
+from evidence.plan import NetworkMode
+from evidence.problem import Refusal
+from sandbox.grant import Grant, Need
+from sandbox.response import Response
+
+# Without allow-forms, allow-popups, allow-modals and allow-downloads, the page has none of them.
+ADDED_POLICY = (
+    "sandbox allow-scripts allow-same-origin; worker-src 'none'; frame-src 'none'; "
+    "object-src 'none'; form-action 'none'"
+)
+DISPLAY = frozenset({"stylesheet", "script", "image", "font"})
+DATA = frozenset({"xhr", "fetch", "eventsource"})
+
+_UNSHOWN = {
+    "prefetch": "a prefetch",
+    "ping": "a beacon",
+    "cspviolationreport": "a report",
+    "media": "audio or video",
+    "texttrack": "audio or video",
+    "manifest": "an app manifest",
+}
+_PREFETCH_HEADERS = (
+    "next-router-prefetch",
+    "next-router-segment-prefetch",
+    "x-middleware-prefetch",
+)
+_ANALYTICS_HOST = re.compile(
+    r"(?:^|\.)(?:google-analytics\.com|analytics\.google\.com|googletagmanager\.com|doubleclick\.net"
+    r"|googlesyndication\.com|googleadservices\.com|connect\.facebook\.net|hotjar\.(?:com|io)"
+    r"|clarity\.ms|bat\.bing\.com|segment\.(?:com|io)|mixpanel\.com|mxpnl\.com|amplitude\.com"
+    r"|heapanalytics\.com|fullstory\.com|plausible\.io|usefathom\.com|i\.posthog\.com|nr-data\.net"
+    r"|ingest\.(?:\w+\.)?sentry\.io|cloudflareinsights\.com|hs-analytics\.net|ads\.linkedin\.com"
+    r"|snap\.licdn\.com|ads-twitter\.com|analytics\.tiktok\.com|mc\.yandex\.ru)$"
+)
+_ANALYTICS_PATH = re.compile(
+    r"^/(?:_vercel/(?:speed-)?insights/|cdn-cgi/(?:rum|zaraz)|(?:[gj]/)?collect$|matomo\.php)"
+)
+_MUTATION = re.compile(rb'(?:^|["}]|\\[nrt])\s*(?:mutation|subscription)\b')
+_DROPPED_HEADERS = frozenset(
+    {
+        # The body is already whole and decoded.
+        *("content-encoding", "content-length", "transfer-encoding", "connection"),
+        # Each would have the browser connect, report, store or prompt on its own.
+        *("alt-svc", "link", "nel", "report-to", "reporting-endpoints", "speculation-rules"),
+        *("strict-transport-security", "clear-site-data", "www-authenticate"),
+    }
+)
+
+
+class PageRequest(NamedTuple):
+    url: Url
+    method: str
+    kind: str  # the browser's resource type, in lower case
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes | None
+    from_main_frame: bool
+
+    @property
+    def unshown(self) -> str | None:
+        """What this is, if the page looks the same without it."""
+        purpose = self.headers.get("sec-purpose", "") + self.headers.get("purpose", "")
+        if "prefetch" in purpose or any(name in self.headers for name in _PREFETCH_HEADERS):
+            return "a prefetch"
+        if self.kind != "document" and (
+            _ANALYTICS_HOST.search(self.url.host) or _ANALYTICS_PATH.match(self.url.path)
+        ):
+            return "analytics"
+        return _UNSHOWN.get(self.kind)
+
+    @property
+    def may_hold_content(self) -> bool:
+        return self.from_main_frame and not self.unshown and self.kind in {*DATA, "script"}
+
+
+def admit(request: PageRequest, page: Url | None, grant: Grant, mode: NetworkMode) -> Need:
+    """What the transport must then permit. Raises for a request that is never made."""
+    if unshown := request.unshown:
+        raise Refusal("not_shown", f"It is {unshown}, which adds nothing to what is shown.")
+    if not request.from_main_frame:
+        raise Refusal("frame", "Frames are never loaded.")
+    if request.kind in ("xhr", "fetch"):
+        return _admit_data(request, page, grant, mode)
+    if request.method != "GET":
+        raise _not_a_read(request)
+    if request.kind == "document":
+        return "page"
+    if request.kind in DISPLAY or request.url.path.endswith(".svg"):
+        return "asset"
+    raise Refusal("not_a_display_asset", "It is a stream, or neither a page nor a display asset.")
+
+
+def _admit_data(request: PageRequest, page: Url | None, grant: Grant, mode: NetworkMode) -> Need:
+    url = request.url
+    if mode == "strict":
+        raise Refusal("strict_network", "The strict network mode loads no data.")
+    if request.method == "POST" and url.origin + url.path in grant.read_posts:
+        if _MUTATION.search(request.body or b""):
+            raise Refusal("not_a_read", "read_posts covers queries, and this is a mutation.")
+        return "asset"
+    if request.method != "GET":
+        raise _not_a_read(request)
+    if not (page and url.origin == page.origin) and not (grant.local and grant.covers(url)):
+        raise Refusal("cross_origin_data", "Data is loaded only from the page's own origin.")
+    return "page"
+
+
+def _not_a_read(request: PageRequest) -> Refusal:
+    return Refusal("not_a_read", f"{request.method} is never sent; only GET is.")
+
+
+def outgoing_headers(request: PageRequest, page: Url | None, user_agent: str) -> dict[str, str]:
+    """Built afresh, so that no cookie, token or other header of the page's making leaves."""
+    headers = {
+        "user-agent": user_agent,
+        "accept": request.headers.get("accept", "*/*"),
+        "accept-language": "en-US,en;q=0.9",
+    }
+    if page and request.kind != "document":
+        # Font and image hosts serve only the sites they know, and CORS answers name the asker.
+        headers["referer"] = f"{page.origin}/"
+        if "origin" in request.headers:
+            headers["origin"] = page.origin
+    if request.method == "POST":
+        headers["content-type"] = request.headers.get("content-type", "application/json")
+    return headers
+
+
+def shown_headers(response: Response, kind: str) -> list[tuple[str, str]]:
+    """CORS and the site's own policy stay, or its fonts and modules would fail."""
+    headers = [(name, value) for name, value in response.headers if name not in _DROPPED_HEADERS]
+    return [*headers, ("content-security-policy", ADDED_POLICY)] if kind == "document" else headers
+
+
+def require_page(response: Response) -> None:
+    is_download = response.header("content-disposition").lower().startswith("attachment")
+    if is_download or not (response.is_html or response.mime == "text/plain"):
+        raise Refusal(
+            "not_a_page",
+            f"{response.url.origin}{response.url.path} is a download "
+            f"({response.mime or 'of no stated type'}), not a page; give the page that "
+            f"links to it.",
+        )
