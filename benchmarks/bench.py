@@ -1,0 +1,81 @@
+"""What benchmarks share: a throwaway Evident, loopback servers, and the real sites."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = ROOT / "benchmarks" / ".cache"
+SITES = ROOT.parent / "shared" / "sites" / "sites.json"
+Json = dict[str, Any]
+
+
+class Evident:
+    """The real command, offline, with a data folder of its own."""
+
+    def __init__(self, home: str) -> None:
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_")}
+        self.environment = {**inherited, "EVIDENT_HOME": home, "EVIDENT_OFFLINE": "true"}
+
+    def __call__(self, *arguments: str) -> Json:
+        command = [sys.executable, "-P", "-m", "daemon.cli", *arguments, "--json"]
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        result: Json = json.loads(done.stdout)
+        return result
+
+    def scan(self, *arguments: str) -> Json:
+        """The full record of a scan with default budgets."""
+        result = self("scan", *arguments)
+        if "run_id" not in result:
+            raise SystemExit(result["detail"])
+        return self("inspect", result["run_id"], "--full")
+
+
+@contextmanager
+def fresh_evident() -> Iterator[Evident]:
+    with tempfile.TemporaryDirectory() as home:
+        evident = Evident(home)
+        try:
+            yield evident
+        finally:
+            evident("daemon", "stop")
+
+
+class _Files(SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        pass  # a browser that moves on resets its connections
+
+
+@contextmanager
+def serving(folder: Path) -> Iterator[str]:
+    with _Server(("127.0.0.1", 0), partial(_Files, directory=str(folder))) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def fetch_site(sites: Path, name: str) -> Path:
+    """From npm or Debian, by the script that comes with the list. Kept for the next run."""
+    script = sites.with_name("prepare.py")
+    command = [sys.executable, str(script), str(CACHE / "sites"), name, "--list", str(sites)]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return CACHE / "sites" / name

@@ -1,0 +1,119 @@
+"""Driving the real daemon: over its socket as a front end does, or by the real command."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from daemon import home
+from daemon.client import Client
+from daemon.protocol import Call, Greeting
+
+COMMAND = [sys.executable, "-P", "-m", "daemon.cli"]
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value
+
+
+class Evident:
+    """Offline, unless its daemon was given a scripted network."""
+
+    def __init__(self, folder: Path, *, offline=True):
+        self.home = folder
+        self.offline = offline
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_")}
+        self.environment = {**inherited, "EVIDENT_HOME": str(folder), "EVIDENT_OFFLINE": "true"}
+        self._daemon = None
+
+    def start(self, environment=(), **options):
+        """With options for `server.run`, which no setting reaches."""
+        code = f"import pathlib, daemon.server as s; s.run(pathlib.Path({str(self.home)!r}), **{options!r})"
+        self._daemon = subprocess.Popen(
+            [sys.executable, "-P", "-c", code], env={**self.environment, **dict(environment)}
+        )
+        eventually(Client(self.home).is_running)
+        return self._daemon
+
+    def stop(self):
+        client = Client(self.home)
+        if client.is_running():
+            client.call(Greeting(operator=True), Call(tool="stop"))
+            client.wait_until_stopped()
+        if self._daemon:
+            self._daemon.wait()
+
+    def call(self, tool, arguments=(), settings=(), *, wait=None, **greeting):
+        # A daemon started afresh would have the real network.
+        assert self.offline or self._daemon.poll() is None
+        greeting = {"operator": True, "result_limit": None, **greeting}
+        settings = {"offline": self.offline, **dict(settings)}
+        return Client(self.home).call(
+            Greeting(settings=settings, **greeting), Call(tool=tool, arguments=dict(arguments), wait=wait)
+        )
+
+    def record(self, result):
+        assert "run_id" in result, result
+        return self.call("record", {"run_id": result["run_id"]})
+
+    def scan(self, url, objective=None, settings=(), variables=(), **arguments):
+        arguments = {"url": url, "objective": objective, **arguments}
+        return self.record(self.call("evident_scan", arguments, settings, variables=dict(variables)))
+
+    def browse(self, url, *steps, expect=(), settings=(), **plan):
+        opening = {"action": "open", "url": url, "assertions": [sees(text) for text in expect]}
+        plan = {"mode": "browser", "objective": "Look", "steps": [opening, *steps], **plan}
+        return self.record(self.call("evident_browse", {"plan": plan}, settings))
+
+    def look(self, url, **options):
+        """The one step of a run that only opens `url`."""
+        record = self.browse(url, **options)
+        assert record["state"] == "complete", record.get("detail")
+        return record["steps"][0]
+
+    def cli(self, *arguments, environment=(), cwd=None):
+        return subprocess.run(
+            [*COMMAND, *arguments],
+            env={**self.environment, **dict(environment)},
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+
+    def json(self, *arguments, **options):
+        return json.loads(self.cli(*arguments, "--json", **options).stdout)
+
+    @property
+    def socket(self):
+        return home.socket_path(self.home)
+
+
+def sees(text):
+    return {"kind": "visible_text", "expected": text}
+
+
+def follow(href, *texts):
+    return {"action": "follow_href", "href": href, "assertions": [sees(text) for text in texts]}
+
+
+def use(step, text):
+    """The step that activates the control which `step` lists under this text."""
+    [control] = [c for c in step["controls"] if c["text"] == text]
+    active = {"kind": "control_active", "expected": True}
+    return {"action": "activate_control", "control": control, "assertions": [active]}
+
+
+def texts(step):
+    return [element["text"] for element in step["elements"]]
+
+
+def outcomes(step):
+    return [assertion["outcome"] for assertion in step["assertions"]]
