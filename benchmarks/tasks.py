@@ -41,16 +41,24 @@ def main() -> None:
             with serving(fetch_site(options.sites, site["name"])) as origin:
                 for task in site["tasks"]:
                     began = time.monotonic()
-                    record = evident.scan(f"{origin}/{task['start']}", "--objective", task["question"])
+                    record = evident.scan(
+                        f"{origin}/{task['start']}", "--objective", task["question"]
+                    )
                     scores.append(found := score(record, task))
-                    seen = "pictured" if found.pictured else "captured" if found.captured else "missed"
+                    seen = (
+                        "pictured" if found.pictured else "captured" if found.captured else "missed"
+                    )
                     print(
                         f"{site['name']:16} {seen:9} match {found.rank or '-'}  {record['state']:9}"
                         f"{time.monotonic() - began:5.1f} s  {task['question']}",
                         flush=True,
                     )
-    print(f"Captured and pictured: {sum(s.captured and s.pictured for s in scores)} of {len(scores)}")
-    print(f"Among the top three matches: {sum(s.rank in (1, 2, 3) for s in scores)} of {len(scores)}")
+    print(
+        f"Captured and pictured: {sum(s.captured and s.pictured for s in scores)} of {len(scores)}"
+    )
+    print(
+        f"Among the top three matches: {sum(s.rank in (1, 2, 3) for s in scores)} of {len(scores)}"
+    )
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from evidence.survey import Source
 from evidence.text import fold
 
 RELEVANT = 0.3
+_WORTH_A_LOOK = 0.12
+_BY_ITS_SURROUNDINGS = 0.8
 _LONGEST_ROUTE = 3
 _LANDMARK_ORDER = {"navigation": 0, "header": 0, "main": 1, "aside": 1, "footer": 2}
 _SITEMAP_DEPTH = 2
@@ -28,6 +30,7 @@ class Place:
     beside_the_point: bool = False
     links: dict[str, str] = field(default_factory=dict)  # page key to href
     passages: Passages | None = None
+    beside: dict[int, list["Place"]] = field(default_factory=dict)  # linked from each passage
     scouted: bool = False
     visited: bool = False
     ruled_out: bool = False
@@ -44,6 +47,7 @@ class _Offer(NamedTuple):
     href: str
     text: str
     rank: int
+    block: int | None = None  # where it stands in its page's passages
 
 
 class Itinerary:
@@ -62,8 +66,17 @@ class Itinerary:
         if not step.altered:
             place.url = step.url
             place.passages = Passages.of_elements(self._objective, step.elements, step.title)
+            place.beside = {}
         links = (link for link in step.links if not link.download)
-        self._offer(place, [_Offer(k.href, k.text, _LANDMARK_ORDER[k.landmark]) for k in links])
+        self._offer(
+            place,
+            [
+                _Offer(
+                    k.href, k.text, _LANDMARK_ORDER[k.landmark], None if step.altered else k.element
+                )
+                for k in links
+            ],
+        )
 
     def scouted(self, source: Source) -> None:
         place = self._arrive(source.requested_url, source.url)
@@ -74,7 +87,9 @@ class Itinerary:
         place.ruled_out = source.status < 400 and not source.readable
         place.beside_the_point |= source.status >= 400
         place.passages = Passages.of_source(self._objective, source)
-        offers = [_Offer(k.href, k.text, 0 if k.in_navigation else 1) for k in source.links]
+        offers = [
+            _Offer(k.href, k.text, 0 if k.in_navigation else 1, k.block) for k in source.links
+        ]
         self._offer(place, offers)
 
     def listed(self, urls: Iterable[str]) -> None:
@@ -151,6 +166,8 @@ class Itinerary:
             # A link to the page's top is the plainer way in.
             if key not in links or (not url.fragment and "#" in links[key]):
                 links[key] = offer.href
+            if holder and offer.block is not None and offer.rank:
+                holder.beside.setdefault(offer.block, []).append(place)
             places.append(place)
             labels.append(label)
         if holder:
@@ -164,10 +181,16 @@ class Itinerary:
         self._stale = False
         read = [(p, p.passages) for p in dict.fromkeys(self._places.values()) if p.passages]
         weights = term_weights(self._objective, [passages for _, passages in read])
-        for place, passages in read:
-            place.score = max(passages.scores(weights).values(), default=0)
         for place in self._places.values():
             place.lead = 0
+        for place, passages in read:
+            scores = passages.scores(weights)
+            # A list of links only points at answers.
+            place.score = max((s for i, s in scores.items() if not passages.is_link(i)), default=0)
+            for index, score in scores.items():
+                described = place.beside.get(index - 1, []) if passages.is_link(index - 1) else []
+                for near in (linked := place.beside.get(index, []) + described):
+                    near.lead = max(near.lead, _BY_ITS_SURROUNDINGS * score / len(linked))
         for places, labels in self._leads:
             for index, score in labels.scores(weights).items():
                 places[index].lead = max(places[index].lead, score)
@@ -179,7 +202,7 @@ class Itinerary:
 
     def _visiting_order(self, place: Place) -> tuple[float, bool, tuple[int, int, int]]:
         relevance = _relevance(place)
-        return -relevance if relevance >= RELEVANT else 0, place.beside_the_point, place.order
+        return -relevance if relevance >= _WORTH_A_LOOK else 0, place.beside_the_point, place.order
 
 
 def _relevance(place: Place) -> float:

@@ -34,12 +34,16 @@ STOP_WORDS = _set(
     """
 )
 
+# Words that questions are built with, and that say little of what they are about.
+LIGHT_WORDS = _set("use using show work offer include includes provide handle available possible")
+
 # Words that a buyer and a site may choose between. Each is matched as the start of a word.
 _PRICE = """
     cost price pricing fee charge cheap expensive afford kost preis gebuhr prix cout tarif precio
     cuesta coste prezz costa preco custa prijs цен стои тариф قیمت هزینه سعر 가격 요금 비용 料金
     価格 値段 いくら 价格 费用 價格 少钱
 """
+_PLAN = "plan tier package edition subscription"
 KIN: tuple[frozenset[str], ...] = tuple(
     map(
         _set,
@@ -50,7 +54,7 @@ KIN: tuple[frozenset[str], ...] = tuple(
             "refund money-back reimburs return erstattung rembours reembolso 返金 退款 환불",
             "cancel terminat kundig resili annul 解約 取消 해지",
             "ship deliver postage versand liefer livraison envio 配送 배송 ارسال",
-            "plan tier package edition subscription",
+            _PLAN,
             "trial test demo evaluat",
             "review testimonial comment rating feedback opinion",
             "install setup download",
@@ -63,7 +67,8 @@ KIN: tuple[frozenset[str], ...] = tuple(
         ),
     )
 )
-PRICE_WORDS = KIN[0]
+PRICE_WORDS = _set(_PRICE)
+PLAN_WORDS = _set(_PLAN)
 
 # What a question asks for, and what an answer to it looks like.
 _DURATION = r"\d[\d.,]* ?-?(?:business |working )?(?:sec|min|hour|day|week|month|year)|daily|weekly"

@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from evidence.pages import web_url
@@ -21,7 +22,7 @@ _BLOCKS = (
 )
 _NAVIGATION = "nav a, header a, [role=navigation] a, [role=menu] a"
 # Control characters, which no reader's text holds.
-_BREAK, _HEADING = "\x01", "\x02"
+_BREAK, _HEADING, _LINK = "\x01", "\x02", "\x03"
 _DECLARED_SHADOW = re.compile(
     r"<template\b[^>]*\bshadowroot[^>]*>|</template>|<template\b", re.IGNORECASE
 )
@@ -71,17 +72,31 @@ def source_text(html: str) -> tuple[str, str]:
 
 def outline(html: str, url: str) -> Outline:
     tree = _parse(html)
-    links = _links(tree, url)
+    anchors = tree.css("body a[href]:not([download])")[:MAX_LINKS]
+    links = _links(tree, anchors, url)
+    for node in anchors:
+        node.insert_before(_LINK)
     for node in tree.css("td,th,br"):
         node.insert_after(" ")
     for selector, opener in ((_BLOCKS, _BREAK), ("h1,h2,h3,h4,h5,h6", _BREAK + _HEADING)):
         for node in tree.css(selector):
             node.insert_before(opener)
             node.insert_after(_BREAK)
-    pieces = (" ".join(piece.split()) for piece in (tree.body or tree).text().split(_BREAK))
-    blocks = [piece for piece in pieces if piece.strip(_HEADING + " ")][:MAX_BLOCKS]
-    headings = tuple(index for index, block in enumerate(blocks) if block[0] == _HEADING)
-    return Outline(_title(tree), tuple(b.lstrip(_HEADING + " ") for b in blocks), headings, links)
+    blocks: list[str] = []
+    headings: list[int] = []
+    block_of_link: list[int] = []
+    for piece in (tree.body or tree).text().split(_BREAK):
+        block_of_link += [len(blocks)] * piece.count(_LINK)
+        if text := " ".join(piece.replace(_LINK, "").replace(_HEADING, "").split()):
+            headings += [len(blocks)] * piece.startswith(_HEADING)
+            blocks.append(text)
+    placed = zip(links, block_of_link, strict=False)
+    return Outline(
+        _title(tree),
+        tuple(blocks[:MAX_BLOCKS]),
+        tuple(headings),
+        tuple(replace(link, block=block) for link, block in placed if link),
+    )
 
 
 def _parse(html: str) -> LexborHTMLParser:
@@ -108,15 +123,15 @@ def _title(tree: LexborHTMLParser) -> str:
     return " ".join(title.text().split()) if title else ""
 
 
-def _links(tree: LexborHTMLParser, url: str) -> tuple[SourceLink, ...]:
+def _links(tree: LexborHTMLParser, anchors: list[LexborNode], url: str) -> list[SourceLink | None]:
     declared = tree.css_first("base[href]")
     base = web_url(declared.attrs["href"] or "", url) if declared else None
     navigation = {node.mem_id for node in tree.css(_NAVIGATION)}
-    return tuple(
-        SourceLink(target.href, _link_text(node), node.mem_id in navigation)
-        for node in tree.css("a[href]:not([download])")[:MAX_LINKS]
-        if (target := web_url(node.attrs["href"] or "", base.href if base else url))
-    )
+    targets = (web_url(node.attrs["href"] or "", base.href if base else url) for node in anchors)
+    return [
+        target and SourceLink(target.href, _link_text(node), node.mem_id in navigation)
+        for node, target in zip(anchors, targets, strict=True)
+    ]
 
 
 def _link_text(node: LexborNode) -> str:

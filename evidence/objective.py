@@ -13,6 +13,7 @@ from typing import NamedTuple
 import snowballstemmer
 
 from evidence import lexicon
+from evidence.quantities import prices
 from evidence.text import fold, words
 
 _MOST_TERMS = 24
@@ -22,6 +23,7 @@ _HANGUL = re.compile("[\uac00-\ud7af]")
 _INFLECTIONS = ("", "s", "es", "d", "ed", "ing", "en", "e")
 _IN_A_COMPOUND = 0.5
 _AS_KIN = 0.7
+_LIGHT = 0.3
 _STEMMERS = dict(
     pair.split(":")
     for pair in [
@@ -60,7 +62,7 @@ class Term(NamedTuple):
     stem: str
     spaced: bool  # whether its script marks where words start
     kin: frozenset[str]
-    share: float = 1.0  # a word cut into pairs of letters is still one word
+    share: float = 1.0  # less for a light word, or for one pair of a word's letters
 
     def found_in(self, text: str) -> Iterator[tuple[int, float]]:
         """Offsets in folded text, each with how fully it stands for this term."""
@@ -79,8 +81,12 @@ class Objective:
         self.shape = next((a for asks, a in lexicon.ANSWER_SHAPES if asks.search(folded)), None)
         self.asks_price = self.shape is lexicon.ANSWER_SHAPES[0][1]
 
-    def is_price_term(self, term: Term) -> bool:
-        return self.asks_price and bool(term.kin & lexicon.PRICE_WORDS)
+    def is_implied(self, term: Term, answer: str) -> bool:
+        """An amount says "cost" without the word, and a recurring one says "plan" too."""
+        if not self.asks_price:
+            return False
+        is_plan = term.kin == lexicon.PLAN_WORDS and any(price.period for price in prices(answer))
+        return is_plan or term.kin == lexicon.PRICE_WORDS
 
 
 @lru_cache(maxsize=64)
@@ -101,7 +107,8 @@ def _stems(text: str, language: str) -> Iterator[Term]:
             yield Term(word[:2], False, _kin(word))
         else:
             stem = _stem(word, language)
-            yield Term(stem if len(stem) >= 3 else word, True, _kin(word))
+            share = _LIGHT if word in lexicon.LIGHT_WORDS else 1
+            yield Term(stem if len(stem) >= 3 else word, True, _kin(word), share)
 
 
 def _pairs(run: str) -> Iterator[Term]:

@@ -82,12 +82,17 @@ def is_route(fragment: str) -> bool:
     return bool(_ROUTE.match(fragment)) and fragment not in ("#/", "#!", "#!/")
 
 
+def _route(url: Url) -> str:
+    """A route may have a plain fragment of its own: `#/docs#install`."""
+    return "#" + url.fragment.split("#")[1] if is_route(url.fragment) else ""
+
+
 @lru_cache(maxsize=8192)
 def page_key(href: str) -> str:
     """Equal for URLs that a visitor would call the same page."""
     url = parse(href).without_tracking()
     path = _INDEX_FILE.sub("/", url.path).rstrip("/")
-    route = url.fragment.rstrip("/") if is_route(url.fragment) else ""
+    route = _route(url).rstrip("/")
     return f"{site_of(url)}{path}{url.query}{route}"
 
 
@@ -99,4 +104,4 @@ def site_of(url: Url) -> str:
 def short_name(href: str) -> str:
     """A page as a person would name it within its site."""
     url = parse(href)
-    return unquote(url.path + url.query + (url.fragment if is_route(url.fragment) else ""))
+    return unquote(url.path + url.query + _route(url))

@@ -16,17 +16,20 @@ from evidence.step import Control, Element
 from evidence.survey import Source
 from evidence.text import fold
 
-WEAKEST_MATCH = 0.25
+WEAKEST_MATCH = 0.2
 
 _FROM_CELL_HEAD = 0.9
 _FROM_HEADING = 0.8
-_FROM_LABEL = (0.85, 0.75, 0.6)  # a short line or a question, by how far back it is
+_FROM_QUESTION = (1.0, 0.8, 0.6)  # by how far back it is
+_FROM_LABEL = (0.85, 0.75, 0.6)
 _FROM_PROSE = (0.6, 0.45, 0.3)
 _FROM_TITLE = 0.3
 _LABEL_LENGTH = 60
 _SECTION_REACH = 12
 _WITHOUT_SHAPE = 0.6
+_A_QUESTION = 0.5
 _TOGETHER = 0.15
+_UNANSWERED = 2.0
 _STANDING = {"link": 0.45, "heading": 0.7, "control": 0.6, "field": 0.4}
 
 
@@ -96,6 +99,9 @@ class Passages:
         ranked = sorted(scores, key=lambda index: -scores[index])[:most]
         return [index for index in ranked if scores[index] >= WEAKEST_MATCH]
 
+    def is_link(self, index: int) -> bool:
+        return 0 <= index < len(self._blocks) and self._blocks[index].role == "link"
+
     def frequency(self, term: int) -> tuple[int, int]:
         return len(self._hits[term]), len(self._blocks)
 
@@ -104,27 +110,25 @@ class Passages:
         found = set(self._places)
         for index in self._places if self._flows else ():
             is_heading = self._blocks[index].role == "heading"
-            for after in range(index + 1, index + (_SECTION_REACH if is_heading else 4)):
-                follows_prompt = after == index + 1 and (is_heading or self._asks(index))
-                if after < len(self._blocks) and (follows_prompt or self._has_shape(after)):
-                    found.add(after)
+            following = self._neighbours(index, 1, _SECTION_REACH if is_heading else 3)
+            found.update(following[: is_heading or self._asks(index)])
+            found.update(filter(self._has_shape, following))
         return found
 
     def _covered(self, index: int) -> tuple[list[float], float]:
         lenders = [(index, 1.0), *(self._context(index) if self._flows else ())]
         has_shape = self._has_shape(index)
         credits = [
-            1.0
-            if has_shape and self._objective.is_price_term(term)
-            else max(_FROM_TITLE * titled, *(share * hits.get(at, 0) for at, share in lenders))
-            for term, hits, titled in zip(
-                self._objective.terms, self._hits, self._in_title, strict=True
-            )
+            max(_FROM_TITLE * titled, *(share * hits.get(at, 0) for at, share in lenders))
+            for hits, titled in zip(self._hits, self._in_title, strict=True)
         ]
+        for number, term in enumerate(self._objective.terms if has_shape else ()):
+            if self._objective.is_implied(term, self._folded[index]):
+                credits[number] = 1.0
         standing = 1 + _TOGETHER * self._togetherness(index)
         if self._flows:
             block = self._blocks[index]
-            standing *= min(_STANDING.get(block.role, 1), 0.7 if self._asks(index) else 1)
+            standing *= min(_STANDING.get(block.role, 1), _A_QUESTION if self._asks(index) else 1)
             standing *= 1 if block.is_content else 0.5
             standing *= _WITHOUT_SHAPE if self._objective.shape and not has_shape else 1
         # A long block holds many words by chance.
@@ -138,15 +142,22 @@ class Passages:
             return context
         if heading >= 0:
             context.append((heading, _FROM_HEADING if index - heading <= _SECTION_REACH else 0.5))
-        for back, at in enumerate(range(index - 1, max(heading - 1, index - 4, -1), -1)):
+        for back, at in enumerate(at for at in self._neighbours(index, -1, 3) if at >= heading):
             block = self._blocks[at]
             if block.role == "link" or not block.is_content:
                 continue
-            is_label = len(block.text) <= _LABEL_LENGTH or self._asks(at)
+            if self._asks(at):  # what follows a question is its answer, unless it is the next one
+                return context if self._asks(index) else [*context, (at, _FROM_QUESTION[back])]
+            is_label = len(block.text) <= _LABEL_LENGTH
             context.append((at, (_FROM_LABEL if is_label else _FROM_PROSE)[back]))
-            if self._asks(at):
-                break
         return context
+
+    def _neighbours(self, index: int, way: int, most: int) -> list[int]:
+        """Nearest first, passing over blocks that are only an ornament, such as an
+        accordion's +."""
+        near = range(index + way, index + way * (2 * most + 1), way)
+        inside = (at for at in near if 0 <= at < len(self._blocks))
+        return [at for at in inside if any(map(str.isalnum, self._folded[at]))][:most]
 
     def _togetherness(self, index: int) -> float:
         """How many of the question's neighbouring terms are neighbours here too, as a share."""
@@ -173,10 +184,9 @@ def term_weights(objective: Objective, pages: Sequence[Passages]) -> list[float]
     for number, term in enumerate(objective.terms):
         counts = [page.frequency(number) for page in pages]
         holding, total = sum(c[0] for c in counts), sum(c[1] for c in counts)
+        rarity = math.log(2 + total / (holding + 1))
         # A word that the site never uses is not the rarest of all, only unanswered.
-        weights.append(
-            term.share * math.log(2 + total / (holding + 1 if holding else 1 + total / 20))
-        )
+        weights.append(term.share * (rarity if holding else _UNANSWERED))
     return [weight / sum(weights) for weight in weights]
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from evidence.finding import CHECKS, Check, CheckOutcome, Citation, Finding, Match, Priority, Review
 from evidence.matches import find_matches
 from evidence.pages import page_key
-from evidence.rules import agreement, crawlers, labels, links, placeholders, structured
+from evidence.rules import agreement, billing, crawlers, labels, links, placeholders, structured
 from evidence.rules.site import Site, named
 from evidence.step import Step
 from evidence.survey import Survey
@@ -17,6 +17,7 @@ Pointer = TypeVar("Pointer", Citation, Match)
 
 RULES: tuple[Callable[[Site], Iterable[Finding]], ...] = (
     agreement.conflicting_amounts,
+    billing.idle_billing_choice,
     links.broken_links,
     structured.declared_price,
     placeholders.placeholder_copy,
@@ -54,6 +55,7 @@ REACH: dict[Check, Reach] = {
     "answers_in_context": Reach("passages that are missing from the page source", True),
     "information_agreement": Reach("one subject given two prices or quantities", True),
     "offer_clarity": Reach("placeholder copy", False),
+    "terms_at_decision": Reach("a choice of billing that changes no price", False),
     "next_step": Reach("broken links", False),
 }
 

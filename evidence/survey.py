@@ -12,6 +12,7 @@ class SourceLink(Struct, frozen=True):
     href: str
     text: str
     in_navigation: bool = False
+    block: int | None = None
 
 
 class Source(Struct, frozen=True, kw_only=True):

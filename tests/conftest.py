@@ -11,7 +11,11 @@ from tests.support.web import Site
 
 pytest.register_assert_rewrite("tests.support.pixels")
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -65,7 +69,9 @@ def internet(_scripted_internet):
 def online(tmp_path_factory, _scripted_internet):
     """A daemon whose DNS and dialling are scripted, with `offline` off."""
     scripted = Evident(tmp_path_factory.mktemp("online"), offline=False)
-    scripted.start({VARIABLE: str(_scripted_internet.folder)}, network="tests.support.internet:scripted")
+    scripted.start(
+        {VARIABLE: str(_scripted_internet.folder)}, network="tests.support.internet:scripted"
+    )
     yield scripted
     scripted.stop()
 

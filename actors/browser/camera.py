@@ -18,6 +18,9 @@ from evidence.step import Box, Image
 
 MAX_IMAGE_BYTES = 2_000_000
 _BAND = 6000  # taller bands of dense text pass MAX_IMAGE_BYTES at a quality worth having
+# For each band Chromium paints the whole document, which takes seconds beyond this height.
+_TALLEST_IN_BANDS = 20_000
+_START_OF_A_GIANT = 3000
 _OVERLAP = 160
 _TALLEST_PNG = 3200
 _JPEG_QUALITIES = (85, 65, 45)
@@ -52,6 +55,8 @@ class Camera:
 
     async def page(self, held: probe.Held, height: int, *, in_bands: bool) -> float:
         """From the top, for as far as `height` and the step's allowance go. Returns how far."""
+        if held.height > _TALLEST_IN_BANDS:
+            height, in_bands = min(height, _START_OF_A_GIANT), False
         end = min(held.height, height)
         top, whole = 0.0, held.height <= min(height, _BAND)
         while True:

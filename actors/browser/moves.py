@@ -100,13 +100,11 @@ async def use_control(tab: Tab, control: ControlIdentity, mode: NetworkMode) -> 
     await _press(tab, await _aim_control(tab, control))
     now = await visible_text(tab)
     after = (await tab.ask("aimedState", probe.Aim, control.selector)).active
-    if aim.active is None and after is None and now != earlier:
-        closed_it = _only_hides(earlier, now)
-        if closed_it:  # it was open, and had no way to say so
-            await _press(tab, await tab.ask("aimAgain", probe.Aim))
+    if now != earlier:
         await tab.tell("rememberAimedIsOpen")
-        if closed_it:
-            return Used(True, True, False, earlier)
+    if aim.active is None and after is None and _only_hides(earlier, now):
+        await _press(tab, await tab.ask("aimAgain", probe.Aim))  # it had no way to say it was open
+        return Used(True, True, False, earlier)
     return Used(aim.active, after, True, earlier, now != earlier)
 
 
@@ -146,11 +144,8 @@ def _shut_network_for(kind: ControlKind, tab: Tab, mode: NetworkMode) -> None:
 
 def _only_hides(earlier: list[str], now: list[str]) -> bool:
     """A label that flips ("Show less" to "Show more", − to +) is not new text."""
-    gone, new = (sum(map(len, set(a) - set(b))) for a, b in ((earlier, now), (now, earlier)))
-    return gone > 0 and (
-        new == 0
-        or (len(now) < len(earlier) and len(set(now) - set(earlier)) == 1 and gone > 2 * new)
-    )
+    gone, new = set(earlier) - set(now), set(now) - set(earlier)
+    return len(now) < len(earlier) and len(new) <= 1 and len("".join(gone)) > 2 * len("".join(new))
 
 
 def _missed(what: str, name: str, aim: probe.Aim) -> Problem:

@@ -11,7 +11,9 @@ from actors.browser import probe
 from actors.browser.tab import PageMoved, Tab
 
 SETTLE_SECONDS = 12
-_RESTLESS_SECONDS = 2.0
+# Seconds, before a page is taken to be one that never rests. A counter that runs up to its figure
+# must be waited for, while mere movement is held still for the picture anyway.
+_PATIENCE = {"rewriting": 2.0, "moving": 0.6}
 _MOST_HURRIES = 12
 SCROLLED_HEIGHT = 20_000
 _MOST_GROWTH = 6
@@ -30,14 +32,10 @@ async def settle(tab: Tab) -> None:
         began = anyio.current_time()
         with suppress(PageMoved):
             calm = await tab.ask("watchForCalm", str)
-            if calm == "changing":
+            if calm in _PATIENCE:
                 changing += anyio.current_time() - began
-                tab.restless |= changing > _RESTLESS_SECONDS
-            if (
-                tab.loading.is_busy
-                or calm == "loading"
-                or (calm == "changing" and not tab.restless)
-            ):
+                tab.restless |= changing > _PATIENCE[calm]
+            if tab.loading.is_busy or calm == "loading" or (calm in _PATIENCE and not tab.restless):
                 continue
             hurries += 1
             if hurries > _MOST_HURRIES or not await tab.ask("hurry", bool):

@@ -9,8 +9,7 @@ from PIL import Image as Pillow
 
 from evidence.step import Box, Image
 
-_CROP_WIDTH = 860
-_CROP_HEIGHT = 300
+_CROP_HEIGHT = 340
 _MARGIN = 48
 _THUMBNAIL = (420, 262)
 _QUALITY = 82
@@ -35,10 +34,10 @@ class Album:
         self._open: dict[str, Pillow.Image] = {}
 
     def exhibit(self, image: Image, box: Box) -> Exhibit:
-        left, right = _around(box.x, box.right, _CROP_WIDTH, image.width)
+        """The page's whole width, so that a price keeps its row and its column."""
         top, bottom = _around(box.y, min(box.bottom, box.y + 900), _CROP_HEIGHT, image.height)
-        crop = self._pixels(image).crop((left, top, right, bottom))
-        return Exhibit(_embedded(crop), Box(box.x - left, box.y - top, box.width, box.height))
+        crop = self._pixels(image).crop((0, top, image.width, bottom))
+        return Exhibit(_embedded(crop), Box(box.x, box.y - top, box.width, box.height))
 
     def thumbnail(self, image: Image) -> Embedded:
         height = min(image.height, max(image.width * _THUMBNAIL[1] // _THUMBNAIL[0], 480))

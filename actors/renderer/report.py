@@ -95,7 +95,7 @@ def _evidence(pointer: Citation | Match, step: Step, album: Album | None) -> Evi
     )
     return Evidence(
         step=pointer.step,
-        page="/robots.txt" if source == "robots.txt" else short_name(step.url),
+        page="/robots.txt" if source == "robots.txt" else _page_name(step.url),
         quote=pointer.quote,
         source=_SOURCES.get(source, ""),
         is_code=source in ("json_ld", "robots.txt"),
@@ -109,4 +109,5 @@ def _site_name(url: str) -> str:
 
 
 def _page_name(url: str) -> str:
-    return short_name(url) if web_url(url) else url
+    name = short_name(url) if web_url(url) else url
+    return "Home page" if name == "/" else name

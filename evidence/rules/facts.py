@@ -203,9 +203,9 @@ def _own_subject(state: State) -> str:
 def _section(context: _Context) -> str:
     """Where one page repeats a sentence under several headings, each is about its own heading."""
     elements = context.state.step.elements
-    shape = re.sub(r"[\d.,]+", "", elements[context.element].text)
+    shape = re.sub(r"[\d.,]+|s\b", "", elements[context.element].text)
     alike = sum(
-        len(e.text) < 2 * len(shape) + 20 and re.sub(r"[\d.,]+", "", e.text) == shape
+        len(e.text) < 2 * len(shape) + 20 and re.sub(r"[\d.,]+|s\b", "", e.text) == shape
         for e in elements
     )
     return f"{context.state.key} {context.element}" if alike > 1 and not context.card else ""

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from evidence.finding import Finding
+from evidence.finding import Citation, Finding
 from evidence.lexicon import STOP_WORDS
 from evidence.pages import is_route, page_key, web_url
 from evidence.quantities import prices
@@ -84,7 +84,7 @@ def misleading_title(site: Site) -> Iterator[Finding]:
             continue
         said = [e.text for _, e in page.content() if e.role != "link"]
         inbound = [k.text for p in site.pages for k in p.step.links if _leads_to(k.href, page)]
-        context = fold(" ".join([*said, page.name, *inbound]))
+        context = fold(" ".join([*said, page.step.url, *inbound]))
         if all(word.isascii() and word[:4] not in context for word in own):
             heading = page.step.elements[page.heading].text
             yield Finding(
@@ -112,7 +112,7 @@ def missing_description(site: Site) -> Iterator[Finding]:
             change=f'Add a <meta name="description"> to {named(pages)}: one or two sentences on '
             "what a buyer will find there.",
             acceptance="Each of these pages declares a description that is true of it alone.",
-            citations=some(c for page in pages for c in page.cite_itself()),
+            citations=some(c for page in pages for c in _cite_title(page)),
         )
 
 
@@ -204,6 +204,10 @@ def _shared(pages: list[State], label: Callable[[State], str]) -> Iterator[tuple
         if label(page) and not is_part:
             groups[label(page)].setdefault(page.step.text, page)
     return ((shared, list(group.values())) for shared, group in groups.items() if len(group) > 1)
+
+
+def _cite_title(page: State) -> list[Citation]:
+    return [page.cite_head(page.step.title)] if page.step.title else page.cite_itself()
 
 
 def _has_stock_title(page: State) -> bool:

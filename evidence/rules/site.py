@@ -1,5 +1,6 @@
 """A run's evidence, arranged for rules to read and to cite."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +32,7 @@ class State:
 
     @property
     def name(self) -> str:
-        return short_name(self.step.url)
+        return "the home page" if (name := short_name(self.step.url)) == "/" else name
 
     @property
     def is_whole(self) -> bool:
@@ -104,7 +105,7 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 def subject(states: Sequence[State], singular: str, plural: str) -> str:
     """ "/pricing has" or "3 pages have"."""
     return (
-        f"{states[0].name} {singular}"
+        f"{re.sub('^the', 'The', states[0].name)} {singular}"
         if len(states) == 1
         else f"{count(len(states), 'page')} {plural}"
     )

@@ -24,4 +24,7 @@ def assert_lands(step, text=TARGET):
     assert mask.size == (image["width"], image["height"])
     edges = (box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"])
     assert mask.crop(edges).histogram()[255] > 0.25 * box["width"] * box["height"]
-    assert all(abs(a - b) <= 4 for a, b in zip(mask.getbbox(), edges, strict=True)), (mask.getbbox(), edges)
+    assert all(abs(a - b) <= 4 for a, b in zip(mask.getbbox(), edges, strict=True)), (
+        mask.getbbox(),
+        edges,
+    )

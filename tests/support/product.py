@@ -55,7 +55,8 @@ class Evident:
         greeting = {"operator": True, "result_limit": None, **greeting}
         settings = {"offline": self.offline, **dict(settings)}
         return Client(self.home).call(
-            Greeting(settings=settings, **greeting), Call(tool=tool, arguments=dict(arguments), wait=wait)
+            Greeting(settings=settings, **greeting),
+            Call(tool=tool, arguments=dict(arguments), wait=wait),
         )
 
     def record(self, result):
@@ -64,7 +65,9 @@ class Evident:
 
     def scan(self, url, objective=None, settings=(), variables=(), **arguments):
         arguments = {"url": url, "objective": objective, **arguments}
-        return self.record(self.call("evident_scan", arguments, settings, variables=dict(variables)))
+        return self.record(
+            self.call("evident_scan", arguments, settings, variables=dict(variables))
+        )
 
     def browse(self, url, *steps, expect=(), settings=(), **plan):
         opening = {"action": "open", "url": url, "assertions": [sees(text) for text in expect]}

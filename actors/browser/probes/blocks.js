@@ -3,6 +3,7 @@
 import { fieldText, isField } from "./fields.js";
 import { CELL, iconOf, mayBeIcon, relate } from "./marks.js";
 import { ownLandmark, within } from "./names.js";
+import { blendsIn } from "./paper.js";
 import { gapBetween, onOneLine, unite } from "./rects.js";
 import { drawnText, seenRuns } from "./runs.js";
 import { isFolded } from "./sight.js";
@@ -32,6 +33,7 @@ class BlockReader {
   #open = null;
   #space = false;
   #apart = false;
+  #backgrounds = {};
   #sight;
   #until = performance.now() + READING_MS;
 
@@ -71,6 +73,7 @@ class BlockReader {
       else if (place.role === "code" && !node.data.trim()) this.#keepLayout(node.data);
       else if (!isFolded(node, element, view)) {
         for (const run of seenRuns(node, view)) {
+          if (blendsIn(element, view, run.bounds, this.#backgrounds)) continue;
           if (isFigure) run.text = withDrawnText(element, run.text);
           this.#add(run, view, place);
         }

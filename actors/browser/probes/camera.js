@@ -2,6 +2,7 @@
 
 import { maskFields } from "./fields.js";
 import { finishAnimations, mainScroller, moveTo, nextFrame, pageOf, tellClock } from "./motion.js";
+import { isPainted } from "./paper.js";
 import { area, centre, hasSize, intersect, screenRect, unite } from "./rects.js";
 import { restyle, undoAll } from "./restyle.js";
 import { isInked, Sight, textRects } from "./sight.js";
@@ -156,10 +157,4 @@ function isCovered(subject, overlap, bar) {
     ),
   );
   return over.some((at) => encloses(bar, at) && isPainted(at));
-}
-
-function isPainted(element) {
-  const { backgroundColor, backgroundImage, backdropFilter } = getComputedStyle(element);
-  const clear = backgroundColor.endsWith(", 0)") && backgroundImage === "none";
-  return !clear || backdropFilter !== "none" || /^(?:img|svg|video)$/.test(element.localName);
 }

@@ -46,10 +46,12 @@ export function controlsOf(element, sight) {
   const panel = panelOf(element, kind);
   const isOpen = panel ? sight.sees(panel) : null;
   // A link to a visible section only scrolls, unless a script is wired to it.
-  if (kind === "anchor" && isOpen && !element.matches("[data-toggle], [data-bs-toggle]")) return [];
+  const isWired = opened.has(element) || element.matches("[data-toggle], [data-bs-toggle]");
+  if (kind === "anchor" && isOpen && !isWired) return [];
   const text = labelOf(element);
   if (!text && kind === "anchor") return [];
-  const base = { element, handles, kind, panel, landmark: landmarkOf(element) };
+  // Tabs often sit in a `nav`, and what counts is where their panels are.
+  const base = { element, handles, kind, panel, landmark: landmarkOf(panel ?? element) };
   const barred = whyBarred(element, kind, text);
   if (kind === "select") return text || barred ? optionsOf(element, base, text, barred) : [];
   const behind = panel ?? hiddenNeighbour(element, sight);

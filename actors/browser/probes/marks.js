@@ -46,7 +46,9 @@ export function relate(blocks, icons) {
   const firstIn = new Map();
   blocks.forEach((block, index) => {
     if (!block.cell) return;
-    for (const holder of [block.cell, nearest(block.cell, ROW)]) {
+    // A row is headed by its first words, not by its number.
+    const row = /\p{L}/u.test(block.text) ? [nearest(block.cell, ROW)] : [];
+    for (const holder of [block.cell, ...row]) {
       if (!firstIn.has(holder)) firstIn.set(holder, index);
     }
   });

@@ -33,8 +33,10 @@ export function finishAnimations(roots) {
 export async function watchForCalm() {
   const roots = allRoots();
   let changed = false;
-  const observer = new MutationObserver(() => {
+  let rewritten = false;
+  const observer = new MutationObserver((records) => {
     changed = true;
+    rewritten ||= records.some((record) => record.type !== "attributes");
   });
   const everything = { subtree: true, childList: true, characterData: true, attributes: true };
   for (const root of roots) observer.observe(root, everything);
@@ -49,7 +51,8 @@ export async function watchForCalm() {
   }
   observer.disconnect();
   if (document.readyState === "loading") return "loading";
-  return quiet === QUIET_FRAMES ? "calm" : "changing";
+  if (quiet === QUIET_FRAMES) return "calm";
+  return rewritten ? "rewriting" : "moving";
 }
 
 // The document, unless it stands still and one large box inside it scrolls instead.
@@ -92,10 +95,19 @@ export async function scrollThrough({ from, limit }) {
     top += window * 0.9;
     moveTo(scroller, top);
     await nextFrame();
-    finishAnimations(roots);
-    keepShown(faded);
+    // The page hears of a scroll only after its frame, and often waits a moment more.
+    for (let turn = 0; turn < 3 && [...faded].some(isOnScreen); turn++) {
+      if (turn) tellClock("hurry");
+      await nextFrame();
+      finishAnimations(roots);
+      keepShown(faded);
+    }
   }
   return scroller.scrollTop;
+}
+
+function isOnScreen(element) {
+  return area(intersect(element.getBoundingClientRect(), screenRect())) > 0;
 }
 
 // Returns the elements that are faded out, in case scrolling fades them in.
@@ -111,7 +123,7 @@ function drawEverything(roots) {
       restyle(element, { "scroll-snap-type": "none" });
     const isOut =
       style.opacity === "0" || (style.visibility === "hidden" && !faded.has(parentOf(element)));
-    if (isOut && style.position !== "fixed") faded.add(element);
+    if (isOut && style.position !== "fixed" && element.textContent.trim()) faded.add(element);
   }
   return faded;
 }

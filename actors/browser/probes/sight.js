@@ -1,5 +1,6 @@
 // What a visitor can see of an element, given everything around it that hides or clips.
 
+import { paperOf } from "./paper.js";
 import { area, hasSize, intersect, PLANE } from "./rects.js";
 import { childrenOf, parentOf } from "./tree.js";
 
@@ -66,8 +67,9 @@ export class Sight {
     };
     // Placing a box beyond the edge is how pages hide it, even if that makes them scroll.
     const absolute = { ...clip, left: -scrollX, right: innerWidth - scrollX };
+    const paper = styles[0].colorScheme.includes("dark") ? null : "rgb(255, 255, 255)";
     const fixed = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-    return { clip, absolute, fixed, edges: absolute, opacity: 1, struck: false, pinned: null };
+    return { clip, absolute, fixed, edges: absolute, opacity: 1, struck: false, paper };
   }
 
   #narrow(outer, element) {
@@ -79,7 +81,7 @@ export class Sight {
     if (view.opacity < FAINTEST || /opacity\(0\)/.test(style.filter)) return null;
     view.struck ||= style.textDecorationLine.includes("line-through");
     view.inkedByBackground ||= style.backgroundClip.includes("text");
-    if (position === "fixed" || position === "sticky") view.pinned = element;
+    view.paper = paperOf(style, outer.paper);
     view.own = outer[position] ?? outer.clip;
     if (position === "absolute" && !outer.inScroller) view.own = intersect(view.own, outer.edges);
 

@@ -11,7 +11,9 @@ SHOW = "panel.hidden = !panel.hidden"
 
 
 def flips(attribute):
-    return f'''{attribute}="false" onclick="{SHOW}; this.setAttribute('{attribute}', !panel.hidden)"'''
+    return (
+        f'''{attribute}="false" onclick="{SHOW}; this.setAttribute('{attribute}', !panel.hidden)"'''
+    )
 
 
 CONTROLS = {
@@ -32,7 +34,9 @@ def run(evident, site, *steps, **plan):
     """Strings among `steps` name controls of the first page."""
     first = evident.look(site.url(), **plan)
     site.seen.clear()
-    return evident.browse(site.url(), *(use(first, s) if isinstance(s, str) else s for s in steps), **plan)
+    return evident.browse(
+        site.url(), *(use(first, s) if isinstance(s, str) else s for s in steps), **plan
+    )
 
 
 @pytest.mark.parametrize("kind", CONTROLS)
@@ -53,7 +57,9 @@ def test_each_kind_opens_once_and_records_what_it_showed(evident, serve, kind):
 
 
 def test_a_control_in_a_shadow_root_is_clicked_and_tapped(evident, serve):
-    site = serve(page(f'<div><template shadowrootmode="open">{CONTROLS["details"]}</template></div>'))
+    site = serve(
+        page(f'<div><template shadowrootmode="open">{CONTROLS["details"]}</template></div>')
+    )
     for mobile in (False, True):
         assert_lands(run(evident, site, "Support", mobile=mobile)["steps"][1])
 
@@ -110,7 +116,8 @@ BARRED = [
     "<form><label><input type=radio name=p>Annual</label></form>",
     "<button>In den Warenkorb</button>",
     "<button>カートに入れる</button>",
-    '<div class="cookie-banner">We use cookies <label><input type=checkbox>Statistics</label></div>',
+    '<div class="cookie-banner">We use cookies <label><input type=checkbox>'
+    "Statistics</label></div>",
 ]
 ALLOWED = ["Can I pay by invoice?", "Pay annually", "Annual (save 20%)", "Show more"]
 
@@ -133,11 +140,21 @@ def test_nothing_a_plain_control_sets_in_motion_ever_reaches_the_network(evident
     flush = "if (localStorage.queued || sessionStorage.queued || name) fetch('/flushed')"
     site = serve(
         {
-            "/": page(f"<button onclick=go()>Support</button>{PANEL}<a href=/next>Next</a><script>{script}</script>"),
+            "/": page(
+                f"<button onclick=go()>Support</button>{PANEL}<a href=/next>Next</a><script>"
+                f"{script}</script>"
+            ),
             "/next": page(f"<p>Arrived</p><script>{flush}; fetch('/own-data')</script>"),
         }
     )
-    record = run(evident, site, "Support", {"action": "scroll", "offset": 0}, follow("/next", "Arrived"), network="data")
+    record = run(
+        evident,
+        site,
+        "Support",
+        {"action": "scroll", "offset": 0},
+        follow("/next", "Arrived"),
+        network="data",
+    )
     assert site.paths == ["/", "/next", "/own-data"]
     assert TARGET in record["steps"][1]["text"]
     assert outcomes(record["steps"][3]) == [True]
@@ -151,12 +168,20 @@ def test_a_declared_control_may_load_data_only_in_the_scans_mode(evident, serve,
     body = f'<details ontoggle="{fetches}"><summary>Support</summary><div id=panel></div></details>'
     site = serve({"/": page(body), "/answer": Reply(MARKED)})
     step = run(evident, site, "Support", network=network)["steps"][1]
-    assert (TARGET in step["text"], "/pic" in site.paths, bool(step["degraded"])) == (loads, loads, not loads)
+    assert (TARGET in step["text"], "/pic" in site.paths, bool(step["degraded"])) == (
+        loads,
+        loads,
+        not loads,
+    )
 
 
 def test_the_inventory_is_capped_and_keeps_the_control_that_matters(evident, serve):
-    faqs = "".join(f"<details><summary>Question {n}</summary>Nothing here</details>" for n in range(120))
-    step = evident.look(serve(page(faqs + CONTROLS["details"])).url(), objective="Phone support cost")
+    faqs = "".join(
+        f"<details><summary>Question {n}</summary>Nothing here</details>" for n in range(120)
+    )
+    step = evident.look(
+        serve(page(faqs + CONTROLS["details"])).url(), objective="Phone support cost"
+    )
     assert len(step["controls"]) == 80
     assert step["controls"][-1]["text"] == "Support"
     assert step["notes"] == ["The inventory leaves out 41 controls."]

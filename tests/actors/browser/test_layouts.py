@@ -40,7 +40,8 @@ LAYOUTS = {
     "wide table": f'<div style="overflow-x:auto"><table><tr><td><div style="width:2400px">Plan</div><td style="white-space:nowrap">{MARKED}</table></div>',
     "80,000 px tall": filler(79_000) + P + filler(900),
     "content-visibility": "".join(
-        f'<section style="content-visibility:auto;contain-intrinsic-size:auto 300px">{inner}</section>'
+        f'<section style="content-visibility:auto;contain-intrinsic-size:auto 300px">'
+        f"{inner}</section>"
         for inner in (*[filler(900)] * 5, P, filler(500))
     ),
     "moves after load": f"<div id=ad></div>{P}<script>setTimeout(() => ad.style.height = '300px', 900)</script>",
@@ -60,7 +61,12 @@ LAYOUTS = {
         window.getComputedStyle = JSON.stringify = Array.prototype.map = document.querySelectorAll = () => {{ throw 1 }};
         window.Promise = window.Map = window.requestAnimationFrame = null</script>""",
 }
-ON_A_PHONE = ["below the fold", "inner scroller", "sticky header and a 100vh hero", "80,000 px tall"]
+ON_A_PHONE = [
+    "below the fold",
+    "inner scroller",
+    "sticky header and a 100vh hero",
+    "80,000 px tall",
+]
 
 
 def routes(body):
@@ -89,11 +95,19 @@ def test_the_box_lands_where_a_phone_scales_a_desktop_page_down(evident, serve):
 
 def test_capture_works_under_a_strict_policy_and_the_policy_stays_on(evident, serve):
     markup = page(
-        f"<p><span class=m>{TARGET}</span></p><input value=typed><script>document.write('Ran')</script>",
+        f"<p><span class=m>{TARGET}</span></p><input value=typed><script>"
+        f"document.write('Ran')</script>",
         head="<link rel=stylesheet href=/s.css>",
     )
-    policy = {"Content-Security-Policy": "default-src 'none'; style-src 'self'; require-trusted-types-for 'script'"}
-    site = serve({"/": Reply(markup, headers=policy), "/s.css": Reply(".m{background:#f0f}", type="text/css")})
+    policy = {
+        "Content-Security-Policy": "default-src 'none'; style-src 'self'; require-trusted-types-for 'script'"
+    }
+    site = serve(
+        {
+            "/": Reply(markup, headers=policy),
+            "/s.css": Reply(".m{background:#f0f}", type="text/css"),
+        }
+    )
     step = evident.look(site.url())
     assert_lands(step)
     assert (texts(step), step["masked_fields"]) == ([TARGET], 1)
@@ -103,13 +117,20 @@ def test_capture_works_under_a_strict_policy_and_the_policy_stays_on(evident, se
     ("path", "text", "encoding", "declaration"),
     [
         ("/", "電話サポートは月額4200円です", "shift_jis", '<meta charset="Shift_JIS">'),
-        ("/", "전화 지원은 월 4만원입니다", "euc-kr", '<meta http-equiv="Content-Type" content="text/html; charset=EUC-KR">'),
+        (
+            "/",
+            "전화 지원은 월 4만원입니다",
+            "euc-kr",
+            '<meta http-equiv="Content-Type" content="text/html; charset=EUC-KR">',
+        ),
         ("/", "Café – “support” costs €42", "windows-1252", '<meta charset="iso-8859-1">'),
         ("/", "پشتیبانی تلفنی ماهانه ۴۲ دلار است", "utf-8-sig", '<html dir="rtl">'),
         ("/", "Téléphone : 42 € par mois", "utf-16", ""),
     ],
 )
-def test_encodings_read_alike_in_the_browser_and_over_http(evident, serve, path, text, encoding, declaration):
+def test_encodings_read_alike_in_the_browser_and_over_http(
+    evident, serve, path, text, encoding, declaration
+):
     markup = f'<!doctype html>{declaration}<p><span style="background:#f0f;font:20px sans-serif">{text}</span>'
     site = serve({path: Reply(markup.encode(encoding), type="text/html")})
     assert_lands(evident.look(site.url()), text)
@@ -138,9 +159,12 @@ def test_an_apps_fixed_shell_is_not_taken_for_an_overlay(evident, serve):
 
 @pytest.mark.parametrize("mobile", [False, True])
 @pytest.mark.parametrize("position", ["sticky", "fixed"])
-def test_a_pinned_header_is_shown_once_and_a_hero_at_its_true_size(evident, serve, position, mobile):
+def test_a_pinned_header_is_shown_once_and_a_hero_at_its_true_size(
+    evident, serve, position, mobile
+):
     body = (
-        f'<style>body{{margin:0}}</style><header style="position:{position};top:0;right:0;width:50%;height:60px;background:#0f0"></header>'
+        f"<style>body{{margin:0}}</style><header "
+        f'style="position:{position};top:0;right:0;width:50%;height:60px;background:#0f0"></header>'
         f'<div style="height:100vh;width:40%;background:#00f"></div>{filler(3000)}'
     )
     step = evident.look(serve(page(body)).url(), mobile=mobile)
@@ -154,7 +178,9 @@ def test_a_pinned_header_is_shown_once_and_a_hero_at_its_true_size(evident, serv
 
 def test_scrolling_that_never_ends_is_bounded_and_declared(evident, serve):
     more = "onscroll = () => scrollY + 1200 > document.body.offsetHeight && document.body.insertAdjacentHTML('beforeend', '<p style=height:900px>More</p>')"
-    step = evident.look(serve(page(f"{P}{filler(1000)}<script>{more}</script>")).url(), expect=["The end"])
+    step = evident.look(
+        serve(page(f"{P}{filler(1000)}<script>{more}</script>")).url(), expect=["The end"]
+    )
     assert_lands(step)
     assert step["text_truncated"]
     assert step["scroll_top"] == 0

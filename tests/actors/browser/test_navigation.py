@@ -19,7 +19,7 @@ WAYS = {
     "shadow root": '<div><template shadowrootmode="open"><a href="/next"><slot></slot></a></template>Next</div>',
     "display: contents": '<a href="/next" style="display:contents"><p>Next</p></a>',
     "hover menu": f"<style>li ul{{display:none}}li:hover>ul{{display:block}}</style><nav><ul><li><a href=/p>Products</a><ul><li><span>More</span><ul><li>{LINK}</ul></ul></ul></nav>",
-    "click menu": f"<nav><button aria-expanded=false aria-controls=m onclick=\"{TOGGLE}\">Products</button><div id=m hidden>{LINK}</div></nav>",
+    "click menu": f'<nav><button aria-expanded=false aria-controls=m onclick="{TOGGLE}">Products</button><div id=m hidden>{LINK}</div></nav>',
     "plain menu": f'<nav><button onclick="{TOGGLE}">Products</button><div id=m hidden>{LINK}</div></nav>',
     "menu drawn on opening": f"<nav><button aria-expanded=false onclick='m.innerHTML = `{LINK}`'>Products</button><div id=m></div></nav>",
     "closed details": f"<details><summary>More</summary>{LINK}</details>",
@@ -47,7 +47,9 @@ def test_a_phones_menu_is_opened_by_touch(evident, serve):
 def test_the_click_is_a_real_one(evident, serve):
     site = serve(
         {
-            "/": page('<a id=go href="/next" onclick="sessionStorage.real = event.isTrusted">Next</a>'),
+            "/": page(
+                '<a id=go href="/next" onclick="sessionStorage.real = event.isTrusted">Next</a>'
+            ),
             "/next": page("<script>document.write('Real: ' + sessionStorage.real)</script>"),
         }
     )
@@ -70,12 +72,16 @@ def test_the_click_is_a_real_one(evident, serve):
         ("#acts", "policy_stop", "link_not_followed"),
     ],
 )
-def test_a_link_that_cannot_be_followed_ends_the_run_and_keeps_earlier_steps(evident, serve, selector, state, code):
+def test_a_link_that_cannot_be_followed_ends_the_run_and_keeps_earlier_steps(
+    evident, serve, selector, state, code
+):
     body = """<p>Links</p><a id=unseen href=/next hidden>a</a> <a id=dead href=/next onclick="return false">b</a>
     <a id=file href=/next download>c</a> <a id=attachment href=/zip>d</a> <a id=mail href="mailto:a@b.test">e</a>
     <a id=away href="https://elsewhere.example/">f</a> <a id=acts href="/next?add=1">g</a>"""
     site = serve({"/": page(body), "/next": NEXT, "/zip": Reply(b"PK", type="application/zip")})
-    record = evident.browse(site.url(), {"action": "follow_link", "selector": selector}, follow("/next"))
+    record = evident.browse(
+        site.url(), {"action": "follow_link", "selector": selector}, follow("/next")
+    )
     assert (record["state"], record["code"]) == (state, code)
     assert [bool(step["images"]) for step in record["steps"]] == [True, False]
     assert not any(path.startswith("/next") for path in site.paths)
@@ -92,9 +98,20 @@ def test_every_kind_of_redirect_is_followed_and_recorded(evident, serve):
         }
     )
     step = evident.look(site.url())
-    assert (step["requested_url"], step["url"], step["text"]) == (site.url(), site.url("/next"), "Arrived")
-    hops = [(hop["to"].removeprefix(site.origin), hop["by"], hop["status"]) for hop in step["redirects"]]
-    assert hops == [("/a", "http", 301), ("/b", "http", 307), ("/c", "page", None), ("/next", "page", None)]
+    assert (step["requested_url"], step["url"], step["text"]) == (
+        site.url(),
+        site.url("/next"),
+        "Arrived",
+    )
+    hops = [
+        (hop["to"].removeprefix(site.origin), hop["by"], hop["status"]) for hop in step["redirects"]
+    ]
+    assert hops == [
+        ("/a", "http", 301),
+        ("/b", "http", 307),
+        ("/c", "page", None),
+        ("/next", "page", None),
+    ]
 
 
 @pytest.mark.parametrize("loop", [redirect("/"), page("<script>location.reload()</script>")])
@@ -119,7 +136,7 @@ def test_a_redirect_out_of_the_grant_is_refused(evident, serve, by):
 
 APP = page(
     """<a href="/pricing" onclick="history.pushState(0, '', href); draw(); return false">Pricing</a>
-    <a href="#/faq">FAQ</a> <a href="#top">Top</a> <a href="/?page_id=7">Seven</a><h1 id=top></h1>
+    <a href="/#/faq">FAQ</a> <a href="#top">Top</a> <a href="/?page_id=7">Seven</a><h1 id=top></h1>
     <script>(onhashchange = draw = () => document.querySelector('h1').textContent =
     'At ' + location.href.slice(location.origin.length).replace('#top', ''))()</script>"""
 )
@@ -135,8 +152,14 @@ def test_routes_are_pages_and_a_plain_fragment_is_not(evident, serve):
 
 def test_return_to_goes_only_where_the_run_has_been(evident, serve):
     site = serve({"/": page(LINK), "/next": NEXT, "/new": NEXT})
-    back = {"action": "return_to", "url": site.url(), "assertions": [{"kind": "url_equals", "expected": site.url()}]}
-    record = evident.browse(site.url(), follow("/next"), back, {"action": "return_to", "url": site.url("/new")})
+    back = {
+        "action": "return_to",
+        "url": site.url(),
+        "assertions": [{"kind": "url_equals", "expected": site.url()}],
+    }
+    record = evident.browse(
+        site.url(), follow("/next"), back, {"action": "return_to", "url": site.url("/new")}
+    )
     assert outcomes(record["steps"][2]) == [True]
     assert (record["code"], len(record["steps"])) == ("not_visited", 3)
 
@@ -144,7 +167,10 @@ def test_return_to_goes_only_where_the_run_has_been(evident, serve):
 @pytest.mark.parametrize(
     ("reply", "state"),
     [
-        (Reply(page("<h1>Just a moment...</h1><p>Verify you are human</p>", "Just a moment...")), "blocked"),
+        (
+            Reply(page("<h1>Just a moment...</h1><p>Verify you are human</p>", "Just a moment...")),
+            "blocked",
+        ),
         (Reply(page("<h1>Lorem ipsum dolor</h1>", ""), 403), "blocked"),
         (Reply("", 429, type=None), "blocked"),
         (Reply(page("<h1>Lorem ipsum dolor</h1>", ""), 500), "error"),
@@ -174,9 +200,14 @@ def test_a_busy_loop_ends_its_step_and_the_scan_goes_on(evident, serve):
 def test_a_page_that_polls_or_streams_forever_is_still_read(evident, serve):
     script = "new EventSource('/stream'); fetch('/stream'); (function poll() { fetch('/poll'); setTimeout(poll, 100) })()"
     stream = Reply("data: 1\n\n", type="text/event-stream", hangs=True)
-    site = serve({"/": page(f"<p>Ready</p><script>{script}</script>"), "/stream": stream, "/poll": "ok"})
+    site = serve(
+        {"/": page(f"<p>Ready</p><script>{script}</script>"), "/stream": stream, "/poll": "ok"}
+    )
     assert evident.look(site.url(), network="data")["text"] == "Ready"
 
 
 def test_the_page_believes_it_is_online(evident, serve):
-    assert evident.look(serve(page("<script>document.write(navigator.onLine)</script>")).url())["text"] == "true"
+    assert (
+        evident.look(serve(page("<script>document.write(navigator.onLine)</script>")).url())["text"]
+        == "true"
+    )

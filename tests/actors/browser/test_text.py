@@ -41,7 +41,7 @@ SHOWN = {
     "hidden from screen readers only": '<p aria-hidden="true">{}</p>',
     "open details": "<details open><summary></summary>{}</details>",
     "white on a picture": '<div style="position:relative;background:#fff"><svg width=400 height=60><rect width=400 height=60 /></svg><p style="position:absolute;top:0;color:#fff">{}</p></div>',
-    "svg": '<svg height=30><text y=20>{}</text></svg>',
+    "svg": "<svg height=30><text y=20>{}</text></svg>",
 }
 
 
@@ -67,7 +67,9 @@ PRICES = {
 
 
 def test_a_price_split_over_elements_is_one_element(evident, serve):
-    apart = '<div style="display:flex;justify-content:space-between"><div>$1</div><div>$2</div></div>'
+    apart = (
+        '<div style="display:flex;justify-content:space-between"><div>$1</div><div>$2</div></div>'
+    )
     step = evident.look(serve(page("".join(PRICES.values()) + apart)).url())
     assert texts(step) == [*PRICES, "$1", "$2"]
 
@@ -77,7 +79,7 @@ def test_strikes_and_icons_are_kept_as_marks(evident, serve):
     body = f"""<p><s>$39</s> $29<sup>99</sup></p>
     <table><tr><th>Feature<th>Free<th>Pro<th>Team
     <tr><td>Single sign-on<td><svg {icon} aria-label="Not included"></svg><td><i class="fa fa-check" {icon}></i><td>✓</table>
-    <ul><li><img {icon} alt="Included" src="data:,"> Backups</ul>"""
+    <ul><li><img {icon} alt="Included" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"> Backups</ul>"""
     elements = {e["text"]: e for e in evident.look(serve(page(body)).url())["elements"]}
 
     def marks(text):
@@ -86,7 +88,10 @@ def test_strikes_and_icons_are_kept_as_marks(evident, serve):
     assert marks("$39 $2999") == [("struck", "$39", ""), ("raised", "99", "")]
     assert marks("Single sign-on") == [("icon", "Not included", "Free"), ("icon", "tick", "Pro")]
     assert marks("Backups") == [("icon", "Included", "")]
-    assert [list(elements)[index] for index in elements["✓"]["headers"]] == ["Single sign-on", "Team"]
+    assert [list(elements)[index] for index in elements["✓"]["headers"]] == [
+        "Single sign-on",
+        "Team",
+    ]
 
 
 def test_a_quote_typed_as_it_is_seen_is_found_and_the_page_keeps_its_own_spelling(evident, serve):
@@ -132,7 +137,10 @@ def test_a_step_keeps_the_head_json_ld_and_links(evident, serve):
         "social": {"og:title": "Shared"},
         "json_ld": ['{"@type": "Product"}'],
     }
-    assert [(k["href"].removeprefix(site.origin), k["text"], k["visible"], k["landmark"]) for k in step["links"]] == [
+    assert [
+        (k["href"].removeprefix(site.origin), k["text"], k["visible"], k["landmark"])
+        for k in step["links"]
+    ] == [
         ("/docs/start", "Start", True, "navigation"),
         ("/hidden", "Tucked away", False, "navigation"),
         ("/logo", "Acme", True, "main"),
@@ -151,5 +159,7 @@ def test_identity_survives_harmless_edits_and_tells_cards_apart(evident, serve):
 
 @pytest.mark.parametrize("text", ["\\ud800 half a pair", "\\u0000 a null"])
 def test_text_that_json_cannot_hold_does_not_lose_the_page(evident, serve, text):
-    step = evident.look(serve(page(f"<p id=p></p><script>p.textContent = document.title = '{text}'</script>")).url())
+    step = evident.look(
+        serve(page(f"<p id=p></p><script>p.textContent = document.title = '{text}'</script>")).url()
+    )
     assert step["text"].endswith(text[7:])

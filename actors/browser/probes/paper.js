@@ -1,0 +1,36 @@
+// Text in the very colour of what is behind it.
+
+import { hasSize, intersect } from "./rects.js";
+import { encloses, everywhere, lineage } from "./tree.js";
+
+const MEDIA = /^(?:img|svg|video|canvas|iframe|picture)$/;
+
+export function isPainted(element) {
+  const { backgroundColor, backgroundImage, backdropFilter } = getComputedStyle(element);
+  const clear = backgroundColor.endsWith(", 0)") && backgroundImage === "none";
+  return !clear || backdropFilter !== "none" || MEDIA.test(element.localName);
+}
+
+// The plain colour behind an element's text, or null if that is not one plain colour.
+export function paperOf(style, outerPaper) {
+  if (style.backgroundImage !== "none" || style.mixBlendMode !== "normal") return null;
+  if (style.backgroundColor.endsWith(", 0)")) return outerPaper;
+  return style.backgroundColor;
+}
+
+// White on white is usually white on a picture that lies elsewhere in the tree, so any doubt
+// counts as visible. Few nodes get past the first line.
+export function blendsIn(element, view, bounds, known) {
+  if (view.paper !== view.style.webkitTextFillColor || view.style.textShadow !== "none")
+    return false;
+  const decorates = (at) =>
+    ["::before", "::after"].some((pseudo) => getComputedStyle(at, pseudo).content !== "none") ||
+    getComputedStyle(at).boxShadow.includes("inset");
+  if ([...lineage(element)].some(decorates)) return false;
+  known.painted ??= everywhere("body *, :host *")
+    .filter((at) => isPainted(at) || decorates(at))
+    .map((at) => [at, at.getBoundingClientRect()]);
+  return !known.painted.some(
+    ([at, rect]) => hasSize(intersect(rect, bounds)) && !encloses(at, element),
+  );
+}
