@@ -154,13 +154,16 @@ class Actor:
                 work.start_soon(serve, letter)
 
     async def _recover(self, problem: Problem) -> None:
+        """What it was serving has failed with it. What is still in the mailbox waits for the next
+        life, unless that is no likelier to begin."""
         self._last_problem = problem
-        for letter in self._unanswered:
-            letter.answer(problem=problem)
         now = anyio.current_time()
         self._crashes.append(now)
         recent = sum(now - crash < RESTART_WINDOW for crash in self._crashes)
         self.restarts += 1
+        if self.state == "starting" or recent >= MOST_RESTARTS:
+            for letter in self._unanswered:
+                letter.answer(problem=problem)
         if recent < MOST_RESTARTS:
             self.state = "restarting"
             await anyio.sleep(FIRST_BACKOFF * 2 ** (recent - 1))

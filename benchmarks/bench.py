@@ -54,6 +54,10 @@ class _Files(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def end_headers(self) -> None:
+        self.send_header("Access-Control-Allow-Origin", "*")  # so that a folder can be an app's API
+        super().end_headers()
+
     def log_message(self, format: str, *args: object) -> None:
         pass
 

@@ -59,7 +59,7 @@ def literal(host: str) -> IPv4Address | IPv6Address | None:
 def is_loopback(host: str) -> bool:
     if address := literal(host):
         return why_not_public(str(address)) == "a loopback address"
-    return host == "localhost" or host.endswith(".localhost")
+    return f".{host}".removesuffix(".").endswith(".localhost")
 
 
 def why_not_public(address: str) -> str | None:

@@ -25,6 +25,7 @@ _OVERLAP = 160
 _TALLEST_PNG = 3200
 _JPEG_QUALITIES = (85, 65, 45)
 _WHOLE = 0.98
+_MOSTLY = 0.9
 
 
 class Placement(NamedTuple):
@@ -83,19 +84,27 @@ class Camera:
 
     async def _band(self, label: str, top: float, bottom: float) -> None:
         height = math.ceil(bottom - top)
-        frame = await self._tab.ask("frameBand", probe.Frame, {"top": top, "height": height})
-        clip = {"x": 0, "y": top, "width": frame.width, "height": height, "scale": 1}
-        is_tall = bottom > frame.window
         lossless = top == 0 and height <= _TALLEST_PNG
-        await self._shoot(label, frame, lossless, clip=clip, captureBeyondViewport=is_tall)
+        for is_last_try in (False, True):
+            frame = await self._tab.ask("frameBand", probe.Frame, {"top": top, "height": height})
+            clip = {"x": 0, "y": top, "width": frame.width, "height": height, "scale": 1}
+            area = {"clip": clip, "captureBeyondViewport": bottom > frame.window}
+            picture = await self._expose(lossless, area)
+            steady = await self._tab.ask("steadyBoxes", list[probe.Measured])
+            # Taking a tall picture can itself move a page, but only the first time.
+            if is_last_try or len(steady) >= _MOSTLY * frame.subjects:
+                return self._keep(label, frame, picture, steady)
 
     async def _screen(self, label: str, top: float = 0, subject: int | None = None) -> None:
         where = {"top": top, "subject": subject, "again": self._screens > 0 or subject is not None}
         self._screens += 1
-        await self._shoot(label, await self._tab.ask("frameScreen", probe.Frame, where), False)
+        frame = await self._tab.ask("frameScreen", probe.Frame, where)
+        picture = await self._expose(False, {})
+        self._keep(label, frame, picture, await self._tab.ask("steadyBoxes", list[probe.Measured]))
 
-    async def _shoot(self, label: str, frame: probe.Frame, lossless: bool, **area: Any) -> None:
-        picture = await self._expose(lossless, area)
+    def _keep(
+        self, label: str, frame: probe.Frame, picture: bytes | None, steady: list[probe.Measured]
+    ) -> None:
         if picture is None:
             return
         width, height = Pillow.open(io.BytesIO(picture)).size
@@ -103,15 +112,14 @@ class Camera:
         if abs(height - frame.height * scale) > 3:  # not a picture of what we measured
             return
         self._budget.spend("image_bytes", len(picture))
+        number = len(self.images)
         self.images.append(Image("", width, height, label, round(frame.top)))
         self.pictures.append(picture)
-        for measured in await self._tab.ask("steadyBoxes", list[probe.Measured]):
+        for measured in steady:
             earlier = self.placements.get(measured.subject)
             if earlier is None or measured.share > earlier.share + 0.01:
                 box = _in_pixels(measured, scale, width, height)
-                self.placements[measured.subject] = Placement(
-                    len(self.images) - 1, box, measured.share
-                )
+                self.placements[measured.subject] = Placement(number, box, measured.share)
 
     async def _expose(self, lossless: bool, area: dict[str, Any]) -> bytes | None:
         """The best encoding that fits."""

@@ -58,6 +58,9 @@ async def _launch_jailed(chromium: BrowserType, choice: BrowserChoice, scratch: 
             args=jail.command[1:],
             ignore_default_args=True,
             chromium_sandbox=True,
+            # Our own flags make it headless. Told so, Playwright would swap the default fonts, and
+            # the first tall picture would swap them back and move everything.
+            headless=False,
             env={**jail.environment},
             timeout=_START_MS,
         )

@@ -88,6 +88,7 @@ class Held(Extent):
 
 
 class Frame(Struct):
+    subjects: int  # how many are in it
     window: float
     top: float
     width: float

@@ -172,7 +172,9 @@ class Explorer:
             return
         judged = await self._flight.actors.renderer.ask(Judge(self._flight.run()))
         for number, index in unpictured(judged, steps)[:_MOST_RETAKES]:
-            cited = steps[number]
+            cited, element = steps[number], steps[number].elements[index]
+            if self._here and any(e.box and e.text == element.text for e in self._here.elements):
+                continue  # the last retake caught this one too
             if (
                 cited.altered
                 or self._budget.left("steps") < 2
@@ -181,7 +183,6 @@ class Explorer:
                 continue
             is_there = self._here and not self._here.altered and self._here.url == cited.url
             if is_there or not (await self._take(ReturnTo(url=cited.url))).fault:
-                element = cited.elements[index]
                 shown = (Assertion(kind="visible_text", expected=element.text[:200]),)
                 offset = max(0, element.top - 200)
                 await self._take(

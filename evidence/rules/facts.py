@@ -180,7 +180,7 @@ def _plans_named(sentence: str, names: Sequence[str]) -> list[str]:
 
 def _proper_nouns(sentence: str) -> frozenset[str]:
     """A country or a rival named in a sentence makes it about something else."""
-    later = re.findall(r"(?<=\w )[A-Z][A-Za-z]+", sentence)
+    later = re.findall(r"(?<=[\w,;] )[A-Z][A-Za-z]+", sentence)
     is_title_case = len(later) > len(sentence.split()) / 2
     return frozenset() if is_title_case else frozenset(map(fold, later))
 

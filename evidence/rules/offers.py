@@ -14,9 +14,13 @@ _LONGEST_PRICE = 70
 _LOOK_BACK = 4
 _LONGEST_CARD = 25
 _NOT_A_NAME = re.compile(
-    r"\b(?:pric\w+|costs?|plans|total|subtotal|tax|vat|from|only|now|was|sale|popular|recommended"
+    r"\b(?:pric\w+|costs?|plans|total|subtotal|tax|vat|from|start\w* at|just|only|now|was|sale"
+    r"|popular|recommended"
     r"|best value|new|monthly|annual\w*|yearly|billed|per|save|shipping|discount|amount|revenue"
     r"|sales|balance|profit|income|expenses?|budget|earnings|orders?|average|avg)\b"
+)
+_A_SENTENCE = re.compile(
+    r"(?<!\bmo)(?<!\byr)[.!?]$|\b(?:is|are|costs?|over|above|under|of|get|save|includes?)\b"
 )
 _NUMBERING = re.compile(r"^(?:\d+[.)] |the )")
 _KIND = re.compile(r"\s(?:plan|tier|package|edition|subscription)\W*$|\W+$")
@@ -57,10 +61,10 @@ def _priced(elements: Sequence[Element]) -> Iterator[tuple[str, int, int, Quanti
         if len(element.text) > _LONGEST_PRICE or element.role == "code":
             continue
         found = current_prices(element)
-        if len(found) != 1:
+        if len(found) != 1 or _A_SENTENCE.search(fold(element.text)):
             continue
         before = fold(element.text).partition(found[0].shown)[0]
-        if (own := _name(before)) and not re.search(r"\b(?:is|are|at|for|over|of)\b", before):
+        if own := _name(before):
             name, label = own, index
         elif len(words(before)) <= 2 and (at := _label(elements, index, previous)) is not None:
             name, label = _name(elements[at].text), at

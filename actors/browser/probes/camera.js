@@ -79,7 +79,7 @@ function framed(frame, top) {
   shoot.frame = frame;
   shoot.before = measure(frame);
   const size = { width: frame.right - frame.left, height: frame.bottom - frame.top };
-  return { top, window: innerHeight, ...size };
+  return { top, window: innerHeight, subjects: shoot.before.size, ...size };
 }
 
 function bringIntoView(subject) {

@@ -133,7 +133,8 @@ function keepShown(faded) {
   for (const element of faded) {
     const { opacity, visibility, transform, position } = getComputedStyle(element);
     if (Number(opacity) < 0.99 || visibility !== "visible" || position === "fixed") continue;
-    restyle(element, { opacity, visibility, transform });
+    // An animation outranks the inline style that the page will set.
+    element.animate([{ opacity, visibility, transform }], { fill: "forwards" });
     faded.delete(element);
   }
 }

@@ -1,0 +1,1 @@
+"""An optional browser for machines where Chromium's sandbox cannot start: see docs/browsers.md."""

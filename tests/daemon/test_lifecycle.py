@@ -1,0 +1,207 @@
+"""The daemon as a process: starting, leaving, and being interrupted."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import stat
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from daemon.client import Client
+from daemon.protocol import MAX_LINE
+from tests.support.product import COMMAND, Evident, eventually
+from tests.support.web import Reply, page
+
+NO_SCOUT = {"scout_pages": 0}
+
+
+@pytest.fixture
+def stalling(serve):
+    """A site whose second page never arrives."""
+    return serve({"/": page('<h1>First</h1><a href="/slow">Slow</a>'), "/slow": Reply(hangs=True)})
+
+
+def start_stalled_run(evident, site):
+    result = evident.call("evident_scan", {"url": site.url()}, NO_SCOUT, wait=0)
+    assert (result["state"], result["next_tool"]) == ("running", "evident_finish")
+    eventually(lambda: "/slow" in site.paths)
+    return result["run_id"]
+
+
+def actor(evident, name):
+    return next(a for a in evident.call("evident_status")["actors"] if a["name"] == name)
+
+
+def alive(processes):
+    def is_alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return list(filter(is_alive, processes))
+
+
+def test_racing_commands_start_one_private_daemon_with_a_scrubbed_environment(fresh):
+    with ThreadPoolExecutor(4) as pool:
+        statuses = list(
+            pool.map(lambda _: fresh.json("status", environment={"API_KEY": "x"}), range(4))
+        )
+    [pid] = {status["pid"] for status in statuses}
+    assert os.getsid(pid) == pid
+    assert "API_KEY" not in psutil.Process(pid).environ()
+    assert [(a["name"], a["pid"]) for a in statuses[-1]["actors"]] == [
+        ("resolver", pid), ("browser", None), ("browser", None), ("fetcher", pid), ("store", pid), ("renderer", None),
+    ]  # fmt: skip
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (fresh.home, fresh.socket)] == [
+        0o700,
+        0o600,
+    ]
+
+
+def test_a_deep_data_folder_and_a_stale_socket_are_no_obstacle(tmp_path):
+    deep = Evident(tmp_path.joinpath(*["a long folder name"] * 12))
+    with socket.socket(socket.AF_UNIX) as stale:
+        stale.bind(str(deep.socket))
+    assert deep.json("daemon", "start")["state"] == "complete"
+    assert deep.json("daemon", "stop")["pid"]
+    assert not deep.socket.exists()
+
+
+def test_a_users_own_daemon_folder_does_not_run_in_place_of_ours(fresh, tmp_path, serve):
+    for package in ("daemon", "actors"):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "__init__.py").write_text("raise SystemExit('the wrong one')")
+    assert fresh.json("scan", serve(page("Hello")).url(), cwd=tmp_path)["state"] == "complete"
+
+
+def test_it_leaves_when_idle_and_when_its_folder_is_deleted(fresh):
+    assert fresh.start(idle_seconds=1).wait(30) == 0
+    assert not fresh.socket.exists()
+    daemon = fresh.start()
+    shutil.rmtree(fresh.home)
+    assert daemon.wait(30) == 0
+
+
+def test_an_outdated_daemon_finishes_its_runs_then_gives_way(fresh, stalling):
+    run_id = start_stalled_run(fresh, stalling)
+    old = fresh.call("evident_status")["pid"]
+    with socket.socket(socket.AF_UNIX) as newer:
+        newer.connect(str(fresh.socket))
+        newer.sendall(
+            b'{"type":"greeting","build":"newer"}\n{"type":"call","tool":"evident_status"}\n'
+        )
+        assert json.loads(newer.makefile().readline()) == {"type": "outdated", "runs": 1}
+    stalling.closing.set()
+    eventually(lambda: not Client(fresh.home).is_running())
+    assert fresh.call("evident_status")["pid"] != old
+    assert fresh.call("evident_finish", {"run_id": run_id})["state"] == "complete"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [b"not json\n", b'{"type":"call"}\n', b"\xff\n", b"x" * (MAX_LINE + 70_000)],
+    ids=range(4),
+)
+def test_a_malformed_message_is_answered_and_harms_nothing(evident, message):
+    pid = evident.call("evident_status")["pid"]
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(str(evident.socket))
+        with suppress(BrokenPipeError):
+            connection.sendall(message)
+        assert json.loads(connection.makefile().readline())["result"]["code"] == "bad_message"
+    assert evident.call("evident_status")["pid"] == pid
+
+
+def test_a_run_outlives_its_call_shows_in_status_and_blocks_no_other(evident, stalling, serve):
+    run_id = start_stalled_run(evident, stalling)
+    status = evident.call("evident_status")
+    [flight] = status["runs"]
+    assert (flight["run_id"], flight["spent"]["steps"], flight["limits"]["steps"]) == (
+        run_id,
+        1,
+        48,
+    )
+    assert flight["spent"]["image_bytes"] > 0
+    assert status["memory_bytes"] > 50_000_000
+    assert evident.look(serve(page("Meanwhile")).url())["text"] == "Meanwhile"
+    assert (
+        evident.call("evident_delete", {"run_id": run_id, "confirm_delete": True})["code"]
+        == "run_in_flight"
+    )
+    stalling.closing.set()
+    assert evident.call("evident_finish", {"run_id": run_id})["state"] == "complete"
+
+
+def test_ctrl_c_cancels_and_keeps_the_finished_steps(evident, stalling):
+    environment = {**evident.environment, "EVIDENT_SCOUT_PAGES": "0"}
+    with subprocess.Popen(
+        [*COMMAND, "scan", stalling.url(), "--json"], env=environment, stdout=subprocess.PIPE
+    ) as command:
+        eventually(lambda: "/slow" in stalling.paths)
+        command.send_signal(signal.SIGINT)
+        result = json.load(command.stdout)
+    assert (command.returncode, result["state"], len(result["steps"])) == (3, "cancelled", 1)
+    assert "cancelled" in Path(result["report_path"]).read_text()
+    assert "interrupted" in evident.record(result)["request_counts"]
+
+
+def test_killing_the_daemon_takes_its_children_and_leaves_a_partial_report(fresh, stalling):
+    run_id = start_stalled_run(fresh, stalling)
+    daemon = psutil.Process(fresh.call("evident_status")["pid"])
+    children = daemon.children(recursive=True)
+    [profile] = {
+        a.partition("=")[2]
+        for c in alive(children)
+        for a in c.cmdline()
+        if a.startswith("--user-data-dir=") and " " not in a
+    }
+    daemon.kill()
+    eventually(lambda: not alive([daemon, *children]))
+    assert fresh.call("runs")["runs"][0]["state"] == "incomplete"
+    record = fresh.call("record", {"run_id": run_id})
+    assert (record["code"], record["steps"][0]["text"]) == ("interrupted", "First\nSlow")
+    assert "did not finish" in Path(record["report_path"]).read_text()
+    assert not Path(profile).exists()
+
+
+@pytest.mark.parametrize("victim", ["worker", "chromium", "tab"])
+def test_a_dead_browser_ends_its_step_labelled_and_the_next_run_works(
+    fresh, stalling, serve, victim
+):
+    steps = [{"action": "open", "url": stalling.url(path)} for path in ("/", "/slow")]
+    run_id = fresh.call(
+        "evident_browse", {"plan": {"mode": "browser", "objective": "Look", "steps": steps}}, wait=0
+    )["run_id"]
+    eventually(lambda: "/slow" in stalling.paths)
+    worker = psutil.Process(actor(fresh, "browser")["pid"])
+    flag = {"chromium": "--remote-debugging-pipe", "tab": "--type=renderer"}.get(victim)
+    for process in (
+        [c for c in worker.children(recursive=True) if flag in " ".join(c.cmdline())]
+        if flag
+        else [worker]
+    ):
+        process.kill()
+    result = fresh.call("evident_finish", {"run_id": run_id})
+    assert (result["state"], result["steps"][0]["http_status"]) == ("error", 200)
+    assert (
+        result["code"]
+        == {"worker": "actor_died", "chromium": "browser_died", "tab": "page_crashed"}[victim]
+    )
+    assert fresh.look(serve(page("Again")).url())["text"] == "Again"
+    assert actor(fresh, "browser")["restarts"] == (victim == "worker")
+
+
+def test_a_killed_renderer_is_restarted(fresh, serve):
+    site = serve(page("Hello"))
+    fresh.scan(site.url())
+    os.kill(actor(fresh, "renderer")["pid"], signal.SIGKILL)
+    eventually(lambda: actor(fresh, "renderer")["restarts"] == 1)
+    assert fresh.scan(site.url())["state"] == "complete"

@@ -1,0 +1,57 @@
+"""An actor small enough to test the runtime with."""
+
+from contextlib import asynccontextmanager
+
+import anyio
+
+from actors.message import Request
+from actors.process import Child
+from evidence.problem import Refusal
+
+
+class Echo(Request[tuple[bytes, int]], frozen=True):
+    """Answered with its data, and how many requests are being served."""
+
+    data: bytes
+
+
+class Relay(Request[tuple[bytes, int]], frozen=True):
+    data: bytes
+
+
+class Hang(Request[None], frozen=True):
+    pass
+
+
+class Refuse(Request[None], frozen=True):
+    pass
+
+
+class Crash(Request[None], frozen=True):
+    pass
+
+
+@asynccontextmanager
+async def toy(other):
+    serving = []
+
+    async def handle(request):
+        serving.append(request)
+        try:
+            match request:
+                case Echo():
+                    return request.data, len(serving)
+                case Relay():
+                    return await other.ask(Echo(request.data))
+                case Hang():
+                    await anyio.sleep_forever()
+                case Refuse():
+                    raise Refusal("refused", "No.")
+            raise RuntimeError("a bug")
+        finally:
+            serving.pop()
+
+    yield handle
+
+
+CHILD = Child(Echo | Relay | Hang | Refuse | Crash, toy)
