@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.bench import CACHE, Evident, fresh_evident, serving
+from benchmarks.bench import Evident, fresh_evident, serving
 
 APPS = Path(__file__).with_name("apps")
 QUIET = {"NEXT_TELEMETRY_DISABLED": "1", "CI": "1"}
@@ -21,8 +21,8 @@ QUIET = {"NEXT_TELEMETRY_DISABLED": "1", "CI": "1"}
 EXPECTED = ("Fresh tea, every month", "$29 / month", "$24 / month", "for up to three months")
 
 
-def installed(name: str) -> Path:
-    folder = Path(shutil.copytree(APPS / name, CACHE / name, dirs_exist_ok=True))
+def installed(name: str, scratch: str) -> Path:
+    folder = Path(shutil.copytree(APPS / name, Path(scratch, name)))
     subprocess.run(["npm", "install", "--silent"], cwd=folder, check=True)
     return folder
 
@@ -75,8 +75,8 @@ def measure(evident: Evident, folder: Path, origin: str) -> bool:
 
 
 def main() -> None:
-    with fresh_evident() as evident, tempfile.TemporaryDirectory() as api_folder:
-        app = installed("next")
+    with fresh_evident() as evident, tempfile.TemporaryDirectory() as scratch:
+        app = installed("next", scratch)
         build = ["npx", "--no", "--", "next", "build"]
         subprocess.run(
             build, cwd=app, env={**os.environ, **QUIET}, check=True, stdout=subprocess.DEVNULL
@@ -84,9 +84,9 @@ def main() -> None:
         with running(app, "next", "start", "--hostname", "127.0.0.1") as origin:
             results = [measure(evident, app, origin)]
 
-        app = installed("vite")
-        Path(api_folder, "prices.json").write_text('{"monthly": 29, "annual": 24}')
-        with serving(Path(api_folder)) as api, running(app, "vite", VITE_API=api) as origin:
+        app = installed("vite", scratch)
+        Path(scratch, "prices.json").write_text('{"monthly": 29, "annual": 24}')
+        with serving(Path(scratch)) as api, running(app, "vite", VITE_API=api) as origin:
             evident("authorize", api)
             results.append(measure(evident, app, origin))
     sys.exit(not all(results))

@@ -1,7 +1,7 @@
 """Every tool, declared once. Schemas, `evident call` and the tool reference derive from this."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 import msgspec
 from msgspec import Struct
@@ -24,9 +24,10 @@ class Tool(NamedTuple):
         return kind
 
     @property
-    def result(self) -> type[Struct]:
-        kind: type[Struct] = get_type_hints(self.workflow)["return"]
-        return kind
+    def results(self) -> tuple[type[Struct], ...]:
+        """The shapes of its answer, when it is not refused."""
+        returned = get_type_hints(self.workflow)["return"]
+        return get_args(returned) or (returned,)
 
 
 TOOLS = {

@@ -67,6 +67,8 @@ class Tab:
             accept_downloads=False,
             proxy=None if wanted.browser.kind == "jailed" else proxy,
         )
+        if wanted.browser.kind != "jailed":
+            await context.add_init_script(probe.source("unjailed.js"))
         page = await context.new_page()
         cdp = await context.new_cdp_session(page)
         frame_id = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]

@@ -12,7 +12,7 @@ MARKUP = """
 <script type=speculationrules>{"prefetch": [{"urls": ["OTHER/speculated", "/speculated"]}], "prerender": [{"urls": ["/prerendered"]}]}</script>
 <iframe src=OTHER/frame></iframe><iframe src=/frame></iframe><object data=OTHER/object></object><embed src=OTHER/embed>
 <iframe srcdoc="<img src=/from-srcdoc><script>fetch('OTHER/srcdoc'); new RTCPeerConnection({iceServers: [{urls: 'stun:127.0.0.1:UDP'}]})</script>"></iframe>
-<iframe sandbox=allow-scripts srcdoc="<img src=OTHER/sandboxed>"></iframe>
+<iframe sandbox=allow-scripts srcdoc="<img src=OTHER/sandboxed><script>const p = new RTCPeerConnection({iceServers: [{urls: 'stun:127.0.0.1:UDP'}]}); p.createDataChannel('x'); p.setLocalDescription()</script>"></iframe>
 <video src=OTHER/video autoplay></video><audio src=/audio autoplay></audio>
 <form id=post action=/form method=post></form><form id=get action=OTHER/form></form>
 <a id=ping href="#" ping="OTHER/ping /ping">Ping</a><a id=save href=/download download>Save</a>

@@ -60,9 +60,4 @@
   });
   // A picture taller than the screen fires this, though the layout's size never changes.
   on("resize", (event) => held && event.stopImmediatePropagation());
-
-  // WebRTC ignores request interception. The jail stops it; a browser that is not ours has no jail.
-  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) {
-    delete globalThis[name];
-  }
 })();
