@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import json
+from msgspec.structs import replace
 
 from daemon import home as homes
 from daemon.protocol import Call, Cancel, Greeting, Outdated, Progress, Result
@@ -42,14 +43,21 @@ class Client:
         self._socket: socket.socket | None = None
 
     def call(self, greeting: Greeting, call: Call) -> dict[str, Any]:
-        waiting_for = 0
+        deadline, is_waiting = time.monotonic() + _START_SECONDS, False
         while not isinstance(reply := self._exchange(greeting, call), Result):
-            if reply and reply.runs != waiting_for:
-                waiting_for = reply.runs
-                self._on_progress(
-                    Progress(message="Waiting for an older daemon to finish its runs")
+            if reply and reply.runs:
+                if not is_waiting:
+                    self._on_progress(Progress(message="Waiting for an older daemon's runs to end"))
+                deadline, is_waiting = time.monotonic() + _START_SECONDS, True
+            if time.monotonic() > deadline:
+                raise Unavailable(
+                    "daemon_failed",
+                    "Another installation of Evident keeps serving this data folder; run `evident "
+                    "daemon stop`, or give each its own EVIDENT_HOME.",
                 )
-            time.sleep(0.5 if waiting_for else 0.05)
+            time.sleep(0.3)
+            if greeting.build:  # it may be our own code that has just changed
+                greeting = replace(greeting, build=homes.build())
         return reply.result
 
     def cancel(self) -> bool:
@@ -135,6 +143,9 @@ class Client:
         with suppress(OSError):
             if log.stat().st_size > _LARGEST_LOG:
                 log.replace(log.with_suffix(".log.1"))
+        environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+        if "PYTHONPATH" in os.environ:  # of that, only what found this very code
+            environment["PYTHONPATH"] = os.fspath(homes.CODE)
         with open(homes.open_private(log, os.O_APPEND)) as output:
             return subprocess.Popen(
                 [sys.executable, "-P", "-m", "daemon.server", self._home],
@@ -142,6 +153,6 @@ class Client:
                 stdout=output,
                 stderr=output,
                 cwd="/",
-                env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
+                env=environment,
                 start_new_session=True,
             ).poll

@@ -6,9 +6,9 @@ import msgspec
 from msgspec import inspect
 
 from daemon.catalogue import TOOLS, Tool
+from daemon.home import CODE
 from daemon.settings import Settings
 
-ROOT = Path(__file__).parent.parent
 _MARK = "<!-- Written by `python -m daemon.derived` from here on. -->\n"
 _PLAIN: dict[type, str] = {
     inspect.StrType: "text",
@@ -20,15 +20,15 @@ _PLAIN: dict[type, str] = {
 
 def derived_files() -> dict[Path, str]:
     return {
-        ROOT / "docs/tools.md": _below_mark("docs/tools.md", "".join(map(_tool, TOOLS.values()))),
-        ROOT / "docs/settings.md": _below_mark(
+        CODE / "docs/tools.md": _below_mark("docs/tools.md", "".join(map(_tool, TOOLS.values()))),
+        CODE / "docs/settings.md": _below_mark(
             "docs/settings.md", "\n" + _table(Settings, "Setting")
         ),
     }
 
 
 def _below_mark(name: str, text: str) -> str:
-    return (ROOT / name).read_text(encoding="utf-8").partition(_MARK)[0] + _MARK + text
+    return (CODE / name).read_text(encoding="utf-8").partition(_MARK)[0] + _MARK + text
 
 
 def _tool(tool: Tool) -> str:

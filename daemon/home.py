@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evidence.problem import Unavailable
 
+CODE = Path(__file__).parent.parent
 CONFIG = "config.toml"
 LOG = "daemon.log"
 DAEMON_LOCK = "daemon.lock"
@@ -57,8 +58,7 @@ def socket_path(home: Path) -> Path:
 
 def build() -> str:
     """Changes whenever the installed code does, which is how a daemon learns it is outdated."""
-    root = Path(__file__).parent.parent
-    folders = [os.fspath(root / package) for package in _PACKAGES]
+    folders = [os.fspath(CODE / package) for package in _PACKAGES]
     stamps = []
     while folders:
         for entry in os.scandir(folders.pop()):
