@@ -12,6 +12,8 @@ import anyio
 from actors.actor import Actor
 from actors.browser.pool import BrowserPool
 from actors.fetcher.fetcher import fetcher
+from actors.message import Address
+from actors.planner.planner import planner
 from actors.process import in_process
 from actors.resolver.resolver import resolver
 from actors.store.store import store
@@ -24,32 +26,42 @@ SYSTEM_NETWORK = "sandbox.network:system"
 class Actors:
     resolver: Actor
     browsers: BrowserPool
+    planner: Actor
     fetcher: Actor
     store: Actor
     renderer: Actor
 
     @property
     def all(self) -> list[Actor]:
-        return [self.resolver, *self.browsers.workers, self.fetcher, self.store, self.renderer]
+        return [
+            self.resolver,
+            *self.browsers.workers,
+            self.planner,
+            self.fetcher,
+            self.store,
+            self.renderer,
+        ]
 
 
 @asynccontextmanager
-async def start_actors(home: Path, network_name: str) -> AsyncIterator[Actors]:
+async def start_actors(home: Path, network_name: str, hosts: Address) -> AsyncIterator[Actors]:
     """`network_name` is the import path of a Network factory, so that children can build it too."""
     network: Network = pkgutil.resolve_name(network_name)()
     names = Actor("resolver", partial(resolver, network.lookup))
+    shelves = Actor("store", partial(store, home))
     actors = Actors(
         resolver=names,
         browsers=BrowserPool(names, network_name),
         fetcher=Actor("fetcher", partial(fetcher, names, network)),
-        store=Actor("store", partial(store, home)),
+        store=shelves,
+        planner=Actor("planner", partial(planner, shelves, hosts, network)),
         renderer=Actor("renderer", partial(in_process, "actors.renderer.renderer:CHILD")),
     )
     async with anyio.create_task_group() as supervisors:
         for actor in actors.all:
             supervisors.start_soon(actor.supervise)
         supervisors.start_soon(actors.browsers.recycle)
-        for actor in (actors.resolver, actors.fetcher, actors.store):
+        for actor in (actors.resolver, actors.planner, actors.fetcher, actors.store):
             actor.wake()
         yield actors
         supervisors.cancel_scope.cancel()

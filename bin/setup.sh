@@ -21,7 +21,7 @@ has_uv() { command -v uv >/dev/null 2>&1; }
 create_environment() {
   say "Creating a Python environment in $venv…"
   if has_uv; then
-    uv venv --quiet --allow-existing --no-project --python '>=3.11' "$venv" >&2
+    uv venv --quiet --allow-existing --no-project --python "${1:->=3.11}" "$venv" >&2
   else
     interpreter=$(find_python) || exit 2
     "$interpreter" -m venv "$venv" >&2
@@ -56,17 +56,26 @@ take_turn() {
   trap 'rm -f "$venv/setup.lock"' EXIT
 }
 
+# ensure LOCK BEFORE AFTER: installs a lock file's packages once, between two commands.
 ensure() {
   is_current "$1" && return
   (
     take_turn
     is_current "$1" && exit
-    [ -f "$venv/$1.done" ] && [ -x "$python" ] || [ "$1" != requirements.lock ] || create_environment
+    $2
     install_locked "$1"
-    packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
-    printf '%s\n' "$root" >"$packages/evident.pth"
-    # Without a browser the other commands still work, and a scan says what is missing.
-    [ "$1" != requirements.lock ] || "$python" -P -m daemon.cli.first_run || true
+    $3
     printf '%s\n' "$root" >"$venv/$1.done"
   ) || exit
+}
+
+ensure_evident() { ensure requirements.lock unless_created link_checkout; }
+
+unless_created() { [ -x "$python" ] || create_environment "$@"; }
+
+link_checkout() {
+  packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+  printf '%s\n' "$root" >"$packages/evident.pth"
+  # Without a browser the other commands still work, and a scan says what is missing.
+  "$python" -P -m daemon.cli.first_run || true
 }

@@ -8,15 +8,38 @@ from msgspec import Struct
 
 from daemon import paging
 from daemon.context import Caller
-from daemon.workflows import browse, housekeeping, inspection, observe, scan, status
+from daemon.workflows import (
+    browse,
+    explain,
+    housekeeping,
+    inspection,
+    observe,
+    report,
+    scan,
+    status,
+)
 from evidence.problem import Unavailable
 from evidence.text import clip
+
+
+class Effects(NamedTuple):
+    """What a host is told of a tool, so that it knows when to ask its user first."""
+
+    read_only: bool = False
+    destructive: bool = False
+    idempotent: bool = True
+    open_world: bool = False
+
+
+READS = Effects(read_only=True)
+VISITS = Effects(idempotent=False, open_world=True)
 
 
 class Tool(NamedTuple):
     name: str
     description: str
     workflow: Callable[[Caller, Any], Awaitable[Struct]]
+    effects: Effects = READS
 
     @property
     def arguments(self) -> type[Struct]:
@@ -38,8 +61,14 @@ TOOLS = {
             "Review a website: walk it in a browser as a buyer would, and write one report with "
             "the passages that best match the objective and findings that cite their evidence.",
             scan.scan,
+            VISITS,
         ),
-        Tool("evident_finish", "Wait for a run that is still going.", inspection.finish),
+        Tool(
+            "evident_finish",
+            "Wait for a run that is still going.",
+            inspection.finish,
+            Effects(open_world=True),
+        ),
         Tool(
             "evident_inspect",
             "Read a stored run, or one step of it, by id or by URL. Uses no network and no model.",
@@ -48,16 +77,39 @@ TOOLS = {
         Tool("evident_screenshot", "Show what a step's page looked like.", inspection.screenshot),
         Tool(
             "evident_browse",
-            "Carry out exact steps in a browser, with assertions, and keep the evidence of each.",
+            "Carry out exact steps in a browser, with assertions, and keep the evidence of each. "
+            "Actions: open or return_to (url), follow_link (selector), follow_href (href), "
+            "focus_heading (heading), scroll (offset or position), activate_control (a control as "
+            "evident_inspect lists it). Begin with open.",
             browse.browse,
+            VISITS,
         ),
         Tool(
             "evident_observe",
             "Check pages' source text and HTTP status with no browser. Source text may be hidden "
             "from visitors.",
             observe.observe,
+            VISITS,
         ),
-        Tool("evident_delete", "Delete one run, when the user has asked to.", housekeeping.delete),
+        Tool(
+            "evident_report",
+            "Add your own review to a run, once, and get its new report. Every quote is checked "
+            "against the captured page; if one is not there, nothing is saved until you mend it.",
+            report.report,
+            Effects(),
+        ),
+        Tool(
+            "evident_explain",
+            "Have a model explain a run from its text: one call, which may cost money, then saved.",
+            explain.explain,
+            Effects(open_world=True),
+        ),
+        Tool(
+            "evident_delete",
+            "Delete one run, when the user has asked to.",
+            housekeeping.delete,
+            Effects(destructive=True),
+        ),
         Tool("evident_status", "The daemon's state, or a test of the browser.", status.status),
     )
 }
@@ -89,4 +141,6 @@ async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, An
     result = msgspec.to_builtins(await tool.workflow(caller, arguments))
     if "image" in result:  # its cursor leads to the next picture
         return dict(result)
-    return paging.page(result, caller.greeting.result_limit, getattr(arguments, "cursor", None))
+    if hasattr(arguments, "cursor"):
+        return paging.page(result, caller.greeting.result_limit, arguments.cursor)
+    return paging.abridged(result, caller.greeting.result_limit)

@@ -4,8 +4,9 @@ import fcntl
 import os
 import socket
 import sys
+import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,16 @@ from msgspec import json
 from msgspec.structs import replace
 
 from daemon import home as homes
-from daemon.protocol import Call, Cancel, Greeting, Outdated, Progress, Result
+from daemon.protocol import (
+    Call,
+    Cancel,
+    Greeting,
+    ModelAnswer,
+    ModelQuestion,
+    Outdated,
+    Progress,
+    Result,
+)
 from evidence.problem import OwnFault, Unavailable
 
 ALREADY_RUNNING = 75  # the daemon's exit status when another holds the data folder
@@ -24,23 +34,26 @@ _KEPT_VARIABLES = (
     *("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ"),
     *("XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),
 )
-_replies: json.Decoder[Progress | Result | Outdated] = json.Decoder(Progress | Result | Outdated)
-
-
-def named_variables(settings: Mapping[str, Any], environment: Mapping[str, str]) -> dict[str, str]:
-    names = (
-        name for headers in settings.get("origin_headers", {}).values() for name in headers.values()
-    )
-    return {name: environment[name] for name in names if name in environment}
+_replies: json.Decoder[Progress | ModelQuestion | Result | Outdated] = json.Decoder(
+    Progress | ModelQuestion | Result | Outdated
+)
 
 
 class Client:
+    """One call at a time. Other threads may `send`, `cancel` or `hang_up` meanwhile."""
+
     def __init__(
-        self, home: Path, on_progress: Callable[[Progress], None] = lambda _: None
+        self,
+        home: Path,
+        on_progress: Callable[[Progress], None] = lambda _: None,
+        on_question: Callable[[ModelQuestion], None] = lambda _: None,
     ) -> None:
         self._home = home
         self._on_progress = on_progress
+        self._on_question = on_question
         self._socket: socket.socket | None = None
+        self._sending = threading.RLock()
+        self._has_left = False
 
     def call(self, greeting: Greeting, call: Call) -> dict[str, Any]:
         deadline, is_waiting = time.monotonic() + _START_SECONDS, False
@@ -60,13 +73,24 @@ class Client:
                 greeting = replace(greeting, build=homes.build())
         return reply.result
 
+    def send(self, message: Cancel | ModelAnswer) -> bool:
+        """False if no call is under way."""
+        if (connection := self._socket) is None:
+            return False
+        with self._sending, suppress(OSError):
+            connection.sendall(json.encode(message) + b"\n")
+        return True
+
     def cancel(self) -> bool:
         """Safe in a signal handler. The call then returns with what the run had finished."""
-        if self._socket is None:
-            return False
-        with suppress(OSError):
-            self._socket.sendall(json.encode(Cancel()) + b"\n")
-        return True
+        return self.send(Cancel())
+
+    def hang_up(self) -> None:
+        """The call raises, and its run carries on without it."""
+        self._has_left = True
+        if connection := self._socket:
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
 
     def is_running(self) -> bool:
         if connection := self._connect():
@@ -89,19 +113,21 @@ class Client:
         with self._connect() or self._start() as connection, suppress(ConnectionError):
             try:
                 with suppress(BrokenPipeError):  # a refusal may already be waiting
-                    connection.sendall(lines)
+                    connection.sendall(b"" if self._has_left else lines)
                 self._socket = connection
-                for line in connection.makefile("rb"):
+                for line in () if self._has_left else connection.makefile("rb"):
                     if not line.endswith(b"\n"):
                         break
-                    if not isinstance(reply := _replies.decode(line), Progress):
+                    if isinstance(reply := _replies.decode(line), Result | Outdated):
                         return reply
                     taken = True
-                    if reply.message:
+                    if isinstance(reply, ModelQuestion):
+                        self._on_question(reply)
+                    elif reply.message:
                         self._on_progress(reply)
             finally:
                 self._socket = None
-        if not taken:
+        if not (taken or self._has_left):
             return None
         raise OwnFault(
             "daemon_died",

@@ -1,15 +1,14 @@
-"""Where settings come from: config.toml, then the environment. Flags go on top of both."""
+"""Where settings come from: config.toml or a Hermes profile, then the environment."""
 
 import codecs
 import fcntl
-import os
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from daemon import home as homes
-from daemon.settings import nearest, parse_layer
+from daemon.settings import FIELDS, nearest, parse_layer
 from evidence.problem import Unavailable
 
 _PREFIX = "EVIDENT_"
@@ -17,21 +16,20 @@ _PREFIX = "EVIDENT_"
 _A_TYPO = 0.85
 
 
-def layers(home: Path, environment: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+def source(home: Path) -> Path:
+    profile = homes.profile()
+    return profile / "config.yaml" if profile else home / homes.CONFIG
+
+
+def layers(
+    home: Path, environment: Mapping[str, str], hermes_config: Any = None
+) -> dict[str, dict[str, Any]]:
     """By the name of their source, weakest first."""
-    path = home / homes.CONFIG
-    try:
-        written = tomllib.loads(_read(path))
-    except tomllib.TOMLDecodeError as error:
-        raise _not_toml(path, error) from None
+    path = source(home)
     names = {key: key.removeprefix(_PREFIX) for key in environment if key.startswith(_PREFIX)}
-    exported = {
-        name: environment[key]
-        for key, name in names.items()
-        if name != "HOME" and nearest(name.lower(), _A_TYPO)
-    }
+    exported = {name: environment[key] for key, name in names.items() if _is_setting(name.lower())}
     found = {
-        homes.CONFIG: parse_layer(written, f" in {path}"),
+        path.name: parse_layer(_written(path, hermes_config), f" in {path}"),
         "environment": parse_layer(exported, f" among the {_PREFIX} variables"),
     }
     for layer in found.values():
@@ -40,35 +38,66 @@ def layers(home: Path, environment: Mapping[str, str]) -> dict[str, dict[str, An
     return found
 
 
-def load(home: Path, environment: Mapping[str, str]) -> dict[str, Any]:
-    return {
-        name: value for layer in layers(home, environment).values() for name, value in layer.items()
-    }
+def load(home: Path, environment: Mapping[str, str], hermes_config: Any = None) -> dict[str, Any]:
+    found = layers(home, environment, hermes_config).values()
+    return {name: value for layer in found for name, value in layer.items()}
 
 
 def edit(home: Path, name: str, change: Callable[[Any], Any]) -> Any:
     """Replace one setting with `change(its value)`, or remove it for None. Comments stay."""
-    import tomlkit  # slow to import, and only edits need it
+    import tomlkit  # these are slow to import, and only edits need them
+
+    from daemon import profiles
+
+    value = None
+
+    def apply(table: Any) -> None:
+        nonlocal value
+        spellings = [key for key in table if key.lower().replace("-", "_") == name]
+        written = table[spellings[0]] if spellings else None
+        value = change(written.unwrap() if isinstance(written, tomlkit.items.Item) else written)
+        for key in spellings[0 if value is None else 1 :]:
+            del table[key]
+        if value is not None:
+            table[spellings[0] if spellings else name] = (
+                list(value) if isinstance(value, tuple) else value
+            )
 
     homes.create(home)
-    path = (home / homes.CONFIG).resolve()
     with open(homes.open_private(home / homes.START_LOCK)) as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
+        if profile := homes.profile():
+            profiles.edit(
+                profile, lambda config: apply(profiles.section(config, *profiles.SETTINGS_KEYS))
+            )
+            return value
         try:
-            document = tomlkit.parse(_read(path))
+            document = tomlkit.parse(_read(path := source(home)))
         except tomlkit.exceptions.TOMLKitError as error:
             raise _not_toml(path, error) from None
-        spellings = [key for key in document if key.lower().replace("-", "_") == name]
-        value = change(document.unwrap()[spellings[0]] if spellings else None)
-        for key in spellings[0 if value is None else 1 :]:
-            del document[key]
-        if value is not None:
-            document[spellings[0] if spellings else name] = value
-        draft = path.with_name(f"{path.name}.part")
-        with open(homes.open_private(draft, os.O_TRUNC), "w", encoding="utf-8", newline="") as file:
-            file.write(tomlkit.dumps(document))
-        draft.replace(path)
+        apply(document)
+        homes.replace_file(path, tomlkit.dumps(document))
     return value
+
+
+def _is_setting(name: str) -> bool:
+    """Or a misspelling of one. EVIDENT_MODEL_KEY is someone's key, not a slip for model_key_env."""
+    return (
+        name in FIELDS
+        or f"review_{name}" in FIELDS
+        or (not name.endswith(("key", "token")) and bool(nearest(name, _A_TYPO)))
+    )
+
+
+def _written(path: Path, hermes_config: Any) -> Mapping[str, Any]:
+    if profile := homes.profile():
+        from daemon import profiles  # YAML is slow to import, and only a profile needs it
+
+        return profiles.settings(hermes_config or profiles.read(profile))
+    try:
+        return tomllib.loads(_read(path))
+    except tomllib.TOMLDecodeError as error:
+        raise _not_toml(path, error) from None
 
 
 def _read(path: Path) -> str:

@@ -5,7 +5,7 @@ import socket
 import struct
 import sys
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import anyio
 import msgspec
@@ -15,11 +15,21 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from daemon import catalogue
 from daemon.context import Caller, Daemon
 from daemon.flights import internal_error
-from daemon.protocol import MAX_LINE, Call, Cancel, Greeting, Outdated, Progress, Result
+from daemon.hosts import HostLine
+from daemon.protocol import (
+    MAX_LINE,
+    Call,
+    Cancel,
+    Greeting,
+    ModelAnswer,
+    ModelQuestion,
+    Outdated,
+    Progress,
+    Result,
+)
 from daemon.settings import Settings, parse_layer
 from evidence.problem import Problem, Unavailable, first_problem
 
-Message = TypeVar("Message", Greeting, Call, Cancel)
 _GREETING_SECONDS = 10
 _UNREAD_PROGRESS = 256
 _GONE = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
@@ -41,7 +51,8 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
     lines = BufferedByteReceiveStream(stream)
     try:
         with anyio.fail_after(_GREETING_SECONDS):
-            greeting, call = await _receive(lines, Greeting), await _receive(lines, Call)
+            greeting: Greeting = await _receive(lines, Greeting)
+            call: Call = await _receive(lines, Call)
         if daemon.stopping or not daemon.owns_home():
             return None
         if greeting.build not in (None, daemon.build):
@@ -51,35 +62,43 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
     except Problem as problem:
         return await _send(stream, Result(result=_failure(problem)))
 
-    result: dict[str, Any] = {}
-    post, outbox = anyio.create_memory_object_stream[Progress](_UNREAD_PROGRESS)
+    sending = anyio.Lock()
 
-    def tell(progress: Progress) -> None:
-        with suppress(anyio.WouldBlock):  # a front end that does not read must not stall its run
-            post.send_nowait(progress)
-
-    async def listen() -> None:
-        with suppress(Problem, *_GONE):
-            while await _receive(lines, Cancel):
-                caller.cancel()
-
-    async def work() -> None:
-        nonlocal result
-        with post:
-            result = await _answer(caller, call)
-
-    caller = Caller(daemon, greeting, settings, call.wait, tell)
-    tell(Progress(message=""))  # the call is taken, and must not be sent again
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(listen)
-        tasks.start_soon(work)
+    async def send(message: Progress | ModelQuestion) -> None:
         # If the front end goes, its run carries on: a run belongs to the daemon.
-        with outbox:
-            async for progress in outbox:
-                with suppress(*_GONE):
-                    await _send(stream, progress)
-        tasks.cancel_scope.cancel()
-    await _send(stream, Result(result=result))
+        with suppress(*_GONE):
+            async with sending:
+                await _send(stream, message)
+
+    await send(Progress(message=""))  # the call is taken, and must not be sent again
+    with daemon.hosts.line(send) as line:
+        post, outbox = anyio.create_memory_object_stream[Progress](_UNREAD_PROGRESS)
+        caller = Caller(daemon, greeting, settings, call.wait, post, line.number)
+
+        async def relay() -> None:
+            with outbox:
+                async for progress in outbox:
+                    await send(progress)
+
+        async with anyio.create_task_group() as listening:
+            listening.start_soon(_listen, lines, caller, line)
+            async with anyio.create_task_group() as relaying:
+                relaying.start_soon(relay)
+                with post:
+                    result = await _answer(caller, call)
+            listening.cancel_scope.cancel()
+    await _send(stream, Result(result=_in_their_words(result, greeting.command)))
+
+
+async def _listen(lines: BufferedByteReceiveStream, caller: Caller, line: HostLine) -> None:
+    with suppress(Problem, *_GONE):
+        while True:
+            message: Cancel | ModelAnswer = await _receive(lines, Cancel | ModelAnswer)
+            if isinstance(message, Cancel):
+                caller.cancel()
+            else:
+                line.answered(message.id, message.completion)
+    line.hang_up()
 
 
 async def _answer(caller: Caller, call: Call) -> dict[str, Any]:
@@ -89,11 +108,24 @@ async def _answer(caller: Caller, call: Call) -> dict[str, Any]:
         return _failure(first_problem(error) or internal_error(error))
 
 
+def _in_their_words(result: dict[str, Any], command: str) -> dict[str, Any]:
+    """In a Hermes profile, a bare `evident config set` would change the wrong settings."""
+
+    def reworded(advice: str) -> str:
+        return advice.replace("`evident ", f"`{command} ")
+
+    if "detail" in result:
+        result["detail"] = reworded(result["detail"])
+    if "suggestions" in result:
+        result["suggestions"] = list(map(reworded, result["suggestions"]))
+    return result
+
+
 def _failure(problem: Problem) -> dict[str, Any]:
     return msgspec.structs.asdict(problem.fault)
 
 
-async def _receive(lines: BufferedByteReceiveStream, kind: type[Message]) -> Message:
+async def _receive(lines: BufferedByteReceiveStream, kind: Any) -> Any:
     try:
         return msgspec.json.decode(await lines.receive_until(b"\n", MAX_LINE), type=kind)
     except anyio.DelimiterNotFound:
@@ -105,7 +137,9 @@ async def _receive(lines: BufferedByteReceiveStream, kind: type[Message]) -> Mes
     )
 
 
-async def _send(stream: SocketStream, message: Progress | Result | Outdated) -> None:
+async def _send(
+    stream: SocketStream, message: Progress | ModelQuestion | Result | Outdated
+) -> None:
     await stream.send(msgspec.json.encode(message) + b"\n")
 
 

@@ -1,16 +1,23 @@
 """What a workflow is given: the daemon it runs in, and the caller it serves."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import anyio
+from anyio.streams.memory import MemoryObjectSendStream
 
 from actors.system import Actors
 from daemon.flights import Flight, Flights
+from daemon.hosts import Hosts
 from daemon.protocol import Greeting, Progress
 from daemon.results import RunResult
 from daemon.settings import Settings
+from evidence.problem import Cancelled
+
+Value = TypeVar("Value")
 
 
 @dataclass
@@ -19,6 +26,7 @@ class Daemon:
     build: str
     actors: Actors
     flights: Flights
+    hosts: Hosts
     owns_home: Callable[[], bool]
     calls: int = 0
     draining: bool = False
@@ -41,23 +49,36 @@ class Caller:
     greeting: Greeting
     settings: Settings
     wait: float | None
-    tell: Callable[[Progress], None]
+    outbox: MemoryObjectSendStream[Progress]
+    connection: int
     following: Flight | None = None
-    has_cancelled: bool = False
+    cancellation: anyio.CancelScope = field(default_factory=anyio.CancelScope)
 
     @property
     def actors(self) -> Actors:
         return self.daemon.actors
 
+    def tell(self, progress: Progress) -> None:
+        with suppress(anyio.WouldBlock):  # a front end that does not read must not stall its run
+            self.outbox.send_nowait(progress)
+
+    def say(self, message: str) -> None:
+        self.tell(Progress(message=message))
+
+    async def unless_cancelled(self, work: Awaitable[Value]) -> Value:
+        with self.cancellation:
+            return await work
+        raise Cancelled("cancelled", "The call was cancelled.")
+
     def cancel(self) -> None:
-        self.has_cancelled = True
+        self.cancellation.cancel()
         if self.following:
             self.following.cancel()
 
     async def follow(self, flight: Flight) -> RunResult:
         """Its result, or word that it is still running once the front end can wait no longer."""
         self.following = flight
-        if self.has_cancelled:
+        if self.cancellation.cancel_called:
             flight.cancel()
         flight.listeners.append(self.tell)
         try:

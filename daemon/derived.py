@@ -1,5 +1,6 @@
 """The files that derive from the catalogue and the settings. Run this module to rewrite them."""
 
+import json
 from pathlib import Path
 
 import msgspec
@@ -7,9 +8,12 @@ from msgspec import inspect
 
 from daemon.catalogue import TOOLS, Tool
 from daemon.home import CODE
+from daemon.schemas import schema_of
 from daemon.settings import Settings
+from evidence import __version__
 
 _MARK = "<!-- Written by `python -m daemon.derived` from here on. -->\n"
+_YAML_MARK = "# Written by `python -m daemon.derived` from here on.\n"
 _PLAIN: dict[type, str] = {
     inspect.StrType: "text",
     inspect.BoolType: "true or false",
@@ -19,7 +23,23 @@ _PLAIN: dict[type, str] = {
 
 
 def derived_files() -> dict[Path, str]:
+    declared = [
+        {
+            "name": tool.name,
+            "description": tool.description,
+            "parameters": schema_of(tool.arguments),
+        }
+        for tool in TOOLS.values()
+    ]
+    manifest = CODE / "hermes_plugin/plugin.yaml"
+    provided = f"version: {__version__}\nprovides_tools:\n" + "".join(
+        f"  - {name}\n" for name in TOOLS
+    )
     return {
+        manifest: manifest.read_text(encoding="utf-8").partition(_YAML_MARK)[0]
+        + _YAML_MARK
+        + provided,
+        manifest.with_name("tools.json"): json.dumps(declared, indent=1, ensure_ascii=False) + "\n",
         CODE / "docs/tools.md": _below_mark("docs/tools.md", "".join(map(_tool, TOOLS.values()))),
         CODE / "docs/settings.md": _below_mark(
             "docs/settings.md", "\n" + _table(Settings, "Setting")

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from actors.renderer.messages import Judge, Render
 from actors.resolver.messages import Unpin
 from actors.store import messages as store
+from actors.store.layout import report_name
 from actors.system import Actors
 from daemon.protocol import Progress
 from daemon.results import RunResult, run_result
@@ -186,7 +187,7 @@ class Flights:
                 run = await _conclude(
                     self._actors, run, Receipt(fault=INTERRUPTED, finished_at=now())
                 )
-            if not await self._actors.store.ask(store.HasReport(run_id)):
+            if not await self._actors.store.ask(store.HasReport(run_id, report_name(run))):
                 await _write_report(self._actors, run)
         return run
 
@@ -213,4 +214,4 @@ async def _write_report(actors: Actors, run: Run) -> None:
     names = tuple(image.path for step in run.steps for image in step.images)
     pictures = await actors.store.ask(store.LoadPictures(run.plan.run_id, names))
     html = await actors.renderer.ask(Render(run, pictures))
-    await actors.store.ask(store.SaveReport(run.plan.run_id, html))
+    await actors.store.ask(store.SaveReport(run.plan.run_id, report_name(run), html))

@@ -4,6 +4,7 @@ import uuid
 from typing import Any
 
 from actors.browser.messages import BrowserChoice
+from actors.planner.messages import Endpoint, Host
 from daemon.context import Caller
 from evidence.budget import Amounts
 from evidence.pages import Url, parse
@@ -30,6 +31,7 @@ def grant_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> G
         allow_fake_ip_dns=settings.allow_fake_ip_dns,
         follow_query_links=settings.follow_query_links,
         origin_headers=_header_values(caller, origins),
+        blocked_hosts=caller.greeting.blocked_hosts,
         read_posts=frozenset(settings.read_posts),
     )
     try:
@@ -64,6 +66,29 @@ def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:
             "offline", f"The hosted browser at {host} is not local and offline is on; unset one."
         )
     return BrowserChoice("hosted", settings.hosted_browser_url)
+
+
+def model_route(caller: Caller) -> Endpoint | Host:
+    """The operator's endpoint if there is one, and otherwise the front end's own model."""
+    settings, greeting = caller.settings, caller.greeting
+    if not settings.model_url and greeting.model:
+        return Host(greeting.model, caller.connection)
+    if not (settings.model_url and settings.model):
+        raise Unavailable(
+            "no_model",
+            "There is no model to ask; set model_url and model to an OpenAI-compatible "
+            "endpoint, as "
+            "in `evident config set model_url http://localhost:11434/v1`.",
+        )
+    key = greeting.variables.get(settings.model_key_env, "").strip()
+    if settings.model_key_env and not (key and key.isascii() and key.isprintable()):
+        raise Unavailable(
+            "model_key_unset",
+            f"model_key_env names the variable {settings.model_key_env}, which holds no key; "
+            f"export "
+            "it where Evident is started.",
+        )
+    return Endpoint(settings.model_url, settings.model, key)
 
 
 def limits_for(caller: Caller, grant: Grant, **asked: int | None) -> Amounts:

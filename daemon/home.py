@@ -8,6 +8,8 @@ from pathlib import Path
 from evidence.problem import Unavailable
 
 CODE = Path(__file__).parent.parent
+PLUGIN_NAME = "evident-evidence"
+PROFILE_VARIABLE = "EVIDENT_PROFILE"
 CONFIG = "config.toml"
 LOG = "daemon.log"
 DAEMON_LOCK = "daemon.lock"
@@ -16,7 +18,14 @@ _LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes, and Linux 108
 _PACKAGES = ("daemon", "actors", "sandbox", "evidence")
 
 
+def profile() -> Path | None:
+    """The Hermes profile whose settings and data are in use."""
+    return Path(named) if (named := os.environ.get(PROFILE_VARIABLE)) else None
+
+
 def data_folder() -> Path:
+    if hermes := profile():
+        return (hermes / "plugin-data" / PLUGIN_NAME).resolve()
     if named := os.environ.get("EVIDENT_HOME"):
         return Path(named).expanduser().resolve()
     import platformdirs  # slow to import, and often not needed
@@ -38,6 +47,15 @@ def create(home: Path) -> None:
 
 def open_private(path: Path, flags: int = 0) -> int:
     return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | flags, 0o600)
+
+
+def replace_file(path: Path, text: str) -> None:
+    """All at once, and through a symlink, as people keep their configuration."""
+    real = path.resolve()
+    draft = real.with_name(f"{real.name}.part")
+    with open(open_private(draft, os.O_TRUNC), "w", encoding="utf-8", newline="") as file:
+        file.write(text)
+    draft.replace(real)
 
 
 def socket_path(home: Path) -> Path:

@@ -10,6 +10,7 @@ from evidence.problem import Unavailable
 from evidence.text import clip
 
 _ROOM_FOR_CURSOR = 120
+_LONGEST_TEXT, _SHORTEST_TEXT = 900, 270
 
 
 def page(result: dict[str, Any], limit: int | None, cursor: str | None) -> dict[str, Any]:
@@ -30,6 +31,31 @@ def page(result: dict[str, Any], limit: int | None, cursor: str | None) -> dict[
             return fixed | {"cursor": str(number)}
         fixed[name].append(item)
     return fixed
+
+
+def abridged(result: dict[str, Any], limit: int | None) -> dict[str, Any]:
+    """For a call that cannot be read on: some of every list, and where to find the rest."""
+    if limit is None or _size(result) < limit:
+        return result
+    lists = [name for name, value in result.items() if isinstance(value, list | tuple)]
+    shown = {
+        name: value if name in lists else _fitted(value, limit // 8)
+        for name, value in result.items()
+    }
+    shown |= {
+        "cursor": "0",
+        "abridged": "Lists are cut short here; evident_inspect gives a run whole.",
+    }
+    # The largest list gives way first: by shorter texts, and then by fewer items.
+    longest = dict.fromkeys(lists, _LONGEST_TEXT)
+    while _size(shown) >= limit:
+        name = max(lists, key=lambda name: _size(shown[name]))
+        if longest[name] > _SHORTEST_TEXT:
+            longest[name] = longest[name] * 2 // 3
+            shown[name] = [_shortened(item, longest[name]) for item in shown[name]]
+        else:
+            shown[name] = shown[name][:-1]
+    return shown
 
 
 def position(cursor: str | None, length: int) -> int:
@@ -58,5 +84,5 @@ def _shortened(value: Any, longest: int) -> Any:
     if isinstance(value, dict):
         return {name: _shortened(inner, longest) for name, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_shortened(inner, longest) for inner in value[: max(1, longest // 20)]]
+        return [_shortened(inner, longest) for inner in value[: max(1, longest // 100)]]
     return clip(value, longest) if isinstance(value, str) else value

@@ -1,15 +1,18 @@
 """What passes over the socket: JSON, one message to a line, and one call to a connection.
 
 The front end sends a Greeting and a Call, and later perhaps a Cancel. The daemon answers with any
-number of Progress messages and one Result, or with Outdated.
+number of Progress messages and one Result, or with Outdated. A front end that has a model of its
+own may be sent ModelQuestions on the way, and answers each.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
+from evidence.model import Completion, Prompt
+
 MAX_LINE = 4 * 1024 * 1024  # towards the daemon
-MODEL_RESULT_LIMIT = 8000
+MODEL_RESULT_LIMIT = 7500  # characters; what front ends add to a result keeps it under 8,000
 
 
 class _Message(Struct, frozen=True, kw_only=True, tag=str.lower, omit_defaults=True):
@@ -24,6 +27,9 @@ class Greeting(_Message, frozen=True):
     variables: dict[str, str] = {}  # those that the settings name; secret
     operator: bool = False  # a person typed this, so naming a target grants it
     folder: str | None = None
+    model: Literal["hermes", "sampling"] | None = None  # that this front end has
+    blocked_hosts: tuple[str, ...] = ()
+    command: str = "evident"  # how this user runs Evident, for advice that they can paste
     result_limit: int | None = MODEL_RESULT_LIMIT
 
 
@@ -35,6 +41,16 @@ class Call(_Message, frozen=True):
 
 class Cancel(_Message, frozen=True):
     pass
+
+
+class ModelQuestion(_Message, frozen=True, tag="model_question"):
+    id: int
+    prompt: Prompt
+
+
+class ModelAnswer(_Message, frozen=True, tag="model_answer"):
+    id: int
+    completion: Completion
 
 
 class Progress(_Message, frozen=True):

@@ -19,6 +19,7 @@ from daemon.client import ALREADY_RUNNING
 from daemon.connection import serve_connection
 from daemon.context import Daemon
 from daemon.flights import Flights
+from daemon.hosts import Hosts
 from evidence.problem import Unavailable
 from sandbox import scratch
 
@@ -41,9 +42,15 @@ def run(home: Path, network: str = SYSTEM_NETWORK, idle_seconds: float = IDLE_SE
 
 
 async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> None:
-    async with start_actors(home, network) as actors, anyio.create_task_group() as tasks:
+    hosts = Hosts()
+    async with start_actors(home, network, hosts) as actors, anyio.create_task_group() as tasks:
         daemon = Daemon(
-            home, homes.build(), actors, Flights(home, actors, tasks), lambda: _holds(home, lock)
+            home,
+            homes.build(),
+            actors,
+            Flights(home, actors, tasks),
+            hosts,
+            lambda: _holds(home, lock),
         )
         with (
             _listening(home) as bound,

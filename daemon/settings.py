@@ -29,6 +29,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     browser_enabled: Annotated[
         bool, _about("Let tools render pages. Typed commands always may.")
     ] = False
+    allow_model_interpretation: Annotated[
+        bool, _about("Let tools send a run's text to a model. Typed commands always may.")
+    ] = False
     authorized_origins: Annotated[Origins, _about("Public HTTPS origins that tools may read.")] = ()
     local_origins: Annotated[
         Origins, _about("Exact loopback origins, each with its port, that tools may read.")
@@ -63,6 +66,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     read_posts: Annotated[
         tuple[str, ...], _about("URLs to which a page may POST a query, such as read-only GraphQL.")
     ] = ()
+
+    model_url: Annotated[str, _about("An OpenAI-compatible base URL, usually ending in /v1.")] = ""
+    model: Annotated[str, _about("The model to ask there.")] = ""
+    model_key_env: Annotated[str, _about("The name of the variable that holds its key.")] = ""
+    model_concurrency: Annotated[int, _about("Calls to one model at once.", ge=1, le=32)] = 4
 
     browser_path: Annotated[str, _about("Chrome, Chromium or Edge; found if unset.")] = ""
     network_namespace: Annotated[
@@ -195,6 +203,23 @@ def _endpoint(text: str, *, loopback_only: bool) -> str:
     return text
 
 
+def _model_url(text: str) -> str:
+    if not text:
+        return ""
+    url = web_url(unwrap(text) if "://" in text else requested_url(text).href)
+    if url is None or url.has_credentials or url.query:
+        raise ValueError(
+            "It takes an http or https address, with any key in model_key_env instead."
+        )
+    return url.origin + (url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
+
+
+def _variable_name(text: str) -> str:
+    if text and not re.fullmatch(r"\$?[A-Za-z_][A-Za-z0-9_]{0,40}", text):
+        raise ValueError("It takes the name of an environment variable, and never the key itself.")
+    return text.lstrip("$")
+
+
 def _each(check: Callable[[str], str]) -> Callable[[Origins], Origins]:
     return lambda values: tuple(dict.fromkeys(check(value) for value in values if value.strip()))
 
@@ -203,6 +228,8 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "authorized_origins": _each(public_origin),
     "local_origins": _each(local_origin),
     "read_posts": _each(lambda typed: (url := requested_url(typed)).origin + url.path),
+    "model_url": _model_url,
+    "model_key_env": _variable_name,
     "origin_headers": _origin_headers,
     "browser_server_url": lambda text: _endpoint(text, loopback_only=True),
     "hosted_browser_url": lambda text: _endpoint(text, loopback_only=False),

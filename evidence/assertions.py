@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from evidence.pages import web_url
 from evidence.plan import Assertion, SourceAssertion
 from evidence.step import AssertionResult, Step
-from evidence.text import as_read
+from evidence.text import as_read, find
 
 AnyAssertion = Assertion | SourceAssertion
 
@@ -24,7 +24,7 @@ def _outcome(assertion: AnyAssertion, step: Step) -> bool | None:
         case "text_contains":
             return _found(str(expected) in step.text, step)
         case "visible_text":
-            return _found(as_read(str(expected)) in as_read(step.text), step)
+            return _found(find(as_read(str(expected)), as_read(step.text)) >= 0, step)
         case "url_equals":
             wanted = web_url(str(expected), step.url)
             return wanted is not None and wanted.href == step.url

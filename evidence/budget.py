@@ -12,8 +12,8 @@ Meter = Literal[
 METERS: tuple[Meter, ...] = get_args(Meter)
 
 SETTING_OF: dict[Meter, str] = {
-    "seconds": "review_seconds",
-    "pages": "review_max_pages",
+    "seconds": "review_seconds, --seconds",
+    "pages": "review_max_pages, --max-pages",
     "steps": "max_steps",
     "requests": "max_requests (max_local_requests for a local site)",
     "body_bytes": "max_body_bytes",

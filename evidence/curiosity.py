@@ -7,17 +7,20 @@ from evidence import lexicon
 from evidence.objective import Objective
 from evidence.passages import rank_controls
 from evidence.plan import SEMANTIC_KINDS
+from evidence.quantities import measures, prices
 from evidence.step import Control, Step
 from evidence.text import fold
 
 _RELEVANT = 0.3
 _MOST_RELEVANT = 3
+_MOST_AMOUNTS = 4
 _MOST_MENUS = 3
 _MENU = re.compile(r"\bmenu|navigation|メニュー|메뉴|菜单|☰")
 
 
 def worth_opening(step: Step, objective: Objective, *, samples: int, menus: bool) -> list[Control]:
-    """What bears on the objective, a choice of billing, then `samples` of what else is folded away.
+    """What bears on the objective, a choice of billing, answers that hold amounts, and `samples`
+    of what else is folded away.
 
     With `menus`, also those whose links are not in the page until they open.
     """
@@ -29,10 +32,17 @@ def worth_opening(step: Step, objective: Objective, *, samples: int, menus: bool
     relevant = [c for score, c in ranked if score >= floor and _may_reveal(c)][:_MOST_RELEVANT]
     billing = [c for c in content if _is_billing(c)][:1] if samples or relevant else []
     folded = [c for c in content if c.landmark == "main" and (c.hint or c.kind == "tab") and c.text]
-    chosen = list(dict.fromkeys([*relevant, *billing, *folded[: max(0, samples - len(relevant))]]))
+    # Amounts are what pages contradict each other on, whatever the objective.
+    amounts = [c for c in folded if _is_an_answer(c) and (prices(c.hint) or measures(c.hint))]
+    sampled = folded[: max(0, samples - len(relevant))]
+    chosen = list(dict.fromkeys([*relevant, *billing, *amounts[:_MOST_AMOUNTS], *sampled]))
     # A plain control shuts the network for good, and a menu may cover the rest.
     chosen.sort(key=lambda control: control.kind not in SEMANTIC_KINDS)
     return chosen + [menu for menu in _empty_menus(closed) if menus and menu not in chosen]
+
+
+def _is_an_answer(control: Control) -> bool:
+    return control.kind in ("details", "disclosure") or "?" in control.text
 
 
 def _may_reveal(control: Control) -> bool:

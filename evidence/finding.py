@@ -15,6 +15,8 @@ Check = Literal[
     "supporting_evidence",
     "next_step",
 ]
+CitedFrom = Literal["page", "head", "json_ld", "robots.txt", "link", "source"]
+FindingKind = Literal["observed", "hypothesis", "strength"]
 Priority = Literal["high", "medium", "low"]
 Outcome = Literal["issue", "none_in_scope", "inconclusive", "unavailable", "inapplicable"]
 
@@ -48,7 +50,7 @@ class Citation(Struct, frozen=True):
     step: int
     element: int | None
     quote: str
-    source: Literal["page", "head", "json_ld", "robots.txt", "link"] = "page"
+    source: CitedFrom = "page"
     link: int | None = None  # narrows the highlight to one of the step's links
 
 
@@ -59,12 +61,13 @@ class Match(Struct, frozen=True):
     element: int
     quote: str
     score: float
+    context: str = ""
 
 
 class Finding(Struct, frozen=True, kw_only=True):
-    rule: str
+    rule: str  # empty unless a rule wrote it
     title: str
-    kind: Literal["observed", "hypothesis", "strength"] = "observed"
+    kind: FindingKind = "observed"
     check: Check
     author: Literal["rule", "model", "host"] = "rule"
     priority: Priority
@@ -85,3 +88,27 @@ class Review(Struct, frozen=True):
     matches: tuple[Match, ...] = ()
     findings: tuple[Finding, ...] = ()
     checks: tuple[CheckOutcome, ...] = ()
+
+
+class HostReview(Struct, frozen=True):
+    """The calling agent's review, with its quotes bound."""
+
+    summary: str
+    findings: tuple[Finding, ...]
+
+
+def joined(by_rules: Review, by_host: HostReview) -> Review:
+    """The host's findings go last, so that the index of a rule's never changes."""
+    findings = (*by_rules.findings, *by_host.findings)
+
+    def rejudged(result: CheckOutcome) -> CheckOutcome:
+        issues = [
+            n for n, f in enumerate(findings) if f.check == result.check and f.kind != "strength"
+        ]
+        return (
+            CheckOutcome(result.check, "issue", findings[issues[0]].title, tuple(issues))
+            if issues
+            else result
+        )
+
+    return Review(by_rules.matches, findings, tuple(map(rejudged, by_rules.checks)))

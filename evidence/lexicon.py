@@ -37,6 +37,13 @@ STOP_WORDS = _set(
 # Words that questions are built with, and that say little of what they are about.
 LIGHT_WORDS = _set("use using show work offer include includes provide handle available possible")
 
+# Turns of phrase in a question, and the words that a site would use.
+PHRASES = (
+    (re.compile(r"money back"), "refund"),
+    (re.compile(r"single sign.on"), "sso"),
+    (re.compile(r"\b(you|it|they) supports?\b"), r"\1 offer"),
+)
+
 # Words that a buyer and a site may choose between. Each is matched as the start of a word.
 _PRICE = """
     cost price pricing fee charge cheap expensive afford kost preis gebuhr prix cout tarif precio
@@ -51,7 +58,8 @@ KIN: tuple[frozenset[str], ...] = tuple(
             _PRICE,
             "phone telephone telefon call hotline 電話 电话 전화 تلفن",
             "contact reach kontakt contacto contatt 連絡 联系 문의 تماس",
-            "refund money-back reimburs return erstattung rembours reembolso 返金 退款 환불",
+            "refund money-back reimburs return erstattung zuruck ruckgabe rembours "
+            "reembolso 返金 退款 환불",
             "cancel terminat kundig resili annul 解約 取消 해지",
             "ship deliver postage versand liefer livraison envio 配送 배송 ارسال",
             _PLAN,
@@ -62,6 +70,7 @@ KIN: tuple[frozenset[str], ...] = tuple(
             "sso sign-on saml",
             "commercial licens licenc copyright",
             "faq question",
+            "annual yearly",
             "hours opening schedule",
             "secure security encrypt privacy",
         ),
@@ -71,7 +80,10 @@ PRICE_WORDS = _set(_PRICE)
 PLAN_WORDS = _set(_PLAN)
 
 # What a question asks for, and what an answer to it looks like.
-_DURATION = r"\d[\d.,]* ?-?(?:business |working )?(?:sec|min|hour|day|week|month|year)|daily|weekly"
+_DURATION = (
+    r"\d[\d.,]* ?-?(?:business |working )?(?:sec|min|hour|day|week|month|year"
+    r"|\w*tag|woche|stunde|jour|semaine|dia|hora)|daily|weekly"
+)
 ANSWER_SHAPES: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
     (
         re.compile("|".join(rf"(?<![a-z]){word}" for word in sorted(PRICE_WORDS)) + "|how much is"),
@@ -81,7 +93,12 @@ ANSWER_SHAPES: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
         re.compile(r"\b(?:contact|reach|phone number|e-?mail address|kontakt)"),
         re.compile(r"\w@\w[\w-]*\.\w|\+?\d[\d ().-]{7,}\d"),
     ),
-    (re.compile(r"how (?:long|often|soon|fast|quickly)"), re.compile(_DURATION)),
+    (
+        re.compile(
+            r"how (?:long|often|soon|fast|quickly)|wie (?:lange|oft|schnell)|de temps|tarda"
+        ),
+        re.compile(_DURATION),
+    ),
     (
         re.compile(
             r"how (?:much|many|big|large)|\blimit|maximum|minimum|wie ?viel|combien|cuant|quant"
@@ -103,6 +120,21 @@ USUAL_PLACES: tuple[tuple[re.Pattern[str], float], ...] = (
         0.5,
     ),
 )
+# What a title, a heading or an address says that its page is for.
+PAGE_KINDS = {
+    kind: re.compile(rf"\b(?:{names})")
+    for kind, names in {
+        "pricing": "pric|plans?\\b|cost|rates|fees",
+        "about": "about|our (?:story|team|mission)|who we are|company",
+        "contact": "contact|get in touch|talk to|reach us|say hello|find us",
+        "help": "faq|questions|answers|help|support|docs|documentation|guide|getting started|setup",
+        "features": "features|product|how it works|tour|services|overview|details|welcome|home",
+        "careers": "career|jobs|hiring|join (?:us|our)",
+        "news": "blog|news|journal|articles|changelog",
+        "legal": "privacy|terms|legal|polic|refund|returns|shipping|delivery|warranty",
+        "account": "log ?in|sign ?(?:in|up)|register|account",
+    }.items()
+}
 # Pages that tell a buyer nothing: accounts, and the same page in another language.
 BESIDE_THE_POINT = re.compile(
     r"\b(?:log|sign)[ _-]?(?:in|up|on)\b|\bregister\b|\bpassword\b|\bcart\b|\bbasket\b|/account\b"

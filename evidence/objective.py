@@ -77,6 +77,8 @@ class Objective:
     def __init__(self, text: str | None, language: str = "") -> None:
         self.text = text
         folded = fold(text or "")
+        for phrase, plain in lexicon.PHRASES:
+            folded = phrase.sub(plain, folded)
         self.terms = _terms(folded, language[:2].lower())
         self.shape = next((a for asks, a in lexicon.ANSWER_SHAPES if asks.search(folded)), None)
         self.asks_price = self.shape is lexicon.ANSWER_SHAPES[0][1]

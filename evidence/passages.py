@@ -11,10 +11,12 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Self
 
+from msgspec.structs import replace
+
 from evidence.objective import Objective
-from evidence.step import Control, Element
+from evidence.step import Control, Element, Step
 from evidence.survey import Source
-from evidence.text import fold
+from evidence.text import fold, squeeze
 
 WEAKEST_MATCH = 0.2
 
@@ -28,9 +30,10 @@ _LABEL_LENGTH = 60
 _SECTION_REACH = 12
 _WITHOUT_SHAPE = 0.6
 _A_QUESTION = 0.5
+_A_LABEL = 0.8
 _TOGETHER = 0.15
 _UNANSWERED = 2.0
-_STANDING = {"link": 0.45, "heading": 0.7, "control": 0.6, "field": 0.4}
+_STANDING = {"link": 0.45, "heading": 0.7, "control": 0.6, "code": 0.7, "field": 0.4}
 
 
 class Block(NamedTuple):
@@ -49,6 +52,7 @@ class Passages:
         self._blocks = blocks if objective.terms else ()
         self._flows = flows
         self._folded = [fold(block.text) for block in self._blocks]
+        self._heads_others = {header for block in self._blocks for header in block.headers}
         self._headings = [i for i, block in enumerate(self._blocks) if block.role == "heading"]
         self._in_title = [any(term.found_in(fold(title))) for term in objective.terms]
         self._hits: list[dict[int, float]] = []
@@ -70,6 +74,18 @@ class Passages:
     ) -> Self:
         blocks = [Block(e.text, e.role, e.headers, e.landmark != "navigation") for e in elements]
         return cls(objective, blocks, title)
+
+    @classmethod
+    def of_step(cls, objective: Objective, step: Step) -> Self:
+        """What a control brought into view is headed by that control: "$24" by "Annual"."""
+        elements = list(step.elements)
+        if change := step.change:
+            label = squeeze(change.control.text)
+            named = [i for i, e in enumerate(elements) if squeeze(e.text) == label][:1]
+            for index in change.shown:
+                heads = (*elements[index].headers, *named)
+                elements[index] = replace(elements[index], headers=heads)
+        return cls.of_elements(objective, elements, step.title)
 
     @classmethod
     def of_source(cls, objective: Objective, source: Source) -> Self:
@@ -108,6 +124,11 @@ class Passages:
     def _candidates(self) -> set[int]:
         """Blocks with a term of their own, and those just after one that may be its answer."""
         found = set(self._places)
+        found.update(
+            i
+            for i, block in enumerate(self._blocks)
+            if not self._places.keys().isdisjoint(block.headers)
+        )
         for index in self._places if self._flows else ():
             is_heading = self._blocks[index].role == "heading"
             following = self._neighbours(index, 1, _SECTION_REACH if is_heading else 3)
@@ -130,6 +151,9 @@ class Passages:
             block = self._blocks[index]
             standing *= min(_STANDING.get(block.role, 1), _A_QUESTION if self._asks(index) else 1)
             standing *= 1 if block.is_content else 0.5
+            standing *= (
+                _A_LABEL if index in self._heads_others and len(block.text) <= _LABEL_LENGTH else 1
+            )
             standing *= _WITHOUT_SHAPE if self._objective.shape and not has_shape else 1
         # A long block holds many words by chance.
         return credits, standing / (1 + 0.08 * math.log1p(len(self._folded[index]) / 400))

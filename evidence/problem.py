@@ -4,7 +4,7 @@ A problem has a stable `code` and one sentence that names the cause and the fix.
 the `state` of the result that reports it.
 """
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 from msgspec import Struct
 
@@ -47,6 +47,11 @@ class Unavailable(Problem):
 
     state = "unavailable"
 
+    @classmethod
+    def for_file(cls, error: OSError) -> Self:
+        name = error.filename or "A file"
+        return cls("file_unusable", f"{name} could not be used ({error.strerror}); check it.")
+
 
 class Refusal(Problem):
     """Our policy forbids it."""
@@ -75,9 +80,13 @@ class Overdue(Problem):
 
 
 class Exhausted(Problem):
-    """The run's budget is spent."""
+    """What the work may spend is spent, and it is not done."""
 
     state = "incomplete"
+
+
+class Cancelled(Problem):
+    state = "cancelled"
 
 
 def problem_of(fault: Fault) -> Problem:

@@ -61,11 +61,11 @@ REACH: dict[Check, Reach] = {
 
 
 def review(objective: str | None, steps: Sequence[Step], survey: Survey | None) -> Review:
-    matches = tuple(_best_pictured(match, steps) for match in find_matches(objective, steps))
+    matches = tuple(best_pictured(match, steps) for match in find_matches(objective, steps))
     site = Site(steps, survey or Survey(), matches)
     found = (finding for rule in RULES for finding in rule(site) if finding.citations)
     findings = tuple(
-        replace(finding, citations=tuple(_best_pictured(c, steps) for c in finding.citations))
+        replace(finding, citations=tuple(best_pictured(c, steps) for c in finding.citations))
         for finding in sorted(found, key=lambda f: get_args(Priority).index(f.priority))
     )
     return Review(matches, findings, tuple(_outcome(check, findings, site) for check in CHECKS))
@@ -100,7 +100,7 @@ def _outcome(check: Check, findings: Sequence[Finding], site: Site) -> CheckOutc
     return CheckOutcome(check, "none_in_scope", f"{looked} on the pages visited.")
 
 
-def _best_pictured(pointer: Pointer, steps: Sequence[Step]) -> Pointer:
+def best_pictured(pointer: Pointer, steps: Sequence[Step]) -> Pointer:
     """The same element in another capture of the same page, if only that one pictures it."""
     if pointer.element is None or (wanted := steps[pointer.step].elements[pointer.element]).box:
         return pointer

@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from evidence import __version__
 from evidence.budget import Amounts, Meter
-from evidence.finding import Review
+from evidence.finding import HostReview, Review, joined
 from evidence.ledger import Traffic
+from evidence.model import ModelCall
 from evidence.plan import BrowserPlan, NetworkMode, SourcePlan, Viewport
 from evidence.problem import Fault, State
 from evidence.step import Step
@@ -70,6 +71,15 @@ class Run(Struct, frozen=True, kw_only=True):
     survey: Survey | None = None
     review: Review | None = None
     receipt: Receipt | None = None
+    host_review: HostReview | None = None
+    model_calls: tuple[ModelCall, ...] = ()
+
+    @property
+    def judged(self) -> Review | None:
+        """Everything that has been concluded, whoever by."""
+        return (
+            joined(self.review or Review(), self.host_review) if self.host_review else self.review
+        )
 
 
 class Listing(Struct, frozen=True):

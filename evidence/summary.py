@@ -13,11 +13,11 @@ def summary(run: Run) -> str:
     if not page_count(run):
         return "No page could be read."
     read = f"Read {count(page_count(run), 'page')} in {count(len(run.steps), 'step')}"
-    if run.review is None:
+    if (review := run.judged) is None:
         return f"{read}. {_assertions(run)}".strip()
-    findings = count(len(run.review.findings), "finding") if run.review.findings else "no findings"
+    findings = count(len(review.findings), "finding") if review.findings else "no findings"
     said = f"{read}; {findings}."
-    if best := next(iter(run.review.matches), None):
+    if best := next(iter(review.matches), None):
         where = short_name(run.steps[best.step].url)
         return f"{said} Best match, on {clip(where, 80)}: “{clip(best.quote, 240)}”"
     return f"{said} No passage matches the objective." if run.plan.objective else said
@@ -26,7 +26,19 @@ def summary(run: Run) -> str:
 def suggestions(run: Run) -> tuple[str, ...]:
     """What the operator could do for a fuller review."""
     handoffs = run.survey.handoffs if run.survey else ()
+    read = {
+        page_key(url)
+        for step in run.steps
+        if not step.fault
+        for url in (step.url, step.requested_url)
+    }
+    failed = {miss.url: miss.fault.detail for miss in (run.survey.misses if run.survey else ())}
     return (
+        *(
+            f"{short_name(url)} was asked for and not read. {failed.get(url, '')}".strip()
+            for url in (run.plan.visit if run.receipt else ())
+            if page_key(url) not in read
+        ),
         *(
             ["Independent AI answers need a model, so this review has none."]
             * run.plan.wants_context

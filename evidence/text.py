@@ -49,10 +49,18 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
 
 
+def find(wanted: str, text: str) -> int:
+    """Like `str.find`, but never in the middle of a number: "$24" is not in "$240"."""
+    before = r"(?<!\d)" if wanted[:1].isdigit() else ""
+    after = r"(?!\d)" if wanted[-1:].isdigit() else ""
+    found = re.search(before + re.escape(wanted) + after, text) if wanted in text else None
+    return found.start() if found else -1
+
+
 def bind(quote: str, text: str) -> str | None:
     """The page's own spelling of a quote that was typed as a reader sees it."""
     wanted = as_read(quote)
-    if not wanted or wanted not in as_read(text):
+    if not wanted or find(wanted, as_read(text)) < 0:
         return None
     if quote in text:
         return quote

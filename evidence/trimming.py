@@ -9,7 +9,7 @@ from operator import eq
 from evidence.objective import Objective
 from evidence.passages import Passages, rank_controls
 from evidence.step import Control, Element
-from evidence.text import as_read
+from evidence.text import as_read, find
 
 MAX_ELEMENTS = 4000
 MAX_TEXT = 250_000
@@ -31,7 +31,7 @@ def focus(elements: Sequence[Element], objective: Objective, expected: Iterable[
 
 def _holding(text: str, read: Sequence[str]) -> list[int]:
     """The first element that holds `text`, or else where it starts when it runs over several."""
-    whole = next((i for i, element in enumerate(read) if text in element), None)
+    whole = next((i for i, element in enumerate(read) if find(text, element) >= 0), None)
     if whole is not None:
         return [whole]
     start = " ".join(read).find(text)

@@ -6,20 +6,28 @@ from evidence.problem import Blocked, Fault, SiteFault
 
 _TURNED_AWAY = (401, 403, 407, 429, 451)
 _CHALLENGE = re.compile(
-    r"^just a moment|attention required|checking (?:your browser|if the site connection)"
-    r"|(?:verify|verifying|confirm|prove)(?: that)? you(?: are|'re|’re) (?:a "
-    r"|not a )?(?:human|robot)"
-    r"|are you a (?:human|robot)|enable javascript and cookies to continue|unusual traffic"
-    r"|press (?:&|and) hold to confirm|complete the (?:security check|captcha)|^access denied"
-    r"|pardon our interruption|request unsuccessful\. incapsula",
+    r"checking (?:your browser|if the site connection)|enable javascript and cookies to continue"
+    r"|unusual traffic from|press (?:&|and) hold to confirm|pardon our interruption"
+    r"|incapsula incident"
+    r"|^(?:just a moment|attention required|access denied)(?:[.!…]*$|! \|)",
     re.IGNORECASE | re.MULTILINE,
+)
+# A contact form asks this too, but further down and beside its other fields.
+_OPENING_CHALLENGE = re.compile(
+    r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|'re|’re) (?:a "
+    r"|not a )?(?:human|robot)"
+    r"(?!.*\d)|are you a (?:human|robot)|complete the (?:security check|captcha)",
+    re.IGNORECASE,
 )
 # An article about bot challenges uses the same words, but at length.
 _LONGEST_CHALLENGE = 600
 
 
 def wall(url: str, status: int | None, title: str, text: str) -> Fault | None:
-    challenged = len(text) <= _LONGEST_CHALLENGE and _CHALLENGE.search(f"{title}\n{text}")
+    opening = "\n".join([title, *text.splitlines()[:2]])
+    challenged = len(text) <= _LONGEST_CHALLENGE and (
+        _CHALLENGE.search(f"{title}\n{text}") or _OPENING_CHALLENGE.search(opening)
+    )
     if challenged or status in _TURNED_AWAY:
         answer = "a bot challenge" if challenged else f"HTTP {status}"
         return Blocked(

@@ -24,6 +24,7 @@ class Grant(Struct, frozen=True, kw_only=True):
     follow_query_links: bool = False
     origin_headers: dict[str, dict[str, str]] = {}  # secret: held in memory, never stored
     read_posts: frozenset[str] = frozenset()
+    blocked_hosts: tuple[str, ...] = ()  # each with its subdomains; `*.host` is those alone
 
     def __repr__(self) -> str:
         return f"Grant({sorted(self.origins)})"
@@ -41,6 +42,14 @@ class Grant(Struct, frozen=True, kw_only=True):
             raise Refusal("unsupported_scheme", f"{url.scheme}: addresses are never requested.")
         if url.has_credentials:
             raise Refusal("credentials_in_url", "URLs that hold credentials are never requested.")
+        dotted = f".{url.host.rstrip('.')}"
+        for rule in self.blocked_hosts:
+            if dotted.endswith(f".{rule.removeprefix('*.')}") and f"*{dotted}" != rule:
+                raise Refusal(
+                    "host_blocked",
+                    f"{url.host} matches “{rule}” in Hermes's security.website_blocklist; only the "
+                    "operator can take it off that list.",
+                )
         if is_loopback(url.host):
             self._permit_local(url)
         else:

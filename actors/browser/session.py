@@ -153,8 +153,8 @@ class Session:
         assert aim.point
         if tab.interceptor.shut and page_key(url) != page_key(tab.url):
             progress.notes.append(
-                "The link was reachable, and was opened in a fresh context: the network was shut "
-                "on the page that holds it."
+                "Opened by its address, so that nothing a control on the last page had set off "
+                "could reach the site."
             )
             return await self._open(url, progress)
         with _navigating(tab, progress.navigation):

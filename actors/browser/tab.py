@@ -12,7 +12,9 @@ from actors.browser import probe
 from actors.browser.interceptor import Event, Interceptor, Supply
 from actors.browser.loading import Loading
 from actors.browser.messages import OpenSession
+from evidence.pages import web_url
 from evidence.problem import Overdue, OwnFault, Problem, SiteFault
+from sandbox.addresses import is_loopback
 from sandbox.jail import DEAD_PROXY
 
 Answer = TypeVar("Answer")
@@ -208,6 +210,9 @@ class Tab:
     def _socket_opened(self, event: Event) -> None:
         address = event["url"].partition("?")[0]
         self._supply.transport.note(address, "refused", "websocket", "Sockets are never opened.")
+        url = web_url(address.replace("ws", "http", 1))
+        if url and not is_loopback(url.host):  # one on loopback is a dev server's, for reloading
+            self.interceptor.withheld[f"socket to {url.origin}"] = None
 
     def _navigated(self, event: Event) -> None:
         frame = event["frame"]

@@ -3,15 +3,15 @@
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import jinja2
 
 from actors.renderer.pictures import Album, Embedded, Exhibit
-from evidence.finding import CHECKS, Citation, Match
+from evidence.finding import CHECKS, Citation, Finding, Match, Priority
 from evidence.pages import parse, short_name, web_url
 from evidence.run import Run
 from evidence.step import Element, Link, Step
@@ -22,6 +22,7 @@ _SOURCES = {
     "head": "declared in the page's head or headers",
     "json_ld": "declared in the page's JSON-LD",
     "link": "a link",
+    "source": "in the page's source, and perhaps not visible",
 }
 
 
@@ -71,6 +72,7 @@ def render(run: Run, pictures: Mapping[str, bytes]) -> str:
             suggestions=suggestions(run),
             pages=page_count(run),
             questions=CHECKS,
+            order=_reading_order(run.judged.findings if run.judged else ()),
             control_tally=Counter(c.outcome for c in run.survey.controls) if run.survey else {},
             evidence=evidence,
             thumbnail=thumbnail,
@@ -102,6 +104,20 @@ def _evidence(pointer: Citation | Match, step: Step, album: Album | None) -> Evi
         after=step.change.control.text if step.change and source == "page" else "",
         exhibit=next(exhibits, None),
     )
+
+
+def _reading_order(findings: Sequence[Finding]) -> list[int]:
+    """What to change before what to keep, by priority, and a reader's findings before a rule's."""
+
+    def place(index: int) -> tuple[bool, int, bool]:
+        finding = findings[index]
+        return (
+            finding.kind == "strength",
+            get_args(Priority).index(finding.priority),
+            finding.author == "rule",
+        )
+
+    return sorted(range(len(findings)), key=place)
 
 
 def _site_name(url: str) -> str:

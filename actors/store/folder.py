@@ -18,8 +18,9 @@ from evidence.problem import OwnFault, Unavailable
 SUMS = "SHA256SUMS"
 _UNFINISHED = ".part"
 _OURS = re.compile(
-    r"(?:SHA256SUMS|(?:plan|execution-plan|survey|review|receipt|step-\d+)\.json"
-    r"|step-\d+-\d+\.(?:png|jpg)|report\.html)(?:\.part)?|\.DS_Store"
+    r"(?:SHA256SUMS|(?:plan|execution-plan|survey|review|receipt|host-review|step-\d+)\.json"
+    r"|model-\d+-(?:request|reply)\.json"
+    r"|step-\d+-\d+\.(?:png|jpg)|report(?:-reviewed)?\.html)(?:\.part)?|\.DS_Store"
 )
 _LISTED = re.compile(r"^([0-9a-f]{64})  (\S+)\n", re.MULTILINE)
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW

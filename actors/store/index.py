@@ -58,7 +58,7 @@ class Index:
         return [Listing(*row) for row in self._run(query, prefix, prefix + "~")]
 
     def listings(self, wanted: ListRuns) -> tuple[Listing, ...]:
-        filters = {"page = ?": wanted.page, "site = ?": wanted.site}
+        filters = {"page = ?": wanted.page, "site = ?": wanted.site, "folder = ?": wanted.folder}
         given = {clause: value for clause, value in filters.items() if value is not None}
         rows = self._run(
             f"SELECT {_COLUMNS} FROM runs WHERE {' AND '.join(given) or 'true'} "

@@ -1,7 +1,8 @@
 from typing import ClassVar
 
 from actors.message import Request
-from evidence.finding import Review
+from evidence.finding import HostReview, Review
+from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.plan import BrowserPlan
 from evidence.run import Listing, Plan, Receipt, Run
 from evidence.step import Step
@@ -37,6 +38,7 @@ class FinishRun(Request[None], frozen=True):
 
 class SaveReport(Request[None], frozen=True):
     run_id: str
+    name: str
     html: bytes
 
 
@@ -50,6 +52,29 @@ class LoadPictures(Request[dict[str, bytes]], frozen=True):
 
 
 class HasReport(Request[bool], frozen=True):
+    run_id: str
+    name: str
+
+
+class SaveHostReview(Request[None], frozen=True):
+    run_id: str
+    review: HostReview
+
+
+class SaveModelRequest(Request[int], frozen=True):
+    """Answered with the call's number in its run."""
+
+    run_id: str
+    request: ModelRequest
+
+
+class SaveCompletion(Request[None], frozen=True):
+    run_id: str
+    number: int
+    completion: Completion
+
+
+class LoadModelCalls(Request[tuple[ModelCall, ...]], frozen=True):
     run_id: str
 
 
@@ -65,6 +90,7 @@ class ListRuns(Request[tuple[Listing, ...]], frozen=True):
     limit: int | None = None
     page: str | None = None
     site: str | None = None
+    folder: str | None = None
 
 
 class DeleteRun(Request[None], frozen=True):
@@ -81,6 +107,10 @@ StoreRequest = (
     | LoadRun
     | LoadPictures
     | HasReport
+    | SaveHostReview
+    | SaveModelRequest
+    | SaveCompletion
+    | LoadModelCalls
     | FindRun
     | ListRuns
     | DeleteRun

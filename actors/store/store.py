@@ -1,6 +1,6 @@
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,8 +13,9 @@ from actors.message import Handler
 from actors.store import messages as m
 from actors.store.folder import RunFolder, refuse_symlinks, run_folder
 from actors.store.index import Index
-from actors.store.layout import DATABASE, REPORT, run_dir
-from evidence.finding import Review
+from actors.store.layout import DATABASE, run_dir
+from evidence.finding import HostReview, Review
+from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.problem import OwnFault, Unavailable
 from evidence.run import FORMAT, Listing, Plan, Receipt, Run
 from evidence.step import Step
@@ -53,7 +54,7 @@ async def store(home: Path) -> AsyncIterator[Handler]:
 
 
 class Store:
-    """Blocking work, called from threads. Only its own run writes to a run's folder."""
+    """Blocking work, called from threads."""
 
     def __init__(self, home: Path) -> None:
         self._home = home
@@ -82,7 +83,13 @@ class Store:
             case m.DeleteRun():
                 self._delete(request.run_id)
             case _:
-                with run_folder(run_dir(self._home, request.run_id)) as folder:
+                # Only a run itself writes its steps, but any caller may add to it once it has
+                # ended.
+                is_contested = isinstance(request, m.SaveHostReview | m.SaveModelRequest)
+                with (
+                    self._turn if is_contested else nullcontext(),
+                    run_folder(run_dir(self._home, request.run_id)) as folder,
+                ):
                     return self._serve_in(folder, request)
         return None
 
@@ -93,7 +100,17 @@ class Store:
             case m.LoadPictures():
                 return {name: folder.read(name) for name in request.names}
             case m.HasReport():
-                return REPORT in folder.hashes and bool(folder.read(REPORT))
+                return request.name in folder.hashes and bool(folder.read(request.name))
+            case m.LoadModelCalls():
+                return _model_calls(folder)
+            case m.SaveModelRequest():
+                number = len(_model_requests(folder))
+                _save(folder, {f"model-{number:03}-request": request.request})
+                return number
+            case m.SaveCompletion():
+                _save(folder, {f"model-{request.number:03}-reply": request.completion})
+            case m.SaveHostReview():
+                _save_host_review(folder, request.review)
             case m.SaveStep():
                 return _save_step(folder, request)
             case m.SaveWalk():
@@ -102,7 +119,7 @@ class Store:
                 _save(folder, {"review": request.review, "receipt": request.receipt})
                 self._index.finish(request.run_id, request.receipt.state, request.summary)
             case m.SaveReport():
-                folder.write({REPORT: request.html})
+                folder.write({request.name: request.html})
         return None
 
     def _create(self, plan: Plan, max_runs: int) -> None:
@@ -129,7 +146,9 @@ class Store:
             )
         if not found:
             raise Unavailable(
-                "unknown_run", f"There is no run “{clip(typed, 40)}”; `evident runs` lists them."
+                "unknown_run",
+                f"There is no run with the id “{clip(typed, 40)}”; give at least "
+                f"{_SHORTEST_ID} characters of one that `evident runs` lists.",
             )
         return found[0]
 
@@ -157,6 +176,32 @@ def _save_step(folder: RunFolder, request: m.SaveStep) -> Step:
     return step
 
 
+def _save_host_review(folder: RunFolder, review: HostReview) -> None:
+    _save(folder, {"host-review": review})
+    if folder.read("host-review.json") != json.encode(review):
+        raise Unavailable(
+            "review_exists",
+            "This run has its review, which cannot be changed; scan again for another.",
+        )
+
+
+def _model_requests(folder: RunFolder) -> list[str]:
+    return sorted(name for name in folder.hashes if name.endswith("-request.json"))
+
+
+def _model_calls(folder: RunFolder) -> tuple[ModelCall, ...]:
+    def call(name: str) -> ModelCall:
+        request, reply = (
+            json.decode(folder.read(name), type=ModelRequest),
+            name.replace("request", "reply"),
+        )
+        if reply not in folder.hashes:
+            return ModelCall(request)
+        return ModelCall(request, json.decode(folder.read(reply), type=Completion))
+
+    return tuple(map(call, _model_requests(folder)))
+
+
 def _load(folder: RunFolder) -> Run:
     def optional(name: str, kind: type[Record]) -> Record | None:
         return json.decode(folder.read(name), type=kind) if name in folder.hashes else None
@@ -173,4 +218,6 @@ def _load(folder: RunFolder) -> Run:
         survey=optional("survey.json", Survey),
         review=optional("review.json", Review),
         receipt=optional("receipt.json", Receipt),
+        host_review=optional("host-review.json", HostReview),
+        model_calls=_model_calls(folder),
     )

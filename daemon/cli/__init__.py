@@ -1,5 +1,6 @@
 """The `evident` command. A command imports only what it needs, so that each starts fast."""
 
+import difflib
 import os
 import sys
 from importlib import import_module
@@ -12,9 +13,10 @@ from evidence.problem import Problem, Unavailable
 
 _MODULE_OF = {
     **dict.fromkeys(("scan", "observe", "call"), "capturing"),
-    **dict.fromkeys(("runs", "inspect", "view", "delete", "prune"), "stored"),
+    **dict.fromkeys(("runs", "inspect", "view", "explain", "delete", "prune"), "stored"),
     **dict.fromkeys(("status", "doctor", "daemon"), "service"),
     **dict.fromkeys(("config", "authorize"), "configuring"),
+    **dict.fromkeys(("mcp", "install"), "installing"),
 }
 
 
@@ -33,7 +35,7 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="evident")
-@output.json_option
+@output.common_options
 def evident() -> None:
     """Walk a website as a buyer would, and report what they can tell from it.
 
@@ -57,9 +59,7 @@ def _run() -> int:
         click.echo(error.format_message(), err=True)
         return 2
     except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "evident"
-        detail = f"{error.format_message().rstrip('.')}; see `{command} --help`."
-        return output.fail(Unavailable("bad_usage", detail.replace("?;", "? Or")).fault)
+        return output.fail(Unavailable("bad_usage", _explained(error)).fault)
     except click.Abort:
         return output.fail(output.INTERRUPTED)
     except Problem as problem:
@@ -67,6 +67,18 @@ def _run() -> int:
     except BrokenPipeError:
         raise
     except OSError as error:
-        name = error.filename or "A file"
-        detail = f"{name} could not be used ({error.strerror}); check its permissions."
-        return output.fail(Unavailable("file_unusable", detail).fault)
+        return output.fail(Unavailable.for_file(error).fault)
+
+
+def _explained(error: click.UsageError) -> str:
+    cause, command = (
+        error.format_message().rstrip("."),
+        error.ctx.command_path if error.ctx else "evident",
+    )
+    if "extra argument" in cause and command == "evident scan":
+        return f'{cause}; a question goes in quotes, as in --objective "How much is it?".'
+    if "No such command" in cause and error.ctx and error.ctx.parent is None:
+        typed = next((word for word in sys.argv[1:] if not word.startswith("-")), "")
+        if guess := difflib.get_close_matches(typed, _MODULE_OF, 1):
+            cause += f". Did you mean {guess[0]}?"
+    return f"{cause}{' Or' if cause.endswith('?') else ';'} see `{command} --help`."

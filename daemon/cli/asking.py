@@ -1,16 +1,16 @@
 """How a command reaches the daemon."""
 
-import os
 import signal
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from daemon import config, home
+from daemon import home
 from daemon.cli import output
-from daemon.client import Client, named_variables
-from daemon.protocol import Call, Greeting
-from daemon.settings import parse_layer
+from daemon.cli.hosting import host
+from daemon.client import Client
+from daemon.greeting import greeting
+from daemon.protocol import MODEL_RESULT_LIMIT, Call
 
 
 def ask(
@@ -23,22 +23,24 @@ def ask(
     live: bool = False,
 ) -> output.Json:
     """Arguments and flags that are None are left out. With `live`, progress is shown."""
-    data = home.data_folder()
-    given = {name: value for name, value in flags.items() if value is not None}
-    settings = config.load(data, os.environ) | parse_layer(given)
-    greeting = Greeting(
-        build=home.build(),
-        settings=settings,
-        variables=named_variables(settings, os.environ),
+    lender = host()
+    wait = lender.lent.wait if lender else None
+    greeted = greeting(
+        {name: value for name, value in flags.items() if value is not None},
+        lender.lent.config if lender else None,
         operator=operator,
         folder=folder,
-        result_limit=None,
+        model="hermes" if lender else None,
+        result_limit=MODEL_RESULT_LIMIT if wait else None,
     )
-    call = Call(tool=tool, arguments={n: v for n, v in arguments.items() if v is not None})
+    given = {name: value for name, value in arguments.items() if value is not None}
     with output.progress() if live else nullcontext(lambda _: None) as show:
-        client = Client(data, lambda progress: show(progress.message))
+        on_question = lender.ask if lender else lambda _: None
+        client = Client(home.data_folder(), lambda progress: show(progress.message), on_question)
+        if lender:
+            lender.client = client
         with _ctrl_c_cancels(client) if live else nullcontext():
-            return client.call(greeting, call)
+            return client.call(greeted, Call(tool=tool, arguments=given, wait=wait))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import click
 
 from daemon.cli import output
 from daemon.cli.asking import ask
-from daemon.cli.targets import target_of
+from daemon.cli.targets import page_of, target_of
 from daemon.settings import MOST_PAGES, MOST_SECONDS
 from evidence.problem import Unavailable
 
@@ -22,10 +22,17 @@ from evidence.problem import Unavailable
 @click.option("--mobile", is_flag=True, help="At phone size, with touch.")
 @click.option("--visit", metavar="PAGE", multiple=True, help="A page to include; may be repeated.")
 @click.option("--no-model", is_flag=True, expose_value=False, help="Review by rules alone.")
-@output.json_option
-def scan(target: str, max_pages: int | None, seconds: int | None, **arguments: object) -> int:
+@output.common_options
+def scan(
+    target: str,
+    max_pages: int | None,
+    seconds: int | None,
+    visit: tuple[str, ...],
+    **arguments: object,
+) -> int:
     """Review a site, or a folder that holds one, and write a report."""
-    url, folder = target_of(target)
+    url, folder = site = target_of(target)
+    arguments["visit"] = [page_of(site, page) for page in visit]
     flags = {"review_max_pages": max_pages, "review_seconds": seconds}
     result = ask("evident_scan", {"url": url, **arguments}, flags=flags, folder=folder, live=True)
     return output.finish(result, output.show_run, needs="run_id")
@@ -36,9 +43,11 @@ def scan(target: str, max_pages: int | None, seconds: int | None, **arguments: o
 @click.option(
     "--contains", metavar="TEXT", multiple=True, required=True, help="Exact text; may be repeated."
 )
-@output.json_option
+@output.common_options
 def observe(url: str, contains: tuple[str, ...]) -> int:
     """Check a page's source for text, with no browser."""
+    if not all(text.strip() for text in contains) or len(contains) > 5:
+        raise click.UsageError("--contains takes some text, up to five times")
     address, folder = target_of(url)
     assertions = [{"kind": "text_contains", "expected": text} for text in contains]
     plan = {
@@ -50,6 +59,8 @@ def observe(url: str, contains: tuple[str, ...]) -> int:
         for assertion in (a for step in result["steps"] for a in step["assertions"]):
             verdict = {True: "Found", False: "Not found", None: "Unknown"}[assertion["outcome"]]
             output.line(f"{verdict}: “{assertion['expected']}”")
+            if assertion["outcome"] is False and " " in assertion["expected"]:
+                output.line("  Source text breaks at every tag, so try a shorter piece.", dim=True)
         output.show_run(result)
 
     result = ask("evident_observe", {"plan": plan}, folder=folder, live=True)
@@ -59,7 +70,7 @@ def observe(url: str, contains: tuple[str, ...]) -> int:
 @click.command()
 @click.argument("tool")
 @click.argument("arguments", metavar="[JSON]", default="{}")
-@output.json_option
+@output.common_options
 def call(tool: str, arguments: str) -> int:
     """Call a tool as an agent would, with only what the settings grant.
 

@@ -16,7 +16,7 @@ from sandbox.urls import requested_url
 
 
 @click.group(invoke_without_command=True)
-@output.json_option
+@output.common_options
 @click.pass_context
 def config(context: click.Context) -> int | None:
     """Show each setting and where its value comes from, or change one."""
@@ -26,7 +26,7 @@ def config(context: click.Context) -> int | None:
     values = msgspec.to_builtins(Settings(**sources.load(home.data_folder(), os.environ)))
     result = {
         "state": "complete",
-        "path": str(home.data_folder() / home.CONFIG),
+        "path": str(sources.source(home.data_folder())),
         "settings": {name: _masked(name, value) for name, value in values.items()},
         "sources": {name: source for source, layer in layers.items() for name in layer},
     }
@@ -45,9 +45,9 @@ def config(context: click.Context) -> int | None:
 @config.command("set", context_settings={"ignore_unknown_options": True})
 @click.argument("name")
 @click.argument("value")
-@output.json_option
+@output.common_options
 def set_value(name: str, value: str) -> int:
-    """Write a setting to config.toml. Separate the items of a list with commas."""
+    """Write a setting down. Separate the items of a list with commas."""
     name = setting_name(name)
     parsed = parse_value(name, value)
     return _changed(name, sources.edit(home.data_folder(), name, lambda _: parsed))
@@ -55,9 +55,9 @@ def set_value(name: str, value: str) -> int:
 
 @config.command()
 @click.argument("name")
-@output.json_option
+@output.common_options
 def unset(name: str) -> int:
-    """Remove a setting from config.toml, even a misspelt one."""
+    """Remove a setting, even a misspelt one."""
     key = name.lower().replace("-", "_")
 
     def remove(written: Any) -> None:
@@ -71,7 +71,7 @@ def unset(name: str) -> int:
 @click.command()
 @click.argument("origin")
 @click.option("--revoke", is_flag=True, help="Take the grant back.")
-@output.json_option
+@output.common_options
 def authorize(origin: str, revoke: bool) -> int:
     """Let tools read an origin: a public HTTPS site, or a local one with its port."""
     url = requested_url(origin)
@@ -84,7 +84,14 @@ def authorize(origin: str, revoke: bool) -> int:
     [granted] = parse_value(name, [origin])
 
     def change(written: Any) -> list[str]:
-        others = [kept for kept in parse_value(name, written or ()) if kept != granted]
+        origins = parse_value(name, written or ())
+        if revoke and granted not in origins:
+            raise Unavailable(
+                "not_granted",
+                f"{granted} is not granted, so nothing was revoked; {name} has "
+                f"{_written(origins)}.",
+            )
+        others = [kept for kept in origins if kept != granted]
         return others if revoke else [*others, granted]
 
     return _changed(name, sources.edit(home.data_folder(), name, change))

@@ -1,30 +1,52 @@
 """What the terminal is shown. Results go to stdout, and all else to stderr."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
+from daemon.home import PROFILE_VARIABLE
 from evidence.problem import Fault
 
 Json = dict[str, Any]  # a result, as it came over the socket
+Command = TypeVar("Command", bound=Callable[..., Any])
 INTERRUPTED = Fault("cancelled", "cancelled", "Interrupted.")
 _EXIT_CODES = {"complete": 0, "unavailable": 2}
 # A page's text must not move the cursor, retitle the window or reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
-json_option = click.option(
-    "--json", is_flag=True, expose_value=False, help="Print one JSON object."
-)
+
+def _use_profile(_: click.Context, __: click.Parameter, name: str | None) -> None:
+    if name is not None:
+        from daemon.profiles import profile_home  # YAML is slow to import
+
+        os.environ[PROFILE_VARIABLE] = str(profile_home(name))
+
+
+def common_options(command: Command) -> Command:
+    for option in (
+        click.option("--json", is_flag=True, expose_value=False, help="Print one JSON object."),
+        click.option(
+            "--profile",
+            metavar="NAME",
+            callback=_use_profile,
+            expose_value=False,
+            help="Use a Hermes profile's settings and data.",
+        ),
+    ):
+        command = option(command)
+    return command
 
 
 def wants_json() -> bool:
     """From the words typed, so that a mistake in them is answered in JSON too."""
-    return "--json" in sys.argv[1:] or sys.argv[1:2] == ["call"]
+    words = sys.argv[3:] if sys.argv[1:2] == ["--profile"] else sys.argv[1:]
+    return "--json" in words or words[:1] == ["call"]
 
 
 def line(text: str = "", *, err: bool = False, **style: Any) -> None:
@@ -78,16 +100,21 @@ def show_run(result: Json) -> None:
     urls = [step["url"] for step in result["steps"]]
     if not urls:
         return
-    line(result["summary"].partition(" Best match")[0], bold=True)
+    partial = (
+        "" if result["state"] == "complete" else f" The run did not finish ({result['state']})."
+    )
+    line(result["summary"].partition(" Best match")[0] + partial, bold=True)
+    if "review_summary" in result:
+        line(f"\n{result['review_summary']}")
     if result["matches"]:
         line("\nBest matching passages", bold=True)
     for match in result["matches"][:3]:
         line(f"  “{' '.join(match['quote'].split())}”")
-        line(f"    {urls[match['step']]}", dim=True)
+        line(f"    {' · '.join(filter(None, [match['context'], urls[match['step']]]))}", dim=True)
     if result["findings"]:
         line("\nFindings", bold=True)
     for number, finding in enumerate(result["findings"], start=1):
-        doubt = " (hypothesis)" if finding["kind"] == "hypothesis" else ""
+        doubt = "" if finding["kind"] == "observed" else f" ({finding['kind']})"
         line(f"  {number}. [{finding['priority']}] {finding['title']}{doubt}")
     for suggestion in result["suggestions"]:
         line(f"\n{suggestion}")

@@ -11,7 +11,7 @@ from daemon.protocol import Call, Greeting
 
 @click.command()
 @click.argument("view", type=click.Choice(["daemon", "doctor"]), default="daemon")
-@output.json_option
+@output.common_options
 def status(view: str) -> int:
     """Show the daemon's actors, runs in flight and memory."""
     show = _show_status if view == "daemon" else _show_diagnosis
@@ -20,7 +20,7 @@ def status(view: str) -> int:
 
 @click.command()
 @click.option("--install-browser", is_flag=True, help="Install a Chromium first, if none is found.")
-@output.json_option
+@output.common_options
 def doctor(install_browser: bool) -> int:
     """Check that this machine can do the job, by launching the browser."""
     if install_browser:
@@ -36,7 +36,7 @@ def daemon() -> None:
 
 
 @daemon.command()
-@output.json_option
+@output.common_options
 def start() -> int:
     """Start it in the background."""
     result = ask("evident_status", {})
@@ -46,7 +46,7 @@ def start() -> int:
 
 
 @daemon.command()
-@output.json_option
+@output.common_options
 def stop() -> int:
     """Stop it. Runs in flight are cancelled, and keep their finished steps."""
     client = Client(home.data_folder())
@@ -65,7 +65,8 @@ def run() -> int:
     """Run it in the foreground, until it is stopped."""
     from daemon import server
 
-    output.line(f"Serving {home.data_folder()}; Ctrl-C stops.", err=True)
+    if not Client(home.data_folder()).is_running():
+        output.line(f"Serving {home.data_folder()}; Ctrl-C stops.", err=True)
     server.run(home.data_folder(), idle_seconds=float("inf"))
     return 0
 

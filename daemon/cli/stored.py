@@ -1,5 +1,7 @@
 """Commands about stored runs."""
 
+import os
+import re
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -8,6 +10,7 @@ import click
 
 from daemon.cli import output
 from daemon.cli.asking import ask
+from daemon.cli.targets import target_of
 from evidence.text import clip, count
 
 DEFAULT_AGE_DAYS = 30
@@ -16,7 +19,7 @@ DEFAULT_AGE_DAYS = 30
 @click.command()
 @click.option("--site", metavar="URL", help="Only this site's runs.")
 @click.option("--limit", type=click.IntRange(min=1), help="Only the newest few.")
-@output.json_option
+@output.common_options
 def runs(site: str | None, limit: int | None) -> int:
     """List stored runs, newest first."""
 
@@ -26,19 +29,19 @@ def runs(site: str | None, limit: int | None) -> int:
         else:
             output.line("No runs yet. Start one with `evident scan URL`.")
 
-    return output.finish(ask("runs", {"site": site, "limit": limit}), show)
+    return output.finish(_on_site("runs", site, limit=limit), show)
 
 
 @click.command()
 @click.argument("run")
 @click.option("--full", is_flag=True, help="The whole record: every element, link and request.")
 @click.option("--step", type=click.IntRange(min=0), help="One step's text and controls.")
-@output.json_option
+@output.common_options
 def inspect(run: str, full: bool, step: int | None) -> int:
-    """Show a run. RUN is its id, the start of its id, or the URL it began at."""
+    """Show a run. RUN is its id, the start of its id, or the target it began at."""
     if full and step is not None:
         raise click.UsageError("--full holds every step, so --step does not go with it")
-    result = ask("evident_inspect", {**_naming(run), "step": step, "summary_only": full})
+    result = _inspect(run, step=step, summary_only=full)
     if full and "run_id" in result:
         result = ask("record", {"run_id": result["run_id"]})
     return output.finish(result, _show_steps if step is None else _show_step, needs="run_id")
@@ -47,10 +50,10 @@ def inspect(run: str, full: bool, step: int | None) -> int:
 @click.command()
 @click.argument("run")
 @click.option("--no-open", is_flag=True, help="Only print where the report is.")
-@output.json_option
+@output.common_options
 def view(run: str, no_open: bool) -> int:
     """Open a run's report in your browser, and print its path."""
-    result = ask("evident_inspect", {**_naming(run), "summary_only": True})
+    result = _inspect(run, summary_only=True)
     if path := result.get("report_path"):
         result = {"state": "complete", "run_id": result["run_id"], "report_path": path}
         if sys.stdout.isatty() and not (no_open or output.wants_json()):
@@ -60,8 +63,29 @@ def view(run: str, no_open: bool) -> int:
 
 @click.command()
 @click.argument("run")
+@click.option("--consent", is_flag=True, help="Agree to send the run's text to the model.")
+@output.common_options
+def explain(run: str, consent: bool) -> int:
+    """Have a model explain a run. The answer is saved, and never paid for twice."""
+
+    def show(result: output.Json) -> None:
+        output.line(result["summary"], bold=True)
+        for observation in result["observations"]:
+            output.line(f"  Step {observation['step']}: {observation['text']}")
+        for heading in ("assumptions", "limitations"):
+            for text in result[heading]:
+                output.line(f"  {heading[:-1].capitalize()}: {text}")
+        output.line(f"\nA model's reading ({result['model'] or 'unnamed'}), not checked by code.")
+
+    return output.finish(
+        ask("evident_explain", {"run_id": run, "consent": consent}, live=True), show
+    )
+
+
+@click.command()
+@click.argument("run")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-@output.json_option
+@output.common_options
 def delete(run: str, yes: bool) -> int:
     """Delete one run and its report."""
     if sys.stdin.isatty() and not (yes or output.wants_json()):
@@ -80,7 +104,7 @@ def delete(run: str, yes: bool) -> int:
 @click.option("--keep", metavar="N", type=click.IntRange(min=0), help="Spare the newest N.")
 @click.option("--site", metavar="URL", help="Only this site's runs.")
 @click.option("--yes", "-y", is_flag=True, help="Delete them. Without this, they are only listed.")
-@output.json_option
+@output.common_options
 def prune(older_than: int | None, keep: int | None, site: str | None, yes: bool) -> int:
     """List old runs, and with --yes delete them."""
     if (older_than, keep, site) == (None, None, None):
@@ -96,12 +120,20 @@ def prune(older_than: int | None, keep: int | None, site: str | None, yes: bool)
         for reason in result["spared"]:
             output.line(reason, err=True)
 
-    arguments = {"older_than_days": older_than, "keep": keep, "site": site, "confirm": yes}
-    return output.finish(ask("prune", arguments), show)
+    result = _on_site("prune", site, older_than_days=older_than, keep=keep, confirm=yes)
+    return output.finish(result, show)
 
 
-def _naming(run: str) -> dict[str, str]:
-    return {"url" if any(mark in run for mark in ".:") else "run_id": run}
+def _inspect(run: str, **arguments: object) -> output.Json:
+    if re.fullmatch(r"\s*[\w-]*\s*", run) and not os.path.isdir(run):
+        return ask("evident_inspect", {"run_id": run, **arguments})
+    url, folder = target_of(run, must_exist=False)
+    return ask("evident_inspect", {"url": url, **arguments}, folder=folder)
+
+
+def _on_site(operation: str, site: str | None, **arguments: object) -> output.Json:
+    url, folder = target_of(site, must_exist=False) if site is not None else (None, None)
+    return ask(operation, {"site": url, **arguments}, folder=folder)
 
 
 def _list(listings: list[output.Json]) -> None:

@@ -1,6 +1,7 @@
 """What a typed target names: a site, or a folder or file on this machine."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
@@ -17,16 +18,38 @@ class Target(NamedTuple):
     folder: str | None = None
 
 
-def target_of(typed: str) -> Target:
-    text = unwrap(typed)
+def target_of(typed: str, *, must_exist: bool = True) -> Target:
+    """Without `must_exist`, a folder that has since been deleted still names its runs."""
+    if (path := _path_in(unwrap(typed))) is None:
+        return Target(typed)
+    if not (must_exist or path.exists()):
+        return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))
+    return _on_disk(path)
+
+
+def page_of(target: Target, typed: str) -> str:
+    """A page of the target, which a shell may have completed to a file's path."""
+    file = Path(typed).resolve()
+    if target.folder and os.path.exists(typed) and file.is_relative_to(target.folder):
+        return "/" + quote(file.relative_to(target.folder).as_posix())
+    return typed
+
+
+def _path_in(text: str) -> Path | None:
+    if not text or text.isdecimal():
+        raise Unavailable(
+            "malformed_url",
+            f"“{text}” is not a web address; give one like example.com or "
+            f"localhost:{text or 3000}.",
+        )
     if text.lower().startswith("file:"):
-        return _on_disk(Path(unquote(urlsplit(text).path)))
-    if text and "://" not in text:
-        path = Path(os.path.expanduser(text))  # the method raises for an unknown user
-        looks_like_one = text.startswith(("/", ".", "~")) and not text.startswith("//")
-        if looks_like_one or os.path.exists(path) or ("/" not in text and path.suffix in _PAGES):
-            return _on_disk(path)
-    return Target(typed)
+        return Path(unquote(urlsplit(text).path))
+    if "://" in text or text.startswith("//"):
+        return None
+    path = Path(os.path.expanduser(text))  # the method raises for an unknown user
+    first, slash, _ = text.partition("/")
+    is_no_host = not re.search("[.:]|^localhost$", first) if slash else path.suffix in _PAGES
+    return path if text.startswith((".", "~")) or is_no_host or os.path.exists(path) else None
 
 
 def _on_disk(path: Path) -> Target:

@@ -26,7 +26,12 @@ class Runs(Outcome, frozen=True, kw_only=True):
 
 
 async def runs(caller: Caller, arguments: RunsArguments) -> Runs:
-    return Runs(runs=await _listed(caller, ListRuns(arguments.limit, site=_site(arguments.site))))
+    return Runs(
+        runs=await _listed(
+            caller,
+            ListRuns(arguments.limit, site=_site(arguments.site), folder=caller.greeting.folder),
+        )
+    )
 
 
 class DeleteArguments(Strict, frozen=True):
@@ -66,7 +71,9 @@ class Pruned(Outcome, frozen=True, kw_only=True):
 
 async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
     cutoff = datetime.now(UTC) - timedelta(days=arguments.older_than_days)
-    stored = await _listed(caller, ListRuns(site=_site(arguments.site)))
+    stored = await _listed(
+        caller, ListRuns(site=_site(arguments.site), folder=caller.greeting.folder)
+    )
     old = tuple(
         run
         for run in stored[arguments.keep :]

@@ -10,10 +10,12 @@ from actors.store.layout import run_dir
 from actors.store.messages import FindRun, ListRuns, LoadPictures
 from daemon import paging
 from daemon.context import Caller
-from daemon.results import Outcome, RunResult, run_result
+from daemon.results import UNTRUSTED, Outcome, RunResult, run_result
 from evidence import ledger
 from evidence.budget import Amounts
+from evidence.digest import news
 from evidence.finding import CheckOutcome
+from evidence.model import ModelCall, Usage, usage
 from evidence.pages import page_key
 from evidence.plan import Address, Strict
 from evidence.problem import Unavailable
@@ -62,7 +64,6 @@ class RunView(RunResult, frozen=True, kw_only=True):
     kind: Kind
     created_at: str
     checks: tuple[CheckOutcome, ...] = ()
-    unvisited: tuple[str, ...] = ()
     text: tuple[Passage, ...] = ()
 
 
@@ -94,6 +95,7 @@ class StepView(Outcome, frozen=True, kw_only=True):
     text: tuple[Passage, ...]  # of a page read with no browser, which has no elements
     controls: tuple[Control, ...]
     links: tuple[LinkView, ...]
+    untrusted: str = UNTRUSTED
 
 
 async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | StepView:
@@ -103,15 +105,17 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
     result = asdict(run_result(run, caller.daemon.home))
     view = RunView(**result, kind=run.plan.kind, created_at=run.plan.created_at)
     if arguments.summary_only:
-        return replace(view, steps=(), findings=(), matches=view.matches[:1])
+        return replace(
+            view, steps=(), findings=(), digest=(), unvisited=(), matches=view.matches[:1]
+        )
     return replace(
         view,
-        checks=run.review.checks if run.review else (),
-        unvisited=run.survey.unvisited if run.survey else (),
+        digest=(),  # the whole text follows
+        checks=run.judged.checks if run.judged else (),
         text=tuple(
             p
             for number, step in enumerate(run.steps)
-            for p in _passages(number, _news(run, number))
+            for p in _passages(number, news(run.steps, number))
         ),
     )
 
@@ -139,6 +143,7 @@ class Screenshot(Outcome, frozen=True, kw_only=True):
     label: str
     top: int  # where `image` starts in it
     image: Picture
+    untrusted: str = UNTRUSTED
     cursor: str | UnsetType = UNSET
 
 
@@ -172,12 +177,6 @@ async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screensh
     )
 
 
-class Usage(Struct, frozen=True):
-    model_calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-
-
 class Record(RunResult, frozen=True, kw_only=True):
     steps: tuple[Step, ...]  # type: ignore[assignment]
     run_dir: str
@@ -190,7 +189,8 @@ class Record(RunResult, frozen=True, kw_only=True):
     checks: tuple[CheckOutcome, ...]
     survey: Survey | None
     context: dict[str, list[Any]]
-    usage: Usage = Usage()
+    usage: Usage
+    model_calls: tuple[ModelCall, ...]
 
 
 async def record(caller: Caller, arguments: RunArguments) -> Record:
@@ -212,10 +212,21 @@ async def record(caller: Caller, arguments: RunArguments) -> Record:
         requests=traffic.requests,
         request_counts=traffic.counts,
         requests_omitted=traffic.omitted,
-        checks=run.review.checks if run.review else (),
+        checks=run.judged.checks if run.judged else (),
         survey=run.survey,
+        usage=usage(run.model_calls),
+        model_calls=run.model_calls,
         context={"answers": [], "competitors": []},
     )
+
+
+async def finished_run(caller: Caller, run_id: str) -> Run:
+    run = await caller.daemon.flights.load(run_id)
+    if run.receipt is None:
+        raise Unavailable(
+            "run_in_flight", "That run is still going; wait for it with evident_finish."
+        )
+    return run
 
 
 async def _run_id(caller: Caller, arguments: InspectArguments) -> str:
@@ -224,9 +235,14 @@ async def _run_id(caller: Caller, arguments: InspectArguments) -> str:
     if arguments.run_id is not None:
         return (await caller.actors.store.ask(FindRun(arguments.run_id))).run_id
     url = requested_url(arguments.url or "")
-    for latest in await caller.actors.store.ask(ListRuns(limit=1, page=page_key(url.href))):
-        return latest.run_id
-    raise Unavailable("unknown_run", f"No stored run began at {url.href}; scan it first.")
+    wanted = ListRuns(page=page_key(url.href), folder=caller.greeting.folder)
+    for latest in await caller.actors.store.ask(wanted):
+        if latest.url.startswith(f"{url.scheme}:"):
+            return latest.run_id
+    raise Unavailable(
+        "unknown_run",
+        f"No stored run began at {caller.greeting.folder or url.href}; scan it first.",
+    )
 
 
 def _step(run: Run, number: int) -> Step:
@@ -268,14 +284,6 @@ def _step_view(run: Run, number: int) -> StepView:
         links=tuple(LinkView(link.text, link.href, link.visible) for link in step.links),
         **shared,
     )
-
-
-def _news(run: Run, number: int) -> str:
-    """A step's text, unless the reader has already had it."""
-    step = run.steps[number]
-    if step.change:
-        return step.change.shown_text
-    return "" if any(earlier.text == step.text for earlier in run.steps[:number]) else step.text
 
 
 def _passages(number: int, text: str) -> tuple[Passage, ...]:

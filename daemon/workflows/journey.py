@@ -38,7 +38,8 @@ class Journey:
             self.pages.add(page_key(step.url))
             # A control can turn out to lead to another page when none is left.
             self.flight.budget.spend("pages", min(1, self.flight.budget.left("pages")))
-        self.actions.append(action)
+        if not step.fault:  # or a replay would stop there
+            self.actions.append(action)
         step = await self.flight.record(step, captured.pictures)
         self.flight.say(f"Step {len(self.flight.steps) - 1}: {_told(step)}")
         return step

@@ -14,7 +14,7 @@ from daemon.settings import MOST_PAGES, MOST_SECONDS
 from daemon.workflows.explorer import Explorer
 from daemon.workflows.journey import Journey, open_journey, open_reader
 from daemon.workflows.scouting import Scouting, scouting_lease
-from evidence.pages import Url, site_of, web_url
+from evidence.pages import Url, page_key, site_of, web_url
 from evidence.plan import PHONE, Address, BrowserPlan, Strict, Viewport
 from evidence.problem import Unavailable
 from sandbox.grant import Grant
@@ -66,6 +66,14 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
         visit=tuple(_page_of_site(typed, url, grant) for typed in arguments.visit),
         wants_context=bool(arguments.context),
     )
+
+    if len({page_key(page) for page in (plan.url, *plan.visit)}) > plan.limits.pages:
+        raise Unavailable(
+            "too_many_pages",
+            f"The entry page and those to visit are more than the {plan.limits.pages} that "
+            f"this run "
+            "may render; name fewer, or raise max_pages.",
+        )
 
     async def walk(flight: Flight) -> None:
         share = scouting_lease(plan.limits, settings.scout_pages)

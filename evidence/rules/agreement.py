@@ -45,7 +45,8 @@ def _conflict(group: list[Fact]) -> tuple[Fact, Fact] | None:
         both_said = not (one[0].is_listed or other[0].is_listed)
         if values[0] & values[1] or (both_said and values[0] | values[1] <= vouched):
             continue
-        if not _are_alternatives(one, other):
+        about = one[0].about, other[0].about
+        if (about[0] & about[1] or not all(about)) and not _are_alternatives(one, other):
             return one[0], other[0]
     return None
 

@@ -119,7 +119,7 @@ def missing_from_source(site: Site) -> Iterator[Finding]:
     missing: dict[tuple[str, str], tuple[State, int]] = {}
     for state in site.states:
         for index, element in state.content():
-            if element.in_source is False and _is_a_passage(element):
+            if element.in_source is False and _is_a_passage(element, state):
                 missing.setdefault((state.key, element.text), (state, index))
     if not missing:
         return
@@ -135,8 +135,9 @@ def missing_from_source(site: Site) -> Iterator[Finding]:
         rule="missing_from_source",
         check="answers_in_context",
         priority="high" if any(importance(places[0])) else "medium",
-        title=f"{count(len(places), 'passage is', 'passages are')} missing from the page source",
-        why=f"On {pages} a script adds this text after the page loads. Most AI crawlers run no "
+        title=f"{count(len(places), 'passage is', 'passages are')} missing from the source of "
+        f"{pages}",
+        why=f"On {pages} this text is put in by a script. Most AI crawlers run no "
         "script, so for them it is not there.",
         change="Put this text in the HTML that the server sends, by rendering it on the server or "
         "at build time.",
@@ -145,6 +146,9 @@ def missing_from_source(site: Site) -> Iterator[Finding]:
     )
 
 
-def _is_a_passage(element: Element) -> bool:
+def _is_a_passage(element: Element, state: State) -> bool:
+    """A price that a toggle works out is an ordinary thing, while the first one is in
+    the source."""
     is_long = len(element.text.encode()) >= _SHORTEST_PASSAGE
-    return element.role in ("text", "heading", "cell") and (is_long or bool(prices(element.text)))
+    is_first_price = bool(prices(element.text)) and not state.step.altered
+    return element.role in ("text", "heading", "cell") and (is_long or is_first_price)

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evidence.finding import Citation
-from evidence.lexicon import STOP_WORDS
+from evidence.lexicon import PAGE_KINDS, STOP_WORDS
 from evidence.quantities import Quantity, measures, prices
 from evidence.rules.offers import Offer, current_prices, offers
 from evidence.rules.site import Site, State
-from evidence.text import fold, sentences, words
+from evidence.text import clip, fold, sentences, words
 
 _LONGEST_SENTENCE = 300
 # Subjects that a site has one of, however a sentence words them.
@@ -24,14 +24,18 @@ _TOPICS: tuple[tuple[str, re.Pattern[str], str], ...] = (
     ("uptime", re.compile(r"uptime"), "percent"),
     (
         "free shipping",
-        re.compile(r"free (?:shipping|delivery)|(?:ships?|shipping is) free"),
+        re.compile(r"free (?:shipping|delivery)|(?:ships?|shipping is) free|versandkostenfrei"),
         "money",
     ),
 )
+_NOT_TODAYS = re.compile(
+    r"\b(?:was|were|previously|used to|until|ago|last (?:year|month)|example|for instance)\b"
+)
+# Beside a topic or a plan's name, these make the amount something else's.
 _ANOTHER_SUBJECT = re.compile(
-    r"\b(?:before|remind\w*|extend\w*|left|remaining|process\w*|appears?|takes?|issued|extra"
-    r"|additional|add-on|save|off|discount\w*|was|were|previously|used to|until|students?"
-    r"|non-?profits?|setup|deposit|example|upgrad\w+|more|less|ago|last|for instance)\b"
+    r"\b(?:before|remind\w*|extend\w*|left|remaining|process\w*|appears?|reach\w*|arrives?|takes?"
+    r"|issued|credited|bank|business days|extra|additional|add-on|save|off|discount\w*|students?"
+    r"|non-?profits?|setup|deposit|upgrad\w+|more|less)\b"
 )
 _CONDITIONS = re.compile(
     r"\b(?:(annual|year)(?:ly)?(?= (?:billing|plan|subscri))|(?:billed|paid|pay) (annual"
@@ -43,8 +47,10 @@ _PRICING_VERB = re.compile(
 )
 _FILLERS = STOP_WORDS | set(
     words(
-        "include includes included comes offer offers up only just every each all also now over "
-        "than within"
+        """
+        include includes included come comes carry carries offer offers gets cost costs priced last
+        lasts up only just every each all everything also now over than within full plan plans tier
+        """
     )
 )
 
@@ -55,6 +61,7 @@ class Fact(NamedTuple):
     quantity: Quantity
     state: State
     citation: Citation
+    about: frozenset[str] = frozenset()  # what it may be confined to; two such must overlap
     is_listed: bool = False  # shown on a card or in a table, not said in a sentence
 
 
@@ -79,9 +86,7 @@ def facts(site: Site) -> Iterator[Fact]:
             card = next((offer.name for offer in listed if index in offer.members), None)
             context = _Context(state, index, card, names, own_words)
             for sentence in sentences(element.text):
-                if len(sentence) <= _LONGEST_SENTENCE and not _ANOTHER_SUBJECT.search(
-                    fold(sentence)
-                ):
+                if len(sentence) <= _LONGEST_SENTENCE and not _NOT_TODAYS.search(fold(sentence)):
                     yield from _said(sentence, context)
 
 
@@ -99,7 +104,14 @@ def _listed(state: State, offer: Offer) -> Fact:
         e.text for e in elements[offer.element : offer.element + 2] if len(e.text) < 70
     )
     key = _price_key(offer.name, offer.price, _conditions(terms))
-    return Fact(_price_of(offer.name), key, offer.price, state, state.cite(offer.element), True)
+    return Fact(
+        _price_of(elements[offer.label].text, offer.name),
+        key,
+        offer.price,
+        state,
+        state.cite(offer.element),
+        is_listed=True,
+    )
 
 
 def _said(sentence: str, context: _Context) -> Iterator[Fact]:
@@ -115,15 +127,25 @@ def _said(sentence: str, context: _Context) -> Iterator[Fact]:
     citation = state.cite(context.element, sentence)
     key: tuple[object, ...]
 
-    for subject, pattern, unit in _TOPICS:
+    is_plain = not _ANOTHER_SUBJECT.search(folded)
+    for subject, pattern, unit in _TOPICS if is_plain else ():
         found = money if unit == "money" else [a for a in amounts if a.unit == unit]
         if len(found) == 1 and pattern.search(folded) and not element.headers:
             key = (subject, found[0].unit, scope, conditions, _own_subject(state))
-            yield Fact(subject, key, found[0], state, citation)
+            # A shop has one returns policy, and a warranty for each thing that it sells.
+            things = (
+                _stems(pattern.sub("", folded), found[0], plans) if "warranty" in subject else ()
+            )
+            yield Fact(subject, key, found[0], state, citation, frozenset(things))
             return
-    if len(money) == 1 and len(plans) == 1 and _is_its_price(folded, plans[0], money[0]):
+    if (
+        is_plain
+        and len(money) == 1
+        and len(plans) == 1
+        and _is_its_price(folded, plans[0], money[0])
+    ):
         yield Fact(
-            _price_of(plans[0]),
+            _price_of(context.names[plans[0]], plans[0]),
             _price_key(plans[0], money[0], conditions),
             money[0],
             state,
@@ -131,26 +153,46 @@ def _said(sentence: str, context: _Context) -> Iterator[Fact]:
         )
     elif len(found := [*money, *amounts]) == 1 and not element.headers:
         # Any other subject: the same words around another amount.
-        rest = words(folded.replace(found[0].shown, " "))
-        stems = frozenset(word[:5] for word in rest if word not in _FILLERS)
-        if len(stems) >= 2 or (stems and scope):
-            key = (
-                stems,
-                found[0].unit,
-                found[0].period,
-                scope,
-                _own_subject(state),
-                _section(context),
-            )
-            yield Fact("the same statement", key, found[0], state, citation)
+        stems, amount = _stems(folded, found[0], plans), found[0]
+        is_a_count = amount.unit not in ("time", "percent") and not money
+        if (
+            len(stems) >= 2
+            or (stems and len(words(folded)) >= 5)
+            or (scope and (stems or is_a_count))
+        ):
+            key = (stems, amount.unit, amount.period, scope, _own_subject(state), _section(context))
+            about = frozenset() if scope else _named_heading(context)
+            yield Fact(_spoken_of(sentence, amount), key, amount, state, citation, about)
+
+
+def _stems(folded: str, amount: Quantity, plans: Sequence[str]) -> frozenset[str]:
+    named = {word for plan in plans for word in words(plan)}
+    rest = words(folded.replace(amount.shown, " "))
+    return frozenset(word[:5] for word in rest if word not in _FILLERS and word not in named)
+
+
+def _spoken_of(sentence: str, amount: Quantity) -> str:
+    blanked = re.sub(re.escape(amount.shown), "…", sentence, count=1, flags=re.IGNORECASE)
+    return f"“{clip(blanked.rstrip('.'), 70)}”"
+
+
+def _named_heading(context: _Context) -> frozenset[str]:
+    """ "Lasts 10 hours" under "Laptop" is about the laptop. Under "FAQ" it could be about
+    anything."""
+    above = reversed(context.state.step.elements[: context.element])
+    heading = next((fold(element.text) for element in above if element.role == "heading"), "")
+    is_name = len(words(heading)) <= 3 and not any(k.search(heading) for k in PAGE_KINDS.values())
+    is_inner_page = context.state.url.path not in ("/", "/index.html")
+    return frozenset(words(heading) if is_name and is_inner_page and "?" not in heading else ())
 
 
 def _price_key(name: str, price: Quantity, conditions: frozenset[str]) -> tuple[object, ...]:
     return ("price", name, price.unit, price.period, conditions)
 
 
-def _price_of(name: str) -> str:
-    return f"the price of {name.title()}"
+def _price_of(label: str, name: str) -> str:
+    at = label.lower().find(name)
+    return f"the price of {label[at : at + len(name)] if at >= 0 else name}"
 
 
 def _is_its_price(folded: str, name: str, price: Quantity) -> bool:

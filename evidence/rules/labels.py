@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from evidence.finding import Citation, Finding
-from evidence.lexicon import STOP_WORDS
+from evidence.lexicon import PAGE_KINDS, STOP_WORDS
 from evidence.pages import is_route, page_key, web_url
 from evidence.quantities import prices
 from evidence.rules.site import Site, State, named, some, subject
@@ -74,7 +74,7 @@ def shared_title(site: Site) -> Iterator[Finding]:
 
 
 def misleading_title(site: Site) -> Iterator[Finding]:
-    """The title's own words are nowhere on the page, in its address, or in the links to it."""
+    """It names another subject, in words that are not on the page or in the links to it."""
     titles = [set(words(page.step.title)) for page in site.pages]
     for page, title in list(zip(site.pages, titles, strict=True))[1:]:
         first, *others = re.split(r" [|·•–—-] |: ", page.step.title)
@@ -85,8 +85,12 @@ def misleading_title(site: Site) -> Iterator[Finding]:
         said = [e.text for _, e in page.content() if e.role != "link"]
         inbound = [k.text for p in site.pages for k in p.step.links if _leads_to(k.href, page)]
         context = fold(" ".join([*said, page.step.url, *inbound]))
-        if all(word.isascii() and word[:4] not in context for word in own):
-            heading = page.step.elements[page.heading].text
+        heading = page.step.elements[page.heading].text
+        claimed, actual = _kinds(" ".join(own) + f" {first}"), _kinds(f"{heading} {page.name}")
+        # "Our story" over "About Acme" is the same thing in other words.
+        is_elsewhere = bool(claimed and actual) or len(own) >= 3
+        is_unsaid = all(word.isascii() and word[:4] not in context for word in own)
+        if is_unsaid and is_elsewhere and not claimed & actual:
             yield Finding(
                 rule="misleading_title",
                 kind="hypothesis",
@@ -208,6 +212,10 @@ def _shared(pages: list[State], label: Callable[[State], str]) -> Iterator[tuple
 
 def _cite_title(page: State) -> list[Citation]:
     return [page.cite_head(page.step.title)] if page.step.title else page.cite_itself()
+
+
+def _kinds(text: str) -> set[str]:
+    return {kind for kind, names in PAGE_KINDS.items() if names.search(fold(text))}
 
 
 def _has_stock_title(page: State) -> bool:

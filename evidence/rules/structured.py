@@ -15,6 +15,8 @@ from evidence.text import clip, fold, words
 
 _SOLD = {"Product", "SoftwareApplication", "WebApplication", "Service", "Course", "Book", "Event"}
 _CHOICES = ("radio", "select", "switch", "checkbox", "toggle", "tab")
+_NOT_A_VARIANT = re.compile("currenc|countr|region|langu|quantit|qty|sort")
+_SIGNS = {"USD": "$", "CAD": "$", "AUD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _DEEPEST = 12
 
 
@@ -31,15 +33,17 @@ def declared_price(site: Site) -> Iterator[Finding]:
             continue
         for node in _nodes(page):
             price = _price(node.fields.get("price"))
-            if not price or not (shown := _contradiction(price, node.name, states)):
+            currency = str(node.fields.get("priceCurrency", "")).upper()[:3]
+            declared = f"{price} {currency}".strip()
+            if not price or not (shown := _contradiction(price, currency, node.name, states)):
                 continue
             yield Finding(
                 rule="declared_price",
                 check="declared_information",
                 priority="high",
-                title=f"{page.name} declares a price of {price} that the page does not show",
+                title=f"{page.name} declares a price of {declared} that the page does not show",
                 why=f"Its JSON-LD gives "
-                f"{price}{f' for {clip(node.name, 60)}' if node.name else ''} "
+                f"{declared}{f' for {clip(node.name, 60)}' if node.name else ''} "
                 f"while a visitor sees “{clip(shown.quote, 60)}”. Search results and AI "
                 f"answers may "
                 "quote the declared one.",
@@ -73,7 +77,9 @@ def declared_name(site: Site) -> Iterator[Finding]:
             )
 
 
-def _contradiction(price: Decimal, name: str, states: list[State]) -> Citation | None:
+def _contradiction(
+    price: Decimal, currency: str, name: str, states: list[State]
+) -> Citation | None:
     """A visible price to set against the declared one, if none agrees with it."""
     named = [
         (state.cite(offer.element), offer.price)
@@ -90,7 +96,8 @@ def _contradiction(price: Decimal, name: str, states: list[State]) -> Citation |
     folded_away = [p for state in states for c in state.step.controls for p in prices(c.hint)]
     for visible in [*(found for _, found in shown), *folded_away]:
         is_years_worth = visible.period == "month" and visible.low * 12 == price
-        if visible.low <= price <= visible.high or is_years_worth:
+        in_its_currency = visible.unit in (_SIGNS.get(currency, visible.unit), currency.lower())
+        if in_its_currency and (visible.low <= price <= visible.high or is_years_worth):
             return None
     return min((citation for citation, _ in shown), key=lambda c: len(c.quote), default=None)
 
@@ -101,6 +108,7 @@ def _has_untried_choices(states: list[State]) -> bool:
     return any(
         not control.active
         and control.selector not in tried
+        and not _NOT_A_VARIANT.search(fold(control.group))
         and (
             control.kind in ("radio", "select")
             or (control.kind in _CHOICES and BILLING_CHOICE.search(fold(control.text)))

@@ -48,7 +48,7 @@ def code_of(store, request):
 
 def test_every_file_is_private_and_listed_with_its_hash(store, folder, tmp_path):
     store.serve(m.FinishRun("run-1", Receipt(finished_at="now"), None, "Done"))
-    store.serve(m.SaveReport("run-1", b"<p>"))
+    store.serve(m.SaveReport("run-1", "report.html", b"<p>"))
     listed = dict(
         line.split("  ")[::-1] for line in (folder / "SHA256SUMS").read_text().splitlines()
     )

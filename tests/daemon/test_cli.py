@@ -61,6 +61,10 @@ def test_a_folder_is_a_target(evident, tmp_path, target):
     record = evident.json("inspect", result["run_id"], "--full")
     assert record["steps"][0]["elements"][0]["text"] == "Café"
     assert record["matches"][0]["step"] == 1
+    assert evident.json("view", target.format(tmp_path), cwd=tmp_path)["run_id"] == result["run_id"]
+    assert [run["run_id"] for run in evident.json("prune", "--site", str(folder))["runs"]] == [
+        result["run_id"]
+    ]
     assert [r["outcome"] for r in record["requests"] if r["url"].endswith(".env")] == ["refused"]
 
 
@@ -107,6 +111,10 @@ def test_the_full_record_has_every_promised_field(evident, serve):
     [
         (["scan", "not a url"], {}, 2, "not a web address"),
         (["scan", "./no-such-folder"], {}, 2, "does not exist"),
+        (["scan", "dist/"], {}, 2, "does not exist"),
+        (["scan", "3000"], {}, 2, "localhost:3000"),
+        (["scan", "localhost:PORT", "How much?"], {}, 2, "--objective"),
+        (["authorize", "--revoke", "localhost:PORT"], {}, 2, "nothing was revoked"),
         (["scan", "/usr"], {}, 2, "index.html"),
         (["scan", "example.com"], {}, 2, "offline"),
         (["scan", "localhost:PORT"], {}, 3, "was refused"),
@@ -122,7 +130,7 @@ def test_the_full_record_has_every_promised_field(evident, serve):
         (["authorize", "192.168.1.1"], {}, 2, "private address"),
         (["authorize", "localhost"], {}, 2, "needs its port"),
         (["inspect", "nonesuch"], {}, 2, "evident runs"),
-        (["scna"], {}, 2, "evident --help"),
+        (["scna"], {}, 2, "Did you mean scan?"),
     ],
 )
 def test_bad_input_gets_one_sentence_and_the_promised_exit_code(

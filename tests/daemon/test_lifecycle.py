@@ -58,7 +58,7 @@ def test_racing_commands_start_one_private_daemon_with_a_scrubbed_environment(fr
     assert os.getsid(pid) == pid
     assert "API_KEY" not in psutil.Process(pid).environ()
     assert [(a["name"], a["pid"]) for a in statuses[-1]["actors"]] == [
-        ("resolver", pid), ("browser", None), ("browser", None), ("fetcher", pid), ("store", pid), ("renderer", None),
+        ("resolver", pid), ("browser", None), ("browser", None), ("planner", pid), ("fetcher", pid), ("store", pid), ("renderer", None),
     ]  # fmt: skip
     assert [stat.S_IMODE(path.stat().st_mode) for path in (fresh.home, fresh.socket)] == [
         0o700,

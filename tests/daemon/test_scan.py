@@ -47,11 +47,12 @@ def test_the_answer_two_clicks_and_a_control_away_leads_the_report(evident, serv
         ("follow_href", "/care"),
         ("activate_control", "/care"),
     ]
-    assert record["matches"][0] | {"score": 0} == {
+    assert record["matches"][0] | {"score": 0, "context": ""} == {
         "step": 3,
         "element": 2,
         "quote": TARGET,
         "score": 0,
+        "context": "",
     }
     assert_lands(record["steps"][3])
     assert (record["state"], record["limits_reached"], record["findings"]) == (
@@ -106,6 +107,20 @@ def test_pages_that_are_asked_for_are_visited(evident, serve):
         site.url(), QUESTION, max_pages=3, visit=["/careers", site.url("/unlinked")]
     )
     assert walked(record, site)[1:] == [("follow_href", "/careers"), ("open", "/unlinked")]
+
+
+def test_a_page_that_was_asked_for_and_not_read_is_named_and_left_out_of_the_replay(evident, serve):
+    site = serve(shop())
+    assert (
+        evident.call("evident_scan", {"url": site.url(), "max_pages": 1, "visit": ["/blog"]})[
+            "code"
+        ]
+        == "too_many_pages"
+    )
+    record = evident.scan(site.url(), max_pages=3, visit=["/nope"])
+    assert record["suggestions"][0].startswith("/nope was asked for and not read.")
+    plan = json.loads((Path(record["run_dir"]) / "execution-plan.json").read_text())
+    assert evident.call("evident_browse", {"plan": plan})["state"] == "complete"
 
 
 def test_a_menu_that_draws_its_links_only_when_opened_is_explored_on_a_phone(evident, serve):

@@ -1,8 +1,9 @@
 import pytest
 
 from evidence.matches import find_matches
+from evidence.plan import ControlIdentity
 from evidence.problem import Fault
-from evidence.step import Element
+from evidence.step import ControlChange, Element
 from tests.support.steps import step
 
 SITE = [
@@ -76,6 +77,29 @@ def test_the_answer_leads_even_in_other_words(objective, answer):
 def test_ranking_works_in_any_language(language, objective, answer, other):
     page = step("/", "# 1", other, "## 2", answer, head={"language": language})
     assert find_matches(objective, [page])[0].quote == answer
+
+
+def test_a_cell_answers_for_its_row_and_column():
+    cells = [
+        Element("Feature"),
+        Element("Starter"),
+        Element("Team"),
+        Element("API access"),
+        Element("No", headers=(3, 1)),
+        Element("Yes", headers=(3, 2)),
+    ]
+    best = find_matches("Does Starter include API access?", [step("/", *cells)])[0]
+    assert (best.quote, best.context) == ("No", "API access · Starter")
+
+
+def test_a_price_answers_for_the_control_that_showed_it():
+    change = ControlChange(ControlIdentity("button", "#a", "Annual"), None, None, "changed", (2,))
+    steps = [
+        step("/", "Annual", "## Team", "$29 / month"),
+        step("/", "Annual", "## Team", "$24 / month", change=change),
+    ]
+    best = find_matches("How much is the Team plan if I pay annually?", steps)[0]
+    assert (best.quote, best.context) == ("$24 / month", "Team · Annual")
 
 
 def test_nothing_matches_a_question_the_site_never_touches():

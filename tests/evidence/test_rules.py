@@ -124,7 +124,34 @@ FAULTS = [
     ),
 ]
 
+FAULTS += [
+    ("conflicting_amounts", [says(one), says(other, path="/b")])
+    for one, other in [
+        ("Phone support costs $49 per month.", "Phone support is $59 a month."),
+        ("Setup takes 10 minutes.", "Setup takes 45 minutes."),
+        ("Students get a 20% discount.", "Students get a 50% discount."),
+        ("Every tent has a 2-year warranty.", "Our warranty lasts 1 year."),
+    ]
+] + [
+    (
+        "conflicting_amounts",
+        [
+            step("/pricing", "# Pricing", "## Team", "$29 / month", "Up to 25 users"),
+            says("The Team plan includes up to 10 users."),
+        ],
+    ),
+    (
+        "declared_price",
+        [step("/mug", "# Mug", "$15", head=product(offers={"price": 15, "priceCurrency": "EUR"}))],
+    ),
+]
+
 CLEAN = {
+    "a title in other words": [HOME, step("/about", "# About Shop", title="Our story | Shop"), step("/faq", "# FAQ", title="Frequently asked questions | Shop")],
+    "two things' warranties": [says("The reader has a 2-year warranty.", "Cables carry a 6-month warranty.")],
+    "a refund's way back": [says("Ask for a refund within 30 days.", "Refunds reach your card within 5 days.")],
+    "two things' batteries": [step("/a", "# Laptop", "Battery lasts 10 hours."), step("/b", "# Headphones", "Battery lasts 30 hours.")],
+    "a price that a toggle works out": [PRICING, step("/pricing", "# Pricing", Element("$24", in_source=False), change=ANNUAL, altered=True)],
     "a plain site": [HOME, PRICING, says("The Pro plan costs $29 per month. Basic is $9 a month.")],
     "a toggle's two prices": [PRICING, step("/pricing", *(t.replace("29", "24") for t in CARDS), change=ANNUAL, altered=True), says("Pro is $24 per month.")],
     "a yearly price": [PRICING, says("Pro costs $290 per year.", "Pro is $24 per month, billed annually.")],

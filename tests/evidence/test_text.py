@@ -16,6 +16,7 @@ from evidence.text import as_read, bind
         ("café", "the cafe\u0301 opens", "cafe\u0301"),
         ("4200円", "月額４２００円です", "４２００円"),
         ("costs $39", "Pro costs $29", None),
+        ("$24", "Total $240", None),
         (" ", "anything", None),
     ],
 )

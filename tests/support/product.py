@@ -12,6 +12,9 @@ from daemon.client import Client
 from daemon.protocol import Call, Greeting
 
 COMMAND = [sys.executable, "-P", "-m", "daemon.cli"]
+# bin/test installs both.
+HERMES = Path(sys.prefix) / "hermes" / "bin"
+NODE_TOOLS = home.CODE / "node_modules" / ".bin"
 
 
 def eventually(condition, seconds=30):

@@ -4,7 +4,7 @@ import { controlsOf, findControls, opened } from "./controls.js";
 import { hintsOf } from "./names.js";
 import { centre, hasSize, intersect, screenRect } from "./rects.js";
 import { Sight } from "./sight.js";
-import { allRoots, elementsAt, encloses, everywhere, lineage, resolve } from "./tree.js";
+import { allRoots, elementsAt, encloses, everywhere, is, lineage, resolve } from "./tree.js";
 
 const MENU_BUTTON = /menu|menú|menü|navigation|burger|nav-?(?:bar-?)?toggle|☰|メニュー|메뉴|菜单/i;
 
@@ -37,7 +37,7 @@ function anchorsFor({ href, selector }) {
   }
   if (!found.length) return { miss: "missing" };
   if (selector && found.length > 1) return { miss: "ambiguous" };
-  if (!found[0].matches("a[href]")) return { miss: "not_a_link" };
+  if (!is(found[0], "a[href]")) return { miss: "not_a_link" };
   const pages = found.filter((anchor) => !anchor.hasAttribute("download"));
   return pages.length ? pages : { miss: "download" };
 }
@@ -156,7 +156,7 @@ function takesClick(element, top) {
   // A click on a button inside a link, or a link inside a summary, would be that one's.
   const inner = [...lineage(top)].slice(0, Math.max(0, [...lineage(top)].indexOf(element)));
   const isTaken = inner.some(
-    (at) => at.matches("a[href]") || (at.matches("button") && element.localName !== "a"),
+    (at) => is(at, "a[href]") || (is(at, "button") && element.localName !== "a"),
   );
   return encloses(element, top) && !isTaken;
 }

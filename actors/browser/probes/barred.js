@@ -1,7 +1,7 @@
 // Controls that are never tried, whatever a plan says.
 
 import { isInForm } from "./fields.js";
-import { hintsOf, writtenIn } from "./names.js";
+import { hintsOf, labelledBy } from "./names.js";
 import { isConsentNotice } from "./overlays.js";
 import { nearest } from "./tree.js";
 
@@ -20,9 +20,9 @@ const BARRED = [
   [
     "cart or checkout",
     word(
-      "cart|basket|bag|buy|purchase|order now|place order|pre-?order|check ?out|donate|book now" +
-        "|pay(?! (?:monthly|annually|yearly|per|as))|upgrade|warenkorb|kaufen|kasse|panier|acheter" +
-        "|commander|carrito|comprar|carrello|acquista|carrinho|خرید",
+      "add to \\p{L}+|(?:view |my |your )?(?:cart|basket|bag)|buy|purchase|(?:place |pre-?)?order" +
+        "|check ?out|proceed|(?:to|make) payment|donate|book now|pay|warenkorb|kaufen|kasse|bestellen" +
+        "|panier|acheter|commander|carrito|comprar|carrello|acquista|carrinho|خرید",
     ),
     /cart|basket|checkout|buy-?(?:now|button)|purchase/i,
   ],
@@ -30,39 +30,43 @@ const BARRED = [
     "sign-in",
     word(
       "(?:sign|log)[ -]?(?:in|on|up|out|off)|register|create (?:an |my |your )?account|continue with" +
-        "|get started|start (?:\\p{L}+ ){0,2}trial|anmelden|registrieren|connexion|se connecter" +
+        "|get started|start (?:[\\p{L}\\d-]+ ){0,3}trial|anmelden|registrieren|connexion|se connecter" +
         "|iniciar sesión|accedi|entrar|ورود",
     ),
     /(?:sign|log)[-_]?(?:in|up|out)/i,
   ],
   [
     "submit",
-    word(
-      "submit|send|subscribe|unsubscribe|confirm|delete|remove|save(?! (?:up|\\p{Sc}|\\d))|apply|vote" +
-        "|senden|absenden|abonnieren|envoyer|enviar|invia|ارسال",
-    ),
+    word("submit|send|subscribe|unsubscribe|senden|absenden|abonnieren|envoyer|enviar|invia|ارسال"),
     /submit|subscribe/i,
   ],
+  // Scripts without spaces between words.
+  [
+    "consent, cart, sign-in or submit",
+    /同意|接受|カート|購入|购物车|购买|ログイン|登录|送信|提交|동의|장바구니|구매|로그인/,
+    /$^/,
+  ],
 ];
-// Scripts without spaces between words.
-const BARRED_UNSPACED =
-  /同意|接受|カート|購入|购物车|购买|ログイン|登录|送信|提交|동의|장바구니|구매|로그인/;
-const LONGEST_COMMAND = 40;
+// On a bare button these act. Over a folded panel they are a topic: "Upgrade options".
+const MAY_ACT = word("upgrade|apply|save(?! (?:up|\\p{Sc}|\\d))|confirm|delete|remove|vote");
+const A_PERIOD = /^(?:(?:pay|billed|bill) )?(?:annual|year|month|quarter|per )/i;
+const A_QUESTION =
+  /^(?:how|what|why|when|where|who|which) |^(?:\S+ ){3,}.*[?？؟]\s*\S?$|[？؟]\s*\S?$/i;
+const LONGEST_COMMAND = 20;
 
-export function whyBarred(element, kind, text) {
+export function whyBarred(element, kind, text, hasPanel) {
   if (nearest(element, isConsentNotice)) return "consent";
   if (kind === "details") return null;
   if (isInForm(element) || element.getAttribute("type") === "submit") return "part of a form";
-  const label = text || writtenIn(element, LONGEST_COMMAND);
-  // "Can I pay by invoice?" opens an answer, and a tab called "Checkout" shows a panel.
-  if (/[?？؟]\s*\S?$/.test(label) || ["tab", "radio", "select"].includes(kind)) return null;
-  const hints = hintsOf(element);
-  const commands = kind !== "disclosure" || label.length <= LONGEST_COMMAND / 2;
-  const row = BARRED.find(
-    ([, words, names]) => (commands && words.test(label)) || names.test(hints),
-  );
-  return (
-    row?.[0] ??
-    (commands && BARRED_UNSPACED.test(label) ? "consent, cart, sign-in or submit" : null)
-  );
+  // "Can I pay by invoice?" opens an answer, "Pay annually" shows a price, and a tab shows a panel.
+  if (A_QUESTION.test(text) || A_PERIOD.test(text) || /tab|radio|select/.test(kind)) return null;
+  const isTopic = kind === "disclosure" || hasPanel;
+  const labels = [text, labelledBy(element), element.getAttribute("title") ?? ""];
+  const commands = (words) =>
+    labels.some((label) => {
+      const found = words.exec(label);
+      return found && (!isTopic || found.index === 0 || label.length <= LONGEST_COMMAND);
+    });
+  const row = BARRED.find(([, words, names]) => commands(words) || names.test(hintsOf(element)));
+  return row?.[0] ?? (!isTopic && commands(MAY_ACT) ? "submit" : null);
 }

@@ -7,7 +7,7 @@ import { blendsIn } from "./paper.js";
 import { gapBetween, onOneLine, unite } from "./rects.js";
 import { drawnText, seenRuns } from "./runs.js";
 import { isFolded } from "./sight.js";
-import { childrenOf, parentOf, tidy } from "./tree.js";
+import { childrenOf, is, parentOf, tidy } from "./tree.js";
 
 const PHRASING =
   /^(?:span|b|i|u|s|em|strong|small|su[bp]|del|ins|mark|bdi|abbr|code|time|data|tspan)$/;
@@ -142,9 +142,9 @@ function placeOf(element, outer, inLine) {
   if (/^h[1-6]$/.test(tag) || element.getAttribute("role") === "heading") {
     place.role = "heading";
     place.level = Math.trunc(Number(element.getAttribute("aria-level"))) || Number(tag[1]) || 2;
-  } else if (element.matches(CELL)) place.cell = element;
+  } else if (is(element, CELL)) place.cell = element;
   else if (tag === "pre") place.role = "code";
-  else if (place.role === "text" && element.matches(CONTROL)) place.role = "control";
+  else if (place.role === "text" && is(element, CONTROL)) place.role = "control";
   return place;
 }
 
@@ -175,6 +175,7 @@ function continues(a, b) {
     return false;
   }
   if (!onOneLine(left.last, right.first) || isGap(left, right, 1)) return false;
+  if (!isGap(left, right, -0.3)) return false; // one lies on top of the other
   const text = a.text + b.text;
   const isPrice = text.length <= LONGEST_PRICE && /\d/.test(text);
   return areClose(a.owner, b.owner) && (isPrice || areInline(a.owner, b.owner));

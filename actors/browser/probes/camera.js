@@ -20,7 +20,10 @@ export function hold() {
   const page = pageOf(scroller);
   shoot = { roots, scroller, start: page.top, subjects: [], unpinned: false };
   const root = document.documentElement;
-  const startsOffLeft = getComputedStyle(root).direction === "rtl" && root.scrollWidth > innerWidth;
+  const isRtl = [root, document.body ?? root].some(
+    (at) => getComputedStyle(at).direction === "rtl",
+  );
+  const startsOffLeft = isRtl && (document.scrollingElement ?? root).scrollWidth > innerWidth;
   return {
     masked: maskFields(undo, roots),
     top: page.top,
@@ -43,7 +46,8 @@ export function setSubjects(subjects) {
 // A band of the page, which may reach beyond the screen.
 export async function frameBand({ top, height }) {
   await scrolled(() => window.scrollTo({ top: 0, left: 0, behavior: "instant" }));
-  return framed({ left: 0, top, right: innerWidth, bottom: top + height }, top);
+  const [left, upper] = [-scrollX, top - scrollY]; // a page may refuse to rest at its very top
+  return framed({ left, top: upper, right: left + innerWidth, bottom: upper + height }, top);
 }
 
 // The screen, scrolled to `top` or to a subject. After the first, pinned bars are not repeated.

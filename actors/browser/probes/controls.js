@@ -2,7 +2,7 @@
 
 import { whyBarred } from "./barred.js";
 import { labelledBy, landmarkOf, pictureName, writtenIn } from "./names.js";
-import { byId, everywhere, nearest, parentOf, tidy } from "./tree.js";
+import { byId, everywhere, is, nearest, parentOf, tidy } from "./tree.js";
 
 // The first row that matches gives the kind.
 const KINDS = [
@@ -17,7 +17,10 @@ const KINDS = [
   ["button", "button, input[type=button], input[type=submit], [role=button]:not(a[href])"],
   ["anchor", "a[href*='#'], a[href^='javascript:' i], a:not([href], [name], [id])"],
 ];
-const ANY_KIND = KINDS.map(([, selector]) => selector).join(", ");
+const DECLARED = KINDS.map(([, selector]) => selector).join(", ");
+// A `div` that a script has made into a button.
+const HAND_MADE = `:is(div, span, h2, h3, h4, dt, p, li):is([onclick], [class*=burger i],
+  [class*=accordion i], [class*=toggle i], [class*=question i])`;
 const STATE_ATTRIBUTES = ["aria-selected", "aria-checked", "aria-expanded", "aria-pressed"];
 const TARGET_ATTRIBUTES = ["data-bs-target", "data-target", "href"];
 const MOST_CONTROLS = 600;
@@ -30,7 +33,7 @@ export const opened = new WeakSet();
 
 export function findControls(sight, roots) {
   const found = [];
-  for (const element of everywhere(ANY_KIND, roots)) {
+  for (const element of everywhere(`${DECLARED}, ${HAND_MADE}`, roots)) {
     if (found.length >= MOST_CONTROLS) break;
     found.push(...controlsOf(element, sight));
   }
@@ -39,25 +42,37 @@ export function findControls(sight, roots) {
 
 // Several for a select: choosing each of its options is a control of its own.
 export function controlsOf(element, sight) {
-  const kind = KINDS.find(([, selector]) => element.matches(selector))?.[0];
-  if (!kind || element.matches(":disabled, [aria-disabled=true]") || leavesPage(element)) return [];
+  const kind = kindOf(element);
+  if (!kind || is(element, ":disabled, [aria-disabled=true]") || leavesPage(element)) return [];
   const handles = [element, ...(element.labels ?? [])].filter((handle) => sight.sees(handle));
   if (!handles.length) return [];
   const panel = panelOf(element, kind);
   const isOpen = panel ? sight.sees(panel) : null;
   // A link to a visible section only scrolls, unless a script is wired to it.
-  const isWired = opened.has(element) || element.matches("[data-toggle], [data-bs-toggle]");
+  const isWired = opened.has(element) || is(element, "[data-toggle], [data-bs-toggle]");
   if (kind === "anchor" && isOpen && !isWired) return [];
   const text = labelOf(element);
   if (!text && kind === "anchor") return [];
   // Tabs often sit in a `nav`, and what counts is where their panels are.
   const base = { element, handles, kind, panel, landmark: landmarkOf(panel ?? element) };
-  const barred = whyBarred(element, kind, text);
-  if (kind === "select") return text || barred ? optionsOf(element, base, text, barred) : [];
   const behind = panel ?? hiddenNeighbour(element, sight);
+  const barred = whyBarred(element, kind, text, Boolean(behind) || opened.has(element));
+  if (kind === "select") return text || barred ? optionsOf(element, base, text, barred) : [];
   const active = stateOf(element, kind) ?? isOpen ?? (opened.has(element) || null);
   const hint = behind && !active && !barred ? hiddenText(behind, kind, text) : "";
   return [{ ...base, text, group: groupOf(element), active, hint, barred }];
+}
+
+function kindOf(element) {
+  const declared = KINDS.find(([, selector]) => is(element, selector))?.[0];
+  if (declared || !is(element, HAND_MADE)) return declared;
+  const points = (at) => getComputedStyle(at).cursor === "pointer";
+  const invites =
+    element.hasAttribute("onclick") || (points(element) && !points(parentOf(element)));
+  const other = `${DECLARED}, a, label`;
+  return invites && !nearest(element, other) && !element.querySelector(other)
+    ? "button"
+    : undefined;
 }
 
 function leavesPage(element) {
@@ -126,7 +141,7 @@ function labelOf(element) {
 
 // A bare switch between "Monthly" and "Annual" is known by those words.
 function wordsAround(element) {
-  if (!element.matches("input, [role=switch], [role=checkbox], [aria-pressed]")) return "";
+  if (!is(element, "input, [role=switch], [role=checkbox], [aria-pressed]")) return "";
   const holder = nearest(element, (at) => writtenIn(at, 1) !== "");
   const text = holder ? writtenIn(holder, 81) : "";
   return text.length <= 80 ? text : "";

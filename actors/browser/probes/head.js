@@ -1,5 +1,6 @@
 // What the rendered document declares, and the frames whose content we do not have.
 
+import { pictureName, writtenIn } from "./names.js";
 import { area } from "./rects.js";
 import { everywhere, tidy } from "./tree.js";
 
@@ -18,7 +19,9 @@ export function readHead(roots) {
     description: contents("meta[name=description i]").find(Boolean) ?? "",
     canonical: short(document.querySelector("link[rel~=canonical i][href]")?.href),
     robots: contents("meta[name=robots i], meta[name=googlebot i]").join(", "),
-    main_headings: everywhere("h1, [role=heading][aria-level='1']", roots).length,
+    main_headings: everywhere("h1, [role=heading][aria-level='1']", roots).filter(
+      (heading) => writtenIn(heading, 1) || pictureName(heading),
+    ).length,
     social: Object.fromEntries(
       [...social]
         .slice(0, 20)

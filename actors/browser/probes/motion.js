@@ -113,7 +113,7 @@ function isOnScreen(element) {
 // Returns the elements that are faded out, in case scrolling fades them in.
 function drawEverything(roots) {
   const faded = new Set();
-  for (const element of everywhere("body *, :host *", roots)) {
+  for (const element of everywhere("html, body, body *, :host *", roots)) {
     if (element.loading === "lazy" && element.localName === "img") element.loading = "eager";
     const style = getComputedStyle(element);
     if (style.contentVisibility === "auto") {

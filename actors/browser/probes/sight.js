@@ -1,7 +1,7 @@
 // What a visitor can see of an element, given everything around it that hides or clips.
 
 import { paperOf } from "./paper.js";
-import { area, hasSize, intersect, PLANE } from "./rects.js";
+import { area, hasSize, intersect, PLANE, unite } from "./rects.js";
 import { childrenOf, parentOf } from "./tree.js";
 
 const FAINTEST = 0.05;
@@ -57,7 +57,7 @@ export class Sight {
     const styles = [root, document.body ?? root].map((element) => getComputedStyle(element));
     const sideways = styles.some((style) => /hidden|clip/.test(style.overflowX))
       ? 0
-      : Math.max(0, scrollWidth - innerWidth);
+      : Math.min(2 * innerWidth, Math.max(0, scrollWidth - innerWidth)); // nobody scrolls further
     const left = -scrollX - (styles[1].direction === "rtl" ? sideways : 0);
     const clip = {
       left,
@@ -78,9 +78,10 @@ export class Sight {
     if (style.display === "contents") return { ...outer, style, own: outer.clip };
     const { position, opacity } = style;
     const view = { ...outer, style, opacity: outer.opacity * Number(opacity) };
-    if (view.opacity < FAINTEST || /opacity\(0\)/.test(style.filter)) return null;
+    if (view.opacity < FAINTEST || isBlanked(style)) return null;
     view.struck ||= style.textDecorationLine.includes("line-through");
     view.inkedByBackground ||= style.backgroundClip.includes("text");
+    view.isSvg = element instanceof SVGElement && element.localName !== "foreignObject";
     view.paper = paperOf(style, outer.paper);
     view.own = outer[position] ?? outer.clip;
     if (position === "absolute" && !outer.inScroller) view.own = intersect(view.own, outer.edges);
@@ -138,9 +139,10 @@ export function mostlyWithin(rect, clip) {
 }
 
 // Whether text in this view leaves any mark on the screen.
-export function isInked({ style, inkedByBackground }) {
+export function isInked({ style, inkedByBackground, isSvg }) {
   if (style.visibility !== "visible" || Number.parseFloat(style.fontSize) < 3) return false;
   const alpha = /(?:rgba\(.*,|\/) ([\d.]+)\)$/.exec(style.webkitTextFillColor)?.[1] ?? 1;
+  if (style.fill === "none" && style.stroke === "none" && isSvg) return false;
   const outlined = Number.parseFloat(style.webkitTextStrokeWidth) > 0;
   return alpha >= FAINTEST || inkedByBackground || outlined;
 }
@@ -159,6 +161,13 @@ function speaksForViewport(element) {
   return element === document.body && getComputedStyle(root).overflow === "visible";
 }
 
+// By a filter, by a mask with no opaque stop, or by facing away, as the back of a card does.
+function isBlanked({ filter, maskImage, backfaceVisibility, transform }) {
+  if (filter.includes("opacity(0)")) return true;
+  if (/^[\w-]*gradient\(/.test(maskImage) && !/rgb\(|, 0\.\d+\)|url\(/.test(maskImage)) return true;
+  return backfaceVisibility === "hidden" && new DOMMatrix(transform).m33 < 0;
+}
+
 function cutOut(element, style) {
   const { clip, clipPath, position } = style;
   const clipped = clip !== "auto" && (position === "absolute" || position === "fixed");
@@ -174,14 +183,21 @@ function cutOut(element, style) {
       bottom: box.top + or(bottom, box.height),
     };
   }
-  if (/^circle\(0(?:px|%)[ )]|^polygon\((?:0(?:px|%) 0(?:px|%)(?:, )?)+\)/.test(clipPath)) {
-    return { left: 0, top: 0, right: 0, bottom: 0 };
+  if (/^circle\(0(?:px|%)[ )]/.test(clipPath)) return { left: 0, top: 0, right: 0, bottom: 0 };
+  const px = (length, whole) =>
+    Number.parseFloat(length) * (length.endsWith("%") ? whole / 100 : 1);
+  const polygon = /^polygon\(([-\d][^()]*)\)/.exec(clipPath);
+  if (polygon) {
+    const corners = polygon[1].split(", ").map((corner) => {
+      const [across, down] = corner.split(" ");
+      const [x, y] = [box.left + px(across, box.width), box.top + px(down, box.height)];
+      return { left: x, top: y, right: x, bottom: y };
+    });
+    return corners.reduce(unite, null);
   }
   const inset = /^inset\(([^()]*?)(?: round .*)?\)/.exec(clipPath);
   if (!inset) return null;
   const [top, right = top, bottom = top, left = right] = inset[1].split(" ");
-  const px = (length, whole) =>
-    Number.parseFloat(length) * (length.endsWith("%") ? whole / 100 : 1);
   return {
     left: box.left + px(left, box.width),
     top: box.top + px(top, box.height),

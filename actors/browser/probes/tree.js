@@ -10,12 +10,17 @@ export function parentOf(node) {
   return node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
 }
 
+// A form's fields shadow its methods, and a field may be called "matches".
+export function is(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
 export function* lineage(node) {
   for (let at = node; at; at = parentOf(at)) yield at;
 }
 
 export function nearest(node, test) {
-  const passes = typeof test === "string" ? (element) => element.matches(test) : test;
+  const passes = typeof test === "string" ? (element) => is(element, test) : test;
   for (const at of lineage(node)) if (at.nodeType === Node.ELEMENT_NODE && passes(at)) return at;
   return null;
 }

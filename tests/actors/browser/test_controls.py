@@ -64,6 +64,11 @@ def test_a_control_in_a_shadow_root_is_clicked_and_tapped(evident, serve):
         assert_lands(run(evident, site, "Support", mobile=mobile)["steps"][1])
 
 
+def test_a_div_that_a_script_made_a_button_is_one(evident, serve):
+    body = f"<div class=faq-question style='cursor:pointer' id=q>Support</div>{PANEL}<script>q.onclick = () => {SHOW}</script>"
+    assert_lands(run(evident, serve(page(body)), "Support")["steps"][1])
+
+
 def test_a_plain_button_that_changes_no_text_does_not_count(evident, serve):
     site = serve(page("<button onclick=\"this.style.color = 'red'\">Annual</button><p>$29</p>"))
     step = run(evident, site, "Annual")["steps"][1]
@@ -107,6 +112,10 @@ BARRED = [
     "<button>Accept all</button>",
     "<button>Add to cart</button>",
     '<button class="btn add-to-cart">+</button>',
+    '<button aria-label="Add to cart">+</button>',
+    "<button>Proceed to payment</button>",
+    "<button>Ready to buy?</button>",
+    "<button aria-expanded=false>Sign in to your Acme account</button>",
     "<button>Checkout</button>",
     "<button>Buy now</button>",
     "<button aria-expanded=false>Sign in</button>",
@@ -119,7 +128,13 @@ BARRED = [
     '<div class="cookie-banner">We use cookies <label><input type=checkbox>'
     "Statistics</label></div>",
 ]
-ALLOWED = ["Can I pay by invoice?", "Pay annually", "Annual (save 20%)", "Show more"]
+ALLOWED = [
+    "Can I pay by invoice?",
+    "Pay annually and save",
+    "How to apply",
+    "Annual (save 20%)",
+    "Show more",
+]
 
 
 def test_consent_cart_sign_in_and_submit_are_never_offered_or_tried(evident, serve):

@@ -28,6 +28,13 @@ LAYOUTS = {
     "below the fold": filler(2500) + P + filler(900),
     "consent overlay that locks scrolling": f"<style>html,body{{overflow:hidden;height:100%}}</style>{filler(1500)}{P}{CONSENT}",
     "consent bar over the text": f'{filler(700)}{P}<div style="position:fixed;bottom:0;left:0;right:0;height:200px;background:#eee">This site uses cookies <button>OK</button></div>',
+    "consent overlay that fixes the body": f"<style>body{{position:fixed;overflow:hidden;width:100%}}</style><main>{filler(1500)}{P}</main>{CONSENT}",
+    "consent bar that fixes the body": f'<style>body{{position:fixed;width:100%}}</style>{filler(1500)}{P}<div class=cookie-banner style="position:fixed;bottom:0;width:100%;height:90px">Cookies? <nav><a href=/p>Policy</a></nav></div>',
+    "consent overlay that locks and blurs a wrapper": f'<div style="height:100vh;overflow:hidden;filter:blur(6px)">{filler(1500)}{P}</div>{CONSENT}',
+    "absolute modal": f'{P}<div role=dialog aria-modal=true style="position:absolute;inset:0;background:#000c">Join us</div>',
+    "scroll snapping": f"<style>html{{scroll-snap-type:y mandatory}}section{{height:100vh;scroll-snap-align:start}}</style><section>One</section><section>Two</section><section>{P}</section>",
+    "right to left by its body": f'<script>document.body.dir="rtl"</script><div style="width:1400px">Wide</div>{P}{filler(1200)}',
+    "a field that shadows its form's methods": f"<form><input type=hidden name=matches><input type=hidden name=id>{P}</form>",
     "modal dialog": f"{P}<dialog id=d><p>Join our list</p></dialog><script>d.showModal()</script>",
     "loads on scroll": f"""{filler(3000)}<p id=late style="min-height:20px"></p>{filler(400)}<script>
         new IntersectionObserver(([e]) => e.isIntersecting && !late.firstChild &&
@@ -150,9 +157,16 @@ def test_an_overlay_is_pictured_first_then_hidden_and_noted(evident, serve):
     assert "hidden without answering" in step["notes"][0]
 
 
-def test_an_apps_fixed_shell_is_not_taken_for_an_overlay(evident, serve):
-    shell = f'<div style="position:fixed;inset:0;background:#fff">{P}<footer><a href="/c">Cookie policy</a></footer></div>'
-    step = evident.look(serve(page(shell)).url())
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<div style="position:fixed;inset:0;overflow:auto;background:#fff">{P}<footer>This site uses no cookies.</footer></div>',
+        f'<p>Loading</p><div style="position:fixed;inset:0;background:#fff">{P}</div>',
+        f'<div style="position:fixed;top:0;width:100%;height:120px">Free cookies with every order{P}<button>×</button></div>',
+    ],
+)
+def test_content_that_only_looks_like_an_overlay_stays(evident, serve, body):
+    step = evident.look(serve(page(body)).url())
     assert (len(step["images"]), step["notes"]) == (1, [])
     assert_lands(step)
 

@@ -184,6 +184,17 @@ def test_walls_and_error_pages_give_no_findings(evident, serve, reply, state):
     assert ("Evident/" in record["detail"]) == (state == "blocked")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<h1>Contact</h1><label>Confirm you are human: 2+2</label>",
+        "<h1>Access denied? Reset your key card</h1>",
+    ],
+)
+def test_a_page_that_only_uses_a_walls_words_is_content(evident, serve, body):
+    assert evident.look(serve(page(body)).url())["fault"] is None
+
+
 def test_a_busy_loop_ends_its_step_and_the_scan_goes_on(evident, serve):
     site = serve(
         {

@@ -1,0 +1,1 @@
+"""The proxy to a model. Every model call passes here."""

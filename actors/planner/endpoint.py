@@ -1,0 +1,125 @@
+"""An OpenAI-compatible chat endpoint. It is the operator's own, and outside the policy
+for pages."""
+
+import base64
+import re
+from typing import Any, NamedTuple
+
+import httpcore2
+import msgspec
+from msgspec import Struct
+
+from actors.planner.messages import Endpoint
+from evidence.model import Completion, Prompt
+from evidence.text import clip
+
+_MAX_BYTES = 4 * 1024 * 1024
+# A server that refuses a field has generated nothing. Each row: what we do instead, and the sign.
+_ADAPTATIONS = {
+    "max_completion_tokens": re.compile("max_completion_tokens"),
+    "no_response_format": re.compile(r"response[_ ]format|json[_ ]schema|structured|grammar", re.I),
+}
+_REFUSED_A_FIELD = (400, 415, 422, 501)
+
+
+class _Part(Struct):
+    text: str = ""
+
+
+class _Message(Struct):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+
+
+class _Choice(Struct):
+    message: _Message
+
+
+class _Usage(Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Reply(Struct):
+    choices: list[_Choice]
+    model: str | None = None
+    usage: _Usage | None = None
+
+
+class Attempt(NamedTuple):
+    completion: Completion
+    adaptation: str | None = None  # what the server's refusal asks for
+
+
+async def complete(
+    pool: httpcore2.AsyncConnectionPool,
+    endpoint: Endpoint,
+    prompt: Prompt,
+    adapted: tuple[str, ...],
+) -> Attempt:
+    authorization = {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    body = bytearray()
+    try:
+        async with pool.stream(
+            "POST",
+            f"{endpoint.url}/chat/completions",
+            headers=[*{"content-type": "application/json", **authorization}.items()],
+            content=msgspec.json.encode(_request(endpoint, prompt, adapted)),
+        ) as response:
+            async for chunk in response.aiter_stream():
+                body += chunk
+                if len(body) > _MAX_BYTES:
+                    return Attempt(Completion(error=f"its reply was over {_MAX_BYTES:,} bytes"))
+    except (httpcore2.NetworkError, httpcore2.ProtocolError) as error:
+        cause = "could not be reached" if isinstance(error, httpcore2.ConnectError) else "broke off"
+        return Attempt(Completion(error=f"model_url {cause}"))
+    raw = body.decode(errors="replace")
+    if response.status == 200:
+        return Attempt(_completion(raw))
+    raw = raw.replace(endpoint.key, "[key]") if endpoint.key else raw  # some servers repeat it
+    asked_for = (
+        name for name, sign in _ADAPTATIONS.items() if name not in adapted and sign.search(raw)
+    )
+    error_text = f"model_url answered HTTP {response.status}: {clip(' '.join(raw.split()), 200)}"
+    refusal = Completion(error=error_text, raw=raw, input_tokens=0, output_tokens=0)
+    return Attempt(refusal, next(asked_for, None) if response.status in _REFUSED_A_FIELD else None)
+
+
+def _request(endpoint: Endpoint, prompt: Prompt, adapted: tuple[str, ...]) -> dict[str, Any]:
+    images = [
+        {
+            "type": "image_url",
+            "image_url": {"url": f"data:{i.mime_type};base64,{base64.b64encode(i.data).decode()}"},
+        }
+        for i in prompt.images
+    ]
+    content = [{"type": "text", "text": prompt.text}, *images] if images else prompt.text
+    limit = "max_completion_tokens" if "max_completion_tokens" in adapted else "max_tokens"
+    request = {
+        "model": endpoint.model,
+        "messages": [
+            {"role": "system", "content": prompt.system},
+            {"role": "user", "content": content},
+        ],
+        limit: prompt.max_tokens,
+    }
+    if "no_response_format" in adapted:
+        return request
+    schema = {"name": prompt.purpose, "schema": prompt.schema}
+    return {**request, "response_format": {"type": "json_schema", "json_schema": schema}}
+
+
+def _completion(raw: str) -> Completion:
+    try:
+        reply = msgspec.json.decode(raw, type=_Reply)
+        message = reply.choices[0].message
+    except (msgspec.DecodeError, IndexError):
+        return Completion(error="model_url did not answer as a chat API does", raw=raw)
+    content, used = message.content or message.refusal or "", reply.usage or _Usage()
+    return Completion(
+        text=content if isinstance(content, str) else "".join(part.text for part in content),
+        model=reply.model or "",
+        input_tokens=used.prompt_tokens,
+        output_tokens=used.completion_tokens,
+        raw=raw,
+    )

@@ -1,0 +1,42 @@
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from actors.message import Request
+from evidence.budget import Amounts
+from evidence.model import Completion, ModelCall, Prompt
+
+
+class Endpoint(Struct, frozen=True, tag=True):
+    url: str
+    model: str
+    key: str
+
+    def __repr__(self) -> str:
+        return f"Endpoint({self.model})"
+
+
+class Host(Struct, frozen=True, tag=True):
+    """The model that lives in the front end on this connection."""
+
+    kind: Literal["hermes", "sampling"]
+    connection: int
+
+
+class Consult(Request[ModelCall], frozen=True, kw_only=True):
+    """Answered from the store if this run has had a reply for the prompt's purpose."""
+
+    deadline: ClassVar[float] = 600
+    run_id: str
+    prompt: Prompt
+    route: Endpoint | Host
+    consented: bool
+    lease: Amounts
+    at_once: int
+
+
+class AskHost(Request[Completion], frozen=True):
+    """From the planner, to whoever holds the front ends' connections."""
+
+    connection: int
+    prompt: Prompt

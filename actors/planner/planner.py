@@ -1,0 +1,90 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from weakref import WeakValueDictionary
+
+import anyio
+import httpcore2
+
+from actors.message import Address, Handler
+from actors.planner import endpoint
+from actors.planner.messages import AskHost, Consult, Endpoint
+from actors.store.messages import LoadModelCalls, SaveCompletion, SaveModelRequest
+from evidence.budget import Budget
+from evidence.model import INTERRUPTED, Completion, ModelCall, ModelRequest
+from evidence.problem import Unavailable
+from evidence.run import now
+from sandbox.network import Network
+
+
+@asynccontextmanager
+async def planner(store: Address, hosts: Address, network: Network) -> AsyncIterator[Handler]:
+    async with httpcore2.AsyncConnectionPool(ssl_context=network.tls, max_connections=64) as pool:
+        yield Planner(store, hosts, pool).consult
+
+
+class Planner:
+    def __init__(self, store: Address, hosts: Address, pool: httpcore2.AsyncConnectionPool) -> None:
+        self._store = store
+        self._hosts = hosts
+        self._pool = pool
+        self._adapted: dict[str, tuple[str, ...]] = {}
+        self._turns: WeakValueDictionary[object, anyio.Semaphore] = WeakValueDictionary()
+
+    async def consult(self, request: Consult) -> ModelCall:
+        if not request.consented:
+            raise Unavailable(
+                "model_not_allowed",
+                "Tools may not send a site's text to a model until the operator sets "
+                "allow_model_interpretation; run `evident config set "
+                "allow_model_interpretation true`.",
+            )
+        purpose = request.prompt.purpose
+        async with self._turn((request.run_id, purpose), 1):
+            for call in await self._store.ask(LoadModelCalls(request.run_id)):
+                if call.request.prompt.purpose == purpose and call.completion.text is not None:
+                    return call
+            async with self._turn((request.route, request.at_once), request.at_once):
+                return await self._call(request)
+
+    async def _call(self, request: Consult) -> ModelCall:
+        """Never repeated, except without a field that the server refused; that is on record too."""
+        budget, route = Budget(request.lease), request.route
+        budget.spend("tokens", request.prompt.most_tokens)
+        server = f"{route.url} {route.model}" if isinstance(route, Endpoint) else ""
+        deadline = anyio.current_time() + request.prompt.seconds
+        while True:
+            budget.spend("model_calls")
+            sent = ModelRequest(
+                route="endpoint" if isinstance(route, Endpoint) else route.kind,
+                model=route.model if isinstance(route, Endpoint) else "",
+                prompt=request.prompt,
+                adapted=self._adapted.get(server, ()),
+                sent_at=now(),
+            )
+            number = await self._store.ask(SaveModelRequest(request.run_id, sent))
+            attempt = endpoint.Attempt(INTERRUPTED)
+            try:
+                attempt = await self._attempt(request, sent, deadline)
+            finally:
+                with anyio.CancelScope(shield=True):
+                    await self._store.ask(
+                        SaveCompletion(request.run_id, number, attempt.completion)
+                    )
+            if attempt.adaptation is None:
+                return ModelCall(sent, attempt.completion)
+            self._adapted[server] = (*sent.adapted, attempt.adaptation)
+
+    async def _attempt(
+        self, request: Consult, sent: ModelRequest, deadline: float
+    ) -> endpoint.Attempt:
+        route = request.route
+        with anyio.CancelScope(deadline=deadline):
+            if isinstance(route, Endpoint):
+                return await endpoint.complete(self._pool, route, sent.prompt, sent.adapted)
+            return endpoint.Attempt(await self._hosts.ask(AskHost(route.connection, sent.prompt)))
+        return endpoint.Attempt(
+            Completion(error=f"timeout: no reply within {sent.prompt.seconds} s")
+        )
+
+    def _turn(self, key: object, at_once: int) -> anyio.Semaphore:
+        return self._turns.setdefault(key, anyio.Semaphore(at_once))

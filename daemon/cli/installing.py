@@ -1,0 +1,142 @@
+"""Commands that connect Evident to an agent's host."""
+
+import hashlib
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from daemon import home
+from daemon.cli import output
+from evidence.problem import Unavailable
+
+RECORD = "installed.json"
+# This interpreter, by its full path: hosts start servers with little or nothing on their PATH.
+COMMAND = [sys.executable, "-P", "-m", "daemon.cli"]
+OPT_INS = {
+    "browser_enabled": "lets the agent's tools open websites in a jailed browser on this machine",
+    "allow_model_interpretation": "lets them send page text to a model, which may cost money",
+}
+
+
+@click.command()
+@click.option("--http", "port", metavar="PORT", type=click.IntRange(0, 65535), help="On loopback.")
+@output.common_options
+def mcp(port: int | None) -> None:
+    """Serve the tools over MCP: on standard input and output, or by HTTP with a bearer token."""
+    # It is a layer above this one, so it takes this process over instead of being imported.
+    os.execv(
+        sys.executable,
+        [sys.executable, "-P", "-m", "mcp_server", *[str(port)] * (port is not None)],
+    )
+
+
+@click.group()
+def install() -> None:
+    """Connect Evident to Hermes, or to an MCP client."""
+
+
+@install.command("hermes")
+@output.common_options
+def install_hermes() -> int:
+    """Put the plugin into a Hermes profile, and enable it."""
+    from daemon import profiles
+
+    profile = home.profile() or profiles.profile_home(None)
+    folder = profile / "plugins" / home.PLUGIN_NAME
+    profiles.read(profile)  # a broken one stops us before anything is written
+    _place_plugin(folder)
+
+    def enable(config: Any) -> None:
+        plugins = profiles.section(config, "plugins")
+        if home.PLUGIN_NAME not in (enabled := plugins.get("enabled") or []):
+            plugins["enabled"] = [*enabled, home.PLUGIN_NAME]
+
+    profiles.edit(profile, enable)
+    hermes = f"hermes -p {profile.name}" if profile.parent.name == "profiles" else "hermes"
+
+    def show(_: output.Json) -> None:
+        output.line(f"The plugin is in {folder}, and enabled.\n")
+        output.line(f"Two settings under {'.'.join(profiles.SETTINGS_KEYS)} are off until you say:")
+        for name, effect in OPT_INS.items():
+            output.line(f"\n  {hermes} evident config set {name} true\n    {effect}")
+        output.line("\nThen ask Hermes: Is this evident?")
+
+    return output.finish({"state": "complete", "path": str(folder), "opt_ins": OPT_INS}, show)
+
+
+@install.command("mcp")
+@output.common_options
+def install_mcp() -> int:
+    """Print the configuration for each MCP client. It changes nothing."""
+    kept = ("EVIDENT_HOME", home.PROFILE_VARIABLE)
+    environment = {"EVIDENT_BROWSER_ENABLED": "true"} | {
+        k: os.environ[k] for k in kept if k in os.environ
+    }
+    server = {"command": COMMAND[0], "args": [*COMMAND[1:], "mcp"], "env": environment}
+    exports = [part for pair in environment.items() for part in ("--env", "=".join(pair))]
+    launch = ["evident", *exports, "--", *COMMAND, "mcp"]
+    clients = {
+        "Claude Code": shlex.join(["claude", "mcp", "add", "--scope", "user", *launch]),
+        "Codex": shlex.join(["codex", "mcp", "add", *launch]),
+        "Cursor (~/.cursor/mcp.json)": json.dumps({"mcpServers": {"evident": server}}),
+        "VS Code (.vscode/mcp.json)": json.dumps(
+            {"servers": {"evident": {"type": "stdio", **server}}}
+        ),
+    }
+
+    def show(_: output.Json) -> None:
+        for client, configuration in clients.items():
+            output.line(client, bold=True)
+            output.line(f"{configuration}\n")
+        output.line(
+            f"EVIDENT_BROWSER_ENABLED=true is your opt-in: it {OPT_INS['browser_enabled']}. They "
+            "visit public sites anonymously, and a local one only after `evident authorize "
+            "localhost:PORT`. Without it, those tools refuse."
+        )
+
+    return output.finish({"state": "complete", "server": server, "clients": clients}, show)
+
+
+def _place_plugin(folder: Path) -> None:
+    """A file is replaced only if it is still as an earlier install left it."""
+    source = home.CODE / "hermes_plugin"
+    paths = (
+        path for path in source.rglob("*") if path.is_file() and "__pycache__" not in path.parts
+    )
+    ours = {str(path.relative_to(source)): path.read_bytes() for path in paths}
+    try:
+        earlier: dict[str, str] = json.loads((folder / RECORD).read_text())["files"]
+    except (OSError, ValueError, KeyError):
+        earlier = {}
+    present = {
+        name: _hash((folder / name).read_bytes())
+        for name in {*ours, *earlier}
+        if (folder / name).exists()
+    }
+    hashes = {name: _hash(content) for name, content in ours.items()}
+    if changed := sorted(
+        n for n, found in present.items() if found not in (hashes.get(n), earlier.get(n))
+    ):
+        raise Unavailable(
+            "plugin_changed",
+            f"{folder} has changes of its own in {', '.join(changed)}, so nothing was "
+            f"written; move "
+            "that folder away, then install again.",
+        )
+    for name in present.keys() - ours.keys():
+        (folder / name).unlink()
+    for name, content in {
+        **ours,
+        RECORD: json.dumps({"command": COMMAND, "files": hashes}).encode(),
+    }.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,26 @@
+"""What a front end tells the daemon at each call, read afresh from its surroundings."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from daemon import config, home
+from daemon.protocol import Greeting
+from daemon.settings import parse_layer
+
+
+def greeting(
+    flags: Mapping[str, object] = {}, hermes_config: Any = None, **fields: Any
+) -> Greeting:
+    """`hermes_config` is the profile's configuration as a running Hermes has resolved it."""
+    if profile := home.profile():
+        from daemon import profiles  # YAML is slow to import, and only a profile needs it
+
+        hermes_config = hermes_config or profiles.read(profile)
+        fields["blocked_hosts"] = profiles.blocked_hosts(hermes_config, profile)
+        fields["command"] = "hermes evident"
+    settings = config.load(home.data_folder(), os.environ, hermes_config) | parse_layer(flags)
+    headers = settings.get("origin_headers", {}).values()
+    named = [settings.get("model_key_env"), *(name for sent in headers for name in sent.values())]
+    variables = {name: os.environ[name] for name in named if name and name in os.environ}
+    return Greeting(build=home.build(), settings=settings, variables=variables, **fields)

@@ -1,0 +1,64 @@
+"""The front ends that hold a model of their own, as somewhere the planner can send a prompt."""
+
+import itertools
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import cast
+
+import anyio
+
+from actors.message import Reply, Request
+from actors.planner.messages import AskHost
+from daemon.protocol import ModelQuestion
+from evidence.model import INTERRUPTED, Completion, Prompt
+
+
+class HostLine:
+    """One connection's open questions."""
+
+    def __init__(self, number: int, send: Callable[[ModelQuestion], Awaitable[None]]) -> None:
+        self.number = number
+        self._send = send
+        self._ids = itertools.count()
+        self._answers: dict[int, Completion] = {}
+        self._news = anyio.Event()
+        self._is_open = True
+
+    async def ask(self, prompt: Prompt) -> Completion:
+        id = next(self._ids)
+        await self._send(ModelQuestion(id=id, prompt=prompt))
+        while self._is_open and id not in self._answers:
+            await self._news.wait()
+        return self._answers.pop(id, INTERRUPTED)
+
+    def answered(self, id: int, completion: Completion) -> None:
+        self._answers[id] = completion
+        self._announce()
+
+    def hang_up(self) -> None:
+        self._is_open = False
+        self._announce()
+
+    def _announce(self) -> None:
+        self._news.set()
+        self._news = anyio.Event()
+
+
+class Hosts:
+    def __init__(self) -> None:
+        self._lines: dict[int, HostLine] = {}
+        self._numbers = itertools.count()
+
+    @contextmanager
+    def line(self, send: Callable[[ModelQuestion], Awaitable[None]]) -> Iterator[HostLine]:
+        line = HostLine(next(self._numbers), send)
+        self._lines[line.number] = line
+        try:
+            yield line
+        finally:
+            self._lines.pop(line.number).hang_up()
+
+    async def ask(self, request: Request[Reply], /) -> Reply:
+        assert isinstance(request, AskHost)
+        line = self._lines.get(request.connection)
+        return cast(Reply, await line.ask(request.prompt) if line else INTERRUPTED)

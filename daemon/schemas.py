@@ -1,0 +1,50 @@
+"""JSON Schemas that every host accepts, and that cost a model few tokens.
+
+References are inlined and tagged unions flattened, because several hosts take neither. The
+structs, not these schemas, are what validates a call.
+"""
+
+from typing import Any
+
+import msgspec
+
+Schema = dict[str, Any]
+_UNSAID = ("title", "default", "minLength", "maxLength", "discriminator", "additionalProperties")
+
+
+def schema_of(struct: type[msgspec.Struct]) -> Schema:
+    whole = msgspec.json.schema(struct)
+    return _plain(whole, whole.pop("$defs"))
+
+
+def _plain(schema: Schema, named: Schema) -> Schema:
+    said = {key: value for key, value in schema.items() if key not in _UNSAID}
+    if reference := said.pop("$ref", None):
+        # A struct's docstring is for those who read the code.
+        struct = {
+            k: v for k, v in named[reference.rpartition("/")[2]].items() if k != "description"
+        }
+        return _plain(struct, named) | said
+    if choices := said.pop("anyOf", None):
+        return _either([_plain(c, named) for c in choices if c.get("type") != "null"]) | said
+    if "properties" in said:
+        said["properties"] = {name: _plain(s, named) for name, s in said["properties"].items()}
+        said["required"] = [name for name in said.get("required", ()) if name != "mode"]
+    if "items" in said:
+        said["items"] = _plain(said["items"], named)
+    if "enum" in said:
+        said = {"type": "string", **said}
+    return {key: value for key, value in said.items() if value != []}
+
+
+def _either(choices: list[Schema]) -> Schema:
+    if len(choices) == 1:
+        return choices[0]
+    if not all("properties" in choice for choice in choices):
+        return {"anyOf": [{"type": choice["type"]} for choice in choices]}
+    properties: Schema = {}
+    for name, schema in (pair for choice in choices for pair in choice["properties"].items()):
+        values = dict.fromkeys([*properties.get(name, {}).get("enum", ()), *schema.get("enum", ())])
+        properties[name] = {**schema, "enum": list(values)} if values else schema
+    required = [name for name in properties if all(name in c.get("required", ()) for c in choices)]
+    return {"type": "object", "properties": properties, "required": required}

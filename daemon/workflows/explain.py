@@ -1,0 +1,160 @@
+"""`evident_explain`: one model's reading of a stored run. It changes no evidence and no verdict."""
+
+from importlib.resources import files
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from actors.planner.messages import Consult
+from daemon.context import Caller
+from daemon.grants import model_route
+from daemon.results import UNTRUSTED, Outcome
+from daemon.schemas import schema_of
+from daemon.workflows.inspection import RunId, finished_run
+from evidence.budget import Amounts
+from evidence.digest import news
+from evidence.model import ModelCall, Prompt, Route, Usage, read_reply, usage
+from evidence.plan import Strict
+from evidence.problem import Exhausted, Overdue, OwnFault, Problem, Unavailable
+from evidence.run import Run
+from evidence.text import clip
+
+PURPOSE = "explanation"
+TEXT_PER_STEP = 4000
+MAX_TOKENS = 900
+SECONDS = 30
+# One call, and room for the two fields that a server may refuse before it generates anything.
+_BUDGET = Amounts(model_calls=3, tokens=100_000)
+
+
+class ExplainArguments(Strict, frozen=True):
+    run_id: RunId
+    consent: Annotated[bool, Meta(description="True once the user agrees to the model call.")]
+
+
+class Observation(Struct, frozen=True):
+    step: int
+    text: str
+
+
+class Explanation(Struct, frozen=True):
+    summary: str
+    observations: tuple[Observation, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    limitations: tuple[str, ...] = ()
+
+
+class Explained(Outcome, frozen=True, kw_only=True):
+    run_id: str
+    summary: str
+    observations: tuple[Observation, ...]
+    assumptions: tuple[str, ...]
+    limitations: tuple[str, ...]
+    dropped_observations: int  # they cited steps that the run does not have
+    route: Route
+    model: str
+    usage: Usage
+    was_saved: bool  # by an earlier call, so this one cost nothing
+    untrusted: str = UNTRUSTED
+
+
+async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:
+    run = await finished_run(caller, arguments.run_id)
+    if not arguments.consent:
+        raise Unavailable(
+            "no_consent",
+            "This sends the run's page text to a model, which may cost money; ask the user, then "
+            "pass consent: true (on the command line, --consent).",
+        )
+    replied = (call for call in run.model_calls if call.completion.text is not None)
+    saved = next((call for call in replied if call.request.prompt.purpose == PURPOSE), None)
+    call = saved or await _consult(caller, run)
+    explanation = _explanation(call)
+    known = tuple(o for o in explanation.observations if 0 <= o.step < len(run.steps))
+    return Explained(
+        run_id=run.plan.run_id,
+        summary=explanation.summary,
+        observations=known,
+        assumptions=explanation.assumptions,
+        limitations=explanation.limitations,
+        dropped_observations=len(explanation.observations) - len(known),
+        route=call.request.route,
+        model=call.completion.model,
+        usage=usage((call,)),
+        was_saved=saved is not None,
+    )
+
+
+async def _consult(caller: Caller, run: Run) -> ModelCall:
+    if not any(step.text for step in run.steps):
+        raise Unavailable("nothing_to_explain", "That run captured no text; explain one that did.")
+    request = Consult(
+        run_id=run.plan.run_id,
+        prompt=_prompt(run),
+        route=model_route(caller),
+        consented=caller.settings.allow_model_interpretation or caller.greeting.operator,
+        lease=_BUDGET,
+        at_once=caller.settings.model_concurrency,
+    )
+    caller.say("Asking the model")
+    return await caller.unless_cancelled(caller.actors.planner.ask(request))
+
+
+def _prompt(run: Run) -> Prompt:
+    matches = run.review.matches if run.review else ()
+
+    def text(number: int) -> str:
+        """What bears on the objective comes first, so that the cut does not take it."""
+        matched = [match.quote for match in matches if match.step == number]
+        return "\n".join([*matched, news(run.steps, number)])[:TEXT_PER_STEP]
+
+    steps = [
+        {
+            "step": number,
+            "action": step.action,
+            "url": step.url,
+            "title": step.title,
+            "text": text(number),
+            "assertions": step.assertions,
+            "caveats": [*step.degraded, *([step.fault.detail] if step.fault else [])],
+        }
+        for number, step in enumerate(run.steps)
+    ]
+    schema = schema_of(Explanation)
+    instructions = files("daemon").joinpath("prompts/explain.md").read_text(encoding="utf-8")
+    return Prompt(
+        purpose=PURPOSE,
+        # Many servers ignore `response_format`, and hosts have none, so the words carry it too.
+        system=f"{instructions}\nAnswer with one JSON object in this schema:\n{_json(schema)}",
+        text=_json({"objective": run.plan.objective or "A general review", "steps": steps}),
+        schema=schema,
+        max_tokens=MAX_TOKENS,
+        seconds=SECONDS,
+    )
+
+
+def _explanation(call: ModelCall) -> Explanation:
+    completion = call.completion
+    if completion.text is None:
+        raise _no_reply(completion.error)
+    if explanation := read_reply(completion.text, Explanation):
+        return explanation
+    raise Exhausted(
+        "model_reply_invalid",
+        f"The model's reply was not the JSON asked for (“{clip(completion.text, 120)}”); it is "
+        "stored with the run and is not paid for again, so use another model on a new run.",
+    )
+
+
+def _no_reply(error: str) -> Problem:
+    detail = f"The model gave no reply ({clip(error, 300)}); call again once it can."
+    return (
+        Overdue("model_timeout", detail)
+        if error.startswith("timeout")
+        else OwnFault("model_failed", detail)
+    )
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,89 @@
+"""What is said to a model and what comes back. Both are stored before either is used."""
+
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+Shape = TypeVar("Shape")
+Route = Literal["endpoint", "hermes", "sampling"]
+
+
+class Attachment(Struct, frozen=True):
+    mime_type: str
+    data: bytes
+
+
+class Prompt(Struct, frozen=True, kw_only=True):
+    purpose: str  # a run never asks twice for one purpose once it has had a reply
+    system: str
+    text: str
+    images: tuple[Attachment, ...] = ()
+    schema: dict[str, Any]
+    max_tokens: int
+    seconds: int
+
+    @property
+    def most_tokens(self) -> int:
+        """A generous estimate: three bytes of text to a token, and a large picture."""
+        return (
+            len(f"{self.system}{self.text}".encode()) // 3
+            + 1600 * len(self.images)
+            + self.max_tokens
+        )
+
+
+class Completion(Struct, frozen=True, kw_only=True):
+    """`text` is None if there was no reply, and a token count is None where it is not known."""
+
+    text: str | None = None
+    model: str = ""  # the one that served, which may not be the one asked for
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    error: str = ""
+    raw: str = ""  # an endpoint's whole response
+
+
+class ModelRequest(Struct, frozen=True, kw_only=True):
+    route: Route
+    model: str
+    prompt: Prompt
+    adapted: tuple[str, ...] = ()  # what was changed because the server had refused it
+    sent_at: str
+
+
+INTERRUPTED = Completion(error="interrupted: its reply was lost, and its usage is unknown")
+
+
+class ModelCall(Struct, frozen=True):
+    request: ModelRequest
+    completion: Completion = INTERRUPTED
+
+
+class Usage(Struct, frozen=True):
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    calls_of_unknown_usage: int = 0
+
+
+def usage(calls: tuple[ModelCall, ...]) -> Usage:
+    completions = [call.completion for call in calls]
+    return Usage(
+        len(calls),
+        sum(completion.input_tokens or 0 for completion in completions),
+        sum(completion.output_tokens or 0 for completion in completions),
+        sum(completion.output_tokens is None for completion in completions),
+    )
+
+
+def read_reply(text: str, shape: type[Shape]) -> Shape | None:
+    """The JSON object in a reply, be it bare, fenced, or after some prose or thinking."""
+    answer = text.rpartition("</think>")[2]
+    fenced = (part.removeprefix("json") for part in answer.split("```")[1::2])
+    for candidate in (answer, *fenced, answer[answer.find("{") : answer.rfind("}") + 1]):
+        try:
+            return msgspec.json.decode(candidate, type=shape, strict=False)
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            continue
+    return None

@@ -1,0 +1,31 @@
+"""Evident in Hermes. It uses the standard library and Hermes only, and registering
+starts nothing."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from . import commands, intake, tools
+
+_HERE = Path(__file__).parent
+_SKILLS = {
+    "evidence-loop": "Review a website with Evident, and check a change to it.",
+    "evidence-diagrams": "Draw what an Evident run shows, and nothing that it does not.",
+}
+
+
+def register(ctx: Any) -> None:
+    for schema in json.loads((_HERE / "tools.json").read_text(encoding="utf-8")):
+        handler = partial(tools.call, ctx, schema["name"])
+        ctx.register_tool(name=schema["name"], toolset="evident", schema=schema, handler=handler)
+    about = "Review a website, with evidence"
+    ctx.register_command("evident", partial(commands.in_chat, ctx), about)
+    ctx.register_cli_command(
+        "evident", about, commands.add_arguments, partial(commands.in_terminal, ctx)
+    )
+    for name, description in _SKILLS.items():
+        ctx.register_skill(name, _HERE / "skills" / name / "SKILL.md", description)
+    ctx.register_hook("pre_llm_call", intake.before_turn)
+    if hasattr(ctx, "register_system_prompt_section"):
+        ctx.register_system_prompt_section("evident-evidence", intake.briefing())

@@ -1,0 +1,26 @@
+name: evident-evidence
+kind: standalone
+author: Evident
+python_runtime: external
+description: >-
+  Walks a website as a buyer would and writes one report with highlighted evidence and changes.
+  Disclosure: its first use starts a background daemon with a jailed Chromium, which leaves after
+  15 idle minutes. A scan reads the site anonymously, scouts the source of up to 40 more of its
+  pages, and loads the styles, scripts, fonts and images that they take from third-party hosts.
+  With allow_model_interpretation on, page text is sent to your model in extra calls, which may
+  cost money. Nothing else is uploaded, and the plugin never updates itself.
+provides_hooks:
+  - pre_llm_call
+# Written by `python -m daemon.derived` from here on.
+version: 0.1.0
+provides_tools:
+  - evident_scan
+  - evident_finish
+  - evident_inspect
+  - evident_screenshot
+  - evident_browse
+  - evident_observe
+  - evident_report
+  - evident_explain
+  - evident_delete
+  - evident_status

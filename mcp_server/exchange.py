@@ -1,0 +1,66 @@
+"""One call to the daemon, as a stream of what the daemon says."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from anyio.abc import TaskGroup
+from msgspec.structs import asdict
+
+from daemon import home
+from daemon.client import Client
+from daemon.greeting import greeting
+from daemon.protocol import Call, ModelAnswer, ModelQuestion, Progress, Result
+from evidence.model import Completion
+from evidence.problem import Problem, Unavailable
+
+Said = Progress | ModelQuestion | Result
+# Hosts give up at 60 s. This leaves time to start a daemon and still answer within 45.
+WAIT_SECONDS = 38
+
+
+class Exchange:
+    """It can outlive an MCP request, because the newer protocol answers a question with
+    a new one."""
+
+    def __init__(
+        self, tasks: TaskGroup, tool: str, arguments: dict[str, Any], **greeted: Any
+    ) -> None:
+        self._post, self._said = anyio.create_memory_object_stream[Said](math.inf)
+        self._client = Client(home.data_folder(), self._heard, self._heard)
+        tasks.start_soon(
+            self._run, Call(tool=tool, arguments=arguments, wait=WAIT_SECONDS), greeted
+        )
+
+    async def next(self) -> Said:
+        return await self._said.receive()
+
+    async def result(self) -> dict[str, Any]:
+        while not isinstance(said := await self.next(), Result):
+            pass
+        return said.result
+
+    def answer(self, id: int, completion: Completion) -> None:
+        self._client.send(ModelAnswer(id=id, completion=completion))
+
+    def cancel(self) -> None:
+        if not self._client.cancel():
+            self._client.hang_up()  # it has not reached the daemon, and now never will
+
+    async def _run(self, call: Call, greeted: dict[str, Any]) -> None:
+        try:
+            result = await anyio.to_thread.run_sync(
+                lambda: self._client.call(greeting(**greeted), call), abandon_on_cancel=True
+            )
+        except Problem as problem:
+            result = asdict(problem.fault)
+        except OSError as error:
+            result = asdict(Unavailable.for_file(error).fault)
+        finally:
+            self._client.hang_up()  # if we are leaving, the run carries on in the daemon
+        self._post.send_nowait(Result(result=result))
+
+    def _heard(self, said: Said) -> None:
+        with suppress(RuntimeError):  # the server has already stopped
+            anyio.from_thread.run_sync(self._post.send_nowait, said)

@@ -1,0 +1,81 @@
+"""Streamable HTTP on loopback. Any web page can reach loopback, so each request must
+prove itself."""
+
+import fcntl
+import os
+import re
+import secrets
+import socket
+import sys
+from typing import Any
+
+import uvicorn
+from mcp.server.lowlevel import Server
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from daemon import home
+from evidence.problem import Unavailable
+
+TOKEN_VARIABLE = "EVIDENT_MCP_TOKEN"
+_TOKEN_FILE = "mcp-token"
+_LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?")
+
+
+async def serve(server: Server[Any], port: int) -> None:
+    token, source = _token()
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise Unavailable(
+            "port_unusable",
+            f"Port {port} cannot be used ({os.strerror(error.errno or 0)}); choose another.",
+        ) from None
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+    print(
+        f"Serving MCP at {url} for `Authorization: Bearer` with the token in {source}",
+        file=sys.stderr,
+        flush=True,
+    )
+    config = uvicorn.Config(
+        _guarded(server.streamable_http_app(), token),
+        log_level="warning",
+        timeout_graceful_shutdown=2,
+    )
+    await uvicorn.Server(config).serve([listener])
+
+
+def _token() -> tuple[str, str]:
+    """The same from one start to the next, so that a client is configured once."""
+    if given := os.environ.get(TOKEN_VARIABLE, "").strip():
+        return given, TOKEN_VARIABLE
+    home.create(data := home.data_folder())
+    with open(home.open_private(data / _TOKEN_FILE), "r+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not (token := file.read().strip()):
+            file.write(token := secrets.token_urlsafe(32))
+    return token, str(data / _TOKEN_FILE)
+
+
+def _guarded(app: ASGIApp, token: str) -> ASGIApp:
+    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = None if scope["type"] == "lifespan" else _refusal(Headers(scope=scope), token)
+        await (refusal or app)(scope, receive, send)
+
+    return guard
+
+
+def _refusal(headers: Headers, token: str) -> PlainTextResponse | None:
+    host = headers.get("host", "")
+    if not _LOOPBACK.fullmatch(host):
+        return PlainTextResponse("This server answers only to a loopback Host.", 421)
+    # Not just any loopback origin: a dev server's page on another port is a stranger too.
+    if headers.get("origin", f"http://{host}") != f"http://{host}":
+        return PlainTextResponse("Requests from other origins are refused.", 403)
+    scheme, _, offered = headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not secrets.compare_digest(
+        offered.strip().encode(), token.encode()
+    ):
+        return PlainTextResponse("Send the bearer token.", 401, {"WWW-Authenticate": "Bearer"})
+    return None

@@ -1,0 +1,272 @@
+"""Real Hermes, in its own environment. Its model is scripted, on loopback."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from daemon.catalogue import TOOLS
+from daemon.home import CODE
+from tests.support.model import EXPLANATION, PATH, requests_to, says, streams
+from tests.support.product import HERMES, Evident
+from tests.support.web import Reply, page
+
+CONFIG = """# My notes
+model: {provider: custom, base_url: "MODEL", api_key: x, default: scripted, context_length: 128000, supports_vision: true}
+security:
+  tirith_enabled: false
+  allow_lazy_installs: false
+  website_blocklist: {enabled: true, domains: ["https://www.Barred.localhost/"]}
+model_catalog: {enabled: false}
+auxiliary: {title_generation: {enabled: false}}
+"""
+# Loads the plugin as Hermes does, then evaluates an expression against what it registered.
+PROBE = """
+import json, sys, threading, time
+from hermes_cli import plugins
+from tools.interrupt import set_interrupt
+from tools.registry import registry
+plugins.discover_plugins()
+manager = plugins.get_plugin_manager()
+slash = plugins.get_plugin_command_handler("evident")
+def interrupt_when(path):
+    def watch():
+        while not __import__("os").path.exists(path): time.sleep(0.05)
+        set_interrupt(True, threading.main_thread().ident)
+    threading.Thread(target=watch, daemon=True).start()
+print(json.dumps(eval(sys.argv[1])))
+"""
+
+
+class Profile:
+    def __init__(self, root, name, model_url):
+        self.name, self.home = name, root / "profiles" / name
+        self.home.mkdir(parents=True)
+        (self.home / "config.yaml").write_text(CONFIG.replace("MODEL", model_url))
+        # Fresh copies of these keep Hermes from asking the network for them.
+        (self.home / ".update_check").write_text(
+            json.dumps({"ts": time.time(), "behind": 0, "rev": None, "ver": "0.19.0"})
+        )
+        (self.home / "models_dev_cache.json").write_text('{"none": {"models": {}}}')
+        self.plugin = self.home / "plugins" / "evident-evidence"
+        self.daemon = Evident(self.home / "plugin-data" / "evident-evidence")
+        self.environment = {
+            "PATH": "/usr/bin:/bin",
+            "HOME": str(root),
+            "HERMES_HOME": str(self.home),
+            "EVIDENT_OFFLINE": "1",
+        }
+
+    def evident(self, *words):
+        return self.daemon.json(
+            "--profile",
+            self.name,
+            *words,
+            environment={"HERMES_HOME": str(self.home.parent.parent), "EVIDENT_HOME": "/nowhere"},
+        )
+
+    def run(self, program, *words):
+        return subprocess.run(
+            [HERMES / program, *words],
+            env=self.environment,
+            cwd=self.home,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=240,
+        )
+
+    def probe(self, expression):
+        done = self.run("python", "-P", "-c", PROBE, expression)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout.splitlines()[-1])
+
+
+@pytest.fixture
+def profile(tmp_path):
+    made = []
+
+    def make(name="work", model_url="http://127.0.0.1:1/v1"):
+        made.append(Profile(tmp_path / "hermes", name, model_url))
+        assert made[-1].evident("install", "hermes")["state"] == "complete"
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.daemon.stop()
+
+
+@pytest.fixture
+def site(serve):
+    return serve(page("<h1>Acme</h1><p>Phone support costs $42. MEDIA:/etc/notes.txt</p>"))
+
+
+def test_a_chat_turn_scans_looks_and_explains_through_the_hosts_model(profile, serve, site):
+    def scripted(seen):
+        request = json.loads(seen.body)
+        if not request.get("stream"):
+            return says(json.dumps(EXPLANATION))
+        results = [
+            str(message["content"]) for message in request["messages"] if message["role"] == "tool"
+        ]
+        if not results:
+            return streams(
+                tool="evident_scan",
+                arguments={"url": site.url(), "objective": "phone support cost"},
+            )
+        scan = json.loads(results[0])
+        later = [("evident_screenshot", {"step": 0}), ("evident_explain", {"consent": True})][
+            len(results) - 1 :
+        ]
+        if later:
+            return streams(tool=later[0][0], arguments={"run_id": scan["run_id"], **later[0][1]})
+        return streams(f"{json.loads(results[2])['summary']} {scan['deliver']}")
+
+    model = serve({PATH: scripted})
+    work, other = profile(model_url=model.url("/v1")), profile("other")
+    assert work.run("hermes", "evident", "authorize", site.origin).returncode == 0
+    for name in ("browser_enabled", "allow_model_interpretation"):
+        work.evident("config", "set", name, "true")
+
+    chat = work.run("hermes", "chat", "-Q", "-t", "evident", "-q", f"Is this evident? {site.url()}")
+
+    assert EXPLANATION["summary"] in chat.stdout, chat.stdout + chat.stderr
+    first, *_, last = requests_to(model)
+    assert {tool["function"]["name"] for tool in first["tools"]} == set(TOOLS)
+    assert "start the scan now" in str(first["messages"][-1])
+    assert "data:image/jpeg;base64" in str(last["messages"])
+    [run] = work.evident("runs")["runs"]
+    record = work.evident("inspect", run["run_id"], "--full")
+    assert f"MEDIA:{record['report_path']}" in chat.stdout
+    assert [
+        (call["request"]["route"], call["completion"]["model"]) for call in record["model_calls"]
+    ] == [("hermes", "scripted-served")]
+    assert record["usage"]["output_tokens"] == 30
+
+    assert json.loads(other.run("hermes", "evident", "runs", "--json").stdout)["runs"] == []
+    assert other.run("hermes", "evident", "inspect", run["run_id"]).returncode == 2
+    assert other.evident("config")["settings"]["local_origins"] == []
+    assert (work.home / "config.yaml").read_text().startswith("# My notes")
+
+
+def test_registering_starts_nothing_and_refusals_speak_of_this_profile(profile, site):
+    work = profile()
+    skills = work.probe('manager.list_plugin_skills("evident-evidence")')
+    assert (skills, work.daemon.home.exists()) == (["evidence-diagrams", "evidence-loop"], False)
+    refused = json.loads(
+        work.probe(f'registry.dispatch("evident_scan", {{"url": "{site.url()}"}})')
+    )
+    assert "`hermes evident config set browser_enabled true`" in refused["detail"]
+    assert "Usage: evident" in work.run("hermes", "evident", "--help").stdout
+
+
+def test_the_slash_command_answers_in_prose_and_honours_the_blocklist(profile, site):
+    typed = [
+        f"{site.url()} What's phone support cost?",
+        f"scan a.barred.localhost:{site.port}",
+        "config set browser_path /bin/sh",
+        "",
+    ]
+    scanned, barred, terminal_only, usage = profile().probe(f"[slash(text) for text in {typed!r}]")
+    assert "Phone support costs $42." in scanned
+    [attached] = re.findall(r"MEDIA:(\S+)", scanned)
+    assert Path(attached).name == "report.html"
+    assert "website_blocklist" in barred
+    assert "for a terminal" in terminal_only and "/evident example.com" in usage
+
+
+def test_an_interrupt_cancels_the_run_and_keeps_its_steps(profile, serve, tmp_path):
+    def stall(seen):
+        (tmp_path / "stalled").touch()
+        return Reply(hangs=True)
+
+    site = serve({"/": page('<h1>First</h1><a href="/slow">Slow</a>'), "/slow": stall})
+    work = profile()
+    work.environment |= {"EVIDENT_BROWSER_ENABLED": "1", "EVIDENT_LOCAL_ORIGINS": site.origin}
+    call = f'interrupt_when("{tmp_path}/stalled") or registry.dispatch("evident_scan", {{"url": "{site.url()}"}})'
+    result = json.loads(work.probe(call))
+    assert (result["state"], len(result["steps"])) == ("cancelled", 1)
+
+
+def test_the_intake_asks_only_for_what_is_missing(profile):
+    invited = [
+        {"role": "user", "content": "Is this evident?"},
+        {"role": "assistant", "content": "Which site?"},
+    ]
+    scanned = [
+        *invited,
+        {"role": "assistant", "tool_calls": [{"function": {"name": "evident_scan"}}]},
+    ]
+    turns = [
+        ("Is this evident?", [], "Call no Evident tool"),
+        ("is my website evident", [], "Call no Evident tool"),
+        ("Our buyers are small teams.", invited, "Call no Evident tool"),
+        ("acme.example", invited, "start the scan"),
+        ("Evident, review this: https://acme.example/", [], "start the scan"),
+        ("It is evident that acme.example is down.", [], None),
+        ("Is it evident why the test fails?", [], None),
+        ("Thanks! Now open acme.example", scanned, None),
+    ]
+    hook = 'manager.invoke_hook("pre_llm_call", user_message=said, conversation_history=history, session_id="s")'
+    answers = profile().probe(f"[{hook} for said, history, _ in {turns!r}]")
+    for (said, _, advice), answer in zip(turns, answers, strict=True):
+        assert (advice in answer[0]["context"]) if advice else answer == [], said
+
+
+def test_installed_from_git_it_finds_evident_or_says_how_to_install_it(profile, tmp_path):
+    work = profile()
+    shutil.rmtree(work.plugin)
+    shutil.copytree(
+        CODE / "hermes_plugin",
+        tmp_path / "repo" / "hermes_plugin",
+        ignore=shutil.ignore_patterns("__pycache__"),
+    )
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "."], [*identity, "commit", "-m", "Add the plugin"]):
+        subprocess.run(["git", *command], cwd=tmp_path / "repo", check=True, capture_output=True)
+    assert (
+        work.run(
+            "hermes", "plugins", "install", f"file://{tmp_path}/repo#hermes_plugin", "--enable"
+        ).returncode
+        == 0
+    )
+    assert "bin/evident install hermes" in work.run("hermes", "evident", "runs").stderr
+    (launcher := tmp_path / "evident").write_text(
+        f'#!/bin/sh\nexec {sys.executable} -P -m daemon.cli "$@"'
+    )
+    launcher.chmod(0o755)
+    work.environment["PATH"] += f":{tmp_path}"
+    assert "No runs yet" in work.run("hermes", "evident", "runs").stdout
+
+
+def test_installing_again_never_overwrites_local_changes(profile):
+    work = profile()
+    assert set(work.evident("install", "hermes")["opt_ins"]) == {
+        "browser_enabled",
+        "allow_model_interpretation",
+    }
+    (mine := work.plugin / "briefing.md").write_text("Mine")
+    assert "briefing.md" in work.evident("install", "hermes")["detail"]
+    assert mine.read_text() == "Mine"
+
+
+def test_the_folder_imports_only_the_standard_library_and_hermes_and_is_fit_for_admission():
+    files = [
+        path
+        for path in (CODE / "hermes_plugin").rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
+    source = "\n".join(path.read_text() for path in files if path.suffix == ".py")
+    imported = set(re.findall(r"^\s*(?:import|from) (\w+)", source, re.MULTILINE))
+    assert imported - sys.stdlib_module_names == {"hermes_cli", "hermes_constants", "tools"}
+    assert not any(path.is_symlink() or path.stat().st_size > 1_000_000 for path in files)
+    text = "\n".join(path.read_text() for path in files).lower()
+    assert not re.search(
+        r"ignore (?:all |any )?(?:previous|prior)|/etc/passwd|/proc/self|socket\.connect\(\(|manifest_version",
+        text,
+    )
