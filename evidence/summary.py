@@ -40,7 +40,7 @@ def suggestions(run: Run) -> tuple[str, ...]:
             if page_key(url) not in read
         ),
         *(
-            ["Independent AI answers need a model, so this review has none."]
+            ["This review was made by rules, and has no independent AI answers."]
             * run.plan.wants_context
         ),
         *(
