@@ -1,5 +1,6 @@
 """Every tool, declared once. Schemas, `evident call` and the tool reference derive from this."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, get_args, get_type_hints
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 
 from daemon import paging
 from daemon.context import Caller
+from daemon.schemas import choices, schema_of
 from daemon.workflows import (
     browse,
     explain,
@@ -135,12 +137,18 @@ async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, An
     try:
         arguments = msgspec.convert(given, tool.arguments)
     except msgspec.ValidationError as error:
-        takes = ", ".join(tool.arguments.__struct_fields__) or "no arguments"
-        cause = clip(str(error).replace("`$.", "`"), 300)
-        raise Unavailable("bad_arguments", f"{cause}; {name} takes {takes}.") from None
+        raise Unavailable("bad_arguments", _explained(error, tool)) from None
     result = msgspec.to_builtins(await tool.workflow(caller, arguments))
     if "image" in result:  # its cursor leads to the next picture
         return dict(result)
     if hasattr(arguments, "cursor"):
         return paging.page(result, caller.greeting.result_limit, arguments.cursor)
     return paging.abridged(result, caller.greeting.result_limit)
+
+
+def _explained(error: msgspec.ValidationError, tool: Tool) -> str:
+    cause = clip(str(error).replace("`$.", "`"), 300)
+    field = re.search(r"Invalid (?:enum )?value .*?(\w+)`$", str(error))
+    if field and (values := choices(schema_of(tool.arguments), field[1])):
+        return f"{cause}; use one of {', '.join(values)}."
+    return f"{cause}; {tool.name} takes {', '.join(tool.arguments.__struct_fields__)}."

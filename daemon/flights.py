@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio
 from anyio.abc import TaskGroup
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from actors.renderer.messages import Judge, Render
 from actors.resolver.messages import Unpin
@@ -144,7 +144,10 @@ class Flight:
             traffic=Ledger.merged(self.traffic),
         )
         run = await _conclude(self.actors, self.run(), receipt)
-        await _write_report(self.actors, run)
+        try:
+            await _write_report(self.actors, run)
+        except Problem as problem:  # the run is stored, and the next look at it writes the report
+            return replace(run_result(run, self._home), report_path=None, **asdict(problem.fault))
         return run_result(run, self._home)
 
 

@@ -1,12 +1,24 @@
 """What a front end tells the daemon at each call, read afresh from its surroundings."""
 
 import os
+import shlex
+import shutil
 from collections.abc import Mapping
 from typing import Any
 
 from daemon import config, home
 from daemon.protocol import Greeting
 from daemon.settings import parse_layer
+
+
+def typed_command() -> str:
+    """A checkout puts no `evident` on the path, and advice that an agent passes on must run."""
+    launcher = home.CODE / "bin" / "evident"
+    return (
+        shlex.quote(str(launcher))
+        if launcher.exists() and not shutil.which("evident")
+        else "evident"
+    )
 
 
 def greeting(
@@ -18,7 +30,7 @@ def greeting(
 
         hermes_config = hermes_config or profiles.read(profile)
         fields["blocked_hosts"] = profiles.blocked_hosts(hermes_config, profile)
-        fields["command"] = "hermes evident"
+        fields["command"] = f"{profiles.hermes_command(profile)} evident"
     settings = config.load(home.data_folder(), os.environ, hermes_config) | parse_layer(flags)
     headers = settings.get("origin_headers", {}).values()
     named = [settings.get("model_key_env"), *(name for sent in headers for name in sent.values())]

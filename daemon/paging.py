@@ -1,58 +1,52 @@
-"""Cutting a result into pages that fit a model's limit, losing nothing.
-
-Every page has the result's single values. Its lists are dealt out, in order, over the pages.
-"""
+"""Fitting a result into a model's limit: in pages where it can be read on, and abridged if not."""
 
 import json
 from typing import Any
 
 from evidence.problem import Unavailable
-from evidence.text import clip
+from evidence.text import clip, opening
 
 _ROOM_FOR_CURSOR = 120
-_LONGEST_TEXT, _SHORTEST_TEXT = 900, 270
+_LONGEST_TEXT, _SHORTEST_TEXT = 900, 180
+# How much of an abridged result each list deserves, beside 1 for any other.
+_SHARES = {"rejected": 9, "digest": 4, "findings": 3.5, "matches": 2, "unvisited": 0.6}
+_DISPENSABLE = ("why", "acceptance", "rule", "source", "score", "link")
+_QUOTED = ("quote", "nearest", "excerpt")  # cut with no ellipsis, so that they still bind
+_READ_ON = "Lists and texts are cut short here; evident_inspect with this run_id gives them whole."
 
 
 def page(result: dict[str, Any], limit: int | None, cursor: str | None) -> dict[str, Any]:
-    lists = {name: value for name, value in result.items() if isinstance(value, list | tuple)}
-    items = [(name, item) for name, value in lists.items() for item in value]
+    """Every page has the result's single values. Its lists are dealt out, in order."""
+    items = [(name, item) for name in _lists(result) for item in result[name]]
     start = position(cursor, len(items))
     if start == 0 and (limit is None or _size(result) < limit):
         return result
-    fixed: dict[str, Any] = {n: [] if n in lists else value for n, value in result.items()}
-    if limit is not None:
-        fixed = {name: _fitted(value, limit // 8) for name, value in fixed.items()}
-    room = float("inf") if limit is None else limit - _size(fixed) - _ROOM_FOR_CURSOR
+    shown: dict[str, Any] = _single_values(result, limit) | {name: [] for name in _lists(result)}
+    room = float("inf") if limit is None else limit - _size(shown) - _ROOM_FOR_CURSOR
     for number, (name, item) in enumerate(items[start:], start=start):
         if number == start and limit is not None:
             item = _fitted(item, int(room) - 2)
         room -= _size(item) + 2
         if room < 0 and number > start:
-            return fixed | {"cursor": str(number)}
-        fixed[name].append(item)
-    return fixed
+            return shown | {"cursor": str(number)}
+        shown[name].append(item)
+    return shown
 
 
 def abridged(result: dict[str, Any], limit: int | None) -> dict[str, Any]:
-    """For a call that cannot be read on: some of every list, and where to find the rest."""
+    """Some of every list. The one furthest over its share gives way: its texts, then its items."""
     if limit is None or _size(result) < limit:
         return result
-    lists = [name for name, value in result.items() if isinstance(value, list | tuple)]
-    shown = {
-        name: value if name in lists else _fitted(value, limit // 8)
-        for name, value in result.items()
-    }
-    shown |= {
-        "cursor": "0",
-        "abridged": "Lists are cut short here; evident_inspect gives a run whole.",
-    }
-    # The largest list gives way first: by shorter texts, and then by fewer items.
-    longest = dict.fromkeys(lists, _LONGEST_TEXT)
+    note = (
+        {"cursor": "0", "abridged": _READ_ON} if "steps" in result else {"abridged": "Cut short."}
+    )
+    shown = result | _single_values(result, limit) | note
+    longest = dict.fromkeys(_lists(result), _LONGEST_TEXT)
     while _size(shown) >= limit:
-        name = max(lists, key=lambda name: _size(shown[name]))
+        name = max(longest, key=lambda name: _size(shown[name]) / _SHARES.get(name, 1))
         if longest[name] > _SHORTEST_TEXT:
             longest[name] = longest[name] * 2 // 3
-            shown[name] = [_shortened(item, longest[name]) for item in shown[name]]
+            shown[name] = [_shortened(_lean(item), longest[name]) for item in shown[name]]
         else:
             shown[name] = shown[name][:-1]
     return shown
@@ -68,21 +62,40 @@ def position(cursor: str | None, length: int) -> int:
     return int(cursor)
 
 
+def _lists(result: dict[str, Any]) -> list[str]:
+    return [name for name, value in result.items() if isinstance(value, list | tuple)]
+
+
+def _single_values(result: dict[str, Any], limit: int | None) -> dict[str, Any]:
+    single = {name: value for name, value in result.items() if name not in _lists(result)}
+    return single if limit is None else {n: _fitted(v, limit // 8) for n, v in single.items()}
+
+
 def _size(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False))
 
 
 def _fitted(value: Any, room: int) -> Any:
-    """One item that is too large for a page by itself has its texts and lists cut short."""
-    longest = room
-    while _size(fitted := _shortened(value, longest)) > room and longest > 8:
-        longest //= 2
+    """One value that is too large by itself has its texts and lists cut short."""
+    fitted, longest = value, room
+    while _size(fitted) > room and longest > 8:
+        fitted, longest = _shortened(value, longest), longest // 2
     return fitted
 
 
-def _shortened(value: Any, longest: int) -> Any:
+def _lean(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _shortened(inner, longest) for name, inner in value.items()}
+        return {
+            n: _lean(v) for n, v in value.items() if n not in _DISPENSABLE and v not in ("", ())
+        }
+    return [_lean(inner) for inner in value] if isinstance(value, list | tuple) else value
+
+
+def _shortened(value: Any, longest: int, name: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _shortened(inner, longest, name) for name, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_shortened(inner, longest) for inner in value[: max(1, longest // 100)]]
-    return clip(value, longest) if isinstance(value, str) else value
+        kept = value if name == "assertions" else value[: max(1, longest // 200)]
+        return [_shortened(inner, longest) for inner in kept]
+    cut = opening if name in _QUOTED else clip
+    return cut(value, longest) if isinstance(value, str) else value

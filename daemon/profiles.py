@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,10 @@ def profile_home(name: str | None) -> Path:
             "HERMES_HOME says where they are.",
         )
     return home.resolve()
+
+
+def hermes_command(profile: Path) -> str:
+    return f"hermes -p {profile.name}" if profile.parent.name == "profiles" else "hermes"
 
 
 def config_path(profile: Path) -> Path:
@@ -80,17 +85,20 @@ def settings(config: Any) -> Mapping[str, Any]:
 
 
 def blocked_hosts(config: Any, profile: Path) -> tuple[str, ...]:
-    """The profile's website blocklist. One that cannot be read refuses the call."""
+    """The profile's website blocklist."""
     policy = section(config, "security", "website_blocklist")
     if not policy.get("enabled"):
         return ()
-    rules = _listed(policy.get("domains"))
-    for shared in _listed(policy.get("shared_files")):
-        rules += (profile / Path(shared).expanduser()).read_text(encoding="utf-8-sig").splitlines()
+    rules = listed(policy.get("domains"))
+    for shared in listed(policy.get("shared_files")):
+        with suppress(FileNotFoundError):  # Hermes passes over a missing one too
+            rules += (
+                (profile / Path(shared).expanduser()).read_text("utf-8-sig", "replace").splitlines()
+            )
     return tuple(filter(None, map(_host_pattern, rules)))
 
 
-def _listed(value: Any) -> list[str]:
+def listed(value: Any) -> list[str]:
     return [str(item) for item in (value if isinstance(value, list) else filter(None, [value]))]
 
 

@@ -104,7 +104,7 @@ ANSWER_SHAPES: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
             r"how (?:much|many|big|large)|\blimit|maximum|minimum|wie ?viel|combien|cuant|quant"
             r"|сколько|چقدر|چند|얼마|多少|どのくらい"
         ),
-        re.compile(r"\d"),
+        re.compile(r"(?<![\w.-])\d[\d,]*(?:\.\d+)?\+?[ -]?[^\W\d]|^\W?\d"),  # of something; no id
     ),
 )
 

@@ -56,6 +56,7 @@ def _context(step: Step, index: int) -> str:
     heading = [e for e in above if e.role == "heading" or e.text.endswith("?")][:1]
     labels = [step.elements[header] for header in element.headers] or [*heading, *card]
     chosen = [step.change.control.text] if step.change and index in step.change.shown else []
+    labels = [label for label in labels if not any(label.text in text for text in chosen)]
     return " · ".join(
         dict.fromkeys(clip(text, 60) for text in (*(e.text for e in labels), *chosen))
     )

@@ -31,6 +31,7 @@ _SECTION_REACH = 12
 _WITHOUT_SHAPE = 0.6
 _A_QUESTION = 0.5
 _A_LABEL = 0.8
+_BY_ITSELF = 0.1  # a passage that says it all leads one that leans on its neighbours
 _TOGETHER = 0.15
 _UNANSWERED = 2.0
 _STANDING = {"link": 0.45, "heading": 0.7, "control": 0.6, "code": 0.7, "field": 0.4}
@@ -146,7 +147,8 @@ class Passages:
         for number, term in enumerate(self._objective.terms if has_shape else ()):
             if self._objective.is_implied(term, self._folded[index]):
                 credits[number] = 1.0
-        standing = 1 + _TOGETHER * self._togetherness(index)
+        own = sum(index in hits for hits in self._hits) / len(self._hits)
+        standing = 1 + _TOGETHER * self._togetherness(index) + _BY_ITSELF * own
         if self._flows:
             block = self._blocks[index]
             standing *= min(_STANDING.get(block.role, 1), _A_QUESTION if self._asks(index) else 1)

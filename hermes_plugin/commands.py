@@ -11,7 +11,10 @@ from .intake import WEBSITE
 from .tools import media
 
 # A chat may be reached from afar, so it does not choose programs, settings or other profiles.
-_TERMINAL_ONLY = ("mcp", "install", "daemon", "call", "set", "unset")
+_IN_CHAT = (
+    *("scan", "observe", "runs", "inspect", "view", "explain"),
+    *("delete", "prune", "status", "doctor", "authorize"),
+)
 _UNSAID_IN_CHAT = re.compile(r"--(?:json|full|profile|install-browser)\b")
 _USAGE = """Evident reviews a website as a buyer would, and sends one report.
 
@@ -37,9 +40,8 @@ def in_chat(ctx: Any, typed: str) -> str:
     words = _words(typed.strip())
     if words[:1] in ([], ["help"]):
         return _USAGE
-    verbs = words[:2] if words[0] == "config" else words[:1]
-    if any(verb in _TERMINAL_ONLY for verb in verbs) or any(map(_UNSAID_IN_CHAT.match, words)):
-        return f"That one is for a terminal: hermes evident {shlex.join(words)}"
+    if words != ["config"] and (words[0] not in _IN_CHAT or any(map(_UNSAID_IN_CHAT.match, words))):
+        return f"A chat cannot run that; it may be one for a terminal.\n\n{_USAGE}"
     try:
         done = bridge.run(ctx, words, stdin="")
     except bridge.NotInstalled as error:

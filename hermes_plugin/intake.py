@@ -5,16 +5,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+_A_FILE = (
+    r"(?:py|[jt]sx?|md|txt|json|ya?ml|toml|html?|css|rs|go|rb|php|java|log|csv|pdf|png|jpe?g)\b"
+)
 WEBSITE = re.compile(
-    r"https?://\S+|\blocalhost:\d+|\b127\.0\.0\.1:\d+|(?<![@\w.-])(?:[\w-]+\.)+[a-z]{2,}\b",
+    rf"https?://\S+|\b(?:localhost|127\.0\.0\.1):\d+"
+    rf"|(?<![@\w./-])(?:[\w-]+\.)+(?!{_A_FILE})[a-z]{{2,}}\b(?!\.\w)",
     re.IGNORECASE,
 )
 # "Is this evident?" invites us. "It is evident that…" and "Is it evident why…?" do not.
 _INVITATION = re.compile(
     r"\bis (?:this|it|that|(?:my|our|this|the) [\w -]{0,30}?(?:site|page|shop|store|offer|pricing)"
-    r"|\S+[.:]\S+) evident\b(?! +(?:that|why|how|what|whether|from|in)\b)"
+    r"|\S+[.:]\S+) evident\b(?! +(?:that|why|how|what|whether)\b)"
     r"|^\W*(?:hey )?evident\b[,:!]?\s+(?:please )?(?:review|scan|check|look|audit|\S+[.:]\S+)"
-    r"|\b(?:use|using|with|ask|run) evident\b|^\W*evident\W*$",
+    r"|\b(?:use|using|with|ask|run) evident\b(?! +(?!(?:to|on|for|and)\b)[a-z]+(?:\s|$))"
+    r"|^\W*evident\W*$",
     re.IGNORECASE,
 )
 _TURNS_TO_ANSWER = 3
@@ -23,7 +28,7 @@ _NO_WEBSITE = (
     "unless they have said, whether they want a general look or have a buyer and a decision "
     "in mind."
 )
-_HAS_WEBSITE = "The user has named a website, so ask nothing more and start the scan now."
+_HAS_WEBSITE = "If {} is the website that the user means, ask nothing more and start the scan now."
 
 
 def briefing() -> str:
@@ -39,8 +44,9 @@ def before_turn(
     invited = next((turn for turn, text in enumerate(said) if _INVITATION.search(text)), None)
     if invited is None:
         return None
-    has_website = any(WEBSITE.search(text) for text in said)
-    return {"context": f"{briefing()}\n{_HAS_WEBSITE if has_website else _NO_WEBSITE}"}
+    websites = [found[0] for text in said for found in WEBSITE.finditer(text)]
+    advice = _HAS_WEBSITE.format(websites[-1]) if websites else _NO_WEBSITE
+    return {"context": f"{briefing()}\n{advice}"}
 
 
 def _since_last_scan(history: Sequence[dict[str, Any]], latest: str) -> list[str]:

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from daemon import home
 from daemon.client import Client
-from daemon.greeting import greeting
+from daemon.greeting import greeting, typed_command
 from daemon.protocol import Call, ModelAnswer, ModelQuestion, Progress, Result
 from evidence.model import Completion
 from evidence.problem import Problem, Unavailable
@@ -51,7 +51,8 @@ class Exchange:
     async def _run(self, call: Call, greeted: dict[str, Any]) -> None:
         try:
             result = await anyio.to_thread.run_sync(
-                lambda: self._client.call(greeting(**greeted), call), abandon_on_cancel=True
+                lambda: self._client.call(greeting(command=typed_command(), **greeted), call),
+                abandon_on_cancel=True,
             )
         except Problem as problem:
             result = asdict(problem.fault)

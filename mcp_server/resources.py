@@ -77,7 +77,9 @@ class Resources:
                 types.INVALID_PARAMS, f"Resources are {run_uri('ID')} and {report_uri('ID')}."
             )
         run = await self._ask(
-            "evident_inspect", {"run_id": named[1], "summary_only": bool(named[2])}
+            "evident_inspect",
+            {"run_id": named[1], "summary_only": bool(named[2])},
+            result_limit=None,
         )
         if not named[2]:
             mime, text = "application/json", json.dumps(run, ensure_ascii=False)

@@ -75,6 +75,8 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
     ):
         if left_out:
             brief.notes.append(f"The inventory leaves out {count(left_out, noun)}.")
+    for frame in page.frames:  # the page's policy stopped these before they were ever requested
+        tab.note_refused(frame, "frame", "Frames are never loaded.")
     frames = (
         f"frame from {url.origin if (url := web_url(f)) else 'the page'}" for f in page.frames
     )

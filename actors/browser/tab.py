@@ -148,6 +148,9 @@ class Tab:
                 "Input.dispatchMouseEvent", type=change, x=x, y=y, button="left", clickCount=1
             )
 
+    def note_refused(self, url: str, kind: str, reason: str) -> None:
+        self._supply.transport.note(url, "refused", kind, reason)
+
     async def _attach(self) -> None:
         listeners = {
             "Fetch.requestPaused": self._paused,
@@ -209,7 +212,7 @@ class Tab:
 
     def _socket_opened(self, event: Event) -> None:
         address = event["url"].partition("?")[0]
-        self._supply.transport.note(address, "refused", "websocket", "Sockets are never opened.")
+        self.note_refused(address, "websocket", "Sockets are never opened.")
         url = web_url(address.replace("ws", "http", 1))
         if url and not is_loopback(url.host):  # one on loopback is a dev server's, for reloading
             self.interceptor.withheld[f"socket to {url.origin}"] = None

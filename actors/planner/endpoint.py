@@ -17,9 +17,14 @@ _MAX_BYTES = 4 * 1024 * 1024
 # A server that refuses a field has generated nothing. Each row: what we do instead, and the sign.
 _ADAPTATIONS = {
     "max_completion_tokens": re.compile("max_completion_tokens"),
-    "no_response_format": re.compile(r"response[_ ]format|json[_ ]schema|structured|grammar", re.I),
+    "no_response_format": re.compile(
+        r"response[_ ]format|json[_ ]schema|structured|grammar"
+        r"|(?:unsupported|unknown|unrecognized|extra) (?:request )?(?:param|field|argument|input)",
+        re.IGNORECASE,
+    ),
 }
-_REFUSED_A_FIELD = (400, 415, 422, 501)
+_REFUSED_A_FIELD = (400, 415, 422, 500, 501)
+_SHORTEST_KEY = 6  # local servers take a stand-in such as "x", which any reply may hold
 
 
 class _Part(Struct):
@@ -43,7 +48,7 @@ class _Usage(Struct):
 class _Reply(Struct):
     choices: list[_Choice]
     model: str | None = None
-    usage: _Usage | None = None
+    usage: Any = None  # servers differ, and a reply is worth keeping without it
 
 
 class Attempt(NamedTuple):
@@ -74,13 +79,14 @@ async def complete(
         cause = "could not be reached" if isinstance(error, httpcore2.ConnectError) else "broke off"
         return Attempt(Completion(error=f"model_url {cause}"))
     raw = body.decode(errors="replace")
+    if len(endpoint.key) >= _SHORTEST_KEY:  # some servers repeat it in their errors
+        raw = raw.replace(endpoint.key, "[key]")
     if response.status == 200:
         return Attempt(_completion(raw))
-    raw = raw.replace(endpoint.key, "[key]") if endpoint.key else raw  # some servers repeat it
     asked_for = (
         name for name, sign in _ADAPTATIONS.items() if name not in adapted and sign.search(raw)
     )
-    error_text = f"model_url answered HTTP {response.status}: {clip(' '.join(raw.split()), 200)}"
+    error_text = f"model_url answered HTTP {response.status}: {_gist(raw)}"
     refusal = Completion(error=error_text, raw=raw, input_tokens=0, output_tokens=0)
     return Attempt(refusal, next(asked_for, None) if response.status in _REFUSED_A_FIELD else None)
 
@@ -109,13 +115,21 @@ def _request(endpoint: Endpoint, prompt: Prompt, adapted: tuple[str, ...]) -> di
     return {**request, "response_format": {"type": "json_schema", "json_schema": schema}}
 
 
+def _gist(raw: str) -> str:
+    return clip(" ".join(raw.split()), 200)
+
+
 def _completion(raw: str) -> Completion:
     try:
         reply = msgspec.json.decode(raw, type=_Reply)
         message = reply.choices[0].message
     except (msgspec.DecodeError, IndexError):
-        return Completion(error="model_url did not answer as a chat API does", raw=raw)
-    content, used = message.content or message.refusal or "", reply.usage or _Usage()
+        return Completion(error=f"model_url sent no completion: {_gist(raw)}", raw=raw)
+    content = message.content or message.refusal or ""
+    try:
+        used = msgspec.convert(reply.usage, _Usage, strict=False)
+    except msgspec.ValidationError:
+        used = _Usage()
     return Completion(
         text=content if isinstance(content, str) else "".join(part.text for part in content),
         model=reply.model or "",

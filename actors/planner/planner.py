@@ -39,10 +39,14 @@ class Planner:
                 "allow_model_interpretation true`.",
             )
         purpose = request.prompt.purpose
-        async with self._turn((request.run_id, purpose), 1):
-            for call in await self._store.ask(LoadModelCalls(request.run_id)):
-                if call.request.prompt.purpose == purpose and call.completion.text is not None:
-                    return call
+        turn = self._turn((request.run_id, purpose), 1)
+        is_shared = turn.value == 0
+        async with turn:
+            stored = await self._store.ask(LoadModelCalls(request.run_id))
+            earlier = [call for call in stored if call.request.prompt.purpose == purpose]
+            # One who asks while the same question is out shares its fate, good or bad.
+            if earlier and (is_shared or earlier[-1].completion.text is not None):
+                return earlier[-1]
             async with self._turn((request.route, request.at_once), request.at_once):
                 return await self._call(request)
 

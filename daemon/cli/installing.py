@@ -12,6 +12,7 @@ import click
 
 from daemon import home
 from daemon.cli import output
+from daemon.greeting import typed_command
 from evidence.problem import Unavailable
 
 RECORD = "installed.json"
@@ -53,11 +54,13 @@ def install_hermes() -> int:
 
     def enable(config: Any) -> None:
         plugins = profiles.section(config, "plugins")
-        if home.PLUGIN_NAME not in (enabled := plugins.get("enabled") or []):
+        if home.PLUGIN_NAME not in (enabled := profiles.listed(plugins.get("enabled"))):
             plugins["enabled"] = [*enabled, home.PLUGIN_NAME]
+        if home.PLUGIN_NAME in (disabled := profiles.listed(plugins.get("disabled"))):
+            plugins["disabled"] = [name for name in disabled if name != home.PLUGIN_NAME]
 
     profiles.edit(profile, enable)
-    hermes = f"hermes -p {profile.name}" if profile.parent.name == "profiles" else "hermes"
+    hermes = profiles.hermes_command(profile)
 
     def show(_: output.Json) -> None:
         output.line(f"The plugin is in {folder}, and enabled.\n")
@@ -95,7 +98,8 @@ def install_mcp() -> int:
             output.line(f"{configuration}\n")
         output.line(
             f"EVIDENT_BROWSER_ENABLED=true is your opt-in: it {OPT_INS['browser_enabled']}. They "
-            "visit public sites anonymously, and a local one only after `evident authorize "
+            f"visit public sites anonymously, and a local one only after `{typed_command()} "
+            f"authorize "
             "localhost:PORT`. Without it, those tools refuse."
         )
 

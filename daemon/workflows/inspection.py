@@ -95,6 +95,7 @@ class StepView(Outcome, frozen=True, kw_only=True):
     text: tuple[Passage, ...]  # of a page read with no browser, which has no elements
     controls: tuple[Control, ...]
     links: tuple[LinkView, ...]
+    json_ld: tuple[Passage, ...]
     untrusted: str = UNTRUSTED
 
 
@@ -110,7 +111,6 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
         )
     return replace(
         view,
-        digest=(),  # the whole text follows
         checks=run.judged.checks if run.judged else (),
         text=tuple(
             p
@@ -264,7 +264,6 @@ def _step_view(run: Run, number: int) -> StepView:
             "title",
             "http_status",
             "text_truncated",
-            "head",
             "change",
             "degraded",
             "notes",
@@ -280,6 +279,8 @@ def _step_view(run: Run, number: int) -> StepView:
             for index, element in enumerate(step.elements)
             for piece in _pieces(element.text)
         ),
+        head=replace(step.head, json_ld=()),  # too long for a single value
+        json_ld=_passages(number, "\n".join(step.head.json_ld)),
         text=() if step.elements else _passages(number, step.text),
         links=tuple(LinkView(link.text, link.href, link.visible) for link in step.links),
         **shared,

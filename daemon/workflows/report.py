@@ -74,7 +74,7 @@ async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Reje
             code="quotes_not_found",
             detail=f"Nothing was saved, because "
             f"{count(len(rejected), 'quote is', 'quotes are')} not "
-            "on the page; mend or drop each one in `rejected`, then send the whole review again.",
+            "on the page; mend or drop those in `rejected`, then send the whole review again.",
             run_id=run_id,
             rejected=tuple(rejected),
         )

@@ -98,7 +98,7 @@ def test_a_field_that_the_server_refuses_is_left_out_on_the_record(evident, serv
     ("reply", "code", "requests_after_two_calls"),
     [
         (Reply("Slow down, s3cret", 429), "model_failed", 2),
-        (Reply("<html>", 200), "model_failed", 2),
+        (Reply('{"error": "Bad key s3cret"}', 200), "model_failed", 2),
         (says("I would rather not."), "model_reply_invalid", 1),
         (says(REPLY[:40]), "model_reply_invalid", 1),
     ],
@@ -111,6 +111,12 @@ def test_a_failure_is_never_retried_unasked_and_a_reply_never_at_all(
     assert (result["code"], len(model.seen), "s3cret" in result["detail"]) == (code, 1, False)
     assert explain(evident, run_id, model)["code"] == code
     assert len(model.seen) == requests_after_two_calls
+    assert "s3cret" not in str(evident.call("record", {"run_id": run_id}))
+
+
+def test_a_reply_is_kept_whatever_its_usage_looks_like(evident, serve, run_id):
+    odd = Reply(says(REPLY).body.replace("120", '"many"'))
+    assert explain(evident, run_id, serve({PATH: odd}))["usage"]["calls_of_unknown_usage"] == 1
 
 
 @pytest.mark.parametrize(
@@ -138,7 +144,9 @@ def test_the_command_names_an_endpoint_that_is_down(evident, run_id):
 
 def test_a_model_that_never_answers_meets_its_deadline(evident, serve, run_id):
     model = serve({PATH: Reply(hangs=True)})
-    result = explain(evident, run_id, model)
+    with ThreadPoolExecutor(2) as pool:
+        result, shared = pool.map(lambda _: explain(evident, run_id, model), range(2))
+    assert shared == result
     assert (result["state"], f"{workflow.SECONDS} s" in result["detail"], len(model.seen)) == (
         "timeout",
         True,

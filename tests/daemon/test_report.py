@@ -109,4 +109,9 @@ def test_a_scan_of_a_busy_site_gives_a_model_a_digest_that_fits(evident, serve):
         for name in ("matches", "findings", "digest", "unvisited", "untrusted", "cursor")
     )
     assert "evident_report" in result["how_to_review"] and "`visit`" in result["how_to_review"]
-    assert Path(result["report_path"]).is_file()
+    record = evident.record(result)
+    assert len(result["findings"]) == len(record["findings"])
+    assert len(result["digest"]) == len({step["text"] for step in record["steps"]})
+    for page_digest in result["digest"]:
+        text = record["steps"][page_digest["step"]]["text"]
+        assert all(line in text for line in page_digest["excerpt"].splitlines())

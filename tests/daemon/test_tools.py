@@ -147,7 +147,7 @@ OPEN = {"action": "open", "url": "localhost:1"}
     [
         ([], "steps"),
         ([{"action": "scroll", "offset": 1}], "first step"),
-        ([OPEN, {"action": "type"}], "steps[1].action"),
+        ([OPEN, {"action": "type"}], "follow_href, focus_heading"),
         ([OPEN, {"action": "scroll"}], "`offset` or `position`"),
         ([{**OPEN, "script": "x"}], "script"),
         (
@@ -170,7 +170,13 @@ def test_a_bad_plan_is_refused_by_its_fault_and_nothing_is_stored(evident, steps
 
 def test_a_long_run_is_read_in_pages_that_fit_and_lose_nothing(evident, serve):
     lines = [f"Line {n} “quoted” {'words ' * (900 if n == 7 else 9)}end" for n in range(300)]
-    site = serve(page("".join(f"<p>{line}</p>" for line in lines)))
+    declared = json.dumps({"description": "long " * 900, "price": 9})
+    site = serve(
+        page(
+            "".join(f"<p>{line}</p>" for line in lines),
+            head=f"<script type=application/ld+json>{declared}</script>",
+        )
+    )
     run_id = evident.browse(site.url())["run_id"]
     site.seen.clear()
 
@@ -186,6 +192,7 @@ def test_a_long_run_is_read_in_pages_that_fit_and_lose_nothing(evident, serve):
 
     assert read_all("text", url=f" {site.origin}#top") == "\n".join(lines)
     assert read_all("elements", run_id=run_id[:8], step=0) == "".join(lines)
+    assert read_all("json_ld", run_id=run_id, step=0) == declared
     assert "cursor" not in as_agent(
         evident, "evident_inspect", {"run_id": run_id, "summary_only": True}
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from daemon import profiles
 from daemon.catalogue import TOOLS
 from daemon.home import CODE
 from tests.support.model import EXPLANATION, PATH, requests_to, says, streams
@@ -31,6 +32,8 @@ import json, sys, threading, time
 from hermes_cli import plugins
 from tools.interrupt import set_interrupt
 from tools.registry import registry
+sections = {}  # later releases of Hermes offer these, and this one does not
+plugins.PluginContext.register_system_prompt_section = lambda _, name, text: sections.update({name: text})
 plugins.discover_plugins()
 manager = plugins.get_plugin_manager()
 slash = plugins.get_plugin_command_handler("evident")
@@ -158,10 +161,11 @@ def test_registering_starts_nothing_and_refusals_speak_of_this_profile(profile, 
     work = profile()
     skills = work.probe('manager.list_plugin_skills("evident-evidence")')
     assert (skills, work.daemon.home.exists()) == (["evidence-diagrams", "evidence-loop"], False)
+    assert 100 < len(work.probe("sections")["evident-evidence"]) < 4000
     refused = json.loads(
         work.probe(f'registry.dispatch("evident_scan", {{"url": "{site.url()}"}})')
     )
-    assert "`hermes evident config set browser_enabled true`" in refused["detail"]
+    assert "`hermes -p work evident config set browser_enabled true`" in refused["detail"]
     assert "Usage: evident" in work.run("hermes", "evident", "--help").stdout
 
 
@@ -169,7 +173,7 @@ def test_the_slash_command_answers_in_prose_and_honours_the_blocklist(profile, s
     typed = [
         f"{site.url()} What's phone support cost?",
         f"scan a.barred.localhost:{site.port}",
-        "config set browser_path /bin/sh",
+        "config -- set browser_path /bin/sh",
         "",
     ]
     scanned, barred, terminal_only, usage = profile().probe(f"[slash(text) for text in {typed!r}]")
@@ -208,6 +212,13 @@ def test_the_intake_asks_only_for_what_is_missing(profile):
         ("Our buyers are small teams.", invited, "Call no Evident tool"),
         ("acme.example", invited, "start the scan"),
         ("Evident, review this: https://acme.example/", [], "start the scan"),
+        (
+            "Is this evident? We sell a Node.js course",
+            [{"role": "user", "content": "Fix main.py"}],
+            "Call no Evident tool",
+        ),
+        ("He spoke with evident pride about acme.example", [], None),
+        ("Check acme.example with Evident", [], "start the scan"),
         ("It is evident that acme.example is down.", [], None),
         ("Is it evident why the test fails?", [], None),
         ("Thanks! Now open acme.example", scanned, None),
@@ -246,6 +257,14 @@ def test_installed_from_git_it_finds_evident_or_says_how_to_install_it(profile, 
 
 def test_installing_again_never_overwrites_local_changes(profile):
     work = profile()
+    (work.home / "config.yaml").write_text(
+        "plugins: {enabled: other, disabled: [evident-evidence]}"
+    )
+    work.evident("install", "hermes")
+    assert profiles.read(work.home)["plugins"] == {
+        "enabled": ["other", "evident-evidence"],
+        "disabled": [],
+    }
     assert set(work.evident("install", "hermes")["opt_ins"]) == {
         "browser_enabled",
         "allow_model_interpretation",

@@ -39,6 +39,7 @@ def test_a_frame_degrades_its_step_and_silences_findings_of_absence(evident, ser
     record = evident.scan(serve(markup).url())
     assert record["steps"][0]["degraded"] == ["frame from https://pay.example"]
     assert record["findings"] == []
+    assert ("table", "refused") in ledger(record)
 
 
 def has_ipv6():
