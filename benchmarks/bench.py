@@ -78,8 +78,8 @@ def serving(folder: Path) -> Iterator[str]:
 
 
 def fetch_site(sites: Path, name: str) -> Path:
-    """From npm or Debian, by the script that comes with the list. Kept for the next run."""
-    script = sites.with_name("prepare.py")
+    """From npm or Debian, by the script that comes with the main list. Kept for the next run."""
+    script = SITES.with_name("prepare.py")
     command = [sys.executable, str(script), str(CACHE / "sites"), name, "--list", str(sites)]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return CACHE / "sites" / name

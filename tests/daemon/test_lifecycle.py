@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -16,7 +17,7 @@ import pytest
 
 from daemon.client import Client
 from daemon.protocol import MAX_LINE
-from tests.support.product import COMMAND, Evident, eventually
+from tests.support.product import COMMAND, Evident, descendants, eventually
 from tests.support.web import Reply, page
 
 NO_SCOUT = {"scout_pages": 0}
@@ -157,12 +158,8 @@ def test_killing_the_daemon_takes_its_children_and_leaves_a_partial_report(fresh
     run_id = start_stalled_run(fresh, stalling)
     daemon = psutil.Process(fresh.call("evident_status")["pid"])
     children = daemon.children(recursive=True)
-    [profile] = {
-        a.partition("=")[2]
-        for c in alive(children)
-        for a in c.cmdline()
-        if a.startswith("--user-data-dir=") and " " not in a
-    }
+    chromium = descendants(daemon.pid, "--remote-debugging-pipe", but="--type=")[0]
+    profile = re.search(r"--user-data-dir=(\S+)", " ".join(chromium.cmdline()))[1]
     daemon.kill()
     eventually(lambda: not alive([daemon, *children]))
     assert fresh.call("runs")["runs"][0]["state"] == "incomplete"
@@ -183,12 +180,9 @@ def test_a_dead_browser_ends_its_step_labelled_and_the_next_run_works(
     eventually(lambda: "/slow" in stalling.paths)
     worker = psutil.Process(actor(fresh, "browser")["pid"])
     flag = {"chromium": "--remote-debugging-pipe", "tab": "--type=renderer"}.get(victim)
-    for process in (
-        [c for c in worker.children(recursive=True) if flag in " ".join(c.cmdline())]
-        if flag
-        else [worker]
-    ):
-        process.kill()
+    for process in descendants(worker.pid, flag) if flag else [worker]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
     result = fresh.call("evident_finish", {"run_id": run_id})
     assert (result["state"], result["steps"][0]["http_status"]) == ("error", 200)
     assert (

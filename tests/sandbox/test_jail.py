@@ -4,12 +4,12 @@ import os
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from sandbox.jail import launch_failure
 from sandbox.scratch import scratch_folder, sweep
 from tests.support.leaks import assert_nothing_leaks
+from tests.support.product import descendants
 from tests.support.web import page
 
 
@@ -25,14 +25,9 @@ def test_no_forbidden_channel_gets_out(evident, serve, namespace, network):
 @pytest.mark.skipif(sys.platform != "linux", reason="namespaces are Linux's")
 def test_chromium_runs_sandboxed_unprivileged_and_with_no_interface(evident, serve):
     record = evident.browse(serve(page("Hello")).url())
-    daemon = psutil.Process(evident.call("evident_status")["pid"])
-    chromium = [
-        p
-        for p in daemon.children(recursive=True)
-        if any(
-            "--type=renderer" in part or "--remote-debugging-pipe" in part for part in p.cmdline()
-        )
-    ]
+    chromium = descendants(
+        evident.call("evident_status")["pid"], "--remote-debugging-pipe", but="--type="
+    )
     assert chromium
     for process in chromium:
         assert "--no-sandbox" not in " ".join(process.cmdline())

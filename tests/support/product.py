@@ -5,7 +5,10 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from daemon import home
 from daemon.client import Client
@@ -15,6 +18,16 @@ COMMAND = [sys.executable, "-P", "-m", "daemon.cli"]
 # bin/test installs both.
 HERMES = Path(sys.prefix) / "hermes" / "bin"
 NODE_TOOLS = home.CODE / "node_modules" / ".bin"
+
+
+def descendants(pid, flag, but="\0"):
+    """Those with `flag` on their command line. Chromium's helpers come and go as we look."""
+    found = []
+    for process in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            command = " ".join(process.cmdline())
+            found += [process] * (flag in command and but not in command)
+    return found
 
 
 def eventually(condition, seconds=30):

@@ -66,6 +66,9 @@ export function relate(blocks, icons) {
     const heads = [firstIn.get(nearest(block.cell, ROW)), columnHead(block.cell)];
     block.headers = heads.filter((head) => head < index && blocks[head].cell !== block.cell);
   });
+  for (const [index, block] of blocks.entries()) {
+    if (!block.cell && isLabelOf(blocks[index - 1], block)) block.headers = [index - 1];
+  }
   for (const { element, rect, label, next } of icons) {
     const cell = nearest(element, CELL);
     const beside = [blocks[next], blocks[next - 1]].filter((b) => b && onOneLine(b.bounds, rect));
@@ -75,6 +78,13 @@ export function relate(blocks, icons) {
     const column = cell && block?.cell !== cell ? (blocks[columnHead(cell)]?.text ?? "") : "";
     block?.marks.push({ kind: "icon", text: label, column });
   }
+}
+
+// "Saturday" at one end of a list item and its hours at the other are a row too.
+function isLabelOf(label, value) {
+  const row = label && nearest(value.owner, "li, dl > div");
+  const isPair = row && encloses(row, label.owner) && onOneLine(label.bounds, value.bounds);
+  return Boolean(isPair) && label.text.length <= 40 && value.role !== "link";
 }
 
 function headingCells(table) {

@@ -19,9 +19,8 @@ def loads(url, options="{}"):
 
 
 def ledger(record):
-    return {
-        (request["url"].rpartition("/")[2], request["outcome"]) for request in record["requests"]
-    }
+    named = {(r["url"].rpartition("/")[2], r["outcome"]) for r in record["requests"]}
+    return named - {("favicon.ico", "refused")}  # which only a full browser asks for
 
 
 def test_same_origin_data_loads_in_a_scan_and_degrades_a_strict_step(evident, serve):
