@@ -16,8 +16,10 @@ from daemon.workflows import (
     housekeeping,
     inspection,
     observe,
+    record,
     report,
     scan,
+    screenshot,
     status,
 )
 from evidence.problem import Unavailable
@@ -76,7 +78,7 @@ TOOLS = {
             "Read a stored run, or one step of it, by id or by URL. Uses no network and no model.",
             inspection.inspect,
         ),
-        Tool("evident_screenshot", "Show what a step's page looked like.", inspection.screenshot),
+        Tool("evident_screenshot", "Show what a step's page looked like.", screenshot.screenshot),
         Tool(
             "evident_browse",
             "Carry out exact steps in a browser, with assertions, and keep the evidence of each. "
@@ -120,7 +122,7 @@ TOOLS = {
 OPERATIONS = {
     operation.name: operation
     for operation in (
-        Tool("record", "A run's full record.", inspection.record),
+        Tool("record", "A run's full record.", record.record),
         Tool("runs", "List stored runs.", housekeeping.runs),
         Tool("prune", "Delete old runs.", housekeeping.prune),
         Tool("stop", "Stop the daemon.", status.stop),
@@ -135,7 +137,7 @@ async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, An
             "unknown_tool", f"There is no tool “{clip(name, 60)}”; use one of {', '.join(TOOLS)}."
         )
     try:
-        arguments = msgspec.convert(given, tool.arguments)
+        arguments = msgspec.convert(_without_blanks(given, tool), tool.arguments)
     except msgspec.ValidationError as error:
         raise Unavailable("bad_arguments", _explained(error, tool)) from None
     result = msgspec.to_builtins(await tool.workflow(caller, arguments))
@@ -144,6 +146,14 @@ async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, An
     if hasattr(arguments, "cursor"):
         return paging.page(result, caller.greeting.result_limit, arguments.cursor)
     return paging.abridged(result, caller.greeting.result_limit)
+
+
+def _without_blanks(given: dict[str, Any], tool: Tool) -> dict[str, Any]:
+    """Some models fill in every optional argument, with null or an empty string."""
+    optional = {
+        field.name for field in msgspec.structs.fields(tool.arguments) if not field.required
+    }
+    return {n: value for n, value in given.items() if n not in optional or value not in (None, "")}
 
 
 def _explained(error: msgspec.ValidationError, tool: Tool) -> str:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import anyio
-from anyio.abc import SocketListener
+from anyio.abc import SocketListener, TaskGroup, TaskStatus
 
 from actors.system import SYSTEM_NETWORK, start_actors
 from daemon import home as homes
@@ -44,40 +44,34 @@ def run(home: Path, network: str = SYSTEM_NETWORK, idle_seconds: float = IDLE_SE
 async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> None:
     hosts = Hosts()
     async with start_actors(home, network, hosts) as actors, anyio.create_task_group() as tasks:
-        daemon = Daemon(
-            home,
-            homes.build(),
-            actors,
-            Flights(home, actors, tasks),
-            hosts,
-            lambda: _holds(home, lock),
-        )
-        with (
-            _listening(home) as bound,
-            anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals,
-        ):
-
-            async def stop_on_signal() -> None:
-                await anext(signals)
-                daemon.stopping = True
-
-            async def accept() -> None:
-                listener = await SocketListener.from_socket(bound)
-                async with listener:
-                    await listener.serve(lambda stream: serve_connection(daemon, stream), tasks)
-
-            async with anyio.create_task_group() as doors:
-                doors.start_soon(stop_on_signal)
-                doors.start_soon(accept)
-                while not daemon.should_leave(idle_seconds):
-                    await anyio.sleep(_WATCH_SECONDS)
-                daemon.stopping = True
-                doors.cancel_scope.cancel()
+        flights = Flights(home, actors, tasks)
+        daemon = Daemon(home, homes.build(), actors, flights, hosts, lambda: _holds(home, lock))
+        async with anyio.create_task_group() as doors:
+            await doors.start(_stop_on_signal, daemon)
+            doors.start_soon(_accept, daemon, tasks)
+            while not daemon.should_leave(idle_seconds):
+                await anyio.sleep(_WATCH_SECONDS)
+            daemon.stopping = True
+            doors.cancel_scope.cancel()
         await daemon.flights.cancel_all()
         with anyio.move_on_after(_FAREWELL_SECONDS):
             while daemon.calls:
                 await anyio.sleep(0.01)
         tasks.cancel_scope.cancel()
+
+
+async def _stop_on_signal(daemon: Daemon, *, task_status: TaskStatus[None]) -> None:
+    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        task_status.started()
+        async for _ in signals:
+            daemon.stopping = True
+
+
+async def _accept(daemon: Daemon, tasks: TaskGroup) -> None:
+    """Connections run in `tasks`, so that they can still be answered once we stop listening."""
+    with _listening(daemon.home) as bound:
+        async with await SocketListener.from_socket(bound) as listener:
+            await listener.serve(lambda stream: serve_connection(daemon, stream), tasks)
 
 
 @contextmanager

@@ -179,8 +179,7 @@ class Passages:
         return context
 
     def _neighbours(self, index: int, way: int, most: int) -> list[int]:
-        """Nearest first, passing over blocks that are only an ornament, such as an
-        accordion's +."""
+        """Nearest first, passing over mere ornaments such as an accordion's +."""
         near = range(index + way, index + way * (2 * most + 1), way)
         inside = (at for at in near if 0 <= at < len(self._blocks))
         return [at for at in inside if any(map(str.isalnum, self._folded[at]))][:most]

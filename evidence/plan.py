@@ -52,8 +52,7 @@ class SourceAssertion(Strict, frozen=True):
 
 
 class ControlIdentity(Struct, frozen=True):
-    """All four must hold at the click. Other fields pass, so a captured control can be
-    sent back."""
+    """All four must hold at the click. Other fields pass, so a listed control can be sent."""
 
     kind: ControlKind
     selector: Words

@@ -1,5 +1,4 @@
-"""Evident in Hermes. It uses the standard library and Hermes only, and registering
-starts nothing."""
+"""Evident in Hermes. It needs only the standard library, and registering it starts nothing."""
 
 import json
 from functools import partial

@@ -50,8 +50,7 @@ def before_turn(
 
 
 def _since_last_scan(history: Sequence[dict[str, Any]], latest: str) -> list[str]:
-    """The user's last few messages. What we add to a turn is not kept, so each turn needs
-    it again."""
+    """The user's last few messages. Hermes keeps nothing that we add to a turn."""
     said: list[str] = []
     for message in history:
         if "evident_scan" in str(message.get("tool_calls") or ""):

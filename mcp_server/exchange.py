@@ -21,8 +21,7 @@ WAIT_SECONDS = 38
 
 
 class Exchange:
-    """It can outlive an MCP request, because the newer protocol answers a question with
-    a new one."""
+    """It can outlive an MCP request: the newer protocol answers a question in the next one."""
 
     def __init__(
         self, tasks: TaskGroup, tool: str, arguments: dict[str, Any], **greeted: Any

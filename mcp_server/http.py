@@ -1,5 +1,4 @@
-"""Streamable HTTP on loopback. Any web page can reach loopback, so each request must
-prove itself."""
+"""Streamable HTTP on loopback. Any web page can reach that, so each request proves itself."""
 
 import fcntl
 import os

@@ -43,8 +43,7 @@ class BrowserPool:
                 self._seated[worker] -= 1
 
     async def recycle(self) -> None:
-        """Browsers grow with use, so an idle worker that is old or large makes way for
-        a new one."""
+        """Browsers grow with use, so an idle worker that is old or large is replaced."""
         while True:
             await anyio.sleep(CHECK_SECONDS)
             for worker in self.workers:

@@ -1,5 +1,4 @@
-"""The locations in a sitemap. A pattern reads it: an XML parser would expand a stranger's
-entities."""
+"""A sitemap's locations, read by a pattern: an XML parser would expand a stranger's entities."""
 
 import html
 import re

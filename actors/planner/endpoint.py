@@ -1,5 +1,4 @@
-"""An OpenAI-compatible chat endpoint. It is the operator's own, and outside the policy
-for pages."""
+"""An OpenAI-compatible endpoint. It is the operator's own, and outside the policy for pages."""
 
 import base64
 import re

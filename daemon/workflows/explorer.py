@@ -92,10 +92,8 @@ class Explorer:
         return entry
 
     async def _next_page(self) -> str | None:
-        tried = {miss.url for miss in self._misses}
-        for url in self._plan.visit:
-            if not self._itinerary.is_visited(url) and url not in tried:
-                return url
+        if asked_for := next(filter(self._is_pending, self._plan.visit), None):
+            return asked_for
         for place in await anyio.to_thread.run_sync(self._itinerary.to_visit):
             if await self._is_welcome(place.url):
                 return place.url
@@ -110,8 +108,7 @@ class Explorer:
         return not self._flight.limits_reached and len(self._misses) < _MOST_MISSES
 
     async def _walk_to(self, target: str) -> None:
-        """By real links where there are some and the budget allows, and by its address
-        otherwise."""
+        """By real links where there are some and the budget allows; otherwise by its address."""
         route = self._itinerary.route(target, self._here.url if self._here else target)
         spare_pages = self._budget.left("pages") - sum(
             url != target and not self._itinerary.is_visited(url) for url in self._plan.visit
@@ -137,8 +134,10 @@ class Explorer:
         if self._here and page_key(self._here.url) == page_key(start):
             was_altered = self._here.altered
             step = await self._take(click)
-            if not (_is_about_the_link(step.fault) and was_altered):
-                return None if _is_about_the_link(step.fault) else step
+            if not _is_about_the_link(step.fault):
+                return step
+            if not was_altered:  # a control may have covered it; otherwise reloading is no use
+                return None
         if self._budget.left("steps") < 2 or (await self._take(ReturnTo(url=start))).fault:
             return None
         step = await self._take(click)

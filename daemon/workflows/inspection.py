@@ -1,27 +1,20 @@
-"""Reading stored runs. Nothing here touches the network or a model."""
+"""`evident_finish` and `evident_inspect`: reading a run, with no network and no model."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from actors.renderer.messages import Crop
-from actors.store.layout import run_dir
-from actors.store.messages import FindRun, ListRuns, LoadPictures
-from daemon import paging
+from actors.store.messages import FindRun, ListRuns
 from daemon.context import Caller
 from daemon.results import UNTRUSTED, Outcome, RunResult, run_result
-from evidence import ledger
-from evidence.budget import Amounts
 from evidence.digest import news
 from evidence.finding import CheckOutcome
-from evidence.model import ModelCall, Usage, usage
 from evidence.pages import page_key
 from evidence.plan import Address, Strict
 from evidence.problem import Unavailable
-from evidence.run import Isolation, Kind, Plan, Run
-from evidence.step import AssertionResult, Control, ControlChange, Head, Image, Step
-from evidence.survey import Survey
+from evidence.run import Kind, Run
+from evidence.step import AssertionResult, Control, ControlChange, Head, Step
 from evidence.text import count
 from sandbox.urls import requested_url
 
@@ -29,7 +22,6 @@ RunId = Annotated[str, Meta(max_length=200)]
 Index = Annotated[int, Meta(ge=0)]
 Cursor = Annotated[str | None, Meta(description="From the last result, to read on.")]
 _PASSAGE = 1500
-_LONGEST_SIDE = 1568  # the largest that the common vision models take without shrinking it
 
 
 class RunArguments(Strict, frozen=True):
@@ -120,106 +112,6 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
     )
 
 
-class ScreenshotArguments(Strict, frozen=True):
-    run_id: RunId
-    step: Index
-    cursor: Cursor = None
-
-
-class Picture(Struct, frozen=True):
-    mime_type: str
-    width: int
-    height: int
-    data: bytes
-
-
-class Screenshot(Outcome, frozen=True, kw_only=True):
-    run_id: str
-    step: int
-    url: str
-    path: str  # of the whole stored image
-    width: int
-    height: int
-    label: str
-    top: int  # where `image` starts in it
-    image: Picture
-    untrusted: str = UNTRUSTED
-    cursor: str | UnsetType = UNSET
-
-
-async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screenshot:
-    run = await caller.daemon.flights.load(arguments.run_id)
-    step, run_id = _step(run, arguments.step), run.plan.run_id
-    pieces = [
-        (image, top) for image in step.images for top in range(0, image.height, _LONGEST_SIDE)
-    ]
-    if not pieces:
-        raise Unavailable(
-            "no_screenshot", f"Step {arguments.step} has no picture; inspect it instead."
-        )
-    number = paging.position(arguments.cursor, len(pieces) - 1)
-    image, top = pieces[number]
-    stored = await caller.actors.store.ask(LoadPictures(run_id, (image.path,)))
-    data, width, height = await caller.actors.renderer.ask(
-        Crop(stored[image.path], top, _LONGEST_SIDE)
-    )
-    return Screenshot(
-        run_id=run_id,
-        step=arguments.step,
-        url=step.url,
-        path=_located(caller, run, image).path,
-        width=image.width,
-        height=image.height,
-        label=image.label,
-        top=top,
-        image=Picture("image/jpeg", width, height, data),
-        cursor=str(number + 1) if number + 1 < len(pieces) else UNSET,
-    )
-
-
-class Record(RunResult, frozen=True, kw_only=True):
-    steps: tuple[Step, ...]  # type: ignore[assignment]
-    run_dir: str
-    plan: Plan
-    isolation: Isolation | None
-    spent: Amounts
-    requests: tuple[ledger.Request, ...]
-    request_counts: dict[ledger.Outcome, int]
-    requests_omitted: int
-    checks: tuple[CheckOutcome, ...]
-    survey: Survey | None
-    context: dict[str, list[Any]]
-    usage: Usage
-    model_calls: tuple[ModelCall, ...]
-
-
-async def record(caller: Caller, arguments: RunArguments) -> Record:
-    run = await caller.daemon.flights.load(arguments.run_id)
-    traffic = run.receipt.traffic if run.receipt else ledger.Traffic()
-    steps = tuple(
-        replace(step, images=tuple(_located(caller, run, image) for image in step.images))
-        for step in run.steps
-    )
-    result = asdict(run_result(run, caller.daemon.home))
-    del result["steps"]
-    return Record(
-        **result,
-        steps=steps,
-        run_dir=str(run_dir(caller.daemon.home, run.plan.run_id)),
-        plan=run.plan,
-        isolation=run.receipt.isolation if run.receipt else None,
-        spent=run.receipt.spent if run.receipt else Amounts(),
-        requests=traffic.requests,
-        request_counts=traffic.counts,
-        requests_omitted=traffic.omitted,
-        checks=run.judged.checks if run.judged else (),
-        survey=run.survey,
-        usage=usage(run.model_calls),
-        model_calls=run.model_calls,
-        context={"answers": [], "competitors": []},
-    )
-
-
 async def finished_run(caller: Caller, run_id: str) -> Run:
     run = await caller.daemon.flights.load(run_id)
     if run.receipt is None:
@@ -245,7 +137,7 @@ async def _run_id(caller: Caller, arguments: InspectArguments) -> str:
     )
 
 
-def _step(run: Run, number: int) -> Step:
+def step_of(run: Run, number: int) -> Step:
     if number >= len(run.steps):
         raise Unavailable(
             "unknown_step",
@@ -256,7 +148,7 @@ def _step(run: Run, number: int) -> Step:
 
 
 def _step_view(run: Run, number: int) -> StepView:
-    step = _step(run, number)
+    step = step_of(run, number)
     shared = {
         name: getattr(step, name)
         for name in (
@@ -304,7 +196,3 @@ def _pieces(text: str) -> list[str]:
         pieces.append(text[:cut])
         text = text[cut:]
     return pieces
-
-
-def _located(caller: Caller, run: Run, image: Image) -> Image:
-    return replace(image, path=str(run_dir(caller.daemon.home, run.plan.run_id) / image.path))

@@ -33,7 +33,7 @@ class ScanArguments(Strict, frozen=True):
     ] = None
     general: Annotated[bool, Meta(description="Review with no objective.")] = False
     context: Annotated[
-        bool | None, Meta(description="Add independent AI answers; needs a model.")
+        bool | None, Meta(description="Ask for independent AI answers; scans have none.")
     ] = None
     max_pages: Annotated[int, Meta(ge=1, le=MOST_PAGES)] | None = None
     seconds: Annotated[int, Meta(ge=1, le=MOST_SECONDS)] | None = None

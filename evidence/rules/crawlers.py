@@ -147,8 +147,7 @@ def missing_from_source(site: Site) -> Iterator[Finding]:
 
 
 def _is_a_passage(element: Element, state: State) -> bool:
-    """A price that a toggle works out is an ordinary thing, while the first one is in
-    the source."""
+    """A price that a toggle works out is no fault, while the first one is in the source."""
     is_long = len(element.text.encode()) >= _SHORTEST_PASSAGE
     is_first_price = bool(prices(element.text)) and not state.step.altered
     return element.role in ("text", "heading", "cell") and (is_long or is_first_price)

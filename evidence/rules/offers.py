@@ -1,5 +1,4 @@
-"""The priced things on a page: a plan's card, a product's tile, a row or column of a
-price table."""
+"""The priced things on a page: a plan's card, a product's tile, a line of a price table."""
 
 import re
 from collections.abc import Iterator, Sequence

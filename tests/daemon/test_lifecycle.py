@@ -91,6 +91,14 @@ def test_it_leaves_when_idle_and_when_its_folder_is_deleted(fresh):
     assert daemon.wait(30) == 0
 
 
+def test_sigterm_cancels_runs_and_leaves_their_reports(fresh, stalling):
+    daemon = fresh.start()
+    run_id = start_stalled_run(fresh, stalling)
+    daemon.terminate()
+    assert daemon.wait(30) == 0
+    assert "cancelled" in (fresh.home / "runs" / run_id / "report.html").read_text()
+
+
 def test_an_outdated_daemon_finishes_its_runs_then_gives_way(fresh, stalling):
     run_id = start_stalled_run(fresh, stalling)
     old = fresh.call("evident_status")["pid"]

@@ -232,6 +232,17 @@ def test_reading_what_is_not_there_names_the_cause(evident, serve):
     assert as_agent(evident, "evident_inspect", {"run_id": run_id})["code"] == "unknown_run"
 
 
+def test_optional_arguments_left_blank_are_left_out(evident, serve):
+    site = serve(HOURS)
+    run_id = evident.scan(site.url(), "", visit=None, mobile=None)["run_id"]
+    assert (
+        as_agent(evident, "evident_inspect", {"run_id": "", "url": site.url(), "cursor": ""})[
+            "run_id"
+        ]
+        == run_id
+    )
+
+
 def test_every_tool_declares_arguments_that_refuse_unknown_fields(evident):
     for name in catalogue.TOOLS:
         assert "unknown field `grant`" in as_agent(evident, name, {"grant": True})["detail"]

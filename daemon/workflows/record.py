@@ -1,0 +1,64 @@
+"""A run's full record, for `evident inspect --full`."""
+
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from actors.store.layout import run_dir
+from daemon.context import Caller
+from daemon.results import RunResult, run_result
+from daemon.workflows.inspection import RunArguments
+from evidence import ledger
+from evidence.budget import Amounts
+from evidence.finding import CheckOutcome
+from evidence.model import ModelCall, Usage, usage
+from evidence.run import Isolation, Plan
+from evidence.step import Step
+from evidence.survey import Survey
+
+
+class Record(RunResult, frozen=True, kw_only=True):
+    steps: tuple[Step, ...]  # type: ignore[assignment]
+    run_dir: str
+    plan: Plan
+    isolation: Isolation | None
+    spent: Amounts
+    requests: tuple[ledger.Request, ...]
+    request_counts: dict[ledger.Outcome, int]
+    requests_omitted: int
+    checks: tuple[CheckOutcome, ...]
+    survey: Survey | None
+    context: dict[str, list[Any]]
+    usage: Usage
+    model_calls: tuple[ModelCall, ...]
+
+
+async def record(caller: Caller, arguments: RunArguments) -> Record:
+    run = await caller.daemon.flights.load(arguments.run_id)
+    folder = run_dir(caller.daemon.home, run.plan.run_id)
+    traffic = run.receipt.traffic if run.receipt else ledger.Traffic()
+    steps = tuple(
+        replace(
+            step,
+            images=tuple(replace(image, path=str(folder / image.path)) for image in step.images),
+        )
+        for step in run.steps
+    )
+    result = asdict(run_result(run, caller.daemon.home))
+    del result["steps"]
+    return Record(
+        **result,
+        steps=steps,
+        run_dir=str(folder),
+        plan=run.plan,
+        isolation=run.receipt.isolation if run.receipt else None,
+        spent=run.receipt.spent if run.receipt else Amounts(),
+        requests=traffic.requests,
+        request_counts=traffic.counts,
+        requests_omitted=traffic.omitted,
+        checks=run.judged.checks if run.judged else (),
+        survey=run.survey,
+        usage=usage(run.model_calls),
+        model_calls=run.model_calls,
+        context={"answers": [], "competitors": []},
+    )

@@ -1,0 +1,72 @@
+"""`evident_screenshot`: a step's pictures, in pieces that a model accepts."""
+
+from msgspec import UNSET, Struct, UnsetType
+
+from actors.renderer.messages import Crop
+from actors.store.layout import run_dir
+from actors.store.messages import LoadPictures
+from daemon import paging
+from daemon.context import Caller
+from daemon.results import UNTRUSTED, Outcome
+from daemon.workflows.inspection import Cursor, Index, RunId, step_of
+from evidence.plan import Strict
+from evidence.problem import Unavailable
+
+_LONGEST_SIDE = 1568  # the largest that the common vision models take without shrinking it
+
+
+class ScreenshotArguments(Strict, frozen=True):
+    run_id: RunId
+    step: Index
+    cursor: Cursor = None
+
+
+class Picture(Struct, frozen=True):
+    mime_type: str
+    width: int
+    height: int
+    data: bytes
+
+
+class Screenshot(Outcome, frozen=True, kw_only=True):
+    run_id: str
+    step: int
+    url: str
+    path: str  # of the whole stored image
+    width: int
+    height: int
+    label: str
+    top: int  # where `image` starts in it
+    image: Picture
+    untrusted: str = UNTRUSTED
+    cursor: str | UnsetType = UNSET
+
+
+async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screenshot:
+    run = await caller.daemon.flights.load(arguments.run_id)
+    step, run_id = step_of(run, arguments.step), run.plan.run_id
+    pieces = [
+        (image, top) for image in step.images for top in range(0, image.height, _LONGEST_SIDE)
+    ]
+    if not pieces:
+        raise Unavailable(
+            "no_screenshot", f"Step {arguments.step} has no picture; inspect it instead."
+        )
+    number = paging.position(arguments.cursor, len(pieces) - 1)
+    image, top = pieces[number]
+    stored = await caller.actors.store.ask(LoadPictures(run_id, (image.path,)))
+    data, width, height = await caller.actors.renderer.ask(
+        Crop(stored[image.path], top, _LONGEST_SIDE)
+    )
+    return Screenshot(
+        run_id=run_id,
+        step=arguments.step,
+        url=step.url,
+        path=str(run_dir(caller.daemon.home, run_id) / image.path),
+        width=image.width,
+        height=image.height,
+        label=image.label,
+        top=top,
+        image=Picture("image/jpeg", width, height, data),
+        cursor=str(number + 1) if number + 1 < len(pieces) else UNSET,
+    )
