@@ -1,5 +1,7 @@
 """A run in a sentence or two."""
 
+from collections.abc import Iterator
+
 from evidence.pages import page_key, short_name
 from evidence.run import Run
 from evidence.text import clip, count
@@ -24,32 +26,45 @@ def summary(run: Run) -> str:
 
 
 def suggestions(run: Run) -> tuple[str, ...]:
-    """What the operator could do for a fuller review."""
-    handoffs = run.survey.handoffs if run.survey else ()
-    read = {
-        page_key(url)
-        for step in run.steps
-        if not step.fault
-        for url in (step.url, step.requested_url)
-    }
-    failed = {miss.url: miss.fault.detail for miss in (run.survey.misses if run.survey else ())}
-    return (
-        *(
-            f"{short_name(url)} was asked for and not read. {failed.get(url, '')}".strip()
-            for url in (run.plan.visit if run.receipt else ())
-            if page_key(url) not in read
-        ),
-        *(
-            ["This review was made by rules, and has no independent AI answers."]
-            * run.plan.wants_context
-        ),
-        *(
-            f"Answers may also be at {clip(handoff.url, 200)}; to include that site, run "
-            f"`{handoff.grant_command}`."
-            for handoff in handoffs
-            if handoff.grant_command
-        ),
-    )
+    """What the operator should know, or could do, for a fuller review."""
+    return (*_not_visited(run), *_missing_assets(run), *_beyond_the_grant(run), *_no_context(run))
+
+
+def _not_visited(run: Run) -> Iterator[str]:
+    read = {page_key(u) for s in run.steps if not s.fault for u in (s.url, s.requested_url)}
+    misses = run.survey.misses if run.survey else ()
+    for url in run.plan.visit if run.receipt else ():
+        if page_key(url) not in read:
+            why = next((m.fault.detail for m in misses if page_key(m.url) == page_key(url)), "")
+            yield f"{short_name(url)} was asked for and not read. {why}".strip()
+
+
+def _missing_assets(run: Run) -> Iterator[str]:
+    requests = run.receipt.traffic.requests if run.receipt else ()
+    missing = [r.url for r in requests if r.kind in ("script", "stylesheet") and r.status == 404]
+    if missing:
+        advice = (
+            " If they lie above this folder, scan the site's top one." if run.plan.folder else ""
+        )
+        yield (
+            f"{count(len(missing), 'script or stylesheet was', 'scripts and stylesheets were')} not "
+            f"found, such as {clip(short_name(missing[0]), 100)}, so pages may not look as they "
+            f"should.{advice}"
+        )
+
+
+def _beyond_the_grant(run: Run) -> Iterator[str]:
+    for handoff in run.survey.handoffs if run.survey else ():
+        if handoff.grant_command:
+            yield (
+                f"Answers may also be at {clip(handoff.url, 200)}; to include that site, run "
+                f"`{handoff.grant_command}`."
+            )
+
+
+def _no_context(run: Run) -> Iterator[str]:
+    if run.plan.wants_context:
+        yield "This review was made by rules, and has no independent AI answers."
 
 
 def _assertions(run: Run) -> str:

@@ -15,6 +15,7 @@ from evidence.plan import NetworkMode
 from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
 from evidence.step import Hop
 from sandbox import page_policy
+from sandbox.grant import FOLDER_ORIGIN
 from sandbox.page_policy import DISPLAY, PageRequest
 from sandbox.response import Response
 from sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
@@ -125,6 +126,9 @@ class Interceptor:
                 self._transfers.discard(transfer)
             if request.kind in DISPLAY and response.status == 200:
                 supply.assets[url.document] = response
+            elif url.origin == FOLDER_ORIGIN and request.kind in ("script", "stylesheet"):
+                # It may lie above the folder, and then it is we who keep it from the page.
+                self.withheld[f"{request.kind} missing from the folder"] = None
             return response
         supply.abandoned.add(url.document)
         raise Overdue("never_finished", "It never finished.")

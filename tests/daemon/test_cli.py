@@ -68,6 +68,15 @@ def test_a_folder_is_a_target(evident, tmp_path, target):
     assert [r["outcome"] for r in record["requests"] if r["url"].endswith(".env")] == ["refused"]
 
 
+def test_a_page_whose_assets_lie_above_its_folder_says_so(evident, tmp_path):
+    (tmp_path / "pages").mkdir()
+    (tmp_path / "site.css").write_text("")
+    (file := tmp_path / "pages" / "a.html").write_text('<link rel=stylesheet href="../site.css">Hi')
+    result = evident.json("scan", str(file))
+    assert result["steps"][0]["degraded"] == ["stylesheet missing from the folder"]
+    assert "top one" in result["suggestions"][0]
+
+
 def test_the_full_record_has_every_promised_field(evident, serve):
     run_id = evident.json(
         "scan",
