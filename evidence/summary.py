@@ -46,10 +46,10 @@ def _missing_assets(run: Run) -> Iterator[str]:
         advice = (
             " If they lie above this folder, scan the site's top one." if run.plan.folder else ""
         )
+        lost = count(len(missing), "script or stylesheet was", "scripts and stylesheets were")
         yield (
-            f"{count(len(missing), 'script or stylesheet was', 'scripts and stylesheets were')} not "
-            f"found, such as {clip(short_name(missing[0]), 100)}, so pages may not look as they "
-            f"should.{advice}"
+            f"{lost} not found, such as {clip(short_name(missing[0]), 100)}, so pages may not look "
+            f"as they should.{advice}"
         )
 
 
