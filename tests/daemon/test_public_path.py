@@ -1,8 +1,11 @@
 """A public site through the whole product. DNS and dialling are scripted; TLS and all else is real."""
 
+import time
+
 import pytest
 import trustme
 
+from actors.fetcher.pace import PUBLIC_GAP
 from tests.support.web import Reply, page, redirect
 
 APEX, WWW, CDN = "93.184.216.34", "93.184.216.35", "93.184.216.36"
@@ -145,3 +148,17 @@ def test_cross_origin_modules_keep_their_cors_headers(online, host):
     )
     assert online.look("acme.example")["text"] == "From the CDN"
     assert cdn.seen[0].headers["origin"] == "https://acme.example"
+
+
+def test_a_public_host_is_scouted_gently(online, host):
+    arrivals = []
+
+    def timed(seen):
+        arrivals.append(time.monotonic())
+        return page("Words")
+
+    links = "".join(f'<a href="/{n}">Page {n}</a> ' for n in range(12))
+    host("acme.example", APEX, {"/": page(links), **{f"/{n}": timed for n in range(12)}})
+    online.scan("acme.example", max_pages=1)
+    assert len(arrivals) == 12
+    assert arrivals[-1] - arrivals[0] >= 6 * PUBLIC_GAP  # a slow machine only lengthens this
