@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict
 
 from actors.store.layout import report_name, run_dir
 from evidence.budget import Meter
@@ -73,9 +74,7 @@ def run_result(run: Run, home: Path, stage: str = "Working") -> RunResult:
     waiting = f"The run goes on ({stage}); call evident_finish with its run_id to wait for it."
     fault = receipt.fault if receipt else Fault("running", "running", waiting)
     return RunResult(
-        state=fault.state if fault else "complete",
-        code=fault.code if fault else UNSET,
-        detail=fault.detail if fault else UNSET,
+        **(asdict(fault) if fault else {}),
         run_id=plan.run_id,
         url=plan.url,
         objective=plan.objective,

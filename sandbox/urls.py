@@ -67,10 +67,6 @@ def requested_url(typed: str) -> Url:
     return secured(url).without_tracking()
 
 
-def requested_origin(typed: str) -> str:
-    return requested_url(typed).origin
-
-
 def secured(url: Url) -> Url:
     """Public sites are read over HTTPS, however the address was written."""
     if url.scheme == "http" and not is_loopback(url.host):

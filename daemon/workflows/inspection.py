@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from actors.store.messages import FindRun, ListRuns
+from actors.store.messages import ListRuns
 from daemon.context import Caller
 from daemon.results import UNTRUSTED, Outcome, RunResult, run_result
 from evidence.digest import news
@@ -125,7 +125,7 @@ async def _run_id(caller: Caller, arguments: InspectArguments) -> str:
     if (arguments.run_id is None) == (arguments.url is None):
         raise Unavailable("bad_arguments", "Give either `run_id` or `url`.")
     if arguments.run_id is not None:
-        return (await caller.actors.store.ask(FindRun(arguments.run_id))).run_id
+        return arguments.run_id
     url = requested_url(arguments.url or "")
     wanted = ListRuns(page=page_key(url.href), folder=caller.greeting.folder)
     for latest in await caller.actors.store.ask(wanted):
@@ -149,20 +149,6 @@ def step_of(run: Run, number: int) -> Step:
 
 def _step_view(run: Run, number: int) -> StepView:
     step = step_of(run, number)
-    shared = {
-        name: getattr(step, name)
-        for name in (
-            "url",
-            "title",
-            "http_status",
-            "text_truncated",
-            "change",
-            "degraded",
-            "notes",
-            "assertions",
-            "controls",
-        )
-    }
     return StepView(
         run_id=run.plan.run_id,
         step=number,
@@ -175,7 +161,15 @@ def _step_view(run: Run, number: int) -> StepView:
         json_ld=_passages(number, "\n".join(step.head.json_ld)),
         text=() if step.elements else _passages(number, step.text),
         links=tuple(LinkView(link.text, link.href, link.visible) for link in step.links),
-        **shared,
+        url=step.url,
+        title=step.title,
+        http_status=step.http_status,
+        text_truncated=step.text_truncated,
+        change=step.change,
+        degraded=step.degraded,
+        notes=step.notes,
+        assertions=step.assertions,
+        controls=step.controls,
     )
 
 

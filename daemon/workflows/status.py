@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 import anyio
-from msgspec import UNSET, Struct
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from actors.actor import ActorStatus
 from actors.browser.messages import CloseSession, OpenSession, TakeStep
@@ -107,9 +108,7 @@ async def _doctor(caller: Caller) -> Diagnosis:
         checks.append(Examined("browser", False, problem.detail))
     fault = problems[0].fault if problems else None
     return Diagnosis(
-        state=fault.state if fault else "complete",
-        code=fault.code if fault else UNSET,
-        detail=fault.detail if fault else UNSET,
+        **(asdict(fault) if fault else {}),
         checks=tuple(checks),
         isolation=isolation,
     )

@@ -39,9 +39,7 @@ def noindex(site: Site) -> Iterator[Finding]:
             f"X-Robots-Tag header of {named(pages)}.",
             acceptance="On the live site, neither the head nor the headers of these pages say "
             "noindex.",
-            citations=some(
-                c for p in pages for c in (p.cite_head(declaration(p)), *p.cite_itself())
-            ),
+            citations=some(c for p in pages for c in p.cite_declared(declaration(p))),
         )
 
 
@@ -56,9 +54,7 @@ def canonical_mismatch(site: Site) -> Iterator[Finding]:
             f"{pages[0].step.head.canonical}, so they may index that page and drop this one.",
             change=f"Point the canonical link of {named(pages)} at the page's own public address.",
             acceptance="Each of these pages has a canonical link to itself, or none.",
-            citations=some(
-                c for p in pages for c in (p.cite_head(p.step.head.canonical), *p.cite_itself())
-            ),
+            citations=some(c for p in pages for c in p.cite_declared(p.step.head.canonical)),
         )
 
 

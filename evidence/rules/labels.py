@@ -50,7 +50,7 @@ def stock_title(site: Site) -> Iterator[Finding]:
             "search results.",
             change=f"Give {named(pages)} a title of its own.{_suggestion(pages[0])}",
             acceptance=f"The title of {named(pages)} names its subject and the business.",
-            citations=some(c for p in pages for c in (p.cite_head(p.step.title), *p.cite_itself())),
+            citations=some(c for p in pages for c in p.cite_declared(p.step.title)),
         )
 
 
@@ -69,7 +69,7 @@ def shared_title(site: Site) -> Iterator[Finding]:
             change=f"Start the title of each of {named(pages)} with its own subject."
             f"{_suggestion(pages[-1])}",
             acceptance="No two of these pages have the same rendered title.",
-            citations=some(c for p in pages for c in (p.cite_head(p.step.title), *p.cite_itself())),
+            citations=some(c for p in pages for c in p.cite_declared(p.step.title)),
         )
 
 

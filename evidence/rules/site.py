@@ -57,6 +57,10 @@ class State:
     def cite_head(self, quote: str) -> Citation:
         return Citation(self.number, None, quote, "head")
 
+    def cite_declared(self, quote: str) -> list[Citation]:
+        """A declaration has no pixels, so the page that makes it is cited beside it."""
+        return [self.cite_head(quote), *self.cite_itself()]
+
     def cite_link(self, number: int) -> Citation:
         link = self.step.links[number]
         if link.element is not None and link.text in self.step.elements[link.element].text:
