@@ -6,8 +6,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -22,9 +22,10 @@ Json = dict[str, Any]
 class Evident:
     """The real command, offline, with a data folder of its own."""
 
-    def __init__(self, home: str) -> None:
+    def __init__(self, home: str, **settings: object) -> None:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_")}
-        self.environment = {**inherited, "EVIDENT_HOME": home, "EVIDENT_OFFLINE": "true"}
+        own = {"home": home, "offline": True, **settings}
+        self.environment = inherited | {f"EVIDENT_{n.upper()}": str(v) for n, v in own.items()}
 
     def __call__(self, *arguments: str) -> Json:
         command = [sys.executable, "-P", "-m", "daemon.cli", *arguments, "--json"]
@@ -41,9 +42,9 @@ class Evident:
 
 
 @contextmanager
-def fresh_evident() -> Iterator[Evident]:
+def fresh_evident(**settings: object) -> Iterator[Evident]:
     with tempfile.TemporaryDirectory() as home:
-        evident = Evident(home)
+        evident = Evident(home, **settings)
         try:
             yield evident
         finally:
@@ -69,9 +70,31 @@ class _Server(ThreadingHTTPServer):
         pass  # a browser that moves on resets its connections
 
 
+def serving(folder: Path) -> AbstractContextManager[str]:
+    return _listening(partial(_Files, directory=str(folder)))
+
+
 @contextmanager
-def serving(folder: Path) -> Iterator[str]:
-    with _Server(("127.0.0.1", 0), partial(_Files, directory=str(folder))) as server:
+def model_endpoint(reply_to: Callable[[Json], str]) -> Iterator[str]:
+    """An OpenAI-compatible base URL."""
+
+    class Completions(_Files):
+        def do_POST(self) -> None:
+            request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            choice = {"message": {"role": "assistant", "content": reply_to(request)}}
+            body = json.dumps({"model": request["model"], "choices": [choice]}).encode()
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with _listening(Completions) as origin:
+        yield f"{origin}/v1"
+
+
+@contextmanager
+def _listening(handler: Callable[..., SimpleHTTPRequestHandler]) -> Iterator[str]:
+    with _Server(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()

@@ -19,6 +19,7 @@ from daemon.protocol import (
     Call,
     Cancel,
     Greeting,
+    Leave,
     ModelAnswer,
     ModelQuestion,
     Outdated,
@@ -73,7 +74,7 @@ class Client:
                 greeting = replace(greeting, build=homes.build())
         return reply.result
 
-    def send(self, message: Cancel | ModelAnswer) -> bool:
+    def send(self, message: Cancel | Leave | ModelAnswer) -> bool:
         """False if no call is under way."""
         if (connection := self._socket) is None:
             return False

@@ -14,13 +14,13 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 
 from daemon import catalogue
 from daemon.context import Caller, Daemon
-from daemon.flights import internal_error
 from daemon.hosts import HostLine
 from daemon.protocol import (
     MAX_LINE,
     Call,
     Cancel,
     Greeting,
+    Leave,
     ModelAnswer,
     ModelQuestion,
     Outdated,
@@ -28,6 +28,7 @@ from daemon.protocol import (
     Result,
 )
 from daemon.settings import Settings, parse_layer
+from daemon.work import internal_error
 from evidence.problem import Problem, Unavailable, first_problem
 
 _GREETING_SECONDS = 10
@@ -56,7 +57,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
         if daemon.stopping or not daemon.owns_home():
             return None
         if greeting.build not in (None, daemon.build):
-            daemon.draining = True
+            daemon.drain()
             return await _send(stream, Outdated(runs=len(daemon.flights.in_flight)))
         settings = Settings(**parse_layer(greeting.settings))
     except Problem as problem:
@@ -93,11 +94,14 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
 async def _listen(lines: BufferedByteReceiveStream, caller: Caller, line: HostLine) -> None:
     with suppress(Problem, *_GONE):
         while True:
-            message: Cancel | ModelAnswer = await _receive(lines, Cancel | ModelAnswer)
-            if isinstance(message, Cancel):
-                caller.cancel()
-            else:
-                line.answered(message.id, message.completion)
+            match await _receive(lines, Cancel | Leave | ModelAnswer):
+                case Cancel():
+                    caller.cancel()
+                case Leave():
+                    caller.leave()
+                case ModelAnswer(id=id, completion=completion):
+                    line.answered(id, completion)
+    caller.leave()
     line.hang_up()
 
 

@@ -1,7 +1,7 @@
 """What a workflow is given: the daemon it runs in, and the caller it serves."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -9,15 +9,19 @@ from typing import TypeVar
 import anyio
 from anyio.streams.memory import MemoryObjectSendStream
 
+from actors.planner.messages import Host
 from actors.system import Actors
-from daemon.flights import Flight, Flights
+from daemon.flights import Flights
 from daemon.hosts import Hosts
 from daemon.protocol import Greeting, Progress
 from daemon.results import RunResult
 from daemon.settings import Settings
+from daemon.work import Work
 from evidence.problem import Cancelled
 
 Value = TypeVar("Value")
+# A call sees out the model calls that it is serving, so it stops taking more in good time.
+_WHILE_LENDING = 0.7
 
 
 @dataclass
@@ -33,6 +37,12 @@ class Daemon:
     stopping: bool = False
     started: float = field(default_factory=anyio.current_time)
     last_busy: float = field(default_factory=anyio.current_time)
+
+    def drain(self) -> None:
+        """No front end of this build is coming back, so no run should wait for one."""
+        self.draining = True
+        for flight in self.flights.in_flight.values():
+            flight.attendance.expect_nobody()
 
     def should_leave(self, idle_seconds: float) -> bool:
         if self.stopping or not self.owns_home():
@@ -51,7 +61,8 @@ class Caller:
     wait: float | None
     outbox: MemoryObjectSendStream[Progress]
     connection: int
-    following: Flight | None = None
+    following: Work | None = None
+    patience: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     cancellation: anyio.CancelScope = field(default_factory=anyio.CancelScope)
 
     @property
@@ -75,15 +86,30 @@ class Caller:
         if self.following:
             self.following.cancel()
 
-    async def follow(self, flight: Flight) -> RunResult:
+    def leave(self) -> None:
+        self.patience.cancel()
+
+    @property
+    def host(self) -> Host | None:
+        """This front end's own model, if it has one that runs may use."""
+        model, allowed = self.greeting.model, self.settings.allow_model_interpretation
+        return Host(model, self.connection) if model and allowed else None
+
+    async def follow(self, work: Work) -> RunResult:
         """Its result, or word that it is still running once the front end can wait no longer."""
-        self.following = flight
+        self.following = work
         if self.cancellation.cancel_called:
-            flight.cancel()
-        flight.listeners.append(self.tell)
+            work.cancel()
+        if not (host := self.host):
+            work.attendance.expect_nobody()
+        if self.wait is not None:
+            share = _WHILE_LENDING if host and work.route in ("hermes", "sampling") else 1
+            self.patience.deadline = anyio.current_time() + self.wait * share
+        work.listeners.append(self.tell)
         try:
-            with anyio.move_on_after(self.wait):
-                return await flight.result()
-            return flight.so_far()
+            async with work.attendance.attending(host) if host else nullcontext():
+                with self.patience:
+                    return await work.result()
+            return work.so_far()
         finally:
-            flight.listeners.remove(self.tell)
+            work.listeners.remove(self.tell)

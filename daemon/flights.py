@@ -1,8 +1,7 @@
 """Runs in flight. A run belongs to the daemon: it outlives its call, and always ends labelled."""
 
-import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import anyio
@@ -14,11 +13,15 @@ from actors.resolver.messages import Unpin
 from actors.store import messages as store
 from actors.store.layout import report_name
 from actors.system import Actors
-from daemon.protocol import Progress
+from daemon.clock import Clock
 from daemon.results import RunResult, run_result
+from daemon.work import Work, internal_error
 from evidence.budget import METERS, Account, Amounts, Budget, Lease, Meter, exhaustion
+from evidence.dossier import Place
+from evidence.finding import ModelReview, Review
 from evidence.ledger import Ledger, Traffic
-from evidence.problem import Fault, Overdue, OwnFault, Problem, first_problem
+from evidence.planning import Planning
+from evidence.problem import Fault, Overdue, Problem, first_problem
 from evidence.run import Isolation, Plan, Receipt, Run, now
 from evidence.step import Step
 from evidence.summary import summary
@@ -32,52 +35,39 @@ INTERRUPTED = Fault(
 )
 
 
-def internal_error(error: Exception) -> OwnFault:
-    logging.getLogger(__name__).error("A workflow failed", exc_info=error)
-    return OwnFault(
-        "internal_error",
-        f"Evident hit a bug ({type(error).__name__}); daemon.log in the data folder has the "
-        f"details.",
-    )
-
-
-class Flight:
+class Flight(Work):
     def __init__(self, plan: Plan, home: Path, actors: Actors) -> None:
-        self.plan = plan
-        self.actors = actors
+        super().__init__(Run(plan=plan), home, actors)
         self.budget = Budget(plan.limits)
+        self.clock = Clock(plan.limits.seconds)
+        self.attendance.clocks.append(self.clock)
         self.steps: list[Step] = []
         self.survey: Survey | None = None
+        self.plannings: list[Planning] = []
+        self.focus: list[Place] = []  # the sections that the planner chose
+        self.review: Review | None = None
+        self.model_review: ModelReview | None = None
         self.isolation: Isolation | None = None
         self.traffic: list[Traffic] = []
         self.limits_reached: set[Meter] = set()
-        self.stage = "Starting"
-        self.listeners: list[Callable[[Progress], None]] = []
-        self._home = home
-        self._scope = anyio.CancelScope()
-        self._clock_started: float | None = None
-        self._was_cancelled = False
-        self._landed = anyio.Event()
-        self._outcome: RunResult | Problem | None = None
+        self._shortfalls: list[Fault] = []
 
     @property
     def spent(self) -> Amounts:
-        elapsed = 0 if self._clock_started is None else anyio.current_time() - self._clock_started
-        return replace(self.budget.account.spent, seconds=round(elapsed))
+        return replace(self.budget.account.spent, seconds=round(self.clock.elapsed))
 
-    def say(self, stage: str) -> None:
-        self.stage = stage
-        for listener in self.listeners:
-            listener(Progress(message=stage, run_id=self.plan.run_id))
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        """What happens within counts against the run's seconds."""
+        with self.clock.running() as scope:
+            yield
+        if scope.cancelled_caught:
+            self.limits_reached.add("seconds")
+            raise Overdue("seconds_exhausted", exhaustion("seconds").detail)
 
-    def start_clock(self) -> None:
-        """Time spent queueing is not the run's."""
-        self._clock_started = anyio.current_time()
-        self._scope.deadline = self._clock_started + self.plan.limits.seconds
-
-    def cancel(self) -> None:
-        self._was_cancelled |= not self._scope.cancel_called
-        self._scope.cancel()
+    def fall_short(self, fault: Fault, *, first: bool = False) -> None:
+        """The run goes on, and will not end as complete. The first fault names its state."""
+        self._shortfalls.insert(0 if first else len(self._shortfalls), fault)
 
     def charge(self, lease: Lease, account: Account) -> None:
         lease.report(account.spent)
@@ -92,46 +82,41 @@ class Flight:
         return self.steps[-1]
 
     def run(self) -> Run:
-        return Run(plan=self.plan, steps=tuple(self.steps), survey=self.survey)
+        return Run(
+            plan=self.plan,
+            steps=tuple(self.steps),
+            survey=self.survey,
+            plannings=tuple(self.plannings),
+            review=self.review,
+            model_review=self.model_review,
+        )
 
-    def so_far(self) -> RunResult:
-        return run_result(self.run(), self._home, stage=self.stage)
+    async def fly(self, walk: Callable[["Flight"], Awaitable[None]]) -> RunResult:
+        await self._attempt(walk)
+        if not (faults := self._shortfalls):
+            return await self._land(None)
+        details = dict.fromkeys(fault.detail for fault in faults)
+        return await self._land(replace(faults[0], detail=" ".join(details)))
 
-    async def result(self) -> RunResult:
-        await self._landed.wait()
-        if isinstance(self._outcome, RunResult):
-            return self._outcome
-        raise self._outcome or OwnFault("daemon_stopped", "The daemon stopped; run it again.")
-
-    async def fly(self, walk: Callable[["Flight"], Awaitable[None]]) -> None:
+    async def _attempt(self, walk: Callable[["Flight"], Awaitable[None]]) -> None:
         try:
-            self._outcome = await self._land(await self._attempt(walk))
-        except Exception as error:
-            self._outcome = first_problem(error) or internal_error(error)
-        finally:
-            self._landed.set()
-
-    async def _attempt(self, walk: Callable[["Flight"], Awaitable[None]]) -> Fault | None:
-        try:
-            with self._scope:
+            with self.scope:
                 await walk(self)
         except Exception as error:
             problem = first_problem(error) or internal_error(error)
             if problem.state == "unavailable" and not self.steps:  # it never began
                 await self.actors.store.ask(store.DeleteRun(self.plan.run_id))
                 raise problem from None
-            return problem.fault
+            return self.fall_short(problem.fault, first=True)
         finally:
             with suppress(Problem):
                 await self.actors.resolver.ask(Unpin(self.plan.run_id))
-        if self._scope.cancelled_caught and self._was_cancelled:
-            return CANCELLED
-        if self._scope.cancelled_caught:
-            self.limits_reached.add("seconds")
-            return Overdue("seconds_exhausted", exhaustion("seconds").detail).fault
-        # Pages and steps end a run in the normal way. Any other meter cost it some evidence.
-        short = (m for m in METERS if m in self.limits_reached and m not in ("pages", "steps"))
-        return next((exhaustion(meter).fault for meter in short), None)
+        if self.scope.cancelled_caught:
+            return self.fall_short(CANCELLED, first=True)
+        # Pages and steps end a run in the normal way. These cost it some evidence.
+        for meter in ("requests", "body_bytes", "image_bytes"):
+            if meter in self.limits_reached:
+                return self.fall_short(exhaustion(meter).fault)
 
     async def _land(self, fault: Fault | None) -> RunResult:
         self.say("Writing the report")
@@ -143,7 +128,8 @@ class Flight:
             isolation=self.isolation,
             traffic=Ledger.merged(self.traffic),
         )
-        run = await _conclude(self.actors, self.run(), receipt)
+        calls = await self.actors.store.ask(store.LoadModelCalls(self.plan.run_id))
+        run = await _conclude(self.actors, replace(self.run(), model_calls=calls), receipt)
         try:
             await _write_report(self.actors, run)
         except Problem as problem:  # the run is stored, and the next look at it writes the report
@@ -172,7 +158,7 @@ class Flights:
 
         async def fly() -> None:
             try:
-                await flight.fly(walk)
+                await flight.end_with(flight.fly(walk))
             finally:
                 del self.in_flight[plan.run_id]
 

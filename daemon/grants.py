@@ -15,6 +15,8 @@ from sandbox.browsers import find_browser
 from sandbox.grant import FOLDER_ORIGIN, Grant
 from sandbox.urls import www_twin
 
+_MOST_MODEL_CALLS = 400  # a backstop: each stage bounds its own calls
+
 
 def grant_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> Grant:
     """A scan gets its URL's public origin. Only a person at the keyboard grants a local one."""
@@ -91,6 +93,15 @@ def model_route(caller: Caller) -> Endpoint | Host:
     return Endpoint(settings.model_url, settings.model, key)
 
 
+def leading_model(caller: Caller) -> Endpoint | Host | None:
+    """The model that a run may use unasked. A typed command is consent to the operator's own."""
+    settings = caller.settings
+    if not settings.model_url:
+        return caller.host
+    is_allowed = settings.allow_model_interpretation or caller.greeting.operator
+    return model_route(caller) if is_allowed else None
+
+
 def limits_for(caller: Caller, grant: Grant, **asked: int | None) -> Amounts:
     """A call may ask for less than the settings allow, and never for more."""
     settings = caller.settings
@@ -101,6 +112,8 @@ def limits_for(caller: Caller, grant: Grant, **asked: int | None) -> Amounts:
         "requests": settings.max_local_requests if grant.local else settings.max_requests,
         "body_bytes": settings.max_body_bytes,
         "image_bytes": settings.max_image_bytes,
+        "model_calls": _MOST_MODEL_CALLS,
+        "tokens": settings.max_model_tokens,
     }
     return Amounts(**{m: min(most, asked.get(m) or most) for m, most in ceilings.items()})
 

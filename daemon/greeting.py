@@ -32,6 +32,8 @@ def greeting(
         fields["blocked_hosts"] = profiles.blocked_hosts(hermes_config, profile)
         fields["command"] = f"{profiles.hermes_command(profile)} evident"
     settings = config.load(home.data_folder(), os.environ, hermes_config) | parse_layer(flags)
+    if profile and not settings.get("model_url"):
+        settings = profiles.model_settings(hermes_config) | settings
     headers = settings.get("origin_headers", {}).values()
     named = [settings.get("model_key_env"), *(name for sent in headers for name in sent.values())]
     variables = {name: os.environ[name] for name in named if name and name in os.environ}

@@ -10,7 +10,16 @@ _ROOM_FOR_CURSOR = 120
 _LONGEST_TEXT, _SHORTEST_TEXT = 900, 180
 # How much of an abridged result each list deserves, beside 1 for any other.
 _SHARES = {"rejected": 9, "digest": 4, "findings": 3.5, "matches": 2, "unvisited": 0.6}
-_DISPENSABLE = ("why", "acceptance", "rule", "source", "score", "link")
+_DISPENSABLE = (
+    "why",
+    "acceptance",
+    "rule",
+    "source",
+    "score",
+    "link",
+    "priority_reason",
+    "exhibit",
+)
 _QUOTED = ("quote", "nearest", "excerpt")  # cut with no ellipsis, so that they still bind
 _READ_ON = "Lists and texts are cut short here; evident_inspect with this run_id gives them whole."
 

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from daemon.home import PLUGIN_NAME, replace_file
+from daemon.settings import SMALLEST_WINDOW, Settings
 from evidence.pages import web_url
 from evidence.problem import Unavailable
 
@@ -81,6 +82,17 @@ def section(config: Any, *keys: str) -> Any:
 def settings(config: Any) -> Mapping[str, Any]:
     return {
         name: value for name, value in section(config, *SETTINGS_KEYS).items() if value is not None
+    }
+
+
+def model_settings(config: Any) -> dict[str, object]:
+    """What the profile says of the chat's model, as defaults for Evident's own settings."""
+    model = config.get("model") if isinstance(config.get("model"), dict) else {}
+    window, usual = model.get("context_length"), Settings().model_context_tokens
+    is_small = isinstance(window, int) and SMALLEST_WINDOW <= window < usual
+    return {
+        **({"model_images": False} if model.get("supports_vision") is False else {}),
+        **({"model_context_tokens": window} if is_small else {}),
     }
 
 

@@ -1,8 +1,8 @@
 """What passes over the socket: JSON, one message to a line, and one call to a connection.
 
-The front end sends a Greeting and a Call, and later perhaps a Cancel. The daemon answers with any
-number of Progress messages and one Result, or with Outdated. A front end that has a model of its
-own may be sent ModelQuestions on the way, and answers each.
+The front end sends a Greeting and a Call, and later perhaps a Cancel or a Leave. The daemon answers
+with any number of Progress messages and one Result, or with Outdated. A front end that has a model
+of its own may be sent ModelQuestions on the way, and answers each.
 """
 
 from typing import Any, Literal
@@ -41,6 +41,10 @@ class Call(_Message, frozen=True):
 
 class Cancel(_Message, frozen=True):
     pass
+
+
+class Leave(_Message, frozen=True):
+    """Ask no more questions, and return as soon as those already asked are answered."""
 
 
 class ModelQuestion(_Message, frozen=True, tag="model_question"):

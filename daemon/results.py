@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from actors.store.layout import report_name, run_dir
 from evidence.budget import Meter
 from evidence.digest import PageDigest, digest
-from evidence.finding import Finding, Match
+from evidence.finding import Finding, JourneyOutcome, Match
 from evidence.problem import Fault, State
 from evidence.run import Run
 from evidence.step import AssertionResult, Step
@@ -55,6 +55,10 @@ class RunResult(Outcome, frozen=True, kw_only=True):
     report_path: str | None
     next_tool: str | UnsetType = UNSET
     limits_reached: tuple[Meter, ...] = ()
+    headline: str | UnsetType = UNSET
+    standfirst: str | UnsetType = UNSET
+    dropped: int | UnsetType = UNSET  # pieces of the model's review
+    journeys: tuple[JourneyOutcome, ...] = ()
     matches: tuple[Match, ...] = ()
     findings: tuple[Finding, ...] = ()
     steps: tuple[StepBrief, ...] = ()
@@ -68,9 +72,9 @@ class RunResult(Outcome, frozen=True, kw_only=True):
 
 def run_result(run: Run, home: Path, stage: str = "Working") -> RunResult:
     plan, receipt, review = run.plan, run.receipt, run.judged
-    awaits_review = bool(
-        receipt and plan.kind == "scan" and not run.host_review and page_count(run)
-    )
+    modelled, reader = run.model_review, run.host_review or run.model_review
+    is_unread = not (run.host_review or (modelled and modelled.headline))
+    awaits_review = bool(receipt and plan.kind == "scan" and is_unread and page_count(run))
     waiting = f"The run goes on ({stage}); call evident_finish with its run_id to wait for it."
     fault = receipt.fault if receipt else Fault("running", "running", waiting)
     return RunResult(
@@ -82,13 +86,17 @@ def run_result(run: Run, home: Path, stage: str = "Working") -> RunResult:
         report_path=str(run_dir(home, plan.run_id) / report_name(run)) if receipt else None,
         next_tool=UNSET if receipt else "evident_finish",
         limits_reached=receipt.limits_reached if receipt else (),
+        headline=(modelled and modelled.headline) or UNSET,
+        standfirst=(modelled and modelled.standfirst) or UNSET,
+        dropped=len(modelled.dropped) if modelled else UNSET,
+        journeys=modelled.journeys if modelled else (),
         matches=review.matches if review else (),
         findings=review.findings if review else (),
         steps=tuple(_brief(number, step) for number, step in enumerate(run.steps)),
         suggestions=suggestions(run),
         digest=digest(run.steps) if awaits_review else (),
         unvisited=run.survey.unvisited if run.survey else (),
-        review_summary=run.host_review.summary if run.host_review else UNSET,
+        review_summary=(reader and reader.summary) or UNSET,
         how_to_review=_HOW_TO_REVIEW if awaits_review else UNSET,
     )
 

@@ -17,6 +17,7 @@ from sandbox.urls import requested_url, unwrap
 MIB = 1024 * 1024
 MOST_PAGES = 12
 MOST_SECONDS = 900
+SMALLEST_WINDOW = 4096
 Origins = tuple[str, ...]
 Headers = dict[str, dict[str, str]]
 
@@ -30,7 +31,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         bool, _about("Let tools render pages. Typed commands always may.")
     ] = False
     allow_model_interpretation: Annotated[
-        bool, _about("Let tools send a run's text to a model. Typed commands always may.")
+        bool, _about("Let tools send a run's text and pictures to a model.")
     ] = False
     authorized_origins: Annotated[Origins, _about("Public HTTPS origins that tools may read.")] = ()
     local_origins: Annotated[
@@ -39,7 +40,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     offline: Annotated[bool, _about("Refuse all that is not local, before any DNS lookup.")] = False
 
     review_max_pages: Annotated[int, _about("Pages rendered in a scan.", ge=1, le=MOST_PAGES)] = 8
-    review_seconds: Annotated[int, _about("Seconds for a run.", ge=1, le=MOST_SECONDS)] = 600
+    review_seconds: Annotated[
+        int, _about("Seconds for a walk and its planning.", ge=1, le=MOST_SECONDS)
+    ] = 600
     scout_pages: Annotated[
         int, _about("Page sources read to choose a scan's way; 0 turns scouting off.", ge=0, le=500)
     ] = 40
@@ -70,7 +73,19 @@ class Settings(Struct, frozen=True, kw_only=True):
     model_url: Annotated[str, _about("An OpenAI-compatible base URL, usually ending in /v1.")] = ""
     model: Annotated[str, _about("The model to ask there.")] = ""
     model_key_env: Annotated[str, _about("The name of the variable that holds its key.")] = ""
-    model_concurrency: Annotated[int, _about("Calls to one model at once.", ge=1, le=32)] = 4
+    model_concurrency: Annotated[
+        int, _about("Calls to one model at once; lower it for a local server.", ge=1, le=32)
+    ] = 4
+    model_context_tokens: Annotated[
+        int, _about("Tokens in one call, reply included.", ge=SMALLEST_WINDOW)
+    ] = 64_000
+    model_images: Annotated[
+        bool, _about("Send screenshots; turn it off for a text-only model.")
+    ] = True
+    model_seconds: Annotated[
+        int, _about("Seconds for any one call; 0 keeps each call's own limit.", ge=0, le=1800)
+    ] = 0
+    max_model_tokens: Annotated[int, _about("Tokens in and out for a run.", ge=1)] = 400_000
 
     browser_path: Annotated[str, _about("Chrome, Chromium or Edge; found if unset.")] = ""
     network_namespace: Annotated[

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from evidence.pages import Url, page_key, parse, web_url
+from evidence.plan import ControlIdentity
 from evidence.step import Step
 from evidence.survey import ControlAccount, Handoff
 
@@ -11,6 +13,11 @@ _MOST_HANDOFFS = 40
 _MOST_CONTROLS = 300
 _HELP_HOST = re.compile(r"(?:help|docs?|support|faq|kb|developers?|pricing|shop|store)\.(.+)")
 _PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+")  # it goes into a command that people paste
+
+
+class Fate(NamedTuple):
+    outcome: Literal["skipped", "unresolved"]
+    reason: str
 
 
 def handoffs(steps: Sequence[Step], in_scope: Callable[[Url], bool]) -> tuple[Handoff, ...]:
@@ -33,9 +40,9 @@ def _is_own_help(url: Url, page: Url) -> bool:
 
 
 def controls(
-    steps: Sequence[Step], unresolved: Mapping[tuple[str, str], str]
+    steps: Sequence[Step], fates: Mapping[tuple[str, ControlIdentity], Fate], otherwise: Fate
 ) -> tuple[ControlAccount, ...]:
-    """`unresolved` gives, by page and selector, why a control that was wanted was not used."""
+    """`fates` says, by page, why a control was not used."""
     accounts: dict[tuple[str, ...], ControlAccount] = {}
     for number, step in enumerate(steps):
         page = page_key(step.url)
@@ -56,10 +63,9 @@ def controls(
                 continue  # its label may have changed with its state
             if control.active:
                 account = ControlAccount(number, control.text, "already_active")
-            elif reason := unresolved.get((page, control.selector)):
-                account = ControlAccount(number, control.text, "unresolved", reason)
             else:
-                account = ControlAccount(number, control.text, "skipped", "Others mattered more.")
+                fate = fates.get((page, control.identity), otherwise)
+                account = ControlAccount(number, control.text, *fate)
             accounts.setdefault((page, control.selector, control.text), account)
         for barred in step.barred_controls:
             account = ControlAccount(

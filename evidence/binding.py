@@ -1,5 +1,6 @@
 """Binding a quote that someone offers to the text that a step captured. Nothing else is cited."""
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -17,24 +18,71 @@ class Unbound(NamedTuple):
     nearest: str = ""
 
 
+class Bound(NamedTuple):
+    citations: list[Citation]
+    mend: str = ""
+
+
 def bind_quote(
     steps: Sequence[Step], number: int, quote: str, element: int | None = None
 ) -> list[Citation] | Unbound:
     """One citation, or one for each element that the quote runs over."""
-    if not 0 <= number < len(steps):
-        return Unbound(f"There is no step {number}; the run has {count(len(steps), 'step')}.")
+    if unciteable := _unciteable(steps, number):
+        return unciteable
     step = steps[number]
-    if step.fault:
-        return Unbound(f"Step {number} is a wall or an error, which is not the site's content.")
     if citations := _in_elements(step, number, quote, element) or _in_declarations(
         step, number, quote
     ):
         return citations
-    holders = [n for n, other in enumerate(steps) if not other.fault and bind(quote, other.text)]
-    elsewhere = f" It is in step {holders[0]}." if holders else ""
-    return Unbound(
-        f"The quote is not in the visible text of step {number}.{elsewhere}", nearest(step, quote)
-    )
+    return _not_there(steps, number, quote)._replace(nearest=nearest(step, quote))
+
+
+def bind_indexed(
+    steps: Sequence[Step], number: int, quote: str, element: int | None
+) -> Bound | Unbound:
+    """For one who was shown the indexes. A wrong one is mended only if there is no doubt."""
+    if unciteable := _unciteable(steps, number):
+        return unciteable
+    if not any(map(str.isalnum, quote)):
+        return Unbound("The quote holds no words.")
+    step = steps[number]
+    places = _places(step, number, quote)
+    if named := next((p for p in places if element in (c.element for c in p)), None):
+        return Bound(named)
+    if (element is None or not places) and (declared := _in_declarations(step, number, quote)):
+        return Bound(declared)
+    if not places:
+        return _not_there(steps, number, quote)
+    wrong = "It named no element" if element is None else "It named the wrong element"
+    if len(places) == 1:
+        return Bound(places[0], f"{wrong}; only element {places[0][0].element} holds the quote.")
+    unplaced = Citation(number, None, "\n".join(citation.quote for citation in places[0]))
+    return Bound([unplaced], f"{wrong}; several hold the quote, so none is highlighted.")
+
+
+def _unciteable(steps: Sequence[Step], number: int) -> Unbound | None:
+    if not 0 <= number < len(steps):
+        return Unbound(f"There is no step {number}; the run has {count(len(steps), 'step')}.")
+    if steps[number].fault:
+        return Unbound(f"Step {number} is a wall or an error, which is not the site's content.")
+    return None
+
+
+def _not_there(steps: Sequence[Step], number: int, quote: str) -> Unbound:
+    holders = (n for n, other in enumerate(steps) if not other.fault and bind(quote, other.text))
+    elsewhere = next((f" It is in step {holder}." for holder in holders), "")
+    return Unbound(f"The quote is not in the visible text of step {number}.{elsewhere}")
+
+
+def _places(step: Step, number: int, quote: str) -> list[list[Citation]]:
+    """Each element that holds the quote, or else each run of elements that does."""
+    if not (bound := bind(quote, step.text)):
+        return []
+    wanted = as_read(quote)
+    holders = ((i, e.text) for i, e in enumerate(step.elements) if wanted in as_read(e.text))
+    whole = [[Citation(number, i, own)] for i, text in holders if (own := bind(quote, text))]
+    starts = (found.start() for found in re.finditer(re.escape(bound), step.text))
+    return whole or [list(_spread(step, number, bound, start)) for start in starts]
 
 
 def nearest(step: Step, quote: str) -> str:
@@ -73,14 +121,13 @@ def _in_elements(step: Step, number: int, quote: str, hinted: int | None) -> lis
     if not (bound := bind(quote, step.text)):
         return []
     return (
-        list(_spread(step, number, bound))
+        list(_spread(step, number, bound, step.text.index(bound)))
         if step.elements
         else [Citation(number, None, bound, "source")]
     )
 
 
-def _spread(step: Step, number: int, bound: str) -> Iterator[Citation]:
-    start = step.text.index(bound)
+def _spread(step: Step, number: int, bound: str, start: int) -> Iterator[Citation]:
     offset = 0
     for index, element in enumerate(step.elements):
         low, high = max(0, start - offset), max(0, start + len(bound) - offset)

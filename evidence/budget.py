@@ -18,6 +18,7 @@ SETTING_OF: dict[Meter, str] = {
     "requests": "max_requests (max_local_requests for a local site)",
     "body_bytes": "max_body_bytes",
     "image_bytes": "max_image_bytes",
+    "tokens": "max_model_tokens",
 }
 
 
@@ -35,6 +36,12 @@ class Amounts(Struct, frozen=True):
         amount: int = getattr(self, meter)
         return amount
 
+    @property
+    def for_reading(self) -> "Amounts":
+        return Amounts(
+            requests=self.requests, body_bytes=self.body_bytes, image_bytes=self.image_bytes
+        )
+
 
 class Account(Struct, frozen=True):
     """What a lease holder has spent so far, and the meters on which it wanted more."""
@@ -44,7 +51,8 @@ class Account(Struct, frozen=True):
 
 
 def exhaustion(meter: Meter) -> Exhausted:
-    advice = f"; raise {SETTING_OF[meter]} or the plan's own limit" if meter in SETTING_OF else ""
+    or_plan = "" if meter == "tokens" else " or the plan's own limit"
+    advice = f"; raise {SETTING_OF[meter]}{or_plan}" if meter in SETTING_OF else ""
     return Exhausted(
         f"{meter}_exhausted", f"The run used up its budget of {meter.replace('_', ' ')}{advice}."
     )

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from evidence.salvage import Drop
+
 Check = Literal[
     "page_labels",
     "link_meaning",
@@ -19,6 +21,8 @@ CitedFrom = Literal["page", "head", "json_ld", "robots.txt", "link", "source"]
 FindingKind = Literal["observed", "hypothesis", "strength"]
 Priority = Literal["high", "medium", "low"]
 Outcome = Literal["issue", "none_in_scope", "inconclusive", "unavailable", "inapplicable"]
+JourneyState = Literal["answered", "partly_answered", "unanswered", "not_reached"]
+Author = Literal["rule", "model", "host"]
 
 
 class Question(NamedTuple):
@@ -64,17 +68,34 @@ class Match(Struct, frozen=True):
     context: str = ""
 
 
+class Panel(Struct, frozen=True):
+    """Something observed, or something proposed."""
+
+    label: str
+    citation: Citation | None = None
+    proposed: str = ""
+
+
+class Exhibit(Struct, frozen=True):
+    kind: Literal["contrast", "sequence"]
+    title: str
+    panels: tuple[Panel, ...]
+
+
 class Finding(Struct, frozen=True, kw_only=True):
-    rule: str  # empty unless a rule wrote it
+    rule: str  # the one that wrote it, or that found the same
     title: str
     kind: FindingKind = "observed"
     check: Check
-    author: Literal["rule", "model", "host"] = "rule"
+    author: Author = "rule"
     priority: Priority
     why: str
     change: str
     acceptance: str
     citations: tuple[Citation, ...]
+    priority_reason: str = ""
+    wording: str = ""  # to put on the page
+    exhibit: Exhibit | None = None
 
 
 class CheckOutcome(Struct, frozen=True):
@@ -82,6 +103,8 @@ class CheckOutcome(Struct, frozen=True):
     outcome: Outcome
     detail: str
     findings: tuple[int, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    author: Author = "rule"
 
 
 class Review(Struct, frozen=True):
@@ -97,18 +120,33 @@ class HostReview(Struct, frozen=True):
     findings: tuple[Finding, ...]
 
 
-def joined(by_rules: Review, by_host: HostReview) -> Review:
-    """The host's findings go last, so that the index of a rule's never changes."""
-    findings = (*by_rules.findings, *by_host.findings)
+class JourneyOutcome(Struct, frozen=True):
+    task: str
+    outcome: JourneyState
+    summary: str
+    steps: tuple[int, ...]
+    citations: tuple[Citation, ...]
 
-    def rejudged(result: CheckOutcome) -> CheckOutcome:
-        issues = [
-            n for n, f in enumerate(findings) if f.check == result.check and f.kind != "strength"
-        ]
-        return (
-            CheckOutcome(result.check, "issue", findings[issues[0]].title, tuple(issues))
-            if issues
-            else result
-        )
 
-    return Review(by_rules.matches, findings, tuple(map(rejudged, by_rules.checks)))
+class Fit(Struct, frozen=True):
+    """How much of the evidence the model was shown."""
+
+    passages: int = 0
+    left_out: dict[str, int] = {}  # by page
+    pictures: int = 0
+
+
+class ModelReview(Struct, frozen=True, kw_only=True):
+    """A model's review, as far as it could be bound."""
+
+    model: str = ""
+    headline: str = ""
+    standfirst: str = ""
+    summary: str = ""
+    journeys: tuple[JourneyOutcome, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    checks: tuple[CheckOutcome, ...] = ()
+    absorbed: tuple[int, ...] = ()  # the rules' findings that its own restate
+    dropped: tuple[Drop, ...] = ()
+    mended: tuple[Drop, ...] = ()
+    fit: Fit = Fit()

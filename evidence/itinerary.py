@@ -4,15 +4,17 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from evidence import lexicon
 from evidence.objective import Objective
 from evidence.pages import Url, is_route, page_key, parse, short_name, web_url
 from evidence.passages import Passages, term_weights
+from evidence.quantities import prices
 from evidence.step import Step
 from evidence.survey import Source
-from evidence.text import fold
+from evidence.text import clip, fold
 
 RELEVANT = 0.3
 _WORTH_A_LOOK = 0.12
@@ -20,6 +22,7 @@ _BY_ITS_SURROUNDINGS = 0.8
 _LONGEST_ROUTE = 3
 _LANDMARK_ORDER = {"navigation": 0, "header": 0, "main": 1, "aside": 1, "footer": 2}
 _SITEMAP_DEPTH = 2
+_SNIPPET = 140
 
 
 @dataclass(eq=False)
@@ -28,6 +31,8 @@ class Place:
     order: tuple[int, int, int]  # clicks from the entry, part of the page, turn in it
     usual: float = 0.0  # how often such a page holds a buyer's answers
     beside_the_point: bool = False
+    label: str = ""  # the text of the first link to it
+    source: Source | None = None
     links: dict[str, str] = field(default_factory=dict)  # page key to href
     passages: Passages | None = None
     beside: dict[int, list["Place"]] = field(default_factory=dict)  # linked from each passage
@@ -36,6 +41,21 @@ class Place:
     ruled_out: bool = False
     lead: float = 0.0  # how well the links to it match the objective
     score: float = 0.0  # how well its own text does
+
+    @property
+    def title(self) -> str:
+        return self.source.title if self.source else ""
+
+    @property
+    def snippet(self) -> str:
+        """Of what the scout read: the best matches, or else a price and the first prose."""
+        if not (self.source and self.passages):
+            return ""
+        blocks = self.source.blocks
+        priced = islice((block for block in blocks[:400] if prices(block[:200])), 1)
+        prose = islice((block for block in blocks if len(block) > 80 and "." in block), 1)
+        best = [blocks[index] for index in self.passages.best(2)] or [*priced, *prose]
+        return " … ".join(clip(block, _SNIPPET) for block in dict.fromkeys(best))
 
 
 class Route(NamedTuple):
@@ -64,7 +84,7 @@ class Itinerary:
         if step.fault:
             return
         if not step.altered:
-            place.url = step.url
+            place.url, place.source = step.url, None
             place.passages = Passages.of_elements(self._objective, step.elements, step.title)
             place.beside = {}
         links = (link for link in step.links if not link.download)
@@ -86,7 +106,7 @@ class Itinerary:
         # An app's server may know none of its routes, so a click can still find the page.
         place.ruled_out = source.status < 400 and not source.readable
         place.beside_the_point |= source.status >= 400
-        place.passages = Passages.of_source(self._objective, source)
+        place.source, place.passages = source, Passages.of_source(self._objective, source)
         offers = [
             _Offer(k.href, k.text, 0 if k.in_navigation else 1, k.block) for k in source.links
         ]
@@ -162,7 +182,7 @@ class Itinerary:
                 place = self._places[key] = _new_place(url, order, fold(label))
             if place is holder:
                 continue
-            place.order = min(place.order, order)
+            place.order, place.label = min(place.order, order), place.label or offer.text
             # A link to the page's top is the plainer way in.
             if key not in links or (not url.fragment and "#" in links[key]):
                 links[key] = offer.href

@@ -1,5 +1,6 @@
 """What is said to a model and what comes back. Both are stored before either is used."""
 
+import re
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -7,6 +8,13 @@ from msgspec import Struct
 
 Shape = TypeVar("Shape")
 Route = Literal["endpoint", "hermes", "sampling"]
+PICTURE_TOKENS = 1600
+_TOO_LONG = re.compile(r"context[ _](?:length|size|window)|too (?:long|many tokens)", re.IGNORECASE)
+
+
+def tokens_of(value: object) -> int:
+    """A generous estimate: three bytes to a token."""
+    return len(value.encode() if isinstance(value, str) else msgspec.json.encode(value)) // 3
 
 
 class Attachment(Struct, frozen=True):
@@ -25,12 +33,8 @@ class Prompt(Struct, frozen=True, kw_only=True):
 
     @property
     def most_tokens(self) -> int:
-        """A generous estimate: three bytes of text to a token, and a large picture."""
-        return (
-            len(f"{self.system}{self.text}".encode()) // 3
-            + 1600 * len(self.images)
-            + self.max_tokens
-        )
+        sent = tokens_of(self.system + self.text) + PICTURE_TOKENS * len(self.images)
+        return sent + self.max_tokens
 
 
 class Completion(Struct, frozen=True, kw_only=True):
@@ -41,7 +45,12 @@ class Completion(Struct, frozen=True, kw_only=True):
     input_tokens: int | None = None
     output_tokens: int | None = None
     error: str = ""
+    status: int | None = None  # of a refusal over HTTP
     raw: str = ""  # an endpoint's whole response
+
+    @property
+    def is_too_long(self) -> bool:
+        return bool(_TOO_LONG.search(self.error))
 
 
 class ModelRequest(Struct, frozen=True, kw_only=True):

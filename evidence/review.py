@@ -1,19 +1,17 @@
 """Judging a run by rules alone. It is a pure function of the stored evidence."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar, get_args
+from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from evidence.finding import CHECKS, Check, CheckOutcome, Citation, Finding, Match, Priority, Review
+from evidence.finding import CHECKS, Check, CheckOutcome, Finding, Priority, Review
 from evidence.matches import find_matches
-from evidence.pages import page_key
+from evidence.picturing import best_pictured
 from evidence.rules import agreement, billing, crawlers, labels, links, placeholders, structured
 from evidence.rules.site import Site, named
 from evidence.step import Step
 from evidence.survey import Survey
-
-Pointer = TypeVar("Pointer", Citation, Match)
 
 RULES: tuple[Callable[[Site], Iterable[Finding]], ...] = (
     agreement.conflicting_amounts,
@@ -71,16 +69,6 @@ def review(objective: str | None, steps: Sequence[Step], survey: Survey | None) 
     return Review(matches, findings, tuple(_outcome(check, findings, site) for check in CHECKS))
 
 
-def unpictured(judged: Review, steps: Sequence[Step]) -> list[tuple[int, int]]:
-    """The steps and elements that lead a match or a finding, and are in no picture."""
-    leading: list[Match | Citation] = [
-        *judged.matches[:3],
-        *(c for f in judged.findings for c in f.citations[:2]),
-    ]
-    places = ((pointer.step, pointer.element) for pointer in leading)
-    return [(s, e) for s, e in places if e is not None and steps[s].elements[e].image is None]
-
-
 def _outcome(check: Check, findings: Sequence[Finding], site: Site) -> CheckOutcome:
     if found := tuple(number for number, f in enumerate(findings) if f.check == check):
         return CheckOutcome(check, "issue", findings[found[0]].title, found)
@@ -98,16 +86,3 @@ def _outcome(check: Check, findings: Sequence[Finding], site: Site) -> CheckOutc
     if check == "declared_information" and not site.survey.robots_read:
         return CheckOutcome(check, "inconclusive", f"{looked}, but robots.txt was not read.")
     return CheckOutcome(check, "none_in_scope", f"{looked} on the pages visited.")
-
-
-def best_pictured(pointer: Pointer, steps: Sequence[Step]) -> Pointer:
-    """The same element in another capture of the same page, if only that one pictures it."""
-    if pointer.element is None or (wanted := steps[pointer.step].elements[pointer.element]).box:
-        return pointer
-    page = page_key(steps[pointer.step].url)
-    for number, step in enumerate(steps):
-        for index, element in enumerate(step.elements if page_key(step.url) == page else ()):
-            if element.box and (element.text, element.selector) == (wanted.text, wanted.selector):
-                moved = replace(pointer, step=number, element=index)
-                return replace(moved, link=None) if isinstance(moved, Citation) else moved
-    return pointer

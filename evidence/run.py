@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from evidence import __version__
 from evidence.budget import Amounts, Meter
-from evidence.finding import HostReview, Review, joined
+from evidence.finding import HostReview, ModelReview, Review
 from evidence.ledger import Traffic
-from evidence.model import ModelCall
+from evidence.merging import merged
+from evidence.model import ModelCall, Route
 from evidence.plan import BrowserPlan, NetworkMode, SourcePlan, Viewport
+from evidence.planning import Planning
 from evidence.problem import Fault, State
 from evidence.step import Step
 from evidence.survey import Survey
@@ -40,6 +42,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     network: NetworkMode = "strict"
     visit: tuple[str, ...] = ()
     wants_context: bool = False
+    route: Route | None = None  # to the model that leads a scan
     script: BrowserPlan | SourcePlan | None = None
 
 
@@ -71,15 +74,17 @@ class Run(Struct, frozen=True, kw_only=True):
     survey: Survey | None = None
     review: Review | None = None
     receipt: Receipt | None = None
+    plannings: tuple[Planning, ...] = ()
+    model_review: ModelReview | None = None
     host_review: HostReview | None = None
     model_calls: tuple[ModelCall, ...] = ()
 
     @property
     def judged(self) -> Review | None:
         """Everything that has been concluded, whoever by."""
-        return (
-            joined(self.review or Review(), self.host_review) if self.host_review else self.review
-        )
+        if not (self.review or self.host_review):
+            return None
+        return merged(self.steps, self.review or Review(), self.model_review, self.host_review)
 
 
 class Listing(Struct, frozen=True):

@@ -25,6 +25,29 @@ class Box(Struct, frozen=True):
     def bottom(self) -> int:
         return self.y + self.height
 
+    def joined(self, other: "Box") -> "Box":
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Box(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
+
+    def within(self, other: "Box") -> "Box | None":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        width, height = min(self.right, other.right) - x, min(self.bottom, other.bottom) - y
+        return Box(x, y, width, height) if width > 0 and height > 0 else None
+
+
+class Word(Struct, frozen=True, array_like=True, gc=False):
+    """The next so many letters of an element, spaces aside, and where its picture has them."""
+
+    letters: int
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x, self.y, self.width, self.height)
+
 
 class Image(Struct, frozen=True):
     path: str  # within the run's folder
@@ -57,6 +80,7 @@ class Element(Struct, frozen=True):
     marks: tuple[Mark, ...] = ()
     in_source: bool | None = None  # whether a reader that runs no script gets this text
     identity: str = ""  # the same while its section, role and place in that section are
+    words: tuple[Word, ...] = ()
 
 
 class Link(Struct, frozen=True):

@@ -27,7 +27,7 @@ def summary(run: Run) -> str:
 
 def suggestions(run: Run) -> tuple[str, ...]:
     """What the operator should know, or could do, for a fuller review."""
-    return (*_not_visited(run), *_missing_assets(run), *_beyond_the_grant(run), *_no_context(run))
+    return (*_not_visited(run), *_missing_assets(run), *_beyond_the_grant(run))
 
 
 def _not_visited(run: Run) -> Iterator[str]:
@@ -60,11 +60,6 @@ def _beyond_the_grant(run: Run) -> Iterator[str]:
                 f"Answers may also be at {clip(handoff.url, 200)}; to include that site, run "
                 f"`{handoff.grant_command}`."
             )
-
-
-def _no_context(run: Run) -> Iterator[str]:
-    if run.plan.wants_context:
-        yield "This review was made by rules, and has no independent AI answers."
 
 
 def _assertions(run: Run) -> str:

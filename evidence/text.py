@@ -57,6 +57,14 @@ def find(wanted: str, text: str) -> int:
     return found.start() if found else -1
 
 
+def has_phrase(phrase: str, text: str) -> bool:
+    """In any case, and as whole words where the script has them."""
+    wanted = fold(phrase)
+    before = r"(?<![a-z0-9])" if re.match("[a-z0-9]", wanted) else ""
+    after = r"(?![a-z0-9])" if re.search("[a-z0-9]$", wanted) else ""
+    return bool(wanted and re.search(before + re.escape(wanted) + after, fold(text)))
+
+
 def bind(quote: str, text: str) -> str | None:
     """The page's own spelling of a quote that was typed as a reader sees it."""
     wanted = as_read(quote)
@@ -90,6 +98,11 @@ def _joins_previous(character: str) -> bool:
 
 def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def tidy(text: str, length: int) -> str:
+    """Someone else's prose, on one line and no longer than we show."""
+    return clip(" ".join(text.split()), length)
 
 
 def opening(text: str, length: int) -> str:

@@ -74,11 +74,13 @@ def _evident() -> list[str]:
 
 
 def _config() -> dict[str, Any]:
-    """Only Evident's own entry and the blocklist: the rest holds credentials."""
+    """Only Evident's own entry, the blocklist and what the model takes: the rest holds keys."""
     config = load_config()
     entries = (config.get("plugins") or {}).get("entries") or {}
     blocklist = (config.get("security") or {}).get("website_blocklist")
+    model = said if isinstance(said := config.get("model"), dict) else {}
     return {
+        "model": {name: model.get(name) for name in ("supports_vision", "context_length")},
         "plugins": {"entries": {NAME: entries.get(NAME)}},
         "security": {"website_blocklist": blocklist},
     }
@@ -139,9 +141,9 @@ async def _complete(ctx: Any, prompt: dict[str, Any]) -> dict[str, Any]:
     except TimeoutError:
         return {"error": f"timeout: no reply within {prompt['seconds']} s"}
     except Exception as error:  # each provider has its own, and its message may hold a key
-        status = getattr(error, "status_code", None)
+        status = code if isinstance(code := getattr(error, "status_code", None), int) else None
         cause = f"HTTP {status}" if status else type(error).__name__
-        return {"error": f"Hermes's model failed with {cause}"}
+        return {"error": f"Hermes's model failed with {cause}", "status": status}
     return {
         "text": result.text or "",
         "model": result.model or "",

@@ -11,13 +11,14 @@ from msgspec.structs import asdict
 from daemon import home
 from daemon.client import Client
 from daemon.greeting import greeting, typed_command
-from daemon.protocol import Call, ModelAnswer, ModelQuestion, Progress, Result
+from daemon.protocol import Call, Leave, ModelAnswer, ModelQuestion, Progress, Result
 from evidence.model import Completion
 from evidence.problem import Problem, Unavailable
 
 Said = Progress | ModelQuestion | Result
 # Hosts give up at 60 s. This leaves time to start a daemon and still answer within 45.
 WAIT_SECONDS = 38
+_TOGETHER_SECONDS = 0.15
 
 
 class Exchange:
@@ -26,6 +27,8 @@ class Exchange:
     def __init__(
         self, tasks: TaskGroup, tool: str, arguments: dict[str, Any], **greeted: Any
     ) -> None:
+        self.rounds = 0
+        self._early_result: Result | None = None
         self._post, self._said = anyio.create_memory_object_stream[Said](math.inf)
         self._client = Client(home.data_folder(), self._heard, self._heard)
         tasks.start_soon(
@@ -33,7 +36,16 @@ class Exchange:
         )
 
     async def next(self) -> Said:
-        return await self._said.receive()
+        return self._early_result or await self._said.receive()
+
+    async def with_others(self, question: ModelQuestion) -> list[ModelQuestion]:
+        """Questions that are asked together go to the client together."""
+        questions = [question]
+        with anyio.move_on_after(_TOGETHER_SECONDS):
+            while not isinstance(said := await self.next(), Result):
+                questions += [said] if isinstance(said, ModelQuestion) else []
+            self._early_result = said
+        return questions
 
     async def result(self) -> dict[str, Any]:
         while not isinstance(said := await self.next(), Result):
@@ -42,6 +54,9 @@ class Exchange:
 
     def answer(self, id: int, completion: Completion) -> None:
         self._client.send(ModelAnswer(id=id, completion=completion))
+
+    def leave(self) -> None:
+        self._client.send(Leave())
 
     def cancel(self) -> None:
         if not self._client.cancel():

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Sequence
 from typing import Any
 
 import anyio
@@ -21,6 +22,7 @@ from mcp_server.resources import report_uri
 
 Context = ServerRequestContext[Any]
 _MOST_UNANSWERED = 64
+_LAST_FULL_ROUND = 7  # clients allow ten, and questions may be on their way when we ask for no more
 
 
 class Tools:
@@ -28,7 +30,7 @@ class Tools:
         self.client_has_left = False
         self._tasks = tasks
         # A request's state travels unsealed, so all that it holds is a key to this.
-        self._unanswered: dict[str, tuple[str, Exchange, int]] = {}
+        self._unanswered: dict[str, tuple[str, Exchange, Sequence[int]]] = {}
 
     async def list(self, _: Context, __: object) -> types.ListToolsResult:
         tools = [
@@ -48,24 +50,35 @@ class Tools:
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         exchange = self._resumed(params) if params.request_state else self._begun(context, params)
-        events = 0
         try:
-            while True:
-                match said := await exchange.next():
-                    case Progress():
-                        await context.session.report_progress(
-                            events := events + 1, message=said.message
-                        )
-                    case ModelQuestion() if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                        return self._input_required(params.name, exchange, said)
-                    case ModelQuestion():
-                        exchange.answer(said.id, await _sampled(context, said))
-                    case _:
-                        return _presented(said.result)
+            async with anyio.create_task_group() as samplings:
+                outcome = await self._relay(context, params.name, exchange, samplings)
+                samplings.cancel_scope.cancel()
         except anyio.get_cancelled_exc_class():
             if not self.client_has_left:  # a client that dies has not asked for its run to end
                 exchange.cancel()
             raise
+        return outcome
+
+    async def _relay(
+        self, context: Context, tool: str, exchange: Exchange, samplings: TaskGroup
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        async def sample(question: ModelQuestion) -> None:
+            exchange.answer(question.id, await _sampled(context, question))
+
+        events = 0
+        while True:
+            match said := await exchange.next():
+                case Progress():
+                    await context.session.report_progress(
+                        events := events + 1, message=said.message
+                    )
+                case ModelQuestion() if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+                    return self._input_required(tool, exchange, await exchange.with_others(said))
+                case ModelQuestion():
+                    samplings.start_soon(sample, said)
+                case _:
+                    return _presented(said.result)
 
     def _begun(self, context: Context, params: types.CallToolRequestParams) -> Exchange:
         capabilities = context.session.client_capabilities
@@ -73,12 +86,15 @@ class Tools:
         return Exchange(self._tasks, params.name, params.arguments or {}, model=model)
 
     def _input_required(
-        self, tool: str, exchange: Exchange, question: ModelQuestion
+        self, tool: str, exchange: Exchange, questions: Sequence[ModelQuestion]
     ) -> types.InputRequiredResult:
         if len(self._unanswered) == _MOST_UNANSWERED:  # the daemon gave up on it long ago
             del self._unanswered[next(iter(self._unanswered))]
-        self._unanswered[key := secrets.token_urlsafe()] = tool, exchange, question.id
-        asked = {str(question.id): sampling.request(question.prompt)}
+        self._unanswered[key := secrets.token_urlsafe()] = tool, exchange, [q.id for q in questions]
+        asked = {str(question.id): sampling.request(question.prompt) for question in questions}
+        exchange.rounds += 1
+        if exchange.rounds == _LAST_FULL_ROUND:
+            exchange.leave()
         return types.InputRequiredResult(input_requests={**asked}, request_state=key)
 
     def _resumed(self, params: types.CallToolRequestParams) -> Exchange:
@@ -87,8 +103,9 @@ class Tools:
             raise MCPError(
                 types.INVALID_PARAMS, "That request state is spent; call the tool afresh."
             )
-        _, exchange, id = waiting
-        exchange.answer(id, sampling.completion((params.input_responses or {}).get(str(id))))
+        _, exchange, ids = waiting
+        for id in ids:
+            exchange.answer(id, sampling.completion((params.input_responses or {}).get(str(id))))
         return exchange
 
 

@@ -14,7 +14,7 @@ from PIL import Image as Pillow
 from actors.browser import probe
 from actors.browser.tab import Tab
 from evidence.budget import Budget
-from evidence.step import Box, Image
+from evidence.step import Box, Image, Word
 
 MAX_IMAGE_BYTES = 2_000_000
 _BAND = 6000  # taller bands of dense text pass MAX_IMAGE_BYTES at a quality worth having
@@ -32,6 +32,7 @@ class Placement(NamedTuple):
     image: int
     box: Box
     share: float
+    words: tuple[Word, ...]
 
 
 class Camera:
@@ -119,7 +120,11 @@ class Camera:
             earlier = self.placements.get(measured.subject)
             if earlier is None or measured.share > earlier.share + 0.01:
                 box = _in_pixels(measured, scale, width, height)
-                self.placements[measured.subject] = Placement(number, box, measured.share)
+                words = tuple(
+                    Word(letters, *(round(length * scale) for length in lengths))
+                    for letters, *lengths in (measured.words if len(measured.words) > 1 else ())
+                )
+                self.placements[measured.subject] = Placement(number, box, measured.share, words)
 
     async def _expose(self, lossless: bool, area: dict[str, Any]) -> bytes | None:
         """The best encoding that fits."""

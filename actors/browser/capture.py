@@ -116,6 +116,7 @@ def _elements(
             headers=tuple(place[header] for header in read[index].headers if header in place),
             in_source=source.holds(read[index]) if source else None,
             identity=identities[index],
+            words=placed.words if (placed := camera.placements.get(position)) else (),
         )
         for index, position in place.items()
     )

@@ -102,3 +102,4 @@ class Measured(Struct, array_like=True):
     width: float
     height: float
     share: float
+    words: list[tuple[int, float, float, float, float]]

@@ -2,11 +2,11 @@
 
 import base64
 import re
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import httpcore2
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from actors.planner.messages import Endpoint
 from evidence.model import Completion, Prompt
@@ -24,6 +24,7 @@ _ADAPTATIONS = {
 }
 _REFUSED_A_FIELD = (400, 415, 422, 500, 501)
 _SHORTEST_KEY = 6  # local servers take a stand-in such as "x", which any reply may hold
+_Count = Annotated[int, Meta(ge=0, le=10**9)]
 
 
 class _Part(Struct):
@@ -40,8 +41,8 @@ class _Choice(Struct):
 
 
 class _Usage(Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: _Count | None = None
+    completion_tokens: _Count | None = None
 
 
 class _Reply(Struct):
@@ -86,7 +87,9 @@ async def complete(
         name for name, sign in _ADAPTATIONS.items() if name not in adapted and sign.search(raw)
     )
     error_text = f"model_url answered HTTP {response.status}: {_gist(raw)}"
-    refusal = Completion(error=error_text, raw=raw, input_tokens=0, output_tokens=0)
+    refusal = Completion(
+        error=error_text, status=response.status, raw=raw, input_tokens=0, output_tokens=0
+    )
     return Attempt(refusal, next(asked_for, None) if response.status in _REFUSED_A_FIELD else None)
 
 

@@ -6,11 +6,14 @@ from actors.message import Request
 from evidence.budget import Amounts
 from evidence.model import Completion, ModelCall, Prompt
 
+MOST_SECONDS = 1800
+
 
 class Endpoint(Struct, frozen=True, tag=True):
     url: str
     model: str
     key: str
+    kind: Literal["endpoint"] = "endpoint"
 
     def __repr__(self) -> str:
         return f"Endpoint({self.model})"
@@ -26,7 +29,7 @@ class Host(Struct, frozen=True, tag=True):
 class Consult(Request[ModelCall], frozen=True, kw_only=True):
     """Answered from the store if this run has had a reply for the prompt's purpose."""
 
-    deadline: ClassVar[float] = 600
+    deadline: ClassVar[float] = 2 * MOST_SECONDS  # it may have to wait its turn
     run_id: str
     prompt: Prompt
     route: Endpoint | Host

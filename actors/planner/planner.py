@@ -1,9 +1,11 @@
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
 import anyio
 import httpcore2
+from msgspec.structs import replace
 
 from actors.message import Address, Handler
 from actors.planner import endpoint
@@ -14,6 +16,9 @@ from evidence.model import INTERRUPTED, Completion, ModelCall, ModelRequest
 from evidence.problem import Unavailable
 from evidence.run import now
 from sandbox.network import Network
+
+_NO_IMAGES = "no_images"
+_ABOUT_IMAGES = re.compile(r"image|\bvision|multi-?modal|mmproj", re.IGNORECASE)
 
 
 @asynccontextmanager
@@ -56,13 +61,16 @@ class Planner:
         budget.spend("tokens", request.prompt.most_tokens)
         server = f"{route.url} {route.model}" if isinstance(route, Endpoint) else ""
         deadline = anyio.current_time() + request.prompt.seconds
+        adapted = self._adapted.get(server, ())
         while True:
             budget.spend("model_calls")
             sent = ModelRequest(
-                route="endpoint" if isinstance(route, Endpoint) else route.kind,
+                route=route.kind,
                 model=route.model if isinstance(route, Endpoint) else "",
-                prompt=request.prompt,
-                adapted=self._adapted.get(server, ()),
+                prompt=replace(request.prompt, images=())
+                if _NO_IMAGES in adapted
+                else request.prompt,
+                adapted=adapted,
                 sent_at=now(),
             )
             number = await self._store.ask(SaveModelRequest(request.run_id, sent))
@@ -74,9 +82,12 @@ class Planner:
                     await self._store.ask(
                         SaveCompletion(request.run_id, number, attempt.completion)
                     )
-            if attempt.adaptation is None:
+            is_blind = sent.prompt.images and _refuses_images(attempt)
+            if not (adaptation := _NO_IMAGES if is_blind else attempt.adaptation):
                 return ModelCall(sent, attempt.completion)
-            self._adapted[server] = (*sent.adapted, attempt.adaptation)
+            adapted = (*adapted, adaptation)
+            if server:  # a host's model may be another by the next call
+                self._adapted[server] = adapted
 
     async def _attempt(
         self, request: Consult, sent: ModelRequest, deadline: float
@@ -92,3 +103,12 @@ class Planner:
 
     def _turn(self, key: object, at_once: int) -> anyio.Semaphore:
         return self._turns.setdefault(key, anyio.Semaphore(at_once))
+
+
+def _refuses_images(attempt: endpoint.Attempt) -> bool:
+    """Not every text-only server says why it cannot read a request."""
+    completion = attempt.completion
+    if completion.text is not None or completion.is_too_long or completion.status == 429:
+        return False
+    is_unexplained = completion.status in (400, 415, 422) and not attempt.adaptation
+    return is_unexplained or bool(_ABOUT_IMAGES.search(completion.error))

@@ -24,6 +24,7 @@ class Crop(Request[tuple[bytes, int, int]], frozen=True):
     picture: bytes
     top: int
     side: int
+    height: int | None = None  # `side`, unless given
 
 
 RendererRequest = Judge | Render | Crop

@@ -2,7 +2,8 @@
 
 import base64
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from PIL import Image as Pillow
@@ -21,11 +22,11 @@ class Embedded(NamedTuple):
     height: int
 
 
-class Exhibit(NamedTuple):
-    """A crop, and the highlight in the crop's own pixels."""
+class Shot(NamedTuple):
+    """A crop, and its highlights in the crop's own pixels."""
 
     picture: Embedded
-    box: Box
+    boxes: list[Box]
 
 
 class Album:
@@ -33,11 +34,12 @@ class Album:
         self._pictures = pictures
         self._open: dict[str, Pillow.Image] = {}
 
-    def exhibit(self, image: Image, box: Box) -> Exhibit:
+    def shot(self, image: Image, boxes: Sequence[Box]) -> Shot:
         """The page's whole width, so that a price keeps its row and its column."""
+        box = reduce(Box.joined, boxes)
         top, bottom = _around(box.y, min(box.bottom, box.y + 900), _CROP_HEIGHT, image.height)
         crop = self._pixels(image).crop((0, top, image.width, bottom))
-        return Exhibit(_embedded(crop), Box(box.x, box.y - top, box.width, box.height))
+        return Shot(_embedded(crop), [Box(b.x, b.y - top, b.width, b.height) for b in boxes])
 
     def thumbnail(self, image: Image) -> Embedded:
         height = min(image.height, max(image.width * _THUMBNAIL[1] // _THUMBNAIL[0], 480))
@@ -53,9 +55,9 @@ class Album:
         return self._open[image.path]
 
 
-def piece(picture: bytes, top: int, side: int) -> tuple[bytes, int, int]:
+def piece(picture: bytes, top: int, side: int, height: int) -> tuple[bytes, int, int]:
     whole = Pillow.open(io.BytesIO(picture))
-    part = whole.crop((0, top, whole.width, min(whole.height, top + side)))
+    part = whole.crop((0, top, whole.width, min(whole.height, top + height)))
     part.thumbnail((side, side))
     return _jpeg(part), part.width, part.height
 

@@ -18,7 +18,7 @@ def _work(request: m.RendererRequest) -> object:
         case m.Render():
             return render(request.run, request.pictures).encode()
         case m.Crop():
-            return piece(request.picture, request.top, request.side)
+            return piece(request.picture, request.top, request.side, request.height or request.side)
 
 
 @asynccontextmanager

@@ -3,18 +3,20 @@
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, get_args
 
 import jinja2
 
-from actors.renderer.pictures import Album, Embedded, Exhibit
+from actors.renderer.pictures import Album, Embedded, Shot
 from evidence.finding import CHECKS, Citation, Finding, Match, Priority
+from evidence.model import usage
 from evidence.pages import parse, short_name, web_url
+from evidence.picturing import highlight
 from evidence.run import Run
-from evidence.step import Element, Link, Step
+from evidence.step import Box, Step
 from evidence.summary import page_count, suggestions
 from evidence.text import clip, count
 
@@ -35,7 +37,7 @@ class Evidence(NamedTuple):
     source: str
     is_code: bool
     after: str  # the control that was used to show it
-    exhibit: Exhibit | None
+    shot: Shot | None
 
 
 @cache
@@ -75,6 +77,7 @@ def render(run: Run, pictures: Mapping[str, bytes]) -> str:
             order=_reading_order(run.judged.findings if run.judged else ()),
             control_tally=Counter(c.outcome for c in run.survey.controls) if run.survey else {},
             evidence=evidence,
+            usage=usage(run.model_calls),
             thumbnail=thumbnail,
             style=style,
             style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
@@ -83,17 +86,11 @@ def render(run: Run, pictures: Mapping[str, bytes]) -> str:
 
 
 def _evidence(pointer: Citation | Match, step: Step, album: Album | None) -> Evidence:
-    source, link = (
-        (pointer.source, pointer.link) if isinstance(pointer, Citation) else ("page", None)
-    )
-    subjects: list[Element | Link] = [
-        *([] if link is None else [step.links[link]]),
-        *([] if pointer.element is None else [step.elements[pointer.element]]),
-    ]
-    exhibits = (
-        album.exhibit(step.images[subject.image], subject.box)
-        for subject in subjects
-        if album and subject.box and subject.image is not None
+    source = pointer.source if isinstance(pointer, Citation) else "page"
+    shots = (
+        album.shot(step.images[image], boxes)
+        for image, boxes in _placements(pointer, step)
+        if album and boxes and image is not None
     )
     return Evidence(
         step=pointer.step,
@@ -102,8 +99,19 @@ def _evidence(pointer: Citation | Match, step: Step, album: Album | None) -> Evi
         source=_SOURCES.get(source, ""),
         is_code=source in ("json_ld", "robots.txt"),
         after=step.change.control.text if step.change and source == "page" else "",
-        exhibit=next(exhibits, None),
+        shot=next(shots, None),
     )
+
+
+def _placements(
+    pointer: Citation | Match, step: Step
+) -> Iterator[tuple[int | None, Sequence[Box]]]:
+    if isinstance(pointer, Citation) and pointer.link is not None:
+        link = step.links[pointer.link]
+        yield link.image, [link.box] if link.box else []
+    if pointer.element is not None:
+        element = step.elements[pointer.element]
+        yield element.image, highlight(element, pointer.quote)
 
 
 def _reading_order(findings: Sequence[Finding]) -> list[int]:

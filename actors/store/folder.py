@@ -19,7 +19,7 @@ SUMS = "SHA256SUMS"
 _UNFINISHED = ".part"
 _OURS = re.compile(
     r"(?:SHA256SUMS|(?:plan|execution-plan|survey|review|receipt|host-review|step-\d+)\.json"
-    r"|model-\d+-(?:request|reply)\.json"
+    r"|(?:model-\d+-(?:request|reply)|model-review|planning-\d)\.json"
     r"|step-\d+-\d+\.(?:png|jpg)|report(?:-reviewed)?\.html)(?:\.part)?|\.DS_Store"
 )
 _LISTED = re.compile(r"^([0-9a-f]{64})  (\S+)\n", re.MULTILINE)

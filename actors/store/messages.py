@@ -1,5 +1,7 @@
 from typing import ClassVar
 
+from msgspec import Struct
+
 from actors.message import Request
 from evidence.finding import HostReview, Review
 from evidence.model import Completion, ModelCall, ModelRequest
@@ -27,6 +29,14 @@ class SaveWalk(Request[None], frozen=True):
     run_id: str
     expanded_plan: BrowserPlan | None
     survey: Survey
+
+
+class SaveRecord(Request[None], frozen=True):
+    """As NAME.json. One that is there already stays as it is."""
+
+    run_id: str
+    name: str
+    record: Struct
 
 
 class FinishRun(Request[None], frozen=True):
@@ -102,6 +112,7 @@ StoreRequest = (
     CreateRun
     | SaveStep
     | SaveWalk
+    | SaveRecord
     | FinishRun
     | SaveReport
     | LoadRun

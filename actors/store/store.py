@@ -14,8 +14,9 @@ from actors.store import messages as m
 from actors.store.folder import RunFolder, refuse_symlinks, run_folder
 from actors.store.index import Index
 from actors.store.layout import DATABASE, run_dir
-from evidence.finding import HostReview, Review
+from evidence.finding import HostReview, ModelReview, Review
 from evidence.model import Completion, ModelCall, ModelRequest
+from evidence.planning import Planning
 from evidence.problem import OwnFault, Unavailable
 from evidence.run import FORMAT, Listing, Plan, Receipt, Run
 from evidence.step import Step
@@ -115,6 +116,8 @@ class Store:
                 return _save_step(folder, request)
             case m.SaveWalk():
                 _save(folder, {"execution-plan": request.expanded_plan, "survey": request.survey})
+            case m.SaveRecord():
+                _save(folder, {request.name: request.record})
             case m.FinishRun():
                 _save(folder, {"review": request.review, "receipt": request.receipt})
                 self._index.finish(request.run_id, request.receipt.state, request.summary)
@@ -212,12 +215,15 @@ def _load(folder: RunFolder) -> Run:
             "data_from_newer_version", f"{folder.path} was written by a newer Evident; upgrade."
         )
     steps = sorted(name for name in folder.hashes if name.startswith("step-") and "json" in name)
+    plannings = sorted(name for name in folder.hashes if name.startswith("planning-"))
     return Run(
         plan=json.decode(stored_plan, type=Plan),
         steps=tuple(json.decode(folder.read(name), type=Step) for name in steps),
         survey=optional("survey.json", Survey),
         review=optional("review.json", Review),
         receipt=optional("receipt.json", Receipt),
+        plannings=tuple(json.decode(folder.read(name), type=Planning) for name in plannings),
+        model_review=optional("model-review.json", ModelReview),
         host_review=optional("host-review.json", HostReview),
         model_calls=_model_calls(folder),
     )

@@ -21,7 +21,7 @@ from evidence.problem import Unavailable
 @click.option("--seconds", type=click.IntRange(1, MOST_SECONDS), help="Time for the walk.")
 @click.option("--mobile", is_flag=True, help="At phone size, with touch.")
 @click.option("--visit", metavar="PAGE", multiple=True, help="A page to include; may be repeated.")
-@click.option("--no-model", is_flag=True, expose_value=False, help="Review by rules alone.")
+@click.option("--no-model", is_flag=True, help="Review by rules alone.")
 @output.common_options
 def scan(
     target: str,

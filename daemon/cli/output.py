@@ -101,11 +101,17 @@ def show_run(result: Json) -> None:
     if not urls:
         return
     partial = (
-        "" if result["state"] == "complete" else f" The run did not finish ({result['state']})."
+        "" if result["state"] == "complete" else f" The run is not complete ({result['state']})."
     )
     line(result["summary"].partition(" Best match")[0] + partial, bold=True)
+    if "headline" in result:
+        line(f"\n{result['headline']}", bold=True)
     if "review_summary" in result:
         line(f"\n{result['review_summary']}")
+    if result["journeys"]:
+        line("\nThe buyer's tasks", bold=True)
+    for journey in result["journeys"]:
+        line(f"  [{journey['outcome'].replace('_', ' ')}] {journey['task']}")
     if result["matches"]:
         line("\nBest matching passages", bold=True)
     for match in result["matches"][:3]:

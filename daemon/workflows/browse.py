@@ -6,7 +6,7 @@ from daemon.context import Caller
 from daemon.flights import Flight
 from daemon.grants import browser_for, grant_for, limits_for, new_plan
 from daemon.results import RunResult
-from daemon.workflows.journey import open_journey
+from daemon.workflows.journey import Journey, open_journey
 from evidence.pages import page_key, parse, web_url
 from evidence.plan import (
     PHONE,
@@ -56,17 +56,22 @@ async def browse(caller: Caller, arguments: BrowseArguments) -> RunResult:
         async with open_journey(
             flight, browser, grant, max_bytes=max_bytes, pictured_height=PICTURED_HEIGHT
         ) as journey:
-            for action in script.steps:
-                if isinstance(action, ReturnTo) and page_key(action.url) not in journey.pages:
-                    raise Refusal(
-                        "not_visited",
-                        f"`return_to` goes back to a page of this run, and {action.url} is not "
-                        "one; use `open`.",
-                    )
-                if fault := (await journey.take(action)).fault:
-                    raise problem_of(fault)
+            with flight.timed():
+                for action in script.steps:
+                    await _take(journey, action)
 
     return await caller.follow(await caller.daemon.flights.launch(plan, settings.max_runs, walk))
+
+
+async def _take(journey: Journey, action: BrowserAction) -> None:
+    if isinstance(action, ReturnTo) and page_key(action.url) not in journey.pages:
+        raise Refusal(
+            "not_visited",
+            f"`return_to` goes back to a page of this run, and {action.url} is not one; use "
+            "`open`.",
+        )
+    if fault := (await journey.take(action)).fault:
+        raise problem_of(fault)
 
 
 def require_few_enough(steps: int, max_steps: int) -> None:

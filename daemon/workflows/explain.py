@@ -1,31 +1,26 @@
 """`evident_explain`: one model's reading of a stored run. It changes no evidence and no verdict."""
 
-from importlib.resources import files
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
 
 from actors.planner.messages import Consult
 from daemon.context import Caller
+from daemon.counsel import SENDS_PER_CALL, no_reply
 from daemon.grants import model_route
+from daemon.prompting import Prompter, Request
 from daemon.results import UNTRUSTED, Outcome
-from daemon.schemas import schema_of
 from daemon.workflows.inspection import RunId, finished_run
 from evidence.budget import Amounts
 from evidence.digest import news
 from evidence.model import ModelCall, Prompt, Route, Usage, read_reply, usage
 from evidence.plan import Strict
-from evidence.problem import Exhausted, Overdue, OwnFault, Problem, Unavailable
+from evidence.problem import Exhausted, Unavailable
 from evidence.run import Run
 from evidence.text import clip
 
 PURPOSE = "explanation"
 TEXT_PER_STEP = 4000
-MAX_TOKENS = 900
-SECONDS = 30
-# One call, and room for the two fields that a server may refuse before it generates anything.
-_BUDGET = Amounts(model_calls=3, tokens=100_000)
 
 
 class ExplainArguments(Strict, frozen=True):
@@ -43,6 +38,9 @@ class Explanation(Struct, frozen=True):
     observations: tuple[Observation, ...] = ()
     assumptions: tuple[str, ...] = ()
     limitations: tuple[str, ...] = ()
+
+
+EXPLAIN = Request("explain", Explanation, max_tokens=900, seconds=30)
 
 
 class Explained(Outcome, frozen=True, kw_only=True):
@@ -91,17 +89,17 @@ async def _consult(caller: Caller, run: Run) -> ModelCall:
         raise Unavailable("nothing_to_explain", "That run captured no text; explain one that did.")
     request = Consult(
         run_id=run.plan.run_id,
-        prompt=_prompt(run),
+        prompt=_prompt(run, Prompter.of(caller.settings)),
         route=model_route(caller),
         consented=caller.settings.allow_model_interpretation or caller.greeting.operator,
-        lease=_BUDGET,
+        lease=Amounts(model_calls=SENDS_PER_CALL, tokens=caller.settings.max_model_tokens),
         at_once=caller.settings.model_concurrency,
     )
     caller.say("Asking the model")
     return await caller.unless_cancelled(caller.actors.planner.ask(request))
 
 
-def _prompt(run: Run) -> Prompt:
+def _prompt(run: Run, prompter: Prompter) -> Prompt:
     matches = run.review.matches if run.review else ()
 
     def text(number: int) -> str:
@@ -121,23 +119,14 @@ def _prompt(run: Run) -> Prompt:
         }
         for number, step in enumerate(run.steps)
     ]
-    schema = schema_of(Explanation)
-    instructions = files("daemon").joinpath("prompts/explain.md").read_text(encoding="utf-8")
-    return Prompt(
-        purpose=PURPOSE,
-        # Many servers ignore `response_format`, and hosts have none, so the words carry it too.
-        system=f"{instructions}\nAnswer with one JSON object in this schema:\n{_json(schema)}",
-        text=_json({"objective": run.plan.objective or "A general review", "steps": steps}),
-        schema=schema,
-        max_tokens=MAX_TOKENS,
-        seconds=SECONDS,
-    )
+    given = {"objective": run.plan.objective or "A general review", "steps": steps}
+    return prompter.prompt(EXPLAIN, PURPOSE, given)
 
 
 def _explanation(call: ModelCall) -> Explanation:
     completion = call.completion
     if completion.text is None:
-        raise _no_reply(completion.error)
+        raise no_reply(completion)
     if explanation := read_reply(completion.text, Explanation):
         return explanation
     raise Exhausted(
@@ -145,16 +134,3 @@ def _explanation(call: ModelCall) -> Explanation:
         f"The model's reply was not the JSON asked for (“{clip(completion.text, 120)}”); it is "
         "stored with the run and is not paid for again, so use another model on a new run.",
     )
-
-
-def _no_reply(error: str) -> Problem:
-    detail = f"The model gave no reply ({clip(error, 300)}); call again once it can."
-    return (
-        Overdue("model_timeout", detail)
-        if error.startswith("timeout")
-        else OwnFault("model_failed", detail)
-    )
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

@@ -99,7 +99,13 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
     view = RunView(**result, kind=run.plan.kind, created_at=run.plan.created_at)
     if arguments.summary_only:
         return replace(
-            view, steps=(), findings=(), digest=(), unvisited=(), matches=view.matches[:1]
+            view,
+            steps=(),
+            findings=(),
+            journeys=(),
+            digest=(),
+            unvisited=(),
+            matches=view.matches[:1],
         )
     return replace(
         view,

@@ -1,8 +1,9 @@
 """A run's use of the browser and of the fetcher, each under a lease from its budget."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 
 import anyio
 
@@ -14,23 +15,32 @@ from evidence.budget import Amounts, Lease
 from evidence.pages import page_key, short_name
 from evidence.plan import BrowserAction, Viewport
 from evidence.problem import Problem
+from evidence.run import Plan
 from evidence.step import Step
 from evidence.text import clip
 from sandbox.grant import Grant
 
 
-@dataclass
 class Journey:
-    flight: Flight
-    worker: Address
-    lease: Lease
-    actions: list[BrowserAction] = field(default_factory=list)
-    pages: set[str] = field(default_factory=set)
+    """It takes a browser at its first step, and at the first after a rest."""
+
+    def __init__(
+        self, flight: Flight, browser: BrowserChoice, grant: Grant, max_bytes: int, height: int
+    ) -> None:
+        self.flight = flight
+        self.actions: list[BrowserAction] = []
+        self.pages: set[str] = set()
+        self._session = partial(
+            session_for, flight.plan, browser, grant, max_bytes=max_bytes, pictured_height=height
+        )
+        self._holding = AsyncExitStack()
+        self._seated: tuple[Address, Lease] | None = None
 
     async def take(self, action: BrowserAction, *, keep_failed: bool = True) -> Step:
         """Without `keep_failed`, a step that never got its page is returned but not recorded."""
-        captured = await self.worker.ask(TakeStep(self.flight.plan.run_id, action))
-        self.flight.charge(self.lease, captured.account)
+        worker, lease = self._seated = self._seated or await self._sit_down()
+        captured = await worker.ask(TakeStep(self.flight.plan.run_id, action))
+        self.flight.charge(lease, captured.account)
         step = captured.step
         if step.http_status is None and not keep_failed:
             return step
@@ -44,23 +54,56 @@ class Journey:
         self.flight.say(f"Step {len(self.flight.steps) - 1}: {_told(step)}")
         return step
 
+    async def rest(self) -> None:
+        self._seated = None
+        with anyio.CancelScope(shield=True):
+            await self._holding.aclose()
+
+    async def _sit_down(self) -> tuple[Address, Lease]:
+        """The browser is leased all that the budget has left. Queueing is not the run's time."""
+        flight = self.flight
+
+        def waiting(place: int) -> None:
+            flight.say(f"Waiting for a browser, number {place} in the queue")
+
+        with flight.clock.stopped():
+            worker = await self._holding.enter_async_context(flight.actors.browsers.seat(waiting))
+            flight.say("Opening the browser")
+            lease = flight.budget.lease(flight.plan.limits.for_reading)
+            closing = CloseSession(flight.plan.run_id)
+            self._holding.push_async_callback(_close, flight, lease, worker, closing)
+            flight.isolation = await worker.ask(self._session(lease.limits))
+        return worker, lease
+
 
 @asynccontextmanager
 async def open_journey(
     flight: Flight, browser: BrowserChoice, grant: Grant, *, max_bytes: int, pictured_height: int
 ) -> AsyncIterator[Journey]:
-    """The browser is leased all that the budget has left."""
-    plan, limits = flight.plan, flight.plan.limits
-    lease = flight.budget.lease(
-        Amounts(
-            requests=limits.requests, body_bytes=limits.body_bytes, image_bytes=limits.image_bytes
-        )
-    )
-    session = OpenSession(
+    journey = Journey(flight, browser, grant, max_bytes, pictured_height)
+    try:
+        yield journey
+    except BaseException:
+        with suppress(Problem):  # the first trouble is the one to report
+            await journey.rest()
+        raise
+    await journey.rest()
+
+
+def session_for(
+    plan: Plan,
+    browser: BrowserChoice,
+    grant: Grant,
+    lease: Amounts,
+    *,
+    max_bytes: int,
+    pictured_height: int,
+) -> OpenSession:
+    return OpenSession(
         run_id=plan.run_id,
         browser=browser,
         grant=grant,
-        lease=lease.limits,
+        lease=lease,
         viewport=plan.viewport or Viewport(),
         mobile=plan.mobile,
         network=plan.network,
@@ -68,21 +111,6 @@ async def open_journey(
         max_response_bytes=max_bytes,
         pictured_height=pictured_height,
     )
-
-    def waiting(place: int) -> None:
-        flight.say(f"Waiting for a browser, number {place} in the queue")
-
-    async with flight.actors.browsers.seat(waiting) as worker:
-        flight.say("Opening the browser")
-        try:
-            flight.isolation = await worker.ask(session)
-            flight.start_clock()
-            yield Journey(flight, worker, lease)
-        except BaseException:
-            with suppress(Problem):  # the first trouble is the one to report
-                await _close(flight, lease, worker, CloseSession(plan.run_id))
-            raise
-        await _close(flight, lease, worker, CloseSession(plan.run_id))
 
 
 @dataclass

@@ -10,7 +10,6 @@ from daemon.results import RunResult
 from daemon.workflows.browse import require_few_enough
 from daemon.workflows.journey import open_reader
 from evidence.assertions import judge_assertions
-from evidence.budget import Amounts
 from evidence.pages import parse
 from evidence.plan import SourcePlan, SourceStep, Strict
 from evidence.problem import Fault, Refusal, problem_of
@@ -38,15 +37,14 @@ async def observe(caller: Caller, arguments: ObserveArguments) -> RunResult:
     max_bytes = min(filter(None, [settings.max_source_bytes, script.limits.bytes_per_page]))
 
     async def walk(flight: Flight) -> None:
-        everything = Amounts(requests=limits.requests, body_bytes=limits.body_bytes)
-        flight.start_clock()
-        async with open_reader(flight, grant, everything, max_bytes) as reader:
-            for wanted in steps:
-                flight.say(f"Reading {wanted.url}")
-                reading = await reader.read(Read(plan.run_id, wanted.url))
-                flight.charge(reader.lease, reading.account)
-                if fault := (await flight.record(_step(wanted, reading))).fault:
-                    raise problem_of(fault)
+        async with open_reader(flight, grant, limits.for_reading, max_bytes) as reader:
+            with flight.timed():
+                for wanted in steps:
+                    flight.say(f"Reading {wanted.url}")
+                    reading = await reader.read(Read(plan.run_id, wanted.url))
+                    flight.charge(reader.lease, reading.account)
+                    if fault := (await flight.record(_step(wanted, reading))).fault:
+                        raise problem_of(fault)
 
     return await caller.follow(await caller.daemon.flights.launch(plan, settings.max_runs, walk))
 

@@ -10,8 +10,9 @@ from daemon.results import RunResult, run_result
 from daemon.workflows.inspection import RunArguments
 from evidence import ledger
 from evidence.budget import Amounts
-from evidence.finding import CheckOutcome
+from evidence.finding import CheckOutcome, ModelReview
 from evidence.model import ModelCall, Usage, usage
+from evidence.planning import Planning
 from evidence.run import Isolation, Plan
 from evidence.step import Step
 from evidence.survey import Survey
@@ -31,6 +32,8 @@ class Record(RunResult, frozen=True, kw_only=True):
     context: dict[str, list[Any]]
     usage: Usage
     model_calls: tuple[ModelCall, ...]
+    plannings: tuple[Planning, ...]
+    model_review: ModelReview | None
 
 
 async def record(caller: Caller, arguments: RunArguments) -> Record:
@@ -59,6 +62,15 @@ async def record(caller: Caller, arguments: RunArguments) -> Record:
         checks=run.judged.checks if run.judged else (),
         survey=run.survey,
         usage=usage(run.model_calls),
-        model_calls=run.model_calls,
+        model_calls=tuple(map(_without_pixels, run.model_calls)),
+        plannings=run.plannings,
+        model_review=run.model_review,
         context={"answers": [], "competitors": []},
     )
+
+
+def _without_pixels(call: ModelCall) -> ModelCall:
+    """The pictures that were sent stay in the stored request."""
+    prompt = call.request.prompt
+    images = tuple(replace(image, data=b"") for image in prompt.images)
+    return replace(call, request=replace(call.request, prompt=replace(prompt, images=images)))

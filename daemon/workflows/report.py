@@ -11,7 +11,6 @@ from daemon.workflows.inspection import RunId, finished_run
 from evidence.binding import Unbound, bind_quote
 from evidence.finding import Check, Citation, Finding, FindingKind, HostReview, Priority
 from evidence.plan import Strict, Words
-from evidence.review import best_pictured
 from evidence.run import Run
 from evidence.text import count
 
@@ -103,7 +102,7 @@ def _bound(run: Run, proposed: ProposedReview) -> tuple[HostReview, list[Rejecti
                 why=finding.why,
                 change=finding.change,
                 acceptance=finding.acceptance,
-                citations=tuple(best_pictured(citation, run.steps) for citation in citations),
+                citations=tuple(citations),
             )
         )
     return HostReview(proposed.summary, tuple(findings)), rejected

@@ -2,10 +2,14 @@
 
 import html
 import io
+from functools import reduce
 from pathlib import Path
 
+import msgspec
 import pytest
 
+from evidence.picturing import highlight
+from evidence.step import Box, Element
 from tests.support.pixels import MARKED, painted
 from tests.support.web import page
 
@@ -39,6 +43,30 @@ def test_the_answer_leads_and_its_highlight_sits_on_the_words(evident, serve, vi
     assert (x, y, x + highlight["width"], y + highlight["height"]) == pytest.approx(
         (left, top, right, bottom), abs=8
     )
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "",
+        "width:150px;word-break:break-all",
+        "text-transform:uppercase",
+        "direction:rtl;text-align:left",
+    ],
+)
+def test_a_highlight_covers_the_quoted_words_and_not_their_paragraph(evident, serve, style):
+    body = f'<p style="{style}">We are open <b>all</b> week. {MARKED} and that is all there is.</p>'
+    step = evident.look(serve(page(body)).url())
+    element = msgspec.convert(step["elements"][0], Element)
+    boxes = highlight(element, element.text[22:53])
+    mask = painted(step["images"][0]["path"])
+    whole = reduce(Box.joined, boxes)
+    assert (whole.x, whole.y, whole.right, whole.bottom) == pytest.approx(mask.getbbox(), abs=6)
+    for box in boxes:
+        assert (
+            mask.crop((box.x, box.y, box.right, box.bottom)).histogram()[255]
+            > 0.4 * box.width * box.height
+        )
 
 
 def test_text_from_pages_and_users_stays_text(evident, serve, viewer):

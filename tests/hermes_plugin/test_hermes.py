@@ -13,6 +13,7 @@ import pytest
 from daemon import profiles
 from daemon.catalogue import TOOLS
 from daemon.home import CODE
+from tests.support import consultant
 from tests.support.model import EXPLANATION, PATH, requests_to, says, streams
 from tests.support.product import HERMES, Evident
 from tests.support.web import Reply, page
@@ -120,7 +121,7 @@ def test_a_chat_turn_scans_looks_and_explains_through_the_hosts_model(profile, s
         if not results:
             return streams(
                 tool="evident_scan",
-                arguments={"url": site.url(), "objective": "phone support cost"},
+                arguments={"url": site.url(), "objective": "phone support cost", "no_model": True},
             )
         scan = json.loads(results[0])
         later = [("evident_screenshot", {"step": 0}), ("evident_explain", {"consent": True})][
@@ -155,6 +156,40 @@ def test_a_chat_turn_scans_looks_and_explains_through_the_hosts_model(profile, s
     assert other.run("hermes", "evident", "inspect", run["run_id"]).returncode == 2
     assert other.evident("config")["settings"]["local_origins"] == []
     assert (work.home / "config.yaml").read_text().startswith("# My notes")
+
+
+def test_a_whole_scan_is_led_by_the_chats_model(profile, serve):
+    shop = serve(consultant.SHOP)
+
+    def scripted(seen):
+        request = json.loads(seen.body)
+        if not request.get("stream"):
+            return says(consultant.respond(*consultant.said(request)))
+        results = [
+            message["content"] for message in request["messages"] if message["role"] == "tool"
+        ]
+        if not results:
+            return streams(tool="evident_scan", arguments={"url": shop.url(), "context": False})
+        return streams(json.loads(results[0])["headline"])
+
+    model = serve({PATH: scripted})
+    work = profile(model_url=model.url("/v1"))
+    work.environment |= {"EVIDENT_BROWSER_ENABLED": "1", "EVIDENT_LOCAL_ORIGINS": shop.origin}
+    work.evident("config", "set", "allow_model_interpretation", "true")
+
+    chat = work.run("hermes", "chat", "-Q", "-t", "evident", "-q", f"Is this evident? {shop.url()}")
+
+    assert "Say how long the trial is" in chat.stdout, chat.stdout + chat.stderr
+    record = work.evident("inspect", shop.url(), "--full")
+    assert (record["state"], record["model_review"]["fit"]["pictures"] > 0) == ("complete", True)
+    assert {call["request"]["route"] for call in record["model_calls"]} == {"hermes"}
+    assert any("data:image/jpeg" in str(request) for request in requests_to(model))
+
+
+def test_a_profile_says_what_its_model_takes():
+    small = {"model": {"supports_vision": False, "context_length": 32000}}
+    assert profiles.model_settings(small) == {"model_images": False, "model_context_tokens": 32000}
+    assert profiles.model_settings({"model": "just-a-name"}) == {}
 
 
 def test_registering_starts_nothing_and_refusals_speak_of_this_profile(profile, site):

@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters, types
 from mcp.shared.exceptions import MCPError
 
 from daemon.catalogue import TOOLS
+from tests.support import consultant
 from tests.support.model import EXPLANATION
 from tests.support.product import COMMAND, HERMES, NODE_TOOLS, eventually
 from tests.support.web import Reply, page
@@ -67,7 +68,7 @@ async def test_a_scan_with_progress_a_picture_resources_and_a_sampled_call(opted
         assert (client.protocol_version == "2026-07-28") == (mode == "auto")
         scan = await client.call_tool(
             "evident_scan",
-            {"url": site.url(), "objective": "phone support cost"},
+            {"url": site.url(), "objective": "phone support cost", "no_model": True},
             progress_callback=note,
         )
         result, (text, link) = scan.structured_content, scan.content
@@ -107,6 +108,31 @@ async def test_a_scan_with_progress_a_picture_resources_and_a_sampled_call(opted
     assert [(params.max_tokens, "$42" in params.messages[0].content.text) for params in asked] == [
         (900, True)
     ]
+
+
+@both_generations
+async def test_a_whole_scan_is_led_through_sampling(evident, opted_in, serve, mode):
+    shop, kinds = serve(consultant.SHOP), []
+
+    async def sample(context, params):
+        kinds.append([message.content.type for message in params.messages])
+        text = consultant.respond(params.system_prompt, params.messages[0].content.text)
+        content = types.TextContent(text=text)
+        return types.CreateMessageResult(role="assistant", model="scripted", content=content)
+
+    environment = opted_in | {"EVIDENT_LOCAL_ORIGINS": shop.origin}
+    async with connected(environment, mode=mode, sampling_callback=sample) as client:
+        result = (
+            await client.call_tool("evident_scan", {"url": shop.url(), "context": False})
+        ).structured_content
+        while result["state"] == "running":
+            again = await client.call_tool(result["next_tool"], {"run_id": result["run_id"]})
+            result = again.structured_content
+    assert (result["state"], result["headline"]) == ("complete", "Say how long the trial is")
+    assert sum("image" in sent for sent in kinds) == 1
+    assert {call["request"]["route"] for call in evident.record(result)["model_calls"]} == {
+        "sampling"
+    }
 
 
 def test_mcp_1_26_runs_a_scan_and_a_sampled_call(opted_in, site):

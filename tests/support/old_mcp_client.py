@@ -23,7 +23,9 @@ async def main(url, reply, command, *arguments):
     ):
         await session.initialize()
         tools = await session.list_tools()
-        scan = (await session.call_tool("evident_scan", {"url": url})).structuredContent
+        scan = (
+            await session.call_tool("evident_scan", {"url": url, "no_model": True})
+        ).structuredContent
         explained = await session.call_tool(
             "evident_explain", {"run_id": scan["run_id"], "consent": True}
         )

@@ -48,9 +48,10 @@ class Evident:
         self.environment = {**inherited, "EVIDENT_HOME": str(folder), "EVIDENT_OFFLINE": "true"}
         self._daemon = None
 
-    def start(self, environment=(), **options):
-        """With options for `server.run`, which no setting reaches."""
-        code = f"import pathlib, daemon.server as s; s.run(pathlib.Path({str(self.home)!r}), **{options!r})"
+    def start(self, environment=(), patch=(), **options):
+        """With options for `server.run`, and shorter waits, neither of which a setting reaches."""
+        patches = "".join(f"{name} = {value!r}; " for name, value in dict(patch).items())
+        code = f"import pathlib, daemon.server; {patches}daemon.server.run(pathlib.Path({str(self.home)!r}), **{options!r})"
         self._daemon = subprocess.Popen(
             [sys.executable, "-P", "-c", code], env={**self.environment, **dict(environment)}
         )

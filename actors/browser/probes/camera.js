@@ -7,6 +7,7 @@ import { area, centre, hasSize, intersect, screenRect, unite } from "./rects.js"
 import { restyle, undoAll } from "./restyle.js";
 import { isInked, Sight, textRects } from "./sight.js";
 import { allRoots, elementsAt, encloses, everywhere, parentOf } from "./tree.js";
+import { wordsOf } from "./words.js";
 
 const undo = [];
 let shoot = null;
@@ -60,13 +61,13 @@ export async function frameScreen({ top, subject, again }) {
   return framed(screenRect(), shoot.scroller.scrollTop);
 }
 
-// Each box is [subject, x, y, width, height, the share of the subject that it holds].
+// Each box is [subject, x, y, width, height, the share of the subject that it holds, its words].
 export function steadyBoxes() {
   const after = measure(shoot.frame);
   const same = (a, b) => b && a.every((value, at) => Math.abs(value - b[at]) < 1);
   return [...shoot.before]
     .filter(([subject, box]) => same(box, after.get(subject)))
-    .map(([subject, box]) => [subject, ...box]);
+    .map(([subject, box]) => [subject, ...box, wordsOf(shoot.subjects[subject], shoot.frame)]);
 }
 
 async function scrolled(move) {

@@ -1,0 +1,74 @@
+"""An endpoint that saves each request and waits for a reply file, so that anyone can be the model.
+
+For request N it writes `N-request.md`, with any pictures beside it, and answers with `N-reply.txt`.
+"""
+
+import argparse
+import base64
+import itertools
+import json
+import time
+from pathlib import Path
+
+from benchmarks.bench import SITES, Json, fetch_site, fresh_evident, model_endpoint, serving
+
+_WAIT_SECONDS = 1800
+
+
+class Relay:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        self._folder = folder
+        self._numbers = itertools.count()
+
+    def __call__(self, request: Json) -> str:
+        stem = self._folder / f"{next(self._numbers):02}"
+        parts = [self._part(stem, n, part) for n, part in enumerate(_parts(request))]
+        Path(f"{stem}-request.md").write_text("\n\n".join(parts), encoding="utf-8")
+        print(f"Waiting for {stem}-reply.txt", flush=True)
+        reply, last = Path(f"{stem}-reply.txt"), ""
+        # It is whole once it has stopped growing.
+        while not last or last != reply.read_text(encoding="utf-8"):
+            last = reply.read_text(encoding="utf-8") if reply.exists() else ""
+            time.sleep(0.3)
+        return last
+
+    def _part(self, stem: Path, number: int, part: Json) -> str:
+        if part["type"] == "text":
+            # Line breaks between JSON values mean nothing, and let a pager show it.
+            return str(part["text"]).replace("],[", "],\n[").replace("},{", "},\n{")
+        picture = Path(f"{stem}-picture-{number}.jpg")
+        picture.write_bytes(base64.b64decode(part["image_url"]["url"].partition(",")[2]))
+        return f"Attached: {picture.name}"
+
+
+def _parts(request: Json) -> list[Json]:
+    parts: list[Json] = []
+    for message in request["messages"]:
+        content = message["content"]
+        parts.append({"type": "text", "text": f"# {message['role']}"})
+        parts += [{"type": "text", "text": content}] if isinstance(content, str) else content
+    return parts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("site", help="a name in sites.json")
+    parser.add_argument("folder", type=Path, help="a new folder, for requests, replies and results")
+    options, for_scan = parser.parse_known_args()
+    [site] = [site for site in json.loads(SITES.read_text()) if site["name"] == options.site]
+    with (
+        model_endpoint(Relay(options.folder)) as url,
+        serving(fetch_site(SITES, site["name"])) as origin,
+        fresh_evident(model_url=url, model="relay", model_seconds=_WAIT_SECONDS) as evident,
+    ):
+        record = evident.scan(f"{origin}/{site['entry']}", "--seconds", "900", *for_scan)
+        (options.folder / "report.html").write_bytes(Path(record["report_path"]).read_bytes())
+    (options.folder / "record.json").write_text(json.dumps(record))
+    print(record["state"], record.get("detail", ""), record.get("headline", ""), sep="\n")
+    for finding in record["findings"]:
+        print(f"{finding['author']:6}{finding['kind']:11}{finding['title']}")
+
+
+if __name__ == "__main__":
+    main()

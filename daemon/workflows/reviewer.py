@@ -1,0 +1,143 @@
+"""The review call: the model gets the evidence that fits, and what binds of its reply is kept."""
+
+from collections.abc import Sequence
+
+import anyio
+from msgspec import Struct
+from msgspec.structs import replace
+
+from actors.renderer.messages import Crop
+from actors.store.messages import LoadPictures, SaveRecord
+from daemon.counsel import Counsel
+from daemon.flights import Flight
+from daemon.prompting import Request
+from evidence.dossier import Dossier, Shown, dossier
+from evidence.finding import Citation, Finding, Fit, Match, ModelReview
+from evidence.interpretation import interpret
+from evidence.model import PICTURE_TOKENS, Attachment, tokens_of
+from evidence.pages import short_name
+from evidence.problem import Exhausted, Fault, Problem
+from evidence.proposal import Proposal, Quoted
+from evidence.text import clip, count, opening, tidy
+from evidence.viewing import SIDE, View, views
+
+REVIEW = Request("review", Proposal, max_tokens=9000, seconds=120)
+_MOST_PICTURES = 8
+_LISTED = 20
+
+
+class _RuleFinding(Struct):
+    rule: int
+    title: str
+    check: str
+    citations: list[Quoted]
+
+
+class _Picture(Struct):
+    step: int
+    from_y: int
+
+
+class _Evidence(Struct):
+    objective: str
+    tasks: Sequence[str]
+    steps: Sequence[Shown]
+    rule_findings: list[_RuleFinding]
+    controls_not_opened: list[str]
+    pages_not_visited: list[str]
+    pictures: list[_Picture]
+
+
+async def review_by_model(flight: Flight, counsel: Counsel, *, with_pictures: bool) -> None:
+    """Whatever goes wrong, the run keeps its evidence and its rule findings."""
+    flight.say("The model is writing its review")
+    try:
+        flight.model_review = review = await _review(flight, counsel, with_pictures)
+    except Problem as problem:
+        if problem.code == "tokens_exhausted":
+            flight.limits_reached.add("tokens")
+        detail = f"There is no model review, so the findings are by rules alone. {problem.detail}"
+        return flight.fall_short(Fault("incomplete", problem.code, detail), first=True)
+    await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "model-review", review))
+    if review.dropped:
+        lost = count(len(review.dropped), "piece")
+        detail = f"{lost} of the model's review could not be used; the report lists each, and why."
+        flight.fall_short(Fault("incomplete", "review_partial", detail))
+
+
+async def _review(flight: Flight, counsel: Counsel, with_pictures: bool) -> ModelReview:
+    assert flight.review
+    prompter, rules = counsel.prompter, flight.review.findings
+    room = prompter.room(REVIEW)
+    most_pictures = min(_MOST_PICTURES, room // 3 // PICTURE_TOKENS) if with_pictures else 0
+    evidence = _beside_the_text(flight, room // 5)
+    room -= tokens_of(evidence) + most_pictures * (PICTURE_TOKENS + 10)
+    shown = await anyio.to_thread.run_sync(_dossier, flight, evidence.tasks, room)
+    chosen = views(flight.steps, shown.worth, most_pictures)
+    evidence.steps = shown.steps
+    evidence.pictures = [
+        _Picture(view.step, flight.steps[view.step].images[view.image].top + view.top)
+        for view in chosen
+    ]
+    call = await counsel.ask(
+        prompter.prompt(REVIEW, "review", evidence, await _cut(flight, chosen))
+    )
+    reply = call.completion.text or ""
+    if not (review := await anyio.to_thread.run_sync(interpret, reply, flight.steps, rules)):
+        was = "cut off before its end" if reply.count("{") > reply.count("}") else "not a review"
+        raise Exhausted(
+            "model_reply_invalid",
+            f"The model's reply was {was} (“{tidy(reply, 100)}”); try a more capable model.",
+        )
+    fit = Fit(shown.passages, shown.left_out, len(call.request.prompt.images))
+    return replace(review, model=call.completion.model or call.request.model, fit=fit)
+
+
+def _beside_the_text(flight: Flight, room: int) -> _Evidence:
+    assert flight.review and flight.survey
+    unopened = (c for c in flight.survey.controls if c.outcome in ("skipped", "unresolved"))
+    evidence = _Evidence(
+        objective=flight.plan.objective or "",
+        tasks=next((planning.tasks for planning in flight.plannings if planning.tasks), ()),
+        steps=(),
+        rule_findings=[_offered(n, finding) for n, finding in enumerate(flight.review.findings)],
+        controls_not_opened=[
+            f"step {c.step}: {clip(c.text, 80)}" for c in unopened if len(c.text) > 20
+        ][:_LISTED],
+        pages_not_visited=[clip(short_name(u), 80) for u in flight.survey.unvisited[:_LISTED]],
+        pictures=[],
+    )
+    for listed in (
+        evidence.pages_not_visited,
+        evidence.controls_not_opened,
+        evidence.rule_findings,
+    ):
+        while listed and tokens_of(evidence) > room:
+            listed.pop()
+    return evidence
+
+
+def _offered(number: int, finding: Finding) -> _RuleFinding:
+    quotes = [Quoted(c.step, opening(c.quote, 160), c.element) for c in finding.citations[:2]]
+    return _RuleFinding(number, finding.title, finding.check, quotes)
+
+
+def _dossier(flight: Flight, tasks: Sequence[str], room: int) -> Dossier:
+    assert flight.review
+    pointers: list[Match | Citation] = [
+        *flight.review.matches,
+        *(citation for finding in flight.review.findings for citation in finding.citations[:2]),
+    ]
+    pinned = [(p.step, p.element) for p in pointers if p.element is not None]
+    questions = list(filter(None, [flight.plan.objective, *tasks]))
+    numbers = range(len(flight.steps))
+    return dossier(flight.steps, numbers, questions, room, [*pinned, *flight.focus])
+
+
+async def _cut(flight: Flight, chosen: Sequence[View]) -> tuple[Attachment, ...]:
+    paths = [flight.steps[view.step].images[view.image].path for view in chosen]
+    stored = await flight.actors.store.ask(LoadPictures(flight.plan.run_id, tuple(paths)))
+    crops = (Crop(stored[p], v.top, SIDE, v.height) for p, v in zip(paths, chosen, strict=True))
+    return tuple(
+        [Attachment("image/jpeg", (await flight.actors.renderer.ask(c))[0]) for c in crops]
+    )

@@ -1,0 +1,252 @@
+"""The moves of a scan, whoever chooses them: going to a page by its links, using a control."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+import anyio
+
+from daemon.workflows.journey import Journey
+from daemon.workflows.scouting import Scouting
+from evidence import accounting
+from evidence.accounting import Fate
+from evidence.itinerary import Itinerary, Place
+from evidence.objective import Objective
+from evidence.pages import Url, page_key, parse
+from evidence.plan import (
+    ActivateControl,
+    Assertion,
+    BrowserAction,
+    ControlIdentity,
+    FollowHref,
+    Open,
+    ReturnTo,
+    Scroll,
+)
+from evidence.problem import Fault, problem_of
+from evidence.step import Control, Step
+from evidence.survey import Miss, Survey
+from sandbox.grant import Grant
+from sandbox.urls import is_worth_exploring, secured, why_not_followed
+
+NO_STEPS = "The steps left were kept for other pages."
+_FIRST_SCOUTING = 0.7  # the rest is for links that only rendered pages turn out to have
+_LATER_SCOUTING = 0.4
+_STEPS_PER_PAGE = 2
+_MOST_MISSES = 6
+_MOST_WALLS = 2
+_MOST_RETAKES = 3
+_LISTED_UNVISITED = 40
+
+
+class Walker:
+    def __init__(self, journey: Journey, scouting: Scouting, grant: Grant) -> None:
+        self.flight = journey.flight
+        self.objective = Objective(self.flight.plan.objective)
+        self.itinerary = Itinerary(self.objective, self._may_follow)
+        self.fates: dict[tuple[str, ControlIdentity], Fate] = {}
+        self.usual_fate = Fate("skipped", "Others mattered more.")
+        self.misses: list[Miss] = []
+        self._journey = journey
+        self._scouting = scouting
+        self._grant = grant
+        self._plan = self.flight.plan
+        self._budget = self.flight.budget
+        self._here: Step | None = None  # None after a failure, when the tab's state is unknown
+        self._heeds_robots = False
+
+    async def enter(self) -> Step:
+        entry = await self._journey.take(
+            Open(url=self._plan.url, purpose="Start"), keep_failed=False
+        )
+        if entry.fault:
+            raise problem_of(entry.fault)
+        self.objective = Objective(self._plan.objective, entry.head.language)
+        self.itinerary = Itinerary(self.objective, self._may_follow)
+        await self._arrived(entry)
+        return entry
+
+    async def read_site_files(self) -> None:
+        entry = self.flight.steps[0]
+        await self._scouting.read_site_files(entry.url, self.itinerary)
+        # A robots.txt that bars even the entry page is a preview's, and bars only the scout.
+        self._heeds_robots = await self._scouting.is_welcome(entry.url)
+
+    async def scout(self) -> None:
+        share = _LATER_SCOUTING if self._scouting.scouted else _FIRST_SCOUTING
+        await self._scouting.advance(self.itinerary, share)
+
+    async def rest(self) -> None:
+        """Give the browser up. The next move gets another."""
+        self._here = None
+        await self._journey.rest()
+
+    async def survey(self) -> Survey:
+        steps = self.flight.steps
+        visited = tuple(dict.fromkeys(parse(step.url).document for step in steps if not step.fault))
+        return Survey(
+            crawler_bars=await self._scouting.crawler_bars(visited),
+            scouted=tuple(self._scouting.scouted),
+            scout_note=self._scouting.note,
+            robots_read=self._scouting.robots_read,
+            unvisited=tuple(place.url for place in self.itinerary.to_visit()[:_LISTED_UNVISITED]),
+            misses=tuple(self.misses),
+            handoffs=accounting.handoffs(steps, lambda url: self._grant.covers(secured(url))),
+            controls=accounting.controls(steps, self.fates, self.usual_fate),
+        )
+
+    @property
+    def asked_for(self) -> list[str]:
+        """The pages that the caller named, and that are still to be visited."""
+        return list(filter(self._is_pending, self._plan.visit))
+
+    async def places(self, most: int) -> list[Place]:
+        """Where the walk may go next, best first."""
+        welcome: list[Place] = []
+        for place in await anyio.to_thread.run_sync(self.itinerary.to_visit):
+            if len(welcome) == most:
+                break
+            if await self._is_welcome(place.url):
+                welcome.append(place)
+            else:
+                self.itinerary.rule_out(place.url)
+        return welcome
+
+    def has_room(self) -> bool:
+        if not self._budget.left("pages"):
+            self.flight.limits_reached.add("pages")
+        elif self._budget.left("steps") < _STEPS_PER_PAGE:
+            self.flight.limits_reached.add("steps")
+        return not self.flight.limits_reached and len(self.misses) < _MOST_MISSES
+
+    def can_spare(self, steps: int) -> bool:
+        return self._budget.left("steps") - steps >= _STEPS_PER_PAGE * self._budget.left("pages")
+
+    async def walk_to(
+        self,
+        target: str,
+        *,
+        then: Sequence[str] = (),
+        purpose: str = "",
+        on_arrival: Callable[[Step], Awaitable[None]] | None = None,
+    ) -> None:
+        """By real links where that leaves pages enough for `then`; otherwise by its address."""
+        route = self.itinerary.route(target, self._here.url if self._here else target)
+        later = {page_key(url) for url in (*self.asked_for, *then) if self._is_pending(url)}
+        spare_pages = self._budget.left("pages") - len(later - {page_key(target)})
+        if route and len(route.hrefs) <= min(max(1, spare_pages), self._budget.left("steps") - 1):
+            start = route.start
+            for href in route.hrefs:
+                is_open = await self._is_welcome(href)
+                step = await self._click(start, href, purpose) if is_open else None
+                if step is None or step.fault:
+                    break
+                start = step.url
+                if on_arrival:
+                    await on_arrival(step)
+        if self._is_pending(target) and self._budget.left("pages") and self._budget.left("steps"):
+            step = await self.take(Open(url=target, purpose="No link to it could be clicked"))
+            if on_arrival and not step.fault:
+                await on_arrival(step)
+        self.itinerary.rule_out(target)
+
+    def is_at(self, url: str) -> bool:
+        return self._here is not None and page_key(self._here.url) == page_key(url)
+
+    async def go_back(self, url: str) -> bool:
+        if self.is_at(url):
+            return True
+        return self.can_spare(2) and not (await self.take(ReturnTo(url=url))).fault
+
+    def current(self, control: Control) -> Control | None:
+        """The latest inventory's control of the very same identity."""
+        latest = self._here.controls if self._here else ()
+        return next((c for c in latest if c.identity == control.identity), None)
+
+    async def use(self, url: str, control: Control, purpose: str = "") -> str:
+        """One control to each observed state. Returns why it was not used, if it was not."""
+        if not (found := self.current(control)):
+            reason = "It had changed or gone by its turn."
+        elif not self.can_spare(1):
+            reason = NO_STEPS
+        elif found.active:
+            return ""
+        else:
+            opened = (Assertion(kind="control_active", expected=True),)
+            action = ActivateControl(control=found.identity, assertions=opened, purpose=purpose)
+            reason = fault.detail if (fault := (await self.take(action)).fault) else ""
+        if reason:
+            self.fates[page_key(url), control.identity] = Fate("unresolved", reason)
+        return reason
+
+    async def retake(self, unpictured: Sequence[tuple[int, int]]) -> None:
+        """Go back to picture these elements of these steps."""
+        for number, index in unpictured[:_MOST_RETAKES]:
+            cited = self.flight.steps[number]
+            element = cited.elements[index]
+            if self._here and any(e.box and e.text == element.text for e in self._here.elements):
+                continue  # the last retake caught this one too
+            is_short = self._budget.left("steps") < 2 or self.flight.limits_reached - {"pages"}
+            if cited.altered or is_short:
+                continue
+            is_there = self._here and not self._here.altered and self._here.url == cited.url
+            if is_there or not (await self.take(ReturnTo(url=cited.url))).fault:
+                shown = (Assertion(kind="visible_text", expected=element.text[:200]),)
+                offset = max(0, element.top - 200)
+                await self.take(
+                    Scroll(offset=offset, assertions=shown, purpose="Picture a citation")
+                )
+
+    async def take(self, action: BrowserAction) -> Step:
+        """A page that fails is the site's affair, and the walk goes on. Our own failure ends it."""
+        step = await self._journey.take(action, keep_failed=False)
+        if step.http_status is not None:
+            await self._arrived(step)
+        if not (fault := step.fault):
+            return step
+        if fault.code == "browser_died":
+            raise problem_of(fault)
+        if not fault.code.startswith(("link_", "control_", "heading_")):
+            self._here = None
+            self.misses.append(Miss(step.requested_url, fault))
+            self.itinerary.rule_out(step.requested_url)
+        if sum(miss.fault.state == "blocked" for miss in self.misses) > _MOST_WALLS:
+            raise problem_of(fault)
+        return step
+
+    async def _click(self, start: str, href: str, purpose: str) -> Step | None:
+        """None if the link could not be clicked."""
+        arrives = (Assertion(kind="url_equals", expected=href[:2000]),)
+        click = FollowHref(href=href, assertions=arrives, purpose=purpose)
+        if self._here and self.is_at(start):
+            was_altered = self._here.altered
+            step = await self.take(click)
+            if not _is_about_the_link(step.fault):
+                return step
+            if not was_altered:  # a control may have covered it; otherwise reloading is no use
+                return None
+        if self._budget.left("steps") < 2 or (await self.take(ReturnTo(url=start))).fault:
+            return None
+        step = await self.take(click)
+        return None if _is_about_the_link(step.fault) else step
+
+    async def _arrived(self, step: Step) -> None:
+        self._here = step
+        await anyio.to_thread.run_sync(self.itinerary.rendered, step)
+
+    def _is_pending(self, url: str) -> bool:
+        missed = (page_key(miss.url) for miss in self.misses)
+        return not self.itinerary.is_visited(url) and page_key(url) not in missed
+
+    async def _is_welcome(self, url: str) -> bool:
+        return (
+            not self._heeds_robots
+            or url in self._plan.visit
+            or await self._scouting.is_welcome(url)
+        )
+
+    def _may_follow(self, url: Url) -> bool:
+        unfollowed = why_not_followed(url, follow_query_links=self._grant.follow_query_links)
+        return self._grant.covers(secured(url)) and not unfollowed and is_worth_exploring(url)
+
+
+def _is_about_the_link(fault: Fault | None) -> bool:
+    return fault is not None and fault.code.startswith("link_")

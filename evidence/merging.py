@@ -1,0 +1,77 @@
+"""One review out of the rules', the model's and the calling agent's, with no finding said twice."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from evidence.finding import CheckOutcome, Finding, HostReview, ModelReview, Review
+from evidence.pages import page_key
+from evidence.picturing import best_pictured
+from evidence.step import Step
+
+
+def merged(
+    steps: Sequence[Step],
+    by_rules: Review,
+    by_model: ModelReview | None,
+    by_host: HostReview | None,
+) -> Review:
+    """The host's findings go last, so that no index that was handed out ever changes."""
+    modelled = by_model or ModelReview()
+    findings = tuple(
+        replace(finding, citations=tuple(best_pictured(c, steps) for c in finding.citations))
+        for finding in (
+            *modelled.findings,
+            *(f for n, f in enumerate(by_rules.findings) if n not in modelled.absorbed),
+            *(by_host.findings if by_host else ()),
+        )
+    )
+    judged = {result.check: result for result in (*by_rules.checks, *modelled.checks)}
+    return Review(
+        tuple(best_pictured(match, steps) for match in by_rules.matches),
+        findings,
+        tuple(_rejudged(result, findings) for result in judged.values()),
+    )
+
+
+def is_duplicate(steps: Sequence[Step], one: Finding, other: Finding, *, claimed: bool) -> bool:
+    """The same check on the same passages. A claim that they are one needs only some of that.
+
+    It needs some, or a page could talk a model into folding a rule's finding out of sight.
+    """
+    if (one.kind == "strength") != (other.kind == "strength"):
+        return False
+    ours, theirs = _passages(steps, one), _passages(steps, other)
+    if not claimed:
+        return one.check == other.check and (ours <= theirs or theirs <= ours)
+    share_a_page = {page for page, _ in ours} & {page for page, _ in theirs}
+    return bool(ours & theirs or (one.check == other.check and share_a_page))
+
+
+def absorbing(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Finding:
+    cited = _passages(steps, kept)
+    more = (
+        citation
+        for citation in duplicate.citations
+        if not _passages(steps, replace(duplicate, citations=(citation,))) <= cited
+    )
+    return replace(kept, rule=kept.rule or duplicate.rule, citations=(*kept.citations, *more))
+
+
+def _passages(steps: Sequence[Step], finding: Finding) -> set[tuple[str, str]]:
+    return {
+        (
+            page_key(steps[c.step].url),
+            c.quote if c.element is None else steps[c.step].elements[c.element].text,
+        )
+        for c in finding.citations
+    }
+
+
+def _rejudged(result: CheckOutcome, findings: Sequence[Finding]) -> CheckOutcome:
+    issues = tuple(
+        n for n, f in enumerate(findings) if f.check == result.check and f.kind != "strength"
+    )
+    if issues and result.outcome != "issue":
+        return CheckOutcome(result.check, "issue", findings[issues[0]].title, issues)
+    return replace(result, findings=issues)
