@@ -5,18 +5,25 @@ For request N it writes `N-request.md`, with any pictures beside it, and answers
 
 import argparse
 import base64
+import io
 import itertools
 import json
+import re
+import string
 import time
 from pathlib import Path
+
+from PIL import Image
 
 from benchmarks.bench import SITES, Json, fetch_site, fresh_evident, model_endpoint, serving
 
 _WAIT_SECONDS = 1800
+_RULE_FINDINGS = re.compile(r'(?<="rule_findings":\[).*(?=\],"controls_not_opened")')
 
 
 class Relay:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, hide_rules: bool) -> None:
+        self._hide_rules = hide_rules
         folder.mkdir(parents=True)
         self._folder = folder
         self._numbers = itertools.count()
@@ -35,10 +42,12 @@ class Relay:
 
     def _part(self, stem: Path, number: int, part: Json) -> str:
         if part["type"] == "text":
+            text = _RULE_FINDINGS.sub("", part["text"]) if self._hide_rules else str(part["text"])
             # Line breaks between JSON values mean nothing, and let a pager show it.
-            return str(part["text"]).replace("],[", "],\n[").replace("},{", "},\n{")
-        picture = Path(f"{stem}-picture-{number}.jpg")
-        picture.write_bytes(base64.b64decode(part["image_url"]["url"].partition(",")[2]))
+            return text.replace("],[", "],\n[").replace("},{", "},\n{")
+        picture = Path(f"{stem}-picture-{string.ascii_lowercase[number]}.png")
+        sent = base64.b64decode(part["image_url"]["url"].partition(",")[2])
+        Image.open(io.BytesIO(sent)).save(picture)
         return f"Attached: {picture.name}"
 
 
@@ -55,10 +64,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site", help="a name in sites.json")
     parser.add_argument("folder", type=Path, help="a new folder, for requests, replies and results")
+    parser.add_argument(
+        "--hide-rules", action="store_true", help="see what the model finds unaided"
+    )
     options, for_scan = parser.parse_known_args()
     [site] = [site for site in json.loads(SITES.read_text()) if site["name"] == options.site]
     with (
-        model_endpoint(Relay(options.folder)) as url,
+        model_endpoint(Relay(options.folder, hide_rules=options.hide_rules)) as url,
         serving(fetch_site(SITES, site["name"])) as origin,
         fresh_evident(model_url=url, model="relay", model_seconds=_WAIT_SECONDS) as evident,
     ):

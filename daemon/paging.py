@@ -19,6 +19,7 @@ _DISPENSABLE = (
     "link",
     "priority_reason",
     "exhibit",
+    "restates",
 )
 _QUOTED = ("quote", "nearest", "excerpt")  # cut with no ellipsis, so that they still bind
 _READ_ON = "Lists and texts are cut short here; evident_inspect with this run_id gives them whole."

@@ -3,7 +3,7 @@
 It is JSON, so that no text of a page can pass for structure or for an instruction of ours.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,17 +12,18 @@ from msgspec.structs import replace
 
 from evidence.model import tokens_of
 from evidence.objective import Objective
-from evidence.pages import page_key, short_name
+from evidence.pages import page_key, parse, short_name, web_url
 from evidence.passages import Passages, term_weights
 from evidence.quantities import measures, prices
 from evidence.step import Element, Step
-from evidence.text import clip, opening
+from evidence.text import clip, opening, tidy
 
 Place = tuple[int, int]  # a step, and an element of it
 Row = tuple[int, str] | tuple[int, str, str]
 _LONGEST_PASSAGE = 1200
-_LONGEST_JSON_LD = 700
+_LONGEST_JSON_LD = 1500
 _CHROME = ("navigation", "footer", "aside")
+_MASTHEAD = 100
 _FIRST_SCREEN = 800
 _AROUND = {-3: 0.5, -2: 0.6, -1: 0.75, 1: 0.75, 2: 0.6, 3: 0.5}
 _EFFECTS = {
@@ -59,7 +60,7 @@ def dossier(
     pinned: Iterable[Place] = (),
 ) -> Dossier:
     """The steps with these `numbers`, in `room` tokens. `pinned` elements go in first."""
-    fresh = _fresh(steps, list(numbers))
+    fresh = _fresh(steps, set(numbers))
     worth = _worth(steps, fresh, questions, set(pinned))
     frames = {number: _frame(steps, number, declared=True) for number in fresh}
     if tokens_of(list(frames.values())) > room / 3:
@@ -67,8 +68,9 @@ def dossier(
     # Room for what an empty frame does not spell out: its two other keys.
     room -= tokens_of(list(frames.values())) + 14 * len(frames)
     rows: dict[Place, Row] = {}
+    targets = {number: _targets(steps[number]) for number in fresh}
     for place in sorted(worth, key=lambda place: -worth[place]):
-        row = _row(steps[place[0]], place[1])
+        row = _row(steps[place[0]].elements[place[1]], place[1], targets[place[0]][place[1]])
         if (cost := tokens_of(row) + 1) <= room:
             rows[place], room = row, room - cost
     shown, left_out = [], Counter[str]()
@@ -79,21 +81,26 @@ def dossier(
     return Dossier(tuple(shown), len(worth), dict(+left_out), worth)
 
 
-def _fresh(steps: Sequence[Step], numbers: Sequence[int]) -> dict[int, list[int]]:
-    """For each step, the elements that a reader of the earlier ones has not had."""
-    seen: set[tuple[str, str, str]] = set()
+def _fresh(steps: Sequence[Step], wanted: set[int]) -> dict[int, list[int]]:
+    """For each step, the elements that no earlier one had. A mere way back is left out."""
+    seen: set[tuple[str, str]] = set()
     fresh = {}
-    for number in numbers:
-        step = steps[number]
+    for number, step in enumerate(steps):
         page = page_key(step.url)
-        keys = [
-            ("", e.landmark, e.text) if e.landmark in _CHROME else (page, "", e.text)
-            for e in step.elements
-        ]
+        keys = [(_site_wide(e) or page, e.text) for e in step.elements]
         new = {index for index, key in enumerate(keys) if key not in seen}
-        fresh[number] = [] if step.fault else sorted(new.union(_changed(step)))
-        seen.update(keys)
+        if number in wanted and (new or step.action != "return_to"):
+            fresh[number] = [] if step.fault else sorted(new.union(_changed(step)))
+        seen.update(() if step.fault else keys)
     return fresh
+
+
+def _site_wide(element: Element) -> str:
+    """The part of the site's frame that it is in, if it is in one."""
+    if element.landmark in _CHROME:
+        return element.landmark
+    is_masthead = 0 < element.top < _MASTHEAD and not element.level
+    return f"masthead {element.selector}" if is_masthead else ""
 
 
 def _changed(step: Step) -> Iterator[int]:
@@ -178,7 +185,8 @@ def _how(steps: Sequence[Step], number: int) -> str:
     step = steps[number]
     if change := step.change:
         label = clip(change.control.text, 100)
-        return f"used the {change.control.kind} “{label}”: {_EFFECTS[change.outcome]}"
+        state = {True: ", which is now on", False: ", which stayed off", None: ""}[change.after]
+        return f"used the {change.control.kind} “{label}”{state}: {_EFFECTS[change.outcome]}"
     if step.action == "follow_href":
         links = (k.text for k in steps[number - 1].links if k.href == step.requested_url and k.text)
         return f"followed the link “{clip(next(links, ''), 60)}”"
@@ -191,7 +199,7 @@ def _declared(step: Step) -> dict[str, str]:
         "description": opening(head.description, 400),
         "canonical": opening(head.canonical, 200),
         "robots": opening(head.robots, 100),
-        "json_ld": opening(" ".join("\n".join(head.json_ld).split()), _LONGEST_JSON_LD),
+        "json_ld": tidy("\n".join(head.json_ld), _LONGEST_JSON_LD),
     }
     return {name: text for name, text in said.items() if text}
 
@@ -201,16 +209,29 @@ def _gone(before: Step, after: Step) -> tuple[str, ...]:
     return tuple(clip(e.text, 60) for e in before.elements if e.text not in still)[:8]
 
 
-def _row(step: Step, index: int) -> Row:
-    element = step.elements[index]
+def _targets(step: Step) -> defaultdict[int, list[str]]:
+    """Where each element's links lead."""
+    targets: defaultdict[int, list[str]] = defaultdict(list)
+    for link in step.links:
+        if link.visible and link.element is not None:
+            url = web_url(link.href)
+            is_near = url and url.origin == parse(step.url).origin
+            where = url.href.removeprefix(url.origin) if url and is_near else link.href
+            is_all = link.text == step.elements[link.element].text
+            words = "" if is_all else f"“{clip(link.text, 30)}” "
+            targets[link.element].append(f"{words}→ {clip(where, 60)}")
+    return targets
+
+
+def _row(element: Element, index: int, targets: Sequence[str]) -> Row:
     text = opening(element.text, _LONGEST_PASSAGE)
-    notes = "; ".join([*_notes(element), *["cut short"] * (text != element.text)])
+    notes = "; ".join([*_notes(element), *targets[:3], *["cut short"] * (text != element.text)])
     return (index, text, notes) if notes else (index, text)
 
 
 def _notes(element: Element) -> Iterator[str]:
     """What a reader sees of an element beside its words."""
-    if element.role != "text":
+    if element.role not in ("text", "link"):
         yield f"h{element.level}" if element.role == "heading" else element.role
     if element.landmark in _CHROME:
         yield element.landmark

@@ -96,6 +96,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     priority_reason: str = ""
     wording: str = ""  # to put on the page
     exhibit: Exhibit | None = None
+    restates: tuple[str, ...] = ()  # the titles of the rules' findings that were merged into it
 
 
 class CheckOutcome(Struct, frozen=True):

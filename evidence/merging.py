@@ -35,17 +35,15 @@ def merged(
 
 
 def is_duplicate(steps: Sequence[Step], one: Finding, other: Finding, *, claimed: bool) -> bool:
-    """The same check on the same passages. A claim that they are one needs only some of that.
+    """The same check on the same passages. A claim that they are one needs only a shared page.
 
-    It needs some, or a page could talk a model into folding a rule's finding out of sight.
+    It needs that much, or a wider finding, or a planted one, could fold a rule's out of sight.
     """
-    if (one.kind == "strength") != (other.kind == "strength"):
+    if one.check != other.check or (one.kind == "strength") != (other.kind == "strength"):
         return False
     ours, theirs = _passages(steps, one), _passages(steps, other)
-    if not claimed:
-        return one.check == other.check and (ours <= theirs or theirs <= ours)
     share_a_page = {page for page, _ in ours} & {page for page, _ in theirs}
-    return bool(ours & theirs or (one.check == other.check and share_a_page))
+    return ours <= theirs or theirs <= ours or bool(claimed and share_a_page)
 
 
 def absorbing(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Finding:
@@ -55,7 +53,12 @@ def absorbing(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Findi
         for citation in duplicate.citations
         if not _passages(steps, replace(duplicate, citations=(citation,))) <= cited
     )
-    return replace(kept, rule=kept.rule or duplicate.rule, citations=(*kept.citations, *more))
+    return replace(
+        kept,
+        rule=kept.rule or duplicate.rule,
+        restates=(*kept.restates, duplicate.title),
+        citations=(*kept.citations, *more),
+    )
 
 
 def _passages(steps: Sequence[Step], finding: Finding) -> set[tuple[str, str]]:

@@ -116,6 +116,7 @@ class Errand(NamedTuple):
     objective: str
     tasks: Sequence[str]
     steps: Sequence[int]  # whose text it reads
+    own: Sequence[int]  # those whose headings it chooses among
     places: Sequence[Place]
     most_links: int
     pending: Sequence[Pending]
@@ -130,7 +131,7 @@ class Inventory:
         links = _links(errand.places, room // 3)
         self.headings = [
             (number, index)
-            for number in errand.steps
+            for number in errand.own
             for index in _headings(steps[number])[:_MOST_HEADINGS]
         ]
         headings = _fitting(
@@ -154,7 +155,7 @@ class Inventory:
             controls,
         )
         # Planning needs a page's gist, and every token of it delays the walk.
-        room = min(room - tokens_of(self.listing), 2500 + 900 * len(errand.steps))
+        room = min(room - tokens_of(self.listing), 2500 + 1500 * len(errand.steps))
         questions = [errand.objective, *errand.tasks]
         self.listing.steps = dossier(steps, errand.steps, questions, room).steps
 

@@ -16,6 +16,7 @@ from evidence.pages import page_key
 from evidence.plan import SEMANTIC_KINDS, FocusHeading
 from evidence.planning import MOST_LINKS, Choice, Choices, Errand, Inventory, Planning
 from evidence.problem import Fault, Problem
+from evidence.step import Step
 
 PLAN = Request("plan", Choices, max_tokens=5000, seconds=60)
 CALLS_IN_ROUND = (1, 3, 3, 3)
@@ -76,15 +77,10 @@ class Guide:
         most_links = self._most_links(round) if new else 0
         places = await self._walker.places(MOST_LINKS) if most_links else []
         pending = self._agenda.pending if self._walker.can_spare(2) else []
-        unpictured = any(
-            e.level and not e.box
-            for n in new
-            for e in self._steps[n].elements
-            if not self._steps[n].altered and self._steps[n].action != "focus_heading"
-        )
-        if round and not (places or pending or unpictured):
+        undecided = {p.step for p in pending} | {n for n in new if _has_unpictured(self._steps[n])}
+        numbers = sorted(undecided if round else {0})
+        if not (numbers or places):
             return []
-        numbers = sorted({*new, *(p.step for p in pending)})
         pages = list(dict.fromkeys(page_key(self._steps[number].url) for number in numbers))
         count = min(CALLS_IN_ROUND[round], max(1, -(-len(pages) // _PAGES_A_CALL)))
         calls = []
@@ -93,7 +89,8 @@ class Guide:
             errand = Errand(
                 self._flight.plan.objective or "",
                 self._tasks,
-                own if turn or not places else numbers,
+                own if turn or not places else sorted({*new, *own}),
+                own,
                 () if turn else places,
                 most_links if places and not turn else 0,
                 [p for p in pending if p.step in own],
@@ -240,3 +237,8 @@ class Guide:
         self._walker.usual_fate = Fate("skipped", "Others mattered more.")
         undecided = dict.fromkeys(pending.step for pending in self._agenda.pending)
         await explore(self._walker, [s for n in undecided if not (s := self._steps[n]).altered])
+
+
+def _has_unpictured(step: Step) -> bool:
+    is_a_page = step.action in ("open", "follow_href")
+    return is_a_page and any(element.level and not element.box for element in step.elements)

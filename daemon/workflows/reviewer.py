@@ -44,7 +44,8 @@ class _Evidence(Struct):
     steps: Sequence[Shown]
     rule_findings: list[_RuleFinding]
     controls_not_opened: list[str]
-    pages_not_visited: list[str]
+    some_pages_not_visited: list[str]
+    other_sites_not_visited: list[str]
     pictures: list[_Picture]
 
 
@@ -104,11 +105,13 @@ def _beside_the_text(flight: Flight, room: int) -> _Evidence:
         controls_not_opened=[
             f"step {c.step}: {clip(c.text, 80)}" for c in unopened if len(c.text) > 20
         ][:_LISTED],
-        pages_not_visited=[clip(short_name(u), 80) for u in flight.survey.unvisited[:_LISTED]],
+        other_sites_not_visited=[clip(h.url, 80) for h in flight.survey.handoffs[:_LISTED]],
+        some_pages_not_visited=[clip(short_name(u), 80) for u in flight.survey.unvisited[:_LISTED]],
         pictures=[],
     )
     for listed in (
-        evidence.pages_not_visited,
+        evidence.other_sites_not_visited,
+        evidence.some_pages_not_visited,
         evidence.controls_not_opened,
         evidence.rule_findings,
     ):

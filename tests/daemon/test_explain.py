@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from daemon.workflows import explain as workflow
 from tests.support.model import EXPLANATION, PATH, requests_to, says
 from tests.support.product import eventually
 from tests.support.web import Reply, page, unused_port
@@ -145,9 +144,11 @@ def test_the_command_names_an_endpoint_that_is_down(evident, run_id):
 def test_a_model_that_never_answers_meets_its_deadline(evident, serve, run_id):
     model = serve({PATH: Reply(hangs=True)})
     with ThreadPoolExecutor(2) as pool:
-        result, shared = pool.map(lambda _: explain(evident, run_id, model), range(2))
+        result, shared = pool.map(
+            lambda _: explain(evident, run_id, model, model_seconds=5), range(2)
+        )
     assert shared == result
-    assert (result["state"], f"{workflow.SECONDS} s" in result["detail"], len(model.seen)) == (
+    assert (result["state"], "5 s" in result["detail"], len(model.seen)) == (
         "timeout",
         True,
         1,

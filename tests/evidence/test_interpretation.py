@@ -145,7 +145,8 @@ def test_a_rule_finding_is_merged_by_its_passage_and_never_by_say_so():
     filler = at(0, 3, "Lorem ipsum")
     for claim, authors in [
         (finding(filler, check="offer_clarity"), ["model"]),
-        (finding(filler, check="next_step", same_as_rules=[0]), ["model"]),
+        (finding(FREE, check="offer_clarity", same_as_rules=[0]), ["model"]),
+        (finding(filler, check="next_step", same_as_rules=[0]), ["rule"]),
         (finding(at(1, 1, "Pro"), check="offer_clarity", same_as_rules=[0]), ["rule"]),
         (finding(filler, check="offer_clarity", kind="strength", same_as_rules=[0]), ["rule"]),
     ]:
@@ -278,7 +279,7 @@ PLANS = some(
 @given(replies(PLANS))
 def test_for_any_plan_only_what_was_offered_is_accepted_and_each_control_once(reply):
     pending = [Pending(1, Control("tab", f"#{n}", f"Tab {n}")) for n in range(3)]
-    planning = Inventory(STEPS, Errand("", (), [0, 1], (), 0, pending), 3000).read(reply, 0)
+    planning = Inventory(STEPS, Errand("", (), [0, 1], [0, 1], (), 0, pending), 3000).read(reply, 0)
     accepted = sorted((c.kind, int(c.index)) for c in planning.choices if not c.rejected)
     assert [index for kind, index in accepted if kind == "control"] in ([0, 1, 2], [])
     assert {a for a in accepted if a[0] != "control"} <= {("heading", 0), ("heading", 1)}

@@ -12,7 +12,7 @@ TOGGLE = """<button onclick="price.textContent='$24 / month'">Annual</button>
 SHOP = {
     "/": page(f"{NAV}<h1>Acme</h1><p>Acme is a shared notebook for small teams.</p>", "Acme"),
     "/pricing": page(
-        f"{NAV}<h1>Pricing</h1>{TOGGLE}<p>Start your 14-day free trial.</p>",
+        f"{NAV}<h1>Pricing</h1><p>Start your 14-day free trial.</p>{TOGGLE}",
         "Pricing",
     ),
     "/faq": page(
