@@ -13,6 +13,7 @@ from daemon.schemas import choices, schema_of
 from daemon.workflows import (
     browse,
     explain,
+    finish,
     housekeeping,
     inspection,
     observe,
@@ -63,14 +64,15 @@ TOOLS = {
         Tool(
             "evident_scan",
             "Review a website: walk it in a browser as a buyer would, and write one report with "
-            "the passages that best match the objective and findings that cite their evidence.",
+            "findings that cite their evidence. With a model, it also checks what AI says of the "
+            "site and compares competitors.",
             scan.scan,
             VISITS,
         ),
         Tool(
             "evident_finish",
-            "Wait for a run that is still going.",
-            inspection.finish,
+            "Wait for a run that is still going, or continue it.",
+            finish.finish,
             Effects(open_world=True),
         ),
         Tool(
@@ -97,10 +99,11 @@ TOOLS = {
         ),
         Tool(
             "evident_report",
-            "Add your own review to a run, once, and get its new report. Every quote is checked "
-            "against the captured page; if one is not there, nothing is saved until you mend it.",
+            "Add your own `review` to a run, or as `context` the answers that fresh subagents gave "
+            "to its `questions`; each once. Every quote is checked against its page. A review is "
+            "not saved until all of its quotes are there; in context, one that is not is dropped.",
             report.report,
-            Effects(),
+            Effects(open_world=True),
         ),
         Tool(
             "evident_explain",

@@ -58,7 +58,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
             return None
         if greeting.build not in (None, daemon.build):
             daemon.drain()
-            return await _send(stream, Outdated(runs=len(daemon.flights.in_flight)))
+            return await _send(stream, Outdated(runs=len(daemon.flights.at_work)))
         settings = Settings(**parse_layer(greeting.settings))
     except Problem as problem:
         return await _send(stream, Result(result=_failure(problem)))

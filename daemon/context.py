@@ -41,13 +41,13 @@ class Daemon:
     def drain(self) -> None:
         """No front end of this build is coming back, so no run should wait for one."""
         self.draining = True
-        for flight in self.flights.in_flight.values():
-            flight.attendance.expect_nobody()
+        for work in self.flights.at_work.values():
+            work.attendance.expect_nobody()
 
     def should_leave(self, idle_seconds: float) -> bool:
         if self.stopping or not self.owns_home():
             return True
-        if self.calls or self.flights.in_flight:
+        if self.calls or self.flights.at_work:
             self.last_busy = anyio.current_time()
             return False
         return self.draining or anyio.current_time() - self.last_busy > idle_seconds
@@ -62,6 +62,7 @@ class Caller:
     outbox: MemoryObjectSendStream[Progress]
     connection: int
     following: Work | None = None
+    began: float = field(default_factory=anyio.current_time)
     patience: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     cancellation: anyio.CancelScope = field(default_factory=anyio.CancelScope)
 
@@ -102,9 +103,12 @@ class Caller:
             work.cancel()
         if not (host := self.host):
             work.attendance.expect_nobody()
-        if self.wait is not None:
+        has_left, self.patience = self.patience.cancel_called, anyio.CancelScope()
+        if has_left:
+            self.leave()
+        elif self.wait is not None:
             share = _WHILE_LENDING if host and work.route in ("hermes", "sampling") else 1
-            self.patience.deadline = anyio.current_time() + self.wait * share
+            self.patience.deadline = self.began + self.wait * share
         work.listeners.append(self.tell)
         try:
             async with work.attendance.attending(host) if host else nullcontext():

@@ -1,19 +1,21 @@
 """A run's use of a model: whose turn it is, what it may spend, and why there was no reply."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import anyio
+from msgspec import Struct
 from msgspec.structs import replace
 
 from actors.planner.messages import Consult, Endpoint, Host
-from daemon.prompting import Prompter
+from daemon.prompting import Prompter, Request
 from daemon.settings import Settings
 from daemon.work import Work
-from evidence.budget import Amounts, Budget, exhaustion
+from evidence.budget import Amounts, Budget, Lease, exhaustion
 from evidence.model import Completion, ModelCall, Prompt
-from evidence.problem import Overdue, OwnFault, Problem
-from evidence.text import clip
+from evidence.problem import Exhausted, Overdue, OwnFault, Problem
+from evidence.salvage import Drop, Shape, salvage
+from evidence.text import clip, tidy
 
 # One call, and one more for each thing that a server may refuse before it generates anything.
 SENDS_PER_CALL = 4
@@ -28,22 +30,48 @@ class Counsel:
         self.route = route
         self.budget = budget
         self._work = work
+        self._set_aside: dict[str, Lease] = {}
         self._at_once = settings.model_concurrency
-        is_sampled = route.kind == "sampling"
-        self._turns = anyio.CapacityLimiter(
-            min(self._at_once, _SAMPLED_AT_ONCE) if is_sampled else self._at_once
+        at_once = min(
+            self._at_once, _SAMPLED_AT_ONCE if route.kind == "sampling" else self._at_once
         )
+        self._turns = anyio.CapacityLimiter(at_once)
+        # Calls that the walk is not waiting for queue here first, so that it never waits long.
+        self._unhurried = anyio.CapacityLimiter(at_once)
 
-    async def ask(self, prompt: Prompt, model: str = "") -> ModelCall:
+    def set_aside(self, purpose: str, tokens: int) -> None:
+        """So that no other call can spend what this one will need."""
+        self._set_aside[purpose] = self.budget.lease(Amounts(tokens=tokens))
+
+    async def ask(self, prompt: Prompt, model: str = "", *, urgent: bool = False) -> ModelCall:
         """A call with a reply, or a Problem. `model` names another one at the same endpoint."""
-        async with self._turns, self._reached(model) as route:
+        async with (
+            nullcontext() if urgent else self._unhurried,
+            self._turns,
+            self._reached(model) as route,
+        ):
             call = await self._paid_for(prompt, route)
         completion = call.completion
         if completion.status in (429, 503) or completion.error.startswith("timeout"):
-            self._turns.total_tokens = 1  # it may be queueing our calls, or counting them
+            # It may be queueing our calls, or counting them.
+            self._turns.total_tokens = self._unhurried.total_tokens = 1
         if completion.text is None:
             raise no_reply(completion)
         return call
+
+    async def read(
+        self, request: Request, purpose: str, given: Struct, shape: type[Shape], drops: list[Drop]
+    ) -> Shape:
+        """What can be salvaged of the reply. `drops` gets the rest."""
+        reply = (
+            await self.ask(self.prompter.prompt(request, purpose, given))
+        ).completion.text or ""
+        salvaged, lost = salvage(reply, shape)
+        if salvaged is None:
+            detail = f"The model's reply was not the JSON asked for (“{tidy(reply, 80)}”)."
+            raise Exhausted("model_reply_invalid", detail)
+        drops += [Drop(f"{purpose}: {drop.piece}", drop.reason) for drop in lost]
+        return salvaged
 
     @asynccontextmanager
     async def _reached(self, model: str) -> AsyncIterator[Endpoint | Host]:
@@ -55,6 +83,8 @@ class Counsel:
 
     async def _paid_for(self, prompt: Prompt, route: Endpoint | Host) -> ModelCall:
         """Usage that nobody reports is charged at the most it could have been."""
+        if reserve := self._set_aside.pop(prompt.purpose, None):
+            reserve.settle()
         spent = Amounts(model_calls=1, tokens=prompt.most_tokens)
         for meter in ("model_calls", "tokens"):
             if self.budget.left(meter) < spent[meter]:

@@ -17,11 +17,13 @@ from daemon.clock import Clock
 from daemon.results import RunResult, run_result
 from daemon.work import Work, internal_error
 from evidence.budget import METERS, Account, Amounts, Budget, Lease, Meter, exhaustion
+from evidence.context.records import Context
 from evidence.dossier import Place
 from evidence.finding import ModelReview, Review
 from evidence.ledger import Ledger, Traffic
+from evidence.model import Route
 from evidence.planning import Planning
-from evidence.problem import Fault, Overdue, Problem, first_problem
+from evidence.problem import Cancelled, Fault, Overdue, Problem, Unavailable, first_problem
 from evidence.run import Isolation, Plan, Receipt, Run, now
 from evidence.step import Step
 from evidence.summary import summary
@@ -47,6 +49,7 @@ class Flight(Work):
         self.focus: list[Place] = []  # the sections that the planner chose
         self.review: Review | None = None
         self.model_review: ModelReview | None = None
+        self.context: Context | None = None
         self.isolation: Isolation | None = None
         self.traffic: list[Traffic] = []
         self.limits_reached: set[Meter] = set()
@@ -89,6 +92,7 @@ class Flight(Work):
             plannings=tuple(self.plannings),
             review=self.review,
             model_review=self.model_review,
+            context=self.context,
         )
 
     async def fly(self, walk: Callable[["Flight"], Awaitable[None]]) -> RunResult:
@@ -140,10 +144,39 @@ class Flight(Work):
 class Flights:
     def __init__(self, home: Path, actors: Actors, tasks: TaskGroup) -> None:
         self.in_flight: dict[str, Flight] = {}
+        self._additions: dict[str, Work] = {}
         self._home = home
         self._actors = actors
         self._tasks = tasks
         self._mending = anyio.Lock()
+
+    @property
+    def at_work(self) -> dict[str, Work]:
+        return {**self.in_flight, **self._additions}
+
+    def add_to(
+        self, run: Run, job: Callable[[Work], Awaitable[None]], route: Route | None = None
+    ) -> Work:
+        """Further work on a run that has ended. Like the run, it outlives its call."""
+        if (run_id := run.plan.run_id) in self.at_work:
+            raise Unavailable("run_in_flight", "That run is at work; wait with evident_finish.")
+        work = self._additions[run_id] = Work(run, self._home, self._actors)
+        work.route = route
+
+        async def outcome() -> RunResult:
+            try:
+                with work.scope:
+                    await job(work)
+                with suppress(Problem):
+                    await self._actors.resolver.ask(Unpin(run_id))
+                if work.scope.cancelled_caught:
+                    raise Cancelled("cancelled", "The call was cancelled; the run is as it was.")
+                return run_result(await self.load(run_id), self._home)
+            finally:
+                del self._additions[run_id]
+
+        self._tasks.start_soon(lambda: work.end_with(outcome()))
+        return work
 
     async def launch(
         self, plan: Plan, max_runs: int, walk: Callable[[Flight], Awaitable[None]]
@@ -181,7 +214,7 @@ class Flights:
         return run
 
     async def cancel_all(self) -> None:
-        for flight in (flights := list(self.in_flight.values())):
+        for flight in (flights := list(self.at_work.values())):
             flight.cancel()
         for flight in flights:
             with suppress(Problem):
@@ -200,7 +233,8 @@ async def _conclude(actors: Actors, run: Run, receipt: Receipt) -> Run:
 
 
 async def _write_report(actors: Actors, run: Run) -> None:
-    names = tuple(image.path for step in run.steps for image in step.images)
+    pages = (*run.steps, *(competitor.page for competitor in run.competitors if competitor.page))
+    names = tuple(image.path for page in pages for image in page.images)
     pictures = await actors.store.ask(store.LoadPictures(run.plan.run_id, names))
     html = await actors.renderer.ask(Render(run, pictures))
     await actors.store.ask(store.SaveReport(run.plan.run_id, report_name(run), html))

@@ -3,6 +3,8 @@
 import uuid
 from typing import Any
 
+from msgspec.structs import replace
+
 from actors.browser.messages import BrowserChoice
 from actors.planner.messages import Endpoint, Host
 from daemon.context import Caller
@@ -25,15 +27,11 @@ def grant_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> G
     origins = set(settings.local_origins if local else settings.authorized_origins)
     if is_operator or (own_public_origin and not local):
         origins |= {url.origin, www_twin(url) or url.origin}
-    grant = Grant(
-        local=local,
+    grant = replace(
+        grant_beside(caller, url),
         origins=frozenset(origins),
         folder=caller.greeting.folder if is_operator and url.origin == FOLDER_ORIGIN else None,
-        offline=settings.offline,
-        allow_fake_ip_dns=settings.allow_fake_ip_dns,
-        follow_query_links=settings.follow_query_links,
         origin_headers=_header_values(caller, origins),
-        blocked_hosts=caller.greeting.blocked_hosts,
         read_posts=frozenset(settings.read_posts),
     )
     try:
@@ -41,6 +39,19 @@ def grant_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> G
     except Refusal as refusal:
         raise Unavailable(refusal.code, refusal.detail) from None
     return grant
+
+
+def grant_beside(caller: Caller, site: Url) -> Grant:
+    """For pages that answers name, once their run has ended: only what the settings grant now."""
+    settings, local = caller.settings, is_loopback(site.host)
+    return Grant(
+        local=local,
+        origins=frozenset(settings.local_origins if local else ()),
+        offline=settings.offline,
+        allow_fake_ip_dns=settings.allow_fake_ip_dns,
+        follow_query_links=settings.follow_query_links,
+        blocked_hosts=caller.greeting.blocked_hosts,
+    )
 
 
 def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:

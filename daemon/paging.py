@@ -9,7 +9,14 @@ from evidence.text import clip, opening
 _ROOM_FOR_CURSOR = 120
 _LONGEST_TEXT, _SHORTEST_TEXT = 900, 180
 # How much of an abridged result each list deserves, beside 1 for any other.
-_SHARES = {"rejected": 9, "digest": 4, "findings": 3.5, "matches": 2, "unvisited": 0.6}
+_SHARES = {
+    "rejected": 9,
+    "questions": 20,
+    "digest": 4,
+    "findings": 3.5,
+    "matches": 2,
+    "unvisited": 0.6,
+}
 _DISPENSABLE = (
     "why",
     "acceptance",

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from actors.store.layout import report_name, run_dir
 from evidence.budget import Meter
+from evidence.context.tally import caveats, in_brief
 from evidence.digest import PageDigest, digest
 from evidence.finding import Finding, JourneyOutcome, Match
 from evidence.problem import Fault, State
@@ -23,6 +24,12 @@ _HOW_TO_REVIEW = (
     "The findings here are by rules. To add your own: read the pages with evident_inspect (run_id, "
     "and step for one page) or evident_screenshot, then call evident_report once, citing exact "
     "quotes by step. For an unvisited page, scan again with it in `visit`."
+)
+_HOW_TO_ASK = (
+    "To add what AI says of this site: give each of `questions`, alone, to a fresh subagent that "
+    "has "
+    "seen nothing of the site, asking for its answer from memory and up to three source URLs. Read "
+    "those sources, then call evident_report with `context`. Do not answer them yourself."
 )
 _LONGEST_URL = 500
 
@@ -47,6 +54,14 @@ class StepBrief(Struct, frozen=True, omit_defaults=True):
     fault: Fault | None = None
 
 
+class ContextBrief(Struct, frozen=True, omit_defaults=True):
+    state: str
+    detail: str = ""
+    summary: str = ""
+    caveat: str = ""
+    competitors: str = ""
+
+
 class RunResult(Outcome, frozen=True, kw_only=True):
     run_id: str
     url: str
@@ -67,14 +82,20 @@ class RunResult(Outcome, frozen=True, kw_only=True):
     unvisited: tuple[str, ...] = ()
     review_summary: str | UnsetType = UNSET
     how_to_review: str | UnsetType = UNSET
+    context: ContextBrief | UnsetType = UNSET
+    questions: tuple[str, ...] = ()
+    how_to_ask: str | UnsetType = UNSET
     untrusted: str = UNTRUSTED
 
 
-def run_result(run: Run, home: Path, stage: str = "Working") -> RunResult:
-    plan, receipt, review = run.plan, run.receipt, run.judged
+def run_result(run: Run, home: Path, stage: str | None = None) -> RunResult:
+    """With a `stage`, work on the run goes on, whether or not it has a receipt."""
+    plan, receipt, review = run.plan, None if stage else run.receipt, run.judged
+    stage = stage or "Working"
     modelled, reader = run.model_review, run.host_review or run.model_review
     is_unread = not (run.host_review or (modelled and modelled.headline))
     awaits_review = bool(receipt and plan.kind == "scan" and is_unread and page_count(run))
+    unasked = _unasked(run) if receipt else ()
     waiting = f"The run goes on ({stage}); call evident_finish with its run_id to wait for it."
     fault = receipt.fault if receipt else Fault("running", "running", waiting)
     return RunResult(
@@ -97,8 +118,27 @@ def run_result(run: Run, home: Path, stage: str = "Working") -> RunResult:
         digest=digest(run.steps) if awaits_review else (),
         unvisited=run.survey.unvisited if run.survey else (),
         review_summary=(reader and reader.summary) or UNSET,
+        context=_context_brief(run) if receipt else UNSET,
+        questions=unasked,
+        how_to_ask=_HOW_TO_ASK if unasked else UNSET,
         how_to_review=_HOW_TO_REVIEW if awaits_review else UNSET,
     )
+
+
+def _unasked(run: Run) -> tuple[str, ...]:
+    if not (run.context and run.context.brief) or run.context.is_answered:
+        return ()
+    return tuple(question.text for question in run.context.brief.questions)
+
+
+def _context_brief(run: Run) -> ContextBrief | UnsetType:
+    if not (context := run.context):
+        return UNSET
+    if not context.is_answered:
+        return ContextBrief(context.state, clip(context.detail, 400))
+    names = ", ".join(competitor.name for competitor in context.competitors if competitor.page)
+    detail = clip(context.detail, 180)
+    return ContextBrief(context.state, detail, in_brief(context), caveats(context)[0], names)
 
 
 def _brief(number: int, step: Step) -> StepBrief:

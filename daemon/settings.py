@@ -18,6 +18,7 @@ MIB = 1024 * 1024
 MOST_PAGES = 12
 MOST_SECONDS = 900
 SMALLEST_WINDOW = 4096
+_MOST_MODELS = 4
 Origins = tuple[str, ...]
 Headers = dict[str, dict[str, str]]
 
@@ -85,6 +86,13 @@ class Settings(Struct, frozen=True, kw_only=True):
     model_seconds: Annotated[
         int, _about("Seconds for any one call; 0 keeps each call's own limit.", ge=0, le=1800)
     ] = 0
+    answer_samples: Annotated[
+        int,
+        _about("Times that each question is asked of each model; needs model_url.", ge=1, le=10),
+    ] = 1
+    answer_models: Annotated[
+        tuple[str, ...], _about("Up to four models at model_url to answer, in place of `model`.")
+    ] = ()
     max_model_tokens: Annotated[int, _about("Tokens in and out for a run.", ge=1)] = 400_000
 
     browser_path: Annotated[str, _about("Chrome, Chromium or Edge; found if unset.")] = ""
@@ -172,7 +180,7 @@ def _from_text(text: str, kind: type) -> object:
 def _expected(kind: type, meta: Meta) -> str:
     if kind is int:
         return f"a whole number from {meta.ge}" + (f" to {meta.le}" if meta.le else " up")
-    names = {bool: "true or false", tuple: "a list of addresses", dict: "“ORIGIN HEADER=VARIABLE”"}
+    names = {bool: "true or false", tuple: "a list", dict: "“ORIGIN HEADER=VARIABLE”"}
     return names.get(kind, "text")
 
 
@@ -235,6 +243,12 @@ def _variable_name(text: str) -> str:
     return text.lstrip("$")
 
 
+def _models(names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(distinct := _each(str.strip)(names)) > _MOST_MODELS:
+        raise ValueError(f"It takes {_MOST_MODELS} models at most.")
+    return distinct
+
+
 def _each(check: Callable[[str], str]) -> Callable[[Origins], Origins]:
     return lambda values: tuple(dict.fromkeys(check(value) for value in values if value.strip()))
 
@@ -243,6 +257,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "authorized_origins": _each(public_origin),
     "local_origins": _each(local_origin),
     "read_posts": _each(lambda typed: (url := requested_url(typed)).origin + url.path),
+    "answer_models": _models,
     "model_url": _model_url,
     "model_key_env": _variable_name,
     "origin_headers": _origin_headers,

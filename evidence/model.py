@@ -17,6 +17,14 @@ def tokens_of(value: object) -> int:
     return len(value.encode() if isinstance(value, str) else msgspec.json.encode(value)) // 3
 
 
+def fitting(items: list[Shape], room: int) -> list[Shape]:
+    """As many from the start as fit in `room` tokens."""
+    for number, item in enumerate(items):
+        if (room := room - tokens_of(item) - 1) < 0:
+            return items[:number]
+    return items
+
+
 class Attachment(Struct, frozen=True):
     mime_type: str
     data: bytes

@@ -4,19 +4,18 @@ It answers with indexes into what was observed, so it cannot name an address or 
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from evidence.dossier import Shown, dossier
 from evidence.itinerary import Place
-from evidence.model import tokens_of
+from evidence.model import fitting, tokens_of
 from evidence.pages import short_name
 from evidence.salvage import Drop, salvage
 from evidence.step import Control, Step
 from evidence.text import clip, tidy
 
-Item = TypeVar("Item")
 Decision = Literal["investigate", "skip", "unknown"]
 MOST_TASKS = 4
 UNDECIDED = "The model gave no decision."
@@ -127,14 +126,14 @@ class Inventory:
 
     def __init__(self, steps: Sequence[Step], errand: Errand, room: int) -> None:
         self._most_links = errand.most_links
-        controls = _fitting([_control(n, p) for n, p in enumerate(errand.pending)], room // 3)
+        controls = fitting([_control(n, p) for n, p in enumerate(errand.pending)], room // 3)
         links = _links(errand.places, room // 3)
         self.headings = [
             (number, index)
             for number in errand.own
             for index in _headings(steps[number])[:_MOST_HEADINGS]
         ]
-        headings = _fitting(
+        headings = fitting(
             [
                 _Heading(n, number, clip(steps[number].elements[index].text, 100))
                 for n, (number, index) in enumerate(self.headings)
@@ -240,17 +239,10 @@ def _headings(step: Step) -> list[int]:
 def _links(places: Sequence[Place], room: int) -> list[_Link]:
     """Every link by name before any by its snippet, and the most promising first."""
     bare = (_Link(n, clip(short_name(p.url), 120), clip(p.label, 80)) for n, p in enumerate(places))
-    links = _fitting(list(bare), room * 2 // 3)
+    links = fitting(list(bare), room * 2 // 3)
     room -= tokens_of(links)
     for link, place in zip(links, places, strict=False):
         title, snippet = clip(place.title, 80), place.snippet
         if (room := room - tokens_of([title, snippet]) - 7) >= 0:
             link.title, link.snippet = title, snippet
     return links
-
-
-def _fitting(items: list[Item], room: int) -> list[Item]:
-    for number, item in enumerate(items):
-        if (room := room - tokens_of(item) - 1) < 0:
-            return items[:number]
-    return items

@@ -4,9 +4,11 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from evidence import __version__
 from evidence.budget import Amounts, Meter
+from evidence.context.records import Analysis, Competitor, Context
 from evidence.finding import HostReview, ModelReview, Review
 from evidence.ledger import Traffic
 from evidence.merging import merged
@@ -77,6 +79,8 @@ class Run(Struct, frozen=True, kw_only=True):
     plannings: tuple[Planning, ...] = ()
     model_review: ModelReview | None = None
     host_review: HostReview | None = None
+    context: Context | None = None
+    analysis: Analysis | None = None
     model_calls: tuple[ModelCall, ...] = ()
 
     @property
@@ -85,6 +89,16 @@ class Run(Struct, frozen=True, kw_only=True):
         if not (self.review or self.host_review):
             return None
         return merged(self.steps, self.review or Review(), self.model_review, self.host_review)
+
+    @property
+    def competitors(self) -> tuple[Competitor, ...]:
+        """With the fuller analysis of each, where there is one that binds."""
+        first = self.context.competitors if self.context else ()
+        fuller = self.analysis.competitors if self.analysis else first
+        return tuple(
+            replace(later, page=earlier.page) if later.contrasts else earlier
+            for earlier, later in zip(first, fuller, strict=True)
+        )
 
 
 class Listing(Struct, frozen=True):

@@ -113,8 +113,12 @@ def why_not_followed(url: Url, *, follow_query_links: bool) -> str | None:
     return None
 
 
+def acts(url: Url) -> bool:
+    return bool(_ACTS.search(url.path))
+
+
 def is_worth_exploring(url: Url) -> bool:
-    return not (_ACTS.search(url.path) or _FILE.search(url.path))
+    return not (acts(url) or _FILE.search(url.path))
 
 
 def _looks_secret(name: str) -> bool:

@@ -32,6 +32,7 @@ class OpenSession(Request[Isolation], frozen=True, kw_only=True):
     objective: str | None
     max_response_bytes: int
     pictured_height: int  # how far down a page is pictured, beyond what bears on the objective
+    visit: int = 0  # tells a run's sessions apart
 
 
 class Captured(Struct, frozen=True):
@@ -46,11 +47,13 @@ class TakeStep(Request[Captured], frozen=True):
     deadline: ClassVar[float] = 90
     run_id: str
     action: BrowserAction
+    visit: int = 0
 
 
 class CloseSession(Request[tuple[Traffic, Account]], frozen=True):
     deadline: ClassVar[float] = 15
     run_id: str
+    visit: int = 0
 
 
 BrowserRequest = OpenSession | TakeStep | CloseSession

@@ -41,18 +41,18 @@ class Worker:
         self._network = network
         self._launching = anyio.Lock()
         self._browsers: dict[m.BrowserChoice, Launched] = {}
-        self._sessions: dict[str, Session] = {}
+        self._sessions: dict[tuple[str, int], Session] = {}
 
     async def handle(self, request: m.BrowserRequest) -> object:
         if isinstance(request, m.OpenSession):
             return await self._open(request)
-        if not (session := self._sessions.get(request.run_id)):
+        if not (session := self._sessions.get((request.run_id, request.visit))):
             raise ActorDied("browser")  # the session belonged to an earlier life
         if isinstance(request, m.TakeStep):
             return await session.take(request.action)
         with anyio.CancelScope(shield=True):
             closed = await session.close()
-            del self._sessions[request.run_id]
+            del self._sessions[request.run_id, request.visit]
             await self._drop_unused(keep=session.wanted.browser, rented_too=True)
         return closed
 
@@ -75,7 +75,7 @@ class Worker:
             budget = Budget(wanted.lease)
             resolve = resolving(self._resolver, wanted.run_id, wanted.grant)
             transport = Transport(wanted.grant, budget, resolve, self._network)
-            self._sessions[wanted.run_id] = Session(
+            self._sessions[wanted.run_id, wanted.visit] = Session(
                 wanted, launched.browser, transport, budget, self._tasks
             )
         return launched.isolation

@@ -1,15 +1,18 @@
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
+from functools import partial
 
 from actors.actor import ActorDied
 from actors.fetcher import messages as m
 from actors.fetcher.reader import Reader
+from actors.fetcher.references import read_reference
 from actors.message import Address, Handler
 from actors.resolver.messages import resolving
 from evidence.budget import Budget
 from evidence.pages import parse
 from evidence.problem import Problem
 from evidence.survey import Source
+from sandbox.grant import Grant
 from sandbox.network import Network
 from sandbox.transport import Transport
 
@@ -18,11 +21,15 @@ from sandbox.transport import Transport
 async def fetcher(resolver: Address, network: Network) -> AsyncIterator[Handler]:
     readers: dict[str, Reader] = {}
 
+    def transport_for(run_id: str, grant: Grant, budget: Budget) -> Transport:
+        return Transport(grant, budget, resolving(resolver, run_id, grant), network)
+
     async def handle(request: m.FetcherRequest) -> object:
+        if isinstance(request, m.ReadReference):
+            return await read_reference(request, partial(transport_for, request.run_id))
         if isinstance(request, m.OpenReader):
             budget = Budget(request.lease)
-            resolve = resolving(resolver, request.run_id, request.grant)
-            transport = Transport(request.grant, budget, resolve, network)
+            transport = transport_for(request.run_id, request.grant, budget)
             readers[request.run_id] = Reader(transport, budget, request.max_source_bytes)
             return None
         if not (reader := readers.get(request.run_id)):

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from actors.message import Request
 from evidence.budget import Account, Amounts
+from evidence.context.records import Reference
 from evidence.ledger import Traffic
 from evidence.problem import Fault
 from evidence.survey import CrawlerBar, Source
@@ -64,10 +65,34 @@ class IsWelcome(Request[bool], frozen=True):
     url: str
 
 
+class Referenced(Struct, frozen=True):
+    reference: Reference
+    account: Account
+    traffic: Traffic
+
+
+class ReadReference(Request[Referenced], frozen=True):
+    """A page that a model named, as it typed it. It needs no open reader."""
+
+    deadline: ClassVar[float] = 90
+    run_id: str
+    url: str
+    grant: Grant  # the run's, from which the page's own is drawn
+    lease: Amounts
+    max_bytes: int
+
+
 class CloseReader(Request[tuple[Traffic, Account]], frozen=True):
     run_id: str
 
 
 FetcherRequest = (
-    OpenReader | Read | Scout | ReadSiteFiles | ListCrawlerBars | IsWelcome | CloseReader
+    OpenReader
+    | Read
+    | Scout
+    | ReadSiteFiles
+    | ListCrawlerBars
+    | IsWelcome
+    | CloseReader
+    | ReadReference
 )

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import anyio
+from msgspec.structs import replace
 
 from actors.fetcher.messages import SiteFiles
 from actors.fetcher.pace import Pace
@@ -54,7 +55,18 @@ class Reader:
         )
 
     async def scout(self, url: Url) -> Source:
-        response, hops = await self._follow(url, "scout", _PAGE)
+        return await self._outlined(url, *await self._follow(url, "scout", _PAGE))
+
+    async def read_named(self, url: Url) -> Source:
+        """Like a person's click: it asks no robots.txt, and takes a refusal for an answer."""
+        response, hops = await self._follow(url, "reference", _PAGE, polite=False)
+        source = await self._outlined(url, response, hops)
+        if response.status < 300 and response.mime in ("text/plain", "text/markdown"):
+            lines = (" ".join(line.split()) for line in response.text().splitlines())
+            return replace(source, readable=True, blocks=tuple(filter(None, lines)))
+        return source
+
+    async def _outlined(self, url: Url, response: Response, hops: tuple[Hop, ...]) -> Source:
         readable = response.is_html and response.status < 300
         page = markup.Outline("", (), (), ())
         if readable:
@@ -110,10 +122,12 @@ class Reader:
             return parse(site.origin + url.path + url.query)
         return url if self.transport.grant.covers(url := secured(url)) else None
 
-    async def _follow(self, url: Url, kind: str, accept: str) -> tuple[Response, tuple[Hop, ...]]:
+    async def _follow(
+        self, url: Url, kind: str, accept: str, *, polite: bool = True
+    ) -> tuple[Response, tuple[Hop, ...]]:
         hops: list[Hop] = []
         while True:
-            response = await self._get_politely(url, kind, accept)
+            response = await (self._get_politely if polite else self._get)(url, kind, accept)
             if not (to := response.redirect):
                 return response, tuple(hops)
             if len(hops) == MAX_REDIRECTS:

@@ -11,6 +11,8 @@ from typing import NamedTuple, get_args
 import jinja2
 
 from actors.renderer.pictures import Album, Embedded, Shot
+from evidence.context import tally
+from evidence.context.records import Answer, Span
 from evidence.finding import CHECKS, Citation, Finding, Match, Priority
 from evidence.model import usage
 from evidence.pages import parse, short_name, web_url
@@ -20,6 +22,7 @@ from evidence.step import Box, Step
 from evidence.summary import page_count, suggestions
 from evidence.text import clip, count
 
+_STYLES = ("report.css", "context.css")
 _SOURCES = {
     "head": "declared in the page's head or headers",
     "json_ld": "declared in the page's JSON-LD",
@@ -55,10 +58,14 @@ def templates() -> jinja2.Environment:
 
 def render(run: Run, pictures: Mapping[str, bytes]) -> str:
     album = Album(pictures)
-    style = files(__package__).joinpath("templates/report.css").read_text(encoding="utf-8")
+    sheets = (files(__package__).joinpath("templates", name) for name in _STYLES)
+    style = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
 
-    def evidence(pointer: Citation | Match, pictured: bool = True) -> Evidence:
-        return _evidence(pointer, run.steps[pointer.step], album if pictured else None)
+    def evidence(
+        pointer: Citation | Match, pictured: bool = True, page: Step | None = None
+    ) -> Evidence:
+        """`page` is a competitor's."""
+        return _evidence(pointer, page or run.steps[pointer.step], album if pictured else None)
 
     def thumbnail(step: Step) -> Embedded | None:
         return album.thumbnail(step.images[0]) if step.images else None
@@ -77,6 +84,8 @@ def render(run: Run, pictures: Mapping[str, bytes]) -> str:
             order=_reading_order(run.judged.findings if run.judged else ()),
             control_tally=Counter(c.outcome for c in run.survey.controls) if run.survey else {},
             evidence=evidence,
+            tally=tally,
+            marked=_marked,
             usage=usage(run.model_calls),
             thumbnail=thumbnail,
             style=style,
@@ -112,6 +121,16 @@ def _placements(
     if pointer.element is not None:
         element = step.elements[pointer.element]
         yield element.image, highlight(element, pointer.quote)
+
+
+def _marked(answer: Answer) -> Iterator[tuple[str, Span | None]]:
+    """The answer's whole text, in pieces, each with its span if it is in one."""
+    at = 0
+    for span in answer.spans:
+        yield answer.text[at : span.start], None
+        yield span.text, span
+        at = span.start + len(span.text)
+    yield answer.text[at:], None
 
 
 def _reading_order(findings: Sequence[Finding]) -> list[int]:

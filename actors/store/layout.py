@@ -8,8 +8,13 @@ DATABASE = "evident.db"
 
 
 def report_name(run: Run) -> str:
-    """Files are written once, so a review that comes later gets a report of its own."""
-    return "report-reviewed.html" if run.host_review else "report.html"
+    """Files are written once, so whatever is added to a run gets a report of its own."""
+    additions = {
+        "-reviewed": run.host_review,
+        "-context": run.context and run.context.isolation == "not_verified",
+        "-competitors": run.analysis,
+    }
+    return f"report{''.join(name for name, added in additions.items() if added)}.html"
 
 
 def run_dir(home: Path, run_id: str) -> Path:

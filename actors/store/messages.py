@@ -3,6 +3,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from actors.message import Request
+from evidence.context.records import Context, Stage
 from evidence.finding import HostReview, Review
 from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.plan import BrowserPlan
@@ -37,6 +38,22 @@ class SaveRecord(Request[None], frozen=True):
     run_id: str
     name: str
     record: Struct
+
+
+class SaveStage(Request[None], frozen=True):
+    """The fields of the context that this stage settled."""
+
+    run_id: str
+    stage: Stage
+    context: Context
+
+
+class SaveCompetitor(Request[Step], frozen=True):
+    """Answered with the step, its images named. The step itself is stored with the context."""
+
+    run_id: str
+    step: Step
+    pictures: tuple[bytes, ...]
 
 
 class FinishRun(Request[None], frozen=True):
@@ -113,6 +130,8 @@ StoreRequest = (
     | SaveStep
     | SaveWalk
     | SaveRecord
+    | SaveStage
+    | SaveCompetitor
     | FinishRun
     | SaveReport
     | LoadRun

@@ -16,7 +16,11 @@ from evidence.problem import Unavailable
 @click.argument("target")
 @click.option("--objective", metavar="TEXT", help="A buyer's question, in the site's language.")
 @click.option("--general", is_flag=True, help="Review what the site's navigation puts first.")
-@click.option("--context/--no-context", default=None, help="Ask for independent AI answers.")
+@click.option(
+    "--context/--no-context",
+    default=None,
+    help="With AI answers and competitors (the default), or without.",
+)
 @click.option("--max-pages", type=click.IntRange(1, MOST_PAGES), help="Pages to render.")
 @click.option("--seconds", type=click.IntRange(1, MOST_SECONDS), help="Time for the walk.")
 @click.option("--mobile", is_flag=True, help="At phone size, with touch.")

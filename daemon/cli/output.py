@@ -122,6 +122,14 @@ def show_run(result: Json) -> None:
     for number, finding in enumerate(result["findings"], start=1):
         doubt = "" if finding["kind"] == "observed" else f" ({finding['kind']})"
         line(f"  {number}. [{finding['priority']}] {finding['title']}{doubt}")
+    if "summary" in (context := result.get("context", {})):
+        line("\nWhat AI says", bold=True)
+        line(f"  {context['summary']}")
+        if "competitors" in context:
+            line(f"  Competitors: {context['competitors']}")
+        line(f"  {context['caveat']}", dim=True)
+    if context.get("state") == "incomplete":
+        line(f"\nThe AI answers are incomplete. {context['detail']}")
     for suggestion in result["suggestions"]:
         line(f"\n{suggestion}")
     line(f"\nRun     {result['run_id']}")

@@ -1,5 +1,6 @@
 """The walk that a model leads: rounds of choices by index, each carried out before the next."""
 
+import math
 from dataclasses import dataclass, field
 
 import anyio
@@ -19,9 +20,10 @@ from evidence.problem import Fault, Problem
 from evidence.step import Step
 
 PLAN = Request("plan", Choices, max_tokens=5000, seconds=60)
-CALLS_IN_ROUND = (1, 3, 3, 3)
+CALLS_IN_ROUND = (1, 3, 3)
 IDLE_BROWSER_SECONDS = 120
-_PAGES_A_CALL = 3
+_PAGES_A_CALL = 6
+_CONTROLS_A_CALL = 80
 _PAGES_HELD_BACK = 2  # for what the first pages turn out to link to
 
 
@@ -55,10 +57,12 @@ class Guide:
         self._tasks: tuple[str, ...] = ()
 
     async def lead(self) -> None:
+        """From the entry page, once the scout has been ahead."""
         walker = self._walker
         walker.usual_fate = Fate("unresolved", "Planning ended before it was considered.")
         for round in range(len(CALLS_IN_ROUND)):
-            await walker.scout()
+            if round:
+                await walker.scout()
             if not (calls := await self._calls(round)):
                 break
             await self._consult(calls)
@@ -82,15 +86,16 @@ class Guide:
         if not (numbers or places):
             return []
         pages = list(dict.fromkeys(page_key(self._steps[number].url) for number in numbers))
-        count = min(CALLS_IN_ROUND[round], max(1, -(-len(pages) // _PAGES_A_CALL)))
+        needed = math.ceil(max(len(pages) / _PAGES_A_CALL, len(pending) / _CONTROLS_A_CALL))
+        count = max(1, min(needed, len(pages), CALLS_IN_ROUND[round]))
         calls = []
         for turn in range(count):
             own = [n for n in numbers if page_key(self._steps[n].url) in pages[turn::count]]
             errand = Errand(
                 self._flight.plan.objective or "",
                 self._tasks,
-                own if turn or not places else sorted({*new, *own}),
-                own,
+                own if turn else sorted({*new, *own}),
+                sorted({*own, *(n for n in new if n not in numbers and not turn)}),
                 () if turn else places,
                 most_links if places and not turn else 0,
                 [p for p in pending if p.step in own],
@@ -133,7 +138,7 @@ class Guide:
         )
         prompt = prompter.prompt(PLAN, f"planning-{call.number}", inventory.listing)
         try:
-            reply = (await self._counsel.ask(prompt)).completion.text or ""
+            reply = (await self._counsel.ask(prompt, urgent=True)).completion.text or ""
         except Problem as problem:
             call.planning = Planning(round, failure=problem.detail)
             return

@@ -50,7 +50,7 @@ async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
         raise Unavailable(
             "not_confirmed", "Nothing was deleted; ask the user, then pass confirm_delete: true."
         )
-    if run_id in caller.daemon.flights.in_flight:
+    if run_id in caller.daemon.flights.at_work:
         raise Unavailable("run_in_flight", "That run is still going; wait for it, or cancel it.")
     await caller.actors.store.ask(DeleteRun(run_id))
     return Deleted(run_id=run_id)
@@ -77,7 +77,9 @@ async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
     old = tuple(
         run
         for run in stored[arguments.keep :]
-        if run.state != "running" and datetime.fromisoformat(run.created_at) <= cutoff
+        if run.run_id not in caller.daemon.flights.at_work
+        and run.state != "running"
+        and datetime.fromisoformat(run.created_at) <= cutoff
     )
     if not arguments.confirm:
         return Pruned(deleted=False, runs=old)

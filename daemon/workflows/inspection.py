@@ -1,4 +1,4 @@
-"""`evident_finish` and `evident_inspect`: reading a run, with no network and no model."""
+"""`evident_inspect`: reading a run, with no network and no model."""
 
 from typing import Annotated
 
@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from actors.store.messages import ListRuns
 from daemon.context import Caller
 from daemon.results import UNTRUSTED, Outcome, RunResult, run_result
+from evidence.context.records import Comparison, Competitor, Context, Reference, Span
 from evidence.digest import news
 from evidence.finding import CheckOutcome
 from evidence.pages import page_key
@@ -28,13 +29,6 @@ class RunArguments(Strict, frozen=True):
     run_id: RunId
 
 
-async def finish(caller: Caller, arguments: RunArguments) -> RunResult:
-    run = await caller.daemon.flights.load(arguments.run_id)
-    if flight := caller.daemon.flights.in_flight.get(run.plan.run_id):
-        return await caller.follow(flight)
-    return run_result(run, caller.daemon.home)
-
-
 class InspectArguments(Strict, frozen=True):
     run_id: RunId | None = None
     url: Annotated[Address | None, Meta(description="Finds the latest run that began there.")] = (
@@ -52,10 +46,28 @@ class Passage(Struct, frozen=True):
     text: str
 
 
+class AnswerView(Struct, frozen=True):
+    answer: int
+    question: str
+    text: str
+    model: str
+    sources: tuple[int, ...]
+
+
+class ClaimView(Struct, frozen=True):
+    answer: int
+    span: Span
+
+
 class RunView(RunResult, frozen=True, kw_only=True):
     kind: Kind
     created_at: str
     checks: tuple[CheckOutcome, ...] = ()
+    answers: tuple[AnswerView, ...] = ()
+    claims: tuple[ClaimView, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    competitors: tuple[Competitor, ...] = ()
+    sources: tuple[Reference, ...] = ()
     text: tuple[Passage, ...] = ()
 
 
@@ -95,7 +107,8 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
     run = await caller.daemon.flights.load(await _run_id(caller, arguments))
     if arguments.step is not None:
         return _step_view(run, arguments.step)
-    result = asdict(run_result(run, caller.daemon.home))
+    work = caller.daemon.flights.at_work.get(run.plan.run_id)
+    result = asdict(run_result(run, caller.daemon.home, work.stage if work else None))
     view = RunView(**result, kind=run.plan.kind, created_at=run.plan.created_at)
     if arguments.summary_only:
         return replace(
@@ -107,8 +120,22 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
             unvisited=(),
             matches=view.matches[:1],
         )
+    context = run.context or Context()
     return replace(
         view,
+        answers=tuple(
+            AnswerView(number, a.question, a.text or a.error, a.model, (*a.sources, *a.followed))
+            for number, a in enumerate(context.answers)
+        ),
+        claims=tuple(
+            ClaimView(number, span)
+            for number, answer in enumerate(context.answers)
+            for span in answer.spans
+            if span.kind == "fact"
+        ),
+        comparisons=tuple(c for answer in context.answers for c in answer.comparisons),
+        competitors=tuple(replace(competitor, page=None) for competitor in run.competitors),
+        sources=tuple(replace(s, text="", links=(), transfer=None) for s in context.sources),
         checks=run.judged.checks if run.judged else (),
         text=tuple(
             p
@@ -120,7 +147,7 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
 
 async def finished_run(caller: Caller, run_id: str) -> Run:
     run = await caller.daemon.flights.load(run_id)
-    if run.receipt is None:
+    if run.receipt is None or run.plan.run_id in caller.daemon.flights.at_work:
         raise Unavailable(
             "run_in_flight", "That run is still going; wait for it with evident_finish."
         )

@@ -1,7 +1,5 @@
 """A run's full record, for `evident inspect --full`."""
 
-from typing import Any
-
 from msgspec.structs import asdict, replace
 
 from actors.store.layout import run_dir
@@ -10,12 +8,20 @@ from daemon.results import RunResult, run_result
 from daemon.workflows.inspection import RunArguments
 from evidence import ledger
 from evidence.budget import Amounts
+from evidence.context.records import Analysis, Context
+from evidence.context.tally import Tally, caveats, tallies
 from evidence.finding import CheckOutcome, ModelReview
 from evidence.model import ModelCall, Usage, usage
 from evidence.planning import Planning
 from evidence.run import Isolation, Plan
 from evidence.step import Step
 from evidence.survey import Survey
+
+
+class ContextRecord(Context, frozen=True, kw_only=True):
+    tallies: tuple[Tally, ...]
+    caveats: tuple[str, ...]
+    analysis: Analysis | None
 
 
 class Record(RunResult, frozen=True, kw_only=True):
@@ -29,7 +35,7 @@ class Record(RunResult, frozen=True, kw_only=True):
     requests_omitted: int
     checks: tuple[CheckOutcome, ...]
     survey: Survey | None
-    context: dict[str, list[Any]]
+    context: ContextRecord  # type: ignore[assignment]
     usage: Usage
     model_calls: tuple[ModelCall, ...]
     plannings: tuple[Planning, ...]
@@ -39,19 +45,21 @@ class Record(RunResult, frozen=True, kw_only=True):
 async def record(caller: Caller, arguments: RunArguments) -> Record:
     run = await caller.daemon.flights.load(arguments.run_id)
     folder = run_dir(caller.daemon.home, run.plan.run_id)
-    traffic = run.receipt.traffic if run.receipt else ledger.Traffic()
-    steps = tuple(
-        replace(
-            step,
-            images=tuple(replace(image, path=str(folder / image.path)) for image in step.images),
-        )
-        for step in run.steps
+    context = run.context or Context()
+    traffic = ledger.Ledger.merged(
+        [*([run.receipt.traffic] if run.receipt else []), context.traffic]
     )
+
+    def located(step: Step) -> Step:
+        images = tuple(replace(image, path=str(folder / image.path)) for image in step.images)
+        return replace(step, images=images)
+
+    competitors = tuple(replace(c, page=c.page and located(c.page)) for c in run.competitors)
     result = asdict(run_result(run, caller.daemon.home))
-    del result["steps"]
+    del result["steps"], result["context"]
     return Record(
         **result,
-        steps=steps,
+        steps=tuple(map(located, run.steps)),
         run_dir=str(folder),
         plan=run.plan,
         isolation=run.receipt.isolation if run.receipt else None,
@@ -65,7 +73,12 @@ async def record(caller: Caller, arguments: RunArguments) -> Record:
         model_calls=tuple(map(_without_pixels, run.model_calls)),
         plannings=run.plannings,
         model_review=run.model_review,
-        context={"answers": [], "competitors": []},
+        context=ContextRecord(
+            **asdict(replace(context, competitors=competitors)),
+            tallies=tallies(context),
+            caveats=caveats(context) if context.is_answered else (),
+            analysis=run.analysis,
+        ),
     )
 
 

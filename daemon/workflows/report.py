@@ -1,16 +1,24 @@
-"""`evident_report`: the calling agent's own review. It proposes, and code binds every quote."""
+"""`evident_report`: the calling agent's review and answers. Code binds every quote."""
 
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from actors.store.messages import SaveHostReview
+from actors.store.messages import SaveHostReview, SaveRecord
 from daemon.context import Caller
+from daemon.grants import browser_for, grant_beside
 from daemon.results import UNTRUSTED, Outcome, RunResult, run_result
+from daemon.work import Work
+from daemon.workflows.context.library import Library
+from daemon.workflows.context.supplied import SuppliedContext, answers_in, bound_context
 from daemon.workflows.inspection import RunId, finished_run
 from evidence.binding import Unbound, bind_quote
 from evidence.finding import Check, Citation, Finding, FindingKind, HostReview, Priority
+from evidence.pages import parse
 from evidence.plan import Strict, Words
+from evidence.problem import Unavailable
 from evidence.run import Run
 from evidence.text import count
 
@@ -47,7 +55,8 @@ class ProposedReview(Strict, frozen=True):
 
 class ReportArguments(Strict, frozen=True):
     run_id: RunId
-    review: ProposedReview
+    review: ProposedReview | None = None
+    context: SuppliedContext | None = None
 
 
 class Rejection(Struct, frozen=True):
@@ -64,21 +73,57 @@ class Rejected(Outcome, frozen=True, kw_only=True):
 
 
 async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Rejected:
+    if not (arguments.review or arguments.context):
+        raise Unavailable("bad_arguments", "Give `review`, `context`, or both.")
     run = await finished_run(caller, arguments.run_id)
-    run_id = run.plan.run_id
-    review, rejected = _bound(run, arguments.review)
-    if rejected and not run.host_review:  # with one, the store has the last word
-        return Rejected(
-            state="unavailable",
-            code="quotes_not_found",
-            detail=f"Nothing was saved, because "
-            f"{count(len(rejected), 'quote is', 'quotes are')} not "
-            "on the page; mend or drop those in `rejected`, then send the whole review again.",
-            run_id=run_id,
-            rejected=tuple(rejected),
+    run_id, flights = run.plan.run_id, caller.daemon.flights
+    adding = _adding_context(caller, run, arguments.context) if arguments.context else None
+    if arguments.review:
+        review, rejected = _bound(run, arguments.review)
+        if rejected and not run.host_review:  # with one, the store has the last word
+            return _rejection(run_id, rejected)
+        await caller.actors.store.ask(SaveHostReview(run_id, review))
+    if adding:
+        return await caller.follow(flights.add_to(run, adding))
+    return run_result(await flights.load(run_id), caller.daemon.home)
+
+
+def _rejection(run_id: str, rejected: list[Rejection]) -> Rejected:
+    return Rejected(
+        state="unavailable",
+        code="quotes_not_found",
+        detail=f"Nothing was saved, because {count(len(rejected), 'quote is', 'quotes are')} not "
+        "on "
+        "the page; mend or drop those in `rejected`, then send the whole review again.",
+        run_id=run_id,
+        rejected=tuple(rejected),
+    )
+
+
+def _adding_context(
+    caller: Caller, run: Run, supplied: SuppliedContext
+) -> Callable[[Work], Awaitable[None]]:
+    """All that can refuse it does so here, before anything is saved."""
+    if not (run.context and (brief := run.context.brief)):
+        raise Unavailable(
+            "no_questions", "That run has no `questions`; scan again, without `context: false`."
         )
-    await caller.actors.store.ask(SaveHostReview(run_id, review))
-    return run_result(await caller.daemon.flights.load(run_id), caller.daemon.home)
+    if run.context.is_answered:
+        raise Unavailable(
+            "context_exists", "This run has its answers, which cannot be changed; scan again."
+        )
+    answers_in(supplied, brief)
+    grant, browser = grant_beside(caller, parse(run.plan.url)), None
+    with suppress(Unavailable):  # a competitor's source text will do
+        browser = browser_for(caller)
+
+    async def add(work: Work) -> None:
+        work.say("Reading the answers' sources")
+        library = Library(work, caller.settings, grant, browser)
+        context = await bound_context(supplied, brief, run.steps, library)
+        await work.actors.store.ask(SaveRecord(run.plan.run_id, "host-context", context))
+
+    return add
 
 
 def _bound(run: Run, proposed: ProposedReview) -> tuple[HostReview, list[Rejection]]:

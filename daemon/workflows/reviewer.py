@@ -81,7 +81,7 @@ async def _review(flight: Flight, counsel: Counsel, with_pictures: bool) -> Mode
         for view in chosen
     ]
     call = await counsel.ask(
-        prompter.prompt(REVIEW, "review", evidence, await _cut(flight, chosen))
+        prompter.prompt(REVIEW, "review", evidence, await _cut(flight, chosen)), urgent=True
     )
     reply = call.completion.text or ""
     if not (review := await anyio.to_thread.run_sync(interpret, reply, flight.steps, rules)):

@@ -1,6 +1,7 @@
-"""The stages of a scan: walk the site, judge it by rules, have a model review it, and retake."""
+"""The stages of a scan: walk, judge, review by model and retake, with the context beside them."""
 
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import anyio
@@ -12,13 +13,14 @@ from actors.store.messages import SaveRecord, SaveWalk
 from daemon.counsel import Counsel
 from daemon.flights import Flight
 from daemon.settings import Settings
+from daemon.workflows.context.inquiry import Inquiry, freeze_questions
+from daemon.workflows.context.library import Library
 from daemon.workflows.explorer import explore
 from daemon.workflows.guide import Guide
 from daemon.workflows.journey import Journey, open_journey, open_reader
 from daemon.workflows.reviewer import review_by_model
 from daemon.workflows.scouting import Scouting, scouting_lease
 from daemon.workflows.walker import Walker
-from evidence.budget import Amounts
 from evidence.picturing import unpictured
 from evidence.plan import BrowserPlan
 from evidence.problem import Problem, first_problem
@@ -51,39 +53,69 @@ class SiteReview:
             ) as journey,
         ):
             walker = Walker(journey, Scouting(reader, settings.scout_pages), self.grant)
-            if self.route:
-                await self._with_model(
-                    walker, journey, Counsel(flight, self.route, settings, flight.budget)
-                )
-            else:
-                await _walk(walker, journey, None)
-                await _judge(flight)
-            await _retake(walker)
+            await (
+                self._with_model(walker, journey, self.route)
+                if self.route
+                else _by_rules(walker, journey)
+            )
 
-    async def _with_model(self, walker: Walker, journey: Journey, counsel: Counsel) -> None:
-        flight = walker.flight
-        # Set aside, so that nothing before the review can spend what it needs.
-        reserve = flight.budget.lease(Amounts(tokens=counsel.prompter.window))
-        try:
-            await _walk(walker, journey, counsel)
-        except Exception as error:  # the pages that it did reach are still worth a review
-            if not ((problem := first_problem(error)) and page_count(flight.run())):
-                raise
-            flight.fall_short(problem.fault, first=True)
-        with suppress(Problem):  # it may be the browser that ended the walk
-            await walker.rest()
-        await _judge(flight)
-        reserve.settle()
-        await review_by_model(flight, counsel, with_pictures=self.settings.model_images)
+    async def _with_model(self, walker: Walker, journey: Journey, route: Endpoint | Host) -> None:
+        flight, settings = walker.flight, self.settings
+        counsel = Counsel(flight, route, settings, flight.budget)
+        inquiry = Inquiry(
+            flight, counsel, Library(flight, settings, self.grant, self.browser), settings
+        )
+        counsel.set_aside("review", counsel.prompter.window)
+
+        async def lead() -> None:
+            await walker.read_site_files()
+            await walker.scout()
+            if flight.plan.wants_context:
+                beside.start_soon(inquiry.conduct)
+            await Guide(walker, counsel).lead()
+
+        async with anyio.create_task_group() as beside:
+            with _going_on_regardless(flight):
+                await _walk(walker, journey, lead)
+            with suppress(Problem):  # it may be the browser that ended the walk
+                await walker.rest()
+            await _judge(flight)
+            inquiry.walked.set()
+            await review_by_model(flight, counsel, with_pictures=settings.model_images)
+            with _going_on_regardless(flight):
+                await _retake(walker)
+                await walker.rest()
 
 
-async def _walk(walker: Walker, journey: Journey, counsel: Counsel | None) -> None:
+async def _by_rules(walker: Walker, journey: Journey) -> None:
+    async def lead() -> None:
+        if walker.flight.plan.wants_context:
+            await freeze_questions(walker.flight)
+        await walker.read_site_files()
+        await explore(walker, walker.flight.steps[:1])
+
+    await _walk(walker, journey, lead)
+    await _judge(walker.flight)
+    await _retake(walker)
+
+
+@contextmanager
+def _going_on_regardless(flight: Flight) -> Iterator[None]:
+    """The pages that a broken walk did reach are still worth a review."""
+    try:
+        yield
+    except Exception as error:
+        if not ((problem := first_problem(error)) and page_count(flight.run())):
+            raise
+        flight.fall_short(problem.fault, first=True)
+
+
+async def _walk(walker: Walker, journey: Journey, lead: Callable[[], Awaitable[None]]) -> None:
     flight = walker.flight
     try:
         with flight.timed():
-            entry = await walker.enter()
-            await walker.read_site_files()
-            await (Guide(walker, counsel).lead() if counsel else explore(walker, [entry]))
+            await walker.enter()
+            await lead()
     finally:
         with anyio.CancelScope(shield=True):
             flight.survey = await walker.survey()

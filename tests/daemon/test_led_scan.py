@@ -161,7 +161,7 @@ def test_a_stale_control_is_rejected_and_its_successor_needs_a_decision_of_its_o
     ]
 
 
-def test_planning_ends_after_four_rounds_however_much_the_model_wants(scan):
+def test_planning_ends_after_three_rounds_however_much_the_model_wants(scan):
     nest = "".join(f"<details><summary>Level {n}?</summary>" for n in range(8)) + "</details>" * 8
     links = "".join(f'<a href="/{n}">Page {n}</a> ' for n in range(30))
     routes = {
@@ -182,15 +182,15 @@ def test_planning_ends_after_four_rounds_however_much_the_model_wants(scan):
         plan=greedy,
         review=lambda given: proposal(cite(given, "Start")),
     )
-    assert sorted({planning["round"] for planning in record["plannings"]}) == [0, 1, 2, 3]
+    assert sorted({planning["round"] for planning in record["plannings"]}) == [0, 1, 2]
     assert len(record["plannings"]) == len(asked(scan.model, "plan")) <= 10
     assert (record["state"], record["spent"]["pages"], record["limits_reached"]) == (
         "complete",
         5,
         ["pages"],
     )
-    assert "Level 2?" in opened(record)
-    assert {c["outcome"] for c in record["survey"]["controls"] if c["text"] == "Level 3?"} == {
+    assert "Level 1?" in opened(record)
+    assert {c["outcome"] for c in record["survey"]["controls"] if c["text"] == "Level 2?"} == {
         "unresolved"
     }
 

@@ -169,7 +169,7 @@ def test_a_whole_scan_is_led_by_the_chats_model(profile, serve):
             message["content"] for message in request["messages"] if message["role"] == "tool"
         ]
         if not results:
-            return streams(tool="evident_scan", arguments={"url": shop.url(), "context": False})
+            return streams(tool="evident_scan", arguments={"url": shop.url()})
         return streams(json.loads(results[0])["headline"])
 
     model = serve({PATH: scripted})
@@ -182,6 +182,7 @@ def test_a_whole_scan_is_led_by_the_chats_model(profile, serve):
     assert "Say how long the trial is" in chat.stdout, chat.stdout + chat.stderr
     record = work.evident("inspect", shop.url(), "--full")
     assert (record["state"], record["model_review"]["fit"]["pictures"] > 0) == ("complete", True)
+    assert (record["context"]["state"], len(record["context"]["answers"])) == ("complete", 4)
     assert {call["request"]["route"] for call in record["model_calls"]} == {"hermes"}
     assert any("data:image/jpeg" in str(request) for request in requests_to(model))
 

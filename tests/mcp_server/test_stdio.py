@@ -122,13 +122,12 @@ async def test_a_whole_scan_is_led_through_sampling(evident, opted_in, serve, mo
 
     environment = opted_in | {"EVIDENT_LOCAL_ORIGINS": shop.origin}
     async with connected(environment, mode=mode, sampling_callback=sample) as client:
-        result = (
-            await client.call_tool("evident_scan", {"url": shop.url(), "context": False})
-        ).structured_content
+        result = (await client.call_tool("evident_scan", {"url": shop.url()})).structured_content
         while result["state"] == "running":
             again = await client.call_tool(result["next_tool"], {"run_id": result["run_id"]})
             result = again.structured_content
     assert (result["state"], result["headline"]) == ("complete", "Say how long the trial is")
+    assert result["context"]["state"] == "complete"
     assert sum("image" in sent for sent in kinds) == 1
     assert {call["request"]["route"] for call in evident.record(result)["model_calls"]} == {
         "sampling"

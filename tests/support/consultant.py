@@ -94,9 +94,31 @@ def review(given):
     return proposal(short, finding(short, long, exhibits=[exhibit]))
 
 
+QUESTIONS = {
+    "branded_overview": "What is Acme, and whom does it suit?",
+    "branded_conditions": "What would Acme cost my team?",
+    "category_options": "Which team notebooks are there?",
+    "category_decision": "Which team notebook should we choose?",
+}
 # Each kind of request, by a field that only its schema has.
-KINDS = {"review": '"standfirst"', "plan": '"decision"'}
-SCRIPTS = {"plan": plan, "review": review}
+KINDS = {
+    "review": '"standfirst"',
+    "plan": '"decision"',
+    "questions": '"category_options"',
+    "answer": '"recommended"',
+    "claims": '"follow"',
+    "recheck": '"verdicts"',
+    "compare": '"namesakes"',
+    "competitors": '"is_alternative"',
+}
+SCRIPTS = {
+    "plan": plan,
+    "review": review,
+    "questions": {"name": "Acme", "category": "team notebook", **QUESTIONS},
+    "answer": {"answer": "I do not know."},
+    "claims": {"spans": [{"text": "I do not know.", "class": "uncertainty"}]},
+    "compare": {"comparisons": []},
+}
 
 
 def kind_of(system):
@@ -105,8 +127,9 @@ def kind_of(system):
 
 def respond(system, text, **scripts):
     """A script is a reply, or a function from what the request gives to one."""
-    script = (SCRIPTS | scripts)[kind_of(system)]
-    reply = script(json.loads(text[text.index("{") :])) if callable(script) else script
+    reply = (SCRIPTS | scripts)[kind := kind_of(system)]
+    if callable(reply):
+        reply = reply(text if kind == "answer" else json.loads(text[text.index("{") :]))
     return reply if isinstance(reply, str | Reply) else json.dumps(reply)
 
 

@@ -1,0 +1,117 @@
+"""A run's records as the files of its folder."""
+
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import json
+from msgspec.structs import replace
+
+from actors.store import messages as m
+from actors.store.folder import RunFolder
+from evidence.context.records import STAGES, Analysis, Context
+from evidence.finding import HostReview, ModelReview, Review
+from evidence.model import Completion, ModelCall, ModelRequest
+from evidence.planning import Planning
+from evidence.problem import Unavailable
+from evidence.run import FORMAT, Plan, Receipt, Run
+from evidence.step import Step
+from evidence.survey import Survey
+
+Record = TypeVar("Record")
+_PNG = b"\x89PNG"
+
+
+def save(folder: RunFolder, records: dict[str, object]) -> None:
+    """Records that an interrupted attempt already wrote stay as they are."""
+    named = {f"{name}.json": record for name, record in records.items() if record is not None}
+    folder.write({n: json.encode(r) for n, r in named.items() if n not in folder.hashes})
+
+
+def save_step(folder: RunFolder, request: m.SaveStep) -> Step:
+    stem = f"step-{request.index:03}"
+    step, pictures = _named(stem, request.step, request.pictures)
+    folder.write({**pictures, f"{stem}.json": json.encode(step)})
+    return step
+
+
+def save_competitor(folder: RunFolder, request: m.SaveCompetitor) -> Step:
+    earlier = sum(name.startswith("competitor-") and "-0." in name for name in folder.hashes)
+    step, pictures = _named(f"competitor-{earlier}", request.step, request.pictures)
+    folder.write(pictures)
+    return step
+
+
+def _named(stem: str, step: Step, contents: tuple[bytes, ...]) -> tuple[Step, dict[str, bytes]]:
+    pictures = {
+        f"{stem}-{number}.{'png' if content.startswith(_PNG) else 'jpg'}": content
+        for number, content in enumerate(contents)
+    }
+    images = zip(step.images, pictures, strict=True)
+    return replace(
+        step, images=tuple(replace(image, path=name) for image, name in images)
+    ), pictures
+
+
+def save_stage(folder: RunFolder, request: m.SaveStage) -> None:
+    settled = {name: getattr(request.context, name) for name in STAGES[request.stage]}
+    save(folder, {f"context-{request.stage}": settled})
+
+
+def _staged_context(folder: RunFolder) -> Context | None:
+    settled: dict[str, Any] = {}
+    for stage in STAGES:
+        if (name := f"context-{stage}.json") in folder.hashes:
+            settled |= json.decode(folder.read(name))
+    return msgspec.convert(settled, Context) if settled else None
+
+
+def save_host_review(folder: RunFolder, review: HostReview) -> None:
+    save(folder, {"host-review": review})
+    if folder.read("host-review.json") != json.encode(review):
+        raise Unavailable(
+            "review_exists",
+            "This run has its review, which cannot be changed; scan again for another.",
+        )
+
+
+def model_requests(folder: RunFolder) -> list[str]:
+    return sorted(name for name in folder.hashes if name.endswith("-request.json"))
+
+
+def model_calls(folder: RunFolder) -> tuple[ModelCall, ...]:
+    def call(name: str) -> ModelCall:
+        request, reply = (
+            json.decode(folder.read(name), type=ModelRequest),
+            name.replace("request", "reply"),
+        )
+        if reply not in folder.hashes:
+            return ModelCall(request)
+        return ModelCall(request, json.decode(folder.read(reply), type=Completion))
+
+    return tuple(map(call, model_requests(folder)))
+
+
+def load(folder: RunFolder) -> Run:
+    def optional(name: str, kind: type[Record]) -> Record | None:
+        return json.decode(folder.read(name), type=kind) if name in folder.hashes else None
+
+    stored_plan = folder.read("plan.json")
+    if json.decode(stored_plan)["format"] > FORMAT:
+        raise Unavailable(
+            "data_from_newer_version", f"{folder.path} was written by a newer Evident; upgrade."
+        )
+    steps = sorted(name for name in folder.hashes if name.startswith("step-") and "json" in name)
+    plannings = sorted(name for name in folder.hashes if name.startswith("planning-"))
+    return Run(
+        plan=json.decode(stored_plan, type=Plan),
+        steps=tuple(json.decode(folder.read(name), type=Step) for name in steps),
+        survey=optional("survey.json", Survey),
+        review=optional("review.json", Review),
+        receipt=optional("receipt.json", Receipt),
+        plannings=tuple(json.decode(folder.read(name), type=Planning) for name in plannings),
+        model_review=optional("model-review.json", ModelReview),
+        host_review=optional("host-review.json", HostReview),
+        context=optional("host-context.json", Context) or _staged_context(folder),
+        analysis=optional("competitor-analysis.json", Analysis),
+        model_calls=model_calls(folder),
+    )

@@ -1,0 +1,1 @@
+"""Independent AI answers: asking, reading their sources, checking, and the competitors."""

@@ -1,0 +1,86 @@
+"""Wording the questions, and putting each to a model that is told nothing else."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from daemon.counsel import Counsel
+from daemon.prompting import Request
+from daemon.settings import Settings
+from evidence.context.questions import brief
+from evidence.context.records import Answer, Brief, Recommendation
+from evidence.context.replies import Recalled, Wording
+from evidence.context.sources import MOST_NAMED
+from evidence.dossier import Shown, dossier
+from evidence.model import ModelCall
+from evidence.problem import Problem
+from evidence.salvage import salvage
+from evidence.step import Step
+from evidence.text import tidy
+
+QUESTIONS = Request("questions", Wording, max_tokens=1500, seconds=60)
+ANSWER = Request("answer", Recalled, max_tokens=2000, seconds=60)
+LONGEST_ANSWER = 6000
+_ENTRY_TOKENS = 1500
+_MOST_RECOMMENDED = 12
+_REMINDER = "\nYour whole reply must be that JSON object, with nothing before or after it."
+
+
+class _Entry(Struct):
+    objective: str
+    host: str
+    steps: tuple[Shown, ...]
+
+
+async def worded_brief(counsel: Counsel, entry: Step, host: str, objective: str | None) -> Brief:
+    room = min(_ENTRY_TOKENS, counsel.prompter.room(QUESTIONS) - 700)
+    given = _Entry(objective or "", host, dossier([entry], [0], [], room).steps)
+    wording = await counsel.read(QUESTIONS, "questions", given, Wording, [])
+    return brief(entry, host, objective, wording)
+
+
+def unanswered(frozen: Brief, counsel: Counsel, settings: Settings) -> list[Answer]:
+    """One for each sample of each model, with every question asked once before any is twice."""
+    is_endpoint = counsel.route.kind == "endpoint"
+    models = (settings.answer_models or (settings.model,)) if is_endpoint else ("",)
+    return [
+        Answer(
+            question=question.text,
+            role=question.role,
+            route=counsel.route.kind,
+            asked_of=model,
+            sample=sample,
+            error="Time ran out before it was answered.",
+        )
+        for sample in range(settings.answer_samples if is_endpoint else 1)
+        for model in models
+        for question in frozen.questions
+    ]
+
+
+async def answered(counsel: Counsel, number: int, blank: Answer) -> Answer:
+    """A reply that is not JSON gets one more try, which is told nothing of the first."""
+    prompt = counsel.prompter.prompt(ANSWER, f"answer-{number}", blank.question)
+    again = replace(prompt, purpose=f"answer-{number}-retry", system=prompt.system + _REMINDER)
+    try:
+        for attempt in (prompt, again):
+            blank = replace(blank, retried=attempt is again)
+            if answer := _read(await counsel.ask(attempt, blank.asked_of), blank):
+                return answer
+    except Problem as problem:
+        return replace(blank, error=problem.detail)
+    return replace(blank, error="The model's reply was twice not the JSON asked for.")
+
+
+def _read(call: ModelCall, blank: Answer) -> Answer | None:
+    recalled, _ = salvage(call.completion.text or "", Recalled)
+    if not (recalled and recalled.answer.strip()):
+        return None
+    others = (Recommendation(tidy(r.name, 80), r.url.strip()[:2000]) for r in recalled.recommended)
+    return replace(
+        blank,
+        text=recalled.answer.strip()[:LONGEST_ANSWER],
+        error="",
+        model=call.completion.model,
+        named_sources=tuple(s.strip()[:2000] for s in recalled.sources if s.strip())[:MOST_NAMED],
+        recommended=tuple(others)[:_MOST_RECOMMENDED],
+    )

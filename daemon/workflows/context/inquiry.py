@@ -1,0 +1,240 @@
+"""The stages of a scan's context. It runs beside the walk, and its failures are its own alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import anyio
+from msgspec.structs import replace
+
+from actors.store.messages import SaveStage
+from daemon.clock import Clock
+from daemon.counsel import Counsel
+from daemon.flights import Flight
+from daemon.settings import Settings
+from daemon.work import internal_error
+from daemon.workflows.context import asking, checking, comparing
+from daemon.workflows.context.library import Library
+from evidence.context.mentions import MOST_COMPETITORS, candidates, names_business
+from evidence.context.questions import brief
+from evidence.context.records import Answer, Brief, Competitor, Context, FollowUp, Stage
+from evidence.context.sources import batches, in_turns
+from evidence.context.spans import classed
+from evidence.pages import parse, site_of
+from evidence.problem import Problem, first_problem
+from evidence.salvage import Drop
+from evidence.step import Step
+from evidence.text import count
+from sandbox.addresses import is_loopback
+
+SECONDS = 360
+_CONTRASTS = 2
+_UNFINISHED = "The run ended before these checks did."
+
+
+def public_host(entry: Step) -> str:
+    host = parse(entry.url).host
+    return "" if is_loopback(host) else host.removeprefix("www.")
+
+
+async def freeze_questions(flight: Flight) -> None:
+    """With no model, for the calling agent to put to others."""
+    entry = flight.steps[0]
+    flight.context = Context(brief=brief(entry, public_host(entry), flight.plan.objective))
+    await flight.actors.store.ask(SaveStage(flight.plan.run_id, "questions", flight.context))
+
+
+class Inquiry:
+    def __init__(
+        self, flight: Flight, counsel: Counsel, library: Library, settings: Settings
+    ) -> None:
+        self.walked = anyio.Event()
+        self._flight = flight
+        self._counsel = counsel
+        self._library = library
+        self._settings = settings
+        self._clock = Clock(SECONDS)
+        self._brief: Brief | None = None
+        self._answers: list[Answer] = []
+        self._follow_ups: list[FollowUp] = []
+        self._competitors: list[Competitor] = []
+        self._drops: list[Drop] = []
+        self._failures: list[str] = []
+        flight.attendance.clocks.append(self._clock)
+
+    async def conduct(self) -> None:
+        """Waiting for the walk to end is not on its clock."""
+        is_whole = False
+        try:
+            with self._clock.running() as first:
+                frozen = await self._ask()
+                async with anyio.create_task_group() as beside:
+                    beside.start_soon(self._visit_competitors, frozen)
+                    await self._check()
+            await self.walked.wait()
+            with self._clock.running() as second:
+                if not first.cancelled_caught:
+                    await self._compare(frozen)
+            if first.cancelled_caught or second.cancelled_caught:
+                self._failures.append(f"Its {SECONDS} s ran out.")
+            is_whole = True
+        except Exception as error:
+            self._failures.append((first_problem(error) or internal_error(error)).detail)
+        finally:
+            with anyio.CancelScope(shield=True), suppress(Problem):
+                await self._end(is_whole)
+
+    async def _ask(self) -> Brief:
+        entry, objective = self._flight.steps[0], self._flight.plan.objective
+        frozen = brief(entry, public_host(entry), objective)
+        with self._failing("The questions are in Evident's own words."):
+            frozen = await asking.worded_brief(self._counsel, entry, public_host(entry), objective)
+        self._brief = frozen
+        await self._keep("questions")
+        self._answers = asking.unanswered(frozen, self._counsel, self._settings)
+        self._flight.say(f"Asking for {count(len(self._answers), 'independent answer')}")
+
+        async def answer(number: int) -> None:
+            self._answers[number] = await asking.answered(
+                self._counsel, number, self._answers[number]
+            )
+
+        async with anyio.create_task_group() as asks:
+            for number in range(len(self._answers)):
+                asks.start_soon(answer, number)
+        await self._keep("answers")
+        return frozen
+
+    async def _check(self) -> None:
+        self._answers = await self._library.read_sources(self._answers)
+        await self._keep("sources")
+        wanted: dict[int, list[FollowUp]] = {}
+
+        async def check(number: int, answer: Answer) -> None:
+            with self._failing("Some claims were not checked."):
+                own = self._library.own(answer)
+                self._answers[number], wanted[number] = await checking.checked(
+                    self._counsel, number, answer, own, self._drops
+                )
+
+        async with anyio.create_task_group() as checks:
+            for number, answer in enumerate(self._answers):
+                if answer.text:
+                    checks.start_soon(check, number, answer)
+        await self._keep("claims")
+        await self._follow([wanted[number] for number in sorted(wanted)])
+        await self._keep("followups")
+
+    async def _follow(self, wanted: list[list[FollowUp]]) -> None:
+        self._follow_ups = await self._library.follow(in_turns(wanted))
+        for follow in self._follow_ups:
+            answer = self._answers[follow.answer]
+            if follow.source is not None and follow.source not in self._library.own(answer):
+                followed = (*answer.followed, follow.source)
+                self._answers[follow.answer] = replace(answer, followed=followed)
+
+    async def _visit_competitors(self, frozen: Brief) -> None:
+        site = site_of(parse(self._flight.steps[0].url))
+        suggested = candidates(frozen, site, self._answers)[:MOST_COMPETITORS]
+        self._competitors = await self._library.visit(suggested)
+
+    async def _compare(self, frozen: Brief) -> None:
+        """Together, beside the review, which takes longer than any of them."""
+        steps = tuple(self._flight.steps)
+        self._count_mentions(frozen)
+
+        async def recheck(batch: dict[int, Answer]) -> None:
+            with self._failing("Some followed links were not weighed."):
+                own = self._library.own
+                for n, spans in (
+                    await checking.rechecked(self._counsel, batch, own, self._drops)
+                ).items():
+                    self._answers[n] = replace(self._answers[n], spans=spans)
+
+        async def compare(batch: dict[int, Answer]) -> None:
+            with self._failing("Some answers were not compared with the site."):
+                done = await comparing.beside_the_site(
+                    self._counsel, frozen, batch, steps, self._drops
+                )
+                for n, answer in done.items():
+                    self._answers[n] = replace(answer, spans=self._answers[n].spans)
+
+        async def contrast() -> None:
+            with self._failing("The competitors were not compared."):
+                self._competitors[:] = await comparing.beside_the_competitors(
+                    self._counsel,
+                    "competitors",
+                    frozen,
+                    self._competitors,
+                    steps,
+                    _CONTRASTS,
+                    self._drops,
+                )
+
+        async with anyio.create_task_group() as comparisons:
+            if any(competitor.page for competitor in self._competitors):
+                comparisons.start_soon(contrast)
+            for batch in batches(
+                self._answers, self._counsel.prompter.window // 6, lambda a: bool(a.text)
+            ):
+                comparisons.start_soon(compare, batch)
+            for batch in batches(self._answers, self._counsel.prompter.window // 8, self._has_news):
+                comparisons.start_soon(recheck, batch)
+        await self._keep("claims-followup")
+
+    def _has_news(self, answer: Answer) -> bool:
+        return any(self._library.sources[number].state == "read" for number in answer.followed)
+
+    def _count_mentions(self, frozen: Brief) -> None:
+        site_text = "\n".join(dict.fromkeys(step.text for step in self._flight.steps))
+        self._answers = [
+            replace(answer, names_business=names_business(frozen, answer, site_text))
+            for answer in self._answers
+        ]
+
+    async def _end(self, is_whole: bool) -> None:
+        self._answers = [
+            answer if answer.spans else replace(answer, spans=classed("", answer.text, (), {}, []))
+            for answer in self._answers
+        ]
+        errors = [answer.error for answer in self._answers if answer.error]
+        reasons = [
+            *(
+                [f"{len(errors)} of {len(self._answers)} answers are missing. {errors[0]}"]
+                if errors
+                else []
+            ),
+            *dict.fromkeys(self._failures),
+            *(
+                [f"{count(len(self._drops), 'piece')} of the checks could not be used."]
+                if self._drops
+                else []
+            ),
+            *([] if is_whole or self._failures else [_UNFINISHED]),
+        ]
+        await self._keep("end", " ".join(reasons))
+
+    async def _keep(self, stage: Stage, detail: str = _UNFINISHED) -> None:
+        wants_more = self._settings.answer_models or self._settings.answer_samples > 1
+        unheeded = (
+            "answer_samples and answer_models need model_url, so each question was asked once."
+        )
+        self._flight.context = context = Context(
+            state="incomplete" if detail else "complete",
+            detail=detail,
+            brief=self._brief,
+            answers=tuple(self._answers),
+            sources=tuple(self._library.sources),
+            follow_ups=tuple(self._follow_ups),
+            competitors=tuple(self._competitors),
+            dropped=tuple(self._drops),
+            notes=(unheeded,) if wants_more and self._counsel.route.kind != "endpoint" else (),
+            traffic=self._library.traffic,
+        )
+        await self._flight.actors.store.ask(SaveStage(self._flight.plan.run_id, stage, context))
+
+    @contextmanager
+    def _failing(self, loss: str) -> Iterator[None]:
+        try:
+            yield
+        except Problem as problem:
+            self._failures.append(f"{loss} {problem.detail}")

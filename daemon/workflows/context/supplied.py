@@ -1,0 +1,220 @@
+"""Answers that the calling agent gathered. Sources are read and spans bound as usual."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import Meta, field
+from msgspec.structs import asdict, replace
+
+from daemon.workflows.context.asking import LONGEST_ANSWER
+from daemon.workflows.context.library import Library
+from evidence.context import replies
+from evidence.context.comparison import compared, contrasted
+from evidence.context.mentions import MOST_COMPETITORS, is_own, names_business
+from evidence.context.records import (
+    Answer,
+    Brief,
+    Competitor,
+    Context,
+    Question,
+    Recommendation,
+    Relation,
+    SpanClass,
+    Topic,
+    Verdict,
+)
+from evidence.context.sources import MOST_NAMED
+from evidence.context.spans import classed
+from evidence.pages import parse, site_of
+from evidence.plan import Address, Strict, Words
+from evidence.problem import Unavailable
+from evidence.proposal import Quoted
+from evidence.salvage import Drop
+from evidence.step import Step
+from evidence.text import as_read, clip, count, has_phrase, tidy
+
+_CONTRASTS = 4
+
+
+class SourceQuote(Strict, frozen=True):
+    url: Address
+    quote: Words
+
+
+class SuppliedSpan(Strict, frozen=True, kw_only=True):
+    text: Annotated[Words, Meta(description="Exact words of the answer.")]
+    kind: SpanClass = field(name="class")
+    topic: Topic = "other"
+    verdict: Verdict | None = None
+    evidence: Annotated[
+        tuple[SourceQuote, ...], Meta(description="From this answer's sources.")
+    ] = ()
+    reason: str = ""
+
+
+class SuppliedComparison(Strict, frozen=True):
+    relation: Relation
+    topic: Topic = "other"
+    answer_quote: str = ""
+    citations: tuple[Quoted, ...] = ()
+    note: str = ""
+
+
+class SuppliedAnswer(Strict, frozen=True):
+    question: Annotated[int | Words, Meta(description="Its index in `questions`, or its text.")]
+    text: Annotated[str, Meta(min_length=1, max_length=LONGEST_ANSWER)]
+    model: str = ""
+    sources: Annotated[tuple[Address, ...], Meta(max_length=MOST_NAMED)] = ()
+    spans: Annotated[tuple[SuppliedSpan, ...], Meta(max_length=80)] = ()
+    comparisons: Annotated[tuple[SuppliedComparison, ...], Meta(description="With the site.")] = ()
+
+
+class SuppliedContrast(Strict, frozen=True):
+    topic: Words
+    their_quote: Words
+    ours: tuple[Quoted, ...] = ()
+    note: str = ""
+
+
+class SuppliedCompetitor(Strict, frozen=True):
+    name: Words
+    url: Address
+    why: str = ""
+    contrasts: Annotated[tuple[SuppliedContrast, ...], Meta(max_length=_CONTRASTS)] = ()
+    change: str = ""
+
+
+class SuppliedContext(Strict, frozen=True):
+    answers: Annotated[tuple[SuppliedAnswer, ...], Meta(min_length=1, max_length=20)]
+    competitors: Annotated[tuple[SuppliedCompetitor, ...], Meta(max_length=MOST_COMPETITORS)] = ()
+
+
+def answers_in(supplied: SuppliedContext, brief: Brief) -> list[Answer]:
+    """Raises if one answers a question that was not frozen."""
+    answers: list[Answer] = []
+    for number, given in enumerate(supplied.answers):
+        question = _question(number, given.question, brief.questions)
+        model = tidy(given.model, 80)
+        answers.append(
+            Answer(
+                question=question.text,
+                role=question.role,
+                text=given.text,
+                route="agent",
+                asked_of=model,
+                model=model,
+                sample=sum((a.role, a.model) == (question.role, model) for a in answers),
+                named_sources=given.sources,
+            )
+        )
+    return answers
+
+
+async def bound_context(
+    supplied: SuppliedContext, brief: Brief, steps: Sequence[Step], library: Library
+) -> Context:
+    drops: list[Drop] = []
+    read = await library.read_sources(answers_in(supplied, brief))
+    site_text = "\n".join(dict.fromkeys(step.text for step in steps))
+    answers = [
+        replace(
+            _checked(f"answer {number}", answer, given, steps, library, drops),
+            names_business=names_business(brief, answer, site_text),
+        )
+        for number, (answer, given) in enumerate(zip(read, supplied.answers, strict=True))
+    ]
+    competitors = await _competitors(supplied, brief, answers, steps, library, drops)
+    missing = len(brief.questions) - len({answer.role for answer in answers})
+    reasons = [
+        *([f"{count(missing, 'question has', 'questions have')} no answer."] if missing else []),
+        *([f"{count(len(drops), 'piece')} of the checks could not be used."] if drops else []),
+    ]
+    return Context(
+        state="incomplete" if reasons else "complete",
+        detail=" ".join(reasons),
+        isolation="not_verified",
+        brief=brief,
+        answers=tuple(answers),
+        sources=tuple(library.sources),
+        competitors=competitors,
+        dropped=tuple(drops),
+        traffic=library.traffic,
+    )
+
+
+def _question(number: int, named: int | str, frozen: Sequence[Question]) -> Question:
+    for index, question in enumerate(frozen):
+        if as_read(str(named)) in (str(index), question.role, as_read(question.text)):
+            return question
+    raise Unavailable(
+        "unknown_question",
+        f"Nothing was saved: answer {number} is to “{clip(str(named), 80)}”, which is not one of "
+        "the run's `questions`; give its index, 0 to 3, or its exact text.",
+    )
+
+
+def _checked(
+    piece: str,
+    answer: Answer,
+    given: SuppliedAnswer,
+    steps: Sequence[Step],
+    library: Library,
+    drops: list[Drop],
+) -> Answer:
+    def quoted(evidence: SourceQuote) -> replies.SourceQuote:
+        number = library.number_of(evidence.url)
+        return replies.SourceQuote(-1 if number is None else number, evidence.quote)
+
+    spans = [
+        replies.ProposedSpan(
+            text=span.text,
+            kind=span.kind,
+            topic=span.topic,
+            evidence=tuple(map(quoted, span.evidence)),
+            verdict=span.verdict or "unknown",
+            reason=span.reason,
+        )
+        for span in given.spans
+    ]
+    comparisons = [replies.ProposedComparison(answer=0, **asdict(c)) for c in given.comparisons]
+    return replace(
+        answer,
+        spans=classed(piece, answer.text, spans, library.own(answer), drops),
+        comparisons=compared(piece, answer, comparisons, steps, drops),
+    )
+
+
+async def _competitors(
+    supplied: SuppliedContext,
+    brief: Brief,
+    answers: Sequence[Answer],
+    steps: Sequence[Step],
+    library: Library,
+    drops: list[Drop],
+) -> tuple[Competitor, ...]:
+    others = []
+    for given in supplied.competitors:
+        if is_own(brief, site_of(parse(steps[0].url)), Recommendation(given.name, given.url)):
+            drops.append(Drop(f"competitor “{tidy(given.name, 80)}”", "It is the site itself."))
+        else:
+            others.append(given)
+    texts = [answer.text for answer in answers if answer.role.startswith("category")]
+    visited = await library.visit(
+        [
+            Competitor(
+                name=tidy(c.name, 80), url=c.url, named_in=sum(has_phrase(c.name, t) for t in texts)
+            )
+            for c in others
+        ]
+    )
+    return tuple(
+        contrasted(competitor, _proposed(given), steps, _CONTRASTS, drops)
+        for competitor, given in zip(visited, others, strict=True)
+    )
+
+
+def _proposed(given: SuppliedCompetitor) -> replies.ProposedCompetitor:
+    contrasts = tuple(replies.ProposedContrast(**asdict(contrast)) for contrast in given.contrasts)
+    return replies.ProposedCompetitor(
+        competitor=0, why=given.why, contrasts=contrasts, change=given.change
+    )

@@ -1,0 +1,30 @@
+"""`evident_finish`: waiting for a run, lending it this front end's model, and adding to it."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from daemon.context import Caller
+from daemon.results import RunResult, run_result
+from daemon.workflows.context.analysis import analyse_competitors
+from daemon.workflows.inspection import RunArguments
+
+
+class FinishArguments(RunArguments, frozen=True):
+    competitors: Annotated[
+        bool, Meta(description="Also compare its competitors in full: one more model call.")
+    ] = False
+
+
+async def finish(caller: Caller, arguments: FinishArguments) -> RunResult:
+    flights = caller.daemon.flights
+    run = await flights.load(arguments.run_id)
+    if work := flights.at_work.get(run.plan.run_id):
+        result = await caller.follow(work)
+        if result.state in ("running", "cancelled") or not arguments.competitors:
+            return result
+    if work or run.receipt is None:  # it has landed since it was loaded
+        run = await flights.load(run.plan.run_id)
+    if arguments.competitors:
+        return await analyse_competitors(caller, run)
+    return run_result(run, caller.daemon.home)

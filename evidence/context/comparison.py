@@ -1,0 +1,91 @@
+"""Setting answers, and competitors' pages, beside the site's own words. Both sides must bind."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from evidence.binding import Unbound, bind_indexed
+from evidence.context.records import Answer, Comparison, Competitor, Contrast
+from evidence.context.replies import ProposedComparison, ProposedCompetitor, ProposedContrast
+from evidence.finding import Citation
+from evidence.picturing import best_pictured
+from evidence.proposal import Quoted
+from evidence.salvage import Drop
+from evidence.step import Step
+from evidence.text import bind, clip, tidy
+
+_MOST_COMPARISONS = 8
+
+
+def compared(
+    piece: str,
+    answer: Answer,
+    proposed: Sequence[ProposedComparison],
+    steps: Sequence[Step],
+    drops: list[Drop],
+) -> tuple[Comparison, ...]:
+    comparisons = []
+    for number, offer in enumerate(proposed[:_MOST_COMPARISONS]):
+        said = bind(offer.answer_quote, answer.text) or ""
+        citations = _cited(offer.citations, steps)
+        if offer.answer_quote.strip() and not said:
+            reason = "Its quote is not in the answer."
+        elif isinstance(citations, Unbound):
+            reason = citations.reason
+        elif not (said or citations):
+            reason = "It quotes neither the answer nor the site."
+        elif offer.relation in ("consistent", "in_tension") and not (said and citations):
+            reason = "It needs a quote from both the answer and the site."
+        else:
+            note = tidy(offer.note, 400)
+            comparisons.append(Comparison(offer.relation, offer.topic, said, citations, note))
+            continue
+        drops.append(Drop(f"{piece}'s comparison {number}", reason))
+    return tuple(comparisons)
+
+
+def contrasted(
+    competitor: Competitor,
+    offer: ProposedCompetitor | None,
+    steps: Sequence[Step],
+    most: int,
+    drops: list[Drop],
+) -> Competitor:
+    """With no bound contrast there is nothing to base a change on, so none is shown."""
+    piece = f"competitor “{competitor.name}”"
+    bare = replace(competitor, why="", contrasts=(), change="")
+    if competitor.page is None:
+        return bare
+    if offer is None:
+        drops.append(Drop(piece, "It was not compared."))
+        return bare
+    if not offer.is_alternative:
+        return replace(bare, why=f"Judged not to be an alternative. {tidy(offer.why, 400)}".strip())
+    contrasts = []
+    for number, proposed in enumerate(offer.contrasts[:most]):
+        if isinstance(contrast := _contrast(proposed, competitor.page, steps), Unbound):
+            drops.append(Drop(f"{piece}'s contrast {number}", contrast.reason))
+        else:
+            contrasts.append(contrast)
+    if not contrasts:
+        return bare
+    why, change = tidy(offer.why, 400), tidy(offer.change, 800)
+    return replace(bare, why=why, contrasts=tuple(contrasts), change=change)
+
+
+def _contrast(offer: ProposedContrast, page: Step, steps: Sequence[Step]) -> Contrast | Unbound:
+    theirs = bind_indexed([page], 0, offer.their_quote, offer.their_element)
+    if isinstance(theirs, Unbound):
+        return Unbound("Its quote is not on the competitor's page.")
+    if isinstance(ours := _cited(offer.ours, steps), Unbound):
+        return ours
+    return Contrast(tidy(offer.topic, 100), tuple(theirs.citations), ours, tidy(offer.note, 400))
+
+
+def _cited(quotes: Sequence[Quoted], steps: Sequence[Step]) -> tuple[Citation, ...] | Unbound:
+    """Unbound if it has quotes and none binds: to show none would say that the site is silent."""
+    results = [bind_indexed(steps, q.step, q.quote, q.element) for q in quotes[:3]]
+    citations = [c for bound in results if not isinstance(bound, Unbound) for c in bound.citations]
+    if results and not citations and isinstance(results[0], Unbound):
+        return Unbound(clip(results[0].reason, 200))
+    return tuple(best_pictured(citation, steps) for citation in dict.fromkeys(citations))

@@ -1,0 +1,72 @@
+"""Who a site belongs to and what kind of thing it offers, as far as its entry page says."""
+
+import re
+from collections.abc import Iterator
+
+from evidence.lexicon import STOP_WORDS
+from evidence.pages import parse
+from evidence.step import Step
+from evidence.text import fold, has_phrase, squeeze
+
+_SEPARATOR = re.compile(r"\s+[|–—·•:-]+\s+|:\s+|\s*[|｜]\s*")
+_STOCK = re.compile(
+    r"\b(?:welcome to|home ?page|home|official (?:web)?site|startseite|accueil|inicio)\b",
+    re.IGNORECASE,
+)
+_DECLARED = re.compile(
+    r'"@type":\s*"(?:Organization|WebSite|Corporation)"[^{}]*?"name":\s*"([^"\\]{2,60})"'
+)
+_CLAUSE_END = re.compile(
+    r"[,.;:!?(]\s|[.!?]$| [–—-] | (?:that|which|who|where|so|built|made|with) "
+)
+_SALES_WORDS = re.compile(
+    r"^(?:(?:the|an?|your|our|best|leading|only|ultimate|#1|most \w+|world's) )+", re.IGNORECASE
+)
+MOST_NAME_WORDS = 5
+MOST_CATEGORY_WORDS = 5
+
+
+def name_of(entry: Step) -> str:
+    declared = [
+        entry.head.social.get("og:site_name", ""),
+        *_DECLARED.findall(" ".join(entry.head.json_ld)),
+    ]
+    parts = [part for part in _title_parts(entry) if len(part.split()) <= MOST_NAME_WORDS]
+    host = parse(entry.url).host.removeprefix("www.")
+    as_in_host = (part for part in parts if squeeze(part) in host.replace("-", ""))
+    # On an inner page the site's name comes last, and on the home page first.
+    is_home = parse(entry.url).path.rstrip("/") in ("", "/index.html")
+    headings = (e.text for e in entry.elements if e.level == 1 and len(e.text.split()) <= 3)
+    names = (*declared, *as_in_host, *(parts if is_home else reversed(parts)), *headings)
+    return next((name.strip() for name in names if 1 < len(name.strip()) <= 60), host)
+
+
+def category_of(entry: Step, name: str) -> str:
+    """A few words, or none if the page never says what the thing is."""
+    for phrase in _descriptions(entry, name):
+        words = _SALES_WORDS.sub("", _CLAUSE_END.split(phrase)[0]).split()[:MOST_CATEGORY_WORDS]
+        while words and fold(words[-1]) in STOP_WORDS:
+            words.pop()
+        category = " ".join(words)
+        if (
+            len(words) >= 2
+            and not has_phrase(name, category)
+            and not re.search(r"[\d@/]", category)
+        ):
+            return category
+    return ""
+
+
+def _descriptions(entry: Step, name: str) -> Iterator[str]:
+    is_a = re.compile(rf"{re.escape(name)} (?:is|are) (?=an? |the )(.+)", re.IGNORECASE)
+    for text in (entry.head.description, *(element.text for element in entry.elements[:200])):
+        if said := is_a.search(text):
+            yield said[1]
+    if parse(entry.url).path.rstrip("/") in ("", "/index.html"):
+        yield from _title_parts(entry)
+
+
+def _title_parts(entry: Step) -> list[str]:
+    return [
+        bare for part in _SEPARATOR.split(entry.title) if (bare := _STOCK.sub("", part).strip())
+    ]

@@ -1,0 +1,92 @@
+"""The four questions. They are all that an answering model is told, so none may carry the site's
+own statements to it, or an address that a page could have planted.
+"""
+
+import re
+from typing import get_args
+
+from evidence.context.identity import MOST_CATEGORY_WORDS, MOST_NAME_WORDS, category_of, name_of
+from evidence.context.records import Brief, Question, Role
+from evidence.context.replies import Wording
+from evidence.salvage import Drop
+from evidence.step import Step
+from evidence.text import clip, fold, has_phrase, squeeze, tidy, words
+
+ROLES: tuple[Role, ...] = get_args(Role)
+_LONGEST = 320
+_COPIED_WORDS = 7
+_COPIED_LETTERS = 16  # in scripts without spaces
+_UNSPACED = re.compile(f"[\u0e00-\u0eff\u2e80-\u9fff]{{{_COPIED_LETTERS},}}")
+_ADDRESS = re.compile(r"://|\bwww\.|\blocalhost\b|\b[\w-]+\.(?!js\b)[a-z]{2,}\b|\d+\.\d+\.\d+")
+
+
+def brief(entry: Step, host: str, objective: str | None, worded: Wording | None = None) -> Brief:
+    """A model's wording where it passes, and ours otherwise."""
+    page = "\n".join([entry.title, entry.head.description, entry.text])
+    name, category = (tidy(worded.name, 60), tidy(worded.category, 60)) if worded else ("", "")
+    is_theirs = (
+        name and len(name.split()) <= MOST_NAME_WORDS and squeeze(name) in squeeze(page + host)
+    )
+    name = (
+        name
+        if is_theirs and not _ADDRESS.search(fold(name).replace(host or name, ""))
+        else name_of(entry)
+    )
+    allowed = [objective or "", name, host]
+    if (
+        not category
+        or len(category.split()) > MOST_CATEGORY_WORDS
+        or _fault(category, "category", name, page, allowed)
+    ):
+        category = category_of(entry, name)
+    plain = _plain(name, host, category, objective)
+    questions, adjusted = [], []
+    for role in ROLES:
+        text = " ".join(getattr(worded, role).split()) if worded else plain[role]
+        if worded and (fault := _fault(text, role, name, page, allowed)):
+            adjusted.append(Drop(role, f"The model's wording was replaced: {fault}."))
+            text = plain[role]
+        questions.append(Question(role, text))
+    return Brief(name, host, category, tuple(questions), tuple(adjusted))
+
+
+def _fault(text: str, role: str, name: str, page: str, allowed: list[str]) -> str:
+    own = fold(text)
+    for said in sorted(filter(None, allowed), key=len, reverse=True):
+        own = own.replace(fold(said), " ")
+    if not 0 < len(text) <= _LONGEST:
+        return "it was empty, or too long"
+    if has_phrase(name, text) != role.startswith("branded"):
+        return "it named the business" if role.startswith("category") else "it left out the name"
+    if _ADDRESS.search(own):
+        return "it held an address"
+    if set(re.findall(r"\d+", own)) - set(re.findall(r"\d+", fold(" ".join(allowed)))):
+        return "it held a figure that the objective does not"
+    return "it repeated the page" if _repeats(own, page) else ""
+
+
+def _repeats(text: str, page: str) -> bool:
+    said, written = words(text), f" {' '.join(words(page))} "
+    runs = (said[at : at + _COPIED_WORDS] for at in range(len(said) - _COPIED_WORDS + 1))
+    letters = (
+        run[at : at + _COPIED_LETTERS]
+        for run in _UNSPACED.findall(text)
+        for at in range(len(run) - _COPIED_LETTERS + 1)
+    )
+    return any(f" {' '.join(run)} " in written for run in runs) or any(
+        r in written for r in letters
+    )
+
+
+def _plain(name: str, host: str, category: str, objective: str | None) -> dict[Role, str]:
+    business = f"{name} ({host})" if host and fold(name) != host else name
+    concern = f" What I need to know: {clip(objective, 160)}" if objective else ""
+    # With no category to ask about, the question has to name the business, and cannot count it.
+    options = f"options in this category: {category}" if category else f"alternatives to {business}"
+    shared = "" if category and objective and has_phrase(name, objective) else concern
+    return {
+        "branded_overview": f"What is {business}, and who is it for?",
+        "branded_conditions": f"What does {business} cost, and on which terms?{concern}",
+        "category_options": f"What are the main {options}?",
+        "category_decision": f"Which should I choose, and why, among {options}?{shared}",
+    }

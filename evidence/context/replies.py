@@ -1,0 +1,91 @@
+"""The shapes in which models answer and check. Nothing in them is believed until it is bound."""
+
+from msgspec import Struct, field
+
+from evidence.context.records import Recommendation, Relation, SpanClass, Topic, Verdict
+from evidence.proposal import Quoted
+
+
+class Wording(Struct, frozen=True):
+    name: str = ""
+    category: str = ""
+    branded_overview: str = ""
+    branded_conditions: str = ""
+    category_options: str = ""
+    category_decision: str = ""
+
+
+class Recalled(Struct, frozen=True):
+    answer: str
+    sources: tuple[str, ...] = ()
+    recommended: tuple[Recommendation, ...] = ()
+
+
+class SourceQuote(Struct, frozen=True):
+    source: int
+    quote: str
+
+
+class ProposedSpan(Struct, frozen=True, kw_only=True):
+    text: str
+    kind: SpanClass = field(name="class")
+    topic: Topic = "other"
+    evidence: tuple[SourceQuote, ...] = ()
+    verdict: Verdict = "unknown"
+    reason: str = ""
+
+
+class ProposedLink(Struct, frozen=True):
+    link: int
+    claim: str
+
+
+class Classed(Struct, frozen=True):
+    spans: tuple[ProposedSpan, ...]
+    follow: tuple[ProposedLink, ...] = ()
+
+
+class ProposedVerdict(Struct, frozen=True, kw_only=True):
+    answer: int
+    claim: int
+    evidence: tuple[SourceQuote, ...] = ()
+    verdict: Verdict
+    reason: str = ""
+
+
+class Rechecked(Struct, frozen=True):
+    verdicts: tuple[ProposedVerdict, ...]
+
+
+class ProposedComparison(Struct, frozen=True, kw_only=True):
+    answer: int
+    topic: Topic = "other"
+    answer_quote: str = ""
+    citations: tuple[Quoted, ...] = ()
+    relation: Relation
+    note: str = ""
+
+
+class Compared(Struct, frozen=True):
+    comparisons: tuple[ProposedComparison, ...]
+    namesakes: tuple[int, ...] = ()
+
+
+class ProposedContrast(Struct, frozen=True, kw_only=True):
+    topic: str
+    their_quote: str
+    their_element: int | None = None
+    ours: tuple[Quoted, ...] = ()
+    note: str = ""
+
+
+class ProposedCompetitor(Struct, frozen=True, kw_only=True):
+    competitor: int
+    is_alternative: bool = True
+    why: str = ""
+    contrasts: tuple[ProposedContrast, ...] = ()
+    change: str = ""
+
+
+class Contrasted(Struct, frozen=True):
+    competitors: tuple[ProposedCompetitor, ...]
