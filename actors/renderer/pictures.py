@@ -11,6 +11,7 @@ from PIL import Image as Pillow
 from evidence.step import Box, Image
 
 _CROP_HEIGHT = 340
+_NARROW = 600
 _MARGIN = 48
 _THUMBNAIL = (420, 262)
 _QUALITY = 82
@@ -34,12 +35,13 @@ class Album:
         self._pictures = pictures
         self._open: dict[str, Pillow.Image] = {}
 
-    def shot(self, image: Image, boxes: Sequence[Box]) -> Shot:
-        """The page's whole width, so that a price keeps its row and its column."""
+    def shot(self, image: Image, boxes: Sequence[Box], *, narrow: bool = False) -> Shot:
+        """The page's whole width, so that a price keeps its row; `narrow` is for half a column."""
         box = reduce(Box.joined, boxes)
         top, bottom = _around(box.y, min(box.bottom, box.y + 900), _CROP_HEIGHT, image.height)
-        crop = self._pixels(image).crop((0, top, image.width, bottom))
-        return Shot(_embedded(crop), [Box(b.x, b.y - top, b.width, b.height) for b in boxes])
+        left, right = _around(box.x, box.right, _NARROW if narrow else image.width, image.width)
+        crop = self._pixels(image).crop((left, top, right, bottom))
+        return Shot(_embedded(crop), [Box(b.x - left, b.y - top, b.width, b.height) for b in boxes])
 
     def thumbnail(self, image: Image) -> Embedded:
         height = min(image.height, max(image.width * _THUMBNAIL[1] // _THUMBNAIL[0], 480))

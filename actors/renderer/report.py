@@ -62,10 +62,15 @@ def render(run: Run, pictures: Mapping[str, bytes]) -> str:
     style = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
 
     def evidence(
-        pointer: Citation | Match, pictured: bool = True, page: Step | None = None
+        pointer: Citation | Match,
+        pictured: bool = True,
+        page: Step | None = None,
+        narrow: bool = False,
     ) -> Evidence:
         """`page` is a competitor's."""
-        return _evidence(pointer, page or run.steps[pointer.step], album if pictured else None)
+        return _evidence(
+            pointer, page or run.steps[pointer.step], album if pictured else None, narrow
+        )
 
     def thumbnail(step: Step) -> Embedded | None:
         return album.thumbnail(step.images[0]) if step.images else None
@@ -94,10 +99,10 @@ def render(run: Run, pictures: Mapping[str, bytes]) -> str:
     )
 
 
-def _evidence(pointer: Citation | Match, step: Step, album: Album | None) -> Evidence:
+def _evidence(pointer: Citation | Match, step: Step, album: Album | None, narrow: bool) -> Evidence:
     source = pointer.source if isinstance(pointer, Citation) else "page"
     shots = (
-        album.shot(step.images[image], boxes)
+        album.shot(step.images[image], boxes, narrow=narrow)
         for image, boxes in _placements(pointer, step)
         if album and boxes and image is not None
     )

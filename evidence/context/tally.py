@@ -84,9 +84,7 @@ def _mistakes(answers: Sequence[Answer]) -> Iterator[Tally]:
         ]
         for topic in get_args(Topic):
             if wrong := [answer for answer in checked if topic in _wrong_topics(answer)]:
-                noun = (
-                    "overview answer" if wrong[0].role.endswith("overview") else "answer on terms"
-                )
+                noun = f"{wrong[0].role.removeprefix('branded_')} answer"
                 yield _tally(_WRONG[topic], wrong, checked, noun, question)
 
 
@@ -101,7 +99,7 @@ def _tally(
 ) -> Tally:
     part, whole = (Counter(answer.asked_of for answer in listed) for listed in (some, every))
     return Tally(
-        f"{what} in {len(some)} of {count(len(every), noun, noun.replace('answer', 'answers'))}",
+        f"{what} in {len(some)} of {count(len(every), noun)}",
         len(some),
         len(every),
         question,

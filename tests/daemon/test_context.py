@@ -224,7 +224,7 @@ def test_samples_and_models_are_counted(world):
     assert {answer["model"] for answer in context["answers"]} == {"one-served", "two-served"}
     tallies = {tally["text"]: tally["by_model"] for tally in context["tallies"]}
     assert tallies["Named in 4 of 8 category answers"] == {"one": [2, 4], "two": [2, 4]}
-    assert "Wrong price in 3 of 4 answers on terms" in tallies
+    assert "Wrong price in 3 of 4 conditions answers" in tallies
     assert world.web.paths.count("/review") == world.web.paths.count("/update") == 1
 
 
