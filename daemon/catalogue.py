@@ -16,6 +16,7 @@ from daemon.workflows import (
     finish,
     housekeeping,
     inspection,
+    memory,
     observe,
     record,
     report,
@@ -23,6 +24,7 @@ from daemon.workflows import (
     screenshot,
     status,
 )
+from daemon.workflows.retest import check, demo, save_test, verify
 from evidence.problem import Unavailable
 from evidence.text import clip
 
@@ -112,6 +114,33 @@ TOOLS = {
             Effects(open_world=True),
         ),
         Tool(
+            "evident_memory",
+            "Recall, remember or forget what the user has said of a site: its goal, audience, "
+            "facts, competitors, and views of findings. Recall also lists its reviews and tests.",
+            memory.memory,
+            Effects(destructive=True, idempotent=False),
+        ),
+        Tool(
+            "evident_save_test",
+            "Save a finding's correction as a test: what each cited element should say, in full. "
+            "Saving it again confirms it again.",
+            save_test.save_test,
+            Effects(),
+        ),
+        Tool(
+            "evident_verify",
+            "After an edit, check a saved test or replay a run, with no model. Gives an `outcome` "
+            "and a before-and-after report; only `passed` is a pass.",
+            verify.verify,
+            VISITS,
+        ),
+        Tool(
+            "evident_demo",
+            "Review a fictional site, correct a copy of it, and check the corrections.",
+            demo.demo,
+            Effects(idempotent=False),
+        ),
+        Tool(
             "evident_delete",
             "Delete one run, when the user has asked to.",
             housekeeping.delete,
@@ -128,6 +157,9 @@ OPERATIONS = {
         Tool("record", "A run's full record.", record.record),
         Tool("runs", "List stored runs.", housekeeping.runs),
         Tool("prune", "Delete old runs.", housekeeping.prune),
+        Tool("sites", "List the sites.", memory.sites),
+        Tool("check", "Run a checks file.", check.check),
+        Tool("export_checks", "A site's tests as checks.", check.export_checks),
         Tool("stop", "Stop the daemon.", status.stop),
     )
 }

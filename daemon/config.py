@@ -109,6 +109,11 @@ def _read(path: Path) -> str:
         raise Unavailable(
             "bad_config", f"{path} cannot be read ({error.strerror}); check its permissions."
         ) from None
+    return decoded(content)
+
+
+def decoded(content: bytes) -> str:
+    """As an editor on any system may have saved it."""
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = content.decode("utf-16" if is_utf16 else "utf-8-sig")

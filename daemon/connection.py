@@ -27,7 +27,7 @@ from daemon.protocol import (
     Progress,
     Result,
 )
-from daemon.settings import Settings, parse_layer
+from daemon.settings import parse_layer, settings_of
 from daemon.work import internal_error
 from evidence.problem import Problem, Unavailable, first_problem
 
@@ -59,7 +59,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
         if greeting.build not in (None, daemon.build):
             daemon.drain()
             return await _send(stream, Outdated(runs=len(daemon.flights.at_work)))
-        settings = Settings(**parse_layer(greeting.settings))
+        settings = settings_of(parse_layer(greeting.settings))
     except Problem as problem:
         return await _send(stream, Result(result=_failure(problem)))
 

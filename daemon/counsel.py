@@ -30,6 +30,8 @@ class Counsel:
         self.route = route
         self.budget = budget
         self._work = work
+        self._calls_out = 0
+        self._settled = anyio.Event()
         self._set_aside: dict[str, Lease] = {}
         self._at_once = settings.model_concurrency
         at_once = min(
@@ -86,10 +88,13 @@ class Counsel:
         if reserve := self._set_aside.pop(prompt.purpose, None):
             reserve.settle()
         spent = Amounts(model_calls=1, tokens=prompt.most_tokens)
+        while self._calls_out and self.budget.left("tokens") < spent.tokens:
+            await self._settled.wait()  # most of what a call reserves comes back
         for meter in ("model_calls", "tokens"):
             if self.budget.left(meter) < spent[meter]:
                 raise exhaustion(meter)
         lease = self.budget.lease(spent)
+        self._calls_out += 1
         try:
             request = Consult(
                 run_id=self._work.plan.run_id,
@@ -107,6 +112,9 @@ class Counsel:
         finally:
             lease.report(spent)
             lease.settle()
+            self._calls_out -= 1
+            self._settled.set()
+            self._settled = anyio.Event()
 
 
 def no_reply(completion: Completion) -> Problem:

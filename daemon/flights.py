@@ -1,6 +1,6 @@
 """Runs in flight. A run belongs to the daemon: it outlives its call, and always ends labelled."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import anyio
 from anyio.abc import TaskGroup
 from msgspec.structs import asdict, replace
 
-from actors.renderer.messages import Judge, Render
+from actors.renderer.messages import Baseline, Judge, Render
 from actors.resolver.messages import Unpin
 from actors.store import messages as store
 from actors.store.layout import report_name
@@ -20,11 +20,14 @@ from evidence.budget import METERS, Account, Amounts, Budget, Lease, Meter, exha
 from evidence.context.records import Context
 from evidence.dossier import Place
 from evidence.finding import ModelReview, Review
+from evidence.history import History
 from evidence.ledger import Ledger, Traffic
+from evidence.memory import Memory
 from evidence.model import Route
 from evidence.planning import Planning
 from evidence.problem import Cancelled, Fault, Overdue, Problem, Unavailable, first_problem
-from evidence.run import Isolation, Plan, Receipt, Run, now
+from evidence.retest.records import Verification
+from evidence.run import Isolation, Kind, Plan, Receipt, Run, now
 from evidence.step import Step
 from evidence.summary import summary
 from evidence.survey import Survey
@@ -43,6 +46,7 @@ class Flight(Work):
         self.budget = Budget(plan.limits)
         self.clock = Clock(plan.limits.seconds)
         self.attendance.clocks.append(self.clock)
+        self.memory = Memory()
         self.steps: list[Step] = []
         self.survey: Survey | None = None
         self.plannings: list[Planning] = []
@@ -50,6 +54,8 @@ class Flight(Work):
         self.review: Review | None = None
         self.model_review: ModelReview | None = None
         self.context: Context | None = None
+        self.history: History | None = None
+        self.verification: Verification | None = None
         self.isolation: Isolation | None = None
         self.traffic: list[Traffic] = []
         self.limits_reached: set[Meter] = set()
@@ -93,6 +99,8 @@ class Flight(Work):
             review=self.review,
             model_review=self.model_review,
             context=self.context,
+            history=self.history,
+            verification=self.verification,
         )
 
     async def fly(self, walk: Callable[["Flight"], Awaitable[None]]) -> RunResult:
@@ -213,6 +221,12 @@ class Flights:
                 await _write_report(self._actors, run)
         return run
 
+    async def expire(self, kind: Kind, keep: int) -> None:
+        for listing in (await self._actors.store.ask(store.ListRuns(kind=kind)))[keep:]:
+            if listing.run_id not in self.at_work:
+                with suppress(Problem):  # it holds a file of the user's
+                    await self._actors.store.ask(store.DeleteRun(listing.run_id))
+
     async def cancel_all(self) -> None:
         for flight in (flights := list(self.at_work.values())):
             flight.cancel()
@@ -234,7 +248,24 @@ async def _conclude(actors: Actors, run: Run, receipt: Receipt) -> Run:
 
 async def _write_report(actors: Actors, run: Run) -> None:
     pages = (*run.steps, *(competitor.page for competitor in run.competitors if competitor.page))
-    names = tuple(image.path for page in pages for image in page.images)
-    pictures = await actors.store.ask(store.LoadPictures(run.plan.run_id, names))
-    html = await actors.renderer.ask(Render(run, pictures))
+    pictures = await _pictures(actors, run, pages)
+    html = await actors.renderer.ask(Render(run, pictures, await _baseline(actors, run)))
     await actors.store.ask(store.SaveReport(run.plan.run_id, report_name(run), html))
+
+
+async def _baseline(actors: Actors, run: Run) -> Baseline | None:
+    """The earlier run, if this one's report shows any of it and it is still there."""
+    earlier = run.plan.baseline or (run.history and run.history.earlier_run)
+    if not (earlier and (cited := run.steps_cited_before)):
+        return None
+    with suppress(Problem):
+        baseline = await actors.store.ask(store.LoadRun(earlier))
+        return Baseline(
+            baseline, await _pictures(actors, baseline, [baseline.steps[n] for n in cited])
+        )
+    return None
+
+
+async def _pictures(actors: Actors, run: Run, steps: Iterable[Step]) -> dict[str, bytes]:
+    names = tuple(image.path for step in steps for image in step.images)
+    return await actors.store.ask(store.LoadPictures(run.plan.run_id, names))

@@ -20,7 +20,9 @@ from sandbox.urls import www_twin
 _MOST_MODEL_CALLS = 400  # a backstop: each stage bounds its own calls
 
 
-def grant_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> Grant:
+def grant_for(
+    caller: Caller, url: Url, *, own_public_origin: bool = False, folder: str | None = None
+) -> Grant:
     """A scan gets its URL's public origin. Only a person at the keyboard grants a local one."""
     settings, is_operator = caller.settings, caller.greeting.operator
     local = is_loopback(url.host)
@@ -30,7 +32,9 @@ def grant_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> G
     grant = replace(
         grant_beside(caller, url),
         origins=frozenset(origins),
-        folder=caller.greeting.folder if is_operator and url.origin == FOLDER_ORIGIN else None,
+        folder=(folder or caller.greeting.folder)
+        if is_operator and url.origin == FOLDER_ORIGIN
+        else None,
         origin_headers=_header_values(caller, origins),
         read_posts=frozenset(settings.read_posts),
     )
@@ -39,6 +43,18 @@ def grant_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> G
     except Refusal as refusal:
         raise Unavailable(refusal.code, refusal.detail) from None
     return grant
+
+
+def grant_again(caller: Caller, plan: Plan) -> Grant:
+    """For a stored run's target, as if this caller had named it now."""
+    if plan.folder and not caller.greeting.operator:
+        raise Unavailable(
+            "origin_not_granted",
+            "That run read a folder, which only a typed command grants; use `evident verify`.",
+        )
+    return grant_for(
+        caller, parse(plan.url), own_public_origin=plan.kind == "scan", folder=plan.folder
+    )
 
 
 def grant_beside(caller: Caller, site: Url) -> Grant:

@@ -12,6 +12,8 @@ _LONGEST_TEXT, _SHORTEST_TEXT = 900, 180
 _SHARES = {
     "rejected": 9,
     "questions": 20,
+    "checks": 6,
+    "assertions": 3,
     "digest": 4,
     "findings": 3.5,
     "matches": 2,
@@ -27,6 +29,8 @@ _DISPENSABLE = (
     "priority_reason",
     "exhibit",
     "restates",
+    "shown_before",
+    "shown_after",
 )
 _QUOTED = ("quote", "nearest", "excerpt")  # cut with no ellipsis, so that they still bind
 _READ_ON = "Lists and texts are cut short here; evident_inspect with this run_id gives them whole."

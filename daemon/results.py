@@ -9,8 +9,10 @@ from actors.store.layout import report_name, run_dir
 from evidence.budget import Meter
 from evidence.context.tally import caveats, in_brief
 from evidence.digest import PageDigest, digest
-from evidence.finding import Finding, JourneyOutcome, Match
+from evidence.finding import CheckOutcome, Finding, JourneyOutcome, Match
+from evidence.history import Progress
 from evidence.problem import Fault, State
+from evidence.retest import records
 from evidence.run import Run
 from evidence.step import AssertionResult, Step
 from evidence.summary import page_count, suggestions, summary
@@ -70,6 +72,12 @@ class RunResult(Outcome, frozen=True, kw_only=True):
     report_path: str | None
     next_tool: str | UnsetType = UNSET
     limits_reached: tuple[Meter, ...] = ()
+    outcome: records.Outcome | UnsetType = UNSET
+    test_id: str | UnsetType = UNSET
+    baseline_run: str | UnsetType = UNSET
+    checks: tuple[records.Checked | CheckOutcome, ...] = ()
+    assertions: tuple[records.Replayed, ...] = ()
+    progress: tuple[Progress, ...] = ()
     headline: str | UnsetType = UNSET
     standfirst: str | UnsetType = UNSET
     dropped: int | UnsetType = UNSET  # pieces of the model's review
@@ -107,6 +115,12 @@ def run_result(run: Run, home: Path, stage: str | None = None) -> RunResult:
         report_path=str(run_dir(home, plan.run_id) / report_name(run)) if receipt else None,
         next_tool=UNSET if receipt else "evident_finish",
         limits_reached=receipt.limits_reached if receipt else (),
+        outcome=(receipt and run.outcome) or UNSET,
+        test_id=plan.test_id or UNSET,
+        baseline_run=plan.baseline or UNSET,
+        checks=run.verification.checks if run.verification else (),
+        assertions=_most_telling_first(run.verification.assertions) if run.verification else (),
+        progress=run.history.progress if run.history else (),
         headline=(modelled and modelled.headline) or UNSET,
         standfirst=(modelled and modelled.standfirst) or UNSET,
         dropped=len(modelled.dropped) if modelled else UNSET,
@@ -123,6 +137,11 @@ def run_result(run: Run, home: Path, stage: str | None = None) -> RunResult:
         how_to_ask=_HOW_TO_ASK if unasked else UNSET,
         how_to_review=_HOW_TO_REVIEW if awaits_review else UNSET,
     )
+
+
+def _most_telling_first(assertions: tuple[records.Replayed, ...]) -> tuple[records.Replayed, ...]:
+    """So that a result which is cut short loses only what is as it was."""
+    return tuple(sorted(assertions, key=lambda each: each.result == "unchanged"))
 
 
 def _unasked(run: Run) -> tuple[str, ...]:

@@ -19,6 +19,8 @@ MOST_PAGES = 12
 MOST_SECONDS = 900
 SMALLEST_WINDOW = 4096
 _MOST_MODELS = 4
+# Of Ollama, LM Studio, llama.cpp, `transformers serve`, Jan, KoboldCpp and GPT4All.
+_DESKTOP_MODEL_PORTS = ("11434", "1234", "8080", "8000", "1337", "5001", "4891")
 Origins = tuple[str, ...]
 Headers = dict[str, dict[str, str]]
 
@@ -57,6 +59,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_body_bytes: Annotated[int, _about("All responses in a run.", ge=256)] = 128 * MIB
     max_image_bytes: Annotated[int, _about("All pictures in a run.", ge=1)] = 12 * MIB
     max_runs: Annotated[int, _about("Stored runs, before new ones are refused.", ge=1)] = 1000
+    keep_shots: Annotated[int, _about("Runs of `evident check` that are kept.", ge=1)] = 40
 
     follow_query_links: Annotated[
         bool, _about("Follow links whose parameters may do more than name a page.")
@@ -75,7 +78,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     model: Annotated[str, _about("The model to ask there.")] = ""
     model_key_env: Annotated[str, _about("The name of the variable that holds its key.")] = ""
     model_concurrency: Annotated[
-        int, _about("Calls to one model at once; lower it for a local server.", ge=1, le=32)
+        int,
+        _about(
+            "Calls to one model at once; 1 for a desktop server, unless it is set.", ge=1, le=32
+        ),
     ] = 4
     model_context_tokens: Annotated[
         int, _about("Tokens in one call, reply included.", ge=SMALLEST_WINDOW)
@@ -112,6 +118,14 @@ _TRUTHS = {
     **dict.fromkeys(("false", "no", "off", "0", ""), False),
 }
 _NOT_THE_OPERATORS = ("host", "content-length", "transfer-encoding", "connection")
+
+
+def settings_of(layer: dict[str, Any]) -> Settings:
+    """A desktop model server works on one request at a time, and the others would time out."""
+    url = web_url(layer.get("model_url", ""))
+    is_desktop = url and url.port in _DESKTOP_MODEL_PORTS and url.scheme == "http"
+    usual: dict[str, Any] = {"model_concurrency": 1} if is_desktop else {}
+    return Settings(**usual | layer)
 
 
 def setting_name(typed: str, where: str = "") -> str:

@@ -16,6 +16,7 @@ from evidence.finding import (
     ModelReview,
     Panel,
 )
+from evidence.lexicon import STOP_WORDS
 from evidence.merging import absorbing, is_duplicate
 from evidence.pages import page_key
 from evidence.proposal import (
@@ -30,16 +31,13 @@ from evidence.proposal import (
 from evidence.refutation import is_between_states, where_said
 from evidence.salvage import Drop, salvage
 from evidence.step import Step
-from evidence.text import clip, tidy
+from evidence.text import clip, tidy, words
 
 MOST_FINDINGS = 12
 _MOST_JOURNEYS = 6
 _MOST_CITATIONS = 8
 _MOST_PANELS = 5
-_SCORE = re.compile(
-    r"\b(?:score[sd]?|rat(?:ed?|ing)|grade)\b[^.]{0,40}?\d ?(?:/|out of) ?(?:5|10|100)\b",
-    re.IGNORECASE,
-)
+_SCORE = re.compile(r"(?<![\d/.])\d{1,3}(?:\.\d)? ?(?:/|out of) ?(?:10|100)\b(?!/)")
 
 
 class _Invalid(Exception):
@@ -52,6 +50,15 @@ def interpret(reply: str, steps: Sequence[Step], rules: Sequence[Finding]) -> Mo
     return None if proposal is None else _Interpreter(steps, rules, drops).review(proposal)
 
 
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in words(text) if len(word) > 2 and word not in STOP_WORDS}
+
+
+def _speaks_of(text: str, subject: set[str]) -> bool:
+    """`subject` is the words of a dropped finding that no standing one has."""
+    return bool(subject) and 2 * len(subject & _stems(text)) >= len(subject)
+
+
 class _Interpreter:
     def __init__(self, steps: Sequence[Step], rules: Sequence[Finding], drops: list[Drop]) -> None:
         self._steps = steps
@@ -59,9 +66,13 @@ class _Interpreter:
         self._drops = drops
         self._mends: list[Drop] = []
         self._absorbed: set[int] = set()
+        self._lost: list[ProposedFinding] = []
+        self._lost_subjects: list[set[str]] = []
 
     def review(self, proposal: Proposal) -> ModelReview:
         findings = self._findings(proposal.findings)
+        standing = _stems(" ".join(f"{f.title} {f.why} {f.change}" for f in findings))
+        self._lost_subjects = [_stems(offer.title) - standing for offer in self._lost]
         journeys = self._journeys(proposal.journeys)
         checks = self._checks(proposal.checks, findings)
         cited = findings or any(j.citations for j in journeys) or any(c.citations for c in checks)
@@ -85,11 +96,16 @@ class _Interpreter:
             self._drops.append(Drop(piece, "The model gave none."))
         elif not stands:
             self._drops.append(Drop(piece, "What it sums up could not be bound to the pages."))
-        elif _SCORE.search(text):
+        elif any(_speaks_of(text, lost) for lost in self._lost_subjects):
+            self._drops.append(Drop(piece, "It repeats a finding that was dropped."))
+        elif any(not self._is_on_a_page(score) for score in _SCORE.findall(text)):
             self._drops.append(Drop(piece, "It gives a score, and nothing here measures one."))
         else:
             return tidy(text, length)
         return ""
+
+    def _is_on_a_page(self, text: str) -> bool:
+        return any(text in step.text for step in self._steps)
 
     def _findings(self, proposed: Sequence[ProposedFinding]) -> tuple[Finding, ...]:
         findings: list[Finding] = []
@@ -101,6 +117,7 @@ class _Interpreter:
                 finding = self._finding(piece, offer)
             except _Invalid as invalid:
                 self._drops[counted:] = [Drop(piece, str(invalid))]
+                self._lost.append(offer)
                 continue
             if any((f.title, f.citations) == (finding.title, finding.citations) for f in findings):
                 self._mends.append(Drop(piece, "It repeats an earlier finding."))
@@ -217,6 +234,9 @@ class _Interpreter:
             counted = len(self._drops)
             citations = self._citations(piece, offer.citations)
             shown = citations or (offer.outcome == "issue" and check in with_issues)
+            if offer.outcome == "issue" and check in {f.check for f in self._lost} - with_issues:
+                self._drops[counted:] = [Drop(piece, "The finding behind it was dropped.")]
+                continue
             if offer.outcome in ("issue", "none_in_scope") and not shown:
                 self._drops[counted:] = [Drop(piece, "No quote bears its outcome out.")]
                 continue

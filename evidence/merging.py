@@ -1,10 +1,11 @@
 """One review out of the rules', the model's and the calling agent's, with no finding said twice."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from msgspec.structs import replace
 
-from evidence.finding import CheckOutcome, Finding, HostReview, ModelReview, Review
+from evidence.finding import CheckOutcome, Finding, HostReview, ModelReview, Priority, Review
 from evidence.pages import page_key
 from evidence.picturing import best_pictured
 from evidence.step import Step
@@ -43,7 +44,7 @@ def is_duplicate(steps: Sequence[Step], one: Finding, other: Finding, *, claimed
         return False
     ours, theirs = _passages(steps, one), _passages(steps, other)
     share_a_page = {page for page, _ in ours} & {page for page, _ in theirs}
-    return ours <= theirs or theirs <= ours or bool(claimed and share_a_page)
+    return 2 * len(ours & theirs) > len(ours) or bool(claimed and share_a_page)
 
 
 def absorbing(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Finding:
@@ -55,6 +56,7 @@ def absorbing(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Findi
     )
     return replace(
         kept,
+        priority=min(kept.priority, duplicate.priority, key=get_args(Priority).index),
         rule=kept.rule or duplicate.rule,
         restates=(*kept.restates, duplicate.title),
         citations=(*kept.citations, *more),

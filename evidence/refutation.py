@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from evidence.finding import Citation, Finding
+from evidence.lexicon import BILLING_CHOICE
 from evidence.pages import page_key
 from evidence.quantities import measures, prices
 from evidence.step import Step
-from evidence.text import clip, has_phrase
+from evidence.text import clip, fold, has_phrase
+
+_CHOICES = ("radio", "select", "switch", "checkbox", "toggle")
+_A_PRICE_TAG = 30
 
 
 def where_said(steps: Sequence[Step], words: str, pages: set[str] | None = None) -> str | None:
@@ -36,14 +40,19 @@ def is_between_states(steps: Sequence[Step], finding: Finding) -> bool:
 
 def _replaces(steps: Sequence[Step], one: Citation, other: Citation) -> bool:
     early, late = sorted((one.step, other.step))
-    changes = [step.change for step in steps[early : late + 1] if step.change]
-    # An accordion hides one answer to show the next, and those can still contradict each other.
-    chose = any(
-        change.control.kind not in ("details", "disclosure") and "?" not in change.control.text
+    used = (step.change for step in steps[early : late + 1] if step.change)
+    changes = [
+        c
+        for c in used
+        if c.control.kind not in ("details", "disclosure") and "?" not in c.control.text
+    ]
+    # Tabs and accordions also hide one passage to show another, and those can contradict.
+    chose = all(len(c.quote) <= _A_PRICE_TAG and prices(c.quote) for c in (one, other)) or any(
+        change.control.kind in _CHOICES or BILLING_CHOICE.search(fold(change.control.text))
         for change in changes
     )
     return (
-        chose
+        bool(changes and chose)
         and one.element is not None
         and page_key(steps[one.step].url) == page_key(steps[other.step].url)
         and not _is_still_there(steps[one.step], one.element, steps[other.step])

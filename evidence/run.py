@@ -10,17 +10,20 @@ from evidence import __version__
 from evidence.budget import Amounts, Meter
 from evidence.context.records import Analysis, Competitor, Context
 from evidence.finding import HostReview, ModelReview, Review
+from evidence.history import History
 from evidence.ledger import Traffic
 from evidence.merging import merged
 from evidence.model import ModelCall, Route
 from evidence.plan import BrowserPlan, NetworkMode, SourcePlan, Viewport
 from evidence.planning import Planning
 from evidence.problem import Fault, State
+from evidence.retest.records import Check, Outcome, Verification
 from evidence.step import Step
 from evidence.survey import Survey
 
 FORMAT = 1
-Kind = Literal["scan", "browse", "observe"]
+COLLECTOR = 1  # raised when pages come to be read differently, which voids older baselines
+Kind = Literal["scan", "browse", "observe", "verify", "check"]
 
 
 def now() -> str:
@@ -46,6 +49,14 @@ class Plan(Struct, frozen=True, kw_only=True):
     wants_context: bool = False
     route: Route | None = None  # to the model that leads a scan
     script: BrowserPlan | SourcePlan | None = None
+    collector: int = COLLECTOR
+    goal_is_remembered: bool = False
+    audience: str | None = None
+    baseline: str | None = None  # the run that this one verifies
+    test_id: str | None = None
+    change_context: str = ""
+    checks: tuple[Check, ...] = ()
+    is_demo: bool = False
 
 
 class Isolation(Struct, frozen=True):
@@ -81,6 +92,8 @@ class Run(Struct, frozen=True, kw_only=True):
     host_review: HostReview | None = None
     context: Context | None = None
     analysis: Analysis | None = None
+    history: History | None = None
+    verification: Verification | None = None
     model_calls: tuple[ModelCall, ...] = ()
 
     @property
@@ -89,6 +102,25 @@ class Run(Struct, frozen=True, kw_only=True):
         if not (self.review or self.host_review):
             return None
         return merged(self.steps, self.review or Review(), self.model_review, self.host_review)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Of a run that checks something. One that fell short may have failed, and never passed."""
+        if self.plan.kind not in ("verify", "check") or not self.receipt:
+            return None
+        outcome = self.verification.outcome if self.verification else "inconclusive"
+        return "inconclusive" if outcome == "passed" and self.receipt.fault else outcome
+
+    @property
+    def steps_cited_before(self) -> set[int]:
+        """Of the run that this one is compared with."""
+        verification = self.verification or Verification("inconclusive")
+        citations = (
+            *(check.before for check in verification.checks),
+            *(assertion.shown_before for assertion in verification.assertions),
+            *(entry.before for entry in (self.history.progress if self.history else ())),
+        )
+        return {citation.step for citation in citations if citation}
 
     @property
     def competitors(self) -> tuple[Competitor, ...]:

@@ -47,6 +47,8 @@ def _piece(given: object, kind: Any, path: str, drops: list[Drop]) -> Any:
         return _items(given, get_args(kind)[0], path, drops)
     if get_origin(kind) is Literal and isinstance(given, str):
         given = re.sub(r"[ -]", "_", given.strip().lower())
+    if kind is str and isinstance(given, dict) and "url" in given:  # an address, with its title
+        given = given["url"]
     try:
         return msgspec.convert(given, kind, strict=False)
     except (msgspec.ValidationError, OverflowError) as error:

@@ -80,6 +80,7 @@ class Element(Struct, frozen=True):
     marks: tuple[Mark, ...] = ()
     in_source: bool | None = None  # whether a reader that runs no script gets this text
     identity: str = ""  # the same while its section, role and place in that section are
+    fork: int = 0  # the depth of the container that it shares with the element before
     words: tuple[Word, ...] = ()
 
 

@@ -1,10 +1,14 @@
 """A run in a sentence or two."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from evidence.history import Status
 from evidence.pages import page_key, short_name
 from evidence.run import Run
 from evidence.text import clip, count
+
+_TOLD: tuple[Status, ...] = ("new", "fixed", "still_open")
 
 
 def page_count(run: Run) -> int:
@@ -12,13 +16,15 @@ def page_count(run: Run) -> int:
 
 
 def summary(run: Run) -> str:
+    if run.outcome:
+        return f"{run.outcome.capitalize()}. {_verified(run)} {_progress(run)}".strip()
     if not page_count(run):
         return "No page could be read."
     read = f"Read {count(page_count(run), 'page')} in {count(len(run.steps), 'step')}"
     if (review := run.judged) is None:
         return f"{read}. {_assertions(run)}".strip()
     findings = count(len(review.findings), "finding") if review.findings else "no findings"
-    said = f"{read}; {findings}."
+    said = f"{read}; {findings}. {_progress(run)}".strip()
     if best := next(iter(review.matches), None):
         where = short_name(run.steps[best.step].url)
         return f"{said} Best match, on {clip(where, 80)}: “{clip(best.quote, 240)}”"
@@ -27,7 +33,41 @@ def summary(run: Run) -> str:
 
 def suggestions(run: Run) -> tuple[str, ...]:
     """What the operator should know, or could do, for a fuller review."""
-    return (*_not_visited(run), *_missing_assets(run), *_beyond_the_grant(run))
+    return (*_premises(run), *_not_visited(run), *_missing_assets(run), *_beyond_the_grant(run))
+
+
+def _premises(run: Run) -> Iterator[str]:
+    if run.plan.goal_is_remembered:
+        yield (
+            f"This review follows the site's saved goal, “{clip(run.plan.objective or '', 200)}”. "
+            "Ask for a general review to set it aside."
+        )
+    if run.plan.is_demo:
+        who = (
+            "by a model and by rules" if run.plan.route else "by rules alone, as there is no model"
+        )
+        yield f"Mossbook is fictional. It was reviewed {who}; the verdicts are code's."
+    yield from run.verification.doubts if run.verification else ()
+
+
+def _verified(run: Run) -> str:
+    if not (verification := run.verification):
+        return "Nothing was checked."
+    noun, results = "check", Counter[str](check.outcome for check in verification.checks)
+    if not results:
+        noun = "assertion"
+        results.update(each.result.replace("_", " ") for each in verification.assertions)
+    told = ", ".join(f"{number} {result}" for result, number in results.items())
+    return f"{count(results.total(), noun)}: {told}." if results else "The plan asserts nothing."
+
+
+def _progress(run: Run) -> str:
+    if not (run.history and run.history.earlier_run):
+        return ""
+    statuses = Counter(entry.status for entry in run.history.progress)
+    told = ", ".join(f"{statuses[s]} {s.replace('_', ' ')}" for s in _TOLD)
+    unsure = f", {statuses['not_rechecked']} not rechecked" if statuses["not_rechecked"] else ""
+    return f"Findings since the last review: {told}{unsure}."
 
 
 def _not_visited(run: Run) -> Iterator[str]:

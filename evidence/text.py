@@ -50,9 +50,9 @@ def sentences(text: str) -> list[str]:
 
 
 def find(wanted: str, text: str) -> int:
-    """Like `str.find`, but never in the middle of a number: "$24" is not in "$240"."""
-    before = r"(?<!\d)" if wanted[:1].isdigit() else ""
-    after = r"(?!\d)" if wanted[-1:].isdigit() else ""
+    """Like `str.find`, but never within a number: "$24" is not in "$240" or "$24.99"."""
+    before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
+    after = r"(?![.,]?\d)" if wanted[-1:].isdigit() else ""
     found = re.search(before + re.escape(wanted) + after, text) if wanted in text else None
     return found.start() if found else -1
 

@@ -14,12 +14,14 @@ from .tools import media
 _IN_CHAT = (
     *("scan", "observe", "runs", "inspect", "view", "explain"),
     *("delete", "prune", "status", "doctor", "authorize"),
+    *("memory", "sites", "save-test", "verify", "demo"),
 )
 _UNSAID_IN_CHAT = re.compile(r"--(?:json|full|profile|install-browser)\b")
 _USAGE = """Evident reviews a website as a buyer would, and sends one report.
 
 /evident example.com
 /evident example.com What does phone support cost?
+/evident demo, sites, memory SITE, verify ID --change TEXT
 /evident runs, inspect RUN, view RUN, explain RUN --consent, status, doctor, authorize ORIGIN"""
 
 

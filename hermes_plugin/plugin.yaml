@@ -22,5 +22,9 @@ provides_tools:
   - evident_observe
   - evident_report
   - evident_explain
+  - evident_memory
+  - evident_save_test
+  - evident_verify
+  - evident_demo
   - evident_delete
   - evident_status

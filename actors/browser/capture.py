@@ -64,7 +64,7 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
     await camera.seek((place[i] for i in focused if i in place), _SCREENS_FOR_FOCUS)
     await tab.tell("release")
 
-    elements = _elements(text.elements, place, page.selectors, camera, brief.source)
+    elements = _elements(text.elements, place, page, camera, brief.source)
     controls = trimming.kept_controls(page.controls, objective)
     cut = len(kept) < len(text.elements) or any(
         len(element.text) > trimming.MAX_ELEMENT_TEXT for element in text.elements
@@ -103,7 +103,7 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
 def _elements(
     read: Sequence[Element],
     place: dict[int, int],
-    selectors: Sequence[str],
+    page: probe.Description,
     camera: Camera,
     source: ServedText | None,
 ) -> tuple[Element, ...]:
@@ -112,7 +112,8 @@ def _elements(
         replace(
             _pictured(read[index], camera.placements.get(position)),
             text=opening(read[index].text, trimming.MAX_ELEMENT_TEXT),
-            selector=selectors[position],
+            selector=page.selectors[position],
+            fork=page.forks[position],
             headers=tuple(place[header] for header in read[index].headers if header in place),
             in_source=source.holds(read[index]) if source else None,
             identity=identities[index],

@@ -48,6 +48,7 @@ class TakeStep(Request[Captured], frozen=True):
     run_id: str
     action: BrowserAction
     visit: int = 0
+    look_for: tuple[str, ...] = ()  # text to keep and picture, wherever it is
 
 
 class CloseSession(Request[tuple[Traffic, Account]], frozen=True):

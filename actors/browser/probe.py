@@ -59,6 +59,7 @@ class Description(Struct):
     head: Head
     frames: list[str]
     selectors: list[str]
+    forks: list[int]
     links: list[Link]
     more_links: int
     controls: list[Control]

@@ -1,6 +1,6 @@
 """One run's visit: it carries out each action, and captures where that leads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -67,12 +67,12 @@ class Session:
         self._altered = False
         self._endless = False
 
-    async def take(self, action: plan.BrowserAction) -> Captured:
+    async def take(self, action: plan.BrowserAction, look_for: Sequence[str] = ()) -> Captured:
         progress = _Progress(self._tab.url if self._tab else "")
         try:
             with self._bounded():
                 await self._act(action, progress)
-                step, pictures = await self._capture(action, progress)
+                step, pictures = await self._capture(action, progress, look_for)
         except Problem as problem:
             step, pictures = replace(self._blank(action, progress), fault=problem.fault), ()
         step = replace(step, assertions=judge_assertions(action.assertions, step))
@@ -185,7 +185,7 @@ class Session:
             progress.notes.append(f"The page tried to send the visitor on. {problem.detail}")
 
     async def _capture(
-        self, action: plan.BrowserAction, progress: _Progress
+        self, action: plan.BrowserAction, progress: _Progress, look_for: Sequence[str]
     ) -> tuple[Step, tuple[bytes, ...]]:
         tab = self._current
         if not (document := tab.interceptor.document) or not web_url(tab.url):
@@ -200,7 +200,10 @@ class Session:
         whole = is_new and (not isinstance(action, plan.ReturnTo) or bool(action.assertions))
         brief = Brief(
             objective=self.wanted.objective,
-            expected=[str(a.expected) for a in action.assertions if a.kind == "visible_text"],
+            expected=[
+                *(str(a.expected) for a in action.assertions if a.kind == "visible_text"),
+                *look_for,
+            ],
             pictured_height=self.wanted.pictured_height if whole else None,
             in_bands=not self.wanted.mobile,  # a picture beyond the screen ends phone emulation
             source=self._source,

@@ -49,7 +49,7 @@ class Worker:
         if not (session := self._sessions.get((request.run_id, request.visit))):
             raise ActorDied("browser")  # the session belonged to an earlier life
         if isinstance(request, m.TakeStep):
-            return await session.take(request.action)
+            return await session.take(request.action, request.look_for)
         with anyio.CancelScope(shield=True):
             closed = await session.close()
             del self._sessions[request.run_id, request.visit]

@@ -18,6 +18,7 @@ from evidence.survey import Source
 from sandbox import agent
 from sandbox.addresses import is_loopback
 from sandbox.response import Response
+from sandbox.suggested import admit
 from sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
 from sandbox.urls import secured, without_secrets
 
@@ -133,7 +134,7 @@ class Reader:
             if len(hops) == MAX_REDIRECTS:
                 raise too_many_redirects(hops[0].url)
             hops.append(_hop(response, to))
-            url = secured(to)
+            url = secured(to) if polite else admit(to.href, self.transport.grant)[0]
 
     async def _get_politely(self, url: Url, kind: str, accept: str) -> Response:
         if kind != "robots" and not self.is_welcome(url):

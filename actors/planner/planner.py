@@ -84,10 +84,11 @@ class Planner:
                     )
             is_blind = sent.prompt.images and _refuses_images(attempt)
             if not (adaptation := _NO_IMAGES if is_blind else attempt.adaptation):
+                # Only what worked, and not of a host, whose model may be another by the next call.
+                if server and attempt.completion.text is not None:
+                    self._adapted[server] = tuple({*self._adapted.get(server, ()), *adapted})
                 return ModelCall(sent, attempt.completion)
             adapted = (*adapted, adaptation)
-            if server:  # a host's model may be another by the next call
-                self._adapted[server] = adapted
 
     async def _attempt(
         self, request: Consult, sent: ModelRequest, deadline: float

@@ -1,5 +1,7 @@
 from typing import ClassVar
 
+from msgspec import Struct
+
 from actors.message import Request
 from evidence.finding import Review
 from evidence.run import Run
@@ -10,12 +12,18 @@ class Judge(Request[Review], frozen=True):
     run: Run
 
 
+class Baseline(Struct, frozen=True):
+    run: Run
+    pictures: dict[str, bytes]
+
+
 class Render(Request[bytes], frozen=True):
     """The run's report: one HTML file that requests nothing."""
 
     deadline: ClassVar[float] = 120
     run: Run
     pictures: dict[str, bytes]
+    baseline: Baseline | None = None
 
 
 class Crop(Request[tuple[bytes, int, int]], frozen=True):

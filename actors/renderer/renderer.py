@@ -16,7 +16,7 @@ def _work(request: m.RendererRequest) -> object:
         case m.Judge(run=run):
             return review(run.plan.objective, run.steps, run.survey)
         case m.Render():
-            return render(request.run, request.pictures).encode()
+            return render(request.run, request.pictures, request.baseline).encode()
         case m.Crop():
             return piece(request.picture, request.top, request.side, request.height or request.side)
 

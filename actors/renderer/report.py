@@ -10,16 +10,17 @@ from typing import NamedTuple, get_args
 
 import jinja2
 
+from actors.renderer.messages import Baseline
 from actors.renderer.pictures import Album, Embedded, Shot
 from evidence.context import tally
 from evidence.context.records import Answer, Span
-from evidence.finding import CHECKS, Citation, Finding, Match, Priority
+from evidence.finding import CHECKS, Citation, Match, Priority
 from evidence.model import usage
 from evidence.pages import parse, short_name, web_url
 from evidence.picturing import highlight
 from evidence.run import Run
 from evidence.step import Box, Step
-from evidence.summary import page_count, suggestions
+from evidence.summary import page_count, suggestions, summary
 from evidence.text import clip, count
 
 _STYLES = ("report.css", "context.css")
@@ -34,7 +35,7 @@ _SOURCES = {
 class Evidence(NamedTuple):
     """A citation or a match, ready to show."""
 
-    step: int
+    step: int | None  # None for another run's
     page: str
     quote: str
     source: str
@@ -56,8 +57,8 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def render(run: Run, pictures: Mapping[str, bytes]) -> str:
-    album = Album(pictures)
+def render(run: Run, pictures: Mapping[str, bytes], baseline: Baseline | None = None) -> str:
+    album, old_album = Album(pictures), Album(baseline.pictures if baseline else {})
     sheets = (files(__package__).joinpath("templates", name) for name in _STYLES)
     style = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
 
@@ -72,6 +73,12 @@ def render(run: Run, pictures: Mapping[str, bytes]) -> str:
             pointer, page or run.steps[pointer.step], album if pictured else None, narrow
         )
 
+    def earlier(citation: Citation) -> Evidence | None:
+        if not baseline:
+            return None
+        shown = _evidence(citation, baseline.run.steps[citation.step], old_album, narrow=True)
+        return shown._replace(step=None)
+
     def thumbnail(step: Step) -> Embedded | None:
         return album.thumbnail(step.images[0]) if step.images else None
 
@@ -84,11 +91,15 @@ def render(run: Run, pictures: Mapping[str, bytes]) -> str:
             if run.plan.folder
             else _site_name(run.plan.url),
             suggestions=suggestions(run),
+            summary=summary(run),
             pages=page_count(run),
             questions=CHECKS,
-            order=_reading_order(run.judged.findings if run.judged else ()),
+            order=_reading_order(run),
             control_tally=Counter(c.outcome for c in run.survey.controls) if run.survey else {},
             evidence=evidence,
+            earlier=earlier,
+            baseline=baseline.run if baseline else None,
+            feedback={f.finding: f for f in (run.history.feedback if run.history else ())},
             tally=tally,
             marked=_marked,
             usage=usage(run.model_calls),
@@ -138,12 +149,16 @@ def _marked(answer: Answer) -> Iterator[tuple[str, Span | None]]:
     yield answer.text[at:], None
 
 
-def _reading_order(findings: Sequence[Finding]) -> list[int]:
+def _reading_order(run: Run) -> list[int]:
     """What to change before what to keep, by priority, and a reader's findings before a rule's."""
 
-    def place(index: int) -> tuple[bool, int, bool]:
+    findings = run.judged.findings if run.judged else ()
+    dismissed = {f.finding for f in run.history.feedback if f.dismissed} if run.history else ()
+
+    def place(index: int) -> tuple[bool, bool, int, bool]:
         finding = findings[index]
         return (
+            index in dismissed,
             finding.kind == "strength",
             get_args(Priority).index(finding.priority),
             finding.author == "rule",

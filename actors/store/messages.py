@@ -5,9 +5,11 @@ from msgspec import Struct
 from actors.message import Request
 from evidence.context.records import Context, Stage
 from evidence.finding import HostReview, Review
+from evidence.memory import Item
 from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.plan import BrowserPlan
-from evidence.run import Listing, Plan, Receipt, Run
+from evidence.retest.records import Result, SavedTest, TestEntry
+from evidence.run import Kind, Listing, Plan, Receipt, Run
 from evidence.step import Step
 from evidence.survey import Survey
 
@@ -73,6 +75,10 @@ class LoadRun(Request[Run], frozen=True):
     run_id: str
 
 
+class LoadWalk(Request[BrowserPlan | None], frozen=True):
+    run_id: str
+
+
 class LoadPictures(Request[dict[str, bytes]], frozen=True):
     run_id: str
     names: tuple[str, ...]
@@ -118,6 +124,7 @@ class ListRuns(Request[tuple[Listing, ...]], frozen=True):
     page: str | None = None
     site: str | None = None
     folder: str | None = None
+    kind: Kind | None = None
 
 
 class DeleteRun(Request[None], frozen=True):
@@ -125,7 +132,58 @@ class DeleteRun(Request[None], frozen=True):
     run_id: str
 
 
-StoreRequest = (
+class Recollection(Struct, frozen=True):
+    site: str
+    items: tuple[Item, ...]  # every revision
+    reviews: tuple[Listing, ...]  # the newest few since anything was forgotten
+    tests: tuple[TestEntry, ...]
+
+
+class Recall(Request[Recollection], frozen=True):
+    site: str
+
+
+class ListSites(Request[tuple[Recollection, ...]], frozen=True):
+    pass
+
+
+class Remember(Request[Item], frozen=True):
+    """Answered with the item as its key's next revision."""
+
+    site: str
+    item: Item
+
+
+class Forget(Request[int], frozen=True):
+    """An item or a test, or with no key the whole site. Answered with how many there were."""
+
+    site: str
+    key: str | None
+
+
+class SaveTest(Request[None], frozen=True):
+    test: SavedTest
+
+
+class FindTest(Request[TestEntry], frozen=True):
+    """By id, or by enough of its start to be unique."""
+
+    test_id: str
+
+
+class SaveResult(Request[None], frozen=True):
+    test_id: str
+    result: Result
+
+
+class ListNeededRuns(Request[frozenset[str]], frozen=True):
+    """Those that saved tests rest on."""
+
+
+SiteRequest = (
+    Recall | ListSites | Remember | Forget | SaveTest | FindTest | SaveResult | ListNeededRuns
+)
+RunRequest = (
     CreateRun
     | SaveStep
     | SaveWalk
@@ -135,6 +193,7 @@ StoreRequest = (
     | FinishRun
     | SaveReport
     | LoadRun
+    | LoadWalk
     | LoadPictures
     | HasReport
     | SaveHostReview
@@ -145,3 +204,4 @@ StoreRequest = (
     | ListRuns
     | DeleteRun
 )
+StoreRequest = RunRequest | SiteRequest

@@ -10,9 +10,11 @@ from actors.store import messages as m
 from actors.store.folder import RunFolder
 from evidence.context.records import STAGES, Analysis, Context
 from evidence.finding import HostReview, ModelReview, Review
+from evidence.history import History
 from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.planning import Planning
 from evidence.problem import Unavailable
+from evidence.retest.records import Verification
 from evidence.run import FORMAT, Plan, Receipt, Run
 from evidence.step import Step
 from evidence.survey import Survey
@@ -91,10 +93,11 @@ def model_calls(folder: RunFolder) -> tuple[ModelCall, ...]:
     return tuple(map(call, model_requests(folder)))
 
 
-def load(folder: RunFolder) -> Run:
-    def optional(name: str, kind: type[Record]) -> Record | None:
-        return json.decode(folder.read(name), type=kind) if name in folder.hashes else None
+def optional(folder: RunFolder, name: str, kind: type[Record]) -> Record | None:
+    return json.decode(folder.read(name), type=kind) if name in folder.hashes else None
 
+
+def load(folder: RunFolder) -> Run:
     stored_plan = folder.read("plan.json")
     if json.decode(stored_plan)["format"] > FORMAT:
         raise Unavailable(
@@ -105,13 +108,15 @@ def load(folder: RunFolder) -> Run:
     return Run(
         plan=json.decode(stored_plan, type=Plan),
         steps=tuple(json.decode(folder.read(name), type=Step) for name in steps),
-        survey=optional("survey.json", Survey),
-        review=optional("review.json", Review),
-        receipt=optional("receipt.json", Receipt),
+        survey=optional(folder, "survey.json", Survey),
+        review=optional(folder, "review.json", Review),
+        receipt=optional(folder, "receipt.json", Receipt),
         plannings=tuple(json.decode(folder.read(name), type=Planning) for name in plannings),
-        model_review=optional("model-review.json", ModelReview),
-        host_review=optional("host-review.json", HostReview),
-        context=optional("host-context.json", Context) or _staged_context(folder),
-        analysis=optional("competitor-analysis.json", Analysis),
+        model_review=optional(folder, "model-review.json", ModelReview),
+        host_review=optional(folder, "host-review.json", HostReview),
+        context=optional(folder, "host-context.json", Context) or _staged_context(folder),
+        analysis=optional(folder, "competitor-analysis.json", Analysis),
+        history=optional(folder, "history.json", History),
+        verification=optional(folder, "verification.json", Verification),
         model_calls=model_calls(folder),
     )

@@ -16,3 +16,35 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_time ON runs (created_at);
 CREATE INDEX runs_by_page ON runs (page, created_at);
 CREATE INDEX runs_by_site ON runs (site, created_at);
+
+-- version 2
+-- A site is its host without `www`, or its folder.
+CREATE INDEX runs_by_subject ON runs (coalesce(folder, site), kind, created_at);
+CREATE INDEX runs_by_kind ON runs (kind, created_at);
+CREATE TABLE memory (
+    site     TEXT NOT NULL,
+    key      TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    item     TEXT NOT NULL,
+    PRIMARY KEY (site, key, revision)
+) STRICT;
+-- Reviews from before something was forgotten could repeat it, so they are not recalled.
+CREATE TABLE horizons (
+    site  TEXT PRIMARY KEY,
+    since TEXT NOT NULL
+) STRICT;
+CREATE TABLE tests (
+    test_id   TEXT PRIMARY KEY,
+    site      TEXT NOT NULL,
+    run_id    TEXT NOT NULL,
+    test      TEXT NOT NULL,
+    forgotten INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX tests_by_site ON tests (site);
+CREATE TABLE results (
+    run_id  TEXT PRIMARY KEY,
+    test_id TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    at      TEXT NOT NULL
+) STRICT;
+CREATE INDEX results_by_test ON results (test_id, at);

@@ -12,11 +12,11 @@ from actors.store import records
 from actors.store.folder import RunFolder, refuse_symlinks, run_folder
 from actors.store.index import Index
 from actors.store.layout import DATABASE, run_dir
+from actors.store.sites import SHORTEST_ID, Sites
+from evidence.plan import BrowserPlan
 from evidence.problem import OwnFault, Unavailable
 from evidence.run import Listing, Plan
 from evidence.text import clip
-
-_SHORTEST_ID = 4
 
 
 @asynccontextmanager
@@ -64,6 +64,8 @@ class Store:
             self._opened.close()
 
     def serve(self, request: m.StoreRequest) -> object:
+        if isinstance(request, m.SiteRequest):
+            return Sites(self._index).serve(request)
         match request:
             case m.FindRun():
                 return self._find(request.run_id)
@@ -86,8 +88,10 @@ class Store:
                     return self._serve_in(folder, request)
         return None
 
-    def _serve_in(self, folder: RunFolder, request: m.StoreRequest) -> object:
+    def _serve_in(self, folder: RunFolder, request: m.RunRequest) -> object:
         match request:
+            case m.LoadWalk():
+                return records.optional(folder, "execution-plan.json", BrowserPlan)
             case m.LoadRun():
                 return records.load(folder)
             case m.LoadPictures():
@@ -124,7 +128,7 @@ class Store:
         return None
 
     def _create(self, plan: Plan, max_runs: int) -> None:
-        if self._index.count() >= max_runs:
+        if plan.kind != "check" and self._index.count() >= max_runs:
             raise Unavailable(
                 "too_many_runs",
                 f"The data folder has reached max_runs ({max_runs:,}); remove old runs with "
@@ -140,7 +144,7 @@ class Store:
 
     def _find(self, typed: str) -> Listing:
         prefix = typed.strip().lower()
-        found = self._index.starting_with(prefix) if len(prefix) >= _SHORTEST_ID else []
+        found = self._index.starting_with(prefix) if len(prefix) >= SHORTEST_ID else []
         if len(found) > 1:
             raise Unavailable(
                 "ambiguous_run", f"Several runs begin with “{prefix}”; give more of the id."
@@ -149,7 +153,7 @@ class Store:
             raise Unavailable(
                 "unknown_run",
                 f"There is no run with the id “{clip(typed, 40)}”; give at least "
-                f"{_SHORTEST_ID} characters of one that `evident runs` lists.",
+                f"{SHORTEST_ID} characters of one that `evident runs` lists.",
             )
         return found[0]
 

@@ -14,6 +14,8 @@ from evidence.problem import Problem, Unavailable
 _MODULE_OF = {
     **dict.fromkeys(("scan", "observe", "call"), "capturing"),
     **dict.fromkeys(("runs", "inspect", "view", "explain", "delete", "prune"), "stored"),
+    **dict.fromkeys(("save-test", "verify", "check", "export-checks", "demo"), "retesting"),
+    **dict.fromkeys(("memory", "sites"), "remembering"),
     **dict.fromkeys(("status", "doctor", "daemon"), "service"),
     **dict.fromkeys(("config", "authorize"), "configuring"),
     **dict.fromkeys(("mcp", "install"), "installing"),
@@ -28,7 +30,7 @@ class Commands(click.Group):
         if cmd_name not in _MODULE_OF:
             return None
         command: click.Command = getattr(
-            import_module(f"{__name__}.{_MODULE_OF[cmd_name]}"), cmd_name
+            import_module(f"{__name__}.{_MODULE_OF[cmd_name]}"), cmd_name.replace("-", "_")
         )
         return command
 

@@ -16,7 +16,7 @@ from evidence.problem import Fault
 Json = dict[str, Any]  # a result, as it came over the socket
 Command = TypeVar("Command", bound=Callable[..., Any])
 INTERRUPTED = Fault("cancelled", "cancelled", "Interrupted.")
-_EXIT_CODES = {"complete": 0, "unavailable": 2}
+_EXIT_CODES = {"complete": 0, "passed": 0, "failed": 1, "unavailable": 2}
 # A page's text must not move the cursor, retitle the window or reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -61,12 +61,16 @@ def finish(result: Json, show: Callable[[Json], None], *, needs: str = "") -> in
     """Print a result and give its exit code. `show` runs if it is complete, or has `needs`."""
     if wants_json():
         click.echo(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
-        return _EXIT_CODES.get(result["state"], 3)
+        return _exit_code(result)
     if result["state"] == "complete" or needs in result:
         show(result)
     if result["state"] != "complete":
         line(f"evident: {result['detail']}", err=True, fg="red")
-    return _EXIT_CODES.get(result["state"], 3)
+    return _exit_code(result)
+
+
+def _exit_code(result: Json) -> int:
+    return _EXIT_CODES.get(result.get("outcome") or result["state"], 3)
 
 
 def fail(fault: Fault) -> int:
@@ -112,6 +116,7 @@ def show_run(result: Json) -> None:
         line("\nThe buyer's tasks", bold=True)
     for journey in result["journeys"]:
         line(f"  [{journey['outcome'].replace('_', ' ')}] {journey['task']}")
+    show_progress(result)
     if result["matches"]:
         line("\nBest matching passages", bold=True)
     for match in result["matches"][:3]:
@@ -130,6 +135,17 @@ def show_run(result: Json) -> None:
         line(f"  {context['caveat']}", dim=True)
     if context.get("state") == "incomplete":
         line(f"\nThe AI answers are incomplete. {context['detail']}")
+    show_ending(result)
+
+
+def show_progress(result: Json) -> None:
+    if changes := [entry for entry in result["progress"] if entry["status"] != "still_open"]:
+        line("\nSince the last review", bold=True)
+    for entry in changes:
+        line(f"  [{entry['status'].replace('_', ' ')}] {entry['title']}")
+
+
+def show_ending(result: Json) -> None:
     for suggestion in result["suggestions"]:
         line(f"\n{suggestion}")
     line(f"\nRun     {result['run_id']}")

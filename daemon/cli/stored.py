@@ -10,6 +10,7 @@ import click
 
 from daemon.cli import output
 from daemon.cli.asking import ask
+from daemon.cli.retesting import show_verification
 from daemon.cli.targets import target_of
 from evidence.text import clip, count
 
@@ -91,7 +92,10 @@ def delete(run: str, yes: bool) -> int:
     if sys.stdin.isatty() and not (yes or output.wants_json()):
         click.confirm(f"Delete run {run}?", abort=True, err=True)
     result = ask("evident_delete", {"run_id": run, "confirm_delete": True})
-    return output.finish(result, lambda done: output.line(f"Deleted {done['run_id']}."))
+    return output.finish(
+        result,
+        lambda done: output.line(f"Deleted {done['run_id']}. {done.get('note', '')}".strip()),
+    )
 
 
 @click.command()
@@ -159,7 +163,7 @@ def _show_steps(result: output.Json) -> None:
     if rows:
         output.table([["STEP", "ACTION", "HTTP", "PAGE"], *rows])
         output.line()
-    output.show_run(result)
+    (show_verification if "outcome" in result else output.show_run)(result)
     for number, step in enumerate(result["steps"]):
         if "text" in step:
             output.line(f"\nStep {number}: {step['url']}", bold=True)

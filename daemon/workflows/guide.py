@@ -88,11 +88,11 @@ class Guide:
         pages = list(dict.fromkeys(page_key(self._steps[number].url) for number in numbers))
         needed = math.ceil(max(len(pages) / _PAGES_A_CALL, len(pending) / _CONTROLS_A_CALL))
         count = max(1, min(needed, len(pages), CALLS_IN_ROUND[round]))
-        calls = []
+        calls, plan = [], self._flight.plan
         for turn in range(count):
             own = [n for n in numbers if page_key(self._steps[n].url) in pages[turn::count]]
             errand = Errand(
-                self._flight.plan.objective or "",
+                " The buyer: ".join(filter(None, [plan.objective, plan.audience])),
                 self._tasks,
                 own if turn else sorted({*new, *own}),
                 sorted({*own, *(n for n in new if n not in numbers and not turn)}),

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
-from actors.store.messages import DeleteRun, FindRun, ListRuns
+from actors.store.messages import DeleteRun, FindRun, ListNeededRuns, ListRuns
 from daemon.context import Caller
 from daemon.results import Outcome
 from evidence.pages import site_of
@@ -42,6 +42,7 @@ class DeleteArguments(Strict, frozen=True):
 class Deleted(Outcome, frozen=True, kw_only=True):
     run_id: str
     deleted: bool = True
+    note: str | UnsetType = UNSET
 
 
 async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
@@ -53,7 +54,9 @@ async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
     if run_id in caller.daemon.flights.at_work:
         raise Unavailable("run_in_flight", "That run is still going; wait for it, or cancel it.")
     await caller.actors.store.ask(DeleteRun(run_id))
-    return Deleted(run_id=run_id)
+    was_needed = run_id in await caller.actors.store.ask(ListNeededRuns())
+    orphans = "The tests saved from it can still be exported, and no longer verified."
+    return Deleted(run_id=run_id, note=orphans if was_needed else UNSET)
 
 
 class PruneArguments(Strict, frozen=True):
@@ -66,7 +69,7 @@ class PruneArguments(Strict, frozen=True):
 class Pruned(Outcome, frozen=True, kw_only=True):
     deleted: bool
     runs: tuple[Listing, ...]
-    spared: tuple[str, ...] = ()  # why each run that could not be deleted was not
+    spared: tuple[str, ...] = ()  # each with its reason
 
 
 async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
@@ -81,9 +84,14 @@ async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
         and run.state != "running"
         and datetime.fromisoformat(run.created_at) <= cutoff
     )
+    needed = await caller.actors.store.ask(ListNeededRuns())
+    spared = [
+        f"{r.run_id[:8]} is spared: a saved test needs it." for r in old if r.run_id in needed
+    ]
+    old = tuple(run for run in old if run.run_id not in needed)
     if not arguments.confirm:
-        return Pruned(deleted=False, runs=old)
-    deleted, spared = [], []
+        return Pruned(deleted=False, runs=old, spared=tuple(spared))
+    deleted = []
     for run in old:
         try:
             await caller.actors.store.ask(DeleteRun(run.run_id))

@@ -14,7 +14,9 @@ from evidence.finding import CheckOutcome
 from evidence.pages import page_key
 from evidence.plan import Address, Strict
 from evidence.problem import Unavailable
+from evidence.retest.records import Checked
 from evidence.run import Kind, Run
+from evidence.salvage import Drop
 from evidence.step import AssertionResult, Control, ControlChange, Head, Step
 from evidence.text import count
 from sandbox.urls import requested_url
@@ -62,12 +64,12 @@ class ClaimView(Struct, frozen=True):
 class RunView(RunResult, frozen=True, kw_only=True):
     kind: Kind
     created_at: str
-    checks: tuple[CheckOutcome, ...] = ()
     answers: tuple[AnswerView, ...] = ()
     claims: tuple[ClaimView, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     competitors: tuple[Competitor, ...] = ()
     sources: tuple[Reference, ...] = ()
+    drops: tuple[Drop, ...] = ()
     text: tuple[Passage, ...] = ()
 
 
@@ -136,13 +138,21 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
         comparisons=tuple(c for answer in context.answers for c in answer.comparisons),
         competitors=tuple(replace(competitor, page=None) for competitor in run.competitors),
         sources=tuple(replace(s, text="", links=(), transfer=None) for s in context.sources),
-        checks=run.judged.checks if run.judged else (),
+        drops=(*(run.model_review.dropped if run.model_review else ()), *context.dropped),
+        checks=checks_of(run),
         text=tuple(
             p
             for number, step in enumerate(run.steps)
             for p in _passages(number, news(run.steps, number))
         ),
     )
+
+
+def checks_of(run: Run) -> tuple[Checked | CheckOutcome, ...]:
+    """A review's nine, or those that a run was started to make."""
+    if run.outcome:
+        return run.verification.checks if run.verification else ()
+    return run.judged.checks if run.judged else ()
 
 
 async def finished_run(caller: Caller, run_id: str) -> Run:

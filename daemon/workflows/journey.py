@@ -36,10 +36,12 @@ class Journey:
         self._holding = AsyncExitStack()
         self._seated: tuple[Address, Lease] | None = None
 
-    async def take(self, action: BrowserAction, *, keep_failed: bool = True) -> Step:
+    async def take(
+        self, action: BrowserAction, *, keep_failed: bool = True, look_for: tuple[str, ...] = ()
+    ) -> Step:
         """Without `keep_failed`, a step that never got its page is returned but not recorded."""
         worker, lease = self._seated = self._seated or await self._sit_down()
-        captured = await worker.ask(TakeStep(self.flight.plan.run_id, action))
+        captured = await worker.ask(TakeStep(self.flight.plan.run_id, action, look_for=look_for))
         self.flight.charge(lease, captured.account)
         step = captured.step
         if step.http_status is None and not keep_failed:

@@ -43,13 +43,13 @@ async def observe(caller: Caller, arguments: ObserveArguments) -> RunResult:
                     flight.say(f"Reading {wanted.url}")
                     reading = await reader.read(Read(plan.run_id, wanted.url))
                     flight.charge(reader.lease, reading.account)
-                    if fault := (await flight.record(_step(wanted, reading))).fault:
+                    if fault := (await flight.record(source_step(wanted, reading))).fault:
                         raise problem_of(fault)
 
     return await caller.follow(await caller.daemon.flights.launch(plan, settings.max_runs, walk))
 
 
-def _step(wanted: SourceStep, reading: Reading) -> Step:
+def source_step(wanted: SourceStep, reading: Reading) -> Step:
     step = Step(
         action="read", requested_url=wanted.url, url=wanted.url, fault=reading.fault, taken_at=now()
     )

@@ -5,12 +5,13 @@ from msgspec.structs import asdict, replace
 from actors.store.layout import run_dir
 from daemon.context import Caller
 from daemon.results import RunResult, run_result
-from daemon.workflows.inspection import RunArguments
+from daemon.workflows.inspection import RunArguments, checks_of
 from evidence import ledger
 from evidence.budget import Amounts
 from evidence.context.records import Analysis, Context
 from evidence.context.tally import Tally, caveats, tallies
-from evidence.finding import CheckOutcome, ModelReview
+from evidence.finding import ModelReview
+from evidence.history import History
 from evidence.model import ModelCall, Usage, usage
 from evidence.planning import Planning
 from evidence.run import Isolation, Plan
@@ -33,7 +34,7 @@ class Record(RunResult, frozen=True, kw_only=True):
     requests: tuple[ledger.Request, ...]
     request_counts: dict[ledger.Outcome, int]
     requests_omitted: int
-    checks: tuple[CheckOutcome, ...]
+    history: History | None
     survey: Survey | None
     context: ContextRecord  # type: ignore[assignment]
     usage: Usage
@@ -56,7 +57,7 @@ async def record(caller: Caller, arguments: RunArguments) -> Record:
 
     competitors = tuple(replace(c, page=c.page and located(c.page)) for c in run.competitors)
     result = asdict(run_result(run, caller.daemon.home))
-    del result["steps"], result["context"]
+    del result["steps"], result["context"], result["checks"]
     return Record(
         **result,
         steps=tuple(map(located, run.steps)),
@@ -67,7 +68,8 @@ async def record(caller: Caller, arguments: RunArguments) -> Record:
         requests=traffic.requests,
         request_counts=traffic.counts,
         requests_omitted=traffic.omitted,
-        checks=run.judged.checks if run.judged else (),
+        checks=checks_of(run),
+        history=run.history,
         survey=run.survey,
         usage=usage(run.model_calls),
         model_calls=tuple(map(_without_pixels, run.model_calls)),

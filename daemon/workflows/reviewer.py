@@ -40,6 +40,7 @@ class _Picture(Struct):
 
 class _Evidence(Struct):
     objective: str
+    owner_says: list[str]
     tasks: Sequence[str]
     steps: Sequence[Shown]
     rule_findings: list[_RuleFinding]
@@ -100,6 +101,7 @@ def _beside_the_text(flight: Flight, room: int) -> _Evidence:
     evidence = _Evidence(
         objective=flight.plan.objective or "",
         tasks=next((planning.tasks for planning in flight.plannings if planning.tasks), ()),
+        owner_says=flight.memory.told(),
         steps=(),
         rule_findings=[_offered(n, finding) for n, finding in enumerate(flight.review.findings)],
         controls_not_opened=[
@@ -114,6 +116,7 @@ def _beside_the_text(flight: Flight, room: int) -> _Evidence:
         evidence.some_pages_not_visited,
         evidence.controls_not_opened,
         evidence.rule_findings,
+        evidence.owner_says,
     ):
         while listed and tokens_of(evidence) > room:
             listed.pop()

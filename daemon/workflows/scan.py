@@ -8,7 +8,9 @@ from daemon.context import Caller
 from daemon.grants import browser_for, grant_for, leading_model, limits_for, new_plan
 from daemon.results import RunResult
 from daemon.settings import MOST_PAGES, MOST_SECONDS
+from daemon.workflows.recalling import recall
 from daemon.workflows.site_review import SiteReview
+from evidence.memory import site_key
 from evidence.pages import Url, page_key, site_of, web_url
 from evidence.plan import PHONE, Address, Strict, Viewport
 from evidence.problem import Unavailable
@@ -22,7 +24,7 @@ class ScanArguments(Strict, frozen=True):
         Annotated[str, Meta(max_length=2000)] | None,
         Meta(description="A buyer's question or goal, in the site's language."),
     ] = None
-    general: Annotated[bool, Meta(description="Review with no objective.")] = False
+    general: Annotated[bool, Meta(description="No objective, not even the saved goal.")] = False
     context: Annotated[
         bool | None, Meta(description="False leaves out AI answers and competitors.")
     ] = None
@@ -46,11 +48,15 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
     browser = browser_for(caller)
     grant = grant_for(caller, url, own_public_origin=True)
     route = None if arguments.no_model else leading_model(caller)
+    recalled = await recall(caller.actors, site_key(url, grant.folder))
+    saved_goal = None if objective or arguments.general else recalled.memory.latest("goal")
     plan = new_plan(
         "scan",
         url,
         grant,
-        objective=objective,
+        objective=objective or saved_goal,
+        goal_is_remembered=bool(saved_goal),
+        audience=recalled.memory.latest("audience"),
         limits=limits_for(caller, grant, pages=arguments.max_pages, seconds=arguments.seconds),
         viewport=PHONE if arguments.mobile else Viewport(),
         mobile=arguments.mobile,
@@ -68,7 +74,7 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
             "may render; name fewer, or raise max_pages.",
         )
 
-    review = SiteReview(caller.settings, browser, grant, route)
+    review = SiteReview(caller.settings, browser, grant, route, recalled)
     flight = await caller.daemon.flights.launch(plan, caller.settings.max_runs, review.conduct)
     return await caller.follow(flight)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import anyio
 
@@ -18,9 +18,11 @@ from daemon.workflows.context.library import Library
 from daemon.workflows.explorer import explore
 from daemon.workflows.guide import Guide
 from daemon.workflows.journey import Journey, open_journey, open_reader
+from daemon.workflows.recalling import Recalled, set_beside
 from daemon.workflows.reviewer import review_by_model
 from daemon.workflows.scouting import Scouting, scouting_lease
 from daemon.workflows.walker import Walker
+from evidence.context.records import Brief
 from evidence.picturing import unpictured
 from evidence.plan import BrowserPlan
 from evidence.problem import Problem, first_problem
@@ -38,9 +40,12 @@ class SiteReview:
     browser: BrowserChoice
     grant: Grant
     route: Endpoint | Host | None
+    recalled: Recalled = field(default_factory=Recalled)
+    model_plans: bool = True
 
     async def conduct(self, flight: Flight) -> None:
         settings = self.settings
+        flight.memory = self.recalled.memory
         share = scouting_lease(flight.plan.limits, settings.scout_pages)
         async with (
             open_reader(flight, self.grant, share, settings.max_source_bytes) as reader,
@@ -52,14 +57,18 @@ class SiteReview:
                 pictured_height=PICTURED_HEIGHT,
             ) as journey,
         ):
+            frozen = self.recalled.questions(flight.plan)
             walker = Walker(journey, Scouting(reader, settings.scout_pages), self.grant)
             await (
-                self._with_model(walker, journey, self.route)
+                self._with_model(walker, journey, self.route, frozen)
                 if self.route
-                else _by_rules(walker, journey)
+                else _by_rules(walker, journey, frozen)
             )
+        await set_beside(flight, self.recalled)
 
-    async def _with_model(self, walker: Walker, journey: Journey, route: Endpoint | Host) -> None:
+    async def _with_model(
+        self, walker: Walker, journey: Journey, route: Endpoint | Host, frozen: Brief | None
+    ) -> None:
         flight, settings = walker.flight, self.settings
         counsel = Counsel(flight, route, settings, flight.budget)
         inquiry = Inquiry(
@@ -71,8 +80,12 @@ class SiteReview:
             await walker.read_site_files()
             await walker.scout()
             if flight.plan.wants_context:
-                beside.start_soon(inquiry.conduct)
-            await Guide(walker, counsel).lead()
+                beside.start_soon(inquiry.conduct, frozen)
+            await (
+                Guide(walker, counsel).lead()
+                if self.model_plans
+                else explore(walker, flight.steps[:1])
+            )
 
         async with anyio.create_task_group() as beside:
             with _going_on_regardless(flight):
@@ -87,10 +100,10 @@ class SiteReview:
                 await walker.rest()
 
 
-async def _by_rules(walker: Walker, journey: Journey) -> None:
+async def _by_rules(walker: Walker, journey: Journey, frozen: Brief | None) -> None:
     async def lead() -> None:
         if walker.flight.plan.wants_context:
-            await freeze_questions(walker.flight)
+            await freeze_questions(walker.flight, frozen)
         await walker.read_site_files()
         await explore(walker, walker.flight.steps[:1])
 

@@ -54,9 +54,9 @@ class Walker:
         self._heeds_robots = False
 
     async def enter(self) -> Step:
-        entry = await self._journey.take(
-            Open(url=self._plan.url, purpose="Start"), keep_failed=False
-        )
+        arrives = (Assertion(kind="url_equals", expected=self._plan.url[:2000]),)
+        start = Open(url=self._plan.url, assertions=arrives, purpose="Start")
+        entry = await self._journey.take(start, keep_failed=False)
         if entry.fault:
             raise problem_of(entry.fault)
         self.objective = Objective(self._plan.objective, entry.head.language)

@@ -1,6 +1,7 @@
 """Setting answers, and competitors' pages, beside the site's own words. Both sides must bind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -27,13 +28,15 @@ def compared(
     comparisons = []
     for number, offer in enumerate(proposed[:_MOST_COMPARISONS]):
         said = bind(offer.answer_quote, answer.text) or ""
-        citations = _cited(offer.citations, steps)
+        citations = _cited(offer.citations, steps, partial(_note, drops, piece))
         if offer.answer_quote.strip() and not said:
             reason = "Its quote is not in the answer."
         elif isinstance(citations, Unbound):
             reason = citations.reason
         elif not (said or citations):
             reason = "It quotes neither the answer nor the site."
+        elif offer.relation == "omitted" and not citations:
+            reason = "It does not quote what the site says."
         elif offer.relation in ("consistent", "in_tension") and not (said and citations):
             reason = "It needs a quote from both the answer and the site."
         else:
@@ -63,7 +66,10 @@ def contrasted(
         return replace(bare, why=f"Judged not to be an alternative. {tidy(offer.why, 400)}".strip())
     contrasts = []
     for number, proposed in enumerate(offer.contrasts[:most]):
-        if isinstance(contrast := _contrast(proposed, competitor.page, steps), Unbound):
+        if isinstance(
+            contrast := _contrast(proposed, competitor.page, steps, partial(_note, drops, piece)),
+            Unbound,
+        ):
             drops.append(Drop(f"{piece}'s contrast {number}", contrast.reason))
         else:
             contrasts.append(contrast)
@@ -73,19 +79,29 @@ def contrasted(
     return replace(bare, why=why, contrasts=tuple(contrasts), change=change)
 
 
-def _contrast(offer: ProposedContrast, page: Step, steps: Sequence[Step]) -> Contrast | Unbound:
+def _contrast(
+    offer: ProposedContrast, page: Step, steps: Sequence[Step], lost: Callable[[str], None]
+) -> Contrast | Unbound:
     theirs = bind_indexed([page], 0, offer.their_quote, offer.their_element)
     if isinstance(theirs, Unbound):
         return Unbound("Its quote is not on the competitor's page.")
-    if isinstance(ours := _cited(offer.ours, steps), Unbound):
+    if isinstance(ours := _cited(offer.ours, steps, lost), Unbound):
         return ours
     return Contrast(tidy(offer.topic, 100), tuple(theirs.citations), ours, tidy(offer.note, 400))
 
 
-def _cited(quotes: Sequence[Quoted], steps: Sequence[Step]) -> tuple[Citation, ...] | Unbound:
+def _note(drops: list[Drop], piece: str, reason: str) -> None:
+    drops.append(Drop(f"a quote of {piece}", clip(reason, 200)))
+
+
+def _cited(
+    quotes: Sequence[Quoted], steps: Sequence[Step], lost: Callable[[str], None]
+) -> tuple[Citation, ...] | Unbound:
     """Unbound if it has quotes and none binds: to show none would say that the site is silent."""
     results = [bind_indexed(steps, q.step, q.quote, q.element) for q in quotes[:3]]
     citations = [c for bound in results if not isinstance(bound, Unbound) for c in bound.citations]
     if results and not citations and isinstance(results[0], Unbound):
         return Unbound(clip(results[0].reason, 200))
+    for unbound in (result for result in results if isinstance(result, Unbound)):
+        lost(unbound.reason)
     return tuple(best_pictured(citation, steps) for citation in dict.fromkeys(citations))

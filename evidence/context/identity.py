@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from evidence.lexicon import STOP_WORDS
 from evidence.pages import parse
+from evidence.quantities import measures, prices
 from evidence.step import Step
 from evidence.text import fold, has_phrase, squeeze
 
@@ -22,6 +23,8 @@ _CLAUSE_END = re.compile(
 _SALES_WORDS = re.compile(
     r"^(?:(?:the|an?|your|our|best|leading|only|ultimate|#1|most \w+|world's) )+", re.IGNORECASE
 )
+ADDRESS = re.compile(r"://|@|\bwww\.|\blocalhost\b|\b[\w-]+\.(?!js\b)[a-z]{2,}\b|\d+\.\d+\.\d+")
+FIGURE = re.compile(r"(?<![A-Za-z\d])\d+(?![A-Za-z\d])|(?<=[$€£])\d+")  # not B2B or 3D
 MOST_NAME_WORDS = 5
 MOST_CATEGORY_WORDS = 5
 
@@ -38,7 +41,17 @@ def name_of(entry: Step) -> str:
     is_home = parse(entry.url).path.rstrip("/") in ("", "/index.html")
     headings = (e.text for e in entry.elements if e.level == 1 and len(e.text.split()) <= 3)
     names = (*declared, *as_in_host, *(parts if is_home else reversed(parts)), *headings)
-    return next((name.strip() for name in names if 1 < len(name.strip()) <= 60), host)
+    return next((name.strip() for name in names if is_a_name(name.strip(), host)), host)
+
+
+def is_a_name(text: str, host: str) -> bool:
+    """And not a slogan, an offer or an address, which an answering model must not be told."""
+    bare = fold(text).replace(host, "") if host else fold(text)
+    return (
+        1 < len(text) <= 60
+        and len(text.split()) <= MOST_NAME_WORDS
+        and not (prices(text) or measures(text) or ADDRESS.search(bare))
+    )
 
 
 def category_of(entry: Step, name: str) -> str:
@@ -51,7 +64,7 @@ def category_of(entry: Step, name: str) -> str:
         if (
             len(words) >= 2
             and not has_phrase(name, category)
-            and not re.search(r"[\d@/]", category)
+            and not (FIGURE.search(category) or ADDRESS.search(fold(category)))
         ):
             return category
     return ""

@@ -10,8 +10,9 @@ from evidence.text import as_read, fold, has_phrase
 
 MOST_COMPETITORS = 3
 _LEGAL_FORMS = frozenset({"inc", "ltd", "llc", "gmbh", "corp", "co", "ag", "sa", "plc", "i"})
-_BEFORE = re.compile(r"[a-z,] ([A-Z][\w&]*) $")  # a capital that does not just start a sentence
+_BEFORE = re.compile(r"[a-z,] ([A-Z][\w&]*) \Z")  # a capital that does not just start a sentence
 _AFTER = re.compile(r" ([A-Z][\w&]*)")
+_WHOLE = r"(?<![A-Za-z0-9@.-]){}(?![A-Za-z0-9]|[.-][A-Za-z0-9])"
 _DOMAIN = re.compile(r"(?<![\w.-])(?:www\.)?((?:[a-z0-9-]+\.)+[a-z]{2,})(?![\w-])")
 
 
@@ -19,16 +20,22 @@ def names_business(brief: Brief, answer: Answer, site_text: str) -> bool | None:
     """None if the question named it, and so the answer could hardly help it."""
     if not answer.text or has_phrase(brief.name, answer.question):
         return None
-    text, host = as_read(answer.text), brief.host.removeprefix("www.")
-    if host and any(_is_within(domain, host) for domain in _DOMAIN.findall(text.lower())):
+    text, domain = "\n".join(map(as_read, answer.text.splitlines())), _domain(brief)
+    if any(_is_within(named, domain) for named in _DOMAIN.findall(text.lower())):
         return True
-    if host and any(_is_a_namesake(other, brief.name, host) for other in answer.recommended):
-        return False
-    name = as_read(brief.name)
-    whole = re.finditer(
-        rf"(?<![A-Za-z0-9@.-]){re.escape(name)}(?![A-Za-z0-9]|[.-][A-Za-z0-9])", text, re.IGNORECASE
+    for other in (other for other in answer.recommended if has_phrase(other.name, text)):
+        if _is_within(_site(other.url), domain):
+            return True
+        if domain and _is_a_namesake(other, brief.name):
+            return False
+    # "Plausible Analytics" at plausible.io is also just "Plausible".
+    first = as_read(brief.name).partition(" ")[0]
+    names = {as_read(brief.name), *([first] if fold(first) == domain.partition(".")[0] else [])}
+    return any(
+        _is_this_one(found, name, f"{brief.name}\n{site_text}")
+        for name in names
+        for found in re.finditer(_WHOLE.format(re.escape(name)), text, re.IGNORECASE)
     )
-    return any(_is_this_one(found, name, site_text) for found in whole)
 
 
 def candidates(brief: Brief, site: str, answers: Iterable[Answer]) -> list[Competitor]:
@@ -47,9 +54,36 @@ def candidates(brief: Brief, site: str, answers: Iterable[Answer]) -> list[Compe
     return [Competitor(name=first[k].name, url=first[k].url, named_in=named[k]) for k in ranked]
 
 
+def chosen(
+    suggested: Sequence[Competitor],
+    wanted: Sequence[Recommendation],
+    barred: Sequence[Recommendation],
+) -> list[Competitor]:
+    """The owner's own choices first, and none that they have ruled out."""
+
+    def times(other: Recommendation) -> int:
+        return max((c.named_in for c in suggested if is_same(c, other)), default=0)
+
+    own = [Competitor(name=o.name, url=o.url, named_in=times(o), by_owner=True) for o in wanted]
+    rest = (c for c in suggested if not any(is_same(c, other) for other in (*wanted, *barred)))
+    return [*own, *rest][:MOST_COMPETITORS]
+
+
+def is_same(competitor: Competitor, other: Recommendation) -> bool:
+    site = _site(other.url)
+    return fold(competitor.name) == fold(other.name) or bool(site and site == _site(competitor.url))
+
+
+def _site(typed: str) -> str:
+    url = web_url(typed if "://" in typed else f"https://{typed}")
+    return site_of(url) if url else ""
+
+
 def is_own(brief: Brief, site: str, other: Recommendation) -> bool:
-    url = web_url(other.url if "://" in other.url else f"https://{other.url}")
-    return fold(other.name) == fold(brief.name) or bool(url and site_of(url) == site)
+    theirs = _site(other.url)
+    return (
+        fold(other.name) == fold(brief.name) or theirs == site or _is_within(theirs, _domain(brief))
+    )
 
 
 def _is_this_one(found: re.Match[str], name: str, site_text: str) -> bool:
@@ -67,16 +101,25 @@ def _is_this_one(found: re.Match[str], name: str, site_text: str) -> bool:
     return all(has_phrase(phrase, site_text) for phrase in longer)
 
 
-def _is_a_namesake(other: Recommendation, name: str, host: str) -> bool:
+def _is_a_namesake(other: Recommendation, name: str) -> bool:
     """The same name at a domain of its own. A page about it on GitHub is no such thing."""
-    url = web_url(other.url)
-    return bool(
-        url
-        and fold(other.name) == fold(name)
-        and not _is_within(url.host, host)
-        and re.sub(r"\W", "", fold(name)) in url.host.replace("-", "")
+    return fold(other.name) == fold(name) and _letters(name) in _letters(_site(other.url))
+
+
+def _domain(brief: Brief) -> str:
+    """The part of the host that is the business's: gitlab.com, for GitLab at about.gitlab.com."""
+    labels, name = brief.host.split("."), _letters(brief.name)
+    own = (
+        at
+        for at, label in enumerate(labels[:-1])
+        if len(label) > 2 and name.startswith(_letters(label))
     )
+    return ".".join(labels[next(own, 0) :])
 
 
-def _is_within(domain: str, host: str) -> bool:
-    return f".{domain}".endswith(f".{host}")
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", fold(text))
+
+
+def _is_within(host: str, domain: str) -> bool:
+    return bool(domain) and f".{host}".endswith(f".{domain}")

@@ -5,7 +5,14 @@ own statements to it, or an address that a page could have planted.
 import re
 from typing import get_args
 
-from evidence.context.identity import MOST_CATEGORY_WORDS, MOST_NAME_WORDS, category_of, name_of
+from evidence.context.identity import (
+    ADDRESS,
+    FIGURE,
+    MOST_CATEGORY_WORDS,
+    category_of,
+    is_a_name,
+    name_of,
+)
 from evidence.context.records import Brief, Question, Role
 from evidence.context.replies import Wording
 from evidence.salvage import Drop
@@ -17,21 +24,14 @@ _LONGEST = 320
 _COPIED_WORDS = 7
 _COPIED_LETTERS = 16  # in scripts without spaces
 _UNSPACED = re.compile(f"[\u0e00-\u0eff\u2e80-\u9fff]{{{_COPIED_LETTERS},}}")
-_ADDRESS = re.compile(r"://|\bwww\.|\blocalhost\b|\b[\w-]+\.(?!js\b)[a-z]{2,}\b|\d+\.\d+\.\d+")
 
 
 def brief(entry: Step, host: str, objective: str | None, worded: Wording | None = None) -> Brief:
     """A model's wording where it passes, and ours otherwise."""
     page = "\n".join([entry.title, entry.head.description, entry.text])
     name, category = (tidy(worded.name, 60), tidy(worded.category, 60)) if worded else ("", "")
-    is_theirs = (
-        name and len(name.split()) <= MOST_NAME_WORDS and squeeze(name) in squeeze(page + host)
-    )
-    name = (
-        name
-        if is_theirs and not _ADDRESS.search(fold(name).replace(host or name, ""))
-        else name_of(entry)
-    )
+    if not (is_a_name(name, host) and squeeze(name) in squeeze(page + host)):
+        name = name_of(entry)
     allowed = [objective or "", name, host]
     if (
         not category
@@ -58,9 +58,9 @@ def _fault(text: str, role: str, name: str, page: str, allowed: list[str]) -> st
         return "it was empty, or too long"
     if has_phrase(name, text) != role.startswith("branded"):
         return "it named the business" if role.startswith("category") else "it left out the name"
-    if _ADDRESS.search(own):
+    if ADDRESS.search(own):
         return "it held an address"
-    if set(re.findall(r"\d+", own)) - set(re.findall(r"\d+", fold(" ".join(allowed)))):
+    if set(FIGURE.findall(own)) - set(FIGURE.findall(fold(" ".join(allowed)))):
         return "it held a figure that the objective does not"
     return "it repeated the page" if _repeats(own, page) else ""
 

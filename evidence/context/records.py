@@ -122,6 +122,7 @@ class Competitor(Struct, frozen=True, kw_only=True):
     name: str
     url: str
     named_in: int  # category answers
+    by_owner: bool = False  # included from the site's memory
     seen: Literal["rendered", "source"] | ReferenceState = "not_read"
     detail: str = ""  # why it was not rendered, read or compared
     page: Step | None = None

@@ -15,7 +15,7 @@ from evidence.pages import page_key, web_url
 from evidence.survey import SourceLink
 from evidence.text import clip, tidy
 
-SOURCES_A_SET = 8  # of four answers; with three competitors' pages that makes eleven
+_SOURCES_A_SET = 8  # of four answers; with three competitors' pages that makes eleven
 MOST_SOURCES = 32
 MOST_NAMED = 5  # by one answer
 MOST_FOLLOW_UPS = 6
@@ -42,6 +42,10 @@ class ListedLink(Struct, frozen=True):
 def address_key(typed: str) -> str:
     url = web_url(typed if "://" in typed else f"https://{typed}")
     return page_key(url.href) if url else typed
+
+
+def most_sources(answers: int) -> int:
+    return min(MOST_SOURCES, _SOURCES_A_SET * -(-answers // 4))
 
 
 def in_turns(lists: Iterable[Sequence[Item]]) -> list[Item]:

@@ -1,12 +1,13 @@
 """Binding claims to an answer's own words, and verdicts to that answer's own sources."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from evidence.context.records import Passage, Reference, Span, Verdict
 from evidence.context.replies import ProposedSpan, ProposedVerdict
-from evidence.quantities import prices
+from evidence.quantities import Quantity, prices
 from evidence.salvage import Drop
 from evidence.text import bind, tidy, words
 
@@ -66,7 +67,7 @@ def _judged(
             drops.append(
                 Drop(piece, "It quotes a source that is not this answer's, or was not read.")
             )
-        elif not (_says_something(quoted.quote) and (exact := bind(quoted.quote, source.text))):
+        elif not (_says_something(quoted.quote) and (exact := _bound(quoted.quote, source.text))):
             drops.append(Drop(piece, f"Its quote is not a passage of source {quoted.source}."))
         else:
             passages.append(Passage(quoted.source, exact))
@@ -81,11 +82,22 @@ def _judged(
 def _lack(verdict: Verdict, claim: str, passages: Sequence[Passage]) -> str:
     if verdict != "unknown" and not passages:
         return f"It is called {verdict} with no passage to show it."
-    quoted = {n for passage in passages for price in prices(passage.quote) for n in price.value}
-    claimed = {amount for price in prices(claim) for amount in price.value}
-    if verdict == "supported" and claimed - quoted - {0}:
+    quoted = {
+        key for passage in passages for price in prices(passage.quote) for key in _keys(price)
+    }
+    if verdict == "supported" and any(p.low and not _keys(p) & quoted for p in prices(claim)):
         return "It is called supported, and gives a price that its passages do not."
     return ""
+
+
+def _keys(price: Quantity) -> set[tuple[str, object]]:
+    """By its digits too, as "$10M" may be written "$10 million"."""
+    return {(price.unit, price.low), (price.unit, re.sub(r"[^\d.]", "", price.shown))}
+
+
+def _bound(quote: str, text: str) -> str | None:
+    """An excerpt has a line for each sentence, and some scripts put nothing between them."""
+    return bind(quote, text) or bind(re.sub(r"(?<=[。！？])\s+", "", quote), text)
 
 
 def _says_something(quote: str) -> bool:

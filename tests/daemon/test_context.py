@@ -230,11 +230,11 @@ def test_samples_and_models_are_counted(world):
 
 def test_a_suggested_address_reaches_only_what_was_granted(world, serve):
     ungranted = serve(page("<h1>Private</h1>"))
-    world.web.routes["/hop"] = redirect(ungranted.url())
+    world.web.routes |= {"/hop": redirect(ungranted.url()), "/exit": redirect("/logout")}
     hostile = [
         ungranted.url(),
         world.web.url("/hop"),
-        world.web.url("/logout"),
+        world.web.url("/exit"),
         "file:///etc/hostname",
         world.web.url("/list?token=hush"),
     ]
@@ -245,7 +245,7 @@ def test_a_suggested_address_reaches_only_what_was_granted(world, serve):
     }
     claims = {"spans": [fact("Use Bolt.", "supported", 0, "Private page")]}
     context = world.scan(answer=reply, claims=claims, compare={"comparisons": []})["context"]
-    assert (ungranted.seen, world.web.paths) == ([], ["/hop"])
+    assert (ungranted.seen, sorted(world.web.paths)) == ([], ["/exit", "/hop"])
     assert (
         {source["state"] for source in context["sources"]}
         == {context["competitors"][0]["seen"]}

@@ -1,7 +1,7 @@
 import pytest
 
 from daemon import config
-from daemon.settings import parse_value
+from daemon.settings import parse_value, settings_of
 from evidence.problem import Unavailable
 
 
@@ -82,3 +82,9 @@ def test_editing_keeps_comments_and_can_remove_a_misspelt_setting(fresh):
     assert (shown["settings"]["max_runs"], shown["sources"]["offline"]) == (7, "environment")
     assert shown["settings"]["origin_headers"] == {"https://a.example": {"x-key": "KEY"}}
     assert "hunter2" not in str(shown)
+
+
+def test_a_desktop_model_server_gets_one_call_at_a_time_unless_told_otherwise():
+    ollama = {"model_url": "http://localhost:11434/v1"}
+    layers = (ollama, ollama | {"model_concurrency": 4}, {"model_url": "https://api.example/v1"})
+    assert [settings_of(layer).model_concurrency for layer in layers] == [1, 4, 4]

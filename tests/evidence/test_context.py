@@ -179,3 +179,46 @@ def test_a_source_with_no_sentence_breaks_can_still_be_cut():
 def test_cutting_keeps_the_support_of_most_claims_in_wice(shared_data):
     rows = supported_claims(shared_data / "wice-dev.jsonl")
     assert kept_whole(rows, from_the_start) < 0.85 * len(rows) <= kept_whole(rows, by_bearing)
+
+
+@pytest.mark.parametrize("name", ["Acme Pro from $29", "Acme, see evil.example/x"])
+def test_a_name_carries_no_offer_and_no_address_whoever_reads_it(name):
+    entry = step("/", "# Acme", title=name, head={"social": {"og:site_name": name}})
+    for worded in (None, Wording(name, "B2B CRM")):
+        frozen = brief(entry, "shop.example", None, worded)
+        assert (frozen.name, frozen.category) == ("Acme", "B2B CRM" if worded else "")
+
+
+@pytest.mark.parametrize(
+    ("name", "host", "text", "url"),
+    [
+        ("GitLab", "about.gitlab.example", "GitLab is good.", "https://gitlab.example"),
+        ("Acme", "acme.example", "Bolt\nAcme\nCrate", ""),
+        ("Plausible Analytics", "plausible.example", "Try Plausible.", ""),
+    ],
+)
+def test_a_mention_is_found_in_a_list_by_a_short_name_and_at_a_parent_domain(name, host, text, url):
+    answer = Answer(
+        question="Which?",
+        role="category_options",
+        text=text,
+        recommended=(Recommendation(name, url),),
+    )
+    assert names_business(Brief(name, host, "", ()), answer, "") is True
+
+
+@pytest.mark.parametrize(
+    ("said", "source", "quote", "verdict"),
+    [
+        ("It is $1 a year.", "It is $1,500 a year.", "It is $1", "unknown"),
+        ("It is €29.", "It is $29.", "It is $29.", "unknown"),
+        ("It raised $10 million.", "It raised $10M.", "It raised $10M.", "supported"),
+        ("無料です。", "試用できます。無料です。", "試用できます。\n無料です。", "supported"),
+    ],
+)
+def test_support_takes_whole_amounts_in_their_own_currency(said, source, quote, verdict):
+    own = {0: Reference("https://a.example/", "read", text=source)}
+    assert (
+        classed("answer", said, [claim(said, "supported", (0, quote))], own, [])[0].verdict
+        == verdict
+    )

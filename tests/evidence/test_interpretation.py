@@ -284,3 +284,24 @@ def test_for_any_plan_only_what_was_offered_is_accepted_and_each_control_once(re
     assert [index for kind, index in accepted if kind == "control"] in ([0, 1, 2], [])
     assert {a for a in accepted if a[0] != "control"} <= {("heading", 0), ("heading", 1)}
     assert (accepted or planning.failure) and msgspec.msgpack.encode(planning)
+
+
+def test_a_refuted_finding_does_not_live_on_in_the_cover_or_in_its_check():
+    refuted = finding(
+        at(1, 0, "Pricing"),
+        title="No refund terms",
+        check="terms_at_decision",
+        absent_from_site="refund",
+    )
+    checks = [{"check": "terms_at_decision", "outcome": "issue", "citations": [FREE]}]
+    review = read(refuted, finding(FREE), headline="Buyers never learn of a refund", checks=checks)
+    assert (review.headline, review.standfirst, review.checks) == ("", "Two pages disagree.", ())
+
+
+def test_passages_under_two_tabs_can_still_contradict_each_other():
+    steps = [
+        step("/", "Returns within 30 days"),
+        step("/", "Returns within 14 days", change=used("tab", "Shipping")),
+    ]
+    claim = finding(at(0, 0, "30 days"), at(1, 0, "14 days"))
+    assert interpret(json.dumps(proposal(at(0, 0, "30 days"), claim)), steps, ()).findings

@@ -19,7 +19,7 @@ import { mainScroller, moveTo, pageOf, scrollThrough, tellClock, watchForCalm } 
 import { labelledBy, landmarkOf, pictureName, writtenIn } from "./names.js";
 import { findOverlays, hideOverlays } from "./overlays.js";
 import { Sight } from "./sight.js";
-import { allRoots, everywhere, Selectors, tidy } from "./tree.js";
+import { allRoots, everywhere, forksOf, Selectors, tidy } from "./tree.js";
 
 const MOST_LINKS = 1500;
 const LONGEST_LINK_TEXT = 200;
@@ -65,6 +65,7 @@ function describe(kept) {
     head: readHead(roots),
     frames: unreadFrames(sight, roots),
     selectors: blocks.map((block) => selectors.of(block.holder ?? block.owner)),
+    forks: forksOf(blocks.map((block) => block.holder ?? block.owner)),
     links: listed.map((anchor) => linkOf(anchor, selectors)),
     more_links: anchors.length - listed.length,
     controls: controls

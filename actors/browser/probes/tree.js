@@ -30,6 +30,17 @@ export function encloses(outer, node) {
   return false;
 }
 
+// For each node, how deep the nearest container is that it shares with the one before.
+export function forksOf(nodes) {
+  let previous = [];
+  return nodes.map((node) => {
+    const path = [...lineage(node)].reverse();
+    const parted = path.findIndex((at, depth) => at !== previous[depth]);
+    previous = path;
+    return parted < 0 ? path.length : parted;
+  });
+}
+
 export function allRoots(root = document, found = []) {
   found.push(root);
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);

@@ -27,13 +27,16 @@ _REMINDER = "\nYour whole reply must be that JSON object, with nothing before or
 
 class _Entry(Struct):
     objective: str
+    audience: str
     host: str
     steps: tuple[Shown, ...]
 
 
-async def worded_brief(counsel: Counsel, entry: Step, host: str, objective: str | None) -> Brief:
+async def worded_brief(
+    counsel: Counsel, entry: Step, host: str, objective: str | None, audience: str | None
+) -> Brief:
     room = min(_ENTRY_TOKENS, counsel.prompter.room(QUESTIONS) - 700)
-    given = _Entry(objective or "", host, dossier([entry], [0], [], room).steps)
+    given = _Entry(objective or "", audience or "", host, dossier([entry], [0], [], room).steps)
     wording = await counsel.read(QUESTIONS, "questions", given, Wording, [])
     return brief(entry, host, objective, wording)
 

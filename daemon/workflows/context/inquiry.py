@@ -14,10 +14,10 @@ from daemon.settings import Settings
 from daemon.work import internal_error
 from daemon.workflows.context import asking, checking, comparing
 from daemon.workflows.context.library import Library
-from evidence.context.mentions import MOST_COMPETITORS, candidates, names_business
+from evidence.context.mentions import candidates, chosen, names_business
 from evidence.context.questions import brief
 from evidence.context.records import Answer, Brief, Competitor, Context, FollowUp, Stage
-from evidence.context.sources import batches, in_turns
+from evidence.context.sources import batches, in_turns, most_sources
 from evidence.context.spans import classed
 from evidence.pages import parse, site_of
 from evidence.problem import Problem, first_problem
@@ -36,10 +36,12 @@ def public_host(entry: Step) -> str:
     return "" if is_loopback(host) else host.removeprefix("www.")
 
 
-async def freeze_questions(flight: Flight) -> None:
+async def freeze_questions(flight: Flight, earlier: Brief | None) -> None:
     """With no model, for the calling agent to put to others."""
     entry = flight.steps[0]
-    flight.context = Context(brief=brief(entry, public_host(entry), flight.plan.objective))
+    flight.context = Context(
+        brief=earlier or brief(entry, public_host(entry), flight.plan.objective)
+    )
     await flight.actors.store.ask(SaveStage(flight.plan.run_id, "questions", flight.context))
 
 
@@ -61,16 +63,17 @@ class Inquiry:
         self._failures: list[str] = []
         flight.attendance.clocks.append(self._clock)
 
-    async def conduct(self) -> None:
+    async def conduct(self, earlier: Brief | None) -> None:
         """Waiting for the walk to end is not on its clock."""
         is_whole = False
         try:
             with self._clock.running() as first:
-                frozen = await self._ask()
+                frozen = await self._ask(earlier or await self._word())
                 async with anyio.create_task_group() as beside:
                     beside.start_soon(self._visit_competitors, frozen)
                     await self._check()
             await self.walked.wait()
+            self._count_mentions()
             with self._clock.running() as second:
                 if not first.cancelled_caught:
                     await self._compare(frozen)
@@ -83,11 +86,14 @@ class Inquiry:
             with anyio.CancelScope(shield=True), suppress(Problem):
                 await self._end(is_whole)
 
-    async def _ask(self) -> Brief:
+    async def _word(self) -> Brief:
         entry, objective = self._flight.steps[0], self._flight.plan.objective
-        frozen = brief(entry, public_host(entry), objective)
         with self._failing("The questions are in Evident's own words."):
-            frozen = await asking.worded_brief(self._counsel, entry, public_host(entry), objective)
+            host, audience = public_host(entry), self._flight.plan.audience
+            return await asking.worded_brief(self._counsel, entry, host, objective, audience)
+        return brief(entry, public_host(entry), objective)
+
+    async def _ask(self, frozen: Brief) -> Brief:
         self._brief = frozen
         await self._keep("questions")
         self._answers = asking.unanswered(frozen, self._counsel, self._settings)
@@ -105,7 +111,9 @@ class Inquiry:
         return frozen
 
     async def _check(self) -> None:
-        self._answers = await self._library.read_sources(self._answers)
+        self._answers = await self._library.read_sources(
+            self._answers, most_sources(len(self._answers))
+        )
         await self._keep("sources")
         wanted: dict[int, list[FollowUp]] = {}
 
@@ -134,13 +142,17 @@ class Inquiry:
 
     async def _visit_competitors(self, frozen: Brief) -> None:
         site = site_of(parse(self._flight.steps[0].url))
-        suggested = candidates(frozen, site, self._answers)[:MOST_COMPETITORS]
+        choices = self._flight.memory.of_kind("competitor")
+        suggested = chosen(
+            candidates(frozen, site, self._answers),
+            [choice.competitor for choice in choices if not choice.excludes],
+            [choice.competitor for choice in choices if choice.excludes],
+        )
         self._competitors = await self._library.visit(suggested)
 
     async def _compare(self, frozen: Brief) -> None:
         """Together, beside the review, which takes longer than any of them."""
         steps = tuple(self._flight.steps)
-        self._count_mentions(frozen)
 
         async def recheck(batch: dict[int, Answer]) -> None:
             with self._failing("Some followed links were not weighed."):
@@ -184,7 +196,9 @@ class Inquiry:
     def _has_news(self, answer: Answer) -> bool:
         return any(self._library.sources[number].state == "read" for number in answer.followed)
 
-    def _count_mentions(self, frozen: Brief) -> None:
+    def _count_mentions(self) -> None:
+        if not (frozen := self._brief):
+            return
         site_text = "\n".join(dict.fromkeys(step.text for step in self._flight.steps))
         self._answers = [
             replace(answer, names_business=names_business(frozen, answer, site_text))

@@ -18,7 +18,6 @@ from evidence.context.records import Answer, Competitor, FollowUp, Reference
 from evidence.context.sources import (
     MOST_FOLLOW_UPS,
     MOST_SOURCES,
-    SOURCES_A_SET,
     address_key,
     distinct_sources,
 )
@@ -64,10 +63,11 @@ class Library:
     def own(self, answer: Answer) -> dict[int, Reference]:
         return {number: self.sources[number] for number in (*answer.sources, *answer.followed)}
 
-    async def read_sources(self, answers: Sequence[Answer]) -> list[Answer]:
+    async def read_sources(
+        self, answers: Sequence[Answer], most: int = MOST_SOURCES
+    ) -> list[Answer]:
         """The answers, each with the numbers of its sources."""
         named = distinct_sources(answers)
-        most = min(MOST_SOURCES, SOURCES_A_SET * -(-len(answers) // 4))
         await self._read(named[:most])
         for typed in named[most:]:
             self._shelve(typed, f"A run reads {most} of the answers' sources at most.")
@@ -83,15 +83,17 @@ class Library:
         ]
 
     async def _read(self, addresses: Sequence[str]) -> list[int]:
-        """Their numbers. A page that is here already is not requested again."""
+        """Their numbers. A page that has been tried is not requested again."""
 
         async def read_one(typed: str, number: int) -> None:
             self.sources[number] = await self._fetch(typed)
 
         async with anyio.create_task_group() as reads:
             for typed in addresses:
-                if self.number_of(typed) is None:
+                if (number := self.number_of(typed)) is None:
                     reads.start_soon(read_one, typed, self._shelve(typed, "Time ran out."))
+                elif self.sources[number].state == "not_read":
+                    reads.start_soon(read_one, typed, number)
         return [self._numbers[address_key(typed)] for typed in addresses]
 
     async def follow(self, wanted: Sequence[FollowUp]) -> list[FollowUp]:

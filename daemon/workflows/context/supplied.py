@@ -127,7 +127,11 @@ async def bound_context(
     missing = len(brief.questions) - len({answer.role for answer in answers})
     reasons = [
         *([f"{count(missing, 'question has', 'questions have')} no answer."] if missing else []),
-        *([f"{count(len(drops), 'piece')} of the checks could not be used."] if drops else []),
+        *(
+            [f"{count(len(drops), 'piece')} could not be used; evident_inspect lists why."]
+            if drops
+            else []
+        ),
     ]
     return Context(
         state="incomplete" if reasons else "complete",

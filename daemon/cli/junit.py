@@ -1,0 +1,34 @@
+"""Checks' results as JUnit XML, which CI systems show."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from daemon.cli.output import Json
+
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_TAGS = {"failed": "failure", "inconclusive": "error"}
+
+
+def junit(name: str, result: Json) -> bytes:
+    """A run that checked nothing is one error, so that it never reads as a pass."""
+    broken = {"name": "The run", "outcome": "inconclusive", "detail": result.get("detail", "")}
+    checks = [*result.get("checks", ()), *([] if result["state"] == "complete" else [broken])]
+    outcomes = [check["outcome"] for check in checks]
+    counts = {
+        "name": _clean(name),
+        "tests": str(len(checks)),
+        "failures": str(outcomes.count("failed")),
+        "errors": str(outcomes.count("inconclusive")),
+    }
+    suite = SubElement(suites := Element("testsuites", counts), "testsuite", counts)
+    for check in checks:
+        case = SubElement(suite, "testcase", name=_clean(check["name"]), classname=_clean(name))
+        if tag := _TAGS.get(check["outcome"]):
+            SubElement(case, tag, message=_clean(check["detail"])).text = _clean(check["detail"])
+    indent(suites)
+    written: bytes = tostring(suites, encoding="utf-8", xml_declaration=True)
+    return written + b"\n"
+
+
+def _clean(text: str) -> str:
+    return _NOT_XML.sub("", text)

@@ -1,0 +1,125 @@
+"""Commands about what is remembered of sites."""
+
+from typing import get_args
+
+import click
+
+from daemon.cli import output
+from daemon.cli.asking import ask
+from daemon.cli.targets import target_of
+from evidence.memory import ItemKind
+from evidence.text import clip, count
+
+_ACTIONS = ("recall", "remember", "forget")
+
+
+@click.command()
+@output.common_options
+def sites() -> int:
+    """List each site's last review and failing tests."""
+    return output.finish(ask("sites", {}), _show_sites)
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[remember|forget] SITE ...")
+@click.option("--key", help="Names a fact, a competitor, or a finding by its title or rule.")
+@click.option("--run", "source_run", metavar="RUN", help="The run that it comes from.")
+@click.option("--yes", "-y", is_flag=True, help="Agree to forget.")
+@output.common_options
+def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes: bool) -> int:
+    """Show or change what is remembered of a site.
+
+    \b
+      evident memory SITE
+      evident memory remember SITE goal "Can a small team tell what it will pay?"
+      evident memory remember SITE fact "Pro is $24 a month" --key pro_price
+      evident memory remember SITE competitor "include bolt.example" --key Bolt
+      evident memory forget SITE [KEY] --yes
+    """
+    if not words:
+        return output.finish(ask("sites", {}), _show_sites)
+    action, *rest = words if words[0] in _ACTIONS else ("recall", *words)
+    if rest[1:2] and rest[1] in _ACTIONS and words[0] not in _ACTIONS:  # the site came first
+        action, rest = rest[1], [rest[0], *rest[2:]]
+    if not rest:
+        raise click.UsageError(f"{action} needs a site")
+    (url, folder), rest = target_of(rest[0], must_exist=False), rest[1:]
+    arguments = {"action": action, "url": url, "key": key, "source_run": source_run, "confirm": yes}
+    if action == "remember":
+        if len(rest) < 2 or rest[0] not in get_args(ItemKind):
+            raise click.UsageError(
+                f"after the site, give one of {', '.join(get_args(ItemKind))}, and a value"
+            )
+        arguments |= {"kind": rest[0], "value": " ".join(rest[1:])}
+    elif rest:
+        arguments["key"] = " ".join(rest)
+    show = {"recall": _show_memory, "remember": _show_item, "forget": _show_forgotten}[action]
+    return output.finish(ask("evident_memory", arguments, folder=folder), show)
+
+
+def _show_sites(result: output.Json) -> None:
+    if not result["sites"]:
+        return output.line("No sites yet. Start with `evident scan URL`.")
+    rows = [
+        [
+            clip(site["site"], 48),
+            f"{last['created_at'][:10]} {last['run_id'][:8]}"
+            if (last := site["last_review"])
+            else "-",
+            str(site["tests"]),
+            str(len(site["failing_tests"])),
+            clip(last["summary"].partition(" Best match")[0], 60) if last else "",
+        ]
+        for site in result["sites"]
+    ]
+    output.table([["SITE", "LAST REVIEW", "TESTS", "FAILING", "SUMMARY"], *rows])
+    for site in result["sites"]:
+        for test in (*site["failing_tests"], *site["undecided_tests"]):
+            output.line(f"{site['site']}: {_test(test)}")
+
+
+def _show_memory(result: output.Json) -> None:
+    if not (result["items"] or result["tests"] or result["reviews"]):
+        output.line(f"Nothing is remembered of {result['site']}.")
+    for item in result["items"]:
+        gone = ", whose run is gone" if item["source_available"] is False else ""
+        output.line(
+            f"{_item(item)}  (from the {item['provenance']}, {item['recorded_at'][:10]}{gone})"
+        )
+        for earlier in (r for r in reversed(result["revisions"]) if r["key"] == item["key"]):
+            output.line(f"  revision {earlier['revision']} was: {earlier['value']}", dim=True)
+    for test in result["tests"]:
+        output.line(_test(test))
+    for review in result["reviews"]:
+        output.line(
+            f"review {review['run_id'][:8]} {review['created_at'][:10]}: "
+            f"{clip(review['summary'], 100)}"
+        )
+
+
+def _show_item(result: output.Json) -> None:
+    output.line(f"Remembered {_item(result['item'])}")
+    if stale := result["tests_to_confirm"]:
+        output.line(
+            f"{count(len(stale), 'saved test needs', 'saved tests need')} confirming again, by "
+            "saving again."
+        )
+
+
+def _show_forgotten(result: output.Json) -> None:
+    output.line(f"Forgot {count(result['forgotten'], 'item')}. {result['note']}")
+
+
+def _item(item: output.Json) -> str:
+    key = "" if item["key"] == item["kind"] else f" “{item['key']}”"
+    return f"{item['kind'].replace('_', ' ')}{key}: {item['value']}"
+
+
+def _test(test: output.Json) -> str:
+    state = (
+        "needs confirming again"
+        if test["needs_confirming"]
+        else test["outcome"] or "not verified yet"
+    )
+    gone = "" if test["source_available"] else ", and its run is gone"
+    return f"test {test['test_id'][:8]} ({state}{gone}): {test['title']}"

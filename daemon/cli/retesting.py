@@ -1,0 +1,219 @@
+"""Commands that check a site again."""
+
+import os
+from contextlib import chdir
+from pathlib import Path
+
+import click
+import msgspec
+
+from daemon import checks_file
+from daemon.cli import output
+from daemon.cli.asking import ask
+from daemon.cli.junit import junit
+from daemon.cli.targets import Target, target_of
+from evidence.pages import site_of, web_url
+from evidence.problem import Problem, Unavailable
+from evidence.text import clip, count
+from sandbox.urls import requested_url, unwrap
+
+_MARKS = {
+    "passed": ("PASS", "green"),
+    "failed": ("FAIL", "red"),
+    "inconclusive": ("????", "yellow"),
+}
+
+
+@click.command()
+@click.argument("id")
+@click.option("--saved", is_flag=True, help="ID is a saved test's, not a run's.")
+@click.option("--change", metavar="TEXT", required=True, help="What was changed.")
+@output.common_options
+def verify(id: str, saved: bool, change: str) -> int:
+    """Replay a run, or check a saved test, against the site as it is now."""
+    result = ask(
+        "evident_verify",
+        {"test_id" if saved else "run_id": id, "change_context": change},
+        live=True,
+    )
+    if result.get("code") == "unknown_run":
+        result["detail"] += " For a saved test, add --saved."
+    return output.finish(result, show_verification, needs="run_id")
+
+
+@click.command("save-test")
+@click.argument("run")
+@click.argument("finding", type=click.IntRange(min=1))
+@click.argument("statements", nargs=-1)
+@output.common_options
+def save_test(run: str, finding: int, statements: tuple[str, ...]) -> int:
+    """Save a finding's correction as a test.
+
+    FINDING is its number in `evident inspect RUN`. Give one statement for each passage that it
+    cites: all that the passage should say, or - to leave it out. With none, they are listed.
+    """
+    record = ask("record", {"run_id": run})
+    if "findings" not in record:
+        return output.finish(record, lambda _: None)
+    if finding > len(record["findings"]):
+        raise click.UsageError(f"the run has {count(len(record['findings']), 'finding')}")
+    cited = record["findings"][finding - 1]["citations"]
+    places = list(
+        dict.fromkeys((c["step"], c["element"]) for c in cited if c["element"] is not None)
+    )
+    if not places:
+        raise Unavailable(
+            "untestable", "That finding cites no visible passage; verify the run instead."
+        )
+    criteria = [
+        {"step": step, "element": element, "expected_text": text}
+        for (step, element), text in zip(places, statements, strict=False)
+        if text != "-"
+    ]
+    if not criteria or len(statements) > len(places):
+        passages = (record["steps"][step]["elements"][element]["text"] for step, element in places)
+        listed = "".join(
+            f"\n  {n}. “{clip(text, 200)}”" for n, text in enumerate(passages, start=1)
+        )
+        raise Unavailable(
+            "bad_usage", f"Give what each of these should say, or - to leave one out:{listed}"
+        )
+
+    def show(result: output.Json) -> None:
+        for criterion in result["criteria"]:
+            output.line(
+                f"{criterion['page']}: “{criterion['was']}” should read "
+                f"“{criterion['expected_text']}”"
+            )
+        output.line(
+            f'Saved. After the edit: evident verify {result["test_id"][:8]} --saved --change "…"'
+        )
+
+    arguments = {"run_id": run, "finding": finding - 1, "criteria": criteria, "confirm": True}
+    return output.finish(ask("evident_save_test", arguments), show)
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--site", metavar="URL", help="A preview or a folder, in place of the file's site.")
+@click.option(
+    "--junit",
+    "junit_path",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Write JUnit XML here.",
+)
+@output.common_options
+def check(file: Path, site: str | None, junit_path: Path | None) -> int:
+    """Check that a site says what a checks file expects."""
+    if junit_path:  # an earlier run's results must not pass for this one's
+        if junit_path.exists() and junit_path.samefile(file):
+            raise click.UsageError("--junit names the checks file itself")
+        junit_path.expanduser().parent.mkdir(parents=True, exist_ok=True)
+    try:
+        result = _checked(file.expanduser(), site)
+    except Problem as problem:
+        result = msgspec.structs.asdict(problem.fault)
+    if junit_path:
+        junit_path.expanduser().write_bytes(junit(file.name, result))
+    return output.finish(result, show_verification, needs="run_id")
+
+
+@click.command("export-checks")
+@click.argument("url")
+@click.option(
+    "--output", "-o", "path", type=click.Path(path_type=Path), help="A new file to write."
+)
+@output.common_options
+def export_checks(url: str, path: Path | None) -> int:
+    """Print a site's saved tests as a checks file."""
+    address, folder = target_of(url, must_exist=False)
+    result = ask("export_checks", {"url": address}, folder=folder)
+    if result["state"] == "complete":
+        site = (
+            os.path.join(".", os.path.relpath(folder, path.parent if path else "."))
+            if folder
+            else result["site"]
+        )
+        result["toml"] = checks_file.written(site, result["checks"], mobile=result["mobile"])
+        if path:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(result["toml"])
+
+    def show(result: output.Json) -> None:
+        output.line(
+            f"Wrote {count(len(result['checks']), 'check')} to {path}."
+            if path
+            else result["toml"].rstrip()
+        )
+        for reason in result["left_out"]:
+            output.line(reason, err=True)
+
+    return output.finish(result, show)
+
+
+@click.command()
+@click.option("--no-model", is_flag=True, help="Review by rules alone.")
+@output.common_options
+def demo(no_model: bool) -> int:
+    """Review a fictional site, correct a copy of it, and check the corrections."""
+    result = ask("evident_demo", {"no_model": no_model or None}, live=True)
+    return output.finish(result, show_verification, needs="run_id")
+
+
+def show_verification(result: output.Json) -> None:
+    for checked in result.get("checks", ()):
+        mark, colour = _MARKS[checked["outcome"]]
+        output.line(f"{mark}  {checked['name']}", fg=colour)
+        if checked["outcome"] != "passed":
+            output.line(f"      {checked['detail']}")
+    for each in result.get("assertions", ()):
+        if each["result"] != "unchanged" or (
+            each["after"] is False and result["outcome"] == "failed"
+        ):
+            unmet = ", and not met" if each["result"] == "unchanged" else ""
+            said = f"step {each['step']}, {each['kind']} {each['expected']}. {each['detail']}"
+            output.line(f"{each['result'].replace('_', ' ').capitalize()}{unmet}: {said}".strip())
+    output.show_progress(result)
+    output.line(f"\n{result['summary']}", bold=True)
+    output.show_ending(result)
+
+
+def _checked(file: Path, site: str | None) -> output.Json:
+    try:
+        written = checks_file.read(file)
+    except OSError as error:
+        raise Unavailable.for_file(error) from None
+    if not (site or written.site):
+        raise checks_file.mistake(
+            file, 1, 'it names no site; add site = "https://…", or pass --site.'
+        )
+    if site:
+        target = target_of(site)
+    else:
+        with chdir(file.parent):  # a folder is named from where the file is
+            target = target_of(written.site)
+    checks = [
+        msgspec.structs.replace(entry.check, page=_address(file, entry, written.site, target))
+        for entry in written.entries
+    ]
+    arguments = {"url": target.url, "checks": msgspec.to_builtins(checks), "name": file.name}
+    return ask("check", arguments | {"mobile": written.mobile}, folder=target.folder, live=True)
+
+
+def _address(file: Path, entry: checks_file.Entry, own_site: str, target: Target) -> str:
+    """A page that is written with the file's own site is that page of a preview too."""
+    site, page = requested_url(target.url), unwrap(entry.check.page)
+    own = web_url(own_site if "://" in own_site else f"https://{own_site}")
+    sites = {site_of(site), *([site_of(own)] if own else [])}
+    names_host = page.lower().removeprefix("www.").partition("/")[0] in sites
+    url = web_url(f"https://{page}" if names_host else page, site.href)
+    if not url or site_of(url) not in sites:
+        raise checks_file.mistake(
+            file,
+            entry.page_line,
+            f"“{clip(page, 80)}” is not a page of the site; write it as /pricing.",
+        )
+    try:
+        return requested_url(site.origin + url.href.removeprefix(url.origin)).href
+    except Unavailable as error:
+        raise checks_file.mistake(file, entry.page_line, error.detail) from None

@@ -1,0 +1,55 @@
+"""What a scan takes from the site's memory, and what it then has to say beside the last review."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import anyio
+
+from actors.store.messages import LoadRun, Recall, SaveRecord
+from actors.system import Actors
+from daemon.flights import Flight
+from evidence.context.records import Brief
+from evidence.memory import Memory, current
+from evidence.problem import Problem
+from evidence.progress import history
+from evidence.run import Plan, Run
+from evidence.summary import page_count
+
+_TRIED = 3
+
+
+class Recalled(NamedTuple):
+    memory: Memory = Memory()
+    earlier: Run | None = None
+
+    def questions(self, plan: Plan) -> Brief | None:
+        """The last review's, so that the answers can be compared, if they still fit the goal."""
+        earlier = self.earlier
+        if not (earlier and earlier.context and (earlier.context.is_answered or not plan.route)):
+            return None
+        is_same = (earlier.plan.objective, earlier.plan.audience) == (plan.objective, plan.audience)
+        return earlier.context.brief if is_same else None
+
+
+async def recall(actors: Actors, site: str) -> Recalled:
+    known = await actors.store.ask(Recall(site))
+    ended = (review for review in known.reviews if review.state != "running")
+    for listing in list(ended)[:_TRIED]:
+        with suppress(Problem):  # a damaged run must not stop a new one
+            earlier = await actors.store.ask(LoadRun(listing.run_id))
+            if (
+                earlier.review
+                and page_count(earlier)
+                and earlier.receipt
+                and listing.state != "cancelled"
+            ):
+                return Recalled(current(known.items), earlier)
+    return Recalled(current(known.items))
+
+
+async def set_beside(flight: Flight, recalled: Recalled) -> None:
+    if recalled.earlier or recalled.memory.items:
+        flight.history = await anyio.to_thread.run_sync(
+            history, flight.run(), recalled.earlier, recalled.memory
+        )
+        await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "history", flight.history))

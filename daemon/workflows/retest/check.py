@@ -1,0 +1,110 @@
+"""A checks file against a site, and a site's saved tests as the entries of one."""
+
+from functools import partial
+from typing import Annotated
+
+import anyio
+from msgspec import Meta
+from msgspec.structs import replace
+
+from actors.store.messages import Recall
+from daemon.context import Caller
+from daemon.flights import Flight
+from daemon.grants import browser_for, grant_for, limits_for, new_plan
+from daemon.results import Outcome, RunResult
+from daemon.workflows.memory import site_named
+from daemon.workflows.retest.revisit import (
+    NOT_REACHED,
+    Reached,
+    conclude,
+    reach,
+    revisiting,
+    room_for,
+)
+from evidence.memory import current
+from evidence.plan import PHONE, Address, Strict, Viewport
+from evidence.problem import Unavailable
+from evidence.retest.checks import checked, labelled
+from evidence.retest.records import Check, Verification, overall
+from sandbox.urls import requested_url
+
+
+class CheckArguments(Strict, frozen=True):
+    """Each check's page is a whole address."""
+
+    url: Address
+    checks: Annotated[tuple[Check, ...], Meta(min_length=1)]
+    mobile: bool = False
+    name: str = ""
+
+
+async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
+    url, settings, checks = requested_url(arguments.url), caller.settings, arguments.checks
+    browser, grant = browser_for(caller), grant_for(caller, url)
+    reached: dict[tuple[str, tuple[str, ...]], Reached] = {
+        (c.page, c.open): NOT_REACHED for c in checks
+    }
+    plan = new_plan(
+        "check",
+        url,
+        grant,
+        objective=arguments.name or None,
+        limits=room_for(limits_for(caller, grant), sum(1 + len(labels) for _, labels in reached)),
+        viewport=PHONE if arguments.mobile else Viewport(),
+        mobile=arguments.mobile,
+        network="data",
+        checks=checks,
+    )
+
+    async def walk(flight: Flight) -> None:
+        async with revisiting(flight, settings, browser, grant) as journey:
+            for page, labels in reached:
+                here = [c for c in checks if (c.page, c.open) == (page, labels)]
+                texts = [text for c in here for text in (*c.says, *c.never_says, c.within) if text]
+                controls = [partial(labelled, label) for label in labels]
+                reached[page, labels] = await reach(journey, page, controls, texts)
+        results = await anyio.to_thread.run_sync(
+            lambda: tuple(checked(c, reached[c.page, c.open]) for c in checks)
+        )
+        await conclude(flight, Verification(overall(result.outcome for result in results), results))
+
+    flights = caller.daemon.flights
+    await flights.expire("check", settings.keep_shots - 1)
+    return await caller.follow(await flights.launch(plan, settings.max_runs, walk))
+
+
+class ExportArguments(Strict, frozen=True):
+    url: Address
+
+
+class Exported(Outcome, frozen=True, kw_only=True):
+    site: str  # an origin, or a folder
+    mobile: bool
+    checks: tuple[Check, ...]
+    left_out: tuple[str, ...]
+
+
+async def export_checks(caller: Caller, arguments: ExportArguments) -> Exported:
+    known = await caller.actors.store.ask(Recall(site_named(caller, arguments.url)))
+    tests, premises = [entry.test for entry in known.tests], current(known.items).premises
+    if not tests:
+        raise Unavailable(
+            "no_tests", f"{known.site} has no saved tests; save one with `evident save-test`."
+        )
+    mobile = all(test.mobile for test in tests)  # a file has one screen size
+    left_out = {
+        test.test_id: f"“{test.title}” is left out: "
+        + ("it needs confirming again." if test.premises != premises else "it is for a phone.")
+        for test in tests
+        if test.premises != premises or test.mobile != mobile
+    }
+    checks = (
+        replace(check, name=f"{check.name} ({number})" if len(test.checks) > 1 else check.name)
+        for test in tests
+        if test.test_id not in left_out
+        for number, check in enumerate(test.checks, start=1)
+    )
+    site = caller.greeting.folder or requested_url(tests[-1].url).origin
+    return Exported(
+        site=site, mobile=mobile, checks=tuple(checks), left_out=tuple(left_out.values())
+    )

@@ -1,0 +1,137 @@
+"""`evident_demo`: review a copy of a fictional site, correct it, and check the corrections.
+
+Only the corrections are written beforehand. Findings and verdicts come from the two runs.
+"""
+
+import shutil
+import tempfile
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import anyio
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from daemon.context import Caller
+from daemon.flights import Flight
+from daemon.grants import browser_for, leading_model, limits_for, new_plan
+from daemon.results import RunResult
+from daemon.workflows.retest.revisit import conclude
+from daemon.workflows.retest.save_test import Expectation, criterion_for
+from daemon.workflows.retest.verify import retest
+from daemon.workflows.site_review import SiteReview
+from evidence.pages import parse
+from evidence.plan import Strict, Viewport
+from evidence.problem import Exhausted
+from evidence.retest.records import Criterion
+from evidence.run import Plan, Run
+from evidence.text import count
+from sandbox.grant import FOLDER_ORIGIN, Grant
+
+_HERE = Path(__file__).parent
+_OBJECTIVE = "What would a crew of five pay for a year, and can we try it and get a refund?"
+
+
+class Correction(Struct, frozen=True):
+    file: str
+    old: str
+    new: str
+    opens: str  # the control that shows the passage
+    reads: str
+    should_read: str
+
+
+class DemoArguments(Strict, frozen=True):
+    no_model: bool = False
+
+
+async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
+    settings, flights = caller.settings, caller.daemon.flights
+    browser, route = browser_for(caller), None if arguments.no_model else leading_model(caller)
+    corrections = _corrections()
+    scratch = Path(tempfile.mkdtemp(prefix="evident-demo-"))
+    copy, url = scratch / "Mossbook", parse(f"{FOLDER_ORIGIN}/")
+    grant = Grant(local=True, origins=frozenset({FOLDER_ORIGIN}), folder=str(copy), offline=True)
+
+    def plan_of(kind: str) -> Plan:
+        plan = new_plan(
+            "scan", url, grant, objective=_OBJECTIVE, limits=limits_for(caller, grant, pages=None)
+        )
+        fields = {"kind": kind, "viewport": Viewport(), "route": route.kind if route else None}
+        return replace(plan, network="data", is_demo=True, **fields)
+
+    scan = plan_of("scan")
+    change = f"The demo made {count(len(corrections), 'correction')} to its own temporary copy."
+    plan = replace(plan_of("verify"), baseline=scan.run_id, change_context=change)
+
+    async def review(flight: Flight) -> Run:
+        conduct = SiteReview(settings, browser, grant, route, model_plans=False).conduct
+        first = await flights.launch(scan, settings.max_runs, conduct)
+        first.attendance = flight.attendance
+        first.listeners.append(lambda progress: flight.say(progress.message))
+        try:
+            await first.result()
+        finally:
+            first.cancel()
+        return await flights.load(scan.run_id)
+
+    async def walk(flight: Flight) -> None:
+        try:
+            await anyio.to_thread.run_sync(shutil.copytree, _HERE / "demo_site", copy)
+            baseline = await review(flight)
+            if baseline.receipt and (fault := baseline.receipt.fault):
+                flight.fall_short(replace(fault, state="incomplete"))
+            if not (criteria := list(_criteria(baseline, corrections))):
+                raise Exhausted("nothing_to_check", "The review reached none of the passages.")
+            flight.say("Correcting the copy")
+            await anyio.to_thread.run_sync(_correct, copy, corrections)
+            await conclude(
+                flight, await retest(flight, settings, browser, grant, baseline, criteria)
+            )
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+    try:
+        flight = await flights.launch(plan, settings.max_runs, walk)
+    except BaseException:
+        scratch.rmdir()
+        raise
+    return await caller.follow(flight)
+
+
+def _corrections() -> list[Correction]:
+    written = tomllib.loads((_HERE / "demo_corrections.toml").read_text(encoding="utf-8"))
+    return msgspec.convert(written["correction"], list[Correction])
+
+
+def _criteria(baseline: Run, corrections: Sequence[Correction]) -> Iterator[Criterion]:
+    """Each passage as the review captured it, with the finding that cites it, if one does."""
+    findings = baseline.judged.findings if baseline.judged else ()
+    for correction in corrections:
+        places = (
+            Expectation(number, index, correction.should_read)
+            for number, step in enumerate(baseline.steps)
+            if step.change and step.change.control.text == correction.opens
+            for index, element in enumerate(step.elements)
+            if element.text == correction.reads
+        )
+        citing = (
+            number
+            for number, finding in enumerate(findings)
+            for c in finding.citations
+            if finding.kind != "strength"
+            and c.element is not None
+            and baseline.steps[c.step].elements[c.element].text
+            in (correction.reads, correction.opens)
+        )
+        if place := next(places, None):
+            yield criterion_for(baseline, place, next(citing, None))
+
+
+def _correct(copy: Path, corrections: Sequence[Correction]) -> None:
+    for correction in corrections:
+        file = copy / correction.file
+        text = file.read_text(encoding="utf-8")
+        file.write_text(text.replace(correction.old, correction.new), encoding="utf-8")

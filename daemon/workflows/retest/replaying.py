@@ -1,0 +1,123 @@
+"""Taking a stored run's steps again, with nobody choosing and no assertion changed."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from actors.fetcher.messages import Read
+from actors.renderer.messages import Judge
+from actors.store.messages import LoadWalk, SaveRecord
+from daemon.context import Caller
+from daemon.flights import Flight
+from daemon.grants import browser_for, grant_again, limits_for, new_plan
+from daemon.results import RunResult
+from daemon.workflows import browse, site_review
+from daemon.workflows.journey import Journey, open_reader
+from daemon.workflows.observe import source_step
+from daemon.workflows.recalling import Recalled, set_beside
+from daemon.workflows.retest.revisit import (
+    NOT_REACHED,
+    conclude,
+    falling_short,
+    revisiting,
+    room_for,
+)
+from evidence.pages import page_key, parse
+from evidence.plan import ActivateControl, BrowserAction, BrowserPlan, Open, ReturnTo, SourcePlan
+from evidence.problem import Unavailable, problem_of
+from evidence.retest.approach import press_of, same_control
+from evidence.retest.records import Undecidable
+from evidence.retest.replay import changed_conditions, compared
+from evidence.run import Run
+from evidence.step import Step
+from sandbox.grant import Grant
+
+
+async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
+    was, settings = baseline.plan, caller.settings
+    script = await _frozen_plan(caller, baseline)
+    grant = grant_again(caller, was)
+    browser = browser_for(caller) if isinstance(script, BrowserPlan) else None
+    plan = new_plan(
+        "verify",
+        parse(was.url),
+        grant,
+        objective=was.objective,
+        limits=room_for(limits_for(caller, grant), 2 * len(script.steps)),
+        viewport=was.viewport,
+        mobile=was.mobile,
+        network=was.network,
+        script=script,
+        baseline=was.run_id,
+        change_context=change,
+    )
+    # A scan's plan leaves out the steps that failed. Any other run ended at its first.
+    numbers = [
+        n for n, step in enumerate(baseline.steps) if not (step.fault and was.kind == "scan")
+    ]
+    before: list[int | None] = [*numbers, *[None] * len(script.steps)][: len(script.steps)]
+
+    async def walk(flight: Flight) -> None:
+        after: list[int | str] = []
+        if isinstance(script, SourcePlan):
+            await _read_again(flight, script, grant, settings.max_source_bytes, after)
+        elif browser:
+            height = (site_review if was.kind == "scan" else browse).PICTURED_HEIGHT
+            async with revisiting(flight, settings, browser, grant, height) as journey:
+                for action, number in zip(script.steps, before, strict=True):
+                    after.append(await _take_again(journey, action, baseline.steps, number))
+        after += [NOT_REACHED] * (len(before) - len(after))
+        doubts = tuple(changed_conditions(baseline, plan, flight.isolation))
+        await conclude(flight, compared(baseline, script, before, flight.steps, after, doubts))
+        if was.kind == "scan":
+            flight.review = await flight.actors.renderer.ask(Judge(flight.run()))
+            await flight.actors.store.ask(SaveRecord(plan.run_id, "review", flight.review))
+            await set_beside(flight, Recalled(earlier=baseline))
+
+    return await caller.follow(await caller.daemon.flights.launch(plan, settings.max_runs, walk))
+
+
+async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePlan:
+    was = baseline.plan
+    if was.kind in ("verify", "check"):
+        instead = f"verify {was.test_id or was.baseline}" if was.baseline else "run its file again"
+        raise Unavailable("not_a_baseline", f"That run is itself a check; {instead}.")
+    if not (script := was.script or await caller.actors.store.ask(LoadWalk(was.run_id))):
+        raise Unavailable("nothing_to_replay", "That scan stored no steps to replay; scan again.")
+    return script
+
+
+async def _take_again(
+    journey: Journey, action: BrowserAction, baseline: Sequence[Step], number: int | None
+) -> int | str:
+    """The new step's number, or why there is none. One failure does not lose the steps after it."""
+    steps = journey.flight.steps
+    if not isinstance(action, Open | ReturnTo):
+        page = baseline[number - 1] if number else None
+        is_lost = (
+            not steps or steps[-1].fault or (page and page_key(steps[-1].url) != page_key(page.url))
+        )
+        if is_lost and (not page or (await journey.take(Open(url=page.url))).fault):
+            return "The page that it starts from could not be opened."
+        if page and isinstance(action, ActivateControl):
+            try:
+                control = same_control(press_of(action.control, page), steps[-1])
+            except Undecidable as doubt:
+                return str(doubt)
+            action = replace(action, control=control.identity)
+    if (fault := (await journey.take(action)).fault) and fault.code == "browser_died":
+        raise problem_of(fault)
+    return len(steps) - 1
+
+
+async def _read_again(
+    flight: Flight, script: SourcePlan, grant: Grant, most: int, after: list[int | str]
+) -> None:
+    most = min(most, script.limits.bytes_per_page or most)
+    with falling_short(flight):
+        async with open_reader(flight, grant, flight.plan.limits.for_reading, most) as reader:
+            with flight.timed():
+                for wanted in script.steps:
+                    reading = await reader.read(Read(flight.plan.run_id, wanted.url))
+                    await flight.record(source_step(wanted, reading))
+                    after.append(len(flight.steps) - 1)

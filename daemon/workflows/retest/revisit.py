@@ -1,0 +1,110 @@
+"""Bringing pages into given states, where a page that cannot be is that check's affair alone."""
+
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+
+from msgspec.structs import replace
+
+from actors.browser.messages import BrowserChoice
+from actors.store.messages import SaveRecord
+from daemon.flights import Flight
+from daemon.settings import MIB, Settings
+from daemon.workflows.journey import Journey, open_journey
+from evidence.budget import Amounts
+from evidence.plan import ActivateControl, BrowserAction, FollowHref, Open
+from evidence.problem import first_problem, problem_of
+from evidence.retest.records import Undecidable, Verification
+from evidence.step import Control, Step
+from evidence.text import clip
+from sandbox.grant import Grant
+
+Reached = tuple[int, Step] | str  # a numbered step, or the reason that there is none
+NOT_REACHED = "The run ended before it got there."
+_FIRST_SCREENS = 1600  # whatever is being checked is pictured wherever it is
+_PAGES_A_BUDGET = 8
+
+
+def room_for(limits: Amounts, steps: int) -> Amounts:
+    """All of a plan's steps are taken, so its other means grow with them."""
+    times = max(1, -(-steps // _PAGES_A_BUDGET))
+    return replace(
+        limits,
+        steps=steps,
+        pages=steps,
+        requests=limits.requests * times,
+        body_bytes=limits.body_bytes * times,
+        image_bytes=max(limits.image_bytes, steps * MIB),
+    )
+
+
+@asynccontextmanager
+async def revisiting(
+    flight: Flight,
+    settings: Settings,
+    browser: BrowserChoice,
+    grant: Grant,
+    height: int = _FIRST_SCREENS,
+) -> AsyncIterator[Journey]:
+    """What was reached before a failure, or before time ran out, is still judged."""
+    most = settings.max_response_bytes
+    with falling_short(flight):
+        async with open_journey(
+            flight, browser, grant, max_bytes=most, pictured_height=height
+        ) as journey:
+            with flight.timed():
+                yield journey
+
+
+@contextmanager
+def falling_short(flight: Flight) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not (problem := first_problem(error)) or problem.state == "unavailable":
+            raise
+        flight.fall_short(problem.fault, first=True)
+
+
+async def reach(
+    journey: Journey,
+    url: str,
+    controls: Sequence[Callable[[Step], Control | None]],
+    look_for: Sequence[str],
+    via: str = "",
+) -> Reached:
+    """Each of `controls` finds the next one on the page as it then is, or None to skip it."""
+
+    async def take(action: BrowserAction) -> Step:
+        step = await journey.take(action, look_for=tuple(look_for))
+        if step.fault and step.fault.code == "browser_died":
+            raise problem_of(step.fault)
+        return step
+
+    step = await take(Open(url=url))
+    if (
+        (fault := step.fault)
+        and step.http_status == 404
+        and via
+        and not (await take(Open(url=via))).fault
+    ):
+        step = await take(FollowHref(href=url))
+    if step.fault:
+        return (fault or step.fault).detail
+    for find in controls:
+        try:
+            control = find(step)
+        except Undecidable as doubt:
+            return str(doubt)
+        if control and not control.active:
+            step = await take(ActivateControl(control=control.identity))
+            if step.fault:
+                return step.fault.detail
+            # A plain control that merely says nothing of its state is taken at its word.
+            if step.change and step.change.after is False and control.kind != "button":
+                return f"The control “{clip(control.text, 60)}” did not come on."
+    return len(journey.flight.steps) - 1, step
+
+
+async def conclude(flight: Flight, verification: Verification) -> None:
+    flight.verification = verification
+    await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "verification", verification))

@@ -1,0 +1,156 @@
+"""`evident_verify`: a saved test, or a whole run, against the site as it is now."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated
+
+import anyio
+from msgspec import Meta
+from msgspec.structs import replace
+
+from actors.browser.messages import BrowserChoice
+from actors.store.messages import FindTest, Recall, SaveResult
+from daemon.context import Caller
+from daemon.flights import Flight
+from daemon.grants import browser_for, grant_again, limits_for, new_plan
+from daemon.results import RunResult
+from daemon.settings import Settings
+from daemon.workflows.inspection import RunId, finished_run
+from daemon.workflows.retest.replaying import replay_run
+from daemon.workflows.retest.revisit import (
+    NOT_REACHED,
+    Reached,
+    conclude,
+    reach,
+    revisiting,
+    room_for,
+)
+from daemon.workflows.retest.save_test import beside
+from evidence.memory import current
+from evidence.pages import parse
+from evidence.plan import Strict, Words
+from evidence.problem import Unavailable
+from evidence.retest.approach import same_control
+from evidence.retest.records import (
+    Approach,
+    Criterion,
+    Press,
+    Result,
+    TestEntry,
+    Undecidable,
+    Verification,
+    overall,
+)
+from evidence.retest.replay import changed_conditions
+from evidence.retest.statements import judged
+from evidence.run import Run, now
+from evidence.step import Control, Step
+from sandbox.grant import Grant
+
+_CONFIRM_AGAIN = "confirm it again with evident_save_test."
+
+
+class VerifyArguments(Strict, frozen=True, kw_only=True):
+    run_id: Annotated[RunId | None, Meta(description="Replays this run's steps.")] = None
+    test_id: Annotated[RunId | None, Meta(description="Checks this saved test instead.")] = None
+    change_context: Annotated[Words, Meta(description="What was changed.")]
+
+
+async def verify(caller: Caller, arguments: VerifyArguments) -> RunResult:
+    if (arguments.run_id is None) == (arguments.test_id is None):
+        raise Unavailable("bad_arguments", "Give either `run_id` or `test_id`.")
+    if arguments.run_id is not None:
+        baseline = await finished_run(caller, arguments.run_id)
+        return await replay_run(caller, baseline, arguments.change_context)
+    entry = await caller.actors.store.ask(FindTest(arguments.test_id or ""))
+    if not entry.has_source:
+        raise Unavailable(
+            "baseline_deleted",
+            "The run that this test was saved from has been deleted; scan again, and save it anew.",
+        )
+    return await _verify_test(caller, entry, arguments.change_context)
+
+
+async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResult:
+    test = entry.test
+    baseline = await finished_run(caller, test.run_id)
+    browser, grant = browser_for(caller), grant_again(caller, baseline.plan)
+    doubts = []
+    if entry.is_forgotten:
+        doubts.append(f"This test has been forgotten; {_CONFIRM_AGAIN}")
+    elif (
+        current((await caller.actors.store.ask(Recall(test.site))).items).premises != test.premises
+    ):
+        doubts.append(
+            "The site's goal, audience or facts have changed since this test was saved; "
+            f"{_CONFIRM_AGAIN}"
+        )
+    plan = new_plan(
+        "verify",
+        parse(baseline.plan.url),
+        grant,
+        objective=test.title,
+        limits=room_for(limits_for(caller, grant), steps_for(test.criteria)),
+        viewport=baseline.plan.viewport,
+        mobile=baseline.plan.mobile,
+        network=baseline.plan.network,
+        baseline=test.run_id,
+        test_id=test.test_id,
+        change_context=change,
+    )
+
+    async def walk(flight: Flight) -> None:
+        verification = await retest(
+            flight, caller.settings, browser, grant, baseline, test.criteria, doubts
+        )
+        await conclude(flight, verification)
+        result = Result(plan.run_id, verification.outcome, now())
+        await flight.actors.store.ask(SaveResult(test.test_id, result))
+
+    return await caller.follow(
+        await caller.daemon.flights.launch(plan, caller.settings.max_runs, walk)
+    )
+
+
+def steps_for(criteria: Sequence[Criterion]) -> int:
+    return sum(3 + len(approach.presses) for approach in {c.approach for c in criteria})
+
+
+async def retest(
+    flight: Flight,
+    settings: Settings,
+    browser: BrowserChoice,
+    grant: Grant,
+    baseline: Run,
+    criteria: Sequence[Criterion],
+    doubts: Sequence[str] = (),
+) -> Verification:
+    reached: dict[Approach, Reached] = dict.fromkeys((c.approach for c in criteria), NOT_REACHED)
+    async with revisiting(flight, settings, browser, grant) as journey:
+        for approach in reached:
+            texts = [
+                t for c in criteria if c.approach == approach for t in (c.expected_text, c.was)
+            ]
+            presses = [partial(_control, press) for press in approach.presses]
+            reached[approach] = await reach(journey, approach.url, presses, texts, approach.via)
+    doubts = (*doubts, *changed_conditions(baseline, flight.plan, flight.isolation))
+    checks = await anyio.to_thread.run_sync(
+        lambda: [
+            judged(c, baseline.steps[c.step], reached[c.approach], beside(c, criteria))
+            for c in criteria
+        ]
+    )
+    if doubts:
+        checks = [
+            replace(c, outcome="inconclusive", detail=f"{doubts[0]} {c.detail}") for c in checks
+        ]
+    return Verification(overall(check.outcome for check in checks), tuple(checks), doubts=doubts)
+
+
+def _control(press: Press, page: Step) -> Control | None:
+    try:
+        return same_control(press, page)
+    except Undecidable:
+        if press.needed:
+            raise
+        return None

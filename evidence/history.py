@@ -1,0 +1,48 @@
+"""What a run shows when it is set beside the site's memory and its last review."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from evidence.context.drift import Drift
+from evidence.finding import Citation, Match
+
+Status = Literal["new", "fixed", "still_open", "not_rechecked"]
+
+
+class Progress(Struct, frozen=True, kw_only=True):
+    status: Status
+    title: str
+    finding: int | None = None  # in this run
+    earlier_finding: int | None = None
+    detail: str = ""
+    before: Citation | None = None  # in the earlier run
+    after: Citation | None = None
+
+
+class FactSeen(Struct, frozen=True):
+    """A confirmed fact, and the passage most like it."""
+
+    key: str
+    value: str
+    match: Match | None
+    differs: bool  # they give different amounts of the same thing
+
+
+class Feedback(Struct, frozen=True):
+    finding: int
+    value: str
+    dismissed: bool
+
+
+class History(Struct, frozen=True, kw_only=True):
+    earlier_run: str | None = None
+    earlier_at: str = ""
+    progress: tuple[Progress, ...] = ()
+    facts: tuple[FactSeen, ...] = ()
+    feedback: tuple[Feedback, ...] = ()
+    drift: Drift | None = None
+
+    def with_status(self, status: Status) -> Sequence[Progress]:
+        return [entry for entry in self.progress if entry.status == status]

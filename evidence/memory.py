@@ -1,0 +1,116 @@
+"""What is remembered of a site, and the part of it that a scan is given."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from evidence.context.records import Recommendation
+from evidence.finding import Finding
+from evidence.pages import Url, page_key, site_of
+from evidence.step import Step
+
+ItemKind = Literal["goal", "audience", "fact", "competitor", "finding_disposition"]
+_EXCLUDES = re.compile(r"\W*(?:exclu\w*|not?\b|never|ignore|remove|reject\w*|drop)", re.IGNORECASE)
+_DISMISSES = re.compile(
+    r"\W*(?:dismiss\w*|reject\w*|ignore\w*|not (?:an? )?(?:issue|problem|relevant)|wrong|incorrect"
+    r"|false|won'?t ?_?fix|intended|intentional|by design|disagree\w*|irrelevant)",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"https?://\S+|\b(?:[\w-]+\.)+[a-z]{2,}(?:/\S*)?", re.IGNORECASE)
+
+
+def site_key(url: Url, folder: str | None) -> str:
+    return folder or site_of(url)
+
+
+class Signature(Struct, frozen=True):
+    """What makes a finding the same one in another run, whatever its words."""
+
+    title: str
+    rule: str = ""
+    check: str = ""
+    passages: tuple[tuple[str, str], ...] = ()  # each with its page
+
+    def matches(self, other: "Signature") -> bool:
+        if self.title == other.title or (self.title and self.title == other.rule):
+            return True
+        if self.check == other.check and set(self.passages) & set(other.passages):
+            return True
+        pages = {page for page, _ in self.passages} & {page for page, _ in other.passages}
+        # One page can hold several conflicts, and any other rule makes one finding of all it sees.
+        return bool(self.rule == other.rule != "conflicting_amounts" and self.rule and pages)
+
+
+def signature(finding: Finding, steps: Sequence[Step]) -> Signature:
+    passages = (
+        (page_key(step.url), c.quote if c.element is None else step.elements[c.element].text[:300])
+        for c in finding.citations
+        for step in [steps[c.step]]
+    )
+    return Signature(finding.title, finding.rule, finding.check, tuple(passages))
+
+
+class Item(Struct, frozen=True, kw_only=True):
+    key: str
+    kind: ItemKind
+    value: str
+    provenance: Literal["user", "agent"]  # whether a person confirmed it
+    source_run: str | None = None
+    source_available: bool | None = None
+    recorded_at: str
+    revision: int = 1
+    about: Signature | None = None  # the finding that a disposition is of
+
+    @property
+    def excludes(self) -> bool:
+        return bool(_EXCLUDES.match(self.value))
+
+    @property
+    def dismisses(self) -> bool:
+        return bool(_DISMISSES.match(self.value))
+
+    @property
+    def competitor(self) -> Recommendation:
+        address = _ADDRESS.search(self.value) or _ADDRESS.search(self.key)
+        return Recommendation(self.key, address[0].rstrip(".,;)") if address else "")
+
+
+class Memory(Struct, frozen=True):
+    """Each item's latest revision."""
+
+    items: tuple[Item, ...] = ()
+
+    def of_kind(self, kind: ItemKind) -> list[Item]:
+        return [item for item in self.items if item.kind == kind]
+
+    def latest(self, kind: ItemKind) -> str | None:
+        return (
+            max(self.of_kind(kind), key=lambda item: item.recorded_at).value
+            if self.of_kind(kind)
+            else None
+        )
+
+    def told(self) -> list[str]:
+        """For a reviewer, most important first."""
+        audience = self.latest("audience")
+        return [
+            *([f"Audience: {audience}"] if audience else []),
+            *(f"Fact, {item.key}: {item.value}" for item in self.of_kind("fact")),
+            *(f"Of the finding “{i.key}”: {i.value}" for i in self.of_kind("finding_disposition")),
+        ]
+
+    @property
+    def premises(self) -> str:
+        """Equal for as long as the goal, audience and facts are. It reveals none of them."""
+        facts = sorted((item.key, item.value) for item in self.of_kind("fact"))
+        held = (self.latest("goal"), self.latest("audience"), facts)
+        return hashlib.sha256(msgspec.json.encode(held)).hexdigest()
+
+
+def current(revisions: Iterable[Item]) -> Memory:
+    ordered = sorted(revisions, key=lambda item: item.revision)
+    return Memory(tuple({item.key: item for item in ordered}.values()))

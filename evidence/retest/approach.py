@@ -1,0 +1,54 @@
+"""How a captured state was reached, and which of a page's controls is the one that was used."""
+
+from collections.abc import Sequence
+
+from evidence.pages import page_key
+from evidence.plan import ControlIdentity
+from evidence.retest.records import Approach, Press, Undecidable
+from evidence.step import Control, Step
+from evidence.text import clip, fold
+
+_ON_THE_SAME_PAGE = ("activate_control", "focus_heading", "scroll")
+
+
+def approach_to(steps: Sequence[Step], number: int, element: int) -> Approach:
+    """The page, and the controls used on it since it loaded."""
+    step, first = steps[number], number
+    while (
+        first
+        and page_key(steps[first - 1].url) == page_key(step.url)
+        and (steps[first].action in _ON_THE_SAME_PAGE or steps[first].altered)
+    ):
+        first -= 1
+    text = step.elements[element].text
+    presses = []
+    for at in range(first + 1, number + 1):
+        if (change := steps[at].change) and change.outcome != "already_active":
+            is_an_answer = (
+                change.control.kind in ("details", "disclosure") or "?" in change.control.text
+            )
+            needed = not is_an_answer or text in change.shown_text
+            presses.append(press_of(change.control, steps[at - 1], needed=needed))
+    was_clicked = first and steps[first].action in ("follow_href", "follow_link")
+    return Approach(steps[first].url, tuple(presses), steps[first - 1].url if was_clicked else "")
+
+
+def press_of(used: ControlIdentity, page: Step, *, needed: bool = True) -> Press:
+    alike = [control.selector for control in _alike(used, page.controls)]
+    turn = alike.index(used.selector) if used.selector in alike else 0
+    return Press(used, turn, max(1, len(alike)), needed)
+
+
+def same_control(press: Press, page: Step) -> Control:
+    """By its label, as its selector changes with any new wrapper."""
+    alike, label = _alike(press.control, page.controls), clip(press.control.text, 60)
+    if not alike:
+        raise Undecidable(f"The control “{label}” has changed or gone.")
+    if len(alike) != press.of:
+        raise Undecidable(f"{len(alike)} controls are now labelled “{label}”, not {press.of}.")
+    return alike[press.turn]
+
+
+def _alike(used: ControlIdentity, controls: Sequence[Control]) -> list[Control]:
+    wanted = used.kind, fold(used.text), fold(used.group or "")
+    return [c for c in controls if (c.kind, fold(c.text), fold(c.group)) == wanted]

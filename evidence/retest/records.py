@@ -1,0 +1,116 @@
+"""What is to be checked again, and how it came out."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from evidence.finding import Citation
+from evidence.plan import ControlIdentity
+
+Outcome = Literal["passed", "failed", "inconclusive"]
+Change = Literal["unchanged", "met_after", "regression", "unknown", "incomparable"]
+
+
+class Press(Struct, frozen=True):
+    control: ControlIdentity
+    turn: int  # among the page's controls of the same label
+    of: int
+    needed: bool = True  # false for an answer that merely happened to be open
+
+
+class Approach(Struct, frozen=True):
+    """How to bring a page into the state that a step captured."""
+
+    url: str
+    presses: tuple[Press, ...] = ()
+    via: str = ""  # the page whose link led there, for an app whose routes have no address
+
+
+class Criterion(Struct, frozen=True, kw_only=True):
+    step: int
+    element: int
+    expected_text: str
+    was: str
+    approach: Approach
+    finding: int | None = None
+
+
+class Check(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One entry of a checks file."""
+
+    name: str
+    page: str
+    open: tuple[str, ...] = ()
+    within: str = ""
+    says: tuple[str, ...] = ()
+    never_says: tuple[str, ...] = ()
+
+
+class SavedTest(Struct, frozen=True, kw_only=True):
+    test_id: str
+    site: str
+    url: str
+    mobile: bool
+    run_id: str
+    finding: int
+    title: str
+    criteria: tuple[Criterion, ...]
+    baseline_outcome: Outcome
+    confirmed_at: str
+    premises: str  # a hash of the goal, audience and facts under which it was confirmed
+    checks: tuple[Check, ...]  # the same, as a checks file would put it
+
+
+class Result(Struct, frozen=True):
+    run_id: str
+    outcome: Outcome
+    at: str
+
+
+class TestEntry(Struct, frozen=True):
+    test: SavedTest
+    results: tuple[Result, ...]  # newest first
+    has_source: bool
+    is_forgotten: bool = False
+
+
+class Checked(Struct, frozen=True, kw_only=True):
+    name: str
+    outcome: Outcome
+    detail: str
+    expected: str = ""
+    found: str = ""  # what the page says there
+    before: Citation | None = None  # in the baseline run
+    after: Citation | None = None
+    finding: int | None = None  # of the baseline run
+
+
+class Replayed(Struct, frozen=True, kw_only=True):
+    step: int  # of the baseline run
+    kind: str
+    expected: str | bool | int
+    before: bool | None
+    after: bool | None
+    result: Change
+    detail: str = ""
+    after_step: int | None = None
+    shown_before: Citation | None = None
+    shown_after: Citation | None = None
+
+
+class Verification(Struct, frozen=True):
+    outcome: Outcome
+    checks: tuple[Checked, ...] = ()
+    assertions: tuple[Replayed, ...] = ()
+    doubts: tuple[str, ...] = ()  # each makes all of it inconclusive
+
+
+def overall(outcomes: Iterable[Outcome]) -> Outcome:
+    """Nothing checked is nothing passed."""
+    found = set(outcomes)
+    return "failed" if "failed" in found else "passed" if found == {"passed"} else "inconclusive"
+
+
+class Undecidable(Exception):
+    """The evidence cannot settle it, for the reason given."""

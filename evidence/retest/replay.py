@@ -1,0 +1,120 @@
+"""Comparing a replay with its baseline, assertion by assertion."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from evidence.assertions import AnyAssertion
+from evidence.binding import Unbound, bind_quote
+from evidence.finding import Citation
+from evidence.plan import BrowserPlan, SourcePlan
+from evidence.retest.records import Change, Outcome, Replayed, Verification, overall
+from evidence.retest.regions import in_its_place
+from evidence.run import Isolation, Plan, Run
+from evidence.step import Step
+
+
+class _Seen(NamedTuple):
+    number: int
+    step: Step
+
+    def holding(self, text: str) -> Citation | None:
+        bound = bind_quote([self.step], 0, text)
+        if isinstance(bound, Unbound) or bound[0].element is None:
+            return None
+        return replace(bound[0], step=self.number)
+
+    def in_place_of(self, other: "_Seen", cited: Citation) -> Citation | None:
+        return in_its_place(other.step, cited.element, self.number, self.step)
+
+
+def changed_conditions(baseline: Run, plan: Plan, isolation: Isolation | None) -> Iterator[str]:
+    """Viewport and network mode are replayed, so only the tools can differ."""
+    again = "; scan again for a new baseline"
+    if baseline.plan.collector != plan.collector:
+        yield f"This version of Evident reads pages differently from the baseline's{again}."
+    was = baseline.receipt.isolation if baseline.receipt else None
+    if not (was and isolation):
+        return
+    if _major(was) != _major(isolation):
+        yield f"The baseline had Chromium {_major(was)}, and this is {_major(isolation)}{again}."
+    if _kind(was) != _kind(isolation):
+        yield f"The baseline's browser was {_kind(was)}, and this one is {_kind(isolation)}{again}."
+
+
+def compared(
+    baseline: Run,
+    script: BrowserPlan | SourcePlan,
+    before: Sequence[int | None],
+    steps: Sequence[Step],
+    after: Sequence[int | str],
+    doubts: tuple[str, ...],
+) -> Verification:
+    """For each of the script's steps: its number in each run, or why the replay has none."""
+    assertions = []
+    written: list[Sequence[AnyAssertion]] = [step.assertions for step in script.steps]
+    for place, (wanted, was, now) in enumerate(zip(written, before, after, strict=True)):
+        old = None if was is None else _Seen(was, baseline.steps[was])
+        new = None if isinstance(now, str) else _Seen(now, steps[now])
+        why = new.step.fault.detail if new and new.step.fault else "" if new else str(now)
+        for turn, assertion in enumerate(wanted):
+            outcomes = [seen.step.assertions[turn].outcome if seen else None for seen in (old, new)]
+            shown = (
+                _shown(str(assertion.expected), old, new)
+                if assertion.kind == "visible_text"
+                else (None, None)
+            )
+            assertions.append(
+                Replayed(
+                    step=place if was is None else was,
+                    kind=assertion.kind,
+                    expected=assertion.expected,
+                    before=outcomes[0],
+                    after=outcomes[1],
+                    result="incomparable" if doubts else _change(*outcomes),
+                    detail=why,
+                    after_step=new.number if new else None,
+                    shown_before=shown[0],
+                    shown_after=shown[1],
+                )
+            )
+    is_scan = baseline.plan.kind == "scan"
+    verdicts = (o for assertion in assertions if (o := _outcome(assertion, is_scan=is_scan)))
+    return Verification(overall(verdicts), assertions=tuple(assertions), doubts=doubts)
+
+
+def _shown(
+    text: str, old: _Seen | None, new: _Seen | None
+) -> tuple[Citation | None, Citation | None]:
+    """The text where it is, and in the other run whatever stands in its place."""
+    before, after = (seen and seen.holding(text) for seen in (old, new))
+    if old and new and before and not after:
+        after = new.in_place_of(old, before)
+    elif old and new and after and not before:
+        before = old.in_place_of(new, after)
+    return before, after
+
+
+def _change(before: bool | None, after: bool | None) -> Change:
+    if before is None or after is None:
+        return "unknown"
+    return "unchanged" if before == after else "met_after" if after else "regression"
+
+
+def _outcome(assertion: Replayed, *, is_scan: bool) -> Outcome | None:
+    """A scan only notes where its links led and what its controls did; nobody wanted those met."""
+    if is_scan and assertion.before is None and assertion.after_step is not None:
+        return None
+    if assertion.result == "incomparable" or assertion.after is None:
+        return "inconclusive"
+    is_as_wanted = assertion.after or (is_scan and assertion.result == "unchanged")
+    return "passed" if is_as_wanted else "failed"
+
+
+def _major(isolation: Isolation) -> str:
+    return isolation.browser.partition(".")[0]
+
+
+def _kind(isolation: Isolation) -> str:
+    return "local" if isolation.mode in ("namespace", "flags") else isolation.mode

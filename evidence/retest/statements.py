@@ -1,0 +1,163 @@
+"""Whether a place now holds the whole statement confirmed for it, and nothing against it."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from msgspec.structs import replace
+
+from evidence.finding import Citation
+from evidence.pages import page_key, short_name
+from evidence.quantities import measures, prices
+from evidence.retest.records import Checked, Criterion, Outcome, Undecidable
+from evidence.retest.regions import Slot, locate
+from evidence.retest.structure import is_label, unstruck
+from evidence.step import Element, Step
+from evidence.text import as_read, clip, fold, has_phrase
+
+_CHOICES = ("tab", "radio", "select", "switch", "checkbox", "toggle")
+_MOST_PIECES = 6  # that a statement may be split into
+_NEARBY = 12
+_A_VARIANT = 0.7
+
+
+def judged(
+    criterion: Criterion, before: Step, after: tuple[int, Step] | str, others: Sequence[Criterion]
+) -> Checked:
+    """`after` is a numbered step, or the reason that there is none. `others` change too."""
+    checked = Checked(
+        name=f"{clip(short_name(before.url), 80)} says “{clip(criterion.expected_text, 80)}”",
+        outcome="inconclusive",
+        detail="",
+        expected=criterion.expected_text,
+        before=Citation(criterion.step, criterion.element, criterion.was),
+        finding=criterion.finding,
+    )
+    if isinstance(after, str):
+        return replace(checked, detail=after)
+    number, step = after
+    try:
+        _require_same_state(before, step)
+        fixed = [other for other in others if other != criterion]
+        slot = locate(
+            _with_other_fixes(before, criterion, fixed, step), criterion.element, step.elements
+        )
+        outcome, detail, shown = _verdict(criterion, before, step, slot, fixed)
+    except Undecidable as doubt:
+        return replace(checked, detail=str(doubt))
+    found = step.elements[shown].text if shown is not None else ""
+    cited = Citation(number, shown, found) if found else None
+    return replace(checked, outcome=outcome, detail=detail, found=found, after=cited)
+
+
+def _require_same_state(before: Step, after: Step) -> None:
+    if page_key(before.url) != page_key(after.url):
+        raise Undecidable(f"The page now leads to {clip(after.url, 200)}.")
+    if before.text_truncated or after.text_truncated:
+        raise Undecidable("Only part of the page's text could be captured.")
+    was, now = _choices(before), _choices(after)
+    for label in (label for label in was if label in now and was[label] != now[label]):
+        raise Undecidable(f"The control “{clip(label, 60)}” is not in the state that it was in.")
+
+
+def _choices(step: Step) -> dict[str, set[bool]]:
+    states: dict[str, set[bool]] = {}
+    for control in step.controls:
+        if control.kind in _CHOICES and control.active is not None:
+            states.setdefault(as_read(control.text), set()).add(control.active)
+    return states
+
+
+def _with_other_fixes(
+    before: Step, criterion: Criterion, others: Sequence[Criterion], after: Step
+) -> list[Element]:
+    """A heading that was itself confirmed for a change still names its section once changed."""
+    now = {fold(element.text) for element in after.elements}
+    fixes = {
+        o.was: o.expected_text
+        for o in others
+        if fold(o.was) not in now and fold(o.expected_text) in now
+    }
+    return [
+        replace(element, text=fixes.get(element.text, element.text))
+        if at != criterion.element
+        else element
+        for at, element in enumerate(before.elements)
+    ]
+
+
+def _verdict(
+    criterion: Criterion, before: Step, after: Step, slot: Slot, others: Sequence[Criterion]
+) -> tuple[Outcome, str, int | None]:
+    page = after.elements
+    runs = list(_runs_saying(criterion.expected_text, page, slot.gap))
+    if len(runs) > 1:
+        raise Undecidable(
+            f"The statement is there {len(runs)} times, so which is meant is unclear."
+        )
+    if not slot.gap:
+        if after.degraded:
+            raise Undecidable(
+                f"Nothing is shown there, and it may lack content: {after.degraded[0]}."
+            )
+        return "failed", "Nothing is shown there now.", None
+    if not runs:
+        shown = max(
+            slot.gap,
+            key=lambda at: _likeness(page[at].text, criterion.was, criterion.expected_text),
+        )
+        still = "still says" if as_read(page[shown].text) == as_read(criterion.was) else "says"
+        return "failed", f"It {still} “{clip(page[shown].text, 300)}”.", shown
+    [run] = runs
+    _require_no_new_label(page, [at for at in slot.gap if at < run[0]], run[0])
+    was_struck = {m.text for m in before.elements[criterion.element].marks if m.kind == "struck"}
+    if any(not unstruck(page[at]).strip() and page[at].text not in was_struck for at in run):
+        return "failed", "The statement is there, and is crossed out.", run[0]
+    confirmed = {fold(other.expected_text) for other in others}
+    rest = (at for at in slot.region if at not in run and fold(page[at].text) not in confirmed)
+    for at in rest:
+        if _contradicts(
+            criterion, page[at], is_new=at in slot.gap, is_near=abs(at - run[0]) <= _NEARBY
+        ):
+            return "failed", f"It says so, and beside it “{clip(page[at].text, 300)}”.", at
+    return "passed", "It says so, in the same place and state.", run[0]
+
+
+def _runs_saying(
+    expected: str, page: Sequence[Element], gap: Sequence[int]
+) -> Iterator[Sequence[int]]:
+    wanted = as_read(expected)
+    for start in range(len(gap)):
+        for stop in range(start + 1, min(len(gap), start + _MOST_PIECES) + 1):
+            said = as_read(" ".join(page[at].text for at in gap[start:stop]))
+            if said in (wanted, wanted.upper()):  # a stylesheet may set it in capitals
+                yield gap[start:stop]
+
+
+def _require_no_new_label(page: Sequence[Element], new: Sequence[int], statement: int) -> None:
+    """Under a new name it is another thing's, unless that name is shut in a banner of its own."""
+    for at in (at for at in new if is_label(page[at])):
+        shared = min(page[between].fork for between in range(at + 1, statement + 1))
+        if not shared < page[at + 1].fork or shared > page[new[0]].fork:
+            label = clip(page[at].text, 60)
+            raise Undecidable(f"The statement now stands under “{label}”, which is new.")
+
+
+def _contradicts(criterion: Criterion, element: Element, *, is_new: bool, is_near: bool) -> bool:
+    text, was, expected = unstruck(element), criterion.was, criterion.expected_text
+    amounts, wanted = _amounts(text), _amounts(expected)
+    if is_new and {unit for unit, _ in amounts - wanted} & {unit for unit, _ in wanted}:
+        return True
+    if is_new and _likeness(text, expected, was) >= _A_VARIANT:
+        return True
+    is_a_statement = len(was.split()) > 3 and not has_phrase(was, expected)
+    return (is_a_statement and has_phrase(was, text)) or (
+        is_near and bool(amounts & (_amounts(was) - wanted))
+    )
+
+
+def _amounts(text: str) -> set[tuple[str, object]]:
+    return {(amount.unit, amount.value) for amount in (*prices(text), *measures(text))}
+
+
+def _likeness(text: str, *others: str) -> float:
+    return max(SequenceMatcher(None, fold(text)[:600], fold(o)[:600]).ratio() for o in others)
