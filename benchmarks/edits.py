@@ -78,7 +78,7 @@ TARGETS = [
         "#product-comments",
         "Vivamus rhoncus nisl",
         "Buyers like the fit",
-        0,
+        2,
         ".card-body .col-12 > p",
         "Comments",
     ),

@@ -62,6 +62,9 @@ class _Search:
             is_inside = self._scope.start <= box.start and box.stop <= self._scope.stop
             if is_inside and box != self._scope and len(box) <= LARGEST_CARD:
                 self._narrow_by_labels(box)
+        # A page with no containers has only the label above to go by.
+        for label in self._labels(range(self._scope.start, self._target))[-1:]:
+            self._same_label(label)
         scope, region = self._same_cell()
         return Slot(region, self._gap(scope, region))
 
@@ -80,15 +83,19 @@ class _Search:
             ends = (at for at in self._region if self._after[at].level and self._now[at] in others)
             self._region = range(found, next((at for at in ends if at > found), self._region.stop))
 
-    def _narrow_by_labels(self, box: range) -> None:
+    def _labels(self, box: range) -> list[int]:
+        """Those that name one thing in the scope."""
         was = Counter((self._was[at], self._before[at].role) for at in self._scope)
-        labels = [
+        return [
             at
             for at in box
             if at != self._target
             and is_label(self._before[at])
             and was[self._was[at], self._before[at].role] == 1
         ]
+
+    def _narrow_by_labels(self, box: range) -> None:
+        labels = self._labels(box)
         if chosen := [at for at in labels if at < self._target][:_LABELS_A_CARD] or labels[:1]:
             self._narrow(box, [self._same_label(at) for at in chosen])
 

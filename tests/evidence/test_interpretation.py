@@ -90,7 +90,7 @@ def test_a_quote_that_its_step_does_not_hold_goes_and_its_siblings_stay(quoted):
 def test_the_evidence_refutes_a_finding_whose_quotes_bind(claim, reason):
     review = read(claim, finding(FREE, title="Stays"))
     assert [f.title for f in review.findings] == ["Stays"]
-    assert [reason in drop.reason for drop in review.dropped] == [True]
+    assert (review.dropped[0].piece, reason in review.dropped[0].reason) == ("finding 0", True)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from daemon.workflows.site_review import SiteReview
 from evidence.pages import parse
 from evidence.plan import Strict, Viewport
 from evidence.problem import Exhausted
-from evidence.retest.records import Criterion
+from evidence.retest.records import Criterion, Verification
 from evidence.run import Plan, Run
 from evidence.text import count
 from sandbox.grant import FOLDER_ORIGIN, Grant
@@ -87,9 +87,8 @@ async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
                 raise Exhausted("nothing_to_check", "The review reached none of the passages.")
             flight.say("Correcting the copy")
             await anyio.to_thread.run_sync(_correct, copy, corrections)
-            await conclude(
-                flight, await retest(flight, settings, browser, grant, baseline, criteria)
-            )
+            verification = await retest(flight, settings, browser, grant, baseline, criteria)
+            await conclude(flight, _named_for_findings(verification, baseline))
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
@@ -128,6 +127,15 @@ def _criteria(baseline: Run, corrections: Sequence[Correction]) -> Iterator[Crit
         )
         if place := next(places, None):
             yield criterion_for(baseline, place, next(citing, None))
+
+
+def _named_for_findings(verification: Verification, baseline: Run) -> Verification:
+    findings = baseline.judged.findings if baseline.judged else ()
+    checks = (
+        check if check.finding is None else replace(check, name=findings[check.finding].title)
+        for check in verification.checks
+    )
+    return replace(verification, checks=tuple(checks))
 
 
 def _correct(copy: Path, corrections: Sequence[Correction]) -> None:

@@ -1,0 +1,343 @@
+"""Saved tests and replays, in real Chromium, on a site that is edited between runs."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+
+from tests.support.consultant import SHOP, cite, consultant, finding, led_by, proposal
+from tests.support.product import follow, sees, use
+from tests.support.web import Reply, page, redirect
+
+PLANS = """<h1>Pricing</h1>{banner}<div role="tablist">
+<button role="tab" aria-selected="true" aria-controls="m" onclick="show(0)">Monthly</button>
+<button role="tab" aria-selected="false" aria-controls="y" onclick="show(1)">Annual</button></div>
+<div id="m" role="tabpanel"><p>Pro is $29 / month.</p></div>
+<div id="y" role="tabpanel" hidden>{cards}</div><p>Lorem ipsum dolor sit amet.</p>
+<script>function show(n) {{ [m.hidden, y.hidden] = [n == 1, n == 0];
+document.querySelectorAll("[role=tab]").forEach((tab, at) => tab.ariaSelected = at == n) }}</script>"""
+
+
+def card(name, *lines):
+    return f"<div class='card'><h2>{name}</h2>{''.join(f'<p>{line}</p>' for line in lines)}<a href='/'>Choose</a></div>"
+
+
+def pricing(*cards, banner=""):
+    return page(PLANS.format(cards="".join(cards), banner=banner), "Pricing")
+
+
+TEAM = card("Team", "$79 / month")
+WRONG, RIGHT = pricing(card("Pro", "$29 / month"), TEAM), pricing(card("Pro", "$24 / month"), TEAM)
+
+
+class Loop:
+    """A scan, and a test that Pro's annual price is $24."""
+
+    def __init__(self, evident, site):
+        self.evident, self.site = evident, site
+        self.scan = evident.scan(site.url())
+        [(number, step)] = [(n, s) for n, s in enumerate(self.scan["steps"]) if s["change"]]
+        index = [element["text"] for element in step["elements"]].index("$29 / month")
+        criteria = [{"step": number, "element": index, "expected_text": " $24  / month"}]
+        self.saving = {"run_id": self.scan["run_id"], "finding": 0, "criteria": criteria}
+        self.saved = evident.call("evident_save_test", self.saving | {"confirm": True})
+
+    def verify(self, html=None, **options):
+        if html is not None:
+            self.site.routes["/"] = html
+        arguments = {"test_id": self.saved["test_id"], "change_context": "Edited"}
+        return self.evident.call("evident_verify", arguments, **options)
+
+    def memory(self, action, **arguments):
+        return self.evident.call(
+            "evident_memory", {"action": action, "url": self.site.url(), **arguments}
+        )
+
+
+@pytest.fixture
+def loop(evident, serve):
+    return Loop(evident, serve({"/": WRONG}))
+
+
+def test_a_correction_fails_until_it_is_made_and_the_report_pairs_before_and_after(
+    evident, loop, viewer
+):
+    assert (loop.saved["baseline_outcome"], loop.saved["criteria"][0]["open"]) == (
+        "failed",
+        ["Annual"],
+    )
+    typed = ("verify", loop.saved["test_id"][:8], "--saved", "--change", "Nothing")
+    unfixed = evident.cli(*typed)
+    assert (unfixed.returncode, "It still says “$29 / month”" in unfixed.stdout) == (1, True)
+
+    harmless = pricing(
+        "<section>",
+        TEAM,
+        card("Pro", "$24 / month").replace("card", "plan"),
+        "</section>",
+        banner="<div><h2>Sale</h2><p>Now on.</p></div>",
+    )
+    result = loop.verify(harmless.replace("<h1>", "<div><h1>"))
+    assert (result["state"], result["outcome"], evident.cli(*typed).returncode) == (
+        "complete",
+        "passed",
+        0,
+    )
+    viewer.goto(Path(result["report_path"]).as_uri())
+    assert viewer.locator(".pair blockquote").all_inner_texts() == ["$29 / month", "$24 / month"]
+    assert viewer.locator(".pair .highlight").count() == 2
+
+    [test] = loop.memory("recall")["tests"]
+    assert [each["outcome"] for each in test["results"]] == ["passed", "passed", "failed"]
+    assert evident.call("evident_delete", {"run_id": result["run_id"], "confirm_delete": True})[
+        "deleted"
+    ]
+    assert len(loop.memory("recall")["tests"][0]["results"]) == 2
+
+
+def test_no_wrong_fix_passes(loop):
+    fixed = card("Pro", "$24 / month")
+    edits = {
+        "another plan's card": (
+            pricing(card("Pro", "$29 / month"), card("Team", "$24 / month")),
+            "failed",
+        ),
+        "only the monthly state": (WRONG.replace("Pro is $29 / month.", "$24 / month"), "failed"),
+        "more words": (pricing(card("Pro", "$24 / month, or $29"), TEAM), "failed"),
+        "the old price is left": (
+            pricing(card("Pro", "$24 / month", "Billed at $29."), TEAM),
+            "failed",
+        ),
+        "crossed out": (pricing(card("Pro", "<s>$24 / month</s>"), TEAM), "failed"),
+        "hidden": (pricing(card("Pro", "<span hidden>$24 / month</span>"), TEAM), "failed"),
+        "the card is gone": (pricing(card("Team", "$24 / month")), "inconclusive"),
+        "the card is renamed": (pricing(card("Plus", "$24 / month"), TEAM), "inconclusive"),
+        "the card is doubled": (pricing(fixed, fixed, TEAM), "inconclusive"),
+        "the tab is gone": (page(f"<h1>Pricing</h1>{fixed}{TEAM}"), "inconclusive"),
+        "the tab is dead": (
+            RIGHT.replace('onclick="show(1)"', "").replace(" hidden>", ">"),
+            "inconclusive",
+        ),
+        "the page is gone": (Reply(RIGHT, 404), "inconclusive"),
+        "the page has moved": (redirect("/other"), "inconclusive"),
+    }
+    loop.site.routes["/other"] = RIGHT
+    assert {name: loop.verify(html)["outcome"] for name, (html, _) in edits.items()} == {
+        name: outcome for name, (_, outcome) in edits.items()
+    }
+    assert (
+        loop.verify(pricing(card("Pro", "<s>$29</s>", "$24 / month"), TEAM))["outcome"] == "passed"
+    )
+
+
+def test_a_changed_premise_needs_confirming_again(evident, loop):
+    remembered = loop.memory("remember", kind="fact", key="pro", value="Pro is $26 a month")
+    assert remembered["tests_to_confirm"] == [loop.saved["test_id"]]
+    doubted = loop.verify(RIGHT)
+    assert (doubted["outcome"], "confirm it again" in doubted["checks"][0]["detail"]) == (
+        "inconclusive",
+        True,
+    )
+    again = evident.call("evident_save_test", loop.saving | {"confirm": True})
+    assert (again["test_id"], loop.verify()["outcome"]) == (loop.saved["test_id"], "passed")
+
+
+def test_saving_refuses_what_is_unconfirmed_or_not_there(evident, loop):
+    def refusal(criterion=(), **changes):
+        criteria = [loop.saving["criteria"][0] | dict(criterion)]
+        return evident.call(
+            "evident_save_test", loop.saving | {"criteria": criteria, "confirm": True} | changes
+        )["code"]
+
+    assert [refusal(confirm=False), refusal(finding=99), refusal({"step": 99}), refusal({"element": 999}), refusal({"expected_text": " "})] == [
+        "not_confirmed", "unknown_finding", "unknown_step", "unknown_element", "bad_arguments",
+    ]  # fmt: skip
+    assert (
+        evident.call("evident_verify", {"test_id": "ffffff", "change_context": "x"})["code"]
+        == "unknown_test"
+    )
+    assert (
+        loop.verify(operator=False, settings={"browser_enabled": True})["code"]
+        == "origin_not_granted"
+    )
+
+
+def test_sites_lists_failing_tests_and_prune_spares_their_baseline(evident, loop):
+    loop.verify()
+    [row] = [
+        row for row in evident.json("sites")["sites"] if loop.site.origin.endswith(row["site"])
+    ]
+    assert (row["last_review"]["run_id"], len(row["failing_tests"])) == (loop.scan["run_id"], 1)
+    pruned = evident.json("prune", "--site", loop.site.url(), "--yes")
+    assert (
+        [run["kind"] for run in pruned["runs"]],
+        "saved test needs it" in pruned["spared"][0],
+    ) == (["verify"], True)
+    assert loop.verify(RIGHT)["outcome"] == "passed"
+
+    assert "note" in evident.json("delete", loop.scan["run_id"])
+    assert (loop.verify()["code"], loop.memory("recall")["tests"][0]["source_available"]) == (
+        "baseline_deleted",
+        False,
+    )
+
+
+def test_exported_tests_run_as_a_checks_file_with_no_earlier_data(evident, fresh, loop, tmp_path):
+    (file := tmp_path / "checks.toml").write_text(
+        evident.cli("export-checks", loop.site.url()).stdout
+    )
+    assert 'within = "Pro"' in file.read_text()
+    loop.site.routes["/"] = pricing(card("Pro", "$29 / month"), card("Team", "$24 / month"))
+    assert fresh.cli("check", str(file)).returncode == 1
+    loop.site.routes["/"] = RIGHT
+    assert fresh.cli("check", str(file)).returncode == 0
+
+
+def test_a_new_collector_voids_a_baseline(fresh, serve):
+    loop = Loop(fresh, serve({"/": WRONG}))
+    plan = Path(loop.scan["run_dir"]) / "plan.json"
+    old, sums = plan.read_bytes(), plan.with_name("SHA256SUMS")
+    plan.write_bytes(new := old.replace(b'"collector":1', b'"collector":0'))
+    sums.write_text(sums.read_text().replace(sha256(old).hexdigest(), sha256(new).hexdigest()))
+    replay = fresh.call("evident_verify", {"run_id": loop.scan["run_id"], "change_context": "None"})
+    assert (loop.verify(RIGHT)["outcome"], replay["outcome"]) == ("inconclusive", "inconclusive")
+    assert {each["result"] for each in replay["assertions"]} == {"incomparable"}
+
+
+def test_a_replay_compares_each_assertion_and_goes_on_past_a_failure(evident, serve, viewer):
+    def home(price, promise, link):
+        return page(f"<h1>Acme</h1><p>{price}</p><h2>Terms</h2><p>{promise}</p>{link}")
+
+    site = serve(
+        {"/": home("It is $29.", "Cancel any time.", "<a href='/next'>Next</a>"), "/next": RIGHT}
+    )
+    annual = use(evident.look(site.url("/next")), "Annual")
+    annual["assertions"].append(sees("$24 / month"))
+    baseline = evident.browse(
+        site.url(),
+        follow("/next", "Pricing"),
+        annual,
+        expect=["Acme", "It is $24.", "Cancel any time."],
+    )
+    arguments = {"run_id": baseline["run_id"], "change_context": "A new price"}
+    assert evident.call("evident_verify", arguments)["outcome"] == "failed"
+
+    site.routes |= {
+        "/": home("It is $24.", "No refunds.", ""),
+        "/next": RIGHT.replace("<h1>", "<div><h1>"),
+    }
+    result = evident.call("evident_verify", arguments)
+    assert {each["expected"]: each["result"] for each in result["assertions"]} == {
+        "Acme": "unchanged", "It is $24.": "met_after", "Cancel any time.": "regression",
+        "Pricing": "unknown", True: "unchanged", "$24 / month": "unchanged",
+    }  # fmt: skip
+    viewer.goto(Path(result["report_path"]).as_uri())
+    assert viewer.locator(".met_after blockquote").all_inner_texts() == ["It is $29.", "It is $24."]
+    assert (result["outcome"], viewer.locator(".regression .highlight").count()) == ("failed", 2)
+    assert (
+        evident.call("evident_verify", arguments | {"run_id": result["run_id"]})["code"]
+        == "not_a_baseline"
+    )
+
+
+def test_a_source_check_is_replayed_with_no_browser(evident, serve):
+    site = serve(page("Soon"))
+    run_id = evident.json("observe", site.url(), "--contains", "Open now")["run_id"]
+    site.routes["/"] = page("Open now")
+    settings = {"local_origins": [site.origin]}
+    result = evident.call(
+        "evident_verify", {"run_id": run_id, "change_context": "Opened"}, settings, operator=False
+    )
+    assert (result["outcome"], result["assertions"][0]["result"]) == ("passed", "met_after")
+
+
+def test_an_agent_scans_saves_and_verifies_a_public_site_with_no_origin_authorized(
+    online, internet, serve
+):
+    """DNS and dialling are scripted."""
+    site = serve(dict(SHOP), tls=internet.tls("acme.example", "www.acme.example"))
+    for host in ("acme.example", "www.acme.example"):
+        internet.name(host, ["93.184.216.1"])
+    internet.route("93.184.216.1", site.port)
+
+    def call(tool, **arguments):
+        return online.call(
+            tool, arguments, {"browser_enabled": True}, operator=False, result_limit=7500
+        )
+
+    scanned = call("evident_scan", url="www.acme.example")
+    [citation] = [c for c in scanned["findings"][0]["citations"] if "30-day" in c["quote"]]
+    criteria = [
+        {
+            "step": citation["step"],
+            "element": citation["element"],
+            "expected_text": "Start a 14-day free trial.",
+        }
+    ]
+    test_id = call(
+        "evident_save_test", run_id=scanned["run_id"], finding=0, criteria=criteria, confirm=True
+    )["test_id"]
+    site.routes["/faq"] = SHOP["/faq"].replace("30-day", "14-day")
+    assert (
+        call("evident_verify", test_id=test_id, change_context="One length")["outcome"] == "passed"
+    )
+
+    replay = call("evident_verify", run_id=scanned["run_id"], change_context="One length")
+    assert (replay["outcome"], [entry["status"] for entry in replay["progress"]]) == (
+        "passed",
+        ["fixed"],
+    )
+    assert len(json.dumps(replay)) < 8000
+    assert (
+        call("evident_memory", action="recall", url="acme.example")["tests"][0]["test_id"]
+        == test_id
+    )
+
+
+def test_a_folder_is_saved_and_verified_from_the_command_line_and_never_by_a_tool(
+    evident, tmp_path
+):
+    (index := tmp_path / "index.html").write_text(
+        page("<h1>Acme</h1><p>Lorem ipsum dolor sit.</p>", "Acme")
+    )
+    run_id = evident.json("scan", str(tmp_path))["run_id"]
+    assert "1. “Lorem ipsum dolor sit.”" in evident.cli("save-test", run_id, "1").stderr
+    test_id = evident.json("save-test", run_id, "1", "We make tea.")["test_id"]
+    index.write_text(page("<h1>Acme</h1><p>We make tea.</p>", "Acme"))
+    assert evident.json("verify", test_id, "--saved", "--change", "Copy")["outcome"] == "passed"
+    as_tool = evident.call(
+        "evident_verify",
+        {"test_id": test_id, "change_context": "x"},
+        {"browser_enabled": True},
+        operator=False,
+    )
+    assert (as_tool["code"], len(evident.json("memory", str(tmp_path))["tests"])) == (
+        "origin_not_granted",
+        1,
+    )
+
+
+def test_the_demo_finds_corrects_and_verifies_three_flaws_with_no_model(evident):
+    result = evident.call(
+        "evident_demo", {}, {"browser_enabled": True}, operator=False, result_limit=7500
+    )
+    assert (result["outcome"], "by rules alone" in result["suggestions"][0]) == ("passed", True)
+    baseline = evident.call("record", {"run_id": result["baseline_run"]})
+    rules = [baseline["findings"][check["finding"]]["rule"] for check in result["checks"]]
+    assert rules == ["idle_billing_choice", "conflicting_amounts", "placeholder_copy"]
+    assert Path(result["report_path"]).read_text().count('class="highlight"') == 6
+    assert not Path(baseline["plan"]["folder"]).parent.exists()
+    assert not any("Mossbook" in row["site"] for row in evident.json("sites")["sites"])
+
+
+def test_the_demo_uses_a_model_where_there_is_one(evident, serve):
+    def review(given):
+        trial = cite(given, "30-day free trial")
+        return proposal(trial, finding(cite(given, "14-day free trial"), trial))
+
+    result = evident.call("evident_demo", {}, led_by(serve(consultant(review=review))))
+    assert (result["outcome"], result["checks"][1]["name"]) == (
+        "passed",
+        "The trial has two lengths",
+    )
