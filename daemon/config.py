@@ -2,6 +2,7 @@
 
 import codecs
 import fcntl
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,6 +15,8 @@ from evidence.problem import Unavailable
 _PREFIX = "EVIDENT_"
 # Other EVIDENT_ variables are the user's own, such as a key. One this like a setting is a typo.
 _A_TYPO = 0.85
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_BEFORE_A_VALUE = re.compile(r"""^[^"'\n]*""", re.MULTILINE)
 
 
 def source(home: Path) -> Path:
@@ -113,13 +116,14 @@ def _read(path: Path) -> str:
 
 
 def decoded(content: bytes) -> str:
-    """As an editor on any system may have saved it."""
+    """TOML as any editor may have saved it, or as it was pasted from a web page."""
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
     except UnicodeDecodeError:
         text = content.decode("windows-1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = _FENCE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return _BEFORE_A_VALUE.sub(lambda found: found[0].replace("\u00a0", " "), text)
 
 
 def _not_toml(path: Path, error: Exception) -> Unavailable:

@@ -41,6 +41,7 @@ def read(tmp_path, content):
     [
         FILE.replace("\n", "\r\n").encode("utf-8-sig"),
         FILE.encode("utf-16"),
+        f"```toml\n{FILE}```".replace(" = ", "\u00a0=\u00a0"),
         FILE.replace('["$29"]', '"$29"').replace('["Annual"]', "'Annual'"),
         FILE.replace("site", "Site")
         .replace("[check]", "[CHECKS]")
