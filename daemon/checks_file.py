@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from daemon.config import decoded
 from evidence.problem import Unavailable
 from evidence.retest.records import Check
+from evidence.text import as_read
 
 _LISTS = ("open", "says", "never_says")
 _TEXTS = ("name", "page", "within")
@@ -127,7 +128,7 @@ class _Reader:
         texts = tuple(
             self._one(item, key, start) for item in (value if isinstance(value, list) else [value])
         )
-        if not all(texts):
+        if not all(map(as_read, texts)):
             raise self._at(key, start, f"`{key}` holds a blank, which every page would match.")
         return texts
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from evidence.context.drift import Drift
 from evidence.finding import Citation, Match
+from evidence.memory import Signature
 
 Status = Literal["new", "fixed", "still_open", "not_rechecked"]
 
@@ -40,6 +41,7 @@ class History(Struct, frozen=True, kw_only=True):
     earlier_run: str | None = None
     earlier_at: str = ""
     progress: tuple[Progress, ...] = ()
+    unsettled: tuple[Signature, ...] = ()  # earlier findings that no run has looked at since
     facts: tuple[FactSeen, ...] = ()
     feedback: tuple[Feedback, ...] = ()
     drift: Drift | None = None

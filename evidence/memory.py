@@ -12,9 +12,12 @@ from evidence.context.records import Recommendation
 from evidence.finding import Finding
 from evidence.pages import Url, page_key, site_of
 from evidence.step import Step
+from evidence.text import fold
 
 ItemKind = Literal["goal", "audience", "fact", "competitor", "finding_disposition"]
-_EXCLUDES = re.compile(r"\W*(?:exclu\w*|not?\b|never|ignore|remove|reject\w*|drop)", re.IGNORECASE)
+_CHOICE = re.compile(
+    r"\b(?:(include|add|compare)|exclu\w*|not?|don'?t|never|ignore|remove|reject\w*|drop|skip)\b"
+)
 _DISMISSES = re.compile(
     r"\W*(?:dismiss\w*|reject\w*|ignore\w*|not (?:an? )?(?:issue|problem|relevant)|wrong|incorrect"
     r"|false|won'?t ?_?fix|intended|intentional|by design|disagree\w*|irrelevant)",
@@ -67,7 +70,9 @@ class Item(Struct, frozen=True, kw_only=True):
 
     @property
     def excludes(self) -> bool:
-        return bool(_EXCLUDES.match(self.value))
+        """By the first word that chooses. An address is no word: dropbox.com drops nothing."""
+        choice = _CHOICE.search(_ADDRESS.sub(" ", fold(self.value)))
+        return bool(choice and not choice[1])
 
     @property
     def dismisses(self) -> bool:

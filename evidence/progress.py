@@ -6,7 +6,7 @@ from evidence.context.drift import drift
 from evidence.finding import Citation, Finding
 from evidence.history import FactSeen, Feedback, History, Progress
 from evidence.matches import find_matches
-from evidence.memory import Item, Memory, signature
+from evidence.memory import Item, Memory, Signature, signature
 from evidence.pages import page_key, short_name
 from evidence.picturing import best_pictured
 from evidence.quantities import measures, prices
@@ -22,10 +22,12 @@ _MOST_FACTS = 12
 
 def history(run: Run, earlier: Run | None, memory: Memory) -> History:
     findings = run.judged.findings if run.judged else ()
+    progress = tuple(_progress(run, findings, earlier)) if earlier else ()
     return History(
         earlier_run=earlier.plan.run_id if earlier else None,
         earlier_at=earlier.plan.created_at if earlier else "",
-        progress=tuple(_progress(run, findings, earlier)) if earlier else (),
+        progress=progress,
+        unsettled=tuple(_unsettled(run, progress, earlier)) if earlier else (),
         facts=tuple(_seen(fact, run.steps) for fact in memory.of_kind("fact")[:_MOST_FACTS]),
         feedback=tuple(
             Feedback(number, item.value, item.dismisses)
@@ -45,8 +47,9 @@ def _progress(run: Run, findings: Sequence[Finding], earlier: Run) -> Iterator[P
         if finding.kind != "strength":
             now = signature(finding, run.steps)
             carried.update(same := [n for n in was if was[n].matches(now)])
+            is_known = same or any(old.matches(now) for old in _carried_by(earlier))
             yield Progress(
-                status="still_open" if same else "new",
+                status="still_open" if is_known else "new",
                 title=finding.title,
                 finding=number,
                 earlier_finding=next(iter(same), None),
@@ -63,6 +66,19 @@ def _progress(run: Run, findings: Sequence[Finding], earlier: Run) -> Iterator[P
             yield Progress(
                 status="fixed", title=title, earlier_finding=number, before=cited, after=after
             )
+
+
+def _carried_by(run: Run) -> tuple[Signature, ...]:
+    return run.history.unsettled if run.history else ()
+
+
+def _unsettled(run: Run, progress: Sequence[Progress], earlier: Run) -> Iterator[Signature]:
+    """What this run did not look at, so that the next one does not take it for new."""
+    for entry in progress:
+        if entry.status == "not_rechecked" and earlier.judged and entry.earlier_finding is not None:
+            yield signature(earlier.judged.findings[entry.earlier_finding], earlier.steps)
+    read = {page_key(step.url) for step in run.steps if not step.fault}
+    yield from (s for s in _carried_by(earlier) if any(page not in read for page, _ in s.passages))
 
 
 def _mended(finding: Finding, earlier: Run, run: Run) -> tuple[Citation, Citation | None]:
@@ -100,14 +116,30 @@ def _same_state(citation: Citation, earlier: Run, run: Run) -> int:
     step = run.steps[states[0]]
     if step.text_truncated or set(step.degraded) - set(was.degraded):
         raise Undecidable(f"Only part of {name} was captured this time.")
+    if _is_emptied(was, step, citation.quote):
+        raise Undecidable(f"Most of {name} is gone, so it may have failed to load.")
+    folded = (
+        c for c in step.controls if not c.active and fold(citation.quote)[:80] in fold(c.hint)
+    )
+    if (control := next(folded, None)) and not _still_says(citation, step):
+        raise Undecidable(f"It is now under “{clip(control.text, 60)}”, which was not opened.")
     if citation.link is not None and not _was_tried(was.links[citation.link].href, step, run):
-        raise Undecidable("Its link was not tried again.")
+        raise Undecidable("Its link was not tried again, or gave no clear answer.")
     return states[0]
 
 
+def _is_emptied(was: Step, now: Step, quote: str) -> bool:
+    before, after = ([e.text for e in s.elements if e.landmark == "main"] for s in (was, now))
+    others = {text for text in before if not bind(quote, text)}
+    is_halved = 2 * len(after) <= len(before) and 2 * len(others & set(after)) < len(others)
+    return is_halved or bool(before and not after)
+
+
 def _was_tried(href: str, page: Step, run: Run) -> bool:
-    scouted = (s.url for s in run.survey.scouted if s.status) if run.survey else ()
-    tried = {page_key(url) for url in (*scouted, *(step.requested_url for step in run.steps))}
+    """With an answer that shows it to work, which a refusal or a rate limit does not."""
+    scouted = [s.url for s in run.survey.scouted if 0 < (s.status or 0) < 400] if run.survey else []
+    opened = (step.requested_url for step in run.steps if not step.fault)
+    tried = {page_key(url) for url in (*scouted, *opened)}
     is_gone = all(link.href != href for link in page.links)
     return is_gone or (href.startswith("http") and page_key(href) in tried)
 

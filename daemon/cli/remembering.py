@@ -33,7 +33,7 @@ def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes:
       evident memory SITE
       evident memory remember SITE goal "Can a small team tell what it will pay?"
       evident memory remember SITE fact "Pro is $24 a month" --key pro_price
-      evident memory remember SITE competitor "include bolt.example" --key Bolt
+      evident memory remember SITE competitor Bolt include bolt.example
       evident memory forget SITE [KEY] --yes
     """
     if not words:
@@ -50,7 +50,15 @@ def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes:
             raise click.UsageError(
                 f"after the site, give one of {', '.join(get_args(ItemKind))}, and a value"
             )
-        arguments |= {"kind": rest[0], "value": " ".join(rest[1:])}
+        kind, *value = rest
+        if (
+            kind == "competitor"
+            and not key
+            and value[1:]
+            and value[0] not in ("include", "exclude")
+        ):
+            arguments["key"], *value = value
+        arguments |= {"kind": kind, "value": " ".join(value)}
     elif rest:
         arguments["key"] = " ".join(rest)
     show = {"recall": _show_memory, "remember": _show_item, "forget": _show_forgotten}[action]

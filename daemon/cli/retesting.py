@@ -147,6 +147,10 @@ def export_checks(url: str, path: Path | None) -> int:
         )
         for reason in result["left_out"]:
             output.line(reason, err=True)
+        for says in (check["says"][0] for check in result["checks"] if not check.get("within")):
+            output.line(
+                f"“{clip(says, 60)}” has no `within`, so it may be anywhere on its page.", err=True
+            )
 
     return output.finish(result, show)
 
@@ -213,7 +217,11 @@ def _address(file: Path, entry: checks_file.Entry, own_site: str, target: Target
             entry.page_line,
             f"“{clip(page, 80)}” is not a page of the site; write it as /pricing.",
         )
+    path, root = url.href.removeprefix(url.origin), site.href.removeprefix(site.origin)
+    # A preview under /repo/ is the whole site, and what lies outside it is another one.
+    if root.endswith("/") and not f"{path}/".startswith(root):
+        path = root + path[1:]
     try:
-        return requested_url(site.origin + url.href.removeprefix(url.origin)).href
+        return requested_url(site.origin + path).href
     except Unavailable as error:
         raise checks_file.mistake(file, entry.page_line, error.detail) from None

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from actors.store.messages import ListRuns
 from daemon.context import Caller
 from daemon.results import UNTRUSTED, Outcome, RunResult, run_result
+from daemon.workflows.recalling import follows_a_forgotten_goal
 from evidence.context.records import Comparison, Competitor, Context, Reference, Span
 from evidence.digest import news
 from evidence.finding import CheckOutcome
@@ -173,7 +174,9 @@ async def _run_id(caller: Caller, arguments: InspectArguments) -> str:
     wanted = ListRuns(page=page_key(url.href), folder=caller.greeting.folder)
     for latest in await caller.actors.store.ask(wanted):
         if latest.url.startswith(f"{url.scheme}:"):
-            return latest.run_id
+            plan = (await caller.daemon.flights.load(latest.run_id)).plan
+            if not await follows_a_forgotten_goal(caller.actors, plan):
+                return latest.run_id
     raise Unavailable(
         "unknown_run",
         f"No stored run began at {caller.greeting.folder or url.href}; scan it first.",

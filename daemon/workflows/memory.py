@@ -103,10 +103,10 @@ def site_named(caller: Caller, typed: str) -> str:
 
 
 def _stored_key(known: Recollection, typed: str) -> str:
-    """A correction that is typed in another case is still a correction."""
-    return next(
-        (item.key for item in known.items if item.key.casefold() == typed.casefold()), typed
-    )
+    """An item's key in any case, or a test's id as it is listed."""
+    keys = [item.key for item in known.items if item.key.casefold() == typed.casefold()]
+    tests = [e.test.test_id for e in known.tests if e.test.test_id.startswith(typed)]
+    return keys[0] if keys else tests[0] if len(tests) == 1 and len(typed) >= 8 else typed
 
 
 def _recalled(known: Recollection, key: str | None, kind: ItemKind | None) -> Recalled:
@@ -149,7 +149,8 @@ async def _forget(
         key is not None
         and key not in (*(i.key for i in held), *(e.test.test_id for e in known.tests))
     ):
-        has = ", ".join(f"“{clip(item.key, 40)}”" for item in held[:20]) or "nothing"
+        names = [*(item.key for item in held), *(e.test.test_id[:8] for e in known.tests)]
+        has = ", ".join(f"“{clip(name, 40)}”" for name in names[:20]) or "nothing"
         wanted = clip(key or arguments.kind or "", 60)
         raise Unavailable(
             "unknown_key", f"Nothing is remembered as “{wanted}”; the site has {has}."

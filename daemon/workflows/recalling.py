@@ -9,7 +9,8 @@ from actors.store.messages import LoadRun, Recall, SaveRecord
 from actors.system import Actors
 from daemon.flights import Flight
 from evidence.context.records import Brief
-from evidence.memory import Memory, current
+from evidence.memory import Memory, current, site_key
+from evidence.pages import parse
 from evidence.problem import Problem
 from evidence.progress import history
 from evidence.run import Plan, Run
@@ -45,6 +46,13 @@ async def recall(actors: Actors, site: str) -> Recalled:
             ):
                 return Recalled(current(known.items), earlier)
     return Recalled(current(known.items))
+
+
+async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
+    if not plan.goal_is_remembered:
+        return False
+    known = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
+    return all(item.value != plan.objective for item in known.items)
 
 
 async def set_beside(flight: Flight, recalled: Recalled) -> None:

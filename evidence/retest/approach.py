@@ -23,7 +23,8 @@ def approach_to(steps: Sequence[Step], number: int, element: int) -> Approach:
     text = step.elements[element].text
     presses = []
     for at in range(first + 1, number + 1):
-        if (change := steps[at].change) and change.outcome != "already_active":
+        change = steps[at].change
+        if change and (change.outcome == "changed" or (change.after and not change.before)):
             is_an_answer = (
                 change.control.kind in ("details", "disclosure") or "?" in change.control.text
             )

@@ -15,12 +15,15 @@ from evidence.retest.records import Check, Checked, Criterion, Undecidable
 from evidence.retest.regions import names_of
 from evidence.retest.sections import section
 from evidence.retest.structure import unstruck
-from evidence.step import Control, Step
+from evidence.step import Control, Element, Step
 from evidence.text import bind, clip, fold, has_phrase, opening
+from evidence.text import words as words_of
 
 _NUMBERED = re.compile(r"(.+) \[(\d{1,3})\]")
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[a-z]+|\S")
 _MOST_COMPARED = 2000
+_FEWEST_WORDS = 3  # on a page that has loaded
+_NUMBER_ENDS = r"(?![.,]?\d| \d{3}\b|(?:k|m|bn)\b)"
 
 
 def labelled(label: str, page: Step) -> Control:
@@ -118,18 +121,25 @@ def _judged(result: Checked, check: Check, number: int, step: Step) -> Checked:
             return citing(at, words, outcome="failed", detail=detail)
     for words in (words for words in check.says if _holder(words, step, held) is None):
         at = _nearest(words, step, held)
-        instead = "" if at is None else f" It says “{clip(step.elements[at].text, 300)}”."
+        instead = "" if at is None else _says_instead(step.elements[at])
         detail = f"{where} does not say “{clip(words, 120)}”.{instead}"
         if gaps:
             return citing(at, "", detail=f"{detail} It may lack content: {gaps[0]}.")
         return citing(at, "", outcome="failed", detail=detail)
     if check.never_says and gaps:
         raise Undecidable(f"What it never says cannot be shown, as it may lack content: {gaps[0]}.")
-    if not held:
-        raise Undecidable("The page shows no text.")
+    content = " ".join(e.text for e in step.elements if e.landmark == "main" and e.role != "link")
+    if not (check.says or check.within) and len(words_of(content)) < _FEWEST_WORDS:
+        raise Undecidable("The page shows next to no text, so it may not have loaded.")
     first = next(iter(check.says), "")
     at = _holder(first, step, held) if first else None
     return citing(at, first, outcome="passed", detail=f"{where} reads as it should.")
+
+
+def _says_instead(element: Element) -> str:
+    struck = [mark.text for mark in element.marks if mark.kind == "struck"]
+    note = f", with “{clip(struck[0], 60)}” crossed out" if struck else ""
+    return f" It says “{clip(element.text, 300)}”{note}."
 
 
 def _holder(words: str, step: Step, held: Sequence[int]) -> int | None:
@@ -152,7 +162,7 @@ def _pattern(words: str) -> re.Pattern[str]:
         else ""
     )
     after = (
-        r"(?![.,]?\d)" if text[-1:].isdigit() else "(?![a-z])" if re.search("[a-z]$", text) else ""
+        _NUMBER_ENDS if text[-1:].isdigit() else "(?![a-z])" if re.search("[a-z]$", text) else ""
     )
     spaced = re.sub(
         r"(?<=\d)\\s\*(?=\d)", r"\\s+", r"\s*".join(map(re.escape, _PIECE.findall(text)))

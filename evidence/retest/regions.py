@@ -12,7 +12,14 @@ from typing import NamedTuple
 
 from evidence.finding import Citation
 from evidence.retest.records import Undecidable
-from evidence.retest.structure import LARGEST_CARD, boxes, is_label
+from evidence.retest.structure import (
+    LARGEST_CARD,
+    as_laid_out,
+    boxes,
+    is_label,
+    is_list_item,
+    is_price,
+)
 from evidence.step import Element, Step
 from evidence.text import clip, fold
 
@@ -28,7 +35,7 @@ class Slot(NamedTuple):
 
 
 def locate(before: Page, target: int, after: Page) -> Slot:
-    return _Search(before, target, after).slot()
+    return _Search(as_laid_out(before), target, as_laid_out(after)).slot()
 
 
 def in_its_place(before: Step, target: int | None, number: int, after: Step) -> Citation | None:
@@ -41,10 +48,14 @@ def in_its_place(before: Step, target: int | None, number: int, after: Step) -> 
 
 def names_of(page: Page, target: int) -> list[int]:
     """What a person would call the place, nearest first."""
+    page = as_laid_out(page)
     small = (box for box in boxes(page, target) if len(box) <= LARGEST_CARD)
     labels = [at for box in small for at in box if at < target and is_label(page[at])]
     heading = _heading_of(page, target)
-    return list(dict.fromkeys([*([heading[0]] if heading else []), *page[target].headers, *labels]))
+    # The h1 and a row head name other plans' prices too.
+    titles = [heading[0]] if heading else []
+    names = [*_opener(page, target), *reversed(page[target].headers), *titles, *labels]
+    return [at for at in dict.fromkeys(names) if page[at].level != 1]
 
 
 class _Search:
@@ -62,6 +73,8 @@ class _Search:
             is_inside = self._scope.start <= box.start and box.stop <= self._scope.stop
             if is_inside and box != self._scope and len(box) <= LARGEST_CARD:
                 self._narrow_by_labels(box)
+        for opener in (at for at in _opener(self._before, self._target) if at in self._scope):
+            self._narrow(next(boxes(self._before, self._target)), [self._same_label(opener)])
         # A page with no containers has only the label above to go by.
         for label in self._labels(range(self._scope.start, self._target))[-1:]:
             self._same_label(label)
@@ -143,7 +156,28 @@ class _Search:
         start, low, high = next((a, c, d) for _, a, b, c, d in edits if a <= place < b)
         if lost := [self._before[at] for at in scope[start:place] if is_label(self._before[at])]:
             raise _gone(lost[-1])
-        return region[low:high]
+        return region[low:high] or self._moved_in_its_list(region)
+
+    def _moved_in_its_list(self, region: Sequence[int]) -> list[int]:
+        if not is_list_item(self._before[self._target]):
+            return []
+        fellows = {self._was[at] for at in next(boxes(self._before, self._target), ())}
+        known = {self._was[at] for at in self._scope}
+        return [
+            at
+            for at in region
+            if self._now[at] not in known
+            and is_list_item(self._after[at])
+            and any(self._now[fellow] in fellows for fellow in next(boxes(self._after, at), ()))
+        ]
+
+
+def _opener(page: Page, target: int) -> list[int]:
+    """A price in a card that has no label belongs to the card's first line, however long."""
+    card = next(boxes(page, target), range(0))
+    is_unnamed = not any(is_label(page[at]) and (at < target or page[at].level) for at in card)
+    has_opener = card.start < target and len(card) < min(len(page), LARGEST_CARD)
+    return [card.start] if has_opener and is_unnamed and is_price(page[target].text) else []
 
 
 def _heading_of(page: Page, target: int) -> tuple[int, range] | None:

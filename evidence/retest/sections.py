@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from evidence.retest.records import Undecidable
-from evidence.retest.structure import LARGEST_CARD, boxes
+from evidence.retest.structure import LARGEST_CARD, as_laid_out, boxes, is_label, is_price
 from evidence.step import Element
 from evidence.text import clip, fold
 
@@ -13,11 +13,14 @@ Page = Sequence[Element]
 
 
 def section(page: Page, name: str) -> Sequence[int]:
+    page = as_laid_out(page)
     at = _named(page, name)
     cells = [index for index, element in enumerate(page) if at in element.headers]
     if cells:
         return sorted([at, *cells])
-    return _under_heading(page, at) if page[at].level else _card(page, at)
+    if page[at].level:
+        return _priced_card(page, at) or _under_heading(page, at)
+    return _up_to_its_like(page, at) or _card(page, at)
 
 
 def _named(page: Page, name: str) -> int:
@@ -53,6 +56,35 @@ def _under_heading(page: Page, heading: int) -> range:
     while stop > heading + 1 and page[stop - 1].landmark == "footer" != page[heading].landmark:
         stop -= 1
     return range(start, stop)
+
+
+def _priced_card(page: Page, heading: int) -> range | None:
+    """A plan's card ends where the next plan's begins, even if that has a lesser heading."""
+    if page[heading].level == 1:
+        return None
+    headings = {at for at, element in enumerate(page) if element.level and at != heading}
+    own, parent = _own_box(page, heading, headings)
+    if own.stop not in parent:
+        return None
+    beside = _own_box(page, own.stop, {heading})[0]
+    is_a_pair = all(any(is_price(page[at].text) for at in card) for card in (own, beside))
+    return own if is_a_pair and any(at in headings for at in beside) else None
+
+
+def _up_to_its_like(page: Page, label: int) -> range | None:
+    """Questions, or plans, that share one container with no card each."""
+
+    def asks(at: int) -> bool:
+        return page[at].text.rstrip().endswith(("?", "\uff1f"))
+
+    def is_priced(at: int) -> bool:
+        return is_label(page[at]) and at + 1 in box and is_price(page[at + 1].text)
+
+    box = next(boxes(page, label), range(0))
+    for is_alike in (asks, is_priced):
+        if is_alike(label) and len(alike := [at for at in box if is_alike(at)]) > 1:
+            return range(label, next((at for at in alike if at > label), box.stop))
+    return None
 
 
 def _own_box(page: Page, index: int, others: set[int]) -> tuple[range, range]:

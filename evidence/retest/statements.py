@@ -1,23 +1,26 @@
 """Whether a place now holds the whole statement confirmed for it, and nothing against it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
 from evidence.finding import Citation
+from evidence.lexicon import STOP_WORDS
 from evidence.pages import page_key, short_name
-from evidence.quantities import measures, prices
+from evidence.quantities import Quantity, measures, prices
 from evidence.retest.records import Checked, Criterion, Outcome, Undecidable
 from evidence.retest.regions import Slot, locate
-from evidence.retest.structure import is_label, unstruck
+from evidence.retest.structure import is_label, is_price, unstruck
 from evidence.step import Element, Step
-from evidence.text import as_read, clip, fold, has_phrase
+from evidence.text import as_read, clip, fold, has_phrase, words
 
 _CHOICES = ("tab", "radio", "select", "switch", "checkbox", "toggle")
 _MOST_PIECES = 6  # that a statement may be split into
 _NEARBY = 12
 _A_VARIANT = 0.7
+_LOOSE_SPACE = re.compile(r"(?<!\w) | (?!\w)")  # which parts no two words or numbers
 
 
 def judged(
@@ -110,25 +113,37 @@ def _verdict(
     [run] = runs
     _require_no_new_label(page, [at for at in slot.gap if at < run[0]], run[0])
     was_struck = {m.text for m in before.elements[criterion.element].marks if m.kind == "struck"}
-    if any(not unstruck(page[at]).strip() and page[at].text not in was_struck for at in run):
+    if any(_is_withdrawn(page[at], criterion.was, was_struck) for at in run):
         return "failed", "The statement is there, and is crossed out.", run[0]
     confirmed = {fold(other.expected_text) for other in others}
     rest = (at for at in slot.region if at not in run and fold(page[at].text) not in confirmed)
+    known = {fold(e.text) for at, e in enumerate(before.elements) if at != criterion.element}
     for at in rest:
-        if _contradicts(
-            criterion, page[at], is_new=at in slot.gap, is_near=abs(at - run[0]) <= _NEARBY
-        ):
+        text, is_near = page[at].text, abs(at - run[0]) <= _NEARBY
+        is_new = at in slot.gap or (is_near and is_price(text) and fold(text) not in known)
+        if _contradicts(criterion, page[at], is_new=is_new, is_near=is_near):
             return "failed", f"It says so, and beside it “{clip(page[at].text, 300)}”.", at
-    return "passed", "It says so, in the same place and state.", run[0]
+    # Whether other words disagree is for a reader to say, so they are shown.
+    added = [page[at].text for at in slot.gap if at not in run and fold(page[at].text) not in known]
+    note = f" New beside it, and not judged: “{clip(added[0], 200)}”" if added else ""
+    return "passed", f"It says so, in the same place and state.{note}", run[0]
+
+
+def _is_withdrawn(element: Element, was: str, was_struck: set[str]) -> bool:
+    """The old price may be crossed out beside the new one."""
+    struck = {mark.text for mark in element.marks if mark.kind == "struck"} - was_struck
+    return bool(struck) and (
+        not unstruck(element).strip() or any(not has_phrase(text, was) for text in struck)
+    )
 
 
 def _runs_saying(
     expected: str, page: Sequence[Element], gap: Sequence[int]
 ) -> Iterator[Sequence[int]]:
-    wanted = as_read(expected)
+    wanted = _LOOSE_SPACE.sub("", as_read(expected))
     for start in range(len(gap)):
         for stop in range(start + 1, min(len(gap), start + _MOST_PIECES) + 1):
-            said = as_read(" ".join(page[at].text for at in gap[start:stop]))
+            said = _LOOSE_SPACE.sub("", as_read(" ".join(page[at].text for at in gap[start:stop])))
             if said in (wanted, wanted.upper()):  # a stylesheet may set it in capitals
                 yield gap[start:stop]
 
@@ -144,19 +159,40 @@ def _require_no_new_label(page: Sequence[Element], new: Sequence[int], statement
 
 def _contradicts(criterion: Criterion, element: Element, *, is_new: bool, is_near: bool) -> bool:
     text, was, expected = unstruck(element), criterion.was, criterion.expected_text
-    amounts, wanted = _amounts(text), _amounts(expected)
-    if is_new and {unit for unit, _ in amounts - wanted} & {unit for unit, _ in wanted}:
+    wanted = _amounts(expected)
+    others = [a for a in _amounts(text) if not any(_is_same(a, w) for w in wanted)]
+    if is_new and any(_are_rivals(a, w) for a in others for w in wanted):
         return True
     if is_new and _likeness(text, expected, was) >= _A_VARIANT:
         return True
-    is_a_statement = len(was.split()) > 3 and not has_phrase(was, expected)
-    return (is_a_statement and has_phrase(was, text)) or (
-        is_near and bool(amounts & (_amounts(was) - wanted))
-    )
+    length = len(was.split())
+    if not has_phrase(was, expected) and length > 1 and has_phrase(was, text):
+        return length > 3 or fold(text) == fold(was) or (is_near and bool(prices(was)))
+    replaced = [a for a in others if any(_is_same(a, old) for old in _amounts(was))]
+    # A price is that thing's price, but "30 days" may be a trial's or a guarantee's.
+    subject = _subject(text)
+    is_of_it = not subject or bool(subject & _subject(f"{was} {expected}"))
+    return is_near and any(is_of_it or amount in prices(text) for amount in replaced)
 
 
-def _amounts(text: str) -> set[tuple[str, object]]:
-    return {(amount.unit, amount.value) for amount in (*prices(text), *measures(text))}
+def _amounts(text: str) -> list[Quantity]:
+    return [*prices(text), *measures(text)]
+
+
+def _is_same(one: Quantity, other: Quantity) -> bool:
+    return (one.unit, one.value) == (other.unit, other.value)
+
+
+def _are_rivals(one: Quantity, other: Quantity) -> bool:
+    """A yearly total is no rival to a monthly price."""
+    return one.unit == other.unit and len({one.period, other.period} - {""}) < 2
+
+
+def _subject(text: str) -> set[str]:
+    folded = fold(text)
+    for amount in _amounts(text):
+        folded = folded.replace(amount.shown, " ")
+    return {word[:5] for word in words(folded) if len(word) > 2 and word not in STOP_WORDS}
 
 
 def _likeness(text: str, *others: str) -> float:

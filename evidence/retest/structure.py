@@ -3,13 +3,60 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evidence.quantities import prices
+from msgspec.structs import replace
+
+from evidence.quantities import MONEY, prices
 from evidence.step import Element
 from evidence.text import fold
 
 LARGEST_CARD = 40  # elements
-_BADGE = re.compile(r"(?:most )?popular|recommended|best (?:value|seller)|new|sale|save \d+ ?%")
+_BADGE = re.compile(
+    r"(?:most )?popular|recommended|best (?:value|seller)|new|sale|save \d+ ?%"
+    r"|(?:limited|special)(?:[ -]time)? offer"
+)
+_ONE_LINE = 8  # pixels by which the tops of a row's cells may differ
 _LIST_ITEM = re.compile(r"(?:^| )li:nth-of-type\(\d+\)$")
+
+
+def as_laid_out(elements: Sequence[Element]) -> list[Element]:
+    """With the structure that a reader sees, where the markup says otherwise.
+
+    A price set as a heading heads nothing, and a grid's first row heads its columns.
+    """
+    page = [replace(e, level=0) if e.level and is_price(e.text) else e for e in elements]
+    heads = range(0)
+    for row in _rows(page):
+        if len(row) > 2 and len(row) - len(heads) in (0, 1):  # the corner may be empty
+            for head, cell in zip(reversed(heads), reversed(row[1:]), strict=False):
+                if not set(page[cell].headers) - {row[0]}:
+                    page[cell] = replace(page[cell], headers=(row[0], head))
+        elif len(row) > 1 and all(_heads_a_column(page[at]) for at in row):
+            heads = row
+        else:
+            heads = range(0)
+    return page
+
+
+def _rows(page: Sequence[Element]) -> Iterator[range]:
+    start = 0
+    for at, element in enumerate(page):
+        if abs(element.top - page[start].top) > _ONE_LINE and start not in element.headers:
+            yield range(start, at)
+            start = at
+    yield range(start, len(page))
+
+
+def _heads_a_column(element: Element) -> bool:
+    return element.role not in ("link", "control") and is_label(element)
+
+
+def is_price(text: str) -> bool:
+    """Whether it is a price and little else."""
+    return bool(MONEY.match(fold(text))) and len(text.split()) <= 6
+
+
+def is_list_item(element: Element) -> bool:
+    return bool(_LIST_ITEM.search(element.selector))
 
 
 def boxes(elements: Sequence[Element], index: int) -> Iterator[range]:
@@ -38,7 +85,7 @@ def is_label(element: Element) -> bool:
         and len(text.split()) <= 5
         and any(map(str.isalpha, text))
         and not text.endswith((".", "!", "。"))
-        and not (prices(text) or _BADGE.fullmatch(text) or _LIST_ITEM.search(element.selector))
+        and not (prices(text) or _BADGE.fullmatch(text) or is_list_item(element))
     )
 
 

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from evidence.memory import Item
 from tests.support import market
 from tests.support.consultant import SHOP, asked, consultant, given_in, led_by
-from tests.support.web import page
+from tests.support.web import Reply, page
 
 
 @pytest.fixture
@@ -86,10 +87,14 @@ def test_what_is_forgotten_is_in_no_retrieval_and_not_in_the_database(fresh, sit
     memory("remember", site.url(), "goal", "Zanzibar first")
     memory("remember", site.url(), "goal", "Zanzibar again")
     memory("remember", site.url(), "audience", "Gardeners")
-    assert fresh.scan(site.url(), max_pages=1)["objective"] == "Zanzibar again"
+    led = fresh.scan(site.url(), max_pages=1)
+    assert led["objective"] == "Zanzibar again"
     memory("remember", site.url(), "fact", "Quetzal is our code name", "--key", "secret")
     for key in ("goal", "secret"):
         assert memory("forget", site.url(), key, "--yes")["forgotten"] == 1
+    assert fresh.call("evident_inspect", {"url": site.url()})["code"] == "unknown_run"
+    replay = fresh.call("evident_verify", {"run_id": led["run_id"], "change_context": "None"})
+    assert (replay["outcome"], replay["objective"]) == ("passed", None)
     later = fresh.scan(site.url(), max_pages=1)
     assert (later["objective"], later["history"]["earlier_run"]) == (None, None)
     assert "Zanzibar" not in str([later, memory(site.url()), fresh.json("sites")])
@@ -131,6 +136,30 @@ def test_a_repeat_report_leads_with_what_is_new_fixed_and_still_open(evident, si
 
     unseen = evident.scan(site.url(), max_pages=1)
     assert ("not_rechecked", "/blog shows placeholder ") in statuses(unseen)
+    assert ("still_open", "/blog shows placeholder ") in statuses(evident.scan(site.url()))
+
+
+def test_a_blank_page_or_a_rate_limit_fixes_nothing(evident, serve):
+    home = page("<h1>Shop</h1><a href='/guide'>Our guide</a> <a href='/news'>Our news</a>")
+    site = serve({"/": home, "/news": page("<h1>News</h1><p>Lorem ipsum dolor sit.</p>")})
+    evident.scan(site.url())
+    site.routes.update({"/guide": Reply("Slow down", 429), "/news": page("")})
+    later = {title: status for status, title in statuses(evident.scan(site.url()))}
+    assert later["/news shows placeholder "] == later["The link “Our guide” lea"] == "not_rechecked"
+
+
+@pytest.mark.parametrize(
+    ("value", "excludes"),
+    [
+        ("dropbox.com", False),
+        ("include no-code.example, not the old one", False),
+        ("please exclude monday.com", True),
+        ("Don\u2019t include", True),
+    ],
+)
+def test_a_competitor_choice_is_read_from_its_words_and_not_its_address(value, excludes):
+    item = Item(key="Rival", kind="competitor", value=value, provenance="user", recorded_at="")
+    assert item.excludes == excludes
 
 
 def test_a_model_gets_the_memory_and_the_same_questions_again(evident, serve, site, memory):

@@ -57,6 +57,7 @@ FIXED = ["Pro", "$24", "Five seats."]
         (plans(SOLO, ["Plus", "$24", "Five seats."], TEAM), "inconclusive"),
         (plans(SOLO, ["Pro"], ["Plus", "$24"], TEAM), "failed"),
         (plans(SOLO, ["Pro", "$24", "$24", "Five seats."], TEAM), "inconclusive"),
+        (plans(SOLO, [*FIXED, "$35"], TEAM), "failed"),
         (["# Other", [SOLO, FIXED, TEAM]], "inconclusive"),
     ],
 )
@@ -77,6 +78,32 @@ def test_a_price_above_its_name_stays_with_that_name():
     before = ["# Plans", ["$9", "## Solo"], ["$29", "## Pro"]]
     assert outcome(before, ["# Plans", ["$24", "## Pro"], ["$9", "## Solo"]]) == "passed"
     assert outcome(before, ["# Plans", ["$29", "## Pro"], ["$24", "## Solo"]]) == "failed"
+
+
+@pytest.mark.parametrize(
+    ("was", "expected", "beside", "wanted"),
+    [
+        ("No refunds.", "Refunds for a month.", "No refunds.", "failed"),
+        ("A 30-day trial.", "A 14-day trial.", "Your trial ends after 30 days.", "failed"),
+        ("A 30-day trial.", "A 14-day trial.", "There is a 30-day guarantee.", "passed"),
+    ],
+)
+def test_what_is_left_fails_only_if_it_is_about_the_same_thing(was, expected, beside, wanted):
+    before = ["## Terms", was, "Write to us."]
+    assert outcome(before, ["## Terms", expected, "Write to us.", beside], was, expected) == wanted
+
+
+def test_a_price_may_be_spaced_otherwise_and_have_its_yearly_total_beside_it():
+    after = ["## Pro", "$24/month", "That is $288 a year."]
+    assert outcome(["## Pro", "$29 / month"], after, "$29 / month", "$24 / month") == "passed"
+
+
+def test_a_card_with_no_label_is_known_by_its_first_line():
+    pro, team = "Pro, for small teams that ship daily", "Team, for companies that need control"
+    before = plans([pro, "$29"], [team, "$79"])
+    assert outcome(before, plans([team, "$79"], [pro, "$24"])) == "passed"
+    renamed = plans(["Starter, for one who is trying it", "$24"], [team, "$79"])
+    assert outcome(before, renamed) == "inconclusive"
 
 
 def test_missing_evidence_neither_passes_nor_fails():

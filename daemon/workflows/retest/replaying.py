@@ -14,7 +14,7 @@ from daemon.results import RunResult
 from daemon.workflows import browse, site_review
 from daemon.workflows.journey import Journey, open_reader
 from daemon.workflows.observe import source_step
-from daemon.workflows.recalling import Recalled, set_beside
+from daemon.workflows.recalling import Recalled, follows_a_forgotten_goal, set_beside
 from daemon.workflows.retest.revisit import (
     NOT_REACHED,
     conclude,
@@ -38,11 +38,13 @@ async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
     script = await _frozen_plan(caller, baseline)
     grant = grant_again(caller, was)
     browser = browser_for(caller) if isinstance(script, BrowserPlan) else None
+    is_forgotten = await follows_a_forgotten_goal(caller.actors, was)
     plan = new_plan(
         "verify",
         parse(was.url),
         grant,
-        objective=was.objective,
+        objective=None if is_forgotten else was.objective,
+        goal_is_remembered=was.goal_is_remembered and not is_forgotten,
         limits=room_for(limits_for(caller, grant), 2 * len(script.steps)),
         viewport=was.viewport,
         mobile=was.mobile,

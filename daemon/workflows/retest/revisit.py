@@ -99,9 +99,11 @@ async def reach(
             step = await take(ActivateControl(control=control.identity))
             if step.fault:
                 return step.fault.detail
-            # A plain control that merely says nothing of its state is taken at its word.
-            if step.change and step.change.after is False and control.kind != "button":
-                return f"The control “{clip(control.text, 60)}” did not come on."
+            change, label = step.change, clip(control.text, 60)
+            if change and change.after is False and control.kind != "button":
+                return f"The control “{label}” did not come on."
+            if change and change.outcome == "no_change" and not change.after:
+                return f"The control “{label}” changed nothing, and does not say that it is on."
     return len(journey.flight.steps) - 1, step
 
 
