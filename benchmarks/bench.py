@@ -23,7 +23,9 @@ class Evident:
     """The real command, offline, with a data folder of its own."""
 
     def __init__(self, home: str, **settings: object) -> None:
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_")}
+        inherited = {
+            k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_") and k != "CI"
+        }
         own = {"home": home, "offline": True, **settings}
         self.environment = inherited | {f"EVIDENT_{n.upper()}": str(v) for n, v in own.items()}
 

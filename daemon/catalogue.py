@@ -24,6 +24,7 @@ from daemon.workflows import (
     screenshot,
     status,
 )
+from daemon.workflows.gate import baselines, gate
 from daemon.workflows.retest import check, demo, save_test, verify
 from evidence.problem import Unavailable
 from evidence.text import clip
@@ -135,6 +136,20 @@ TOOLS = {
             VISITS,
         ),
         Tool(
+            "evident_gate",
+            "After editing a page: compare its pixels with a stored baseline and audit WCAG 2.2 AA "
+            "on the same render. Gives PASS, FAIL or INCONCLUSIVE, with reasons and selectors.",
+            gate.gate,
+            VISITS,
+        ),
+        Tool(
+            "evident_baselines",
+            "List, approve or delete the gate's baselines, or diff two runs' pictures. Approving "
+            "takes a gate's picture as the baseline and accepts its violations as known.",
+            baselines.baselines,
+            Effects(destructive=True),
+        ),
+        Tool(
             "evident_demo",
             "Review a fictional site, correct a copy of it, and check the corrections.",
             demo.demo,
@@ -160,6 +175,7 @@ OPERATIONS = {
         Tool("sites", "List the sites.", memory.sites),
         Tool("check", "Run a checks file.", check.check),
         Tool("export_checks", "A site's tests as checks.", check.export_checks),
+        Tool("diff_images", "Compare two image files.", baselines.diff_images),
         Tool("stop", "Stop the daemon.", status.stop),
     )
 }

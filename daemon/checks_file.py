@@ -7,13 +7,18 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from daemon.config import decoded
+from evidence.gate.records import Aspect
 from evidence.problem import Unavailable
 from evidence.retest.records import Check
 from evidence.text import as_read
 
-_LISTS = ("open", "says", "never_says")
-_TEXTS = ("name", "page", "within")
+_LISTS = ("open", "says", "never_says", "ignore")
+_TEXTS = ("name", "page", "within", "baseline", "selector")
+_AT_THE_TOP = ("site", "mobile", "baselines")
+_ASPECTS: tuple[Aspect, ...] = ("visual", "a11y")
 _TABLES = ("check", "checks")
 _HEADER = re.compile(r"""\s*\[\[?\s*["']?checks?["']?\s*\]""", re.IGNORECASE)
 
@@ -26,6 +31,7 @@ class Entry(NamedTuple):
 class ChecksFile(NamedTuple):
     site: str
     mobile: bool
+    baselines: str
     entries: list[Entry]
 
 
@@ -54,7 +60,7 @@ class _Reader:
         self._starts = [n for n, line in enumerate(self._lines, start=1) if _HEADER.match(line)]
 
     def read(self) -> ChecksFile:
-        top = self._keys(self._parsed(), ("site", "mobile", *_TABLES), 0)
+        top = self._keys(self._parsed(), (*_AT_THE_TOP, *_TABLES), 0)
         tables = top.get("check", top.get("checks", []))
         if not (tables and isinstance(tables, list) and all(isinstance(t, dict) for t in tables)):
             raise mistake(self._path, 1, "it has no checks; begin each with a line [[check]].")
@@ -62,7 +68,8 @@ class _Reader:
             raise self._at("mobile", 0, "`mobile` is true or false.")
         starts = self._starts if len(self._starts) == len(tables) else [0] * len(tables)
         entries = [self._entry(table, start) for table, start in zip(tables, starts, strict=True)]
-        return ChecksFile(self._one(top.get("site", ""), "site", 0), mobile, entries)
+        site, shelf = (self._one(top.get(key, ""), key, 0) for key in ("site", "baselines"))
+        return ChecksFile(site, mobile, shelf, entries)
 
     def _parsed(self) -> dict[str, Any]:
         lines = (
@@ -86,19 +93,31 @@ class _Reader:
         raise mistake(self._path, line, f"{cause[0].lower()}{cause[1:]}.")
 
     def _entry(self, table: Mapping[str, Any], start: int) -> Entry:
-        given = self._keys(table, (*_TEXTS, *_LISTS), start)
+        given = self._keys(table, (*_TEXTS, *_LISTS, "gate"), start)
         texts = {key: self._one(given.get(key, ""), key, start) for key in _TEXTS}
         lists = {key: self._several(given.get(key, []), key, start) for key in _LISTS}
-        if not (said := (*lists["says"], *lists["never_says"])):
-            raise mistake(
-                self._path,
-                max(start, 1),
-                "this check has no `says` or `never_says`, so it could never fail.",
-            )
+        gate = self._aspects(given.get("gate", False), start)
+        for key in () if gate else given.keys() & {"baseline", "selector", "ignore"}:
+            raise self._at(key, start, f"`{key}` is for the gate; add gate = true.")
+        if not ((said := (*lists["says"], *lists["never_says"])) or gate):
+            cause = "this check has no `says`, `never_says` or `gate`, so it could never fail."
+            raise mistake(self._path, max(start, 1), cause)
         page = texts["page"] or "/"
-        name = texts["name"] or f"{page} {'says' if lists['says'] else 'never says'} “{said[0]}”"
-        check = Check(name=name, page=page, within=texts["within"], **lists)
-        return Entry(check, self._line_of("page", start))
+        does = (
+            f"{'says' if lists['says'] else 'never says'} “{said[0]}”"
+            if said
+            else "passes the gate"
+        )
+        named = {**texts, **lists, "page": page, "name": texts["name"] or f"{page} {does}"}
+        return Entry(msgspec.convert(named | {"gate": gate}, Check), self._line_of("page", start))
+
+    def _aspects(self, value: object, start: int) -> tuple[Aspect, ...]:
+        if isinstance(value, bool):
+            return _ASPECTS if value else ()
+        typed = set(re.findall(r"\w+", " ".join(self._several(value, "gate", start)).lower()))
+        if not typed <= set(_ASPECTS):
+            raise self._at("gate", start, '`gate` is true, "visual" or "a11y".')
+        return tuple(aspect for aspect in _ASPECTS if aspect in typed)
 
     def _keys(self, table: Mapping[str, Any], known: Collection[str], start: int) -> dict[str, Any]:
         named: dict[str, Any] = {}
@@ -106,12 +125,12 @@ class _Reader:
             key = re.sub(r"[-\s]+|(?<=[a-z])(?=[A-Z])", "_", typed.strip()).lower()
             if key in named:
                 raise self._at(typed, start, f"`{key}` is given twice.")
-            if key in ("site", "mobile") and key not in known:
+            if key in _AT_THE_TOP and key not in known:
                 raise self._at(typed, start, f"`{key}` goes at the top, above the first [[check]].")
             if key not in known:
                 guess = difflib.get_close_matches(key, known, 1)
                 advice = f"did you mean `{guess[0]}`?" if guess else f"use {', '.join(known)}."
-                if key in (*_TEXTS, *_LISTS):
+                if key in (*_TEXTS, *_LISTS, "gate"):
                     advice = "put a line [[check]] above it."
                 raise self._at(typed, start, f"there is no key `{typed}` here; {advice}")
             named[key] = value

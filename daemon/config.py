@@ -38,6 +38,8 @@ def layers(
     for layer in found.values():
         if "/" in layer.get("browser_path", ""):  # the daemon has another working directory
             layer["browser_path"] = str(Path(layer["browser_path"]).expanduser().absolute())
+        if layer.get("baselines_dir"):
+            layer["baselines_dir"] = str(Path(layer["baselines_dir"]).expanduser().absolute())
     return found
 
 

@@ -120,8 +120,8 @@ def _in_their_words(result: dict[str, Any], command: str) -> dict[str, Any]:
 
     if "detail" in result:
         result["detail"] = reworded(result["detail"])
-    if "suggestions" in result:
-        result["suggestions"] = list(map(reworded, result["suggestions"]))
+    for name in result.keys() & {"suggestions", "reasons"}:
+        result[name] = list(map(reworded, result[name]))
     return result
 
 

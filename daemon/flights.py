@@ -20,6 +20,7 @@ from evidence.budget import METERS, Account, Amounts, Budget, Lease, Meter, exha
 from evidence.context.records import Context
 from evidence.dossier import Place
 from evidence.finding import ModelReview, Review
+from evidence.gate.records import Gate
 from evidence.history import History
 from evidence.ledger import Ledger, Traffic
 from evidence.memory import Memory
@@ -56,6 +57,7 @@ class Flight(Work):
         self.context: Context | None = None
         self.history: History | None = None
         self.verification: Verification | None = None
+        self.gates: list[Gate] = []
         self.isolation: Isolation | None = None
         self.traffic: list[Traffic] = []
         self.limits_reached: set[Meter] = set()
@@ -100,6 +102,7 @@ class Flight(Work):
             model_review=self.model_review,
             context=self.context,
             history=self.history,
+            gates=tuple(self.gates),
             verification=self.verification,
         )
 
@@ -221,8 +224,10 @@ class Flights:
                 await _write_report(self._actors, run)
         return run
 
-    async def expire(self, kind: Kind, keep: int) -> None:
-        for listing in (await self._actors.store.ask(store.ListRuns(kind=kind)))[keep:]:
+    async def expire(self, kind: Kind, keep: int, objective: str | None = None) -> None:
+        for listing in (
+            await self._actors.store.ask(store.ListRuns(kind=kind, objective=objective))
+        )[keep:]:
             if listing.run_id not in self.at_work:
                 with suppress(Problem):  # it holds a file of the user's
                     await self._actors.store.ask(store.DeleteRun(listing.run_id))
@@ -248,7 +253,8 @@ async def _conclude(actors: Actors, run: Run, receipt: Receipt) -> Run:
 
 async def _write_report(actors: Actors, run: Run) -> None:
     pages = (*run.steps, *(competitor.page for competitor in run.competitors if competitor.page))
-    pictures = await _pictures(actors, run, pages)
+    gated = [name for gate in run.gates for name in gate.pictures.values()]
+    pictures = await _pictures(actors, run, pages, *gated)
     html = await actors.renderer.ask(Render(run, pictures, await _baseline(actors, run)))
     await actors.store.ask(store.SaveReport(run.plan.run_id, report_name(run), html))
 
@@ -266,6 +272,8 @@ async def _baseline(actors: Actors, run: Run) -> Baseline | None:
     return None
 
 
-async def _pictures(actors: Actors, run: Run, steps: Iterable[Step]) -> dict[str, bytes]:
-    names = tuple(image.path for step in steps for image in step.images)
+async def _pictures(
+    actors: Actors, run: Run, steps: Iterable[Step], *more: str
+) -> dict[str, bytes]:
+    names = (*(image.path for step in steps for image in step.images), *more)
     return await actors.store.ask(store.LoadPictures(run.plan.run_id, names))

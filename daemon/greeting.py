@@ -34,6 +34,8 @@ def greeting(
     settings = config.load(home.data_folder(), os.environ, hermes_config) | parse_layer(flags)
     if profile and not settings.get("model_url"):
         settings = profiles.model_settings(hermes_config) | settings
+    if os.environ.get("CI", "").lower() not in ("", "0", "false"):
+        settings.setdefault("require_baseline", True)
     headers = settings.get("origin_headers", {}).values()
     named = [settings.get("model_key_env"), *(name for sent in headers for name in sent.values())]
     variables = {name: os.environ[name] for name in named if name and name in os.environ}

@@ -13,6 +13,9 @@ _SHARES = {
     "rejected": 9,
     "questions": 20,
     "checks": 6,
+    "reasons": 6,
+    "violations": 6,
+    "regions": 4,
     "assertions": 3,
     "digest": 4,
     "findings": 3.5,
@@ -31,6 +34,8 @@ _DISPENSABLE = (
     "restates",
     "shown_before",
     "shown_after",
+    "key",
+    "box",
 )
 _QUOTED = ("quote", "nearest", "excerpt")  # cut with no ellipsis, so that they still bind
 _READ_ON = "Lists and texts are cut short here; evident_inspect with this run_id gives them whole."

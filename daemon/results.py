@@ -3,18 +3,19 @@
 from pathlib import Path
 
 from msgspec import UNSET, Struct, UnsetType
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from actors.store.layout import report_name, run_dir
 from evidence.budget import Meter
 from evidence.context.tally import caveats, in_brief
 from evidence.digest import PageDigest, digest
 from evidence.finding import CheckOutcome, Finding, JourneyOutcome, Match
+from evidence.gate.records import BaselineState, Gate, Region, Unverified, Verdict, Violation
 from evidence.history import Progress
 from evidence.problem import Fault, State
 from evidence.retest import records
 from evidence.run import Run
-from evidence.step import AssertionResult, Step
+from evidence.step import AssertionResult, Box, Step
 from evidence.summary import page_count, suggestions, summary
 from evidence.text import clip
 
@@ -73,6 +74,15 @@ class RunResult(Outcome, frozen=True, kw_only=True):
     next_tool: str | UnsetType = UNSET
     limits_reached: tuple[Meter, ...] = ()
     outcome: records.Outcome | UnsetType = UNSET
+    verdict: Verdict | UnsetType = UNSET
+    baseline: str | UnsetType = UNSET
+    baseline_state: BaselineState | UnsetType = UNSET
+    score: int | UnsetType = UNSET
+    reasons: tuple[str, ...] = ()
+    regions: tuple[Region, ...] = ()
+    unstable: tuple[Box, ...] = ()
+    violations: tuple[Violation, ...] = ()
+    unverified: tuple[Unverified, ...] = ()
     test_id: str | UnsetType = UNSET
     baseline_run: str | UnsetType = UNSET
     checks: tuple[records.Checked | CheckOutcome, ...] = ()
@@ -106,7 +116,7 @@ def run_result(run: Run, home: Path, stage: str | None = None) -> RunResult:
     unasked = _unasked(run) if receipt else ()
     waiting = f"The run goes on ({stage}); call evident_finish with its run_id to wait for it."
     fault = receipt.fault if receipt else Fault("running", "running", waiting)
-    return RunResult(
+    result = RunResult(
         **(asdict(fault) if fault else {}),
         run_id=plan.run_id,
         url=plan.url,
@@ -136,6 +146,23 @@ def run_result(run: Run, home: Path, stage: str | None = None) -> RunResult:
         questions=unasked,
         how_to_ask=_HOW_TO_ASK if unasked else UNSET,
         how_to_review=_HOW_TO_REVIEW if awaits_review else UNSET,
+    )
+    return _with_gate(result, run.gates[0]) if plan.kind == "gate" and result.outcome else result
+
+
+def _with_gate(result: RunResult, gate: Gate) -> RunResult:
+    audit = gate.audit
+    return replace(
+        result,
+        verdict="INCONCLUSIVE" if result.outcome == "inconclusive" else gate.verdict,
+        baseline=gate.spec.name,
+        baseline_state=gate.baseline_state,
+        score=audit.score if audit else UNSET,
+        reasons=gate.reasons,
+        regions=gate.difference.regions,
+        unstable=gate.capture.unstable,
+        violations=audit.violations if audit else (),
+        unverified=audit.unverified if audit else (),
     )
 
 

@@ -48,6 +48,9 @@ def _either(forms: list[Schema]) -> Schema:
     if len(forms) == 1:
         return forms[0]
     if not all("properties" in form for form in forms):
+        forms = [form for form in forms if "properties" not in form]  # the plainer way to say it
+        if len(forms) == 1:
+            return forms[0]
         return {"anyOf": [{"type": form["type"]} for form in forms]}
     properties: Schema = {}
     for name, schema in (pair for form in forms for pair in form["properties"].items()):

@@ -59,7 +59,29 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_body_bytes: Annotated[int, _about("All responses in a run.", ge=256)] = 128 * MIB
     max_image_bytes: Annotated[int, _about("All pictures in a run.", ge=1)] = 12 * MIB
     max_runs: Annotated[int, _about("Stored runs, before new ones are refused.", ge=1)] = 1000
-    keep_shots: Annotated[int, _about("Runs of `evident check` that are kept.", ge=1)] = 40
+    keep_shots: Annotated[
+        int, _about("Runs kept of each baseline's gate, and of `evident check`.", ge=1)
+    ] = 40
+
+    threshold: Annotated[int, _about("The gate: a channel's change that counts.", ge=0, le=255)] = (
+        12
+    )
+    tolerance: Annotated[
+        float, _about("The gate: the share of a region's pixels that may change.", ge=0, le=1)
+    ] = 0.001
+    align: Annotated[
+        bool, _about("The gate: undo a shift of up to 2 px that explains a change.")
+    ] = True
+    contrast_aa: Annotated[float, _about("The gate: the ratio for normal text.", ge=1, le=21)] = 4.5
+    max_text_nodes: Annotated[
+        int, _about("The gate: text elements measured, largest first.", ge=1)
+    ] = 400
+    baselines_dir: Annotated[
+        str, _about("Where baselines are kept, if not in the data folder.")
+    ] = ""
+    require_baseline: Annotated[
+        bool, _about("A missing baseline is INCONCLUSIVE; on by default where CI is set.")
+    ] = False
 
     follow_query_links: Annotated[
         bool, _about("Follow links whose parameters may do more than name a page.")
@@ -112,7 +134,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
 SECRET_SETTINGS = frozenset({"hosted_browser_url", "browser_server_url"})
-_ALIASES = {"fixture_origin": "local_origins"}
+_ALIASES = {"fixture_origin": "local_origins", "chrome_path": "browser_path"}
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0", ""), False),
@@ -175,6 +197,8 @@ def _from_text(text: str, kind: type) -> object:
         return _TRUTHS.get(text.lower(), text)
     if kind is int:
         return re.sub(r"(?<=\d)[,_ ](?=\d{3})", "", text)
+    if kind is float:
+        return re.sub(r"^\.", "0.", text.replace(",", ".").removesuffix(":1"))
     if kind is str:
         return text
     if kind is dict and text.startswith("{"):
@@ -192,6 +216,8 @@ def _from_text(text: str, kind: type) -> object:
 
 
 def _expected(kind: type, meta: Meta) -> str:
+    if kind is float:
+        return f"a number from {meta.ge} to {meta.le}"
     if kind is int:
         return f"a whole number from {meta.ge}" + (f" to {meta.le}" if meta.le else " up")
     names = {bool: "true or false", tuple: "a list", dict: "“ORIGIN HEADER=VARIABLE”"}

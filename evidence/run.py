@@ -10,6 +10,7 @@ from evidence import __version__
 from evidence.budget import Amounts, Meter
 from evidence.context.records import Analysis, Competitor, Context
 from evidence.finding import HostReview, ModelReview, Review
+from evidence.gate.records import OUTCOMES, Gate
 from evidence.history import History
 from evidence.ledger import Traffic
 from evidence.merging import merged
@@ -23,7 +24,8 @@ from evidence.survey import Survey
 
 FORMAT = 1
 COLLECTOR = 1  # raised when pages come to be read differently, which voids older baselines
-Kind = Literal["scan", "browse", "observe", "verify", "check"]
+Kind = Literal["scan", "browse", "observe", "verify", "check", "gate"]
+EXPIRING = ("check", "gate")
 
 
 def now() -> str:
@@ -94,6 +96,7 @@ class Run(Struct, frozen=True, kw_only=True):
     analysis: Analysis | None = None
     history: History | None = None
     verification: Verification | None = None
+    gates: tuple[Gate, ...] = ()
     model_calls: tuple[ModelCall, ...] = ()
 
     @property
@@ -106,9 +109,12 @@ class Run(Struct, frozen=True, kw_only=True):
     @property
     def outcome(self) -> Outcome | None:
         """Of a run that checks something. One that fell short may have failed, and never passed."""
-        if self.plan.kind not in ("verify", "check") or not self.receipt:
+        if self.plan.kind == "gate" and self.gates and self.receipt:
+            outcome = OUTCOMES[self.gates[0].verdict]
+        elif self.plan.kind in ("verify", "check") and self.receipt:
+            outcome = self.verification.outcome if self.verification else "inconclusive"
+        else:
             return None
-        outcome = self.verification.outcome if self.verification else "inconclusive"
         return "inconclusive" if outcome == "passed" and self.receipt.fault else outcome
 
     @property

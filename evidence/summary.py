@@ -16,6 +16,8 @@ def page_count(run: Run) -> int:
 
 
 def summary(run: Run) -> str:
+    if run.plan.kind == "gate" and run.gates:
+        return f"{run.gates[0].verdict}. {clip(run.gates[0].reasons[0], 300)}"
     if run.outcome:
         return f"{run.outcome.capitalize()}. {_verified(run)} {_progress(run)}".strip()
     if not page_count(run):

@@ -14,9 +14,9 @@ from .tools import media
 _IN_CHAT = (
     *("scan", "observe", "runs", "inspect", "view", "explain"),
     *("delete", "prune", "status", "doctor", "authorize"),
-    *("memory", "sites", "save-test", "verify", "demo"),
+    *("memory", "sites", "save-test", "verify", "demo", "gate"),
 )
-_UNSAID_IN_CHAT = re.compile(r"--(?:json|full|profile|install-browser)\b")
+_UNSAID_IN_CHAT = re.compile(r"--(?:json|full|baselines|profile|install-browser)\b")
 _USAGE = """Evident reviews a website as a buyer would, and sends one report.
 
 /evident example.com

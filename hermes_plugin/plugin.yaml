@@ -25,6 +25,8 @@ provides_tools:
   - evident_memory
   - evident_save_test
   - evident_verify
+  - evident_gate
+  - evident_baselines
   - evident_demo
   - evident_delete
   - evident_status

@@ -52,7 +52,7 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
 
     if brief.pictured_height is None:
         await camera.state(held)
-    else:
+    elif brief.pictured_height:
         in_bands = brief.in_bands and held.in_one_piece
         reach = await camera.page(held, brief.pictured_height, in_bands=in_bands)
         if reach < held.height - 1:

@@ -57,6 +57,7 @@ class Interceptor:
         self.navigation: Navigation | None = None  # outside one, the page may not leave
         self.document: Response | None = None
         self.withheld: dict[str, None] = {}  # an ordered set, for the current document
+        self.unloaded: set[str] = set()  # what the current document is drawn without
         self.shut = False
         self._supply = supply
         self._send = send
@@ -156,7 +157,7 @@ class Interceptor:
             )
         page_policy.require_page(response)
         navigation.arrived_at, navigation.problem = without_secrets(request.url.href), None
-        self.document, self.withheld = response, {}
+        self.document, self.withheld, self.unloaded = response, {}, set()
         return response
 
     async def _fetch(self, request: PageRequest) -> Response:
@@ -193,6 +194,8 @@ class Interceptor:
         elif request.may_hold_content or (isinstance(problem, Exhausted) and not request.unshown):
             what = "data" if request.kind in page_policy.DATA else request.kind
             self.withheld[f"{what} from {request.url.origin} ({problem.code})"] = None
+        elif request.kind in DISPLAY and not request.unshown:
+            self.unloaded.add(f"{request.kind} from {request.url.host}")
 
 
 def _preflight(request: PageRequest) -> Response:

@@ -1,5 +1,6 @@
 """Starting or connecting to the browser that the operator chose. There is never a fallback."""
 
+import hashlib
 import logging
 import shutil
 import tempfile
@@ -8,7 +9,9 @@ from pathlib import Path
 
 from playwright.async_api import Browser, BrowserType, Error
 
+from actors.browser import probe
 from actors.browser.messages import BrowserChoice
+from actors.browser.tab import browser_gone
 from evidence.problem import Unavailable
 from evidence.run import Isolation
 from sandbox.jail import build_jail, launch_failure
@@ -22,6 +25,17 @@ class Launched:
     browser: Browser
     isolation: Isolation
     profile: Path | None = None
+    _fonts: str = ""
+
+    async def fonts(self) -> str:
+        if not self._fonts:
+            try:
+                async with await self.browser.new_page() as blank:
+                    widths = await blank.evaluate(probe.source("fonts.js"))
+            except Error:
+                raise browser_gone() from None
+            self._fonts = hashlib.sha256(widths.encode()).hexdigest()[:16]
+        return self._fonts
 
     async def close(self) -> None:
         """A browser that is not ours is only disconnected from."""

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from actors.message import Request
 from evidence.budget import Account, Amounts
+from evidence.gate.records import Audit, Capture
 from evidence.ledger import Traffic
 from evidence.plan import BrowserAction, NetworkMode, Viewport
 from evidence.run import Isolation
@@ -31,7 +32,9 @@ class OpenSession(Request[Isolation], frozen=True, kw_only=True):
     network: NetworkMode
     objective: str | None
     max_response_bytes: int
-    pictured_height: int  # how far down a page is pictured, beyond what bears on the objective
+    # How far down a page is pictured, beyond what bears on the objective. At 0 the session is for
+    # the gate, which takes its own pictures and wants no overlay hidden.
+    pictured_height: int
     visit: int = 0  # tells a run's sessions apart
 
 
@@ -51,10 +54,31 @@ class TakeStep(Request[Captured], frozen=True):
     look_for: tuple[str, ...] = ()  # text to keep and picture, wherever it is
 
 
+class Examined(Struct, frozen=True):
+    capture: Capture
+    picture: bytes
+    audit: Audit | None
+    fonts: str = ""  # a fingerprint of the machine's
+
+
+class Examine(Request[Examined], frozen=True, kw_only=True):
+    """For the gate, of the page that the last step left open."""
+
+    deadline: ClassVar[float] = 180
+    run_id: str
+    selector: str
+    ignore: tuple[str, ...]
+    visual: bool
+    a11y: bool
+    contrast: float
+    most_text: int
+    visit: int = 0
+
+
 class CloseSession(Request[tuple[Traffic, Account]], frozen=True):
     deadline: ClassVar[float] = 15
     run_id: str
     visit: int = 0
 
 
-BrowserRequest = OpenSession | TakeStep | CloseSession
+BrowserRequest = OpenSession | TakeStep | Examine | CloseSession

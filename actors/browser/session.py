@@ -12,8 +12,9 @@ from playwright.async_api import Browser, Error
 from actors.browser import moves
 from actors.browser.camera import Camera
 from actors.browser.capture import Brief, capture
+from actors.browser.examiner import examine
 from actors.browser.interceptor import Navigation, Supply
-from actors.browser.messages import Captured, OpenSession
+from actors.browser.messages import Captured, Examine, Examined, OpenSession
 from actors.browser.settling import settle, unroll
 from actors.browser.tab import PageMoved, Tab, browser_gone
 from evidence import plan
@@ -32,6 +33,7 @@ from sandbox.transport import Transport
 from sandbox.urls import secured, why_not_followed, without_secrets
 
 STEP_SECONDS = 60
+_EXAMINING_SECONDS = 150
 _SHARES = {"top": 0.0, "middle": 0.5, "bottom": 1.0}
 _MERE_DOORWAY = 200  # a page with less text than this, that tried to send us on, is not content
 
@@ -78,6 +80,11 @@ class Session:
         step = replace(step, assertions=judge_assertions(action.assertions, step))
         return Captured(step, pictures, self._budget.account)
 
+    async def examine(self, wanted: Examine) -> Examined:
+        self._altered = True  # its keyboard walk may open things
+        with self._bounded(_EXAMINING_SECONDS):
+            return await examine(self._current, wanted)
+
     async def close(self) -> tuple[Traffic, Account]:
         try:
             await self._discard_tab()
@@ -86,13 +93,13 @@ class Session:
         return self._supply.transport.ledger.traffic, self._budget.account
 
     @contextmanager
-    def _bounded(self) -> Iterator[None]:
+    def _bounded(self, seconds: int = STEP_SECONDS) -> Iterator[None]:
         """However a step ends badly, it ends as a Problem."""
         try:
-            with anyio.fail_after(STEP_SECONDS):
+            with anyio.fail_after(seconds):
                 yield
         except TimeoutError:
-            late = Overdue("step_timeout", f"The page was not ready within {STEP_SECONDS} s.")
+            late = Overdue("step_timeout", f"The page was not ready within {seconds} s.")
             if self._tab:
                 self._tab.broken = late
             raise late from None
@@ -232,10 +239,10 @@ class Session:
                 "The page keeps growing as it is scrolled, so only its start was read."
             )
         await self._clear_overlays(tab, camera, progress)  # some appear once the page is scrolled
-        self._source = await self._served_text(tab)
+        self._source = await self._served_text(tab) if self.wanted.pictured_height else None
 
     async def _clear_overlays(self, tab: Tab, camera: Camera, progress: _Progress) -> None:
-        if overlays := await tab.ask("findOverlays", list[str]):
+        if self.wanted.pictured_height and (overlays := await tab.ask("findOverlays", list[str])):
             if not camera.images:
                 await camera.first_view()
             await tab.tell("hideOverlays")

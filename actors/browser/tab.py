@@ -89,10 +89,9 @@ class Tab:
         if closing.cancelled_caught:
             raise OwnFault("cleanup_failed", "The browser did not close a page; run it again.")
 
-    async def send(self, command: str, **parameters: Any) -> Any:
+    async def send(self, command: str, seconds: int = ANSWER_SECONDS, /, **parameters: Any) -> Any:
         if not self.broken:
-            seconds = None if command == "Page.navigate" else ANSWER_SECONDS
-            with anyio.move_on_after(seconds) as asking:
+            with anyio.move_on_after(None if command == "Page.navigate" else seconds) as asking:
                 self._asking.add(asking)
                 try:
                     return await self._cdp.send(command, parameters)
@@ -108,17 +107,22 @@ class Tab:
                     self._asking.discard(asking)
         self.broken = self.broken or Overdue(
             "page_unresponsive",
-            f"The page stopped responding for {ANSWER_SECONDS} s; look for a script that "
-            f"never ends.",
+            f"The page stopped responding for {seconds} s; look for a script that never ends.",
         )
         raise self.broken
 
-    async def ask(self, call: str, answer: type[Answer], argument: object = None) -> Answer:
+    async def ask(
+        self,
+        call: str,
+        answer: type[Answer],
+        argument: object = None,
+        seconds: int = ANSWER_SECONDS,
+    ) -> Answer:
         """Call into probes/probe.js."""
         try:
             world = self._world = self._world or await self._enter_world()
             reply = await self._evaluate(
-                f'evident("{call}", {json.encode(argument).decode()})', world
+                f'evident("{call}", {json.encode(argument).decode()})', world, seconds
             )
         except PageMoved:
             self._world = None
@@ -130,6 +134,11 @@ class Tab:
 
     async def tell(self, call: str, argument: object = None) -> None:
         await self.ask(call, type(None), argument)
+
+    async def load_library(self, source: str) -> None:
+        """Into the probes' world."""
+        world = self._world = self._world or await self._enter_world()
+        await self._evaluate(f"{source};0", world)
 
     async def hover(self, point: probe.Point) -> None:
         if not self._touch:
@@ -191,10 +200,10 @@ class Tab:
         await self._evaluate(probe.bundle(), world["executionContextId"])
         return int(world["executionContextId"])
 
-    async def _evaluate(self, expression: str, world: int) -> str:
+    async def _evaluate(self, expression: str, world: int, seconds: int = ANSWER_SECONDS) -> str:
         documents = self.documents
         reply = await self.send(
-            "Runtime.evaluate", expression=expression, contextId=world, awaitPromise=True
+            "Runtime.evaluate", seconds, expression=expression, contextId=world, awaitPromise=True
         )
         if documents != self.documents:
             raise PageMoved

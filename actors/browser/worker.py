@@ -9,12 +9,14 @@ from pathlib import Path
 
 import anyio
 from anyio.abc import TaskGroup
+from msgspec.structs import replace
 from playwright.async_api import BrowserType, async_playwright
 
 from actors.actor import ActorDied
 from actors.browser import messages as m
 from actors.browser.launch import Launched, launch
 from actors.browser.session import Session
+from actors.browser.tab import browser_gone
 from actors.message import Address, Handler
 from actors.process import Child
 from actors.resolver.messages import resolving
@@ -50,6 +52,11 @@ class Worker:
             raise ActorDied("browser")  # the session belonged to an earlier life
         if isinstance(request, m.TakeStep):
             return await session.take(request.action, request.look_for)
+        if isinstance(request, m.Examine):
+            examined = await session.examine(request)
+            if not (launched := self._browsers.get(session.wanted.browser)):
+                raise browser_gone()
+            return replace(examined, fonts=await launched.fonts())
         with anyio.CancelScope(shield=True):
             closed = await session.close()
             del self._sessions[request.run_id, request.visit]

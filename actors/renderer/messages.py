@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from actors.message import Request
 from evidence.finding import Review
+from evidence.gate.records import Capture, Difference
 from evidence.run import Run
 
 
@@ -35,4 +36,24 @@ class Crop(Request[tuple[bytes, int, int]], frozen=True):
     height: int | None = None  # `side`, unless given
 
 
-RendererRequest = Judge | Render | Crop
+class Compared(Struct, frozen=True):
+    difference: Difference
+    picture: bytes  # of the difference, if there is one
+
+
+class Compare(Request[Compared], frozen=True):
+    deadline: ClassVar[float] = 120
+    before: Capture
+    before_picture: bytes
+    after: Capture
+    after_picture: bytes
+    threshold: int
+    tolerance: float
+    align: bool
+
+
+class AsPng(Request[tuple[bytes, int, int]], frozen=True):
+    picture: bytes
+
+
+RendererRequest = Judge | Render | Crop | Compare | AsPng

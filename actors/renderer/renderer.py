@@ -17,6 +17,10 @@ def _work(request: m.RendererRequest) -> object:
             return review(run.plan.objective, run.steps, run.survey)
         case m.Render():
             return render(request.run, request.pictures, request.baseline).encode()
+        case m.Compare() | m.AsPng():
+            from actors.renderer.comparing import as_png, compare  # numpy is slow to import
+
+            return compare(request) if isinstance(request, m.Compare) else as_png(request.picture)
         case m.Crop():
             return piece(request.picture, request.top, request.side, request.height or request.side)
 

@@ -14,7 +14,7 @@ import apsw
 from actors.store.messages import ListRuns
 from evidence.pages import page_key, parse, site_of
 from evidence.problem import State, Unavailable
-from evidence.run import Listing, Plan
+from evidence.run import EXPIRING, Listing, Plan
 
 _MIGRATIONS = re.split(
     r"(?m)^-- version \d+$", files(__package__).joinpath("schema.sql").read_text()
@@ -67,7 +67,7 @@ class Index:
 
     def count(self) -> int:
         """Of the runs that never expire."""
-        return int(self.run("SELECT count(*) FROM runs WHERE kind != 'check'")[0][0])
+        return int(self.run("SELECT count(*) FROM runs WHERE kind NOT IN (?, ?)", *EXPIRING)[0][0])
 
     def starting_with(self, prefix: str) -> list[Listing]:
         query = f"SELECT {COLUMNS} FROM runs WHERE run_id BETWEEN ? AND ? LIMIT 2"
@@ -79,6 +79,7 @@ class Index:
             "site = ?": wanted.site,
             "folder = ?": wanted.folder,
             "kind = ?": wanted.kind,
+            "objective = ?": wanted.objective,
         }
         given = {clause: value for clause, value in filters.items() if value is not None}
         rows = self.run(

@@ -5,6 +5,7 @@ from pathlib import Path
 from evidence.run import Run
 
 DATABASE = "evident.db"
+BASELINES = "baselines"
 
 
 def report_name(run: Run) -> str:

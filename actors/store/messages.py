@@ -5,6 +5,7 @@ from msgspec import Struct
 from actors.message import Request
 from evidence.context.records import Context, Stage
 from evidence.finding import HostReview, Review
+from evidence.gate.records import Baseline, Gate
 from evidence.memory import Item
 from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.plan import BrowserPlan
@@ -56,6 +57,15 @@ class SaveCompetitor(Request[Step], frozen=True):
     run_id: str
     step: Step
     pictures: tuple[bytes, ...]
+
+
+class SaveGate(Request[Gate], frozen=True):
+    """Answered with the gate as stored, its pictures named."""
+
+    run_id: str
+    number: int
+    gate: Gate
+    pictures: dict[str, bytes]
 
 
 class FinishRun(Request[None], frozen=True):
@@ -125,6 +135,7 @@ class ListRuns(Request[tuple[Listing, ...]], frozen=True):
     site: str | None = None
     folder: str | None = None
     kind: Kind | None = None
+    objective: str | None = None
 
 
 class DeleteRun(Request[None], frozen=True):
@@ -180,6 +191,48 @@ class ListNeededRuns(Request[frozenset[str]], frozen=True):
     """Those that saved tests rest on."""
 
 
+class Shelved(Struct, frozen=True):
+    baseline: Baseline | None = None  # this platform's
+    picture: bytes = b""
+    accepted: tuple[str, ...] = ()
+    damage: str = ""
+
+
+class LoadBaseline(Request[Shelved], frozen=True):
+    root: str
+    name: str
+
+
+class SaveBaseline(Request[bool], frozen=True):
+    """False if there is one already, which this is not to replace."""
+
+    root: str
+    name: str
+    baseline: Baseline | None
+    picture: bytes
+    accepted: tuple[str, ...] | None = None
+    replaces: bool = False
+
+
+class DeleteBaseline(Request[bool], frozen=True):
+    root: str
+    name: str
+
+
+class BaselineListing(Struct, frozen=True, kw_only=True):
+    name: str
+    platforms: tuple[str, ...]
+    url: str | None
+    saved_at: str | None
+    accepted_violations: int
+    path: str
+
+
+class ListBaselines(Request[tuple[BaselineListing, ...]], frozen=True):
+    root: str
+
+
+BaselineRequest = LoadBaseline | SaveBaseline | DeleteBaseline | ListBaselines
 SiteRequest = (
     Recall | ListSites | Remember | Forget | SaveTest | FindTest | SaveResult | ListNeededRuns
 )
@@ -189,6 +242,7 @@ RunRequest = (
     | SaveWalk
     | SaveRecord
     | SaveStage
+    | SaveGate
     | SaveCompetitor
     | FinishRun
     | SaveReport
@@ -204,4 +258,4 @@ RunRequest = (
     | ListRuns
     | DeleteRun
 )
-StoreRequest = RunRequest | SiteRequest
+StoreRequest = RunRequest | SiteRequest | BaselineRequest

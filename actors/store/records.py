@@ -10,6 +10,7 @@ from actors.store import messages as m
 from actors.store.folder import RunFolder
 from evidence.context.records import STAGES, Analysis, Context
 from evidence.finding import HostReview, ModelReview, Review
+from evidence.gate.records import Gate
 from evidence.history import History
 from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.planning import Planning
@@ -52,6 +53,14 @@ def _named(stem: str, step: Step, contents: tuple[bytes, ...]) -> tuple[Step, di
     return replace(
         step, images=tuple(replace(image, path=name) for image, name in images)
     ), pictures
+
+
+def save_gate(folder: RunFolder, request: m.SaveGate) -> Gate:
+    stem = f"gate-{request.number:03}"
+    gate = replace(request.gate, pictures={role: f"{stem}-{role}.png" for role in request.pictures})
+    pictures = {gate.pictures[role]: content for role, content in request.pictures.items()}
+    folder.write({**pictures, f"{stem}.json": json.encode(gate)})
+    return gate
 
 
 def save_stage(folder: RunFolder, request: m.SaveStage) -> None:
@@ -104,6 +113,7 @@ def load(folder: RunFolder) -> Run:
             "data_from_newer_version", f"{folder.path} was written by a newer Evident; upgrade."
         )
     steps = sorted(name for name in folder.hashes if name.startswith("step-") and "json" in name)
+    gates = sorted(n for n in folder.hashes if n.startswith("gate-") and n.endswith(".json"))
     plannings = sorted(name for name in folder.hashes if name.startswith("planning-"))
     return Run(
         plan=json.decode(stored_plan, type=Plan),
@@ -118,5 +128,6 @@ def load(folder: RunFolder) -> Run:
         analysis=optional(folder, "competitor-analysis.json", Analysis),
         history=optional(folder, "history.json", History),
         verification=optional(folder, "verification.json", Verification),
+        gates=tuple(json.decode(folder.read(name), type=Gate) for name in gates),
         model_calls=model_calls(folder),
     )

@@ -7,15 +7,15 @@ import anyio
 import apsw
 
 from actors.message import Handler
+from actors.store import baselines, records
 from actors.store import messages as m
-from actors.store import records
 from actors.store.folder import RunFolder, refuse_symlinks, run_folder
 from actors.store.index import Index
 from actors.store.layout import DATABASE, run_dir
 from actors.store.sites import SHORTEST_ID, Sites
 from evidence.plan import BrowserPlan
 from evidence.problem import OwnFault, Unavailable
-from evidence.run import Listing, Plan
+from evidence.run import EXPIRING, Listing, Plan
 from evidence.text import clip
 
 
@@ -64,6 +64,9 @@ class Store:
             self._opened.close()
 
     def serve(self, request: m.StoreRequest) -> object:
+        if isinstance(request, m.BaselineRequest):
+            with self._turn:
+                return baselines.serve(request)
         if isinstance(request, m.SiteRequest):
             return Sites(self._index).serve(request)
         match request:
@@ -118,6 +121,8 @@ class Store:
                 records.save(folder, {request.name: request.record})
             case m.SaveStage():
                 records.save_stage(folder, request)
+            case m.SaveGate():
+                return records.save_gate(folder, request)
             case m.SaveCompetitor():
                 return records.save_competitor(folder, request)
             case m.FinishRun():
@@ -128,7 +133,7 @@ class Store:
         return None
 
     def _create(self, plan: Plan, max_runs: int) -> None:
-        if plan.kind != "check" and self._index.count() >= max_runs:
+        if plan.kind not in EXPIRING and self._index.count() >= max_runs:
             raise Unavailable(
                 "too_many_runs",
                 f"The data folder has reached max_runs ({max_runs:,}); remove old runs with "

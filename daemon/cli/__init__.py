@@ -15,6 +15,7 @@ _MODULE_OF = {
     **dict.fromkeys(("scan", "observe", "call"), "capturing"),
     **dict.fromkeys(("runs", "inspect", "view", "explain", "delete", "prune"), "stored"),
     **dict.fromkeys(("save-test", "verify", "check", "export-checks", "demo"), "retesting"),
+    **dict.fromkeys(("gate", "baselines"), "gating"),
     **dict.fromkeys(("memory", "sites"), "remembering"),
     **dict.fromkeys(("status", "doctor", "daemon"), "service"),
     **dict.fromkeys(("config", "authorize"), "configuring"),

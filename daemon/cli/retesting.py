@@ -10,6 +10,7 @@ import msgspec
 from daemon import checks_file
 from daemon.cli import output
 from daemon.cli.asking import ask
+from daemon.cli.gating import gate_flags, required_option
 from daemon.cli.junit import junit
 from daemon.cli.targets import Target, target_of
 from evidence.pages import site_of, web_url
@@ -102,15 +103,16 @@ def save_test(run: str, finding: int, statements: tuple[str, ...]) -> int:
     type=click.Path(path_type=Path, dir_okay=False),
     help="Write JUnit XML here.",
 )
+@required_option
 @output.common_options
-def check(file: Path, site: str | None, junit_path: Path | None) -> int:
+def check(file: Path, site: str | None, junit_path: Path | None, required: bool | None) -> int:
     """Check that a site says what a checks file expects."""
     if junit_path:  # an earlier run's results must not pass for this one's
         if junit_path.exists() and junit_path.samefile(file):
             raise click.UsageError("--junit names the checks file itself")
         junit_path.expanduser().parent.mkdir(parents=True, exist_ok=True)
     try:
-        result = _checked(file.expanduser(), site)
+        result = _checked(file.expanduser(), site, required)
     except Problem as problem:
         result = msgspec.structs.asdict(problem.fault)
     if junit_path:
@@ -182,7 +184,7 @@ def show_verification(result: output.Json) -> None:
     output.show_ending(result)
 
 
-def _checked(file: Path, site: str | None) -> output.Json:
+def _checked(file: Path, site: str | None, required: bool | None) -> output.Json:
     try:
         written = checks_file.read(file)
     except OSError as error:
@@ -201,7 +203,15 @@ def _checked(file: Path, site: str | None) -> output.Json:
         for entry in written.entries
     ]
     arguments = {"url": target.url, "checks": msgspec.to_builtins(checks), "name": file.name}
-    return ask("check", arguments | {"mobile": written.mobile}, folder=target.folder, live=True)
+    shelf = str(file.parent / os.path.expanduser(written.baselines)) if written.baselines else None
+    flags = gate_flags(shelf, required)
+    return ask(
+        "check",
+        arguments | {"mobile": written.mobile},
+        flags=flags,
+        folder=target.folder,
+        live=True,
+    )
 
 
 def _address(file: Path, entry: checks_file.Entry, own_site: str, target: Target) -> str:

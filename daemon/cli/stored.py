@@ -10,6 +10,7 @@ import click
 
 from daemon.cli import output
 from daemon.cli.asking import ask
+from daemon.cli.gating import show_gate
 from daemon.cli.retesting import show_verification
 from daemon.cli.targets import target_of
 from evidence.text import clip, count
@@ -163,7 +164,8 @@ def _show_steps(result: output.Json) -> None:
     if rows:
         output.table([["STEP", "ACTION", "HTTP", "PAGE"], *rows])
         output.line()
-    (show_verification if "outcome" in result else output.show_run)(result)
+    show = show_verification if "outcome" in result else output.show_run
+    (show_gate if "verdict" in result else show)(result)
     for number, step in enumerate(result["steps"]):
         if "text" in step:
             output.line(f"\nStep {number}: {step['url']}", bold=True)

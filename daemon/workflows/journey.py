@@ -7,7 +7,14 @@ from functools import partial
 
 import anyio
 
-from actors.browser.messages import BrowserChoice, CloseSession, OpenSession, TakeStep
+from actors.browser.messages import (
+    BrowserChoice,
+    CloseSession,
+    Examine,
+    Examined,
+    OpenSession,
+    TakeStep,
+)
 from actors.fetcher.messages import CloseReader, OpenReader, Read, Reading, Scout
 from actors.message import Address
 from daemon.flights import Flight
@@ -55,6 +62,10 @@ class Journey:
         step = await self.flight.record(step, captured.pictures)
         self.flight.say(f"Step {len(self.flight.steps) - 1}: {_told(step)}")
         return step
+
+    async def examine(self, wanted: Examine) -> Examined:
+        assert self._seated
+        return await self._seated[0].ask(wanted)
 
     async def rest(self) -> None:
         self._seated = None

@@ -11,6 +11,7 @@ from daemon.results import UNTRUSTED, Outcome
 from daemon.workflows.inspection import Cursor, Index, RunId, step_of
 from evidence.plan import Strict
 from evidence.problem import Unavailable
+from evidence.step import Image
 
 _LONGEST_SIDE = 1568  # the largest that the common vision models take without shrinking it
 
@@ -45,9 +46,15 @@ class Screenshot(Outcome, frozen=True, kw_only=True):
 async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screenshot:
     run = await caller.daemon.flights.load(arguments.run_id)
     step, run_id = step_of(run, arguments.step), run.plan.run_id
-    pieces = [
-        (image, top) for image in step.images for top in range(0, image.height, _LONGEST_SIDE)
-    ]
+    # A gate takes a picture of its own, in place of the step's.
+    gated = (
+        (g.pictures[r], g.capture, r)
+        for g in run.gates[:1]
+        for r in ("actual", "difference")
+        if r in g.pictures
+    )
+    images = step.images or [Image(name, c.width, c.height, role, 0) for name, c, role in gated]
+    pieces = [(image, top) for image in images for top in range(0, image.height, _LONGEST_SIDE)]
     if not pieces:
         raise Unavailable(
             "no_screenshot", f"Step {arguments.step} has no picture; inspect it instead."

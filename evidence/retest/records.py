@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from evidence.finding import Citation
+from evidence.gate.records import Aspect
 from evidence.plan import ControlIdentity
 
 Outcome = Literal["passed", "failed", "inconclusive"]
@@ -45,6 +46,10 @@ class Check(Struct, frozen=True, kw_only=True, omit_defaults=True):
     within: str = ""
     says: tuple[str, ...] = ()
     never_says: tuple[str, ...] = ()
+    gate: tuple[Aspect, ...] = ()
+    baseline: str = ""
+    selector: str = ""
+    ignore: tuple[str, ...] = ()
 
 
 class SavedTest(Struct, frozen=True, kw_only=True):

@@ -44,7 +44,9 @@ class Evident:
     def __init__(self, folder: Path, *, offline=True):
         self.home = folder
         self.offline = offline
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_")}
+        inherited = {
+            k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_") and k != "CI"
+        }
         self.environment = {**inherited, "EVIDENT_HOME": str(folder), "EVIDENT_OFFLINE": "true"}
         self._daemon = None
 

@@ -11,14 +11,18 @@ import {
   hrefOf,
   rememberAimedIsOpen,
 } from "./aim.js";
+import { paintGlyphs, runAxe } from "./audit.js";
 import { readBlocks } from "./blocks.js";
 import { frameBand, frameScreen, hold, release, setSubjects, steadyBoxes } from "./camera.js";
 import { findControls } from "./controls.js";
+import { ownCriteria } from "./criteria.js";
 import { readHead, refreshTarget, unreadFrames } from "./head.js";
+import { beginWalk, endWalk, walkProgress } from "./keyboard.js";
 import { mainScroller, moveTo, pageOf, scrollThrough, tellClock, watchForCalm } from "./motion.js";
 import { labelledBy, landmarkOf, pictureName, writtenIn } from "./names.js";
 import { findOverlays, hideOverlays } from "./overlays.js";
 import { Sight } from "./sight.js";
+import { countMatches, freeze, survey } from "./things.js";
 import { allRoots, everywhere, forksOf, Selectors, tidy } from "./tree.js";
 
 const MOST_LINKS = 1500;
@@ -119,22 +123,31 @@ const calls = {
   aimedState,
   aimLink,
   aimOpener,
+  beginWalk,
   chooseAimedOption,
+  countMatches,
   describe,
+  endWalk,
   extent: () => pageOf(mainScroller()),
   findOverlays,
   forgetOpeners,
   frameBand,
   frameScreen,
+  freeze,
   hideOverlays,
   hold,
   hurry,
+  ownCriteria,
+  paintGlyphs,
   readText,
   release,
   rememberAimedIsOpen,
+  runAxe,
   scrollThrough,
   scrollTo,
   steadyBoxes,
+  survey,
+  walkProgress,
   watchForCalm,
 };
 

@@ -12,6 +12,9 @@ from daemon.context import Caller
 from daemon.flights import Flight
 from daemon.grants import browser_for, grant_for, limits_for, new_plan
 from daemon.results import Outcome, RunResult
+from daemon.workflows.gate.gate import name_for
+from daemon.workflows.gate.keeper import Keeper, shelf_of
+from daemon.workflows.journey import Journey
 from daemon.workflows.memory import site_named
 from daemon.workflows.retest.revisit import (
     NOT_REACHED,
@@ -21,11 +24,13 @@ from daemon.workflows.retest.revisit import (
     revisiting,
     room_for,
 )
+from evidence.gate.records import OUTCOMES, Spec
 from evidence.memory import current
+from evidence.pages import parse
 from evidence.plan import PHONE, Address, Strict, Viewport
-from evidence.problem import Unavailable
+from evidence.problem import SiteFault, Unavailable
 from evidence.retest.checks import checked, labelled
-from evidence.retest.records import Check, Verification, overall
+from evidence.retest.records import Check, Checked, Verification, overall
 from sandbox.urls import requested_url
 
 
@@ -42,14 +47,18 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
     url, settings, checks = requested_url(arguments.url), caller.settings, arguments.checks
     browser, grant = browser_for(caller), grant_for(caller, url)
     reached: dict[tuple[str, tuple[str, ...]], Reached] = {
-        (c.page, c.open): NOT_REACHED for c in checks
+        (c.page, c.open): NOT_REACHED for c in checks if c.says or c.never_says
     }
     plan = new_plan(
         "check",
         url,
         grant,
         objective=arguments.name or None,
-        limits=room_for(limits_for(caller, grant), sum(1 + len(labels) for _, labels in reached)),
+        limits=room_for(
+            limits_for(caller, grant),
+            sum(1 + len(labels) for _, labels in reached)
+            + sum(2 + 2 * len(c.open) for c in checks if c.gate),
+        ),
         viewport=PHONE if arguments.mobile else Viewport(),
         mobile=arguments.mobile,
         network="data",
@@ -63,14 +72,62 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
                 texts = [text for c in here for text in (*c.says, *c.never_says, c.within) if text]
                 controls = [partial(labelled, label) for label in labels]
                 reached[page, labels] = await reach(journey, page, controls, texts)
+        gates = {
+            c: Checked(name=c.name, outcome="inconclusive", detail=NOT_REACHED)
+            for c in checks
+            if c.gate
+        }
+        for each in gates:
+            async with revisiting(flight, settings, browser, grant, height=0) as journey:
+                gates[each] = await _gated(caller, journey, each)
         results = await anyio.to_thread.run_sync(
-            lambda: tuple(checked(c, reached[c.page, c.open]) for c in checks)
+            lambda: tuple(_result(c, reached, gates.get(c)) for c in checks)
         )
         await conclude(flight, Verification(overall(result.outcome for result in results), results))
 
     flights = caller.daemon.flights
     await flights.expire("check", settings.keep_shots - 1)
     return await caller.follow(await flights.launch(plan, settings.max_runs, walk))
+
+
+async def _gated(caller: Caller, journey: Journey, check: Check) -> Checked:
+    url, viewport = parse(check.page), journey.flight.plan.viewport or Viewport()
+    name = name_for(caller, check.baseline or None, url, viewport, check.selector, *check.open)
+    spec = Spec(name=name, aspects=check.gate, selector=check.selector, ignore=check.ignore)
+
+    async def arrive() -> Reached:
+        await journey.rest()
+        return await reach(
+            journey, check.page, [partial(labelled, label) for label in check.open], ()
+        )
+
+    async def again() -> bool:
+        return not isinstance(await arrive(), str)
+
+    if isinstance(reached := await arrive(), str):
+        return Checked(name=check.name, outcome="inconclusive", detail=reached)
+    try:
+        root = shelf_of(caller.settings, caller.daemon.home)
+        gate = await Keeper(journey, caller.settings, root, spec, again).gate(reached[1])
+    except SiteFault as fault:
+        return Checked(name=check.name, outcome="inconclusive", detail=fault.detail)
+    return Checked(
+        name=check.name,
+        outcome=OUTCOMES[gate.verdict],
+        detail=f"Gate “{name}”: {' '.join(gate.reasons[:4])}",
+    )
+
+
+def _result(
+    check: Check, reached: dict[tuple[str, tuple[str, ...]], Reached], gated: Checked | None
+) -> Checked:
+    if gated and not (check.says or check.never_says):
+        return gated
+    worded = checked(check, reached[check.page, check.open])
+    if gated is None:
+        return worded
+    outcome = overall([worded.outcome, gated.outcome])
+    return replace(worded, outcome=outcome, detail=f"{worded.detail} {gated.detail}")
 
 
 class ExportArguments(Strict, frozen=True):

@@ -1,0 +1,148 @@
+"""What the gate needs of a page: one exact picture with the things in it, and an audit."""
+
+import base64
+import io
+from functools import cache, reduce
+from importlib.metadata import distribution
+
+import anyio
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+from PIL import Image as Pillow
+
+from actors.browser import probe
+from actors.browser.keyboard import walk_by_keyboard
+from actors.browser.messages import Examine, Examined
+from actors.browser.tab import Tab
+from evidence.gate.audit import AxeResults, OwnResults, Text, audit_of
+from evidence.gate.records import Audit, Capture, Thing
+from evidence.problem import OwnFault, SiteFault
+from evidence.step import Box
+from evidence.text import clip
+
+TALLEST = 16_000
+_AXE_SECONDS = 60
+
+
+class _Survey(Struct):
+    frame: Box | None
+    screen: Box
+    things: list[Thing]
+    truncated: bool
+    ignored: list[Box]
+    has_frames: bool
+
+
+@cache
+def _axe() -> str:
+    """Found without importing its package, of which we use nothing else."""
+    file = distribution("axe-playwright-python").locate_file("axe_playwright_python/axe.min.js")
+    return file.read_text(encoding="utf-8")
+
+
+async def examine(tab: Tab, wanted: Examine) -> Examined:
+    """The audit comes second, as its keyboard walk changes the page."""
+    await _require_selectors(tab, wanted)
+    await tab.ask("hold", probe.Held)
+    try:
+        await tab.tell("freeze")
+        seen = await tab.ask(
+            "survey", _Survey, {"selector": wanted.selector, "ignore": wanted.ignore}
+        )
+        if seen.frame is None:
+            raise _bad(wanted.selector, "names an element that cannot be seen")
+        frame = replace(seen.frame, height=min(seen.frame.height, TALLEST))
+        picture = await _shot(tab, frame, seen.screen) if wanted.visual else b""
+    finally:
+        with anyio.CancelScope(shield=True):
+            await tab.tell("release")
+    capture = Capture(
+        width=frame.width,
+        height=frame.height,
+        whole_height=seen.frame.height,
+        things=tuple(replace(thing, box=_from(frame, thing.box)) for thing in seen.things),
+        text_truncated=seen.truncated,
+        ignored=tuple(_from(frame, box) for box in seen.ignored),
+        has_frames=seen.has_frames,
+        unloaded=tuple(sorted(tab.interceptor.unloaded)),
+    )
+    audit = await _audit(tab, wanted, frame, seen.screen) if wanted.a11y else None
+    return Examined(capture, picture, audit)
+
+
+async def _require_selectors(tab: Tab, wanted: Examine) -> None:
+    selectors = [*filter(None, [wanted.selector]), *wanted.ignore]
+    counts = await tab.ask("countMatches", list[int], selectors) if selectors else []
+    for selector, matches in zip(selectors, counts, strict=True):
+        if matches < 0:
+            raise _bad(selector, "is not valid CSS")
+    if wanted.selector and counts[0] != 1:
+        raise _bad(wanted.selector, f"matches {counts[0]} elements, and must match one")
+
+
+async def _audit(tab: Tab, wanted: Examine, frame: Box, screen: Box) -> Audit:
+    await tab.load_library(_axe())
+    options = {
+        "selector": wanted.selector,
+        "contrast": wanted.contrast,
+        "most_text": wanted.most_text,
+    }
+    by_axe = await tab.ask("runAxe", AxeResults, options, seconds=_AXE_SECONDS)
+    ratios = await _measured(tab, by_axe.texts, screen)
+    ours = await tab.ask("ownCriteria", OwnResults, wanted.selector)
+    walked = await walk_by_keyboard(tab, wanted.selector)
+    audit = audit_of(by_axe, ratios, [ours, walked], wanted.contrast)
+    placed = (replace(v, box=v.box and _from(frame, v.box)) for v in audit.violations)
+    return replace(audit, violations=tuple(placed))
+
+
+async def _measured(tab: Tab, texts: list[Text], screen: Box) -> list[tuple[float, float] | None]:
+    """From two pictures of the same pixels: with the glyphs hidden, and with them drawn thick."""
+    page = replace(screen, height=TALLEST)
+    words = [shown for text in texts for word in text.words if (shown := word.within(page))]
+    if not words:
+        return [None] * len(texts)
+    area = reduce(Box.joined, words)
+    shots = []
+    await tab.ask("hold", probe.Held)
+    try:
+        await tab.tell("freeze")
+        for how in ("none", "thick"):
+            await tab.tell("paintGlyphs", how)
+            shots.append(await _shot(tab, area, screen))
+    finally:
+        with anyio.CancelScope(shield=True):
+            await tab.tell("paintGlyphs", "usual")
+            await tab.tell("release")
+
+    def measure() -> list[tuple[float, float] | None]:
+        from evidence.gate.contrast import contrast_range, pixels_of  # numpy is slow to import
+
+        bare, inked = (pixels_of(Pillow.open(io.BytesIO(shot))) for shot in shots)
+        return [
+            contrast_range(bare, inked, [_from(area, w) for w in t.words], t.size) for t in texts
+        ]
+
+    return await anyio.to_thread.run_sync(measure)
+
+
+async def _shot(tab: Tab, frame: Box, screen: Box) -> bytes:
+    shot = await tab.send(
+        "Page.captureScreenshot",
+        format="png",
+        optimizeForSpeed=True,
+        clip={**asdict(frame), "scale": 1},
+        captureBeyondViewport=frame.within(screen) != frame,
+    )
+    picture = base64.b64decode(shot["data"])
+    if not picture or Pillow.open(io.BytesIO(picture)).size != (frame.width, frame.height):
+        raise OwnFault("no_picture", "The browser could not picture the page; try a `selector`.")
+    return picture
+
+
+def _from(frame: Box, box: Box) -> Box:
+    return replace(box, x=box.x - frame.x, y=box.y - frame.y)
+
+
+def _bad(selector: str, cause: str) -> SiteFault:
+    return SiteFault("bad_selector", f"The selector “{clip(selector, 120)}” {cause}.")

@@ -1,0 +1,69 @@
+"""Pressing Tab through a page, while probes/keyboard.js watches where the focus goes."""
+
+import anyio
+from msgspec import Struct
+
+from actors.browser.tab import Tab
+from evidence.gate.audit import KEYBOARD_RULES, Flaw, OwnResults
+
+MOST_STOPS = 400
+_A_FEW = 14  # more than the parts of any one field, such as a date and time
+_KEY_CODES = {"Tab": 9, "Escape": 27}
+_SHIFT = 8
+
+
+class _Progress(Struct):
+    has_left: bool  # the focus has gone past the page's end
+    idle: int  # presses since it reached anything new
+
+
+class _Walked(Struct):
+    violations: list[Flaw]
+    stops: int
+
+
+async def walk_by_keyboard(tab: Tab, selector: str) -> OwnResults:
+    expected = await tab.ask("beginWalk", int)
+    progress = await _press(tab, "Tab", pressed := min(expected + 1, MOST_STOPS))
+    while not progress.has_left and progress.idle < _A_FEW and pressed < MOST_STOPS:
+        progress, pressed = await _press(tab, "Tab", _A_FEW), pressed + _A_FEW
+    is_stuck = not progress.has_left and progress.idle >= _A_FEW
+    is_trapped = is_stuck and not await _gets_out(tab, pressed)
+    is_whole = progress.has_left or not expected
+    ending = {"selector": selector, "is_trapped": is_trapped, "is_whole": is_whole}
+    walked = await tab.ask("endWalk", _Walked, ending)
+    cut_short = Flaw("keyboard-walk", "", f"The keyboard walk ended after {walked.stops} stops")
+    return OwnResults(
+        walked.violations,
+        [] if is_whole else [cut_short],
+        list(KEYBOARD_RULES) if walked.stops else [],
+    )
+
+
+async def _gets_out(tab: Tab, pressed: int) -> bool:
+    await _press(tab, "Escape", 1)
+    progress = await _press(tab, "Tab", _A_FEW)
+    if progress.has_left or progress.idle < _A_FEW:
+        return True
+    return (await _press(tab, "Tab", pressed, _SHIFT)).has_left
+
+
+async def _press(tab: Tab, key: str, times: int, modifiers: int = 0) -> _Progress:
+    """Sent without waiting for one another. They still arrive, and are handled, in order."""
+    event = {
+        "key": key,
+        "code": key,
+        "windowsVirtualKeyCode": _KEY_CODES[key],
+        "modifiers": modifiers,
+    }
+
+    async def send(change: str) -> None:
+        await tab.send("Input.dispatchKeyEvent", type=change, **event)
+
+    try:
+        async with anyio.create_task_group() as keys:
+            for change in ("rawKeyDown", "keyUp") * times:
+                keys.start_soon(send, change)
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+    return await tab.ask("walkProgress", _Progress)

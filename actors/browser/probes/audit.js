@@ -1,0 +1,127 @@
+// Running axe-core, and preparing the text that it could not judge for measurement from pixels.
+
+/* global axe */
+import { restyle, undoAll } from "./restyle.js";
+import { Sight, textRects } from "./sight.js";
+import { onPage, scopeOf } from "./things.js";
+import { childrenOf, encloses, everywhere, Selectors, tidy } from "./tree.js";
+
+const LEVELS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+const ALSO = { "empty-heading": { enabled: true }, "heading-order": { enabled: true } };
+const LANGUAGE = /[\p{L}\p{N}]/u;
+
+const glyphUndo = [];
+let unmeasured = [];
+
+export async function runAxe({ selector, contrast, most_text }) {
+  const scope = scopeOf(selector);
+  const passedOver = new Set(textHolders(scope).slice(most_text));
+  const rule = axe._audit.rules.find(({ id }) => id === "color-contrast");
+  rule.usualMatches ??= rule.matches;
+  // A row of symbols is no text in a human language, and has no contrast to meet.
+  rule.matches = (node, ...rest) =>
+    !passedOver.has(node) && LANGUAGE.test(ownText(node)) && rule.usualMatches(node, ...rest);
+  const contrastRatio = { normal: { expected: contrast }, large: { expected: 3 } };
+  const found = await axe.run(selector ? scope : document, {
+    runOnly: { type: "tag", values: LEVELS },
+    rules: ALSO,
+    checks: { "color-contrast": { options: { contrastRatio } } },
+    resultTypes: ["violations", "incomplete"],
+    elementRef: true,
+    iframes: false,
+    preload: false,
+  });
+  const nodes = (results) => results.flatMap((each) => each.nodes.map((node) => [each, node]));
+  const doubts = nodes(found.incomplete);
+  const isMeasurable = ([{ id }, { element }]) =>
+    id === "color-contrast" && !(ownText(element).length === 1 && element.ariaLabel);
+  unmeasured = doubts.filter(isMeasurable).map(([, node]) => node.element);
+  const impacts = new Map(axe._audit.rules.map(({ id, impact }) => [id, impact]));
+  return {
+    violations: nodes(found.violations).map(axeFlaw),
+    doubts: doubts.filter((doubt) => !isMeasurable(doubt)).map(axeFlaw),
+    texts: doubts
+      .filter(isMeasurable)
+      .map((doubt) => ({ flaw: axeFlaw(doubt), ...glyphsOf(doubt[1].element) })),
+    passed: Object.fromEntries(found.passes.map(({ id }) => [id, impacts.get(id) ?? "moderate"])),
+    passed_over: passedOver.size,
+  };
+}
+
+// "none" hides the glyphs. "thick" draws them so wide that their middles are not blended at all.
+export function paintGlyphs(how) {
+  undoAll(glyphUndo);
+  const styles = unmeasured.map((element) => getComputedStyle(element));
+  const strokes = styles.map(({ fontSize, webkitTextFillColor }) => {
+    return `${Math.max(3.2, 0.12 * Number.parseFloat(fontSize))}px ${webkitTextFillColor}`;
+  });
+  for (const [at, element] of how === "usual" ? [] : unmeasured.entries()) {
+    const stroke = how === "thick" ? strokes[at] : "0px transparent";
+    const paint = { "-webkit-text-fill-color": "transparent", "-webkit-text-stroke": stroke };
+    restyle(element, { transition: "none", ...paint }, glyphUndo);
+  }
+}
+
+export function flawOf(rule, element, message, selector = new Selectors().of(element)) {
+  const named = ["id", "name", "href", "src"].map((name) => element.getAttribute(name) ?? "");
+  const isWhole = element === document.documentElement || element === document.body;
+  const text = isWhole ? "" : tidy(element.textContent).slice(0, 80);
+  const what = [element.localName, ...named.map((value) => value.slice(0, 200)), text].join("|");
+  return { rule, selector, message, text, what, box: onPage(element.getBoundingClientRect()) };
+}
+
+function axeFlaw([result, node]) {
+  const checks = [...node.any, ...node.all, ...node.none];
+  const data = checks.find((check) => check.id === "color-contrast")?.data;
+  const why = checks.map((check) => check.message).slice(0, 3);
+  return {
+    ...flawOf(
+      result.id,
+      node.element,
+      `${result.help}. ${why.join("; ")}`,
+      node.target.flat().join(" >>> "),
+    ),
+    tags: result.tags,
+    impact: node.impact ?? result.impact ?? "moderate",
+    ...(data?.contrastRatio > 1 && {
+      ratio: data.contrastRatio,
+      required: Number.parseFloat(data.expectedContrastRatio),
+      colours: `${data.fgColor} on ${data.bgColor}`,
+    }),
+  };
+}
+
+function textNodesOf(element) {
+  return [...childrenOf(element)].filter((node) => node.nodeType === Node.TEXT_NODE);
+}
+
+function ownText(element) {
+  const typed = /^(?:input|select|textarea)$/.test(element.localName) ? element.value : "";
+  return tidy(
+    typed ||
+      textNodesOf(element)
+        .map((node) => node.data)
+        .join(""),
+  );
+}
+
+// Largest first.
+function textHolders(scope) {
+  const sight = new Sight({ scrolling: true });
+  const holders = everywhere("body, body *, :host *").filter(
+    (at) => ownText(at) && encloses(scope, at) && sight.sees(at),
+  );
+  const size = (element) => Number.parseFloat(sight.of(element).style.fontSize);
+  return holders.sort((a, b) => size(b) - size(a));
+}
+
+function glyphsOf(element) {
+  const style = getComputedStyle(element);
+  const [size, isBold] = [Number.parseFloat(style.fontSize), Number(style.fontWeight) >= 700];
+  const words = textNodesOf(element).flatMap((node) =>
+    [...node.data.matchAll(/[\p{L}\p{N}]+/gu)].flatMap(({ 0: word, index }) =>
+      textRects(node, index, index + word.length),
+    ),
+  );
+  return { words: words.slice(0, 200).map(onPage), size, is_large: size >= (isBold ? 18.66 : 24) };
+}

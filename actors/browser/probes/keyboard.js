@@ -1,0 +1,155 @@
+// Watching real presses of Tab: where each leaves the focus, and whether that can be seen.
+
+import { flawOf } from "./audit.js";
+import { isBehindModal, TABBABLE } from "./criteria.js";
+import { finishAnimations } from "./motion.js";
+import { isPainted } from "./paper.js";
+import { hasSize, intersect, screenRect } from "./rects.js";
+import { Sight } from "./sight.js";
+import { scopeOf } from "./things.js";
+import { allRoots, elementsAt, encloses, everywhere, is, nearest, parentOf } from "./tree.js";
+
+const OPERABLE = `a[href], button, input:not([type=hidden]), select, textarea, [onclick],
+  [role=button], [role=link], [role=checkbox], [role=switch], [role=tab], [role=radio],
+  [role=menuitem], [role=combobox], [role=slider], [role=textbox]`;
+// Within these, the arrow keys move between members, and only one is a stop.
+const COMPOSITE = `[role=tablist], [role=menu], [role=menubar], [role=radiogroup], [role=toolbar],
+  [role=listbox], [role=tree], [role=treegrid], [role=grid]`;
+const SHOWS_A_CARET = `textarea, [contenteditable], input:not([type=button], [type=submit],
+  [type=reset], [type=checkbox], [type=radio], [type=image], [type=range], [type=file])`;
+const DRAWS_ITS_OWN = "iframe, video, audio, object, embed, area";
+const SIGNS = ["boxShadow", "backgroundColor", "backgroundImage", "color", "textDecoration"];
+const MORE_SIGNS = ["borderColor", "borderWidth", "fontWeight", "opacity", "transform", "filter"];
+
+let walk = null;
+
+// Returns about how many presses will take the focus through the page.
+export function beginWalk() {
+  walk = { stops: new Map(), presses: 0, lastNew: 0, hasLeft: false, roots: allRoots() };
+  // Tab goes on from wherever the focus last was, which may be the middle of the page.
+  const start = document.createElement("span");
+  start.tabIndex = -1;
+  (document.body ?? document.documentElement).prepend(start);
+  start.focus({ preventScroll: true });
+  start.remove();
+  addEventListener("keyup", notePress, true);
+  return everywhere(TABBABLE, walk.roots).filter((at) => at.checkVisibility()).length;
+}
+
+export function walkProgress() {
+  return { has_left: walk.hasLeft, idle: walk.presses - walk.lastNew };
+}
+
+export function endWalk({ selector, is_trapped, is_whole }) {
+  removeEventListener("keyup", notePress, true);
+  const last = focused();
+  last?.blur();
+  settleStop();
+  const scope = scopeOf(selector);
+  const stops = [...walk.stops].filter(([element]) => encloses(scope, element));
+  const flaws = stops.flatMap(([element, stop]) => flawsAt(element, stop));
+  if (is_trapped && last && !nearest(last, "dialog:modal, [aria-modal=true]")) {
+    flaws.push(flawOf("keyboard-trap", last, "Neither Tab, Shift+Tab nor Escape gets out of here"));
+  }
+  const missed = is_whole ? unreached(scope) : [];
+  const why = "It can be clicked, and the Tab key never reaches it";
+  const violations = [...flaws, ...missed.map((at) => flawOf("keyboard-unreachable", at, why))];
+  return { violations, stops: stops.length };
+}
+
+function focused() {
+  let at = document.activeElement;
+  while (at?.shadowRoot?.activeElement) at = at.shadowRoot.activeElement;
+  return at === document.body || at === document.documentElement ? null : at;
+}
+
+function notePress() {
+  if (walk.hasLeft) return;
+  walk.presses++;
+  const element = focused();
+  if (element !== walk.current) settleStop();
+  walk.hasLeft = !element && walk.stops.size > 0;
+  if (!element || walk.stops.has(element)) return;
+  finishAnimations(walk.roots);
+  walk.current = element;
+  walk.lastNew = walk.presses;
+  walk.stops.set(element, { ...placeOfFocus(element), looks: focusLooks(element) });
+}
+
+// Once the focus has moved on, what it changed has changed back.
+function settleStop() {
+  const stop = walk.stops.get(walk.current);
+  if (!stop) return;
+  finishAnimations(walk.roots);
+  stop.shows = stop.looks !== focusLooks(walk.current);
+  walk.current = null;
+}
+
+function focusLooks(element) {
+  const near = [parentOf(element), element.nextElementSibling, element.firstElementChild];
+  const drawn = [element, ...near, ...(element.labels ?? [])].filter(Boolean);
+  const looks = (at, pseudo) => {
+    const style = getComputedStyle(at, pseudo);
+    if (pseudo && style.content === "none") return "";
+    const isClear = style.outlineStyle === "none" || style.outlineColor.endsWith(", 0)");
+    const outline = isClear || style.outlineWidth === "0px" ? "" : style.outline;
+    return [outline, ...[...SIGNS, ...MORE_SIGNS].map((name) => style[name])].join();
+  };
+  const { width, height } = element.getBoundingClientRect();
+  const parts = drawn.flatMap((at) => [null, "::before", "::after"].map((part) => looks(at, part)));
+  return [Math.round(width), Math.round(height), element.offsetLeft, ...parts].join();
+}
+
+function placeOfFocus(element) {
+  const sight = new Sight({ scrolling: false });
+  const handles = [element, ...(element.labels ?? [])];
+  const rects = handles.flatMap((at) => sight.rects(at)).map((r) => intersect(r, screenRect()));
+  const points = rects
+    .filter(hasSize)
+    .flatMap(({ left, top, right, bottom }) =>
+      [0.5, 0.1, 0.9].map((share) => [left + share * (right - left), top + share * (bottom - top)]),
+    );
+  const covers = (point) => {
+    const [top] = elementsAt(...point);
+    const bar = top && nearest(top, (at) => /fixed|sticky/.test(getComputedStyle(at).position));
+    return bar && !encloses(bar, element) && (isPainted(bar) || isPainted(top));
+  };
+  return { isHidden: !points.length, isCovered: points.length > 0 && points.every(covers) };
+}
+
+function flawsAt(element, { isHidden, isCovered, shows }) {
+  if (nearest(element, "[aria-hidden=true]")) {
+    return [flawOf("aria-hidden-focus", element, "It keeps the focus, and screen readers skip it")];
+  }
+  if (is(element, DRAWS_ITS_OWN)) return [];
+  if (isCovered)
+    return [flawOf("focus-covered", element, "A pinned bar hides it while it has the focus")];
+  if (isHidden && !(shows && element.localName === "input")) {
+    return [flawOf("focus-hidden", element, "It takes the focus while it cannot be seen")];
+  }
+  const isPlain = shows === false && !is(element, SHOWS_A_CARET);
+  return isPlain ? [flawOf("focus-invisible", element, "Nothing shows that it has the focus")] : [];
+}
+
+function unreached(scope) {
+  const sight = new Sight({ scrolling: true });
+  const stops = [...walk.stops.keys()];
+  const hrefs = new Set(stops.map((stop) => stop.href).filter(Boolean));
+  const hasAWayIn = (element) => {
+    const group = nearest(element, COMPOSITE) ?? element;
+    const isRadio = (stop) => stop.type === "radio" && stop.name === element.name;
+    return (
+      hrefs.has(element.href) ||
+      stops.some((stop) => encloses(group, stop) || encloses(stop, element) || isRadio(stop))
+    );
+  };
+  const isOff = (at) => nearest(at, ":disabled, [aria-disabled=true], [inert], [aria-hidden=true]");
+  return everywhere(OPERABLE).filter(
+    (at) =>
+      !walk.stops.has(at) &&
+      !is(at, `${TABBABLE}, label, body, html`) &&
+      encloses(scope, at) &&
+      sight.sees(at) &&
+      !(isOff(at) || isBehindModal(at) || hasAWayIn(at)),
+  );
+}

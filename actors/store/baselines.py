@@ -1,0 +1,121 @@
+"""The gate's baselines: plain files, so that they can be kept in a repository.
+
+NAME/PLATFORM.png and .json are a picture and what it shows. NAME/accepted.json holds the known
+violations, which are the same on any platform.
+"""
+
+import hashlib
+import os
+import platform
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, json
+
+from actors.store import messages as m
+from actors.store.folder import refuse_symlinks
+from evidence.gate.records import BASELINE_FORMAT, Baseline
+
+PLATFORM = f"{sys.platform}-{platform.machine().lower()}"
+_ACCEPTED = "accepted.json"
+_OURS = re.compile(r"(?:accepted\.json|[a-z0-9]+-[a-z0-9_]+\.(?:png|json))(?:\.part)?")
+
+
+class _Accepted(Struct):
+    violations: list[str]
+
+
+def serve(request: m.BaselineRequest) -> object:
+    root = Path(request.root)
+    if isinstance(request, m.ListBaselines):
+        folders = sorted(root.iterdir()) if root.is_dir() else []
+        return tuple(shelf for f in folders if f.is_dir() and (shelf := _listed(f)))
+    refuse_symlinks(folder := root / request.name)
+    match request:
+        case m.LoadBaseline():
+            return _load(folder)
+        case m.SaveBaseline():
+            return _save(folder, request)
+        case m.DeleteBaseline():
+            ours = [file for file in _files(folder) if _OURS.fullmatch(file.name)]
+            for file in ours:
+                file.unlink()
+            with suppress(OSError):  # it holds something of the user's
+                folder.rmdir()
+            return bool(ours)
+
+
+def _files(folder: Path) -> list[Path]:
+    return (
+        sorted(file for file in folder.iterdir() if not file.is_symlink())
+        if folder.is_dir()
+        else []
+    )
+
+
+def _load(folder: Path) -> m.Shelved:
+    files = {file.name: file for file in _files(folder)}
+    try:
+        known = (
+            json.decode(files[_ACCEPTED].read_bytes(), type=_Accepted)
+            if _ACCEPTED in files
+            else None
+        )
+        accepted = tuple(known.violations) if known else ()
+        if not (described := files.get(f"{PLATFORM}.json")):
+            return m.Shelved(accepted=accepted)
+        baseline = json.decode(described.read_bytes(), type=Baseline)
+    except msgspec.DecodeError as error:
+        return m.Shelved(damage=f"A file in {folder} cannot be read ({error}).")
+    picture = files[f"{PLATFORM}.png"].read_bytes() if f"{PLATFORM}.png" in files else b""
+    if baseline.format > BASELINE_FORMAT:
+        return m.Shelved(accepted=accepted, damage=f"{described} was written by a newer Evident.")
+    if hashlib.sha256(picture).hexdigest() != baseline.sha256:
+        damage = (
+            f"{described.with_suffix('.png')} is missing, or is not the picture that was saved."
+        )
+        return m.Shelved(accepted=accepted, damage=damage)
+    return m.Shelved(baseline, picture, accepted)
+
+
+def _save(folder: Path, request: m.SaveBaseline) -> bool:
+    if not request.replaces and (folder / f"{PLATFORM}.json").exists():
+        return False
+    folder.mkdir(parents=True, exist_ok=True)
+    if request.baseline:
+        _replace(folder / f"{PLATFORM}.png", request.picture)
+        _replace(folder / f"{PLATFORM}.json", json.encode(request.baseline))
+    if request.accepted is not None:
+        _replace(
+            folder / _ACCEPTED,
+            json.format(json.encode(_Accepted(sorted(request.accepted)))) + b"\n",
+        )
+    return True
+
+
+def _replace(path: Path, content: bytes) -> None:
+    part = path.with_name(f"{path.name}.part")
+    part.unlink(missing_ok=True)
+    with part.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    part.replace(path)
+
+
+def _listed(folder: Path) -> m.BaselineListing | None:
+    names = [file.name for file in _files(folder) if _OURS.fullmatch(file.name)]
+    if not names:
+        return None
+    shelved = _load(folder)
+    return m.BaselineListing(
+        name=folder.name,
+        platforms=tuple(name.removesuffix(".png") for name in names if name.endswith(".png")),
+        url=shelved.baseline.url if shelved.baseline else None,
+        saved_at=shelved.baseline.saved_at if shelved.baseline else None,
+        accepted_violations=len(shelved.accepted),
+        path=str(folder),
+    )

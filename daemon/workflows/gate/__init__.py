@@ -1,0 +1,1 @@
+"""The gate for pixels and accessibility, and its baselines."""

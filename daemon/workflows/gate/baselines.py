@@ -1,0 +1,229 @@
+"""`evident_baselines`: listing, approving and deleting baselines, and comparing two captures."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import anyio
+from msgspec import Meta
+
+from actors.renderer.messages import AsPng
+from actors.store import messages as store
+from daemon.context import Caller
+from daemon.flights import Flight
+from daemon.grants import limits_for, new_plan
+from daemon.results import Outcome, RunResult
+from daemon.workflows.gate.gate import Name, named
+from daemon.workflows.gate.keeper import baseline_of, compared, keep, shelf_of
+from daemon.workflows.inspection import Cursor, RunId, finished_run
+from evidence.gate.records import Aspect, Capture, Gate, Spec, Thing
+from evidence.gate.verdict import Sight, incomparabilities, judged
+from evidence.pages import parse
+from evidence.plan import Strict
+from evidence.problem import Unavailable
+from evidence.run import Run
+from evidence.text import count
+from sandbox.grant import FOLDER_ORIGIN, Grant
+
+Pictured = tuple[Capture, bytes]
+_DIFF = "Two captures compared"
+_LARGEST_FILE = 64 * 1024 * 1024
+
+
+class BaselinesArguments(Strict, frozen=True):
+    action: Literal["list", "approve", "delete", "diff"]
+    name: Name | None = None
+    run_id: Annotated[
+        RunId | None, Meta(description="To approve; by default the name's latest gate.")
+    ] = None
+    other_run_id: Annotated[RunId | None, Meta(description="The later of two to diff.")] = None
+    only: Annotated[
+        Aspect | None, Meta(description="Approve just the picture, or the violations.")
+    ] = None
+    confirm: Annotated[
+        bool, Meta(description="True once the user agrees to approve or delete.")
+    ] = False
+    cursor: Cursor = None
+
+
+class Listed(Outcome, frozen=True, kw_only=True):
+    baselines: tuple[store.BaselineListing, ...]
+
+
+class Changed(Outcome, frozen=True, kw_only=True):
+    name: str
+    summary: str
+
+
+async def baselines(caller: Caller, arguments: BaselinesArguments) -> Listed | Changed | RunResult:
+    root = shelf_of(caller.settings, caller.daemon.home)
+    name = None if arguments.name is None else named(arguments.name)
+    if arguments.action == "list":
+        found = await caller.actors.store.ask(store.ListBaselines(root))
+        return Listed(baselines=tuple(each for each in found if name in (None, each.name)))
+    if arguments.action == "diff":
+        return await _diff_runs(caller, root, name, arguments)
+    if arguments.action == "approve":
+        return await _approve(caller, root, name, arguments)
+    if name is None:
+        raise Unavailable("bad_arguments", "Give the `name` of the baseline to delete.")
+    _require_confirmation(arguments, f"delete the baseline “{name}” on every platform")
+    if not await caller.actors.store.ask(store.DeleteBaseline(root, name)):
+        raise _unknown(name)
+    return Changed(name=name, summary=f"Deleted the baseline “{name}”.")
+
+
+async def _approve(
+    caller: Caller, root: str, name: str | None, arguments: BaselinesArguments
+) -> Changed:
+    run, gate = await _gate_meant(caller, name, arguments.run_id)
+    name, visual = name or gate.spec.name, arguments.only != "a11y" and "actual" in gate.pictures
+    audit = None if arguments.only == "visual" else gate.audit
+    if not (visual or audit):
+        raise Unavailable(
+            "nothing_to_approve", f"That gate made no {arguments.only} check; run one that does."
+        )
+    if gate.degraded:
+        raise Unavailable(
+            "capture_degraded",
+            f"That capture may lack content ({gate.degraded[0]}), so it cannot be a baseline.",
+        )
+    known = tuple(v.key for v in audit.violations if not v.advisory) if audit else None
+    what = " and ".join(
+        [
+            *["its picture"] * visual,
+            *([] if known is None else [f"its {count(len(known), 'violation')} as known"]),
+        ]
+    )
+    _require_confirmation(arguments, f"give “{name}” {what}, from run {run.plan.run_id[:8]}")
+    capture, picture = await _pictured(caller, run, gate) if visual else (None, b"")
+    baseline = capture and baseline_of(name, gate.url, capture, picture)
+    await caller.actors.store.ask(
+        store.SaveBaseline(root, name, baseline, picture, known, replaces=True)
+    )
+    return Changed(name=name, summary=f"“{name}” now has, from run {run.plan.run_id[:8]}, {what}.")
+
+
+async def _gate_meant(caller: Caller, name: str | None, run_id: str | None) -> tuple[Run, Gate]:
+    if run_id is None:
+        if name is None:
+            raise Unavailable(
+                "bad_arguments", "Give the `run_id` of a gate, or a baseline's `name`."
+            )
+        gates, checks = [
+            await caller.actors.store.ask(store.ListRuns(kind=k)) for k in ("gate", "check")
+        ]
+        listings = [*(each for each in gates if each.objective == name), *checks]
+        for listing in sorted(listings, key=lambda each: each.created_at, reverse=True):
+            run = await caller.daemon.flights.load(listing.run_id)
+            for gate in (gate for gate in run.gates if gate.spec.name == name):
+                return run, gate
+        raise Unavailable("unknown_run", f"No stored gate was run for “{name}”; run one first.")
+    run = await finished_run(caller, run_id)
+    gates_meant = [gate for gate in run.gates if gate.spec.name == name] or run.gates
+    if len(gates_meant) != 1 or run.plan.objective == _DIFF:
+        has = ", ".join(gate.spec.name for gate in run.gates) if len(run.gates) > 1 else ""
+        advice = f"name one of {has}" if has else "give the run of a gate whose page loaded"
+        raise Unavailable("not_a_gate", f"That run has no one gate to approve; {advice}.")
+    return run, gates_meant[0]
+
+
+async def _diff_runs(
+    caller: Caller, root: str, name: str | None, arguments: BaselinesArguments
+) -> RunResult:
+    ids = [run_id for run_id in (arguments.run_id, arguments.other_run_id) if run_id]
+    if len(ids) + bool(name) != 2:
+        raise Unavailable(
+            "bad_arguments",
+            "Give `run_id` and `other_run_id`, or a baseline's `name` and a `run_id`.",
+        )
+    runs = [await finished_run(caller, run_id) for run_id in ids]
+    captures = [await _pictured(caller, run, next(iter(run.gates), None)) for run in runs]
+    if name:
+        shelved = await caller.actors.store.ask(store.LoadBaseline(root, name))
+        if not shelved.baseline:
+            raise _unknown(name)
+        captures.insert(0, (shelved.baseline.capture, shelved.picture))
+    return await _diff(caller, runs[-1].plan.url, *captures)
+
+
+class ImagesArguments(Strict, frozen=True):
+    before: str
+    after: str
+
+
+async def diff_images(caller: Caller, arguments: ImagesArguments) -> RunResult:
+    async def read(path: Path) -> Pictured:
+        try:
+            if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
+                raise Unavailable("bad_image", "It is missing, is not a file, or is over 64 MiB.")
+            return await _as_png(caller, await anyio.Path(path).read_bytes())
+        except Unavailable as error:
+            raise Unavailable(error.code, f"{path} cannot be compared. {error.detail}") from None
+        except OSError as error:
+            raise Unavailable.for_file(error) from None
+
+    captures = [await read(Path(path)) for path in (arguments.before, arguments.after)]
+    return await _diff(caller, f"{FOLDER_ORIGIN}/", *captures)
+
+
+async def _diff(caller: Caller, url: str, before: Pictured, after: Pictured) -> RunResult:
+    settings, nowhere = caller.settings, Grant(local=True, origins=frozenset())
+    plan = new_plan(
+        "gate", parse(url), nowhere, objective=_DIFF, limits=limits_for(caller, nowhere)
+    )
+
+    async def walk(flight: Flight) -> None:
+        found = await compared(flight, settings, before, after)
+        are_gates = before[0].conditions.browser and after[0].conditions.browser
+        doubts = list(incomparabilities(before[0], after[0])) if are_gates else []
+        verdict, reasons = judged(Sight("compared", found.difference, notes=doubts), None, ())
+        gate = Gate(
+            spec=Spec(name=_DIFF, aspects=("visual",)),
+            url=url,
+            verdict="INCONCLUSIVE" if doubts else verdict,
+            baseline_state="incomparable" if doubts else "compared",
+            reasons=reasons,
+            difference=found.difference,
+            capture=after[0],
+        )
+        await keep(
+            flight, gate, {"baseline": before[1], "actual": after[1], "difference": found.picture}
+        )
+
+    flights = caller.daemon.flights
+    await flights.expire("gate", settings.keep_shots - 1, _DIFF)
+    return await caller.follow(await flights.launch(plan, settings.max_runs, walk))
+
+
+async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> Pictured:
+    """A gate's picture, or the first of any other run."""
+    step = next((step for step in run.steps if step.images), None)
+    file = gate.pictures.get("actual") if gate else step and step.images[0].path
+    if not file:
+        raise Unavailable("no_screenshot", f"Run {run.plan.run_id[:8]} has no picture.")
+    picture = (await caller.actors.store.ask(store.LoadPictures(run.plan.run_id, (file,))))[file]
+    if gate:
+        return gate.capture, picture
+    shown = (e for e in (step.elements if step else ()) if e.image == 0)
+    return await _as_png(
+        caller, picture, tuple(Thing("text", e.text, e.selector, e.box) for e in shown if e.box)
+    )
+
+
+async def _as_png(caller: Caller, content: bytes, things: tuple[Thing, ...] = ()) -> Pictured:
+    picture, width, height = await caller.actors.renderer.ask(AsPng(content))
+    return Capture(width=width, height=height, whole_height=height, things=things), picture
+
+
+def _require_confirmation(arguments: BaselinesArguments, what: str) -> None:
+    if not arguments.confirm:
+        raise Unavailable(
+            "not_confirmed", f"This would {what}; ask the user, then pass confirm: true."
+        )
+
+
+def _unknown(name: str) -> Unavailable:
+    return Unavailable(
+        "unknown_baseline",
+        f"There is no baseline “{name}” here; `evident baselines list` names them.",
+    )

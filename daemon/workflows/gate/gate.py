@@ -1,0 +1,114 @@
+"""`evident_gate`: one verdict on a page's pixels and accessibility."""
+
+import re
+from typing import Annotated
+
+from msgspec import Meta, ValidationError, convert
+
+from daemon.context import Caller
+from daemon.flights import Flight
+from daemon.grants import browser_for, grant_for, limits_for, new_plan
+from daemon.results import RunResult
+from daemon.workflows.gate.keeper import Keeper, shelf_of
+from daemon.workflows.journey import open_journey
+from evidence.gate.records import Aspect, Spec
+from evidence.gate.verdict import slug, usual_name
+from evidence.memory import site_key
+from evidence.pages import Url
+from evidence.plan import Address, Open, Strict, Viewport, Words
+from evidence.problem import Unavailable, problem_of
+from evidence.step import Step
+from evidence.text import clip
+from sandbox.urls import requested_url
+
+Name = Annotated[str, Meta(max_length=200)]
+_SIZE = re.compile(r"\s*(\d{1,5})\s*[x×X*, ]\s*(\d{1,5})\s*(?:px)?\s*")
+
+
+class GateArguments(Strict, frozen=True):
+    url: Address
+    baseline: Annotated[
+        Name | None, Meta(description="Its name; by default one for this page.")
+    ] = None
+    selector: Annotated[Words | None, Meta(description="CSS for the one element to gate.")] = None
+    checks: tuple[Aspect, ...] = ()
+    viewport: Annotated[Viewport | str | None, Meta(description="As “1280x800”.")] = None
+    ignore: Annotated[
+        tuple[Words, ...], Meta(max_length=50, description="CSS for what not to compare.")
+    ] = ()
+    allow_error_status: bool = False
+
+
+async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
+    url, settings, viewport = (
+        requested_url(arguments.url),
+        caller.settings,
+        _viewport(arguments.viewport),
+    )
+    browser, grant = browser_for(caller), grant_for(caller, url)
+    selector = (arguments.selector or "").strip()
+    spec = Spec(
+        name=name_for(caller, arguments.baseline, url, viewport, selector),
+        aspects=arguments.checks or ("visual", "a11y"),
+        selector=selector,
+        ignore=arguments.ignore,
+    )
+    limits = limits_for(caller, grant)
+    plan = new_plan(
+        "gate", url, grant, objective=spec.name, limits=limits, viewport=viewport, network="data"
+    )
+
+    def has_loaded(step: Step) -> bool:
+        return not step.fault or (arguments.allow_error_status and (step.http_status or 0) >= 400)
+
+    async def walk(flight: Flight) -> None:
+        most = settings.max_response_bytes
+        async with open_journey(
+            flight, browser, grant, max_bytes=most, pictured_height=0
+        ) as journey:
+
+            async def again() -> bool:
+                await journey.rest()  # a new context, so that the first visit leaves nothing behind
+                return has_loaded(await journey.take(Open(url=url.href)))
+
+            with flight.timed():
+                if not has_loaded(step := await journey.take(Open(url=url.href))) and step.fault:
+                    raise problem_of(step.fault)
+                await Keeper(
+                    journey, settings, shelf_of(settings, caller.daemon.home), spec, again
+                ).gate(step)
+
+    flights = caller.daemon.flights
+    await flights.expire("gate", settings.keep_shots - 1, spec.name)
+    return await caller.follow(await flights.launch(plan, settings.max_runs, walk))
+
+
+def name_for(caller: Caller, typed: str | None, url: Url, viewport: Viewport, *details: str) -> str:
+    if typed is not None:
+        return named(typed)
+    # Baselines in a repository are of one site, wherever it happens to be served.
+    site = None if caller.settings.baselines_dir else site_key(url, caller.greeting.folder)
+    return usual_name(url, site, viewport, *details)
+
+
+def named(typed: str) -> str:
+    if not (name := slug(typed)):
+        raise Unavailable(
+            "bad_arguments",
+            f"“{clip(typed, 40)}” is no name for a baseline; use letters or digits.",
+        )
+    return name
+
+
+def _viewport(given: Viewport | str | None) -> Viewport:
+    if not isinstance(given, str):
+        return given or Viewport()
+    try:
+        size = _SIZE.fullmatch(given)
+        return convert({"width": size and int(size[1]), "height": size and int(size[2])}, Viewport)
+    except ValidationError:
+        raise Unavailable(
+            "bad_arguments",
+            f"“{clip(given, 30)}” is no viewport; give one like 1280x800, from 320 to 1600 each "
+            "way.",
+        ) from None

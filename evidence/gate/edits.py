@@ -1,0 +1,178 @@
+"""What became of each thing on a page between two captures, in words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import groupby, zip_longest
+from typing import NamedTuple
+
+from evidence.gate.records import Thing
+from evidence.step import Box
+from evidence.text import clip
+
+_WORDED = ("text", "heading", "link", "button")
+_RGB = re.compile(r"rgb\((\d+), (\d+), (\d+)\)")
+_WOBBLE = 1  # a move by a fraction of a pixel rounds either way
+_LONGEST_SAID = 60
+
+
+class Pair(NamedTuple):
+    was: Thing | None
+    now: Thing | None
+
+    @property
+    def thing(self) -> Thing:
+        thing = self.now or self.was
+        assert thing
+        return thing
+
+    @property
+    def drop(self) -> int | None:
+        return self.now.box.y - self.was.box.y if self.was and self.now else None
+
+    @property
+    def rewrites(self) -> bool:
+        return not (self.was and self.now and self.was.text == self.now.text)
+
+
+class Edit(NamedTuple):
+    pair: Pair
+    box: Box
+    description: str
+    is_only_a_move: bool = False
+
+
+class Push(NamedTuple):
+    """Everything from some point on has moved by the same distance."""
+
+    top: int
+    distance: int
+    causes: Sequence[Edit]
+
+
+def paired(before: Sequence[Thing], after: Sequence[Thing]) -> Iterator[Pair]:
+    """Those with words in reading order, and then the rest."""
+    for is_worded in (True, False):
+        was, now = (
+            [t for t in things if (t.kind in _WORDED) == is_worded] for things in (before, after)
+        )
+        keys = (
+            [(t.text, t.kind if is_worded else _outline(t)) for t in things]
+            for things in (was, now)
+        )
+        for _, a, b, c, d in SequenceMatcher(None, *keys, autojunk=len(was) > 2000).get_opcodes():
+            yield from map(Pair._make, zip_longest(was[a:b], now[c:d]))
+
+
+def pushes(pairs: Sequence[Pair], growth: int) -> list[Push]:
+    """`growth` is how much taller the page has become."""
+    worded = [pair for pair in pairs if pair.thing.kind in _WORDED and not pair.thing.clipped]
+    kept = [(at, pair) for at, pair in enumerate(worded) if not pair.rewrites]
+    runs = _runs(kept)
+    found, distance, last = [], 0, -1
+    for run in runs:
+        (start, first), drop = run[0], run[0][1].drop or 0
+        # One thing that moves by itself has been moved, and not pushed.
+        is_the_rest = run is runs[-1] and (
+            len(run) > 1 or abs(drop - growth) <= _WOBBLE or start > last + 1
+        )
+        if abs(drop - distance) > _WOBBLE and (
+            is_the_rest or (len(run) > 2 and _never_returns(runs, run, distance))
+        ):
+            causes = [
+                edit for pair in worded[last + 1 : start] if (edit := edit_of(pair, (0, distance)))
+            ]
+            top = min(box.y for box in (*(cause.box for cause in causes), _swept(first)))
+            found.append(Push(max(0, top), drop - distance, causes))
+            distance = drop
+        last = run[-1][0]
+    return found
+
+
+def edit_of(pair: Pair, carried: tuple[int, int]) -> Edit | None:
+    """`carried` is how far it would have moved with everything around it."""
+    was, now = pair
+    if not (was and now):
+        return Edit(
+            pair, pair.thing.box, f"{named(pair.thing)} was {'added' if now else 'removed'}"
+        )
+    if was.text != now.text:
+        return Edit(pair, _swept(pair, carried), _rewording(was.text, now.text))
+    restyled = [
+        name for name in now.looks if was.looks.get(name, now.looks[name]) != now.looks[name]
+    ]
+    if restyled:
+        told = (
+            f"{name} from {_plain(was.looks[name])} to {_plain(now.looks[name])}"
+            for name in restyled[:2]
+        )
+        return Edit(pair, _swept(pair, carried), f"{named(now)} changed its {' and '.join(told)}")
+    if max(abs(now.box.width - was.box.width), abs(now.box.height - was.box.height)) > _WOBBLE:
+        sizes = (f"{box.width} × {box.height}" for box in (was.box, now.box))
+        return Edit(
+            pair, _swept(pair, carried), f"{named(now)} went from {' to '.join(sizes)} px", True
+        )
+    across, down = now.box.x - was.box.x - carried[0], now.box.y - was.box.y - carried[1]
+    if across or abs(down) > _WOBBLE * bool(carried[1]):
+        return Edit(pair, _swept(pair, carried), f"{named(now)} moved {way(across, down)}", True)
+    return None
+
+
+def named(thing: Thing) -> str:
+    noun = "" if thing.kind == "text" else f"the {thing.kind} "
+    return f"{noun}“{clip(thing.text, 40)}”" if thing.text else f"{noun}{_short(thing.selector)}"
+
+
+def way(across: int, down: int) -> str:
+    moves = ((across, "right", "left"), (down, "down", "up"))
+    return " and ".join(
+        f"{abs(by)} px {more if by > 0 else less}" for by, more, less in moves if by
+    )
+
+
+def _runs(kept: Sequence[tuple[int, Pair]]) -> list[list[tuple[int, Pair]]]:
+    """Neighbours that moved alike."""
+    runs: list[list[tuple[int, Pair]]] = []
+    for drop, alike in groupby(kept, key=lambda each: each[1].drop or 0):
+        if runs and abs(drop - (runs[-1][0][1].drop or 0)) <= _WOBBLE:
+            runs[-1] += alike
+        else:
+            runs.append(list(alike))
+    return runs
+
+
+def _never_returns(
+    runs: list[list[tuple[int, Pair]]], run: list[tuple[int, Pair]], distance: int
+) -> bool:
+    """A pinned footer or a side column may stay behind; most of what follows does not."""
+    later = runs[runs.index(run) :]
+    stayed = sum(len(each) for each in later if abs((each[0][1].drop or 0) - distance) <= _WOBBLE)
+    return 2 * stayed < sum(map(len, later))
+
+
+def _swept(pair: Pair, carried: tuple[int, int] = (0, 0)) -> Box:
+    assert pair.was and pair.now
+    was = pair.was.box
+    return pair.now.box.joined(Box(was.x + carried[0], was.y + carried[1], was.width, was.height))
+
+
+def _rewording(was: str, now: str) -> str:
+    if max(len(was), len(now)) > _LONGEST_SAID:  # only the words that differ, with one on each side
+        old, new = was.split(), now.split()
+        start = next((at for at, pair in enumerate(zip_longest(old, new)) if pair[0] != pair[1]), 0)
+        ends = enumerate(zip_longest(old[start:][::-1], new[start:][::-1]))
+        end = next((at for at, pair in ends if pair[0] != pair[1]), 0)
+        was, now = (" ".join(w[max(0, start - 1) : len(w) - end + 1]) for w in (old, new))
+    return f"“{clip(was, 100)}” became “{clip(now, 100)}”"
+
+
+def _outline(thing: Thing) -> str:
+    return f"{thing.kind} {_short(thing.selector).partition(':')[0]}"
+
+
+def _short(selector: str) -> str:
+    return " > ".join(selector.split(" > ")[-2:])
+
+
+def _plain(value: str) -> str:
+    return clip(_RGB.sub(lambda c: "#" + bytes(map(int, c.groups())).hex(), value), 40)

@@ -1,0 +1,166 @@
+"""From patches of changed pixels to regions that say what changed."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import asdict
+
+from evidence.gate.edits import Edit, Pair, Push, edit_of, named, paired, pushes, way
+from evidence.gate.pixels import Patch
+from evidence.gate.records import Capture, Difference, Region
+from evidence.step import Box
+
+SMALLEST_AREA = 100 * 100  # that a region's changed pixels are taken as a share of
+_MOST_SAID = 3
+_MOST_PATCHES = 400
+
+
+def difference(
+    before: Capture,
+    after: Capture,
+    found: Sequence[Patch],
+    shift: tuple[int, int],
+    tolerance: float,
+) -> Difference:
+    """Changed words fail at any tolerance, and even where no picture shows them."""
+    masked = (*before.ignored, *before.unstable, *after.ignored, *after.unstable)
+    pairs = [p for p in paired(before.things, after.things) if not _is_within(p.thing.box, masked)]
+    moved = (
+        pushes(pairs, after.whole_height - before.whole_height) if found and not any(shift) else []
+    )
+    floor = min((push.top for push in moved), default=max(before.height, after.height))
+    causes = {id(cause.pair) for push in moved for cause in push.causes}
+    edits = [
+        edit
+        for pair in pairs
+        if id(pair) not in causes and (edit := edit_of(pair, _carried(pair, moved, shift)))
+    ]
+    above = [patch for patch in found if patch.box.y < floor and patch.box.bottom <= floor + 4]
+    straddling = [
+        Patch(Box(p.box.x, p.box.y, p.box.width, floor - p.box.y), p.pixels)
+        for p in found
+        if p.box.y < floor < p.box.bottom - 4
+        and any(
+            _touch(e.box, p.box) for e in edits if e.box.bottom <= floor and not e.is_only_a_move
+        )
+    ]
+    regions, tolerated = _named([*above, *straddling], edits, pairs, tolerance)
+    below = sum(patch.pixels for patch in found if patch not in above)
+    regions += [_pushed(push, after, below * (push is moved[0])) for push in moved]
+    regions += _unseen(edits, regions, floor, after)
+    return Difference(tuple(sorted(regions, key=lambda r: (r.y, r.x))), shift, tolerated)
+
+
+def _named(
+    found: Sequence[Patch], edits: Sequence[Edit], pairs: Sequence[Pair], tolerance: float
+) -> tuple[list[Region], int]:
+    """Patches with one explanation are one region: a button that moves leaves two."""
+    if len(found) > _MOST_PATCHES:
+        found = [*found[:_MOST_PATCHES], _joined(found[_MOST_PATCHES:])]
+    explained: dict[tuple[int, ...], list[Patch]] = {}
+    tolerated = 0
+    for number, patch in enumerate(found):
+        own = [at for at, edit in enumerate(edits) if _touch(edit.box, patch.box)]
+        area = max(SMALLEST_AREA, patch.box.width * patch.box.height)
+        if patch.pixels <= tolerance * area and not any(edits[at].pair.rewrites for at in own):
+            tolerated += 1
+        else:
+            explained.setdefault(tuple(own) or (-1, number), []).append(patch)
+    regions = []
+    for own_edits, alike in explained.items():
+        whole = _joined(alike)
+        told = _telling([edits[at] for at in own_edits] if own_edits[0] >= 0 else [])
+        regions.append(_region(whole, told) if told else _unexplained(whole, pairs))
+    return regions, tolerated
+
+
+def _telling(edits: Sequence[Edit]) -> list[Edit]:
+    """What was done comes before what merely followed from it, and words before bare boxes."""
+    worded = [edit for edit in edits if edit.pair.thing.kind != "box"]
+    tiers = ([e for e in listed if not e.is_only_a_move] for listed in (worded, edits))
+    return next(filter(None, [*tiers, worded, list(edits)]), [])
+
+
+def _region(patch: Patch, edits: Sequence[Edit]) -> Region:
+    said = list(dict.fromkeys(edit.description for edit in edits))
+    more = f"; and {len(said) - _MOST_SAID} more" if len(said) > _MOST_SAID else ""
+    return Region(
+        **asdict(patch.box),
+        description=_sentence("; ".join(said[:_MOST_SAID]) + more),
+        elements=tuple(dict.fromkeys(edit.pair.thing.selector for edit in edits))[:8],
+        changed_pixels=patch.pixels,
+    )
+
+
+def _unexplained(patch: Patch, pairs: Sequence[Pair]) -> Region:
+    near = [pair.thing for pair in pairs if _touch(pair.thing.box, patch.box)]
+    thing = min(
+        near,
+        key=lambda t: t.box.joined(patch.box).width * t.box.joined(patch.box).height,
+        default=None,
+    )
+    where = f" at {named(thing)}" if thing else ""
+    return Region(
+        **asdict(patch.box),
+        description=f"{patch.pixels:,} pixels changed{where}",
+        elements=(thing.selector,) if thing else (),
+        changed_pixels=patch.pixels,
+    )
+
+
+def _pushed(push: Push, after: Capture, pixels: int) -> Region:
+    top = min(push.top, after.height - 1)
+    moved = f"what follows moved {way(0, push.distance)}"
+    area = Patch(Box(0, top, after.width, after.height - top), pixels)
+    region = _region(area, push.causes)
+    said = f"{region.description}, and {moved}" if push.causes else f"From {top} px down, {moved}"
+    return Region(**{**asdict(region), "description": said})
+
+
+def _unseen(
+    edits: Sequence[Edit], regions: Sequence[Region], floor: int, after: Capture
+) -> Iterator[Region]:
+    """Edits in what was pushed, where all pixels differ, and words that are in no picture."""
+    said = {selector for region in regions for selector in region.elements}
+    for edit in edits:
+        thing = edit.pair.thing
+        is_pushed = floor < after.height and edit.box.bottom > floor and not edit.is_only_a_move
+        is_unpictured = (thing.clipped or edit.box.y >= after.height) and edit.pair.rewrites
+        is_a_side_effect = thing.kind == "box" and edit.pair.rewrites
+        if (
+            (is_pushed or (is_unpictured and thing.text))
+            and not is_a_side_effect
+            and thing.selector not in said
+        ):
+            yield _region(Patch(edit.box, 0), [edit])
+
+
+def _carried(pair: Pair, moved: Sequence[Push], shift: tuple[int, int]) -> tuple[int, int]:
+    y = pair.thing.box.y
+    return shift[0], shift[1] + sum(push.distance for push in moved if push.top <= y)
+
+
+def _joined(found: Sequence[Patch]) -> Patch:
+    box = found[0].box
+    for patch in found:
+        box = box.joined(patch.box)
+    return Patch(box, sum(patch.pixels for patch in found))
+
+
+def _touch(one: Box, other: Box) -> bool:
+    return (
+        one.x <= other.right
+        and other.x <= one.right
+        and one.y <= other.bottom
+        and other.y <= one.bottom
+    )
+
+
+def _is_within(box: Box, masks: Sequence[Box]) -> bool:
+    return any(
+        (inside := box.within(mask)) and 2 * inside.width * inside.height >= box.width * box.height
+        for mask in masks
+    )
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,132 @@
+"""What the gate captures, keeps as a baseline, and concludes."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from evidence.plan import Viewport
+from evidence.step import Box
+
+Verdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
+BaselineState = Literal["created", "compared", "incomparable", "missing"]
+Aspect = Literal["visual", "a11y"]
+Impact = Literal["critical", "serious", "moderate", "minor"]
+BASELINE_FORMAT = 1
+OUTCOMES: dict[Verdict, Literal["passed", "failed", "inconclusive"]] = {
+    "PASS": "passed",
+    "FAIL": "failed",
+    "INCONCLUSIVE": "inconclusive",
+}
+
+
+class Spec(Struct, frozen=True, kw_only=True):
+    """What one gate is asked."""
+
+    name: str  # of its baseline
+    aspects: tuple[Aspect, ...] = ("visual", "a11y")
+    selector: str = ""
+    ignore: tuple[str, ...] = ()
+
+
+class Thing(Struct, frozen=True, omit_defaults=True):
+    kind: Literal["text", "heading", "link", "button", "image", "field", "box"]
+    text: str
+    selector: str
+    box: Box  # in the picture's pixels
+    looks: dict[str, str] = {}
+    clipped: bool = False  # scrolled out of its container, and so out of the picture
+
+
+class Conditions(Struct, frozen=True):
+    """Pictures are comparable only if all of these are equal."""
+
+    browser: str = ""
+    fonts: str = ""
+    viewport: Viewport | None = None
+    selector: str = ""
+
+
+class Capture(Struct, frozen=True, kw_only=True):
+    width: int
+    height: int
+    whole_height: int
+    things: tuple[Thing, ...] = ()
+    text_truncated: bool = False
+    ignored: tuple[Box, ...] = ()
+    unstable: tuple[Box, ...] = ()
+    has_frames: bool = False
+    unloaded: tuple[str, ...] = ()  # styles, fonts and images that Evident did not get, by origin
+    conditions: Conditions = Conditions()
+
+
+class Baseline(Struct, frozen=True, kw_only=True):
+    format: int = BASELINE_FORMAT
+    name: str
+    url: str
+    saved_at: str
+    sha256: str  # of its picture
+    capture: Capture
+
+
+class Region(Struct, frozen=True, kw_only=True):
+    x: int
+    y: int
+    width: int
+    height: int
+    description: str
+    elements: tuple[str, ...] = ()  # selectors
+    changed_pixels: int = 0
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x, self.y, self.width, self.height)
+
+
+class Difference(Struct, frozen=True):
+    regions: tuple[Region, ...] = ()
+    shift: tuple[int, int] = (0, 0)  # of the whole picture, which was aligned
+    tolerated: int = 0  # regions under the tolerance
+
+
+class Violation(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    rule: str
+    criteria: tuple[str, ...]
+    selector: str
+    impact: Impact
+    message: str
+    ratio: float | None = None
+    required: float | None = None
+    key: str  # the same while the element and its flaw are, wherever it moves
+    box: Box | None = None
+    advisory: bool = False  # good practice that no criterion strictly demands
+    accepted: bool = False
+
+    @property
+    def blocks(self) -> bool:
+        return not (self.advisory or self.accepted)
+
+
+class Unverified(Struct, frozen=True):
+    rule: str
+    criteria: tuple[str, ...]
+    selector: str
+    reason: str
+
+
+class Audit(Struct, frozen=True):
+    violations: tuple[Violation, ...]
+    unverified: tuple[Unverified, ...]
+    score: int
+
+
+class Gate(Struct, frozen=True, kw_only=True):
+    spec: Spec
+    url: str
+    verdict: Verdict
+    baseline_state: BaselineState
+    reasons: tuple[str, ...]
+    difference: Difference = Difference()
+    audit: Audit | None = None
+    capture: Capture
+    degraded: tuple[str, ...] = ()
+    pictures: dict[str, str] = {}  # the files of "actual", "baseline" and "difference"

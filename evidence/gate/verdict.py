@@ -1,0 +1,124 @@
+"""The gate's verdict and its reasons, and whether two pictures may be compared at all."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from evidence.gate.records import Audit, BaselineState, Capture, Difference, Verdict
+from evidence.pages import Url, short_name
+from evidence.plan import Viewport
+from evidence.text import clip, count, fold
+
+_MOST_SAID = 5
+_LONGEST_NAME = 60
+
+
+class Sight(NamedTuple):
+    """How the comparison of pixels went."""
+
+    state: BaselineState
+    difference: Difference = Difference()
+    doubts: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+def slug(name: str) -> str:
+    """Fit for a file name on any system. A long one keeps its difference from others in a hash."""
+    plain = re.sub(r"[^\w.]+", "-", fold(name)).strip("-.").replace("..", ".")
+    if len(plain.encode()) <= _LONGEST_NAME:
+        return plain
+    return f"{plain.encode()[: _LONGEST_NAME - 9].decode(errors='ignore')}-{_digest(plain)}"
+
+
+def usual_name(url: Url, site: str | None, viewport: Viewport, *details: str) -> str:
+    """For a gate that names no baseline. Without a `site`, it is the same wherever it is served."""
+    where = (site or "").rpartition("/")[2]
+    page = short_name(url.href).strip("/") or "home"
+    exact = "\n".join([site or "", short_name(url.href), *details])
+    return slug(
+        f"{clip(f'{where} {page}', 36)} {viewport.width}x{viewport.height} {_digest(exact)}"
+    )
+
+
+def incomparabilities(was: Capture, now: Capture) -> Iterator[str]:
+    old, new = was.conditions, now.conditions
+    if old.browser != new.browser:
+        yield f"The baseline was taken with {old.browser}, and this with {new.browser}."
+    if old.fonts != new.fonts:
+        yield "The baseline was taken on a machine with other fonts."
+    if old.viewport != new.viewport:
+        sizes = [
+            f"{v.width}x{v.height}" if v else "another size" for v in (old.viewport, new.viewport)
+        ]
+        yield f"The baseline was taken at {sizes[0]}, and this at {sizes[1]}."
+    if old.selector != new.selector:
+        scopes = [
+            f"“{clip(s, 60)}”" if s else "the whole page" for s in (old.selector, new.selector)
+        ]
+        yield f"The baseline is of {scopes[0]}, and this of {scopes[1]}."
+    for lost in sorted(set(now.unloaded) - set(was.unloaded))[:1]:
+        yield f"The baseline had a {lost}, which could not be loaded this time."
+
+
+def judged(
+    sight: Sight, audit: Audit | None, degraded: Sequence[str]
+) -> tuple[Verdict, tuple[str, ...]]:
+    """What certainly fails outranks what cannot be told."""
+    failures = [*_changes(sight.difference), *_violations(audit)]
+    doubts = [
+        *(f"The capture may lack content: {why}." for why in degraded[:_MOST_SAID]),
+        *sight.doubts,
+    ]
+    notes = [*sight.notes, *_tolerated(sight.difference), *_reservations(audit)]
+    if sight.state == "compared" and not sight.difference.regions and not sight.doubts:
+        notes.insert(0, "The page looks as its baseline does.")
+    verdict: Verdict = "FAIL" if failures else "INCONCLUSIVE" if doubts else "PASS"
+    return verdict, (*failures, *doubts, *notes)
+
+
+def _changes(difference: Difference) -> Iterator[str]:
+    for region in difference.regions[:_MOST_SAID]:
+        yield f"{region.description}, at {region.x}, {region.y} ({region.width} × {region.height} px)."
+    if more := len(difference.regions[_MOST_SAID:]):
+        yield f"{count(more, 'more region has', 'more regions have')} changed."
+
+
+def _tolerated(difference: Difference) -> Iterator[str]:
+    if any(difference.shift):
+        yield "The whole picture had shifted by {}, {} px, and was aligned.".format(
+            *difference.shift
+        )
+    if difference.tolerated:
+        yield f"{count(difference.tolerated, 'speck')} of change stayed under the tolerance."
+
+
+def _violations(audit: Audit | None) -> Iterator[str]:
+    blocking = [violation for violation in audit.violations if violation.blocks] if audit else []
+    firsts = {violation.rule: violation for violation in reversed(blocking)}
+    for rule, times in Counter(violation.rule for violation in blocking).items():
+        first, others = firsts[rule], f" and {times - 1} more" if times > 1 else ""
+        where = f"{clip(first.selector, 120)}{others}"
+        yield f"WCAG {', '.join(first.criteria)}, {rule}, at {where}: {first.message.rstrip('.')}."
+
+
+def _reservations(audit: Audit | None) -> Iterator[str]:
+    if audit is None:
+        return
+    if not any(violation.blocks for violation in audit.violations):
+        yield f"No new accessibility violation was found; the score is {audit.score}."
+    if accepted := sum(violation.accepted for violation in audit.violations):
+        yield f"{count(accepted, 'known violation is', 'known violations are')} accepted."
+    if advisory := sum(v.advisory and not v.accepted for v in audit.violations):
+        yield f"{count(advisory, 'advisory finding does', 'advisory findings do')} not fail the gate."
+    if audit.unverified:
+        places = dict.fromkeys(
+            clip(doubt.selector or doubt.reason, 80) for doubt in audit.unverified
+        )
+        some = "; ".join(list(places)[:3]) + ("; and more" if len(places) > 3 else "")
+        yield f"{count(len(audit.unverified), 'check')} could not be made, so a person should look: {some}."
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
