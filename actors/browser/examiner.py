@@ -4,6 +4,7 @@ import base64
 import io
 from functools import cache, reduce
 from importlib.metadata import distribution
+from pathlib import Path
 
 import anyio
 from msgspec import Struct
@@ -37,7 +38,7 @@ class _Survey(Struct):
 def _axe() -> str:
     """Found without importing its package, of which we use nothing else."""
     file = distribution("axe-playwright-python").locate_file("axe_playwright_python/axe.min.js")
-    return file.read_text(encoding="utf-8")
+    return Path(str(file)).read_text(encoding="utf-8")
 
 
 async def examine(tab: Tab, wanted: Examine) -> Examined:

@@ -142,7 +142,8 @@ def _urgency(violation: Violation) -> tuple[bool, int]:
 
 def _from_pixels(flaw: Flaw, ratio: float, required: float) -> Flaw:
     ratio = math.floor(ratio * 100) / 100
-    message = f"Measured from pixels, part of “{tidy(flaw.text, 40)}” has {ratio}:1, and needs {required:g}:1"
+    words = tidy(flaw.text, 40)
+    message = f"Measured from pixels, part of “{words}” has {ratio}:1, and needs {required:g}:1"
     return replace(
         flaw, message=message, ratio=ratio, required=required, colours="", impact="serious"
     )
@@ -152,7 +153,8 @@ def _violation(flaw: Flaw) -> Violation:
     rule = RULES.get(flaw.rule, Rule(()))
     message = tidy(flaw.message, 400)
     if flaw.colours:
-        message = f"“{tidy(flaw.text, 40)}” is {flaw.colours}, which is {flaw.ratio}:1, and needs {flaw.required:g}:1"
+        shortfall = f"{flaw.ratio}:1, and needs {flaw.required:g}:1"
+        message = f"“{tidy(flaw.text, 40)}” is {flaw.colours}, which is {shortfall}"
     identity = hashlib.sha256(f"{flaw.what}|{flaw.colours}".encode()).hexdigest()[:12]
     return Violation(
         rule=flaw.rule,
@@ -176,7 +178,7 @@ def _criteria(flaw: Flaw) -> tuple[str, ...]:
 def _score(
     passed: dict[str, Impact], violations: Sequence[Violation], unverified: Sequence[Unverified]
 ) -> int:
-    """The weighted share of the rules that applied and held. One with a doubt counts neither way."""
+    """The weighted share of the rules that applied and held. One in doubt counts neither way."""
     failed = {violation.rule: violation.impact for violation in violations}
     doubted = {doubt.rule for doubt in unverified}
     held = sum(

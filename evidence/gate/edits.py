@@ -56,11 +56,13 @@ def paired(before: Sequence[Thing], after: Sequence[Thing]) -> Iterator[Pair]:
         was, now = (
             [t for t in things if (t.kind in _WORDED) == is_worded] for things in (before, after)
         )
-        keys = (
+        old, new = (
             [(t.text, t.kind if is_worded else _outline(t)) for t in things]
             for things in (was, now)
         )
-        for _, a, b, c, d in SequenceMatcher(None, *keys, autojunk=len(was) > 2000).get_opcodes():
+        for _, a, b, c, d in SequenceMatcher(
+            None, old, new, autojunk=len(was) > 2000
+        ).get_opcodes():
             yield from map(Pair._make, zip_longest(was[a:b], now[c:d]))
 
 

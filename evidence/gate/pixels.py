@@ -51,7 +51,8 @@ def patches(mask: Mask) -> list[Patch]:
     padded = np.zeros((rows * _CELL, columns * _CELL), dtype=bool)
     padded[: mask.shape[0], : mask.shape[1]] = mask
     found = []
-    for group in _groups(padded.reshape(rows, _CELL, columns, _CELL).any(axis=(1, 3))):
+    cells = np.asarray(padded.reshape(rows, _CELL, columns, _CELL).any(axis=(1, 3)))
+    for group in _groups(cells):
         part = mask[group.y * _CELL : group.bottom * _CELL, group.x * _CELL : group.right * _CELL]
         ys, xs = np.flatnonzero(part.any(axis=1)), np.flatnonzero(part.any(axis=0))
         x, y = group.x * _CELL + int(xs[0]), group.y * _CELL + int(ys[0])
@@ -73,8 +74,9 @@ def _differing(before: Pixels, after: Pixels, threshold: int, shift: tuple[int, 
     )
     one = after[top:bottom, left:right]
     other = before[top - down : bottom - down, left - across : right - across]
-    rows = np.flatnonzero((one != other).reshape(len(one), -1).any(axis=1)) if one.size else []
-    mask[top + np.asarray(rows, dtype=int), left:right] = _apart(one[rows], other[rows], threshold)
+    if one.size:
+        rows = np.flatnonzero((one != other).reshape(len(one), -1).any(axis=1))
+        mask[top + rows, left:right] = _apart(one[rows], other[rows], threshold)
     return mask
 
 

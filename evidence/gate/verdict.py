@@ -80,7 +80,8 @@ def judged(
 
 def _changes(difference: Difference) -> Iterator[str]:
     for region in difference.regions[:_MOST_SAID]:
-        yield f"{region.description}, at {region.x}, {region.y} ({region.width} × {region.height} px)."
+        size = f"{region.width} × {region.height} px"
+        yield f"{region.description}, at {region.x}, {region.y} ({size})."
     if more := len(difference.regions[_MOST_SAID:]):
         yield f"{count(more, 'more region has', 'more regions have')} changed."
 
@@ -111,13 +112,15 @@ def _reservations(audit: Audit | None) -> Iterator[str]:
     if accepted := sum(violation.accepted for violation in audit.violations):
         yield f"{count(accepted, 'known violation is', 'known violations are')} accepted."
     if advisory := sum(v.advisory and not v.accepted for v in audit.violations):
-        yield f"{count(advisory, 'advisory finding does', 'advisory findings do')} not fail the gate."
+        findings = count(advisory, "advisory finding does", "advisory findings do")
+        yield f"{findings} not fail the gate."
     if audit.unverified:
         places = dict.fromkeys(
             clip(doubt.selector or doubt.reason, 80) for doubt in audit.unverified
         )
         some = "; ".join(list(places)[:3]) + ("; and more" if len(places) > 3 else "")
-        yield f"{count(len(audit.unverified), 'check')} could not be made, so a person should look: {some}."
+        checks = count(len(audit.unverified), "check")
+        yield f"{checks} could not be made, so a person should look: {some}."
 
 
 def _digest(text: str) -> str:

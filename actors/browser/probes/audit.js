@@ -1,6 +1,5 @@
 // Running axe-core, and preparing the text that it could not judge for measurement from pixels.
 
-/* global axe */
 import { restyle, undoAll } from "./restyle.js";
 import { Sight, textRects } from "./sight.js";
 import { onPage, scopeOf } from "./things.js";

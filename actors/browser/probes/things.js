@@ -72,6 +72,7 @@ export function survey({ selector, ignore }) {
     .map((block) => {
       const holder = block.runs[0].node.parentElement ?? block.owner;
       const pressed = block.role !== "text" && nearest(holder, PRESSED);
+      // biome-ignore lint/performance/useDomNodeTextContent: hidden words are no part of a block
       const isAll = pressed && tidy(pressed.innerText) === block.text;
       if (!isAll) return thing(block.level ? "heading" : "text", holder, block.text, block.bounds);
       const kind = pressed.localName === "a" && !isPainted(pressed) ? "link" : "button";

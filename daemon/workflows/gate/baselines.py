@@ -96,7 +96,7 @@ async def _approve(
     )
     _require_confirmation(arguments, f"give “{name}” {what}, from run {run.plan.run_id[:8]}")
     capture, picture = await _pictured(caller, run, gate) if visual else (None, b"")
-    baseline = capture and baseline_of(name, gate.url, capture, picture)
+    baseline = baseline_of(name, gate.url, capture, picture) if capture else None
     await caller.actors.store.ask(
         store.SaveBaseline(root, name, baseline, picture, known, replaces=True)
     )

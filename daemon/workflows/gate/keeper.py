@@ -40,8 +40,14 @@ async def compared(
     same_words = [t.text for t in before[0].things] == [t.text for t in after[0].things]
     if before[1] == after[1] and same_words:
         return Compared(Difference(), b"")
-    limits = settings.threshold, settings.tolerance, settings.align
-    return await flight.actors.renderer.ask(Compare(*before, *after, *limits))
+    request = Compare(
+        *before,
+        *after,
+        threshold=settings.threshold,
+        tolerance=settings.tolerance,
+        align=settings.align,
+    )
+    return await flight.actors.renderer.ask(request)
 
 
 async def keep(flight: Flight, gate: Gate, pictures: dict[str, bytes]) -> Gate:
@@ -164,7 +170,10 @@ class Keeper:
         regions = (await self._beside(second.capture, second.picture)).difference.regions
         first = self._capture
         if 2 * sum(region.width * region.height for region in regions) > first.width * first.height:
-            return f"Most of the page differs between two loads of it: {regions[0].description}. Name that part in `ignore`, or gate one element."
+            return (
+                f"Most of the page differs between two loads of it: {regions[0].description}. "
+                "Name that part in `ignore`, or gate one element."
+            )
         self._capture = replace(first, unstable=_with_their_things(regions, first))
         return ""
 
@@ -204,8 +213,9 @@ def _with_their_things(regions: tuple[Region, ...], capture: Capture) -> tuple[B
 
 def _disclosures(capture: Capture) -> list[str]:
     unstable = "; ".join(f"{b.x}, {b.y} ({b.width} × {b.height} px)" for b in capture.unstable[:3])
+    several = count(len(capture.unstable), "region is", "regions are")
     said = {
-        f"{count(len(capture.unstable), 'region is', 'regions are')} unstable between two shots, and not compared: {unstable}.": capture.unstable,
+        f"{several} unstable between two shots, and not compared: {unstable}.": capture.unstable,
         f"{count(len(capture.ignored), 'region was', 'regions were')} ignored.": capture.ignored,
         f"Below {capture.height:,} px only the words were compared.": capture.whole_height
         > capture.height,
