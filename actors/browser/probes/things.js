@@ -1,6 +1,7 @@
 // What a picture for the gate shows, so that a change in its pixels can be given a name.
 
 import { readBlocks } from "./blocks.js";
+import { nextFrame } from "./motion.js";
 import { labelledBy, pictureName } from "./names.js";
 import { isPainted } from "./paper.js";
 import { hasSize, intersect, unite } from "./rects.js";
@@ -36,13 +37,19 @@ export function countMatches(selectors) {
 }
 
 // What never ends is shown on its first frame. All else has been finished by `hold`.
-export function freeze() {
+export async function freeze() {
   const roots = allRoots();
-  for (const animation of roots.flatMap((root) => root.getAnimations())) {
-    if (animation.timeline !== document.timeline) continue;
-    if (animation.effect?.getComputedTiming().endTime !== Infinity) continue;
-    animation.pause();
-    animation.currentTime = 0;
+  const endless = roots
+    .flatMap((root) => root.getAnimations())
+    .filter(({ timeline }) => timeline === document.timeline)
+    .filter(({ effect }) => effect?.getComputedTiming().endTime === Infinity);
+  const firstFrames = endless.map(({ effect }) => new KeyframeEffect(effect));
+  // Merely rewound, it may stay drawn where it was paused. So a frame goes by without it.
+  for (const animation of endless) animation.cancel();
+  if (endless.length) await nextFrame();
+  for (const effect of firstFrames) {
+    effect.updateTiming({ iterations: 0, fill: "both" });
+    new Animation(effect).finish();
   }
   for (const drawing of everywhere("svg:has(animate, animateTransform, animateMotion)", roots)) {
     drawing.pauseAnimations();
@@ -114,6 +121,8 @@ function looksOf(element, kind) {
   const style = getComputedStyle(element);
   const names = kind === "box" || kind === "image" ? [...BOX_LOOKS, "opacity"] : LOOKS;
   const looks = Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]));
+  // A border that is not drawn still has a colour, which follows the text's.
+  if (style.borderTopWidth === "0px") delete looks["border-top-color"];
   const file = element.currentSrc?.startsWith("http") && element.currentSrc.split("?")[0];
   return file ? { ...looks, file: file.split("/").at(-1) } : looks;
 }

@@ -22,7 +22,6 @@ from evidence.step import Box, Step
 from evidence.text import count
 
 _APART_SECONDS = 1.05  # so that a clock on the page has ticked between two shots
-_APPROVE = "`evident baselines approve` makes this run the baseline."
 
 
 def shelf_of(settings: Settings, home: Path) -> str:
@@ -74,6 +73,7 @@ class Keeper:
         self._root = root
         self._spec = spec
         self._again = again
+        self._advice = f"`evident baselines approve {spec.name}` makes this run the baseline."
         self._pictures: dict[str, bytes] = {}
         self._capture = Capture(width=0, height=0, whole_height=0)
         self._pictured_at = 0.0
@@ -115,7 +115,7 @@ class Keeper:
         if not is_whole:
             return Sight("incomparable")
         if doubts := list(incomparabilities(baseline.capture, self._capture)):
-            return Sight("incomparable", doubts=[*doubts, _APPROVE])
+            return Sight("incomparable", doubts=[*doubts, self._advice])
         found = await self._beside(baseline.capture, shelved.picture)
         if found.difference.regions:
             if doubt := await self._find_what_is_unstable():
@@ -127,7 +127,7 @@ class Keeper:
         )
         self._pictures["difference"] = found.picture
         return Sight(
-            "compared", found.difference, notes=[_APPROVE] * bool(found.difference.regions)
+            "compared", found.difference, notes=[self._advice] * bool(found.difference.regions)
         )
 
     async def _first_look(self, url: str, *, is_whole: bool) -> Sight:
@@ -141,7 +141,7 @@ class Keeper:
                 "missing",
                 doubts=[
                     f"There is no baseline “{name}” for this platform, and one is required. "
-                    f"{_APPROVE}"
+                    f"{self._advice}"
                 ],
             )
         picture = self._pictures["actual"]
