@@ -261,6 +261,15 @@ def test_flaws_of_markup_are_reported_under_their_criteria(project):
     assert criteria >= set(wanted.split())
 
 
+def test_fixed_spacing_fails_only_where_it_reaches_text(project):
+    tight = 'style="letter-spacing: 0.05em !important"'
+    found = project.audit(
+        f"""<div id="tight" {tight}><p>Cramped words</p></div><div {tight}></div>
+        <div {tight}><p style="letter-spacing: 0.2em !important">Roomy words</p></div>"""
+    )
+    assert flaws(found) == {("avoid-inline-spacing", "#tight")}
+
+
 def test_the_keyboard_walk_finds_what_is_unreachable_unmarked_or_covered(project):
     found = project.audit(
         """<p><button>Fine</button></p><p id="mouse" role="button" onclick="">Mouse only</p>

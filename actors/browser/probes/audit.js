@@ -3,10 +3,11 @@
 import { restyle, undoAll } from "./restyle.js";
 import { Sight, textRects } from "./sight.js";
 import { onPage, scopeOf } from "./things.js";
-import { childrenOf, encloses, everywhere, Selectors, tidy } from "./tree.js";
+import { childrenOf, encloses, everywhere, nearest, Selectors, tidy } from "./tree.js";
 
 const LEVELS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 const ALSO = { "empty-heading": { enabled: true }, "heading-order": { enabled: true } };
+const SPACINGS = ["letter-spacing", "word-spacing", "line-height"];
 const LANGUAGE = /[\p{L}\p{N}]/u;
 
 const glyphUndo = [];
@@ -14,7 +15,8 @@ let unmeasured = [];
 
 export async function runAxe({ selector, contrast, most_text }) {
   const scope = scopeOf(selector);
-  const passedOver = new Set(textHolders(scope).slice(most_text));
+  const holders = textHolders(scope);
+  const passedOver = new Set(holders.slice(most_text));
   const rule = axe._audit.rules.find(({ id }) => id === "color-contrast");
   rule.usualMatches ??= rule.matches;
   // A row of symbols is no text in a human language, and has no contrast to meet.
@@ -36,8 +38,10 @@ export async function runAxe({ selector, contrast, most_text }) {
     id === "color-contrast" && !(ownText(element).length === 1 && element.ariaLabel);
   unmeasured = doubts.filter(isMeasurable).map(([, node]) => node.element);
   const impacts = new Map(axe._audit.rules.map(({ id, impact }) => [id, impact]));
+  const matters = ([{ id }, { element }]) =>
+    id !== "avoid-inline-spacing" || holders.some((holder) => fixesSpacingOf(element, holder));
   return {
-    violations: nodes(found.violations).map(axeFlaw),
+    violations: nodes(found.violations).filter(matters).map(axeFlaw),
     doubts: doubts.filter((doubt) => !isMeasurable(doubt)).map(axeFlaw),
     texts: doubts
       .filter(isMeasurable)
@@ -88,6 +92,17 @@ function axeFlaw([result, node]) {
       colours: `${data.fgColor} on ${data.bgColor}`,
     }),
   };
+}
+
+// Spacing that reaches no visible text keeps nobody from reading.
+function fixesSpacingOf(element, holder) {
+  const isSetBy = (at, name) =>
+    !/^(?:inherit|unset|)$/.test(at.style?.getPropertyValue(name) ?? "");
+  return SPACINGS.some(
+    (name) =>
+      element.style.getPropertyPriority(name) &&
+      nearest(holder, (at) => at === element || isSetBy(at, name)) === element,
+  );
 }
 
 function textNodesOf(element) {

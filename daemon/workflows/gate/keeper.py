@@ -89,7 +89,8 @@ class Keeper:
         sight = Sight("missing")
         if "visual" in spec.aspects:
             sight = await self._look(shelved, step.url, is_whole=not degraded)
-            sight = sight._replace(notes=[*sight.notes, *_disclosures(self._capture)])
+            earlier = shelved.baseline.capture.unstable if shelved.baseline else ()
+            sight = sight._replace(notes=[*sight.notes, *_disclosures(self._capture, earlier)])
         audit = seen.audit and accepting(seen.audit, shelved.accepted)
         verdict, reasons = judged(sight, audit, degraded)
         gate = Gate(
@@ -211,11 +212,13 @@ def _with_their_things(regions: tuple[Region, ...], capture: Capture) -> tuple[B
     return tuple(dict.fromkeys([*things, *loose]))
 
 
-def _disclosures(capture: Capture) -> list[str]:
-    unstable = "; ".join(f"{b.x}, {b.y} ({b.width} × {b.height} px)" for b in capture.unstable[:3])
-    several = count(len(capture.unstable), "region is", "regions are")
+def _disclosures(capture: Capture, earlier: tuple[Box, ...]) -> list[str]:
+    """`earlier` is what was unstable in the baseline, which is not compared either."""
+    boxes = list(dict.fromkeys([*capture.unstable, *earlier]))
+    unstable = "; ".join(f"{b.x}, {b.y} ({b.width} × {b.height} px)" for b in boxes[:3])
+    several = count(len(boxes), "region is", "regions are")
     said = {
-        f"{several} unstable between two shots, and not compared: {unstable}.": capture.unstable,
+        f"{several} unstable between two shots, and not compared: {unstable}.": boxes,
         f"{count(len(capture.ignored), 'region was', 'regions were')} ignored.": capture.ignored,
         f"Below {capture.height:,} px only the words were compared.": capture.whole_height
         > capture.height,
