@@ -164,7 +164,9 @@ async def test_the_listing_is_small_truthful_and_teaches_the_loop(evident):
         "evident_status",
     }
     assert {name for name, tool in tools.items() if tool.annotations.destructive_hint} == {
-        "evident_delete"
+        "evident_baselines",
+        "evident_delete",
+        "evident_memory",
     }
     assert "Website: {example}.com" in prompt.messages[0].content.text
 
