@@ -72,8 +72,11 @@ class _Server(ThreadingHTTPServer):
         pass  # a browser that moves on resets its connections
 
 
-def serving(folder: Path) -> AbstractContextManager[str]:
-    return _listening(partial(_Files, directory=str(folder)))
+def serving(folder: Path, charset: str = "") -> AbstractContextManager[str]:
+    class Files(_Files):
+        extensions_map = {".html": f"text/html; charset={charset}"} if charset else {}
+
+    return _listening(partial(Files, directory=str(folder)))
 
 
 @contextmanager

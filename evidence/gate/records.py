@@ -8,7 +8,7 @@ from evidence.plan import Viewport
 from evidence.step import Box
 
 Verdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
-BaselineState = Literal["created", "compared", "incomparable", "missing"]
+BaselineState = Literal["created", "compared", "incomparable", "missing", "not_used"]
 Aspect = Literal["visual", "a11y"]
 Impact = Literal["critical", "serious", "moderate", "minor"]
 BASELINE_FORMAT = 1

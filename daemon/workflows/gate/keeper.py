@@ -86,7 +86,7 @@ class Keeper:
             why for why in step.degraded if seen.capture.has_frames or not why.startswith("frame")
         ]
         shelved = await self._flight.actors.store.ask(LoadBaseline(self._root, spec.name))
-        sight = Sight("missing")
+        sight = Sight("not_used")
         if "visual" in spec.aspects:
             sight = await self._look(shelved, step.url, is_whole=not degraded)
             earlier = shelved.baseline.capture.unstable if shelved.baseline else ()
