@@ -18,7 +18,7 @@ _SHARES = {
     "regions": 4,
     "assertions": 3,
     "digest": 4,
-    "findings": 3.5,
+    "findings": 4.5,
     "matches": 2,
     "unvisited": 0.6,
 }

@@ -69,7 +69,7 @@ def test_the_expanded_plan_replays_without_the_explorer(evident, serve):
     plan = json.loads((Path(record["run_dir"]) / "execution-plan.json").read_text())
     replay = evident.record(evident.call("evident_browse", {"plan": plan}))
     assert walked(replay, site) == walked(record, site)
-    assert [a["outcome"] for step in replay["steps"] for a in step["assertions"]] == [True] * 3
+    assert [a["outcome"] for step in replay["steps"] for a in step["assertions"]] == [True] * 4
 
 
 def test_with_no_objective_the_navigation_sets_the_order(evident, serve):
