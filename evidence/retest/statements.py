@@ -166,12 +166,13 @@ def _contradicts(criterion: Criterion, element: Element, *, is_new: bool, is_nea
     if is_new and _likeness(text, expected, was) >= _A_VARIANT:
         return True
     length = len(was.split())
-    if not has_phrase(was, expected) and length > 1 and has_phrase(was, text):
-        return length > 3 or fold(text) == fold(was) or (is_near and bool(prices(was)))
+    is_left = length > 1 and has_phrase(was, text) and not has_phrase(was, expected)
+    if is_left and (length > 3 or fold(text) == fold(was) or (is_near and prices(was))):
+        return True
     replaced = [a for a in others if any(_is_same(a, old) for old in _amounts(was))]
     # A price is that thing's price, but "30 days" may be a trial's or a guarantee's.
-    subject = _subject(text)
-    is_of_it = not subject or bool(subject & _subject(f"{was} {expected}"))
+    theirs, ours = _subject(text), _subject(f"{was} {expected}")
+    is_of_it = not (theirs and ours) or bool(theirs & ours)
     return is_near and any(is_of_it or amount in prices(text) for amount in replaced)
 
 

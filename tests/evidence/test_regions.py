@@ -83,6 +83,7 @@ def test_a_price_above_its_name_stays_with_that_name():
 @pytest.mark.parametrize(
     ("was", "expected", "beside", "wanted"),
     [
+        ("30 days", "14 days", "Your trial ends after 30 days.", "failed"),
         ("No refunds.", "Refunds for a month.", "No refunds.", "failed"),
         ("A 30-day trial.", "A 14-day trial.", "Your trial ends after 30 days.", "failed"),
         ("A 30-day trial.", "A 14-day trial.", "There is a 30-day guarantee.", "passed"),
