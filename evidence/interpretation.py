@@ -16,7 +16,7 @@ from evidence.finding import (
     ModelReview,
     Panel,
 )
-from evidence.lexicon import STOP_WORDS
+from evidence.lexicon import subject_of
 from evidence.merging import absorbing, is_duplicate
 from evidence.pages import page_key
 from evidence.proposal import (
@@ -31,7 +31,7 @@ from evidence.proposal import (
 from evidence.refutation import is_between_states, where_said
 from evidence.salvage import Drop, salvage
 from evidence.step import Step
-from evidence.text import clip, tidy, words
+from evidence.text import clip, tidy
 
 MOST_FINDINGS = 12
 _MOST_JOURNEYS = 6
@@ -50,13 +50,9 @@ def interpret(reply: str, steps: Sequence[Step], rules: Sequence[Finding]) -> Mo
     return None if proposal is None else _Interpreter(steps, rules, drops).review(proposal)
 
 
-def _stems(text: str) -> set[str]:
-    return {word[:5] for word in words(text) if len(word) > 2 and word not in STOP_WORDS}
-
-
 def _speaks_of(text: str, subject: set[str]) -> bool:
     """`subject` is the words of a dropped finding that no standing one has."""
-    return bool(subject) and 2 * len(subject & _stems(text)) >= len(subject)
+    return bool(subject) and 2 * len(subject & subject_of(text)) >= len(subject)
 
 
 class _Interpreter:
@@ -71,8 +67,8 @@ class _Interpreter:
 
     def review(self, proposal: Proposal) -> ModelReview:
         findings = self._findings(proposal.findings)
-        standing = _stems(" ".join(f"{f.title} {f.why} {f.change}" for f in findings))
-        self._lost_subjects = [_stems(offer.title) - standing for offer in self._lost]
+        standing = subject_of(" ".join(f"{f.title} {f.why} {f.change}" for f in findings))
+        self._lost_subjects = [subject_of(offer.title) - standing for offer in self._lost]
         journeys = self._journeys(proposal.journeys)
         checks = self._checks(proposal.checks, findings)
         cited = findings or any(j.citations for j in journeys) or any(c.citations for c in checks)

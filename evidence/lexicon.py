@@ -6,6 +6,7 @@ A language that is missing here still ranks, by its own words and how rare they 
 import re
 
 from evidence.quantities import MONEY
+from evidence.text import words
 
 
 def _set(words: str) -> frozenset[str]:
@@ -141,3 +142,8 @@ BESIDE_THE_POINT = re.compile(
     r"|^(?:[a-z]{2}(?:-[a-z]{2})?|english|deutsch|francais|espanol|italiano|日本語|中文|한국어) /"
 )
 BILLING_CHOICE = re.compile(r"\b(?:annual|yearly|monthly|jahrlich|monatlich|annuel|anual|mensu)")
+
+
+def subject_of(text: str) -> set[str]:
+    """The beginnings of the words that say what a text is about."""
+    return {word[:5] for word in words(text) if len(word) > 2 and word not in STOP_WORDS}

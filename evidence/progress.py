@@ -9,7 +9,7 @@ from evidence.matches import find_matches
 from evidence.memory import Item, Memory, Signature, signature
 from evidence.pages import page_key, short_name
 from evidence.picturing import best_pictured
-from evidence.quantities import measures, prices
+from evidence.quantities import amounts_in
 from evidence.retest.approach import approach_to
 from evidence.retest.records import Undecidable
 from evidence.retest.regions import in_its_place
@@ -152,7 +152,7 @@ def _still_says(citation: Citation, step: Step) -> bool:
 def _seen(fact: Item, steps: Sequence[Step]) -> FactSeen:
     match = next(iter(find_matches(f"{fact.key.replace('_', ' ')} {fact.value}", steps)), None)
     ours, theirs = (
-        {(amount.unit, amount.value) for amount in (*prices(text), *measures(text))}
+        {(amount.unit, amount.value) for amount in amounts_in(text)}
         for text in (fact.value, match.quote if match else "")
     )
     same_units = {unit for unit, _ in ours} & {unit for unit, _ in theirs}

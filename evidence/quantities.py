@@ -115,3 +115,7 @@ def number(text: str) -> Decimal:
         digits = re.sub(r"[,.' ٬](?=\d{3}(?!\d))", "", digits)
     whole, _, decimals = digits.replace(",", ".").rpartition(".")
     return Decimal(f"{whole.replace('.', '')}.{decimals}" if whole else decimals) * multiplier
+
+
+def amounts_in(text: str) -> list[Quantity]:
+    return [*prices(text), *measures(text)]

@@ -7,14 +7,14 @@ from difflib import SequenceMatcher
 from msgspec.structs import replace
 
 from evidence.finding import Citation
-from evidence.lexicon import STOP_WORDS
+from evidence.lexicon import subject_of
 from evidence.pages import page_key, short_name
-from evidence.quantities import Quantity, measures, prices
+from evidence.quantities import Quantity, amounts_in, prices
 from evidence.retest.records import Checked, Criterion, Outcome, Undecidable
 from evidence.retest.regions import Slot, locate
 from evidence.retest.structure import is_label, is_price, unstruck
 from evidence.step import Element, Step
-from evidence.text import as_read, clip, fold, has_phrase, words
+from evidence.text import as_read, clip, fold, has_phrase
 
 _CHOICES = ("tab", "radio", "select", "switch", "checkbox", "toggle")
 _MOST_PIECES = 6  # that a statement may be split into
@@ -159,8 +159,8 @@ def _require_no_new_label(page: Sequence[Element], new: Sequence[int], statement
 
 def _contradicts(criterion: Criterion, element: Element, *, is_new: bool, is_near: bool) -> bool:
     text, was, expected = unstruck(element), criterion.was, criterion.expected_text
-    wanted = _amounts(expected)
-    others = [a for a in _amounts(text) if not any(_is_same(a, w) for w in wanted)]
+    wanted = amounts_in(expected)
+    others = [a for a in amounts_in(text) if not any(_is_same(a, w) for w in wanted)]
     if is_new and any(_are_rivals(a, w) for a in others for w in wanted):
         return True
     if is_new and _likeness(text, expected, was) >= _A_VARIANT:
@@ -169,15 +169,11 @@ def _contradicts(criterion: Criterion, element: Element, *, is_new: bool, is_nea
     is_left = length > 1 and has_phrase(was, text) and not has_phrase(was, expected)
     if is_left and (length > 3 or fold(text) == fold(was) or (is_near and prices(was))):
         return True
-    replaced = [a for a in others if any(_is_same(a, old) for old in _amounts(was))]
+    replaced = [a for a in others if any(_is_same(a, old) for old in amounts_in(was))]
     # A price is that thing's price, but "30 days" may be a trial's or a guarantee's.
     theirs, ours = _subject(text), _subject(f"{was} {expected}")
     is_of_it = not (theirs and ours) or bool(theirs & ours)
     return is_near and any(is_of_it or amount in prices(text) for amount in replaced)
-
-
-def _amounts(text: str) -> list[Quantity]:
-    return [*prices(text), *measures(text)]
 
 
 def _is_same(one: Quantity, other: Quantity) -> bool:
@@ -191,9 +187,9 @@ def _are_rivals(one: Quantity, other: Quantity) -> bool:
 
 def _subject(text: str) -> set[str]:
     folded = fold(text)
-    for amount in _amounts(text):
+    for amount in amounts_in(text):
         folded = folded.replace(amount.shown, " ")
-    return {word[:5] for word in words(folded) if len(word) > 2 and word not in STOP_WORDS}
+    return subject_of(folded)
 
 
 def _likeness(text: str, *others: str) -> float:
