@@ -1,14 +1,22 @@
-"""How the gate judges the W3C's ACT test cases, counting only each case's own criteria."""
+"""How the gate judges the W3C's ACT test cases, counting only each case's own criteria.
+
+A case that passes its own ACT rule may still break a criterion in another way, as with a field
+that has a valid role and no label. So there is a second count, without the rules of axe-core that
+implement another ACT rule or none.
+"""
 
 import argparse
 import json
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from actors.browser.examiner import axe_source
 from benchmarks.bench import ROOT, Evident, Json, fresh_evident, serving
 
 CASES = ROOT.parent / "shared" / "data" / "act"
+_AXE_RULE = re.compile(r'\{id:"([\w-]+)",impact:[^{}]*?tags:\[[^]]*\](?:,actIds:\[([^]]*)\])?')
 
 
 def broken_rules(evident: Evident, origin: str, case: Json) -> list[str]:
@@ -27,7 +35,8 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=CASES)
     folder = parser.parse_args().data
     cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text().splitlines()]
-    total, failed = Counter[bool](), Counter[bool]()
+    implements = dict(_AXE_RULE.findall(axe_source()))
+    total, by_criteria, by_rule = Counter[bool](), Counter[bool](), Counter[bool]()
     with (
         fresh_evident() as evident,
         serving(folder, "utf-8") as origin,
@@ -36,13 +45,15 @@ def main() -> None:
         found = pool.map(lambda case: broken_rules(evident, origin, case), cases)
         for case, rules in zip(cases, found, strict=True):
             should_fail = case["expected"] == "failed"
+            own = [r for r in rules if r not in implements or case["rule"] in implements[r]]
             total[should_fail] += 1
-            failed[should_fail] += bool(rules)
-            if should_fail != bool(rules):
+            by_criteria[should_fail] += bool(rules)
+            by_rule[should_fail] += bool(own)
+            if should_fail != bool(rules) or should_fail != bool(own):
                 print(case["expected"], case["name"], case["path"], *rules, sep=" | ", flush=True)
-    print(
-        f"Caught {failed[True]} of {total[True]}; failed {failed[False]} of {total[False]} others"
-    )
+    for name, failed in (("By criteria", by_criteria), ("By ACT rule", by_rule)):
+        caught, others = (f"{failed[kind]} of {total[kind]}" for kind in (True, False))
+        print(f"{name}: caught {caught}; failed {others} others")
 
 
 if __name__ == "__main__":

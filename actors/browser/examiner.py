@@ -35,7 +35,7 @@ class _Survey(Struct):
 
 
 @cache
-def _axe() -> str:
+def axe_source() -> str:
     """Found without importing its package, of which we use nothing else."""
     file = distribution("axe-playwright-python").locate_file("axe_playwright_python/axe.min.js")
     return Path(str(file)).read_text(encoding="utf-8")
@@ -82,7 +82,7 @@ async def _require_selectors(tab: Tab, wanted: Examine) -> None:
 
 
 async def _audit(tab: Tab, wanted: Examine, frame: Box, screen: Box) -> Audit:
-    await tab.load_library(_axe())
+    await tab.load_library(axe_source())
     options = {
         "selector": wanted.selector,
         "contrast": wanted.contrast,

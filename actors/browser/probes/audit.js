@@ -7,7 +7,8 @@ import { childrenOf, encloses, everywhere, nearest, Selectors, tidy } from "./tr
 
 const LEVELS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 const ALSO = { "empty-heading": { enabled: true }, "heading-order": { enabled: true } };
-const SPACINGS = ["letter-spacing", "word-spacing", "line-height"];
+// The least that 1.4.12 lets a page fix, as a share of the font size.
+const SPACINGS = { "letter-spacing": 0.12, "word-spacing": 0.16, "line-height": 1.5 };
 const LANGUAGE = /[\p{L}\p{N}]/u;
 
 const glyphUndo = [];
@@ -94,13 +95,16 @@ function axeFlaw([result, node]) {
   };
 }
 
-// Spacing that reaches no visible text keeps nobody from reading.
+// Spacing is judged where it reaches visible text, whose font may be smaller than its parent's.
 function fixesSpacingOf(element, holder) {
   const isSetBy = (at, name) =>
     !/^(?:inherit|unset|)$/.test(at.style?.getPropertyValue(name) ?? "");
-  return SPACINGS.some(
-    (name) =>
+  const style = getComputedStyle(holder);
+  const pixels = (name) => Number.parseFloat(style.getPropertyValue(name)) || 0;
+  return Object.entries(SPACINGS).some(
+    ([name, least]) =>
       element.style.getPropertyPriority(name) &&
+      pixels(name) < least * pixels("font-size") - 0.005 &&
       nearest(holder, (at) => at === element || isSetBy(at, name)) === element,
   );
 }

@@ -54,10 +54,11 @@ export async function frameBand({ top, height }) {
 // The screen, scrolled to `top` or to a subject. After the first, pinned bars are not repeated.
 export async function frameScreen({ top, subject, again }) {
   if (again) unpin();
-  await scrolled(() => {
-    if (subject === null) moveTo(shoot.scroller, top);
-    else bringIntoView(shoot.subjects[subject]);
-  });
+  if (subject === null) await scrolled(() => moveTo(shoot.scroller, top));
+  else {
+    bringIntoView(shoot.subjects[subject]); // which may scroll any box around it
+    await redrawn();
+  }
   return framed(screenRect(), shoot.scroller.scrollTop);
 }
 
@@ -74,7 +75,11 @@ async function scrolled(move) {
   const place = () => `${scrollX} ${scrollY} ${shoot.scroller.scrollTop}`;
   const was = place();
   move();
-  if (place() === was) return;
+  if (place() !== was) await redrawn();
+}
+
+// A picture taken before the next frame can still show the old scroll position.
+async function redrawn() {
   await nextFrame();
   finishAnimations(shoot.roots);
   maskFields(undo, shoot.roots);
