@@ -12,7 +12,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from actors.browser.examiner import axe_source
+from actors.browser.probe import axe_source
 from benchmarks.bench import ROOT, Evident, Json, fresh_evident, serving
 
 CASES = ROOT.parent / "shared" / "data" / "act"

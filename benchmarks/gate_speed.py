@@ -34,6 +34,7 @@ def pa11y_in(folder: str) -> Callable[[str], None]:
 
 
 def seconds(work: Callable[[], object]) -> float:
+    time.sleep(1)  # so that neither pays for what the other does once it has answered
     began = time.perf_counter()
     work()
     return time.perf_counter() - began

@@ -28,7 +28,7 @@ class Brief:
 
     objective: str | None
     expected: Sequence[str]
-    pictured_height: int | None  # None pictures the screen, not the page
+    pictured_height: int | None  # None pictures the screen, not the page; 0 pictures nothing
     in_bands: bool
     source: ServedText | None  # None where it could not be had
     earlier_text: Sequence[str] | None = None
@@ -61,7 +61,8 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
             )
         if held.top > 0:  # the address named a place on the page
             focused += [i for i in kept if text.elements[i].top >= held.top][:1]
-    await camera.seek((place[i] for i in focused if i in place), _SCREENS_FOR_FOCUS)
+    if brief.pictured_height != 0:
+        await camera.seek((place[i] for i in focused if i in place), _SCREENS_FOR_FOCUS)
     await tab.tell("release")
 
     elements = _elements(text.elements, place, page, camera, brief.source)

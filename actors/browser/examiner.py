@@ -2,9 +2,8 @@
 
 import base64
 import io
-from functools import cache, reduce
-from importlib.metadata import distribution
-from pathlib import Path
+from collections.abc import Callable
+from functools import reduce
 
 import anyio
 from msgspec import Struct
@@ -15,12 +14,14 @@ from actors.browser import probe
 from actors.browser.keyboard import walk_by_keyboard
 from actors.browser.messages import Examine, Examined
 from actors.browser.tab import Tab
+from actors.together import both
 from evidence.gate.audit import AxeResults, OwnResults, Text, audit_of
 from evidence.gate.records import Audit, Capture, Thing
 from evidence.problem import OwnFault, SiteFault
 from evidence.step import Box
 from evidence.text import clip
 
+Ratios = list[tuple[float, float] | None]
 TALLEST = 16_000
 _AXE_SECONDS = 60
 
@@ -32,13 +33,6 @@ class _Survey(Struct):
     truncated: bool
     ignored: list[Box]
     has_frames: bool
-
-
-@cache
-def axe_source() -> str:
-    """Found without importing its package, of which we use nothing else."""
-    file = distribution("axe-playwright-python").locate_file("axe_playwright_python/axe.min.js")
-    return Path(str(file)).read_text(encoding="utf-8")
 
 
 async def examine(tab: Tab, wanted: Examine) -> Examined:
@@ -53,7 +47,13 @@ async def examine(tab: Tab, wanted: Examine) -> Examined:
         if seen.frame is None:
             raise _bad(wanted.selector, "names an element that cannot be seen")
         frame = replace(seen.frame, height=min(seen.frame.height, TALLEST))
-        picture = await _shot(tab, frame, seen.screen) if wanted.visual else b""
+
+        async def shoot() -> bytes:
+            return await _shot(tab, frame, seen.screen) if wanted.visual else b""
+
+        library = probe.axe_source() if wanted.a11y else ""
+        # Chromium encodes the picture on another thread than the one that loads the script.
+        picture, _ = await both(shoot, lambda: tab.load_library(library))
     finally:
         with anyio.CancelScope(shield=True):
             await tab.tell("release")
@@ -82,27 +82,30 @@ async def _require_selectors(tab: Tab, wanted: Examine) -> None:
 
 
 async def _audit(tab: Tab, wanted: Examine, frame: Box, screen: Box) -> Audit:
-    await tab.load_library(axe_source())
     options = {
         "selector": wanted.selector,
         "contrast": wanted.contrast,
         "most_text": wanted.most_text,
     }
     by_axe = await tab.ask("runAxe", AxeResults, options, seconds=_AXE_SECONDS)
-    ratios = await _measured(tab, by_axe.texts, screen)
-    ours = await tab.ask("ownCriteria", OwnResults, wanted.selector)
-    walked = await walk_by_keyboard(tab, wanted.selector)
-    audit = audit_of(by_axe, ratios, [ours, walked], wanted.contrast)
+    measure = await _picture_glyphs(tab, by_axe.texts, screen)
+
+    async def by_our_rules() -> list[OwnResults]:
+        ours = await tab.ask("ownCriteria", OwnResults, wanted.selector)
+        return [ours, await walk_by_keyboard(tab, wanted.selector)]
+
+    ratios, ours = await both(lambda: anyio.to_thread.run_sync(measure), by_our_rules)
+    audit = audit_of(by_axe, ratios, ours, wanted.contrast)
     placed = (replace(v, box=v.box and _from(frame, v.box)) for v in audit.violations)
     return replace(audit, violations=tuple(placed))
 
 
-async def _measured(tab: Tab, texts: list[Text], screen: Box) -> list[tuple[float, float] | None]:
-    """From two pictures of the same pixels: with the glyphs hidden, and with them drawn thick."""
+async def _picture_glyphs(tab: Tab, texts: list[Text], screen: Box) -> Callable[[], Ratios]:
+    """Twice: hidden, and drawn thick. Returns what measures the texts from those two pictures."""
     page = replace(screen, height=TALLEST)
     words = [shown for text in texts for word in text.words if (shown := word.within(page))]
     if not words:
-        return [None] * len(texts)
+        return lambda: [None] * len(texts)
     area = reduce(Box.joined, words)
     shots = []
     await tab.ask("hold", probe.Held)
@@ -116,7 +119,7 @@ async def _measured(tab: Tab, texts: list[Text], screen: Box) -> list[tuple[floa
             await tab.tell("paintGlyphs", "usual")
             await tab.tell("release")
 
-    def measure() -> list[tuple[float, float] | None]:
+    def measure() -> Ratios:
         from evidence.gate.contrast import contrast_range, pixels_of  # numpy is slow to import
 
         bare, inked = (pixels_of(Pillow.open(io.BytesIO(shot))) for shot in shots)
@@ -124,7 +127,7 @@ async def _measured(tab: Tab, texts: list[Text], screen: Box) -> list[tuple[floa
             contrast_range(bare, inked, [_from(area, w) for w in t.words], t.size) for t in texts
         ]
 
-    return await anyio.to_thread.run_sync(measure)
+    return measure
 
 
 async def _shot(tab: Tab, frame: Box, screen: Box) -> bytes:

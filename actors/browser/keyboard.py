@@ -1,9 +1,11 @@
 """Pressing Tab through a page, while probes/keyboard.js watches where the focus goes."""
 
-import anyio
+from functools import partial
+
 from msgspec import Struct
 
 from actors.browser.tab import Tab
+from actors.together import together
 from evidence.gate.audit import KEYBOARD_RULES, Flaw, OwnResults
 
 MOST_STOPS = 400
@@ -57,13 +59,6 @@ async def _press(tab: Tab, key: str, times: int, modifiers: int = 0) -> _Progres
         "modifiers": modifiers,
     }
 
-    async def send(change: str) -> None:
-        await tab.send("Input.dispatchKeyEvent", type=change, **event)
-
-    try:
-        async with anyio.create_task_group() as keys:
-            for change in ("rawKeyDown", "keyUp") * times:
-                keys.start_soon(send, change)
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
+    send = partial(tab.send, "Input.dispatchKeyEvent", **event)
+    await together(partial(send, type=change) for change in ("rawKeyDown", "keyUp") * times)
     return await tab.ask("walkProgress", _Progress)

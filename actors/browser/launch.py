@@ -5,11 +5,13 @@ import logging
 import shutil
 import tempfile
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from playwright.async_api import Browser, BrowserType, Error
 
 from actors.browser import probe
+from actors.browser.blanks import Blanks
 from actors.browser.messages import BrowserChoice
 from actors.browser.tab import browser_gone
 from evidence.problem import Unavailable
@@ -26,6 +28,10 @@ class Launched:
     isolation: Isolation
     profile: Path | None = None
     _fonts: str = ""
+
+    @cached_property
+    def blanks(self) -> Blanks:
+        return Blanks(self.browser, is_jailed=self.profile is not None)
 
     async def fonts(self) -> str:
         if not self._fonts:

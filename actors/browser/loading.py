@@ -13,6 +13,7 @@ _ANNOUNCED = "announced navigation"
 class Loading:
     def __init__(self, frame_id: str) -> None:
         self.urls: dict[str, str] = {}
+        self.requests = 0
         self._frame_id = frame_id
         self._document: str | None = None
         self._waiting: dict[str, float] = {}
@@ -40,6 +41,7 @@ class Loading:
         id, url = event["requestId"], event["request"]["url"]
         if event.get("frameId") != self._frame_id or not url.startswith("http"):
             return
+        self.requests += 1
         if event.get("type") == "Document":
             self._document = id
             self.stayed()

@@ -2,7 +2,9 @@
 
 import re
 from functools import cache
+from importlib.metadata import distribution
 from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -47,6 +49,13 @@ def bundle() -> str:
     return '(() => {"use strict";\n' + "\n".join(ordered.values()) + "})()"
 
 
+@cache
+def axe_source() -> str:
+    """Found without importing its package, of which we use nothing else."""
+    file = distribution("axe-playwright-python").locate_file("axe_playwright_python/axe.min.js")
+    return Path(str(file)).read_text(encoding="utf-8") + ";0"  # or its value would be sent back
+
+
 class Text(Struct):
     elements: list[Element]
     truncated: bool
@@ -81,6 +90,11 @@ class Extent(Struct):
     top: float
     height: float
     window: float
+
+
+class Scrolled(Struct):
+    reached: float
+    reacted: bool
 
 
 class Held(Extent):

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import anyio
 from anyio.abc import TaskGroup
 from msgspec.structs import replace
-from playwright.async_api import Browser, Error
+from playwright.async_api import Error
 
 from actors.browser import moves
+from actors.browser.blanks import Blanks, Shape
 from actors.browser.camera import Camera
 from actors.browser.capture import Brief, capture
 from actors.browser.examiner import examine
@@ -52,16 +54,18 @@ class Session:
     def __init__(
         self,
         wanted: OpenSession,
-        browser: Browser,
+        blanks: Blanks,
         transport: Transport,
         budget: Budget,
         tasks: TaskGroup,
     ) -> None:
         self.wanted = wanted
-        self._browser = browser
+        self._blanks = blanks
+        self._shape = Shape(wanted.viewport, wanted.mobile)
+        self._has_audited = False
         self._budget = budget
         self._tasks = tasks
-        user_agent = agent.browser_agent(browser.version, mobile=wanted.mobile)
+        user_agent = agent.browser_agent(blanks.browser.version, mobile=wanted.mobile)
         self._supply = Supply(transport, wanted.network, user_agent, wanted.max_response_bytes)
         self._tab: Tab | None = None
         self._showing: tuple[Tab, int, str] | None = None  # the page last prepared for reading
@@ -82,6 +86,7 @@ class Session:
 
     async def examine(self, wanted: Examine) -> Examined:
         self._altered = True  # its keyboard walk may open things
+        self._has_audited |= wanted.a11y
         with self._bounded(_EXAMINING_SECONDS):
             return await examine(self._current, wanted)
 
@@ -90,6 +95,8 @@ class Session:
             await self._discard_tab()
         finally:
             await self._supply.transport.aclose()
+        restock = partial(self._blanks.restock, self._shape, for_audit=self._has_audited)
+        self._tasks.start_soon(restock)
         return self._supply.transport.ledger.traffic, self._budget.account
 
     @contextmanager
@@ -108,7 +115,7 @@ class Session:
                 "page_moved", "The page replaced itself while it was being read."
             ) from None
         except Error as error:
-            if not self._browser.is_connected():
+            if not self._blanks.browser.is_connected():
                 raise browser_gone() from None
             cause = error.message.splitlines()[0]
             raise OwnFault("browser_failed", f"The browser refused a command ({cause}).") from None
@@ -143,9 +150,9 @@ class Session:
         progress.requested_url = url
         if self._tab and (self._tab.broken or self._tab.interceptor.shut or self._altered):
             await self._discard_tab()
-        self._tab = self._tab or await Tab.open(
-            self._browser, self.wanted, self._supply, self._tasks
-        )
+        if self._tab is None:
+            blank = await self._blanks.take(self._shape)
+            self._tab = await Tab.open(blank, self._supply, self._tasks, touch=self.wanted.mobile)
         with _navigating(self._tab, progress.navigation):
             await moves.go_to(self._tab, url)
             await self._arrive(progress)

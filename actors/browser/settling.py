@@ -56,16 +56,20 @@ async def _loaded(tab: Tab, deadline: float) -> bool:
 async def unroll(tab: Tab) -> bool:
     """Scroll down for what loads or fades in on the way, then go back. False if it never ends."""
     page = first = await tab.ask("extent", probe.Extent)
-    reached = 0.0
+    reached, is_inert, requests = 0.0, True, tab.loading.requests
     for _ in range(_MOST_GROWTH):
         height = page.height
         limit = min(height, SCROLLED_HEIGHT)
-        reached = await tab.ask("scrollThrough", float, {"from": reached, "limit": limit})
-        await settle(tab)
+        scrolled = await tab.ask("scrollThrough", probe.Scrolled, {"from": reached, "limit": limit})
+        reached = scrolled.reached
+        is_inert &= not scrolled.reacted and tab.loading.requests == requests
+        if not is_inert:
+            await settle(tab)
         page = await tab.ask("extent", probe.Extent)
         if has_ended := page.height <= height + _SLACK:
             break
     if page.top != first.top:
         await tab.tell("scrollTo", {"top": first.top})
-        await settle(tab)
+        if not is_inert:
+            await settle(tab)
     return has_ended

@@ -6,16 +6,15 @@ from typing import Any, Self, TypeVar
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
 from msgspec import ValidationError, json
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, ProxySettings
+from playwright.async_api import BrowserContext, CDPSession, Error
 
 from actors.browser import probe
+from actors.browser.blanks import Blank
 from actors.browser.interceptor import Event, Interceptor, Supply
 from actors.browser.loading import Loading
-from actors.browser.messages import OpenSession
 from evidence.pages import web_url
 from evidence.problem import Overdue, OwnFault, Problem, SiteFault
 from sandbox.addresses import is_loopback
-from sandbox.jail import DEAD_PROXY
 
 Answer = TypeVar("Answer")
 ANSWER_SECONDS = 12
@@ -53,31 +52,11 @@ class Tab:
         self._touch = False
 
     @classmethod
-    async def open(
-        cls, browser: Browser, wanted: OpenSession, supply: Supply, owner: TaskGroup
-    ) -> Self:
-        # Ours has the dead proxy among its flags.
-        proxy: ProxySettings = {"server": DEAD_PROXY, "bypass": "<-loopback>"}
-        context = await browser.new_context(
-            viewport={"width": wanted.viewport.width, "height": wanted.viewport.height},
-            is_mobile=wanted.mobile,
-            has_touch=wanted.mobile,
-            user_agent=supply.user_agent,
-            locale="en-US",
-            timezone_id="UTC",
-            reduced_motion="reduce",
-            accept_downloads=False,
-            proxy=None if wanted.browser.kind == "jailed" else proxy,
-        )
-        if wanted.browser.kind != "jailed":
-            await context.add_init_script(probe.source("unjailed.js"))
-        page = await context.new_page()
-        cdp = await context.new_cdp_session(page)
-        frame_id = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        tab = cls(context, cdp, frame_id, supply, await owner.start(_task_group))
-        tab._touch = wanted.mobile
-        page.on("crash", lambda _: tab._break(_crashed()))
-        page.on("close", lambda _: tab._break(browser_gone()))
+    async def open(cls, blank: Blank, supply: Supply, owner: TaskGroup, *, touch: bool) -> Self:
+        tab = cls(blank.context, blank.cdp, blank.frame_id, supply, await owner.start(_task_group))
+        tab._touch = touch
+        blank.page.on("crash", lambda _: tab._break(_crashed()))
+        blank.page.on("close", lambda _: tab._break(browser_gone()))
         await tab._attach()
         return tab
 
@@ -138,7 +117,7 @@ class Tab:
     async def load_library(self, source: str) -> None:
         """Into the probes' world."""
         world = self._world = self._world or await self._enter_world()
-        await self._evaluate(f"{source};0", world)
+        await self._evaluate(source, world)
 
     async def hover(self, point: probe.Point) -> None:
         if not self._touch:

@@ -83,7 +83,7 @@ class Worker:
             resolve = resolving(self._resolver, wanted.run_id, wanted.grant)
             transport = Transport(wanted.grant, budget, resolve, self._network)
             self._sessions[wanted.run_id, wanted.visit] = Session(
-                wanted, launched.browser, transport, budget, self._tasks
+                wanted, launched.blanks, transport, budget, self._tasks
             )
         return launched.isolation
 

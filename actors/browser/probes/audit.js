@@ -30,6 +30,7 @@ export async function runAxe({ selector, contrast, most_text }) {
     checks: { "color-contrast": { options: { contrastRatio } } },
     resultTypes: ["violations", "incomplete"],
     elementRef: true,
+    selectors: false, // it would work one out for every element that passes, too
     iframes: false,
     preload: false,
   });
@@ -41,7 +42,8 @@ export async function runAxe({ selector, contrast, most_text }) {
   const impacts = new Map(axe._audit.rules.map(({ id, impact }) => [id, impact]));
   const matters = ([{ id }, { element }]) =>
     id !== "avoid-inline-spacing" || holders.some((holder) => fixesSpacingOf(element, holder));
-  return {
+  axe.setup(); // for its selectors, which use the classes that a developer can search for
+  const outcome = {
     violations: nodes(found.violations).filter(matters).map(axeFlaw),
     doubts: doubts.filter((doubt) => !isMeasurable(doubt)).map(axeFlaw),
     texts: doubts
@@ -50,6 +52,8 @@ export async function runAxe({ selector, contrast, most_text }) {
     passed: Object.fromEntries(found.passes.map(({ id }) => [id, impacts.get(id) ?? "moderate"])),
     passed_over: passedOver.size,
   };
+  axe.teardown();
+  return outcome;
 }
 
 // "none" hides the glyphs. "thick" draws them so wide that their middles are not blended at all.
@@ -77,14 +81,10 @@ export function flawOf(rule, element, message, selector = new Selectors().of(ele
 function axeFlaw([result, node]) {
   const checks = [...node.any, ...node.all, ...node.none];
   const data = checks.find((check) => check.id === "color-contrast")?.data;
+  const selector = [axe.utils.getSelector(node.element)].flat().join(" >>> ");
   const why = checks.map((check) => check.message).slice(0, 3);
   return {
-    ...flawOf(
-      result.id,
-      node.element,
-      `${result.help}. ${why.join("; ")}`,
-      node.target.flat().join(" >>> "),
-    ),
+    ...flawOf(result.id, node.element, `${result.help}. ${why.join("; ")}`, selector),
     tags: result.tags,
     impact: node.impact ?? result.impact ?? "moderate",
     ...(data?.contrastRatio > 1 && {

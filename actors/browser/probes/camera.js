@@ -1,7 +1,15 @@
 // Where things are in each picture. Boxes are measured before and after it, and must agree.
 
 import { maskFields } from "./fields.js";
-import { finishAnimations, mainScroller, moveTo, nextFrame, pageOf, tellClock } from "./motion.js";
+import {
+  drawn,
+  finishAnimations,
+  mainScroller,
+  moveTo,
+  nextFrame,
+  pageOf,
+  tellClock,
+} from "./motion.js";
 import { isPainted } from "./paper.js";
 import { area, centre, hasSize, intersect, screenRect, unite } from "./rects.js";
 import { restyle, undoAll } from "./restyle.js";
@@ -75,10 +83,9 @@ async function scrolled(move) {
   const place = () => `${scrollX} ${scrollY} ${shoot.scroller.scrollTop}`;
   const was = place();
   move();
-  if (place() !== was) await redrawn();
+  await (place() === was ? drawn() : redrawn());
 }
 
-// A picture taken before the next frame can still show the old scroll position.
 async function redrawn() {
   await nextFrame();
   finishAnimations(shoot.roots);

@@ -8,6 +8,8 @@ const QUIET_FRAMES = 2;
 const WATCH_MS = 200;
 const LATE_FRAME_MS = 100;
 
+let drawing = null;
+
 // No frames are drawn while a stylesheet blocks rendering, so a timer stands in.
 export function nextFrame() {
   return new Promise((done) => {
@@ -30,16 +32,21 @@ export function finishAnimations(roots) {
   }
 }
 
+function watching(roots, onChange) {
+  const observer = new MutationObserver(onChange);
+  const everything = { subtree: true, childList: true, characterData: true, attributes: true };
+  for (const root of roots) observer.observe(root, everything);
+  return observer;
+}
+
 export async function watchForCalm() {
   const roots = allRoots();
   let changed = false;
   let rewritten = false;
-  const observer = new MutationObserver((records) => {
+  const observer = watching(roots, (records) => {
     changed = true;
     rewritten ||= records.some((record) => record.type !== "attributes");
   });
-  const everything = { subtree: true, childList: true, characterData: true, attributes: true };
-  for (const root of roots) observer.observe(root, everything);
   const until = performance.now() + WATCH_MS;
   let quiet = 0;
   while (quiet < QUIET_FRAMES && performance.now() < until) {
@@ -80,16 +87,28 @@ export function pageOf(scroller) {
 }
 
 export function moveTo(scroller, top) {
+  const was = scroller.scrollTop;
   scroller.scrollTo({ top, behavior: "instant" });
+  if (scroller.scrollTop !== was) drawing = nextFrame();
 }
 
-// Scrolls from `from` until `limit` is on the screen, and says how far that was.
+// A picture taken before the frame that follows a scroll can still show the old position.
+export function drawn() {
+  return drawing;
+}
+
+// Scrolls from `from` until `limit` is on the screen. Says how far, and if the page took notice.
 export async function scrollThrough({ from, limit }) {
   const scroller = mainScroller();
   const { window } = pageOf(scroller);
   const roots = allRoots();
   const faded = drawEverything(roots);
   const end = () => Math.min(scroller.scrollHeight, limit);
+  const height = scroller.scrollHeight;
+  let reacted = false;
+  const observer = watching(roots, () => {
+    reacted = true;
+  });
   let top = from;
   while (top + window < end()) {
     top += window * 0.9;
@@ -103,7 +122,10 @@ export async function scrollThrough({ from, limit }) {
       keepShown(faded);
     }
   }
-  return scroller.scrollTop;
+  await nextFrame();
+  observer.disconnect();
+  reacted ||= scroller.scrollHeight !== height || tellClock("hurry");
+  return { reached: scroller.scrollTop, reacted };
 }
 
 function isOnScreen(element) {

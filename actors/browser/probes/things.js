@@ -1,7 +1,7 @@
 // What a picture for the gate shows, so that a change in its pixels can be given a name.
 
 import { readBlocks } from "./blocks.js";
-import { nextFrame } from "./motion.js";
+import { drawn, nextFrame } from "./motion.js";
 import { labelledBy, pictureName } from "./names.js";
 import { isPainted } from "./paper.js";
 import { hasSize, intersect, unite } from "./rects.js";
@@ -38,6 +38,7 @@ export function countMatches(selectors) {
 
 // What never ends is shown on its first frame. All else has been finished by `hold`.
 export async function freeze() {
+  await drawn();
   const roots = allRoots();
   const endless = roots
     .flatMap((root) => root.getAnimations())
