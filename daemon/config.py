@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from daemon import home as homes
-from daemon.settings import FIELDS, nearest, parse_layer
+from daemon.settings import FIELDS, PATH_SETTINGS, nearest, parse_layer
 from evidence.problem import Unavailable
 
 _PREFIX = "EVIDENT_"
@@ -38,8 +38,8 @@ def layers(
     for layer in found.values():
         if "/" in layer.get("browser_path", ""):  # the daemon has another working directory
             layer["browser_path"] = str(Path(layer["browser_path"]).expanduser().absolute())
-        if layer.get("baselines_dir"):
-            layer["baselines_dir"] = str(Path(layer["baselines_dir"]).expanduser().absolute())
+        for name in filter(layer.get, PATH_SETTINGS):
+            layer[name] = str(Path(layer[name]).expanduser().absolute())
     return found
 
 

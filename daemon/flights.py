@@ -1,6 +1,6 @@
 """Runs in flight. A run belongs to the daemon: it outlives its call, and always ends labelled."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -8,13 +8,16 @@ import anyio
 from anyio.abc import TaskGroup
 from msgspec.structs import asdict, replace
 
-from actors.renderer.messages import Baseline, Judge, Render
+from actors.renderer.messages import Judge
 from actors.resolver.messages import Unpin
 from actors.store import messages as store
 from actors.store.layout import report_name
 from actors.system import Actors
+from daemon.branding import brand_of
 from daemon.clock import Clock
+from daemon.reporting import write_report
 from daemon.results import RunResult, run_result
+from daemon.settings import Settings
 from daemon.work import Work, internal_error
 from evidence.budget import METERS, Account, Amounts, Budget, Lease, Meter, exhaustion
 from evidence.context.records import Context
@@ -146,7 +149,7 @@ class Flight(Work):
         calls = await self.actors.store.ask(store.LoadModelCalls(self.plan.run_id))
         run = await _conclude(self.actors, replace(self.run(), model_calls=calls), receipt)
         try:
-            await _write_report(self.actors, run)
+            await write_report(self.actors, run)
         except Problem as problem:  # the run is stored, and the next look at it writes the report
             return replace(run_result(run, self._home), report_path=None, **asdict(problem.fault))
         return run_result(run, self._home)
@@ -190,11 +193,12 @@ class Flights:
         return work
 
     async def launch(
-        self, plan: Plan, max_runs: int, walk: Callable[[Flight], Awaitable[None]]
+        self, plan: Plan, settings: Settings, walk: Callable[[Flight], Awaitable[None]]
     ) -> Flight:
+        plan = replace(plan, brand=brand_of(settings))
         flight = self.in_flight[plan.run_id] = Flight(plan, self._home, self._actors)
         try:
-            await self._actors.store.ask(store.CreateRun(plan, max_runs))
+            await self._actors.store.ask(store.CreateRun(plan, settings.max_runs))
         except BaseException:
             del self.in_flight[plan.run_id]
             raise
@@ -221,7 +225,7 @@ class Flights:
                     self._actors, run, Receipt(fault=INTERRUPTED, finished_at=now())
                 )
             if not await self._actors.store.ask(store.HasReport(run_id, report_name(run))):
-                await _write_report(self._actors, run)
+                await write_report(self._actors, run)
         return run
 
     async def expire(self, kind: Kind, keep: int, objective: str | None = None) -> None:
@@ -249,31 +253,3 @@ async def _conclude(actors: Actors, run: Run, receipt: Receipt) -> Run:
     run = replace(run, receipt=receipt)
     await actors.store.ask(store.FinishRun(run.plan.run_id, receipt, run.review, summary(run)))
     return run
-
-
-async def _write_report(actors: Actors, run: Run) -> None:
-    pages = (*run.steps, *(competitor.page for competitor in run.competitors if competitor.page))
-    gated = [name for gate in run.gates for name in gate.pictures.values()]
-    pictures = await _pictures(actors, run, pages, *gated)
-    html = await actors.renderer.ask(Render(run, pictures, await _baseline(actors, run)))
-    await actors.store.ask(store.SaveReport(run.plan.run_id, report_name(run), html))
-
-
-async def _baseline(actors: Actors, run: Run) -> Baseline | None:
-    """The earlier run, if this one's report shows any of it and it is still there."""
-    earlier = run.plan.baseline or (run.history and run.history.earlier_run)
-    if not (earlier and (cited := run.steps_cited_before)):
-        return None
-    with suppress(Problem):
-        baseline = await actors.store.ask(store.LoadRun(earlier))
-        return Baseline(
-            baseline, await _pictures(actors, baseline, [baseline.steps[n] for n in cited])
-        )
-    return None
-
-
-async def _pictures(
-    actors: Actors, run: Run, steps: Iterable[Step], *more: str
-) -> dict[str, bytes]:
-    names = (*(image.path for step in steps for image in step.images), *more)
-    return await actors.store.ask(store.LoadPictures(run.plan.run_id, names))

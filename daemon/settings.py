@@ -21,6 +21,13 @@ SMALLEST_WINDOW = 4096
 _MOST_MODELS = 4
 # Of Ollama, LM Studio, llama.cpp, `transformers serve`, Jan, KoboldCpp and GPT4All.
 _DESKTOP_MODEL_PORTS = ("11434", "1234", "8080", "8000", "1337", "5001", "4891")
+LOGO_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".webp": "image/webp",
+    ".svg": "image/svg+xml",
+}
 Origins = tuple[str, ...]
 Headers = dict[str, dict[str, str]]
 
@@ -123,6 +130,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     ] = ()
     max_model_tokens: Annotated[int, _about("Tokens in and out for a run.", ge=1)] = 400_000
 
+    brand_name: Annotated[str, _about("Your name or your firm's, at the top of reports.")] = ""
+    brand_logo: Annotated[str, _about("A PNG, JPEG, WebP or SVG file to show beside it.")] = ""
+    cta_url: Annotated[str, _about("Your own page, linked at the end of reports.")] = ""
+    show_evident_cta: Annotated[bool, _about("Show that link, if cta_url is set.")] = True
+
     browser_path: Annotated[str, _about("Chrome, Chromium or Edge; found if unset.")] = ""
     network_namespace: Annotated[
         bool, _about("Jail the browser in an empty network namespace, where there is one.")
@@ -134,6 +146,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
 SECRET_SETTINGS = frozenset({"hosted_browser_url", "browser_server_url"})
+PATH_SETTINGS = ("baselines_dir", "brand_logo")
 _ALIASES = {"fixture_origin": "local_origins", "chrome_path": "browser_path"}
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
@@ -277,6 +290,19 @@ def _model_url(text: str) -> str:
     return url.origin + (url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
 
 
+def _link(text: str) -> str:
+    url = web_url(typed if "://" in (typed := unwrap(text)) else f"https://{typed}")
+    if text and (url is None or url.has_credentials):
+        raise ValueError("It takes the address of a web page, such as https://example.com/contact.")
+    return url.href if url else ""
+
+
+def _logo(text: str) -> str:
+    if ((path := unwrap(text)) and not path.lower().endswith(tuple(LOGO_TYPES))) or "://" in path:
+        raise ValueError("It takes a .png, .jpg, .webp or .svg file on this machine.")
+    return path
+
+
 def _variable_name(text: str) -> str:
     if text and not re.fullmatch(r"\$?[A-Za-z_][A-Za-z0-9_]{0,40}", text):
         raise ValueError("It takes the name of an environment variable, and never the key itself.")
@@ -298,6 +324,8 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "local_origins": _each(local_origin),
     "read_posts": _each(lambda typed: (url := requested_url(typed)).origin + url.path),
     "answer_models": _models,
+    "cta_url": _link,
+    "brand_logo": _logo,
     "model_url": _model_url,
     "model_key_env": _variable_name,
     "origin_headers": _origin_headers,

@@ -32,6 +32,15 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+class Brand(Struct, frozen=True, omit_defaults=True):
+    """The operator's, as it was when the run began."""
+
+    name: str = ""
+    link: str = ""
+    logo: str = ""  # a data: address
+    trouble: str = ""  # why there is no logo, if one was set
+
+
 class Plan(Struct, frozen=True, kw_only=True):
     """Written before the first request, and never again."""
 
@@ -59,6 +68,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     change_context: str = ""
     checks: tuple[Check, ...] = ()
     is_demo: bool = False
+    brand: Brand = Brand()
 
 
 class Isolation(Struct, frozen=True):

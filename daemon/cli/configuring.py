@@ -50,6 +50,8 @@ def set_value(name: str, value: str) -> int:
     """Write a setting down. Separate the items of a list with commas."""
     name = setting_name(name)
     parsed = parse_value(name, value)
+    if name == "brand_logo" and parsed:  # later commands are run from other folders
+        parsed = os.path.abspath(os.path.expanduser(parsed))
     return _changed(name, sources.edit(home.data_folder(), name, lambda _: parsed))
 
 

@@ -60,7 +60,7 @@ async def browse(caller: Caller, arguments: BrowseArguments) -> RunResult:
                 for action in script.steps:
                     await _take(journey, action)
 
-    return await caller.follow(await caller.daemon.flights.launch(plan, settings.max_runs, walk))
+    return await caller.follow(await caller.daemon.flights.launch(plan, settings, walk))
 
 
 async def _take(journey: Journey, action: BrowserAction) -> None:

@@ -46,7 +46,7 @@ async def observe(caller: Caller, arguments: ObserveArguments) -> RunResult:
                     if fault := (await flight.record(source_step(wanted, reading))).fault:
                         raise problem_of(fault)
 
-    return await caller.follow(await caller.daemon.flights.launch(plan, settings.max_runs, walk))
+    return await caller.follow(await caller.daemon.flights.launch(plan, settings, walk))
 
 
 def source_step(wanted: SourceStep, reading: Reading) -> Step:

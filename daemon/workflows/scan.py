@@ -75,7 +75,7 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
         )
 
     review = SiteReview(caller.settings, browser, grant, route, recalled)
-    flight = await caller.daemon.flights.launch(plan, caller.settings.max_runs, review.conduct)
+    flight = await caller.daemon.flights.launch(plan, caller.settings, review.conduct)
     return await caller.follow(flight)
 
 

@@ -192,7 +192,7 @@ async def _diff(caller: Caller, url: str, before: Pictured, after: Pictured) -> 
 
     flights = caller.daemon.flights
     await flights.expire("gate", settings.keep_shots - 1, _DIFF)
-    return await caller.follow(await flights.launch(plan, settings.max_runs, walk))
+    return await caller.follow(await flights.launch(plan, settings, walk))
 
 
 async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> Pictured:

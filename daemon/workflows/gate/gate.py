@@ -80,7 +80,7 @@ async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
 
     flights = caller.daemon.flights
     await flights.expire("gate", settings.keep_shots - 1, spec.name)
-    return await caller.follow(await flights.launch(plan, settings.max_runs, walk))
+    return await caller.follow(await flights.launch(plan, settings, walk))
 
 
 def name_for(caller: Caller, typed: str | None, url: Url, viewport: Viewport, *details: str) -> str:

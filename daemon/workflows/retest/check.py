@@ -87,7 +87,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
 
     flights = caller.daemon.flights
     await flights.expire("check", settings.keep_shots - 1)
-    return await caller.follow(await flights.launch(plan, settings.max_runs, walk))
+    return await caller.follow(await flights.launch(plan, settings, walk))
 
 
 async def _gated(caller: Caller, journey: Journey, check: Check) -> Checked:

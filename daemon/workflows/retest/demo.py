@@ -68,7 +68,7 @@ async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
 
     async def review(flight: Flight) -> Run:
         conduct = SiteReview(settings, browser, grant, route, model_plans=False).conduct
-        first = await flights.launch(scan, settings.max_runs, conduct)
+        first = await flights.launch(scan, settings, conduct)
         first.attendance = flight.attendance
         first.listeners.append(lambda progress: flight.say(progress.message))
         try:
@@ -93,7 +93,7 @@ async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
             shutil.rmtree(scratch, ignore_errors=True)
 
     try:
-        flight = await flights.launch(plan, settings.max_runs, walk)
+        flight = await flights.launch(plan, settings, walk)
     except BaseException:
         scratch.rmdir()
         raise

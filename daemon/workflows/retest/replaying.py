@@ -76,7 +76,7 @@ async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
             await flight.actors.store.ask(SaveRecord(plan.run_id, "review", flight.review))
             await set_beside(flight, Recalled(earlier=baseline))
 
-    return await caller.follow(await caller.daemon.flights.launch(plan, settings.max_runs, walk))
+    return await caller.follow(await caller.daemon.flights.launch(plan, settings, walk))
 
 
 async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePlan:

@@ -107,9 +107,7 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResu
         result = Result(plan.run_id, verification.outcome, now())
         await flight.actors.store.ask(SaveResult(test.test_id, result))
 
-    return await caller.follow(
-        await caller.daemon.flights.launch(plan, caller.settings.max_runs, walk)
-    )
+    return await caller.follow(await caller.daemon.flights.launch(plan, caller.settings, walk))
 
 
 def steps_for(criteria: Sequence[Criterion]) -> int:

@@ -1,0 +1,44 @@
+"""Gathering what a run's report shows, and having it rendered."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from actors.renderer.messages import Baseline, Render
+from actors.store import messages as store
+from actors.store.layout import report_name
+from actors.system import Actors
+from evidence.problem import Problem
+from evidence.run import Run
+from evidence.step import Step
+
+
+async def write_report(actors: Actors, run: Run) -> None:
+    html = await report_of(actors, run)
+    await actors.store.ask(store.SaveReport(run.plan.run_id, report_name(run), html))
+
+
+async def report_of(actors: Actors, run: Run) -> bytes:
+    pages = (*run.steps, *(competitor.page for competitor in run.competitors if competitor.page))
+    gated = [name for gate in run.gates for name in gate.pictures.values()]
+    pictures = await _pictures(actors, run, pages, *gated)
+    return await actors.renderer.ask(Render(run, pictures, await _baseline(actors, run)))
+
+
+async def _baseline(actors: Actors, run: Run) -> Baseline | None:
+    """The earlier run, if this one's report shows any of it and it is still there."""
+    earlier = run.plan.baseline or (run.history and run.history.earlier_run)
+    if not (earlier and (cited := run.steps_cited_before)):
+        return None
+    with suppress(Problem):
+        baseline = await actors.store.ask(store.LoadRun(earlier))
+        return Baseline(
+            baseline, await _pictures(actors, baseline, [baseline.steps[n] for n in cited])
+        )
+    return None
+
+
+async def _pictures(
+    actors: Actors, run: Run, steps: Iterable[Step], *more: str
+) -> dict[str, bytes]:
+    names = (*(image.path for step in steps for image in step.images), *more)
+    return await actors.store.ask(store.LoadPictures(run.plan.run_id, names))
