@@ -30,7 +30,8 @@ async def renderer(_: Address) -> AsyncIterator[Handler]:
     async def handle(request: m.RendererRequest) -> object:
         return await anyio.to_thread.run_sync(_work, request, abandon_on_cancel=True)
 
-    templates().get_template("report.html")  # compiled while the first run is still walking
+    for name in templates().list_templates(["html"]):  # while the first run is still walking
+        templates().get_template(name)
     yield handle
 
 

@@ -1,0 +1,123 @@
+"""Citations made ready to show, and the marks that they leave on the replay's pictures."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from actors.renderer.album import Album, View
+from evidence.finding import Citation, Match
+from evidence.pages import short_name, web_url
+from evidence.picturing import highlight
+from evidence.step import AssertionResult, Box, Step
+from evidence.text import find
+
+_SOURCES = {
+    "head": "declared in the page's head or headers",
+    "json_ld": "declared in the page's JSON-LD",
+    "link": "a link",
+    "source": "in the page's source, and perhaps not visible",
+}
+
+
+class Evidence(NamedTuple):
+    page: str
+    anchor: str  # its mark in the replay, or else its step; empty for another run's
+    quote: str
+    source: str
+    is_code: bool
+    after: str  # the control that was used to show it
+    view: View | None
+    number: int | None
+
+
+@dataclass
+class Mark:
+    """One that no crop shows is drawn only when a link leads to it."""
+
+    anchor: str
+    image: int
+    boxes: Sequence[Box]
+    quote: str
+    numbers: list[int] = field(default_factory=list)
+    is_drawn: bool = False
+
+
+class Citer:
+    """Of one run's steps. Only this report's own run is `replayed`."""
+
+    def __init__(
+        self, steps: Sequence[Step], pictures: Mapping[str, bytes], album: Album, *, replayed: bool
+    ) -> None:
+        self._steps = steps
+        self._pictures = pictures
+        self._album = album
+        self._replayed = replayed
+        self._marks: defaultdict[int, dict[tuple[int, Sequence[Box]], Mark]] = defaultdict(dict)
+
+    def __call__(
+        self, pointer: Citation | Match, number: int | None = None, *, cropped: bool = True
+    ) -> Evidence:
+        step, view = self._steps[pointer.step], None
+        source = pointer.source if isinstance(pointer, Citation) else "page"
+        anchor = f"step-{pointer.step}"
+        image, boxes = _placement(pointer, step)
+        if image is not None and boxes:
+            marks = self._marks[pointer.step]
+            new = Mark(f"{anchor}-mark-{len(marks)}", image, boxes, pointer.quote)
+            mark = marks.setdefault((image, boxes), new)
+            mark.numbers += [number] if number and number not in mark.numbers else []
+            mark.is_drawn |= cropped
+            anchor = mark.anchor
+            if cropped:
+                content = self._pictures[step.images[image].path]
+                view = self._album.crop(content, boxes, _row_headers(pointer, step, image))
+        return Evidence(
+            page="/robots.txt" if source == "robots.txt" else page_name(step.url),
+            anchor=anchor if self._replayed and source != "robots.txt" else "",
+            quote=pointer.quote,
+            source=_SOURCES.get(source, ""),
+            is_code=source in ("json_ld", "robots.txt"),
+            after=step.change.control.text if step.change and source == "page" else "",
+            view=view,
+            number=number,
+        )
+
+    def meeting(self, step: int, assertion: AssertionResult) -> Evidence | None:
+        """Where a page shows the text that an assertion expected."""
+        if assertion.kind != "visible_text" or not assertion.outcome:
+            return None
+        expected, elements = str(assertion.expected), enumerate(self._steps[step].elements)
+        holders = (
+            n for n, element in elements if element.box and find(expected, element.text) >= 0
+        )
+        holder = next(holders, None)
+        return None if holder is None else self(Citation(step, holder, expected))
+
+    def marks(self, step: int) -> list[Mark]:
+        """Those of every citation that has been shown so far."""
+        return sorted(self._marks[step].values(), key=lambda mark: (mark.image, mark.boxes[0].y))
+
+
+def page_name(url: str) -> str:
+    name = short_name(url) if web_url(url) else url
+    return "Home page" if name == "/" else name
+
+
+def _placement(pointer: Citation | Match, step: Step) -> tuple[int | None, tuple[Box, ...]]:
+    number = pointer.link if isinstance(pointer, Citation) else None
+    if number is not None and (link := step.links[number]).box:
+        return link.image, (link.box,)
+    if pointer.element is None:
+        return None, ()
+    element = step.elements[pointer.element]
+    return element.image, highlight(element, pointer.quote)
+
+
+def _row_headers(pointer: Citation | Match, step: Step, image: int) -> list[Box]:
+    """So that a price in a table keeps the name of its row."""
+    if pointer.element is None or not (cell := step.elements[pointer.element]).box:
+        return []
+    headers = (step.elements[index] for index in cell.headers)
+    boxes = (header.box for header in headers if header.box and header.image == image)
+    return [box for box in boxes if box.y < cell.box.bottom and cell.box.y < box.bottom]

@@ -1,0 +1,66 @@
+// The replay's previous and next, and links that unfold what they lead to. Without it, every
+// step is on the page.
+(() => {
+  const replay = document.querySelector(".replay");
+  const steps = [...document.querySelectorAll(".replay .step")];
+  const thumbnails = [...document.querySelectorAll("#journey .strip a")];
+  const controls = replay?.querySelector(".controls");
+  let current = 0;
+
+  function centre(element, scroller) {
+    const [inner, outer] = [element, scroller].map((each) => each.getBoundingClientRect());
+    scroller.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
+    scroller.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
+  }
+
+  function show(wanted) {
+    current = Math.min(Math.max(wanted, 0), steps.length - 1);
+    steps.forEach((step, at) => {
+      step.hidden = at !== current;
+      thumbnails[at].ariaCurrent = at === current ? "step" : null;
+    });
+    for (const button of controls.querySelectorAll("button")) {
+      button.ariaDisabled = String(!steps[current + Number(button.value)]);
+    }
+    controls.lastElementChild.textContent = `Step ${current}, with ${steps.length - 1 - current} to go`;
+    centre(thumbnails[current], thumbnails[current].closest(".strip"));
+    const mark = steps[current].querySelector(".mark.drawn");
+    if (mark) centre(mark, mark.closest(".screen"));
+  }
+
+  function reveal(hash) {
+    const target = document.getElementById(hash.slice(1));
+    if (!target) return;
+    for (let at = target; at; at = at.parentElement) if (at.localName === "details") at.open = true;
+    const step = target.closest(".step");
+    if (!step) return;
+    show(steps.indexOf(step));
+    if (step !== target) centre(target, target.closest(".screen"));
+    replay.scrollIntoView({ block: "nearest" });
+    (step.querySelector(".screen") ?? controls.firstElementChild).focus({ preventScroll: true });
+  }
+
+  if (replay) {
+    controls.hidden = false;
+    show(0);
+    controls.addEventListener("click", ({ target }) => show(current + Number(target.value ?? 0)));
+    replay.addEventListener("keydown", (event) => {
+      const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (!by || event.altKey || event.metaKey || event.ctrlKey) return;
+      event.preventDefault();
+      const wasWithin = steps[current].contains(event.target);
+      show(current + by);
+      if (wasWithin) (steps[current].querySelector(".screen") ?? controls.children[1]).focus();
+    });
+  }
+  // After the browser has followed the link, which it does even if the address stays the same.
+  addEventListener("click", ({ target }) => {
+    const link = target.closest("a[href^='#']");
+    if (link) setTimeout(reveal, 0, link.hash);
+  });
+  addEventListener("hashchange", () => reveal(location.hash));
+  addEventListener("beforeprint", () => {
+    for (const details of document.querySelectorAll("details.finding")) details.open = true;
+  });
+  reveal(location.hash);
+})();
