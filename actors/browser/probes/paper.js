@@ -5,16 +5,21 @@ import { encloses, everywhere, lineage } from "./tree.js";
 
 const MEDIA = /^(?:img|svg|video|canvas|iframe|picture)$/;
 
+// Only a fourth value is an alpha: black is "rgb(0, 0, 0)".
+export function isClear(colour) {
+  return /^rgba\(.*, 0\)$|\/ 0\)$/.test(colour);
+}
+
 export function isPainted(element) {
   const { backgroundColor, backgroundImage, backdropFilter } = getComputedStyle(element);
-  const clear = backgroundColor.endsWith(", 0)") && backgroundImage === "none";
+  const clear = isClear(backgroundColor) && backgroundImage === "none";
   return !clear || backdropFilter !== "none" || MEDIA.test(element.localName);
 }
 
 // The plain colour behind an element's text, or null if that is not one plain colour.
 export function paperOf(style, outerPaper) {
   if (style.backgroundImage !== "none" || style.mixBlendMode !== "normal") return null;
-  if (style.backgroundColor.endsWith(", 0)")) return outerPaper;
+  if (isClear(style.backgroundColor)) return outerPaper;
   return style.backgroundColor;
 }
 

@@ -45,6 +45,7 @@ SHOWN = {
     "overflows a flat box": '<div style="height:0"><p>{}</p></div><br><br>',
     "hidden from screen readers only": '<p aria-hidden="true">{}</p>',
     "open details": "<details open><summary></summary>{}</details>",
+    "white on black": '<div style="background:#000;color:#fff"><p>{}</p></div>',
     "white on a picture": '<div style="position:relative;background:#fff"><svg width=400 height=60><rect width=400 height=60 /></svg><p style="position:absolute;top:0;color:#fff">{}</p></div>',
     "svg": "<svg height=30><text y=20>{}</text></svg>",
 }
