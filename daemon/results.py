@@ -156,7 +156,7 @@ def _with_gate(result: RunResult, gate: Gate) -> RunResult:
         result,
         verdict="INCONCLUSIVE" if result.outcome == "inconclusive" else gate.verdict,
         baseline=gate.spec.name,
-        baseline_state=gate.baseline_state,
+        baseline_state=gate.baseline_state or UNSET,
         score=audit.score if audit else UNSET,
         reasons=gate.reasons,
         regions=gate.difference.regions,

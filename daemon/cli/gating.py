@@ -18,6 +18,7 @@ shelf_option = click.option(
     "--baselines",
     "shelf",
     metavar="DIR",
+    type=click.Path(file_okay=False),
     help="Keep baselines in this folder, such as a repository's.",
 )
 required_option = click.option(

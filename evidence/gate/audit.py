@@ -37,6 +37,7 @@ RULES = KEYBOARD_RULES | {
     "keyboard-walk": Rule(("2.1.1", "2.1.2", "2.4.3", "2.4.7", "2.4.11")),
     "aria-hidden-focus": Rule(("4.1.2",)),
     "control-boundary": Rule(("1.4.11",)),
+    "placeholder-contrast": Rule(("1.4.3",)),
     "frame-unreachable": Rule(("2.1.1",)),
     "link-purpose": Rule(("2.4.4",), "moderate", advisory=True),
     "empty-heading": Rule(("2.4.6",)),

@@ -119,12 +119,14 @@ def _pushed(push: Push, after: Capture, pixels: int) -> Region:
 def _unseen(
     edits: Sequence[Edit], regions: Sequence[Region], floor: int, after: Capture
 ) -> Iterator[Region]:
-    """Edits in what was pushed, where all pixels differ, and words that are in no picture."""
+    """Edits in what was pushed, where all pixels differ, and to words that are in no picture."""
+    picture = Box(0, 0, after.width, after.height)
     said = {selector for region in regions for selector in region.elements}
     for edit in edits:
         thing = edit.pair.thing
         is_pushed = floor < after.height and edit.box.bottom > floor and not edit.is_only_a_move
-        is_unpictured = (thing.clipped or edit.box.y >= after.height) and edit.pair.rewrites
+        is_outside = thing.clipped or thing.box.within(picture) != thing.box
+        is_unpictured = is_outside and not edit.is_only_a_move
         is_a_side_effect = thing.kind == "box" and edit.pair.rewrites
         if (
             (is_pushed or (is_unpictured and thing.text))

@@ -8,7 +8,7 @@ from evidence.plan import Viewport
 from evidence.step import Box
 
 Verdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
-BaselineState = Literal["created", "compared", "incomparable", "missing", "not_used"]
+BaselineState = Literal["created", "compared", "incomparable", "missing"]
 Aspect = Literal["visual", "a11y"]
 Impact = Literal["critical", "serious", "moderate", "minor"]
 BASELINE_FORMAT = 1
@@ -123,7 +123,7 @@ class Gate(Struct, frozen=True, kw_only=True):
     spec: Spec
     url: str
     verdict: Verdict
-    baseline_state: BaselineState
+    baseline_state: BaselineState | None  # none without a visual check
     reasons: tuple[str, ...]
     difference: Difference = Difference()
     audit: Audit | None = None

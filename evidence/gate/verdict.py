@@ -18,7 +18,7 @@ _LONGEST_NAME = 60
 class Sight(NamedTuple):
     """How the comparison of pixels went."""
 
-    state: BaselineState
+    state: BaselineState | None
     difference: Difference = Difference()
     doubts: Sequence[str] = ()
     notes: Sequence[str] = ()
@@ -116,7 +116,8 @@ def _reservations(audit: Audit | None) -> Iterator[str]:
         yield f"{findings} not fail the gate."
     if audit.unverified:
         places = dict.fromkeys(
-            clip(doubt.selector or doubt.reason, 80) for doubt in audit.unverified
+            f"{d.rule} at {clip(d.selector, 80)}" if d.selector else clip(d.reason, 80)
+            for d in audit.unverified
         )
         some = "; ".join(list(places)[:3]) + ("; and more" if len(places) > 3 else "")
         checks = count(len(audit.unverified), "check")

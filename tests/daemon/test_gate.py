@@ -7,14 +7,9 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw
 
+from tests.support.gate import FAINT, PLANS, STYLE, Project, changes, flaws, standing
 from tests.support.product import Evident
 from tests.support.web import Reply, page
-
-STYLE = "<style>body { font: 18px/30px sans-serif } button { padding: 10px }</style>"
-PLANS = """<h1>Plans</h1><section id="team"><h2>Team</h2><p id="price">$29</p>
-<p><button id="buy">Buy</button></p></section><p id="note">Billed monthly.</p>
-<p>Cancel at any time.</p><p><a href="/terms">Terms of sale</a></p>"""
-FAINT = '<p id="faint" style="color: #999">Small print</p>'
 
 
 @pytest.fixture(scope="module")
@@ -25,49 +20,9 @@ def evident(tmp_path_factory):
     own.stop()
 
 
-class Project:
-    """A folder with one page, and a folder for its baselines."""
-
-    def __init__(self, evident, folder):
-        self._evident = evident
-        self.site, self.shelf = folder / "site", folder / "baselines"
-        self.site.mkdir()
-
-    def write(self, body):
-        (self.site / "index.html").write_text(page(body, head=STYLE))
-
-    def run(self, *words, **options):
-        return self._evident.json(*words, "--baselines", str(self.shelf), **options)
-
-    def gate(self, body, *flags, **options):
-        self.write(body)
-        return self.run("gate", str(self.site), "--baseline", "plans", *flags, **options)
-
-    def look(self, body, *flags, **options):
-        return self.gate(body, "--checks", "visual", *flags, **options)
-
-    def audit(self, body, *flags, **options):
-        return self.gate(body, "--checks", "a11y", *flags, **options)
-
-
 @pytest.fixture
 def project(evident, tmp_path):
     return Project(evident, tmp_path)
-
-
-def standing(result):
-    assert "verdict" in result, result
-    return result["verdict"], result["baseline_state"]
-
-
-def changes(result):
-    assert "verdict" in result, result
-    return [region["description"] for region in result.get("regions", [])]
-
-
-def flaws(result):
-    assert "verdict" in result, result
-    return {(each["rule"], each["selector"]) for each in result.get("violations", [])}
 
 
 def test_a_changed_price_fails_until_it_is_approved(project):

@@ -1,5 +1,6 @@
 // Running axe-core, and preparing the text that it could not judge for measurement from pixels.
 
+import { backdropOf, contrastOf, over, rgba } from "./colours.js";
 import { restyle, undoAll } from "./restyle.js";
 import { Sight, textRects } from "./sight.js";
 import { onPage, scopeOf } from "./things.js";
@@ -42,10 +43,17 @@ export async function runAxe({ selector, contrast, most_text }) {
   const impacts = new Map(axe._audit.rules.map(({ id, impact }) => [id, impact]));
   const matters = ([{ id }, { element }]) =>
     id !== "avoid-inline-spacing" || holders.some((holder) => fixesSpacingOf(element, holder));
+  const hints = placeholderFlaws(scope, contrast);
   axe.setup(); // for its selectors, which use the classes that a developer can search for
   const outcome = {
-    violations: nodes(found.violations).filter(matters).map(axeFlaw),
-    doubts: doubts.filter((doubt) => !isMeasurable(doubt)).map(axeFlaw),
+    violations: [
+      ...nodes(found.violations).filter(matters).map(axeFlaw),
+      ...hints.filter(({ ratio }) => ratio),
+    ],
+    doubts: [
+      ...doubts.filter((doubt) => !isMeasurable(doubt)).map(axeFlaw),
+      ...hints.filter(({ ratio }) => !ratio),
+    ],
     texts: doubts
       .filter(isMeasurable)
       .map((doubt) => ({ flaw: axeFlaw(doubt), ...glyphsOf(doubt[1].element) })),
@@ -95,6 +103,29 @@ function axeFlaw([result, node]) {
   };
 }
 
+// axe-core passes over placeholders. A flaw without a ratio could not be measured.
+function placeholderFlaws(scope, contrast) {
+  const sight = new Sight({ scrolling: true });
+  const fields = everywhere(":placeholder-shown:enabled").filter(
+    (at) => LANGUAGE.test(at.placeholder) && encloses(scope, at) && sight.sees(at),
+  );
+  return fields.flatMap((field) => {
+    const style = getComputedStyle(field, "::placeholder");
+    const [ink, paper] = [rgba(style.color, Number(style.opacity)), backdropOf(field)];
+    if (ink[3] === 0) return []; // a floating label stands in for it
+    const flaw = (said) => flawOf("placeholder-contrast", field, `Its placeholder ${said}`);
+    if (!paper) return [flaw("lies over a picture or a gradient")];
+    const ratio = Math.floor(contrastOf(over(ink, paper), paper) * 100) / 100;
+    const required = isLarge(style) ? 3 : contrast;
+    if (ratio >= required) return [];
+    return [{ ...flaw(`has ${ratio}:1, and needs ${required}:1`), ratio, required }];
+  });
+}
+
+function isLarge({ fontSize, fontWeight }) {
+  return Number.parseFloat(fontSize) >= (Number(fontWeight) >= 700 ? 18.66 : 24);
+}
+
 // Spacing is judged where it reaches visible text, whose font may be smaller than its parent's.
 function fixesSpacingOf(element, holder) {
   const isSetBy = (at, name) =>
@@ -135,11 +166,11 @@ function textHolders(scope) {
 
 function glyphsOf(element) {
   const style = getComputedStyle(element);
-  const [size, isBold] = [Number.parseFloat(style.fontSize), Number(style.fontWeight) >= 700];
+  const size = Number.parseFloat(style.fontSize);
   const words = textNodesOf(element).flatMap((node) =>
     [...node.data.matchAll(/[\p{L}\p{N}]+/gu)].flatMap(({ 0: word, index }) =>
       textRects(node, index, index + word.length),
     ),
   );
-  return { words: words.slice(0, 200).map(onPage), size, is_large: size >= (isBold ? 18.66 : 24) };
+  return { words: words.slice(0, 200).map(onPage), size, is_large: isLarge(style) };
 }

@@ -1,6 +1,7 @@
 // Criteria that axe-core has no rule for.
 
 import { flawOf } from "./audit.js";
+import { backdropOf, contrastOf, over, rgba } from "./colours.js";
 import { labelledBy } from "./names.js";
 import { area } from "./rects.js";
 import { Sight } from "./sight.js";
@@ -13,8 +14,6 @@ const BOUNDED = `textarea, select, input:not([type=hidden], [type=button], [type
   [type=reset], [type=image], [type=range], [type=color], [type=file])`;
 const SAYS_NOTHING = /^(?:click here|here|more|read more|learn more|link|this link)\W*$/i;
 const SIDES = ["top", "right", "bottom", "left"];
-
-let swatch = null;
 
 export function ownCriteria(selector) {
   const scope = scopeOf(selector);
@@ -36,7 +35,8 @@ export function ownCriteria(selector) {
 // What the browser draws by itself is exempt, and so is what cannot be used.
 function isStyledAndInUse(field) {
   const { appearance, opacity } = getComputedStyle(field);
-  const isNative = appearance !== "none" && /^(?:checkbox|radio)$/.test(field.type);
+  const hasArrow = field.type === "select-one" && field.size <= 1;
+  const isNative = appearance !== "none" && (hasArrow || /^(?:checkbox|radio)$/.test(field.type));
   return !isNative && Number(opacity) > 0 && !field.readOnly && !is(field, ":disabled");
 }
 
@@ -50,8 +50,8 @@ function judgeBoundary(field, outcome) {
   const best = Math.max(1, ...ratios.filter((ratio) => ratio !== null));
   outcome.applied.push("control-boundary");
   if (best >= 3) return;
-  if (ratios.includes(null)) {
-    const why = "A picture or a gradient is behind this field, so its outline has no one contrast";
+  if (ratios.includes(null) || getComputedStyle(field).backgroundImage !== "none") {
+    const why = "A picture or gradient is in or behind this field, so its edge has no one contrast";
     return outcome.doubts.push(flawOf("control-boundary", field, why));
   }
   const ratio = Math.floor(best * 100) / 100;
@@ -75,44 +75,6 @@ function boundaryRatio(element) {
   const edges = [...lines, ...shadows].map((colour) => over(rgba(colour, opacity), inside));
   const ratios = [inside, ...edges].map((colour) => contrastOf(colour, outside));
   return Math.max(...ratios, ...edges.map((edge) => contrastOf(edge, inside)));
-}
-
-// Null if a picture shows through.
-function backdropOf(element) {
-  if (!element) {
-    const isDark = getComputedStyle(document.documentElement).colorScheme === "dark";
-    return isDark ? [18, 18, 18] : [255, 255, 255];
-  }
-  const { backgroundColor, backgroundImage } = getComputedStyle(element);
-  if (backgroundImage !== "none") return null;
-  const own = rgba(backgroundColor, 1);
-  const under = own[3] === 1 ? own : backdropOf(parentOf(element));
-  return under && over(own, under);
-}
-
-// The browser reads the colour, in whichever form it is written.
-function rgba(colour, opacity) {
-  swatch ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  swatch.clearRect(0, 0, 1, 1);
-  swatch.fillStyle = colour;
-  swatch.fillRect(0, 0, 1, 1);
-  const [red, green, blue, alpha] = swatch.getImageData(0, 0, 1, 1).data;
-  return [red, green, blue, (alpha / 255) * opacity];
-}
-
-function over([red, green, blue, alpha], under) {
-  return [red, green, blue].map((value, at) => value * alpha + under[at] * (1 - alpha));
-}
-
-function contrastOf(...colours) {
-  const linear = (c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
-  const light = colours.map((colour) =>
-    [0.2126, 0.7152, 0.0722].reduce(
-      (sum, share, at) => sum + share * linear(colour[at] / 255),
-      0.05,
-    ),
-  );
-  return Math.max(...light) / Math.min(...light);
 }
 
 function judgeFrame(frame, outcome) {

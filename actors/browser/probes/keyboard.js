@@ -3,11 +3,11 @@
 import { flawOf } from "./audit.js";
 import { isBehindModal, TABBABLE } from "./criteria.js";
 import { finishAnimations } from "./motion.js";
-import { isPainted } from "./paper.js";
+import { isClear, isPainted } from "./paper.js";
 import { hasSize, intersect, screenRect } from "./rects.js";
 import { Sight } from "./sight.js";
 import { scopeOf } from "./things.js";
-import { allRoots, elementsAt, encloses, everywhere, is, nearest, parentOf } from "./tree.js";
+import { allRoots, elementsAt, encloses, everywhere, is, lineage, nearest } from "./tree.js";
 
 const OPERABLE = `a[href], button, input:not([type=hidden]), select, textarea, [onclick],
   [role=button], [role=link], [role=checkbox], [role=switch], [role=tab], [role=radio],
@@ -18,8 +18,11 @@ const COMPOSITE = `[role=tablist], [role=menu], [role=menubar], [role=radiogroup
 const SHOWS_A_CARET = `textarea, [contenteditable], input:not([type=button], [type=submit],
   [type=reset], [type=checkbox], [type=radio], [type=image], [type=range], [type=file])`;
 const DRAWS_ITS_OWN = "iframe, video, audio, object, embed, area";
-const SIGNS = ["boxShadow", "backgroundColor", "backgroundImage", "color", "textDecoration"];
-const MORE_SIGNS = ["borderColor", "borderWidth", "fontWeight", "opacity", "transform", "filter"];
+const SIGNS = `backgroundColor backgroundImage backgroundSize color textDecoration borderColor
+  borderWidth fontWeight opacity transform scale translate filter fill stroke`.split(/\s+/);
+const CLEAR_SHADOW = /none|rgba\([^)]*, 0\)[^,]*(?:, )?/g;
+const MOST_OUTER = 5;
+const MOST_INNER = 12;
 
 let walk = null;
 
@@ -33,6 +36,8 @@ export function beginWalk() {
   start.focus({ preventScroll: true });
   start.remove();
   addEventListener("keyup", notePress, true);
+  addEventListener("focus", noteFocus, true);
+  addEventListener("blur", noteFrame);
   return everywhere(TABBABLE, walk.roots).filter((at) => at.checkVisibility()).length;
 }
 
@@ -42,6 +47,8 @@ export function walkProgress() {
 
 export function endWalk({ selector, is_trapped, is_whole }) {
   removeEventListener("keyup", notePress, true);
+  removeEventListener("focus", noteFocus, true);
+  removeEventListener("blur", noteFrame);
   const last = focused();
   last?.blur();
   settleStop();
@@ -63,17 +70,34 @@ function focused() {
   return at === document.body || at === document.documentElement ? null : at;
 }
 
+function noteFocus(event) {
+  if (event.target !== window) walk.offered = event.composedPath()[0];
+}
+
+// A press that takes the focus into a frame ends there, where we do not hear it.
+function noteFrame() {
+  if (/^i?frame$/.test(focused()?.localName)) notePress();
+}
+
 function notePress() {
   if (walk.hasLeft) return;
   walk.presses++;
-  const element = focused();
+  const [element, offered] = [focused(), walk.offered];
+  walk.offered = null;
   if (element !== walk.current) settleStop();
+  // With nothing in focus, either the page has ended or a control has thrown the focus away.
+  if (!element && offered?.isConnected && !walk.stops.has(offered)) {
+    walk.lastNew = walk.presses;
+    walk.stops.set(offered, { isDropped: true });
+    return;
+  }
   walk.hasLeft = !element && walk.stops.size > 0;
   if (!element || walk.stops.has(element)) return;
   finishAnimations(walk.roots);
   walk.current = element;
   walk.lastNew = walk.presses;
-  walk.stops.set(element, { ...placeOfFocus(element), looks: focusLooks(element) });
+  const drawn = drawersOf(element);
+  walk.stops.set(element, { ...placeOfFocus(element), drawn, looks: focusLooks(element, drawn) });
 }
 
 // Once the focus has moved on, what it changed has changed back.
@@ -81,19 +105,30 @@ function settleStop() {
   const stop = walk.stops.get(walk.current);
   if (!stop) return;
   finishAnimations(walk.roots);
-  stop.shows = stop.looks !== focusLooks(walk.current);
+  stop.shows = stop.looks !== focusLooks(walk.current, stop.drawn);
   walk.current = null;
 }
 
-function focusLooks(element) {
-  const near = [parentOf(element), element.nextElementSibling, element.firstElementChild];
-  const drawn = [element, ...near, ...(element.labels ?? [])].filter(Boolean);
+// What may show the focus. Without a ring of its own, that can be a card around it or an icon in it.
+function drawersOf(element) {
+  const hasRing = outlineOf(getComputedStyle(element)) !== "";
+  const outer = [...lineage(element)].slice(0, hasRing ? 2 : 1 + MOST_OUTER);
+  const inner = [...element.querySelectorAll("*")].slice(0, hasRing ? 1 : MOST_INNER);
+  const beside = [element.nextElementSibling, ...(element.labels ?? [])];
+  return [...outer, ...inner, ...beside].filter(Boolean);
+}
+
+function outlineOf(style) {
+  const isUnseen = style.outlineStyle === "none" || isClear(style.outlineColor);
+  return isUnseen || style.outlineWidth === "0px" ? "" : style.outline;
+}
+
+function focusLooks(element, drawn) {
   const looks = (at, pseudo) => {
     const style = getComputedStyle(at, pseudo);
     if (pseudo && style.content === "none") return "";
-    const isClear = style.outlineStyle === "none" || style.outlineColor.endsWith(", 0)");
-    const outline = isClear || style.outlineWidth === "0px" ? "" : style.outline;
-    return [outline, ...[...SIGNS, ...MORE_SIGNS].map((name) => style[name])].join();
+    const shadow = style.boxShadow.replace(CLEAR_SHADOW, "");
+    return [outlineOf(style), shadow, ...SIGNS.map((name) => style[name])].join();
   };
   const { width, height } = element.getBoundingClientRect();
   const parts = drawn.flatMap((at) => [null, "::before", "::after"].map((part) => looks(at, part)));
@@ -117,14 +152,22 @@ function placeOfFocus(element) {
   return { isHidden: !points.length, isCovered: points.length > 0 && points.every(covers) };
 }
 
-function flawsAt(element, { isHidden, isCovered, shows }) {
-  if (nearest(element, "[aria-hidden=true]")) {
+function flawsAt(element, { isDropped, isHidden, isCovered, shows }) {
+  const isSkipped = nearest(element, "[aria-hidden=true]");
+  if (isDropped) {
+    const why = "It gives up the focus as soon as it gets it";
+    return isSkipped || !is(element, OPERABLE)
+      ? []
+      : [flawOf("keyboard-unreachable", element, why)];
+  }
+  if (isSkipped) {
     return [flawOf("aria-hidden-focus", element, "It keeps the focus, and screen readers skip it")];
   }
   if (is(element, DRAWS_ITS_OWN)) return [];
   if (isCovered)
     return [flawOf("focus-covered", element, "A pinned bar hides it while it has the focus")];
-  if (isHidden && !(shows && element.localName === "input")) {
+  // A styled field is often a clear one laid over its drawing.
+  if (isHidden && !(shows && is(element, "input, select"))) {
     return [flawOf("focus-hidden", element, "It takes the focus while it cannot be seen")];
   }
   const isPlain = shows === false && !is(element, SHOWS_A_CARET);

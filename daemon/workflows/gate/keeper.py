@@ -22,6 +22,9 @@ from evidence.step import Box, Step
 from evidence.text import count
 
 _APART_SECONDS = 1.05  # so that a clock on the page has ticked between two shots
+_ABOUT_FRAMES = (
+    "Frames are never loaded. To judge the rest of the page, name the frame in `ignore`."
+)
 
 
 def shelf_of(settings: Settings, home: Path) -> str:
@@ -36,8 +39,8 @@ def baseline_of(name: str, url: str, capture: Capture, picture: bytes) -> Baseli
 async def compared(
     flight: Flight, settings: Settings, before: tuple[Capture, bytes], after: tuple[Capture, bytes]
 ) -> Compared:
-    same_words = [t.text for t in before[0].things] == [t.text for t in after[0].things]
-    if before[1] == after[1] and same_words:
+    old, new = ([(t.text, t.looks) for t in capture.things] for capture, _ in (before, after))
+    if before[1] == after[1] and old == new:
         return Compared(Difference(), b"")
     request = Compare(
         *before,
@@ -86,11 +89,16 @@ class Keeper:
             why for why in step.degraded if seen.capture.has_frames or not why.startswith("frame")
         ]
         shelved = await self._flight.actors.store.ask(LoadBaseline(self._root, spec.name))
-        sight = Sight("not_used")
+        sight = Sight(None)
         if "visual" in spec.aspects:
             sight = await self._look(shelved, step.url, is_whole=not degraded)
             earlier = shelved.baseline.capture.unstable if shelved.baseline else ()
-            sight = sight._replace(notes=[*sight.notes, *_disclosures(self._capture, earlier)])
+            notes = _disclosures(self._capture, earlier, step.masked_fields)
+            sight = sight._replace(notes=[*sight.notes, *notes])
+        if emptiness := self._emptiness():
+            sight = sight._replace(doubts=[emptiness, *sight.doubts])
+        if any(why.startswith("frame") for why in degraded):
+            sight = sight._replace(notes=[_ABOUT_FRAMES, *sight.notes])
         audit = seen.audit and accepting(seen.audit, shelved.accepted)
         verdict, reasons = judged(sight, audit, degraded)
         gate = Gate(
@@ -105,6 +113,15 @@ class Keeper:
             degraded=tuple(degraded),
         )
         return await keep(self._flight, gate, self._pictures)
+
+    def _emptiness(self) -> str:
+        """An app that crashed leaves a blank page, on which no check can fail."""
+        if self._capture.things or self._spec.selector:
+            return ""
+        if not self._capture.ignored:
+            return "The page shows nothing; check that its scripts load and run."
+        is_compared = "visual" in self._spec.aspects
+        return "All that the page shows is ignored; name less in `ignore`." * is_compared
 
     async def _look(self, shelved: Shelved, url: str, *, is_whole: bool) -> Sight:
         if shelved.damage:
@@ -133,7 +150,7 @@ class Keeper:
 
     async def _first_look(self, url: str, *, is_whole: bool) -> Sight:
         name = self._spec.name
-        if not is_whole:
+        if not is_whole or self._emptiness():
             return Sight("missing", notes=["No baseline was stored from it."])
         if doubt := await self._find_what_is_unstable():
             return Sight("missing", doubts=[doubt, "No baseline was stored."])
@@ -212,16 +229,20 @@ def _with_their_things(regions: tuple[Region, ...], capture: Capture) -> tuple[B
     return tuple(dict.fromkeys([*things, *loose]))
 
 
-def _disclosures(capture: Capture, earlier: tuple[Box, ...]) -> list[str]:
+def _disclosures(capture: Capture, earlier: tuple[Box, ...], masked_fields: int) -> list[str]:
     """`earlier` is what was unstable in the baseline, which is not compared either."""
     boxes = list(dict.fromkeys([*capture.unstable, *earlier]))
     unstable = "; ".join(f"{b.x}, {b.y} ({b.width} × {b.height} px)" for b in boxes[:3])
     several = count(len(boxes), "region is", "regions are")
+    is_cut = capture.whole_height > capture.height
+    is_out_of_view = any(t.clipped or not 0 <= t.box.x < capture.width for t in capture.things)
+    has_fields = not capture.conditions.selector or any(t.kind == "field" for t in capture.things)
     said = {
         f"{several} unstable between two shots, and not compared: {unstable}.": boxes,
         f"{count(len(capture.ignored), 'region was', 'regions were')} ignored.": capture.ignored,
-        f"Below {capture.height:,} px only the words were compared.": capture.whole_height
-        > capture.height,
+        f"Below {capture.height:,} px only the words and their styles were compared.": is_cut,
+        "Of what is scrolled out of view, only words and styles were compared.": is_out_of_view,
+        "What filled fields hold is masked, and was not compared.": masked_fields and has_fields,
         "The page is so long that only its first words were compared.": capture.text_truncated,
         f"It was drawn without: {'; '.join(capture.unloaded[:3])}.": capture.unloaded,
     }

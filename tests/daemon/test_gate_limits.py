@@ -1,0 +1,122 @@
+"""Where the gate could mislead: what it cannot see or compare, and valid markup that looks wrong."""
+
+import json
+
+import pytest
+
+from tests.support.gate import PLANS, Project, changes, flaws, standing
+from tests.support.product import Evident
+
+FRAME = '<iframe id="map" title="Map" src="/map.html"></iframe>'
+
+
+@pytest.fixture(scope="module")
+def evident(tmp_path_factory):
+    """Of this file's own, as it leaves baselines behind."""
+    own = Evident(tmp_path_factory.mktemp("gate"))
+    yield own
+    own.stop()
+
+
+@pytest.fixture
+def project(evident, tmp_path):
+    return Project(evident, tmp_path)
+
+
+def unverified(result):
+    return [(each["rule"], each["selector"]) for each in result["unverified"]]
+
+
+def test_a_baseline_from_another_font_set_is_not_compared(project):
+    project.look(PLANS)
+    [described] = project.shelf.glob("plans/*.json")
+    baseline = json.loads(described.read_text())
+    assert baseline["capture"]["conditions"]["fonts"]
+    baseline["capture"]["conditions"]["fonts"] = "another machine's"
+    described.write_text(json.dumps(baseline))
+    found = project.look(PLANS.replace("$29", "$39"))
+    assert (*standing(found), changes(found)) == ("INCONCLUSIVE", "incomparable", [])
+    assert "other fonts" in found["reasons"][0]
+
+
+def test_a_degraded_capture_is_inconclusive_and_never_a_baseline(project):
+    lacking = f'{PLANS}<script src="/absent.js"></script>'
+    first = project.look(lacking)
+    assert standing(first) == ("INCONCLUSIVE", "missing")
+    assert "script missing from the folder" in first["reasons"][0]
+    assert project.run("baselines", "approve", "plans")["code"] == "capture_degraded"
+    assert not project.shelf.exists()
+    project.look(PLANS)
+    assert standing(project.look(lacking)) == ("INCONCLUSIVE", "incomparable")
+
+
+def test_a_frame_is_unverified_and_no_trap_and_may_be_ignored(project):
+    framed = project.audit(f"<h1>Find us</h1>{FRAME}")
+    assert (framed["verdict"], flaws(framed)) == ("INCONCLUSIVE", set())
+    assert "name the frame in `ignore`" in framed["reasons"][1]
+    rest = project.audit(PLANS + FRAME, "--ignore", "#map")
+    assert (rest["verdict"], unverified(rest)) == ("PASS", [("frame-content", "#map")])
+    assert "frame-content at #map" in rest["reasons"][-1]
+
+
+def test_a_gate_of_accessibility_alone_needs_no_baseline_and_has_no_state_for_one(project):
+    found = project.audit(PLANS, "--require-baseline")
+    assert (found["verdict"], "baseline_state" in found) == ("PASS", False)
+    assert not project.shelf.exists()
+
+
+def test_a_page_with_nothing_to_judge_does_not_pass(project):
+    crashed = project.gate('<div id="app"></div><script>start()</script>')
+    assert standing(crashed) == ("INCONCLUSIVE", "missing")
+    assert "shows nothing" in crashed["reasons"][0]
+    assert standing(project.look(PLANS, "--ignore", "body")) == ("INCONCLUSIVE", "missing")
+    assert not project.shelf.exists()
+
+
+def test_what_the_picture_cannot_hold_is_compared_by_words_and_styles_or_disclosed(project):
+    body = """<h1>Plans</h1><p style="width: 2000px; text-align: right">{}</p>
+    <div style="height: 60px; overflow: auto"><p style="margin-top: 200px; color: {}">Terms</p></div>
+    <input aria-label="Seats" value="5">""".format
+    said = " ".join(project.look(body("$29", "#000000"))["reasons"])
+    assert "scrolled out of view" in said
+    assert "filled fields hold is masked" in said
+    assert changes(project.look(body("$29", "#b00000"))) == [
+        "“Terms” changed its color from #000000 to #b00000"
+    ]
+    assert changes(project.look(body("$39", "#000000"))) == ["“$29” became “$39”"]
+
+
+def test_focus_may_be_shown_by_what_is_around_a_control_or_in_it(project):
+    found = project.audit(
+        """<style>a, button { outline: none } .card:focus-within { outline: 3px solid }
+        button:focus rect { fill: red } #clear:focus { box-shadow: 0 0 0 3px transparent }</style>
+        <div class="card"><h1><a href="/a">A card</a></h1></div>
+        <p><button aria-label="Stop"><svg width="30" height="30"><rect width="30" height="30"/></svg>
+        </button></p><p class="card" style="position: relative">English
+        <select aria-label="Language" style="position: absolute; inset: 0; opacity: 0">
+        <option>English</option></select></p><p><a id="clear" href="/b">A clear ring</a></p>"""
+    )
+    assert flaws(found) == {("focus-invisible", "#clear")}
+
+
+def test_a_control_that_drops_the_focus_fails_and_does_not_end_the_walk(project):
+    found = project.audit(
+        """<p><button>Before</button></p><p><button id="shy" onfocus="this.blur()">Buy</button></p>
+        <p><button id="plain" style="outline: none">After</button></p>"""
+    )
+    assert flaws(found) == {("keyboard-unreachable", "#shy"), ("focus-invisible", "#plain")}
+
+
+def test_a_field_is_judged_by_its_placeholder_and_by_whatever_marks_it_out(project):
+    found = project.audit(
+        """<style>#faint::placeholder { color: #999 } #floating::placeholder { opacity: 0 }
+        #lined { border: 0; background: linear-gradient(#000, #000) bottom / 100% 2px no-repeat }
+        </style><p><input aria-label="Name" placeholder="Ada"></p>
+        <p><input id="faint" aria-label="Email" placeholder="ada@example.com"></p>
+        <p><input id="floating" aria-label="Town" placeholder="Town"></p>
+        <p><input id="lined" aria-label="Code"></p>
+        <p><select aria-label="Size" style="border: 0; background: white"><option>S</select></p>"""
+    )
+    assert flaws(found) == {("placeholder-contrast", "#faint")}
+    assert (found["violations"][0]["ratio"], found["violations"][0]["required"]) == (2.84, 4.5)
+    assert unverified(found) == [("control-boundary", "#lined")]
