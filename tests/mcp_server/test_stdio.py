@@ -134,6 +134,31 @@ async def test_a_whole_scan_is_led_through_sampling(evident, opted_in, serve, mo
     }
 
 
+async def test_an_agent_gates_its_edit_and_approves_it(opted_in, site):
+    gate = ("evident_gate", {"url": site.url(), "baseline": "by-mcp", "viewport": "800x600"})
+    async with connected(opted_in) as client:
+
+        async def baselines(action, **more):
+            arguments = {"action": action, "name": "by-mcp", **more}
+            return await client.call_tool("evident_baselines", arguments)
+
+        assert (await client.call_tool(*gate)).structured_content["baseline_state"] == "created"
+        site.routes["/"] = site.routes["/"].replace("$42", "$52")
+        failed = await client.call_tool(*gate)
+        result = failed.structured_content
+        assert (failed.is_error, result["verdict"]) == (False, "FAIL")
+        assert "became “Phone support costs $52.”" in result["regions"][0]["description"]
+        assert "$52" in (await client.read_resource(failed.content[-1].uri)).contents[0].text
+
+        assert (await baselines("approve")).is_error
+        assert not (await baselines("approve", confirm=True)).is_error
+        assert (await client.call_tool(*gate)).structured_content["verdict"] == "PASS"
+        [listed] = (await baselines("list")).structured_content["baselines"]
+        assert listed["url"] == site.url()
+        await baselines("delete", confirm=True)
+        assert (await baselines("list")).structured_content["baselines"] == []
+
+
 def test_mcp_1_26_runs_a_scan_and_a_sampled_call(opted_in, site):
     script = Path(__file__).parents[1] / "support" / "old_mcp_client.py"
     output = subprocess.check_output(
