@@ -8,7 +8,7 @@ from typing import NamedTuple
 from actors.renderer.pictures import opened
 from evidence.step import Box
 
-_WINDOW = (720, 340)
+_WINDOW = (690, 290)
 _TALLEST = 900
 _MARGIN = 40
 _ZOOMS = (3, 2, 1.5)  # each has a class in evidence.css

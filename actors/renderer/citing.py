@@ -83,6 +83,9 @@ class Citer:
             number=number,
         )
 
+    def pictured_first(self, citations: Sequence[Citation]) -> list[Citation]:
+        return sorted(citations, key=lambda c: not _placement(c, self._steps[c.step])[1])
+
     def meeting(self, step: int, assertion: AssertionResult) -> Evidence | None:
         """Where a page shows the text that an assertion expected."""
         if assertion.kind != "visible_text" or not assertion.outcome:

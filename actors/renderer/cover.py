@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from evidence.gate.records import Gate
 from evidence.pages import parse
 from evidence.ranking import Ranked
 from evidence.run import Run
-from evidence.summary import page_count
+from evidence.summary import page_count, summary
 from evidence.text import count
 
 _GATE = {
@@ -40,6 +41,25 @@ def headline(run: Run, findings: Sequence[Ranked]) -> str:
     outcomes = [assertion.outcome for step in run.steps for assertion in step.assertions]
     met = f"{outcomes.count(True)} of {count(len(outcomes), 'assertion')} met"
     return met if outcomes else f"{pages} read"
+
+
+def standfirst(run: Run) -> str:
+    """What a verdict's headline leaves out."""
+    if run.plan.kind == "gate" and run.gates:
+        return _gate_in_brief(run.gates[0])
+    checks = run.verification.checks if run.verification else ()
+    is_unanimous = {check.outcome for check in checks} == {run.outcome}
+    return summary(run).partition(". ")[2] if run.outcome and not is_unanimous else ""
+
+
+def _gate_in_brief(gate: Gate) -> str:
+    violations = sum(v.blocks for v in gate.audit.violations) if gate.audit else None
+    parts = []
+    if gate.baseline_state == "compared":
+        parts.append(f"{count(len(gate.difference.regions), 'region')} changed since the baseline.")
+    if violations is not None:
+        parts.append(f"{count(violations, 'new accessibility violation')}.")
+    return " ".join(parts) if gate.verdict != "INCONCLUSIVE" and parts else gate.reasons[0]
 
 
 def _verdict(run: Run) -> str:

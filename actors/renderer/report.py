@@ -23,7 +23,7 @@ from evidence.finding import CHECKS
 from evidence.model import usage
 from evidence.ranking import ranked
 from evidence.run import Run
-from evidence.summary import page_count, suggestions, summary
+from evidence.summary import page_count, suggestions
 from evidence.text import clip, count
 
 LARGEST_BYTES = 20_000_000
@@ -76,7 +76,7 @@ def render(
         baseline=baseline.run if baseline else None,
         site=cover.site_name(run),
         headline=cover.headline(run, findings),
-        summary=summary(run),
+        standfirst=cover.standfirst(run),
         suggestions=suggestions(run),
         pages=pages,
         findings=findings,

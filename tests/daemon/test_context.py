@@ -17,22 +17,9 @@ from tests.support.consultant import (
     plan,
     said,
 )
-from tests.support.market import CONDITIONS, OVERVIEW, fact
+from tests.support.market import CONDITIONS, OVERVIEW, Market, fact
 from tests.support.pixels import TARGET
 from tests.support.web import Reply, page, redirect
-
-
-class Market:
-    def __init__(self, evident, serve):
-        self.evident, self.serve = evident, serve
-        self.site, self.web, self.rival = serve(SHOP), serve(dict(market.WEB)), serve(market.RIVAL)
-        self.scripts = market.scripts(self.web.origin, self.rival.origin)
-        self.granted = {"local_origins": [self.web.origin, self.rival.origin]}
-
-    def scan(self, settings=(), **scripts):
-        self.model = self.serve(consultant(**self.scripts | scripts))
-        self.settings = led_by(self.model, **self.granted | dict(settings))
-        return self.evident.scan(self.site.url(), "What does it cost?", self.settings)
 
 
 @pytest.fixture

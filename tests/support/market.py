@@ -1,6 +1,6 @@
 """Sources and competitors on loopback, and a scripted model's answers and checks about them."""
 
-from tests.support.consultant import QUESTIONS, cite
+from tests.support.consultant import QUESTIONS, SHOP, cite, consultant, led_by
 from tests.support.pixels import MARKED, TARGET
 from tests.support.web import Reply, page
 
@@ -112,3 +112,16 @@ def scripts(web, rival):
         "compare": compare,
         "competitors": competitors,
     }
+
+
+class Market:
+    def __init__(self, evident, serve):
+        self.evident, self.serve = evident, serve
+        self.site, self.web, self.rival = serve(SHOP), serve(dict(WEB)), serve(RIVAL)
+        self.scripts = scripts(self.web.origin, self.rival.origin)
+        self.granted = {"local_origins": [self.web.origin, self.rival.origin]}
+
+    def scan(self, settings=(), **scripts):
+        self.model = self.serve(consultant(**self.scripts | scripts))
+        self.settings = led_by(self.model, **self.granted | dict(settings))
+        return self.evident.scan(self.site.url(), "What does it cost?", self.settings)
