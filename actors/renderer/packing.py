@@ -19,7 +19,8 @@ class Rung(NamedTuple):
 
 
 _READABLE = (Rung(1, 72, None), Rung(1, 45, 82), Rung(2, 60, 82), Rung(2, 35, 70), Rung(3, 35, 55))
-_LAST_RESORTS = (Rung(6, 30, 40), Rung(12, 30, 20), Rung(12, 30, None))
+_CROPS_ONLY = (Rung(6, 30, 55), Rung(12, 30, 30))
+_SHAPES_ONLY = (Rung(12, 30, None),)
 _THREADS = 2  # a decoded band is over 20 MB
 
 
@@ -41,8 +42,9 @@ class Packed(NamedTuple):
 def packed(pictures: Sequence[Picture], usual: int, most: int) -> list[Packed]:
     """In `usual` characters if they stay readable at that, and never in more than `most`."""
     fitted = _shared_out(pictures, usual, _READABLE)
-    if sum(each.size for each in fitted) > most:
-        fitted = _shared_out(pictures, most, _READABLE + _LAST_RESORTS)
+    for rungs in (_READABLE + _CROPS_ONLY, _CROPS_ONLY + _SHAPES_ONLY):
+        if sum(each.size for each in fitted) > most:
+            fitted = _shared_out(pictures, most, rungs)
     while sum(each.size for each in fitted) > max(most, 0):
         largest = max(fitted, key=lambda each: each.size)
         fitted[fitted.index(largest)] = Packed(largest.id, (), is_reduced=True)

@@ -166,7 +166,7 @@ def test_highlights_sit_on_the_words_and_one_click_leads_to_the_whole_page(repor
     assert_on_the_words(match.locator(".shot"), match.locator(".highlight"))
     report.get_by_role("button", name="Next").click()
     match.locator("a").click()
-    report.wait_for_function("document.activeElement.matches('#step-0 .screen')")
+    report.locator("#step-0 .screen:focus").wait_for()
     assert_on_the_words(report.locator("#step-0 .screen"), report.locator(":target .highlight"))
 
 

@@ -326,7 +326,7 @@ def test_the_demo_finds_corrects_and_verifies_three_flaws_with_no_model(evident)
     baseline = evident.call("record", {"run_id": result["baseline_run"]})
     rules = [baseline["findings"][check["finding"]]["rule"] for check in result["checks"]]
     assert rules == ["idle_billing_choice", "conflicting_amounts", "placeholder_copy"]
-    assert Path(result["report_path"]).read_text().count('class="highlight"') == 6
+    assert Path(result["report_path"]).read_text().count('class="shot"') == 6
     assert not Path(baseline["plan"]["folder"]).parent.exists()
     assert not any("Mossbook" in row["site"] for row in evident.json("sites")["sites"])
 
