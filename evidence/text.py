@@ -4,6 +4,11 @@ import re
 import unicodedata
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+# Controls, overrides of direction, lone surrogates, and the tags that hide a message in plain text.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
+    "\U000e0000-\U000e007f]"
+)
 _LOOKALIKES = str.maketrans(
     {
         **dict.fromkeys("‘’‚‛ʼ′", "'"),
@@ -103,6 +108,15 @@ def clip(text: str, length: int) -> str:
 def tidy(text: str, length: int) -> str:
     """Someone else's prose, on one line and no longer than we show."""
     return clip(" ".join(text.split()), length)
+
+
+def printable(text: str) -> str:
+    """Without what could move a cursor, retitle a window, reorder a line or break an XML file."""
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(filter(None, map(printable, text.split())))
 
 
 def opening(text: str, length: int) -> str:

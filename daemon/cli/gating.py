@@ -9,7 +9,7 @@ import click
 from daemon.cli import output
 from daemon.cli.asking import ask
 from daemon.cli.targets import target_of
-from evidence.text import clip
+from evidence.text import clip, one_line
 
 _COLOURS = {"PASS": "green", "FAIL": "red", "INCONCLUSIVE": "yellow"}
 _ASPECTS = {"visual": "visual", "pixels": "visual", "a11y": "a11y", "accessibility": "a11y"}
@@ -150,7 +150,7 @@ def show_gate(result: output.Json) -> None:
     if verdict := result.get("verdict"):
         output.line(verdict, fg=_COLOURS[verdict], bold=True)
     for reason in result["reasons"]:
-        output.line(f"  {reason}")
+        output.line(f"  {one_line(reason)}")
     output.show_ending(result)
 
 

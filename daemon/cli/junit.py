@@ -1,11 +1,10 @@
 """Checks' results as JUnit XML, which CI systems show."""
 
-import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from daemon.cli.output import Json
+from evidence.text import printable
 
-_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _TAGS = {"failed": "failure", "inconclusive": "error"}
 
 
@@ -15,20 +14,20 @@ def junit(name: str, result: Json) -> bytes:
     checks = [*result.get("checks", ()), *([] if result["state"] == "complete" else [broken])]
     outcomes = [check["outcome"] for check in checks]
     counts = {
-        "name": _clean(name),
+        "name": printable(name),
         "tests": str(len(checks)),
         "failures": str(outcomes.count("failed")),
         "errors": str(outcomes.count("inconclusive")),
     }
     suite = SubElement(suites := Element("testsuites", counts), "testsuite", counts)
     for check in checks:
-        case = SubElement(suite, "testcase", name=_clean(check["name"]), classname=_clean(name))
+        case = SubElement(
+            suite, "testcase", name=printable(check["name"]), classname=printable(name)
+        )
         if tag := _TAGS.get(check["outcome"]):
-            SubElement(case, tag, message=_clean(check["detail"])).text = _clean(check["detail"])
+            SubElement(case, tag, message=printable(check["detail"])).text = printable(
+                check["detail"]
+            )
     indent(suites)
     written: bytes = tostring(suites, encoding="utf-8", xml_declaration=True)
     return written + b"\n"
-
-
-def _clean(text: str) -> str:
-    return _NOT_XML.sub("", text)

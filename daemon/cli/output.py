@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,13 +11,12 @@ import click
 
 from daemon.home import PROFILE_VARIABLE
 from evidence.problem import Fault
+from evidence.text import one_line, printable
 
 Json = dict[str, Any]  # a result, as it came over the socket
 Command = TypeVar("Command", bound=Callable[..., Any])
 INTERRUPTED = Fault("cancelled", "cancelled", "Interrupted.")
 _EXIT_CODES = {"complete": 0, "passed": 0, "failed": 1, "unavailable": 2}
-# A page's text must not move the cursor, retitle the window or reorder a line.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def _use_profile(_: click.Context, __: click.Parameter, name: str | None) -> None:
@@ -51,10 +49,8 @@ def wants_json() -> bool:
 
 def line(text: str = "", *, err: bool = False, **style: Any) -> None:
     stream = sys.stderr if err else sys.stdout
-    printable = (
-        _UNPRINTABLE.sub("", text).encode(stream.encoding, "replace").decode(stream.encoding)
-    )
-    click.secho(printable, err=err, **style)
+    shown = printable(text).encode(stream.encoding, "replace").decode(stream.encoding)
+    click.secho(shown, err=err, **style)
 
 
 def finish(result: Json, show: Callable[[Json], None], *, needs: str = "") -> int:
@@ -83,21 +79,22 @@ def fail(fault: Fault) -> int:
 def progress() -> Iterator[Callable[[str], None]]:
     """One live line on a terminal, and a line for each event in a log."""
     if not sys.stderr.isatty():
-        yield lambda message: line(message, err=True)
+        yield lambda message: line(one_line(message), err=True)
         return
     from rich.console import Console  # slow to import, and only a terminal needs it
     from rich.text import Text
 
     with Console(stderr=True).status("Starting") as status:
-        yield lambda message: status.update(Text(_UNPRINTABLE.sub("", message)))
+        yield lambda message: status.update(Text(one_line(message)))
 
 
 def table(rows: list[list[str]]) -> None:
     """The first row is the heading. The last column runs on."""
+    rows = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for number, row in enumerate(rows):
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        line("  ".join(cells).rstrip().replace("\n", " "), bold=number == 0)
+        line("  ".join(cells).rstrip(), bold=number == 0)
 
 
 def show_run(result: Json) -> None:
@@ -115,18 +112,18 @@ def show_run(result: Json) -> None:
     if result["journeys"]:
         line("\nThe buyer's tasks", bold=True)
     for journey in result["journeys"]:
-        line(f"  [{journey['outcome'].replace('_', ' ')}] {journey['task']}")
+        line(f"  [{journey['outcome'].replace('_', ' ')}] {one_line(journey['task'])}")
     show_progress(result)
     if result["matches"]:
         line("\nBest matching passages", bold=True)
     for match in result["matches"][:3]:
-        line(f"  “{' '.join(match['quote'].split())}”")
+        line(f"  “{one_line(match['quote'])}”")
         line(f"    {' · '.join(filter(None, [match['context'], urls[match['step']]]))}", dim=True)
     if result["findings"]:
         line("\nFindings", bold=True)
     for number, finding in enumerate(result["findings"], start=1):
         doubt = "" if finding["kind"] == "observed" else f" ({finding['kind']})"
-        line(f"  {number}. [{finding['priority']}] {finding['title']}{doubt}")
+        line(f"  {number}. [{finding['priority']}] {one_line(finding['title'])}{doubt}")
     if "summary" in (context := result.get("context", {})):
         line("\nWhat AI says", bold=True)
         line(f"  {context['summary']}")
@@ -142,7 +139,7 @@ def show_progress(result: Json) -> None:
     if changes := [entry for entry in result["progress"] if entry["status"] != "still_open"]:
         line("\nSince the last review", bold=True)
     for entry in changes:
-        line(f"  [{entry['status'].replace('_', ' ')}] {entry['title']}")
+        line(f"  [{entry['status'].replace('_', ' ')}] {one_line(entry['title'])}")
 
 
 def show_ending(result: Json) -> None:

@@ -15,7 +15,7 @@ from daemon.cli.junit import junit
 from daemon.cli.targets import Target, target_of
 from evidence.pages import site_of, web_url
 from evidence.problem import Problem, Unavailable
-from evidence.text import clip, count
+from evidence.text import clip, count, one_line
 from sandbox.urls import requested_url, unwrap
 
 _MARKS = {
@@ -169,16 +169,16 @@ def demo(no_model: bool) -> int:
 def show_verification(result: output.Json) -> None:
     for checked in result.get("checks", ()):
         mark, colour = _MARKS[checked["outcome"]]
-        output.line(f"{mark}  {checked['name']}", fg=colour)
+        output.line(f"{mark}  {one_line(checked['name'])}", fg=colour)
         if checked["outcome"] != "passed":
-            output.line(f"      {checked['detail']}")
+            output.line(f"      {one_line(checked['detail'])}")
     for each in result.get("assertions", ()):
         if each["result"] != "unchanged" or (
             each["after"] is False and result["outcome"] == "failed"
         ):
             unmet = ", and not met" if each["result"] == "unchanged" else ""
             said = f"step {each['step']}, {each['kind']} {each['expected']}. {each['detail']}"
-            output.line(f"{each['result'].replace('_', ' ').capitalize()}{unmet}: {said}".strip())
+            output.line(f"{each['result'].replace('_', ' ').capitalize()}{unmet}: {one_line(said)}")
     output.show_progress(result)
     output.line(f"\n{result['summary']}", bold=True)
     output.show_ending(result)
