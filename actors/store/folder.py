@@ -46,7 +46,7 @@ class RunFolder:
             self._place(name, content)
         os.fsync(self._descriptor)
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        lines = "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
+        lines = _listing(hashes)
         self._write(SUMS, os.O_APPEND, (lines if self._ends_whole else "\n" + lines).encode())
         self.hashes |= hashes
         self._ends_whole = True
@@ -59,6 +59,22 @@ class RunFolder:
         if hashlib.sha256(content).hexdigest() != self.hashes.get(name):
             raise self._damaged(name, "no longer matches its hash")
         return content
+
+    def is_intact(self, name: str) -> bool:
+        try:
+            self.read(name)
+        except OwnFault:
+            return False
+        return True
+
+    def unlist_if_damaged(self, name: str) -> None:
+        if name not in self.hashes or self.is_intact(name):
+            return
+        del self.hashes[name]
+        part, here = SUMS + _UNFINISHED, self._descriptor
+        self._write(part, os.O_TRUNC, _listing(self.hashes).encode())
+        os.rename(part, SUMS, src_dir_fd=here, dst_dir_fd=here)
+        self._ends_whole = True
 
     def delete(self) -> None:
         names = os.listdir(self._descriptor)
@@ -111,6 +127,10 @@ class RunFolder:
             f"{self.path / name} {how}, so it cannot serve as evidence; restore it, or run the "
             "review again.",
         )
+
+
+def _listing(hashes: Mapping[str, str]) -> str:
+    return "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
 
 
 def refuse_symlinks(path: Path) -> None:

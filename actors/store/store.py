@@ -100,7 +100,7 @@ class Store:
             case m.LoadPictures():
                 return {name: folder.read(name) for name in request.names}
             case m.HasReport():
-                return request.name in folder.hashes and bool(folder.read(request.name))
+                return folder.is_intact(request.name)
             case m.LoadModelCalls():
                 return records.model_calls(folder)
             case m.SaveModelRequest():
@@ -129,6 +129,8 @@ class Store:
                 records.save(folder, {"review": request.review, "receipt": request.receipt})
                 self._index.finish(request.run_id, request.receipt.state, request.summary)
             case m.SaveReport():
+                # A report is no evidence, so one that was lost or damaged is written again.
+                folder.unlist_if_damaged(request.name)
                 folder.write({request.name: request.html})
         return None
 
