@@ -13,6 +13,7 @@ from daemon.schemas import choices, schema_of
 from daemon.workflows import (
     browse,
     explain,
+    export,
     finish,
     housekeeping,
     inspection,
@@ -170,6 +171,7 @@ OPERATIONS = {
     operation.name: operation
     for operation in (
         Tool("record", "A run's full record.", record.record),
+        Tool("export", "A run as one file.", export.export),
         Tool("runs", "List stored runs.", housekeeping.runs),
         Tool("prune", "Delete old runs.", housekeeping.prune),
         Tool("sites", "List the sites.", memory.sites),

@@ -81,8 +81,7 @@ def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:
     if settings.browser_server_url:
         return BrowserChoice("server", settings.browser_server_url)
     if not settings.hosted_browser_url:
-        path = find_browser(settings.browser_path)
-        return BrowserChoice("jailed", str(path), settings.network_namespace)
+        return jailed_browser(caller)
     if not settings.allow_hosted_browser:
         raise Unavailable(
             "hosted_browser_not_allowed",
@@ -95,6 +94,11 @@ def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:
             "offline", f"The hosted browser at {host} is not local and offline is on; unset one."
         )
     return BrowserChoice("hosted", settings.hosted_browser_url)
+
+
+def jailed_browser(caller: Caller) -> BrowserChoice:
+    path = find_browser(caller.settings.browser_path)
+    return BrowserChoice("jailed", str(path), caller.settings.network_namespace)
 
 
 def model_route(caller: Caller) -> Endpoint | Host:

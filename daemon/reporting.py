@@ -1,6 +1,6 @@
 """Gathering what a run's report shows, and having it rendered."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from actors.renderer.messages import Baseline, Render
@@ -17,11 +17,17 @@ async def write_report(actors: Actors, run: Run) -> None:
     await actors.store.ask(store.SaveReport(run.plan.run_id, report_name(run), html))
 
 
-async def report_of(actors: Actors, run: Run) -> bytes:
+async def report_of(
+    actors: Actors, run: Run, earlier_as: Callable[[Run], Run] | None = None
+) -> bytes:
+    """`earlier_as` edits the run that this one is compared with, before any of it is shown."""
     pages = (*run.steps, *(competitor.page for competitor in run.competitors if competitor.page))
     gated = [name for gate in run.gates for name in gate.pictures.values()]
     pictures = await _pictures(actors, run, pages, *gated)
-    return await actors.renderer.ask(Render(run, pictures, await _baseline(actors, run)))
+    baseline = await _baseline(actors, run)
+    if baseline and earlier_as:
+        baseline = Baseline(earlier_as(baseline.run), baseline.pictures)
+    return await actors.renderer.ask(Render(run, pictures, baseline))
 
 
 async def _baseline(actors: Actors, run: Run) -> Baseline | None:

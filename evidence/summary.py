@@ -85,9 +85,8 @@ def _missing_assets(run: Run) -> Iterator[str]:
     requests = run.receipt.traffic.requests if run.receipt else ()
     missing = [r.url for r in requests if r.kind in ("script", "stylesheet") and r.status == 404]
     if missing:
-        advice = (
-            " If they lie above this folder, scan the site's top one." if run.plan.folder else ""
-        )
+        is_at_hand = "/" in (run.plan.folder or "")  # a client's copy has only the folder's name
+        advice = " If they lie above this folder, scan the site's top one." if is_at_hand else ""
         lost = count(len(missing), "script or stylesheet was", "scripts and stylesheets were")
         yield (
             f"{lost} not found, such as {clip(short_name(missing[0]), 100)}, so pages may not look "

@@ -10,13 +10,15 @@ from . import bridge
 from .intake import WEBSITE
 from .tools import media
 
-# A chat may be reached from afar, so it does not choose programs, settings or other profiles.
+# A chat may be reached from afar, so it chooses no programs, files, settings or other profiles.
 _IN_CHAT = (
     *("scan", "observe", "runs", "inspect", "view", "explain"),
     *("delete", "prune", "status", "doctor", "authorize"),
     *("memory", "sites", "save-test", "verify", "demo", "gate"),
 )
-_UNSAID_IN_CHAT = re.compile(r"--(?:json|full|baselines|profile|install-browser)\b")
+_UNSAID_IN_CHAT = re.compile(
+    r"-o|--(?:json|full|baselines|profile|install-browser|format|for-client|output)\b"
+)
 _USAGE = """Evident reviews a website as a buyer would, and sends one report.
 
 /evident example.com

@@ -81,4 +81,12 @@ class CloseSession(Request[tuple[Traffic, Account]], frozen=True):
     visit: int = 0
 
 
-BrowserRequest = OpenSession | TakeStep | Examine | CloseSession
+class Print(Request[bytes], frozen=True):
+    """A document of our own as a PDF. It belongs to no session, and nothing is fetched for it."""
+
+    deadline: ClassVar[float] = 180
+    browser: BrowserChoice
+    html: bytes
+
+
+BrowserRequest = OpenSession | TakeStep | Examine | CloseSession | Print

@@ -15,6 +15,7 @@ from playwright.async_api import BrowserType, async_playwright
 from actors.actor import ActorDied
 from actors.browser import messages as m
 from actors.browser.launch import Launched, launch
+from actors.browser.printing import printed
 from actors.browser.session import Session
 from actors.browser.tab import browser_gone
 from actors.message import Address, Handler
@@ -44,10 +45,13 @@ class Worker:
         self._launching = anyio.Lock()
         self._browsers: dict[m.BrowserChoice, Launched] = {}
         self._sessions: dict[tuple[str, int], Session] = {}
+        self._printing: Counter[m.BrowserChoice] = Counter()
 
     async def handle(self, request: m.BrowserRequest) -> object:
         if isinstance(request, m.OpenSession):
             return await self._open(request)
+        if isinstance(request, m.Print):
+            return await self._print(request)
         if not (session := self._sessions.get((request.run_id, request.visit))):
             raise ActorDied("browser")  # the session belonged to an earlier life
         if isinstance(request, m.TakeStep):
@@ -70,15 +74,7 @@ class Worker:
 
     async def _open(self, wanted: m.OpenSession) -> Isolation:
         async with self._launching:
-            await self._drop_unused(keep=wanted.browser, rented_too=False)
-            if wanted.browser not in self._browsers:
-                # Cancelled halfway, a launch would leave a browser that nobody owns.
-                with anyio.CancelScope(shield=True):
-                    self._browsers[wanted.browser] = await launch(
-                        self._chromium, wanted.browser, self._scratch
-                    )
-            await anyio.lowlevel.checkpoint()
-            launched = self._browsers[wanted.browser]
+            launched = await self._ready(wanted.browser)
             budget = Budget(wanted.lease)
             resolve = resolving(self._resolver, wanted.run_id, wanted.grant)
             transport = Transport(wanted.grant, budget, resolve, self._network)
@@ -87,9 +83,28 @@ class Worker:
             )
         return launched.isolation
 
+    async def _print(self, wanted: m.Print) -> bytes:
+        async with self._launching:
+            launched = await self._ready(wanted.browser)
+            self._printing[wanted.browser] += 1
+        try:
+            return await printed(launched.browser, wanted.html.decode())
+        finally:
+            self._printing[wanted.browser] -= 1
+
+    async def _ready(self, choice: m.BrowserChoice) -> Launched:
+        await self._drop_unused(keep=choice, rented_too=False)
+        if choice not in self._browsers:
+            # Cancelled halfway, a launch would leave a browser that nobody owns.
+            with anyio.CancelScope(shield=True):
+                self._browsers[choice] = await launch(self._chromium, choice, self._scratch)
+        await anyio.lowlevel.checkpoint()
+        return self._browsers[choice]
+
     async def _drop_unused(self, *, keep: m.BrowserChoice, rented_too: bool) -> None:
         """One browser stays warm, unless it has died or is someone else's and may be billed."""
         users = Counter(session.wanted.browser for session in self._sessions.values())
+        users += self._printing
         for choice, launched in list(self._browsers.items()):
             is_spare = choice != keep or (rented_too and choice.kind != "jailed")
             is_done = not launched.browser.is_connected() or (is_spare and not users[choice])

@@ -27,6 +27,19 @@ class Render(Request[bytes], frozen=True):
     baseline: Baseline | None = None
 
 
+class ListFixes(Request[bytes], frozen=True):
+    """What the run asks to have changed, as Markdown."""
+
+    run: Run
+    with_commands: bool  # for a reader who has this Evident at hand
+
+
+class Tabulate(Request[bytes], frozen=True):
+    """The run's results as CSV."""
+
+    run: Run
+
+
 class Crop(Request[tuple[bytes, int, int]], frozen=True):
     """A piece of a picture as a JPEG, with its width and height."""
 
@@ -56,4 +69,4 @@ class AsPng(Request[tuple[bytes, int, int]], frozen=True):
     picture: bytes
 
 
-RendererRequest = Judge | Render | Crop | Compare | AsPng
+RendererRequest = Judge | Render | ListFixes | Tabulate | Crop | Compare | AsPng

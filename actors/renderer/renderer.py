@@ -6,8 +6,10 @@ import anyio
 from actors.message import Address, Handler
 from actors.process import Child
 from actors.renderer import messages as m
+from actors.renderer.fix_list import fix_list
 from actors.renderer.pictures import piece
 from actors.renderer.report import render, templates
+from actors.renderer.spreadsheet import spreadsheet
 from evidence.review import review
 
 
@@ -17,6 +19,10 @@ def _work(request: m.RendererRequest) -> object:
             return review(run.plan.objective, run.steps, run.survey)
         case m.Render():
             return render(request.run, request.pictures, request.baseline).encode()
+        case m.ListFixes(run=run):
+            return fix_list(run, with_commands=request.with_commands).encode()
+        case m.Tabulate(run=run):
+            return spreadsheet(run)
         case m.Compare() | m.AsPng():
             from actors.renderer.comparing import as_png, compare  # numpy is slow to import
 

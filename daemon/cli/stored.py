@@ -8,12 +8,12 @@ from pathlib import Path
 
 import click
 
-from daemon.cli import output
+from daemon.cli import exporting, output
 from daemon.cli.asking import ask
 from daemon.cli.gating import show_gate
 from daemon.cli.retesting import show_verification
 from daemon.cli.targets import target_of
-from evidence.text import clip, count
+from evidence.text import clip, count, one_line
 
 DEFAULT_AGE_DAYS = 30
 
@@ -52,10 +52,26 @@ def inspect(run: str, full: bool, step: int | None) -> int:
 @click.command()
 @click.argument("run")
 @click.option("--no-open", is_flag=True, help="Only print where the report is.")
+@click.option(
+    "--format",
+    type=click.Choice(exporting.FORMATS, case_sensitive=False),
+    help="Export it: the report, a fix list (md), a table (csv) or the whole record (json).",
+)
+@click.option("--for-client", is_flag=True, help="Leave out costs, local paths and private memory.")
+@click.option(
+    "--output", "-o", "to", metavar="PATH", help="A file, a folder, or - for standard output."
+)
+@click.option("--force", is_flag=True, help="Replace a file of the same name.")
 @output.common_options
-def view(run: str, no_open: bool) -> int:
-    """Open a run's report in your browser, and print its path."""
+def view(
+    run: str, no_open: bool, format: str | None, for_client: bool, to: str | None, force: bool
+) -> int:
+    """Open a run's report in your browser and print its path, or export it as a file."""
+    is_export = format or for_client or to is not None
+    format = exporting.format_for(format, to)
     result = _inspect(run, summary_only=True)
+    if is_export and "run_id" in result:
+        return exporting.export(result["run_id"], format, to, for_client=for_client, force=force)
     if path := result.get("report_path"):
         result = {"state": "complete", "run_id": result["run_id"], "report_path": path}
         if sys.stdout.isatty() and not (no_open or output.wants_json()):
@@ -91,7 +107,7 @@ def explain(run: str, consent: bool) -> int:
 def delete(run: str, yes: bool) -> int:
     """Delete one run and its report."""
     if sys.stdin.isatty() and not (yes or output.wants_json()):
-        click.confirm(f"Delete run {run}?", abort=True, err=True)
+        click.confirm(f"Delete run {one_line(run)}?", abort=True, err=True)
     result = ask("evident_delete", {"run_id": run, "confirm_delete": True})
     return output.finish(
         result,

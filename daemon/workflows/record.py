@@ -1,5 +1,7 @@
 """A run's full record, for `evident inspect --full`."""
 
+from pathlib import Path
+
 from msgspec.structs import asdict, replace
 
 from actors.store.layout import run_dir
@@ -14,7 +16,7 @@ from evidence.finding import ModelReview
 from evidence.history import History
 from evidence.model import ModelCall, Usage, usage
 from evidence.planning import Planning
-from evidence.run import Isolation, Plan
+from evidence.run import Isolation, Plan, Run
 from evidence.step import Step
 from evidence.survey import Survey
 
@@ -44,8 +46,11 @@ class Record(RunResult, frozen=True, kw_only=True):
 
 
 async def record(caller: Caller, arguments: RunArguments) -> Record:
-    run = await caller.daemon.flights.load(arguments.run_id)
-    folder = run_dir(caller.daemon.home, run.plan.run_id)
+    return record_of(await caller.daemon.flights.load(arguments.run_id), caller.daemon.home)
+
+
+def record_of(run: Run, home: Path) -> Record:
+    folder = run_dir(home, run.plan.run_id)
     context = run.context or Context()
     traffic = ledger.Ledger.merged(
         [*([run.receipt.traffic] if run.receipt else []), context.traffic]
@@ -56,7 +61,7 @@ async def record(caller: Caller, arguments: RunArguments) -> Record:
         return replace(step, images=images)
 
     competitors = tuple(replace(c, page=c.page and located(c.page)) for c in run.competitors)
-    result = asdict(run_result(run, caller.daemon.home))
+    result = asdict(run_result(run, home))
     del result["steps"], result["context"], result["checks"]
     return Record(
         **result,

@@ -217,14 +217,16 @@ def test_the_slash_command_answers_in_prose_and_honours_the_blocklist(profile, s
         f"{site.url()} What's phone support cost?",
         f"scan a.barred.localhost:{site.port}",
         "config -- set browser_path /bin/sh",
+        "view abcd -o report.html",
         "",
     ]
-    scanned, barred, terminal_only, usage = profile().probe(f"[slash(text) for text in {typed!r}]")
+    scanned, barred, *terminal_only, usage = profile().probe(f"[slash(text) for text in {typed!r}]")
     assert "Phone support costs $42." in scanned
     [attached] = re.findall(r"MEDIA:(\S+)", scanned)
     assert Path(attached).name == "report.html"
     assert "website_blocklist" in barred
-    assert "for a terminal" in terminal_only and "/evident example.com" in usage
+    assert all("for a terminal" in reply for reply in terminal_only)
+    assert "/evident example.com" in usage
 
 
 def test_an_interrupt_cancels_the_run_and_keeps_its_steps(profile, serve, tmp_path):

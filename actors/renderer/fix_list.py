@@ -1,0 +1,40 @@
+"""A run as a Markdown list of fixes. The template escapes every value that it is given."""
+
+from functools import cache
+
+import jinja2
+
+from evidence.export.inert import markdown_code, markdown_text
+from evidence.export.naming import site_name
+from evidence.export.rows import rows
+from evidence.run import Run
+from evidence.summary import summary
+
+
+class _Code(str):
+    """Markdown already, and so not escaped again."""
+
+
+def fix_list(run: Run, *, with_commands: bool) -> str:
+    return _template().render(
+        run=run,
+        plan=run.plan,
+        site=site_name(run.plan),
+        summary=summary(run).partition(" Best match")[0],
+        rows=rows(run),
+        with_commands=with_commands,
+    )
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        finalize=lambda value: value if isinstance(value, _Code) else markdown_text(str(value)),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["code"] = lambda text: _Code(markdown_code(text))
+    return environment.get_template("fix_list.md")

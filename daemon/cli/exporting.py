@@ -1,0 +1,86 @@
+"""Where an export goes. A file of the user's is replaced only when they say so."""
+
+import base64
+import itertools
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from daemon.cli import output
+from daemon.cli.asking import ask
+from evidence.problem import Unavailable
+
+FORMATS = ("html", "pdf", "md", "csv", "json")
+_STDOUT = "-"
+_FORMAT_OF = {**{f".{name}": name for name in FORMATS}, ".htm": "html", ".markdown": "md"}
+
+
+def format_for(asked: str | None, to: str | None) -> str:
+    """The one that was asked for, or else the one that the file's name implies."""
+    if to is not None and not to.strip():
+        raise click.UsageError("--output is empty, and takes a file, a folder or -")
+    suffix = "" if to is None or _is_folder(to) else Path(to).suffix.lower()
+    if suffix and not (asked or suffix in _FORMAT_OF):
+        raise click.UsageError(f"“{suffix}” is no format, so add --format {'|'.join(FORMATS)}")
+    format = asked or _FORMAT_OF.get(suffix, "html")
+    if to == _STDOUT and output.wants_json() and format != "json":
+        raise click.UsageError("--json and --output - both want standard output")
+    # These two are written as they are, control characters and all.
+    if to == _STDOUT and sys.stdout.isatty() and format in ("html", "pdf"):
+        raise click.UsageError(f"{format.upper()} is not for a terminal, so pipe it or name a file")
+    return format
+
+
+def export(run_id: str, format: str, to: str | None, *, for_client: bool, force: bool) -> int:
+    result = ask("export", {"run_id": run_id, "format": format, "for_client": for_client})
+    if result["state"] != "complete":
+        return output.finish(result, lambda _: None)
+    content = base64.b64decode(result["content"])
+    for note in result["notes"]:
+        output.line(note, err=True)
+    if to == _STDOUT:
+        click.echo(content, nl=False)
+        return 0
+    path = _save(content, to or os.curdir, result["name"], force=force)
+    saved = {"state": "complete", "run_id": run_id, "format": format, "path": str(path)}
+    return output.finish(saved, lambda _: output.line(str(path)))
+
+
+def _is_folder(typed: str) -> bool:
+    return typed.endswith(os.sep) or os.path.isdir(os.path.expanduser(typed))
+
+
+def _save(content: bytes, to: str, name: str, *, force: bool) -> Path:
+    place, is_folder = Path(os.path.expanduser(to)).absolute(), _is_folder(to)
+    path = place / name if is_folder else place
+    if os.path.lexists(path.parent) and not path.parent.is_dir():
+        raise Unavailable("file_unusable", f"{path.parent} is not a folder; name another.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if force or path.is_char_device() or path.is_fifo():
+        path.write_bytes(content)
+        return path
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    for candidate in itertools.chain([path], numbered if is_folder else ()):
+        if _claim(candidate, content):
+            return candidate
+    raise Unavailable(
+        "file_exists", f"{path} already holds something else; name another file, or add --force."
+    )
+
+
+def _claim(path: Path, content: bytes) -> bool:
+    """Whether the file now holds this content, by being new or by having held it already."""
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        is_as_long = path.is_file() and path.stat().st_size == len(content)
+        return is_as_long and path.read_bytes() == content
+    try:
+        with file:
+            file.write(content)
+    except OSError:
+        path.unlink()  # half a report must not pass for one
+        raise
+    return True

@@ -1,0 +1,20 @@
+"""What an export is called."""
+
+from evidence.gate.verdict import slug
+from evidence.pages import parse, site_of
+from evidence.run import Plan
+
+
+def site_name(plan: Plan) -> str:
+    return plan.folder.rpartition("/")[2] if plan.folder else site_of(parse(plan.url))
+
+
+def file_name(plan: Plan, extension: str, *, for_client: bool) -> str:
+    """The client's copy is told apart by its name, so that the other is not sent by mistake."""
+    parts = (
+        slug(site_name(plan)) or "site",
+        plan.created_at[:10],
+        "" if plan.kind == "scan" else plan.kind,
+        "client" if for_client else "",
+    )
+    return f"{'-'.join(filter(None, parts))}.{extension}"

@@ -1,0 +1,148 @@
+"""Every result of a run in one shape, whatever the kind of run, for lists and tables."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from evidence.finding import CHECKS, Citation
+from evidence.gate.records import OUTCOMES, Gate
+from evidence.ranking import ranked
+from evidence.retest.records import Checked, Replayed
+from evidence.run import Run
+from evidence.step import Step
+
+RowType = Literal[
+    "finding", "check", "assertion", "gate", "region", "violation", "unverified", "run"
+]
+_MET = {True: "passed", False: "failed", None: "inconclusive"}
+_SAID = {True: "met", False: "not met", None: "unknown"}
+
+
+class Place(NamedTuple):
+    page: str
+    selector: str = ""
+    quote: str = ""
+    source: str = "page"
+    after: str = ""  # the control that was used to show it
+
+
+class Row(NamedTuple):
+    type: RowType
+    status: str  # a finding's kind, or how something came out
+    title: str
+    places: Sequence[Place]
+    detail: str = ""
+    author: str = "rule"
+    priority: str = ""
+    check: str = ""
+    change: str = ""
+    wording: str = ""
+    acceptance: str = ""
+    number: int = 0
+
+    @property
+    def needs_work(self) -> bool:
+        return self.status not in ("strength", "dismissed", "passed", "unchanged", "accepted")
+
+
+def rows(run: Run) -> list[Row]:
+    """Findings go first, so that each keeps the number that it has in the report."""
+    verification = run.verification
+    found = (
+        *_findings(run),
+        *(_check(run, n, c) for n, c in enumerate(verification.checks if verification else ())),
+        *(_replayed(run, each) for each in (verification.assertions if verification else ())),
+        *(_assertions(run.steps) if run.plan.kind in ("browse", "observe") else ()),
+        *(row for gate in run.gates for row in _gate(gate)),
+    )
+    return [row._replace(number=number) for number, row in enumerate(found, 1)]
+
+
+def _findings(run: Run) -> Iterator[Row]:
+    for entry in ranked(run):
+        finding = entry.finding
+        yield Row(
+            "finding",
+            "dismissed" if entry.is_set_aside else finding.kind,
+            finding.title,
+            list(dict.fromkeys(_place(run.steps, cited) for cited in finding.citations)),
+            finding.why,
+            author=finding.author,
+            priority=finding.priority,
+            check=CHECKS[finding.check].name,
+            change=finding.change,
+            wording=finding.wording,
+            acceptance=finding.acceptance,
+        )
+
+
+def _place(steps: Sequence[Step], citation: Citation) -> Place:
+    step, selector = steps[citation.step], ""
+    if citation.link is not None:
+        selector = step.links[citation.link].selector
+    elif citation.element is not None:
+        selector = step.elements[citation.element].selector
+    after = step.change.control.text if step.change and citation.source == "page" else ""
+    return Place(step.url, selector, citation.quote, citation.source, after)
+
+
+def _check(run: Run, number: int, check: Checked) -> Row:
+    if check.after:
+        place = _place(run.steps, check.after)
+    elif run.plan.checks:
+        asked = run.plan.checks[number]
+        place = Place(asked.page, asked.selector, check.found, after=", ".join(asked.open))
+    else:
+        place = Place("", quote=check.found)  # a saved test's check has its page in its name
+    places = [place] if place.page or place.quote else []
+    return Row("check", check.outcome, check.name, places, check.detail, wording=check.expected)
+
+
+def _replayed(run: Run, each: Replayed) -> Row:
+    status = "inconclusive" if each.result == "incomparable" else _MET[each.after]
+    if each.result == "unchanged" and status == "failed" and run.outcome != "failed":
+        status = "unchanged"  # a scan noted it, and nobody wanted it met
+    if each.shown_after:
+        places = [_place(run.steps, each.shown_after)]
+    else:
+        places = [] if each.after_step is None else [Place(run.steps[each.after_step].url)]
+    detail = f"Before: {_SAID[each.before]}. After: {_SAID[each.after]}. {each.detail}".strip()
+    return Row("assertion", status, _asserted(each.step, each.kind, each.expected), places, detail)
+
+
+def _assertions(steps: Sequence[Step]) -> Iterator[Row]:
+    for number, step in enumerate(steps):
+        for each in step.assertions:
+            title, why = _asserted(number, each.kind, each.expected), step.fault
+            detail = why.detail if why else ""
+            yield Row("assertion", _MET[each.outcome], title, [Place(step.url)], detail)
+
+
+def _asserted(step: int, kind: str, expected: str | bool | int) -> str:
+    return f"Step {step}, {kind.replace('_', ' ')}: {expected}"
+
+
+def _gate(gate: Gate) -> Iterator[Row]:
+    def at(*selectors: str) -> list[Place]:
+        return [Place(gate.url, selector) for selector in selectors or ("",)]
+
+    def wcag(criteria: Sequence[str]) -> str:
+        return f"WCAG {', '.join(criteria)}" if criteria else ""
+
+    title, reasons = f"Gate “{gate.spec.name}”", " ".join(gate.reasons)
+    yield Row("gate", OUTCOMES[gate.verdict], title, at(gate.spec.selector), reasons)
+    for region in gate.difference.regions:
+        where = f"At {region.x}, {region.y} ({region.width} × {region.height} px)."
+        yield Row("region", "changed", region.description, at(*region.elements), where)
+    for flaw in gate.audit.violations if gate.audit else ():
+        yield Row(
+            "violation",
+            "failed" if flaw.blocks else "accepted" if flaw.accepted else "advisory",
+            flaw.rule,
+            at(flaw.selector),
+            flaw.message,
+            priority=flaw.impact,
+            check=wcag(flaw.criteria),
+        )
+    for doubt in gate.audit.unverified if gate.audit else ():
+        places, check = at(doubt.selector), wcag(doubt.criteria)
+        yield Row("unverified", "inconclusive", doubt.rule, places, doubt.reason, check=check)

@@ -1,0 +1,60 @@
+"""Runs written as literals, for testing what is made of them with no daemon."""
+
+from evidence.budget import Amounts
+from evidence.finding import Citation, Finding, Review
+from evidence.gate.records import (
+    Audit,
+    Capture,
+    Difference,
+    Gate,
+    Region,
+    Spec,
+    Unverified,
+    Violation,
+)
+from evidence.problem import Fault
+from evidence.retest.records import Checked, Replayed, Verification
+from evidence.run import Brand, Plan, Receipt, Run
+from evidence.step import Element
+from tests.support.steps import step
+
+
+def plan(**fields):
+    usual = {
+        "run_id": "0123abcd",
+        "kind": "scan",
+        "url": "https://shop.example/",
+        "objective": None,
+    }
+    return Plan(**usual | fields, created_at="2026-03-14T09:00:00.000Z", limits=Amounts())
+
+
+def finding(text, **fields):
+    said = dict.fromkeys(("title", "why", "change", "acceptance", "wording"), text)
+    usual = {"rule": "", "check": "offer_clarity", "priority": "high"}
+    return Finding(**usual | said | {"citations": (Citation(0, 0, text),)} | fields)
+
+
+def run_saying(text, **planned):
+    """With this text wherever a page, a model or a user could put theirs."""
+    flaw = {"rule": text, "criteria": (text,), "selector": text}
+    gate = Gate(
+        spec=Spec(name=text, selector=text),
+        url=text,
+        verdict="FAIL",
+        baseline_state="compared",
+        reasons=(text,),
+        difference=Difference((Region(x=0, y=0, width=1, height=1, description=text, elements=(text,)),)),
+        audit=Audit((Violation(**flaw, impact="serious", message=text, key=""),), (Unverified(**flaw, reason=text),), 0),
+        capture=Capture(width=1, height=1, whole_height=1),
+    )  # fmt: skip
+    checked = Checked(name=text, outcome="failed", detail=text, expected=text, found=text)
+    replayed = Replayed(step=0, kind="visible_text", expected=text, before=True, after=False, result="regression", detail=text)  # fmt: skip
+    return Run(
+        plan=plan(objective=text, change_context=text, brand=Brand(text), **planned),
+        steps=(step("/", Element(text, selector=text)),),
+        review=Review(findings=(finding(text), finding(text, kind="strength"))),
+        verification=Verification("failed", (checked,), (replayed,), (text,)),
+        gates=(gate,),
+        receipt=Receipt(fault=Fault("error", "broken", text), finished_at=""),
+    )
