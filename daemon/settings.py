@@ -130,6 +130,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     ] = ()
     max_model_tokens: Annotated[int, _about("Tokens in and out for a run.", ge=1)] = 400_000
 
+    proof_mode: Annotated[
+        str, _about("In Hermes: off, warn (record verdicts) or enforce (change replies too).")
+    ] = "off"
+    second_opinion: Annotated[
+        bool, _about("Have verifiers read each finding afresh; it costs more model calls.")
+    ] = False
+    review_turns: Annotated[
+        bool, _about("In Hermes: have verifiers read each turn that used Evident.")
+    ] = False
+
     brand_name: Annotated[str, _about("Your name or your firm's, at the top of reports.")] = ""
     brand_logo: Annotated[str, _about("A PNG, JPEG, WebP or SVG file to show beside it.")] = ""
     cta_url: Annotated[str, _about("Your own page, linked at the end of reports.")] = ""
@@ -192,6 +202,8 @@ def parse_layer(written: Mapping[str, object], where: str = "") -> dict[str, Any
 def parse_value(name: str, value: object, where: str = "") -> Any:
     annotated = FIELDS[name].type
     kind, meta = get_args(annotated)
+    if name == "proof_mode" and value is False:  # as YAML reads `off`
+        value = "off"
     try:
         shaped = _from_text(value, get_origin(kind) or kind) if isinstance(value, str) else value
         return _CHECKS.get(name, lambda same: same)(
@@ -290,6 +302,12 @@ def _model_url(text: str) -> str:
     return url.origin + (url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
 
 
+def _proof_mode(text: str) -> str:
+    if (mode := text.lower() or "off") not in ("off", "warn", "enforce"):
+        raise ValueError("It takes off, warn or enforce.")
+    return mode
+
+
 def _link(text: str) -> str:
     url = web_url(typed if "://" in (typed := unwrap(text)) else f"https://{typed}")
     if text and (url is None or url.has_credentials):
@@ -324,6 +342,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "local_origins": _each(local_origin),
     "read_posts": _each(lambda typed: (url := requested_url(typed)).origin + url.path),
     "answer_models": _models,
+    "proof_mode": _proof_mode,
     "cta_url": _link,
     "brand_logo": _logo,
     "model_url": _model_url,

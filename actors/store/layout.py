@@ -6,6 +6,7 @@ from evidence.run import Run
 
 DATABASE = "evident.db"
 BASELINES = "baselines"
+JOURNALS = "journals"
 
 
 def report_name(run: Run) -> str:

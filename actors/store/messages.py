@@ -232,6 +232,18 @@ class ListBaselines(Request[tuple[BaselineListing, ...]], frozen=True):
     root: str
 
 
+class AppendToJournal(Request[None], frozen=True):
+    journal: str
+    lines: tuple[bytes, ...]
+
+
+class ReadJournal(Request[tuple[bytes, ...]], frozen=True):
+    """Oldest first. A line that a crash cut short may be among them."""
+
+    journal: str
+
+
+JournalRequest = AppendToJournal | ReadJournal
 BaselineRequest = LoadBaseline | SaveBaseline | DeleteBaseline | ListBaselines
 SiteRequest = (
     Recall | ListSites | Remember | Forget | SaveTest | FindTest | SaveResult | ListNeededRuns
@@ -258,4 +270,4 @@ RunRequest = (
     | ListRuns
     | DeleteRun
 )
-StoreRequest = RunRequest | SiteRequest | BaselineRequest
+StoreRequest = RunRequest | SiteRequest | BaselineRequest | JournalRequest

@@ -7,7 +7,7 @@ import anyio
 import apsw
 
 from actors.message import Handler
-from actors.store import baselines, records
+from actors.store import baselines, journal, records
 from actors.store import messages as m
 from actors.store.folder import RunFolder, refuse_symlinks, run_folder
 from actors.store.index import Index
@@ -67,6 +67,9 @@ class Store:
         if isinstance(request, m.BaselineRequest):
             with self._turn:
                 return baselines.serve(request)
+        if isinstance(request, m.JournalRequest):
+            with self._turn:
+                return journal.serve(self._home, request)
         if isinstance(request, m.SiteRequest):
             return Sites(self._index).serve(request)
         match request:

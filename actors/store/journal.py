@@ -1,0 +1,43 @@
+"""Append-only files of JSON lines. One that is full is set aside whole, and the oldest goes."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from actors.store import messages as m
+from actors.store.layout import JOURNALS
+
+FULL_BYTES = 4 * 1024 * 1024
+SET_ASIDE = 3
+
+
+def serve(home: Path, request: m.JournalRequest) -> tuple[bytes, ...] | None:
+    names = [
+        f"{request.journal}.jsonl",
+        *(f"{request.journal}.{n + 1}.jsonl" for n in range(SET_ASIDE)),
+    ]
+    paths = [home / JOURNALS / name for name in names]
+    if isinstance(request, m.ReadJournal):
+        return tuple(line for path in reversed(paths) for line in _lines(path))
+    _append(paths, b"".join(line + b"\n" for line in request.lines))
+    return None
+
+
+def _append(paths: list[Path], content: bytes) -> None:
+    paths[0].parent.mkdir(mode=0o700, exist_ok=True)
+    if paths[0].exists() and paths[0].stat().st_size >= FULL_BYTES:
+        for newer, older in reversed(list(zip(paths, paths[1:], strict=False))):
+            with suppress(FileNotFoundError):
+                newer.replace(older)
+    flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW
+    with open(os.open(paths[0], flags, 0o600), "ab") as file:
+        end = file.seek(0, os.SEEK_END)
+        was_cut_off = end and os.pread(file.fileno(), 1, end - 1) != b"\n"
+        file.write(b"\n" + content if was_cut_off else content)
+
+
+def _lines(path: Path) -> list[bytes]:
+    try:
+        return path.read_bytes().split(b"\n")[:-1]
+    except FileNotFoundError:
+        return []
