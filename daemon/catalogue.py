@@ -162,7 +162,11 @@ TOOLS = {
             housekeeping.delete,
             Effects(destructive=True),
         ),
-        Tool("evident_status", "The daemon's state, or a test of the browser.", status.status),
+        Tool(
+            "evident_status",
+            "The daemon, a self-test, or model costs, quality, exposure or proofs.",
+            status.status,
+        ),
     )
 }
 
@@ -172,6 +176,7 @@ OPERATIONS = {
     for operation in (
         Tool("record", "A run's full record.", record.record),
         Tool("export", "A run as one file.", export.export),
+        Tool("sheet", "Tables as a page of HTML.", export.sheet),
         Tool("runs", "List stored runs.", housekeeping.runs),
         Tool("prune", "Delete old runs.", housekeeping.prune),
         Tool("sites", "List the sites.", memory.sites),

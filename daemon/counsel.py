@@ -30,6 +30,7 @@ class Counsel:
         self.route = route
         self.budget = budget
         self._work = work
+        self._ceiling = settings.ceiling
         self._calls_out = 0
         self._settled = anyio.Event()
         self._set_aside: dict[str, Lease] = {}
@@ -72,7 +73,7 @@ class Counsel:
         if salvaged is None:
             detail = f"The model's reply was not the JSON asked for (“{tidy(reply, 80)}”)."
             raise Exhausted("model_reply_invalid", detail)
-        drops += [Drop(f"{purpose}: {drop.piece}", drop.reason) for drop in lost]
+        drops += [replace(drop, piece=f"{purpose}: {drop.piece}") for drop in lost]
         return salvaged
 
     @asynccontextmanager
@@ -103,12 +104,16 @@ class Counsel:
                 consented=True,
                 lease=replace(spent, model_calls=SENDS_PER_CALL),
                 at_once=self._at_once,
+                ceiling=self._ceiling,
             )
             call = await self._work.actors.planner.ask(request)
             used = call.completion.input_tokens, call.completion.output_tokens
             if used[0] is not None and used[1] is not None:
                 spent = replace(spent, tokens=used[0] + used[1])
             return call
+        except Exhausted:  # refused before it was sent
+            spent = Amounts()
+            raise
         finally:
             lease.report(spent)
             lease.settle()

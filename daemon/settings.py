@@ -9,6 +9,7 @@ from typing import Annotated, Any, get_args, get_origin
 import msgspec
 from msgspec import Meta, Struct
 
+from evidence.accounts.prices import Ceiling, price_from
 from evidence.pages import web_url
 from evidence.problem import Problem, Unavailable
 from sandbox.addresses import is_loopback, literal
@@ -130,6 +131,14 @@ class Settings(Struct, frozen=True, kw_only=True):
     ] = ()
     max_model_tokens: Annotated[int, _about("Tokens in and out for a run.", ge=1)] = 400_000
 
+    model_prices: Annotated[
+        tuple[str, ...], _about("MODEL=INPUT/OUTPUT[/CACHED], in dollars for a million tokens.")
+    ] = ()
+    max_daily_spend: Annotated[
+        float, _about("Dollars for all model calls in a UTC day; 0 is no ceiling.", ge=0)
+    ] = 0
+    max_daily_tokens: Annotated[int, _about("The same in tokens.", ge=0)] = 0
+
     proof_mode: Annotated[
         str, _about("In Hermes: off, warn (record verdicts) or enforce (change replies too).")
     ] = "off"
@@ -152,6 +161,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     browser_server_url: Annotated[str, _about("A Playwright server on literal loopback.")] = ""
     allow_hosted_browser: Annotated[bool, _about("Use hosted_browser_url.")] = False
     hosted_browser_url: Annotated[str, _about("A hosted browser's CDP endpoint.")] = ""
+
+    @property
+    def ceiling(self) -> Ceiling:
+        prices = tuple(map(price_from, self.model_prices))
+        return Ceiling(self.max_daily_spend, self.max_daily_tokens, prices)
 
 
 FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
@@ -223,7 +237,7 @@ def _from_text(text: str, kind: type) -> object:
     if kind is int:
         return re.sub(r"(?<=\d)[,_ ](?=\d{3})", "", text)
     if kind is float:
-        return re.sub(r"^\.", "0.", text.replace(",", ".").removesuffix(":1"))
+        return re.sub(r"^\.", "0.", _decimal(text.lstrip("$").removesuffix(":1")))
     if kind is str:
         return text
     if kind is dict and text.startswith("{"):
@@ -240,9 +254,14 @@ def _from_text(text: str, kind: type) -> object:
     return headers
 
 
+def _decimal(text: str) -> str:
+    """A comma is a decimal mark, except as in 1,000."""
+    return text.replace(",", "" if re.fullmatch(r"[1-9]\d*(?:,\d{3})+(?:\.\d+)?", text) else ".")
+
+
 def _expected(kind: type, meta: Meta) -> str:
     if kind is float:
-        return f"a number from {meta.ge} to {meta.le}"
+        return f"a number from {meta.ge}" + (f" to {meta.le}" if meta.le else " up")
     if kind is int:
         return f"a whole number from {meta.ge}" + (f" to {meta.le}" if meta.le else " up")
     names = {bool: "true or false", tuple: "a list", dict: "“ORIGIN HEADER=VARIABLE”"}
@@ -302,6 +321,11 @@ def _model_url(text: str) -> str:
     return url.origin + (url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
 
 
+def _price(text: str) -> str:
+    price_from(text)
+    return text.strip()
+
+
 def _proof_mode(text: str) -> str:
     if (mode := text.lower() or "off") not in ("off", "warn", "enforce"):
         raise ValueError("It takes off, warn or enforce.")
@@ -342,6 +366,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "local_origins": _each(local_origin),
     "read_posts": _each(lambda typed: (url := requested_url(typed)).origin + url.path),
     "answer_models": _models,
+    "model_prices": _each(_price),
     "proof_mode": _proof_mode,
     "cta_url": _link,
     "brand_logo": _logo,

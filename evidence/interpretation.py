@@ -112,7 +112,7 @@ class _Interpreter:
                     raise _Invalid(f"A review holds {MOST_FINDINGS} findings at most.")
                 finding = self._finding(piece, offer)
             except _Invalid as invalid:
-                self._drops[counted:] = [Drop(piece, str(invalid))]
+                self._drop_whole(counted, piece, str(invalid))
                 self._lost.append(offer)
                 continue
             if any((f.title, f.citations) == (finding.title, finding.citations) for f in findings):
@@ -121,6 +121,11 @@ class _Interpreter:
                 findings.append(finding)
         claims = {tidy(offer.title, 200): offer.same_as_rules for offer in proposed}
         return tuple(self._with_rules(finding, claims[finding.title]) for finding in findings)
+
+    def _drop_whole(self, since: int, piece: str, reason: str) -> None:
+        """One entry stands for a piece and for the parts of it that were dropped on the way."""
+        unbound = sum(drop.unbound_quotes for drop in self._drops[since:])
+        self._drops[since:] = [Drop(piece, reason, unbound)]
 
     def _finding(self, piece: str, offer: ProposedFinding) -> Finding:
         if not offer.title.strip():
@@ -231,10 +236,10 @@ class _Interpreter:
             citations = self._citations(piece, offer.citations)
             shown = citations or (offer.outcome == "issue" and check in with_issues)
             if offer.outcome == "issue" and check in {f.check for f in self._lost} - with_issues:
-                self._drops[counted:] = [Drop(piece, "The finding behind it was dropped.")]
+                self._drop_whole(counted, piece, "The finding behind it was dropped.")
                 continue
             if offer.outcome in ("issue", "none_in_scope") and not shown:
-                self._drops[counted:] = [Drop(piece, "No quote bears its outcome out.")]
+                self._drop_whole(counted, piece, "No quote bears its outcome out.")
                 continue
             outcome = CheckOutcome(check, offer.outcome, tidy(offer.detail, 600), (), citations)
             outcomes.append(self._if_whole(piece, replace(outcome, author="model")))
@@ -258,7 +263,7 @@ class _Interpreter:
                 self._mends.append(Drop(piece, f"Only {_MOST_CITATIONS} quotes were kept."))
                 break
             if isinstance(bound := self._bound(name, quoted), Unbound):
-                self._drops.append(Drop(name, bound.reason))
+                self._drops.append(Drop(name, bound.reason, unbound_quotes=1))
             else:
                 citations += bound
         return tuple(dict.fromkeys(citations))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -26,9 +26,16 @@ class Request(Struct, frozen=True):
     times: int = 1
 
 
+class Contact(NamedTuple):
+    origin: str
+    kind: str
+    times: int
+
+
 class Traffic(Struct, frozen=True):
     requests: tuple[Request, ...] = ()
     counts: dict[Outcome, int] = {}
+    contacts: tuple[Contact, ...] = ()
 
     @property
     def omitted(self) -> int:
@@ -39,13 +46,17 @@ class Ledger:
     def __init__(self) -> None:
         self._events: dict[tuple[str, Outcome, str], Request] = {}
         self._counts: Counter[Outcome] = Counter()
+        self._contacts: Counter[tuple[str, str]] = Counter()
 
     @property
     def traffic(self) -> Traffic:
-        return Traffic(tuple(self._events.values()), dict(self._counts))
+        contacts = tuple(Contact(*key, times) for key, times in self._contacts.items())
+        return Traffic(tuple(self._events.values()), dict(self._counts), contacts)
 
     def record(self, request: Request) -> None:
         self._counts[request.outcome] += request.times
+        if request.outcome not in ("refused", "cached"):
+            self._contacts["/".join(request.url.split("/", 3)[:3]), request.kind] += request.times
         self._list(replace(request, url=request.url[:MAX_URL]))
 
     @classmethod
@@ -53,6 +64,7 @@ class Ledger:
         ledger = cls()
         for part in parts:
             ledger._counts.update(part.counts)
+            ledger._contacts.update({(c.origin, c.kind): c.times for c in part.contacts})
             for request in part.requests:
                 ledger._list(request)
         return ledger.traffic

@@ -52,6 +52,8 @@ class Completion(Struct, frozen=True, kw_only=True):
     model: str = ""  # the one that served, which may not be the one asked for
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None  # among the input
+    cost: float | None = None  # in US dollars, as its host reported
     error: str = ""
     status: int | None = None  # of a refusal over HTTP
     raw: str = ""  # an endpoint's whole response
@@ -64,6 +66,7 @@ class Completion(Struct, frozen=True, kw_only=True):
 class ModelRequest(Struct, frozen=True, kw_only=True):
     route: Route
     model: str
+    server: str = ""  # an endpoint's origin
     prompt: Prompt
     adapted: tuple[str, ...] = ()  # what was changed because the server had refused it
     sent_at: str

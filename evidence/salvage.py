@@ -14,11 +14,13 @@ Shape = TypeVar("Shape", bound=Struct)
 _MOST_ITEMS = 400
 
 
-class Drop(Struct, frozen=True):
+class Drop(Struct, frozen=True, omit_defaults=True):
     """A piece of a reply that was left out, or changed."""
 
     piece: str
     reason: str
+    unbound_quotes: int = 0
+    is_malformed: bool = False
 
 
 class _Field(NamedTuple):
@@ -69,7 +71,7 @@ def _struct(given: object, shape: type[Shape], path: str, drops: list[Drop]) -> 
         except ValueError as error:
             if field.required:
                 raise ValueError(f"`{field.key}`: {error}") from None
-            within.append(Drop(path + field.key, f"It is not as asked: {error}."))
+            within.append(_malformed(path + field.key, error))
     drops += within
     return shape(**values)
 
@@ -81,10 +83,14 @@ def _items(given: object, kind: Any, path: str, drops: list[Drop]) -> tuple[Any,
         try:
             items.append(_piece(item, kind, f"{path}[{number}]", drops))
         except ValueError as error:
-            drops.append(Drop(f"{path}[{number}]", f"It is not as asked: {error}."))
+            drops.append(_malformed(f"{path}[{number}]", error))
     if len(listed) > _MOST_ITEMS:
         drops.append(Drop(path, f"Only its first {_MOST_ITEMS} items were read."))
     return tuple(items)
+
+
+def _malformed(piece: str, error: ValueError) -> Drop:
+    return Drop(piece, f"It is not as asked: {error}.", is_malformed=True)
 
 
 @cache

@@ -149,6 +149,9 @@ async def _complete(ctx: Any, prompt: dict[str, Any]) -> dict[str, Any]:
         "model": result.model or "",
         "input_tokens": result.usage.input_tokens or None,
         "output_tokens": result.usage.output_tokens or None,
+        # Hermes says 0 for a provider that said nothing, too.
+        "cached_tokens": result.usage.cache_read_tokens or None,
+        "cost": result.usage.cost_usd,
     }
 
 

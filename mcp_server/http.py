@@ -14,7 +14,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from daemon import home
+from daemon import home, listeners
 from evidence.problem import Unavailable
 
 TOKEN_VARIABLE = "EVIDENT_MCP_TOKEN"
@@ -31,7 +31,8 @@ async def serve(server: Server[Any], port: int) -> None:
             "port_unusable",
             f"Port {port} cannot be used ({os.strerror(error.errno or 0)}); choose another.",
         ) from None
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+    listeners.announce(home.data_folder(), port := listener.getsockname()[1])
+    url = f"http://127.0.0.1:{port}/mcp"
     print(
         f"Serving MCP at {url} for `Authorization: Bearer` with the token in {source}",
         file=sys.stderr,

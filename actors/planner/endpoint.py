@@ -40,7 +40,14 @@ class _Choice(Struct):
     message: _Message
 
 
+class _Details(Struct):
+    cached_tokens: _Count | None = None
+
+
 class _Usage(Struct):
+    prompt_tokens_details: _Details | None = None
+    prompt_cache_hit_tokens: _Count | None = None  # DeepSeek's name for the same
+    cost: Annotated[float, Meta(ge=0, le=1e6)] | None = None  # OpenRouter's
     prompt_tokens: _Count | None = None
     completion_tokens: _Count | None = None
 
@@ -132,10 +139,13 @@ def _completion(raw: str) -> Completion:
         used = msgspec.convert(reply.usage, _Usage, strict=False)
     except msgspec.ValidationError:
         used = _Usage()
+    details = used.prompt_tokens_details
     return Completion(
         text=content if isinstance(content, str) else "".join(part.text for part in content),
         model=reply.model or "",
         input_tokens=used.prompt_tokens,
         output_tokens=used.completion_tokens,
+        cached_tokens=details.cached_tokens if details else used.prompt_cache_hit_tokens,
+        cost=used.cost,
         raw=raw,
     )

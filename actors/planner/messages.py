@@ -3,6 +3,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from actors.message import Request
+from evidence.accounts.prices import Ceiling
 from evidence.budget import Amounts
 from evidence.model import Completion, ModelCall, Prompt
 
@@ -36,6 +37,7 @@ class Consult(Request[ModelCall], frozen=True, kw_only=True):
     consented: bool
     lease: Amounts
     at_once: int
+    ceiling: Ceiling = Ceiling()
 
 
 class AskHost(Request[Completion], frozen=True):

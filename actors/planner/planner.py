@@ -13,6 +13,7 @@ from actors.planner.messages import AskHost, Consult, Endpoint
 from actors.store.messages import LoadModelCalls, SaveCompletion, SaveModelRequest
 from evidence.budget import Budget
 from evidence.model import INTERRUPTED, Completion, ModelCall, ModelRequest
+from evidence.pages import parse
 from evidence.problem import Unavailable
 from evidence.run import now
 from sandbox.network import Network
@@ -67,13 +68,14 @@ class Planner:
             sent = ModelRequest(
                 route=route.kind,
                 model=route.model if isinstance(route, Endpoint) else "",
+                server=parse(route.url).origin if isinstance(route, Endpoint) else "",
                 prompt=replace(request.prompt, images=())
                 if _NO_IMAGES in adapted
                 else request.prompt,
                 adapted=adapted,
                 sent_at=now(),
             )
-            number = await self._store.ask(SaveModelRequest(request.run_id, sent))
+            number = await self._store.ask(SaveModelRequest(request.run_id, sent, request.ceiling))
             attempt = endpoint.Attempt(INTERRUPTED)
             try:
                 attempt = await self._attempt(request, sent, deadline)

@@ -5,7 +5,8 @@ from msgspec import Struct
 from actors.message import Request
 from evidence.finding import Review
 from evidence.gate.records import Capture, Difference
-from evidence.run import Run
+from evidence.run import Brand, Run
+from evidence.sheet import Sheet
 
 
 class Judge(Request[Review], frozen=True):
@@ -25,6 +26,11 @@ class Render(Request[bytes], frozen=True):
     run: Run
     pictures: dict[str, bytes]
     baseline: Baseline | None = None
+
+
+class RenderSheet(Request[str], frozen=True):
+    sheet: Sheet
+    brand: Brand
 
 
 class ListFixes(Request[bytes], frozen=True):
@@ -69,4 +75,4 @@ class AsPng(Request[tuple[bytes, int, int]], frozen=True):
     picture: bytes
 
 
-RendererRequest = Judge | Render | ListFixes | Tabulate | Crop | Compare | AsPng
+RendererRequest = Judge | Render | RenderSheet | ListFixes | Tabulate | Crop | Compare | AsPng

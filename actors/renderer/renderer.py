@@ -8,7 +8,7 @@ from actors.process import Child
 from actors.renderer import messages as m
 from actors.renderer.fix_list import fix_list
 from actors.renderer.pictures import piece
-from actors.renderer.report import render, templates
+from actors.renderer.report import render, render_sheet, templates
 from actors.renderer.spreadsheet import spreadsheet
 from evidence.review import review
 
@@ -19,6 +19,8 @@ def _work(request: m.RendererRequest) -> object:
             return review(run.plan.objective, run.steps, run.survey)
         case m.Render():
             return render(request.run, request.pictures, request.baseline).encode()
+        case m.RenderSheet():
+            return render_sheet(request.sheet, request.brand)
         case m.ListFixes(run=run):
             return fix_list(run, with_commands=request.with_commands).encode()
         case m.Tabulate(run=run):

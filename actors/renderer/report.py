@@ -17,12 +17,14 @@ from actors.renderer.album import Album
 from actors.renderer.citing import Citer, page_name
 from actors.renderer.messages import Baseline
 from actors.renderer.packing import packed
+from evidence import __version__
 from evidence.context import tally
 from evidence.context.records import Answer, Span
 from evidence.finding import CHECKS
 from evidence.model import usage
 from evidence.ranking import ranked
-from evidence.run import Run
+from evidence.run import Brand, Run, now
+from evidence.sheet import Sheet
 from evidence.summary import page_count, suggestions
 from evidence.text import clip, count
 
@@ -91,14 +93,23 @@ def render(
     )
     file = partial(
         templates().get_template("file.html").render,
-        run=run,
-        site=cover.site_name(run),
+        title=cover.site_name(run),
+        brand=run.plan.brand,
+        imprint=f"{run.plan.version} · Run {run.plan.run_id}",
         body=Markup(text),
     )
     layers = sum(2 + len(picture.windows) for picture in album.pictures)
     taken = len(file(embedded=()).encode()) + _BYTES_A_LAYER * (layers + 2)
     usual = min(largest, _BYTES_A_PAGE * max(pages, _USUAL_PAGES))
     return file(embedded=packed(album.pictures, usual - taken, largest - taken))
+
+
+def render_sheet(sheet: Sheet, brand: Brand) -> str:
+    body = templates().get_template("sheet.html").render(sheet=sheet, brand=brand, made_at=now())
+    file = templates().get_template("file.html")
+    return file.render(
+        title=sheet.title, brand=brand, imprint=__version__, body=Markup(body), embedded=()
+    )
 
 
 def _inline(*names: str) -> Inline:

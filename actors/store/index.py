@@ -52,7 +52,7 @@ class Index:
 
     def remove(self, run_id: str) -> None:
         with self.transaction():
-            for table in ("runs", "results"):
+            for table in ("runs", "results", "accounts"):
                 self.run(f"DELETE FROM {table} WHERE run_id = ?", run_id)
         self.scrub()
 

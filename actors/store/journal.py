@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from actors.store import messages as m
@@ -26,7 +27,7 @@ def serve(home: Path, request: m.JournalRequest) -> tuple[bytes, ...] | None:
 def _append(paths: list[Path], content: bytes) -> None:
     paths[0].parent.mkdir(mode=0o700, exist_ok=True)
     if paths[0].exists() and paths[0].stat().st_size >= FULL_BYTES:
-        for newer, older in reversed(list(zip(paths, paths[1:], strict=False))):
+        for newer, older in reversed(list(pairwise(paths))):
             with suppress(FileNotFoundError):
                 newer.replace(older)
     flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW

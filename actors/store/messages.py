@@ -3,6 +3,8 @@ from typing import ClassVar
 from msgspec import Struct
 
 from actors.message import Request
+from evidence.accounts.account import Account
+from evidence.accounts.prices import Ceiling, Charge
 from evidence.context.records import Context, Stage
 from evidence.finding import HostReview, Review
 from evidence.gate.records import Baseline, Gate
@@ -109,6 +111,7 @@ class SaveModelRequest(Request[int], frozen=True):
 
     run_id: str
     request: ModelRequest
+    ceiling: Ceiling = Ceiling()
 
 
 class SaveCompletion(Request[None], frozen=True):
@@ -232,6 +235,16 @@ class ListBaselines(Request[tuple[BaselineListing, ...]], frozen=True):
     root: str
 
 
+class Accounts(Struct, frozen=True):
+    accounts: tuple[Account, ...]  # newest first
+    unreadable: tuple[str, ...]
+    today: tuple[Charge, ...]
+
+
+class ListAccounts(Request[Accounts], frozen=True):
+    deadline: ClassVar[float] = 600  # the first time, every run is read
+
+
 class AppendToJournal(Request[None], frozen=True):
     journal: str
     lines: tuple[bytes, ...]
@@ -268,6 +281,7 @@ RunRequest = (
     | LoadModelCalls
     | FindRun
     | ListRuns
+    | ListAccounts
     | DeleteRun
 )
 StoreRequest = RunRequest | SiteRequest | BaselineRequest | JournalRequest

@@ -48,3 +48,18 @@ CREATE TABLE results (
     at      TEXT NOT NULL
 ) STRICT;
 CREATE INDEX results_by_test ON results (test_id, at);
+
+-- version 3
+-- Worked out from a run's folder when first asked for, and dropped whenever that is written to.
+CREATE TABLE accounts (
+    run_id  TEXT PRIMARY KEY,
+    account TEXT NOT NULL
+) STRICT;
+-- Today's model calls. They outlive their runs, so that deleting one does not lift the ceiling.
+CREATE TABLE charges (
+    run_id TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    day    TEXT NOT NULL,
+    charge TEXT NOT NULL,
+    PRIMARY KEY (run_id, number)
+) STRICT;

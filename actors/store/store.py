@@ -7,7 +7,7 @@ import anyio
 import apsw
 
 from actors.message import Handler
-from actors.store import baselines, journal, records
+from actors.store import accounts, baselines, journal, records
 from actors.store import messages as m
 from actors.store.folder import RunFolder, refuse_symlinks, run_folder
 from actors.store.index import Index
@@ -15,8 +15,16 @@ from actors.store.layout import DATABASE, run_dir
 from actors.store.sites import SHORTEST_ID, Sites
 from evidence.plan import BrowserPlan
 from evidence.problem import OwnFault, Unavailable
-from evidence.run import EXPIRING, Listing, Plan
+from evidence.run import EXPIRING, Listing, Plan, Run
 from evidence.text import clip
+
+_CHANGES_AN_ACCOUNT = (
+    m.SaveModelRequest,
+    m.SaveCompletion,
+    m.SaveHostReview,
+    m.SaveRecord,
+    m.FinishRun,
+)
 
 
 @asynccontextmanager
@@ -77,6 +85,8 @@ class Store:
                 return self._find(request.run_id)
             case m.ListRuns():
                 return self._index.listings(request)
+            case m.ListAccounts():
+                return accounts.accounts(self._index, self._load)
             case m.CreateRun():
                 with self._turn:
                     self._create(request.plan, request.max_runs)
@@ -91,8 +101,15 @@ class Store:
                     self._turn if is_contested else nullcontext(),
                     run_folder(run_dir(self._home, request.run_id)) as folder,
                 ):
-                    return self._serve_in(folder, request)
+                    answer = self._serve_in(folder, request)
+                if isinstance(request, _CHANGES_AN_ACCOUNT):
+                    accounts.outdate(self._index, request.run_id)
+                return answer
         return None
+
+    def _load(self, run_id: str) -> Run:
+        with run_folder(run_dir(self._home, run_id)) as folder:
+            return records.load(folder)
 
     def _serve_in(self, folder: RunFolder, request: m.RunRequest) -> object:
         match request:
@@ -108,10 +125,12 @@ class Store:
                 return records.model_calls(folder)
             case m.SaveModelRequest():
                 number = len(records.model_requests(folder))
+                accounts.reserve(self._index, request, number)
                 records.save(folder, {f"model-{number:03}-request": request.request})
                 return number
             case m.SaveCompletion():
                 records.save(folder, {f"model-{request.number:03}-reply": request.completion})
+                accounts.settle(self._index, request)
             case m.SaveHostReview():
                 records.save_host_review(folder, request.review)
             case m.SaveStep():

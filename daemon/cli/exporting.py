@@ -10,10 +10,13 @@ import click
 
 from daemon.cli import output
 from daemon.cli.asking import ask
-from evidence.problem import Unavailable
+from evidence import __version__
+from evidence.problem import Fault, Unavailable, problem_of
+from evidence.sheet import Sheet
 
 FORMATS = ("html", "pdf", "md", "csv", "json")
 _STDOUT = "-"
+_IMPRINT = f"Made with Evident {__version__} · This file".encode()  # a sheet's, and no report's
 _FORMAT_OF = {**{f".{name}": name for name in FORMATS}, ".htm": "html", ".markdown": "md"}
 
 
@@ -46,6 +49,17 @@ def export(run_id: str, format: str, to: str | None, *, for_client: bool, force:
     path = _save(content, to or os.curdir, result["name"], force=force)
     saved = {"state": "complete", "run_id": run_id, "format": format, "path": str(path)}
     return output.finish(saved, lambda _: output.line(str(path)))
+
+
+def save_sheet(sheet: Sheet, to: str, name: str) -> Path:
+    page = ask("sheet", {"sheet": sheet})
+    if page["state"] != "complete":
+        raise problem_of(Fault(page["state"], page["code"], page["detail"]))
+    path = Path(os.path.expanduser(to))
+    is_ours = path.is_file() and _IMPRINT in path.read_bytes()
+    if path.is_file() and not is_ours:
+        raise Unavailable("file_exists", f"{path} already holds something else; name another file.")
+    return _save(page["html"].encode(), to, name, force=is_ours)
 
 
 def _is_folder(typed: str) -> bool:

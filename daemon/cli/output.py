@@ -11,6 +11,7 @@ import click
 
 from daemon.home import PROFILE_VARIABLE
 from evidence.problem import Fault
+from evidence.sheet import Sheet
 from evidence.text import one_line, printable
 
 Json = dict[str, Any]  # a result, as it came over the socket
@@ -95,6 +96,18 @@ def table(rows: list[list[str]]) -> None:
     for number, row in enumerate(rows):
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         line("  ".join(cells).rstrip(), bold=number == 0)
+
+
+def sheet(shown: Sheet) -> None:
+    line(one_line(shown.headline), bold=True)
+    for note in shown.notes:
+        line(one_line(note))
+    for each in shown.tables:
+        if each.rows:
+            line(f"\n{each.title}")
+            table([[name.upper() for name in each.heading], *map(list, each.rows)])
+        else:
+            line(f"\n{each.title}: {each.otherwise[:1].lower()}{each.otherwise[1:]}")
 
 
 def show_run(result: Json) -> None:

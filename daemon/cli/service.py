@@ -1,21 +1,40 @@
 """Commands about the daemon and the machine."""
 
+import os
+from datetime import date
+
 import click
 
 from daemon import home
 from daemon.cli import output
 from daemon.cli.asking import ask
+from daemon.cli.sheets import SHEETS
 from daemon.client import Client
 from daemon.protocol import Call, Greeting
 
 
 @click.command()
-@click.argument("view", type=click.Choice(["daemon", "doctor"]), default="daemon")
+@click.argument("view", type=click.Choice(list(SHEETS), case_sensitive=False), default="daemon")
+@click.option(
+    "--html",
+    metavar="[PATH]",
+    is_flag=False,
+    flag_value=os.curdir,
+    help="Write it as a page, to this file or folder; the current folder by default.",
+)
 @output.common_options
-def status(view: str) -> int:
-    """Show the daemon's actors, runs in flight and memory."""
-    show = _show_status if view == "daemon" else _show_diagnosis
-    return output.finish(ask("evident_status", {"view": view}), show, needs="checks")
+def status(view: str, html: str | None) -> int:
+    """Show the daemon, or the costs, quality, exposure or proofs of what it has done."""
+    if html in SHEETS:  # as in `--html costs`
+        view, html = html, os.curdir
+    result = ask("evident_status", {"view": view})
+    if html is not None and (result["state"] == "complete" or "checks" in result):
+        from daemon.cli.exporting import save_sheet
+
+        name = f"evident-{view}-{date.today()}.html"
+        result["path"] = str(save_sheet(SHEETS[view](result), html or os.curdir, name))
+        return output.finish(result, lambda _: output.line(result["path"]), needs="path")
+    return output.finish(result, lambda _: output.sheet(SHEETS[view](result)), needs="checks")
 
 
 @click.command()
@@ -27,7 +46,8 @@ def doctor(install_browser: bool) -> int:
         from daemon.cli.first_run import ensure_browser
 
         ensure_browser()
-    return output.finish(ask("evident_status", {"view": "doctor"}), _show_diagnosis, needs="checks")
+    result = ask("evident_status", {"view": "doctor"})
+    return output.finish(result, lambda _: output.sheet(SHEETS["doctor"](result)), needs="checks")
 
 
 @click.group()
@@ -69,30 +89,3 @@ def run() -> int:
         output.line(f"Serving {home.data_folder()}; Ctrl-C stops.", err=True)
     server.run(home.data_folder(), idle_seconds=float("inf"))
     return 0
-
-
-def _show_status(result: output.Json) -> None:
-    output.line(
-        f"Evident {result['version']}, pid {result['pid']}, up {result['uptime_seconds']} s, "
-        f"{result['memory_bytes'] / 1e6:.0f} MB in all processes"
-    )
-    output.line(f"Data folder: {result['home']}\n")
-    rows = [
-        [a["name"], str(a["pid"] or "-"), a["state"], str(a["restarts"])] for a in result["actors"]
-    ]
-    output.table([["ACTOR", "PID", "STATE", "RESTARTS"], *rows])
-    output.line("" if result["runs"] else "\nNo runs in flight.")
-    for flight in result["runs"]:
-        output.line(f"{flight['run_id'][:8]}  {flight['url']}  {flight['stage']}", bold=True)
-        meters = (m for m, limit in flight["limits"].items() if limit)
-        spent = (
-            f"{flight['spent'][m]:,} of {flight['limits'][m]:,} {m.replace('_', ' ')}"
-            for m in meters
-        )
-        output.line(f"  {', '.join(spent)}")
-
-
-def _show_diagnosis(result: output.Json) -> None:
-    for check in result["checks"]:
-        detail = check["detail"] if check["detail"] != result.get("detail") else "see below"
-        output.line(f"{'ok    ' if check['ok'] else 'FAILED'}  {check['name']}: {detail}")

@@ -94,6 +94,7 @@ async def _consult(caller: Caller, run: Run) -> ModelCall:
         consented=caller.settings.allow_model_interpretation or caller.greeting.operator,
         lease=Amounts(model_calls=SENDS_PER_CALL, tokens=caller.settings.max_model_tokens),
         at_once=caller.settings.model_concurrency,
+        ceiling=caller.settings.ceiling,
     )
     caller.say("Asking the model")
     return await caller.unless_cancelled(caller.actors.planner.ask(request))

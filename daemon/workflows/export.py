@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from actors.browser.messages import Print
-from actors.renderer.messages import ListFixes, Tabulate
+from actors.renderer.messages import ListFixes, RenderSheet, Tabulate
 from actors.store.messages import Recall
 from daemon.branding import brand_of
 from daemon.context import Caller
@@ -21,7 +21,9 @@ from evidence.export.client import discreet, for_client
 from evidence.export.naming import file_name
 from evidence.memory import Memory, current, site_key
 from evidence.pages import parse
+from evidence.plan import Strict
 from evidence.run import Run
+from evidence.sheet import Sheet
 
 # What a record adds to its run: where it is kept, what it cost, and what an agent should do next.
 _OPERATORS_FIELDS = (
@@ -65,6 +67,19 @@ async def export(caller: Caller, arguments: ExportArguments) -> Export:
             content = _json(record_of(run, caller.daemon.home), for_client=arguments.for_client)
     notes = (brand.trouble,) if brand.trouble and arguments.format in ("html", "pdf") else ()
     return Export(run_id=run.plan.run_id, name=name, content=content, notes=notes)
+
+
+class SheetArguments(Strict, frozen=True):
+    sheet: Sheet
+
+
+class Page(Outcome, frozen=True, kw_only=True):
+    html: str
+
+
+async def sheet(caller: Caller, arguments: SheetArguments) -> Page:
+    request = RenderSheet(arguments.sheet, brand_of(caller.settings))
+    return Page(html=await caller.actors.renderer.ask(request))
 
 
 async def _memory(caller: Caller, run: Run) -> Memory:

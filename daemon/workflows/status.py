@@ -16,6 +16,7 @@ from actors.store.messages import ListRuns
 from daemon.context import Caller
 from daemon.grants import browser_for
 from daemon.results import Outcome
+from daemon.workflows.oversight import Costs, Exposure, Quality, costs, exposure, quality
 from evidence import __version__
 from evidence.budget import Amounts
 from evidence.plan import Assertion, Open, Strict, Viewport
@@ -28,7 +29,8 @@ _TEST_TEXT = "The browser runs scripts"
 
 
 class StatusArguments(Strict, frozen=True):
-    view: Literal["daemon", "doctor"] = "daemon"
+    view: Literal["daemon", "doctor", "costs", "quality", "exposure"] = "daemon"
+    cursor: str | None = None
 
 
 class RunStatus(Struct, frozen=True):
@@ -60,9 +62,23 @@ class Diagnosis(Outcome, frozen=True, kw_only=True):
     isolation: Isolation | None
 
 
-async def status(caller: Caller, arguments: StatusArguments) -> Status | Diagnosis:
-    if arguments.view == "doctor":
-        return await _doctor(caller)
+async def status(
+    caller: Caller, arguments: StatusArguments
+) -> Status | Diagnosis | Costs | Quality | Exposure:
+    match arguments.view:
+        case "daemon":
+            return await _daemon(caller)
+        case "doctor":
+            return await _doctor(caller)
+        case "costs":
+            return await costs(caller)
+        case "quality":
+            return await quality(caller)
+        case "exposure":
+            return await exposure(caller)
+
+
+async def _daemon(caller: Caller) -> Status:
     daemon = caller.daemon
     return Status(
         pid=os.getpid(),

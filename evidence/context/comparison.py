@@ -91,7 +91,7 @@ def _contrast(
 
 
 def _note(drops: list[Drop], piece: str, reason: str) -> None:
-    drops.append(Drop(f"a quote of {piece}", clip(reason, 200)))
+    drops.append(Drop(f"a quote of {piece}", clip(reason, 200), unbound_quotes=1))
 
 
 def _cited(

@@ -68,7 +68,13 @@ def _judged(
                 Drop(piece, "It quotes a source that is not this answer's, or was not read.")
             )
         elif not (_says_something(quoted.quote) and (exact := _bound(quoted.quote, source.text))):
-            drops.append(Drop(piece, f"Its quote is not a passage of source {quoted.source}."))
+            drops.append(
+                Drop(
+                    piece,
+                    f"Its quote is not a passage of source {quoted.source}.",
+                    unbound_quotes=1,
+                )
+            )
         else:
             passages.append(Passage(quoted.source, exact))
     if lack := _lack(offer.verdict, span.text, passages):

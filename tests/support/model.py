@@ -13,7 +13,7 @@ EXPLANATION = {
 }
 
 
-def says(content, model="scripted-served"):
+def says(content, model="scripted-served", **usage):
     reply = {
         "id": "scripted",
         "object": "chat.completion",
@@ -26,7 +26,7 @@ def says(content, model="scripted-served"):
                 "message": {"role": "assistant", "content": content},
             }
         ],
-        "usage": {"prompt_tokens": 120, "completion_tokens": 30, "total_tokens": 150},
+        "usage": {"prompt_tokens": 120, "completion_tokens": 30, "total_tokens": 150, **usage},
     }
     return Reply(json.dumps(reply), type="application/json")
 

@@ -1,0 +1,1 @@
+"""What runs cost, how good they were, and what they touched."""

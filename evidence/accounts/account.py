@@ -1,0 +1,111 @@
+"""The little of a run that the views over all runs need."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from evidence.accounts.prices import Charge
+from evidence.ledger import Contact
+from evidence.memory import site_key
+from evidence.model import Completion, ModelCall, Route, read_reply
+from evidence.pages import parse
+from evidence.run import Kind, Run
+from evidence.salvage import Drop
+
+AGENT = "the calling agent"
+UNNAMED = "an unnamed model"
+
+
+class Call(Struct, frozen=True, kw_only=True):
+    day: str
+    route: Route
+    server: str
+    purpose: str  # its kind, without any number
+    characters: int
+    pictures: int
+    charge: Charge
+    has_reply: bool
+    is_malformed: bool
+
+    @property
+    def model(self) -> str:
+        return self.charge.served or self.charge.asked or UNNAMED
+
+
+class Work(Struct, frozen=True):
+    """What one author proposed in a run, as far as it bound."""
+
+    author: str
+    findings: int
+    unbound_quotes: int
+    malformed_pieces: int
+
+
+class Account(Struct, frozen=True, kw_only=True):
+    run_id: str
+    kind: Kind
+    site: str
+    started_at: str
+    calls: tuple[Call, ...] = ()
+    work: tuple[Work, ...] = ()
+    contacts: tuple[Contact, ...] = ()  # for the site itself
+    suggested_contacts: tuple[Contact, ...] = ()  # for sources and competitors
+    isolation: str = ""
+
+
+def account_of(run: Run) -> Account:
+    plan, receipt = run.plan, run.receipt
+    calls = tuple(map(_call, run.model_calls))
+    return Account(
+        run_id=plan.run_id,
+        kind=plan.kind,
+        site=site_key(parse(plan.url), plan.folder),
+        started_at=plan.created_at,
+        calls=calls,
+        work=tuple(_work(run, calls)),
+        contacts=receipt.traffic.contacts if receipt else (),
+        suggested_contacts=run.context.traffic.contacts if run.context else (),
+        isolation=receipt.isolation.mode if receipt and receipt.isolation else "",
+    )
+
+
+def charge_of(asked: str, reply: Completion) -> Charge:
+    counts = reply.input_tokens, reply.cached_tokens, reply.output_tokens
+    return Charge(asked, reply.model, *counts, reply.cost)
+
+
+def _call(call: ModelCall) -> Call:
+    request, text = call.request, call.completion.text
+    return Call(
+        day=request.sent_at[:10],
+        route=request.route,
+        server=request.server,
+        purpose=request.prompt.purpose.partition("-")[0],
+        characters=len(request.prompt.system) + len(request.prompt.text),
+        pictures=len(request.prompt.images),
+        charge=charge_of(request.model, call.completion),
+        has_reply=text is not None,
+        is_malformed=text is not None and read_reply(text, dict[str, Any]) is None,
+    )
+
+
+def _work(run: Run, calls: tuple[Call, ...]) -> Iterator[Work]:
+    # Other models may answer the questions, and the checking is still the main one's.
+    checkers = Counter(call.model for call in calls if call.purpose != "answer")
+    main = checkers.most_common(1)[0][0] if checkers else UNNAMED
+    if review := run.model_review:
+        yield _work_of(review.model or main, review.dropped, len(review.findings))
+    if run.host_review:
+        yield _work_of(AGENT, (), len(run.host_review.findings))
+    if run.context and run.context.dropped:
+        yield _work_of(main if run.context.isolation == "isolated" else AGENT, run.context.dropped)
+    if run.analysis:
+        yield _work_of(main, run.analysis.dropped)
+    yield from (_work_of(main, planning.dropped) for planning in run.plannings if planning.dropped)
+
+
+def _work_of(author: str, drops: Sequence[Drop], findings: int = 0) -> Work:
+    unbound = sum(drop.unbound_quotes for drop in drops)
+    return Work(author, findings, unbound, sum(drop.is_malformed for drop in drops))
