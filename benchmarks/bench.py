@@ -6,12 +6,16 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+
+from daemon.client import Client
+from daemon.protocol import Call, Greeting
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / "benchmarks" / ".cache"
@@ -26,6 +30,7 @@ class Evident:
         inherited = {
             k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_") and k != "CI"
         }
+        self.home = Path(home)
         own = {"home": home, "offline": True, **settings}
         self.environment = inherited | {f"EVIDENT_{n.upper()}": str(v) for n, v in own.items()}
 
@@ -34,6 +39,11 @@ class Evident:
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
         result: Json = json.loads(done.stdout)
         return result
+
+    def call(self, tool: str, **arguments: object) -> Json:
+        """Over the daemon's socket, as a front end that is already running does."""
+        greeting = Greeting(settings={"offline": True}, operator=True)
+        return Client(self.home).call(greeting, Call(tool=tool, arguments=arguments))
 
     def scan(self, *arguments: str) -> Json:
         """The full record of a scan with default budgets."""
@@ -72,9 +82,13 @@ class _Server(ThreadingHTTPServer):
         pass  # a browser that moves on resets its connections
 
 
-def serving(folder: Path, charset: str = "") -> AbstractContextManager[str]:
+def serving(folder: Path, charset: str = "", delay: float = 0) -> AbstractContextManager[str]:
     class Files(_Files):
         extensions_map = {".html": f"text/html; charset={charset}"} if charset else {}
+
+        def do_GET(self) -> None:
+            time.sleep(delay)
+            super().do_GET()
 
     return _listening(partial(Files, directory=str(folder)))
 
