@@ -68,10 +68,14 @@ class Blanks:
         )
         if not self._is_jailed:
             await context.add_init_script(probe.source("unjailed.js"))
-        page = await context.new_page()
-        cdp = await context.new_cdp_session(page)
-        frame_id = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        return Blank(context, page, cdp, frame_id)
+        return await blank_in(context)
+
+
+async def blank_in(context: BrowserContext) -> Blank:
+    page = await context.new_page()
+    cdp = await context.new_cdp_session(page)
+    frame_id = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+    return Blank(context, page, cdp, frame_id)
 
 
 async def _rehearse(blank: Blank, *, for_audit: bool) -> None:

@@ -1,6 +1,6 @@
 """Turning the state a tab is in into evidence: text, inventories and pictures of one moment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -33,6 +33,7 @@ class Brief:
     source: ServedText | None  # None where it could not be had
     earlier_text: Sequence[str] | None = None
     notes: list[str] = field(default_factory=list)
+    on_read: Callable[[str, str], None] = lambda title, text: None
 
 
 async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
@@ -49,6 +50,7 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
     kept = trimming.kept_elements(text.elements, focused)
     place = {index: position for position, index in enumerate(kept)}
     page = await tab.ask("describe", probe.Description, kept)
+    brief.on_read(page.title, "\n".join(text.elements[index].text for index in kept))
 
     if brief.pictured_height is None:
         await camera.state(held)

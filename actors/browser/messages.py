@@ -6,7 +6,7 @@ from actors.message import Request
 from evidence.budget import Account, Amounts
 from evidence.gate.records import Audit, Capture
 from evidence.ledger import Traffic
-from evidence.plan import BrowserAction, NetworkMode, Viewport
+from evidence.plan import BrowserAction, NetworkMode, Open, Viewport
 from evidence.run import Isolation
 from evidence.step import Step
 from sandbox.grant import Grant
@@ -52,6 +52,7 @@ class TakeStep(Request[Captured], frozen=True):
     action: BrowserAction
     visit: int = 0
     look_for: tuple[str, ...] = ()  # text to keep and picture, wherever it is
+    then_open: Open | None = None  # the next request is sure to be this, unless this one fails
 
 
 class Examined(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""One page in a context of its own, driven over the DevTools protocol."""
+"""One page, driven over the DevTools protocol."""
 
 from contextlib import suppress
 from typing import Any, Self, TypeVar
@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
 from msgspec import ValidationError, json
-from playwright.async_api import BrowserContext, CDPSession, Error
+from playwright.async_api import Error
 
 from actors.browser import probe
 from actors.browser.blanks import Blank
@@ -27,24 +27,15 @@ class PageMoved(Exception):
 
 
 class Tab:
-    def __init__(
-        self,
-        context: BrowserContext,
-        cdp: CDPSession,
-        frame_id: str,
-        supply: Supply,
-        tasks: TaskGroup,
-    ) -> None:
+    def __init__(self, blank: Blank, supply: Supply, tasks: TaskGroup) -> None:
+        self.context, self._page, self._cdp, self._frame_id = blank
         self.url = "about:blank"
         self.documents = 0  # how many have been loaded
         self.restless = False  # the document never stops changing
         self.broken: Problem | None = None
-        self.interceptor = Interceptor(supply, cdp.send, frame_id, tasks)
-        self.loading = Loading(frame_id)
+        self.interceptor = Interceptor(supply, blank.cdp.send, blank.frame_id, tasks)
+        self.loading = Loading(blank.frame_id)
         self.interceptor.on_answered = self.loading.ended
-        self._context = context
-        self._cdp = cdp
-        self._frame_id = frame_id
         self._supply = supply
         self._tasks = tasks
         self._world: int | None = None
@@ -53,18 +44,18 @@ class Tab:
 
     @classmethod
     async def open(cls, blank: Blank, supply: Supply, owner: TaskGroup, *, touch: bool) -> Self:
-        tab = cls(blank.context, blank.cdp, blank.frame_id, supply, await owner.start(_task_group))
+        tab = cls(blank, supply, await owner.start(_task_group))
         tab._touch = touch
         blank.page.on("crash", lambda _: tab._break(_crashed()))
         blank.page.on("close", lambda _: tab._break(browser_gone()))
         await tab._attach()
         return tab
 
-    async def close(self) -> None:
+    async def close(self, *, keep_context: bool = False) -> None:
         self.interceptor.shut = True
         self._tasks.cancel_scope.cancel()
         with anyio.move_on_after(_CLOSE_SECONDS, shield=True) as closing, suppress(Error):
-            await self._context.close()
+            await (self._page if keep_context else self.context).close()
         if closing.cancelled_caught:
             raise OwnFault("cleanup_failed", "The browser did not close a page; run it again.")
 

@@ -55,7 +55,7 @@ class Worker:
         if not (session := self._sessions.get((request.run_id, request.visit))):
             raise ActorDied("browser")  # the session belonged to an earlier life
         if isinstance(request, m.TakeStep):
-            return await session.take(request.action, request.look_for)
+            return await session.take(request)
         if isinstance(request, m.Examine):
             examined = await session.examine(request)
             if not (launched := self._browsers.get(session.wanted.browser)):

@@ -1,5 +1,7 @@
 """`evident_browse`: carry out a plan's steps in the browser."""
 
+from itertools import zip_longest
+
 from msgspec.structs import replace
 
 from daemon.context import Caller
@@ -57,20 +59,21 @@ async def browse(caller: Caller, arguments: BrowseArguments) -> RunResult:
             flight, browser, grant, max_bytes=max_bytes, pictured_height=PICTURED_HEIGHT
         ) as journey:
             with flight.timed():
-                for action in script.steps:
-                    await _take(journey, action)
+                for action, following in zip_longest(script.steps, script.steps[1:]):
+                    await _take(journey, action, following)
 
     return await caller.follow(await caller.daemon.flights.launch(plan, settings, walk))
 
 
-async def _take(journey: Journey, action: BrowserAction) -> None:
+async def _take(journey: Journey, action: BrowserAction, following: BrowserAction | None) -> None:
     if isinstance(action, ReturnTo) and page_key(action.url) not in journey.pages:
         raise Refusal(
             "not_visited",
             f"`return_to` goes back to a page of this run, and {action.url} is not one; use "
             "`open`.",
         )
-    if fault := (await journey.take(action)).fault:
+    ahead = following if isinstance(action, Open) and isinstance(following, Open) else None
+    if fault := (await journey.take(action, then_open=ahead)).fault:
         raise problem_of(fault)
 
 

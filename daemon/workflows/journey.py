@@ -20,7 +20,7 @@ from actors.message import Address
 from daemon.flights import Flight
 from evidence.budget import Amounts, Lease
 from evidence.pages import page_key, short_name
-from evidence.plan import BrowserAction, Viewport
+from evidence.plan import BrowserAction, Open, Viewport
 from evidence.problem import Problem
 from evidence.run import Plan
 from evidence.step import Step
@@ -44,11 +44,17 @@ class Journey:
         self._seated: tuple[Address, Lease] | None = None
 
     async def take(
-        self, action: BrowserAction, *, keep_failed: bool = True, look_for: tuple[str, ...] = ()
+        self,
+        action: BrowserAction,
+        *,
+        keep_failed: bool = True,
+        look_for: tuple[str, ...] = (),
+        then_open: Open | None = None,
     ) -> Step:
         """Without `keep_failed`, a step that never got its page is returned but not recorded."""
         worker, lease = self._seated = self._seated or await self._sit_down()
-        captured = await worker.ask(TakeStep(self.flight.plan.run_id, action, look_for=look_for))
+        request = TakeStep(self.flight.plan.run_id, action, look_for=look_for, then_open=then_open)
+        captured = await worker.ask(request)
         self.flight.charge(lease, captured.account)
         step = captured.step
         if step.http_status is None and not keep_failed:

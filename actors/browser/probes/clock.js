@@ -10,6 +10,7 @@
   const pending = new Map();
   let held = null;
   let depth = 0;
+  let isWatchful = false; // the page has some means of telling that it is being scrolled
 
   const unlessHeld =
     (callback) =>
@@ -38,10 +39,24 @@
     clearTimeout(id);
   };
   globalThis.setInterval = (callback, delay, ...values) => {
+    isWatchful = true;
     if (typeof callback !== "function") return setInterval(callback, delay);
     return setInterval(() => held || callback.apply(globalThis, values), delay);
   };
-  globalThis.requestAnimationFrame = (callback) => requestAnimationFrame(unlessHeld(callback));
+  globalThis.requestAnimationFrame = (callback) => {
+    isWatchful = true;
+    return requestAnimationFrame(unlessHeld(callback));
+  };
+  const noting = (owner, name, matters) => {
+    owner[name] = new Proxy(owner[name], {
+      apply(method, self, values) {
+        isWatchful ||= matters(values[0]);
+        return Reflect.apply(method, self, values);
+      },
+    });
+  };
+  noting(EventTarget.prototype, "addEventListener", (type) => /scroll/.test(type));
+  noting(IntersectionObserver.prototype, "observe", () => true);
 
   const on = (name, listener) => addEventListener(name, listener, true);
   on("evident:hurry", (event) => {
@@ -50,6 +65,11 @@
     event.preventDefault();
     // Those due together go together. A later one may be the timeout of what these start.
     for (const { fire } of due.filter((timer) => timer.due - due[0].due < 250)) setTimeout(fire);
+  });
+  on("evident:unwatched", (event) => {
+    const hasHandler = globalThis.onscroll || document.onscroll || document.onscrollend;
+    if (!(isWatchful || pending.size || hasHandler || globalThis.onscrollend))
+      event.preventDefault();
   });
   on("evident:hold", () => {
     held ??= [];

@@ -102,7 +102,9 @@ export async function scrollThrough({ from, limit }) {
   const scroller = mainScroller();
   const { window } = pageOf(scroller);
   const roots = allRoots();
-  const faded = drawEverything(roots);
+  const { faded, isHeldBack } = drawEverything(roots);
+  const isStatic = !isHeldBack && pageOf(scroller).isDocument;
+  if (isStatic && tellClock("unwatched")) return { reached: from, reacted: false };
   const end = () => Math.min(scroller.scrollHeight, limit);
   const height = scroller.scrollHeight;
   let reacted = false;
@@ -132,12 +134,15 @@ function isOnScreen(element) {
   return area(intersect(element.getBoundingClientRect(), screenRect())) > 0;
 }
 
-// Returns the elements that are faded out, in case scrolling fades them in.
+// Gives the elements that are faded out, in case scrolling fades them in.
 function drawEverything(roots) {
   const faded = new Set();
+  let isHeldBack = false;
   for (const element of everywhere("html, body, body *, :host *", roots)) {
-    if (element.loading === "lazy" && element.localName === "img") element.loading = "eager";
     const style = getComputedStyle(element);
+    isHeldBack ||= element.loading === "lazy" || style.contentVisibility === "auto";
+    isHeldBack ||= (style.animationTimeline ?? "auto") !== "auto";
+    if (element.loading === "lazy" && element.localName === "img") element.loading = "eager";
     if (style.contentVisibility === "auto") {
       restyle(element, { "content-visibility": "visible", contain: "layout style paint" });
     }
@@ -147,7 +152,7 @@ function drawEverything(roots) {
       style.opacity === "0" || (style.visibility === "hidden" && !faded.has(parentOf(element)));
     if (isOut && style.position !== "fixed" && element.textContent.trim()) faded.add(element);
   }
-  return faded;
+  return { faded, isHeldBack };
 }
 
 // Many pages fade a section out again once it has scrolled away. The visitor has seen it.

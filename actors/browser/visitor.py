@@ -1,0 +1,326 @@
+"""One tab's visit: it carries out each action, and captures where that leads."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+import anyio
+from anyio.abc import TaskGroup
+from msgspec.structs import replace
+from playwright.async_api import BrowserContext, Error
+
+from actors.browser import moves
+from actors.browser.blanks import Blanks, Shape, blank_in
+from actors.browser.camera import Camera
+from actors.browser.capture import Brief, capture
+from actors.browser.examiner import examine
+from actors.browser.interceptor import Navigation, Supply
+from actors.browser.messages import Captured, Examine, Examined, OpenSession
+from actors.browser.settling import settle, unroll
+from actors.browser.tab import PageMoved, Tab, browser_gone
+from evidence import plan
+from evidence.assertions import judge_assertions
+from evidence.budget import Budget
+from evidence.markup import ServedText
+from evidence.pages import page_key, web_url
+from evidence.problem import Overdue, OwnFault, Problem, Refusal
+from evidence.run import now
+from evidence.step import ControlChange, Step
+from evidence.trimming import newly_shown
+from evidence.walls import wall
+from sandbox.urls import secured, why_not_followed, without_secrets
+
+STEP_SECONDS = 60
+_EXAMINING_SECONDS = 150
+_SHARES = {"top": 0.0, "middle": 0.5, "bottom": 1.0}
+_MERE_DOORWAY = 200  # a page with less text than this, that tried to send us on, is not content
+
+
+@dataclass
+class _Progress:
+    """What is known of a step so far, in case it goes no further."""
+
+    requested_url: str
+    on_read: Callable[[bool], None]
+    navigation: Navigation = field(default_factory=Navigation)
+    used: moves.Used | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class Visitor:
+    def __init__(
+        self,
+        wanted: OpenSession,
+        blanks: Blanks,
+        supply: Supply,
+        budget: Budget,
+        tasks: TaskGroup,
+    ) -> None:
+        self.wanted = wanted
+        self._blanks = blanks
+        self._shape = Shape(wanted.viewport, wanted.mobile)
+        self._budget = budget
+        self._tasks = tasks
+        self._supply = supply
+        self._shared: BrowserContext | None = None
+        self._tab: Tab | None = None
+        self._showing: tuple[Tab, int, str] | None = None  # the page last prepared for reading
+        self._source: ServedText | None = None
+        self._altered = False
+        self._endless = False
+
+    async def take(
+        self,
+        action: plan.BrowserAction,
+        look_for: Sequence[str] = (),
+        on_read: Callable[[bool], None] = lambda _: None,
+    ) -> Captured:
+        """`on_read` is told, before any picture is taken, whether the page is real content."""
+        progress = _Progress(self._tab.url if self._tab else "", on_read)
+        try:
+            with self._bounded():
+                await self._act(action, progress)
+                step, pictures = await self._capture(action, progress, look_for)
+        except Problem as problem:
+            step, pictures = replace(self._blank(action, progress), fault=problem.fault), ()
+        step = replace(step, assertions=judge_assertions(action.assertions, step))
+        return Captured(step, pictures, self._budget.account)
+
+    async def examine(self, wanted: Examine) -> Examined:
+        self._altered = True  # its keyboard walk may open things
+        with self._bounded(_EXAMINING_SECONDS):
+            return await examine(self._current, wanted)
+
+    def join(self, other: "Visitor") -> None:
+        """Its tab will be in the other's context, so that they share what the site stores."""
+        self._shared = None if self._tab else other._current.context
+
+    async def leave(self, *, keep_context: bool = False) -> None:
+        tab, self._tab, self._altered = self._tab, None, False
+        if tab:
+            await tab.close(keep_context=keep_context)
+
+    @contextmanager
+    def _bounded(self, seconds: int = STEP_SECONDS) -> Iterator[None]:
+        """However a step ends badly, it ends as a Problem."""
+        try:
+            with anyio.fail_after(seconds):
+                yield
+        except TimeoutError:
+            late = Overdue("step_timeout", f"The page was not ready within {seconds} s.")
+            if self._tab:
+                self._tab.broken = late
+            raise late from None
+        except PageMoved:
+            raise OwnFault(
+                "page_moved", "The page replaced itself while it was being read."
+            ) from None
+        except Error as error:
+            if not self._blanks.browser.is_connected():
+                raise browser_gone() from None
+            cause = error.message.splitlines()[0]
+            raise OwnFault("browser_failed", f"The browser refused a command ({cause}).") from None
+
+    async def _act(self, action: plan.BrowserAction, progress: _Progress) -> None:
+        match action:
+            case plan.Open(url=url) | plan.ReturnTo(url=url):
+                await self._open(url, progress)
+            case plan.FollowLink():
+                await self._follow(moves.Wanted(selector=action.selector), progress)
+            case plan.FollowHref():
+                target = web_url(action.href, self._current.url)
+                await self._follow(
+                    moves.Wanted(href=target.href if target else action.href), progress
+                )
+            case plan.ActivateControl():
+                progress.used = await moves.use_control(
+                    self._current, action.control, self.wanted.network
+                )
+                self._altered |= progress.used.pressed
+            case plan.FocusHeading():
+                await moves.scroll_to_heading(
+                    self._current, action.heading, self.wanted.viewport.height
+                )
+                await settle(self._current)
+            case plan.Scroll():
+                share = _SHARES.get(action.position or "")
+                await self._current.tell("scrollTo", {"top": action.offset, "share": share})
+                await settle(self._current)
+
+    async def _open(self, url: str, progress: _Progress) -> None:
+        progress.requested_url = url
+        if self._tab and (self._tab.broken or self._tab.interceptor.shut or self._altered):
+            await self.leave()
+        if self._tab is None:
+            shared, self._shared = self._shared, None
+            blank = await (blank_in(shared) if shared else self._blanks.take(self._shape))
+            self._tab = await Tab.open(blank, self._supply, self._tasks, touch=self.wanted.mobile)
+        with _navigating(self._tab, progress.navigation):
+            await moves.go_to(self._tab, url)
+            await self._arrive(progress)
+
+    async def _follow(self, wanted: moves.Wanted, progress: _Progress) -> None:
+        tab = self._current
+        aim = await moves.find_link(tab, wanted)
+        if href := aim.href or wanted.href:
+            self._check_link(href, progress)
+        aim = await moves.reach_link(tab, wanted, aim, self.wanted.network)
+        url = self._check_link(aim.href, progress)
+        assert aim.point
+        if tab.interceptor.shut and page_key(url) != page_key(tab.url):
+            progress.notes.append(
+                "Opened by its address, so that nothing a control on the last page had set off "
+                "could reach the site."
+            )
+            return await self._open(url, progress)
+        with _navigating(tab, progress.navigation):
+            await moves.click_link(tab, aim.point, aim.href)
+            await self._arrive(progress)
+
+    def _check_link(self, href: str, progress: _Progress) -> str:
+        progress.requested_url = shown = without_secrets(href)
+        transport = self._supply.transport
+        try:
+            if not (url := web_url(href)):
+                raise Refusal("unsupported_scheme", f"The link to {shown} is not a web page.")
+            transport.grant.permit(secured(url), "page")
+            if why := why_not_followed(url, follow_query_links=transport.grant.follow_query_links):
+                raise Refusal("link_not_followed", f"The link to {shown} is not followed: {why}.")
+        except Refusal as refusal:
+            transport.note(href, "refused", "document", refusal.detail)
+            raise
+        return secured(url).href
+
+    async def _arrive(self, progress: _Progress) -> None:
+        tab, navigation = self._current, progress.navigation
+        await settle(tab)
+        if problem := navigation.problem:
+            has_landed = any(hop.by == "page" for hop in navigation.hops)
+            if not has_landed or len("".join(await moves.visible_text(tab))) < _MERE_DOORWAY:
+                raise problem
+            progress.notes.append(f"The page tried to send the visitor on. {problem.detail}")
+
+    async def _capture(
+        self, action: plan.BrowserAction, progress: _Progress, look_for: Sequence[str]
+    ) -> tuple[Step, tuple[bytes, ...]]:
+        tab = self._current
+        if not (document := tab.interceptor.document) or not web_url(tab.url):
+            raise OwnFault("no_page", "The browser showed no page; check the address.")
+        camera = Camera(tab, self._budget)
+        is_new = self._showing != (showing := (tab, tab.documents, page_key(tab.url)))
+        if is_new:
+            self._altered = progress.used is not None and progress.used.pressed
+            await self._prepare(tab, camera, progress)
+            self._showing = showing
+        # A page that is come back to has been pictured already.
+        whole = is_new and (not isinstance(action, plan.ReturnTo) or bool(action.assertions))
+        brief = Brief(
+            objective=self.wanted.objective,
+            expected=[
+                *(str(a.expected) for a in action.assertions if a.kind == "visible_text"),
+                *look_for,
+            ],
+            pictured_height=self.wanted.pictured_height if whole else None,
+            in_bands=not self.wanted.mobile,  # a picture beyond the screen ends phone emulation
+            source=self._source,
+            earlier_text=progress.used.earlier_text if progress.used else None,
+            notes=progress.notes,
+            on_read=lambda *read: progress.on_read(not wall(tab.url, document.status, *read)),
+        )
+        blank = replace(self._blank(action, progress), text_truncated=self._endless)
+        step = await capture(tab, camera, brief, blank)
+        step = replace(
+            step,
+            http_status=document.status,
+            transfer=document.transfer,
+            head=replace(step.head, robots_header=document.header("x-robots-tag")),
+            altered=self._altered,
+            change=_change(action, progress.used, step),
+            fault=wall(step.url, document.status, step.title, step.text),
+        )
+        return step, tuple(camera.pictures)
+
+    async def _prepare(self, tab: Tab, camera: Camera, progress: _Progress) -> None:
+        """Clear the way to a new page's content, as a visitor would, but agreeing to nothing."""
+        await self._clear_overlays(tab, camera, progress)
+        self._endless = not await unroll(tab)
+        if self._endless:
+            progress.notes.append(
+                "The page keeps growing as it is scrolled, so only its start was read."
+            )
+        await self._clear_overlays(tab, camera, progress)  # some appear once the page is scrolled
+        self._source = await self._served_text(tab) if self.wanted.pictured_height else None
+
+    async def _clear_overlays(self, tab: Tab, camera: Camera, progress: _Progress) -> None:
+        if self.wanted.pictured_height and (overlays := await tab.ask("findOverlays", list[str])):
+            if not camera.images:
+                await camera.first_view()
+            await tab.tell("hideOverlays")
+            words = next(filter(None, overlays), "")
+            progress.notes.append(
+                f"An overlay was hidden without answering it{f': “{words}”' if words else '.'}"
+            )
+
+    async def _served_text(self, tab: Tab) -> ServedText | None:
+        """What a crawler gets at this address, which a client-side route has never asked for."""
+        response, url = tab.interceptor.document, web_url(tab.url)
+        if response and url and page_key(url.document) != page_key(response.url.document):
+            response = None
+            with suppress(Problem):
+                if not tab.interceptor.shut:
+                    response = await self._supply.transport.fetch(
+                        url,
+                        "page",
+                        kind="source",
+                        headers={"user-agent": self._supply.user_agent, "accept": "text/html"},
+                        max_bytes=self._supply.max_bytes,
+                    )
+        if not (response and response.status == 200 and response.is_html):
+            return None
+        return await anyio.to_thread.run_sync(lambda: ServedText(response.text()))
+
+    def _blank(self, action: plan.BrowserAction, progress: _Progress) -> Step:
+        return Step(
+            action=action.name,
+            purpose=action.purpose,
+            requested_url=without_secrets(progress.requested_url),
+            url=without_secrets(progress.requested_url),
+            redirects=tuple(progress.navigation.hops),
+            taken_at=now(),
+        )
+
+    @property
+    def _current(self) -> Tab:
+        if self._tab is None:
+            raise OwnFault("no_page", "No page is open; begin with an `open` step.")
+        return self._tab
+
+
+@contextmanager
+def _navigating(tab: Tab, navigation: Navigation) -> Iterator[None]:
+    """Only within this may the tab load a document."""
+    tab.interceptor.navigation = navigation
+    try:
+        yield
+    finally:
+        tab.interceptor.navigation = None
+
+
+def _change(
+    action: plan.BrowserAction, used: moves.Used | None, step: Step
+) -> ControlChange | None:
+    if used is None or not isinstance(action, plan.ActivateControl):
+        return None
+    if not used.pressed:
+        return ControlChange(action.control, used.before, used.after, "already_active")
+    shown = tuple(newly_shown(used.earlier_text, [element.text for element in step.elements]))
+    declared = action.control.kind in plan.SEMANTIC_KINDS and bool(used.after)
+    changed = declared or used.text_changed
+    return ControlChange(
+        action.control,
+        used.before,
+        used.after,
+        "changed" if changed else "no_change",
+        shown,
+        "\n".join(step.elements[index].text for index in shown),
+    )
