@@ -171,6 +171,12 @@ class Client:
             if log.stat().st_size > _LARGEST_LOG:
                 log.replace(log.with_suffix(".log.1"))
         environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+        # Otherwise glibc keeps, for each thread, the megabytes that a picture once needed.
+        environment |= {
+            "MALLOC_ARENA_MAX": "1",
+            "MALLOC_TRIM_THRESHOLD_": "4000000",
+            "MALLOC_MMAP_THRESHOLD_": "1000000",
+        }
         if "PYTHONPATH" in os.environ:  # of that, only what found this very code
             environment["PYTHONPATH"] = os.fspath(homes.CODE)
         with open(homes.open_private(log, os.O_APPEND)) as output:

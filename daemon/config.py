@@ -3,7 +3,6 @@
 import codecs
 import fcntl
 import re
-import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -87,7 +86,7 @@ def edit(home: Path, name: str, change: Callable[[Any], Any]) -> Any:
 
 def _is_setting(name: str) -> bool:
     """Or a misspelling of one. EVIDENT_MODEL_KEY is someone's key, not a slip for model_key_env."""
-    return (
+    return name != "home" and (
         name in FIELDS
         or f"review_{name}" in FIELDS
         or (not name.endswith(("key", "token")) and bool(nearest(name, _A_TYPO)))
@@ -99,8 +98,12 @@ def _written(path: Path, hermes_config: Any) -> Mapping[str, Any]:
         from daemon import profiles  # YAML is slow to import, and only a profile needs it
 
         return profiles.settings(hermes_config or profiles.read(profile))
+    if not (text := _read(path)):
+        return {}
+    import tomllib
+
     try:
-        return tomllib.loads(_read(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise _not_toml(path, error) from None
 

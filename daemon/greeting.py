@@ -1,8 +1,6 @@
 """What a front end tells the daemon at each call, read afresh from its surroundings."""
 
 import os
-import shlex
-import shutil
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +11,9 @@ from daemon.settings import parse_layer
 
 def typed_command() -> str:
     """A checkout puts no `evident` on the path, and advice that an agent passes on must run."""
+    import shlex  # these are slow to import, and few commands need them
+    import shutil
+
     launcher = home.CODE / "bin" / "evident"
     return (
         shlex.quote(str(launcher))

@@ -1,6 +1,5 @@
 """The operator's settings: what each means, and reading them as people write them."""
 
-import difflib
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -200,6 +199,8 @@ def setting_name(typed: str, where: str = "") -> str:
 
 
 def nearest(name: str, likeness: float) -> str | None:
+    import difflib  # seldom needed
+
     return next(iter(difflib.get_close_matches(name, [*FIELDS, *_ALIASES], 1, likeness)), None)
 
 

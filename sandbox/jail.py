@@ -50,6 +50,7 @@ _STEADY = (
     "--disable-smooth-scrolling",
     "--disable-features=MediaRouter,Translate,OptimizationHints,HttpsUpgrades,PaintHolding,"
     "WebRtcHideLocalIpsWithMdns",
+    "--enable-features=NetworkServiceInProcess2",  # with no network, it is not worth a process
     "--force-color-profile=srgb",
     "--hide-scrollbars",
     "--mute-audio",

@@ -117,6 +117,8 @@ async def worker(resolver: Address, network_name: str) -> AsyncIterator[Handler]
     network: Network = pkgutil.resolve_name(network_name)()
     with scratch_folder() as scratch:
         os.environ["TMPDIR"] = str(scratch)  # Playwright's own temporary folders go with ours
+        # Left alone, Playwright's driver keeps over 100 MB of messages that it has passed on.
+        os.environ["NODE_OPTIONS"] = "--max-semi-space-size=1 --jitless"
         async with async_playwright() as playwright, anyio.create_task_group() as tasks:
             browsers = Worker(playwright.chromium, scratch, tasks, resolver, network)
             try:

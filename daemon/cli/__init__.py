@@ -1,6 +1,6 @@
 """The `evident` command. A command imports only what it needs, so that each starts fast."""
 
-import difflib
+import gc
 import os
 import sys
 from importlib import import_module
@@ -50,7 +50,9 @@ def evident() -> None:
 
 def main() -> None:
     try:
-        sys.exit(_run())
+        status = _run()
+        gc.freeze()  # or a tenth of a short command goes on collecting garbage as it exits
+        sys.exit(status)
     except BrokenPipeError:  # as in `evident runs | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
@@ -78,9 +80,9 @@ def _explained(error: click.UsageError) -> str:
         error.format_message().rstrip("."),
         error.ctx.command_path if error.ctx else "evident",
     )
-    if "extra argument" in cause and command == "evident scan":
-        return f'{cause}; a question goes in quotes, as in --objective "How much is it?".'
     if "No such command" in cause and error.ctx and error.ctx.parent is None:
+        import difflib
+
         typed = next((word for word in sys.argv[1:] if not word.startswith("-")), "")
         if guess := difflib.get_close_matches(typed, _MODULE_OF, 1):
             cause += f". Did you mean {guess[0]}?"

@@ -1,7 +1,7 @@
 """How a command reaches the daemon."""
 
 import signal
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
@@ -23,6 +23,21 @@ def ask(
     live: bool = False,
 ) -> output.Json:
     """Arguments and flags that are None are left out. With `live`, progress is shown."""
+    with output.progress() if live else nullcontext(lambda _: None) as show:
+        client, call = prepared(tool, arguments, flags, folder, show, operator=operator)
+        with ctrl_c_cancels(client.cancel) if live else nullcontext():
+            return call()
+
+
+def prepared(
+    tool: str,
+    arguments: Mapping[str, Any],
+    flags: Mapping[str, object],
+    folder: str | None,
+    show: Callable[[str], None],
+    *,
+    operator: bool = True,
+) -> tuple[Client, Callable[[], output.Json]]:
     lender = host()
     wait = lender.lent.wait if lender else None
     greeted = greeting(
@@ -34,22 +49,20 @@ def ask(
         result_limit=MODEL_RESULT_LIMIT if wait else None,
     )
     given = {name: value for name, value in arguments.items() if value is not None}
-    with output.progress() if live else nullcontext(lambda _: None) as show:
-        on_question = lender.ask if lender else lambda _: None
-        client = Client(home.data_folder(), lambda progress: show(progress.message), on_question)
-        if lender:
-            lender.client = client
-        with _ctrl_c_cancels(client) if live else nullcontext():
-            return client.call(greeted, Call(tool=tool, arguments=given, wait=wait))
+    on_question = lender.ask if lender else lambda _: None
+    client = Client(home.data_folder(), lambda progress: show(progress.message), on_question)
+    if lender:
+        lender.client = client
+    return client, lambda: client.call(greeted, Call(tool=tool, arguments=given, wait=wait))
 
 
 @contextmanager
-def _ctrl_c_cancels(client: Client) -> Iterator[None]:
+def ctrl_c_cancels(cancel: Callable[[], bool]) -> Iterator[None]:
     """The first Ctrl-C ends the run in good order. A second stops waiting for that."""
 
     def interrupted(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        if not client.cancel():
+        if not cancel():
             raise KeyboardInterrupt
 
     earlier = {

@@ -1,19 +1,21 @@
 """Commands that start runs."""
 
 import json
+import re
 import sys
 
 import click
 
 from daemon.cli import output
 from daemon.cli.asking import ask
+from daemon.cli.lists import Entry, entries_in, entry_of, is_list
 from daemon.cli.targets import page_of, target_of
 from daemon.settings import MOST_PAGES, MOST_SECONDS
 from evidence.problem import Unavailable
 
 
 @click.command()
-@click.argument("target")
+@click.argument("targets", metavar="TARGET...", nargs=-1, required=True)
 @click.option("--objective", metavar="TEXT", help="A buyer's question, in the site's language.")
 @click.option("--general", is_flag=True, help="Review what the site's navigation puts first.")
 @click.option(
@@ -26,20 +28,42 @@ from evidence.problem import Unavailable
 @click.option("--mobile", is_flag=True, help="At phone size, with touch.")
 @click.option("--visit", metavar="PAGE", multiple=True, help="A page to include; may be repeated.")
 @click.option("--no-model", is_flag=True, help="Review by rules alone.")
+@click.option("--output", "to", metavar="FOLDER", help="For the reports and their index page.")
 @output.common_options
 def scan(
-    target: str,
+    targets: tuple[str, ...],
+    to: str | None,
     max_pages: int | None,
     seconds: int | None,
     visit: tuple[str, ...],
     **arguments: object,
 ) -> int:
-    """Review a site, or a folder that holds one, and write a report."""
-    url, folder = site = target_of(target)
-    arguments["visit"] = [page_of(site, page) for page in visit]
+    """Review a site, or a folder that holds one, and write a report.
+
+    Several targets, or a file that lists them, get an index page too.
+    """
     flags = {"review_max_pages": max_pages, "review_seconds": seconds}
+    if to or targets[1:] or is_list(targets[0]):
+        from daemon.cli.batch import scan_all
+
+        return scan_all(_entries(targets), {**arguments, "visit": visit}, flags, to)
+    url, folder = site = target_of(targets[0])
+    arguments["visit"] = [page_of(site, page) for page in visit]
     result = ask("evident_scan", {"url": url, **arguments}, flags=flags, folder=folder, live=True)
     return output.finish(result, output.show_run, needs="run_id")
+
+
+def _entries(targets: tuple[str, ...]) -> list[Entry]:
+    entries: list[Entry] = []
+    for typed in targets:
+        try:
+            entries += entries_in(typed) if is_list(typed) else [entry_of(typed)]
+        except Unavailable as refusal:
+            if entries and not re.search(r"[./:]\w", typed):
+                hint = 'A question goes in quotes, as in --objective "How much is it?"'
+                raise click.UsageError(f"{refusal.detail} {hint}") from None
+            raise
+    return list({(entry.target, entry.objective): entry for entry in entries}.values())
 
 
 @click.command()

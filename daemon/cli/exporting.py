@@ -51,15 +51,24 @@ def export(run_id: str, format: str, to: str | None, *, for_client: bool, force:
     return output.finish(saved, lambda _: output.line(str(path)))
 
 
+def save_report(run_id: str, folder: Path) -> Path:
+    made = _made("export", {"run_id": run_id, "format": "html"})
+    return _save(base64.b64decode(made["content"]), str(folder), made["name"], force=False)
+
+
 def save_sheet(sheet: Sheet, to: str, name: str) -> Path:
-    page = ask("sheet", {"sheet": sheet})
-    if page["state"] != "complete":
-        raise problem_of(Fault(page["state"], page["code"], page["detail"]))
+    page = _made("sheet", {"sheet": sheet})
     path = Path(os.path.expanduser(to))
     is_ours = path.is_file() and _IMPRINT in path.read_bytes()
     if path.is_file() and not is_ours:
         raise Unavailable("file_exists", f"{path} already holds something else; name another file.")
     return _save(page["html"].encode(), to, name, force=is_ours)
+
+
+def _made(operation: str, arguments: output.Json) -> output.Json:
+    if (result := ask(operation, arguments))["state"] != "complete":
+        raise problem_of(Fault(result["state"], result["code"], result["detail"]))
+    return result
 
 
 def _is_folder(typed: str) -> bool:

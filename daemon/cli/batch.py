@@ -1,0 +1,107 @@
+"""Several scans from one command, and a page that leads to their reports."""
+
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from daemon.cli import output
+from daemon.cli.asking import ctrl_c_cancels, prepared
+from daemon.cli.exporting import save_report, save_sheet
+from daemon.cli.hosting import host
+from daemon.cli.lists import Entry
+from daemon.client import Client
+from evidence.problem import Problem
+from evidence.sheet import Sheet, Table
+from evidence.text import clip, count, one_line
+
+_AT_ONCE = 3  # which leaves one of the daemon's browsers to others
+
+
+def scan_all(
+    entries: Sequence[Entry], arguments: output.Json, flags: Mapping[str, object], to: str | None
+) -> int:
+    """One that fails stops no other."""
+    folder = _new_folder(to)
+    results = _scanned(entries, arguments, flags)
+    for result in results:
+        if result.get("report_path"):
+            result["report_path"] = str(save_report(result["run_id"], folder))
+    sheet = _sheet(results)
+    index = save_sheet(sheet, f"{folder}{os.sep}", "index.html")
+    outcome: output.Json = {"state": "complete", "index_path": str(index), "runs": results}
+    if short := sum(result["state"] != "complete" for result in results):
+        detail = f"{short} of {count(len(results), 'scan')} did not complete; the index says why."
+        outcome |= {"state": "incomplete", "code": "scans_incomplete", "detail": detail}
+
+    def show(_: output.Json) -> None:
+        output.sheet(sheet)
+        output.line(f"\nIndex   {index}")
+
+    return output.finish(outcome, show, needs="runs")
+
+
+def _new_folder(typed: str | None) -> Path:
+    folder = Path(os.path.expanduser(typed or f"evident-scans-{date.today()}")).absolute()
+    folder.mkdir(parents=True, exist_ok=True)  # before the scans, in case it cannot be made
+    return folder
+
+
+def _scanned(
+    entries: Sequence[Entry], arguments: output.Json, flags: Mapping[str, object]
+) -> list[output.Json]:
+    clients: list[Client] = []
+    stopped = threading.Event()
+
+    def cancel() -> bool:
+        stopped.set()
+        for client in clients:
+            client.cancel()
+        return True
+
+    def scan(entry: Entry) -> output.Json:
+        objective = entry.objective or arguments["objective"]
+        given = arguments | {"url": entry.target.url, "objective": objective}
+        given["general"] = arguments["general"] and not entry.objective
+        result = asdict(output.INTERRUPTED)
+        if not stopped.is_set():
+            try:
+                tell = partial(_told, entry)
+                client, call = prepared("evident_scan", given, flags, entry.target.folder, tell)
+                clients.append(client)
+                result = call()
+            except Problem as problem:
+                result = asdict(problem.fault)
+        return {"target": entry.typed, **result}
+
+    # Hermes lends its model to one call at a time.
+    with ctrl_c_cancels(cancel), ThreadPoolExecutor(1 if host() else _AT_ONCE) as threads:
+        return list(threads.map(scan, entries))
+
+
+def _told(entry: Entry, message: str) -> None:
+    output.line(one_line(f"{clip(entry.typed, 40)}: {message}"), err=True)
+
+
+def _sheet(results: Sequence[output.Json]) -> Sheet:
+    def row(result: output.Json) -> tuple[str, ...]:
+        changes = [f for f in result.get("findings", ()) if f["kind"] != "strength"]
+        changes.sort(key=lambda finding: ("high", "medium", "low").index(finding["priority"]))
+        first = changes[0]["title"] if changes else ""
+        said = result.get("detail") or result.get("headline") or first
+        number = str(len(changes)) if result.get("steps") else "-"
+        return result["target"], result["state"].replace("_", " "), number, clip(said, 200)
+
+    links = tuple(Path(result.get("report_path") or "").name for result in results)
+    table = Table(
+        "Reports", ("Site", "State", "To change", "First"), tuple(map(row, results)), links=links
+    )
+    done = sum(result["state"] == "complete" for result in results)
+    return Sheet(
+        "Website reviews", f"{done} of {count(len(results), 'site')} reviewed in full", (), (table,)
+    )
