@@ -2,6 +2,7 @@
 
 import tempfile
 import uuid
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from evidence.budget import Amounts
 from evidence.run import Plan, Receipt, now
 
 _SENTENCE = "The {0} plan costs ${0} a month, and support is by phone on weekdays. "
-_PAGES = {
+_PAGES: dict[str, Callable[[int], str]] = {
     "size": lambda times: "".join(f"<p>{_SENTENCE.format(n) * 12}</p>" for n in range(100 * times)),
     "elements": lambda times: "".join(
         f"<div><b>Plan {n}</b> <a href='#{n}'>${n}</a></div>" for n in range(700 * times)
