@@ -1,0 +1,57 @@
+import json
+import time
+
+import pytest
+
+from evidence.redaction import REDACTED, redacted, redacted_arguments
+
+SECRET = "hunter2" + "Zx9" * 6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "export OPENAI_API_KEY={}",
+        'DB_PASSWORD="two words {}"',
+        '{{"accessToken": "{}"}}',
+        json.dumps('{{"client_secret": "{}"}}'),
+        "curl -H 'Authorization: Token {}' localhost",
+        "curl -u ada:{} localhost",
+        "Set-Cookie: theme=dark; id={}",
+        "postgres://ada:{}@localhost/shop",
+        "/callback?page=2&token={}&next=1",
+        "deploy --token {}",
+        "it is sk-{}",
+        "ghp_{}",
+        "-----BEGIN RSA PRIVATE KEY-----\n{}",
+    ],
+)
+def test_a_secret_goes_by_its_name_or_its_shape(text):
+    cleaned = redacted(text.format(SECRET))
+    assert SECRET not in cleaned
+    assert REDACTED in cleaned
+    assert redacted(cleaned) == cleaned
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["12 passed in 3s", '{"input_tokens": 812}', "author: Ada", "The Basic subscription is $9."],
+)
+def test_ordinary_text_stays(text):
+    assert redacted(text) == text
+
+
+def test_arguments_are_redacted_at_any_depth():
+    given = {"path": "a.txt", "env": [{"apiKey": {"v": 7}}, f"password={SECRET}"], "limit": 3}
+    assert redacted_arguments(given) == {
+        "path": "a.txt",
+        "env": [{"apiKey": REDACTED}, f"password={REDACTED}"],
+        "limit": 3,
+    }
+
+
+@pytest.mark.parametrize("piece", ["a", "token", "://a:", 'token="', "eyJ-", " -u ", "bearer "])
+def test_long_odd_text_is_quick(piece):
+    began = time.process_time()
+    redacted(piece * (100_000 // len(piece)))
+    assert time.process_time() - began < 3
