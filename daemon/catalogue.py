@@ -19,6 +19,7 @@ from daemon.workflows import (
     inspection,
     memory,
     observe,
+    proof,
     record,
     report,
     scan,
@@ -26,7 +27,7 @@ from daemon.workflows import (
     status,
 )
 from daemon.workflows.gate import baselines, gate
-from daemon.workflows.retest import check, demo, save_test, verify
+from daemon.workflows.retest import check, demo, save_test, turn, verify
 from evidence.problem import Unavailable
 from evidence.text import clip
 
@@ -151,6 +152,12 @@ TOOLS = {
             Effects(destructive=True),
         ),
         Tool(
+            "evident_proof",
+            "Check a draft's claims (reviewed, fixed, verified, passed the gate) against Evident's "
+            "receipts. Gives PASS, DOWNGRADE or BLOCK, and says which claims it cannot see.",
+            proof.proof,
+        ),
+        Tool(
             "evident_demo",
             "Review a fictional site, correct a copy of it, and check the corrections.",
             demo.demo,
@@ -183,6 +190,11 @@ OPERATIONS = {
         Tool("check", "Run a checks file.", check.check),
         Tool("export_checks", "A site's tests as checks.", check.export_checks),
         Tool("diff_images", "Compare two image files.", baselines.diff_images),
+        Tool("list_verdicts", "Recent proof verdicts.", proof.list_verdicts),
+        Tool("record_calls", "Add a session's tool calls to the ledger.", proof.record_calls),
+        Tool("check_draft", "Check a session's draft.", proof.check_draft),
+        Tool("check_reply", "Check a session's reply, and word it.", proof.check_reply),
+        Tool("retest_turn", "Run the saved tests of a session's sites.", turn.retest_turn),
         Tool("stop", "Stop the daemon.", status.stop),
     )
 }

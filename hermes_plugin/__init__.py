@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import commands, intake, tools
+from . import commands, intake, proof, tools
 
 _HERE = Path(__file__).parent
 _SKILLS = {
@@ -15,9 +15,11 @@ _SKILLS = {
 
 
 def register(ctx: Any) -> None:
+    proving = proof.Hooks(ctx)
     for schema in json.loads((_HERE / "tools.json").read_text(encoding="utf-8")):
-        handler = partial(tools.call, ctx, schema["name"])
-        ctx.register_tool(name=schema["name"], toolset="evident", schema=schema, handler=handler)
+        name = schema["name"]
+        handler = proving.check_draft if name == "evident_proof" else partial(tools.call, ctx, name)
+        ctx.register_tool(name=name, toolset="evident", schema=schema, handler=handler)
     about = "Review a website, with evidence"
     ctx.register_command("evident", partial(commands.in_chat, ctx), about)
     ctx.register_cli_command(
@@ -26,5 +28,7 @@ def register(ctx: Any) -> None:
     for name, description in _SKILLS.items():
         ctx.register_skill(name, _HERE / "skills" / name / "SKILL.md", description)
     ctx.register_hook("pre_llm_call", intake.before_turn)
+    for hook in proof.HOOKS:
+        ctx.register_hook(hook, getattr(proving, hook))
     if hasattr(ctx, "register_system_prompt_section"):
         ctx.register_system_prompt_section("evident-evidence", intake.briefing())

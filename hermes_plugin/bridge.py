@@ -8,12 +8,14 @@ import asyncio
 import base64
 import contextvars
 import json
+import math
 import os
 import shutil
 import signal
 import socket
 import subprocess
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -35,9 +37,12 @@ class NotInstalled(Exception):
 
 
 def run(
-    ctx: Any, words: Sequence[str], *, stdin: str | None, wait: float | None = None
+    ctx: Any, words: Sequence[str], *, stdin: str | None, wait: float | None = None, seconds: float = math.inf
 ) -> subprocess.CompletedProcess[str]:
-    """With `stdin` None, the command has the terminal. `wait` marks a tool call."""
+    """With `stdin` None, the command has the terminal. `wait` marks a tool call.
+
+    A command that takes more than `seconds` is killed.
+    """
     command = [*_evident(), *words]
     pipe = None if stdin is None else subprocess.PIPE
     ours, theirs = socket.socketpair()
@@ -57,8 +62,15 @@ def run(
                 errors="replace",
             )
         _in_background(_lend, ctx, ours, {"config": _config(), "wait": wait})
-        stdout, stderr = _finish(process, stdin)
+        stdout, stderr = _finish(process, stdin, time.monotonic() + seconds)
     return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+
+
+def settings() -> dict[str, Any]:
+    """As the profile has them, unchecked."""
+    entry = _config()["plugins"]["entries"][NAME]
+    said = entry.get("settings") if isinstance(entry, dict) else None
+    return said if isinstance(said, dict) else {}
 
 
 def _evident() -> list[str]:
@@ -86,7 +98,7 @@ def _config() -> dict[str, Any]:
     }
 
 
-def _finish(process: subprocess.Popen[str], stdin: str | None) -> tuple[str, str]:
+def _finish(process: subprocess.Popen[str], stdin: str | None, deadline: float) -> tuple[str, str]:
     """An interrupt is passed on once, and the command then returns what the run had finished."""
     from tools.interrupt import is_interrupted
 
@@ -95,7 +107,9 @@ def _finish(process: subprocess.Popen[str], stdin: str | None) -> tuple[str, str
         try:
             return process.communicate(stdin, timeout=_POLL_SECONDS)
         except subprocess.TimeoutExpired:
-            if is_interrupted() and not has_told:
+            if time.monotonic() > deadline:
+                process.kill()
+            elif is_interrupted() and not has_told:
                 process.send_signal(signal.SIGINT)
                 has_told = True
         except KeyboardInterrupt:  # the terminal has told the command too

@@ -14,16 +14,16 @@ from .tools import media
 _IN_CHAT = (
     *("scan", "observe", "runs", "inspect", "view", "explain"),
     *("delete", "prune", "status", "doctor", "authorize"),
-    *("memory", "sites", "save-test", "verify", "demo", "gate"),
+    *("memory", "sites", "save-test", "verify", "demo", "gate", "proof"),
 )
 _UNSAID_IN_CHAT = re.compile(
-    r"-o|--(?:json|full|baselines|profile|install-browser|format|for-client|output)\b"
+    r"-o|--(?:json|full|baselines|profile|install-browser|format|for-client|output|hook)\b"
 )
 _USAGE = """Evident reviews a website as a buyer would, and sends one report.
 
 /evident example.com
 /evident example.com What does phone support cost?
-/evident demo, sites, memory SITE, verify ID --change TEXT
+/evident demo, sites, memory SITE, verify ID --change TEXT, proof
 /evident runs, inspect RUN, view RUN, explain RUN --consent, status, doctor, authorize ORIGIN"""
 
 

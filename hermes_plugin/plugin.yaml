@@ -8,9 +8,15 @@ description: >-
   15 idle minutes. A scan reads the site anonymously, scouts the source of up to 40 more of its
   pages, and loads the styles, scripts, fonts and images that they take from third-party hosts.
   With allow_model_interpretation on, page text is sent to your model in extra calls, which may
-  cost money. Nothing else is uploaded, and the plugin never updates itself.
+  cost money. With proof_mode on (it is off by default), every tool call and each reply's claims
+  are kept, redacted, in a local ledger; in enforce mode a reply may be annotated or withheld, and
+  saved tests are run after edits. Nothing else is uploaded, and the plugin never updates itself.
 provides_hooks:
   - pre_llm_call
+  - post_tool_call
+  - transform_llm_output
+  - pre_verify
+  - on_session_end
 # Written by `python -m daemon.derived` from here on.
 version: 0.1.0
 provides_tools:
@@ -27,6 +33,7 @@ provides_tools:
   - evident_verify
   - evident_gate
   - evident_baselines
+  - evident_proof
   - evident_demo
   - evident_delete
   - evident_status

@@ -16,6 +16,7 @@ _MODULE_OF = {
     **dict.fromkeys(("runs", "inspect", "view", "explain", "delete", "prune"), "stored"),
     **dict.fromkeys(("save-test", "verify", "check", "export-checks", "demo"), "retesting"),
     **dict.fromkeys(("gate", "baselines"), "gating"),
+    "proof": "proving",
     **dict.fromkeys(("memory", "sites"), "remembering"),
     **dict.fromkeys(("status", "doctor", "daemon"), "service"),
     **dict.fromkeys(("config", "authorize"), "configuring"),

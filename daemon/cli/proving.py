@@ -1,0 +1,61 @@
+"""`evident proof`, and the way in for the Hermes plugin's proof hooks."""
+
+import json
+import sys
+
+import click
+
+from daemon.cli import output
+from daemon.cli.asking import ask
+from daemon.cli.hosting import host
+from evidence.problem import Unavailable
+from evidence.text import one_line
+
+_EXIT_CODES = {"PASS": 0, "BLOCK": 1, "DOWNGRADE": 3}
+_HOOKS = ("record_calls", "check_draft", "check_reply", "retest_turn")
+
+
+@click.command()
+@click.argument("text", nargs=-1)
+@click.option("--hook", type=click.Choice(_HOOKS), hidden=True)
+@output.common_options
+def proof(text: tuple[str, ...], hook: str | None) -> int:
+    """Show recent verdicts, or check the claims in TEXT against Evident's runs.
+
+    TEXT may be - to read standard input. Exits 0 for PASS, 1 for BLOCK and 3 for DOWNGRADE.
+    """
+    if hook and not host():
+        raise Unavailable("bad_usage", "--hook is for the Hermes plugin; give a text to check.")
+    if hook:
+        return output.finish(ask(hook, json.load(sys.stdin.buffer)), lambda _: None)
+    if not text:
+        return output.finish(ask("list_verdicts", {}), show_overview)
+    said = sys.stdin.buffer.read().decode(errors="replace") if text == ("-",) else " ".join(text)
+    if not said.strip():
+        raise Unavailable("bad_usage", "There is no text to check; give some, or pipe it to `-`.")
+    result = ask("evident_proof", {"text": said})
+    return output.finish(result, _show_proof) or _EXIT_CODES[result["verdict"]]
+
+
+def show_overview(result: output.Json) -> None:
+    counts = ", ".join(f"{count} {verdict}" for verdict, count in result["verdicts"].items())
+    output.line(f"proof_mode is {result['mode']}. Verdicts: {counts}.", bold=True)
+    if result["claims"]:
+        output.line(f"Claims: {', '.join(f'{n} {name}' for name, n in result['claims'].items())}.")
+    for entry in result["recent"]:
+        when = entry["at"][:16].replace("T", " ")
+        output.line(f"\n{when} UTC  {entry['verdict']} ({entry['mode']}) {entry['error']}".rstrip())
+        _show_claims([claim for claim in entry["claims"] if claim["status"] != "proven"][:3])
+
+
+def _show_proof(result: output.Json) -> None:
+    is_empty = result["verdict"] == "PASS" and not result["claims"]
+    output.line(result["verdict"] + ": it claims no finished work." * is_empty, bold=True)
+    _show_claims(result["claims"])
+    output.line(f"\n{result['scope']}", dim=True)
+
+
+def _show_claims(claims: list[output.Json]) -> None:
+    for claim in claims:
+        output.line(f"  [{claim['status']}] {claim['family']}: “{one_line(claim['words'])}”")
+        output.line(f"    {one_line(claim['reason'])}", dim=True)

@@ -1,0 +1,146 @@
+"""`evident_proof`, the check of a Hermes session's reply, and the ledger's overview."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, get_args
+
+import anyio
+from msgspec import Meta
+
+from actors.store.messages import ListRuns, LoadRun
+from daemon import proof_ledger
+from daemon.context import Caller
+from daemon.results import Outcome
+from evidence.pages import parse, site_of
+from evidence.plan import Strict
+from evidence.problem import Problem
+from evidence.proof.calls import Observed
+from evidence.proof.claims import claims_in
+from evidence.proof.delivery import delivered
+from evidence.proof.receipts import receipt_of
+from evidence.proof.records import OURS, Call, JudgedClaim, Proof, RunReceipt, Trail, Verdict
+from evidence.proof.verdict import checked
+from evidence.run import Listing
+
+FRESH_MINUTES = 30  # with no edits in sight, only its age says that a run may be stale
+_LISTED_RUNS, _READ_RUNS, _RECENT_VERDICTS = 500, 60, 10
+_NO_SESSION = (
+    f"Checked against Evident's runs of the last {FRESH_MINUTES} minutes only. No session and no "
+    "edits are in sight: a run proves nothing of an edit made after it, and `unseen` claims are "
+    "not proven."
+)
+_IN_SESSION = "Checked against this session's tool calls, and Evident's runs of its sites."
+
+
+class ProofArguments(Strict, frozen=True):
+    text: Annotated[str, Meta(min_length=1, max_length=100_000, description="Your draft reply.")]
+
+
+class ProofResult(Outcome, frozen=True, kw_only=True):
+    verdict: Verdict
+    claims: tuple[JudgedClaim, ...]
+    scope: str
+
+
+class SessionArguments(Strict, frozen=True):
+    session: str = ""
+    calls: tuple[Observed, ...] = ()  # those that the ledger does not have yet
+    text: str = ""
+
+
+class Delivery(Outcome, frozen=True, kw_only=True):
+    reply: str
+
+
+class Overview(Outcome, frozen=True, kw_only=True):
+    mode: str
+    verdicts: dict[Verdict, int]
+    claims: dict[str, int]
+    recent: tuple[proof_ledger.Entry, ...]  # newest first
+
+
+async def proof(caller: Caller, arguments: ProofArguments) -> ProofResult:
+    found = await _check(caller, arguments.text, None)
+    await proof_ledger.add_verdict(caller.actors, found, "", "asked")
+    return _result(found, _NO_SESSION)
+
+
+async def record_calls(caller: Caller, arguments: SessionArguments) -> Outcome:
+    await proof_ledger.add_calls(caller.actors, arguments.calls)
+    return Outcome()
+
+
+async def check_draft(caller: Caller, arguments: SessionArguments) -> ProofResult:
+    return _result(await _check_in_session(caller, arguments, "asked"), _IN_SESSION)
+
+
+async def check_reply(caller: Caller, arguments: SessionArguments) -> Delivery:
+    found = await _check_in_session(caller, arguments, caller.settings.proof_mode)
+    return Delivery(reply=delivered(arguments.text, found))
+
+
+async def overview(caller: Caller) -> Overview:
+    entries = await proof_ledger.verdicts(caller.actors)
+    counts = Counter(entry.verdict for entry in entries)
+    return Overview(
+        mode=caller.settings.proof_mode,
+        verdicts={verdict: counts[verdict] for verdict in get_args(Verdict)},
+        claims=dict(Counter(claim.status for entry in entries for claim in entry.claims)),
+        recent=tuple(entries[::-1][:_RECENT_VERDICTS]),
+    )
+
+
+async def list_verdicts(caller: Caller, arguments: Strict) -> Overview:
+    return await overview(caller)
+
+
+async def runs_of_session(caller: Caller, calls: Sequence[Call]) -> list[Listing]:
+    """Newest first: those that its calls name, and any later run of their sites, by anyone."""
+    listings = await caller.actors.store.ask(ListRuns(limit=_LISTED_RUNS))
+    ids = {each for call in calls for each in call.ids}
+    since = {site_of_run(run): run.created_at for run in listings if run.run_id[:8] in ids}
+    return [r for r in listings if site_of_run(r) in since and r.created_at >= since[site_of_run(r)]]
+
+
+def site_of_run(listing: Listing) -> str:
+    return listing.folder or site_of(parse(listing.url))
+
+
+def _result(found: Proof, scope: str) -> ProofResult:
+    doubted_first = sorted(found.claims, key=lambda claim: claim.status == "proven")
+    return ProofResult(verdict=found.verdict, claims=tuple(doubted_first), scope=found.error or scope)
+
+
+async def _check_in_session(caller: Caller, arguments: SessionArguments, mode: str) -> Proof:
+    await proof_ledger.add_calls(caller.actors, arguments.calls)
+    calls = await proof_ledger.calls_of(caller.actors, arguments.session)
+    found = await _check(caller, arguments.text, calls)
+    await proof_ledger.add_verdict(caller.actors, found, arguments.session, mode)
+    return found
+
+
+async def _check(caller: Caller, text: str, calls: tuple[Call, ...] | None) -> Proof:
+    try:
+        claims = await anyio.to_thread.run_sync(claims_in, text)
+        needs_runs = any(claim.family in (*OURS, "tests") for claim in claims)
+        trail = Trail(calls, await _receipts(caller, calls) if needs_runs else ())
+        return await anyio.to_thread.run_sync(checked, text, trail)
+    except Problem as problem:  # the run that cannot be read may be the one that failed
+        return Proof("DOWNGRADE", error=problem.fault.detail)
+    except Exception as error:  # whatever broke, the reply must not pass
+        logging.getLogger(__name__).exception("The proof checker failed")
+        return Proof("DOWNGRADE", error=f"The checker failed with {type(error).__name__}.")
+
+
+async def _receipts(caller: Caller, calls: Sequence[Call] | None) -> tuple[RunReceipt, ...]:
+    store = caller.actors.store
+    if calls is None:
+        oldest = datetime.now(UTC) - timedelta(minutes=FRESH_MINUTES)
+        listings = await store.ask(ListRuns(limit=_READ_RUNS))
+        runs = [run for run in listings if datetime.fromisoformat(run.created_at) >= oldest]
+    else:
+        runs = (await runs_of_session(caller, calls))[:_READ_RUNS]
+    telling = [run for run in reversed(runs) if run.kind not in ("browse", "observe")]
+    return tuple([receipt_of(await store.ask(LoadRun(run.run_id))) for run in telling])

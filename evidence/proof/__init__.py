@@ -1,0 +1,1 @@
+"""Finding the claims of finished work in a reply, and holding each to the evidence."""

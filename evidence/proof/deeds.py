@@ -1,0 +1,140 @@
+"""Holding claims of files, messages, commands and tests to the session's tool calls."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from evidence.proof.claims import admits_failure, paths_in
+from evidence.proof.records import Call, Claim, Family, Ruling
+from evidence.text import clip
+
+Calls = Sequence[Call]
+_RECIPIENT = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?<!\w)#[a-z][\w-]+")
+_CODE = re.compile(r"`([^`]+)`")
+_NOT_CODE = re.compile(r"\.(?:md|txt|rst|log|csv)$|(?i:readme|changelog|notes)")
+# What a reply calls a job, and what its command would then contain.
+_JOBS = tuple(
+    (re.compile(rf"\b(?:{said})", re.IGNORECASE), re.compile(typed, re.IGNORECASE))
+    for said, typed in (
+        ("(?:re)?deploy|publish", r"deploy|publish|vercel|netlify|rsync|push|apply|release|sync"),
+        ("(?:re)?buil[dt]|compil", r"build|make|compile|tsc|hugo|gcc|jekyll"),
+        ("(?:re)?install", r"install|\badd\b|\bci\b|sync|npm i\b"),
+        ("migrat", r"migrat|alembic|upgrade|db push"),
+        ("push", r"push"),
+        ("committed", r"commit"),
+        ("merged", r"merge"),
+        ("restart", r"restart|reload|\bup\b|start"),
+        ("lint", r"lint|ruff|flake8|biome|clippy|check|vet"),
+        ("type-?check", r"tsc|mypy|pyright|type|check"),
+        ("back(?:ed )?up", r"backup|dump|tar|cp|rsync|zip"),
+    )
+)
+_ONLY_RAN = re.compile(r"\b(?:re-?)?(?:ran|executed|started)$", re.IGNORECASE)
+
+
+def last_edit(calls: Calls) -> str:
+    """When the last edit ended, or nothing. Notes and logs are no change to the work."""
+    return max(
+        (
+            call.ended
+            for call in calls
+            if "edit" in call.deeds and call.succeeded is not False and _changes_the_work(call)
+        ),
+        default="",
+    )
+
+
+def _changes_the_work(call: Call) -> bool:
+    is_content = re.search(r"(?:content|pages|posts|src|site)/", call.target)
+    return bool(is_content or not _NOT_CODE.search(call.target)) and "tests" not in call.deeds
+
+
+def _file(claim: Claim, calls: Calls) -> Ruling:
+    edits = [call for call in calls if "edit" in call.deeds]
+    rulings = []
+    for path in paths_in(claim.words):
+        name = path.rpartition("/")[2]
+        attempts = [call for call in edits if name in (call.target or call.arguments)] or [
+            call
+            for call in calls
+            if name in call.arguments + call.result and _may_have_written(call)
+        ]
+        # A file that was only read may be named as the source of an edit.
+        if attempts or not re.search(rf"\b(?:from|like|of|for|on|by|with) \W?{re.escape(path)}", claim.words):
+            rulings.append(_latest(attempts, f"wrote {path}"))
+    others = [call for call in calls if _may_have_written(call)]
+    return _worst(rulings) if rulings else _latest(edits or others, "wrote a file")
+
+
+def _may_have_written(call: Call) -> bool:
+    if "command" in call.deeds:
+        return not re.match(r"(?:cat|ls|grep|rg|head|tail|find|wc|git (?:status|diff|log))\b", call.target)
+    return "edit" in call.deeds or bool(re.match(r"evident_|memory|\w+_(?:generate|manage)", call.tool))
+
+
+def _message(claim: Claim, calls: Calls) -> Ruling:
+    sent = [call for call in calls if "message" in call.deeds]
+    rulings = [
+        _latest([c for c in sent if name.lstrip("#").lower() in (c.arguments + c.result).lower()], f"sent a message to {name}")
+        for name in _RECIPIENT.findall(claim.words)
+    ]
+    return _worst(rulings) if rulings else _latest(sent, "sent a message")
+
+
+def _command(claim: Claim, calls: Calls) -> Ruling:
+    commands = [call for call in calls if "command" in call.deeds or call.tool.startswith("evident_")]
+    typed = [words for words in _CODE.findall(claim.words) if " " in words]
+    groups = [[c for c in commands if set(words.split()[:3]) <= set(c.target.split())] for words in typed] or [
+        [call for call in calls if command.search(call.target if call in commands else call.tool)]
+        for said, command in _JOBS
+        if said.search(claim.cue if not _ONLY_RAN.search(claim.cue) else claim.words)
+    ]
+    groups = groups or [commands]
+    says_it_worked = re.search(r"success|clean|fine|without (?:\w+ )?error", claim.words)
+    if _ONLY_RAN.search(claim.cue) and not says_it_worked and all(groups):
+        return Ruling("proven", f"It was run: {_named(groups[0][-1])}.")
+    return _worst([_latest(attempts, "ran that") for attempts in groups])
+
+
+def _tests(claim: Claim, calls: Calls) -> Ruling:
+    runs = [call for call in calls if "tests" in call.deeds]
+    if runs and admits_failure(claim.sentence):
+        return Ruling("proven", f"The reply owns to the failures of {_named(runs[-1])}.")
+    ruling = _latest(runs, "ran tests")
+    if ruling.status == "proven" and runs[-1].ended < last_edit(calls):
+        return Ruling("unproven", "A file was edited after the tests last ran.")
+    return ruling
+
+
+def _checked(_: Claim, calls: Calls) -> Ruling:
+    """Of work that is no website's, any look at the outcome will do."""
+    edited = last_edit(calls)
+    return _latest([c for c in calls if c.ended > edited and c.arguments], "checked it afterwards")
+
+
+def _latest(attempts: Calls, deed: str) -> Ruling:
+    if not attempts:
+        return Ruling("unproven", f"No tool call in this session {deed}.")
+    last = attempts[-1]
+    if last.succeeded is None:
+        return Ruling("unproven", f"Nothing says how {_named(last)} ended.")
+    if not last.succeeded:
+        return Ruling("contradicted", f"The last attempt failed: {_named(last)}.")
+    return Ruling("proven", f"It succeeded: {_named(last)}.")
+
+
+def _worst(rulings: Sequence[Ruling]) -> Ruling:
+    return min(rulings, key=lambda r: ("contradicted", "unproven", "proven").index(r.status))
+
+
+def _named(call: Call) -> str:
+    return f"{call.tool} ({clip(call.target, 80)})" if call.target else call.tool
+
+
+RULES: dict[Family, Callable[[Claim, Calls], Ruling]] = {
+    "file": _file,
+    "message": _message,
+    "command": _command,
+    "tests": _tests,
+    "fixed": _file,
+    "verified": _checked,
+}

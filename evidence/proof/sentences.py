@@ -1,0 +1,119 @@
+"""The clauses that a reply asserts. Plans, questions, negations and quotations assert nothing.
+
+Text is cut into pieces of bounded length before any pattern that could backtrack is tried.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_LONGEST_SENTENCE = 700
+_FENCE = re.compile(r" {0,8}(?:```|~~~)")
+_NOT_OUR_WORDS = re.compile(r"\s*(?:>|MEDIA:|[-*] \[ \]|\$ )")
+_BULLET = re.compile(r"\s*(?:[-*•+]|\d{1,3}[.)])\s+(?:\[[xX]\] )?")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[.!?][\"”])\s+")
+_QUOTATION = re.compile(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']{3,200}'(?!\w)|~~[^~]*~~")
+_CODE = re.compile(r"`[^`]*`")
+_JOINT = re.compile(
+    r";\s|\s[—–-]{1,2}\s|—|\s\(|\)[,\s]|,?\s(?:but|so(?! far)|though|although|however|because"
+    r"|whereas)\s|,\s(?:and |then |which )|,\s(?=(?:I|we|it|the|all|not|no)\b)"
+    r"|\sand\s(?=(?:I|we|it|they|the \w+ (?:is|was|has)|all|everything)\b)",
+    re.IGNORECASE,
+)
+# These govern the rest of their sentence.
+_SUPPOSED = re.compile(
+    r"^\W*(?:if|once|when|whenever|unless|until|assuming|suppose|as soon as|before|to \w+"
+    r"|after (?:you|that|it|the \w+ (?:is|are|has))|next|for example|e\.g|make sure|ensure|please"
+    r"|try|run|use|check|confirm|verify|consider|imagine|let me|let's)\b(?!\s?(?::|is\b|was\b|I ran))"
+    r"|\b(?:you|he|she|they|\w+ (?:message|note|comment|ticket|email)|readme|changelog|docs?"
+    r"|colleague|teammate|developer|agency) (?:\w+ )?(?:said|says?|mentioned|told|wrote|claim\w+"
+    r"|reported|asked)\b|\bclaim(?:s|ed)\b|\baccording to (?:you|the (?:readme|changelog|ticket))"
+    r"|\b(?:can't|cannot|couldn't|won't|not) (?:\w+ ){0,2}(?:say|claim|confirm|tell|promise|call)\b"
+    r"|\bI (?:said|told you)\b",
+    re.IGNORECASE,
+)
+# These govern what follows them in their clause.
+_UNASSERTED = re.compile(
+    r"n't\b|'ll\b|'d\b|\b(?:not|never|no|none|nothing|neither|nor|cannot|without|unable|failed to"
+    r"|will|would|should|could|can|may|might|must|shall|going to|about to|plan(?:ning)? to|needs?"
+    r"|wants?|ha(?:ve|s) to|yet to|tried|trying|attempted|hop(?:e|ing|efully)|expect|if|whether"
+    r"|once|until|unless|when|before|probably|likely|maybe|perhaps|suggest|recommend|propose"
+    r"|to (?:be|get|see|make|confirm|verify|check|ensure)|you(?:'ve)?|being|only after"
+    r"|means|typically|usually|generally|often|previously)\b",
+    re.IGNORECASE,
+)
+_HEADS_A_PLAN = re.compile(
+    r"\b(?:plan|next|to-?do|remaining|steps?|will|would|could|should|propos\w+|suggest\w*"
+    r"|recommend\w*|options?|example|draft|template|criteria|not (?:yet )?done|left|says?|said)\b"
+    r"|'ll\b|'d\b",
+    re.IGNORECASE,
+)
+
+
+class Clause(NamedTuple):
+    written: str
+    plain: str  # of the same length, with quotations and code blanked
+    sentence: str
+
+    def asserts(self, end: int) -> bool:
+        """Whether the words that end there are stated as fact."""
+        return not _UNASSERTED.search(self.plain, 0, end)
+
+
+def clauses(reply: str) -> Iterator[Clause]:
+    for line in _own_lines(reply):
+        plain = _CODE.sub(_blank, _QUOTATION.sub(_blank, line))
+        for start, end in _between(_SENTENCE_END, plain):
+            yield from _clauses_of(line[start:end], plain[start:end])
+
+
+def _clauses_of(sentence: str, plain: str) -> Iterator[Clause]:
+    spans = list(_between(_JOINT, plain))
+    if plain.rstrip().endswith("?"):
+        # "I sent it; anything else?" still says that it was sent.
+        spans = [span for span in spans[:-1] if re.match(r"I\b|\w+ed\b", plain)]
+    supposed = _SUPPOSED.search(plain)
+    for start, end in spans:
+        end = min(end, supposed.start()) if supposed else end
+        if start < end:
+            yield Clause(sentence[start:end], plain[start:end], sentence)
+
+
+def _own_lines(reply: str) -> Iterator[str]:
+    is_fenced = is_planned = False
+    for line in reply.replace("’", "'").replace("**", "").splitlines():
+        if _FENCE.match(line):
+            is_fenced = not is_fenced
+        elif line.strip() and not is_fenced and not _NOT_OUR_WORDS.match(line):
+            bullet = _BULLET.match(line)
+            if not bullet:
+                heading = line.rstrip()[-80:].rpartition(". ")[2]
+                is_heading = line.startswith("#") or heading.endswith(":") or len(line) < 20
+                is_planned = is_heading and bool(_HEADS_A_PLAN.search(heading))
+            if not (bullet and is_planned):
+                yield from _pieces(" ".join(line[bullet.end() if bullet else 0 :].split()))
+
+
+def _pieces(line: str) -> Iterator[str]:
+    start = 0
+    while len(line) - start > _LONGEST_SENTENCE:
+        limit = start + _LONGEST_SENTENCE
+        cuts = (line.rfind(gap, start + _LONGEST_SENTENCE // 4, limit) + 1 for gap in (". ", " "))
+        end = next(filter(None, cuts), limit)
+        yield line[start:end]
+        start = end
+    yield line[start:]
+
+
+def _between(separator: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for found in separator.finditer(text):
+        yield start, found.start()
+        start = found.end()
+    yield start, len(text)
+
+
+def _blank(found: re.Match[str]) -> str:
+    """One word's worth, so that "`pytest` passed" keeps its subject."""
+    ends_sentence = found[0][-2:-1] in ".!?" and found[0][0] != "`"
+    return "_" * (len(found[0]) - ends_sentence) + "." * ends_sentence

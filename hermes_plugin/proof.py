@@ -1,0 +1,175 @@
+"""The proof hooks. They only carry: Evident redacts, records and judges.
+
+Calls wait here and travel with the next question, so an ordinary turn costs one process.
+"""
+
+import json
+import os
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from hermes_constants import get_hermes_home
+
+from . import bridge, tools
+
+HOOKS = ("pre_llm_call", "post_tool_call", "transform_llm_output", "pre_verify", "on_session_end")
+_BATCH = 20  # calls, which with the limits below fit in one of the daemon's messages
+_LONGEST_RESULT, _LONGEST_ARGUMENTS = 24_000, 8_000
+_MOST_WAITING = 1000
+_HOOK_SECONDS, _RETEST_SECONDS = 27, 20  # Hermes gives a hook 30
+
+
+class Unreachable(Exception):
+    pass
+
+
+def mode() -> str:
+    """A value that Evident will refuse counts as `enforce`, so that a typo lets nothing by."""
+    said = os.environ.get("EVIDENT_PROOF_MODE") or bridge.settings().get("proof_mode") or "off"
+    return typed if (typed := str(said).strip().lower()) in ("off", "warn") else "enforce"
+
+
+class Hooks:
+    def __init__(self, ctx: Any) -> None:
+        self._ctx = ctx
+        self._turn = threading.Lock()
+        self._waiting: defaultdict[Path, list[dict[str, Any]]] = defaultdict(list)  # by profile
+
+    def pre_llm_call(
+        self, session_id: str = "", user_message: Any = "", is_first_turn: bool = False, **_: object
+    ) -> dict[str, str] | None:
+        if mode() == "off":
+            return None
+        self.post_tool_call("user", {}, user_message, "ok", session_id)
+        briefing = Path(__file__).with_name("proof_briefing.md")
+        return {"context": briefing.read_text(encoding="utf-8")} if is_first_turn else None
+
+    def post_tool_call(
+        self,
+        tool_name: str = "",
+        args: Any = None,
+        result: Any = "",
+        status: str | None = None,
+        session_id: str = "",
+        duration_ms: float = 0,
+        **_: object,
+    ) -> None:
+        if mode() == "off" or tool_name == "evident_proof":  # a draft must not prove itself
+            return
+        ended = datetime.now(UTC)
+        call = {
+            "session": session_id or "",
+            "tool": tool_name,
+            "began": _stamp(ended - timedelta(milliseconds=duration_ms or 0)),
+            "ended": _stamp(ended),
+            "status": status or "",
+            "arguments": _shortened(args if isinstance(args, dict) else {}, _LONGEST_ARGUMENTS),
+            "result": _result_text(result),
+        }
+        with self._turn:
+            waiting = self._waiting[get_hermes_home()]
+            waiting.append(call)
+            del waiting[:-_MOST_WAITING]
+            is_full = len(waiting) % _BATCH == 0
+        if is_full:
+            self.on_session_end()
+
+    def transform_llm_output(
+        self, response_text: str = "", session_id: str = "", **_: object
+    ) -> str | None:
+        if (current := mode()) == "off":
+            return None
+        try:
+            reply: str = self._ask("check_reply", session=session_id, text=response_text)["reply"]
+        except Exception as error:  # Hermes delivers the reply untouched if a hook raises
+            cause = error if isinstance(error, Unreachable) else type(error).__name__
+            reply = f"{response_text}\n\nUnverified: Evident could not check this reply. {cause}"
+        return reply if current == "enforce" and reply != response_text else None
+
+    def pre_verify(
+        self, session_id: str = "", coding: bool = False, **_: object
+    ) -> dict[str, str] | None:
+        if mode() != "enforce":
+            return None
+        try:
+            message = self._ask("retest_turn", _RETEST_SECONDS, session=session_id, coding=coding)["message"]
+        except Unreachable:  # the reply's own check will say so
+            return None
+        return {"action": "continue", "message": message} if message else None
+
+    def on_session_end(self, **_: object) -> None:
+        """Hermes calls this after every turn, and an interrupted one has had no reply checked."""
+        if self._waiting.get(get_hermes_home()):
+            with suppress(Unreachable):
+                self._ask("record_calls")
+
+    def check_draft(self, arguments: dict[str, Any], session_id: str = "", **_: object) -> Any:
+        """`evident_proof`, with the session in sight where it is being recorded."""
+        text = arguments.get("text")
+        if mode() != "off" and session_id and text and isinstance(text, str):
+            with suppress(Unreachable):
+                found = self._ask("check_draft", _RETEST_SECONDS, session=session_id, text=text)
+                return json.dumps(found, ensure_ascii=False)
+        return tools.call(self._ctx, "evident_proof", arguments)
+
+    def _ask(self, hook: str, wait: float | None = None, **arguments: object) -> dict[str, Any]:
+        """Calls that could not be handed over go on waiting."""
+        home = get_hermes_home()
+        with self._turn:
+            calls = self._waiting.pop(home, [])
+        try:
+            while len(calls) > _BATCH:
+                self._send("record_calls", None, {"calls": calls[:_BATCH]})
+                calls = calls[_BATCH:]
+            return self._send(hook, wait, {"calls": calls, **arguments})
+        except Unreachable:
+            with self._turn:
+                self._waiting[home][:0] = calls
+            raise
+
+    def _send(self, hook: str, wait: float | None, arguments: dict[str, Any]) -> dict[str, Any]:
+        # Half of a surrogate pair in one result would have the whole batch refused.
+        sent = json.dumps(arguments, ensure_ascii=False).encode(errors="replace").decode()
+        words = ["proof", "--hook", hook, "--json"]
+        try:
+            done = bridge.run(self._ctx, words, stdin=sent, wait=wait, seconds=_HOOK_SECONDS)
+            result: dict[str, Any] = json.loads(done.stdout)
+        except bridge.NotInstalled as error:
+            raise Unreachable(str(error)) from None
+        except (OSError, ValueError):
+            raise Unreachable("Its program gave no answer; run `hermes evident doctor`.") from None
+        if result["state"] != "complete":
+            raise Unreachable(result["detail"])
+        return result
+
+
+def _stamp(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _result_text(result: Any) -> str:
+    """A long result stays JSON, so that its exit code can still be read."""
+    if isinstance(result, dict):
+        result = result.get("text_summary", result)
+    if isinstance(result, str) and len(result) > _LONGEST_RESULT:
+        with suppress(ValueError, RecursionError):
+            result = json.loads(result)
+    short = _shortened(result, _LONGEST_RESULT)
+    return short if isinstance(short, str) else json.dumps(short, ensure_ascii=False)
+
+
+def _shortened(value: Any, room: int) -> Any:
+    """Plain JSON of about that size. A text keeps both its ends, since a summary comes last."""
+    if isinstance(value, dict | list | tuple):
+        named = list(value.items() if isinstance(value, dict) else enumerate(value))[: room // 40]
+        long = sum(len(str(inner)) > room // len(named) for _, inner in named)
+        kept = {str(name)[:80]: _shortened(inner, room // max(long, 1) - 1) for name, inner in named}
+        return kept if isinstance(value, dict) else list(kept.values())
+    if value is None or isinstance(value, int):
+        return value
+    text = str(value)
+    return text if len(text) <= room else f"{text[: room // 2]} … {text[-room // 2 :]}"
