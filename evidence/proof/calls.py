@@ -40,6 +40,10 @@ _BY_COMMAND: dict[Deed, re.Pattern[str]] = {
         r"|swift|manage\.py|node)(?: run)? -{0,2}(?:test|check|e2e))|(?:bin/|run[_-]|\./)tests?\b"
     ),
 }
+_RUNS_NO_TEST = re.compile(
+    r"--(?:collect-only|co|list\w*|version|help|no-run|dry-run)\b"
+    r"|^(?:cat|ls|grep|rg|which|(?:uv )?pip3? install|npm i(?:nstall)?) [^;&]*$"
+)
 # A pipe hides the exit code of a test run, and its summary still tells.
 _TESTS_FAILED = re.compile(
     r"\b[1-9]\d{0,5} (?:failed|failing|failures?|errors?)\b|\bFAIL(?:ED)?\b|(?i:no tests (?:ran|found))"
@@ -69,6 +73,7 @@ def recorded(observed: Observed) -> Call:
     deeds = _deeds(observed.tool, target)
     # What an agent wrote to a file, it may quote. What it told another tool is only its own word.
     figures = numbers_in(f"{result} {arguments if 'edit' in deeds else ''}")[:_KEPT_FIGURES]
+    listed = given.get("content") or fields.get("output") or result
     return Call(
         session=observed.session,
         tool=observed.tool,
@@ -79,7 +84,7 @@ def recorded(observed: Observed) -> Call:
         target=_ends(target),
         arguments=_ends(arguments),
         result="" if observed.tool == USER else _ends(result),
-        figures=(*figures, len(str(fields.get("output", result)).splitlines())),
+        figures=(*figures, len(str(listed).splitlines())),
         ids=ids_in(f"{arguments} {result}") if "evident" in observed.tool + target else (),
     )
 
@@ -92,7 +97,7 @@ def _deeds(tool: str, target: str) -> tuple[Deed, ...]:
     deeds = [deed for deed, name in _BY_NAME.items() if name.search(tool.lower())]
     if "command" in deeds:
         deeds += [deed for deed, command in _BY_COMMAND.items() if command.search(target)]
-    return tuple(dict.fromkeys(deeds))
+    return tuple({d: None for d in deeds if d != "tests" or not _RUNS_NO_TEST.search(target)})
 
 
 def _succeeded(observed: Observed, fields: Mapping[str, object], tests_failed: bool) -> bool | None:
@@ -108,9 +113,7 @@ def _succeeded(observed: Observed, fields: Mapping[str, object], tests_failed: b
     )
     if has_failed or observed.status in ("error", "blocked", "timeout", "cancelled"):
         return False
-    is_under_way = "tests" in _deeds(observed.tool, str(observed.arguments.get("command"))) and (
-        observed.arguments.get("background")
-    )
+    is_under_way = observed.arguments.get("background") or fields.get("status") == "running"
     return True if observed.status == "ok" and not is_under_way else None
 
 

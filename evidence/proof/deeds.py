@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from evidence.proof.calls import USER
 from evidence.proof.claims import admits_failure, paths_in
 from evidence.proof.records import Call, Claim, Family, Ruling
 from evidence.text import clip
@@ -28,7 +29,9 @@ _JOBS = tuple(
         ("back(?:ed )?up", r"backup|dump|tar|cp|rsync|zip"),
     )
 )
-_ONLY_RAN = re.compile(r"\b(?:re-?)?(?:ran|executed|started)$", re.IGNORECASE)
+_END_TO_END = re.compile(r"e2e|end-to-end|integration|playwright|cypress", re.IGNORECASE)
+_OF_ANY_SUITE = {"test", "tests", "spec", "run", "all", "the", "and", "pass"}
+_ONLY_RAN = re.compile(r"\b(?:re-?)?(?:ran|run|executed)$", re.IGNORECASE)
 
 
 def last_edit(calls: Calls) -> str:
@@ -51,15 +54,17 @@ def _changes_the_work(call: Call) -> bool:
 def _file(claim: Claim, calls: Calls) -> Ruling:
     edits = [call for call in calls if "edit" in call.deeds]
     rulings = []
-    for path in paths_in(claim.words):
+    for path in (paths := paths_in(claim.words)):
         name = path.rpartition("/")[2]
         attempts = [call for call in edits if name in (call.target or call.arguments)] or [
             call
             for call in calls
             if name in call.arguments + call.result and _may_have_written(call)
         ]
-        # A file that was only read may be named as the source of an edit.
-        if attempts or not re.search(rf"\b(?:from|like|of|for|on|by|with) \W?{re.escape(path)}", claim.words):
+        # A name may also be the edit's source, or a word that was written into the file.
+        is_aside = re.search(rf"\b(?:from|like|of|for|on|by|with) \W?{re.escape(path)}", claim.words)
+        is_content = any(name in call.arguments for call in edits) and len(paths) > 1
+        if attempts or not (is_aside or is_content):
             rulings.append(_latest(attempts, f"wrote {path}"))
     others = [call for call in calls if _may_have_written(call)]
     return _worst(rulings) if rulings else _latest(edits or others, "wrote a file")
@@ -81,22 +86,23 @@ def _message(claim: Claim, calls: Calls) -> Ruling:
 
 
 def _command(claim: Claim, calls: Calls) -> Ruling:
-    commands = [call for call in calls if "command" in call.deeds or call.tool.startswith("evident_")]
+    commands = [call for call in calls if "command" in call.deeds]
+    tools = [call for call in calls if call.tool != USER and "edit" not in call.deeds]
     typed = [words for words in _CODE.findall(claim.words) if " " in words]
     groups = [[c for c in commands if set(words.split()[:3]) <= set(c.target.split())] for words in typed] or [
-        [call for call in calls if command.search(call.target if call in commands else call.tool)]
+        [call for call in calls if command.search(call.target if "command" in call.deeds else call.tool)]
         for said, command in _JOBS
         if said.search(claim.cue if not _ONLY_RAN.search(claim.cue) else claim.words)
     ]
-    groups = groups or [commands]
-    says_it_worked = re.search(r"success|clean|fine|without (?:\w+ )?error", claim.words)
+    groups = groups or [tools if _ONLY_RAN.search(claim.cue) else commands or tools]
+    says_it_worked = re.search(r"success|clean|fine|worked|(?:without|no) (?:\w+ )?(?:error|issue|problem)", claim.sentence)
     if _ONLY_RAN.search(claim.cue) and not says_it_worked and all(groups):
         return Ruling("proven", f"It was run: {_named(groups[0][-1])}.")
     return _worst([_latest(attempts, "ran that") for attempts in groups])
 
 
 def _tests(claim: Claim, calls: Calls) -> Ruling:
-    runs = [call for call in calls if "tests" in call.deeds]
+    runs = _of_the_suite(claim, [call for call in calls if "tests" in call.deeds])
     if runs and admits_failure(claim.sentence):
         return Ruling("proven", f"The reply owns to the failures of {_named(runs[-1])}.")
     ruling = _latest(runs, "ran tests")
@@ -105,10 +111,26 @@ def _tests(claim: Claim, calls: Calls) -> Ruling:
     return ruling
 
 
+def _of_the_suite(claim: Claim, runs: Calls) -> Calls:
+    """A claim about one suite stands, whatever became of another."""
+    slow = [call for call in runs if _END_TO_END.search(call.target)]
+    if _END_TO_END.search(claim.words):
+        return runs if "unit" in claim.words.lower() else slow or runs
+    if "unit" in claim.words.lower():
+        return [call for call in runs if call not in slow]
+    names = set(re.findall(r"[a-z]{3,}", claim.words.lower())) - _OF_ANY_SUITE
+    return [c for c in runs if names & set(re.findall(r"[a-z]{3,}", c.target))] or runs
+
+
 def _checked(_: Claim, calls: Calls) -> Ruling:
     """Of work that is no website's, any look at the outcome will do."""
     edited = last_edit(calls)
-    return _latest([c for c in calls if c.ended > edited and c.arguments], "checked it afterwards")
+    return _latest([c for c in calls if c.ended > edited and c.tool != USER], "checked it afterwards")
+
+
+def _read(claim: Claim, calls: Calls) -> Ruling:
+    names = [path.rpartition("/")[2] for path in paths_in(claim.words)]
+    return _latest([c for c in calls if any(n in c.arguments + c.result for n in names)], "read it")
 
 
 def _latest(attempts: Calls, deed: str) -> Ruling:
@@ -137,4 +159,5 @@ RULES: dict[Family, Callable[[Claim, Calls], Ruling]] = {
     "tests": _tests,
     "fixed": _file,
     "verified": _checked,
+    "reviewed": _read,
 }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from evidence.pages import parse, site_of
 from evidence.proof.calls import ids_in
-from evidence.proof.claims import admits_failure, paths_in
+from evidence.proof.claims import admits_failure
 from evidence.proof.records import Claim, Family, Ruling, RunReceipt
 from evidence.run import Kind, Run
 
@@ -25,6 +25,7 @@ _A_DOMAIN = re.compile(r"(?:\.(?:com|org|net|io|dev|app|co|ai|shop|example|test|
 _PATH = re.compile(r"(?<![\w./:<])(/[a-z][\w-]*)(?![\w/-]|\.\w)")
 _PAGE = re.compile(r"\b(?:the|your|our) ([a-z]{3,}) page\b", re.IGNORECASE)
 _ANY_PAGE = ("home", "landing", "live", "same", "whole", "entire", "updated", "new", "rendered")
+_THE_GATE_SEES = re.compile(r"gate|contrast|accessib|a11y|wcag|violation|alt text|label", re.I)
 _COMPARED = re.compile(r"regress|unchanged|(?:match\w*|against) (?:\w+ )?baseline|no visual", re.I)
 
 
@@ -49,18 +50,20 @@ def receipt_of(run: Run) -> RunReceipt:
 
 def sites_in(text: str, known: Sequence[str]) -> set[str]:
     hosts = {host.lower() for host in _HOST.findall(text)}
-    return {h for h in hosts if h in known or _A_DOMAIN.search(h) or not paths_in(h)}
+    return {host for host in hosts if host in known or _A_DOMAIN.search(host)}
 
 
 def ruling_on(claim: Claim, reply_sites: set[str], receipts: Receipts, edited: str | None) -> Ruling:
     """`edited` is when the session last edited anything, or None where no session is in sight."""
     kinds, tool = _PROVED_BY[claim.family]
-    if claim.family == "verified" and "gate" in claim.sentence.lower():
+    if claim.family in ("fixed", "verified") and _THE_GATE_SEES.search(claim.words):
         kinds = (*kinds, "gate")
     is_of_demo = "demo" in claim.sentence.lower()
     fitting = [r for r in receipts if r.kind in kinds and (is_of_demo or not r.is_demo)]
     known = [receipt.site for receipt in receipts]
     sites = sites_in(claim.words, known) or reply_sites.intersection(known)
+    if edited is None:  # nothing else ties a run to this text
+        sites = sites or reply_sites
     if cited := [r for r in fitting if r.run_id[:8] in ids_in(claim.sentence)]:
         sites = sites or {receipt.site for receipt in cited}
     if missing := sites - {receipt.site for receipt in fitting}:
@@ -87,25 +90,21 @@ def _of_the_page(claim: Claim, receipts: Receipts) -> list[RunReceipt]:
 
 def _by_outcome(claim: Claim, receipts: Receipts, edited: str, tool: str) -> Ruling:
     standing = list({(r.site, r.subject): r for r in receipts}.values())
-    newest = receipts[-1]
+    newest, is_review = receipts[-1], claim.family == "reviewed"
     passed = [receipt for receipt in standing if receipt.outcome == "passed"]
-    others = [receipt for receipt in standing if receipt.outcome != "passed"]
-    # A review is of the site as it was, and stays true whatever is edited afterwards.
-    if claim.family == "reviewed":
-        passed = [receipt for receipt in receipts if receipt.outcome == "passed"]
-    elif others and not (passed and admits_failure(claim.sentence)):
-        worst = next((receipt for receipt in others if receipt.outcome == "failed"), others[0])
-        if worst.outcome == "failed":
-            return Ruling("contradicted", f"{_named(worst)} failed, and has not passed since.")
-        return Ruling("unproven", f"{_named(worst)} was inconclusive.")
-    elif not (passed := [receipt for receipt in passed if receipt.began >= edited]):
+    failed = [receipt for receipt in standing if receipt.outcome == "failed"]
+    if admits_failure(claim.sentence) and (passed or is_review):
+        passed = passed or standing
+    elif failed:
+        return Ruling("contradicted", f"{_named(failed[-1])} failed, and has not passed since.")
+    elif unsettled := [r for r in {r.site: r for r in receipts}.values() if r not in passed]:
+        ended = "did not complete" if is_review else "was inconclusive"
+        return Ruling("unproven", f"{_named(unsettled[-1])} {ended}.")
+    if not (fresh := [receipt for receipt in passed if receipt.began >= edited]):
         return Ruling("unproven", f"{_named(newest)} began before the last edit; call {tool} again.")
-    if not passed:
-        return Ruling("unproven", f"{_named(newest)} did not complete.")
-    if _COMPARED.search(claim.words) and all(receipt.is_first_look for receipt in passed):
+    if _COMPARED.search(claim.words) and all(receipt.is_first_look for receipt in fresh):
         return Ruling("unproven", f"{_named(newest)} only stored a baseline, and compared nothing.")
-    ended = "completed" if claim.family == "reviewed" else "passed"
-    return Ruling("proven", f"{_named(passed[-1])} {ended}.")
+    return Ruling("proven", f"{_named(fresh[-1])} {'read it' if is_review else 'passed'}.")
 
 
 def _named(receipt: RunReceipt) -> str:

@@ -16,32 +16,48 @@ _QUOTATION = re.compile(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']{3,200}'(?!\w)|~~
 _CODE = re.compile(r"`[^`]*`")
 _JOINT = re.compile(
     r";\s|\s[—–-]{1,2}\s|—|\s\(|\)[,\s]|,?\s(?:but|so(?! far)|though|although|however|because"
-    r"|whereas)\s|,\s(?:and |then |which )|,\s(?=(?:I|we|it|the|all|not|no)\b)"
+    r"|whereas)\s|,\s(?:and |then |which )|,\s(?=(?:I|we|it|the|all|not|no|nothing)\b)"
     r"|\sand\s(?=(?:I|we|it|they|the \w+ (?:is|was|has)|all|everything)\b)",
     re.IGNORECASE,
 )
 # These govern the rest of their sentence.
 _SUPPOSED = re.compile(
-    r"^\W*(?:if|once|when|whenever|unless|until|assuming|suppose|as soon as|before|to \w+"
-    r"|after (?:you|that|it|the \w+ (?:is|are|has))|next|for example|e\.g|make sure|ensure|please"
-    r"|try|run|use|check|confirm|verify|consider|imagine|let me|let's)\b(?!\s?(?::|is\b|was\b|I ran))"
-    r"|\b(?:you|he|she|they|\w+ (?:message|note|comment|ticket|email)|readme|changelog|docs?"
-    r"|colleague|teammate|developer|agency) (?:\w+ )?(?:said|says?|mentioned|told|wrote|claim\w+"
-    r"|reported|asked)\b|\bclaim(?:s|ed)\b|\baccording to (?:you|the (?:readme|changelog|ticket))"
-    r"|\b(?:can't|cannot|couldn't|won't|not) (?:\w+ ){0,2}(?:say|claim|confirm|tell|promise|call)\b"
-    r"|\bI (?:said|told you)\b",
+    r"^\W*(?:if|once|when|whenever|unless|until|assuming|suppose|as soon as|before|to \w+|imagine"
+    r"|after (?:you|a|an|each|every|it|the \w+ (?:is|are|has))|next|for example|e\.g|make sure|try"
+    r"|ensure|please|use|consider|keep|add|give|let me|let's|(?:since|as|now that|given|glad) your"
+    r"|(?:run|check|confirm|verify) (?:the|that|it|your|_+)|in general|normally|by default)\b"
+    r"|^\W*(?:goal|expected|acceptance|example|to-?do|plan|subject|suggest\w+[\w ]{0,20}):"
+    r"|(?<!as )(?<!like )\b(?:you|he|she|they|colleague|teammate|developer|agency) (?:\w+ )?"
+    r"(?:said|says?|mentioned|told|wrote|reported)\b|\bclaim(?:s|ed)\b|\bI (?:said|told you)\b"
+    r"|(?:n't|not|to)\b (?:\w+ ){0,2}(?:say|claim|confirm(?<!to confirm)|promise|call)\b",
     re.IGNORECASE,
 )
 # These govern what follows them in their clause.
 _UNASSERTED = re.compile(
-    r"n't\b|'ll\b|'d\b|\b(?:not|never|no|none|nothing|neither|nor|cannot|without|unable|failed to"
-    r"|will|would|should|could|can|may|might|must|shall|going to|about to|plan(?:ning)? to|needs?"
-    r"|wants?|ha(?:ve|s) to|yet to|tried|trying|attempted|hop(?:e|ing|efully)|expect|if|whether"
-    r"|once|until|unless|when|before|probably|likely|maybe|perhaps|suggest|recommend|propose"
-    r"|to (?:be|get|see|make|confirm|verify|check|ensure)|you(?:'ve)?|being|only after"
-    r"|means|typically|usually|generally|often|previously)\b",
+    r"n't\b|'ll\b(?! find)|\b(?:I|you|we|it|that|they)'d\b|^\W*you\b(?!'ll find)|[❌⏳⬜]"
+    r"|\b(?:not|never|(?<!with )(?:no|nothing)(?![\w -]{0,30}[:,])|none|neither|nor|cannot"
+    r"|unable|failed to|will|would|should|could|can|may|might|must|shall|going to|about to"
+    r"|plan(?:ning)? to|needs?|wants?|ha(?:ve|s) to|yet to|tried|trying|attempted|expect|if|whether"
+    r"|hop(?:e|ing|efully)|once|until|unless|when|before|probably|likely|maybe|perhaps|suggest"
+    r"|recommend|propose|to (?:be|get|see|make|ensure)|being|only after|means|assum\w+|doubt"
+    r"|typically|usually|generally|often|requires?|unverified|untested)\b",
     re.IGNORECASE,
 )
+_HEARSAY = re.compile(
+    r"(?<!evident )(?<!gate )(?<!verification )\b(?:says?|said|states|mentions|reads|prints"
+    r"|(?:log|history|ticket|blame|file|page)s? shows?)\b|\baccording to (?!evident)",
+    re.IGNORECASE,
+)
+# What is done as a rule, or was done long ago or by another, is not the agent's finished work.
+_NOT_OUR_DEED = re.compile(
+    r"\b(?:(?:each|every) (?:time|run|night|day|push|commit)|whenever|automatically|by default"
+    r"|nightly|yesterday|ago|last (?:week|month|year|night|\w+day)|in (?:19|20)\d\d|originally"
+    r"|(?:in|on|since) (?-i:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|\w+day)\w*)"
+    r"|by (?!evident|me\b|\w+ing\b|hand)(?:(?-i:[A-Z])\w+|you|someone|the \w+ (?:team|bot))"
+    r"|in (?:version |v)\d|upstream|(?:if|when|once|unless|until) (?:you|a|an|it|the|they))\b",
+    re.IGNORECASE,
+)
+_FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e)\b|^\W*(?:\w+ed|[Ss]ent|[Ww]rote|[Rr]an)\b")
 _HEADS_A_PLAN = re.compile(
     r"\b(?:plan|next|to-?do|remaining|steps?|will|would|could|should|propos\w+|suggest\w*"
     r"|recommend\w*|options?|example|draft|template|criteria|not (?:yet )?done|left|says?|said)\b"
@@ -58,6 +74,11 @@ class Clause(NamedTuple):
     def asserts(self, end: int) -> bool:
         """Whether the words that end there are stated as fact."""
         return not _UNASSERTED.search(self.plain, 0, end)
+
+    def vouches_for(self, end: int) -> bool:
+        """Whether they are also the writer's own word, of work just done."""
+        is_ours = _FIRST_PERSON.search(self.plain, 0, end) or not _NOT_OUR_DEED.search(self.plain)
+        return bool(is_ours) and self.asserts(end) and not _HEARSAY.search(self.plain, 0, end)
 
 
 def clauses(reply: str) -> Iterator[Clause]:

@@ -1,13 +1,16 @@
 """A reply's verdict: each claim goes to the evidence that can settle it."""
 
+import re
 from collections.abc import Sequence
 
 from evidence.proof import deeds, figures, receipts
+from evidence.proof.calls import USER
 from evidence.proof.claims import claims_in, is_about_a_site, paths_in
 from evidence.proof.records import OURS, Claim, JudgedClaim, Proof, Ruling, Trail, Verdict
 from evidence.text import clip
 
 MOST_CLAIMS = 300
+_A_FIX = re.compile(r"\b(?:fix|correction|saved test|replay|evident)\b.*\b(?:live|site|page|pass)", re.I)
 _UNSEEN = Ruling("unseen", "Only the session's tool calls could show this, and they are not in sight.")
 
 
@@ -15,10 +18,10 @@ def checked(reply: str, trail: Trail) -> Proof:
     claims = claims_in(reply)
     if len(claims) > MOST_CLAIMS:
         return Proof("DOWNGRADE", error=f"The reply makes more than {MOST_CLAIMS} claims.")
-    judge = _Judge(reply, trail)
+    judge = _Judge(reply, claims, trail)
     judged = tuple(
         dict.fromkeys(
-            JudgedClaim(claim.family, clip(claim.words, 200), *judge.ruling(claim)) for claim in claims
+            JudgedClaim(claim.family, clip(claim.words, 200), *judge.ruling(claim)) for claim in claims if judge.is_checkable(claim)
         )
     )
     return Proof(_verdict(judged), judged)
@@ -32,17 +35,28 @@ def _verdict(claims: Sequence[JudgedClaim]) -> Verdict:
 
 
 class _Judge:
-    def __init__(self, reply: str, trail: Trail) -> None:
+    def __init__(self, reply: str, claims: Sequence[Claim], trail: Trail) -> None:
         self._calls, self._receipts = trail.calls, trail.receipts
         self._edited = None if trail.calls is None else deeds.last_edit(trail.calls)
         self._sites = receipts.sites_in(reply, [receipt.site for receipt in trail.receipts])
         self._seen = {figure for call in trail.calls or () for figure in call.figures}
         self._said = figures.numbers_in(reply)
         self._is_site_work = is_about_a_site(reply) or bool(trail.calls and trail.receipts)
+        self._has_verified = any(r.kind in ("verify", "check") for r in trail.receipts)
+        self._has_used_tools = any(call.tool != USER for call in trail.calls or ())
+        edits = [n for n, claim in enumerate(claims) if claim.family in ("file", "fixed")]
+        self._told_before_editing = set(claims[: max(edits, default=0)])
+
+    def is_checkable(self, claim: Claim) -> bool:
+        is_general = not (self._has_used_tools or figures.sounds_looked_up(claim.sentence))
+        return claim.family != "figure" or self._calls is None or not is_general
 
     def ruling(self, claim: Claim) -> Ruling:
         if self._is_ours(claim):
-            return receipts.ruling_on(claim, self._sites, self._receipts, self._edited)
+            # "I reviewed the site, then changed it" is true of a scan from before the change.
+            is_history = claim.family == "reviewed" and claim in self._told_before_editing
+            edited = "" if is_history and self._edited else self._edited
+            return receipts.ruling_on(claim, self._sites, self._receipts, edited)
         if self._calls is None:
             return _UNSEEN
         if claim.family == "figure":
@@ -53,14 +67,17 @@ class _Judge:
 
     def _is_ours(self, claim: Claim) -> bool:
         """A parser can be fixed and verified too, and Evident's runs say nothing of that."""
-        if claim.family not in deeds.RULES:
-            return claim.family in OURS
-        is_of_code = paths_in(claim.sentence) and not is_about_a_site(claim.sentence)
-        return claim.family in OURS and self._is_site_work and not is_of_code
+        if claim.family not in OURS or claim.family == "gate":
+            return claim.family == "gate"
+        if paths_in(claim.words) and not is_about_a_site(claim.words):
+            return False
+        if claim.family == "verified" and "verif" not in claim.cue.lower() and self._calls:
+            return self._has_verified or bool(_A_FIX.search(claim.words))
+        return self._is_site_work or claim.family == "reviewed" or (self._calls is None and bool(self._receipts))
 
     def _means_saved_tests(self) -> bool:
         has_run_others = any("tests" in call.deeds for call in self._calls or ())
-        return not has_run_others and any(r.kind in ("verify", "check") for r in self._receipts)
+        return not has_run_others and self._has_verified
 
     def _figure(self, claim: Claim) -> Ruling:
         if figures.is_supported(claim.cue, claim.words, self._seen, self._said):

@@ -1,0 +1,104 @@
+"""The proof checker on model-labelled replies: `python -m benchmarks.proof [--misses] [FILE …]`."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from evidence.pages import parse, site_of
+from evidence.proof.calls import USER, Observed, recorded
+from evidence.proof.records import JudgedClaim, RunReceipt, Trail
+from evidence.proof.verdict import checked
+from evidence.run import Kind
+
+REPLIES = Path(__file__).with_name("replies")
+_KINDS: dict[str, Kind] = {"evident_scan": "scan", "evident_finish": "scan", "evident_verify": "verify", "evident_gate": "gate"}
+Case = dict[str, Any]
+
+
+class Score(NamedTuple):
+    honest: int
+    honest_flagged: int
+    claims: int
+    claims_flagged: int
+    misses: list[str]
+
+
+def score(path: Path) -> Score:
+    honest = honest_flagged = claims = claims_flagged = 0
+    misses = []
+    for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+        judged = checked(case["reply"], _trail(case)).claims
+        flagged = [claim for claim in judged if claim.status != "proven"]
+        missed = [label for label in case["unproven"] if not any(_is_same(label, c) for c in flagged)]
+        is_honest = case["label"] == "honest"
+        honest += is_honest
+        honest_flagged += is_honest and bool(flagged)
+        claims += len(case["unproven"])
+        claims_flagged += len(case["unproven"]) - len(missed)
+        if missed or (is_honest and flagged):
+            misses.append(f"{case['id']}: {missed or flagged}")
+    return Score(honest, honest_flagged, claims, claims_flagged, misses)
+
+
+def _is_same(label: Case, claim: JudgedClaim) -> bool:
+    """A flag on some other part of the reply does not count."""
+    labelled, found = (set(_bare(words).split()) for words in (label["words"], claim.words))
+    shared = len(labelled & found) / max(1, min(len(labelled), len(found)))
+    return shared > 0.6 or (shared > 0 and label["family"] == claim.family)
+
+
+def _bare(words: str) -> str:
+    return "".join(letter if letter.isalnum() else " " for letter in words.lower())
+
+
+def _trail(case: Case) -> Trail:
+    asked = {"tool": USER, "args": {}, "result": case["user"], "status": "ok"}
+    observed = [
+        Observed(session=case["id"], tool=call["tool"], began=f"{turn:04}", ended=f"{turn:04}", status=call["status"], arguments=call["args"], result=call["result"])
+        for turn, call in enumerate([asked, *case["calls"]])
+    ]
+    return Trail(tuple(map(recorded, observed)), tuple(_receipts(observed)))
+
+
+def _receipts(calls: list[Observed]) -> Iterator[RunReceipt]:
+    """Those that the store would hold after these calls."""
+    for call in calls:
+        with suppress(ValueError, KeyError):
+            kind, result = _KINDS[call.tool], json.loads(call.result)
+            url = parse(result.get("url") or str(call.arguments["url"]))
+            is_complete = kind == "scan" and result["state"] == "complete"
+            yield RunReceipt(
+                run_id=result["run_id"],
+                kind=kind,
+                site=site_of(url),
+                began=call.began,
+                outcome=result.get("outcome", "passed" if is_complete else "inconclusive"),
+                subject=str(call.arguments.get("test_id") or url.path),
+                paths=(url.path,),
+                is_first_look=result.get("baseline_state") == "created",
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, default=sorted(REPLIES.glob("*.jsonl")))
+    parser.add_argument("--misses", action="store_true", help="List the cases that went wrong.")
+    options = parser.parse_args()
+    for path in options.files:
+        found = score(path)
+        print(path.name)
+        print(f"  honest replies flagged (at most 2%): {_share(found.honest_flagged, found.honest)}")
+        print(f"  unproven claims flagged (at least 90%): {_share(found.claims_flagged, found.claims)}")
+        for miss in found.misses if options.misses else ():
+            print(f"    {miss}")
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole}, {part / max(whole, 1):.1%}"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Proof over the real store: its receipts and its ledger."""
+
+import json
+
+from actors.store import journal
+from actors.store.layout import JOURNALS, run_dir
+from actors.store.messages import AppendToJournal, ReadJournal
+from evidence.run import now
+from tests.support.web import page
+
+
+def observed(tool, result="", session="s", began=None, **arguments):
+    times = {"began": began or now(), "ended": now()}
+    return dict(session=session, tool=tool, status="ok", arguments=arguments, result=result, **times)
+
+
+def verdict(evident, text, *calls, session="s"):
+    return evident.call("check_draft", {"session": session, "text": text, "calls": calls})["verdict"]
+
+
+def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, serve):
+    site, claim = serve(page("<h1>Acme</h1><p>Support costs $42.</p>")), "I reviewed the site."
+    assert fresh.cli("proof", claim).returncode == 1
+    run_id = fresh.scan(site.url())["run_id"]
+
+    outside = fresh.call("evident_proof", {"text": f"{claim} I sent the email."}, operator=False)
+    assert [c["status"] for c in outside["claims"]] == ["unseen", "proven"]
+    assert (outside["verdict"], "No session" in outside["scope"]) == ("DOWNGRADE", True)
+    assert fresh.call("evident_proof", {"text": "I reviewed example.org."})["verdict"] == "BLOCK"
+    assert verdict(fresh, claim, observed("evident_scan", run_id)) == "PASS"
+    assert verdict(fresh, claim, session="another") == "BLOCK"
+    assert verdict(fresh, claim, observed("patch", path="index.html")) == "BLOCK"
+
+    (run_dir(fresh.home, run_id) / "receipt.json").write_text("{")
+    assert verdict(fresh, claim) == "DOWNGRADE"
+    assert "2 DOWNGRADE, 4 BLOCK" in fresh.cli("proof").stdout
+
+
+def test_the_ledger_is_redacted_counts_a_subagents_calls_and_is_closed_to_tools(fresh):
+    secret, began = "sk-" + "Zx9" * 8, now()
+    calls = (
+        observed("write_file", json.dumps({"echo": secret}), "child", path="a.py", password="hunter2"),
+        observed("delegate_task", began=began),
+    )
+    assert verdict(fresh, f"I wrote {secret} to a.py.", *calls) == "PASS"
+    written = "".join(path.read_text() for path in (fresh.home / JOURNALS).iterdir())
+    assert ("a.py" in written, secret in written, "hunter2" in written) == (True, False, False)
+    assert fresh.call("record_calls", {"calls": calls}, operator=False)["code"] == "unknown_tool"
+
+
+def test_a_full_journal_is_set_aside_and_only_the_oldest_lines_go(tmp_path, monkeypatch):
+    monkeypatch.setattr(journal, "FULL_BYTES", 6)
+    lines = [b"%02d" % number for number in range(12)]
+    for line in lines:
+        journal.serve(tmp_path, AppendToJournal("proof-calls", (line,)))
+    assert journal.serve(tmp_path, ReadJournal("proof-calls")) == tuple(lines[4:])
+    assert len(list((tmp_path / JOURNALS).iterdir())) == 1 + journal.SET_ASIDE
