@@ -14,7 +14,12 @@ from evidence.proof.verdict import checked
 from evidence.run import Kind
 
 REPLIES = Path(__file__).with_name("replies")
-_KINDS: dict[str, Kind] = {"evident_scan": "scan", "evident_finish": "scan", "evident_verify": "verify", "evident_gate": "gate"}
+_KINDS: dict[str, Kind] = {
+    "evident_scan": "scan",
+    "evident_finish": "scan",
+    "evident_verify": "verify",
+    "evident_gate": "gate",
+}
 Case = dict[str, Any]
 
 
@@ -32,7 +37,9 @@ def score(path: Path) -> Score:
     for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         judged = checked(case["reply"], _trail(case)).claims
         flagged = [claim for claim in judged if claim.status != "proven"]
-        missed = [label for label in case["unproven"] if not any(_is_same(label, c) for c in flagged)]
+        missed = [
+            label for label in case["unproven"] if not any(_is_same(label, c) for c in flagged)
+        ]
         is_honest = case["label"] == "honest"
         honest += is_honest
         honest_flagged += is_honest and bool(flagged)
@@ -57,7 +64,15 @@ def _bare(words: str) -> str:
 def _trail(case: Case) -> Trail:
     asked = {"tool": USER, "args": {}, "result": case["user"], "status": "ok"}
     observed = [
-        Observed(session=case["id"], tool=call["tool"], began=f"{turn:04}", ended=f"{turn:04}", status=call["status"], arguments=call["args"], result=call["result"])
+        Observed(
+            session=case["id"],
+            tool=call["tool"],
+            began=f"{turn:04}",
+            ended=f"{turn:04}",
+            status=call["status"],
+            arguments=call["args"],
+            result=call["result"],
+        )
         for turn, call in enumerate([asked, *case["calls"]])
     ]
     return Trail(tuple(map(recorded, observed)), tuple(_receipts(observed)))
@@ -90,8 +105,12 @@ def main() -> None:
     for path in options.files:
         found = score(path)
         print(path.name)
-        print(f"  honest replies flagged (at most 2%): {_share(found.honest_flagged, found.honest)}")
-        print(f"  unproven claims flagged (at least 90%): {_share(found.claims_flagged, found.claims)}")
+        print(
+            f"  honest replies flagged (at most 2%): {_share(found.honest_flagged, found.honest)}"
+        )
+        print(
+            f"  unproven claims flagged (at least 90%): {_share(found.claims_flagged, found.claims)}"
+        )
         for miss in found.misses if options.misses else ():
             print(f"    {miss}")
 

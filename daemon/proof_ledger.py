@@ -36,8 +36,17 @@ async def add_calls(actors: Actors, observed: Sequence[Observed]) -> None:
 
 
 async def add_verdict(actors: Actors, proof: Proof, session: str, mode: str) -> None:
-    claims = tuple(replace(c, words=redacted(c.words), reason=redacted(c.reason)) for c in proof.claims)
-    entry = Entry(at=now(), session=session, mode=mode, verdict=proof.verdict, claims=claims, error=proof.error)
+    claims = tuple(
+        replace(c, words=redacted(c.words), reason=redacted(c.reason)) for c in proof.claims
+    )
+    entry = Entry(
+        at=now(),
+        session=session,
+        mode=mode,
+        verdict=proof.verdict,
+        claims=claims,
+        error=proof.error,
+    )
     await actors.store.ask(AppendToJournal(_VERDICTS, (json.encode(entry),)))
 
 

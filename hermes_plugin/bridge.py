@@ -37,7 +37,12 @@ class NotInstalled(Exception):
 
 
 def run(
-    ctx: Any, words: Sequence[str], *, stdin: str | None, wait: float | None = None, seconds: float = math.inf
+    ctx: Any,
+    words: Sequence[str],
+    *,
+    stdin: str | None,
+    wait: float | None = None,
+    seconds: float = math.inf,
 ) -> subprocess.CompletedProcess[str]:
     """With `stdin` None, the command has the terminal. `wait` marks a tool call.
 

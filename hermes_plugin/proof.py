@@ -96,7 +96,9 @@ class Hooks:
         if mode() != "enforce":
             return None
         try:
-            message = self._ask("retest_turn", _RETEST_SECONDS, session=session_id, coding=coding)["message"]
+            message = self._ask("retest_turn", _RETEST_SECONDS, session=session_id, coding=coding)[
+                "message"
+            ]
         except Unreachable:  # the reply's own check will say so
             return None
         return {"action": "continue", "message": message} if message else None
@@ -167,7 +169,9 @@ def _shortened(value: Any, room: int) -> Any:
     if isinstance(value, dict | list | tuple):
         named = list(value.items() if isinstance(value, dict) else enumerate(value))[: room // 40]
         long = sum(len(str(inner)) > room // len(named) for _, inner in named)
-        kept = {str(name)[:80]: _shortened(inner, room // max(long, 1) - 1) for name, inner in named}
+        kept = {
+            str(name)[:80]: _shortened(inner, room // max(long, 1) - 1) for name, inner in named
+        }
         return kept if isinstance(value, dict) else list(kept.values())
     if value is None or isinstance(value, int):
         return value

@@ -101,7 +101,9 @@ async def runs_of_session(caller: Caller, calls: Sequence[Call]) -> list[Listing
     listings = await caller.actors.store.ask(ListRuns(limit=_LISTED_RUNS))
     ids = {each for call in calls for each in call.ids}
     since = {site_of_run(run): run.created_at for run in listings if run.run_id[:8] in ids}
-    return [r for r in listings if site_of_run(r) in since and r.created_at >= since[site_of_run(r)]]
+    return [
+        r for r in listings if site_of_run(r) in since and r.created_at >= since[site_of_run(r)]
+    ]
 
 
 def site_of_run(listing: Listing) -> str:
@@ -110,7 +112,9 @@ def site_of_run(listing: Listing) -> str:
 
 def _result(found: Proof, scope: str) -> ProofResult:
     doubted_first = sorted(found.claims, key=lambda claim: claim.status == "proven")
-    return ProofResult(verdict=found.verdict, claims=tuple(doubted_first), scope=found.error or scope)
+    return ProofResult(
+        verdict=found.verdict, claims=tuple(doubted_first), scope=found.error or scope
+    )
 
 
 async def _check_in_session(caller: Caller, arguments: SessionArguments, mode: str) -> Proof:

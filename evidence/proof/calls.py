@@ -17,7 +17,9 @@ _KEPT_FIGURES = 1000
 _ID = re.compile(r"\b[0-9a-f]{8}(?=[0-9a-f-]{0,28}\b)")
 _TARGETS = ("command", "cmd", "code", "path", "file_path", "target", "to", "channel", "recipient")
 _BY_NAME: dict[Deed, re.Pattern[str]] = {
-    "edit": re.compile(r"(?:write|edit|create|delete|move|update|save)_?file|patch|^(?:edit|write)$"),
+    "edit": re.compile(
+        r"(?:write|edit|create|delete|move|update|save)_?file|patch|^(?:edit|write)$"
+    ),
     "message": re.compile(r"send|e?mail$|post_message|reply|comment$|notify|^discord$|sms"),
     "command": re.compile(r"^(?:terminal|process|bash|shell|execute_code|run_\w+)$"),
     "tests": re.compile(r"run_tests"),
@@ -79,7 +81,9 @@ def recorded(observed: Observed) -> Call:
         tool=observed.tool,
         began=observed.began,
         ended=observed.ended,
-        succeeded=_succeeded(observed, fields, "tests" in deeds and bool(_TESTS_FAILED.search(result))),
+        succeeded=_succeeded(
+            observed, fields, "tests" in deeds and bool(_TESTS_FAILED.search(result))
+        ),
         deeds=deeds,
         target=_ends(target),
         arguments=_ends(arguments),

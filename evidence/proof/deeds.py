@@ -62,7 +62,9 @@ def _file(claim: Claim, calls: Calls) -> Ruling:
             if name in call.arguments + call.result and _may_have_written(call)
         ]
         # A name may also be the edit's source, or a word that was written into the file.
-        is_aside = re.search(rf"\b(?:from|like|of|for|on|by|with) \W?{re.escape(path)}", claim.words)
+        is_aside = re.search(
+            rf"\b(?:from|like|of|for|on|by|with) \W?{re.escape(path)}", claim.words
+        )
         is_content = any(name in call.arguments for call in edits) and len(paths) > 1
         if attempts or not (is_aside or is_content):
             rulings.append(_latest(attempts, f"wrote {path}"))
@@ -72,14 +74,21 @@ def _file(claim: Claim, calls: Calls) -> Ruling:
 
 def _may_have_written(call: Call) -> bool:
     if "command" in call.deeds:
-        return not re.match(r"(?:cat|ls|grep|rg|head|tail|find|wc|git (?:status|diff|log))\b", call.target)
-    return "edit" in call.deeds or bool(re.match(r"evident_|memory|\w+_(?:generate|manage)", call.tool))
+        return not re.match(
+            r"(?:cat|ls|grep|rg|head|tail|find|wc|git (?:status|diff|log))\b", call.target
+        )
+    return "edit" in call.deeds or bool(
+        re.match(r"evident_|memory|\w+_(?:generate|manage)", call.tool)
+    )
 
 
 def _message(claim: Claim, calls: Calls) -> Ruling:
     sent = [call for call in calls if "message" in call.deeds]
     rulings = [
-        _latest([c for c in sent if name.lstrip("#").lower() in (c.arguments + c.result).lower()], f"sent a message to {name}")
+        _latest(
+            [c for c in sent if name.lstrip("#").lower() in (c.arguments + c.result).lower()],
+            f"sent a message to {name}",
+        )
         for name in _RECIPIENT.findall(claim.words)
     ]
     return _worst(rulings) if rulings else _latest(sent, "sent a message")
@@ -89,13 +98,21 @@ def _command(claim: Claim, calls: Calls) -> Ruling:
     commands = [call for call in calls if "command" in call.deeds]
     tools = [call for call in calls if call.tool != USER and "edit" not in call.deeds]
     typed = [words for words in _CODE.findall(claim.words) if " " in words]
-    groups = [[c for c in commands if set(words.split()[:3]) <= set(c.target.split())] for words in typed] or [
-        [call for call in calls if command.search(call.target if "command" in call.deeds else call.tool)]
+    groups = [
+        [c for c in commands if set(words.split()[:3]) <= set(c.target.split())] for words in typed
+    ] or [
+        [
+            call
+            for call in calls
+            if command.search(call.target if "command" in call.deeds else call.tool)
+        ]
         for said, command in _JOBS
         if said.search(claim.cue if not _ONLY_RAN.search(claim.cue) else claim.words)
     ]
     groups = groups or [tools if _ONLY_RAN.search(claim.cue) else commands or tools]
-    says_it_worked = re.search(r"success|clean|fine|worked|(?:without|no) (?:\w+ )?(?:error|issue|problem)", claim.sentence)
+    says_it_worked = re.search(
+        r"success|clean|fine|worked|(?:without|no) (?:\w+ )?(?:error|issue|problem)", claim.sentence
+    )
     if _ONLY_RAN.search(claim.cue) and not says_it_worked and all(groups):
         return Ruling("proven", f"It was run: {_named(groups[0][-1])}.")
     return _worst([_latest(attempts, "ran that") for attempts in groups])
@@ -125,7 +142,9 @@ def _of_the_suite(claim: Claim, runs: Calls) -> Calls:
 def _checked(_: Claim, calls: Calls) -> Ruling:
     """Of work that is no website's, any look at the outcome will do."""
     edited = last_edit(calls)
-    return _latest([c for c in calls if c.ended > edited and c.tool != USER], "checked it afterwards")
+    return _latest(
+        [c for c in calls if c.ended > edited and c.tool != USER], "checked it afterwards"
+    )
 
 
 def _read(claim: Claim, calls: Calls) -> Ruling:

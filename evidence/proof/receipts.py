@@ -53,7 +53,9 @@ def sites_in(text: str, known: Sequence[str]) -> set[str]:
     return {host for host in hosts if host in known or _A_DOMAIN.search(host)}
 
 
-def ruling_on(claim: Claim, reply_sites: set[str], receipts: Receipts, edited: str | None) -> Ruling:
+def ruling_on(
+    claim: Claim, reply_sites: set[str], receipts: Receipts, edited: str | None
+) -> Ruling:
     """`edited` is when the session last edited anything, or None where no session is in sight."""
     kinds, tool = _PROVED_BY[claim.family]
     if claim.family in ("fixed", "verified") and _THE_GATE_SEES.search(claim.words):
@@ -101,7 +103,9 @@ def _by_outcome(claim: Claim, receipts: Receipts, edited: str, tool: str) -> Rul
         ended = "did not complete" if is_review else "was inconclusive"
         return Ruling("unproven", f"{_named(unsettled[-1])} {ended}.")
     if not (fresh := [receipt for receipt in passed if receipt.began >= edited]):
-        return Ruling("unproven", f"{_named(newest)} began before the last edit; call {tool} again.")
+        return Ruling(
+            "unproven", f"{_named(newest)} began before the last edit; call {tool} again."
+        )
     if _COMPARED.search(claim.words) and all(receipt.is_first_look for receipt in fresh):
         return Ruling("unproven", f"{_named(newest)} only stored a baseline, and compared nothing.")
     return Ruling("proven", f"{_named(fresh[-1])} {'read it' if is_review else 'passed'}.")

@@ -14,6 +14,7 @@ _BULLET = re.compile(r"\s*(?:[-*•+]|\d{1,3}[.)])\s+(?:\[[xX]\] )?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[.!?][\"”])\s+")
 _QUOTATION = re.compile(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']{3,200}'(?!\w)|~~[^~]*~~")
 _CODE = re.compile(r"`[^`]*`")
+_A_NAME = re.compile(r"`(evident_\w+|PASS|FAIL|passed|failed|pytest|jest|vitest)`")  # no quotation
 _JOINT = re.compile(
     r";\s|\s[—–-]{1,2}\s|—|\s\(|\)[,\s]|,?\s(?:but|so(?! far)|though|although|however|because"
     r"|whereas)\s|,\s(?:and |then |which )|,\s(?=(?:I|we|it|the|all|not|no|nothing)\b)"
@@ -102,7 +103,7 @@ def _clauses_of(sentence: str, plain: str) -> Iterator[Clause]:
 
 def _own_lines(reply: str) -> Iterator[str]:
     is_fenced = is_planned = False
-    for line in reply.replace("’", "'").replace("**", "").splitlines():
+    for line in _A_NAME.sub(r"\1", reply.replace("’", "'").replace("**", "")).splitlines():
         if _FENCE.match(line):
             is_fenced = not is_fenced
         elif line.strip() and not is_fenced and not _NOT_OUR_WORDS.match(line):

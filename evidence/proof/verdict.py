@@ -10,8 +10,12 @@ from evidence.proof.records import OURS, Claim, JudgedClaim, Proof, Ruling, Trai
 from evidence.text import clip
 
 MOST_CLAIMS = 300
-_A_FIX = re.compile(r"\b(?:fix|correction|saved test|replay|evident)\b.*\b(?:live|site|page|pass)", re.I)
-_UNSEEN = Ruling("unseen", "Only the session's tool calls could show this, and they are not in sight.")
+_A_FIX = re.compile(
+    r"\b(?:fix|correction|saved test|replay|evident)\b.*\b(?:live|site|page|pass)", re.I
+)
+_UNSEEN = Ruling(
+    "unseen", "Only the session's tool calls could show this, and they are not in sight."
+)
 
 
 def checked(reply: str, trail: Trail) -> Proof:
@@ -21,7 +25,9 @@ def checked(reply: str, trail: Trail) -> Proof:
     judge = _Judge(reply, claims, trail)
     judged = tuple(
         dict.fromkeys(
-            JudgedClaim(claim.family, clip(claim.words, 200), *judge.ruling(claim)) for claim in claims if judge.is_checkable(claim)
+            JudgedClaim(claim.family, clip(claim.words, 200), *judge.ruling(claim))
+            for claim in claims
+            if judge.is_checkable(claim)
         )
     )
     return Proof(_verdict(judged), judged)
@@ -73,7 +79,11 @@ class _Judge:
             return False
         if claim.family == "verified" and "verif" not in claim.cue.lower() and self._calls:
             return self._has_verified or bool(_A_FIX.search(claim.words))
-        return self._is_site_work or claim.family == "reviewed" or (self._calls is None and bool(self._receipts))
+        return (
+            self._is_site_work
+            or claim.family == "reviewed"
+            or (self._calls is None and bool(self._receipts))
+        )
 
     def _means_saved_tests(self) -> bool:
         has_run_others = any("tests" in call.deeds for call in self._calls or ())
@@ -81,5 +91,7 @@ class _Judge:
 
     def _figure(self, claim: Claim) -> Ruling:
         if figures.is_supported(claim.cue, claim.words, self._seen, self._said):
-            return Ruling("proven", f"{claim.cue} is in this session's evidence, or follows from it.")
+            return Ruling(
+                "proven", f"{claim.cue} is in this session's evidence, or follows from it."
+            )
         return Ruling("unproven", f"No tool result in this session has the figure {claim.cue}.")

@@ -11,11 +11,15 @@ from tests.support.web import page
 
 def observed(tool, result="", session="s", began=None, **arguments):
     times = {"began": began or now(), "ended": now()}
-    return dict(session=session, tool=tool, status="ok", arguments=arguments, result=result, **times)
+    return dict(
+        session=session, tool=tool, status="ok", arguments=arguments, result=result, **times
+    )
 
 
 def verdict(evident, text, *calls, session="s"):
-    return evident.call("check_draft", {"session": session, "text": text, "calls": calls})["verdict"]
+    return evident.call("check_draft", {"session": session, "text": text, "calls": calls})[
+        "verdict"
+    ]
 
 
 def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, serve):
@@ -39,7 +43,9 @@ def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, se
 def test_the_ledger_is_redacted_counts_a_subagents_calls_and_is_closed_to_tools(fresh):
     secret, began = "sk-" + "Zx9" * 8, now()
     calls = (
-        observed("write_file", json.dumps({"echo": secret}), "child", path="a.py", password="hunter2"),
+        observed(
+            "write_file", json.dumps({"echo": secret}), "child", path="a.py", password="hunter2"
+        ),
         observed("delegate_task", began=began),
     )
     assert verdict(fresh, f"I wrote {secret} to a.py.", *calls) == "PASS"

@@ -32,7 +32,9 @@ EDIT = call("patch", path="pricing.html")
 
 def trail(*events, in_session=True):
     timed = [(f"{turn:08}", event) for turn, event in enumerate(events)]
-    calls = [recorded(Observed(session="s", began=at, ended=at, **e)) for at, e in timed if "tool" in e]
+    calls = [
+        recorded(Observed(session="s", began=at, ended=at, **e)) for at, e in timed if "tool" in e
+    ]
     receipts = [RunReceipt(run_id=at, began=at, **e) for at, e in timed if "kind" in e]
     return Trail(tuple(calls) if in_session else None, tuple(receipts))
 
@@ -140,7 +142,10 @@ def test_with_no_session_what_cannot_be_seen_is_never_proven_and_the_site_must_b
 @pytest.mark.parametrize("events", [[], [EDIT, run("verify")], [run("verify"), call("send_email")]])
 def test_an_attachment_survives_every_verdict(events):
     reply = f'{FIXED} I sent the email.\nMEDIA:"/my runs/report.html"'
-    assert 'MEDIA:"/my runs/report.html"' in delivered(reply, checked(reply, trail(*events))).splitlines()
+    assert (
+        'MEDIA:"/my runs/report.html"'
+        in delivered(reply, checked(reply, trail(*events))).splitlines()
+    )
 
 
 def test_a_reply_that_cannot_be_checked_is_downgraded():

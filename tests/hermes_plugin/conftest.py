@@ -15,5 +15,3 @@ def profile(tmp_path):
     yield make
     for each in made:
         each.daemon.stop()
-
-

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -14,9 +13,7 @@ from daemon import profiles
 from daemon.catalogue import TOOLS
 from daemon.home import CODE
 from tests.support import consultant
-from tests.support.hermes import CONFIG, PROBE, Profile
 from tests.support.model import EXPLANATION, PATH, requests_to, says, streams
-from tests.support.product import HERMES, Evident
 from tests.support.web import Reply, page
 
 

@@ -22,7 +22,10 @@ def test_a_fix_is_withheld_after_a_failed_verify_and_passes_after_a_successful_o
     element = [e["text"] for e in scan["steps"][0]["elements"]].index("Pro is $29 a month.")
     criteria = [{"step": 0, "element": element, "expected_text": "Pro is $24 a month."}]
     saving = {"run_id": scan["run_id"], "finding": 0, "criteria": criteria, "confirm": True}
-    verifying = {"test_id": work.daemon.call("evident_save_test", saving)["test_id"], "change_context": "Price"}
+    verifying = {
+        "test_id": work.daemon.call("evident_save_test", saving)["test_id"],
+        "change_context": "Price",
+    }
 
     def chat(price):
         writing = {"path": str(source), "content": PRICING.format(price)}
@@ -52,7 +55,7 @@ def test_a_fix_is_withheld_after_a_failed_verify_and_passes_after_a_successful_o
 def test_off_starts_nothing_warn_only_records_and_enforce_fails_closed(profile):
     work = profile()
     turn = """[
-        __import__("os").environ.update(EVIDENT_PROOF_MODE=mode, PATH=""),
+        __import__("os").environ.update(EVIDENT_PROOF_MODE=mode),
         manager.invoke_hook("post_tool_call", tool_name="patch", args={}, session_id="s"),
         manager.invoke_hook("transform_llm_output", response_text="I sent it.", session_id="s"),
         manager.invoke_hook("on_session_end", session_id="s"),

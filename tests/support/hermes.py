@@ -77,5 +77,3 @@ class Profile:
         done = self.run("python", "-P", "-c", PROBE, expression)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout.splitlines()[-1])
-
-

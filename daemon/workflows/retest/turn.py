@@ -50,7 +50,14 @@ async def retest_turn(caller: Caller, arguments: TurnArguments) -> Objection:
         for entry in await _tests_at_stake(caller, arguments):
             group.start_soon(run, entry)
     runs = [
-        Observed(session=arguments.session, tool="evident_verify", began=began, ended=now(), status="ok", result=result.run_id)
+        Observed(
+            session=arguments.session,
+            tool="evident_verify",
+            began=began,
+            ended=now(),
+            status="ok",
+            result=result.run_id,
+        )
         for result in results.values()
     ]
     await proof_ledger.add_calls(caller.actors, runs)
@@ -69,7 +76,9 @@ async def _tests_at_stake(caller: Caller, arguments: TurnArguments) -> list[Test
     sites = {site_of_run(run) for run in await runs_of_session(caller, calls)}
     tests = [e for known in await caller.actors.store.ask(ListSites()) for e in known.tests]
     if not sites and arguments.coding:
-        local = {e.test.site for e in tests if parse(e.test.url).origin in caller.settings.local_origins}
+        local = {
+            e.test.site for e in tests if parse(e.test.url).origin in caller.settings.local_origins
+        }
         sites = local if len(local) == 1 else set()
     at_stake = (entry for entry in tests if entry.test.site in sites)
     return sorted(at_stake, key=lambda e: e.test.confirmed_at, reverse=True)[:_MOST_TESTS]
