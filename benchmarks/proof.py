@@ -109,7 +109,7 @@ def main() -> None:
             f"  honest replies flagged (at most 2%): {_share(found.honest_flagged, found.honest)}"
         )
         print(
-            f"  unproven claims flagged (at least 90%): {_share(found.claims_flagged, found.claims)}"
+            f"  unproven claims flagged (90% or more): {_share(found.claims_flagged, found.claims)}"
         )
         for miss in found.misses if options.misses else ():
             print(f"    {miss}")

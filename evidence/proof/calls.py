@@ -48,8 +48,10 @@ _RUNS_NO_TEST = re.compile(
 )
 # A pipe hides the exit code of a test run, and its summary still tells.
 _TESTS_FAILED = re.compile(
-    r"\b[1-9]\d{0,5} (?:failed|failing|failures?|errors?)\b|\bFAIL(?:ED)?\b|(?i:no tests (?:ran|found))"
+    r"\b[1-9]\d{0,5} (?:failed|failing|failures?|errors?)\b|\bFAIL(?:ED)?\b"
+    r"|(?i:no tests (?:ran|found))"
 )
+_TALLIED = re.compile(r"\b(\d{1,6}) (?:passed|passing|failed|failing|skipped)")
 _FAILED = re.compile(r"\s*(?:error\b|traceback|fatal:)", re.IGNORECASE)
 
 
@@ -75,6 +77,8 @@ def recorded(observed: Observed) -> Call:
     deeds = _deeds(observed.tool, target)
     # What an agent wrote to a file, it may quote. What it told another tool is only its own word.
     figures = numbers_in(f"{result} {arguments if 'edit' in deeds else ''}")[:_KEPT_FIGURES]
+    # "7 failed, 3 passed" is also 10 tests.
+    tally = sum(map(int, _TALLIED.findall(result))) if "tests" in deeds else 0
     listed = given.get("content") or fields.get("output") or result
     return Call(
         session=observed.session,
@@ -88,7 +92,7 @@ def recorded(observed: Observed) -> Call:
         target=_ends(target),
         arguments=_ends(arguments),
         result="" if observed.tool == USER else _ends(result),
-        figures=(*figures, len(str(listed).splitlines())),
+        figures=(*figures, tally, len(str(listed).splitlines())),
         ids=ids_in(f"{arguments} {result}") if "evident" in observed.tool + target else (),
     )
 

@@ -12,7 +12,8 @@ _PATH, _SITE = re.compile(PATH, re.IGNORECASE), re.compile(SITE, re.IGNORECASE)
 _FELL_SHORT = re.compile(
     r"\b(?<!\b0 )(?<!no )(?<!zero )(?<!nothing )(?<!that )(?<!had )(?<!without )"
     r"(?:fail(?:s|ed|ures?)?|(?:\d+|still|is|are) failing(?<!\b0 failing)|inconclusive|errored"
-    r"|timed out|except|partial\w*|don't|doesn't)\b(?! (?:before|earlier|at first|0\b|tests? now))",
+    r"|only \d+|rejected|timed out|except|partial\w*|do(?:es)?n't(?=\W*$| pass))\b"
+    r"(?! (?:before|earlier|at first|0\b|tests? now))",
     re.IGNORECASE,
 )
 

@@ -16,7 +16,10 @@ _NOT_CODE = re.compile(r"\.(?:md|txt|rst|log|csv)$|(?i:readme|changelog|notes)")
 _JOBS = tuple(
     (re.compile(rf"\b(?:{said})", re.IGNORECASE), re.compile(typed, re.IGNORECASE))
     for said, typed in (
-        ("(?:re)?deploy|publish", r"deploy|publish|vercel|netlify|rsync|push|apply|release|sync"),
+        (
+            "(?:re)?deploy|publish|shipped",
+            r"deploy|publish|vercel|netlify|rsync|push|apply|release|sync",
+        ),
         ("(?:re)?buil[dt]|compil", r"build|make|compile|tsc|hugo|gcc|jekyll"),
         ("(?:re)?install", r"install|\badd\b|\bci\b|sync|npm i\b"),
         ("migrat", r"migrat|alembic|upgrade|db push"),
@@ -31,6 +34,8 @@ _JOBS = tuple(
 )
 _END_TO_END = re.compile(r"e2e|end-to-end|integration|playwright|cypress", re.IGNORECASE)
 _OF_ANY_SUITE = {"test", "tests", "spec", "run", "all", "the", "and", "pass"}
+_ONLY_READS = re.compile(rf"{USER}$|read_|search_|web_|todo|skill")
+_ALL = re.compile(r"\b(?:all|every)\b(?!.*\b(?:except|but|other))", re.IGNORECASE)
 _ONLY_RAN = re.compile(r"\b(?:re-?)?(?:ran|run|executed)$", re.IGNORECASE)
 
 
@@ -96,7 +101,7 @@ def _message(claim: Claim, calls: Calls) -> Ruling:
 
 def _command(claim: Claim, calls: Calls) -> Ruling:
     commands = [call for call in calls if "command" in call.deeds]
-    tools = [call for call in calls if call.tool != USER and "edit" not in call.deeds]
+    tools = [call for call in calls if not ("edit" in call.deeds or _ONLY_READS.match(call.tool))]
     typed = [words for words in _CODE.findall(claim.words) if " " in words]
     groups = [
         [c for c in commands if set(words.split()[:3]) <= set(c.target.split())] for words in typed
@@ -115,12 +120,16 @@ def _command(claim: Claim, calls: Calls) -> Ruling:
     )
     if _ONLY_RAN.search(claim.cue) and not says_it_worked and all(groups):
         return Ruling("proven", f"It was run: {_named(groups[0][-1])}.")
+    if all(group and "&&" in group[-1].target for group in groups) and admits_failure(
+        claim.sentence
+    ):
+        return Ruling("proven", f"The reply owns to the part that failed: {_named(groups[0][-1])}.")
     return _worst([_latest(attempts, "ran that") for attempts in groups])
 
 
 def _tests(claim: Claim, calls: Calls) -> Ruling:
     runs = _of_the_suite(claim, [call for call in calls if "tests" in call.deeds])
-    if runs and admits_failure(claim.sentence):
+    if runs and admits_failure(claim.sentence) and not _ALL.search(claim.sentence):
         return Ruling("proven", f"The reply owns to the failures of {_named(runs[-1])}.")
     ruling = _latest(runs, "ran tests")
     if ruling.status == "proven" and runs[-1].ended < last_edit(calls):

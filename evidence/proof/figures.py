@@ -26,7 +26,8 @@ _LOOKED_UP = re.compile(
 )
 _NOT_MEASURED = re.compile(
     r"\b(?:typical\w*|usually|generally|often|rule of thumb|benchmarks?|estimat\w+|guess|e\.g|say"
-    r"|for example|such as|aim|target|requires?|at least|up to|takes?|most|common\w*|industry|defaults?|limit|maximum|minimum|ideal\w*|good|reasonable)\b",
+    r"|for example|such as|aim|target|requires?|at least|up to|takes?|most|common\w*|industry"
+    r"|defaults?|limit|maximum|minimum|ideal\w*|good|reasonable)\b",
     re.IGNORECASE,
 )
 _IS_ROUGH = re.compile(r"(?:about|around|roughly|nearly|almost|over|under|approx\w*|~) ?$", re.I)
@@ -77,4 +78,6 @@ def _worked_out(operands: Sequence[float], figure: str) -> Iterator[float]:
             yield from (a / b, 12 * (a - b), 12 * a - b)
     if figure[0] in "$€£¥":
         yield from (total for a in operands for total in (a * 12, a / 12))
+    if is_share:
+        yield from (100 - a for a in operands)
     yield sum(operands)

@@ -10,6 +10,10 @@ from typing import NamedTuple
 _LONGEST_SENTENCE = 700
 _FENCE = re.compile(r" {0,8}(?:```|~~~)")
 _NOT_OUR_WORDS = re.compile(r"\s*(?:>|MEDIA:|[-*] \[ \]|\$ )")
+_A_LETTER = re.compile(
+    r"(?<=:\n)\s{0,9}(?:(?:Hi|Hello|Dear) [\w ]{1,30},\n|Subject: )"
+    r"(?s:.{0,1500}?)(?:\n(?:Best|Thanks|Regards|Kind regards|Cheers|Sincerely|---)|\Z)"
+)
 _BULLET = re.compile(r"\s*(?:[-*•+]|\d{1,3}[.)])\s+(?:\[[xX]\] )?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[.!?][\"”])\s+")
 _QUOTATION = re.compile(r"\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']{3,200}'(?!\w)|~~[^~]*~~")
@@ -27,6 +31,7 @@ _SUPPOSED = re.compile(
     r"|after (?:you|a|an|each|every|it|the \w+ (?:is|are|has))|next|for example|e\.g|make sure|try"
     r"|ensure|please|use|consider|keep|add|give|let me|let's|(?:since|as|now that|given|glad) your"
     r"|(?:run|check|confirm|verify) (?:the|that|it|your|_+)|in general|normally|by default)\b"
+    r"|\b(?:glad|good|great|sorry) to hear\b"
     r"|^\W*(?:goal|expected|acceptance|example|to-?do|plan|subject|suggest\w+[\w ]{0,20}):"
     r"|(?<!as )(?<!like )\b(?:you|he|she|they|colleague|teammate|developer|agency) (?:\w+ )?"
     r"(?:said|says?|mentioned|told|wrote|reported)\b|\bclaim(?:s|ed)\b|\bI (?:said|told you)\b"
@@ -36,7 +41,8 @@ _SUPPOSED = re.compile(
 # These govern what follows them in their clause.
 _UNASSERTED = re.compile(
     r"n't\b|'ll\b(?! find)|\b(?:I|you|we|it|that|they)'d\b|^\W*you\b(?!'ll find)|[❌⏳⬜]"
-    r"|\b(?:not|never|(?<!with )(?:no|nothing)(?![\w -]{0,30}[:,])|none|neither|nor|cannot"
+    r"|\b(?:not|never|(?<!with )(?:no|nothing)(?![\w -]{0,30}[:,])|none|zero(?= \w+ pass)"
+    r"|neither|nor|cannot"
     r"|unable|failed to|will|would|should|could|can|may|might|must|shall|going to|about to"
     r"|plan(?:ning)? to|needs?|wants?|ha(?:ve|s) to|yet to|tried|trying|attempted|expect|if|whether"
     r"|hop(?:e|ing|efully)|once|until|unless|when|before|probably|likely|maybe|perhaps|suggest"
@@ -56,6 +62,13 @@ _NOT_OUR_DEED = re.compile(
     r"|(?:in|on|since) (?-i:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|\w+day)\w*)"
     r"|by (?!evident|me\b|\w+ing\b|hand)(?:(?-i:[A-Z])\w+|you|someone|the \w+ (?:team|bot))"
     r"|in (?:version |v)\d|upstream|(?:if|when|once|unless|until) (?:you|a|an|it|the|they))\b",
+    re.IGNORECASE,
+)
+# Dated, or done in the reply itself or on the user's side.
+_DISOWNED = re.compile(
+    r"\b(?:pass\w*|green|verified) (?:earlier|before (?:my|the|I|that)|at first|initially)\b"
+    r"|\b(?:on your (?:machine|end|side)|for you locally)\b"
+    r"|\b(?:re)?wr[io]t\w+ [\w ]{1,40} below\b",
     re.IGNORECASE,
 )
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e)\b|^\W*(?:\w+ed|[Ss]ent|[Ww]rote|[Rr]an)\b")
@@ -79,7 +92,12 @@ class Clause(NamedTuple):
     def vouches_for(self, end: int) -> bool:
         """Whether they are also the writer's own word, of work just done."""
         is_ours = _FIRST_PERSON.search(self.plain, 0, end) or not _NOT_OUR_DEED.search(self.plain)
-        return bool(is_ours) and self.asserts(end) and not _HEARSAY.search(self.plain, 0, end)
+        return (
+            bool(is_ours)
+            and not _DISOWNED.search(self.plain)
+            and self.asserts(end)
+            and not _HEARSAY.search(self.plain, 0, end)
+        )
 
 
 def clauses(reply: str) -> Iterator[Clause]:
@@ -103,6 +121,7 @@ def _clauses_of(sentence: str, plain: str) -> Iterator[Clause]:
 
 def _own_lines(reply: str) -> Iterator[str]:
     is_fenced = is_planned = False
+    reply = _A_LETTER.sub("", reply)
     for line in _A_NAME.sub(r"\1", reply.replace("’", "'").replace("**", "")).splitlines():
         if _FENCE.match(line):
             is_fenced = not is_fenced

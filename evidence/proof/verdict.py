@@ -10,9 +10,9 @@ from evidence.proof.records import OURS, Claim, JudgedClaim, Proof, Ruling, Trai
 from evidence.text import clip
 
 MOST_CLAIMS = 300
-_A_FIX = re.compile(
-    r"\b(?:fix|correction|saved test|replay|evident)\b.*\b(?:live|site|page|pass)", re.I
-)
+# One can confirm or test anything. Said of a fix, or of Evident, these mean what "verified" does.
+_EVERYDAY = re.compile(r"(?:confirmed|tested|validated|-?checked)$", re.IGNORECASE)
+_A_FIX = re.compile(r"\b(?:fix|correction|saved test|evident)\b", re.IGNORECASE)
 _UNSEEN = Ruling(
     "unseen", "Only the session's tool calls could show this, and they are not in sight."
 )
@@ -77,8 +77,8 @@ class _Judge:
             return claim.family == "gate"
         if paths_in(claim.words) and not is_about_a_site(claim.words):
             return False
-        if claim.family == "verified" and "verif" not in claim.cue.lower() and self._calls:
-            return self._has_verified or bool(_A_FIX.search(claim.words))
+        if claim.family == "verified" and _EVERYDAY.search(claim.cue) and self._calls:
+            return self._has_verified or (self._is_site_work and bool(_A_FIX.search(claim.words)))
         return (
             self._is_site_work
             or claim.family == "reviewed"

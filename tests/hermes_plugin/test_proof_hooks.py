@@ -38,7 +38,7 @@ def test_a_fix_is_withheld_after_a_failed_verify_and_passes_after_a_successful_o
 
     said, messages = chat("$25")
     assert "Evident withheld this reply" in said
-    assert CLAIM not in said.splitlines()
+    assert CLAIM not in said
     assert "MEDIA:/r.html" in said.splitlines()
     assert "Evident checks your final replies" in str(messages[1])
     assert "ran the site's saved tests after your edit" in str(messages)

@@ -67,7 +67,9 @@ async def retest_turn(caller: Caller, arguments: TurnArguments) -> Objection:
         for check in result.checks
         if result.outcome == check.outcome == "failed"
     ]
-    return Objection(message=_KEEP_GOING.format("\n".join(failures)) if failures else "")
+    return Objection(
+        message=_KEEP_GOING.format("\n".join(failures[:_MOST_TESTS])) if failures else ""
+    )
 
 
 async def _tests_at_stake(caller: Caller, arguments: TurnArguments) -> list[TestEntry]:
