@@ -28,6 +28,7 @@ from evidence.history import History
 from evidence.ledger import Ledger, Traffic
 from evidence.memory import Memory
 from evidence.model import Route
+from evidence.opinion import SecondOpinion
 from evidence.planning import Planning
 from evidence.problem import Cancelled, Fault, Overdue, Problem, Unavailable, first_problem
 from evidence.retest.records import Verification
@@ -57,6 +58,7 @@ class Flight(Work):
         self.focus: list[Place] = []  # the sections that the planner chose
         self.review: Review | None = None
         self.model_review: ModelReview | None = None
+        self.second_opinion: SecondOpinion | None = None
         self.context: Context | None = None
         self.history: History | None = None
         self.verification: Verification | None = None
@@ -103,6 +105,7 @@ class Flight(Work):
             plannings=tuple(self.plannings),
             review=self.review,
             model_review=self.model_review,
+            second_opinion=self.second_opinion,
             context=self.context,
             history=self.history,
             gates=tuple(self.gates),

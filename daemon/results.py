@@ -12,9 +12,11 @@ from evidence.digest import PageDigest, digest
 from evidence.finding import CheckOutcome, Finding, JourneyOutcome, Match
 from evidence.gate.records import BaselineState, Gate, Region, Unverified, Verdict, Violation
 from evidence.history import Progress
+from evidence.opinion import Opinion, Standing
 from evidence.problem import Fault, State
 from evidence.retest import records
 from evidence.run import Run
+from evidence.standing import blocked, findings_in_brief, standings
 from evidence.step import AssertionResult, Box, Step
 from evidence.summary import page_count, suggestions, summary
 from evidence.text import clip
@@ -65,6 +67,18 @@ class ContextBrief(Struct, frozen=True, omit_defaults=True):
     competitors: str = ""
 
 
+class HeardFinding(Finding, frozen=True, kw_only=True):
+    """The objections travel with their finding, so a result that is cut short never parts them."""
+
+    second_opinion: Standing
+    objections: tuple[Opinion, ...]
+
+
+class OpinionBrief(Struct, frozen=True):
+    summary: str
+    blocked: tuple[int, ...]  # places in `findings`
+
+
 class RunResult(Outcome, frozen=True, kw_only=True):
     run_id: str
     url: str
@@ -91,6 +105,8 @@ class RunResult(Outcome, frozen=True, kw_only=True):
     headline: str | UnsetType = UNSET
     standfirst: str | UnsetType = UNSET
     dropped: int | UnsetType = UNSET  # pieces of the model's review
+    second_opinion: OpinionBrief | UnsetType = UNSET
+    objections: tuple[Opinion, ...] | UnsetType = UNSET  # to a turn; a finding has its own
     journeys: tuple[JourneyOutcome, ...] = ()
     matches: tuple[Match, ...] = ()
     findings: tuple[Finding, ...] = ()
@@ -136,7 +152,9 @@ def run_result(run: Run, home: Path, stage: str | None = None) -> RunResult:
         dropped=len(modelled.dropped) if modelled else UNSET,
         journeys=modelled.journeys if modelled else (),
         matches=review.matches if review else (),
-        findings=review.findings if review else (),
+        second_opinion=_opinion_brief(run) if receipt else UNSET,
+        objections=run.objections_to(None) if plan.kind == "turn" else UNSET,
+        findings=_with_opinions(run, review.findings) if review else (),
         steps=tuple(_brief(number, step) for number, step in enumerate(run.steps)),
         suggestions=(*suggestions(run), *filter(None, [run.plan.brand.trouble])),
         digest=digest(run.steps) if awaits_review else (),
@@ -148,6 +166,19 @@ def run_result(run: Run, home: Path, stage: str | None = None) -> RunResult:
         how_to_review=_HOW_TO_REVIEW if awaits_review else UNSET,
     )
     return _with_gate(result, run.gates[0]) if plan.kind == "gate" and result.outcome else result
+
+
+def _with_opinions(run: Run, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    if not (stands := standings(run)):
+        return findings
+    return tuple(
+        HeardFinding(**asdict(finding), second_opinion=stands[n], objections=run.objections_to(n))
+        for n, finding in enumerate(findings)
+    )
+
+
+def _opinion_brief(run: Run) -> OpinionBrief | UnsetType:
+    return OpinionBrief(said, blocked(run)) if (said := findings_in_brief(run)) else UNSET
 
 
 def _with_gate(result: RunResult, gate: Gate) -> RunResult:

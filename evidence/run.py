@@ -15,6 +15,7 @@ from evidence.history import History
 from evidence.ledger import Traffic
 from evidence.merging import merged
 from evidence.model import ModelCall, Route
+from evidence.opinion import Opinion, SecondOpinion, objections
 from evidence.plan import BrowserPlan, NetworkMode, SourcePlan, Viewport
 from evidence.planning import Planning
 from evidence.problem import Fault, State
@@ -24,7 +25,7 @@ from evidence.survey import Survey
 
 FORMAT = 1
 COLLECTOR = 1  # raised when pages come to be read differently, which voids older baselines
-Kind = Literal["scan", "browse", "observe", "verify", "check", "gate"]
+Kind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
 EXPIRING = ("check", "gate")
 
 
@@ -58,6 +59,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     network: NetworkMode = "strict"
     visit: tuple[str, ...] = ()
     wants_context: bool = False
+    wants_second_opinion: bool = False
     route: Route | None = None  # to the model that leads a scan
     script: BrowserPlan | SourcePlan | None = None
     collector: int = COLLECTOR
@@ -102,6 +104,8 @@ class Run(Struct, frozen=True, kw_only=True):
     plannings: tuple[Planning, ...] = ()
     model_review: ModelReview | None = None
     host_review: HostReview | None = None
+    second_opinion: SecondOpinion | None = None
+    host_opinion: SecondOpinion | None = None  # on the host's review
     context: Context | None = None
     analysis: Analysis | None = None
     history: History | None = None
@@ -115,6 +119,17 @@ class Run(Struct, frozen=True, kw_only=True):
         if not (self.review or self.host_review):
             return None
         return merged(self.steps, self.review or Review(), self.model_review, self.host_review)
+
+    @property
+    def hearings(self) -> tuple[SecondOpinion, ...]:
+        return tuple(filter(None, (self.second_opinion, self.host_opinion)))
+
+    def opinions_on(self, place: int | None) -> tuple[Opinion, ...]:
+        """On the finding at that place, or with None on the turn that the run is about."""
+        return tuple(o for hearing in self.hearings for o in hearing.opinions if o.finding == place)
+
+    def objections_to(self, place: int | None) -> tuple[Opinion, ...]:
+        return objections(self.opinions_on(place))
 
     @property
     def outcome(self) -> Outcome | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from evidence.history import Status
 from evidence.pages import page_key, short_name
 from evidence.run import Run
+from evidence.standing import blocked, shortfalls, turn_in_brief
 from evidence.text import clip, count
 
 _TOLD: tuple[Status, ...] = ("new", "fixed", "still_open")
@@ -18,6 +19,8 @@ def page_count(run: Run) -> int:
 def summary(run: Run) -> str:
     if run.plan.kind == "gate" and run.gates:
         return f"{run.gates[0].verdict}. {clip(run.gates[0].reasons[0], 300)}"
+    if run.plan.kind == "turn":
+        return f"{turn_in_brief(run)}."
     if run.outcome:
         return f"{run.outcome.capitalize()}. {_verified(run)} {_progress(run)}".strip()
     if not page_count(run):
@@ -26,6 +29,8 @@ def summary(run: Run) -> str:
     if (review := run.judged) is None:
         return f"{read}. {_assertions(run)}".strip()
     findings = count(len(review.findings), "finding") if review.findings else "no findings"
+    if stopped := blocked(run):
+        findings += f", {len(stopped)} of them blocked by a second opinion"
     said = f"{read}; {findings}. {_progress(run)}".strip()
     if best := next(iter(review.matches), None):
         where = short_name(run.steps[best.step].url)
@@ -35,7 +40,8 @@ def summary(run: Run) -> str:
 
 def suggestions(run: Run) -> tuple[str, ...]:
     """What the operator should know, or could do, for a fuller review."""
-    return (*_premises(run), *_not_visited(run), *_missing_assets(run), *_beyond_the_grant(run))
+    sources = (_premises, _not_visited, _missing_assets, _beyond_the_grant, shortfalls)
+    return tuple(suggestion for source in sources for suggestion in source(run))
 
 
 def _premises(run: Run) -> Iterator[str]:

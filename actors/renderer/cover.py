@@ -6,6 +6,7 @@ from evidence.gate.records import Gate
 from evidence.pages import parse
 from evidence.ranking import Ranked
 from evidence.run import Run
+from evidence.standing import turn_in_brief
 from evidence.summary import page_count, summary
 from evidence.text import count
 
@@ -32,11 +33,16 @@ def headline(run: Run, findings: Sequence[Ranked]) -> str:
         return run.model_review.headline
     if run.outcome:
         return _GATE[run.outcome] if run.plan.kind == "gate" else _verdict(run)
+    if run.plan.kind == "turn":
+        return turn_in_brief(run)
     if not page_count(run):
         return "No page could be read"
     pages = count(page_count(run), "page")
     if run.judged:
-        changes = sum(f.finding.kind != "strength" and not f.is_set_aside for f in findings)
+        proposed = [f for f in findings if f.finding.kind != "strength" and not f.is_set_aside]
+        changes = sum(not f.is_blocked for f in proposed)
+        if proposed and not changes:
+            return f"{count(len(proposed), 'finding')} on {pages}, blocked by a second opinion"
         return f"{count(changes, 'thing') if changes else 'Nothing found'} to change on {pages}"
     outcomes = [assertion.outcome for step in run.steps for assertion in step.assertions]
     met = f"{outcomes.count(True)} of {count(len(outcomes), 'assertion')} met"

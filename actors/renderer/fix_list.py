@@ -8,6 +8,7 @@ from evidence.export.inert import markdown_code, markdown_text
 from evidence.export.naming import site_name
 from evidence.export.rows import rows
 from evidence.run import Run
+from evidence.standing import findings_in_brief, shortfalls
 from evidence.summary import summary
 
 
@@ -21,6 +22,7 @@ def fix_list(run: Run, *, with_commands: bool) -> str:
         plan=run.plan,
         site=site_name(run.plan),
         summary=summary(run).partition(" Best match")[0],
+        second_opinion=" ".join([findings_in_brief(run), *shortfalls(run)]).strip(),
         rows=rows(run),
         with_commands=with_commands,
     )

@@ -11,6 +11,7 @@ _HEADINGS = (
     *("number", "type", "status", "priority", "author", "check", "title", "page", "selector"),
     *("quote", "detail", "change", "wording", "acceptance", "also_at"),
 )
+_OPINION_HEADINGS = ("second_opinion", "objections")
 
 
 def spreadsheet(run: Run) -> bytes:
@@ -19,17 +20,20 @@ def spreadsheet(run: Run) -> bytes:
         title, where = "The run is not complete", [Place(run.plan.url)]
         results.append(Row("run", fault.state, title, where, fault.detail, number=len(results) + 1))
     table = io.StringIO()
-    writer = csv.DictWriter(table, _HEADINGS, quoting=csv.QUOTE_ALL)
+    is_heard = any(row.second_opinion or row.objections for row in results)
+    headings = _HEADINGS + _OPINION_HEADINGS * is_heard
+    writer = csv.DictWriter(table, headings, quoting=csv.QUOTE_ALL)
     writer.writeheader()
-    writer.writerows(map(_cells, results))
+    writer.writerows(_cells(row, headings) for row in results)
     return table.getvalue().encode("utf-8-sig")  # without the mark, Excel guesses the encoding
 
 
-def _cells(row: Row) -> dict[str, str]:
+def _cells(row: Row, headings: tuple[str, ...]) -> dict[str, str]:
     first, *others = row.places or [Place("")]
     also_at = " | ".join(
         " ".join(filter(None, [place.page, place.selector, place.quote and f"“{place.quote}”"]))
         for place in others
     )
     values = {**row._asdict(), **first._asdict(), "also_at": also_at}
-    return {heading: cell(str(values[heading])) for heading in _HEADINGS}
+    values["objections"] = " | ".join(row.objections)
+    return {heading: cell(str(values[heading])) for heading in headings}

@@ -21,6 +21,7 @@ _OURS = re.compile(
     r"(?:SHA256SUMS|(?:plan|execution-plan|survey|review|receipt|host-review|step-\d+)\.json"
     r"|(?:model-\d+-(?:request|reply)|model-review|planning-\d)\.json"
     r"|(?:context-[a-z-]+|host-context|competitor-analysis|history|verification)\.json"
+    r"|(?:second|host)-opinion\.json"
     r"|gate-\d+(?:\.json|-[a-z]+\.png)"
     r"|(?:step|competitor)-\d+-\d+\.(?:png|jpg)|report(?:-[a-z]+)*\.html)(?:\.part)?|\.DS_Store"
 )

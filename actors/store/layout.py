@@ -13,6 +13,7 @@ def report_name(run: Run) -> str:
     """Files are written once, so whatever is added to a run gets a report of its own."""
     additions = {
         "-reviewed": run.host_review,
+        "-opinion": run.host_opinion,
         "-context": run.context and run.context.isolation == "not_verified",
         "-competitors": run.analysis,
     }

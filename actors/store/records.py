@@ -13,6 +13,7 @@ from evidence.finding import HostReview, ModelReview, Review
 from evidence.gate.records import Gate
 from evidence.history import History
 from evidence.model import Completion, ModelCall, ModelRequest
+from evidence.opinion import SecondOpinion
 from evidence.planning import Planning
 from evidence.problem import Unavailable
 from evidence.retest.records import Verification
@@ -124,6 +125,8 @@ def load(folder: RunFolder) -> Run:
         plannings=tuple(json.decode(folder.read(name), type=Planning) for name in plannings),
         model_review=optional(folder, "model-review.json", ModelReview),
         host_review=optional(folder, "host-review.json", HostReview),
+        second_opinion=optional(folder, "second-opinion.json", SecondOpinion),
+        host_opinion=optional(folder, "host-opinion.json", SecondOpinion),
         context=optional(folder, "host-context.json", Context) or _staged_context(folder),
         analysis=optional(folder, "competitor-analysis.json", Analysis),
         history=optional(folder, "history.json", History),

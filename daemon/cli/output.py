@@ -112,6 +112,10 @@ def sheet(shown: Sheet) -> None:
 
 def show_run(result: Json) -> None:
     urls = [step["url"] for step in result["steps"]]
+    if "objections" in result:
+        line(result["summary"], bold=True)
+        _show_objections(result, indent="  ")
+        show_ending(result)
     if not urls:
         return
     partial = (
@@ -137,6 +141,9 @@ def show_run(result: Json) -> None:
     for number, finding in enumerate(result["findings"], start=1):
         doubt = "" if finding["kind"] == "observed" else f" ({finding['kind']})"
         line(f"  {number}. [{finding['priority']}] {one_line(finding['title'])}{doubt}")
+        _show_objections(finding, indent="     ")
+    if "second_opinion" in result:
+        line(f"  {result['second_opinion']['summary']}", dim=True)
     if "summary" in (context := result.get("context", {})):
         line("\nWhat AI says", bold=True)
         line(f"  {context['summary']}")
@@ -146,6 +153,12 @@ def show_run(result: Json) -> None:
     if context.get("state") == "incomplete":
         line(f"\nThe AI answers are incomplete. {context['detail']}")
     show_ending(result)
+
+
+def _show_objections(subject: Json, indent: str) -> None:
+    for objection in subject.get("objections", ()):
+        who = f"{objection['severity'].capitalize()} from {objection['verifier']}"
+        line(f"{indent}{who}: {objection['reason']}", fg="yellow")
 
 
 def show_progress(result: Json) -> None:

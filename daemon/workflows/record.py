@@ -15,6 +15,7 @@ from evidence.context.tally import Tally, caveats, tallies
 from evidence.finding import ModelReview
 from evidence.history import History
 from evidence.model import ModelCall, Usage, usage
+from evidence.opinion import SecondOpinion
 from evidence.planning import Planning
 from evidence.run import Isolation, Plan, Run
 from evidence.step import Step
@@ -43,6 +44,7 @@ class Record(RunResult, frozen=True, kw_only=True):
     model_calls: tuple[ModelCall, ...]
     plannings: tuple[Planning, ...]
     model_review: ModelReview | None
+    hearings: tuple[SecondOpinion, ...]
 
 
 async def record(caller: Caller, arguments: RunArguments) -> Record:
@@ -80,6 +82,7 @@ def record_of(run: Run, home: Path) -> Record:
         model_calls=tuple(map(_without_pixels, run.model_calls)),
         plannings=run.plannings,
         model_review=run.model_review,
+        hearings=run.hearings,
         context=ContextRecord(
             **asdict(replace(context, competitors=competitors)),
             tallies=tallies(context),

@@ -5,22 +5,29 @@ from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from actors.planner.messages import Endpoint, Host
 from actors.store.messages import SaveHostReview, SaveRecord
 from daemon.context import Caller
-from daemon.grants import browser_for, grant_beside
+from daemon.counsel import Counsel
+from daemon.grants import browser_for, grant_beside, leading_model
 from daemon.results import UNTRUSTED, Outcome, RunResult, run_result
 from daemon.work import Work
 from daemon.workflows.context.library import Library
 from daemon.workflows.context.supplied import SuppliedContext, answers_in, bound_context
 from daemon.workflows.inspection import RunId, finished_run
+from daemon.workflows.second_opinion import Hearing, most_calls, roster_for
 from evidence.binding import Unbound, bind_quote
+from evidence.budget import Amounts, Budget
 from evidence.finding import Check, Citation, Finding, FindingKind, HostReview, Priority
 from evidence.pages import parse
 from evidence.plan import Strict, Words
 from evidence.problem import Unavailable
 from evidence.run import Run
 from evidence.text import count
+
+Job = Callable[[Work], Awaitable[None]]
 
 
 class Quoted(Struct, frozen=True):
@@ -77,14 +84,23 @@ async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Reje
         raise Unavailable("bad_arguments", "Give `review`, `context`, or both.")
     run = await finished_run(caller, arguments.run_id)
     run_id, flights = run.plan.run_id, caller.daemon.flights
-    adding = _adding_context(caller, run, arguments.context) if arguments.context else None
+    jobs = [_adding_context(caller, run, arguments.context)] if arguments.context else []
+    route = None
     if arguments.review:
         review, rejected = _bound(run, arguments.review)
         if rejected and not run.host_review:  # with one, the store has the last word
             return _rejection(run_id, rejected)
+        is_unheard = caller.settings.second_opinion and review.findings and not run.host_opinion
+        if route := leading_model(caller) if is_unheard else None:
+            jobs.append(await _adding_opinion(caller, replace(run, host_review=review), route))
         await caller.actors.store.ask(SaveHostReview(run_id, review))
-    if adding:
-        return await caller.follow(flights.add_to(run, adding))
+
+    async def add(work: Work) -> None:
+        for job in jobs:
+            await job(work)
+
+    if jobs:
+        return await caller.follow(flights.add_to(run, add, route.kind if route else None))
     return run_result(await flights.load(run_id), caller.daemon.home)
 
 
@@ -100,9 +116,24 @@ def _rejection(run_id: str, rejected: list[Rejection]) -> Rejected:
     )
 
 
-def _adding_context(
-    caller: Caller, run: Run, supplied: SuppliedContext
-) -> Callable[[Work], Awaitable[None]]:
+async def _adding_opinion(caller: Caller, run: Run, route: Endpoint | Host) -> Job:
+    """It may spend the tokens that the run left."""
+    settings, roster = caller.settings, await roster_for(caller)
+    tokens = settings.max_model_tokens - (run.receipt.spent.tokens if run.receipt else 0)
+    budget = Budget(Amounts(model_calls=most_calls(roster), tokens=tokens))
+
+    async def add(work: Work) -> None:
+        work.say("The verifiers are reading the findings")
+        hearing = Hearing(
+            Counsel(work, route, settings, budget), roster, settings.model_concurrency
+        )
+        heard = await hearing.of_findings(run, by_host=True)
+        await work.actors.store.ask(SaveRecord(run.plan.run_id, "host-opinion", heard))
+
+    return add
+
+
+def _adding_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job:
     """All that can refuse it does so here, before anything is saved."""
     if not (run.context and (brief := run.context.brief)):
         raise Unavailable(

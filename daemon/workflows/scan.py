@@ -3,12 +3,14 @@
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from daemon.context import Caller
 from daemon.grants import browser_for, grant_for, leading_model, limits_for, new_plan
 from daemon.results import RunResult
 from daemon.settings import MOST_PAGES, MOST_SECONDS
 from daemon.workflows.recalling import recall
+from daemon.workflows.second_opinion import most_calls, roster_for
 from daemon.workflows.site_review import SiteReview
 from evidence.memory import site_key
 from evidence.pages import Url, page_key, site_of, web_url
@@ -48,6 +50,10 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
     browser = browser_for(caller)
     grant = grant_for(caller, url, own_public_origin=True)
     route = None if arguments.no_model else leading_model(caller)
+    limits = limits_for(caller, grant, pages=arguments.max_pages, seconds=arguments.seconds)
+    roster = await roster_for(caller) if route and caller.settings.second_opinion else None
+    if roster:
+        limits = replace(limits, model_calls=limits.model_calls + most_calls(roster))
     recalled = await recall(caller.actors, site_key(url, grant.folder))
     saved_goal = None if objective or arguments.general else recalled.memory.latest("goal")
     plan = new_plan(
@@ -57,12 +63,13 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
         objective=objective or saved_goal,
         goal_is_remembered=bool(saved_goal),
         audience=recalled.memory.latest("audience"),
-        limits=limits_for(caller, grant, pages=arguments.max_pages, seconds=arguments.seconds),
+        limits=limits,
         viewport=PHONE if arguments.mobile else Viewport(),
         mobile=arguments.mobile,
         network="data",
         visit=tuple(_page_of_site(typed, url, grant) for typed in arguments.visit),
         wants_context=arguments.context is not False,
+        wants_second_opinion=caller.settings.second_opinion,
         route=route.kind if route else None,
     )
 
@@ -74,7 +81,7 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
             "may render; name fewer, or raise max_pages.",
         )
 
-    review = SiteReview(caller.settings, browser, grant, route, recalled)
+    review = SiteReview(caller.settings, browser, grant, route, recalled, roster)
     flight = await caller.daemon.flights.launch(plan, caller.settings, review.conduct)
     return await caller.follow(flight)
 

@@ -1,4 +1,4 @@
-"""The stages of a scan: walk, judge, review by model and retake, with the context beside them."""
+"""The stages of a scan: walk, judge, review, retake and second opinion, with the context beside."""
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,8 +21,10 @@ from daemon.workflows.journey import Journey, open_journey, open_reader
 from daemon.workflows.recalling import Recalled, set_beside
 from daemon.workflows.reviewer import review_by_model
 from daemon.workflows.scouting import Scouting, scouting_lease
+from daemon.workflows.second_opinion import Hearing
 from daemon.workflows.walker import Walker
 from evidence.context.records import Brief
+from evidence.opinion import Roster
 from evidence.picturing import unpictured
 from evidence.plan import BrowserPlan
 from evidence.problem import Problem, first_problem
@@ -41,11 +43,13 @@ class SiteReview:
     grant: Grant
     route: Endpoint | Host | None
     recalled: Recalled = field(default_factory=Recalled)
+    roster: Roster | None = None  # of those who give a second opinion
     model_plans: bool = True
 
     async def conduct(self, flight: Flight) -> None:
         settings = self.settings
         flight.memory = self.recalled.memory
+        counsel = Counsel(flight, self.route, settings, flight.budget) if self.route else None
         share = scouting_lease(flight.plan.limits, settings.scout_pages)
         async with (
             open_reader(flight, self.grant, share, settings.max_source_bytes) as reader,
@@ -60,17 +64,18 @@ class SiteReview:
             frozen = self.recalled.questions(flight.plan)
             walker = Walker(journey, Scouting(reader, settings.scout_pages), self.grant)
             await (
-                self._with_model(walker, journey, self.route, frozen)
-                if self.route
+                self._with_model(walker, journey, counsel, frozen)
+                if counsel
                 else _by_rules(walker, journey, frozen)
             )
         await set_beside(flight, self.recalled)
+        if counsel and self.roster:
+            await _second_opinion(flight, Hearing(counsel, self.roster, settings.model_concurrency))
 
     async def _with_model(
-        self, walker: Walker, journey: Journey, route: Endpoint | Host, frozen: Brief | None
+        self, walker: Walker, journey: Journey, counsel: Counsel, frozen: Brief | None
     ) -> None:
         flight, settings = walker.flight, self.settings
-        counsel = Counsel(flight, route, settings, flight.budget)
         inquiry = Inquiry(
             flight, counsel, Library(flight, settings, self.grant, self.browser), settings
         )
@@ -139,6 +144,16 @@ async def _walk(walker: Walker, journey: Journey, lead: Callable[[], Awaitable[N
 async def _judge(flight: Flight) -> None:
     flight.review = await flight.actors.renderer.ask(Judge(flight.run()))
     await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "review", flight.review))
+
+
+async def _second_opinion(flight: Flight, hearing: Hearing) -> None:
+    """Last of all, so that it holds no browser and takes no tokens from the review."""
+    flight.say("The verifiers are reading the findings")
+    heard = await hearing.of_findings(flight.run(), by_host=False)
+    await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "second-opinion", heard))
+    flight.second_opinion = heard
+    if "tokens_exhausted" in hearing.refusals:
+        flight.limits_reached.add("tokens")
 
 
 async def _retake(walker: Walker) -> None:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from evidence.budget import Amounts
 from evidence.context.records import Competitor
+from evidence.export.opinions import anonymous, renumbered
 from evidence.export.redaction import WITHHELD, redacted
 from evidence.finding import CheckOutcome, Finding
 from evidence.history import History
@@ -39,6 +40,8 @@ def discreet(run: Run, memory: Memory) -> Run:
         plan=_plan(run.plan),
         receipt=run.receipt and replace(run.receipt, spent=Amounts()),
         history=run.history and _history(run.history),
+        second_opinion=run.second_opinion and anonymous(run.second_opinion),
+        host_opinion=run.host_opinion and anonymous(run.host_opinion),
         plannings=(),
         model_calls=(),
     )
@@ -143,5 +146,7 @@ def _without_findings(run: Run, gone: Collection[int]) -> Run:
         review=replace(judged, findings=by("rule"), checks=tuple(map(rejudged, judged.checks))),
         model_review=modelled and replace(modelled, findings=by("model"), checks=(), absorbed=()),
         host_review=hosted and replace(hosted, findings=by("host")),
+        second_opinion=run.second_opinion and renumbered(run.second_opinion, kept),
+        host_opinion=run.host_opinion and renumbered(run.host_opinion, kept),
         history=history and replace(history, progress=progress),
     )

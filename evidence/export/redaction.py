@@ -22,6 +22,7 @@ from evidence.finding import (
 from evidence.gate.records import Gate
 from evidence.history import Progress
 from evidence.ledger import Request
+from evidence.opinion import Opinion
 from evidence.problem import Fault
 from evidence.retest.records import Checked, Replayed, Verification
 from evidence.run import Plan, Run
@@ -42,6 +43,7 @@ _PROSE: dict[type, tuple[str, ...]] = {
     JourneyOutcome: ("task", "summary"),
     ModelReview: ("headline", "standfirst", "summary"),
     HostReview: ("summary",),
+    Opinion: ("reason", "quote"),
     Progress: ("title",),
     ControlAccount: ("reason",),
     Drop: ("piece", "reason"),

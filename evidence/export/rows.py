@@ -5,15 +5,21 @@ from typing import Literal, NamedTuple
 
 from evidence.finding import CHECKS, Citation
 from evidence.gate.records import OUTCOMES, Gate
+from evidence.opinion import standing
 from evidence.ranking import ranked
 from evidence.retest.records import Checked, Replayed
 from evidence.run import Run
+from evidence.standing import turn_in_brief
 from evidence.step import Step
 
 RowType = Literal[
-    "finding", "check", "assertion", "gate", "region", "violation", "unverified", "run"
+    "finding", "check", "assertion", "gate", "region", "violation", "unverified", "turn", "run"
 ]
 _MET = {True: "passed", False: "failed", None: "inconclusive"}
+_NEEDING_NO_WORK = (
+    *("strength", "dismissed", "passed", "unchanged", "accepted"),
+    *("blocked", "no_objection"),
+)
 _SAID = {True: "met", False: "not met", None: "unknown"}
 
 
@@ -37,11 +43,13 @@ class Row(NamedTuple):
     change: str = ""
     wording: str = ""
     acceptance: str = ""
+    second_opinion: str = ""
+    objections: Sequence[str] = ()
     number: int = 0
 
     @property
     def needs_work(self) -> bool:
-        return self.status not in ("strength", "dismissed", "passed", "unchanged", "accepted")
+        return self.status not in _NEEDING_NO_WORK
 
 
 def rows(run: Run) -> list[Row]:
@@ -53,6 +61,7 @@ def rows(run: Run) -> list[Row]:
         *(_replayed(run, each) for each in (verification.assertions if verification else ())),
         *(_assertions(run.steps) if run.plan.kind in ("browse", "observe") else ()),
         *(row for gate in run.gates for row in _gate(gate)),
+        *([_turn(run)] if run.plan.kind == "turn" else ()),
     )
     return [row._replace(number=number) for number, row in enumerate(found, 1)]
 
@@ -62,7 +71,7 @@ def _findings(run: Run) -> Iterator[Row]:
         finding = entry.finding
         yield Row(
             "finding",
-            "dismissed" if entry.is_set_aside else finding.kind,
+            "dismissed" if entry.is_set_aside else "blocked" if entry.is_blocked else finding.kind,
             finding.title,
             list(dict.fromkeys(_place(run.steps, cited) for cited in finding.citations)),
             finding.why,
@@ -72,7 +81,21 @@ def _findings(run: Run) -> Iterator[Row]:
             change=finding.change,
             wording=finding.wording,
             acceptance=finding.acceptance,
+            second_opinion=entry.standing_in_words,
+            objections=_objections(run, entry.place),
         )
+
+
+def _turn(run: Run) -> Row:
+    status, objections = standing(run.opinions_on(None)), _objections(run, None)
+    return Row("turn", status, turn_in_brief(run), [], author="model", objections=objections)
+
+
+def _objections(run: Run, place: int | None) -> list[str]:
+    return [
+        f"{o.severity} from {o.verifier}: {o.reason}" + (o.quote and f" (“{o.quote}”)")
+        for o in run.objections_to(place)
+    ]
 
 
 def _place(steps: Sequence[Step], citation: Citation) -> Place:

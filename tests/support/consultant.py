@@ -102,6 +102,7 @@ QUESTIONS = {
 }
 # Each kind of request, by a field that only its schema has.
 KINDS = {
+    "opinion": '"objection"',
     "review": '"standfirst"',
     "plan": '"decision"',
     "questions": '"category_options"',
@@ -112,6 +113,7 @@ KINDS = {
     "competitors": '"is_alternative"',
 }
 SCRIPTS = {
+    "opinion": {"objection": "none"},
     "plan": plan,
     "review": review,
     "questions": {"name": "Acme", "category": "team notebook", **QUESTIONS},
