@@ -25,6 +25,7 @@ from daemon.workflows import (
     scan,
     screenshot,
     status,
+    turn_review,
 )
 from daemon.workflows.gate import baselines, gate
 from daemon.workflows.retest import check, demo, save_test, turn, verify
@@ -190,11 +191,11 @@ OPERATIONS = {
         Tool("check", "Run a checks file.", check.check),
         Tool("export_checks", "A site's tests as checks.", check.export_checks),
         Tool("diff_images", "Compare two image files.", baselines.diff_images),
-        Tool("list_verdicts", "Recent proof verdicts.", proof.list_verdicts),
         Tool("record_calls", "Add a session's tool calls to the ledger.", proof.record_calls),
         Tool("check_draft", "Check a session's draft.", proof.check_draft),
         Tool("check_reply", "Check a session's reply, and word it.", proof.check_reply),
         Tool("retest_turn", "Run the saved tests of a session's sites.", turn.retest_turn),
+        Tool("review_turn", "A second opinion on a turn in Hermes.", turn_review.review_turn),
         Tool("stop", "Stop the daemon.", status.stop),
     )
 }

@@ -26,7 +26,7 @@ from evidence.survey import Survey
 FORMAT = 1
 COLLECTOR = 1  # raised when pages come to be read differently, which voids older baselines
 Kind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
-EXPIRING = ("check", "gate")
+EXPIRING = ("check", "gate", "turn")
 
 
 def now() -> str:

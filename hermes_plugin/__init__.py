@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import commands, intake, proof, tools
+from . import commands, intake, proof, tools, verifiers
 
 _HERE = Path(__file__).parent
 _SKILLS = {
@@ -27,6 +27,8 @@ def register(ctx: Any) -> None:
     )
     for name, description in _SKILLS.items():
         ctx.register_skill(name, _HERE / "skills" / name / "SKILL.md", description)
+    # Hermes heeds the first `pre_verify` hook that speaks, and this one speaks only once a turn.
+    verifiers.Verifiers(ctx).register()
     ctx.register_hook("pre_llm_call", intake.before_turn)
     for hook in proof.HOOKS:
         ctx.register_hook(hook, getattr(proving, hook))

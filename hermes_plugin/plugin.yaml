@@ -10,13 +10,17 @@ description: >-
   With allow_model_interpretation on, page text is sent to your model in extra calls, which may
   cost money. With proof_mode on (it is off by default), every tool call and each reply's claims
   are kept, redacted, in a local ledger; in enforce mode a reply may be annotated or withheld, and
-  saved tests are run after edits. Nothing else is uploaded, and the plugin never updates itself.
+  saved tests are run after edits. With review_turns on, the request, tool calls, results and reply
+  of each turn that used Evident go to your model too, with secrets redacted, and a verifier's
+  blocker can keep a turn going or start one. Nothing else is uploaded, and the plugin never updates
+  itself.
 provides_hooks:
   - pre_llm_call
   - post_tool_call
   - transform_llm_output
   - pre_verify
   - on_session_end
+  - post_llm_call
 # Written by `python -m daemon.derived` from here on.
 version: 0.1.0
 provides_tools:

@@ -67,7 +67,9 @@ class Index:
 
     def count(self) -> int:
         """Of the runs that never expire."""
-        return int(self.run("SELECT count(*) FROM runs WHERE kind NOT IN (?, ?)", *EXPIRING)[0][0])
+        return int(
+            self.run("SELECT count(*) FROM runs WHERE kind NOT IN (?, ?, ?)", *EXPIRING)[0][0]
+        )
 
     def starting_with(self, prefix: str) -> list[Listing]:
         query = f"SELECT {COLUMNS} FROM runs WHERE run_id BETWEEN ? AND ? LIMIT 2"

@@ -21,6 +21,7 @@ _MODULE_OF = {
     **dict.fromkeys(("status", "doctor", "daemon"), "service"),
     **dict.fromkeys(("config", "authorize"), "configuring"),
     **dict.fromkeys(("mcp", "install"), "installing"),
+    "review-turn": "verifying",
 }
 
 

@@ -8,6 +8,7 @@ import click
 from daemon.cli import output
 from daemon.cli.asking import ask
 from daemon.cli.hosting import host
+from daemon.cli.sheets import SHEETS
 from evidence.problem import Unavailable
 from evidence.text import one_line
 
@@ -29,23 +30,13 @@ def proof(text: tuple[str, ...], hook: str | None) -> int:
     if hook:
         return output.finish(ask(hook, json.load(sys.stdin.buffer)), lambda _: None)
     if not text:
-        return output.finish(ask("list_verdicts", {}), show_overview)
+        overview = ask("evident_status", {"view": "proof"})
+        return output.finish(overview, lambda _: output.sheet(SHEETS["proof"](overview)))
     said = sys.stdin.buffer.read().decode(errors="replace") if text == ("-",) else " ".join(text)
     if not said.strip():
         raise Unavailable("bad_usage", "There is no text to check; give some, or pipe it to `-`.")
     result = ask("evident_proof", {"text": said})
     return output.finish(result, _show_proof) or _EXIT_CODES[result["verdict"]]
-
-
-def show_overview(result: output.Json) -> None:
-    counts = ", ".join(f"{count} {verdict}" for verdict, count in result["verdicts"].items())
-    output.line(f"proof_mode is {result['mode']}. Verdicts: {counts}.", bold=True)
-    if result["claims"]:
-        output.line(f"Claims: {', '.join(f'{n} {name}' for name, n in result['claims'].items())}.")
-    for entry in result["recent"]:
-        when = entry["at"][:16].replace("T", " ")
-        output.line(f"\n{when} UTC  {entry['verdict']} ({entry['mode']}) {entry['error']}".rstrip())
-        _show_claims([claim for claim in entry["claims"] if claim["status"] != "proven"][:3])
 
 
 def _show_proof(result: output.Json) -> None:

@@ -81,8 +81,24 @@ def exposure(result: Json) -> Sheet:
     return _over_runs(result, "Exposure", headline, [result["posture"][0]["detail"]], tables)
 
 
+def proof(result: Json) -> Sheet:
+    def doubt(entry: Json) -> str:
+        doubted = [claim for claim in entry["claims"] if claim["status"] != "proven"]
+        said = (f"[{c['status']}] “{c['words']}”: {c['reason']}" for c in doubted[:3])
+        return entry["error"] or " ".join(said)
+
+    verdicts, claims = (
+        ", ".join(f"{n} {name}" for name, n in result[key].items())
+        for key in ("verdicts", "claims")
+    )
+    rows = ((_cell("at", e["at"]), e["verdict"], e["mode"], doubt(e)) for e in result["recent"])
+    recent = _table("Recent verdicts", ("At (UTC)", "Verdict", "Mode", "In doubt"), rows, "None.")
+    notes = (f"proof_mode is {result['mode']}.", f"Claims: {claims or 'none'}.")
+    return Sheet("Proof", f"Verdicts: {verdicts}", notes, (recent,))
+
+
 SHEETS: dict[str, Callable[[Json], Sheet]] = {
-    view.__name__: view for view in (daemon, doctor, costs, quality, exposure)
+    view.__name__: view for view in (daemon, doctor, costs, quality, exposure, proof)
 }
 
 

@@ -20,9 +20,12 @@ DEFAULT_AGE_DAYS = 30
 
 @click.command()
 @click.option("--site", metavar="URL", help="Only this site's runs.")
-@click.option("--limit", type=click.IntRange(min=1), help="Only the newest few.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=100, help="The newest so many; 100 by default."
+)
+@click.option("--all", "every", is_flag=True, help="All of them.")
 @output.common_options
-def runs(site: str | None, limit: int | None) -> int:
+def runs(site: str | None, limit: int, every: bool) -> int:
     """List stored runs, newest first."""
 
     def show(result: output.Json) -> None:
@@ -30,8 +33,10 @@ def runs(site: str | None, limit: int | None) -> int:
             _list(result["runs"])
         else:
             output.line("No runs yet. Start one with `evident scan URL`.")
+        if result["has_more"]:
+            output.line("There are older ones; --all lists them.", err=True)
 
-    return output.finish(_on_site("runs", site, limit=limit), show)
+    return output.finish(_on_site("runs", site, limit=None if every else limit), show)
 
 
 @click.command()

@@ -23,15 +23,16 @@ class RunsArguments(Strict, frozen=True):
 
 class Runs(Outcome, frozen=True, kw_only=True):
     runs: tuple[Listing, ...]
+    has_more: bool
 
 
 async def runs(caller: Caller, arguments: RunsArguments) -> Runs:
-    return Runs(
-        runs=await _listed(
-            caller,
-            ListRuns(arguments.limit, site=_site(arguments.site), folder=caller.greeting.folder),
-        )
+    limit = arguments.limit
+    wanted = ListRuns(
+        limit and limit + 1, site=_site(arguments.site), folder=caller.greeting.folder
     )
+    listed = await _listed(caller, wanted)
+    return Runs(runs=listed[:limit], has_more=listed[:limit] != listed)
 
 
 class DeleteArguments(Strict, frozen=True):

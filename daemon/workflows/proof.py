@@ -92,10 +92,6 @@ async def overview(caller: Caller) -> Overview:
     )
 
 
-async def list_verdicts(caller: Caller, arguments: Strict) -> Overview:
-    return await overview(caller)
-
-
 async def runs_of_session(caller: Caller, calls: Sequence[Call]) -> list[Listing]:
     """Newest first: those that its calls name, and any later run of their sites, by anyone."""
     listings = await caller.actors.store.ask(ListRuns(limit=_LISTED_RUNS))

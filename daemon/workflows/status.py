@@ -17,6 +17,7 @@ from daemon.context import Caller
 from daemon.grants import browser_for
 from daemon.results import Outcome
 from daemon.workflows.oversight import Costs, Exposure, Quality, costs, exposure, quality
+from daemon.workflows.proof import Overview, overview
 from evidence import __version__
 from evidence.budget import Amounts
 from evidence.plan import Assertion, Open, Strict, Viewport
@@ -29,7 +30,7 @@ _TEST_TEXT = "The browser runs scripts"
 
 
 class StatusArguments(Strict, frozen=True):
-    view: Literal["daemon", "doctor", "costs", "quality", "exposure"] = "daemon"
+    view: Literal["daemon", "doctor", "costs", "quality", "exposure", "proof"] = "daemon"
     cursor: str | None = None
 
 
@@ -64,7 +65,7 @@ class Diagnosis(Outcome, frozen=True, kw_only=True):
 
 async def status(
     caller: Caller, arguments: StatusArguments
-) -> Status | Diagnosis | Costs | Quality | Exposure:
+) -> Status | Diagnosis | Costs | Quality | Exposure | Overview:
     match arguments.view:
         case "daemon":
             return await _daemon(caller)
@@ -76,6 +77,8 @@ async def status(
             return await quality(caller)
         case "exposure":
             return await exposure(caller)
+        case "proof":
+            return await overview(caller)
 
 
 async def _daemon(caller: Caller) -> Status:

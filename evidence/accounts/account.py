@@ -15,6 +15,7 @@ from evidence.run import Kind, Run
 from evidence.salvage import Drop
 
 AGENT = "the calling agent"
+_TURNS = "turns in Hermes"
 UNNAMED = "an unnamed model"
 
 
@@ -61,7 +62,7 @@ def account_of(run: Run) -> Account:
     return Account(
         run_id=plan.run_id,
         kind=plan.kind,
-        site=site_key(parse(plan.url), plan.folder),
+        site=_TURNS if plan.kind == "turn" else site_key(parse(plan.url), plan.folder),
         started_at=plan.created_at,
         calls=calls,
         work=tuple(_work(run, calls)),
