@@ -1,6 +1,7 @@
 """Statements that give a subject an amount, in a form in which they can be compared."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -75,6 +76,7 @@ def facts(site: Site) -> Iterator[Fact]:
     own_words = {word for page in site.pages for word in words(page.step.title)}
     for state, listed in cards.items():
         yield from (_listed(state, offer) for offer in listed)
+        shapes = Counter(_shape(element.text) for element in state.step.elements)
         priced = {offer.element for offer in listed}
         for index, element in state.content():
             if (
@@ -84,7 +86,7 @@ def facts(site: Site) -> Iterator[Fact]:
             ):
                 continue
             card = next((offer.name for offer in listed if index in offer.members), None)
-            context = _Context(state, index, card, names, own_words)
+            context = _Context(state, index, card, names, own_words, shapes)
             for sentence in sentences(element.text):
                 if len(sentence) <= _LONGEST_SENTENCE and not _NOT_TODAYS.search(fold(sentence)):
                     yield from _said(sentence, context)
@@ -96,6 +98,7 @@ class _Context(NamedTuple):
     card: str | None
     names: dict[str, str]
     own_words: set[str]
+    shapes: Counter[str]  # of the page's elements
 
 
 def _listed(state: State, offer: Offer) -> Fact:
@@ -244,10 +247,10 @@ def _own_subject(state: State) -> str:
 
 def _section(context: _Context) -> str:
     """Where one page repeats a sentence under several headings, each is about its own heading."""
-    elements = context.state.step.elements
-    shape = re.sub(r"[\d.,]+|s\b", "", elements[context.element].text)
-    alike = sum(
-        len(e.text) < 2 * len(shape) + 20 and re.sub(r"[\d.,]+|s\b", "", e.text) == shape
-        for e in elements
-    )
-    return f"{context.state.key} {context.element}" if alike > 1 and not context.card else ""
+    shape = _shape(context.state.step.elements[context.element].text)
+    is_repeated = context.shapes[shape] > 1 and not context.card
+    return f"{context.state.key} {context.element}" if is_repeated else ""
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"[\d.,]+|s\b", "", text)
