@@ -27,15 +27,14 @@ class User:
     """Someone with a home of their own, and nothing of the checkout on any path."""
 
     home: Path
-    name: str | None = None  # of an account to become
+    name: str = ""  # of an account to become
 
     def __post_init__(self) -> None:
         self.home.mkdir()
         (self.home / "index.html").write_text(_PAGE)
         (self.home / ".hermes").mkdir()
         (self.home / ".hermes" / "config.yaml").write_text("{}")
-        for path in (self.home, *self.home.rglob("*")) if self.name else ():
-            shutil.chown(path, self.name)
+        _hand_over(self.home, self.name)
 
     def start(self, *command: object) -> subprocess.Popen[str]:
         own = {"HOME": str(self.home), "PATH": os.defpath, "EVIDENT_OFFLINE": "true"}
@@ -98,6 +97,11 @@ def try_out(user: User, evident: Path) -> Json:
         user.run(evident, "daemon", "stop")
 
 
+def _hand_over(folder: Path, name: str) -> None:
+    for path in (folder, *folder.rglob("*")) if name else ():
+        shutil.chown(path, name)
+
+
 def _ask(server: subprocess.Popen[str], method: str, **parameters: object) -> Json:
     assert server.stdin and server.stdout
     request = {"jsonrpc": "2.0", "id": method, "method": method, "params": parameters}
@@ -112,11 +116,10 @@ def main() -> None:
     python = parser.parse_args().python
     with tempfile.TemporaryDirectory() as scratch:
         (folder := Path(scratch)).chmod(0o755)
-        name = "nobody" if os.geteuid() == 0 else None
+        name = "nobody" if os.geteuid() == 0 else ""
         uv = shutil.copy(shutil.which("uv") or sys.exit("Install uv first."), folder)
         subprocess.run(["git", "clone", "-q", "--no-local", ROOT, folder / "clone"], check=True)
-        for path in (folder / "clone", *(folder / "clone").rglob("*")) if name else ():
-            shutil.chown(path, name)  # git trusts no other user's repository
+        _hand_over(folder / "clone", name)  # git trusts no other user's repository
         sources = {"wheel": str(build_wheel(folder)), "git": f"git+{(folder / 'clone').as_uri()}"}
         for installer, source in product(("pip", "uv"), sources):
             user = User(folder / f"{installer}-{source}", name)
