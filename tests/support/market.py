@@ -117,7 +117,7 @@ def scripts(web, rival):
 class Market:
     def __init__(self, evident, serve):
         self.evident, self.serve = evident, serve
-        self.site, self.web, self.rival = serve(SHOP), serve(dict(WEB)), serve(RIVAL)
+        self.site, self.web, self.rival = serve(dict(SHOP)), serve(dict(WEB)), serve({"/": RIVAL})
         self.scripts = scripts(self.web.origin, self.rival.origin)
         self.granted = {"local_origins": [self.web.origin, self.rival.origin]}
 
