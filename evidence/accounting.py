@@ -9,8 +9,6 @@ from evidence.plan import ControlIdentity
 from evidence.step import Step
 from evidence.survey import ControlAccount, Handoff
 
-_MOST_HANDOFFS = 40
-_MOST_CONTROLS = 300
 _HELP_HOST = re.compile(r"(?:help|docs?|support|faq|kb|developers?|pricing|shop|store)\.(.+)")
 _PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+")  # it goes into a command that people paste
 
@@ -18,6 +16,9 @@ _PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+")  # it goes into a command t
 class Fate(NamedTuple):
     outcome: Literal["skipped", "unresolved"]
     reason: str
+
+
+PASSED_OVER = Fate("skipped", "Other controls were likelier to show something new.")
 
 
 def handoffs(steps: Sequence[Step], in_scope: Callable[[Url], bool]) -> tuple[Handoff, ...]:
@@ -30,7 +31,7 @@ def handoffs(steps: Sequence[Step], in_scope: Callable[[Url], bool]) -> tuple[Ha
                     f"evident authorize {url.origin}" if _is_own_help(url, parse(step.url)) else ""
                 )
                 found[url.origin] = Handoff(link.href, link.text, number, command)
-    return tuple(sorted(found.values(), key=lambda h: not h.grant_command))[:_MOST_HANDOFFS]
+    return tuple(sorted(found.values(), key=lambda h: not h.grant_command))
 
 
 def _is_own_help(url: Url, page: Url) -> bool:
@@ -72,4 +73,4 @@ def controls(
                 number, barred.text, "barred", f"Never tried: {barred.reason}."
             )
             accounts.setdefault((page, "", barred.text), account)
-    return tuple(sorted(accounts.values(), key=lambda a: a.outcome == "skipped"))[:_MOST_CONTROLS]
+    return tuple(sorted(accounts.values(), key=lambda a: a.outcome == "skipped"))

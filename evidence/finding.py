@@ -96,6 +96,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     priority_reason: str = ""
     wording: str = ""  # to put on the page
     exhibit: Exhibit | None = None
+    pages: tuple[str, ...] = ()  # all that a rule found it on; its words and citations name a few
+    targets: tuple[str, ...] = ()  # where its broken links lead
     restates: tuple[str, ...] = ()  # the titles of the rules' findings that were merged into it
 
 
@@ -112,6 +114,10 @@ class Review(Struct, frozen=True):
     matches: tuple[Match, ...] = ()
     findings: tuple[Finding, ...] = ()
     checks: tuple[CheckOutcome, ...] = ()
+
+    @property
+    def unsettled(self) -> tuple[CheckOutcome, ...]:
+        return tuple(c for c in self.checks if c.outcome in ("inconclusive", "unavailable"))
 
 
 class HostReview(Struct, frozen=True):

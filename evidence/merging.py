@@ -60,6 +60,8 @@ def absorbing(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Findi
         rule=kept.rule or duplicate.rule,
         restates=(*kept.restates, duplicate.title),
         citations=(*kept.citations, *more),
+        pages=tuple(dict.fromkeys([*kept.pages, *duplicate.pages])),
+        targets=tuple(dict.fromkeys([*kept.targets, *duplicate.targets])),
     )
 
 

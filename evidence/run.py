@@ -69,6 +69,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     test_id: str | None = None
     change_context: str = ""
     checks: tuple[Check, ...] = ()
+    compared: tuple[str, ...] = ()  # the names of two pictures, if the run only compares them
     is_demo: bool = False
     brand: Brand = Brand()
 

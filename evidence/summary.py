@@ -31,11 +31,21 @@ def summary(run: Run) -> str:
     findings = count(len(review.findings), "finding") if review.findings else "no findings"
     if stopped := blocked(run):
         findings += f", {len(stopped)} of them blocked by a second opinion"
-    said = f"{read}; {findings}. {_progress(run)}".strip()
+    caveat = "" if review.findings else coverage(run)
+    said = " ".join(filter(None, [f"{read}; {findings}.", caveat, _progress(run)]))
     if best := next(iter(review.matches), None):
         where = short_name(run.steps[best.step].url)
         return f"{said} Best match, on {clip(where, 80)}: “{clip(best.quote, 240)}”"
     return f"{said} No passage matches the objective." if run.plan.objective else said
+
+
+def coverage(run: Run) -> str:
+    """How little a review could judge, so that finding nothing is not taken for a pass."""
+    if not ((review := run.judged) and review.unsettled):
+        return ""
+    if not (settled := len(review.checks) - len(review.unsettled)):
+        return "None of the nine checks could be settled, so this is no pass."
+    return f"Only {settled} of the nine checks could be settled."
 
 
 def suggestions(run: Run) -> tuple[str, ...]:

@@ -66,6 +66,14 @@ class ControlAccount(Struct, frozen=True):
     reason: str = ""
 
 
+class Totals(Struct, frozen=True):
+    """How many there were of what a survey lists only the first of."""
+
+    unvisited: int
+    handoffs: int
+    controls: dict[str, int]  # by outcome
+
+
 class Survey(Struct, frozen=True, kw_only=True):
     scouted: tuple[Scouted, ...] = ()
     scout_note: str = ""  # why scouting was off or cut short
@@ -75,3 +83,4 @@ class Survey(Struct, frozen=True, kw_only=True):
     misses: tuple[Miss, ...] = ()
     handoffs: tuple[Handoff, ...] = ()
     controls: tuple[ControlAccount, ...] = ()
+    totals: Totals | None = None

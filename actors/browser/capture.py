@@ -78,6 +78,10 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
     ):
         if left_out:
             brief.notes.append(f"The inventory leaves out {count(left_out, noun)}.")
+    for script in page.undrawn if camera.images else ():
+        brief.notes.append(
+            f"The machine had no font for {script} text, so pictures show it as empty boxes."
+        )
     for frame in page.frames:  # the page's policy stopped these before they were ever requested
         tab.note_refused(frame, "frame", "Frames are never loaded.")
     frames = (

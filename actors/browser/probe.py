@@ -67,6 +67,7 @@ class Description(Struct):
     title: str
     head: Head
     frames: list[str]
+    undrawn: list[str]  # scripts for which there is no font
     selectors: list[str]
     forks: list[int]
     links: list[Link]

@@ -14,6 +14,7 @@ _MARGIN = 40
 _ZOOMS = (3, 2, 1.5)  # each has a class in evidence.css
 _PHONE = 340
 _SCREEN_RATIO = 10 / 16
+_UPRIGHT_RATIO = 16 / 9
 
 
 @dataclass
@@ -41,7 +42,8 @@ class View(NamedTuple):
 
 
 class Album:
-    def __init__(self) -> None:
+    def __init__(self, *, is_upright: bool = False) -> None:
+        self.is_upright = is_upright  # as a phone's screen is
         self._by_content: dict[bytes, Picture] = {}
 
     @property
@@ -56,8 +58,8 @@ class Album:
     def screen(self, content: bytes, *, sharp: bool = False) -> View:
         """The top of a picture, as a thumbnail shows it."""
         picture, view = self._picture(content), self.whole(content)
-        width = picture.frame.width
-        window = Box(0, 0, width, min(picture.frame.height, round(width * _SCREEN_RATIO)))
+        width, ratio = picture.frame.width, _UPRIGHT_RATIO if self.is_upright else _SCREEN_RATIO
+        window = Box(0, 0, width, min(picture.frame.height, round(width * ratio)))
         picture.windows += [window] * sharp
         return view._replace(window=window)
 

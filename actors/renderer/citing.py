@@ -1,23 +1,19 @@
 """Citations made ready to show, and the marks that they leave on the replay's pictures."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from actors.renderer.album import Album, View
-from evidence.finding import Citation, Match
+from evidence.export.sources import source_of
+from evidence.finding import Citation, Finding, Match
 from evidence.pages import short_name, web_url
 from evidence.picturing import highlight
 from evidence.step import AssertionResult, Box, Step
 from evidence.text import find
 
-_SOURCES = {
-    "head": "declared in the page's head or headers",
-    "json_ld": "declared in the page's JSON-LD",
-    "link": "a link",
-    "source": "in the page's source, and perhaps not visible",
-}
+_DECLARED = ("head", "json_ld")
 
 
 class Evidence(NamedTuple):
@@ -76,15 +72,20 @@ class Citer:
             page="/robots.txt" if source == "robots.txt" else page_name(step.url),
             anchor=anchor if self._replayed and source != "robots.txt" else "",
             quote=pointer.quote,
-            source=_SOURCES.get(source, ""),
+            source=source_of(pointer, step) if isinstance(pointer, Citation) else "",
             is_code=source in ("json_ld", "robots.txt"),
             after=step.change.control.text if step.change and source == "page" else "",
             view=view,
             number=number,
         )
 
-    def pictured_first(self, citations: Sequence[Citation]) -> list[Citation]:
-        return sorted(citations, key=lambda c: not _placement(c, self._steps[c.step])[1])
+    def most_telling_first(self, finding: Finding) -> tuple[list[Citation], int]:
+        """And how many of them it takes to show the claim. No picture shows a declaration."""
+        citations = finding.citations
+        if citations and citations[0].source in _DECLARED:
+            return sorted(citations, key=lambda c: c.source not in _DECLARED), 2
+        pictured = sorted(citations, key=lambda c: not _placement(c, self._steps[c.step])[1])
+        return pictured, 2 if finding.check == "information_agreement" else 1
 
     def meeting(self, step: int, assertion: AssertionResult) -> Evidence | None:
         """Where a page shows the text that an assertion expected."""
@@ -105,6 +106,19 @@ class Citer:
 def page_name(url: str) -> str:
     name = short_name(url) if web_url(url) else url
     return "Home page" if name == "/" else name
+
+
+def short_names(urls: Iterable[str]) -> dict[str, str]:
+    """Each page by the shortest end of its path that tells it from the others."""
+    paths = {url: tuple(page_name(url).rstrip("/").split("/")) for url in urls}
+
+    def ending(path: tuple[str, ...]) -> str:
+        others = set(paths.values()) - {path}
+        least = 2 if path[-1].startswith("index.") else 1
+        lengths = (n for n in range(least, len(path)) if all(o[-n:] != path[-n:] for o in others))
+        return "/".join(path[-next(lengths, len(path)) :])
+
+    return {url: ending(path) for url, path in paths.items()}
 
 
 def _placement(pointer: Citation | Match, step: Step) -> tuple[int | None, tuple[Box, ...]]:

@@ -2,18 +2,25 @@
 
 from collections.abc import Sequence
 
+from evidence.export.naming import site_name as exported_name
+from evidence.finding import Review
 from evidence.gate.records import Gate
 from evidence.pages import parse
 from evidence.ranking import Ranked
-from evidence.run import Run
+from evidence.run import Plan, Run
 from evidence.standing import turn_in_brief
-from evidence.summary import page_count, summary
+from evidence.summary import coverage, page_count, summary
 from evidence.text import count
 
 _GATE = {
     "passed": "The page passes the gate",
     "failed": "The page fails the gate",
     "inconclusive": "The gate could not judge this page",
+}
+_COMPARISON = {
+    "passed": "The two pictures look the same",
+    "failed": "The two pictures differ",
+    "inconclusive": "The two pictures cannot be compared",
 }
 _REPLAY = {
     "passed": "The same steps held again",
@@ -23,14 +30,24 @@ _REPLAY = {
 
 
 def site_name(run: Run) -> str:
-    folder = run.plan.folder
-    return folder.rpartition("/")[2] if folder else parse(run.plan.url).origin.partition("//")[2]
+    if run.plan.folder or run.plan.compared:
+        return exported_name(run.plan)
+    return parse(run.plan.url).origin.partition("//")[2]
+
+
+def objective_label(plan: Plan) -> str:
+    """A saved test has its finding's title, which may no longer be true."""
+    if plan.kind == "check":
+        return "Checks file"
+    return "What had been found" if plan.test_id else "Goal"
 
 
 def headline(run: Run, findings: Sequence[Ranked]) -> str:
     """A model's, or else a count of what was found."""
     if run.model_review and run.model_review.headline:
         return run.model_review.headline
+    if run.outcome and run.plan.compared:
+        return _COMPARISON[run.outcome]
     if run.outcome:
         return _GATE[run.outcome] if run.plan.kind == "gate" else _verdict(run)
     if run.plan.kind == "turn":
@@ -43,7 +60,9 @@ def headline(run: Run, findings: Sequence[Ranked]) -> str:
         changes = sum(not f.is_blocked for f in proposed)
         if proposed and not changes:
             return f"{count(len(proposed), 'finding')} on {pages}, blocked by a second opinion"
-        return f"{count(changes, 'thing') if changes else 'Nothing found'} to change on {pages}"
+        if changes:
+            return f"{count(changes, 'thing')} to change on {pages}"
+        return _nothing_found(run.judged, pages)
     outcomes = [assertion.outcome for step in run.steps for assertion in step.assertions]
     met = f"{outcomes.count(True)} of {count(len(outcomes), 'assertion')} met"
     return met if outcomes else f"{pages} read"
@@ -52,19 +71,30 @@ def headline(run: Run, findings: Sequence[Ranked]) -> str:
 def standfirst(run: Run) -> str:
     """What a verdict's headline leaves out."""
     if run.plan.kind == "gate" and run.gates:
-        return _gate_in_brief(run.gates[0])
+        return _gate_in_brief(run.gates[0], "" if run.plan.compared else " since the baseline")
+    if run.judged and page_count(run) and not run.outcome:
+        return "" if any(f.kind != "strength" for f in run.judged.findings) else coverage(run)
     checks = run.verification.checks if run.verification else ()
     is_unanimous = {check.outcome for check in checks} == {run.outcome}
     return summary(run).partition(". ")[2] if run.outcome and not is_unanimous else ""
 
 
-def _gate_in_brief(gate: Gate) -> str:
-    violations = sum(v.blocks for v in gate.audit.violations) if gate.audit else None
+def _nothing_found(review: Review, pages: str) -> str:
+    if not review.unsettled:
+        return f"Nothing found to change on {pages}"
+    if len(review.unsettled) == len(review.checks):
+        return f"Too little could be judged on {pages}"
+    return f"Nothing found in what could be judged on {pages}"
+
+
+def _gate_in_brief(gate: Gate, since: str) -> str:
     parts = []
     if gate.baseline_state == "compared":
-        parts.append(f"{count(len(gate.difference.regions), 'region')} changed since the baseline.")
-    if violations is not None:
-        parts.append(f"{count(violations, 'new accessibility violation')}.")
+        parts.append(f"{count(len(gate.difference.regions), 'region')} changed{since}.")
+    if gate.audit:
+        blocking = count(sum(v.blocks for v in gate.audit.violations), "accessibility violation")
+        accepted = sum(v.accepted for v in gate.audit.violations)
+        parts.append(f"{blocking}, besides {accepted:,} accepted." if accepted else f"{blocking}.")
     return " ".join(parts) if gate.verdict != "INCONCLUSIVE" and parts else gate.reasons[0]
 
 

@@ -4,12 +4,14 @@ from functools import cache
 
 import jinja2
 
-from evidence.export.inert import markdown_code, markdown_text
+from actors.renderer import cover
+from evidence.export.inert import markdown_advice, markdown_code, markdown_text
 from evidence.export.naming import site_name
 from evidence.export.rows import rows
+from evidence.finding import CHECKS
 from evidence.run import Run
-from evidence.standing import findings_in_brief, shortfalls
-from evidence.summary import summary
+from evidence.standing import findings_in_brief
+from evidence.summary import page_count, suggestions, summary
 
 
 class _Code(str):
@@ -21,11 +23,21 @@ def fix_list(run: Run, *, with_commands: bool) -> str:
         run=run,
         plan=run.plan,
         site=site_name(run.plan),
-        summary=summary(run).partition(" Best match")[0],
-        second_opinion=" ".join([findings_in_brief(run), *shortfalls(run)]).strip(),
+        summary=_summary(run),
+        objective_label=cover.objective_label(run.plan),
+        second_opinion=findings_in_brief(run),
+        warnings=suggestions(run),
+        unsettled=run.judged.unsettled if run.judged and page_count(run) else (),
+        questions=CHECKS,
         rows=rows(run),
         with_commands=with_commands,
     )
+
+
+def _summary(run: Run) -> str:
+    if run.plan.kind == "gate" and run.outcome:  # its usual one repeats the first item
+        return f"{cover.headline(run, ())}. {cover.standfirst(run)}"
+    return summary(run).partition(" Best match")[0]
 
 
 @cache
@@ -39,4 +51,5 @@ def _template() -> jinja2.Template:
         keep_trailing_newline=True,
     )
     environment.filters["code"] = lambda text: _Code(markdown_code(text))
+    environment.filters["advice"] = lambda text: _Code(markdown_advice(text))
     return environment.get_template("fix_list.md")

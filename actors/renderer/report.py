@@ -14,18 +14,19 @@ from markupsafe import Markup
 
 from actors.renderer import cover
 from actors.renderer.album import Album
-from actors.renderer.citing import Citer, page_name
+from actors.renderer.citing import Citer, page_name, short_names
 from actors.renderer.messages import Baseline
 from actors.renderer.packing import packed
 from evidence import __version__
 from evidence.context import tally
 from evidence.context.records import Answer, Span
+from evidence.export.inert import COMMAND
 from evidence.finding import CHECKS
 from evidence.model import usage
 from evidence.ranking import ranked
 from evidence.run import Brand, Run, now
 from evidence.sheet import Sheet
-from evidence.summary import page_count, suggestions
+from evidence.summary import coverage, page_count, suggestions
 from evidence.text import clip, count
 
 LARGEST_BYTES = 20_000_000
@@ -58,6 +59,7 @@ def templates() -> jinja2.Environment:
         "tally": tally,
         "marked": _marked,
         "counted": Counter,
+        "split_at_code": COMMAND.split,
         "style": _inline(*(f"styles/{name}.css" for name in _STYLES)),
         "script": _inline("viewer.js"),
     }
@@ -70,7 +72,8 @@ def render(
     baseline: Baseline | None = None,
     largest: int = LARGEST_BYTES,
 ) -> str:
-    album, findings, pages = Album(), ranked(run), page_count(run)
+    findings, pages, viewport = ranked(run), page_count(run), run.plan.viewport
+    album = Album(is_upright=bool(viewport and viewport.height > viewport.width))
     aside = partial(Citer, album=album, replayed=False)
     body = templates().get_template("report.html")
     text = body.render(
@@ -79,6 +82,9 @@ def render(
         site=cover.site_name(run),
         headline=cover.headline(run, findings),
         standfirst=cover.standfirst(run),
+        objective_label=cover.objective_label(run.plan),
+        coverage=coverage(run),
+        short_names=short_names(step.url for step in run.steps),
         suggestions=suggestions(run),
         pages=pages,
         findings=findings,

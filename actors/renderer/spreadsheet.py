@@ -30,6 +30,8 @@ def spreadsheet(run: Run) -> bytes:
 
 def _cells(row: Row, headings: tuple[str, ...]) -> dict[str, str]:
     first, *others = row.places or [Place("")]
+    cited = {place.page for place in row.places}
+    others += [Place(page) for page in row.pages if page not in cited]
     also_at = " | ".join(
         " ".join(filter(None, [place.page, place.selector, place.quote and f"“{place.quote}”"]))
         for place in others

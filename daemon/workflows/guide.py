@@ -11,7 +11,7 @@ from daemon.counsel import Counsel
 from daemon.prompting import Request
 from daemon.workflows.explorer import explore
 from daemon.workflows.walker import NO_STEPS, Walker
-from evidence.accounting import Fate
+from evidence.accounting import PASSED_OVER, Fate
 from evidence.agenda import Agenda
 from evidence.pages import page_key
 from evidence.plan import SEMANTIC_KINDS, FocusHeading
@@ -239,7 +239,7 @@ class Guide:
         )
         self._flight.fall_short(Fault("incomplete", "planning_failed", detail))
         self._catch_up()
-        self._walker.usual_fate = Fate("skipped", "Others mattered more.")
+        self._walker.usual_fate = PASSED_OVER
         undecided = dict.fromkeys(pending.step for pending in self._agenda.pending)
         await explore(self._walker, [s for n in undecided if not (s := self._steps[n]).altered])
 

@@ -1,5 +1,6 @@
 """The moves of a scan, whoever chooses them: going to a page by its links, using a control."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 
 import anyio
@@ -23,7 +24,7 @@ from evidence.plan import (
 )
 from evidence.problem import Fault, problem_of
 from evidence.step import Control, Step
-from evidence.survey import Miss, Survey
+from evidence.survey import Miss, Survey, Totals
 from sandbox.grant import Grant
 from sandbox.urls import is_worth_exploring, secured, why_not_followed
 
@@ -35,6 +36,8 @@ _MOST_MISSES = 6
 _MOST_WALLS = 2
 _MOST_RETAKES = 3
 _LISTED_UNVISITED = 40
+_LISTED_HANDOFFS = 40
+_LISTED_CONTROLS = 300
 
 
 class Walker:
@@ -43,7 +46,7 @@ class Walker:
         self.objective = Objective(self.flight.plan.objective)
         self.itinerary = Itinerary(self.objective, self._may_follow)
         self.fates: dict[tuple[str, ControlIdentity], Fate] = {}
-        self.usual_fate = Fate("skipped", "Others mattered more.")
+        self.usual_fate = accounting.PASSED_OVER
         self.misses: list[Miss] = []
         self._journey = journey
         self._scouting = scouting
@@ -82,15 +85,21 @@ class Walker:
     async def survey(self) -> Survey:
         steps = self.flight.steps
         visited = tuple(dict.fromkeys(parse(step.url).document for step in steps if not step.fault))
+        unvisited = self.itinerary.to_visit()
+        handoffs = accounting.handoffs(steps, lambda url: self._grant.covers(secured(url)))
+        controls = accounting.controls(steps, self.fates, self.usual_fate)
         return Survey(
             crawler_bars=await self._scouting.crawler_bars(visited),
             scouted=tuple(self._scouting.scouted),
             scout_note=self._scouting.note,
             robots_read=self._scouting.robots_read,
-            unvisited=tuple(place.url for place in self.itinerary.to_visit()[:_LISTED_UNVISITED]),
+            unvisited=tuple(place.url for place in unvisited[:_LISTED_UNVISITED]),
             misses=tuple(self.misses),
-            handoffs=accounting.handoffs(steps, lambda url: self._grant.covers(secured(url))),
-            controls=accounting.controls(steps, self.fates, self.usual_fate),
+            handoffs=handoffs[:_LISTED_HANDOFFS],
+            controls=controls[:_LISTED_CONTROLS],
+            totals=Totals(
+                len(unvisited), len(handoffs), dict(Counter(c.outcome for c in controls))
+            ),
         )
 
     @property

@@ -9,6 +9,10 @@ _ACTIVE_WORD = re.compile(
     r"[\\`*_\[\]<>|~@#{}]|&[\w#]|//|\w\.[^\W\d]{2}|www\.|:[\w+-]+:|mailto:|GH-\d|[^(“\"']\$|^\$$",
     re.IGNORECASE,
 )
+COMMAND = re.compile(r"(?<!\S)`([^`]+)`(?=[,.;]?(?!\S))")
+_WORD = re.compile(r"(?:<\w[^<>]*>|\S)+")  # a tag is one, with its attributes
+_COMMAND_OR_WORD = re.compile(rf"{COMMAND.pattern}[,.;]?|{_WORD.pattern}")
+_AFTER_A_WORD = ",.;:!?”"
 _OPENS_A_BLOCK = re.compile(r"\d+[.)]|[-+=:]+")
 # Where the list separator is a semicolon, Excel starts a cell after each one, quoted or not.
 _FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"\u200b-\u200f\ufeff]*[-=+@－＝＋＠])")
@@ -26,12 +30,26 @@ def markdown_code(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """One line of prose, in which any word that could act as markup is set as code."""
+    words = _WORD.findall(" ".join(one_line(text).split()))
+    return " ".join(_inert(word, is_first=not place) for place, word in enumerate(words))
+
+
+def markdown_advice(text: str) -> str:
+    """The same for Evident's own sentences, whose `commands` are code spans already."""
+    words = (found[0] for found in _COMMAND_OR_WORD.finditer(" ".join(one_line(text).split())))
     return " ".join(
-        markdown_code(word)
-        if _ACTIVE_WORD.search(word) or (place == 0 and _OPENS_A_BLOCK.fullmatch(word))
-        else word
-        for place, word in enumerate(one_line(text).split())
+        word if COMMAND.fullmatch(word.rstrip(",.;")) else _inert(word, is_first=not place)
+        for place, word in enumerate(words)
     )
+
+
+def _inert(word: str, *, is_first: bool) -> str:
+    if is_first and _OPENS_A_BLOCK.fullmatch(word):
+        return markdown_code(word)
+    if not _ACTIVE_WORD.search(word):
+        return word
+    before, code, after = word.partition(word.lstrip("“").rstrip(_AFTER_A_WORD))
+    return f"{before}{markdown_code(code)}{after}"
 
 
 def cell(text: str) -> str:

@@ -6,6 +6,8 @@ from evidence.run import Plan
 
 
 def site_name(plan: Plan) -> str:
+    if plan.compared:
+        return " and ".join(plan.compared)
     return plan.folder.rpartition("/")[2] if plan.folder else site_of(parse(plan.url))
 
 
@@ -14,7 +16,7 @@ def file_name(plan: Plan, extension: str, *, for_client: bool) -> str:
     parts = (
         slug(site_name(plan)) or "site",
         plan.created_at[:10],
-        "" if plan.kind == "scan" else plan.kind,
+        "diff" if plan.compared else "" if plan.kind == "scan" else plan.kind,
         "client" if for_client else "",
     )
     return f"{'-'.join(filter(None, parts))}.{extension}"

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from evidence.export.sources import source_of
 from evidence.finding import CHECKS, Citation
 from evidence.gate.records import OUTCOMES, Gate
+from evidence.gate.verdict import failures
 from evidence.opinion import standing
 from evidence.ranking import ranked
 from evidence.retest.records import Checked, Replayed
@@ -27,7 +29,7 @@ class Place(NamedTuple):
     page: str
     selector: str = ""
     quote: str = ""
-    source: str = "page"
+    source: str = ""  # in words, unless it is visible text
     after: str = ""  # the control that was used to show it
 
 
@@ -45,6 +47,8 @@ class Row(NamedTuple):
     acceptance: str = ""
     second_opinion: str = ""
     objections: Sequence[str] = ()
+    pages: Sequence[str] = ()
+    targets: Sequence[str] = ()
     number: int = 0
 
     @property
@@ -60,7 +64,7 @@ def rows(run: Run) -> list[Row]:
         *(_check(run, n, c) for n, c in enumerate(verification.checks if verification else ())),
         *(_replayed(run, each) for each in (verification.assertions if verification else ())),
         *(_assertions(run.steps) if run.plan.kind in ("browse", "observe") else ()),
-        *(row for gate in run.gates for row in _gate(gate)),
+        *(row for gate in run.gates for row in _gate(gate, run.plan.compared)),
         *([_turn(run)] if run.plan.kind == "turn" else ()),
     )
     return [row._replace(number=number) for number, row in enumerate(found, 1)]
@@ -83,6 +87,8 @@ def _findings(run: Run) -> Iterator[Row]:
             acceptance=finding.acceptance,
             second_opinion=entry.standing_in_words,
             objections=_objections(run, entry.place),
+            pages=finding.pages,
+            targets=finding.targets,
         )
 
 
@@ -105,7 +111,7 @@ def _place(steps: Sequence[Step], citation: Citation) -> Place:
     elif citation.element is not None:
         selector = step.elements[citation.element].selector
     after = step.change.control.text if step.change and citation.source == "page" else ""
-    return Place(step.url, selector, citation.quote, citation.source, after)
+    return Place(step.url, selector, citation.quote, source_of(citation, step), after)
 
 
 def _check(run: Run, number: int, check: Checked) -> Row:
@@ -117,7 +123,13 @@ def _check(run: Run, number: int, check: Checked) -> Row:
     else:
         place = Place("", quote=check.found)  # a saved test's check has its page in its name
     places = [place] if place.page or place.quote else []
-    return Row("check", check.outcome, check.name, places, check.detail, wording=check.expected)
+    is_named_for_a_finding = run.plan.is_demo and check.finding is not None
+    title = (
+        f"Fixed: {check.name}"
+        if is_named_for_a_finding and check.outcome == "passed"
+        else check.name
+    )
+    return Row("check", check.outcome, title, places, check.detail, wording=check.expected)
 
 
 def _replayed(run: Run, each: Replayed) -> Row:
@@ -144,15 +156,15 @@ def _asserted(step: int, kind: str, expected: str | bool | int) -> str:
     return f"Step {step}, {kind.replace('_', ' ')}: {expected}"
 
 
-def _gate(gate: Gate) -> Iterator[Row]:
+def _gate(gate: Gate, compared: Sequence[str]) -> Iterator[Row]:
+    """The verdict goes last, so that each region keeps the number that it has in the report."""
+
     def at(*selectors: str) -> list[Place]:
-        return [Place(gate.url, selector) for selector in selectors or ("",)]
+        return [Place(gate.url, selector) for selector in selectors or ("",) if gate.url]
 
     def wcag(criteria: Sequence[str]) -> str:
         return f"WCAG {', '.join(criteria)}" if criteria else ""
 
-    title, reasons = f"Gate “{gate.spec.name}”", " ".join(gate.reasons)
-    yield Row("gate", OUTCOMES[gate.verdict], title, at(gate.spec.selector), reasons)
     for region in gate.difference.regions:
         where = f"At {region.x}, {region.y} ({region.width} × {region.height} px)."
         yield Row("region", "changed", region.description, at(*region.elements), where)
@@ -169,3 +181,6 @@ def _gate(gate: Gate) -> Iterator[Row]:
     for doubt in gate.audit.unverified if gate.audit else ():
         places, check = at(doubt.selector), wcag(doubt.criteria)
         yield Row("unverified", "inconclusive", doubt.rule, places, doubt.reason, check=check)
+    title = f"{' and '.join(compared)}, compared" if compared else f"Gate “{gate.spec.name}”"
+    unlisted = gate.reasons[len(failures(gate.difference, gate.audit)) :]
+    yield Row("gate", OUTCOMES[gate.verdict], title, at(gate.spec.selector), " ".join(unlisted))

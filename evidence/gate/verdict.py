@@ -11,6 +11,7 @@ from evidence.pages import Url, short_name
 from evidence.plan import Viewport
 from evidence.text import clip, count, fold
 
+AS_BEFORE = "The page looks as its baseline does."
 _MOST_SAID = 5
 _LONGEST_NAME = 60
 
@@ -66,16 +67,21 @@ def judged(
     sight: Sight, audit: Audit | None, degraded: Sequence[str]
 ) -> tuple[Verdict, tuple[str, ...]]:
     """What certainly fails outranks what cannot be told."""
-    failures = [*_changes(sight.difference), *_violations(audit)]
+    failed = failures(sight.difference, audit)
     doubts = [
         *(f"The capture may lack content: {why}." for why in degraded[:_MOST_SAID]),
         *sight.doubts,
     ]
     notes = [*sight.notes, *_tolerated(sight.difference), *_reservations(audit)]
     if sight.state == "compared" and not sight.difference.regions and not sight.doubts:
-        notes.insert(0, "The page looks as its baseline does.")
-    verdict: Verdict = "FAIL" if failures else "INCONCLUSIVE" if doubts else "PASS"
-    return verdict, (*failures, *doubts, *notes)
+        notes.insert(0, AS_BEFORE)
+    verdict: Verdict = "FAIL" if failed else "INCONCLUSIVE" if doubts else "PASS"
+    return verdict, (*failed, *doubts, *notes)
+
+
+def failures(difference: Difference, audit: Audit | None) -> list[str]:
+    """The first of a gate's reasons, which retell its regions and violations."""
+    return [*_changes(difference), *_violations(audit)]
 
 
 def _changes(difference: Difference) -> Iterator[str]:

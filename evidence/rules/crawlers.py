@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evidence.finding import Citation, Finding
 from evidence.pages import is_route, short_name, site_of, web_url
 from evidence.quantities import prices
-from evidence.rules.site import Site, State, listed, named, some, subject
+from evidence.rules.site import Site, State, addresses, listed, named, some, subject
 from evidence.step import Element
 from evidence.text import count
 
@@ -40,6 +40,7 @@ def noindex(site: Site) -> Iterator[Finding]:
             acceptance="On the live site, neither the head nor the headers of these pages say "
             "noindex.",
             citations=some(c for p in pages for c in p.cite_declared(declaration(p))),
+            pages=addresses(pages),
         )
 
 
@@ -55,6 +56,7 @@ def canonical_mismatch(site: Site) -> Iterator[Finding]:
             change=f"Point the canonical link of {named(pages)} at the page's own public address.",
             acceptance="Each of these pages has a canonical link to itself, or none.",
             citations=some(c for p in pages for c in p.cite_declared(p.step.head.canonical)),
+            pages=addresses(pages),
         )
 
 
@@ -108,6 +110,7 @@ def barred_crawlers(site: Site) -> Iterator[Finding]:
         citations=some(
             Citation(site.pages[0].number, None, quote, "robots.txt") for quote in quotes
         ),
+        pages=tuple(dict.fromkeys(url for _, urls in bars for url in urls)),
     )
 
 
@@ -139,6 +142,7 @@ def missing_from_source(site: Site) -> Iterator[Finding]:
         "at build time.",
         acceptance="With JavaScript off, the source of each cited page holds the cited words.",
         citations=some(state.cite(index) for state, index in places),
+        pages=addresses(state for state, _ in places),
     )
 
 

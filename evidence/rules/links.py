@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from evidence.finding import Citation, Finding
 from evidence.pages import page_key, short_name, web_url
-from evidence.rules.site import Site, State, listed, named, some
+from evidence.rules import wording
+from evidence.rules.site import Site, State, addresses, listed, named, some
 from evidence.step import Link
 from evidence.text import clip, count, words
 
@@ -49,6 +50,8 @@ def broken_links(site: Site) -> Iterator[Finding]:
             change=f"Restore {targets}, or point the links at the pages that replaced them.",
             acceptance="Each cited link opens a page that answers HTTP 200.",
             citations=some(s.cite_link(n) for s, n in dict.fromkeys([*firsts, *places])),
+            pages=addresses(s for s, _ in places),
+            targets=tuple(s.step.links[n].href for s, n in firsts),
         )
 
 
@@ -62,6 +65,10 @@ def empty_link_text(site: Site) -> Iterator[Finding]:
         return
     texts = listed((f"“{link.text}”" for _, link, _ in found.values()), most=2)
     first = next(iter(found.values()))[1]
+    names = wording.page_names(site)
+    proposals = {
+        f"the link to {short_name(href)}": names.get(page_key(href), "") for _, href in found
+    }
     yield Finding(
         rule="empty_link_text",
         check="link_meaning",
@@ -73,6 +80,8 @@ def empty_link_text(site: Site) -> Iterator[Finding]:
         f"each link. “{first.text}” should say what a buyer finds at {short_name(first.href)}.",
         acceptance="Each cited link, read alone, says what it leads to.",
         citations=some(citation for _, _, citation in found.values()),
+        wording=wording.by_place(proposals, len(proposals)),
+        pages=addresses(state for state, _, _ in found.values()),
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evidence.finding import Finding
-from evidence.rules.site import Site, State, named, some, subject
+from evidence.rules.site import Site, State, addresses, named, some, subject
 from evidence.text import fold, words
 
 _FILLER = re.compile(r"lorem ipsum dolor|^lorem ipsum\W*$|لورم ایپسوم|ダミーテキスト")
@@ -55,6 +55,12 @@ _LEFT_IN = re.compile(
     r"|\w@(?:domain|yourdomain|yourcompany|yoursite|yourwebsite)\.com|\(?123\)?[ -]456-7890"
     r"|\[object object\]|[$€£] ?(?:nan|undefined|null|x{2,})\b|\{\{ ?[\w. ]+ ?\}\}"
 )
+_STOCK_TITLE = re.compile(
+    r"untitled(?: document| page)?|document|title|page title|new page|index(?:\.html)?"
+    r"|home ?(?:page)?"
+    r"|react app|vite (?:app|\+ \w+(?: \+ \w+)?)|create next app|my (?:app|site|website)"
+    r"|webpack app"
+)
 
 
 def placeholder_copy(site: Site) -> Iterator[Finding]:
@@ -62,9 +68,7 @@ def placeholder_copy(site: Site) -> Iterator[Finding]:
     for state in site.states:
         teaches_code = any(element.role == "code" for element in state.step.elements)
         for index, element in enumerate(state.step.elements):
-            if element.role not in ("code", "field") and _is_placeholder(
-                element.text, teaches_code
-            ):
+            if element.role not in ("code", "field") and is_placeholder(element.text, teaches_code):
                 found.setdefault(state.key, {}).setdefault(element.text, (state, index))
     if not found:
         return
@@ -83,10 +87,15 @@ def placeholder_copy(site: Site) -> Iterator[Finding]:
         "terms, or remove those sections.",
         acceptance="None of the cited passages, or any like them, is on these pages.",
         citations=some(state.cite(index) for _, (state, index) in spread),
+        pages=addresses(pages),
     )
 
 
-def _is_placeholder(text: str, teaches_code: bool) -> bool:
+def is_stock_title(title: str) -> bool:
+    return bool(_STOCK_TITLE.fullmatch(fold(title)))
+
+
+def is_placeholder(text: str, teaches_code: bool = False) -> bool:
     folded = fold(text)
     if _FILLER.search(folded) or len(_FILLER_WORDS.intersection(words(folded))) >= 3:
         return True

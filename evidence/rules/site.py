@@ -95,6 +95,10 @@ def some(citations: Iterable[Citation]) -> tuple[Citation, ...]:
     return tuple(citations)[:MOST_CITATIONS]
 
 
+def addresses(states: Iterable[State]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(state.step.url for state in states))
+
+
 def named(states: Iterable[State]) -> str:
     return listed([state.name for state in states])
 

@@ -300,3 +300,36 @@ def test_a_highlight_covers_the_quoted_words_and_not_their_paragraph(evident, se
             mask.crop((box.x, box.y, box.right, box.bottom)).histogram()[255]
             > 0.4 * box.width * box.height
         )
+
+
+def test_back_returns_to_where_the_reader_was(reports, viewer):
+    link = opened(viewer, reports["review"]).locator("#findings .where a").first
+    viewer.locator("#journey .strip a").last.click()
+    viewer.locator(".screen:focus").wait_for()
+    link.scroll_into_view_if_needed()
+    was = viewer.evaluate("scrollY")
+    link.click()
+    viewer.locator(".screen:focus").wait_for()
+    viewer.evaluate(
+        "new Promise((done) => { onhashchange = () => setTimeout(done, 50); history.back() })"
+    )
+    assert viewer.evaluate("scrollY") == was
+
+
+def test_what_was_not_followed_is_counted_beyond_what_is_listed(evident, serve):
+    links = (
+        f'<a href="/p{n}">Page {n}</a><a href="https://s{n}.example/">Site</a>' for n in range(45)
+    )
+    result = evident.scan(serve(page("<h1>Acme</h1>" + "".join(links))).url(), max_pages=1)
+    report = Path(result["report_path"]).read_text()
+    assert "45 pages seen and not visited" in report and "links to 45 other sites" in report
+
+
+def test_a_comparison_of_two_files_names_them_and_no_site(evident, tmp_path):
+    for colour in ("red", "blue"):
+        Image.new("RGB", (60, 40), colour).save(tmp_path / f"{colour}.png")
+    result = evident.json("baselines", "diff", "red.png", "blue.png", cwd=tmp_path)
+    fixes = evident.cli("view", result["run_id"], "--format", "md", "-o", "-").stdout
+    for said in (Path(result["report_path"]).read_text(), fixes):
+        assert "red.png" in said and "blue.png" in said and "The two pictures differ" in said
+        assert not re.search("localhost|about:blank|the gate|evident (gate|baselines)", said)

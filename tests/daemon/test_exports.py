@@ -138,7 +138,7 @@ def test_runs_that_check_say_what_failed_and_where(world):
     pricing = world.site.url("/pricing")
     assert failed("check") == [("check", pricing)]
     assert failed("verify") == [("assertion", pricing)] * 2
-    assert [kind for kind, _ in failed("gate")] == ["gate", "region", "violation"]
+    assert [kind for kind, _ in failed("gate")] == ["region", "violation", "gate"]
     assert f"evident verify {world.ids['browse'][:8]}" in exported(world, "verify", "md").decode()
 
 

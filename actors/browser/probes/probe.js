@@ -16,6 +16,7 @@ import { readBlocks } from "./blocks.js";
 import { frameBand, frameScreen, hold, release, setSubjects, steadyBoxes } from "./camera.js";
 import { findControls } from "./controls.js";
 import { ownCriteria } from "./criteria.js";
+import { undrawnScripts } from "./glyphs.js";
 import { readHead, refreshTarget, unreadFrames } from "./head.js";
 import { beginWalk, endWalk, walkProgress } from "./keyboard.js";
 import { mainScroller, moveTo, pageOf, scrollThrough, tellClock, watchForCalm } from "./motion.js";
@@ -68,6 +69,7 @@ function describe(kept) {
     title: tidy(document.querySelector("title:not(svg *)")?.textContent).slice(0, 1000),
     head: readHead(roots),
     frames: unreadFrames(sight, roots),
+    undrawn: undrawnScripts(blocks),
     selectors: blocks.map((block) => selectors.of(block.holder ?? block.owner)),
     forks: forksOf(blocks.map((block) => block.holder ?? block.owner)),
     links: listed.map((anchor) => linkOf(anchor, selectors)),

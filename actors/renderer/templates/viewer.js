@@ -22,13 +22,15 @@
     for (const button of controls.querySelectorAll("button")) {
       button.ariaDisabled = String(!steps[current + Number(button.value)]);
     }
-    controls.lastElementChild.textContent = `Step ${current}, with ${steps.length - 1 - current} to go`;
+    const left = steps.length - 1 - current;
+    const position = left ? `with ${left} more after it` : "the last";
+    controls.lastElementChild.textContent = `Step ${current}, ${position}`;
     centre(thumbnails[current], thumbnails[current].closest(".strip"));
     const mark = steps[current].querySelector(".mark.drawn");
     if (mark) centre(mark, mark.closest(".screen"));
   }
 
-  function reveal(hash) {
+  function reveal(hash, isClicked = false) {
     const target = document.getElementById(hash.slice(1));
     if (!target) return;
     for (let at = target; at; at = at.parentElement) if (at.localName === "details") at.open = true;
@@ -36,12 +38,15 @@
     if (!step) return;
     show(steps.indexOf(step));
     if (step !== target) centre(target, target.closest(".screen"));
+    // On Back, Forward or a reload, the browser returns to where the reader had scrolled.
+    if (history.state?.isRevealed && !isClicked) return;
+    history.replaceState({ isRevealed: true }, "");
     replay.scrollIntoView({ block: "nearest" });
     (step.querySelector(".screen") ?? controls.firstElementChild).focus({ preventScroll: true });
   }
 
   if (replay) {
-    controls.hidden = false;
+    controls.hidden = steps.length < 2;
     show(0);
     controls.addEventListener("click", ({ target }) => show(current + Number(target.value ?? 0)));
     replay.addEventListener("keydown", (event) => {
@@ -56,7 +61,7 @@
   // After the browser has followed the link, which it does even if the address stays the same.
   addEventListener("click", ({ target }) => {
     const link = target.closest("a[href^='#']");
-    if (link) setTimeout(reveal, 0, link.hash);
+    if (link) setTimeout(reveal, 0, link.hash, true);
   });
   addEventListener("hashchange", () => reveal(location.hash));
   addEventListener("beforeprint", () => {

@@ -16,16 +16,17 @@ from daemon.workflows.gate.gate import Name, named
 from daemon.workflows.gate.keeper import baseline_of, compared, keep, shelf_of
 from daemon.workflows.inspection import Cursor, RunId, finished_run
 from evidence.gate.records import Aspect, Capture, Gate, Spec, Thing
-from evidence.gate.verdict import Sight, incomparabilities, judged
+from evidence.gate.verdict import AS_BEFORE, Sight, incomparabilities, judged
 from evidence.pages import parse
 from evidence.plan import Strict
 from evidence.problem import Unavailable
 from evidence.run import Run
 from evidence.text import count
-from sandbox.grant import FOLDER_ORIGIN, Grant
+from sandbox.grant import Grant
 
 Pictured = tuple[Capture, bytes]
 _DIFF = "Two captures compared"
+_NO_PAGE = "about:blank"  # a plan needs an address, and a file is of no known site
 _LARGEST_FILE = 64 * 1024 * 1024
 
 
@@ -138,12 +139,14 @@ async def _diff_runs(
         )
     runs = [await finished_run(caller, run_id) for run_id in ids]
     captures = [await _pictured(caller, run, next(iter(run.gates), None)) for run in runs]
+    names = [f"run {run.plan.run_id[:8]}" for run in runs]
     if name:
+        names.insert(0, f"baseline {name}")
         shelved = await caller.actors.store.ask(store.LoadBaseline(root, name))
         if not shelved.baseline:
             raise _unknown(name)
         captures.insert(0, (shelved.baseline.capture, shelved.picture))
-    return await _diff(caller, runs[-1].plan.url, *captures)
+    return await _diff(caller, runs[-1].plan.url, names, *captures)
 
 
 class ImagesArguments(Strict, frozen=True):
@@ -162,14 +165,23 @@ async def diff_images(caller: Caller, arguments: ImagesArguments) -> RunResult:
         except OSError as error:
             raise Unavailable.for_file(error) from None
 
-    captures = [await read(Path(path)) for path in (arguments.before, arguments.after)]
-    return await _diff(caller, f"{FOLDER_ORIGIN}/", *captures)
+    paths = Path(arguments.before), Path(arguments.after)
+    are_namesakes = paths[0].name == paths[1].name
+    names = [f"{path.parent.name}/{path.name}" if are_namesakes else path.name for path in paths]
+    return await _diff(caller, "", names, *[await read(path) for path in paths])
 
 
-async def _diff(caller: Caller, url: str, before: Pictured, after: Pictured) -> RunResult:
+async def _diff(
+    caller: Caller, url: str, names: list[str], before: Pictured, after: Pictured
+) -> RunResult:
     settings, nowhere = caller.settings, Grant(local=True, origins=frozenset())
     plan = new_plan(
-        "gate", parse(url), nowhere, objective=_DIFF, limits=limits_for(caller, nowhere)
+        "gate",
+        parse(url or _NO_PAGE),
+        nowhere,
+        objective=_DIFF,
+        compared=tuple(names),
+        limits=limits_for(caller, nowhere),
     )
 
     async def walk(flight: Flight) -> None:
@@ -177,6 +189,7 @@ async def _diff(caller: Caller, url: str, before: Pictured, after: Pictured) -> 
         are_gates = before[0].conditions.browser and after[0].conditions.browser
         doubts = list(incomparabilities(before[0], after[0])) if are_gates else []
         verdict, reasons = judged(Sight("compared", found.difference, notes=doubts), None, ())
+        reasons = tuple("The two pictures look the same." if r == AS_BEFORE else r for r in reasons)
         gate = Gate(
             spec=Spec(name=_DIFF, aspects=("visual",)),
             url=url,
