@@ -104,7 +104,7 @@ class _Redactor:
         self._secret = re.compile(rf"(?<![a-z0-9])(?:{either})(?![a-z0-9])", re.IGNORECASE)
 
     def within(self, value: Any) -> Any:
-        if isinstance(value, tuple):
+        if type(value) is tuple:  # a named one holds no prose, and must keep its names
             return tuple(map(self.within, value))
         if not isinstance(value, Struct):
             return value
