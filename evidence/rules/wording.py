@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 
 from evidence.rules.placeholders import is_placeholder, is_stock_title
 from evidence.rules.site import Site, State
@@ -12,16 +13,17 @@ TITLE_SEPARATOR = re.compile(r" [|·•–—-] |: ")
 _LONGEST_LABEL = 70
 _DESCRIPTION_LENGTHS = range(50, 161)  # search results cut what is longer
 _OPENING_ELEMENTS = 5
+_MOST_LINES = 4
 
 
-def titles(site: Site, pages: Sequence[State], ending: str = "") -> str:
-    """Each page's heading, then `ending` or the name that the site declares."""
+def titles(site: Site, pages: Sequence[State], shared: str = "") -> str:
+    """Each heading, then the site's name: the start of a `shared` title, or as declared."""
 
     def title(page: State, heading: str) -> str:
-        name = ending or page.step.head.social.get("og:site_name", "")
-        if fold(heading) in fold(name) or fold(name) in fold(heading):
-            return "" if fold(heading) in fold(ending) else heading
-        return f"{heading} | {name}"
+        name = TITLE_SEPARATOR.split(shared)[0] or page.step.head.social.get("og:site_name", "")
+        is_apart = fold(name) not in fold(heading) and len(heading + name) < _LONGEST_LABEL
+        proposed = f"{heading} | {name}" if is_apart else heading
+        return "" if proposed == page.step.title else proposed
 
     headings = _distinctive(site, _heading)
     return by_place({p.name: title(p, headings[p]) for p in pages if p in headings}, len(pages))
@@ -42,11 +44,11 @@ def page_names(site: Site) -> dict[str, str]:
 
 
 def by_place(proposals: Mapping[str, str], places: int) -> str:
-    """A line for each, which says where it belongs unless there is only one place."""
+    """A line for each of the first few, naming its place unless there is only one."""
     lines = (
         text if places == 1 else f"For {at}: “{text}”" for at, text in proposals.items() if text
     )
-    return "\n".join(lines)
+    return "\n".join(islice(lines, _MOST_LINES))
 
 
 def _of_pages(proposals: Mapping[State, str], pages: Sequence[State]) -> str:
