@@ -32,6 +32,8 @@ _DISPENSABLE = (
     "priority_reason",
     "exhibit",
     "restates",
+    "pages",
+    "targets",
     "shown_before",
     "shown_after",
     "key",
