@@ -1,5 +1,6 @@
 """Runs in flight. A run belongs to the daemon: it outlives its call, and always ends labelled."""
 
+import math
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -46,8 +47,9 @@ INTERRUPTED = Fault(
 
 
 class Flight(Work):
-    def __init__(self, plan: Plan, home: Path, actors: Actors) -> None:
+    def __init__(self, plan: Plan, home: Path, actors: Actors, longest_queue: int) -> None:
         super().__init__(Run(plan=plan), home, actors)
+        self._longest_queue = longest_queue
         self.budget = Budget(plan.limits)
         self.clock = Clock(plan.limits.seconds)
         self.attendance.clocks.append(self.clock)
@@ -71,6 +73,11 @@ class Flight(Work):
     @property
     def spent(self) -> Amounts:
         return replace(self.budget.account.spent, seconds=round(self.clock.elapsed))
+
+    @property
+    def longest_queue(self) -> float:
+        """That it may join for a browser. A run that has begun is never turned away."""
+        return math.inf if self.steps or self.isolation else self._longest_queue
 
     @contextmanager
     def timed(self) -> Iterator[None]:
@@ -199,7 +206,8 @@ class Flights:
         self, plan: Plan, settings: Settings, walk: Callable[[Flight], Awaitable[None]]
     ) -> Flight:
         plan = replace(plan, brand=brand_of(settings))
-        flight = self.in_flight[plan.run_id] = Flight(plan, self._home, self._actors)
+        flight = Flight(plan, self._home, self._actors, settings.max_queued_runs)
+        self.in_flight[plan.run_id] = flight
         try:
             await self._actors.store.ask(store.CreateRun(plan, settings.max_runs))
         except BaseException:

@@ -66,6 +66,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_body_bytes: Annotated[int, _about("All responses in a run.", ge=256)] = 128 * MIB
     max_image_bytes: Annotated[int, _about("All pictures in a run.", ge=1)] = 12 * MIB
     max_runs: Annotated[int, _about("Stored runs, before new ones are refused.", ge=1)] = 1000
+    max_queued_runs: Annotated[
+        int, _about("Runs waiting for a browser, before new ones are refused.", ge=0)
+    ] = 32
     keep_shots: Annotated[
         int, _about("Runs kept of each baseline's gate, and of `evident check`.", ge=1)
     ] = 40

@@ -86,7 +86,8 @@ class Journey:
             flight.say(f"Waiting for a browser, number {place} in the queue")
 
         with flight.clock.stopped():
-            worker = await self._holding.enter_async_context(flight.actors.browsers.seat(waiting))
+            seat = flight.actors.browsers.seat(waiting, flight.longest_queue)
+            worker = await self._holding.enter_async_context(seat)
             flight.say("Opening the browser")
             lease = flight.budget.lease(flight.plan.limits.for_reading)
             closing = CloseSession(flight.plan.run_id)
