@@ -6,6 +6,7 @@ This module knows nothing of what an actor does, or of the process it does it in
 import logging
 import os
 from collections import deque
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, cast
 
@@ -33,6 +34,14 @@ class ActorDied(OwnFault):
             f"Evident's {name} stopped unexpectedly; run the command again, and if this repeats, "
             "see daemon.log in the data folder.",
         )
+
+
+async def despite_a_crash(job: Callable[[], Awaitable[Reply]]) -> Reply:
+    """For what is safe to repeat: if an actor dies under it, its next life gets one try."""
+    try:
+        return await job()
+    except ActorDied:
+        return await job()
 
 
 class ActorStatus(Struct, frozen=True):

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import anyio
 from anyio.abc import TaskGroup
 from msgspec.structs import asdict, replace
 
+from actors.actor import despite_a_crash
 from actors.renderer.messages import Judge
 from actors.resolver.messages import Unpin
 from actors.store import messages as store
@@ -156,10 +158,11 @@ class Flight(Work):
             isolation=self.isolation,
             traffic=Ledger.merged(self.traffic),
         )
-        calls = await self.actors.store.ask(store.LoadModelCalls(self.plan.run_id))
+        loading = store.LoadModelCalls(self.plan.run_id)
+        calls = await despite_a_crash(partial(self.actors.store.ask, loading))
         run = await _conclude(self.actors, replace(self.run(), model_calls=calls), receipt)
         try:
-            await write_report(self.actors, run)
+            await despite_a_crash(partial(write_report, self.actors, run))
         except Problem as problem:  # the run is stored, and the next look at it writes the report
             return replace(run_result(run, self._home), report_path=None, **asdict(problem.fault))
         return run_result(run, self._home)
@@ -226,15 +229,15 @@ class Flights:
 
     async def load(self, run_id: str) -> Run:
         """The run as it stands. One that a crash left open is closed here, with a report."""
-        run_id = (await self._actors.store.ask(store.FindRun(run_id))).run_id
-        if flight := self.in_flight.get(run_id):
+        listing = await self._actors.store.ask(store.FindRun(run_id))
+        if flight := self.in_flight.get(run_id := listing.run_id):
             return flight.run()
         async with self._mending:
             run = await self._actors.store.ask(store.LoadRun(run_id))
-            if run.receipt is None:
-                run = await _conclude(
-                    self._actors, run, Receipt(fault=INTERRUPTED, finished_at=now())
-                )
+            # A crash can also fall between writing the receipt and listing the run as ended.
+            if run.receipt is None or listing.state == "running":
+                receipt = run.receipt or Receipt(fault=INTERRUPTED, finished_at=now())
+                run = await _conclude(self._actors, run, receipt)
             if not await self._actors.store.ask(store.HasReport(run_id, report_name(run))):
                 await write_report(self._actors, run)
         return run
@@ -258,9 +261,11 @@ class Flights:
 async def _conclude(actors: Actors, run: Run, receipt: Receipt) -> Run:
     if run.plan.kind == "scan" and run.review is None:
         try:
-            run = replace(run, review=await actors.renderer.ask(Judge(run)))
+            review = await despite_a_crash(partial(actors.renderer.ask, Judge(run)))
+            run = replace(run, review=review)
         except Problem as problem:  # the evidence is worth a report even unjudged
             receipt = replace(receipt, fault=receipt.fault or problem.fault)
     run = replace(run, receipt=receipt)
-    await actors.store.ask(store.FinishRun(run.plan.run_id, receipt, run.review, summary(run)))
+    finishing = store.FinishRun(run.plan.run_id, receipt, run.review, summary(run))
+    await despite_a_crash(partial(actors.store.ask, finishing))
     return run

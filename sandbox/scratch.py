@@ -17,10 +17,7 @@ _PREFIX = "evident-browser-"
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     sweep()
-    unnamed = Path(tempfile.mkdtemp(prefix="evident-new-", dir=_PARENT))
-    lock = os.open(unnamed, os.O_RDONLY | os.O_DIRECTORY)
-    fcntl.flock(lock, fcntl.LOCK_EX)
-    folder = unnamed.rename(_PARENT / unnamed.name.replace("evident-new-", _PREFIX))
+    folder, lock = _locked_folder()
     if os.geteuid() == 0:
         folder.chmod(0o711)  # the jail's user passes through to its own profile
     try:
@@ -28,6 +25,18 @@ def scratch_folder() -> Iterator[Path]:
     finally:
         shutil.rmtree(folder, ignore_errors=True)
         os.close(lock)
+
+
+def _locked_folder() -> tuple[Path, int]:
+    """Until it is locked, another process's sweep may take it."""
+    while True:
+        folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=_PARENT))
+        with suppress(FileNotFoundError):
+            lock = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if folder.exists():
+                return folder, lock
+            os.close(lock)
 
 
 def sweep() -> None:

@@ -1,6 +1,7 @@
 """Empty pages, each in a new context. One is made ahead of need, while the browser is idle."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import NamedTuple
 
 import anyio
@@ -12,6 +13,7 @@ from sandbox import agent
 from sandbox.jail import DEAD_PROXY
 
 _REHEARSAL_SECONDS = 10
+_CLOSE_SECONDS = 5
 
 
 class Shape(NamedTuple):
@@ -32,12 +34,30 @@ class Blanks:
         self._is_jailed = is_jailed
         self._spare: tuple[Shape, Blank] | None = None
         self._stocking = anyio.Lock()
+        self._waiting: set[anyio.CancelScope] = set()
+        browser.once("disconnected", self._give_up)
+
+    @contextmanager
+    def while_connected(self) -> Iterator[None]:
+        """Playwright never answers some of the calls that are under way when a browser dies."""
+        with anyio.CancelScope() as scope:
+            self._waiting.add(scope)
+            try:
+                yield
+            finally:
+                self._waiting.remove(scope)
+        if scope.cancelled_caught:
+            raise Error("The browser has been closed")
 
     async def take(self, shape: Shape) -> Blank:
         async with self._stocking:
-            if self._spare and self._spare[0] == shape and not self._spare[1].page.is_closed():
+            if self._spare and self._spare[0] == shape:
                 (_, blank), self._spare = self._spare, None
-                return blank
+                # Its process may have died while it waited.
+                with suppress(Error):
+                    async with _closed_on_failure(blank.context):
+                        await blank.cdp.send("Page.getFrameTree")
+                        return blank
         return await self._open(shape)
 
     async def restock(self, shape: Shape, *, for_audit: bool) -> None:
@@ -51,6 +71,10 @@ class Blanks:
                     await outdated[1].context.close()
                 self._spare = shape, (blank := await self._open(shape))
             await _rehearse(blank, for_audit=for_audit)
+
+    def _give_up(self, _: Browser) -> None:
+        for scope in self._waiting:
+            scope.cancel()
 
     async def _open(self, shape: Shape) -> Blank:
         # Ours has the dead proxy among its flags.
@@ -66,9 +90,11 @@ class Blanks:
             accept_downloads=False,
             proxy=None if self._is_jailed else proxy,
         )
-        if not self._is_jailed:
-            await context.add_init_script(probe.source("unjailed.js"))
-        return await blank_in(context)
+        context.on("page", lambda page: page.once("crash", _close_crashed))
+        async with _closed_on_failure(context):
+            if not self._is_jailed:
+                await context.add_init_script(probe.source("unjailed.js"))
+            return await blank_in(context)
 
 
 async def blank_in(context: BrowserContext) -> Blank:
@@ -76,6 +102,22 @@ async def blank_in(context: BrowserContext) -> Blank:
     cdp = await context.new_cdp_session(page)
     frame_id = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
     return Blank(context, page, cdp, frame_id)
+
+
+async def _close_crashed(page: Page) -> None:
+    """A command to a crashed page is never answered; one to a closed page fails at once."""
+    with suppress(Error):
+        await page.close()
+
+
+@asynccontextmanager
+async def _closed_on_failure(context: BrowserContext) -> AsyncIterator[None]:
+    try:
+        yield
+    except BaseException:
+        with anyio.move_on_after(_CLOSE_SECONDS, shield=True), suppress(Error):
+            await context.close()
+        raise
 
 
 async def _rehearse(blank: Blank, *, for_audit: bool) -> None:

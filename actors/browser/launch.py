@@ -19,6 +19,7 @@ from evidence.run import Isolation
 from sandbox.jail import build_jail, launch_failure
 
 _START_MS = 30_000
+_KILLED = ("signal=SIGKILL", "exitCode=137")  # the second from a script that wraps it
 _IN_EVERY_BROWSER = ("fresh_context", "request_interception", "page_policy")
 
 
@@ -87,7 +88,10 @@ async def _launch_jailed(chromium: BrowserType, choice: BrowserChoice, scratch: 
     except Error as error:
         shutil.rmtree(profile, ignore_errors=True)
         logging.getLogger(__name__).error("%s", error.message)
+        if any(sign in error.message for sign in _KILLED):
+            raise browser_gone() from None
         raise launch_failure(Path(choice.location), error.message) from None
+    browser.once("disconnected", lambda _: shutil.rmtree(profile, ignore_errors=True))
     layers = (*jail.layers, *_IN_EVERY_BROWSER)
     if jail.has_namespace:
         return Launched(browser, Isolation("namespace", browser.version, layers), profile)

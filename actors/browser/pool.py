@@ -14,6 +14,7 @@ from actors.message import Address
 from actors.process import in_process
 from actors.resolver.messages import Resolve
 from evidence.problem import Unavailable
+from sandbox import scratch
 
 WORKERS = 2
 SEATS_PER_WORKER = 2
@@ -51,6 +52,7 @@ class BrowserPool:
         """Browsers grow with use, so an idle worker that is old or large is replaced."""
         while True:
             await anyio.sleep(CHECK_SECONDS)
+            await anyio.to_thread.run_sync(scratch.sweep)  # a killed worker may have no successor
             for worker in self.workers:
                 if worker.pid is None or self._seated[worker]:
                     continue

@@ -104,7 +104,7 @@ class Visitor:
     def _bounded(self, seconds: int = STEP_SECONDS) -> Iterator[None]:
         """However a step ends badly, it ends as a Problem."""
         try:
-            with anyio.fail_after(seconds):
+            with anyio.fail_after(seconds), self._blanks.while_connected():
                 yield
         except TimeoutError:
             late = Overdue("step_timeout", f"The page was not ready within {seconds} s.")
@@ -116,9 +116,9 @@ class Visitor:
                 "page_moved", "The page replaced itself while it was being read."
             ) from None
         except Error as error:
-            if not self._blanks.browser.is_connected():
-                raise browser_gone() from None
             cause = error.message.splitlines()[0]
+            if not self._blanks.browser.is_connected() or "closed" in cause or "crashed" in cause:
+                raise browser_gone() from None
             raise OwnFault("browser_failed", f"The browser refused a command ({cause}).") from None
 
     async def _act(self, action: plan.BrowserAction, progress: _Progress) -> None:

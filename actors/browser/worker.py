@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import anyio
+import psutil
 from anyio.abc import TaskGroup
 from msgspec.structs import replace
 from playwright.async_api import BrowserType, async_playwright
@@ -27,6 +28,8 @@ from sandbox.network import Network
 from sandbox.scratch import scratch_folder
 from sandbox.transport import Transport
 
+_WATCH_SECONDS = 1
+
 
 class Worker:
     def __init__(
@@ -42,12 +45,15 @@ class Worker:
         self._tasks = tasks
         self._resolver = resolver
         self._network = network
+        self._driver = _Driver()
+        tasks.start_soon(self._driver.watch)
         self._launching = anyio.Lock()
         self._browsers: dict[m.BrowserChoice, Launched] = {}
         self._sessions: dict[tuple[str, int], Session] = {}
         self._printing: Counter[m.BrowserChoice] = Counter()
 
     async def handle(self, request: m.BrowserRequest) -> object:
+        self._driver.require()
         if isinstance(request, m.OpenSession):
             return await self._open(request)
         if isinstance(request, m.Print):
@@ -126,6 +132,22 @@ async def worker(resolver: Address, network_name: str) -> AsyncIterator[Handler]
             finally:
                 tasks.cancel_scope.cancel()
                 await browsers.close()
+
+
+class _Driver:
+    """Playwright's own process. Without it, a browser seems connected for ever."""
+
+    def __init__(self) -> None:
+        [self._process] = psutil.Process().children()
+
+    def require(self) -> None:
+        if self._process.status() == psutil.STATUS_ZOMBIE:  # once reaped, it is psutil that raises
+            raise ChildProcessError("Playwright's driver exited")
+
+    async def watch(self) -> None:
+        while True:
+            await anyio.sleep(_WATCH_SECONDS)
+            self.require()
 
 
 CHILD = Child(m.BrowserRequest, worker)

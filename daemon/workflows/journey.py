@@ -7,6 +7,7 @@ from functools import partial
 
 import anyio
 
+from actors.actor import despite_a_crash
 from actors.browser.messages import (
     BrowserChoice,
     CloseSession,
@@ -92,7 +93,9 @@ class Journey:
             lease = flight.budget.lease(flight.plan.limits.for_reading)
             closing = CloseSession(flight.plan.run_id)
             self._holding.push_async_callback(_close, flight, lease, worker, closing)
-            flight.isolation = await worker.ask(self._session(lease.limits))
+            flight.isolation = await despite_a_crash(
+                partial(worker.ask, self._session(lease.limits))
+            )
         return worker, lease
 
 

@@ -10,7 +10,7 @@ import anyio
 import pytest
 
 from actors import actor as runtime
-from actors.actor import Actor
+from actors.actor import Actor, despite_a_crash
 from actors.process import in_process
 from evidence.problem import Problem
 from tests.support.toy import Crash, Echo, Hang, Refuse, Relay, toy
@@ -112,3 +112,13 @@ async def test_an_actor_that_keeps_crashing_is_given_up_and_its_sibling_is_untou
         assert doomed.state == "failed"
         assert await code_of(doomed.ask(Echo(b""))) == "actor_died"
         assert await sibling.ask(Echo(b"fine")) == (b"fine", 1)
+
+
+async def test_what_is_safe_to_repeat_outlives_one_crash_and_not_two(actor):
+    requests = [Crash(), Echo(b"again"), Crash(), Crash(), Echo(b"never")]
+
+    def job():
+        return actor.ask(requests.pop(0))
+
+    assert await despite_a_crash(job) == (b"again", 1)
+    assert await code_of(despite_a_crash(job)) == "actor_died"

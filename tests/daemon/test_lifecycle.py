@@ -9,13 +9,16 @@ import socket
 import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
+import apsw
 import psutil
 import pytest
 
+from actors.store.layout import DATABASE
 from daemon.client import Client
+from daemon.home import CODE
 from daemon.protocol import MAX_LINE
 from tests.support.product import COMMAND, Evident, descendants, eventually
 from tests.support.web import Reply, page
@@ -114,6 +117,33 @@ def test_an_outdated_daemon_finishes_its_runs_then_gives_way(fresh, stalling):
     assert fresh.call("evident_finish", {"run_id": run_id})["state"] == "complete"
 
 
+def test_a_command_waits_out_the_runs_of_a_daemon_whose_code_was_upgraded(
+    fresh, stalling, tmp_path
+):
+    installed = tmp_path / "installed"
+    for package in ("daemon", "actors", "sandbox", "evidence"):
+        shutil.copytree(CODE / package, installed / package)
+    fresh.environment["PYTHONPATH"] = str(installed)
+    old = fresh.json("status")
+    run_id = start_stalled_run(fresh, stalling)
+    with (installed / "evidence" / "__init__.py").open("a") as source:
+        source.write('__version__ = "99.0"\n')
+    with subprocess.Popen(
+        [*COMMAND, "observe", stalling.url(), "--contains", "First", "--json"],
+        env=fresh.environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as command:
+        said = command.stderr.readline()
+        stalling.closing.set()
+        result = json.loads(command.communicate()[0])
+    assert (said, result["state"]) == ("Waiting for an older daemon's runs to end\n", "complete")
+    new = fresh.json("status")
+    assert (new["version"], new["pid"] == old["pid"]) == ("99.0", False)
+    assert fresh.call("evident_finish", {"run_id": run_id})["state"] == "complete"
+
+
 @pytest.mark.parametrize(
     "message",
     [b"not json\n", b'{"type":"call"}\n', b"\xff\n", b"x" * (MAX_LINE + 70_000)],
@@ -175,6 +205,15 @@ def test_killing_the_daemon_takes_its_children_and_leaves_a_partial_report(fresh
     assert (record["code"], record["steps"][0]["text"]) == ("interrupted", "First\nSlow")
     assert "did not finish" in Path(record["report_path"]).read_text()
     assert not Path(profile).exists()
+
+
+def test_a_run_whose_daemon_died_just_after_its_receipt_is_listed_as_it_ended(fresh, serve):
+    run_id = fresh.json("observe", serve(page("Hello")).url(), "--contains", "Hello")["run_id"]
+    fresh.stop()
+    with closing(apsw.Connection(str(fresh.home / DATABASE))) as database:
+        database.execute("UPDATE runs SET state = 'running'")
+    assert fresh.call("record", {"run_id": run_id})["state"] == "complete"
+    assert fresh.call("runs")["runs"][0]["state"] == "complete"
 
 
 @pytest.mark.parametrize("victim", ["worker", "chromium", "tab"])
