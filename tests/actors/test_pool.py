@@ -56,3 +56,22 @@ async def test_a_worn_worker_is_replaced_but_never_under_a_run(pool, monkeypatch
         while worker.state != "not_started":
             await anyio.sleep(0.01)
     assert worker.restarts == 0
+
+
+async def test_one_who_leaves_the_queue_moves_up_only_those_behind(pool):
+    places = {name: [] for name in "abcdefg"}
+    scopes = {name: anyio.CancelScope() for name in places}
+
+    async def run(name):
+        with scopes[name]:
+            async with pool.seat(places[name].append):
+                await anyio.sleep_forever()
+
+    async with anyio.create_task_group() as runs:
+        for name in places:
+            runs.start_soon(run, name)
+            await anyio.wait_all_tasks_blocked()
+        scopes["f"].cancel()
+        await anyio.wait_all_tasks_blocked()
+        assert [places[name] for name in "efg"] == [[1], [2], [3, 2]]
+        runs.cancel_scope.cancel()
