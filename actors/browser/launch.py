@@ -4,10 +4,12 @@ import hashlib
 import logging
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import anyio
 from playwright.async_api import Browser, BrowserType, Error
 
 from actors.browser import probe
@@ -19,6 +21,7 @@ from evidence.run import Isolation
 from sandbox.jail import build_jail, launch_failure
 
 _START_MS = 30_000
+_ANSWER_SECONDS = 5
 _KILLED = ("signal=SIGKILL", "exitCode=137")  # the second from a script that wraps it
 _IN_EVERY_BROWSER = ("fresh_context", "request_interception", "page_policy")
 
@@ -33,6 +36,11 @@ class Launched:
     @cached_property
     def blanks(self) -> Blanks:
         return Blanks(self.browser, is_jailed=self.profile is not None)
+
+    async def ping(self) -> None:
+        """A browser that has only just died seems connected until it is asked something."""
+        with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS), self.blanks.while_connected():
+            await (await self.browser.new_browser_cdp_session()).detach()
 
     async def fonts(self) -> str:
         if not self._fonts:

@@ -99,6 +99,8 @@ class Worker:
             self._printing[wanted.browser] -= 1
 
     async def _ready(self, choice: m.BrowserChoice) -> Launched:
+        if warm := self._browsers.get(choice):
+            await warm.ping()
         await self._drop_unused(keep=choice, rented_too=False)
         if choice not in self._browsers:
             # Cancelled halfway, a launch would leave a browser that nobody owns.

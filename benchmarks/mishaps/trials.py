@@ -32,6 +32,7 @@ class Mishap(NamedTuple):
 
 MISHAPS = {
     "kill chromium": Mishap("kill", "chromium", ("browser_died",)),
+    "kill idle chromium": Mishap("kill", "chromium", (), when_idle=True),
     "kill tabs": Mishap("kill", "tab", ("page_crashed", "browser_died")),
     "kill spare pages": Mishap("kill", "tab", (), when_idle=True),
     "kill driver": Mishap("kill", "driver", ("actor_died", "browser_died")),
