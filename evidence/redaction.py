@@ -10,11 +10,18 @@ from collections.abc import Mapping
 REDACTED = "[redacted]"
 _DEEPEST = 20
 _SECRET_WORD = (
-    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|auth|dsn|otp|sig)|secret|token|credentials?"
-    r"|(?:api|access|private|secret|signing|license|ssh)[_ -]?key|[_-]key|authorization|cookie"
-    r"|signature|bypass)"
+    r"(?:pass(?:words?|wd|phrase)|(?<![a-z])(?:pass|pwd|auth|dsn|otp|sig)|secrets?|token|credentials?"
+    r"|(?:api|access|private|secret|signing|license|ssh)[_ -]?keys?|[_-]key|authorization|cookie"
+    r"|signature|bypass|[_-]salt)"
 )
-_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?:[_-]?(?:id|value|hash|base))?$|secrets$", re.I)
+_QUALIFIER = r"(?:id|value|hash|base|(?:[_-][a-z0-9]{1,20}){1,3})"  # TOKEN_PROD
+_NAME = rf"{_SECRET_WORD}{_QUALIFIER}?"
+_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?P<qualifier>{_QUALIFIER})?$", re.IGNORECASE)
+# Under a qualified name these are settings and counts, such as `token_limit` or `pass_rate`.
+_HARMLESS = re.compile(r"(?:true|false|null|none|\d{1,7}(?:\.\d+)?%?)[.)}\]]*", re.IGNORECASE)
+_QUOTE = r"""\\?["']"""
+_GAP = r"(?:[ \t]|\\t){0,40}"
+_TYPE = rf":{_GAP}(?:&?str(?:ing)?|secretstr)\??{_GAP}(?==)"
 # Quotes are escaped where the text is JSON inside JSON.
 _VALUE = r"""(?:\\"[^"\n]{0,4096}?(?=\\")|"(?:[^"\\\n]|\\.){1,4096}|'[^'\n]{1,4096}"""
 _VALUE += r"""|[^\s"'\\&,;{\[]+)"""
@@ -28,11 +35,28 @@ _NAMED = tuple(
         r"((?:\s-u|--user)[ =]['\"]?[^\s:]{1,200}:)[^\s'\"]+",
         r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+",
         r"([?&]key=)[^\s&\"']+",
+        r"(\b(?:mysql|mariadb)[a-z]{0,6} [^\n|;&]{0,200}?(?<= )-p['\"]?)[^\s'\"]+",
+        rf"(<[\w:.-]{{0,60}}{_NAME}>)[^<\n]{{1,4096}}(?=</)",
     )
 )
 _ASSIGNED = re.compile(
-    rf"""(?P<name>{_SECRET_WORD}(?:\\?["'])? {{0,3}}[:=] {{0,3}}|--(?:[a-z]{{1,20}}-)?"""
-    rf"""(?:password|token|secret|api-key) (?!-))(?P<value>{_VALUE})""",
+    "(?P<name>"
+    + "|".join(
+        (
+            rf"{_SECRET_WORD}(?P<qualifier>{_QUALIFIER})?(?:{_QUOTE}\]?)?(?:{_TYPE})?"
+            rf"{_GAP}(?:=>|:=|[:=]){_GAP}",
+            r"--(?:[a-z]{1,20}-)?(?:password|token|secret|api-key) (?!-)",
+            # define("DB_PASSWORD", "…")
+            rf"\({_GAP}{_QUOTE}\w{{0,60}}{_NAME}{_QUOTE},{_GAP}(?={_QUOTE})",
+            # A name and its value side by side, in YAML, JSON or XML.
+            rf"{_NAME}(?:{_QUOTE})?,?(?:\s|\\n){{0,40}}(?:{_QUOTE})?(?<=[\s\"'])value"
+            rf"(?:{_QUOTE})?[:=]{_GAP}",
+            # A Dockerfile, a shell or a .netrc, with only a gap between them.
+            rf"(?-i:\b(?:ENV|setenv|setx)) \w{{0,60}}{_NAME}[ \t]{{1,40}}(?![ \t=])",
+            r"\blogin \S{1,200}\s{1,40}password[ \t]{1,40}",
+        )
+    )
+    + f")(?P<value>{_VALUE})",
     re.IGNORECASE,
 )
 _SHAPED = re.compile(
@@ -55,9 +79,10 @@ def redacted_arguments(value: object, depth: int = 0) -> object:
     if depth > _DEEPEST:
         return REDACTED
     if isinstance(value, Mapping):
+        named = {"value": value.get("name") or value.get("key") or ""}  # a pair, as in a manifest
         return {
             redacted(str(name)): REDACTED
-            if _SECRET_NAME.search(str(name))
+            if _is_secret(str(named.get(name, name)), inner)
             else redacted_arguments(inner, depth + 1)
             for name, inner in value.items()
         }
@@ -66,6 +91,13 @@ def redacted_arguments(value: object, depth: int = 0) -> object:
     return redacted(value) if isinstance(value, str) else value
 
 
+def _is_secret(name: str, value: object) -> bool:
+    found = _SECRET_NAME.search(name)
+    return found is not None and not (found["qualifier"] and _HARMLESS.fullmatch(str(value)))
+
+
 def _without_value(found: re.Match[str]) -> str:
-    opening_quote = re.match(r"""(?:\\?["'])?""", found["value"])
+    if found["qualifier"] and _HARMLESS.fullmatch(found["value"]):
+        return found[0]
+    opening_quote = re.match(f"(?:{_QUOTE})?", found["value"])
     return f"{found['name']}{opening_quote[0] if opening_quote else ''}{REDACTED}"
