@@ -15,6 +15,7 @@ from typing import Any
 from hermes_constants import get_hermes_home
 
 from . import bridge, tools
+from .shortening import result_text, shortened
 
 HOOKS = ("pre_llm_call", "post_tool_call", "transform_llm_output", "pre_verify", "on_session_end")
 _BATCH = 20  # calls, which with the limits below fit in one of the daemon's messages
@@ -67,8 +68,8 @@ class Hooks:
             "began": _stamp(ended - timedelta(milliseconds=duration_ms or 0)),
             "ended": _stamp(ended),
             "status": status or "",
-            "arguments": _shortened(args if isinstance(args, dict) else {}, _LONGEST_ARGUMENTS),
-            "result": _result_text(result),
+            "arguments": shortened(args if isinstance(args, dict) else {}, _LONGEST_ARGUMENTS),
+            "result": result_text(result, _LONGEST_RESULT),
         }
         with self._turn:
             waiting = self._waiting[get_hermes_home()]
@@ -151,29 +152,3 @@ class Hooks:
 
 def _stamp(moment: datetime) -> str:
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def _result_text(result: Any) -> str:
-    """A long result stays JSON, so that its exit code can still be read."""
-    if isinstance(result, dict):
-        result = result.get("text_summary", result)
-    if isinstance(result, str) and len(result) > _LONGEST_RESULT:
-        with suppress(ValueError, RecursionError):
-            result = json.loads(result)
-    short = _shortened(result, _LONGEST_RESULT)
-    return short if isinstance(short, str) else json.dumps(short, ensure_ascii=False)
-
-
-def _shortened(value: Any, room: int) -> Any:
-    """Plain JSON of about that size. A text keeps both its ends, since a summary comes last."""
-    if isinstance(value, dict | list | tuple):
-        named = list(value.items() if isinstance(value, dict) else enumerate(value))[: room // 40]
-        long = sum(len(str(inner)) > room // len(named) for _, inner in named)
-        kept = {
-            str(name)[:80]: _shortened(inner, room // max(long, 1) - 1) for name, inner in named
-        }
-        return kept if isinstance(value, dict) else list(kept.values())
-    if value is None or isinstance(value, int):
-        return value
-    text = str(value)
-    return text if len(text) <= room else f"{text[: room // 2]} … {text[-room // 2 :]}"

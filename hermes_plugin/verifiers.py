@@ -17,6 +17,7 @@ from typing import Any
 from hermes_constants import get_hermes_home
 
 from . import bridge
+from .shortening import result_text
 
 _MARK = "[Evident second opinion]"
 _BLOCKED = (
@@ -41,6 +42,7 @@ class _Turn:
     used_evident: bool = False
     read_at: tuple[int, str] | None = None  # the calls so far, and the reply
     was_steered: bool = False
+    reply: str | None = None  # in the agent's own words, which proof may then amend or withhold
 
 
 class Verifiers:
@@ -52,6 +54,7 @@ class Verifiers:
         self._ctx.register_hook("pre_llm_call", self.before_turn)
         self._ctx.register_hook("post_tool_call", self.after_tool)
         self._ctx.register_hook("pre_verify", self.before_stopping)
+        self._ctx.register_hook("transform_llm_output", self.before_delivery)
         self._ctx.register_hook("post_llm_call", self.after_turn)
 
     def before_turn(
@@ -95,15 +98,20 @@ class Verifiers:
         _leave(_postbox(session_id), message)
         return None
 
+    def before_delivery(self, session_id: str = "", response_text: str = "", **_: object) -> None:
+        if turn := self._turns.get(session_id):
+            turn.reply = response_text
+
     def after_turn(
         self, session_id: str = "", assistant_response: str = "", platform: str = "", **_: object
     ) -> None:
         turn = self._turns.pop(session_id, None)
         if not (turn and turn.used_evident):
             return
-        if turn.read_at == (turn.call_count, assistant_response):
+        reply = turn.reply or assistant_response
+        if turn.read_at == (turn.call_count, reply):
             return
-        message, postbox = self._review(turn, assistant_response), _postbox(session_id)
+        message, postbox = self._review(turn, reply), _postbox(session_id)
         _leave(postbox, message)
         if message.startswith(_BLOCKED) and platform == "cli" and not turn.was_steered:
             timer = threading.Timer(_SETTLE_SECONDS, self._inject, [postbox])
@@ -150,12 +158,9 @@ def _is_on() -> bool:
 
 def _text(value: Any) -> str:
     """Without pictures, and without the lone surrogates that JSON cannot carry."""
-    if isinstance(value, dict) and value.get("_multimodal"):
-        value = value.get("text_summary", "")
-    elif isinstance(value, list):
+    if isinstance(value, list):
         value = " ".join(part.get("text", "") for part in value if isinstance(part, dict))
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    return text[:_LONGEST_TEXT].encode(errors="replace").decode()
+    return result_text(value, _LONGEST_TEXT).encode(errors="replace").decode()
 
 
 def _postbox(session_id: str) -> Path:

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from daemon import profiles
-from tests.hermes_plugin.test_hermes import Profile
 from tests.support.model import PATH, requests_to, says, streams
 
 KEY = "sk-" + "a1" * 20
@@ -33,10 +32,17 @@ seen["read"] = len(started)
 turn("In a gateway", platform="telegram")
 seen["next"], seen["after"] = turn("Next", tool="read_file"), turn("After", tool="read_file")
 """
+WITHHELD = """
+plugins.invoke_hook("pre_llm_call", session_id="s", user_message="Fix it")
+long = {"credentials": ["ada", "hunter2"], "content": "x" * 20_000}
+plugins.invoke_hook("post_tool_call", session_id="s", tool_name="evident_status", args=long, result="{}")
+plugins.invoke_hook("transform_llm_output", session_id="s", response_text="I fixed the site.")
+plugins.invoke_hook("post_llm_call", session_id="s", assistant_response="Withheld.")
+"""
 
 
 @pytest.fixture
-def reviewed(tmp_path, serve):
+def reviewed(tmp_path, serve, profile):
     def scripted(seen):
         request = json.loads(seen.body)
         if not request.get("stream"):
@@ -55,11 +61,9 @@ def reviewed(tmp_path, serve):
         settings.update(review_turns=True, allow_model_interpretation=True)
 
     model = serve({PATH: scripted})
-    work = Profile(tmp_path / "hermes", "work", model.url("/v1"))
-    assert work.evident("install", "hermes")["state"] == "complete"
+    work = profile(model_url=model.url("/v1"))
     profiles.edit(work.home, turn_on)
-    yield work, model
-    work.daemon.stop()
+    return work, model
 
 
 def test_a_blocker_keeps_a_turn_that_edited_going_once(reviewed):
@@ -88,3 +92,12 @@ def test_any_other_blocker_comes_back_once_and_nothing_runs_unless_it_is_due(rev
     assert (seen["unread"], seen["read"]) == (0, 1)
     told = [BLOCKER["reason"] in seen[when] for when in ("injected", "next", "after")]
     assert told == [True, True, False]
+
+
+def test_verifiers_read_the_agents_own_reply_and_no_secret_of_a_long_call(reviewed):
+    work, model = reviewed
+    work.probe(f"exec({WITHHELD!r}, globals())")
+
+    [reading] = map(json.dumps, requests_to(model))
+    assert "I fixed the site." in reading and "Withheld" not in reading
+    assert "[redacted]" in reading and "hunter2" not in reading
