@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from daemon import home as homes
-from daemon.settings import FIELDS, PATH_SETTINGS, nearest, parse_layer
+from daemon.setting_values import nearest, parse_layer
+from daemon.settings import FIELDS, PATH_SETTINGS
 from evidence.problem import Unavailable
 
 _PREFIX = "EVIDENT_"

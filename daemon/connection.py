@@ -27,7 +27,8 @@ from daemon.protocol import (
     Progress,
     Result,
 )
-from daemon.settings import parse_layer, settings_of
+from daemon.setting_values import parse_layer
+from daemon.settings import settings_of
 from daemon.work import internal_error
 from evidence.problem import Problem, Unavailable, first_problem
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from daemon import config, home
 from daemon.protocol import Greeting
-from daemon.settings import parse_layer
+from daemon.setting_values import parse_layer
 
 
 def typed_command() -> str:

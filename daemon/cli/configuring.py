@@ -9,7 +9,8 @@ import msgspec
 from daemon import config as sources
 from daemon import home
 from daemon.cli import output
-from daemon.settings import FIELDS, SECRET_SETTINGS, Settings, parse_value, setting_name
+from daemon.setting_values import parse_value, setting_name
+from daemon.settings import FIELDS, SECRET_SETTINGS, Settings
 from evidence.problem import Unavailable
 from sandbox.addresses import is_loopback, literal, why_not_public
 from sandbox.urls import requested_url

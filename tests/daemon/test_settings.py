@@ -1,7 +1,8 @@
 import pytest
 
 from daemon import config
-from daemon.settings import parse_value, settings_of
+from daemon.setting_values import parse_value
+from daemon.settings import settings_of
 from evidence.problem import Unavailable
 
 
