@@ -48,6 +48,7 @@ def _grants(settings: Settings) -> Iterator[Stance]:
         ("high", "origin_headers", "Your secret headers are sent to {}."),
         ("high", "allow_fake_ip_dns", "Names may resolve into 198.18.0.0/15."),
         ("high", "read_posts", "Pages may POST to {}."),
+        ("high", "review_turns", "Hermes turns, with other tools' results, may go to a model."),
         ("medium", "local_origins", "Tools may read these on this machine: {}."),
         ("medium", "follow_query_links", "Links are followed whatever their parameters do."),
         ("low", "authorized_origins", "Tools may read {}."),

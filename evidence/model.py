@@ -57,6 +57,7 @@ class Completion(Struct, frozen=True, kw_only=True):
     error: str = ""
     status: int | None = None  # of a refusal over HTTP
     raw: str = ""  # an endpoint's whole response
+    was_sent: bool = True  # false if no connection was made
 
     @property
     def is_too_long(self) -> bool:

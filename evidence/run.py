@@ -81,6 +81,7 @@ class Isolation(Struct, frozen=True):
     browser: str
     layers: tuple[str, ...]
     note: str = ""
+    server: str = ""  # the origin of a browser that is not ours, without any key
 
 
 class Receipt(Struct, frozen=True, kw_only=True):

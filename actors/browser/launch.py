@@ -16,6 +16,7 @@ from actors.browser import probe
 from actors.browser.blanks import Blanks
 from actors.browser.messages import BrowserChoice
 from actors.browser.tab import browser_gone
+from evidence.pages import parse
 from evidence.problem import Unavailable
 from evidence.run import Isolation
 from sandbox.jail import build_jail, launch_failure
@@ -75,7 +76,8 @@ async def launch(chromium: BrowserType, choice: BrowserChoice, scratch: Path) ->
         ) from None
     note = "This browser is not Evident's to jail: its sandbox and network are its operator's."
     layers = (*_IN_EVERY_BROWSER, "dead_proxy")
-    return Launched(browser, Isolation(choice.kind, browser.version, layers, note))
+    server = parse(choice.location).origin
+    return Launched(browser, Isolation(choice.kind, browser.version, layers, note, server))
 
 
 async def _launch_jailed(chromium: BrowserType, choice: BrowserChoice, scratch: Path) -> Launched:

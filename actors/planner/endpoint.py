@@ -24,6 +24,9 @@ _ADAPTATIONS = {
 }
 _REFUSED_A_FIELD = (400, 415, 422, 500, 501)
 _SHORTEST_KEY = 6  # local servers take a stand-in such as "x", which any reply may hold
+_UNREACHED = Completion(
+    error="model_url could not be reached", input_tokens=0, output_tokens=0, was_sent=False
+)
 _Count = Annotated[int, Meta(ge=0, le=10**9)]
 
 
@@ -82,9 +85,10 @@ async def complete(
                 body += chunk
                 if len(body) > _MAX_BYTES:
                     return Attempt(Completion(error=f"its reply was over {_MAX_BYTES:,} bytes"))
-    except (httpcore2.NetworkError, httpcore2.ProtocolError) as error:
-        cause = "could not be reached" if isinstance(error, httpcore2.ConnectError) else "broke off"
-        return Attempt(Completion(error=f"model_url {cause}"))
+    except httpcore2.ConnectError:
+        return Attempt(_UNREACHED)
+    except (httpcore2.NetworkError, httpcore2.ProtocolError):
+        return Attempt(Completion(error="model_url broke off"))
     raw = body.decode(errors="replace")
     if len(endpoint.key) >= _SHORTEST_KEY:  # some servers repeat it in their errors
         raw = raw.replace(endpoint.key, "[key]")

@@ -51,11 +51,13 @@ def reserve(index: Index, request: m.SaveModelRequest, number: int) -> None:
 
 def settle(index: Index, request: m.SaveCompletion) -> None:
     reply, call = request.completion, (request.run_id, request.number)
-    if reply.input_tokens is None or reply.output_tokens is None:
-        return
-    for (most,) in index.run("SELECT charge FROM charges WHERE run_id = ? AND number = ?", *call):
-        charge = _text(charge_of(json.decode(most, type=Charge).asked, reply))
-        index.run("UPDATE charges SET charge = ? WHERE run_id = ? AND number = ?", charge, *call)
+    for (kept,) in index.run("SELECT charge FROM charges WHERE run_id = ? AND number = ?", *call):
+        most = json.decode(kept, type=Charge)
+        is_counted = reply.input_tokens is not None and reply.output_tokens is not None
+        used = charge_of(most.asked, reply) if is_counted else most._replace(reported=reply.cost)
+        index.run(
+            "UPDATE charges SET charge = ? WHERE run_id = ? AND number = ?", _text(used), *call
+        )
 
 
 def _today(index: Index) -> tuple[Charge, ...]:

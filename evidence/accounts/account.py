@@ -29,6 +29,7 @@ class Call(Struct, frozen=True, kw_only=True):
     charge: Charge
     has_reply: bool
     is_malformed: bool
+    was_sent: bool = True
 
     @property
     def model(self) -> str:
@@ -54,10 +55,12 @@ class Account(Struct, frozen=True, kw_only=True):
     contacts: tuple[Contact, ...] = ()  # for the site itself
     suggested_contacts: tuple[Contact, ...] = ()  # for sources and competitors
     isolation: str = ""
+    browser_server: str = ""
 
 
 def account_of(run: Run) -> Account:
     plan, receipt = run.plan, run.receipt
+    isolation = receipt.isolation if receipt else None
     calls = tuple(map(_call, run.model_calls))
     return Account(
         run_id=plan.run_id,
@@ -68,7 +71,8 @@ def account_of(run: Run) -> Account:
         work=tuple(_work(run, calls)),
         contacts=receipt.traffic.contacts if receipt else (),
         suggested_contacts=run.context.traffic.contacts if run.context else (),
-        isolation=receipt.isolation.mode if receipt and receipt.isolation else "",
+        isolation=isolation.mode if isolation else "",
+        browser_server=isolation.server if isolation else "",
     )
 
 
@@ -87,6 +91,7 @@ def _call(call: ModelCall) -> Call:
         characters=len(request.prompt.system) + len(request.prompt.text),
         pictures=len(request.prompt.images),
         charge=charge_of(request.model, call.completion),
+        was_sent=call.completion.was_sent,
         has_reply=text is not None,
         is_malformed=text is not None and read_reply(text, dict[str, Any]) is None,
     )

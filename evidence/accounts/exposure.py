@@ -9,10 +9,11 @@ from evidence.accounts.account import Account, Call
 
 # Worst first.
 _SENT_EVIDENCE = "was sent evidence for a model"
+_RENDERED = "its browser was shown every page"
 _SUGGESTED = "a model or an agent named it as a source or a competitor"
 _LOADED = "a page loaded something from it"
 _VISITED = "its pages were read"
-_WHYS = (_SENT_EVIDENCE, _SUGGESTED, _LOADED, _VISITED)
+_WHYS = (_SENT_EVIDENCE, _RENDERED, _SUGGESTED, _LOADED, _VISITED)
 _OF_A_VISIT = ("document", "source", "scout", "reference", "robots", "sitemap")
 
 
@@ -66,7 +67,7 @@ def hosts(accounts: Sequence[Account]) -> tuple[Host, ...]:
 def disclosures(accounts: Sequence[Account]) -> tuple[Disclosure, ...]:
     sent: defaultdict[tuple[str, str, str, str], list[Call]] = defaultdict(list)
     for account in accounts:
-        for call in account.calls:
+        for call in (call for call in account.calls if call.was_sent):
             sent[call.model, call.route, call.server, account.site].append(call)
     listed = (
         Disclosure(
@@ -87,5 +88,7 @@ def _contacts(account: Account) -> Iterator[tuple[str, str, str, int]]:
         for origin, kind, times in contacts:
             yield origin, why if origin in visited else _LOADED, kind, times
     for call in account.calls:
-        if call.server:
+        if call.server and call.was_sent:
             yield call.server, _SENT_EVIDENCE, "model", 1
+    if account.browser_server:
+        yield account.browser_server, _RENDERED, "browser", 1

@@ -12,7 +12,7 @@ from evidence.finding import CheckOutcome, Finding
 from evidence.history import History
 from evidence.ledger import Traffic
 from evidence.memory import Memory, signature
-from evidence.run import Plan, Run
+from evidence.run import Plan, Receipt, Run
 from evidence.text import clip
 
 _GOAL_IN_A_QUESTION = 160  # characters; a question to a model quotes no more of it
@@ -38,7 +38,7 @@ def discreet(run: Run, memory: Memory) -> Run:
     return replace(
         run,
         plan=_plan(run.plan),
-        receipt=run.receipt and replace(run.receipt, spent=Amounts()),
+        receipt=run.receipt and _receipt(run.receipt),
         history=run.history and _history(run.history),
         second_opinion=run.second_opinion and anonymous(run.second_opinion),
         host_opinion=run.host_opinion and anonymous(run.host_opinion),
@@ -77,6 +77,11 @@ def _plan(plan: Plan) -> Plan:
         limits=replace(plan.limits, model_calls=0, tokens=0),
         brand=replace(plan.brand, trouble=""),
     )
+
+
+def _receipt(receipt: Receipt) -> Receipt:
+    isolation = receipt.isolation and replace(receipt.isolation, server="")
+    return replace(receipt, spent=Amounts(), isolation=isolation)
 
 
 def _history(history: History) -> History:

@@ -141,6 +141,15 @@ def test_the_ceiling_counts_an_open_call_at_its_most_and_outlasts_a_deleted_run(
     store.close()
 
 
+def test_a_reported_cost_counts_towards_the_ceiling_without_token_counts(tmp_path):
+    store, ceiling = Store(tmp_path), Ceiling(spend=5, prices=PRICES)
+    create(store, "0001")
+    call(store, "0001", Completion(text="", cost=5), ceiling=ceiling)
+    with pytest.raises(Exhausted, match=r"come to \$5,"):
+        call(store, "0001", None, ceiling=ceiling)
+    store.close()
+
+
 def test_a_host_is_counted_even_when_its_requests_are_too_many_to_list():
     ledger = Ledger()
     for number in range(MAX_EVENTS):

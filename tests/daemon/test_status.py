@@ -149,3 +149,14 @@ def test_a_daily_ceiling_refuses_before_anything_is_sent(world):
     assert (record["state"], record["code"], model.seen) == ("incomplete", "daily_ceiling", [])
     assert "max_daily_tokens" in record["detail"] and record["findings"]
     assert record["spent"]["model_calls"] == 0
+
+
+def test_a_model_that_was_never_reached_was_sent_nothing_and_cost_nothing(world):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        origin = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        settings = {"model_url": f"{origin}/v1", "model": "absent"}
+        record = world.evident.scan(world.serve(SHOP).url(), "How long is the trial?", settings)
+    [cost] = [each for each in view(world, "costs")["by_model"] if each["name"] == "absent"]
+    assert (record["code"], cost["spend"], cost["calls_of_unknown_usage"]) == ("model_failed", 0, 0)
+    assert origin not in json.dumps(view(world, "exposure"))

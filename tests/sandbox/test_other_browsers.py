@@ -68,7 +68,10 @@ def test_it_captures_in_a_fresh_context_and_the_receipt_says_whose_browser_it_wa
         assert_lands(record["steps"][0])
     assert record["isolation"]["mode"] == mode
     assert "chromium_sandbox" not in record["isolation"]["layers"]
-    assert next(iter(settings.values())) not in str(record)
+    endpoint = next(iter(settings.values()))
+    assert endpoint not in str(record)
+    hosts = evident.call("evident_status", {"view": "exposure"})["hosts"]
+    assert [h["kinds"] for h in hosts if endpoint.startswith(h["origin"] + "/")] == [["browser"]]
 
 
 @pytest.mark.parametrize("mode", ["server", "hosted"])
