@@ -6,6 +6,7 @@ from contextlib import ExitStack, asynccontextmanager
 
 import anyio
 
+from actors.news import News
 from actors.planner.messages import Host
 from daemon.clock import Clock
 from evidence.problem import Exhausted
@@ -21,14 +22,14 @@ class Attendance:
         self._serving: Counter[Host] = Counter()
         self._empty_since = anyio.current_time()
         self._patience: float = PATIENCE_SECONDS
-        self._news = anyio.Event()
+        self._news = News()
 
     @asynccontextmanager
     async def attending(self, host: Host) -> AsyncIterator[None]:
         """Leaving waits for the questions that this host has already been sent."""
         self._hosts.append(host)
         self._patience = PATIENCE_SECONDS
-        self._announce()
+        self._news.announce()
         try:
             yield
         finally:
@@ -41,7 +42,7 @@ class Attendance:
     def expect_nobody(self) -> None:
         """Someone is waiting for the run who has no model to lend it."""
         self._patience = _GRACE_SECONDS
-        self._announce()
+        self._news.announce()
 
     @asynccontextmanager
     async def host(self) -> AsyncIterator[Host]:
@@ -52,7 +53,7 @@ class Attendance:
             yield host
         finally:
             self._serving[host] -= 1
-            self._announce()
+            self._news.announce()
 
     async def _wait_for_one(self) -> None:
         with ExitStack() as waiting:
@@ -67,7 +68,3 @@ class Attendance:
                     )
                 with anyio.move_on_after(left if left > 0 else None):
                     await self._news.wait()
-
-    def _announce(self) -> None:
-        self._news.set()
-        self._news = anyio.Event()

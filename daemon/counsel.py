@@ -7,6 +7,7 @@ import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
+from actors.news import News
 from actors.planner.messages import Consult, Endpoint, Host
 from daemon.prompting import Prompter, Request
 from daemon.settings import Settings
@@ -32,7 +33,7 @@ class Counsel:
         self._work = work
         self._ceiling = settings.ceiling
         self._calls_out = 0
-        self._settled = anyio.Event()
+        self._settled = News()
         self._set_aside: dict[str, Lease] = {}
         self._at_once = settings.model_concurrency
         at_once = min(
@@ -118,8 +119,7 @@ class Counsel:
             lease.report(spent)
             lease.settle()
             self._calls_out -= 1
-            self._settled.set()
-            self._settled = anyio.Event()
+            self._settled.announce()
 
 
 def no_reply(completion: Completion) -> Problem:

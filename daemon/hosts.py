@@ -5,9 +5,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import cast
 
-import anyio
-
 from actors.message import Reply, Request
+from actors.news import News
 from actors.planner.messages import AskHost
 from daemon.protocol import ModelQuestion
 from evidence.model import INTERRUPTED, Completion, Prompt
@@ -21,7 +20,7 @@ class HostLine:
         self._send = send
         self._ids = itertools.count()
         self._answers: dict[int, Completion] = {}
-        self._news = anyio.Event()
+        self._news = News()
         self._is_open = True
 
     async def ask(self, prompt: Prompt) -> Completion:
@@ -33,15 +32,11 @@ class HostLine:
 
     def answered(self, id: int, completion: Completion) -> None:
         self._answers[id] = completion
-        self._announce()
+        self._news.announce()
 
     def hang_up(self) -> None:
         self._is_open = False
-        self._announce()
-
-    def _announce(self) -> None:
-        self._news.set()
-        self._news = anyio.Event()
+        self._news.announce()
 
 
 class Hosts:

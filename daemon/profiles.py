@@ -104,9 +104,8 @@ def blocked_hosts(config: Any, profile: Path) -> tuple[str, ...]:
     rules = listed(policy.get("domains"))
     for shared in listed(policy.get("shared_files")):
         with suppress(FileNotFoundError):  # Hermes passes over a missing one too
-            rules += (
-                (profile / Path(shared).expanduser()).read_text("utf-8-sig", "replace").splitlines()
-            )
+            path = profile / Path(shared).expanduser()
+            rules += path.read_text("utf-8-sig", "replace").splitlines()
     return tuple(filter(None, map(_host_pattern, rules)))
 
 

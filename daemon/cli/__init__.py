@@ -78,10 +78,8 @@ def _run() -> int:
 
 
 def _explained(error: click.UsageError) -> str:
-    cause, command = (
-        error.format_message().rstrip("."),
-        error.ctx.command_path if error.ctx else "evident",
-    )
+    cause = error.format_message().rstrip(".")
+    command = error.ctx.command_path if error.ctx else "evident"
     if "No such command" in cause and error.ctx and error.ctx.parent is None:
         import difflib
 

@@ -123,10 +123,6 @@ def _written(value: Any) -> str:
         ]
     if isinstance(value, list | tuple):
         value = ", ".join(value)
-    return (
-        str(value).lower()
-        if isinstance(value, bool)
-        else "(none)"
-        if value in ("", None)
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "(none)" if value in ("", None) else str(value)

@@ -30,10 +30,8 @@ OPT_INS = {
 def mcp(port: int | None) -> None:
     """Serve the tools over MCP: on standard input and output, or by HTTP with a bearer token."""
     # It is a layer above this one, so it takes this process over instead of being imported.
-    os.execv(
-        sys.executable,
-        [sys.executable, "-P", "-m", "mcp_server", *[str(port)] * (port is not None)],
-    )
+    over_http = [] if port is None else [str(port)]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "mcp_server", *over_http])
 
 
 @click.group()
@@ -134,10 +132,8 @@ def _place_plugin(folder: Path) -> None:
         )
     for name in present.keys() - ours.keys():
         (folder / name).unlink()
-    for name, content in {
-        **ours,
-        RECORD: json.dumps({"command": COMMAND, "files": hashes}).encode(),
-    }.items():
+    record = json.dumps({"command": COMMAND, "files": hashes}).encode()
+    for name, content in {**ours, RECORD: record}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
 

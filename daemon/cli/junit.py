@@ -25,9 +25,8 @@ def junit(name: str, result: Json) -> bytes:
             suite, "testcase", name=printable(check["name"]), classname=printable(name)
         )
         if tag := _TAGS.get(check["outcome"]):
-            SubElement(case, tag, message=printable(check["detail"])).text = printable(
-                check["detail"]
-            )
+            detail = printable(check["detail"])
+            SubElement(case, tag, message=detail).text = detail
     indent(suites)
     written: bytes = tostring(suites, encoding="utf-8", xml_declaration=True)
     return written + b"\n"

@@ -51,12 +51,8 @@ def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes:
                 f"after the site, give one of {', '.join(get_args(ItemKind))}, and a value"
             )
         kind, *value = rest
-        if (
-            kind == "competitor"
-            and not key
-            and value[1:]
-            and value[0] not in ("include", "exclude")
-        ):
+        begins_with_name = value[1:] and value[0] not in ("include", "exclude")
+        if kind == "competitor" and begins_with_name and not key:
             arguments["key"], *value = value
         arguments |= {"kind": kind, "value": " ".join(value)}
     elif rest:
