@@ -12,6 +12,7 @@ from daemon.context import Caller
 from daemon.schemas import choices, schema_of
 from daemon.workflows import (
     browse,
+    doctor,
     explain,
     export,
     finish,
@@ -196,6 +197,7 @@ OPERATIONS = {
         Tool("check_reply", "Check a session's reply, and word it.", proof.check_reply),
         Tool("retest_turn", "Run the saved tests of a session's sites.", turn.retest_turn),
         Tool("review_turn", "A second opinion on a turn in Hermes.", turn_review.review_turn),
+        Tool("doctor", "The self-test, and rebuilding the run index.", doctor.doctor),
         Tool("stop", "Stop the daemon.", status.stop),
     )
 }

@@ -14,6 +14,7 @@ from typing import Any
 from msgspec import json
 from msgspec.structs import replace
 
+from actors.store.room import lack_of_room, trial_write
 from daemon import home as homes
 from daemon.protocol import (
     Call,
@@ -154,7 +155,8 @@ class Client:
             status: Callable[[], int | None] = lambda: ALREADY_RUNNING  # noqa: E731
             while not (connection := self._connect()):
                 if time.monotonic() > deadline or status() not in (None, ALREADY_RUNNING):
-                    raise Unavailable(
+                    # With no room, the log could not say so.
+                    raise lack_of_room(trial_write(self._home), self._home) or Unavailable(
                         "daemon_failed",
                         f"The daemon did not start; {self._home / homes.LOG} says why.",
                     )

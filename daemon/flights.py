@@ -70,6 +70,7 @@ class Flight(Work):
         self.isolation: Isolation | None = None
         self.traffic: list[Traffic] = []
         self.limits_reached: set[Meter] = set()
+        self.unstored: Receipt | None = None  # how it ended, if the store could not take that
         self._shortfalls: list[Fault] = []
 
     @property
@@ -160,7 +161,13 @@ class Flight(Work):
         )
         loading = store.LoadModelCalls(self.plan.run_id)
         calls = await despite_a_crash(partial(self.actors.store.ask, loading))
-        run = await _conclude(self.actors, replace(self.run(), model_calls=calls), receipt)
+        run = replace(self.run(), model_calls=calls)
+        try:
+            run = await _conclude(self.actors, run, receipt)
+        except Problem as problem:  # its steps are stored, and the next look at it closes it
+            self.unstored = replace(receipt, fault=fault or problem.fault)
+            ended = run_result(replace(run, receipt=self.unstored), self._home)
+            return replace(ended, report_path=None, **asdict(problem.fault))
         try:
             await despite_a_crash(partial(write_report, self.actors, run))
         except Problem as problem:  # the run is stored, and the next look at it writes the report
@@ -172,6 +179,7 @@ class Flights:
     def __init__(self, home: Path, actors: Actors, tasks: TaskGroup) -> None:
         self.in_flight: dict[str, Flight] = {}
         self._additions: dict[str, Work] = {}
+        self._unstored: dict[str, Receipt] = {}
         self._home = home
         self._actors = actors
         self._tasks = tasks
@@ -223,6 +231,8 @@ class Flights:
                 await flight.end_with(flight.fly(walk))
             finally:
                 del self.in_flight[plan.run_id]
+                if flight.unstored:
+                    self._unstored[plan.run_id] = flight.unstored
 
         self._tasks.start_soon(fly)
         return flight
@@ -236,8 +246,10 @@ class Flights:
             run = await self._actors.store.ask(store.LoadRun(run_id))
             # A crash can also fall between writing the receipt and listing the run as ended.
             if run.receipt is None or listing.state == "running":
-                receipt = run.receipt or Receipt(fault=INTERRUPTED, finished_at=now())
+                receipt = run.receipt or self._unstored.get(run_id)
+                receipt = receipt or Receipt(fault=INTERRUPTED, finished_at=now())
                 run = await _conclude(self._actors, run, receipt)
+                self._unstored.pop(run_id, None)
             if not await self._actors.store.ask(store.HasReport(run_id, report_name(run))):
                 await write_report(self._actors, run)
         return run

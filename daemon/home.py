@@ -5,6 +5,7 @@ import os
 import stat
 from pathlib import Path
 
+from actors.store.room import lack_of_room
 from evidence.problem import Unavailable
 
 CODE = Path(__file__).parent.parent
@@ -36,9 +37,10 @@ def data_folder() -> Path:
 def create(home: Path) -> None:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        os.close(open_private(home / START_LOCK))
+        for name in (START_LOCK, DAEMON_LOCK, LOG):
+            os.close(open_private(home / name))
     except OSError as error:
-        raise Unavailable(
+        raise lack_of_room(error, home) or Unavailable(
             "data_folder_unusable",
             f"The data folder {home} cannot be used ({error.strerror}); point EVIDENT_HOME at a "
             "folder that you can write to.",
@@ -53,8 +55,14 @@ def replace_file(path: Path, text: str) -> None:
     """All at once, and through a symlink, as people keep their configuration."""
     real = path.resolve()
     draft = real.with_name(f"{real.name}.part")
-    with open(open_private(draft, os.O_TRUNC), "w", encoding="utf-8", newline="") as file:
-        file.write(text)
+    try:
+        with open(open_private(draft, os.O_TRUNC), "w", encoding="utf-8", newline="") as file:
+            file.write(text)
+    except OSError as error:
+        if full := lack_of_room(error, real.parent):
+            draft.unlink(missing_ok=True)
+            raise full from None
+        raise
     draft.replace(real)
 
 

@@ -18,6 +18,7 @@ _IN_CHAT = (
 )
 _UNSAID_IN_CHAT = re.compile(
     r"-o|--(?:json|full|baselines|profile|install-browser|format|for-client|output|hook)\b"
+    r"|--rebuild-index"
 )
 _USAGE = """Evident reviews a website as a buyer would, and sends one report.
 

@@ -1,13 +1,16 @@
 """Each run's account, kept until the run changes, and the day's model calls for its ceiling."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
-from msgspec import json
+import apsw
+from msgspec import DecodeError, json
 
 from actors.store import messages as m
 from actors.store.index import Index
 from evidence.accounts.account import Account, account_of, charge_of
 from evidence.accounts.prices import Charge
+from evidence.model import ModelRequest
 from evidence.problem import Problem
 from evidence.run import Run, now
 
@@ -20,16 +23,49 @@ def accounts(index: Index, load: Callable[[str], Run]) -> m.Accounts:
     listed, unreadable = [], []
     for run_id, state, kept in rows:
         try:
-            if kept:
-                listed.append(json.decode(kept, type=Account))
-                continue
-            with index.transaction():  # or a write could land between the reading and the keeping
-                listed.append(account_of(load(run_id)))
-                if state != "running":
-                    index.run("REPLACE INTO accounts VALUES (?, ?)", run_id, _text(listed[-1]))
+            listed.append(_decoded(kept) or _worked_out(index, load, run_id, state != "running"))
         except (Problem, OSError):
             unreadable.append(run_id)
     return m.Accounts(tuple(listed), tuple(unreadable), _today(index))
+
+
+def _decoded(kept: str | None) -> Account | None:
+    with suppress(DecodeError):
+        return json.decode(kept, type=Account) if kept else None
+    return None
+
+
+def _worked_out(index: Index, load: Callable[[str], Run], run_id: str, has_ended: bool) -> Account:
+    # Held, or a write could land between the reading and the keeping. So `load` takes no lock.
+    with index.held():
+        account = account_of(load(run_id))
+        if has_ended:
+            with suppress(apsw.FullError, apsw.IOError, apsw.ReadOnlyError):  # it only saves time
+                _keep(index, account)
+    return account
+
+
+def _keep(index: Index, account: Account) -> None:
+    index.run("REPLACE INTO accounts VALUES (?, ?)", account.run_id, _text(account))
+
+
+def restore(index: Index, run: Run) -> None:
+    """Its account, and any of today's calls that the ceiling has lost count of."""
+    run_id = run.plan.run_id
+    if run.receipt:
+        _keep(index, account_of(run))
+    for number, call in enumerate(run.model_calls):
+        if (day := call.request.sent_at[:10]) == now()[:10]:
+            row = run_id, number, day, _text(_most(call.request))
+            if index.run("INSERT OR IGNORE INTO charges VALUES (?, ?, ?, ?) RETURNING 1", *row):
+                settle(index, m.SaveCompletion(run_id, number, call.completion))
+
+
+def _most(sent: ModelRequest) -> Charge:
+    prompt = sent.prompt
+    return Charge(
+        sent.model, "", prompt.most_tokens - prompt.max_tokens, None, prompt.max_tokens, None
+    )
 
 
 def outdate(index: Index, run_id: str) -> None:
@@ -38,10 +74,7 @@ def outdate(index: Index, run_id: str) -> None:
 
 def reserve(index: Index, request: m.SaveModelRequest, number: int) -> None:
     """A call counts as the most it could use until its reply says otherwise."""
-    sent, prompt = request.request, request.request.prompt
-    most = Charge(
-        sent.model, "", prompt.most_tokens - prompt.max_tokens, None, prompt.max_tokens, None
-    )
+    sent, most = request.request, _most(request.request)
     with index.transaction():
         index.run("DELETE FROM charges WHERE day < ?", now()[:10])
         request.ceiling.admit(_today(index), most)

@@ -85,25 +85,31 @@ def _save(folder: Path, request: m.SaveBaseline) -> bool:
     if not request.replaces and (folder / f"{PLATFORM}.json").exists():
         return False
     folder.mkdir(parents=True, exist_ok=True)
+    files = {}
     if request.baseline:
-        _replace(folder / f"{PLATFORM}.png", request.picture)
-        _replace(folder / f"{PLATFORM}.json", json.encode(request.baseline))
+        files[f"{PLATFORM}.png"] = request.picture
+        files[f"{PLATFORM}.json"] = json.encode(request.baseline)
     if request.accepted is not None:
-        _replace(
-            folder / _ACCEPTED,
-            json.format(json.encode(_Accepted(sorted(request.accepted)))) + b"\n",
-        )
+        files[_ACCEPTED] = json.format(json.encode(_Accepted(sorted(request.accepted)))) + b"\n"
+    _replace(folder, files)
     return True
 
 
-def _replace(path: Path, content: bytes) -> None:
-    part = path.with_name(f"{path.name}.part")
-    part.unlink(missing_ok=True)
-    with part.open("xb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    part.replace(path)
+def _replace(folder: Path, files: dict[str, bytes]) -> None:
+    """All are written before any is replaced, so a full disk leaves the old baseline whole."""
+    parts = {name: folder / f"{name}.part" for name in files}
+    try:
+        for name, part in parts.items():
+            part.unlink(missing_ok=True)
+            with part.open("xb") as file:
+                file.write(files[name])
+                file.flush()
+                os.fsync(file.fileno())
+        for name, part in parts.items():
+            part.replace(folder / name)
+    finally:
+        for part in parts.values():
+            part.unlink(missing_ok=True)
 
 
 def _listed(folder: Path) -> m.BaselineListing | None:

@@ -12,9 +12,14 @@ import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
+from msgspec import DecodeError, json
+
+from actors.store.appending import append
 from evidence.problem import OwnFault, Unavailable
 
+Record = TypeVar("Record")
 SUMS = "SHA256SUMS"
 _UNFINISHED = ".part"
 _OURS = re.compile(
@@ -33,24 +38,33 @@ class RunFolder:
     def __init__(self, path: Path, descriptor: int) -> None:
         self.path = path
         self._descriptor = descriptor
+        self._had_report = (path / "report.html").exists()  # looked for before the list is read
         try:
             listing = self._read(SUMS).decode(errors="replace")
         except FileNotFoundError:
             listing = ""
-        self._ends_whole = listing[-1:] in ("", "\n")
         self.hashes = {name: digest for digest, name in _LISTED.findall(listing)}
+
+    def require_whole_list(self) -> None:
+        """A report follows the receipt. Else the run would pass for open, and be written over."""
+        if self._had_report and "receipt.json" not in self.hashes:
+            raise self._damaged(SUMS, "no longer lists all of the run's files")
 
     def write(self, files: Mapping[str, bytes]) -> None:
         if taken := files.keys() & self.hashes.keys():
             raise FileExistsError(errno.EEXIST, "already written", str(self.path / min(taken)))
-        for name, content in files.items():
-            self._place(name, content)
-        os.fsync(self._descriptor)
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        lines = _listing(hashes)
-        self._write(SUMS, os.O_APPEND, (lines if self._ends_whole else "\n" + lines).encode())
+        try:
+            for name, content in files.items():
+                self._place(name, content)
+            os.fsync(self._descriptor)
+            append(SUMS, _listing(hashes).encode(), folder=self._descriptor, durably=True)
+        except OSError:
+            for name in files:  # unlisted, they would only take up room
+                with suppress(OSError):
+                    os.unlink(name, dir_fd=self._descriptor)
+            raise
         self.hashes |= hashes
-        self._ends_whole = True
 
     def read(self, name: str) -> bytes:
         try:
@@ -60,6 +74,12 @@ class RunFolder:
         if hashlib.sha256(content).hexdigest() != self.hashes.get(name):
             raise self._damaged(name, "no longer matches its hash")
         return content
+
+    def record(self, name: str, kind: type[Record]) -> Record:
+        try:
+            return json.decode(self.read(name), type=kind)
+        except (DecodeError, UnicodeDecodeError) as error:
+            raise self._damaged(name, f"cannot be read ({error})") from None
 
     def is_intact(self, name: str) -> bool:
         try:
@@ -72,10 +92,7 @@ class RunFolder:
         if name not in self.hashes or self.is_intact(name):
             return
         del self.hashes[name]
-        part, here = SUMS + _UNFINISHED, self._descriptor
-        self._write(part, os.O_TRUNC, _listing(self.hashes).encode())
-        os.rename(part, SUMS, src_dir_fd=here, dst_dir_fd=here)
-        self._ends_whole = True
+        self._place(SUMS, _listing(self.hashes).encode())
 
     def delete(self) -> None:
         names = os.listdir(self._descriptor)
@@ -93,19 +110,18 @@ class RunFolder:
 
     def _place(self, name: str, content: bytes) -> None:
         part, here = name + _UNFINISHED, self._descriptor
-        for unlisted in (part, name):  # left by a crash
-            with suppress(FileNotFoundError):
-                os.unlink(unlisted, dir_fd=here)
+        with suppress(FileNotFoundError):
+            os.unlink(part, dir_fd=here)  # left by a crash
         try:
-            self._write(part, os.O_EXCL, content)
+            self._write(part, content)
             os.rename(part, name, src_dir_fd=here, dst_dir_fd=here)
         except OSError:
             with suppress(OSError):
                 os.unlink(part, dir_fd=here)
             raise
 
-    def _write(self, name: str, mode: int, content: bytes) -> None:
-        flags = os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | mode
+    def _write(self, name: str, content: bytes) -> None:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_EXCL
         with open(os.open(name, flags, 0o600, dir_fd=self._descriptor), "wb") as file:
             file.write(content)
             file.flush()
@@ -146,7 +162,14 @@ def refuse_symlinks(path: Path) -> None:
 @contextmanager
 def run_folder(path: Path) -> Iterator[RunFolder]:
     refuse_symlinks(path)
-    descriptor = os.open(path, _FOLDER)
+    try:
+        descriptor = os.open(path, _FOLDER)
+    except FileNotFoundError:
+        raise OwnFault(
+            "run_missing",
+            f"The folder {path} is gone; restore it, or take the run off the list with "
+            f"`evident delete {path.name[:8]}`.",
+        ) from None
     try:
         yield RunFolder(path, descriptor)
     finally:

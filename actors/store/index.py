@@ -1,47 +1,75 @@
 """The database. It indexes runs; their folders hold the evidence."""
 
-import os
-import re
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.resources import files
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import apsw
 
+from actors.store import failures
+from actors.store.database import Found, connect, found_at
 from actors.store.messages import ListRuns
 from evidence.pages import page_key, parse, site_of
-from evidence.problem import State, Unavailable
+from evidence.problem import State
 from evidence.run import EXPIRING, Listing, Plan
 
-_MIGRATIONS = re.split(
-    r"(?m)^-- version \d+$", files(__package__).joinpath("schema.sql").read_text()
-)[1:]
 COLUMNS = ", ".join(Listing.__struct_fields__)
 DEMO = "demo"  # stands for the site of runs that are no site's history
+EVERY_SITE = "*"  # as a horizon
 
 
 class Index:
+    """Opened at first use, and again if the file has changed hands or permissions."""
+
     def __init__(self, path: Path) -> None:
-        # SQLite gives its journal files the mode of the database.
-        os.close(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600))
+        self.path = path
         self._turn = threading.RLock()
-        self._db = apsw.Connection(str(path))
-        self._db.set_busy_timeout(5000)
-        self._migrate(path)
-        self._db.pragma("journal_mode", "wal")
-        self._db.pragma("synchronous", "normal")
-        self._db.pragma("secure_delete", "on")
+        self._db: apsw.Connection | None = None
+        self._found: Found | None = None
+
+    @contextmanager
+    def connection(self) -> Iterator[apsw.Connection]:
+        with self._turn:
+            if self._db and not self._db.in_transaction:
+                if not (found := found_at(self.path)):
+                    raise failures.missing(self.path)  # and stays open, for a rebuild to read
+                if found != self._found:
+                    self.close()
+            if not self._db:
+                self._db = connect(self.path)
+                self._found = found_at(self.path)
+            yield self._db
+
+    @contextmanager
+    def held(self) -> Iterator[Callable[[], apsw.Connection | None]]:
+        """Keeps others out, whatever its state. Gives a way to the connection, if there is one."""
+        with self._turn:
+            yield lambda: self._db
+
+    def require_writable(self) -> None:
+        with self.connection() as db:
+            if db.readonly("main"):
+                raise failures.read_only(self.path)
 
     def close(self) -> None:
         with self._turn:
-            self._db.close()
+            if self._db and found_at(self.path) not in (None, self._found):
+                with suppress(apsw.Error):  # or its log would be applied to another file
+                    self._db.pragma("wal_checkpoint", "truncate")
+            self._let_go()
+
+    def abandon(self) -> None:
+        """Close it, and write nothing more to it."""
+        with self._turn:
+            if self._db:
+                self._db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
+            self._let_go()
 
     def add(self, plan: Plan) -> None:
         self.run(
-            f"INSERT INTO runs ({COLUMNS}, page, site) VALUES (?, ?, ?, ?, 'running', ?, '', "
+            f"REPLACE INTO runs ({COLUMNS}, page, site) VALUES (?, ?, ?, ?, 'running', ?, '', "
             f"?, ?, ?)",
             *(plan.run_id, plan.kind, plan.url, plan.objective, plan.created_at, plan.folder),
             *(page_key(plan.url), DEMO if plan.is_demo else site_of(parse(plan.url))),
@@ -62,7 +90,7 @@ class Index:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self._turn, self._db:
+        with self.connection() as db, db:
             yield
 
     def count(self) -> int:
@@ -93,17 +121,10 @@ class Index:
         return tuple(Listing(*row) for row in rows)
 
     def run(self, statement: str, *values: str | int | None) -> list[Any]:
-        with self._turn:
-            return list(self._db.execute(statement, values))
+        with self.connection() as db:
+            return list(db.execute(statement, values))
 
-    def _migrate(self, path: Path) -> None:
-        version = self._db.pragma("user_version")
-        if version > len(_MIGRATIONS):
-            raise Unavailable(
-                "data_from_newer_version",
-                f"{path} was written by a newer Evident; upgrade, or point EVIDENT_HOME elsewhere.",
-            )
-        for number, migration in enumerate(_MIGRATIONS[version:], start=version + 1):
-            with self._db:
-                self._db.execute(migration)
-                self._db.pragma("user_version", number)
+    def _let_go(self) -> None:
+        db, self._db = self._db, None
+        if db:
+            db.close()

@@ -1,11 +1,11 @@
 """Append-only files of JSON lines. One that is full is set aside whole, and the oldest goes."""
 
-import os
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
 from actors.store import messages as m
+from actors.store.appending import append
 from actors.store.layout import JOURNALS
 
 FULL_BYTES = 4 * 1024 * 1024
@@ -30,11 +30,7 @@ def _append(paths: list[Path], content: bytes) -> None:
         for newer, older in reversed(list(pairwise(paths))):
             with suppress(FileNotFoundError):
                 newer.replace(older)
-    flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW
-    with open(os.open(paths[0], flags, 0o600), "ab") as file:
-        end = file.seek(0, os.SEEK_END)
-        was_cut_off = end and os.pread(file.fileno(), 1, end - 1) != b"\n"
-        file.write(b"\n" + content if was_cut_off else content)
+    append(paths[0], content)
 
 
 def _lines(path: Path) -> list[bytes]:

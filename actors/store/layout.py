@@ -1,5 +1,6 @@
 """Where the store keeps things within the data folder."""
 
+import os
 from pathlib import Path
 
 from evidence.run import Run
@@ -7,6 +8,7 @@ from evidence.run import Run
 DATABASE = "evident.db"
 BASELINES = "baselines"
 JOURNALS = "journals"
+RUNS = "runs"
 
 
 def report_name(run: Run) -> str:
@@ -21,4 +23,14 @@ def report_name(run: Run) -> str:
 
 
 def run_dir(home: Path, run_id: str) -> Path:
-    return home / "runs" / run_id
+    return home / RUNS / run_id
+
+
+def run_ids(home: Path) -> set[str]:
+    """As the folders have it. Hidden ones, and names that are not text, are someone else's."""
+    try:
+        with os.scandir(home / RUNS) as entries:
+            names = (entry.name for entry in entries if entry.is_dir())
+            return {name for name in names if name.isprintable() and not name.startswith(".")}
+    except FileNotFoundError:
+        return set()

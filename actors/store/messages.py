@@ -11,6 +11,7 @@ from evidence.gate.records import Baseline, Gate
 from evidence.memory import Item
 from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.plan import BrowserPlan
+from evidence.problem import Fault
 from evidence.retest.records import Result, SavedTest, TestEntry
 from evidence.run import Kind, Listing, Plan, Receipt, Run
 from evidence.step import Step
@@ -256,6 +257,51 @@ class ReadJournal(Request[tuple[bytes, ...]], frozen=True):
     journal: str
 
 
+class TryWriting(Request[None], frozen=True):
+    pass
+
+
+class ExamineDatabase(Request[None], frozen=True):
+    """Fails unless it is whole and writable."""
+
+
+class Renewal(Struct, frozen=True):
+    set_aside: str | None
+    kept: dict[str, int]  # rows, by table
+    partial: tuple[str, ...]  # the tables that could not be read in full
+
+
+class RenewDatabase(Request[Renewal | None], frozen=True):
+    """Answered with None if it is whole, and so stays."""
+
+    deadline: ClassVar[float] = 600
+
+
+class Stock(Struct, frozen=True):
+    folders: tuple[str, ...]  # the unlisted, then the newest
+    unlisted: tuple[str, ...] = ()
+    without_folder: tuple[str, ...] = ()
+    is_compared: bool = True  # false if the index could not be read
+
+
+class TakeStock(Request[Stock], frozen=True):
+    pass
+
+
+class CheckRuns(Request[tuple[Fault, ...]], frozen=True):
+    """Answered with a fault for each that is damaged."""
+
+    run_ids: tuple[str, ...]
+
+
+class Reindex(Request[tuple[str, ...]], frozen=True):
+    """Answered with those that could not be read."""
+
+    deadline: ClassVar[float] = 600
+    run_ids: tuple[str, ...]
+
+
+UpkeepRequest = TryWriting | ExamineDatabase | RenewDatabase | TakeStock | CheckRuns | Reindex
 JournalRequest = AppendToJournal | ReadJournal
 BaselineRequest = LoadBaseline | SaveBaseline | DeleteBaseline | ListBaselines
 SiteRequest = (
@@ -284,4 +330,4 @@ RunRequest = (
     | ListAccounts
     | DeleteRun
 )
-StoreRequest = RunRequest | SiteRequest | BaselineRequest | JournalRequest
+StoreRequest = RunRequest | SiteRequest | BaselineRequest | JournalRequest | UpkeepRequest

@@ -1,13 +1,13 @@
 """A run's records as the files of its folder."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import json
 from msgspec.structs import replace
 
 from actors.store import messages as m
-from actors.store.folder import RunFolder
+from actors.store.folder import Record, RunFolder
 from evidence.context.records import STAGES, Analysis, Context
 from evidence.finding import HostReview, ModelReview, Review
 from evidence.gate.records import Gate
@@ -21,7 +21,6 @@ from evidence.run import FORMAT, Plan, Receipt, Run
 from evidence.step import Step
 from evidence.survey import Survey
 
-Record = TypeVar("Record")
 _PNG = b"\x89PNG"
 
 
@@ -73,7 +72,7 @@ def _staged_context(folder: RunFolder) -> Context | None:
     settled: dict[str, Any] = {}
     for stage in STAGES:
         if (name := f"context-{stage}.json") in folder.hashes:
-            settled |= json.decode(folder.read(name))
+            settled |= folder.record(name, dict[str, Any])
     return msgspec.convert(settled, Context) if settled else None
 
 
@@ -93,36 +92,45 @@ def model_requests(folder: RunFolder) -> list[str]:
 def model_calls(folder: RunFolder) -> tuple[ModelCall, ...]:
     def call(name: str) -> ModelCall:
         request, reply = (
-            json.decode(folder.read(name), type=ModelRequest),
+            folder.record(name, ModelRequest),
             name.replace("request", "reply"),
         )
         if reply not in folder.hashes:
             return ModelCall(request)
-        return ModelCall(request, json.decode(folder.read(reply), type=Completion))
+        return ModelCall(request, folder.record(reply, Completion))
 
     return tuple(map(call, model_requests(folder)))
 
 
 def optional(folder: RunFolder, name: str, kind: type[Record]) -> Record | None:
-    return json.decode(folder.read(name), type=kind) if name in folder.hashes else None
+    return folder.record(name, kind) if name in folder.hashes else None
 
 
-def load(folder: RunFolder) -> Run:
-    stored_plan = folder.read("plan.json")
-    if json.decode(stored_plan)["format"] > FORMAT:
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def plan_in(folder: RunFolder) -> Plan:
+    if folder.record("plan.json", _Versioned).format > FORMAT:
         raise Unavailable(
             "data_from_newer_version", f"{folder.path} was written by a newer Evident; upgrade."
         )
+    return folder.record("plan.json", Plan)
+
+
+def load(folder: RunFolder) -> Run:
+    folder.require_whole_list()
+    plan = plan_in(folder)
     steps = sorted(name for name in folder.hashes if name.startswith("step-") and "json" in name)
     gates = sorted(n for n in folder.hashes if n.startswith("gate-") and n.endswith(".json"))
     plannings = sorted(name for name in folder.hashes if name.startswith("planning-"))
     return Run(
-        plan=json.decode(stored_plan, type=Plan),
-        steps=tuple(json.decode(folder.read(name), type=Step) for name in steps),
+        plan=plan,
+        steps=tuple(folder.record(name, Step) for name in steps),
         survey=optional(folder, "survey.json", Survey),
         review=optional(folder, "review.json", Review),
         receipt=optional(folder, "receipt.json", Receipt),
-        plannings=tuple(json.decode(folder.read(name), type=Planning) for name in plannings),
+        plannings=tuple(folder.record(name, Planning) for name in plannings),
         model_review=optional(folder, "model-review.json", ModelReview),
         host_review=optional(folder, "host-review.json", HostReview),
         second_opinion=optional(folder, "second-opinion.json", SecondOpinion),
@@ -131,6 +139,6 @@ def load(folder: RunFolder) -> Run:
         analysis=optional(folder, "competitor-analysis.json", Analysis),
         history=optional(folder, "history.json", History),
         verification=optional(folder, "verification.json", Verification),
-        gates=tuple(json.decode(folder.read(name), type=Gate) for name in gates),
+        gates=tuple(folder.record(name, Gate) for name in gates),
         model_calls=model_calls(folder),
     )

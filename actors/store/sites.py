@@ -4,7 +4,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from actors.store import messages as m
-from actors.store.index import COLUMNS, DEMO, Index
+from actors.store.index import COLUMNS, DEMO, EVERY_SITE, Index
 from evidence.memory import Item
 from evidence.problem import Unavailable
 from evidence.retest.records import Result, SavedTest, TestEntry
@@ -55,10 +55,11 @@ class Sites:
         items = self._run("SELECT item FROM memory WHERE site = ? ORDER BY key, revision", site)
         reviews = self._run(
             f"SELECT {COLUMNS} FROM runs WHERE coalesce(folder, site) = ?1 AND kind = 'scan' AND "
-            "created_at > coalesce((SELECT since FROM horizons WHERE site = ?1), '') "
+            "created_at > coalesce((SELECT max(since) FROM horizons WHERE site IN (?1, ?3)), '') "
             "ORDER BY created_at DESC LIMIT ?2",
             site,
             _RECALLED_REVIEWS,
+            EVERY_SITE,
         )
         tests = self._run(
             "SELECT test, forgotten FROM tests WHERE site = ? AND NOT forgotten", site

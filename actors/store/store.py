@@ -1,20 +1,22 @@
+import os
+import shutil
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 
 import anyio
-import apsw
 
 from actors.message import Handler
-from actors.store import accounts, baselines, journal, records
+from actors.store import accounts, baselines, failures, journal, records
 from actors.store import messages as m
 from actors.store.folder import RunFolder, refuse_symlinks, run_folder
 from actors.store.index import Index
 from actors.store.layout import DATABASE, run_dir
 from actors.store.sites import SHORTEST_ID, Sites
+from actors.store.upkeep import Upkeep
 from evidence.plan import BrowserPlan
-from evidence.problem import OwnFault, Unavailable
+from evidence.problem import Unavailable
 from evidence.run import EXPIRING, Listing, Plan, Run
 from evidence.text import clip
 
@@ -32,20 +34,7 @@ async def store(home: Path) -> AsyncIterator[Handler]:
     shelves = Store(home)
 
     async def handle(request: m.StoreRequest) -> object:
-        try:
-            return await anyio.to_thread.run_sync(shelves.serve, request)
-        except OSError as error:
-            raise OwnFault(
-                "storage_failed",
-                f"The data folder could not be used ({error.strerror}: {error.filename or home}); "
-                "check its free space and permissions.",
-            ) from error
-        except apsw.Error as error:
-            raise OwnFault(
-                "database_failed",
-                f"{home / DATABASE} could not be used ({error}); check the disk, or restore the "
-                "file from a backup.",
-            ) from error
+        return await anyio.to_thread.run_sync(shelves.serve, request)
 
     try:
         yield handle
@@ -58,23 +47,24 @@ class Store:
 
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._turn = threading.RLock()
-        self._opened: Index | None = None
-
-    @property
-    def _index(self) -> Index:
-        with self._turn:
-            self._opened = self._opened or Index(self._home / DATABASE)
-            return self._opened
+        self._turn = threading.RLock()  # taken before the index's, and never after it
+        self._index = Index(home / DATABASE)
 
     def close(self) -> None:
-        if self._opened:
-            self._opened.close()
+        self._index.close()
 
     def serve(self, request: m.StoreRequest) -> object:
         if isinstance(request, m.BaselineRequest):
-            with self._turn:
+            with failures.explained(self._home, request.root), self._turn:
                 return baselines.serve(request)
+        with failures.explained(self._home):
+            return self._serve(request)
+
+    def _serve(
+        self, request: m.RunRequest | m.SiteRequest | m.JournalRequest | m.UpkeepRequest
+    ) -> object:
+        if isinstance(request, m.UpkeepRequest):
+            return Upkeep(self._home, self._index, self._turn).serve(request)
         if isinstance(request, m.JournalRequest):
             with self._turn:
                 return journal.serve(self._home, request)
@@ -91,7 +81,8 @@ class Store:
                 with self._turn:
                     self._create(request.plan, request.max_runs)
             case m.DeleteRun():
-                self._delete(request.run_id)
+                with self._turn:
+                    self._delete(request.run_id)
             case _:
                 # These choose their file by what the folder holds, and several may come at once.
                 is_contested = isinstance(
@@ -157,6 +148,7 @@ class Store:
         return None
 
     def _create(self, plan: Plan, max_runs: int) -> None:
+        self._index.require_writable()
         if plan.kind not in EXPIRING and self._index.count() >= max_runs:
             raise Unavailable(
                 "too_many_runs",
@@ -167,9 +159,13 @@ class Store:
         path.parent.mkdir(mode=0o700, exist_ok=True)
         refuse_symlinks(path)
         path.mkdir(mode=0o700)
-        with run_folder(path) as folder:
-            records.save(folder, {"plan": plan})
-        self._index.add(plan)
+        try:
+            with run_folder(path) as folder:
+                records.save(folder, {"plan": plan})
+            self._index.add(plan)
+        except BaseException:
+            shutil.rmtree(path, ignore_errors=True)
+            raise
 
     def _find(self, typed: str) -> Listing:
         prefix = typed.strip().lower()
@@ -187,6 +183,8 @@ class Store:
         return found[0]
 
     def _delete(self, run_id: str) -> None:
-        with suppress(FileNotFoundError), run_folder(run_dir(self._home, run_id)) as folder:
-            folder.delete()
+        self._index.require_writable()
+        if os.path.lexists(path := run_dir(self._home, run_id)):
+            with run_folder(path) as folder:
+                folder.delete()
         self._index.remove(run_id)

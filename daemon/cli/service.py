@@ -39,14 +39,16 @@ def status(view: str, html: str | None) -> int:
 
 @click.command()
 @click.option("--install-browser", is_flag=True, help="Install a Chromium first, if none is found.")
+@click.option("--all-runs", is_flag=True, help="Check every run's hashes, however long that takes.")
+@click.option("--rebuild-index", is_flag=True, help="First list the runs again from their folders.")
 @output.common_options
-def doctor(install_browser: bool) -> int:
-    """Check that this machine can do the job, by launching the browser."""
+def doctor(install_browser: bool, all_runs: bool, rebuild_index: bool) -> int:
+    """Check the data folder, the database, the stored runs and the browser."""
     if install_browser:
         from daemon.cli.first_run import ensure_browser
 
         ensure_browser()
-    result = ask("evident_status", {"view": "doctor"})
+    result = ask("doctor", {"all_runs": all_runs, "rebuild_index": rebuild_index}, live=True)
     return output.finish(result, lambda _: output.sheet(SHEETS["doctor"](result)), needs="checks")
 
 

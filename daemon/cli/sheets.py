@@ -34,7 +34,18 @@ def doctor(result: Json) -> Sheet:
     rows = (("ok" if c["ok"] else "FAILED", c["name"], c["detail"]) for c in result["checks"])
     failed = sum(not check["ok"] for check in result["checks"])
     headline = f"{count(failed, 'check')} failed" if failed else "This machine can do the job"
-    return Sheet("Doctor", headline, (), (_table("Checks", ("Result", "Check", "Detail"), rows),))
+    notes = _rebuilding(result["rebuilt"]) if "rebuilt" in result else ()
+    return Sheet(
+        "Doctor", headline, notes, (_table("Checks", ("Result", "Check", "Detail"), rows),)
+    )
+
+
+def _rebuilding(rebuilt: Json) -> tuple[str, ...]:
+    return (
+        f"The index was rebuilt from {count(rebuilt['runs'], 'run')}: {rebuilt['added']:,} added, "
+        f"{rebuilt['dropped']:,} dropped for having no folder.",
+        *rebuilt["notes"],
+    )
 
 
 def costs(result: Json) -> Sheet:

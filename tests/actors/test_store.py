@@ -62,7 +62,7 @@ def test_every_file_is_private_and_listed_with_its_hash(store, folder, tmp_path)
 
 
 def test_nothing_is_written_twice(store):
-    with pytest.raises(FileExistsError):
+    with pytest.raises(Problem, match="already written"):
         store.serve(m.SaveStep("run-1", 0, step("/", "Other")))
     assert store.serve(m.LoadRun("run-1")).steps[0].text == "Hello"
 
