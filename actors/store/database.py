@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -65,12 +66,16 @@ def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
         db.set_busy_timeout(5000)
         db.pragma("locking_mode", locking)
         _migrate(db, path)
-        if not db.readonly("main"):
+        if how == "mode=rw":
+            if db.readonly("main"):
+                raise failures.damaged(path, "its header forbids writing")
             db.pragma("journal_mode", "wal")
         db.pragma("synchronous", "normal")
         db.pragma("secure_delete", "on")
-    except BaseException:
+    except BaseException as error:
         db.close()
+        if isinstance(error, apsw.SQLError):  # its header is wrong, or disagrees with its tables
+            raise failures.damaged(path, error) from error
         raise
     return db
 
@@ -82,10 +87,14 @@ def _migrate(db: apsw.Connection, path: Path) -> None:
             "data_from_newer_version",
             f"{path} was written by a newer Evident; upgrade, or point EVIDENT_HOME elsewhere.",
         )
-    try:
-        for number, migration in enumerate(_MIGRATIONS[version:], start=version + 1):
-            with db:
-                db.execute(migration)
-                db.pragma("user_version", number)
-    except apsw.SQLError as error:  # its header and its tables disagree
-        raise failures.damaged(path, error) from error
+    for number, migration in enumerate(_MIGRATIONS[version:], start=version + 1):
+        with db:
+            db.execute(migration)
+            db.pragma("user_version", number)
+
+
+def lacks_columns(db: apsw.Connection) -> bool:
+    query = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
+    with closing(apsw.Connection(":memory:")) as model:
+        model.execute("".join(_MIGRATIONS))
+        return not set(model.execute(query)) <= set(db.execute(query))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import apsw
 from msgspec import convert, json
 
-from actors.store.database import log_of
+from actors.store.database import lacks_columns, log_of
 from actors.store.failures import DAMAGE
 from evidence.accounts.prices import Charge
 from evidence.memory import Item
@@ -29,7 +29,7 @@ TABLES: dict[str, Callable[[Row], object]] = {
 }
 _BAD_ROW = (*DAMAGE, ValueError, TypeError, IndexError)
 _UNREADABLE = (*DAMAGE, apsw.SQLError, apsw.TooBigError, OverflowError)
-_LONGEST_GAP = 5000  # in row ids; a page holds a hundred rows at most
+_LONGEST_GAP = 2000  # in row ids; a page holds a hundred rows at most
 _HEADER, _PAGE = 100, 4096
 _PAGE_COUNT = slice(28, 32)  # at zero, SQLite goes by the size of the file
 
@@ -44,7 +44,8 @@ def damage_in(db: apsw.Connection) -> str | None:
     try:
         if (verdict := db.execute("PRAGMA integrity_check(1)").get) != "ok":
             return str(verdict).splitlines()[-1]
-        db.execute("SELECT run_id, account FROM accounts LIMIT 0")
+        if lacks_columns(db):
+            return "a table or a column is missing"
         for table in TABLES:
             if not all(_is_sound(table, row) for row in db.execute(f"SELECT * FROM {table}")):
                 return f"a row of {table} cannot be read"
@@ -84,6 +85,7 @@ def _sources(
         with copy.open("r+b") as file:
             file.write(start)
         with closing(apsw.Connection(str(copy))) as db:
+            db.config(apsw.SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1)  # or one lost table bars them all
             yield db, length == _HEADER
         copy.unlink()
 
@@ -92,6 +94,10 @@ def _read(db: apsw.Connection, table: str) -> Reading:
     """Every sound row, stepping over bad pages."""
     rows, is_whole, start, misses = [], True, 0, 0
     query = f"SELECT rowid, * FROM {table} WHERE rowid >= ? ORDER BY rowid"
+    try:
+        db.execute(f"{query} LIMIT 0", (start,))
+    except _UNREADABLE:  # there is no such table to step through
+        return Reading([], False)
     while misses < _LONGEST_GAP:
         try:
             for rowid, *row in db.execute(query, (start,)):

@@ -1,0 +1,87 @@
+"""A data folder stocked through the real store, and ways to harm its database."""
+
+from contextlib import closing
+
+import apsw
+
+from actors.store import messages as m
+from actors.store.layout import DATABASE
+from evidence.budget import Amounts
+from evidence.memory import Item
+from evidence.model import Completion, ModelRequest, Prompt
+from evidence.retest.records import Result, SavedTest, Verification
+from evidence.run import Plan, Receipt, Run, now
+from evidence.summary import summary
+from tests.support.steps import step
+
+KEPT, FORGOTTEN = "kept.example", "forgotten.example"
+PAGE = 4096
+
+
+def begin(store, run_id, site=KEPT, kind="scan", **fields):
+    fields = {"created_at": f"2026-01-01T00:00:00.{sum(run_id.encode()) % 1000:03}Z", **fields}
+    plan = Plan(
+        run_id=run_id, kind=kind, url=f"https://{site}/", objective=None, limits=Amounts(), **fields
+    )
+    store.serve(m.CreateRun(plan, 100_000))
+    store.serve(m.SaveStep(run_id, 0, step("/", "Hello")))
+
+
+def end(store, run_id):
+    receipt, run = Receipt(finished_at=now()), store.serve(m.LoadRun(run_id))
+    said = summary(
+        Run(plan=run.plan, steps=run.steps, verification=run.verification, receipt=receipt)
+    )
+    store.serve(m.FinishRun(run_id, receipt, None, said))
+    store.serve(m.SaveReport(run_id, "report.html", b"<p>"))
+
+
+def remember(store, key, value="Pro is $24", site=KEPT):
+    item = Item(key=key, kind="fact", value=value, provenance="user", recorded_at=now())
+    store.serve(m.Remember(site, item))
+
+
+def stock(store):
+    """A site with a review, a model call, a fact, a test and its result; and one since forgotten."""
+    begin(store, "review")
+    prompt = Prompt(purpose="review", system="", text="", schema={}, max_tokens=900, seconds=1)
+    request = ModelRequest(route="hermes", model="", prompt=prompt, sent_at=now())
+    store.serve(m.SaveModelRequest("review", request))
+    store.serve(m.SaveCompletion("review", 0, Completion(text="", input_tokens=9, output_tokens=1)))
+    end(store, "review")
+    remember(store, "price")
+    test = SavedTest(
+        test_id="test", site=KEPT, url=f"https://{KEPT}/", mobile=False, run_id="review", finding=0, title="Price",
+        criteria=(), baseline_outcome="failed", confirmed_at=now(), premises="", checks=(),
+    )  # fmt: skip
+    store.serve(m.SaveTest(test))
+    begin(store, "retest", kind="verify", test_id="test")
+    store.serve(m.SaveRecord("retest", "verification", Verification("passed")))
+    store.serve(m.SaveResult("test", Result("retest", "passed", now())))
+    end(store, "retest")
+    begin(store, "secret", FORGOTTEN)
+    end(store, "secret")
+    remember(store, "price", site=FORGOTTEN)
+    store.serve(m.Forget(FORGOTTEN, None))
+
+
+def overwrite(home, offset, length):
+    with (home / DATABASE).open("r+b") as file:
+        file.seek(offset)
+        file.write(b"\xa5" * length)
+
+
+def pages_of(home, table):
+    """The offsets of the pages that hold its rows."""
+    with closing(apsw.Connection(str(home / DATABASE))) as db:
+        query = "SELECT pgoffset FROM dbstat WHERE name = ? AND pagetype = 'leaf'"
+        return [offset for (offset,) in db.execute(query, (table,))]
+
+
+def spoil(home, table):
+    overwrite(home, pages_of(home, table)[0], PAGE)
+
+
+def execute(home, statement):
+    with closing(apsw.Connection(str(home / DATABASE))) as db:
+        db.execute(statement)
