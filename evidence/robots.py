@@ -24,10 +24,13 @@ AI_CRAWLERS: dict[str, tuple[str, Literal["answers", "training"]]] = {
 }
 _FIELD = re.compile(r"\s*(user-agent|allow|disallow)\s*:\s*([^#]*)", re.IGNORECASE)
 _LONGEST_QUOTE = 12
+MAX_CHARACTERS = 500 * 1024  # the least that RFC 9309 allows
 
 
 class Robots:
     def __init__(self, text: str = "") -> None:
+        if len(text) > MAX_CHARACTERS:  # at a line's end, as half a rule is another rule
+            text = text[:MAX_CHARACTERS].rpartition("\n")[0]
         self._lines = text.splitlines()
         self._rules = Protego.parse(text)
 

@@ -20,7 +20,8 @@ _MOST_LAYERS = 2
 Decoder = Callable[[bytes], Iterator[bytes]]
 
 
-def decoder(content_encoding: str) -> Decoder:
+def decoder(content_encoding: str, on_input: Callable[[int], None]) -> Decoder:
+    """`on_input` is told the size of all that a layer takes in, which may decode to nothing."""
     names = [name for name in content_encoding.lower().replace(",", " ").split() if name in _KNOWN]
     # Browsers pass a body through when they do not know its label, as in `Content-Encoding: utf-8`.
     layers = [_KNOWN[name]() for name in reversed(names[-_MOST_LAYERS:])]
@@ -29,6 +30,7 @@ def decoder(content_encoding: str) -> Decoder:
         if not remaining:
             yield data
             return
+        on_input(len(data))
         for piece in remaining[0](data):
             yield from through(remaining[1:], piece)
 

@@ -3,6 +3,7 @@
 It follows no redirect and keeps no cookie: callers send each hop through it again.
 """
 
+import io
 import ssl
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -28,6 +29,7 @@ MAX_HEADER_BYTES = 16 * 1024
 REQUEST_SECONDS = 20
 _CONNECT_SECONDS = 10
 _TRANSFERS_PER_ORIGIN = 6  # as browsers allow
+_ENCODED_SHARE = 3  # of a body's limit: two layers that save nothing, and their framing
 
 
 class Transport:
@@ -140,10 +142,7 @@ class Transport:
 
     async def _read(self, url: Url, reply: httpcore2.Response, max_bytes: int) -> Response:
         if sum(len(name) + len(value) + 4 for name, value in reply.headers) > MAX_HEADER_BYTES:
-            raise Refusal(
-                "headers_too_large",
-                f"{url.origin} sent over {MAX_HEADER_BYTES // 1024} KiB of headers; trim them.",
-            )
+            raise _headers_too_large(url)
         headers = tuple(
             (name.decode("latin-1").lower(), value.decode(errors="replace"))
             for name, value in reply.headers
@@ -153,12 +152,13 @@ class Transport:
         head = Response(url, reply.status, headers, b"", peer)
         if head.mime == "text/event-stream":
             raise Refusal("event_stream", "Event streams never end, so they are not read.")
-        decode, meter = (
-            encodings.decoder(head.header("content-encoding")),
-            self._meter(url, max_bytes),
-        )
-        pieces = [meter(piece) async for chunk in reply.aiter_stream() for piece in decode(chunk)]
-        return Response(url, reply.status, headers, b"".join(pieces), peer)
+        decode = encodings.decoder(head.header("content-encoding"), _encoded_limit(url, max_bytes))
+        meter, body = self._meter(url, max_bytes), io.BytesIO()
+        async for chunk in reply.aiter_stream():
+            for piece in decode(chunk):
+                body.write(meter(piece))
+                await anyio.lowlevel.checkpoint()  # one chunk can hold minutes of decoding
+        return Response(url, reply.status, headers, body.getvalue(), peer)
 
     def _meter(self, url: Url, max_bytes: int) -> Callable[[bytes], bytes]:
         """Bytes count as they are decoded, and stay charged if the transfer then fails."""
@@ -169,11 +169,7 @@ class Transport:
             size += len(piece)
             self._budget.spend("body_bytes", len(piece))
             if size > max_bytes:
-                raise Refusal(
-                    "response_too_large",
-                    f"{url.origin}{url.path} is larger than the limit of {max_bytes:,} bytes; "
-                    "raise the plan's limit, max_response_bytes or max_source_bytes.",
-                )
+                raise _too_large(url, max_bytes)
             return piece
 
         return count
@@ -187,9 +183,37 @@ def too_many_redirects(url: str) -> Refusal:
     )
 
 
-def _explained(url: Url, error: BaseException) -> SiteFault:
+def _encoded_limit(url: Url, max_bytes: int) -> Callable[[int], None]:
+    left = _ENCODED_SHARE * max_bytes
+
+    def take(size: int) -> None:
+        nonlocal left
+        if (left := left - size) < 0:
+            raise _too_large(url, max_bytes)
+
+    return take
+
+
+def _too_large(url: Url, max_bytes: int) -> Refusal:
+    return Refusal(
+        "response_too_large",
+        f"{url.origin}{url.path} is larger than the limit of {max_bytes:,} bytes; "
+        "raise the plan's limit, max_response_bytes or max_source_bytes.",
+    )
+
+
+def _headers_too_large(url: Url) -> Refusal:
+    return Refusal(
+        "headers_too_large",
+        f"{url.origin} sent over {MAX_HEADER_BYTES // 1024} KiB of headers; trim them.",
+    )
+
+
+def _explained(url: Url, error: BaseException) -> Problem:
     cause: BaseException | None = error
     while cause is not None:
+        if getattr(cause, "error_status_hint", None) == 431:  # h11 stopped before their end
+            return _headers_too_large(url)
         if isinstance(cause, ssl.SSLCertVerificationError):
             reason = str(getattr(cause, "verify_message", None) or cause).rstrip(".")
             return SiteFault(

@@ -3,11 +3,12 @@
 import html
 import re
 import zlib
+from itertools import islice
 from typing import NamedTuple
 
 MAX_LOCATIONS = 5_000
 _MAX_BYTES = 8 * 1024 * 1024
-_LOCATION = re.compile(rb"<loc>\s*(?:<!\[CDATA\[)?\s*([^<\]\s]{1,2048})", re.IGNORECASE)
+_LOCATION = re.compile(rb"<loc>\s*+(?:<!\[CDATA\[)?\s*+([^<\]\s]{1,2048})", re.IGNORECASE)
 
 
 class Sitemap(NamedTuple):
@@ -21,7 +22,7 @@ def read_sitemap(body: bytes) -> Sitemap:
             body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, _MAX_BYTES)
         except zlib.error:
             body = b""
-    found = _LOCATION.findall(body)[:MAX_LOCATIONS]
+    found = [location[1] for location in islice(_LOCATION.finditer(body), MAX_LOCATIONS)]
     return Sitemap(
         b"<sitemapindex" in body[:4096], [html.unescape(f.decode(errors="replace")) for f in found]
     )
