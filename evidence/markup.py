@@ -24,7 +24,7 @@ _NAVIGATION = "nav a, header a, [role=navigation] a, [role=menu] a"
 # Control characters, which no reader's text holds.
 _BREAK, _HEADING, _LINK = "\x01", "\x02", "\x03"
 _DECLARED_SHADOW = re.compile(
-    r"<template\b[^>]*\bshadowroot[^>]*>|</template>|<template\b", re.IGNORECASE
+    r"<template\b(?=[^<>]*\bshadowroot)[^<>]*+>|</template>|<template\b", re.IGNORECASE
 )
 
 
@@ -38,8 +38,8 @@ class Outline(NamedTuple):
 class ServedText:
     """Tells whether something a visitor sees was in the page's source."""
 
-    def __init__(self, html: str) -> None:
-        self._lines = source_text(html)[1]
+    def __init__(self, lines: str) -> None:
+        self._lines = lines
         self._text = squeeze(self._lines)
 
     def holds(self, element: Element) -> bool | None:

@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
 from sandbox.browsers import find_browser
+from tests.support.hostile import Watched
 from tests.support.internet import VARIABLE, ScriptedInternet
 from tests.support.product import Evident
 from tests.support.web import Site
@@ -93,3 +94,18 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public test data is not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="module")
+def _watched(tmp_path_factory, request):
+    daemon = Watched(tmp_path_factory.mktemp("watched"))
+    daemon.start(**request.module.DAEMON)
+    yield daemon
+    daemon.stop()
+
+
+@pytest.fixture
+def watched(_watched):
+    """A daemon started as the module's DAEMON says. No actor of it may restart or swell."""
+    yield _watched
+    _watched.assert_unharmed()

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,8 @@ import anyio
 from anyio.abc import TaskGroup
 from playwright.async_api import Error
 
+from actors.browser.runaways import MemoryWatch
+from evidence import bulk
 from evidence.pages import Url, web_url
 from evidence.plan import NetworkMode
 from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
@@ -24,6 +26,8 @@ from sandbox.urls import secured, without_secrets
 Event = dict[str, Any]  # as the DevTools protocol sends it
 Send = Callable[[str, dict[str, Any]], Awaitable[Any]]
 _EMPTY_PAGE = b"<!doctype html>"
+_LARGE_BODY = 1024 * 1024
+_ASSET_REDIRECTS = 10  # at 20, Chromium would give up without telling us
 
 
 @dataclass
@@ -34,6 +38,9 @@ class Supply:
     mode: NetworkMode
     user_agent: str
     max_bytes: int
+    memory: MemoryWatch
+    # Playwright takes seconds over a large body, and other runs wait behind all that it was sent.
+    handing_over: anyio.Lock = field(default_factory=anyio.Lock)
     assets: dict[str, Response] = field(default_factory=dict)
     abandoned: set[str] = field(default_factory=set)
 
@@ -64,6 +71,7 @@ class Interceptor:
         self._frame_id = frame_id
         self._tasks = tasks
         self._transfers: set[anyio.CancelScope] = set()
+        self._redirects: dict[str, int] = {}  # of each subresource that is still redirecting
         self.on_answered: Callable[[str], None] = lambda _: None
 
     def paused(self, event: Event) -> None:
@@ -75,23 +83,38 @@ class Interceptor:
 
     async def _answer(self, event: Event) -> None:
         request = self._read(event)
-        reply: dict[str, Any] = {"requestId": event["requestId"]}
+        reply = {"requestId": event["requestId"]}
         try:
             if request is None:
                 raise Refusal("unsupported_scheme", "Only web addresses are requested.")
             response = await self._respond(request)
+            if request.kind != "document":
+                self._count_redirect(event.get("networkId", ""), request, response)
         except Problem as problem:
             if request:
                 self._account_for(request, problem)
             # "Aborted" leaves the tab on its page, where any other reason shows an error page.
-            command, reply["errorReason"] = "Fetch.failRequest", "Aborted"
+            await self._tell("Fetch.failRequest", reply | {"errorReason": "Aborted"})
         else:
-            command = "Fetch.fulfillRequest"
-            reply |= _fulfilment(response, request.kind)
-        with suppress(Error):  # the page may have gone on without it
-            await self._send(command, reply)
+            is_large = len(response.body) > _LARGE_BODY
+            async with self._supply.handing_over if is_large else nullcontext():
+                await self._tell(
+                    "Fetch.fulfillRequest", reply | _fulfilment(response, request.kind)
+                )
         if request and request.kind in page_policy.DATA:
             self.on_answered(event.get("networkId", ""))
+
+    async def _tell(self, command: str, parameters: dict[str, Any]) -> None:
+        with suppress(Error):  # the page may have gone on without it
+            await self._send(command, parameters)
+
+    def _count_redirect(self, id: str, request: PageRequest, response: Response) -> None:
+        hops = self._redirects.pop(id, 0) + 1
+        if id and response.redirect:
+            if hops > _ASSET_REDIRECTS:
+                reason = f"It was still redirecting after {_ASSET_REDIRECTS} hops."
+                raise self._refused(request, "too_many_redirects", reason)
+            self._redirects[id] = hops
 
     def _read(self, event: Event) -> PageRequest | None:
         request = event["request"]
@@ -156,6 +179,8 @@ class Interceptor:
                 "neither a page nor a web address to go to; check the server.",
             )
         page_policy.require_page(response)
+        if response.is_html:
+            bulk.require_few_nodes(response.body)
         navigation.arrived_at, navigation.problem = without_secrets(request.url.href), None
         self.document, self.withheld, self.unloaded = response, {}, set()
         return response

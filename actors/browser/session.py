@@ -10,6 +10,7 @@ from anyio.abc import TaskGroup
 from actors.browser.blanks import Blanks, Shape
 from actors.browser.interceptor import Supply
 from actors.browser.messages import Captured, Examine, Examined, OpenSession, TakeStep
+from actors.browser.runaways import MemoryWatch
 from actors.browser.visitor import Visitor
 from evidence.budget import Account, Budget
 from evidence.ledger import Traffic
@@ -45,6 +46,7 @@ class Session:
         blanks: Blanks,
         transport: Transport,
         budget: Budget,
+        memory: MemoryWatch,
         tasks: TaskGroup,
     ) -> None:
         self.wanted = wanted
@@ -53,7 +55,7 @@ class Session:
         self._tasks = tasks
         self._transport = transport
         user_agent = agent.browser_agent(blanks.browser.version, mobile=wanted.mobile)
-        supply = Supply(transport, wanted.network, user_agent, wanted.max_response_bytes)
+        supply = Supply(transport, wanted.network, user_agent, wanted.max_response_bytes, memory)
         self._visitor, self._companion = (
             Visitor(wanted, blanks, supply, budget, tasks) for _ in range(2)
         )

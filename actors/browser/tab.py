@@ -8,10 +8,11 @@ from anyio.abc import TaskGroup, TaskStatus
 from msgspec import ValidationError, json
 from playwright.async_api import Error
 
-from actors.browser import probe
+from actors.browser import probe, runaways
 from actors.browser.blanks import Blank
 from actors.browser.interceptor import Event, Interceptor, Supply
 from actors.browser.loading import Loading
+from evidence import bulk
 from evidence.pages import web_url
 from evidence.problem import Overdue, OwnFault, Problem, SiteFault
 from sandbox.addresses import is_loopback
@@ -41,14 +42,16 @@ class Tab:
         self._world: int | None = None
         self._asking: set[anyio.CancelScope] = set()
         self._touch = False
+        self._earlier_kills = supply.memory.kills
 
     @classmethod
     async def open(cls, blank: Blank, supply: Supply, owner: TaskGroup, *, touch: bool) -> Self:
         tab = cls(blank, supply, await owner.start(_task_group))
         tab._touch = touch
-        blank.page.on("crash", lambda _: tab._break(_crashed()))
+        blank.page.on("crash", lambda _: tab._break(tab._crashed()))
         blank.page.on("close", lambda _: tab._break(browser_gone()))
         await tab._attach()
+        tab._tasks.start_soon(tab._watch_nodes)
         return tab
 
     async def close(self, *, keep_context: bool = False) -> None:
@@ -69,7 +72,7 @@ class Tab:
                     if "closed" in error.message and "navigated" not in error.message:
                         raise self.broken or browser_gone() from None
                     if "crashed" in error.message:
-                        raise _crashed() from None
+                        raise self._crashed() from None
                     if any(sign in error.message for sign in _GONE):
                         raise PageMoved from None
                     raise
@@ -146,6 +149,7 @@ class Tab:
             self._cdp.on(name, listener)  # type: ignore[call-overload, unused-ignore]
         commands: dict[str, dict[str, Any]] = {
             "Page.enable": {},
+            "Performance.enable": {},
             "Fetch.enable": {"patterns": [{"urlPattern": "*"}]},
             "Network.enable": {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0},
             "Page.addScriptToEvaluateOnNewDocument": {"source": probe.source("clock.js")},
@@ -162,6 +166,14 @@ class Tab:
                 uploadThroughput=-1,
                 connectionType="wifi",
             )
+
+    async def _watch_nodes(self) -> None:
+        """Only a page that keeps us waiting is counted."""
+        while not self.broken:
+            unanswered = set(self._asking)
+            await anyio.sleep(runaways.LOOK_SECONDS)
+            if unanswered & self._asking and await runaways.has_too_many_nodes(self._cdp):
+                self._break(bulk.too_many_nodes())
 
     async def _enter_world(self) -> int:
         world = await self.send(
@@ -209,6 +221,11 @@ class Tab:
             self.url = event["url"]
             self.loading.stayed()
 
+    def _crashed(self) -> Problem:
+        if self._supply.memory.kills > self._earlier_kills:
+            return runaways.too_much_memory()
+        return SiteFault("page_crashed", "The page crashed its tab; it may use too much memory.")
+
     def _break(self, problem: Problem) -> None:
         self.broken = self.broken or problem
         self.loading.reset()
@@ -225,10 +242,6 @@ async def _task_group(*, task_status: TaskStatus[TaskGroup]) -> None:
 
 def browser_gone() -> OwnFault:
     return OwnFault("browser_died", "The browser stopped unexpectedly; run the command again.")
-
-
-def _crashed() -> SiteFault:
-    return SiteFault("page_crashed", "The page crashed its tab; it may use too much memory.")
 
 
 def _unreadable(cause: str) -> OwnFault:

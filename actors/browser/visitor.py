@@ -9,6 +9,7 @@ from anyio.abc import TaskGroup
 from msgspec.structs import replace
 from playwright.async_api import BrowserContext, Error
 
+from actors import parsing
 from actors.browser import moves
 from actors.browser.blanks import Blanks, Shape, blank_in
 from actors.browser.camera import Camera
@@ -277,7 +278,10 @@ class Visitor:
                     )
         if not (response and response.status == 200 and response.is_html):
             return None
-        return await anyio.to_thread.run_sync(lambda: ServedText(response.text()))
+        with suppress(Refusal):
+            _, lines = await parsing.source_text(response)
+            return await anyio.to_thread.run_sync(ServedText, lines)
+        return None
 
     def _blank(self, action: plan.BrowserAction, progress: _Progress) -> Step:
         return Step(

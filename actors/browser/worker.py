@@ -17,6 +17,7 @@ from actors.actor import ActorDied
 from actors.browser import messages as m
 from actors.browser.launch import Launched, launch
 from actors.browser.printing import printed
+from actors.browser.runaways import MemoryWatch
 from actors.browser.session import Session
 from actors.browser.tab import browser_gone
 from actors.message import Address, Handler
@@ -51,6 +52,8 @@ class Worker:
         self._browsers: dict[m.BrowserChoice, Launched] = {}
         self._sessions: dict[tuple[str, int], Session] = {}
         self._printing: Counter[m.BrowserChoice] = Counter()
+        self._memory = MemoryWatch(self._driver.process)
+        tasks.start_soon(self._memory.watch, lambda: bool(self._sessions))
 
     async def handle(self, request: m.BrowserRequest) -> object:
         self._driver.require()
@@ -85,7 +88,7 @@ class Worker:
             resolve = resolving(self._resolver, wanted.run_id, wanted.grant)
             transport = Transport(wanted.grant, budget, resolve, self._network)
             self._sessions[wanted.run_id, wanted.visit] = Session(
-                wanted, launched.blanks, transport, budget, self._tasks
+                wanted, launched.blanks, transport, budget, self._memory, self._tasks
             )
         return launched.isolation
 
@@ -140,10 +143,10 @@ class _Driver:
     """Playwright's own process. Without it, a browser seems connected for ever."""
 
     def __init__(self) -> None:
-        [self._process] = psutil.Process().children()
+        [self.process] = psutil.Process().children()
 
     def require(self) -> None:
-        if self._process.status() == psutil.STATUS_ZOMBIE:  # once reaped, it is psutil that raises
+        if self.process.status() == psutil.STATUS_ZOMBIE:  # once reaped, it is psutil that raises
             raise ChildProcessError("Playwright's driver exited")
 
     async def watch(self) -> None:

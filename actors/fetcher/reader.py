@@ -5,6 +5,7 @@ from contextlib import suppress
 import anyio
 from msgspec.structs import replace
 
+from actors import parsing
 from actors.fetcher.messages import SiteFiles
 from actors.fetcher.pace import Pace
 from actors.fetcher.sitemap import MAX_LOCATIONS, read_sitemap
@@ -39,9 +40,7 @@ class Reader:
         hops = (_hop(response, to),) if (to := response.redirect) else ()
         title, text = "", ""
         if response.is_html:
-            title, text = await anyio.to_thread.run_sync(
-                lambda: markup.source_text(response.text())
-            )
+            title, text = await parsing.source_text(response)
         elif response.mime == "text/plain":
             text = response.text()
         return Source(
@@ -69,11 +68,7 @@ class Reader:
 
     async def _outlined(self, url: Url, response: Response, hops: tuple[Hop, ...]) -> Source:
         readable = response.is_html and response.status < 300
-        page = markup.Outline("", (), (), ())
-        if readable:
-            page = await anyio.to_thread.run_sync(
-                lambda: markup.outline(response.text(), response.url.href)
-            )
+        page = await parsing.outline(response) if readable else markup.Outline("", (), (), ())
         return Source(
             requested_url=url.href,
             url=response.url.href,
@@ -109,7 +104,7 @@ class Reader:
         except Problem:
             return False
         if response.status == 200 and response.body.lstrip()[:1] != b"<":
-            self.robots = Robots(response.text())
+            self.robots = await anyio.to_thread.run_sync(Robots, response.text())
             self._pace.slow_to(self.robots.delay(agent.TOKEN))
         elif response.status >= 500:  # RFC 9309: unreachable rules forbid everything
             self._pace.stop(f"robots.txt answered HTTP {response.status}")

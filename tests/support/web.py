@@ -3,8 +3,10 @@
 import socket
 import ssl
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import takewhile
 
 
 @dataclass
@@ -43,7 +45,10 @@ def page(body, title="A page", head="", description=None):
 
 
 class Site:
-    """Routes map a path to markup, a Reply, or a function from the request to either."""
+    """Routes map a path to markup, a Reply, or a function from the request to either.
+
+    A function may instead yield bytes, which are sent as they are, status line and all.
+    """
 
     def __init__(self, routes, tls: ssl.SSLContext | None = None, host="127.0.0.1"):
         self.routes = routes
@@ -94,6 +99,11 @@ class _Handler(BaseHTTPRequestHandler):
         site.seen.append(seen := Seen(self.command, self.path, headers, body))
         route = site.routes.get(self.path, site.routes.get(self.path.partition("?")[0]))
         reply = route(seen) if callable(route) else route
+        if isinstance(reply, Iterator):
+            self.close_connection = True
+            for piece in takewhile(lambda _: not site.closing.is_set(), reply):
+                self.wfile.write(piece)
+            return
         if reply is None:
             reply = Reply(page("<h1>Not found</h1>", "Not found"), 404)
         self.send(reply if isinstance(reply, Reply) else Reply(reply))

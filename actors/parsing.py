@@ -1,0 +1,71 @@
+"""Parsing a page's source. Heavy markup gets a process of its own, which can be limited."""
+
+import resource
+import sys
+from contextlib import suppress
+from typing import Literal
+
+import anyio
+from anyio.lowlevel import RunVar
+from msgspec import msgpack
+
+from evidence import bulk, markup
+from sandbox.response import Response
+
+MAX_BYTES = 512 * 1024 * 1024
+CPU_SECONDS = 10
+_AT_ONCE = 2
+
+_Job = tuple[Literal["source_text", "outline"], list[str], int, int]
+_places = RunVar[anyio.Semaphore]("places")
+
+
+async def source_text(response: Response) -> tuple[str, str]:
+    html, is_light = await anyio.to_thread.run_sync(_weighed, response)
+    if is_light:
+        return await anyio.to_thread.run_sync(markup.source_text, html)
+    parsed = await _apart(("source_text", [html], MAX_BYTES, CPU_SECONDS))
+    return msgpack.decode(parsed, type=tuple[str, str])
+
+
+async def outline(response: Response) -> markup.Outline:
+    html, is_light = await anyio.to_thread.run_sync(_weighed, response)
+    if is_light:
+        return await anyio.to_thread.run_sync(markup.outline, html, response.url.href)
+    parsed = await _apart(("outline", [html, response.url.href], MAX_BYTES, CPU_SECONDS))
+    return msgpack.decode(parsed, type=markup.Outline)
+
+
+def _weighed(response: Response) -> tuple[str, bool]:
+    bulk.require_few_nodes(response.body)
+    html = response.text()
+    return html, bulk.is_light(html)
+
+
+async def _apart(job: _Job) -> bytes:
+    if (places := _places.get(None)) is None:
+        _places.set(places := anyio.Semaphore(_AT_ONCE))
+    async with places:
+        # Its errors go to the daemon's log.
+        ended = await anyio.run_process(
+            [sys.executable, "-P", "-m", __name__],
+            input=msgpack.encode(job),
+            stderr=None,
+            check=False,
+        )
+    if ended.returncode:
+        raise bulk.too_large(f"takes more than {MAX_BYTES >> 20} MiB or {CPU_SECONDS} s to parse")
+    return ended.stdout
+
+
+def _parse(job: _Job) -> bytes:
+    name, arguments, most_bytes, seconds = job
+    limits = {resource.RLIMIT_AS: most_bytes, resource.RLIMIT_CPU: seconds, resource.RLIMIT_CORE: 0}
+    for kind, most in limits.items():
+        with suppress(ValueError, OSError):  # already lower, or macOS, which limits no memory
+            resource.setrlimit(kind, (most, most))
+    return msgpack.encode(getattr(markup, name)(*arguments))
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(_parse(msgpack.decode(sys.stdin.buffer.read(), type=_Job)))

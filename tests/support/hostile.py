@@ -1,0 +1,109 @@
+"""Responses that never end or grow without end, and a daemon that is watched as it gets them."""
+
+import gzip
+import itertools
+import re
+import time
+import zlib
+from functools import cache
+from pathlib import Path
+
+import brotli
+
+from actors import parsing
+from actors.browser import runaways
+from sandbox import network, transport
+from sandbox.encodings import zstd
+from tests.support.product import Evident
+from tests.support.web import Reply, redirect
+
+MIB = 1024 * 1024
+BOMB_MIB = 512
+MEMORY_CAP = 300 * MIB  # at rest, each process holds about 60
+
+
+# The daemon and its workers each build their Network, so these reach limits that no setting does.
+def impatient():
+    transport.REQUEST_SECONDS = 5
+    return network.system()
+
+
+def cramped():
+    transport.REQUEST_SECONDS = 55  # a run is kept waiting while another does its worst
+    runaways.MAX_PROCESS_BYTES = 500 * MIB
+    parsing.MAX_BYTES, parsing.CPU_SECONDS = 200 * MIB, 2
+    return network.system()
+
+
+class Watched(Evident):
+    def assert_unharmed(self):
+        status = self.call("evident_status")
+        assert status["pid"] == self._daemon.pid
+        assert [actor["name"] for actor in status["actors"] if actor["restarts"]] == []
+        for actor in status["actors"]:
+            if actor["pid"] and (file := Path(f"/proc/{actor['pid']}/status")).exists():
+                peak = int(re.search(r"VmHWM:\s*(\d+) kB", file.read_text())[1]) * 1024
+                assert peak < MEMORY_CAP, actor["name"]
+
+    def observe(self, url, text="Fine", settings=()):
+        step = {"url": url, "assertions": [{"kind": "text_contains", "expected": text}]}
+        plan = {"mode": "http", "objective": "Look", "steps": [step]}
+        return self.record(self.call("evident_observe", {"plan": plan}, settings))
+
+
+@cache
+def bomb(encoding, start=b""):
+    """`start`, and then half a gigabyte of spaces."""
+    spaces = b" " * MIB
+    if encoding == "gzip":  # after a full flush, the same input gives the same block
+        packer = zlib.compressobj(wbits=31)
+        first, block = (
+            packer.compress(data) + packer.flush(zlib.Z_FULL_FLUSH) for data in (start, spaces)
+        )
+        return first + block * BOMB_MIB
+    pieces = [start, *[spaces] * BOMB_MIB]
+    if encoding == "br":
+        packer = brotli.Compressor(quality=2)
+        return b"".join(map(packer.process, pieces)) + packer.finish()
+    packer = zstd.ZstdCompressor(1)
+    return b"".join(map(packer.compress, pieces)) + packer.flush()
+
+
+def _head(*lines):
+    return "\r\n".join(["HTTP/1.1 200 OK", "Content-Type: text/html", *lines, ""]).encode()
+
+
+def _endless(start, piece):
+    return lambda _: itertools.chain([start], itertools.repeat(piece * (65536 // len(piece))))
+
+
+def _dripping(start):
+    def drip(_):
+        yield start
+        while True:
+            time.sleep(0.1)
+            yield b"x"
+
+    return drip
+
+
+def _bombing(label, encoding, start=b""):
+    return lambda _: Reply(bomb(encoding, start), headers={"Content-Encoding": label})
+
+
+_FINISHED = gzip.compress(b"<p>Fine")
+TOO_LARGE = {
+    "endless": _endless(_head(""), b"x"),
+    "gzip bomb": _bombing("gzip", "gzip"),
+    "brotli bomb": _bombing("br", "br"),
+    "zstd bomb": _bombing("zstd", "zstd"),
+    # These two decode to next to nothing.
+    "endless after its end": _endless(_head("Content-Encoding: gzip", "") + _FINISHED, b"x"),
+    "bomb between layers": _bombing("gzip, zstd", "zstd", _FINISHED),
+}
+REFUSED = {
+    **{name: (route, "response_too_large") for name, route in TOO_LARGE.items()},
+    "endless headers": (_endless(_head(), b"X-More: x\r\n"), "headers_too_large"),
+    "redirect loop": (lambda seen: redirect(seen.path), "too_many_redirects"),
+}
+DRIPPING = {"headers": _dripping(_head() + b"X-Slow: "), "body": _dripping(_head(""))}
