@@ -33,7 +33,7 @@ def _outcome(assertion: AnyAssertion, step: Step) -> bool | None:
 
 
 def _found(found: bool, step: Step) -> bool | None:
-    return True if found else None if step.text_truncated or step.degraded else False
+    return found if found or step.is_whole else None
 
 
 def _control_state(step: Step) -> bool | None:

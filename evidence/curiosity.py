@@ -7,8 +7,8 @@ from evidence import lexicon
 from evidence.objective import Objective
 from evidence.passages import rank_controls
 from evidence.plan import SEMANTIC_KINDS
-from evidence.quantities import measures, prices
-from evidence.step import Control, Step
+from evidence.quantities import amounts_in
+from evidence.step import Control, Step, opens_an_answer
 from evidence.text import fold
 
 _RELEVANT = 0.3
@@ -33,16 +33,12 @@ def worth_opening(step: Step, objective: Objective, *, samples: int, menus: bool
     billing = [c for c in content if _is_billing(c)][:1] if samples or relevant else []
     folded = [c for c in content if c.landmark == "main" and (c.hint or c.kind == "tab") and c.text]
     # Amounts are what pages contradict each other on, whatever the objective.
-    amounts = [c for c in folded if _is_an_answer(c) and (prices(c.hint) or measures(c.hint))]
+    amounts = [c for c in folded if opens_an_answer(c) and amounts_in(c.hint)]
     sampled = folded[: max(0, samples - len(relevant))]
     chosen = list(dict.fromkeys([*relevant, *billing, *amounts[:_MOST_AMOUNTS], *sampled]))
     # A plain control shuts the network for good, and a menu may cover the rest.
     chosen.sort(key=lambda control: control.kind not in SEMANTIC_KINDS)
     return chosen + [menu for menu in _empty_menus(closed) if menus and menu not in chosen]
-
-
-def _is_an_answer(control: Control) -> bool:
-    return control.kind in ("details", "disclosure") or "?" in control.text
 
 
 def _may_reveal(control: Control) -> bool:

@@ -43,7 +43,7 @@ def _named(step: Step) -> str:
 def _excerpt(step: Step) -> str:
     """Headings and prices, then the page's first prose, in the page's own order."""
     indexes = step.change.shown if step.change else range(len(step.elements))
-    own = {i: e for i in indexes if (e := step.elements[i]).landmark in ("main", "header")}
+    own = {i: e for i in indexes if (e := step.elements[i]).is_own}
     priced = {index for index, element in own.items() if prices(element.text[:_LINE])}
 
     def rank(index: int) -> int:

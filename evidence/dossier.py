@@ -22,7 +22,6 @@ Place = tuple[int, int]  # a step, and an element of it
 Row = tuple[int, str] | tuple[int, str, str]
 _LONGEST_PASSAGE = 1200
 _LONGEST_JSON_LD = 1500
-_CHROME = ("navigation", "footer", "aside")
 _MASTHEAD = 100
 _FIRST_SCREEN = 800
 _AROUND = {-3: 0.5, -2: 0.6, -1: 0.75, 1: 0.75, 2: 0.6, 3: 0.5}
@@ -97,7 +96,7 @@ def _fresh(steps: Sequence[Step], wanted: set[int]) -> dict[int, list[int]]:
 
 def _site_wide(element: Element) -> str:
     """The part of the site's frame that it is in, if it is in one."""
-    if element.landmark in _CHROME:
+    if not element.is_own:
         return element.landmark
     is_masthead = 0 < element.top < _MASTHEAD and not element.level
     return f"masthead {element.selector}" if is_masthead else ""
@@ -154,9 +153,9 @@ def _plain_worth(step: Step, index: int, turn: int) -> float:
     amounts = 0.9 if prices(start) else 0.3 if measures(start) else 0
     standing = (
         0.8 * bool(step.change)
-        + 0.5 * (element.top < _FIRST_SCREEN and element.landmark not in _CHROME)
+        + 0.5 * (element.top < _FIRST_SCREEN and element.is_own)
         + (0.6 / element.level if element.level > 0 else 0)
-        - 0.3 * (element.landmark in _CHROME or element.role == "code")
+        - 0.3 * (not element.is_own or element.role == "code")
     )
     return amounts + standing + 1 / (1 + turn / 60)
 
@@ -233,7 +232,7 @@ def _notes(element: Element) -> Iterator[str]:
     """What a reader sees of an element beside its words."""
     if element.role not in ("text", "link"):
         yield f"h{element.level}" if element.role == "heading" else element.role
-    if element.landmark in _CHROME:
+    if not element.is_own:
         yield element.landmark
     if element.headers:
         yield f"headed by {', '.join(map(str, element.headers[:4]))}"

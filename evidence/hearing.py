@@ -96,7 +96,7 @@ def _cited(citation: Citation, step: Step, neighbours: int, length: int) -> _Cit
         citation.source,
         clip(citation.quote, 2 * length),
         after_using=clip(step.change.control.text, 120) if step.change else "",
-        page_is_partial=step.text_truncated or bool(step.degraded),
+        page_is_partial=not step.is_whole,
     )
     if citation.link is not None:
         cited.leads_to = clip(step.links[citation.link].href, 200)

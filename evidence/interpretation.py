@@ -156,14 +156,14 @@ class _Interpreter:
 
     def _if_missing(self, piece: str, offer: ProposedFinding, finding: Finding) -> Finding:
         """Absence is observed only on a page that was captured whole. A site never is."""
-        cited = [self._steps[citation.step] for citation in finding.citations]
+        first = self._steps[finding.citations[0].step]
         on_page, on_site = offer.absent_from_page.strip(), offer.absent_from_site.strip()
         # The other citations may well show where the site does say it.
-        if on_page and (reason := where_said(self._steps, on_page, {page_key(cited[0].url)})):
+        if on_page and (reason := where_said(self._steps, on_page, {page_key(first.url)})):
             raise _Invalid(reason)
         if on_site and (reason := where_said(self._steps, on_site)):
             raise _Invalid(reason)
-        unsure = on_site or (on_page and (cited[0].degraded or cited[0].text_truncated))
+        unsure = on_site or (on_page and not first.is_whole)
         if unsure and finding.kind == "observed":
             reason = "It calls something missing from more than was read, so it is a hypothesis."
             self._mends.append(Drop(piece, reason))
@@ -247,9 +247,7 @@ class _Interpreter:
 
     def _if_whole(self, piece: str, result: CheckOutcome) -> CheckOutcome:
         cited = (self._steps[citation.step] for citation in result.citations)
-        if result.outcome != "none_in_scope" or not any(
-            s.degraded or s.text_truncated for s in cited
-        ):
+        if result.outcome != "none_in_scope" or all(step.is_whole for step in cited):
             return result
         reason = "Only part of a page that it rests on was captured."
         self._mends.append(Drop(piece, reason))

@@ -6,11 +6,11 @@ from itertools import permutations
 from evidence.finding import Citation, Finding
 from evidence.lexicon import BILLING_CHOICE
 from evidence.pages import page_key
-from evidence.quantities import measures, prices
-from evidence.step import Step
+from evidence.quantities import amounts_in, prices
+from evidence.step import CHOICE_KINDS, Step, opens_an_answer
 from evidence.text import clip, fold, has_phrase
 
-_CHOICES = ("radio", "select", "switch", "checkbox", "toggle")
+_CHOICES = CHOICE_KINDS - {"tab"}
 _A_PRICE_TAG = 30
 
 
@@ -29,7 +29,7 @@ def where_said(steps: Sequence[Step], words: str, pages: set[str] | None = None)
 
 def is_between_states(steps: Sequence[Step], finding: Finding) -> bool:
     """Whether its conflict is only the amounts of one page under different choices."""
-    amounts = [c for c in finding.citations if prices(c.quote) or measures(c.quote)]
+    amounts = [c for c in finding.citations if amounts_in(c.quote)]
     return (
         finding.check == "information_agreement"
         and finding.kind != "strength"
@@ -41,11 +41,7 @@ def is_between_states(steps: Sequence[Step], finding: Finding) -> bool:
 def _replaces(steps: Sequence[Step], one: Citation, other: Citation) -> bool:
     early, late = sorted((one.step, other.step))
     used = (step.change for step in steps[early : late + 1] if step.change)
-    changes = [
-        c
-        for c in used
-        if c.control.kind not in ("details", "disclosure") and "?" not in c.control.text
-    ]
+    changes = [change for change in used if not opens_an_answer(change.control)]
     # Tabs and accordions also hide one passage to show another, and those can contradict.
     chose = all(len(c.quote) <= _A_PRICE_TAG and prices(c.quote) for c in (one, other)) or any(
         change.control.kind in _CHOICES or BILLING_CHOICE.search(fold(change.control.text))

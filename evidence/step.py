@@ -9,6 +9,10 @@ from evidence.problem import Fault
 
 Landmark = Literal["main", "navigation", "header", "footer", "aside"]
 Role = Literal["text", "heading", "link", "control", "cell", "code", "field"]
+# These hold a state, on which the rest of the page may depend.
+CHOICE_KINDS: frozenset[ControlKind] = frozenset(
+    {"tab", "radio", "select", "switch", "checkbox", "toggle"}
+)
 
 
 class Box(Struct, frozen=True):
@@ -83,6 +87,11 @@ class Element(Struct, frozen=True):
     fork: int = 0  # the depth of the container that it shares with the element before
     words: tuple[Word, ...] = ()
 
+    @property
+    def is_own(self) -> bool:
+        """Of this page, and not of the menus, sidebars and footer that it shares with others."""
+        return self.landmark in ("main", "header")
+
 
 class Link(Struct, frozen=True):
     href: str
@@ -109,6 +118,11 @@ class Control(Struct, frozen=True):
     @property
     def identity(self) -> ControlIdentity:
         return ControlIdentity(self.kind, self.selector, self.text, self.group)
+
+
+def opens_an_answer(control: Control | ControlIdentity) -> bool:
+    """As a question in an FAQ does: it adds a passage, and leaves the rest as it was."""
+    return control.kind in ("details", "disclosure") or "?" in control.text
 
 
 class BarredControl(Struct, frozen=True):
@@ -187,3 +201,8 @@ class Step(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     fault: Fault | None = None  # a wall, an error page, or a step that never got its page
     taken_at: str = ""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether something can be called absent from it."""
+        return not (self.degraded or self.text_truncated)

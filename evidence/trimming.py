@@ -84,8 +84,7 @@ def identities(elements: Iterable[Element]) -> list[str]:
             path = "\n".join(as_read(heading.text) for heading in trail)
             seen[path] += 1
             section = f"{path}\n{seen[path]}"
-        in_main = element.landmark in ("main", "header")
-        place = f"{section if in_main else ''}\n{element.landmark}\n{element.role}"
+        place = f"{section if element.is_own else ''}\n{element.landmark}\n{element.role}"
         seen[place] += 1
         names.append(hashlib.sha256(f"{place}\n{seen[place]}".encode()).hexdigest()[:16])
     return names

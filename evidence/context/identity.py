@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from evidence.lexicon import STOP_WORDS
 from evidence.pages import parse
-from evidence.quantities import measures, prices
+from evidence.quantities import amounts_in
 from evidence.step import Step
 from evidence.text import fold, has_phrase, squeeze
 
@@ -50,7 +50,7 @@ def is_a_name(text: str, host: str) -> bool:
     return (
         1 < len(text) <= 60
         and len(text.split()) <= MOST_NAME_WORDS
-        and not (prices(text) or measures(text) or ADDRESS.search(bare))
+        and not (amounts_in(text) or ADDRESS.search(bare))
     )
 
 

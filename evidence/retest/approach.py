@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evidence.pages import page_key
 from evidence.plan import ControlIdentity
 from evidence.retest.records import Approach, Press, Undecidable
-from evidence.step import Control, Step
+from evidence.step import Control, Step, opens_an_answer
 from evidence.text import clip, fold
 
 _ON_THE_SAME_PAGE = ("activate_control", "focus_heading", "scroll")
@@ -25,10 +25,7 @@ def approach_to(steps: Sequence[Step], number: int, element: int) -> Approach:
     for at in range(first + 1, number + 1):
         change = steps[at].change
         if change and (change.outcome == "changed" or (change.after and not change.before)):
-            is_an_answer = (
-                change.control.kind in ("details", "disclosure") or "?" in change.control.text
-            )
-            needed = not is_an_answer or text in change.shown_text
+            needed = not opens_an_answer(change.control) or text in change.shown_text
             presses.append(press_of(change.control, steps[at - 1], needed=needed))
     was_clicked = first and steps[first].action in ("follow_href", "follow_link")
     return Approach(steps[first].url, tuple(presses), steps[first - 1].url if was_clicked else "")

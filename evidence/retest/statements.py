@@ -13,10 +13,9 @@ from evidence.quantities import Quantity, amounts_in, prices
 from evidence.retest.records import Checked, Criterion, Outcome, Undecidable
 from evidence.retest.regions import Slot, locate
 from evidence.retest.structure import is_label, is_price, unstruck
-from evidence.step import Element, Step
+from evidence.step import CHOICE_KINDS, Element, Step
 from evidence.text import as_read, clip, fold, has_phrase
 
-_CHOICES = ("tab", "radio", "select", "switch", "checkbox", "toggle")
 _MOST_PIECES = 6  # that a statement may be split into
 _NEARBY = 12
 _A_VARIANT = 0.7
@@ -65,7 +64,7 @@ def _require_same_state(before: Step, after: Step) -> None:
 def _choices(step: Step) -> dict[str, set[bool]]:
     states: dict[str, set[bool]] = {}
     for control in step.controls:
-        if control.kind in _CHOICES and control.active is not None:
+        if control.kind in CHOICE_KINDS and control.active is not None:
             states.setdefault(as_read(control.text), set()).add(control.active)
     return states
 

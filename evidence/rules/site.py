@@ -36,13 +36,10 @@ class State:
 
     @property
     def is_whole(self) -> bool:
-        """Whether something can be called absent from it."""
-        return not (self.step.degraded or self.step.text_truncated)
+        return self.step.is_whole
 
     def content(self) -> Iterator[tuple[int, Element]]:
-        """Its own elements, without the navigation and footer that it shares with other pages."""
-        elements = enumerate(self.step.elements)
-        return ((i, e) for i, e in elements if e.landmark in ("main", "header"))
+        return ((i, e) for i, e in enumerate(self.step.elements) if e.is_own)
 
     @cached_property
     def heading(self) -> int | None:

@@ -11,10 +11,10 @@ from evidence.lexicon import BILLING_CHOICE, STOP_WORDS
 from evidence.quantities import prices
 from evidence.rules.offers import current_prices, offers
 from evidence.rules.site import Site, State
+from evidence.step import CHOICE_KINDS
 from evidence.text import clip, fold, words
 
 _SOLD = {"Product", "SoftwareApplication", "WebApplication", "Service", "Course", "Book", "Event"}
-_CHOICES = ("radio", "select", "switch", "checkbox", "toggle", "tab")
 _NOT_A_VARIANT = re.compile("currenc|countr|region|langu|quantit|qty|sort")
 _SIGNS = {"USD": "$", "CAD": "$", "AUD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _DEEPEST = 12
@@ -111,7 +111,7 @@ def _has_untried_choices(states: list[State]) -> bool:
         and not _NOT_A_VARIANT.search(fold(control.group))
         and (
             control.kind in ("radio", "select")
-            or (control.kind in _CHOICES and BILLING_CHOICE.search(fold(control.text)))
+            or (control.kind in CHOICE_KINDS and BILLING_CHOICE.search(fold(control.text)))
         )
         for control in states[0].step.controls
     )
