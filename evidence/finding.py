@@ -1,6 +1,6 @@
 """What is concluded from a run's steps."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
@@ -23,6 +23,8 @@ Priority = Literal["high", "medium", "low"]
 Outcome = Literal["issue", "none_in_scope", "inconclusive", "unavailable", "inapplicable"]
 JourneyState = Literal["answered", "partly_answered", "unanswered", "not_reached"]
 Author = Literal["rule", "model", "host"]
+
+PRIORITIES: tuple[Priority, ...] = get_args(Priority)  # the most urgent first
 
 
 class Question(NamedTuple):

@@ -1,13 +1,20 @@
 """One review out of the rules', the model's and the calling agent's, with no finding said twice."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 from msgspec.structs import replace
 
-from evidence.finding import CheckOutcome, Finding, HostReview, ModelReview, Priority, Review
+from evidence.finding import (
+    PRIORITIES,
+    CheckOutcome,
+    Citation,
+    Finding,
+    HostReview,
+    ModelReview,
+    Review,
+)
 from evidence.pages import page_key
-from evidence.picturing import best_pictured
+from evidence.picturing import best_pictured, with_best_pictures
 from evidence.step import Step
 
 
@@ -20,7 +27,7 @@ def merged(
     """The host's findings go last, so that no index that was handed out ever changes."""
     modelled = by_model or ModelReview()
     findings = tuple(
-        replace(finding, citations=tuple(best_pictured(c, steps) for c in finding.citations))
+        with_best_pictures(finding, steps)
         for finding in (
             *modelled.findings,
             *(f for n, f in enumerate(by_rules.findings) if n not in modelled.absorbed),
@@ -49,14 +56,10 @@ def is_duplicate(steps: Sequence[Step], one: Finding, other: Finding, *, claimed
 
 def absorbing(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Finding:
     cited = _passages(steps, kept)
-    more = (
-        citation
-        for citation in duplicate.citations
-        if not _passages(steps, replace(duplicate, citations=(citation,))) <= cited
-    )
+    more = (c for c in duplicate.citations if _passage(steps, c) not in cited)
     return replace(
         kept,
-        priority=min(kept.priority, duplicate.priority, key=get_args(Priority).index),
+        priority=min(kept.priority, duplicate.priority, key=PRIORITIES.index),
         rule=kept.rule or duplicate.rule,
         restates=(*kept.restates, duplicate.title),
         citations=(*kept.citations, *more),
@@ -66,13 +69,13 @@ def absorbing(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Findi
 
 
 def _passages(steps: Sequence[Step], finding: Finding) -> set[tuple[str, str]]:
-    return {
-        (
-            page_key(steps[c.step].url),
-            c.quote if c.element is None else steps[c.step].elements[c.element].text,
-        )
-        for c in finding.citations
-    }
+    return {_passage(steps, citation) for citation in finding.citations}
+
+
+def _passage(steps: Sequence[Step], citation: Citation) -> tuple[str, str]:
+    """Its page, and the whole of the text that it quotes from."""
+    step, at = steps[citation.step], citation.element
+    return page_key(step.url), citation.quote if at is None else step.elements[at].text
 
 
 def _rejudged(result: CheckOutcome, findings: Sequence[Finding]) -> CheckOutcome:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from evidence.finding import Citation, Match, Review
+from evidence.finding import Citation, Finding, Match, Review
 from evidence.pages import page_key
 from evidence.step import Box, Element, Step, Word
 from evidence.text import find
@@ -54,6 +54,10 @@ def best_pictured(pointer: Pointer, steps: Sequence[Step]) -> Pointer:
                 moved = replace(pointer, step=number, element=index)
                 return replace(moved, link=None) if isinstance(moved, Citation) else moved
     return pointer
+
+
+def with_best_pictures(finding: Finding, steps: Sequence[Step]) -> Finding:
+    return replace(finding, citations=tuple(best_pictured(c, steps) for c in finding.citations))
 
 
 def _letters(text: str) -> int:

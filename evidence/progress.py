@@ -21,8 +21,7 @@ _MOST_FACTS = 12
 
 
 def history(run: Run, earlier: Run | None, memory: Memory) -> History:
-    findings = run.judged.findings if run.judged else ()
-    progress = tuple(_progress(run, findings, earlier)) if earlier else ()
+    progress = tuple(_progress(run, earlier)) if earlier else ()
     return History(
         earlier_run=earlier.plan.run_id if earlier else None,
         earlier_at=earlier.plan.created_at if earlier else "",
@@ -31,7 +30,7 @@ def history(run: Run, earlier: Run | None, memory: Memory) -> History:
         facts=tuple(_seen(fact, run.steps) for fact in memory.of_kind("fact")[:_MOST_FACTS]),
         feedback=tuple(
             Feedback(number, item.value, item.dismisses)
-            for number, finding in enumerate(findings)
+            for number, finding in enumerate(run.findings)
             for item in memory.of_kind("finding_disposition")
             if item.about and item.about.matches(signature(finding, run.steps))
         ),
@@ -39,11 +38,11 @@ def history(run: Run, earlier: Run | None, memory: Memory) -> History:
     )
 
 
-def _progress(run: Run, findings: Sequence[Finding], earlier: Run) -> Iterator[Progress]:
-    before = earlier.judged.findings if earlier.judged else ()
+def _progress(run: Run, earlier: Run) -> Iterator[Progress]:
+    before = earlier.findings
     was = {n: signature(f, earlier.steps) for n, f in enumerate(before) if f.kind != "strength"}
     carried: set[int] = set()
-    for number, finding in enumerate(findings):
+    for number, finding in enumerate(run.findings):
         if finding.kind != "strength":
             now = signature(finding, run.steps)
             carried.update(same := [n for n in was if was[n].matches(now)])
@@ -75,8 +74,8 @@ def _carried_by(run: Run) -> tuple[Signature, ...]:
 def _unsettled(run: Run, progress: Sequence[Progress], earlier: Run) -> Iterator[Signature]:
     """What this run did not look at, so that the next one does not take it for new."""
     for entry in progress:
-        if entry.status == "not_rechecked" and earlier.judged and entry.earlier_finding is not None:
-            yield signature(earlier.judged.findings[entry.earlier_finding], earlier.steps)
+        if entry.status == "not_rechecked" and entry.earlier_finding is not None:
+            yield signature(earlier.findings[entry.earlier_finding], earlier.steps)
     read = {page_key(step.url) for step in run.steps if not step.fault}
     yield from (s for s in _carried_by(earlier) if any(page not in read for page, _ in s.passages))
 

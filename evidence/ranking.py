@@ -1,8 +1,8 @@
 """The order in which findings are read. A report and its exports number them alike."""
 
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
-from evidence.finding import Finding, Priority
+from evidence.finding import PRIORITIES, Finding
 from evidence.opinion import STANDING_IN_WORDS, Standing
 from evidence.run import Run
 from evidence.standing import standings
@@ -32,22 +32,23 @@ def ranked(run: Run) -> list[Ranked]:
 
     What a verifier has blocked comes after what is to be changed, and never leads.
     """
-    findings = judged.findings if (judged := run.judged) else ()
+    findings = run.findings
     aside = {f.finding for f in run.history.feedback if f.dismissed} if run.history else set()
     stands = dict(enumerate(standings(run)))
 
-    def urgency(place: int) -> tuple[bool, bool, bool, int, bool]:
+    def demotions(place: int) -> tuple[bool, bool, bool]:
+        return findings[place].kind == "strength", stands.get(place) == "blocked", place in aside
+
+    def urgency(place: int) -> tuple[tuple[bool, ...], int, bool]:
         finding = findings[place]
-        priority = get_args(Priority).index(finding.priority)
-        is_blocked, is_strength = stands.get(place) == "blocked", finding.kind == "strength"
-        return is_strength, is_blocked, place in aside, priority, finding.author == "rule"
+        return demotions(place), PRIORITIES.index(finding.priority), finding.author == "rule"
 
     return [
         Ranked(
             number,
             place,
             findings[place],
-            leads=number <= _LEADING and not any(urgency(place)[:3]),
+            leads=number <= _LEADING and not any(demotions(place)),
             is_set_aside=place in aside,
             standing=stands.get(place),
         )

@@ -1,13 +1,11 @@
 """Judging a run by rules alone. It is a pure function of the stored evidence."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from evidence.finding import CHECKS, Check, CheckOutcome, Finding, Priority, Review
+from evidence.finding import CHECKS, PRIORITIES, Check, CheckOutcome, Finding, Review
 from evidence.matches import find_matches
-from evidence.picturing import best_pictured
+from evidence.picturing import best_pictured, with_best_pictures
 from evidence.rules import agreement, billing, crawlers, labels, links, placeholders, structured
 from evidence.rules.site import Site, named
 from evidence.step import Step
@@ -63,8 +61,8 @@ def review(objective: str | None, steps: Sequence[Step], survey: Survey | None) 
     site = Site(steps, survey or Survey(), matches)
     found = (finding for rule in RULES for finding in rule(site) if finding.citations)
     findings = tuple(
-        replace(finding, citations=tuple(best_pictured(c, steps) for c in finding.citations))
-        for finding in sorted(found, key=lambda f: get_args(Priority).index(f.priority))
+        with_best_pictures(finding, steps)
+        for finding in sorted(found, key=lambda f: PRIORITIES.index(f.priority))
     )
     return Review(matches, findings, tuple(_outcome(check, findings, site) for check in CHECKS))
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from evidence import __version__
 from evidence.budget import Amounts, Meter
 from evidence.context.records import Analysis, Competitor, Context
-from evidence.finding import HostReview, ModelReview, Review
+from evidence.finding import Finding, HostReview, ModelReview, Review
 from evidence.gate.records import OUTCOMES, Gate
 from evidence.history import History
 from evidence.ledger import Traffic
@@ -121,6 +121,10 @@ class Run(Struct, frozen=True, kw_only=True):
         if not (self.review or self.host_review):
             return None
         return merged(self.steps, self.review or Review(), self.model_review, self.host_review)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return judged.findings if (judged := self.judged) else ()
 
     @property
     def hearings(self) -> tuple[SecondOpinion, ...]:

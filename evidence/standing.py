@@ -26,9 +26,9 @@ _MOST_CAUSES = 2
 
 def standings(run: Run) -> list[Standing]:
     """Of each finding, by its place. Empty if no second opinion was asked for."""
-    if not ((run.plan.wants_second_opinion or run.hearings) and (judged := run.judged)):
+    if not (run.plan.wants_second_opinion or run.hearings):
         return []
-    return [standing(run.opinions_on(place)) for place in range(len(judged.findings))]
+    return [standing(run.opinions_on(place)) for place in range(len(run.findings))]
 
 
 def blocked(run: Run) -> tuple[int, ...]:

@@ -116,7 +116,7 @@ def _dismissed(run: Run, memory: Memory) -> set[int]:
     """By the owner's latest word on each."""
     views = {view.finding: view.dismissed for view in (run.history or History()).feedback}
     said = sorted(memory.of_kind("finding_disposition"), key=lambda item: item.recorded_at)
-    for place, finding in enumerate(run.judged.findings if run.judged else ()):
+    for place, finding in enumerate(run.findings):
         for item in said:
             if item.about and item.about.matches(signature(finding, run.steps)):
                 views[place] = item.dismisses
