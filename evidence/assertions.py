@@ -9,6 +9,8 @@ from evidence.text import as_read, find
 
 AnyAssertion = Assertion | SourceAssertion
 
+OUTCOME_IN_WORDS = {True: "met", False: "not met", None: "unknown"}
+
 
 def judge_assertions(assertions: Iterable[AnyAssertion], step: Step) -> tuple[AssertionResult, ...]:
     return tuple(AssertionResult(a.kind, a.expected, _outcome(a, step)) for a in assertions)

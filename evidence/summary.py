@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from evidence.assertions import OUTCOME_IN_WORDS
 from evidence.history import Status
 from evidence.pages import page_key, short_name
 from evidence.run import Run
@@ -121,6 +122,5 @@ def _beyond_the_grant(run: Run) -> Iterator[str]:
 
 def _assertions(run: Run) -> str:
     outcomes = [assertion.outcome for step in run.steps for assertion in step.assertions]
-    tally = ((True, "met"), (False, "not met"), (None, "unknown"))
-    parts = [f"{outcomes.count(value)} {word}" for value, word in tally if value in outcomes]
+    parts = [f"{outcomes.count(o)} {word}" for o, word in OUTCOME_IN_WORDS.items() if o in outcomes]
     return f"Assertions: {', '.join(parts)}." if parts else ""

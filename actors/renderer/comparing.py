@@ -1,12 +1,11 @@
 """Comparing two pictures, and drawing their difference."""
 
-import io
-
 import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageDraw, ImageOps
 
 from actors.renderer.messages import Compare, Compared
+from actors.renderer.pictures import opened, png
 from evidence.gate.contrast import Pixels, pixels_of
 from evidence.gate.naming import difference
 from evidence.gate.pixels import Mask, changes, patches
@@ -19,7 +18,7 @@ _CHANGED = (226, 24, 84)
 def compare(request: Compare) -> Compared:
     was, now = request.before, request.after
     before, after = _decoded(request.before_picture), _decoded(request.after_picture)
-    masked = (*was.ignored, *was.unstable, *now.ignored, *now.unstable)
+    masked = was.masked + now.masked
     mask, shift = changes(before, after, request.threshold, masked, align=request.align)
     found = difference(was, now, patches(mask), shift, request.tolerance)
     return Compared(found, _drawn(after, mask, found) if found.regions else b"")
@@ -28,18 +27,17 @@ def compare(request: Compare) -> Compared:
 def as_png(picture: bytes) -> tuple[bytes, int, int]:
     """Any image file, upright and on white, with its width and height."""
     try:
-        opened = ImageOps.exif_transpose(Pillow.open(io.BytesIO(picture))).convert("RGBA")
+        upright = ImageOps.exif_transpose(opened(picture)).convert("RGBA")
     except (OSError, ValueError, Pillow.DecompressionBombError):
         raise Unavailable(
             "bad_image", "It is not an image that can be read; give a PNG or a JPEG."
         ) from None
-    flat = Pillow.alpha_composite(Pillow.new("RGBA", opened.size, "white"), opened).convert("RGB")
-    flat.save(buffer := io.BytesIO(), "PNG", compress_level=1)
-    return buffer.getvalue(), flat.width, flat.height
+    flat = Pillow.alpha_composite(Pillow.new("RGBA", upright.size, "white"), upright).convert("RGB")
+    return png(flat), flat.width, flat.height
 
 
 def _decoded(picture: bytes) -> Pixels:
-    return pixels_of(Pillow.open(io.BytesIO(picture)))
+    return pixels_of(opened(picture))
 
 
 def _drawn(after: Pixels, mask: Mask, found: Difference) -> bytes:
@@ -54,5 +52,4 @@ def _drawn(after: Pixels, mask: Mask, found: Difference) -> bytes:
         pen.rectangle(
             (box.x - 6, box.y - 6, box.right + 5, box.bottom + 5), outline=_CHANGED, width=2
         )
-    picture.save(buffer := io.BytesIO(), "PNG", compress_level=1)
-    return buffer.getvalue()
+    return png(picture)

@@ -18,6 +18,12 @@ def opened(picture: bytes) -> Pillow.Image:
     return Pillow.open(io.BytesIO(picture))
 
 
+def png(picture: Pillow.Image) -> bytes:
+    buffer = io.BytesIO()
+    picture.save(buffer, "PNG", compress_level=1)
+    return buffer.getvalue()
+
+
 def jpeg(picture: Pillow.Image, quality: int = _QUALITY) -> bytes:
     buffer = io.BytesIO()
     subsampling = "4:4:4" if quality >= _QUALITY else "4:2:0"  # which smears coloured text

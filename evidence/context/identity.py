@@ -38,9 +38,9 @@ def name_of(entry: Step) -> str:
     host = parse(entry.url).host.removeprefix("www.")
     as_in_host = (part for part in parts if squeeze(part) in host.replace("-", ""))
     # On an inner page the site's name comes last, and on the home page first.
-    is_home = parse(entry.url).path.rstrip("/") in ("", "/index.html")
+    by_place = parts if _is_home(entry) else reversed(parts)
     headings = (e.text for e in entry.elements if e.level == 1 and len(e.text.split()) <= 3)
-    names = (*declared, *as_in_host, *(parts if is_home else reversed(parts)), *headings)
+    names = (*declared, *as_in_host, *by_place, *headings)
     return next((name.strip() for name in names if is_a_name(name.strip(), host)), host)
 
 
@@ -75,8 +75,12 @@ def _descriptions(entry: Step, name: str) -> Iterator[str]:
     for text in (entry.head.description, *(element.text for element in entry.elements[:200])):
         if said := is_a.search(text):
             yield said[1]
-    if parse(entry.url).path.rstrip("/") in ("", "/index.html"):
+    if _is_home(entry):
         yield from _title_parts(entry)
+
+
+def _is_home(entry: Step) -> bool:
+    return parse(entry.url).path.rstrip("/") in ("", "/index.html")
 
 
 def _title_parts(entry: Step) -> list[str]:

@@ -20,6 +20,7 @@ from evidence.step import Step
 from evidence.text import clip, fold, has_phrase, squeeze, tidy, words
 
 ROLES: tuple[Role, ...] = get_args(Role)
+LONGEST_CONCERN = 160  # characters of the objective that our own questions quote
 _LONGEST = 320
 _COPIED_WORDS = 7
 _COPIED_LETTERS = 16  # in scripts without spaces
@@ -80,7 +81,7 @@ def _repeats(text: str, page: str) -> bool:
 
 def _plain(name: str, host: str, category: str, objective: str | None) -> dict[Role, str]:
     business = f"{name} ({host})" if host and fold(name) != host else name
-    concern = f" What I need to know: {clip(objective, 160)}" if objective else ""
+    concern = f" What I need to know: {clip(objective, LONGEST_CONCERN)}" if objective else ""
     # With no category to ask about, the question has to name the business, and cannot count it.
     options = f"options in this category: {category}" if category else f"alternatives to {business}"
     shared = "" if category and objective and has_phrase(name, objective) else concern

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec.structs import replace
 
 from evidence.budget import Amounts
+from evidence.context.questions import LONGEST_CONCERN
 from evidence.context.records import Competitor
 from evidence.export.opinions import anonymous, renumbered
 from evidence.export.redaction import WITHHELD, redacted
@@ -15,7 +16,6 @@ from evidence.memory import Memory, signature
 from evidence.run import Plan, Receipt, Run
 from evidence.text import clip
 
-_GOAL_IN_A_QUESTION = 160  # characters; a question to a model quotes no more of it
 _SHORTEST_VIEW = 12  # a view of a finding that is only "wrong" gives nothing away
 
 
@@ -58,7 +58,7 @@ def _secrets(run: Run, memory: Memory) -> Iterator[str]:
     if plan.objective and _follows_memory(plan):
         goals.append(plan.objective)
     for goal in goals:
-        yield from (goal, goal.rstrip(".?!"), clip(goal, _GOAL_IN_A_QUESTION))
+        yield from (goal, goal.rstrip(".?!"), clip(goal, LONGEST_CONCERN))
     yield plan.audience or ""
     yield from (item.value for item in memory.items if item.kind in ("audience", "fact"))
     yield from (fact.value for fact in history.facts)

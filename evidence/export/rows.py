@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from evidence.assertions import OUTCOME_IN_WORDS
 from evidence.export.sources import source_of
 from evidence.finding import CHECKS, Citation
 from evidence.gate.records import OUTCOMES, Gate
@@ -22,7 +23,6 @@ _NEEDING_NO_WORK = (
     *("strength", "dismissed", "passed", "unchanged", "accepted"),
     *("blocked", "no_objection"),
 )
-_SAID = {True: "met", False: "not met", None: "unknown"}
 
 
 class Place(NamedTuple):
@@ -140,7 +140,8 @@ def _replayed(run: Run, each: Replayed) -> Row:
         places = [_place(run.steps, each.shown_after)]
     else:
         places = [] if each.after_step is None else [Place(run.steps[each.after_step].url)]
-    detail = f"Before: {_SAID[each.before]}. After: {_SAID[each.after]}. {each.detail}".strip()
+    before, after = OUTCOME_IN_WORDS[each.before], OUTCOME_IN_WORDS[each.after]
+    detail = f"Before: {before}. After: {after}. {each.detail}".strip()
     return Row("assertion", status, _asserted(each.step, each.kind, each.expected), places, detail)
 
 

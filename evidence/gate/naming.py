@@ -22,7 +22,7 @@ def difference(
     tolerance: float,
 ) -> Difference:
     """Changed words fail at any tolerance, and even where no picture shows them."""
-    masked = (*before.ignored, *before.unstable, *after.ignored, *after.unstable)
+    masked = before.masked + after.masked
     pairs = [p for p in paired(before.things, after.things) if not _is_within(p.thing.box, masked)]
     moved = (
         pushes(pairs, after.whole_height - before.whole_height) if found and not any(shift) else []

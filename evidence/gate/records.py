@@ -58,6 +58,10 @@ class Capture(Struct, frozen=True, kw_only=True):
     unloaded: tuple[str, ...] = ()  # styles, fonts and images that Evident did not get, by origin
     conditions: Conditions = Conditions()
 
+    @property
+    def masked(self) -> tuple[Box, ...]:
+        return (*self.ignored, *self.unstable)
+
 
 class Baseline(Struct, frozen=True, kw_only=True):
     format: int = BASELINE_FORMAT
