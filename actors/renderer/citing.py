@@ -54,15 +54,17 @@ class Citer:
     def __call__(
         self, pointer: Citation | Match, number: int | None = None, *, cropped: bool = True
     ) -> Evidence:
-        step, view = self._steps[pointer.step], None
-        source = pointer.source if isinstance(pointer, Citation) else "page"
+        if isinstance(pointer, Match):
+            pointer = Citation(pointer.step, pointer.element, pointer.quote)
+        step, source, view = self._steps[pointer.step], pointer.source, None
         anchor = f"step-{pointer.step}"
         image, boxes = _placement(pointer, step)
         if image is not None and boxes:
             marks = self._marks[pointer.step]
             new = Mark(f"{anchor}-mark-{len(marks)}", image, boxes, pointer.quote)
             mark = marks.setdefault((image, boxes), new)
-            mark.numbers += [number] if number and number not in mark.numbers else []
+            if number and number not in mark.numbers:
+                mark.numbers.append(number)
             mark.is_drawn |= cropped
             anchor = mark.anchor
             if cropped:
@@ -72,7 +74,7 @@ class Citer:
             page="/robots.txt" if source == "robots.txt" else page_name(step.url),
             anchor=anchor if self._replayed and source != "robots.txt" else "",
             quote=pointer.quote,
-            source=source_of(pointer, step) if isinstance(pointer, Citation) else "",
+            source=source_of(pointer, step),
             is_code=source in ("json_ld", "robots.txt"),
             after=step.change.control.text if step.change and source == "page" else "",
             view=view,
@@ -121,19 +123,18 @@ def short_names(urls: Iterable[str]) -> dict[str, str]:
     return {url: ending(path) for url, path in paths.items()}
 
 
-def _placement(pointer: Citation | Match, step: Step) -> tuple[int | None, tuple[Box, ...]]:
-    number = pointer.link if isinstance(pointer, Citation) else None
-    if number is not None and (link := step.links[number]).box:
+def _placement(citation: Citation, step: Step) -> tuple[int | None, tuple[Box, ...]]:
+    if citation.link is not None and (link := step.links[citation.link]).box:
         return link.image, (link.box,)
-    if pointer.element is None:
+    if citation.element is None:
         return None, ()
-    element = step.elements[pointer.element]
-    return element.image, highlight(element, pointer.quote)
+    element = step.elements[citation.element]
+    return element.image, highlight(element, citation.quote)
 
 
-def _row_headers(pointer: Citation | Match, step: Step, image: int) -> list[Box]:
+def _row_headers(citation: Citation, step: Step, image: int) -> list[Box]:
     """So that a price in a table keeps the name of its row."""
-    if pointer.element is None or not (cell := step.elements[pointer.element]).box:
+    if citation.element is None or not (cell := step.elements[citation.element]).box:
         return []
     headers = (step.elements[index] for index in cell.headers)
     boxes = (header.box for header in headers if header.box and header.image == image)

@@ -1,7 +1,6 @@
 """Setting answers, and competitors' pages, beside the site's own words. Both sides must bind."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -28,7 +27,7 @@ def compared(
     comparisons = []
     for number, offer in enumerate(proposed[:_MOST_COMPARISONS]):
         said = bind(offer.answer_quote, answer.text) or ""
-        citations = _cited(offer.citations, steps, partial(_note, drops, piece))
+        citations = _cited(piece, offer.citations, steps, drops)
         if offer.answer_quote.strip() and not said:
             reason = "Its quote is not in the answer."
         elif isinstance(citations, Unbound):
@@ -66,10 +65,8 @@ def contrasted(
         return replace(bare, why=f"Judged not to be an alternative. {tidy(offer.why, 400)}".strip())
     contrasts = []
     for number, proposed in enumerate(offer.contrasts[:most]):
-        if isinstance(
-            contrast := _contrast(proposed, competitor.page, steps, partial(_note, drops, piece)),
-            Unbound,
-        ):
+        contrast = _contrast(piece, proposed, competitor.page, steps, drops)
+        if isinstance(contrast, Unbound):
             drops.append(Drop(f"{piece}'s contrast {number}", contrast.reason))
         else:
             contrasts.append(contrast)
@@ -80,28 +77,24 @@ def contrasted(
 
 
 def _contrast(
-    offer: ProposedContrast, page: Step, steps: Sequence[Step], lost: Callable[[str], None]
+    piece: str, offer: ProposedContrast, page: Step, steps: Sequence[Step], drops: list[Drop]
 ) -> Contrast | Unbound:
     theirs = bind_indexed([page], 0, offer.their_quote, offer.their_element)
     if isinstance(theirs, Unbound):
         return Unbound("Its quote is not on the competitor's page.")
-    if isinstance(ours := _cited(offer.ours, steps, lost), Unbound):
+    if isinstance(ours := _cited(piece, offer.ours, steps, drops), Unbound):
         return ours
     return Contrast(tidy(offer.topic, 100), tuple(theirs.citations), ours, tidy(offer.note, 400))
 
 
-def _note(drops: list[Drop], piece: str, reason: str) -> None:
-    drops.append(Drop(f"a quote of {piece}", clip(reason, 200), unbound_quotes=1))
-
-
 def _cited(
-    quotes: Sequence[Quoted], steps: Sequence[Step], lost: Callable[[str], None]
+    piece: str, quotes: Sequence[Quoted], steps: Sequence[Step], drops: list[Drop]
 ) -> tuple[Citation, ...] | Unbound:
     """Unbound if it has quotes and none binds: to show none would say that the site is silent."""
     results = [bind_indexed(steps, q.step, q.quote, q.element) for q in quotes[:3]]
     citations = [c for bound in results if not isinstance(bound, Unbound) for c in bound.citations]
-    if results and not citations and isinstance(results[0], Unbound):
-        return Unbound(clip(results[0].reason, 200))
-    for unbound in (result for result in results if isinstance(result, Unbound)):
-        lost(unbound.reason)
+    reasons = [clip(result.reason, 200) for result in results if isinstance(result, Unbound)]
+    if reasons and not citations:
+        return Unbound(reasons[0])
+    drops.extend(Drop(f"a quote of {piece}", reason, unbound_quotes=1) for reason in reasons)
     return tuple(best_pictured(citation, steps) for citation in dict.fromkeys(citations))
