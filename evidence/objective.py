@@ -24,38 +24,35 @@ _INFLECTIONS = ("", "s", "es", "d", "ed", "ing", "en", "e")
 _IN_A_COMPOUND = 0.5
 _AS_KIN = 0.7
 _LIGHT = 0.3
-_STEMMERS = dict(
-    pair.split(":")
-    for pair in [
-        "ar:arabic",
-        "ca:catalan",
-        "cs:czech",
-        "da:danish",
-        "de:german",
-        "el:greek",
-        "es:spanish",
-        "et:estonian",
-        "fa:persian",
-        "fi:finnish",
-        "fr:french",
-        "hi:hindi",
-        "hu:hungarian",
-        "id:indonesian",
-        "it:italian",
-        "lt:lithuanian",
-        "nb:norwegian",
-        "nl:dutch",
-        "no:norwegian",
-        "pl:polish",
-        "pt:portuguese",
-        "ro:romanian",
-        "ru:russian",
-        "sr:serbian",
-        "sv:swedish",
-        "tr:turkish",
-        "uk:ukrainian",
-    ]
-)
+_STEMMERS = {
+    "ar": "arabic",
+    "ca": "catalan",
+    "cs": "czech",
+    "da": "danish",
+    "de": "german",
+    "el": "greek",
+    "es": "spanish",
+    "et": "estonian",
+    "fa": "persian",
+    "fi": "finnish",
+    "fr": "french",
+    "hi": "hindi",
+    "hu": "hungarian",
+    "id": "indonesian",
+    "it": "italian",
+    "lt": "lithuanian",
+    "nb": "norwegian",
+    "nl": "dutch",
+    "no": "norwegian",
+    "pl": "polish",
+    "pt": "portuguese",
+    "ro": "romanian",
+    "ru": "russian",
+    "sr": "serbian",
+    "sv": "swedish",
+    "tr": "turkish",
+    "uk": "ukrainian",
+}
 
 
 class Term(NamedTuple):

@@ -38,8 +38,8 @@ _PERIODS = {
     "hour": r"hr|hour|hourly",
 }
 _PERIOD = re.compile(
-    r"\W{0,3}(?:usd |eur )?(?:(?:/|per |a )\s?\w+,? ?)??(?:/|per |an? |each |every |pro |par "
-    r"|al )?\s?"
+    r"\W{0,3}(?:usd |eur )?(?:(?:/|per |a )\s?\w+,? ?)??"
+    r"(?:/|per |an? |each |every |pro |par |al )?\s?"
     + "(?:"
     + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items())
     + r")\b"
@@ -54,7 +54,7 @@ _UNITS: dict[str, tuple[str, int]] = {
     r"years?|jahren?|ans|anos?": ("time", 360 * 1440),  # so that 12 months make one
     r"mb": ("data", 1),
     r"gb": ("data", 1000),
-    r"tb": ("data", 1000_000),
+    r"tb": ("data", 1_000_000),
     r"%|percent": ("percent", 1),
     **{
         f"{thing}s?": (thing, 1)
@@ -70,7 +70,7 @@ _MEASURE = re.compile(
     + "|".join(f"(?P<u{number}>{pattern})" for number, pattern in enumerate(_UNITS))
     + r")(?![a-z])"
 )
-_MULTIPLIERS = {"k": 1000, "m": 1000_000, "bn": 1000_000_000, "万": 10_000}
+_MULTIPLIERS = {"k": 1000, "m": 1_000_000, "bn": 1_000_000_000, "万": 10_000}
 
 
 class Quantity(NamedTuple):

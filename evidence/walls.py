@@ -14,9 +14,9 @@ _CHALLENGE = re.compile(
 )
 # A contact form asks this too, but further down and beside its other fields.
 _OPENING_CHALLENGE = re.compile(
-    r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|'re|’re) (?:a "
-    r"|not a )?(?:human|robot)"
-    r"(?!.*\d)|are you a (?:human|robot)|complete the (?:security check|captcha)",
+    r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|'re|’re) "
+    r"(?:a |not a )?(?:human|robot)(?!.*\d)"
+    r"|are you a (?:human|robot)|complete the (?:security check|captcha)",
     re.IGNORECASE,
 )
 # An article about bot challenges uses the same words, but at length.

@@ -11,13 +11,11 @@ from evidence.text import count
 
 RECALLED = (
     "These are answers recalled by a model through an API, with no search. They are not a survey "
-    "of "
-    "AI search products, and another sample may differ."
+    "of AI search products, and another sample may differ."
 )
 UNVERIFIED = (
     "Isolation not verified: the calling agent supplied these answers, and Evident cannot tell "
-    "what "
-    "their authors had seen. They are not a survey of AI search products."
+    "what their authors had seen. They are not a survey of AI search products."
 )
 _WRONG: dict[Topic, str] = {
     "price": "Wrong price",

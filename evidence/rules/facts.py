@@ -39,8 +39,8 @@ _ANOTHER_SUBJECT = re.compile(
     r"|non-?profits?|setup|deposit|upgrad\w+|more|less)\b"
 )
 _CONDITIONS = re.compile(
-    r"\b(?:(annual|year)(?:ly)?(?= (?:billing|plan|subscri))|(?:billed|paid|pay) (annual"
-    r"|year)(?:ly)?"
+    r"\b(?:(annual|year)(?:ly)?(?= (?:billing|plan|subscri))"
+    r"|(?:billed|paid|pay) (annual|year)(?:ly)?"
     r"|(express|international|domestic|overnight|sale|business|ex(?:cl)?\.? (?:tax|vat)))\b"
 )
 _PRICING_VERB = re.compile(
@@ -180,8 +180,7 @@ def _spoken_of(sentence: str, amount: Quantity) -> str:
 
 
 def _named_heading(context: _Context) -> frozenset[str]:
-    """ "Lasts 10 hours" under "Laptop" is about the laptop. Under "FAQ" it could be about
-    anything."""
+    """Under "Laptop", "Lasts 10 hours" is about the laptop; under "FAQ", about anything."""
     above = reversed(context.state.step.elements[: context.element])
     heading = next((fold(element.text) for element in above if element.role == "heading"), "")
     is_name = len(words(heading)) <= 3 and not any(k.search(heading) for k in PAGE_KINDS.values())
@@ -241,7 +240,7 @@ def _own_subject(state: State) -> str:
         r"|case-stud\w+|customers|courses?|rooms?|jobs|20\d\d)/.",
         state.url.path,
     )
-    declares_product = any(re.search(r'"Product"', block) for block in state.step.head.json_ld)
+    declares_product = any('"Product"' in block for block in state.step.head.json_ld)
     return state.key if is_one_of_many or (declares_product and "pric" not in state.key) else ""
 
 

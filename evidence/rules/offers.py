@@ -14,9 +14,9 @@ _LOOK_BACK = 4
 _LONGEST_CARD = 25
 _NOT_A_NAME = re.compile(
     r"\b(?:pric\w+|costs?|plans|total|subtotal|tax|vat|from|start\w* at|just|only|now|was|sale"
-    r"|popular|recommended"
-    r"|best value|new|monthly|annual\w*|yearly|billed|per|save|shipping|discount|amount|revenue"
-    r"|sales|balance|profit|income|expenses?|budget|earnings|orders?|average|avg)\b"
+    r"|popular|recommended|best value|new|monthly|annual\w*|yearly|billed|per|save|shipping"
+    r"|discount|amount|revenue|sales|balance|profit|income|expenses?|budget|earnings|orders?"
+    r"|average|avg)\b"
 )
 _A_SENTENCE = re.compile(
     r"(?<!\bmo)(?<!\byr)[.!?]$|\b(?:is|are|costs?|over|above|under|of|get|save|includes?)\b"

@@ -9,42 +9,14 @@ from evidence.text import fold, words
 
 _FILLER = re.compile(r"lorem ipsum dolor|^lorem ipsum\W*$|لورم ایپسوم|ダミーテキスト")
 _FILLER_WORDS = frozenset(
-    [
-        "lorem",
-        "ipsum",
-        "dolor",
-        "amet",
-        "consectetur",
-        "adipiscing",
-        "adipisicing",
-        "elit",
-        "eiusmod",
-        "tempor",
-        "incididunt",
-        "labore",
-        "dolore",
-        "aliqua",
-        "vivamus",
-        "nulla",
-        "donec",
-        "vestibulum",
-        "pellentesque",
-        "maecenas",
-        "aenean",
-        "curabitur",
-        "suspendisse",
-        "quisque",
-        "phasellus",
-        "nullam",
-        "etiam",
-        "sapien",
-        "fusce",
-        "mauris",
-        "praesent",
-        "voluptate",
-        "quidem",
-        "eligendi",
-    ]
+    words(
+        """
+        lorem ipsum dolor amet consectetur adipiscing adipisicing elit eiusmod tempor incididunt
+        labore dolore aliqua vivamus nulla donec vestibulum pellentesque maecenas aenean curabitur
+        suspendisse quisque phasellus nullam etiam sapien fusce mauris praesent voluptate quidem
+        eligendi
+        """
+    )
 )
 _LEFT_IN = re.compile(
     r"\b(?:your|insert|add) (?:\w+ )?(?:text|content|headline|title|tagline|slogan|logo|description"
@@ -57,9 +29,8 @@ _LEFT_IN = re.compile(
 )
 _STOCK_TITLE = re.compile(
     r"untitled(?: document| page)?|document|title|page title|new page|index(?:\.html)?"
-    r"|home ?(?:page)?"
-    r"|react app|vite (?:app|\+ \w+(?: \+ \w+)?)|create next app|my (?:app|site|website)"
-    r"|webpack app"
+    r"|home ?(?:page)?|react app|vite (?:app|\+ \w+(?: \+ \w+)?)|create next app"
+    r"|my (?:app|site|website)|webpack app"
 )
 
 

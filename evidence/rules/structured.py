@@ -37,19 +37,18 @@ def declared_price(site: Site) -> Iterator[Finding]:
             declared = f"{price} {currency}".strip()
             if not price or not (shown := _contradiction(price, currency, node.name, states)):
                 continue
+            for_what = f" for {clip(node.name, 60)}" if node.name else ""
             yield Finding(
                 rule="declared_price",
                 check="declared_information",
                 priority="high",
                 title=f"{page.name} declares a price of {declared} that the page does not show",
-                why=f"Its JSON-LD gives "
-                f"{declared}{f' for {clip(node.name, 60)}' if node.name else ''} "
-                f"while a visitor sees “{clip(shown.quote, 60)}”. Search results and AI "
-                f"answers may "
-                "quote the declared one.",
+                why=f"Its JSON-LD gives {declared}{for_what} while a visitor sees "
+                f"“{clip(shown.quote, 60)}”. Search results and AI answers may quote the declared "
+                "one.",
                 change="Generate the JSON-LD price from the same value as the visible price.",
                 acceptance=f"Each price in the JSON-LD of {page.name} is the one shown for "
-                f"that offer.",
+                "that offer.",
                 citations=(_cite(page, node, "price"), shown),
             )
             break
