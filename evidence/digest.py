@@ -48,9 +48,11 @@ def _excerpt(step: Step) -> str:
 
     def rank(index: int) -> int:
         element = own[index]
-        if 0 < element.level <= 1 or priced & {index, index + 1}:
+        if element.level == 1 or priced & {index, index + 1}:
             return 0
-        return 1 if element.level or len(element.text) > 60 else 3 if element.role == "link" else 2
+        if element.level or len(element.text) > 60:
+            return 1
+        return 3 if element.role == "link" else 2
 
     lines, room = {}, _EXCERPT
     for index in sorted(own, key=rank):

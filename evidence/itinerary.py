@@ -88,15 +88,11 @@ class Itinerary:
             place.passages = Passages.of_elements(self._objective, step.elements, step.title)
             place.beside = {}
         links = (link for link in step.links if not link.download)
-        self._offer(
-            place,
-            [
-                _Offer(
-                    k.href, k.text, _LANDMARK_ORDER[k.landmark], None if step.altered else k.element
-                )
-                for k in links
-            ],
-        )
+        offers = [
+            _Offer(k.href, k.text, _LANDMARK_ORDER[k.landmark], None if step.altered else k.element)
+            for k in links
+        ]
+        self._offer(place, offers)
 
     def scouted(self, source: Source) -> None:
         place = self._arrive(source.requested_url, source.url)

@@ -81,4 +81,7 @@ class Ledger:
         if request.outcome in _ORDINARY:
             return False
         spare = next((key for key in reversed(self._events) if key[1] in _ORDINARY), None)
-        return spare is not None and bool(self._events.pop(spare))
+        if spare is None:
+            return False
+        del self._events[spare]
+        return True

@@ -88,7 +88,8 @@ def outline(html: str, url: str) -> Outline:
     for piece in (tree.body or tree).text().split(_BREAK):
         block_of_link += [len(blocks)] * piece.count(_LINK)
         if text := " ".join(piece.replace(_LINK, "").replace(_HEADING, "").split()):
-            headings += [len(blocks)] * piece.startswith(_HEADING)
+            if piece.startswith(_HEADING):
+                headings.append(len(blocks))
             blocks.append(text)
     placed = zip(links, block_of_link, strict=False)
     return Outline(

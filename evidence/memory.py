@@ -45,7 +45,9 @@ class Signature(Struct, frozen=True):
             return True
         pages = {page for page, _ in self.passages} & {page for page, _ in other.passages}
         # One page can hold several conflicts, and any other rule makes one finding of all it sees.
-        return bool(self.rule == other.rule != "conflicting_amounts" and self.rule and pages)
+        return (
+            bool(pages) and self.rule == other.rule and self.rule not in ("", "conflicting_amounts")
+        )
 
 
 def signature(finding: Finding, steps: Sequence[Step]) -> Signature:
@@ -93,11 +95,8 @@ class Memory(Struct, frozen=True):
         return [item for item in self.items if item.kind == kind]
 
     def latest(self, kind: ItemKind) -> str | None:
-        return (
-            max(self.of_kind(kind), key=lambda item: item.recorded_at).value
-            if self.of_kind(kind)
-            else None
-        )
+        items = self.of_kind(kind)
+        return max(items, key=lambda item: item.recorded_at).value if items else None
 
     def told(self) -> list[str]:
         """For a reviewer, most important first."""

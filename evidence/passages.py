@@ -133,7 +133,8 @@ class Passages:
         for index in self._places if self._flows else ():
             is_heading = self._blocks[index].role == "heading"
             following = self._neighbours(index, 1, _SECTION_REACH if is_heading else 3)
-            found.update(following[: is_heading or self._asks(index)])
+            if is_heading or self._asks(index):
+                found.update(following[:1])
             found.update(filter(self._has_shape, following))
         return found
 
@@ -195,9 +196,8 @@ class Passages:
         return len(pairs) / max(1, len(self._objective.terms) - 1)
 
     def _asks(self, index: int) -> bool:
-        return len(self._folded[index]) < 200 and self._folded[index].rstrip(" +-¶#").endswith(
-            ("?", "؟")
-        )
+        text = self._folded[index]
+        return len(text) < 200 and text.rstrip(" +-¶#").endswith(("?", "؟"))
 
     def _has_shape(self, index: int) -> bool:
         return bool(self._objective.shape and self._objective.shape.search(self._folded[index]))

@@ -53,7 +53,7 @@ def _progress(run: Run, earlier: Run) -> Iterator[Progress]:
                 finding=number,
                 earlier_finding=next(iter(same), None),
             )
-    for number in (number for number in was if number not in carried):
+    for number in sorted(was.keys() - carried):
         finding, title = before[number], before[number].title
         try:
             cited, after = _mended(finding, earlier, run)

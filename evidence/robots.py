@@ -23,8 +23,8 @@ AI_CRAWLERS: dict[str, tuple[str, Literal["answers", "training"]]] = {
     "CCBot": ("Common Crawl", "training"),
 }
 _FIELD = re.compile(r"\s*(user-agent|allow|disallow)\s*:\s*([^#]*)", re.IGNORECASE)
-_LONGEST_QUOTE = 12
 MAX_CHARACTERS = 500 * 1024  # the least that RFC 9309 allows
+_MOST_QUOTED_LINES = 12
 
 
 class Robots:
@@ -66,4 +66,4 @@ class Robots:
                 start = number
         if start is None or end is None:
             return ""
-        return "\n".join(self._lines[start : end + 1][:_LONGEST_QUOTE])
+        return "\n".join(self._lines[start : end + 1][:_MOST_QUOTED_LINES])

@@ -41,7 +41,7 @@ def _holding(text: str, read: Sequence[str]) -> list[int]:
     return []
 
 
-def kept_elements(elements: Sequence[Element], focused: Iterable[int]) -> list[int]:
+def kept_elements(elements: Sequence[Element], focused: Sequence[int]) -> list[int]:
     """The page from its top, after room is made for what is in focus and around it."""
     around = [
         near

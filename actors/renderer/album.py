@@ -60,7 +60,8 @@ class Album:
         picture, view = self._picture(content), self.whole(content)
         width, ratio = picture.frame.width, _UPRIGHT_RATIO if self.is_upright else _SCREEN_RATIO
         window = Box(0, 0, width, min(picture.frame.height, round(width * ratio)))
-        picture.windows += [window] * sharp
+        if sharp:
+            picture.windows.append(window)
         return view._replace(window=window)
 
     def crop(self, content: bytes, boxes: Sequence[Box], beside: Sequence[Box] = ()) -> View | None:

@@ -50,7 +50,7 @@ def candidates(brief: Brief, site: str, answers: Iterable[Answer]) -> list[Compe
         }
         named.update(list(others))
         first |= {key: other for key, other in others.items() if other.url and key not in first}
-    ranked: Sequence[str] = [key for key, _ in named.most_common() if key in first]
+    ranked = [key for key, _ in named.most_common() if key in first]
     return [Competitor(name=first[k].name, url=first[k].url, named_in=named[k]) for k in ranked]
 
 
@@ -90,10 +90,8 @@ def _is_this_one(found: re.Match[str], name: str, site_text: str) -> bool:
     """ "A notion" is not Notion, and "Acme Bank" is not Acme unless Acme's own pages say so."""
     if found[0].islower() and not name.islower():
         return False
-    before, after = (
-        _BEFORE.search(found.string[: found.start()]),
-        _AFTER.match(found.string, found.end()),
-    )
+    before = _BEFORE.search(found.string[: found.start()])
+    after = _AFTER.match(found.string, found.end())
     longer = [
         *([f"{before[1]} {name}"] if before else []),
         *([f"{name} {after[1]}"] if after and after[1].lower() not in _LEGAL_FORMS else []),

@@ -1,5 +1,6 @@
 """Which named pages are read, what a checker is shown of them, and which links it follows."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TypeVar
@@ -45,7 +46,7 @@ def address_key(typed: str) -> str:
 
 
 def most_sources(answers: int) -> int:
-    return min(MOST_SOURCES, _SOURCES_A_SET * -(-answers // 4))
+    return min(MOST_SOURCES, _SOURCES_A_SET * math.ceil(answers / 4))
 
 
 def in_turns(lists: Iterable[Sequence[Item]]) -> list[Item]:

@@ -30,13 +30,13 @@ def markdown_code(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """One line of prose, in which any word that could act as markup is set as code."""
-    words = _WORD.findall(" ".join(one_line(text).split()))
+    words = _WORD.findall(one_line(text))
     return " ".join(_inert(word, is_first=not place) for place, word in enumerate(words))
 
 
 def markdown_advice(text: str) -> str:
     """The same for Evident's own sentences, whose `commands` are code spans already."""
-    words = (found[0] for found in _COMMAND_OR_WORD.finditer(" ".join(one_line(text).split())))
+    words = (found[0] for found in _COMMAND_OR_WORD.finditer(one_line(text)))
     return " ".join(
         word if COMMAND.fullmatch(word.rstrip(",.;")) else _inert(word, is_first=not place)
         for place, word in enumerate(words)

@@ -97,22 +97,14 @@ def audit_of(
     for text, measured in zip(by_axe.texts, ratios, strict=True):
         required = _LARGE_TEXT_RATIO if text.is_large else contrast
         if measured is None:
-            doubts.append(
-                replace(
-                    text.flaw,
-                    message="No pixels of its glyphs could be told from what is behind them",
-                )
-            )
+            message = "No pixels of its glyphs could be told from what is behind them"
+            doubts.append(replace(text.flaw, message=message))
         elif measured[1] < required:
             flaws.append(_from_pixels(text.flaw, measured[1], required))
         elif measured[0] < required:
             spread = f"{measured[0]:.1f} to {measured[1]:.1f}:1"
-            doubts.append(
-                replace(
-                    text.flaw,
-                    message=f"Its weakest part ranges from {spread}, and needs {required:g}:1",
-                )
-            )
+            message = f"Its weakest part ranges from {spread}, and needs {required:g}:1"
+            doubts.append(replace(text.flaw, message=message))
         else:
             passed["color-contrast"] = "serious"
     if by_axe.passed_over:

@@ -60,9 +60,8 @@ def paired(before: Sequence[Thing], after: Sequence[Thing]) -> Iterator[Pair]:
             [(t.text, t.kind if is_worded else _outline(t)) for t in things]
             for things in (was, now)
         )
-        for _, a, b, c, d in SequenceMatcher(
-            None, old, new, autojunk=len(was) > 2000
-        ).get_opcodes():
+        matcher = SequenceMatcher(None, old, new, autojunk=len(was) > 2000)
+        for _, a, b, c, d in matcher.get_opcodes():
             yield from map(Pair._make, zip_longest(was[a:b], now[c:d]))
 
 
@@ -98,8 +97,9 @@ def edit_of(pair: Pair, carried: tuple[int, int]) -> Edit | None:
         return Edit(
             pair, pair.thing.box, f"{named(pair.thing)} was {'added' if now else 'removed'}"
         )
+    swept = _swept(pair, carried)
     if was.text != now.text:
-        return Edit(pair, _swept(pair, carried), _rewording(was.text, now.text))
+        return Edit(pair, swept, _rewording(was.text, now.text))
     restyled = [
         name for name in now.looks if was.looks.get(name, now.looks[name]) != now.looks[name]
     ]
@@ -108,15 +108,15 @@ def edit_of(pair: Pair, carried: tuple[int, int]) -> Edit | None:
             f"{name} from {_plain(was.looks[name])} to {_plain(now.looks[name])}"
             for name in restyled[:2]
         )
-        return Edit(pair, _swept(pair, carried), f"{named(now)} changed its {' and '.join(told)}")
+        return Edit(pair, swept, f"{named(now)} changed its {' and '.join(told)}")
     if max(abs(now.box.width - was.box.width), abs(now.box.height - was.box.height)) > _WOBBLE:
         sizes = (f"{box.width} × {box.height}" for box in (was.box, now.box))
         return Edit(
-            pair, _swept(pair, carried), f"{named(now)} went from {' to '.join(sizes)} px", True
+            pair, swept, f"{named(now)} went from {' to '.join(sizes)} px", is_only_a_move=True
         )
     across, down = now.box.x - was.box.x - carried[0], now.box.y - was.box.y - carried[1]
-    if across or abs(down) > _WOBBLE * bool(carried[1]):
-        return Edit(pair, _swept(pair, carried), f"{named(now)} moved {way(across, down)}", True)
+    if across or abs(down) > (_WOBBLE if carried[1] else 0):
+        return Edit(pair, swept, f"{named(now)} moved {way(across, down)}", is_only_a_move=True)
     return None
 
 

@@ -1,8 +1,9 @@
 """From patches of changed pixels to regions that say what changed."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from evidence.gate.edits import Edit, Pair, Push, edit_of, named, paired, pushes, way
 from evidence.gate.pixels import Patch
@@ -45,7 +46,7 @@ def difference(
     ]
     regions, tolerated = _named([*above, *straddling], edits, pairs, tolerance)
     below = sum(patch.pixels for patch in found if patch not in above)
-    regions += [_pushed(push, after, below * (push is moved[0])) for push in moved]
+    regions += [_pushed(push, after, below if push is moved[0] else 0) for push in moved]
     regions += _unseen(edits, regions, floor, after)
     return Difference(tuple(sorted(regions, key=lambda r: (r.y, r.x))), shift, tolerated)
 
@@ -113,7 +114,7 @@ def _pushed(push: Push, after: Capture, pixels: int) -> Region:
     area = Patch(Box(0, top, after.width, after.height - top), pixels)
     region = _region(area, push.causes)
     said = f"{region.description}, and {moved}" if push.causes else f"From {top} px down, {moved}"
-    return Region(**{**asdict(region), "description": said})
+    return replace(region, description=said)
 
 
 def _unseen(
@@ -142,9 +143,7 @@ def _carried(pair: Pair, moved: Sequence[Push], shift: tuple[int, int]) -> tuple
 
 
 def _joined(found: Sequence[Patch]) -> Patch:
-    box = found[0].box
-    for patch in found:
-        box = box.joined(patch.box)
+    box = reduce(Box.joined, (patch.box for patch in found))
     return Patch(box, sum(patch.pixels for patch in found))
 
 

@@ -59,8 +59,8 @@ def incomparabilities(was: Capture, now: Capture) -> Iterator[str]:
             f"“{clip(s, 60)}”" if s else "the whole page" for s in (old.selector, new.selector)
         ]
         yield f"The baseline is of {scopes[0]}, and this of {scopes[1]}."
-    for lost in sorted(set(now.unloaded) - set(was.unloaded))[:1]:
-        yield f"The baseline had a {lost}, which could not be loaded this time."
+    if lost := set(now.unloaded) - set(was.unloaded):
+        yield f"The baseline had a {min(lost)}, which could not be loaded this time."
 
 
 def judged(
@@ -94,9 +94,8 @@ def _changes(difference: Difference) -> Iterator[str]:
 
 def _tolerated(difference: Difference) -> Iterator[str]:
     if any(difference.shift):
-        yield "The whole picture had shifted by {}, {} px, and was aligned.".format(
-            *difference.shift
-        )
+        across, down = difference.shift
+        yield f"The whole picture had shifted by {across}, {down} px, and was aligned."
     if difference.tolerated:
         yield f"{count(difference.tolerated, 'speck')} of change stayed under the tolerance."
 

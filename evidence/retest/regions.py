@@ -6,7 +6,6 @@ its surviving neighbours. When any of those is gone or doubled it gives up, and 
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -40,10 +39,13 @@ def locate(before: Page, target: int, after: Page) -> Slot:
 
 def in_its_place(before: Step, target: int | None, number: int, after: Step) -> Citation | None:
     """What step `number` shows where the target was, if that can be told."""
-    with suppress(Undecidable):
-        for at in () if target is None else locate(before.elements, target, after.elements).gap:
-            return Citation(number, at, after.elements[at].text)
-    return None
+    if target is None:
+        return None
+    try:
+        gap = locate(before.elements, target, after.elements).gap
+    except Undecidable:
+        return None
+    return Citation(number, gap[0], after.elements[gap[0]].text) if gap else None
 
 
 def names_of(page: Page, target: int) -> list[int]:
@@ -119,10 +121,8 @@ class _Search:
 
     def _narrow(self, box: range, names: Sequence[int]) -> None:
         """To the container around `names` with most of the box's elements and fewest of others'."""
-        was, now = (
-            Counter(self._was[at] for at in self._scope),
-            Counter(self._now[at] for at in self._region),
-        )
+        was = Counter(self._was[at] for at in self._scope)
+        now = Counter(self._now[at] for at in self._region)
         votes = {
             text: 1 if at in box else -1
             for at in self._scope

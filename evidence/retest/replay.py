@@ -57,7 +57,8 @@ def compared(
     for place, (wanted, was, now) in enumerate(zip(written, before, after, strict=True)):
         old = None if was is None else _Seen(was, baseline.steps[was])
         new = None if isinstance(now, str) else _Seen(now, steps[now])
-        why = new.step.fault.detail if new and new.step.fault else "" if new else str(now)
+        fault = new.step.fault if new else None
+        why = now if isinstance(now, str) else fault.detail if fault else ""
         for turn, assertion in enumerate(wanted):
             outcomes = [seen.step.assertions[turn].outcome if seen else None for seen in (old, new)]
             shown = (

@@ -57,8 +57,9 @@ def _require_same_state(before: Step, after: Step) -> None:
     if before.text_truncated or after.text_truncated:
         raise Undecidable("Only part of the page's text could be captured.")
     was, now = _choices(before), _choices(after)
-    for label in (label for label in was if label in now and was[label] != now[label]):
-        raise Undecidable(f"The control “{clip(label, 60)}” is not in the state that it was in.")
+    if changed := [label for label in was if label in now and was[label] != now[label]]:
+        label = clip(changed[0], 60)
+        raise Undecidable(f"The control “{label}” is not in the state that it was in.")
 
 
 def _choices(step: Step) -> dict[str, set[bool]]:
@@ -151,7 +152,7 @@ def _require_no_new_label(page: Sequence[Element], new: Sequence[int], statement
     """Under a new name it is another thing's, unless that name is shut in a banner of its own."""
     for at in (at for at in new if is_label(page[at])):
         shared = min(page[between].fork for between in range(at + 1, statement + 1))
-        if not shared < page[at + 1].fork or shared > page[new[0]].fork:
+        if shared >= page[at + 1].fork or shared > page[new[0]].fork:
             label = clip(page[at].text, 60)
             raise Undecidable(f"The statement now stands under “{label}”, which is new.")
 

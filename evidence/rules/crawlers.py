@@ -35,7 +35,7 @@ def noindex(site: Site) -> Iterator[Finding]:
             priority="high",
             title=f"{subject(pages, 'asks', 'ask')} to be left out of search (noindex)",
             why="Search engines drop such a page, and so do the AI answers that draw on them.",
-            change=f"Unless this is a preview, remove noindex from the robots meta tag or the "
+            change="Unless this is a preview, remove noindex from the robots meta tag or the "
             f"X-Robots-Tag header of {named(pages)}.",
             acceptance="On the live site, neither the head nor the headers of these pages say "
             "noindex.",
@@ -72,7 +72,7 @@ def _points_elsewhere(page: State, site: Site) -> bool:
     if page.url.scheme == "https" and not page.url.port:
         return True
     # A local build names its production address, which may be under a longer path.
-    return not there.endswith(here) if here else False
+    return not there.endswith(here)
 
 
 def _plain_path(path: str) -> str:
