@@ -85,6 +85,15 @@ def _places(step: Step, number: int, quote: str) -> list[list[Citation]]:
     return whole or [list(_spread(step, number, bound, start)) for start in starts]
 
 
+def declarations(step: Step) -> Iterator[tuple[CitedFrom, str]]:
+    """What can be quoted of a page beside its visible text."""
+    head = step.head
+    for text in (step.title, head.description, head.canonical, head.robots, *head.social.values()):
+        yield "head", text
+    for text in head.json_ld:
+        yield "json_ld", text
+
+
 def nearest(step: Step, quote: str) -> str:
     """The real passage most like a quote that is not one."""
     wanted = fold(quote)
@@ -137,10 +146,7 @@ def _spread(step: Step, number: int, bound: str, start: int) -> Iterator[Citatio
 
 
 def _in_declarations(step: Step, number: int, quote: str) -> list[Citation]:
-    head = step.head
-    said = (step.title, head.description, head.canonical, head.robots, *head.social.values())
-    declared: dict[CitedFrom, Sequence[str]] = {"head": said, "json_ld": head.json_ld}
-    found = ((source, bind(quote, text)) for source, texts in declared.items() for text in texts)
+    found = ((source, bind(quote, text)) for source, text in declarations(step))
     return [Citation(number, None, bound, source) for source, bound in found if bound][:1]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from evidence.binding import declarations
 from evidence.context.drift import drift
 from evidence.finding import Citation, Finding
 from evidence.history import FactSeen, Feedback, History, Progress
@@ -144,7 +145,7 @@ def _was_tried(href: str, page: Step, run: Run) -> bool:
 
 
 def _still_says(citation: Citation, step: Step) -> bool:
-    declared = (step.title, step.head.description, step.head.canonical, *step.head.json_ld)
+    declared = (text for _, text in declarations(step))
     return any(bind(citation.quote, text) for text in (step.text, *declared))
 
 
