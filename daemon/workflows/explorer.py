@@ -22,7 +22,9 @@ async def explore(walker: Walker, unexplored: Iterable[Step]) -> None:
 
 
 async def _next_page(walker: Walker) -> str | None:
-    return next(iter(walker.asked_for or [place.url for place in await walker.places(1)]), None)
+    if asked_for := walker.asked_for:
+        return asked_for[0]
+    return next((place.url for place in await walker.places(1)), None)
 
 
 async def _look_around(walker: Walker, page: Step) -> None:

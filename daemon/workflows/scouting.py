@@ -1,14 +1,16 @@
 """Reading page sources ahead of the walk. Whatever goes wrong here, the walk goes on."""
 
 from contextlib import suppress
+from functools import partial
 
 import anyio
 
 from actors.fetcher.messages import IsWelcome, ListCrawlerBars, ReadSiteFiles, Scout
+from actors.together import together
 from daemon.workflows.journey import Reader
 from evidence.budget import Amounts
 from evidence.itinerary import Itinerary
-from evidence.problem import Problem
+from evidence.problem import Fault, Problem
 from evidence.survey import CrawlerBar, Scouted, Source
 
 _AT_A_TIME = 6
@@ -45,12 +47,9 @@ class Scouting:
             self._reader.flight.say(f"Scouting page sources ({len(self.scouted)} read)")
             allowance -= len(urls)
             self._left -= len(urls)
-            results: dict[str, Source | str] = dict.fromkeys(urls, "")
-            async with anyio.create_task_group() as reads:
-                for url in urls:
-                    reads.start_soon(self._scout, url, results)
+            results = await together(partial(self._scout, url) for url in urls)
             # In the order asked, not answered, so that one site always gives one walk.
-            for url, result in results.items():
+            for url, result in zip(urls, results, strict=True):
                 if isinstance(result, Source):
                     await anyio.to_thread.run_sync(itinerary.scouted, result)
                     self.scouted.append(Scouted(url, result.status))
@@ -68,24 +67,21 @@ class Scouting:
         self.robots_read = False
         return ()
 
-    async def _scout(self, url: str, results: dict[str, Source | str]) -> None:
+    async def _scout(self, url: str) -> Source | str:
+        """The page's source, or why there is none."""
         try:
             reading = await self._reader.read(Scout(self._run_id, url))
-            fault = reading.fault
         except Problem as problem:
-            self._left, self.note, results[url] = (
-                0,
-                f"Scouting stopped. {problem.detail}",
-                problem.detail,
-            )
-            return
-        results[url] = reading.source or (fault.detail if fault else "")
-        if fault and fault.state == "blocked":
-            self._left, self.note = 0, fault.detail
-        elif fault and fault.state in ("incomplete", "timeout"):
-            why = (
-                "it had used its share of the budget"
-                if fault.state == "incomplete"
-                else "the site is slow"
-            )
-            self._left, self.note = 0, f"Scouting stopped: {why}."
+            self._stop(f"Scouting stopped. {problem.detail}")
+            return problem.detail
+        match fault := reading.fault:
+            case Fault(state="blocked", detail=detail):
+                self._stop(detail)
+            case Fault(state="incomplete"):
+                self._stop("Scouting stopped: it had used its share of the budget.")
+            case Fault(state="timeout"):
+                self._stop("Scouting stopped: the site is slow.")
+        return reading.source or (fault.detail if fault else "")
+
+    def _stop(self, note: str) -> None:
+        self._left, self.note = 0, note

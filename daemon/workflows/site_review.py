@@ -33,7 +33,6 @@ from sandbox.grant import Grant
 
 # Ten screens. What bears on the objective is pictured wherever it is.
 PICTURED_HEIGHT = 8000
-GENERAL = "A general review"
 
 
 @dataclass
@@ -44,7 +43,7 @@ class SiteReview:
     route: Endpoint | Host | None
     recalled: Recalled = field(default_factory=Recalled)
     roster: Roster | None = None  # of those who give a second opinion
-    model_plans: bool = True
+    model_plans: bool = True  # otherwise the explorer walks, and the model only reviews
 
     async def conduct(self, flight: Flight) -> None:
         settings = self.settings
@@ -63,18 +62,15 @@ class SiteReview:
         ):
             frozen = self.recalled.questions(flight.plan)
             walker = Walker(journey, Scouting(reader, settings.scout_pages), self.grant)
-            await (
-                self._with_model(walker, journey, counsel, frozen)
-                if counsel
-                else _by_rules(walker, journey, frozen)
-            )
+            if counsel:
+                await self._with_model(walker, counsel, frozen)
+            else:
+                await _by_rules(walker, frozen)
         await set_beside(flight, self.recalled)
         if counsel and self.roster:
             await _second_opinion(flight, Hearing(counsel, self.roster, settings.model_concurrency))
 
-    async def _with_model(
-        self, walker: Walker, journey: Journey, counsel: Counsel, frozen: Brief | None
-    ) -> None:
+    async def _with_model(self, walker: Walker, counsel: Counsel, frozen: Brief | None) -> None:
         flight, settings = walker.flight, self.settings
         inquiry = Inquiry(
             flight, counsel, Library(flight, settings, self.grant, self.browser), settings
@@ -86,18 +82,17 @@ class SiteReview:
             await walker.scout()
             if flight.plan.wants_context:
                 beside.start_soon(inquiry.conduct, frozen)
-            await (
-                Guide(walker, counsel).lead()
-                if self.model_plans
-                else explore(walker, flight.steps[:1])
-            )
+            if self.model_plans:
+                await Guide(walker, counsel).lead()
+            else:
+                await explore(walker, flight.steps[:1])
 
         async with anyio.create_task_group() as beside:
             with _going_on_regardless(flight):
-                await _walk(walker, journey, lead)
+                await _walk(walker, lead)
             with suppress(Problem):  # it may be the browser that ended the walk
                 await walker.rest()
-            await _judge(flight)
+            await judge(flight)
             inquiry.walked.set()
             await review_by_model(flight, counsel, with_pictures=settings.model_images)
             with _going_on_regardless(flight):
@@ -105,15 +100,15 @@ class SiteReview:
                 await walker.rest()
 
 
-async def _by_rules(walker: Walker, journey: Journey, frozen: Brief | None) -> None:
+async def _by_rules(walker: Walker, frozen: Brief | None) -> None:
     async def lead() -> None:
         if walker.flight.plan.wants_context:
             await freeze_questions(walker.flight, frozen)
         await walker.read_site_files()
         await explore(walker, walker.flight.steps[:1])
 
-    await _walk(walker, journey, lead)
-    await _judge(walker.flight)
+    await _walk(walker, lead)
+    await judge(walker.flight)
     await _retake(walker)
 
 
@@ -128,7 +123,7 @@ def _going_on_regardless(flight: Flight) -> Iterator[None]:
         flight.fall_short(problem.fault, first=True)
 
 
-async def _walk(walker: Walker, journey: Journey, lead: Callable[[], Awaitable[None]]) -> None:
+async def _walk(walker: Walker, lead: Callable[[], Awaitable[None]]) -> None:
     flight = walker.flight
     try:
         with flight.timed():
@@ -137,11 +132,11 @@ async def _walk(walker: Walker, journey: Journey, lead: Callable[[], Awaitable[N
     finally:
         with anyio.CancelScope(shield=True):
             flight.survey = await walker.survey()
-            walked = SaveWalk(flight.plan.run_id, _expanded(journey), flight.survey)
+            walked = SaveWalk(flight.plan.run_id, _expanded(walker.journey), flight.survey)
             await flight.actors.store.ask(walked)
 
 
-async def _judge(flight: Flight) -> None:
+async def judge(flight: Flight) -> None:
     flight.review = await flight.actors.renderer.ask(Judge(flight.run()))
     await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "review", flight.review))
 
@@ -169,7 +164,7 @@ def _expanded(journey: Journey) -> BrowserPlan | None:
     if not journey.actions:
         return None
     return BrowserPlan(
-        objective=plan.objective or GENERAL,
+        objective=plan.objective or "A general review",
         steps=tuple(journey.actions),
         viewport=plan.viewport,
         network=plan.network,

@@ -42,13 +42,13 @@ _LISTED_CONTROLS = 300
 
 class Walker:
     def __init__(self, journey: Journey, scouting: Scouting, grant: Grant) -> None:
+        self.journey = journey
         self.flight = journey.flight
         self.objective = Objective(self.flight.plan.objective)
         self.itinerary = Itinerary(self.objective, self._may_follow)
         self.fates: dict[tuple[str, ControlIdentity], Fate] = {}
         self.usual_fate = accounting.PASSED_OVER
         self.misses: list[Miss] = []
-        self._journey = journey
         self._scouting = scouting
         self._grant = grant
         self._plan = self.flight.plan
@@ -56,16 +56,14 @@ class Walker:
         self._here: Step | None = None  # None after a failure, when the tab's state is unknown
         self._heeds_robots = False
 
-    async def enter(self) -> Step:
-        arrives = (Assertion(kind="url_equals", expected=self._plan.url[:2000]),)
-        start = Open(url=self._plan.url, assertions=arrives, purpose="Start")
-        entry = await self._journey.take(start, keep_failed=False)
+    async def enter(self) -> None:
+        start = Open(url=self._plan.url, assertions=_arrives_at(self._plan.url), purpose="Start")
+        entry = await self.journey.take(start, keep_failed=False)
         if entry.fault:
             raise problem_of(entry.fault)
         self.objective = Objective(self._plan.objective, entry.head.language)
         self.itinerary = Itinerary(self.objective, self._may_follow)
         await self._arrived(entry)
-        return entry
 
     async def read_site_files(self) -> None:
         entry = self.flight.steps[0]
@@ -80,7 +78,7 @@ class Walker:
     async def rest(self) -> None:
         """Give the browser up. The next move gets another."""
         self._here = None
-        await self._journey.rest()
+        await self.journey.rest()
 
     async def survey(self) -> Survey:
         steps = self.flight.steps
@@ -206,7 +204,7 @@ class Walker:
 
     async def take(self, action: BrowserAction) -> Step:
         """A page that fails is the site's affair, and the walk goes on. Our own failure ends it."""
-        step = await self._journey.take(action, keep_failed=False)
+        step = await self.journey.take(action, keep_failed=False)
         if step.http_status is not None:
             await self._arrived(step)
         if not (fault := step.fault):
@@ -223,8 +221,7 @@ class Walker:
 
     async def _click(self, start: str, href: str, purpose: str) -> Step | None:
         """None if the link could not be clicked."""
-        arrives = (Assertion(kind="url_equals", expected=href[:2000]),)
-        click = FollowHref(href=href, assertions=arrives, purpose=purpose)
+        click = FollowHref(href=href, assertions=_arrives_at(href), purpose=purpose)
         if self._here and self.is_at(start):
             was_altered = self._here.altered
             step = await self.take(click)
@@ -255,6 +252,10 @@ class Walker:
     def _may_follow(self, url: Url) -> bool:
         unfollowed = why_not_followed(url, follow_query_links=self._grant.follow_query_links)
         return self._grant.covers(secured(url)) and not unfollowed and is_worth_exploring(url)
+
+
+def _arrives_at(url: str) -> tuple[Assertion]:
+    return (Assertion(kind="url_equals", expected=url[:2000]),)
 
 
 def _is_about_the_link(fault: Fault | None) -> bool:

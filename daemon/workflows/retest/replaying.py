@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from actors.fetcher.messages import Read
-from actors.renderer.messages import Judge
-from actors.store.messages import LoadWalk, SaveRecord
+from actors.store.messages import LoadWalk
 from daemon.context import Caller
 from daemon.flights import Flight
 from daemon.grants import browser_for, grant_again, limits_for, new_plan
@@ -72,8 +71,7 @@ async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
         doubts = tuple(changed_conditions(baseline, plan, flight.isolation))
         await conclude(flight, compared(baseline, script, before, flight.steps, after, doubts))
         if was.kind == "scan":
-            flight.review = await flight.actors.renderer.ask(Judge(flight.run()))
-            await flight.actors.store.ask(SaveRecord(plan.run_id, "review", flight.review))
+            await site_review.judge(flight)
             await set_beside(flight, Recalled(earlier=baseline))
 
     return await caller.follow(await caller.daemon.flights.launch(plan, settings, walk))
