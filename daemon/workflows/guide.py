@@ -35,13 +35,18 @@ class _Call:
     inventory: Inventory | None = None
     choices: list[Choice] = field(default_factory=list)
 
-    def open(self, kind: str) -> list[tuple[int, int]]:
+    def accepted(self, kind: str) -> list[tuple[int, int]]:
         """Where each choice of this kind stands among them all, and the index that it chose."""
         return [
             (at, int(choice.index))
             for at, choice in enumerate(self.choices)
             if choice.kind == kind and not choice.rejected
         ]
+
+    @property
+    def name(self) -> str:
+        """Of its prompt, and of its record."""
+        return f"planning-{self.number}"
 
     def settle(self, at: int, step: int | None = None, rejected: str = "") -> None:
         self.choices[at] = replace(self.choices[at], step=step, rejected=rejected)
@@ -90,16 +95,23 @@ class Guide:
         count = max(1, min(needed, len(pages), CALLS_IN_ROUND[round]))
         calls, plan = [], self._flight.plan
         for turn in range(count):
-            own = [n for n in numbers if page_key(self._steps[n].url) in pages[turn::count]]
+            dealt = [n for n in numbers if page_key(self._steps[n].url) in pages[turn::count]]
             errand = Errand(
-                " The buyer: ".join(filter(None, [plan.objective, plan.audience])),
-                self._tasks,
-                own if turn else sorted({*new, *own}),
-                sorted({*own, *(n for n in new if n not in numbers and not turn)}),
-                () if turn else places,
-                most_links if places and not turn else 0,
-                [p for p in pending if p.step in own],
+                objective=" The buyer: ".join(filter(None, [plan.objective, plan.audience])),
+                tasks=self._tasks,
+                steps=dealt,
+                own=dealt,
+                places=(),
+                most_links=0,
+                pending=[p for p in pending if p.step in dealt],
             )
+            if turn == 0:  # it reads all that is new, and owns what was dealt to nobody
+                errand = errand._replace(
+                    steps=sorted({*dealt, *new}),
+                    own=sorted({*dealt, *(n for n in new if n not in numbers)}),
+                    places=places,
+                    most_links=most_links if places else 0,
+                )
             calls.append(_Call(len(self._flight.plannings) + turn, errand, Planning(round)))
         return calls
 
@@ -112,10 +124,12 @@ class Guide:
 
     def _most_links(self, round: int) -> int:
         """None in the last round: nobody would decide about those pages' controls."""
-        left = self._flight.budget.left("pages") - len(self._walker.asked_for)
         if round == len(CALLS_IN_ROUND) - 1:
             return 0
-        return max(0, left - _PAGES_HELD_BACK * (round == 0 and left > 2 * _PAGES_HELD_BACK))
+        left = self._flight.budget.left("pages") - len(self._walker.asked_for)
+        if round == 0 and left > 2 * _PAGES_HELD_BACK:
+            return left - _PAGES_HELD_BACK
+        return max(0, left)
 
     async def _consult(self, calls: list[_Call]) -> None:
         self._flight.say(f"Planning the walk (round {calls[0].planning.round + 1})")
@@ -136,7 +150,7 @@ class Guide:
         inventory = await anyio.to_thread.run_sync(
             Inventory, self._steps, call.errand, prompter.room(PLAN)
         )
-        prompt = prompter.prompt(PLAN, f"planning-{call.number}", inventory.listing)
+        prompt = prompter.prompt(PLAN, call.name, inventory.listing)
         try:
             reply = (await self._counsel.ask(prompt, urgent=True)).completion.text or ""
         except Problem as problem:
@@ -161,7 +175,7 @@ class Guide:
 
     async def _focus_headings(self, call: _Call, page: str) -> None:
         assert call.inventory
-        for at, index in call.open("heading"):
+        for at, index in call.accepted("heading"):
             number, element = call.inventory.headings[index]
             step, heading = self._steps[number], self._steps[number].elements[element]
             if page_key(step.url) != page:
@@ -173,16 +187,16 @@ class Guide:
                 call.settle(at, rejected=NO_STEPS)
             else:
                 action = FocusHeading(heading=heading.text[:2000], purpose=call.choices[at].reason)
-                fault = (await self._walker.take(action)).fault
-                call.settle(
-                    at, None if fault else len(self._steps) - 1, fault.detail if fault else ""
-                )
+                if fault := (await self._walker.take(action)).fault:
+                    call.settle(at, rejected=fault.detail)
+                else:
+                    call.settle(at, len(self._steps) - 1)
 
     async def _use_controls(self, call: _Call, page: str) -> None:
         assert call.inventory
         walker, offered = self._walker, call.inventory.pending
         self._agenda.decided(offered)
-        here = [(at, offered[index]) for at, index in call.open("control")]
+        here = [(at, offered[index]) for at, index in call.accepted("control")]
         here = [(at, p) for at, p in here if page_key(self._steps[p.step].url) == page]
         # A plain control shuts the network for good, so those go last.
         for at, pending in sorted(here, key=lambda own: own[1].control.kind not in SEMANTIC_KINDS):
@@ -206,7 +220,7 @@ class Guide:
     async def _follow_links(self, call: _Call) -> None:
         assert call.inventory
         walker = self._walker
-        chosen = {at: call.inventory.places[index].url for at, index in call.open("link")}
+        chosen = {at: call.inventory.places[index].url for at, index in call.accepted("link")}
         for url in walker.asked_for:
             if walker.has_room():
                 await walker.walk_to(url, then=list(chosen.values()))
@@ -228,9 +242,8 @@ class Guide:
             for call in calls:
                 planning = replace(call.planning, choices=tuple(call.choices))
                 self._flight.plannings.append(planning)
-                name = f"planning-{call.number}"
                 await self._flight.actors.store.ask(
-                    SaveRecord(self._flight.plan.run_id, name, planning)
+                    SaveRecord(self._flight.plan.run_id, call.name, planning)
                 )
 
     async def _hand_over(self, failure: str) -> None:
@@ -241,7 +254,8 @@ class Guide:
         self._catch_up()
         self._walker.usual_fate = PASSED_OVER
         undecided = dict.fromkeys(pending.step for pending in self._agenda.pending)
-        await explore(self._walker, [s for n in undecided if not (s := self._steps[n]).altered])
+        steps = (self._steps[number] for number in undecided)
+        await explore(self._walker, [step for step in steps if not step.altered])
 
 
 def _has_unpictured(step: Step) -> bool:
