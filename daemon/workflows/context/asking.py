@@ -1,11 +1,14 @@
 """Wording the questions, and putting each to a model that is told nothing else."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from daemon.counsel import Counsel
 from daemon.prompting import Request
 from daemon.settings import Settings
+from evidence.context.mentions import names_business
 from evidence.context.questions import brief
 from evidence.context.records import Answer, Brief, Recommendation
 from evidence.context.replies import Recalled, Wording
@@ -72,6 +75,11 @@ async def answered(counsel: Counsel, number: int, blank: Answer) -> Answer:
     except Problem as problem:
         return replace(blank, error=problem.detail)
     return replace(blank, error="The model's reply was twice not the JSON asked for.")
+
+
+def with_mentions(frozen: Brief, answers: Sequence[Answer], steps: Sequence[Step]) -> list[Answer]:
+    site_text = "\n".join(dict.fromkeys(step.text for step in steps))
+    return [replace(a, names_business=names_business(frozen, a, site_text)) for a in answers]
 
 
 def _read(call: ModelCall, blank: Answer) -> Answer | None:

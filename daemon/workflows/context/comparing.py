@@ -112,9 +112,8 @@ async def beside_the_competitors(
 
 
 async def _shown(steps: Sequence[Step], questions: Sequence[str], room: int) -> Sequence[Shown]:
-    return (
-        await anyio.to_thread.run_sync(dossier, steps, range(len(steps)), questions, room)
-    ).steps
+    shown = await anyio.to_thread.run_sync(dossier, steps, range(len(steps)), questions, room)
+    return shown.steps
 
 
 def _business(brief: Brief) -> str:

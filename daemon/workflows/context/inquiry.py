@@ -14,7 +14,7 @@ from daemon.settings import Settings
 from daemon.work import internal_error
 from daemon.workflows.context import asking, checking, comparing
 from daemon.workflows.context.library import Library
-from evidence.context.mentions import candidates, chosen, names_business
+from evidence.context.mentions import candidates, chosen
 from evidence.context.questions import brief
 from evidence.context.records import Answer, Brief, Competitor, Context, FollowUp, Stage
 from evidence.context.sources import batches, in_turns, most_sources
@@ -31,7 +31,7 @@ _CONTRASTS = 2
 _UNFINISHED = "The run ended before these checks did."
 
 
-def public_host(entry: Step) -> str:
+def _public_host(entry: Step) -> str:
     host = parse(entry.url).host
     return "" if is_loopback(host) else host.removeprefix("www.")
 
@@ -40,7 +40,7 @@ async def freeze_questions(flight: Flight, earlier: Brief | None) -> None:
     """With no model, for the calling agent to put to others."""
     entry = flight.steps[0]
     flight.context = Context(
-        brief=earlier or brief(entry, public_host(entry), flight.plan.objective)
+        brief=earlier or brief(entry, _public_host(entry), flight.plan.objective)
     )
     await flight.actors.store.ask(SaveStage(flight.plan.run_id, "questions", flight.context))
 
@@ -68,7 +68,8 @@ class Inquiry:
         is_whole = False
         try:
             with self._clock.running() as first:
-                frozen = await self._ask(earlier or await self._word())
+                self._brief = frozen = earlier or await self._word()
+                await self._ask(frozen)
                 async with anyio.create_task_group() as beside:
                     beside.start_soon(self._visit_competitors, frozen)
                     await self._check()
@@ -87,14 +88,15 @@ class Inquiry:
                 await self._end(is_whole)
 
     async def _word(self) -> Brief:
-        entry, objective = self._flight.steps[0], self._flight.plan.objective
+        entry, plan = self._flight.steps[0], self._flight.plan
+        host = _public_host(entry)
         with self._failing("The questions are in Evident's own words."):
-            host, audience = public_host(entry), self._flight.plan.audience
-            return await asking.worded_brief(self._counsel, entry, host, objective, audience)
-        return brief(entry, public_host(entry), objective)
+            return await asking.worded_brief(
+                self._counsel, entry, host, plan.objective, plan.audience
+            )
+        return brief(entry, host, plan.objective)
 
-    async def _ask(self, frozen: Brief) -> Brief:
-        self._brief = frozen
+    async def _ask(self, frozen: Brief) -> None:
         await self._keep("questions")
         self._answers = asking.unanswered(frozen, self._counsel, self._settings)
         self._flight.say(f"Asking for {count(len(self._answers), 'independent answer')}")
@@ -108,7 +110,6 @@ class Inquiry:
             for number in range(len(self._answers)):
                 asks.start_soon(answer, number)
         await self._keep("answers")
-        return frozen
 
     async def _check(self) -> None:
         self._answers = await self._library.read_sources(
@@ -152,14 +153,14 @@ class Inquiry:
 
     async def _compare(self, frozen: Brief) -> None:
         """Together, beside the review, which takes longer than any of them."""
-        steps = tuple(self._flight.steps)
+        steps, window = tuple(self._flight.steps), self._counsel.prompter.window
 
         async def recheck(batch: dict[int, Answer]) -> None:
             with self._failing("Some followed links were not weighed."):
-                own = self._library.own
-                for n, spans in (
-                    await checking.rechecked(self._counsel, batch, own, self._drops)
-                ).items():
+                done = await checking.rechecked(
+                    self._counsel, batch, self._library.own, self._drops
+                )
+                for n, spans in done.items():
                     self._answers[n] = replace(self._answers[n], spans=spans)
 
         async def compare(batch: dict[int, Answer]) -> None:
@@ -185,11 +186,9 @@ class Inquiry:
         async with anyio.create_task_group() as comparisons:
             if any(competitor.page for competitor in self._competitors):
                 comparisons.start_soon(contrast)
-            for batch in batches(
-                self._answers, self._counsel.prompter.window // 6, lambda a: bool(a.text)
-            ):
+            for batch in batches(self._answers, window // 6, lambda answer: bool(answer.text)):
                 comparisons.start_soon(compare, batch)
-            for batch in batches(self._answers, self._counsel.prompter.window // 8, self._has_news):
+            for batch in batches(self._answers, window // 8, self._has_news):
                 comparisons.start_soon(recheck, batch)
         await self._keep("claims-followup")
 
@@ -197,35 +196,24 @@ class Inquiry:
         return any(self._library.sources[number].state == "read" for number in answer.followed)
 
     def _count_mentions(self) -> None:
-        if not (frozen := self._brief):
-            return
-        site_text = "\n".join(dict.fromkeys(step.text for step in self._flight.steps))
-        self._answers = [
-            replace(answer, names_business=names_business(frozen, answer, site_text))
-            for answer in self._answers
-        ]
+        if self._brief:
+            self._answers = asking.with_mentions(self._brief, self._answers, self._flight.steps)
 
     async def _end(self, is_whole: bool) -> None:
         self._answers = [
             answer if answer.spans else replace(answer, spans=classed("", answer.text, (), {}, []))
             for answer in self._answers
         ]
-        errors = [answer.error for answer in self._answers if answer.error]
-        reasons = [
-            *(
-                [f"{len(errors)} of {len(self._answers)} answers are missing. {errors[0]}"]
-                if errors
-                else []
-            ),
-            *dict.fromkeys(self._failures),
-            *(
-                [f"{count(len(self._drops), 'piece')} of the checks could not be used."]
-                if self._drops
-                else []
-            ),
-            *([] if is_whole or self._failures else [_UNFINISHED]),
-        ]
-        await self._keep("end", " ".join(reasons))
+        await self._keep("end", " ".join(self._shortfalls(is_whole)))
+
+    def _shortfalls(self, is_whole: bool) -> Iterator[str]:
+        if errors := [answer.error for answer in self._answers if answer.error]:
+            yield f"{len(errors)} of {len(self._answers)} answers are missing. {errors[0]}"
+        yield from dict.fromkeys(self._failures)
+        if self._drops:
+            yield f"{count(len(self._drops), 'piece')} of the checks could not be used."
+        if not (is_whole or self._failures):
+            yield _UNFINISHED
 
     async def _keep(self, stage: Stage, detail: str = _UNFINISHED) -> None:
         wants_more = self._settings.answer_models or self._settings.answer_samples > 1

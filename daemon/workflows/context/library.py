@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import anyio
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from actors.browser.messages import BrowserChoice, CloseSession, TakeStep
 from actors.fetcher.messages import ReadReference
 from actors.message import Address
 from actors.store.messages import SaveCompetitor
+from actors.together import together
 from daemon.settings import MIB, Settings
 from daemon.work import Work
 from daemon.workflows.journey import session_for
@@ -117,19 +119,11 @@ class Library:
         ]
 
     async def visit(self, competitors: Sequence[Competitor]) -> list[Competitor]:
-        seen = list(competitors)
-
-        async def visit_one(number: int) -> None:
-            seen[number] = await self._visit(number, competitors[number])
-
-        async with anyio.create_task_group() as visits:
-            for number in range(len(competitors)):
-                visits.start_soon(visit_one, number)
-        return seen
+        return await together(partial(self._visit, n, c) for n, c in enumerate(competitors))
 
     def _shelve(self, typed: str, why_unread: str) -> int:
         number = self._numbers[address_key(typed)] = len(self.sources)
-        self.sources.append(Reference(clip(without_secrets(typed), 500), "not_read", why_unread))
+        self.sources.append(_unread(typed, why_unread))
         return number
 
     async def _fetch(self, typed: str) -> Reference:
@@ -143,7 +137,7 @@ class Library:
                 found = await self._work.actors.fetcher.ask(request)
                 lease.report(found.account.spent)
             except Problem as problem:
-                return Reference(clip(without_secrets(typed), 500), "not_read", problem.detail)
+                return _unread(typed, problem.detail)
             finally:
                 lease.settle()
         self._traffic.append(found.traffic)
@@ -198,6 +192,10 @@ class Library:
         return await self._work.actors.store.ask(
             SaveCompetitor(plan.run_id, captured.step, captured.pictures)
         )
+
+
+def _unread(typed: str, why: str) -> Reference:
+    return Reference(clip(without_secrets(typed), 500), "not_read", why)
 
 
 def _as_step(source: Reference) -> Step:

@@ -6,11 +6,11 @@ from typing import Annotated
 from msgspec import Meta, field
 from msgspec.structs import asdict, replace
 
-from daemon.workflows.context.asking import LONGEST_ANSWER
+from daemon.workflows.context.asking import LONGEST_ANSWER, with_mentions
 from daemon.workflows.context.library import Library
 from evidence.context import replies
 from evidence.context.comparison import compared, contrasted
-from evidence.context.mentions import MOST_COMPETITORS, is_own, names_business
+from evidence.context.mentions import MOST_COMPETITORS, is_own
 from evidence.context.records import (
     Answer,
     Brief,
@@ -115,24 +115,19 @@ async def bound_context(
 ) -> Context:
     drops: list[Drop] = []
     read = await library.read_sources(answers_in(supplied, brief))
-    site_text = "\n".join(dict.fromkeys(step.text for step in steps))
-    answers = [
-        replace(
-            _checked(f"answer {number}", answer, given, steps, library, drops),
-            names_business=names_business(brief, answer, site_text),
-        )
+    checked = [
+        _checked(f"answer {number}", answer, given, steps, library, drops)
         for number, (answer, given) in enumerate(zip(read, supplied.answers, strict=True))
     ]
+    answers = with_mentions(brief, checked, steps)
     competitors = await _competitors(supplied, brief, answers, steps, library, drops)
-    missing = len(brief.questions) - len({answer.role for answer in answers})
-    reasons = [
-        *([f"{count(missing, 'question has', 'questions have')} no answer."] if missing else []),
-        *(
-            [f"{count(len(drops), 'piece')} could not be used; evident_inspect lists why."]
-            if drops
-            else []
-        ),
-    ]
+    reasons = []
+    if missing := len(brief.questions) - len({answer.role for answer in answers}):
+        reasons.append(f"{count(missing, 'question has', 'questions have')} no answer.")
+    if drops:
+        reasons.append(
+            f"{count(len(drops), 'piece')} could not be used; evident_inspect lists why."
+        )
     return Context(
         state="incomplete" if reasons else "complete",
         detail=" ".join(reasons),
