@@ -12,8 +12,9 @@ from daemon.context import Caller
 from daemon.flights import Flight
 from daemon.grants import limits_for, new_plan
 from daemon.results import Outcome, RunResult
+from daemon.settings import MIB
 from daemon.workflows.gate.gate import Name, named
-from daemon.workflows.gate.keeper import baseline_of, compared, keep, shelf_of
+from daemon.workflows.gate.keeper import Pictured, baseline_of, compared, keep, shelf_of
 from daemon.workflows.inspection import Cursor, RunId, finished_run
 from evidence.gate.records import Aspect, Capture, Gate, Spec, Thing
 from evidence.gate.verdict import AS_BEFORE, Sight, incomparabilities, judged
@@ -24,10 +25,9 @@ from evidence.run import Run
 from evidence.text import count
 from sandbox.grant import Grant
 
-Pictured = tuple[Capture, bytes]
 _DIFF = "Two captures compared"
 _NO_PAGE = "about:blank"  # a plan needs an address, and a file is of no known site
-_LARGEST_FILE = 64 * 1024 * 1024
+_LARGEST_FILE = 64 * MIB
 
 
 class BaselinesArguments(Strict, frozen=True):
@@ -76,8 +76,15 @@ async def baselines(caller: Caller, arguments: BaselinesArguments) -> Listed | C
 async def _approve(
     caller: Caller, root: str, name: str | None, arguments: BaselinesArguments
 ) -> Changed:
-    run, gate = await _gate_meant(caller, name, arguments.run_id)
-    name, visual = name or gate.spec.name, arguments.only != "a11y" and "actual" in gate.pictures
+    if arguments.run_id is not None:
+        run = await finished_run(caller, arguments.run_id)
+        gate = _gate_in(run, name)
+    elif name is not None:
+        run, gate = await _latest_gate(caller, name)
+    else:
+        raise Unavailable("bad_arguments", "Give the `run_id` of a gate, or a baseline's `name`.")
+    name = name or gate.spec.name
+    visual = arguments.only != "a11y" and "actual" in gate.pictures
     audit = None if arguments.only == "visual" else gate.audit
     if not (visual or audit):
         raise Unavailable(
@@ -89,12 +96,10 @@ async def _approve(
             f"That capture may lack content ({gate.degraded[0]}), so it cannot be a baseline.",
         )
     known = tuple(v.key for v in audit.violations if not v.advisory) if audit else None
-    what = " and ".join(
-        [
-            *["its picture"] * visual,
-            *([] if known is None else [f"its {count(len(known), 'violation')} as known"]),
-        ]
-    )
+    parts = ["its picture"] if visual else []
+    if known is not None:
+        parts.append(f"its {count(len(known), 'violation')} as known")
+    what = " and ".join(parts)
     _require_confirmation(arguments, f"give “{name}” {what}, from run {run.plan.run_id[:8]}")
     capture, picture = await _pictured(caller, run, gate) if visual else (None, b"")
     baseline = baseline_of(name, gate.url, capture, picture) if capture else None
@@ -104,28 +109,24 @@ async def _approve(
     return Changed(name=name, summary=f"“{name}” now has, from run {run.plan.run_id[:8]}, {what}.")
 
 
-async def _gate_meant(caller: Caller, name: str | None, run_id: str | None) -> tuple[Run, Gate]:
-    if run_id is None:
-        if name is None:
-            raise Unavailable(
-                "bad_arguments", "Give the `run_id` of a gate, or a baseline's `name`."
-            )
-        gates, checks = [
-            await caller.actors.store.ask(store.ListRuns(kind=k)) for k in ("gate", "check")
-        ]
-        listings = [*(each for each in gates if each.objective == name), *checks]
-        for listing in sorted(listings, key=lambda each: each.created_at, reverse=True):
-            run = await caller.daemon.flights.load(listing.run_id)
-            for gate in (gate for gate in run.gates if gate.spec.name == name):
+async def _latest_gate(caller: Caller, name: str) -> tuple[Run, Gate]:
+    gates = await caller.actors.store.ask(store.ListRuns(kind="gate", objective=name))
+    checks = await caller.actors.store.ask(store.ListRuns(kind="check"))
+    for listing in sorted([*gates, *checks], key=lambda each: each.created_at, reverse=True):
+        run = await caller.daemon.flights.load(listing.run_id)
+        for gate in run.gates:
+            if gate.spec.name == name:
                 return run, gate
-        raise Unavailable("unknown_run", f"No stored gate was run for “{name}”; run one first.")
-    run = await finished_run(caller, run_id)
+    raise Unavailable("unknown_run", f"No stored gate was run for “{name}”; run one first.")
+
+
+def _gate_in(run: Run, name: str | None) -> Gate:
     gates_meant = [gate for gate in run.gates if gate.spec.name == name] or run.gates
     if len(gates_meant) != 1 or run.plan.objective == _DIFF:
         has = ", ".join(gate.spec.name for gate in run.gates) if len(run.gates) > 1 else ""
         advice = f"name one of {has}" if has else "give the run of a gate whose page loaded"
         raise Unavailable("not_a_gate", f"That run has no one gate to approve; {advice}.")
-    return run, gates_meant[0]
+    return gates_meant[0]
 
 
 async def _diff_runs(
@@ -158,7 +159,10 @@ async def diff_images(caller: Caller, arguments: ImagesArguments) -> RunResult:
     async def read(path: Path) -> Pictured:
         try:
             if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
-                raise Unavailable("bad_image", "It is missing, is not a file, or is over 64 MiB.")
+                raise Unavailable(
+                    "bad_image",
+                    f"It is missing, is not a file, or is over {_LARGEST_FILE // MIB} MiB.",
+                )
             return await _as_png(caller, await anyio.Path(path).read_bytes())
         except Unavailable as error:
             raise Unavailable(error.code, f"{path} cannot be compared. {error.detail}") from None

@@ -40,11 +40,8 @@ class GateArguments(Strict, frozen=True):
 
 
 async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
-    url, settings, viewport = (
-        requested_url(arguments.url),
-        caller.settings,
-        _viewport(arguments.viewport),
-    )
+    settings = caller.settings
+    url, viewport = requested_url(arguments.url), _viewport(arguments.viewport)
     browser, grant = browser_for(caller), grant_for(caller, url)
     selector = (arguments.selector or "").strip()
     spec = Spec(
@@ -72,11 +69,11 @@ async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
                 return has_loaded(await journey.take(Open(url=url.href)))
 
             with flight.timed():
-                if not has_loaded(step := await journey.take(Open(url=url.href))) and step.fault:
+                step = await journey.take(Open(url=url.href))
+                if step.fault and not has_loaded(step):
                     raise problem_of(step.fault)
-                await Keeper(
-                    journey, settings, shelf_of(settings, caller.daemon.home), spec, again
-                ).gate(step)
+                root = shelf_of(settings, caller.daemon.home)
+                await Keeper(journey, settings, root, spec, again).gate(step)
 
     flights = caller.daemon.flights
     await flights.expire("gate", settings.keep_shots - 1, spec.name)

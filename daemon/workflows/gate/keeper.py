@@ -21,6 +21,7 @@ from evidence.run import now
 from evidence.step import Box, Step
 from evidence.text import count
 
+Pictured = tuple[Capture, bytes]
 _APART_SECONDS = 1.05  # so that a clock on the page has ticked between two shots
 _ABOUT_FRAMES = (
     "Frames are never loaded. To judge the rest of the page, name the frame in `ignore`."
@@ -37,7 +38,7 @@ def baseline_of(name: str, url: str, capture: Capture, picture: bytes) -> Baseli
 
 
 async def compared(
-    flight: Flight, settings: Settings, before: tuple[Capture, bytes], after: tuple[Capture, bytes]
+    flight: Flight, settings: Settings, before: Pictured, after: Pictured
 ) -> Compared:
     old, new = ([(t.text, t.looks) for t in capture.things] for capture, _ in (before, after))
     if before[1] == after[1] and old == new:
@@ -53,9 +54,8 @@ async def compared(
 
 
 async def keep(flight: Flight, gate: Gate, pictures: dict[str, bytes]) -> Gate:
-    request = SaveGate(
-        flight.plan.run_id, len(flight.gates), gate, {r: p for r, p in pictures.items() if p}
-    )
+    taken = {role: picture for role, picture in pictures.items() if picture}
+    request = SaveGate(flight.plan.run_id, len(flight.gates), gate, taken)
     flight.gates.append(await flight.actors.store.ask(request))
     return flight.gates[-1]
 
@@ -88,7 +88,7 @@ class Keeper:
         degraded = [
             why for why in step.degraded if seen.capture.has_frames or not why.startswith("frame")
         ]
-        shelved = await self._flight.actors.store.ask(LoadBaseline(self._root, spec.name))
+        shelved = await self._shelved()
         sight = Sight(None)
         if "visual" in spec.aspects:
             sight = await self._look(shelved, step.url, is_whole=not degraded)
@@ -120,8 +120,9 @@ class Keeper:
             return ""
         if not self._capture.ignored:
             return "The page shows nothing; check that its scripts load and run."
-        is_compared = "visual" in self._spec.aspects
-        return "All that the page shows is ignored; name less in `ignore`." * is_compared
+        if "visual" in self._spec.aspects:
+            return "All that the page shows is ignored; name less in `ignore`."
+        return ""
 
     async def _look(self, shelved: Shelved, url: str, *, is_whole: bool) -> Sight:
         if shelved.damage:
@@ -144,9 +145,8 @@ class Keeper:
             self._capture, unstable=self._capture.unstable or baseline.capture.unstable
         )
         self._pictures["difference"] = found.picture
-        return Sight(
-            "compared", found.difference, notes=[self._advice] * bool(found.difference.regions)
-        )
+        notes = [self._advice] if found.difference.regions else []
+        return Sight("compared", found.difference, notes=notes)
 
     async def _first_look(self, url: str, *, is_whole: bool) -> Sight:
         name = self._spec.name
@@ -175,9 +175,10 @@ class Keeper:
                 ],
             )
         # Another gate has just stored one.
-        return await self._look(
-            await self._flight.actors.store.ask(LoadBaseline(self._root, name)), url, is_whole=True
-        )
+        return await self._look(await self._shelved(), url, is_whole=True)
+
+    async def _shelved(self) -> Shelved:
+        return await self._flight.actors.store.ask(LoadBaseline(self._root, self._spec.name))
 
     async def _find_what_is_unstable(self) -> str:
         """By a second load of the page. Returns why it is too unstable to judge, if it is."""
