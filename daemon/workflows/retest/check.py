@@ -72,11 +72,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
                 texts = [text for c in here for text in (*c.says, *c.never_says, c.within) if text]
                 controls = [partial(labelled, label) for label in labels]
                 reached[page, labels] = await reach(journey, page, controls, texts)
-        gates = {
-            c: Checked(name=c.name, outcome="inconclusive", detail=NOT_REACHED)
-            for c in checks
-            if c.gate
-        }
+        gates = {c: _undecided(c, NOT_REACHED) for c in checks if c.gate}
         for each in gates:
             async with revisiting(flight, settings, browser, grant, height=0) as journey:
                 gates[each] = await _gated(caller, journey, each)
@@ -105,17 +101,21 @@ async def _gated(caller: Caller, journey: Journey, check: Check) -> Checked:
         return not isinstance(await arrive(), str)
 
     if isinstance(reached := await arrive(), str):
-        return Checked(name=check.name, outcome="inconclusive", detail=reached)
+        return _undecided(check, reached)
     try:
         root = shelf_of(caller.settings, caller.daemon.home)
         gate = await Keeper(journey, caller.settings, root, spec, again).gate(reached[1])
     except SiteFault as fault:
-        return Checked(name=check.name, outcome="inconclusive", detail=fault.detail)
+        return _undecided(check, fault.detail)
     return Checked(
         name=check.name,
         outcome=OUTCOMES[gate.verdict],
         detail=f"Gate “{name}”: {' '.join(gate.reasons[:4])}",
     )
+
+
+def _undecided(check: Check, why: str) -> Checked:
+    return Checked(name=check.name, outcome="inconclusive", detail=why)
 
 
 def _result(

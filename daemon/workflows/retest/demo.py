@@ -26,7 +26,7 @@ from evidence.pages import parse
 from evidence.plan import Strict, Viewport
 from evidence.problem import Exhausted
 from evidence.retest.records import Criterion, Verification
-from evidence.run import Plan, Run
+from evidence.run import Kind, Plan, Run
 from evidence.text import count
 from sandbox.grant import FOLDER_ORIGIN, Grant
 
@@ -55,12 +55,18 @@ async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
     copy, url = scratch / "Mossbook", parse(f"{FOLDER_ORIGIN}/")
     grant = Grant(local=True, origins=frozenset({FOLDER_ORIGIN}), folder=str(copy), offline=True)
 
-    def plan_of(kind: str) -> Plan:
-        plan = new_plan(
-            "scan", url, grant, objective=_OBJECTIVE, limits=limits_for(caller, grant, pages=None)
+    def plan_of(kind: Kind) -> Plan:
+        return new_plan(
+            kind,
+            url,
+            grant,
+            objective=_OBJECTIVE,
+            limits=limits_for(caller, grant, pages=None),
+            viewport=Viewport(),
+            network="data",
+            route=route.kind if route else None,
+            is_demo=True,
         )
-        fields = {"kind": kind, "viewport": Viewport(), "route": route.kind if route else None}
-        return replace(plan, network="data", is_demo=True, **fields)
 
     scan = plan_of("scan")
     change = f"The demo made {count(len(corrections), 'correction')} to its own temporary copy."

@@ -16,6 +16,7 @@ from daemon.workflows.observe import source_step
 from daemon.workflows.recalling import Recalled, follows_a_forgotten_goal, set_beside
 from daemon.workflows.retest.revisit import (
     NOT_REACHED,
+    attempt,
     conclude,
     falling_short,
     revisiting,
@@ -23,7 +24,7 @@ from daemon.workflows.retest.revisit import (
 )
 from evidence.pages import page_key, parse
 from evidence.plan import ActivateControl, BrowserAction, BrowserPlan, Open, ReturnTo, SourcePlan
-from evidence.problem import Unavailable, problem_of
+from evidence.problem import Unavailable
 from evidence.retest.approach import press_of, same_control
 from evidence.retest.records import Undecidable
 from evidence.retest.replay import changed_conditions, compared
@@ -105,8 +106,7 @@ async def _take_again(
             except Undecidable as doubt:
                 return str(doubt)
             action = replace(action, control=control.identity)
-    if (fault := (await journey.take(action)).fault) and fault.code == "browser_died":
-        raise problem_of(fault)
+    await attempt(journey, action)
     return len(steps) - 1
 
 

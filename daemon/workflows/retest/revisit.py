@@ -1,7 +1,9 @@
 """Bringing pages into given states, where a page that cannot be is that check's affair alone."""
 
+import math
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -21,12 +23,12 @@ from sandbox.grant import Grant
 Reached = tuple[int, Step] | str  # a numbered step, or the reason that there is none
 NOT_REACHED = "The run ended before it got there."
 _FIRST_SCREENS = 1600  # whatever is being checked is pictured wherever it is
-_PAGES_A_BUDGET = 8
+_STEPS_A_BUDGET = 8
 
 
 def room_for(limits: Amounts, steps: int) -> Amounts:
     """All of a plan's steps are taken, so its other means grow with them."""
-    times = max(1, -(-steps // _PAGES_A_BUDGET))
+    times = max(1, math.ceil(steps / _STEPS_A_BUDGET))
     return replace(
         limits,
         steps=steps,
@@ -65,6 +67,14 @@ def falling_short(flight: Flight) -> Iterator[None]:
         flight.fall_short(problem.fault, first=True)
 
 
+async def attempt(journey: Journey, action: BrowserAction, look_for: Sequence[str] = ()) -> Step:
+    """A step that fails is returned, unless the browser died: then no later one could be taken."""
+    step = await journey.take(action, look_for=tuple(look_for))
+    if step.fault and step.fault.code == "browser_died":
+        raise problem_of(step.fault)
+    return step
+
+
 async def reach(
     journey: Journey,
     url: str,
@@ -73,23 +83,14 @@ async def reach(
     via: str = "",
 ) -> Reached:
     """Each of `controls` finds the next one on the page as it then is, or None to skip it."""
-
-    async def take(action: BrowserAction) -> Step:
-        step = await journey.take(action, look_for=tuple(look_for))
-        if step.fault and step.fault.code == "browser_died":
-            raise problem_of(step.fault)
-        return step
-
+    take = partial(attempt, journey, look_for=look_for)
     step = await take(Open(url=url))
-    if (
-        (fault := step.fault)
-        and step.http_status == 404
-        and via
-        and not (await take(Open(url=via))).fault
-    ):
-        step = await take(FollowHref(href=url))
-    if step.fault:
-        return (fault or step.fault).detail
+    if fault := step.fault:
+        # An app's route may answer 404, and still open from a link.
+        if step.http_status == 404 and via and not (await take(Open(url=via))).fault:
+            step = await take(FollowHref(href=url))
+        if step.fault:
+            return fault.detail
     for find in controls:
         try:
             control = find(step)

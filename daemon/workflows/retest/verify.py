@@ -75,12 +75,11 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResu
     test = entry.test
     baseline = await finished_run(caller, test.run_id)
     browser, grant = browser_for(caller), grant_again(caller, baseline.plan)
+    known = await caller.actors.store.ask(Recall(test.site))
     doubts = []
     if entry.is_forgotten:
         doubts.append(f"This test has been forgotten; {_CONFIRM_AGAIN}")
-    elif (
-        current((await caller.actors.store.ask(Recall(test.site))).items).premises != test.premises
-    ):
+    elif current(known.items).premises != test.premises:
         doubts.append(
             "The site's goal, audience or facts have changed since this test was saved; "
             f"{_CONFIRM_AGAIN}"
@@ -90,7 +89,7 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResu
         parse(baseline.plan.url),
         grant,
         objective=test.title,
-        limits=room_for(limits_for(caller, grant), steps_for(test.criteria)),
+        limits=room_for(limits_for(caller, grant), _most_steps(test.criteria)),
         viewport=baseline.plan.viewport,
         mobile=baseline.plan.mobile,
         network=baseline.plan.network,
@@ -110,7 +109,8 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResu
     return await caller.follow(await caller.daemon.flights.launch(plan, caller.settings, walk))
 
 
-def steps_for(criteria: Sequence[Criterion]) -> int:
+def _most_steps(criteria: Sequence[Criterion]) -> int:
+    """A page takes three if it has to be reached by a link."""
     return sum(3 + len(approach.presses) for approach in {c.approach for c in criteria})
 
 
