@@ -81,17 +81,13 @@ class Forgotten(Outcome, frozen=True, kw_only=True):
 async def memory(caller: Caller, arguments: MemoryArguments) -> Recalled | Remembered | Forgotten:
     site = site_named(caller, arguments.url)
     known = await caller.actors.store.ask(Recall(site))
-    key = (
-        _stored_key(known, " ".join(str(arguments.key).split()))
-        if arguments.key is not None
-        else None
-    )
+    key = None if arguments.key is None else _stored_key(known, arguments.key)
     if arguments.action == "recall":
         return _recalled(known, key, arguments.kind)
     if arguments.action == "forget":
         return await _forget(caller, known, key, arguments)
     item = await caller.actors.store.ask(Remember(site, await _item(caller, known, key, arguments)))
-    tests = _recalled(await caller.actors.store.ask(Recall(site)), None, None).tests
+    tests = _recalled(await caller.actors.store.ask(Recall(site))).tests
     return Remembered(
         site=site, item=item, tests_to_confirm=tuple(t.test_id for t in tests if t.needs_confirming)
     )
@@ -102,14 +98,19 @@ def site_named(caller: Caller, typed: str) -> str:
     return site_key(url, caller.greeting.folder if url.origin == FOLDER_ORIGIN else None)
 
 
-def _stored_key(known: Recollection, typed: str) -> str:
+def _stored_key(known: Recollection, given: str | int) -> str:
     """An item's key in any case, or a test's id as it is listed."""
-    keys = [item.key for item in known.items if item.key.casefold() == typed.casefold()]
+    typed = " ".join(str(given).split())
+    for item in known.items:
+        if item.key.casefold() == typed.casefold():
+            return item.key
     tests = [e.test.test_id for e in known.tests if e.test.test_id.startswith(typed)]
-    return keys[0] if keys else tests[0] if len(tests) == 1 and len(typed) >= 8 else typed
+    return tests[0] if len(tests) == 1 and len(typed) >= 8 else typed
 
 
-def _recalled(known: Recollection, key: str | None, kind: ItemKind | None) -> Recalled:
+def _recalled(
+    known: Recollection, key: str | None = None, kind: ItemKind | None = None
+) -> Recalled:
     held = current(known.items)
     wanted = [item for item in known.items if key in (None, item.key) and kind in (None, item.kind)]
     is_whole = key is None and kind is None
@@ -127,14 +128,14 @@ def _recalled(known: Recollection, key: str | None, kind: ItemKind | None) -> Re
 def _brief(entry: records.TestEntry, premises: str) -> TestBrief:
     test = entry.test
     return TestBrief(
-        test.test_id,
-        test.title,
-        tuple(criterion.expected_text for criterion in test.criteria),
-        test.run_id,
-        entry.has_source,
-        test.premises != premises,
-        entry.results[0].outcome if entry.results else None,
-        entry.results,
+        test_id=test.test_id,
+        title=test.title,
+        expects=tuple(criterion.expected_text for criterion in test.criteria),
+        source_run=test.run_id,
+        source_available=entry.has_source,
+        needs_confirming=test.premises != premises,
+        outcome=entry.results[0].outcome if entry.results else None,
+        results=entry.results,
     )
 
 
@@ -144,12 +145,10 @@ async def _forget(
     keys: list[str | None] = [key]
     if key is None and arguments.kind:  # which must never be taken for the whole site
         keys = [*dict.fromkeys(item.key for item in known.items if item.kind == arguments.kind)]
-    held = [*current(known.items).items]
-    if not keys or (
-        key is not None
-        and key not in (*(i.key for i in held), *(e.test.test_id for e in known.tests))
-    ):
-        names = [*(item.key for item in held), *(e.test.test_id[:8] for e in known.tests)]
+    held = [item.key for item in current(known.items).items]
+    tests = [entry.test.test_id for entry in known.tests]
+    if not keys or key not in (None, *held, *tests):
+        names = [*held, *(test_id[:8] for test_id in tests)]
         has = ", ".join(f"“{clip(name, 40)}”" for name in names[:20]) or "nothing"
         wanted = clip(key or arguments.kind or "", 60)
         raise Unavailable(
@@ -178,8 +177,10 @@ async def _item(
     )
     if not key and kind in ("competitor", "finding_disposition"):
         raise Unavailable("bad_arguments", "Give the competitor's name, or the finding, as `key`.")
-    key = key or next((i.key for i in held.values() if i.kind == kind != "fact"), None)
-    key = key or (opening(value, 60) if kind == "fact" else kind)
+    if not key and kind == "fact":
+        key = opening(value, 60)
+    elif not key:  # a site has one goal and one audience
+        key = next((item.key for item in held.values() if item.kind == kind), kind)
     about = None
     if kind == "finding_disposition":
         key, about = _finding(key, source, held)
@@ -244,27 +245,22 @@ class SiteList(Outcome, frozen=True, kw_only=True):
 
 
 async def sites(caller: Caller, arguments: Strict) -> SiteList:
-    known = [_recalled(each, None, None) for each in await caller.actors.store.ask(ListSites())]
-    rows = (
-        SiteRow(
-            site.site,
-            site.goal,
-            next(iter(site.reviews), None),
-            len(site.tests),
-            tuple(test for test in site.tests if test.outcome == "failed"),
-            tuple(
-                test
-                for test in site.tests
-                if test.outcome != "failed" and (test.outcome != "passed" or test.needs_confirming)
-            ),
-        )
-        for site in known
-        if site.items or site.reviews or site.tests
-    )
-    return SiteList(
-        sites=tuple(
-            sorted(
-                rows, key=lambda r: r.last_review.created_at if r.last_review else "", reverse=True
-            )
-        )
+    known = map(_recalled, await caller.actors.store.ask(ListSites()))
+    rows = [_row(site) for site in known if site.items or site.reviews or site.tests]
+    rows.sort(key=lambda row: row.last_review.created_at if row.last_review else "", reverse=True)
+    return SiteList(sites=tuple(rows))
+
+
+def _row(site: Recalled) -> SiteRow:
+    return SiteRow(
+        site=site.site,
+        goal=site.goal,
+        last_review=next(iter(site.reviews), None),
+        tests=len(site.tests),
+        failing_tests=tuple(test for test in site.tests if test.outcome == "failed"),
+        undecided_tests=tuple(
+            test
+            for test in site.tests
+            if test.outcome != "failed" and (test.outcome != "passed" or test.needs_confirming)
+        ),
     )

@@ -16,7 +16,7 @@ from evidence.progress import history
 from evidence.run import Plan, Run
 from evidence.summary import page_count
 
-_TRIED = 3
+_REVIEWS_TRIED = 3
 
 
 class Recalled(NamedTuple):
@@ -34,18 +34,16 @@ class Recalled(NamedTuple):
 
 async def recall(actors: Actors, site: str) -> Recalled:
     known = await actors.store.ask(Recall(site))
-    ended = (review for review in known.reviews if review.state != "running")
-    for listing in list(ended)[:_TRIED]:
+    memory = current(known.items)
+    ended = [review for review in known.reviews if review.state != "running"]
+    for listing in ended[:_REVIEWS_TRIED]:
+        if listing.state == "cancelled":
+            continue
         with suppress(Problem):  # a damaged run must not stop a new one
             earlier = await actors.store.ask(LoadRun(listing.run_id))
-            if (
-                earlier.review
-                and page_count(earlier)
-                and earlier.receipt
-                and listing.state != "cancelled"
-            ):
-                return Recalled(current(known.items), earlier)
-    return Recalled(current(known.items))
+            if earlier.review and earlier.receipt and page_count(earlier):
+                return Recalled(memory, earlier)
+    return Recalled(memory)
 
 
 async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
