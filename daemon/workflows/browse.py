@@ -82,7 +82,7 @@ def require_few_enough(steps: int, max_steps: int) -> None:
         raise Unavailable(
             "too_many_steps",
             f"The plan has {steps} steps and max_steps is {max_steps}; split it, or raise the "
-            f"setting.",
+            "setting.",
         )
 
 

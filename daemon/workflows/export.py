@@ -1,4 +1,4 @@
-"""A stored run as one file, for `evident view --format`. It visits no site and asks no model."""
+"""A stored run as one file, and a sheet as a page. Neither visits a site or asks a model."""
 
 import json
 from functools import partial

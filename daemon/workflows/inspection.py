@@ -142,9 +142,9 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
         drops=(*(run.model_review.dropped if run.model_review else ()), *context.dropped),
         checks=checks_of(run),
         text=tuple(
-            p
-            for number, step in enumerate(run.steps)
-            for p in _passages(number, news(run.steps, number))
+            passage
+            for number in range(len(run.steps))
+            for passage in _passages(number, news(run.steps, number))
         ),
     )
 
@@ -188,7 +188,7 @@ def step_of(run: Run, number: int) -> Step:
         raise Unavailable(
             "unknown_step",
             f"There is no step {number}: the run has {count(len(run.steps), 'step')}, counted "
-            f"from 0.",
+            "from 0.",
         )
     return run.steps[number]
 
@@ -226,13 +226,9 @@ def _passages(number: int, text: str) -> tuple[Passage, ...]:
 def _pieces(text: str) -> list[str]:
     """Short enough for any page of a result, and cut at a line or a word where there is one."""
     pieces = []
-    while text:
+    while len(text) > _PASSAGE:
         head = text[:_PASSAGE]
-        cut = (
-            len(head)
-            if head == text
-            else (head.rfind("\n") + 1 or head.rfind(" ") + 1 or len(head))
-        )
+        cut = head.rfind("\n") + 1 or head.rfind(" ") + 1 or _PASSAGE
         pieces.append(text[:cut])
         text = text[cut:]
-    return pieces
+    return [*pieces, text] if text else pieces

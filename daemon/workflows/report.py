@@ -28,6 +28,7 @@ from evidence.run import Run
 from evidence.text import count
 
 Job = Callable[[Work], Awaitable[None]]
+Prose = Annotated[str, Meta(max_length=2000)]
 
 
 class Quoted(Struct, frozen=True):
@@ -43,11 +44,9 @@ class ProposedFinding(Struct, frozen=True, kw_only=True):
     kind: FindingKind
     check: Check
     priority: Priority = "medium"
-    why: Annotated[str, Meta(max_length=2000)] = ""
-    change: Annotated[str, Meta(max_length=2000, description="What to change, in which words.")] = (
-        ""
-    )
-    acceptance: Annotated[str, Meta(max_length=2000, description="How to tell it is done.")] = ""
+    why: Prose = ""
+    change: Annotated[Prose, Meta(description="What to change, in which words.")] = ""
+    acceptance: Annotated[Prose, Meta(description="How to tell it is done.")] = ""
     citations: Annotated[tuple[Quoted, ...], Meta(min_length=1, max_length=8)]
 
     def __post_init__(self) -> None:
@@ -109,8 +108,7 @@ def _rejection(run_id: str, rejected: list[Rejection]) -> Rejected:
         state="unavailable",
         code="quotes_not_found",
         detail=f"Nothing was saved, because {count(len(rejected), 'quote is', 'quotes are')} not "
-        "on "
-        "the page; mend or drop those in `rejected`, then send the whole review again.",
+        "on the page; mend or drop those in `rejected`, then send the whole review again.",
         run_id=run_id,
         rejected=tuple(rejected),
     )

@@ -143,7 +143,9 @@ def _dossier(flight: Flight, tasks: Sequence[str], room: int) -> Dossier:
 async def _cut(flight: Flight, chosen: Sequence[View]) -> tuple[Attachment, ...]:
     paths = [flight.steps[view.step].images[view.image].path for view in chosen]
     stored = await flight.actors.store.ask(LoadPictures(flight.plan.run_id, tuple(paths)))
-    crops = (Crop(stored[p], v.top, SIDE, v.height) for p, v in zip(paths, chosen, strict=True))
-    return tuple(
-        [Attachment("image/jpeg", (await flight.actors.renderer.ask(c))[0]) for c in crops]
-    )
+    attachments = []
+    for path, view in zip(paths, chosen, strict=True):
+        crop = Crop(stored[path], view.top, SIDE, view.height)
+        picture, _, _ = await flight.actors.renderer.ask(crop)
+        attachments.append(Attachment("image/jpeg", picture))
+    return tuple(attachments)

@@ -77,8 +77,7 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
         raise Unavailable(
             "too_many_pages",
             f"The entry page and those to visit are more than the {plan.limits.pages} that "
-            f"this run "
-            "may render; name fewer, or raise max_pages.",
+            "this run may render; name fewer, or raise max_pages.",
         )
 
     review = SiteReview(caller.settings, browser, grant, route, recalled, roster)
@@ -95,6 +94,6 @@ def _page_of_site(typed: str, site: Url, grant: Grant) -> str:
         raise Unavailable(
             "origin_not_granted",
             f"`visit` takes pages of the site under review, and {url.origin} is another; leave "
-            f"it out.",
+            "it out.",
         )
     return url.href

@@ -61,7 +61,7 @@ class Hearing:
             (e.place, finding_case(e.finding, run.steps, room)) for e in listed[:MOST_FINDINGS]
         ]
         hearing = await self._hear(OF_A_FINDING, cases)
-        if listed[MOST_FINDINGS:]:
+        if len(listed) > MOST_FINDINGS:
             caveat = f"Verifiers read only the first {MOST_FINDINGS} findings."
             return replace(hearing, caveats=(*hearing.caveats, caveat))
         return hearing
