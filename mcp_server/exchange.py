@@ -43,7 +43,8 @@ class Exchange:
         questions = [question]
         with anyio.move_on_after(_TOGETHER_SECONDS):
             while not isinstance(said := await self.next(), Result):
-                questions += [said] if isinstance(said, ModelQuestion) else []
+                if isinstance(said, ModelQuestion):
+                    questions.append(said)
             self._early_result = said
         return questions
 

@@ -41,7 +41,7 @@ class Resources:
         self._tasks = tasks
 
     async def list(self, _: object, __: object) -> types.ListResourcesResult:
-        listed = await self._ask("runs", {"limit": _LISTED_RUNS}, operator=True, result_limit=None)
+        listed = await self._ask("runs", {"limit": _LISTED_RUNS}, operator=True)
         resources = [
             types.Resource(
                 uri=uri(run["run_id"]),
@@ -76,26 +76,23 @@ class Resources:
             raise MCPError(
                 types.INVALID_PARAMS, f"Resources are {run_uri('ID')} and {report_uri('ID')}."
             )
-        run = await self._ask(
-            "evident_inspect",
-            {"run_id": named[1], "summary_only": bool(named[2])},
-            result_limit=None,
-        )
-        if not named[2]:
+        run_id, is_report = named[1], bool(named[2])
+        run = await self._ask("evident_inspect", {"run_id": run_id, "summary_only": is_report})
+        if not is_report:
             mime, text = "application/json", json.dumps(run, ensure_ascii=False)
-        elif run["report_path"]:
-            mime, text = (
-                "text/html",
-                await anyio.Path(run["report_path"]).read_text(encoding="utf-8"),
-            )
+        elif path := run["report_path"]:
+            mime, text = "text/html", await anyio.Path(path).read_text(encoding="utf-8")
         else:
             raise MCPError(types.INVALID_PARAMS, run["detail"])
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, mime_type=mime, text=text)]
         )
 
-    async def _ask(self, tool: str, arguments: dict[str, Any], **greeted: Any) -> dict[str, Any]:
-        result = await Exchange(self._tasks, tool, arguments, **greeted).result()
+    async def _ask(
+        self, tool: str, arguments: dict[str, Any], *, operator: bool = False
+    ) -> dict[str, Any]:
+        exchange = Exchange(self._tasks, tool, arguments, operator=operator, result_limit=None)
+        result = await exchange.result()
         if result["state"] != "complete" and "run_id" not in result:
             raise MCPError(types.INVALID_PARAMS, result["detail"])
         return result

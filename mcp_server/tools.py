@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 from anyio.abc import TaskGroup
@@ -25,12 +25,18 @@ _MOST_UNANSWERED = 64
 _LAST_FULL_ROUND = 7  # clients allow ten, and questions may be on their way when we ask for no more
 
 
+class _Unanswered(NamedTuple):
+    tool: str
+    exchange: Exchange
+    ids: list[int]  # of its questions
+
+
 class Tools:
     def __init__(self, tasks: TaskGroup) -> None:
         self.client_has_left = False
         self._tasks = tasks
         # A request's state travels unsealed, so all that it holds is a key to this.
-        self._unanswered: dict[str, tuple[str, Exchange, Sequence[int]]] = {}
+        self._unanswered: dict[str, _Unanswered] = {}
 
     async def list(self, _: Context, __: object) -> types.ListToolsResult:
         tools = [
@@ -70,9 +76,8 @@ class Tools:
         while True:
             match said := await exchange.next():
                 case Progress():
-                    await context.session.report_progress(
-                        events := events + 1, message=said.message
-                    )
+                    events += 1
+                    await context.session.report_progress(events, message=said.message)
                 case ModelQuestion() if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
                     return self._input_required(tool, exchange, await exchange.with_others(said))
                 case ModelQuestion():
@@ -90,7 +95,8 @@ class Tools:
     ) -> types.InputRequiredResult:
         if len(self._unanswered) == _MOST_UNANSWERED:  # the daemon gave up on it long ago
             del self._unanswered[next(iter(self._unanswered))]
-        self._unanswered[key := secrets.token_urlsafe()] = tool, exchange, [q.id for q in questions]
+        key = secrets.token_urlsafe()
+        self._unanswered[key] = _Unanswered(tool, exchange, [question.id for question in questions])
         asked = {str(question.id): sampling.request(question.prompt) for question in questions}
         exchange.rounds += 1
         if exchange.rounds == _LAST_FULL_ROUND:
@@ -99,14 +105,14 @@ class Tools:
 
     def _resumed(self, params: types.CallToolRequestParams) -> Exchange:
         waiting = self._unanswered.pop(params.request_state or "", None)
-        if waiting is None or waiting[0] != params.name:
+        if waiting is None or waiting.tool != params.name:
             raise MCPError(
                 types.INVALID_PARAMS, "That request state is spent; call the tool afresh."
             )
-        _, exchange, ids = waiting
-        for id in ids:
-            exchange.answer(id, sampling.completion((params.input_responses or {}).get(str(id))))
-        return exchange
+        replies = params.input_responses or {}
+        for id in waiting.ids:
+            waiting.exchange.answer(id, sampling.completion(replies.get(str(id))))
+        return waiting.exchange
 
 
 async def _sampled(context: Context, question: ModelQuestion) -> Completion:
