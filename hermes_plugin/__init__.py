@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import commands, intake, proof, tools, verifiers
+from . import bridge, commands, intake, proof, tools, verifiers
 
 _HERE = Path(__file__).parent
 _SKILLS = {
@@ -27,10 +27,9 @@ def register(ctx: Any) -> None:
     )
     for name, description in _SKILLS.items():
         ctx.register_skill(name, _HERE / "skills" / name / "SKILL.md", description)
-    # Hermes heeds the first `pre_verify` hook that speaks, and this one speaks only once a turn.
+    # Hermes heeds the first `pre_verify` hook that speaks, and the verifiers speak once a turn.
     verifiers.Verifiers(ctx).register()
     ctx.register_hook("pre_llm_call", intake.before_turn)
-    for hook in proof.HOOKS:
-        ctx.register_hook(hook, getattr(proving, hook))
+    proving.register()
     if hasattr(ctx, "register_system_prompt_section"):
-        ctx.register_system_prompt_section("evident-evidence", intake.briefing())
+        ctx.register_system_prompt_section(bridge.NAME, intake.briefing())

@@ -71,8 +71,13 @@ def run(
     return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
 
-def settings() -> dict[str, Any]:
-    """As the profile has them, unchecked."""
+def setting(name: str, default: str = "") -> str:
+    """As the environment or else the profile has it, in lower case and unchecked."""
+    said = os.environ.get(f"EVIDENT_{name.upper()}") or _settings().get(name) or default
+    return str(said).strip().lower()
+
+
+def _settings() -> dict[str, Any]:
     entry = _config()["plugins"]["entries"][NAME]
     said = entry.get("settings") if isinstance(entry, dict) else None
     return said if isinstance(said, dict) else {}
@@ -80,9 +85,8 @@ def settings() -> dict[str, Any]:
 
 def _evident() -> list[str]:
     with suppress(OSError, ValueError, KeyError):
-        recorded: list[str] = json.loads(Path(__file__).with_name("installed.json").read_text())[
-            "command"
-        ]
+        installed = json.loads(Path(__file__).with_name("installed.json").read_text())
+        recorded: list[str] = installed["command"]
         if os.access(recorded[0], os.X_OK):
             return recorded
     if found := shutil.which("evident") or shutil.which("evident", path=Path.home() / ".local/bin"):

@@ -40,7 +40,7 @@ def before_turn(
     conversation_history: Sequence[dict[str, Any]] | None = None,
     **_: object,
 ) -> dict[str, str] | None:
-    said = _since_last_scan(conversation_history or (), _text(user_message))
+    said = _since_last_scan(conversation_history or (), text_of(user_message))
     invited = next((turn for turn, text in enumerate(said) if _INVITATION.search(text)), None)
     if invited is None:
         return None
@@ -56,11 +56,12 @@ def _since_last_scan(history: Sequence[dict[str, Any]], latest: str) -> list[str
         if "evident_scan" in str(message.get("tool_calls") or ""):
             said.clear()
         elif message.get("role") == "user":
-            said.append(_text(message.get("content")))
+            said.append(text_of(message.get("content")))
     return (said if said[-1:] == [latest] else [*said, latest])[-_TURNS_TO_ANSWER:]
 
 
-def _text(content: Any) -> str:
+def text_of(content: Any) -> str:
+    """A message is a string, or a list of parts."""
     if isinstance(content, list):
         return " ".join(part.get("text", "") for part in content if isinstance(part, dict))
     return str(content or "")

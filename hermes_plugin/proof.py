@@ -4,7 +4,6 @@ Calls wait here and travel with the next question, so an ordinary turn costs one
 """
 
 import json
-import os
 import threading
 from collections import defaultdict
 from contextlib import suppress
@@ -17,7 +16,6 @@ from hermes_constants import get_hermes_home
 from . import bridge, tools
 from .shortening import result_text, shortened
 
-HOOKS = ("pre_llm_call", "post_tool_call", "transform_llm_output", "pre_verify", "on_session_end")
 _BATCH = 20  # calls, which with the limits below fit in one of the daemon's messages
 _LONGEST_RESULT, _LONGEST_ARGUMENTS = 24_000, 8_000
 _MOST_WAITING = 1000
@@ -30,15 +28,22 @@ class Unreachable(Exception):
 
 def mode() -> str:
     """A value that Evident will refuse counts as `enforce`, so that a typo lets nothing by."""
-    said = os.environ.get("EVIDENT_PROOF_MODE") or bridge.settings().get("proof_mode") or "off"
-    return typed if (typed := str(said).strip().lower()) in ("off", "warn") else "enforce"
+    said = bridge.setting("proof_mode", "off")
+    return said if said in ("off", "warn") else "enforce"
 
 
 class Hooks:
     def __init__(self, ctx: Any) -> None:
         self._ctx = ctx
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._waiting: defaultdict[Path, list[dict[str, Any]]] = defaultdict(list)  # by profile
+
+    def register(self) -> None:
+        self._ctx.register_hook("pre_llm_call", self.pre_llm_call)
+        self._ctx.register_hook("post_tool_call", self.post_tool_call)
+        self._ctx.register_hook("transform_llm_output", self.transform_llm_output)
+        self._ctx.register_hook("pre_verify", self.pre_verify)
+        self._ctx.register_hook("on_session_end", self.on_session_end)
 
     def pre_llm_call(
         self, session_id: str = "", user_message: Any = "", is_first_turn: bool = False, **_: object
@@ -71,13 +76,13 @@ class Hooks:
             "arguments": shortened(args if isinstance(args, dict) else {}, _LONGEST_ARGUMENTS),
             "result": result_text(result, _LONGEST_RESULT),
         }
-        with self._turn:
+        with self._lock:
             waiting = self._waiting[get_hermes_home()]
             waiting.append(call)
             del waiting[:-_MOST_WAITING]
             is_full = len(waiting) % _BATCH == 0
         if is_full:
-            self.on_session_end()
+            self._hand_over()
 
     def transform_llm_output(
         self, response_text: str = "", session_id: str = "", **_: object
@@ -97,18 +102,15 @@ class Hooks:
         if mode() != "enforce":
             return None
         try:
-            message = self._ask("retest_turn", _RETEST_SECONDS, session=session_id, coding=coding)[
-                "message"
-            ]
+            objection = self._ask("retest_turn", _RETEST_SECONDS, session=session_id, coding=coding)
         except Unreachable:  # the reply's own check will say so
             return None
+        message = objection["message"]
         return {"action": "continue", "message": message} if message else None
 
     def on_session_end(self, **_: object) -> None:
         """Hermes calls this after every turn, and an interrupted one has had no reply checked."""
-        if self._waiting.get(get_hermes_home()):
-            with suppress(Unreachable):
-                self._ask("record_calls")
+        self._hand_over()
 
     def check_draft(self, arguments: dict[str, Any], session_id: str = "", **_: object) -> Any:
         """`evident_proof`, with the session in sight where it is being recorded."""
@@ -119,10 +121,15 @@ class Hooks:
                 return json.dumps(found, ensure_ascii=False)
         return tools.call(self._ctx, "evident_proof", arguments)
 
+    def _hand_over(self) -> None:
+        if self._waiting.get(get_hermes_home()):
+            with suppress(Unreachable):
+                self._ask("record_calls")
+
     def _ask(self, hook: str, wait: float | None = None, **arguments: object) -> dict[str, Any]:
         """Calls that could not be handed over go on waiting."""
         home = get_hermes_home()
-        with self._turn:
+        with self._lock:
             calls = self._waiting.pop(home, [])
         try:
             while len(calls) > _BATCH:
@@ -130,7 +137,7 @@ class Hooks:
                 calls = calls[_BATCH:]
             return self._send(hook, wait, {"calls": calls, **arguments})
         except Unreachable:
-            with self._turn:
+            with self._lock:
                 self._waiting[home][:0] = calls
             raise
 

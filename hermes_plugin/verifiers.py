@@ -7,7 +7,6 @@ so an agent and its verifiers never argue by themselves.
 import hashlib
 import json
 import logging
-import os
 import threading
 from collections import deque
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from typing import Any
 from hermes_constants import get_hermes_home
 
 from . import bridge
+from .intake import text_of
 from .shortening import result_text
 
 _MARK = "[Evident second opinion]"
@@ -151,15 +151,13 @@ class Verifiers:
 
 
 def _is_on() -> bool:
-    settings = bridge.settings()
-    values = (os.environ.get(f"EVIDENT_{name.upper()}") or settings.get(name) for name in _SETTINGS)
-    return all(str(value).strip().lower() in ("true", "1", "yes", "on") for value in values)
+    return all(bridge.setting(name) in ("true", "1", "yes", "on") for name in _SETTINGS)
 
 
 def _text(value: Any) -> str:
     """Without pictures, and without the lone surrogates that JSON cannot carry."""
     if isinstance(value, list):
-        value = " ".join(part.get("text", "") for part in value if isinstance(part, dict))
+        value = text_of(value)
     return result_text(value, _LONGEST_TEXT).encode(errors="replace").decode()
 
 
