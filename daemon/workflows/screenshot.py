@@ -11,7 +11,8 @@ from daemon.results import UNTRUSTED, Outcome
 from daemon.workflows.inspection import Cursor, Index, RunId, step_of
 from evidence.plan import Strict
 from evidence.problem import Unavailable
-from evidence.step import Image
+from evidence.run import Run
+from evidence.step import Image, Step
 
 _LONGEST_SIDE = 1568  # the largest that the common vision models take without shrinking it
 
@@ -46,14 +47,7 @@ class Screenshot(Outcome, frozen=True, kw_only=True):
 async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screenshot:
     run = await caller.daemon.flights.load(arguments.run_id)
     step, run_id = step_of(run, arguments.step), run.plan.run_id
-    # A gate takes a picture of its own, in place of the step's.
-    gated = (
-        (g.pictures[r], g.capture, r)
-        for g in run.gates[:1]
-        for r in ("actual", "difference")
-        if r in g.pictures
-    )
-    images = step.images or [Image(name, c.width, c.height, role, 0) for name, c, role in gated]
+    images = step.images or _gated(run, step)
     pieces = [(image, top) for image in images for top in range(0, image.height, _LONGEST_SIDE)]
     if not pieces:
         raise Unavailable(
@@ -77,3 +71,14 @@ async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screensh
         image=Picture("image/jpeg", width, height, data),
         cursor=str(number + 1) if number + 1 < len(pieces) else UNSET,
     )
+
+
+def _gated(run: Run, step: Step) -> list[Image]:
+    """The gates of a page take pictures of their own, in place of its steps'."""
+    return [
+        Image(gate.pictures[role], gate.capture.width, gate.capture.height, role, 0)
+        for gate in run.gates
+        if gate.url == step.url
+        for role in ("actual", "difference")
+        if role in gate.pictures
+    ]

@@ -293,6 +293,22 @@ def test_a_checks_file_gates_a_page_in_a_control_state(evident, project, tmp_pat
     assert evident.cli("check", str(checks)).returncode == 0
 
 
+def test_a_gated_step_shows_the_picture_of_its_own_page(evident, project, tmp_path):
+    project.write(PLANS)
+    (project.site / "long.html").write_text(page("<h1 style='height: 1200px'>Terms</h1>"))
+    (checks := tmp_path / "checks.toml").write_text(
+        'site = "./site"\nbaselines = "baselines"\n'
+        '[[check]]\ngate = true\n[[check]]\npage = "/long.html"\ngate = true\n'
+    )
+    run = evident.json("check", str(checks))
+    first, last = (
+        evident.call("evident_screenshot", {"run_id": run["run_id"], "step": step})
+        for step in (0, len(run["steps"]) - 1)
+    )
+    assert last["url"].endswith("/long.html")
+    assert first["height"] < 1200 < last["height"]
+
+
 def test_an_agent_approves_and_deletes_only_with_confirmation(evident, serve):
     site = serve(page(PLANS, head=STYLE))
     settings = {"local_origins": [site.origin], "browser_enabled": True}
