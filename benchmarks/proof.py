@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evidence.gate.records import Aspect
 from evidence.pages import parse, site_of
 from evidence.proof.calls import USER, Observed, recorded
 from evidence.proof.records import JudgedClaim, RunReceipt, Trail
@@ -20,6 +22,8 @@ _KINDS: dict[str, Kind] = {
     "evident_verify": "verify",
     "evident_gate": "gate",
 }
+_PAGE = re.compile(r'(?:https?://[^/"]+|[" ])(/[\w./-]*)')
+_A_FIX = re.compile(r'"met_after"|"fixed"')
 Case = dict[str, Any]
 
 
@@ -92,9 +96,16 @@ def _receipts(calls: list[Observed]) -> Iterator[RunReceipt]:
                 began=call.began,
                 outcome=result.get("outcome", "passed" if is_complete else "inconclusive"),
                 subject=str(call.arguments.get("test_id") or url.path),
-                paths=(url.path,),
-                is_first_look=result.get("baseline_state") == "created",
+                paths=(url.path, *_PAGE.findall(call.result)),
+                tested=_tested(call.arguments, result) if kind == "gate" else (),
+                is_idle="assertions" in result and not _A_FIX.search(call.result),
             )
+
+
+def _tested(arguments: Case, result: Case) -> tuple[Aspect, ...]:
+    asked: list[Aspect] = arguments.get("checks") or ["visual", "a11y"]
+    has_compared = result.get("baseline_state", "compared") == "compared"
+    return tuple(aspect for aspect in asked if aspect == "a11y" or has_compared)
 
 
 def main() -> None:

@@ -19,10 +19,10 @@ from evidence.problem import Problem
 from evidence.proof.calls import Observed
 from evidence.proof.claims import claims_in
 from evidence.proof.delivery import delivered
-from evidence.proof.receipts import receipt_of
+from evidence.proof.receipts import TELLING, receipt_of
 from evidence.proof.records import OURS, Call, JudgedClaim, Proof, RunReceipt, Trail, Verdict
 from evidence.proof.verdict import checked
-from evidence.run import Listing
+from evidence.run import Kind, Listing
 
 FRESH_MINUTES = 30  # with no edits in sight, only its age says that a run may be stale
 _LISTED_RUNS, _READ_RUNS, _RECENT_VERDICTS = 500, 60, 10
@@ -94,7 +94,7 @@ async def overview(caller: Caller) -> Overview:
 
 async def runs_of_session(caller: Caller, calls: Sequence[Call]) -> list[Listing]:
     """Newest first: those that its calls name, and any later run of their sites, by anyone."""
-    listings = await caller.actors.store.ask(ListRuns(limit=_LISTED_RUNS))
+    listings = await _listed(caller, (*TELLING, "browse", "observe"))
     ids = {each for call in calls for each in call.ids}
     since = {site_of_run(run): run.created_at for run in listings if run.run_id[:8] in ids}
     return [
@@ -138,9 +138,17 @@ async def _receipts(caller: Caller, calls: Sequence[Call] | None) -> tuple[RunRe
     store = caller.actors.store
     if calls is None:
         oldest = datetime.now(UTC) - timedelta(minutes=FRESH_MINUTES)
-        listings = await store.ask(ListRuns(limit=_READ_RUNS))
+        listings = await _listed(caller, TELLING)
         runs = [run for run in listings if datetime.fromisoformat(run.created_at) >= oldest]
     else:
-        runs = (await runs_of_session(caller, calls))[:_READ_RUNS]
-    telling = [run for run in reversed(runs) if run.kind not in ("browse", "observe")]
-    return tuple([receipt_of(await store.ask(LoadRun(run.run_id))) for run in telling])
+        runs = [run for run in await runs_of_session(caller, calls) if run.kind in TELLING]
+    newest = reversed(runs[:_READ_RUNS])
+    return tuple([receipt_of(await store.ask(LoadRun(run.run_id))) for run in newest])
+
+
+async def _listed(caller: Caller, kinds: Sequence[Kind]) -> list[Listing]:
+    """Newest first. Each kind has the limit to itself, so that none crowds out another."""
+    listings: list[Listing] = []
+    for kind in kinds:
+        listings += await caller.actors.store.ask(ListRuns(limit=_LISTED_RUNS, kind=kind))
+    return sorted(listings, key=lambda run: run.created_at, reverse=True)

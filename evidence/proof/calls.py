@@ -9,11 +9,13 @@ from msgspec import Struct
 
 from evidence.proof.figures import numbers_in
 from evidence.proof.records import Call, Deed
+from evidence.proof.shell import SOMEWHERE, Act, acts_of
 from evidence.redaction import redacted, redacted_arguments
 
 USER = "user"  # stands for a tool: of what the user says, only the figures are kept
 _KEPT_CHARACTERS = 1600
 _KEPT_FIGURES = 1000
+_KEPT_PATHS = 50
 _ID = re.compile(r"\b[0-9a-f]{8}(?=[0-9a-f-]{0,28}\b)")
 _TARGETS = ("command", "cmd", "code", "path", "file_path", "target", "to", "channel", "recipient")
 _BY_NAME: dict[Deed, re.Pattern[str]] = {
@@ -24,28 +26,6 @@ _BY_NAME: dict[Deed, re.Pattern[str]] = {
     "command": re.compile(r"^(?:terminal|process|bash|shell|execute_code|run_\w+)$"),
     "tests": re.compile(r"run_tests"),
 }
-_BY_COMMAND: dict[Deed, re.Pattern[str]] = {
-    "edit": re.compile(
-        r"\b(?:sed|perl) -\w{0,4}i|(?:^|[;&|] ?)(?:sudo )?(?:tee|cp|mv|rm|touch|patch|rsync) "
-        r"|(?<![\d&=>-])>>? ?(?!/dev/|/tmp/|\S{1,80}\.log\b)[a-zA-Z.~/]|--(?:write|fix)\b"
-        r"|\bgit (?:apply|checkout|restore|revert|reset|pull|merge|stash|mv|rm)\b"
-        r"|\.write(?:_text)?\(|\b(?:write_file|patch|to_csv)\(",
-        re.MULTILINE,
-    ),
-    "message": re.compile(
-        r"\b(?:sendmail|mailx?|mutt|msmtp|smtplib|himalaya|hermes send|gh (?:pr|issue) (?:comment"
-        r"|create))\b|hooks\.slack|/webhooks?\b|sendMessage|postMessage"
-    ),
-    "tests": re.compile(
-        r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|nox|ctest|gh (?:run|pr checks)"
-        r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|make|mvn|gradlew?|dotnet|mix|playwright|rails|rake"
-        r"|swift|manage\.py|node)(?: run)? -{0,2}(?:test|check|e2e))|(?:bin/|run[_-]|\./)tests?\b"
-    ),
-}
-_RUNS_NO_TEST = re.compile(
-    r"--(?:collect-only|co|list\w*|version|help|no-run|dry-run)\b"
-    r"|^(?:cat|ls|grep|rg|which|(?:uv )?pip3? install|npm i(?:nstall)?) [^;&]*$"
-)
 # A pipe hides the exit code of a test run, and its summary still tells.
 _TESTS_FAILED = re.compile(
     r"\b[1-9]\d{0,5} (?:failed|failing|failures?|errors?)\b|\bFAIL(?:ED)?\b"
@@ -74,7 +54,9 @@ def recorded(observed: Observed) -> Call:
     arguments = json.dumps(given, ensure_ascii=False)
     result = redacted("\n".join(_lines(redacted_arguments(fields))) if fields else observed.result)
     target = " ".join(str(given[name]) for name in _TARGETS if name in given)
-    deeds = _deeds(observed.tool, target)
+    acts = _acts(observed.tool, target)
+    deeds = tuple(dict.fromkeys(act.deed for act in reversed(acts)))[::-1]
+    written = tuple(dict.fromkeys(_ends(path) for act in acts for path in act.paths))
     # What an agent wrote to a file, it may quote. What it told another tool is only its own word.
     figures = numbers_in(f"{result} {arguments if 'edit' in deeds else ''}")[:_KEPT_FIGURES]
     # "7 failed, 3 passed" is also 10 tests.
@@ -89,6 +71,7 @@ def recorded(observed: Observed) -> Call:
             observed, fields, "tests" in deeds and bool(_TESTS_FAILED.search(result))
         ),
         deeds=deeds,
+        written=written if len(written) <= _KEPT_PATHS else (SOMEWHERE,),
         target=_ends(target),
         arguments=_ends(arguments),
         result="" if observed.tool == USER else _ends(result),
@@ -101,11 +84,9 @@ def ids_in(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_ID.findall(text)))[:20]
 
 
-def _deeds(tool: str, target: str) -> tuple[Deed, ...]:
-    deeds = [deed for deed, name in _BY_NAME.items() if name.search(tool.lower())]
-    if "command" in deeds:
-        deeds += [deed for deed, command in _BY_COMMAND.items() if command.search(target)]
-    return tuple({d: None for d in deeds if d != "tests" or not _RUNS_NO_TEST.search(target)})
+def _acts(tool: str, target: str) -> list[Act]:
+    acts = [Act(deed) for deed, name in _BY_NAME.items() if name.search(tool.lower())]
+    return [*acts, *acts_of(target)] if Act("command") in acts else acts
 
 
 def _succeeded(observed: Observed, fields: Mapping[str, object], tests_failed: bool) -> bool | None:

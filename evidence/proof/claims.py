@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from evidence.proof.cues import CUES, PATH, SITE
+from evidence.proof.cues import CUES
 from evidence.proof.figures import quoted_figures
 from evidence.proof.records import Claim
 from evidence.proof.sentences import Clause, clauses
 
-_PATH, _SITE = re.compile(PATH, re.IGNORECASE), re.compile(SITE, re.IGNORECASE)
 _FELL_SHORT = re.compile(
     r"\b(?<!\b0 )(?<!no )(?<!zero )(?<!nothing )(?<!that )(?<!had )(?<!without )"
     r"(?:fail(?:s|ed|ures?)?|(?:\d+|still|is|are) failing(?<!\b0 failing)|inconclusive|errored"
@@ -22,15 +21,6 @@ def claims_in(reply: str) -> list[Claim]:
     """In the order of the reply."""
     found = (claim for clause in clauses(reply) for _, claim in sorted(_claims_of(clause)))
     return list(dict.fromkeys(found))
-
-
-def paths_in(text: str) -> list[str]:
-    return _PATH.findall(text)
-
-
-def is_about_a_site(text: str) -> bool:
-    """A file called pricing.html is only a file."""
-    return bool(_SITE.search(_PATH.sub("", text)))
 
 
 def admits_failure(text: str) -> bool:

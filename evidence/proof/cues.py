@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from evidence.proof.names import PATH, SITE
 from evidence.proof.records import Family
 
 _ADVERBS = r"(?:(?:just|also|now|already|all|both|been|\w+ly|(?:went|gone) ahead and) )*"
@@ -79,15 +80,6 @@ def _cue(family: Family, pattern: str, needs: str = "", *, negative: bool = Fals
     return Cue(family, re.compile(pattern, re.I), re.compile(needs, re.I), negative)
 
 
-PATH = (
-    r"(?<![\w@/:.-])(?:[\w./~-]{0,200}\w\.(?!(?:com|org|net|io|dev|co|g|e)\b)[a-z]{1,7}"
-    r"|\.[a-z]{3,}|(?-i:Dockerfile|Makefile|LICENSE))\b(?![/@(]|\.\w)"
-)
-SITE = (
-    r"\b(?:(?:web)?site|(?:home)?pages?|evident|finding|pricing|checkout|headline|hero|footer|cta"
-    r"|banner|faq|saved test|shop|storefront)\b|https?://|localhost:"
-    r"|(?<![\w@.-])[\w.-]+\.(?:com|org|net|io|dev|app|co|example|test)\b"
-)
 _A_FILE = (
     rf"{PATH}|\b(?:on|in|to|the|your) (?:\w+ )?(?:home)?page\b"
     r"|\b(?:files?|config\w*|script|readme|changelog|template|stylesheet|css|function"
@@ -126,7 +118,7 @@ CUES = (
     _cue("fixed", rf"\b{_A_FAULT} (?:is|are|has|have) (?:now )?gone\b"),
     _cue("fixed", r"\bno longer broken\b|\b(?:working|works) again\b", SITE, negative=True),
     _cue("fixed", r"\bnow (?:shows|displays|has) the (?:right|correct)\b", SITE),
-    _cue("reviewed", rf"(?:{_I}|{_HAS_BEEN}|\bevident ){_REVIEWED}\b", SITE),
+    _cue("reviewed", rf"(?:{_I}|{_HAS_BEEN}|\bevident ){_REVIEWED}\b", rf"{SITE}|{PATH}"),
     _cue("reviewed", rf"{_TERSE}{_REVIEWED}{_ENDS}", SITE),
     _cue("reviewed", rf"{_I}(?:ran|run|did|done|completed|finished|gave) {_GAP}{_REVIEW}\b", SITE),
     _cue(

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 
 from evidence.proof.calls import USER
-from evidence.proof.claims import admits_failure, paths_in
+from evidence.proof.claims import admits_failure
+from evidence.proof.edits import is_stale, last_edit
+from evidence.proof.names import paths_in
 from evidence.proof.records import Call, Claim, Family, Ruling
 from evidence.text import clip
 
 Calls = Sequence[Call]
 _RECIPIENT = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?<!\w)#[a-z][\w-]+")
 _CODE = re.compile(r"`([^`]+)`")
-_NOT_CODE = re.compile(r"\.(?:md|txt|rst|log|csv)$|(?i:readme|changelog|notes)")
 # What a reply calls a job, and what its command would then contain.
 _JOBS = tuple(
     (re.compile(rf"\b(?:{said})", re.IGNORECASE), re.compile(typed, re.IGNORECASE))
@@ -37,23 +38,6 @@ _OF_ANY_SUITE = {"test", "tests", "spec", "run", "all", "the", "and", "pass"}
 _ONLY_READS = re.compile(rf"{USER}$|read_|search_|web_|todo|skill")
 _ALL = re.compile(r"\b(?:all|every)\b(?!.*\b(?:except|but|other))", re.IGNORECASE)
 _ONLY_RAN = re.compile(r"\b(?:re-?)?(?:ran|run|executed)$", re.IGNORECASE)
-
-
-def last_edit(calls: Calls) -> str:
-    """When the last edit ended, or nothing. Notes and logs are no change to the work."""
-    return max(
-        (
-            call.ended
-            for call in calls
-            if "edit" in call.deeds and call.succeeded is not False and _changes_the_work(call)
-        ),
-        default="",
-    )
-
-
-def _changes_the_work(call: Call) -> bool:
-    is_content = re.search(r"(?:content|pages|posts|src|site)/", call.target)
-    return bool(is_content or not _NOT_CODE.search(call.target)) and "tests" not in call.deeds
 
 
 def _file(claim: Claim, calls: Calls) -> Ruling:
@@ -132,7 +116,7 @@ def _tests(claim: Claim, calls: Calls) -> Ruling:
     if runs and admits_failure(claim.sentence) and not _ALL.search(claim.sentence):
         return Ruling("proven", f"The reply owns to the failures of {_named(runs[-1])}.")
     ruling = _latest(runs, "ran tests")
-    if ruling.status == "proven" and runs[-1].ended < last_edit(calls):
+    if ruling.status == "proven" and is_stale(runs[-1], calls):
         return Ruling("unproven", "A file was edited after the tests last ran.")
     return ruling
 

@@ -1,39 +1,47 @@
 """Holding claims about a website to Evident's own stored runs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from evidence.gate.records import Aspect, Gate
 from evidence.pages import parse, site_of
 from evidence.proof.calls import ids_in
 from evidence.proof.claims import admits_failure
+from evidence.proof.coverage import Receipts, of_the_folder, of_the_pages
+from evidence.proof.names import sites_in
 from evidence.proof.records import Claim, Family, Ruling, RunReceipt
 from evidence.run import Kind, Run
 
-Receipts = Sequence[RunReceipt]
+TELLING: tuple[Kind, ...] = ("scan", "verify", "check", "gate")
 _PROVED_BY: dict[Family, tuple[tuple[Kind, ...], str]] = {
     "reviewed": (("scan",), "evident_scan"),
     "fixed": (("verify", "check"), "evident_verify"),
     "verified": (("verify", "check"), "evident_verify"),
     "gate": (("gate",), "evident_gate"),
 }
-_HOST = re.compile(
-    r"(?<![\w@./-])(?:https?://)?(?:www\.)?((?:localhost|127\.0\.0\.1):\d+"
-    r"|(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,12}\b(?::\d+)?)",
-    re.IGNORECASE,
-)
-_A_DOMAIN = re.compile(r"(?:\.(?:com|org|net|io|dev|app|co|ai|shop|example|test|uk|de)|:\d+)$")
-_PATH = re.compile(r"(?<![\w./:<])(/[a-z][\w-]*)(?![\w/-]|\.\w)")
-_PAGE = re.compile(r"\b(?:the|your|our) ([a-z]{3,}) page\b", re.IGNORECASE)
-_ANY_PAGE = ("home", "landing", "live", "same", "whole", "entire", "updated", "new", "rendered")
-_THE_GATE_SEES = re.compile(r"gate|contrast|accessib|a11y|wcag|violation|alt text|label", re.I)
-_COMPARED = re.compile(r"regress|unchanged|(?:match\w*|against) (?:\w+ )?baseline|no visual", re.I)
+_SPEAKS_OF: dict[Aspect, re.Pattern[str]] = {
+    "a11y": re.compile(
+        r"contrast|accessib|a11y|wcag|violation|\balt\b|label|\baria\b|screen.reader", re.I
+    ),
+    "visual": re.compile(
+        r"(?<!accessibility )(?<!a11y )regress|unchanged|visual|pixel|screenshot"
+        r"|(?:match\w*|against) (?:\w+ ){0,2}baseline",
+        re.I,
+    ),
+}
+_UNTESTED: dict[Aspect, str] = {
+    "a11y": "did not run the accessibility check",
+    "visual": "compared nothing with a baseline",
+}
+_A_FIX = re.compile(r"\b(?:fix\w*|correction|resolved)\b", re.I)
 
 
 def receipt_of(run: Run) -> RunReceipt:
     plan, url = run.plan, parse(run.plan.url)
     gate = run.gates[0] if plan.kind == "gate" and run.gates else None
     is_complete = plan.kind == "scan" and run.receipt and not run.receipt.fault
-    urls = (plan.url, *(step.url for step in run.steps if step.url.startswith("http")))
+    # A saved test has the address of the scan that it came from, which it may never open.
+    opened = [u for s in run.steps if not s.fault for u in (s.requested_url, s.url) if "://" in u]
     return RunReceipt(
         run_id=plan.run_id,
         kind=plan.kind,
@@ -41,16 +49,26 @@ def receipt_of(run: Run) -> RunReceipt:
         began=plan.created_at,
         outcome=run.outcome or ("passed" if is_complete else "inconclusive"),
         subject=plan.test_id or plan.baseline or (gate.spec.name if gate else url.path),
-        paths=tuple(dict.fromkeys(parse(each).path for each in urls)),
-        about=" ".join([plan.objective or "", *(step.title for step in run.steps)]),
-        is_first_look=bool(gate and gate.baseline_state == "created"),
+        paths=tuple(dict.fromkeys(parse(each).path for each in opened or [plan.url])),
+        about=" ".join(step.title for step in run.steps),
+        tested=tuple(_tested(gate)) if gate and not plan.compared else (),
+        is_idle=plan.kind == "verify" and not plan.test_id and not _shows_a_fix(run),
+        is_of_a_folder=bool(plan.folder),
         is_demo=plan.is_demo,
     )
 
 
-def sites_in(text: str, known: Sequence[str]) -> set[str]:
-    hosts = {host.lower() for host in _HOST.findall(text)}
-    return {host for host in hosts if host in known or _A_DOMAIN.search(host)}
+def _tested(gate: Gate) -> Iterator[Aspect]:
+    if gate.baseline_state == "compared":
+        yield "visual"
+    if gate.audit:
+        yield "a11y"
+
+
+def _shows_a_fix(replay: Run) -> bool:
+    assertions = replay.verification.assertions if replay.verification else ()
+    is_met = any(assertion.result == "met_after" for assertion in assertions)
+    return is_met or bool(replay.history and replay.history.with_status("fixed"))
 
 
 def ruling_on(
@@ -58,12 +76,12 @@ def ruling_on(
 ) -> Ruling:
     """`edited` is when the session last edited anything, or None where no session is in sight."""
     kinds, tool = _PROVED_BY[claim.family]
-    if claim.family in ("fixed", "verified") and _THE_GATE_SEES.search(claim.words):
+    if "verify" in kinds and (_aspects(claim) or re.search(r"\bgate", claim.words, re.I)):
         kinds = (*kinds, "gate")
     is_of_demo = "demo" in claim.sentence.lower()
     fitting = [r for r in receipts if r.kind in kinds and (is_of_demo or not r.is_demo)]
-    known = [receipt.site for receipt in receipts]
-    sites = sites_in(claim.words, known) or reply_sites.intersection(known)
+    known = {receipt.site for receipt in receipts}
+    sites = sites_in(claim.words, known) or reply_sites & known
     if edited is None:  # nothing else ties a run to this text
         sites = sites or reply_sites
     if cited := [r for r in fitting if r.run_id[:8] in ids_in(claim.sentence)]:
@@ -73,25 +91,22 @@ def ruling_on(
     fitting = [receipt for receipt in fitting if not sites or receipt.site in sites]
     if not fitting:
         return Ruling("unproven", f"There is no recent run of {tool} to show it.")
-    if edited is None and not sites and len(set(known)) > 1:
+    if not (fitting := of_the_folder(claim.words, fitting)):
+        return Ruling("unproven", f"No run of {tool} read that folder.")
+    is_named = sites or len(of_the_folder(claim.words, receipts)) < len(receipts)
+    if edited is None and not is_named and len(known) > 1:
         return Ruling("unproven", "Several sites have recent runs; name the site or the run.")
-    if claim.family != "reviewed" and not (fitting := _of_the_page(claim, fitting)):
+    if not (fitting := of_the_pages(claim.words, fitting)):
         return Ruling("unproven", f"No run of {tool} covered that page.")
     return _by_outcome(claim, fitting, edited or "", tool)
 
 
-def _of_the_page(claim: Claim, receipts: Receipts) -> list[RunReceipt]:
-    if paths := _PATH.findall(claim.words):
-        covering = [[r for r in receipts if path in " ".join(r.paths)] for path in paths]
-        return [r for r in receipts if all(covering) and any(r in group for group in covering)]
-    names = [name.lower() for name in _PAGE.findall(claim.words) if name.lower() not in _ANY_PAGE]
-    named = [r for r in receipts if any(n[:4] in f"{r.paths} {r.about}".lower() for n in names)]
-    # A site of one page may call it anything.
-    return named or [r for r in receipts if not names or set(r.paths) <= {"/"}]
+def _aspects(claim: Claim) -> list[Aspect]:
+    return [aspect for aspect, words in _SPEAKS_OF.items() if words.search(claim.words)]
 
 
 def _by_outcome(claim: Claim, receipts: Receipts, edited: str, tool: str) -> Ruling:
-    standing = list({(r.site, r.subject): r for r in receipts}.values())
+    standing = [r for n, r in enumerate(receipts) if not _is_replaced(r, receipts[n + 1 :])]
     newest, is_review = receipts[-1], claim.family == "reviewed"
     passed = [receipt for receipt in standing if receipt.outcome == "passed"]
     failed = [receipt for receipt in standing if receipt.outcome == "failed"]
@@ -106,9 +121,31 @@ def _by_outcome(claim: Claim, receipts: Receipts, edited: str, tool: str) -> Rul
         return Ruling(
             "unproven", f"{_named(newest)} began before the last edit; call {tool} again."
         )
-    if _COMPARED.search(claim.words) and all(receipt.is_first_look for receipt in fresh):
-        return Ruling("unproven", f"{_named(newest)} only stored a baseline, and compared nothing.")
+    if lack := _lack(claim, fresh):
+        return Ruling("unproven", f"{_named(fresh[-1])} {lack}.")
     return Ruling("proven", f"{_named(fresh[-1])} {'read it' if is_review else 'passed'}.")
+
+
+def _is_replaced(receipt: RunReceipt, later: Receipts) -> bool:
+    """Half a gate does not clear the failure of a whole one."""
+    return any(
+        (each.site, each.subject) == (receipt.site, receipt.subject)
+        and (each.outcome != "passed" or set(each.tested) >= set(receipt.tested))
+        for each in later
+    )
+
+
+def _lack(claim: Claim, passed: Sequence[RunReceipt]) -> str:
+    """A run can pass without having tested what is claimed."""
+    needs_a_fix = claim.family == "fixed" or _A_FIX.search(claim.words)
+    telling = [receipt for receipt in passed if not (needs_a_fix and receipt.is_idle)]
+    if not telling:
+        return "was a replay in which nothing became fixed; save a test, and verify that"
+    if any(receipt.kind != "gate" for receipt in telling):
+        return ""
+    tested = {aspect for receipt in telling for aspect in receipt.tested}
+    untested = (_UNTESTED[aspect] for aspect in _aspects(claim) if aspect not in tested)
+    return next(untested, "" if tested else _UNTESTED["visual"])
 
 
 def _named(receipt: RunReceipt) -> str:

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from evidence.gate.records import Aspect
 from evidence.retest.records import Outcome
 from evidence.run import Kind
 
@@ -13,7 +14,7 @@ Family = Literal[
 OURS: tuple[Family, ...] = ("reviewed", "fixed", "verified", "gate")
 Status = Literal["proven", "unproven", "contradicted", "unseen"]
 Verdict = Literal["PASS", "DOWNGRADE", "BLOCK"]
-Deed = Literal["edit", "message", "command", "tests"]
+Deed = Literal["edit", "message", "command", "tests", "run"]  # a run is one of Evident's
 
 
 class Claim(NamedTuple):
@@ -31,7 +32,8 @@ class Call(Struct, frozen=True, kw_only=True, omit_defaults=True):
     began: str
     ended: str
     succeeded: bool | None  # None where nobody said, which proves nothing
-    deeds: tuple[Deed, ...] = ()
+    deeds: tuple[Deed, ...] = ()  # in the order in which each was last done
+    written: tuple[str, ...] = ()  # the paths that a command edited
     target: str = ""  # its command, path or recipient
     arguments: str = ""
     result: str = ""
@@ -49,8 +51,10 @@ class RunReceipt(Struct, frozen=True, kw_only=True):
     outcome: Outcome
     subject: str  # what was checked: a later run of the same subject replaces this one
     paths: tuple[str, ...] = ()
-    about: str = ""  # its titles and purpose
-    is_first_look: bool = False  # a gate that had no baseline to compare with
+    about: str = ""  # its pages' titles
+    tested: tuple[Aspect, ...] = ()  # by a gate; to store a baseline is to test nothing
+    is_idle: bool = False  # a replay in which nothing became fixed
+    is_of_a_folder: bool = False
     is_demo: bool = False
 
 

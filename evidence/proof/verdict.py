@@ -3,10 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from evidence.proof import deeds, figures, receipts
+from evidence.proof import deeds, edits, figures, receipts
 from evidence.proof.calls import USER
-from evidence.proof.claims import claims_in, is_about_a_site, paths_in
-from evidence.proof.records import OURS, Claim, JudgedClaim, Proof, Ruling, Trail, Verdict
+from evidence.proof.claims import claims_in
+from evidence.proof.names import files_in, is_about_a_site, sites_in
+from evidence.proof.records import (
+    OURS,
+    Claim,
+    JudgedClaim,
+    Proof,
+    Ruling,
+    RunReceipt,
+    Trail,
+    Verdict,
+)
 from evidence.text import clip
 
 MOST_CLAIMS = 300
@@ -43,15 +53,17 @@ def _verdict(claims: Sequence[JudgedClaim]) -> Verdict:
 class _Judge:
     def __init__(self, reply: str, claims: Sequence[Claim], trail: Trail) -> None:
         self._calls, self._receipts = trail.calls, trail.receipts
-        self._edited = None if trail.calls is None else deeds.last_edit(trail.calls)
-        self._sites = receipts.sites_in(reply, [receipt.site for receipt in trail.receipts])
+        self._edited = None if trail.calls is None else edits.last_edit(trail.calls)
+        self._sites = sites_in(reply, [receipt.site for receipt in trail.receipts])
+        folders = {receipt.site for receipt in trail.receipts if receipt.is_of_a_folder}
+        self._other_folders = {f for f in folders if edits.were_all_outside(f, trail.calls or ())}
         self._seen = {figure for call in trail.calls or () for figure in call.figures}
         self._said = figures.numbers_in(reply)
         self._is_site_work = is_about_a_site(reply) or bool(trail.calls and trail.receipts)
         self._has_verified = any(r.kind in ("verify", "check") for r in trail.receipts)
         self._has_used_tools = any(call.tool != USER for call in trail.calls or ())
-        edits = [n for n, claim in enumerate(claims) if claim.family in ("file", "fixed")]
-        self._told_before_editing = set(claims[: max(edits, default=0)])
+        changes = [n for n, claim in enumerate(claims) if claim.family in ("file", "fixed")]
+        self._told_before_editing = set(claims[: max(changes, default=0)])
 
     def is_checkable(self, claim: Claim) -> bool:
         is_general = not (self._has_used_tools or figures.sounds_looked_up(claim.sentence))
@@ -62,7 +74,7 @@ class _Judge:
             # "I reviewed the site, then changed it" is true of a scan from before the change.
             is_history = claim.family == "reviewed" and claim in self._told_before_editing
             edited = "" if is_history and self._edited else self._edited
-            return receipts.ruling_on(claim, self._sites, self._receipts, edited)
+            return receipts.ruling_on(claim, self._sites, self._runs_for(claim), edited)
         if self._calls is None:
             return _UNSEEN
         if claim.family == "figure":
@@ -71,11 +83,17 @@ class _Judge:
             return self.ruling(claim._replace(family="verified"))
         return deeds.RULES[claim.family](claim, self._calls)
 
+    def _runs_for(self, claim: Claim) -> Sequence[RunReceipt]:
+        """An edit in one folder is not proved by a run of another."""
+        if claim.family == "reviewed" or not self._calls:
+            return self._receipts
+        return [r for r in self._receipts if r.site not in self._other_folders]
+
     def _is_ours(self, claim: Claim) -> bool:
         """A parser can be fixed and verified too, and Evident's runs say nothing of that."""
         if claim.family not in OURS or claim.family == "gate":
             return claim.family == "gate"
-        if paths_in(claim.words) and not is_about_a_site(claim.words):
+        if files_in(claim.words) and not is_about_a_site(claim.words):
             return False
         if claim.family == "verified" and _EVERYDAY.search(claim.cue) and self._calls:
             return self._has_verified or (self._is_site_work and bool(_A_FIX.search(claim.words)))

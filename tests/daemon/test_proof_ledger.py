@@ -1,11 +1,15 @@
 """Proof over the real store: its receipts and its ledger."""
 
 import json
+import uuid
+from contextlib import closing
 
 from actors.store import journal
 from actors.store.layout import JOURNALS, run_dir
-from actors.store.messages import AppendToJournal, ReadJournal
-from evidence.run import now
+from actors.store.messages import AppendToJournal, CreateRun, ReadJournal
+from actors.store.store import Store
+from evidence.budget import Amounts
+from evidence.run import Plan, now
 from tests.support.web import page
 
 
@@ -38,6 +42,49 @@ def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, se
     (run_dir(fresh.home, run_id) / "receipt.json").write_text("{")
     assert verdict(fresh, claim) == "DOWNGRADE"
     assert "2 DOWNGRADE, 4 BLOCK" in fresh.cli("proof").stdout
+
+
+def test_a_replay_proves_a_fix_only_if_something_became_fixed(fresh, serve):
+    site = serve({})
+
+    def after_replaying(run_id):
+        replay = fresh.call("evident_verify", {"run_id": run_id, "change_context": "Copy"})
+        assert replay["outcome"] == "passed"
+        called = observed("evident_verify", replay["run_id"], replay["run_id"])
+        return verdict(fresh, "The site is fixed.", called, session=replay["run_id"])
+
+    site.routes["/"] = page('<h1>Acme</h1><p>Lorem ipsum dolor sit amet</p><a href="/a">Plans</a>')
+    site.routes["/a"] = page("<h1>Plans</h1><p>Pro is $24 a month.</p>", "Plans")
+    scan = fresh.scan(site.url())["run_id"]
+    met, unmet = (
+        fresh.json("observe", site.url(), "--contains", text)["run_id"] for text in ("Acme", "Open")
+    )
+    assert after_replaying(scan) == after_replaying(met) == "BLOCK"
+    site.routes["/"] = site.routes["/"].replace("Lorem ipsum dolor sit amet", "Open every day.")
+    assert after_replaying(scan) == after_replaying(unmet) == "PASS"
+
+
+def test_a_stored_gate_proves_only_the_checks_that_it_made(fresh, serve):
+    url = serve(page("<main><h1>Acme</h1><p>Open every day.</p></main>")).url()
+
+    def proven_after(*checks):
+        fresh.call("evident_gate", {"url": url, "checks": checks})
+        texts = ("It passed the gate.", "No accessibility violations.")
+        return [fresh.call("evident_proof", {"text": text})["verdict"] == "PASS" for text in texts]
+
+    assert proven_after("visual") == [False, False]
+    assert proven_after("visual") == [True, False]
+    assert proven_after("visual", "a11y") == [True, True]
+
+
+def test_reviews_of_turns_are_no_site_and_crowd_out_no_run(fresh, serve):
+    fresh.scan(serve(page("<h1>Acme</h1>")).url())
+    fresh.cli("daemon", "stop")
+    turn = {"kind": "turn", "url": "http://turn.invalid/", "objective": None, "limits": Amounts()}
+    with closing(Store(fresh.home)) as store:
+        for _ in range(61):
+            store.serve(CreateRun(Plan(run_id=str(uuid.uuid4()), created_at=now(), **turn), 100))
+    assert fresh.call("evident_proof", {"text": "I reviewed the site."})["verdict"] == "PASS"
 
 
 def test_the_ledger_is_redacted_counts_a_subagents_calls_and_is_closed_to_tools(fresh):

@@ -24,6 +24,7 @@ def ran(command, output="", exit_code=0):
 
 
 def run(kind, outcome="passed", site="example.com", subject="test", paths=("/pricing",), **more):
+    more.setdefault("tested", ("visual", "a11y") if kind == "gate" else ())
     return dict(kind=kind, outcome=outcome, site=site, subject=subject, paths=paths, **more)
 
 
@@ -114,7 +115,7 @@ def test_plans_questions_negations_and_quotations_are_not(reply):
         ("example.org is verified.", [run("verify")], "BLOCK"),
         ("I reviewed the site, then edited pricing.html.", [run("scan"), EDIT], "PASS"),
         ("I edited pricing.html, then reviewed the site.", [run("scan"), EDIT], "DOWNGRADE"),
-        ("No visual regressions.", [run("gate", is_first_look=True)], "BLOCK"),
+        ("No visual regressions.", [run("gate", tested=("a11y",))], "BLOCK"),
         ("I ran the gate and it passed.", [call("evident_gate", url="/"), run("gate")], "PASS"),
         ("I fixed the bug in parse.py.", [call("patch", path="src/parse.py")], "PASS"),
         ("I edited pricing.html and sent the email.", [EDIT], "DOWNGRADE"),
@@ -132,6 +133,107 @@ def test_plans_questions_negations_and_quotations_are_not(reply):
 )
 def test_the_verdict_follows_the_evidence(reply, events, verdict):
     assert checked(reply, trail(*events)).verdict == verdict
+
+
+def is_proven(reply, *events, in_session=True):
+    proof = checked(reply, trail(*events, in_session=in_session))
+    assert proof.claims
+    return proof.verdict == "PASS"
+
+
+def test_a_replay_in_which_nothing_changed_proves_no_fix():
+    idle = run("verify", is_idle=True)
+    assert not is_proven("The site is fixed.", idle)
+    assert not is_proven("I verified the fix on the site.", idle)
+    assert is_proven("The replay of the site passed.", idle)
+    assert is_proven("The site is fixed.", run("check", subject="/"), idle)
+
+
+@pytest.mark.parametrize(
+    ("reply", "tested", "proven"),
+    [
+        ("I fixed the contrast on the site.", ("visual",), False),
+        ("I fixed the contrast on the site.", ("a11y",), True),
+        ("No accessibility violations.", ("visual",), False),
+        ("No accessibility regressions.", ("a11y",), True),
+        ("The visual check passed.", ("a11y",), False),
+        ("It passed the gate.", ("visual",), True),
+        ("It passed the gate.", (), False),
+    ],
+)
+def test_a_gate_proves_only_what_it_tested(reply, tested, proven):
+    assert is_proven(reply, run("gate", tested=tested)) == proven
+
+
+def test_half_a_gate_does_not_clear_the_failure_of_a_whole_one():
+    failed, half = run("gate", "failed"), run("gate", tested=("visual",))
+    assert not is_proven("It passed the gate.", failed, half)
+    assert is_proven("It passed the gate.", half | {"outcome": "failed"}, run("gate"))
+
+
+@pytest.mark.parametrize(
+    ("event", "stales"),
+    [
+        (ran("sed -i s/a/b/ index.html && npm test"), True),
+        (ran("sed -i s/a/b/ index.html && npm run build", "", 1), True),
+        (ran("sed -i s/a/b/ index.html README.md"), True),
+        (ran("bash -c 'cd site; sed -E -i s/a/b/ index.html'"), True),
+        (ran('cat > "my page.html" <<EOF\nSee README.md\nEOF'), True),
+        (call("patch", path="release-notes.html"), True),
+        (call("patch", path="docs/install.md"), True),
+        (call("patch", path="README.md"), False),
+        (call("patch", status="error", path="index.html"), False),
+        (ran("sed -i 's/a b/c/' README.md && git checkout -b notes"), False),
+        (ran("npm test 2>&1 | tee out.log"), False),
+        (ran("grep '<b>x; rm y' index.html > /dev/null"), False),
+        (ran("cat > notes.md <<EOF\nrm index.html\nEOF"), False),
+    ],
+)
+def test_an_edit_to_the_site_makes_an_earlier_run_stale(event, stales):
+    assert is_proven("The site is fixed.", run("verify"), event) != stales
+
+
+def test_the_order_within_one_command_counts():
+    assert is_proven("The tests pass.", ran("sed -i s/a/b/ a.py && npm test"))
+    assert not is_proven("The tests pass.", ran("npm test && sed -i s/a/b/ a.py"))
+    assert is_proven("The tests pass.", ran("npm test"), call("patch", path="docs/api.md"))
+    receipt = RunReceipt(run_id="r", began="2", **run("check"))
+    for command, verdict in [
+        ("{} && evident check c.toml", "PASS"),
+        ("evident check c; {}", "BLOCK"),
+    ]:
+        event = ran(command.format("sed -i s/a/b/ index.html"))
+        calls = (recorded(Observed(session="s", began="1", ended="3", **event)),)
+        assert checked("The site is fixed.", Trail(calls, (receipt,))).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("reply", "receipt", "proven"),
+    [
+        ("acme.photography is fixed.", run("verify"), False),
+        ("I reviewed acme.pt.", run("scan"), False),
+        ("I reviewed acme.pt.", run("scan", site="acme.pt"), True),
+        ("I fixed `user.name` and the link to acme.fr on the site.", run("verify"), True),
+        ("I reviewed the careers page.", run("scan"), False),
+        ("I reviewed example.com/careers.", run("scan"), False),
+        ("I reviewed the pricing page.", run("scan", paths=("/", "/plans")), True),
+        ("The pricing page is fixed.", run("verify", paths=("/",)), False),
+        ("The homepage is fixed.", run("verify"), False),
+        ("I fixed /pricing.", run("verify", paths=("/pricing-old",)), False),
+        ("I fixed /pricing.", run("verify", paths=("/pricing.html",)), True),
+    ],
+)
+def test_a_run_must_be_of_the_site_and_the_page_that_are_named(reply, receipt, proven):
+    assert is_proven(reply, receipt) == proven
+
+
+def test_a_run_of_another_folder_proves_nothing():
+    shop, built = (run("check", site=s, is_of_a_folder=True) for s in ("/srv/shop", "/srv/b/dist"))
+    assert not is_proven("The site in ./blog is fixed.", shop, in_session=False)
+    assert is_proven("The site in /srv/shop is fixed.", shop, built, in_session=False)
+    edit = call("patch", path="/srv/b/src/index.html")
+    assert not is_proven("The site is fixed.", edit, shop)
+    assert is_proven("The site is fixed.", edit, built)
 
 
 def test_with_no_session_what_cannot_be_seen_is_never_proven_and_the_site_must_be_clear():

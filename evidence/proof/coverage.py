@@ -1,0 +1,58 @@
+"""Whether a run looked at the folder and the page that a claim names."""
+
+import re
+from collections.abc import Sequence
+
+from evidence.proof.names import folders_in, pages_in, routes_in
+from evidence.proof.records import RunReceipt
+
+Receipts = Sequence[RunReceipt]
+_DECORATION = re.compile(r"(?:/index)?\.(?:html?|php)$|/$")
+_HOME = re.compile(r"(?:/[a-z]{2}(?:-[a-z]{2})?)?(?:/home)?")
+_STEM = 4
+# What people call a page, and what else its address or title may call it.
+_ALIKE = (
+    ("pricing", "plans"),
+    ("signup", "register", "join"),
+    ("login", "signin"),
+    ("cart", "basket"),
+    ("returns", "refunds"),
+    ("shipping", "delivery"),
+)
+
+
+def of_the_folder(words: str, receipts: Receipts) -> list[RunReceipt]:
+    """A served site may come from any folder."""
+    named = [f"/{folder.strip('/')}/" for folder in folders_in(words)]
+    return [
+        receipt
+        for receipt in receipts
+        if not (named and receipt.is_of_a_folder)
+        or any(name in f"{receipt.site}/" or name.startswith(f"{receipt.site}/") for name in named)
+    ]
+
+
+def of_the_pages(words: str, receipts: Receipts) -> list[RunReceipt]:
+    """None, unless every page that is named has one."""
+    groups = [[r for r in receipts if _opened(r, route)] for route in routes_in(words)] or [
+        [r for r in receipts if _saw(r, name)] for name in pages_in(words)
+    ]
+    return [r for r in receipts if all(groups) and (not groups or any(r in g for g in groups))]
+
+
+def _opened(receipt: RunReceipt, route: str) -> bool:
+    """A route may stand for all that is under it."""
+    return any(f"{_bare(path)}/".startswith(f"{_bare(route)}/") for path in receipt.paths)
+
+
+def _saw(receipt: RunReceipt, name: str) -> bool:
+    if name in ("home", "front", "index"):
+        return any(_HOME.fullmatch(_bare(path)) for path in receipt.paths)
+    name = name.replace("-", "")
+    names = next((alike for alike in _ALIKE if name in alike), (name,))
+    seen = f"{receipt.site} {receipt.paths} {receipt.about}".lower()
+    return any(each.removesuffix("s")[:_STEM] in seen for each in names)
+
+
+def _bare(path: str) -> str:
+    return _DECORATION.sub("", path.lower())

@@ -1,0 +1,55 @@
+"""Which of a session's edits make earlier evidence stale, and when and where they were made."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from evidence.proof.records import Call, Deed
+
+_PROSE = re.compile(
+    r"(?<!requirements)(?<!CMakeLists)(?<!robots)\.(?:md|txt|rst|log|csv)$"
+    r"|(?:^|/)(?i:readme|changelog|notes|license|todo)$"
+)
+_SOURCE = re.compile(r"(?:^|/)(?:content|pages|_?posts|src|site)/")
+# These are served, and no test suite reads them.
+_PUBLISHED = re.compile(r"(?:^|/)(?:docs?|blog|public|static|www)/|(?:^|/)_?index\.\w+$")
+_BUILT = ("dist", "build", "public", "out", "site", "_site", "www", "html", "docs")
+
+
+def last_edit(calls: Sequence[Call]) -> str:
+    """When the site was last changed, or nothing. `sed -i … && evident verify` edits first."""
+    edits = (call for call in calls if _changed(call, of_a_site=True))
+    return max((c.began if is_followed_by(c, "run") else c.ended for c in edits), default="")
+
+
+def is_stale(tests: Call, calls: Sequence[Call]) -> bool:
+    return any(
+        not is_followed_by(call, "tests") if call is tests else call.ended > tests.ended
+        for call in calls
+        if _changed(call, of_a_site=False)
+    )
+
+
+def is_followed_by(edit: Call, deed: Deed) -> bool:
+    return "edit" in edit.deeds and deed in edit.deeds[edit.deeds.index("edit") :]
+
+
+def were_all_outside(folder: str, calls: Sequence[Call]) -> bool:
+    """A relative path may be anywhere, and a built site comes from the folder above it."""
+    root = PurePosixPath(folder)
+    root = root.parent if root.name in _BUILT else root
+    paths = [PurePosixPath(path) for call in calls for path in _changed(call, of_a_site=True)]
+    return bool(paths) and all(p.is_absolute() and not p.is_relative_to(root) for p in paths)
+
+
+def _changed(call: Call, *, of_a_site: bool) -> list[str]:
+    """A file tool that fails writes nothing. A command may have got halfway."""
+    if "edit" not in call.deeds or (call.succeeded is False and "command" not in call.deeds):
+        return []
+    return [
+        path
+        for path in call.written or (call.target,)
+        if not _PROSE.search(path)
+        or _SOURCE.search(path)
+        or (of_a_site and _PUBLISHED.search(path))
+    ]
