@@ -68,9 +68,10 @@ class Index:
             self._let_go()
 
     def add(self, plan: Plan) -> None:
+        """A row that is there already keeps its place among those of the same moment."""
         self.run(
-            f"REPLACE INTO runs ({COLUMNS}, page, site) VALUES (?, ?, ?, ?, 'running', ?, '', "
-            f"?, ?, ?)",
+            f"REPLACE INTO runs (rowid, {COLUMNS}, page, site) VALUES "
+            "((SELECT rowid FROM runs WHERE run_id = ?1), ?1, ?, ?, ?, 'running', ?, '', ?, ?, ?)",
             *(plan.run_id, plan.kind, plan.url, plan.objective, plan.created_at, plan.folder),
             *(page_key(plan.url), DEMO if plan.is_demo else site_of(parse(plan.url))),
         )

@@ -138,6 +138,14 @@ def test_garbled_text_in_a_sound_page_is_damage_too(store, home):
     assert [item.key for item in store.serve(m.Recall(KEPT)).items] == ["other"]
 
 
+def test_runs_of_the_same_moment_keep_their_order(store):
+    for run_id in ("first", "second"):
+        begin(store, run_id, created_at="2026-03-01T00:00:00.000Z")
+    before = store.serve(m.ListRuns())
+    rebuild(store)
+    assert store.serve(m.ListRuns()) == before
+
+
 def test_a_newer_database_is_not_rebuilt(store, home):
     shelves.execute(home, "PRAGMA user_version = 99")
     before = files_in(home)
