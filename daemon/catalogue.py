@@ -209,16 +209,20 @@ async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, An
         raise Unavailable(
             "unknown_tool", f"There is no tool “{clip(name, 60)}”; use one of {', '.join(TOOLS)}."
         )
-    try:
-        arguments = msgspec.convert(_without_blanks(given, tool), tool.arguments)
-    except msgspec.ValidationError as error:
-        raise Unavailable("bad_arguments", _explained(error, tool)) from None
+    arguments = arguments_of(tool, given)
     result = msgspec.to_builtins(await tool.workflow(caller, arguments))
     if "image" in result:  # its cursor leads to the next picture
         return dict(result)
     if hasattr(arguments, "cursor"):
         return paging.page(result, caller.greeting.result_limit, arguments.cursor)
     return paging.abridged(result, caller.greeting.result_limit)
+
+
+def arguments_of(tool: Tool, given: dict[str, Any]) -> Struct:
+    try:
+        return msgspec.convert(_without_blanks(given, tool), tool.arguments)
+    except msgspec.ValidationError as error:
+        raise Unavailable("bad_arguments", _explained(error, tool)) from None
 
 
 def _without_blanks(given: dict[str, Any], tool: Tool) -> dict[str, Any]:

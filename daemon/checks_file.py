@@ -13,7 +13,7 @@ from daemon.config import decoded
 from evidence.gate.records import Aspect
 from evidence.problem import Unavailable
 from evidence.retest.records import Check
-from evidence.text import as_read
+from evidence.text import as_read, clip
 
 _LISTS = ("open", "says", "never_says", "ignore")
 _TEXTS = ("name", "page", "within", "baseline", "selector")
@@ -78,19 +78,19 @@ class _Reader:
         try:
             return tomllib.loads("\n".join(lines))
         except tomllib.TOMLDecodeError as error:
-            cause, _, place = str(error).partition(" (at ")
-        line = (
-            int(found[1])
-            if (found := re.search(r"line (\d+)", place))
-            else len(self._text.rstrip().split("\n"))
-        )
+            cause, _, place = str(error).rpartition(" (at ")
+        except (ValueError, RecursionError):
+            longest = self._lines.index(max(self._lines, key=len)) + 1
+            raise mistake(self._path, longest, "a value is too long or too deep.") from None
+        found = re.search(r"line (\d+)", place)
+        line = int(found[1]) if found else len(self._text.rstrip().split("\n"))
         if re.search("= *\\[? *[“”‘’]", self._lines[line - 1]):
             cause = 'text goes between straight quotes, as in "this"'
         elif cause == "Invalid value":
             cause = 'text goes between quotes, as in says = "$24 / month"'
         elif cause == "Cannot overwrite a value":
             cause = "this key is given twice; use a list, or begin another [[check]]"
-        raise mistake(self._path, line, f"{cause[0].lower()}{cause[1:]}.")
+        raise mistake(self._path, line, f"{cause[0].lower()}{clip(cause, 200)[1:]}.")
 
     def _entry(self, table: Mapping[str, Any], start: int) -> Entry:
         given = self._keys(table, (*_TEXTS, *_LISTS, "gate"), start)
@@ -132,14 +132,14 @@ class _Reader:
                 advice = f"did you mean `{guess[0]}`?" if guess else f"use {', '.join(known)}."
                 if key in (*_TEXTS, *_LISTS, "gate"):
                     advice = "put a line [[check]] above it."
-                raise self._at(typed, start, f"there is no key `{typed}` here; {advice}")
+                raise self._at(typed, start, f"there is no key `{clip(typed, 60)}` here; {advice}")
             named[key] = value
         return named
 
     def _one(self, value: object, key: str, start: int) -> str:
         only = value[0] if isinstance(value, list) and len(value) == 1 else value
         # A float would lose its last zero, so only a whole number is taken for its text.
-        if isinstance(only, bool) or not isinstance(only, str | int):
+        if not (isinstance(only, str) or (type(only) is int and only.bit_length() < 64)):
             raise self._at(key, start, f"`{key}` takes text between quotes.")
         return " ".join(str(only).split())
 

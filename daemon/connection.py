@@ -26,13 +26,16 @@ from daemon.protocol import (
     Outdated,
     Progress,
     Result,
+    decode,
+    unreadable,
 )
 from daemon.setting_values import parse_layer
 from daemon.settings import settings_of
 from daemon.work import internal_error
-from evidence.problem import Problem, Unavailable, first_problem
+from evidence.problem import Problem, first_problem
 
 _GREETING_SECONDS = 10
+_UNREAD_SECONDS = 60
 _UNREAD_PROGRESS = 256
 _GONE = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
@@ -132,20 +135,19 @@ def _failure(problem: Problem) -> dict[str, Any]:
 
 async def _receive(lines: BufferedByteReceiveStream, kind: Any) -> Any:
     try:
-        return msgspec.json.decode(await lines.receive_until(b"\n", MAX_LINE), type=kind)
+        return decode(await lines.receive_until(b"\n", MAX_LINE), kind)
     except anyio.DelimiterNotFound:
-        cause = f"it is over {MAX_LINE:,} bytes"
-    except (ValueError, RecursionError, msgspec.DecodeError) as error:
-        cause = str(error)
-    raise Unavailable(
-        "bad_message", f"The daemon could not read a message ({cause}); send it again."
-    )
+        raise unreadable(f"it is over {MAX_LINE:,} bytes") from None
 
 
 async def _send(
     stream: SocketStream, message: Progress | ModelQuestion | Result | Outdated
 ) -> None:
-    await stream.send(msgspec.json.encode(message) + b"\n")
+    """A front end that has stopped reading counts as gone."""
+    with anyio.move_on_after(_UNREAD_SECONDS) as unread:
+        await stream.send(msgspec.json.encode(message) + b"\n")
+    if unread.cancelled_caught:
+        await stream.aclose()
 
 
 def _peer_uid(connection: socket.socket) -> int:

@@ -19,20 +19,25 @@ class HostLine:
         self.number = number
         self._send = send
         self._ids = itertools.count()
-        self._answers: dict[int, Completion] = {}
+        self._answers: dict[int, Completion | None] = {}
         self._news = News()
         self._is_open = True
 
     async def ask(self, prompt: Prompt) -> Completion:
         id = next(self._ids)
-        await self._send(ModelQuestion(id=id, prompt=prompt))
-        while self._is_open and id not in self._answers:
-            await self._news.wait()
-        return self._answers.pop(id, INTERRUPTED)
+        self._answers[id] = None
+        try:
+            await self._send(ModelQuestion(id=id, prompt=prompt))
+            while self._is_open and self._answers[id] is None:
+                await self._news.wait()
+            return self._answers[id] or INTERRUPTED
+        finally:
+            del self._answers[id]
 
     def answered(self, id: int, completion: Completion) -> None:
-        self._answers[id] = completion
-        self._news.announce()
+        if id in self._answers:
+            self._answers[id] = completion
+            self._news.announce()
 
     def hang_up(self) -> None:
         self._is_open = False

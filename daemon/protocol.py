@@ -7,9 +7,10 @@ of its own may be sent ModelQuestions on the way, and answers each.
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, json
 
 from evidence.model import Completion, Prompt
+from evidence.problem import Unavailable
 
 MAX_LINE = 4 * 1024 * 1024  # towards the daemon
 MODEL_RESULT_LIMIT = 7500  # characters; what front ends add to a result keeps it under 8,000
@@ -70,3 +71,17 @@ class Outdated(_Message, frozen=True):
     """This daemon runs other code than the front end, and leaves once its runs have ended."""
 
     runs: int
+
+
+def decode(line: bytes, kind: Any) -> Any:
+    """A front end's message, of a kind or a union of kinds."""
+    try:
+        return json.decode(line, type=kind)
+    except (ValueError, RecursionError, DecodeError) as error:
+        raise unreadable(str(error)) from None
+
+
+def unreadable(cause: str) -> Unavailable:
+    return Unavailable(
+        "bad_message", f"The daemon could not read a message ({cause[:200]}); send it again."
+    )

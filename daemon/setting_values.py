@@ -62,7 +62,7 @@ def parse_value(name: str, value: object, where: str = "") -> Any:
         return _CHECKS.get(name, lambda same: same)(
             msgspec.convert(shaped, annotated, strict=False)
         )
-    except (msgspec.ValidationError, json.JSONDecodeError):
+    except (msgspec.ValidationError, json.JSONDecodeError, RecursionError, UnicodeError):
         reason = f"it takes {_expected(get_origin(kind) or kind, meta)}."
     except (ValueError, Problem) as error:
         reason = str(error)[0].lower() + str(error)[1:]

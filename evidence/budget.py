@@ -109,4 +109,5 @@ class Lease:
         self._settled = True
 
     def held(self, meter: Meter) -> int:
-        return self.spent[meter] if self._settled else self.limits[meter]
+        """A model may use more tokens than were set aside for it."""
+        return max(self.spent[meter], 0 if self._settled else self.limits[meter])

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 Words = Annotated[str, Meta(min_length=1, max_length=2000)]
 Address = Annotated[str, Meta(min_length=1, max_length=8192)]
+Size = Annotated[int, Meta(ge=256, le=10**12)]
 NetworkMode = Literal["strict", "data"]
 ControlKind = Literal[
     "details",
@@ -116,8 +117,8 @@ PHONE = Viewport(width=390, height=844)
 
 class BrowserLimits(Strict, frozen=True, omit_defaults=True):
     seconds: Annotated[int, Meta(ge=1, le=900)] | None = None
-    resources: Annotated[int, Meta(ge=1)] | None = None
-    bytes_per_resource: Annotated[int, Meta(ge=256)] | None = None
+    resources: Annotated[int, Meta(ge=1, le=10**9)] | None = None
+    bytes_per_resource: Size | None = None
 
 
 class BrowserPlan(Strict, frozen=True, kw_only=True, tag_field="mode", tag="browser"):
@@ -140,7 +141,7 @@ class SourceStep(Strict, frozen=True):
 
 class SourceLimits(Strict, frozen=True, omit_defaults=True):
     seconds: Annotated[int, Meta(ge=1, le=30)] = 30
-    bytes_per_page: Annotated[int, Meta(ge=256)] | None = None
+    bytes_per_page: Size | None = None
 
 
 class SourcePlan(Strict, frozen=True, kw_only=True, tag_field="mode", tag="http"):

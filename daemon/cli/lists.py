@@ -14,7 +14,8 @@ from evidence.problem import Problem, Unavailable
 from evidence.text import clip
 from sandbox.urls import requested_url, unwrap
 
-_SUFFIXES = (".txt", ".csv", ".tsv", ".md", ".list", ".lst", "")
+_END_NO_DOMAIN = (".txt", ".csv", ".tsv")
+_SUFFIXES = (*_END_NO_DOMAIN, ".md", ".list", ".lst", "")
 _TARGET_COLUMN = re.compile(
     r"(?:web ?)?(?:urls?|sites?|domains?|targets?|address|links?)", re.IGNORECASE
 )
@@ -32,12 +33,10 @@ class Entry(NamedTuple):
 
 def is_list(typed: str) -> bool:
     path = Path(os.path.expanduser(unwrap(typed)))
-    is_named_so = (
-        path.suffix.lower() in (".txt", ".csv", ".tsv") and "/" not in typed
-    )  # no such TLD
-    return (
-        typed == "-" or is_named_so or (os.path.isfile(path) and path.suffix.lower() in _SUFFIXES)
-    )
+    suffix = path.suffix.lower()
+    if typed == "-" or (suffix in _END_NO_DOMAIN and "/" not in typed):
+        return True
+    return suffix in _SUFFIXES and os.path.isfile(path)
 
 
 def entry_of(typed: str, objective: str | None = None, beside: Path = Path()) -> Entry:
@@ -71,10 +70,9 @@ def _rows(text: str) -> Iterator[tuple[int, str, str | None]]:
     delimiter = max(",;\t", key=lines[0][1].count) if lines else ","
 
     def cells(line: str) -> list[str]:
-        return [
-            cell.strip()
-            for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        ]
+        within_limit = line[: csv.field_size_limit()]
+        [row] = csv.reader([within_limit], delimiter=delimiter, skipinitialspace=True)
+        return [cell.strip() for cell in row]
 
     heading = cells(lines[0][1]) if lines else []
     if (column := _place(_TARGET_COLUMN, heading)) is not None:

@@ -4,13 +4,15 @@ import os
 import re
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from evidence.problem import Unavailable
+from evidence.text import clip
 from sandbox.grant import FOLDER_ORIGIN
 from sandbox.urls import unwrap
 
 _PAGES = (".html", ".htm", ".xhtml")
+_FILE_URL = re.compile(r"file:(?://[^/]*(?=/))?([^?#]*)", re.IGNORECASE)
 
 
 class Target(NamedTuple):
@@ -22,7 +24,7 @@ def target_of(typed: str, *, must_exist: bool = True) -> Target:
     """Without `must_exist`, a folder that has since been deleted still names its runs."""
     if (path := _path_in(unwrap(typed))) is None:
         return Target(typed)
-    if not (must_exist or path.exists()):
+    if not (must_exist or os.path.exists(path)):
         return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))
     return _on_disk(path)
 
@@ -42,9 +44,9 @@ def _path_in(text: str) -> Path | None:
             f"“{text}” is not a web address; give one like example.com or "
             f"localhost:{text or 3000}.",
         )
-    if text.lower().startswith("file:"):
-        return Path(unquote(urlsplit(text).path))
-    if "://" in text or text.startswith("//"):
+    if found := _FILE_URL.match(text):
+        return Path(unquote(found[1]))
+    if "://" in text or text.startswith("//") or "\0" in text:
         return None
     path = Path(os.path.expanduser(text))  # the method raises for an unknown user
     first, slash, _ = text.partition("/")
@@ -53,14 +55,15 @@ def _path_in(text: str) -> Path | None:
 
 
 def _on_disk(path: Path) -> Target:
-    if path.is_file() and path.suffix.lower() in _PAGES:
+    # Path's own tests raise on a name that is too long; those of os.path answer no.
+    if os.path.isfile(path) and path.suffix.lower() in _PAGES:
         return Target(f"{FOLDER_ORIGIN}/{quote(path.name)}", str(path.parent.resolve()))
-    if (path / "index.html").is_file():
+    if os.path.isfile(path / "index.html"):
         return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))
-    if path.is_dir():
+    if os.path.isdir(path):
         cause = "has no index.html; name the folder of the built site, or one of its HTML files"
-    elif path.exists():
+    elif os.path.exists(path):
         cause = "is not an HTML file; name a page, a site's folder, or a web address"
     else:
         cause = "does not exist; check the path, or give a web address"
-    raise Unavailable("bad_target", f"{path} {cause}.")
+    raise Unavailable("bad_target", f"{clip(str(path), 300)} {cause}.")

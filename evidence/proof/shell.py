@@ -21,8 +21,8 @@ _EDITS_ITS_OPERANDS = re.compile(
 )
 _EDITS = re.compile(
     rf"{_BEFORE_THE_PROGRAM}patch |--(?:write|fix)\b|\b(?:gofmt -w|(?:go|cargo) fmt|ruff format"
-    r"|black)(?!\S| .*--(?:check|diff))|\bgit (?:apply|(?:checkout|switch)(?! -[bc] )|restore|revert"
-    r"|reset --hard|pull|merge|rebase|cherry-pick|stash(?! list| show)|mv|rm)\b"
+    r"|black)(?!\S| .*--(?:check|diff))|\bgit (?:apply|(?:checkout|switch)(?! -[bc] )|restore"
+    r"|revert|reset --hard|pull|merge|rebase|cherry-pick|stash(?! list| show)|mv|rm)\b"
 )
 _CODE_THAT_EDITS = re.compile(
     r"\.write(?:_text|_bytes)?\(|\b(?:write_?file\w*|patch|to_csv)\(", re.I

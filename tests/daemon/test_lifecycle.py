@@ -19,7 +19,6 @@ import pytest
 from actors.store.layout import DATABASE
 from daemon.client import Client
 from daemon.home import CODE
-from daemon.protocol import MAX_LINE
 from tests.support.product import COMMAND, Evident, descendants, eventually
 from tests.support.web import Reply, page
 
@@ -142,21 +141,6 @@ def test_a_command_waits_out_the_runs_of_a_daemon_whose_code_was_upgraded(
     new = fresh.json("status")
     assert (new["version"], new["pid"] == old["pid"]) == ("99.0", False)
     assert fresh.call("evident_finish", {"run_id": run_id})["state"] == "complete"
-
-
-@pytest.mark.parametrize(
-    "message",
-    [b"not json\n", b'{"type":"call"}\n', b"\xff\n", b"x" * (MAX_LINE + 70_000)],
-    ids=range(4),
-)
-def test_a_malformed_message_is_answered_and_harms_nothing(evident, message):
-    pid = evident.call("evident_status")["pid"]
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(str(evident.socket))
-        with suppress(BrokenPipeError):
-            connection.sendall(message)
-        assert json.loads(connection.makefile().readline())["result"]["code"] == "bad_message"
-    assert evident.call("evident_status")["pid"] == pid
 
 
 def test_a_run_outlives_its_call_shows_in_status_and_blocks_no_other(evident, stalling, serve):

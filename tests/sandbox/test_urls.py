@@ -3,10 +3,13 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from evidence.pages import parse, web_url
+from evidence.pages import page_key, parse, short_name, web_url
 from evidence.problem import Unavailable
-from sandbox.urls import requested_url, why_not_followed, without_secrets
+from sandbox.addresses import is_loopback
+from sandbox.urls import requested_url, secret_parameter, why_not_followed, without_secrets
 
 
 @pytest.mark.parametrize(
@@ -78,6 +81,51 @@ def test_secrets_are_redacted_for_storage():
         without_secrets("https://a:b@example.com/?q=1&token=x#sig=y")
         == "https://example.com/?q=1&token=redacted#sig=redacted"
     )
+
+
+def part(*usual):
+    odd = st.lists(st.sampled_from([*"%@:/?#[]\\. \t\0`'。\ud800", "xn--", "%2e"]), max_size=3)
+    return st.one_of(*[st.sampled_from(usual)] * 4, odd.map("".join), st.text(max_size=3))
+
+
+TYPED = st.tuples(
+    part("", "http://", "HTTPS://", "//", " <https://", "http:", "blob:https://", "ftp://"),
+    part("", "", "", "ann:hunter2@"),
+    part("a.example", "BÜCHER.example.", "localhost", "[::1]", "0x7f.1", "192.0.2.1"),
+    part("", ":80", ":443", ":3000", ":65536"),
+    part("", "/", "/a/../b", "//c", "/index.html"),
+    part("", "?page=2", "?utm_source=a&&b", "?a&token=hunter2", "?%74oken=hunter2"),
+    part("", "#/route", "#!a#b", "#a?sig=hunter2"),
+).map("".join)
+
+
+@settings(max_examples=600)
+@given(TYPED)
+def test_whatever_is_typed_is_a_web_page_without_secrets_or_is_refused_by_name(typed):
+    try:
+        url = requested_url(typed)
+    except Unavailable as refusal:
+        codes = ("malformed_url", "unsupported_scheme", "credentials_in_url", "secret_in_url")
+        assert refusal.code in codes
+        assert refusal.detail.encode()
+        return
+    assert url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
+    assert not (url.has_credentials or secret_parameter(url))
+    assert url.href.isascii()
+    assert parse(url.href) == url == url.without_tracking()
+    assert requested_url(url.href).origin == url.origin
+
+
+@settings(max_examples=400)
+@given(TYPED)
+def test_whatever_a_page_links_to_can_be_named_and_stored_without_its_secrets(href):
+    if url := web_url(href, "https://a.example/docs/"):
+        assert page_key(url.href) == page_key(url.without_tracking().href)
+        assert short_name(url.href).startswith("/")
+        stored = parse(without_secrets(url.href))
+        assert (stored.origin, stored.has_credentials) == (url.origin, False)
+        assert without_secrets(stored.href) == stored.href
+        assert "token=hunter2" not in stored.parameters
 
 
 def test_parsing_agrees_with_the_web_platform_tests_or_refuses(shared_data):
