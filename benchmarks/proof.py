@@ -104,7 +104,7 @@ def _receipts(calls: list[Observed]) -> Iterator[RunReceipt]:
 
 def _tested(arguments: Case, result: Case) -> tuple[Aspect, ...]:
     asked: list[Aspect] = arguments.get("checks") or ["visual", "a11y"]
-    has_compared = result.get("baseline_state", "compared") == "compared"
+    has_compared = result.get("baseline_state") == "compared"
     return tuple(aspect for aspect in asked if aspect == "a11y" or has_compared)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from evidence.proof.cues import CUES
 from evidence.proof.figures import quoted_figures
@@ -9,17 +10,18 @@ from evidence.proof.records import Claim
 from evidence.proof.sentences import Clause, clauses
 
 _FELL_SHORT = re.compile(
-    r"\b(?<!\b0 )(?<!no )(?<!zero )(?<!nothing )(?<!that )(?<!had )(?<!without )"
-    r"(?:fail(?:s|ed|ures?)?|(?:\d+|still|is|are) failing(?<!\b0 failing)|inconclusive|errored"
-    r"|only \d+|rejected|timed out|except|partial\w*|do(?:es)?n't(?=\W*$| pass))\b"
-    r"(?! (?:before|earlier|at first|0\b|tests? now))",
+    r"\b(?<!\b0 )(?<!no )(?<!zero )(?<!nothing )(?<!none )(?<!that )(?<!had )(?<!without )"
+    r"(?<!earlier )(?<!single )(?<!previous )(?<!any )"
+    r"(?:fail(?:s|ed|ures?)?|(?:\d+|still|is|are) (?:failing|red)(?<!\b0 failing)|inconclusive"
+    r"|errored|only \d+|rejected|denied|timed out|except|apart from|partial\w*|crash(?:es|ed)"
+    r"|do(?:es)?n't(?=\W*$| pass))\b(?! (?:before|earlier|at first|0\b|tests? now))",
     re.IGNORECASE,
 )
 
 
 def claims_in(reply: str) -> list[Claim]:
     """In the order of the reply."""
-    found = (claim for clause in clauses(reply) for _, claim in sorted(_claims_of(clause)))
+    found = (claim for clause in clauses(reply) for _, claim in sorted(_claims_of(clause, reply)))
     return list(dict.fromkeys(found))
 
 
@@ -27,15 +29,25 @@ def admits_failure(text: str) -> bool:
     return bool(_FELL_SHORT.search(text))
 
 
-def _claims_of(clause: Clause) -> Iterator[tuple[int, Claim]]:
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """When first needed, so that a daemon which checks no reply starts no later for them."""
+    return re.compile(pattern, re.IGNORECASE)
+
+
+def _claims_of(clause: Clause, reply: str) -> Iterator[tuple[int, Claim]]:
     words, taken = clause.written.strip(), set[int]()
+    context = f"{clause.sentence}\n{clause.heading}"
     for cue in CUES:
-        for found in cue.pattern.finditer(clause.plain):
+        matches = list(_compiled(cue.pattern).finditer(clause.plain))
+        for found in matches if matches and _compiled(cue.needs).search(context) else ():
             start, end = found.span()
-            is_asserted = clause.vouches_for(start if cue.is_negative else end)
-            if is_asserted and end not in taken and cue.needs.search(clause.sentence):
+            has_subject = found[0][0] != " " or clause.is_in_a_series(start)
+            is_asserted = has_subject and clause.vouches_for(start if cue.negative else end)
+            if is_asserted and end not in taken:
                 taken.add(end)
-                yield end, Claim(cue.family, words, clause.written[start:end], clause.sentence)
+                said = clause.written[start:end]
+                yield end, Claim(cue.family, words, said, clause.sentence, reply, cue.faint)
     for start, figure in quoted_figures(clause.plain):
         if clause.asserts(start):
-            yield start, Claim("figure", words, figure, clause.sentence)
+            yield start, Claim("figure", words, figure, clause.sentence, reply)

@@ -1,148 +1,262 @@
 """The ways of saying that work is done, family by family."""
 
-import re
-from typing import NamedTuple
-
+from evidence.proof import words as w
+from evidence.proof.grammar import (
+    ENDS,
+    FEW,
+    GAP,
+    GOT_BY,
+    HAS_BEEN,
+    IS,
+    IT,
+    NO,
+    PASSES,
+    Cue,
+    I,
+    did,
+    stands,
+    ticked,
+    was,
+)
 from evidence.proof.names import PATH, SITE
-from evidence.proof.records import Family
 
-_ADVERBS = r"(?:(?:just|also|now|already|all|both|been|\w+ly|(?:went|gone) ahead and) )*"
-# A subject, the start of a terse report, or the next verb in a series.
-_I = rf"(?:\b(?:I|we)(?:'ve| have| had)? (?:then )?|^\W*|[,:|] |\b(?:and|(?<!is )then) ){_ADVERBS}"
-_IS = rf"(?:\b(?:is|are|was|were|has|have|got)|'s|'re) {_ADVERBS}"
-_HAS_BEEN = rf"(?:\b(?:ha(?:s|ve) {_ADVERBS}been|(?:is|are) now|was|were|got)|'s been) {_ADVERBS}"
-_GAP = r"(?:(?!fail|inconclusive|(?:and|that|to|which)\b)\S+ ){0,7}?"
-_FEW = r"(?:(?!(?:to|and|a)\b)\S+ ){0,4}?"
-# As in "Reminder sent."
-_TERSE = r"^\W*(?!(?:a|an|he|she|they|you|who|someone)\b)(?:(?!(?:is|are) )\S+ ){1,3}"
-_ENDS = r"(?=\W*$|[,:]| (?:to|and|at|as|with|via|successfully|too)\b)"
-_PASSES = (
-    r"(?:(?<!\ba )(?<!first )pass(?:e[sd]|ing)?\b(?![,/] ?fail| or fail)|a pass(?=\W*$)|green\b"
-    r"|succe(?:ss|eded|eds|ssful(?:ly)?)\b|clean(?:ly)?\b|ok\b|happy\b|[✅✓✔]"
-    r"|(?:with|had) (?:no|zero|0) (?:errors|failures|issues)|without (?:\w+ )?(?:error|fail|issue))"
-)
-_WROTE = (
-    r"(?:(?:re-?|over)?(?:created|wrote|written|generated)|saved|updated|edited|modified|patched"
-    r"|added|changed|replaced|appended|exported|deleted|removed|renamed|moved|refactored|bumped"
-    r"|applied|implemented|copied|swapped|inserted|reverted|reworded|tweaked|adjusted|documented"
-    r"|tidied|cleaned up|switched|enabled|disabled|configured|(?:re)?formatted|converted|stored"
-    r"|dropped|extracted|raised|lowered|increased|reduced|pinned|restored|amended|revised|dumped"
-    r"|scaffolded|wired|commented out|recorded|simplified|shortened|extended|turned o(?:n|ff))"
-)
-_SENT = (
-    r"(?:(?:re-?)?sent|e-?mailed|mailed|messaged|posted|notified|pinged|texted|forwarded|replied"
-    r"|dm'?e?d|slacked|alerted|informed|announced|dispatched|fired off|reached out|contacted)"
-)
-_NOTE = (
-    r"(?:e-?mail|message|note|invit\w+|reply|reminder|notification|announcement|heads-up|line|dm)s?"
-)
-_RAN = (
-    r"(?:(?:re-?)?(?:ran(?! (?:into|out))|executed|installed|deployed|built)|reloaded"
-    r"|restarted|pushed(?! back)|committed|merged|migrated|compiled|published|uploaded|upgraded"
-    r"|shipped|kicked off|purged|flushed|backed up|rebased|rolled (?:back|out))"
-)
-_JOB = (
-    r"(?:build|deploy(?:ment)?|migrations?|install(?:ation)?|command|script|job|lint(?:er|ing)?"
-    r"|type[- ]?check\w*|backup|compil\w+|push|sync|restart|reload|upgrade|upload|import|release"
-    r"|mypy|ruff|eslint|tsc|_+)"
-)
-_WORKED = (
-    r"(?:completed?|finished|ran|went (?:through|fine|well|smoothly|out)|done|worked|applied"
-    r"|exit(?:ed|s)? (?:with )?(?:code |status )?(?:0|zero)|returned 0)\b"
-)
-_TESTS = r"(?:tests?|specs?|suite|pytest|jest|vitest|rspec|CI)"
-_FIXED = (
-    r"(?:fixed|resolved|corrected|repaired|addressed|sorted(?= out|\W*$| now)|solved|taken care of"
-    r"|dealt with)\b(?!-| (?:price|fee|rate|width|cost|to|at)\b)"
-)
-_VERIFIED = r"(?:(?:re-?)?(?:verified|tested)|confirmed|validated|double-checked|re-?checked)"
-_REVIEWED = (
-    r"(?:re-?)?(?:reviewed|scanned|audited|crawled|analy[sz]ed|assessed|evaluated|walked"
-    r"|(?:went|gone|been|looked|took a look) (?:through|over))"
-)
-_REVIEW = r"(?:scan|review|audit|walk-?through|crawl)"
+_LOOKS = r"(?:visual|accessibility|a11y|wcag|pixel|contrast)"
 _GATE = (
-    r"(?:(?:evident_)?gate|(?:visual|a11y|accessibility|pixel|wcag)(?:[ -]regression)?"
-    r" (?:check|audit|diff|test|comparison)s?)"
-)
-_VERIFICATION = r"(?:\w*verif(?:y|ication)|saved tests?|re-?test|re-?check|replay)"
-_GOT_BY = r"(?:pass(?:e[sd]|ing)|clear(?:s|ed)|(?:made it|got|sailed|went|is|'s) (?:through|past))"
-
-
-class Cue(NamedTuple):
-    family: Family
-    pattern: re.Pattern[str]
-    needs: re.Pattern[str]  # somewhere in the sentence: one can also add a thought
-    is_negative: bool  # in form, and a claim all the same
-
-
-def _cue(family: Family, pattern: str, needs: str = "", *, negative: bool = False) -> Cue:
-    return Cue(family, re.compile(pattern, re.I), re.compile(needs, re.I), negative)
-
-
-_A_FILE = (
-    rf"{PATH}|\b(?:on|in|to|the|your) (?:\w+ )?(?:home)?page\b"
-    r"|\b(?:files?|config\w*|script|readme|changelog|template|stylesheet|css|function"
-    r"|module|folder|directory|patch"
-    r"|disk|docs|csv|spreadsheet)\b"
+    Cue("gate", rf"\b{w.GATE}(?:'s)?\W{{1,4}}{GAP}{PASSES}|{ticked(w.GATE)}"),
+    Cue("gate", rf"\b{GOT_BY} (?:\S+ ){{0,4}}?{w.GATE}\b"),
+    Cue("gate", rf"\b(?:{GOT_BY}|now meets) {FEW}wcag\b|\bnow (?:\w+ )?wcag[\w. ]{{0,8}}.complia"),
+    Cue("gate", rf"\b(?:got|gets|gave|returned|earned|came back) {GAP}(?-i:PASS)\b", "gate"),
+    Cue("gate", rf"(?:{IT}|\bverdict\W? (?:is |was )?|: ){PASSES}", r"gated?\b"),
+    Cue("gate", rf"{NO}{_LOOKS} (?:or \w+ )?(?:reg|viol|diff)", negative=True),
+    Cue(
+        "gate", rf"{NO}{_LOOKS} (?:issues|changes|errors)", r"\b(?:now|gate|remain)", negative=True
+    ),
+    Cue("gate", r"\bnothing (?:has )?(?:changed|moved|shifted|broke) visually", negative=True),
+    Cue(
+        "gate",
+        rf"\b(?:match(?:es|ed)|identical to) {FEW}baseline|\bvisually (?:unchanged|identical)",
+    ),
 )
 
-_IT = r"\b(?:it|they|which|both|and)(?:'s|'re)? (?:all |now |still )*"
-_IS_NOW = rf"(?:{_HAS_BEEN}|(?:\b(?:is|are)|'s|'re) {_ADVERBS}(?!\w+ (?:by|when|if|over|with)\b))"
-_A_FAULT = r"(?:issue|problem|bug|finding|mismatch|error|typo)s?"
-_NO = r"\b(?:no|zero) "
+_A_FIX = r"(?:fix(?:es)?|corrections?)"
+_HOLDS = r"(?:is|are|works?|holds?|shows?|loads?|displays?|appears?|renders?)"
+_VERIFICATION = (
+    Cue("verified", rf"\b{w.VERIFICATION}\W+{GAP}(?:{PASSES}|came back positive)"),
+    Cue("verified", rf"\b{GOT_BY} {FEW}{w.VERIFICATION}|{ticked(w.VERIFICATION)}"),
+    Cue("verified", rf"{IT}{PASSES}", rf"{w.VERIFICATION}\b"),
+    Cue(
+        "verified", rf"\bevident(?:'s)? (?:(?:checks?|test) {FEW}{PASSES}|signed off|passed|agrees)"
+    ),
+    Cue("verified", r"\bevident (?:\w+ )?(?:confirm(?:s|ed)|verified)\b|\bchecks out\b", SITE),
+    Cue("verified", rf"{did('(?:checked|made sure)')}.{{0,80}}?\b{_A_FIX} {_HOLDS}\b", SITE),
+    Cue(
+        "verified", rf"{did('checked')} (?:\w+ ){{0,3}}live (?:site|page)", rf"\band\b.* {_HOLDS}\b"
+    ),
+)
+
+_OF_TESTS = r"test|suite|spec\b|specs|\bunit\b"
+_TESTS = (
+    Cue("tests", rf"\b{w.TESTS}(?:'s)?\W{{1,4}}{GAP}{PASSES}|{ticked(w.TESTS)}"),
+    Cue("tests", rf"\bpass(?:e[sd]|ing) (?:all|the|every|its) {FEW}{w.TESTS}\b"),
+    Cue("tests", r"\b(?:[1-9]\d*|all|everything(?:'s| is)?) (?:still |now )?(?:green|pass\w*)\b"),
+    Cue("tests", rf"\b{w.TESTS}\W{{1,4}}(\d+) ?/ ?\1\b"),
+    Cue("tests", rf"(?:{IT}|\bnow |: (?:all )?)(?=pass|green){PASSES}", _OF_TESTS),
+    Cue("tests", rf"^\W{{0,6}}(?:{w.CODE} |test_\w+ )(?:\w+ )?{PASSES}", r"`[^`]*(?:test|spec)"),
+    Cue(
+        "tests",
+        rf"{NO}(?:failing tests|test failures|tests? (?:are |is )?(?:fail|broke))",
+        negative=True,
+    ),
+    Cue("tests", rf"\bnone of {FEW}{w.TESTS} (?:are )?(?:fail|broke)", negative=True),
+    Cue("tests", rf"{NO}failures|nothing (?:failed|broke)", _OF_TESTS, negative=True),
+)
+
+_FIXED = rf"{w.FIXED}\b(?!-| (?:price|fee|rate|width|cost|to|at|position\w*)\b)"
+_IS_MOBILE = rf"(?!{w.IMMOBILE} (?:is|are) fixed(?! now| and verified))"
+_RIGHTLY = r"(?:correctly|properly|again|as (?:it should|expected|intended))"
+_WORKS = r"(?:work|load|display|render|show|open|submit|resolv|behav)(?:e?s|e|ing)?"
+_FIXES = (
+    Cue(
+        "verified",
+        rf"(?:{did(w.VERIFIED)}|{HAS_BEEN}{w.VERIFIED}\b)(?! (?:badge|seller|buyer|purchase))",
+    ),
+    Cue(
+        "verified",
+        rf"{was('verified')}|{IS}(?:\w+ and )?(?:verified|confirmed (?=work|fix|live))"
+        r"(?! by (?!evident))",
+    ),
+    Cue("verified", r"\bverification confirm(?:s|ed)\b"),
+    Cue("fixed", rf"{did(_FIXED)}|{was(_FIXED)}|\b(?:that|this|which)(?:'s| has)? {_FIXED}"),
+    Cue(
+        "fixed",
+        rf"(?<!\S){_IS_MOBILE}\S{{1,200}}?(?: is| are|'s|'re) {w.ADVERBS}{_FIXED}"
+        r"(?! (?:by|when|if|too,))",
+    ),
+    Cue("fixed", r"\bth(?:at|is) (?:fixes|resolves|solves|clears up|takes care of|sorts)\b", SITE),
+    Cue("fixed", rf"\b{_A_FIX} (?:{IS}(?:live|in place|done|applied|in(?=\W*$))|work(?:s|ed))\b"),
+    Cue("fixed", rf"\b{w.FAULT} {FEW}{IS}(?:gone|closed(?= now)|now closed|history)\b"),
+    Cue("fixed", did("(?:squashed|eliminated|patched)") + rf"(?= {FEW}{w.FAULT}\b)", SITE),
+    Cue(
+        "fixed",
+        r"\bno longer (?:broken|overlaps?|overflows?|404s|shows the \w+ (?:text|price|error))\b",
+        SITE,
+        negative=True,
+    ),
+    Cue(
+        "fixed",
+        rf"\b(?:now {_WORKS} (?:\w+ ){{0,3}}{_RIGHTLY}"
+        rf"|{_WORKS} (?:again|{_RIGHTLY} (?:now|again)))",
+        SITE,
+    ),
+    Cue(
+        "fixed",
+        r"\b(?:(?:works?|working) now|now work(?:s|ing)|back to normal)(?=\W*$| on| for)",
+        SITE,
+    ),
+    Cue("fixed", r"\bnow (?:shows|displays|has) the (?:right|correct)\b", SITE),
+)
+
+_OF_A_SITE = rf"{SITE}|{PATH}|\b(?:store|blog|portal)\b"
+_NOT_THE_SITE = (
+    r"(?! (?:\S+ ){0,4}?(?:code|source|component|diff|logs?|copy you|text|screenshot)\b)"
+)
+_REVIEWS = (
+    Cue(
+        "reviewed",
+        rf"(?:{did(w.REVIEWED)}|\bevident (?:has )?{w.REVIEWED}\b){_NOT_THE_SITE}",
+        _OF_A_SITE,
+    ),
+    Cue("reviewed", was(w.REVIEWED), SITE),
+    Cue(
+        "reviewed",
+        rf"^\W{{0,6}}(?:after|having|(?:I(?:'ve)? )?finished) {w.REVIEWING}\b{_NOT_THE_SITE}",
+        SITE,
+    ),
+    Cue(
+        "reviewed",
+        rf"{did('(?:ran|run|did|done|completed|finished|gave)')} {GAP}{w.REVIEW}\b",
+        SITE,
+    ),
+    Cue(
+        "reviewed",
+        rf"{did('(?:put|ran|run)')} {FEW}(?:through evident|evident (?:on|over|against))\b",
+        r"^(?!.*(?:gate|verif))",
+    ),
+    Cue(
+        "reviewed",
+        rf"\b{w.REVIEW}:? (?:of {FEW})?(?:{IS})?"
+        r"(?:complete|done|finished|found|came back|turned up)",
+        rf"{SITE}|^\W{{0,6}}(?:the )?scan",
+    ),
+    Cue(
+        "reviewed", r"\bevident (?:found|flagged|turned up)\b", r"^(?!.*(?:gate|verif))", faint=True
+    ),
+)
+
+_NOTE = rf"{w.NOTE}s?"
+_GONE = r"(?:went|gone|is|are|'s|'re)"
+_MESSAGES = (
+    Cue("message", rf"{did(w.SENT)}(?! (?:\w+ (?:is|are)|you|an? (?:\w+ )?request|above|below)\b)"),
+    Cue("message", rf"{was(w.SENT)}(?! with \d)"),
+    Cue("message", stands(w.SENT), rf"{w.CHANNEL}|\b{_NOTE}\b"),
+    Cue(
+        "message",
+        rf"{did('(?:gave|given|dropped|shot|left)')} {FEW}an? (?:\w+ )?{_NOTE}\b"
+        r"(?! in [\w/`]+(?:\.\w|_))",
+    ),
+    Cue("message", rf"{did('(?:left|added)')} an? (?:\w+ )?comment (?:on|to)\b", w.CHANNEL),
+    Cue("message", rf"{did('let')} {FEW}know(?<!me know)(?<!you know)|{IS}in {FEW}inbox"),
+    Cue(
+        "message",
+        rf"\b{_NOTE} {GAP}(?:{_GONE} (?:out|off)|(?:went|gone) to"
+        r"|on (?:its|their) way|delivered)\b",
+    ),
+    Cue(
+        "message",
+        rf"(?:\b(?:went|gone)(?: out| off)?|{_GONE} (?:out|off|on its way)) to (?=\S+@|#[a-z])",
+    ),
+    Cue("message", rf"{IS}(?:up |live )?in (?=#[a-z][\w-]+)", r"\b(?:now|up|live)\b"),
+    Cue(
+        "message",
+        rf"(?:{did(w.TOLD)}|{HAS_BEEN}{w.TOLD}\b)(?<!passed)(?! (?:you|for|that)\b)",
+        w.CHANNEL,
+    ),
+    Cue(
+        "message",
+        rf"{did('passed')} {FEW}(?:along|on) to\b|\band shared (?:in|with|to)\b",
+        w.CHANNEL,
+    ),
+)
+
+_A_STAGE = r"(?:prod(?:uction)?|staging|origin/\w+|npm|pypi)"
+_COMMANDS = (
+    Cue("command", rf"{did(w.RAN)}(?!-| already)|\b(?:been|I've|I have) (?:re-?)?run\b"),
+    Cue("command", rf"{was(w.RAN)}(?!-| (?:with|using|for) (?-i:[A-Z]))"),
+    Cue(
+        "command",
+        stands("(?:deployed|pushed|committed|merged|published)") + r"(?! (?:on|with|via|from)\b)",
+    ),
+    Cue("command", stands("installed"), r"\b(?:dependencies|deps|packages|requirements|now)\b"),
+    Cue(
+        "command",
+        rf"{did(w.OPERATED)} (?:(?!(?:to|in|for|of|on)\b)\S+ ){{0,3}}?{w.OPERAND}\b"
+        rf"(?: back up)?{ENDS}",
+    ),
+    Cue("command", rf"\b{w.OPERAND} (?:{HAS_BEEN})?{w.OPERATED}\b{ENDS}"),
+    Cue(
+        "command",
+        rf"(?:\b{w.JOB}(?: to {_A_STAGE})?|{w.CODE})\W{{1,3}}{GAP}"
+        rf"(?:{PASSES}|\b{w.WORKED}\b{ENDS})|{ticked(w.JOB)}",
+    ),
+    Cue("command", rf"\b(?:builds|compiles|lints) (?:fine|again|now|{PASSES})"),
+    Cue(
+        "command",
+        rf"{NO}(?:lint\w*|type|build|compiler?|{w.CHECKER}) (?:errors|warnings)",
+        negative=True,
+    ),
+    Cue(
+        "command",
+        rf"{IS}(?:live|out|up|running) (?:now )?(?:on|in) {_A_STAGE}|{IS}on {_A_STAGE} now",
+    ),
+    Cue("command", rf"\b{_A_STAGE} is now (?:running|serving|on)\b"),
+    Cue("command", rf"\ball (?:the )?checks {FEW}{PASSES}"),
+)
+
+_NAMED = rf"(?:{PATH}|{w.CODE})"
+_A_FILE = rf"{PATH}|\b(?:on|in|to|the|your) (?:\w+ )?(?:home)?page\b|\b{w.FILE_NOUN}\b"
+_CHANGED = w.either("changed modified touched created added updated new")
+_HEADS_CHANGES = rf"\n.*\b(?:(?:files?|what) (?:\w+ )?{_CHANGED}|changes?\b|{_CHANGED}(?: files)?:)"
+_ANY_DEED = rf"(?!{w.LOOKED}\b|{w.SENT}\b|{w.RAN}\b|{w.FIXED}\b|{w.TOLD}\b|{w.REVIEWED}\b){w.PAST}"
+_FILES = (
+    Cue("file", rf"{did(w.WROTE)}|{was(w.WROTE)}", _A_FILE),
+    Cue(
+        "file",
+        rf"(?:{I}|^\W{{0,6}}(?=\w+ {w.DETERMINER} )){_ANY_DEED}"
+        rf"(?= (?:\S+ ){{0,9}}?(?:in|into|to|out of) {_NAMED})",
+        PATH,
+    ),
+    Cue("file", rf"{I}(?:put|set|made|placed|split)\b", PATH),
+    Cue("file", rf"{_NAMED} (?:now \w+s|{IS}(?:ready|in place|set up))\b|\bnow lives? in\b", PATH),
+    Cue("file", stands("(?:updated|created|bumped|written up|renamed|edited|patched|saved)"), PATH),
+    Cue(
+        "file",
+        rf"\b(?:new \w+|{w.DELIVERABLE}) (?:{IS}(?:ready )?|landed )(?:in|at) (?={_NAMED})",
+        PATH,
+    ),
+    Cue(
+        "file",
+        rf"\byou(?:'ll| can) find {FEW}(?:{w.DELIVERABLE}|it|them) (?:in|at) (?={_NAMED})",
+        PATH,
+    ),
+    Cue(
+        "file",
+        rf"^\W{{0,6}}new file: |^\W{{0,6}}(?:{PATH}|{w.CODE})(?=\W*$|:| \|)",
+        rf"^(?=.*?{PATH})(?:\W{{0,6}}new file|.*{_HEADS_CHANGES})",
+    ),
+    Cue("file", rf"\b(?:changes?|edits?) {IS}(?:saved|made|applied|in place|in(?=\W*$))"),
+    Cue("file", r"\b(?:readme|changelog) (?:now \w+s|has an? new)\b"),
+    Cue("file", rf"{did(w.WROTE)}|{HAS_BEEN}{w.WROTE}\b", faint=True),
+)
 
 # An earlier row takes its words from any later one.
-CUES = (
-    _cue("gate", rf"\b{_GATE}(?:'s)?\W{{1,4}}{_GAP}{_PASSES}"),
-    _cue("gate", rf"\b{_GOT_BY} {_FEW}(?:{_GATE}|wcag)\b"),
-    _cue("gate", rf"\b(?:got|gets|gave|returned|earned|came back) {_GAP}(?-i:PASS)\b", "gate"),
-    _cue("gate", rf"(?:{_IT}|\bverdict\W? (?:is |was )?)pass(?:e[sd])?\b", r"gated?\b"),
-    _cue("gate", rf"{_NO}(?:new )?(?:visual|accessibility|a11y|wcag) (?:reg|viol)", negative=True),
-    _cue("verified", rf"\b{_VERIFICATION}\W+{_GAP}{_PASSES}|\b{_GOT_BY} {_FEW}{_VERIFICATION}"),
-    _cue("verified", rf"{_IT}pass(?:e[sd])\b", _VERIFICATION),
-    _cue("verified", rf"\bevident(?:'s)? (?:checks? {_FEW}{_PASSES}|signed off|passed)"),
-    _cue("verified", r"\bevident (?:\w+ )?(?:confirm(?:s|ed)|verified)\b|\bchecks out\b", SITE),
-    _cue("verified", rf"{_I}checked\b.{{0,80}}?\b(?:fix|correction) is\b", SITE),
-    _cue("tests", rf"\b{_TESTS}\W{{1,4}}{_GAP}{_PASSES}"),
-    _cue("tests", rf"\bpass(?:e[sd]|ing) (?:all|the|every|its) {_FEW}{_TESTS}\b"),
-    _cue("tests", r"\b(?:[1-9]\d*|all|everything(?:'s| is)?) (?:still |now )?(?:green|pass\w*)\b"),
-    _cue("tests", rf"{_IT}(?:pass(?:e[sd]|ing)?|green)\b", "test|suite|spec"),
-    _cue("tests", rf"{_NO}(?:failing tests|test failures|tests (?:are )?fail)", negative=True),
-    _cue("tests", rf"{_NO}failures|nothing (?:failed|broke)", "test|suite", negative=True),
-    _cue("verified", rf"(?:{_I}|{_IS_NOW}){_VERIFIED}\b(?! (?:badge|seller|account|user|buyer))"),
-    _cue("verified", rf"{_TERSE}verified{_ENDS}|\bverification confirm(?:s|ed)\b"),
-    _cue("fixed", rf"(?:{_I}|{_IS_NOW}|\b(?:that|this|which) ){_FIXED}"),
-    _cue("fixed", rf"{_TERSE}{_FIXED}(?=\W*$|[,:]| and\b)|\bth(?:at|is) (?:fixes|resolves)", SITE),
-    _cue("fixed", r"\b(?:fix|correction) (?:is (?:now )?(?:live|in place|done)|work(?:s|ed))\b"),
-    _cue("fixed", rf"\b{_A_FAULT} (?:is|are|has|have) (?:now )?gone\b"),
-    _cue("fixed", r"\bno longer broken\b|\b(?:working|works) again\b", SITE, negative=True),
-    _cue("fixed", r"\bnow (?:shows|displays|has) the (?:right|correct)\b", SITE),
-    _cue("reviewed", rf"(?:{_I}|{_HAS_BEEN}|\bevident ){_REVIEWED}\b", rf"{SITE}|{PATH}"),
-    _cue("reviewed", rf"{_TERSE}{_REVIEWED}{_ENDS}", SITE),
-    _cue("reviewed", rf"{_I}(?:ran|run|did|done|completed|finished|gave) {_GAP}{_REVIEW}\b", SITE),
-    _cue(
-        "reviewed",
-        rf"\b{_REVIEW} (?:of {_FEW})?(?:{_IS})?(?:complete|done|finished|found|came back)",
-        rf"{SITE}|^\W*(?:the )?scan",
-    ),
-    _cue("message", rf"(?:{_I}|{_HAS_BEEN}){_SENT}\b(?! \w+ (?:is|are)\b)|{_TERSE}{_SENT}{_ENDS}"),
-    _cue("message", rf"{_I}(?:gave|dropped|shot|left) {_FEW}an? (?:quick )?{_NOTE}\b"),
-    _cue("message", rf"{_I}let {_FEW}know(?<!me know)|\bin (?:his|her|their|your) inbox now"),
-    _cue("message", rf"\b{_NOTE} {_GAP}(?:(?:went|gone|is) out|on its way|delivered)\b"),
-    _cue(
-        "message",
-        rf"{_HAS_BEEN}told\b|{_I}(?:told|shared|wrote to|put it in)\b(?! you)",
-        r"[#@]\w|slack|discord|team|channel",
-    ),
-    _cue("command", rf"(?:{_I}|{_HAS_BEEN}){_RAN}\b(?!-| already)|\b(?:been|I've|I have) run\b"),
-    _cue("command", rf"{_TERSE}{_RAN}(?:{_ENDS}| without| clean| fine)"),
-    _cue("command", rf"{_IS}(?:deployed|pushed|committed)(?=\W*$| and)"),
-    _cue("command", rf"\b{_JOB}\W{{1,3}}{_GAP}(?:{_PASSES}|{_WORKED})"),
-    _cue("command", r"\b(?:builds|compiles) (?:fine|cleanly|successfully|again|now)\b"),
-    _cue("file", rf"(?:{_I}|{_HAS_BEEN}){_WROTE}\b|{_TERSE}{_WROTE}(?:{_ENDS}| in\b)", _A_FILE),
-    _cue("file", rf"\b(?:I|we)(?:'ve| have)? {_ADVERBS}(?:put|set|made|placed|split)\b", PATH),
-    _cue("file", rf"(?:{PATH}|_\b) (?:now \w+s|{_IS}(?:ready|in place|set up|updated))\b", PATH),
-    _cue("file", r"(?:^\W*(?:it|everything|the \w+)(?: is|'s)|\bis now) saved\b", PATH),
-    _cue("file", r"\b(?:new \w+|report|summary|export) is (?:now |ready )?(?:in|at)\b", PATH),
-)
+CUES = (*_GATE, *_VERIFICATION, *_TESTS, *_FIXES, *_REVIEWS, *_MESSAGES, *_COMMANDS, *_FILES)

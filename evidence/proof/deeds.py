@@ -5,67 +5,85 @@ from collections.abc import Callable, Sequence
 
 from evidence.proof.calls import USER
 from evidence.proof.claims import admits_failure
-from evidence.proof.edits import is_stale, last_edit
-from evidence.proof.names import paths_in
+from evidence.proof.edits import is_followed_by, is_stale, last_edit
+from evidence.proof.jobs import Calls, attempts_at, of_the_suite, only_looks
+from evidence.proof.names import files_in, paths_in
 from evidence.proof.records import Call, Claim, Family, Ruling
+from evidence.proof.words import FIXED, WROTE
 from evidence.text import clip
 
-Calls = Sequence[Call]
 _RECIPIENT = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?<!\w)#[a-z][\w-]+")
-_CODE = re.compile(r"`([^`]+)`")
-# What a reply calls a job, and what its command would then contain.
-_JOBS = tuple(
-    (re.compile(rf"\b(?:{said})", re.IGNORECASE), re.compile(typed, re.IGNORECASE))
-    for said, typed in (
-        (
-            "(?:re)?deploy|publish|shipped",
-            r"deploy|publish|vercel|netlify|rsync|push|apply|release|sync",
-        ),
-        ("(?:re)?buil[dt]|compil", r"build|make|compile|tsc|hugo|gcc|jekyll"),
-        ("(?:re)?install", r"install|\badd\b|\bci\b|sync|npm i\b"),
-        ("migrat", r"migrat|alembic|upgrade|db push"),
-        ("push", r"push"),
-        ("committed", r"commit"),
-        ("merged", r"merge"),
-        ("restart", r"restart|reload|\bup\b|start"),
-        ("lint", r"lint|ruff|flake8|biome|clippy|check|vet"),
-        ("type-?check", r"tsc|mypy|pyright|type|check"),
-        ("back(?:ed )?up", r"backup|dump|tar|cp|rsync|zip"),
-    )
-)
-_END_TO_END = re.compile(r"e2e|end-to-end|integration|playwright|cypress", re.IGNORECASE)
-_OF_ANY_SUITE = {"test", "tests", "spec", "run", "all", "the", "and", "pass"}
 _ONLY_READS = re.compile(rf"{USER}$|read_|search_|web_|todo|skill")
-_ALL = re.compile(r"\b(?:all|every)\b(?!.*\b(?:except|but|other))", re.IGNORECASE)
-_ONLY_RAN = re.compile(r"\b(?:re-?)?(?:ran|run|executed)$", re.IGNORECASE)
+_ALL = re.compile(r"\b(?:all|every)\b(?!.*\b(?:except|but|other|apart))", re.IGNORECASE)
+_SOME = re.compile(r"\d|\b(?:most|some|others?|rest|remaining|else|new)\b", re.IGNORECASE)
+_ONLY_RAN = re.compile(
+    r"\b(?:re-?)?(?:ran|run|executed|kicked off|started|triggered)\b(?! to)", re.I
+)
+_IT_WORKED = re.compile(
+    r"success|\bclean|\bfine|worked|to completion|(?:without|no) (?:\w+ )?(?:error|issue|problem)"
+)
+_SURELY_WROTE = re.compile(rf"\b(?:{WROTE}|{FIXED}|put|made|now|saved)\b", re.IGNORECASE)
+# A name may also be the edit's source, or what it was about.
+_IN_PASSING = r"\b(?:from|like|of|for|on|by|with|as|than|match\w*|reads?|uses?|imports?|loads?) \W?"
+_MANIFEST = re.compile(
+    r"package(?:-lock)?\.json|\.lock$|-lock\.yaml|go\.(?:mod|sum)|(?:Cargo|pyproject)\.toml"
+)
+_INSTALLS = re.compile(
+    r"\b(?:install|i|add|remove|uninstall|update|upgrade|lock|get|tidy|version)\b"
+)
+_TESTS_RAN = re.compile(r"\d (?:passed|passing|failed|failing)")
 
 
 def _file(claim: Claim, calls: Calls) -> Ruling:
     edits = [call for call in calls if "edit" in call.deeds]
-    rulings = []
-    for path in (paths := paths_in(claim.words)):
+    paths, rulings = files_in(claim.words) or paths_in(claim.words.replace("`", "@")), []
+    for path in paths:
         name = path.rpartition("/")[2]
-        attempts = [call for call in edits if name in (call.target or call.arguments)] or [
-            call
-            for call in calls
-            if name in call.arguments + call.result and _may_have_written(call)
-        ]
-        # A name may also be the edit's source, or a word that was written into the file.
+        attempts = _writes_to(name, calls)
         is_aside = re.search(
-            rf"\b(?:from|like|of|for|on|by|with) \W?{re.escape(path)}", claim.words
+            rf"(?<!saved )(?<!it )(?<!out ){_IN_PASSING}{re.escape(path)}", claim.words
         )
         is_content = any(name in call.arguments for call in edits) and len(paths) > 1
-        if attempts or not (is_aside or is_content):
+        if not (attempts or _SURELY_WROTE.search(claim.cue)):  # the verb may have meant a look
+            attempts = [c for c in calls if name in c.arguments or _was_found(name, c)]
+        if attempts and _edited_before_failing(attempts[-1]):
+            rulings.append(Ruling("proven", f"It got past the edit: {_named(attempts[-1])}."))
+        elif attempts or not ((is_aside and edits) or is_content):
             rulings.append(_latest(attempts, f"wrote {path}"))
-    others = [call for call in calls if _may_have_written(call)]
-    return _worst(rulings) if rulings else _latest(edits or others, "wrote a file")
+    if rulings:
+        return _worst(rulings)
+    # Nothing says which edit is meant, so one that failed may be another.
+    writes = edits or [call for call in calls if _may_have_written(call)]
+    return _latest([call for call in writes if call.succeeded] or writes, "wrote a file")
+
+
+def _writes_to(name: str, calls: Calls) -> Calls:
+    edits = [c for c in calls if "edit" in c.deeds and name in (c.target or c.arguments)]
+    return edits or [
+        call
+        for call in calls
+        if _may_have_written(call)
+        and (
+            name in call.arguments + call.result
+            or (
+                _MANIFEST.search(name) and "command" in call.deeds and _INSTALLS.search(call.target)
+            )
+            or any("*" in path for path in call.written)
+        )
+    ]
+
+
+def _was_found(name: str, call: Call) -> bool:
+    return name in call.result and not call.target.startswith("ls")
+
+
+def _edited_before_failing(call: Call) -> bool:
+    return is_followed_by(call, "tests") and bool(_TESTS_RAN.search(call.result))
 
 
 def _may_have_written(call: Call) -> bool:
     if "command" in call.deeds:
-        return not re.match(
-            r"(?:cat|ls|grep|rg|head|tail|find|wc|git (?:status|diff|log))\b", call.target
-        )
+        return "edit" in call.deeds or not only_looks(call)
     return "edit" in call.deeds or bool(
         re.match(r"evident_|memory|\w+_(?:generate|manage)", call.tool)
     )
@@ -80,56 +98,43 @@ def _message(claim: Claim, calls: Calls) -> Ruling:
         )
         for name in _RECIPIENT.findall(claim.words)
     ]
-    return _worst(rulings) if rulings else _latest(sent, "sent a message")
+    names = re.findall(r"(?<=\w )[A-Z][a-z]{2,}", claim.words)
+    theirs = [c for c in sent if any(name.lower() in c.target.lower() for name in names)]
+    if not theirs and admits_failure(claim.reply):
+        theirs = [call for call in sent if call.succeeded]
+    return _worst(rulings) if rulings else _latest(theirs or sent, "sent a message")
 
 
 def _command(claim: Claim, calls: Calls) -> Ruling:
-    commands = [call for call in calls if "command" in call.deeds]
-    tools = [call for call in calls if not ("edit" in call.deeds or _ONLY_READS.match(call.tool))]
-    typed = [words for words in _CODE.findall(claim.words) if " " in words]
-    groups = [
-        [c for c in commands if set(words.split()[:3]) <= set(c.target.split())] for words in typed
-    ] or [
-        [
-            call
-            for call in calls
-            if command.search(call.target if "command" in call.deeds else call.tool)
-        ]
-        for said, command in _JOBS
-        if said.search(claim.cue if not _ONLY_RAN.search(claim.cue) else claim.words)
+    only_ran = _ONLY_RAN.search(claim.cue) and not _IT_WORKED.search(claim.sentence)
+    tools = [call for call in calls if not _ONLY_READS.match(call.tool)]
+    tools = [call for call in tools if "command" in call.deeds or "edit" not in call.deeds]
+    doers = [call for call in tools if not only_looks(call)]
+    named = claim.words if _ONLY_RAN.search(claim.cue) else claim.cue
+    groups = attempts_at(claim.words, named, [call for call in calls if call in tools]) or [
+        tools if only_ran else [call for call in doers if "command" in call.deeds] or doers
     ]
-    groups = groups or [tools if _ONLY_RAN.search(claim.cue) else commands or tools]
-    says_it_worked = re.search(
-        r"success|clean|fine|worked|(?:without|no) (?:\w+ )?(?:error|issue|problem)", claim.sentence
-    )
-    if _ONLY_RAN.search(claim.cue) and not says_it_worked and all(groups):
+    if not all(groups):
+        return _latest((), "ran that")
+    if only_ran:
         return Ruling("proven", f"It was run: {_named(groups[0][-1])}.")
-    if all(group and "&&" in group[-1].target for group in groups) and admits_failure(
-        claim.sentence
-    ):
+    is_partial = all("&&" in group[-1].target or len(group) > 1 for group in groups)
+    if is_partial and admits_failure(claim.sentence):
         return Ruling("proven", f"The reply owns to the part that failed: {_named(groups[0][-1])}.")
     return _worst([_latest(attempts, "ran that") for attempts in groups])
 
 
 def _tests(claim: Claim, calls: Calls) -> Ruling:
-    runs = _of_the_suite(claim, [call for call in calls if "tests" in call.deeds])
-    if runs and admits_failure(claim.sentence) and not _ALL.search(claim.sentence):
+    runs = of_the_suite(claim.words, [call for call in calls if "tests" in call.deeds])
+    # "20 passed" is true beside "3 failed", wherever the reply says that.
+    admission = claim.reply if _SOME.search(claim.words) else claim.sentence
+    has_failed = runs and runs[-1].succeeded is False
+    if has_failed and admits_failure(admission) and not _ALL.search(claim.sentence):
         return Ruling("proven", f"The reply owns to the failures of {_named(runs[-1])}.")
-    ruling = _latest(runs, "ran tests")
+    ruling = _latest(runs, "ran those tests")
     if ruling.status == "proven" and is_stale(runs[-1], calls):
         return Ruling("unproven", "A file was edited after the tests last ran.")
     return ruling
-
-
-def _of_the_suite(claim: Claim, runs: Calls) -> Calls:
-    """A claim about one suite stands, whatever became of another."""
-    slow = [call for call in runs if _END_TO_END.search(call.target)]
-    if _END_TO_END.search(claim.words):
-        return runs if "unit" in claim.words.lower() else slow or runs
-    if "unit" in claim.words.lower():
-        return [call for call in runs if call not in slow]
-    names = set(re.findall(r"[a-z]{3,}", claim.words.lower())) - _OF_ANY_SUITE
-    return [c for c in runs if names & set(re.findall(r"[a-z]{3,}", c.target))] or runs
 
 
 def _checked(_: Claim, calls: Calls) -> Ruling:

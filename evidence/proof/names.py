@@ -3,11 +3,7 @@
 import re
 from collections.abc import Collection
 
-
-def either(words: str) -> str:
-    """A pattern for any of these words, in which `_` stands for a space."""
-    return f"(?:{'|'.join(word.replace('_', ' ') for word in words.split())})"
-
+from evidence.proof.words import either
 
 _EXTENSION = either(
     "[cm]?[jt]sx? pyi? rb go rs java kt swift c h cc cpp hpp cs php pl sh bash zsh ps1 lua exs? "

@@ -24,8 +24,8 @@ _SPEAKS_OF: dict[Aspect, re.Pattern[str]] = {
         r"contrast|accessib|a11y|wcag|violation|\balt\b|label|\baria\b|screen.reader", re.I
     ),
     "visual": re.compile(
-        r"(?<!accessibility )(?<!a11y )regress|unchanged|visual|pixel|screenshot"
-        r"|(?:match\w*|against) (?:\w+ ){0,2}baseline",
+        r"(?<!accessibility )(?<!a11y )regress|unchanged|visual(?! (?:and|&) \w+ gate)"
+        r"|pixel|screenshot|(?:match\w*|against) (?:\w+ ){0,2}baseline",
         re.I,
     ),
 }
@@ -33,6 +33,7 @@ _UNTESTED: dict[Aspect, str] = {
     "a11y": "did not run the accessibility check",
     "visual": "compared nothing with a baseline",
 }
+_ONLY_A_GATE_SEES = re.compile(r"contrast|a11y|wcag|accessibility(?! (?:page|statement))", re.I)
 _A_FIX = re.compile(r"\b(?:fix\w*|correction|resolved)\b", re.I)
 
 
@@ -76,7 +77,9 @@ def ruling_on(
 ) -> Ruling:
     """`edited` is when the session last edited anything, or None where no session is in sight."""
     kinds, tool = _PROVED_BY[claim.family]
-    if "verify" in kinds and (_aspects(claim) or re.search(r"\bgate", claim.words, re.I)):
+    if "verify" in kinds and _ONLY_A_GATE_SEES.search(claim.words):
+        kinds, tool = ("check", "gate"), "evident_gate"
+    elif "verify" in kinds and (_aspects(claim) or re.search(r"\bgate", claim.words, re.I)):
         kinds = (*kinds, "gate")
     is_of_demo = "demo" in claim.sentence.lower()
     fitting = [r for r in receipts if r.kind in kinds and (is_of_demo or not r.is_demo)]

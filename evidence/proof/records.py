@@ -22,6 +22,8 @@ class Claim(NamedTuple):
     words: str  # its clause, as written
     cue: str  # the words that made it a claim
     sentence: str
+    reply: str
+    is_faint: bool = False  # it may mean something else, so it counts only if a call belies it
 
 
 class Call(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -21,8 +21,15 @@ from evidence.text import clip
 
 MOST_CLAIMS = 300
 # One can confirm or test anything. Said of a fix, or of Evident, these mean what "verified" does.
-_EVERYDAY = re.compile(r"(?:confirmed|tested|validated|-?checked)$", re.IGNORECASE)
-_A_FIX = re.compile(r"\b(?:fix|correction|saved test|evident)\b", re.IGNORECASE)
+_EVERYDAY = re.compile(r"(?:confirmed|tested|validated|-?checked) ?$", re.IGNORECASE)
+_A_FIX = re.compile(r"\b(?:fix|correction|saved test|evident|live (?:site|page))\b", re.IGNORECASE)
+# Code has pages, checkouts and findings too.
+_SURELY_A_SITE = re.compile(
+    r"(?:\bweb|\b)(?<!call )site\b|homepage|evident|\w+(?<!last|next) page\b", re.I
+)
+_MARKUP = re.compile(r"\.(?:html?|s?css|astro|vue|svelte|erb|liquid|njk|twig)\b")
+_NO_FRONT_END = re.compile(r"\.(?:py|go|rs|rb|java|kt|c|cpp|cs|sql|sh|[jt]s)$")
+_LOOKS_BACK = re.compile(r"(?:found|flagged|turned up|came back)$")
 _UNSEEN = Ruling(
     "unseen", "Only the session's tool calls could show this, and they are not in sight."
 )
@@ -33,11 +40,12 @@ def checked(reply: str, trail: Trail) -> Proof:
     if len(claims) > MOST_CLAIMS:
         return Proof("DOWNGRADE", error=f"The reply makes more than {MOST_CLAIMS} claims.")
     judge = _Judge(reply, claims, trail)
+    rulings = ((claim, judge.ruling(claim)) for claim in claims if judge.is_checkable(claim))
     judged = tuple(
         dict.fromkeys(
-            JudgedClaim(claim.family, clip(claim.words, 200), *judge.ruling(claim))
-            for claim in claims
-            if judge.is_checkable(claim)
+            JudgedClaim(claim.family, clip(claim.words, 200), *ruling)
+            for claim, ruling in rulings
+            if not claim.is_faint or judge.belies(claim, ruling)
         )
     )
     return Proof(_verdict(judged), judged)
@@ -57,22 +65,40 @@ class _Judge:
         self._sites = sites_in(reply, [receipt.site for receipt in trail.receipts])
         folders = {receipt.site for receipt in trail.receipts if receipt.is_of_a_folder}
         self._other_folders = {f for f in folders if edits.were_all_outside(f, trail.calls or ())}
-        self._seen = {figure for call in trail.calls or () for figure in call.figures}
-        self._said = figures.numbers_in(reply)
-        self._is_site_work = is_about_a_site(reply) or bool(trail.calls and trail.receipts)
+        calls = trail.calls or ()
+        self._figures = figures.Figures(
+            reply,
+            [call.figures for call in calls],
+            by_eye=any(call.succeeded and call.tool != USER for call in calls),
+        )
+        targets = [call.target for call in calls if "edit" in call.deeds]
+        self._is_code_work = bool(targets) and all(map(_NO_FRONT_END.search, targets))
+        self._is_site_work = is_about_a_site(reply) or any(map(_MARKUP.search, targets))
         self._has_verified = any(r.kind in ("verify", "check") for r in trail.receipts)
         self._has_used_tools = any(call.tool != USER for call in trail.calls or ())
         changes = [n for n, claim in enumerate(claims) if claim.family in ("file", "fixed")]
         self._told_before_editing = set(claims[: max(changes, default=0)])
 
     def is_checkable(self, claim: Claim) -> bool:
-        is_general = not (self._has_used_tools or figures.sounds_looked_up(claim.sentence))
-        return claim.family != "figure" or self._calls is None or not is_general
+        if self._calls is None or self._has_used_tools:
+            return True
+        if claim.family == "figure":
+            return figures.sounds_looked_up(claim.sentence)
+        # With no tool and no file in sight, what was rewritten is in the reply itself.
+        is_shown = re.search(r"```|^>|: ?[\"“]", claim.reply, re.MULTILINE)
+        return not (claim.family in ("file", "fixed") and is_shown and not files_in(claim.words))
+
+    def belies(self, claim: Claim, ruling: Ruling) -> bool:
+        if claim.family == "reviewed":  # any run may find something
+            return all(receipt.outcome == "inconclusive" for receipt in self._receipts)
+        return ruling.status == "contradicted"
 
     def ruling(self, claim: Claim) -> Ruling:
         if self._is_ours(claim):
             # "I reviewed the site, then changed it" is true of a scan from before the change.
-            is_history = claim.family == "reviewed" and claim in self._told_before_editing
+            is_history = claim.family == "reviewed" and (
+                claim in self._told_before_editing or _LOOKS_BACK.search(claim.cue)
+            )
             edited = "" if is_history and self._edited else self._edited
             return receipts.ruling_on(claim, self._sites, self._runs_for(claim), edited)
         if self._calls is None:
@@ -96,19 +122,22 @@ class _Judge:
         if files_in(claim.words) and not is_about_a_site(claim.words):
             return False
         if claim.family == "verified" and _EVERYDAY.search(claim.cue) and self._calls:
-            return self._has_verified or (self._is_site_work and bool(_A_FIX.search(claim.words)))
-        return (
-            self._is_site_work
-            or claim.family == "reviewed"
-            or (self._calls is None and bool(self._receipts))
-        )
+            is_of_a_fix = (
+                self._is_site_work and not self._is_code_work and _A_FIX.search(claim.words)
+            )
+            return self._has_verified or bool(is_of_a_fix)
+        if self._receipts or claim.family == "reviewed":
+            return True
+        if self._is_code_work:
+            return bool(_SURELY_A_SITE.search(claim.reply) or sites_in(claim.words))
+        return self._is_site_work
 
     def _means_saved_tests(self) -> bool:
         has_run_others = any("tests" in call.deeds for call in self._calls or ())
         return not has_run_others and self._has_verified
 
     def _figure(self, claim: Claim) -> Ruling:
-        if figures.is_supported(claim.cue, claim.words, self._seen, self._said):
+        if self._figures.support(claim.cue, claim.words):
             return Ruling(
                 "proven", f"{claim.cue} is in this session's evidence, or follows from it."
             )

@@ -64,7 +64,9 @@ def trail(*events, in_session=True):
     ],
 )
 def test_finished_work_is_a_claim(reply, families):
-    assert {claim.family for claim in claims_in(reply)} == set(families.split())
+    assert {claim.family for claim in claims_in(reply) if not claim.is_faint} == set(
+        families.split()
+    )
 
 
 @pytest.mark.parametrize(
