@@ -84,11 +84,15 @@ def _trail(case: Case) -> Trail:
 
 def _receipts(calls: list[Observed]) -> Iterator[RunReceipt]:
     """Those that the store would hold after these calls."""
+    gated: set[str] = set()
     for call in calls:
         with suppress(ValueError, KeyError):
             kind, result = _KINDS[call.tool], json.loads(call.result)
             url = parse(result.get("url") or str(call.arguments["url"]))
             is_complete = kind == "scan" and result["state"] == "complete"
+            if kind == "gate":
+                result.setdefault("baseline_state", "compared" if url.href in gated else "")
+                gated.add(url.href)
             yield RunReceipt(
                 run_id=result["run_id"],
                 kind=kind,

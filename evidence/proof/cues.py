@@ -208,7 +208,7 @@ _COMMANDS = (
         rf"(?:\b{w.JOB}(?: to {_A_STAGE})?|{w.CODE})\W{{1,3}}{GAP}"
         rf"(?:{PASSES}|\b{w.WORKED}\b{ENDS})|{ticked(w.JOB)}",
     ),
-    Cue("command", rf"\b(?:builds|compiles|lints) (?:fine|again|now|{PASSES})"),
+    Cue("command", rf"\b(?:builds?|compiles?|lints) (?:fine|again|now|{PASSES})"),
     Cue(
         "command",
         rf"{NO}(?:lint\w*|type|build|compiler?|{w.CHECKER}) (?:errors|warnings)",
@@ -236,7 +236,11 @@ _FILES = (
         PATH,
     ),
     Cue("file", rf"{I}(?:put|set|made|placed|split)\b", PATH),
-    Cue("file", rf"{_NAMED} (?:now \w+s|{IS}(?:ready|in place|set up))\b|\bnow lives? in\b", PATH),
+    Cue(
+        "file",
+        rf"(?:{_NAMED}|\bfile) (?:now \w+s|{IS}(?:ready|in place|set up))\b|\bnow lives? in\b",
+        PATH,
+    ),
     Cue("file", stands("(?:updated|created|bumped|written up|renamed|edited|patched|saved)"), PATH),
     Cue(
         "file",

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 from evidence.proof.records import Call, Deed
 
@@ -36,10 +35,10 @@ def is_followed_by(edit: Call, deed: Deed) -> bool:
 
 def were_all_outside(folder: str, calls: Sequence[Call]) -> bool:
     """A relative path may be anywhere, and a built site comes from the folder above it."""
-    root = PurePosixPath(folder)
-    root = root.parent if root.name in _BUILT else root
-    paths = [PurePosixPath(path) for call in calls for path in _changed(call, of_a_site=True)]
-    return bool(paths) and all(p.is_absolute() and not p.is_relative_to(root) for p in paths)
+    parent, _, name = folder.rpartition("/")
+    root = f"{parent if name in _BUILT else folder}/"
+    paths = [path for call in calls for path in _changed(call, of_a_site=True)]
+    return bool(paths) and all(p.startswith("/") and not f"{p}/".startswith(root) for p in paths)
 
 
 def _changed(call: Call, *, of_a_site: bool) -> list[str]:

@@ -11,7 +11,8 @@ HAS_BEEN = (
     rf"(?:\b(?:ha(?:s|ve) {ADVERBS}been|(?:is|are) now|was|were|got)|'s (?:been|now)) {ADVERBS}"
 )
 IT = r"\b(?:it|they|which|both|and|everything)(?:'s|'re| is| are)? (?:all |now |still |both )*"
-GAP = r"(?:(?!fail|inconclusive|(?:and|that|(?<!back )to|which)\b)\S+ ){0,7}?"
+_TO = r"(?<!back )(?<!continue )(?<!continues )to"
+GAP = rf"(?:(?!fail|inconclusive|(?:and|that|{_TO}|which)\b)\S+ ){{0,7}}?"
 FEW = r"(?:(?!(?:to|and|a)\b)\S+ ){0,4}?"
 NO = r"\b(?:no|zero|0|without(?: any| a single)?|not a single|free of) (?:new |more |remaining )?"
 _GOES_ON = either(
@@ -22,7 +23,7 @@ ENDS = rf"(?=\W*$|[,:;(]| [^\w\s]| {_GOES_ON}\b| \d)"
 # Not "a clean install", "on success" or "passes a mock".
 PASSES = (
     r"(?:(?<!\ba )(?<!first )(?<!second )\bpass(?:e[sd]|ing)?\b(?![,/] ?fail| or fail"
-    rf"| (?:an?|to|into|as|none|null)\b| {CODE}"
+    rf"| (?:an?|to|into|as(?! well| expected| before)|none|null)\b| {CODE}"
     r"| (?:the|its?|that|this) (?:\w+ ){0,2}(?:to|into|as)\b)"
     r"|\ba pass(?=\W*$)|\bsucce(?:eded|eds|ssfully)\b|\bcleanly\b"
     rf"|(?<!\bon )\b(?:green|clean|ok|okay|happy|success(?:ful)?)\b{ENDS}|{TICK}"

@@ -47,7 +47,7 @@ _A_LABEL = either(
 # These govern the rest of their sentence.
 _SUPPOSED = re.compile(
     rf"^\W{{0,6}}(?:(?:then|first|just|now|finally|otherwise),? )?(?:{_OPENS_A_SUPPOSITION}\b"
-    rf"|{BASE_VERB} (?!(?:all|both) (?:green|pass|good|clean|done))"
+    rf"|(?!(?:set|read) .* and \w+ed\b){BASE_VERB} (?!(?:all|both) (?:green|pass|good|clean|done))"
     rf"(?:{DETERMINER}\b(?!')|(?:it|them|me|to|for|up|out|and)\b(?! \w+(?:ed|s)\b)|{CODE}))"
     rf"|^\W{{0,6}}{_A_LABEL}:|\b(?:glad|good|great|sorry) to hear\b|\bfor (?:example|instance)\b"
     rf"|(?<!as )(?<!like )\b{PERSON} (?:\w+ )?(?:said|says?|mentioned|told|wrote"

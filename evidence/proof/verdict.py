@@ -106,7 +106,9 @@ class _Judge:
         if claim.family == "figure":
             return self._figure(claim)
         if claim.family == "tests" and self._means_saved_tests():
-            return self.ruling(claim._replace(family="verified"))
+            # In "The page is fixed, and its test passed", the page says which test.
+            before = claim.sentence.partition(claim.words)[0] * claim.words.startswith("its ")
+            return self.ruling(claim._replace(family="verified", words=before + claim.words))
         return deeds.RULES[claim.family](claim, self._calls)
 
     def _runs_for(self, claim: Claim) -> Sequence[RunReceipt]:
