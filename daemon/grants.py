@@ -109,17 +109,15 @@ def model_route(caller: Caller) -> Endpoint | Host:
     if not (settings.model_url and settings.model):
         raise Unavailable(
             "no_model",
-            "There is no model to ask; set model_url and model to an OpenAI-compatible "
-            "endpoint, as "
-            "in `evident config set model_url http://localhost:11434/v1`.",
+            "There is no model to ask; set model_url and model to an OpenAI-compatible endpoint, "
+            "as in `evident config set model_url http://localhost:11434/v1`.",
         )
     key = greeting.variables.get(settings.model_key_env, "").strip()
     if settings.model_key_env and not (key and key.isascii() and key.isprintable()):
         raise Unavailable(
             "model_key_unset",
             f"model_key_env names the variable {settings.model_key_env}, which holds no key; "
-            f"export "
-            "it where Evident is started.",
+            "export it where Evident is started.",
         )
     return Endpoint(settings.model_url, settings.model, key)
 
@@ -170,8 +168,7 @@ def _header_values(caller: Caller, in_scope: set[str]) -> dict[str, dict[str, st
             elif origin in in_scope:
                 raise Unavailable(
                     "header_variable_unset",
-                    f"origin_headers sends {header} to {origin} from the variable "
-                    f"{variable}, which "
-                    "is empty or not one line; export it, or remove that entry.",
+                    f"origin_headers sends {header} to {origin} from the variable {variable}, "
+                    "which is empty or not one line; export it, or remove that entry.",
                 )
     return values

@@ -32,9 +32,9 @@ _HOW_TO_REVIEW = (
 )
 _HOW_TO_ASK = (
     "To add what AI says of this site: give each of `questions`, alone, to a fresh subagent that "
-    "has "
-    "seen nothing of the site, asking for its answer from memory and up to three source URLs. Read "
-    "those sources, then call evident_report with `context`. Do not answer them yourself."
+    "has seen nothing of the site, asking for its answer from memory and up to three source "
+    "URLs. Read those sources, then call evident_report with `context`. Do not answer them "
+    "yourself."
 )
 _LONGEST_URL = 500
 

@@ -97,8 +97,7 @@ def install_mcp() -> int:
         output.line(
             f"EVIDENT_BROWSER_ENABLED=true is your opt-in: it {OPT_INS['browser_enabled']}. They "
             f"visit public sites anonymously, and a local one only after `{typed_command()} "
-            f"authorize "
-            "localhost:PORT`. Without it, those tools refuse."
+            "authorize localhost:PORT`. Without it, those tools refuse."
         )
 
     return output.finish({"state": "complete", "server": server, "clients": clients}, show)
@@ -126,9 +125,8 @@ def _place_plugin(folder: Path) -> None:
     ):
         raise Unavailable(
             "plugin_changed",
-            f"{folder} has changes of its own in {', '.join(changed)}, so nothing was "
-            f"written; move "
-            "that folder away, then install again.",
+            f"{folder} has changes of its own in {', '.join(changed)}, so nothing was written; "
+            "move that folder away, then install again.",
         )
     for name in present.keys() - ours.keys():
         (folder / name).unlink()

@@ -40,8 +40,7 @@ def labelled(label: str, page: Step) -> Control:
         if found:
             raise Undecidable(
                 f"{len(found)} controls are labelled “{clip(name, 60)}”; give more of the label, "
-                "or "
-                f"write “{clip(name, 60)} [2]” for the second."
+                f"or write “{clip(name, 60)} [2]” for the second."
             )
     for barred in (b for b in page.barred_controls if has_phrase(label, b.text)):
         raise Undecidable(f"“{clip(barred.text, 60)}” is never tried: {barred.reason}.")
