@@ -39,7 +39,7 @@ def _file(claim: Claim, calls: Calls) -> Ruling:
     paths, rulings = files_in(claim.words) or paths_in(claim.words.replace("`", "@")), []
     for path in paths:
         name = path.rpartition("/")[2]
-        attempts = _writes_to(name, calls)
+        attempts = _writes_to(path.lstrip("./~"), calls) or _writes_to(name, calls)
         is_aside = re.search(
             rf"(?<!saved )(?<!it )(?<!out ){_IN_PASSING}{re.escape(path)}", claim.words
         )

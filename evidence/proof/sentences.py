@@ -55,6 +55,8 @@ _SUPPOSED = re.compile(
     r"|\bI (?:said|told you|wrote that)\b"
     r"|(?:n't|not|to)\b (?:\w+ ){0,2}(?:say|claim|confirm(?<!to confirm)|promise|call|tell)\b"
     r"|\b(?:could|can) (?:use|say|write|send|paste):|\bsomething like\b|\bonly (?:once|when|if)\b"
+    rf"|^\W{{0,6}}according to (?:\w+ ){{0,2}}(?:{PERSON}|him|her|them|team)\b"
+    r"|^\W{0,6}an? (?:\w+ ){1,3}\w+s (?:\w+ ){0,3}(?:when|if|once|unless)\b"
     r"|^\W{0,6}(?:according to|per|from|judging by|going by) (?!evident)(?:\S+ ){0,3}?(?:\S+\.\w+"
     r"|logs?|ticket|notes?|changelog|history|description|readme|thread|comments?|commit\w*)\b",
     re.IGNORECASE,

@@ -30,7 +30,8 @@ BASE_VERB = either(
 )
 PERSON = either(
     "he she they you someone somebody colleagues? teammates? developers? dev designer agency "
-    "contractor author client customer vendor maintainers? reviewer owner bot dependabot"
+    "contractor author client customer vendor maintainers? reviewer owner manager boss bot "
+    "dependabot"
 )
 
 WROTE = either(
