@@ -200,11 +200,11 @@ def test_three_actions_lead_and_the_rest_fold_until_a_link_or_a_printer_needs_th
     viewer.goto(file.as_uri())
     assert viewer.locator(".first bdi").all_inner_texts() == ["Title 1", "Title 2", "Title 3"]
     assert viewer.locator("#finding-2 .pin:visible").all_text_contents() == ["2", "2"]
-    assert viewer.locator(".wording:visible").count() == 3
+    assert viewer.locator("#findings .wording:visible").count() == 3
     looks = "all => all.map(each => getComputedStyle(each).borderLeftStyle)"
     assert len(set(viewer.eval_on_selector_all(".finding", looks))) == 3
     viewer.emulate_media(media="print")
-    assert viewer.locator(".wording:visible").count() == 5
+    assert viewer.locator("#findings .wording:visible").count() == 5
     viewer.emulate_media(media="screen")
     viewer.goto(f"{file.as_uri()}#finding-5")
     viewer.locator("#finding-5 .wording").wait_for()
