@@ -51,7 +51,7 @@ def playwright_mcp() -> Iterator[Visit]:
             assert server.stdin and server.stdout
             request = {"jsonrpc": "2.0", "id": next(ids), "method": method, "params": parameters}
             print(json.dumps(request), file=server.stdin, flush=True)
-            reply: Json = json.loads(server.stdout.readline())
+            reply: Json = next(said for said in map(json.loads, server.stdout) if "id" in said)
             if "result" not in reply or reply["result"].get("isError"):
                 raise SystemExit(f"Playwright MCP failed: {reply}")
 
@@ -95,14 +95,6 @@ def pa11y() -> Visit:
 
 def _installed(package: str) -> Path:
     if not ((folder := CACHE / "peers" / package.replace("/", "-")) / "node_modules").is_dir():
-        install = [
-            "npm",
-            "install",
-            "--silent",
-            "--ignore-scripts",
-            "--prefix",
-            str(folder),
-            package,
-        ]
-        subprocess.run(install, check=True)
+        options = ["--silent", "--ignore-scripts", "--prefix", str(folder)]
+        subprocess.run(["npm", "install", *options, package], check=True)
     return folder
