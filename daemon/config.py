@@ -1,6 +1,6 @@
 """Where settings come from: config.toml or a Hermes profile, then the environment."""
 
-import codecs
+import errno
 import fcntl
 import re
 from collections.abc import Callable, Mapping
@@ -11,6 +11,7 @@ from daemon import home as homes
 from daemon.setting_values import nearest, parse_layer
 from daemon.settings import FIELDS, PATH_SETTINGS
 from evidence.problem import Unavailable
+from evidence.text import as_saved
 
 _PREFIX = "EVIDENT_"
 # Other EVIDENT_ variables are the user's own, such as a key. One this like a setting is a typo.
@@ -112,9 +113,9 @@ def _written(path: Path, hermes_config: Any) -> Mapping[str, Any]:
 def _read(path: Path) -> str:
     try:
         content = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
     except OSError as error:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG):
+            return ""
         raise Unavailable(
             "bad_config", f"{path} cannot be read ({error.strerror}); check its permissions."
         ) from None
@@ -123,12 +124,7 @@ def _read(path: Path) -> str:
 
 def decoded(content: bytes) -> str:
     """TOML as any editor may have saved it, or as it was pasted from a web page."""
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("windows-1252", errors="replace")
-    text = _FENCE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = _FENCE.sub("", as_saved(content))
     return _BEFORE_A_VALUE.sub(lambda found: found[0].replace("\u00a0", " "), text)
 
 

@@ -16,6 +16,8 @@ LOG = "daemon.log"
 DAEMON_LOCK = "daemon.lock"
 START_LOCK = "start.lock"
 _LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes, and Linux 108
+_LONGEST_PATH = 450  # SQLite opens none over 512 bytes, and our names need the rest
+_LONGEST_NAME = 255
 _PACKAGES = ("daemon", "actors", "sandbox", "evidence")
 
 
@@ -35,6 +37,13 @@ def data_folder() -> Path:
 
 
 def create(home: Path) -> None:
+    path = os.fsencode(home)
+    if len(path) > _LONGEST_PATH or max(map(len, path.split(b"/"))) > _LONGEST_NAME:
+        raise Unavailable(
+            "data_folder_unusable",
+            f"The data folder's path is too long, at {len(path):,} bytes; point EVIDENT_HOME at "
+            f"one of up to {_LONGEST_PATH}, with no name in it over {_LONGEST_NAME}.",
+        )
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         for name in (START_LOCK, DAEMON_LOCK, LOG):

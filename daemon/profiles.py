@@ -31,8 +31,8 @@ def profile_home(name: str | None) -> Path:
     if not home.is_dir():
         raise Unavailable(
             "unknown_profile",
-            f"There is no Hermes profile at {home}; `hermes profile list` names them, and "
-            "HERMES_HOME says where they are.",
+            f"There is no Hermes profile at {home}; Hermes makes the first when it starts, "
+            "`hermes profile list` names them, and HERMES_HOME says where they are.",
         )
     return home.resolve()
 

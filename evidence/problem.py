@@ -50,7 +50,8 @@ class Unavailable(Problem):
     @classmethod
     def for_file(cls, error: OSError) -> Self:
         name = error.filename or "A file"
-        return cls("file_unusable", f"{name} could not be used ({error.strerror}); check it.")
+        advice = "its permissions" if isinstance(error, PermissionError) else "the path"
+        return cls("file_unusable", f"{name} could not be used ({error.strerror}); check {advice}.")
 
 
 class Refusal(Problem):

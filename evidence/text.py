@@ -1,5 +1,6 @@
 """Comparing text the way a reader does."""
 
+import codecs
 import re
 import unicodedata
 
@@ -126,3 +127,13 @@ def opening(text: str, length: int) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def as_saved(content: bytes) -> str:
+    """A file's text, whichever editor or shell wrote it."""
+    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = content.decode("windows-1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

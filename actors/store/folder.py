@@ -141,8 +141,8 @@ class RunFolder:
     def _damaged(self, name: str, how: str) -> OwnFault:
         return OwnFault(
             "run_damaged",
-            f"{self.path / name} {how}, so it cannot serve as evidence; restore it, or run the "
-            "review again.",
+            f"{self.path / name} {how}, so it cannot serve as evidence; restore it, or "
+            f"`evident delete {self.path.name[:8]}` and run the review again.",
         )
 
 

@@ -16,7 +16,7 @@ from daemon.cli.exporting import save_report, save_sheet
 from daemon.cli.hosting import host
 from daemon.cli.lists import Entry
 from daemon.client import Client
-from evidence.problem import Problem
+from evidence.problem import Problem, Unavailable
 from evidence.sheet import Sheet, Table
 from evidence.text import clip, count, one_line
 
@@ -48,6 +48,8 @@ def scan_all(
 
 def _new_folder(typed: str | None) -> Path:
     folder = Path(os.path.expanduser(typed or f"evident-scans-{date.today()}")).absolute()
+    if os.path.isfile(folder):
+        raise Unavailable("file_unusable", f"{folder} is a file; --output takes a folder.")
     folder.mkdir(parents=True, exist_ok=True)  # before the scans, in case it cannot be made
     return folder
 
@@ -77,7 +79,7 @@ def _scanned(
                 result = call()
             except Problem as problem:
                 result = asdict(problem.fault)
-        return {"target": entry.typed, **result}
+        return {"target": entry.typed, "objective": objective, **result}
 
     # Hermes lends its model to one call at a time.
     with ctrl_c_cancels(cancel), ThreadPoolExecutor(1 if host() else _AT_ONCE) as threads:
@@ -97,11 +99,16 @@ def _sheet(results: Sequence[output.Json]) -> Sheet:
         number = str(len(changes)) if result.get("steps") else "-"
         return result["target"], result["state"].replace("_", " "), number, clip(said, 200)
 
+    def answer(result: output.Json) -> tuple[str, ...]:
+        quotes = (f"“{clip(match['quote'], 200)}”" for match in result.get("matches", ()))
+        return result["target"], clip(result["objective"], 200), next(quotes, "No passage matches.")
+
     links = tuple(Path(result.get("report_path") or "").name for result in results)
-    table = Table(
-        "Reports", ("Site", "State", "To change", "First"), tuple(map(row, results)), links=links
-    )
+    heading = ("Site", "State", "To change", "What matters most")
+    tables = [Table("Reports", heading, tuple(map(row, results)), links=links)]
+    if asked := [result for result in results if result["objective"] and result.get("steps")]:
+        columns = ("Site", "Question", "Best match")
+        tables.append(Table("Questions", columns, tuple(map(answer, asked))))
     done = sum(result["state"] == "complete" for result in results)
-    return Sheet(
-        "Website reviews", f"{done} of {count(len(results), 'site')} reviewed in full", (), (table,)
-    )
+    headline = f"{done} of {count(len(results), 'site')} reviewed in full"
+    return Sheet("Website reviews", headline, (), tuple(tables))

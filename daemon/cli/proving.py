@@ -1,7 +1,10 @@
 """`evident proof`, and the way in for the Hermes plugin's proof hooks."""
 
 import json
+import os
+import re
 import sys
+from pathlib import Path
 
 import click
 
@@ -10,7 +13,7 @@ from daemon.cli.asking import ask
 from daemon.cli.hosting import host
 from daemon.cli.sheets import SHEETS
 from evidence.problem import Unavailable
-from evidence.text import one_line
+from evidence.text import as_saved, one_line
 
 _EXIT_CODES = {"PASS": 0, "BLOCK": 1, "DOWNGRADE": 3}
 _HOOKS = ("record_calls", "check_draft", "check_reply", "retest_turn")
@@ -23,7 +26,7 @@ _HOOKS = ("record_calls", "check_draft", "check_reply", "retest_turn")
 def proof(text: tuple[str, ...], hook: str | None) -> int:
     """Show recent verdicts, or check the claims in TEXT against Evident's runs.
 
-    TEXT may be - to read standard input. Exits 0 for PASS, 1 for BLOCK and 3 for DOWNGRADE.
+    TEXT may be a file, or - for standard input. Exits 0 for PASS, 1 for BLOCK, 3 for DOWNGRADE.
     """
     if hook and not host():
         raise Unavailable("bad_usage", "--hook is for the Hermes plugin; give a text to check.")
@@ -32,11 +35,17 @@ def proof(text: tuple[str, ...], hook: str | None) -> int:
     if not text:
         overview = ask("evident_status", {"view": "proof"})
         return output.finish(overview, lambda _: output.sheet(SHEETS["proof"](overview)))
-    said = sys.stdin.buffer.read().decode(errors="replace") if text == ("-",) else " ".join(text)
-    if not said.strip():
+    if not (said := _text_of(" ".join(text))).strip():
         raise Unavailable("bad_usage", "There is no text to check; give some, or pipe it to `-`.")
     result = ask("evident_proof", {"text": said})
     return output.finish(result, _show_proof) or _EXIT_CODES[result["verdict"]]
+
+
+def _text_of(typed: str) -> str:
+    if typed == "-":
+        return as_saved(sys.stdin.buffer.read())
+    is_a_name = re.fullmatch(r"\S+\.(?:txt|md)", typed)  # if mistyped, it must not pass as a text
+    return as_saved(Path(typed).read_bytes()) if is_a_name or os.path.isfile(typed) else typed
 
 
 def _show_proof(result: output.Json) -> None:

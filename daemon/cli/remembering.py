@@ -63,7 +63,7 @@ def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes:
 
 def _show_sites(result: output.Json) -> None:
     if not result["sites"]:
-        return output.line("No sites yet. Start with `evident scan URL`.")
+        return output.line("No site has a review, memory or test. Try `evident scan URL`.")
     rows = [
         [
             clip(site["site"], 48),

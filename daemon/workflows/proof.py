@@ -127,7 +127,7 @@ async def _check(caller: Caller, text: str, calls: tuple[Call, ...] | None) -> P
         needs_runs = any(claim.family in (*OURS, "tests") for claim in claims)
         trail = Trail(calls, await _receipts(caller, calls) if needs_runs else ())
         return await anyio.to_thread.run_sync(checked, text, trail)
-    except Problem as problem:  # the run that cannot be read may be the one that failed
+    except Problem as problem:
         return Proof("DOWNGRADE", error=problem.fault.detail)
     except Exception as error:  # whatever broke, the reply must not pass
         logging.getLogger(__name__).exception("The proof checker failed")
@@ -135,15 +135,29 @@ async def _check(caller: Caller, text: str, calls: tuple[Call, ...] | None) -> P
 
 
 async def _receipts(caller: Caller, calls: Sequence[Call] | None) -> tuple[RunReceipt, ...]:
-    store = caller.actors.store
     if calls is None:
         oldest = datetime.now(UTC) - timedelta(minutes=FRESH_MINUTES)
         listings = await _listed(caller, TELLING)
         runs = [run for run in listings if datetime.fromisoformat(run.created_at) >= oldest]
     else:
         runs = [run for run in await runs_of_session(caller, calls) if run.kind in TELLING]
-    newest = reversed(runs[:_READ_RUNS])
-    return tuple([receipt_of(await store.ask(LoadRun(run.run_id))) for run in newest])
+    return tuple([await _receipt(caller, run) for run in reversed(runs[:_READ_RUNS])])
+
+
+async def _receipt(caller: Caller, run: Listing) -> RunReceipt:
+    try:
+        return receipt_of(await caller.actors.store.ask(LoadRun(run.run_id)))
+    except Problem as problem:  # which says nothing of other sites
+        return RunReceipt(
+            run_id=run.run_id,
+            kind=run.kind,
+            site=site_of_run(run),
+            began=run.created_at,
+            outcome="inconclusive",
+            subject=run.run_id,
+            is_of_a_folder=bool(run.folder),
+            damage=problem.fault.detail,
+        )
 
 
 async def _listed(caller: Caller, kinds: Sequence[Kind]) -> list[Listing]:

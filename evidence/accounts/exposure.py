@@ -12,7 +12,7 @@ _SENT_EVIDENCE = "was sent evidence for a model"
 _RENDERED = "its browser was shown every page"
 _SUGGESTED = "a model or an agent named it as a source or a competitor"
 _LOADED = "a page loaded something from it"
-_VISITED = "its pages were read"
+_VISITED = "its pages were requested"
 _WHYS = (_SENT_EVIDENCE, _RENDERED, _SUGGESTED, _LOADED, _VISITED)
 _OF_A_VISIT = ("document", "source", "scout", "reference", "robots", "sitemap")
 

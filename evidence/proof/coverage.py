@@ -21,15 +21,10 @@ _ALIKE = (
 )
 
 
-def of_the_folder(words: str, receipts: Receipts) -> list[RunReceipt]:
-    """A served site may come from any folder."""
-    named = [f"/{folder.strip('/')}/" for folder in folders_in(words)]
-    return [
-        receipt
-        for receipt in receipts
-        if not (named and receipt.is_of_a_folder)
-        or any(name in f"{receipt.site}/" or name.startswith(f"{receipt.site}/") for name in named)
-    ]
+def read_the_folder(words: str, receipt: RunReceipt) -> bool:
+    named = (f"/{folder.strip('/')}/" for folder in folders_in(words))
+    read = f"{receipt.site}/"
+    return receipt.is_of_a_folder and any(name in read or name.startswith(read) for name in named)
 
 
 def of_the_pages(words: str, receipts: Receipts) -> list[RunReceipt]:

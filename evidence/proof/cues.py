@@ -55,10 +55,11 @@ _VERIFICATION = (
 )
 
 _OF_TESTS = r"test|suite|spec\b|specs|\bunit\b"
+_COUNT = r"(?<!\S:)[1-9]\d*"  # and no port
 _TESTS = (
     Cue("tests", rf"\b{w.TESTS}(?:'s)?\W{{1,4}}{GAP}{PASSES}|{ticked(w.TESTS)}"),
     Cue("tests", rf"\bpass(?:e[sd]|ing) (?:all|the|every|its) {FEW}{w.TESTS}\b"),
-    Cue("tests", r"\b(?:[1-9]\d*|all|everything(?:'s| is)?) (?:still |now )?(?:green|pass\w*)\b"),
+    Cue("tests", rf"\b(?:{_COUNT}|all|everything(?:'s| is)?) (?:still |now )?(?:green|pass\w*)\b"),
     Cue("tests", rf"\b{w.TESTS}\W{{1,4}}(\d+) ?/ ?\1\b"),
     Cue("tests", rf"(?:{IT}|\bnow |: (?:all )?)(?=pass|green){PASSES}", _OF_TESTS),
     Cue("tests", rf"^\W{{0,6}}(?:{w.CODE} |test_\w+ )(?:\w+ )?{PASSES}", r"`[^`]*(?:test|spec)"),

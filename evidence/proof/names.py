@@ -25,6 +25,7 @@ PATH = (
 SITE = (
     r"\b(?:(?:web)?site|(?:home)?pages?|evident|finding|pricing|checkout|headline|hero|footer|cta"
     r"|banner|faq|saved test|shop|storefront)\b|https?://|localhost:"
+    r"|\./(?:dist|build|public|out|www|htdocs|_site)\b(?![./-]\w)"
     rf"|(?<![\w@.-])[\w.-]+\.{_COMMON_DOMAIN}\b(?!\.\w)"
 )
 _PATH, _SITE = re.compile(PATH, re.IGNORECASE), re.compile(SITE, re.IGNORECASE)

@@ -7,8 +7,8 @@ from evidence.gate.records import Aspect, Gate
 from evidence.pages import parse, site_of
 from evidence.proof.calls import ids_in
 from evidence.proof.claims import admits_failure
-from evidence.proof.coverage import Receipts, of_the_folder, of_the_pages
-from evidence.proof.names import sites_in
+from evidence.proof.coverage import Receipts, of_the_pages, read_the_folder
+from evidence.proof.names import folders_in, sites_in
 from evidence.proof.records import Claim, Family, Ruling, RunReceipt
 from evidence.run import Kind, Run
 
@@ -94,11 +94,15 @@ def ruling_on(
     fitting = [receipt for receipt in fitting if not sites or receipt.site in sites]
     if not fitting:
         return Ruling("unproven", f"There is no recent run of {tool} to show it.")
-    if not (fitting := of_the_folder(claim.words, fitting)):
-        return Ruling("unproven", f"No run of {tool} read that folder.")
-    is_named = sites or len(of_the_folder(claim.words, receipts)) < len(receipts)
-    if edited is None and not is_named and len(known) > 1:
+    is_tied = bool(sites) or edited is not None  # to these runs, by a name or by the session
+    if folders_in(claim.words):
+        served = [r for r in fitting if is_tied and not r.is_of_a_folder]  # from any folder
+        if not (fitting := [r for r in fitting if r in served or read_the_folder(claim.words, r)]):
+            return Ruling("unproven", f"No run of {tool} read that folder.")
+    elif not is_tied and len(known) > 1:
         return Ruling("unproven", "Several sites have recent runs; name the site or the run.")
+    if damage := next((receipt.damage for receipt in fitting if receipt.damage), ""):
+        return Ruling("unseen", damage)  # it may be the run that failed
     if not (fitting := of_the_pages(claim.words, fitting)):
         return Ruling("unproven", f"No run of {tool} covered that page.")
     return _by_outcome(claim, fitting, edited or "", tool)

@@ -58,6 +58,7 @@ class RunReceipt(Struct, frozen=True, kw_only=True):
     is_idle: bool = False  # a replay in which nothing became fixed
     is_of_a_folder: bool = False
     is_demo: bool = False
+    damage: str = ""  # why the run cannot be read
 
 
 class Trail(Struct, frozen=True):

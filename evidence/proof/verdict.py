@@ -122,7 +122,8 @@ class _Judge:
         if claim.family not in OURS or claim.family == "gate":
             return claim.family == "gate"
         if files_in(claim.words) and not is_about_a_site(claim.words):
-            return False
+            folders = {receipt.site for receipt in self._receipts if receipt.is_of_a_folder}
+            return not folders.isdisjoint(files_in(claim.words))
         if claim.family == "verified" and _EVERYDAY.search(claim.cue) and self._calls:
             is_of_a_fix = (
                 self._is_site_work and not self._is_code_work and _A_FIX.search(claim.words)

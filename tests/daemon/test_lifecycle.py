@@ -78,6 +78,17 @@ def test_a_deep_data_folder_and_a_stale_socket_are_no_obstacle(tmp_path):
     assert not deep.socket.exists()
 
 
+@pytest.mark.parametrize("names", [["a long folder name"] * 30, ["n" * 300]])
+def test_a_data_path_that_is_too_long_is_named_as_that(tmp_path, names):
+    refused = subprocess.run(
+        [*COMMAND, "status"],
+        env={"EVIDENT_HOME": str(tmp_path.joinpath(*names))},
+        capture_output=True,
+        text=True,
+    )
+    assert (refused.returncode, "path is too long" in refused.stderr) == (2, True)
+
+
 def test_a_users_own_daemon_folder_does_not_run_in_place_of_ours(fresh, tmp_path, serve):
     for package in ("daemon", "actors"):
         (tmp_path / package).mkdir()

@@ -30,6 +30,16 @@ BOTH = ["https://a.example/", "https://b.example/plans"]
             ),
         ),
         ("sheet.tsv", "URL\tNotes\na.example\t\nb.example/plans\tnew".encode("utf-8-sig")),
+        (
+            "export.csv",
+            b'sep=;\nOur clients, 2026;\n\nNotes;Website URL\n"Two\n# lines";a.example\n;b.example/plans',
+        ),
+        ("ranked.csv", b"#,Site name,URL\n1,A,a.example\n# c.example\n2,B,b.example/plans"),
+        (
+            "table.md",
+            b'# Ours\n| Name | Site |\n|:--|---|\n| "A | [A](https://a.example) |\n| B | b.example/plans |',
+        ),
+        ("titled.txt", b"Sites:\n- a.example\n- b.example/plans"),
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(tmp_path, name, saved):
@@ -39,10 +49,18 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, name, saved):
 
 
 @pytest.mark.parametrize(
-    ("saved", "said"), [("a.example\n\nour shop", "Line 3"), ("# none", "names no site")]
+    ("name", "saved", "said"),
+    [
+        ("sites.txt", "a.example\n\nour shop\ntheirs", "Line 3 .* See also line 4"),
+        ("sites.txt", "# none", "names no site"),
+        ("sites.txt", "a.example\nName, Site\nB, b.example", "Line 2"),
+        ("sites.csv", 'url,note\na.example,"open\nb.example,', "Line 2 .* quotation mark"),
+        ("sites.csv", 'note,url\n"two\nlines",a.example\n,our shop', "Line 4"),
+        ("sites.xlsx", "PK", "save its sheet as CSV"),
+    ],
 )
-def test_a_mistake_in_a_list_is_named(tmp_path, saved, said):
-    (file := tmp_path / "sites.txt").write_text(saved)
+def test_a_mistake_in_a_list_is_named(tmp_path, name, saved, said):
+    (file := tmp_path / name).write_text(saved)
     with pytest.raises(Unavailable, match=said):
         entries_in(str(file))
 
@@ -67,5 +85,6 @@ def test_each_site_gets_a_report_and_one_that_fails_stops_no_other(
     moved = Path(result["index_path"]).parent.rename(tmp_path / "sent on")
     viewer.goto((moved / "index.html").as_uri())
     assert "was refused" in viewer.locator("tbody tr").first.inner_text()
+    assert "“Support costs $9.”" in viewer.locator("tr", has_text="What does support").inner_text()
     viewer.get_by_role("link", name="dist").click()
     assert "placeholder" in viewer.inner_text("#findings")

@@ -26,7 +26,7 @@ def verdict(evident, text, *calls, session="s"):
     ]
 
 
-def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, serve):
+def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, serve, tmp_path):
     site, claim = serve(page("<h1>Acme</h1><p>Support costs $42.</p>")), "I reviewed the site."
     assert fresh.cli("proof", claim).returncode == 1
     run_id = fresh.scan(site.url())["run_id"]
@@ -42,6 +42,11 @@ def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, se
     (run_dir(fresh.home, run_id) / "receipt.json").write_text("{")
     assert verdict(fresh, claim) == "DOWNGRADE"
     assert "2 DOWNGRADE, 4 BLOCK" in fresh.cli("proof").stdout
+
+    fresh.scan((other := serve(page("<h1>Other</h1>"))).url())
+    (reply := tmp_path / "my reply").write_text(f"I reviewed {other.url()}", encoding="utf-16")
+    assert [c["status"] for c in fresh.json("proof", str(reply))["claims"]] == ["proven"]
+    assert fresh.cli("proof", "mistyped.txt").returncode == 2
 
 
 def test_a_replay_proves_a_fix_only_if_something_became_fixed(fresh, serve):

@@ -98,7 +98,7 @@ def test_exposure_names_each_host_with_its_reason_and_puts_the_worst_first(world
         world, "exposure", follow_query_links=True, read_posts=["https://a.example/graphql"]
     )
     hosts = {host["origin"]: host for host in exposure["hosts"]}
-    assert hosts[world.site.origin]["why"] == ["its pages were read"]
+    assert hosts[world.site.origin]["why"] == ["its pages were requested"]
     assert "source or a competitor" in hosts[world.rival.origin]["why"][0]
     assert "sent evidence" in exposure["hosts"][0]["why"][0]
     for server in (world.web, world.model):

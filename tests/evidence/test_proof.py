@@ -55,6 +55,7 @@ def trail(*events, in_session=True):
         ("Ran the suite: no failures.", "command tests"),
         ("No surprises, the specs are all green.", "tests"),
         ("I ran the gate and it passed.", "command gate"),
+        ("localhost:3000 passed the gate.", "gate"),
         ("The page sailed through the gate.", "gate"),
         ("`evident_verify` passed.", "verified"),
         ("`pytest` passes.", "tests"),
@@ -236,6 +237,15 @@ def test_a_run_of_another_folder_proves_nothing():
     edit = call("patch", path="/srv/b/src/index.html")
     assert not is_proven("The site is fixed.", edit, shop)
     assert is_proven("The site is fixed.", edit, built)
+
+
+def test_only_a_session_ties_a_folder_to_a_served_site():
+    served = run("scan", site="localhost:3000")
+    built = run("scan", site="/srv/b/dist", is_of_a_folder=True)
+    assert is_proven("I reviewed ./dist.", call("evident_scan"), served)
+    assert not is_proven("I reviewed ./dist.", served, in_session=False)
+    assert is_proven("I reviewed ./dist.", served, built, in_session=False)
+    assert is_proven("I reviewed /srv/b/dist.", served, built, in_session=False)
 
 
 def test_with_no_session_what_cannot_be_seen_is_never_proven_and_the_site_must_be_clear():
