@@ -82,7 +82,7 @@ def test_a_deep_data_folder_and_a_stale_socket_are_no_obstacle(tmp_path):
 def test_a_data_path_that_is_too_long_is_named_as_that(tmp_path, names):
     refused = subprocess.run(
         [*COMMAND, "status"],
-        env={"EVIDENT_HOME": str(tmp_path.joinpath(*names))},
+        env=os.environ | {"EVIDENT_HOME": str(tmp_path.joinpath(*names))},
         capture_output=True,
         text=True,
     )
@@ -219,6 +219,8 @@ def test_a_dead_browser_ends_its_step_labelled_and_the_next_run_works(
     run_id = fresh.call(
         "evident_browse", {"plan": {"mode": "browser", "objective": "Look", "steps": steps}}, wait=0
     )["run_id"]
+    # The second page is asked for while the first is still being pictured.
+    eventually(lambda: fresh.call("evident_inspect", {"run_id": run_id}).get("steps"))
     eventually(lambda: "/slow" in stalling.paths)
     worker = psutil.Process(actor(fresh, "browser")["pid"])
     flag = {"chromium": "--remote-debugging-pipe", "tab": "--type=renderer"}.get(victim)
