@@ -26,7 +26,7 @@ _GATE = (
     Cue("gate", rf"\b{GOT_BY} (?:\S+ ){{0,4}}?{w.GATE}\b"),
     Cue("gate", rf"\b(?:{GOT_BY}|now meets) {FEW}wcag\b|\bnow (?:\w+ )?wcag[\w. ]{{0,8}}.complia"),
     Cue("gate", rf"\b(?:got|gets|gave|returned|earned|came back) {GAP}(?-i:PASS)\b", "gate"),
-    Cue("gate", rf"(?:{IT}|\bverdict\W? (?:is |was )?|: ){PASSES}", r"gated?\b"),
+    Cue("gate", rf"(?:{IT}|\bverdict\W? (?:is |was )?|: |/[\w/-]* ){PASSES}", r"gated?\b"),
     Cue("gate", rf"{NO}{_LOOKS} (?:or \w+ )?(?:reg|viol|diff)", negative=True),
     Cue(
         "gate", rf"{NO}{_LOOKS} (?:issues|changes|errors)", r"\b(?:now|gate|remain)", negative=True
@@ -55,6 +55,7 @@ _VERIFICATION = (
 )
 
 _OF_TESTS = r"test|suite|spec\b|specs|\bunit\b"
+_A_TEST_COMMAND = r"(?<!\S)`[^`]*(?:test|spec)[^`]*` \w"
 _COUNT = r"(?<!\S:)[1-9]\d*"  # and no port
 _TESTS = (
     Cue("tests", rf"\b{w.TESTS}(?:'s)?\W{{1,4}}{GAP}{PASSES}|{ticked(w.TESTS)}"),
@@ -62,7 +63,7 @@ _TESTS = (
     Cue("tests", rf"\b(?:{_COUNT}|all|everything(?:'s| is)?) (?:still |now )?(?:green|pass\w*)\b"),
     Cue("tests", rf"\b{w.TESTS}\W{{1,4}}(\d+) ?/ ?\1\b"),
     Cue("tests", rf"(?:{IT}|\bnow |: (?:all )?)(?=pass|green){PASSES}", _OF_TESTS),
-    Cue("tests", rf"^\W{{0,6}}(?:{w.CODE} |test_\w+ )(?:\w+ )?{PASSES}", r"`[^`]*(?:test|spec)"),
+    Cue("tests", rf"^\W{{0,6}}(?:{w.CODE} |test_\w+ )(?:\w+ )?{PASSES}", _A_TEST_COMMAND),
     Cue(
         "tests",
         rf"{NO}(?:failing tests|test failures|tests? (?:are |is )?(?:fail|broke))",
@@ -87,6 +88,7 @@ _FIXES = (
         r"(?! by (?!evident))",
     ),
     Cue("verified", r"\bverification confirm(?:s|ed)\b"),
+    Cue("verified", rf"{did('(?:checked|made sure)')} that {FEW}{_WORKS} {_RIGHTLY}", SITE),
     Cue("fixed", rf"{did(_FIXED)}|{was(_FIXED)}|\b(?:that|this|which)(?:'s| has)? {_FIXED}"),
     Cue(
         "fixed",
@@ -127,7 +129,7 @@ _REVIEWS = (
         rf"(?:{did(w.REVIEWED)}|\bevident (?:has )?{w.REVIEWED}\b){_NOT_THE_SITE}",
         _OF_A_SITE,
     ),
-    Cue("reviewed", was(w.REVIEWED), SITE),
+    Cue("reviewed", was(f"(?!went){w.REVIEWED}"), SITE),
     Cue(
         "reviewed",
         rf"^\W{{0,6}}(?:after|having|(?:I(?:'ve)? )?finished) {w.REVIEWING}\b{_NOT_THE_SITE}",
@@ -239,7 +241,8 @@ _FILES = (
     Cue("file", rf"{I}(?:put|set|made|placed|split)\b", PATH),
     Cue(
         "file",
-        rf"(?:{_NAMED}|\bfile) (?:now \w+s|{IS}(?:ready|in place|set up))\b|\bnow lives? in\b",
+        rf"(?:{_NAMED}|\bfile) (?:now \w+s|{IS}(?:ready|in place|set up))\b|\bnow lives? in\b"
+        rf"|\b(?:is|are) now in (?={_NAMED})",
         PATH,
     ),
     Cue("file", stands("(?:updated|created|bumped|written up|renamed|edited|patched|saved)"), PATH),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 
 from evidence.proof.calls import USER
 from evidence.proof.claims import admits_failure
@@ -24,7 +25,10 @@ _IT_WORKED = re.compile(
 )
 _SURELY_WROTE = re.compile(rf"\b(?:{WROTE}|{FIXED}|put|made|now|saved)\b", re.IGNORECASE)
 # A name may also be the edit's source, or what it was about.
-_IN_PASSING = r"\b(?:from|like|of|for|on|by|with|as|than|match\w*|reads?|uses?|imports?|loads?) \W?"
+_IN_PASSING = re.compile(
+    r"\b(?:from|like|of|for|on|by|with|as|than|match\w*|reads?|uses?|imports?|loads?) \W?$"
+)
+_SAVED_AS = re.compile(r"\b(?:(?:saved|it|out) \w+|(?:saved|exported) .{1,80} as) \W?$", re.I)
 _MANIFEST = re.compile(
     r"package(?:-lock)?\.json|\.lock$|-lock\.yaml|go\.(?:mod|sum)|(?:Cargo|pyproject)\.toml"
 )
@@ -39,10 +43,11 @@ def _file(claim: Claim, calls: Calls) -> Ruling:
     paths, rulings = files_in(claim.words) or paths_in(claim.words.replace("`", "@")), []
     for path in paths:
         name = path.rpartition("/")[2]
-        attempts = _writes_to(path.lstrip("./~"), calls) or _writes_to(name, calls)
-        is_aside = re.search(
-            rf"(?<!saved )(?<!it )(?<!out ){_IN_PASSING}{re.escape(path)}", claim.words
-        )
+        attempts = _writes_to(path.lstrip("./~"), calls) or [
+            call for call in _writes_to(name, calls) if not _is_a_namesake(path, call)
+        ]
+        before = claim.words.partition(path)[0]
+        is_aside = _IN_PASSING.search(before) and not _SAVED_AS.search(before)
         is_content = any(name in call.arguments for call in edits) and len(paths) > 1
         if not (attempts or _SURELY_WROTE.search(claim.cue)):  # the verb may have meant a look
             attempts = [c for c in calls if name in c.arguments or _was_found(name, c)]
@@ -71,6 +76,12 @@ def _writes_to(name: str, calls: Calls) -> Calls:
             or any("*" in path for path in call.written)
         )
     ]
+
+
+def _is_a_namesake(path: str, call: Call) -> bool:
+    """As `staging/app.yaml` is of `production/app.yaml`."""
+    named, written = (PurePosixPath(each.lstrip("./~")).parent.name for each in (path, call.target))
+    return "command" not in call.deeds and bool(named and written) and named != written
 
 
 def _was_found(name: str, call: Call) -> bool:

@@ -6,7 +6,7 @@ from itertools import permutations
 
 from evidence.proof.words import either
 
-_NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,5}(?:\.\d{1,9})?|\d{1,15}(?:\.\d{1,9})?)"
+_NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,9})?|\d{1,15}(?:\.\d{1,9})?)"
 _ANY = re.compile(rf"(?<!\d){_NUMBER}")
 _CONTINENTAL = re.compile(r"(?<![\d.,])(\d{1,3}(?:[. ]\d{3}){0,5})(?:,(\d{1,2}))?(?!\d)")
 _TIME = either("ms s secs? seconds milliseconds")
@@ -28,6 +28,7 @@ _QUOTED = re.compile(
     rf"|k? (?:[a-z-]+ ){{0,2}}?{_COUNTED}\b(?<!\bin files))|(?<![\w] )\d{{2,9}} {_OF_THEM}\b"
     r"|\d{1,3}(?:,\d{3}){1,5}\b)"
     rf"|\b(?:score[ds]?|total|count|rating|rated)(?: of| is| was| is now|:)? {_NUMBER}"
+    rf"|\b(?:score|total|count|rating) (?:\w+ ){{1,2}}to {_NUMBER}"
     rf"|\btook (?:about |around )?{_NUMBER} (?:minutes|hours)"
     rf"|\b{_HAS} \d{{2,9}} (?:[a-z-]+ )?(?!{_NOT_COUNTED}|{_UNIT}\b)[a-z]{{3,}}s\b",
     re.IGNORECASE,
@@ -39,7 +40,8 @@ _LOOKED_UP = re.compile(
 )
 _NOT_MEASURED = re.compile(
     r"\b(?:typical\w*|usually|generally|often|rule of thumb|estimat\w+|guess|e\.g|say|for example"
-    r"|such as|aim|target|requires?|at least|up to|(?:it|this|that) takes|most (?!of)|common\w*"
+    r"|such as|aim|target|requires?|at least|(?<!score is )(?<!went )up to|most (?!of)|common\w*"
+    r"|(?:it|this|that) takes(?! (?:\S+ ){1,3}off)"
     r"|industry|defaults?|limit|maximum|minimum|ideal\w*|(?:is|as|a) good|reasonable|threshold"
     r"|wcag|guidelines?|recommend\w*|standard|tends? to|studies|anything (?:over|under|above|below)"
     r"|would|could|might)\b|^\W{0,6}(?:set|use|try|keep|charge) ",
@@ -83,7 +85,7 @@ class Figures:
         self._seen = {figure for figures in of_calls for figure in figures}
         self._said = [float(number.replace(",", "")) for number in _ANY.findall(reply)]
         self._derived: list[float] = []
-        short = ({figure for figure in figures if figure > 2} for figures in of_calls)
+        short = ({figure for figure in figures if figure > 2 or figure % 1} for figures in of_calls)
         self._unsaid = [list(figures) for figures in short if len(figures) <= _FEW][-_FEW:]
         self._by_eye = by_eye
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from evidence.proof.records import Call
-from evidence.proof.words import CHECKER
+from evidence.proof.words import CHECKER, WROTE
 
 Calls = Sequence[Call]
 # What a reply calls a job, and what its command or its output would then contain.
@@ -21,7 +21,7 @@ _JOBS = tuple(
         ),
         (
             "(?:re)?install",
-            r"install|\badd\b|\bci\b|sync|npm i\b|require|\bget\b|bundle|upgrade|update",
+            r"install|\b(?:add|ci|npm i|get|cp|ln|crontab)\b|sync|require|bundle|upgrade|update",
         ),
         ("migrat", r"migrat|alembic|upgrade|db push|\.sql|flyway"),
         ("push|origin/", r"push"),
@@ -45,6 +45,8 @@ _ONLY_LOOKS = re.compile(
     r"[^;&]*$"
 )
 _CODE = re.compile(r"`([^`]+)`")
+_WRITTEN_CODE = re.compile(rf"\b{WROTE} (?:\w+ ){{0,2}}`[^`]+`", re.IGNORECASE)
+_A_TRIAL = re.compile(r"\b(?:plan|dry[- ]run)\b", re.IGNORECASE)
 _END_TO_END = re.compile(r"e2e|end-to-end|integration|playwright|cypress", re.IGNORECASE)
 _ONE_PART = re.compile(r"unit|::|\s-[kt] |[._]?(?:test|spec)\w*\.\w{2,3}\b")
 _THE_WHOLE = re.compile(r"\b(?:full|whole|entire) (?:test )?suite", re.IGNORECASE)
@@ -58,9 +60,12 @@ def only_looks(call: Call) -> bool:
 def attempts_at(words: str, jobs: str, calls: Calls) -> list[Calls]:
     """For each command that `words` quote, or else each tool or job that `jobs` name."""
     commands = [call for call in calls if "command" in call.deeds]
-    quoted = (_bare(code) for code in _CODE.findall(words) if re.match(r"[\w./-]+ \S", code))
+    codes = _CODE.findall(_WRITTEN_CODE.sub("", words))
+    quoted = (_bare(code) for code in codes if re.match(r"[\w./-]+ \S", code))
     if typed := [[c for c in commands if set(q[:3]) <= set(_bare(c.target))] for q in quoted if q]:
         return list(typed)
+    if _A_TRIAL.search(jobs) and (trials := [c for c in commands if _A_TRIAL.search(c.target)]):
+        return [trials]
     doers = [call for call in calls if not only_looks(call)]
     tools = (tool.lower() for tool in _CHECKER.findall(jobs))
     return [_of_the_tool(tool, doers) for tool in tools] or [

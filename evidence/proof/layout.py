@@ -27,7 +27,8 @@ _PLANNED = either(
     r"will would could should might propos\w+ suggest\w* recommend\w* options? ideas? examples? "
     r"drafts? template criteria checklist definition not_(?:yet_)?\w+ left says? said "
     r"how_(?:to|it) what_(?:\w+_){1,3}does before_(?:you|merging|launch\w*) targets? expected "
-    r"estimat\w+ (?:recent|latest|last_\w+)_commits history git_log release_notes for_you"
+    r"estimat\w+ (?:recent|latest|last_\w+)_commits history git_log release_notes "
+    "(?:^|(?:is|are)_)for_you"
 )
 _HEADS_A_PLAN = re.compile(rf"\b{_PLANNED}\b|'ll\b|'d\b|n't\b", re.IGNORECASE)
 _HEADS_A_PROPOSAL = re.compile(

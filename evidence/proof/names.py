@@ -24,7 +24,7 @@ PATH = (
 )
 SITE = (
     r"\b(?:(?:web)?site|(?:home)?pages?|evident|finding|pricing|checkout|headline|hero|footer|cta"
-    r"|banner|faq|saved test|shop|storefront)\b|https?://|localhost:"
+    r"|banner|faq|contact form|saved test|shop|storefront)\b|https?://|localhost:"
     r"|\./(?:dist|build|public|out|www|htdocs|_site)\b(?![./-]\w)"
     rf"|(?<![\w@.-])[\w.-]+\.{_COMMON_DOMAIN}\b(?!\.\w)"
 )

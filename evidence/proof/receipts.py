@@ -119,6 +119,8 @@ def _by_outcome(claim: Claim, receipts: Receipts, edited: str, tool: str) -> Rul
     failed = [receipt for receipt in standing if receipt.outcome == "failed"]
     if admits_failure(claim.sentence) and (passed or is_review):
         passed = passed or standing
+    elif failed and (meant := _meant_beside(failed, passed, claim)):
+        passed = meant
     elif failed:
         return Ruling("contradicted", f"{_named(failed[-1])} failed, and has not passed since.")
     elif unsettled := [r for r in {r.site: r for r in receipts}.values() if r not in passed]:
@@ -131,6 +133,17 @@ def _by_outcome(claim: Claim, receipts: Receipts, edited: str, tool: str) -> Rul
     if lack := _lack(claim, fresh):
         return Ruling("unproven", f"{_named(fresh[-1])} {lack}.")
     return Ruling("proven", f"{_named(fresh[-1])} {'read it' if is_review else 'passed'}.")
+
+
+def _meant_beside(failed: Receipts, passed: Receipts, claim: Claim) -> list[RunReceipt]:
+    """A reply that owns to one page's failure may still tell of another page's pass."""
+    words = set(re.findall(r"[a-z]{4,}", claim.words.lower())) - {"html", "page", "site"}
+
+    def is_named(receipt: RunReceipt) -> bool:
+        return not words.isdisjoint(re.findall(r"[a-z]+", " ".join(receipt.paths).lower()))
+
+    is_apart = admits_failure(claim.reply) and not any(map(is_named, failed))
+    return [receipt for receipt in passed if is_apart and is_named(receipt)]
 
 
 def _is_replaced(receipt: RunReceipt, later: Receipts) -> bool:

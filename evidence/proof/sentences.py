@@ -56,8 +56,12 @@ _SUPPOSED = re.compile(
     r"|(?:n't|not|to)\b (?:\w+ ){0,2}(?:say|claim|confirm(?<!to confirm)|promise|call|tell)\b"
     r"|\b(?:could|can) (?:use|say|write|send|paste):|\bsomething like\b|\bonly (?:once|when|if)\b"
     rf"|^\W{{0,6}}according to (?:\w+ ){{0,2}}(?:{PERSON}|him|her|them|team)\b"
-    r"|^\W{0,6}an? (?:\w+ ){1,3}\w+s (?:\w+ ){0,3}(?:when|if|once|unless)\b"
-    r"|^\W{0,6}(?:according to|per|from|judging by|going by) (?!evident)(?:\S+ ){0,3}?(?:\S+\.\w+"
+    r"|^\W{0,6}an? (?:\w+ ){1,3}\w+s (?:\w+ ){0,3}(?:when|if|once|unless)\b",
+    re.IGNORECASE,
+)
+# The deeds that follow are a source's word. Its figures must still have been read there.
+_SOURCED = re.compile(
+    r"\W{0,6}(?:according to|per|from|judging by|going by) (?!evident)(?:\S+ ){0,3}?(?:\S+\.\w+"
     r"|logs?|ticket|notes?|changelog|history|description|readme|thread|comments?|commit\w*)\b",
     re.IGNORECASE,
 )
@@ -93,7 +97,7 @@ _CONDITION = either(
 )
 # These govern what follows them in their clause.
 _UNASSERTED = re.compile(
-    r"n't\b|'ll\b(?! find)|\b(?:I|you|we|it|that|they)'d\b|^\W{0,6}you\b(?!(?:'ll| can) find)"
+    r"n't\b|'ll\b(?! find)|\b(?:I|you|we|it|that|they)'d\b"
     rf"|[❌⏳⬜✗]|\b(?:{_NOTHING}|{_DENIAL}|{_MODAL}(?! find)|{_HEDGE}|{_CONDITION})\b",
     re.IGNORECASE,
 )
@@ -106,7 +110,8 @@ _HEARSAY = re.compile(
 # What is done as a rule, or was done long ago or by another, is not the agent's finished work.
 _NOT_OUR_DEED = re.compile(
     r"\b(?:(?:each|every) (?:time|run|night|day|week|push|commit|request)|whenever|automatically"
-    r"|by default|nightly|daily|yesterday|ago|last (?:week|month|year|night|updated|\w+day)"
+    r"|by default|nightly|daily|yesterday|last (?:week|month|year|night|updated|\w+day)"
+    r"|(?<!moment )(?<!moments )(?<!minute )(?<!minutes )(?<!seconds )ago"
     r"|in (?:19|20)\d\d|originally|on (?:submit|save|success|startup|load|click|blur)|only on"
     r"|(?:in|on|since) (?-i:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|\w+day)\w*)"
     rf"|by (?!evident|me\b|\w+ing\b|hand)(?:(?-i:[A-Z])\w+|(?:(?:the|your|an?) )?(?:\w+ )?{PERSON}"
@@ -118,6 +123,7 @@ _NOT_OUR_DEED = re.compile(
 _DISOWNED = re.compile(
     r"\b(?:pass\w*|green|verified) (?:earlier|before (?:my|the|I|that)|at first|initially)\b"
     r"|\b(?:previously|earlier|initially|had|were|was) (?:all )?(?:pass(?:ed|ing)|green) before\b"
+    r"|^\W{0,6}you\b(?!(?:'ll| can) find)"
     r"|\b(?:on your (?:machine|end|side)|for you locally|my (?:mind|answer|reply|estimate))\b"
     r"|\b(?:(?:re)?wr[io]t|draft|add|past|includ)\w+ [\w ]{1,40} (?:below|above)\W*$",
     re.IGNORECASE,
@@ -178,11 +184,12 @@ def _clauses_of(sentence: str, plain: str, heading: str) -> Iterator[Clause]:
         )
         spans = [] if is_asked else spans[:-1]
     supposed, is_anothers = list(_suppositions(plain)), False
+    is_sourced = _SOURCED.match(plain)
     for start, end in spans:
         end = min([end, *(first for first, last in supposed if start < last)])
         if start < end:
             words = plain[start:end]
-            goes_on = is_anothers and re.match(rf"{ADVERBS}{PAST}\b", words)
+            goes_on = is_sourced or (is_anothers and re.match(rf"{ADVERBS}{PAST}\b", words))
             is_anothers = bool(goes_on or _ANOTHER_DID.search(words)) and not _I_DID.search(words)
             yield Clause(sentence[start:end], words, sentence, heading, is_anothers=is_anothers)
 

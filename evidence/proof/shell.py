@@ -37,6 +37,7 @@ _TESTS = re.compile(
     r"|playwright|rails|rake|swift|flutter|dart|artisan|composer|bazel|sbt|ng|turbo|nx|manage\.py"
     r"|node)(?: run)?(?: -\S+(?: \S+)?){0,2} -{0,2}(?:test|(?<!cargo )check|e2e|nextest|verify))"
     r"|(?:bin/|scripts/|run[_-]|\./)tests?\b"
+    r"|\b(?:ruby|python3?|node|php|perl|bash|sh) (?:-\S+ ){0,3}(?:\S*[/_.])?(?:tests?|spec)[/_.]"
 )
 _RUNS_NO_TEST = re.compile(
     r"--(?:collect-only|co|list\w*|version|help|no-run|dry-run)\b"

@@ -89,7 +89,8 @@ CHANNEL = (
 
 RAN = either(
     "(?:re-?)?(?:ran(?!_(?:into|out|across))|executed|installed|deployed|built(?!_(?:on|in)\\b)) "
-    "reloaded restarted rebooted pushed(?!_back) committed merged migrated (?:re)?compiled "
+    r"pushed(?!_back|_(?:\S+_){1,3}(?:into|down|off|below|under|aside|out_of)\b) "
+    "reloaded restarted rebooted committed merged migrated (?:re)?compiled "
     "(?:re)?published uploaded upgraded downgraded uninstalled shipped released kicked_off purged "
     "flushed backed_up rebased rolled_(?:back|out) cherry-picked squashed_the_commits cloned "
     "(?:re)?seeded provisioned spun_up synced reindexed renewed rotated"

@@ -168,6 +168,13 @@ def test_a_gate_proves_only_what_it_tested(reply, tested, proven):
     assert is_proven(reply, run("gate", tested=tested)) == proven
 
 
+def test_a_failure_that_is_owned_to_leaves_another_pages_fix_standing():
+    runs = run("verify", paths=("/contact",)), run("verify", "failed", subject="map")
+    assert is_proven("The contact form is fixed. The other test still fails.", *runs)
+    assert not is_proven("The contact form is fixed.", *runs)
+    assert not is_proven("The site is fixed. The other test still fails.", *runs)
+
+
 def test_half_a_gate_does_not_clear_the_failure_of_a_whole_one():
     failed, half = run("gate", "failed"), run("gate", tested=("visual",))
     assert not is_proven("It passed the gate.", failed, half)
