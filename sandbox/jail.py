@@ -49,7 +49,8 @@ _STEADY = (
     "--disable-gpu",
     "--disable-smooth-scrolling",
     "--disable-features=MediaRouter,Translate,OptimizationHints,HttpsUpgrades,PaintHolding,"
-    "WebRtcHideLocalIpsWithMdns",
+    "WebRtcHideLocalIpsWithMdns,"
+    "RenderDocument",  # a new frame host for each page of one site costs a tenth of a visit
     "--enable-features=NetworkServiceInProcess2",  # with no network, it is not worth a process
     "--force-color-profile=srgb",
     "--hide-scrollbars",
