@@ -144,7 +144,8 @@ class Store:
             case m.SaveReport():
                 # A report is no evidence, so one that was lost or damaged is written again.
                 folder.unlist_if_damaged(request.name)
-                folder.write({request.name: request.html})
+                if request.name not in folder.hashes:  # a crash may have lost only our answer
+                    folder.write({request.name: request.html})
         return None
 
     def _create(self, plan: Plan, max_runs: int) -> None:

@@ -67,6 +67,13 @@ def test_nothing_is_written_twice(store):
     assert store.serve(m.LoadRun("run-1")).steps[0].text == "Hello"
 
 
+def test_a_runs_ending_may_be_asked_for_again_after_a_crash(store, folder):
+    for html in (b"first", b"second"):
+        store.serve(m.FinishRun("run-1", Receipt(finished_at="now"), None, "Done"))
+        store.serve(m.SaveReport("run-1", "report.html", html))
+    assert (folder / "report.html").read_bytes() == b"first"
+
+
 @pytest.mark.parametrize("harm", ["altered", "deleted", "a symlink"])
 def test_a_harmed_file_is_no_longer_evidence(store, folder, tmp_path, harm):
     file = folder / "step-000.json"
