@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from pathlib import PurePosixPath
 
 from evidence.proof.calls import USER
 from evidence.proof.claims import admits_failure
@@ -80,7 +79,7 @@ def _writes_to(name: str, calls: Calls) -> Calls:
 
 def _is_a_namesake(path: str, call: Call) -> bool:
     """As `staging/app.yaml` is of `production/app.yaml`."""
-    named, written = (PurePosixPath(each.lstrip("./~")).parent.name for each in (path, call.target))
+    named, written = (each.lstrip("./~").split("/")[-2:-1] for each in (path, call.target))
     return "command" not in call.deeds and bool(named and written) and named != written
 
 
