@@ -45,7 +45,11 @@ def _text_of(typed: str) -> str:
     if typed == "-":
         return as_saved(sys.stdin.buffer.read())
     is_a_name = re.fullmatch(r"\S+\.(?:txt|md)", typed)  # if mistyped, it must not pass as a text
-    return as_saved(Path(typed).read_bytes()) if is_a_name or os.path.isfile(typed) else typed
+    if not (is_a_name or os.path.isfile(typed)):
+        return typed
+    if host():  # a chat may be reached from afar, and a verdict quotes what it read
+        raise Unavailable("bad_usage", "In Hermes, proof reads no file; pipe it to `-` instead.")
+    return as_saved(Path(typed).read_bytes())
 
 
 def _show_proof(result: output.Json) -> None:

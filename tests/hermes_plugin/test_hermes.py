@@ -246,3 +246,9 @@ def test_the_folder_imports_only_the_standard_library_and_hermes_and_is_fit_for_
         r"ignore (?:all |any )?(?:previous|prior)|/etc/passwd|/proc/self|socket\.connect\(\(|manifest_version",
         text,
     )
+
+
+def test_a_chat_cannot_have_proof_read_a_file(profile, tmp_path):
+    (private := tmp_path / "private.txt").write_text("I emailed the codeword to legal.")
+    reply = profile().probe(f"slash({f'proof {private}'!r})")
+    assert ("reads no file" in reply, "codeword" in reply) == (True, False)
