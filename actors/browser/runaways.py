@@ -39,7 +39,8 @@ class MemoryWatch:
         with suppress(psutil.Error):
             for process in self._driver.children(recursive=True):
                 with suppress(psutil.Error):
-                    found += [process] * (process.memory_info().rss > MAX_PROCESS_BYTES)
+                    if process.memory_info().rss > MAX_PROCESS_BYTES:
+                        found.append(process)
         return found
 
 

@@ -16,6 +16,7 @@ from daemon.cli.exporting import save_report, save_sheet
 from daemon.cli.hosting import host
 from daemon.cli.lists import Entry
 from daemon.client import Client
+from evidence.finding import PRIORITIES
 from evidence.problem import Problem, Unavailable
 from evidence.sheet import Sheet, Table
 from evidence.text import clip, count, one_line
@@ -93,7 +94,7 @@ def _told(entry: Entry, message: str) -> None:
 def _sheet(results: Sequence[output.Json]) -> Sheet:
     def row(result: output.Json) -> tuple[str, ...]:
         changes = [f for f in result.get("findings", ()) if f["kind"] != "strength"]
-        changes.sort(key=lambda finding: ("high", "medium", "low").index(finding["priority"]))
+        changes.sort(key=lambda finding: PRIORITIES.index(finding["priority"]))
         first = changes[0]["title"] if changes else ""
         said = result.get("detail") or result.get("headline") or first
         number = str(len(changes)) if result.get("steps") else "-"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from evidence.proof.names import folders_in, pages_in, routes_in
+from evidence.proof.names import pages_in, routes_in
 from evidence.proof.records import RunReceipt
 
 Receipts = Sequence[RunReceipt]
@@ -21,10 +21,10 @@ _ALIKE = (
 )
 
 
-def read_the_folder(words: str, receipt: RunReceipt) -> bool:
-    named = (f"/{folder.strip('/')}/" for folder in folders_in(words))
+def read_one_of(folders: Sequence[str], receipt: RunReceipt) -> bool:
+    named = (f"/{folder.strip('/')}/" for folder in folders)
     read = f"{receipt.site}/"
-    return receipt.is_of_a_folder and any(name in read or name.startswith(read) for name in named)
+    return any(name in read or name.startswith(read) for name in named)
 
 
 def of_the_pages(words: str, receipts: Receipts) -> list[RunReceipt]:

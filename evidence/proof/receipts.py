@@ -7,7 +7,7 @@ from evidence.gate.records import Aspect, Gate
 from evidence.pages import parse, site_of
 from evidence.proof.calls import ids_in
 from evidence.proof.claims import admits_failure
-from evidence.proof.coverage import Receipts, of_the_pages, read_the_folder
+from evidence.proof.coverage import Receipts, of_the_pages, read_one_of
 from evidence.proof.names import folders_in, sites_in
 from evidence.proof.records import Claim, Family, Ruling, RunReceipt
 from evidence.run import Kind, Run
@@ -95,9 +95,10 @@ def ruling_on(
     if not fitting:
         return Ruling("unproven", f"There is no recent run of {tool} to show it.")
     is_tied = bool(sites) or edited is not None  # to these runs, by a name or by the session
-    if folders_in(claim.words):
-        served = [r for r in fitting if is_tied and not r.is_of_a_folder]  # from any folder
-        if not (fitting := [r for r in fitting if r in served or read_the_folder(claim.words, r)]):
+    if folders := folders_in(claim.words):
+        # A served site may come from any folder.
+        fitting = [r for r in fitting if (read_one_of(folders, r) if r.is_of_a_folder else is_tied)]
+        if not fitting:
             return Ruling("unproven", f"No run of {tool} read that folder.")
     elif not is_tied and len(known) > 1:
         return Ruling("unproven", "Several sites have recent runs; name the site or the run.")
