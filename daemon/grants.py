@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from actors.browser.messages import BrowserChoice
 from actors.planner.messages import Endpoint, Host
+from daemon import chat_folders
 from daemon.context import Caller
 from evidence.budget import Amounts
 from evidence.pages import Url, parse
@@ -29,12 +30,15 @@ def grant_for(
     origins = set(settings.local_origins if local else settings.authorized_origins)
     if is_operator or (own_public_origin and not local):
         origins |= {url.origin, www_twin(url) or url.origin}
+    is_on_disk = is_operator and url.origin == FOLDER_ORIGIN
+    folder = (folder or caller.greeting.folder) if is_on_disk else None
+    permitted = caller.greeting.chat_folders
+    if folder and permitted is not None and not chat_folders.is_within(folder, permitted):
+        raise chat_folders.not_authorized("That site's folder")
     grant = replace(
         grant_beside(caller, url),
         origins=frozenset(origins),
-        folder=(folder or caller.greeting.folder)
-        if is_operator and url.origin == FOLDER_ORIGIN
-        else None,
+        folder=folder,
         origin_headers=_header_values(caller, origins),
         read_posts=frozenset(settings.read_posts),
     )

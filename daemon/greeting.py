@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from daemon import config, home
@@ -22,6 +23,15 @@ def typed_command() -> str:
     )
 
 
+def command_for(profile: Path | None) -> str:
+    """Returns the words that run Evident on a Hermes profile, or on none."""
+    if profile is None:
+        return "evident"
+    from daemon import profiles  # YAML is slow to import, and only a profile needs it
+
+    return f"{profiles.hermes_command(profile)} evident"
+
+
 def greeting(
     flags: Mapping[str, object] = {}, hermes_config: Any = None, **fields: Any
 ) -> Greeting:
@@ -31,7 +41,7 @@ def greeting(
 
         hermes_config = hermes_config or profiles.read(profile)
         fields["blocked_hosts"] = profiles.blocked_hosts(hermes_config, profile)
-        fields["command"] = f"{profiles.hermes_command(profile)} evident"
+        fields["command"] = command_for(profile)
     settings = config.load(home.data_folder(), os.environ, hermes_config) | parse_layer(flags)
     if profile and not settings.get("model_url"):
         settings = profiles.model_settings(hermes_config) | settings

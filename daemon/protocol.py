@@ -28,6 +28,7 @@ class Greeting(_Message, frozen=True):
     variables: dict[str, str] = {}  # those that the settings name; secret
     operator: bool = False  # a person typed this, so naming a target grants it
     folder: str | None = None
+    chat_folders: tuple[str, ...] | None = None  # set for a chat, which may read no others
     model: Literal["hermes", "sampling"] | None = None  # that this front end has
     blocked_hosts: tuple[str, ...] = ()
     command: str = "evident"  # how this user runs Evident, for advice that they can paste

@@ -184,6 +184,12 @@ def _logo(text: str) -> str:
     return path
 
 
+def _folder(text: str) -> str:
+    if not text.startswith(("/", "~")) or "\0" in text:
+        raise ValueError("Give each folder's full path, or use `evident authorize FOLDER`.")
+    return text
+
+
 def _variable_name(text: str) -> str:
     if text and not re.fullmatch(r"\$?[A-Za-z_][A-Za-z0-9_]{0,40}", text):
         raise ValueError("It takes the name of an environment variable, and never the key itself.")
@@ -203,6 +209,7 @@ def _each(check: Callable[[str], str]) -> Callable[[Origins], Origins]:
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "authorized_origins": _each(public_origin),
     "local_origins": _each(local_origin),
+    "authorized_folders": _each(_folder),
     "read_posts": _each(lambda typed: (url := requested_url(typed)).origin + url.path),
     "answer_models": _models,
     "model_prices": _each(_price),

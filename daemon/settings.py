@@ -40,6 +40,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     local_origins: Annotated[
         Origins, _about("Exact loopback origins, each with its port, that tools may read.")
     ] = ()
+    authorized_folders: Annotated[
+        tuple[str, ...], _about("Folders in which a Hermes chat may read and write.")
+    ] = ()
     offline: Annotated[bool, _about("Refuse all that is not local, before any DNS lookup.")] = False
 
     review_max_pages: Annotated[int, _about("Pages rendered in a scan.", ge=1, le=MOST_PAGES)] = 8

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from daemon.cli import output
+from daemon.cli import chat, output
 from evidence import __version__
 from evidence.problem import Problem, Unavailable
 
@@ -38,6 +38,7 @@ class Commands(click.Group):
         return command
 
 
+@chat.allows()
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="evident")
 @output.common_options
@@ -61,7 +62,11 @@ def main() -> None:
 
 def _run() -> int:
     try:
-        return int(evident.main(prog_name="evident", standalone_mode=False) or 0)
+        words = chat.typed_words()
+        if chat.is_chat():
+            context = click.Context(evident, info_name="evident", **evident.context_settings)
+            chat.require_allowed(context, words)
+        return int(evident.main(words, prog_name="evident", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         return 2

@@ -8,6 +8,7 @@ from typing import Any
 from daemon import home
 from daemon.cli import output
 from daemon.cli.hosting import host
+from daemon.cli.paths import permitted_folders
 from daemon.client import Client
 from daemon.greeting import greeting
 from daemon.protocol import MODEL_RESULT_LIMIT, Call
@@ -45,6 +46,7 @@ def prepared(
         lender.lent.config if lender else None,
         operator=operator,
         folder=folder,
+        chat_folders=permitted_folders(),
         model="hermes" if lender else None,
         result_limit=MODEL_RESULT_LIMIT if wait else None,
     )

@@ -15,6 +15,7 @@ from daemon.cli.asking import ctrl_c_cancels, prepared
 from daemon.cli.exporting import save_report, save_sheet
 from daemon.cli.hosting import host
 from daemon.cli.lists import Entry
+from daemon.cli.paths import host_path
 from daemon.client import Client
 from evidence.finding import PRIORITIES
 from evidence.problem import Problem, Unavailable
@@ -48,7 +49,7 @@ def scan_all(
 
 
 def _new_folder(typed: str | None) -> Path:
-    folder = Path(os.path.expanduser(typed or f"evident-scans-{date.today()}")).absolute()
+    folder = host_path(typed or f"evident-scans-{date.today()}")
     if os.path.isfile(folder):
         raise Unavailable("file_unusable", f"{folder} is a file; --output takes a folder.")
     folder.mkdir(parents=True, exist_ok=True)  # before the scans, in case it cannot be made

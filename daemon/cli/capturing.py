@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from daemon.cli import output
+from daemon.cli import chat, output
 from daemon.cli.asking import ask
 from daemon.cli.lists import Entry, entries_in, entry_of, is_list
 from daemon.cli.targets import page_of, target_of
@@ -14,6 +14,18 @@ from daemon.settings import MOST_PAGES, MOST_SECONDS
 from evidence.problem import Unavailable
 
 
+@chat.allows(
+    "targets",
+    "objective",
+    "general",
+    "context",
+    "max_pages",
+    "seconds",
+    "mobile",
+    "visit",
+    "no_model",
+    "to",
+)
 @click.command()
 @click.argument("targets", metavar="TARGET...", nargs=-1, required=True)
 @click.option("--objective", metavar="TEXT", help="A buyer's question, in the site's language.")
@@ -66,6 +78,7 @@ def _entries(targets: tuple[str, ...]) -> list[Entry]:
     return list({(entry.target, entry.objective): entry for entry in entries}.values())
 
 
+@chat.allows("url", "contains")
 @click.command()
 @click.argument("url")
 @click.option(

@@ -1,14 +1,18 @@
 """Commands that read and change the settings."""
 
 import os
+import re
+from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
+from daemon import chat_folders, home
 from daemon import config as sources
-from daemon import home
-from daemon.cli import output
+from daemon.cli import chat, output
+from daemon.cli.paths import host_path
+from daemon.cli.targets import path_in
 from daemon.setting_values import parse_value, setting_name
 from daemon.settings import FIELDS, SECRET_SETTINGS, Settings
 from evidence.problem import Unavailable
@@ -16,6 +20,7 @@ from sandbox.addresses import is_loopback, literal, why_not_public
 from sandbox.urls import requested_url
 
 
+@chat.allows()
 @click.group(invoke_without_command=True)
 @output.common_options
 @click.pass_context
@@ -52,7 +57,7 @@ def set_value(name: str, value: str) -> int:
     name = setting_name(name)
     parsed = parse_value(name, value)
     if name == "brand_logo" and parsed:  # later commands are run from other folders
-        parsed = os.path.abspath(os.path.expanduser(parsed))
+        parsed = os.path.abspath(host_path(parsed))
     return _changed(name, sources.edit(home.data_folder(), name, lambda _: parsed))
 
 
@@ -71,20 +76,22 @@ def unset(name: str) -> int:
     return _changed(key, getattr(Settings(), key) if key in FIELDS else None)
 
 
+@chat.allows("target", "revoke")
 @click.command()
-@click.argument("origin")
+@click.argument("target", metavar="ORIGIN|FOLDER")
 @click.option("--revoke", is_flag=True, help="Take the grant back.")
 @output.common_options
-def authorize(origin: str, revoke: bool) -> int:
-    """Let tools read an origin: a public HTTPS site, or a local one with its port."""
-    url = requested_url(origin)
-    name = "local_origins" if is_loopback(url.host) else "authorized_origins"
-    if name != "local_origins" and literal(url.host) and (reason := why_not_public(url.host)):
-        raise Unavailable(
-            "address_not_public",
-            f"{url.host} is {reason}, which no grant opens; serve it on localhost.",
-        )
-    [granted] = parse_value(name, [origin])
+def authorize(target: str, revoke: bool) -> int:
+    """Let tools read an origin, or let a Hermes chat read and write in a folder.
+
+    An origin is a public HTTPS site, or a local one with its port.
+    """
+    # A folder that is named after its site does not stand in for the origin.
+    if (folder := path_in(target, bare_names=not re.search("[.:]", target))) is None:
+        name = _setting_for_origin(target)
+    else:
+        name, target = "authorized_folders", _folder_to_authorize(folder, revoke=revoke)
+    [granted] = parse_value(name, [target])
 
     def change(written: Any) -> list[str]:
         origins = parse_value(name, written or ())
@@ -98,6 +105,33 @@ def authorize(origin: str, revoke: bool) -> int:
         return others if revoke else [*others, granted]
 
     return _changed(name, sources.edit(home.data_folder(), name, change))
+
+
+def _setting_for_origin(origin: str) -> str:
+    url = requested_url(origin)
+    if is_loopback(url.host):
+        return "local_origins"
+    if literal(url.host) and (reason := why_not_public(url.host)):
+        raise Unavailable(
+            "address_not_public",
+            f"{url.host} is {reason}, which no grant opens; serve it on localhost.",
+        )
+    return "authorized_origins"
+
+
+def _folder_to_authorize(path: Path, *, revoke: bool) -> str:
+    if chat.is_chat():
+        raise chat.terminal_only("`evident authorize FOLDER`")
+    folder = os.path.realpath(host_path(path))
+    if not (revoke or os.path.isdir(folder)):
+        raise Unavailable("bad_target", f"{folder} is not a folder; check the path.")
+    if not revoke and chat_folders.exposes_settings(folder):
+        raise Unavailable(
+            "bad_target",
+            f"{folder} holds Evident's own settings, data or code, which a chat must not change; "
+            "authorize a folder that holds only sites and reports.",
+        )
+    return folder
 
 
 def _changed(name: str, value: Any) -> int:

@@ -10,12 +10,12 @@ import click
 
 from daemon.cli import output
 from daemon.cli.asking import ask
+from daemon.cli.paths import STANDARD_STREAM, host_path, require_streams
 from evidence import __version__
 from evidence.problem import Fault, Unavailable, problem_of
 from evidence.sheet import Sheet
 
 FORMATS = ("html", "pdf", "md", "csv", "json")
-_STDOUT = "-"
 _IMPRINT = f"Made with Evident {__version__} · This file".encode()  # a sheet's, and no report's
 _FORMAT_OF = {**{f".{name}": name for name in FORMATS}, ".htm": "html", ".markdown": "md"}
 
@@ -24,14 +24,18 @@ def format_for(asked: str | None, to: str | None) -> str:
     """The one that was asked for, or else the one that the file's name implies."""
     if to is not None and not to.strip():
         raise click.UsageError("--output is empty, and takes a file, a folder or -")
-    suffix = "" if to is None or _is_folder(to) else Path(to).suffix.lower()
+    if to == STANDARD_STREAM:
+        require_streams()
+    suffix = (
+        "" if to is None or to == STANDARD_STREAM or _is_folder(to) else Path(to).suffix.lower()
+    )
     if suffix and not (asked or suffix in _FORMAT_OF):
         raise click.UsageError(f"“{suffix}” is no format, so add --format {'|'.join(FORMATS)}")
     format = asked or _FORMAT_OF.get(suffix, "html")
-    if to == _STDOUT and output.wants_json() and format != "json":
+    if to == STANDARD_STREAM and output.wants_json() and format != "json":
         raise click.UsageError("--json and --output - both want standard output")
     # These two are written as they are, control characters and all.
-    if to == _STDOUT and sys.stdout.isatty() and format in ("html", "pdf"):
+    if to == STANDARD_STREAM and sys.stdout.isatty() and format in ("html", "pdf"):
         raise click.UsageError(f"{format.upper()} is not for a terminal, so pipe it or name a file")
     return format
 
@@ -43,7 +47,7 @@ def export(run_id: str, format: str, to: str | None, *, for_client: bool, force:
     content = base64.b64decode(result["content"])
     for note in result["notes"]:
         output.line(note, err=True)
-    if to == _STDOUT:
+    if to == STANDARD_STREAM:
         click.echo(content, nl=False)
         return 0
     path = _save(content, to or os.curdir, result["name"], force=force)
@@ -58,7 +62,7 @@ def save_report(run_id: str, folder: Path) -> Path:
 
 def save_sheet(sheet: Sheet, to: str, name: str) -> Path:
     page = _made("sheet", {"sheet": sheet})
-    path = Path(os.path.expanduser(to))
+    path = host_path(to)
     is_ours = path.is_file() and _IMPRINT in path.read_bytes()
     if path.is_file() and not is_ours:
         raise Unavailable("file_exists", f"{path} already holds something else; name another file.")
@@ -72,12 +76,12 @@ def _made(operation: str, arguments: output.Json) -> output.Json:
 
 
 def _is_folder(typed: str) -> bool:
-    return typed.endswith(os.sep) or os.path.isdir(os.path.expanduser(typed))
+    return os.path.isdir(host_path(typed)) or typed.endswith(os.sep)
 
 
 def _save(content: bytes, to: str, name: str, *, force: bool) -> Path:
-    place, is_folder = Path(os.path.expanduser(to)).absolute(), _is_folder(to)
-    path = place / name if is_folder else place
+    is_folder = _is_folder(to)
+    path = host_path(host_path(to) / name if is_folder else to)
     if os.path.lexists(path.parent) and not path.parent.is_dir():
         raise Unavailable("file_unusable", f"{path.parent} is not a folder; name another.")
     path.parent.mkdir(parents=True, exist_ok=True)

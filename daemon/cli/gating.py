@@ -2,12 +2,12 @@
 
 import os
 import re
-from pathlib import Path
 
 import click
 
-from daemon.cli import output
+from daemon.cli import chat, output
 from daemon.cli.asking import ask
+from daemon.cli.paths import existing_path, host_path
 from daemon.cli.targets import target_of
 from evidence.text import clip, one_line
 
@@ -18,7 +18,6 @@ shelf_option = click.option(
     "--baselines",
     "shelf",
     metavar="DIR",
-    type=click.Path(file_okay=False),
     help="Keep baselines in this folder, such as a repository's.",
 )
 required_option = click.option(
@@ -30,12 +29,26 @@ required_option = click.option(
 
 
 def gate_flags(shelf: str | None, required: bool | None = None) -> dict[str, object]:
+    folder = shelf and os.path.abspath(host_path(shelf))
+    if folder and os.path.isfile(folder):
+        raise click.UsageError(f"{folder} is a file, and baselines are kept in a folder")
     return {
-        "baselines_dir": shelf and os.path.abspath(os.path.expanduser(shelf)),
+        "baselines_dir": folder,
         "require_baseline": required,
     }
 
 
+@chat.allows(
+    "target",
+    "baseline",
+    "checks",
+    "selector",
+    "ignore",
+    "viewport",
+    "allow_error_status",
+    "required",
+    "shelf",
+)
 @click.command()
 @click.argument("target")
 @click.option("--baseline", metavar="NAME", help="Its baseline; by default one for this page.")
@@ -64,6 +77,7 @@ def gate(
     return output.finish(result, show_gate, needs="run_id")
 
 
+@chat.allows()
 @click.group(invoke_without_command=True)
 @click.pass_context
 @output.common_options
@@ -72,6 +86,7 @@ def baselines(context: click.Context) -> int | None:
     return None if context.invoked_subcommand else context.invoke(list_)
 
 
+@chat.allows("shelf")
 @baselines.command("list")
 @shelf_option
 @output.common_options
@@ -129,6 +144,7 @@ def delete(name: str, shelf: str | None) -> int:
     return output.finish(result, lambda done: output.line(done["summary"]))
 
 
+@chat.allows("before", "after", "shelf")
 @baselines.command()
 @click.argument("before")
 @click.argument("after")
@@ -136,9 +152,10 @@ def delete(name: str, shelf: str | None) -> int:
 @output.common_options
 def diff(before: str, after: str, shelf: str | None) -> int:
     """Compare two image files, two runs, or a baseline and a run."""
-    paths = [Path(os.path.expanduser(typed)).absolute() for typed in (before, after)]
-    if paths[1].suffix or any(path.is_file() for path in paths):
-        result = ask("diff_images", {"before": str(paths[0]), "after": str(paths[1])})
+    found = filter(None, map(existing_path, (before, after)))
+    if os.path.splitext(after)[1] or "/" in before + after or any(map(os.path.isfile, found)):
+        files = {"before": str(host_path(before)), "after": str(host_path(after))}
+        result = ask("diff_images", files)
     elif _RUN_ID.fullmatch(before):
         result = _ask({"action": "diff", "run_id": before, "other_run_id": after}, shelf)
     else:

@@ -2,10 +2,10 @@
 
 import os
 import re
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from daemon.cli.paths import existing_path, host_path, read_input
 from daemon.cli.rows import rows_in
 from daemon.cli.targets import Target, target_of
 from evidence.problem import Problem, Unavailable
@@ -24,17 +24,16 @@ class Entry(NamedTuple):
 
 
 def is_list(typed: str) -> bool:
-    path = Path(os.path.expanduser(unwrap(typed)))
-    suffix = path.suffix.lower()
+    suffix = Path(unwrap(typed)).suffix.lower()
     if typed == "-" or (suffix in _END_NO_DOMAIN and "/" not in typed):
         return True
-    return suffix in _SUFFIXES and os.path.isfile(path)
+    return suffix in _SUFFIXES and os.path.isfile(existing_path(unwrap(typed)) or "")
 
 
-def entry_of(typed: str, objective: str | None = None, beside: Path = Path()) -> Entry:
+def entry_of(typed: str, objective: str | None = None, beside: Path | None = None) -> Entry:
     """A relative path is read from `beside`."""
-    is_there = beside != Path() and typed.strip() and os.path.exists(beside / unwrap(typed))
-    target = target_of(str((beside / unwrap(typed)).absolute()) if is_there else typed)
+    there = beside and unwrap(typed) and existing_path(unwrap(typed), beside)
+    target = target_of(str(there or typed))
     url = requested_url(target.url)
     if not (target.folder or re.search(r"[.:]|^localhost$", url.host)):
         raise Unavailable("bad_target", f"“{clip(typed, 60)}” is no web address and no folder.")
@@ -43,10 +42,10 @@ def entry_of(typed: str, objective: str | None = None, beside: Path = Path()) ->
 
 def entries_in(typed: str) -> list[Entry]:
     """Every line is checked before any scan starts."""
-    path = Path(os.path.expanduser(unwrap(typed)))
+    content, path = read_input(unwrap(typed)), host_path(unwrap(typed))
     if path.suffix.lower() in _WORKBOOKS:
         raise Unavailable("bad_list", f"{typed} is a workbook; save its sheet as CSV.")
-    text = as_saved(sys.stdin.buffer.read() if typed == "-" else path.read_bytes())
+    text = as_saved(content)
     entries, mistakes = [], []
     for line, target, objective in rows_in(text):
         try:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
+from daemon.cli.chat import typed_words
 from daemon.home import PROFILE_VARIABLE
 from evidence.problem import Fault
 from evidence.sheet import Sheet
@@ -44,7 +45,8 @@ def common_options(command: Command) -> Command:
 
 def wants_json() -> bool:
     """From the words typed, so that a mistake in them is answered in JSON too."""
-    words = sys.argv[3:] if sys.argv[1:2] == ["--profile"] else sys.argv[1:]
+    typed = typed_words()
+    words = typed[2:] if typed[:1] == ["--profile"] else typed
     return "--json" in words or words[:1] == ["call"]
 
 

@@ -4,13 +4,13 @@ import json
 import os
 import re
 import sys
-from pathlib import Path
 
 import click
 
-from daemon.cli import output
+from daemon.cli import chat, output
 from daemon.cli.asking import ask
 from daemon.cli.hosting import host
+from daemon.cli.paths import STANDARD_STREAM, existing_path, read_input
 from daemon.cli.sheets import SHEETS
 from evidence.problem import Unavailable
 from evidence.text import as_saved, one_line
@@ -19,6 +19,7 @@ _EXIT_CODES = {"PASS": 0, "BLOCK": 1, "DOWNGRADE": 3}
 _HOOKS = ("record_calls", "check_draft", "check_reply", "retest_turn")
 
 
+@chat.allows("text")
 @click.command()
 @click.argument("text", nargs=-1)
 @click.option("--hook", type=click.Choice(_HOOKS), hidden=True)
@@ -42,14 +43,11 @@ def proof(text: tuple[str, ...], hook: str | None) -> int:
 
 
 def _text_of(typed: str) -> str:
-    if typed == "-":
-        return as_saved(sys.stdin.buffer.read())
-    is_a_name = re.fullmatch(r"\S+\.(?:txt|md)", typed)  # if mistyped, it must not pass as a text
-    if not (is_a_name or os.path.isfile(typed)):
-        return typed
-    if host():  # a chat may be reached from afar, and a verdict quotes what it read
-        raise Unavailable("bad_usage", "In Hermes, proof reads no file; pipe it to `-` instead.")
-    return as_saved(Path(typed).read_bytes())
+    # A file's name must not pass as a text because it was mistyped, or may not be read.
+    is_a_name = typed == STANDARD_STREAM or re.fullmatch(r"\S+\.(?:txt|md)|(?:~|\.*)/\S+", typed)
+    if is_a_name or os.path.isfile(existing_path(typed) or ""):
+        return as_saved(read_input(typed))
+    return typed
 
 
 def _show_proof(result: output.Json) -> None:

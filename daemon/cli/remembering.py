@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from daemon.cli import output
+from daemon.cli import chat, output
 from daemon.cli.asking import ask
 from daemon.cli.targets import target_of
 from evidence.memory import ItemKind
@@ -13,6 +13,7 @@ from evidence.text import clip, count
 _ACTIONS = ("recall", "remember", "forget")
 
 
+@chat.allows()
 @click.command()
 @output.common_options
 def sites() -> int:
@@ -20,6 +21,7 @@ def sites() -> int:
     return output.finish(ask("sites", {}), _show_sites)
 
 
+@chat.allows("words", "key", "source_run", "yes")
 @click.command()
 @click.argument("words", nargs=-1, metavar="[remember|forget] SITE ...")
 @click.option("--key", help="Names a fact, a competitor, or a finding by its title or rule.")

@@ -8,10 +8,11 @@ import click
 import msgspec
 
 from daemon import checks_file
-from daemon.cli import output
+from daemon.cli import chat, output
 from daemon.cli.asking import ask
 from daemon.cli.gating import gate_flags, required_option
 from daemon.cli.junit import junit
+from daemon.cli.paths import host_path
 from daemon.cli.targets import Target, target_of
 from evidence.pages import site_of, web_url
 from evidence.problem import Problem, Unavailable
@@ -25,6 +26,7 @@ _MARKS = {
 }
 
 
+@chat.allows("id", "saved", "change")
 @click.command()
 @click.argument("id")
 @click.option("--saved", is_flag=True, help="ID is a saved test's, not a run's.")
@@ -42,6 +44,7 @@ def verify(id: str, saved: bool, change: str) -> int:
     return output.finish(result, show_verification, needs="run_id")
 
 
+@chat.allows("run", "finding", "statements")
 @click.command("save-test")
 @click.argument("run")
 @click.argument("finding", type=click.IntRange(min=1))
@@ -94,46 +97,45 @@ def save_test(run: str, finding: int, statements: tuple[str, ...]) -> int:
     return output.finish(ask("evident_save_test", arguments), show)
 
 
+@chat.allows("file", "site", "junit_to", "required")
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file")
 @click.option("--site", metavar="URL", help="A preview or a folder, in place of the file's site.")
-@click.option(
-    "--junit",
-    "junit_path",
-    type=click.Path(path_type=Path, dir_okay=False),
-    help="Write JUnit XML here.",
-)
+@click.option("--junit", "junit_to", metavar="FILE", help="Write JUnit XML here.")
 @required_option
 @output.common_options
-def check(file: Path, site: str | None, junit_path: Path | None, required: bool | None) -> int:
+def check(file: str, site: str | None, junit_to: str | None, required: bool | None) -> int:
     """Check that a site says what a checks file expects."""
+    path, junit_path = host_path(file), host_path(junit_to) if junit_to else None
     if junit_path:  # an earlier run's results must not pass for this one's
-        if junit_path.exists() and junit_path.samefile(file):
+        if os.path.isdir(junit_path):
+            raise click.UsageError("--junit takes a file, and that is a folder")
+        if junit_path.exists() and junit_path.samefile(path):
             raise click.UsageError("--junit names the checks file itself")
-        junit_path.expanduser().parent.mkdir(parents=True, exist_ok=True)
+        junit_path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        result = _checked(file.expanduser(), site, required)
+        result = _checked(path, site, required)
     except Problem as problem:
         result = msgspec.structs.asdict(problem.fault)
     if junit_path:
-        junit_path.expanduser().write_bytes(junit(file.name, result))
+        junit_path.write_bytes(junit(path.name, result))
     return output.finish(result, show_verification, needs="run_id")
 
 
+@chat.allows("url", "to")
 @click.command("export-checks")
 @click.argument("url")
-@click.option(
-    "--output", "-o", "path", type=click.Path(path_type=Path), help="A new file to write."
-)
+@click.option("--output", "-o", "to", metavar="PATH", help="A new file to write.")
 @output.common_options
-def export_checks(url: str, path: Path | None) -> int:
+def export_checks(url: str, to: str | None) -> int:
     """Print a site's saved tests as a checks file."""
-    address, folder = target_of(url, must_exist=False)
+    address, folder = target = target_of(url, must_exist=False)
+    path = host_path(to) if to else None
     result = ask("export_checks", {"url": address}, folder=folder)
     if result["state"] == "complete":
         site = (
-            os.path.join(".", os.path.relpath(folder, path.parent if path else "."))
-            if folder
+            os.path.join(".", os.path.relpath(target.path, path.parent if path else "."))
+            if target.path
             else result["site"]
         )
         result["toml"] = checks_file.written(site, result["checks"], mobile=result["mobile"])
@@ -143,7 +145,7 @@ def export_checks(url: str, path: Path | None) -> int:
 
     def show(result: output.Json) -> None:
         output.line(
-            f"Wrote {count(len(result['checks']), 'check')} to {path}."
+            f"Wrote {count(len(result['checks']), 'check')} to {to}."
             if path
             else result["toml"].rstrip()
         )
@@ -157,6 +159,7 @@ def export_checks(url: str, path: Path | None) -> int:
     return output.finish(result, show)
 
 
+@chat.allows("no_model")
 @click.command()
 @click.option("--no-model", is_flag=True, help="Review by rules alone.")
 @output.common_options
@@ -203,7 +206,7 @@ def _checked(file: Path, site: str | None, required: bool | None) -> output.Json
         for entry in written.entries
     ]
     arguments = {"url": target.url, "checks": msgspec.to_builtins(checks), "name": file.name}
-    shelf = str(file.parent / os.path.expanduser(written.baselines)) if written.baselines else None
+    shelf = str(host_path(written.baselines, file.parent)) if written.baselines else None
     flags = gate_flags(shelf, required)
     return ask(
         "check",

@@ -6,13 +6,14 @@ from datetime import date
 import click
 
 from daemon import home
-from daemon.cli import output
+from daemon.cli import chat, output
 from daemon.cli.asking import ask
 from daemon.cli.sheets import SHEETS
 from daemon.client import Client
 from daemon.protocol import Call, Greeting
 
 
+@chat.allows("view", "html")
 @click.command()
 @click.argument("view", type=click.Choice(list(SHEETS), case_sensitive=False), default="daemon")
 @click.option(
@@ -37,6 +38,7 @@ def status(view: str, html: str | None) -> int:
     return output.finish(result, lambda _: output.sheet(SHEETS[view](result)), needs="checks")
 
 
+@chat.allows("all_runs")
 @click.command()
 @click.option("--install-browser", is_flag=True, help="Install a Chromium first, if none is found.")
 @click.option("--all-runs", is_flag=True, help="Check every run's hashes, however long that takes.")

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import click
 
-from daemon.cli import exporting, output
+from daemon.cli import chat, exporting, output
 from daemon.cli.asking import ask
 from daemon.cli.gating import show_gate
+from daemon.cli.paths import existing_path
 from daemon.cli.retesting import show_verification
 from daemon.cli.targets import target_of
 from evidence.text import clip, count, one_line
@@ -18,6 +19,7 @@ from evidence.text import clip, count, one_line
 DEFAULT_AGE_DAYS = 30
 
 
+@chat.allows("site", "limit", "every")
 @click.command()
 @click.option("--site", metavar="URL", help="Only this site's runs.")
 @click.option(
@@ -39,6 +41,7 @@ def runs(site: str | None, limit: int, every: bool) -> int:
     return output.finish(_on_site("runs", site, limit=None if every else limit), show)
 
 
+@chat.allows("run", "full", "step")
 @click.command()
 @click.argument("run")
 @click.option("--full", is_flag=True, help="The whole record: every element, link and request.")
@@ -54,6 +57,7 @@ def inspect(run: str, full: bool, step: int | None) -> int:
     return output.finish(result, _show_steps if step is None else _show_step, needs="run_id")
 
 
+@chat.allows("run", "no_open", "format", "for_client", "to", "force")
 @click.command()
 @click.argument("run")
 @click.option("--no-open", is_flag=True, help="Only print where the report is.")
@@ -84,6 +88,7 @@ def view(
     return output.finish(result, lambda found: output.line(found["report_path"]))
 
 
+@chat.allows("run", "consent")
 @click.command()
 @click.argument("run")
 @click.option("--consent", is_flag=True, help="Agree to send the run's text to the model.")
@@ -105,6 +110,7 @@ def explain(run: str, consent: bool) -> int:
     )
 
 
+@chat.allows("run", "yes")
 @click.command()
 @click.argument("run")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -120,6 +126,7 @@ def delete(run: str, yes: bool) -> int:
     )
 
 
+@chat.allows("older_than", "keep", "site", "yes")
 @click.command()
 @click.option(
     "--older-than",
@@ -151,7 +158,7 @@ def prune(older_than: int | None, keep: int | None, site: str | None, yes: bool)
 
 
 def _inspect(run: str, **arguments: object) -> output.Json:
-    if re.fullmatch(r"\s*[\w-]*\s*", run) and not os.path.isdir(run):
+    if re.fullmatch(r"\s*[\w-]*\s*", run) and not os.path.isdir(existing_path(run) or ""):
         return ask("evident_inspect", {"run_id": run, **arguments})
     url, folder = target_of(run, must_exist=False)
     return ask("evident_inspect", {"url": url, **arguments}, folder=folder)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from daemon.cli.paths import existing_path, host_path
 from evidence.problem import Unavailable
 from evidence.text import clip
 from sandbox.grant import FOLDER_ORIGIN
@@ -19,11 +20,18 @@ class Target(NamedTuple):
     url: str
     folder: str | None = None
 
+    @property
+    def path(self) -> Path | None:
+        """The folder or the file that was named."""
+        page = unquote(self.url.removeprefix(f"{FOLDER_ORIGIN}/"))
+        return Path(self.folder, page) if self.folder else None
+
 
 def target_of(typed: str, *, must_exist: bool = True) -> Target:
     """Without `must_exist`, a folder that has since been deleted still names its runs."""
-    if (path := _path_in(unwrap(typed))) is None:
+    if (named := path_in(typed)) is None:
         return Target(typed)
+    path = host_path(named)
     if not (must_exist or os.path.exists(path)):
         return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))
     return _on_disk(path)
@@ -31,13 +39,18 @@ def target_of(typed: str, *, must_exist: bool = True) -> Target:
 
 def page_of(target: Target, typed: str) -> str:
     """A page of the target, which a shell may have completed to a file's path."""
-    file = Path(typed).resolve()
-    if target.folder and os.path.exists(typed) and file.is_relative_to(target.folder):
+    found = existing_path(typed) if target.folder else None
+    if target.folder and found and (file := found.resolve()).is_relative_to(target.folder):
         return "/" + quote(file.relative_to(target.folder).as_posix())
     return typed
 
 
-def _path_in(text: str) -> Path | None:
+def path_in(typed: str, *, bare_names: bool = True) -> Path | None:
+    """Returns the path that the text spells, unchecked, or None for a web address.
+
+    With `bare_names`, a name that could be a host is a path if such a path exists.
+    """
+    text = unwrap(typed)
     if not text or text.isdecimal():
         raise Unavailable(
             "malformed_url",
@@ -48,10 +61,11 @@ def _path_in(text: str) -> Path | None:
         return Path(unquote(found[1]))
     if "://" in text or text.startswith("//") or "\0" in text:
         return None
-    path = Path(os.path.expanduser(text))  # the method raises for an unknown user
+    path = Path(text)
     first, slash, _ = text.partition("/")
     is_no_host = not re.search("[.:]|^localhost$", first) if slash else path.suffix in _PAGES
-    return path if text.startswith((".", "~")) or is_no_host or os.path.exists(path) else None
+    is_path = text.startswith((".", "~")) or is_no_host or (bare_names and existing_path(text))
+    return path if is_path else None
 
 
 def _on_disk(path: Path) -> Target:

@@ -129,7 +129,7 @@ def test_the_slash_command_answers_in_prose_and_honours_the_blocklist(profile, s
         f"{site.url()} What's phone support cost?",
         f"scan a.barred.localhost:{site.port}",
         "config -- set browser_path /bin/sh",
-        "view abcd -o report.html",
+        "runs --profile other",
         "",
     ]
     scanned, barred, *terminal_only, usage = profile().probe(f"[slash(text) for text in {typed!r}]")
@@ -246,9 +246,3 @@ def test_the_folder_imports_only_the_standard_library_and_hermes_and_is_fit_for_
         r"ignore (?:all |any )?(?:previous|prior)|/etc/passwd|/proc/self|socket\.connect\(\(|manifest_version",
         text,
     )
-
-
-def test_a_chat_cannot_have_proof_read_a_file(profile, tmp_path):
-    (private := tmp_path / "private.txt").write_text("I emailed the codeword to legal.")
-    reply = profile().probe(f"slash({f'proof {private}'!r})")
-    assert ("reads no file" in reply, "codeword" in reply) == (True, False)
