@@ -37,6 +37,7 @@ _DISPENSABLE = (
     "shown_before",
     "shown_after",
     "key",
+    "fingerprint",
     "box",
 )
 _QUOTED = ("quote", "nearest", "excerpt")  # cut with no ellipsis, so that they still bind

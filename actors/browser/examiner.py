@@ -101,19 +101,23 @@ async def _audit(tab: Tab, wanted: Examine, frame: Box, screen: Box) -> Audit:
 
 
 async def _picture_glyphs(tab: Tab, texts: list[Text], screen: Box) -> Callable[[], Ratios]:
-    """Twice: hidden, and drawn thick. Returns what measures the texts from those two pictures."""
-    page = replace(screen, height=TALLEST)
-    words = [shown for text in texts for word in text.words if (shown := word.within(page))]
-    if not words:
+    """Twice: hidden, and drawn thick. Returns what measures the texts from those pictures."""
+    bands = [text.words[0].y // TALLEST if text.words else None for text in texts]
+    page = replace(screen, height=max((w.bottom for t in texts for w in t.words), default=0))
+    words: dict[int | None, list[Box]] = {}
+    for band, text in zip(bands, texts, strict=True):
+        words.setdefault(band, []).extend(filter(None, (w.within(page) for w in text.words)))
+    areas = {band: reduce(Box.joined, boxes) for band, boxes in words.items() if boxes}
+    if not areas:
         return lambda: [None] * len(texts)
-    area = reduce(Box.joined, words)
-    shots = []
+    shots: dict[int | None, list[bytes]] = {band: [] for band in areas}
     await tab.ask("hold", probe.Held)
     try:
         await tab.tell("freeze")
         for how in ("none", "thick"):
             await tab.tell("paintGlyphs", how)
-            shots.append(await _shot(tab, area, screen))
+            for band, area in areas.items():
+                shots[band].append(await _shot(tab, area, screen))
     finally:
         with anyio.CancelScope(shield=True):
             await tab.tell("paintGlyphs", "usual")
@@ -122,10 +126,14 @@ async def _picture_glyphs(tab: Tab, texts: list[Text], screen: Box) -> Callable[
     def measure() -> Ratios:
         from evidence.gate.contrast import contrast_range, pixels_of  # numpy is slow to import
 
-        bare, inked = (pixels_of(Pillow.open(io.BytesIO(shot))) for shot in shots)
-        return [
-            contrast_range(bare, inked, [_from(area, w) for w in t.words], t.size) for t in texts
-        ]
+        ratios: Ratios = [None] * len(texts)
+        for band, area in areas.items():
+            bare, inked = (pixels_of(Pillow.open(io.BytesIO(shot))) for shot in shots[band])
+            for at, text in enumerate(texts):
+                if bands[at] == band:
+                    boxes = [_from(area, word) for word in text.words]
+                    ratios[at] = contrast_range(bare, inked, boxes, text.size)
+        return ratios
 
     return measure
 

@@ -13,19 +13,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct, json
+from msgspec import json
 
 from actors.store import messages as m
 from actors.store.folder import refuse_symlinks
-from evidence.gate.records import BASELINE_FORMAT, Baseline
+from evidence.gate.records import BASELINE_FORMAT, Accepted, Baseline
 
 PLATFORM = f"{sys.platform}-{platform.machine().lower()}"
 _ACCEPTED = "accepted.json"
 _OURS = re.compile(r"(?:accepted\.json|[a-z0-9]+-[a-z0-9_]+\.(?:png|json))(?:\.part)?")
-
-
-class _Accepted(Struct):
-    violations: list[str]
 
 
 def serve(request: m.BaselineRequest) -> object:
@@ -59,12 +55,8 @@ def _files(folder: Path) -> list[Path]:
 def _load(folder: Path) -> m.Shelved:
     files = {file.name: file for file in _files(folder)}
     try:
-        known = (
-            json.decode(files[_ACCEPTED].read_bytes(), type=_Accepted)
-            if _ACCEPTED in files
-            else None
-        )
-        accepted = tuple(known.violations) if known else ()
+        known = files[_ACCEPTED].read_bytes() if _ACCEPTED in files else None
+        accepted = Accepted(()) if known is None else json.decode(known, type=Accepted)
         if not (described := files.get(f"{PLATFORM}.json")):
             return m.Shelved(accepted=accepted)
         baseline = json.decode(described.read_bytes(), type=Baseline)
@@ -90,7 +82,7 @@ def _save(folder: Path, request: m.SaveBaseline) -> bool:
         files[f"{PLATFORM}.png"] = request.picture
         files[f"{PLATFORM}.json"] = json.encode(request.baseline)
     if request.accepted is not None:
-        files[_ACCEPTED] = json.format(json.encode(_Accepted(sorted(request.accepted)))) + b"\n"
+        files[_ACCEPTED] = json.format(json.encode(request.accepted)) + b"\n"
     _replace(folder, files)
     return True
 
@@ -122,6 +114,6 @@ def _listed(folder: Path) -> m.BaselineListing | None:
         platforms=tuple(name.removesuffix(".png") for name in names if name.endswith(".png")),
         url=shelved.baseline.url if shelved.baseline else None,
         saved_at=shelved.baseline.saved_at if shelved.baseline else None,
-        accepted_violations=len(shelved.accepted),
+        accepted_violations=len(shelved.accepted.violations),
         path=str(folder),
     )

@@ -7,7 +7,7 @@ from evidence.accounts.account import Account
 from evidence.accounts.prices import Ceiling, Charge
 from evidence.context.records import Context, Stage
 from evidence.finding import HostReview, Review
-from evidence.gate.records import Baseline, Gate
+from evidence.gate.records import Accepted, Baseline, Gate
 from evidence.memory import Item
 from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.plan import BrowserPlan
@@ -198,7 +198,7 @@ class ListNeededRuns(Request[frozenset[str]], frozen=True):
 class Shelved(Struct, frozen=True):
     baseline: Baseline | None = None  # this platform's
     picture: bytes = b""
-    accepted: tuple[str, ...] = ()
+    accepted: Accepted = Accepted(())
     damage: str = ""
 
 
@@ -214,7 +214,7 @@ class SaveBaseline(Request[bool], frozen=True):
     name: str
     baseline: Baseline | None
     picture: bytes
-    accepted: tuple[str, ...] | None = None
+    accepted: Accepted | None = None
     replaces: bool = False
 
 

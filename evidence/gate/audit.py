@@ -3,19 +3,17 @@
 import hashlib
 import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evidence.gate.records import Audit, Impact, Unverified, Violation
+from evidence.gate.records import IMPACT_WEIGHTS, Audit, Fingerprint, Impact, Unverified, Violation
 from evidence.step import Box
-from evidence.text import count, tidy
+from evidence.text import tidy
 
 _CRITERION = re.compile(r"wcag(\d)(\d)(\d+)")
-_WEIGHTS: dict[Impact, int] = {"critical": 10, "serious": 7, "moderate": 3, "minor": 1}
 _LARGE_TEXT_RATIO = 3.0
 
 
@@ -53,6 +51,8 @@ class Flaw(Struct, frozen=True):
     message: str
     text: str = ""
     what: str = ""  # the element's tag, names and text
+    shape: str = ""  # the same without its names, and with its ancestors' tags
+    names: tuple[str, ...] = ()
     box: Box | None = None
     tags: tuple[str, ...] = ()
     impact: Impact | None = None
@@ -75,7 +75,6 @@ class AxeResults(Struct, frozen=True):
     doubts: list[Flaw]
     texts: list[Text]
     passed: dict[str, Impact]
-    passed_over: int
 
 
 class OwnResults(Struct, frozen=True):
@@ -107,9 +106,6 @@ def audit_of(
             doubts.append(replace(text.flaw, message=message))
         else:
             passed["color-contrast"] = "serious"
-    if by_axe.passed_over:
-        beyond = f"{count(by_axe.passed_over, 'text element')} beyond max_text_nodes, the smallest"
-        doubts.append(Flaw("color-contrast", "", f"Not measured: {beyond}", tags=("wcag143",)))
     distinct = {(flaw.rule, flaw.box, flaw.what): flaw for flaw in reversed(flaws)}
     violations = tuple(map(_violation, reversed(distinct.values())))
     unsettled = (doubt for doubt in doubts if (doubt.rule, doubt.box, doubt.what) not in distinct)
@@ -119,24 +115,10 @@ def audit_of(
     return Audit(violations, unverified, _score(passed, violations, unverified))
 
 
-def accepting(audit: Audit, accepted: Iterable[str]) -> Audit:
-    """A second element with the very same flaw is a new violation."""
-    left = Counter(accepted)
-    violations = []
-    for violation in audit.violations:
-        left[violation.key] -= 1
-        violations.append(replace(violation, accepted=left[violation.key] >= 0))
-    return replace(audit, violations=tuple(sorted(violations, key=_urgency)))
-
-
-def _urgency(violation: Violation) -> tuple[bool, int]:
-    return not violation.blocks, -_WEIGHTS[violation.impact]
-
-
 def _from_pixels(flaw: Flaw, ratio: float, required: float) -> Flaw:
     ratio = math.floor(ratio * 100) / 100
-    words = tidy(flaw.text, 40)
-    message = f"Measured from pixels, part of “{words}” has {ratio}:1, and needs {required:g}:1"
+    shortfall = f"{ratio}:1, and needs {required:g}:1"
+    message = f"Measured from pixels, part of {_quoted(flaw)} has {shortfall}"
     return replace(
         flaw, message=message, ratio=ratio, required=required, colours="", impact="serious"
     )
@@ -147,8 +129,7 @@ def _violation(flaw: Flaw) -> Violation:
     message = tidy(flaw.message, 400)
     if flaw.colours:
         shortfall = f"{flaw.ratio}:1, and needs {flaw.required:g}:1"
-        message = f"“{tidy(flaw.text, 40)}” is {flaw.colours}, which is {shortfall}"
-    identity = hashlib.sha256(f"{flaw.what}|{flaw.colours}".encode()).hexdigest()[:12]
+        message = f"{_quoted(flaw)} is {flaw.colours}, which is {shortfall}"
     return Violation(
         rule=flaw.rule,
         criteria=_criteria(flaw),
@@ -157,10 +138,20 @@ def _violation(flaw: Flaw) -> Violation:
         message=message,
         ratio=flaw.ratio,
         required=flaw.required,
-        key=f"{flaw.rule} {identity}",
+        key=f"{flaw.rule} {_digest(flaw.what, flaw.colours)}",
+        fingerprint=Fingerprint(_digest(flaw.rule, flaw.shape, flaw.colours), flaw.names),
         box=flaw.box,
         advisory=rule.advisory,
     )
+
+
+def _quoted(flaw: Flaw) -> str:
+    """The probe does not report what a field holds."""
+    return f"“{tidy(flaw.text, 40)}”" if flaw.text else "the field's text"
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("|".join(parts).encode()).hexdigest()[:12]
 
 
 def _criteria(flaw: Flaw) -> tuple[str, ...]:
@@ -175,6 +166,8 @@ def _score(
     failed = {violation.rule: violation.impact for violation in violations}
     doubted = {doubt.rule for doubt in unverified}
     held = sum(
-        _WEIGHTS[i] for rule, i in passed.items() if rule not in failed and rule not in doubted
+        IMPACT_WEIGHTS[i]
+        for rule, i in passed.items()
+        if rule not in failed and rule not in doubted
     )
-    return 100 * held // max(1, held + sum(_WEIGHTS[impact] for impact in failed.values()))
+    return 100 * held // max(1, held + sum(IMPACT_WEIGHTS[impact] for impact in failed.values()))

@@ -11,6 +11,7 @@ Verdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
 BaselineState = Literal["created", "compared", "incomparable", "missing"]
 Aspect = Literal["visual", "a11y"]
 Impact = Literal["critical", "serious", "moderate", "minor"]
+IMPACT_WEIGHTS: dict[Impact, int] = {"critical": 10, "serious": 7, "moderate": 3, "minor": 1}
 BASELINE_FORMAT = 1
 OUTCOMES: dict[Verdict, Literal["passed", "failed", "inconclusive"]] = {
     "PASS": "passed",
@@ -92,6 +93,20 @@ class Difference(Struct, frozen=True):
     tolerated: int = 0  # regions under the tolerance
 
 
+class Fingerprint(Struct, frozen=True):
+    """Identifies a violation whose element may be given another generated name."""
+
+    shape: str  # a hash of the flaw, and of the element's text, addresses and ancestors' tags
+    names: tuple[str, ...]  # its id, its name, and the fragment that it links to
+
+
+class Accepted(Struct, frozen=True):
+    """The violations that a baseline accepts."""
+
+    violations: tuple[str, ...]  # one key for each
+    fingerprints: dict[str, Fingerprint] = {}  # by key
+
+
 class Violation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     rule: str
     criteria: tuple[str, ...]
@@ -101,6 +116,7 @@ class Violation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ratio: float | None = None
     required: float | None = None
     key: str  # the same while the element and its flaw are, wherever it moves
+    fingerprint: Fingerprint | None = None
     box: Box | None = None
     advisory: bool = False  # good practice that no criterion strictly demands
     accepted: bool = False

@@ -1,10 +1,12 @@
 // Running axe-core, and preparing the text that it could not judge for measurement from pixels.
 
 import { backdropOf, contrastOf, over, rgba } from "./colours.js";
+import { isField } from "./fields.js";
+import { Legibility } from "./legible.js";
 import { restyle, undoAll } from "./restyle.js";
 import { Sight, textRects } from "./sight.js";
 import { onPage, scopeOf } from "./things.js";
-import { childrenOf, encloses, everywhere, nearest, Selectors, tidy } from "./tree.js";
+import { childrenOf, encloses, everywhere, lineage, nearest, Selectors, tidy } from "./tree.js";
 
 const LEVELS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 const ALSO = { "empty-heading": { enabled: true }, "heading-order": { enabled: true } };
@@ -18,12 +20,15 @@ let unmeasured = [];
 export async function runAxe({ selector, contrast, most_text }) {
   const scope = scopeOf(selector);
   const holders = textHolders(scope);
-  const passedOver = new Set(holders.slice(most_text));
+  const legibility = new Legibility();
+  const cleared = new Set(
+    holders.slice(most_text).filter((at) => legibility.hasContrast(at, Math.max(3, contrast))),
+  );
   const rule = axe._audit.rules.find(({ id }) => id === "color-contrast");
   rule.usualMatches ??= rule.matches;
   // A row of symbols is no text in a human language, and has no contrast to meet.
   rule.matches = (node, ...rest) =>
-    !passedOver.has(node) && LANGUAGE.test(ownText(node)) && rule.usualMatches(node, ...rest);
+    !cleared.has(node) && LANGUAGE.test(ownText(node)) && rule.usualMatches(node, ...rest);
   const contrastRatio = { normal: { expected: contrast }, large: { expected: 3 } };
   const found = await axe.run(selector ? scope : document, {
     runOnly: { type: "tag", values: LEVELS },
@@ -58,7 +63,6 @@ export async function runAxe({ selector, contrast, most_text }) {
       .filter(isMeasurable)
       .map((doubt) => ({ flaw: axeFlaw(doubt), ...glyphsOf(doubt[1].element) })),
     passed: Object.fromEntries(found.passes.map(({ id }) => [id, impacts.get(id) ?? "moderate"])),
-    passed_over: passedOver.size,
   };
   axe.teardown();
   return outcome;
@@ -83,7 +87,22 @@ export function flawOf(rule, element, message, selector = new Selectors().of(ele
   const isWhole = element === document.documentElement || element === document.body;
   const text = isWhole ? "" : tidy(element.textContent).slice(0, 80);
   const what = [element.localName, ...named.map((value) => value.slice(0, 200)), text].join("|");
-  return { rule, selector, message, text, what, box: onPage(element.getBoundingClientRect()) };
+  const [id, name, href, src] = named;
+  const [address, fragment = ""] = href.split("#");
+  // Wrappers come and go without moving an element to another part of the page.
+  const place = [...lineage(element)]
+    .map((at) => at.localName)
+    .filter((tag, depth) => !depth || !/^(?:div|span)$/.test(tag));
+  return {
+    rule,
+    selector,
+    message,
+    text: isField(element) ? "" : text,
+    what,
+    shape: [...place, address.slice(0, 200), src.slice(0, 200), text].join("|"),
+    names: [id, name, fragment].map((value) => value.slice(0, 200)),
+    box: onPage(element.getBoundingClientRect()),
+  };
 }
 
 function axeFlaw([result, node]) {
@@ -172,5 +191,5 @@ function glyphsOf(element) {
       textRects(node, index, index + word.length),
     ),
   );
-  return { words: words.slice(0, 200).map(onPage), size, is_large: isLarge(style) };
+  return { words: words.map(onPage), size, is_large: isLarge(style) };
 }

@@ -16,6 +16,7 @@ from daemon.settings import MIB
 from daemon.workflows.gate.gate import Name, named
 from daemon.workflows.gate.keeper import Pictured, baseline_of, compared, keep, shelf_of
 from daemon.workflows.inspection import Cursor, RunId, finished_run
+from evidence.gate.acceptance import accepted_from
 from evidence.gate.records import Aspect, Capture, Gate, Spec, Thing
 from evidence.gate.verdict import AS_BEFORE, Sight, incomparabilities, judged
 from evidence.pages import parse
@@ -95,10 +96,10 @@ async def _approve(
             "capture_degraded",
             f"That capture may lack content ({gate.degraded[0]}), so it cannot be a baseline.",
         )
-    known = tuple(v.key for v in audit.violations if not v.advisory) if audit else None
+    known = accepted_from(audit) if audit else None
     parts = ["its picture"] if visual else []
     if known is not None:
-        parts.append(f"its {count(len(known), 'violation')} as known")
+        parts.append(f"its {count(len(known.violations), 'violation')} as known")
     what = " and ".join(parts)
     _require_confirmation(arguments, f"give “{name}” {what}, from run {run.plan.run_id[:8]}")
     capture, picture = await _pictured(caller, run, gate) if visual else (None, b"")

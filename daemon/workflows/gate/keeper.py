@@ -14,7 +14,7 @@ from actors.store.messages import LoadBaseline, SaveBaseline, SaveGate, Shelved
 from daemon.flights import Flight
 from daemon.settings import Settings
 from daemon.workflows.journey import Journey
-from evidence.gate.audit import accepting
+from evidence.gate.acceptance import mark_accepted
 from evidence.gate.records import Baseline, Capture, Conditions, Difference, Gate, Region, Spec
 from evidence.gate.verdict import Sight, incomparabilities, judged
 from evidence.run import now
@@ -99,7 +99,7 @@ class Keeper:
             sight = sight._replace(doubts=[emptiness, *sight.doubts])
         if any(why.startswith("frame") for why in degraded):
             sight = sight._replace(notes=[_ABOUT_FRAMES, *sight.notes])
-        audit = seen.audit and accepting(seen.audit, shelved.accepted)
+        audit = seen.audit and mark_accepted(seen.audit, shelved.accepted)
         verdict, reasons = judged(sight, audit, degraded)
         gate = Gate(
             spec=spec,
