@@ -9,7 +9,8 @@ from evidence.context.drift import Drift
 from evidence.finding import Citation, Match
 from evidence.memory import Signature
 
-Status = Literal["new", "fixed", "still_open", "not_rechecked"]
+# A finding is `changed` when its words or its page changed and nothing proves a fix.
+Status = Literal["new", "fixed", "changed", "still_open", "not_rechecked"]
 
 
 class Progress(Struct, frozen=True, kw_only=True):
@@ -20,6 +21,7 @@ class Progress(Struct, frozen=True, kw_only=True):
     detail: str = ""
     before: Citation | None = None  # in the earlier run
     after: Citation | None = None
+    tests: tuple[str, ...] = ()  # the saved tests that prove the fix, where its rule does not
 
 
 class FactSeen(Struct, frozen=True):
@@ -41,7 +43,7 @@ class History(Struct, frozen=True, kw_only=True):
     earlier_run: str | None = None
     earlier_at: str = ""
     progress: tuple[Progress, ...] = ()
-    unsettled: tuple[Signature, ...] = ()  # earlier findings that no run has looked at since
+    unsettled: tuple[Signature, ...] = ()  # earlier findings that are neither raised nor fixed
     facts: tuple[FactSeen, ...] = ()
     feedback: tuple[Feedback, ...] = ()
     drift: Drift | None = None

@@ -86,6 +86,8 @@ def _progress(run: Run) -> str:
     statuses = Counter(entry.status for entry in run.history.progress)
     told = ", ".join(f"{statuses[s]} {s.replace('_', ' ')}" for s in _TOLD)
     unsure = f", {statuses['not_rechecked']} not rechecked" if statuses["not_rechecked"] else ""
+    if changed := statuses["changed"]:
+        unsure += f", {changed} changed and {'needs' if changed == 1 else 'need'} review"
     return f"Findings since the last review: {told}{unsure}."
 
 

@@ -167,7 +167,11 @@ def show_progress(result: Json) -> None:
     if changes := [entry for entry in result["progress"] if entry["status"] != "still_open"]:
         line("\nSince the last review", bold=True)
     for entry in changes:
-        line(f"  [{entry['status'].replace('_', ' ')}] {one_line(entry['title'])}")
+        is_changed = entry["status"] == "changed"
+        status = "changed, needs review" if is_changed else entry["status"].replace("_", " ")
+        line(f"  [{status}] {one_line(entry['title'])}")
+        if entry["detail"]:
+            line(f"    {one_line(entry['detail'])}", dim=True)
 
 
 def show_ending(result: Json) -> None:

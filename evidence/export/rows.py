@@ -16,8 +16,9 @@ from evidence.standing import turn_in_brief
 from evidence.step import Step
 
 RowType = Literal[
-    "finding", "check", "assertion", "gate", "region", "violation", "unverified", "turn", "run"
-]
+    "finding", "earlier_finding", "check", "assertion", "gate", "region", "violation",
+    "unverified", "turn", "run",
+]  # fmt: skip
 _MET = {True: "passed", False: "failed", None: "inconclusive"}
 _NEEDING_NO_WORK = (
     *("strength", "dismissed", "passed", "unchanged", "accepted"),
@@ -66,6 +67,7 @@ def rows(run: Run) -> list[Row]:
         *(_assertions(run.steps) if run.plan.kind in ("browse", "observe") else ()),
         *(row for gate in run.gates for row in _gate(gate, run.plan.compared)),
         *([_turn(run)] if run.plan.kind == "turn" else ()),
+        *_changed_findings(run),
     )
     return [row._replace(number=number) for number, row in enumerate(found, 1)]
 
@@ -90,6 +92,14 @@ def _findings(run: Run) -> Iterator[Row]:
             pages=finding.pages,
             targets=finding.targets,
         )
+
+
+def _changed_findings(run: Run) -> Iterator[Row]:
+    """These were not raised again, but nothing proves them fixed, so they stay on the list."""
+    for entry in run.history.with_status("changed") if run.history else ():
+        places = [_place(run.steps, entry.after)] if entry.after else []
+        had_said = f" It had cited “{entry.before.quote}”." if entry.before else ""
+        yield Row("earlier_finding", "changed", entry.title, places, entry.detail + had_said)
 
 
 def _turn(run: Run) -> Row:

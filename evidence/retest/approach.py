@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evidence.pages import page_key
+from evidence.pages import page_key, short_name
 from evidence.plan import ControlIdentity
 from evidence.retest.records import Approach, Press, Undecidable
 from evidence.step import Control, Step, opens_an_answer
@@ -11,7 +11,7 @@ from evidence.text import clip, fold
 _ON_THE_SAME_PAGE = ("activate_control", "focus_heading", "scroll")
 
 
-def approach_to(steps: Sequence[Step], number: int, element: int) -> Approach:
+def approach_to(steps: Sequence[Step], number: int, element: int | None) -> Approach:
     """The page, and the controls used on it since it loaded."""
     step, first = steps[number], number
     while (
@@ -20,15 +20,31 @@ def approach_to(steps: Sequence[Step], number: int, element: int) -> Approach:
         and (steps[first].action in _ON_THE_SAME_PAGE or steps[first].altered)
     ):
         first -= 1
-    text = step.elements[element].text
+    text = None if element is None else step.elements[element].text
     presses = []
     for at in range(first + 1, number + 1):
         change = steps[at].change
         if change and (change.outcome == "changed" or (change.after and not change.before)):
-            needed = not opens_an_answer(change.control) or text in change.shown_text
+            shows_it = text is not None and text in change.shown_text
+            needed = shows_it or not opens_an_answer(change.control)
             presses.append(press_of(change.control, steps[at - 1], needed=needed))
     was_clicked = first and steps[first].action in ("follow_href", "follow_link")
     return Approach(steps[first].url, tuple(presses), steps[first - 1].url if was_clicked else "")
+
+
+def step_after(approach: Approach, steps: Sequence[Step]) -> int:
+    """The first of a run's steps that shows the page after the approach's controls were used."""
+    page, name = page_key(approach.url), clip(short_name(approach.url), 80)
+    states = [n for n, step in enumerate(steps) if not step.fault and page_key(step.url) == page]
+    if not states:
+        raise Undecidable(f"{name} was not read again.")
+    for press in (press for press in approach.presses if press.needed):
+        label = fold(press.control.text)
+        used = [n for n in states if (c := steps[n].change) and fold(c.control.text) == label]
+        if not used:
+            raise Undecidable(f"“{clip(press.control.text, 60)}” on {name} was not opened again.")
+        states = [n for n in states if n >= used[0]]
+    return states[0]
 
 
 def press_of(used: ControlIdentity, page: Step, *, needed: bool = True) -> Press:

@@ -66,6 +66,13 @@ def is_stock_title(title: str) -> bool:
     return bool(_STOCK_TITLE.fullmatch(fold(title)))
 
 
+def marks_in(text: str) -> list[str]:
+    """The words and phrases of a text that are typical of filler."""
+    folded = fold(text)
+    phrases = (found[0] for pattern in (_FILLER, _LEFT_IN) for found in pattern.finditer(folded))
+    return [*phrases, *sorted(_FILLER_WORDS.intersection(words(folded)))]
+
+
 def is_placeholder(text: str, teaches_code: bool = False) -> bool:
     folded = fold(text)
     if _FILLER.search(folded) or len(_FILLER_WORDS.intersection(words(folded))) >= 3:

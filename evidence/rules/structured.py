@@ -33,7 +33,7 @@ def declared_price(site: Site) -> Iterator[Finding]:
             continue
         for node in _nodes(page):
             price = _price(node.fields.get("price"))
-            currency = str(node.fields.get("priceCurrency", "")).upper()[:3]
+            currency = _currency(node)
             declared = f"{price} {currency}".strip()
             if not price or not (shown := _contradiction(price, currency, node.name, states)):
                 continue
@@ -59,10 +59,7 @@ def declared_name(site: Site) -> Iterator[Finding]:
         sold = [node for node in _nodes(page) if _is_sold(node) and node.fields.get("name")]
         if len(sold) != 1 or page.heading is None or not page.is_whole:
             continue
-        states = site.states_of(page)
-        seen = fold(" ".join([*(s.step.text for s in states), *(k.text for k in page.step.links)]))
-        own = [word for word in words(sold[0].name) if word not in STOP_WORDS]
-        if own and 2 * sum(word not in seen for word in own) >= len(own):
+        if _is_unseen(sold[0].name, site.states_of(page)):
             yield Finding(
                 rule="declared_name",
                 check="declared_information",
@@ -74,6 +71,33 @@ def declared_name(site: Site) -> Iterator[Finding]:
                 acceptance=f"The name in the JSON-LD of {page.name} is visible on the page.",
                 citations=(_cite(page, sold[0], "name"), page.cite(page.heading)),
             )
+
+
+def shows_declared_prices(site: Site, page: State) -> bool:
+    """Whether the page declares prices, and shows each of them."""
+    states = site.states_of(page)
+    declared = [(_price(n.fields["price"]), n) for n in _nodes(page) if "price" in n.fields]
+    shows_a_price = any(current_prices(e) for state in states for e in state.step.elements)
+    return bool(declared and shows_a_price) and not any(
+        price is None or _contradiction(price, _currency(node), node.name, states)
+        for price, node in declared
+    )
+
+
+def shows_declared_name(site: Site, page: State) -> bool:
+    """Whether the page declares something for sale, and uses the name of each such thing."""
+    names = [node.name for node in _nodes(page) if _is_sold(node) and node.fields.get("name")]
+    return bool(names) and not any(_is_unseen(name, site.states_of(page)) for name in names)
+
+
+def _is_unseen(name: str, states: list[State]) -> bool:
+    seen = fold(" ".join([*(s.step.text for s in states), *(k.text for k in states[0].step.links)]))
+    own = [word for word in words(name) if word not in STOP_WORDS]
+    return bool(own) and 2 * sum(word not in seen for word in own) >= len(own)
+
+
+def _currency(node: _Node) -> str:
+    return str(node.fields.get("priceCurrency", "")).upper()[:3]
 
 
 def _contradiction(

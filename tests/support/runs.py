@@ -14,8 +14,10 @@ from evidence.gate.records import (
 )
 from evidence.problem import Fault
 from evidence.retest.records import Checked, Replayed, Verification
+from evidence.review import review
 from evidence.run import Brand, Plan, Receipt, Run
 from evidence.step import Element
+from evidence.survey import Scouted, Survey
 from tests.support.steps import step
 
 
@@ -33,6 +35,13 @@ def finding(text, **fields):
     said = dict.fromkeys(("title", "why", "change", "acceptance", "wording"), text)
     usual = {"rule": "", "check": "offer_clarity", "priority": "high"}
     return Finding(**usual | said | {"citations": (Citation(0, 0, text),)} | fields)
+
+
+def reviewed(steps, **answers):
+    """A scan of these steps, by the rules. `answers` are the statuses of pages that it scouted."""
+    scouted = tuple(Scouted(f"https://shop.example/{path}", answers[path]) for path in answers)
+    survey = Survey(scouted=scouted)
+    return Run(plan=plan(), steps=tuple(steps), survey=survey, review=review(None, steps, survey))
 
 
 def run_saying(text, **planned):
