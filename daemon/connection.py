@@ -111,7 +111,8 @@ async def _listen(lines: BufferedByteReceiveStream, caller: Caller, line: HostLi
 
 async def _answer(caller: Caller, call: Call) -> dict[str, Any]:
     try:
-        return await catalogue.call(caller, call.tool, call.arguments)
+        with caller.daemon.flights.holds.for_call(None):
+            return await catalogue.call(caller, call.tool, call.arguments)
     except Exception as error:
         return _failure(first_problem(error) or internal_error(error))
 

@@ -18,6 +18,7 @@ from actors.store.layout import report_name
 from actors.system import Actors
 from daemon.branding import brand_of
 from daemon.clock import Clock
+from daemon.holds import Holds, hold
 from daemon.reporting import write_report
 from daemon.results import RunResult, run_result
 from daemon.settings import Settings
@@ -46,6 +47,7 @@ INTERRUPTED = Fault(
     "interrupted",
     "The daemon stopped during this run; its finished steps are kept, and a new run gets the rest.",
 )
+_VERIFIES_EXPIRED_AT_ONCE = 2
 
 
 class Flight(Work):
@@ -178,6 +180,7 @@ class Flight(Work):
 class Flights:
     def __init__(self, home: Path, actors: Actors, tasks: TaskGroup) -> None:
         self.in_flight: dict[str, Flight] = {}
+        self.holds = Holds()
         self._additions: dict[str, Work] = {}
         self._unstored: dict[str, Receipt] = {}
         self._home = home
@@ -209,13 +212,19 @@ class Flights:
                 return run_result(await self.load(run_id), self._home)
             finally:
                 del self._additions[run_id]
+                self.holds.release(work)
 
+        self.holds.extend(work)
         self._tasks.start_soon(lambda: work.end_with(outcome()))
         return work
 
     async def launch(
         self, plan: Plan, settings: Settings, walk: Callable[[Flight], Awaitable[None]]
     ) -> Flight:
+        if plan.kind == "verify":
+            # A few at a time, so that one client's low setting cannot remove everyone's runs.
+            await self.expire("verify", settings.max_runs - 1, at_most=_VERIFIES_EXPIRED_AT_ONCE)
+        hold(plan.run_id)
         plan = replace(plan, brand=brand_of(settings))
         flight = Flight(plan, self._home, self._actors, settings.max_queued_runs)
         self.in_flight[plan.run_id] = flight
@@ -231,19 +240,24 @@ class Flights:
                 await flight.end_with(flight.fly(walk))
             finally:
                 del self.in_flight[plan.run_id]
+                self.holds.release(flight)
                 if flight.unstored:
                     self._unstored[plan.run_id] = flight.unstored
 
+        self.holds.extend(flight)
         self._tasks.start_soon(fly)
         return flight
 
     async def load(self, run_id: str) -> Run:
         """The run as it stands. One that a crash left open is closed here, with a report."""
         listing = await self._actors.store.ask(store.FindRun(run_id))
-        if flight := self.in_flight.get(run_id := listing.run_id):
+        hold(run_id := listing.run_id)
+        if flight := self.in_flight.get(run_id):
             return flight.run()
         async with self._mending:
             run = await self._actors.store.ask(store.LoadRun(run_id))
+            if earlier := run.plan.baseline or (run.history and run.history.earlier_run):
+                hold(earlier)  # The run's report shows it.
             # A crash can also fall between writing the receipt and listing the run as ended.
             if run.receipt is None or listing.state == "running":
                 receipt = run.receipt or self._unstored.get(run_id)
@@ -254,13 +268,38 @@ class Flights:
                 await write_report(self._actors, run)
         return run
 
-    async def expire(self, kind: Kind, keep: int, objective: str | None = None) -> None:
-        for listing in (
-            await self._actors.store.ask(store.ListRuns(kind=kind, objective=objective))
-        )[keep:]:
-            if listing.run_id not in self.at_work:
-                with suppress(Problem):  # it holds a file of the user's
-                    await self._actors.store.ask(store.DeleteRun(listing.run_id))
+    def is_in_use(self, run_id: str) -> bool:
+        return run_id in self.at_work or run_id in self.holds
+
+    async def delete(self, run_id: str, *, keeps_result: bool = False) -> None:
+        async with self._mending:  # `load` then finds the run either held or gone.
+            if self.is_in_use(run_id):
+                raise Unavailable(
+                    "run_in_flight",
+                    f"The run {run_id[:8]} is in use by a command that is still going; wait for "
+                    "that command, or cancel it.",
+                )
+            await self._actors.store.ask(store.DeleteRun(run_id, keeps_result))
+
+    async def expire(
+        self,
+        kind: Kind,
+        keep: int,
+        objective: str | None = None,
+        *,
+        series: str | None = None,
+        at_most: int | None = None,
+    ) -> None:
+        """Delete the oldest runs beyond the newest `keep`. Saved tests keep their results."""
+        wanted = store.ListRuns(kind=kind, objective=objective, series=series)
+        surplus = (await self._actors.store.ask(wanted))[keep:]
+        deleted = 0
+        for listing in reversed(surplus):
+            with suppress(Problem):  # It is in use, or holds a file of the user's.
+                await self.delete(listing.run_id, keeps_result=True)
+                deleted += 1
+            if deleted == at_most:
+                break
 
     async def cancel_all(self) -> None:
         for flight in (flights := list(self.at_work.values())):

@@ -26,7 +26,7 @@ from evidence.survey import Survey
 FORMAT = 1
 COLLECTOR = 1  # raised when pages come to be read differently, which voids older baselines
 Kind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
-EXPIRING = ("check", "gate", "turn")
+EXPIRING = ("verify", "check", "gate", "turn")
 
 
 def now() -> str:
@@ -52,6 +52,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     created_at: str
     url: str
     folder: str | None = None
+    moved_from: str | None = None  # Set as the run is loaded, if `folder` has been relinked.
     objective: str | None
     limits: Amounts
     viewport: Viewport | None = None
@@ -70,6 +71,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     change_context: str = ""
     checks: tuple[Check, ...] = ()
     compared: tuple[str, ...] = ()  # the names of two pictures, if the run only compares them
+    series: str | None = None  # Runs of one series expire together, as those of a checks file do.
     is_demo: bool = False
     brand: Brand = Brand()
 

@@ -9,14 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import apsw
+from msgspec import convert
 
-from actors.store import failures
+from actors.store import failures, migration
 from actors.store.layout import run_ids
+from actors.store.site_files import SiteFiles
 from evidence.problem import Unavailable
+from evidence.run import Kind
 
 _MIGRATIONS = re.split(
     r"(?m)^-- version \d+$", files(__package__).joinpath("schema.sql").read_text()
 )[1:]
+_LAST_WITH_MEMORY = 3  # Up to this version, the database held memory and tests.
 
 
 class Found(NamedTuple):
@@ -44,11 +48,9 @@ def log_of(path: Path) -> Path:
 def connect(path: Path) -> apsw.Connection:
     has_log = found_at(log_of(path)) is not None
     if not (found := found_at(path)):
-        # A new one would hide the stored runs, and recall what had been forgotten.
-        if has_log or run_ids(path.parent):
+        if has_log or run_ids(path.parent):  # A new one would hide the stored runs.
             raise failures.missing(path)
-        # SQLite gives its journal files the mode of the database.
-        os.close(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600))
+        create(path)
     elif not found.is_writable:
         # Unless told that it is immutable, SQLite would leave read-only files beside it.
         return _opened(path, "mode=ro" if has_log else "immutable=1")
@@ -59,20 +61,32 @@ def connect(path: Path) -> apsw.Connection:
         return _opened(path, "mode=rw", locking="exclusive")
 
 
+def create(path: Path) -> None:
+    # SQLite gives its journal files the mode of the database.
+    os.close(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600))
+    with closing(apsw.Connection(str(path))) as db, db:
+        db.execute("".join(_MIGRATIONS))
+        db.pragma("user_version", len(_MIGRATIONS))
+
+
 def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
     flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI | apsw.SQLITE_OPEN_NOFOLLOW
     db = apsw.Connection(f"{(path.parent.resolve() / path.name).as_uri()}?{how}", flags)
     try:
         db.set_busy_timeout(5000)
         db.pragma("locking_mode", locking)
-        _migrate(db, path)
-        if how == "mode=rw":
-            if db.readonly("main"):
-                raise failures.damaged(path, "its header forbids writing")
-            db.pragma("journal_mode", "wal")
-        db.pragma("synchronous", "normal")
         db.pragma("secure_delete", "on")
+        version = db.pragma("user_version")
+        if how == "mode=rw" and db.readonly("main"):
+            raise failures.damaged(path, "its header forbids writing")
+        _migrate(db, path, version)
+        if how == "mode=rw":
+            db.pragma("journal_mode", "wal")
+            SiteFiles(path.parent).mark_complete()
+        db.pragma("synchronous", "normal")
     except BaseException as error:
+        if found_at(log_of(path)):  # The file stays as it was found.
+            db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
         db.close()
         if isinstance(error, apsw.SQLError):  # its header is wrong, or disagrees with its tables
             raise failures.damaged(path, error) from error
@@ -80,20 +94,55 @@ def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
     return db
 
 
-def _migrate(db: apsw.Connection, path: Path) -> None:
-    version = db.pragma("user_version")
+def _migrate(db: apsw.Connection, path: Path, version: int) -> None:
     if version > len(_MIGRATIONS):
         raise Unavailable(
             "data_from_newer_version",
             f"{path} was written by a newer Evident; upgrade, or point EVIDENT_HOME elsewhere.",
         )
-    for number, migration in enumerate(_MIGRATIONS[version:], start=version + 1):
-        with db:
-            db.execute(migration)
-            db.pragma("user_version", number)
+    if version == len(_MIGRATIONS):
+        return
+    if db.readonly("main"):
+        raise failures.read_only(path)
+    with db:  # If anything fails, the database keeps its version and all of its tables.
+        for number, statements in enumerate(_MIGRATIONS[version:], start=version):
+            if number == _LAST_WITH_MEMORY:
+                _copy_to_files(db, path)
+            db.execute(statements)
+        db.pragma("user_version", len(_MIGRATIONS))
+    # The dropped rows must not linger in the file, where forgetting could not reach them.
+    db.pragma("wal_checkpoint", "truncate")
 
 
-def lacks_columns(db: apsw.Connection) -> bool:
+def _copy_to_files(db: apsw.Connection, path: Path) -> None:
+    if cause := _structural_damage_in(db):
+        raise failures.damaged(path, cause)
+    if (contents := migration.read_tables(db)).partial:
+        raise failures.damaged(path, f"its table {contents.partial[0]} cannot be read in full")
+    migration.write_files(path.parent, contents)
+    SiteFiles(path.parent).mark_complete()
+
+
+def damage_in(db: apsw.Connection) -> str | None:
+    db.release_memory()  # or its cache would answer for the disk
+    try:
+        if cause := _structural_damage_in(db):
+            return cause
+        if _lacks_columns(db):
+            return "a table or a column is missing"
+        for row in db.execute("SELECT kind, * FROM runs"):  # SQLite does not check our text.
+            convert(row[0], Kind)
+    except (*failures.DAMAGE, apsw.SQLError) as error:
+        return str(error)
+    return None
+
+
+def _structural_damage_in(db: apsw.Connection) -> str | None:
+    verdict = db.execute("PRAGMA integrity_check(1)").get
+    return None if verdict == "ok" else str(verdict).splitlines()[-1]
+
+
+def _lacks_columns(db: apsw.Connection) -> bool:
     query = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
     with closing(apsw.Connection(":memory:")) as model:
         model.execute("".join(_MIGRATIONS))

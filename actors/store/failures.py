@@ -9,6 +9,7 @@ import msgspec
 
 from actors.store.layout import DATABASE
 from actors.store.room import disk_full, lack_of_room, trial_write
+from actors.store.site_files import SiteFiles
 from evidence.problem import OwnFault
 from evidence.text import clip, one_line
 
@@ -37,19 +38,25 @@ def of_files(error: OSError, place: Path | str) -> OwnFault:
 
 
 def damaged(path: Path, cause: object) -> OwnFault:
+    advice = (
+        f"it is only an index, and {REBUILD} makes a new one with nothing lost."
+        if SiteFiles(path.parent).is_complete
+        else "it holds the only copy of the memory and tests that an earlier Evident stored, and "
+        f"has not been changed. Restore it from a backup, or run {REBUILD}, which sets it aside "
+        "and keeps what can be read."
+    )
     return OwnFault(
-        "database_damaged",
-        f"{path} is damaged ({clip(one_line(str(cause)), 120)}); {REBUILD} sets it aside, keeps "
-        "what can be read, and lists the runs again from their folders.",
+        "database_damaged", f"{path} is damaged ({clip(one_line(str(cause)), 120)}); {advice}"
     )
 
 
 def missing(path: Path) -> OwnFault:
-    return OwnFault(
-        "database_missing",
-        f"{path} has been deleted or emptied; restore it from a backup, or list the runs again "
-        f"from their folders with {REBUILD}.",
+    advice = (
+        f"it is only an index, and {REBUILD} makes a new one with nothing lost."
+        if SiteFiles(path.parent).is_complete
+        else f"restore it from a backup, or list the runs again from their folders with {REBUILD}."
     )
+    return OwnFault("database_missing", f"{path} has been deleted or emptied; {advice}")
 
 
 def read_only(path: Path) -> OwnFault:

@@ -56,7 +56,7 @@ class RunFolder:
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         try:
             for name, content in files.items():
-                self._place(name, content)
+                _place(self._descriptor, name, content)
             os.fsync(self._descriptor)
             append(SUMS, _listing(hashes).encode(), folder=self._descriptor, durably=True)
         except OSError:
@@ -92,7 +92,7 @@ class RunFolder:
         if name not in self.hashes or self.is_intact(name):
             return
         del self.hashes[name]
-        self._place(SUMS, _listing(self.hashes).encode())
+        _place(self._descriptor, SUMS, _listing(self.hashes).encode())
 
     def delete(self) -> None:
         names = os.listdir(self._descriptor)
@@ -107,25 +107,6 @@ class RunFolder:
         for name in names:
             os.unlink(name, dir_fd=self._descriptor)
         self.path.rmdir()
-
-    def _place(self, name: str, content: bytes) -> None:
-        part, here = name + _UNFINISHED, self._descriptor
-        with suppress(FileNotFoundError):
-            os.unlink(part, dir_fd=here)  # left by a crash
-        try:
-            self._write(part, content)
-            os.rename(part, name, src_dir_fd=here, dst_dir_fd=here)
-        except OSError:
-            with suppress(OSError):
-                os.unlink(part, dir_fd=here)
-            raise
-
-    def _write(self, name: str, content: bytes) -> None:
-        flags = os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_EXCL
-        with open(os.open(name, flags, 0o600, dir_fd=self._descriptor), "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
 
     def _read(self, name: str) -> bytes:
         flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
@@ -144,6 +125,33 @@ class RunFolder:
             f"{self.path / name} {how}, so it cannot serve as evidence; restore it, or "
             f"`evident delete {self.path.name[:8]}` and run the review again.",
         )
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write a private file. After a crash it has its old content or its new, and never a part."""
+    refuse_symlinks(path)
+    folder = os.open(path.parent, _FOLDER)
+    try:
+        _place(folder, path.name, content)
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def _place(folder: int, name: str, content: bytes) -> None:
+    part, flags = name + _UNFINISHED, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_EXCL
+    with suppress(FileNotFoundError):
+        os.unlink(part, dir_fd=folder)  # left by a crash
+    try:
+        with open(os.open(part, flags, 0o600, dir_fd=folder), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.rename(part, name, src_dir_fd=folder, dst_dir_fd=folder)
+    except OSError:
+        with suppress(OSError):
+            os.unlink(part, dir_fd=folder)
+        raise
 
 
 def _listing(hashes: Mapping[str, str]) -> str:

@@ -1,7 +1,7 @@
-"""The database. It indexes runs; their folders hold the evidence."""
+"""The database. It only indexes the runs, and can be rebuilt from their folders."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,6 @@ from evidence.run import EXPIRING, Listing, Plan
 
 COLUMNS = ", ".join(Listing.__struct_fields__)
 DEMO = "demo"  # stands for the site of runs that are no site's history
-EVERY_SITE = "*"  # as a horizon
 
 
 class Index:
@@ -34,7 +33,7 @@ class Index:
         with self._turn:
             if self._db and not self._db.in_transaction:
                 if not (found := found_at(self.path)):
-                    raise failures.missing(self.path)  # and stays open, for a rebuild to read
+                    raise failures.missing(self.path)
                 if found != self._found:
                     self.close()
             if not self._db:
@@ -43,10 +42,10 @@ class Index:
             yield self._db
 
     @contextmanager
-    def held(self) -> Iterator[Callable[[], apsw.Connection | None]]:
-        """Keeps others out, whatever its state. Gives a way to the connection, if there is one."""
+    def held(self) -> Iterator[None]:
+        """Keep others out, whatever state the database is in."""
         with self._turn:
-            yield lambda: self._db
+            yield
 
     def require_writable(self) -> None:
         with self.connection() as db:
@@ -70,10 +69,11 @@ class Index:
     def add(self, plan: Plan) -> None:
         """A row that is there already keeps its place among those of the same moment."""
         self.run(
-            f"REPLACE INTO runs (rowid, {COLUMNS}, page, site) VALUES "
-            "((SELECT rowid FROM runs WHERE run_id = ?1), ?1, ?, ?, ?, 'running', ?, '', ?, ?, ?)",
+            f"REPLACE INTO runs (rowid, {COLUMNS}, page, site, series) VALUES ((SELECT rowid FROM "
+            "runs WHERE run_id = ?1), ?1, ?, ?, ?, 'running', ?, '', ?, ?, ?, ?)",
             *(plan.run_id, plan.kind, plan.url, plan.objective, plan.created_at, plan.folder),
             *(page_key(plan.url), DEMO if plan.is_demo else site_of(parse(plan.url))),
+            plan.series,
         )
 
     def finish(self, run_id: str, state: State, summary: str) -> None:
@@ -81,7 +81,7 @@ class Index:
 
     def remove(self, run_id: str) -> None:
         with self.transaction():
-            for table in ("runs", "results", "accounts"):
+            for table in ("runs", "accounts"):
                 self.run(f"DELETE FROM {table} WHERE run_id = ?", run_id)
         self.scrub()
 
@@ -96,9 +96,13 @@ class Index:
 
     def count(self) -> int:
         """Of the runs that never expire."""
-        return int(
-            self.run("SELECT count(*) FROM runs WHERE kind NOT IN (?, ?, ?)", *EXPIRING)[0][0]
-        )
+        kinds = ", ".join("?" * len(EXPIRING))
+        query = f"SELECT count(*) FROM runs WHERE kind NOT IN ({kinds})"
+        return int(self.run(query, *EXPIRING)[0][0])
+
+    def folder_of(self, run_id: str) -> str | None:
+        rows = self.run("SELECT folder FROM runs WHERE run_id = ?", run_id)
+        return rows[0][0] if rows else None
 
     def starting_with(self, prefix: str) -> list[Listing]:
         query = f"SELECT {COLUMNS} FROM runs WHERE run_id BETWEEN ? AND ? LIMIT 2"
@@ -111,6 +115,7 @@ class Index:
             "folder = ?": wanted.folder,
             "kind = ?": wanted.kind,
             "objective = ?": wanted.objective,
+            "series = ?": wanted.series,
         }
         given = {clause: value for clause, value in filters.items() if value is not None}
         rows = self.run(

@@ -7,8 +7,10 @@ from evidence.run import Run
 
 DATABASE = "evident.db"
 BASELINES = "baselines"
+CHARGES = "charges"
 JOURNALS = "journals"
 RUNS = "runs"
+SITES = "sites"
 
 
 def report_name(run: Run) -> str:

@@ -140,11 +140,13 @@ class ListRuns(Request[tuple[Listing, ...]], frozen=True):
     folder: str | None = None
     kind: Kind | None = None
     objective: str | None = None
+    series: str | None = None
 
 
 class DeleteRun(Request[None], frozen=True):
     deadline: ClassVar[float] = 60
     run_id: str
+    keeps_result: bool = False  # of the saved test that it checked
 
 
 class Recollection(Struct, frozen=True):
@@ -152,6 +154,7 @@ class Recollection(Struct, frozen=True):
     items: tuple[Item, ...]  # every revision
     reviews: tuple[Listing, ...]  # the newest few since anything was forgotten
     tests: tuple[TestEntry, ...]
+    fault: Fault | None = None  # Its file cannot be read, and `site` is the file's name.
 
 
 class Recall(Request[Recollection], frozen=True):
@@ -191,8 +194,25 @@ class SaveResult(Request[None], frozen=True):
     result: Result
 
 
-class ListNeededRuns(Request[frozenset[str]], frozen=True):
-    """Those that saved tests rest on."""
+class ListNeededRuns(Request[dict[str, str]], frozen=True):
+    """Answered with those of these runs that saved tests rest on, each with the reason."""
+
+    run_ids: tuple[str, ...]
+
+
+class Relinked(Struct, frozen=True, kw_only=True):
+    old: str
+    new: str
+    items: int
+    tests: int
+    runs: int
+
+
+class Relink(Request[tuple[Relinked, ...]], frozen=True):
+    """Both are absolute paths of folders."""
+
+    old: str
+    new: str
 
 
 class Shelved(Struct, frozen=True):
@@ -267,14 +287,23 @@ class ExamineDatabase(Request[None], frozen=True):
 
 class Renewal(Struct, frozen=True):
     set_aside: str | None
-    kept: dict[str, int]  # rows, by table
-    partial: tuple[str, ...]  # the tables that could not be read in full
+    partial: tuple[str, ...]  # the tables of Evident 0.1.0 that could not be read in full
 
 
 class RenewDatabase(Request[Renewal | None], frozen=True):
     """Answered with None if it is whole, and so stays."""
 
     deadline: ClassVar[float] = 600
+
+
+class SitesChecked(Struct, frozen=True):
+    revisions: int
+    tests: int
+    faults: tuple[Fault, ...]  # one for each file that cannot be read
+
+
+class CheckSites(Request[SitesChecked], frozen=True):
+    pass
 
 
 class Stock(Struct, frozen=True):
@@ -301,11 +330,21 @@ class Reindex(Request[tuple[str, ...]], frozen=True):
     run_ids: tuple[str, ...]
 
 
-UpkeepRequest = TryWriting | ExamineDatabase | RenewDatabase | TakeStock | CheckRuns | Reindex
+UpkeepRequest = (
+    TryWriting | ExamineDatabase | RenewDatabase | CheckSites | TakeStock | CheckRuns | Reindex
+)
 JournalRequest = AppendToJournal | ReadJournal
 BaselineRequest = LoadBaseline | SaveBaseline | DeleteBaseline | ListBaselines
 SiteRequest = (
-    Recall | ListSites | Remember | Forget | SaveTest | FindTest | SaveResult | ListNeededRuns
+    Recall
+    | ListSites
+    | Remember
+    | Forget
+    | SaveTest
+    | FindTest
+    | SaveResult
+    | ListNeededRuns
+    | Relink
 )
 RunRequest = (
     CreateRun

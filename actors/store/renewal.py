@@ -1,18 +1,20 @@
-"""Putting a new database in the place of a damaged or missing one, which is never deleted."""
+"""Putting an empty index in the place of a damaged or missing database, which is never deleted."""
 
 import os
 import shutil
 import tempfile
-from contextlib import closing, suppress
+from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 
 import apsw
+from msgspec.structs import replace
 
-from actors.store import failures
+from actors.store import failures, migration
 from actors.store import messages as m
-from actors.store.database import connect, log_of
-from actors.store.index import EVERY_SITE, Index
-from actors.store.salvage import Reading, damage_in, salvage
+from actors.store.database import create, damage_in, log_of
+from actors.store.index import Index
+from actors.store.site_files import EVERY_SITE, SiteFiles
 from evidence.problem import Problem
 from evidence.run import now
 
@@ -28,7 +30,7 @@ def examine(index: Index) -> None:
 
 
 def renew_if_damaged(index: Index) -> m.Renewal | None:
-    with index.held() as still_open:
+    with index.held():
         try:
             examine(index)
         except Problem as problem:
@@ -40,37 +42,37 @@ def renew_if_damaged(index: Index) -> m.Renewal | None:
         shutil.rmtree(scratch, ignore_errors=True)  # left by a crash
         scratch.mkdir(mode=0o700)
         try:
-            return _renew(index, still_open(), scratch)
+            return _renew(index, scratch)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _renew(index: Index, still_open: apsw.Connection | None, scratch: Path) -> m.Renewal:
-    """The old one is not touched until the new one is on the disk."""
-    new = scratch / index.path.name
-    with closing(connect(new)) as db:
-        readings = salvage(index.path, still_open, new.read_bytes(), scratch)
-        with db:
-            kept = {table: _fill(db, table, reading) for table, reading in readings.items()}
-            partial = tuple(
-                table
-                for table, reading in readings.items()
-                if not reading.is_whole or kept[table] < len(reading.rows)
-            )
-            if "horizons" in partial:  # any site may have been forgotten
-                db.execute("REPLACE INTO horizons VALUES (?, ?)", (EVERY_SITE, now()))
-        db.pragma("wal_checkpoint", "truncate")  # closing would not say if this failed
+def _renew(index: Index, scratch: Path) -> m.Renewal:
+    """The old database is not touched until the new one is on the disk."""
+    create(new := scratch / index.path.name)
     index.abandon()
+    is_migrated = SiteFiles(index.path.parent).is_complete
+    partial = () if is_migrated else _migrate_what_is_readable(index.path, scratch)
     aside = _set_aside(index.path)
     new.rename(index.path)
-    return m.Renewal(str(aside) if aside else None, kept, partial)
+    return m.Renewal(str(aside) if aside else None, partial)
 
 
-def _fill(db: apsw.Connection, table: str, reading: Reading) -> int:
-    for row in reading.rows:
-        with suppress(apsw.ConstraintError, apsw.SQLError):  # not of this table's shape
-            db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-    return int(db.execute(f"SELECT count(*) FROM {table}").get)
+def _migrate_what_is_readable(path: Path, scratch: Path) -> tuple[str, ...]:
+    """Read a copy of a database of Evident 0.1.0, and name the tables that are not whole."""
+    copy, files = scratch / "copy.db", SiteFiles(path.parent)
+    contents = migration.Contents(defaultdict(lambda: defaultdict(list)), migration.TABLES)
+    if path.is_file():
+        shutil.copyfile(path, copy)
+        if log_of(path).is_file():
+            shutil.copyfile(log_of(path), log_of(copy))
+        with closing(apsw.Connection(str(copy))) as db:
+            contents = migration.read_tables(db)
+    migration.write_files(path.parent, contents)
+    if "horizons" in contents.partial:  # Something may have been forgotten of any site.
+        files.write(replace(files.read(EVERY_SITE), forgotten_at=now()))
+    files.mark_complete()
+    return contents.partial
 
 
 def _set_aside(path: Path) -> Path | None:

@@ -63,3 +63,12 @@ CREATE TABLE charges (
     charge TEXT NOT NULL,
     PRIMARY KEY (run_id, number)
 ) STRICT;
+
+-- version 4
+-- These are files now (migration.py), so all that remains can be rebuilt.
+DROP TABLE memory;
+DROP TABLE horizons;
+DROP TABLE tests;
+DROP TABLE results;
+DROP TABLE charges;
+ALTER TABLE runs ADD COLUMN series TEXT;

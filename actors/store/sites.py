@@ -1,12 +1,17 @@
-"""The database's tables about sites: what is remembered of each, its tests, and their results."""
+"""Requests about sites. Memory and tests come from the site's file, and reviews from the index."""
 
-from msgspec import json
+from collections import defaultdict
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from actors.store import messages as m
-from actors.store.index import COLUMNS, DEMO, EVERY_SITE, Index
+from actors.store import site_changes
+from actors.store.index import COLUMNS, DEMO, Index
+from actors.store.relinking import relink
+from actors.store.site_files import EVERY_SITE, SiteFile, SiteFiles, StoredTest
 from evidence.memory import Item
-from evidence.problem import Unavailable
+from evidence.problem import Problem, Unavailable, problem_of
 from evidence.retest.records import Result, SavedTest, TestEntry
 from evidence.run import Listing, now
 from evidence.text import clip
@@ -19,119 +24,139 @@ _RECALLED_RESULTS = 5
 class Sites:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._run = index.run
+        self._files = SiteFiles(index.path.parent)
 
     def serve(self, request: m.SiteRequest) -> object:
-        with self._index.transaction():
-            answer = self._answer(request)
-        if isinstance(request, m.Forget):
-            self._index.scrub()
-        return answer
+        # Opening the index migrates an old database, and holding it keeps other writers out.
+        with self._index.connection():
+            return self._answer(request)
 
     def _answer(self, request: m.SiteRequest) -> object:
         match request:
             case m.Recall():
-                return self._recall(request.site)
+                return self._recall(self._files.read(request.site))
             case m.ListSites():
-                return tuple(map(self._recall, self._known()))
+                return self._list()
             case m.Remember():
-                return self._remember(request.site, request.item)
+                file, item = site_changes.add_item(self._files.read(request.site), request.item)
+                self._files.write(file)
+                return self._with_source(item)
             case m.Forget():
-                return self._forget(request.site, request.key)
+                file, gone = site_changes.forget(self._files.read(request.site), request.key, now())
+                self._files.write(file)
+                return gone
             case m.FindTest():
-                return self._find(request.test_id)
+                return self._entry(self._find(request.test_id))
             case m.ListNeededRuns():
-                rows = self._run("SELECT run_id FROM tests WHERE NOT forgotten")
-                return frozenset(run_id for (run_id,) in rows)
-            case m.SaveTest(test=test):
-                row = test.test_id, test.site, test.run_id, json.encode(test).decode()
-                self._run("INSERT OR REPLACE INTO tests VALUES (?, ?, ?, ?, 0)", *row)
-            case m.SaveResult(result=result):
-                row = result.run_id, request.test_id, result.outcome, result.at
-                self._run("INSERT INTO results VALUES (?, ?, ?, ?)", *row)
+                return self._needed(request.run_ids)
+            case m.Relink():
+                return relink(self._files, self._index, request)
+            case m.SaveTest():
+                self._save_test(request.test)
+            case m.SaveResult():
+                self.save_result(request.test_id, request.result)
         return None
 
-    def _recall(self, site: str) -> m.Recollection:
-        items = self._run("SELECT item FROM memory WHERE site = ? ORDER BY key, revision", site)
-        reviews = self._run(
-            f"SELECT {COLUMNS} FROM runs WHERE coalesce(folder, site) = ?1 AND kind = 'scan' AND "
-            "created_at > coalesce((SELECT max(since) FROM horizons WHERE site IN (?1, ?3)), '') "
-            "ORDER BY created_at DESC LIMIT ?2",
-            site,
+    def save_result(self, test_id: str, result: Result) -> None:
+        site = self._site_of(result.run_id)
+        file = self._files.read(site or "")
+        if all(each.test.test_id != test_id for each in file.tests):  # It has been relinked.
+            file = self._files.read(self._find(test_id).test.site)
+        self._write_if_changed(file, site_changes.add_result(file, test_id, result))
+
+    def remove_result(self, run_id: str) -> None:
+        """A damaged site file does not stop a run from being deleted."""
+        with self._index.connection(), suppress(Problem):
+            if site := self._site_of(run_id):
+                file = self._files.read(site)
+                self._write_if_changed(file, site_changes.remove_result(file, run_id))
+
+    def _save_test(self, test: SavedTest) -> None:
+        """The test joins its run, whose folder may just have been relinked."""
+        test = replace(test, site=self._site_of(test.run_id) or test.site)
+        self._files.write(site_changes.add_test(self._files.read(test.site), test))
+
+    def _write_if_changed(self, before: SiteFile, after: SiteFile) -> None:
+        if after != before:
+            self._files.write(after)
+
+    def _recall(self, file: SiteFile) -> m.Recollection:
+        reviews = self._index.run(
+            f"SELECT {COLUMNS} FROM runs WHERE coalesce(folder, site) = ? AND kind = 'scan' AND "
+            "created_at > ? ORDER BY created_at DESC LIMIT ?",
+            file.site,
+            max(file.forgotten_at, self._files.read(EVERY_SITE).forgotten_at),
             _RECALLED_REVIEWS,
-            EVERY_SITE,
-        )
-        tests = self._run(
-            "SELECT test, forgotten FROM tests WHERE site = ? AND NOT forgotten", site
         )
         return m.Recollection(
-            site,
-            tuple(self._with_source(json.decode(item, type=Item)) for (item,) in items),
+            file.site,
+            tuple(map(self._with_source, file.items)),
             tuple(Listing(*row) for row in reviews),
-            tuple(self._entry(*row) for row in tests),
+            tuple(self._entry(each) for each in file.tests if not each.is_forgotten),
         )
 
-    def _known(self) -> list[str]:
-        rows = self._run(
-            "SELECT coalesce(folder, site) FROM runs WHERE kind = 'scan' AND site != ? "
-            "UNION SELECT site FROM memory UNION SELECT site FROM tests WHERE NOT forgotten",
-            DEMO,
+    def _list(self) -> tuple[m.Recollection, ...]:
+        readable, damaged = self._files.read_all()
+        files = {file.site: file for file in readable if file.site != EVERY_SITE}
+        query = "SELECT DISTINCT coalesce(folder, site) FROM runs WHERE kind = 'scan' AND site != ?"
+        for (site,) in self._index.run(query, DEMO):
+            if site not in files and self._files.path_of(site) not in damaged:
+                files[site] = SiteFile(site=site, items=(), tests=())
+        return (
+            *(self._recall(files[site]) for site in sorted(files)),
+            *(m.Recollection(path.name, (), (), (), fault) for path, fault in damaged.items()),
         )
-        return [site for (site,) in rows]
 
-    def _remember(self, site: str, item: Item) -> Item:
-        query = "SELECT coalesce(max(revision), 0) FROM memory WHERE site = ? AND key = ?"
-        item = replace(item, revision=self._run(query, site, item.key)[0][0] + 1)
-        row = site, item.key, item.revision, json.encode(item).decode()
-        self._run("INSERT INTO memory VALUES (?, ?, ?, ?)", *row)
-        return self._with_source(item)
+    def _needed(self, run_ids: tuple[str, ...]) -> dict[str, str]:
+        by_site = defaultdict(list)
+        for run_id in run_ids:
+            by_site[self._site_of(run_id) or ""].append(run_id)
+        reasons: dict[str, str] = {}
+        for site, runs in by_site.items():
+            try:
+                tests = self._files.read(site).tests
+            except Problem:
+                why = f"a saved test may need it, and {self._files.path_of(site)} cannot be read"
+                reasons |= dict.fromkeys(runs, why)
+            else:
+                sources = {each.test.run_id for each in tests if not each.is_forgotten}
+                reasons |= dict.fromkeys(sources.intersection(runs), "a saved test needs it")
+        return reasons
 
-    def _forget(self, site: str, key: str | None) -> int:
-        """An item goes with all its revisions. A test stays on disk, out of every listing."""
-        items = self._run(
-            "DELETE FROM memory WHERE site = ?1 AND key = coalesce(?2, key) RETURNING key",
-            site,
-            key,
-        )
-        tests = self._run(
-            "UPDATE tests SET forgotten = 1 WHERE site = ?1 AND test_id = coalesce(?2, test_id) "
-            "AND NOT forgotten RETURNING test_id",
-            site,
-            key,
-        )
-        if items or key is None:
-            self._run("INSERT OR REPLACE INTO horizons VALUES (?, ?)", site, now())
-        return len({*items, *tests})
-
-    def _find(self, typed: str) -> TestEntry:
+    def _find(self, typed: str) -> StoredTest:
         prefix = typed.strip().lower()
-        query = "SELECT test, forgotten FROM tests WHERE test_id BETWEEN ? AND ? LIMIT 2"
-        found = self._run(query, prefix, prefix + "~") if len(prefix) >= SHORTEST_ID else []
-        if len(found) != 1:
-            cause = "Several tests begin with" if found else "There is no test with the id"
-            raise Unavailable(
-                "unknown_test",
-                f"{cause} “{clip(typed, 40)}”; `evident memory SITE` lists a site's tests.",
-            )
-        return self._entry(*found[0])
-
-    def _entry(self, stored: str, forgotten: int) -> TestEntry:
-        test = json.decode(stored, type=SavedTest)
-        results = self._run(
-            "SELECT run_id, outcome, at FROM results WHERE test_id = ? ORDER BY at DESC LIMIT ?",
-            test.test_id,
-            _RECALLED_RESULTS,
+        readable, damaged = self._files.read_all()
+        # An interrupted relink leaves a test in two files. The new one has more moves.
+        found = {
+            each.test.test_id: each
+            for file in sorted(readable, key=lambda file: len(file.moves))
+            for each in file.tests
+            if len(prefix) >= SHORTEST_ID and each.test.test_id.startswith(prefix)
+        }
+        if len(found) == 1:
+            return next(iter(found.values()))
+        if damaged and not found:
+            fault = next(iter(damaged.values()))
+            said = f"No file that can be read has the test “{clip(typed, 40)}”. {fault.detail}"
+            raise problem_of(replace(fault, detail=said))
+        cause = "Several tests begin with" if found else "There is no test with the id"
+        raise Unavailable(
+            "unknown_test",
+            f"{cause} “{clip(typed, 40)}”; `evident memory SITE` lists a site's tests.",
         )
+
+    def _entry(self, stored: StoredTest) -> TestEntry:
+        has_source = bool(self._site_of(stored.test.run_id))
         return TestEntry(
-            test, tuple(Result(*row) for row in results), self._exists(test.run_id), bool(forgotten)
+            stored.test, stored.results[:_RECALLED_RESULTS], has_source, stored.is_forgotten
         )
 
     def _with_source(self, item: Item) -> Item:
-        return (
-            replace(item, source_available=self._exists(item.source_run))
-            if item.source_run
-            else item
-        )
+        if not item.source_run:
+            return item
+        return replace(item, source_available=bool(self._site_of(item.source_run)))
 
-    def _exists(self, run_id: str) -> bool:
-        return bool(self._run("SELECT 1 FROM runs WHERE run_id = ?", run_id))
+    def _site_of(self, run_id: str) -> str | None:
+        """None if there is no such run."""
+        rows = self._index.run("SELECT coalesce(folder, site) FROM runs WHERE run_id = ?", run_id)
+        return str(rows[0][0]) if rows else None

@@ -6,9 +6,10 @@ from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 
 import anyio
+from msgspec.structs import replace
 
 from actors.message import Handler
-from actors.store import accounts, baselines, failures, journal, records
+from actors.store import accounts, baselines, charges, failures, journal, records
 from actors.store import messages as m
 from actors.store.folder import RunFolder, refuse_symlinks, run_folder
 from actors.store.index import Index
@@ -82,7 +83,7 @@ class Store:
                     self._create(request.plan, request.max_runs)
             case m.DeleteRun():
                 with self._turn:
-                    self._delete(request.run_id)
+                    self._delete(request)
             case _:
                 # These choose their file by what the folder holds, and several may come at once.
                 is_contested = isinstance(
@@ -100,14 +101,24 @@ class Store:
 
     def _load(self, run_id: str) -> Run:
         with run_folder(run_dir(self._home, run_id)) as folder:
-            return records.load(folder)
+            return self._relinked(records.load(folder))
+
+    def _relinked(self, run: Run) -> Run:
+        """Give a run the folder that its site is in now."""
+        plan = run.plan
+        if plan.folder and (folder := self._index.folder_of(plan.run_id)) not in (
+            None,
+            plan.folder,
+        ):
+            return replace(run, plan=replace(plan, folder=folder, moved_from=plan.folder))
+        return run
 
     def _serve_in(self, folder: RunFolder, request: m.RunRequest) -> object:
         match request:
             case m.LoadWalk():
                 return records.optional(folder, "execution-plan.json", BrowserPlan)
             case m.LoadRun():
-                return records.load(folder)
+                return self._relinked(records.load(folder))
             case m.LoadPictures():
                 return {name: folder.read(name) for name in request.names}
             case m.HasReport():
@@ -116,12 +127,12 @@ class Store:
                 return records.model_calls(folder)
             case m.SaveModelRequest():
                 number = len(records.model_requests(folder))
-                accounts.reserve(self._index, request, number)
+                charges.reserve(self._home, request, number)
                 records.save(folder, {f"model-{number:03}-request": request.request})
                 return number
             case m.SaveCompletion():
                 records.save(folder, {f"model-{request.number:03}-reply": request.completion})
-                accounts.settle(self._index, request)
+                charges.settle(self._home, request)
             case m.SaveHostReview():
                 records.save_host_review(folder, request.review)
             case m.SaveStep():
@@ -183,9 +194,12 @@ class Store:
             )
         return found[0]
 
-    def _delete(self, run_id: str) -> None:
+    def _delete(self, request: m.DeleteRun) -> None:
+        run_id = request.run_id
         self._index.require_writable()
         if os.path.lexists(path := run_dir(self._home, run_id)):
             with run_folder(path) as folder:
                 folder.delete()
+        if not request.keeps_result:
+            Sites(self._index).remove_result(run_id)
         self._index.remove(run_id)

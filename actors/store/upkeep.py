@@ -1,18 +1,23 @@
 """Holding the index and the run folders against each other, while runs come and go."""
 
 import threading
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from actors.store import accounts, failures, records, renewal
+from actors.store import accounts, charges, failures, records, renewal
 from actors.store import messages as m
 from actors.store.folder import SUMS, RunFolder, run_folder
 from actors.store.index import Index
 from actors.store.layout import run_dir, run_ids
+from actors.store.relinking import moved_to
 from actors.store.room import trial_write
+from actors.store.site_files import AllSites, SiteFiles
+from actors.store.sites import Sites
 from evidence.problem import Fault, OwnFault, Problem
+from evidence.retest.records import Result
 from evidence.run import Plan, Run
 from evidence.summary import summary
 
@@ -33,6 +38,11 @@ class Upkeep:
                 renewal.examine(self._index)
             case m.RenewDatabase():
                 return renewal.renew_if_damaged(self._index)
+            case m.CheckSites():
+                readable, damaged = self._sites
+                tests = (each for file in readable for each in file.tests if not each.is_forgotten)
+                revisions = sum(len(file.items) for file in readable)
+                return m.SitesChecked(revisions, len(list(tests)), tuple(damaged.values()))
             case m.TakeStock():
                 return self._stock()
             case m.CheckRuns():
@@ -40,6 +50,10 @@ class Upkeep:
             case m.Reindex():
                 return tuple(filter(None, map(self._reindex, request.run_ids)))
         return None
+
+    @cached_property
+    def _sites(self) -> AllSites:
+        return SiteFiles(self._home).read_all()
 
     def _stock(self) -> m.Stock:
         with self._turn:
@@ -91,20 +105,29 @@ class Upkeep:
                 return None
             # A damaged run keeps its row, or is listed as open, so that it can be deleted.
             if plan and not self._index.run("SELECT 1 FROM runs WHERE run_id = ?", run_id):
-                self._index.add(plan)
+                self._add(plan)
             return run_id
 
-    def _enter(self, run: Run) -> None:
-        plan = run.plan
+    def _add(self, plan: Plan) -> Plan:
+        if plan.folder:
+            # The row may know of a move that is newer than our reading, or in a damaged file.
+            moved = moved_to(self._sites.readable, plan) or self._index.folder_of(plan.run_id)
+            plan = replace(plan, folder=moved or plan.folder)
         self._index.add(plan)
-        accounts.restore(self._index, run)
+        return plan
+
+    def _enter(self, run: Run) -> None:
+        plan = self._add(run.plan)
+        accounts.restore(self._index, replace(run, plan=plan))
+        charges.restore(self._home, run)
         if not run.receipt:
             return
         as_it_ended = replace(run, host_review=None, host_opinion=None)
         self._index.finish(plan.run_id, run.receipt.state, summary(as_it_ended))
-        if plan.test_id and run.verification:
-            row = plan.run_id, plan.test_id, run.outcome, run.receipt.finished_at
-            self._index.run("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?)", *row)
+        if plan.test_id and run.verification and run.outcome:
+            result = Result(plan.run_id, run.outcome, run.receipt.finished_at)
+            with suppress(Problem):  # The test is unknown, or its site's file is damaged.
+                Sites(self._index).save_result(plan.test_id, result)
 
     def _read(self, run_id: str) -> tuple[Plan | None, Run | None]:
         plan = None

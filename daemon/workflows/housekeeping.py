@@ -1,12 +1,13 @@
 """Listing and deleting stored runs."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
-from actors.store.messages import DeleteRun, FindRun, ListNeededRuns, ListRuns
+from actors.store.messages import FindRun, ListNeededRuns, ListRuns
 from daemon.context import Caller
 from daemon.results import Outcome
 from evidence.pages import site_of
@@ -54,8 +55,8 @@ async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
         )
     if run_id in caller.daemon.flights.at_work:
         raise Unavailable("run_in_flight", "That run is still going; wait for it, or cancel it.")
-    await caller.actors.store.ask(DeleteRun(run_id))
-    was_needed = run_id in await caller.actors.store.ask(ListNeededRuns())
+    was_needed = await caller.actors.store.ask(ListNeededRuns((run_id,)))
+    await caller.daemon.flights.delete(run_id)
     orphans = "The tests saved from it can still be exported, and no longer verified."
     return Deleted(run_id=run_id, note=orphans if was_needed else UNSET)
 
@@ -78,28 +79,33 @@ async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
     stored = await _listed(
         caller, ListRuns(site=_site(arguments.site), folder=caller.greeting.folder)
     )
-    old = tuple(
+    old = [
         run
         for run in stored[arguments.keep :]
-        if run.run_id not in caller.daemon.flights.at_work
-        and run.state != "running"
-        and datetime.fromisoformat(run.created_at) <= cutoff
-    )
-    needed = await caller.actors.store.ask(ListNeededRuns())
-    spared = [
-        f"{r.run_id[:8]} is spared: a saved test needs it." for r in old if r.run_id in needed
+        if run.state != "running" and datetime.fromisoformat(run.created_at) <= cutoff
     ]
-    old = tuple(run for run in old if run.run_id not in needed)
-    if not arguments.confirm:
-        return Pruned(deleted=False, runs=old, spared=tuple(spared))
-    deleted = []
+    reasons = await _reasons_to_spare(caller, old)
+    chosen, failures = [], []
     for run in old:
+        if arguments.confirm and run.run_id not in reasons:
+            reasons |= await _reasons_to_spare(caller, [run])  # A test may just have been saved.
+        if run.run_id in reasons:
+            continue
         try:
-            await caller.actors.store.ask(DeleteRun(run.run_id))
-            deleted.append(run)
+            if arguments.confirm:
+                await caller.daemon.flights.delete(run.run_id)
+            chosen.append(run)
         except Problem as problem:
-            spared.append(problem.detail)
-    return Pruned(deleted=True, runs=tuple(deleted), spared=tuple(spared))
+            failures.append(problem.detail)
+    spared = [f"{r.run_id[:8]} is spared: {reasons[r.run_id]}." for r in old if r.run_id in reasons]
+    return Pruned(deleted=arguments.confirm, runs=tuple(chosen), spared=(*spared, *failures))
+
+
+async def _reasons_to_spare(caller: Caller, runs: Sequence[Listing]) -> dict[str, str]:
+    run_ids = tuple(run.run_id for run in runs)
+    in_use = list(filter(caller.daemon.flights.is_in_use, run_ids))
+    needed = await caller.actors.store.ask(ListNeededRuns(run_ids))
+    return dict.fromkeys(in_use, "a command that is still going needs it") | needed
 
 
 async def _listed(caller: Caller, wanted: ListRuns) -> tuple[Listing, ...]:

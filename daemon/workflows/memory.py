@@ -242,13 +242,15 @@ class SiteRow(Struct, frozen=True):
 
 class SiteList(Outcome, frozen=True, kw_only=True):
     sites: tuple[SiteRow, ...]
+    unreadable: tuple[str, ...] = ()  # an error for each site's file that cannot be read
 
 
 async def sites(caller: Caller, arguments: Strict) -> SiteList:
-    known = map(_recalled, await caller.actors.store.ask(ListSites()))
+    stored = await caller.actors.store.ask(ListSites())
+    known = map(_recalled, stored)
     rows = [_row(site) for site in known if site.items or site.reviews or site.tests]
     rows.sort(key=lambda row: row.last_review.created_at if row.last_review else "", reverse=True)
-    return SiteList(sites=tuple(rows))
+    return SiteList(sites=tuple(rows), unreadable=tuple(s.fault.detail for s in stored if s.fault))
 
 
 def _row(site: Recalled) -> SiteRow:

@@ -18,7 +18,7 @@ HASHING_SECONDS = 10.0  # with the browser's launch, well within what an MCP cal
 _BATCH = 20
 _TOLD_EVERY = 500  # runs; a multiple of the batch
 _NAMED = 5
-# For a table that could not be read in full. The runs are in their folders.
+# What each table of a database of Evident 0.1.0 takes with it, if it cannot be read in full.
 _LOSSES = {
     "memory": "Site memory may be missing or out of date; check it with `evident memory SITE`.",
     "tests": "Saved tests may be missing; `evident sites` counts those that remain.",
@@ -68,12 +68,22 @@ async def examine_storage(caller: Caller, found: Examination, *, all_runs: bool)
         except Problem as problem:
             found.failed(name, problem.fault)
     try:
+        _report_sites(await caller.actors.store.ask(store.CheckSites()), found)
         stock = await caller.actors.store.ask(store.TakeStock())
         if stock.is_compared:
             _compare(stock, found)
         await _check_hashes(caller, stock.folders, found, all_runs=all_runs)
     except Problem as problem:
         found.failed("run files", problem.fault)
+
+
+def _report_sites(sites: store.SitesChecked, found: Examination) -> None:
+    for fault in sites.faults[:_NAMED]:
+        found.failed("site files", fault)
+    said = f"{count(sites.revisions, 'memory revision')} and {count(sites.tests, 'saved test')}"
+    if len(sites.faults) > _NAMED:
+        said += f"; `evident sites` names all {len(sites.faults):,} damaged files"
+    found.passed("memory and tests", said)
 
 
 def _compare(stock: store.Stock, found: Examination) -> None:
@@ -141,8 +151,6 @@ async def rebuild(caller: Caller) -> Rebuilt:
 def _told_of(renewal: store.Renewal) -> Iterator[str]:
     if renewal.set_aside:
         yield f"What was left of the database is now in {renewal.set_aside}."
-    memory, tests = renewal.kept["memory"], renewal.kept["tests"]
-    yield f"Recovered {count(memory, 'memory revision')} and {count(tests, 'saved test')}."
     yield from (loss for table, loss in _LOSSES.items() if table in renewal.partial)
 
 

@@ -73,6 +73,7 @@ def _plan(plan: Plan) -> Plan:
     return replace(
         plan,
         folder=plan.folder and plan.folder.rpartition("/")[2],
+        moved_from=None,
         audience=None,
         limits=replace(plan.limits, model_calls=0, tokens=0),
         brand=replace(plan.brand, trouble=""),

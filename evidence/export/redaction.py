@@ -97,7 +97,7 @@ def redacted(run: Run, secrets: Iterable[str]) -> Run:
 class _Redactor:
     def __init__(self, run: Run, secrets: Iterable[str]) -> None:
         self._public = fold("\n".join(_published(run)))
-        self._folder = run.plan.folder
+        self._folders = tuple(filter(None, (run.plan.folder, run.plan.moved_from)))
         private = {secret for secret in secrets if fold(secret) not in self._public}
         spelled = (r"\s+".join(map(re.escape, s.split())) for s in sorted(private, key=len)[::-1])
         either = "|".join(spelled) or "(?!)"
@@ -135,7 +135,7 @@ class _Redactor:
             path = found[0]
             if fold(path.rstrip("…")) in self._public:
                 return path
-            is_in_folder = self._folder and path.startswith(self._folder)
+            is_in_folder = path.startswith(self._folders)
             return WITHHELD if of_any_shape or is_in_folder or _ON_A_DISK.match(path) else path
 
         return _PATH.sub(shown, text)

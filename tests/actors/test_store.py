@@ -126,6 +126,6 @@ def test_runs_are_found_by_a_unique_prefix_and_capped(store):
 
 def test_the_database_is_versioned_and_a_newer_one_is_left_alone(store, tmp_path):
     database = apsw.Connection(str(tmp_path / "evident.db"))
-    assert (database.pragma("journal_mode"), database.pragma("user_version")) == ("wal", 3)
+    assert (database.pragma("journal_mode"), database.pragma("user_version")) == ("wal", 4)
     database.pragma("user_version", 99)
     assert code_of(Store(tmp_path), m.ListRuns()) == "data_from_newer_version"

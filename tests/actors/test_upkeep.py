@@ -15,26 +15,34 @@ from actors.store import records
 from actors.store.layout import DATABASE
 from actors.store.store import Store
 from evidence.problem import Problem
-from evidence.run import now
 from tests.support import shelves
-from tests.support.shelves import FORGOTTEN, KEPT, PAGE, begin, end, overwrite, pages_of, spoil
+from tests.support.shelves import (
+    FORGOTTEN,
+    KEPT,
+    PAGE,
+    begin,
+    code_of,
+    end,
+    files_in,
+    overwrite,
+    pages_of,
+    rebuild,
+    spoil,
+)
 from tests.support.steps import step
 
-EVERYTHING = {"runs", "memory", "horizons", "tests", "results", "charges"}
-# Each harm, and the tables that it puts in doubt.
 HARMS = {
-    "garbage header": (lambda home: overwrite(home, 0, 100), set()),
-    "a header that forbids writing": (lambda home: overwrite(home, 18, 1), set()),
-    "a column renamed": (lambda home: shelves.execute(home, "ALTER TABLE tests RENAME forgotten TO f"), set()),
-    "garbage first page": (lambda home: overwrite(home, 0, PAGE), EVERYTHING),
-    "a bad page of runs": (lambda home: spoil(home, "runs"), {"runs"}),
-    "a bad page of accounts": (lambda home: spoil(home, "accounts"), set()),
-    "a bad page of horizons": (lambda home: spoil(home, "horizons"), {"horizons"}),
-    "a bad page of results": (lambda home: spoil(home, "results"), {"results"}),
-    "truncated": (lambda home: os.truncate(home / DATABASE, pages_of(home, "charges")[0] + 7), {"charges"}),
-    "a table dropped": (lambda home: shelves.execute(home, "DROP TABLE charges"), {"charges"}),
-    "no version": (lambda home: shelves.execute(home, "PRAGMA user_version = 0"), set()),
-}  # fmt: skip
+    "garbage header": lambda home: overwrite(home, 0, 100),
+    "a header that forbids writing": lambda home: overwrite(home, 18, 1),
+    "a column renamed": lambda home: shelves.execute(home, "ALTER TABLE runs RENAME series TO s"),
+    "garbage first page": lambda home: overwrite(home, 0, PAGE),
+    "a bad page of runs": lambda home: spoil(home, "runs"),
+    "a bad page of accounts": lambda home: spoil(home, "accounts"),
+    "garbled text": lambda home: shelves.execute(home, "UPDATE runs SET kind = '{'"),
+    "truncated": lambda home: os.truncate(home / DATABASE, pages_of(home, "accounts")[0] + 7),
+    "a table dropped": lambda home: shelves.execute(home, "DROP TABLE accounts"),
+    "no version": lambda home: shelves.execute(home, "PRAGMA user_version = 0"),
+}
 
 
 @pytest.fixture
@@ -52,17 +60,6 @@ def store(home):
     store.close()
 
 
-def code_of(store, request):
-    with pytest.raises(Problem) as raised:
-        store.serve(request)
-    return raised.value.code
-
-
-def rebuild(store):
-    renewal, stock = store.serve(m.RenewDatabase()), store.serve(m.TakeStock())
-    return renewal, store.serve(m.Reindex(stock.folders + stock.without_folder))
-
-
 def known(store):
     site = store.serve(m.Recall(KEPT))
     tests = [(entry.test, [(r.run_id, r.outcome) for r in entry.results]) for entry in site.tests]
@@ -73,39 +70,45 @@ def recalled(store, site):
     return [review.run_id for review in store.serve(m.Recall(site)).reviews]
 
 
-def files_in(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 @pytest.mark.parametrize("name", HARMS)
 def test_a_damaged_database_is_set_aside_and_what_it_knew_is_known_again(store, home, name):
-    harm, doubted = HARMS[name]
     before, runs = known(store), files_in(home / "runs")
     store.close()
-    harm(home)
+    HARMS[name](home)
     damaged = (home / DATABASE).read_bytes()
     assert code_of(store, m.ExamineDatabase()) == "database_damaged"
     renewal, unreadable = rebuild(store)
-    assert (set(renewal.partial), unreadable) == (doubted, ())
+    assert (renewal.partial, unreadable) == ((), ())
     assert Path(renewal.set_aside, DATABASE).read_bytes() == damaged
     assert (known(store), files_in(home / "runs")) == (before, runs)
     assert recalled(store, FORGOTTEN) == []
-    assert recalled(store, KEPT) == ([] if "horizons" in doubted else ["review"])
+    assert recalled(store, KEPT) == ["review"]
     store.serve(m.ExamineDatabase())
 
 
 @pytest.mark.parametrize(
     "harm", [os.unlink, lambda path: os.truncate(path, 0)], ids=["deleted", "emptied"]
 )
-def test_a_lost_database_is_not_quietly_replaced_and_recalls_only_later_reviews(store, home, harm):
-    runs, accounts, *_ = known(store)
+def test_a_lost_database_loses_nothing_and_brings_back_nothing_forgotten(store, home, harm):
+    begin(store, "spender")
+    shelves.call_model(store, "spender")
+    store.serve(m.DeleteRun("spender"))
+    before = known(store)
+    assert len(before[1].today) == 2
     store.close()
     harm(home / DATABASE)
     assert code_of(store, m.ListRuns()) == "database_missing"
-    assert set(rebuild(store)[0].partial) == EVERYTHING
-    assert known(store) == (runs, accounts, (), [])
-    begin(store, "later", created_at=f"9{now()[1:]}")
-    assert (recalled(store, FORGOTTEN), recalled(store, KEPT)) == ([], ["later"])
+    assert rebuild(store)[0].partial == ()
+    assert known(store) == before
+    assert (recalled(store, FORGOTTEN), recalled(store, KEPT)) == ([], ["review"])
+
+
+def test_a_rebuild_counts_todays_calls_again_if_their_file_was_damaged(store, home):
+    before = known(store)
+    [charges] = (home / "charges").iterdir()
+    charges.write_bytes(b"\xa5" * 50)
+    rebuild(store)
+    assert known(store) == before
 
 
 def test_a_database_deleted_while_open_loses_nothing(store, home):
@@ -114,28 +117,6 @@ def test_a_database_deleted_while_open_loses_nothing(store, home):
     assert code_of(store, m.Recall(KEPT)) == "database_missing"
     assert rebuild(store)[0].partial == ()
     assert (known(store), recalled(store, KEPT)) == (before, ["review"])
-
-
-def test_the_rows_on_both_sides_of_bad_pages_are_kept(store, home):
-    for number in range(40):
-        shelves.remember(store, f"fact-{number:02}", "x" * 1700)  # two to a page
-    store.close()
-    pages = pages_of(home, "memory")
-    for page in (pages[3], pages[9]):
-        overwrite(home, page, PAGE)
-    assert code_of(store, m.Recall(KEPT)) == "database_damaged"
-    assert rebuild(store)[0].partial == ("memory",)
-    assert len(store.serve(m.Recall(KEPT)).items) == 41 - 4
-
-
-def test_garbled_text_in_a_sound_page_is_damage_too(store, home):
-    shelves.remember(store, "other")
-    shelves.execute(home, "UPDATE memory SET item = '{' WHERE key = 'price'")
-    assert (
-        code_of(store, m.Recall(KEPT)) == code_of(store, m.ExamineDatabase()) == "database_damaged"
-    )
-    assert rebuild(store)[0].partial == ("memory",)
-    assert [item.key for item in store.serve(m.Recall(KEPT)).items] == ["other"]
 
 
 def test_runs_of_the_same_moment_keep_their_order(store):
@@ -157,7 +138,7 @@ def test_a_read_only_database_is_read_and_nothing_is_half_done(store, home):
     (home / DATABASE).chmod(0o400)
     before = files_in(home)
     assert (len(store.serve(m.ListAccounts()).accounts), recalled(store, KEPT)) == (3, ["review"])
-    for request in (m.DeleteRun("review"), m.Forget(KEPT, None), m.RenewDatabase()):
+    for request in (m.DeleteRun("review"), m.Relink("/old", "/new"), m.RenewDatabase()):
         assert code_of(store, request) == "database_read_only"
     with pytest.raises(Problem, match="read-only"):
         begin(store, "another")

@@ -98,7 +98,8 @@ def test_what_is_forgotten_is_in_no_retrieval_and_not_in_the_database(fresh, sit
     later = fresh.scan(site.url(), max_pages=1)
     assert (later["objective"], later["history"]["earlier_run"]) == (None, None)
     assert "Zanzibar" not in str([later, memory(site.url()), fresh.json("sites")])
-    assert not any(b"Quetzal" in file.read_bytes() for file in fresh.home.glob("evident.db*"))
+    stores = (*fresh.home.glob("evident.db*"), *fresh.home.glob("sites/*"))
+    assert not any(b"Quetzal" in file.read_bytes() for file in stores)
     assert memory(site.url())["audience"] == "Gardeners"
 
     memory("forget", site.url(), "--yes")

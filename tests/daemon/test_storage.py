@@ -108,11 +108,10 @@ def test_with_a_damaged_database_status_answers_and_the_doctors_advice_mends_it(
         assert said in mended.stdout
     assert [site["site"] for site in fresh.call("sites")["sites"]] == [shelves.KEPT]
 
-    fresh.stop()
+    sites = fresh.call("sites")
     (home / DATABASE).unlink()
-    notes = fresh.call("doctor", {"rebuild_index": True}, NO_BROWSER)["rebuilt"]["notes"]
-    assert "no review from before now is recalled" in " ".join(notes)
-    assert (fresh.call("sites")["sites"], len(fresh.call("runs")["runs"])) == ([], 3)
+    assert failures(fresh, "doctor", {"rebuild_index": True}) == []
+    assert (fresh.call("sites"), len(fresh.call("runs")["runs"])) == (sites, 3)
     assert restarts(fresh) == 0
 
 

@@ -17,7 +17,7 @@ from tests.support.web import Site, page
 
 FOLDER = Path(__file__).parent
 SHOWN = "shown.json"
-_KEPT = ("config.toml", "evident.db", "runs", "baselines", "journals", SHOWN)
+_KEPT = ("config.toml", "evident.db", "sites", "runs", "baselines", "journals", SHOWN)
 
 
 def shown(evident):

@@ -3,12 +3,14 @@
 from contextlib import closing
 
 import apsw
+import pytest
 
 from actors.store import messages as m
 from actors.store.layout import DATABASE
 from evidence.budget import Amounts
 from evidence.memory import Item
 from evidence.model import Completion, ModelRequest, Prompt
+from evidence.problem import Problem
 from evidence.retest.records import Result, SavedTest, Verification
 from evidence.run import Plan, Receipt, Run, now
 from evidence.summary import summary
@@ -41,20 +43,28 @@ def remember(store, key, value="Pro is $24", site=KEPT):
     store.serve(m.Remember(site, item))
 
 
-def stock(store):
-    """A site with a review, a model call, a fact, a test and its result; and one since forgotten."""
-    begin(store, "review")
+def call_model(store, run_id):
     prompt = Prompt(purpose="review", system="", text="", schema={}, max_tokens=900, seconds=1)
     request = ModelRequest(route="hermes", model="", prompt=prompt, sent_at=now())
-    store.serve(m.SaveModelRequest("review", request))
-    store.serve(m.SaveCompletion("review", 0, Completion(text="", input_tokens=9, output_tokens=1)))
-    end(store, "review")
-    remember(store, "price")
+    store.serve(m.SaveModelRequest(run_id, request))
+    store.serve(m.SaveCompletion(run_id, 0, Completion(text="", input_tokens=9, output_tokens=1)))
+
+
+def save_test(store, test_id, run_id, site=KEPT, title="Price"):
     test = SavedTest(
-        test_id="test", site=KEPT, url=f"https://{KEPT}/", mobile=False, run_id="review", finding=0, title="Price",
+        test_id=test_id, site=site, url=f"https://{KEPT}/", mobile=False, run_id=run_id, finding=0, title=title,
         criteria=(), baseline_outcome="failed", confirmed_at=now(), premises="", checks=(),
     )  # fmt: skip
     store.serve(m.SaveTest(test))
+
+
+def stock(store):
+    """A site with a review, a model call, a fact, a test and its result; and one since forgotten."""
+    begin(store, "review")
+    call_model(store, "review")
+    end(store, "review")
+    remember(store, "price")
+    save_test(store, "test", "review")
     begin(store, "retest", kind="verify", test_id="test")
     store.serve(m.SaveRecord("retest", "verification", Verification("passed")))
     store.serve(m.SaveResult("test", Result("retest", "passed", now())))
@@ -63,6 +73,21 @@ def stock(store):
     end(store, "secret")
     remember(store, "price", site=FORGOTTEN)
     store.serve(m.Forget(FORGOTTEN, None))
+
+
+def code_of(store, request):
+    with pytest.raises(Problem) as raised:
+        store.serve(request)
+    return raised.value.code
+
+
+def rebuild(store):
+    renewal, stock = store.serve(m.RenewDatabase()), store.serve(m.TakeStock())
+    return renewal, store.serve(m.Reindex(stock.folders + stock.without_folder))
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def overwrite(home, offset, length):
