@@ -60,7 +60,7 @@ def fresh_evident(**settings: object) -> Iterator[Evident]:
         try:
             yield evident
         finally:
-            evident("daemon", "stop")
+            evident("daemon", "stop", "--force")
 
 
 class _Files(SimpleHTTPRequestHandler):

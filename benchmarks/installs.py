@@ -94,7 +94,7 @@ def try_out(user: User, evident: Path) -> Json:
             "plugin_runs": json.loads((plugin / "installed.json").read_text())["command"][0],
         }
     finally:
-        user.run(evident, "daemon", "stop")
+        user.run(evident, "daemon", "stop", "--force")
 
 
 def _hand_over(folder: Path, name: str) -> None:

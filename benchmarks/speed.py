@@ -57,7 +57,7 @@ def main() -> None:
             browse=partial(browse, warm, urls),
             scan=partial(scan, warm, origin),
             cold_scan=partial(scan, cold, origin),
-            stop=partial(cold, "daemon", "stop"),
+            stop=partial(cold, "daemon", "stop", "--force"),
             distant_scan=partial(scan, warm, distant),
             python=partial(subprocess.run, [sys.executable, "-c", "pass"]),
             status=partial(warm, "status"),

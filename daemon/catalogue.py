@@ -18,10 +18,12 @@ from daemon.workflows import (
     finish,
     housekeeping,
     inspection,
+    lifetime,
     memory,
     observe,
     proof,
     record,
+    relink,
     report,
     scan,
     screenshot,
@@ -189,6 +191,7 @@ OPERATIONS = {
         Tool("runs", "List stored runs.", housekeeping.runs),
         Tool("prune", "Delete old runs.", housekeeping.prune),
         Tool("sites", "List the sites.", memory.sites),
+        Tool("relink", "Follow a moved folder.", relink.relink),
         Tool("check", "Run a checks file.", check.check),
         Tool("export_checks", "A site's tests as checks.", check.export_checks),
         Tool("diff_images", "Compare two image files.", baselines.diff_images),
@@ -198,7 +201,9 @@ OPERATIONS = {
         Tool("retest_turn", "Run the saved tests of a session's sites.", turn.retest_turn),
         Tool("review_turn", "A second opinion on a turn in Hermes.", turn_review.review_turn),
         Tool("doctor", "The self-test, and rebuilding the run index.", doctor.doctor),
-        Tool("stop", "Stop the daemon.", status.stop),
+        Tool("batch", "Keep a batch's runs until it ends.", lifetime.batch),
+        Tool("drain", "Stop the daemon once its work has ended.", lifetime.drain),
+        Tool("stop", "Stop the daemon at once.", lifetime.stop),
     )
 }
 

@@ -68,7 +68,7 @@ class Client:
                 raise Unavailable(
                     "daemon_failed",
                     "Another installation of Evident keeps serving this data folder; run `evident "
-                    "daemon stop`, or give each its own EVIDENT_HOME.",
+                    "daemon stop --force`, or give each its own EVIDENT_HOME.",
                 )
             time.sleep(0.3)
             if greeting.build:  # it may be our own code that has just changed

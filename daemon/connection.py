@@ -60,9 +60,10 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
             call: Call = await _receive(lines, Call)
         if daemon.stopping or not daemon.owns_home():
             return None
-        if greeting.build not in (None, daemon.build):
+        batches = daemon.flights.holds.batches  # One that began before an upgrade ends here.
+        if greeting.build not in (None, daemon.build) and greeting.batch not in batches:
             daemon.drain()
-            return await _send(stream, Outdated(runs=len(daemon.flights.at_work)))
+            return await _send(stream, Outdated(runs=len(daemon.flights.at_work) + len(batches)))
         settings = settings_of(parse_layer(greeting.settings))
     except Problem as problem:
         return await _send(stream, Result(result=_failure(problem)))
@@ -111,7 +112,7 @@ async def _listen(lines: BufferedByteReceiveStream, caller: Caller, line: HostLi
 
 async def _answer(caller: Caller, call: Call) -> dict[str, Any]:
     try:
-        with caller.daemon.flights.holds.for_call(None):
+        with caller.daemon.flights.holds.for_call(caller.greeting.batch):
             return await catalogue.call(caller, call.tool, call.arguments)
     except Exception as error:
         return _failure(first_problem(error) or internal_error(error))

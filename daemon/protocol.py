@@ -29,6 +29,7 @@ class Greeting(_Message, frozen=True):
     operator: bool = False  # a person typed this, so naming a target grants it
     folder: str | None = None
     chat_folders: tuple[str, ...] | None = None  # set for a chat, which may read no others
+    batch: str | None = None  # the open batch that this call is part of
     model: Literal["hermes", "sampling"] | None = None  # that this front end has
     blocked_hosts: tuple[str, ...] = ()
     command: str = "evident"  # how this user runs Evident, for advice that they can paste
@@ -62,6 +63,7 @@ class ModelAnswer(_Message, frozen=True, tag="model_answer"):
 class Progress(_Message, frozen=True):
     message: str
     run_id: str | None = None
+    batch: str | None = None  # that has just been opened
 
 
 class Result(_Message, frozen=True):
@@ -71,7 +73,7 @@ class Result(_Message, frozen=True):
 class Outdated(_Message, frozen=True):
     """This daemon runs other code than the front end, and leaves once its runs have ended."""
 
-    runs: int
+    runs: int  # An open batch counts as one.
 
 
 def decode(line: bytes, kind: Any) -> Any:

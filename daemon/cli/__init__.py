@@ -17,7 +17,7 @@ _MODULE_OF = {
     **dict.fromkeys(("save-test", "verify", "check", "export-checks", "demo"), "retesting"),
     **dict.fromkeys(("gate", "baselines"), "gating"),
     "proof": "proving",
-    **dict.fromkeys(("memory", "sites"), "remembering"),
+    **dict.fromkeys(("memory", "sites", "relink"), "remembering"),
     **dict.fromkeys(("status", "doctor", "daemon"), "service"),
     **dict.fromkeys(("config", "authorize"), "configuring"),
     **dict.fromkeys(("mcp", "install"), "installing"),

@@ -1,8 +1,10 @@
 """How a command reaches the daemon."""
 
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from daemon import home
@@ -11,7 +13,10 @@ from daemon.cli.hosting import host
 from daemon.cli.paths import permitted_folders
 from daemon.client import Client
 from daemon.greeting import greeting
-from daemon.protocol import MODEL_RESULT_LIMIT, Call
+from daemon.protocol import MODEL_RESULT_LIMIT, Call, Greeting, Progress
+from evidence.problem import Problem
+
+_BATCH = os.urandom(8).hex()  # Every call of this process names it, whether or not it is open.
 
 
 def ask(
@@ -46,6 +51,7 @@ def prepared(
         lender.lent.config if lender else None,
         operator=operator,
         folder=folder,
+        batch=_BATCH,
         chat_folders=permitted_folders(),
         model="hermes" if lender else None,
         result_limit=MODEL_RESULT_LIMIT if wait else None,
@@ -56,6 +62,36 @@ def prepared(
     if lender:
         lender.client = client
     return client, lambda: client.call(greeted, Call(tool=tool, arguments=given, wait=wait))
+
+
+@contextmanager
+def batch_of_calls() -> Iterator[None]:
+    """Within this, no run of ours is pruned or expires, and `daemon stop` waits for us."""
+    is_answered = threading.Event()
+
+    def heard(progress: Progress) -> None:
+        if progress.batch:
+            is_answered.set()
+        else:
+            output.line(progress.message, err=True)
+
+    client = Client(home.data_folder(), heard)
+    opening = Call(tool="batch", arguments={"batch": _BATCH})
+
+    def keep_open() -> None:
+        try:
+            # The daemon's failures show in the batch's own calls, each with its cause.
+            with suppress(Problem):
+                client.call(Greeting(build=home.build(), operator=True), opening)
+        finally:
+            is_answered.set()
+
+    threading.Thread(target=keep_open, daemon=True).start()
+    try:
+        is_answered.wait()
+        yield
+    finally:
+        client.hang_up()
 
 
 @contextmanager

@@ -1,13 +1,16 @@
 """Commands about what is remembered of sites."""
 
+import os
 from typing import get_args
 
 import click
 
 from daemon.cli import chat, output
 from daemon.cli.asking import ask
+from daemon.cli.paths import host_path
 from daemon.cli.targets import target_of
 from evidence.memory import ItemKind
+from evidence.problem import Unavailable
 from evidence.text import clip, count
 
 _ACTIONS = ("recall", "remember", "forget")
@@ -63,8 +66,47 @@ def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes:
     return output.finish(ask("evident_memory", arguments, folder=folder), show)
 
 
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@output.common_options
+def relink(old: str, new: str) -> int:
+    """Point a site's memory, tests and runs at the folder to which it has moved.
+
+    \b
+      mv ./site ./elsewhere
+      evident relink ./site ./elsewhere
+
+    Sites in folders within OLD move with it.
+    """
+    if not (old.strip() and new.strip()):
+        raise click.UsageError("OLD and NEW are the paths of folders, and cannot be empty")
+    named, now = host_path(old), os.path.realpath(host_path(new))
+    if not os.path.isdir(now):
+        raise Unavailable(
+            "bad_target",
+            f"{clip(now, 300)} is not a folder; give the old folder first, and then the one that "
+            "holds the site now.",
+        )
+    if (was := os.path.realpath(named)) == now:  # A symlink may have been left in its place.
+        was = os.path.normpath(os.path.join(os.path.realpath(named.parent), named.name))
+    if was == now:
+        raise click.UsageError("OLD and NEW are the same folder")
+    return output.finish(ask("relink", {"old": was, "new": now}), _show_relinked)
+
+
+def _show_relinked(result: output.Json) -> None:
+    for site in result["sites"]:
+        output.line(
+            f"Relinked {site['old']} to {site['new']}, with {count(site['items'], 'memory item')}, "
+            f"{count(site['tests'], 'saved test')} and {count(site['runs'], 'run')}."
+        )
+
+
 def _show_sites(result: output.Json) -> None:
-    if not result["sites"]:
+    for error in result["unreadable"]:
+        output.line(f"evident: {error}", err=True, fg="red")
+    if not (result["sites"] or result["unreadable"]):
         return output.line("No site has a review, memory or test. Try `evident scan URL`.")
     rows = [
         [

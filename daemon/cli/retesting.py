@@ -206,6 +206,7 @@ def _checked(file: Path, site: str | None, required: bool | None) -> output.Json
         for entry in written.entries
     ]
     arguments = {"url": target.url, "checks": msgspec.to_builtins(checks), "name": file.name}
+    arguments["file"] = file.resolve().as_uri() if file.is_file() else ""  # A pipe has no path.
     shelf = str(host_path(written.baselines, file.parent)) if written.baselines else None
     flags = gate_flags(shelf, required)
     return ask(

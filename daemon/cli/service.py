@@ -11,6 +11,7 @@ from daemon.cli.asking import ask
 from daemon.cli.sheets import SHEETS
 from daemon.client import Client
 from daemon.protocol import Call, Greeting
+from evidence.text import count
 
 
 @chat.allows("view", "html")
@@ -70,18 +71,30 @@ def start() -> int:
 
 
 @daemon.command()
+@click.option("--force", is_flag=True, help="Cancel the runs, which keep their finished steps.")
 @output.common_options
-def stop() -> int:
-    """Stop it. Runs in flight are cancelled, and keep their finished steps."""
-    client = Client(home.data_folder())
+def stop(force: bool) -> int:
+    """Stop it, once the runs and batches that are in progress have ended."""
+    client = Client(home.data_folder(), lambda progress: output.line(progress.message, err=True))
     if not client.is_running():
         return output.finish(
             {"state": "complete", "pid": None}, lambda _: output.line("No daemon is running.")
         )
-    # With no build and no settings, so that neither an upgrade nor a bad config.toml is in the way.
-    result = client.call(Greeting(operator=True), Call(tool="stop"))
+    # No settings are sent, so a bad config.toml is not in the way. A daemon of another build
+    # answers our build by draining, and --force reaches any daemon.
+    greeting = Greeting(operator=True, build=None if force else home.build())
+    result = client.call(greeting, Call(tool="stop" if force else "drain"))
+    if not force and (work := _work_in(result)):
+        output.line(
+            f"Waiting for {work} to end; `evident daemon stop --force` cancels the runs.", err=True
+        )
     client.wait_until_stopped()
     return output.finish(result, lambda _: output.line("The daemon has stopped."))
+
+
+def _work_in(result: output.Json) -> str:
+    kinds = (("run", "runs"), ("batch", "batches"))
+    return " and ".join(count(result[many], one, many) for one, many in kinds if result.get(many))
 
 
 @daemon.command()

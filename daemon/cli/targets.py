@@ -79,5 +79,8 @@ def _on_disk(path: Path) -> Target:
     elif os.path.exists(path):
         cause = "is not an HTML file; name a page, a site's folder, or a web address"
     else:
-        cause = "does not exist; check the path, or give a web address"
+        cause = (
+            "does not exist; check the path, or give a web address. If the site's folder has "
+            "moved, `evident relink OLD_FOLDER NEW_FOLDER` brings its memory and tests along"
+        )
     raise Unavailable("bad_target", f"{clip(str(path), 300)} {cause}.")

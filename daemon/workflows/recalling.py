@@ -8,6 +8,7 @@ import anyio
 from actors.store.messages import LoadRun, Recall, SaveRecord
 from actors.system import Actors
 from daemon.flights import Flight
+from daemon.holds import hold
 from evidence.context.records import Brief
 from evidence.memory import Memory, current, site_key
 from evidence.pages import parse
@@ -39,6 +40,7 @@ async def recall(actors: Actors, site: str) -> Recalled:
     for listing in ended[:_REVIEWS_TRIED]:
         if listing.state == "cancelled":
             continue
+        hold(listing.run_id)  # The new report shows it.
         with suppress(Problem):  # a damaged run must not stop a new one
             earlier = await actors.store.ask(LoadRun(listing.run_id))
             if earlier.review and earlier.receipt and page_count(earlier):

@@ -72,12 +72,3 @@ async def _daemon(caller: Caller) -> Status:
             for run_id, flight in daemon.flights.in_flight.items()
         ),
     )
-
-
-class Stopped(Outcome, frozen=True, kw_only=True):
-    pid: int
-
-
-async def stop(caller: Caller, arguments: Strict) -> Stopped:
-    caller.daemon.stopping = True
-    return Stopped(pid=os.getpid())

@@ -1,5 +1,6 @@
 """A checks file against a site, and a site's saved tests as the entries of one."""
 
+import hashlib
 from functools import partial
 from typing import Annotated
 
@@ -41,6 +42,7 @@ class CheckArguments(Strict, frozen=True):
     checks: Annotated[tuple[Check, ...], Meta(min_length=1)]
     mobile: bool = False
     name: str = ""
+    file: str = ""  # its whole path, which tells it from other files of the same name
 
 
 async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
@@ -63,6 +65,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
         mobile=arguments.mobile,
         network="data",
         checks=checks,
+        series=hashlib.sha256((arguments.file or arguments.name).encode()).hexdigest()[:16],
     )
 
     async def walk(flight: Flight) -> None:
@@ -82,7 +85,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
         await conclude(flight, Verification(overall(result.outcome for result in results), results))
 
     flights = caller.daemon.flights
-    await flights.expire("check", settings.keep_shots - 1)
+    await flights.expire("check", settings.keep_shots - 1, series=plan.series)
     return await caller.follow(await flights.launch(plan, settings, walk))
 
 
