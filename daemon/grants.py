@@ -39,6 +39,8 @@ def grant_for(
         grant_beside(caller, url),
         origins=frozenset(origins),
         folder=folder,
+        # A run of a folder begins at its root, so a stored run's address also tells the two apart.
+        file_url=url.href if folder and url.path != "/" else None,
         origin_headers=_header_values(caller, origins),
         read_posts=frozenset(settings.read_posts),
     )

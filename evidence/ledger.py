@@ -10,6 +10,7 @@ from msgspec.structs import replace
 MAX_EVENTS = 640
 MAX_URL = 2048
 Outcome = Literal["fetched", "cached", "refused", "failed", "interrupted"]
+FOLDER_NOT_NAMED = "folder_not_named"  # the code for what a file target may not read
 _ORDINARY = ("fetched", "cached")
 
 
@@ -24,6 +25,7 @@ class Request(Struct, frozen=True):
     peer: str = ""
     sha256: str = ""
     times: int = 1
+    code: str = ""  # of the problem, if the transport refused the request or it failed
 
 
 class Contact(NamedTuple):

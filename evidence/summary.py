@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from evidence.assertions import OUTCOME_IN_WORDS
 from evidence.history import Status
+from evidence.ledger import FOLDER_NOT_NAMED
 from evidence.pages import page_key, short_name
 from evidence.run import Run
 from evidence.standing import blocked, shortfalls, turn_in_brief
@@ -51,7 +52,14 @@ def coverage(run: Run) -> str:
 
 def suggestions(run: Run) -> tuple[str, ...]:
     """What the operator should know, or could do, for a fuller review."""
-    sources = (_premises, _not_visited, _missing_assets, _beyond_the_grant, shortfalls)
+    sources = (
+        _premises,
+        _not_visited,
+        _missing_assets,
+        _unnamed_folder,
+        _beyond_the_grant,
+        shortfalls,
+    )
     return tuple(suggestion for source in sources for suggestion in source(run))
 
 
@@ -110,6 +118,19 @@ def _missing_assets(run: Run) -> Iterator[str]:
         yield (
             f"{lost} not found, such as {clip(short_name(missing[0]), 100)}, so pages may not look "
             f"as they should.{advice}"
+        )
+
+
+def _unnamed_folder(run: Run) -> Iterator[str]:
+    requests = run.receipt.traffic.requests if run.receipt else ()
+    # The scout asks for these two of its own accord, and no page looks different without them.
+    wanted = (request for request in requests if request.kind not in ("robots", "sitemap"))
+    if refused := list(dict.fromkeys(r.url for r in wanted if r.code == FOLDER_NOT_NAMED)):
+        yield (
+            f"{count(len(refused), 'file was', 'files were')} not served, such as "
+            f"{clip(short_name(refused[0]), 100)}, because a file target gets only its display "
+            "assets and the pages that it links to. To include data files and other pages, name "
+            "the folder."
         )
 
 

@@ -2,10 +2,12 @@
 
 import mimetypes
 from dataclasses import replace
+from http import HTTPStatus
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from evidence.pages import Url
+from evidence.pages import Url, parse
 from evidence.problem import Refusal
 from sandbox.response import Response
 
@@ -23,46 +25,79 @@ for _suffix, _type in {
     _TYPES.add_type(_type, _suffix)
 
 
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+
+
+class Found(NamedTuple):
+    """The file that answers a request."""
+
+    file: Path
+    status: int = 200
+    moved_to: Url | None = None  # a folder's address, with the slash that it lacked
+    is_fallback: bool = False  # it stands in for a file that is not there
+
+
 def serve(folder: Path, url: Url, *, is_page: bool, max_bytes: int) -> Response:
-    """Reads one byte past `max_bytes` at most, so that the caller can tell."""
-    root = folder.resolve()
+    return answer(url, locate(folder.resolve(), url, is_page=is_page), max_bytes)
+
+
+def locate(root: Path, url: Url, *, is_page: bool) -> Found | None:
+    """Raises for a dotfile, and for a symlink that leads out of the resolved `root`."""
     path = unquote(url.path).strip("/")
     if _is_hidden(Path(path)) or "\0" in path:
         raise _confined(url)
-
-    def answer(status: int, file: Path) -> Response:
-        real = file.resolve()
-        if not real.is_relative_to(root) or _is_hidden(real.relative_to(root)):
-            raise _confined(url)
-        mime = _TYPES.guess_type(file.name)[0] or "application/octet-stream"
-        with real.open("rb") as stream:
-            body = stream.read(max_bytes + 1)
-        response = Response(url, status, (("content-type", mime),), body, "folder")
-        if not mime.startswith("text/"):
-            return response
-        # Static hosts say UTF-8, and a page that relies on it would otherwise be garbled.
-        return replace(response, headers=(("content-type", f"{mime}; charset={response.charset}"),))
-
-    target = root / path
     try:
-        if target.is_file():
-            return answer(200, target)
-        if path and (clean := root / f"{path}.html").is_file():
-            return answer(200, clean)
-        if (index := target / "index.html").is_file():
-            if url.path.endswith("/"):
-                return answer(200, index)
-            moved = (("location", f"{url.origin}{url.path}/{url.query}"),)
-            return Response(url, 308, moved, b"", "folder")
-        if is_page and not target.suffix and _is_single_page(root):
-            return answer(200, root / "index.html")
-        if is_page and (missing := root / "404.html").is_file():
-            return answer(404, missing)
+        found = _look_up(root, path, url, is_page)
     except PermissionError:
-        return Response(url, 403, (("content-type", "text/plain"),), b"Not readable", "folder")
+        return Found(root / path, 403)
     except OSError:  # a name that the file system cannot hold is not found either
-        pass
-    return Response(url, 404, (("content-type", "text/plain"),), b"Not found", "folder")
+        return None
+    real = found.file.resolve() if found else root
+    if not real.is_relative_to(root) or _is_hidden(real.relative_to(root)):
+        raise _confined(url)
+    return found
+
+
+def answer(url: Url, found: Found | None, max_bytes: int) -> Response:
+    """Reads one byte past `max_bytes` at most, so that the caller can tell."""
+    if found is None:
+        return _error(url, HTTPStatus.NOT_FOUND)
+    if found.moved_to:
+        return Response(url, found.status, (("location", found.moved_to.href),), b"", "folder")
+    try:
+        with found.file.open("rb") as stream:
+            body = stream.read(max_bytes + 1)
+    except PermissionError:
+        return _error(url, HTTPStatus.FORBIDDEN)
+    except OSError:
+        return _error(url, HTTPStatus.NOT_FOUND)
+    mime = _TYPES.guess_type(found.file.name)[0] or "application/octet-stream"
+    response = Response(url, found.status, (("content-type", mime),), body, "folder")
+    if not mime.startswith("text/"):
+        return response
+    # Static hosts say UTF-8, and a page that relies on it would otherwise be garbled.
+    return replace(response, headers=(("content-type", f"{mime}; charset={response.charset}"),))
+
+
+def _look_up(root: Path, path: str, url: Url, is_page: bool) -> Found | None:
+    if (target := root / path).is_file():
+        return Found(target)
+    if path and (clean := root / f"{path}.html").is_file():
+        return Found(clean)
+    if (index := target / "index.html").is_file():
+        if url.path.endswith("/"):
+            return Found(index)
+        return Found(index, 308, parse(f"{url.origin}{url.path}/{url.query}"))
+    if is_page and not target.suffix and _is_single_page(root):
+        return Found(root / "index.html", is_fallback=True)
+    if is_page and (missing := root / "404.html").is_file():
+        return Found(missing, 404, is_fallback=True)
+    return None
+
+
+def _error(url: Url, status: HTTPStatus) -> Response:
+    plain = (("content-type", "text/plain"),)
+    return Response(url, status.value, plain, status.phrase.encode(), "folder")
 
 
 def _is_single_page(root: Path) -> bool:

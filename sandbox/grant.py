@@ -19,6 +19,7 @@ class Grant(Struct, frozen=True, kw_only=True):
     local: bool
     origins: frozenset[str]
     folder: str | None = None
+    file_url: str | None = None  # set if one page of the folder was named, and not all of it
     offline: bool = False
     allow_fake_ip_dns: bool = False
     follow_query_links: bool = False

@@ -15,10 +15,11 @@ import httpcore2
 
 from evidence import ledger
 from evidence.budget import Budget
-from evidence.pages import Url
+from evidence.pages import Url, parse
 from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
 from sandbox import encodings, folder
 from sandbox.dialing import PinnedBackend, Resolve
+from sandbox.file_target import FileTarget
 from sandbox.grant import FOLDER_ORIGIN, Grant, Need
 from sandbox.network import Network
 from sandbox.response import Response
@@ -37,6 +38,11 @@ class Transport:
         self.grant = grant
         self.ledger = ledger.Ledger()
         self._budget = budget
+        self._file = (
+            FileTarget(Path(grant.folder), parse(grant.file_url))
+            if grant.folder and grant.file_url
+            else None
+        )
         self._backend = PinnedBackend(resolve, network.dial)
         self._pool = httpcore2.AsyncConnectionPool(
             ssl_context=network.tls,
@@ -70,13 +76,15 @@ class Transport:
             self._budget.spend("requests")
             if url.origin == FOLDER_ORIGIN and self.grant.folder:
                 is_page = "text/html" in headers.get("accept", "")
-                response = await self._read_folder(url, Path(self.grant.folder), is_page, max_bytes)
+                response = await self._read_folder(
+                    url, Path(self.grant.folder), kind, is_page, max_bytes
+                )
             else:
                 async with self._lanes[url.origin]:
                     response = await self._exchange(url, headers, max_bytes, post)
         except Problem as problem:
             ours = isinstance(problem, Refusal | Exhausted)
-            self.note(url.href, "refused" if ours else "failed", kind, problem.detail)
+            self.note(url.href, "refused" if ours else "failed", kind, problem.detail, problem.code)
             raise
         except anyio.get_cancelled_exc_class():
             self.note(url.href, "interrupted", kind, "It had not finished when the run moved on.")
@@ -84,8 +92,10 @@ class Transport:
         self.note_response(response, "fetched", kind)
         return response
 
-    def note(self, href: str, outcome: ledger.Outcome, kind: str, reason: str) -> None:
-        self.ledger.record(ledger.Request(without_secrets(href), outcome, reason, kind))
+    def note(
+        self, href: str, outcome: ledger.Outcome, kind: str, reason: str, code: str = ""
+    ) -> None:
+        self.ledger.record(ledger.Request(without_secrets(href), outcome, reason, kind, code=code))
 
     def note_response(self, response: Response, outcome: ledger.Outcome, kind: str) -> None:
         transfer = response.transfer
@@ -102,8 +112,11 @@ class Transport:
             )
         )
 
-    async def _read_folder(self, url: Url, root: Path, is_page: bool, max_bytes: int) -> Response:
-        read = partial(folder.serve, root, url, is_page=is_page, max_bytes=max_bytes)
+    async def _read_folder(
+        self, url: Url, root: Path, kind: str, is_page: bool, max_bytes: int
+    ) -> Response:
+        serve = partial(self._file.serve, kind=kind) if self._file else partial(folder.serve, root)
+        read = partial(serve, url, is_page=is_page, max_bytes=max_bytes)
         response = await anyio.to_thread.run_sync(read)
         self._meter(url, max_bytes)(response.body)
         return response

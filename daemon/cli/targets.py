@@ -9,10 +9,10 @@ from urllib.parse import quote, unquote
 from daemon.cli.paths import existing_path, host_path
 from evidence.problem import Unavailable
 from evidence.text import clip
+from sandbox.folder import PAGE_SUFFIXES
 from sandbox.grant import FOLDER_ORIGIN
 from sandbox.urls import unwrap
 
-_PAGES = (".html", ".htm", ".xhtml")
 _FILE_URL = re.compile(r"file:(?://[^/]*(?=/))?([^?#]*)", re.IGNORECASE)
 
 
@@ -63,14 +63,14 @@ def path_in(typed: str, *, bare_names: bool = True) -> Path | None:
         return None
     path = Path(text)
     first, slash, _ = text.partition("/")
-    is_no_host = not re.search("[.:]|^localhost$", first) if slash else path.suffix in _PAGES
+    is_no_host = not re.search("[.:]|^localhost$", first) if slash else path.suffix in PAGE_SUFFIXES
     is_path = text.startswith((".", "~")) or is_no_host or (bare_names and existing_path(text))
     return path if is_path else None
 
 
 def _on_disk(path: Path) -> Target:
     # Path's own tests raise on a name that is too long; those of os.path answer no.
-    if os.path.isfile(path) and path.suffix.lower() in _PAGES:
+    if os.path.isfile(path) and path.suffix.lower() in PAGE_SUFFIXES:
         return Target(f"{FOLDER_ORIGIN}/{quote(path.name)}", str(path.parent.resolve()))
     if os.path.isfile(path / "index.html"):
         return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))

@@ -1,0 +1,125 @@
+"""What a run may read when its target is one HTML file, and not the folder that holds it.
+
+It may read that page, the pages that links lead to from it, and display assets. Links are taken
+from the files on disk, so a script cannot add one. The browser and the scout each work this out
+for themselves, and get the same answer.
+"""
+
+import re
+import threading
+from collections import deque
+from contextlib import suppress
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import unquote
+
+from evidence.ledger import FOLDER_NOT_NAMED
+from evidence.pages import Url, web_url
+from evidence.problem import Refusal
+from sandbox import folder
+from sandbox.page_policy import DISPLAY
+from sandbox.response import Response
+
+# Chrome adds ".download" to the scripts that it saves, and wget keeps a query in the name.
+_ASSET = re.compile(
+    r"\.(?:css|[mc]?js|a?png|jpe?g|jfif|gif|webp|avif|svg|ico|cur|bmp|woff2?|[ot]tf|eot)"
+    r"(?:\.download|\?.*)?\Z",
+    re.IGNORECASE,
+)
+_ASSET_KINDS = {*DISPLAY, "other"}  # "other" is an SVG sprite or an icon
+_SITE_FILE_KINDS = ("robots", "sitemap")
+_REFRESH = re.compile(r"""url\s*=\s*["']?([^"']+)""", re.IGNORECASE)
+_MOST_BYTES_SEARCHED = 64 * 1024 * 1024
+
+
+class FileTarget:
+    def __init__(self, root: Path, page: Url) -> None:
+        self._root = root.resolve()
+        self._origin = page.origin
+        named = self._root / unquote(page.path).lstrip("/")
+        self._saved_assets = named.with_name(f"{named.stem}_files")
+        self._pages = {named.resolve()}
+        self._linked_paths = {unquote(page.path)}
+        self._unsearched = deque([(page, named)])
+        self._bytes_left = _MOST_BYTES_SEARCHED
+        self._searching = threading.Lock()
+
+    def serve(self, url: Url, *, kind: str, is_page: bool, max_bytes: int) -> Response:
+        found = folder.locate(self._root, url, is_page=is_page)
+        if found and self._may_read(found.file, kind):
+            return folder.answer(url, found, max_bytes)
+        # Otherwise "not found" would tell a script which files are there.
+        if (not found or found.is_fallback) and self._may_miss(url, kind):
+            return folder.answer(url, None, max_bytes)
+        raise Refusal(
+            FOLDER_NOT_NAMED,
+            f"{url.path} is not served, because a file target gets only its display assets and "
+            "the pages that it links to; name the folder to include its other files.",
+        )
+
+    def _may_read(self, file: Path, kind: str) -> bool:
+        real = file.resolve()
+        if kind in _ASSET_KINDS and self._is_asset(real):
+            return True
+        return real in self._pages or (_is_html(real) and self._search_for(real))
+
+    def _may_miss(self, url: Url, kind: str) -> bool:
+        path = unquote(url.path)
+        if kind in _ASSET_KINDS:
+            return self._is_asset(self._root / path.lstrip("/"))
+        return kind in _SITE_FILE_KINDS or self._search_for(path)
+
+    def _is_asset(self, file: Path) -> bool:
+        """A browser saves some of a page's assets with no extension, in a folder of their own."""
+        is_saved = file.parent == self._saved_assets and not file.suffix
+        return is_saved or bool(_ASSET.search(file.name))
+
+    def _search_for(self, wanted: Path | str) -> bool:
+        """Follows links until one leads to this file, or has this URL path."""
+        with self._searching:
+            while not (wanted in self._pages or wanted in self._linked_paths):
+                if not (self._unsearched and self._bytes_left > 0):
+                    return False
+                self._follow_links(*self._unsearched.popleft())
+            return True
+
+    def _follow_links(self, url: Url, file: Path) -> None:
+        source = folder.answer(url, folder.Found(file), self._bytes_left)
+        self._bytes_left -= len(source.body)
+        for link in _links_in(source.text(), url):
+            if link.origin != self._origin or (path := unquote(link.path)) in self._linked_paths:
+                continue
+            self._linked_paths.add(path)
+            with suppress(Refusal):
+                found = folder.locate(self._root, link, is_page=False)
+                if found and _is_html(real := found.file.resolve()) and real not in self._pages:
+                    self._pages.add(real)
+                    self._unsearched.append((found.moved_to or link, found.file))
+
+
+def _is_html(file: Path) -> bool:
+    return file.suffix.lower() in folder.PAGE_SUFFIXES
+
+
+def _links_in(html: str, url: Url) -> list[Url]:
+    finder = _LinkFinder()
+    with suppress(AssertionError):  # the parser raises this at a malformed `<![` section
+        finder.feed(html)
+    base = web_url(finder.bases[0], url.href) if finder.bases else None
+    return [link for href in finder.hrefs if (link := web_url(href, (base or url).href))]
+
+
+class _LinkFinder(HTMLParser):
+    """It builds no tree, so deep markup costs no more than flat markup."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hrefs: list[str] = []
+        self.bases: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        values = {name: value or "" for name, value in reversed(attrs)}
+        if tag in ("a", "area", "base") and "href" in values:
+            (self.bases if tag == "base" else self.hrefs).append(values["href"])
+        elif tag == "meta" and values.get("http-equiv", "").lower() == "refresh":
+            self.hrefs += _REFRESH.findall(values.get("content", ""))[:1]
