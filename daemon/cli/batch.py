@@ -14,7 +14,7 @@ from daemon.cli import output
 from daemon.cli.asking import ctrl_c_cancels, prepared
 from daemon.cli.exporting import save_report, save_sheet
 from daemon.cli.hosting import host
-from daemon.cli.lists import Entry
+from daemon.cli.lists import Entry, SiteList, Skipped
 from daemon.cli.paths import host_path
 from daemon.client import Client
 from evidence.finding import PRIORITIES
@@ -26,17 +26,18 @@ _AT_ONCE = 3  # which leaves one of the daemon's browsers to others
 
 
 def scan_all(
-    entries: Sequence[Entry], arguments: output.Json, flags: Mapping[str, object], to: str | None
+    sites: SiteList, arguments: output.Json, flags: Mapping[str, object], to: str | None
 ) -> int:
     """One that fails stops no other."""
     folder = _new_folder(to)
-    results = _scanned(entries, arguments, flags)
+    results = _scanned(sites.entries, arguments, flags)
     for result in results:
         if result.get("report_path"):
             result["report_path"] = str(save_report(result["run_id"], folder))
-    sheet = _sheet(results)
+    sheet = _sheet(results, sites.skipped)
     index = save_sheet(sheet, f"{folder}{os.sep}", "index.html")
     outcome: output.Json = {"state": "complete", "index_path": str(index), "runs": results}
+    outcome["skipped"] = [row._asdict() for row in sites.skipped]
     if short := sum(result["state"] != "complete" for result in results):
         detail = f"{short} of {count(len(results), 'scan')} did not complete; the index says why."
         outcome |= {"state": "incomplete", "code": "scans_incomplete", "detail": detail}
@@ -81,7 +82,7 @@ def _scanned(
                 result = call()
             except Problem as problem:
                 result = asdict(problem.fault)
-        return {"target": entry.typed, "objective": objective, **result}
+        return {"target": entry.typed, "client": entry.client, "objective": objective, **result}
 
     # Hermes lends its model to one call at a time.
     with ctrl_c_cancels(cancel), ThreadPoolExecutor(1 if host() else _AT_ONCE) as threads:
@@ -92,25 +93,36 @@ def _told(entry: Entry, message: str) -> None:
     output.line(one_line(f"{clip(entry.typed, 40)}: {message}"), err=True)
 
 
-def _sheet(results: Sequence[output.Json]) -> Sheet:
+def _sheet(results: Sequence[output.Json], skipped: Sequence[Skipped]) -> Sheet:
+    has_clients = any(result["client"] for result in results)
+    whose = ("Client", "Site") if has_clients else ("Site",)
+
+    def named(result: output.Json) -> tuple[str, ...]:
+        client = clip(result["client"] or result["target"], 80)
+        return (client, result["target"]) if has_clients else (result["target"],)
+
     def row(result: output.Json) -> tuple[str, ...]:
         changes = [f for f in result.get("findings", ()) if f["kind"] != "strength"]
         changes.sort(key=lambda finding: PRIORITIES.index(finding["priority"]))
         first = changes[0]["title"] if changes else ""
         said = result.get("detail") or result.get("headline") or first
         number = str(len(changes)) if result.get("steps") else "-"
-        return result["target"], result["state"].replace("_", " "), number, clip(said, 200)
+        return *named(result), result["state"].replace("_", " "), number, clip(said, 200)
 
     def answer(result: output.Json) -> tuple[str, ...]:
         quotes = (f"“{clip(match['quote'], 200)}”" for match in result.get("matches", ()))
-        return result["target"], clip(result["objective"], 200), next(quotes, "No passage matches.")
+        return *named(result), clip(result["objective"], 200), next(quotes, "No passage matches.")
 
     links = tuple(Path(result.get("report_path") or "").name for result in results)
-    heading = ("Site", "State", "To change", "What matters most")
+    heading = (*whose, "State", "To change", "What matters most")
     tables = [Table("Reports", heading, tuple(map(row, results)), links=links)]
     if asked := [result for result in results if result["objective"] and result.get("steps")]:
-        columns = ("Site", "Question", "Best match")
+        columns = (*whose, "Question", "Best match")
         tables.append(Table("Questions", columns, tuple(map(answer, asked))))
     done = sum(result["state"] == "complete" for result in results)
     headline = f"{done} of {count(len(results), 'site')} reviewed in full"
+    if skipped:
+        rows = tuple((each.client or "-", each.place, each.reason) for each in skipped)
+        tables.append(Table("Skipped rows", ("Client", "Where", "Why"), rows))
+        headline += f"; {count(len(skipped), 'row')} skipped"
     return Sheet("Website reviews", headline, (), tuple(tables))

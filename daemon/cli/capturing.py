@@ -8,7 +8,7 @@ import click
 
 from daemon.cli import chat, output
 from daemon.cli.asking import ask
-from daemon.cli.lists import Entry, entries_in, entry_of, is_list
+from daemon.cli.lists import Entry, SiteList, Skipped, entry_of, is_list, read_list
 from daemon.cli.targets import page_of, target_of
 from daemon.settings import MOST_PAGES, MOST_SECONDS
 from evidence.problem import Unavailable
@@ -58,24 +58,28 @@ def scan(
     if to or targets[1:] or is_list(targets[0]):
         from daemon.cli.batch import scan_all
 
-        return scan_all(_entries(targets), {**arguments, "visit": visit}, flags, to)
+        return scan_all(_sites_in(targets), {**arguments, "visit": visit}, flags, to)
     url, folder = site = target_of(targets[0])
     arguments["visit"] = [page_of(site, page) for page in visit]
     result = ask("evident_scan", {"url": url, **arguments}, flags=flags, folder=folder, live=True)
     return output.finish(result, output.show_run, needs="run_id")
 
 
-def _entries(targets: tuple[str, ...]) -> list[Entry]:
+def _sites_in(targets: tuple[str, ...]) -> SiteList:
     entries: list[Entry] = []
+    skipped: list[Skipped] = []
     for typed in targets:
         try:
-            entries += entries_in(typed) if is_list(typed) else [entry_of(typed)]
+            listed = read_list(typed) if is_list(typed) else SiteList([entry_of(typed)], [])
         except Unavailable as refusal:
             if entries and not re.search(r"[./:]\w", typed):
                 hint = 'A question goes in quotes, as in --objective "How much is it?"'
                 raise click.UsageError(f"{refusal.detail} {hint}") from None
             raise
-    return list({(entry.target, entry.objective): entry for entry in entries}.values())
+        entries += listed.entries
+        skipped += listed.skipped
+    distinct = {(entry.target, entry.objective, entry.client): entry for entry in entries}
+    return SiteList(list(distinct.values()), skipped)
 
 
 @chat.allows("url", "contains")

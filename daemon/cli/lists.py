@@ -2,60 +2,120 @@
 
 import os
 import re
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from daemon.cli.paths import existing_path, host_path, read_input
-from daemon.cli.rows import rows_in
+from daemon.cli.list_columns import IsOnDisk
+from daemon.cli.list_tables import worksheets_in
+from daemon.cli.paths import STANDARD_STREAM, existing_path, host_path, read_input
+from daemon.cli.rows import Row, rows_in_table, rows_in_text
 from daemon.cli.targets import Target, target_of
 from evidence.problem import Problem, Unavailable
 from evidence.text import as_saved, clip
+from sandbox.folder import PAGE_SUFFIXES
 from sandbox.urls import requested_url, unwrap
 
-_END_NO_DOMAIN = (".txt", ".csv", ".tsv")
-_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
-_SUFFIXES = (*_END_NO_DOMAIN, *_WORKBOOKS, ".md", ".list", ".lst", "")
+_DELIMITED = (".csv", ".tsv")
+_WORKBOOKS = (".xlsx", ".xlsm")
+_OTHER_WORKBOOKS = (".xls", ".ods", ".numbers")
+_END_NO_DOMAIN = (".txt", *_DELIMITED, *_WORKBOOKS)
+_SUFFIXES = (*_END_NO_DOMAIN, *_OTHER_WORKBOOKS, ".md", ".list", ".lst", "")
 
 
 class Entry(NamedTuple):
     typed: str
     target: Target
     objective: str | None = None
+    client: str | None = None
+
+
+class Skipped(NamedTuple):
+    """A row of a list that is not scanned."""
+
+    file: str
+    sheet: str | None
+    line: int
+    client: str | None
+    reason: str
+
+    @property
+    def place(self) -> str:
+        return _place(self.file, self.sheet, self.line)
+
+
+class SiteList(NamedTuple):
+    entries: list[Entry]
+    skipped: list[Skipped]
 
 
 def is_list(typed: str) -> bool:
     suffix = Path(unwrap(typed)).suffix.lower()
-    if typed == "-" or (suffix in _END_NO_DOMAIN and "/" not in typed):
+    if typed == STANDARD_STREAM or (suffix in _END_NO_DOMAIN and "/" not in typed):
         return True
     return suffix in _SUFFIXES and os.path.isfile(existing_path(unwrap(typed)) or "")
 
 
-def entry_of(typed: str, objective: str | None = None, beside: Path | None = None) -> Entry:
+def entry_of(typed: str, beside: Path | None = None) -> Entry:
     """A relative path is read from `beside`."""
     there = beside and unwrap(typed) and existing_path(unwrap(typed), beside)
     target = target_of(str(there or typed))
     url = requested_url(target.url)
     if not (target.folder or re.search(r"[.:]|^localhost$", url.host)):
         raise Unavailable("bad_target", f"“{clip(typed, 60)}” is no web address and no folder.")
-    return Entry(unwrap(typed), Target(url.href, target.folder), objective)
+    return Entry(unwrap(typed), Target(url.href, target.folder))
 
 
-def entries_in(typed: str) -> list[Entry]:
+def read_list(typed: str) -> SiteList:
     """Every line is checked before any scan starts."""
     content, path = read_input(unwrap(typed)), host_path(unwrap(typed))
-    if path.suffix.lower() in _WORKBOOKS:
-        raise Unavailable("bad_list", f"{typed} is a workbook; save its sheet as CSV.")
-    text = as_saved(content)
-    entries, mistakes = [], []
-    for line, target, objective in rows_in(text):
+
+    @cache
+    def is_on_disk(text: str) -> bool:
+        found = existing_path(text, path.parent) if text.isprintable() and text.strip(".") else None
+        is_page = found and found.suffix.lower() in PAGE_SUFFIXES
+        return bool(found and (is_page or os.path.isfile(found / "index.html")))
+
+    listed, mistakes = SiteList([], []), []
+    for sheet, row in _rows(content, path, is_on_disk):
+        if row.skipped:
+            listed.skipped.append(Skipped(typed, sheet, row.line, row.client, row.skipped))
+            continue
         try:
-            entries.append(entry_of(target, objective, path.parent))
+            entry = entry_of(row.target, path.parent)
+            listed.entries.append(entry._replace(objective=row.objective, client=row.client))
         except Problem as problem:
-            mistakes.append((line, problem.detail))
+            mistakes.append((sheet, row.line, problem.detail))
     if mistakes:
-        (line, cause), *others = mistakes
-        more = f" See also line {clip(', '.join(str(n) for n, _ in others), 80)}." * bool(others)
-        raise Unavailable("bad_list", f"Line {line} of {typed}: {cause}{more}")
-    if not entries:
-        raise Unavailable("bad_list", f"{typed} names no site; put one address on each line.")
-    return entries
+        (sheet, line, cause), *others = mistakes
+        lines = dict.fromkeys(f"{n} of “{s}”" if s != sheet else str(n) for s, n, _ in others)
+        more = f" See also {'row' if sheet else 'line'} {clip(', '.join(lines), 80)}."
+        raise Unavailable("bad_list", f"{_place(typed, sheet, line)}: {cause}{more * bool(others)}")
+    if not listed.entries:
+        raise Unavailable(
+            "bad_list",
+            f"{typed} names no site; put one address on each line, or in a column headed Website.",
+        )
+    return listed
+
+
+def _rows(content: bytes, path: Path, is_on_disk: IsOnDisk) -> Iterator[tuple[str | None, Row]]:
+    """Yields each row with the name of its worksheet, if it has one."""
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_WORKBOOKS:
+        raise Unavailable("bad_list", f"{path.name} cannot be read; save it as .xlsx or CSV.")
+    if suffix not in _WORKBOOKS:
+        is_delimited = suffix in _DELIMITED or path.name == STANDARD_STREAM
+        rows = rows_in_text(as_saved(content), is_on_disk, is_delimited=is_delimited)
+        yield from ((None, row) for row in rows)
+        return
+    for sheet in worksheets_in(content, path.name):
+        rows = rows_in_table(sheet.records, is_on_disk)
+        if sheet.is_hidden:
+            rows = [row._replace(skipped="Its sheet is hidden.") for row in rows if row.target]
+        yield from ((sheet.name, row) for row in rows)
+
+
+def _place(file: str, sheet: str | None, line: int) -> str:
+    return f"Row {line} of “{sheet}” in {file}" if sheet else f"Line {line} of {file}"

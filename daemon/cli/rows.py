@@ -1,98 +1,154 @@
 """The rows of a list of sites as people save one: from an editor, a spreadsheet or their notes."""
 
-import csv
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from daemon.cli import list_columns
+from daemon.cli.list_columns import Columns, IsOnDisk, is_address, sites_in
+from daemon.cli.list_tables import DELIMITERS, MARKDOWN_LINK, Record, records_in
 from evidence.problem import Unavailable
+from evidence.text import clip, one_line
 
-_DELIMITERS = ",;\t|"
-_TARGET_COLUMN = re.compile(
-    r"(?:(?:web|site|page|home|client|company)[ _-]?){0,3}"
-    r"(?:urls?|sites?|domains?|targets?|address|links?|homepage):?",
-    re.IGNORECASE,
-)
-_OBJECTIVE_COLUMN = re.compile(r"objective|question|goal", re.IGNORECASE)
-_ADDRESS = re.compile(r"\w\.[a-z]{2}|\w:\d|\./|://", re.IGNORECASE)
 _BULLET = re.compile(r"^(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
-_LINK = re.compile(r"\[[^]]*\]\(([^)\s]+)\)")
 _COMMENT = re.compile(r"(?:^|\s)#.*|^```.*")
-_NO_ROW = re.compile(r"#(?!\d*$)|```")  # "#" and "#1" are cells, and no comments
+_COMMENTED_OUT = re.compile(r"#+ (?!\d)")  # "#1 Dental" and "#C-104" are names
+_FULL_URL = re.compile(r"://|:\d|/.")
 
 
 class Row(NamedTuple):
     line: int
     target: str
     objective: str | None = None
+    client: str | None = None
+    skipped: str = ""  # why it has no target
 
 
-class _Heading(NamedTuple):
-    line: int
-    delimiter: str
-    names: list[str]
+def rows_in_text(text: str, is_on_disk: IsOnDisk, *, is_delimited: bool) -> list[Row]:
+    """Reads a table if there is one. Only a file that `is_delimited` may lack a heading."""
+    readings, mistakes = [], []
+    for delimiter in DELIMITERS:
+        try:
+            readings.append(list(records_in(text, delimiter)))
+        except Unavailable as mistake:  # another delimiter may suit it
+            mistakes += [mistake] * (delimiter in text)
+    widths = [len(h.cells) if (h := _heading(each, is_on_disk)) else 0 for each in readings]
+    if max(widths, default=0) > 1:
+        return rows_in_table(readings[widths.index(max(widths))], is_on_disk)
+    readings.sort(key=lambda each: sum(len(record.cells) for record in each))
+    is_table = is_delimited or any(widths)
+    named = sum(map(_has_name_and_site, readings[-1])) if readings and is_table else 0
+    if named and (2 * named >= len(readings[-1]) or not mistakes):
+        return rows_in_table(readings[-1], is_on_disk)
+    if is_table and mistakes:
+        raise mistakes[0]
+    return rows_in_table(readings[0], is_on_disk) if any(widths) else list(_rows_in_notes(text))
 
 
-def rows_in(text: str) -> Iterator[Row]:
-    lines = text.split("\n")
-    headings = filter(None, (_heading(lines, delimiter) for delimiter in _DELIMITERS))
-    heading = max(headings, key=lambda found: len(found.names), default=None)
-    return _of_a_table(lines, heading) if heading else _of_notes(lines)
+def rows_in_table(records: Sequence[Record], is_on_disk: IsOnDisk) -> list[Row]:
+    """Every record below the heading becomes a row, with a target or a reason for having none."""
+    if not (heading := _heading(records, is_on_disk)):
+        return list(_rows_under(None, records, is_on_disk))
+    first = records.index(heading)
+    rows = [
+        _skipped(record, None, "It is above the table's heading.")
+        for record in records[:first]
+        if any(is_address(cell.text) for cell in record.cells)
+    ]
+    later = (n for n in range(first + 1, len(records)) if list_columns.begins_table(records[n]))
+    for start, end in pairwise([first, *later, len(records)]):
+        rows += _rows_under(records[start], records[start + 1 : end], is_on_disk)
+    return rows
 
 
-def _of_notes(lines: list[str]) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
-        bare = _bare(line)
-        for target in _LINK.findall(bare) or re.split(r"[,;]\s+|\t|[,;]+$|,(?=https?://)", bare):
-            if target.strip():
-                yield Row(number, target)
+def _heading(records: Sequence[Record], is_on_disk: IsOnDisk) -> Record | None:
+    """Returns the likeliest heading above the first site. Titles may stand above it."""
+    candidates: list[Record] = []
+    for record in records:
+        if list_columns.is_heading(record):
+            candidates.append(record)
+            continue
+        first, is_row = record.cells[0].text, any(_is_row_of(each, record) for each in candidates)
+        if is_row or is_address(first) or is_on_disk(first):
+            break
+    return max(candidates, key=list_columns.heading_rank, default=None)
 
 
-def _bare(text: str) -> str:
-    return _BULLET.sub("", _COMMENT.sub("", text.strip()))
+def _is_row_of(heading: Record, record: Record) -> bool:
+    """A title such as "Website review" may be followed by a note with an address in it."""
+    named = (n for n, cell in enumerate(heading.cells) if cell.text)
+    return any(is_address(record.cell(n).text) or record.cell(n).link for n in named)
 
 
-def _of_a_table(lines: list[str], heading: _Heading) -> Iterator[Row]:
-    def cell(column: re.Pattern[str], cells: list[str]) -> str:
-        named = zip(heading.names, cells, strict=False)
-        return next((cell for name, cell in named if column.fullmatch(name)), "")
-
-    for line, cells in _records(lines, heading.delimiter):
-        if line > heading.line:
-            target = _LINK.sub(r"\1", _bare(cell(_TARGET_COLUMN, cells)))
-            yield Row(line, target, cell(_OBJECTIVE_COLUMN, cells) or None)
+def _has_name_and_site(record: Record) -> bool:
+    kinds = {is_address(cell.text) for cell in record.cells if cell.text}
+    return len(kinds) == 2 and not record.cells[0].text.startswith("# ")
 
 
-def _heading(lines: list[str], delimiter: str) -> _Heading | None:
-    """Titles may stand above that of a table with several columns, and addresses may not."""
-    with suppress(Unavailable):  # another delimiter may suit it
-        for place, (line, cells) in enumerate(_records(lines, delimiter)):
-            if any(map(_ADDRESS.search, cells)):
-                break
-            if any(map(_TARGET_COLUMN.fullmatch, cells)) and (cells[1:] or not place):
-                return _Heading(line, delimiter, cells)
-    return None
+def _rows_under(
+    heading: Record | None, body: Sequence[Record], is_on_disk: IsOnDisk
+) -> Iterator[Row]:
+    if heading and len(heading.cells) == 1:  # it may be a title, over several columns
+        width = max((len(record.cells) for record in body), default=1)
+        heading = Record(heading.line, [heading.cell(n) for n in range(width)])
+    columns = list_columns.columns_of(heading, body, is_on_disk)
+    for typed in body:
+        record = _with_question_rejoined(typed, heading, columns)
+        named = (sites_in(record.cell(n), is_on_disk) for n in columns.sites)
+        # A full URL wins over a bare domain, and `max` keeps the first of equals.
+        sites = max(filter(None, named), key=lambda s: bool(_FULL_URL.search(s[0])), default=[])
+        client = None if columns.client is None else one_line(record.cell(columns.client).text)
+        is_comment = _COMMENTED_OUT.match(record.cells[0].text)
+        if is_comment and not any(cell.text for cell in record.cells[1:]):
+            continue
+        if is_comment:
+            yield _skipped(record, client, "It is commented out.")
+        elif heading and any(is_address(c.text) for c in record.cells[len(heading.cells) :]):
+            raise Unavailable(
+                "bad_list",
+                f"Line {record.line} of the list has a site beyond its last heading; add a "
+                "heading, or put quotation marks around any cell that holds a comma.",
+            )
+        elif sites:
+            for question in _questions(record, columns) or [None]:
+                yield from (Row(record.line, site, question, client or None) for site in sites)
+        else:
+            said = next(filter(None, (record.cell(n).text for n in columns.sites)), "")
+            cause = f"“{clip(one_line(said), 60)}” is no site." if said else "It has no site."
+            yield _skipped(record, client, cause)
 
 
-def _records(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each with the line that it begins on. It is strict, as a stray quote would swallow rows."""
-    reader = csv.reader(
-        (f"{line.rstrip(' ')}\n" for line in lines),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_NONE if delimiter == "|" else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=True,
-    )
-    line = 1
-    try:
-        for record in reader:
-            cells = [cell.strip() for cell in record]
-            if "".join(cells).strip(" :-") and not _NO_ROW.match(cells[0]):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        raise Unavailable(
-            "bad_list",
-            f"Line {line} of the list has a stray quotation mark, or an enormous cell; correct it.",
-        ) from None
+def _with_question_rejoined(record: Record, heading: Record | None, columns: Columns) -> Record:
+    """A question in the last column is split at its commas if it was typed without quotes."""
+    if not heading or (last := len(heading.cells) - 1) not in columns.questions:
+        return record
+    pieces = [cell.text for cell in record.cells[last:] if cell.text]
+    if not pieces[1:] or any(map(is_address, pieces)):
+        return record
+    question = record.cells[last]._replace(text=", ".join(pieces))
+    return Record(record.line, [*record.cells[:last], question])
+
+
+def _questions(record: Record, columns: Columns) -> list[str | None]:
+    """A cell holds several questions if a line ends with a question mark, or is a bullet."""
+    cells = (record.cell(n).text for n in columns.questions)
+    pieces = (p for text in cells for p in re.split(r"(?<=[?？]) *\n|\n(?=[-*•] |\d+[.)] )", text))
+    asked = (_BULLET.sub("", one_line(piece)) for piece in pieces)
+    return [question for question in asked if question.lower() not in ("", "-", "n/a")]
+
+
+def _skipped(record: Record, client: str | None, reason: str) -> Row:
+    first = next((cell.text for cell in record.cells if cell.text), "")
+    return Row(record.line, "", client=client or clip(one_line(first), 60), skipped=reason)
+
+
+def _rows_in_notes(text: str) -> Iterator[Row]:
+    for number, line in enumerate(text.split("\n"), 1):
+        bare = _BULLET.sub("", _COMMENT.sub("", line.strip()))
+        if links := MARKDOWN_LINK.findall(bare):
+            for name, target in links:
+                yield Row(number, target, client=None if is_address(name) else name or None)
+        else:
+            targets = re.split(r"[,;]\s+|\t|[,;]+$|,(?=https?://)", bare)
+            yield from (Row(number, target) for target in targets if target.strip())
