@@ -61,12 +61,18 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_source_bytes: Annotated[int, _about("One page read without the browser.", ge=256)] = 4 * MIB
     max_body_bytes: Annotated[int, _about("All responses in a run.", ge=256)] = 128 * MIB
     max_image_bytes: Annotated[int, _about("All pictures in a run.", ge=1)] = 12 * MIB
-    max_runs: Annotated[int, _about("Stored runs, before new ones are refused.", ge=1)] = 1000
+    max_runs: Annotated[
+        int,
+        _about(
+            "Stored runs, before new ones are refused. As many `verify` runs are kept besides.",
+            ge=1,
+        ),
+    ] = 1000
     max_queued_runs: Annotated[
         int, _about("Runs waiting for a browser, before new ones are refused.", ge=0)
     ] = 32
     keep_shots: Annotated[
-        int, _about("Runs kept of each baseline's gate, and of `evident check`.", ge=1)
+        int, _about("Runs kept of each baseline's gate, and of each checks file.", ge=1)
     ] = 40
 
     threshold: Annotated[int, _about("The gate: a channel's change that counts.", ge=0, le=255)] = (
