@@ -82,8 +82,8 @@ PLAN_WORDS = _set(_PLAN)
 
 # What a question asks for, and what an answer to it looks like.
 _DURATION = (
-    r"\d[\d.,]* ?-?(?:business |working )?(?:sec|min|hour|day|week|month|year"
-    r"|\w*tag|woche|stunde|jour|semaine|dia|hora)|daily|weekly"
+    r"\d[.,]? ?-?(?:business |working )?(?:sec|min|hour|day|week|month|year"
+    r"|[a-z]{0,20}tag|woche|stunde|jour|semaine|dia|hora)|daily|weekly"
 )
 ANSWER_SHAPES: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
     (
@@ -105,7 +105,9 @@ ANSWER_SHAPES: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
             r"how (?:much|many|big|large)|\blimit|maximum|minimum|wie ?viel|combien|cuant|quant"
             r"|сколько|چقدر|چند|얼마|多少|どのくらい"
         ),
-        re.compile(r"(?<![\w.-])\d[\d,]*(?:\.\d+)?\+?[ -]?[^\W\d]|^\W?\d"),  # of something; no id
+        re.compile(
+            r"(?<![\w.-])\d[\d,]{0,24}(?:\.\d+)?\+?[ -]?[^\W\d]|^\W?\d"
+        ),  # of something; no id
     ),
 )
 

@@ -23,7 +23,7 @@ _DISMISSES = re.compile(
     r"|false|won'?t ?_?fix|intended|intentional|by design|disagree\w*|irrelevant)",
     re.IGNORECASE,
 )
-_ADDRESS = re.compile(r"https?://\S+|\b(?:[\w-]+\.)+[a-z]{2,}(?:/\S*)?", re.IGNORECASE)
+_ADDRESS = re.compile(r"https?://\S+|\b(?:[\w-]{1,63}\.){1,8}[a-z]{2,}(?:/\S*)?", re.IGNORECASE)
 
 
 def site_key(url: Url, folder: str | None) -> str:

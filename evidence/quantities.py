@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from evidence.text import fold
 
-_NUMBER = r"\d{1,3}(?:[,.' ٬]\d{3})+(?:[.,]\d{1,2})?(?!\d)|\d+(?:[.,]\d+)?"
+# The groups are limited, or a search would read a row of numbers to its end from each of them.
+_NUMBER = r"\d{1,3}(?:[,.' ٬]\d{3}){1,5}(?:[.,]\d{1,2})?(?!\d)|\d+(?:[.,]\d+)?"
 _AMOUNT = rf"(?:{_NUMBER})(?:(?:k|m|bn)\b|万)?"
 _SIGN = r"[$€£¥₹₩₽₺₪₫฿﷼]"
 _CURRENCY_WORDS = {

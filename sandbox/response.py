@@ -11,9 +11,9 @@ from evidence.pages import Url, web_url
 from evidence.step import Transfer
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE)
+_CHARSET = re.compile(r"""charset\s*=\s*+["']?\s*([\w.:-]+)""", re.IGNORECASE)
 _DECLARED = re.compile(
-    rb"""<(?:meta\b[^>]*?charset|\?xml[^>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)"""
+    rb"""<(?:meta\b[^<>]*?charset|\?xml[^<>]*?encoding)\s*=\s*+["']?\s*([\w.:-]+)"""
 )
 _HTML = ("text/html", "application/xhtml+xml")
 

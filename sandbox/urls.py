@@ -94,7 +94,7 @@ def without_secrets(href: str) -> str:
         return href
     bare = url.document + url.fragment
     return re.sub(
-        r"(?<=[?&#])([^=&#]+)=[^&#]*",
+        r"(?<=[?&#])([^=&#?]+)=[^&#]*",
         lambda pair: f"{pair[1]}=redacted" if _looks_secret(unquote(pair[1])) else pair[0],
         bare,
     )

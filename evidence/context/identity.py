@@ -9,7 +9,7 @@ from evidence.quantities import amounts_in
 from evidence.step import Step
 from evidence.text import fold, has_phrase, squeeze
 
-_SEPARATOR = re.compile(r"\s+[|–—·•:-]+\s+|:\s+|\s*[|｜]\s*")
+_SEPARATOR = re.compile(r"\s[|–—·•:-]+\s|:\s|[|｜]")
 _STOCK = re.compile(
     r"\b(?:welcome to|home ?page|home|official (?:web)?site|startseite|accueil|inicio)\b",
     re.IGNORECASE,
@@ -23,7 +23,7 @@ _CLAUSE_END = re.compile(
 _SALES_WORDS = re.compile(
     r"^(?:(?:the|an?|your|our|best|leading|only|ultimate|#1|most \w+|world's) )+", re.IGNORECASE
 )
-ADDRESS = re.compile(r"://|@|\bwww\.|\blocalhost\b|\b[\w-]+\.(?!js\b)[a-z]{2,}\b|\d+\.\d+\.\d+")
+ADDRESS = re.compile(r"://|@|\bwww\.|\blocalhost\b|\w-*\.(?!js\b)[a-z]{2,}\b|\d\.\d+\.\d")
 FIGURE = re.compile(r"(?<![A-Za-z\d])\d+(?![A-Za-z\d])|(?<=[$€£])\d+")  # not B2B or 3D
 MOST_NAME_WORDS = 5
 MOST_CATEGORY_WORDS = 5
