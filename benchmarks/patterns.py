@@ -27,7 +27,8 @@ def searched_patterns() -> Iterator[tuple[str, re.Pattern[Any]]]:
     """Leaves out those that are only ever matched at one place."""
     for package in map(importlib.import_module, ("evidence", "sandbox")):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if found.name.endswith("__main__") or found.ispkg:
+            # Proof reads an agent's replies, and no page.
+            if found.ispkg or found.name.endswith("__main__") or ".proof." in found.name:
                 continue
             module = importlib.import_module(found.name)
             source = inspect.getsource(module)
