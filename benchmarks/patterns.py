@@ -9,7 +9,9 @@ import pkgutil
 import re
 import sys
 import time
+import timeit
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from evidence.quantities import amounts_in
@@ -49,9 +51,8 @@ def _patterns_in(value: object) -> Iterator[re.Pattern[Any]]:
 
 def seconds_for(pattern: re.Pattern[Any], unit: str, size: int) -> float:
     text = unit * (size // len(unit))
-    began = time.process_time()
-    pattern.findall(text.encode() if isinstance(pattern.pattern, bytes) else text)
-    return time.process_time() - began
+    search = partial(pattern.findall, text.encode() if isinstance(pattern.pattern, bytes) else text)
+    return min(timeit.repeat(search, timer=time.process_time, repeat=2, number=1))
 
 
 def main() -> int:
