@@ -1,5 +1,7 @@
 """From the settings and who is asking, to what one run may reach, spend and browse with."""
 
+import os
+import shlex
 import uuid
 from typing import Any
 
@@ -35,6 +37,12 @@ def grant_for(
     permitted = caller.greeting.chat_folders
     if folder and permitted is not None and not chat_folders.is_within(folder, permitted):
         raise chat_folders.not_authorized("That site's folder")
+    if folder and not os.path.isdir(folder):
+        raise Unavailable(
+            "folder_missing",
+            f"The site's folder {folder} no longer exists. If it has moved, run `evident relink "
+            f"{shlex.quote(folder)} NEW_FOLDER` in a terminal.",
+        )
     grant = replace(
         grant_beside(caller, url),
         origins=frozenset(origins),

@@ -206,11 +206,14 @@ class Relinked(Struct, frozen=True, kw_only=True):
     items: int
     tests: int
     runs: int
+    baselines: int
+    notes: tuple[str, ...]
 
 
 class Relink(Request[tuple[Relinked, ...]], frozen=True):
     """Both are absolute paths of folders."""
 
+    deadline: ClassVar[float] = 600
     old: str
     new: str
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from actors.store import messages as m
 from actors.store import site_changes
+from actors.store.baseline_moves import rename_baselines
 from actors.store.index import DEMO, Index
 from actors.store.site_files import Move, SiteFile, SiteFiles
 from evidence.problem import Unavailable, problem_of
@@ -61,6 +62,7 @@ def _destination(site: str, request: m.Relink) -> str | None:
 
 
 def _move(files: SiteFiles, index: Index, old: str, new: str) -> m.Relinked:
+    baselines, notes = rename_baselines(index, old, new)
     source = files.read(old)
     moved = replace(source, moves=(*source.moves, Move(old, now())))
     files.write(site_changes.merge(files.read(new), moved))
@@ -75,6 +77,8 @@ def _move(files: SiteFiles, index: Index, old: str, new: str) -> m.Relinked:
         items=len({item.key for item in source.items}),
         tests=sum(not each.is_forgotten for each in source.tests),
         runs=len(runs),
+        baselines=baselines,
+        notes=notes,
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from daemon.cli import output
-from daemon.cli.asking import ctrl_c_cancels, prepared
+from daemon.cli.asking import batch_of_calls, ctrl_c_cancels, prepared
 from daemon.cli.exporting import save_report, save_sheet
 from daemon.cli.hosting import host
 from daemon.cli.lists import Entry, SiteList, Skipped
@@ -30,12 +30,13 @@ def scan_all(
 ) -> int:
     """One that fails stops no other."""
     folder = _new_folder(to)
-    results = _scanned(sites.entries, arguments, flags)
-    for result in results:
-        if result.get("report_path"):
-            result["report_path"] = str(save_report(result["run_id"], folder))
-    sheet = _sheet(results, sites.skipped)
-    index = save_sheet(sheet, f"{folder}{os.sep}", "index.html")
+    with batch_of_calls():
+        results = _scanned(sites.entries, arguments, flags)
+        for result in results:
+            if result.get("report_path"):
+                result["report_path"] = str(save_report(result["run_id"], folder))
+        sheet = _sheet(results, sites.skipped)
+        index = save_sheet(sheet, f"{folder}{os.sep}", "index.html")
     outcome: output.Json = {"state": "complete", "index_path": str(index), "runs": results}
     outcome["skipped"] = [row._asdict() for row in sites.skipped]
     if short := sum(result["state"] != "complete" for result in results):

@@ -99,8 +99,11 @@ def _show_relinked(result: output.Json) -> None:
     for site in result["sites"]:
         output.line(
             f"Relinked {site['old']} to {site['new']}, with {count(site['items'], 'memory item')}, "
-            f"{count(site['tests'], 'saved test')} and {count(site['runs'], 'run')}."
+            f"{count(site['tests'], 'saved test')}, {count(site['runs'], 'run')} and "
+            f"{count(site['baselines'], 'baseline')}."
         )
+        for note in site["notes"]:
+            output.line(note, err=True)
 
 
 def _show_sites(result: output.Json) -> None:

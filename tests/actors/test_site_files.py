@@ -10,7 +10,11 @@ from actors.store import messages as m
 from actors.store.layout import DATABASE
 from actors.store.site_files import SiteFiles
 from actors.store.store import Store
+from evidence.gate.verdict import usual_name
+from evidence.pages import parse
+from evidence.plan import Viewport
 from evidence.problem import Problem
+from evidence.retest.records import Check
 from evidence.run import now
 from tests.support import shelves
 from tests.support.shelves import KEPT, begin, code_of, end, files_in, rebuild, remember, save_test
@@ -152,3 +156,20 @@ def test_a_relink_of_an_unknown_folder_or_onto_a_damaged_file_changes_nothing(st
     before = files_in(home / "sites")
     assert code_of(store, m.Relink("/old", "/new")) == "site_damaged"
     assert (files_in(home / "sites"), folders(store)) == (before, {"first": "/old"})
+
+
+def test_a_checks_files_baselines_follow_the_folder_and_replace_none(store, home):
+    def baseline(site, label):
+        name = usual_name(parse("http://folder.localhost/"), site, Viewport(), "", label)
+        return home / "baselines" / name
+
+    checks = tuple(
+        Check(name=label, page="http://folder.localhost/", open=(label,), gate=("a11y",))
+        for label in ("Annual", "Monthly")
+    )
+    begin(store, "checked", "folder.localhost", "check", folder="/old", checks=checks)
+    for site, label in (("/old", "Annual"), ("/old", "Monthly"), ("/new", "Monthly")):
+        baseline(site, label).mkdir(parents=True)
+    [moved] = store.serve(m.Relink("/old", "/new"))
+    assert (moved.baselines, baseline("/old", "Monthly").name in moved.notes[0]) == (1, True)
+    assert [baseline(site, "Annual").exists() for site in ("/old", "/new")] == [False, True]
