@@ -129,8 +129,8 @@ TOOLS = {
         ),
         Tool(
             "evident_save_test",
-            "Save a finding's correction as a test: what each cited element should say, in full. "
-            "Saving it again confirms it again.",
+            "Save a finding's correction as a test: what each cited element, title, description "
+            "or JSON-LD field should say, or where a link should lead. Saving again reconfirms it.",
             save_test.save_test,
             Effects(),
         ),

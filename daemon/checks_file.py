@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +12,15 @@ import msgspec
 from daemon.config import decoded
 from evidence.gate.records import Aspect
 from evidence.problem import Unavailable
+from evidence.retest.json_ld import is_field
+from evidence.retest.link_targets import is_a_destination
 from evidence.retest.records import Check
 from evidence.text import as_read, clip
 
-_LISTS = ("open", "says", "never_says", "ignore")
-_TEXTS = ("name", "page", "within", "baseline", "selector")
+_LISTS = ("open", "says", "never_says", "never_links_to", "ignore")
+_TEXTS = ("name", "page", "within", "title", "description", "baseline", "selector")
+_PAIRS = {"json_ld": '{ "offers.price" = "29" }', "links": '{ "Our guide" = "/guide" }'}
+_OF_A_CHECK = (*_TEXTS, *_LISTS, *_PAIRS, "gate")
 _AT_THE_TOP = ("site", "mobile", "baselines")
 _ASPECTS: tuple[Aspect, ...] = ("visual", "a11y")
 _TABLES = ("check", "checks")
@@ -46,9 +50,25 @@ def read(path: Path) -> ChecksFile:
 def written(site: str, checks: Iterable[Mapping[str, Any]], *, mobile: bool) -> str:
     import tomlkit  # slow to import, and only this needs it
 
-    return tomlkit.dumps(
-        {"site": site, **({"mobile": True} if mobile else {}), "check": list(checks)}
-    )
+    def inline(pairs: Iterable[tuple[str, str]]) -> object:
+        table = tomlkit.inline_table()
+        table.update(pairs)
+        return table
+
+    entries = [{k: inline(v) if k in _PAIRS else v for k, v in check.items()} for check in checks]
+    return tomlkit.dumps({"site": site, **({"mobile": True} if mobile else {}), "check": entries})
+
+
+def _expectations(check: Check) -> Iterator[str]:
+    """In words, to name a check that has no name."""
+    yield from (f"says “{text}”" for text in check.says)
+    yield from (f"never says “{text}”" for text in check.never_says)
+    yield from [f"has the title “{check.title}”"] * bool(check.title)
+    yield from [f"has the description “{check.description}”"] * bool(check.description)
+    yield from (f"gives {field} as “{value}” in its JSON-LD" for field, value in check.json_ld)
+    yield from (f"links “{label}” to {address}" for label, address in check.links)
+    yield from (f"never links to {address}" for address in check.never_links_to)
+    yield "passes the gate"
 
 
 class _Reader:
@@ -93,23 +113,46 @@ class _Reader:
         raise mistake(self._path, line, f"{cause[0].lower()}{clip(cause, 200)[1:]}.")
 
     def _entry(self, table: Mapping[str, Any], start: int) -> Entry:
-        given = self._keys(table, (*_TEXTS, *_LISTS, "gate"), start)
+        given = self._keys(table, _OF_A_CHECK, start)
         texts = {key: self._one(given.get(key, ""), key, start) for key in _TEXTS}
         lists = {key: self._several(given.get(key, []), key, start) for key in _LISTS}
         gate = self._aspects(given.get("gate", False), start)
         for key in () if gate else given.keys() & {"baseline", "selector", "ignore"}:
             raise self._at(key, start, f"`{key}` is for the gate; add gate = true.")
-        if not ((said := (*lists["says"], *lists["never_says"])) or gate):
-            cause = "this check has no `says`, `never_says` or `gate`, so it could never fail."
+        for key in (key for key in ("title", "description") if key in given and not texts[key]):
+            raise self._at(key, start, f"`{key}` is blank; give all that it should say.")
+        pairs = {key: tuple(self._pairs(given.get(key, {}), key, start)) for key in _PAIRS}
+        named = {**texts, **lists, **pairs, "page": texts["page"] or "/", "gate": gate}
+        check = msgspec.convert(named, Check)
+        if not (check.reads_text or check.reads_declarations or gate):
+            cause = (
+                "this check has no `says`, `never_says`, `title`, `description`, `json_ld`, "
+                "`links`, `never_links_to` or `gate`, so it could never fail."
+            )
             raise mistake(self._path, max(start, 1), cause)
-        page = texts["page"] or "/"
-        does = (
-            f"{'says' if lists['says'] else 'never says'} “{said[0]}”"
-            if said
-            else "passes the gate"
-        )
-        named = {**texts, **lists, "page": page, "name": texts["name"] or f"{page} {does}"}
-        return Entry(msgspec.convert(named | {"gate": gate}, Check), self._line_of("page", start))
+        name = check.name or f"{check.page} {next(_expectations(check))}"
+        return Entry(msgspec.structs.replace(check, name=name), self._line_of("page", start))
+
+    def _pairs(
+        self, table: object, key: str, start: int, path: str = ""
+    ) -> Iterator[tuple[str, str]]:
+        """TOML reads offers.price = "29" as one table inside another."""
+        if not isinstance(table, dict):
+            raise self._at(key, start, f"`{key}` takes a table, as in {key} = {_PAIRS[key]}.")
+        for typed, value in table.items():
+            name = path + " ".join(typed.split())
+            if isinstance(value, dict) and key == "json_ld":
+                yield from self._pairs(value, key, start, f"{name}.")
+                continue
+            if not (name and (text := self._one(value, key, start))):
+                raise self._at(key, start, f"`{key}` holds a blank.")
+            if key == "json_ld" and not is_field(name):
+                raise self._at(
+                    key, start, f"“{clip(name, 60)}” is not a field such as offers.price."
+                )
+            if key == "links" and not is_a_destination(text, "https://example.com/"):
+                raise self._at(key, start, f"“{clip(text, 60)}” is not an address such as /guide.")
+            yield name, text
 
     def _aspects(self, value: object, start: int) -> tuple[Aspect, ...]:
         if isinstance(value, bool):
@@ -130,7 +173,7 @@ class _Reader:
             if key not in known:
                 guess = difflib.get_close_matches(key, known, 1)
                 advice = f"did you mean `{guess[0]}`?" if guess else f"use {', '.join(known)}."
-                if key in (*_TEXTS, *_LISTS, "gate"):
+                if key in _OF_A_CHECK:
                     advice = "put a line [[check]] above it."
                 raise self._at(typed, start, f"there is no key `{clip(typed, 60)}` here; {advice}")
             named[key] = value

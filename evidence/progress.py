@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from evidence.context.drift import drift
 from evidence.fixes.by_rule import doubt_of_rules
+from evidence.fixes.by_test import SourcedTest, proving_tests
 from evidence.fixes.recheck import Recheck
 from evidence.history import FactSeen, Feedback, History, Progress
 from evidence.matches import find_matches
@@ -20,8 +21,10 @@ from evidence.step import Step
 _MOST_FACTS = 12
 
 
-def history(run: Run, earlier: Run | None, memory: Memory) -> History:
-    progress = tuple(_progress(run, earlier, memory)) if earlier else ()
+def history(
+    run: Run, earlier: Run | None, memory: Memory, tests: Sequence[SourcedTest] = ()
+) -> History:
+    progress = tuple(_progress(run, earlier, memory, tests)) if earlier else ()
     return History(
         earlier_run=earlier.plan.run_id if earlier else None,
         earlier_at=earlier.plan.created_at if earlier else "",
@@ -38,7 +41,9 @@ def history(run: Run, earlier: Run | None, memory: Memory) -> History:
     )
 
 
-def _progress(run: Run, earlier: Run, memory: Memory) -> Iterator[Progress]:
+def _progress(
+    run: Run, earlier: Run, memory: Memory, tests: Sequence[SourcedTest]
+) -> Iterator[Progress]:
     before = earlier.findings
     was = {n: signature(f, earlier.steps) for n, f in enumerate(before) if f.kind != "strength"}
     carried: set[int] = set()
@@ -55,7 +60,7 @@ def _progress(run: Run, earlier: Run, memory: Memory) -> Iterator[Progress]:
             )
     recheck = Recheck(earlier, run)
     for number in sorted(was.keys() - carried):
-        entry = _not_raised_again(number, earlier, recheck)
+        entry = _not_raised_again(number, earlier, recheck, tests)
         if not (entry.status == "changed" and _is_dismissed(was[number], memory)):
             yield entry
 
@@ -68,7 +73,9 @@ def _is_dismissed(finding: Signature, memory: Memory) -> bool:
     return bool(latest and latest.dismisses)
 
 
-def _not_raised_again(number: int, earlier: Run, recheck: Recheck) -> Progress:
+def _not_raised_again(
+    number: int, earlier: Run, recheck: Recheck, tests: Sequence[SourcedTest]
+) -> Progress:
     finding = earlier.findings[number]
     entry = Progress(status="not_rechecked", title=finding.title, earlier_finding=number)
     try:
@@ -77,15 +84,17 @@ def _not_raised_again(number: int, earlier: Run, recheck: Recheck) -> Progress:
         doubt = doubt_of_rules(finding, earlier, recheck)
     except Undecidable as reason:
         return replace(entry, detail=str(reason))
-    if doubt and not (reworded or finding.rule):
+    proving = proving_tests(finding, recheck, tests) if doubt else ()
+    if doubt and not (proving or reworded or finding.rule):
         detail = "It was not raised again, and its quotes are still on their pages."
         return replace(entry, detail=detail)
     cited = (reworded or finding.citations)[0]
     after = recheck.passage(cited, finding)
     return replace(
         entry,
-        status="changed" if doubt else "fixed",
-        detail=doubt,
+        status="changed" if doubt and not proving else "fixed",
+        detail="Its saved test now passes." if proving else doubt,
+        tests=proving,
         before=cited,
         after=after and best_pictured(after, recheck.now.steps),
     )

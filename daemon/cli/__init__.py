@@ -14,7 +14,8 @@ from evidence.problem import Problem, Unavailable
 _MODULE_OF = {
     **dict.fromkeys(("scan", "observe", "call"), "capturing"),
     **dict.fromkeys(("runs", "inspect", "view", "explain", "delete", "prune"), "stored"),
-    **dict.fromkeys(("save-test", "verify", "check", "export-checks", "demo"), "retesting"),
+    "save-test": "saving_tests",
+    **dict.fromkeys(("verify", "check", "export-checks", "demo"), "retesting"),
     **dict.fromkeys(("gate", "baselines"), "gating"),
     "proof": "proving",
     **dict.fromkeys(("memory", "sites", "relink"), "remembering"),

@@ -14,8 +14,9 @@ from daemon.cli.gating import gate_flags, required_option
 from daemon.cli.junit import junit
 from daemon.cli.paths import host_path
 from daemon.cli.targets import Target, target_of
-from evidence.pages import site_of, web_url
+from evidence.pages import Url, site_of, web_url
 from evidence.problem import Problem, Unavailable
+from evidence.retest.records import Check
 from evidence.text import clip, count, one_line
 from sandbox.urls import requested_url, unwrap
 
@@ -42,59 +43,6 @@ def verify(id: str, saved: bool, change: str) -> int:
     if result.get("code") == "unknown_run":
         result["detail"] += " For a saved test, add --saved."
     return output.finish(result, show_verification, needs="run_id")
-
-
-@chat.allows("run", "finding", "statements")
-@click.command("save-test")
-@click.argument("run")
-@click.argument("finding", type=click.IntRange(min=1))
-@click.argument("statements", nargs=-1)
-@output.common_options
-def save_test(run: str, finding: int, statements: tuple[str, ...]) -> int:
-    """Save a finding's correction as a test.
-
-    FINDING is its number in `evident inspect RUN`. Give one statement for each passage that it
-    cites: all that the passage should say, or - to leave it out. With none, they are listed.
-    """
-    record = ask("record", {"run_id": run})
-    if "findings" not in record:
-        return output.finish(record, lambda _: None)
-    if finding > len(record["findings"]):
-        raise click.UsageError(f"the run has {count(len(record['findings']), 'finding')}")
-    cited = record["findings"][finding - 1]["citations"]
-    places = list(
-        dict.fromkeys((c["step"], c["element"]) for c in cited if c["element"] is not None)
-    )
-    if not places:
-        raise Unavailable(
-            "untestable", "That finding cites no visible passage; verify the run instead."
-        )
-    criteria = [
-        {"step": step, "element": element, "expected_text": text}
-        for (step, element), text in zip(places, statements, strict=False)
-        if text != "-"
-    ]
-    if not criteria or len(statements) > len(places):
-        passages = (record["steps"][step]["elements"][element]["text"] for step, element in places)
-        listed = "".join(
-            f"\n  {n}. “{clip(text, 200)}”" for n, text in enumerate(passages, start=1)
-        )
-        raise Unavailable(
-            "bad_usage", f"Give what each of these should say, or - to leave one out:{listed}"
-        )
-
-    def show(result: output.Json) -> None:
-        for criterion in result["criteria"]:
-            output.line(
-                f"{criterion['page']}: “{criterion['was']}” should read "
-                f"“{criterion['expected_text']}”"
-            )
-        output.line(
-            f'Saved. After the edit: evident verify {result["test_id"][:8]} --saved --change "…"'
-        )
-
-    arguments = {"run_id": run, "finding": finding - 1, "criteria": criteria, "confirm": True}
-    return output.finish(ask("evident_save_test", arguments), show)
 
 
 @chat.allows("file", "site", "junit_to", "required")
@@ -151,7 +99,8 @@ def export_checks(url: str, to: str | None) -> int:
         )
         for reason in result["left_out"]:
             output.line(reason, err=True)
-        for says in (check["says"][0] for check in result["checks"] if not check.get("within")):
+        unplaced = (check for check in result["checks"] if not check.get("within"))
+        for says in (text for check in unplaced for text in check.get("says", ())):
             output.line(
                 f"“{clip(says, 60)}” has no `within`, so it may be anywhere on its page.", err=True
             )
@@ -201,10 +150,7 @@ def _checked(file: Path, site: str | None, required: bool | None) -> output.Json
     else:
         with chdir(file.parent):  # a folder is named from where the file is
             target = target_of(written.site)
-    checks = [
-        msgspec.structs.replace(entry.check, page=_address(file, entry, written.site, target))
-        for entry in written.entries
-    ]
+    checks = [_on_site(file, entry, written.site, target) for entry in written.entries]
     arguments = {"url": target.url, "checks": msgspec.to_builtins(checks), "name": file.name}
     arguments["file"] = file.resolve().as_uri() if file.is_file() else ""  # A pipe has no path.
     shelf = str(host_path(written.baselines, file.parent)) if written.baselines else None
@@ -218,11 +164,38 @@ def _checked(file: Path, site: str | None, required: bool | None) -> output.Json
     )
 
 
-def _address(file: Path, entry: checks_file.Entry, own_site: str, target: Target) -> str:
+def _on_site(file: Path, entry: checks_file.Entry, own_site: str, target: Target) -> Check:
+    """The check with its page and its links' addresses on the site that is being checked."""
+    site, check = requested_url(target.url), entry.check
+    sites = _sites(site, own_site)
+
+    def linked(address: str) -> str:
+        url = web_url(address, site.href)
+        is_from_the_top = address.startswith("/") or "://" in address
+        return _path(url, site) if url and is_from_the_top and site_of(url) in sites else address
+
+    return msgspec.structs.replace(
+        check,
+        page=_address(file, entry, site, sites),
+        links=tuple((label, linked(address)) for label, address in check.links),
+        never_links_to=tuple(map(linked, check.never_links_to)),
+    )
+
+
+def _sites(site: Url, own_site: str) -> set[str]:
     """A page that is written with the file's own site is that page of a preview too."""
-    site, page = requested_url(target.url), unwrap(entry.check.page)
     own = web_url(own_site if "://" in own_site else f"https://{own_site}")
-    sites = {site_of(site), *([site_of(own)] if own else [])}
+    return {site_of(site), *([site_of(own)] if own else [])}
+
+
+def _path(url: Url, site: Url) -> str:
+    """A preview under /repo/ is the whole site, and what lies outside it is another one."""
+    path, root = url.href.removeprefix(url.origin), site.href.removeprefix(site.origin)
+    return root + path[1:] if root.endswith("/") and not f"{path}/".startswith(root) else path
+
+
+def _address(file: Path, entry: checks_file.Entry, site: Url, sites: set[str]) -> str:
+    page = unwrap(entry.check.page)
     names_host = page.lower().removeprefix("www.").partition("/")[0] in sites
     url = web_url(f"https://{page}" if names_host else page, site.href)
     if not url or site_of(url) not in sites:
@@ -231,11 +204,7 @@ def _address(file: Path, entry: checks_file.Entry, own_site: str, target: Target
             entry.page_line,
             f"“{clip(page, 80)}” is not a page of the site; write it as /pricing.",
         )
-    path, root = url.href.removeprefix(url.origin), site.href.removeprefix(site.origin)
-    # A preview under /repo/ is the whole site, and what lies outside it is another one.
-    if root.endswith("/") and not f"{path}/".startswith(root):
-        path = root + path[1:]
     try:
-        return requested_url(site.origin + path).href
+        return requested_url(site.origin + _path(url, site)).href
     except Unavailable as error:
         raise checks_file.mistake(file, entry.page_line, error.detail) from None

@@ -10,6 +10,7 @@ from actors.system import Actors
 from daemon.flights import Flight
 from daemon.holds import hold
 from evidence.context.records import Brief
+from evidence.fixes.by_test import SourcedTest
 from evidence.memory import Memory, current, site_key
 from evidence.pages import parse
 from evidence.problem import Problem
@@ -55,9 +56,22 @@ async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
     return all(item.value != plan.objective for item in known.items)
 
 
+async def _saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
+    """The site's tests that are confirmed and are for this screen size, each with its run."""
+    known = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
+    wanted = current(known.items).premises, plan.mobile
+    tests = [e.test for e in known.tests if (e.test.premises, e.test.mobile) == wanted]
+    sources: dict[str, Run] = {}
+    for run_id in {test.run_id for test in tests if test.finding is not None}:
+        with suppress(Problem):  # a test whose run is deleted or damaged proves nothing
+            sources[run_id] = await actors.store.ask(LoadRun(run_id))
+    return [SourcedTest(test, sources[test.run_id]) for test in tests if test.run_id in sources]
+
+
 async def set_beside(flight: Flight, recalled: Recalled) -> None:
     if recalled.earlier or recalled.memory.items:
+        tests = await _saved_tests(flight.actors, flight.plan) if recalled.earlier else []
         flight.history = await anyio.to_thread.run_sync(
-            history, flight.run(), recalled.earlier, recalled.memory
+            history, flight.run(), recalled.earlier, recalled.memory, tests
         )
         await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "history", flight.history))

@@ -18,10 +18,13 @@ from evidence.survey import Survey
 from evidence.text import bind, clip, fold
 
 
+def evidence_of(run: Run) -> Site:
+    return Site(run.steps, run.survey or Survey(), ())
+
+
 class Recheck:
     def __init__(self, earlier: Run, run: Run) -> None:
-        self.before = Site(earlier.steps, earlier.survey or Survey(), ())
-        self.now = Site(run.steps, run.survey or Survey(), ())
+        self.before, self.now = evidence_of(earlier), evidence_of(run)
 
     def pages(self, finding: Finding) -> list[tuple[State, State]]:
         """Each page that the finding is on, as it first loaded in the two runs."""

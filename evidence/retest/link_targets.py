@@ -60,18 +60,20 @@ def destination(href: str, page: str, site: Site) -> tuple[Outcome, str]:
         return "failed", f"The link's address is “{clip(href, 120)}”, which leads nowhere."
     if not web_url(href):
         return "passed", f"It leads to {name}."
-    key = page_key(href)
-    visits = [
-        s for s in site.steps if web_url(s.requested_url) and page_key(s.requested_url) == key
-    ]
-    if visits:
+    if visits := visits_to(href, site.steps):
         return _visited(name, visits)
+    key = page_key(href)
     status = next((s.status for s in site.survey.scouted if page_key(s.url) == key), None)
     if status and status < 400:
         return "passed", f"{name} answers HTTP {status}."
     if status and _is_broken(status):
         return "failed", f"{name} answers HTTP {status}."
     return "inconclusive", f"The link to {name} was not tried, or gave no clear answer."
+
+
+def visits_to(href: str, steps: Sequence[Step]) -> list[Step]:
+    asked = (step for step in steps if web_url(step.requested_url))
+    return [step for step in asked if page_key(step.requested_url) == page_key(href)]
 
 
 def address_name(href: str, page: str) -> str:
@@ -83,6 +85,8 @@ def address_name(href: str, page: str) -> str:
 
 def _visited(name: str, visits: Sequence[Step]) -> tuple[Outcome, str]:
     step = next((visit for visit in visits if not visit.fault), visits[-1])
+    if step.fault and step.fault.code == "not_a_page":
+        return "passed", f"{name} is a file that downloads."
     if step.fault:
         is_broken = _is_broken(step.http_status or 0)
         return ("failed" if is_broken else "inconclusive"), step.fault.detail

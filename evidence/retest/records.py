@@ -10,6 +10,7 @@ from evidence.gate.records import Aspect
 from evidence.plan import ControlIdentity
 
 Outcome = Literal["passed", "failed", "inconclusive"]
+Kind = Literal["text", "title", "description", "json_ld", "link"]
 Change = Literal["unchanged", "met_after", "regression", "unknown", "incomparable"]
 
 
@@ -28,13 +29,25 @@ class Approach(Struct, frozen=True):
     via: str = ""  # the page whose link led there, for an app whose routes have no address
 
 
-class Criterion(Struct, frozen=True, kw_only=True):
+class Criterion(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A test's id is a hash of these, so a new field must have a default that is left out."""
+
     step: int
-    element: int
-    expected_text: str
+    element: int | None  # only visible text has one
+    expected_text: str  # for a link, its address
     was: str
     approach: Approach
     finding: int | None = None
+    kind: Kind = "text"
+    field: str = ""  # of JSON-LD, or a link's label
+    link: int | None = None  # among the step's links
+    is_broken: bool = False  # the link led nowhere, so no other link may keep its old address
+
+    @property
+    def place(self) -> int:
+        """The element of a criterion about visible text."""
+        assert self.element is not None
+        return self.element
 
 
 class Check(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -50,6 +63,19 @@ class Check(Struct, frozen=True, kw_only=True, omit_defaults=True):
     baseline: str = ""
     selector: str = ""
     ignore: tuple[str, ...] = ()
+    title: str = ""
+    description: str = ""
+    json_ld: tuple[tuple[str, str], ...] = ()  # each field with its value
+    links: tuple[tuple[str, str], ...] = ()  # each label with its address
+    never_links_to: tuple[str, ...] = ()
+
+    @property
+    def reads_text(self) -> bool:
+        return bool(self.says or self.never_says)
+
+    @property
+    def reads_declarations(self) -> bool:
+        return any((self.title, self.description, self.json_ld, self.links, self.never_links_to))
 
 
 class SavedTest(Struct, frozen=True, kw_only=True):
@@ -58,7 +84,7 @@ class SavedTest(Struct, frozen=True, kw_only=True):
     url: str
     mobile: bool
     run_id: str
-    finding: int
+    finding: int | None  # None if it tests other words of the finding's page, and not the finding
     title: str
     criteria: tuple[Criterion, ...]
     baseline_outcome: Outcome
@@ -89,6 +115,7 @@ class Checked(Struct, frozen=True, kw_only=True):
     before: Citation | None = None  # in the baseline run
     after: Citation | None = None
     finding: int | None = None  # of the baseline run
+    kind: Kind = "text"
 
 
 class Replayed(Struct, frozen=True, kw_only=True):

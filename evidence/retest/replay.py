@@ -1,6 +1,6 @@
 """Comparing a replay with its baseline, assertion by assertion."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from evidence.finding import Citation
 from evidence.plan import BrowserPlan, SourcePlan
 from evidence.retest.records import Change, Outcome, Replayed, Verification, overall
 from evidence.retest.regions import in_its_place
-from evidence.run import Isolation, Plan, Run
+from evidence.run import Run
 from evidence.step import Step
 
 
@@ -29,27 +29,12 @@ class _Seen(NamedTuple):
         return in_its_place(other.step, cited.element, self.number, self.step)
 
 
-def changed_conditions(baseline: Run, plan: Plan, isolation: Isolation | None) -> Iterator[str]:
-    """Viewport and network mode are replayed, so only the tools can differ."""
-    again = "; scan again for a new baseline"
-    if baseline.plan.collector != plan.collector:
-        yield f"This version of Evident reads pages differently from the baseline's{again}."
-    was = baseline.receipt.isolation if baseline.receipt else None
-    if not (was and isolation):
-        return
-    if _major(was) != _major(isolation):
-        yield f"The baseline had Chromium {_major(was)}, and this is {_major(isolation)}{again}."
-    if _kind(was) != _kind(isolation):
-        yield f"The baseline's browser was {_kind(was)}, and this one is {_kind(isolation)}{again}."
-
-
 def compared(
     baseline: Run,
     script: BrowserPlan | SourcePlan,
     before: Sequence[int | None],
     steps: Sequence[Step],
     after: Sequence[int | str],
-    doubts: tuple[str, ...],
 ) -> Verification:
     """For each of the script's steps: its number in each run, or why the replay has none."""
     assertions = []
@@ -73,7 +58,7 @@ def compared(
                     expected=assertion.expected,
                     before=outcomes[0],
                     after=outcomes[1],
-                    result="incomparable" if doubts else _change(*outcomes),
+                    result=_change(*outcomes),
                     detail=why,
                     after_step=new.number if new else None,
                     shown_before=shown[0],
@@ -82,7 +67,7 @@ def compared(
             )
     is_scan = baseline.plan.kind == "scan"
     verdicts = (o for assertion in assertions if (o := _outcome(assertion, is_scan=is_scan)))
-    return Verification(overall(verdicts), assertions=tuple(assertions), doubts=doubts)
+    return Verification(overall(verdicts), assertions=tuple(assertions))
 
 
 def _shown(
@@ -107,15 +92,7 @@ def _outcome(assertion: Replayed, *, is_scan: bool) -> Outcome | None:
     """A scan only notes where its links led and what its controls did; nobody wanted those met."""
     if is_scan and assertion.before is None and assertion.after_step is not None:
         return None
-    if assertion.result == "incomparable" or assertion.after is None:
+    if assertion.after is None:
         return "inconclusive"
     is_as_wanted = assertion.after or (is_scan and assertion.result == "unchanged")
     return "passed" if is_as_wanted else "failed"
-
-
-def _major(isolation: Isolation) -> str:
-    return isolation.browser.partition(".")[0]
-
-
-def _kind(isolation: Isolation) -> str:
-    return "local" if isolation.mode in ("namespace", "flags") else isolation.mode

@@ -41,7 +41,7 @@ def judged(
         _require_same_state(before, step)
         fixed = [other for other in others if other != criterion]
         slot = locate(
-            _with_other_fixes(before, criterion, fixed, step), criterion.element, step.elements
+            _with_other_fixes(before, criterion, fixed, step), criterion.place, step.elements
         )
         outcome, detail, shown = _verdict(criterion, before, step, slot, fixed)
     except Undecidable as doubt:
@@ -112,7 +112,7 @@ def _verdict(
         return "failed", f"It {still} “{clip(page[shown].text, 300)}”.", shown
     [run] = runs
     _require_no_new_label(page, [at for at in slot.gap if at < run[0]], run[0])
-    was_struck = {m.text for m in before.elements[criterion.element].marks if m.kind == "struck"}
+    was_struck = {m.text for m in before.elements[criterion.place].marks if m.kind == "struck"}
     if any(_is_withdrawn(page[at], criterion.was, was_struck) for at in run):
         return "failed", "The statement is there, and is crossed out.", run[0]
     confirmed = {fold(other.expected_text) for other in others}

@@ -1,7 +1,9 @@
 """Saved tests and replays, in real Chromium, on a site that is edited between runs."""
 
 import json
+import re
 from hashlib import sha256
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -63,6 +65,7 @@ def loop(evident, serve):
 def test_a_correction_fails_until_it_is_made_and_the_report_pairs_before_and_after(
     evident, loop, viewer
 ):
+    assert (loop.saved["finding"], loop.saved["title"]) == (None, "/ says “$24 / month”")
     assert (loop.saved["baseline_outcome"], loop.saved["criteria"][0]["open"]) == (
         "failed",
         ["Annual"],
@@ -194,15 +197,27 @@ def test_exported_tests_run_as_a_checks_file_with_no_earlier_data(evident, fresh
     assert fresh.cli("check", str(file)).returncode == 0
 
 
-def test_a_new_collector_voids_a_baseline(fresh, serve):
+def test_a_test_and_a_replay_outlast_an_upgrade_of_the_browser_and_of_evident(fresh, serve):
     loop = Loop(fresh, serve({"/": WRONG}))
-    plan = Path(loop.scan["run_dir"]) / "plan.json"
-    old, sums = plan.read_bytes(), plan.with_name("SHA256SUMS")
-    plan.write_bytes(new := old.replace(b'"collector":1', b'"collector":0'))
-    sums.write_text(sums.read_text().replace(sha256(old).hexdigest(), sha256(new).hexdigest()))
-    replay = fresh.call("evident_verify", {"run_id": loop.scan["run_id"], "change_context": "None"})
-    assert (loop.verify(RIGHT)["outcome"], replay["outcome"]) == ("inconclusive", "inconclusive")
-    assert {each["result"] for each in replay["assertions"]} == {"incomparable"}
+    browsed = fresh.browse(loop.site.url(), expect=["Pro is $24 / month."])
+    upgrades = {
+        "plan.json": (rb'"collector":\d+', b'"collector":0'),
+        "receipt.json": (rb'"mode":"\w+","browser":"\d+', b'"mode":"hosted","browser":"99'),
+    }
+    for run, (name, (pattern, then)) in product((loop.scan, browsed), upgrades.items()):
+        file = Path(run["run_dir"]) / name
+        old, sums = file.read_bytes(), file.with_name("SHA256SUMS")
+        file.write_bytes(new := re.sub(pattern, then, old))
+        assert new != old
+        sums.write_text(sums.read_text().replace(sha256(old).hexdigest(), sha256(new).hexdigest()))
+
+    def replay():
+        result = fresh.call("evident_verify", {"run_id": browsed["run_id"], "change_context": "x"})
+        return result["outcome"], result["assertions"][0]["result"]
+
+    assert (loop.verify()["outcome"], replay()) == ("failed", ("failed", "unchanged"))
+    fixed = RIGHT.replace("Pro is $29", "Pro is $24")
+    assert (loop.verify(fixed)["outcome"], replay()) == ("passed", ("passed", "met_after"))
 
 
 def test_a_replay_compares_each_assertion_and_goes_on_past_a_failure(evident, serve, viewer):

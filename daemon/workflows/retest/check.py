@@ -19,19 +19,24 @@ from daemon.workflows.journey import Journey
 from daemon.workflows.memory import site_named
 from daemon.workflows.retest.revisit import (
     NOT_REACHED,
+    STEPS_A_PAGE,
     Reached,
     conclude,
     reach,
     revisiting,
     room_for,
+    try_links,
 )
+from evidence.fixes.recheck import evidence_of
 from evidence.gate.records import OUTCOMES, Spec
 from evidence.memory import current
 from evidence.pages import parse
 from evidence.plan import PHONE, Address, Strict, Viewport
 from evidence.problem import SiteFault, Unavailable
 from evidence.retest.checks import checked, labelled
+from evidence.retest.declarations import check_declarations, combine
 from evidence.retest.records import Check, Checked, Verification, overall
+from evidence.rules.site import Site
 from sandbox.urls import requested_url
 
 
@@ -49,7 +54,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
     url, settings, checks = requested_url(arguments.url), caller.settings, arguments.checks
     browser, grant = browser_for(caller), grant_for(caller, url)
     reached: dict[tuple[str, tuple[str, ...]], Reached] = {
-        (c.page, c.open): NOT_REACHED for c in checks if c.says or c.never_says
+        (c.page, c.open): NOT_REACHED for c in checks if c.reads_text or c.reads_declarations
     }
     plan = new_plan(
         "check",
@@ -59,6 +64,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
         limits=room_for(
             limits_for(caller, grant),
             sum(1 + len(labels) for _, labels in reached)
+            + sum(STEPS_A_PAGE * len(c.links) for c in checks)
             + sum(2 + 2 * len(c.open) for c in checks if c.gate),
         ),
         viewport=PHONE if arguments.mobile else Viewport(),
@@ -74,13 +80,19 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
                 here = [c for c in checks if (c.page, c.open) == (page, labels)]
                 texts = [text for c in here for text in (*c.says, *c.never_says, c.within) if text]
                 controls = [partial(labelled, label) for label in labels]
-                reached[page, labels] = await reach(journey, page, controls, texts)
+                links = [link for c in here for link in c.links]
+                texts += [label for label, _ in links]
+                at = reached[page, labels] = await reach(journey, page, controls, texts)
+                if not isinstance(at, str):
+                    await try_links(journey, at[1], links)
         gates = {c: _undecided(c, NOT_REACHED) for c in checks if c.gate}
         for each in gates:
             async with revisiting(flight, settings, browser, grant, height=0) as journey:
                 gates[each] = await _gated(caller, journey, each)
         results = await anyio.to_thread.run_sync(
-            lambda: tuple(_result(c, reached, gates.get(c)) for c in checks)
+            lambda: tuple(
+                _result(c, reached, gates.get(c), evidence_of(flight.run())) for c in checks
+            )
         )
         await conclude(flight, Verification(overall(result.outcome for result in results), results))
 
@@ -122,15 +134,22 @@ def _undecided(check: Check, why: str) -> Checked:
 
 
 def _result(
-    check: Check, reached: dict[tuple[str, tuple[str, ...]], Reached], gated: Checked | None
+    check: Check,
+    reached: dict[tuple[str, tuple[str, ...]], Reached],
+    gated: Checked | None,
+    site: Site,
 ) -> Checked:
-    if gated and not (check.says or check.never_says):
+    if gated and not (check.reads_text or check.reads_declarations):
         return gated
-    worded = checked(check, reached[check.page, check.open])
+    at = reached[check.page, check.open]
+    results = [checked(check, at)] if check.reads_text or isinstance(at, str) else []
+    if not isinstance(at, str):
+        results += check_declarations(check, at[0], site)
+    read = combine(check.name, results)
     if gated is None:
-        return worded
-    outcome = overall([worded.outcome, gated.outcome])
-    return replace(worded, outcome=outcome, detail=f"{worded.detail} {gated.detail}")
+        return read
+    outcome = overall([read.outcome, gated.outcome])
+    return replace(read, outcome=outcome, detail=f"{read.detail} {gated.detail}")
 
 
 class ExportArguments(Strict, frozen=True):

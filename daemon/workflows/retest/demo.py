@@ -18,8 +18,8 @@ from daemon.context import Caller
 from daemon.flights import Flight
 from daemon.grants import browser_for, leading_model, limits_for, new_plan
 from daemon.results import RunResult
+from daemon.workflows.retest.expectations import Expectation, criterion_for
 from daemon.workflows.retest.revisit import conclude
-from daemon.workflows.retest.save_test import Expectation, criterion_for
 from daemon.workflows.retest.verify import retest
 from daemon.workflows.site_review import SiteReview
 from evidence.pages import parse
@@ -116,7 +116,7 @@ def _criteria(baseline: Run, corrections: Sequence[Correction]) -> Iterator[Crit
     findings = baseline.judged.findings if baseline.judged else ()
     for correction in corrections:
         places = (
-            Expectation(number, index, correction.should_read)
+            Expectation(step=number, element=index, expected_text=correction.should_read)
             for number, step in enumerate(baseline.steps)
             if step.change and step.change.control.text == correction.opens
             for index, element in enumerate(step.elements)

@@ -27,7 +27,7 @@ from evidence.plan import ActivateControl, BrowserAction, BrowserPlan, Open, Ret
 from evidence.problem import Unavailable
 from evidence.retest.approach import press_of, same_control
 from evidence.retest.records import Undecidable
-from evidence.retest.replay import changed_conditions, compared
+from evidence.retest.replay import compared
 from evidence.run import Run
 from evidence.step import Step
 from sandbox.grant import Grant
@@ -69,8 +69,7 @@ async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
                 for action, number in zip(script.steps, before, strict=True):
                     after.append(await _take_again(journey, action, baseline.steps, number))
         after += [NOT_REACHED] * (len(before) - len(after))
-        doubts = tuple(changed_conditions(baseline, plan, flight.isolation))
-        await conclude(flight, compared(baseline, script, before, flight.steps, after, doubts))
+        await conclude(flight, compared(baseline, script, before, flight.steps, after))
         if was.kind == "scan":
             await site_review.judge(flight)
             await set_beside(flight, Recalled(earlier=baseline))

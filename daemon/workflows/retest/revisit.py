@@ -13,8 +13,10 @@ from daemon.flights import Flight
 from daemon.settings import MIB, Settings
 from daemon.workflows.journey import Journey, open_journey
 from evidence.budget import Amounts
+from evidence.pages import web_url
 from evidence.plan import ActivateControl, BrowserAction, FollowHref, Open
 from evidence.problem import first_problem, problem_of
+from evidence.retest.link_targets import is_address, visits_to
 from evidence.retest.records import Undecidable, Verification
 from evidence.step import Control, Step
 from evidence.text import clip
@@ -24,6 +26,7 @@ Reached = tuple[int, Step] | str  # a numbered step, or the reason that there is
 NOT_REACHED = "The run ended before it got there."
 _FIRST_SCREENS = 1600  # whatever is being checked is pictured wherever it is
 _STEPS_A_BUDGET = 8
+STEPS_A_PAGE = 3  # if it has to be reached by a link
 
 
 def room_for(limits: Amounts, steps: int) -> Amounts:
@@ -106,6 +109,20 @@ async def reach(
             if change and change.outcome == "no_change" and not change.after:
                 return f"The control “{label}” changed nothing, and does not say that it is on."
     return len(journey.flight.steps) - 1, step
+
+
+async def try_links(journey: Journey, page: Step, links: Sequence[tuple[str, str]]) -> None:
+    """Opens each address that is expected of a link, if the page has a link to it."""
+    for _, expected in links:
+        matching = (
+            k.href for k in page.links if k.visible and is_address(expected, k.href, page.url)
+        )
+        if (
+            (href := next(matching, None))
+            and web_url(href)
+            and not visits_to(href, journey.flight.steps)
+        ):
+            await reach(journey, href, (), (), via=page.url)
 
 
 async def conclude(flight: Flight, verification: Verification) -> None:

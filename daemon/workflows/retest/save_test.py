@@ -5,30 +5,42 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import anyio
-from msgspec import Meta, Struct, json
+from msgspec import UNSET, Meta, Struct, UnsetType, json
+from msgspec.structs import replace
 
 from actors.store.messages import Recall, SaveTest
 from daemon.context import Caller
 from daemon.results import UNTRUSTED, Outcome
-from daemon.workflows.inspection import Index, RunId, finished_run, step_of
+from daemon.workflows.inspection import Index, RunId, finished_run
+from daemon.workflows.retest.expectations import Expectation, criterion_for, with_new_labels
+from evidence.finding import Finding
+from evidence.fixes.recheck import evidence_of
 from evidence.memory import current, site_key
-from evidence.pages import page_key, parse
-from evidence.plan import Strict, Words
+from evidence.pages import parse
+from evidence.plan import Strict
 from evidence.problem import Unavailable
 from evidence.retest import records
-from evidence.retest.approach import approach_to
-from evidence.retest.checks import as_check
-from evidence.retest.statements import judged
+from evidence.retest.criteria import describe, entry_for, judge_in_place
+from evidence.retest.subjects import (
+    NOTHING_TO_TEST,
+    Subject,
+    describe_subject,
+    relevance,
+    subjects_of,
+)
 from evidence.run import Run, now
 from evidence.text import clip, count
 
 _NAMESPACE = uuid.UUID("5d0c6f0e-6f1b-4a57-9a39-0d6c1f0b7e21")
-
-
-class Expectation(Strict, frozen=True):
-    step: Index
-    element: Index
-    expected_text: Annotated[Words, Meta(description="All that the element should say.")]
+_MOST_CHOICES = 8
+_ALREADY_PASSES = (
+    "This test already passes on the run that it is saved from. It guards against a change, and "
+    "its pass does not show that the finding is fixed."
+)
+_OTHER_WORDS = (
+    "This test changes no passage that the finding cites, so it is a test of its own words. Its "
+    "pass does not show that the finding is fixed."
+)
 
 
 class SaveTestArguments(Strict, frozen=True):
@@ -46,13 +58,19 @@ class CriterionBrief(Struct, frozen=True):
     within: str
     was: str
     expected_text: str
+    kind: records.Kind
+    field: str
+    already_met: bool
 
 
 class TestSaved(Outcome, frozen=True, kw_only=True):
     test_id: str
     run_id: str
     title: str
+    finding: int | None  # the one that a pass would prove fixed
     baseline_outcome: records.Outcome
+    already_passes: bool
+    note: str | UnsetType = UNSET
     criteria: tuple[CriterionBrief, ...]
     next_tool: str = "evident_verify"
     untrusted: str = UNTRUSTED
@@ -61,93 +79,116 @@ class TestSaved(Outcome, frozen=True, kw_only=True):
 async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
     """Saving the same test again confirms it again."""
     run = await finished_run(caller, arguments.run_id)
-    findings = run.judged.findings if run.judged and run.plan.kind in ("scan", "browse") else ()
-    if arguments.finding >= len(findings):
-        has = count(len(findings), "finding")
-        raise Unavailable(
-            "unknown_finding",
-            f"There is no finding {arguments.finding}: the run has {has}, counted from 0.",
-        )
-    criteria = tuple(criterion_for(run, wanted, arguments.finding) for wanted in arguments.criteria)
-    if len({(c.step, c.element) for c in criteria}) < len(criteria):
-        raise Unavailable("bad_arguments", "Two criteria name one element; give it one statement.")
-    baseline = await anyio.to_thread.run_sync(_baseline, run, criteria)
+    finding = _finding(run, arguments.finding)
+    criteria = await anyio.to_thread.run_sync(_criteria, run, arguments)
+    outcomes = await anyio.to_thread.run_sync(_baseline, run, criteria)
+    met = [outcome == "passed" for outcome in outcomes]
+    if (about := relevance(criteria, met, finding, run.steps)) == "none":
+        raise _unrelated(finding, run)
+    note = _ALREADY_PASSES if all(met) else _OTHER_WORDS if about == "page" else ""
     if not arguments.confirm:
-        changes = "; ".join(
-            f"“{clip(c.was, 120)}” to “{clip(c.expected_text, 120)}”" for c in criteria
-        )
-        raise Unavailable(
-            "not_confirmed",
-            f"Nothing was saved. Ask the user to confirm the change from {clip(changes, 600)}, "
-            "then pass confirm: true.",
-        )
-    site, title = site_key(parse(run.plan.url), run.plan.folder), findings[arguments.finding].title
+        raise _unconfirmed(criteria, note)
+    test_id = str(uuid.uuid5(_NAMESPACE, json.encode((run.plan.run_id, criteria)).decode()))
+    title, number = finding.title, arguments.finding if about == "finding" else None
+    if number is None:
+        title = describe(criteria[met.index(False)])
+        criteria = tuple(replace(criterion, finding=None) for criterion in criteria)
+    site = site_key(parse(run.plan.url), run.plan.folder)
     known = await caller.actors.store.ask(Recall(site))
     test = records.SavedTest(
-        test_id=str(uuid.uuid5(_NAMESPACE, json.encode((run.plan.run_id, criteria)).decode())),
+        test_id=test_id,
         site=site,
         url=run.plan.url,
         mobile=run.plan.mobile,
         run_id=run.plan.run_id,
-        finding=arguments.finding,
+        finding=number,
         title=title,
         criteria=criteria,
-        baseline_outcome=baseline,
+        baseline_outcome=records.overall(outcomes),
         confirmed_at=now(),
         premises=current(known.items).premises,
-        checks=tuple(as_check(title, c, run.steps[c.step]) for c in criteria),
+        checks=tuple(entry_for(title, c, run.steps[c.step]) for c in criteria),
     )
     await caller.actors.store.ask(SaveTest(test))
     return TestSaved(
         test_id=test.test_id,
         run_id=test.run_id,
         title=title,
-        baseline_outcome=baseline,
+        finding=number,
+        baseline_outcome=test.baseline_outcome,
+        already_passes=all(met),
+        note=note or UNSET,
         criteria=tuple(
-            CriterionBrief(check.page, check.open, check.within, c.was, c.expected_text)
-            for c, check in zip(criteria, test.checks, strict=True)
+            CriterionBrief(
+                check.page,
+                check.open,
+                check.within,
+                c.was,
+                c.expected_text,
+                c.kind,
+                c.field,
+                is_met,
+            )
+            for c, check, is_met in zip(criteria, test.checks, met, strict=True)
         ),
     )
 
 
-def criterion_for(run: Run, wanted: Expectation, finding: int | None) -> records.Criterion:
-    step = step_of(run, wanted.step)
-    if step.fault or wanted.element >= len(step.elements):
-        has = count(0 if step.fault else len(step.elements), "element")
+def _finding(run: Run, number: int) -> Finding:
+    findings = run.findings if run.plan.kind in ("scan", "browse") else ()
+    if number >= len(findings):
+        has = count(len(findings), "finding")
         raise Unavailable(
-            "unknown_element",
-            f"There is no element {wanted.element} in step {wanted.step}, which has {has}; "
-            "evident_inspect lists them.",
+            "unknown_finding", f"There is no finding {number}: the run has {has}, counted from 0."
         )
-    if not (expected := " ".join(wanted.expected_text.split())):
-        raise Unavailable("bad_arguments", "`expected_text` is blank; give the whole statement.")
-    return records.Criterion(
-        step=wanted.step,
-        element=wanted.element,
-        expected_text=expected,
-        was=step.elements[wanted.element].text,
-        approach=approach_to(run.steps, wanted.step, wanted.element),
-        finding=finding,
-    )
+    return findings[number]
 
 
-def beside(
-    criterion: records.Criterion, criteria: Sequence[records.Criterion]
-) -> list[records.Criterion]:
-    return [c for c in criteria if page_key(c.approach.url) == page_key(criterion.approach.url)]
+def _criteria(run: Run, arguments: SaveTestArguments) -> tuple[records.Criterion, ...]:
+    criteria = [criterion_for(run, wanted, arguments.finding) for wanted in arguments.criteria]
+    if len({(c.step, c.kind, c.element, c.field) for c in criteria}) < len(criteria):
+        raise Unavailable("bad_arguments", "Two criteria name one thing; give it one statement.")
+    return with_new_labels(criteria, run.steps)
 
 
-def _baseline(run: Run, criteria: Sequence[records.Criterion]) -> records.Outcome:
-    """A test that cannot find its place in its own baseline could never pass."""
-    results = [
-        judged(c, run.steps[c.step], (c.step, run.steps[c.step]), beside(c, criteria))
-        for c in criteria
-    ]
+def _baseline(run: Run, criteria: Sequence[records.Criterion]) -> list[records.Outcome]:
+    """Text that cannot be found in its own baseline could never pass. A link may be untried."""
+    results = judge_in_place(criteria, evidence_of(run))
     for number, result in enumerate(results):
-        if result.outcome == "inconclusive":
+        if result.outcome == "inconclusive" and result.kind == "text":
             raise Unavailable(
                 "untestable",
                 f"Nothing was saved, as criterion {number} could never pass. {result.detail} "
                 "Choose another element, or use a checks file.",
             )
-    return records.overall(result.outcome for result in results)
+    return [result.outcome for result in results]
+
+
+def _unrelated(finding: Finding, run: Run) -> Unavailable:
+    if not (subjects := subjects_of(finding, run.steps)):
+        return Unavailable("untestable", NOTHING_TO_TEST)
+    choices = "; ".join(
+        f"{describe_subject(subject, run.steps)} ({_as_arguments(subject)})"
+        for subject in subjects[:_MOST_CHOICES]
+    )
+    return Unavailable(
+        "unrelated_test",
+        "Nothing was saved, because that test can pass with the finding still open. Ask for a "
+        f"change in one of these instead: {choices}.",
+    )
+
+
+def _as_arguments(subject: Subject) -> str:
+    field = subject.field if subject.kind == "json_ld" else None
+    given = {"element": subject.element, "link": subject.link, "field": field}
+    places = (f"{key} {value}" for key, value in given.items() if value is not None)
+    return ", ".join([f"step {subject.step}", f"kind {subject.kind}", *places])
+
+
+def _unconfirmed(criteria: Sequence[records.Criterion], note: str) -> Unavailable:
+    changes = "; ".join(f"“{clip(c.was, 120)}” to “{clip(c.expected_text, 120)}”" for c in criteria)
+    return Unavailable(
+        "not_confirmed",
+        f"Nothing was saved. Ask the user to confirm the change from {clip(changes, 600)}, "
+        f"then pass confirm: true. {note}".strip(),
+    )

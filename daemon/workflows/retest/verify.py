@@ -19,18 +19,21 @@ from daemon.workflows.inspection import RunId, finished_run
 from daemon.workflows.retest.replaying import replay_run
 from daemon.workflows.retest.revisit import (
     NOT_REACHED,
+    STEPS_A_PAGE,
     Reached,
     conclude,
     reach,
     revisiting,
     room_for,
+    try_links,
 )
-from daemon.workflows.retest.save_test import beside
+from evidence.fixes.recheck import evidence_of
 from evidence.memory import current
 from evidence.pages import parse
 from evidence.plan import Strict, Words
 from evidence.problem import Unavailable
 from evidence.retest.approach import same_control
+from evidence.retest.criteria import judge_criteria
 from evidence.retest.records import (
     Approach,
     Criterion,
@@ -41,8 +44,6 @@ from evidence.retest.records import (
     Verification,
     overall,
 )
-from evidence.retest.replay import changed_conditions
-from evidence.retest.statements import judged
 from evidence.run import Run, now
 from evidence.step import Control, Step
 from sandbox.grant import Grant
@@ -110,8 +111,8 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResu
 
 
 def _most_steps(criteria: Sequence[Criterion]) -> int:
-    """A page takes three if it has to be reached by a link."""
-    return sum(3 + len(approach.presses) for approach in {c.approach for c in criteria})
+    pages = sum(STEPS_A_PAGE + len(approach.presses) for approach in {c.approach for c in criteria})
+    return pages + STEPS_A_PAGE * sum(criterion.kind == "link" for criterion in criteria)
 
 
 async def retest(
@@ -126,23 +127,27 @@ async def retest(
     reached: dict[Approach, Reached] = dict.fromkeys((c.approach for c in criteria), NOT_REACHED)
     async with revisiting(flight, settings, browser, grant) as journey:
         for approach in reached:
-            texts = [
-                t for c in criteria if c.approach == approach for t in (c.expected_text, c.was)
-            ]
+            here = [criterion for criterion in criteria if criterion.approach == approach]
+            texts = [t for c in here if c.kind == "text" for t in (c.expected_text, c.was)]
+            links = [(c.field, c.expected_text) for c in here if c.kind == "link"]
+            texts += [label for label, _ in links]
             presses = [partial(_control, press) for press in approach.presses]
-            reached[approach] = await reach(journey, approach.url, presses, texts, approach.via)
-    doubts = (*doubts, *changed_conditions(baseline, flight.plan, flight.isolation))
+            at = reached[approach] = await reach(
+                journey, approach.url, presses, texts, approach.via
+            )
+            if not isinstance(at, str):
+                await try_links(journey, at[1], links)
+    numbers = [at if isinstance(at := reached[c.approach], str) else at[0] for c in criteria]
     checks = await anyio.to_thread.run_sync(
-        lambda: [
-            judged(c, baseline.steps[c.step], reached[c.approach], beside(c, criteria))
-            for c in criteria
-        ]
+        judge_criteria, criteria, baseline.steps, numbers, evidence_of(flight.run())
     )
     if doubts:
         checks = [
             replace(c, outcome="inconclusive", detail=f"{doubts[0]} {c.detail}") for c in checks
         ]
-    return Verification(overall(check.outcome for check in checks), tuple(checks), doubts=doubts)
+    return Verification(
+        overall(check.outcome for check in checks), tuple(checks), doubts=tuple(doubts)
+    )
 
 
 def _control(press: Press, page: Step) -> Control | None:

@@ -1,0 +1,111 @@
+"""Judging a saved test's criteria of every kind, and writing them as entries of a checks file.
+
+A criterion that is not about visible text is judged as its exported entry, so the two always agree.
+"""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from evidence.finding import Citation
+from evidence.pages import page_key, short_name, web_url
+from evidence.retest.checks import as_check
+from evidence.retest.declarations import check_declarations, cite_address, combine
+from evidence.retest.link_targets import address_name
+from evidence.retest.records import Check, Checked, Criterion
+from evidence.retest.statements import judged
+from evidence.rules.site import Site
+from evidence.step import Step
+from evidence.text import clip
+
+
+def judge_criteria(
+    criteria: Sequence[Criterion],
+    baseline: Sequence[Step],
+    reached: Sequence[int | str],
+    site: Site,
+) -> list[Checked]:
+    """`reached` has, for each criterion, its step in `site` or the reason that there is none."""
+    results = []
+    for criterion, at in zip(criteria, reached, strict=True):
+        before = baseline[criterion.step]
+        if criterion.kind == "text":
+            after = at if isinstance(at, str) else (at, site.steps[at])
+            results.append(judged(criterion, before, after, _on_its_page(criterion, criteria)))
+        else:
+            results.append(_judge_declaration(criterion, before, at, site))
+    return results
+
+
+def judge_in_place(criteria: Sequence[Criterion], run: Site) -> list[Checked]:
+    """Judges the criteria on the very steps that they were saved from."""
+    return judge_criteria(criteria, run.steps, [criterion.step for criterion in criteria], run)
+
+
+def entry_for(title: str, criterion: Criterion, before: Step) -> Check:
+    expected, field, url = criterion.expected_text, criterion.field, criterion.approach.url
+    if criterion.kind == "text":
+        return as_check(title, criterion, before)
+    labels = tuple(
+        press.control.text + (f" [{press.turn + 1}]" if press.of > 1 else "")
+        for press in criterion.approach.presses
+        if press.needed
+    )
+    entry = Check(name=title, page=address_name(url, url), open=labels)
+    match criterion.kind:
+        case "title":
+            return replace(entry, title=expected)
+        case "description":
+            return replace(entry, description=expected)
+        case "json_ld":
+            return replace(entry, json_ld=((field, expected),))
+        case "link":
+            old, new = (web_url(address, url) for address in (criterion.was, expected))
+            is_restored = bool(old and new and page_key(old.href) == page_key(new.href))
+            is_abandoned = criterion.is_broken and not is_restored
+            return replace(
+                entry, links=((field, expected),), never_links_to=(criterion.was,) * is_abandoned
+            )
+
+
+def describe(criterion: Criterion) -> str:
+    """What the criterion asks for, as a statement about its page."""
+    page = clip(short_name(criterion.approach.url), 80)
+    expected, field = clip(criterion.expected_text, 80), clip(criterion.field, 80)
+    return {
+        "text": f"{page} says “{expected}”",
+        "title": f"The title of {page} is “{expected}”",
+        "description": f"The description of {page} is “{expected}”",
+        "json_ld": f"The JSON-LD of {page} gives {field} as “{expected}”",
+        "link": f"The link “{field}” on {page} leads to {expected}",
+    }[criterion.kind]
+
+
+def _on_its_page(criterion: Criterion, criteria: Sequence[Criterion]) -> list[Criterion]:
+    page = page_key(criterion.approach.url)
+    return [c for c in criteria if c.kind == "text" and page_key(c.approach.url) == page]
+
+
+def _judge_declaration(criterion: Criterion, before: Step, at: int | str, site: Site) -> Checked:
+    name = describe(criterion)
+    if isinstance(at, int) and page_key(site.steps[at].url) != page_key(before.url):
+        at = f"The page now leads to {clip(site.steps[at].url, 200)}."
+    if isinstance(at, str):
+        result = Checked(name=name, kind=criterion.kind, outcome="inconclusive", detail=at)
+    else:
+        entry = entry_for(name, criterion, before)
+        result = combine(name, list(check_declarations(entry, at, site)))
+    return replace(
+        result,
+        expected=criterion.expected_text,
+        before=_cite_before(criterion, before),
+        finding=criterion.finding,
+    )
+
+
+def _cite_before(criterion: Criterion, before: Step) -> Citation:
+    if criterion.link is not None:
+        return cite_address(before, criterion.step, criterion.link)
+    if criterion.kind == "json_ld":
+        return Citation(criterion.step, None, criterion.was, "json_ld")
+    return Citation(criterion.step, None, criterion.was, "head")
