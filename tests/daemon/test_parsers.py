@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from daemon import catalogue, checks_file
-from daemon.cli.lists import entries_in
+from daemon.cli.lists import read_list
 from daemon.protocol import Call, Cancel, Greeting, Leave, ModelAnswer, decode
 from evidence.plan import Open, Scroll
 from evidence.problem import Unavailable
@@ -216,7 +216,7 @@ def test_a_list_of_targets(folder, heading, lines, encoding):
     text = "\n".join([heading, *lines])
     (file := folder / "sites.csv").write_bytes(text.encode(encoding, errors="replace"))
     try:
-        entries = entries_in(str(file))
+        entries = read_list(str(file)).entries
     except Unavailable as refusal:
         return assert_named(refusal, "bad_list")
     assert entries
