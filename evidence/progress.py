@@ -84,7 +84,7 @@ def _not_raised_again(
         doubt = doubt_of_rules(finding, earlier, recheck)
     except Undecidable as reason:
         return replace(entry, detail=str(reason))
-    proving = proving_tests(finding, recheck, tests) if doubt else ()
+    proving = proving_tests(number, earlier, recheck, tests) if doubt else ()
     if doubt and not (proving or reworded or finding.rule):
         detail = "It was not raised again, and its quotes are still on their pages."
         return replace(entry, detail=detail)

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from evidence.finding import Finding
 from evidence.fixes.recheck import Recheck, evidence_of
 from evidence.memory import signature
 from evidence.pages import page_key
 from evidence.retest.approach import step_after
 from evidence.retest.criteria import judge_criteria, judge_in_place
+from evidence.retest.json_ld import values_at
+from evidence.retest.link_targets import address_name
 from evidence.retest.records import Criterion, SavedTest, Undecidable
-from evidence.retest.subjects import relevance, subjects_of
+from evidence.retest.subjects import Subject, relevance, subjects_of
 from evidence.rules.site import Site
 from evidence.run import Run
+from evidence.step import Step
 
 
 class SourcedTest(NamedTuple):
@@ -23,42 +23,63 @@ class SourcedTest(NamedTuple):
 
 
 def proving_tests(
-    finding: Finding, recheck: Recheck, tests: Sequence[SourcedTest]
+    number: int, earlier: Run, recheck: Recheck, tests: Sequence[SourcedTest]
 ) -> tuple[str, ...]:
-    """The ids of the finding's tests, if together they prove it fixed.
+    """The ids of an earlier finding's tests, if together they prove it fixed.
 
     A test that passed while the finding was open proves nothing. All the others must pass now, and
-    no cited passage may have changed without a criterion for it.
+    nothing that the finding cites may have changed without a criterion for it.
     """
-    own = [
-        each
-        for each in tests
-        if _is_for(finding, recheck.before, each) and not all(_met(each, recheck.before))
-    ]
-    if not all(all(_met(each, recheck.now)) for each in own):
+    finding = earlier.findings[number]
+    own = [t for t in tests if _is_for(number, earlier, t) and not all(_met(t, recheck.before))]
+    if not (own and all(all(_met(each, recheck.now)) for each in own)):
         return ()
-    steps = recheck.before.steps
-    covered = {(page_key(c.approach.url), c.was) for each in own for c in each.test.criteria}
-    for citation in recheck.reworded(finding):
-        only = replace(finding, citations=(citation,), pages=())
-        changed = {(page_key(steps[s.step].url), s.was) for s in subjects_of(only, steps)}
-        if changed and not changed & covered:
+    covered = {(c.kind, page_key(c.approach.url), c.was) for t in own for c in t.test.criteria}
+    for subject in subjects_of(finding, earlier.steps):
+        page = page_key(earlier.steps[subject.step].url)
+        is_incidental = subject.kind == "link" and finding.rule != "broken_link"
+        is_covered = (subject.kind, page, subject.was) in covered
+        if not (is_covered or is_incidental or _is_unchanged(subject, page, recheck.now)):
             return ()
     return tuple(each.test.test_id for each in own)
 
 
-def _is_for(finding: Finding, site: Site, each: SourcedTest) -> bool:
+def _is_for(number: int, earlier: Run, each: SourcedTest) -> bool:
     test, source = each
     if test.finding is None:
         return False
     saved_for = source.findings[test.finding]
-    if not signature(saved_for, source.steps).matches(signature(finding, site.steps)):
+    ours = signature(earlier.findings[number], earlier.steps)
+    theirs = signature(saved_for, source.steps)
+    if source.plan.run_id == earlier.plan.run_id:
+        is_same = test.finding == number
+    else:  # a model words the same finding differently in each run
+        is_alike = (ours.check, set(ours.passages)) == (theirs.check, set(theirs.passages))
+        is_same = ours.rule == theirs.rule and (ours.title == theirs.title or is_alike)
+    if not is_same:
         return False
     # Tests that an earlier release saved were never checked against their findings.
-    met = [
-        result.outcome == "passed" for result in judge_in_place(test.criteria, evidence_of(source))
-    ]
+    met = [r.outcome == "passed" for r in judge_in_place(test.criteria, evidence_of(source))]
     return relevance(test.criteria, met, saved_for, source.steps) == "finding"
+
+
+def _is_unchanged(subject: Subject, page: str, site: Site) -> bool:
+    steps = (state.step for state in site.states if state.key == page)
+    return any(subject.was in _values_like(subject, step) for step in steps)
+
+
+def _values_like(subject: Subject, step: Step) -> list[str]:
+    match subject.kind:
+        case "text":
+            return [element.text for element in step.elements]
+        case "title":
+            return [step.title]
+        case "description":
+            return [step.head.description]
+        case "json_ld":
+            return [", ".join(values) for values in values_at(step, subject.field)]
+        case "link":
+            return [address_name(link.href, step.url) for link in step.links]
 
 
 def _met(each: SourcedTest, site: Site) -> list[bool]:

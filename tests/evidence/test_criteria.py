@@ -43,6 +43,12 @@ def outcome(run, criterion, steps, **answers):
     return judge_criteria([criterion], run.steps, [0], later)[0].outcome
 
 
+def saved(run, number, *criteria):
+    unused = dict.fromkeys(("site", "url", "run_id", "title", "confirmed_at", "premises"), "")
+    test = SavedTest(**unused, test_id="t", mobile=False, finding=number, criteria=criteria, baseline_outcome="failed", checks=())  # fmt: skip
+    return SourcedTest(test, run)
+
+
 def about(run, *criteria):
     met = [result.outcome == "passed" for result in judge_in_place(criteria, evidence_of(run))]
     return relevance(criteria, met, run.findings[0], run.steps)
@@ -157,13 +163,23 @@ def test_only_a_test_that_failed_and_covers_the_change_proves_an_agents_finding(
     first = replace(read(), host_review=HostReview("", (found,)))
 
     def status(later, text, element=2):
-        unused = dict.fromkeys(("site", "url", "run_id", "title", "confirmed_at", "premises"), "")
-        criteria = (wants(first, text, element=element),)
-        test = SavedTest(**unused, test_id="t", mobile=False, finding=0, criteria=criteria, baseline_outcome="failed", checks=())  # fmt: skip
-        [entry] = history(later, first, Memory(), [SourcedTest(test, first)]).progress
+        [entry] = history(
+            later, first, Memory(), [saved(first, 0, wants(first, text, element=element))]
+        ).progress
         return entry.status, entry.tests
 
     assert status(read("$29"), "$29") == ("fixed", ("t",))
     assert status(read("Ask us"), "$29") == ("changed", ())
     assert status(read("Ask us"), "Sold in boxes.", element=4) == ("changed", ())
     assert status(read("$29", "Sold by weight."), "$29") == ("changed", ())
+
+
+def test_a_test_proves_neither_another_finding_nor_a_page_that_it_leaves_out():
+    def read(title, first, second):
+        home = step("/", "# Kettle", title=title, head={"description": first})
+        return reviewed([home, step("/lid", "# Lid", head={"description": second})])
+
+    first, later = read("Untitled", "", ""), read("Untitled 2", "A kettle.", "TODO")
+    test = saved(first, 1, wants(first, "A kettle.", kind="description"))
+    assert [found.rule for found in first.findings] == ["stock_title", "missing_description"]
+    assert [e.status for e in history(later, first, Memory(), [test]).progress] == ["changed"] * 2
