@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from daemon.client import Client
+from daemon.protocol import Call, Greeting
 from tests.support.product import COMMAND, eventually
 from tests.support.web import Reply, page
 
@@ -38,16 +40,21 @@ class Paused:
     """A page that is not answered until the test allows it."""
 
     def __init__(self, html):
-        self.asked, self.resume, self._html = threading.Event(), threading.Event(), html
+        self.resume, self._html = threading.Event(), html
 
     def __call__(self, request):
-        self.asked.set()
         self.resume.wait(60)
         return self._html
 
 
-def states(evident, site=None):
-    return [run["state"] for run in evident.call("runs", {"site": site})["runs"]]
+def observe(evident, site, **options):
+    step = {"url": site.url(), "assertions": [{"kind": "http_status", "expected": 200}]}
+    plan = {"mode": "http", "objective": "Look", "steps": [step]}
+    return evident.call("evident_observe", {"plan": plan}, **options)
+
+
+def states(evident):
+    return sorted(run["state"] for run in evident.call("runs")["runs"])
 
 
 def test_a_batch_outlives_a_prune_and_a_stop_and_so_does_a_late_caller(fresh, serve, tmp_path):
@@ -56,12 +63,12 @@ def test_a_batch_outlives_a_prune_and_a_stop_and_so_does_a_late_caller(fresh, se
     with running(
         fresh, "scan", quick.url(), slow.url(), "--output", str(tmp_path / "out")
     ) as batch:
-        eventually(lambda: states(fresh) and sorted(states(fresh)) == ["complete", "running"])
+        eventually(lambda: states(fresh) == ["complete", "running"])
         pruned = fresh.call("prune", {"confirm": True})
         assert (pruned["runs"], "still going needs it" in pruned["spared"][0]) == ([], True)
         with running(fresh, "daemon", "stop") as stop:
             assert stop.stderr.readline().startswith("Waiting for 1 run and 1 batch to end;")
-            assert fresh.look(quick.url())["http_status"] == 200
+            assert observe(fresh, quick)["state"] == "complete"
             assert stop.poll() is None
             paused.resume.set()
             result = json.loads(batch.communicate()[0])
@@ -70,21 +77,26 @@ def test_a_batch_outlives_a_prune_and_a_stop_and_so_does_a_late_caller(fresh, se
     assert (result["state"], stop.returncode, daemon.wait(30)) == ("complete", 0, 0)
 
 
-def test_a_batch_that_is_killed_holds_nothing(evident, serve, tmp_path):
-    quick, slow = serve(FIXED), serve(paused := Paused(FIXED))
-    with running(evident, "scan", quick.url(), slow.url(), "--output", str(tmp_path)) as batch:
-        eventually(lambda: states(evident, quick.url()) == ["complete"] and paused.asked.is_set())
-        batch.kill()
-    paused.resume.set()
-    eventually(lambda: evident.call("prune", {"site": quick.url(), "confirm": True})["runs"])
-    eventually(lambda: states(evident, slow.url()) == ["complete"])
+def test_a_batch_is_served_across_an_upgrade_and_holds_nothing_once_it_hangs_up(evident, serve):
+    site, is_open = serve(FIXED), threading.Event()
+    batch = Client(evident.home, lambda _: is_open.set())
+    pruning = {"site": site.url(), "confirm": True}
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(
+            batch.call, Greeting(operator=True), Call(tool="batch", arguments={"batch": "b"})
+        )
+        try:
+            assert is_open.wait(60)
+            assert observe(evident, site, batch="b", build="newer")["state"] == "complete"
+            assert evident.call("prune", pruning)["runs"] == []
+        finally:
+            batch.hang_up()
+    eventually(lambda: evident.call("prune", pruning)["runs"])
 
 
 def test_a_forced_stop_cancels_the_runs_that_a_plain_stop_waits_for(fresh, serve):
     site = serve(Reply(FIXED, hangs=True))
-    plan = {"mode": "http", "objective": "Look", "steps": [{"url": site.url()}]}
-    plan["steps"][0]["assertions"] = [{"kind": "http_status", "expected": 200}]
-    run_id = fresh.call("evident_observe", {"plan": plan}, wait=0)["run_id"]
+    run_id = observe(fresh, site, wait=0)["run_id"]
     with running(fresh, "daemon", "stop") as patient:
         assert patient.stderr.readline().startswith("Waiting for 1 run to end;")
         assert fresh.cli("daemon", "stop", "--force").returncode == patient.wait(30) == 0
