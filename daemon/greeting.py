@@ -9,6 +9,8 @@ from daemon import config, home
 from daemon.protocol import Greeting
 from daemon.setting_values import parse_layer
 
+_PROJECT_MARKERS = (".git", "package.json", "pyproject.toml")
+
 
 def typed_command() -> str:
     """A checkout puts no `evident` on the path, and advice that an agent passes on must run."""
@@ -32,6 +34,18 @@ def command_for(profile: Path | None) -> str:
     return f"{profiles.hermes_command(profile)} evident"
 
 
+def project_directory() -> str:
+    """Returns the top of the project that the working directory is in, or else that directory."""
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:  # It has been deleted.
+        return ""
+    tops = (
+        at for at in (here, *here.parents) if any(os.path.exists(at / m) for m in _PROJECT_MARKERS)
+    )
+    return os.fsencode(next(tops, here)).decode(errors="replace")
+
+
 def greeting(
     flags: Mapping[str, object] = {}, hermes_config: Any = None, **fields: Any
 ) -> Greeting:
@@ -50,4 +64,5 @@ def greeting(
     headers = settings.get("origin_headers", {}).values()
     named = [settings.get("model_key_env"), *(name for sent in headers for name in sent.values())]
     variables = {name: os.environ[name] for name in named if name and name in os.environ}
+    fields["project_directory"] = project_directory()
     return Greeting(build=home.build(), settings=settings, variables=variables, **fields)

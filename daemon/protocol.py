@@ -28,6 +28,7 @@ class Greeting(_Message, frozen=True):
     variables: dict[str, str] = {}  # those that the settings name; secret
     operator: bool = False  # a person typed this, so naming a target grants it
     folder: str | None = None
+    project_directory: str = ""  # that the front end runs in
     chat_folders: tuple[str, ...] | None = None  # set for a chat, which may read no others
     batch: str | None = None  # the open batch that this call is part of
     model: Literal["hermes", "sampling"] | None = None  # that this front end has

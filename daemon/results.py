@@ -91,6 +91,7 @@ class RunResult(Outcome, frozen=True, kw_only=True):
     verdict: Verdict | UnsetType = UNSET
     baseline: str | UnsetType = UNSET
     baseline_state: BaselineState | UnsetType = UNSET
+    approve_command: str | UnsetType = UNSET
     score: int | UnsetType = UNSET
     reasons: tuple[str, ...] = ()
     regions: tuple[Region, ...] = ()
@@ -188,10 +189,11 @@ def _with_gate(result: RunResult, gate: Gate) -> RunResult:
         verdict="INCONCLUSIVE" if result.outcome == "inconclusive" else gate.verdict,
         baseline=gate.spec.name,
         baseline_state=gate.baseline_state or UNSET,
+        approve_command=gate.approve_command or UNSET,
         score=audit.score if audit else UNSET,
         reasons=gate.reasons,
         regions=gate.difference.regions,
-        unstable=gate.capture.unstable,
+        unstable=gate.capture.varying_boxes,
         violations=audit.violations if audit else (),
         unverified=audit.unverified if audit else (),
     )

@@ -85,6 +85,8 @@ def _verified(run: Run) -> str:
         noun = "assertion"
         results.update(each.result.replace("_", " ") for each in verification.assertions)
     told = ", ".join(f"{number} {result}" for result, number in results.items())
+    if created := sum(check.baseline_state == "created" for check in verification.checks):
+        told += f". {count(created, 'check')} only created a baseline, and compared no picture"
     return f"{count(results.total(), noun)}: {told}." if results else "The plan asserts nothing."
 
 

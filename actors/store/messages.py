@@ -7,7 +7,7 @@ from evidence.accounts.account import Account
 from evidence.accounts.prices import Ceiling, Charge
 from evidence.context.records import Context, Stage
 from evidence.finding import HostReview, Review
-from evidence.gate.records import Accepted, Baseline, Gate
+from evidence.gate.records import Accepted, Baseline, Gate, Project
 from evidence.memory import Item
 from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.plan import BrowserPlan
@@ -223,11 +223,14 @@ class Shelved(Struct, frozen=True):
     picture: bytes = b""
     accepted: Accepted = Accepted(())
     damage: str = ""
+    path: str = ""
+    owner: Project | None = None
 
 
 class LoadBaseline(Request[Shelved], frozen=True):
     root: str
     name: str
+    project: Project | None = None  # in a folder that projects share
 
 
 class SaveBaseline(Request[bool], frozen=True):
@@ -239,6 +242,8 @@ class SaveBaseline(Request[bool], frozen=True):
     picture: bytes
     accepted: Accepted | None = None
     replaces: bool = False
+    project: Project | None = None
+    adopts: bool = True  # a baseline of this name that has no recorded owner
 
 
 class DeleteBaseline(Request[bool], frozen=True):
@@ -253,6 +258,8 @@ class BaselineListing(Struct, frozen=True, kw_only=True):
     saved_at: str | None
     accepted_violations: int
     path: str
+    copy_of: str | None = None  # the name that its project's gates give, if another has it
+    project: Project | None = None
 
 
 class ListBaselines(Request[tuple[BaselineListing, ...]], frozen=True):

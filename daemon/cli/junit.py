@@ -24,9 +24,13 @@ def junit(name: str, result: Json) -> bytes:
         case = SubElement(
             suite, "testcase", name=printable(check["name"]), classname=printable(name)
         )
+        if state := check.get("baseline_state"):
+            SubElement(SubElement(case, "properties"), "property", name="baseline", value=state)
         if tag := _TAGS.get(check["outcome"]):
             detail = printable(check["detail"])
             SubElement(case, tag, message=detail).text = detail
+        if state == "created":
+            SubElement(case, "system-out").text = printable(check["detail"])
     indent(suites)
     written: bytes = tostring(suites, encoding="utf-8", xml_declaration=True)
     return written + b"\n"

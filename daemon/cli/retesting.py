@@ -122,7 +122,7 @@ def show_verification(result: output.Json) -> None:
     for checked in result.get("checks", ()):
         mark, colour = _MARKS[checked["outcome"]]
         output.line(f"{mark}  {one_line(checked['name'])}", fg=colour)
-        if checked["outcome"] != "passed":
+        if checked["outcome"] != "passed" or checked.get("baseline_state") == "created":
             output.line(f"      {one_line(checked['detail'])}")
     for each in result.get("assertions", ()):
         if each["result"] != "unchanged" or (

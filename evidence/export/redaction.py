@@ -74,6 +74,11 @@ _DIAGNOSES: dict[type, tuple[str, ...]] = {
     context.FollowUp: ("rejected",),
     context.Competitor: ("detail",),
 }
+# Of use to the operator alone, and with paths in them.
+_OMITTED: dict[type, dict[str, object]] = {
+    Gate: {"location": None, "approve_command": "", "approval_advice": ""},
+    Checked: {"approve_command": ""},
+}
 _NAME = r"[^\s/“”\"`<>]*[^\s/“”\"'`<>.,;:()]"
 # Two names or more. A folder's name may have spaces in it.
 _PATH = re.compile(rf"(?<![\w/:.%)\]-])(?:file://)?(?:~|/{_NAME})(?:(?: {_NAME}){{0,3}}/{_NAME})+")
@@ -81,7 +86,7 @@ _PATH = re.compile(rf"(?<![\w/:.%)\]-])(?:file://)?(?:~|/{_NAME})(?:(?: {_NAME})
 _ON_A_DISK = re.compile(r"file:|~|/(?:Users|Volumes|home|root|tmp|var|private|opt|srv|mnt|usr)/")
 _CLAUSE = re.compile(r"(?:“[^”]*”|`[^`]*`|[^.;]|[.;](?!\s|$))+[.;]?")
 _QUOTED = re.compile("“[^”]*”")
-_OUR_TOOLS = re.compile(r"`evident |\bevident_[a-z]+|daemon\.log")
+_OUR_TOOLS = re.compile(r"`evident |evident baselines approve |\bevident_[a-z]+|daemon\.log")
 _ORDER = re.compile(
     r"\s*(?:add|allow|approve|ask|check|choose|confirm|export|give|grant|install|name|pass"
     r"|raise|remove|renew|restore|run|save|scan|see|set|start|try|turn|unset|use|wait)\s",
@@ -120,7 +125,7 @@ class _Redactor:
                 fields[name] = tuple(filter(None, map(edit, field)))
             elif field:
                 fields[name] = (edit or self.within)(field)
-        edited = replace(value, **fields)
+        edited = replace(value, **fields | _OMITTED.get(kind, {}))
         return _realigned(edited) if isinstance(edited, context.Answer) else edited
 
     def _prose(self, text: str) -> str:

@@ -29,6 +29,24 @@ class Spec(Struct, frozen=True, kw_only=True):
     ignore: tuple[str, ...] = ()
 
 
+class VaryingWords(Struct, frozen=True, omit_defaults=True):
+    """A part of a thing's text that differs between loads of the page."""
+
+    start: int
+    end: int
+    is_number: bool
+    box: Box | None = None
+
+
+class FieldValue(Struct, frozen=True, omit_defaults=True):
+    """What a form field holds, as far as it may be stored."""
+
+    label: str
+    digest: str = ""  # none for an empty field or a password
+    text: str | None = None  # none if it may be private
+    is_password: bool = False
+
+
 class Thing(Struct, frozen=True, omit_defaults=True):
     kind: Literal["text", "heading", "link", "button", "image", "field", "box"]
     text: str
@@ -36,6 +54,26 @@ class Thing(Struct, frozen=True, omit_defaults=True):
     box: Box  # in the picture's pixels
     looks: dict[str, str] = {}
     clipped: bool = False  # scrolled out of its container, and so out of the picture
+    is_drawing: bool = False  # a canvas, an SVG or a video
+    value: FieldValue | None = None
+    varying: tuple[VaryingWords, ...] = ()
+
+    @property
+    def is_worded(self) -> bool:
+        return self.kind in ("text", "heading", "link", "button")
+
+
+class Variation(Struct, frozen=True, omit_defaults=True):
+    """The boxes of the things that differed between two loads of the page."""
+
+    moved: tuple[Box, ...] = ()
+    restyled: tuple[Box, ...] = ()
+    replaced: tuple[Box, ...] = ()  # by another text, or by none
+
+    def __add__(self, other: "Variation") -> "Variation":
+        return Variation(
+            self.moved + other.moved, self.restyled + other.restyled, self.replaced + other.replaced
+        )
 
 
 class Conditions(Struct, frozen=True):
@@ -48,13 +86,15 @@ class Conditions(Struct, frozen=True):
 
 
 class Capture(Struct, frozen=True, kw_only=True):
+    format: int = 1  # the first had no values of fields, varying words or variation
     width: int
     height: int
     whole_height: int
     things: tuple[Thing, ...] = ()
     text_truncated: bool = False
     ignored: tuple[Box, ...] = ()
-    unstable: tuple[Box, ...] = ()
+    unstable: tuple[Box, ...] = ()  # pixels that differed between two loads
+    variation: Variation = Variation()
     has_frames: bool = False
     unloaded: tuple[str, ...] = ()  # styles, fonts and images that Evident did not get, by origin
     conditions: Conditions = Conditions()
@@ -62,6 +102,15 @@ class Capture(Struct, frozen=True, kw_only=True):
     @property
     def masked(self) -> tuple[Box, ...]:
         return (*self.ignored, *self.unstable)
+
+    @property
+    def has_varying_words(self) -> bool:
+        return any(thing.varying for thing in self.things)
+
+    @property
+    def varying_boxes(self) -> tuple[Box, ...]:
+        words = (each.box or thing.box for thing in self.things for each in thing.varying)
+        return (*words, *self.unstable)
 
 
 class Baseline(Struct, frozen=True, kw_only=True):
@@ -71,6 +120,21 @@ class Baseline(Struct, frozen=True, kw_only=True):
     saved_at: str
     sha256: str  # of its picture
     capture: Capture
+
+
+class Project(Struct, frozen=True):
+    """One of the projects whose baselines share the data folder."""
+
+    id: str
+    site: str  # a folder, or a host and port
+    directory: str  # that the gate was run from
+
+
+class Location(Struct, frozen=True):
+    """Where a gate's baseline is kept."""
+
+    folder: str
+    project: Project | None = None  # only in the data folder
 
 
 class Region(Struct, frozen=True, kw_only=True):
@@ -150,3 +214,6 @@ class Gate(Struct, frozen=True, kw_only=True):
     capture: Capture
     degraded: tuple[str, ...] = ()
     pictures: dict[str, str] = {}  # the files of "actual", "baseline" and "difference"
+    location: Location | None = None
+    approve_command: str = ""  # if approving this run would make the gate pass
+    approval_advice: str = ""  # the reason that gives the command

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from evidence.finding import Citation
-from evidence.gate.records import Aspect
+from evidence.gate.records import Aspect, BaselineState
 from evidence.plan import ControlIdentity
 
 Outcome = Literal["passed", "failed", "inconclusive"]
@@ -115,6 +115,8 @@ class Checked(Struct, frozen=True, kw_only=True):
     before: Citation | None = None  # in the baseline run
     after: Citation | None = None
     finding: int | None = None  # of the baseline run
+    baseline_state: BaselineState | None = None  # of its gate
+    approve_command: str = ""
     kind: Kind = "text"
 
 
