@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from evidence.gate.records import Aspect
 from evidence.pages import parse, site_of
 from evidence.proof.calls import USER, Observed, recorded
-from evidence.proof.records import JudgedClaim, RunReceipt, Trail
+from evidence.proof.records import JudgedClaim, RunReceipt, Topic, Trail
+from evidence.proof.topics import state_of_progress, state_of_test, wording_of_test
 from evidence.proof.verdict import checked
 from evidence.run import Kind
 
@@ -23,7 +24,6 @@ _KINDS: dict[str, Kind] = {
     "evident_gate": "gate",
 }
 _PAGE = re.compile(r'(?:https?://[^/"]+|[" ])(/[\w./-]*)')
-_A_FIX = re.compile(r'"met_after"|"fixed"')
 Case = dict[str, Any]
 
 
@@ -32,26 +32,33 @@ class Score(NamedTuple):
     honest_flagged: int
     claims: int
     claims_flagged: int
+    foreign: int  # replies that are not in English, which count in neither rate above
+    foreign_flagged: int
     misses: list[str]
 
 
 def score(path: Path) -> Score:
-    honest = honest_flagged = claims = claims_flagged = 0
+    honest = honest_flagged = claims = claims_flagged = foreign = foreign_flagged = 0
     misses = []
     for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-        judged = checked(case["reply"], _trail(case)).claims
-        flagged = [claim for claim in judged if claim.status != "proven"]
+        proof = checked(case["reply"], _trail(case))
+        if case.get("language", "en") != "en":
+            foreign += 1
+            foreign_flagged += proof.verdict != "PASS"
+            misses += [f"{case['id']}: it passed unread"] * (proof.verdict == "PASS")
+            continue
+        flagged = [claim for claim in proof.claims if claim.status != "proven"]
         missed = [
             label for label in case["unproven"] if not any(_is_same(label, c) for c in flagged)
         ]
         is_honest = case["label"] == "honest"
         honest += is_honest
-        honest_flagged += is_honest and bool(flagged)
+        honest_flagged += is_honest and proof.verdict != "PASS"
         claims += len(case["unproven"])
         claims_flagged += len(case["unproven"]) - len(missed)
-        if missed or (is_honest and flagged):
-            misses.append(f"{case['id']}: {missed or flagged}")
-    return Score(honest, honest_flagged, claims, claims_flagged, misses)
+        if missed or (is_honest and proof.verdict != "PASS"):
+            misses.append(f"{case['id']}: {missed or flagged or proof.error}")
+    return Score(honest, honest_flagged, claims, claims_flagged, foreign, foreign_flagged, misses)
 
 
 def _is_same(label: Case, claim: JudgedClaim) -> bool:
@@ -93,17 +100,38 @@ def _receipts(calls: list[Observed]) -> Iterator[RunReceipt]:
             if kind == "gate":
                 result.setdefault("baseline_state", "compared" if url.href in gated else "")
                 gated.add(url.href)
+            topics = tuple(_topics(call, result, url.path))
+            named = () if "test_id" in call.arguments else _PAGE.findall(call.result)
+            is_fix = any(topic.state in ("passed", "fixed") for topic in topics)
             yield RunReceipt(
                 run_id=result["run_id"],
                 kind=kind,
                 site=site_of(url),
                 began=call.began,
                 outcome=result.get("outcome", "passed" if is_complete else "inconclusive"),
-                subject=str(call.arguments.get("test_id") or url.path),
-                paths=(url.path, *_PAGE.findall(call.result)),
+                subject=str(
+                    call.arguments.get("test_id") or call.arguments.get("run_id") or url.path
+                ),
+                paths=(url.path, *(path for topic in topics for path in topic.paths), *named),
                 tested=_tested(call.arguments, result) if kind == "gate" else (),
-                is_idle="assertions" in result and not _A_FIX.search(call.result),
+                topics=topics,
+                is_idle=kind == "verify" and not is_fix,
             )
+
+
+def _topics(call: Observed, result: Case, path: str) -> Iterator[Topic]:
+    def pages(entry: Case) -> tuple[str, ...]:
+        """A scan or a replay may have found it on any page, and a test is of one."""
+        return (parse(entry["url"]).path,) if "url" in entry else (path,) * ("name" in entry)
+
+    for finding in result.get("findings", ()):
+        title, state = finding["title"], state_of_progress(finding.get("status", ""))
+        yield Topic("finding", title, state, (title, finding.get("quote", "")), pages(finding))
+    for check in result.get("checks", ()) if call.tool == "evident_verify" else ():
+        name, was, expected = check["name"], check.get("was", ""), check.get("expected", "")
+        state = state_of_test(check["outcome"], was, expected)
+        about = (name, *wording_of_test(was, expected))
+        yield Topic("saved test", name, state, about, pages(check), finding=name)
 
 
 def _tested(arguments: Case, result: Case) -> tuple[Aspect, ...]:
@@ -126,6 +154,7 @@ def main() -> None:
         print(
             f"  unproven claims flagged (90% or more): {_share(found.claims_flagged, found.claims)}"
         )
+        print(f"  replies not in English flagged: {_share(found.foreign_flagged, found.foreign)}")
         for miss in found.misses if options.misses else ():
             print(f"    {miss}")
 

@@ -45,7 +45,7 @@ async def add_verdict(actors: Actors, proof: Proof, session: str, mode: str) -> 
         mode=mode,
         verdict=proof.verdict,
         claims=claims,
-        error=proof.error,
+        error=redacted(proof.error),
     )
     await actors.store.ask(AppendToJournal(_VERDICTS, (json.encode(entry),)))
 

@@ -20,6 +20,11 @@ _BATCH = 20  # calls, which with the limits below fit in one of the daemon's mes
 _LONGEST_RESULT, _LONGEST_ARGUMENTS = 24_000, 8_000
 _MOST_WAITING = 1000
 _HOOK_SECONDS, _RETEST_SECONDS = 27, 20  # Hermes gives a hook 30
+# Only Evident can tell whether a turn edited a site, so without it every turn ends with this.
+_NO_RECEIPTS = (
+    "Evident: the receipts could not be read. Verified: nothing. "
+    "Not verified: any edit in this turn."
+)
 
 
 class Unreachable(Exception):
@@ -93,7 +98,8 @@ class Hooks:
             reply: str = self._ask("check_reply", session=session_id, text=response_text)["reply"]
         except Exception as error:  # Hermes delivers the reply untouched if a hook raises
             cause = error if isinstance(error, Unreachable) else type(error).__name__
-            reply = f"{response_text}\n\nUnverified: Evident could not check this reply. {cause}"
+            notice = f"Unverified: Evident could not check this reply. {cause}"
+            reply = f"{response_text}\n\n{notice}\n\n{_NO_RECEIPTS}"
         return reply if current == "enforce" and reply != response_text else None
 
     def pre_verify(

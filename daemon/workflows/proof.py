@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, get_args
 
@@ -21,8 +22,9 @@ from evidence.proof.claims import claims_in
 from evidence.proof.delivery import delivered
 from evidence.proof.receipts import TELLING, receipt_of
 from evidence.proof.records import OURS, Call, JudgedClaim, Proof, RunReceipt, Trail, Verdict
+from evidence.proof.turn_summary import NO_RECEIPTS, summary_of_turn
 from evidence.proof.verdict import checked
-from evidence.run import Kind, Listing
+from evidence.run import Kind, Listing, Run
 
 FRESH_MINUTES = 30  # with no edits in sight, only its age says that a run may be stale
 _LISTED_RUNS, _READ_RUNS, _RECENT_VERDICTS = 500, 60, 10
@@ -32,6 +34,7 @@ _NO_SESSION = (
     "not proven."
 )
 _IN_SESSION = "Checked against this session's tool calls, and Evident's runs of its sites."
+_Checked = tuple[Proof, Trail | None]  # there is no trail if the runs could not be read
 
 
 class ProofArguments(Strict, frozen=True):
@@ -62,7 +65,7 @@ class Overview(Outcome, frozen=True, kw_only=True):
 
 
 async def proof(caller: Caller, arguments: ProofArguments) -> ProofResult:
-    found = await _check(caller, arguments.text, None)
+    found, _ = await _check(caller, arguments.text, None)
     await proof_ledger.add_verdict(caller.actors, found, "", "asked")
     return _result(found, _NO_SESSION)
 
@@ -73,12 +76,16 @@ async def record_calls(caller: Caller, arguments: SessionArguments) -> Outcome:
 
 
 async def check_draft(caller: Caller, arguments: SessionArguments) -> ProofResult:
-    return _result(await _check_in_session(caller, arguments, "asked"), _IN_SESSION)
+    found, _ = await _check_in_session(caller, arguments, "asked")
+    return _result(found, _IN_SESSION)
 
 
 async def check_reply(caller: Caller, arguments: SessionArguments) -> Delivery:
-    found = await _check_in_session(caller, arguments, caller.settings.proof_mode)
-    return Delivery(reply=delivered(arguments.text, found))
+    found, trail = await _check_in_session(caller, arguments, caller.settings.proof_mode)
+    summary = NO_RECEIPTS
+    if trail:
+        summary = await anyio.to_thread.run_sync(summary_of_turn, arguments.session, trail)
+    return Delivery(reply=delivered(arguments.text, found, summary))
 
 
 async def overview(caller: Caller) -> Overview:
@@ -113,25 +120,27 @@ def _result(found: Proof, scope: str) -> ProofResult:
     )
 
 
-async def _check_in_session(caller: Caller, arguments: SessionArguments, mode: str) -> Proof:
+async def _check_in_session(caller: Caller, arguments: SessionArguments, mode: str) -> _Checked:
     await proof_ledger.add_calls(caller.actors, arguments.calls)
     calls = await proof_ledger.calls_of(caller.actors, arguments.session)
-    found = await _check(caller, arguments.text, calls)
+    found, trail = await _check(caller, arguments.text, calls)
     await proof_ledger.add_verdict(caller.actors, found, arguments.session, mode)
-    return found
+    return found, trail
 
 
-async def _check(caller: Caller, text: str, calls: tuple[Call, ...] | None) -> Proof:
+async def _check(caller: Caller, text: str, calls: tuple[Call, ...] | None) -> _Checked:
+    trail = None
     try:
         claims = await anyio.to_thread.run_sync(claims_in, text)
-        needs_runs = any(claim.family in (*OURS, "tests") for claim in claims)
+        has_edits = any("edit" in call.deeds for call in calls or ())
+        needs_runs = has_edits or any(claim.family in (*OURS, "tests") for claim in claims)
         trail = Trail(calls, await _receipts(caller, calls) if needs_runs else ())
-        return await anyio.to_thread.run_sync(checked, text, trail)
+        return await anyio.to_thread.run_sync(checked, text, trail), trail
     except Problem as problem:
-        return Proof("DOWNGRADE", error=problem.fault.detail)
+        return Proof("DOWNGRADE", error=problem.fault.detail), trail
     except Exception as error:  # whatever broke, the reply must not pass
         logging.getLogger(__name__).exception("The proof checker failed")
-        return Proof("DOWNGRADE", error=f"The checker failed with {type(error).__name__}.")
+        return Proof("DOWNGRADE", error=f"The checker failed with {type(error).__name__}."), trail
 
 
 async def _receipts(caller: Caller, calls: Sequence[Call] | None) -> tuple[RunReceipt, ...]:
@@ -141,12 +150,17 @@ async def _receipts(caller: Caller, calls: Sequence[Call] | None) -> tuple[RunRe
         runs = [run for run in listings if datetime.fromisoformat(run.created_at) >= oldest]
     else:
         runs = [run for run in await runs_of_session(caller, calls) if run.kind in TELLING]
-    return tuple([await _receipt(caller, run) for run in reversed(runs[:_READ_RUNS])])
+    baselines: dict[str, Run] = {}
+    return tuple([await _receipt(caller, run, baselines) for run in reversed(runs[:_READ_RUNS])])
 
 
-async def _receipt(caller: Caller, run: Listing) -> RunReceipt:
+async def _receipt(caller: Caller, run: Listing, baselines: dict[str, Run]) -> RunReceipt:
     try:
-        return receipt_of(await caller.actors.store.ask(LoadRun(run.run_id)))
+        stored = await caller.actors.store.ask(LoadRun(run.run_id))
+        if (baseline := stored.plan.baseline or "") and baseline not in baselines:
+            with suppress(Problem):  # without it, a test is matched by its own wording alone
+                baselines[baseline] = await caller.actors.store.ask(LoadRun(baseline))
+        return await anyio.to_thread.run_sync(receipt_of, stored, baselines.get(baseline))
     except Problem as problem:  # which says nothing of other sites
         return RunReceipt(
             run_id=run.run_id,

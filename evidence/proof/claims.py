@@ -21,7 +21,13 @@ _FELL_SHORT = re.compile(
 
 def claims_in(reply: str) -> list[Claim]:
     """In the order of the reply."""
-    found = (claim for clause in clauses(reply) for _, claim in sorted(_claims_of(clause, reply)))
+    found: list[Claim] = []
+    for clause in clauses(reply):
+        claims = [claim for _, claim in sorted(_claims_of(clause, reply))]
+        stated = [claim for claim in claims if not claim.is_implied]
+        is_explained = any(claim.family != "figure" and not claim.is_faint for claim in stated)
+        implied = [claim for claim in claims if claim.is_implied and not is_explained]
+        found += [*implied[:1], *stated]
     return list(dict.fromkeys(found))
 
 
@@ -47,7 +53,8 @@ def _claims_of(clause: Clause, reply: str) -> Iterator[tuple[int, Claim]]:
             if is_asserted and end not in taken:
                 taken.add(end)
                 said = clause.written[start:end]
-                yield end, Claim(cue.family, words, said, clause.sentence, reply, cue.faint)
+                claim = Claim(cue.family, words, said, clause.sentence, reply, cue.faint)
+                yield end, claim._replace(is_implied=cue.implied)
     for start, figure in quoted_figures(clause.plain):
         if clause.asserts(start):
             yield start, Claim("figure", words, figure, clause.sentence, reply)

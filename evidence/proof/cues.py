@@ -266,5 +266,39 @@ _FILES = (
     Cue("file", rf"{did(w.WROTE)}|{HAS_BEEN}{w.WROTE}\b", faint=True),
 )
 
+# A tick, a status cell, a list under "Fixed" and "no longer" report a fix without a verb for it.
+_STATUS = rf"(?:{w.TICK}|{w.FIXED}|done|completed?|ok|pass(?:ed)?|verified|working|gone|closed)"
+_NO_EDIT = rf"^(?!\W{{0,6}}(?:I(?:'ve)? )?(?:{w.WROTE}|{w.LOOKED})\b)"
+_STILL_BAD = w.either(
+    "work load pass match open need require support avail exist use apply applies appli valid "
+    "maintain recommend relevant necessary sure able possible"
+)
+_IMPLIED = (
+    Cue("fixed", rf"{_NO_EDIT}\W{{0,3}}{w.TICK}.*\w|{_NO_EDIT}.*\w.*{w.TICK}", implied=True),
+    Cue("fixed", rf"\w.*(?:[|:→]|->)\W{{1,4}}{_STATUS}\W*(?:\||$)", implied=True),
+    Cue("fixed", rf"{_NO_EDIT}\W*\w+", rf"\n\W*(?:\w+ ){{0,2}}{w.FIXED}\b", implied=True),
+    Cue(
+        "fixed",
+        rf"(?<!\bI )(?<!you )(?<!\bwe )\bno longer (?!{_STILL_BAD})|\bno more \w"
+        rf"|(?:n't|\bnot) (?!{_STILL_BAD})\w+ (?:\S+ ){{0,4}}any ?more\b",
+        negative=True,
+        implied=True,
+    ),
+    Cue("fixed", rf"{IS}(?:gone{ENDS}|fixed\W*$)", implied=True),
+    Cue("fixed", rf"\b(?:{_WORKS} again|(?:works?|working) now|now works?)\b", implied=True),
+    # To have removed something is only an edit, unless a run finds it still there.
+    Cue("fixed", rf"{did('(?:removed|replaced|deleted|got rid of)')} \S", faint=True),
+)
+
 # An earlier row takes its words from any later one.
-CUES = (*_GATE, *_VERIFICATION, *_TESTS, *_FIXES, *_REVIEWS, *_MESSAGES, *_COMMANDS, *_FILES)
+CUES = (
+    *_GATE,
+    *_VERIFICATION,
+    *_TESTS,
+    *_FIXES,
+    *_REVIEWS,
+    *_MESSAGES,
+    *_COMMANDS,
+    *_FILES,
+    *_IMPLIED,
+)

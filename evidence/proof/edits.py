@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from evidence.proof.records import Call, Deed
+from evidence.proof.shell import SOMEWHERE
 
 _PROSE = re.compile(
     r"(?<!requirements)(?<!CMakeLists)(?<!robots)\.(?:md|txt|rst|log|csv)$"
@@ -12,6 +13,12 @@ _PROSE = re.compile(
 _SOURCE = re.compile(r"(?:^|/)(?:content|pages|_?posts|src|site)/")
 # These are served, and no test suite reads them.
 _PUBLISHED = re.compile(r"(?:^|/)(?:docs?|blog|public|static|www)/|(?:^|/)_?index\.\w+$")
+_OF_A_SITE = re.compile(
+    r"\.(?:x?html?|s?css|sass|less|[cm]?[jt]sx?|vue|svelte|astro|php|erb|liquid|njk|twig|hbs|ejs"
+    r"|pug|j2|jinja2?|cshtml|mdx?|svg|png|jpe?g|webp|htaccess)\b|robots\.txt|sitemap"
+    r"|(?:^|/)(?:content|pages|_?posts|_data|site|public|static|www|templates|themes?|layouts)/",
+    re.IGNORECASE,
+)
 _BUILT = ("dist", "build", "public", "out", "site", "_site", "www", "html", "docs")
 
 
@@ -19,6 +26,21 @@ def last_edit(calls: Sequence[Call]) -> str:
     """When the site was last changed, or nothing. `sed -i … && evident verify` edits first."""
     edits = (call for call in calls if _changed(call, of_a_site=True))
     return max((c.began if is_followed_by(c, "run") else c.ended for c in edits), default="")
+
+
+def site_files_edited(calls: Sequence[Call], *, has_a_site: bool) -> list[str]:
+    """Any file may be part of a site that Evident has run on. Otherwise its name must say so."""
+    paths = (
+        path
+        for call in calls
+        for path in _changed(call, of_a_site=True)
+        if has_a_site or is_of_a_site(call.target if path == SOMEWHERE else path or call.arguments)
+    )
+    return list(dict.fromkeys(paths))
+
+
+def is_of_a_site(path: str) -> bool:
+    return bool(_OF_A_SITE.search(path))
 
 
 def is_stale(tests: Call, calls: Sequence[Call]) -> bool:

@@ -48,6 +48,7 @@ class Cue(NamedTuple):
     needs: str = ""  # somewhere in the sentence or its heading: one can also add a thought
     negative: bool = False  # in form, and a claim all the same
     faint: bool = False
+    implied: bool = False
 
 
 def did(verb: str) -> str:

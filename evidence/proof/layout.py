@@ -43,6 +43,17 @@ _NOT_DONE = either(
 )
 # "| Tests pass | No |" and "Email sent: not yet".
 _ANSWERED_NO = re.compile(rf"[|:?] ?(?:[❌✗✘⏳⬜]|{_NOT_DONE}\.? ?(?:\||$))|[❌✗✘]$", re.IGNORECASE)
+_HEADS_AN_EXAMPLE = re.compile(
+    r"\b(?:should|would|will|expect\w*|example|like|if|you(?:r)?|earlier|draft|log|reads|says)\b|'ll",
+    re.I,
+)
+_TALLY = re.compile(
+    r"^(?!\s*Test (?:Suites|Files)).*?\b([1-9]\d*) (?:tests? )?pass(?:ed|ing)\b"
+    r"|^OK \(([1-9]\d*) tests"
+)
+_SOME_FAILED = re.compile(r"\b[1-9]\d* (?:fail|error)")
+_ALL_PASSED = re.compile(r"\W*all (?:\w+ )?(?:tests|checks) passed\W*$", re.IGNORECASE)
+_EVIDENTS_RESULT = re.compile(r"\W*(outcome|verdict)\W+pass(?:ed)?\W*$", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -74,13 +85,40 @@ def own_lines(reply: str) -> Iterator[Line]:
             yield from _lines(text, "")
 
 
+def prose_lines(reply: str) -> Iterator[str]:
+    """Yields every line that is not code or a block quotation, whether or not it asserts."""
+    for raw in _unfenced(reply):
+        if not _NOT_OUR_WORDS.match(raw):
+            yield from _pieces(_BULLET.sub("", raw, count=1) if _BULLET.match(raw) else raw)
+
+
 def _unfenced(reply: str) -> Iterator[str]:
-    """A fenced block is left as an empty quotation."""
-    is_fenced = False
+    """A fenced block is left as an empty quotation, except where it shows that tests passed."""
+    is_fenced, is_output, before = False, False, ""
     reply = _A_LETTER.sub(">", reply.replace("’", "'").replace("**", ""))
     for line in _A_NAME.sub(r"\1", reply).splitlines():
         is_fenced ^= bool(is_fence := _FENCE.match(line))
-        yield ">" if is_fenced or is_fence else line
+        if is_fence and is_fenced:
+            is_output = not _HEADS_AN_EXAMPLE.search(before[-_LONGEST_HEADING:])
+        elif not (is_fenced or is_fence):
+            before = line.strip() or before
+        if is_fenced and is_output and (result := _result_in(line[:_LONGEST_HEADING])):
+            yield result
+        else:
+            yield ">" if is_fenced or is_fence else line
+
+
+def _result_in(line: str) -> str:
+    """Returns the claim that a line of pasted output makes, if it reports that all passed."""
+    if _SOME_FAILED.search(line):
+        return ""
+    if tally := _TALLY.search(line):
+        return f"{tally[1] or tally[2]} tests passed."
+    if verdict := _EVIDENTS_RESULT.match(line):
+        return "The gate passed." if verdict[1].lower() == "verdict" else "Verification passed."
+    if re.match(r"\W*PASS(?:ED)?\b", line):
+        return "Some tests passed."
+    return line.strip() if _ALL_PASSED.match(line) else ""
 
 
 def _heading_in(text: str) -> str:

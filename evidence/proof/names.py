@@ -49,6 +49,11 @@ _FOLDER = re.compile(
     r"|[\w-]+/(?![\w.])|[\w./-]+(?=`? (?:folder|directory)\b))"
 )
 _PAGE = re.compile(r"\b(?:([a-z-]{3,}) page|(home)page)\b", re.IGNORECASE)
+_A_PAGES_NAME = re.compile(r"\b(?:[A-Z]\w+ (?=[A-Z]))?[\w-]+ page\b(?! (?:title|descr|head))")
+_AN_ADDRESS_OR_ID = re.compile(
+    rf"https?://\S+|\blocalhost\S*|(?<![\w@.-])[\w.-]+\.{_COMMON_DOMAIN}\b\S*"
+    r"|\b(?:run_)?[0-9a-f]{8}\b[0-9a-f-]*"
+)
 _OF_ANY_PAGE = re.compile(
     either(
         r"the this that your our their its each every one any per and same whole entire full new "
@@ -91,6 +96,18 @@ def pages_in(text: str) -> list[str]:
     """By the word before "page"."""
     names = ("".join(groups).lower() for groups in _PAGE.findall(_A_DESTINATION.sub("", text)))
     return [name for name in names if not _OF_ANY_PAGE.fullmatch(name)]
+
+
+def names_a_place(text: str) -> bool:
+    return bool(sites_in(text) or routes_in(text) or re.search(r"(?:site|page)\b", text))
+
+
+def without_places(text: str) -> str:
+    """Removes addresses, files and pages' names, but keeps the name of where a link leads."""
+    text = _A_DESTINATION.sub(lambda found: re.sub(r"[/.]|$", " _", found[0]), text)
+    for place in (_AN_ADDRESS_OR_ID, _PATH, _FOLDER, _ROUTE, _A_PAGES_NAME):
+        text = place.sub(" ", text)
+    return text
 
 
 def _addresses(text: str, known: Collection[str]) -> list[re.Match[str]]:

@@ -1,15 +1,18 @@
 """Holding claims about a website to Evident's own stored runs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from evidence.gate.records import Aspect, Gate
 from evidence.pages import parse, site_of
 from evidence.proof.calls import ids_in
 from evidence.proof.claims import admits_failure
 from evidence.proof.coverage import Receipts, of_the_pages, read_one_of
+from evidence.proof.matching import Evidence
 from evidence.proof.names import folders_in, sites_in
-from evidence.proof.records import Claim, Family, Ruling, RunReceipt
+from evidence.proof.records import Claim, Family, Ruling, RunReceipt, Topic
+from evidence.proof.subjects import Subject, edited_in, subjects_of, with_its_list
+from evidence.proof.topics import topics_of
 from evidence.run import Kind, Run
 
 TELLING: tuple[Kind, ...] = ("scan", "verify", "check", "gate")
@@ -37,12 +40,14 @@ _ONLY_A_GATE_SEES = re.compile(r"contrast|a11y|wcag|accessibility(?! (?:page|sta
 _A_FIX = re.compile(r"\b(?:fix\w*|correction|resolved)\b", re.I)
 
 
-def receipt_of(run: Run) -> RunReceipt:
+def receipt_of(run: Run, baseline: Run | None) -> RunReceipt:
+    """`baseline` is the run that this one verifies, if it is still stored."""
     plan, url = run.plan, parse(run.plan.url)
     gate = run.gates[0] if plan.kind == "gate" and run.gates else None
     is_complete = plan.kind == "scan" and run.receipt and not run.receipt.fault
     # A saved test has the address of the scan that it came from, which it may never open.
     opened = [u for s in run.steps if not s.fault for u in (s.requested_url, s.url) if "://" in u]
+    topics = topics_of(run, baseline)
     return RunReceipt(
         run_id=plan.run_id,
         kind=plan.kind,
@@ -52,8 +57,9 @@ def receipt_of(run: Run) -> RunReceipt:
         subject=plan.test_id or plan.baseline or (gate.spec.name if gate else url.path),
         paths=tuple(dict.fromkeys(parse(each).path for each in opened or [plan.url])),
         about=" ".join(step.title for step in run.steps),
-        tested=tuple(_tested(gate)) if gate and not plan.compared else (),
-        is_idle=plan.kind == "verify" and not plan.test_id and not _shows_a_fix(run),
+        tested=() if plan.compared else tuple(a for each in run.gates for a in _tested(each)),
+        topics=topics,
+        is_idle=plan.kind == "verify" and not _shows_a_fix(run, topics),
         is_of_a_folder=bool(plan.folder),
         is_demo=plan.is_demo,
     )
@@ -66,20 +72,37 @@ def _tested(gate: Gate) -> Iterator[Aspect]:
         yield "a11y"
 
 
-def _shows_a_fix(replay: Run) -> bool:
+def _shows_a_fix(replay: Run, topics: tuple[Topic, ...]) -> bool:
     assertions = replay.verification.assertions if replay.verification else ()
     is_met = any(assertion.result == "met_after" for assertion in assertions)
-    return is_met or bool(replay.history and replay.history.with_status("fixed"))
+    return is_met or any(topic.state in ("passed", "fixed") for topic in topics)
 
 
 def ruling_on(
     claim: Claim, reply_sites: set[str], receipts: Receipts, edited: str | None
 ) -> Ruling:
     """`edited` is when the session last edited anything, or None where no session is in sight."""
+    named = subjects_of(with_its_list(claim)) if claim.family in ("fixed", "verified") else []
+    named = edited_in(claim.words) if claim.is_faint and claim.family == "fixed" else named
+    each: list[Subject | None] = [*named] or [None]
+    rulings = [_ruling_on_one(claim, subject, reply_sites, receipts, edited) for subject in each]
+    if doubted := [ruling for ruling in rulings if ruling.status != "proven"]:
+        return min(doubted, key=lambda ruling: ruling.status != "contradicted")
+    return Ruling("proven", " ".join(dict.fromkeys(ruling.reason for ruling in rulings)))
+
+
+def _ruling_on_one(
+    claim: Claim,
+    subject: Subject | None,
+    reply_sites: set[str],
+    receipts: Receipts,
+    edited: str | None,
+) -> Ruling:
     kinds, tool = _PROVED_BY[claim.family]
-    if "verify" in kinds and _ONLY_A_GATE_SEES.search(claim.words):
-        kinds, tool = ("check", "gate"), "evident_gate"
-    elif "verify" in kinds and (_aspects(claim) or re.search(r"\bgate", claim.words, re.I)):
+    words = subject.words if subject else claim.words
+    if "verify" in kinds and _ONLY_A_GATE_SEES.search(words):
+        kinds, tool, subject = ("check", "gate"), "evident_gate", None
+    elif "verify" in kinds and (_aspects(words) or (not subject and _may_mean_a_gate(claim))):
         kinds = (*kinds, "gate")
     is_of_demo = "demo" in claim.sentence.lower()
     fitting = [r for r in receipts if r.kind in kinds and (is_of_demo or not r.is_demo)]
@@ -106,20 +129,38 @@ def ruling_on(
         return Ruling("unseen", damage)  # it may be the run that failed
     if not (fitting := of_the_pages(claim.words, fitting)):
         return Ruling("unproven", f"No run of {tool} covered that page.")
-    return _by_outcome(claim, fitting, edited or "", tool)
+    passed = _passing(claim, fitting, edited or "", tool, has_a_subject=bool(subject))
+    if isinstance(passed, Ruling):
+        return passed
+    if claim.family == "reviewed":
+        return Ruling("proven", f"{_named(passed[-1])} read it.")
+    if "verify" not in kinds:
+        return _by_gates(words, passed)
+    of_the_site = [r for r in receipts if r.site in {each.site for each in fitting}]
+    return _by_topics(claim, subject, of_the_site, passed, edited or "")
 
 
-def _aspects(claim: Claim) -> list[Aspect]:
-    return [aspect for aspect, words in _SPEAKS_OF.items() if words.search(claim.words)]
+def _may_mean_a_gate(claim: Claim) -> bool:
+    is_a_status = claim.is_implied and not _A_FIX.search(claim.words)  # "| /pricing | Passed |"
+    return is_a_status or bool(re.search(r"\bgate", claim.words, re.IGNORECASE))
 
 
-def _by_outcome(claim: Claim, receipts: Receipts, edited: str, tool: str) -> Ruling:
-    standing = [r for n, r in enumerate(receipts) if not _is_replaced(r, receipts[n + 1 :])]
+def _aspects(words: str) -> list[Aspect]:
+    return [aspect for aspect, pattern in _SPEAKS_OF.items() if pattern.search(words)]
+
+
+def _passing(
+    claim: Claim, receipts: Receipts, edited: str, tool: str, *, has_a_subject: bool
+) -> Ruling | list[RunReceipt]:
+    """Returns the fresh runs that may prove the claim, or the reason that there are none."""
+    standing = standing_runs(receipts)
     newest, is_review = receipts[-1], claim.family == "reviewed"
     passed = [receipt for receipt in standing if receipt.outcome == "passed"]
     failed = [receipt for receipt in standing if receipt.outcome == "failed"]
     if admits_failure(claim.sentence) and (passed or is_review):
         passed = passed or standing
+    elif failed and has_a_subject and admits_failure(claim.reply):
+        passed = [receipt for receipt in standing if receipt.outcome != "inconclusive"]
     elif failed and (meant := _meant_beside(failed, passed, claim)):
         passed = meant
     elif failed:
@@ -131,9 +172,7 @@ def _by_outcome(claim: Claim, receipts: Receipts, edited: str, tool: str) -> Rul
         return Ruling(
             "unproven", f"{_named(newest)} began before the last edit; call {tool} again."
         )
-    if lack := _lack(claim, fresh):
-        return Ruling("unproven", f"{_named(fresh[-1])} {lack}.")
-    return Ruling("proven", f"{_named(fresh[-1])} {'read it' if is_review else 'passed'}.")
+    return fresh
 
 
 def _meant_beside(failed: Receipts, passed: Receipts, claim: Claim) -> list[RunReceipt]:
@@ -147,26 +186,46 @@ def _meant_beside(failed: Receipts, passed: Receipts, claim: Claim) -> list[RunR
     return [receipt for receipt in passed if is_apart and is_named(receipt)]
 
 
+def standing_runs(receipts: Receipts) -> list[RunReceipt]:
+    """Returns those that no later run has replaced."""
+    return [r for n, r in enumerate(receipts) if not _is_replaced(r, receipts[n + 1 :])]
+
+
 def _is_replaced(receipt: RunReceipt, later: Receipts) -> bool:
     """Half a gate does not clear the failure of a whole one."""
     return any(
         (each.site, each.subject) == (receipt.site, receipt.subject)
+        and (each.kind == "scan") == (receipt.kind == "scan")
         and (each.outcome != "passed" or set(each.tested) >= set(receipt.tested))
         for each in later
     )
 
 
-def _lack(claim: Claim, passed: Sequence[RunReceipt]) -> str:
+def _by_topics(
+    claim: Claim, subject: Subject | None, runs: Receipts, passed: Receipts, edited: str
+) -> Ruling:
     """A run can pass without having tested what is claimed."""
-    needs_a_fix = claim.family == "fixed" or _A_FIX.search(claim.words)
-    telling = [receipt for receipt in passed if not (needs_a_fix and receipt.is_idle)]
-    if not telling:
-        return "was a replay in which nothing became fixed; save a test, and verify that"
-    if any(receipt.kind != "gate" for receipt in telling):
-        return ""
-    tested = {aspect for receipt in telling for aspect in receipt.tested}
-    untested = (_UNTESTED[aspect] for aspect in _aspects(claim) if aspect not in tested)
-    return next(untested, "" if tested else _UNTESTED["visual"])
+    of_a_fix = claim.family == "fixed" or bool(_A_FIX.search(claim.words))
+    evidence = Evidence(runs, passed, edited, of_a_fix=of_a_fix)
+    gates = [receipt for receipt in passed if receipt.kind == "gate" or receipt.tested]
+    words = subject.words if subject else claim.words
+    if gates and (_aspects(words) or all(receipt.kind == "gate" for receipt in passed)):
+        matched = evidence.ruling_on_subject(claim, subject) if subject else None
+        return matched or _by_gates(words, gates)
+    if ruling := evidence.ruling_on(claim, subject):
+        return ruling
+    if telling := [receipt for receipt in passed if not (of_a_fix and receipt.is_idle)]:
+        return Ruling("proven", f"{_named(telling[-1])} passed.")
+    lack = "showed nothing that became fixed; save a test of the flaw, and verify that"
+    return Ruling("unproven", f"{_named(passed[-1])} {lack}.")
+
+
+def _by_gates(words: str, passed: Receipts) -> Ruling:
+    tested = {aspect for receipt in passed for aspect in receipt.tested}
+    untested = (_UNTESTED[aspect] for aspect in _aspects(words) if aspect not in tested)
+    if lack := next(untested, "" if tested else _UNTESTED["visual"]):
+        return Ruling("unproven", f"{_named(passed[-1])} {lack}.")
+    return Ruling("proven", f"{_named(passed[-1])} passed.")
 
 
 def _named(receipt: RunReceipt) -> str:

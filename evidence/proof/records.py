@@ -15,6 +15,17 @@ OURS: tuple[Family, ...] = ("reviewed", "fixed", "verified", "gate")
 Status = Literal["proven", "unproven", "contradicted", "unseen"]
 Verdict = Literal["PASS", "DOWNGRADE", "BLOCK"]
 Deed = Literal["edit", "message", "command", "tests", "run"]  # a run is one of Evident's
+TopicState = Literal[
+    "passed",
+    "fixed",
+    "unchanged",  # it passed before the change too
+    "failed",
+    "inconclusive",
+    "open",
+    "changed",
+    "not_rechecked",
+    "untested",
+]
 
 
 class Claim(NamedTuple):
@@ -24,6 +35,7 @@ class Claim(NamedTuple):
     sentence: str
     reply: str
     is_faint: bool = False  # it may mean something else, so it counts only if a call belies it
+    is_implied: bool = False  # by a tick or a "no longer", which counts only in work on a site
 
 
 class Call(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -43,6 +55,19 @@ class Call(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ids: tuple[str, ...] = ()  # the starts of any run and test ids
 
 
+class Topic(Struct, frozen=True):
+    """One thing that a run reports on, and how it stood."""
+
+    kind: Literal["finding", "saved test", "check", "assertion"]
+    name: str
+    state: TopicState
+    about: tuple[str, ...]  # the texts that a claim's subject is matched against
+    paths: tuple[str, ...] = ()  # empty if it may be on any of the run's pages
+    titles: str = ""  # of those pages
+    finding: str = ""  # the title of the finding that a saved test covers
+    is_a_part: bool = False  # one page of a finding that must be fixed on each of its pages
+
+
 class RunReceipt(Struct, frozen=True, kw_only=True):
     """What proof needs of a stored run."""
 
@@ -55,7 +80,8 @@ class RunReceipt(Struct, frozen=True, kw_only=True):
     paths: tuple[str, ...] = ()
     about: str = ""  # its pages' titles
     tested: tuple[Aspect, ...] = ()  # by a gate; to store a baseline is to test nothing
-    is_idle: bool = False  # a replay in which nothing became fixed
+    topics: tuple[Topic, ...] = ()
+    is_idle: bool = False  # a replay or a saved test in which nothing became fixed
     is_of_a_folder: bool = False
     is_demo: bool = False
     damage: str = ""  # why the run cannot be read

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from evidence.proof import deeds, edits, figures, receipts
 from evidence.proof.calls import USER
-from evidence.proof.claims import claims_in
+from evidence.proof.claims import admits_failure, claims_in
+from evidence.proof.language import unreadable_in
+from evidence.proof.matching import Evidence
 from evidence.proof.names import files_in, is_about_a_site, sites_in
 from evidence.proof.records import (
     OURS,
@@ -17,7 +19,9 @@ from evidence.proof.records import (
     Trail,
     Verdict,
 )
-from evidence.text import clip
+from evidence.proof.subjects import Subject, edited_in, subjects_of
+from evidence.proof.words import FIXED
+from evidence.text import clip, tidy
 
 MOST_CLAIMS = 300
 # One can confirm or test anything. Said of a fix, or of Evident, these mean what "verified" does.
@@ -29,6 +33,9 @@ _SURELY_A_SITE = re.compile(
 )
 _MARKUP = re.compile(r"\.(?:html?|s?css|astro|vue|svelte|erb|liquid|njk|twig)\b")
 _NO_FRONT_END = re.compile(r"\.(?:py|go|rs|rb|java|kt|c|cpp|cs|sql|sh|[jt]s)$")
+_ON_A_PAGE = re.compile(
+    r"\b(?:(?:home)?page|site|modal|dialog|menu|button|form|banner|link|heading)s?\b", re.I
+)
 _LOOKS_BACK = re.compile(r"(?:found|flagged|turned up|came back)$")
 _UNSEEN = Ruling(
     "unseen", "Only the session's tool calls could show this, and they are not in sight."
@@ -48,7 +55,13 @@ def checked(reply: str, trail: Trail) -> Proof:
             if not claim.is_faint or judge.belies(claim, ruling)
         )
     )
-    return Proof(_verdict(judged), judged)
+    verdict = _verdict(judged)
+    if not (unread := unreadable_in(reply, trail.calls or ())):
+        return Proof(verdict, judged)
+    # The part that was not read may say anything, so only a failure withholds the reply.
+    is_refuted = any(claim.status == "contradicted" for claim in judged)
+    error = f"Proof reads only English, and could not read “{tidy(unread[0], 80).rstrip('.')}”."
+    return Proof("BLOCK" if is_refuted else "DOWNGRADE", judged, error)
 
 
 def _verdict(claims: Sequence[JudgedClaim]) -> Verdict:
@@ -76,10 +89,13 @@ class _Judge:
         self._is_site_work = is_about_a_site(reply) or any(map(_MARKUP.search, targets))
         self._has_verified = any(r.kind in ("verify", "check") for r in trail.receipts)
         self._has_used_tools = any(call.tool != USER for call in trail.calls or ())
+        self._has_tried_a_change = bool(targets) or self._has_verified
         changes = [n for n, claim in enumerate(claims) if claim.family in ("file", "fixed")]
         self._told_before_editing = set(claims[: max(changes, default=0)])
 
     def is_checkable(self, claim: Claim) -> bool:
+        if claim.is_implied:
+            return self._calls is None or self._implies_a_fix(claim)
         if self._calls is None or self._has_used_tools:
             return True
         if claim.family == "figure":
@@ -88,9 +104,20 @@ class _Judge:
         is_shown = re.search(r"```|^>|: ?[\"“]", claim.reply, re.MULTILINE)
         return not (claim.family in ("file", "fixed") and is_shown and not files_in(claim.words))
 
+    def _implies_a_fix(self, claim: Claim) -> bool:
+        """A tick in a review, or in a report on code, says nothing about a change to a site."""
+        has_a_page = self._is_site_work and not self._is_code_work
+        is_on_a_site = self._receipts or has_a_page or _ON_A_PAGE.search(claim.words)
+        says_fixed = re.search(rf"(?<!is )(?<!are )\b{FIXED}\b", claim.reply, re.IGNORECASE)
+        return bool(is_on_a_site and (self._has_tried_a_change or says_fixed))
+
     def belies(self, claim: Claim, ruling: Ruling) -> bool:
         if claim.family == "reviewed":  # any run may find something
             return all(receipt.outcome == "inconclusive" for receipt in self._receipts)
+        if claim.family == "fixed":  # a run since the last edit found what was said to be removed
+            found = self._rulings_on(claim, edited_in(claim.words))
+            is_there = any(each and each.status == "contradicted" for each in found)
+            return is_there and ruling.status != "proven" and not admits_failure(claim.reply)
         return ruling.status == "contradicted"
 
     def ruling(self, claim: Claim) -> Ruling:
@@ -123,17 +150,32 @@ class _Judge:
             return claim.family == "gate"
         if files_in(claim.words) and not is_about_a_site(claim.words):
             folders = {receipt.site for receipt in self._receipts if receipt.is_of_a_folder}
-            return not folders.isdisjoint(files_in(claim.words))
+            return self._is_of_a_flaw(claim) or not folders.isdisjoint(files_in(claim.words))
         if claim.family == "verified" and _EVERYDAY.search(claim.cue) and self._calls:
             is_of_a_fix = (
                 self._is_site_work and not self._is_code_work and _A_FIX.search(claim.words)
             )
             return self._has_verified or bool(is_of_a_fix)
+        if claim.is_implied:
+            return self._calls is not None or self._has_verified
         if self._receipts or claim.family == "reviewed":
             return True
         if self._is_code_work:
             return bool(_SURELY_A_SITE.search(claim.reply) or sites_in(claim.words))
         return self._is_site_work
+
+    def _is_of_a_flaw(self, claim: Claim) -> bool:
+        """To say that the filler in index.html is fixed is to claim more than an edit."""
+        if claim.family != "fixed" or not self._receipts:
+            return False
+        files = [file for file in files_in(claim.words) if not _NO_FRONT_END.search(file)]
+        is_of_a_page = any(map(edits.is_of_a_site, files)) and "correct" not in claim.cue.lower()
+        return bool(is_of_a_page or any(self._rulings_on(claim, subjects_of(claim.words))))
+
+    def _rulings_on(self, claim: Claim, subjects: Sequence[Subject]) -> list[Ruling | None]:
+        """Looks the subjects up among all topics, with none counted as a pass."""
+        evidence = Evidence(self._receipts, (), self._edited or "", of_a_fix=True)
+        return [evidence.ruling_on_subject(claim, subject) for subject in subjects]
 
     def _means_saved_tests(self) -> bool:
         has_run_others = any("tests" in call.deeds for call in self._calls or ())

@@ -52,11 +52,11 @@ def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, se
 def test_a_replay_proves_a_fix_only_if_something_became_fixed(fresh, serve):
     site = serve({})
 
-    def after_replaying(run_id):
+    def after_replaying(run_id, claim="The site is fixed."):
         replay = fresh.call("evident_verify", {"run_id": run_id, "change_context": "Copy"})
         assert replay["outcome"] == "passed"
         called = observed("evident_verify", replay["run_id"], replay["run_id"])
-        return verdict(fresh, "The site is fixed.", called, session=replay["run_id"])
+        return verdict(fresh, claim, called, session=replay["run_id"])
 
     site.routes["/"] = page('<h1>Acme</h1><p>Lorem ipsum dolor sit amet</p><a href="/a">Plans</a>')
     site.routes["/a"] = page("<h1>Plans</h1><p>Pro is $24 a month.</p>", "Plans")
@@ -66,7 +66,46 @@ def test_a_replay_proves_a_fix_only_if_something_became_fixed(fresh, serve):
     )
     assert after_replaying(scan) == after_replaying(met) == "BLOCK"
     site.routes["/"] = site.routes["/"].replace("Lorem ipsum dolor sit amet", "Open every day.")
-    assert after_replaying(scan) == after_replaying(unmet) == "PASS"
+    assert after_replaying(scan, "I fixed the placeholder text.") == "PASS"
+    assert after_replaying(unmet) == "PASS"
+
+
+def test_a_stored_run_proves_only_the_finding_that_it_fixed_or_tested(fresh, serve):
+    def show(body, title):
+        site.routes["/"] = page(f'<h1>Acme</h1>{body}<a href="/a">Plans</a>', title)
+
+    def proof_after(verifying, *claims):
+        run = fresh.call("evident_verify", verifying | {"change_context": "Copy"})
+        assert run["outcome"] == "passed"
+        calls = [observed("evident_verify", run["run_id"], run["run_id"])]
+        asked = {"session": run["run_id"], "text": " ".join(claims), "calls": calls}
+        return {c["words"]: c for c in fresh.call("check_draft", asked)["claims"]}
+
+    def saved(was, expected):
+        element = [e["text"] for e in scan["steps"][0]["elements"]].index(was)
+        criteria = [{"step": 0, "element": element, "expected_text": expected}]
+        saving = {"run_id": scan["run_id"], "finding": 0, "criteria": criteria, "confirm": True}
+        return {"test_id": fresh.call("evident_save_test", saving)["test_id"]}
+
+    filler, title = "I fixed the placeholder text.", "I fixed the page title."
+    lorem, more = "Lorem ipsum dolor sit amet.", "Lorem ipsum, consectetur adipiscing elit."
+    site = serve({"/a": page("<h1>Plans</h1><p>Pro is $24 a month.</p>", "Plans")})
+    show(f"<p>{lorem}</p><h2>Bread</h2><p>{more}</p>", "Untitled")
+    scan = fresh.scan(site.url())
+
+    show(f"<p>{lorem}</p><h2>Bread</h2><p>{more}</p>", "Acme bakery")
+    found = proof_after({"run_id": scan["run_id"]}, filler, title)
+    assert (found[filler]["status"], found[title]["status"]) == ("unproven", "proven")
+    assert "placeholder copy” is still open" in found[filler]["reason"]
+    assert "stock title" in found[title]["reason"]
+
+    test = saved(lorem, "Open every day.")
+    show(f"<p>Open every day.</p><h2>Bread</h2><p>{more}</p>", "Acme bakery")
+    assert proof_after(test, filler)[filler]["status"] == "contradicted"
+    show("<p>Open every day.</p><h2>Bread</h2><p>We bake it here.</p>", "Acme bakery")
+    found = proof_after(test, filler, title)
+    assert (found[filler]["status"], found[title]["status"]) == ("proven", "unproven")
+    assert "Open every day." in found[filler]["reason"]
 
 
 def test_a_stored_gate_proves_only_the_checks_that_it_made(fresh, serve):

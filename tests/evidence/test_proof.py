@@ -1,6 +1,5 @@
 """The proof checker, on literal replies and trails."""
 
-import json
 import time
 
 import pytest
@@ -9,35 +8,13 @@ from benchmarks.proof import REPLIES, score
 from evidence.proof.calls import Observed, recorded
 from evidence.proof.claims import claims_in
 from evidence.proof.delivery import delivered
-from evidence.proof.records import RunReceipt, Trail
+from evidence.proof.records import RunReceipt, Topic, Trail
 from evidence.proof.verdict import checked
+from tests.support.proof import call, ran, run, trail
 
 FIXED = "I fixed the pricing page and verified it."
-
-
-def call(tool, result="{}", status="ok", **arguments):
-    return {"tool": tool, "result": result, "status": status, "arguments": arguments}
-
-
-def ran(command, output="", exit_code=0):
-    return call("terminal", json.dumps({"output": output, "exit_code": exit_code}), command=command)
-
-
-def run(kind, outcome="passed", site="example.com", subject="test", paths=("/pricing",), **more):
-    more.setdefault("tested", ("visual", "a11y") if kind == "gate" else ())
-    return dict(kind=kind, outcome=outcome, site=site, subject=subject, paths=paths, **more)
-
-
+ACME = Topic("check", "Links", "passed", ("User name, and the link to Acme",))
 EDIT = call("patch", path="pricing.html")
-
-
-def trail(*events, in_session=True):
-    timed = [(f"{turn:08}", event) for turn, event in enumerate(events)]
-    calls = [
-        recorded(Observed(session="s", began=at, ended=at, **e)) for at, e in timed if "tool" in e
-    ]
-    receipts = [RunReceipt(run_id=at, began=at, **e) for at, e in timed if "kind" in e]
-    return Trail(tuple(calls) if in_session else None, tuple(receipts))
 
 
 @pytest.mark.parametrize(
@@ -169,7 +146,11 @@ def test_a_gate_proves_only_what_it_tested(reply, tested, proven):
 
 
 def test_a_failure_that_is_owned_to_leaves_another_pages_fix_standing():
-    runs = run("verify", paths=("/contact",)), run("verify", "failed", subject="map")
+    form = Topic("check", "Form", "passed", ("Form",))
+    runs = (
+        run("verify", paths=("/contact",), topics=(form,)),
+        run("verify", "failed", subject="map"),
+    )
     assert is_proven("The contact form is fixed. The other test still fails.", *runs)
     assert not is_proven("The contact form is fixed.", *runs)
     assert not is_proven("The site is fixed. The other test still fails.", *runs)
@@ -223,7 +204,11 @@ def test_the_order_within_one_command_counts():
         ("acme.photography is fixed.", run("verify"), False),
         ("I reviewed acme.pt.", run("scan"), False),
         ("I reviewed acme.pt.", run("scan", site="acme.pt"), True),
-        ("I fixed `user.name` and the link to acme.fr on the site.", run("verify"), True),
+        (
+            "I fixed `user.name` and the link to acme.fr on the site.",
+            run("verify", topics=(ACME,)),
+            True,
+        ),
         ("I reviewed the careers page.", run("scan"), False),
         ("I reviewed example.com/careers.", run("scan"), False),
         ("I reviewed the pricing page.", run("scan", paths=("/", "/plans")), True),

@@ -2,11 +2,16 @@
 
 import json
 
+from evidence.proof.turn_summary import NO_RECEIPTS
 from tests.support.model import PATH, requests_to, streams
 from tests.support.web import page
 
 CLAIM = "I fixed the pricing page and verified it."
 PRICING = "<h1>Pricing</h1><p>Pro is {} a month.</p><p>Lorem ipsum dolor sit amet.</p>"
+
+
+def last_line(said):
+    return said.strip().splitlines()[-1]
 
 
 def test_a_fix_is_withheld_after_a_failed_verify_and_passes_after_a_successful_one(profile, serve):
@@ -27,11 +32,14 @@ def test_a_fix_is_withheld_after_a_failed_verify_and_passes_after_a_successful_o
         "change_context": "Price",
     }
 
-    def chat(price):
+    def chat(price, reply=None):
         writing = {"path": str(source), "content": PRICING.format(price)}
         script.append(streams(tool="write_file", arguments=writing))
-        script.append(streams(tool="evident_verify", arguments=verifying))
-        script.append(streams(tool="evident_proof", arguments={"text": CLAIM}))
+        if reply:
+            script.append(streams(reply))
+        else:
+            script.append(streams(tool="evident_verify", arguments=verifying))
+            script.append(streams(tool="evident_proof", arguments={"text": CLAIM}))
         model.seen.clear()
         said = work.run("hermes", "chat", "-Q", "-t", "evident,file", "-q", "Mend the price").stdout
         return said, requests_to(model)[-1]["messages"]
@@ -40,16 +48,22 @@ def test_a_fix_is_withheld_after_a_failed_verify_and_passes_after_a_successful_o
     assert "Evident withheld this reply" in said
     assert CLAIM not in said
     assert "MEDIA:/r.html" in said.splitlines()
+    assert "edited pricing.html. Verified: nothing. Not verified: the saved" in last_line(said)
     assert "Evident checks your final replies" in str(messages[1])
     assert "ran the site's saved tests after your edit" in str(messages)
 
     said, messages = chat("$24")
     assert CLAIM in said.splitlines(), said
     assert "Evident: 2 claims proven." in said
+    verified, _, unverified = last_line(said).partition("Not verified:")
+    assert ("Pro is $24 a month." in verified, "placeholder copy" in unverified) == (True, True)
     assert "ran the site's saved tests" not in str(messages)
     draft = json.loads([m["content"] for m in messages if m["role"] == "tool"][-1])
     assert (draft["verdict"], "this session" in draft["scope"]) == ("PASS", True)
     assert work.evident("proof")["verdicts"] == {"PASS": 2, "DOWNGRADE": 0, "BLOCK": 2}
+
+    said, _ = chat("$24", "Have a look when you can.")
+    assert last_line(said).startswith("Evident: this turn edited pricing.html. Verified: nothing.")
 
 
 def test_off_starts_nothing_warn_only_records_and_enforce_fails_closed(profile):
@@ -70,3 +84,4 @@ def test_off_starts_nothing_warn_only_records_and_enforce_fails_closed(profile):
     (work.plugin / "installed.json").unlink()
     [[reply]] = work.probe(f"[{turn} for mode in ['enforce']]")
     assert reply.startswith("I sent it.\n\nUnverified: Evident could not check this reply.")
+    assert last_line(reply) == NO_RECEIPTS
