@@ -1,5 +1,6 @@
 """Parsing a page's source. Heavy markup gets a process of its own, which can be limited."""
 
+import re
 import resource
 import sys
 from contextlib import suppress
@@ -15,8 +16,10 @@ from sandbox.response import Response
 MAX_BYTES = 512 * 1024 * 1024
 CPU_SECONDS = 10
 _AT_ONCE = 2
+# One that a quotation mark follows is part of a script's string.
+_CLOSING_TAG = re.compile(rb"</(?:body|html)\s*>(?!['\"`\\])", re.IGNORECASE)
 
-_Job = tuple[Literal["source_text", "outline"], list[str], int, int]
+_Job = tuple[Literal["source_text", "outline", "ends_early"], list[str | bool], int, int]
 _places = RunVar[anyio.Semaphore]("places")
 
 
@@ -34,6 +37,18 @@ async def outline(response: Response) -> markup.Outline:
         return await anyio.to_thread.run_sync(markup.outline, html, response.url.href)
     parsed = await _apart(("outline", [html, response.url.href], MAX_BYTES, CPU_SECONDS))
     return msgpack.decode(parsed, type=markup.Outline)
+
+
+async def is_cut_short(response: Response) -> bool:
+    """Whether an HTML document breaks off before its end."""
+    if not response.is_html or _CLOSING_TAG.search(response.body):
+        return False
+    html, is_light = await anyio.to_thread.run_sync(_weighed, response)
+    is_framed = bool(response.header("content-length") or response.header("transfer-encoding"))
+    if is_light:
+        return await anyio.to_thread.run_sync(markup.ends_early, html, is_framed)
+    parsed = await _apart(("ends_early", [html, is_framed], MAX_BYTES, CPU_SECONDS))
+    return msgpack.decode(parsed, type=bool)
 
 
 def _weighed(response: Response) -> tuple[str, bool]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from evidence.pages import web_url
+from evidence.phrases import is_another_amount
 from evidence.plan import Assertion, SourceAssertion
 from evidence.step import AssertionResult, Step
-from evidence.text import as_read, find
+from evidence.text import as_read, find_all
 
 AnyAssertion = Assertion | SourceAssertion
 
@@ -20,18 +21,23 @@ def _outcome(assertion: AnyAssertion, step: Step) -> bool | None:
     expected = assertion.expected
     if assertion.kind == "http_status":
         return None if step.http_status is None else step.http_status == expected
-    if step.fault:
+    if step.fault or (step.doubt and assertion.kind in ("text_contains", "visible_text")):
         return None
     match assertion.kind:
         case "text_contains":
             return _found(str(expected) in step.text, step)
         case "visible_text":
-            return _found(find(as_read(str(expected)), as_read(step.text)) >= 0, step)
+            return _found(_shows(as_read(str(expected)), step), step)
         case "url_equals":
             wanted = web_url(str(expected), step.url)
             return wanted is not None and wanted.href == step.url
         case "control_active":
             return None if (active := _control_state(step)) is None else active == expected
+
+
+def _shows(wanted: str, step: Step) -> bool:
+    text = as_read(" ".join(element.shown for element in step.elements))
+    return any(not is_another_amount(text, start) for start in find_all(wanted, text))
 
 
 def _found(found: bool, step: Step) -> bool | None:

@@ -20,6 +20,11 @@ _BLOCKS = (
     "p,div,li,dt,dd,tr,pre,blockquote,section,article,nav,header,footer,aside,main,summary,button,"
     "figcaption,caption,label,option"
 )
+_MUST_CLOSE = (
+    *("div", "main", "section", "article", "aside", "nav", "header", "footer", "form"),
+    *("table", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6"),
+)
+_END = "end of the source"
 _NAVIGATION = "nav a, header a, [role=navigation] a, [role=menu] a"
 # Control characters, which no reader's text holds.
 _BREAK, _HEADING, _LINK = "\x01", "\x02", "\x03"
@@ -43,7 +48,7 @@ class ServedText:
         self._text = squeeze(self._lines)
 
     def holds(self, element: Element) -> bool | None:
-        if element.role == "field":
+        if element.role in ("field", "generated"):
             return None
         if squeeze(element.text) in self._text:
             return True
@@ -98,6 +103,26 @@ def outline(html: str, url: str) -> Outline:
         tuple(headings),
         tuple(replace(link, block=block) for link, block in placed if link),
     )
+
+
+def ends_early(html: str, is_framed: bool) -> bool:
+    """Whether a document that has no closing tag was cut short, and not merely written that way.
+
+    `is_framed` is whether its response had a length or chunks, which show that all of it came.
+    """
+    node, still_open = LexborHTMLParser(f"{html}<!--{_END}-->").root, []
+    while node and node.last_child:
+        still_open.append(node.tag)
+        node = node.last_child
+    if not node or node.html != f"<!--{_END}-->":
+        return True  # it ends inside a tag, a comment or a script
+    unclosed = [tag for tag in still_open if tag in _MUST_CLOSE]
+    closes_tags = bool(re.search(r"</(?:head|p)>", html, re.IGNORECASE))
+    if not html.rstrip().endswith(">"):
+        return bool(unclosed) or (closes_tags and not html.endswith("\n"))
+    if not is_framed:
+        return bool(unclosed) or "</head>" in html.lower()
+    return unclosed not in ([], ["div"])  # one `div` that is never closed is a common slip
 
 
 def _parse(html: str) -> LexborHTMLParser:

@@ -24,7 +24,7 @@ from evidence.step import Step
 from evidence.survey import Survey
 
 FORMAT = 1
-COLLECTOR = 1  # raised when pages come to be read differently, which voids older baselines
+COLLECTOR = 2  # stored with each run, and raised when pages come to be read differently
 Kind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
 EXPIRING = ("verify", "check", "gate", "turn")
 

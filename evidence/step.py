@@ -7,8 +7,8 @@ from msgspec import Struct
 from evidence.plan import ControlIdentity, ControlKind
 from evidence.problem import Fault
 
-Landmark = Literal["main", "navigation", "header", "footer", "aside"]
-Role = Literal["text", "heading", "link", "control", "cell", "code", "field"]
+Landmark = Literal["main", "navigation", "header", "footer", "aside", "overlay"]
+Role = Literal["text", "heading", "link", "control", "cell", "code", "field", "generated"]
 # These hold a state, on which the rest of the page may depend.
 CHOICE_KINDS: frozenset[ControlKind] = frozenset(
     {"tab", "radio", "select", "switch", "checkbox", "toggle"}
@@ -86,6 +86,11 @@ class Element(Struct, frozen=True):
     identity: str = ""  # the same while its section, role and place in that section are
     fork: int = 0  # the depth of the container that it shares with the element before
     words: tuple[Word, ...] = ()
+    with_generated: str = ""  # `text` with what `::before` and `::after` add to it, if they do
+
+    @property
+    def shown(self) -> str:
+        return self.with_generated or self.text
 
     @property
     def is_own(self) -> bool:
@@ -184,6 +189,9 @@ class Step(Struct, frozen=True, kw_only=True):
     text: str = ""
     text_truncated: bool = False
     degraded: tuple[str, ...] = ()
+    doubt: str = ""  # why no check may pass on it, although its text could be read
+    script_errors: tuple[str, ...] = ()  # uncaught
+    covered_text: tuple[str, ...] = ()  # of the blocks that something else hides, wholly or partly
     images: tuple[Image, ...] = ()
     elements: tuple[Element, ...] = ()
     links: tuple[Link, ...] = ()
@@ -199,7 +207,7 @@ class Step(Struct, frozen=True, kw_only=True):
     scroll_top: int = 0
     masked_fields: int = 0
     notes: tuple[str, ...] = ()
-    fault: Fault | None = None  # a wall, an error page, or a step that never got its page
+    fault: Fault | None = None  # it never got its page, or got another in its place
     taken_at: str = ""
 
     @property

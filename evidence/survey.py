@@ -24,6 +24,7 @@ class Source(Struct, frozen=True, kw_only=True):
     transfer: Transfer
     redirects: tuple[Hop, ...] = ()
     readable: bool = False
+    is_cut_short: bool = False
     title: str = ""
     text: str = ""
     blocks: tuple[str, ...] = ()
@@ -43,6 +44,7 @@ class Scouted(Struct, frozen=True):
     url: str
     status: int | None
     reason: str = ""
+    is_soft_404: bool = False  # a “not found” page, whatever its status says
 
 
 class Handoff(Struct, frozen=True):

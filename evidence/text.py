@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 # Controls, overrides of direction, lone surrogates, and the tags that hide a message in plain text.
@@ -57,10 +58,14 @@ def sentences(text: str) -> list[str]:
 
 def find(wanted: str, text: str) -> int:
     """Like `str.find`, but never within a number: "$24" is not in "$240" or "$24.99"."""
+    return next(find_all(wanted, text), -1)
+
+
+def find_all(wanted: str, text: str) -> Iterator[int]:
     before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
     after = r"(?![.,]?\d)" if wanted[-1:].isdigit() else ""
-    found = re.search(before + re.escape(wanted) + after, text) if wanted in text else None
-    return found.start() if found else -1
+    if wanted in text:
+        yield from (at.start() for at in re.finditer(before + re.escape(wanted) + after, text))
 
 
 def has_phrase(phrase: str, text: str) -> bool:

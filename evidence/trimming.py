@@ -23,7 +23,7 @@ _NEIGHBOURS = 12
 def focus(elements: Sequence[Element], objective: Objective, expected: Iterable[str]) -> list[int]:
     """The elements that assertions and the objective are about, most important first."""
     wanted = [as_read(text) for text in expected]
-    read = [as_read(element.text) for element in elements] if wanted else []
+    read = [as_read(element.shown) for element in elements] if wanted else []
     asserted = [i for text in wanted for i in _holding(text, read)]
     best = Passages.of_elements(objective, elements).best(_BEST_PASSAGES)
     return list(dict.fromkeys([*asserted, *best]))

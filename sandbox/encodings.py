@@ -3,6 +3,7 @@
 import sys
 import zlib
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import brotli
 
@@ -17,7 +18,10 @@ ACCEPTED = "gzip, deflate, br, zstd"
 _PIECE = 256 * 1024
 _MOST_LAYERS = 2
 
-Decoder = Callable[[bytes], Iterator[bytes]]
+
+class Decoder(NamedTuple):
+    decode: Callable[[bytes], Iterator[bytes]]
+    has_ended: Callable[[], bool]  # false while the stream's own end is still to come
 
 
 def decoder(content_encoding: str, on_input: Callable[[int], None]) -> Decoder:
@@ -31,7 +35,7 @@ def decoder(content_encoding: str, on_input: Callable[[int], None]) -> Decoder:
             yield data
             return
         on_input(len(data))
-        for piece in remaining[0](data):
+        for piece in remaining[0].decode(data):
             yield from through(remaining[1:], piece)
 
     def decode(data: bytes) -> Iterator[bytes]:
@@ -43,7 +47,7 @@ def decoder(content_encoding: str, on_input: Callable[[int], None]) -> Decoder:
                 f"The response is not valid {content_encoding}; check the server's compression.",
             ) from None
 
-    return decode
+    return Decoder(decode, lambda: all(layer.has_ended() for layer in layers))
 
 
 def _zlib() -> Decoder:
@@ -60,7 +64,7 @@ def _zlib() -> Decoder:
             yield piece
             data = stream.unconsumed_tail
 
-    return decode
+    return Decoder(decode, lambda: stream.eof)
 
 
 def _brotli() -> Decoder:
@@ -73,7 +77,7 @@ def _brotli() -> Decoder:
             yield piece
             data = b""
 
-    return decode
+    return Decoder(decode, stream.is_finished)
 
 
 def _zstd() -> Decoder:
@@ -87,7 +91,7 @@ def _zstd() -> Decoder:
             yield stream.decompress(data, _PIECE)
             data = stream.unused_data if stream.eof else b""
 
-    return decode
+    return Decoder(decode, lambda: stream.eof)
 
 
 _KNOWN = {"gzip": _zlib, "x-gzip": _zlib, "deflate": _zlib, "br": _brotli, "zstd": _zstd}

@@ -165,13 +165,21 @@ class Transport:
         head = Response(url, reply.status, headers, b"", peer)
         if head.mime == "text/event-stream":
             raise Refusal("event_stream", "Event streams never end, so they are not read.")
-        decode = encodings.decoder(head.header("content-encoding"), _encoded_limit(url, max_bytes))
+        decoder = encodings.decoder(head.header("content-encoding"), _encoded_limit(url, max_bytes))
         meter, body = self._meter(url, max_bytes), io.BytesIO()
         async for chunk in reply.aiter_stream():
-            for piece in decode(chunk):
+            for piece in decoder.decode(chunk):
                 body.write(meter(piece))
                 await anyio.lowlevel.checkpoint()  # one chunk can hold minutes of decoding
-        return Response(url, reply.status, headers, body.getvalue(), peer)
+        response = Response(url, reply.status, headers, body.getvalue(), peer)
+        # Browsers forgive a compressed stream that lacks its end, so a whole page is accepted.
+        is_unfinished = response.body and response.is_html and not decoder.has_ended()
+        if is_unfinished and b"</html>" not in response.body.lower():
+            raise SiteFault(
+                "bad_response",
+                f"{url.origin}{url.path} broke off before its end; check the server.",
+            )
+        return response
 
     def _meter(self, url: Url, max_bytes: int) -> Callable[[bytes], bytes]:
         """Bytes count as they are decoded, and stay charged if the transfer then fails."""

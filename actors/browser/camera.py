@@ -48,11 +48,9 @@ class Camera:
         self._allowance = budget.left("image_bytes") // 4
         self._screens = 0
 
-    async def first_view(self) -> None:
-        """The screen as the visitor met it, before anything was hidden."""
-        held = await self._tab.ask("hold", probe.Held)
-        await self._screen("first view", top=held.top)
-        await self._tab.tell("release")
+    async def overlay(self, held: probe.Held) -> None:
+        """The screen as the visitor met it, before the overlay on it is hidden."""
+        await self._screen("an overlay" if self.images else "first view", top=held.top)
         self._screens = 0
 
     async def page(self, held: probe.Held, height: int, *, in_bands: bool) -> float:

@@ -8,17 +8,23 @@ from msgspec.structs import replace
 
 from actors.browser import probe
 from actors.browser.camera import Camera, Placement
+from actors.browser.legibility import without_illegible_words
 from actors.browser.tab import Tab
 from evidence import trimming
 from evidence.markup import ServedText
 from evidence.objective import Objective
 from evidence.pages import web_url
+from evidence.phrases import find_phrase
 from evidence.step import Element, Link, Step
 from evidence.text import count, opening
+from evidence.wrong_page import PageVerdict, Signs
 from sandbox.urls import without_secrets
 
 Pictured = TypeVar("Pictured", Element, Link)
 _MOST_BARRED = 40
+_MOST_IN_OVERLAYS = 300
+_MOST_COVERED = 200
+_LONGEST_COVERED = 2000
 _SCREENS_FOR_FOCUS = 6
 
 
@@ -31,15 +37,17 @@ class Brief:
     pictured_height: int | None  # None pictures the screen, not the page; 0 pictures nothing
     in_bands: bool
     source: ServedText | None  # None where it could not be had
+    # It is called before any picture is taken, with the page's title, its text and its signs.
+    judge: Callable[[str, Sequence[Element], Signs], PageVerdict]
+    overlay_text: Sequence[Element] = ()
     earlier_text: Sequence[str] | None = None
     notes: list[str] = field(default_factory=list)
-    on_read: Callable[[str, str], None] = lambda title, text: None
 
 
 async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
     """`step`, with what the page holds filled in."""
     held = await tab.ask("hold", probe.Held)
-    text = await tab.ask("readText", probe.Text)
+    text = await _legible_text(tab, brief)
     objective = Objective(brief.objective, text.language)
     focused = trimming.focus(text.elements, objective, brief.expected)
     if brief.earlier_text is not None:
@@ -50,7 +58,7 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
     kept = trimming.kept_elements(text.elements, focused)
     place = {index: position for position, index in enumerate(kept)}
     page = await tab.ask("describe", probe.Description, kept)
-    brief.on_read(page.title, "\n".join(text.elements[index].text for index in kept))
+    verdict = brief.judge(page.title, [text.elements[index] for index in kept], page.signs)
 
     if brief.pictured_height is None:
         await camera.state(held)
@@ -68,6 +76,7 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
     await tab.tell("release")
 
     elements = _elements(text.elements, place, page, camera, brief.source)
+    elements += tuple(brief.overlay_text)
     controls = trimming.kept_controls(page.controls, objective)
     cut = len(kept) < len(text.elements) or any(
         len(element.text) > trimming.MAX_ELEMENT_TEXT for element in text.elements
@@ -93,7 +102,11 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
         title=page.title,
         text="\n".join(element.text for element in elements),
         text_truncated=step.text_truncated or text.truncated or cut,
-        degraded=tuple(dict.fromkeys([*frames, *tab.interceptor.withheld])),
+        degraded=tuple(dict.fromkeys([*verdict.gaps, *frames, *tab.interceptor.withheld])),
+        fault=verdict.fault,
+        doubt=verdict.doubt,
+        script_errors=tuple(tab.interceptor.load.script_errors),
+        covered_text=tuple(opening(t, _LONGEST_COVERED) for t in text.covered[:_MOST_COVERED]),
         images=tuple(camera.images),
         elements=elements,
         links=_links(page.links, place, camera),
@@ -105,6 +118,33 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
         masked_fields=held.masked,
         notes=tuple(brief.notes),
     )
+
+
+async def capture_overlays(tab: Tab, camera: Camera, places: list[int]) -> list[Element]:
+    """The text of these overlays, among those last found, with a picture of it."""
+    held = await tab.ask("hold", probe.Held)
+    read = (await tab.ask("readOverlayText", probe.Text, places)).elements[:_MOST_IN_OVERLAYS]
+    read = [replace(element, landmark="overlay", headers=()) for element in read]
+    place = {index: index for index in range(len(read))}
+    page = await tab.ask("describe", probe.Description, list(place))
+    await camera.overlay(held)
+    await tab.tell("release")
+    elements = _elements(read, place, page, camera, None)
+    camera.placements.clear()  # the page's own elements are numbered from 0 again
+    return list(elements)
+
+
+async def _legible_text(tab: Tab, brief: Brief) -> probe.Text:
+    """Text that is to be asserted is always checked against the pixels."""
+    text = await tab.ask("readText", probe.Text)
+    shown = [element.shown for element in text.elements] if brief.expected else []
+    places = (place for phrase in brief.expected for place in find_phrase(phrase, shown))
+    asserted = list(dict.fromkeys(index for place in places for index in place))
+    # The gate compares pixels itself, and needs to know only whether all of the text is covered.
+    is_in_doubt = text.doubtful_runs >= (1 if brief.pictured_height != 0 else len(text.elements))
+    if asserted or (text.doubtful_runs and is_in_doubt):
+        return await without_illegible_words(tab, text, asserted)
+    return text
 
 
 def _elements(
@@ -119,6 +159,7 @@ def _elements(
         replace(
             _pictured(read[index], camera.placements.get(position)),
             text=opening(read[index].text, trimming.MAX_ELEMENT_TEXT),
+            with_generated=opening(read[index].with_generated, trimming.MAX_ELEMENT_TEXT),
             selector=page.selectors[position],
             fork=page.forks[position],
             headers=tuple(place[header] for header in read[index].headers if header in place),

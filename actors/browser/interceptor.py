@@ -1,7 +1,7 @@
 """Answering every request a tab makes, from the transport or with a refusal."""
 
 import base64
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,7 +15,10 @@ from evidence import bulk
 from evidence.pages import Url, web_url
 from evidence.plan import NetworkMode
 from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
+from evidence.redaction import redacted
 from evidence.step import Hop
+from evidence.text import clip, tidy
+from evidence.wrong_page import Load
 from sandbox import page_policy
 from sandbox.grant import FOLDER_ORIGIN
 from sandbox.page_policy import DISPLAY, PageRequest
@@ -27,6 +30,8 @@ Event = dict[str, Any]  # as the DevTools protocol sends it
 Send = Callable[[str, dict[str, Any]], Awaitable[Any]]
 _EMPTY_PAGE = b"<!doctype html>"
 _LARGE_BODY = 1024 * 1024
+_MOST_NOTED = 5  # of each kind of failure
+_LONGEST_ERROR = 200
 _ASSET_REDIRECTS = 10  # at 20, Chromium would give up without telling us
 
 
@@ -65,6 +70,7 @@ class Interceptor:
         self.document: Response | None = None
         self.withheld: dict[str, None] = {}  # an ordered set, for the current document
         self.unloaded: set[str] = set()  # what the current document is drawn without
+        self.load = Load()  # of the current document
         self.shut = False
         self._supply = supply
         self._send = send
@@ -76,6 +82,10 @@ class Interceptor:
 
     def paused(self, event: Event) -> None:
         self._tasks.start_soon(self._answer, event)
+
+    def script_failed(self, error: Error) -> None:
+        said = tidy(redacted(f"{error.name}: {error.message}".strip(": ")), _LONGEST_ERROR)
+        self.load = self.load._replace(script_errors=_with(self.load.script_errors, said))
 
     def abandon_transfers(self) -> None:
         for transfer in self._transfers:
@@ -153,6 +163,10 @@ class Interceptor:
             elif url.origin == FOLDER_ORIGIN and request.kind in ("script", "stylesheet"):
                 # It may lie above the folder, and then it is we who keep it from the page.
                 self.withheld[f"{request.kind} missing from the folder"] = None
+                self.load = self.load._replace(refused_scripts=True)
+            elif response.status >= 400 and request.may_hold_content:
+                is_servers = response.status >= 500 or response.status == 429
+                self._note_failure(request, f"answered HTTP {response.status}", is_servers)
             return response
         supply.abandoned.add(url.document)
         raise Overdue("never_finished", "It never finished.")
@@ -183,6 +197,7 @@ class Interceptor:
             bulk.require_few_nodes(response.body)
         navigation.arrived_at, navigation.problem = without_secrets(request.url.href), None
         self.document, self.withheld, self.unloaded = response, {}, set()
+        self.load = Load()
         return response
 
     async def _fetch(self, request: PageRequest) -> Response:
@@ -219,8 +234,29 @@ class Interceptor:
         elif request.may_hold_content or (isinstance(problem, Exhausted) and not request.unshown):
             what = "data" if request.kind in page_policy.DATA else request.kind
             self.withheld[f"{what} from {request.url.origin} ({problem.code})"] = None
+            if not isinstance(problem, Refusal | Exhausted):
+                self._note_failure(request, f"failed ({problem.code})", False)
+            elif what == "data":
+                self.load = self.load._replace(refused_data=True)
+            else:
+                self.load = self.load._replace(refused_scripts=True)
         elif request.kind in DISPLAY and not request.unshown:
             self.unloaded.add(f"{request.kind} from {request.url.host}")
+
+    def _note_failure(self, request: PageRequest, outcome: str, is_server_error: bool) -> None:
+        load, address = self.load, clip(request.url.path, 120)
+        if request.kind == "script":
+            failed = _with(load.failed_scripts, f"request for the script {address} {outcome}")
+            self.load = load._replace(failed_scripts=failed)
+        else:
+            self.load = load._replace(
+                failed_data=_with(load.failed_data, f"data request for {address} {outcome}"),
+                has_server_error=load.has_server_error or is_server_error,
+            )
+
+
+def _with(noted: Sequence[str], another: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*noted, another]))[:_MOST_NOTED]
 
 
 def _preflight(request: PageRequest) -> Response:

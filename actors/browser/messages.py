@@ -55,6 +55,15 @@ class TakeStep(Request[Captured], frozen=True):
     then_open: Open | None = None  # the next request is sure to be this, unless this one fails
 
 
+class AwaitText(Request[Captured | None], frozen=True):
+    """Let time pass on the open page. The reply is None if none of the phrases newly appears."""
+
+    deadline: ClassVar[float] = 90
+    run_id: str
+    phrases: tuple[str, ...]
+    visit: int = 0
+
+
 class Examined(Struct, frozen=True):
     capture: Capture
     picture: bytes
@@ -90,4 +99,4 @@ class Print(Request[bytes], frozen=True):
     html: bytes
 
 
-BrowserRequest = OpenSession | TakeStep | Examine | CloseSession | Print
+BrowserRequest = OpenSession | TakeStep | AwaitText | Examine | CloseSession | Print

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from evidence.plan import ControlKind
 from evidence.step import BarredControl, Control, Element, Head, Link
+from evidence.wrong_page import Signs
 
 _IMPORT = re.compile(r'^import [^;]*? from "\./([\w.]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
@@ -60,6 +61,8 @@ class Text(Struct):
     elements: list[Element]
     truncated: bool
     language: str
+    covered: list[str]
+    doubtful_runs: int  # stretches of text of which only the pixels can tell whether they show
 
 
 class Description(Struct):
@@ -67,6 +70,7 @@ class Description(Struct):
     title: str
     head: Head
     frames: list[str]
+    signs: Signs
     undrawn: list[str]  # scripts for which there is no font
     selectors: list[str]
     forks: list[int]

@@ -82,6 +82,9 @@ class Session:
         assert step.captured
         return step.captured
 
+    async def await_text(self, phrases: Sequence[str]) -> Captured | None:
+        return await self._visitor.await_text(phrases)
+
     async def examine(self, wanted: Examine) -> Examined:
         self._has_audited |= wanted.a11y
         return await self._visitor.examine(wanted)

@@ -3,6 +3,7 @@
 We wait for a stable layout with a deadline: never for an idle network, and never a fixed time.
 """
 
+from collections.abc import AsyncIterator
 from contextlib import suppress
 
 import anyio
@@ -18,6 +19,9 @@ _MOST_HURRIES = 12
 SCROLLED_HEIGHT = 20_000
 _MOST_GROWTH = 6
 _SLACK = 50
+_MOST_SKIPS = 40
+_SLOW_START_SECONDS = 15  # of the page's clock
+_INTRO_SECONDS = 6  # of real time
 
 
 async def settle(tab: Tab) -> None:
@@ -73,3 +77,27 @@ async def unroll(tab: Tab) -> bool:
         if not is_inert:
             await settle(tab)
     return has_ended
+
+
+async def skip_ahead(tab: Tab, seconds: float) -> AsyncIterator[float]:
+    """Run the page's timers for this long without waiting for them. Yields the time skipped."""
+    skipped = 0.0
+    for _ in range(_MOST_SKIPS):
+        stride = min(seconds - skipped, max(2.0, skipped / 3))
+        if stride <= 0 or (more := await tab.ask("skipTime", float | None, stride)) is None:  # type: ignore[arg-type]
+            return
+        skipped += more
+        await settle(tab)
+        yield skipped
+
+
+async def wait_for_slow_start(tab: Tab) -> None:
+    """Give a page that shows nothing yet what a visitor would: a move of the mouse, and time."""
+    await tab.hover((20, 20))
+    await settle(tab)
+    async for _ in skip_ahead(tab, _SLOW_START_SECONDS):
+        pass
+    deadline = anyio.current_time() + _INTRO_SECONDS
+    while await tab.ask("watchForCalm", str) != "calm" and anyio.current_time() < deadline:
+        pass
+    await settle(tab)

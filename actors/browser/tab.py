@@ -49,6 +49,7 @@ class Tab:
         tab = cls(blank, supply, await owner.start(_task_group))
         tab._touch = touch
         blank.page.on("crash", lambda _: tab._break(tab._crashed()))
+        blank.page.on("pageerror", tab.interceptor.script_failed)
         blank.page.on("close", lambda _: tab._break(browser_gone()))
         await tab._attach()
         tab._tasks.start_soon(tab._watch_nodes)

@@ -17,7 +17,8 @@ from actors.browser.capture import Brief, capture
 from actors.browser.examiner import examine
 from actors.browser.interceptor import Navigation, Supply
 from actors.browser.messages import Captured, Examine, Examined, OpenSession
-from actors.browser.settling import settle, unroll
+from actors.browser.overlays import Overlays
+from actors.browser.settling import settle, unroll, wait_for_slow_start
 from actors.browser.tab import PageMoved, Tab, browser_gone
 from evidence import plan
 from evidence.assertions import judge_assertions
@@ -26,9 +27,9 @@ from evidence.markup import ServedText
 from evidence.pages import page_key, web_url
 from evidence.problem import Overdue, OwnFault, Problem, Refusal
 from evidence.run import now
-from evidence.step import ControlChange, Step
+from evidence.step import ControlChange, Element, Step
 from evidence.trimming import newly_shown
-from evidence.walls import wall
+from evidence.wrong_page import UNREADY, PageVerdict, RenderedPage, Signs, judge_page
 from sandbox.urls import secured, why_not_followed, without_secrets
 
 STEP_SECONDS = 60
@@ -69,6 +70,9 @@ class Visitor:
         self._source: ServedText | None = None
         self._altered = False
         self._endless = False
+        self._is_cut_short = False
+        self._overlays = Overlays()
+        self._waited = 0.0  # seconds by which the page's clock has been moved on
 
     async def take(
         self,
@@ -85,6 +89,23 @@ class Visitor:
         except Problem as problem:
             step, pictures = replace(self._blank(action, progress), fault=problem.fault), ()
         step = replace(step, assertions=judge_assertions(action.assertions, step))
+        return Captured(step, pictures, self._budget.account)
+
+    async def await_text(self, phrases: Sequence[str]) -> Captured | None:
+        """Skip ahead until one of the phrases shows in a new place, and capture the page then."""
+        tab = self._current
+        progress = _Progress(tab.url, lambda _: None)
+        action = plan.Scroll(offset=0)
+        try:
+            with self._bounded():
+                if (waited := await moves.await_text(tab, phrases, self._waited)) is None:
+                    return None
+                self._waited, self._altered = waited, True
+                step, pictures = await self._capture(action, progress, phrases)
+        except Problem as problem:
+            step, pictures = replace(self._blank(action, progress), fault=problem.fault), ()
+        purpose = f"See what the page shows after {self._waited:.0f} s"
+        step = replace(step, action="wait", purpose=purpose)
         return Captured(step, pictures, self._budget.account)
 
     async def examine(self, wanted: Examine) -> Examined:
@@ -205,14 +226,47 @@ class Visitor:
         self, action: plan.BrowserAction, progress: _Progress, look_for: Sequence[str]
     ) -> tuple[Step, tuple[bytes, ...]]:
         tab = self._current
+        if not web_url(tab.url):
+            raise _no_page()
+        is_new = self._showing != (tab, tab.documents, page_key(tab.url))
+        step, pictures = await self._capture_once(action, progress, look_for, is_new=is_new)
+        if is_new and step.fault and step.fault.code in UNREADY:
+            with _navigating(tab, progress.navigation):
+                await wait_for_slow_start(tab)
+            return await self._capture_once(action, progress, look_for, is_new=True)
+        return step, pictures
+
+    async def _capture_once(
+        self,
+        action: plan.BrowserAction,
+        progress: _Progress,
+        look_for: Sequence[str],
+        *,
+        is_new: bool,
+    ) -> tuple[Step, tuple[bytes, ...]]:
+        tab = self._current
         if not (document := tab.interceptor.document) or not web_url(tab.url):
-            raise OwnFault("no_page", "The browser showed no page; check the address.")
+            raise _no_page()
         camera = Camera(tab, self._budget)
-        is_new = self._showing != (showing := (tab, tab.documents, page_key(tab.url)))
         if is_new:
+            showing = (tab, tab.documents, page_key(tab.url))
             self._altered = progress.used is not None and progress.used.pressed
             await self._prepare(tab, camera, progress)
             self._showing = showing
+        else:
+            await self._overlays.look_again(tab)
+        blank = replace(self._blank(action, progress), text_truncated=self._endless)
+
+        def judge(title: str, elements: Sequence[Element], signs: Signs) -> PageVerdict:
+            url = without_secrets(tab.url)
+            verdict = judge_page(
+                RenderedPage(blank.requested_url, url, document.status, title, elements, signs),
+                tab.interceptor.load._replace(is_cut_short=self._is_cut_short),
+                self._overlays.blocker,
+            )
+            progress.on_read(not verdict.fault)
+            return verdict
+
         # A page that is come back to has been pictured already.
         whole = is_new and (not isinstance(action, plan.ReturnTo) or bool(action.assertions))
         brief = Brief(
@@ -224,11 +278,11 @@ class Visitor:
             pictured_height=self.wanted.pictured_height if whole else None,
             in_bands=not self.wanted.mobile,  # a picture beyond the screen ends phone emulation
             source=self._source,
+            judge=judge,
+            overlay_text=self._overlays.elements,
             earlier_text=progress.used.earlier_text if progress.used else None,
             notes=progress.notes,
-            on_read=lambda *read: progress.on_read(not wall(tab.url, document.status, *read)),
         )
-        blank = replace(self._blank(action, progress), text_truncated=self._endless)
         step = await capture(tab, camera, brief, blank)
         step = replace(
             step,
@@ -237,30 +291,26 @@ class Visitor:
             head=replace(step.head, robots_header=document.header("x-robots-tag")),
             altered=self._altered,
             change=_change(action, progress.used, step),
-            fault=wall(step.url, document.status, step.title, step.text),
         )
         return step, tuple(camera.pictures)
 
     async def _prepare(self, tab: Tab, camera: Camera, progress: _Progress) -> None:
-        """Clear the way to a new page's content, as a visitor would, but agreeing to nothing."""
-        await self._clear_overlays(tab, camera, progress)
+        """Clear the way to a new page's content."""
+        self._overlays, self._waited = Overlays(), 0
+        may_hide = bool(self.wanted.pictured_height)
+        await self._overlays.clear(tab, camera, progress.notes, may_hide=may_hide)
         self._endless = not await unroll(tab)
         if self._endless:
             progress.notes.append(
                 "The page keeps growing as it is scrolled, so only its start was read."
             )
-        await self._clear_overlays(tab, camera, progress)  # some appear once the page is scrolled
-        self._source = await self._served_text(tab) if self.wanted.pictured_height else None
-
-    async def _clear_overlays(self, tab: Tab, camera: Camera, progress: _Progress) -> None:
-        if self.wanted.pictured_height and (overlays := await tab.ask("findOverlays", list[str])):
-            if not camera.images:
-                await camera.first_view()
-            await tab.tell("hideOverlays")
-            words = next(filter(None, overlays), "")
-            progress.notes.append(
-                f"An overlay was hidden without answering it{f': “{words}”' if words else '.'}"
-            )
+        if may_hide:  # some appear once the page is scrolled
+            await self._overlays.clear(tab, camera, progress.notes, may_hide=True)
+        self._source = await self._served_text(tab) if may_hide else None
+        self._is_cut_short = False
+        if document := tab.interceptor.document:
+            with suppress(Refusal):  # too large to parse
+                self._is_cut_short = await parsing.is_cut_short(document)
 
     async def _served_text(self, tab: Tab) -> ServedText | None:
         """What a crawler gets at this address, which a client-side route has never asked for."""
@@ -310,6 +360,10 @@ def _navigating(tab: Tab, navigation: Navigation) -> Iterator[None]:
         tab.interceptor.navigation = None
 
 
+def _no_page() -> OwnFault:
+    return OwnFault("no_page", "The browser showed no page; check the address.")
+
+
 def _change(
     action: plan.BrowserAction, used: moves.Used | None, step: Step
 ) -> ControlChange | None:
@@ -317,7 +371,8 @@ def _change(
         return None
     if not used.pressed:
         return ControlChange(action.control, used.before, used.after, "already_active")
-    shown = tuple(newly_shown(used.earlier_text, [element.text for element in step.elements]))
+    now_shown = [element.text for element in step.elements if element.landmark != "overlay"]
+    shown = tuple(newly_shown(used.earlier_text, now_shown))
     declared = action.control.kind in plan.SEMANTIC_KINDS and bool(used.after)
     changed = declared or used.text_changed
     return ControlChange(

@@ -65,6 +65,8 @@ class Worker:
             raise ActorDied("browser")  # the session belonged to an earlier life
         if isinstance(request, m.TakeStep):
             return await session.take(request)
+        if isinstance(request, m.AwaitText):
+            return await session.await_text(request.phrases)
         if isinstance(request, m.Examine):
             examined = await session.examine(request)
             if not (launched := self._browsers.get(session.wanted.browser)):

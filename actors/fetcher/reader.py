@@ -24,6 +24,7 @@ from sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
 from sandbox.urls import secured, without_secrets
 
 _MOST_SITEMAPS = 4
+_LONGEST_OUTLINED = 20_000  # characters, where a plan asks only for the text
 _PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
 
 
@@ -43,13 +44,12 @@ class Reader:
             title, text = await parsing.source_text(response)
         elif response.mime == "text/plain":
             text = response.text()
-        return Source(
-            requested_url=url.href,
-            url=url.href,
-            status=response.status,
-            transfer=response.transfer,
-            redirects=hops,
+        # The outline is what shows whether a short page stands in for another.
+        source = await self._outlined(url, response, hops, skip=len(text) > _LONGEST_OUTLINED)
+        return replace(
+            source,
             readable=response.is_html or response.mime == "text/plain",
+            is_cut_short=await parsing.is_cut_short(response),
             title=title,
             text=text,
         )
@@ -66,8 +66,10 @@ class Reader:
             return replace(source, readable=True, blocks=tuple(filter(None, lines)))
         return source
 
-    async def _outlined(self, url: Url, response: Response, hops: tuple[Hop, ...]) -> Source:
-        readable = response.is_html and response.status < 300
+    async def _outlined(
+        self, url: Url, response: Response, hops: tuple[Hop, ...], *, skip: bool = False
+    ) -> Source:
+        readable = response.is_html and response.status < 300 and not skip
         page = await parsing.outline(response) if readable else markup.Outline("", (), (), ())
         return Source(
             requested_url=url.href,

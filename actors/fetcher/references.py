@@ -15,7 +15,7 @@ from evidence.pages import page_key, parse
 from evidence.problem import Blocked, Exhausted, Problem, Refusal
 from evidence.survey import Source, SourceLink
 from evidence.text import clip
-from evidence.walls import wall
+from evidence.wrong_page import source_fault
 from sandbox.grant import Grant
 from sandbox.suggested import admit
 from sandbox.transport import Transport
@@ -60,10 +60,11 @@ def _reference(url: str, source: Source, run: Grant) -> Reference:
         transfer=source.transfer,
         title=clip(source.title, 200),
     )
-    if fault := wall(source.url, source.status, source.title, text):
+    if fault := source_fault(source):
         if fault.state == Blocked.state:
             return replace(found, state="blocked", detail="The site turned Evident away.")
-        return replace(found, state="dead", detail=f"It answered HTTP {source.status}.")
+        answer = f"HTTP {source.status}" if source.status >= 400 else "with an error page"
+        return replace(found, state="dead", detail=f"It answered {answer}.")
     if not (source.readable and text):
         kind = (
             "has no text in its source"

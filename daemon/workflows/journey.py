@@ -1,6 +1,6 @@
 """A run's use of the browser and of the fetcher, each under a lease from its budget."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +9,7 @@ import anyio
 
 from actors.actor import despite_a_crash
 from actors.browser.messages import (
+    AwaitText,
     BrowserChoice,
     CloseSession,
     Examine,
@@ -69,6 +70,15 @@ class Journey:
         step = await self.flight.record(step, captured.pictures)
         self.flight.say(f"Step {len(self.flight.steps) - 1}: {_told(step)}")
         return step
+
+    async def await_text(self, phrases: Sequence[str]) -> Step | None:
+        """A step of the open page, once its timers have made one of the phrases appear."""
+        assert self._seated
+        worker, lease = self._seated
+        if not (captured := await worker.ask(AwaitText(self.flight.plan.run_id, tuple(phrases)))):
+            return None
+        self.flight.charge(lease, captured.account)
+        return await self.flight.record(captured.step, captured.pictures)
 
     async def examine(self, wanted: Examine) -> Examined:
         assert self._seated

@@ -17,7 +17,7 @@ from evidence.run import now
 from evidence.step import Step
 from evidence.survey import Source
 from evidence.trimming import MAX_SOURCE_TEXT
-from evidence.walls import wall
+from evidence.wrong_page import cut_short_doubt, source_fault
 from sandbox.urls import requested_url
 
 
@@ -60,6 +60,7 @@ def source_step(wanted: SourceStep, reading: Reading) -> Step:
             http_status=source.status,
             text=source.text[:MAX_SOURCE_TEXT],
             text_truncated=len(source.text) > MAX_SOURCE_TEXT or not source.readable,
+            doubt=cut_short_doubt(source.url) if source.is_cut_short else "",
             redirects=source.redirects,
             transfer=source.transfer,
             fault=_fault(wanted, source),
@@ -78,7 +79,7 @@ def _fault(wanted: SourceStep, source: Source) -> Fault | None:
             f"{source.url} redirects to {source.redirects[0].to}, and a source check follows no "
             "redirect; check that address instead.",
         ).fault
-    if fault := wall(source.url, source.status, source.title, source.text):
+    if fault := source_fault(source):
         return fault
     if not source.readable and len(statuses) < len(wanted.assertions):
         return Refusal(

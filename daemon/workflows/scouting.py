@@ -12,6 +12,7 @@ from evidence.budget import Amounts
 from evidence.itinerary import Itinerary
 from evidence.problem import Fault, Problem
 from evidence.survey import CrawlerBar, Scouted, Source
+from evidence.wrong_page import NOT_FOUND, source_fault
 
 _AT_A_TIME = 6
 _SITE_FILES = 10
@@ -52,7 +53,7 @@ class Scouting:
             for url, result in zip(urls, results, strict=True):
                 if isinstance(result, Source):
                     await anyio.to_thread.run_sync(itinerary.scouted, result)
-                    self.scouted.append(Scouted(url, result.status))
+                    self.scouted.append(Scouted(url, result.status, "", self._is_soft_404(result)))
                 else:
                     self.scouted.append(Scouted(url, None, result))
 
@@ -82,6 +83,13 @@ class Scouting:
             case Fault(state="timeout"):
                 self._stop("Scouting stopped: the site is slow.")
         return reading.source or (fault.detail if fault else "")
+
+    def _is_soft_404(self, source: Source) -> bool:
+        """An app serves one source for every route, and may keep its “not found” view in it."""
+        if not ((fault := source_fault(source)) and fault.code == NOT_FOUND):
+            return False
+        rendered = (step.transfer for step in self._reader.flight.steps if not step.fault)
+        return all(transfer.sha256 != source.transfer.sha256 for transfer in rendered if transfer)
 
     def _stop(self, note: str) -> None:
         self._left, self.note = 0, note

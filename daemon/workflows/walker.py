@@ -215,7 +215,7 @@ class Walker:
             self._here = None
             self.misses.append(Miss(step.requested_url, fault))
             self.itinerary.rule_out(step.requested_url)
-        if sum(miss.fault.state == "blocked" for miss in self.misses) > _MOST_WALLS:
+        if sum(miss.fault.code == "bot_wall" for miss in self.misses) > _MOST_WALLS:
             raise problem_of(fault)
         return step
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher, get_close_matches
-from itertools import accumulate
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from evidence.finding import Citation
 from evidence.pages import parse
+from evidence.phrases import find_phrase, phrase_pattern
 from evidence.quantities import prices
 from evidence.retest.records import Check, Checked, Criterion, Undecidable
 from evidence.retest.regions import names_of
@@ -20,10 +21,14 @@ from evidence.text import bind, clip, fold, has_phrase, opening
 from evidence.text import words as words_of
 
 _NUMBERED = re.compile(r"(.+) \[(\d{1,3})\]")
-_PIECE = re.compile(r"\d+(?:[.,]\d+)*|[a-z]+|\S")
 _MOST_COMPARED = 2000
 _FEWEST_WORDS = 3  # on a page that has loaded
-_NUMBER_ENDS = r"(?![.,]?\d| \d{3}\b|(?:k|m|bn)\b)"
+
+
+class _View(NamedTuple):
+    number: int
+    step: Step
+    held: Sequence[int]  # the elements that the check is about
 
 
 def labelled(label: str, page: Step) -> Control:
@@ -50,30 +55,43 @@ def labelled(label: str, page: Step) -> Control:
     raise Undecidable(f"The page has no control labelled “{clip(label, 60)}”.{hint}")
 
 
-def checked(check: Check, after: tuple[int, Step] | str) -> Checked:
-    """`after` is a numbered step, or the reason that there is none."""
+def checked(
+    check: Check, after: tuple[int, Step] | str, later: Sequence[tuple[int, Step]] = ()
+) -> Checked:
+    """`after` is a numbered step, or the reason that there is none. Timers brought on `later`."""
     result = Checked(
         name=check.name, outcome="inconclusive", detail="", expected=" … ".join(check.says)
     )
     if isinstance(after, str):
         return replace(result, detail=after)
     try:
-        return _judged(result, check, *after)
+        return _judged(result, check, [after, *later])
     except Undecidable as doubt:
         return replace(result, detail=str(doubt))
 
 
+def still_awaited(checks: Sequence[Check], step: Step) -> list[str]:
+    """The phrases whose later appearance would change a check's outcome."""
+    awaited: list[str] = []
+    for check in checks:
+        with suppress(Undecidable):
+            views = [_View(0, step, _held(check, step))]
+            awaited += [w for w in check.never_says if not _first(w, views, same_amount=False)]
+            awaited += [w for w in check.says if not _first(w, views, same_amount=True)]
+    return awaited
+
+
 def as_check(title: str, criterion: Criterion, before: Step) -> Check:
     """Within the nearest name whose section holds it, so that text elsewhere cannot pass."""
-    within, old = "", [e.text for at, e in enumerate(before.elements) if at != criterion.element]
-    for name in names_of(before.elements, criterion.element):
+    within, old = "", [e.text for at, e in enumerate(before.elements) if at != criterion.place]
+    for name in names_of(before.elements, criterion.place):
         with suppress(Undecidable):
-            if criterion.element in (held := section(before.elements, before.elements[name].text)):
+            if criterion.place in (held := section(before.elements, before.elements[name].text)):
                 within = before.elements[name].text
-                old = [before.elements[at].text for at in held if at != criterion.element]
+                old = [before.elements[at].text for at in held if at != criterion.place]
                 break
     is_gone = not any(
-        _pattern(criterion.was).search(fold(t)) for t in (criterion.expected_text, *old)
+        phrase_pattern(criterion.was).search(fold(t)) for t in (criterion.expected_text, *old)
     )
     url = parse(criterion.approach.url)
     return Check(
@@ -97,79 +115,101 @@ def _opens_the_next(criterion: Criterion) -> bool:
     return any(box and later.startswith(f"{box} > details") for box in outer for later in selectors)
 
 
-def _judged(result: Checked, check: Check, number: int, step: Step) -> Checked:
-    held = section(step.elements, check.within) if check.within else range(len(step.elements))
+def _judged(result: Checked, check: Check, states: Sequence[tuple[int, Step]]) -> Checked:
+    """The first state is the page as it was reached. Any others are what its timers showed."""
+    number, step = states[0]
+    views = [_View(number, step, _held(check, step))]
+    for number, later in states[1:]:
+        if later.http_status is None and later.fault:
+            raise Undecidable(later.fault.detail)
+        with suppress(Undecidable):  # its section has gone since
+            views.append(_View(number, later, _held(check, later)))
     where = f"Under “{clip(check.within, 60)}”, the page" if check.within else "The page"
     gaps = [why for why in step.degraded if not (check.within and why.startswith("frame"))]
     gaps += ["only part of its text was captured"] * step.text_truncated
 
-    def citing(at: int | None, words: str, **fields: str) -> Checked:
-        text = "" if at is None else step.elements[at].text
-        quote = bind(words, text) or opening(text, 600)
+    def citing(view: _View, at: int | None, words: str, **fields: str) -> Checked:
+        element = None if at is None else view.step.elements[at]
+        quote = element and (bind(words, element.text) or opening(element.text, 600))
         return replace(
             result,
-            found=clip(text, 600),
-            after=Citation(number, at, quote) if text else None,
+            found=clip(element.shown, 600) if element else "",
+            after=Citation(view.number, at, quote) if quote else None,
             **fields,
         )
 
     for words in check.never_says:
-        if (at := _holder(words, step, held)) is not None:
-            said = clip(step.elements[at].text, 300)
-            detail = f"{where} should never say “{clip(words, 120)}”, and says “{said}”."
-            return citing(at, words, outcome="failed", detail=detail)
-    for words in (words for words in check.says if _holder(words, step, held) is None):
-        at = _nearest(words, step, held)
-        instead = "" if at is None else _says_instead(step.elements[at])
-        detail = f"{where} does not say “{clip(words, 120)}”.{instead}"
+        if found := _first(words, views, same_amount=False):
+            view, at = found
+            when = "" if view is views[0] else " once it has been open for a while"
+            said = clip(view.step.elements[at].shown, 300)
+            detail = f"{where} should never say “{clip(words, 120)}”, and says “{said}”{when}."
+            return citing(view, at, words, outcome="failed", detail=detail)
+    for words in (words for words in check.says if not _first(words, views, same_amount=True)):
+        nearest = None if _is_covered(words, step) else _nearest(words, step, views[0].held)
+        detail = f"{_script_error(step)}{where} does not say “{clip(words, 120)}”."
+        detail += " Those words are there, but covered." * _is_covered(words, step)
+        detail += "" if nearest is None else _says_instead(step.elements[nearest])
         if gaps:
-            return citing(at, "", detail=f"{detail} It may lack content: {gaps[0]}.")
-        return citing(at, "", outcome="failed", detail=detail)
+            return citing(views[0], nearest, "", detail=f"{detail} It may lack content: {gaps[0]}.")
+        return citing(views[0], nearest, "", outcome="failed", detail=detail)
     if check.never_says and gaps:
         raise Undecidable(f"What it never says cannot be shown, as it may lack content: {gaps[0]}.")
+    for words in (words for words in check.never_says if _is_covered(words, step)):
+        raise Undecidable(f"“{clip(words, 120)}” is on the page, under something that may move.")
     content = " ".join(e.text for e in step.elements if e.landmark == "main" and e.role != "link")
     if not (check.says or check.within) and len(words_of(content)) < _FEWEST_WORDS:
-        raise Undecidable("The page shows next to no text, so it may not have loaded.")
+        raise Undecidable(
+            f"{_script_error(step)}The page shows next to no text, so it may not have loaded."
+        )
     first = next(iter(check.says), "")
-    at = _holder(first, step, held) if first else None
-    return citing(at, first, outcome="passed", detail=f"{where} reads as it should.")
+    view, shown_at = _first(first, views, same_amount=True) or (views[0], None)
+    return citing(view, shown_at, first, outcome="passed", detail=f"{where} reads as it should.")
+
+
+def _held(check: Check, step: Step) -> Sequence[int]:
+    """The elements that a check is about. A name is looked for in dialogs only as a last resort."""
+    if not check.within:
+        return range(len(step.elements))
+    page = [element for element in step.elements if element.landmark != "overlay"]
+    try:
+        return section(page, check.within)
+    except Undecidable:
+        with suppress(Undecidable):
+            overlays = [replace(e, landmark="main") for e in step.elements[len(page) :]]
+            return [len(page) + at for at in section(overlays, check.within)]
+        raise
+
+
+def _first(words: str, views: Sequence[_View], *, same_amount: bool) -> tuple[_View, int] | None:
+    """The first element in which the words begin."""
+    for view in views:
+        texts = [unstruck(view.step.elements[at]) for at in view.held]
+        for place in find_phrase(words, texts, same_amount=same_amount):
+            return view, view.held[place.start]
+    return None
+
+
+def _is_covered(words: str, step: Step) -> bool:
+    return any(find_phrase(words, step.covered_text))
+
+
+def _script_error(step: Step) -> str:
+    return "".join(
+        f"The page has an uncaught script error: “{e}”. " for e in step.script_errors[:1]
+    )
 
 
 def _says_instead(element: Element) -> str:
     struck = [mark.text for mark in element.marks if mark.kind == "struck"]
     note = f", with “{clip(struck[0], 60)}” crossed out" if struck else ""
-    return f" It says “{clip(element.text, 300)}”{note}."
-
-
-def _holder(words: str, step: Step, held: Sequence[int]) -> int | None:
-    """The element in which the words begin."""
-    texts = [fold(unstruck(step.elements[at])) for at in held]
-    if not (found := _pattern(words).search("\n".join(texts))):
-        return None
-    ends = accumulate(len(text) + 1 for text in texts)
-    return next(at for at, end in zip(held, ends, strict=True) if found.start() < end)
-
-
-def _pattern(words: str) -> re.Pattern[str]:
-    """Whole words and whole numbers, in any case, and with any spacing between them."""
-    text = fold(words)
-    before = (
-        r"(?<!\d)(?<!\d[.,])"
-        if text[:1].isdigit()
-        else "(?<![a-z])"
-        if re.match("[a-z]", text)
-        else ""
-    )
-    after = (
-        _NUMBER_ENDS if text[-1:].isdigit() else "(?![a-z])" if re.search("[a-z]$", text) else ""
-    )
-    spaced = re.sub(
-        r"(?<=\d)\\s\*(?=\d)", r"\\s+", r"\s*".join(map(re.escape, _PIECE.findall(text)))
-    )
-    return re.compile(before + spaced + after)
+    return f" It says “{clip(element.shown, 300)}”{note}."
 
 
 def _nearest(words: str, step: Step, held: Sequence[int]) -> int | None:
+    shown = [step.elements[at].shown for at in held]
+    for place in find_phrase(words, shown):  # crossed out, or part of another amount
+        return held[place.start]
     wanted, is_a_price = fold(words), bool(prices(words))
 
     def likeness(at: int) -> float:

@@ -9,6 +9,7 @@ from evidence.retest.sections import section
 from evidence.rules.site import Site
 from evidence.step import Link, Step
 from evidence.text import clip, fold
+from evidence.wrong_page import NOT_FOUND
 
 _NUMBERED = re.compile(r"(.+) \[(\d{1,3})\]")
 _NEEDS_NO_PAGE = re.compile(r"(?:mailto|tel|sms):.", re.IGNORECASE)
@@ -63,7 +64,10 @@ def destination(href: str, page: str, site: Site) -> tuple[Outcome, str]:
     if visits := visits_to(href, site.steps):
         return _visited(name, visits)
     key = page_key(href)
-    status = next((s.status for s in site.survey.scouted if page_key(s.url) == key), None)
+    scouted = next((s for s in site.survey.scouted if page_key(s.url) == key), None)
+    if scouted and scouted.is_soft_404:
+        return "failed", f"{name} shows a “not found” page."
+    status = scouted.status if scouted else None
     if status and status < 400:
         return "passed", f"{name} answers HTTP {status}."
     if status and _is_broken(status):
@@ -88,7 +92,7 @@ def _visited(name: str, visits: Sequence[Step]) -> tuple[Outcome, str]:
     if step.fault and step.fault.code == "not_a_page":
         return "passed", f"{name} is a file that downloads."
     if step.fault:
-        is_broken = _is_broken(step.http_status or 0)
+        is_broken = _is_broken(step.http_status or 0) or step.fault.code == NOT_FOUND
         return ("failed" if is_broken else "inconclusive"), step.fault.detail
     if _is_home(step.url) and not _is_home(step.requested_url):
         return "failed", f"{name} only redirects to the home page."

@@ -8,8 +8,10 @@ from msgspec.structs import replace
 
 from evidence.finding import Citation
 from evidence.lexicon import subject_of
-from evidence.pages import page_key, short_name
+from evidence.pages import short_name
+from evidence.phrases import find_phrase
 from evidence.quantities import Quantity, amounts_in, prices
+from evidence.redirects import is_same_page
 from evidence.retest.records import Checked, Criterion, Outcome, Undecidable
 from evidence.retest.regions import Slot, locate
 from evidence.retest.structure import is_label, is_price, unstruck
@@ -52,7 +54,7 @@ def judged(
 
 
 def _require_same_state(before: Step, after: Step) -> None:
-    if page_key(before.url) != page_key(after.url):
+    if not is_same_page(before.url, after.url):
         raise Undecidable(f"The page now leads to {clip(after.url, 200)}.")
     if before.text_truncated or after.text_truncated:
         raise Undecidable("Only part of the page's text could be captured.")
@@ -115,6 +117,10 @@ def _verdict(
     was_struck = {m.text for m in before.elements[criterion.place].marks if m.kind == "struck"}
     if any(_is_withdrawn(page[at], criterion.was, was_struck) for at in run):
         return "failed", "The statement is there, and is crossed out.", run[0]
+    for at in (
+        at for at in run if _is_altered_by_style(page[at], before.elements[criterion.place])
+    ):
+        return "failed", f"A stylesheet makes it read “{clip(page[at].shown, 300)}”.", at
     confirmed = {fold(other.expected_text) for other in others}
     rest = (at for at in slot.region if at not in run and fold(page[at].text) not in confirmed)
     known = {fold(e.text) for at, e in enumerate(before.elements) if at != criterion.element}
@@ -135,6 +141,16 @@ def _is_withdrawn(element: Element, was: str, was_struck: set[str]) -> bool:
     return bool(struck) and (
         not unstruck(element).strip() or any(not has_phrase(text, was) for text in struck)
     )
+
+
+def _is_altered_by_style(element: Element, was: Element) -> bool:
+    """Whether `::before` or `::after` makes its amount another, or puts a new price beside it."""
+    if not element.with_generated or element.text not in element.shown:
+        return False
+    if not any(find_phrase(element.text, [element.shown], same_amount=True)):
+        return bool(prices(element.text))
+    added = element.shown.replace(element.text, " ", 1).strip()
+    return bool(prices(added)) and added not in was.shown
 
 
 def _runs_saying(

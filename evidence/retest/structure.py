@@ -78,6 +78,8 @@ def boxes(elements: Sequence[Element], index: int) -> Iterator[range]:
 def is_label(element: Element) -> bool:
     """Whether it could be the name of what follows: a heading, a question, a plan's name."""
     text = fold(element.text).strip(" +-")
+    if element.role == "generated":  # a badge that a stylesheet draws
+        return False
     if element.level or (element.role == "control" and len(text) <= 200) or text.endswith("?"):
         return any(map(str.isalpha, text))
     return (
@@ -91,7 +93,7 @@ def is_label(element: Element) -> bool:
 
 def unstruck(element: Element) -> str:
     """Its text without what is crossed out, which a page no longer says."""
-    text = element.text
+    text = element.shown
     for mark in element.marks:
         text = text.replace(mark.text, " ", 1) if mark.kind == "struck" else text
     return text

@@ -9,6 +9,7 @@ from evidence.rules import wording
 from evidence.rules.site import Site, State, addresses, listed, named, some
 from evidence.step import Link
 from evidence.text import clip, count, words
+from evidence.wrong_page import NOT_FOUND
 
 _GONE = (404, 410, 500)  # other statuses may pass, or be meant for crawlers alone
 _MOST_SEPARATE = 3
@@ -23,12 +24,14 @@ _SAYS_NOTHING = re.compile(
 
 
 def broken_links(site: Site) -> Iterator[Finding]:
-    statuses = {page_key(scouted.url): scouted.status for scouted in site.survey.scouted}
+    errors = {page_key(s.url): _error(s.status, s.is_soft_404) for s in site.survey.scouted}
     # What a click reached outranks what a bare request got.
-    statuses |= {page_key(step.requested_url): step.http_status for step in site.steps}
+    for step in site.steps:
+        is_soft_404 = step.fault is not None and step.fault.code == NOT_FOUND
+        errors[page_key(step.requested_url)] = _error(step.http_status, is_soft_404)
     broken: dict[str, dict[str, tuple[State, int]]] = {}
     for state, number, link in _visible_links(site):
-        if web_url(link.href) and statuses.get(key := page_key(link.href)) in _GONE:
+        if web_url(link.href) and errors.get(key := page_key(link.href)):
             broken.setdefault(key, {}).setdefault(state.key, (state, number))
     groups = [[key] for key in broken] if len(broken) <= _MOST_SEPARATE else [list(broken)]
     for keys in groups:
@@ -43,12 +46,11 @@ def broken_links(site: Site) -> Iterator[Finding]:
             priority="high",
             title=f"Links lead to {len(keys)} pages that do not load"
             if len(keys) > 1
-            else f"The link{f' “{text}”' if text else ''} leads to an HTTP "
-            f"{statuses[keys[0]]} error",
+            else f"The link{f' “{text}”' if text else ''} leads to {errors[keys[0]]}",
             why=f"A buyer who follows it from {named(s for s, _ in places)} gets an error page "
             f"at {targets}.",
             change=f"Restore {targets}, or point the links at the pages that replaced them.",
-            acceptance="Each cited link opens a page that answers HTTP 200.",
+            acceptance="Each cited link opens the page that it names, with HTTP 200.",
             citations=some(s.cite_link(n) for s, n in dict.fromkeys([*firsts, *places])),
             pages=addresses(s for s, _ in places),
             targets=tuple(s.step.links[n].href for s, n in firsts),
@@ -83,6 +85,12 @@ def empty_link_text(site: Site) -> Iterator[Finding]:
         wording=wording.by_place(proposals, len(proposals)),
         pages=addresses(state for state, _, _ in found.values()),
     )
+
+
+def _error(status: int | None, is_soft_404: bool) -> str:
+    if status in _GONE:
+        return f"an HTTP {status} error"
+    return "a “not found” page" if is_soft_404 else ""
 
 
 def _visible_links(site: Site) -> Iterator[tuple[State, int, Link]]:

@@ -1,10 +1,11 @@
 // The page's visible text, in the blocks that a reader would quote.
 
 import { fieldText, isField } from "./fields.js";
+import { generatedText, pseudoElement } from "./generated.js";
 import { CELL, iconOf, mayBeIcon, relate } from "./marks.js";
 import { ownLandmark, within } from "./names.js";
-import { blendsIn } from "./paper.js";
-import { gapBetween, onOneLine, unite } from "./rects.js";
+import { blendsIn, isPainted } from "./paper.js";
+import { area, gapBetween, intersect, onOneLine, unite } from "./rects.js";
 import { drawnText, seenRuns } from "./runs.js";
 import { isFolded } from "./sight.js";
 import { childrenOf, is, parentOf, tidy } from "./tree.js";
@@ -16,10 +17,13 @@ const MOST_BLOCKS = 80_000;
 const READING_MS = 6000;
 const LONGEST_PRICE = 48;
 
-export function readBlocks(sight) {
-  const reader = new BlockReader(sight);
-  reader.visit(document.documentElement, { landmark: "main", role: "text", level: 0 });
-  reader.close();
+// Reads the page, or only `parts` of it. `obscured` maps a text node to what is hidden or struck.
+export function readBlocks(sight, parts = [document.documentElement], obscured = new Map()) {
+  const reader = new BlockReader(sight, obscured);
+  for (const part of parts) {
+    reader.visit(part, { landmark: "main", role: "text", level: 0, owner: part });
+    reader.close();
+  }
   relate(reader.blocks, reader.icons);
   return reader;
 }
@@ -27,6 +31,7 @@ export function readBlocks(sight) {
 class BlockReader {
   blocks = [];
   icons = [];
+  layers = []; // every painted box, since any of them may cover text
   blockOfLink = new Map();
   textOfLink = new Map();
   truncated = false;
@@ -34,11 +39,14 @@ class BlockReader {
   #space = false;
   #apart = false;
   #backgrounds = {};
+  #generated = []; // blocks of generated text, which follow the open one
   #sight;
+  #obscured;
   #until = performance.now() + READING_MS;
 
-  constructor(sight) {
+  constructor(sight, obscured) {
     this.#sight = sight;
+    this.#obscured = obscured;
   }
 
   visit(element, outer) {
@@ -55,6 +63,12 @@ class BlockReader {
     if (!inLine) this.close();
     if (!flows) this.#apart = true;
     if (element.localName === "br") this.#space = true;
+    if (
+      view.style.visibility === "visible" &&
+      (isPainted(element, view.style) || isRule(view.style))
+    ) {
+      this.#layer({ element, style: view.style, rect: element.getBoundingClientRect() }, view);
+    }
     if (isField(element)) this.#field(element, place);
     else this.#children(element, view, place);
     if (!flows) this.#apart = true;
@@ -66,23 +80,53 @@ class BlockReader {
     if (icon) this.icons.push({ ...icon, next: this.blocks.length });
     const isFigure =
       element.childNodes.length === 1 && /^\s*\d[\d.,]*\s*$/.test(element.firstChild.data);
+    this.#pseudo(element, "::before", view, place, isFigure);
     for (const node of childrenOf(element)) {
       if (node.nodeType === Node.ELEMENT_NODE) this.visit(node, place);
       if (node.nodeType !== Node.TEXT_NODE) continue;
       if (!/[^ \t\r\n\f]/.test(node.data) && place.role !== "code") this.#space = true;
       else if (place.role === "code" && !node.data.trim()) this.#keepLayout(node.data);
       else if (!isFolded(node, element, view)) {
-        for (const run of seenRuns(node, view)) {
+        for (const run of seenRuns(node, view, this.#obscured.get(node))) {
           if (blendsIn(element, view, run.bounds, this.#backgrounds)) continue;
           if (isFigure) run.text = withDrawnText(element, run.text);
           this.#add(run, view, place);
         }
       }
     }
+    this.#pseudo(element, "::after", view, place, isFigure);
+  }
+
+  #layer(layer, view) {
+    const rect = intersect(layer.rect, view.own);
+    if (area(rect)) this.layers.push({ isPinned: view.isPinned, ...layer, rect });
+  }
+
+  // Generated text in a line goes into its block's `shown`. Any other is a block of its own.
+  #pseudo(element, name, view, place, isFigure) {
+    const pseudo = pseudoElement(element, name, view);
+    if (!pseudo) return;
+    const { style, rect } = pseudo;
+    if (rect && (isPainted(element, style) || isRule(style) || style.content !== '""')) {
+      const isPinned = view.isPinned || style.position === "fixed";
+      this.#layer({ ...pseudo, isPseudo: true, isPinned }, { own: rect });
+    }
+    const text = isFigure && drawnText(element, name) ? "" : generatedText(pseudo);
+    const [bounds] = text ? this.#sight.rects(element) : [];
+    if (!(bounds || (text && rect))) return;
+    const isInLine = !rect && style.display.startsWith("inline");
+    const generated = { ...newBlock({ ...place, role: "generated", level: 0 }), owner: element };
+    Object.assign(generated, { text: tidy(text), bounds: rect ?? bounds, whole: element });
+    if (!isInLine) return void this.#generated.push(generated);
+    this.#open ??= newBlock(place);
+    this.#open.shown += (this.#space ? " " : "") + text;
+    this.#open.generated ??= generated;
   }
 
   #keepLayout(whitespace) {
-    if (this.#open) this.#open.text += whitespace;
+    if (!this.#open) return;
+    this.#open.text += whitespace;
+    this.#open.shown += whitespace;
   }
 
   #field(element, place) {
@@ -102,14 +146,15 @@ class BlockReader {
     const spaced = this.#space || parted || run.text.startsWith(" ");
     const glue = spaced && block.text && !/\s$/.test(block.text) ? " " : "";
     block.text += place.role === "code" ? run.text : glue + run.text.replace(/^ /, "");
+    block.shown += (spaced ? " " : "") + run.text;
     block.runs.push(run);
     block.bounds = unite(block.bounds, run.bounds);
     this.#space = this.#apart = false;
-    if (view.struck) addMark(block, "struck", glue + run.text, last?.struck);
+    run.isStruck ||= view.struck;
+    if (run.isStruck) addMark(block, "struck", glue + run.text, last?.isStruck);
     if (place.raised && /\d$/.test(last?.text) && /^\d/.test(run.text)) {
       addMark(block, "raised", run.text);
     }
-    run.struck = view.struck;
     if (place.link) {
       block.links.add(place.link);
       const lead = last ? glue : " ";
@@ -120,7 +165,12 @@ class BlockReader {
   close() {
     const block = this.#open;
     this.#open = null;
-    if (!block || !/[^\s\u200b-\u200f\u2060\p{Co}]/u.test(block.text)) return;
+    if (block && /[^\s\u200b-\u200f\u2060\p{Co}]/u.test(block.text)) this.#keep(block);
+    else if (block?.generated) this.blocks.push({ ...block.generated, text: tidy(block.shown) });
+    if (this.#generated.length) this.blocks.push(...this.#generated.splice(0));
+  }
+
+  #keep(block) {
     block.text = block.text.trim();
     for (const mark of block.marks) mark.text = mark.text.trim();
     if (block.role === "text" && !block.hasProse && block.links.size) block.role = "link";
@@ -150,7 +200,12 @@ function placeOf(element, outer, inLine) {
 
 function newBlock({ owner, role, level, landmark, cell }) {
   const parts = { runs: [], marks: [], headers: [], links: new Set() };
-  return { owner, role, level, landmark, cell, text: "", bounds: null, ...parts };
+  return { owner, role, level, landmark, cell, text: "", shown: "", bounds: null, ...parts };
+}
+
+// A positioned box with a border may be a line that is drawn through text.
+function isRule({ position, borderTopWidth, borderBottomWidth }) {
+  return position === "absolute" && (borderTopWidth !== "0px" || borderBottomWidth !== "0px");
 }
 
 function addMark(block, kind, text, extendsLast) {
@@ -199,6 +254,8 @@ function join(a, b) {
   const spaced = tight ? isGap(left, right, 0.3) : gap > 1;
   if (!spaced && /\d$/.test(a.text) && /^\d/.test(b.text)) addMark(a, "raised", b.text);
   a.text += (spaced ? " " : "") + b.text;
+  a.shown = a.shown.trimEnd() + (spaced ? " " : "") + b.shown.trimStart();
+  a.generated ??= b.generated;
   a.runs.push(...b.runs);
   a.marks.push(...b.marks);
   a.bounds = unite(a.bounds, b.bounds);

@@ -1,13 +1,18 @@
 // Runs among the page's own scripts, before them. It lets the probe hurry the page's short timers
-// instead of sleeping through them, and hold its timers and frames while a picture is taken.
+// instead of sleeping through them, skip ahead to its long ones, and hold its timers and frames
+// while a picture is taken.
 // A page that tampers with this spoils only its own picture: the boundary does not rest on it.
 (() => {
   const LONGEST_HURRIED_MS = 3000;
   const DEEPEST_CHAIN = 3; // a carousel or a poll sets its next timer from this one, forever
+  const MOST_FIRED_IN_A_SKIP = 400;
 
   const { setTimeout, setInterval, clearTimeout, requestAnimationFrame } = globalThis;
-  const now = performance.now.bind(performance);
+  const realNow = performance.now.bind(performance);
+  const now = () => realNow() + skipped;
   const pending = new Map();
+  const repeating = new Map();
+  let skipped = 0;
   let held = null;
   let depth = 0;
   let isWatchful = false; // the page has some means of telling that it is being scrolled
@@ -18,7 +23,8 @@
       held ? held.push(() => callback(...values)) : callback(...values);
 
   globalThis.setTimeout = (callback, delay, ...values) => {
-    if (typeof callback !== "function") return setTimeout(callback, delay);
+    if (typeof callback !== "function")
+      return globalThis.setTimeout(() => setTimeout(callback), delay);
     const link = depth + 1;
     const fire = () => {
       if (!pending.delete(id)) return;
@@ -30,18 +36,28 @@
       }
     };
     const id = setTimeout(unlessHeld(fire), delay);
-    const hurried = link <= DEEPEST_CHAIN && !(delay > LONGEST_HURRIED_MS);
-    pending.set(id, hurried && { fire, due: now() + (Number(delay) || 0) });
+    const isLong = delay > LONGEST_HURRIED_MS;
+    const isHurried = link <= DEEPEST_CHAIN && !isLong;
+    pending.set(id, { fire, due: now() + (Number(delay) || 0), isHurried, isLong });
     return id;
   };
   globalThis.clearTimeout = globalThis.clearInterval = (id) => {
     pending.delete(Number(id));
+    repeating.delete(Number(id));
     clearTimeout(id);
   };
   globalThis.setInterval = (callback, delay, ...values) => {
     isWatchful = true;
     if (typeof callback !== "function") return setInterval(callback, delay);
-    return setInterval(() => held || callback.apply(globalThis, values), delay);
+    const period = Math.max(Number(delay) || 0, 50);
+    const timer = { due: now() + period, isLong: delay > LONGEST_HURRIED_MS };
+    timer.fire = () => {
+      timer.due = now() + period;
+      callback.apply(globalThis, values);
+    };
+    const id = setInterval(() => held || timer.fire(), delay);
+    repeating.set(id, timer);
+    return id;
   };
   globalThis.requestAnimationFrame = (callback) => {
     isWatchful = true;
@@ -58,13 +74,44 @@
   noting(EventTarget.prototype, "addEventListener", (type) => /scroll/.test(type));
   noting(IntersectionObserver.prototype, "observe", () => true);
 
+  // A timer that asks the time must find that it has passed.
+  const shiftClocks = () => {
+    const realDate = Date.now;
+    Date.now = () => Math.round(realDate() + skipped);
+    globalThis.Date = new Proxy(Date, {
+      construct: (date, values, target) =>
+        Reflect.construct(date, values.length ? values : [Date.now()], target),
+    });
+    performance.now = now;
+  };
+
   const on = (name, listener) => addEventListener(name, listener, true);
   on("evident:hurry", (event) => {
-    const due = [...pending.values()].filter(Boolean).sort((a, b) => a.due - b.due);
+    const due = [...pending.values()]
+      .filter((timer) => timer.isHurried)
+      .sort((a, b) => a.due - b.due);
     if (!due.length) return;
     event.preventDefault();
     // Those due together go together. A later one may be the timeout of what these start.
     for (const { fire } of due.filter((timer) => timer.due - due[0].due < 250)) setTimeout(fire);
+  });
+  on("evident:skip", ({ detail: most }) => {
+    if (!(pending.size || repeating.size)) return;
+    if (performance.now !== now) shiftClocks();
+    const [start, end] = [skipped, now() + most];
+    for (let fired = 0; ; fired++) {
+      const [next] = [...pending.values(), ...repeating.values()].sort((a, b) => a.due - b.due);
+      const isDue = next?.due <= end && fired < MOST_FIRED_IN_A_SKIP;
+      skipped += Math.max(0, (isDue ? next.due : end) - now());
+      if (!isDue) break;
+      try {
+        next.fire();
+      } catch (error) {
+        reportError(error);
+      }
+      if (next.isLong) break;
+    }
+    dispatchEvent(new CustomEvent("evident:skipped", { detail: skipped - start }));
   });
   on("evident:unwatched", (event) => {
     const hasHandler = globalThis.onscroll || document.onscroll || document.onscrollend;

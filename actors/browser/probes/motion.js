@@ -23,6 +23,19 @@ export function tellClock(what) {
   return !dispatchEvent(new Event(`evident:${what}`, { cancelable: true }));
 }
 
+// Moves the page's clock on, by at most `seconds`, and runs the timers that come due. It stops
+// early after a long timer, so that what this shows can be read. Null if no timer is left.
+export function skipTime(seconds) {
+  let skipped = null;
+  const note = (event) => {
+    skipped = event.detail / 1000;
+  };
+  addEventListener("evident:skipped", note);
+  dispatchEvent(new CustomEvent("evident:skip", { detail: seconds * 1000 }));
+  removeEventListener("evident:skipped", note);
+  return Number.isFinite(skipped) ? skipped : null;
+}
+
 export function finishAnimations(roots) {
   for (const animation of roots.flatMap((root) => root.getAnimations())) {
     if (animation.timeline !== document.timeline || animation.playState !== "running") continue;
@@ -158,10 +171,10 @@ function drawEverything(roots) {
 // Many pages fade a section out again once it has scrolled away. The visitor has seen it.
 function keepShown(faded) {
   for (const element of faded) {
-    const { opacity, visibility, transform, position } = getComputedStyle(element);
+    const { opacity, visibility, transform, filter, position } = getComputedStyle(element);
     if (Number(opacity) < 0.99 || visibility !== "visible" || position === "fixed") continue;
     // An animation outranks the inline style that the page will set.
-    element.animate([{ opacity, visibility, transform }], { fill: "forwards" });
+    element.animate([{ opacity, visibility, transform, filter }], { fill: "forwards" });
     faded.delete(element);
   }
 }

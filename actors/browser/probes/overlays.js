@@ -1,9 +1,14 @@
-// Consent banners and modals. They are hidden, never answered.
+// Consent banners, dialogs and loading screens. They are described and hidden, never answered.
 
-import { hintsOf, writtenIn } from "./names.js";
+import { readBlocks } from "./blocks.js";
+import { pseudoElement } from "./generated.js";
+import { hintsOf, pictureName, writtenIn } from "./names.js";
+import { alphaOf } from "./paper.js";
 import { area, intersect, screenRect } from "./rects.js";
 import { restyle } from "./restyle.js";
-import { elementsAt, encloses, everywhere, is, lineage } from "./tree.js";
+import { Sight } from "./sight.js";
+import { isNamedAsLoader, readSigns } from "./signs.js";
+import { allRoots, elementsAt, encloses, everywhere, is, lineage } from "./tree.js";
 
 const CONSENT_WORDS =
   /cookie|\bconsent\b|gdpr|privacy|datenschutz|einwilligung|traceurs|クッキー|쿠키/i;
@@ -15,8 +20,11 @@ const CONSENT_NAMES =
 const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
 const LONGEST_NOTICE = 4000;
 const GRID = [0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98];
+const CLOSER =
+  "button, a, [role=button], [onclick], input[type=button], input[type=submit], [class*=close i], [id*=close i], [class*=dismiss i]";
+const MOST_LINES = 40;
 
-let overlays = [];
+export let overlays = [];
 
 // It speaks of cookies and wants an answer. A bakery's banner, or a page about privacy, does not.
 export function isConsentNotice(element) {
@@ -30,7 +38,7 @@ export function isConsentNotice(element) {
   return isNamed || asks || DECLARES.test(prose);
 }
 
-// Describes each overlay by its first words.
+// Describes each overlay, so that Python can tell whether a visitor could get past it.
 export function findOverlays() {
   const screen = screenRect();
   const stacks = GRID.flatMap((across) =>
@@ -53,7 +61,49 @@ export function findOverlays() {
     (layer) => !fills(layer) && (hasDialog(layer) || isConsentNotice(layer)),
   );
   overlays = [...new Set([...everywhere("dialog:modal"), ...veiled, ...panels])];
-  return overlays.map((overlay) => writtenIn(overlay, 80));
+  const sight = new Sight({ scrolling: true });
+  return overlays.map((overlay) => {
+    const isModal = is(overlay, "dialog:modal");
+    const isCover = veils.includes(overlay);
+    const { blocks } = readBlocks(sight, [overlay]);
+    const closers = everywhere(CLOSER).filter((at) => encloses(overlay, at) && sight.sees(at));
+    const labels = closers.map((at) => writtenIn(at, 80) || at.value || pictureName(at));
+    const crosses = blocks.filter(({ text }) => /^[×✕✖x]$/i.test(text)).map(() => "");
+    return {
+      lines: blocks.slice(0, MOST_LINES).map(({ text }) => text.slice(0, 400)),
+      // Escape closes a modal `dialog`, and a layer that shows a pointer closes on a click.
+      controls: [...labels, ...crosses, ...(isModal || isClickable(overlay) ? [""] : [])],
+      fills: isModal || isCover,
+      conceals: isCover && conceals(overlay, stacks, sight),
+      is_consent: isConsentNotice(overlay),
+      is_loader: isNamedAsLoader(overlay),
+      signs: readSigns(sight, allRoots(), overlay),
+    };
+  });
+}
+
+function isClickable(overlay) {
+  return getComputedStyle(overlay).cursor === "pointer";
+}
+
+// Whether most of the page is unreadable under it, because it is opaque or the page is blurred.
+function conceals(veil, stacks, sight) {
+  const hides = (style, view) =>
+    /blur\((?:[3-9]|\d\d)/.test(style.backdropFilter) ||
+    (view.opacity >= 0.9 &&
+      (alphaOf(style.backgroundColor) >= 0.9 || /url\(|rgb\(/.test(style.backgroundImage)));
+  const hidesThePage = (element) => {
+    const view = sight.of(element);
+    if (!view || !encloses(veil, element)) return false;
+    const pseudos = ["::before", "::after"].map((name) => pseudoElement(element, name, view));
+    const large = pseudos.filter((at) => at?.rect && area(at.rect) > area(screenRect()) / 3);
+    return [view, ...large].some(({ style }) => hides(style, view));
+  };
+  const blurred = everywhere("main, body > *, body > * > *").filter((at) => !encloses(veil, at));
+  return (
+    stacks.filter((stack) => stack.some(hidesThePage)).length > 0.7 * stacks.length ||
+    blurred.some((at) => sight.of(at)?.blur >= 3 && writtenIn(at, 1))
+  );
 }
 
 function isPage(element) {
@@ -95,8 +145,9 @@ function isVeil(layer, stacks) {
   return dims || !isShell || is(layer, DIALOG) || isConsentNotice(layer);
 }
 
-export function hideOverlays() {
-  for (const overlay of overlays) {
+// Hides those of the overlays last found whose places are given.
+export function hideOverlays(places) {
+  for (const overlay of places.map((place) => overlays[place])) {
     if (is(overlay, "dialog:modal")) {
       // It must close, or the page stays inert; the page is not told, as it may take that for a yes.
       for (const type of ["close", "toggle", "beforetoggle"]) {

@@ -10,8 +10,12 @@ export function isClear(colour) {
   return /^rgba\(.*, 0\)$|\/ 0\)$/.test(colour);
 }
 
-export function isPainted(element) {
-  const { backgroundColor, backgroundImage, backdropFilter } = getComputedStyle(element);
+export function alphaOf(colour) {
+  return Number(/(?:rgba\(.*,|\/) ([\d.]+)\)$/.exec(colour)?.[1] ?? 1);
+}
+
+export function isPainted(element, style = getComputedStyle(element)) {
+  const { backgroundColor, backgroundImage, backdropFilter } = style;
   const clear = isClear(backgroundColor) && backgroundImage === "none";
   return !clear || backdropFilter !== "none" || MEDIA.test(element.localName);
 }

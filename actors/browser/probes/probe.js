@@ -12,46 +12,37 @@ import {
   rememberAimedIsOpen,
 } from "./aim.js";
 import { paintGlyphs, runAxe } from "./audit.js";
-import { readBlocks } from "./blocks.js";
 import { frameBand, frameScreen, hold, release, setSubjects, steadyBoxes } from "./camera.js";
 import { findControls } from "./controls.js";
 import { ownCriteria } from "./criteria.js";
 import { undrawnScripts } from "./glyphs.js";
 import { readHead, refreshTarget, unreadFrames } from "./head.js";
 import { beginWalk, endWalk, walkProgress } from "./keyboard.js";
-import { mainScroller, moveTo, pageOf, scrollThrough, tellClock, watchForCalm } from "./motion.js";
+import { hideWords, nextWords, recordWords } from "./legibility.js";
+import {
+  mainScroller,
+  moveTo,
+  pageOf,
+  scrollThrough,
+  skipTime,
+  tellClock,
+  watchForCalm,
+} from "./motion.js";
 import { labelledBy, landmarkOf, pictureName, writtenIn } from "./names.js";
 import { findOverlays, hideOverlays } from "./overlays.js";
-import { Sight } from "./sight.js";
+import {
+  applyLegibility,
+  beginReadingPixels,
+  reading,
+  readOverlayText,
+  readText,
+} from "./reading.js";
+import { readSigns } from "./signs.js";
 import { countMatches, freeze, survey } from "./things.js";
 import { allRoots, everywhere, forksOf, Selectors, tidy } from "./tree.js";
 
 const MOST_LINKS = 1500;
 const LONGEST_LINK_TEXT = 200;
-
-let reading = null;
-
-// Cheap enough for every block of a huge page. `describe` then fills in those worth keeping.
-function readText() {
-  const sight = new Sight({ scrolling: true });
-  const scroller = mainScroller();
-  const origin = pageOf(scroller).isDocument ? 0 : scroller.getBoundingClientRect().top;
-  reading = { sight, reader: readBlocks(sight) };
-  const { blocks, truncated } = reading.reader;
-  const elements = blocks.map(({ text, role, level, landmark, cell, bounds, headers, marks }) => {
-    const top = Math.round(bounds.top - origin + scroller.scrollTop);
-    return {
-      text,
-      role: cell && role === "text" ? "cell" : role,
-      level,
-      landmark,
-      top,
-      headers,
-      marks,
-    };
-  });
-  return { elements, truncated, language: document.documentElement.getAttribute("lang") ?? "" };
-}
 
 function describe(kept) {
   const { sight, reader } = reading;
@@ -69,6 +60,7 @@ function describe(kept) {
     title: tidy(document.querySelector("title:not(svg *)")?.textContent).slice(0, 1000),
     head: readHead(roots),
     frames: unreadFrames(sight, roots),
+    signs: readSigns(sight, roots),
     undrawn: undrawnScripts(blocks),
     selectors: blocks.map((block) => selectors.of(block.holder ?? block.owner)),
     forks: forksOf(blocks.map((block) => block.holder ?? block.owner)),
@@ -125,10 +117,12 @@ const calls = {
   aimedState,
   aimLink,
   aimOpener,
+  beginLegibility: beginReadingPixels,
   beginWalk,
   chooseAimedOption,
   countMatches,
   describe,
+  endLegibility: applyLegibility,
   endWalk,
   extent: () => pageOf(mainScroller()),
   findOverlays,
@@ -136,17 +130,23 @@ const calls = {
   frameBand,
   frameScreen,
   freeze,
+  hasTimers: () => skipTime(0) !== null,
   hideOverlays,
+  hideWords,
   hold,
   hurry,
+  nextWords,
   ownCriteria,
   paintGlyphs,
+  readOverlayText,
   readText,
+  recordWords,
   release,
   rememberAimedIsOpen,
   runAxe,
   scrollThrough,
   scrollTo,
+  skipTime,
   steadyBoxes,
   survey,
   walkProgress,

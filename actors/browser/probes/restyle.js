@@ -12,3 +12,15 @@ export function restyle(element, properties, undo) {
 export function undoAll(undo) {
   while (undo.length) undo.pop()();
 }
+
+// Adds rules to each of `roots`, and returns what takes them away again.
+export function addSheet(rules, roots) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(rules);
+  for (const root of roots) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+  return () => {
+    for (const root of roots) {
+      root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet);
+    }
+  };
+}

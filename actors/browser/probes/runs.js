@@ -5,9 +5,36 @@ import { isInked, mostlyWithin, textRects } from "./sight.js";
 
 const WORDS = /[^\s\u2e80-\ud7ff]+\s*|./gsu;
 const LONGEST_CLIPPED = 20_000;
+const MOST_BLUR = 1 / 7; // of the font's size
 
-export function seenRuns(node, view) {
-  if (!isInked(view)) return [];
+// `obscured` are the parts of the node that have been found to be "hidden" or "struck".
+export function seenRuns(node, view, obscured = []) {
+  if (!isInked(view) || view.blur > MOST_BLUR * Number.parseFloat(view.style.fontSize)) return [];
+  const runs = unclippedRuns(node, view);
+  return obscured.length ? runs.flatMap((whole) => splitRun(whole, obscured, view)) : runs;
+}
+
+function splitRun({ node, start, end }, obscured, view) {
+  const states = Array(node.length).fill("legible");
+  for (const part of obscured) states.fill(part.how, part.start, part.end);
+  // The space between two struck words is struck too, so that they make one mark.
+  for (const { 0: gap, index } of node.data.matchAll(/\s+/g)) {
+    const after = index + gap.length;
+    const isStruck = states[index - 1] === "struck" && states[after] === "struck";
+    if (isStruck) states.fill("struck", index, after);
+  }
+  const parts = [];
+  for (let from = start, to = start + 1; to <= end; to++) {
+    if (to < end && states[to] === states[from]) continue;
+    const rects = states[from] === "hidden" ? [] : textRects(node, from, to);
+    const isStruck = states[from] === "struck";
+    if (rects.length) parts.push({ ...run(node, from, to, rects, view), isStruck });
+    from = to;
+  }
+  return parts;
+}
+
+function unclippedRuns(node, view) {
   const rects = textRects(node);
   const whole = (rect) => {
     const seen = intersect(rect, view.clip);

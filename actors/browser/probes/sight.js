@@ -1,6 +1,6 @@
 // What a visitor can see of an element, given everything around it that hides or clips.
 
-import { paperOf } from "./paper.js";
+import { alphaOf, paperOf } from "./paper.js";
 import { area, hasSize, intersect, PLANE, unite } from "./rects.js";
 import { childrenOf, parentOf } from "./tree.js";
 
@@ -80,6 +80,8 @@ export class Sight {
     const view = { ...outer, style, opacity: outer.opacity * Number(opacity) };
     if (view.opacity < FAINTEST || isBlanked(style)) return null;
     view.struck ||= style.textDecorationLine.includes("line-through");
+    view.blur = Math.hypot(outer.blur ?? 0, /blur\(([\d.]+)px/.exec(style.filter)?.[1] ?? 0);
+    view.isPinned ||= position === "fixed" || position === "sticky";
     view.inkedByBackground ||= style.backgroundClip.includes("text");
     view.isSvg = element instanceof SVGElement && element.localName !== "foreignObject";
     view.paper = paperOf(style, outer.paper);
@@ -141,7 +143,7 @@ export function mostlyWithin(rect, clip) {
 // Whether text in this view leaves any mark on the screen.
 export function isInked({ style, inkedByBackground, isSvg }) {
   if (style.visibility !== "visible" || Number.parseFloat(style.fontSize) < 3) return false;
-  const alpha = /(?:rgba\(.*,|\/) ([\d.]+)\)$/.exec(style.webkitTextFillColor)?.[1] ?? 1;
+  const alpha = alphaOf(style.webkitTextFillColor);
   if (style.fill === "none" && style.stroke === "none" && isSvg) return false;
   const outlined = Number.parseFloat(style.webkitTextStrokeWidth) > 0;
   return alpha >= FAINTEST || inkedByBackground || outlined;

@@ -1,6 +1,7 @@
 """A checks file against a site, and a site's saved tests as the entries of one."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
@@ -20,7 +21,9 @@ from daemon.workflows.memory import site_named
 from daemon.workflows.retest.revisit import (
     NOT_REACHED,
     STEPS_A_PAGE,
+    WAITS_A_PHRASE,
     Reached,
+    await_text,
     conclude,
     reach,
     revisiting,
@@ -33,10 +36,11 @@ from evidence.memory import current
 from evidence.pages import parse
 from evidence.plan import PHONE, Address, Strict, Viewport
 from evidence.problem import SiteFault, Unavailable
-from evidence.retest.checks import checked, labelled
+from evidence.retest.checks import checked, labelled, still_awaited
 from evidence.retest.declarations import check_declarations, combine
 from evidence.retest.records import Check, Checked, Verification, overall
 from evidence.rules.site import Site
+from evidence.step import Step
 from sandbox.urls import requested_url
 
 
@@ -56,6 +60,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
     reached: dict[tuple[str, tuple[str, ...]], Reached] = {
         (c.page, c.open): NOT_REACHED for c in checks if c.reads_text or c.reads_declarations
     }
+    later: dict[tuple[str, tuple[str, ...]], list[tuple[int, Step]]] = {}
     plan = new_plan(
         "check",
         url,
@@ -64,6 +69,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
         limits=room_for(
             limits_for(caller, grant),
             sum(1 + len(labels) for _, labels in reached)
+            + sum(WAITS_A_PHRASE * len(c.says + c.never_says) for c in checks)
             + sum(STEPS_A_PAGE * len(c.links) for c in checks)
             + sum(2 + 2 * len(c.open) for c in checks if c.gate),
         ),
@@ -82,16 +88,24 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
                 controls = [partial(labelled, label) for label in labels]
                 links = [link for c in here for link in c.links]
                 texts += [label for label, _ in links]
-                at = reached[page, labels] = await reach(journey, page, controls, texts)
+                # Words that are found show that a page which has moved is still the same one.
+                allow_moved = all(c.says for c in here)
+                at = await reach(journey, page, controls, texts, allow_moved=allow_moved)
+                if not isinstance(at, str):
+                    awaited = await anyio.to_thread.run_sync(still_awaited, here, at[1])
+                    later[page, labels] = await await_text(journey, awaited)
+                reached[page, labels] = at
                 if not isinstance(at, str):
                     await try_links(journey, at[1], links)
         gates = {c: _undecided(c, NOT_REACHED) for c in checks if c.gate}
         for each in gates:
             async with revisiting(flight, settings, browser, grant, height=0) as journey:
                 gates[each] = await _gated(caller, journey, each)
+        site = evidence_of(flight.run())
         results = await anyio.to_thread.run_sync(
             lambda: tuple(
-                _result(c, reached, gates.get(c), evidence_of(flight.run())) for c in checks
+                _result(c, reached, later.get((c.page, c.open), ()), gates.get(c), site)
+                for c in checks
             )
         )
         await conclude(flight, Verification(overall(result.outcome for result in results), results))
@@ -136,13 +150,14 @@ def _undecided(check: Check, why: str) -> Checked:
 def _result(
     check: Check,
     reached: dict[tuple[str, tuple[str, ...]], Reached],
+    later: Sequence[tuple[int, Step]],
     gated: Checked | None,
     site: Site,
 ) -> Checked:
     if gated and not (check.reads_text or check.reads_declarations):
         return gated
     at = reached[check.page, check.open]
-    results = [checked(check, at)] if check.reads_text or isinstance(at, str) else []
+    results = [checked(check, at, later)] if check.reads_text or isinstance(at, str) else []
     if not isinstance(at, str):
         results += check_declarations(check, at[0], site)
     read = combine(check.name, results)

@@ -16,16 +16,19 @@ from evidence.budget import Amounts
 from evidence.pages import web_url
 from evidence.plan import ActivateControl, BrowserAction, FollowHref, Open
 from evidence.problem import first_problem, problem_of
+from evidence.redirects import redirected_elsewhere
 from evidence.retest.link_targets import is_address, visits_to
 from evidence.retest.records import Undecidable, Verification
 from evidence.step import Control, Step
 from evidence.text import clip
+from evidence.wrong_page import NOT_FOUND
 from sandbox.grant import Grant
 
 Reached = tuple[int, Step] | str  # a numbered step, or the reason that there is none
 NOT_REACHED = "The run ended before it got there."
 _FIRST_SCREENS = 1600  # whatever is being checked is pictured wherever it is
 _STEPS_A_BUDGET = 8
+WAITS_A_PHRASE = 2  # since it may first appear outside the section that is checked
 STEPS_A_PAGE = 3  # if it has to be reached by a link
 
 
@@ -84,16 +87,24 @@ async def reach(
     controls: Sequence[Callable[[Step], Control | None]],
     look_for: Sequence[str],
     via: str = "",
+    *,
+    allow_moved: bool = False,
 ) -> Reached:
-    """Each of `controls` finds the next one on the page as it then is, or None to skip it."""
+    """Each of `controls` finds the next one on the page as it then is, or None to skip it.
+
+    With `allow_moved`, the page may have a new address for good.
+    """
     take = partial(attempt, journey, look_for=look_for)
     step = await take(Open(url=url))
     if fault := step.fault:
         # An app's route may answer 404, and still open from a link.
-        if step.http_status == 404 and via and not (await take(Open(url=via))).fault:
+        is_missing = step.http_status == 404 or fault.code == NOT_FOUND
+        if is_missing and via and not (await take(Open(url=via))).fault:
             step = await take(FollowHref(href=url))
         if step.fault:
             return fault.detail
+    if doubt := step.doubt or redirected_elsewhere(step, allow_moved=allow_moved):
+        return doubt
     for find in controls:
         try:
             control = find(step)
@@ -101,14 +112,26 @@ async def reach(
             return str(doubt)
         if control and not control.active:
             step = await take(ActivateControl(control=control.identity))
-            if step.fault:
-                return step.fault.detail
+            if step.fault or step.doubt:
+                return step.fault.detail if step.fault else step.doubt
             change, label = step.change, clip(control.text, 60)
             if change and change.after is False and control.kind != "button":
                 return f"The control “{label}” did not come on."
             if change and change.outcome == "no_change" and not change.after:
                 return f"The control “{label}” changed nothing, and does not say that it is on."
     return len(journey.flight.steps) - 1, step
+
+
+async def await_text(journey: Journey, phrases: Sequence[str]) -> list[tuple[int, Step]]:
+    """The numbered steps in which the open page's timers went on to show any of the phrases."""
+    later: list[tuple[int, Step]] = []
+    while len(later) < WAITS_A_PHRASE * len(phrases):
+        if not (step := await journey.await_text(phrases)):
+            break
+        later.append((len(journey.flight.steps) - 1, step))
+        if step.http_status is None:
+            break
+    return later
 
 
 async def try_links(journey: Journey, page: Step, links: Sequence[tuple[str, str]]) -> None:

@@ -152,7 +152,11 @@ def test_an_overlay_is_pictured_first_then_hidden_and_noted(evident, serve):
     assert first["label"] == "first view"
     assert painted(first["path"]).getbbox() is None
     assert painted(clear["path"]).getbbox()
-    assert texts(step) == [TARGET]
+    assert [(e["text"], e["landmark"], e["image"]) for e in step["elements"]] == [
+        (TARGET, "main", 1),
+        ("We use cookies.", "overlay", 0),
+        ("Accept all", "overlay", 0),
+    ]
     assert step["controls"] == []
     assert "hidden without answering" in step["notes"][0]
 

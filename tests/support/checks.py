@@ -1,0 +1,16 @@
+"""Running checks against a site, with no file."""
+
+
+def run_checks(evident, site, checks, **arguments):
+    """`checks` maps a name to a check's keys. Gives each name's outcome and detail."""
+    entries = [
+        {"name": name, **keys, "page": site.url(keys.get("page", "/"))}
+        for name, keys in checks.items()
+    ]
+    result = evident.call("check", {"url": site.url(), "checks": entries, **arguments})
+    assert result["state"] == "complete", result
+    return {check["name"]: (check["outcome"], check["detail"]) for check in result["checks"]}
+
+
+def outcomes_of(results):
+    return {name: outcome for name, (outcome, _) in results.items()}
