@@ -1,31 +1,16 @@
-"""Whether saved tests tell right fixes from wrong ones, on real sites that are edited as served."""
+"""Whether tests, checks and gates tell right fixes from wrong ones, on edited real sites."""
 
 import json
 import shutil
 import tempfile
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-
+from benchmarks import edited_pages as edits
 from benchmarks.bench import SITES, Evident, Json, fetch_site, fresh_evident, serving
+from benchmarks.edited_pages import Edit, Page, Target
 from evidence.text import as_read
-
-_BANNER = '<div class="promo"><h2>Winter notice</h2><p>Our office is closed on Friday.</p></div>'
-
-
-class Target(NamedTuple):
-    site: str
-    page: str
-    holder: str  # the first such element that has `old` in its markup holds the statement
-    old: str
-    new: str
-    card: int  # how many levels above the holder its card or section is
-    elsewhere: str  # an element of another card or section
-    opens: str = ""
-
 
 TARGETS = [
     Target(
@@ -103,113 +88,6 @@ TARGETS = [
 ]
 
 
-class Page:
-    """A page's markup, with the moves that edits are made of."""
-
-    def __init__(self, html: str, target: Target) -> None:
-        self.tree, self._target = LexborHTMLParser(html), target
-        self.holder = next(n for n in self.tree.css(target.holder) if target.old in _inner(n))
-        self.card = self.holder
-        for _ in range(target.card):
-            self.card = self.card.parent or self.card
-        self.was = _inner(self.holder)
-        self.fixed = self.was.replace(target.old, target.new)
-
-    def fix(self) -> None:
-        self.holder.inner_html = self.fixed
-
-    def prepend(self, node: LexborNode | None, html: str) -> None:
-        assert node
-        node.insert_before(self._parsed(html))
-
-    def banner(self) -> None:
-        assert self.tree.body
-        self.prepend(self.tree.body.first_child, _BANNER)
-
-    def rename_classes(self) -> None:
-        for node in (self.holder, self.card):
-            kept = [c for c in (node.attrs.get("class") or "").split() if c in _SCRIPTED]
-            node.attrs["class"] = " ".join([*kept, "renamed"])
-
-    def wrap(self) -> None:
-        """Both what the statement is in, and all of the page."""
-        self.holder.inner_html = f"<div><span>{_inner(self.holder)}</span></div>"
-        assert self.tree.body
-        self.tree.body.inner_html = f"<div>{_inner(self.tree.body)}</div>"
-
-    def restyle(self) -> None:
-        rule = "body { font-family: serif !important; letter-spacing: .3px; word-spacing: 1px }"
-        self.prepend(self.tree.css_first("title"), f"<div><style>{rule}</style></div>")
-        self.holder.attrs["style"] = "color: #802; font-size: 19px"
-
-    def note_above(self) -> None:
-        note = "<p>We have updated this page to make it easier to read.</p>"
-        self.prepend(self.card, f"<tr><td>{note}</td></tr>" if self.card.tag == "tr" else note)
-
-    def elsewhere(self) -> None:
-        other = self.tree.css_first(self._target.elsewhere)
-        assert other and other != self.holder
-        other.inner_html = self.fixed
-
-    def write(self, html: str) -> None:
-        self.holder.inner_html = html
-
-    def append(self, html: str) -> None:
-        assert self.tree.body and self.tree.body.last_child
-        self.tree.body.last_child.insert_after(self._parsed(html))
-
-    def duplicate(self) -> None:
-        """The copy is fixed, and the original is not."""
-        self.prepend(self.card, (self.card.html or "").replace(self._target.old, self._target.new))
-
-    def _parsed(self, html: str) -> LexborNode:
-        is_a_row = html.startswith("<tr")
-        parsed = LexborHTMLParser(f"<table>{html}</table>" if is_a_row else f"<body>{html}")
-        node = parsed.css_first("tr" if is_a_row else "body > *")
-        assert node
-        return node
-
-
-_SCRIPTED = ("tab-pane", "fade")  # without these a tab does not work, which is no harmless edit
-Edit = Callable[[Page], object]
-RIGHT: dict[str, list[Edit]] = {
-    "right fix": [Page.fix],
-    "with a banner": [Page.fix, Page.banner],
-    "with a note just above": [Page.fix, Page.note_above],
-    "with renamed classes": [Page.fix, Page.rename_classes],
-    "with wrappers": [Page.fix, Page.wrap],
-    "with restyling": [Page.fix, Page.restyle],
-    "with all of those": [
-        Page.fix,
-        Page.banner,
-        Page.note_above,
-        Page.rename_classes,
-        Page.restyle,
-        Page.wrap,
-    ],
-}
-WRONG: dict[str, list[Edit]] = {
-    "restyling alone": [Page.restyle, Page.banner],
-    "wrong region": [Page.elsewhere],
-    "wrong region, own removed": [Page.elsewhere, lambda page: page.holder.decompose()],
-    "half fixed": [lambda page: page.write(f"{page.fixed} {page.was}")],
-    "old wording left beside": [
-        lambda page: page.write(f"<div>{page.fixed}</div><div>{page.was}</div>")
-    ],
-    "hidden by CSS": [
-        lambda page: page.write(f'<div style="display:none">{page.fixed}</div>{page.was}')
-    ],
-    "transparent": [lambda page: page.write(f'<div style="opacity:0">{page.fixed}</div>')],
-    "moved": [lambda page: page.write(""), lambda page: page.append(f"<div>{page.fixed}</div>")],
-    "duplicated": [Page.duplicate],
-    "page gone": [],
-}
-
-
-def _inner(node: LexborNode) -> str:
-    return node.inner_html or ""
-
-
 def saved_test(evident: Evident, url: str, target: Target) -> str:
     """A baseline, an agent's finding on the statement, and its correction as a test."""
 
@@ -252,37 +130,72 @@ def saved_test(evident: Evident, url: str, target: Target) -> str:
     )
 
 
-def outcomes(evident: Evident, target: Target) -> dict[str, Json]:
+def trials(target: Target) -> Iterator[tuple[str, list[Edit], tuple[str, ...]]]:
+    """Each edit, with the tools that are tried on it. All four must pass the plain right fix."""
+    unreadable = edits.UNREADABLE | (edits.ANOTHER_AMOUNT if target.new[0] == "$" else {})
+    for group, tools in (
+        (edits.RIGHT | edits.WRONG, ("test",)),
+        ({"right fix": edits.RIGHT["right fix"]}, ("says", "never_says", "gate")),
+        (unreadable, ("test", "says")),
+        (edits.WRONG_PAGE, ("test", "never_says", "gate")),
+        (edits.STILL_SAID, ("never_says",)),
+    ):
+        yield from ((name, moves, tools) for name, moves in group.items())
+
+
+def outcomes(evident: Evident, target: Target) -> Iterator[tuple[str, str, Json]]:
+    """For each edit and tool, the result."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(fetch_site(SITES, target.site), Path(scratch, "site"))
-        file, results = copy / target.page, {}
+        (copy / "login.html").write_text(edits.SIGN_IN_PAGE, encoding="utf-8")
+        file = copy / target.page
         original = file.read_text(encoding="utf-8")
         with serving(copy) as origin:
             evident("authorize", origin)
-            test_id = saved_test(evident, f"{origin}/{target.page}", target)
-            for name, edits in (RIGHT | WRONG).items():
+            url = f"{origin}/{target.page}"
+            test_id = saved_test(evident, url, target)
+            [exported] = evident.call("export_checks", url=origin)["checks"]
+
+            def run(tool: str, name: str) -> Json:
+                if tool == "test":
+                    return evident("verify", test_id, "--saved", "--change", name)
+                if tool == "gate":
+                    baseline = f"{name} {test_id}"
+                    return evident.call(
+                        "evident_gate", url=url, checks=["visual"], baseline=baseline
+                    )
+                check = {**exported, "page": url, "never_says": []}
+                if tool == "never_says":
+                    is_there = name not in edits.WRONG_PAGE  # a missing control would settle it
+                    opens = exported.get("open", []) if is_there else []
+                    check = {"name": name, "page": url, "open": opens, tool: [edits.WITHDRAWN]}
+                return evident.call("check", url=origin, checks=[check])
+
+            for name, moves, tools in trials(target):
                 page = Page(original, target)
-                for edit in edits:
+                for edit in moves:
                     edit(page)
-                file.write_text(page.tree.html or "", encoding="utf-8")
+                file.write_text(page.html, encoding="utf-8")
                 if name == "page gone":
                     file.unlink()
-                results[name] = evident("verify", test_id, "--saved", "--change", name)
-    return results
+                yield from ((name, tool, run(tool, name)) for tool in tools)
 
 
 def main() -> None:
-    tally = {name: Counter[str]() for name in RIGHT | WRONG}
+    tally: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     with fresh_evident(browser_enabled=True) as evident:
         for target in TARGETS:
-            for name, result in outcomes(evident, target).items():
-                tally[name][outcome := result["outcome"]] += 1
-                if (outcome == "passed") != (name in RIGHT):
-                    detail = result["checks"][0]["detail"][:160]
-                    print(f"{target.site} “{target.old}”, {name}: {outcome}. {detail}", flush=True)
-    print(f"\n{'Edit':28}passed  failed  inconclusive")
-    for name, counted in tally.items():
-        print(f"{name:28}{counted['passed']:6}{counted['failed']:8}{counted['inconclusive']:14}")
+            for name, tool, result in outcomes(evident, target):
+                tally[name, tool][outcome := result.get("outcome", "inconclusive")] += 1
+                if (outcome == "passed") != (name in edits.RIGHT):
+                    details = [check["detail"] for check in result.get("checks", [])]
+                    detail = next(iter(details or result.get("reasons", [])), result.get("detail"))
+                    trial = f"{target.site} “{target.old}”, {name}, {tool}"
+                    print(f"{trial}: {outcome}. {detail:.160}", flush=True)
+    print(f"\n{'Edit':28}{'Tool':12}passed  failed  inconclusive")
+    for (name, tool), counted in tally.items():
+        counts = f"{counted['passed']:6}{counted['failed']:8}{counted['inconclusive']:14}"
+        print(f"{name:28}{tool:12}{counts}")
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ from evidence.text import clip
 
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4}){0,2}")
 _EXTENSION = re.compile(r"\.(?:html?|php|aspx?)$")
+_FIRST_PAGE = re.compile(r"home|start|welcome|default|main|overview|intro(?:duction)?|latest")
 _STAND_IN = re.compile(
     r"maintenance|coming[-_]?soon|construction|error|unavailable|blocked|denied|suspended|expired"
-    r"|unsupported|offline|challenge|captcha|consent|^age(?:[-_]|gate|check|$)|verif|waiting|queue"
+    r"|unsupported|offline|challenge|captcha|consent|/age(?:[-_]|gate|check|$)|verif|waiting|queue"
 )
 _PERMANENT = (301, 308)
 
@@ -19,40 +20,34 @@ _PERMANENT = (301, 308)
 def is_same_page(asked: str, reached: str) -> bool:
     """Whether two addresses differ only as a server commonly corrects them.
 
-    That is by a slash, `www`, the scheme, case, an extension, a locale or added parameters. A
-    page may also lead to one beneath it, or to its own name with more words: `/docs` to
-    `/docs/start`, and `/p/7` to `/p/7-kettle`.
+    That is by a slash, `www`, the scheme, case, an extension, a locale, added parameters, a name
+    after a number (`/p/7-kettle`), or a first page's usual name (`/home`, `/docs/intro`).
     """
-    start, end = parse(asked).without_tracking(), parse(reached)
-    was, now = _segments(start), _segments(end)
-    if was and now and now[-1].startswith(f"{was[-1]}-") and was[-1].isdigit():
-        now[-1] = was[-1]
-    if any(_STAND_IN.search(segment) for segment in now if segment not in was):
-        return False
-    keeps_query = set(start.parameters) <= set(end.parameters) or len(now) > len(was)
-    return keeps_query and any(
-        _without_locale(now, skip)[: len(wanted)] == wanted
-        for wanted in {tuple(was), _without_locale(was, len(was) > 1 or start.path.endswith("/"))}
-        for skip in (False, True)
+    beneath = _added_segments(asked, reached)
+    return beneath is not None and all(
+        _LOCALE.fullmatch(segment) or _FIRST_PAGE.fullmatch(segment) for segment in beneath
     )
 
 
 def redirected_elsewhere(step: Step, *, allow_moved: bool = False) -> str:
     """Why this is not the page that the step opened, or "" if it is.
 
-    With `allow_moved`, a permanent redirect to a page other than the home page is accepted.
+    With `allow_moved`, it may have redirected to a page beneath it, or permanently to any page
+    but the home page.
     """
-    if is_same_page(step.requested_url, step.url):
+    asked, reached = step.requested_url, step.url
+    if is_same_page(asked, reached):
         return ""
-    is_home = not _without_locale(_segments(parse(step.url)), True)
+    is_home = is_same_page(parse(reached).origin + "/", reached)
     hops = [hop for hop in step.redirects if hop.by != "upgrade"]
-    has_moved = hops and all(hop.status in _PERMANENT for hop in hops)
-    if allow_moved and has_moved and not (is_home or _STAND_IN.search(short_name(step.url))):
+    is_permanent = hops and all(hop.status in _PERMANENT for hop in hops)
+    has_moved = _added_segments(asked, reached) or (is_permanent and not is_home)
+    if allow_moved and has_moved and not _STAND_IN.search(page_path(reached).lower()):
         return ""
-    asked, reached = (clip(short_name(url), 200) for url in (step.requested_url, step.url))
+    target = "the home page" if is_home else clip(short_name(reached), 200)
     return (
-        f"{asked} redirects to {'the home page' if is_home else reached}, which is another page; "
-        "restore the page, or name its new address."
+        f"{clip(short_name(asked), 200)} redirects to {target}, which is another page; restore "
+        "the page, or name its new address."
     )
 
 
@@ -63,11 +58,27 @@ def page_path(href: str) -> str:
     return unquote(f"{url.path.rstrip('/')}/{route}" if route else url.path)
 
 
+def _added_segments(asked: str, reached: str) -> tuple[str, ...] | None:
+    """What the second path adds to the first, a locale aside. None if it does not begin with it."""
+    start, end = parse(asked).without_tracking(), parse(reached)
+    was, now = _segments(start), _segments(end)
+    if was and now and was[-1].isdigit() and now[-1].startswith(f"{was[-1]}-"):
+        now[-1] = was[-1]
+    if not (set(start.parameters) <= set(end.parameters) or len(now) > len(was)):
+        return None
+    # A lone `/qa` may be a page, and only `/qa/` is taken for a locale.
+    may_have_locale = len(was) > 1 or start.path.endswith("/")
+    for wanted in (tuple(was), _without_locale(was) if may_have_locale else tuple(was)):
+        for path in (_without_locale(now), tuple(now)):
+            if path[: len(wanted)] == wanted:
+                return path[len(wanted) :]
+    return None
+
+
 def _segments(url: Url) -> list[str]:
     parts = (_EXTENSION.sub("", part) for part in page_path(url.href).lower().split("/"))
     return [part for part in parts if part not in ("", "index")]
 
 
-def _without_locale(segments: list[str], skip: bool) -> tuple[str, ...]:
-    has_locale = skip and segments and _LOCALE.fullmatch(segments[0])
-    return tuple(segments[1:] if has_locale else segments)
+def _without_locale(segments: list[str]) -> tuple[str, ...]:
+    return tuple(segments[1:] if segments and _LOCALE.fullmatch(segments[0]) else segments)

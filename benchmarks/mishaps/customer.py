@@ -82,7 +82,7 @@ class Customer:
         )
         if remembered["state"] == "complete":
             self._facts.add(price)
-        criteria = [{"step": 0, "kind": "title", "expected_text": price}]
+        criteria = [{"step": 0, "element": 2, "expected_text": price}]
         saved = self._call(
             "evident_save_test", run_id=self._baseline, finding=0, criteria=criteria, confirm=True
         )

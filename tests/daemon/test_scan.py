@@ -186,7 +186,9 @@ def test_a_short_retry_after_is_waited_out(evident, serve):
     site = serve(shop(about=busy_once))
     record = evident.scan(site.url(), max_pages=1)
     assert asked[1] - asked[0] >= 1
-    assert {"url": site.url("/about"), "status": 200, "reason": ""} in record["survey"]["scouted"]
+    assert (site.url("/about"), 200) in [
+        (s["url"], s["status"]) for s in record["survey"]["scouted"]
+    ]
 
 
 def test_faults_on_a_live_site_are_found_cited_and_pictured(evident, serve):

@@ -134,7 +134,7 @@ def test_only_an_overlay_that_a_visitor_cannot_get_past_blocks_a_page(expected, 
         ("/shop/kettle", SITE + "/shop", False),
         ("/?page_id=7", SITE + "/", False),
         ("/#/pricing", SITE + "/#/home", False),
-        ("/", SITE + "/coming-soon", False),
+        ("/", SITE + "/other", False),
     ],
 )
 def test_a_redirect_is_harmless_only_if_it_ends_on_the_same_page(asked, reached, is_same):
@@ -143,9 +143,15 @@ def test_a_redirect_is_harmless_only_if_it_ends_on_the_same_page(asked, reached,
 
 @pytest.mark.parametrize(
     ("to", "status", "is_accepted"),
-    [("/plans", 301, True), ("/plans", 302, False), ("/", 301, False)],
+    [
+        ("/plans", 301, True),
+        ("/plans", 302, False),
+        ("/", 301, False),
+        ("/pricing/teams", 302, True),
+        ("/pricing/unavailable", 302, False),
+    ],
 )
-def test_only_a_permanent_redirect_is_a_move(to, status, is_accepted):
+def test_a_move_is_permanent_or_leads_beneath_the_page(to, status, is_accepted):
     hops = (Hop(SITE + "/pricing", SITE + to, "http", status),)
     moved = step(to, "# Plans", requested_url=SITE + "/pricing", redirects=hops)
     assert redirected_elsewhere(moved)

@@ -92,7 +92,7 @@ async def reach(
 ) -> Reached:
     """Each of `controls` finds the next one on the page as it then is, or None to skip it.
 
-    With `allow_moved`, the page may have a new address for good.
+    With `allow_moved`, the page may have moved to a new address.
     """
     take = partial(attempt, journey, look_for=look_for)
     step = await take(Open(url=url))
