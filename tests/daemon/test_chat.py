@@ -6,6 +6,7 @@ import sys
 
 import click
 import pytest
+from msgspec.structs import replace
 
 from daemon import cli
 from daemon.cli import chat
@@ -67,7 +68,7 @@ def say(monkeypatch, capsys):
         calls = []
 
         def call(_, greeting, asked):
-            calls.append((greeting, asked))
+            calls.append((replace(greeting, batch="", project_directory=""), asked))
             if words[0] in ("view", "status", "export-checks"):  # these write what they are given
                 return dict(EXPORTED)
             raise Unavailable("recorded", "The call was recorded.")
