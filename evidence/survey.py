@@ -45,6 +45,8 @@ class Scouted(Struct, frozen=True):
     status: int | None
     reason: str = ""
     is_soft_404: bool = False  # a “not found” page, whatever its status says
+    is_another_page: bool = False  # such as an error, a sign-in form or a bot challenge
+    redirect: str = ""  # where it ended, if that is another address
 
 
 class Handoff(Struct, frozen=True):

@@ -53,7 +53,7 @@ class Scouting:
             for url, result in zip(urls, results, strict=True):
                 if isinstance(result, Source):
                     await anyio.to_thread.run_sync(itinerary.scouted, result)
-                    self.scouted.append(Scouted(url, result.status, "", self._is_soft_404(result)))
+                    self.scouted.append(self._scouted(url, result))
                 else:
                     self.scouted.append(Scouted(url, None, result))
 
@@ -83,6 +83,15 @@ class Scouting:
             case Fault(state="timeout"):
                 self._stop("Scouting stopped: the site is slow.")
         return reading.source or (fault.detail if fault else "")
+
+    def _scouted(self, url: str, source: Source) -> Scouted:
+        return Scouted(
+            url,
+            source.status,
+            is_soft_404=self._is_soft_404(source),
+            is_another_page=source.status < 400 and source_fault(source) is not None,
+            redirect=source.url if source.redirects else "",
+        )
 
     def _is_soft_404(self, source: Source) -> bool:
         """An app serves one source for every route, and may keep its “not found” view in it."""

@@ -85,7 +85,7 @@ def _values_like(subject: Subject, step: Step) -> list[str]:
 def _met(each: SourcedTest, site: Site) -> list[bool]:
     criteria = each.test.criteria
     reached = [_step_of(criterion, site) for criterion in criteria]
-    results = judge_criteria(criteria, each.source.steps, reached, site)
+    results = judge_criteria(criteria, each.source.steps, reached, site, each.source.plan.collector)
     return [result.outcome == "passed" for result in results]
 
 

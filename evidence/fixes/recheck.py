@@ -89,7 +89,7 @@ class Recheck:
 def says(step: Step, quote: str) -> bool:
     declared = (text for _, text in declarations(step))
     links = (link.text or link.href for link in step.links if link.visible and link.element is None)
-    return any(bind(quote, text) for text in (step.text, *declared, *links))
+    return any(bind(quote, text) for text in (step.text, *step.covered_text, *declared, *links))
 
 
 def is_replaced(was: Step, now: Step, finding: Finding) -> bool:
@@ -100,6 +100,8 @@ def is_replaced(was: Step, now: Step, finding: Finding) -> bool:
 
 def _require_whole(was: Step, now: Step, finding: Finding) -> None:
     name = clip(short_name(was.url), 80)
+    if now.doubt:
+        raise Undecidable(f"{name} may not have loaded as it should.")
     if now.text_truncated or set(now.degraded) - set(was.degraded):
         raise Undecidable(f"Only part of {name} was captured this time.")
     before, after, others = _content(was), _content(now), _uncited(was, finding)

@@ -97,14 +97,18 @@ def as_check(title: str, criterion: Criterion, before: Step) -> Check:
     return Check(
         name=title,
         page=url.href.removeprefix(url.origin),
-        open=tuple(
-            press.control.text + (f" [{press.turn + 1}]" if press.of > 1 else "")
-            for press in criterion.approach.presses
-            if press.needed or _opens_the_next(criterion)
-        ),
+        open=labels_to_open(criterion),
         within=within,
         says=(criterion.expected_text,),
         never_says=(criterion.was,) if is_gone else (),
+    )
+
+
+def labels_to_open(criterion: Criterion) -> tuple[str, ...]:
+    return tuple(
+        press.control.text + (f" [{press.turn + 1}]" if press.of > 1 else "")
+        for press in criterion.approach.presses
+        if press.needed or _opens_the_next(criterion)
     )
 
 

@@ -9,12 +9,15 @@ from msgspec.structs import replace
 
 from evidence.finding import Citation
 from evidence.pages import page_key, short_name, web_url
-from evidence.retest.checks import as_check
+from evidence.redirects import is_same_page
+from evidence.retest.checks import as_check, labels_to_open
+from evidence.retest.comparable import Captures, comparable
 from evidence.retest.declarations import check_declarations, cite_address, combine
 from evidence.retest.link_targets import address_name
 from evidence.retest.records import Check, Checked, Criterion
 from evidence.retest.statements import judged
 from evidence.rules.site import Site
+from evidence.run import COLLECTOR
 from evidence.step import Step
 from evidence.text import clip
 
@@ -24,16 +27,22 @@ def judge_criteria(
     baseline: Sequence[Step],
     reached: Sequence[int | str],
     site: Site,
+    collector: int = COLLECTOR,
 ) -> list[Checked]:
-    """`reached` has, for each criterion, its step in `site` or the reason that there is none."""
+    """`reached` has, for each criterion, its step in `site` or the reason that there is none.
+
+    `collector` is the one that took the baseline.
+    """
     results = []
     for criterion, at in zip(criteria, reached, strict=True):
         before = baseline[criterion.step]
-        if criterion.kind == "text":
-            after = at if isinstance(at, str) else (at, site.steps[at])
-            results.append(judged(criterion, before, after, _on_its_page(criterion, criteria)))
-        else:
+        if criterion.kind != "text":
             results.append(_judge_declaration(criterion, before, at, site))
+        elif isinstance(at, str):
+            results.append(judged(criterion, before, at, ()))
+        else:
+            captures = comparable(criterion, before, site.steps[at], collector)
+            results.append(_judge_text(criterion, at, captures, _beside(criterion, criteria)))
     return results
 
 
@@ -46,12 +55,7 @@ def entry_for(title: str, criterion: Criterion, before: Step) -> Check:
     expected, field, url = criterion.expected_text, criterion.field, criterion.approach.url
     if criterion.kind == "text":
         return as_check(title, criterion, before)
-    labels = tuple(
-        press.control.text + (f" [{press.turn + 1}]" if press.of > 1 else "")
-        for press in criterion.approach.presses
-        if press.needed
-    )
-    entry = Check(name=title, page=address_name(url, url), open=labels)
+    entry = Check(name=title, page=address_name(url, url), open=labels_to_open(criterion))
     match criterion.kind:
         case "title":
             return replace(entry, title=expected)
@@ -81,14 +85,27 @@ def describe(criterion: Criterion) -> str:
     }[criterion.kind]
 
 
-def _on_its_page(criterion: Criterion, criteria: Sequence[Criterion]) -> list[Criterion]:
+def _judge_text(
+    criterion: Criterion, number: int, captures: Captures, others: Sequence[Criterion]
+) -> Checked:
+    """The result cites the elements as they are stored."""
+    moved = replace(criterion, element=captures.target)
+    result = judged(moved, captures.before, (number, captures.after), others)
+    if (after := result.after) and after.element is not None:
+        after = replace(after, element=captures.places[after.element])
+    before = Citation(criterion.step, criterion.element, criterion.was)
+    return replace(result, before=before, after=after)
+
+
+def _beside(criterion: Criterion, criteria: Sequence[Criterion]) -> list[Criterion]:
     page = page_key(criterion.approach.url)
-    return [c for c in criteria if c.kind == "text" and page_key(c.approach.url) == page]
+    others = (c for c in criteria if c.kind == "text" and c != criterion)
+    return [other for other in others if page_key(other.approach.url) == page]
 
 
 def _judge_declaration(criterion: Criterion, before: Step, at: int | str, site: Site) -> Checked:
     name = describe(criterion)
-    if isinstance(at, int) and page_key(site.steps[at].url) != page_key(before.url):
+    if isinstance(at, int) and not is_same_page(before.url, site.steps[at].url):
         at = f"The page now leads to {clip(site.steps[at].url, 200)}."
     if isinstance(at, str):
         result = Checked(name=name, kind=criterion.kind, outcome="inconclusive", detail=at)

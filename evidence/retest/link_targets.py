@@ -67,7 +67,9 @@ def destination(href: str, page: str, site: Site) -> tuple[Outcome, str]:
     scouted = next((s for s in site.survey.scouted if page_key(s.url) == key), None)
     if scouted and scouted.is_soft_404:
         return "failed", f"{name} shows a “not found” page."
-    status = scouted.status if scouted else None
+    if scouted and scouted.redirect and _leads_home(href, scouted.redirect):
+        return "failed", f"{name} only redirects to the home page."
+    status = scouted.status if scouted and not scouted.is_another_page else None
     if status and status < 400:
         return "passed", f"{name} answers HTTP {status}."
     if status and _is_broken(status):
@@ -94,7 +96,9 @@ def _visited(name: str, visits: Sequence[Step]) -> tuple[Outcome, str]:
     if step.fault:
         is_broken = _is_broken(step.http_status or 0) or step.fault.code == NOT_FOUND
         return ("failed" if is_broken else "inconclusive"), step.fault.detail
-    if _is_home(step.url) and not _is_home(step.requested_url):
+    if step.doubt:
+        return "inconclusive", step.doubt
+    if _leads_home(step.requested_url, step.url):
         return "failed", f"{name} only redirects to the home page."
     return "passed", f"{name} loads."
 
@@ -102,6 +106,10 @@ def _visited(name: str, visits: Sequence[Step]) -> tuple[Outcome, str]:
 def _is_broken(status: int) -> bool:
     """Other statuses may pass, or be meant for crawlers alone."""
     return status in (404, 410, 500)
+
+
+def _leads_home(asked: str, reached: str) -> bool:
+    return _is_home(reached) and not _is_home(asked)
 
 
 def _is_home(url: str) -> bool:

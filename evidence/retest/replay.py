@@ -9,10 +9,12 @@ from evidence.assertions import AnyAssertion
 from evidence.binding import Unbound, bind_quote
 from evidence.finding import Citation
 from evidence.plan import BrowserPlan, SourcePlan
+from evidence.retest.comparable import FIRST_COLLECTOR, first_collectors_text
 from evidence.retest.records import Change, Outcome, Replayed, Verification, overall
 from evidence.retest.regions import in_its_place
 from evidence.run import Run
 from evidence.step import Step
+from evidence.text import as_read, find
 
 
 class _Seen(NamedTuple):
@@ -38,6 +40,7 @@ def compared(
 ) -> Verification:
     """For each of the script's steps: its number in each run, or why the replay has none."""
     assertions = []
+    is_from_first_collector = baseline.plan.collector <= FIRST_COLLECTOR
     written: list[Sequence[AnyAssertion]] = [step.assertions for step in script.steps]
     for place, (wanted, was, now) in enumerate(zip(written, before, after, strict=True)):
         old = None if was is None else _Seen(was, baseline.steps[was])
@@ -46,6 +49,8 @@ def compared(
         why = now if isinstance(now, str) else fault.detail if fault else ""
         for turn, assertion in enumerate(wanted):
             outcomes = [seen.step.assertions[turn].outcome if seen else None for seen in (old, new)]
+            if new and assertion.kind == "visible_text" and is_from_first_collector:
+                outcomes[0] = _as_far_as_known(str(assertion.expected), outcomes, new.step)
             shown = (
                 _shown(str(assertion.expected), old, new)
                 if assertion.kind == "visible_text"
@@ -68,6 +73,13 @@ def compared(
     is_scan = baseline.plan.kind == "scan"
     verdicts = (o for assertion in assertions if (o := _outcome(assertion, is_scan=is_scan)))
     return Verification(overall(verdicts), assertions=tuple(assertions))
+
+
+def _as_far_as_known(text: str, outcomes: Sequence[bool | None], now: Step) -> bool | None:
+    """The baseline's outcome, or None if it differs only because pages are now read differently."""
+    before, after = outcomes
+    would_be = find(as_read(text), as_read(first_collectors_text(now))) >= 0
+    return None if before != after and before == would_be else before
 
 
 def _shown(

@@ -73,6 +73,10 @@ def test_a_file_reads_the_same_however_it_was_typed(tmp_path, typed):
         (FILE.replace('"$29"', "29.90"), "line 9: `never_says` takes text"),
         (FILE.replace('"$29"', '" "'), "line 9: `never_says` holds a blank"),
         (FILE + 'says = "Again"', "line 10: this key is given twice"),
+        (FILE + 'title = " "', "line 10: `title` is blank"),
+        (FILE + 'json_ld = "29"', "line 10: `json_ld` takes a table"),
+        (FILE + 'json_ld = { "offers..price" = 29 }', "line 10: “offers..price” is not a field"),
+        (FILE + 'links = { Guide = "#" }', "line 10: “#” is not an address"),
         (FILE + 'site = "x"', "line 10: `site` goes at the top"),
         (
             FILE.replace("[[check]]", ""),

@@ -61,6 +61,28 @@ def test_each_kind_fails_until_it_is_corrected_as_a_test_and_as_an_exported_chec
     assert viewer.locator(".passed blockquote").all_inner_texts() == ["Untitled", "Kettle | Acme"]
 
 
+def test_typed_keys_check_a_preview_under_a_folder(evident, serve, tmp_path):
+    site = serve({"/pr/": kettle("29", href="/pr/help"), "/pr/help": GUIDE})
+    (file := tmp_path / "checks.toml").write_text(
+        'site = "example.com"\n[[check]]\njson-ld.offers.price = 29\n'
+        '[[check]]\nlinks = { "Our guide" = "https://example.com/help" }\n'
+        '[[check]]\nsays = "$29"\nnever_links_to = "/help"'
+    )
+    checks = evident.json("check", str(file), "--site", site.url("/pr/"))["checks"]
+    assert [check["outcome"] for check in checks] == ["passed", "passed", "failed"]
+    assert checks[0]["name"] == "/ gives offers.price as “29” in its JSON-LD"
+
+
+def test_a_broken_link_that_now_redirects_is_fixed_only_by_a_real_page(evident, serve):
+    links = "".join(f"<p><a href='/{name}'>The {name}</a></p>" for name in ("one", "two", "three"))
+    site = serve({"/": page(f"<h1>Acme</h1><p>We sell tea.</p>{links}"), "/help": GUIDE})
+    evident.scan(site.url(), max_pages=1)
+    site.routes["/login"] = page("<h1>Sign in</h1><input type=password>", "Sign in")
+    site.routes |= {"/one": redirect("/"), "/two": redirect("/login"), "/three": redirect("/help")}
+    progress = evident.scan(site.url(), max_pages=1)["progress"]
+    assert [entry["status"] for entry in progress] == ["changed", "not_rechecked", "fixed"]
+
+
 def test_a_reworded_finding_needs_review_until_its_saved_test_passes(evident, serve, viewer):
     site = serve({"/": kettle("29", "Kettle", "A kettle.", "/")})
     run_id = evident.scan(site.url())["run_id"]

@@ -113,6 +113,8 @@ def test_a_conflict_is_fixed_only_when_both_passages_state_one_amount(after, exp
         (LOREM, home("L0rem 1psum d0lor sit."), "changed"),
         (LOREM, home("Coming soon"), "changed"),
         (LOREM, home("…"), "changed"),
+        (LOREM, home("Hello.", covered_text=(LOREM,)), "changed"),
+        (LOREM, home("Hello.", doubt="It breaks off."), "not_rechecked"),
         (LOREM, home(Element(LOREM, role="code")), "changed"),
         (LOREM, [step("/", "# Maintenance", "We are away.", "Try later.")], "changed"),
         ("Your text here", home("Your words here"), "changed"),

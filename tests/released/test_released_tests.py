@@ -9,8 +9,8 @@ from tests.released.keep import FOLDER
 from tests.support.consultant import SHOP
 
 # The release read none of this, so it is in the later capture and not in the baseline.
-EXTRAS = """<style>summary::before { content: "Q: " } details > p::after { content: " (new)" }
-details > p::before { content: "Our answer"; display: block }</style>
+EXTRAS = """<style>summary::before { content: "Q: " } details > p::after { content: " (worth $60)" }
+details > p::before { content: "Our answer in 5 days"; display: block }</style>
 <div role="dialog" aria-label="Cookies" style="position: fixed; bottom: 0; background: #fff">
 <h2>Can I try it?</h2><p>We keep cookies for 90 days.</p><button>Accept cookies</button></div>"""
 

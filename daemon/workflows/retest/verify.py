@@ -138,8 +138,9 @@ async def retest(
             if not isinstance(at, str):
                 await try_links(journey, at[1], links)
     numbers = [at if isinstance(at := reached[c.approach], str) else at[0] for c in criteria]
+    site, collector = evidence_of(flight.run()), baseline.plan.collector
     checks = await anyio.to_thread.run_sync(
-        judge_criteria, criteria, baseline.steps, numbers, evidence_of(flight.run())
+        judge_criteria, criteria, baseline.steps, numbers, site, collector
     )
     if doubts:
         checks = [
