@@ -1,7 +1,7 @@
 """One tab's visit: it carries out each action, and captures where that leads."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import anyio
@@ -9,27 +9,25 @@ from anyio.abc import TaskGroup
 from msgspec.structs import replace
 from playwright.async_api import BrowserContext, Error
 
-from actors import parsing
 from actors.browser import moves
 from actors.browser.blanks import Blanks, Shape, blank_in
 from actors.browser.camera import Camera
 from actors.browser.capture import Brief, capture
+from actors.browser.document import Document
 from actors.browser.examiner import examine
 from actors.browser.interceptor import Navigation, Supply
 from actors.browser.messages import Captured, Examine, Examined, OpenSession
-from actors.browser.overlays import Overlays
-from actors.browser.settling import settle, unroll, wait_for_slow_start
+from actors.browser.settling import settle, wait_for_slow_start
 from actors.browser.tab import PageMoved, Tab, browser_gone
 from evidence import plan
 from evidence.assertions import judge_assertions
 from evidence.budget import Budget
-from evidence.markup import ServedText
 from evidence.pages import page_key, web_url
 from evidence.problem import Overdue, OwnFault, Problem, Refusal
 from evidence.run import now
 from evidence.step import ControlChange, Element, Step
 from evidence.trimming import newly_shown
-from evidence.wrong_page import UNREADY, PageVerdict, RenderedPage, Signs, judge_page
+from evidence.wrong_page import UNREADY, PageVerdict, Signs
 from sandbox.urls import secured, why_not_followed, without_secrets
 
 STEP_SECONDS = 60
@@ -66,13 +64,8 @@ class Visitor:
         self._supply = supply
         self._shared: BrowserContext | None = None
         self._tab: Tab | None = None
-        self._showing: tuple[Tab, int, str] | None = None  # the page last prepared for reading
-        self._source: ServedText | None = None
+        self._document: Document | None = None  # the page last prepared for reading
         self._altered = False
-        self._endless = False
-        self._is_cut_short = False
-        self._overlays = Overlays()
-        self._waited = 0.0  # seconds by which the page's clock has been moved on
 
     async def take(
         self,
@@ -93,18 +86,19 @@ class Visitor:
 
     async def await_text(self, phrases: Sequence[str]) -> Captured | None:
         """Skip ahead until one of the phrases shows in a new place, and capture the page then."""
-        tab = self._current
+        tab, document = self._current, self._document
+        assert document
         progress = _Progress(tab.url, lambda _: None)
-        action = plan.Scroll(offset=0)
+        action = plan.Scroll(offset=0)  # it is captured as a scroll is, with no page pictured anew
         try:
             with self._bounded():
-                if (waited := await moves.await_text(tab, phrases, self._waited)) is None:
+                if (waited := await moves.await_text(tab, phrases, document.waited)) is None:
                     return None
-                self._waited, self._altered = waited, True
+                document.waited, self._altered = waited, True
                 step, pictures = await self._capture(action, progress, phrases)
         except Problem as problem:
             step, pictures = replace(self._blank(action, progress), fault=problem.fault), ()
-        purpose = f"See what the page shows after {self._waited:.0f} s"
+        purpose = f"See what the page shows after {document.waited:.0f} s"
         step = replace(step, action="wait", purpose=purpose)
         return Captured(step, pictures, self._budget.account)
 
@@ -225,45 +219,34 @@ class Visitor:
     async def _capture(
         self, action: plan.BrowserAction, progress: _Progress, look_for: Sequence[str]
     ) -> tuple[Step, tuple[bytes, ...]]:
-        tab = self._current
-        if not web_url(tab.url):
-            raise _no_page()
-        is_new = self._showing != (tab, tab.documents, page_key(tab.url))
-        step, pictures = await self._capture_once(action, progress, look_for, is_new=is_new)
-        if is_new and step.fault and step.fault.code in UNREADY:
-            with _navigating(tab, progress.navigation):
-                await wait_for_slow_start(tab)
-            return await self._capture_once(action, progress, look_for, is_new=True)
-        return step, pictures
+        """A new page that is not ready is given more time, and captured once more."""
+        earlier = self._document
+        step, pictures = await self._capture_once(action, progress, look_for)
+        if self._document is earlier or not (step.fault and step.fault.code in UNREADY):
+            return step, pictures
+        with _navigating(self._current, progress.navigation):
+            await wait_for_slow_start(self._current)
+        self._document = None
+        return await self._capture_once(action, progress, look_for)
 
     async def _capture_once(
-        self,
-        action: plan.BrowserAction,
-        progress: _Progress,
-        look_for: Sequence[str],
-        *,
-        is_new: bool,
+        self, action: plan.BrowserAction, progress: _Progress, look_for: Sequence[str]
     ) -> tuple[Step, tuple[bytes, ...]]:
-        tab = self._current
-        if not (document := tab.interceptor.document) or not web_url(tab.url):
-            raise _no_page()
+        tab, height = self._current, self.wanted.pictured_height
+        if not (response := tab.interceptor.document) or not web_url(tab.url):
+            raise OwnFault("no_page", "The browser showed no page; check the address.")
         camera = Camera(tab, self._budget)
-        if is_new:
-            showing = (tab, tab.documents, page_key(tab.url))
-            self._altered = progress.used is not None and progress.used.pressed
-            await self._prepare(tab, camera, progress)
-            self._showing = showing
+        if (document := self._document) and document.is_shown_in(tab):
+            await document.overlays.look_again(tab)
         else:
-            await self._overlays.look_again(tab)
-        blank = replace(self._blank(action, progress), text_truncated=self._endless)
+            document = Document(tab, response)
+            self._altered = progress.used is not None and progress.used.pressed
+            await document.prepare(camera, self._supply, progress.notes, is_for_gate=not height)
+        is_new, self._document = document is not self._document, document
+        blank = replace(self._blank(action, progress), text_truncated=document.is_endless)
 
         def judge(title: str, elements: Sequence[Element], signs: Signs) -> PageVerdict:
-            url = without_secrets(tab.url)
-            verdict = judge_page(
-                RenderedPage(blank.requested_url, url, document.status, title, elements, signs),
-                tab.interceptor.load._replace(is_cut_short=self._is_cut_short),
-                self._overlays.blocker,
-            )
+            verdict = document.judge(blank.requested_url, title, elements, signs)
             progress.on_read(not verdict.fault)
             return verdict
 
@@ -275,63 +258,24 @@ class Visitor:
                 *(str(a.expected) for a in action.assertions if a.kind == "visible_text"),
                 *look_for,
             ],
-            pictured_height=self.wanted.pictured_height if whole else None,
+            pictured_height=height if whole else None,
             in_bands=not self.wanted.mobile,  # a picture beyond the screen ends phone emulation
-            source=self._source,
+            source=document.source,
             judge=judge,
-            overlay_text=self._overlays.elements,
+            overlay_text=document.overlays.elements,
             earlier_text=progress.used.earlier_text if progress.used else None,
             notes=progress.notes,
         )
         step = await capture(tab, camera, brief, blank)
         step = replace(
             step,
-            http_status=document.status,
-            transfer=document.transfer,
-            head=replace(step.head, robots_header=document.header("x-robots-tag")),
+            http_status=response.status,
+            transfer=response.transfer,
+            head=replace(step.head, robots_header=response.header("x-robots-tag")),
             altered=self._altered,
             change=_change(action, progress.used, step),
         )
         return step, tuple(camera.pictures)
-
-    async def _prepare(self, tab: Tab, camera: Camera, progress: _Progress) -> None:
-        """Clear the way to a new page's content."""
-        self._overlays, self._waited = Overlays(), 0
-        may_hide = bool(self.wanted.pictured_height)
-        await self._overlays.clear(tab, camera, progress.notes, may_hide=may_hide)
-        self._endless = not await unroll(tab)
-        if self._endless:
-            progress.notes.append(
-                "The page keeps growing as it is scrolled, so only its start was read."
-            )
-        if may_hide:  # some appear once the page is scrolled
-            await self._overlays.clear(tab, camera, progress.notes, may_hide=True)
-        self._source = await self._served_text(tab) if may_hide else None
-        self._is_cut_short = False
-        if document := tab.interceptor.document:
-            with suppress(Refusal):  # too large to parse
-                self._is_cut_short = await parsing.is_cut_short(document)
-
-    async def _served_text(self, tab: Tab) -> ServedText | None:
-        """What a crawler gets at this address, which a client-side route has never asked for."""
-        response, url = tab.interceptor.document, web_url(tab.url)
-        if response and url and page_key(url.document) != page_key(response.url.document):
-            response = None
-            with suppress(Problem):
-                if not tab.interceptor.shut:
-                    response = await self._supply.transport.fetch(
-                        url,
-                        "page",
-                        kind="source",
-                        headers={"user-agent": self._supply.user_agent, "accept": "text/html"},
-                        max_bytes=self._supply.max_bytes,
-                    )
-        if not (response and response.status == 200 and response.is_html):
-            return None
-        with suppress(Refusal):
-            _, lines = await parsing.source_text(response)
-            return await anyio.to_thread.run_sync(ServedText, lines)
-        return None
 
     def _blank(self, action: plan.BrowserAction, progress: _Progress) -> Step:
         return Step(
@@ -358,10 +302,6 @@ def _navigating(tab: Tab, navigation: Navigation) -> Iterator[None]:
         yield
     finally:
         tab.interceptor.navigation = None
-
-
-def _no_page() -> OwnFault:
-    return OwnFault("no_page", "The browser showed no page; check the address.")
 
 
 def _change(
