@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from itertools import chain, zip_longest
 from pathlib import Path
+from typing import Any
 
 from benchmarks.bench import SITES, Evident, fetch_site, fresh_evident, serving
 
@@ -14,6 +15,8 @@ _PAGES = 10
 _REPEATS = 10
 _SEED = Path(__file__).with_name("seed.js")
 _NAMED_BY = {"text": "became “7", "colour": "to #b03060", "place": "moved 6 px right"}
+# Each of these is first added to the page, which then gets a baseline of its own.
+_ADDED_AND_NAMED_BY = {"counter": "$39", "canvas": "$39", "pale": "#fafafa", "field": "undefined"}
 
 
 def pages() -> list[tuple[str, str]]:
@@ -37,14 +40,32 @@ def gate_page(evident: Evident, url: str, file: Path, tally: Counter[str]) -> No
         tally[f"unchanged: {result['verdict']}"] += 1
         if result["verdict"] != "PASS":
             print(url, *result["reasons"], flush=True)
-    for kind, naming in _NAMED_BY.items():
-        file.write_bytes(original + f"<script>{_SEED.read_text()}seed('{kind}')</script>".encode())
-        result = evident("gate", url, "--checks", "visual")
-        said = [region["description"] for region in result["regions"]]
-        is_named = any(naming in description for description in said)
-        tally[f"changed: {result['verdict']}, {'named' if is_named else 'not named'}"] += 1
+
+    def gate_seeded(call: str, *flags: str) -> dict[str, Any]:
+        file.write_bytes(original + f"<script>{_SEED.read_text()}{call}</script>".encode())
+        return evident("gate", url, *flags)
+
+    def count_change(kind: str, result: dict[str, Any], is_named: bool) -> None:
+        tally[f"changed {kind}: {result['verdict']}, {'named' if is_named else 'not named'}"] += 1
         if not is_named:
-            print(url, kind, result["verdict"], *said[:3], flush=True)
+            print(url, kind, result["verdict"], *result["reasons"][:3], flush=True)
+
+    def names(result: dict[str, Any], naming: str) -> bool:
+        return any(naming in region["description"] for region in result["regions"])
+
+    for kind, naming in _NAMED_BY.items():
+        result = gate_seeded(f"seed('{kind}')", "--checks", "visual")
+        count_change(kind, result, names(result, naming))
+    for kind, naming in _ADDED_AND_NAMED_BY.items():
+        flags = "--checks", "visual", "--baseline", f"{kind} {url}"
+        _, same = (gate_seeded(f"seedAdded('{kind}', false)", *flags) for _ in range(2))
+        tally[f"unchanged with {kind}: {same['verdict']}"] += 1
+        if same["verdict"] != "PASS":
+            print(url, kind, *same["reasons"], flush=True)
+        result = gate_seeded(f"seedAdded('{kind}', true)", *flags)
+        count_change(kind, result, names(result, naming))
+    result = gate_seeded("seedAdded('print', true)", "--checks", "a11y")
+    count_change("print", result, any("#seeded" in v["selector"] for v in result["violations"]))
 
 
 def main() -> None:

@@ -23,3 +23,29 @@ globalThis.seed = (kind) => {
   };
   addEventListener("load", change);
 };
+
+// A block at the end of the page, as it should be or with one fault.
+globalThis.seedAdded = (kind, isChanged) => {
+  const price = isChanged ? "$39" : "$29";
+  const count = Math.floor(10 ** (3 + 5 * Math.random()));
+  const blocks = {
+    counter: `Join ${count} teams on Pro, at ${price} a month.`,
+    canvas: `<canvas width="600" height="60" style="position: absolute; inset: 0"></canvas>
+      <span style="position: relative">${price} a month</span>`,
+    pale: `<div style="height: 40px; background: ${isChanged ? "#ffffff" : "#fafafa"}"></div>`,
+    field: `<input readonly aria-label="Install" value="npm i ${isChanged ? "undefined" : "acme"}">`,
+    print: `${"<span>A word </span>".repeat(400)}
+      <span id="seeded" style="font-size: 9px; color: #bbb">Fees apply</span>`,
+  };
+  addEventListener("load", () => {
+    const block = document.createElement("div");
+    block.style =
+      "position: relative; clear: both; min-height: 60px; background: #fff; color: #000";
+    block.innerHTML = blocks[kind];
+    document.body.append(block);
+    const pen = block.querySelector("canvas")?.getContext("2d");
+    for (let dot = 0; pen && dot < 60; dot++) {
+      pen.fillRect(Math.random() * 600, Math.random() * 60, 3, 3);
+    }
+  });
+};

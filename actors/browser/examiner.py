@@ -16,7 +16,10 @@ from actors.browser.messages import Examine, Examined
 from actors.browser.tab import Tab
 from actors.together import both
 from evidence.gate.audit import AxeResults, OwnResults, Text, audit_of
-from evidence.gate.records import Audit, Capture, Thing
+from evidence.gate.edits import paired
+from evidence.gate.field_values import FilledField, storable_value
+from evidence.gate.records import BASELINE_FORMAT, Audit, Capture, Thing
+from evidence.gate.words import locate
 from evidence.problem import OwnFault, SiteFault
 from evidence.step import Box
 from evidence.text import clip
@@ -26,11 +29,16 @@ TALLEST = 16_000
 _AXE_SECONDS = 60
 
 
+class _Seen(Thing, frozen=True):
+    field: FilledField | None = None
+
+
 class _Survey(Struct):
     frame: Box | None
     screen: Box
-    things: list[Thing]
+    things: list[_Seen]
     truncated: bool
+    reworded: list[Box | None]
     ignored: list[Box]
     has_frames: bool
 
@@ -41,9 +49,7 @@ async def examine(tab: Tab, wanted: Examine) -> Examined:
     await tab.ask("hold", probe.Held)
     try:
         await tab.tell("freeze")
-        seen = await tab.ask(
-            "survey", _Survey, {"selector": wanted.selector, "ignore": wanted.ignore}
-        )
+        seen = await _survey(tab, wanted)
         if seen.frame is None:
             raise _bad(wanted.selector, "names an element that cannot be seen")
         frame = replace(seen.frame, height=min(seen.frame.height, TALLEST))
@@ -58,10 +64,11 @@ async def examine(tab: Tab, wanted: Examine) -> Examined:
         with anyio.CancelScope(shield=True):
             await tab.tell("release")
     capture = Capture(
+        format=BASELINE_FORMAT,
         width=frame.width,
         height=frame.height,
         whole_height=seen.frame.height,
-        things=tuple(replace(thing, box=_from(frame, thing.box)) for thing in seen.things),
+        things=tuple(_thing(each, frame) for each in seen.things),
         text_truncated=seen.truncated,
         ignored=tuple(_from(frame, box) for box in seen.ignored),
         has_frames=seen.has_frames,
@@ -69,6 +76,51 @@ async def examine(tab: Tab, wanted: Examine) -> Examined:
     )
     audit = await _audit(tab, wanted, frame, seen.screen) if wanted.a11y else None
     return Examined(capture, picture, audit)
+
+
+async def _survey(tab: Tab, wanted: Examine) -> _Survey:
+    """Where the words of `wanted.like` vary, the page shows those words until it is released."""
+    asked = {"selector": wanted.selector, "ignore": wanted.ignore}
+    seen = await tab.ask("survey", _Survey, asked | {"rewordings": []})
+    places = {id(thing): at for at, thing in enumerate(seen.things)}
+    located = [
+        (known, theirs, thing, ours)
+        for known, thing in (paired(wanted.like, seen.things) if wanted.like else ())
+        if known and thing and known.varying
+        for theirs, ours in locate(known.text, known.varying, thing.text)
+    ]
+    if not located:
+        return seen
+    rewordings = [
+        {
+            "thing": places[id(thing)],
+            "before": thing.text[: ours.start],
+            "words": thing.text[ours.start : ours.end],
+            "replacement": known.text[theirs.start : theirs.end].strip(),
+        }
+        for known, theirs, thing, ours in located
+    ]
+    seen = await tab.ask("survey", _Survey, asked | {"rewordings": rewordings})
+    boxes = {id(each[1]): box for each, box in zip(located, seen.reworded, strict=True)}
+    varying = {
+        id(thing): tuple(
+            replace(ours, box=boxes.get(id(theirs)))
+            for theirs, ours in locate(known.text, known.varying, thing.text)
+        )
+        for known, thing in paired(wanted.like, seen.things)
+        if known and thing and known.varying
+    }
+    return replace(seen, things=[replace(t, varying=varying.get(id(t), ())) for t in seen.things])
+
+
+def _thing(seen: _Seen, frame: Box) -> Thing:
+    thing = Thing(**{name: getattr(seen, name) for name in Thing.__struct_fields__})
+    return replace(
+        thing,
+        box=_from(frame, seen.box),
+        value=seen.field and storable_value(seen.field),
+        varying=tuple(replace(w, box=w.box and _from(frame, w.box)) for w in seen.varying),
+    )
 
 
 async def _require_selectors(tab: Tab, wanted: Examine) -> None:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from actors.message import Request
 from evidence.budget import Account, Amounts
-from evidence.gate.records import Audit, Capture
+from evidence.gate.records import Audit, Capture, Thing
 from evidence.ledger import Traffic
 from evidence.plan import BrowserAction, NetworkMode, Open, Viewport
 from evidence.run import Isolation
@@ -82,6 +82,7 @@ class Examine(Request[Examined], frozen=True, kw_only=True):
     a11y: bool
     contrast: float
     most_text: int
+    like: tuple[Thing, ...] = ()  # where their words vary, the page is pictured with those words
     visit: int = 0
 
 

@@ -8,6 +8,7 @@ from actors.renderer.messages import Compare, Compared
 from actors.renderer.pictures import opened, png
 from evidence.gate.contrast import Pixels, pixels_of
 from evidence.gate.naming import difference
+from evidence.gate.pairing import pair_things
 from evidence.gate.pixels import Mask, changes, patches
 from evidence.gate.records import Difference
 from evidence.problem import Unavailable
@@ -18,9 +19,12 @@ _CHANGED = (226, 24, 84)
 def compare(request: Compare) -> Compared:
     was, now = request.before, request.after
     before, after = _decoded(request.before_picture), _decoded(request.after_picture)
-    masked = was.masked + now.masked
-    mask, shift = changes(before, after, request.threshold, masked, align=request.align)
-    found = difference(was, now, patches(mask), shift, request.tolerance)
+    pairing = pair_things(was, now)
+    masked = pairing.ignored + pairing.unstable
+    mask, shift = changes(
+        before, after, request.threshold, masked, pairing.repainted, align=request.align
+    )
+    found = difference(was, now, pairing, patches(mask), shift, request.tolerance)
     return Compared(found, _drawn(after, mask, found) if found.regions else b"")
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from actors.store import baselines, records
 from actors.store import messages as m
+from actors.store.baseline_owners import transfer_baselines
 from actors.store.folder import run_folder
 from actors.store.index import Index
 from actors.store.layout import BASELINES, run_dir
@@ -45,6 +46,7 @@ def rename_baselines(index: Index, old: str, new: str) -> tuple[int, tuple[str, 
         elif source.is_dir():
             source.rename(destination)
             renamed += 1
+    transfer_baselines(root, old, new)
     return renamed, tuple(notes)
 
 

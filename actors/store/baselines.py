@@ -14,14 +14,22 @@ from pathlib import Path
 
 import msgspec
 from msgspec import json
+from msgspec.structs import replace
 
 from actors.store import messages as m
+from actors.store.baseline_owners import (
+    OWNER_FILE,
+    Owner,
+    folder_to_read,
+    folder_to_write,
+    owner_of,
+)
 from actors.store.folder import refuse_symlinks
 from evidence.gate.records import BASELINE_FORMAT, Accepted, Baseline
 
 PLATFORM = f"{sys.platform}-{platform.machine().lower()}"
 _ACCEPTED = "accepted.json"
-_OURS = re.compile(r"(?:accepted\.json|[a-z0-9]+-[a-z0-9_]+\.(?:png|json))(?:\.part)?")
+_OURS = re.compile(r"(?:(?:accepted|project)\.json|[a-z0-9]+-[a-z0-9_]+\.(?:png|json))(?:\.part)?")
 
 
 def serve(request: m.BaselineRequest) -> object:
@@ -32,9 +40,11 @@ def serve(request: m.BaselineRequest) -> object:
     refuse_symlinks(folder := root / request.name)
     match request:
         case m.LoadBaseline():
-            return _load(folder)
+            refuse_symlinks(folder := folder_to_read(root, request.name, request.project))
+            owner = owner_of(folder)
+            return replace(_load(folder), path=str(folder), owner=owner.project if owner else None)
         case m.SaveBaseline():
-            return _save(folder, request)
+            return _save(root, request)
         case m.DeleteBaseline():
             ours = [file for file in _files(folder) if _OURS.fullmatch(file.name)]
             for file in ours:
@@ -73,11 +83,19 @@ def _load(folder: Path) -> m.Shelved:
     return m.Shelved(baseline, picture, accepted)
 
 
-def _save(folder: Path, request: m.SaveBaseline) -> bool:
-    if not request.replaces and (folder / f"{PLATFORM}.json").exists():
+def _save(root: Path, request: m.SaveBaseline) -> bool:
+    source = folder_to_read(root, request.name, request.project)
+    folder = folder_to_write(root, request.name, request.project, adopts=request.adopts)
+    refuse_symlinks(source)
+    refuse_symlinks(folder)
+    if not request.replaces and (source / f"{PLATFORM}.json").exists():
         return False
+    # A project's own copy starts as what it has been compared with, as only half may be approved.
+    copied = _files(source) if source != folder else []
+    files = {file.name: file.read_bytes() for file in copied if _OURS.fullmatch(file.name)}
     folder.mkdir(parents=True, exist_ok=True)
-    files = {}
+    if request.project:
+        files[OWNER_FILE] = json.encode(Owner(request.name, request.project))
     if request.baseline:
         files[f"{PLATFORM}.png"] = request.picture
         files[f"{PLATFORM}.json"] = json.encode(request.baseline)
@@ -108,7 +126,7 @@ def _listed(folder: Path) -> m.BaselineListing | None:
     names = [file.name for file in _files(folder) if _OURS.fullmatch(file.name)]
     if not names:
         return None
-    shelved = _load(folder)
+    shelved, owner = _load(folder), owner_of(folder)
     return m.BaselineListing(
         name=folder.name,
         platforms=tuple(name.removesuffix(".png") for name in names if name.endswith(".png")),
@@ -116,4 +134,6 @@ def _listed(folder: Path) -> m.BaselineListing | None:
         saved_at=shelved.baseline.saved_at if shelved.baseline else None,
         accepted_violations=len(shelved.accepted.violations),
         path=str(folder),
+        copy_of=owner.name if owner and owner.name != folder.name else None,
+        project=owner.project if owner else None,
     )

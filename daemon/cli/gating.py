@@ -101,12 +101,13 @@ def list_(shelf: str | None) -> int:
                 (b["saved_at"] or "")[:10],
                 str(b["accepted_violations"]),
                 clip(b["url"] or "", 60),
+                b["project"]["site"] if b["project"] else "",
             ]
             for b in result["baselines"]
         ]
         if not rows:
             return output.line("No baselines yet. The first `evident gate TARGET` stores one.")
-        output.table([["NAME", "PLATFORMS", "SAVED", "ACCEPTED", "PAGE"], *rows])
+        output.table([["NAME", "PLATFORMS", "SAVED", "ACCEPTED", "PAGE", "SITE"], *rows])
 
     return output.finish(_ask({"action": "list"}, shelf), show)
 
@@ -122,7 +123,7 @@ def list_(shelf: str | None) -> int:
 def approve(words: tuple[str, ...], only: str | None, shelf: str | None) -> int:
     """Make a gate's picture the baseline, and accept its violations as known.
 
-    With only a NAME, it is that baseline's latest gate.
+    With only a NAME, it is this project's latest gate of that name.
     """
     if len(words) > 2:
         raise click.UsageError("give a baseline's name, a run, or both")
@@ -130,7 +131,16 @@ def approve(words: tuple[str, ...], only: str | None, shelf: str | None) -> int:
     result = _ask(asked | dict(zip(("name", "run_id"), words, strict=False)), shelf)
     if len(words) == 1 and result.get("code") == "unknown_run" and _RUN_ID.fullmatch(words[0]):
         result = _ask(asked | {"run_id": words[0]}, shelf)
-    return output.finish(result, lambda done: output.line(done["summary"]))
+
+    def show(done: output.Json) -> None:
+        output.line(one_line(done["summary"]))
+        for each in done["newly_accepted"]:
+            output.line(
+                one_line(f"Accepted {each['rule']} at {each['selector']}: {each['message']}")
+            )
+        output.line(f"Stored in {done['path']}")
+
+    return output.finish(result, show)
 
 
 @baselines.command()

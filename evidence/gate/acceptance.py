@@ -49,7 +49,7 @@ def mark_accepted(audit: Audit, accepted: Accepted) -> Audit:
         return [key for key in keys if _is_regenerated(accepted.fingerprints[key], now)]
 
     # Exact matches go first, so that a new twin cannot take the entry of an unchanged element.
-    exact = [excuse(violation, [violation.key]) for violation in audit.violations]
+    exact = [excuse(replace(v, accepted=False), [v.key]) for v in audit.violations]
     marked = [excuse(violation, renamed(violation)) for violation in exact]
     marked.sort(key=lambda violation: (not violation.blocks, -IMPACT_WEIGHTS[violation.impact]))
     return replace(audit, violations=tuple(marked))
@@ -61,6 +61,17 @@ def describe_newly_accepted(violations: Sequence[Violation]) -> str:
     others = Counter(v.rule for v in violations[_MOST_NAMED:])
     named += [f"{number} more of {rule}" for rule, number in others.items()]
     return f"{count(len(violations), 'new violation')} ({', '.join(named)})"
+
+
+def approval_advice(command: str, audit: Audit | None, *, has_picture: bool) -> str:
+    """Says what the command does to the baseline."""
+    effects = ["makes this run the baseline"] if has_picture else []
+    if new := [violation for violation in audit.violations if violation.blocks] if audit else []:
+        effects.append(f"accepts {describe_newly_accepted(new)}")
+    elif audit:
+        effects.append("accepts no new violation")
+    choice = ", or none if you add --only visual" if new and has_picture else ""
+    return f"`{command}` {' and '.join(effects)}{choice}."
 
 
 def differ_only_in_generated_part(was: str, now: str) -> bool:

@@ -1,16 +1,17 @@
 """What became of each thing on a page between two captures, in words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from evidence.gate.records import Thing
+from evidence.gate.records import FieldValue, Thing
+from evidence.gate.words import without_numbers
 from evidence.step import Box
 from evidence.text import clip
 
-_WORDED = ("text", "heading", "link", "button")
 _RGB = re.compile(r"rgb\((\d+), (\d+), (\d+)\)")
 _WOBBLE = 1  # a move by a fraction of a pixel rounds either way
 _LONGEST_SAID = 60
@@ -34,6 +35,16 @@ class Pair(NamedTuple):
     def rewrites(self) -> bool:
         return not (self.was and self.now and self.was.text == self.now.text)
 
+    @property
+    def restyled(self) -> list[str]:
+        """The names of the looks that both have, and that differ."""
+        old, new = (thing.looks if thing else {} for thing in self)
+        return [name for name in new if old.get(name, new[name]) != new[name]]
+
+    @property
+    def boxes(self) -> list[Box]:
+        return [thing.box for thing in self if thing]
+
 
 class Edit(NamedTuple):
     pair: Pair
@@ -52,22 +63,31 @@ class Push(NamedTuple):
 
 def paired(before: Sequence[Thing], after: Sequence[Thing]) -> Iterator[Pair]:
     """Those with words in reading order, and then the rest."""
-    for is_worded in (True, False):
-        was, now = (
-            [t for t in things if (t.kind in _WORDED) == is_worded] for things in (before, after)
-        )
-        old, new = (
-            [(t.text, t.kind if is_worded else _outline(t)) for t in things]
-            for things in (was, now)
-        )
-        matcher = SequenceMatcher(None, old, new, autojunk=len(was) > 2000)
-        for _, a, b, c, d in matcher.get_opcodes():
-            yield from map(Pair._make, zip_longest(was[a:b], now[c:d]))
+    was, now = ([t for t in things if t.is_worded] for things in (before, after))
+    for old, new in _matched(was, now, lambda t: (t.text, t.kind)):
+        # A line whose figures have changed is still that line, whatever was added beside it.
+        is_same = [t.text for t in old] == [t.text for t in new]
+        parts = [(old, new)] if is_same else _matched(old, new, lambda t: without_numbers(t.text))
+        for part in parts:
+            yield from map(Pair._make, zip_longest(*part))
+    was, now = ([t for t in things if not t.is_worded] for things in (before, after))
+    for part in _matched(was, now, lambda t: (t.text, _outline(t))):
+        yield from map(Pair._make, zip_longest(*part))
+
+
+def split_reordered(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
+    """Sets apart the pairs whose words have only gone to, or come from, another place."""
+    changed = [pair for pair in pairs if pair.rewrites and pair.thing.is_worded]
+    gone = Counter(pair.was.text for pair in changed if pair.was)
+    come = Counter(pair.now.text for pair in changed if pair.now)
+    reordered = [p for p in changed if all(gone[t.text] == come[t.text] for t in p if t)]
+    taken = set(map(id, reordered))
+    return [pair for pair in pairs if id(pair) not in taken], reordered
 
 
 def pushes(pairs: Sequence[Pair], growth: int) -> list[Push]:
     """`growth` is how much taller the page has become."""
-    worded = [pair for pair in pairs if pair.thing.kind in _WORDED and not pair.thing.clipped]
+    worded = [pair for pair in pairs if pair.thing.is_worded and not pair.thing.clipped]
     kept = [(at, pair) for at, pair in enumerate(worded) if not pair.rewrites]
     runs = _runs(kept)
     found, distance, last = [], 0, -1
@@ -100,10 +120,9 @@ def edit_of(pair: Pair, carried: tuple[int, int]) -> Edit | None:
     swept = _swept(pair, carried)
     if was.text != now.text:
         return Edit(pair, swept, _rewording(was.text, now.text))
-    restyled = [
-        name for name in now.looks if was.looks.get(name, now.looks[name]) != now.looks[name]
-    ]
-    if restyled:
+    if was.value and now.value and (revalued := _revaluing(was.value, now.value, now)):
+        return Edit(pair, swept, revalued)
+    if restyled := pair.restyled:
         told = (
             f"{name} from {_plain(was.looks[name])} to {_plain(now.looks[name])}"
             for name in restyled[:2]
@@ -130,6 +149,24 @@ def way(across: int, down: int) -> str:
     return " and ".join(
         f"{abs(by)} px {more if by > 0 else less}" for by, more, less in moves if by
     )
+
+
+def _matched(
+    was: Sequence[Thing], now: Sequence[Thing], key: Callable[[Thing], Hashable]
+) -> Iterator[tuple[Sequence[Thing], Sequence[Thing]]]:
+    matcher = SequenceMatcher(None, [*map(key, was)], [*map(key, now)], autojunk=len(was) > 2000)
+    return ((was[a:b], now[c:d]) for _, a, b, c, d in matcher.get_opcodes())
+
+
+def _revaluing(was: FieldValue, now: FieldValue, thing: Thing) -> str:
+    if (was.digest, was.is_password) == (now.digest, now.is_password):
+        return ""
+    field = f"the field “{clip(now.label, 40)}”" if now.label else named(thing)
+    if was.text == "" or now.text == "":
+        return f"{field} was {'emptied' if now.text == '' else 'filled'}"
+    if was.text is None or now.text is None:
+        return f"{field} holds another value"
+    return f"in {field}, {_rewording(was.text, now.text)}"
 
 
 def _runs(kept: Sequence[tuple[int, Pair]]) -> list[list[tuple[int, Pair]]]:

@@ -5,12 +5,13 @@ from functools import reduce
 
 from msgspec.structs import asdict, replace
 
-from evidence.gate.edits import Edit, Pair, Push, edit_of, named, paired, pushes, way
+from evidence.gate.boxes import contains, is_mostly_within, is_speck, touch
+from evidence.gate.edits import Edit, Pair, Push, edit_of, named, pushes, way
+from evidence.gate.pairing import Pairing
 from evidence.gate.pixels import Patch
 from evidence.gate.records import Capture, Difference, Region
 from evidence.step import Box
 
-SMALLEST_AREA = 100 * 100  # that a region's changed pixels are taken as a share of
 _MOST_SAID = 3
 _MOST_PATCHES = 400
 
@@ -18,13 +19,13 @@ _MOST_PATCHES = 400
 def difference(
     before: Capture,
     after: Capture,
+    pairing: Pairing,
     found: Sequence[Patch],
     shift: tuple[int, int],
     tolerance: float,
 ) -> Difference:
     """Changed words fail at any tolerance, and even where no picture shows them."""
-    masked = before.masked + after.masked
-    pairs = [p for p in paired(before.things, after.things) if not _is_within(p.thing.box, masked)]
+    pairs = pairing.pairs
     moved = (
         pushes(pairs, after.whole_height - before.whole_height) if found and not any(shift) else []
     )
@@ -41,13 +42,17 @@ def difference(
         for p in found
         if p.box.y < floor < p.box.bottom - 4
         and any(
-            _touch(e.box, p.box) for e in edits if e.box.bottom <= floor and not e.is_only_a_move
+            touch(e.box, p.box) for e in edits if e.box.bottom <= floor and not e.is_only_a_move
         )
     ]
     regions, tolerated = _named([*above, *straddling], edits, pairs, tolerance)
     below = sum(patch.pixels for patch in found if patch not in above)
     regions += [_pushed(push, after, below if push is moved[0] else 0) for push in moved]
-    regions += _unseen(edits, regions, floor, after)
+    said = {selector for region in regions for selector in region.elements}
+    for edit in _unseen(edits, floor, before, after, pairing.unstable):
+        if (selector := edit.pair.thing.selector) not in said:
+            said.add(selector)
+            regions.append(_region(Patch(edit.box, 0), [edit]))
     return Difference(tuple(sorted(regions, key=lambda r: (r.y, r.x))), shift, tolerated)
 
 
@@ -60,9 +65,8 @@ def _named(
     explained: dict[tuple[int, ...], list[Patch]] = {}
     tolerated = 0
     for number, patch in enumerate(found):
-        own = [at for at, edit in enumerate(edits) if _touch(edit.box, patch.box)]
-        area = max(SMALLEST_AREA, patch.box.width * patch.box.height)
-        if patch.pixels <= tolerance * area and not any(edits[at].pair.rewrites for at in own):
+        own = [at for at, edit in enumerate(edits) if touch(edit.box, patch.box)]
+        if is_speck(*patch, tolerance) and not any(edits[at].pair.rewrites for at in own):
             tolerated += 1
         else:
             explained.setdefault(tuple(own) or (-1, number), []).append(patch)
@@ -93,7 +97,7 @@ def _region(patch: Patch, edits: Sequence[Edit]) -> Region:
 
 
 def _unexplained(patch: Patch, pairs: Sequence[Pair]) -> Region:
-    near = [pair.thing for pair in pairs if _touch(pair.thing.box, patch.box)]
+    near = [pair.thing for pair in pairs if touch(pair.thing.box, patch.box)]
     thing = min(
         near,
         key=lambda t: t.box.joined(patch.box).width * t.box.joined(patch.box).height,
@@ -118,23 +122,30 @@ def _pushed(push: Push, after: Capture, pixels: int) -> Region:
 
 
 def _unseen(
-    edits: Sequence[Edit], regions: Sequence[Region], floor: int, after: Capture
-) -> Iterator[Region]:
-    """Edits in what was pushed, where all pixels differ, and to words that are in no picture."""
+    edits: Sequence[Edit], floor: int, before: Capture, after: Capture, unstable: Sequence[Box]
+) -> Iterator[Edit]:
+    """Edits that pixels cannot show: they are masked, out of the picture, or in what was pushed."""
     picture = Box(0, 0, after.width, after.height)
-    said = {selector for region in regions for selector in region.elements}
+    has_same_boxes = before.format == after.format
     for edit in edits:
-        thing = edit.pair.thing
-        is_pushed = floor < after.height and edit.box.bottom > floor and not edit.is_only_a_move
-        is_outside = thing.clipped or thing.box.within(picture) != thing.box
-        is_unpictured = is_outside and not edit.is_only_a_move
-        is_a_side_effect = thing.kind == "box" and edit.pair.rewrites
-        if (
-            (is_pushed or (is_unpictured and thing.text))
-            and not is_a_side_effect
-            and thing.selector not in said
-        ):
-            yield _region(Patch(edit.box, 0), [edit])
+        (was, now), thing = edit.pair, edit.pair.thing
+        if edit.is_only_a_move:
+            if edit.box.bottom <= floor and is_mostly_within(thing.box, unstable):
+                yield edit
+            continue
+        is_pushed = floor < after.height and edit.box.bottom > floor
+        is_masked = any(touch(edit.box, mask) for mask in unstable)
+        if thing.kind == "box" and edit.pair.rewrites:  # often the side effect of another edit
+            is_below = thing.box.y >= after.height and not is_pushed
+            if has_same_boxes and (is_below or is_mostly_within(thing.box, unstable)):
+                yield edit
+            continue
+        is_outside = thing.clipped or not contains(picture, thing.box)
+        is_unpictured = (is_outside and thing.text) or thing.box.y >= after.height
+        is_filled = any(t and t.value and t.value.text != "" for t in (was, now))
+        is_in_field = is_filled and was and now and was.value and now.value
+        if is_pushed or is_masked or is_unpictured or is_in_field:
+            yield edit
 
 
 def _carried(pair: Pair, moved: Sequence[Push], shift: tuple[int, int]) -> tuple[int, int]:
@@ -145,22 +156,6 @@ def _carried(pair: Pair, moved: Sequence[Push], shift: tuple[int, int]) -> tuple
 def _joined(found: Sequence[Patch]) -> Patch:
     box = reduce(Box.joined, (patch.box for patch in found))
     return Patch(box, sum(patch.pixels for patch in found))
-
-
-def _touch(one: Box, other: Box) -> bool:
-    return (
-        one.x <= other.right
-        and other.x <= one.right
-        and one.y <= other.bottom
-        and other.y <= one.bottom
-    )
-
-
-def _is_within(box: Box, masks: Sequence[Box]) -> bool:
-    return any(
-        (inside := box.within(mask)) and 2 * inside.width * inside.height >= box.width * box.height
-        for mask in masks
-    )
 
 
 def _sentence(text: str) -> str:

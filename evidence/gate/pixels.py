@@ -14,6 +14,12 @@ Mask = NDArray[np.bool_]
 LARGEST_SHIFT = 2
 _CELL = 8  # changes less than about two cells apart are one region
 _SAMPLED_ROWS = 600
+# A threshold up to this forgives only the noise of edges and photographs. A higher one was set to
+# forgive changes of colour, and applies to backgrounds and borders too.
+_NOISE = 12
+_ROUNDING = 1  # by which two drawings of one translucent colour may differ
+_SHORTEST_LINE = 16
+_BAND = 1024  # rows that are worked on at once
 
 
 class Patch(NamedTuple):
@@ -27,19 +33,23 @@ class Changes(NamedTuple):
 
 
 def changes(
-    before: Pixels, after: Pixels, threshold: int, masked: Iterable[Box], *, align: bool
+    before: Pixels,
+    after: Pixels,
+    threshold: int,
+    masked: Iterable[Box],
+    repainted: Iterable[Box],
+    *,
+    align: bool,
 ) -> Changes:
     """A small shift of the whole is undone only if that at least halves the changed pixels."""
-    hidden = np.zeros(np.maximum(before.shape[:2], after.shape[:2]), dtype=bool)
-    for box in masked:
-        hidden[max(0, box.y) : max(0, box.bottom), max(0, box.x) : max(0, box.right)] = True
-    plain = _differing(before, after, threshold, (0, 0)) & ~hidden
+    hidden, exact = (_filled(before, after, boxes) for boxes in (masked, repainted))
+    plain = _differing(before, after, threshold, exact, (0, 0)) & ~hidden
     if (
         align
         and plain.any()
         and (shift := _likeliest_shift(before, after, threshold, plain)) != (0, 0)
     ):
-        aligned = _differing(before, after, threshold, shift) & ~hidden
+        aligned = _differing(before, after, threshold, exact, shift) & ~hidden
         if 2 * aligned.sum() <= plain.sum():
             return Changes(aligned, shift)
     return Changes(plain, (0, 0))
@@ -62,7 +72,16 @@ def patches(mask: Mask) -> list[Patch]:
     return sorted(found, key=lambda patch: (patch.box.y, patch.box.x))
 
 
-def _differing(before: Pixels, after: Pixels, threshold: int, shift: tuple[int, int]) -> Mask:
+def _filled(before: Pixels, after: Pixels, boxes: Iterable[Box]) -> Mask:
+    mask = np.zeros(np.maximum(before.shape[:2], after.shape[:2]), dtype=bool)
+    for box in boxes:
+        mask[max(0, box.y) : max(0, box.bottom), max(0, box.x) : max(0, box.right)] = True
+    return mask
+
+
+def _differing(
+    before: Pixels, after: Pixels, threshold: int, exact: Mask, shift: tuple[int, int]
+) -> Mask:
     """What only one picture has counts as changed, but for the strip that a shift uncovers."""
     (across, down), (height, width) = shift, np.minimum(before.shape[:2], after.shape[:2])
     mask = np.ones(np.maximum(before.shape[:2], after.shape[:2]), dtype=bool)
@@ -76,8 +95,35 @@ def _differing(before: Pixels, after: Pixels, threshold: int, shift: tuple[int, 
     other = before[top - down : bottom - down, left - across : right - across]
     if one.size:
         rows = np.flatnonzero((one != other).reshape(len(one), -1).any(axis=1))
-        mask[top + rows, left:right] = _apart(one[rows], other[rows], threshold)
+        for start in range(0, len(rows), _BAND):
+            band = rows[start : start + _BAND]
+            new, old = one[band], other[band]
+            changed = _apart(new, old, threshold)
+            if threshold <= _NOISE:
+                changed |= _apart(new, old, 0) & exact[top + band, left:right]
+                changed |= _pale_lines(new, old, _apart(new, old, _ROUNDING) & ~changed, band)
+            mask[top + band, left:right] = changed
     return mask
+
+
+def _pale_lines(one: Pixels, other: Pixels, faint: Mask, rows: NDArray[np.intp]) -> Mask:
+    """The faint changes that form a line, across or down, of one colour in either picture.
+
+    Backgrounds, borders and shadows are made of such lines, and noise is not. `rows` has the
+    number of each row in the whole picture.
+    """
+    found = np.zeros_like(faint)
+    for is_across in (True, False):
+        ys, xs = np.nonzero(faint) if is_across else np.nonzero(faint.T)[::-1]
+        steps = np.diff(xs), np.diff(rows[ys])
+        along, sideways = steps if is_across else steps[::-1]
+        for picture in (one, other) if len(xs) else ():
+            colours = picture[ys, xs]
+            continues = (along == 1) & (sideways == 0) & (colours[1:] == colours[:-1]).all(axis=1)
+            line = np.concatenate(([0], np.cumsum(~continues)))
+            is_long = np.bincount(line)[line] >= _SHORTEST_LINE
+            found[ys[is_long], xs[is_long]] = True
+    return found
 
 
 def _apart(one: Pixels, other: Pixels, threshold: int) -> Mask:

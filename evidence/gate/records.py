@@ -12,7 +12,7 @@ BaselineState = Literal["created", "compared", "incomparable", "missing"]
 Aspect = Literal["visual", "a11y"]
 Impact = Literal["critical", "serious", "moderate", "minor"]
 IMPACT_WEIGHTS: dict[Impact, int] = {"critical": 10, "serious": 7, "moderate": 3, "minor": 1}
-BASELINE_FORMAT = 1
+BASELINE_FORMAT = 2
 OUTCOMES: dict[Verdict, Literal["passed", "failed", "inconclusive"]] = {
     "PASS": "passed",
     "FAIL": "failed",
@@ -98,10 +98,6 @@ class Capture(Struct, frozen=True, kw_only=True):
     has_frames: bool = False
     unloaded: tuple[str, ...] = ()  # styles, fonts and images that Evident did not get, by origin
     conditions: Conditions = Conditions()
-
-    @property
-    def masked(self) -> tuple[Box, ...]:
-        return (*self.ignored, *self.unstable)
 
     @property
     def has_varying_words(self) -> bool:

@@ -23,6 +23,7 @@ class Sight(NamedTuple):
     difference: Difference = Difference()
     doubts: Sequence[str] = ()
     notes: Sequence[str] = ()
+    wants_approval: bool = False  # there is no baseline that it could be compared with
 
 
 def slug(name: str) -> str:

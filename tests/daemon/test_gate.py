@@ -35,7 +35,7 @@ def test_a_changed_price_fails_until_it_is_approved(project):
     assert standing(failed) == ("FAIL", "compared")
     assert changes(failed) == ["“$29” became “$39”"]
     assert failed["regions"][0]["elements"] == ["#price"]
-    assert "`evident baselines approve plans`" in " ".join(failed["reasons"])
+    assert f"`{failed['approve_command']}`" in " ".join(failed["reasons"])
     assert standing(project.gate(PLANS)) == ("PASS", "compared")
 
     project.run("baselines", "approve", failed["run_id"][:8])

@@ -1,13 +1,68 @@
 """Changes that the gate must not miss, and variation that it must not mistake for a change."""
 
+import itertools
+
 import pytest
 
-from tests.support.gate import PLANS, Project, flaws
+from tests.support.gate import PLANS, STYLE, Project, changes, flaws, standing
+from tests.support.web import page
 
 
 @pytest.fixture
 def project(evident, tmp_path):
     return Project(evident, tmp_path)
+
+
+def test_a_counter_of_any_width_hides_no_change_on_its_line(project, serve):
+    counts = itertools.cycle(["7", "1,234,567,890,123", "85", "41111"])
+    price = ["$29"]
+    body = """<h1>Plans</h1><p style="width: 330px; text-align: center">Join {} teams on Pro at
+    <b>{}</b></p><p><button>Buy</button></p>""".format
+    site = serve(lambda _: page(body(next(counts), price[0]), head=STYLE))
+
+    def look():
+        return project.run("gate", site.url(), "--checks", "visual")
+
+    [counter] = look()["unstable"]
+    assert counter["width"] < 20
+    assert standing(look()) == ("PASS", "compared")
+    price[0] = "$39"
+    assert changes(look()) == ["“Join 7 teams on Pro at $29” became “Join 7 teams on Pro at $39”"]
+
+
+def test_text_over_a_canvas_that_varies_is_still_compared(project):
+    body = """<canvas id="c" width="1280" height="800" style="position: fixed; inset: 0; z-index: -1">
+    </canvas><script>for (let dot = 0; dot < 40; dot++)
+    c.getContext("2d").fillRect(Math.random() * 1280, Math.random() * 800, 3, 3)</script>"""
+    assert standing(project.look(PLANS + body)) == ("PASS", "created")
+    assert standing(project.look(PLANS + body)) == ("PASS", "compared")
+    changed = PLANS.replace("$29", "$39").replace("monthly", "<s>monthly</s>")
+    price, note = changes(project.look(changed + body))
+    assert price == "“$29” became “$39”"
+    assert note.startswith("“Billed monthly.” changed its inner styles")
+
+
+def test_pale_surfaces_and_field_values_are_compared_and_no_secret_is_stored(evident, project):
+    body = """<h1>Plans</h1><div id="card" style="height: 40px; background: {pale}"></div><br>
+    <div id="rule" style="border-bottom: 1px dashed {pale}"></div>
+    <form><p><label>Install <input readonly value="npm i {word}"></label></p>
+    <p><select disabled aria-label="Plan"><option>{word}</select></p>
+    <p><textarea aria-label="Note">Dear Ada {word}</textarea></p>
+    <p><input readonly aria-label="Yours" value="sk_live_0123456789abcdef{word}"></p>
+    <p><input type="password" aria-label="Sign in" value="hunter2"></p></form>""".format
+    project.look(body(pale="#fefefe", word="acme"))
+    failed = project.look(body(pale="#ffffff", word="undefined"))
+    assert changes(failed) == [
+        "The box #card changed its background-color from #fefefe to #ffffff",
+        "The box #rule changed its border-bottom from 1px dashed #fefefe to 1px dashed #ffffff",
+        "In the field “Install”, “npm i acme” became “npm i undefined”",
+        "In the field “Plan”, “acme” became “undefined”",
+        "The field “Note” holds another value",
+        "The field “Yours” holds another value",
+    ]
+    files = [*project.shelf.rglob("*.*"), *(evident.home / "runs" / failed["run_id"]).iterdir()]
+    stored = b"".join(file.read_bytes() for file in files)
+    assert [each for each in (b"hunter2", b"sk_live", b"Dear Ada") if each in stored] == []
 
 
 def test_accepted_violations_survive_new_generated_ids_and_a_twin_does_not(project):

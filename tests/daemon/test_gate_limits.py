@@ -67,8 +67,7 @@ def test_a_gate_of_accessibility_alone_needs_no_baseline_and_has_no_state_for_on
 
 def test_a_page_with_nothing_to_judge_does_not_pass(project):
     crashed = project.gate('<div id="app"></div><script>start()</script>')
-    assert standing(crashed) == ("INCONCLUSIVE", "missing")
-    assert "shows nothing" in crashed["reasons"][0]
+    assert (crashed["code"], crashed.get("verdict")) == ("blank_page", None)
     assert standing(project.look(PLANS, "--ignore", "body")) == ("INCONCLUSIVE", "missing")
     assert not project.shelf.exists()
 
@@ -76,10 +75,10 @@ def test_a_page_with_nothing_to_judge_does_not_pass(project):
 def test_what_the_picture_cannot_hold_is_compared_by_words_and_styles_or_disclosed(project):
     body = """<h1>Plans</h1><p style="width: 2000px; text-align: right">{}</p>
     <div style="height: 60px; overflow: auto"><p style="margin-top: 200px; color: {}">Terms</p></div>
-    <input aria-label="Seats" value="5">""".format
+    <input aria-label="Card PIN" value="5">""".format
     said = " ".join(project.look(body("$29", "#000000"))["reasons"])
     assert "scrolled out of view" in said
-    assert "filled fields hold is masked" in said
+    assert "Passwords are never stored" in said
     assert changes(project.look(body("$29", "#b00000"))) == [
         "“Terms” changed its color from #000000 to #b00000"
     ]

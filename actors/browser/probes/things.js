@@ -1,20 +1,26 @@
 // What a picture for the gate shows, so that a change in its pixels can be given a name.
 
 import { readBlocks } from "./blocks.js";
+import { backgroundUnderMask, readField } from "./fields.js";
 import { drawn, nextFrame } from "./motion.js";
 import { labelledBy, pictureName } from "./names.js";
 import { isPainted } from "./paper.js";
 import { hasSize, intersect, unite } from "./rects.js";
 import { restyle } from "./restyle.js";
+import { reword } from "./rewording.js";
 import { Sight } from "./sight.js";
 import { allRoots, encloses, everywhere, nearest, resolve, Selectors, tidy } from "./tree.js";
 
-const MOST_THINGS = 8000;
 const TEXT_LOOKS = ["color", "font-size", "font-weight", "font-family", "font-style"];
 const BOX_LOOKS = ["background-color", "border-top-color", "border-top-width", "border-radius"];
 const LOOKS = [...TEXT_LOOKS, "text-decoration-line", "letter-spacing", ...BOX_LOOKS, "opacity"];
-const PICTURED = "img, svg, canvas, video, iframe, input, select, textarea, hr";
+const SHORTEST_HAIRLINE = 16;
+const OTHER_SIDES = ["border-right", "border-bottom", "border-left"];
+const PICTURED = `img, svg, canvas, video, iframe, input, select, textarea, hr,
+  [contenteditable]:not([contenteditable=false])`;
 const PRESSED = "button, [role=button], a[href], summary";
+
+let surveyedBlocks = [];
 
 // The document, or the one element that a selector names.
 export function scopeOf(selector) {
@@ -60,7 +66,11 @@ export async function freeze() {
   window.scrollTo({ top: 0, left: 0, behavior: "instant" });
 }
 
-export function survey({ selector, ignore }) {
+// `rewordings` are made first. Each names a thing of the last survey by its place.
+export function survey({ selector, ignore, rewordings }) {
+  const reworded = reword(
+    rewordings.map((each) => ({ ...each, block: surveyedBlocks[each.thing] })),
+  );
   const scope = scopeOf(selector);
   const [sight, still] = [true, false].map((scrolling) => new Sight({ scrolling }));
   const selectors = new Selectors();
@@ -68,43 +78,69 @@ export function survey({ selector, ignore }) {
   const isOurs = (at) => encloses(scope, at) && !ignored.some((other) => encloses(other, at));
   const thing = (kind, element, text, rect) => ({
     kind,
-    text: text.slice(0, 2000),
+    text,
     selector: selectors.of(element),
     box: onPage(rect),
     looks: looksOf(element, kind),
-    clipped: !hasSize(intersect(rect, still.of(element)?.own ?? { ...rect, right: rect.left })),
+    clipped: !isWithin(rect, still.of(element)),
   });
   const reader = readBlocks(sight);
-  const texts = reader.blocks
-    .filter((block) => !block.whole && isOurs(block.runs[0].node))
-    .map((block) => {
-      const holder = block.runs[0].node.parentElement ?? block.owner;
-      const pressed = block.role !== "text" && nearest(holder, PRESSED);
-      // biome-ignore lint/performance/useDomNodeTextContent: hidden words are no part of a block
-      const isAll = pressed && tidy(pressed.innerText) === block.text;
-      if (!isAll) return thing(block.level ? "heading" : "text", holder, block.text, block.bounds);
-      const kind = pressed.localName === "a" && !isPainted(pressed) ? "link" : "button";
-      return thing(kind, pressed, block.text, pressed.getBoundingClientRect());
-    });
+  surveyedBlocks = reader.blocks.filter((block) => !block.whole && isOurs(block.runs[0].node));
+  const texts = surveyedBlocks.map((block) => {
+    const holder = block.runs[0].node.parentElement ?? block.owner;
+    const pressed = block.role !== "text" && nearest(holder, PRESSED);
+    // biome-ignore lint/performance/useDomNodeTextContent: hidden words are no part of a block
+    const isAll = pressed && tidy(pressed.innerText) === block.text;
+    const kind = isAll && pressed.localName === "a" && !isPainted(pressed) ? "link" : "button";
+    const worded = isAll
+      ? thing(kind, pressed, block.text, pressed.getBoundingClientRect())
+      : thing(block.level ? "heading" : "text", holder, block.text, block.bounds);
+    worded.looks["inner styles"] = innerStyles(block, isAll ? pressed : holder);
+    return worded;
+  });
   const others = everywhere("body, body *, :host *")
     .filter((at) => !at.ownerSVGElement && (at.matches?.(PICTURED) || isDrawn(at)))
-    .filter((at) => isOurs(at) && sight.sees(at))
-    .map((at) => thing(kindOfThing(at), at, nameOfThing(at), at.getBoundingClientRect()));
+    .filter((at) => isOurs(at) && (sight.sees(at) || isSeenHairline(at, sight)))
+    .map((at) => ({
+      ...thing(kindOfThing(at), at, nameOfThing(at), at.getBoundingClientRect()),
+      is_drawing: /^(?:canvas|svg|video)$/.test(at.localName),
+      field: readField(at),
+    }));
   const page = document.scrollingElement ?? document.documentElement;
   const whole = { x: 0, y: 0, width: innerWidth, height: Math.max(page.scrollHeight, innerHeight) };
   const shown = selector && sight.rects(scope).reduce(unite, null);
   return {
     frame: selector ? shown && onPage(shown) : whole,
     screen: { x: 0, y: 0, width: innerWidth, height: innerHeight },
-    things: [...texts.slice(0, MOST_THINGS), ...others.slice(0, MOST_THINGS)],
-    truncated: reader.truncated || texts.length > MOST_THINGS,
+    things: [...texts, ...others],
+    truncated: reader.truncated,
+    reworded: reworded.map((rect) => rect && onPage(rect)),
     ignored: ignored.flatMap((element) => still.rects(element).map(onPage)),
     has_frames: everywhere("iframe, frame").some((at) => isOurs(at) && sight.sees(at)),
   };
 }
 
+function isWithin(rect, view) {
+  const isHairline = Math.min(rect.width, rect.height) === 1;
+  const widened = {
+    left: rect.left - 1,
+    top: rect.top - 1,
+    right: rect.right,
+    bottom: rect.bottom,
+  };
+  return Boolean(view) && hasSize(intersect(isHairline ? widened : rect, view.own));
+}
+
+// A divider is one pixel thick, which is less than `Sight` counts as seen.
+function isSeenHairline(element, sight) {
+  const [view, rect] = [sight.of(element), element.getBoundingClientRect()];
+  const isLine = Math.max(rect.width, rect.height) >= SHORTEST_HAIRLINE;
+  return isLine && view?.style.visibility === "visible" && isWithin(rect, view);
+}
+
 function isDrawn(element) {
-  return isPainted(element) || getComputedStyle(element).borderTopWidth !== "0px";
+  const { borderWidth, boxShadow } = getComputedStyle(element);
+  return isPainted(element) || borderWidth !== "0px" || boxShadow !== "none";
 }
 
 function kindOfThing({ localName }) {
@@ -118,12 +154,31 @@ function nameOfThing(element) {
   return kind === "image" ? pictureName(element) : "";
 }
 
+// The styles of a text's parts, such as a price in bold, for where its pixels cannot be compared.
+function innerStyles({ runs }, outer) {
+  const styleOf = (element) => {
+    const { color, fontWeight, fontSize, textDecorationLine } = getComputedStyle(element);
+    return `${color} ${fontWeight} ${fontSize} ${textDecorationLine}`.replace(/ none$/, "");
+  };
+  const styles = new Set(runs.map(({ node }) => styleOf(node.parentElement ?? outer)));
+  styles.delete(styleOf(outer));
+  return [...styles].join(", ") || "none";
+}
+
 function looksOf(element, kind) {
   const style = getComputedStyle(element);
   const names = kind === "box" || kind === "image" ? [...BOX_LOOKS, "opacity"] : LOOKS;
   const looks = Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]));
   // A border that is not drawn still has a colour, which follows the text's.
   if (style.borderTopWidth === "0px") delete looks["border-top-color"];
+  if (!/^(?:text|heading)$/.test(kind)) {
+    for (const side of OTHER_SIDES) {
+      const border = style.getPropertyValue(side);
+      looks[side] = border.startsWith("0px") ? "none" : border;
+    }
+    looks["box-shadow"] = style.boxShadow;
+  }
+  if (backgroundUnderMask(element)) looks.background = backgroundUnderMask(element);
   const file = element.currentSrc?.startsWith("http") && element.currentSrc.split("?")[0];
   return file ? { ...looks, file: file.split("/").at(-1) } : looks;
 }

@@ -13,17 +13,18 @@ from daemon.flights import Flight
 from daemon.grants import limits_for, new_plan
 from daemon.results import Outcome, RunResult
 from daemon.settings import MIB
+from daemon.workflows.gate.approval import Approved, approve, not_confirmed
+from daemon.workflows.gate.captures import Pictured, compared
 from daemon.workflows.gate.gate import Name, named
-from daemon.workflows.gate.keeper import Pictured, baseline_of, compared, keep, shelf_of
+from daemon.workflows.gate.keeper import keep
+from daemon.workflows.gate.location import baselines_folder, location_for
 from daemon.workflows.inspection import Cursor, RunId, finished_run
-from evidence.gate.acceptance import accepted_from
 from evidence.gate.records import Aspect, Capture, Gate, Spec, Thing
 from evidence.gate.verdict import AS_BEFORE, Sight, incomparabilities, judged
 from evidence.pages import parse
 from evidence.plan import Strict
 from evidence.problem import Unavailable
 from evidence.run import Run
-from evidence.text import count
 from sandbox.grant import Grant
 
 _DIFF = "Two captures compared"
@@ -56,78 +57,39 @@ class Changed(Outcome, frozen=True, kw_only=True):
     summary: str
 
 
-async def baselines(caller: Caller, arguments: BaselinesArguments) -> Listed | Changed | RunResult:
-    root = shelf_of(caller.settings, caller.daemon.home)
+async def baselines(
+    caller: Caller, arguments: BaselinesArguments
+) -> Listed | Changed | Approved | RunResult:
+    root = baselines_folder(caller)
     name = None if arguments.name is None else named(arguments.name)
     if arguments.action == "list":
         found = await caller.actors.store.ask(store.ListBaselines(root))
-        return Listed(baselines=tuple(each for each in found if name in (None, each.name)))
+        return Listed(baselines=tuple(b for b in found if name in (None, b.name, b.copy_of or "")))
     if arguments.action == "diff":
         return await _diff_runs(caller, root, name, arguments)
     if arguments.action == "approve":
-        return await _approve(caller, root, name, arguments)
+        run_id, only = arguments.run_id, arguments.only
+        return await approve(caller, name, run_id, only, confirm=arguments.confirm)
     if name is None:
         raise Unavailable("bad_arguments", "Give the `name` of the baseline to delete.")
-    _require_confirmation(arguments, f"delete the baseline “{name}” on every platform")
+    name = await _callers_own(caller, root, name)
+    if not arguments.confirm:
+        raise not_confirmed(f"delete the baseline “{name}” on every platform")
     if not await caller.actors.store.ask(store.DeleteBaseline(root, name)):
         raise _unknown(name)
     return Changed(name=name, summary=f"Deleted the baseline “{name}”.")
 
 
-async def _approve(
-    caller: Caller, root: str, name: str | None, arguments: BaselinesArguments
-) -> Changed:
-    if arguments.run_id is not None:
-        run = await finished_run(caller, arguments.run_id)
-        gate = _gate_in(run, name)
-    elif name is not None:
-        run, gate = await _latest_gate(caller, name)
-    else:
-        raise Unavailable("bad_arguments", "Give the `run_id` of a gate, or a baseline's `name`.")
-    name = name or gate.spec.name
-    visual = arguments.only != "a11y" and "actual" in gate.pictures
-    audit = None if arguments.only == "visual" else gate.audit
-    if not (visual or audit):
-        raise Unavailable(
-            "nothing_to_approve", f"That gate made no {arguments.only} check; run one that does."
-        )
-    if gate.degraded:
-        raise Unavailable(
-            "capture_degraded",
-            f"That capture may lack content ({gate.degraded[0]}), so it cannot be a baseline.",
-        )
-    known = accepted_from(audit) if audit else None
-    parts = ["its picture"] if visual else []
-    if known is not None:
-        parts.append(f"its {count(len(known.violations), 'violation')} as known")
-    what = " and ".join(parts)
-    _require_confirmation(arguments, f"give “{name}” {what}, from run {run.plan.run_id[:8]}")
-    capture, picture = await _pictured(caller, run, gate) if visual else (None, b"")
-    baseline = baseline_of(name, gate.url, capture, picture) if capture else None
-    await caller.actors.store.ask(
-        store.SaveBaseline(root, name, baseline, picture, known, replaces=True)
-    )
-    return Changed(name=name, summary=f"“{name}” now has, from run {run.plan.run_id[:8]}, {what}.")
-
-
-async def _latest_gate(caller: Caller, name: str) -> tuple[Run, Gate]:
-    gates = await caller.actors.store.ask(store.ListRuns(kind="gate", objective=name))
-    checks = await caller.actors.store.ask(store.ListRuns(kind="check"))
-    for listing in sorted([*gates, *checks], key=lambda each: each.created_at, reverse=True):
-        run = await caller.daemon.flights.load(listing.run_id)
-        for gate in run.gates:
-            if gate.spec.name == name:
-                return run, gate
-    raise Unavailable("unknown_run", f"No stored gate was run for “{name}”; run one first.")
-
-
-def _gate_in(run: Run, name: str | None) -> Gate:
-    gates_meant = [gate for gate in run.gates if gate.spec.name == name] or run.gates
-    if len(gates_meant) != 1 or run.plan.objective == _DIFF:
-        has = ", ".join(gate.spec.name for gate in run.gates) if len(run.gates) > 1 else ""
-        advice = f"name one of {has}" if has else "give the run of a gate whose page loaded"
-        raise Unavailable("not_a_gate", f"That run has no one gate to approve; {advice}.")
-    return gates_meant[0]
+async def _callers_own(caller: Caller, root: str, name: str) -> str:
+    """Where several projects have a baseline of this name, it means the one from this directory."""
+    own = [
+        each.name
+        for each in await caller.actors.store.ask(store.ListBaselines(root))
+        if name in (each.name, each.copy_of)
+        and each.project
+        and each.project.directory == caller.greeting.project_directory
+    ]
+    return own[0] if len(own) == 1 else name
 
 
 async def _diff_runs(
@@ -144,7 +106,9 @@ async def _diff_runs(
     names = [f"run {run.plan.run_id[:8]}" for run in runs]
     if name:
         names.insert(0, f"baseline {name}")
-        shelved = await caller.actors.store.ask(store.LoadBaseline(root, name))
+        plan = runs[0].plan
+        project = location_for(caller, parse(plan.url), plan.folder).project
+        shelved = await caller.actors.store.ask(store.LoadBaseline(root, name, project))
         if not shelved.baseline:
             raise _unknown(name)
         captures.insert(0, (shelved.baseline.capture, shelved.picture))
@@ -231,13 +195,6 @@ async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> Pictured:
 async def _as_png(caller: Caller, content: bytes, things: tuple[Thing, ...] = ()) -> Pictured:
     picture, width, height = await caller.actors.renderer.ask(AsPng(content))
     return Capture(width=width, height=height, whole_height=height, things=things), picture
-
-
-def _require_confirmation(arguments: BaselinesArguments, what: str) -> None:
-    if not arguments.confirm:
-        raise Unavailable(
-            "not_confirmed", f"This would {what}; ask the user, then pass confirm: true."
-        )
 
 
 def _unknown(name: str) -> Unavailable:

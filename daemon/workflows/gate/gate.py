@@ -9,8 +9,10 @@ from daemon.context import Caller
 from daemon.flights import Flight
 from daemon.grants import browser_for, grant_for, limits_for, new_plan
 from daemon.results import RunResult
-from daemon.workflows.gate.keeper import Keeper, shelf_of
+from daemon.workflows.gate.keeper import Keeper
+from daemon.workflows.gate.location import location_for
 from daemon.workflows.journey import open_journey
+from evidence.gate.projects import series_of
 from evidence.gate.records import Aspect, Spec
 from evidence.gate.verdict import slug, usual_name
 from evidence.memory import site_key
@@ -52,7 +54,14 @@ async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
     )
     limits = limits_for(caller, grant)
     plan = new_plan(
-        "gate", url, grant, objective=spec.name, limits=limits, viewport=viewport, network="data"
+        "gate",
+        url,
+        grant,
+        objective=spec.name,
+        limits=limits,
+        viewport=viewport,
+        network="data",
+        series=series_of(location_for(caller, url, grant.folder), spec.name),
     )
 
     def has_loaded(step: Step) -> bool:
@@ -72,11 +81,10 @@ async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
                 step = await journey.take(Open(url=url.href))
                 if step.fault and not has_loaded(step):
                     raise problem_of(step.fault)
-                root = shelf_of(settings, caller.daemon.home)
-                await Keeper(journey, settings, root, spec, again).gate(step)
+                await Keeper(journey, caller, spec, again).gate(step)
 
     flights = caller.daemon.flights
-    await flights.expire("gate", settings.keep_shots - 1, spec.name)
+    await flights.expire("gate", settings.keep_shots - 1, spec.name, series=plan.series)
     return await caller.follow(await flights.launch(plan, settings, walk))
 
 

@@ -15,7 +15,7 @@ from daemon.flights import Flight
 from daemon.grants import browser_for, grant_for, limits_for, new_plan
 from daemon.results import Outcome, RunResult
 from daemon.workflows.gate.gate import name_for
-from daemon.workflows.gate.keeper import Keeper, shelf_of
+from daemon.workflows.gate.keeper import Keeper
 from daemon.workflows.journey import Journey
 from daemon.workflows.memory import site_named
 from daemon.workflows.retest.revisit import (
@@ -132,14 +132,16 @@ async def _gated(caller: Caller, journey: Journey, check: Check) -> Checked:
     if isinstance(reached := await arrive(), str):
         return _undecided(check, reached)
     try:
-        root = shelf_of(caller.settings, caller.daemon.home)
-        gate = await Keeper(journey, caller.settings, root, spec, again).gate(reached[1])
+        gate = await Keeper(journey, caller, spec, again).gate(reached[1])
     except SiteFault as fault:
         return _undecided(check, fault.detail)
+    told = dict.fromkeys([*gate.reasons[:4], *filter(None, [gate.approval_advice])])
     return Checked(
         name=check.name,
         outcome=OUTCOMES[gate.verdict],
-        detail=f"Gate “{name}”: {' '.join(gate.reasons[:4])}",
+        detail=f"Gate “{name}”: {' '.join(told)}",
+        baseline_state=gate.baseline_state,
+        approve_command=gate.approve_command,
     )
 
 
@@ -164,7 +166,13 @@ def _result(
     if gated is None:
         return read
     outcome = overall([read.outcome, gated.outcome])
-    return replace(read, outcome=outcome, detail=f"{read.detail} {gated.detail}")
+    return replace(
+        read,
+        outcome=outcome,
+        detail=f"{read.detail} {gated.detail}",
+        baseline_state=gated.baseline_state,
+        approve_command=gated.approve_command,
+    )
 
 
 class ExportArguments(Strict, frozen=True):

@@ -1,0 +1,54 @@
+"""Decides how much of a form field's value the gate may store. Pictures never show a value."""
+
+import hashlib
+import re
+
+from msgspec import Struct
+
+from evidence.gate.records import FieldValue
+from evidence.redaction import redacted
+from evidence.text import clip
+
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
+# These are short enough to be guessed from a hash.
+_GUESSABLE_NAME = re.compile(
+    r"\b(?:pass(?:word|code|phrase|wd)|pwd|pin|cv[vc]|otp|ssn|social security|one time code"
+    r"|security code|cc (?:number|csc)|card number)\b",
+    re.IGNORECASE,
+)
+_PRIVATE_NAME = re.compile(
+    r"pass|secret|token|key|credential|auth|recovery|backup|session|iban|account|mail|phone|\btel\b"
+    r"|address|birth|\b(?:first|last|full|given|family|user) ?name",
+    re.IGNORECASE,
+)
+_PRIVATE_VALUE = re.compile(
+    r"(?=[a-z]{0,40}\d)[a-z\d]{12}|[a-z]{24}|(?:\d[ -]?){9}|\w@[a-z][\w-]{0,60}\.[a-z]",
+    re.IGNORECASE,
+)
+_LONGEST_SHOWN = 2000
+
+
+class FilledField(Struct, frozen=True):
+    """A field as the probe reads it."""
+
+    label: str
+    names: str  # its label, name, id, type and autocomplete
+    value: str  # empty for a password, which never leaves the page
+    is_password: bool
+    is_fixed: bool  # a visitor cannot type words into it
+
+
+def storable_value(field: FilledField) -> FieldValue:
+    label, names = clip(field.label, 80), _WORD_BREAK.sub(" ", field.names)
+    if field.is_password or (field.value and _GUESSABLE_NAME.search(names)):
+        return FieldValue(label, is_password=True)
+    if not field.value:
+        return FieldValue(label, text="")
+    digest = hashlib.sha256(f"{len(field.value)} {field.value}".encode()).hexdigest()[:8]
+    is_private = (
+        _PRIVATE_NAME.search(names)
+        or _PRIVATE_VALUE.search(field.value)
+        or redacted(field.value) != field.value
+    )
+    is_shown = field.is_fixed and not is_private
+    return FieldValue(label, digest, clip(field.value, _LONGEST_SHOWN) if is_shown else None)
