@@ -19,6 +19,7 @@ from evidence.quantities import amounts_in
 _UNITS = (
     *("123 ", "1 ", "1", "1,", "1.", "123,", "12-", "$1 ", "a", "A", "a ", "a.", "a-", "a@", " "),
     *("\n", ".", "-", "/", "a/", "<", "<a ", "<meta ", "[", "(", "{", '"', "?", "é", "あ"),
+    *("«", "„", "「", "[a](", "*", "`", "a_", "A ", "| "),
 )
 _SMALL, _LARGE = 2000, 8000  # characters
 _MOST_GROWTH = 10  # linear time grows 4 times, and quadratic time 16 times
@@ -29,8 +30,7 @@ def searched_patterns() -> Iterator[tuple[str, re.Pattern[Any]]]:
     """Leaves out those that are only ever matched at one place."""
     for package in map(importlib.import_module, ("evidence", "sandbox")):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            # Proof reads an agent's replies, and no page.
-            if found.ispkg or found.name.endswith("__main__") or ".proof." in found.name:
+            if found.ispkg or found.name.endswith("__main__"):
                 continue
             module = importlib.import_module(found.name)
             source = inspect.getsource(module)

@@ -89,7 +89,7 @@ def prose_lines(reply: str) -> Iterator[str]:
     """Yields every line that is not code or a block quotation, whether or not it asserts."""
     for raw in _unfenced(reply):
         if not _NOT_OUR_WORDS.match(raw):
-            yield from _pieces(_BULLET.sub("", raw, count=1) if _BULLET.match(raw) else raw)
+            yield from _pieces(raw[bullet.end() :] if (bullet := _BULLET.match(raw)) else raw)
 
 
 def _unfenced(reply: str) -> Iterator[str]:

@@ -48,8 +48,8 @@ _FOLDER = re.compile(
     r"(?<![\w./:<~-])(?:(?:\.{1,2}|~|/(?:srv|var|home|Users|tmp|opt|mnt|work))/[\w./-]+"
     r"|[\w-]+/(?![\w.])|[\w./-]+(?=`? (?:folder|directory)\b))"
 )
-_PAGE = re.compile(r"\b(?:([a-z-]{3,}) page|(home)page)\b", re.IGNORECASE)
-_A_PAGES_NAME = re.compile(r"\b(?:[A-Z]\w+ (?=[A-Z]))?[\w-]+ page\b(?! (?:title|descr|head))")
+_PAGE = re.compile(r"\b(?:([a-z-]{3,100}) page|(home)page)\b", re.IGNORECASE)
+_A_PAGES_NAME = re.compile(r"\b(?:[A-Z]\w+ (?=[A-Z]))?[\w-]{1,100} page\b(?! (?:title|descr|head))")
 _AN_ADDRESS_OR_ID = re.compile(
     rf"https?://\S+|\blocalhost\S*|(?<![\w@.-])[\w.-]+\.{_COMMON_DOMAIN}\b\S*"
     r"|\b(?:run_)?[0-9a-f]{8}\b[0-9a-f-]*"

@@ -29,7 +29,7 @@ _EVERYDAY = re.compile(r"(?:confirmed|tested|validated|-?checked) ?$", re.IGNORE
 _A_FIX = re.compile(r"\b(?:fix|correction|saved test|evident|live (?:site|page))\b", re.IGNORECASE)
 # Code has pages, checkouts and findings too.
 _SURELY_A_SITE = re.compile(
-    r"(?:\bweb|\b)(?<!call )site\b|homepage|evident|\w+(?<!last|next) page\b", re.I
+    r"(?:\bweb|\b)(?<!call )site\b|homepage|evident|\w(?<!last|next) page\b", re.I
 )
 _MARKUP = re.compile(r"\.(?:html?|s?css|astro|vue|svelte|erb|liquid|njk|twig)\b")
 _NO_FRONT_END = re.compile(r"\.(?:py|go|rs|rb|java|kt|c|cpp|cs|sql|sh|[jt]s)$")

@@ -47,7 +47,7 @@ _SHAPES = {
     "404": re.compile(r"\b(?:broken|dead|leads?|points?|goes to|href|not found)(?![a-z])"),
     "placeholder": re.compile(r"coming soon|under construction|\btodo\b|goes here"),
     "email": re.compile(r"\w@\w"),
-    "length": re.compile(r"\d[ -]?(?:\w+ )?(?:hour|day|week|month|year)"),
+    "length": re.compile(r"\d[ -]?(?:\w{1,40} )?(?:hour|day|week|month|year)"),
     "hours": re.compile(r"\d ?[ap]m\b|\d:\d\d"),
     "year": re.compile(r"\b(?:19|20)\d\d\b"),
 }

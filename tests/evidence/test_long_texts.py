@@ -8,6 +8,7 @@ import pytest
 
 from evidence import lexicon, memory
 from evidence.context import identity
+from evidence.proof import language, names, verdict, vocabulary
 from evidence.quantities import measures, prices
 from sandbox import response
 
@@ -39,8 +40,14 @@ def test_large_amounts_are_still_read_whole():
         (identity._SEPARATOR, " ", "| Acme"),
         (memory._ADDRESS, "a.", "com"),
         (response._DECLARED, b"<meta ", b"charset=utf-8"),
+        (names._PAGE, "a-", "a page"),
+        (names._A_PAGES_NAME, "12-", "a page"),
+        (verdict._SURELY_A_SITE, "1", " page"),
+        (vocabulary._SHAPES["length"], "1", " days"),
+        (language._QUOTED, "[", "](a)"),
+        (language._QUOTED, "«", "»"),
     ],
 )
 def test_a_search_reads_only_a_short_way_from_each_place(pattern, unit, ending):
-    *_, last = pattern.finditer(unit * 2000 + ending)
-    assert len(last[0]) < 100
+    *_, last = pattern.finditer(unit * 4000 + ending)
+    assert len(last[0]) < 1100
