@@ -35,9 +35,12 @@ _SOMEONE_ELSES = re.compile(
 )
 _QUESTION_HEADING = re.compile(
     r"\b(?:objectives?|questions?|goals?|query|queries|prompts?|ask|fragen?|ziel|objectif"
-    r"|preguntas?|objetivo|domanda|pergunta|vraag)(?:\b|\d)"
+    r"|preguntas?|objetivo|domanda|pergunta|vraag|to know|find out)(?:\b|\d)"
 )
-_NO_QUESTION = re.compile(r"\b(?:id|no|number|count|type|category|status|date|answer\w*)\b")
+# "Question no." numbers the questions, but "Question no. 2" and "Question to answer" hold one.
+_NO_QUESTION = re.compile(
+    r"\b(?:id|(?:no|number)(?! \d)|count|type|category|status|date|(?<!to )(?<!be )answer\w*)\b"
+)
 # The first that matches a heading wins.
 _CLIENT_HEADINGS = (
     re.compile(rf"(?:name of |nom du )?{_OWNER}(?: s|n)?(?: ?names?)?"),
@@ -73,16 +76,16 @@ def sites_in(cell: Cell, is_on_disk: IsOnDisk) -> list[str]:
 
 
 def is_heading(record: Record) -> bool:
-    if record.cells[0].text.startswith("# ") or any(is_address(c.text) for c in record.cells):
+    if any(is_address(cell.text) for cell in record.cells):
+        return False
+    if record.cells[0].text.startswith("# ") and not _has_two_known_names(record):
         return False
     return any(_may_head_sites(n) or _CLIENT_HEADINGS[0].fullmatch(n) for n in _names(record))
 
 
 def begins_table(record: Record) -> bool:
     """A later heading needs two known names, because a client may be called Target."""
-    known = (_SITE_HEADING, _QUESTION_HEADING, *_CLIENT_HEADINGS)
-    names = [name for name in _names(record) if any(each.fullmatch(name) for each in known)]
-    return len(names) > 1 and is_heading(record)
+    return _has_two_known_names(record) and is_heading(record)
 
 
 def heading_rank(record: Record) -> tuple[bool, bool, int]:
@@ -128,6 +131,11 @@ def columns_of(heading: Record | None, body: Sequence[Record], is_on_disk: IsOnD
 
 def _names(record: Record) -> list[str]:
     return [" ".join(words(cell.text)) for cell in record.cells]
+
+
+def _has_two_known_names(record: Record) -> bool:
+    known = (_SITE_HEADING, _QUESTION_HEADING, *_CLIENT_HEADINGS)
+    return sum(any(each.fullmatch(name) for each in known) for name in _names(record)) > 1
 
 
 def _may_head_sites(name: str) -> bool:

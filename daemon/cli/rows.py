@@ -48,16 +48,19 @@ def rows_in_text(text: str, is_on_disk: IsOnDisk, *, is_delimited: bool) -> list
 
 def rows_in_table(records: Sequence[Record], is_on_disk: IsOnDisk) -> list[Row]:
     """Every record below the heading becomes a row, with a target or a reason for having none."""
-    if not (heading := _heading(records, is_on_disk)):
-        return list(_rows_under(None, records, is_on_disk))
-    first = records.index(heading)
+    heading = _heading(records, is_on_disk)
+    first = records.index(heading) if heading else 0
+    later = [n for n in range(first + 1, len(records)) if list_columns.begins_table(records[n])]
+    bounds = [first, *later, len(records)]
     rows = [
         _skipped(record, None, "It is above the table's heading.")
         for record in records[:first]
         if any(is_address(cell.text) for cell in record.cells)
     ]
-    later = (n for n in range(first + 1, len(records)) if list_columns.begins_table(records[n]))
-    for start, end in pairwise([first, *later, len(records)]):
+    if not heading:
+        del bounds[0]
+        rows += _rows_under(None, records[: bounds[0]], is_on_disk)
+    for start, end in pairwise(bounds):
         rows += _rows_under(records[start], records[start + 1 : end], is_on_disk)
     return rows
 
@@ -65,13 +68,17 @@ def rows_in_table(records: Sequence[Record], is_on_disk: IsOnDisk) -> list[Row]:
 def _heading(records: Sequence[Record], is_on_disk: IsOnDisk) -> Record | None:
     """Returns the likeliest heading above the first site. Titles may stand above it."""
     candidates: list[Record] = []
+    site_columns: set[int] = set()  # those that have held an address so far
     for record in records:
-        if list_columns.is_heading(record):
+        # Below a row with a site, "No site yet" is another row and no heading.
+        is_blank_row = site_columns and not any(record.cell(n).text for n in site_columns)
+        if list_columns.is_heading(record) and not (is_blank_row and len(record.cells) > 1):
             candidates.append(record)
             continue
         first, is_row = record.cells[0].text, any(_is_row_of(each, record) for each in candidates)
         if is_row or is_address(first) or is_on_disk(first):
             break
+        site_columns.update(n for n, cell in enumerate(record.cells) if is_address(cell.text))
     return max(candidates, key=list_columns.heading_rank, default=None)
 
 

@@ -106,6 +106,12 @@ ACME, BOLT = "Acme | a.example", "Bolt | b.example"
         ("Our sites\nAcme,a.example,Cost?", [f"{ACME} | Cost?"]),
         ("Acme,a.example,Cost?\nBolt,b.example,", [f"{ACME} | Cost?", BOLT]),
         ('Client,Website\nAcme,"a.example, c.example (shop)"', [ACME, "Acme | c.example"]),
+        ("Acme,a.example,Cost?\nNo site,,\nBolt,b.example,", [f"{ACME} | Cost?", BOLT, "skipped 2: No site"]),
+        ("Client,Website,Question to answer\nAcme,a.example,Cost", [f"{ACME} | Cost"]),
+        ("Client,Website,What buyers want to know\nAcme,a.example,Cost", [f"{ACME} | Cost"]),
+        ("Client,Site,Question no.,Question no. 1,Question answered\nAcme,a.example,7,Cost,Yes", [f"{ACME} | Cost"]),
+        ("# Client,Website,Question\nAcme,a.example,Cost", [f"{ACME} | Cost"]),
+        ("agency.example\n\nClient,Website,Question\nAcme,a.example,Cost", ["agency.example", f"{ACME} | Cost"]),
         ("Client,Website\nAcme,a.example\n\nURL,Company\nb.example,Bolt", [ACME, BOLT]),
     ],
 )  # fmt: skip
