@@ -26,6 +26,8 @@ class Owner(Struct, frozen=True):
 
 def owner_of(folder: Path) -> Owner | None:
     """Returns None if there is no record, as in a repository's folder or from Evident 0.1.0."""
+    if (folder / OWNER_FILE).is_symlink():
+        return None
     try:
         return json.decode((folder / OWNER_FILE).read_bytes(), type=Owner)
     except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):

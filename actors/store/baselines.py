@@ -36,7 +36,7 @@ def serve(request: m.BaselineRequest) -> object:
     root = Path(request.root)
     if isinstance(request, m.ListBaselines):
         folders = sorted(root.iterdir()) if root.is_dir() else []
-        return tuple(shelf for f in folders if f.is_dir() and (shelf := _listed(f)))
+        return tuple(filter(None, (_listed(f) for f in folders if not f.is_symlink())))
     refuse_symlinks(folder := root / request.name)
     match request:
         case m.LoadBaseline():

@@ -42,3 +42,13 @@ def test_a_relinked_folder_keeps_its_baselines(tmp_path):
         assert accepted(tmp_path, project_of(f"/moved{site}", "/moved")) == (site,)
         approve(tmp_path, project_of(f"/moved{site}", "/moved"), "newer")
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_listing_reads_nothing_through_a_symlink(tmp_path):
+    private, shared = tmp_path / "private", tmp_path / "shared"
+    approve(private, project_of("/shop", "/shop"), "private")
+    approve(shared, None, "shared")
+    (shared / "linked").symlink_to(private / "home")
+    (shared / "home" / "project.json").symlink_to(private / "home" / "project.json")
+    listed = serve(m.ListBaselines(str(shared)))
+    assert [(each.name, each.project) for each in listed] == [("home", None)]

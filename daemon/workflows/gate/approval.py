@@ -52,6 +52,12 @@ async def approve(
     else:
         raise Unavailable("bad_arguments", "Give the `run_id` of a gate, or a baseline's `name`.")
     name, run_id = name or gate.spec.name, run.plan.run_id
+    if run.plan.moved_from:  # It records its baseline's name, owner and folder as they were then.
+        raise Unavailable(
+            "nothing_to_approve",
+            f"Run {run_id[:8]} was made before the site moved to {run.plan.folder}; gate the site "
+            "there, and approve that run.",
+        )
     location = _location_of(caller, run, gate)
     visual = only != "a11y" and "actual" in gate.pictures
     audit = None if only == "visual" else gate.audit
