@@ -47,7 +47,7 @@ INTERRUPTED = Fault(
     "interrupted",
     "The daemon stopped during this run; its finished steps are kept, and a new run gets the rest.",
 )
-_VERIFIES_EXPIRED_AT_ONCE = 2
+_EXPIRED_AT_ONCE = 2
 
 
 class Flight(Work):
@@ -221,9 +221,11 @@ class Flights:
     async def launch(
         self, plan: Plan, settings: Settings, walk: Callable[[Flight], Awaitable[None]]
     ) -> Flight:
-        if plan.kind == "verify":
+        # A checks file expires its own runs, but not once it has been moved or deleted.
+        most_kept = {"verify": settings.max_runs, "check": settings.max_runs + settings.keep_shots}
+        if most := most_kept.get(plan.kind):
             # A few at a time, so that one client's low setting cannot remove everyone's runs.
-            await self.expire("verify", settings.max_runs - 1, at_most=_VERIFIES_EXPIRED_AT_ONCE)
+            await self.expire(plan.kind, most - 1, at_most=_EXPIRED_AT_ONCE)
         hold(plan.run_id)
         plan = replace(plan, brand=brand_of(settings))
         flight = Flight(plan, self._home, self._actors, settings.max_queued_runs)

@@ -13,7 +13,7 @@ import pytest
 
 from daemon.client import Client
 from daemon.protocol import Call, Greeting
-from tests.support.product import COMMAND, eventually
+from tests.support.product import COMMAND, Evident, eventually
 from tests.support.web import Reply, page
 
 DRAFT = page("<h1>Plans</h1><p>Lorem ipsum dolor sit amet.</p>")
@@ -137,7 +137,15 @@ def test_a_run_is_not_deleted_while_it_is_being_exported(evident, serve):
     assert export.result()["content"]
 
 
-def test_each_checks_file_keeps_its_own_runs(evident, serve, tmp_path):
+@pytest.fixture(scope="module")
+def limited(tmp_path_factory):
+    """One daemon for the tests whose low limits would expire other tests' runs."""
+    own = Evident(tmp_path_factory.mktemp("limited"))
+    yield own
+    own.stop()
+
+
+def test_each_checks_file_keeps_its_own_runs_and_a_moved_ones_expire(limited, serve, tmp_path):
     site = serve(FIXED)
     for project in ("quiet", "busy"):
         (tmp_path / project).mkdir()
@@ -146,33 +154,40 @@ def test_each_checks_file_keeps_its_own_runs(evident, serve, tmp_path):
         )
 
     def check(path):
-        one = {"EVIDENT_KEEP_SHOTS": "1"}
-        return evident.json("check", path, cwd=tmp_path, environment=one)["run_id"]
+        one = {"EVIDENT_KEEP_SHOTS": "1", "EVIDENT_MAX_RUNS": "1"}
+        return limited.json("check", path, cwd=tmp_path, environment=one)["run_id"]
+
+    def kept():
+        return [run["run_id"] for run in limited.call("runs", {"site": site.url()})["runs"]]
 
     quiet, _, busy = map(
         check, ("quiet/checks.toml", "busy/checks.toml", "quiet/../busy/checks.toml")
     )
-    kept = evident.call("runs", {"site": site.url()})["runs"]
-    assert [run["run_id"] for run in kept] == [busy, quiet]
+    assert kept() == [busy, quiet]
+    (tmp_path / "quiet").rename(tmp_path / "moved")
+    assert [check("moved/checks.toml"), busy] == kept()
 
 
-def test_verify_works_at_max_runs_and_its_results_outlive_its_runs(fresh, serve):
+def test_verify_works_at_max_runs_and_its_results_outlive_its_runs(limited, serve):
     site, full = serve(DRAFT), {"max_runs": 1}
-    scan = fresh.scan(site.url(), settings=full)
-    assert fresh.call("evident_scan", {"url": site.url()}, full)["code"] == "too_many_runs"
+    scan = limited.scan(site.url(), settings=full)
+    assert limited.call("evident_scan", {"url": site.url()}, full)["code"] == "too_many_runs"
     criteria = [{"step": 0, "element": 1, "expected_text": "Pro is $24 a month."}]
     saving = {"run_id": scan["run_id"], "finding": 0, "criteria": criteria, "confirm": True}
-    test_id = fresh.call("evident_save_test", saving)["test_id"]
+    test_id = limited.call("evident_save_test", saving)["test_id"]
     verifying = {"test_id": test_id, "change_context": "Wrote it"}
-    assert fresh.call("evident_verify", verifying, full)["outcome"] == "failed"
+    assert limited.call("evident_verify", verifying, full)["outcome"] == "failed"
     site.routes["/"] = FIXED
-    assert fresh.call("evident_verify", verifying, full)["outcome"] == "passed"
-    assert [run["kind"] for run in fresh.call("runs")["runs"]] == ["verify", "scan"]
-    [test] = fresh.call("evident_memory", {"action": "recall", "url": site.url()})["tests"]
+    assert limited.call("evident_verify", verifying, full)["outcome"] == "passed"
+    assert [run["kind"] for run in limited.call("runs", {"site": site.url()})["runs"]] == [
+        "verify",
+        "scan",
+    ]
+    [test] = limited.call("evident_memory", {"action": "recall", "url": site.url()})["tests"]
     assert [result["outcome"] for result in test["results"]] == ["passed", "failed"]
 
-    fresh.call("evident_memory", {"action": "forget", "url": site.url(), "confirm": True})
-    forgotten = fresh.call("evident_verify", verifying, full)
+    limited.call("evident_memory", {"action": "forget", "url": site.url(), "confirm": True})
+    forgotten = limited.call("evident_verify", verifying, full)
     assert (forgotten["outcome"], "forgotten" in forgotten["suggestions"][0]) == (
         "inconclusive",
         True,
