@@ -14,7 +14,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from evidence.ledger import FOLDER_NOT_NAMED
-from evidence.pages import Url, web_url
+from evidence.pages import Url, parse, web_url
 from evidence.problem import Refusal
 from sandbox import folder
 from sandbox.page_policy import DISPLAY
@@ -95,6 +95,12 @@ class FileTarget:
                 if found and _is_html(real := found.file.resolve()) and real not in self._pages:
                     self._pages.add(real)
                     self._unsearched.append((found.moved_to or link, found.file))
+
+
+def are_different_files(one: str, other: str) -> bool:
+    """Tells whether two targets in one folder are different files, and neither is the folder."""
+    paths = {unquote(parse(one).path), unquote(parse(other).path)}
+    return len(paths) == 2 and "/" not in paths
 
 
 def _is_html(file: Path) -> bool:

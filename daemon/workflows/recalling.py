@@ -12,11 +12,12 @@ from daemon.holds import hold
 from evidence.context.records import Brief
 from evidence.fixes.by_test import SourcedTest
 from evidence.memory import Memory, current, site_key
-from evidence.pages import parse
+from evidence.pages import Url, parse
 from evidence.problem import Problem
 from evidence.progress import history
 from evidence.run import Plan, Run
 from evidence.summary import page_count
+from sandbox.file_target import are_different_files
 
 _REVIEWS_TRIED = 3
 
@@ -34,10 +35,15 @@ class Recalled(NamedTuple):
         return earlier.context.brief if is_same else None
 
 
-async def recall(actors: Actors, site: str) -> Recalled:
-    known = await actors.store.ask(Recall(site))
+async def recall(actors: Actors, url: Url, folder: str | None) -> Recalled:
+    known = await actors.store.ask(Recall(site_key(url, folder)))
     memory = current(known.items)
-    ended = [review for review in known.reviews if review.state != "running"]
+    # Two saved pages in one folder may be two clients', and a report quotes the earlier review.
+    ended = [
+        review
+        for review in known.reviews
+        if review.state != "running" and not (folder and are_different_files(url.href, review.url))
+    ]
     for listing in ended[:_REVIEWS_TRIED]:
         if listing.state == "cancelled":
             continue

@@ -12,7 +12,6 @@ from daemon.settings import MOST_PAGES, MOST_SECONDS
 from daemon.workflows.recalling import recall
 from daemon.workflows.second_opinion import most_calls, roster_for
 from daemon.workflows.site_review import SiteReview
-from evidence.memory import site_key
 from evidence.pages import Url, page_key, site_of, web_url
 from evidence.plan import PHONE, Address, Strict, Viewport
 from evidence.problem import Unavailable
@@ -54,7 +53,7 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
     roster = await roster_for(caller) if route and caller.settings.second_opinion else None
     if roster:
         limits = replace(limits, model_calls=limits.model_calls + most_calls(roster))
-    recalled = await recall(caller.actors, site_key(url, grant.folder))
+    recalled = await recall(caller.actors, url, grant.folder)
     saved_goal = None if objective or arguments.general else recalled.memory.latest("goal")
     plan = new_plan(
         "scan",

@@ -1,5 +1,6 @@
 """A saved page must not carry the files beside it into a run."""
 
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from tests.support.web import page
 
 SAVED = """<link rel=stylesheet href="site.css"><h1>Acme</h1><p class=styled>Hidden by style</p>
-<p id=out></p><a href="plans.html">Plans</a> <a href="notes.txt">Notes</a>
+<p>Lorem ipsum dolor sit amet.</p><p id=out></p><a href="plans.html">Plans</a> <a href="notes.txt">Notes</a>
 <script src="site.js"></script><script src="keys.txt"></script><script type=module>
 const show = (text) => { out.textContent += ` ${text}`; };
 show(window.key ?? "");
@@ -45,15 +46,28 @@ def says_to_name_the_folder(result):
     return any("name the folder" in suggestion for suggestion in result["suggestions"])
 
 
-def test_a_scan_of_a_file_and_its_replay_read_no_data_beside_it(evident, downloads):
+def test_a_scan_of_a_file_its_replay_and_its_test_read_no_data_beside_it(evident, downloads):
     scan = evident.json("scan", "index.html", "--visit", "/notes.txt", cwd=downloads)
     steps = evident.record(scan)["steps"]
     assert {step["url"].rpartition("/")[2] for step in steps} == {"index.html", "plans.html"}
     assert "Drawn by script." in steps[0]["text"] and "Hidden by style" not in steps[0]["text"]
-    replay = evident.json("verify", scan["run_id"], "--change", "None")
-    for result in (scan, replay):
+    replay = evident.call("evident_verify", {"run_id": scan["run_id"], "change_context": "None"})
+    criteria = [{"step": 0, "element": 1, "expected_text": "Rotas in minutes."}]
+    saving = {"run_id": scan["run_id"], "finding": 0, "criteria": criteria, "confirm": True}
+    test_id = evident.call("evident_save_test", saving)["test_id"]
+    fixed = SAVED.replace("Lorem ipsum dolor sit amet.", "Rotas in minutes.")
+    (downloads / "index.html").write_text(page(fixed))
+    tested = evident.json("verify", test_id, "--saved", "--change", "Wrote it")
+    assert tested["outcome"] == "passed"
+    for result in (scan, replay, tested):
         assert b"CODEWORD" not in stored(result)
         assert says_to_name_the_folder(result)
+    exported = tomllib.loads(evident.json("export-checks", "index.html", cwd=downloads)["toml"])
+    assert (exported["site"], exported["check"][0]["page"]) == ("./index.html", "/index.html")
+
+    # Another file of the folder may be another client's page.
+    assert evident.json("export-checks", "private.html", cwd=downloads)["code"] == "no_tests"
+    assert not evident.record(evident.json("scan", "private.html", cwd=downloads)).get("history")
 
 
 def test_a_gate_and_a_check_read_data_only_if_the_folder_is_named(evident, downloads):

@@ -41,6 +41,7 @@ from evidence.retest.declarations import check_declarations, combine
 from evidence.retest.records import Check, Checked, Verification, overall
 from evidence.rules.site import Site
 from evidence.step import Step
+from sandbox.file_target import are_different_files
 from sandbox.urls import requested_url
 
 
@@ -189,9 +190,12 @@ class Exported(Outcome, frozen=True, kw_only=True):
 async def export_checks(caller: Caller, arguments: ExportArguments) -> Exported:
     known = await caller.actors.store.ask(Recall(site_named(caller, arguments.url)))
     tests, premises = [entry.test for entry in known.tests], current(known.items).premises
+    if caller.greeting.folder:  # A file target cannot read the other files beside it.
+        tests = [test for test in tests if not are_different_files(arguments.url, test.url)]
     if not tests:
+        whose = "That file" if known.tests else known.site
         raise Unavailable(
-            "no_tests", f"{known.site} has no saved tests; save one with `evident save-test`."
+            "no_tests", f"{whose} has no saved tests; save one with `evident save-test`."
         )
     mobile = all(test.mobile for test in tests)  # a file has one screen size
     left_out = {
