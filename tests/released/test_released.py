@@ -42,3 +42,6 @@ def test_a_released_data_folder_shows_all_that_it_did_and_every_run_renders(fres
         for format in ("html", "md", "csv"):
             assert fresh.call("export", {"run_id": run["run_id"], "format": format})["content"]
     assert fresh.json("doctor")["state"] == "complete"
+    approval = {"action": "approve", "name": "blog", "confirm": True}
+    assert fresh.call("evident_baselines", approval)["newly_accepted"] == []
+    assert len(fresh.call("evident_baselines", {"action": "list"})["baselines"]) == 1

@@ -188,13 +188,13 @@ def _is_callers(caller: Caller, gated: _Gated, location: Location) -> bool:
 
 
 async def _inferred_location(caller: Caller, gated: _Gated) -> Location | None:
-    """A run of Evident 0.1.0 belongs to this folder if it was compared with the picture here."""
+    """A run of Evident 0.1.0 belongs to this folder if it holds the picture that is stored here."""
     run, gate = gated
     location = location_for(caller, parse(run.plan.url), run.plan.folder)
     load = store.LoadBaseline(location.folder, gate.spec.name, location.project)
     stored = (await caller.actors.store.ask(load)).picture
-    file = gate.pictures.get("baseline") or gate.pictures.get("actual")
-    return location if file and stored == await _picture(caller, run, file) else None
+    files = [file for role, file in gate.pictures.items() if role != "difference"]
+    return location if stored in [await _picture(caller, run, file) for file in files] else None
 
 
 async def _is_only_user(caller: Caller, run: Run, name: str, shelved: store.Shelved) -> bool:
