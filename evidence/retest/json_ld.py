@@ -13,7 +13,7 @@ from typing import NamedTuple
 from evidence.step import Step
 from evidence.text import as_read, bind, fold
 
-_PART = re.compile(r"([^.\[\]]+)(?:\[(.+?)\])?(?:\.(?=.)|$)")
+_PART = re.compile(r"([^.\[\]]{1,500}+)(?:\[(.{1,500}?)\])?(?:\.(?=.)|$)")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _DEEPEST = 12
 

@@ -10,6 +10,7 @@ from evidence import lexicon, memory
 from evidence.context import identity
 from evidence.proof import language, names, verdict, vocabulary
 from evidence.quantities import measures, prices
+from evidence.retest import json_ld
 from sandbox import response
 
 _, _, (_, DURATION), (_, NUMBER_OF_THINGS) = lexicon.ANSWER_SHAPES
@@ -46,6 +47,7 @@ def test_large_amounts_are_still_read_whole():
         (vocabulary._SHAPES["length"], "1", " days"),
         (language._QUOTED, "[", "](a)"),
         (language._QUOTED, "«", "»"),
+        (json_ld._PART, "a[", "a]"),
     ],
 )
 def test_a_search_reads_only_a_short_way_from_each_place(pattern, unit, ending):
