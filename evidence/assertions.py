@@ -37,7 +37,8 @@ def _outcome(assertion: AnyAssertion, step: Step) -> bool | None:
 
 def _shows(wanted: str, step: Step) -> bool:
     text = as_read(" ".join(element.shown for element in step.elements))
-    return any(not is_another_amount(text, start) for start in find_all(wanted, text))
+    starts = find_all(wanted, text)
+    return any(not is_another_amount(text, start, start + len(wanted)) for start in starts)
 
 
 def _found(found: bool, step: Step) -> bool | None:

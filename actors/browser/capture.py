@@ -17,7 +17,7 @@ from evidence.pages import web_url
 from evidence.phrases import find_phrase
 from evidence.step import Element, Link, Step
 from evidence.text import count, opening
-from evidence.wrong_page import PageVerdict, Signs
+from evidence.wrong_page.records import PageVerdict, Signs
 from sandbox.urls import without_secrets
 
 Pictured = TypeVar("Pictured", Element, Link)

@@ -16,7 +16,8 @@ from evidence.markup import ServedText
 from evidence.pages import page_key, web_url
 from evidence.problem import Problem, Refusal
 from evidence.step import Element
-from evidence.wrong_page import PageVerdict, RenderedPage, Signs, judge_page
+from evidence.wrong_page.records import PageVerdict, RenderedPage, Signs
+from evidence.wrong_page.verdict import judge_page
 from sandbox.response import Response
 from sandbox.urls import without_secrets
 

@@ -18,7 +18,8 @@ from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
 from evidence.redaction import redacted
 from evidence.step import Hop
 from evidence.text import clip, tidy
-from evidence.wrong_page import Load
+from evidence.wrong_page.records import Load
+from evidence.wrong_page.redirects import is_same_page
 from sandbox import page_policy
 from sandbox.grant import FOLDER_ORIGIN
 from sandbox.page_policy import DISPLAY, PageRequest
@@ -71,6 +72,7 @@ class Interceptor:
         self.withheld: dict[str, None] = {}  # an ordered set, for the current document
         self.unloaded: set[str] = set()  # what the current document is drawn without
         self.load = Load()  # of the current document
+        self.tried_to_leave_for = ""  # another page, with no step to ask for it
         self.shut = False
         self._supply = supply
         self._send = send
@@ -174,6 +176,8 @@ class Interceptor:
     async def _navigate(self, request: PageRequest) -> Response:
         navigation = self.navigation
         if navigation is None:
+            if self.document and not is_same_page(self.document.url.href, request.url.href):
+                self.tried_to_leave_for = without_secrets(request.url.href)
             raise self._refused(request, "unplanned", "The page tried to leave on its own.")
         if navigation.arrived_at:
             arrived_at, navigation.arrived_at = navigation.arrived_at, None
@@ -197,7 +201,7 @@ class Interceptor:
             bulk.require_few_nodes(response.body)
         navigation.arrived_at, navigation.problem = without_secrets(request.url.href), None
         self.document, self.withheld, self.unloaded = response, {}, set()
-        self.load = Load()
+        self.load, self.tried_to_leave_for = Load(), ""
         return response
 
     async def _fetch(self, request: PageRequest) -> Response:

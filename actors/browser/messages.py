@@ -56,7 +56,7 @@ class TakeStep(Request[Captured], frozen=True):
 
 
 class AwaitText(Request[Captured | None], frozen=True):
-    """Let time pass on the open page. The reply is None if none of the phrases newly appears."""
+    """Let time pass on the open page. The reply is None if no phrase appears and nothing fails."""
 
     deadline: ClassVar[float] = 90
     run_id: str

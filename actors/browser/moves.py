@@ -1,21 +1,17 @@
 """What a visitor does on a page: open it, click a link, use a control, scroll."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from operator import gt
 from typing import NamedTuple
 
 import anyio
 
 from actors.browser import probe
-from actors.browser.settling import settle, skip_ahead
+from actors.browser.settling import settle
 from actors.browser.tab import PageMoved, Tab
-from evidence.phrases import find_phrase
 from evidence.plan import SEMANTIC_KINDS, ControlIdentity, ControlKind, NetworkMode
 from evidence.problem import Problem, Refusal, SiteFault
 from evidence.text import as_read, clip, fold
 
-WAITED_SECONDS = 65  # long enough for a timer of one minute
 _MOST_OPENERS = 6
 _SLOW_ROUTER_SECONDS = 2
 _MISSES: dict[probe.Miss, str] = {
@@ -120,24 +116,6 @@ async def scroll_to_heading(tab: Tab, heading: str, window: int) -> None:
     if len(found) != 1:
         raise _missed("heading", heading, probe.Aim(miss="ambiguous" if found else "missing"))
     await tab.tell("scrollTo", {"top": found[0].top - window // 5})
-
-
-async def await_text(tab: Tab, phrases: Sequence[str], waited: float) -> float | None:
-    """How long the page has been open when a phrase shows in one more place. None if none does."""
-
-    async def counts() -> list[int]:
-        shown = [element.shown for element in (await tab.ask("readText", probe.Text)).elements]
-        return [len(list(find_phrase(phrase, shown))) for phrase in phrases]
-
-    if not await tab.ask("hasTimers", bool):
-        return None
-    before = await counts()
-    async for skipped in skip_ahead(tab, WAITED_SECONDS - waited):
-        now = await counts()
-        if any(map(gt, now, before)):
-            return waited + skipped
-        before = now
-    return None
 
 
 async def visible_text(tab: Tab) -> list[str]:

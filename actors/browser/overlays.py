@@ -12,7 +12,8 @@ from actors.browser.tab import Tab
 from evidence.problem import Fault
 from evidence.step import Element
 from evidence.text import clip
-from evidence.wrong_page import ERROR_PAGE, STILL_LOADING, Overlay, blocking_overlay, error_in
+from evidence.wrong_page.overlays import blocking_overlay, closable
+from evidence.wrong_page.records import ERROR_PAGE, STILL_LOADING, Overlay
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Overlays:
         # the same, and its step says why no check can pass on it.
         if not may_hide or (blocker and not tab.interceptor.load.may_be_our_fault):
             return
-        places = [at for at, overlay in enumerate(found) if blocker or not error_in(overlay)]
+        places = list(range(len(found))) if blocker else closable(found)
         if places:
             self.elements += await capture_overlays(tab, camera, places)
             await tab.tell("hideOverlays", places)

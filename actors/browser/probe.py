@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from evidence.plan import ControlKind
 from evidence.step import BarredControl, Control, Element, Head, Link
-from evidence.wrong_page import Signs
+from evidence.wrong_page.records import Signs
 
 _IMPORT = re.compile(r'^import [^;]*? from "\./([\w.]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)

@@ -16,6 +16,7 @@ from actors.browser.capture import Brief, capture
 from actors.browser.document import Document
 from actors.browser.examiner import examine
 from actors.browser.interceptor import Navigation, Supply
+from actors.browser.late_changes import await_change
 from actors.browser.messages import Captured, Examine, Examined, OpenSession
 from actors.browser.settling import settle, wait_for_slow_start
 from actors.browser.tab import PageMoved, Tab, browser_gone
@@ -27,7 +28,7 @@ from evidence.problem import Overdue, OwnFault, Problem, Refusal
 from evidence.run import now
 from evidence.step import ControlChange, Element, Step
 from evidence.trimming import newly_shown
-from evidence.wrong_page import UNREADY, PageVerdict, Signs
+from evidence.wrong_page.records import UNREADY, PageVerdict, Signs
 from sandbox.urls import secured, why_not_followed, without_secrets
 
 STEP_SECONDS = 60
@@ -85,14 +86,14 @@ class Visitor:
         return Captured(step, pictures, self._budget.account)
 
     async def await_text(self, phrases: Sequence[str]) -> Captured | None:
-        """Skip ahead until one of the phrases shows in a new place, and capture the page then."""
+        """Skip ahead until a phrase shows in a new place or the page fails, and capture that."""
         tab, document = self._current, self._document
         assert document
         progress = _Progress(tab.url, lambda _: None)
         action = plan.Scroll(offset=0)  # it is captured as a scroll is, with no page pictured anew
         try:
             with self._bounded():
-                if (waited := await moves.await_text(tab, phrases, document.waited)) is None:
+                if (waited := await await_change(tab, phrases, document.waited)) is None:
                     return None
                 document.waited, self._altered = waited, True
                 step, pictures = await self._capture(action, progress, phrases)
@@ -100,6 +101,8 @@ class Visitor:
             step, pictures = replace(self._blank(action, progress), fault=problem.fault), ()
         purpose = f"See what the page shows after {document.waited:.0f} s"
         step = replace(step, action="wait", purpose=purpose)
+        if elsewhere := tab.interceptor.tried_to_leave_for:
+            step = replace(step, doubt=f"{step.url} soon sends its visitors on to {elsewhere}.")
         return Captured(step, pictures, self._budget.account)
 
     async def examine(self, wanted: Examine) -> Examined:

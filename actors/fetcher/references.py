@@ -15,7 +15,7 @@ from evidence.pages import page_key, parse
 from evidence.problem import Blocked, Exhausted, Problem, Refusal
 from evidence.survey import Source, SourceLink
 from evidence.text import clip
-from evidence.wrong_page import source_fault
+from evidence.wrong_page.substitutes import source_fault
 from sandbox.grant import Grant
 from sandbox.suggested import admit
 from sandbox.transport import Transport

@@ -17,7 +17,8 @@ from evidence.run import now
 from evidence.step import Step
 from evidence.survey import Source
 from evidence.trimming import MAX_SOURCE_TEXT
-from evidence.wrong_page import cut_short_doubt, source_fault
+from evidence.wrong_page.substitutes import source_fault
+from evidence.wrong_page.verdict import cut_short_doubt
 from sandbox.urls import requested_url
 
 

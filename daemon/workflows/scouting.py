@@ -12,7 +12,8 @@ from evidence.budget import Amounts
 from evidence.itinerary import Itinerary
 from evidence.problem import Fault, Problem
 from evidence.survey import CrawlerBar, Scouted, Source
-from evidence.wrong_page import NOT_FOUND, source_fault
+from evidence.wrong_page.records import NOT_FOUND
+from evidence.wrong_page.substitutes import source_fault
 
 _AT_A_TIME = 6
 _SITE_FILES = 10

@@ -81,6 +81,12 @@ def still_awaited(checks: Sequence[Check], step: Step) -> list[str]:
     return awaited
 
 
+def late_failure(later: Sequence[tuple[int, Step]]) -> str:
+    """Why the page stopped being the one asked for as time passed, or "" if it did not."""
+    causes = (step.fault.detail if step.fault else step.doubt for _, step in later)
+    return next((f"{cause} This came after the page had loaded." for cause in causes if cause), "")
+
+
 def as_check(title: str, criterion: Criterion, before: Step) -> Check:
     """Within the nearest name whose section holds it, so that text elsewhere cannot pass."""
     within, old = "", [e.text for at, e in enumerate(before.elements) if at != criterion.place]
@@ -124,8 +130,6 @@ def _judged(result: Checked, check: Check, states: Sequence[tuple[int, Step]]) -
     number, step = states[0]
     views = [_View(number, step, _held(check, step))]
     for number, later in states[1:]:
-        if later.http_status is None and later.fault:
-            raise Undecidable(later.fault.detail)
         with suppress(Undecidable):  # its section has gone since
             views.append(_View(number, later, _held(check, later)))
     where = f"Under “{clip(check.within, 60)}”, the page" if check.within else "The page"
@@ -149,6 +153,8 @@ def _judged(result: Checked, check: Check, states: Sequence[tuple[int, Step]]) -
             said = clip(view.step.elements[at].shown, 300)
             detail = f"{where} should never say “{clip(words, 120)}”, and says “{said}”{when}."
             return citing(view, at, words, outcome="failed", detail=detail)
+    if failure := late_failure(states[1:]):
+        raise Undecidable(failure)
     for words in (words for words in check.says if not _first(words, views, same_amount=True)):
         nearest = None if _is_covered(words, step) else _nearest(words, step, views[0].held)
         detail = f"{_script_error(step)}{where} does not say “{clip(words, 120)}”."

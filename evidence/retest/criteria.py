@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from evidence.finding import Citation
 from evidence.pages import page_key, short_name, web_url
-from evidence.redirects import is_same_page
 from evidence.retest.checks import as_check, labels_to_open
 from evidence.retest.comparable import Captures, comparable
 from evidence.retest.declarations import check_declarations, cite_address, combine
@@ -20,6 +19,7 @@ from evidence.rules.site import Site
 from evidence.run import COLLECTOR
 from evidence.step import Step
 from evidence.text import clip
+from evidence.wrong_page.redirects import is_same_page
 
 
 def judge_criteria(

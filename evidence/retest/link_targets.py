@@ -9,7 +9,7 @@ from evidence.retest.sections import section
 from evidence.rules.site import Site
 from evidence.step import Link, Step
 from evidence.text import clip, fold
-from evidence.wrong_page import NOT_FOUND
+from evidence.wrong_page.records import NOT_FOUND
 
 _NUMBERED = re.compile(r"(.+) \[(\d{1,3})\]")
 _NEEDS_NO_PAGE = re.compile(r"(?:mailto|tel|sms):.", re.IGNORECASE)

@@ -11,12 +11,12 @@ from evidence.lexicon import subject_of
 from evidence.pages import short_name
 from evidence.phrases import find_phrase
 from evidence.quantities import Quantity, amounts_in, prices
-from evidence.redirects import is_same_page
 from evidence.retest.records import Checked, Criterion, Outcome, Undecidable
 from evidence.retest.regions import Slot, locate
 from evidence.retest.structure import is_label, is_price, unstruck
 from evidence.step import CHOICE_KINDS, Element, Step
 from evidence.text import as_read, clip, fold, has_phrase
+from evidence.wrong_page.redirects import is_same_page
 
 _MOST_PIECES = 6  # that a statement may be split into
 _NEARBY = 12

@@ -9,7 +9,7 @@ from evidence.rules import wording
 from evidence.rules.site import Site, State, addresses, listed, named, some
 from evidence.step import Link
 from evidence.text import clip, count, words
-from evidence.wrong_page import NOT_FOUND
+from evidence.wrong_page.records import NOT_FOUND
 
 _GONE = (404, 410, 500)  # other statuses may pass, or be meant for crawlers alone
 _MOST_SEPARATE = 3

@@ -67,7 +67,8 @@ def test_a_gate_of_accessibility_alone_needs_no_baseline_and_has_no_state_for_on
 
 def test_a_page_with_nothing_to_judge_does_not_pass(project):
     crashed = project.gate('<div id="app"></div><script>start()</script>')
-    assert (crashed["code"], crashed.get("verdict")) == ("blank_page", None)
+    assert standing(crashed) == ("INCONCLUSIVE", "missing")
+    assert "start is not defined" in crashed["reasons"][0]
     assert standing(project.look(PLANS, "--ignore", "body")) == ("INCONCLUSIVE", "missing")
     assert not project.shelf.exists()
 

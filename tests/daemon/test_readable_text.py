@@ -119,14 +119,15 @@ def test_dialogs_banners_and_generated_text_are_read(evident, serve):
     assert outcomes_of(results) == {name: outcome for name, (_, outcome) in expected.items()}
 
 
-def test_text_that_a_timer_adds_is_read(evident, serve):
+def test_text_that_a_timer_or_an_animation_shows_is_read(evident, serve):
     script = """setTimeout(() => a.textContent = "Black Friday", 5000);
     setTimeout(() => { b.textContent = "Flash sale"; setTimeout(() => b.textContent = "", 3500) }, 20000);
     const start = new Date(); setInterval(() => c.textContent = Date.now() - start > 40000 ? "Last chance" : "", 500);
     setTimeout(() => fetch("/offer").then(r => r.text()).then(t => d.textContent = t), 60000);
     clearTimeout(setTimeout(() => a.textContent = "Cancelled", 9000));"""
-    body = f"<h2>Pro</h2><p>$29 per month</p><h2>News</h2><p id=a><p id=b><p id=c><p id=d></p><script>{script}</script>"
-    late = ["Black Friday", "Flash sale", "Last chance", "Half price"]
+    fading = '<style>@keyframes f{to{opacity:0}}</style><p style="animation:f 1s 8s forwards">Ends today</p>'
+    body = f"<h2>Pro</h2><p>$29 per month</p><h2>News</h2><p id=a><p id=b><p id=c><p id=d></p>{fading}<script>{script}</script>"
+    late = ["Black Friday", "Flash sale", "Last chance", "Half price", "Ends today"]
     checks = {words: {"never_says": [words]} for words in [*late, "Cancelled"]}
     checks["elsewhere"] = {"never_says": ["Black Friday"], "within": "Pro"}
     checks["said late"] = {"says": ["Flash sale"]}

@@ -38,6 +38,8 @@ WRONG = {
     "/loader": (page(PRICING + SCREEN.format("#fff", "id=preloader", "")), "loading screen"),
     "/error-dialog": (page(PRICING + SCREEN.format("#0008", "role=alertdialog", "<h2>Something went wrong</h2><button>Close</button>")), "covered by an error"),
     "/walled": (page(PRICING + SCREEN.format("#222", "", "<a href=/join>Subscribe</a>")), "cannot close"),
+    "/fails-late": (page(PRICING + "<script>setTimeout(() => document.body.innerHTML = '<h1>Application error</h1>', 5000)</script>"), "after the page had loaded"),
+    "/leaves-late": (page(PRICING + "<script>setTimeout(() => location = '/login', 4000)</script>"), "sends its visitors on"),
     "/cut": (WHOLE[: WHOLE.index("support")], "breaks off"),
     "/hung-up": (cut_off(b"Connection: close", WHOLE[: WHOLE.index("<p>More")].encode()), "breaks off"),
     "/cut-gzip": (Reply(gzip.compress(WHOLE.encode())[:-30], headers={"Content-Encoding": "gzip"}), "broke off"),
@@ -46,6 +48,7 @@ RIGHT = {
     "/slash": redirect("/slash/", 301),
     "/prices": redirect("/en-gb/prices"),
     "/slow": page(PRICING + SCREEN.format("#fff", "id=loader", "") + "<script>setTimeout(() => loader.remove(), 8000)</script>"),
+    "/blurred-for-consent": page("<style>main{filter:blur(5px)}</style>" + PRICING + SCREEN.format("#0003", "role=dialog", "We use cookies. <button>Accept</button>")),
     "/age-check": page(PRICING + SCREEN.format("#222", "", "<button>I am over 18</button>")),
     "/anonymous": page(PRICING + "<p>Billed monthly, and you may cancel at any time.</p>" * 6 + "<script>fetch('/me')</script>"),
 }  # fmt: skip

@@ -6,14 +6,28 @@ from evidence.phrases import find_phrase
 
 
 @pytest.mark.parametrize(
-    "text", ["CA$24", "A$24", "R$ 24", "CAD $24", "-$24", "Credit: −$24", "$240", "$24.99", "$24k"]
+    "text",
+    [
+        "CA$24",
+        "A$24",
+        "R$ 24",
+        "CAD $24",
+        "$24 CAD",
+        "− $24",
+        "-$24",
+        "Credit: −$24",
+        "$240",
+        "$24.99",
+        "$24k",
+    ],
 )
 def test_another_amount_is_not_the_amount(text):
     assert not any(find_phrase("$24", [text], same_amount=True))
 
 
 @pytest.mark.parametrize(
-    "text", ["$24", "Only $24.", "Pro - $24", "Pro—$24", "$19–$24", "It is $24", "CA$31 or $24"]
+    "text",
+    ["$24", "Only $24.", "$24 USD", "Pro - $24", "Pro—$24", "$19–$24", "It is $24", "CA$31 or $24"],
 )
 def test_the_amount_is_found_beside_other_words(text):
     assert any(find_phrase("$24", [text], same_amount=True))

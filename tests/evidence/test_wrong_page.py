@@ -4,9 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from evidence.markup import ends_early
-from evidence.redirects import is_same_page, redirected_elsewhere
 from evidence.step import Hop
-from evidence.wrong_page import Load, Overlay, RenderedPage, Signs, blocking_overlay, judge_page
+from evidence.wrong_page.overlays import blocking_overlay, closable
+from evidence.wrong_page.records import Load, Overlay, RenderedPage, Signs
+from evidence.wrong_page.redirects import is_same_page, redirected_elsewhere
+from evidence.wrong_page.verdict import judge_page
 from tests.support.steps import element, step
 
 SITE = "https://shop.example"
@@ -58,6 +60,13 @@ def test_a_not_found_page_is_told_by_its_heading(heading):
         ("sign_in_required", "/pricing", ["# Log in"], {"signs": FORM}),
         ("sign_in_required", "/pricing", ["# Protected: Pricing"], {"signs": FORM}),
         ("sign_in_required", "/pricing", ["# Sign in to continue"], {}),
+        ("sign_in_required", "/pricing", ["# Sign in to your account", "Email me a link"], {}),
+        ("sign_in_required", "/pricing", ["# This page is for members only"], {}),
+        ("sign_in_required", "/", ["# Opening soon", "Enter using password"], {}),
+        ("soft_404", "/a", ["# Hmm", "The link you followed may be broken.", "Code 7"], {}),
+        ("error_page", "/a", ["# This account has been suspended."], {}),
+        (None, "/a", ["# Visit us", "12 High Street", "Oops! Something went wrong."], {}),
+        ("still_loading", "/a", ["# {{ name }}"], {"script_errors": ["Vue is not defined"]}),
         (None, "/signin", ["# Log in"], {"to": "/account/login", "signs": FORM}),
         (None, "/", ["# Log in"], {"signs": FORM}),
         (None, "/prihlaseni", ["# Přihlášení"], {"signs": Signs(password_field=True)}),
@@ -116,6 +125,11 @@ def test_only_an_overlay_that_a_visitor_cannot_get_past_blocks_a_page(expected, 
     assert (fault and fault.code) == expected
 
 
+def test_an_error_or_a_dialog_with_no_way_through_is_not_hidden():
+    paywall, error = Overlay(("Read on",), ("Subscribe",)), Overlay(("Error",), ("Close",))
+    assert closable([paywall, CONSENT, error, Overlay(("Join",), ("Subscribe", ""))]) == [1, 3]
+
+
 @pytest.mark.parametrize(
     ("asked", "reached", "is_same"),
     [
@@ -124,6 +138,7 @@ def test_only_an_overlay_that_a_visitor_cannot_get_past_blocks_a_page(expected, 
         ("/pricing", SITE + "/de-CH/pricing?currency=chf", True),
         ("/en/pricing", SITE + "/fr/pricing", True),
         ("/en/pricing", SITE + "/pricing", True),
+        ("/pricing", SITE + "/mx/es-419/pricing;jsessionid=A1", True),
         ("/", SITE + "/en/home", True),
         ("/en/", SITE + "/", True),
         ("/docs", SITE + "/docs/start", True),

@@ -58,7 +58,8 @@ export function findOverlays() {
     at.slice(0, at.findLastIndex((l) => veils.includes(l)) + 1),
   );
   const panels = layers.filter(
-    (layer) => !fills(layer) && (hasDialog(layer) || isConsentNotice(layer)),
+    (layer) =>
+      !fills(layer) && (hasDialog(layer) || isConsentNotice(layer) || isClosableWidget(layer)),
   );
   overlays = [...new Set([...everywhere("dialog:modal"), ...veiled, ...panels])];
   const sight = new Sight({ scrolling: true });
@@ -103,6 +104,20 @@ function conceals(veil, stacks, sight) {
   return (
     stacks.filter((stack) => stack.some(hidesThePage)).length > 0.7 * stacks.length ||
     blurred.some((at) => sight.of(at)?.blur >= 3 && writtenIn(at, 1))
+  );
+}
+
+// A chat panel or the like, in a corner. A bar across the screen is part of the page.
+function isClosableWidget(layer) {
+  const closes = (button) =>
+    /^(?:close|minimi[sz]e|dismiss|[×✕✖]$)/i.test(pictureName(button) || writtenIn(button, 20));
+  return (
+    getComputedStyle(layer).position === "fixed" &&
+    layer.getBoundingClientRect().width < innerWidth / 2 &&
+    !is(layer, "nav, aside, :has(nav)") &&
+    [...layer.querySelectorAll("button, [role=button]")].some(
+      (at) => at.checkVisibility() && closes(at),
+    )
   );
 }
 
@@ -162,6 +177,10 @@ export function hideOverlays(places) {
     const covers = area(intersect(element.getBoundingClientRect(), screenRect()));
     if (isPage(element) || covers > area(screenRect()) / 2) unlock(element);
     element.inert = false;
+    const isContent = is(element, "main, [role=main], :has(main, h1)");
+    if (isContent && getComputedStyle(element).filter.includes("blur")) {
+      restyle(element, { transition: "none", filter: "none" });
+    }
   }
 }
 
@@ -170,7 +189,7 @@ function unlock(element) {
   const style = getComputedStyle(element);
   if (style.pointerEvents === "none" && isPage(element))
     restyle(element, { "pointer-events": "auto" });
-  if (style.filter.includes("blur")) restyle(element, { filter: "none" });
+  if (style.filter.includes("blur")) restyle(element, { transition: "none", filter: "none" });
   if (element.scrollHeight <= innerHeight + 1) return;
   if (style.position === "fixed" && isPage(element)) restyle(element, { position: "static" });
   const isLocked = isPage(element) || element.clientHeight <= innerHeight + 1;

@@ -11,6 +11,7 @@ import {
   hrefOf,
   rememberAimedIsOpen,
 } from "./aim.js";
+import { animatedTexts, seekAnimations } from "./animations.js";
 import { paintGlyphs, runAxe } from "./audit.js";
 import { frameBand, frameScreen, hold, release, setSubjects, steadyBoxes } from "./camera.js";
 import { findControls } from "./controls.js";
@@ -117,6 +118,7 @@ const calls = {
   aimedState,
   aimLink,
   aimOpener,
+  animatedTexts,
   beginLegibility: beginReadingPixels,
   beginWalk,
   chooseAimedOption,
@@ -146,6 +148,7 @@ const calls = {
   runAxe,
   scrollThrough,
   scrollTo,
+  seekAnimations,
   skipTime,
   steadyBoxes,
   survey,

@@ -6,7 +6,7 @@ import { beginLegibility, endLegibility } from "./legibility.js";
 import { mainScroller, pageOf } from "./motion.js";
 import { overlays } from "./overlays.js";
 import { Sight } from "./sight.js";
-import { encloses, tidy } from "./tree.js";
+import { encloses, everywhere, tidy } from "./tree.js";
 
 export let reading = null;
 
@@ -16,6 +16,10 @@ export function readText() {
   const reader = readBlocks(sight);
   const { covered, doubtful } = findCovers(reader.blocks, reader.layers, sight);
   reading = { sight, reader, doubtful, obscured: new Map(), covered: new Set() };
+  // A `marquee` starts outside its box, and cannot be moved on.
+  for (const marquee of everywhere("marquee")) {
+    if (sight.sees(marquee)) reading.covered.add(tidy(marquee.textContent));
+  }
   if (covered.length) leaveOut(covered.map((run) => ({ ...run, how: "hidden" })));
   return textRead();
 }

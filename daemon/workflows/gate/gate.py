@@ -18,9 +18,11 @@ from evidence.gate.verdict import slug, usual_name
 from evidence.memory import site_key
 from evidence.pages import Url
 from evidence.plan import Address, Open, Strict, Viewport, Words
-from evidence.problem import Unavailable, problem_of
+from evidence.problem import Fault, SiteFault, Unavailable, problem_of
 from evidence.step import Step
 from evidence.text import clip
+from evidence.wrong_page.records import BLANK, ERROR_PAGE, NOT_FOUND
+from evidence.wrong_page.redirects import redirected_elsewhere
 from sandbox.urls import requested_url
 
 Name = Annotated[str, Meta(max_length=200)]
@@ -64,8 +66,8 @@ async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
         series=series_of(location_for(caller, url, grant.folder), spec.name),
     )
 
-    def has_loaded(step: Step) -> bool:
-        return not step.fault or (arguments.allow_error_status and (step.http_status or 0) >= 400)
+    def unfit(step: Step) -> Fault | None:
+        return _unfit_to_gate(step, allow_error=arguments.allow_error_status)
 
     async def walk(flight: Flight) -> None:
         most = settings.max_response_bytes
@@ -75,17 +77,27 @@ async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
 
             async def again() -> bool:
                 await journey.rest()  # a new context, so that the first visit leaves nothing behind
-                return has_loaded(await journey.take(Open(url=url.href)))
+                return not unfit(await journey.take(Open(url=url.href)))
 
             with flight.timed():
                 step = await journey.take(Open(url=url.href))
-                if step.fault and not has_loaded(step):
-                    raise problem_of(step.fault)
+                if fault := unfit(step):
+                    raise problem_of(fault)
                 await Keeper(journey, caller, spec, again).gate(step)
 
     flights = caller.daemon.flights
     await flights.expire("gate", settings.keep_shots - 1, spec.name, series=plan.series)
     return await caller.follow(await flights.launch(plan, settings, walk))
+
+
+def _unfit_to_gate(step: Step, *, allow_error: bool) -> Fault | None:
+    """A blank page is still gated, since it may differ from its baseline or break a rule."""
+    if fault := step.fault:
+        is_error = (step.http_status or 0) >= 400 or fault.code in (NOT_FOUND, ERROR_PAGE)
+        if not (fault.code == BLANK or (allow_error and is_error)):
+            return fault
+    elsewhere = redirected_elsewhere(step)
+    return SiteFault("redirected", elsewhere).fault if elsewhere else None
 
 
 def name_for(caller: Caller, typed: str | None, url: Url, viewport: Viewport, *details: str) -> str:

@@ -16,6 +16,7 @@ from evidence.gate.verdict import Sight, failures, incomparabilities, judged
 from evidence.pages import parse
 from evidence.run import now
 from evidence.step import Step
+from evidence.wrong_page.records import BLANK
 
 _ABOUT_FRAMES = (
     "Frames are never loaded. To judge the rest of the page, name the frame in `ignore`."
@@ -34,6 +35,13 @@ async def keep(flight: Flight, gate: Gate, pictures: dict[str, bytes]) -> Gate:
     return flight.gates[-1]
 
 
+def _blankness(step: Step, spec: Spec) -> str:
+    """An element that was named may be all that a page has, and need hold no text."""
+    is_blank = step.fault and step.fault.code == BLANK
+    is_meant = spec.selector and not step.script_errors
+    return step.fault.detail if step.fault and is_blank and not is_meant else ""
+
+
 class Keeper:
     def __init__(
         self, journey: Journey, caller: Caller, spec: Spec, again: Callable[[], Awaitable[bool]]
@@ -45,6 +53,7 @@ class Keeper:
         self._spec = spec
         self._page = PageCaptures(journey, caller.settings, spec, again)
         self._pictures: dict[str, bytes] = {}
+        self._blankness = ""
 
     async def gate(self, step: Step) -> Gate:
         spec, page, shelved = self._spec, self._page, await self._shelved()
@@ -54,6 +63,7 @@ class Keeper:
         degraded = [
             why for why in step.degraded if page.capture.has_frames or not why.startswith("frame")
         ]
+        self._blankness = _blankness(step, spec)
         sight = Sight(None)
         if "visual" in spec.aspects:
             sight = await self._look(shelved, step.url, is_whole=not degraded)
@@ -72,6 +82,8 @@ class Keeper:
             advice = approval_advice(command, audit, has_picture="visual" in spec.aspects)
             sight = sight._replace(notes=[advice, *self._about_owner(shelved), *sight.notes])
         verdict, reasons = judged(sight, audit, degraded)
+        if cause := step.doubt or self._blankness:
+            reasons = tuple(dict.fromkeys([cause, *reasons]))
         gate = Gate(
             spec=spec,
             url=step.url,
@@ -104,9 +116,9 @@ class Keeper:
         ]
 
     def _emptiness(self) -> str:
-        """An app that crashed leaves a blank page, on which no check can fail."""
-        if self._page.capture.things or self._spec.selector:
-            return ""
+        """Why there is nothing to judge, so that no check could fail. Otherwise it is ""."""
+        if self._blankness or self._page.capture.things or self._spec.selector:
+            return self._blankness
         if not self._page.capture.ignored:
             return "The page shows nothing; check that its scripts load and run."
         if "visual" in self._spec.aspects:

@@ -16,12 +16,12 @@ from evidence.budget import Amounts
 from evidence.pages import web_url
 from evidence.plan import ActivateControl, BrowserAction, FollowHref, Open
 from evidence.problem import first_problem, problem_of
-from evidence.redirects import redirected_elsewhere
 from evidence.retest.link_targets import is_address, visits_to
 from evidence.retest.records import Undecidable, Verification
 from evidence.step import Control, Step
 from evidence.text import clip
-from evidence.wrong_page import NOT_FOUND
+from evidence.wrong_page.records import NOT_FOUND
+from evidence.wrong_page.redirects import redirected_elsewhere
 from sandbox.grant import Grant
 
 Reached = tuple[int, Step] | str  # a numbered step, or the reason that there is none
@@ -123,13 +123,13 @@ async def reach(
 
 
 async def await_text(journey: Journey, phrases: Sequence[str]) -> list[tuple[int, Step]]:
-    """The numbered steps in which the open page's timers went on to show any of the phrases."""
+    """The numbered steps in which the open page went on to show any of the phrases, or to fail."""
     later: list[tuple[int, Step]] = []
-    while len(later) < WAITS_A_PHRASE * len(phrases):
+    while len(later) < max(1, WAITS_A_PHRASE * len(phrases)):
         if not (step := await journey.await_text(phrases)):
             break
         later.append((len(journey.flight.steps) - 1, step))
-        if step.http_status is None:
+        if step.fault or step.doubt:
             break
     return later
 

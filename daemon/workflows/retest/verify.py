@@ -21,6 +21,7 @@ from daemon.workflows.retest.revisit import (
     NOT_REACHED,
     STEPS_A_PAGE,
     Reached,
+    await_text,
     conclude,
     reach,
     revisiting,
@@ -33,6 +34,7 @@ from evidence.pages import parse
 from evidence.plan import Strict, Words
 from evidence.problem import Unavailable
 from evidence.retest.approach import same_control
+from evidence.retest.checks import late_failure
 from evidence.retest.criteria import judge_criteria
 from evidence.retest.records import (
     Approach,
@@ -132,9 +134,10 @@ async def retest(
             links = [(c.field, c.expected_text) for c in here if c.kind == "link"]
             texts += [label for label, _ in links]
             presses = [partial(_control, press) for press in approach.presses]
-            at = reached[approach] = await reach(
-                journey, approach.url, presses, texts, approach.via
-            )
+            at = await reach(journey, approach.url, presses, texts, approach.via)
+            if not isinstance(at, str):
+                at = late_failure(await await_text(journey, ())) or at
+            reached[approach] = at
             if not isinstance(at, str):
                 await try_links(journey, at[1], links)
     numbers = [at if isinstance(at := reached[c.approach], str) else at[0] for c in criteria]

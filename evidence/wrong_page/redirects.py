@@ -1,14 +1,15 @@
 """Telling a redirect that ends on the same page from one that ends on another."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from evidence.pages import Url, is_route, parse, short_name
 from evidence.step import Step
 from evidence.text import clip
 
-_LOCALE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4}){0,2}")
-_EXTENSION = re.compile(r"\.(?:html?|php|aspx?)$")
+_LOCALE = re.compile(r"[a-z]{2}(?:[-_](?:[a-z]{2,4}|\d{3})){0,2}")
+_EXTENSION = re.compile(r"(?:\.(?:html?|php|aspx?))?(?:;jsessionid=.*)?$")
 _FIRST_PAGE = re.compile(r"home|start|welcome|default|main|overview|intro(?:duction)?|latest")
 _STAND_IN = re.compile(
     r"maintenance|coming[-_]?soon|construction|error|unavailable|blocked|denied|suspended|expired"
@@ -69,7 +70,7 @@ def _added_segments(asked: str, reached: str) -> tuple[str, ...] | None:
     # A lone `/qa` may be a page, and only `/qa/` is taken for a locale.
     may_have_locale = len(was) > 1 or start.path.endswith("/")
     for wanted in (tuple(was), _without_locale(was) if may_have_locale else tuple(was)):
-        for path in (_without_locale(now), tuple(now)):
+        for path in (_without_locale(_without_locale(now)), _without_locale(now), tuple(now)):
             if path[: len(wanted)] == wanted:
                 return path[len(wanted) :]
     return None
@@ -80,5 +81,5 @@ def _segments(url: Url) -> list[str]:
     return [part for part in parts if part not in ("", "index")]
 
 
-def _without_locale(segments: list[str]) -> tuple[str, ...]:
+def _without_locale(segments: Sequence[str]) -> tuple[str, ...]:
     return tuple(segments[1:] if segments and _LOCALE.fullmatch(segments[0]) else segments)

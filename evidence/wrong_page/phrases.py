@@ -25,6 +25,7 @@ CHALLENGE = _any_of(
     r"the requested url was rejected|access to this page has been denied",
     r"^(?:just a moment|attention required|access denied)(?:[.!]*$|! \|)",
     r"^(?:vercel )?security checkpoint$|^(?:human|bot|browser) (?:verification|check)$",
+    r"click the button below to continue shopping|^you are now in line|^waiting room powered by",
     r"^(?:client|robot) challenge(?: screen)?$|^(?:sorry, )?you have been blocked",
 )
 # A contact form asks these too, but further down and beside its other fields.
@@ -47,7 +48,12 @@ NOT_FOUND = _any_of(
     r"|wasn't found|(?:is|has gone|went) missing|(?:no longer|not|n't) (?:available|here))",
     r"(?:n't|not|cannot|unable to)(?: seem to)? (?:find|locate) (?:the|that|this|your) "
     r"(?:requested )?page|\bno such page\b|^nothing (?:to see )?here\W*$",
-    r"seite.{0,40}(?:nicht gefunden|existiert nicht|gibt es nicht)",
+    r"\bpage\b.{0,40}?(?:(?:seems|appears) to be missing|(?:has|have) been (?:re)?moved|is gone)",
+    r"\b(?:product|item|article|post|listing) (?:\w+ ){0,5}(?:no longer (?:available|exists)"
+    r"|not (?:be )?found|(?:n't|not) exist)",
+    r"(?:looks like|seems|think) (?:you're|you are|you got) lost|link (?:you followed )?"
+    r"(?:may be|might be|is) broken|nothing (?:\w+ ){0,2}at this (?:address|location|url)",
+    r"seite.{0,40}(?:nicht gefunden|(?:existiert|gibt es) (?:leider )?nicht)",
     r"page.{0,40}(?:introuvable|non trouvee|n'existe (?:pas|plus))",
     r"pagina.{0,40}(?:no encontrada|no existe|non trovata|non esiste|nao (?:foi )?encontrada"
     r"|niet gevonden|bestaat niet)|no se (?:ha )?encontr\w+ la pagina",
@@ -71,6 +77,12 @@ ERROR = _any_of(
     r"^(?:fatal |runtime |build |server |network )?error\W*(?:\d{3})?$|^fatal error:",
     r"\b(?:type|reference|syntax|chunkload)error\b|^\[plugin:|failed to compile",
     r"compiled with problems|^(?:failed|unable) to (?:load|fetch)|^(?:we )?could(?:n't| not) load",
+    r"hit a snag|please try again (?:later|in a)|be (?:right )?back (?:online )?(?:shortly|soon)",
+    r"we'll be right back|session (?:has )?(?:expired|timed out)|^you(?: are|'re) offline",
+    r"(?:account|site|website|domain|store) (?:has been |is )?(?:suspended|expired|parked)",
+    r"(?:site|store|shop) is (?:currently|temporarily) (?:unavailable|closed|down|offline)",
+    r"^welcome to nginx|^it works!$|default (?:web ?site )?page|(?:site|deployment) not found",
+    r"(?:not |n't |un)available in your (?:region|country|location|area)",
     r"ein fehler ist aufgetreten|etwas ist schief ?gelaufen|wartungs(?:modus|arbeiten)",
     r"une erreur (?:est survenue|s'est produite)|site en maintenance",
     r"algo (?:salio|ha ido) mal|(?:ha ocurrido|se ha producido) un error|ocorreu um erro",
@@ -79,10 +91,14 @@ ERROR = _any_of(
 )
 ERROR_ADDRESS = _last_segment(r"(?:page[-_]?)?5\d\d|internal|server|errors?|maintenance")
 
+APOLOGY = _any_of(r"^(?:o+ps|who+ps|uh[- ]?oh|oh no|sorry|hmm+|hoppla|o?ups)\b")
+UNFILLED = re.compile(r"\{\{[^{}]{1,80}\}\}")
+
 # A whole line that says only that something is on its way.
 LOADING = _any_of(
     r"^(?:loading|fetching)(?:,? [\w']+){0,4} ?(?:\.{2,}|\d+ ?%)$|^loading(?: \w+)?\.?$",
-    r"^(?:loading\W+)?(?:please wait|one moment(?:,? please)?)\W*$",
+    r"^(?:loading\W+)?(?:please wait|one moment(?:,? please)?|just a sec(?:ond)?)\W*$",
+    r"^(?:hang tight\W*)?(?:we're )?getting (?:things|everything) ready\W*$|^hang tight\W*$",
     r"^(?:\w+ )?(?:wird geladen|werden geladen|ladt|laden|chargement(?: en cours)?|cargando"
     r"|caricamento(?: in corso)?|carregando|загрузка|読み込み中|加载中|로딩 ?중)[. ]*$",
 )
@@ -90,9 +106,14 @@ LOADING = _any_of(
 # A page that says this and has a password field stands before the content, at any address.
 PASSWORD_WALL = _any_of(
     r"password[- ]protected|protected (?:page|site|content)|^protected:|store password",
-    r"enter (?:store )?using (?:a )?password|opening soon|coming soon",
+    r"opening soon|coming soon",
     r"(?:site|store|page|content|area) is (?:private|locked|protected)",
     r"passwortgeschutzt|protegee? par (?:un )?mot de passe|protegid[oa] (?:con|por) contrasena",
+)
+FOLDED_PASSWORD = _any_of(r"^enter (?:store )?using (?:a )?password")
+SIGN_IN_HEADING = _any_of(
+    r"^(?:please )?(?:sign|log)[ -]?in(?:\W*$| (?:to|with|or)\b)|^welcome back\W*$",
+    r"^(?:anmelden|anmeldung|einloggen|connexion|se connecter|inicia?r? sesion|inloggen)$",
 )
 SIGN_IN = _any_of(
     r"\b(?:sign|log)[ -]?(?:in|on)\b|authentication required|welcome back",
@@ -103,6 +124,8 @@ SIGN_IN = _any_of(
 SIGN_IN_DEMAND = _any_of(
     r"\b(?:sign|log)[ -]?in to (?:continue|view|see|access)|(?:authentication|login) required",
     r"(?:must|need to) (?:be )?(?:sign|logg?)(?:ed)?[ -]?in",
+    r"(?:page|content|area) is (?:only )?for (?:\w+ )?(?:members|subscribers)|^members only\W*$",
+    r"(?:n't|not) (?:have (?:permission|access)|authori[sz]ed|allowed) to (?:view|see|access|this)",
 )
 SIGN_IN_ADDRESS = _any_of(
     r"(?<![a-z])(?:(?:sign|log)[-_]?(?:in|on)|o?auth(?:2|orize|enticate)?|sso|saml|password"

@@ -1,0 +1,91 @@
+"""What is known of a page when it is judged, and the faults that it can be given."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from evidence.problem import Blocked, Fault
+from evidence.step import Element
+
+NOT_FOUND = "soft_404"
+ERROR_PAGE = "error_page"
+STILL_LOADING = "still_loading"
+COVERED = "page_covered"
+BLANK = "blank_page"
+# A page in one of these states may come right if it is given more time.
+UNREADY = (STILL_LOADING, COVERED, BLANK)
+
+
+class Signs(Struct, frozen=True):
+    """What a rendered page shows beside its text."""
+
+    password_field: bool = False
+    other_fields: int = 0
+    captcha: bool = False
+    spinner: bool = False
+    graphics: bool = False  # a picture, canvas, frame or control in its main part
+    main_region: bool = False  # its markup has a `main` element, or an app's outlet
+
+
+class Overlay(Struct, frozen=True):
+    """A layer that floats over the page: a dialog, its backdrop, a banner or a loading screen."""
+
+    lines: tuple[str, ...] = ()
+    controls: tuple[str, ...] = ()  # by their labels; an icon has an empty one
+    fills: bool = False  # the screen, or it is a modal dialog
+    conceals: bool = False  # what lies under it cannot be read
+    is_consent: bool = False
+    is_loader: bool = False
+    signs: Signs = Signs()
+
+
+class Load(NamedTuple):
+    """How the loading of a page went. Each entry is a phrase that names a request or an error."""
+
+    script_errors: Sequence[str] = ()
+    failed_data: Sequence[str] = ()
+    failed_scripts: Sequence[str] = ()
+    has_server_error: bool = False  # among `failed_data`
+    refused_data: bool = False
+    refused_scripts: bool = False
+    is_cut_short: bool = False
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.script_errors or self.failed_data or self.failed_scripts)
+
+    @property
+    def may_be_our_fault(self) -> bool:
+        return self.refused_scripts or (self.refused_data and not self.failed_data)
+
+
+class RenderedPage(NamedTuple):
+    requested_url: str
+    url: str
+    status: int
+    title: str
+    elements: Sequence[Element]
+    signs: Signs
+
+
+class PageVerdict(NamedTuple):
+    fault: Fault | None = None  # it is not the page
+    doubt: str = ""  # it may be, and its text can be read, but no check may pass on it
+    gaps: tuple[str, ...] = ()  # reasons why content may be missing from it
+
+
+def challenge_fault(url: str, answer: str) -> Fault:
+    return Blocked(
+        "bot_wall",
+        f"{url} turned Evident away with {answer}; if the site is yours, allow user agents that "
+        "contain “Evident/” in its firewall, or set origin_headers for a protected preview.",
+    ).fault
+
+
+def sign_in_fault(what_happened: str) -> Fault:
+    return Blocked(
+        "sign_in_required",
+        f"{what_happened}, and Evident never signs in; make the page public, or set "
+        "origin_headers for a protected preview.",
+    ).fault

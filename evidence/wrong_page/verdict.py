@@ -1,0 +1,82 @@
+"""Judging a rendered page: is it a substitute, covered, still loading, blank or cut short?"""
+
+from evidence.problem import Fault, SiteFault
+from evidence.text import fold, words
+from evidence.wrong_page import phrases
+from evidence.wrong_page.records import (
+    BLANK,
+    ERROR_PAGE,
+    STILL_LOADING,
+    Load,
+    PageVerdict,
+    RenderedPage,
+)
+from evidence.wrong_page.substitutes import LITTLE_TEXT, PageText, is_short, substitute_fault
+
+_MOST_WORDS_IN_A_MASTHEAD = 6
+
+
+def judge_page(rendered: RenderedPage, load: Load, blocker: Fault | None = None) -> PageVerdict:
+    """`blocker` is what `blocking_overlay` found."""
+    page, signs = _own_text(rendered), rendered.signs
+    fault = substitute_fault(page, signs)
+    if fault and fault.code != ERROR_PAGE:
+        return PageVerdict(_with_errors(fault, load) if fault.state == "error" else fault)
+    is_waiting = signs.spinner or any(phrases.LOADING.search(fold(line)) for line in page.lines)
+    # A template's blanks stay unfilled when the script that fills them has crashed.
+    is_waiting |= load.has_failed and any(phrases.UNFILLED.search(line) for line in page.lines)
+    is_thin = is_short(page.lines, LITTLE_TEXT)
+    fault = blocker or fault
+    is_misleading = fault is not None  # the text that was read is not what a visitor gets
+    if not fault and is_waiting and is_thin and _is_stuck(page, load):
+        fault = SiteFault(STILL_LOADING, f"{page.url} never finishes loading.").fault
+    if not fault and _is_blank(rendered, page, load):
+        fault = SiteFault(BLANK, f"{page.url} is blank: it shows no content of its own.").fault
+    if fault and not load.may_be_our_fault:
+        return PageVerdict(_with_errors(fault, load))
+    if fault:
+        cause = _with_errors(fault, load).detail
+        doubt = f"{cause} This may be because Evident did not load all that the page asked for."
+        return PageVerdict(None, doubt if is_misleading else "", (cause.removesuffix("."),))
+    if load.is_cut_short:
+        return PageVerdict(None, cut_short_doubt(page.url), ("its source breaks off",))
+    # A page that asks who is signed in expects an error status, and carries on.
+    has_stalled = is_waiting or bool(load.script_errors)
+    gaps = load.failed_data if load.has_server_error or has_stalled or is_thin else ()
+    if is_waiting and load.script_errors:
+        gaps = (f"it is still loading after the script error “{load.script_errors[0]}”", *gaps)
+    return PageVerdict(gaps=tuple(gaps))
+
+
+def cut_short_doubt(url: str) -> str:
+    return f"The source of {url} breaks off before its end; check the server and the build."
+
+
+def _own_text(page: RenderedPage) -> PageText:
+    own = [e for e in page.elements if e.is_own and e.role != "link"]
+    headings = sorted((e for e in own if e.level), key=lambda e: (e.landmark != "main", e.level))
+    return PageText(*page[:4], [e.text for e in headings], [e.text for e in own])
+
+
+def _is_stuck(page: PageText, load: Load) -> bool:
+    """Whether a page that says it is loading has nothing else to show, or never will have."""
+    rest = (line for line in page.lines if line not in page.headings)
+    said = " ".join(line for line in rest if not phrases.LOADING.search(fold(line)))
+    return load.has_failed or len(words(said)) < 3
+
+
+def _is_blank(rendered: RenderedPage, page: PageText, load: Load) -> bool:
+    landmarks = {element.landmark for element in rendered.elements} - {"overlay"}
+    if rendered.signs.graphics or landmarks & {"main", "aside"}:
+        return False
+    if len(words(" ".join(page.lines))) > _MOST_WORDS_IN_A_MASTHEAD:
+        return False
+    # A page may be nothing but a menu. An app's menu stands beside a place for its content.
+    is_a_shell = rendered.signs.main_region or "footer" in landmarks or load.has_failed
+    return is_a_shell or not landmarks
+
+
+def _with_errors(fault: Fault, load: Load) -> Fault:
+    causes = [f"It has an uncaught script error: “{error}”." for error in load.script_errors[:1]]
+    causes += [f"Its {failed}." for failed in [*load.failed_data, *load.failed_scripts][:2]]
+    return Fault(fault.state, fault.code, " ".join([fault.detail, *causes]))
