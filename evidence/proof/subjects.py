@@ -9,7 +9,7 @@ from evidence.proof import words as w
 from evidence.proof.grammar import GOT_BY
 from evidence.proof.names import without_places
 from evidence.proof.records import Claim, Topic
-from evidence.proof.vocabulary import COMMON, KINDS, terms_in, terms_shown_by
+from evidence.proof.vocabulary import COMMON, KINDS, PROPERTIES, terms_in, terms_shown_by
 
 _AND = re.compile(r"(?<!\d),(?: and)? |(?<!terms)(?<!\d) (?:and|&|plus|as well as) ", re.I)
 _BETWEEN = re.compile(r"(\bbetween [^,]{1,60}?) and ", re.IGNORECASE)
@@ -111,7 +111,7 @@ def terms_of(topic: Topic) -> set[str]:
 def score(subject: Subject, terms: set[str]) -> int:
     """Counts the terms that match, and returns 0 if the subject is something else."""
     head = set(subject.head)
-    if not (head & KINDS | set(subject.names)) <= terms:
+    if not (head & KINDS | set(subject.names)) <= terms or _is_another_property(head, terms):
         return 0
     if exact := [term for term in subject.head if term not in (*COMMON, *subject.names)]:
         shared = [term for term in exact if term in terms]
@@ -123,6 +123,12 @@ def score(subject: Subject, terms: set[str]) -> int:
     else:
         is_same = not terms.isdisjoint(head)
     return len(terms & {*head, *subject.qualifiers}) if is_same else 0
+
+
+def _is_another_property(claimed: set[str], tested: set[str]) -> bool:
+    """Tells whether both name properties of a thing, such as a time or a price, and share none."""
+    ours, theirs = ({each for each in PROPERTIES if each & terms} for terms in (claimed, tested))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def _parts(clause: str) -> Iterator[str]:

@@ -47,9 +47,13 @@ _SHAPES = {
     "404": re.compile(r"\b(?:broken|dead|leads?|points?|goes to|href|not found)(?![a-z])"),
     "placeholder": re.compile(r"coming soon|under construction|\btodo\b|goes here"),
     "email": re.compile(r"\w@\w"),
-    "length": re.compile(r"\d[ -]?(?:\w{1,40} )?(?:hour|day|week|month|year)"),
+    "length": re.compile(
+        r"(?:\d|\b(?:an?|one|two|three|four|five|six|seven|ten|few|next|same)\b)[ -]?"
+        r"(?:\w{1,40} )?(?:minute|hour|day|week|month|year)|\bovernight|\btomorrow"
+    ),
     "hours": re.compile(r"\d ?[ap]m\b|\d:\d\d"),
     "year": re.compile(r"\b(?:19|20)\d\d\b"),
+    "size": re.compile(r"\d ?(?:[kmgt]b|kg|g|lbs?|oz|[cm]m|ml)\b"),
 }
 # These words say that something was wrong or is right, and not what it was.
 _EMPTY = """
@@ -122,4 +126,11 @@ COMMON = _terms(
     business store bottom main mobile desktop tablet safari chrome firefox screen
     visitor user customer
     """
+)
+# One thing has several properties. A test of the shipping price says nothing of the shipping time.
+PROPERTIES = (
+    _terms("price rate"),
+    _terms("time length window deadline delay speed schedule turnaround day hours date"),
+    _terms("address location country region zone area destination"),
+    _terms("size weight dimensions capacity"),
 )

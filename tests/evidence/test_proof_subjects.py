@@ -31,6 +31,8 @@ def replay(*topics):
 
 PRICE = saved("Pro is given as both $29 and $24", "$29 a month", "$24 a month")
 TRIAL = saved("The site gives the trial as both 7 and 14 days", "7-day trial", "14-day trial")
+POSTAGE = saved("Shipping is given as both $5 and $7", "Shipping is $5", "Shipping is $7")
+TRANSIT = saved("Shipping is slow", "$5 shipping takes a week", "$5 shipping takes two days")
 NO_FILLER = saved(FILLER, "Lorem ipsum dolor", "We bake bread", finding=FILLER)
 FIXED_LINK = Topic("finding", "The link “Careers” leads to an HTTP 404 error", "fixed", ("The link “Careers” leads to an HTTP 404 error",), ("/",))  # fmt: skip
 SCAN = run("scan", subject="/", paths=("/",), topics=(filler("open"),))
@@ -102,6 +104,13 @@ def test_only_evidence_of_its_own_subject_proves_a_claim(reply):
         ("The trial length is fixed.", TRIAL, True),
         ("I fixed the mismatch between the two trial periods.", TRIAL, True),
         ("I fixed the price after the trial.", TRIAL, False),
+        ("The shipping time is fixed.", POSTAGE, False),
+        ("I fixed the delivery window.", POSTAGE, False),
+        ("I corrected the shipping address.", POSTAGE, False),
+        ("The shipping weight is fixed.", TRANSIT, False),
+        ("The shipping rate is fixed.", POSTAGE, True),
+        ("I fixed the shipping note.", POSTAGE, True),
+        ("The shipping time is fixed.", TRANSIT, True),
         ("I fixed the dead careers link.", replay(FIXED_LINK), True),
         ("I fixed the broken link.", replay(FIXED_LINK, filler("open")), True),
         ("I fixed the signup link.", replay(FIXED_LINK), False),
