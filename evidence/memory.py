@@ -10,9 +10,10 @@ from msgspec import Struct
 
 from evidence.context.records import Recommendation
 from evidence.finding import Finding
+from evidence.lexicon import STOP_WORDS
 from evidence.pages import Url, page_key, site_of
 from evidence.step import Step
-from evidence.text import fold
+from evidence.text import fold, words
 
 ItemKind = Literal["goal", "audience", "fact", "competitor", "finding_disposition"]
 _CHOICE = re.compile(
@@ -37,11 +38,12 @@ class Signature(Struct, frozen=True):
     rule: str = ""
     check: str = ""
     passages: tuple[tuple[str, str], ...] = ()  # each with its page
+    headings: tuple[tuple[str, str], ...] = ()  # those of the passages that are headings
 
     def matches(self, other: "Signature") -> bool:
         if self.title == other.title or (self.title and self.title == other.rule):
             return True
-        if self.check == other.check and set(self.passages) & set(other.passages):
+        if self.check == other.check and self._shares_a_subject(other):
             return True
         pages = {page for page, _ in self.passages} & {page for page, _ in other.passages}
         # One page can hold several conflicts, and any other rule makes one finding of all it sees.
@@ -49,14 +51,27 @@ class Signature(Struct, frozen=True):
             bool(pages) and self.rule == other.rule and self.rule not in ("", "conflicting_amounts")
         )
 
+    def _shares_a_subject(self, other: "Signature") -> bool:
+        """Many findings cite a heading only to show where they are, so that alone is not enough."""
+        shared = set(self.passages) & set(other.passages)
+        if shared - {*self.headings, *other.headings}:
+            return True
+        if not shared or (self.rule and other.rule):
+            return False
+        place = {word for passage in shared for text in passage for word in words(text)}
+        ours, theirs = (set(words(each.title)) - STOP_WORDS - place for each in (self, other))
+        return 2 * len(ours & theirs) > min(len(ours), len(theirs))
+
 
 def signature(finding: Finding, steps: Sequence[Step]) -> Signature:
-    passages = (
-        (page_key(step.url), c.quote if c.element is None else step.elements[c.element].text[:300])
-        for c in finding.citations
-        for step in [steps[c.step]]
-    )
-    return Signature(finding.title, finding.rule, finding.check, tuple(passages))
+    passages, headings = [], []
+    for citation in finding.citations:
+        step = steps[citation.step]
+        element = None if citation.element is None else step.elements[citation.element]
+        passages.append((page_key(step.url), element.text[:300] if element else citation.quote))
+        if element and element.level:
+            headings.append(passages[-1])
+    return Signature(finding.title, finding.rule, finding.check, tuple(passages), tuple(headings))
 
 
 class Item(Struct, frozen=True, kw_only=True):

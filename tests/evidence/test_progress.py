@@ -9,7 +9,7 @@ from evidence.binding import bind_quote
 from evidence.export.rows import rows
 from evidence.finding import Citation, HostReview, ModelReview
 from evidence.fixes.by_rule import PROOFS
-from evidence.memory import Item, Memory, Signature
+from evidence.memory import Item, Memory, Signature, signature
 from evidence.merging import absorbing
 from evidence.plan import ControlIdentity
 from evidence.progress import history
@@ -228,3 +228,19 @@ def test_a_rule_proves_only_its_own_part_of_a_models_finding(cited, expected):
     earlier = replace(earlier, model_review=ModelReview(findings=(merged,), absorbed=(0,)))
     [entry] = history(reviewed(home("Orders ship daily.")), earlier, Memory()).progress
     assert entry.status == expected
+
+
+def test_findings_that_share_only_a_heading_are_one_only_if_their_titles_agree():
+    steps = home("Prices on request.")
+
+    def cited(title, *elements, **fields):
+        citations = tuple(Citation(0, at, steps[0].elements[at].text) for at in elements)
+        return signature(finding(title, citations=citations, **fields), steps)
+
+    assert not cited("The shop gives no price", 0, 2).matches(cited("The shop names no farm", 0, 1))
+    assert not cited("The headline is vague", 0).matches(cited("No price is given", 0))
+    assert not cited("/ has no title", 0, rule="missing_title").matches(
+        cited("/ has no description", 0, rule="missing_description")
+    )
+    assert cited("The headline is vague", 0).matches(cited("A vague headline opens the page", 0))
+    assert cited("No price is given", 0, 2).matches(cited("Buyers must ask", 2))
