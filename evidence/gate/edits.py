@@ -62,17 +62,25 @@ class Push(NamedTuple):
 
 
 def paired(before: Sequence[Thing], after: Sequence[Thing]) -> Iterator[Pair]:
-    """Those with words in reading order, and then the rest."""
-    was, now = ([t for t in things if t.is_worded] for things in (before, after))
+    """Pairs the written texts in reading order, then the generated ones, and then the rest."""
+    for is_generated in (False, True):
+        was, now = (
+            [t for t in things if t.is_worded and t.is_generated == is_generated]
+            for things in (before, after)
+        )
+        yield from _paired_texts(was, now)
+    was, now = ([t for t in things if not t.is_worded] for things in (before, after))
+    for part in _matched(was, now, lambda t: (t.text, _outline(t))):
+        yield from map(Pair._make, zip_longest(*part))
+
+
+def _paired_texts(was: Sequence[Thing], now: Sequence[Thing]) -> Iterator[Pair]:
     for old, new in _matched(was, now, lambda t: (t.text, t.kind)):
         # A line whose figures have changed is still that line, whatever was added beside it.
         is_same = [t.text for t in old] == [t.text for t in new]
         parts = [(old, new)] if is_same else _matched(old, new, lambda t: without_numbers(t.text))
         for part in parts:
             yield from map(Pair._make, zip_longest(*part))
-    was, now = ([t for t in things if not t.is_worded] for things in (before, after))
-    for part in _matched(was, now, lambda t: (t.text, _outline(t))):
-        yield from map(Pair._make, zip_longest(*part))
 
 
 def split_reordered(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
@@ -87,7 +95,9 @@ def split_reordered(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
 
 def pushes(pairs: Sequence[Pair], growth: int) -> list[Push]:
     """`growth` is how much taller the page has become."""
-    worded = [pair for pair in pairs if pair.thing.is_worded and not pair.thing.clipped]
+    worded = [
+        p for p in pairs if p.thing.is_worded and not (p.thing.clipped or p.thing.is_generated)
+    ]
     kept = [(at, pair) for at, pair in enumerate(worded) if not pair.rewrites]
     runs = _runs(kept)
     found, distance, last = [], 0, -1

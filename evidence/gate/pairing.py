@@ -32,13 +32,14 @@ def pair_things(before: Capture, after: Capture) -> Pairing:
     # The browser could not be asked to show the same words in both, as with two stored runs.
     reworded = tuple(box for pair in pairs if _differs_in_varying_words(pair) for box in pair.boxes)
     unrecorded = [box for c in (before, after) if c.format == 1 for box in c.unstable]
-    moving = (*variation.moved, *variation.replaced, *reworded, *unrecorded)
+    moving = (*variation.moved, *variation.replaced, *variation.regenerated, *reworded, *unrecorded)
     _, reordered = split_reordered([pair for pair in pairs if _lies_in(pair, moving)])
     varying = set(map(id, reordered))
 
     def steady_part(pair: Pair) -> Pair | None:
         was, now = pair
-        if id(pair) in varying or (pair.rewrites and _lies_in(pair, variation.replaced)):
+        replaced = variation.replaced + (variation.regenerated if pair.thing.is_generated else ())
+        if id(pair) in varying or (pair.rewrites and _lies_in(pair, replaced)):
             return None
         if _lies_in(pair, unrecorded) and not _is_reworded(pair):
             return None
@@ -91,6 +92,10 @@ def _are_alike(one: Box, other: Box) -> bool:
 
 
 def _as_in_format_1(things: Sequence[Thing]) -> tuple[Thing, ...]:
-    worded = [replace(t, text=t.text[:_LONGEST_TEXT]) for t in things if t.is_worded]
+    worded = [
+        replace(t, text=t.text[:_LONGEST_TEXT])
+        for t in things
+        if t.is_worded and not t.is_generated
+    ]
     others = [thing for thing in things if not thing.is_worded]
     return (*worded[:_MOST_THINGS], *others[:_MOST_THINGS])

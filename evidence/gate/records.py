@@ -55,6 +55,7 @@ class Thing(Struct, frozen=True, omit_defaults=True):
     looks: dict[str, str] = {}
     clipped: bool = False  # scrolled out of its container, and so out of the picture
     is_drawing: bool = False  # a canvas, an SVG or a video
+    is_generated: bool = False  # by `::before` or `::after`; in a line, it has its element's box
     value: FieldValue | None = None
     varying: tuple[VaryingWords, ...] = ()
 
@@ -69,10 +70,14 @@ class Variation(Struct, frozen=True, omit_defaults=True):
     moved: tuple[Box, ...] = ()
     restyled: tuple[Box, ...] = ()
     replaced: tuple[Box, ...] = ()  # by another text, or by none
+    regenerated: tuple[Box, ...] = ()  # as `replaced`, but only the generated text there
 
     def __add__(self, other: "Variation") -> "Variation":
         return Variation(
-            self.moved + other.moved, self.restyled + other.restyled, self.replaced + other.replaced
+            self.moved + other.moved,
+            self.restyled + other.restyled,
+            self.replaced + other.replaced,
+            self.regenerated + other.regenerated,
         )
 
 

@@ -49,7 +49,8 @@ def with_variation(
 ) -> Capture:
     """`regions` are all that differ between the loads once their varying words are the same."""
     variation = _variation_between(first, second)
-    varied = (*variation.moved, *variation.restyled, *variation.replaced)
+    replaced = (*variation.replaced, *variation.regenerated)
+    varied = (*variation.moved, *variation.restyled, *replaced)
     masks = []
     for region in regions:
         picture = _picture_around(region.box, first)
@@ -61,7 +62,7 @@ def with_variation(
                 t.box for t in first.things if t.selector in region.elements and t.kind != "box"
             ]
             masks += named if any(contains(b, region.box) for b in named) else [*named, region.box]
-    return replace(first, unstable=_outermost([*masks, *variation.replaced]), variation=variation)
+    return replace(first, unstable=_outermost([*masks, *replaced]), variation=variation)
 
 
 def is_mostly_unstable(capture: Capture) -> bool:
@@ -95,17 +96,21 @@ def _marked(
 
 def _variation_between(first: Capture, second: Capture) -> Variation:
     pairs, reordered = split_reordered(list(paired(first.things, second.things)))
-    moved, restyled, replaced = [box for pair in reordered for box in pair.boxes], [], []
+    moved = [box for pair in reordered for box in pair.boxes]
+    restyled: list[Box] = []
+    replaced: list[Box] = []
+    regenerated: list[Box] = []
     for pair in pairs:
         if not (edit := edit_of(pair, (0, 0))):
             continue
         if pair.rewrites and pair.thing.is_worded and not (pair.was and pair.was.varying):
-            replaced += pair.boxes
+            (regenerated if pair.thing.is_generated else replaced).extend(pair.boxes)
         elif not edit.is_only_a_move and not (pair.rewrites and pair.thing.is_worded):
             restyled += pair.boxes
         if pair.was and pair.now and pair.was.box != pair.now.box:
             moved += pair.boxes
-    return Variation(*(tuple(dict.fromkeys(boxes)) for boxes in (moved, restyled, replaced)))
+    kinds = (moved, restyled, replaced, regenerated)
+    return Variation(*(tuple(dict.fromkeys(boxes)) for boxes in kinds))
 
 
 def _picture_around(box: Box, capture: Capture) -> Thing | None:

@@ -33,11 +33,13 @@ def test_a_counter_of_any_width_hides_no_change_on_its_line(project, serve):
 def test_text_over_a_canvas_that_varies_is_still_compared(project):
     body = """<canvas id="c" width="1280" height="800" style="position: fixed; inset: 0; z-index: -1">
     </canvas><script>for (let dot = 0; dot < 40; dot++)
-    c.getContext("2d").fillRect(Math.random() * 1280, Math.random() * 800, 3, 3)</script>"""
+    c.getContext("2d").fillRect(Math.random() * 1280, Math.random() * 800, 3, 3)</script>
+    <style>h1::after { content: " from $9" }</style>"""
     assert standing(project.look(PLANS + body)) == ("PASS", "created")
     assert standing(project.look(PLANS + body)) == ("PASS", "compared")
     changed = PLANS.replace("$29", "$39").replace("monthly", "<s>monthly</s>")
-    price, note = changes(project.look(changed + body))
+    generated, price, note = changes(project.look(changed + body.replace("$9", "$8")))
+    assert generated == "“from $9” became “from $8”"
     assert price == "“$29” became “$39”"
     assert note.startswith("“Billed monthly.” changed its inner styles")
 

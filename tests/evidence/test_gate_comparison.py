@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from evidence.gate.disclosures import is_too_long
 from evidence.gate.field_values import FilledField, storable_value
@@ -73,6 +74,20 @@ def test_a_shuffled_list_and_a_rotating_quote_hide_no_change_to_an_item():
     ]
 
 
+def with_generated(page, text):
+    generated = replace(page.things[0], text=text, selector="p::after", is_generated=True)
+    return replace(page, things=(*page.things, generated))
+
+
+def test_generated_text_that_varies_hides_no_change_to_its_element():
+    first, second = (with_generated(capture("Pro is $29"), text) for text in ("Hot", "New"))
+    baseline = with_variation(with_varying_words(first, second), second, (), 0.001)
+    assert said(baseline, with_generated(capture("Pro is $29"), "Popular")) == []
+    assert said(baseline, with_generated(capture("Pro is $39"), "Popular")) == [
+        "“Pro is $29” became “Pro is $39”"
+    ]
+
+
 def test_a_line_that_an_older_baseline_masked_whole_is_compared_by_its_steady_words():
     old = capture("Pro is $29. Join 7 teams.", "Setup took an hour", format=1, unstable=(PAGE,))
 
@@ -87,6 +102,8 @@ def test_a_line_that_an_older_baseline_masked_whole_is_compared_by_its_steady_wo
 def test_an_older_baseline_is_compared_only_as_far_as_it_goes():
     long, size = "word " * 500, {"height": 10}
     assert said(capture(long[:2000], format=1, **size), capture(long, **size)) == []
+    old = capture("Pro", format=1, **size)
+    assert said(old, with_generated(capture("Pro", **size), "New")) == []
     assert said(capture(long + "$29", **size), capture(long + "$39", **size))
 
 

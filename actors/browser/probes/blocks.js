@@ -32,6 +32,7 @@ class BlockReader {
   blocks = [];
   icons = [];
   layers = []; // every painted box, since any of them may cover text
+  pseudoTexts = []; // each `::before` and `::after` that shows words
   blockOfLink = new Map();
   textOfLink = new Map();
   truncated = false;
@@ -117,6 +118,7 @@ class BlockReader {
     const isInLine = !rect && style.display.startsWith("inline");
     const generated = { ...newBlock({ ...place, role: "generated", level: 0 }), owner: element };
     Object.assign(generated, { text: tidy(text), bounds: rect ?? bounds, whole: element });
+    this.pseudoTexts.push({ element, name, style, text: generated.text, rect: generated.bounds });
     if (!isInLine) return void this.#generated.push(generated);
     this.#open ??= newBlock(place);
     this.#open.shown += (this.#space ? " " : "") + text;

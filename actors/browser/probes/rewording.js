@@ -18,8 +18,9 @@ export function reword(rewordings) {
   return ranges.map((range) => range?.getBoundingClientRect() ?? null);
 }
 
-// A block's text differs from its nodes' in white space and in case.
+// A block's text differs from its nodes' in white space and in case. Generated text has no block.
 function lettersOf({ block, before, words }) {
+  if (!block) return [];
   const plain = (text) =>
     text
       .replace(/\s/g, "")

@@ -98,6 +98,14 @@ export function survey({ selector, ignore, rewordings }) {
     worded.looks["inner styles"] = innerStyles(block, isAll ? pressed : holder);
     return worded;
   });
+  const generated = reader.pseudoTexts
+    .filter(({ element }) => isOurs(element))
+    .map(({ element, name, style, text, rect }) => ({
+      ...thing("text", element, text, rect),
+      selector: selectors.of(element) + name,
+      looks: valuesOf(style, [...TEXT_LOOKS, "text-decoration-line", "background-color"]),
+      is_generated: true,
+    }));
   const others = everywhere("body, body *, :host *")
     .filter((at) => !at.ownerSVGElement && (at.matches?.(PICTURED) || isDrawn(at)))
     .filter((at) => isOurs(at) && (sight.sees(at) || isSeenHairline(at, sight)))
@@ -112,7 +120,7 @@ export function survey({ selector, ignore, rewordings }) {
   return {
     frame: selector ? shown && onPage(shown) : whole,
     screen: { x: 0, y: 0, width: innerWidth, height: innerHeight },
-    things: [...texts, ...others],
+    things: [...texts, ...generated, ...others],
     truncated: reader.truncated,
     reworded: reworded.map((rect) => rect && onPage(rect)),
     ignored: ignored.flatMap((element) => still.rects(element).map(onPage)),
@@ -165,10 +173,14 @@ function innerStyles({ runs }, outer) {
   return [...styles].join(", ") || "none";
 }
 
+function valuesOf(style, names) {
+  return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]));
+}
+
 function looksOf(element, kind) {
   const style = getComputedStyle(element);
   const names = kind === "box" || kind === "image" ? [...BOX_LOOKS, "opacity"] : LOOKS;
-  const looks = Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name)]));
+  const looks = valuesOf(style, names);
   // A border that is not drawn still has a colour, which follows the text's.
   if (style.borderTopWidth === "0px") delete looks["border-top-color"];
   if (!/^(?:text|heading)$/.test(kind)) {
