@@ -82,6 +82,12 @@ async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePla
     if was.kind in ("verify", "check"):
         instead = f"verify {was.test_id or was.baseline}" if was.baseline else "run its file again"
         raise Unavailable("not_a_baseline", f"That run is itself a check; {instead}.")
+    if was.kind == "gate":
+        raise Unavailable(
+            "nothing_to_replay",
+            "That run is a gate, which has no steps to replay; run the gate again to compare the "
+            "page with its baseline.",
+        )
     if not (script := was.script or await caller.actors.store.ask(LoadWalk(was.run_id))):
         raise Unavailable("nothing_to_replay", "That scan stored no steps to replay; scan again.")
     return script
