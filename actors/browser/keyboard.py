@@ -14,6 +14,11 @@ _KEY_CODES = {"Tab": 9, "Escape": 27}
 _SHIFT = 8
 
 
+class _Begun(Struct):
+    stops: int  # about as many as the walk will make
+    may_react: bool  # the page's scripts can tell when a press scrolls it
+
+
 class _Progress(Struct):
     has_left: bool  # the focus has gone past the page's end
     idle: int  # presses since it reached anything new
@@ -25,13 +30,17 @@ class _Walked(Struct):
 
 
 async def walk_by_keyboard(tab: Tab, selector: str) -> OwnResults:
-    expected = await tab.ask("beginWalk", int)
-    progress = await _press(tab, "Tab", pressed := min(expected + 1, MOST_STOPS))
-    while not progress.has_left and progress.idle < _A_FEW and pressed < MOST_STOPS:
-        progress, pressed = await _press(tab, "Tab", _A_FEW), pressed + _A_FEW
+    begun = await tab.ask("beginWalk", _Begun)
+    # A page that reacts to scrolling gets one press at a time, and its reaction is waited for.
+    first, later = (1, 1) if begun.may_react else (min(begun.stops + 1, MOST_STOPS), _A_FEW)
+    progress = await _press(tab, "Tab", pressed := first)
+    while not progress.has_left and pressed < MOST_STOPS:
+        if progress.idle >= _A_FEW and pressed > begun.stops:
+            break
+        progress, pressed = await _press(tab, "Tab", later), pressed + later
     is_stuck = not progress.has_left and progress.idle >= _A_FEW
     is_trapped = is_stuck and not await _gets_out(tab, pressed)
-    is_whole = progress.has_left or not expected
+    is_whole = progress.has_left or not begun.stops
     ending = {"selector": selector, "is_trapped": is_trapped, "is_whole": is_whole}
     walked = await tab.ask("endWalk", _Walked, ending)
     cut_short = Flaw("keyboard-walk", "", f"The keyboard walk ended after {walked.stops} stops")

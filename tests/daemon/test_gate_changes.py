@@ -30,13 +30,16 @@ def test_a_counter_of_any_width_hides_no_change_on_its_line(project, serve):
     assert changes(look()) == ["“Join 7 teams on Pro at $29” became “Join 7 teams on Pro at $39”"]
 
 
-def test_text_over_a_canvas_that_varies_is_still_compared(project):
+def test_text_over_a_canvas_that_varies_is_still_compared(evident, project):
     body = """<canvas id="c" width="1280" height="800" style="position: fixed; inset: 0; z-index: -1">
     </canvas><script>for (let dot = 0; dot < 40; dot++)
     c.getContext("2d").fillRect(Math.random() * 1280, Math.random() * 800, 3, 3)</script>
     <style>h1::after { content: " from $9" }</style>"""
     assert standing(project.look(PLANS + body)) == ("PASS", "created")
-    assert standing(project.look(PLANS + body)) == ("PASS", "compared")
+    passed = project.look(PLANS + body)
+    assert standing(passed) == ("PASS", "compared")
+    replayed = evident.json("verify", passed["run_id"], "--change", "None")
+    assert replayed["detail"].startswith("That run is a gate")
     changed = PLANS.replace("$29", "$39").replace("monthly", "<s>monthly</s>")
     generated, price, note = changes(project.look(changed + body.replace("$9", "$8")))
     assert generated == "“from $9” became “from $8”"
@@ -95,3 +98,19 @@ def test_small_print_is_measured_however_much_text_comes_before_it(project):
         ("color-contrast", id) for id in ("#faint", "#faded", "#layered", "#deep")
     }
     assert not found["unverified"]
+
+
+def test_the_audit_waits_for_what_a_script_fades_in_and_out_as_the_page_scrolls(project):
+    found = project.audit(
+        f"""{PLANS}<div style="height: 2000px"></div><p><a href="/a">Far down</a></p>
+        <a id="up" href="#" style="display: none; opacity: 0; padding: 20px"></a>
+        <script>let fade; addEventListener("scroll", () => {{
+          clearInterval(fade);
+          const began = Date.now();
+          if (scrollY > 200) up.style.display = "block";
+          else fade = setInterval(() => {{
+            if (Date.now() - began > 900) up.style.display = "none";
+          }}, 13);
+        }})</script>"""
+    )
+    assert flaws(found) == {("focus-hidden", "#up")}

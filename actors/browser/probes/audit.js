@@ -1,6 +1,7 @@
 // Running axe-core, and preparing the text that it could not judge for measurement from pixels.
 
 import { backdropOf, contrastOf, over, rgba } from "./colours.js";
+import { finishFades } from "./fades.js";
 import { isField } from "./fields.js";
 import { Legibility } from "./legible.js";
 import { restyle, undoAll } from "./restyle.js";
@@ -18,6 +19,7 @@ const glyphUndo = [];
 let unmeasured = [];
 
 export async function runAxe({ selector, contrast, most_text }) {
+  await finishFades();
   const scope = scopeOf(selector);
   const holders = textHolders(scope);
   const legibility = new Legibility();

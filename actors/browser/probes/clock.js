@@ -6,6 +6,8 @@
   const LONGEST_HURRIED_MS = 3000;
   const DEEPEST_CHAIN = 3; // a carousel or a poll sets its next timer from this one, forever
   const MOST_FIRED_IN_A_SKIP = 400;
+  const TICK_MS = 50; // a timer that repeats this fast drives an animation
+  const LONGEST_FADE_MS = 1000;
 
   const { setTimeout, setInterval, clearTimeout, requestAnimationFrame } = globalThis;
   const realNow = performance.now.bind(performance);
@@ -49,8 +51,8 @@
   globalThis.setInterval = (callback, delay, ...values) => {
     isWatchful = true;
     if (typeof callback !== "function") return setInterval(callback, delay);
-    const period = Math.max(Number(delay) || 0, 50);
-    const timer = { due: now() + period, isLong: delay > LONGEST_HURRIED_MS };
+    const period = Math.max(Number(delay) || 0, TICK_MS);
+    const timer = { due: now() + period, period, isLong: delay > LONGEST_HURRIED_MS };
     timer.fire = () => {
       timer.due = now() + period;
       callback.apply(globalThis, values);
@@ -85,6 +87,14 @@
     performance.now = now;
   };
 
+  const fireEarly = (timer) => {
+    try {
+      timer.fire();
+    } catch (error) {
+      reportError(error);
+    }
+  };
+
   const on = (name, listener) => addEventListener(name, listener, true);
   on("evident:hurry", (event) => {
     const due = [...pending.values()]
@@ -104,14 +114,20 @@
       const isDue = next?.due <= end && fired < MOST_FIRED_IN_A_SKIP;
       skipped += Math.max(0, (isDue ? next.due : end) - now());
       if (!isDue) break;
-      try {
-        next.fire();
-      } catch (error) {
-        reportError(error);
-      }
+      fireEarly(next);
       if (next.isLong) break;
     }
     dispatchEvent(new CustomEvent("evident:skipped", { detail: skipped - start }));
+  });
+  // Slower timers keep their own time, so that this starts no slide and opens no dialog.
+  on("evident:finish", (event) => {
+    if (!isWatchful) return;
+    event.preventDefault();
+    if (performance.now !== now) shiftClocks();
+    for (let passed = 0; passed < LONGEST_FADE_MS; passed += TICK_MS) {
+      skipped += TICK_MS;
+      for (const timer of [...repeating.values()]) if (timer.period === TICK_MS) fireEarly(timer);
+    }
   });
   on("evident:unwatched", (event) => {
     const hasHandler = globalThis.onscroll || document.onscroll || document.onscrollend;

@@ -2,7 +2,8 @@
 
 import { flawOf } from "./audit.js";
 import { isBehindModal, TABBABLE } from "./criteria.js";
-import { finishAnimations } from "./motion.js";
+import { finishFades } from "./fades.js";
+import { finishAnimations, mainScroller, nextFrame, tellClock } from "./motion.js";
 import { isClear, isPainted } from "./paper.js";
 import { hasSize, intersect, screenRect } from "./rects.js";
 import { Sight } from "./sight.js";
@@ -26,7 +27,8 @@ const MOST_INNER = 12;
 
 let walk = null;
 
-// Returns about how many presses will take the focus through the page.
+// Says about how many presses will take the focus through the page, and whether the page can react
+// when one of them scrolls it.
 export function beginWalk() {
   walk = { stops: new Map(), presses: 0, lastNew: 0, hasLeft: false, roots: allRoots() };
   // Tab goes on from wherever the focus last was, which may be the middle of the page.
@@ -38,10 +40,16 @@ export function beginWalk() {
   addEventListener("keyup", notePress, true);
   addEventListener("focus", noteFocus, true);
   addEventListener("blur", noteFrame);
-  return everywhere(TABBABLE, walk.roots).filter((at) => at.checkVisibility()).length;
+  walk.scroller = mainScroller();
+  walk.top = walk.scroller.scrollTop;
+  const { scrollHeight, clientHeight } = walk.scroller;
+  walk.mayReact = scrollHeight > clientHeight && !tellClock("unwatched");
+  const stops = everywhere(TABBABLE, walk.roots).filter((at) => at.checkVisibility()).length;
+  return { stops, may_react: walk.mayReact };
 }
 
-export function walkProgress() {
+export async function walkProgress() {
+  if (walk.mayReact && walk.scroller.scrollTop !== walk.top) await awaitReaction();
   return { has_left: walk.hasLeft, idle: walk.presses - walk.lastNew };
 }
 
@@ -62,6 +70,17 @@ export function endWalk({ selector, is_trapped, is_whole }) {
   const why = "It can be clicked, and the Tab key never reaches it";
   const violations = [...flaws, ...missed.map((at) => flawOf("keyboard-unreachable", at, why))];
   return { violations, stops: stops.length };
+}
+
+// A page hears of a scroll a frame later, and may then show a link or pin a bar. A visitor presses
+// Tab slowly enough to meet those, so the stop is judged once they are there.
+async function awaitReaction() {
+  await nextFrame();
+  await finishFades();
+  walk.top = walk.scroller.scrollTop;
+  const stop = walk.stops.get(walk.current);
+  if (!stop || walk.current !== focused()) return;
+  Object.assign(stop, placeOfFocus(walk.current), { looks: focusLooks(walk.current, stop.drawn) });
 }
 
 function focused() {
