@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evidence.gate.records import VaryingWords
+from evidence.quantities import prices
 
 _NAMED_DAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? "
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -26,6 +27,7 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"\w+")
+_CODE = re.compile(r"(?=\D*\d)(?=[^a-z]*[a-z])[\w-]{6,}", re.IGNORECASE)
 _END_OF_CLAUSE = re.compile(r"\w[.:!?]|[|·—]")
 _END_OF_SENTENCE = re.compile(r"[.:!?] ")
 _SCRIPT_ERROR = re.compile(r"\b(?:undefined|null|NaN)\b|\[object ")
@@ -81,7 +83,7 @@ def locate(
                     yield one.varying, replace(one.varying, start=two.start, end=two.end)
         elif [token.key for token in ours[own]] == [_ANY_WORDS]:
             (start, end), slot = _extent(theirs, others), ours[own][0].varying
-            if slot and not _SCRIPT_ERROR.search(text[start:end]):
+            if slot and _can_stand_for(known[slot.start : slot.end], text[start:end]):
                 yield slot, replace(slot, start=start, end=end)
 
 
@@ -96,6 +98,15 @@ def with_words_of(
         places.append(replace(theirs, start=len(written), end=len(written) + len(words)))
         written += words
     return written + text[at:], tuple(places)
+
+
+def _can_stand_for(was: str, now: str) -> bool:
+    """Words that were added beside a random code, or a price beside one word, are a change."""
+    if _SCRIPT_ERROR.search(now):
+        return False
+    if len(was.split()) != 1 or len(now.split()) <= 1:
+        return True
+    return not (_CODE.fullmatch(was.strip()) or prices(now))
 
 
 def _tokens(text: str, start: int = 0, end: int | None = None) -> list[_Token]:

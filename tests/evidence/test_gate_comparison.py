@@ -36,6 +36,8 @@ def said(before, after):
     [
         ("$29, 7 teams", "$29, 1,204 teams", "$29, 1.2k teams", "$39, 85 teams"),
         ("Join 7 teams", "Join 85 teams", "Join 7 teams", "Join NaN teams"),
+        ("Ref a8f3k2", "Ref zz91q0", "Ref 480113", "Ref k2j4h5 Sold out"),
+        ("Pro is fast", "Pro is simple", "Pro is very safe", "Pro is fast at $99"),
         ("$29/123席", "$29/45席", "$29/6席", "$39/123席"),
         ("$29 ref a8f3k2", "$29 ref zz91q0", "$29 ref 480113", "$29 ref undefined"),
         (
