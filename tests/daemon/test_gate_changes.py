@@ -34,14 +34,23 @@ def test_text_over_a_canvas_that_varies_is_still_compared(evident, project):
     body = """<canvas id="c" width="1280" height="800" style="position: fixed; inset: 0; z-index: -1">
     </canvas><script>for (let dot = 0; dot < 40; dot++)
     c.getContext("2d").fillRect(Math.random() * 1280, Math.random() * 800, 3, 3)</script>
-    <style>h1::after { content: " from $9" }</style>"""
+    <style>h1::after { content: " from $9" }</style><input id="tick" type="checkbox" checked>
+    <svg id="icon" width="40" height="40"><circle r="40" fill="green"/></svg> <img id="logo"
+    width="40" height="40" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'><circle
+    r='40' fill='green'/></svg>">"""
     assert standing(project.look(PLANS + body)) == ("PASS", "created")
     passed = project.look(PLANS + body)
     assert standing(passed) == ("PASS", "compared")
     replayed = evident.json("verify", passed["run_id"], "--change", "None")
     assert replayed["detail"].startswith("That run is a gate")
     changed = PLANS.replace("$29", "$39").replace("monthly", "<s>monthly</s>")
-    generated, price, note = changes(project.look(changed + body.replace("$9", "$8")))
+    changed += body.replace("$9", "$8").replace("green", "red").replace(" checked", "")
+    generated, price, note, *others = changes(project.look(changed))
+    assert {each.partition(" from ")[0] for each in others} == {
+        "The field #tick changed its state",
+        "The image #icon changed its checksum",
+        "The image #logo changed its checksum",
+    }
     assert generated == "“from $9” became “from $8”"
     assert price == "“$29” became “$39”"
     assert note.startswith("“Billed monthly.” changed its inner styles")

@@ -1,5 +1,6 @@
 // What a picture for the gate shows, so that a change in its pixels can be given a name.
 
+import { appearanceOver } from "./appearance.js";
 import { readBlocks } from "./blocks.js";
 import { backgroundUnderMask, readField } from "./fields.js";
 import { drawn, nextFrame } from "./motion.js";
@@ -9,7 +10,7 @@ import { hasSize, intersect, unite } from "./rects.js";
 import { restyle } from "./restyle.js";
 import { reword } from "./rewording.js";
 import { Sight } from "./sight.js";
-import { allRoots, encloses, everywhere, nearest, resolve, Selectors, tidy } from "./tree.js";
+import { allRoots, encloses, everywhere, is, nearest, resolve, Selectors, tidy } from "./tree.js";
 
 const TEXT_LOOKS = ["color", "font-size", "font-weight", "font-family", "font-style"];
 const BOX_LOOKS = ["background-color", "border-top-color", "border-top-width", "border-radius"];
@@ -18,6 +19,7 @@ const SHORTEST_HAIRLINE = 16;
 const OTHER_SIDES = ["border-right", "border-bottom", "border-left"];
 const PICTURED = `img, svg, canvas, video, iframe, input, select, textarea, hr,
   [contenteditable]:not([contenteditable=false])`;
+const DRAWINGS = "canvas, svg, video";
 const PRESSED = "button, [role=button], a[href], summary";
 
 let surveyedBlocks = [];
@@ -106,14 +108,15 @@ export function survey({ selector, ignore, rewordings }) {
       looks: valuesOf(style, [...TEXT_LOOKS, "text-decoration-line", "background-color"]),
       is_generated: true,
     }));
+  const drawings = everywhere(DRAWINGS).map((at) => at.getBoundingClientRect());
   const others = everywhere("body, body *, :host *")
     .filter((at) => !at.ownerSVGElement && (at.matches?.(PICTURED) || isDrawn(at)))
     .filter((at) => isOurs(at) && (sight.sees(at) || isSeenHairline(at, sight)))
-    .map((at) => ({
-      ...thing(kindOfThing(at), at, nameOfThing(at), at.getBoundingClientRect()),
-      is_drawing: /^(?:canvas|svg|video)$/.test(at.localName),
-      field: readField(at),
-    }));
+    .map((at) => {
+      const other = thing(kindOfThing(at), at, nameOfThing(at), at.getBoundingClientRect());
+      Object.assign(other.looks, appearanceOver(drawings, at));
+      return { ...other, is_drawing: is(at, DRAWINGS), field: readField(at) };
+    });
   const page = document.scrollingElement ?? document.documentElement;
   const whole = { x: 0, y: 0, width: innerWidth, height: Math.max(page.scrollHeight, innerHeight) };
   const shown = selector && sight.rects(scope).reduce(unite, null);
