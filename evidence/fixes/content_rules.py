@@ -27,6 +27,27 @@ _STAND_IN = re.compile(
     r"|placeholder|dummy|filler|sample (?:text|copy)|go(?:es)? here|(?:text|copy|content) here"
     r"|(?:your|insert) \w+(?: \w+)? here|blah|asdf\w*|x{3,}|example\.com|undefined|nan|null)\b"
 )
+# Generators of filler draw on these. Words that living languages also use are left out.
+_LATIN = frozenset(
+    words(
+        """
+        accumsan accusamus accusantium aliquam aliquet aliquip arcu atque augue aute autem beatae
+        bibendum blandit commodo condimentum congue consequat consequatur convallis cras culpa
+        cupidatat cursus dapibus deserunt diam dictum dignissim dignissimos dolorem doloremque
+        dolorum ducimus duis efficitur egestas eget eleifend elementum enim erat euismod excepteur
+        exercitation facilisis faucibus felis fermentum feugiat finibus fringilla fugiat fugit
+        gravida harum hendrerit iaculis imperdiet interdum ipsa ipsam irure iste iusto laboris
+        laborum lacinia lacus laoreet laudantium lectus ligula lobortis luctus magna magnam
+        malesuada mattis metus molestiae molestie mollis mollit morbi natus nemo neque nibh nihil
+        nisi nisl nostrud nunc occaecat odio officia omnis orci ornare pariatur perspiciatis
+        pharetra placerat porro porttitor posuere pretium proident proin pulvinar purus quae quam
+        quia quidem quis quisquam quod rerum rhoncus risus rutrum saepe sagittis scelerisque sed
+        semper sodales sollicitudin suscipit tellus tempus tincidunt tortor tristique turpis
+        ullamco ullamcorper ultrices ultricies unde urna ut varius vehicula vel velit venenatis
+        veniam veritatis vitae viverra voluptas voluptatem voluptatum volutpat vulputate
+        """
+    )
+)
 _VAGUE_LINK_WORDS = STOP_WORDS | set(
     words(
         "click tap press go see read learn view open visit follow continue check look out more "
@@ -156,11 +177,16 @@ def placeholder_copy(finding: Finding, recheck: Recheck) -> Iterator[str]:
         filler = [text for text in old if placeholders.is_placeholder(text)]
         marks = [mark for text in filler for mark in placeholders.marks_in(text)]
         for text in (text for text in new if text not in old):
-            if _STAND_IN.search(fold(text)) or _repeats_a_mark(text, marks) or not words(text):
+            if _is_a_stand_in(text) or _repeats_a_mark(text, marks):
                 yield f"{now.name} now says “{clip(text, 160)}”, which may be filler too."
     for citation in finding.citations:
         if says(recheck.state(citation, finding).step, citation.quote):
             yield f"“{clip(citation.quote, 160)}” is still on its page."
+
+
+def _is_a_stand_in(text: str) -> bool:
+    said = words(text)
+    return not said or len(_LATIN.intersection(said)) > 1 or bool(_STAND_IN.search(fold(text)))
 
 
 def _repeats_a_mark(text: str, marks: list[str]) -> bool:
