@@ -8,6 +8,7 @@ from evidence.finding import Finding
 from evidence.pages import parse
 from evidence.proof.records import Topic, TopicState
 from evidence.proof.vocabulary import corrects_a_spelling
+from evidence.retest import json_ld
 from evidence.retest.records import Check, Checked, Outcome
 from evidence.retest.regions import names_of
 from evidence.retest.subjects import subjects_of
@@ -105,13 +106,13 @@ def _saved_test(run: Run, baseline: Run | None) -> Iterator[Topic]:
     """A test stands for its finding only if it tests something that the finding cites."""
     findings = baseline.findings if baseline else ()
     for check in run.verification.checks if run.verification else ():
+        finding = findings[check.finding] if findings and check.finding is not None else None
         was = check.before.quote if check.before else ""
-        state = state_of_test(check.outcome, as_read(was), as_read(check.expected))
+        state = _state_of_check(check, was, finding, baseline)
         about = (check.name, *wording_of_test(was, check.expected))
         if baseline and check.before:
             about += tuple(_labels(baseline.steps[check.before.step], check.before.element))
         test = _on_its_page(Topic("saved test", check.name, state, about), check, run)
-        finding = findings[check.finding] if findings and check.finding is not None else None
         if not (baseline and finding and _is_about(check, finding, baseline)):
             yield test
             continue
@@ -121,6 +122,19 @@ def _saved_test(run: Run, baseline: Run | None) -> Iterator[Topic]:
             yield replace(found, paths=test.paths, titles=test.titles)
     if baseline:
         yield from (replace(topic, state="untested") for topic in _findings(baseline))
+
+
+def _state_of_check(
+    check: Checked, was: str, finding: Finding | None, baseline: Run | None
+) -> TopicState:
+    """A broken link can be fixed at its old address, and 29.00 in JSON-LD is no change from 29."""
+    if check.kind == "link" and baseline and finding and finding.rule == "broken_link":
+        links = (each for each in subjects_of(finding, baseline.steps) if each.kind == "link")
+        if any(link.was == was for link in links):
+            return check.outcome
+    is_same_value = check.kind == "json_ld" and json_ld.is_same_value(check.expected, was)
+    expected = was if is_same_value else check.expected
+    return state_of_test(check.outcome, as_read(was), as_read(expected))
 
 
 def _is_about(check: Checked, finding: Finding, baseline: Run) -> bool:

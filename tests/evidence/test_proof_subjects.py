@@ -3,12 +3,18 @@
 import pytest
 from msgspec.structs import replace
 
+from evidence.finding import Citation
 from evidence.proof.delivery import delivered
 from evidence.proof.records import Topic
-from evidence.proof.topics import state_of_progress, wording_of_test
+from evidence.proof.topics import state_of_progress, topics_of, wording_of_test
 from evidence.proof.turn_summary import summary_of_turn
 from evidence.proof.verdict import checked
+from evidence.retest.records import Checked, Verification
+from evidence.run import Run
+from evidence.step import Link
 from tests.support.proof import call, ran, run, trail
+from tests.support.runs import plan, reviewed
+from tests.support.steps import step
 
 EDIT = call("patch", path="site/index.html")
 FILLER = "The home page shows placeholder copy"
@@ -145,6 +151,25 @@ def test_a_test_settles_a_reworded_finding_but_not_one_that_is_raised_again():
     assert verdict(claim, EDIT, NO_FILLER, SCAN) == "BLOCK"
     assert verdict(claim, replay(filler("open")), EDIT, NO_FILLER) == "PASS"
     assert verdict(claim, NO_FILLER, EDIT, PRICE) == "BLOCK"
+
+
+@pytest.mark.parametrize(
+    ("kind", "was", "expected", "state"),
+    [
+        ("link", "/guide", "/guide", "passed"),
+        ("link", "/about", "/about", "unchanged"),
+        ("json_ld", "29", "29.00", "unchanged"),
+        ("json_ld", "29", "24", "passed"),
+    ],
+)
+def test_a_test_shows_a_fix_only_if_it_failed_before(kind, was, expected, state):
+    link = Link("https://shop.example/guide", "Our guide", "a", element=1)
+    baseline = reviewed([step("/", "# Shop", "Our guide", links=[link])], guide=404)
+    number = [found.rule for found in baseline.findings].index("broken_link")
+    before = Citation(0, None, was, kind)
+    check = Checked(name="", kind=kind, outcome="passed", detail="", expected=expected, before=before, finding=number)  # fmt: skip
+    retest = Run(plan=plan(kind="verify", test_id="t"), verification=Verification("passed", (check,)))  # fmt: skip
+    assert topics_of(retest, baseline)[0].state == state
 
 
 def test_a_finding_on_two_pages_needs_a_test_of_each():
