@@ -19,7 +19,7 @@ from evidence.retest.records import Checked
 from evidence.run import Kind, Run
 from evidence.salvage import Drop
 from evidence.step import AssertionResult, Control, ControlChange, Head, Step
-from evidence.text import count
+from evidence.text import clip, count
 from sandbox.urls import requested_url
 
 RunId = Annotated[str, Meta(max_length=200)]
@@ -74,10 +74,11 @@ class RunView(RunResult, frozen=True, kw_only=True):
     text: tuple[Passage, ...] = ()
 
 
-class ElementView(Struct, frozen=True):
+class ElementView(Struct, frozen=True, omit_defaults=True):
     element: int
     text: str
     selector: str
+    with_generated: str = ""
 
 
 class LinkView(Struct, frozen=True):
@@ -96,6 +97,8 @@ class StepView(Outcome, frozen=True, kw_only=True):
     head: Head
     change: ControlChange | None
     degraded: tuple[str, ...]
+    doubt: str
+    script_errors: tuple[str, ...]
     notes: tuple[str, ...]
     assertions: tuple[AssertionResult, ...]
     elements: tuple[ElementView, ...]
@@ -199,7 +202,7 @@ def _step_view(run: Run, number: int) -> StepView:
         run_id=run.plan.run_id,
         step=number,
         elements=tuple(
-            ElementView(index, piece, element.selector)
+            ElementView(index, piece, element.selector, clip(element.with_generated, _PASSAGE))
             for index, element in enumerate(step.elements)
             for piece in _pieces(element.text)
         ),
@@ -213,6 +216,8 @@ def _step_view(run: Run, number: int) -> StepView:
         text_truncated=step.text_truncated,
         change=step.change,
         degraded=step.degraded,
+        doubt=step.doubt,
+        script_errors=step.script_errors,
         notes=step.notes,
         assertions=step.assertions,
         controls=step.controls,

@@ -60,7 +60,7 @@ _PROSE: dict[type, tuple[str, ...]] = {
 # Written by Evident for its operator: a cause, and often a file's path or what to do next.
 _DIAGNOSES: dict[type, tuple[str, ...]] = {
     Fault: ("detail",),
-    Step: ("notes", "degraded"),
+    Step: ("notes", "degraded", "doubt", "script_errors"),
     Request: ("reason",),
     Survey: ("scout_note",),
     Scouted: ("reason",),

@@ -138,9 +138,13 @@ def _verdict(
 def _is_withdrawn(element: Element, was: str, was_struck: set[str]) -> bool:
     """The old price may be crossed out beside the new one."""
     struck = {mark.text for mark in element.marks if mark.kind == "struck"} - was_struck
-    return bool(struck) and (
-        not unstruck(element).strip() or any(not has_phrase(text, was) for text in struck)
-    )
+    rest = unstruck(element)
+
+    def is_replaced(text: str) -> bool:
+        is_old_amount = amounts_in(text) and amounts_in(rest)
+        return has_phrase(text, was) and bool(is_old_amount or fold(text) == fold(was))
+
+    return bool(struck) and not (rest.strip() and all(map(is_replaced, struck)))
 
 
 def _is_altered_by_style(element: Element, was: Element) -> bool:

@@ -94,7 +94,7 @@ def test_a_pinned_bar_that_can_be_scrolled_past_covers_nothing(evident, serve):
 
 
 def test_dialogs_banners_and_generated_text_are_read(evident, serve):
-    style = """<style>.popular::after{content:" Most popular"} .beta::before{content:attr(data-note)}
+    style = """<style>body{font-family:Arial,"Segoe UI Symbol"} .popular::after{content:" Most popular"} .beta::before{content:attr(data-note)}
     .card{position:relative;padding:30px} .card::before{content:"Best value";position:absolute;top:0}
     .tip::after{content:"Only on hover";opacity:0} .away::after{content:"Off screen";position:absolute;left:-999px}</style>"""
     body = """<h2 class=popular>Pro</h2><p>$29 per month</p><p class=beta data-note="Beta: not for production"></p>

@@ -127,3 +127,4 @@ def test_a_loading_screen_that_waits_for_a_refused_script_is_read_but_passes_not
     assert "$29" in step["text"]
     assert step["assertions"][0]["outcome"] is None
     assert "Evident did not load" in step["doubt"]
+    assert step["script_errors"] == ["ReferenceError: $ is not defined"]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from evidence.retest.records import Approach, Criterion
 from evidence.retest.statements import judged
+from evidence.step import Mark
 from tests.support.steps import element, step
 
 
@@ -135,3 +136,25 @@ def test_whatever_becomes_of_the_cards_only_pros_own_price_passes(cards, heading
 
     if outcome(laid_out([SOLO, ["Pro", "$29", "Five seats."], TEAM]), laid_out(cards)) == "passed":
         assert [price for name, price, _ in cards if name == "Pro"] == ["$24"]
+
+
+@pytest.mark.parametrize(
+    ("now", "fields", "expected"),
+    [
+        ("$29 $24 / month", {"marks": (Mark("struck", "$29"),)}, "passed"),
+        ("$24 / month", {"marks": (Mark("struck", "/ month"),)}, "failed"),
+        ("$24 / month", {"with_generated": "CA$24 / month"}, "failed"),
+        ("$24 / month", {"with_generated": "$24 / month Popular"}, "passed"),
+    ],
+)
+def test_only_the_old_amount_may_be_crossed_out_and_no_style_may_change_the_new(
+    now, fields, expected
+):
+    before, after = (
+        step("/", "## Pro", "$29 / month"),
+        step("/", "## Pro", replace(element(now), **fields)),
+    )
+    criterion = Criterion(
+        step=0, element=1, expected_text=now, was="$29 / month", approach=Approach(before.url)
+    )
+    assert judged(criterion, before, (0, after), ()).outcome == expected

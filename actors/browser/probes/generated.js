@@ -4,7 +4,8 @@ import { hasSize, intersect, unite } from "./rects.js";
 import { isInked } from "./sight.js";
 import { nearest, tidy } from "./tree.js";
 
-const ICON_FONT = /icon|awesome|symbol|glyph/i;
+// Only the first family counts, since ordinary lists of fonts end with one for symbols.
+const ICON_FONT = /^[^,]*(?:icon|awesome|symbol|glyph)/i;
 const CONTENT_PART = /"((?:[^"\\]|\\.)*)"|[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|\//g;
 
 // Null if the element has no such pseudo-element, or it is not shown. `rect` is null where the
