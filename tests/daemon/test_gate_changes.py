@@ -123,3 +123,14 @@ def test_the_audit_waits_for_what_a_script_fades_in_and_out_as_the_page_scrolls(
         }})</script>"""
     )
     assert flaws(found) == {("focus-hidden", "#up")}
+
+
+def test_a_tall_picture_starts_no_transition_that_would_move_the_text_it_measures(project):
+    found = project.audit(
+        f"""<style>#gap {{ height: 2000px; transition: height 9s }}
+        @media (max-width: 600px) {{ #gap {{ height: 1000px; transition: none }} }}</style>
+        {PLANS}<div id="gap"></div>
+        <p id="pale" style="color: white; background: linear-gradient(#ccc, #ddd)">Far down</p>
+        <p style="background: linear-gradient(#ccc, #ddd)">Dark enough</p>"""
+    )
+    assert (flaws(found), found["unverified"]) == ({("color-contrast", "#pale")}, [])

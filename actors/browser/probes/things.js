@@ -7,7 +7,7 @@ import { drawn, nextFrame } from "./motion.js";
 import { labelledBy, pictureName } from "./names.js";
 import { isPainted } from "./paper.js";
 import { hasSize, intersect, unite } from "./rects.js";
-import { restyle } from "./restyle.js";
+import { addSheet, restyle } from "./restyle.js";
 import { reword } from "./rewording.js";
 import { Sight } from "./sight.js";
 import { allRoots, encloses, everywhere, is, nearest, resolve, Selectors, tidy } from "./tree.js";
@@ -20,6 +20,7 @@ const OTHER_SIDES = ["border-right", "border-bottom", "border-left"];
 const PICTURED = `img, svg, canvas, video, iframe, input, select, textarea, hr,
   [contenteditable]:not([contenteditable=false])`;
 const DRAWINGS = "canvas, svg, video";
+const NO_TRANSITIONS = "*, ::before, ::after { transition: none !important }";
 const PRESSED = "button, [role=button], a[href], summary";
 
 let surveyedBlocks = [];
@@ -48,6 +49,9 @@ export function countMatches(selectors) {
 export async function freeze() {
   await drawn();
   const roots = allRoots();
+  // Chromium resizes the window for an instant to take a tall picture. Media queries then change
+  // styles, and a transition would still be on its way back when the picture is drawn.
+  addEventListener("evident:release", addSheet(NO_TRANSITIONS, roots), { once: true });
   const endless = roots
     .flatMap((root) => root.getAnimations())
     .filter(({ timeline }) => timeline === document.timeline)
