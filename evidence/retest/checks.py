@@ -156,7 +156,7 @@ def _judged(result: Checked, check: Check, states: Sequence[tuple[int, Step]]) -
     if failure := late_failure(states[1:]):
         raise Undecidable(failure)
     for words in (words for words in check.says if not _first(words, views, same_amount=True)):
-        nearest = None if _is_covered(words, step) else _nearest(words, step, views[0].held)
+        nearest = _nearest(words, step, views[0].held)
         detail = f"{_script_error(step)}{where} does not say “{clip(words, 120)}”."
         detail += " Those words are there, but covered." * _is_covered(words, step)
         detail += "" if nearest is None else _says_instead(step.elements[nearest])
