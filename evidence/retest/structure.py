@@ -93,7 +93,11 @@ def is_label(element: Element) -> bool:
 
 def unstruck(element: Element) -> str:
     """Its text without what is crossed out, which a page no longer says."""
-    text = element.shown
-    for mark in element.marks:
-        text = text.replace(mark.text, " ", 1) if mark.kind == "struck" else text
+    struck = [
+        r"\s*".join(map(re.escape, m.text.split())) for m in element.marks if m.kind == "struck"
+    ]
+    # Generated text may stand in the middle of what is crossed out.
+    text = element.shown if all(re.search(part, element.shown) for part in struck) else element.text
+    for part in struck:
+        text = re.sub(part, " ", text, count=1)
     return text

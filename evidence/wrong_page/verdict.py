@@ -14,6 +14,7 @@ from evidence.wrong_page.records import (
 from evidence.wrong_page.substitutes import LITTLE_TEXT, PageText, is_short, substitute_fault
 
 _MOST_WORDS_IN_A_MASTHEAD = 6
+_MOST_WORDS_IN_A_SIDEBAR = 30
 
 
 def judge_page(rendered: RenderedPage, load: Load, blocker: Fault | None = None) -> PageVerdict:
@@ -67,13 +68,16 @@ def _is_stuck(page: PageText, load: Load) -> bool:
 
 def _is_blank(rendered: RenderedPage, page: PageText, load: Load) -> bool:
     landmarks = {element.landmark for element in rendered.elements} - {"overlay"}
-    if rendered.signs.graphics or landmarks & {"main", "aside"}:
+    if rendered.signs.graphics or "main" in landmarks:
+        return False
+    aside = (e.text for e in rendered.elements if e.landmark == "aside" and e.role != "link")
+    if len(words(" ".join(aside))) > _MOST_WORDS_IN_A_SIDEBAR:  # it is the content, misnamed
         return False
     if len(words(" ".join(page.lines))) > _MOST_WORDS_IN_A_MASTHEAD:
         return False
     # A page may be nothing but a menu. An app's menu stands beside a place for its content.
-    is_a_shell = rendered.signs.main_region or "footer" in landmarks or load.has_failed
-    return is_a_shell or not landmarks
+    is_a_shell = rendered.signs.main_region or landmarks & {"aside", "footer"} or load.has_failed
+    return bool(is_a_shell) or not landmarks
 
 
 def _with_errors(fault: Fault, load: Load) -> Fault:

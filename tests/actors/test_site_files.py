@@ -106,19 +106,19 @@ def folders(store):
 
 
 def test_moves_outlive_the_index_and_leave_a_later_site_at_the_old_path_alone(store, home):
-    scanned(store, "first", "/work/site", "$1")
-    scanned(store, "inner", "/work/site/docs")
-    scanned(store, "apart", "/work/site-two")
+    scanned(store, "first", "/srv/site", "$1")
+    scanned(store, "inner", "/srv/site/docs")
+    scanned(store, "apart", "/srv/site-two")
     runs = files_in(home / "runs")
-    store.serve(m.Relink("/work/site", "/work/moved"))
+    store.serve(m.Relink("/srv/site", "/srv/moved"))
     store.serve(m.Relink("/work", "/play"))
     assert files_in(home / "runs") == runs
-    begin(store, "later", "folder.localhost", folder="/work/site", created_at="9999")
+    begin(store, "later", "folder.localhost", folder="/srv/site", created_at="9999")
     expected = {
         "first": "/play/moved",
         "inner": "/play/moved/docs",
         "apart": "/play/site-two",
-        "later": "/work/site",
+        "later": "/srv/site",
     }
     assert folders(store) == expected
     store.close()
@@ -126,9 +126,9 @@ def test_moves_outlive_the_index_and_leave_a_later_site_at_the_old_path_alone(st
     rebuild(store)
     assert folders(store) == expected
     assert "/play/moved" in {account.site for account in store.serve(m.ListAccounts()).accounts}
-    assert store.serve(m.Recall("/work/site")).items == ()
-    store.serve(m.Relink("/play/moved", "/work/site"))
-    assert [item.value for item in store.serve(m.Recall("/work/site")).items] == ["$1"]
+    assert store.serve(m.Recall("/srv/site")).items == ()
+    store.serve(m.Relink("/play/moved", "/srv/site"))
+    assert [item.value for item in store.serve(m.Recall("/srv/site")).items] == ["$1"]
 
 
 def test_a_relink_joins_what_the_new_folder_has_and_can_be_run_again_if_cut_short(store, home):

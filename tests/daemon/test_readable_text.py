@@ -29,6 +29,7 @@ UNREADABLE = {
     "svg blur": '<svg width=0 height=0 style="position:absolute"><filter id=b><feGaussianBlur stdDeviation=3 /></filter></svg><p style="filter:url(#b)">@</p>',
     "almost white": '<p style="color:#fafafa">@</p>',
     "line-through": "<p><s>@</s></p>",
+    "line-through, with markup in it": "<p><s><b>Was</b> @ <i>each</i></s></p>",
     "drawn line": "<p><span class=line>@</span> now less</p>",
     "slanting line": "<p><span class=slant>@</span></p>",
     "line in the background": '<p><span style="background:linear-gradient(red,red) center/100% 2px no-repeat">@</span></p>',

@@ -86,6 +86,7 @@ def test_a_substitute_is_told_from_a_page_that_resembles_one(expected, path, lin
 def test_a_menu_alone_is_a_page_unless_it_is_an_empty_shell():
     menu = replace(element("Products"), landmark="navigation")
     assert code("/", menu) is None
+    assert code("/", menu, replace(element("Ann, admin"), landmark="aside")) == "blank_page"
     assert code("/", menu, signs=Signs(main_region=True)) == "blank_page"
     assert code("/", menu, script_errors=["TypeError: x"]) == "blank_page"
 

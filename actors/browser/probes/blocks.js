@@ -147,13 +147,14 @@ class BlockReader {
     const parted = last && (onOneLine(last.last, run.first) ? isGap(last, run, 0.3) : this.#apart);
     const spaced = this.#space || parted || run.text.startsWith(" ");
     const glue = spaced && block.text && !/\s$/.test(block.text) ? " " : "";
-    block.text += place.role === "code" ? run.text : glue + run.text.replace(/^ /, "");
+    const piece = place.role === "code" ? run.text : glue + run.text.replace(/^ /, "");
+    block.text += piece;
     block.shown += (spaced ? " " : "") + run.text;
     block.runs.push(run);
     block.bounds = unite(block.bounds, run.bounds);
     this.#space = this.#apart = false;
     run.isStruck ||= view.struck;
-    if (run.isStruck) addMark(block, "struck", glue + run.text, last?.isStruck);
+    if (run.isStruck) addMark(block, "struck", piece, last?.isStruck);
     if (place.raised && /\d$/.test(last?.text) && /^\d/.test(run.text)) {
       addMark(block, "raised", run.text);
     }
