@@ -111,7 +111,7 @@ def test_moves_outlive_the_index_and_leave_a_later_site_at_the_old_path_alone(st
     scanned(store, "apart", "/srv/site-two")
     runs = files_in(home / "runs")
     store.serve(m.Relink("/srv/site", "/srv/moved"))
-    store.serve(m.Relink("/work", "/play"))
+    store.serve(m.Relink("/srv", "/play"))
     assert files_in(home / "runs") == runs
     begin(store, "later", "folder.localhost", folder="/srv/site", created_at="9999")
     expected = {
