@@ -96,7 +96,9 @@ def _is_sign_in(page: PageText, signs: Signs, asked: str, reached: str) -> bool:
     if not is_elsewhere and (is_named or (reached == "/" and signs.other_fields)):
         return False
     if signs.password_field:
-        is_bare = is_short(page.lines, LITTLE_TEXT) and not signs.other_fields
+        # A field and its label alone are a component on show, and no wall.
+        is_bare = len(page.lines) > 1 and is_short(page.lines, LITTLE_TEXT)
+        is_bare &= not signs.other_fields
         return is_bare or bool(phrases.SIGN_IN.search(heading))
     names = [heading, *_title_parts(page)] if signs.other_fields else [heading]
     has_form = any(phrases.SIGN_IN_HEADING.search(fold(name)) for name in names)

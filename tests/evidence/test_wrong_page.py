@@ -70,6 +70,7 @@ def test_a_not_found_page_is_told_by_its_heading(heading):
         (None, "/signin", ["# Log in"], {"to": "/account/login", "signs": FORM}),
         (None, "/", ["# Log in"], {"signs": FORM}),
         (None, "/prihlaseni", ["# Přihlášení"], {"signs": Signs(password_field=True)}),
+        (None, "/field", ["Password"], {"signs": Signs(password_field=True)}),
         (None, "/trial", ["# Start today"], {"signs": FORM}),
         (None, "/features/sso", ["# Single sign-on", "It is in every plan."], {}),
         ("still_loading", "/a", ["# Pricing", "Loading prices…"], {}),
