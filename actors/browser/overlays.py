@@ -26,11 +26,10 @@ class Overlays:
     async def clear(self, tab: Tab, camera: Camera, notes: list[str], *, may_hide: bool) -> None:
         """Read, picture and hide the overlays that a visitor could close."""
         found = await _find(tab)
-        blocker = blocking_overlay(tab.url, found)
-        if blocker and await _goes_when_scrolled(tab):
-            found, blocker = await _find(tab), None
-        elif blocker:
-            found = await _find(tab)
+        if blocker := blocking_overlay(tab.url, found):
+            if await _goes_when_scrolled(tab):
+                blocker = None
+            found = await _find(tab)  # the probe keeps only its last list, which scrolling replaced
         self.blocker = blocker or self.blocker
         # A loading screen may be waiting for a script that we refused. The page is then read all
         # the same, and its step says why no check can pass on it.
