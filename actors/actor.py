@@ -52,7 +52,7 @@ class ActorStatus(Struct, frozen=True):
 
 
 @dataclass(eq=False)
-class _Letter:
+class _Envelope:
     request: Request[Any]
     answered: anyio.Event = field(default_factory=anyio.Event)
     work: anyio.CancelScope = field(default_factory=anyio.CancelScope)
@@ -72,8 +72,8 @@ class Actor:
         self.restarts = 0
         self.pid: int | None = None
         self._behaviour = behaviour
-        self._post, self._mailbox = anyio.create_memory_object_stream[_Letter](MAILBOX_SIZE)
-        self._unanswered: set[_Letter] = set()
+        self._post, self._mailbox = anyio.create_memory_object_stream[_Envelope](MAILBOX_SIZE)
+        self._unanswered: set[_Envelope] = set()
         self._wanted = anyio.Event()
         self._life = anyio.CancelScope()
         self._born = 0.0
@@ -102,7 +102,7 @@ class Actor:
         if self.state == "failed":
             raise self._last_problem
         self.wake()
-        letter = _Letter(request)
+        letter = _Envelope(request)
         self._unanswered.add(letter)
         try:
             with anyio.move_on_after(request.deadline):
@@ -144,7 +144,7 @@ class Actor:
             self.pid = None
 
     async def _deliver(self, handle: Handler, work: TaskGroup, room: anyio.Semaphore) -> None:
-        async def serve(letter: _Letter) -> None:
+        async def serve(letter: _Envelope) -> None:
             try:
                 with letter.work:
                     letter.answer(await handle(letter.request))

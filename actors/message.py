@@ -16,7 +16,7 @@ class Request(Struct, Generic[Reply], frozen=True, tag=True):
     deadline: ClassVar[float] = 30
 
 
-class Address(Protocol):
+class Mailbox(Protocol):
     """Somewhere to send requests."""
 
     async def ask(self, request: Request[Reply], /) -> Reply: ...

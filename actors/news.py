@@ -3,7 +3,7 @@
 import anyio
 
 
-class News:
+class Notifier:
     def __init__(self) -> None:
         self._next = anyio.Event()
 

@@ -19,7 +19,7 @@ import anyio
 from anyio.abc import Process, UNIXSocketStream
 
 from actors.channel import Channel
-from actors.message import Address, Handler, Request
+from actors.message import Handler, Mailbox, Request
 
 _GRACE_SECONDS = 5
 
@@ -43,7 +43,7 @@ class _Forward:
 
 @asynccontextmanager
 async def in_process(
-    child: str, arguments: Sequence[str] = (), *, may_ask: tuple[Any, Address] | None = None
+    child: str, arguments: Sequence[str] = (), *, may_ask: tuple[Any, Mailbox] | None = None
 ) -> AsyncIterator[Handler]:
     """A behaviour that forwards to `child` ("module:name") and crashes when it exits.
 

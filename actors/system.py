@@ -12,7 +12,7 @@ import anyio
 from actors.actor import Actor
 from actors.browser.pool import BrowserPool
 from actors.fetcher.fetcher import fetcher
-from actors.message import Address
+from actors.message import Mailbox
 from actors.planner.planner import planner
 from actors.process import in_process
 from actors.resolver.resolver import resolver
@@ -44,7 +44,7 @@ class Actors:
 
 
 @asynccontextmanager
-async def start_actors(home: Path, network_name: str, hosts: Address) -> AsyncIterator[Actors]:
+async def start_actors(home: Path, network_name: str, hosts: Mailbox) -> AsyncIterator[Actors]:
     """`network_name` is the import path of a Network factory, so that children can build it too."""
     network: Network = pkgutil.resolve_name(network_name)()
     names = Actor("resolver", partial(resolver, network.lookup))

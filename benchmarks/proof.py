@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from evidence.gate.records import Aspect
 from evidence.pages import parse, site_of
 from evidence.proof.calls import USER, Observed, recorded
-from evidence.proof.records import JudgedClaim, RunReceipt, Topic, Trail
+from evidence.proof.records import JudgedClaim, RunReceipt, RunTopic, Trail
 from evidence.proof.topics import state_of_progress, state_of_test, wording_of_test
 from evidence.proof.verdict import checked
-from evidence.run import Kind
+from evidence.run import RunKind
 
 REPLIES = Path(__file__).with_name("replies")
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, RunKind] = {
     "evident_scan": "scan",
     "evident_finish": "scan",
     "evident_verify": "verify",
@@ -119,19 +119,19 @@ def _receipts(calls: list[Observed]) -> Iterator[RunReceipt]:
             )
 
 
-def _topics(call: Observed, result: Case, path: str) -> Iterator[Topic]:
+def _topics(call: Observed, result: Case, path: str) -> Iterator[RunTopic]:
     def pages(entry: Case) -> tuple[str, ...]:
         """A scan or a replay may have found it on any page, and a test is of one."""
         return (parse(entry["url"]).path,) if "url" in entry else (path,) * ("name" in entry)
 
     for finding in result.get("findings", ()):
         title, state = finding["title"], state_of_progress(finding.get("status", ""))
-        yield Topic("finding", title, state, (title, finding.get("quote", "")), pages(finding))
+        yield RunTopic("finding", title, state, (title, finding.get("quote", "")), pages(finding))
     for check in result.get("checks", ()) if call.tool == "evident_verify" else ():
         name, was, expected = check["name"], check.get("was", ""), check.get("expected", "")
         state = state_of_test(check["outcome"], was, expected)
         about = (name, *wording_of_test(was, expected))
-        yield Topic("saved test", name, state, about, pages(check), finding=name)
+        yield RunTopic("saved test", name, state, about, pages(check), finding=name)
 
 
 def _tested(arguments: Case, result: Case) -> tuple[Aspect, ...]:

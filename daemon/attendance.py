@@ -6,8 +6,8 @@ from contextlib import ExitStack, asynccontextmanager
 
 import anyio
 
-from actors.news import News
-from actors.planner.messages import Host
+from actors.news import Notifier
+from actors.planner.messages import ClientModel
 from daemon.clock import Clock
 from evidence.problem import Exhausted
 
@@ -15,17 +15,17 @@ PATIENCE_SECONDS = 15 * 60
 _GRACE_SECONDS = 5  # an agent may be just between two calls
 
 
-class Attendance:
+class ModelWaiter:
     def __init__(self) -> None:
         self.clocks: list[Clock] = []  # stopped while the run waits
-        self._hosts: list[Host] = []
-        self._serving: Counter[Host] = Counter()
+        self._hosts: list[ClientModel] = []
+        self._serving: Counter[ClientModel] = Counter()
         self._empty_since = anyio.current_time()
         self._patience: float = PATIENCE_SECONDS
-        self._news = News()
+        self._news = Notifier()
 
     @asynccontextmanager
-    async def attending(self, host: Host) -> AsyncIterator[None]:
+    async def attending(self, host: ClientModel) -> AsyncIterator[None]:
         """Leaving waits for the questions that this host has already been sent."""
         self._hosts.append(host)
         self._patience = PATIENCE_SECONDS
@@ -45,7 +45,7 @@ class Attendance:
         self._news.announce()
 
     @asynccontextmanager
-    async def host(self) -> AsyncIterator[Host]:
+    async def host(self) -> AsyncIterator[ClientModel]:
         if not self._hosts:
             await self._wait_for_one()
         self._serving[host := self._hosts[-1]] += 1

@@ -14,7 +14,7 @@ from evidence.gate.records import Aspect
 from evidence.problem import Unavailable
 from evidence.retest.json_ld import is_field
 from evidence.retest.link_targets import is_a_destination
-from evidence.retest.records import Check
+from evidence.retest.records import FileCheck
 from evidence.text import as_read, clip
 
 _LISTS = ("open", "says", "never_says", "never_links_to", "ignore")
@@ -27,8 +27,8 @@ _TABLES = ("check", "checks")
 _HEADER = re.compile(r"""\s*\[\[?\s*["']?checks?["']?\s*\]""", re.IGNORECASE)
 
 
-class Entry(NamedTuple):
-    check: Check
+class ChecksFileEntry(NamedTuple):
+    check: FileCheck
     page_line: int
 
 
@@ -36,7 +36,7 @@ class ChecksFile(NamedTuple):
     site: str
     mobile: bool
     baselines: str
-    entries: list[Entry]
+    entries: list[ChecksFileEntry]
 
 
 def mistake(path: Path, line: int, cause: str) -> Unavailable:
@@ -59,7 +59,7 @@ def written(site: str, checks: Iterable[Mapping[str, Any]], *, mobile: bool) -> 
     return tomlkit.dumps({"site": site, **({"mobile": True} if mobile else {}), "check": entries})
 
 
-def _expectations(check: Check) -> Iterator[str]:
+def _expectations(check: FileCheck) -> Iterator[str]:
     """In words, to name a check that has no name."""
     yield from (f"says “{text}”" for text in check.says)
     yield from (f"never says “{text}”" for text in check.never_says)
@@ -112,7 +112,7 @@ class _Reader:
             cause = "this key is given twice; use a list, or begin another [[check]]"
         raise mistake(self._path, line, f"{cause[0].lower()}{clip(cause, 200)[1:]}.")
 
-    def _entry(self, table: Mapping[str, Any], start: int) -> Entry:
+    def _entry(self, table: Mapping[str, Any], start: int) -> ChecksFileEntry:
         given = self._keys(table, _OF_A_CHECK, start)
         texts = {key: self._one(given.get(key, ""), key, start) for key in _TEXTS}
         lists = {key: self._several(given.get(key, []), key, start) for key in _LISTS}
@@ -123,7 +123,7 @@ class _Reader:
             raise self._at(key, start, f"`{key}` is blank; give all that it should say.")
         pairs = {key: tuple(self._pairs(given.get(key, {}), key, start)) for key in _PAIRS}
         named = {**texts, **lists, **pairs, "page": texts["page"] or "/", "gate": gate}
-        check = msgspec.convert(named, Check)
+        check = msgspec.convert(named, FileCheck)
         if not (check.reads_text or check.reads_declarations or gate):
             cause = (
                 "this check has no `says`, `never_says`, `title`, `description`, `json_ld`, "
@@ -131,7 +131,9 @@ class _Reader:
             )
             raise mistake(self._path, max(start, 1), cause)
         name = check.name or f"{check.page} {next(_expectations(check))}"
-        return Entry(msgspec.structs.replace(check, name=name), self._line_of("page", start))
+        return ChecksFileEntry(
+            msgspec.structs.replace(check, name=name), self._line_of("page", start)
+        )
 
     def _pairs(
         self, table: object, key: str, start: int, path: str = ""

@@ -14,7 +14,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 
 from daemon import catalogue
 from daemon.context import Caller, Daemon
-from daemon.hosts import HostLine
+from daemon.hosts import ClientModelConnection
 from daemon.protocol import (
     MAX_LINE,
     Call,
@@ -60,10 +60,10 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
             call: Call = await _receive(lines, Call)
         if daemon.stopping or not daemon.owns_home():
             return None
-        batches = daemon.flights.holds.batches  # One that began before an upgrade ends here.
+        batches = daemon.runs.holds.batches  # One that began before an upgrade ends here.
         if greeting.build not in (None, daemon.build) and greeting.batch not in batches:
             daemon.drain()
-            return await _send(stream, Outdated(runs=len(daemon.flights.at_work) + len(batches)))
+            return await _send(stream, Outdated(runs=len(daemon.runs.at_work) + len(batches)))
         settings = settings_of(parse_layer(greeting.settings))
     except Problem as problem:
         return await _send(stream, Result(result=_failure(problem)))
@@ -96,7 +96,9 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
     await _send(stream, Result(result=_in_their_words(result, greeting.command)))
 
 
-async def _listen(lines: BufferedByteReceiveStream, caller: Caller, line: HostLine) -> None:
+async def _listen(
+    lines: BufferedByteReceiveStream, caller: Caller, line: ClientModelConnection
+) -> None:
     with suppress(Problem, *_GONE):
         while True:
             match await _receive(lines, Cancel | Leave | ModelAnswer):
@@ -112,7 +114,7 @@ async def _listen(lines: BufferedByteReceiveStream, caller: Caller, line: HostLi
 
 async def _answer(caller: Caller, call: Call) -> dict[str, Any]:
     try:
-        with caller.daemon.flights.holds.for_call(caller.greeting.batch):
+        with caller.daemon.runs.holds.for_call(caller.greeting.batch):
             return await catalogue.call(caller, call.tool, call.arguments)
     except Exception as error:
         return _failure(first_problem(error) or internal_error(error))

@@ -9,14 +9,14 @@ from typing import TypeVar
 import anyio
 from anyio.streams.memory import MemoryObjectSendStream
 
-from actors.planner.messages import Host
+from actors.planner.messages import ClientModel
 from actors.system import Actors
-from daemon.flights import Flights
-from daemon.hosts import Hosts
+from daemon.flights import Runs
+from daemon.hosts import ClientModels
 from daemon.protocol import Greeting, Progress
 from daemon.results import RunResult
 from daemon.settings import Settings
-from daemon.work import Work
+from daemon.work import RunTask
 from evidence.problem import Cancelled
 
 Value = TypeVar("Value")
@@ -29,8 +29,8 @@ class Daemon:
     home: Path
     build: str
     actors: Actors
-    flights: Flights
-    hosts: Hosts
+    runs: Runs
+    hosts: ClientModels
     owns_home: Callable[[], bool]
     calls: int = 0
     draining: bool = False
@@ -41,13 +41,13 @@ class Daemon:
     def drain(self) -> None:
         """No front end of this build is coming back, so no run should wait for one."""
         self.draining = True
-        for work in self.flights.at_work.values():
+        for work in self.runs.at_work.values():
             work.attendance.expect_nobody()
 
     def should_leave(self, idle_seconds: float) -> bool:
         if self.stopping or not self.owns_home():
             return True
-        if self.calls or self.flights.at_work:
+        if self.calls or self.runs.at_work:
             self.last_busy = anyio.current_time()
             return False
         return self.draining or anyio.current_time() - self.last_busy > idle_seconds
@@ -61,7 +61,7 @@ class Caller:
     wait: float | None
     outbox: MemoryObjectSendStream[Progress]
     connection: int
-    following: Work | None = None
+    following: RunTask | None = None
     began: float = field(default_factory=anyio.current_time)
     patience: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     cancellation: anyio.CancelScope = field(default_factory=anyio.CancelScope)
@@ -91,12 +91,12 @@ class Caller:
         self.patience.cancel()
 
     @property
-    def host(self) -> Host | None:
+    def host(self) -> ClientModel | None:
         """This front end's own model, if it has one that runs may use."""
         model, allowed = self.greeting.model, self.settings.allow_model_interpretation
-        return Host(model, self.connection) if model and allowed else None
+        return ClientModel(model, self.connection) if model and allowed else None
 
-    async def follow(self, work: Work) -> RunResult:
+    async def follow(self, work: RunTask) -> RunResult:
         """Its result, or word that it is still running once the front end can wait no longer."""
         self.following = work
         if self.cancellation.cancel_called:

@@ -7,15 +7,15 @@ import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from actors.news import News
-from actors.planner.messages import Consult, Endpoint, Host
-from daemon.prompting import Prompter, Request
+from actors.news import Notifier
+from actors.planner.messages import CallModel, ClientModel, Endpoint
+from daemon.prompting import Prompter, PromptSpec
 from daemon.settings import Settings
-from daemon.work import Work
+from daemon.work import RunTask
 from evidence.budget import Amounts, Budget, Lease, exhaustion
 from evidence.model import Completion, ModelCall, Prompt
 from evidence.problem import Exhausted, Overdue, OwnFault, Problem
-from evidence.salvage import Drop, Shape, salvage
+from evidence.salvage import Drop, ReplyShape, salvage
 from evidence.text import clip, tidy
 
 # One call, and one more for each thing that a server may refuse before it generates anything.
@@ -23,9 +23,9 @@ SENDS_PER_CALL = 4
 _SAMPLED_AT_ONCE = 2  # clients ration sampling, and some ask their user about each request
 
 
-class Counsel:
+class ModelSession:
     def __init__(
-        self, work: Work, route: Endpoint | Host, settings: Settings, budget: Budget
+        self, work: RunTask, route: Endpoint | ClientModel, settings: Settings, budget: Budget
     ) -> None:
         self.prompter = Prompter.of(settings)
         self.route = route
@@ -33,7 +33,7 @@ class Counsel:
         self._work = work
         self._ceiling = settings.ceiling
         self._calls_out = 0
-        self._settled = News()
+        self._settled = Notifier()
         self._set_aside: dict[str, Lease] = {}
         self._at_once = settings.model_concurrency
         at_once = min(
@@ -64,8 +64,13 @@ class Counsel:
         return call
 
     async def read(
-        self, request: Request, purpose: str, given: Struct, shape: type[Shape], drops: list[Drop]
-    ) -> Shape:
+        self,
+        request: PromptSpec,
+        purpose: str,
+        given: Struct,
+        shape: type[ReplyShape],
+        drops: list[Drop],
+    ) -> ReplyShape:
         """What can be salvaged of the reply. `drops` gets the rest."""
         reply = (
             await self.ask(self.prompter.prompt(request, purpose, given))
@@ -78,14 +83,14 @@ class Counsel:
         return salvaged
 
     @asynccontextmanager
-    async def _reached(self, model: str) -> AsyncIterator[Endpoint | Host]:
+    async def _reached(self, model: str) -> AsyncIterator[Endpoint | ClientModel]:
         if isinstance(self.route, Endpoint):
             yield replace(self.route, model=model or self.route.model)
         else:
             async with self._work.attendance.host() as host:
                 yield host
 
-    async def _paid_for(self, prompt: Prompt, route: Endpoint | Host) -> ModelCall:
+    async def _paid_for(self, prompt: Prompt, route: Endpoint | ClientModel) -> ModelCall:
         """Usage that nobody reports is charged at the most it could have been."""
         if reserve := self._set_aside.pop(prompt.purpose, None):
             reserve.settle()
@@ -98,7 +103,7 @@ class Counsel:
         lease = self.budget.lease(spent)
         self._calls_out += 1
         try:
-            request = Consult(
+            request = CallModel(
                 run_id=self._work.plan.run_id,
                 prompt=prompt,
                 route=route,

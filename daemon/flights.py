@@ -18,25 +18,25 @@ from actors.store.layout import report_name
 from actors.system import Actors
 from daemon.branding import brand_of
 from daemon.clock import Clock
-from daemon.holds import Holds, hold
+from daemon.holds import RunsInUse, hold
 from daemon.reporting import write_report
 from daemon.results import RunResult, run_result
 from daemon.settings import Settings
-from daemon.work import Work, internal_error
-from evidence.budget import METERS, Account, Amounts, Budget, Lease, Meter, exhaustion
-from evidence.context.records import Context
-from evidence.dossier import Place
+from daemon.work import RunTask, internal_error
+from evidence.budget import METERS, Amounts, Budget, Lease, LeaseReport, Meter, exhaustion
+from evidence.context.records import AiAnswers
+from evidence.dossier import ElementRef
 from evidence.finding import ModelReview, Review
 from evidence.gate.records import Gate
 from evidence.history import History
-from evidence.ledger import Ledger, Traffic
+from evidence.ledger import RequestLog, Traffic
 from evidence.memory import Memory
-from evidence.model import Route
+from evidence.model import ModelRoute
 from evidence.opinion import SecondOpinion
 from evidence.planning import Planning
 from evidence.problem import Cancelled, Fault, Overdue, Problem, Unavailable, first_problem
 from evidence.retest.records import Verification
-from evidence.run import Isolation, Kind, Plan, Receipt, Run, now
+from evidence.run import Isolation, Plan, Receipt, Run, RunKind, now
 from evidence.step import Step
 from evidence.summary import summary
 from evidence.survey import Survey
@@ -50,7 +50,7 @@ INTERRUPTED = Fault(
 _EXPIRED_AT_ONCE = 2
 
 
-class Flight(Work):
+class ActiveRun(RunTask):
     def __init__(self, plan: Plan, home: Path, actors: Actors, longest_queue: int) -> None:
         super().__init__(Run(plan=plan), home, actors)
         self._longest_queue = longest_queue
@@ -61,11 +61,11 @@ class Flight(Work):
         self.steps: list[Step] = []
         self.survey: Survey | None = None
         self.plannings: list[Planning] = []
-        self.focus: list[Place] = []  # the sections that the planner chose
+        self.focus: list[ElementRef] = []  # the sections that the planner chose
         self.review: Review | None = None
         self.model_review: ModelReview | None = None
         self.second_opinion: SecondOpinion | None = None
-        self.context: Context | None = None
+        self.context: AiAnswers | None = None
         self.history: History | None = None
         self.verification: Verification | None = None
         self.gates: list[Gate] = []
@@ -93,11 +93,11 @@ class Flight(Work):
             self.limits_reached.add("seconds")
             raise Overdue("seconds_exhausted", exhaustion("seconds").detail)
 
-    def fall_short(self, fault: Fault, *, first: bool = False) -> None:
+    def mark_incomplete(self, fault: Fault, *, first: bool = False) -> None:
         """The run goes on, and will not end as complete. The first fault names its state."""
         self._shortfalls.insert(0 if first else len(self._shortfalls), fault)
 
-    def charge(self, lease: Lease, account: Account) -> None:
+    def charge(self, lease: Lease, account: LeaseReport) -> None:
         lease.report(account.spent)
         self.limits_reached.update(account.exhausted)
 
@@ -124,14 +124,14 @@ class Flight(Work):
             verification=self.verification,
         )
 
-    async def fly(self, walk: Callable[["Flight"], Awaitable[None]]) -> RunResult:
+    async def execute(self, walk: Callable[["ActiveRun"], Awaitable[None]]) -> RunResult:
         await self._attempt(walk)
         if not (faults := self._shortfalls):
-            return await self._land(None)
+            return await self._finish(None)
         details = dict.fromkeys(fault.detail for fault in faults)
-        return await self._land(replace(faults[0], detail=" ".join(details)))
+        return await self._finish(replace(faults[0], detail=" ".join(details)))
 
-    async def _attempt(self, walk: Callable[["Flight"], Awaitable[None]]) -> None:
+    async def _attempt(self, walk: Callable[["ActiveRun"], Awaitable[None]]) -> None:
         try:
             with self.scope:
                 await walk(self)
@@ -140,18 +140,18 @@ class Flight(Work):
             if problem.state == "unavailable" and not self.steps:  # it never began
                 await self.actors.store.ask(store.DeleteRun(self.plan.run_id))
                 raise problem from None
-            return self.fall_short(problem.fault, first=True)
+            return self.mark_incomplete(problem.fault, first=True)
         finally:
             with suppress(Problem):
                 await self.actors.resolver.ask(Unpin(self.plan.run_id))
         if self.scope.cancelled_caught:
-            return self.fall_short(CANCELLED, first=True)
+            return self.mark_incomplete(CANCELLED, first=True)
         # Pages and steps end a run in the normal way. These cost it some evidence.
         for meter in ("requests", "body_bytes", "image_bytes"):
             if meter in self.limits_reached:
-                return self.fall_short(exhaustion(meter).fault)
+                return self.mark_incomplete(exhaustion(meter).fault)
 
-    async def _land(self, fault: Fault | None) -> RunResult:
+    async def _finish(self, fault: Fault | None) -> RunResult:
         self.say("Writing the report")
         receipt = Receipt(
             fault=fault,
@@ -159,7 +159,7 @@ class Flight(Work):
             limits_reached=tuple(meter for meter in METERS if meter in self.limits_reached),
             spent=self.spent,
             isolation=self.isolation,
-            traffic=Ledger.merged(self.traffic),
+            traffic=RequestLog.merged(self.traffic),
         )
         loading = store.LoadModelCalls(self.plan.run_id)
         calls = await despite_a_crash(partial(self.actors.store.ask, loading))
@@ -177,11 +177,11 @@ class Flight(Work):
         return run_result(run, self._home)
 
 
-class Flights:
+class Runs:
     def __init__(self, home: Path, actors: Actors, tasks: TaskGroup) -> None:
-        self.in_flight: dict[str, Flight] = {}
-        self.holds = Holds()
-        self._additions: dict[str, Work] = {}
+        self.in_flight: dict[str, ActiveRun] = {}
+        self.holds = RunsInUse()
+        self._additions: dict[str, RunTask] = {}
         self._unstored: dict[str, Receipt] = {}
         self._home = home
         self._actors = actors
@@ -189,16 +189,16 @@ class Flights:
         self._mending = anyio.Lock()
 
     @property
-    def at_work(self) -> dict[str, Work]:
+    def at_work(self) -> dict[str, RunTask]:
         return {**self.in_flight, **self._additions}
 
     def add_to(
-        self, run: Run, job: Callable[[Work], Awaitable[None]], route: Route | None = None
-    ) -> Work:
+        self, run: Run, job: Callable[[RunTask], Awaitable[None]], route: ModelRoute | None = None
+    ) -> RunTask:
         """Further work on a run that has ended. Like the run, it outlives its call."""
         if (run_id := run.plan.run_id) in self.at_work:
             raise Unavailable("run_in_flight", "That run is at work; wait with evident_finish.")
-        work = self._additions[run_id] = Work(run, self._home, self._actors)
+        work = self._additions[run_id] = RunTask(run, self._home, self._actors)
         work.route = route
 
         async def outcome() -> RunResult:
@@ -219,8 +219,8 @@ class Flights:
         return work
 
     async def launch(
-        self, plan: Plan, settings: Settings, walk: Callable[[Flight], Awaitable[None]]
-    ) -> Flight:
+        self, plan: Plan, settings: Settings, walk: Callable[[ActiveRun], Awaitable[None]]
+    ) -> ActiveRun:
         # A checks file expires its own runs, but not once it has been moved or deleted.
         most_kept = {"verify": settings.max_runs, "check": settings.max_runs + settings.keep_shots}
         if most := most_kept.get(plan.kind):
@@ -228,8 +228,8 @@ class Flights:
             await self.expire(plan.kind, most - 1, at_most=_EXPIRED_AT_ONCE)
         hold(plan.run_id)
         plan = replace(plan, brand=brand_of(settings))
-        flight = Flight(plan, self._home, self._actors, settings.max_queued_runs)
-        self.in_flight[plan.run_id] = flight
+        active_run = ActiveRun(plan, self._home, self._actors, settings.max_queued_runs)
+        self.in_flight[plan.run_id] = active_run
         try:
             await self._actors.store.ask(store.CreateRun(plan, settings.max_runs))
         except BaseException:
@@ -237,25 +237,25 @@ class Flights:
             raise
         self._actors.renderer.wake()
 
-        async def fly() -> None:
+        async def execute() -> None:
             try:
-                await flight.end_with(flight.fly(walk))
+                await active_run.end_with(active_run.execute(walk))
             finally:
                 del self.in_flight[plan.run_id]
-                self.holds.release(flight)
-                if flight.unstored:
-                    self._unstored[plan.run_id] = flight.unstored
+                self.holds.release(active_run)
+                if active_run.unstored:
+                    self._unstored[plan.run_id] = active_run.unstored
 
-        self.holds.extend(flight)
-        self._tasks.start_soon(fly)
-        return flight
+        self.holds.extend(active_run)
+        self._tasks.start_soon(execute)
+        return active_run
 
     async def load(self, run_id: str) -> Run:
         """The run as it stands. One that a crash left open is closed here, with a report."""
         listing = await self._actors.store.ask(store.FindRun(run_id))
         hold(run_id := listing.run_id)
-        if flight := self.in_flight.get(run_id):
-            return flight.run()
+        if active_run := self.in_flight.get(run_id):
+            return active_run.run()
         async with self._mending:
             run = await self._actors.store.ask(store.LoadRun(run_id))
             if earlier := run.plan.baseline or (run.history and run.history.earlier_run):
@@ -285,7 +285,7 @@ class Flights:
 
     async def expire(
         self,
-        kind: Kind,
+        kind: RunKind,
         keep: int,
         objective: str | None = None,
         *,
@@ -304,11 +304,11 @@ class Flights:
                 break
 
     async def cancel_all(self) -> None:
-        for flight in (flights := list(self.at_work.values())):
-            flight.cancel()
-        for flight in flights:
+        for active_run in (runs := list(self.at_work.values())):
+            active_run.cancel()
+        for active_run in runs:
             with suppress(Problem):
-                await flight.result()
+                await active_run.result()
 
 
 async def _conclude(actors: Actors, run: Run, receipt: Receipt) -> Run:

@@ -8,13 +8,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from actors.browser.messages import BrowserChoice
-from actors.planner.messages import Endpoint, Host
+from actors.planner.messages import ClientModel, Endpoint
 from daemon import chat_folders
 from daemon.context import Caller
 from evidence.budget import Amounts
 from evidence.pages import Url, parse
 from evidence.problem import Refusal, Unavailable
-from evidence.run import Kind, Plan, now
+from evidence.run import Plan, RunKind, now
 from sandbox.addresses import is_loopback
 from sandbox.browsers import find_browser
 from sandbox.grant import FOLDER_ORIGIN, Grant
@@ -115,11 +115,11 @@ def jailed_browser(caller: Caller) -> BrowserChoice:
     return BrowserChoice("jailed", str(path), caller.settings.network_namespace)
 
 
-def model_route(caller: Caller) -> Endpoint | Host:
+def model_route(caller: Caller) -> Endpoint | ClientModel:
     """The operator's endpoint if there is one, and otherwise the front end's own model."""
     settings, greeting = caller.settings, caller.greeting
     if not settings.model_url and greeting.model:
-        return Host(greeting.model, caller.connection)
+        return ClientModel(greeting.model, caller.connection)
     if not (settings.model_url and settings.model):
         raise Unavailable(
             "no_model",
@@ -136,7 +136,7 @@ def model_route(caller: Caller) -> Endpoint | Host:
     return Endpoint(settings.model_url, settings.model, key)
 
 
-def leading_model(caller: Caller) -> Endpoint | Host | None:
+def leading_model(caller: Caller) -> Endpoint | ClientModel | None:
     """The model that a run may use unasked. A typed command is consent to the operator's own."""
     settings = caller.settings
     if not settings.model_url:
@@ -161,7 +161,7 @@ def limits_for(caller: Caller, grant: Grant, **asked: int | None) -> Amounts:
     return Amounts(**{m: min(most, asked.get(m) or most) for m, most in ceilings.items()})
 
 
-def new_plan(kind: Kind, url: Url, grant: Grant, **fields: Any) -> Plan:
+def new_plan(kind: RunKind, url: Url, grant: Grant, **fields: Any) -> Plan:
     return Plan(
         run_id=str(uuid.uuid4()),
         kind=kind,

@@ -16,7 +16,7 @@ def hold(run_id: str) -> None:
     _held.get().add(run_id)
 
 
-class Holds:
+class RunsInUse:
     def __init__(self) -> None:
         self.batches: dict[str, set[str]] = {}
         self._open: dict[object, set[str]] = {}

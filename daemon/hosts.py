@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from typing import cast
 
 from actors.message import Reply, Request
-from actors.news import News
-from actors.planner.messages import AskHost
+from actors.news import Notifier
+from actors.planner.messages import AskClientModel
 from daemon.protocol import ModelQuestion
 from evidence.model import INTERRUPTED, Completion, Prompt
 
 
-class HostLine:
+class ClientModelConnection:
     """One connection's open questions."""
 
     def __init__(self, number: int, send: Callable[[ModelQuestion], Awaitable[None]]) -> None:
@@ -20,7 +20,7 @@ class HostLine:
         self._send = send
         self._ids = itertools.count()
         self._answers: dict[int, Completion | None] = {}
-        self._news = News()
+        self._news = Notifier()
         self._is_open = True
 
     async def ask(self, prompt: Prompt) -> Completion:
@@ -44,14 +44,16 @@ class HostLine:
         self._news.announce()
 
 
-class Hosts:
+class ClientModels:
     def __init__(self) -> None:
-        self._lines: dict[int, HostLine] = {}
+        self._lines: dict[int, ClientModelConnection] = {}
         self._numbers = itertools.count()
 
     @contextmanager
-    def line(self, send: Callable[[ModelQuestion], Awaitable[None]]) -> Iterator[HostLine]:
-        line = HostLine(next(self._numbers), send)
+    def line(
+        self, send: Callable[[ModelQuestion], Awaitable[None]]
+    ) -> Iterator[ClientModelConnection]:
+        line = ClientModelConnection(next(self._numbers), send)
         self._lines[line.number] = line
         try:
             yield line
@@ -59,6 +61,6 @@ class Hosts:
             self._lines.pop(line.number).hang_up()
 
     async def ask(self, request: Request[Reply], /) -> Reply:
-        assert isinstance(request, AskHost)
+        assert isinstance(request, AskClientModel)
         line = self._lines.get(request.connection)
         return cast(Reply, await line.ask(request.prompt) if line else INTERRUPTED)

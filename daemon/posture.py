@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from daemon.settings import Settings
-from evidence.accounts.account import Account
+from evidence.accounts.account import RunUsage
 from evidence.pages import parse
 from evidence.text import count
 from sandbox.addresses import is_loopback
@@ -28,7 +28,7 @@ class Stance(Struct, frozen=True):
 
 
 def posture(
-    settings: Settings, accounts: Sequence[Account], listeners: Sequence[int]
+    settings: Settings, accounts: Sequence[RunUsage], listeners: Sequence[int]
 ) -> tuple[Stance, ...]:
     ports = ", ".join(map(str, listeners))
     listening = f"MCP is served on loopback port {ports}, to any program that has the token."
@@ -62,7 +62,7 @@ def _grants(settings: Settings) -> Iterator[Stance]:
         yield Stance("closed", "browser_enabled", "Only typed commands render pages.")
 
 
-def _isolation(settings: Settings, accounts: Sequence[Account]) -> Iterator[Stance]:
+def _isolation(settings: Settings, accounts: Sequence[RunUsage]) -> Iterator[Stance]:
     mode = "namespace" if settings.network_namespace else "flags"
     if settings.browser_server_url:
         mode = "server"

@@ -14,7 +14,7 @@ from evidence.model import Attachment, Prompt
 _ROOMY = 12_000  # a smaller window gets only what comes before the rule in an instruction file
 
 
-class Request(NamedTuple):
+class PromptSpec(NamedTuple):
     name: str  # of its file in prompts/
     shape: type[Struct]
     max_tokens: int
@@ -31,12 +31,12 @@ class Prompter(NamedTuple):
         share = max(SMALLEST_WINDOW, settings.max_model_tokens // 2)
         return cls(min(settings.model_context_tokens, share), settings.model_seconds)
 
-    def room(self, request: Request) -> int:
+    def room(self, request: PromptSpec) -> int:
         """Tokens left for the evidence."""
         return self.window - self.prompt(request, "", "").most_tokens
 
     def prompt(
-        self, request: Request, purpose: str, given: object, images: tuple[Attachment, ...] = ()
+        self, request: PromptSpec, purpose: str, given: object, images: tuple[Attachment, ...] = ()
     ) -> Prompt:
         schema = schema_of(request.shape)
         # A server that enforces the schema would let a model skip every optional field.

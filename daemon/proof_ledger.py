@@ -11,19 +11,19 @@ from msgspec.structs import replace
 from actors.store.messages import AppendToJournal, ReadJournal
 from actors.system import Actors
 from evidence.proof.calls import Observed, recorded
-from evidence.proof.records import Call, JudgedClaim, Proof, Verdict
+from evidence.proof.records import JudgedClaim, Proof, ProofVerdict, RecordedToolCall
 from evidence.redaction import redacted
 from evidence.run import now
 
 _CALLS, _VERDICTS = "proof-calls", "proof-verdicts"
-Record = TypeVar("Record")
+_Record = TypeVar("_Record")
 
 
-class Entry(Struct, frozen=True, kw_only=True):
+class VerdictEntry(Struct, frozen=True, kw_only=True):
     at: str
     session: str
     mode: str  # warn or enforce, or `asked` for a text that was handed in
-    verdict: Verdict
+    verdict: ProofVerdict
     claims: tuple[JudgedClaim, ...]
     error: str = ""
 
@@ -39,7 +39,7 @@ async def add_verdict(actors: Actors, proof: Proof, session: str, mode: str) -> 
     claims = tuple(
         replace(c, words=redacted(c.words), reason=redacted(c.reason)) for c in proof.claims
     )
-    entry = Entry(
+    entry = VerdictEntry(
         at=now(),
         session=session,
         mode=mode,
@@ -50,10 +50,10 @@ async def add_verdict(actors: Actors, proof: Proof, session: str, mode: str) -> 
     await actors.store.ask(AppendToJournal(_VERDICTS, (json.encode(entry),)))
 
 
-async def calls_of(actors: Actors, session: str) -> tuple[Call, ...]:
+async def calls_of(actors: Actors, session: str) -> tuple[RecordedToolCall, ...]:
     """In order. A subagent has a session of its own, and its calls fall within the delegation."""
     lines = await actors.store.ask(ReadJournal(_CALLS))
-    calls = await anyio.to_thread.run_sync(lambda: list(_decoded(lines, Call)))
+    calls = await anyio.to_thread.run_sync(lambda: list(_decoded(lines, RecordedToolCall)))
     delegations = [c for c in calls if c.session == session and c.tool == "delegate_task"]
     ours = (
         call
@@ -63,11 +63,11 @@ async def calls_of(actors: Actors, session: str) -> tuple[Call, ...]:
     return tuple(sorted(ours, key=lambda call: call.ended))
 
 
-async def verdicts(actors: Actors) -> list[Entry]:
-    return list(_decoded(await actors.store.ask(ReadJournal(_VERDICTS)), Entry))
+async def verdicts(actors: Actors) -> list[VerdictEntry]:
+    return list(_decoded(await actors.store.ask(ReadJournal(_VERDICTS)), VerdictEntry))
 
 
-def _decoded(lines: Iterable[bytes], kind: type[Record]) -> Iterator[Record]:
+def _decoded(lines: Iterable[bytes], kind: type[_Record]) -> Iterator[_Record]:
     for line in lines:
         with suppress(DecodeError):  # a crash cut it short
             yield json.decode(line, type=kind)

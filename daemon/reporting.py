@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from actors.renderer.messages import Baseline, Render
+from actors.renderer.messages import BaselineRun, Render
 from actors.store import messages as store
 from actors.store.layout import report_name
 from actors.system import Actors
@@ -26,18 +26,18 @@ async def report_of(
     pictures = await _pictures(actors, run, pages, *gated)
     baseline = await _baseline(actors, run)
     if baseline and earlier_as:
-        baseline = Baseline(earlier_as(baseline.run), baseline.pictures)
+        baseline = BaselineRun(earlier_as(baseline.run), baseline.pictures)
     return await actors.renderer.ask(Render(run, pictures, baseline))
 
 
-async def _baseline(actors: Actors, run: Run) -> Baseline | None:
+async def _baseline(actors: Actors, run: Run) -> BaselineRun | None:
     """The earlier run, if this one's report shows any of it and it is still there."""
     earlier = run.plan.baseline or (run.history and run.history.earlier_run)
     if not (earlier and (cited := run.steps_cited_before)):
         return None
     with suppress(Problem):
         baseline = await actors.store.ask(store.LoadRun(earlier))
-        return Baseline(
+        return BaselineRun(
             baseline, await _pictures(actors, baseline, [baseline.steps[n] for n in cited])
         )
     return None

@@ -10,10 +10,10 @@ from evidence.budget import Meter
 from evidence.context.tally import caveats, in_brief
 from evidence.digest import PageDigest, digest
 from evidence.finding import CheckOutcome, Finding, JourneyOutcome, Match
-from evidence.gate.records import BaselineState, Gate, Region, Unverified, Verdict, Violation
-from evidence.history import Progress
-from evidence.opinion import Opinion, Standing
-from evidence.problem import Fault, State
+from evidence.gate.records import BaselineState, Gate, GateVerdict, Region, Unverified, Violation
+from evidence.history import FindingProgress
+from evidence.opinion import Opinion, OpinionStatus
+from evidence.problem import Fault, RunState
 from evidence.retest import records
 from evidence.run import Run
 from evidence.standing import blocked, findings_in_brief, standings
@@ -39,8 +39,8 @@ _HOW_TO_ASK = (
 _LONGEST_URL = 500
 
 
-class Outcome(Struct, frozen=True, kw_only=True):
-    state: State = "complete"
+class ToolResult(Struct, frozen=True, kw_only=True):
+    state: RunState = "complete"
     code: str | UnsetType = UNSET
     detail: str | UnsetType = UNSET
 
@@ -70,7 +70,7 @@ class ContextBrief(Struct, frozen=True, omit_defaults=True):
 class HeardFinding(Finding, frozen=True, kw_only=True):
     """The objections travel with their finding, so a result that is cut short never parts them."""
 
-    second_opinion: Standing
+    second_opinion: OpinionStatus
     objections: tuple[Opinion, ...]
 
 
@@ -79,7 +79,7 @@ class OpinionBrief(Struct, frozen=True):
     blocked: tuple[int, ...]  # places in `findings`
 
 
-class RunResult(Outcome, frozen=True, kw_only=True):
+class RunResult(ToolResult, frozen=True, kw_only=True):
     run_id: str
     url: str
     objective: str | None
@@ -88,7 +88,7 @@ class RunResult(Outcome, frozen=True, kw_only=True):
     next_tool: str | UnsetType = UNSET
     limits_reached: tuple[Meter, ...] = ()
     outcome: records.Outcome | UnsetType = UNSET
-    verdict: Verdict | UnsetType = UNSET
+    verdict: GateVerdict | UnsetType = UNSET
     baseline: str | UnsetType = UNSET
     baseline_state: BaselineState | UnsetType = UNSET
     approve_command: str | UnsetType = UNSET
@@ -102,7 +102,7 @@ class RunResult(Outcome, frozen=True, kw_only=True):
     baseline_run: str | UnsetType = UNSET
     checks: tuple[records.Checked | CheckOutcome, ...] = ()
     assertions: tuple[records.Replayed, ...] = ()
-    progress: tuple[Progress, ...] = ()
+    progress: tuple[FindingProgress, ...] = ()
     headline: str | UnsetType = UNSET
     standfirst: str | UnsetType = UNSET
     dropped: int | UnsetType = UNSET  # pieces of the model's review

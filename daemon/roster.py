@@ -4,7 +4,7 @@ import codecs
 import difflib
 from pathlib import Path
 
-from evidence.opinion import Roster, Verifier
+from evidence.opinion import Verifier, VerifierConfig
 from evidence.problem import Unavailable
 from evidence.text import clip, one_line, printable
 
@@ -18,12 +18,14 @@ _SYNONYMS = {"instructions": "brief", "prompt": "brief", "advisors": "verifiers"
 _YES, _NO = ("true", "yes", "on", "1", ""), ("false", "no", "off", "0")
 
 
-def read_roster(home: Path) -> Roster:
+def read_roster(home: Path) -> VerifierConfig:
     """With no roster there is one verifier, who has no brief."""
     try:
         listed, wished = _one_of(home, _ROSTER_NAMES), _one_of(home, _PRIORITIES_NAMES)
         verifiers = _verifiers(listed) if listed else ()
-        return Roster(verifiers or Roster().verifiers, _priorities(wished) if wished else "")
+        return VerifierConfig(
+            verifiers or VerifierConfig().verifiers, _priorities(wished) if wished else ""
+        )
     except OSError as error:
         raise Unavailable.for_file(error) from None
 

@@ -18,8 +18,8 @@ from daemon import home as homes
 from daemon.client import ALREADY_RUNNING
 from daemon.connection import serve_connection
 from daemon.context import Daemon
-from daemon.flights import Flights
-from daemon.hosts import Hosts
+from daemon.flights import Runs
+from daemon.hosts import ClientModels
 from evidence.problem import Unavailable
 from sandbox import scratch
 
@@ -42,10 +42,10 @@ def run(home: Path, network: str = SYSTEM_NETWORK, idle_seconds: float = IDLE_SE
 
 
 async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> None:
-    hosts = Hosts()
+    hosts = ClientModels()
     async with start_actors(home, network, hosts) as actors, anyio.create_task_group() as tasks:
-        flights = Flights(home, actors, tasks)
-        daemon = Daemon(home, homes.build(), actors, flights, hosts, lambda: _holds(home, lock))
+        runs = Runs(home, actors, tasks)
+        daemon = Daemon(home, homes.build(), actors, runs, hosts, lambda: _holds(home, lock))
         async with anyio.create_task_group() as doors:
             await doors.start(_stop_on_signal, daemon)
             doors.start_soon(_accept, daemon, tasks)
@@ -53,7 +53,7 @@ async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> No
                 await anyio.sleep(_WATCH_SECONDS)
             daemon.stopping = True
             doors.cancel_scope.cancel()
-        await daemon.flights.cancel_all()
+        await daemon.runs.cancel_all()
         with anyio.move_on_after(_FAREWELL_SECONDS):
             while daemon.calls:
                 await anyio.sleep(0.01)

@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 
 from actors.system import Actors
-from daemon.attendance import Attendance
+from daemon.attendance import ModelWaiter
 from daemon.protocol import Progress
 from daemon.results import RunResult, run_result
 from evidence.problem import OwnFault, Problem, first_problem
@@ -23,12 +23,12 @@ def internal_error(error: Exception) -> OwnFault:
     )
 
 
-class Work:
+class RunTask:
     def __init__(self, run: Run, home: Path, actors: Actors) -> None:
         self.plan = run.plan
         self.route = run.plan.route
         self.actors = actors
-        self.attendance = Attendance()
+        self.attendance = ModelWaiter()
         self.stage = "Starting"
         self.listeners: list[Callable[[Progress], None]] = []
         self.scope = anyio.CancelScope()  # around the part that may be cancelled

@@ -13,12 +13,12 @@ _HELP_HOST = re.compile(r"(?:help|docs?|support|faq|kb|developers?|pricing|shop|
 _PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+")  # it goes into a command that people paste
 
 
-class Fate(NamedTuple):
+class ControlOutcome(NamedTuple):
     outcome: Literal["skipped", "unresolved"]
     reason: str
 
 
-PASSED_OVER = Fate("skipped", "Other controls were likelier to show something new.")
+PASSED_OVER = ControlOutcome("skipped", "Other controls were likelier to show something new.")
 
 
 def handoffs(steps: Sequence[Step], in_scope: Callable[[Url], bool]) -> tuple[Handoff, ...]:
@@ -41,7 +41,9 @@ def _is_own_help(url: Url, page: Url) -> bool:
 
 
 def controls(
-    steps: Sequence[Step], fates: Mapping[tuple[str, ControlIdentity], Fate], otherwise: Fate
+    steps: Sequence[Step],
+    fates: Mapping[tuple[str, ControlIdentity], ControlOutcome],
+    otherwise: ControlOutcome,
 ) -> tuple[ControlAccount, ...]:
     """`fates` says, by page, why a control was not used."""
     accounts: dict[tuple[str, ...], ControlAccount] = {}

@@ -10,7 +10,7 @@ from evidence.step import Control, Step
 _CHROME = ("navigation", "header", "footer", "aside")
 
 
-class Agenda:
+class PendingControls:
     def __init__(self) -> None:
         self.pending: list[Pending] = []
         self.repeats: list[Pending] = []  # of a control that the site has on every page

@@ -43,7 +43,7 @@ class Amounts(Struct, frozen=True):
         )
 
 
-class Account(Struct, frozen=True):
+class LeaseReport(Struct, frozen=True):
     """What a lease holder has spent so far, and the meters on which it wanted more."""
 
     spent: Amounts = Amounts()
@@ -66,12 +66,12 @@ class Budget:
         self._exhausted: set[Meter] = set()
 
     @property
-    def account(self) -> Account:
+    def account(self) -> LeaseReport:
         spent = {
             meter: self._spent[meter] + sum(lease.spent[meter] for lease in self._leases)
             for meter in METERS
         }
-        return Account(Amounts(**spent), tuple(m for m in METERS if m in self._exhausted))
+        return LeaseReport(Amounts(**spent), tuple(m for m in METERS if m in self._exhausted))
 
     def left(self, meter: Meter) -> int:
         held = sum(lease.held(meter) for lease in self._leases)

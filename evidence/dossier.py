@@ -18,8 +18,8 @@ from evidence.quantities import measures, prices
 from evidence.step import Element, Step
 from evidence.text import clip, opening, tidy
 
-Place = tuple[int, int]  # a step, and an element of it
-Row = tuple[int, str] | tuple[int, str, str]
+ElementRef = tuple[int, int]  # a step, and an element of it
+PromptRow = tuple[int, str] | tuple[int, str, str]
 _LONGEST_PASSAGE = 1200
 _LONGEST_JSON_LD = 1500
 _MASTHEAD = 100
@@ -39,16 +39,16 @@ class Shown(Struct, frozen=True, omit_defaults=True):
     title: str = ""
     declared: dict[str, str] = {}
     caveats: tuple[str, ...] = ()
-    elements: tuple[Row, ...] = ()
+    elements: tuple[PromptRow, ...] = ()
     no_longer_shown: tuple[str, ...] = ()
     elements_left_out: int = 0
 
 
-class Dossier(NamedTuple):
+class PromptPages(NamedTuple):
     steps: tuple[Shown, ...]
     passages: int  # distinct ones in the run
     left_out: dict[str, int]  # by page
-    worth: dict[Place, float]
+    worth: dict[ElementRef, float]
 
 
 def dossier(
@@ -56,8 +56,8 @@ def dossier(
     numbers: Iterable[int],
     questions: Sequence[str],
     room: int,
-    pinned: Iterable[Place] = (),
-) -> Dossier:
+    pinned: Iterable[ElementRef] = (),
+) -> PromptPages:
     """The steps with these `numbers`, in `room` tokens. `pinned` elements go in first."""
     fresh = _fresh(steps, set(numbers))
     worth = _worth(steps, fresh, questions, set(pinned))
@@ -66,7 +66,7 @@ def dossier(
         frames = {number: _frame(steps, number, declared=False) for number in fresh}
     # Room for what an empty frame does not spell out: its two other keys.
     room -= tokens_of(list(frames.values())) + 14 * len(frames)
-    rows: dict[Place, Row] = {}
+    rows: dict[ElementRef, PromptRow] = {}
     targets = {number: _targets(steps[number]) for number in fresh}
     for place in sorted(worth, key=lambda place: -worth[place]):
         row = _row(steps[place[0]].elements[place[1]], place[1], targets[place[0]][place[1]])
@@ -77,7 +77,7 @@ def dossier(
         kept = tuple(rows[number, i] for i in fresh[number] if (number, i) in rows)
         left_out[frame.page] += (missing := len(fresh[number]) - len(kept))
         shown.append(replace(frame, elements=kept, elements_left_out=missing))
-    return Dossier(tuple(shown), len(worth), dict(+left_out), worth)
+    return PromptPages(tuple(shown), len(worth), dict(+left_out), worth)
 
 
 def _fresh(steps: Sequence[Step], wanted: set[int]) -> dict[int, list[int]]:
@@ -114,8 +114,8 @@ def _worth(
     steps: Sequence[Step],
     fresh: Mapping[int, list[int]],
     questions: Sequence[str],
-    pinned: set[Place],
-) -> dict[Place, float]:
+    pinned: set[ElementRef],
+) -> dict[ElementRef, float]:
     worth = {
         (number, index): _plain_worth(steps[number], index, turn)
         for number, indexes in fresh.items()
@@ -125,7 +125,7 @@ def _worth(
     for question in questions:
         for place, score in _scores(steps, [n for n in fresh if fresh[n]], question):
             relevance[place] = max(score, relevance.get(place, 0))
-    lent: dict[Place, float] = {}
+    lent: dict[ElementRef, float] = {}
     for (number, index), score in relevance.items():
         heads = dict.fromkeys(steps[number].elements[index].headers, 1.0)
         for near, share in ({index + way: s for way, s in _AROUND.items()} | heads).items():
@@ -138,7 +138,7 @@ def _worth(
 
 def _scores(
     steps: Sequence[Step], numbers: Sequence[int], text: str
-) -> Iterator[tuple[Place, float]]:
+) -> Iterator[tuple[ElementRef, float]]:
     objective = Objective(text, steps[0].head.language)
     pages = {number: Passages.of_step(objective, steps[number]) for number in numbers}
     weights = term_weights(objective, list(pages.values()))
@@ -222,7 +222,7 @@ def _targets(step: Step) -> defaultdict[int, list[str]]:
     return targets
 
 
-def _row(element: Element, index: int, targets: Sequence[str]) -> Row:
+def _row(element: Element, index: int, targets: Sequence[str]) -> PromptRow:
     text = opening(element.text, _LONGEST_PASSAGE)
     notes = "; ".join([*_notes(element), *targets[:3], *["cut short"] * (text != element.text)])
     return (index, text, notes) if notes else (index, text)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from evidence.salvage import Drop
 
-Check = Literal[
+ReviewCheck = Literal[
     "page_labels",
     "link_meaning",
     "declared_information",
@@ -20,35 +20,39 @@ Check = Literal[
 CitedFrom = Literal["page", "head", "json_ld", "robots.txt", "link", "source"]
 FindingKind = Literal["observed", "hypothesis", "strength"]
 Priority = Literal["high", "medium", "low"]
-Outcome = Literal["issue", "none_in_scope", "inconclusive", "unavailable", "inapplicable"]
+CheckState = Literal["issue", "none_in_scope", "inconclusive", "unavailable", "inapplicable"]
 JourneyState = Literal["answered", "partly_answered", "unanswered", "not_reached"]
 Author = Literal["rule", "model", "host"]
 
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)  # the most urgent first
 
 
-class Question(NamedTuple):
+class ReviewQuestion(NamedTuple):
     lens: str
     name: str
     text: str
 
 
-CHECKS: dict[Check, Question] = {
-    "page_labels": Question("Search", "Page labels", "Does each page say what it is?"),
-    "link_meaning": Question("Search", "Link meaning", "Do links say where they lead?"),
-    "declared_information": Question(
+CHECKS: dict[ReviewCheck, ReviewQuestion] = {
+    "page_labels": ReviewQuestion("Search", "Page labels", "Does each page say what it is?"),
+    "link_meaning": ReviewQuestion("Search", "Link meaning", "Do links say where they lead?"),
+    "declared_information": ReviewQuestion(
         "AI", "Declared information", "Is what machines are told true to the page?"
     ),
-    "answers_in_context": Question("AI", "Answers in context", "Can a crawler read the answers?"),
-    "information_agreement": Question(
+    "answers_in_context": ReviewQuestion(
+        "AI", "Answers in context", "Can a crawler read the answers?"
+    ),
+    "information_agreement": ReviewQuestion(
         "AI", "Information agreement", "Do the pages agree with each other?"
     ),
-    "offer_clarity": Question("Human", "Offer clarity", "Can a buyer tell what is on offer?"),
-    "terms_at_decision": Question(
+    "offer_clarity": ReviewQuestion("Human", "Offer clarity", "Can a buyer tell what is on offer?"),
+    "terms_at_decision": ReviewQuestion(
         "Human", "Terms at the decision", "Are the terms at hand where the buyer decides?"
     ),
-    "supporting_evidence": Question("Human", "Supporting evidence", "Are the claims backed up?"),
-    "next_step": Question("Human", "Next step", "Can the buyer go on from here?"),
+    "supporting_evidence": ReviewQuestion(
+        "Human", "Supporting evidence", "Are the claims backed up?"
+    ),
+    "next_step": ReviewQuestion("Human", "Next step", "Can the buyer go on from here?"),
 }
 
 
@@ -88,7 +92,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     rule: str  # the one that wrote it, or that found the same
     title: str
     kind: FindingKind = "observed"
-    check: Check
+    check: ReviewCheck
     author: Author = "rule"
     priority: Priority
     why: str
@@ -104,8 +108,8 @@ class Finding(Struct, frozen=True, kw_only=True):
 
 
 class CheckOutcome(Struct, frozen=True):
-    check: Check
-    outcome: Outcome
+    check: ReviewCheck
+    outcome: CheckState
     detail: str
     findings: tuple[int, ...] = ()
     citations: tuple[Citation, ...] = ()

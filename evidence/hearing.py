@@ -22,7 +22,7 @@ _MOST_CITATIONS = 12
 _LONGEST_REASON, _LONGEST_QUOTE = 600, 300
 
 
-class Reply(Struct, frozen=True, kw_only=True):
+class VerifierReply(Struct, frozen=True, kw_only=True):
     reason: str = ""
     quote: str = ""
     objection: Literal["none", "note", "caution", "blocker"]
@@ -147,7 +147,7 @@ def _discreet(text: str) -> str:
 
 def opinion_in(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion:
     """`blank` says whose it is. An objection needs a reason, and a true quote if it has one."""
-    reply, _ = salvage(text, Reply)
+    reply, _ = salvage(text, VerifierReply)
     if reply is None:
         return replace(blank, failure="Its reply was not the JSON asked for.")
     if reply.objection == "none":

@@ -10,11 +10,11 @@ from evidence.finding import Citation, Match
 from evidence.memory import Signature
 
 # A finding is `changed` when its words or its page changed and nothing proves a fix.
-Status = Literal["new", "fixed", "changed", "still_open", "not_rechecked"]
+ProgressStatus = Literal["new", "fixed", "changed", "still_open", "not_rechecked"]
 
 
-class Progress(Struct, frozen=True, kw_only=True):
-    status: Status
+class FindingProgress(Struct, frozen=True, kw_only=True):
+    status: ProgressStatus
     title: str
     finding: int | None = None  # in this run
     earlier_finding: int | None = None
@@ -42,11 +42,11 @@ class Feedback(Struct, frozen=True):
 class History(Struct, frozen=True, kw_only=True):
     earlier_run: str | None = None
     earlier_at: str = ""
-    progress: tuple[Progress, ...] = ()
+    progress: tuple[FindingProgress, ...] = ()
     unsettled: tuple[Signature, ...] = ()  # earlier findings that are neither raised nor fixed
     facts: tuple[FactSeen, ...] = ()
     feedback: tuple[Feedback, ...] = ()
     drift: Drift | None = None
 
-    def with_status(self, status: Status) -> Sequence[Progress]:
+    def with_status(self, status: ProgressStatus) -> Sequence[FindingProgress]:
         return [entry for entry in self.progress if entry.status == status]

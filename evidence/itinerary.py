@@ -26,7 +26,7 @@ _SNIPPET = 140
 
 
 @dataclass(eq=False)
-class Place:
+class PageNode:
     url: str
     order: tuple[int, int, int]  # clicks from the entry, part of the page, turn in it
     usual: float = 0.0  # how often such a page holds a buyer's answers
@@ -35,7 +35,7 @@ class Place:
     source: Source | None = None
     links: dict[str, str] = field(default_factory=dict)  # page key to href
     passages: Passages | None = None
-    beside: dict[int, list["Place"]] = field(default_factory=dict)  # linked from each passage
+    beside: dict[int, list["PageNode"]] = field(default_factory=dict)  # linked from each passage
     scouted: bool = False
     visited: bool = False
     ruled_out: bool = False
@@ -58,7 +58,7 @@ class Place:
         return " … ".join(clip(block, _SNIPPET) for block in dict.fromkeys(best))
 
 
-class Route(NamedTuple):
+class LinkPath(NamedTuple):
     start: str  # a visited page
     hrefs: list[str]
 
@@ -70,12 +70,12 @@ class _Offer(NamedTuple):
     block: int | None = None  # where it stands in its page's passages
 
 
-class Itinerary:
+class Frontier:
     def __init__(self, objective: Objective, may_follow: Callable[[Url], bool]) -> None:
         self._objective = objective
         self._may_follow = may_follow
-        self._places: dict[str, Place] = {}
-        self._leads: list[tuple[list[Place], Passages]] = []
+        self._places: dict[str, PageNode] = {}
+        self._leads: list[tuple[list[PageNode], Passages]] = []
         self._stale = False
 
     def rendered(self, step: Step) -> None:
@@ -128,7 +128,7 @@ class Itinerary:
             place.scouted = True
         return [place.url for place in chosen]
 
-    def to_visit(self) -> list[Place]:
+    def to_visit(self) -> list[PageNode]:
         """Best first: what bears on the objective, then what the site's navigation puts first."""
         self._score()
         return sorted(self._open(), key=self._visiting_order)
@@ -137,11 +137,11 @@ class Itinerary:
         self._score()
         return _relevance(self._places[page_key(url)]) >= RELEVANT
 
-    def route(self, target: str, here: str) -> Route | None:
+    def route(self, target: str, here: str) -> LinkPath | None:
         """The fewest new pages from a visited one to `target`, from `here` if that is as short."""
         visited = [key for key, place in self._places.items() if place.visited]
         starts = sorted(visited, key=lambda key: key != page_key(here))
-        routes = {key: Route(self._places[key].url, []) for key in starts}
+        routes = {key: LinkPath(self._places[key].url, []) for key in starts}
         frontier = deque(starts)
         while frontier:
             route = routes[key := frontier.popleft()]
@@ -150,23 +150,23 @@ class Itinerary:
             for onward, href in self._places[key].links.items():
                 is_open = not self._places[onward].ruled_out and len(route.hrefs) < _LONGEST_ROUTE
                 if is_open and onward not in routes:
-                    routes[onward] = Route(route.start, [*route.hrefs, href])
+                    routes[onward] = LinkPath(route.start, [*route.hrefs, href])
                     frontier.append(onward)
         return None
 
-    def _open(self) -> Iterable[Place]:
+    def _open(self) -> Iterable[PageNode]:
         distinct = dict.fromkeys(self._places.values())
         return (place for place in distinct if not (place.visited or place.ruled_out))
 
-    def _arrive(self, requested: str, url: str) -> Place:
+    def _arrive(self, requested: str, url: str) -> PageNode:
         """A redirect makes two addresses one place."""
         asked = self._places.get(page_key(requested))
-        place = self._places.setdefault(page_key(url), asked or Place(url, (0, 0, 0)))
+        place = self._places.setdefault(page_key(url), asked or PageNode(url, (0, 0, 0)))
         self._places[page_key(requested)] = place
         self._stale = True
         return place
 
-    def _offer(self, holder: Place | None, offers: Sequence[_Offer]) -> None:
+    def _offer(self, holder: PageNode | None, offers: Sequence[_Offer]) -> None:
         depth = holder.order[0] + 1 if holder else _SITEMAP_DEPTH
         places, labels, links = [], [], dict[str, str]()
         for turn, offer in enumerate(offers):
@@ -211,24 +211,24 @@ class Itinerary:
             for index, score in labels.scores(weights).items():
                 places[index].lead = max(places[index].lead, score)
 
-    def _scouting_order(self, place: Place) -> tuple[bool, float, tuple[int, int, int]]:
+    def _scouting_order(self, place: PageNode) -> tuple[bool, float, tuple[int, int, int]]:
         depth, rank, _ = place.order
         promise = 3 * place.lead + 0.5 * place.usual + 0.3 * (rank == 0) - 0.25 * depth
         return place.beside_the_point, -promise if self._objective.terms else 0, place.order
 
-    def _visiting_order(self, place: Place) -> tuple[float, bool, tuple[int, int, int]]:
+    def _visiting_order(self, place: PageNode) -> tuple[float, bool, tuple[int, int, int]]:
         relevance = _relevance(place)
         return -relevance if relevance >= _WORTH_A_LOOK else 0, place.beside_the_point, place.order
 
 
-def _relevance(place: Place) -> float:
+def _relevance(place: PageNode) -> float:
     """Its text may be drawn by a script, so the links to it count even when its source is bare."""
     return (
         max(place.score, 0.8 * place.lead) + 0.2 * min(place.score, place.lead) + 0.05 * place.usual
     )
 
 
-def _new_place(url: Url, order: tuple[int, int, int], label: str) -> Place:
+def _new_place(url: Url, order: tuple[int, int, int], label: str) -> PageNode:
     usual = next((share for pattern, share in lexicon.USUAL_PLACES if pattern.search(label)), 0.0)
     address = url.href if is_route(url.fragment) else url.document
-    return Place(address, order, usual, bool(lexicon.BESIDE_THE_POINT.search(label)))
+    return PageNode(address, order, usual, bool(lexicon.BESIDE_THE_POINT.search(label)))

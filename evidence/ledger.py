@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 MAX_EVENTS = 640
 MAX_URL = 2048
-Outcome = Literal["fetched", "cached", "refused", "failed", "interrupted"]
+RequestState = Literal["fetched", "cached", "refused", "failed", "interrupted"]
 FOLDER_NOT_NAMED = "folder_not_named"  # the code for what a file target may not read
 _ORDINARY = ("fetched", "cached")
 
 
-class Request(Struct, frozen=True):
+class LoggedRequest(Struct, frozen=True):
     url: str
-    outcome: Outcome
+    outcome: RequestState
     reason: str = ""
     kind: str = ""
     status: int | None = None
@@ -35,8 +35,8 @@ class Contact(NamedTuple):
 
 
 class Traffic(Struct, frozen=True):
-    requests: tuple[Request, ...] = ()
-    counts: dict[Outcome, int] = {}
+    requests: tuple[LoggedRequest, ...] = ()
+    counts: dict[RequestState, int] = {}
     contacts: tuple[Contact, ...] = ()
 
     @property
@@ -44,10 +44,10 @@ class Traffic(Struct, frozen=True):
         return sum(self.counts.values()) - sum(request.times for request in self.requests)
 
 
-class Ledger:
+class RequestLog:
     def __init__(self) -> None:
-        self._events: dict[tuple[str, Outcome, str], Request] = {}
-        self._counts: Counter[Outcome] = Counter()
+        self._events: dict[tuple[str, RequestState, str], LoggedRequest] = {}
+        self._counts: Counter[RequestState] = Counter()
         self._contacts: Counter[tuple[str, str]] = Counter()
 
     @property
@@ -55,7 +55,7 @@ class Ledger:
         contacts = tuple(Contact(*key, times) for key, times in self._contacts.items())
         return Traffic(tuple(self._events.values()), dict(self._counts), contacts)
 
-    def record(self, request: Request) -> None:
+    def record(self, request: LoggedRequest) -> None:
         self._counts[request.outcome] += request.times
         if request.outcome not in ("refused", "cached"):
             self._contacts["/".join(request.url.split("/", 3)[:3]), request.kind] += request.times
@@ -71,14 +71,14 @@ class Ledger:
                 ledger._list(request)
         return ledger.traffic
 
-    def _list(self, request: Request) -> None:
+    def _list(self, request: LoggedRequest) -> None:
         key = (request.url, request.outcome, request.kind)
         if earlier := self._events.get(key):
             self._events[key] = replace(earlier, times=earlier.times + request.times)
         elif len(self._events) < MAX_EVENTS or self._make_room(request):
             self._events[key] = request
 
-    def _make_room(self, request: Request) -> bool:
+    def _make_room(self, request: LoggedRequest) -> bool:
         """A refusal or a failure says more than one more asset that loaded."""
         if request.outcome in _ORDINARY:
             return False

@@ -74,7 +74,7 @@ def signature(finding: Finding, steps: Sequence[Step]) -> Signature:
     return Signature(finding.title, finding.rule, finding.check, tuple(passages), tuple(headings))
 
 
-class Item(Struct, frozen=True, kw_only=True):
+class MemoryItem(Struct, frozen=True, kw_only=True):
     key: str
     kind: ItemKind
     value: str
@@ -104,9 +104,9 @@ class Item(Struct, frozen=True, kw_only=True):
 class Memory(Struct, frozen=True):
     """Each item's latest revision."""
 
-    items: tuple[Item, ...] = ()
+    items: tuple[MemoryItem, ...] = ()
 
-    def of_kind(self, kind: ItemKind) -> list[Item]:
+    def of_kind(self, kind: ItemKind) -> list[MemoryItem]:
         return [item for item in self.items if item.kind == kind]
 
     def latest(self, kind: ItemKind) -> str | None:
@@ -130,6 +130,6 @@ class Memory(Struct, frozen=True):
         return hashlib.sha256(msgspec.json.encode(held)).hexdigest()
 
 
-def current(revisions: Iterable[Item]) -> Memory:
+def current(revisions: Iterable[MemoryItem]) -> Memory:
     ordered = sorted(revisions, key=lambda item: item.revision)
     return Memory(tuple({item.key: item for item in ordered}.values()))

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-Shape = TypeVar("Shape")
-Route = Literal["endpoint", "hermes", "sampling"]
+_Shape = TypeVar("_Shape")
+ModelRoute = Literal["endpoint", "hermes", "sampling"]
 PICTURE_TOKENS = 1600
 _TOO_LONG = re.compile(r"context[ _](?:length|size|window)|too (?:long|many tokens)", re.IGNORECASE)
 
@@ -17,7 +17,7 @@ def tokens_of(value: object) -> int:
     return len(value.encode() if isinstance(value, str) else msgspec.json.encode(value)) // 3
 
 
-def fitting(items: list[Shape], room: int) -> list[Shape]:
+def fitting(items: list[_Shape], room: int) -> list[_Shape]:
     """As many from the start as fit in `room` tokens."""
     for number, item in enumerate(items):
         if (room := room - tokens_of(item) - 1) < 0:
@@ -65,7 +65,7 @@ class Completion(Struct, frozen=True, kw_only=True):
 
 
 class ModelRequest(Struct, frozen=True, kw_only=True):
-    route: Route
+    route: ModelRoute
     model: str
     server: str = ""  # an endpoint's origin
     prompt: Prompt
@@ -98,7 +98,7 @@ def usage(calls: tuple[ModelCall, ...]) -> Usage:
     )
 
 
-def read_reply(text: str, shape: type[Shape]) -> Shape | None:
+def read_reply(text: str, shape: type[_Shape]) -> _Shape | None:
     """The JSON object in a reply, be it bare, fenced, or after some prose or thinking."""
     answer = text.rpartition("</think>")[2]
     fenced = (part.removeprefix("json") for part in answer.split("```")[1::2])

@@ -6,13 +6,13 @@ from typing import Literal
 from msgspec import Struct
 
 Severity = Literal["blocker", "caution", "note"]
-Standing = Literal["blocked", "caution", "note", "no_objection", "partly_read", "unread"]
-_GRAVEST_FIRST: dict[Severity, Standing] = {
+OpinionStatus = Literal["blocked", "caution", "note", "no_objection", "partly_read", "unread"]
+_GRAVEST_FIRST: dict[Severity, OpinionStatus] = {
     "blocker": "blocked",
     "caution": "caution",
     "note": "note",
 }
-STANDING_IN_WORDS: dict[Standing, str] = {
+STANDING_IN_WORDS: dict[OpinionStatus, str] = {
     "blocked": "blocked",
     "caution": "caution",
     "note": "note",
@@ -28,7 +28,7 @@ class Verifier(Struct, frozen=True):
     model: str = ""
 
 
-class Roster(Struct, frozen=True):
+class VerifierConfig(Struct, frozen=True):
     verifiers: tuple[Verifier, ...] = (Verifier("Verifier"),)
     priorities: str = ""
 
@@ -46,7 +46,7 @@ class Opinion(Struct, frozen=True, kw_only=True):
 
 
 class SecondOpinion(Struct, frozen=True):
-    roster: Roster  # as it was when they read
+    roster: VerifierConfig  # as it was when they read
     opinions: tuple[Opinion, ...]
     caveats: tuple[str, ...] = ()
 
@@ -56,7 +56,7 @@ def objections(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:
     return tuple(o for severity in _GRAVEST_FIRST for o in opinions if o.severity == severity)
 
 
-def standing(opinions: Sequence[Opinion]) -> Standing:
+def standing(opinions: Sequence[Opinion]) -> OpinionStatus:
     """Silence is never consent: there is no objection only if every verifier read it."""
     for severity, result in _GRAVEST_FIRST.items():
         if any(opinion.severity == severity for opinion in opinions):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Words = Annotated[str, Meta(min_length=1, max_length=2000)]
-Address = Annotated[str, Meta(min_length=1, max_length=8192)]
+UrlText = Annotated[str, Meta(min_length=1, max_length=8192)]
 Size = Annotated[int, Meta(ge=256, le=10**12)]
 NetworkMode = Literal["strict", "data"]
 ControlKind = Literal[
@@ -72,11 +72,11 @@ class Action(Strict, frozen=True, kw_only=True, tag_field="action", omit_default
 
 
 class Open(Action, frozen=True, tag="open"):
-    url: Address
+    url: UrlText
 
 
 class ReturnTo(Action, frozen=True, tag="return_to"):
-    url: Address
+    url: UrlText
 
 
 class FollowLink(Action, frozen=True, tag="follow_link"):
@@ -84,7 +84,7 @@ class FollowLink(Action, frozen=True, tag="follow_link"):
 
 
 class FollowHref(Action, frozen=True, tag="follow_href"):
-    href: Address
+    href: UrlText
 
 
 class FocusHeading(Action, frozen=True, tag="focus_heading"):
@@ -135,7 +135,7 @@ class BrowserPlan(Strict, frozen=True, kw_only=True, tag_field="mode", tag="brow
 
 
 class SourceStep(Strict, frozen=True):
-    url: Address
+    url: UrlText
     assertions: Annotated[tuple[SourceAssertion, ...], Meta(min_length=1, max_length=5)]
 
 

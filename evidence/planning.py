@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from evidence.dossier import Shown, dossier
-from evidence.itinerary import Place
+from evidence.itinerary import PageNode
 from evidence.model import fitting, tokens_of
 from evidence.pages import short_name
 from evidence.salvage import Drop, salvage
@@ -109,14 +109,14 @@ class _Listing(Struct):
     controls: list[_Control]
 
 
-class Errand(NamedTuple):
+class PlanningTask(NamedTuple):
     """What one planning call is to decide."""
 
     objective: str
     tasks: Sequence[str]
     steps: Sequence[int]  # whose text it reads
     own: Sequence[int]  # those whose headings it chooses among
-    places: Sequence[Place]
+    places: Sequence[PageNode]
     most_links: int
     pending: Sequence[Pending]
 
@@ -124,7 +124,7 @@ class Errand(NamedTuple):
 class Inventory:
     """As much of an errand as fits in `room` tokens."""
 
-    def __init__(self, steps: Sequence[Step], errand: Errand, room: int) -> None:
+    def __init__(self, steps: Sequence[Step], errand: PlanningTask, room: int) -> None:
         self._most_links = errand.most_links
         controls = fitting([_control(n, p) for n, p in enumerate(errand.pending)], room // 3)
         links = _links(errand.places, room // 3)
@@ -236,7 +236,7 @@ def _headings(step: Step) -> list[int]:
     return [i for i in indexes if step.elements[i].level and step.elements[i].landmark == "main"]
 
 
-def _links(places: Sequence[Place], room: int) -> list[_Link]:
+def _links(places: Sequence[PageNode], room: int) -> list[_Link]:
     """Every link by name before any by its snippet, and the most promising first."""
     bare = (_Link(n, clip(short_name(p.url), 120), clip(p.label, 80)) for n, p in enumerate(places))
     links = fitting(list(bare), room * 2 // 3)

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, Self
 
 from msgspec import Struct
 
-State = Literal[
+RunState = Literal[
     "complete",
     "running",
     "policy_stop",
@@ -24,13 +24,13 @@ State = Literal[
 class Fault(Struct, frozen=True):
     """A problem as it is stored and sent."""
 
-    state: State
+    state: RunState
     code: str
     detail: str
 
 
 class Problem(Exception):
-    state: ClassVar[State] = "error"
+    state: ClassVar[RunState] = "error"
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(detail)

@@ -8,9 +8,9 @@ from evidence.context.drift import drift
 from evidence.fixes.by_rule import doubt_of_rules
 from evidence.fixes.by_test import SourcedTest, proving_tests
 from evidence.fixes.recheck import Recheck
-from evidence.history import FactSeen, Feedback, History, Progress
+from evidence.history import FactSeen, Feedback, FindingProgress, History
 from evidence.matches import find_matches
-from evidence.memory import Item, Memory, Signature, signature
+from evidence.memory import Memory, MemoryItem, Signature, signature
 from evidence.pages import page_key
 from evidence.picturing import best_pictured
 from evidence.quantities import amounts_in
@@ -43,7 +43,7 @@ def history(
 
 def _progress(
     run: Run, earlier: Run, memory: Memory, tests: Sequence[SourcedTest]
-) -> Iterator[Progress]:
+) -> Iterator[FindingProgress]:
     before = earlier.findings
     was = {n: signature(f, earlier.steps) for n, f in enumerate(before) if f.kind != "strength"}
     carried: set[int] = set()
@@ -52,7 +52,7 @@ def _progress(
             now = signature(finding, run.steps)
             carried.update(same := [n for n in was if was[n].matches(now)])
             is_known = same or any(old.matches(now) for old in _carried_by(earlier))
-            yield Progress(
+            yield FindingProgress(
                 status="still_open" if is_known else "new",
                 title=finding.title,
                 finding=number,
@@ -75,9 +75,9 @@ def _is_dismissed(finding: Signature, memory: Memory) -> bool:
 
 def _not_raised_again(
     number: int, earlier: Run, recheck: Recheck, tests: Sequence[SourcedTest]
-) -> Progress:
+) -> FindingProgress:
     finding = earlier.findings[number]
-    entry = Progress(status="not_rechecked", title=finding.title, earlier_finding=number)
+    entry = FindingProgress(status="not_rechecked", title=finding.title, earlier_finding=number)
     try:
         recheck.pages(finding)
         reworded = recheck.reworded(finding)
@@ -104,7 +104,7 @@ def _carried_by(run: Run) -> tuple[Signature, ...]:
     return run.history.unsettled if run.history else ()
 
 
-def _unsettled(run: Run, progress: Sequence[Progress], earlier: Run) -> Iterator[Signature]:
+def _unsettled(run: Run, progress: Sequence[FindingProgress], earlier: Run) -> Iterator[Signature]:
     """What this run did not settle, so that the next one does not take it for new."""
     for entry in progress:
         if entry.status in ("changed", "not_rechecked") and entry.earlier_finding is not None:
@@ -113,7 +113,7 @@ def _unsettled(run: Run, progress: Sequence[Progress], earlier: Run) -> Iterator
     yield from (s for s in _carried_by(earlier) if any(page not in read for page, _ in s.passages))
 
 
-def _seen(fact: Item, steps: Sequence[Step]) -> FactSeen:
+def _seen(fact: MemoryItem, steps: Sequence[Step]) -> FactSeen:
     match = next(iter(find_matches(f"{fact.key.replace('_', ' ')} {fact.value}", steps)), None)
     ours, theirs = (
         {(amount.unit, amount.value) for amount in amounts_in(text)}

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from evidence.finding import Check, FindingKind, JourneyState, Outcome, Priority
+from evidence.finding import CheckState, FindingKind, JourneyState, Priority, ReviewCheck
 
 
 class Quoted(Struct, frozen=True):
@@ -29,7 +29,7 @@ class ProposedFinding(Struct, frozen=True, kw_only=True):
     citations: tuple[Quoted, ...]
     title: str
     kind: FindingKind
-    check: Check
+    check: ReviewCheck
     why: str = ""
     priority: Priority = "medium"
     priority_reason: str = ""
@@ -51,8 +51,8 @@ class ProposedJourney(Struct, frozen=True):
 
 
 class ProposedCheck(Struct, frozen=True):
-    check: Check
-    outcome: Outcome
+    check: ReviewCheck
+    outcome: CheckState
     detail: str = ""
     citations: tuple[Quoted, ...] = ()
 

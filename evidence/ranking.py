@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from evidence.finding import PRIORITIES, Finding
-from evidence.opinion import STANDING_IN_WORDS, Standing
+from evidence.opinion import STANDING_IN_WORDS, OpinionStatus
 from evidence.run import Run
 from evidence.standing import standings
 
@@ -16,7 +16,7 @@ class Ranked(NamedTuple):
     finding: Finding
     leads: bool
     is_set_aside: bool  # the owner has dismissed it
-    standing: Standing | None  # None if no second opinion was asked for
+    standing: OpinionStatus | None  # None if no second opinion was asked for
 
     @property
     def is_blocked(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from evidence.finding import CHECKS, PRIORITIES, Check, CheckOutcome, Finding, Review
+from evidence.finding import CHECKS, PRIORITIES, CheckOutcome, Finding, Review, ReviewCheck
 from evidence.matches import find_matches
 from evidence.picturing import best_pictured, with_best_pictures
 from evidence.rules import agreement, billing, crawlers, labels, links, placeholders, structured
@@ -40,7 +40,7 @@ class Reach(NamedTuple):
     settles: bool  # whether finding none of that answers the check's question
 
 
-REACH: dict[Check, Reach] = {
+REACH: dict[ReviewCheck, Reach] = {
     "page_labels": Reach("missing, shared or misleading titles, descriptions and headings", True),
     "link_meaning": Reach("link text that says nothing", True),
     "declared_information": Reach(
@@ -67,7 +67,7 @@ def review(objective: str | None, steps: Sequence[Step], survey: Survey | None) 
     return Review(matches, findings, tuple(_outcome(check, findings, site) for check in CHECKS))
 
 
-def _outcome(check: Check, findings: Sequence[Finding], site: Site) -> CheckOutcome:
+def _outcome(check: ReviewCheck, findings: Sequence[Finding], site: Site) -> CheckOutcome:
     if found := tuple(number for number, f in enumerate(findings) if f.check == check):
         return CheckOutcome(check, "issue", findings[found[0]].title, found)
     if not (reach := REACH.get(check)):

@@ -8,24 +8,24 @@ from msgspec.structs import replace
 
 from evidence import __version__
 from evidence.budget import Amounts, Meter
-from evidence.context.records import Analysis, Competitor, Context
+from evidence.context.records import AiAnswers, Analysis, Competitor
 from evidence.finding import Finding, HostReview, ModelReview, Review
 from evidence.gate.records import OUTCOMES, Gate
 from evidence.history import History
 from evidence.ledger import Traffic
 from evidence.merging import merged
-from evidence.model import ModelCall, Route
+from evidence.model import ModelCall, ModelRoute
 from evidence.opinion import Opinion, SecondOpinion, objections
 from evidence.plan import BrowserPlan, NetworkMode, SourcePlan, Viewport
 from evidence.planning import Planning
-from evidence.problem import Fault, State
-from evidence.retest.records import Check, Outcome, Verification
+from evidence.problem import Fault, RunState
+from evidence.retest.records import FileCheck, Outcome, Verification
 from evidence.step import Step
 from evidence.survey import Survey
 
 FORMAT = 1
 COLLECTOR = 2  # stored with each run, and raised when pages come to be read differently
-Kind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
+RunKind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
 EXPIRING = ("verify", "check", "gate", "turn")
 
 
@@ -48,7 +48,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     version: str = __version__
     run_id: str
-    kind: Kind
+    kind: RunKind
     created_at: str
     url: str
     folder: str | None = None
@@ -61,7 +61,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     visit: tuple[str, ...] = ()
     wants_context: bool = False
     wants_second_opinion: bool = False
-    route: Route | None = None  # to the model that leads a scan
+    route: ModelRoute | None = None  # to the model that leads a scan
     script: BrowserPlan | SourcePlan | None = None
     collector: int = COLLECTOR
     goal_is_remembered: bool = False
@@ -69,7 +69,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     baseline: str | None = None  # the run that this one verifies
     test_id: str | None = None
     change_context: str = ""
-    checks: tuple[Check, ...] = ()
+    checks: tuple[FileCheck, ...] = ()
     compared: tuple[str, ...] = ()  # the names of two pictures, if the run only compares them
     series: str | None = None  # Runs of one series expire together, as those of a checks file do.
     is_demo: bool = False
@@ -95,7 +95,7 @@ class Receipt(Struct, frozen=True, kw_only=True):
     traffic: Traffic = Traffic()
 
     @property
-    def state(self) -> State:
+    def state(self) -> RunState:
         return self.fault.state if self.fault else "complete"
 
 
@@ -110,7 +110,7 @@ class Run(Struct, frozen=True, kw_only=True):
     host_review: HostReview | None = None
     second_opinion: SecondOpinion | None = None
     host_opinion: SecondOpinion | None = None  # on the host's review
-    context: Context | None = None
+    context: AiAnswers | None = None
     analysis: Analysis | None = None
     history: History | None = None
     verification: Verification | None = None
@@ -176,10 +176,10 @@ class Listing(Struct, frozen=True):
     """A run's row in the index."""
 
     run_id: str
-    kind: Kind
+    kind: RunKind
     url: str
     objective: str | None
-    state: State
+    state: RunState
     created_at: str
     summary: str
     folder: str | None = None

@@ -10,7 +10,7 @@ from msgspec import Struct
 from evidence.model import read_reply
 from evidence.text import clip
 
-Shape = TypeVar("Shape", bound=Struct)
+ReplyShape = TypeVar("ReplyShape", bound=Struct)
 _MOST_ITEMS = 400
 
 
@@ -30,7 +30,7 @@ class _Field(NamedTuple):
     required: bool
 
 
-def salvage(reply: str, shape: type[Shape]) -> tuple[Shape | None, list[Drop]]:
+def salvage(reply: str, shape: type[ReplyShape]) -> tuple[ReplyShape | None, list[Drop]]:
     """None if the reply holds no JSON object with any of the shape's fields."""
     drops: list[Drop] = []
     given = read_reply(reply, dict[str, Any])
@@ -57,7 +57,7 @@ def _piece(given: object, kind: Any, path: str, drops: list[Drop]) -> Any:
         raise ValueError(clip(str(error), 120)) from None
 
 
-def _struct(given: object, shape: type[Shape], path: str, drops: list[Drop]) -> Shape:
+def _struct(given: object, shape: type[ReplyShape], path: str, drops: list[Drop]) -> ReplyShape:
     if not isinstance(given, dict):
         raise ValueError("it is not an object")
     values = {}

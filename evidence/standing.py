@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from evidence.opinion import STANDING_IN_WORDS, Standing, standing
+from evidence.opinion import STANDING_IN_WORDS, OpinionStatus, standing
 from evidence.run import Run
 from evidence.text import count
 
-_OF_FINDINGS: dict[Standing, str] = {
+_OF_FINDINGS: dict[OpinionStatus, str] = {
     **STANDING_IN_WORDS,
     "caution": "with a caution",
     "note": "with a note",
     "no_objection": "with no objection",
 }
-_OF_A_TURN: dict[Standing, str] = {
+_OF_A_TURN: dict[OpinionStatus, str] = {
     "blocked": "A verifier raised a blocker against this turn",
     "caution": "A verifier raised a caution about this turn",
     "note": "A verifier left a note on this turn",
@@ -24,7 +24,7 @@ _OF_A_TURN: dict[Standing, str] = {
 _MOST_CAUSES = 2
 
 
-def standings(run: Run) -> list[Standing]:
+def standings(run: Run) -> list[OpinionStatus]:
     """Of each finding, by its place. Empty if no second opinion was asked for."""
     if not (run.plan.wants_second_opinion or run.hearings):
         return []

@@ -8,7 +8,7 @@ from evidence.plan import ControlIdentity, ControlKind
 from evidence.problem import Fault
 
 Landmark = Literal["main", "navigation", "header", "footer", "aside", "overlay"]
-Role = Literal["text", "heading", "link", "control", "cell", "code", "field", "generated"]
+ElementRole = Literal["text", "heading", "link", "control", "cell", "code", "field", "generated"]
 # These hold a state, on which the rest of the page may depend.
 CHOICE_KINDS: frozenset[ControlKind] = frozenset(
     {"tab", "radio", "select", "switch", "checkbox", "toggle"}
@@ -61,7 +61,7 @@ class Image(Struct, frozen=True):
     top: int  # where the picture starts on the page, in CSS pixels
 
 
-class Mark(Struct, frozen=True):
+class TextMark(Struct, frozen=True):
     """What a reader sees on an element but cannot quote: a strike, raised cents, an icon."""
 
     kind: Literal["struck", "raised", "icon"]
@@ -76,12 +76,12 @@ class Element(Struct, frozen=True):
     selector: str = ""
     image: int | None = None
     box: Box | None = None
-    role: Role = "text"
+    role: ElementRole = "text"
     level: int = 0  # of a heading
     landmark: Landmark = "main"
     top: int = 0  # on the page, pictured or not
     headers: tuple[int, ...] = ()  # the elements that head this cell's row and column
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[TextMark, ...] = ()
     in_source: bool | None = None  # whether a reader that runs no script gets this text
     identity: str = ""  # the same while its section, role and place in that section are
     fork: int = 0  # the depth of the container that it shares with the element before

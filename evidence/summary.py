@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evidence.assertions import OUTCOME_IN_WORDS
-from evidence.history import Status
+from evidence.history import ProgressStatus
 from evidence.ledger import FOLDER_NOT_NAMED
 from evidence.pages import page_key, short_name
 from evidence.run import Run
 from evidence.standing import blocked, shortfalls, turn_in_brief
 from evidence.text import clip, count
 
-_TOLD: tuple[Status, ...] = ("new", "fixed", "still_open")
+_TOLD: tuple[ProgressStatus, ...] = ("new", "fixed", "still_open")
 
 
 def page_count(run: Run) -> int:

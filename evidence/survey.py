@@ -58,7 +58,7 @@ class Handoff(Struct, frozen=True):
     grant_command: str = ""  # set when the host is the site's own help or documentation
 
 
-class Miss(Struct, frozen=True):
+class MissedPage(Struct, frozen=True):
     url: str
     fault: Fault
 
@@ -84,7 +84,7 @@ class Survey(Struct, frozen=True, kw_only=True):
     robots_read: bool = False
     crawler_bars: tuple[CrawlerBar, ...] = ()
     unvisited: tuple[str, ...] = ()
-    misses: tuple[Miss, ...] = ()
+    misses: tuple[MissedPage, ...] = ()
     handoffs: tuple[Handoff, ...] = ()
     controls: tuple[ControlAccount, ...] = ()
     totals: Totals | None = None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from evidence.dossier import Place
+from evidence.dossier import ElementRef
 from evidence.pages import page_key
 from evidence.step import Step
 
@@ -14,24 +14,26 @@ _STRIDE = 450
 _BEST_FEW = 5
 
 
-class View(NamedTuple):
+class ScreenshotSlice(NamedTuple):
     step: int
     image: int
     top: int  # in that image
     height: int = _HEIGHT
 
 
-def views(steps: Sequence[Step], worth: Mapping[Place, float], most: int) -> list[View]:
+def views(
+    steps: Sequence[Step], worth: Mapping[ElementRef, float], most: int
+) -> list[ScreenshotSlice]:
     """The visitor's first screen, then the best screen of each page, and then the next best."""
-    held: defaultdict[View, list[float]] = defaultdict(list)
+    held: defaultdict[ScreenshotSlice, list[float]] = defaultdict(list)
     for (number, index), value in worth.items():
         element = steps[number].elements[index]
         if element.box and element.image is not None:
             lowest = max(0, steps[number].images[element.image].height - _HEIGHT)
             top = min(lowest, max(0, (element.box.y - 150) // _STRIDE * _STRIDE))
-            held[View(number, element.image, top)].append(value)
+            held[ScreenshotSlice(number, element.image, top)].append(value)
     ranked = sorted(held, key=lambda view: -sum(sorted(held[view])[-_BEST_FEW:]))
-    chosen = [View(0, 0, 0)] if steps and steps[0].images else []
+    chosen = [ScreenshotSlice(0, 0, 0)] if steps and steps[0].images else []
     for one_a_page in (True, False):
         for view in ranked:
             page = page_key(steps[view.step].url)
@@ -41,5 +43,5 @@ def views(steps: Sequence[Step], worth: Mapping[Place, float], most: int) -> lis
     return sorted(chosen[:most])
 
 
-def _overlap(one: View, other: View) -> bool:
+def _overlap(one: ScreenshotSlice, other: ScreenshotSlice) -> bool:
     return one[:2] == other[:2] and abs(one.top - other.top) < _HEIGHT

@@ -20,7 +20,7 @@ from mcp_server import sampling
 from mcp_server.exchange import Exchange
 from mcp_server.resources import report_uri
 
-Context = ServerRequestContext[Any]
+RequestContext = ServerRequestContext[Any]
 _MOST_UNANSWERED = 64
 _LAST_FULL_ROUND = 7  # clients allow ten, and questions may be on their way when we ask for no more
 
@@ -38,7 +38,7 @@ class Tools:
         # A request's state travels unsealed, so all that it holds is a key to this.
         self._unanswered: dict[str, _Unanswered] = {}
 
-    async def list(self, _: Context, __: object) -> types.ListToolsResult:
+    async def list(self, _: RequestContext, __: object) -> types.ListToolsResult:
         tools = [
             types.Tool(
                 name=tool.name,
@@ -53,7 +53,7 @@ class Tools:
         return types.ListToolsResult(tools=tools)
 
     async def call(
-        self, context: Context, params: types.CallToolRequestParams
+        self, context: RequestContext, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         exchange = self._resumed(params) if params.request_state else self._begun(context, params)
         try:
@@ -67,7 +67,7 @@ class Tools:
         return outcome
 
     async def _relay(
-        self, context: Context, tool: str, exchange: Exchange, samplings: TaskGroup
+        self, context: RequestContext, tool: str, exchange: Exchange, samplings: TaskGroup
     ) -> types.CallToolResult | types.InputRequiredResult:
         async def sample(question: ModelQuestion) -> None:
             exchange.answer(question.id, await _sampled(context, question))
@@ -85,7 +85,7 @@ class Tools:
                 case _:
                     return _presented(said.result)
 
-    def _begun(self, context: Context, params: types.CallToolRequestParams) -> Exchange:
+    def _begun(self, context: RequestContext, params: types.CallToolRequestParams) -> Exchange:
         capabilities = context.session.client_capabilities
         model = "sampling" if capabilities and capabilities.sampling is not None else None
         return Exchange(self._tasks, params.name, params.arguments or {}, model=model)
@@ -115,7 +115,7 @@ class Tools:
         return waiting.exchange
 
 
-async def _sampled(context: Context, question: ModelQuestion) -> Completion:
+async def _sampled(context: RequestContext, question: ModelQuestion) -> Completion:
     with anyio.move_on_after(question.prompt.seconds):
         try:
             reply = await context.session.create_message(

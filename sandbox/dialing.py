@@ -9,7 +9,7 @@ from sandbox.addresses import LOOPBACK, is_loopback, literal
 from sandbox.network import Dial
 
 # Given a public host, returns its checked addresses or raises.
-Resolve = Callable[[str], Awaitable[Sequence[str]]]
+ResolveHost = Callable[[str], Awaitable[Sequence[str]]]
 
 _HEAD_START = 0.25  # RFC 8305: how long one address has before the next is tried beside it
 _MOST_ADDRESSES = 4
@@ -18,7 +18,7 @@ _MOST_ADDRESSES = 4
 class PinnedBackend(httpcore2.AsyncNetworkBackend):
     """The pool asks for a name and verifies TLS against it; only this class sees an address."""
 
-    def __init__(self, resolve: Resolve, dial: Dial) -> None:
+    def __init__(self, resolve: ResolveHost, dial: Dial) -> None:
         self._resolve = resolve
         self._dial = dial
         self.peers: dict[str, str] = {}

@@ -84,7 +84,7 @@ class FileTarget:
             return True
 
     def _follow_links(self, url: Url, file: Path) -> None:
-        source = folder.answer(url, folder.Found(file), self._bytes_left)
+        source = folder.answer(url, folder.StaticFile(file), self._bytes_left)
         self._bytes_left -= len(source.body)
         for link in _links_in(source.text(), url):
             if link.origin != self._origin or (path := unquote(link.path)) in self._linked_paths:

@@ -28,7 +28,7 @@ for _suffix, _type in {
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 
 
-class Found(NamedTuple):
+class StaticFile(NamedTuple):
     """The file that answers a request."""
 
     file: Path
@@ -41,7 +41,7 @@ def serve(folder: Path, url: Url, *, is_page: bool, max_bytes: int) -> Response:
     return answer(url, locate(folder.resolve(), url, is_page=is_page), max_bytes)
 
 
-def locate(root: Path, url: Url, *, is_page: bool) -> Found | None:
+def locate(root: Path, url: Url, *, is_page: bool) -> StaticFile | None:
     """Raises for a dotfile, and for a symlink that leads out of the resolved `root`."""
     path = unquote(url.path).strip("/")
     if _is_hidden(Path(path)) or "\0" in path:
@@ -49,7 +49,7 @@ def locate(root: Path, url: Url, *, is_page: bool) -> Found | None:
     try:
         found = _look_up(root, path, url, is_page)
     except PermissionError:
-        return Found(root / path, 403)
+        return StaticFile(root / path, 403)
     except OSError:  # a name that the file system cannot hold is not found either
         return None
     real = found.file.resolve() if found else root
@@ -58,7 +58,7 @@ def locate(root: Path, url: Url, *, is_page: bool) -> Found | None:
     return found
 
 
-def answer(url: Url, found: Found | None, max_bytes: int) -> Response:
+def answer(url: Url, found: StaticFile | None, max_bytes: int) -> Response:
     """Reads one byte past `max_bytes` at most, so that the caller can tell."""
     if found is None:
         return _error(url, HTTPStatus.NOT_FOUND)
@@ -79,19 +79,19 @@ def answer(url: Url, found: Found | None, max_bytes: int) -> Response:
     return replace(response, headers=(("content-type", f"{mime}; charset={response.charset}"),))
 
 
-def _look_up(root: Path, path: str, url: Url, is_page: bool) -> Found | None:
+def _look_up(root: Path, path: str, url: Url, is_page: bool) -> StaticFile | None:
     if (target := root / path).is_file():
-        return Found(target)
+        return StaticFile(target)
     if path and (clean := root / f"{path}.html").is_file():
-        return Found(clean)
+        return StaticFile(clean)
     if (index := target / "index.html").is_file():
         if url.path.endswith("/"):
-            return Found(index)
-        return Found(index, 308, parse(f"{url.origin}{url.path}/{url.query}"))
+            return StaticFile(index)
+        return StaticFile(index, 308, parse(f"{url.origin}{url.path}/{url.query}"))
     if is_page and not target.suffix and _is_single_page(root):
-        return Found(root / "index.html", is_fallback=True)
+        return StaticFile(root / "index.html", is_fallback=True)
     if is_page and (missing := root / "404.html").is_file():
-        return Found(missing, 404, is_fallback=True)
+        return StaticFile(missing, 404, is_fallback=True)
     return None
 
 

@@ -18,7 +18,7 @@ from evidence.budget import Budget
 from evidence.pages import Url, parse
 from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
 from sandbox import encodings, folder
-from sandbox.dialing import PinnedBackend, Resolve
+from sandbox.dialing import PinnedBackend, ResolveHost
 from sandbox.file_target import FileTarget
 from sandbox.grant import FOLDER_ORIGIN, Grant, Need
 from sandbox.network import Network
@@ -34,9 +34,11 @@ _ENCODED_SHARE = 3  # of a body's limit: two layers that save nothing, and their
 
 
 class Transport:
-    def __init__(self, grant: Grant, budget: Budget, resolve: Resolve, network: Network) -> None:
+    def __init__(
+        self, grant: Grant, budget: Budget, resolve: ResolveHost, network: Network
+    ) -> None:
         self.grant = grant
-        self.ledger = ledger.Ledger()
+        self.ledger = ledger.RequestLog()
         self._budget = budget
         self._file = (
             FileTarget(Path(grant.folder), parse(grant.file_url))
@@ -93,14 +95,16 @@ class Transport:
         return response
 
     def note(
-        self, href: str, outcome: ledger.Outcome, kind: str, reason: str, code: str = ""
+        self, href: str, outcome: ledger.RequestState, kind: str, reason: str, code: str = ""
     ) -> None:
-        self.ledger.record(ledger.Request(without_secrets(href), outcome, reason, kind, code=code))
+        self.ledger.record(
+            ledger.LoggedRequest(without_secrets(href), outcome, reason, kind, code=code)
+        )
 
-    def note_response(self, response: Response, outcome: ledger.Outcome, kind: str) -> None:
+    def note_response(self, response: Response, outcome: ledger.RequestState, kind: str) -> None:
         transfer = response.transfer
         self.ledger.record(
-            ledger.Request(
+            ledger.LoggedRequest(
                 without_secrets(response.url.document),
                 outcome,
                 kind=kind,

@@ -16,23 +16,23 @@ _REHEARSAL_SECONDS = 10
 _CLOSE_SECONDS = 5
 
 
-class Shape(NamedTuple):
+class ContextShape(NamedTuple):
     viewport: Viewport
     mobile: bool
 
 
-class Blank(NamedTuple):
+class EmptyPage(NamedTuple):
     context: BrowserContext
     page: Page
     cdp: CDPSession
     frame_id: str
 
 
-class Blanks:
+class EmptyPages:
     def __init__(self, browser: Browser, *, is_jailed: bool) -> None:
         self.browser = browser
         self._is_jailed = is_jailed
-        self._spare: tuple[Shape, Blank] | None = None
+        self._spare: tuple[ContextShape, EmptyPage] | None = None
         self._stocking = anyio.Lock()
         self._waiting: set[anyio.CancelScope] = set()
         browser.once("disconnected", self._give_up)
@@ -49,7 +49,7 @@ class Blanks:
         if scope.cancelled_caught:
             raise Error("The browser has been closed")
 
-    async def take(self, shape: Shape) -> Blank:
+    async def take(self, shape: ContextShape) -> EmptyPage:
         async with self._stocking:
             if self._spare and self._spare[0] == shape:
                 (_, blank), self._spare = self._spare, None
@@ -60,7 +60,7 @@ class Blanks:
                         return blank
         return await self._open(shape)
 
-    async def restock(self, shape: Shape, *, for_audit: bool) -> None:
+    async def restock(self, shape: ContextShape, *, for_audit: bool) -> None:
         """The next run is likely to resemble the last. If it does not, it opens its own page."""
         with suppress(Error), anyio.move_on_after(_REHEARSAL_SECONDS):
             async with self._stocking:
@@ -76,7 +76,7 @@ class Blanks:
         for scope in self._waiting:
             scope.cancel()
 
-    async def _open(self, shape: Shape) -> Blank:
+    async def _open(self, shape: ContextShape) -> EmptyPage:
         # Ours has the dead proxy among its flags.
         proxy: ProxySettings = {"server": DEAD_PROXY, "bypass": "<-loopback>"}
         context = await self.browser.new_context(
@@ -97,11 +97,11 @@ class Blanks:
             return await blank_in(context)
 
 
-async def blank_in(context: BrowserContext) -> Blank:
+async def blank_in(context: BrowserContext) -> EmptyPage:
     page = await context.new_page()
     cdp = await context.new_cdp_session(page)
     frame_id = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-    return Blank(context, page, cdp, frame_id)
+    return EmptyPage(context, page, cdp, frame_id)
 
 
 async def _close_crashed(page: Page) -> None:
@@ -120,7 +120,7 @@ async def _closed_on_failure(context: BrowserContext) -> AsyncIterator[None]:
         raise
 
 
-async def _rehearse(blank: Blank, *, for_audit: bool) -> None:
+async def _rehearse(blank: EmptyPage, *, for_audit: bool) -> None:
     """V8 keeps what it compiles for a blank page, and fonts stay loaded, for the page after it."""
     world = await blank.cdp.send("Page.createIsolatedWorld", {"frameId": blank.frame_id})
     audit = [probe.axe_source()] if for_audit else []

@@ -20,7 +20,7 @@ from evidence.text import count, opening
 from evidence.wrong_page.records import PageVerdict, Signs
 from sandbox.urls import without_secrets
 
-Pictured = TypeVar("Pictured", Element, Link)
+_Pictured = TypeVar("_Pictured", Element, Link)
 _MOST_BARRED = 40
 _MOST_IN_OVERLAYS = 300
 _MOST_COVERED = 200
@@ -29,7 +29,7 @@ _SCREENS_FOR_FOCUS = 6
 
 
 @dataclass
-class Brief:
+class CaptureOptions:
     """What this capture is for."""
 
     objective: str | None
@@ -44,7 +44,7 @@ class Brief:
     notes: list[str] = field(default_factory=list)
 
 
-async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
+async def capture(tab: Tab, camera: Camera, brief: CaptureOptions, step: Step) -> Step:
     """`step`, with what the page holds filled in."""
     held = await tab.ask("hold", probe.Held)
     text = await _legible_text(tab, brief)
@@ -123,7 +123,7 @@ async def capture(tab: Tab, camera: Camera, brief: Brief, step: Step) -> Step:
 async def capture_overlays(tab: Tab, camera: Camera, places: list[int]) -> list[Element]:
     """The text of these overlays, among those last found, with a picture of it."""
     held = await tab.ask("hold", probe.Held)
-    read = (await tab.ask("readOverlayText", probe.Text, places)).elements[:_MOST_IN_OVERLAYS]
+    read = (await tab.ask("readOverlayText", probe.ProbedText, places)).elements[:_MOST_IN_OVERLAYS]
     read = [replace(element, landmark="overlay", headers=()) for element in read]
     place = {index: index for index in range(len(read))}
     page = await tab.ask("describe", probe.Description, list(place))
@@ -134,9 +134,9 @@ async def capture_overlays(tab: Tab, camera: Camera, places: list[int]) -> list[
     return list(elements)
 
 
-async def _legible_text(tab: Tab, brief: Brief) -> probe.Text:
+async def _legible_text(tab: Tab, brief: CaptureOptions) -> probe.ProbedText:
     """Text that is to be asserted is always checked against the pixels."""
-    text = await tab.ask("readText", probe.Text)
+    text = await tab.ask("readText", probe.ProbedText)
     shown = [element.shown for element in text.elements] if brief.expected else []
     places = (place for phrase in brief.expected for place in find_phrase(phrase, shown))
     asserted = list(dict.fromkeys(index for place in places for index in place))
@@ -182,5 +182,5 @@ def _links(links: Sequence[Link], place: dict[int, int], camera: Camera) -> tupl
     )
 
 
-def _pictured(subject: Pictured, placement: Placement | None) -> Pictured:
+def _pictured(subject: _Pictured, placement: Placement | None) -> _Pictured:
     return replace(subject, image=placement.image, box=placement.box) if placement else subject

@@ -12,10 +12,10 @@ from PIL import Image as Pillow
 
 from actors.browser import probe
 from actors.browser.keyboard import walk_by_keyboard
-from actors.browser.messages import Examine, Examined
+from actors.browser.messages import Examine, GateExamination
 from actors.browser.tab import Tab
 from actors.together import both
-from evidence.gate.audit import AxeResults, OwnResults, Text, audit_of
+from evidence.gate.audit import AxeResults, OwnResults, UnmeasuredText, audit_of
 from evidence.gate.edits import paired
 from evidence.gate.field_values import FilledField, storable_value
 from evidence.gate.records import BASELINE_FORMAT, Audit, Capture, Thing
@@ -43,7 +43,7 @@ class _Survey(Struct):
     has_frames: bool
 
 
-async def examine(tab: Tab, wanted: Examine) -> Examined:
+async def examine(tab: Tab, wanted: Examine) -> GateExamination:
     """The audit comes second, as its keyboard walk changes the page."""
     await _require_selectors(tab, wanted)
     await tab.ask("hold", probe.Held)
@@ -75,7 +75,7 @@ async def examine(tab: Tab, wanted: Examine) -> Examined:
         unloaded=tuple(sorted(tab.interceptor.unloaded)),
     )
     audit = await _audit(tab, wanted, frame, seen.screen) if wanted.a11y else None
-    return Examined(capture, picture, audit)
+    return GateExamination(capture, picture, audit)
 
 
 async def _survey(tab: Tab, wanted: Examine) -> _Survey:
@@ -152,7 +152,9 @@ async def _audit(tab: Tab, wanted: Examine, frame: Box, screen: Box) -> Audit:
     return replace(audit, violations=tuple(placed))
 
 
-async def _picture_glyphs(tab: Tab, texts: list[Text], screen: Box) -> Callable[[], Ratios]:
+async def _picture_glyphs(
+    tab: Tab, texts: list[UnmeasuredText], screen: Box
+) -> Callable[[], Ratios]:
     """Twice: hidden, and drawn thick. Returns what measures the texts from those pictures."""
     bands = [text.words[0].y // TALLEST if text.words else None for text in texts]
     page = replace(screen, height=max((w.bottom for t in texts for w in t.words), default=0))

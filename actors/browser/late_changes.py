@@ -53,7 +53,7 @@ async def _seek_through(tab: Tab, runs: Sequence[float]) -> AsyncIterator[None]:
 
 
 async def _shown(tab: Tab) -> list[str]:
-    return [element.shown for element in (await tab.ask("readText", probe.Text)).elements]
+    return [element.shown for element in (await tab.ask("readText", probe.ProbedText)).elements]
 
 
 def _counts(phrases: Sequence[str], texts: Sequence[str]) -> list[int]:

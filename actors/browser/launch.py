@@ -13,7 +13,7 @@ import anyio
 from playwright.async_api import Browser, BrowserType, Error
 
 from actors.browser import probe
-from actors.browser.blanks import Blanks
+from actors.browser.blanks import EmptyPages
 from actors.browser.messages import BrowserChoice
 from actors.browser.tab import browser_gone
 from evidence.pages import parse
@@ -35,8 +35,8 @@ class Launched:
     _fonts: str = ""
 
     @cached_property
-    def blanks(self) -> Blanks:
-        return Blanks(self.browser, is_jailed=self.profile is not None)
+    def blanks(self) -> EmptyPages:
+        return EmptyPages(self.browser, is_jailed=self.profile is not None)
 
     async def ping(self) -> None:
         """A browser that has only just died seems connected until it is asked something."""

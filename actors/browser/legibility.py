@@ -22,7 +22,9 @@ class _Words(Struct):
     boxes: list[WordBox]
 
 
-async def without_illegible_words(tab: Tab, text: probe.Text, wanted: Sequence[int]) -> probe.Text:
+async def without_illegible_words(
+    tab: Tab, text: probe.ProbedText, wanted: Sequence[int]
+) -> probe.ProbedText:
     """Test the `wanted` elements and those that the hit tests doubted, and read the page again."""
     await tab.tell("beginLegibility", wanted)
     clear_screens = _MOST_CLEAR_SCREENS + len(wanted)
@@ -35,7 +37,7 @@ async def without_illegible_words(tab: Tab, text: probe.Text, wanted: Sequence[i
         states = await anyio.to_thread.run_sync(_compare, inked, bare, words)
         await tab.tell("recordWords", states)
         clear_screens -= "hidden" not in states
-    return await tab.ask("endLegibility", probe.Text | None) or text  # type: ignore[arg-type]
+    return await tab.ask("endLegibility", probe.ProbedText | None) or text  # type: ignore[arg-type]
 
 
 async def _screenshot(tab: Tab) -> bytes:

@@ -3,7 +3,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from actors.message import Request
-from evidence.budget import Account, Amounts
+from evidence.budget import Amounts, LeaseReport
 from evidence.gate.records import Audit, Capture, Thing
 from evidence.ledger import Traffic
 from evidence.plan import BrowserAction, NetworkMode, Open, Viewport
@@ -43,7 +43,7 @@ class Captured(Struct, frozen=True):
 
     step: Step
     pictures: tuple[bytes, ...]
-    account: Account
+    account: LeaseReport
 
 
 class TakeStep(Request[Captured], frozen=True):
@@ -64,14 +64,14 @@ class AwaitText(Request[Captured | None], frozen=True):
     visit: int = 0
 
 
-class Examined(Struct, frozen=True):
+class GateExamination(Struct, frozen=True):
     capture: Capture
     picture: bytes
     audit: Audit | None
     fonts: str = ""  # a fingerprint of the machine's
 
 
-class Examine(Request[Examined], frozen=True, kw_only=True):
+class Examine(Request[GateExamination], frozen=True, kw_only=True):
     """For the gate, of the page that the last step left open."""
 
     deadline: ClassVar[float] = 180
@@ -86,7 +86,7 @@ class Examine(Request[Examined], frozen=True, kw_only=True):
     visit: int = 0
 
 
-class CloseSession(Request[tuple[Traffic, Account]], frozen=True):
+class CloseSession(Request[tuple[Traffic, LeaseReport]], frozen=True):
     deadline: ClassVar[float] = 15
     run_id: str
     visit: int = 0

@@ -14,7 +14,7 @@ from evidence.text import as_read, clip, fold
 
 _MOST_OPENERS = 6
 _SLOW_ROUTER_SECONDS = 2
-_MISSES: dict[probe.Miss, str] = {
+_MISSES: dict[probe.AimMiss, str] = {
     "bad_selector": "has a selector that is not valid CSS",
     "missing": "is not on the page",
     "ambiguous": "matches several elements; name exactly one",
@@ -109,7 +109,9 @@ async def use_control(tab: Tab, control: ControlIdentity, mode: NetworkMode) -> 
 
 
 async def scroll_to_heading(tab: Tab, heading: str, window: int) -> None:
-    headings = [e for e in (await tab.ask("readText", probe.Text)).elements if e.role == "heading"]
+    headings = [
+        e for e in (await tab.ask("readText", probe.ProbedText)).elements if e.role == "heading"
+    ]
     found = [e for e in headings if as_read(e.text) == as_read(heading)] or [
         e for e in headings if fold(e.text) == fold(heading)
     ]
@@ -119,7 +121,7 @@ async def scroll_to_heading(tab: Tab, heading: str, window: int) -> None:
 
 
 async def visible_text(tab: Tab) -> list[str]:
-    return [element.text for element in (await tab.ask("readText", probe.Text)).elements]
+    return [element.text for element in (await tab.ask("readText", probe.ProbedText)).elements]
 
 
 async def _aim_control(tab: Tab, control: ControlIdentity) -> probe.Aim:

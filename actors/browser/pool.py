@@ -10,7 +10,7 @@ import anyio
 
 from actors.actor import Actor
 from actors.memory import tree_memory
-from actors.message import Address
+from actors.message import Mailbox
 from actors.process import in_process
 from actors.resolver.messages import Resolve
 from evidence.problem import Unavailable
@@ -24,7 +24,7 @@ CHECK_SECONDS = 10
 
 
 class BrowserPool:
-    def __init__(self, resolver: Address, network_name: str) -> None:
+    def __init__(self, resolver: Mailbox, network_name: str) -> None:
         behaviour = partial(
             in_process, "actors.browser.worker:CHILD", [network_name], may_ask=(Resolve, resolver)
         )
@@ -36,7 +36,7 @@ class BrowserPool:
     @asynccontextmanager
     async def seat(
         self, waiting: Callable[[int], None], longest_queue: float = math.inf
-    ) -> AsyncIterator[Address]:
+    ) -> AsyncIterator[Mailbox]:
         """Runs queue in order of arrival. `waiting` is told each place that one holds."""
         with self._queueing(waiting, longest_queue) if self._seats.value == 0 else nullcontext():
             await self._seats.acquire()

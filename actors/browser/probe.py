@@ -17,7 +17,7 @@ _IMPORT = re.compile(r'^import [^;]*? from "\./([\w.]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 Point = tuple[float, float]
-Miss = Literal[
+AimMiss = Literal[
     "bad_selector",
     "missing",
     "ambiguous",
@@ -57,7 +57,7 @@ def axe_source() -> str:
     return Path(str(file)).read_text(encoding="utf-8") + ";0"  # or its value would be sent back
 
 
-class Text(Struct):
+class ProbedText(Struct):
     elements: list[Element]
     truncated: bool
     language: str
@@ -82,7 +82,7 @@ class Description(Struct):
 
 class Aim(Struct):
     point: Point | None = None
-    miss: Miss | None = None
+    miss: AimMiss | None = None
     reason: str = ""
     href: str = ""
     kind: ControlKind | None = None

@@ -7,12 +7,12 @@ from functools import partial
 import anyio
 from anyio.abc import TaskGroup
 
-from actors.browser.blanks import Blanks, Shape
+from actors.browser.blanks import ContextShape, EmptyPages
 from actors.browser.interceptor import Supply
-from actors.browser.messages import Captured, Examine, Examined, OpenSession, TakeStep
+from actors.browser.messages import Captured, Examine, GateExamination, OpenSession, TakeStep
 from actors.browser.runaways import MemoryWatch
-from actors.browser.visitor import Visitor
-from evidence.budget import Account, Budget
+from actors.browser.visitor import StepRunner
+from evidence.budget import Budget, LeaseReport
 from evidence.ledger import Traffic
 from evidence.plan import BrowserAction
 from sandbox import agent
@@ -21,7 +21,7 @@ from sandbox.transport import Transport
 
 @dataclass
 class _UnderWay:
-    visitor: Visitor
+    visitor: StepRunner
     scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     was_read: anyio.Event = field(default_factory=anyio.Event)
     ended: anyio.Event = field(default_factory=anyio.Event)
@@ -39,11 +39,11 @@ class _UnderWay:
         self.was_read.set()
 
 
-class Session:
+class WorkerSession:
     def __init__(
         self,
         wanted: OpenSession,
-        blanks: Blanks,
+        blanks: EmptyPages,
         transport: Transport,
         budget: Budget,
         memory: MemoryWatch,
@@ -57,7 +57,7 @@ class Session:
         user_agent = agent.browser_agent(blanks.browser.version, mobile=wanted.mobile)
         supply = Supply(transport, wanted.network, user_agent, wanted.max_response_bytes, memory)
         self._visitor, self._companion = (
-            Visitor(wanted, blanks, supply, budget, tasks) for _ in range(2)
+            StepRunner(wanted, blanks, supply, budget, tasks) for _ in range(2)
         )
         self._under_way: list[_UnderWay] = []
         self._has_audited = False
@@ -85,11 +85,11 @@ class Session:
     async def await_text(self, phrases: Sequence[str]) -> Captured | None:
         return await self._visitor.await_text(phrases)
 
-    async def examine(self, wanted: Examine) -> Examined:
+    async def examine(self, wanted: Examine) -> GateExamination:
         self._has_audited |= wanted.a11y
         return await self._visitor.examine(wanted)
 
-    async def close(self) -> tuple[Traffic, Account]:
+    async def close(self) -> tuple[Traffic, LeaseReport]:
         for step in self._under_way:
             step.scope.cancel()
             await step.ended.wait()
@@ -98,10 +98,12 @@ class Session:
             await self._visitor.leave()
         finally:
             await self._transport.aclose()
-        shape = Shape(self.wanted.viewport, self.wanted.mobile)
+        shape = ContextShape(self.wanted.viewport, self.wanted.mobile)
         self._tasks.start_soon(partial(self._blanks.restock, shape, for_audit=self._has_audited))
         return self._transport.ledger.traffic, self._budget.account
 
-    def _start(self, visitor: Visitor, action: BrowserAction, look_for: Sequence[str] = ()) -> None:
+    def _start(
+        self, visitor: StepRunner, action: BrowserAction, look_for: Sequence[str] = ()
+    ) -> None:
         self._under_way.append(step := _UnderWay(visitor))
         self._tasks.start_soon(step.take, action, look_for)

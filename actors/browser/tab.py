@@ -9,7 +9,7 @@ from msgspec import ValidationError, json
 from playwright.async_api import Error
 
 from actors.browser import probe, runaways
-from actors.browser.blanks import Blank
+from actors.browser.blanks import EmptyPage
 from actors.browser.interceptor import Event, Interceptor, Supply
 from actors.browser.loading import Loading
 from evidence import bulk
@@ -17,7 +17,7 @@ from evidence.pages import web_url
 from evidence.problem import Overdue, OwnFault, Problem, SiteFault
 from sandbox.addresses import is_loopback
 
-Answer = TypeVar("Answer")
+_Answer = TypeVar("_Answer")
 ANSWER_SECONDS = 12
 _CLOSE_SECONDS = 10
 _GONE = ("context", "Context", "navigated or closed", "Promise was collected")
@@ -28,7 +28,7 @@ class PageMoved(Exception):
 
 
 class Tab:
-    def __init__(self, blank: Blank, supply: Supply, tasks: TaskGroup) -> None:
+    def __init__(self, blank: EmptyPage, supply: Supply, tasks: TaskGroup) -> None:
         self.context, self._page, self._cdp, self._frame_id = blank
         self.url = "about:blank"
         self.documents = 0  # how many have been loaded
@@ -45,7 +45,7 @@ class Tab:
         self._earlier_kills = supply.memory.kills
 
     @classmethod
-    async def open(cls, blank: Blank, supply: Supply, owner: TaskGroup, *, touch: bool) -> Self:
+    async def open(cls, blank: EmptyPage, supply: Supply, owner: TaskGroup, *, touch: bool) -> Self:
         tab = cls(blank, supply, await owner.start(_task_group))
         tab._touch = touch
         blank.page.on("crash", lambda _: tab._break(tab._crashed()))
@@ -88,10 +88,10 @@ class Tab:
     async def ask(
         self,
         call: str,
-        answer: type[Answer],
+        answer: type[_Answer],
         argument: object = None,
         seconds: int = ANSWER_SECONDS,
-    ) -> Answer:
+    ) -> _Answer:
         """Call into probes/probe.js."""
         try:
             world = self._world = self._world or await self._enter_world()

@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from playwright.async_api import BrowserContext, Error
 
 from actors.browser import moves
-from actors.browser.blanks import Blanks, Shape, blank_in
+from actors.browser.blanks import ContextShape, EmptyPages, blank_in
 from actors.browser.camera import Camera
-from actors.browser.capture import Brief, capture
+from actors.browser.capture import CaptureOptions, capture
 from actors.browser.document import Document
 from actors.browser.examiner import examine
 from actors.browser.interceptor import Navigation, Supply
 from actors.browser.late_changes import await_change
-from actors.browser.messages import Captured, Examine, Examined, OpenSession
+from actors.browser.messages import Captured, Examine, GateExamination, OpenSession
 from actors.browser.settling import settle, wait_for_slow_start
 from actors.browser.tab import PageMoved, Tab, browser_gone
 from evidence import plan
@@ -48,18 +48,18 @@ class _Progress:
     notes: list[str] = field(default_factory=list)
 
 
-class Visitor:
+class StepRunner:
     def __init__(
         self,
         wanted: OpenSession,
-        blanks: Blanks,
+        blanks: EmptyPages,
         supply: Supply,
         budget: Budget,
         tasks: TaskGroup,
     ) -> None:
         self.wanted = wanted
         self._blanks = blanks
-        self._shape = Shape(wanted.viewport, wanted.mobile)
+        self._shape = ContextShape(wanted.viewport, wanted.mobile)
         self._budget = budget
         self._tasks = tasks
         self._supply = supply
@@ -105,12 +105,12 @@ class Visitor:
             step = replace(step, doubt=f"{step.url} soon sends its visitors on to {elsewhere}.")
         return Captured(step, pictures, self._budget.account)
 
-    async def examine(self, wanted: Examine) -> Examined:
+    async def examine(self, wanted: Examine) -> GateExamination:
         self._altered = True  # its keyboard walk may open things
         with self._bounded(_EXAMINING_SECONDS):
             return await examine(self._current, wanted)
 
-    def join(self, other: "Visitor") -> None:
+    def join(self, other: "StepRunner") -> None:
         """Its tab will be in the other's context, so that they share what the site stores."""
         self._shared = None if self._tab else other._current.context
 
@@ -255,7 +255,7 @@ class Visitor:
 
         # A page that is come back to has been pictured already.
         whole = is_new and (not isinstance(action, plan.ReturnTo) or bool(action.assertions))
-        brief = Brief(
+        brief = CaptureOptions(
             objective=self.wanted.objective,
             expected=[
                 *(str(a.expected) for a in action.assertions if a.kind == "visible_text"),

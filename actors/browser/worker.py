@@ -18,9 +18,9 @@ from actors.browser import messages as m
 from actors.browser.launch import Launched, launch
 from actors.browser.printing import printed
 from actors.browser.runaways import MemoryWatch
-from actors.browser.session import Session
+from actors.browser.session import WorkerSession
 from actors.browser.tab import browser_gone
-from actors.message import Address, Handler
+from actors.message import Handler, Mailbox
 from actors.process import Child
 from actors.resolver.messages import resolving
 from evidence.budget import Budget
@@ -38,7 +38,7 @@ class Worker:
         chromium: BrowserType,
         scratch: Path,
         tasks: TaskGroup,
-        resolver: Address,
+        resolver: Mailbox,
         network: Network,
     ) -> None:
         self._chromium = chromium
@@ -50,7 +50,7 @@ class Worker:
         tasks.start_soon(self._driver.watch)
         self._launching = anyio.Lock()
         self._browsers: dict[m.BrowserChoice, Launched] = {}
-        self._sessions: dict[tuple[str, int], Session] = {}
+        self._sessions: dict[tuple[str, int], WorkerSession] = {}
         self._printing: Counter[m.BrowserChoice] = Counter()
         self._memory = MemoryWatch(self._driver.process)
         tasks.start_soon(self._memory.watch, lambda: bool(self._sessions))
@@ -89,7 +89,7 @@ class Worker:
             budget = Budget(wanted.lease)
             resolve = resolving(self._resolver, wanted.run_id, wanted.grant)
             transport = Transport(wanted.grant, budget, resolve, self._network)
-            self._sessions[wanted.run_id, wanted.visit] = Session(
+            self._sessions[wanted.run_id, wanted.visit] = WorkerSession(
                 wanted, launched.blanks, transport, budget, self._memory, self._tasks
             )
         return launched.isolation
@@ -126,7 +126,7 @@ class Worker:
 
 
 @asynccontextmanager
-async def worker(resolver: Address, network_name: str) -> AsyncIterator[Handler]:
+async def worker(resolver: Mailbox, network_name: str) -> AsyncIterator[Handler]:
     network: Network = pkgutil.resolve_name(network_name)()
     with scratch_folder() as scratch:
         os.environ["TMPDIR"] = str(scratch)  # Playwright's own temporary folders go with ours

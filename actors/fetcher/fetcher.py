@@ -4,9 +4,9 @@ from functools import partial
 
 from actors.actor import ActorDied
 from actors.fetcher import messages as m
-from actors.fetcher.reader import Reader
+from actors.fetcher.reader import SiteReader
 from actors.fetcher.references import read_reference
-from actors.message import Address, Handler
+from actors.message import Handler, Mailbox
 from actors.resolver.messages import resolving
 from evidence.budget import Budget
 from evidence.pages import parse
@@ -18,8 +18,8 @@ from sandbox.transport import Transport
 
 
 @asynccontextmanager
-async def fetcher(resolver: Address, network: Network) -> AsyncIterator[Handler]:
-    readers: dict[str, Reader] = {}
+async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]:
+    readers: dict[str, SiteReader] = {}
 
     def transport_for(run_id: str, grant: Grant, budget: Budget) -> Transport:
         return Transport(grant, budget, resolving(resolver, run_id, grant), network)
@@ -30,7 +30,7 @@ async def fetcher(resolver: Address, network: Network) -> AsyncIterator[Handler]
         if isinstance(request, m.OpenReader):
             budget = Budget(request.lease)
             transport = transport_for(request.run_id, request.grant, budget)
-            readers[request.run_id] = Reader(transport, budget, request.max_source_bytes)
+            readers[request.run_id] = SiteReader(transport, budget, request.max_source_bytes)
             return None
         if not (reader := readers.get(request.run_id)):
             raise ActorDied("fetcher")  # the reader belonged to an earlier life
@@ -56,7 +56,7 @@ async def fetcher(resolver: Address, network: Network) -> AsyncIterator[Handler]
             await reader.transport.aclose()
 
 
-async def _reading(reader: Reader, read: Awaitable[Source]) -> m.Reading:
+async def _reading(reader: SiteReader, read: Awaitable[Source]) -> m.Reading:
     """A failed read has spent something too, so the account goes back either way."""
     try:
         source = await read

@@ -3,7 +3,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from actors.message import Request
-from evidence.budget import Account, Amounts
+from evidence.budget import Amounts, LeaseReport
 from evidence.context.records import Reference
 from evidence.ledger import Traffic
 from evidence.problem import Fault
@@ -19,7 +19,7 @@ class OpenReader(Request[None], frozen=True):
 
 
 class Reading(Struct, frozen=True):
-    account: Account
+    account: LeaseReport
     source: Source | None = None
     fault: Fault | None = None
 
@@ -40,12 +40,12 @@ class Scout(Request[Reading], frozen=True):
     url: str
 
 
-class SiteFiles(Struct, frozen=True):
+class SitemapAndRobots(Struct, frozen=True):
     sitemap: tuple[str, ...]
     robots_read: bool
 
 
-class ReadSiteFiles(Request[SiteFiles], frozen=True):
+class ReadSiteFiles(Request[SitemapAndRobots], frozen=True):
     """The robots.txt and sitemap of the site that `url` is on."""
 
     deadline: ClassVar[float] = 120
@@ -67,7 +67,7 @@ class IsWelcome(Request[bool], frozen=True):
 
 class Referenced(Struct, frozen=True):
     reference: Reference
-    account: Account
+    account: LeaseReport
     traffic: Traffic
 
 
@@ -82,7 +82,7 @@ class ReadReference(Request[Referenced], frozen=True):
     max_bytes: int
 
 
-class CloseReader(Request[tuple[Traffic, Account]], frozen=True):
+class CloseReader(Request[tuple[Traffic, LeaseReport]], frozen=True):
     run_id: str
 
 

@@ -6,7 +6,7 @@ import anyio
 from msgspec.structs import replace
 
 from actors import parsing
-from actors.fetcher.messages import SiteFiles
+from actors.fetcher.messages import SitemapAndRobots
 from actors.fetcher.pace import Pace
 from actors.fetcher.sitemap import MAX_LOCATIONS, read_sitemap
 from evidence import markup
@@ -28,7 +28,7 @@ _LONGEST_OUTLINED = 20_000  # characters, where a plan asks only for the text
 _PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
 
 
-class Reader:
+class SiteReader:
     def __init__(self, transport: Transport, budget: Budget, max_bytes: int) -> None:
         self.transport = transport
         self.budget = budget
@@ -81,7 +81,7 @@ class Reader:
             **page._asdict(),
         )
 
-    async def read_site_files(self, site: Url) -> SiteFiles:
+    async def read_site_files(self, site: Url) -> SitemapAndRobots:
         robots_read = await self._read_robots(site)
         pending = self.robots.sitemaps or [f"{site.origin}/sitemap.xml"]
         pages: list[str] = []
@@ -93,7 +93,7 @@ class Reader:
                 sitemap = read_sitemap(response.body if response.status == 200 else b"")
                 (pending if sitemap.is_index else pages).extend(sitemap.locations)
         found = (self._on_site(page, site) for page in pages[:MAX_LOCATIONS])
-        return SiteFiles(tuple(url.href for url in found if url), robots_read)
+        return SitemapAndRobots(tuple(url.href for url in found if url), robots_read)
 
     def is_welcome(self, url: Url) -> bool:
         return self.robots.allows(agent.TOKEN, url.href)

@@ -7,7 +7,7 @@ import anyio
 from msgspec.structs import replace
 
 from actors.fetcher.messages import ReadReference, Referenced
-from actors.fetcher.reader import Reader
+from actors.fetcher.reader import SiteReader
 from evidence.budget import Budget
 from evidence.context.records import Reference, ReferenceState
 from evidence.ledger import Traffic
@@ -37,7 +37,7 @@ async def read_reference(
         return Referenced(Reference(shown, "refused", refusal.detail), budget.account, Traffic())
     async with aclosing(transport_for(grant, budget)) as transport:
         try:
-            source = await Reader(transport, budget, request.max_bytes).read_named(url)
+            source = await SiteReader(transport, budget, request.max_bytes).read_named(url)
             reference = await anyio.to_thread.run_sync(_reference, shown, source, request.grant)
         except Problem as problem:
             reference = Reference(shown, _state(problem), problem.detail)

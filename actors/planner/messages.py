@@ -20,27 +20,27 @@ class Endpoint(Struct, frozen=True, tag=True):
         return f"Endpoint({self.model})"
 
 
-class Host(Struct, frozen=True, tag=True):
+class ClientModel(Struct, frozen=True, tag=True):
     """The model that lives in the front end on this connection."""
 
     kind: Literal["hermes", "sampling"]
     connection: int
 
 
-class Consult(Request[ModelCall], frozen=True, kw_only=True):
+class CallModel(Request[ModelCall], frozen=True, kw_only=True):
     """Answered from the store if this run has had a reply for the prompt's purpose."""
 
     deadline: ClassVar[float] = 2 * MOST_SECONDS  # it may have to wait its turn
     run_id: str
     prompt: Prompt
-    route: Endpoint | Host
+    route: Endpoint | ClientModel
     consented: bool
     lease: Amounts
     at_once: int
     ceiling: Ceiling = Ceiling()
 
 
-class AskHost(Request[Completion], frozen=True):
+class AskClientModel(Request[Completion], frozen=True):
     """From the planner, to whoever holds the front ends' connections."""
 
     connection: int

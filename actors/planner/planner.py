@@ -7,9 +7,9 @@ import anyio
 import httpcore2
 from msgspec.structs import replace
 
-from actors.message import Address, Handler
+from actors.message import Handler, Mailbox
 from actors.planner import endpoint
-from actors.planner.messages import AskHost, Consult, Endpoint
+from actors.planner.messages import AskClientModel, CallModel, Endpoint
 from actors.store.messages import LoadModelCalls, SaveCompletion, SaveModelRequest
 from evidence.budget import Budget
 from evidence.model import INTERRUPTED, Completion, ModelCall, ModelRequest
@@ -23,20 +23,20 @@ _ABOUT_IMAGES = re.compile(r"image|\bvision|multi-?modal|mmproj", re.IGNORECASE)
 
 
 @asynccontextmanager
-async def planner(store: Address, hosts: Address, network: Network) -> AsyncIterator[Handler]:
+async def planner(store: Mailbox, hosts: Mailbox, network: Network) -> AsyncIterator[Handler]:
     async with httpcore2.AsyncConnectionPool(ssl_context=network.tls, max_connections=64) as pool:
         yield Planner(store, hosts, pool).consult
 
 
 class Planner:
-    def __init__(self, store: Address, hosts: Address, pool: httpcore2.AsyncConnectionPool) -> None:
+    def __init__(self, store: Mailbox, hosts: Mailbox, pool: httpcore2.AsyncConnectionPool) -> None:
         self._store = store
         self._hosts = hosts
         self._pool = pool
         self._adapted: dict[str, tuple[str, ...]] = {}
         self._turns: WeakValueDictionary[object, anyio.Semaphore] = WeakValueDictionary()
 
-    async def consult(self, request: Consult) -> ModelCall:
+    async def consult(self, request: CallModel) -> ModelCall:
         if not request.consented:
             raise Unavailable(
                 "model_not_allowed",
@@ -56,7 +56,7 @@ class Planner:
             async with self._turn((request.route, request.at_once), request.at_once):
                 return await self._call(request)
 
-    async def _call(self, request: Consult) -> ModelCall:
+    async def _call(self, request: CallModel) -> ModelCall:
         """Never repeated, except without a field that the server refused; that is on record too."""
         budget, route = Budget(request.lease), request.route
         budget.spend("tokens", request.prompt.most_tokens)
@@ -93,13 +93,15 @@ class Planner:
             adapted = (*adapted, adaptation)
 
     async def _attempt(
-        self, request: Consult, sent: ModelRequest, deadline: float
+        self, request: CallModel, sent: ModelRequest, deadline: float
     ) -> endpoint.Attempt:
         route = request.route
         with anyio.CancelScope(deadline=deadline):
             if isinstance(route, Endpoint):
                 return await endpoint.complete(self._pool, route, sent.prompt, sent.adapted)
-            return endpoint.Attempt(await self._hosts.ask(AskHost(route.connection, sent.prompt)))
+            return endpoint.Attempt(
+                await self._hosts.ask(AskClientModel(route.connection, sent.prompt))
+            )
         return endpoint.Attempt(
             Completion(error=f"timeout: no reply within {sent.prompt.seconds} s")
         )

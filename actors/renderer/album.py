@@ -18,7 +18,7 @@ _UPRIGHT_RATIO = 16 / 9
 
 
 @dataclass
-class Picture:
+class EmbeddedPicture:
     id: str
     content: bytes
     frame: Box
@@ -34,7 +34,7 @@ class Zoom(NamedTuple):
     y: float = 0
 
 
-class View(NamedTuple):
+class PictureWindow(NamedTuple):
     picture: str
     window: Box
     boxes: Sequence[Box] = ()
@@ -44,18 +44,18 @@ class View(NamedTuple):
 class Album:
     def __init__(self, *, is_upright: bool = False) -> None:
         self.is_upright = is_upright  # as a phone's screen is
-        self._by_content: dict[bytes, Picture] = {}
+        self._by_content: dict[bytes, EmbeddedPicture] = {}
 
     @property
-    def pictures(self) -> list[Picture]:
+    def pictures(self) -> list[EmbeddedPicture]:
         return list(self._by_content.values())
 
-    def whole(self, content: bytes) -> View:
+    def whole(self, content: bytes) -> PictureWindow:
         picture = self._picture(content)
         picture.is_shown_whole = True
-        return View(picture.id, picture.frame)
+        return PictureWindow(picture.id, picture.frame)
 
-    def screen(self, content: bytes, *, sharp: bool = False) -> View:
+    def screen(self, content: bytes, *, sharp: bool = False) -> PictureWindow:
         """The top of a picture, as a thumbnail shows it."""
         picture, view = self._picture(content), self.whole(content)
         width, ratio = picture.frame.width, _UPRIGHT_RATIO if self.is_upright else _SCREEN_RATIO
@@ -64,7 +64,9 @@ class Album:
             picture.windows.append(window)
         return view._replace(window=window)
 
-    def crop(self, content: bytes, boxes: Sequence[Box], beside: Sequence[Box] = ()) -> View | None:
+    def crop(
+        self, content: bytes, boxes: Sequence[Box], beside: Sequence[Box] = ()
+    ) -> PictureWindow | None:
         """Around `boxes`, with room for what is `beside` them. None if they are not pictured."""
         picture = self._picture(content)
         whole = reduce(Box.joined, boxes)
@@ -73,12 +75,14 @@ class Album:
             return None
         window = _around(reduce(Box.joined, beside, subject), _WINDOW, picture.frame)
         picture.windows.append(window)
-        return View(picture.id, window, boxes, _zoom(subject, window))
+        return PictureWindow(picture.id, window, boxes, _zoom(subject, window))
 
-    def _picture(self, content: bytes) -> Picture:
+    def _picture(self, content: bytes) -> EmbeddedPicture:
         if content not in self._by_content:
             frame = Box(0, 0, *opened(content).size)
-            self._by_content[content] = Picture(f"picture-{len(self._by_content)}", content, frame)
+            self._by_content[content] = EmbeddedPicture(
+                f"picture-{len(self._by_content)}", content, frame
+            )
         return self._by_content[content]
 
 

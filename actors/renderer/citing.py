@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from actors.renderer.album import Album, View
+from actors.renderer.album import Album, PictureWindow
 from evidence.export.sources import source_of
 from evidence.finding import Citation, Finding, Match
 from evidence.pages import short_name, web_url
@@ -16,19 +16,19 @@ from evidence.text import find
 _DECLARED = ("head", "json_ld")
 
 
-class Evidence(NamedTuple):
+class ShownCitation(NamedTuple):
     page: str
     anchor: str  # its mark in the replay, or else its step; empty for another run's
     quote: str
     source: str
     is_code: bool
     after: str  # the control that was used to show it
-    view: View | None
+    view: PictureWindow | None
     number: int | None
 
 
 @dataclass
-class Mark:
+class ReplayMark:
     """One that no crop shows is drawn only when a link leads to it."""
 
     anchor: str
@@ -49,11 +49,13 @@ class Citer:
         self._pictures = pictures
         self._album = album
         self._replayed = replayed
-        self._marks: defaultdict[int, dict[tuple[int, Sequence[Box]], Mark]] = defaultdict(dict)
+        self._marks: defaultdict[int, dict[tuple[int, Sequence[Box]], ReplayMark]] = defaultdict(
+            dict
+        )
 
     def __call__(
         self, pointer: Citation | Match, number: int | None = None, *, cropped: bool = True
-    ) -> Evidence:
+    ) -> ShownCitation:
         if isinstance(pointer, Match):
             pointer = Citation(pointer.step, pointer.element, pointer.quote)
         step, source, view = self._steps[pointer.step], pointer.source, None
@@ -61,7 +63,7 @@ class Citer:
         image, boxes = _placement(pointer, step)
         if image is not None and boxes:
             marks = self._marks[pointer.step]
-            new = Mark(f"{anchor}-mark-{len(marks)}", image, boxes, pointer.quote)
+            new = ReplayMark(f"{anchor}-mark-{len(marks)}", image, boxes, pointer.quote)
             mark = marks.setdefault((image, boxes), new)
             if number and number not in mark.numbers:
                 mark.numbers.append(number)
@@ -70,7 +72,7 @@ class Citer:
             if cropped:
                 content = self._pictures[step.images[image].path]
                 view = self._album.crop(content, boxes, _row_headers(pointer, step, image))
-        return Evidence(
+        return ShownCitation(
             page="/robots.txt" if source == "robots.txt" else page_name(step.url),
             anchor=anchor if self._replayed and source != "robots.txt" else "",
             quote=pointer.quote,
@@ -89,7 +91,7 @@ class Citer:
         pictured = sorted(citations, key=lambda c: not _placement(c, self._steps[c.step])[1])
         return pictured, 2 if finding.check == "information_agreement" else 1
 
-    def meeting(self, step: int, assertion: AssertionResult) -> Evidence | None:
+    def meeting(self, step: int, assertion: AssertionResult) -> ShownCitation | None:
         """Where a page shows the text that an assertion expected."""
         if assertion.kind != "visible_text" or not assertion.outcome:
             return None
@@ -100,7 +102,7 @@ class Citer:
         holder = next(holders, None)
         return None if holder is None else self(Citation(step, holder, expected))
 
-    def marks(self, step: int) -> list[Mark]:
+    def marks(self, step: int) -> list[ReplayMark]:
         """Those of every citation that has been shown so far."""
         return sorted(self._marks[step].values(), key=lambda mark: (mark.image, mark.boxes[0].y))
 

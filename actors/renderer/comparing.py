@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageDraw, ImageOps
 
-from actors.renderer.messages import Compare, Compared
+from actors.renderer.messages import Compare, PictureComparison
 from actors.renderer.pictures import opened, png
 from evidence.gate.contrast import Pixels, pixels_of
 from evidence.gate.naming import difference
@@ -16,7 +16,7 @@ from evidence.problem import Unavailable
 _CHANGED = (226, 24, 84)
 
 
-def compare(request: Compare) -> Compared:
+def compare(request: Compare) -> PictureComparison:
     was, now = request.before, request.after
     before, after = _decoded(request.before_picture), _decoded(request.after_picture)
     pairing = pair_things(was, now)
@@ -25,7 +25,7 @@ def compare(request: Compare) -> Compared:
         before, after, request.threshold, masked, pairing.repainted, align=request.align
     )
     found = difference(was, now, pairing, patches(mask), shift, request.tolerance)
-    return Compared(found, _drawn(after, mask, found) if found.regions else b"")
+    return PictureComparison(found, _drawn(after, mask, found) if found.regions else b"")
 
 
 def as_png(picture: bytes) -> tuple[bytes, int, int]:

@@ -14,7 +14,7 @@ class Judge(Request[Review], frozen=True):
     run: Run
 
 
-class Baseline(Struct, frozen=True):
+class BaselineRun(Struct, frozen=True):
     run: Run
     pictures: dict[str, bytes]
 
@@ -25,7 +25,7 @@ class Render(Request[bytes], frozen=True):
     deadline: ClassVar[float] = 120
     run: Run
     pictures: dict[str, bytes]
-    baseline: Baseline | None = None
+    baseline: BaselineRun | None = None
 
 
 class RenderSheet(Request[str], frozen=True):
@@ -55,12 +55,12 @@ class Crop(Request[tuple[bytes, int, int]], frozen=True):
     height: int | None = None  # `side`, unless given
 
 
-class Compared(Struct, frozen=True):
+class PictureComparison(Struct, frozen=True):
     difference: Difference
     picture: bytes  # of the difference, if there is one
 
 
-class Compare(Request[Compared], frozen=True):
+class Compare(Request[PictureComparison], frozen=True):
     deadline: ClassVar[float] = 120
     before: Capture
     before_picture: bytes

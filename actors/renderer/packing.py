@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image as Pillow
 
-from actors.renderer.album import Picture
+from actors.renderer.album import EmbeddedPicture
 from actors.renderer.pictures import jpeg, opened
 from evidence.step import Box
 
@@ -39,7 +39,7 @@ class Packed(NamedTuple):
         return sum(len(layer.uri) for layer in self.layers)
 
 
-def packed(pictures: Sequence[Picture], usual: int, most: int) -> list[Packed]:
+def packed(pictures: Sequence[EmbeddedPicture], usual: int, most: int) -> list[Packed]:
     """In `usual` characters if they stay readable at that, and never in more than `most`."""
     fitted = _shared_out(pictures, usual, _READABLE)
     for rungs in (_READABLE + _CROPS_ONLY, _CROPS_ONLY + _SHAPES_ONLY):
@@ -51,7 +51,9 @@ def packed(pictures: Sequence[Picture], usual: int, most: int) -> list[Packed]:
     return fitted
 
 
-def _shared_out(pictures: Sequence[Picture], room: int, rungs: Sequence[Rung]) -> list[Packed]:
+def _shared_out(
+    pictures: Sequence[EmbeddedPicture], room: int, rungs: Sequence[Rung]
+) -> list[Packed]:
     """Room goes by area. A picture that needs less than its share stays as it was taken."""
     kept, others = [], []
     area = sum(map(_area, pictures))
@@ -65,7 +67,7 @@ def _shared_out(pictures: Sequence[Picture], room: int, rungs: Sequence[Rung]) -
         return [*kept, *threads.map(lambda p: _fitted(p, room * _area(p) / area, rungs), others)]
 
 
-def _fitted(picture: Picture, share: float, rungs: Sequence[Rung]) -> Packed:
+def _fitted(picture: EmbeddedPicture, share: float, rungs: Sequence[Rung]) -> Packed:
     pixels = opened(picture.content).convert("RGB")
     for rung in rungs:
         fitted = Packed(picture.id, list(_layers(picture, pixels, rung)), rung.shrink > 1)
@@ -74,7 +76,7 @@ def _fitted(picture: Picture, share: float, rungs: Sequence[Rung]) -> Packed:
     return fitted
 
 
-def _layers(picture: Picture, pixels: Pillow.Image, rung: Rung) -> Iterator[Layer]:
+def _layers(picture: EmbeddedPicture, pixels: Pillow.Image, rung: Rung) -> Iterator[Layer]:
     if picture.is_shown_whole:
         yield _layer(jpeg(pixels.reduce(rung.shrink), rung.quality), picture.frame)
     if rung.window_quality or not picture.is_shown_whole:
@@ -91,7 +93,7 @@ def _merged(windows: Sequence[Box]) -> list[Box]:
     return merged
 
 
-def _area(picture: Picture) -> int:
+def _area(picture: EmbeddedPicture) -> int:
     """Cited parts count again, as they may be embedded sharp over a blurred whole."""
     boxes = [*[picture.frame] * picture.is_shown_whole, *_merged(picture.windows)]
     return max(1, sum(box.width * box.height for box in boxes))

@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 
 import anyio
 
-from actors.message import Address, Handler
+from actors.message import Handler, Mailbox
 from actors.process import Child
 from actors.renderer import messages as m
 from actors.renderer.fix_list import fix_list
@@ -34,7 +34,7 @@ def _work(request: m.RendererRequest) -> object:
 
 
 @asynccontextmanager
-async def renderer(_: Address) -> AsyncIterator[Handler]:
+async def renderer(_: Mailbox) -> AsyncIterator[Handler]:
     async def handle(request: m.RendererRequest) -> object:
         return await anyio.to_thread.run_sync(_work, request, abandon_on_cancel=True)
 

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from actors.renderer import cover
 from actors.renderer.album import Album
 from actors.renderer.citing import Citer, page_name, short_names
-from actors.renderer.messages import Baseline
+from actors.renderer.messages import BaselineRun
 from actors.renderer.packing import packed
 from evidence import __version__
 from evidence.context import tally
@@ -69,7 +69,7 @@ def templates() -> jinja2.Environment:
 def render(
     run: Run,
     pictures: Mapping[str, bytes],
-    baseline: Baseline | None = None,
+    baseline: BaselineRun | None = None,
     largest: int = LARGEST_BYTES,
 ) -> str:
     findings, pages, viewport = ranked(run), page_count(run), run.plan.viewport

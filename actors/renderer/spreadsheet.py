@@ -4,7 +4,7 @@ import csv
 import io
 
 from evidence.export.inert import cell
-from evidence.export.rows import Place, Row, rows
+from evidence.export.rows import ReportRow, RowLocation, rows
 from evidence.run import Run
 
 _HEADINGS = (
@@ -17,8 +17,10 @@ _OPINION_HEADINGS = ("second_opinion", "objections")
 def spreadsheet(run: Run) -> bytes:
     results = rows(run)
     if fault := run.receipt and run.receipt.fault:  # or a run that fell short would read as clean
-        title, where = "The run is not complete", [Place(run.plan.url)]
-        results.append(Row("run", fault.state, title, where, fault.detail, number=len(results) + 1))
+        title, where = "The run is not complete", [RowLocation(run.plan.url)]
+        results.append(
+            ReportRow("run", fault.state, title, where, fault.detail, number=len(results) + 1)
+        )
     table = io.StringIO()
     is_heard = any(row.second_opinion or row.objections for row in results)
     headings = _HEADINGS + _OPINION_HEADINGS * is_heard
@@ -28,10 +30,10 @@ def spreadsheet(run: Run) -> bytes:
     return table.getvalue().encode("utf-8-sig")  # without the mark, Excel guesses the encoding
 
 
-def _cells(row: Row, headings: tuple[str, ...]) -> dict[str, str]:
-    first, *others = row.places or [Place("")]
+def _cells(row: ReportRow, headings: tuple[str, ...]) -> dict[str, str]:
+    first, *others = row.places or [RowLocation("")]
     cited = {place.page for place in row.places}
-    others += [Place(page) for page in row.pages if page not in cited]
+    others += [RowLocation(page) for page in row.pages if page not in cited]
     also_at = " | ".join(
         " ".join(filter(None, [place.page, place.selector, place.quote and f"“{place.quote}”"]))
         for place in others

@@ -1,6 +1,6 @@
 from typing import ClassVar
 
-from actors.message import Address, Request
+from actors.message import Mailbox, Request
 from sandbox import dialing
 from sandbox.grant import Grant
 
@@ -18,5 +18,5 @@ class Unpin(Request[None], frozen=True):
     run_id: str
 
 
-def resolving(resolver: Address, run_id: str, grant: Grant) -> dialing.Resolve:
+def resolving(resolver: Mailbox, run_id: str, grant: Grant) -> dialing.ResolveHost:
     return lambda host: resolver.ask(Resolve(run_id, host, grant.allow_fake_ip_dns))

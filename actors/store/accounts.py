@@ -8,13 +8,13 @@ from msgspec import DecodeError, json
 
 from actors.store import charges
 from actors.store import messages as m
-from actors.store.index import Index
-from evidence.accounts.account import Account, account_of
+from actors.store.index import RunIndex
+from evidence.accounts.account import RunUsage, account_of
 from evidence.problem import Problem
 from evidence.run import Run
 
 
-def accounts(index: Index, load: Callable[[str], Run]) -> m.Accounts:
+def accounts(index: RunIndex, load: Callable[[str], Run]) -> m.Accounts:
     rows = index.run(
         "SELECT run_id, state, account FROM runs LEFT JOIN accounts USING (run_id) "
         "ORDER BY created_at DESC"
@@ -28,13 +28,15 @@ def accounts(index: Index, load: Callable[[str], Run]) -> m.Accounts:
     return m.Accounts(tuple(listed), tuple(unreadable), charges.today(index.path.parent))
 
 
-def _decoded(kept: str | None) -> Account | None:
+def _decoded(kept: str | None) -> RunUsage | None:
     with suppress(DecodeError):
-        return json.decode(kept, type=Account) if kept else None
+        return json.decode(kept, type=RunUsage) if kept else None
     return None
 
 
-def _worked_out(index: Index, load: Callable[[str], Run], run_id: str, has_ended: bool) -> Account:
+def _worked_out(
+    index: RunIndex, load: Callable[[str], Run], run_id: str, has_ended: bool
+) -> RunUsage:
     # Held, or a write could land between the reading and the keeping. `load` takes no other.
     with index.held():
         account = account_of(load(run_id))
@@ -44,14 +46,14 @@ def _worked_out(index: Index, load: Callable[[str], Run], run_id: str, has_ended
     return account
 
 
-def _keep(index: Index, account: Account) -> None:
+def _keep(index: RunIndex, account: RunUsage) -> None:
     index.run("REPLACE INTO accounts VALUES (?, ?)", account.run_id, json.encode(account).decode())
 
 
-def restore(index: Index, run: Run) -> None:
+def restore(index: RunIndex, run: Run) -> None:
     if run.receipt:
         _keep(index, account_of(run))
 
 
-def outdate(index: Index, run_id: str) -> None:
+def outdate(index: RunIndex, run_id: str) -> None:
     index.run("DELETE FROM accounts WHERE run_id = ?", run_id)

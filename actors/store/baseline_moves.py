@@ -13,7 +13,7 @@ from actors.store import baselines, records
 from actors.store import messages as m
 from actors.store.baseline_owners import transfer_baselines
 from actors.store.folder import run_folder
-from actors.store.index import Index
+from actors.store.index import RunIndex
 from actors.store.layout import BASELINES, run_dir
 from evidence.gate.verdict import usual_name
 from evidence.pages import parse
@@ -33,7 +33,7 @@ class _View(NamedTuple):
         return usual_name(parse(self.url), site, self.viewport or Viewport(), *self.details)
 
 
-def rename_baselines(index: Index, old: str, new: str) -> tuple[int, tuple[str, ...]]:
+def rename_baselines(index: RunIndex, old: str, new: str) -> tuple[int, tuple[str, ...]]:
     """Count those that were renamed, and explain each one whose new name is taken."""
     root, renamed, notes = index.path.parent / BASELINES, 0, []
     for view in dict.fromkeys([*_views_of_baselines(root), *_views_of_runs(index, old)]):
@@ -54,13 +54,13 @@ def _views_of_baselines(root: Path) -> Iterator[_View]:
     for folder in root.glob("*/"):
         with suppress(Problem):  # It is a symlink.
             stored = baselines.serve(m.LoadBaseline(str(root), folder.name))
-            assert isinstance(stored, m.Shelved)
+            assert isinstance(stored, m.StoredBaseline)
             if stored.baseline and stored.baseline.url.startswith(f"{FOLDER_ORIGIN}/"):
                 conditions = stored.baseline.capture.conditions
                 yield _View(stored.baseline.url, conditions.viewport, (conditions.selector,))
 
 
-def _views_of_runs(index: Index, folder: str) -> Iterator[_View]:
+def _views_of_runs(index: RunIndex, folder: str) -> Iterator[_View]:
     """A baseline does not record which controls were opened, and may have no picture at all."""
     gates = {run.objective: run for run in index.listings(m.ListRuns(folder=folder, kind="gate"))}
     for listing in (*gates.values(), *index.listings(m.ListRuns(folder=folder, kind="check"))):

@@ -62,25 +62,27 @@ def _files(folder: Path) -> list[Path]:
     )
 
 
-def _load(folder: Path) -> m.Shelved:
+def _load(folder: Path) -> m.StoredBaseline:
     files = {file.name: file for file in _files(folder)}
     try:
         known = files[_ACCEPTED].read_bytes() if _ACCEPTED in files else None
         accepted = Accepted(()) if known is None else json.decode(known, type=Accepted)
         if not (described := files.get(f"{PLATFORM}.json")):
-            return m.Shelved(accepted=accepted)
+            return m.StoredBaseline(accepted=accepted)
         baseline = json.decode(described.read_bytes(), type=Baseline)
     except msgspec.DecodeError as error:
-        return m.Shelved(damage=f"A file in {folder} cannot be read ({error}).")
+        return m.StoredBaseline(damage=f"A file in {folder} cannot be read ({error}).")
     picture = files[f"{PLATFORM}.png"].read_bytes() if f"{PLATFORM}.png" in files else b""
     if baseline.format > BASELINE_FORMAT:
-        return m.Shelved(accepted=accepted, damage=f"{described} was written by a newer Evident.")
+        return m.StoredBaseline(
+            accepted=accepted, damage=f"{described} was written by a newer Evident."
+        )
     if hashlib.sha256(picture).hexdigest() != baseline.sha256:
         damage = (
             f"{described.with_suffix('.png')} is missing, or is not the picture that was saved."
         )
-        return m.Shelved(accepted=accepted, damage=damage)
-    return m.Shelved(baseline, picture, accepted)
+        return m.StoredBaseline(accepted=accepted, damage=damage)
+    return m.StoredBaseline(baseline, picture, accepted)
 
 
 def _save(root: Path, request: m.SaveBaseline) -> bool:

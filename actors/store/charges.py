@@ -18,7 +18,7 @@ from evidence.model import Completion, ModelRequest
 from evidence.run import Run, now
 
 
-class Line(Struct, frozen=True):
+class ChargeLine(Struct, frozen=True):
     run_id: str
     number: int
     charge: Charge
@@ -35,27 +35,29 @@ def reserve(home: Path, request: m.SaveModelRequest, number: int) -> None:
             path.unlink()
     most = _most(request.request)
     request.ceiling.admit(today(home), most)
-    _write(home, _day(request.request.sent_at), [Line(request.run_id, number, most)])
+    _write(home, _day(request.request.sent_at), [ChargeLine(request.run_id, number, most)])
 
 
 def settle(home: Path, request: m.SaveCompletion) -> None:
     day = _day(now())
     if most := _read(home, day).get((request.run_id, request.number)):
-        _write(home, day, [Line(request.run_id, request.number, _used(most, request.completion))])
+        _write(
+            home, day, [ChargeLine(request.run_id, request.number, _used(most, request.completion))]
+        )
 
 
 def restore(home: Path, run: Run) -> None:
     """Count any of the run's calls of today that the file has lost."""
     day = _day(now())
     lines = [
-        Line(run.plan.run_id, number, _used(_most(call.request), call.completion))
+        ChargeLine(run.plan.run_id, number, _used(_most(call.request), call.completion))
         for number, call in enumerate(run.model_calls)
         if _day(call.request.sent_at) == day
     ]
     add_missing(home, day, lines)
 
 
-def add_missing(home: Path, day: str, lines: list[Line]) -> None:
+def add_missing(home: Path, day: str, lines: list[ChargeLine]) -> None:
     known = _read(home, day) if lines else {}
     if missing := [line for line in lines if (line.run_id, line.number) not in known]:
         _write(home, day, missing)
@@ -82,11 +84,11 @@ def _read(home: Path, day: str) -> dict[tuple[str, int], Charge]:
     with suppress(FileNotFoundError):
         for text in (home / CHARGES / f"{day}.jsonl").read_bytes().splitlines():
             with suppress(DecodeError, UnicodeDecodeError):  # A crash cut the line short.
-                line = json.decode(text, type=Line)
+                line = json.decode(text, type=ChargeLine)
                 charges[line.run_id, line.number] = line.charge
     return charges
 
 
-def _write(home: Path, day: str, lines: Iterable[Line]) -> None:
+def _write(home: Path, day: str, lines: Iterable[ChargeLine]) -> None:
     (home / CHARGES).mkdir(mode=0o700, exist_ok=True)
     append(home / CHARGES / f"{day}.jsonl", json.Encoder().encode_lines(lines), durably=True)

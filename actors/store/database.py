@@ -15,7 +15,7 @@ from actors.store import failures, migration
 from actors.store.layout import run_ids
 from actors.store.site_files import SiteFiles
 from evidence.problem import Unavailable
-from evidence.run import Kind
+from evidence.run import RunKind
 
 _MIGRATIONS = re.split(
     r"(?m)^-- version \d+$", files(__package__).joinpath("schema.sql").read_text()
@@ -23,14 +23,14 @@ _MIGRATIONS = re.split(
 _LAST_WITH_MEMORY = 3  # Up to this version, the database held memory and tests.
 
 
-class Found(NamedTuple):
+class FileIdentity(NamedTuple):
     """A connection serves only while this stays the same."""
 
     inode: int
     is_writable: bool
 
 
-def found_at(path: Path) -> Found | None:
+def found_at(path: Path) -> FileIdentity | None:
     """None if there is nothing in it."""
     try:
         seen = path.lstat()
@@ -38,7 +38,7 @@ def found_at(path: Path) -> Found | None:
         return None
     # Root may write anything, and should still leave alone what has been made read-only.
     is_writable = bool(seen.st_mode & stat.S_IWUSR) and os.access(path, os.W_OK)
-    return Found(seen.st_ino, is_writable) if seen.st_size else None
+    return FileIdentity(seen.st_ino, is_writable) if seen.st_size else None
 
 
 def log_of(path: Path) -> Path:
@@ -131,7 +131,7 @@ def damage_in(db: apsw.Connection) -> str | None:
         if _lacks_columns(db):
             return "a table or a column is missing"
         for row in db.execute("SELECT kind, * FROM runs"):  # SQLite does not check our text.
-            convert(row[0], Kind)
+            convert(row[0], RunKind)
     except (*failures.DAMAGE, apsw.SQLError) as error:
         return str(error)
     return None

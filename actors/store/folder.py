@@ -19,7 +19,7 @@ from msgspec import DecodeError, json
 from actors.store.appending import append
 from evidence.problem import OwnFault, Unavailable
 
-Record = TypeVar("Record")
+_Record = TypeVar("_Record")
 SUMS = "SHA256SUMS"
 _UNFINISHED = ".part"
 _OURS = re.compile(
@@ -75,7 +75,7 @@ class RunFolder:
             raise self._damaged(name, "no longer matches its hash")
         return content
 
-    def record(self, name: str, kind: type[Record]) -> Record:
+    def record(self, name: str, kind: type[_Record]) -> _Record:
         try:
             return json.decode(self.read(name), type=kind)
         except (DecodeError, UnicodeDecodeError) as error:

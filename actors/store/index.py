@@ -9,24 +9,24 @@ from typing import Any
 import apsw
 
 from actors.store import failures
-from actors.store.database import Found, connect, found_at
+from actors.store.database import FileIdentity, connect, found_at
 from actors.store.messages import ListRuns
 from evidence.pages import page_key, parse, site_of
-from evidence.problem import State
+from evidence.problem import RunState
 from evidence.run import EXPIRING, Listing, Plan
 
 COLUMNS = ", ".join(Listing.__struct_fields__)
 DEMO = "demo"  # stands for the site of runs that are no site's history
 
 
-class Index:
+class RunIndex:
     """Opened at first use, and again if the file has changed hands or permissions."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._turn = threading.RLock()
         self._db: apsw.Connection | None = None
-        self._found: Found | None = None
+        self._found: FileIdentity | None = None
 
     @contextmanager
     def connection(self) -> Iterator[apsw.Connection]:
@@ -76,7 +76,7 @@ class Index:
             plan.series,
         )
 
-    def finish(self, run_id: str, state: State, summary: str) -> None:
+    def finish(self, run_id: str, state: RunState, summary: str) -> None:
         self.run("UPDATE runs SET state = ?, summary = ? WHERE run_id = ?", state, summary, run_id)
 
     def remove(self, run_id: str) -> None:

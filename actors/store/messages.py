@@ -3,17 +3,17 @@ from typing import ClassVar
 from msgspec import Struct
 
 from actors.message import Request
-from evidence.accounts.account import Account
+from evidence.accounts.account import RunUsage
 from evidence.accounts.prices import Ceiling, Charge
-from evidence.context.records import Context, Stage
+from evidence.context.records import AiAnswers, Stage
 from evidence.finding import HostReview, Review
 from evidence.gate.records import Accepted, Baseline, Gate, Project
-from evidence.memory import Item
+from evidence.memory import MemoryItem
 from evidence.model import Completion, ModelCall, ModelRequest
 from evidence.plan import BrowserPlan
 from evidence.problem import Fault
-from evidence.retest.records import Result, SavedTest, TestEntry
-from evidence.run import Kind, Listing, Plan, Receipt, Run
+from evidence.retest.records import SavedTest, SavedTestResult, TestEntry
+from evidence.run import Listing, Plan, Receipt, Run, RunKind
 from evidence.step import Step
 from evidence.survey import Survey
 
@@ -51,7 +51,7 @@ class SaveStage(Request[None], frozen=True):
 
     run_id: str
     stage: Stage
-    context: Context
+    context: AiAnswers
 
 
 class SaveCompetitor(Request[Step], frozen=True):
@@ -138,7 +138,7 @@ class ListRuns(Request[tuple[Listing, ...]], frozen=True):
     page: str | None = None
     site: str | None = None
     folder: str | None = None
-    kind: Kind | None = None
+    kind: RunKind | None = None
     objective: str | None = None
     series: str | None = None
 
@@ -149,27 +149,27 @@ class DeleteRun(Request[None], frozen=True):
     keeps_result: bool = False  # of the saved test that it checked
 
 
-class Recollection(Struct, frozen=True):
+class SiteRecord(Struct, frozen=True):
     site: str
-    items: tuple[Item, ...]  # every revision
+    items: tuple[MemoryItem, ...]  # every revision
     reviews: tuple[Listing, ...]  # the newest few since anything was forgotten
     tests: tuple[TestEntry, ...]
     fault: Fault | None = None  # Its file cannot be read, and `site` is the file's name.
 
 
-class Recall(Request[Recollection], frozen=True):
+class Recall(Request[SiteRecord], frozen=True):
     site: str
 
 
-class ListSites(Request[tuple[Recollection, ...]], frozen=True):
+class ListSites(Request[tuple[SiteRecord, ...]], frozen=True):
     pass
 
 
-class Remember(Request[Item], frozen=True):
+class Remember(Request[MemoryItem], frozen=True):
     """Answered with the item as its key's next revision."""
 
     site: str
-    item: Item
+    item: MemoryItem
 
 
 class Forget(Request[int], frozen=True):
@@ -191,7 +191,7 @@ class FindTest(Request[TestEntry], frozen=True):
 
 class SaveResult(Request[None], frozen=True):
     test_id: str
-    result: Result
+    result: SavedTestResult
 
 
 class ListNeededRuns(Request[dict[str, str]], frozen=True):
@@ -218,7 +218,7 @@ class Relink(Request[tuple[Relinked, ...]], frozen=True):
     new: str
 
 
-class Shelved(Struct, frozen=True):
+class StoredBaseline(Struct, frozen=True):
     baseline: Baseline | None = None  # this platform's
     picture: bytes = b""
     accepted: Accepted = Accepted(())
@@ -227,7 +227,7 @@ class Shelved(Struct, frozen=True):
     owner: Project | None = None
 
 
-class LoadBaseline(Request[Shelved], frozen=True):
+class LoadBaseline(Request[StoredBaseline], frozen=True):
     root: str
     name: str
     project: Project | None = None  # in a folder that projects share
@@ -267,7 +267,7 @@ class ListBaselines(Request[tuple[BaselineListing, ...]], frozen=True):
 
 
 class Accounts(Struct, frozen=True):
-    accounts: tuple[Account, ...]  # newest first
+    accounts: tuple[RunUsage, ...]  # newest first
     unreadable: tuple[str, ...]
     today: tuple[Charge, ...]
 
@@ -316,14 +316,14 @@ class CheckSites(Request[SitesChecked], frozen=True):
     pass
 
 
-class Stock(Struct, frozen=True):
+class FolderInventory(Struct, frozen=True):
     folders: tuple[str, ...]  # the unlisted, then the newest
     unlisted: tuple[str, ...] = ()
     without_folder: tuple[str, ...] = ()
     is_compared: bool = True  # false if the index could not be read
 
 
-class TakeStock(Request[Stock], frozen=True):
+class TakeStock(Request[FolderInventory], frozen=True):
     pass
 
 

@@ -17,13 +17,13 @@ from actors.store import charges, site_changes
 from actors.store.failures import DAMAGE
 from actors.store.site_files import SiteFile, SiteFiles, StoredTest
 from evidence.accounts.prices import Charge
-from evidence.memory import Item
-from evidence.retest.records import Result, SavedTest
+from evidence.memory import MemoryItem
+from evidence.retest.records import SavedTest, SavedTestResult
 from evidence.run import now
 
 # The columns of each table, and how a row of them is decoded into a key and a value.
 _TABLES: dict[str, tuple[str, Callable[..., tuple[str, Any]]]] = {
-    "memory": ("site, item", lambda site, item: (site, json.decode(item, type=Item))),
+    "memory": ("site, item", lambda site, item: (site, json.decode(item, type=MemoryItem))),
     "horizons": ("site, since", lambda site, since: (site, _checked_time(since))),
     "tests": ("site, test, forgotten", lambda site, *row: (site, _stored_test(*row))),
     "results": ("test_id, run_id, outcome, at", lambda test_id, *row: (test_id, _result(*row))),
@@ -102,9 +102,9 @@ def _stored_test(test: str, is_forgotten: int) -> StoredTest:
     return site_changes.forgotten(stored) if is_forgotten else stored
 
 
-def _result(run_id: str, outcome: str, at: str) -> Result:
-    return convert({"run_id": run_id, "outcome": outcome, "at": at}, Result)
+def _result(run_id: str, outcome: str, at: str) -> SavedTestResult:
+    return convert({"run_id": run_id, "outcome": outcome, "at": at}, SavedTestResult)
 
 
-def _charge(run_id: str, number: int, charge: str) -> charges.Line:
-    return charges.Line(run_id, number, json.decode(charge, type=Charge))
+def _charge(run_id: str, number: int, charge: str) -> charges.ChargeLine:
+    return charges.ChargeLine(run_id, number, json.decode(charge, type=Charge))

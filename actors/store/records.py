@@ -7,8 +7,8 @@ from msgspec import json
 from msgspec.structs import replace
 
 from actors.store import messages as m
-from actors.store.folder import Record, RunFolder
-from evidence.context.records import STAGES, Analysis, Context
+from actors.store.folder import RunFolder, _Record
+from evidence.context.records import STAGES, AiAnswers, Analysis
 from evidence.finding import HostReview, ModelReview, Review
 from evidence.gate.records import Gate
 from evidence.history import History
@@ -68,12 +68,12 @@ def save_stage(folder: RunFolder, request: m.SaveStage) -> None:
     save(folder, {f"context-{request.stage}": settled})
 
 
-def _staged_context(folder: RunFolder) -> Context | None:
+def _staged_context(folder: RunFolder) -> AiAnswers | None:
     settled: dict[str, Any] = {}
     for stage in STAGES:
         if (name := f"context-{stage}.json") in folder.hashes:
             settled |= folder.record(name, dict[str, Any])
-    return msgspec.convert(settled, Context) if settled else None
+    return msgspec.convert(settled, AiAnswers) if settled else None
 
 
 def save_host_review(folder: RunFolder, review: HostReview) -> None:
@@ -102,7 +102,7 @@ def model_calls(folder: RunFolder) -> tuple[ModelCall, ...]:
     return tuple(map(call, model_requests(folder)))
 
 
-def optional(folder: RunFolder, name: str, kind: type[Record]) -> Record | None:
+def optional(folder: RunFolder, name: str, kind: type[_Record]) -> _Record | None:
     return folder.record(name, kind) if name in folder.hashes else None
 
 
@@ -135,7 +135,7 @@ def load(folder: RunFolder) -> Run:
         host_review=optional(folder, "host-review.json", HostReview),
         second_opinion=optional(folder, "second-opinion.json", SecondOpinion),
         host_opinion=optional(folder, "host-opinion.json", SecondOpinion),
-        context=optional(folder, "host-context.json", Context) or _staged_context(folder),
+        context=optional(folder, "host-context.json", AiAnswers) or _staged_context(folder),
         analysis=optional(folder, "competitor-analysis.json", Analysis),
         history=optional(folder, "history.json", History),
         verification=optional(folder, "verification.json", Verification),

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from actors.store import messages as m
 from actors.store import site_changes
 from actors.store.baseline_moves import rename_baselines
-from actors.store.index import DEMO, Index
+from actors.store.index import DEMO, RunIndex
 from actors.store.site_files import Move, SiteFile, SiteFiles
 from evidence.problem import Unavailable, problem_of
 from evidence.run import Plan, now
@@ -21,7 +21,7 @@ from evidence.text import clip
 _NAMED_FOLDERS = 5
 
 
-def relink(files: SiteFiles, index: Index, request: m.Relink) -> tuple[m.Relinked, ...]:
+def relink(files: SiteFiles, index: RunIndex, request: m.Relink) -> tuple[m.Relinked, ...]:
     """Relink the folder and any site within it. If this is interrupted, it can be run again."""
     index.require_writable()
     rows = index.run("SELECT DISTINCT folder FROM runs WHERE folder NOT NULL AND site != ?", DEMO)
@@ -61,7 +61,7 @@ def _destination(site: str, request: m.Relink) -> str | None:
     return None if stayed_behind or new == site else new
 
 
-def _move(files: SiteFiles, index: Index, old: str, new: str) -> m.Relinked:
+def _move(files: SiteFiles, index: RunIndex, old: str, new: str) -> m.Relinked:
     baselines, notes = rename_baselines(index, old, new)
     source = files.read(old)
     moved = replace(source, moves=(*source.moves, Move(old, now())))

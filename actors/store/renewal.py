@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from actors.store import failures, migration
 from actors.store import messages as m
 from actors.store.database import create, damage_in, log_of
-from actors.store.index import Index
+from actors.store.index import RunIndex
 from actors.store.site_files import EVERY_SITE, SiteFiles
 from evidence.problem import Problem
 from evidence.run import now
@@ -22,14 +22,14 @@ _SCRATCH = "rebuilding"
 _RENEWABLE = ("database_damaged", "database_missing")
 
 
-def examine(index: Index) -> None:
+def examine(index: RunIndex) -> None:
     with failures.explained(index.path.parent), index.connection() as db:
         if cause := damage_in(db):
             raise failures.damaged(index.path, cause)
         index.require_writable()
 
 
-def renew_if_damaged(index: Index) -> m.Renewal | None:
+def renew_if_damaged(index: RunIndex) -> m.Renewal | None:
     with index.held():
         try:
             examine(index)
@@ -47,7 +47,7 @@ def renew_if_damaged(index: Index) -> m.Renewal | None:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _renew(index: Index, scratch: Path) -> m.Renewal:
+def _renew(index: RunIndex, scratch: Path) -> m.Renewal:
     """The old database is not touched until the new one is on the disk."""
     create(new := scratch / index.path.name)
     index.abandon()

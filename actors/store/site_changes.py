@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from actors.store.site_files import SiteFile, StoredTest
-from evidence.memory import Item
-from evidence.retest.records import Result, SavedTest
+from evidence.memory import MemoryItem
+from evidence.retest.records import SavedTest, SavedTestResult
 
 KEPT_RESULTS = 100  # of each test
 
 
-def add_item(file: SiteFile, item: Item) -> tuple[SiteFile, Item]:
+def add_item(file: SiteFile, item: MemoryItem) -> tuple[SiteFile, MemoryItem]:
     """Add the item as the next revision of its key."""
     latest = max((each.revision for each in file.items if each.key == item.key), default=0)
     item = replace(item, revision=latest + 1)
@@ -25,7 +25,7 @@ def add_test(file: SiteFile, test: SavedTest) -> SiteFile:
     return replace(file, tests=(*others, StoredTest(test, results)))
 
 
-def add_result(file: SiteFile, test_id: str, result: Result) -> SiteFile:
+def add_result(file: SiteFile, test_id: str, result: SavedTestResult) -> SiteFile:
     tests = (
         replace(each, results=newest_results((*each.results, result)))
         if each.test.test_id == test_id
@@ -82,15 +82,17 @@ def merge(into: SiteFile, other: SiteFile) -> SiteFile:
     )
 
 
-def newest_results(results: Iterable[Result]) -> tuple[Result, ...]:
+def newest_results(results: Iterable[SavedTestResult]) -> tuple[SavedTestResult, ...]:
     """A run has one result, which is the first that is given for it."""
-    by_run: dict[str, Result] = {}
+    by_run: dict[str, SavedTestResult] = {}
     for result in results:
         by_run.setdefault(result.run_id, result)
     return tuple(sorted(by_run.values(), key=lambda r: r.at, reverse=True)[:KEPT_RESULTS])
 
 
-def _merged_items(ours: tuple[Item, ...], theirs: tuple[Item, ...]) -> tuple[Item, ...]:
+def _merged_items(
+    ours: tuple[MemoryItem, ...], theirs: tuple[MemoryItem, ...]
+) -> tuple[MemoryItem, ...]:
     """Where both have a key, its revisions are numbered again in the order of their times."""
     every = list(dict.fromkeys((*ours, *theirs)))
     shared = {item.key for item in set(ours) - set(theirs)} & {item.key for item in theirs}
@@ -102,5 +104,5 @@ def _merged_items(ours: tuple[Item, ...], theirs: tuple[Item, ...]) -> tuple[Ite
     return _in_order(merged)
 
 
-def _in_order(items: Iterable[Item]) -> tuple[Item, ...]:
+def _in_order(items: Iterable[MemoryItem]) -> tuple[MemoryItem, ...]:
     return tuple(sorted(items, key=lambda item: (item.key, item.revision)))

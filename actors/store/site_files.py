@@ -13,9 +13,9 @@ from msgspec import DecodeError, Struct, json
 
 from actors.store.folder import refuse_symlinks, replace_file
 from actors.store.layout import SITES
-from evidence.memory import Item
+from evidence.memory import MemoryItem
 from evidence.problem import Fault, OwnFault, Problem, Unavailable
-from evidence.retest.records import Result, SavedTest
+from evidence.retest.records import SavedTest, SavedTestResult
 from evidence.text import clip, one_line
 
 FORMAT = 1
@@ -25,7 +25,7 @@ _MARKER = "format"
 
 class StoredTest(Struct, frozen=True, forbid_unknown_fields=True):
     test: SavedTest
-    results: tuple[Result, ...] = ()  # newest first
+    results: tuple[SavedTestResult, ...] = ()  # newest first
     is_forgotten: bool = False
 
 
@@ -39,7 +39,7 @@ class Move(Struct, frozen=True, forbid_unknown_fields=True):
 class SiteFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: int = FORMAT
     site: str
-    items: tuple[Item, ...]  # every revision
+    items: tuple[MemoryItem, ...]  # every revision
     tests: tuple[StoredTest, ...]
     forgotten_at: str = ""  # Earlier reviews could repeat what was forgotten, so none is recalled.
     moves: tuple[Move, ...] = ()

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from actors.store import messages as m
 from actors.store import site_changes
-from actors.store.index import COLUMNS, DEMO, Index
+from actors.store.index import COLUMNS, DEMO, RunIndex
 from actors.store.relinking import relink
 from actors.store.site_files import EVERY_SITE, SiteFile, SiteFiles, StoredTest
-from evidence.memory import Item
+from evidence.memory import MemoryItem
 from evidence.problem import Problem, Unavailable, problem_of
-from evidence.retest.records import Result, SavedTest, TestEntry
+from evidence.retest.records import SavedTest, SavedTestResult, TestEntry
 from evidence.run import Listing, now
 from evidence.text import clip
 
@@ -22,7 +22,7 @@ _RECALLED_RESULTS = 5
 
 
 class Sites:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: RunIndex) -> None:
         self._index = index
         self._files = SiteFiles(index.path.parent)
 
@@ -57,7 +57,7 @@ class Sites:
                 self.save_result(request.test_id, request.result)
         return None
 
-    def save_result(self, test_id: str, result: Result) -> None:
+    def save_result(self, test_id: str, result: SavedTestResult) -> None:
         site = self._site_of(result.run_id)
         file = self._files.read(site or "")
         if all(each.test.test_id != test_id for each in file.tests):  # It has been relinked.
@@ -80,7 +80,7 @@ class Sites:
         if after != before:
             self._files.write(after)
 
-    def _recall(self, file: SiteFile) -> m.Recollection:
+    def _recall(self, file: SiteFile) -> m.SiteRecord:
         reviews = self._index.run(
             f"SELECT {COLUMNS} FROM runs WHERE coalesce(folder, site) = ? AND kind = 'scan' AND "
             "created_at > ? ORDER BY created_at DESC LIMIT ?",
@@ -88,14 +88,14 @@ class Sites:
             max(file.forgotten_at, self._files.read(EVERY_SITE).forgotten_at),
             _RECALLED_REVIEWS,
         )
-        return m.Recollection(
+        return m.SiteRecord(
             file.site,
             tuple(map(self._with_source, file.items)),
             tuple(Listing(*row) for row in reviews),
             tuple(self._entry(each) for each in file.tests if not each.is_forgotten),
         )
 
-    def _list(self) -> tuple[m.Recollection, ...]:
+    def _list(self) -> tuple[m.SiteRecord, ...]:
         readable, damaged = self._files.read_all()
         files = {file.site: file for file in readable if file.site != EVERY_SITE}
         query = "SELECT DISTINCT coalesce(folder, site) FROM runs WHERE kind = 'scan' AND site != ?"
@@ -104,7 +104,7 @@ class Sites:
                 files[site] = SiteFile(site=site, items=(), tests=())
         return (
             *(self._recall(files[site]) for site in sorted(files)),
-            *(m.Recollection(path.name, (), (), (), fault) for path, fault in damaged.items()),
+            *(m.SiteRecord(path.name, (), (), (), fault) for path, fault in damaged.items()),
         )
 
     def _needed(self, run_ids: tuple[str, ...]) -> dict[str, str]:
@@ -151,7 +151,7 @@ class Sites:
             stored.test, stored.results[:_RECALLED_RESULTS], has_source, stored.is_forgotten
         )
 
-    def _with_source(self, item: Item) -> Item:
+    def _with_source(self, item: MemoryItem) -> MemoryItem:
         if not item.source_run:
             return item
         return replace(item, source_available=bool(self._site_of(item.source_run)))

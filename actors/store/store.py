@@ -12,7 +12,7 @@ from actors.message import Handler
 from actors.store import accounts, baselines, charges, failures, journal, records
 from actors.store import messages as m
 from actors.store.folder import RunFolder, refuse_symlinks, run_folder
-from actors.store.index import Index
+from actors.store.index import RunIndex
 from actors.store.layout import DATABASE, run_dir
 from actors.store.sites import SHORTEST_ID, Sites
 from actors.store.upkeep import Upkeep
@@ -49,7 +49,7 @@ class Store:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._turn = threading.RLock()  # taken before the index's, and never after it
-        self._index = Index(home / DATABASE)
+        self._index = RunIndex(home / DATABASE)
 
     def close(self) -> None:
         self._index.close()

@@ -10,20 +10,20 @@ from msgspec.structs import replace
 from actors.store import accounts, charges, failures, records, renewal
 from actors.store import messages as m
 from actors.store.folder import SUMS, RunFolder, run_folder
-from actors.store.index import Index
+from actors.store.index import RunIndex
 from actors.store.layout import run_dir, run_ids
 from actors.store.relinking import moved_to
 from actors.store.room import trial_write
 from actors.store.site_files import AllSites, SiteFiles
 from actors.store.sites import Sites
 from evidence.problem import Fault, OwnFault, Problem
-from evidence.retest.records import Result
+from evidence.retest.records import SavedTestResult
 from evidence.run import Plan, Run
 from evidence.summary import summary
 
 
 class Upkeep:
-    def __init__(self, home: Path, index: Index, turn: threading.RLock) -> None:
+    def __init__(self, home: Path, index: RunIndex, turn: threading.RLock) -> None:
         """No run is half created or half deleted during `turn`."""
         self._home = home
         self._index = index
@@ -55,17 +55,17 @@ class Upkeep:
     def _sites(self) -> AllSites:
         return SiteFiles(self._home).read_all()
 
-    def _stock(self) -> m.Stock:
+    def _stock(self) -> m.FolderInventory:
         with self._turn:
             folders = run_ids(self._home)
             try:
                 with failures.explained(self._home):
                     rows = self._index.run("SELECT run_id FROM runs ORDER BY created_at DESC")
             except Problem:  # the folders can be checked without it
-                return m.Stock(tuple(sorted(folders)), is_compared=False)
+                return m.FolderInventory(tuple(sorted(folders)), is_compared=False)
         listed = [run_id for (run_id,) in rows]
         unlisted = sorted(folders.difference(listed))
-        return m.Stock(
+        return m.FolderInventory(
             (*unlisted, *(run_id for run_id in listed if run_id in folders)),
             tuple(unlisted),
             tuple(run_id for run_id in listed if run_id not in folders),
@@ -125,7 +125,7 @@ class Upkeep:
         as_it_ended = replace(run, host_review=None, host_opinion=None)
         self._index.finish(plan.run_id, run.receipt.state, summary(as_it_ended))
         if plan.test_id and run.verification and run.outcome:
-            result = Result(plan.run_id, run.outcome, run.receipt.finished_at)
+            result = SavedTestResult(plan.run_id, run.outcome, run.receipt.finished_at)
             with suppress(Problem):  # The test is unknown, or its site's file is damaged.
                 Sites(self._index).save_result(plan.test_id, result)
 

@@ -14,7 +14,7 @@ from daemon.cli import output
 from daemon.cli.asking import batch_of_calls, ctrl_c_cancels, prepared
 from daemon.cli.exporting import save_report, save_sheet
 from daemon.cli.hosting import host
-from daemon.cli.lists import Entry, SiteList, Skipped
+from daemon.cli.lists import SiteList, SiteListEntry, Skipped
 from daemon.cli.paths import host_path
 from daemon.client import Client
 from evidence.finding import PRIORITIES
@@ -59,7 +59,7 @@ def _new_folder(typed: str | None) -> Path:
 
 
 def _scanned(
-    entries: Sequence[Entry], arguments: output.Json, flags: Mapping[str, object]
+    entries: Sequence[SiteListEntry], arguments: output.Json, flags: Mapping[str, object]
 ) -> list[output.Json]:
     clients: list[Client] = []
     stopped = threading.Event()
@@ -70,7 +70,7 @@ def _scanned(
             client.cancel()
         return True
 
-    def scan(entry: Entry) -> output.Json:
+    def scan(entry: SiteListEntry) -> output.Json:
         objective = entry.objective or arguments["objective"]
         given = arguments | {"url": entry.target.url, "objective": objective}
         given["general"] = arguments["general"] and not entry.objective
@@ -90,7 +90,7 @@ def _scanned(
         return list(threads.map(scan, entries))
 
 
-def _told(entry: Entry, message: str) -> None:
+def _told(entry: SiteListEntry, message: str) -> None:
     output.line(one_line(f"{clip(entry.typed, 40)}: {message}"), err=True)
 
 

@@ -8,7 +8,7 @@ import click
 
 from daemon.cli import chat, output
 from daemon.cli.asking import ask
-from daemon.cli.lists import Entry, SiteList, Skipped, entry_of, is_list, read_list
+from daemon.cli.lists import SiteList, SiteListEntry, Skipped, entry_of, is_list, read_list
 from daemon.cli.targets import page_of, target_of
 from daemon.settings import MOST_PAGES, MOST_SECONDS
 from evidence.problem import Unavailable
@@ -66,7 +66,7 @@ def scan(
 
 
 def _sites_in(targets: tuple[str, ...]) -> SiteList:
-    entries: list[Entry] = []
+    entries: list[SiteListEntry] = []
     skipped: list[Skipped] = []
     for typed in targets:
         try:

@@ -23,7 +23,7 @@ class Lent(Struct, frozen=True):
     wait: float | None = None  # set for a tool call, whose result goes to a model
 
 
-class Host:
+class HermesHost:
     def __init__(self, descriptor: int) -> None:
         self._socket = socket.socket(fileno=descriptor)
         self._socket.set_inheritable(False)
@@ -45,5 +45,5 @@ class Host:
 
 
 @cache
-def host() -> Host | None:
-    return Host(int(os.environ.pop(DESCRIPTOR))) if DESCRIPTOR in os.environ else None
+def host() -> HermesHost | None:
+    return HermesHost(int(os.environ.pop(DESCRIPTOR))) if DESCRIPTOR in os.environ else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from daemon.cli.list_tables import Cell, Record
+from daemon.cli.list_tables import Cell, TableLine
 from evidence.text import words
 
 # Tells whether a text is the name of a folder or file beside the list.
@@ -75,7 +75,7 @@ def sites_in(cell: Cell, is_on_disk: IsOnDisk) -> list[str]:
     return named
 
 
-def is_heading(record: Record) -> bool:
+def is_heading(record: TableLine) -> bool:
     if any(is_address(cell.text) for cell in record.cells):
         return False
     if record.cells[0].text.startswith("# ") and not _has_two_known_names(record):
@@ -83,19 +83,21 @@ def is_heading(record: Record) -> bool:
     return any(_may_head_sites(n) or _CLIENT_HEADINGS[0].fullmatch(n) for n in _names(record))
 
 
-def begins_table(record: Record) -> bool:
+def begins_table(record: TableLine) -> bool:
     """A later heading needs two known names, because a client may be called Target."""
     return _has_two_known_names(record) and is_heading(record)
 
 
-def heading_rank(record: Record) -> tuple[bool, bool, int]:
+def heading_rank(record: TableLine) -> tuple[bool, bool, int]:
     """Ranks a real heading above a title or a client's name that mentions a site."""
     names = list(filter(None, _names(record)))
     has_site_column = len(names) > 1 and any(map(_SITE_HEADING.fullmatch, names))
     return has_site_column, begins_table(record), len(names)
 
 
-def columns_of(heading: Record | None, body: Sequence[Record], is_on_disk: IsOnDisk) -> Columns:
+def columns_of(
+    heading: TableLine | None, body: Sequence[TableLine], is_on_disk: IsOnDisk
+) -> Columns:
     """Goes by the heading where it says, and otherwise by what the columns hold."""
     width = max((len(record.cells) for record in body), default=0)
     names = _names(heading) if heading else [""] * width
@@ -129,11 +131,11 @@ def columns_of(heading: Record | None, body: Sequence[Record], is_on_disk: IsOnD
     return Columns(tuple(sites), next(iter(clients), None), tuple(questions))
 
 
-def _names(record: Record) -> list[str]:
+def _names(record: TableLine) -> list[str]:
     return [" ".join(words(cell.text)) for cell in record.cells]
 
 
-def _has_two_known_names(record: Record) -> bool:
+def _has_two_known_names(record: TableLine) -> bool:
     known = (_SITE_HEADING, _QUESTION_HEADING, *_CLIENT_HEADINGS)
     return sum(any(each.fullmatch(name) for each in known) for name in _names(record)) > 1
 

@@ -19,7 +19,7 @@ class Cell(NamedTuple):
     link: str = ""
 
 
-class Record(NamedTuple):
+class TableLine(NamedTuple):
     line: int
     cells: list[Cell]
 
@@ -30,10 +30,10 @@ class Record(NamedTuple):
 class Worksheet(NamedTuple):
     name: str
     is_hidden: bool
-    records: list[Record]
+    records: list[TableLine]
 
 
-def records_in(text: str, delimiter: str) -> Iterator[Record]:
+def records_in(text: str, delimiter: str) -> Iterator[TableLine]:
     """Yields each record that is not blank. It is strict, as a stray quote would swallow rows."""
     reader = csv.reader(
         (f"{line.rstrip(' ')}\n" for line in text.split("\n")),
@@ -46,7 +46,7 @@ def records_in(text: str, delimiter: str) -> Iterator[Record]:
     try:
         for texts in reader:
             if "".join(texts).strip(" \t\u00a0:-") and not texts[0].startswith("```"):
-                yield Record(line, [_text_cell(text.strip()) for text in texts])
+                yield TableLine(line, [_text_cell(text.strip()) for text in texts])
             line = reader.line_num + 1
     except csv.Error:
         raise Unavailable(
@@ -83,7 +83,7 @@ def _text_cell(text: str) -> Cell:
     return Cell(MARKDOWN_LINK.sub(r" \2 ", text).strip())
 
 
-def _records_of(sheet: Any, written: Any) -> list[Record]:
+def _records_of(sheet: Any, written: Any) -> list[TableLine]:
     # `iter_rows` would create every cell up to the last formatted one, which may be a million.
     filled = {
         place: _workbook_cell(sheet.cell(*place).value, cell)
@@ -99,7 +99,7 @@ def _records_of(sheet: Any, written: Any) -> list[Record]:
         if cell.text:
             cells = rows.setdefault(row, [])
             cells += [*[Cell()] * (column - 1 - len(cells)), cell]
-    return [Record(row, cells) for row, cells in rows.items()]
+    return [TableLine(row, cells) for row, cells in rows.items()]
 
 
 def _workbook_cell(value: object, written: Any) -> Cell:

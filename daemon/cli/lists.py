@@ -10,7 +10,7 @@ from typing import NamedTuple
 from daemon.cli.list_columns import IsOnDisk
 from daemon.cli.list_tables import worksheets_in
 from daemon.cli.paths import STANDARD_STREAM, existing_path, host_path, read_input
-from daemon.cli.rows import Row, rows_in_table, rows_in_text
+from daemon.cli.rows import SiteListRow, rows_in_table, rows_in_text
 from daemon.cli.targets import Target, target_of
 from evidence.problem import Problem, Unavailable
 from evidence.text import as_saved, clip
@@ -24,7 +24,7 @@ _END_NO_DOMAIN = (".txt", *_DELIMITED, *_WORKBOOKS)
 _SUFFIXES = (*_END_NO_DOMAIN, *_OTHER_WORKBOOKS, ".md", ".list", ".lst", "")
 
 
-class Entry(NamedTuple):
+class SiteListEntry(NamedTuple):
     typed: str
     target: Target
     objective: str | None = None
@@ -46,7 +46,7 @@ class Skipped(NamedTuple):
 
 
 class SiteList(NamedTuple):
-    entries: list[Entry]
+    entries: list[SiteListEntry]
     skipped: list[Skipped]
 
 
@@ -57,14 +57,14 @@ def is_list(typed: str) -> bool:
     return suffix in _SUFFIXES and os.path.isfile(existing_path(unwrap(typed)) or "")
 
 
-def entry_of(typed: str, beside: Path | None = None) -> Entry:
+def entry_of(typed: str, beside: Path | None = None) -> SiteListEntry:
     """A relative path is read from `beside`."""
     there = beside and unwrap(typed) and existing_path(unwrap(typed), beside)
     target = target_of(str(there or typed))
     url = requested_url(target.url)
     if not (target.folder or re.search(r"[.:]|^localhost$", url.host)):
         raise Unavailable("bad_target", f"“{clip(typed, 60)}” is no web address and no folder.")
-    return Entry(unwrap(typed), Target(url.href, target.folder))
+    return SiteListEntry(unwrap(typed), Target(url.href, target.folder))
 
 
 def read_list(typed: str) -> SiteList:
@@ -100,7 +100,9 @@ def read_list(typed: str) -> SiteList:
     return listed
 
 
-def _rows(content: bytes, path: Path, is_on_disk: IsOnDisk) -> Iterator[tuple[str | None, Row]]:
+def _rows(
+    content: bytes, path: Path, is_on_disk: IsOnDisk
+) -> Iterator[tuple[str | None, SiteListRow]]:
     """Yields each row with the name of its worksheet, if it has one."""
     suffix = path.suffix.lower()
     if suffix in _OTHER_WORKBOOKS:

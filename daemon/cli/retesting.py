@@ -16,7 +16,7 @@ from daemon.cli.paths import host_path
 from daemon.cli.targets import Target, target_of
 from evidence.pages import Url, site_of, web_url
 from evidence.problem import Problem, Unavailable
-from evidence.retest.records import Check
+from evidence.retest.records import FileCheck
 from evidence.text import clip, count, one_line
 from sandbox.urls import requested_url, unwrap
 
@@ -164,7 +164,9 @@ def _checked(file: Path, site: str | None, required: bool | None) -> output.Json
     )
 
 
-def _on_site(file: Path, entry: checks_file.Entry, own_site: str, target: Target) -> Check:
+def _on_site(
+    file: Path, entry: checks_file.ChecksFileEntry, own_site: str, target: Target
+) -> FileCheck:
     """The check with its page and its links' addresses on the site that is being checked."""
     site, check = requested_url(target.url), entry.check
     sites = _sites(site, own_site)
@@ -194,7 +196,7 @@ def _path(url: Url, site: Url) -> str:
     return root + path[1:] if root.endswith("/") and not f"{path}/".startswith(root) else path
 
 
-def _address(file: Path, entry: checks_file.Entry, site: Url, sites: set[str]) -> str:
+def _address(file: Path, entry: checks_file.ChecksFileEntry, site: Url, sites: set[str]) -> str:
     page = unwrap(entry.check.page)
     names_host = page.lower().removeprefix("www.").partition("/")[0] in sites
     url = web_url(f"https://{page}" if names_host else page, site.href)

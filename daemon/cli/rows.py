@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from daemon.cli import list_columns
 from daemon.cli.list_columns import Columns, IsOnDisk, is_address, sites_in
-from daemon.cli.list_tables import DELIMITERS, MARKDOWN_LINK, Record, records_in
+from daemon.cli.list_tables import DELIMITERS, MARKDOWN_LINK, TableLine, records_in
 from evidence.problem import Unavailable
 from evidence.text import clip, one_line
 
@@ -17,7 +17,7 @@ _COMMENTED_OUT = re.compile(r"#+ (?!\d)")  # "#1 Dental" and "#C-104" are names
 _FULL_URL = re.compile(r"://|:\d|/.")
 
 
-class Row(NamedTuple):
+class SiteListRow(NamedTuple):
     line: int
     target: str
     objective: str | None = None
@@ -25,7 +25,7 @@ class Row(NamedTuple):
     skipped: str = ""  # why it has no target
 
 
-def rows_in_text(text: str, is_on_disk: IsOnDisk, *, is_delimited: bool) -> list[Row]:
+def rows_in_text(text: str, is_on_disk: IsOnDisk, *, is_delimited: bool) -> list[SiteListRow]:
     """Reads a table if there is one. Only a file that `is_delimited` may lack a heading."""
     readings, mistakes = [], []
     for delimiter in DELIMITERS:
@@ -46,7 +46,7 @@ def rows_in_text(text: str, is_on_disk: IsOnDisk, *, is_delimited: bool) -> list
     return rows_in_table(readings[0], is_on_disk) if any(widths) else list(_rows_in_notes(text))
 
 
-def rows_in_table(records: Sequence[Record], is_on_disk: IsOnDisk) -> list[Row]:
+def rows_in_table(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> list[SiteListRow]:
     """Every record below the heading becomes a row, with a target or a reason for having none."""
     heading = _heading(records, is_on_disk)
     first = records.index(heading) if heading else 0
@@ -65,9 +65,9 @@ def rows_in_table(records: Sequence[Record], is_on_disk: IsOnDisk) -> list[Row]:
     return rows
 
 
-def _heading(records: Sequence[Record], is_on_disk: IsOnDisk) -> Record | None:
+def _heading(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> TableLine | None:
     """Returns the likeliest heading above the first site. Titles may stand above it."""
-    candidates: list[Record] = []
+    candidates: list[TableLine] = []
     site_columns: set[int] = set()  # those that have held an address so far
     for record in records:
         # Below a row with a site, "No site yet" is another row and no heading.
@@ -82,23 +82,23 @@ def _heading(records: Sequence[Record], is_on_disk: IsOnDisk) -> Record | None:
     return max(candidates, key=list_columns.heading_rank, default=None)
 
 
-def _is_row_of(heading: Record, record: Record) -> bool:
+def _is_row_of(heading: TableLine, record: TableLine) -> bool:
     """A title such as "Website review" may be followed by a note with an address in it."""
     named = (n for n, cell in enumerate(heading.cells) if cell.text)
     return any(is_address(record.cell(n).text) or record.cell(n).link for n in named)
 
 
-def _has_name_and_site(record: Record) -> bool:
+def _has_name_and_site(record: TableLine) -> bool:
     kinds = {is_address(cell.text) for cell in record.cells if cell.text}
     return len(kinds) == 2 and not record.cells[0].text.startswith("# ")
 
 
 def _rows_under(
-    heading: Record | None, body: Sequence[Record], is_on_disk: IsOnDisk
-) -> Iterator[Row]:
+    heading: TableLine | None, body: Sequence[TableLine], is_on_disk: IsOnDisk
+) -> Iterator[SiteListRow]:
     if heading and len(heading.cells) == 1:  # it may be a title, over several columns
         width = max((len(record.cells) for record in body), default=1)
-        heading = Record(heading.line, [heading.cell(n) for n in range(width)])
+        heading = TableLine(heading.line, [heading.cell(n) for n in range(width)])
     columns = list_columns.columns_of(heading, body, is_on_disk)
     for typed in body:
         record = _with_question_rejoined(typed, heading, columns)
@@ -119,14 +119,18 @@ def _rows_under(
             )
         elif sites:
             for question in _questions(record, columns) or [None]:
-                yield from (Row(record.line, site, question, client or None) for site in sites)
+                yield from (
+                    SiteListRow(record.line, site, question, client or None) for site in sites
+                )
         else:
             said = next(filter(None, (record.cell(n).text for n in columns.sites)), "")
             cause = f"“{clip(one_line(said), 60)}” is no site." if said else "It has no site."
             yield _skipped(record, client, cause)
 
 
-def _with_question_rejoined(record: Record, heading: Record | None, columns: Columns) -> Record:
+def _with_question_rejoined(
+    record: TableLine, heading: TableLine | None, columns: Columns
+) -> TableLine:
     """A question in the last column is split at its commas if it was typed without quotes."""
     if not heading or (last := len(heading.cells) - 1) not in columns.questions:
         return record
@@ -134,10 +138,10 @@ def _with_question_rejoined(record: Record, heading: Record | None, columns: Col
     if not pieces[1:] or any(map(is_address, pieces)):
         return record
     question = record.cells[last]._replace(text=", ".join(pieces))
-    return Record(record.line, [*record.cells[:last], question])
+    return TableLine(record.line, [*record.cells[:last], question])
 
 
-def _questions(record: Record, columns: Columns) -> list[str | None]:
+def _questions(record: TableLine, columns: Columns) -> list[str | None]:
     """A cell holds several questions if a line ends with a question mark, or is a bullet."""
     cells = (record.cell(n).text for n in columns.questions)
     pieces = (p for text in cells for p in re.split(r"(?<=[?？]) *\n|\n(?=[-*•] |\d+[.)] )", text))
@@ -145,17 +149,17 @@ def _questions(record: Record, columns: Columns) -> list[str | None]:
     return [question for question in asked if question.lower() not in ("", "-", "n/a")]
 
 
-def _skipped(record: Record, client: str | None, reason: str) -> Row:
+def _skipped(record: TableLine, client: str | None, reason: str) -> SiteListRow:
     first = next((cell.text for cell in record.cells if cell.text), "")
-    return Row(record.line, "", client=client or clip(one_line(first), 60), skipped=reason)
+    return SiteListRow(record.line, "", client=client or clip(one_line(first), 60), skipped=reason)
 
 
-def _rows_in_notes(text: str) -> Iterator[Row]:
+def _rows_in_notes(text: str) -> Iterator[SiteListRow]:
     for number, line in enumerate(text.split("\n"), 1):
         bare = _BULLET.sub("", _COMMENT.sub("", line.strip()))
         if links := MARKDOWN_LINK.findall(bare):
             for name, target in links:
-                yield Row(number, target, client=None if is_address(name) else name or None)
+                yield SiteListRow(number, target, client=None if is_address(name) else name or None)
         else:
             targets = re.split(r"[,;]\s+|\t|[,;]+$|,(?=https?://)", bare)
-            yield from (Row(number, target) for target in targets if target.strip())
+            yield from (SiteListRow(number, target) for target in targets if target.strip())

@@ -7,7 +7,7 @@ from daemon.cli import chat, output
 from daemon.cli.asking import ask
 from evidence.finding import Finding
 from evidence.problem import Unavailable
-from evidence.retest.subjects import NOTHING_TO_TEST, Subject, describe_subject, subjects_of
+from evidence.retest.subjects import NOTHING_TO_TEST, FindingSubject, describe_subject, subjects_of
 from evidence.step import Step
 from evidence.text import count, one_line
 
@@ -55,7 +55,7 @@ def save_test(run: str, finding: int, statements: tuple[str, ...]) -> int:
     return output.finish(result, _show)
 
 
-def _criterion(subject: Subject, text: str) -> output.Json:
+def _criterion(subject: FindingSubject, text: str) -> output.Json:
     field = subject.field if subject.kind == "json_ld" else None
     place = {"element": subject.element, "link": subject.link, "field": field}
     return {"step": subject.step, "kind": subject.kind, "expected_text": text, **place}

@@ -11,13 +11,13 @@ _RELIABILITY = ("replies", "format_failures", "malformed_pieces", "findings", "u
 
 
 def daemon(result: Json) -> Sheet:
-    def spent(flight: Json) -> str:
-        meters = (meter for meter, limit in flight["limits"].items() if limit)
+    def spent(active_run: Json) -> str:
+        meters = (meter for meter, limit in active_run["limits"].items() if limit)
         return ", ".join(
-            f"{flight['spent'][m]:,} of {flight['limits'][m]:,} {_words(m)}" for m in meters
+            f"{active_run['spent'][m]:,} of {active_run['limits'][m]:,} {_words(m)}" for m in meters
         )
 
-    flights = ((r["run_id"][:8], r["url"], r["stage"], spent(r)) for r in result["runs"])
+    runs = ((r["run_id"][:8], r["url"], r["stage"], spent(r)) for r in result["runs"])
     return Sheet(
         "The daemon",
         f"Evident {result['version']}, pid {result['pid']}, up {result['uptime_seconds']} s, "
@@ -25,7 +25,7 @@ def daemon(result: Json) -> Sheet:
         (f"Data folder: {result['home']}",),
         (
             _listed("Actors", result["actors"], "name", "pid", "state", "restarts"),
-            _table("Runs in flight", ("Run", "Target", "Stage", "Spent"), flights, "None."),
+            _table("Runs in flight", ("Run", "Target", "Stage", "Spent"), runs, "None."),
         ),
     )
 

@@ -5,10 +5,10 @@ from itertools import zip_longest
 from msgspec.structs import replace
 
 from daemon.context import Caller
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.grants import browser_for, grant_for, limits_for, new_plan
 from daemon.results import RunResult
-from daemon.workflows.journey import Journey, open_journey
+from daemon.workflows.journey import BrowserSession, open_journey
 from evidence.pages import page_key, parse, web_url
 from evidence.plan import (
     PHONE,
@@ -54,18 +54,20 @@ async def browse(caller: Caller, arguments: BrowseArguments) -> RunResult:
     )
     max_bytes = min(filter(None, [settings.max_response_bytes, script.limits.bytes_per_resource]))
 
-    async def walk(flight: Flight) -> None:
+    async def walk(active_run: ActiveRun) -> None:
         async with open_journey(
-            flight, browser, grant, max_bytes=max_bytes, pictured_height=PICTURED_HEIGHT
+            active_run, browser, grant, max_bytes=max_bytes, pictured_height=PICTURED_HEIGHT
         ) as journey:
-            with flight.timed():
+            with active_run.timed():
                 for action, following in zip_longest(script.steps, script.steps[1:]):
                     await _take(journey, action, following)
 
-    return await caller.follow(await caller.daemon.flights.launch(plan, settings, walk))
+    return await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
 
 
-async def _take(journey: Journey, action: BrowserAction, following: BrowserAction | None) -> None:
+async def _take(
+    journey: BrowserSession, action: BrowserAction, following: BrowserAction | None
+) -> None:
     if isinstance(action, ReturnTo) and page_key(action.url) not in journey.pages:
         raise Refusal(
             "not_visited",

@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 from actors.browser.messages import CloseSession, OpenSession, TakeStep
 from daemon.context import Caller
 from daemon.grants import browser_for
-from daemon.results import Outcome
-from daemon.workflows.upkeep import Examination, Examined, Rebuilt, examine_storage, rebuild
+from daemon.results import ToolResult
+from daemon.workflows.upkeep import Examination, Rebuilt, StorageCheck, examine_storage, rebuild
 from evidence.budget import Amounts
 from evidence.plan import Assertion, Open, Strict, Viewport
 from evidence.problem import OwnFault, Problem, problem_of
@@ -25,8 +25,8 @@ class DoctorArguments(Strict, frozen=True):
     all_runs: bool = False
 
 
-class Diagnosis(Outcome, frozen=True, kw_only=True):
-    checks: tuple[Examined, ...]
+class Diagnosis(ToolResult, frozen=True, kw_only=True):
+    checks: tuple[StorageCheck, ...]
     isolation: Isolation | None
 
 

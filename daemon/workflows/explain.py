@@ -4,16 +4,16 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from actors.planner.messages import Consult
+from actors.planner.messages import CallModel
 from daemon.context import Caller
 from daemon.counsel import SENDS_PER_CALL, no_reply
 from daemon.grants import model_route
-from daemon.prompting import Prompter, Request
-from daemon.results import UNTRUSTED, Outcome
+from daemon.prompting import Prompter, PromptSpec
+from daemon.results import UNTRUSTED, ToolResult
 from daemon.workflows.inspection import RunId, finished_run
 from evidence.budget import Amounts
 from evidence.digest import news
-from evidence.model import ModelCall, Prompt, Route, Usage, read_reply, usage
+from evidence.model import ModelCall, ModelRoute, Prompt, Usage, read_reply, usage
 from evidence.plan import Strict
 from evidence.problem import Exhausted, Unavailable
 from evidence.run import Run
@@ -40,17 +40,17 @@ class Explanation(Struct, frozen=True):
     limitations: tuple[str, ...] = ()
 
 
-EXPLAIN = Request("explain", Explanation, max_tokens=900, seconds=30)
+EXPLAIN = PromptSpec("explain", Explanation, max_tokens=900, seconds=30)
 
 
-class Explained(Outcome, frozen=True, kw_only=True):
+class Explained(ToolResult, frozen=True, kw_only=True):
     run_id: str
     summary: str
     observations: tuple[Observation, ...]
     assumptions: tuple[str, ...]
     limitations: tuple[str, ...]
     dropped_observations: int  # they cited steps that the run does not have
-    route: Route
+    route: ModelRoute
     model: str
     usage: Usage
     was_saved: bool  # by an earlier call, so this one cost nothing
@@ -87,7 +87,7 @@ async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:
 async def _consult(caller: Caller, run: Run) -> ModelCall:
     if not any(step.text for step in run.steps):
         raise Unavailable("nothing_to_explain", "That run captured no text; explain one that did.")
-    request = Consult(
+    request = CallModel(
         run_id=run.plan.run_id,
         prompt=_prompt(run, Prompter.of(caller.settings)),
         route=model_route(caller),

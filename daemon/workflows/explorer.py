@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from daemon.workflows.walker import Walker
+from daemon.workflows.walker import Navigator
 from evidence.curiosity import worth_opening
 from evidence.step import Step
 
@@ -11,7 +11,7 @@ _SAMPLES_ON_ENTRY = 4
 _SAMPLES_ELSEWHERE = 2
 
 
-async def explore(walker: Walker, unexplored: Iterable[Step]) -> None:
+async def explore(walker: Navigator, unexplored: Iterable[Step]) -> None:
     """`unexplored` are the pages, already rendered, whose controls nobody has considered."""
     for page in unexplored:
         await _look_around(walker, page)
@@ -21,14 +21,14 @@ async def explore(walker: Walker, unexplored: Iterable[Step]) -> None:
         await walker.scout()
 
 
-async def _next_page(walker: Walker) -> str | None:
+async def _next_page(walker: Navigator) -> str | None:
     if asked_for := walker.asked_for:
         return asked_for[0]
     return next((place.url for place in await walker.places(1)), None)
 
 
-async def _look_around(walker: Walker, page: Step) -> None:
-    is_entry = page is walker.flight.steps[0]
+async def _look_around(walker: Navigator, page: Step) -> None:
+    is_entry = page is walker.active_run.steps[0]
     matters = not walker.objective.terms or walker.itinerary.is_relevant(page.url)
     samples = _SAMPLES_ON_ENTRY if is_entry else _SAMPLES_ELSEWHERE if matters else 0
     wanted = worth_opening(page, walker.objective, samples=samples, menus=is_entry)

@@ -14,9 +14,9 @@ from daemon.branding import brand_of
 from daemon.context import Caller
 from daemon.grants import jailed_browser
 from daemon.reporting import report_of
-from daemon.results import Outcome
+from daemon.results import ToolResult
 from daemon.workflows.inspection import RunArguments, finished_run
-from daemon.workflows.record import Record, record_of
+from daemon.workflows.record import FullRecord, record_of
 from evidence.export.client import discreet, for_client
 from evidence.export.naming import file_name
 from evidence.memory import Memory, current, site_key
@@ -37,7 +37,7 @@ class ExportArguments(RunArguments, frozen=True):
     for_client: bool = False
 
 
-class Export(Outcome, frozen=True, kw_only=True):
+class Export(ToolResult, frozen=True, kw_only=True):
     """The front end writes the file. Only what it sends to the daemon has a size limit."""
 
     run_id: str
@@ -73,13 +73,13 @@ class SheetArguments(Strict, frozen=True):
     sheet: Sheet
 
 
-class Page(Outcome, frozen=True, kw_only=True):
+class HtmlPage(ToolResult, frozen=True, kw_only=True):
     html: str
 
 
-async def sheet(caller: Caller, arguments: SheetArguments) -> Page:
+async def sheet(caller: Caller, arguments: SheetArguments) -> HtmlPage:
     request = RenderSheet(arguments.sheet, brand_of(caller.settings))
-    return Page(html=await caller.actors.renderer.ask(request))
+    return HtmlPage(html=await caller.actors.renderer.ask(request))
 
 
 async def _memory(caller: Caller, run: Run) -> Memory:
@@ -99,7 +99,7 @@ async def _printed(caller: Caller, html: bytes) -> bytes:
         return await worker.ask(Print(browser, html))
 
 
-def _json(record: Record, *, for_client: bool) -> bytes:
+def _json(record: FullRecord, *, for_client: bool) -> bytes:
     fields = msgspec.json.decode(msgspec.json.encode(record))
     if for_client:
         for name in _OPERATORS_FIELDS:

@@ -17,14 +17,14 @@ class FinishArguments(RunArguments, frozen=True):
 
 
 async def finish(caller: Caller, arguments: FinishArguments) -> RunResult:
-    flights = caller.daemon.flights
-    run = await flights.load(arguments.run_id)
-    if work := flights.at_work.get(run.plan.run_id):
+    runs = caller.daemon.runs
+    run = await runs.load(arguments.run_id)
+    if work := runs.at_work.get(run.plan.run_id):
         result = await caller.follow(work)
         if result.state in ("running", "cancelled") or not arguments.competitors:
             return result
     if work or run.receipt is None:  # it has landed since it was loaded
-        run = await flights.load(run.plan.run_id)
+        run = await runs.load(run.plan.run_id)
     if arguments.competitors:
         return await analyse_competitors(caller, run)
     return run_result(run, caller.daemon.home)

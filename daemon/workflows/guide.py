@@ -7,19 +7,19 @@ import anyio
 from msgspec.structs import replace
 
 from actors.store.messages import SaveRecord
-from daemon.counsel import Counsel
-from daemon.prompting import Request
+from daemon.counsel import ModelSession
+from daemon.prompting import PromptSpec
 from daemon.workflows.explorer import explore
-from daemon.workflows.walker import NO_STEPS, Walker
-from evidence.accounting import PASSED_OVER, Fate
-from evidence.agenda import Agenda
+from daemon.workflows.walker import NO_STEPS, Navigator
+from evidence.accounting import PASSED_OVER, ControlOutcome
+from evidence.agenda import PendingControls
 from evidence.pages import page_key
 from evidence.plan import SEMANTIC_KINDS, FocusHeading
-from evidence.planning import MOST_LINKS, Choice, Choices, Errand, Inventory, Planning
+from evidence.planning import MOST_LINKS, Choice, Choices, Inventory, Planning, PlanningTask
 from evidence.problem import Fault, Problem
 from evidence.step import Step
 
-PLAN = Request("plan", Choices, max_tokens=5000, seconds=60)
+PLAN = PromptSpec("plan", Choices, max_tokens=5000, seconds=60)
 CALLS_IN_ROUND = (1, 3, 3)
 IDLE_BROWSER_SECONDS = 120
 _PAGES_A_CALL = 6
@@ -30,7 +30,7 @@ _PAGES_HELD_BACK = 2  # for what the first pages turn out to link to
 @dataclass
 class _Call:
     number: int
-    errand: Errand
+    errand: PlanningTask
     planning: Planning
     inventory: Inventory | None = None
     choices: list[Choice] = field(default_factory=list)
@@ -52,19 +52,19 @@ class _Call:
         self.choices[at] = replace(self.choices[at], step=step, rejected=rejected)
 
 
-class Guide:
-    def __init__(self, walker: Walker, counsel: Counsel) -> None:
+class ModelStrategy:
+    def __init__(self, walker: Navigator, counsel: ModelSession) -> None:
         self._walker = walker
         self._counsel = counsel
-        self._flight = walker.flight
-        self._steps = walker.flight.steps
-        self._agenda = Agenda()
+        self._active_run = walker.active_run
+        self._steps = walker.active_run.steps
+        self._agenda = PendingControls()
         self._tasks: tuple[str, ...] = ()
 
     async def lead(self) -> None:
         """From the entry page, once the scout has been ahead."""
         walker = self._walker
-        walker.usual_fate = Fate("unresolved", "Planning ended before it was considered.")
+        walker.usual_fate = ControlOutcome("unresolved", "Planning ended before it was considered.")
         for round in range(len(CALLS_IN_ROUND)):
             if round:
                 await walker.scout()
@@ -93,10 +93,10 @@ class Guide:
         pages = list(dict.fromkeys(page_key(self._steps[number].url) for number in numbers))
         needed = math.ceil(max(len(pages) / _PAGES_A_CALL, len(pending) / _CONTROLS_A_CALL))
         count = max(1, min(needed, len(pages), CALLS_IN_ROUND[round]))
-        calls, plan = [], self._flight.plan
+        calls, plan = [], self._active_run.plan
         for turn in range(count):
             dealt = [n for n in numbers if page_key(self._steps[n].url) in pages[turn::count]]
-            errand = Errand(
+            errand = PlanningTask(
                 objective=" The buyer: ".join(filter(None, [plan.objective, plan.audience])),
                 tasks=self._tasks,
                 steps=dealt,
@@ -112,13 +112,13 @@ class Guide:
                     places=places,
                     most_links=most_links if places else 0,
                 )
-            calls.append(_Call(len(self._flight.plannings) + turn, errand, Planning(round)))
+            calls.append(_Call(len(self._active_run.plannings) + turn, errand, Planning(round)))
         return calls
 
     def _catch_up(self) -> list[int]:
         new = self._agenda.catch_up(self._steps)
         for step, control in self._agenda.repeats:
-            repeat = Fate("skipped", "The same control is on an earlier page.")
+            repeat = ControlOutcome("skipped", "The same control is on an earlier page.")
             self._walker.fates[page_key(self._steps[step].url), control.identity] = repeat
         return new
 
@@ -126,13 +126,13 @@ class Guide:
         """None in the last round: nobody would decide about those pages' controls."""
         if round == len(CALLS_IN_ROUND) - 1:
             return 0
-        left = self._flight.budget.left("pages") - len(self._walker.asked_for)
+        left = self._active_run.budget.left("pages") - len(self._walker.asked_for)
         if round == 0 and left > 2 * _PAGES_HELD_BACK:
             return left - _PAGES_HELD_BACK
         return max(0, left)
 
     async def _consult(self, calls: list[_Call]) -> None:
-        self._flight.say(f"Planning the walk (round {calls[0].planning.round + 1})")
+        self._active_run.say(f"Planning the walk (round {calls[0].planning.round + 1})")
         async with anyio.create_task_group() as waiting:
             waiting.start_soon(self._rest_when_idle)
             async with anyio.create_task_group() as asking:
@@ -180,7 +180,7 @@ class Guide:
             step, heading = self._steps[number], self._steps[number].elements[element]
             if page_key(step.url) != page:
                 continue
-            self._flight.focus.append((number, element))
+            self._active_run.focus.append((number, element))
             if heading.box:  # its section has been read and pictured already
                 call.settle(at, number)
             elif not (self._walker.can_spare(1) and await self._walker.go_back(step.url)):
@@ -203,12 +203,14 @@ class Guide:
             choice, url = call.choices[at], self._steps[pending.step].url
             key = (page, pending.control.identity)
             if choice.decision != "investigate":
-                walker.fates[key] = Fate(
+                walker.fates[key] = ControlOutcome(
                     "skipped" if choice.decision == "skip" else "unresolved", choice.reason
                 )
                 continue
             if not await walker.go_back(url):
-                walker.fates[key] = Fate("unresolved", "Its page could not be opened again.")
+                walker.fates[key] = ControlOutcome(
+                    "unresolved", "Its page could not be opened again."
+                )
                 call.settle(at, rejected=walker.fates[key].reason)
                 continue
             for opener in self._agenda.openers(self._steps, pending):
@@ -241,16 +243,16 @@ class Guide:
         with anyio.CancelScope(shield=True):
             for call in calls:
                 planning = replace(call.planning, choices=tuple(call.choices))
-                self._flight.plannings.append(planning)
-                await self._flight.actors.store.ask(
-                    SaveRecord(self._flight.plan.run_id, call.name, planning)
+                self._active_run.plannings.append(planning)
+                await self._active_run.actors.store.ask(
+                    SaveRecord(self._active_run.plan.run_id, call.name, planning)
                 )
 
     async def _hand_over(self, failure: str) -> None:
         detail = (
             f"Planning failed, so the explorer that needs no model finished the walk. {failure}"
         )
-        self._flight.fall_short(Fault("incomplete", "planning_failed", detail))
+        self._active_run.mark_incomplete(Fault("incomplete", "planning_failed", detail))
         self._catch_up()
         self._walker.usual_fate = PASSED_OVER
         undecided = dict.fromkeys(pending.step for pending in self._agenda.pending)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from actors.store.messages import FindRun, ListNeededRuns, ListRuns
 from daemon.context import Caller
-from daemon.results import Outcome
+from daemon.results import ToolResult
 from evidence.pages import site_of
 from evidence.plan import Strict
 from evidence.problem import Problem, Unavailable
@@ -22,18 +22,18 @@ class RunsArguments(Strict, frozen=True):
     site: str | None = None
 
 
-class Runs(Outcome, frozen=True, kw_only=True):
+class RunsResult(ToolResult, frozen=True, kw_only=True):
     runs: tuple[Listing, ...]
     has_more: bool
 
 
-async def runs(caller: Caller, arguments: RunsArguments) -> Runs:
+async def runs(caller: Caller, arguments: RunsArguments) -> RunsResult:
     limit = arguments.limit
     wanted = ListRuns(
         limit and limit + 1, site=_site(arguments.site), folder=caller.greeting.folder
     )
     listed = await _listed(caller, wanted)
-    return Runs(runs=listed[:limit], has_more=listed[:limit] != listed)
+    return RunsResult(runs=listed[:limit], has_more=listed[:limit] != listed)
 
 
 class DeleteArguments(Strict, frozen=True):
@@ -41,7 +41,7 @@ class DeleteArguments(Strict, frozen=True):
     confirm_delete: Annotated[bool, Meta(description="True only when the user asked for this.")]
 
 
-class Deleted(Outcome, frozen=True, kw_only=True):
+class Deleted(ToolResult, frozen=True, kw_only=True):
     run_id: str
     deleted: bool = True
     note: str | UnsetType = UNSET
@@ -53,10 +53,10 @@ async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
         raise Unavailable(
             "not_confirmed", "Nothing was deleted; ask the user, then pass confirm_delete: true."
         )
-    if run_id in caller.daemon.flights.at_work:
+    if run_id in caller.daemon.runs.at_work:
         raise Unavailable("run_in_flight", "That run is still going; wait for it, or cancel it.")
     was_needed = await caller.actors.store.ask(ListNeededRuns((run_id,)))
-    await caller.daemon.flights.delete(run_id)
+    await caller.daemon.runs.delete(run_id)
     orphans = "The tests saved from it can still be exported, and no longer verified."
     return Deleted(run_id=run_id, note=orphans if was_needed else UNSET)
 
@@ -68,7 +68,7 @@ class PruneArguments(Strict, frozen=True):
     confirm: bool = False
 
 
-class Pruned(Outcome, frozen=True, kw_only=True):
+class Pruned(ToolResult, frozen=True, kw_only=True):
     deleted: bool
     runs: tuple[Listing, ...]
     spared: tuple[str, ...] = ()  # each with its reason
@@ -93,7 +93,7 @@ async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
             continue
         try:
             if arguments.confirm:
-                await caller.daemon.flights.delete(run.run_id)
+                await caller.daemon.runs.delete(run.run_id)
             chosen.append(run)
         except Problem as problem:
             failures.append(problem.detail)
@@ -103,16 +103,16 @@ async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
 
 async def _reasons_to_spare(caller: Caller, runs: Sequence[Listing]) -> dict[str, str]:
     run_ids = tuple(run.run_id for run in runs)
-    in_use = list(filter(caller.daemon.flights.is_in_use, run_ids))
+    in_use = list(filter(caller.daemon.runs.is_in_use, run_ids))
     needed = await caller.actors.store.ask(ListNeededRuns(run_ids))
     return dict.fromkeys(in_use, "a command that is still going needs it") | needed
 
 
 async def _listed(caller: Caller, wanted: ListRuns) -> tuple[Listing, ...]:
     """The index cannot know that a crash left a run open."""
-    flying = set(caller.daemon.flights.in_flight)
+    flying = set(caller.daemon.runs.in_flight)
     listings = await caller.actors.store.ask(wanted)
-    flying |= set(caller.daemon.flights.in_flight)
+    flying |= set(caller.daemon.runs.in_flight)
     return tuple(
         replace(run, state="incomplete")
         if run.state == "running" and run.run_id not in flying

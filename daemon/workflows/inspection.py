@@ -7,23 +7,23 @@ from msgspec.structs import asdict, replace
 
 from actors.store.messages import ListRuns
 from daemon.context import Caller
-from daemon.results import UNTRUSTED, Outcome, RunResult, run_result
+from daemon.results import UNTRUSTED, RunResult, ToolResult, run_result
 from daemon.workflows.recalling import follows_a_forgotten_goal
-from evidence.context.records import Comparison, Competitor, Context, Reference, Span
+from evidence.context.records import AiAnswers, Comparison, Competitor, Reference, Span
 from evidence.digest import news
 from evidence.finding import CheckOutcome
 from evidence.pages import page_key
-from evidence.plan import Address, Strict
+from evidence.plan import Strict, UrlText
 from evidence.problem import Unavailable
 from evidence.retest.records import Checked
-from evidence.run import Kind, Run
+from evidence.run import Run, RunKind
 from evidence.salvage import Drop
 from evidence.step import AssertionResult, Control, ControlChange, Head, Step
 from evidence.text import clip, count
 from sandbox.urls import requested_url
 
 RunId = Annotated[str, Meta(max_length=200)]
-Index = Annotated[int, Meta(ge=0)]
+IndexArgument = Annotated[int, Meta(ge=0)]
 Cursor = Annotated[str | None, Meta(description="From the last result, to read on.")]
 _PASSAGE = 1500
 
@@ -34,17 +34,17 @@ class RunArguments(Strict, frozen=True):
 
 class InspectArguments(Strict, frozen=True):
     run_id: RunId | None = None
-    url: Annotated[Address | None, Meta(description="Finds the latest run that began there.")] = (
+    url: Annotated[UrlText | None, Meta(description="Finds the latest run that began there.")] = (
         None
     )
     summary_only: bool = False
-    step: Annotated[Index | None, Meta(description="One step's elements, links and controls.")] = (
-        None
-    )
+    step: Annotated[
+        IndexArgument | None, Meta(description="One step's elements, links and controls.")
+    ] = None
     cursor: Cursor = None
 
 
-class Passage(Struct, frozen=True):
+class PassageView(Struct, frozen=True):
     step: int
     text: str
 
@@ -63,7 +63,7 @@ class ClaimView(Struct, frozen=True):
 
 
 class RunView(RunResult, frozen=True, kw_only=True):
-    kind: Kind
+    kind: RunKind
     created_at: str
     answers: tuple[AnswerView, ...] = ()
     claims: tuple[ClaimView, ...] = ()
@@ -71,7 +71,7 @@ class RunView(RunResult, frozen=True, kw_only=True):
     competitors: tuple[Competitor, ...] = ()
     sources: tuple[Reference, ...] = ()
     drops: tuple[Drop, ...] = ()
-    text: tuple[Passage, ...] = ()
+    text: tuple[PassageView, ...] = ()
 
 
 class ElementView(Struct, frozen=True, omit_defaults=True):
@@ -87,7 +87,7 @@ class LinkView(Struct, frozen=True):
     visible: bool
 
 
-class StepView(Outcome, frozen=True, kw_only=True):
+class StepView(ToolResult, frozen=True, kw_only=True):
     run_id: str
     step: int
     url: str
@@ -102,18 +102,18 @@ class StepView(Outcome, frozen=True, kw_only=True):
     notes: tuple[str, ...]
     assertions: tuple[AssertionResult, ...]
     elements: tuple[ElementView, ...]
-    text: tuple[Passage, ...]  # of a page read with no browser, which has no elements
+    text: tuple[PassageView, ...]  # of a page read with no browser, which has no elements
     controls: tuple[Control, ...]
     links: tuple[LinkView, ...]
-    json_ld: tuple[Passage, ...]
+    json_ld: tuple[PassageView, ...]
     untrusted: str = UNTRUSTED
 
 
 async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | StepView:
-    run = await caller.daemon.flights.load(await _run_id(caller, arguments))
+    run = await caller.daemon.runs.load(await _run_id(caller, arguments))
     if arguments.step is not None:
         return _step_view(run, arguments.step)
-    work = caller.daemon.flights.at_work.get(run.plan.run_id)
+    work = caller.daemon.runs.at_work.get(run.plan.run_id)
     result = asdict(run_result(run, caller.daemon.home, work.stage if work else None))
     view = RunView(**result, kind=run.plan.kind, created_at=run.plan.created_at)
     if arguments.summary_only:
@@ -126,7 +126,7 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
             unvisited=(),
             matches=view.matches[:1],
         )
-    context = run.context or Context()
+    context = run.context or AiAnswers()
     return replace(
         view,
         answers=tuple(
@@ -160,8 +160,8 @@ def checks_of(run: Run) -> tuple[Checked | CheckOutcome, ...]:
 
 
 async def finished_run(caller: Caller, run_id: str) -> Run:
-    run = await caller.daemon.flights.load(run_id)
-    if run.receipt is None or run.plan.run_id in caller.daemon.flights.at_work:
+    run = await caller.daemon.runs.load(run_id)
+    if run.receipt is None or run.plan.run_id in caller.daemon.runs.at_work:
         raise Unavailable(
             "run_in_flight", "That run is still going; wait for it with evident_finish."
         )
@@ -177,7 +177,7 @@ async def _run_id(caller: Caller, arguments: InspectArguments) -> str:
     wanted = ListRuns(page=page_key(url.href), folder=caller.greeting.folder)
     for latest in await caller.actors.store.ask(wanted):
         if latest.url.startswith(f"{url.scheme}:"):
-            plan = (await caller.daemon.flights.load(latest.run_id)).plan
+            plan = (await caller.daemon.runs.load(latest.run_id)).plan
             if not await follows_a_forgotten_goal(caller.actors, plan):
                 return latest.run_id
     raise Unavailable(
@@ -224,8 +224,8 @@ def _step_view(run: Run, number: int) -> StepView:
     )
 
 
-def _passages(number: int, text: str) -> tuple[Passage, ...]:
-    return tuple(Passage(number, piece) for piece in _pieces(text))
+def _passages(number: int, text: str) -> tuple[PassageView, ...]:
+    return tuple(PassageView(number, piece) for piece in _pieces(text))
 
 
 def _pieces(text: str) -> list[str]:

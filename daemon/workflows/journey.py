@@ -13,13 +13,13 @@ from actors.browser.messages import (
     BrowserChoice,
     CloseSession,
     Examine,
-    Examined,
+    GateExamination,
     OpenSession,
     TakeStep,
 )
 from actors.fetcher.messages import CloseReader, OpenReader, Read, Reading, Scout
-from actors.message import Address
-from daemon.flights import Flight
+from actors.message import Mailbox
+from daemon.flights import ActiveRun
 from evidence.budget import Amounts, Lease
 from evidence.pages import page_key, short_name
 from evidence.plan import BrowserAction, Open, Viewport
@@ -30,20 +30,30 @@ from evidence.text import clip
 from sandbox.grant import Grant
 
 
-class Journey:
+class BrowserSession:
     """It takes a browser at its first step, and at the first after a rest."""
 
     def __init__(
-        self, flight: Flight, browser: BrowserChoice, grant: Grant, max_bytes: int, height: int
+        self,
+        active_run: ActiveRun,
+        browser: BrowserChoice,
+        grant: Grant,
+        max_bytes: int,
+        height: int,
     ) -> None:
-        self.flight = flight
+        self.active_run = active_run
         self.actions: list[BrowserAction] = []
         self.pages: set[str] = set()
         self._session = partial(
-            session_for, flight.plan, browser, grant, max_bytes=max_bytes, pictured_height=height
+            session_for,
+            active_run.plan,
+            browser,
+            grant,
+            max_bytes=max_bytes,
+            pictured_height=height,
         )
         self._holding = AsyncExitStack()
-        self._seated: tuple[Address, Lease] | None = None
+        self._seated: tuple[Mailbox, Lease] | None = None
 
     async def take(
         self,
@@ -54,33 +64,37 @@ class Journey:
         then_open: Open | None = None,
     ) -> Step:
         """Without `keep_failed`, a step that never got its page is returned but not recorded."""
-        worker, lease = self._seated = self._seated or await self._sit_down()
-        request = TakeStep(self.flight.plan.run_id, action, look_for=look_for, then_open=then_open)
+        worker, lease = self._seated = self._seated or await self._acquire_browser()
+        request = TakeStep(
+            self.active_run.plan.run_id, action, look_for=look_for, then_open=then_open
+        )
         captured = await worker.ask(request)
-        self.flight.charge(lease, captured.account)
+        self.active_run.charge(lease, captured.account)
         step = captured.step
         if step.http_status is None and not keep_failed:
             return step
         if step.http_status is not None and page_key(step.url) not in self.pages:
             self.pages.add(page_key(step.url))
             # A control can turn out to lead to another page when none is left.
-            self.flight.budget.spend("pages", min(1, self.flight.budget.left("pages")))
+            self.active_run.budget.spend("pages", min(1, self.active_run.budget.left("pages")))
         if not step.fault:  # or a replay would stop there
             self.actions.append(action)
-        step = await self.flight.record(step, captured.pictures)
-        self.flight.say(f"Step {len(self.flight.steps) - 1}: {_told(step)}")
+        step = await self.active_run.record(step, captured.pictures)
+        self.active_run.say(f"Step {len(self.active_run.steps) - 1}: {_told(step)}")
         return step
 
     async def await_text(self, phrases: Sequence[str]) -> Step | None:
         """A step of the open page, once its timers have made one of the phrases appear."""
         assert self._seated
         worker, lease = self._seated
-        if not (captured := await worker.ask(AwaitText(self.flight.plan.run_id, tuple(phrases)))):
+        if not (
+            captured := await worker.ask(AwaitText(self.active_run.plan.run_id, tuple(phrases)))
+        ):
             return None
-        self.flight.charge(lease, captured.account)
-        return await self.flight.record(captured.step, captured.pictures)
+        self.active_run.charge(lease, captured.account)
+        return await self.active_run.record(captured.step, captured.pictures)
 
-    async def examine(self, wanted: Examine) -> Examined:
+    async def examine(self, wanted: Examine) -> GateExamination:
         assert self._seated
         return await self._seated[0].ask(wanted)
 
@@ -89,21 +103,21 @@ class Journey:
         with anyio.CancelScope(shield=True):
             await self._holding.aclose()
 
-    async def _sit_down(self) -> tuple[Address, Lease]:
+    async def _acquire_browser(self) -> tuple[Mailbox, Lease]:
         """The browser is leased all that the budget has left. Queueing is not the run's time."""
-        flight = self.flight
+        active_run = self.active_run
 
         def waiting(place: int) -> None:
-            flight.say(f"Waiting for a browser, number {place} in the queue")
+            active_run.say(f"Waiting for a browser, number {place} in the queue")
 
-        with flight.clock.stopped():
-            seat = flight.actors.browsers.seat(waiting, flight.longest_queue)
+        with active_run.clock.stopped():
+            seat = active_run.actors.browsers.seat(waiting, active_run.longest_queue)
             worker = await self._holding.enter_async_context(seat)
-            flight.say("Opening the browser")
-            lease = flight.budget.lease(flight.plan.limits.for_reading)
-            closing = CloseSession(flight.plan.run_id)
-            self._holding.push_async_callback(_close, flight, lease, worker, closing)
-            flight.isolation = await despite_a_crash(
+            active_run.say("Opening the browser")
+            lease = active_run.budget.lease(active_run.plan.limits.for_reading)
+            closing = CloseSession(active_run.plan.run_id)
+            self._holding.push_async_callback(_close, active_run, lease, worker, closing)
+            active_run.isolation = await despite_a_crash(
                 partial(worker.ask, self._session(lease.limits))
             )
         return worker, lease
@@ -111,9 +125,14 @@ class Journey:
 
 @asynccontextmanager
 async def open_journey(
-    flight: Flight, browser: BrowserChoice, grant: Grant, *, max_bytes: int, pictured_height: int
-) -> AsyncIterator[Journey]:
-    journey = Journey(flight, browser, grant, max_bytes, pictured_height)
+    active_run: ActiveRun,
+    browser: BrowserChoice,
+    grant: Grant,
+    *,
+    max_bytes: int,
+    pictured_height: int,
+) -> AsyncIterator[BrowserSession]:
+    journey = BrowserSession(active_run, browser, grant, max_bytes, pictured_height)
     try:
         yield journey
     except BaseException:
@@ -147,36 +166,36 @@ def session_for(
 
 
 @dataclass
-class Reader:
-    flight: Flight
+class FetcherSession:
+    active_run: ActiveRun
     lease: Lease
 
     async def read(self, request: Read | Scout) -> Reading:
-        reading = await self.flight.actors.fetcher.ask(request)
+        reading = await self.active_run.actors.fetcher.ask(request)
         self.lease.report(reading.account.spent)
         return reading
 
 
 @asynccontextmanager
 async def open_reader(
-    flight: Flight, grant: Grant, wanted: Amounts, max_bytes: int
-) -> AsyncIterator[Reader]:
-    run_id, fetcher = flight.plan.run_id, flight.actors.fetcher
-    lease = flight.budget.lease(wanted)
+    active_run: ActiveRun, grant: Grant, wanted: Amounts, max_bytes: int
+) -> AsyncIterator[FetcherSession]:
+    run_id, fetcher = active_run.plan.run_id, active_run.actors.fetcher
+    lease = active_run.budget.lease(wanted)
     try:
         await fetcher.ask(OpenReader(run_id, grant, lease.limits, max_bytes))
-        yield Reader(flight, lease)
+        yield FetcherSession(active_run, lease)
     finally:
         with suppress(Problem):
-            await _close(flight, lease, fetcher, CloseReader(run_id))
+            await _close(active_run, lease, fetcher, CloseReader(run_id))
 
 
 async def _close(
-    flight: Flight, lease: Lease, holder: Address, request: CloseSession | CloseReader
+    active_run: ActiveRun, lease: Lease, holder: Mailbox, request: CloseSession | CloseReader
 ) -> None:
     with anyio.CancelScope(shield=True):
         traffic, account = await holder.ask(request)
-    flight.traffic.append(traffic)
+    active_run.traffic.append(traffic)
     lease.report(account.spent)
     lease.settle()
 

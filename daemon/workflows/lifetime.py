@@ -6,11 +6,11 @@ import anyio
 
 from daemon.context import Caller
 from daemon.protocol import Progress
-from daemon.results import Outcome
+from daemon.results import ToolResult
 from evidence.plan import Strict
 
 
-class Stopped(Outcome, frozen=True, kw_only=True):
+class Stopped(ToolResult, frozen=True, kw_only=True):
     pid: int
     runs: int  # that were in flight
     batches: int
@@ -29,17 +29,17 @@ async def drain(caller: Caller, arguments: Strict) -> Stopped:
 
 
 def _stopped(caller: Caller) -> Stopped:
-    flights = caller.daemon.flights
-    return Stopped(pid=os.getpid(), runs=len(flights.at_work), batches=len(flights.holds.batches))
+    runs = caller.daemon.runs
+    return Stopped(pid=os.getpid(), runs=len(runs.at_work), batches=len(runs.holds.batches))
 
 
 class BatchArguments(Strict, frozen=True):
     batch: str
 
 
-async def batch(caller: Caller, arguments: BatchArguments) -> Outcome:
+async def batch(caller: Caller, arguments: BatchArguments) -> ToolResult:
     """Hold the runs of the calls that name this batch, until the front end hangs up or dies."""
-    with caller.daemon.flights.holds.for_batch(arguments.batch), caller.patience:
+    with caller.daemon.runs.holds.for_batch(arguments.batch), caller.patience:
         caller.tell(Progress(message="The batch is open", batch=arguments.batch))
         await anyio.sleep_forever()
-    return Outcome()
+    return ToolResult()

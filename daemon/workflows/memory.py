@@ -4,13 +4,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from actors.store.messages import Forget, ListSites, Recall, Recollection, Remember
+from actors.store.messages import Forget, ListSites, Recall, Remember, SiteRecord
 from daemon.context import Caller
-from daemon.results import UNTRUSTED, Outcome
+from daemon.results import UNTRUSTED, ToolResult
 from daemon.workflows.inspection import Cursor, RunId, finished_run
-from evidence.memory import Item, ItemKind, Signature, current, signature, site_key
+from evidence.memory import ItemKind, MemoryItem, Signature, current, signature, site_key
 from evidence.pages import parse
-from evidence.plan import Address, Strict
+from evidence.plan import Strict, UrlText
 from evidence.problem import Unavailable
 from evidence.retest import records
 from evidence.run import Listing, Run, now
@@ -23,7 +23,7 @@ _MOST_ITEMS = 200
 
 class MemoryArguments(Strict, frozen=True):
     action: Literal["recall", "remember", "forget"]
-    url: Address
+    url: UrlText
     key: Annotated[
         Annotated[str, Meta(max_length=200)] | int | None,
         Meta(
@@ -52,33 +52,35 @@ class TestBrief(Struct, frozen=True):
     source_available: bool
     needs_confirming: bool
     outcome: records.Outcome | None  # the latest
-    results: tuple[records.Result, ...]
+    results: tuple[records.SavedTestResult, ...]
 
 
-class Recalled(Outcome, frozen=True, kw_only=True):
+class MemoryResult(ToolResult, frozen=True, kw_only=True):
     site: str
     goal: str | None
     audience: str | None
-    items: tuple[Item, ...]
-    revisions: tuple[Item, ...]  # that later ones have replaced
+    items: tuple[MemoryItem, ...]
+    revisions: tuple[MemoryItem, ...]  # that later ones have replaced
     tests: tuple[TestBrief, ...]
     reviews: tuple[Listing, ...]
     untrusted: str = UNTRUSTED
 
 
-class Remembered(Outcome, frozen=True, kw_only=True):
+class Remembered(ToolResult, frozen=True, kw_only=True):
     site: str
-    item: Item
+    item: MemoryItem
     tests_to_confirm: tuple[str, ...]
 
 
-class Forgotten(Outcome, frozen=True, kw_only=True):
+class Forgotten(ToolResult, frozen=True, kw_only=True):
     site: str
     forgotten: int
     note: str = "Earlier reviews are no longer recalled. Their runs stay until they are deleted."
 
 
-async def memory(caller: Caller, arguments: MemoryArguments) -> Recalled | Remembered | Forgotten:
+async def memory(
+    caller: Caller, arguments: MemoryArguments
+) -> MemoryResult | Remembered | Forgotten:
     site = site_named(caller, arguments.url)
     known = await caller.actors.store.ask(Recall(site))
     key = None if arguments.key is None else _stored_key(known, arguments.key)
@@ -98,7 +100,7 @@ def site_named(caller: Caller, typed: str) -> str:
     return site_key(url, caller.greeting.folder if url.origin == FOLDER_ORIGIN else None)
 
 
-def _stored_key(known: Recollection, given: str | int) -> str:
+def _stored_key(known: SiteRecord, given: str | int) -> str:
     """An item's key in any case, or a test's id as it is listed."""
     typed = " ".join(str(given).split())
     for item in known.items:
@@ -109,12 +111,12 @@ def _stored_key(known: Recollection, given: str | int) -> str:
 
 
 def _recalled(
-    known: Recollection, key: str | None = None, kind: ItemKind | None = None
-) -> Recalled:
+    known: SiteRecord, key: str | None = None, kind: ItemKind | None = None
+) -> MemoryResult:
     held = current(known.items)
     wanted = [item for item in known.items if key in (None, item.key) and kind in (None, item.kind)]
     is_whole = key is None and kind is None
-    return Recalled(
+    return MemoryResult(
         site=known.site,
         goal=held.latest("goal"),
         audience=held.latest("audience"),
@@ -140,7 +142,7 @@ def _brief(entry: records.TestEntry, premises: str) -> TestBrief:
 
 
 async def _forget(
-    caller: Caller, known: Recollection, key: str | None, arguments: MemoryArguments
+    caller: Caller, known: SiteRecord, key: str | None, arguments: MemoryArguments
 ) -> Forgotten:
     keys: list[str | None] = [key]
     if key is None and arguments.kind:  # which must never be taken for the whole site
@@ -166,8 +168,8 @@ async def _forget(
 
 
 async def _item(
-    caller: Caller, known: Recollection, key: str | None, arguments: MemoryArguments
-) -> Item:
+    caller: Caller, known: SiteRecord, key: str | None, arguments: MemoryArguments
+) -> MemoryItem:
     if not (value := " ".join((arguments.value or "").split())):
         raise Unavailable("bad_arguments", "There is nothing to remember; give a `value`.")
     held = {item.key: item for item in current(known.items).items}
@@ -190,7 +192,7 @@ async def _item(
         )
     if key not in held and len(held) >= _MOST_ITEMS:
         raise Unavailable("memory_full", f"A site has {_MOST_ITEMS} items at most; forget some.")
-    item = Item(
+    item = MemoryItem(
         key=key,
         kind=kind,
         value=value,
@@ -217,7 +219,9 @@ async def _source(caller: Caller, site: str, run_id: str) -> Run:
     return run
 
 
-def _finding(key: str, source: Run | None, held: dict[str, Item]) -> tuple[str, Signature | None]:
+def _finding(
+    key: str, source: Run | None, held: dict[str, MemoryItem]
+) -> tuple[str, Signature | None]:
     """By its index in a run, or else by its title or its rule's name."""
     if key in held and not key.isdecimal():
         return key, held[key].about
@@ -240,20 +244,22 @@ class SiteRow(Struct, frozen=True):
     undecided_tests: tuple[TestBrief, ...]  # inconclusive, never verified, or to be confirmed again
 
 
-class SiteList(Outcome, frozen=True, kw_only=True):
+class SitesResult(ToolResult, frozen=True, kw_only=True):
     sites: tuple[SiteRow, ...]
     unreadable: tuple[str, ...] = ()  # an error for each site's file that cannot be read
 
 
-async def sites(caller: Caller, arguments: Strict) -> SiteList:
+async def sites(caller: Caller, arguments: Strict) -> SitesResult:
     stored = await caller.actors.store.ask(ListSites())
     known = map(_recalled, stored)
     rows = [_row(site) for site in known if site.items or site.reviews or site.tests]
     rows.sort(key=lambda row: row.last_review.created_at if row.last_review else "", reverse=True)
-    return SiteList(sites=tuple(rows), unreadable=tuple(s.fault.detail for s in stored if s.fault))
+    return SitesResult(
+        sites=tuple(rows), unreadable=tuple(s.fault.detail for s in stored if s.fault)
+    )
 
 
-def _row(site: Recalled) -> SiteRow:
+def _row(site: MemoryResult) -> SiteRow:
     return SiteRow(
         site=site.site,
         goal=site.goal,

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from actors.fetcher.messages import Read, Reading
 from daemon.context import Caller
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.grants import grant_for, limits_for, new_plan
 from daemon.results import RunResult
 from daemon.workflows.browse import require_few_enough
@@ -37,17 +37,17 @@ async def observe(caller: Caller, arguments: ObserveArguments) -> RunResult:
     plan = new_plan("observe", url, grant, objective=script.objective, limits=limits, script=script)
     max_bytes = min(filter(None, [settings.max_source_bytes, script.limits.bytes_per_page]))
 
-    async def walk(flight: Flight) -> None:
-        async with open_reader(flight, grant, limits.for_reading, max_bytes) as reader:
-            with flight.timed():
+    async def walk(active_run: ActiveRun) -> None:
+        async with open_reader(active_run, grant, limits.for_reading, max_bytes) as reader:
+            with active_run.timed():
                 for wanted in steps:
-                    flight.say(f"Reading {wanted.url}")
+                    active_run.say(f"Reading {wanted.url}")
                     reading = await reader.read(Read(plan.run_id, wanted.url))
-                    flight.charge(reader.lease, reading.account)
-                    if fault := (await flight.record(source_step(wanted, reading))).fault:
+                    active_run.charge(reader.lease, reading.account)
+                    if fault := (await active_run.record(source_step(wanted, reading))).fault:
                         raise problem_of(fault)
 
-    return await caller.follow(await caller.daemon.flights.launch(plan, settings, walk))
+    return await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
 
 
 def source_step(wanted: SourceStep, reading: Reading) -> Step:

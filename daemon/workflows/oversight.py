@@ -9,7 +9,7 @@ from actors.store.messages import Accounts, ListAccounts, ListSites
 from daemon import listeners
 from daemon.context import Caller
 from daemon.posture import Stance, posture
-from daemon.results import Outcome
+from daemon.results import ToolResult
 from evidence.accounts import exposure as exposed
 from evidence.accounts import quality as judged
 from evidence.accounts.costs import Cost, cost_of, costs_by
@@ -18,7 +18,7 @@ from evidence.run import now
 from sandbox.grant import FOLDER_ORIGIN
 
 
-class View(Outcome, frozen=True, kw_only=True):
+class UsageView(ToolResult, frozen=True, kw_only=True):
     stored_runs: int
     unreadable_runs: tuple[str, ...]  # these are in no sum
 
@@ -33,7 +33,7 @@ class Today(Struct, frozen=True):
     max_daily_spend: float | None
 
 
-class Costs(View, frozen=True, kw_only=True):
+class Costs(UsageView, frozen=True, kw_only=True):
     currency: str = "USD"
     total: Cost
     today: Today
@@ -43,7 +43,7 @@ class Costs(View, frozen=True, kw_only=True):
     by_run: tuple[Cost, ...]
 
 
-class Quality(View, frozen=True, kw_only=True):
+class Quality(UsageView, frozen=True, kw_only=True):
     tests_by_outcome: dict[str, int]
     findings_accepted: int
     findings_rejected: int
@@ -53,10 +53,10 @@ class Quality(View, frozen=True, kw_only=True):
     by_day: tuple[judged.Reliability, ...]
 
 
-class Exposure(View, frozen=True, kw_only=True):
+class Exposure(UsageView, frozen=True, kw_only=True):
     posture: tuple[Stance, ...]
     models: tuple[exposed.Disclosure, ...]
-    hosts: tuple[exposed.Host, ...]
+    hosts: tuple[exposed.ContactedHost, ...]
 
 
 async def costs(caller: Caller) -> Costs:

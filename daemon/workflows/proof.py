@@ -13,7 +13,7 @@ from msgspec import Meta
 from actors.store.messages import ListRuns, LoadRun
 from daemon import proof_ledger
 from daemon.context import Caller
-from daemon.results import Outcome
+from daemon.results import ToolResult
 from evidence.pages import parse, site_of
 from evidence.plan import Strict
 from evidence.problem import Problem
@@ -21,10 +21,18 @@ from evidence.proof.calls import Observed
 from evidence.proof.claims import claims_in
 from evidence.proof.delivery import delivered
 from evidence.proof.receipts import TELLING, receipt_of
-from evidence.proof.records import OURS, Call, JudgedClaim, Proof, RunReceipt, Trail, Verdict
+from evidence.proof.records import (
+    OURS,
+    JudgedClaim,
+    Proof,
+    ProofVerdict,
+    RecordedToolCall,
+    RunReceipt,
+    Trail,
+)
 from evidence.proof.turn_summary import NO_RECEIPTS, summary_of_turn
 from evidence.proof.verdict import checked
-from evidence.run import Kind, Listing, Run
+from evidence.run import Listing, Run, RunKind
 
 FRESH_MINUTES = 30  # with no edits in sight, only its age says that a run may be stale
 _LISTED_RUNS, _READ_RUNS, _RECENT_VERDICTS = 500, 60, 10
@@ -41,8 +49,8 @@ class ProofArguments(Strict, frozen=True):
     text: Annotated[str, Meta(min_length=1, max_length=100_000, description="Your draft reply.")]
 
 
-class ProofResult(Outcome, frozen=True, kw_only=True):
-    verdict: Verdict
+class ProofResult(ToolResult, frozen=True, kw_only=True):
+    verdict: ProofVerdict
     claims: tuple[JudgedClaim, ...]
     scope: str
 
@@ -53,15 +61,15 @@ class SessionArguments(Strict, frozen=True):
     text: str = ""
 
 
-class Delivery(Outcome, frozen=True, kw_only=True):
+class Delivery(ToolResult, frozen=True, kw_only=True):
     reply: str
 
 
-class Overview(Outcome, frozen=True, kw_only=True):
+class Overview(ToolResult, frozen=True, kw_only=True):
     mode: str
-    verdicts: dict[Verdict, int]
+    verdicts: dict[ProofVerdict, int]
     claims: dict[str, int]
-    recent: tuple[proof_ledger.Entry, ...]  # newest first
+    recent: tuple[proof_ledger.VerdictEntry, ...]  # newest first
 
 
 async def proof(caller: Caller, arguments: ProofArguments) -> ProofResult:
@@ -70,9 +78,9 @@ async def proof(caller: Caller, arguments: ProofArguments) -> ProofResult:
     return _result(found, _NO_SESSION)
 
 
-async def record_calls(caller: Caller, arguments: SessionArguments) -> Outcome:
+async def record_calls(caller: Caller, arguments: SessionArguments) -> ToolResult:
     await proof_ledger.add_calls(caller.actors, arguments.calls)
-    return Outcome()
+    return ToolResult()
 
 
 async def check_draft(caller: Caller, arguments: SessionArguments) -> ProofResult:
@@ -93,13 +101,13 @@ async def overview(caller: Caller) -> Overview:
     counts = Counter(entry.verdict for entry in entries)
     return Overview(
         mode=caller.settings.proof_mode,
-        verdicts={verdict: counts[verdict] for verdict in get_args(Verdict)},
+        verdicts={verdict: counts[verdict] for verdict in get_args(ProofVerdict)},
         claims=dict(Counter(claim.status for entry in entries for claim in entry.claims)),
         recent=tuple(entries[::-1][:_RECENT_VERDICTS]),
     )
 
 
-async def runs_of_session(caller: Caller, calls: Sequence[Call]) -> list[Listing]:
+async def runs_of_session(caller: Caller, calls: Sequence[RecordedToolCall]) -> list[Listing]:
     """Newest first: those that its calls name, and any later run of their sites, by anyone."""
     listings = await _listed(caller, (*TELLING, "browse", "observe"))
     ids = {each for call in calls for each in call.ids}
@@ -128,7 +136,7 @@ async def _check_in_session(caller: Caller, arguments: SessionArguments, mode: s
     return found, trail
 
 
-async def _check(caller: Caller, text: str, calls: tuple[Call, ...] | None) -> _Checked:
+async def _check(caller: Caller, text: str, calls: tuple[RecordedToolCall, ...] | None) -> _Checked:
     trail = None
     try:
         claims = await anyio.to_thread.run_sync(claims_in, text)
@@ -143,7 +151,9 @@ async def _check(caller: Caller, text: str, calls: tuple[Call, ...] | None) -> _
         return Proof("DOWNGRADE", error=f"The checker failed with {type(error).__name__}."), trail
 
 
-async def _receipts(caller: Caller, calls: Sequence[Call] | None) -> tuple[RunReceipt, ...]:
+async def _receipts(
+    caller: Caller, calls: Sequence[RecordedToolCall] | None
+) -> tuple[RunReceipt, ...]:
     if calls is None:
         oldest = datetime.now(UTC) - timedelta(minutes=FRESH_MINUTES)
         listings = await _listed(caller, TELLING)
@@ -174,7 +184,7 @@ async def _receipt(caller: Caller, run: Listing, baselines: dict[str, Run]) -> R
         )
 
 
-async def _listed(caller: Caller, kinds: Sequence[Kind]) -> list[Listing]:
+async def _listed(caller: Caller, kinds: Sequence[RunKind]) -> list[Listing]:
     """Newest first. Each kind has the limit to itself, so that none crowds out another."""
     listings: list[Listing] = []
     for kind in kinds:

@@ -7,9 +7,9 @@ import anyio
 
 from actors.store.messages import LoadRun, Recall, SaveRecord
 from actors.system import Actors
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.holds import hold
-from evidence.context.records import Brief
+from evidence.context.records import QuestionSet
 from evidence.fixes.by_test import SourcedTest
 from evidence.memory import Memory, current, site_key
 from evidence.pages import Url, parse
@@ -22,11 +22,11 @@ from sandbox.file_target import are_different_files
 _REVIEWS_TRIED = 3
 
 
-class Recalled(NamedTuple):
+class RecalledHistory(NamedTuple):
     memory: Memory = Memory()
     earlier: Run | None = None
 
-    def questions(self, plan: Plan) -> Brief | None:
+    def questions(self, plan: Plan) -> QuestionSet | None:
         """The last review's, so that the answers can be compared, if they still fit the goal."""
         earlier = self.earlier
         if not (earlier and earlier.context and (earlier.context.is_answered or not plan.route)):
@@ -35,7 +35,7 @@ class Recalled(NamedTuple):
         return earlier.context.brief if is_same else None
 
 
-async def recall(actors: Actors, url: Url, folder: str | None) -> Recalled:
+async def recall(actors: Actors, url: Url, folder: str | None) -> RecalledHistory:
     known = await actors.store.ask(Recall(site_key(url, folder)))
     memory = current(known.items)
     # Two saved pages in one folder may be two clients', and a report quotes the earlier review.
@@ -51,8 +51,8 @@ async def recall(actors: Actors, url: Url, folder: str | None) -> Recalled:
         with suppress(Problem):  # a damaged run must not stop a new one
             earlier = await actors.store.ask(LoadRun(listing.run_id))
             if earlier.review and earlier.receipt and page_count(earlier):
-                return Recalled(memory, earlier)
-    return Recalled(memory)
+                return RecalledHistory(memory, earlier)
+    return RecalledHistory(memory)
 
 
 async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
@@ -74,10 +74,12 @@ async def _saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
     return [SourcedTest(test, sources[test.run_id]) for test in tests if test.run_id in sources]
 
 
-async def set_beside(flight: Flight, recalled: Recalled) -> None:
+async def set_beside(active_run: ActiveRun, recalled: RecalledHistory) -> None:
     if recalled.earlier or recalled.memory.items:
-        tests = await _saved_tests(flight.actors, flight.plan) if recalled.earlier else []
-        flight.history = await anyio.to_thread.run_sync(
-            history, flight.run(), recalled.earlier, recalled.memory, tests
+        tests = await _saved_tests(active_run.actors, active_run.plan) if recalled.earlier else []
+        active_run.history = await anyio.to_thread.run_sync(
+            history, active_run.run(), recalled.earlier, recalled.memory, tests
         )
-        await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "history", flight.history))
+        await active_run.actors.store.ask(
+            SaveRecord(active_run.plan.run_id, "history", active_run.history)
+        )

@@ -10,7 +10,7 @@ from daemon.results import RunResult, run_result
 from daemon.workflows.inspection import RunArguments, checks_of
 from evidence import ledger
 from evidence.budget import Amounts
-from evidence.context.records import Analysis, Context
+from evidence.context.records import AiAnswers, Analysis
 from evidence.context.tally import Tally, caveats, tallies
 from evidence.finding import ModelReview
 from evidence.history import History
@@ -22,20 +22,20 @@ from evidence.step import Step
 from evidence.survey import Survey
 
 
-class ContextRecord(Context, frozen=True, kw_only=True):
+class ContextRecord(AiAnswers, frozen=True, kw_only=True):
     tallies: tuple[Tally, ...]
     caveats: tuple[str, ...]
     analysis: Analysis | None
 
 
-class Record(RunResult, frozen=True, kw_only=True):
+class FullRecord(RunResult, frozen=True, kw_only=True):
     steps: tuple[Step, ...]  # type: ignore[assignment]
     run_dir: str
     plan: Plan
     isolation: Isolation | None
     spent: Amounts
-    requests: tuple[ledger.Request, ...]
-    request_counts: dict[ledger.Outcome, int]
+    requests: tuple[ledger.LoggedRequest, ...]
+    request_counts: dict[ledger.RequestState, int]
     requests_omitted: int
     history: History | None
     survey: Survey | None
@@ -47,14 +47,14 @@ class Record(RunResult, frozen=True, kw_only=True):
     hearings: tuple[SecondOpinion, ...]
 
 
-async def record(caller: Caller, arguments: RunArguments) -> Record:
-    return record_of(await caller.daemon.flights.load(arguments.run_id), caller.daemon.home)
+async def record(caller: Caller, arguments: RunArguments) -> FullRecord:
+    return record_of(await caller.daemon.runs.load(arguments.run_id), caller.daemon.home)
 
 
-def record_of(run: Run, home: Path) -> Record:
+def record_of(run: Run, home: Path) -> FullRecord:
     folder = run_dir(home, run.plan.run_id)
-    context = run.context or Context()
-    traffic = ledger.Ledger.merged(
+    context = run.context or AiAnswers()
+    traffic = ledger.RequestLog.merged(
         [*([run.receipt.traffic] if run.receipt else []), context.traffic]
     )
 
@@ -65,7 +65,7 @@ def record_of(run: Run, home: Path) -> Record:
     competitors = tuple(replace(c, page=c.page and located(c.page)) for c in run.competitors)
     result = asdict(run_result(run, home))
     del result["steps"], result["context"], result["checks"]
-    return Record(
+    return FullRecord(
         **result,
         steps=tuple(map(located, run.steps)),
         run_dir=str(folder),

@@ -2,7 +2,7 @@
 
 from actors.store.messages import Relink, Relinked
 from daemon.context import Caller
-from daemon.results import Outcome
+from daemon.results import ToolResult
 from evidence.plan import Strict
 
 
@@ -13,7 +13,7 @@ class RelinkArguments(Strict, frozen=True):
     new: str
 
 
-class RelinkedSites(Outcome, frozen=True, kw_only=True):
+class RelinkedSites(ToolResult, frozen=True, kw_only=True):
     sites: tuple[Relinked, ...]
 
 

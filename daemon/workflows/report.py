@@ -7,47 +7,47 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from actors.planner.messages import Endpoint, Host
+from actors.planner.messages import ClientModel, Endpoint
 from actors.store.messages import SaveHostReview, SaveRecord
 from daemon.context import Caller
-from daemon.counsel import Counsel
+from daemon.counsel import ModelSession
 from daemon.grants import browser_for, grant_beside, leading_model
-from daemon.results import UNTRUSTED, Outcome, RunResult, run_result
-from daemon.work import Work
-from daemon.workflows.context.library import Library
+from daemon.results import UNTRUSTED, RunResult, ToolResult, run_result
+from daemon.work import RunTask
+from daemon.workflows.context.library import SourceReader
 from daemon.workflows.context.supplied import SuppliedContext, answers_in, bound_context
 from daemon.workflows.inspection import RunId, finished_run
-from daemon.workflows.second_opinion import Hearing, most_calls, roster_for
+from daemon.workflows.second_opinion import SecondOpinionRunner, most_calls, roster_for
 from evidence.binding import Unbound, bind_quote
 from evidence.budget import Amounts, Budget
-from evidence.finding import Check, Citation, Finding, FindingKind, HostReview, Priority
+from evidence.finding import Citation, Finding, FindingKind, HostReview, Priority, ReviewCheck
 from evidence.pages import parse
 from evidence.plan import Strict, Words
 from evidence.problem import Unavailable
 from evidence.run import Run
 from evidence.text import count
 
-Job = Callable[[Work], Awaitable[None]]
+Job = Callable[[RunTask], Awaitable[None]]
 Prose = Annotated[str, Meta(max_length=2000)]
 
 
-class Quoted(Struct, frozen=True):
+class AgentQuote(Struct, frozen=True):
     step: int
     quote: Annotated[Words, Meta(description="Exact words from that step.")]
     element: int | None = None
 
 
-class ProposedFinding(Struct, frozen=True, kw_only=True):
+class AgentFinding(Struct, frozen=True, kw_only=True):
     """Other fields pass, so a finding can be sent in the shape in which findings are read."""
 
     title: Annotated[str, Meta(min_length=1, max_length=300)]
     kind: FindingKind
-    check: Check
+    check: ReviewCheck
     priority: Priority = "medium"
     why: Prose = ""
     change: Annotated[Prose, Meta(description="What to change, in which words.")] = ""
     acceptance: Annotated[Prose, Meta(description="How to tell it is done.")] = ""
-    citations: Annotated[tuple[Quoted, ...], Meta(min_length=1, max_length=8)]
+    citations: Annotated[tuple[AgentQuote, ...], Meta(min_length=1, max_length=8)]
 
     def __post_init__(self) -> None:
         if self.kind != "strength" and not (self.change.strip() and self.acceptance.strip()):
@@ -56,7 +56,7 @@ class ProposedFinding(Struct, frozen=True, kw_only=True):
 
 class ProposedReview(Strict, frozen=True):
     summary: Words
-    findings: Annotated[tuple[ProposedFinding, ...], Meta(max_length=20)]
+    findings: Annotated[tuple[AgentFinding, ...], Meta(max_length=20)]
 
 
 class ReportArguments(Strict, frozen=True):
@@ -72,7 +72,7 @@ class Rejection(Struct, frozen=True):
     nearest: str
 
 
-class Rejected(Outcome, frozen=True, kw_only=True):
+class Rejected(ToolResult, frozen=True, kw_only=True):
     run_id: str
     rejected: tuple[Rejection, ...]
     untrusted: str = UNTRUSTED
@@ -82,7 +82,7 @@ async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Reje
     if not (arguments.review or arguments.context):
         raise Unavailable("bad_arguments", "Give `review`, `context`, or both.")
     run = await finished_run(caller, arguments.run_id)
-    run_id, flights = run.plan.run_id, caller.daemon.flights
+    run_id, runs = run.plan.run_id, caller.daemon.runs
     jobs = [_adding_context(caller, run, arguments.context)] if arguments.context else []
     route = None
     if arguments.review:
@@ -94,13 +94,13 @@ async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Reje
             jobs.append(await _adding_opinion(caller, replace(run, host_review=review), route))
         await caller.actors.store.ask(SaveHostReview(run_id, review))
 
-    async def add(work: Work) -> None:
+    async def add(work: RunTask) -> None:
         for job in jobs:
             await job(work)
 
     if jobs:
-        return await caller.follow(flights.add_to(run, add, route.kind if route else None))
-    return run_result(await flights.load(run_id), caller.daemon.home)
+        return await caller.follow(runs.add_to(run, add, route.kind if route else None))
+    return run_result(await runs.load(run_id), caller.daemon.home)
 
 
 def _rejection(run_id: str, rejected: list[Rejection]) -> Rejected:
@@ -114,16 +114,16 @@ def _rejection(run_id: str, rejected: list[Rejection]) -> Rejected:
     )
 
 
-async def _adding_opinion(caller: Caller, run: Run, route: Endpoint | Host) -> Job:
+async def _adding_opinion(caller: Caller, run: Run, route: Endpoint | ClientModel) -> Job:
     """It may spend the tokens that the run left."""
     settings, roster = caller.settings, await roster_for(caller)
     tokens = settings.max_model_tokens - (run.receipt.spent.tokens if run.receipt else 0)
     budget = Budget(Amounts(model_calls=most_calls(roster), tokens=tokens))
 
-    async def add(work: Work) -> None:
+    async def add(work: RunTask) -> None:
         work.say("The verifiers are reading the findings")
-        hearing = Hearing(
-            Counsel(work, route, settings, budget), roster, settings.model_concurrency
+        hearing = SecondOpinionRunner(
+            ModelSession(work, route, settings, budget), roster, settings.model_concurrency
         )
         heard = await hearing.of_findings(run, by_host=True)
         await work.actors.store.ask(SaveRecord(run.plan.run_id, "host-opinion", heard))
@@ -146,9 +146,9 @@ def _adding_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job:
     with suppress(Unavailable):  # a competitor's source text will do
         browser = browser_for(caller)
 
-    async def add(work: Work) -> None:
+    async def add(work: RunTask) -> None:
         work.say("Reading the answers' sources")
-        library = Library(work, caller.settings, grant, browser)
+        library = SourceReader(work, caller.settings, grant, browser)
         context = await bound_context(supplied, brief, run.steps, library)
         await work.actors.store.ask(SaveRecord(run.plan.run_id, "host-context", context))
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from actors.renderer.messages import Crop
 from actors.store.messages import LoadPictures, SaveRecord
-from daemon.counsel import Counsel
-from daemon.flights import Flight
-from daemon.prompting import Request
-from evidence.dossier import Dossier, Shown, dossier
+from daemon.counsel import ModelSession
+from daemon.flights import ActiveRun
+from daemon.prompting import PromptSpec
+from evidence.dossier import PromptPages, Shown, dossier
 from evidence.finding import Citation, Finding, Fit, Match, ModelReview
 from evidence.interpretation import interpret
 from evidence.model import PICTURE_TOKENS, Attachment, tokens_of
@@ -19,9 +19,9 @@ from evidence.pages import short_name
 from evidence.problem import Exhausted, Fault, Problem
 from evidence.proposal import Proposal, Quoted
 from evidence.text import clip, count, opening, tidy
-from evidence.viewing import SIDE, View, views
+from evidence.viewing import SIDE, ScreenshotSlice, views
 
-REVIEW = Request("review", Proposal, max_tokens=9000, seconds=120)
+REVIEW = PromptSpec("review", Proposal, max_tokens=9000, seconds=120)
 _MOST_PICTURES = 8
 _LISTED = 20
 
@@ -50,42 +50,44 @@ class _Evidence(Struct):
     pictures: list[_Picture]
 
 
-async def review_by_model(flight: Flight, counsel: Counsel, *, with_pictures: bool) -> None:
+async def review_by_model(
+    active_run: ActiveRun, counsel: ModelSession, *, with_pictures: bool
+) -> None:
     """Whatever goes wrong, the run keeps its evidence and its rule findings."""
-    flight.say("The model is writing its review")
+    active_run.say("The model is writing its review")
     try:
-        flight.model_review = review = await _review(flight, counsel, with_pictures)
+        active_run.model_review = review = await _review(active_run, counsel, with_pictures)
     except Problem as problem:
         if problem.code == "tokens_exhausted":
-            flight.limits_reached.add("tokens")
+            active_run.limits_reached.add("tokens")
         detail = f"There is no model review, so the findings are by rules alone. {problem.detail}"
-        return flight.fall_short(Fault("incomplete", problem.code, detail), first=True)
-    await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "model-review", review))
+        return active_run.mark_incomplete(Fault("incomplete", problem.code, detail), first=True)
+    await active_run.actors.store.ask(SaveRecord(active_run.plan.run_id, "model-review", review))
     if review.dropped:
         lost = count(len(review.dropped), "piece")
         detail = f"{lost} of the model's review could not be used; the report lists each, and why."
-        flight.fall_short(Fault("incomplete", "review_partial", detail))
+        active_run.mark_incomplete(Fault("incomplete", "review_partial", detail))
 
 
-async def _review(flight: Flight, counsel: Counsel, with_pictures: bool) -> ModelReview:
-    assert flight.review
-    prompter, rules = counsel.prompter, flight.review.findings
+async def _review(active_run: ActiveRun, counsel: ModelSession, with_pictures: bool) -> ModelReview:
+    assert active_run.review
+    prompter, rules = counsel.prompter, active_run.review.findings
     room = prompter.room(REVIEW)
     most_pictures = min(_MOST_PICTURES, room // 3 // PICTURE_TOKENS) if with_pictures else 0
-    evidence = _beside_the_text(flight, room // 5)
+    evidence = _beside_the_text(active_run, room // 5)
     room -= tokens_of(evidence) + most_pictures * (PICTURE_TOKENS + 10)
-    shown = await anyio.to_thread.run_sync(_dossier, flight, evidence.tasks, room)
-    chosen = views(flight.steps, shown.worth, most_pictures)
+    shown = await anyio.to_thread.run_sync(_dossier, active_run, evidence.tasks, room)
+    chosen = views(active_run.steps, shown.worth, most_pictures)
     evidence.steps = shown.steps
     evidence.pictures = [
-        _Picture(view.step, flight.steps[view.step].images[view.image].top + view.top)
+        _Picture(view.step, active_run.steps[view.step].images[view.image].top + view.top)
         for view in chosen
     ]
     call = await counsel.ask(
-        prompter.prompt(REVIEW, "review", evidence, await _cut(flight, chosen)), urgent=True
+        prompter.prompt(REVIEW, "review", evidence, await _cut(active_run, chosen)), urgent=True
     )
     reply = call.completion.text or ""
-    if not (review := await anyio.to_thread.run_sync(interpret, reply, flight.steps, rules)):
+    if not (review := await anyio.to_thread.run_sync(interpret, reply, active_run.steps, rules)):
         was = "cut off before its end" if reply.count("{") > reply.count("}") else "not a review"
         raise Exhausted(
             "model_reply_invalid",
@@ -95,20 +97,24 @@ async def _review(flight: Flight, counsel: Counsel, with_pictures: bool) -> Mode
     return replace(review, model=call.completion.model or call.request.model, fit=fit)
 
 
-def _beside_the_text(flight: Flight, room: int) -> _Evidence:
-    assert flight.review and flight.survey
-    unopened = (c for c in flight.survey.controls if c.outcome in ("skipped", "unresolved"))
+def _beside_the_text(active_run: ActiveRun, room: int) -> _Evidence:
+    assert active_run.review and active_run.survey
+    unopened = (c for c in active_run.survey.controls if c.outcome in ("skipped", "unresolved"))
     evidence = _Evidence(
-        objective=flight.plan.objective or "",
-        tasks=next((planning.tasks for planning in flight.plannings if planning.tasks), ()),
-        owner_says=flight.memory.told(),
+        objective=active_run.plan.objective or "",
+        tasks=next((planning.tasks for planning in active_run.plannings if planning.tasks), ()),
+        owner_says=active_run.memory.told(),
         steps=(),
-        rule_findings=[_offered(n, finding) for n, finding in enumerate(flight.review.findings)],
+        rule_findings=[
+            _offered(n, finding) for n, finding in enumerate(active_run.review.findings)
+        ],
         controls_not_opened=[
             f"step {c.step}: {clip(c.text, 80)}" for c in unopened if len(c.text) > 20
         ][:_LISTED],
-        other_sites_not_visited=[clip(h.url, 80) for h in flight.survey.handoffs[:_LISTED]],
-        some_pages_not_visited=[clip(short_name(u), 80) for u in flight.survey.unvisited[:_LISTED]],
+        other_sites_not_visited=[clip(h.url, 80) for h in active_run.survey.handoffs[:_LISTED]],
+        some_pages_not_visited=[
+            clip(short_name(u), 80) for u in active_run.survey.unvisited[:_LISTED]
+        ],
         pictures=[],
     )
     for listed in (
@@ -128,24 +134,24 @@ def _offered(number: int, finding: Finding) -> _RuleFinding:
     return _RuleFinding(number, finding.title, finding.check, quotes)
 
 
-def _dossier(flight: Flight, tasks: Sequence[str], room: int) -> Dossier:
-    assert flight.review
+def _dossier(active_run: ActiveRun, tasks: Sequence[str], room: int) -> PromptPages:
+    assert active_run.review
     pointers: list[Match | Citation] = [
-        *flight.review.matches,
-        *(citation for finding in flight.review.findings for citation in finding.citations[:2]),
+        *active_run.review.matches,
+        *(citation for finding in active_run.review.findings for citation in finding.citations[:2]),
     ]
     pinned = [(p.step, p.element) for p in pointers if p.element is not None]
-    questions = list(filter(None, [flight.plan.objective, *tasks]))
-    numbers = range(len(flight.steps))
-    return dossier(flight.steps, numbers, questions, room, [*pinned, *flight.focus])
+    questions = list(filter(None, [active_run.plan.objective, *tasks]))
+    numbers = range(len(active_run.steps))
+    return dossier(active_run.steps, numbers, questions, room, [*pinned, *active_run.focus])
 
 
-async def _cut(flight: Flight, chosen: Sequence[View]) -> tuple[Attachment, ...]:
-    paths = [flight.steps[view.step].images[view.image].path for view in chosen]
-    stored = await flight.actors.store.ask(LoadPictures(flight.plan.run_id, tuple(paths)))
+async def _cut(active_run: ActiveRun, chosen: Sequence[ScreenshotSlice]) -> tuple[Attachment, ...]:
+    paths = [active_run.steps[view.step].images[view.image].path for view in chosen]
+    stored = await active_run.actors.store.ask(LoadPictures(active_run.plan.run_id, tuple(paths)))
     attachments = []
     for path, view in zip(paths, chosen, strict=True):
         crop = Crop(stored[path], view.top, SIDE, view.height)
-        picture, _, _ = await flight.actors.renderer.ask(crop)
+        picture, _, _ = await active_run.actors.renderer.ask(crop)
         attachments.append(Attachment("image/jpeg", picture))
     return tuple(attachments)

@@ -13,14 +13,14 @@ from daemon.workflows.recalling import recall
 from daemon.workflows.second_opinion import most_calls, roster_for
 from daemon.workflows.site_review import SiteReview
 from evidence.pages import Url, page_key, site_of, web_url
-from evidence.plan import PHONE, Address, Strict, Viewport
+from evidence.plan import PHONE, Strict, UrlText, Viewport
 from evidence.problem import Unavailable
 from sandbox.grant import Grant
 from sandbox.urls import requested_url, unwrap
 
 
 class ScanArguments(Strict, frozen=True):
-    url: Annotated[Address, Meta(description="The site, or the page to start from.")]
+    url: Annotated[UrlText, Meta(description="The site, or the page to start from.")]
     objective: Annotated[
         Annotated[str, Meta(max_length=2000)] | None,
         Meta(description="A buyer's question or goal, in the site's language."),
@@ -34,7 +34,7 @@ class ScanArguments(Strict, frozen=True):
     mobile: Annotated[bool, Meta(description="At phone size, with touch.")] = False
     no_model: Annotated[bool, Meta(description="By rules alone, even if there is a model.")] = False
     visit: Annotated[
-        tuple[Address, ...],
+        tuple[UrlText, ...],
         Meta(max_length=MOST_PAGES, description="Pages of the site to include."),
     ] = ()
 
@@ -80,8 +80,8 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
         )
 
     review = SiteReview(caller.settings, browser, grant, route, recalled, roster)
-    flight = await caller.daemon.flights.launch(plan, caller.settings, review.conduct)
-    return await caller.follow(flight)
+    active_run = await caller.daemon.runs.launch(plan, caller.settings, review.conduct)
+    return await caller.follow(active_run)
 
 
 def _page_of_site(typed: str, site: Url, grant: Grant) -> str:

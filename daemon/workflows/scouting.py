@@ -7,9 +7,9 @@ import anyio
 
 from actors.fetcher.messages import IsWelcome, ListCrawlerBars, ReadSiteFiles, Scout
 from actors.together import together
-from daemon.workflows.journey import Reader
+from daemon.workflows.journey import FetcherSession
 from evidence.budget import Amounts
-from evidence.itinerary import Itinerary
+from evidence.itinerary import Frontier
 from evidence.problem import Fault, Problem
 from evidence.survey import CrawlerBar, Scouted, Source
 from evidence.wrong_page.records import NOT_FOUND
@@ -25,28 +25,28 @@ def scouting_lease(limits: Amounts, pages: int) -> Amounts:
     return Amounts(requests=requests, body_bytes=limits.body_bytes // 4) if pages else Amounts()
 
 
-class Scouting:
-    def __init__(self, reader: Reader, pages: int) -> None:
+class Crawler:
+    def __init__(self, reader: FetcherSession, pages: int) -> None:
         self.scouted: list[Scouted] = []
         self.note = "" if pages else "Scouting is off (scout_pages is 0)."
         self.robots_read = False
         self._reader = reader
-        self._fetcher = reader.flight.actors.fetcher
-        self._run_id = reader.flight.plan.run_id
+        self._fetcher = reader.active_run.actors.fetcher
+        self._run_id = reader.active_run.plan.run_id
         self._left = pages
 
-    async def read_site_files(self, url: str, itinerary: Itinerary) -> None:
+    async def read_site_files(self, url: str, itinerary: Frontier) -> None:
         if self._left:
             with suppress(Problem):
                 files = await self._fetcher.ask(ReadSiteFiles(self._run_id, url))
                 self.robots_read = files.robots_read
                 itinerary.listed(files.sitemap)
 
-    async def advance(self, itinerary: Itinerary, share: float) -> None:
+    async def advance(self, itinerary: Frontier, share: float) -> None:
         """Spend a share of the pages left, a few at a time, so that each few steer the next."""
         allowance = min(self._left, max(1, round(self._left * share)))
         while self._left and (urls := itinerary.to_scout(min(allowance, _AT_A_TIME))):
-            self._reader.flight.say(f"Scouting page sources ({len(self.scouted)} read)")
+            self._reader.active_run.say(f"Scouting page sources ({len(self.scouted)} read)")
             allowance -= len(urls)
             self._left -= len(urls)
             results = await together(partial(self._scout, url) for url in urls)
@@ -98,7 +98,7 @@ class Scouting:
         """An app serves one source for every route, and may keep its “not found” view in it."""
         if not ((fault := source_fault(source)) and fault.code == NOT_FOUND):
             return False
-        rendered = (step.transfer for step in self._reader.flight.steps if not step.fault)
+        rendered = (step.transfer for step in self._reader.active_run.steps if not step.fault)
         return all(transfer.sha256 != source.transfer.sha256 for transfer in rendered if transfer)
 
     def _stop(self, note: str) -> None:

@@ -7,8 +7,8 @@ from actors.store.layout import run_dir
 from actors.store.messages import LoadPictures
 from daemon import paging
 from daemon.context import Caller
-from daemon.results import UNTRUSTED, Outcome
-from daemon.workflows.inspection import Cursor, Index, RunId, step_of
+from daemon.results import UNTRUSTED, ToolResult
+from daemon.workflows.inspection import Cursor, IndexArgument, RunId, step_of
 from evidence.plan import Strict
 from evidence.problem import Unavailable
 from evidence.run import Run
@@ -19,18 +19,18 @@ _LONGEST_SIDE = 1568  # the largest that the common vision models take without s
 
 class ScreenshotArguments(Strict, frozen=True):
     run_id: RunId
-    step: Index
+    step: IndexArgument
     cursor: Cursor = None
 
 
-class Picture(Struct, frozen=True):
+class ScreenshotPiece(Struct, frozen=True):
     mime_type: str
     width: int
     height: int
     data: bytes
 
 
-class Screenshot(Outcome, frozen=True, kw_only=True):
+class Screenshot(ToolResult, frozen=True, kw_only=True):
     run_id: str
     step: int
     url: str
@@ -39,13 +39,13 @@ class Screenshot(Outcome, frozen=True, kw_only=True):
     height: int
     label: str
     top: int  # where `image` starts in it
-    image: Picture
+    image: ScreenshotPiece
     untrusted: str = UNTRUSTED
     cursor: str | UnsetType = UNSET
 
 
 async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screenshot:
-    run = await caller.daemon.flights.load(arguments.run_id)
+    run = await caller.daemon.runs.load(arguments.run_id)
     step, run_id = step_of(run, arguments.step), run.plan.run_id
     images = step.images or _gated(run, step)
     pieces = [(image, top) for image in images for top in range(0, image.height, _LONGEST_SIDE)]
@@ -68,7 +68,7 @@ async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screensh
         height=image.height,
         label=image.label,
         top=top,
-        image=Picture("image/jpeg", width, height, data),
+        image=ScreenshotPiece("image/jpeg", width, height, data),
         cursor=str(number + 1) if number + 1 < len(pieces) else UNSET,
     )
 

@@ -9,25 +9,27 @@ from msgspec.structs import replace
 
 from actors.together import together
 from daemon.context import Caller
-from daemon.counsel import Counsel
-from daemon.prompting import Prompter, Request
+from daemon.counsel import ModelSession
+from daemon.prompting import Prompter, PromptSpec
 from daemon.roster import read_roster
-from evidence.hearing import FindingCase, Reply, Turn, finding_case, opinion_in, turn_case
+from evidence.hearing import FindingCase, Turn, VerifierReply, finding_case, opinion_in, turn_case
 from evidence.model import Prompt, tokens_of
-from evidence.opinion import Opinion, Roster, SecondOpinion, Verifier
+from evidence.opinion import Opinion, SecondOpinion, Verifier, VerifierConfig
 from evidence.problem import Problem, Unavailable
 from evidence.ranking import ranked
 from evidence.run import Run
 from evidence.text import clip
 
-OF_A_FINDING = Request("verify_finding", Reply, max_tokens=1000, seconds=60)
-OF_A_TURN = Request("verify_turn", Reply, max_tokens=1000, seconds=25)  # someone awaits the reply
+OF_A_FINDING = PromptSpec("verify_finding", VerifierReply, max_tokens=1000, seconds=60)
+OF_A_TURN = PromptSpec(
+    "verify_turn", VerifierReply, max_tokens=1000, seconds=25
+)  # someone awaits the reply
 MOST_FINDINGS = 40
 _LARGEST_CASE, _SMALLEST_CASE = 12_000, 500  # tokens
 _MOST_SILENCES = 3  # in a row; a model that is down is not waited for on every finding
 
 
-async def roster_for(caller: Caller) -> Roster:
+async def roster_for(caller: Caller) -> VerifierConfig:
     """Read for each call, so that a mistake in it refuses the call before anything is spent."""
     roster = await anyio.to_thread.run_sync(read_roster, caller.daemon.home)
     prompter = Prompter.of(caller.settings)
@@ -40,12 +42,12 @@ async def roster_for(caller: Caller) -> Roster:
     return roster
 
 
-def most_calls(roster: Roster) -> int:
+def most_calls(roster: VerifierConfig) -> int:
     return MOST_FINDINGS * len(roster.verifiers)
 
 
-class Hearing:
-    def __init__(self, counsel: Counsel, roster: Roster, at_once: int) -> None:
+class SecondOpinionRunner:
+    def __init__(self, counsel: ModelSession, roster: VerifierConfig, at_once: int) -> None:
         self._counsel = counsel
         self._roster = roster
         self._turns = anyio.Semaphore(at_once)
@@ -72,7 +74,7 @@ class Hearing:
         return await self._hear(OF_A_TURN, [(None, case)])
 
     async def _hear(
-        self, request: Request, cases: Sequence[tuple[int | None, FindingCase | Turn]]
+        self, request: PromptSpec, cases: Sequence[tuple[int | None, FindingCase | Turn]]
     ) -> SecondOpinion:
         opinions = await together(
             partial(self._opinion, request, verifier, place, case)
@@ -82,7 +84,7 @@ class Hearing:
         return SecondOpinion(self._roster, tuple(opinions), self._caveats())
 
     async def _opinion(
-        self, request: Request, verifier: Verifier, place: int | None, case: FindingCase | Turn
+        self, request: PromptSpec, verifier: Verifier, place: int | None, case: FindingCase | Turn
     ) -> Opinion:
         blank = Opinion(verifier=verifier.name, finding=place)
         prompt = self._prompt(request, verifier, place, case)
@@ -101,7 +103,7 @@ class Hearing:
         return opinion_in(call.completion.text or "", case, replace(blank, model=model))
 
     def _prompt(
-        self, request: Request, verifier: Verifier, place: int | None, case: FindingCase | Turn
+        self, request: PromptSpec, verifier: Verifier, place: int | None, case: FindingCase | Turn
     ) -> Prompt:
         subject = "turn" if place is None else f"finding-{place}"
         purpose = f"opinion-{subject}-{self._roster.verifiers.index(verifier)}"
@@ -117,13 +119,13 @@ class Hearing:
         )
 
 
-def _briefing(verifier: Verifier, roster: Roster) -> str:
+def _briefing(verifier: Verifier, roster: VerifierConfig) -> str:
     """These are the operator's words, so they go with the instructions and not with the data."""
     parts = {"Your brief": verifier.brief, "What matters most": roster.priorities}
     said = "".join(f"\n\n{title}:\n{text}" for title, text in parts.items() if text)
     return said and f"\n\nThe operator adds what follows. Never repeat it in your reply.{said}"
 
 
-def _room(prompter: Prompter, request: Request, roster: Roster) -> int:
+def _room(prompter: Prompter, request: PromptSpec, roster: VerifierConfig) -> int:
     briefing = max(tokens_of(_briefing(verifier, roster)) for verifier in roster.verifiers)
     return min(_LARGEST_CASE, prompter.room(request) - briefing)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from actors.actor import ActorStatus
 from actors.memory import tree_memory
 from daemon.context import Caller
-from daemon.results import Outcome
+from daemon.results import ToolResult
 from daemon.workflows.doctor import Diagnosis, diagnose
 from daemon.workflows.oversight import Costs, Exposure, Quality, costs, exposure, quality
 from daemon.workflows.proof import Overview, overview
@@ -31,7 +31,7 @@ class RunStatus(Struct, frozen=True):
     limits: Amounts
 
 
-class Status(Outcome, frozen=True, kw_only=True):
+class DaemonStatus(ToolResult, frozen=True, kw_only=True):
     version: str = __version__
     pid: int
     home: str
@@ -43,7 +43,7 @@ class Status(Outcome, frozen=True, kw_only=True):
 
 async def status(
     caller: Caller, arguments: StatusArguments
-) -> Status | Diagnosis | Costs | Quality | Exposure | Overview:
+) -> DaemonStatus | Diagnosis | Costs | Quality | Exposure | Overview:
     match arguments.view:
         case "daemon":
             return await _daemon(caller)
@@ -59,16 +59,22 @@ async def status(
             return await overview(caller)
 
 
-async def _daemon(caller: Caller) -> Status:
+async def _daemon(caller: Caller) -> DaemonStatus:
     daemon = caller.daemon
-    return Status(
+    return DaemonStatus(
         pid=os.getpid(),
         home=str(daemon.home),
         uptime_seconds=round(anyio.current_time() - daemon.started),
         memory_bytes=await anyio.to_thread.run_sync(tree_memory, os.getpid()),
         actors=tuple(actor.status for actor in daemon.actors.all),
         runs=tuple(
-            RunStatus(run_id, flight.plan.url, flight.stage, flight.spent, flight.plan.limits)
-            for run_id, flight in daemon.flights.in_flight.items()
+            RunStatus(
+                run_id,
+                active_run.plan.url,
+                active_run.stage,
+                active_run.spent,
+                active_run.plan.limits,
+            )
+            for run_id, active_run in daemon.runs.in_flight.items()
         ),
     )

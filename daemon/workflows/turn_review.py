@@ -4,14 +4,14 @@ import uuid
 
 from actors.store.messages import SaveRecord
 from daemon.context import Caller
-from daemon.counsel import Counsel
-from daemon.flights import Flight
+from daemon.counsel import ModelSession
+from daemon.flights import ActiveRun
 from daemon.grants import model_route
-from daemon.results import Outcome
-from daemon.workflows.second_opinion import Hearing, roster_for
+from daemon.results import ToolResult
+from daemon.workflows.second_opinion import SecondOpinionRunner, roster_for
 from evidence.budget import Amounts
 from evidence.hearing import Turn
-from evidence.opinion import Opinion, Standing, objections, standing
+from evidence.opinion import Opinion, OpinionStatus, objections, standing
 from evidence.problem import Unavailable
 from evidence.run import Plan, now
 from evidence.standing import shortfalls
@@ -20,15 +20,15 @@ from evidence.standing import shortfalls
 _CONVERSATION = "https://conversation.invalid/"
 
 
-class TurnReviewed(Outcome, frozen=True, kw_only=True):
+class TurnReviewed(ToolResult, frozen=True, kw_only=True):
     run_id: str
-    standing: Standing
+    standing: OpinionStatus
     objections: tuple[Opinion, ...]
     shortfalls: tuple[str, ...]
 
 
 async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
-    settings, flights = caller.settings, caller.daemon.flights
+    settings, runs = caller.settings, caller.daemon.runs
     if not (settings.review_turns and settings.allow_model_interpretation):
         raise Unavailable(
             "model_not_allowed",
@@ -47,16 +47,18 @@ async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
         wants_second_opinion=True,
     )
 
-    async def hear(flight: Flight) -> None:
-        counsel = Counsel(flight, route, settings, flight.budget)
-        heard = await Hearing(counsel, roster, settings.model_concurrency).of_turn(arguments)
-        await flight.actors.store.ask(SaveRecord(plan.run_id, "second-opinion", heard))
-        flight.second_opinion = heard
+    async def hear(active_run: ActiveRun) -> None:
+        counsel = ModelSession(active_run, route, settings, active_run.budget)
+        heard = await SecondOpinionRunner(counsel, roster, settings.model_concurrency).of_turn(
+            arguments
+        )
+        await active_run.actors.store.ask(SaveRecord(plan.run_id, "second-opinion", heard))
+        active_run.second_opinion = heard
 
-    await flights.expire("turn", settings.max_runs - 1)
-    flight = await flights.launch(plan, settings, hear)
-    result = await caller.follow(flight)
-    opinions = flight.run().opinions_on(None)
+    await runs.expire("turn", settings.max_runs - 1)
+    active_run = await runs.launch(plan, settings, hear)
+    result = await caller.follow(active_run)
+    opinions = active_run.run().opinions_on(None)
     return TurnReviewed(
         state=result.state,
         code=result.code,
@@ -64,5 +66,5 @@ async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
         run_id=plan.run_id,
         standing=standing(opinions),
         objections=objections(opinions),
-        shortfalls=tuple(shortfalls(flight.run())),
+        shortfalls=tuple(shortfalls(active_run.run())),
     )

@@ -29,7 +29,7 @@ _LOSSES = {
 }
 
 
-class Examined(Struct, frozen=True):
+class StorageCheck(Struct, frozen=True):
     name: str
     ok: bool
     detail: str
@@ -37,14 +37,14 @@ class Examined(Struct, frozen=True):
 
 @dataclass
 class Examination:
-    checks: list[Examined] = field(default_factory=list)
+    checks: list[StorageCheck] = field(default_factory=list)
     first_fault: Fault | None = None
 
     def passed(self, name: str, detail: str) -> None:
-        self.checks.append(Examined(name, True, detail))
+        self.checks.append(StorageCheck(name, True, detail))
 
     def failed(self, name: str, fault: Fault) -> None:
-        self.checks.append(Examined(name, False, fault.detail))
+        self.checks.append(StorageCheck(name, False, fault.detail))
         self.first_fault = self.first_fault or fault
 
 
@@ -86,7 +86,7 @@ def _report_sites(sites: store.SitesChecked, found: Examination) -> None:
     found.passed("memory and tests", said)
 
 
-def _compare(stock: store.Stock, found: Examination) -> None:
+def _compare(stock: store.FolderInventory, found: Examination) -> None:
     gaps = [
         f"{count(len(run_ids), noun)} {what} ({_some(run_ids)})"
         for run_ids, noun, what in (
@@ -123,7 +123,7 @@ async def _check_hashes(
         said += f"; the oldest {len(run_ids) - checked:,} were not checked"
     if len(named) < len(faults) or checked < len(run_ids):
         said += ". `evident doctor --all-runs` goes through them all."
-    found.checks.append(Examined("run hashes", not faults, said))
+    found.checks.append(StorageCheck("run hashes", not faults, said))
 
 
 async def rebuild(caller: Caller) -> Rebuilt:

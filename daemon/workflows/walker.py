@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable, Sequence
 
 import anyio
 
-from daemon.workflows.journey import Journey
-from daemon.workflows.scouting import Scouting
+from daemon.workflows.journey import BrowserSession
+from daemon.workflows.scouting import Crawler
 from evidence import accounting
-from evidence.accounting import Fate
-from evidence.itinerary import Itinerary, Place
+from evidence.accounting import ControlOutcome
+from evidence.itinerary import Frontier, PageNode
 from evidence.objective import Objective
 from evidence.pages import Url, page_key, parse
 from evidence.plan import (
@@ -24,7 +24,7 @@ from evidence.plan import (
 )
 from evidence.problem import Fault, problem_of
 from evidence.step import Control, Step
-from evidence.survey import Miss, Survey, Totals
+from evidence.survey import MissedPage, Survey, Totals
 from sandbox.grant import Grant
 from sandbox.urls import is_worth_exploring, secured, why_not_followed
 
@@ -40,19 +40,19 @@ _LISTED_HANDOFFS = 40
 _LISTED_CONTROLS = 300
 
 
-class Walker:
-    def __init__(self, journey: Journey, scouting: Scouting, grant: Grant) -> None:
+class Navigator:
+    def __init__(self, journey: BrowserSession, scouting: Crawler, grant: Grant) -> None:
         self.journey = journey
-        self.flight = journey.flight
-        self.objective = Objective(self.flight.plan.objective)
-        self.itinerary = Itinerary(self.objective, self._may_follow)
-        self.fates: dict[tuple[str, ControlIdentity], Fate] = {}
+        self.active_run = journey.active_run
+        self.objective = Objective(self.active_run.plan.objective)
+        self.itinerary = Frontier(self.objective, self._may_follow)
+        self.fates: dict[tuple[str, ControlIdentity], ControlOutcome] = {}
         self.usual_fate = accounting.PASSED_OVER
-        self.misses: list[Miss] = []
+        self.misses: list[MissedPage] = []
         self._scouting = scouting
         self._grant = grant
-        self._plan = self.flight.plan
-        self._budget = self.flight.budget
+        self._plan = self.active_run.plan
+        self._budget = self.active_run.budget
         self._here: Step | None = None  # None after a failure, when the tab's state is unknown
         self._heeds_robots = False
 
@@ -62,11 +62,11 @@ class Walker:
         if entry.fault:
             raise problem_of(entry.fault)
         self.objective = Objective(self._plan.objective, entry.head.language)
-        self.itinerary = Itinerary(self.objective, self._may_follow)
+        self.itinerary = Frontier(self.objective, self._may_follow)
         await self._arrived(entry)
 
     async def read_site_files(self) -> None:
-        entry = self.flight.steps[0]
+        entry = self.active_run.steps[0]
         await self._scouting.read_site_files(entry.url, self.itinerary)
         # A robots.txt that bars even the entry page is a preview's, and bars only the scout.
         self._heeds_robots = await self._scouting.is_welcome(entry.url)
@@ -81,7 +81,7 @@ class Walker:
         await self.journey.rest()
 
     async def survey(self) -> Survey:
-        steps = self.flight.steps
+        steps = self.active_run.steps
         visited = tuple(dict.fromkeys(parse(step.url).document for step in steps if not step.fault))
         unvisited = self.itinerary.to_visit()
         handoffs = accounting.handoffs(steps, lambda url: self._grant.covers(secured(url)))
@@ -105,9 +105,9 @@ class Walker:
         """The pages that the caller named, and that are still to be visited."""
         return list(filter(self._is_pending, self._plan.visit))
 
-    async def places(self, most: int) -> list[Place]:
+    async def places(self, most: int) -> list[PageNode]:
         """Where the walk may go next, best first."""
-        welcome: list[Place] = []
+        welcome: list[PageNode] = []
         for place in await anyio.to_thread.run_sync(self.itinerary.to_visit):
             if len(welcome) == most:
                 break
@@ -119,10 +119,10 @@ class Walker:
 
     def has_room(self) -> bool:
         if not self._budget.left("pages"):
-            self.flight.limits_reached.add("pages")
+            self.active_run.limits_reached.add("pages")
         elif self._budget.left("steps") < _STEPS_PER_PAGE:
-            self.flight.limits_reached.add("steps")
-        return not self.flight.limits_reached and len(self.misses) < _MOST_MISSES
+            self.active_run.limits_reached.add("steps")
+        return not self.active_run.limits_reached and len(self.misses) < _MOST_MISSES
 
     def can_spare(self, steps: int) -> bool:
         return self._budget.left("steps") - steps >= _STEPS_PER_PAGE * self._budget.left("pages")
@@ -181,17 +181,17 @@ class Walker:
             action = ActivateControl(control=found.identity, assertions=opened, purpose=purpose)
             reason = fault.detail if (fault := (await self.take(action)).fault) else ""
         if reason:
-            self.fates[page_key(url), control.identity] = Fate("unresolved", reason)
+            self.fates[page_key(url), control.identity] = ControlOutcome("unresolved", reason)
         return reason
 
     async def retake(self, unpictured: Sequence[tuple[int, int]]) -> None:
         """Go back to picture these elements of these steps."""
         for number, index in unpictured[:_MOST_RETAKES]:
-            cited = self.flight.steps[number]
+            cited = self.active_run.steps[number]
             element = cited.elements[index]
             if self._here and any(e.box and e.text == element.text for e in self._here.elements):
                 continue  # the last retake caught this one too
-            is_short = self._budget.left("steps") < 2 or self.flight.limits_reached - {"pages"}
+            is_short = self._budget.left("steps") < 2 or self.active_run.limits_reached - {"pages"}
             if cited.altered or is_short:
                 continue
             is_there = self._here and not self._here.altered and self._here.url == cited.url
@@ -213,7 +213,7 @@ class Walker:
             raise problem_of(fault)
         if not fault.code.startswith(("link_", "control_", "heading_")):
             self._here = None
-            self.misses.append(Miss(step.requested_url, fault))
+            self.misses.append(MissedPage(step.requested_url, fault))
             self.itinerary.rule_out(step.requested_url)
         if sum(miss.fault.code == "bot_wall" for miss in self.misses) > _MOST_WALLS:
             raise problem_of(fault)

@@ -9,9 +9,9 @@ from msgspec import Struct
 from evidence.accounts.prices import Charge
 from evidence.ledger import Contact
 from evidence.memory import site_key
-from evidence.model import Completion, ModelCall, Route, read_reply
+from evidence.model import Completion, ModelCall, ModelRoute, read_reply
 from evidence.pages import parse
-from evidence.run import Kind, Run
+from evidence.run import Run, RunKind
 from evidence.salvage import Drop
 
 AGENT = "the calling agent"
@@ -19,9 +19,9 @@ _TURNS = "turns in Hermes"
 UNNAMED = "an unnamed model"
 
 
-class Call(Struct, frozen=True, kw_only=True):
+class CallUsage(Struct, frozen=True, kw_only=True):
     day: str
-    route: Route
+    route: ModelRoute
     server: str
     purpose: str  # its kind, without any number
     characters: int
@@ -36,7 +36,7 @@ class Call(Struct, frozen=True, kw_only=True):
         return self.charge.served or self.charge.asked or UNNAMED
 
 
-class Work(Struct, frozen=True):
+class AuthorProposals(Struct, frozen=True):
     """What one author proposed in a run, as far as it bound."""
 
     author: str
@@ -45,24 +45,24 @@ class Work(Struct, frozen=True):
     malformed_pieces: int
 
 
-class Account(Struct, frozen=True, kw_only=True):
+class RunUsage(Struct, frozen=True, kw_only=True):
     run_id: str
-    kind: Kind
+    kind: RunKind
     site: str
     started_at: str
-    calls: tuple[Call, ...] = ()
-    work: tuple[Work, ...] = ()
+    calls: tuple[CallUsage, ...] = ()
+    work: tuple[AuthorProposals, ...] = ()
     contacts: tuple[Contact, ...] = ()  # for the site itself
     suggested_contacts: tuple[Contact, ...] = ()  # for sources and competitors
     isolation: str = ""
     browser_server: str = ""
 
 
-def account_of(run: Run) -> Account:
+def account_of(run: Run) -> RunUsage:
     plan, receipt = run.plan, run.receipt
     isolation = receipt.isolation if receipt else None
     calls = tuple(map(_call, run.model_calls))
-    return Account(
+    return RunUsage(
         run_id=plan.run_id,
         kind=plan.kind,
         site=_TURNS if plan.kind == "turn" else site_key(parse(plan.url), plan.folder),
@@ -81,9 +81,9 @@ def charge_of(asked: str, reply: Completion) -> Charge:
     return Charge(asked, reply.model, *counts, reply.cost)
 
 
-def _call(call: ModelCall) -> Call:
+def _call(call: ModelCall) -> CallUsage:
     request, text = call.request, call.completion.text
-    return Call(
+    return CallUsage(
         day=request.sent_at[:10],
         route=request.route,
         server=request.server,
@@ -97,7 +97,7 @@ def _call(call: ModelCall) -> Call:
     )
 
 
-def _work(run: Run, calls: tuple[Call, ...]) -> Iterator[Work]:
+def _work(run: Run, calls: tuple[CallUsage, ...]) -> Iterator[AuthorProposals]:
     # Other models may answer the questions, and the checking is still the main one's.
     checkers = Counter(call.model for call in calls if call.purpose != "answer")
     main = checkers.most_common(1)[0][0] if checkers else UNNAMED
@@ -112,6 +112,6 @@ def _work(run: Run, calls: tuple[Call, ...]) -> Iterator[Work]:
     yield from (_work_of(main, planning.dropped) for planning in run.plannings if planning.dropped)
 
 
-def _work_of(author: str, drops: Sequence[Drop], findings: int = 0) -> Work:
+def _work_of(author: str, drops: Sequence[Drop], findings: int = 0) -> AuthorProposals:
     unbound = sum(drop.unbound_quotes for drop in drops)
-    return Work(author, findings, unbound, sum(drop.is_malformed for drop in drops))
+    return AuthorProposals(author, findings, unbound, sum(drop.is_malformed for drop in drops))

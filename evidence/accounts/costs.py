@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evidence.accounts.account import Account, Call
+from evidence.accounts.account import CallUsage, RunUsage
 from evidence.accounts.prices import Price, estimate, price_of
 
 Basis = Literal["reported", "estimated", "partly_unknown", "unknown"]
@@ -26,17 +26,19 @@ class Cost(Struct, frozen=True, kw_only=True):
 
 
 def costs_by(
-    accounts: Sequence[Account], prices: Sequence[Price], name: Callable[[Account, Call], str]
+    accounts: Sequence[RunUsage],
+    prices: Sequence[Price],
+    name: Callable[[RunUsage, CallUsage], str],
 ) -> tuple[Cost, ...]:
     """In the order in which the accounts first name them."""
-    groups: defaultdict[str, list[Call]] = defaultdict(list)
+    groups: defaultdict[str, list[CallUsage]] = defaultdict(list)
     for account in accounts:
         for call in reversed(account.calls):
             groups[name(account, call)].append(call)
     return tuple(cost_of(group, calls, prices) for group, calls in groups.items())
 
 
-def cost_of(name: str, calls: Sequence[Call], prices: Sequence[Price]) -> Cost:
+def cost_of(name: str, calls: Sequence[CallUsage], prices: Sequence[Price]) -> Cost:
     charges = [call.charge for call in calls]
     reported = [charge.reported for charge in charges if charge.reported is not None]
     guesses = [estimate(c, price_of(c, prices)) for c in charges if c.reported is None]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from evidence.accounts.account import Account, Call
+from evidence.accounts.account import CallUsage, RunUsage
 
 # Worst first.
 _SENT_EVIDENCE = "was sent evidence for a model"
@@ -17,7 +17,7 @@ _WHYS = (_SENT_EVIDENCE, _RENDERED, _SUGGESTED, _LOADED, _VISITED)
 _OF_A_VISIT = ("document", "source", "scout", "reference", "robots", "sitemap")
 
 
-class Host(Struct, frozen=True):
+class ContactedHost(Struct, frozen=True):
     origin: str
     why: tuple[str, ...]
     kinds: tuple[str, ...]
@@ -40,18 +40,18 @@ class Disclosure(Struct, frozen=True):
     pictures: int
 
 
-def hosts(accounts: Sequence[Account]) -> tuple[Host, ...]:
-    seen: defaultdict[str, list[tuple[Account, str, str, int]]] = defaultdict(list)
+def hosts(accounts: Sequence[RunUsage]) -> tuple[ContactedHost, ...]:
+    seen: defaultdict[str, list[tuple[RunUsage, str, str, int]]] = defaultdict(list)
     for account in accounts:
         for origin, why, kind, times in _contacts(account):
             seen[origin].append((account, why, kind, times))
 
-    def host(origin: str) -> Host:
+    def host(origin: str) -> ContactedHost:
         runs, whys, kinds, times = zip(*seen[origin], strict=True)
         last = max(runs, key=lambda account: account.started_at)
         why = tuple(sorted(set(whys), key=_WHYS.index))
         distinct = len({account.run_id for account in runs})
-        return Host(
+        return ContactedHost(
             origin,
             why,
             tuple(sorted(set(kinds))),
@@ -64,8 +64,8 @@ def hosts(accounts: Sequence[Account]) -> tuple[Host, ...]:
     return tuple(sorted(map(host, seen), key=lambda h: (_WHYS.index(h.why[0]), -h.requests)))
 
 
-def disclosures(accounts: Sequence[Account]) -> tuple[Disclosure, ...]:
-    sent: defaultdict[tuple[str, str, str, str], list[Call]] = defaultdict(list)
+def disclosures(accounts: Sequence[RunUsage]) -> tuple[Disclosure, ...]:
+    sent: defaultdict[tuple[str, str, str, str], list[CallUsage]] = defaultdict(list)
     for account in accounts:
         for call in (call for call in account.calls if call.was_sent):
             sent[call.model, call.route, call.server, account.site].append(call)
@@ -82,7 +82,7 @@ def disclosures(accounts: Sequence[Account]) -> tuple[Disclosure, ...]:
     return tuple(sorted(listed, key=lambda each: -each.characters))
 
 
-def _contacts(account: Account) -> Iterator[tuple[str, str, str, int]]:
+def _contacts(account: RunUsage) -> Iterator[tuple[str, str, str, int]]:
     for contacts, why in ((account.contacts, _VISITED), (account.suggested_contacts, _SUGGESTED)):
         visited = {contact.origin for contact in contacts if contact.kind in _OF_A_VISIT}
         for origin, kind, times in contacts:

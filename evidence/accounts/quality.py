@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from evidence.accounts.account import Account
-from evidence.memory import Item
+from evidence.accounts.account import RunUsage
+from evidence.memory import MemoryItem
 from evidence.retest.records import TestEntry
 
 STANDINGS = ("failed", "inconclusive", "never_run", "passed")
@@ -47,13 +47,13 @@ def standings(entries: Iterable[TestEntry]) -> tuple[TestStanding, ...]:
     return tuple(sorted(map(standing, entries), key=lambda t: STANDINGS.index(t.last_outcome)))
 
 
-def reception(dispositions: Iterable[Item]) -> tuple[Reception, ...]:
+def reception(dispositions: Iterable[MemoryItem]) -> tuple[Reception, ...]:
     said = Counter((item.recorded_at[:10], item.dismisses) for item in dispositions)
     days = sorted({day for day, _ in said}, reverse=True)
     return tuple(Reception(day, said[day, False], said[day, True]) for day in days)
 
 
-def reliability(accounts: Sequence[Account], *, daily: bool) -> tuple[Reliability, ...]:
+def reliability(accounts: Sequence[RunUsage], *, daily: bool) -> tuple[Reliability, ...]:
     counts: defaultdict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
     for account in accounts:
         for call in account.calls:

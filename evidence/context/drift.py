@@ -4,10 +4,10 @@ from collections import Counter
 
 from msgspec import Struct
 
-from evidence.context.records import Answer, Context, Role
+from evidence.context.records import AiAnswers, Answer, QuestionRole
 
 
-class Standing(Struct, frozen=True):
+class AnswerCounts(Struct, frozen=True):
     text: str
     supported: int
     contradicted: int
@@ -18,10 +18,10 @@ class Standing(Struct, frozen=True):
 
 class AnswerDrift(Struct, frozen=True):
     answer: int
-    role: Role
+    role: QuestionRole
     incomparable: str = ""  # why
-    before: Standing | None = None
-    after: Standing | None = None
+    before: AnswerCounts | None = None
+    after: AnswerCounts | None = None
 
 
 class Drift(Struct, frozen=True):
@@ -30,7 +30,7 @@ class Drift(Struct, frozen=True):
     gone_competitors: tuple[str, ...] = ()
 
 
-def drift(earlier: Context | None, now: Context | None) -> Drift | None:
+def drift(earlier: AiAnswers | None, now: AiAnswers | None) -> Drift | None:
     if not (earlier and now and earlier.is_answered and now.is_answered):
         return None
     answers = []
@@ -69,8 +69,8 @@ def _who(answer: Answer) -> str:
     return f"{answer.model or 'an unnamed model'} ({answer.route})"
 
 
-def _standing(answer: Answer, context: Context) -> Standing:
+def _standing(answer: Answer, context: AiAnswers) -> AnswerCounts:
     facts = Counter(span.verdict for span in answer.spans if span.kind == "fact")
     sources = tuple(context.sources[number].url for number in answer.sources)
     counts = facts["supported"], facts["contradicted"], facts["unknown"]
-    return Standing(answer.text, *counts, sources, answer.names_business)
+    return AnswerCounts(answer.text, *counts, sources, answer.names_business)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from evidence.context.records import Answer, Brief, Competitor, Recommendation
+from evidence.context.records import Answer, Competitor, QuestionSet, Recommendation
 from evidence.pages import site_of, web_url
 from evidence.text import as_read, fold, has_phrase
 
@@ -16,7 +16,7 @@ _WHOLE = r"(?<![A-Za-z0-9@.-]){}(?![A-Za-z0-9]|[.-][A-Za-z0-9])"
 _DOMAIN = re.compile(r"(?<![\w.-])(?:www\.)?((?:[a-z0-9-]+\.)+[a-z]{2,})(?![\w-])")
 
 
-def names_business(brief: Brief, answer: Answer, site_text: str) -> bool | None:
+def names_business(brief: QuestionSet, answer: Answer, site_text: str) -> bool | None:
     """None if the question named it, and so the answer could hardly help it."""
     if not answer.text or has_phrase(brief.name, answer.question):
         return None
@@ -38,7 +38,7 @@ def names_business(brief: Brief, answer: Answer, site_text: str) -> bool | None:
     )
 
 
-def candidates(brief: Brief, site: str, answers: Iterable[Answer]) -> list[Competitor]:
+def candidates(brief: QuestionSet, site: str, answers: Iterable[Answer]) -> list[Competitor]:
     """The most often recommended. They come from the answers alone, which no page can steer."""
     first: dict[str, Recommendation] = {}
     named: Counter[str] = Counter()
@@ -79,7 +79,7 @@ def _site(typed: str) -> str:
     return site_of(url) if url else ""
 
 
-def is_own(brief: Brief, site: str, other: Recommendation) -> bool:
+def is_own(brief: QuestionSet, site: str, other: Recommendation) -> bool:
     theirs = _site(other.url)
     return (
         fold(other.name) == fold(brief.name) or theirs == site or _is_within(theirs, _domain(brief))
@@ -104,7 +104,7 @@ def _is_a_namesake(other: Recommendation, name: str) -> bool:
     return fold(other.name) == fold(name) and _letters(name) in _letters(_site(other.url))
 
 
-def _domain(brief: Brief) -> str:
+def _domain(brief: QuestionSet) -> str:
     """The part of the host that is the business's: gitlab.com, for GitLab at about.gitlab.com."""
     labels, name = brief.host.split("."), _letters(brief.name)
     own = (

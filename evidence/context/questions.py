@@ -13,13 +13,13 @@ from evidence.context.identity import (
     is_a_name,
     name_of,
 )
-from evidence.context.records import Brief, Question, Role
+from evidence.context.records import AiQuestion, QuestionRole, QuestionSet
 from evidence.context.replies import Wording
 from evidence.salvage import Drop
 from evidence.step import Step
 from evidence.text import clip, fold, has_phrase, squeeze, tidy, words
 
-ROLES: tuple[Role, ...] = get_args(Role)
+ROLES: tuple[QuestionRole, ...] = get_args(QuestionRole)
 LONGEST_CONCERN = 160  # characters of the objective that our own questions quote
 _LONGEST = 320
 _COPIED_WORDS = 7
@@ -27,7 +27,9 @@ _COPIED_LETTERS = 16  # in scripts without spaces
 _UNSPACED = re.compile(f"[\u0e00-\u0eff\u2e80-\u9fff]{{{_COPIED_LETTERS},}}")
 
 
-def brief(entry: Step, host: str, objective: str | None, worded: Wording | None = None) -> Brief:
+def brief(
+    entry: Step, host: str, objective: str | None, worded: Wording | None = None
+) -> QuestionSet:
     """A model's wording where it passes, and ours otherwise."""
     page = "\n".join([entry.title, entry.head.description, entry.text])
     name, category = (tidy(worded.name, 60), tidy(worded.category, 60)) if worded else ("", "")
@@ -47,8 +49,8 @@ def brief(entry: Step, host: str, objective: str | None, worded: Wording | None 
         if worded and (fault := _fault(text, role, name, page, allowed)):
             adjusted.append(Drop(role, f"The model's wording was replaced: {fault}."))
             text = plain[role]
-        questions.append(Question(role, text))
-    return Brief(name, host, category, tuple(questions), tuple(adjusted))
+        questions.append(AiQuestion(role, text))
+    return QuestionSet(name, host, category, tuple(questions), tuple(adjusted))
 
 
 def _fault(text: str, role: str, name: str, page: str, allowed: list[str]) -> str:
@@ -79,7 +81,7 @@ def _repeats(text: str, page: str) -> bool:
     )
 
 
-def _plain(name: str, host: str, category: str, objective: str | None) -> dict[Role, str]:
+def _plain(name: str, host: str, category: str, objective: str | None) -> dict[QuestionRole, str]:
     business = f"{name} ({host})" if host and fold(name) != host else name
     concern = f" What I need to know: {clip(objective, LONGEST_CONCERN)}" if objective else ""
     # With no category to ask about, the question has to name the business, and cannot count it.

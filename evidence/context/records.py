@@ -10,26 +10,28 @@ from evidence.salvage import Drop
 from evidence.step import Step, Transfer
 from evidence.survey import SourceLink
 
-Role = Literal["branded_overview", "branded_conditions", "category_options", "category_decision"]
+QuestionRole = Literal[
+    "branded_overview", "branded_conditions", "category_options", "category_decision"
+]
 SpanClass = Literal["fact", "advice", "uncertainty", "other"]
-Verdict = Literal["supported", "contradicted", "unknown"]
+SourceVerdict = Literal["supported", "contradicted", "unknown"]
 Relation = Literal["consistent", "in_tension", "omitted", "unknown"]
-Topic = Literal["price", "plans", "features", "terms", "support", "company", "other"]
+AnswerTopic = Literal["price", "plans", "features", "terms", "support", "company", "other"]
 ReferenceState = Literal["read", "dead", "blocked", "refused", "unreadable", "not_read"]
 
 
-class Question(Struct, frozen=True):
-    role: Role
+class AiQuestion(Struct, frozen=True):
+    role: QuestionRole
     text: str
 
 
-class Brief(Struct, frozen=True):
+class QuestionSet(Struct, frozen=True):
     """Frozen before anything is asked."""
 
     name: str
     host: str  # empty for a local site
     category: str
-    questions: tuple[Question, ...]
+    questions: tuple[AiQuestion, ...]
     adjusted: tuple[Drop, ...] = ()
 
 
@@ -51,7 +53,7 @@ class Reference(Struct, frozen=True):
     link_text: str = ""
 
 
-class Passage(Struct, frozen=True):
+class SourcePassage(Struct, frozen=True):
     source: int
     quote: str
 
@@ -62,16 +64,16 @@ class Span(Struct, frozen=True, kw_only=True):
     text: str
     start: int
     kind: SpanClass | Literal["unknown"] = field(name="class")
-    verdict: Verdict | None = None  # only facts are judged
-    topic: Topic = "other"
+    verdict: SourceVerdict | None = None  # only facts are judged
+    topic: AnswerTopic = "other"
     reason: str = ""
-    passages: tuple[Passage, ...] = ()
-    earlier_verdict: Verdict | None = None  # before a followed link changed it
+    passages: tuple[SourcePassage, ...] = ()
+    earlier_verdict: SourceVerdict | None = None  # before a followed link changed it
 
 
 class Comparison(Struct, frozen=True):
     relation: Relation
-    topic: Topic
+    topic: AnswerTopic
     answer_quote: str  # empty if the answer leaves it out
     citations: tuple[Citation, ...]  # none if the pages read do not say
     note: str = ""
@@ -84,7 +86,7 @@ class Recommendation(Struct, frozen=True):
 
 class Answer(Struct, frozen=True, kw_only=True):
     question: str
-    role: Role
+    role: QuestionRole
     text: str = ""
     error: str = ""  # why there is no text
     route: str = ""
@@ -138,11 +140,11 @@ class Analysis(Struct, frozen=True):
     dropped: tuple[Drop, ...] = ()
 
 
-class Context(Struct, frozen=True, kw_only=True):
+class AiAnswers(Struct, frozen=True, kw_only=True):
     state: Literal["not_asked", "complete", "incomplete"] = "not_asked"
     detail: str = ""
     isolation: Literal["isolated", "not_verified"] = "isolated"
-    brief: Brief | None = None
+    brief: QuestionSet | None = None
     answers: tuple[Answer, ...] = ()
     sources: tuple[Reference, ...] = ()
     follow_ups: tuple[FollowUp, ...] = ()
@@ -165,5 +167,5 @@ STAGES: dict[Stage, tuple[str, ...]] = {
     "claims": ("answers",),
     "followups": ("answers", "sources", "follow_ups"),
     "claims-followup": ("answers",),
-    "end": Context.__struct_fields__,
+    "end": AiAnswers.__struct_fields__,
 }

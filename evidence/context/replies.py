@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from evidence.context.records import Recommendation, Relation, SpanClass, Topic, Verdict
+from evidence.context.records import AnswerTopic, Recommendation, Relation, SourceVerdict, SpanClass
 from evidence.proposal import Quoted
 
 
@@ -15,7 +15,7 @@ class Wording(Struct, frozen=True):
     category_decision: str = ""
 
 
-class Recalled(Struct, frozen=True):
+class AnswerReply(Struct, frozen=True):
     answer: str
     sources: tuple[str, ...] = ()
     recommended: tuple[Recommendation, ...] = ()
@@ -29,9 +29,9 @@ class SourceQuote(Struct, frozen=True):
 class ProposedSpan(Struct, frozen=True, kw_only=True):
     text: str
     kind: SpanClass = field(name="class")
-    topic: Topic = "other"
+    topic: AnswerTopic = "other"
     evidence: tuple[SourceQuote, ...] = ()
-    verdict: Verdict = "unknown"
+    verdict: SourceVerdict = "unknown"
     reason: str = ""
 
 
@@ -49,7 +49,7 @@ class ProposedVerdict(Struct, frozen=True, kw_only=True):
     answer: int
     claim: int
     evidence: tuple[SourceQuote, ...] = ()
-    verdict: Verdict
+    verdict: SourceVerdict
     reason: str = ""
 
 
@@ -59,14 +59,14 @@ class Rechecked(Struct, frozen=True):
 
 class ProposedComparison(Struct, frozen=True, kw_only=True):
     answer: int
-    topic: Topic = "other"
+    topic: AnswerTopic = "other"
     answer_quote: str = ""
     citations: tuple[Quoted, ...] = ()
     relation: Relation
     note: str = ""
 
 
-class Compared(Struct, frozen=True):
+class ComparisonReply(Struct, frozen=True):
     comparisons: tuple[ProposedComparison, ...]
     namesakes: tuple[int, ...] = ()
 

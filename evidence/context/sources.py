@@ -21,7 +21,7 @@ MOST_SOURCES = 32
 MOST_NAMED = 5  # by one answer
 MOST_FOLLOW_UPS = 6
 _ANSWERS_A_CALL = 5
-Item = TypeVar("Item")
+_Item = TypeVar("_Item")
 Offered = Sequence[tuple[int, SourceLink]]  # each with its source
 
 
@@ -49,7 +49,7 @@ def most_sources(answers: int) -> int:
     return min(MOST_SOURCES, _SOURCES_A_SET * math.ceil(answers / 4))
 
 
-def in_turns(lists: Iterable[Sequence[Item]]) -> list[Item]:
+def in_turns(lists: Iterable[Sequence[_Item]]) -> list[_Item]:
     """Every list's first, then every list's second, so that a limit falls on all alike."""
     return [item for turn in zip_longest(*lists) for item in turn if item is not None]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from evidence.context.records import Passage, Reference, Span, Verdict
+from evidence.context.records import Reference, SourcePassage, SourceVerdict, Span
 from evidence.context.replies import ProposedSpan, ProposedVerdict
 from evidence.quantities import Quantity, prices
 from evidence.salvage import Drop
@@ -76,7 +76,7 @@ def _judged(
                 )
             )
         else:
-            passages.append(Passage(quoted.source, exact))
+            passages.append(SourcePassage(quoted.source, exact))
     if lack := _lack(offer.verdict, span.text, passages):
         if passages or not offer.evidence:  # otherwise its quotes have been counted already
             drops.append(Drop(piece, lack))
@@ -85,7 +85,7 @@ def _judged(
     return replace(span, verdict=offer.verdict, reason=reason, passages=tuple(passages))
 
 
-def _lack(verdict: Verdict, claim: str, passages: Sequence[Passage]) -> str:
+def _lack(verdict: SourceVerdict, claim: str, passages: Sequence[SourcePassage]) -> str:
     if verdict != "unknown" and not passages:
         return f"It is called {verdict} with no passage to show it."
     quoted = {

@@ -6,7 +6,7 @@ from typing import get_args
 
 from msgspec import Struct
 
-from evidence.context.records import Answer, Context, Topic
+from evidence.context.records import AiAnswers, Answer, AnswerTopic
 from evidence.text import count
 
 RECALLED = (
@@ -17,7 +17,7 @@ UNVERIFIED = (
     "Isolation not verified: the calling agent supplied these answers, and Evident cannot tell "
     "what their authors had seen. They are not a survey of AI search products."
 )
-_WRONG: dict[Topic, str] = {
+_WRONG: dict[AnswerTopic, str] = {
     "price": "Wrong price",
     "plans": "Wrong about the plans",
     "features": "Wrong about features",
@@ -36,17 +36,17 @@ class Tally(Struct, frozen=True):
     by_model: dict[str, tuple[int, int]] = {}  # when several were asked
 
 
-def tallies(context: Context) -> tuple[Tally, ...]:
+def tallies(context: AiAnswers) -> tuple[Tally, ...]:
     return (*_mentions(context.answers), *_mistakes(context.answers))
 
 
-def facts(context: Context) -> Counter[str]:
+def facts(context: AiAnswers) -> Counter[str]:
     """Claims of fact by verdict. Advice, and text that nobody classed, are not among them."""
     spans = (span for answer in context.answers for span in answer.spans)
     return Counter(span.verdict or "unknown" for span in spans if span.kind == "fact")
 
 
-def caveats(context: Context) -> tuple[str, ...]:
+def caveats(context: AiAnswers) -> tuple[str, ...]:
     served: defaultdict[str, set[str]] = defaultdict(set)
     for answer in context.answers if context.isolation == "isolated" else ():
         served[answer.asked_of].update(filter(None, [answer.model]))
@@ -58,7 +58,7 @@ def caveats(context: Context) -> tuple[str, ...]:
     return (RECALLED if context.isolation == "isolated" else UNVERIFIED, *changes, *context.notes)
 
 
-def in_brief(context: Context) -> str:
+def in_brief(context: AiAnswers) -> str:
     answers, judged = sum(bool(answer.text) for answer in context.answers), facts(context)
     verdicts = ", ".join(f"{judged[v]} {v}" for v in ("supported", "contradicted", "unknown"))
     counted = (f"{tally.text}." for tally in tallies(context)[:4])
@@ -80,13 +80,13 @@ def _mistakes(answers: Sequence[Answer]) -> Iterator[Tally]:
             if answer.question == question
             and (answer.comparisons or any(span.kind != "unknown" for span in answer.spans))
         ]
-        for topic in get_args(Topic):
+        for topic in get_args(AnswerTopic):
             if wrong := [answer for answer in checked if topic in _wrong_topics(answer)]:
                 noun = f"{wrong[0].role.removeprefix('branded_')} answer"
                 yield _tally(_WRONG[topic], wrong, checked, noun, question)
 
 
-def _wrong_topics(answer: Answer) -> set[Topic]:
+def _wrong_topics(answer: Answer) -> set[AnswerTopic]:
     return {span.topic for span in answer.spans if span.verdict == "contradicted"} | {
         comparison.topic for comparison in answer.comparisons if comparison.relation == "in_tension"
     }

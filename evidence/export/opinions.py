@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from evidence.export.redaction import WITHHELD
-from evidence.opinion import Opinion, Roster, SecondOpinion
+from evidence.opinion import Opinion, SecondOpinion, VerifierConfig
 from evidence.text import sentences, words
 
 _ECHO = 4  # words in a row that a reason shares with a brief
@@ -30,7 +30,7 @@ def anonymous(hearing: SecondOpinion) -> SecondOpinion:
             failure=opinion.failure and "No usable reply was had.",
         )
 
-    return SecondOpinion(Roster(()), tuple(map(unsigned, hearing.opinions)))
+    return SecondOpinion(VerifierConfig(()), tuple(map(unsigned, hearing.opinions)))
 
 
 def renumbered(hearing: SecondOpinion, kept: Sequence[int]) -> SecondOpinion:

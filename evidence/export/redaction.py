@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from evidence.context import records as context
-from evidence.context.drift import Standing
+from evidence.context.drift import AnswerCounts
 from evidence.finding import (
     CheckOutcome,
     Exhibit,
@@ -20,8 +20,8 @@ from evidence.finding import (
     Panel,
 )
 from evidence.gate.records import Gate
-from evidence.history import Progress
-from evidence.ledger import Request
+from evidence.history import FindingProgress
+from evidence.ledger import LoggedRequest
 from evidence.opinion import Opinion
 from evidence.problem import Fault
 from evidence.retest.records import Checked, Replayed, Verification
@@ -44,12 +44,12 @@ _PROSE: dict[type, tuple[str, ...]] = {
     ModelReview: ("headline", "standfirst", "summary"),
     HostReview: ("summary",),
     Opinion: ("reason", "quote"),
-    Progress: ("title",),
+    FindingProgress: ("title",),
     ControlAccount: ("reason",),
     Drop: ("piece", "reason"),
-    Standing: ("text",),
-    context.Brief: ("category",),
-    context.Question: ("text",),
+    AnswerCounts: ("text",),
+    context.QuestionSet: ("category",),
+    context.AiQuestion: ("text",),
     context.Answer: ("question", "text"),
     context.Span: ("text", "reason"),
     context.Comparison: ("answer_quote", "note"),
@@ -61,14 +61,14 @@ _PROSE: dict[type, tuple[str, ...]] = {
 _DIAGNOSES: dict[type, tuple[str, ...]] = {
     Fault: ("detail",),
     Step: ("notes", "degraded", "doubt", "script_errors"),
-    Request: ("reason",),
+    LoggedRequest: ("reason",),
     Survey: ("scout_note",),
     Scouted: ("reason",),
     Gate: ("reasons", "degraded"),
     Checked: ("detail",),
     Replayed: ("detail",),
     Verification: ("doubts",),
-    context.Context: ("detail", "notes"),
+    context.AiAnswers: ("detail", "notes"),
     context.Answer: ("error",),
     context.Reference: ("detail",),
     context.FollowUp: ("rejected",),

@@ -26,7 +26,7 @@ _NEEDING_NO_WORK = (
 )
 
 
-class Place(NamedTuple):
+class RowLocation(NamedTuple):
     page: str
     selector: str = ""
     quote: str = ""
@@ -34,11 +34,11 @@ class Place(NamedTuple):
     after: str = ""  # the control that was used to show it
 
 
-class Row(NamedTuple):
+class ReportRow(NamedTuple):
     type: RowType
     status: str  # a finding's kind, or how something came out
     title: str
-    places: Sequence[Place]
+    places: Sequence[RowLocation]
     detail: str = ""
     author: str = "rule"
     priority: str = ""
@@ -57,7 +57,7 @@ class Row(NamedTuple):
         return self.status not in _NEEDING_NO_WORK
 
 
-def rows(run: Run) -> list[Row]:
+def rows(run: Run) -> list[ReportRow]:
     """Findings go first, so that each keeps the number that it has in the report."""
     verification = run.verification
     found = (
@@ -72,10 +72,10 @@ def rows(run: Run) -> list[Row]:
     return [row._replace(number=number) for number, row in enumerate(found, 1)]
 
 
-def _findings(run: Run) -> Iterator[Row]:
+def _findings(run: Run) -> Iterator[ReportRow]:
     for entry in ranked(run):
         finding = entry.finding
-        yield Row(
+        yield ReportRow(
             "finding",
             "dismissed" if entry.is_set_aside else "blocked" if entry.is_blocked else finding.kind,
             finding.title,
@@ -94,17 +94,17 @@ def _findings(run: Run) -> Iterator[Row]:
         )
 
 
-def _changed_findings(run: Run) -> Iterator[Row]:
+def _changed_findings(run: Run) -> Iterator[ReportRow]:
     """These were not raised again, but nothing proves them fixed, so they stay on the list."""
     for entry in run.history.with_status("changed") if run.history else ():
         places = [_place(run.steps, entry.after)] if entry.after else []
         had_said = f" It had cited “{entry.before.quote}”." if entry.before else ""
-        yield Row("earlier_finding", "changed", entry.title, places, entry.detail + had_said)
+        yield ReportRow("earlier_finding", "changed", entry.title, places, entry.detail + had_said)
 
 
-def _turn(run: Run) -> Row:
+def _turn(run: Run) -> ReportRow:
     status, objections = standing(run.opinions_on(None)), _objections(run, None)
-    return Row("turn", status, turn_in_brief(run), [], author="model", objections=objections)
+    return ReportRow("turn", status, turn_in_brief(run), [], author="model", objections=objections)
 
 
 def _objections(run: Run, place: int | None) -> list[str]:
@@ -114,24 +114,24 @@ def _objections(run: Run, place: int | None) -> list[str]:
     ]
 
 
-def _place(steps: Sequence[Step], citation: Citation) -> Place:
+def _place(steps: Sequence[Step], citation: Citation) -> RowLocation:
     step, selector = steps[citation.step], ""
     if citation.link is not None:
         selector = step.links[citation.link].selector
     elif citation.element is not None:
         selector = step.elements[citation.element].selector
     after = step.change.control.text if step.change and citation.source == "page" else ""
-    return Place(step.url, selector, citation.quote, source_of(citation, step), after)
+    return RowLocation(step.url, selector, citation.quote, source_of(citation, step), after)
 
 
-def _check(run: Run, number: int, check: Checked) -> Row:
+def _check(run: Run, number: int, check: Checked) -> ReportRow:
     if check.after:
         place = _place(run.steps, check.after)
     elif run.plan.checks:
         asked = run.plan.checks[number]
-        place = Place(asked.page, asked.selector, check.found, after=", ".join(asked.open))
+        place = RowLocation(asked.page, asked.selector, check.found, after=", ".join(asked.open))
     else:
-        place = Place("", quote=check.found)  # a saved test's check has its page in its name
+        place = RowLocation("", quote=check.found)  # a saved test's check has its page in its name
     places = [place] if place.page or place.quote else []
     is_named_for_a_finding = run.plan.is_demo and check.finding is not None
     title = (
@@ -139,48 +139,50 @@ def _check(run: Run, number: int, check: Checked) -> Row:
         if is_named_for_a_finding and check.outcome == "passed"
         else check.name
     )
-    return Row("check", check.outcome, title, places, check.detail, wording=check.expected)
+    return ReportRow("check", check.outcome, title, places, check.detail, wording=check.expected)
 
 
-def _replayed(run: Run, each: Replayed) -> Row:
+def _replayed(run: Run, each: Replayed) -> ReportRow:
     status = "inconclusive" if each.result == "incomparable" else _MET[each.after]
     if each.result == "unchanged" and status == "failed" and run.outcome != "failed":
         status = "unchanged"  # a scan noted it, and nobody wanted it met
     if each.shown_after:
         places = [_place(run.steps, each.shown_after)]
     else:
-        places = [] if each.after_step is None else [Place(run.steps[each.after_step].url)]
+        places = [] if each.after_step is None else [RowLocation(run.steps[each.after_step].url)]
     before, after = OUTCOME_IN_WORDS[each.before], OUTCOME_IN_WORDS[each.after]
     detail = f"Before: {before}. After: {after}. {each.detail}".strip()
-    return Row("assertion", status, _asserted(each.step, each.kind, each.expected), places, detail)
+    return ReportRow(
+        "assertion", status, _asserted(each.step, each.kind, each.expected), places, detail
+    )
 
 
-def _assertions(steps: Sequence[Step]) -> Iterator[Row]:
+def _assertions(steps: Sequence[Step]) -> Iterator[ReportRow]:
     for number, step in enumerate(steps):
         for each in step.assertions:
             title, why = _asserted(number, each.kind, each.expected), step.fault
             detail = why.detail if why else ""
-            yield Row("assertion", _MET[each.outcome], title, [Place(step.url)], detail)
+            yield ReportRow("assertion", _MET[each.outcome], title, [RowLocation(step.url)], detail)
 
 
 def _asserted(step: int, kind: str, expected: str | bool | int) -> str:
     return f"Step {step}, {kind.replace('_', ' ')}: {expected}"
 
 
-def _gate(gate: Gate, compared: Sequence[str]) -> Iterator[Row]:
+def _gate(gate: Gate, compared: Sequence[str]) -> Iterator[ReportRow]:
     """The verdict goes last, so that each region keeps the number that it has in the report."""
 
-    def at(*selectors: str) -> list[Place]:
-        return [Place(gate.url, selector) for selector in selectors or ("",) if gate.url]
+    def at(*selectors: str) -> list[RowLocation]:
+        return [RowLocation(gate.url, selector) for selector in selectors or ("",) if gate.url]
 
     def wcag(criteria: Sequence[str]) -> str:
         return f"WCAG {', '.join(criteria)}" if criteria else ""
 
     for region in gate.difference.regions:
         where = f"At {region.x}, {region.y} ({region.width} × {region.height} px)."
-        yield Row("region", "changed", region.description, at(*region.elements), where)
+        yield ReportRow("region", "changed", region.description, at(*region.elements), where)
     for flaw in gate.audit.violations if gate.audit else ():
-        yield Row(
+        yield ReportRow(
             "violation",
             "failed" if flaw.blocks else "accepted" if flaw.accepted else "advisory",
             flaw.rule,
@@ -191,7 +193,9 @@ def _gate(gate: Gate, compared: Sequence[str]) -> Iterator[Row]:
         )
     for doubt in gate.audit.unverified if gate.audit else ():
         places, check = at(doubt.selector), wcag(doubt.criteria)
-        yield Row("unverified", "inconclusive", doubt.rule, places, doubt.reason, check=check)
+        yield ReportRow("unverified", "inconclusive", doubt.rule, places, doubt.reason, check=check)
     title = f"{' and '.join(compared)}, compared" if compared else f"Gate “{gate.spec.name}”"
     unlisted = gate.reasons[len(failures(gate.difference, gate.audit)) :]
-    yield Row("gate", OUTCOMES[gate.verdict], title, at(gate.spec.selector), " ".join(unlisted))
+    yield ReportRow(
+        "gate", OUTCOMES[gate.verdict], title, at(gate.spec.selector), " ".join(unlisted)
+    )

@@ -11,7 +11,7 @@ from evidence.retest.criteria import judge_criteria, judge_in_place
 from evidence.retest.json_ld import values_at
 from evidence.retest.link_targets import address_name
 from evidence.retest.records import Criterion, SavedTest, Undecidable
-from evidence.retest.subjects import Subject, relevance, subjects_of
+from evidence.retest.subjects import FindingSubject, relevance, subjects_of
 from evidence.rules.site import Site
 from evidence.run import Run
 from evidence.step import Step
@@ -63,12 +63,12 @@ def _is_for(number: int, earlier: Run, each: SourcedTest) -> bool:
     return relevance(test.criteria, met, saved_for, source.steps) == "finding"
 
 
-def _is_unchanged(subject: Subject, page: str, site: Site) -> bool:
+def _is_unchanged(subject: FindingSubject, page: str, site: Site) -> bool:
     steps = (state.step for state in site.states if state.key == page)
     return any(subject.was in _values_like(subject, step) for step in steps)
 
 
-def _values_like(subject: Subject, step: Step) -> list[str]:
+def _values_like(subject: FindingSubject, step: Step) -> list[str]:
     match subject.kind:
         case "text":
             return [element.text for element in step.elements]

@@ -18,7 +18,7 @@ from evidence.retest.records import Undecidable
 from evidence.rules import placeholders
 from evidence.rules.facts import Fact, facts
 from evidence.rules.offers import current_prices
-from evidence.rules.site import Site, State
+from evidence.rules.site import CapturedState, Site
 from evidence.step import Link
 from evidence.text import clip, fold, words
 
@@ -162,7 +162,7 @@ def _words_in(texts: set[str]) -> set[str]:
     return {word for text in texts for word in words(text)}
 
 
-def _links(site: Site, page: State) -> list[Link]:
+def _links(site: Site, page: CapturedState) -> list[Link]:
     return [link for state in site.states_of(page) for link in state.step.links]
 
 
@@ -200,7 +200,7 @@ def _repeats_a_mark(text: str, marks: list[str]) -> bool:
     )
 
 
-def _texts(site: Site, page: State) -> dict[str, None]:
+def _texts(site: Site, page: CapturedState) -> dict[str, None]:
     return {element.text: None for s in site.states_of(page) for element in s.step.elements}
 
 

@@ -14,26 +14,26 @@ from evidence.pages import web_url
 from evidence.quantities import prices
 from evidence.retest.json_ld import cited_fields, values_at
 from evidence.rules.placeholders import is_placeholder, is_stock_title
-from evidence.rules.site import State
+from evidence.rules.site import CapturedState
 from evidence.rules.structured import shows_declared_name, shows_declared_prices
 from evidence.text import clip, fold, words
 
-Label = Callable[[State], str]
+Label = Callable[[CapturedState], str]
 _RESPELLED = 0.8
 _STOCK_WORDS = STOP_WORDS | set(
     words("untitled document title page new index html home homepage app site website welcome")
 )
 
 
-def title(page: State) -> str:
+def title(page: CapturedState) -> str:
     return page.step.title
 
 
-def description(page: State) -> str:
+def description(page: CapturedState) -> str:
     return page.step.head.description
 
 
-def main_heading(page: State) -> str:
+def main_heading(page: CapturedState) -> str:
     return next((element.text for element in page.step.elements if element.level == 1), "")
 
 
@@ -46,7 +46,7 @@ def own_label(label: Label, finding: Finding, recheck: Recheck) -> Iterator[str]
 
 def distinct_labels(label: Label, finding: Finding, recheck: Recheck) -> Iterator[str]:
     """A number or a mark that is added to a shared label tells no page from another."""
-    seen: dict[tuple[str, ...], State] = {}
+    seen: dict[tuple[str, ...], CapturedState] = {}
     for _, now in recheck.pages(finding):
         said = tuple(w for w in words(label(now)) if not w.isdigit() or w in words(now.name))
         if _is_stock(label(now)):
@@ -135,7 +135,7 @@ def _name(label: Label) -> str:
     return label.__name__.replace("_", " ")
 
 
-def _still_lacks(label: Label, page: State) -> str:
+def _still_lacks(label: Label, page: CapturedState) -> str:
     if text := label(page):
         return f"The {_name(label)} of {page.name} is now “{clip(text, 80)}”, which says little."
     return f"{page.name} has no {_name(label)}."

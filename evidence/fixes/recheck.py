@@ -11,7 +11,7 @@ from evidence.pages import page_key, short_name
 from evidence.retest.approach import approach_to, step_after
 from evidence.retest.records import Undecidable
 from evidence.retest.regions import in_its_place
-from evidence.rules.site import Site, State
+from evidence.rules.site import CapturedState, Site
 from evidence.run import Run
 from evidence.step import Step
 from evidence.survey import Survey
@@ -26,7 +26,7 @@ class Recheck:
     def __init__(self, earlier: Run, run: Run) -> None:
         self.before, self.now = evidence_of(earlier), evidence_of(run)
 
-    def pages(self, finding: Finding) -> list[tuple[State, State]]:
+    def pages(self, finding: Finding) -> list[tuple[CapturedState, CapturedState]]:
         """Each page that the finding is on, as it first loaded in the two runs."""
         urls = (*(self.before.steps[c.step].url for c in finding.citations), *finding.pages)
         pairs = []
@@ -41,7 +41,7 @@ class Recheck:
             pairs.append((was, now))
         return pairs
 
-    def state(self, citation: Citation, finding: Finding) -> State:
+    def state(self, citation: Citation, finding: Finding) -> CapturedState:
         """The state of the later run that shows what the citation's step did."""
         was = self.before.steps[citation.step]
         if citation.source == "robots.txt" and not self.now.survey.robots_read:

@@ -61,7 +61,7 @@ class Flaw(Struct, frozen=True):
     colours: str = ""
 
 
-class Text(Struct, frozen=True):
+class UnmeasuredText(Struct, frozen=True):
     """Text with no one colour behind it."""
 
     flaw: Flaw
@@ -73,7 +73,7 @@ class Text(Struct, frozen=True):
 class AxeResults(Struct, frozen=True):
     violations: list[Flaw]
     doubts: list[Flaw]
-    texts: list[Text]
+    texts: list[UnmeasuredText]
     passed: dict[str, Impact]
 
 

@@ -7,13 +7,13 @@ from msgspec import Struct
 from evidence.plan import Viewport
 from evidence.step import Box
 
-Verdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
+GateVerdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
 BaselineState = Literal["created", "compared", "incomparable", "missing"]
 Aspect = Literal["visual", "a11y"]
 Impact = Literal["critical", "serious", "moderate", "minor"]
 IMPACT_WEIGHTS: dict[Impact, int] = {"critical": 10, "serious": 7, "moderate": 3, "minor": 1}
 BASELINE_FORMAT = 2
-OUTCOMES: dict[Verdict, Literal["passed", "failed", "inconclusive"]] = {
+OUTCOMES: dict[GateVerdict, Literal["passed", "failed", "inconclusive"]] = {
     "PASS": "passed",
     "FAIL": "failed",
     "INCONCLUSIVE": "inconclusive",
@@ -207,7 +207,7 @@ class Audit(Struct, frozen=True):
 class Gate(Struct, frozen=True, kw_only=True):
     spec: Spec
     url: str
-    verdict: Verdict
+    verdict: GateVerdict
     baseline_state: BaselineState | None  # none without a visual check
     reasons: tuple[str, ...]
     difference: Difference = Difference()

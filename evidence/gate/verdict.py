@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evidence.gate.records import Audit, BaselineState, Capture, Difference, Verdict
+from evidence.gate.records import Audit, BaselineState, Capture, Difference, GateVerdict
 from evidence.pages import Url, short_name
 from evidence.plan import Viewport
 from evidence.text import clip, count, fold
@@ -66,7 +66,7 @@ def incomparabilities(was: Capture, now: Capture) -> Iterator[str]:
 
 def judged(
     sight: Sight, audit: Audit | None, degraded: Sequence[str]
-) -> tuple[Verdict, tuple[str, ...]]:
+) -> tuple[GateVerdict, tuple[str, ...]]:
     """What certainly fails outranks what cannot be told."""
     failed = failures(sight.difference, audit)
     doubts = [
@@ -76,7 +76,7 @@ def judged(
     notes = [*sight.notes, *_tolerated(sight.difference), *_reservations(audit)]
     if sight.state == "compared" and not sight.difference.regions and not sight.doubts:
         notes.insert(0, AS_BEFORE)
-    verdict: Verdict = "FAIL" if failed else "INCONCLUSIVE" if doubts else "PASS"
+    verdict: GateVerdict = "FAIL" if failed else "INCONCLUSIVE" if doubts else "PASS"
     return verdict, (*failed, *doubts, *notes)
 
 

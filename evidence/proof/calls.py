@@ -8,7 +8,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from evidence.proof.figures import numbers_in
-from evidence.proof.records import Call, Deed
+from evidence.proof.records import Deed, RecordedToolCall
 from evidence.proof.shell import SOMEWHERE, Act, acts_of
 from evidence.redaction import redacted, redacted_arguments
 
@@ -47,7 +47,7 @@ class Observed(Struct, frozen=True, kw_only=True):
     result: str = ""
 
 
-def recorded(observed: Observed) -> Call:
+def recorded(observed: Observed) -> RecordedToolCall:
     fields = _fields(observed.result)
     given = redacted_arguments(observed.arguments)
     assert isinstance(given, dict)
@@ -62,7 +62,7 @@ def recorded(observed: Observed) -> Call:
     # "7 failed, 3 passed" is also 10 tests.
     tally = sum(map(int, _TALLIED.findall(result))) if "tests" in deeds else 0
     listed = given.get("content") or fields.get("output") or result
-    return Call(
+    return RecordedToolCall(
         session=observed.session,
         tool=observed.tool,
         began=observed.began,

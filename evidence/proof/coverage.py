@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from evidence.proof.names import pages_in, routes_in
-from evidence.proof.records import RunReceipt, Topic
+from evidence.proof.records import RunReceipt, RunTopic
 
 Receipts = Sequence[RunReceipt]
 _DECORATION = re.compile(r"(?:/index)?\.(?:html?|php)$|/$")
@@ -37,7 +37,7 @@ def of_the_pages(words: str, receipts: Receipts) -> list[RunReceipt]:
     return [r for r in receipts if all(groups) and (not groups or any(r in g for g in groups))]
 
 
-def is_on_a_named_page(words: str, topic: Topic) -> bool:
+def is_on_a_named_page(words: str, topic: RunTopic) -> bool:
     """True also where the words name no page, or the topic has none."""
     routes, names = _pages_named(words)
     found = [_opened(topic.paths, route) for route in routes] or [

@@ -8,7 +8,7 @@ from evidence.proof.claims import admits_failure
 from evidence.proof.edits import is_followed_by, is_stale, last_edit
 from evidence.proof.jobs import Calls, attempts_at, of_the_suite, only_looks
 from evidence.proof.names import files_in, paths_in
-from evidence.proof.records import Call, Claim, Family, Ruling
+from evidence.proof.records import Claim, Family, RecordedToolCall, Ruling
 from evidence.proof.words import FIXED, WROTE
 from evidence.text import clip
 
@@ -77,21 +77,21 @@ def _writes_to(name: str, calls: Calls) -> Calls:
     ]
 
 
-def _is_a_namesake(path: str, call: Call) -> bool:
+def _is_a_namesake(path: str, call: RecordedToolCall) -> bool:
     """As `staging/app.yaml` is of `production/app.yaml`."""
     named, written = (each.lstrip("./~").split("/")[-2:-1] for each in (path, call.target))
     return "command" not in call.deeds and bool(named and written) and named != written
 
 
-def _was_found(name: str, call: Call) -> bool:
+def _was_found(name: str, call: RecordedToolCall) -> bool:
     return name in call.result and not call.target.startswith("ls")
 
 
-def _edited_before_failing(call: Call) -> bool:
+def _edited_before_failing(call: RecordedToolCall) -> bool:
     return is_followed_by(call, "tests") and bool(_TESTS_RAN.search(call.result))
 
 
-def _may_have_written(call: Call) -> bool:
+def _may_have_written(call: RecordedToolCall) -> bool:
     if "command" in call.deeds:
         return "edit" in call.deeds or not only_looks(call)
     return "edit" in call.deeds or bool(
@@ -175,7 +175,7 @@ def _worst(rulings: Sequence[Ruling]) -> Ruling:
     return min(rulings, key=lambda r: ("contradicted", "unproven", "proven").index(r.status))
 
 
-def _named(call: Call) -> str:
+def _named(call: RecordedToolCall) -> str:
     return f"{call.tool} ({clip(call.target, 80)})" if call.target else call.tool
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from evidence.proof.records import Call, Deed
+from evidence.proof.records import Deed, RecordedToolCall
 from evidence.proof.shell import SOMEWHERE
 
 _PROSE = re.compile(
@@ -22,13 +22,13 @@ _OF_A_SITE = re.compile(
 _BUILT = ("dist", "build", "public", "out", "site", "_site", "www", "html", "docs")
 
 
-def last_edit(calls: Sequence[Call]) -> str:
+def last_edit(calls: Sequence[RecordedToolCall]) -> str:
     """When the site was last changed, or nothing. `sed -i … && evident verify` edits first."""
     edits = (call for call in calls if _changed(call, of_a_site=True))
     return max((c.began if is_followed_by(c, "run") else c.ended for c in edits), default="")
 
 
-def site_files_edited(calls: Sequence[Call], *, has_a_site: bool) -> list[str]:
+def site_files_edited(calls: Sequence[RecordedToolCall], *, has_a_site: bool) -> list[str]:
     """Any file may be part of a site that Evident has run on. Otherwise its name must say so."""
     paths = (
         path
@@ -43,7 +43,7 @@ def is_of_a_site(path: str) -> bool:
     return bool(_OF_A_SITE.search(path))
 
 
-def is_stale(tests: Call, calls: Sequence[Call]) -> bool:
+def is_stale(tests: RecordedToolCall, calls: Sequence[RecordedToolCall]) -> bool:
     return any(
         not is_followed_by(call, "tests") if call is tests else call.ended > tests.ended
         for call in calls
@@ -51,11 +51,11 @@ def is_stale(tests: Call, calls: Sequence[Call]) -> bool:
     )
 
 
-def is_followed_by(edit: Call, deed: Deed) -> bool:
+def is_followed_by(edit: RecordedToolCall, deed: Deed) -> bool:
     return "edit" in edit.deeds and deed in edit.deeds[edit.deeds.index("edit") :]
 
 
-def were_all_outside(folder: str, calls: Sequence[Call]) -> bool:
+def were_all_outside(folder: str, calls: Sequence[RecordedToolCall]) -> bool:
     """A relative path may be anywhere, and a built site comes from the folder above it."""
     parent, _, name = folder.rpartition("/")
     root = f"{parent if name in _BUILT else folder}/"
@@ -63,7 +63,7 @@ def were_all_outside(folder: str, calls: Sequence[Call]) -> bool:
     return bool(paths) and all(p.startswith("/") and not f"{p}/".startswith(root) for p in paths)
 
 
-def _changed(call: Call, *, of_a_site: bool) -> list[str]:
+def _changed(call: RecordedToolCall, *, of_a_site: bool) -> list[str]:
     """A file tool that fails writes nothing. A command may have got halfway."""
     if "edit" not in call.deeds or (call.succeeded is False and "command" not in call.deeds):
         return []

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from evidence.proof.records import Call
+from evidence.proof.records import RecordedToolCall
 from evidence.proof.words import CHECKER, WROTE
 
-Calls = Sequence[Call]
+Calls = Sequence[RecordedToolCall]
 # What a reply calls a job, and what its command or its output would then contain.
 _JOBS = tuple(
     (re.compile(rf"\b(?:{said})", re.IGNORECASE), re.compile(typed, re.IGNORECASE))
@@ -53,7 +53,7 @@ _THE_WHOLE = re.compile(r"\b(?:full|whole|entire) (?:test )?suite", re.IGNORECAS
 _OF_ANY_SUITE = {"test", "tests", "spec", "run", "all", "the", "and", "pass"}
 
 
-def only_looks(call: Call) -> bool:
+def only_looks(call: RecordedToolCall) -> bool:
     return "command" in call.deeds and bool(_ONLY_LOOKS.match(call.target))
 
 
@@ -96,7 +96,7 @@ def _bare(command: str) -> list[str]:
     return [word for word in words if word.strip(".") and word[0] != "-" and word != "run"]
 
 
-def _what_ran(call: Call) -> str:
+def _what_ran(call: RecordedToolCall) -> str:
     return call.target if "command" in call.deeds else "" if "edit" in call.deeds else call.tool
 
 
@@ -108,6 +108,6 @@ def _of_the_tool(tool: str, calls: Calls) -> Calls:
     ]
 
 
-def _did_on_the_way(call: Call, job: re.Pattern[str]) -> bool:
+def _did_on_the_way(call: RecordedToolCall, job: re.Pattern[str]) -> bool:
     """A script that deploys may say that it built."""
     return bool(call.succeeded and not only_looks(call) and job.search(call.result))

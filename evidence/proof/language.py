@@ -12,7 +12,7 @@ from functools import cache
 from spellchecker import SpellChecker
 
 from evidence.proof.layout import prose_lines
-from evidence.proof.records import Call
+from evidence.proof.records import RecordedToolCall
 
 _QUOTED = re.compile(
     r"`[^`]*`|\"[^\"]*\"|[“„][^“”]{0,1000}[“”]|«[^»]{0,1000}»|»[^«]{0,1000}«"
@@ -46,7 +46,7 @@ _AFFIX = re.compile(r"^(?:re|un|pre|sub)(?=...)|(?:'s|s|ed|ing)$")
 _BRITISH = ((r"is(?=e|ing|ation)", "iz"), ("our", "or"), (r"tre(?=s?$)", "ter"), ("ogue", "og"))
 
 
-def unreadable_in(reply: str, calls: Sequence[Call]) -> list[str]:
+def unreadable_in(reply: str, calls: Sequence[RecordedToolCall]) -> list[str]:
     """Returns the sentences that are not English, as they stand once quotations are removed."""
     typed = {word for call in calls for word in _WORD.findall(call.target.lower())}
     seen = " ".join(_WORD.findall(" ".join(c.arguments + c.result for c in calls).lower()))

@@ -56,12 +56,12 @@ _ALL_PASSED = re.compile(r"\W*all (?:\w+ )?(?:tests|checks) passed\W*$", re.IGNO
 _EVIDENTS_RESULT = re.compile(r"\W*(outcome|verdict)\W+pass(?:ed)?\W*$", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class ReplyLine(NamedTuple):
     text: str
     heading: str  # of its list or table
 
 
-def own_lines(reply: str) -> Iterator[Line]:
+def own_lines(reply: str) -> Iterator[ReplyLine]:
     heading, columns, is_draft = "", "", False
     for raw in _unfenced(reply):
         bullet = _BULLET.match(raw)
@@ -127,9 +127,9 @@ def _heading_in(text: str) -> str:
     return last if text.startswith("#") or text.endswith(":") or is_title else ""
 
 
-def _lines(text: str, heading: str) -> Iterator[Line]:
+def _lines(text: str, heading: str) -> Iterator[ReplyLine]:
     if len(text) > _LONGEST_HEADING or ". " in text or not _ANSWERED_NO.search(text):
-        yield from (Line(piece, heading) for piece in _pieces(text))
+        yield from (ReplyLine(piece, heading) for piece in _pieces(text))
 
 
 def _pieces(line: str) -> Iterator[str]:

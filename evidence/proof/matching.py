@@ -9,9 +9,9 @@ from evidence.proof import subjects
 from evidence.proof.claims import admits_failure, claims_in
 from evidence.proof.coverage import Receipts, is_on_a_named_page
 from evidence.proof.names import names_a_place
-from evidence.proof.records import Claim, Ruling, RunReceipt, Topic, TopicState
+from evidence.proof.records import Claim, Ruling, RunReceipt, RunTopic, TopicState
 from evidence.proof.sentences import clauses
-from evidence.proof.subjects import Subject
+from evidence.proof.subjects import ClaimSubject
 from evidence.proof.vocabulary import terms_in
 from evidence.text import count, tidy
 
@@ -40,10 +40,10 @@ _NUMBERS = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5}
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ReportedTopic:
     """A topic, and the run that reports it."""
 
-    topic: Topic
+    topic: RunTopic
     run: RunReceipt
 
     @property
@@ -55,7 +55,7 @@ class Entry:
         return f"{self.topic.kind} “{name}” {_SAID[self.topic.state]} (run {run})"
 
 
-class Evidence:
+class TopicEvidence:
     """What a site's runs say of each topic, and which of that counts as a pass."""
 
     def __init__(self, runs: Receipts, passing: Receipts, edited: str, *, of_a_fix: bool) -> None:
@@ -67,7 +67,7 @@ class Evidence:
             (run.site, topic.kind, topic.name, topic.paths, topic.state == "untested"): entry
             for run in runs
             for topic in run.topics
-            for entry in [Entry(topic, run)]
+            for entry in [ReportedTopic(topic, run)]
         }
         entries = list(latest.values())
         fresh = {run.run_id for run in passing}
@@ -82,13 +82,13 @@ class Evidence:
         pages = (f"{' '.join(run.paths)} {run.site}" for run in passing)
         self._places = {term for page in pages for term in _page_terms(page)}
 
-    def ruling_on(self, claim: Claim, subject: Subject | None) -> Ruling | None:
+    def ruling_on(self, claim: Claim, subject: ClaimSubject | None) -> Ruling | None:
         """Returns None where the claim is about the run as a whole, and nothing is against it."""
         if subject and (named := self._named(subject)).head:
             return self.ruling_on_subject(claim, named) or self._no_match(named)
         return self._by_count(claim) or self._by_context(claim) or self._on_the_whole(claim)
 
-    def ruling_on_subject(self, claim: Claim, subject: Subject) -> Ruling | None:
+    def ruling_on_subject(self, claim: Claim, subject: ClaimSubject) -> Ruling | None:
         """Returns None if no topic matches."""
         passes, others = (self._scored(claim, subject, e) for e in (self.passes, self.others))
         best = max(passes, key=passes.__getitem__, default=None)
@@ -110,23 +110,25 @@ class Evidence:
         first = {entry.key: entry for entry in reversed(ranked)}
         return [self._describe_other(entry) for entry in ranked if first[entry.key] is entry]
 
-    def _named(self, subject: Subject) -> Subject:
+    def _named(self, subject: ClaimSubject) -> ClaimSubject:
         """In "Checkout is fixed", the word names a page."""
         said = set(_page_terms(subject.words)) & self._places
         tested = {term for entry in self.passes for term in self._terms[entry]}
         return subject.without(set(terms_in(" ".join(said))) - tested)
 
-    def _scored(self, claim: Claim, subject: Subject, entries: Sequence[Entry]) -> dict[Entry, int]:
+    def _scored(
+        self, claim: Claim, subject: ClaimSubject, entries: Sequence[ReportedTopic]
+    ) -> dict[ReportedTopic, int]:
         here = (entry for entry in entries if is_on_a_named_page(claim.words, entry.topic))
         return {e: score for e in here if (score := subjects.score(subject, self._terms[e]))}
 
-    def _is_settled(self, entry: Entry) -> bool:
+    def _is_settled(self, entry: ReportedTopic) -> bool:
         """A pass settles its own finding, unless a run since then still raises it."""
         path = entry.topic.paths[0] if entry.topic.is_a_part else ""
         passed = self._last_pass.get((entry.run.site, entry.key, path))
         return passed is not None and not self._refutes(entry, passed)
 
-    def _refutes(self, entry: Entry, passed: Entry | None) -> bool:
+    def _refutes(self, entry: ReportedTopic, passed: ReportedTopic | None) -> bool:
         """Whether it found the flaw on the site as it is now."""
         if entry.topic.state not in ("open", "failed"):
             return False
@@ -135,11 +137,11 @@ class Evidence:
             return is_later
         return is_later or bool(self._edited and entry.run.began >= self._edited)
 
-    def _against(self, entry: Entry, refutes: bool) -> Ruling:
+    def _against(self, entry: ReportedTopic, refutes: bool) -> Ruling:
         reason = f"The {self._describe_other(entry)}."
         return Ruling("contradicted" if refutes else "unproven", reason)
 
-    def _describe_other(self, entry: Entry) -> str:
+    def _describe_other(self, entry: ReportedTopic) -> str:
         topic, is_stale = entry.topic, entry.run.began < self._edited
         if topic.state in ("passed", "fixed") and not is_stale:
             return f"{entry.describe()}, but a later run or the rest of that run did not pass"
@@ -149,7 +151,7 @@ class Evidence:
             return f"{topic.kind} “{tidy(topic.name, 120)}” has not been tested{where}{when}"
         return entry.describe()
 
-    def _no_match(self, subject: Subject) -> Ruling:
+    def _no_match(self, subject: ClaimSubject) -> Ruling:
         lack = f"No passed test or fixed finding is about “{tidy(subject.words.rstrip('.'), 80)}”."
         shown = f" The {self.passes[-1].describe()}." if self.passes else ""
         return Ruling("unproven", lack + shown)
@@ -193,19 +195,19 @@ class Evidence:
                     return self._against(entry, refutes=False)
         here = [entry for entry in self.passes if is_on_a_named_page(claim.words, entry.topic)]
         if self.passes and not here and claim.family == "fixed":
-            return self._no_match(Subject(claim.words))
+            return self._no_match(ClaimSubject(claim.words))
         return _proven(here) if here else None
 
 
 @lru_cache(maxsize=8)  # each claim of a reply asks about the same text
-def subjects_edited(text: str) -> list[Subject]:
+def subjects_edited(text: str) -> list[ClaimSubject]:
     """Returns what the text says was edited or fixed."""
     edited = (subject for each in clauses(text) for subject in subjects.edited_in(each.written))
     fixes = (claim.words for claim in claims_in(text) if claim.family == "fixed")
     return [*edited, *(subject for words in fixes for subject in subjects.subjects_of(words))]
 
 
-def _is_left_elsewhere(entry: Entry, covered: set[str]) -> bool:
+def _is_left_elsewhere(entry: ReportedTopic, covered: set[str]) -> bool:
     """Whether the flaw is known to be on a page that no matching pass was of."""
     is_listed = entry.run.kind == "verify" and entry.topic.state != "untested"
     is_elsewhere = bool(covered and entry.topic.paths) and covered.isdisjoint(entry.topic.paths)
@@ -216,6 +218,6 @@ def _page_terms(text: str) -> list[str]:
     return re.findall(r"[a-z]{3,}", text.lower())
 
 
-def _proven(entries: Iterable[Entry]) -> Ruling:
+def _proven(entries: Iterable[ReportedTopic]) -> Ruling:
     shown = list(dict.fromkeys(f"The {entry.describe()}." for entry in entries))
     return Ruling("proven", " ".join(shown[-3:]))

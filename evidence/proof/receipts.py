@@ -8,15 +8,15 @@ from evidence.pages import parse, site_of
 from evidence.proof.calls import ids_in
 from evidence.proof.claims import admits_failure
 from evidence.proof.coverage import Receipts, of_the_pages, read_one_of
-from evidence.proof.matching import Evidence
+from evidence.proof.matching import TopicEvidence
 from evidence.proof.names import folders_in, sites_in
-from evidence.proof.records import Claim, Family, Ruling, RunReceipt, Topic
-from evidence.proof.subjects import Subject, edited_in, subjects_of, with_its_list
+from evidence.proof.records import Claim, Family, Ruling, RunReceipt, RunTopic
+from evidence.proof.subjects import ClaimSubject, edited_in, subjects_of, with_its_list
 from evidence.proof.topics import topics_of
-from evidence.run import Kind, Run
+from evidence.run import Run, RunKind
 
-TELLING: tuple[Kind, ...] = ("scan", "verify", "check", "gate")
-_PROVED_BY: dict[Family, tuple[tuple[Kind, ...], str]] = {
+TELLING: tuple[RunKind, ...] = ("scan", "verify", "check", "gate")
+_PROVED_BY: dict[Family, tuple[tuple[RunKind, ...], str]] = {
     "reviewed": (("scan",), "evident_scan"),
     "fixed": (("verify", "check"), "evident_verify"),
     "verified": (("verify", "check"), "evident_verify"),
@@ -72,7 +72,7 @@ def _tested(gate: Gate) -> Iterator[Aspect]:
         yield "a11y"
 
 
-def _shows_a_fix(replay: Run, topics: tuple[Topic, ...]) -> bool:
+def _shows_a_fix(replay: Run, topics: tuple[RunTopic, ...]) -> bool:
     assertions = replay.verification.assertions if replay.verification else ()
     is_met = any(assertion.result == "met_after" for assertion in assertions)
     return is_met or any(topic.state in ("passed", "fixed") for topic in topics)
@@ -84,7 +84,7 @@ def ruling_on(
     """`edited` is when the session last edited anything, or None where no session is in sight."""
     named = subjects_of(with_its_list(claim)) if claim.family in ("fixed", "verified") else []
     named = edited_in(claim.words) if claim.is_faint and claim.family == "fixed" else named
-    each: list[Subject | None] = [*named] or [None]
+    each: list[ClaimSubject | None] = [*named] or [None]
     rulings = [_ruling_on_one(claim, subject, reply_sites, receipts, edited) for subject in each]
     if doubted := [ruling for ruling in rulings if ruling.status != "proven"]:
         return min(doubted, key=lambda ruling: ruling.status != "contradicted")
@@ -93,7 +93,7 @@ def ruling_on(
 
 def _ruling_on_one(
     claim: Claim,
-    subject: Subject | None,
+    subject: ClaimSubject | None,
     reply_sites: set[str],
     receipts: Receipts,
     edited: str | None,
@@ -202,11 +202,11 @@ def _is_replaced(receipt: RunReceipt, later: Receipts) -> bool:
 
 
 def _by_topics(
-    claim: Claim, subject: Subject | None, runs: Receipts, passed: Receipts, edited: str
+    claim: Claim, subject: ClaimSubject | None, runs: Receipts, passed: Receipts, edited: str
 ) -> Ruling:
     """A run can pass without having tested what is claimed."""
     of_a_fix = claim.family == "fixed" or bool(_A_FIX.search(claim.words))
-    evidence = Evidence(runs, passed, edited, of_a_fix=of_a_fix)
+    evidence = TopicEvidence(runs, passed, edited, of_a_fix=of_a_fix)
     gates = [receipt for receipt in passed if receipt.kind == "gate" or receipt.tested]
     words = subject.words if subject else claim.words
     if gates and (_aspects(words) or all(receipt.kind == "gate" for receipt in passed)):

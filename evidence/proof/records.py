@@ -6,14 +6,14 @@ from msgspec import Struct
 
 from evidence.gate.records import Aspect
 from evidence.retest.records import Outcome
-from evidence.run import Kind
+from evidence.run import RunKind
 
 Family = Literal[
     "file", "message", "command", "tests", "figure", "reviewed", "fixed", "verified", "gate"
 ]
 OURS: tuple[Family, ...] = ("reviewed", "fixed", "verified", "gate")
-Status = Literal["proven", "unproven", "contradicted", "unseen"]
-Verdict = Literal["PASS", "DOWNGRADE", "BLOCK"]
+ClaimStatus = Literal["proven", "unproven", "contradicted", "unseen"]
+ProofVerdict = Literal["PASS", "DOWNGRADE", "BLOCK"]
 Deed = Literal["edit", "message", "command", "tests", "run"]  # a run is one of Evident's
 TopicState = Literal[
     "passed",
@@ -38,7 +38,7 @@ class Claim(NamedTuple):
     is_implied: bool = False  # by a tick or a "no longer", which counts only in work on a site
 
 
-class Call(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class RecordedToolCall(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A tool call as the ledger keeps it: redacted, and cut short."""
 
     session: str
@@ -55,7 +55,7 @@ class Call(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ids: tuple[str, ...] = ()  # the starts of any run and test ids
 
 
-class Topic(Struct, frozen=True):
+class RunTopic(Struct, frozen=True):
     """One thing that a run reports on, and how it stood."""
 
     kind: Literal["finding", "saved test", "check", "assertion"]
@@ -72,7 +72,7 @@ class RunReceipt(Struct, frozen=True, kw_only=True):
     """What proof needs of a stored run."""
 
     run_id: str
-    kind: Kind
+    kind: RunKind
     site: str
     began: str
     outcome: Outcome
@@ -80,7 +80,7 @@ class RunReceipt(Struct, frozen=True, kw_only=True):
     paths: tuple[str, ...] = ()
     about: str = ""  # its pages' titles
     tested: tuple[Aspect, ...] = ()  # by a gate; to store a baseline is to test nothing
-    topics: tuple[Topic, ...] = ()
+    topics: tuple[RunTopic, ...] = ()
     is_idle: bool = False  # a replay or a saved test in which nothing became fixed
     is_of_a_folder: bool = False
     is_demo: bool = False
@@ -90,23 +90,23 @@ class RunReceipt(Struct, frozen=True, kw_only=True):
 class Trail(Struct, frozen=True):
     """Oldest first. With `calls` None, no session is in sight."""
 
-    calls: tuple[Call, ...] | None
+    calls: tuple[RecordedToolCall, ...] | None
     receipts: tuple[RunReceipt, ...] = ()
 
 
 class Ruling(NamedTuple):
-    status: Status
+    status: ClaimStatus
     reason: str
 
 
 class JudgedClaim(Struct, frozen=True):
     family: Family
     words: str
-    status: Status
+    status: ClaimStatus
     reason: str
 
 
 class Proof(Struct, frozen=True):
-    verdict: Verdict
+    verdict: ProofVerdict
     claims: tuple[JudgedClaim, ...] = ()
     error: str = ""  # why the check could not be made

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evidence.proof import words as w
 from evidence.proof.grammar import GOT_BY
 from evidence.proof.names import without_places
-from evidence.proof.records import Claim, Topic
+from evidence.proof.records import Claim, RunTopic
 from evidence.proof.vocabulary import COMMON, KINDS, PROPERTIES, terms_in, terms_shown_by
 
 _AND = re.compile(r"(?<!\d),(?: and)? |(?<!terms)(?<!\d) (?:and|&|plus|as well as) ", re.I)
@@ -41,18 +41,18 @@ _A_DEAD_LINK = re.compile(r"\b(?:broken|dead)[\w ]{0,30}link", re.IGNORECASE)
 _A_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 
 
-class Subject(NamedTuple):
+class ClaimSubject(NamedTuple):
     words: str
     head: tuple[str, ...] = ()  # the terms of the thing itself: "Pro price"
     qualifiers: tuple[str, ...] = ()  # those that say more of it: "in the annual table"
     names: tuple[str, ...] = ()
 
-    def without(self, terms: set[str]) -> "Subject":
+    def without(self, terms: set[str]) -> "ClaimSubject":
         head, qualifiers, names = (tuple(t for t in part if t not in terms) for part in self[1:])
-        return Subject(self.words, head or qualifiers, qualifiers if head else (), names)
+        return ClaimSubject(self.words, head or qualifiers, qualifiers if head else (), names)
 
 
-def subjects_of(clause: str) -> list[Subject]:
+def subjects_of(clause: str) -> list[ClaimSubject]:
     """Returns each thing that the clause calls fixed or verified, or none if it names none."""
     found, is_after_the_verb = [], False
     for part in _parts(clause):
@@ -82,19 +82,19 @@ def _is_a_list(words: str) -> bool:
     return words.lstrip(", ").lower().startswith("the ") and not is_told
 
 
-def edited_in(clause: str) -> list[Subject]:
+def edited_in(clause: str) -> list[ClaimSubject]:
     """Returns each thing that the clause says was edited, which a later "it" may stand for."""
     edits = ((part, _TELLS_OF_AN_EDIT.match(part)) for part in _parts(clause))
     found = (subject_in(part[verb.end() :]) for part, verb in edits if verb)
     return [subject for subject in found if subject.head]
 
 
-def subject_in(words: str) -> Subject:
+def subject_in(words: str) -> ClaimSubject:
     text = _MANNER.sub("", without_places(words))
     head, *rest = [terms for part in _QUALIFIER.split(text) if (terms := terms_in(part))] or [[]]
     head = [*head, "404"] if _A_DEAD_LINK.search(text) else head
     names = terms_in(" ".join(_A_NAME.findall(_QUOTATION.sub("", text))))
-    return Subject(
+    return ClaimSubject(
         words.strip(),
         tuple(head),
         tuple(term for terms in rest for term in terms if term not in head),
@@ -103,12 +103,12 @@ def subject_in(words: str) -> Subject:
 
 
 @lru_cache(maxsize=2048)  # each claim of a reply is matched against the same topics
-def terms_of(topic: Topic) -> set[str]:
+def terms_of(topic: RunTopic) -> set[str]:
     """A page's address is left out, or every test of /pricing would be about a price."""
     return {term for text in topic.about for term in terms_shown_by(without_places(text))}
 
 
-def score(subject: Subject, terms: set[str]) -> int:
+def score(subject: ClaimSubject, terms: set[str]) -> int:
     """Counts the terms that match, and returns 0 if the subject is something else."""
     head = set(subject.head)
     if not (head & KINDS | set(subject.names)) <= terms or _is_another_property(head, terms):

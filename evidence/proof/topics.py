@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from evidence.finding import Finding
 from evidence.pages import parse
-from evidence.proof.records import Topic, TopicState
+from evidence.proof.records import RunTopic, TopicState
 from evidence.proof.vocabulary import corrects_a_spelling
 from evidence.retest import json_ld
-from evidence.retest.records import Check, Checked, Outcome
+from evidence.retest.records import Checked, FileCheck, Outcome
 from evidence.retest.regions import names_of
 from evidence.retest.subjects import subjects_of
 from evidence.run import Run
@@ -31,7 +31,7 @@ _EVERY_PAGE_MUST_CHANGE = (
 )
 
 
-def topics_of(run: Run, baseline: Run | None) -> tuple[Topic, ...]:
+def topics_of(run: Run, baseline: Run | None) -> tuple[RunTopic, ...]:
     """`baseline` is the run that this one verifies, if it is still stored."""
     if run.plan.kind == "check":
         return tuple(_checks(run))
@@ -52,7 +52,7 @@ def wording_of_test(before: str, after: str) -> tuple[str, ...]:
     return (before, after, "typo" * corrects_a_spelling(before, after))
 
 
-def _findings(run: Run) -> Iterator[Topic]:
+def _findings(run: Run) -> Iterator[RunTopic]:
     for finding in (each for each in run.findings if each.kind != "strength"):
         topic = _finding(finding, run, "open")
         if finding.rule in _EVERY_PAGE_MUST_CHANGE and len(topic.paths) > 1:
@@ -63,7 +63,7 @@ def _findings(run: Run) -> Iterator[Topic]:
             yield topic
 
 
-def _earlier_findings(run: Run, baseline: Run | None) -> Iterator[Topic]:
+def _earlier_findings(run: Run, baseline: Run | None) -> Iterator[RunTopic]:
     """A replay says what became of each finding that it did not raise again."""
     for entry in run.history.progress if run.history and run.plan.kind == "verify" else ():
         if entry.finding is None:
@@ -72,10 +72,10 @@ def _earlier_findings(run: Run, baseline: Run | None) -> Iterator[Topic]:
                 yield _finding(baseline.findings[entry.earlier_finding], baseline, state)
             else:
                 quote = entry.before.quote if entry.before else ""
-                yield Topic("finding", entry.title, state, (entry.title, quote))
+                yield RunTopic("finding", entry.title, state, (entry.title, quote))
 
 
-def _finding(finding: Finding, run: Run, state: TopicState) -> Topic:
+def _finding(finding: Finding, run: Run, state: TopicState) -> RunTopic:
     # A finding about a title also cites a heading, only to show where it is.
     quoted = [
         text
@@ -85,7 +85,7 @@ def _finding(finding: Finding, run: Run, state: TopicState) -> Topic:
     targets = (parse(url).path.replace("/", " ") for url in finding.targets if "://" in url)
     cited = [run.steps[citation.step] for citation in finding.citations]
     urls = (*finding.pages, *(step.url for step in cited))
-    return Topic(
+    return RunTopic(
         "finding",
         finding.title,
         state,
@@ -102,7 +102,7 @@ def _labels(step: Step, element: int | None) -> Iterator[str]:
         yield from (step.elements[at].text for at in names_of(step.elements, element))
 
 
-def _saved_test(run: Run, baseline: Run | None) -> Iterator[Topic]:
+def _saved_test(run: Run, baseline: Run | None) -> Iterator[RunTopic]:
     """A test stands for its finding only if it tests something that the finding cites."""
     findings = baseline.findings if baseline else ()
     for check in run.verification.checks if run.verification else ():
@@ -112,7 +112,7 @@ def _saved_test(run: Run, baseline: Run | None) -> Iterator[Topic]:
         about = (check.name, *wording_of_test(was, check.expected))
         if baseline and check.before:
             about += tuple(_labels(baseline.steps[check.before.step], check.before.element))
-        test = _on_its_page(Topic("saved test", check.name, state, about), check, run)
+        test = _on_its_page(RunTopic("saved test", check.name, state, about), check, run)
         if not (baseline and finding and _is_about(check, finding, baseline)):
             yield test
             continue
@@ -151,16 +151,16 @@ def _is_left_in_part(finding: Finding, baseline: Run, run: Run) -> bool:
     )
 
 
-def _checks(run: Run) -> Iterator[Topic]:
+def _checks(run: Run) -> Iterator[RunTopic]:
     results = run.verification.checks if run.verification else ()
     for check, result in zip(run.plan.checks, results, strict=False):
         about = (check.name, check.within, *check.open, *check.says, *check.never_says)
         about += tuple(_declarations(check))
-        topic = Topic("check", check.name, result.outcome, about, paths=_paths([check.page]))
+        topic = RunTopic("check", check.name, result.outcome, about, paths=_paths([check.page]))
         yield _on_its_page(topic, result, run)
 
 
-def _declarations(check: Check) -> Iterator[str]:
+def _declarations(check: FileCheck) -> Iterator[str]:
     if check.title:
         yield f"title {check.title}"
     if check.description:
@@ -170,7 +170,7 @@ def _declarations(check: Check) -> Iterator[str]:
     yield from (f"link leads to {address}" for address in check.never_links_to)
 
 
-def _on_its_page(topic: Topic, check: Checked, run: Run) -> Topic:
+def _on_its_page(topic: RunTopic, check: Checked, run: Run) -> RunTopic:
     if check.after is None:
         return topic
     step = run.steps[check.after.step]
@@ -178,12 +178,12 @@ def _on_its_page(topic: Topic, check: Checked, run: Run) -> Topic:
     return replace(topic, paths=paths, titles=step.title)
 
 
-def _assertions(run: Run) -> Iterator[Topic]:
+def _assertions(run: Run) -> Iterator[RunTopic]:
     for each in run.verification.assertions if run.verification else ():
         if each.kind in ("visible_text", "text_contains") and each.after:
             text, was = str(each.expected), each.shown_before.quote if each.shown_before else ""
             state: TopicState = "passed" if each.result == "met_after" else "unchanged"
-            yield Topic("assertion", text, state, (text, was))
+            yield RunTopic("assertion", text, state, (text, was))
 
 
 def _paths(urls: Sequence[str]) -> tuple[str, ...]:

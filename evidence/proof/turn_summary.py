@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evidence.proof.calls import USER
 from evidence.proof.edits import last_edit, site_files_edited, were_all_outside
-from evidence.proof.matching import Evidence
+from evidence.proof.matching import TopicEvidence
 from evidence.proof.receipts import standing_runs
 from evidence.proof.records import RunReceipt, Trail
 from evidence.proof.shell import SOMEWHERE
@@ -41,7 +41,9 @@ def summary_of_turn(session: str, trail: Trail) -> str:
         where = f" on {site}" if len(sites) > 1 else ""
         here = [run for run in fresh if run.site == site]
         settled = [run for run in here if run.outcome != "inconclusive"]
-        evidence = Evidence([r for r in runs if r.site == site], settled, edited, of_a_fix=False)
+        evidence = TopicEvidence(
+            [r for r in runs if r.site == site], settled, edited, of_a_fix=False
+        )
         verified += [f"the {entry.describe()}{where}" for entry in evidence.passes]
         verified += [gate + where for gate in _passed_gates(here)]
         unverified += [run + where for run in _fell_short(here)]

@@ -7,19 +7,19 @@ from evidence.proof import deeds, edits, figures, receipts
 from evidence.proof.calls import USER
 from evidence.proof.claims import admits_failure, claims_in
 from evidence.proof.language import unreadable_in
-from evidence.proof.matching import Evidence
+from evidence.proof.matching import TopicEvidence
 from evidence.proof.names import files_in, is_about_a_site, sites_in
 from evidence.proof.records import (
     OURS,
     Claim,
     JudgedClaim,
     Proof,
+    ProofVerdict,
     Ruling,
     RunReceipt,
     Trail,
-    Verdict,
 )
-from evidence.proof.subjects import Subject, edited_in, subjects_of
+from evidence.proof.subjects import ClaimSubject, edited_in, subjects_of
 from evidence.proof.words import FIXED
 from evidence.text import clip, tidy
 
@@ -64,7 +64,7 @@ def checked(reply: str, trail: Trail) -> Proof:
     return Proof("BLOCK" if is_refuted else "DOWNGRADE", judged, error)
 
 
-def _verdict(claims: Sequence[JudgedClaim]) -> Verdict:
+def _verdict(claims: Sequence[JudgedClaim]) -> ProofVerdict:
     statuses = {claim.status for claim in claims}
     if statuses <= {"proven"}:
         return "PASS"
@@ -172,9 +172,9 @@ class _Judge:
         is_of_a_page = any(map(edits.is_of_a_site, files)) and "correct" not in claim.cue.lower()
         return bool(is_of_a_page or any(self._rulings_on(claim, subjects_of(claim.words))))
 
-    def _rulings_on(self, claim: Claim, subjects: Sequence[Subject]) -> list[Ruling | None]:
+    def _rulings_on(self, claim: Claim, subjects: Sequence[ClaimSubject]) -> list[Ruling | None]:
         """Looks the subjects up among all topics, with none counted as a pass."""
-        evidence = Evidence(self._receipts, (), self._edited or "", of_a_fix=True)
+        evidence = TopicEvidence(self._receipts, (), self._edited or "", of_a_fix=True)
         return [evidence.ruling_on_subject(claim, subject) for subject in subjects]
 
     def _means_saved_tests(self) -> bool:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from evidence.pages import page_key, short_name
 from evidence.plan import ControlIdentity
-from evidence.retest.records import Approach, Press, Undecidable
+from evidence.retest.records import Click, PageState, Undecidable
 from evidence.step import Control, Step, opens_an_answer
 from evidence.text import clip, fold
 
 _ON_THE_SAME_PAGE = ("activate_control", "focus_heading", "scroll")
 
 
-def approach_to(steps: Sequence[Step], number: int, element: int | None) -> Approach:
+def approach_to(steps: Sequence[Step], number: int, element: int | None) -> PageState:
     """The page, and the controls used on it since it loaded."""
     step, first = steps[number], number
     while (
@@ -29,10 +29,10 @@ def approach_to(steps: Sequence[Step], number: int, element: int | None) -> Appr
             needed = shows_it or not opens_an_answer(change.control)
             presses.append(press_of(change.control, steps[at - 1], needed=needed))
     was_clicked = first and steps[first].action in ("follow_href", "follow_link")
-    return Approach(steps[first].url, tuple(presses), steps[first - 1].url if was_clicked else "")
+    return PageState(steps[first].url, tuple(presses), steps[first - 1].url if was_clicked else "")
 
 
-def step_after(approach: Approach, steps: Sequence[Step]) -> int:
+def step_after(approach: PageState, steps: Sequence[Step]) -> int:
     """The first of a run's steps that shows the page after the approach's controls were used."""
     page, name = page_key(approach.url), clip(short_name(approach.url), 80)
     states = [n for n, step in enumerate(steps) if not step.fault and page_key(step.url) == page]
@@ -47,13 +47,13 @@ def step_after(approach: Approach, steps: Sequence[Step]) -> int:
     return states[0]
 
 
-def press_of(used: ControlIdentity, page: Step, *, needed: bool = True) -> Press:
+def press_of(used: ControlIdentity, page: Step, *, needed: bool = True) -> Click:
     alike = [control.selector for control in _alike(used, page.controls)]
     turn = alike.index(used.selector) if used.selector in alike else 0
-    return Press(used, turn, max(1, len(alike)), needed)
+    return Click(used, turn, max(1, len(alike)), needed)
 
 
-def same_control(press: Press, page: Step) -> Control:
+def same_control(press: Click, page: Step) -> Control:
     """By its label, as its selector changes with any new wrapper."""
     alike, label = _alike(press.control, page.controls), clip(press.control.text, 60)
     if not alike:

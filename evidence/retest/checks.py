@@ -12,7 +12,7 @@ from evidence.finding import Citation
 from evidence.pages import parse
 from evidence.phrases import find_phrase, phrase_pattern
 from evidence.quantities import prices
-from evidence.retest.records import Check, Checked, Criterion, Undecidable
+from evidence.retest.records import Checked, Criterion, FileCheck, Undecidable
 from evidence.retest.regions import names_of
 from evidence.retest.sections import section
 from evidence.retest.structure import unstruck
@@ -56,7 +56,7 @@ def labelled(label: str, page: Step) -> Control:
 
 
 def checked(
-    check: Check, after: tuple[int, Step] | str, later: Sequence[tuple[int, Step]] = ()
+    check: FileCheck, after: tuple[int, Step] | str, later: Sequence[tuple[int, Step]] = ()
 ) -> Checked:
     """`after` is a numbered step, or the reason that there is none. Timers brought on `later`."""
     result = Checked(
@@ -70,7 +70,7 @@ def checked(
         return replace(result, detail=str(doubt))
 
 
-def still_awaited(checks: Sequence[Check], step: Step) -> list[str]:
+def still_awaited(checks: Sequence[FileCheck], step: Step) -> list[str]:
     """The phrases whose later appearance would change a check's outcome."""
     awaited: list[str] = []
     for check in checks:
@@ -87,7 +87,7 @@ def late_failure(later: Sequence[tuple[int, Step]]) -> str:
     return next((f"{cause} This came after the page had loaded." for cause in causes if cause), "")
 
 
-def as_check(title: str, criterion: Criterion, before: Step) -> Check:
+def as_check(title: str, criterion: Criterion, before: Step) -> FileCheck:
     """Within the nearest name whose section holds it, so that text elsewhere cannot pass."""
     within, old = "", [e.text for at, e in enumerate(before.elements) if at != criterion.place]
     for name in names_of(before.elements, criterion.place):
@@ -100,7 +100,7 @@ def as_check(title: str, criterion: Criterion, before: Step) -> Check:
         phrase_pattern(criterion.was).search(fold(t)) for t in (criterion.expected_text, *old)
     )
     url = parse(criterion.approach.url)
-    return Check(
+    return FileCheck(
         name=title,
         page=url.href.removeprefix(url.origin),
         open=labels_to_open(criterion),
@@ -125,7 +125,7 @@ def _opens_the_next(criterion: Criterion) -> bool:
     return any(box and later.startswith(f"{box} > details") for box in outer for later in selectors)
 
 
-def _judged(result: Checked, check: Check, states: Sequence[tuple[int, Step]]) -> Checked:
+def _judged(result: Checked, check: FileCheck, states: Sequence[tuple[int, Step]]) -> Checked:
     """The first state is the page as it was reached. Any others are what its timers showed."""
     number, step = states[0]
     views = [_View(number, step, _held(check, step))]
@@ -177,7 +177,7 @@ def _judged(result: Checked, check: Check, states: Sequence[tuple[int, Step]]) -
     return citing(view, shown_at, first, outcome="passed", detail=f"{where} reads as it should.")
 
 
-def _held(check: Check, step: Step) -> Sequence[int]:
+def _held(check: FileCheck, step: Step) -> Sequence[int]:
     """The elements that a check is about. A name is looked for in dialogs only as a last resort."""
     if not check.within:
         return range(len(step.elements))

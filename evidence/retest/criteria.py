@@ -13,7 +13,7 @@ from evidence.retest.checks import as_check, labels_to_open
 from evidence.retest.comparable import Captures, comparable
 from evidence.retest.declarations import check_declarations, cite_address, combine
 from evidence.retest.link_targets import address_name
-from evidence.retest.records import Check, Checked, Criterion
+from evidence.retest.records import Checked, Criterion, FileCheck
 from evidence.retest.statements import judged
 from evidence.rules.site import Site
 from evidence.run import COLLECTOR
@@ -51,11 +51,11 @@ def judge_in_place(criteria: Sequence[Criterion], run: Site) -> list[Checked]:
     return judge_criteria(criteria, run.steps, [criterion.step for criterion in criteria], run)
 
 
-def entry_for(title: str, criterion: Criterion, before: Step) -> Check:
+def entry_for(title: str, criterion: Criterion, before: Step) -> FileCheck:
     expected, field, url = criterion.expected_text, criterion.field, criterion.approach.url
     if criterion.kind == "text":
         return as_check(title, criterion, before)
-    entry = Check(name=title, page=address_name(url, url), open=labels_to_open(criterion))
+    entry = FileCheck(name=title, page=address_name(url, url), open=labels_to_open(criterion))
     match criterion.kind:
         case "title":
             return replace(entry, title=expected)

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from evidence.finding import Citation
 from evidence.retest import json_ld
 from evidence.retest.link_targets import address_name, destination, is_address, links_labelled
-from evidence.retest.records import Check, Checked, Kind, Outcome, Undecidable, overall
+from evidence.retest.records import Checked, CriterionKind, FileCheck, Outcome, Undecidable, overall
 from evidence.rules.site import Site
 from evidence.step import Step
 from evidence.text import as_read, clip
 
 
-def check_declarations(check: Check, number: int, site: Site) -> Iterator[Checked]:
+def check_declarations(check: FileCheck, number: int, site: Site) -> Iterator[Checked]:
     """A result for each such key, on that step of the run."""
     step = site.steps[number]
     if check.title:
@@ -39,7 +39,7 @@ def combine(name: str, results: Sequence[Checked]) -> Checked:
 
 
 def _result(
-    kind: Kind, expected: str, outcome: Outcome, detail: str, found: Citation | None = None
+    kind: CriterionKind, expected: str, outcome: Outcome, detail: str, found: Citation | None = None
 ) -> Checked:
     return Checked(
         name="",
@@ -52,14 +52,14 @@ def _result(
     )
 
 
-def _missing(kind: Kind, expected: str, detail: str, step: Step) -> Checked:
+def _missing(kind: CriterionKind, expected: str, detail: str, step: Step) -> Checked:
     """A script that did not load may be the one that declares it."""
     if gaps := [why for why in step.degraded if not why.startswith("frame")]:
         return _result(kind, expected, "inconclusive", f"{detail} It may lack content: {gaps[0]}.")
     return _result(kind, expected, "failed", detail)
 
 
-def _label(kind: Kind, expected: str, found: str, number: int, step: Step) -> Checked:
+def _label(kind: CriterionKind, expected: str, found: str, number: int, step: Step) -> Checked:
     if not found:
         return _missing(kind, expected, f"The page has no {kind}.", step)
     outcome: Outcome = "passed" if as_read(found) == as_read(expected) else "failed"

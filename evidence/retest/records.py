@@ -10,22 +10,22 @@ from evidence.gate.records import Aspect, BaselineState
 from evidence.plan import ControlIdentity
 
 Outcome = Literal["passed", "failed", "inconclusive"]
-Kind = Literal["text", "title", "description", "json_ld", "link"]
+CriterionKind = Literal["text", "title", "description", "json_ld", "link"]
 Change = Literal["unchanged", "met_after", "regression", "unknown", "incomparable"]
 
 
-class Press(Struct, frozen=True):
+class Click(Struct, frozen=True):
     control: ControlIdentity
     turn: int  # among the page's controls of the same label
     of: int
     needed: bool = True  # false for an answer that merely happened to be open
 
 
-class Approach(Struct, frozen=True):
+class PageState(Struct, frozen=True):
     """How to bring a page into the state that a step captured."""
 
     url: str
-    presses: tuple[Press, ...] = ()
+    presses: tuple[Click, ...] = ()
     via: str = ""  # the page whose link led there, for an app whose routes have no address
 
 
@@ -36,9 +36,9 @@ class Criterion(Struct, frozen=True, kw_only=True, omit_defaults=True):
     element: int | None  # only visible text has one
     expected_text: str  # for a link, its address
     was: str
-    approach: Approach
+    approach: PageState
     finding: int | None = None
-    kind: Kind = "text"
+    kind: CriterionKind = "text"
     field: str = ""  # of JSON-LD, or a link's label
     link: int | None = None  # among the step's links
     is_broken: bool = False  # the link led nowhere, so no other link may keep its old address
@@ -50,7 +50,7 @@ class Criterion(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.element
 
 
-class Check(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class FileCheck(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One entry of a checks file."""
 
     name: str
@@ -90,10 +90,10 @@ class SavedTest(Struct, frozen=True, kw_only=True):
     baseline_outcome: Outcome
     confirmed_at: str
     premises: str  # a hash of the goal, audience and facts under which it was confirmed
-    checks: tuple[Check, ...]  # the same, as a checks file would put it
+    checks: tuple[FileCheck, ...]  # the same, as a checks file would put it
 
 
-class Result(Struct, frozen=True):
+class SavedTestResult(Struct, frozen=True):
     run_id: str
     outcome: Outcome
     at: str
@@ -101,7 +101,7 @@ class Result(Struct, frozen=True):
 
 class TestEntry(Struct, frozen=True):
     test: SavedTest
-    results: tuple[Result, ...]  # newest first
+    results: tuple[SavedTestResult, ...]  # newest first
     has_source: bool
     is_forgotten: bool = False
 
@@ -117,7 +117,7 @@ class Checked(Struct, frozen=True, kw_only=True):
     finding: int | None = None  # of the baseline run
     baseline_state: BaselineState | None = None  # of its gate
     approve_command: str = ""
-    kind: Kind = "text"
+    kind: CriterionKind = "text"
 
 
 class Replayed(Struct, frozen=True, kw_only=True):

@@ -22,7 +22,7 @@ from evidence.retest.structure import (
 from evidence.step import Element, Step
 from evidence.text import clip, fold
 
-Page = Sequence[Element]
+PageElements = Sequence[Element]
 _LABELS_A_CARD = 2
 
 
@@ -33,7 +33,7 @@ class Slot(NamedTuple):
     gap: Sequence[int]  # where the element stood, and all that is new beside it
 
 
-def locate(before: Page, target: int, after: Page) -> Slot:
+def locate(before: PageElements, target: int, after: PageElements) -> Slot:
     return _Search(as_laid_out(before), target, as_laid_out(after)).slot()
 
 
@@ -48,7 +48,7 @@ def in_its_place(before: Step, target: int | None, number: int, after: Step) -> 
     return Citation(number, gap[0], after.elements[gap[0]].text) if gap else None
 
 
-def names_of(page: Page, target: int) -> list[int]:
+def names_of(page: PageElements, target: int) -> list[int]:
     """What a person would call the place, nearest first."""
     page = as_laid_out(page)
     small = (box for box in boxes(page, target) if len(box) <= LARGEST_CARD)
@@ -61,7 +61,7 @@ def names_of(page: Page, target: int) -> list[int]:
 
 
 class _Search:
-    def __init__(self, before: Page, target: int, after: Page) -> None:
+    def __init__(self, before: PageElements, target: int, after: PageElements) -> None:
         self._before, self._target, self._after = before, target, after
         self._was = [fold(element.text) for element in before]
         self._now = [fold(element.text) for element in after]
@@ -142,7 +142,7 @@ class _Search:
         if not (heads := {self._was[at] for at in self._before[self._target].headers}):
             return self._scope, self._region
 
-        def under(page: Page, texts: Sequence[str], within: range) -> list[int]:
+        def under(page: PageElements, texts: Sequence[str], within: range) -> list[int]:
             return [at for at in within if {texts[h] for h in page[at].headers} == heads]
 
         if not (cells := under(self._after, self._now, self._region)):
@@ -172,7 +172,7 @@ class _Search:
         ]
 
 
-def _opener(page: Page, target: int) -> list[int]:
+def _opener(page: PageElements, target: int) -> list[int]:
     """A price in a card that has no label belongs to the card's first line, however long."""
     card = next(boxes(page, target), range(0))
     is_unnamed = not any(is_label(page[at]) and (at < target or page[at].level) for at in card)
@@ -180,7 +180,7 @@ def _opener(page: Page, target: int) -> list[int]:
     return [card.start] if has_opener and is_unnamed and is_price(page[target].text) else []
 
 
-def _heading_of(page: Page, target: int) -> tuple[int, range] | None:
+def _heading_of(page: PageElements, target: int) -> tuple[int, range] | None:
     """With the container that they share. In a card it may come after, as a name under a price."""
     own = page[target].level
     for box in boxes(page, target):
@@ -192,7 +192,9 @@ def _heading_of(page: Page, target: int) -> tuple[int, range] | None:
     return None
 
 
-def _trails(page: Page, texts: Sequence[str], known: Collection[str]) -> dict[int, list[str]]:
+def _trails(
+    page: PageElements, texts: Sequence[str], known: Collection[str]
+) -> dict[int, list[str]]:
     """A new heading, such as a banner's, is in no trail. Nor is the h1, which gets reworded."""
     trails: dict[int, list[str]] = {}
     above: list[int] = []

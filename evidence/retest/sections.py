@@ -9,10 +9,10 @@ from evidence.retest.structure import LARGEST_CARD, as_laid_out, boxes, is_label
 from evidence.step import Element
 from evidence.text import clip, fold
 
-Page = Sequence[Element]
+PageElements = Sequence[Element]
 
 
-def section(page: Page, name: str) -> Sequence[int]:
+def section(page: PageElements, name: str) -> Sequence[int]:
     page = as_laid_out(page)
     at = _named(page, name)
     cells = [index for index, element in enumerate(page) if at in element.headers]
@@ -23,7 +23,7 @@ def section(page: Page, name: str) -> Sequence[int]:
     return _up_to_its_like(page, at) or _card(page, at)
 
 
-def _named(page: Page, name: str) -> int:
+def _named(page: PageElements, name: str) -> int:
     """A heading before any other text, and the page's content before its menus."""
     texts = [fold(element.text).rstrip(" ¶#:") for element in page]
     same = [at for at, text in enumerate(texts) if text == fold(name).rstrip(" ¶#:")]
@@ -43,7 +43,7 @@ def _named(page: Page, name: str) -> int:
     raise Undecidable(f"The page has no heading or label “{clip(name, 60)}”.{hint}")
 
 
-def _under_heading(page: Page, heading: int) -> range:
+def _under_heading(page: PageElements, heading: int) -> range:
     peers = {
         at for at, e in enumerate(page) if at != heading and 0 < e.level <= page[heading].level
     }
@@ -58,7 +58,7 @@ def _under_heading(page: Page, heading: int) -> range:
     return range(start, stop)
 
 
-def _priced_card(page: Page, heading: int) -> range | None:
+def _priced_card(page: PageElements, heading: int) -> range | None:
     """A plan's card ends where the next plan's begins, even if that has a lesser heading."""
     if page[heading].level == 1:
         return None
@@ -71,7 +71,7 @@ def _priced_card(page: Page, heading: int) -> range | None:
     return own if is_a_pair and any(at in headings for at in beside) else None
 
 
-def _up_to_its_like(page: Page, label: int) -> range | None:
+def _up_to_its_like(page: PageElements, label: int) -> range | None:
     """Questions, or plans, that share one container with no card each."""
 
     def asks(at: int) -> bool:
@@ -87,7 +87,7 @@ def _up_to_its_like(page: Page, label: int) -> range | None:
     return None
 
 
-def _own_box(page: Page, index: int, others: set[int]) -> tuple[range, range]:
+def _own_box(page: PageElements, index: int, others: set[int]) -> tuple[range, range]:
     """The largest container of `index` that holds none of `others`, and the one around that."""
     own = range(index, index + 1)
     for box in boxes(page, index):
@@ -97,7 +97,7 @@ def _own_box(page: Page, index: int, others: set[int]) -> tuple[range, range]:
     return own, own
 
 
-def _card(page: Page, label: int) -> range:
+def _card(page: PageElements, label: int) -> range:
     """The smallest container that begins with the label and has a neighbour of about its size."""
     around = list(boxes(page, label))
     begun = [box for box in around if label - box.start <= 1 and len(box) <= 2 * LARGEST_CARD]

@@ -8,13 +8,13 @@ from evidence.pages import page_key, short_name
 from evidence.quantities import prices
 from evidence.retest import json_ld
 from evidence.retest.link_targets import address_name, label_of
-from evidence.retest.records import Criterion, Kind
+from evidence.retest.records import Criterion, CriterionKind
 from evidence.step import Step
 from evidence.text import bind, clip
 
 # These rules also cite a heading or a link's words, only to show where the flaw is. Changing those
 # words fixes nothing, so only the kinds listed here test them.
-_KINDS_BY_RULE: dict[str, tuple[Kind, ...]] = {
+_KINDS_BY_RULE: dict[str, tuple[CriterionKind, ...]] = {
     **dict.fromkeys(("missing_title", "stock_title", "shared_title"), ("title",)),
     **dict.fromkeys(("missing_description", "shared_description"), ("description",)),
     "broken_link": ("link",),
@@ -28,10 +28,10 @@ NOTHING_TO_TEST = (
 Relevance = Literal["finding", "page", "none"]
 
 
-class Subject(NamedTuple):
+class FindingSubject(NamedTuple):
     """Something on a page that a finding says is wrong, or is one side of a contradiction."""
 
-    kind: Kind
+    kind: CriterionKind
     step: int
     was: str
     element: int | None = None
@@ -39,7 +39,7 @@ class Subject(NamedTuple):
     field: str = ""  # of JSON-LD, or a link's label
 
 
-def subjects_of(finding: Finding, steps: Sequence[Step]) -> list[Subject]:
+def subjects_of(finding: Finding, steps: Sequence[Step]) -> list[FindingSubject]:
     """Visible passages come first, in the order in which they are cited."""
     kinds = _KINDS_BY_RULE.get(finding.rule)
     cited = [s for c in finding.citations for s in _cited(c, steps[c.step], finding)]
@@ -53,7 +53,7 @@ def subjects_of(finding: Finding, steps: Sequence[Step]) -> list[Subject]:
     for number, step in enumerate(steps):  # a title or description that is missing has no quote
         if kinds and step.url in finding.pages and not step.fault:
             cited += [subject for subject in _labels(number, step) if subject.kind in kinds]
-    distinct: dict[tuple[object, ...], Subject] = {}
+    distinct: dict[tuple[object, ...], FindingSubject] = {}
     for subject in sorted(cited, key=lambda subject: subject.kind != "text"):
         place = page_key(steps[subject.step].url) if subject.element is None else subject.step
         distinct.setdefault((subject.kind, place, subject.element, subject.field), subject)
@@ -80,7 +80,7 @@ def relevance(
 
 
 def is_about(
-    criterion: Criterion, subject: Subject, finding: Finding, steps: Sequence[Step]
+    criterion: Criterion, subject: FindingSubject, finding: Finding, steps: Sequence[Step]
 ) -> bool:
     ours, theirs = steps[criterion.step], steps[subject.step]
     if criterion.kind != subject.kind:
@@ -97,7 +97,7 @@ def is_about(
     return (one.text, one.selector) == (other.text, other.selector)
 
 
-def describe_subject(subject: Subject, steps: Sequence[Step]) -> str:
+def describe_subject(subject: FindingSubject, steps: Sequence[Step]) -> str:
     page = clip(short_name(steps[subject.step].url), 80)
     was = f"“{clip(subject.was, 200)}”" if subject.was else "there is none"
     return {
@@ -109,21 +109,23 @@ def describe_subject(subject: Subject, steps: Sequence[Step]) -> str:
     }[subject.kind]
 
 
-def _cited(citation: Citation, step: Step, finding: Finding) -> Iterator[Subject]:
+def _cited(citation: Citation, step: Step, finding: Finding) -> Iterator[FindingSubject]:
     number, quote = citation.step, citation.quote
     if citation.element is not None:
-        yield Subject("text", number, step.elements[citation.element].text, citation.element)
+        yield FindingSubject("text", number, step.elements[citation.element].text, citation.element)
     if citation.source == "head":
         labels = [subject for subject in _labels(number, step) if bind(quote, subject.was)]
         yield from [subject for subject in labels if subject.was == quote] or labels
     if citation.source == "json_ld":
         for field in json_ld.cited_fields(step, quote):
             values = json_ld.values_at(step, field)
-            yield Subject("json_ld", number, ", ".join(values[0] if values else ()), field=field)
+            yield FindingSubject(
+                "json_ld", number, ", ".join(values[0] if values else ()), field=field
+            )
     for at in _cited_links(citation, step, finding):
         if step.links[at].visible and (label := label_of(step, at)):
             address = address_name(step.links[at].href, step.url)
-            yield Subject("link", number, address, link=at, field=label)
+            yield FindingSubject("link", number, address, link=at, field=label)
 
 
 def _cited_links(citation: Citation, step: Step, finding: Finding) -> list[int]:
@@ -140,8 +142,8 @@ def _cited_links(citation: Citation, step: Step, finding: Finding) -> list[int]:
     ]
 
 
-def _labels(number: int, step: Step) -> list[Subject]:
+def _labels(number: int, step: Step) -> list[FindingSubject]:
     return [
-        Subject("title", number, step.title),
-        Subject("description", number, step.head.description),
+        FindingSubject("title", number, step.title),
+        FindingSubject("description", number, step.head.description),
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evidence.finding import Citation, Finding
 from evidence.pages import is_route, short_name, site_of, web_url
 from evidence.quantities import prices
-from evidence.rules.site import Site, State, addresses, listed, named, some, subject
+from evidence.rules.site import CapturedState, Site, addresses, listed, named, some, subject
 from evidence.step import Element
 from evidence.text import count
 
@@ -20,7 +20,7 @@ _SHORTEST_PASSAGE = 30
 
 
 def noindex(site: Site) -> Iterator[Finding]:
-    def declaration(page: State) -> str:
+    def declaration(page: CapturedState) -> str:
         head = page.step.head
         return next(
             (said for said in (head.robots, head.robots_header) if _NOINDEX.search(said)), ""
@@ -60,7 +60,7 @@ def canonical_mismatch(site: Site) -> Iterator[Finding]:
         )
 
 
-def _points_elsewhere(page: State, site: Site) -> bool:
+def _points_elsewhere(page: CapturedState, site: Site) -> bool:
     canonical = web_url(page.step.head.canonical)
     if canonical is None or is_route(page.url.fragment):
         return False
@@ -115,7 +115,7 @@ def barred_crawlers(site: Site) -> Iterator[Finding]:
 
 
 def missing_from_source(site: Site) -> Iterator[Finding]:
-    missing: dict[tuple[str, str], tuple[State, int]] = {}
+    missing: dict[tuple[str, str], tuple[CapturedState, int]] = {}
     for state in site.states:
         for index, element in state.content():
             if element.in_source is False and _is_a_passage(element, state):
@@ -124,7 +124,7 @@ def missing_from_source(site: Site) -> Iterator[Finding]:
         return
     matched = {site.steps[m.step].elements[m.element].text for m in site.matches}
 
-    def importance(place: tuple[State, int]) -> tuple[bool, bool]:
+    def importance(place: tuple[CapturedState, int]) -> tuple[bool, bool]:
         text = place[0].step.elements[place[1]].text
         return text in matched, bool(prices(text))
 
@@ -146,7 +146,7 @@ def missing_from_source(site: Site) -> Iterator[Finding]:
     )
 
 
-def _is_a_passage(element: Element, state: State) -> bool:
+def _is_a_passage(element: Element, state: CapturedState) -> bool:
     """A price that a toggle works out is no fault, while the first one is in the source."""
     is_long = len(element.text.encode()) >= _SHORTEST_PASSAGE
     is_first_price = bool(prices(element.text)) and not state.step.altered

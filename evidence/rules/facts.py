@@ -9,7 +9,7 @@ from evidence.finding import Citation
 from evidence.lexicon import PAGE_KINDS, STOP_WORDS
 from evidence.quantities import Quantity, measures, prices
 from evidence.rules.offers import Offer, current_prices, offers
-from evidence.rules.site import Site, State
+from evidence.rules.site import CapturedState, Site
 from evidence.text import clip, fold, sentences, words
 
 _LONGEST_SENTENCE = 300
@@ -60,7 +60,7 @@ class Fact(NamedTuple):
     subject: str  # as a finding names it
     key: tuple[object, ...]  # equal where two facts speak of the same thing on the same terms
     quantity: Quantity
-    state: State
+    state: CapturedState
     citation: Citation
     about: frozenset[str] = frozenset()  # what it may be confined to; two such must overlap
     is_listed: bool = False  # shown on a card or in a table, not said in a sentence
@@ -93,7 +93,7 @@ def facts(site: Site) -> Iterator[Fact]:
 
 
 class _Context(NamedTuple):
-    state: State
+    state: CapturedState
     element: int
     card: str | None
     names: dict[str, str]
@@ -101,7 +101,7 @@ class _Context(NamedTuple):
     shapes: Counter[str]  # of the page's elements
 
 
-def _listed(state: State, offer: Offer) -> Fact:
+def _listed(state: CapturedState, offer: Offer) -> Fact:
     elements = state.step.elements
     terms = " ".join(
         e.text for e in elements[offer.element : offer.element + 2] if len(e.text) < 70
@@ -233,7 +233,7 @@ def _conditions(text: str) -> frozenset[str]:
     return frozenset(found[3] or "annual" for found in _CONDITIONS.finditer(fold(text)))
 
 
-def _own_subject(state: State) -> str:
+def _own_subject(state: CapturedState) -> str:
     """A product's or a post's page speaks of that product, or of that day."""
     is_one_of_many = re.search(
         r"/(?:products?|items?|p|shop|blog|posts?|news|articles?|changelog|releases?|releaselog"

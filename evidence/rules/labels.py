@@ -10,7 +10,7 @@ from evidence.pages import is_route, page_key, web_url
 from evidence.quantities import prices
 from evidence.rules import wording
 from evidence.rules.placeholders import is_stock_title
-from evidence.rules.site import Site, State, addresses, named, some, subject
+from evidence.rules.site import CapturedState, Site, addresses, named, some, subject
 from evidence.text import clip, fold, words
 
 _STOCK_DESCRIPTION = re.compile(
@@ -55,7 +55,7 @@ def stock_title(site: Site) -> Iterator[Finding]:
 
 
 def shared_title(site: Site) -> Iterator[Finding]:
-    def title(page: State) -> str:
+    def title(page: CapturedState) -> str:
         return "" if _has_stock_title(page) else page.step.title
 
     for shared, pages in _shared([p for p in site.pages if p.is_whole], title):
@@ -183,7 +183,7 @@ def missing_heading(site: Site) -> Iterator[Finding]:
 
 
 def shared_heading(site: Site) -> Iterator[Finding]:
-    def only_heading(page: State) -> str:
+    def only_heading(page: CapturedState) -> str:
         # A site's name in its masthead is often an h1, and is meant to repeat.
         found = [e for e in page.step.elements if e.level == 1]
         is_own = len(found) == page.step.head.main_headings == 1 and found[0].landmark == "main"
@@ -204,16 +204,18 @@ def shared_heading(site: Site) -> Iterator[Finding]:
         )
 
 
-def _whole_documents(site: Site) -> list[State]:
+def _whole_documents(site: Site) -> list[CapturedState]:
     """A `#/` route has no head of its own for a crawler to read, and plain text has none at all."""
     documents = (p for p in site.pages if p is site.pages[0] or not is_route(p.url.fragment))
     is_html = (p for p in documents if not p.step.transfer or p.step.transfer.mime != "text/plain")
     return [page for page in is_html if page.is_whole and page.step.elements]
 
 
-def _shared(pages: list[State], label: Callable[[State], str]) -> Iterator[tuple[str, list[State]]]:
+def _shared(
+    pages: list[CapturedState], label: Callable[[CapturedState], str]
+) -> Iterator[tuple[str, list[CapturedState]]]:
     """One page at two addresses, or in numbered parts, shares its labels by right."""
-    groups: defaultdict[str, dict[str, State]] = defaultdict(dict)
+    groups: defaultdict[str, dict[str, CapturedState]] = defaultdict(dict)
     for page in pages:
         is_part = re.search(r"[?&](?:page|paged|pg|offset|start)=|/page/\d", page.url.href)
         if label(page) and not is_part:
@@ -221,7 +223,7 @@ def _shared(pages: list[State], label: Callable[[State], str]) -> Iterator[tuple
     return ((shared, list(group.values())) for shared, group in groups.items() if len(group) > 1)
 
 
-def _cite_title(page: State) -> list[Citation]:
+def _cite_title(page: CapturedState) -> list[Citation]:
     return [page.cite_head(page.step.title)] if page.step.title else page.cite_itself()
 
 
@@ -229,13 +231,13 @@ def _kinds(text: str) -> set[str]:
     return {kind for kind, names in PAGE_KINDS.items() if names.search(fold(text))}
 
 
-def _has_stock_title(page: State) -> bool:
+def _has_stock_title(page: CapturedState) -> bool:
     return is_stock_title(page.step.title)
 
 
-def _has_stock_description(page: State) -> bool:
+def _has_stock_description(page: CapturedState) -> bool:
     return bool(_STOCK_DESCRIPTION.search(fold(page.step.head.description)))
 
 
-def _leads_to(href: str, page: State) -> bool:
+def _leads_to(href: str, page: CapturedState) -> bool:
     return web_url(href) is not None and page_key(href) == page.key

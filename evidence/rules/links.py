@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evidence.finding import Citation, Finding
 from evidence.pages import page_key, short_name, web_url
 from evidence.rules import wording
-from evidence.rules.site import Site, State, addresses, listed, named, some
+from evidence.rules.site import CapturedState, Site, addresses, listed, named, some
 from evidence.step import Link
 from evidence.text import clip, count, words
 from evidence.wrong_page.records import NOT_FOUND
@@ -29,7 +29,7 @@ def broken_links(site: Site) -> Iterator[Finding]:
     for step in site.steps:
         is_soft_404 = step.fault is not None and step.fault.code == NOT_FOUND
         errors[page_key(step.requested_url)] = _error(step.http_status, is_soft_404)
-    broken: dict[str, dict[str, tuple[State, int]]] = {}
+    broken: dict[str, dict[str, tuple[CapturedState, int]]] = {}
     for state, number, link in _visible_links(site):
         if web_url(link.href) and errors.get(key := page_key(link.href)):
             broken.setdefault(key, {}).setdefault(state.key, (state, number))
@@ -58,7 +58,7 @@ def broken_links(site: Site) -> Iterator[Finding]:
 
 
 def empty_link_text(site: Site) -> Iterator[Finding]:
-    found: dict[tuple[str, str], tuple[State, Link, Citation]] = {}
+    found: dict[tuple[str, str], tuple[CapturedState, Link, Citation]] = {}
     for state, number, link in _visible_links(site):
         leaves = web_url(link.href) is not None and page_key(link.href) != state.key
         if leaves and _SAYS_NOTHING.fullmatch(" ".join(words(link.label or link.text))):
@@ -93,6 +93,6 @@ def _error(status: int | None, is_soft_404: bool) -> str:
     return "a “not found” page" if is_soft_404 else ""
 
 
-def _visible_links(site: Site) -> Iterator[tuple[State, int, Link]]:
+def _visible_links(site: Site) -> Iterator[tuple[CapturedState, int, Link]]:
     for state in site.states:
         yield from ((state, n, link) for n, link in enumerate(state.step.links) if link.visible)

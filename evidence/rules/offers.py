@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evidence.quantities import Quantity, prices
-from evidence.rules.site import State
+from evidence.rules.site import CapturedState
 from evidence.step import Element
 from evidence.text import fold, words
 
@@ -44,7 +44,7 @@ def current_prices(element: Element) -> list[Quantity]:
     return prices(text)
 
 
-def offers(state: State) -> list[Offer]:
+def offers(state: CapturedState) -> list[Offer]:
     elements = state.step.elements
     found = list(_priced(elements))
     starts = [*(label for _, label, _, _ in found[1:]), len(elements)]

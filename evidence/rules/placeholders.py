@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evidence.finding import Finding
-from evidence.rules.site import Site, State, addresses, named, some, subject
+from evidence.rules.site import CapturedState, Site, addresses, named, some, subject
 from evidence.text import fold, words
 
 _FILLER = re.compile(r"lorem ipsum dolor|^lorem ipsum\W*$|لورم ایپسوم|ダミーテキスト")
@@ -35,7 +35,7 @@ _STOCK_TITLE = re.compile(
 
 
 def placeholder_copy(site: Site) -> Iterator[Finding]:
-    found: dict[str, dict[str, tuple[State, int]]] = {}
+    found: dict[str, dict[str, tuple[CapturedState, int]]] = {}
     for state in site.states:
         teaches_code = any(element.role == "code" for element in state.step.elements)
         for index, element in enumerate(state.step.elements):

@@ -16,7 +16,7 @@ _LONGEST_QUOTE = 400
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class CapturedState:
     """One captured state of a page."""
 
     number: int
@@ -77,14 +77,16 @@ class Site:
         self.survey = survey
         self.matches = matches
         # A wall or an error page is not the site's content, and nothing is found about it.
-        self.states = [State(number, step) for number, step in enumerate(steps) if not step.fault]
-        pages: dict[str, State] = {}
+        self.states = [
+            CapturedState(number, step) for number, step in enumerate(steps) if not step.fault
+        ]
+        pages: dict[str, CapturedState] = {}
         for state in self.states:
             if not state.step.altered:
                 pages.setdefault(state.key, state)
         self.pages = list(pages.values())
 
-    def states_of(self, page: State) -> list[State]:
+    def states_of(self, page: CapturedState) -> list[CapturedState]:
         return [state for state in self.states if state.key == page.key]
 
 
@@ -92,11 +94,11 @@ def some(citations: Iterable[Citation]) -> tuple[Citation, ...]:
     return tuple(citations)[:MOST_CITATIONS]
 
 
-def addresses(states: Iterable[State]) -> tuple[str, ...]:
+def addresses(states: Iterable[CapturedState]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(state.step.url for state in states))
 
 
-def named(states: Iterable[State]) -> str:
+def named(states: Iterable[CapturedState]) -> str:
     return listed([state.name for state in states])
 
 
@@ -107,7 +109,7 @@ def listed(names: Iterable[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))
 
 
-def subject(states: Sequence[State], singular: str, plural: str) -> str:
+def subject(states: Sequence[CapturedState], singular: str, plural: str) -> str:
     """ "/pricing has" or "3 pages have"."""
     return (
         f"{re.sub('^the', 'The', states[0].name)} {singular}"

@@ -10,7 +10,7 @@ from evidence.finding import Citation, Finding
 from evidence.lexicon import BILLING_CHOICE, STOP_WORDS
 from evidence.quantities import prices
 from evidence.rules.offers import current_prices, offers
-from evidence.rules.site import Site, State
+from evidence.rules.site import CapturedState, Site
 from evidence.step import CHOICE_KINDS
 from evidence.text import clip, fold, words
 
@@ -73,7 +73,7 @@ def declared_name(site: Site) -> Iterator[Finding]:
             )
 
 
-def shows_declared_prices(site: Site, page: State) -> bool:
+def shows_declared_prices(site: Site, page: CapturedState) -> bool:
     """Whether the page declares prices, and shows each of them."""
     states = site.states_of(page)
     declared = [(_price(n.fields["price"]), n) for n in _nodes(page) if "price" in n.fields]
@@ -84,13 +84,13 @@ def shows_declared_prices(site: Site, page: State) -> bool:
     )
 
 
-def shows_declared_name(site: Site, page: State) -> bool:
+def shows_declared_name(site: Site, page: CapturedState) -> bool:
     """Whether the page declares something for sale, and uses the name of each such thing."""
     names = [node.name for node in _nodes(page) if _is_sold(node) and node.fields.get("name")]
     return bool(names) and not any(_is_unseen(name, site.states_of(page)) for name in names)
 
 
-def _is_unseen(name: str, states: list[State]) -> bool:
+def _is_unseen(name: str, states: list[CapturedState]) -> bool:
     seen = fold(" ".join([*(s.step.text for s in states), *(k.text for k in states[0].step.links)]))
     own = [word for word in words(name) if word not in STOP_WORDS]
     return bool(own) and 2 * sum(word not in seen for word in own) >= len(own)
@@ -101,7 +101,7 @@ def _currency(node: _Node) -> str:
 
 
 def _contradiction(
-    price: Decimal, currency: str, name: str, states: list[State]
+    price: Decimal, currency: str, name: str, states: list[CapturedState]
 ) -> Citation | None:
     """A visible price to set against the declared one, if none agrees with it."""
     named = [
@@ -125,7 +125,7 @@ def _contradiction(
     return min((citation for citation, _ in shown), key=lambda c: len(c.quote), default=None)
 
 
-def _has_untried_choices(states: list[State]) -> bool:
+def _has_untried_choices(states: list[CapturedState]) -> bool:
     """The declared price may be that of a size or a billing period that we did not choose."""
     tried = {state.step.change.control.selector for state in states if state.step.change}
     return any(
@@ -140,7 +140,7 @@ def _has_untried_choices(states: list[State]) -> bool:
     )
 
 
-def _nodes(page: State) -> Iterator[_Node]:
+def _nodes(page: CapturedState) -> Iterator[_Node]:
     def walk(value: object, name: str, source: str, depth: int) -> Iterator[_Node]:
         if isinstance(value, dict):
             name = value["name"] if isinstance(value.get("name"), str) else name
@@ -173,7 +173,7 @@ def _price(value: object) -> Decimal | None:
     return price if price is not None and price.is_finite() else None
 
 
-def _cite(page: State, node: _Node, field: str) -> Citation:
+def _cite(page: CapturedState, node: _Node, field: str) -> Citation:
     value = re.escape(str(node.fields[field]))
     written = re.search(rf'"{field}"\s*:\s*(?:"{value}"|{value}(?![\d.]))', node.source)
     return Citation(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 
 from evidence.rules.placeholders import is_placeholder, is_stock_title
-from evidence.rules.site import Site, State
+from evidence.rules.site import CapturedState, Site
 from evidence.text import fold, sentences
 
 TITLE_SEPARATOR = re.compile(r" [|·•–—-] |: ")
@@ -16,10 +16,10 @@ _OPENING_ELEMENTS = 5
 _MOST_LINES = 4
 
 
-def titles(site: Site, pages: Sequence[State], shared: str = "") -> str:
+def titles(site: Site, pages: Sequence[CapturedState], shared: str = "") -> str:
     """Each heading, then the site's name: the start of a `shared` title, or as declared."""
 
-    def title(page: State, heading: str) -> str:
+    def title(page: CapturedState, heading: str) -> str:
         name = TITLE_SEPARATOR.split(shared)[0] or page.step.head.social.get("og:site_name", "")
         is_apart = fold(name) not in fold(heading) and len(heading + name) < _LONGEST_LABEL
         proposed = f"{heading} | {name}" if is_apart else heading
@@ -29,11 +29,11 @@ def titles(site: Site, pages: Sequence[State], shared: str = "") -> str:
     return by_place({p.name: title(p, headings[p]) for p in pages if p in headings}, len(pages))
 
 
-def headings(site: Site, pages: Sequence[State]) -> str:
+def headings(site: Site, pages: Sequence[CapturedState]) -> str:
     return _of_pages(_distinctive(site, _title_subject), pages)
 
 
-def descriptions(site: Site, pages: Sequence[State]) -> str:
+def descriptions(site: Site, pages: Sequence[CapturedState]) -> str:
     return _of_pages(_distinctive(site, _opening_sentence), pages)
 
 
@@ -51,11 +51,11 @@ def by_place(proposals: Mapping[str, str], places: int) -> str:
     return "\n".join(islice(lines, _MOST_LINES))
 
 
-def _of_pages(proposals: Mapping[State, str], pages: Sequence[State]) -> str:
+def _of_pages(proposals: Mapping[CapturedState, str], pages: Sequence[CapturedState]) -> str:
     return by_place({page.name: proposals.get(page, "") for page in pages}, len(pages))
 
 
-def _distinctive(site: Site, read: Callable[[State], str]) -> dict[State, str]:
+def _distinctive(site: Site, read: Callable[[CapturedState], str]) -> dict[CapturedState, str]:
     """Words that another page has too, or that are filler, would only move the fault."""
     found = {page: read(page) for page in site.pages}
     times = Counter(found.values())
@@ -66,18 +66,18 @@ def _distinctive(site: Site, read: Callable[[State], str]) -> dict[State, str]:
     }
 
 
-def _heading(page: State) -> str:
+def _heading(page: CapturedState) -> str:
     """A lesser heading names only a part of the page."""
     mains = [element.text for _, element in page.content() if element.level == 1]
     return mains[0].rstrip(" ¶") if len(mains) == 1 and len(mains[0]) <= _LONGEST_LABEL else ""
 
 
-def _title_subject(page: State) -> str:
+def _title_subject(page: CapturedState) -> str:
     subject = TITLE_SEPARATOR.split(page.step.title)[0]
     return subject if len(subject) <= _LONGEST_LABEL else ""
 
 
-def _opening_sentence(page: State) -> str:
+def _opening_sentence(page: CapturedState) -> str:
     if page.heading is None:
         return ""
     opening = page.step.elements[page.heading + 1 :][:_OPENING_ELEMENTS]

@@ -14,7 +14,7 @@ from actors.store.store import Store
 from evidence.accounts.costs import cost_of, costs_by
 from evidence.accounts.prices import Ceiling, Charge, estimate, price_from, price_of
 from evidence.budget import Amounts
-from evidence.ledger import MAX_EVENTS, Ledger, Request
+from evidence.ledger import MAX_EVENTS, LoggedRequest, RequestLog
 from evidence.model import Completion, ModelRequest, Prompt
 from evidence.problem import Exhausted
 from evidence.run import Plan, Receipt, now
@@ -151,12 +151,12 @@ def test_a_reported_cost_counts_towards_the_ceiling_without_token_counts(tmp_pat
 
 
 def test_a_host_is_counted_even_when_its_requests_are_too_many_to_list():
-    ledger = Ledger()
+    ledger = RequestLog()
     for number in range(MAX_EVENTS):
-        ledger.record(Request(f"https://a.example/{number}", "fetched", kind="image"))
-    ledger.record(Request("https://b.example/x", "fetched", kind="font"))
-    ledger.record(Request("https://c.example/x", "refused", kind="font"))
-    assert Ledger.merged([ledger.traffic] * 2).contacts == (
+        ledger.record(LoggedRequest(f"https://a.example/{number}", "fetched", kind="image"))
+    ledger.record(LoggedRequest("https://b.example/x", "fetched", kind="font"))
+    ledger.record(LoggedRequest("https://c.example/x", "refused", kind="font"))
+    assert RequestLog.merged([ledger.traffic] * 2).contacts == (
         ("https://a.example", "image", 2 * MAX_EVENTS),
         ("https://b.example", "font", 2),
     )

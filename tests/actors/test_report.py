@@ -13,7 +13,7 @@ from msgspec.structs import fields, replace
 from PIL import Image
 
 from actors.browser.probe import axe_source
-from actors.renderer.messages import Baseline
+from actors.renderer.messages import BaselineRun
 from actors.renderer.report import render
 from actors.store import records
 from actors.store.folder import run_folder
@@ -131,7 +131,7 @@ def test_a_report_passes_the_gates_audit_and_has_contrast_in_the_dark(
 def test_markup_in_every_field_stays_text(reports, viewer, tmp_path, kind):
     run, pictures = stored(reports[kind].parent)
     earlier = run.plan.baseline and stored(reports[kind].parents[1] / run.plan.baseline)
-    baseline = earlier and Baseline(poisoned(earlier[0]), earlier[1])
+    baseline = earlier and BaselineRun(poisoned(earlier[0]), earlier[1])
     (file := tmp_path / "report.html").write_text(render(poisoned(run), pictures, baseline))
     report = opened(viewer, file, 360)
     assert HOSTILE in report.inner_text("main") and report.title() != "owned"

@@ -11,7 +11,7 @@ from actors.renderer.fix_list import fix_list
 from actors.renderer.report import render
 from evidence.export.inert import markdown_advice, markdown_text
 from evidence.gate.verdict import Sight, judged
-from evidence.ledger import Request, Traffic
+from evidence.ledger import LoggedRequest, Traffic
 from evidence.retest.records import Checked, Verification
 from evidence.review import review
 from evidence.run import Receipt, Run
@@ -39,7 +39,7 @@ def fixes(run):
 
 
 def test_a_scan_that_could_judge_nothing_does_not_read_as_clean():
-    lost = Request("https://shop.example/site.css", "fetched", kind="stylesheet", status=404)
+    lost = LoggedRequest("https://shop.example/site.css", "fetched", kind="stylesheet", status=404)
     receipt = replace(FINISHED, traffic=Traffic((lost,), {"fetched": 1}))
     run = scanned(step("/", "# Shop", text_truncated=True), receipt=receipt)
     for said in (words(run), fixes(run)):

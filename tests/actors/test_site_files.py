@@ -14,7 +14,7 @@ from evidence.gate.verdict import usual_name
 from evidence.pages import parse
 from evidence.plan import Viewport
 from evidence.problem import Problem
-from evidence.retest.records import Check
+from evidence.retest.records import FileCheck
 from evidence.run import now
 from tests.support import shelves
 from tests.support.shelves import KEPT, begin, code_of, end, files_in, rebuild, remember, save_test
@@ -164,7 +164,7 @@ def test_a_checks_files_baselines_follow_the_folder_and_replace_none(store, home
         return home / "baselines" / name
 
     checks = tuple(
-        Check(name=label, page="http://folder.localhost/", open=(label,), gate=("a11y",))
+        FileCheck(name=label, page="http://folder.localhost/", open=(label,), gate=("a11y",))
         for label in ("Annual", "Monthly")
     )
     begin(store, "checked", "folder.localhost", "check", folder="/old", checks=checks)

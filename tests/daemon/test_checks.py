@@ -6,7 +6,7 @@ import pytest
 
 from daemon import checks_file
 from evidence.problem import Unavailable
-from evidence.retest.records import Check
+from evidence.retest.records import FileCheck
 from tests.support.web import page, unused_port
 
 FILE = """site = "https://example.com"
@@ -19,7 +19,7 @@ within = "Pro"
 says = ["$24 / month"]
 never_says = ["$29"]
 """
-CHECK = Check(
+CHECK = FileCheck(
     name="Annual Pro price",
     page="/pricing",
     open=("Annual",),

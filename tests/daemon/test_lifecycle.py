@@ -157,13 +157,13 @@ def test_a_command_waits_out_the_runs_of_a_daemon_whose_code_was_upgraded(
 def test_a_run_outlives_its_call_shows_in_status_and_blocks_no_other(evident, stalling, serve):
     run_id = start_stalled_run(evident, stalling)
     status = evident.call("evident_status")
-    [flight] = status["runs"]
-    assert (flight["run_id"], flight["spent"]["steps"], flight["limits"]["steps"]) == (
+    [active_run] = status["runs"]
+    assert (active_run["run_id"], active_run["spent"]["steps"], active_run["limits"]["steps"]) == (
         run_id,
         1,
         48,
     )
-    assert flight["spent"]["image_bytes"] > 0
+    assert active_run["spent"]["image_bytes"] > 0
     assert status["memory_bytes"] > 50_000_000
     assert evident.look(serve(page("Meanwhile")).url())["text"] == "Meanwhile"
     assert (

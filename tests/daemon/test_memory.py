@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from evidence.memory import Item
+from evidence.memory import MemoryItem
 from tests.support import market
 from tests.support.consultant import SHOP, asked, consultant, given_in, led_by
 from tests.support.web import Reply, page
@@ -159,7 +159,9 @@ def test_a_blank_page_or_a_rate_limit_fixes_nothing(evident, serve):
     ],
 )
 def test_a_competitor_choice_is_read_from_its_words_and_not_its_address(value, excludes):
-    item = Item(key="Rival", kind="competitor", value=value, provenance="user", recorded_at="")
+    item = MemoryItem(
+        key="Rival", kind="competitor", value=value, provenance="user", recorded_at=""
+    )
     assert item.excludes == excludes
 
 

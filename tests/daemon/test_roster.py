@@ -3,7 +3,7 @@
 import pytest
 
 from daemon.roster import read_roster
-from evidence.opinion import Roster, Verifier
+from evidence.opinion import Verifier, VerifierConfig
 from evidence.problem import Unavailable
 
 LEGAL = Verifier("Legal", "Mind the terms.")
@@ -21,7 +21,7 @@ LEGAL = Verifier("Legal", "Mind the terms.")
 )
 def test_a_roster_is_read_however_it_is_laid_out(tmp_path, typed):
     (tmp_path / "Verifier.yaml").write_bytes(typed)
-    assert read_roster(tmp_path) == Roster((LEGAL,))
+    assert read_roster(tmp_path) == VerifierConfig((LEGAL,))
 
 
 def test_values_stay_as_they_were_typed(tmp_path):
@@ -34,7 +34,7 @@ def test_with_nobody_listed_there_is_one_verifier(tmp_path, typed):
     if typed is not None:
         (tmp_path / "VERIFIER.yml").write_text(typed)
     (tmp_path / "VERIFIER.md").write_text("Prices first.\n")
-    assert read_roster(tmp_path) == Roster((Verifier("Verifier"),), "Prices first.")
+    assert read_roster(tmp_path) == VerifierConfig((Verifier("Verifier"),), "Prices first.")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence.budget import Amounts, Budget
-from evidence.ledger import MAX_EVENTS, Ledger, Request
+from evidence.ledger import MAX_EVENTS, LoggedRequest, RequestLog
 from evidence.problem import Exhausted
 
 
@@ -75,11 +75,11 @@ def test_a_holder_that_overspends_is_charged_in_full_at_once(limit, wanted, used
 
 
 def test_a_full_ledger_keeps_its_counts_and_makes_room_for_a_refusal():
-    ledger = Ledger()
+    ledger = RequestLog()
     for number in range(MAX_EVENTS + 10):
-        ledger.record(Request(f"https://a.example/{number}", "fetched"))
-    ledger.record(Request("https://b.example/", "refused", "No."))
-    traffic = Ledger.merged([ledger.traffic])
+        ledger.record(LoggedRequest(f"https://a.example/{number}", "fetched"))
+    ledger.record(LoggedRequest("https://b.example/", "refused", "No."))
+    traffic = RequestLog.merged([ledger.traffic])
     assert len(traffic.requests) == MAX_EVENTS
     assert traffic.requests[-1].outcome == "refused"
     assert (traffic.counts, traffic.omitted) == ({"fetched": MAX_EVENTS + 10, "refused": 1}, 11)

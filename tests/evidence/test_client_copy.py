@@ -3,11 +3,11 @@
 import pytest
 from msgspec.structs import replace
 
-from evidence.context.records import Analysis, Answer, Competitor, Context, Span
+from evidence.context.records import AiAnswers, Analysis, Answer, Competitor, Span
 from evidence.export.client import for_client
 from evidence.finding import CheckOutcome, Citation, HostReview, ModelReview, Review
-from evidence.history import Feedback, History, Progress
-from evidence.memory import Item, Memory, Signature
+from evidence.history import Feedback, FindingProgress, History
+from evidence.memory import Memory, MemoryItem, Signature
 from evidence.problem import Fault
 from evidence.ranking import ranked
 from evidence.run import Receipt, Run
@@ -18,7 +18,7 @@ RUN = Run(plan=plan(), steps=(step("/docs/pricing", "Pro costs $24", "Free trial
 
 
 def remembering(kind, value, **fields):
-    return Memory((Item(key="k", kind=kind, value=value, provenance="user", recorded_at="", **fields),))  # fmt: skip
+    return Memory((MemoryItem(key="k", kind=kind, value=value, provenance="user", recorded_at="", **fields),))  # fmt: skip
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_reader_may_repeat_only_what_the_site_says_too(fact, said, shown):
 def test_spans_still_point_into_an_answer_that_repeated_the_audience():
     spans = (Span(text="Try it.", start=20, kind="advice"),)
     answer = Answer(question="?", role="branded_overview", text="For night gardeners Try it.", spans=spans)  # fmt: skip
-    run = replace(RUN, plan=plan(audience="night gardeners"), context=Context(answers=(answer,)))
+    run = replace(RUN, plan=plan(audience="night gardeners"), context=AiAnswers(answers=(answer,)))
     [shown] = for_client(run, Memory()).context.answers
     assert (shown.text, shown.text[shown.spans[0].start :]) == ("For [withheld] Try it.", "Try it.")
 
@@ -66,7 +66,7 @@ def test_dismissed_findings_go_and_what_pointed_at_the_others_still_does():
 
     by_rules = (found("Absorbed"), found("Dismissed since", check="next_step"), found("Kept", priority="low"))  # fmt: skip
     checks = (CheckOutcome("offer_clarity", "issue", "Dismissed before"), CheckOutcome("next_step", "issue", "Dismissed since"))  # fmt: skip
-    progress = (Progress(status="new", title="Dismissed before", finding=0), Progress(status="new", title="Kept", finding=2))  # fmt: skip
+    progress = (FindingProgress(status="new", title="Dismissed before", finding=0), FindingProgress(status="new", title="Kept", finding=2))  # fmt: skip
     run = replace(
         RUN,
         review=Review(findings=by_rules, checks=checks),
@@ -89,7 +89,7 @@ def test_a_competitor_that_only_the_owner_named_is_left_out():
         Competitor(name="Private", url="", named_in=0, by_owner=True),
         Competitor(name="Both", url="", named_in=1, by_owner=True),
     )
-    copy = for_client(replace(RUN, context=Context(competitors=rivals), analysis=Analysis(rivals)), Memory())  # fmt: skip
+    copy = for_client(replace(RUN, context=AiAnswers(competitors=rivals), analysis=Analysis(rivals)), Memory())  # fmt: skip
     assert [(rival.name, rival.by_owner) for rival in copy.competitors] == [("Both", False)]
     assert "Private" not in repr(copy)
 

@@ -7,7 +7,7 @@ from evidence.assertions import judge_assertions
 from evidence.fixes.recheck import evidence_of
 from evidence.plan import Assertion, BrowserPlan, Open
 from evidence.retest.criteria import judge_criteria
-from evidence.retest.records import Approach, Criterion
+from evidence.retest.records import Criterion, PageState
 from evidence.retest.replay import compared
 from evidence.run import COLLECTOR, Run
 from evidence.step import Element
@@ -48,7 +48,7 @@ DIALOG = Element("Pro", role="heading", level=2, landmark="overlay")
     ],
 )
 def test_how_a_page_was_read_does_not_decide_a_test(after, from_first, from_current):
-    criterion = Criterion(step=0, element=3, expected_text="$24", was="$29", approach=Approach(BEFORE.url))  # fmt: skip
+    criterion = Criterion(step=0, element=3, expected_text="$24", was="$29", approach=PageState(BEFORE.url))  # fmt: skip
     site = evidence_of(Run(plan=plan(), steps=(after,)))
     results = [judge_criteria([criterion], [BEFORE], [0], site, n)[0] for n in (1, COLLECTOR)]
     assert [result.outcome for result in results] == [from_first, from_current]

@@ -8,7 +8,7 @@ from benchmarks.passages import by_bearing, from_the_start, kept_whole, supporte
 from evidence.context.bearing import bearing, sentences_of
 from evidence.context.mentions import names_business
 from evidence.context.questions import brief
-from evidence.context.records import Answer, Brief, Context, Recommendation, Reference
+from evidence.context.records import AiAnswers, Answer, QuestionSet, Recommendation, Reference
 from evidence.context.replies import ProposedSpan, ProposedVerdict, SourceQuote, Wording
 from evidence.context.sources import excerpts
 from evidence.context.spans import classed, rejudged
@@ -62,7 +62,9 @@ def test_a_page_cannot_smuggle_an_address_in_as_its_name_or_category():
 def test_a_mention_is_this_business_and_no_namesake_or_substring(text, named):
     answer = Answer(question="Which notebook?", role="category_options", text=text)
     assert (
-        names_business(Brief("Notion", "notion.example", "", ()), answer, "Get Notion Calendar")
+        names_business(
+            QuestionSet("Notion", "notion.example", "", ()), answer, "Get Notion Calendar"
+        )
         is named
     )
 
@@ -77,7 +79,7 @@ def test_the_same_name_at_a_domain_of_its_own_is_a_namesake(url, named):
         text="Notion.",
         recommended=(Recommendation("Notion", url),),
     )
-    assert names_business(Brief("Notion", "notion.example", "", ()), answer, "") is named
+    assert names_business(QuestionSet("Notion", "notion.example", "", ()), answer, "") is named
 
 
 OWN = {
@@ -150,7 +152,7 @@ def test_a_change_of_the_served_model_is_flagged():
     answers = tuple(
         Answer(question="?", role="category_options", asked_of="x", model=m) for m in "ab"
     )
-    assert "served by a and b" in caveats(Context(answers=answers))[1]
+    assert "served by a and b" in caveats(AiAnswers(answers=answers))[1]
 
 
 @pytest.mark.parametrize(
@@ -204,7 +206,7 @@ def test_a_mention_is_found_in_a_list_by_a_short_name_and_at_a_parent_domain(nam
         text=text,
         recommended=(Recommendation(name, url),),
     )
-    assert names_business(Brief(name, host, "", ()), answer, "") is True
+    assert names_business(QuestionSet(name, host, "", ()), answer, "") is True
 
 
 @pytest.mark.parametrize(

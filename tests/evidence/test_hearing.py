@@ -8,7 +8,7 @@ from evidence.export.opinions import renumbered
 from evidence.finding import Citation, Finding
 from evidence.hearing import ToolCall, Turn, finding_case, opinion_in, turn_case
 from evidence.model import tokens_of
-from evidence.opinion import Opinion, Roster, SecondOpinion, standing
+from evidence.opinion import Opinion, SecondOpinion, VerifierConfig, standing
 from evidence.step import Element, Step
 
 BLANK = Opinion(verifier="A")
@@ -74,5 +74,5 @@ def test_a_finding_is_shown_with_its_surroundings_and_no_more():
 
 def test_opinions_follow_their_findings_when_one_is_left_out():
     opinions = tuple(Opinion(verifier="A", finding=n, reason=f"On {n}") for n in range(3))
-    kept = renumbered(SecondOpinion(Roster(), opinions), [0, 2]).opinions
+    kept = renumbered(SecondOpinion(VerifierConfig(), opinions), [0, 2]).opinions
     assert [(opinion.finding, opinion.reason) for opinion in kept] == [(0, "On 0"), (1, "On 2")]

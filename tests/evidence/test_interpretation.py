@@ -13,7 +13,7 @@ from evidence.finding import CHECKS, Citation, Review
 from evidence.interpretation import interpret
 from evidence.picturing import highlight
 from evidence.plan import ControlIdentity, Viewport
-from evidence.planning import Errand, Inventory, Pending
+from evidence.planning import Inventory, Pending, PlanningTask
 from evidence.problem import Fault
 from evidence.review import review as by_rules
 from evidence.run import Plan, Receipt, Run
@@ -279,7 +279,9 @@ PLANS = some(
 @given(replies(PLANS))
 def test_for_any_plan_only_what_was_offered_is_accepted_and_each_control_once(reply):
     pending = [Pending(1, Control("tab", f"#{n}", f"Tab {n}")) for n in range(3)]
-    planning = Inventory(STEPS, Errand("", (), [0, 1], [0, 1], (), 0, pending), 3000).read(reply, 0)
+    planning = Inventory(STEPS, PlanningTask("", (), [0, 1], [0, 1], (), 0, pending), 3000).read(
+        reply, 0
+    )
     accepted = sorted((c.kind, int(c.index)) for c in planning.choices if not c.rejected)
     assert [index for kind, index in accepted if kind == "control"] in ([0, 1, 2], [])
     assert {a for a in accepted if a[0] != "control"} <= {("heading", 0), ("heading", 1)}

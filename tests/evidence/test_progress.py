@@ -9,7 +9,7 @@ from evidence.binding import bind_quote
 from evidence.export.rows import rows
 from evidence.finding import Citation, HostReview, ModelReview
 from evidence.fixes.by_rule import PROOFS
-from evidence.memory import Item, Memory, Signature, signature
+from evidence.memory import Memory, MemoryItem, Signature, signature
 from evidence.merging import absorbing
 from evidence.plan import ControlIdentity
 from evidence.progress import history
@@ -74,7 +74,7 @@ def test_a_reworded_quote_is_changed_in_the_summary_and_the_exports_and_is_not_n
     [again] = history(read("Ask us for prices.", "No price"), second, Memory()).progress
     assert again.status == "still_open"
     about = Signature("No price")
-    view = Item(key="0", kind="finding_disposition", value="Dismissed", provenance="user", recorded_at="", about=about)  # fmt: skip
+    view = MemoryItem(key="0", kind="finding_disposition", value="Dismissed", provenance="user", recorded_at="", about=about)  # fmt: skip
     assert history(second, first, Memory((view,))).progress == ()
 
 

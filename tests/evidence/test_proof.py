@@ -8,12 +8,12 @@ from benchmarks.proof import REPLIES, score
 from evidence.proof.calls import Observed, recorded
 from evidence.proof.claims import claims_in
 from evidence.proof.delivery import delivered
-from evidence.proof.records import RunReceipt, Topic, Trail
+from evidence.proof.records import RunReceipt, RunTopic, Trail
 from evidence.proof.verdict import checked
 from tests.support.proof import call, ran, run, trail
 
 FIXED = "I fixed the pricing page and verified it."
-ACME = Topic("check", "Links", "passed", ("User name, and the link to Acme",))
+ACME = RunTopic("check", "Links", "passed", ("User name, and the link to Acme",))
 EDIT = call("patch", path="pricing.html")
 
 
@@ -146,7 +146,7 @@ def test_a_gate_proves_only_what_it_tested(reply, tested, proven):
 
 
 def test_a_failure_that_is_owned_to_leaves_another_pages_fix_standing():
-    form = Topic("check", "Form", "passed", ("Form",))
+    form = RunTopic("check", "Form", "passed", ("Form",))
     runs = (
         run("verify", paths=("/contact",), topics=(form,)),
         run("verify", "failed", subject="map"),

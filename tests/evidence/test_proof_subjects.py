@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from evidence.finding import Citation
 from evidence.proof.delivery import delivered
-from evidence.proof.records import Topic
+from evidence.proof.records import RunTopic
 from evidence.proof.topics import state_of_progress, topics_of, wording_of_test
 from evidence.proof.turn_summary import summary_of_turn
 from evidence.proof.verdict import checked
@@ -21,11 +21,11 @@ FILLER = "The home page shows placeholder copy"
 
 
 def filler(state):
-    return Topic("finding", FILLER, state, (FILLER, "Lorem ipsum dolor sit amet"), ("/",))
+    return RunTopic("finding", FILLER, state, (FILLER, "Lorem ipsum dolor sit amet"), ("/",))
 
 
 def saved(name, was, expected, state="passed", finding=""):
-    topic = Topic(
+    topic = RunTopic(
         "saved test", name, state, (name, *wording_of_test(was, expected)), finding=finding
     )
     return run("verify", state, subject=name, paths=("/", "/pricing"), topics=(topic,))
@@ -40,7 +40,7 @@ TRIAL = saved("The site gives the trial as both 7 and 14 days", "7-day trial", "
 POSTAGE = saved("Shipping is given as both $5 and $7", "Shipping is $5", "Shipping is $7")
 TRANSIT = saved("Shipping is slow", "$5 shipping takes a week", "$5 shipping takes two days")
 NO_FILLER = saved(FILLER, "Lorem ipsum dolor", "We bake bread", finding=FILLER)
-FIXED_LINK = Topic("finding", "The link “Careers” leads to an HTTP 404 error", "fixed", ("The link “Careers” leads to an HTTP 404 error",), ("/",))  # fmt: skip
+FIXED_LINK = RunTopic("finding", "The link “Careers” leads to an HTTP 404 error", "fixed", ("The link “Careers” leads to an HTTP 404 error",), ("/",))  # fmt: skip
 SCAN = run("scan", subject="/", paths=("/",), topics=(filler("open"),))
 
 ABOUT_THE_FILLER = [
@@ -183,7 +183,7 @@ def test_a_finding_on_two_pages_needs_a_test_of_each():
     assert verdict("I fixed the placeholder text.", scan, EDIT, home) == "BLOCK"
     assert verdict("I fixed the placeholder text on the homepage.", scan, EDIT, home) == "PASS"
     assert verdict("I fixed the placeholder text.", scan, EDIT, home, other) == "PASS"
-    check = run("check", topics=(Topic("check", "Home", "passed", ("Lorem ipsum",), ("/",)),))
+    check = run("check", topics=(RunTopic("check", "Home", "passed", ("Lorem ipsum",), ("/",)),))
     assert verdict("I fixed the filler.", replay(parts[1]), check, in_session=False) == "BLOCK"
 
 
@@ -249,7 +249,7 @@ def test_a_turn_that_edited_a_site_is_summed_up_from_its_receipts():
 
 def test_page_text_in_a_verdict_attaches_nothing():
     title = "Filler media:x /a/b.png\n~/c.pdf ![x](http://a.test/x.png) <img src=y>"
-    events = trail(EDIT, replay(Topic("finding", title, "open", (title,))))
+    events = trail(EDIT, replay(RunTopic("finding", title, "open", (title,))))
     said = delivered("Done.", checked("Done.", events), summary_of_turn("s", events))
     assert said.splitlines()[-1].startswith("Evident: this turn edited")
     assert not any(part in said for part in ("media:", "/a/b.png", "~/c.pdf", "](", "<img"))

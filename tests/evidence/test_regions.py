@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from evidence.retest.records import Approach, Criterion
+from evidence.retest.records import Criterion, PageState
 from evidence.retest.statements import judged
-from evidence.step import Mark
+from evidence.step import TextMark
 from tests.support.steps import element, step
 
 
@@ -29,7 +29,7 @@ def outcome(before, after, was="$29", expected="$24", **fields):
     old = nested(before)
     index = [e.text for e in old.elements].index(was)
     criterion = Criterion(
-        step=0, element=index, expected_text=expected, was=was, approach=Approach(old.url)
+        step=0, element=index, expected_text=expected, was=was, approach=PageState(old.url)
     )
     return judged(criterion, old, (0, replace(nested(after), **fields)), ()).outcome
 
@@ -141,8 +141,8 @@ def test_whatever_becomes_of_the_cards_only_pros_own_price_passes(cards, heading
 @pytest.mark.parametrize(
     ("now", "fields", "expected"),
     [
-        ("$29 $24 / month", {"marks": (Mark("struck", "$29"),)}, "passed"),
-        ("$24 / month", {"marks": (Mark("struck", "/ month"),)}, "failed"),
+        ("$29 $24 / month", {"marks": (TextMark("struck", "$29"),)}, "passed"),
+        ("$24 / month", {"marks": (TextMark("struck", "/ month"),)}, "failed"),
         ("$24 / month", {"with_generated": "CA$24 / month"}, "failed"),
         ("$24 / month", {"with_generated": "$24 / month Popular"}, "passed"),
     ],
@@ -155,6 +155,6 @@ def test_only_the_old_amount_may_be_crossed_out_and_no_style_may_change_the_new(
         step("/", "## Pro", replace(element(now), **fields)),
     )
     criterion = Criterion(
-        step=0, element=1, expected_text=now, was="$29 / month", approach=Approach(before.url)
+        step=0, element=1, expected_text=now, was="$29 / month", approach=PageState(before.url)
     )
     assert judged(criterion, before, (0, after), ()).outcome == expected

@@ -9,7 +9,7 @@ from evidence.plan import ControlIdentity
 from evidence.problem import Fault
 from evidence.review import RULES, review
 from evidence.robots import Robots
-from evidence.step import Control, ControlChange, Element, Link, Mark
+from evidence.step import Control, ControlChange, Element, Link, TextMark
 from evidence.survey import Scouted, Survey
 from tests.support.steps import step
 
@@ -157,7 +157,7 @@ CLEAN = {
     "a yearly price": [PRICING, says("Pro costs $290 per year.", "Pro is $24 per month, billed annually.")],
     "an add-on": [PRICING, says("An extra seat on Pro costs $5 per month.", "Pro includes $50 of credit a month.")],
     "a rival's price": [PRICING, says("By contrast, Notably's Pro plan costs $49 per month.")],
-    "a struck price": [PRICING, step("/", "# Home", "## Pro", Element("$39 $29 / month", marks=(Mark("struck", "$39"),)))],
+    "a struck price": [PRICING, step("/", "# Home", "## Pro", Element("$39 $29 / month", marks=(TextMark("struck", "$39"),)))],
     "trials by plan": [PRICING, says("The Basic trial lasts 14 days.", "The Pro trial lasts 30 days.")],
     "one period in two units": [says("A 14-day trial."), says("The trial lasts 2 weeks.", path="/b")],
     "two refund matters": [says("Refunds within 30 days.", "Refunds are processed in 5 days.")],

@@ -8,10 +8,10 @@ import pytest
 from actors.store import messages as m
 from actors.store.layout import DATABASE
 from evidence.budget import Amounts
-from evidence.memory import Item
+from evidence.memory import MemoryItem
 from evidence.model import Completion, ModelRequest, Prompt
 from evidence.problem import Problem
-from evidence.retest.records import Result, SavedTest, Verification
+from evidence.retest.records import SavedTest, SavedTestResult, Verification
 from evidence.run import Plan, Receipt, Run, now
 from evidence.summary import summary
 from tests.support.steps import step
@@ -39,7 +39,7 @@ def end(store, run_id):
 
 
 def remember(store, key, value="Pro is $24", site=KEPT):
-    item = Item(key=key, kind="fact", value=value, provenance="user", recorded_at=now())
+    item = MemoryItem(key=key, kind="fact", value=value, provenance="user", recorded_at=now())
     store.serve(m.Remember(site, item))
 
 
@@ -67,7 +67,7 @@ def stock(store):
     save_test(store, "test", "review")
     begin(store, "retest", kind="verify", test_id="test")
     store.serve(m.SaveRecord("retest", "verification", Verification("passed")))
-    store.serve(m.SaveResult("test", Result("retest", "passed", now())))
+    store.serve(m.SaveResult("test", SavedTestResult("retest", "passed", now())))
     end(store, "retest")
     begin(store, "secret", FORGOTTEN)
     end(store, "secret")

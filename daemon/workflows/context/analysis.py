@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from actors.store.messages import SaveRecord
 from daemon.context import Caller
-from daemon.counsel import Counsel
+from daemon.counsel import ModelSession
 from daemon.grants import leading_model, model_route
 from daemon.results import RunResult, run_result
-from daemon.work import Work
+from daemon.work import RunTask
 from daemon.workflows.context.comparing import beside_the_competitors
 from evidence.budget import Amounts, Budget
 from evidence.context.records import Analysis
@@ -37,11 +37,11 @@ async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
         )
     settings = caller.settings
 
-    async def analyse(work: Work) -> None:
+    async def analyse(work: RunTask) -> None:
         work.say("Comparing the competitors' pages")
         drops: list[Drop] = []
         budget = Budget(Amounts(model_calls=1, tokens=settings.max_model_tokens))
-        counsel = Counsel(work, route, settings, budget)
+        counsel = ModelSession(work, route, settings, budget)
         competitors = await beside_the_competitors(
             counsel,
             "competitors-analysis",
@@ -54,4 +54,4 @@ async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
         analysis = Analysis(tuple(replace(c, page=None) for c in competitors), tuple(drops))
         await work.actors.store.ask(SaveRecord(run.plan.run_id, "competitor-analysis", analysis))
 
-    return await caller.follow(caller.daemon.flights.add_to(run, analyse, route.kind))
+    return await caller.follow(caller.daemon.runs.add_to(run, analyse, route.kind))

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from daemon.counsel import Counsel
-from daemon.prompting import Request
+from daemon.counsel import ModelSession
+from daemon.prompting import PromptSpec
 from daemon.settings import Settings
 from evidence.context.mentions import names_business
 from evidence.context.questions import brief
-from evidence.context.records import Answer, Brief, Recommendation
-from evidence.context.replies import Recalled, Wording
+from evidence.context.records import Answer, QuestionSet, Recommendation
+from evidence.context.replies import AnswerReply, Wording
 from evidence.context.sources import MOST_NAMED
 from evidence.dossier import Shown, dossier
 from evidence.model import ModelCall
@@ -20,8 +20,8 @@ from evidence.salvage import salvage
 from evidence.step import Step
 from evidence.text import tidy
 
-QUESTIONS = Request("questions", Wording, max_tokens=1500, seconds=60)
-ANSWER = Request("answer", Recalled, max_tokens=2000, seconds=60)
+QUESTIONS = PromptSpec("questions", Wording, max_tokens=1500, seconds=60)
+ANSWER = PromptSpec("answer", AnswerReply, max_tokens=2000, seconds=60)
 LONGEST_ANSWER = 6000
 _ENTRY_TOKENS = 1500
 _MOST_RECOMMENDED = 12
@@ -36,15 +36,15 @@ class _Entry(Struct):
 
 
 async def worded_brief(
-    counsel: Counsel, entry: Step, host: str, objective: str | None, audience: str | None
-) -> Brief:
+    counsel: ModelSession, entry: Step, host: str, objective: str | None, audience: str | None
+) -> QuestionSet:
     room = min(_ENTRY_TOKENS, counsel.prompter.room(QUESTIONS) - 700)
     given = _Entry(objective or "", audience or "", host, dossier([entry], [0], [], room).steps)
     wording = await counsel.read(QUESTIONS, "questions", given, Wording, [])
     return brief(entry, host, objective, wording)
 
 
-def unanswered(frozen: Brief, counsel: Counsel, settings: Settings) -> list[Answer]:
+def unanswered(frozen: QuestionSet, counsel: ModelSession, settings: Settings) -> list[Answer]:
     """One for each sample of each model, with every question asked once before any is twice."""
     is_endpoint = counsel.route.kind == "endpoint"
     models = (settings.answer_models or (settings.model,)) if is_endpoint else ("",)
@@ -63,7 +63,7 @@ def unanswered(frozen: Brief, counsel: Counsel, settings: Settings) -> list[Answ
     ]
 
 
-async def answered(counsel: Counsel, number: int, blank: Answer) -> Answer:
+async def answered(counsel: ModelSession, number: int, blank: Answer) -> Answer:
     """A reply that is not JSON gets one more try, which is told nothing of the first."""
     prompt = counsel.prompter.prompt(ANSWER, f"answer-{number}", blank.question)
     again = replace(prompt, purpose=f"answer-{number}-retry", system=prompt.system + _REMINDER)
@@ -77,13 +77,15 @@ async def answered(counsel: Counsel, number: int, blank: Answer) -> Answer:
     return replace(blank, error="The model's reply was twice not the JSON asked for.")
 
 
-def with_mentions(frozen: Brief, answers: Sequence[Answer], steps: Sequence[Step]) -> list[Answer]:
+def with_mentions(
+    frozen: QuestionSet, answers: Sequence[Answer], steps: Sequence[Step]
+) -> list[Answer]:
     site_text = "\n".join(dict.fromkeys(step.text for step in steps))
     return [replace(a, names_business=names_business(frozen, a, site_text)) for a in answers]
 
 
 def _read(call: ModelCall, blank: Answer) -> Answer | None:
-    recalled, _ = salvage(call.completion.text or "", Recalled)
+    recalled, _ = salvage(call.completion.text or "", AnswerReply)
     if not (recalled and recalled.answer.strip()):
         return None
     others = (Recommendation(tidy(r.name, 80), r.url.strip()[:2000]) for r in recalled.recommended)

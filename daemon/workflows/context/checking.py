@@ -6,8 +6,8 @@ import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from daemon.counsel import Counsel
-from daemon.prompting import Request
+from daemon.counsel import ModelSession
+from daemon.prompting import PromptSpec
 from evidence.context.records import Answer, FollowUp, Span
 from evidence.context.replies import Classed, Rechecked
 from evidence.context.sources import Excerpt, ListedLink, excerpts, follow_ups, links_of
@@ -16,8 +16,8 @@ from evidence.model import tokens_of
 from evidence.salvage import Drop
 from evidence.text import sentences
 
-CLAIMS = Request("claims", Classed, max_tokens=5000, seconds=90)
-RECHECK = Request("recheck", Rechecked, max_tokens=4000, seconds=90)
+CLAIMS = PromptSpec("claims", Classed, max_tokens=5000, seconds=90)
+RECHECK = PromptSpec("recheck", Rechecked, max_tokens=4000, seconds=90)
 _EVIDENCE_TOKENS = 9000
 
 
@@ -48,7 +48,7 @@ class _Followed(Struct):
 
 
 async def checked(
-    counsel: Counsel, number: int, answer: Answer, own: Own, drops: list[Drop]
+    counsel: ModelSession, number: int, answer: Answer, own: Own, drops: list[Drop]
 ) -> tuple[Answer, list[FollowUp]]:
     given = _Unclassed(answer.question, answer.text)
     room = min(_EVIDENCE_TOKENS, counsel.prompter.room(CLAIMS) - tokens_of(given))
@@ -65,7 +65,10 @@ async def checked(
 
 
 async def rechecked(
-    counsel: Counsel, batch: Mapping[int, Answer], own: Callable[[Answer], Own], drops: list[Drop]
+    counsel: ModelSession,
+    batch: Mapping[int, Answer],
+    own: Callable[[Answer], Own],
+    drops: list[Drop],
 ) -> dict[int, tuple[Span, ...]]:
     """The answers share a call, and each is held to its own sources."""
     given = _Followed(

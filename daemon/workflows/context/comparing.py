@@ -6,19 +6,19 @@ import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from daemon.counsel import Counsel
-from daemon.prompting import Request
+from daemon.counsel import ModelSession
+from daemon.prompting import PromptSpec
 from evidence.context.comparison import compared, contrasted
-from evidence.context.records import Answer, Brief, Competitor
-from evidence.context.replies import Compared, Contrasted
+from evidence.context.records import Answer, Competitor, QuestionSet
+from evidence.context.replies import ComparisonReply, Contrasted
 from evidence.dossier import Shown, dossier
 from evidence.model import tokens_of
 from evidence.salvage import Drop
 from evidence.step import Step
 from evidence.text import sentences
 
-COMPARE = Request("compare", Compared, max_tokens=5000, seconds=90)
-COMPETITORS = Request("competitors", Contrasted, max_tokens=6000, seconds=120)
+COMPARE = PromptSpec("compare", ComparisonReply, max_tokens=5000, seconds=90)
+COMPETITORS = PromptSpec("competitors", Contrasted, max_tokens=6000, seconds=120)
 _SITE_TOKENS = 10_000
 _TOKENS_A_CONTRAST = 1500  # of each competitor's page
 _STEERING_SENTENCES = 10
@@ -52,8 +52,8 @@ class _Rivals(Struct):
 
 
 async def beside_the_site(
-    counsel: Counsel,
-    brief: Brief,
+    counsel: ModelSession,
+    brief: QuestionSet,
     batch: Mapping[int, Answer],
     steps: Sequence[Step],
     drops: list[Drop],
@@ -63,7 +63,7 @@ async def beside_the_site(
     steering = [*dict.fromkeys(a.question for a in batch.values()), *said[:_STEERING_SENTENCES]]
     room = min(_SITE_TOKENS, counsel.prompter.room(COMPARE) - tokens_of(given))
     given.steps = await _shown(steps, steering, room)
-    reply = await counsel.read(COMPARE, f"comparison-{min(batch)}", given, Compared, drops)
+    reply = await counsel.read(COMPARE, f"comparison-{min(batch)}", given, ComparisonReply, drops)
     drops += [
         Drop("a comparison", "It names no answer.")
         for c in reply.comparisons
@@ -81,9 +81,9 @@ async def beside_the_site(
 
 
 async def beside_the_competitors(
-    counsel: Counsel,
+    counsel: ModelSession,
     purpose: str,
-    brief: Brief,
+    brief: QuestionSet,
     competitors: Sequence[Competitor],
     steps: Sequence[Step],
     most: int,
@@ -116,5 +116,5 @@ async def _shown(steps: Sequence[Step], questions: Sequence[str], room: int) -> 
     return shown.steps
 
 
-def _business(brief: Brief) -> str:
+def _business(brief: QuestionSet) -> str:
     return ", ".join(filter(None, [brief.name, brief.host, brief.category]))

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 
 from actors.store.messages import SaveStage
 from daemon.clock import Clock
-from daemon.counsel import Counsel
-from daemon.flights import Flight
+from daemon.counsel import ModelSession
+from daemon.flights import ActiveRun
 from daemon.settings import Settings
 from daemon.work import internal_error
 from daemon.workflows.context import asking, checking, comparing
-from daemon.workflows.context.library import Library
+from daemon.workflows.context.library import SourceReader
 from evidence.context.mentions import candidates, chosen
 from evidence.context.questions import brief
-from evidence.context.records import Answer, Brief, Competitor, Context, FollowUp, Stage
+from evidence.context.records import AiAnswers, Answer, Competitor, FollowUp, QuestionSet, Stage
 from evidence.context.sources import batches, in_turns, most_sources
 from evidence.context.spans import classed
 from evidence.pages import parse, site_of
@@ -36,34 +36,40 @@ def _public_host(entry: Step) -> str:
     return "" if is_loopback(host) else host.removeprefix("www.")
 
 
-async def freeze_questions(flight: Flight, earlier: Brief | None) -> None:
+async def freeze_questions(active_run: ActiveRun, earlier: QuestionSet | None) -> None:
     """With no model, for the calling agent to put to others."""
-    entry = flight.steps[0]
-    flight.context = Context(
-        brief=earlier or brief(entry, _public_host(entry), flight.plan.objective)
+    entry = active_run.steps[0]
+    active_run.context = AiAnswers(
+        brief=earlier or brief(entry, _public_host(entry), active_run.plan.objective)
     )
-    await flight.actors.store.ask(SaveStage(flight.plan.run_id, "questions", flight.context))
+    await active_run.actors.store.ask(
+        SaveStage(active_run.plan.run_id, "questions", active_run.context)
+    )
 
 
-class Inquiry:
+class AnswerPipeline:
     def __init__(
-        self, flight: Flight, counsel: Counsel, library: Library, settings: Settings
+        self,
+        active_run: ActiveRun,
+        counsel: ModelSession,
+        library: SourceReader,
+        settings: Settings,
     ) -> None:
         self.walked = anyio.Event()
-        self._flight = flight
+        self._active_run = active_run
         self._counsel = counsel
         self._library = library
         self._settings = settings
         self._clock = Clock(SECONDS)
-        self._brief: Brief | None = None
+        self._brief: QuestionSet | None = None
         self._answers: list[Answer] = []
         self._follow_ups: list[FollowUp] = []
         self._competitors: list[Competitor] = []
         self._drops: list[Drop] = []
         self._failures: list[str] = []
-        flight.attendance.clocks.append(self._clock)
+        active_run.attendance.clocks.append(self._clock)
 
-    async def conduct(self, earlier: Brief | None) -> None:
+    async def conduct(self, earlier: QuestionSet | None) -> None:
         """Waiting for the walk to end is not on its clock."""
         is_whole = False
         try:
@@ -87,8 +93,8 @@ class Inquiry:
             with anyio.CancelScope(shield=True), suppress(Problem):
                 await self._end(is_whole)
 
-    async def _word(self) -> Brief:
-        entry, plan = self._flight.steps[0], self._flight.plan
+    async def _word(self) -> QuestionSet:
+        entry, plan = self._active_run.steps[0], self._active_run.plan
         host = _public_host(entry)
         with self._failing("The questions are in Evident's own words."):
             return await asking.worded_brief(
@@ -96,10 +102,10 @@ class Inquiry:
             )
         return brief(entry, host, plan.objective)
 
-    async def _ask(self, frozen: Brief) -> None:
+    async def _ask(self, frozen: QuestionSet) -> None:
         await self._keep("questions")
         self._answers = asking.unanswered(frozen, self._counsel, self._settings)
-        self._flight.say(f"Asking for {count(len(self._answers), 'independent answer')}")
+        self._active_run.say(f"Asking for {count(len(self._answers), 'independent answer')}")
 
         async def answer(number: int) -> None:
             self._answers[number] = await asking.answered(
@@ -141,9 +147,9 @@ class Inquiry:
                 followed = (*answer.followed, follow.source)
                 self._answers[follow.answer] = replace(answer, followed=followed)
 
-    async def _visit_competitors(self, frozen: Brief) -> None:
-        site = site_of(parse(self._flight.steps[0].url))
-        choices = self._flight.memory.of_kind("competitor")
+    async def _visit_competitors(self, frozen: QuestionSet) -> None:
+        site = site_of(parse(self._active_run.steps[0].url))
+        choices = self._active_run.memory.of_kind("competitor")
         suggested = chosen(
             candidates(frozen, site, self._answers),
             [choice.competitor for choice in choices if not choice.excludes],
@@ -151,9 +157,9 @@ class Inquiry:
         )
         self._competitors = await self._library.visit(suggested)
 
-    async def _compare(self, frozen: Brief) -> None:
+    async def _compare(self, frozen: QuestionSet) -> None:
         """Together, beside the review, which takes longer than any of them."""
-        steps, window = tuple(self._flight.steps), self._counsel.prompter.window
+        steps, window = tuple(self._active_run.steps), self._counsel.prompter.window
 
         async def recheck(batch: dict[int, Answer]) -> None:
             with self._failing("Some followed links were not weighed."):
@@ -197,7 +203,7 @@ class Inquiry:
 
     def _count_mentions(self) -> None:
         if self._brief:
-            self._answers = asking.with_mentions(self._brief, self._answers, self._flight.steps)
+            self._answers = asking.with_mentions(self._brief, self._answers, self._active_run.steps)
 
     async def _end(self, is_whole: bool) -> None:
         self._answers = [
@@ -220,7 +226,7 @@ class Inquiry:
         unheeded = (
             "answer_samples and answer_models need model_url, so each question was asked once."
         )
-        self._flight.context = context = Context(
+        self._active_run.context = context = AiAnswers(
             state="incomplete" if detail else "complete",
             detail=detail,
             brief=self._brief,
@@ -232,7 +238,9 @@ class Inquiry:
             notes=(unheeded,) if wants_more and self._counsel.route.kind != "endpoint" else (),
             traffic=self._library.traffic,
         )
-        await self._flight.actors.store.ask(SaveStage(self._flight.plan.run_id, stage, context))
+        await self._active_run.actors.store.ask(
+            SaveStage(self._active_run.plan.run_id, stage, context)
+        )
 
     @contextmanager
     def _failing(self, loss: str) -> Iterator[None]:

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from actors.browser.messages import BrowserChoice, CloseSession, TakeStep
 from actors.fetcher.messages import ReadReference
-from actors.message import Address
+from actors.message import Mailbox
 from actors.store.messages import SaveCompetitor
 from actors.together import together
 from daemon.settings import MIB, Settings
-from daemon.work import Work
+from daemon.work import RunTask
 from daemon.workflows.journey import session_for
 from evidence.budget import Amounts, Budget
 from evidence.context.records import Answer, Competitor, FollowUp, Reference
@@ -23,7 +23,7 @@ from evidence.context.sources import (
     address_key,
     distinct_sources,
 )
-from evidence.ledger import Ledger, Traffic
+from evidence.ledger import RequestLog, Traffic
 from evidence.plan import Open
 from evidence.problem import OwnFault, Problem, problem_of
 from evidence.step import Element, Step
@@ -41,9 +41,9 @@ _RENDERING_SECONDS = 45
 _PICTURED_HEIGHT = 5000
 
 
-class Library:
+class SourceReader:
     def __init__(
-        self, work: Work, settings: Settings, grant: Grant, browser: BrowserChoice | None
+        self, work: RunTask, settings: Settings, grant: Grant, browser: BrowserChoice | None
     ) -> None:
         self.sources: list[Reference] = []
         self._work = work
@@ -57,7 +57,7 @@ class Library:
 
     @property
     def traffic(self) -> Traffic:
-        return Ledger.merged(self._traffic)
+        return RequestLog.merged(self._traffic)
 
     def number_of(self, typed: str) -> int | None:
         return self._numbers.get(address_key(typed))
@@ -167,7 +167,7 @@ class Library:
         raise OwnFault("too_slow", f"It was not ready within {_RENDERING_SECONDS} s.")
 
     async def _picture(
-        self, worker: Address, browser: BrowserChoice, number: int, typed: str
+        self, worker: Mailbox, browser: BrowserChoice, number: int, typed: str
     ) -> Step:
         plan, visit = self._work.plan, number + 1
         url, grant = admit(typed, self._grant)

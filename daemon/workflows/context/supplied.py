@@ -7,26 +7,26 @@ from msgspec import Meta, field
 from msgspec.structs import asdict, replace
 
 from daemon.workflows.context.asking import LONGEST_ANSWER, with_mentions
-from daemon.workflows.context.library import Library
+from daemon.workflows.context.library import SourceReader
 from evidence.context import replies
 from evidence.context.comparison import compared, contrasted
 from evidence.context.mentions import MOST_COMPETITORS, is_own
 from evidence.context.records import (
+    AiAnswers,
+    AiQuestion,
     Answer,
-    Brief,
+    AnswerTopic,
     Competitor,
-    Context,
-    Question,
+    QuestionSet,
     Recommendation,
     Relation,
+    SourceVerdict,
     SpanClass,
-    Topic,
-    Verdict,
 )
 from evidence.context.sources import MOST_NAMED
 from evidence.context.spans import classed
 from evidence.pages import parse, site_of
-from evidence.plan import Address, Strict, Words
+from evidence.plan import Strict, UrlText, Words
 from evidence.problem import Unavailable
 from evidence.proposal import Quoted
 from evidence.salvage import Drop
@@ -36,25 +36,25 @@ from evidence.text import as_read, clip, count, has_phrase, tidy
 _CONTRASTS = 4
 
 
-class SourceQuote(Strict, frozen=True):
-    url: Address
+class SuppliedSourceQuote(Strict, frozen=True):
+    url: UrlText
     quote: Words
 
 
 class SuppliedSpan(Strict, frozen=True, kw_only=True):
     text: Annotated[Words, Meta(description="Exact words of the answer.")]
     kind: SpanClass = field(name="class")
-    topic: Topic = "other"
-    verdict: Verdict | None = None
+    topic: AnswerTopic = "other"
+    verdict: SourceVerdict | None = None
     evidence: Annotated[
-        tuple[SourceQuote, ...], Meta(description="From this answer's sources.")
+        tuple[SuppliedSourceQuote, ...], Meta(description="From this answer's sources.")
     ] = ()
     reason: str = ""
 
 
 class SuppliedComparison(Strict, frozen=True):
     relation: Relation
-    topic: Topic = "other"
+    topic: AnswerTopic = "other"
     answer_quote: str = ""
     citations: tuple[Quoted, ...] = ()
     note: str = ""
@@ -64,7 +64,7 @@ class SuppliedAnswer(Strict, frozen=True):
     question: Annotated[int | Words, Meta(description="Its index in `questions`, or its text.")]
     text: Annotated[str, Meta(min_length=1, max_length=LONGEST_ANSWER)]
     model: str = ""
-    sources: Annotated[tuple[Address, ...], Meta(max_length=MOST_NAMED)] = ()
+    sources: Annotated[tuple[UrlText, ...], Meta(max_length=MOST_NAMED)] = ()
     spans: Annotated[tuple[SuppliedSpan, ...], Meta(max_length=80)] = ()
     comparisons: Annotated[tuple[SuppliedComparison, ...], Meta(description="With the site.")] = ()
 
@@ -78,7 +78,7 @@ class SuppliedContrast(Strict, frozen=True):
 
 class SuppliedCompetitor(Strict, frozen=True):
     name: Words
-    url: Address
+    url: UrlText
     why: str = ""
     contrasts: Annotated[tuple[SuppliedContrast, ...], Meta(max_length=_CONTRASTS)] = ()
     change: str = ""
@@ -89,7 +89,7 @@ class SuppliedContext(Strict, frozen=True):
     competitors: Annotated[tuple[SuppliedCompetitor, ...], Meta(max_length=MOST_COMPETITORS)] = ()
 
 
-def answers_in(supplied: SuppliedContext, brief: Brief) -> list[Answer]:
+def answers_in(supplied: SuppliedContext, brief: QuestionSet) -> list[Answer]:
     """Raises if one answers a question that was not frozen."""
     answers: list[Answer] = []
     for number, given in enumerate(supplied.answers):
@@ -111,8 +111,8 @@ def answers_in(supplied: SuppliedContext, brief: Brief) -> list[Answer]:
 
 
 async def bound_context(
-    supplied: SuppliedContext, brief: Brief, steps: Sequence[Step], library: Library
-) -> Context:
+    supplied: SuppliedContext, brief: QuestionSet, steps: Sequence[Step], library: SourceReader
+) -> AiAnswers:
     drops: list[Drop] = []
     read = await library.read_sources(answers_in(supplied, brief))
     checked = [
@@ -128,7 +128,7 @@ async def bound_context(
         reasons.append(
             f"{count(len(drops), 'piece')} could not be used; evident_inspect lists why."
         )
-    return Context(
+    return AiAnswers(
         state="incomplete" if reasons else "complete",
         detail=" ".join(reasons),
         isolation="not_verified",
@@ -141,7 +141,7 @@ async def bound_context(
     )
 
 
-def _question(number: int, named: int | str, frozen: Sequence[Question]) -> Question:
+def _question(number: int, named: int | str, frozen: Sequence[AiQuestion]) -> AiQuestion:
     for index, question in enumerate(frozen):
         if as_read(str(named)) in (str(index), question.role, as_read(question.text)):
             return question
@@ -157,10 +157,10 @@ def _checked(
     answer: Answer,
     given: SuppliedAnswer,
     steps: Sequence[Step],
-    library: Library,
+    library: SourceReader,
     drops: list[Drop],
 ) -> Answer:
-    def quoted(evidence: SourceQuote) -> replies.SourceQuote:
+    def quoted(evidence: SuppliedSourceQuote) -> replies.SourceQuote:
         number = library.number_of(evidence.url)
         return replies.SourceQuote(-1 if number is None else number, evidence.quote)
 
@@ -185,10 +185,10 @@ def _checked(
 
 async def _competitors(
     supplied: SuppliedContext,
-    brief: Brief,
+    brief: QuestionSet,
     answers: Sequence[Answer],
     steps: Sequence[Step],
-    library: Library,
+    library: SourceReader,
     drops: list[Drop],
 ) -> tuple[Competitor, ...]:
     others = []

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from actors.store import messages as store
 from daemon.context import Caller
-from daemon.results import Outcome
+from daemon.results import ToolResult
 from daemon.workflows.gate.keeper import baseline_of
 from daemon.workflows.gate.location import (
     approve_command,
@@ -28,7 +28,7 @@ from evidence.text import count
 _MOST_OFFERED = 4
 
 
-class Approved(Outcome, frozen=True, kw_only=True):
+class Approved(ToolResult, frozen=True, kw_only=True):
     name: str
     summary: str
     approved_run: str
@@ -173,7 +173,7 @@ async def _gates_named(caller: Caller, name: str, only: Aspect | None) -> AsyncI
     gates = await caller.actors.store.ask(store.ListRuns(kind="gate", objective=name))
     checks = await caller.actors.store.ask(store.ListRuns(kind="check"))
     for listing in sorted([*gates, *checks], key=lambda each: each.created_at, reverse=True):
-        run = await caller.daemon.flights.load(listing.run_id)
+        run = await caller.daemon.runs.load(listing.run_id)
         if named := [gate for gate in run.gates if gate.spec.name == name]:
             yield _Gated(run, next((g for g in named if only in g.spec.aspects), named[0]))
 
@@ -197,7 +197,7 @@ async def _inferred_location(caller: Caller, gated: _Gated) -> Location | None:
     return location if stored in [await _picture(caller, run, file) for file in files] else None
 
 
-async def _is_only_user(caller: Caller, run: Run, name: str, shelved: store.Shelved) -> bool:
+async def _is_only_user(caller: Caller, run: Run, name: str, shelved: store.StoredBaseline) -> bool:
     """Tells whether nothing suggests that a baseline with no recorded owner is another site's."""
     gates = await caller.actors.store.ask(store.ListRuns(kind="gate", objective=name))
     site = site_key(parse(run.plan.url), run.plan.folder)

@@ -9,12 +9,12 @@ from msgspec import Meta
 from actors.renderer.messages import AsPng
 from actors.store import messages as store
 from daemon.context import Caller
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.grants import limits_for, new_plan
-from daemon.results import Outcome, RunResult
+from daemon.results import RunResult, ToolResult
 from daemon.settings import MIB
 from daemon.workflows.gate.approval import Approved, approve, not_confirmed
-from daemon.workflows.gate.captures import Pictured, compared
+from daemon.workflows.gate.captures import PicturedCapture, compared
 from daemon.workflows.gate.gate import Name, named
 from daemon.workflows.gate.keeper import keep
 from daemon.workflows.gate.location import baselines_folder, location_for
@@ -48,11 +48,11 @@ class BaselinesArguments(Strict, frozen=True):
     cursor: Cursor = None
 
 
-class Listed(Outcome, frozen=True, kw_only=True):
+class Listed(ToolResult, frozen=True, kw_only=True):
     baselines: tuple[store.BaselineListing, ...]
 
 
-class Changed(Outcome, frozen=True, kw_only=True):
+class Changed(ToolResult, frozen=True, kw_only=True):
     name: str
     summary: str
 
@@ -121,7 +121,7 @@ class ImagesArguments(Strict, frozen=True):
 
 
 async def diff_images(caller: Caller, arguments: ImagesArguments) -> RunResult:
-    async def read(path: Path) -> Pictured:
+    async def read(path: Path) -> PicturedCapture:
         try:
             if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
                 raise Unavailable(
@@ -141,7 +141,7 @@ async def diff_images(caller: Caller, arguments: ImagesArguments) -> RunResult:
 
 
 async def _diff(
-    caller: Caller, url: str, names: list[str], before: Pictured, after: Pictured
+    caller: Caller, url: str, names: list[str], before: PicturedCapture, after: PicturedCapture
 ) -> RunResult:
     settings, nowhere = caller.settings, Grant(local=True, origins=frozenset())
     plan = new_plan(
@@ -153,8 +153,8 @@ async def _diff(
         limits=limits_for(caller, nowhere),
     )
 
-    async def walk(flight: Flight) -> None:
-        found = await compared(flight, settings, before, after)
+    async def walk(active_run: ActiveRun) -> None:
+        found = await compared(active_run, settings, before, after)
         are_gates = before[0].conditions.browser and after[0].conditions.browser
         doubts = list(incomparabilities(before[0], after[0])) if are_gates else []
         verdict, reasons = judged(Sight("compared", found.difference, notes=doubts), None, ())
@@ -169,15 +169,17 @@ async def _diff(
             capture=after[0],
         )
         await keep(
-            flight, gate, {"baseline": before[1], "actual": after[1], "difference": found.picture}
+            active_run,
+            gate,
+            {"baseline": before[1], "actual": after[1], "difference": found.picture},
         )
 
-    flights = caller.daemon.flights
-    await flights.expire("gate", settings.keep_shots - 1, _DIFF)
-    return await caller.follow(await flights.launch(plan, settings, walk))
+    runs = caller.daemon.runs
+    await runs.expire("gate", settings.keep_shots - 1, _DIFF)
+    return await caller.follow(await runs.launch(plan, settings, walk))
 
 
-async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> Pictured:
+async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> PicturedCapture:
     """A gate's picture, or the first of any other run."""
     step = next((step for step in run.steps if step.images), None)
     file = gate.pictures.get("actual") if gate else step and step.images[0].path
@@ -192,7 +194,9 @@ async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> Pictured:
     )
 
 
-async def _as_png(caller: Caller, content: bytes, things: tuple[Thing, ...] = ()) -> Pictured:
+async def _as_png(
+    caller: Caller, content: bytes, things: tuple[Thing, ...] = ()
+) -> PicturedCapture:
     picture, width, height = await caller.actors.renderer.ask(AsPng(content))
     return Capture(width=width, height=height, whole_height=height, things=things), picture
 

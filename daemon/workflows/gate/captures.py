@@ -11,24 +11,24 @@ import anyio
 from anyio.to_thread import run_sync
 from msgspec.structs import replace
 
-from actors.browser.messages import Examine, Examined
-from actors.renderer.messages import Compare, Compared
-from daemon.flights import Flight
+from actors.browser.messages import Examine, GateExamination
+from actors.renderer.messages import Compare, PictureComparison
+from daemon.flights import ActiveRun
 from daemon.settings import Settings
-from daemon.workflows.journey import Journey
+from daemon.workflows.journey import BrowserSession
 from evidence.gate import variation
 from evidence.gate.records import Audit, Capture, Conditions, Difference, Spec, Thing
 
-Pictured = tuple[Capture, bytes]
+PicturedCapture = tuple[Capture, bytes]
 _APART_SECONDS = 1.05  # so that a clock on the page has ticked between two shots
 
 
 async def compared(
-    flight: Flight, settings: Settings, before: Pictured, after: Pictured
-) -> Compared:
+    active_run: ActiveRun, settings: Settings, before: PicturedCapture, after: PicturedCapture
+) -> PictureComparison:
     old, new = ([(t.text, t.looks, t.value) for t in each.things] for each, _ in (before, after))
     if before[1] == after[1] and old == new:
-        return Compared(Difference(), b"")
+        return PictureComparison(Difference(), b"")
     request = Compare(
         *before,
         *after,
@@ -36,21 +36,25 @@ async def compared(
         tolerance=settings.tolerance,
         align=settings.align,
     )
-    return await flight.actors.renderer.ask(request)
+    return await active_run.actors.renderer.ask(request)
 
 
 class PageCaptures:
     """`capture` and `picture` are of the first load, with all that is known to vary in it."""
 
     def __init__(
-        self, journey: Journey, settings: Settings, spec: Spec, again: Callable[[], Awaitable[bool]]
+        self,
+        journey: BrowserSession,
+        settings: Settings,
+        spec: Spec,
+        again: Callable[[], Awaitable[bool]],
     ) -> None:
         self._journey = journey
         self._settings = settings
         self._spec = spec
         self._again = again
         self._pictured_at = 0.0
-        self._reworded: Pictured | None = None  # with the baseline's varying words
+        self._reworded: PicturedCapture | None = None  # with the baseline's varying words
         self._has_second_load = False
         self.capture = Capture(width=0, height=0, whole_height=0)
         self.picture = b""
@@ -64,11 +68,11 @@ class PageCaptures:
         self.capture, self.picture = seen.capture, seen.picture
         return seen.audit
 
-    async def compare_with(self, baseline: Capture, picture: bytes) -> Compared | str:
+    async def compare_with(self, baseline: Capture, picture: bytes) -> PictureComparison | str:
         """Returns the difference, or why the page is too unstable to judge."""
-        flight, before = self._journey.flight, (baseline, picture)
+        active_run, before = self._journey.active_run, (baseline, picture)
         found = await compared(
-            flight, self._settings, before, self._reworded or (self.capture, self.picture)
+            active_run, self._settings, before, self._reworded or (self.capture, self.picture)
         )
         if not found.difference.regions:
             if baseline.has_varying_words:
@@ -82,9 +86,9 @@ class PageCaptures:
             like = await run_sync(variation.reworded_as, self.capture, baseline)
             capture, picture = await self._picture_like(like)
             after = _with_variation_of(capture, self.capture), picture
-            found = await compared(flight, self._settings, before, after)
+            found = await compared(active_run, self._settings, before, after)
         elif self.capture.unstable:
-            found = await compared(flight, self._settings, before, (self.capture, self.picture))
+            found = await compared(active_run, self._settings, before, (self.capture, self.picture))
         if not self.capture.unstable:
             self.capture = _with_variation_of(self.capture, baseline)
         return found
@@ -103,7 +107,7 @@ class PageCaptures:
             second = await self._picture_like(first.things)
             first = await run_sync(variation.with_words_marked_as, first, second[0].things)
         exactly = replace(self._settings, tolerance=0)
-        found = await compared(self._journey.flight, exactly, second, (first, self.picture))
+        found = await compared(self._journey.active_run, exactly, second, (first, self.picture))
         regions = found.difference.regions
         tolerance = self._settings.tolerance
         first = await run_sync(variation.with_variation, first, second[0], regions, tolerance)
@@ -115,14 +119,14 @@ class PageCaptures:
         self.capture = first
         return ""
 
-    async def _picture_like(self, things: tuple[Thing, ...]) -> Pictured:
+    async def _picture_like(self, things: tuple[Thing, ...]) -> PicturedCapture:
         seen = await self._examine(a11y=False, like=things)
         return seen.capture, seen.picture
 
-    async def _examine(self, *, a11y: bool, like: tuple[Thing, ...] = ()) -> Examined:
-        spec, flight = self._spec, self._journey.flight
+    async def _examine(self, *, a11y: bool, like: tuple[Thing, ...] = ()) -> GateExamination:
+        spec, active_run = self._spec, self._journey.active_run
         wanted = Examine(
-            run_id=flight.plan.run_id,
+            run_id=active_run.plan.run_id,
             selector=spec.selector,
             ignore=spec.ignore,
             visual="visual" in spec.aspects,
@@ -132,9 +136,9 @@ class PageCaptures:
             like=like,
         )
         seen = await self._journey.examine(wanted)
-        assert flight.isolation
-        browser = f"Chromium {flight.isolation.browser.partition('.')[0]}"
-        conditions = Conditions(browser, seen.fonts, flight.plan.viewport, spec.selector)
+        assert active_run.isolation
+        browser = f"Chromium {active_run.isolation.browser.partition('.')[0]}"
+        conditions = Conditions(browser, seen.fonts, active_run.plan.viewport, spec.selector)
         return replace(seen, capture=replace(seen.capture, conditions=conditions))
 
 

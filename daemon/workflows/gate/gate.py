@@ -6,10 +6,10 @@ from typing import Annotated
 from msgspec import Meta, ValidationError, convert
 
 from daemon.context import Caller
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.grants import browser_for, grant_for, limits_for, new_plan
 from daemon.results import RunResult
-from daemon.workflows.gate.keeper import Keeper
+from daemon.workflows.gate.keeper import GateRunner
 from daemon.workflows.gate.location import location_for
 from daemon.workflows.journey import open_journey
 from evidence.gate.projects import series_of
@@ -17,7 +17,7 @@ from evidence.gate.records import Aspect, Spec
 from evidence.gate.verdict import slug, usual_name
 from evidence.memory import site_key
 from evidence.pages import Url
-from evidence.plan import Address, Open, Strict, Viewport, Words
+from evidence.plan import Open, Strict, UrlText, Viewport, Words
 from evidence.problem import Fault, SiteFault, Unavailable, problem_of
 from evidence.step import Step
 from evidence.text import clip
@@ -30,7 +30,7 @@ _SIZE = re.compile(r"\s*(\d{1,5})\s*[x×X*, ]\s*(\d{1,5})\s*(?:px)?\s*")
 
 
 class GateArguments(Strict, frozen=True):
-    url: Address
+    url: UrlText
     baseline: Annotated[
         Name | None, Meta(description="Its name; by default one for this page.")
     ] = None
@@ -69,25 +69,25 @@ async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
     def unfit(step: Step) -> Fault | None:
         return _unfit_to_gate(step, allow_error=arguments.allow_error_status)
 
-    async def walk(flight: Flight) -> None:
+    async def walk(active_run: ActiveRun) -> None:
         most = settings.max_response_bytes
         async with open_journey(
-            flight, browser, grant, max_bytes=most, pictured_height=0
+            active_run, browser, grant, max_bytes=most, pictured_height=0
         ) as journey:
 
             async def again() -> bool:
                 await journey.rest()  # a new context, so that the first visit leaves nothing behind
                 return not unfit(await journey.take(Open(url=url.href)))
 
-            with flight.timed():
+            with active_run.timed():
                 step = await journey.take(Open(url=url.href))
                 if fault := unfit(step):
                     raise problem_of(fault)
-                await Keeper(journey, caller, spec, again).gate(step)
+                await GateRunner(journey, caller, spec, again).gate(step)
 
-    flights = caller.daemon.flights
-    await flights.expire("gate", settings.keep_shots - 1, spec.name, series=plan.series)
-    return await caller.follow(await flights.launch(plan, settings, walk))
+    runs = caller.daemon.runs
+    await runs.expire("gate", settings.keep_shots - 1, spec.name, series=plan.series)
+    return await caller.follow(await runs.launch(plan, settings, walk))
 
 
 def _unfit_to_gate(step: Step, *, allow_error: bool) -> Fault | None:

@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Awaitable, Callable
 
-from actors.store.messages import LoadBaseline, SaveBaseline, SaveGate, Shelved
+from actors.store.messages import LoadBaseline, SaveBaseline, SaveGate, StoredBaseline
 from daemon.context import Caller
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.workflows.gate.captures import PageCaptures
 from daemon.workflows.gate.location import approve_command, location_for
-from daemon.workflows.journey import Journey
+from daemon.workflows.journey import BrowserSession
 from evidence.gate.acceptance import approval_advice, mark_accepted
 from evidence.gate.disclosures import TOO_LONG, disclosures, is_too_long
 from evidence.gate.records import Baseline, Capture, Gate, Spec
@@ -28,11 +28,11 @@ def baseline_of(name: str, url: str, capture: Capture, picture: bytes) -> Baseli
     return Baseline(name=name, url=url, saved_at=now(), sha256=digest, capture=capture)
 
 
-async def keep(flight: Flight, gate: Gate, pictures: dict[str, bytes]) -> Gate:
+async def keep(active_run: ActiveRun, gate: Gate, pictures: dict[str, bytes]) -> Gate:
     taken = {role: picture for role, picture in pictures.items() if picture}
-    request = SaveGate(flight.plan.run_id, len(flight.gates), gate, taken)
-    flight.gates.append(await flight.actors.store.ask(request))
-    return flight.gates[-1]
+    request = SaveGate(active_run.plan.run_id, len(active_run.gates), gate, taken)
+    active_run.gates.append(await active_run.actors.store.ask(request))
+    return active_run.gates[-1]
 
 
 def _blankness(step: Step, spec: Spec) -> str:
@@ -42,14 +42,18 @@ def _blankness(step: Step, spec: Spec) -> str:
     return step.fault.detail if step.fault and is_blank and not is_meant else ""
 
 
-class Keeper:
+class GateRunner:
     def __init__(
-        self, journey: Journey, caller: Caller, spec: Spec, again: Callable[[], Awaitable[bool]]
+        self,
+        journey: BrowserSession,
+        caller: Caller,
+        spec: Spec,
+        again: Callable[[], Awaitable[bool]],
     ) -> None:
         """`again` loads the page afresh into the same state, and says whether it could."""
-        self._flight = flight = journey.flight
+        self._active_run = active_run = journey.active_run
         self._caller = caller
-        self._location = location_for(caller, parse(flight.plan.url), flight.plan.folder)
+        self._location = location_for(caller, parse(active_run.plan.url), active_run.plan.folder)
         self._spec = spec
         self._page = PageCaptures(journey, caller.settings, spec, again)
         self._pictures: dict[str, bytes] = {}
@@ -98,15 +102,15 @@ class Keeper:
             approve_command=command,
             approval_advice=advice,
         )
-        return await keep(self._flight, gate, self._pictures)
+        return await keep(self._active_run, gate, self._pictures)
 
     def _approve_command(self) -> str:
-        spec, plan = self._spec, self._flight.plan
+        spec, plan = self._spec, self._active_run.plan
         # Two checks of one file may each gate half of a page, under one name.
         only = spec.aspects[0] if plan.kind == "check" and len(spec.aspects) == 1 else None
         return approve_command(self._caller, spec.name, plan.run_id, self._location.folder, only)
 
-    def _about_owner(self, shelved: Shelved) -> list[str]:
+    def _about_owner(self, shelved: StoredBaseline) -> list[str]:
         owner, project = shelved.owner, self._location.project
         if not (owner and project) or owner.id == project.id:
             return []
@@ -125,7 +129,7 @@ class Keeper:
             return "All that the page shows is ignored; name less in `ignore`."
         return ""
 
-    async def _look(self, shelved: Shelved, url: str, *, is_whole: bool) -> Sight:
+    async def _look(self, shelved: StoredBaseline, url: str, *, is_whole: bool) -> Sight:
         page = self._page
         if shelved.damage:
             damage = f"{shelved.damage} Restore it, or approve a run."
@@ -156,7 +160,7 @@ class Keeper:
         baseline = baseline_of(name, url, page.capture, page.picture)
         folder, project = self._location.folder, self._location.project
         request = SaveBaseline(folder, name, baseline, page.picture, project=project)
-        if await self._flight.actors.store.ask(request):
+        if await self._active_run.actors.store.ask(request):
             return Sight(
                 "created",
                 notes=[
@@ -167,6 +171,6 @@ class Keeper:
         # Another gate has just stored one.
         return await self._look(await self._shelved(), url, is_whole=True)
 
-    async def _shelved(self) -> Shelved:
+    async def _shelved(self) -> StoredBaseline:
         request = LoadBaseline(self._location.folder, self._spec.name, self._location.project)
-        return await self._flight.actors.store.ask(request)
+        return await self._active_run.actors.store.ask(request)

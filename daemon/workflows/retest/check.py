@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from actors.store.messages import Recall
 from daemon.context import Caller
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.grants import browser_for, grant_for, limits_for, new_plan
-from daemon.results import Outcome, RunResult
+from daemon.results import RunResult, ToolResult
 from daemon.workflows.gate.gate import name_for
-from daemon.workflows.gate.keeper import Keeper
-from daemon.workflows.journey import Journey
+from daemon.workflows.gate.keeper import GateRunner
+from daemon.workflows.journey import BrowserSession
 from daemon.workflows.memory import site_named
 from daemon.workflows.retest.revisit import (
     NOT_REACHED,
@@ -34,11 +34,11 @@ from evidence.fixes.recheck import evidence_of
 from evidence.gate.records import OUTCOMES, Spec
 from evidence.memory import current
 from evidence.pages import parse
-from evidence.plan import PHONE, Address, Strict, Viewport
+from evidence.plan import PHONE, Strict, UrlText, Viewport
 from evidence.problem import SiteFault, Unavailable
 from evidence.retest.checks import checked, labelled, still_awaited
 from evidence.retest.declarations import check_declarations, combine
-from evidence.retest.records import Check, Checked, Verification, overall
+from evidence.retest.records import Checked, FileCheck, Verification, overall
 from evidence.rules.site import Site
 from evidence.step import Step
 from sandbox.file_target import are_different_files
@@ -48,8 +48,8 @@ from sandbox.urls import requested_url
 class CheckArguments(Strict, frozen=True):
     """Each check's page is a whole address."""
 
-    url: Address
-    checks: Annotated[tuple[Check, ...], Meta(min_length=1)]
+    url: UrlText
+    checks: Annotated[tuple[FileCheck, ...], Meta(min_length=1)]
     mobile: bool = False
     name: str = ""
     file: str = ""  # its whole path, which tells it from other files of the same name
@@ -81,8 +81,8 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
         series=hashlib.sha256((arguments.file or arguments.name).encode()).hexdigest()[:16],
     )
 
-    async def walk(flight: Flight) -> None:
-        async with revisiting(flight, settings, browser, grant) as journey:
+    async def walk(active_run: ActiveRun) -> None:
+        async with revisiting(active_run, settings, browser, grant) as journey:
             for page, labels in reached:
                 here = [c for c in checks if (c.page, c.open) == (page, labels)]
                 texts = [text for c in here for text in (*c.says, *c.never_says, c.within) if text]
@@ -100,24 +100,26 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
                     await try_links(journey, at[1], links)
         gates = {c: _undecided(c, NOT_REACHED) for c in checks if c.gate}
         for each in gates:
-            async with revisiting(flight, settings, browser, grant, height=0) as journey:
+            async with revisiting(active_run, settings, browser, grant, height=0) as journey:
                 gates[each] = await _gated(caller, journey, each)
-        site = evidence_of(flight.run())
+        site = evidence_of(active_run.run())
         results = await anyio.to_thread.run_sync(
             lambda: tuple(
                 _result(c, reached, later.get((c.page, c.open), ()), gates.get(c), site)
                 for c in checks
             )
         )
-        await conclude(flight, Verification(overall(result.outcome for result in results), results))
+        await conclude(
+            active_run, Verification(overall(result.outcome for result in results), results)
+        )
 
-    flights = caller.daemon.flights
-    await flights.expire("check", settings.keep_shots - 1, series=plan.series)
-    return await caller.follow(await flights.launch(plan, settings, walk))
+    runs = caller.daemon.runs
+    await runs.expire("check", settings.keep_shots - 1, series=plan.series)
+    return await caller.follow(await runs.launch(plan, settings, walk))
 
 
-async def _gated(caller: Caller, journey: Journey, check: Check) -> Checked:
-    url, viewport = parse(check.page), journey.flight.plan.viewport or Viewport()
+async def _gated(caller: Caller, journey: BrowserSession, check: FileCheck) -> Checked:
+    url, viewport = parse(check.page), journey.active_run.plan.viewport or Viewport()
     name = name_for(caller, check.baseline or None, url, viewport, check.selector, *check.open)
     spec = Spec(name=name, aspects=check.gate, selector=check.selector, ignore=check.ignore)
 
@@ -133,7 +135,7 @@ async def _gated(caller: Caller, journey: Journey, check: Check) -> Checked:
     if isinstance(reached := await arrive(), str):
         return _undecided(check, reached)
     try:
-        gate = await Keeper(journey, caller, spec, again).gate(reached[1])
+        gate = await GateRunner(journey, caller, spec, again).gate(reached[1])
     except SiteFault as fault:
         return _undecided(check, fault.detail)
     told = dict.fromkeys([*gate.reasons[:4], *filter(None, [gate.approval_advice])])
@@ -146,12 +148,12 @@ async def _gated(caller: Caller, journey: Journey, check: Check) -> Checked:
     )
 
 
-def _undecided(check: Check, why: str) -> Checked:
+def _undecided(check: FileCheck, why: str) -> Checked:
     return Checked(name=check.name, outcome="inconclusive", detail=why)
 
 
 def _result(
-    check: Check,
+    check: FileCheck,
     reached: dict[tuple[str, tuple[str, ...]], Reached],
     later: Sequence[tuple[int, Step]],
     gated: Checked | None,
@@ -176,18 +178,18 @@ def _result(
     )
 
 
-class ExportArguments(Strict, frozen=True):
-    url: Address
+class ExportChecksArguments(Strict, frozen=True):
+    url: UrlText
 
 
-class Exported(Outcome, frozen=True, kw_only=True):
+class Exported(ToolResult, frozen=True, kw_only=True):
     site: str  # an origin, or a folder
     mobile: bool
-    checks: tuple[Check, ...]
+    checks: tuple[FileCheck, ...]
     left_out: tuple[str, ...]
 
 
-async def export_checks(caller: Caller, arguments: ExportArguments) -> Exported:
+async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> Exported:
     known = await caller.actors.store.ask(Recall(site_named(caller, arguments.url)))
     tests, premises = [entry.test for entry in known.tests], current(known.items).premises
     if caller.greeting.folder:  # A file target cannot read the other files beside it.

@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from daemon.context import Caller
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.grants import browser_for, leading_model, limits_for, new_plan
 from daemon.results import RunResult
 from daemon.workflows.retest.expectations import Expectation, criterion_for
@@ -26,7 +26,7 @@ from evidence.pages import parse
 from evidence.plan import Strict, Viewport
 from evidence.problem import Exhausted
 from evidence.retest.records import Criterion, Verification
-from evidence.run import Kind, Plan, Run
+from evidence.run import Plan, Run, RunKind
 from evidence.text import count
 from sandbox.grant import FOLDER_ORIGIN, Grant
 
@@ -48,14 +48,14 @@ class DemoArguments(Strict, frozen=True):
 
 
 async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
-    settings, flights = caller.settings, caller.daemon.flights
+    settings, runs = caller.settings, caller.daemon.runs
     browser, route = browser_for(caller), None if arguments.no_model else leading_model(caller)
     corrections = _corrections()
     scratch = Path(tempfile.mkdtemp(prefix="evident-demo-"))
     copy, url = scratch / "Mossbook", parse(f"{FOLDER_ORIGIN}/")
     grant = Grant(local=True, origins=frozenset({FOLDER_ORIGIN}), folder=str(copy), offline=True)
 
-    def plan_of(kind: Kind) -> Plan:
+    def plan_of(kind: RunKind) -> Plan:
         return new_plan(
             kind,
             url,
@@ -72,38 +72,38 @@ async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
     change = f"The demo made {count(len(corrections), 'correction')} to its own temporary copy."
     plan = replace(plan_of("verify"), baseline=scan.run_id, change_context=change)
 
-    async def review(flight: Flight) -> Run:
+    async def review(active_run: ActiveRun) -> Run:
         conduct = SiteReview(settings, browser, grant, route, model_plans=False).conduct
-        first = await flights.launch(scan, settings, conduct)
-        first.attendance = flight.attendance
-        first.listeners.append(lambda progress: flight.say(progress.message))
+        first = await runs.launch(scan, settings, conduct)
+        first.attendance = active_run.attendance
+        first.listeners.append(lambda progress: active_run.say(progress.message))
         try:
             await first.result()
         finally:
             first.cancel()
-        return await flights.load(scan.run_id)
+        return await runs.load(scan.run_id)
 
-    async def walk(flight: Flight) -> None:
+    async def walk(active_run: ActiveRun) -> None:
         try:
             await anyio.to_thread.run_sync(shutil.copytree, _HERE / "demo_site", copy)
-            baseline = await review(flight)
+            baseline = await review(active_run)
             if baseline.receipt and (fault := baseline.receipt.fault):
-                flight.fall_short(replace(fault, state="incomplete"))
+                active_run.mark_incomplete(replace(fault, state="incomplete"))
             if not (criteria := list(_criteria(baseline, corrections))):
                 raise Exhausted("nothing_to_check", "The review reached none of the passages.")
-            flight.say("Correcting the copy")
+            active_run.say("Correcting the copy")
             await anyio.to_thread.run_sync(_correct, copy, corrections)
-            verification = await retest(flight, settings, browser, grant, baseline, criteria)
-            await conclude(flight, _named_for_findings(verification, baseline))
+            verification = await retest(active_run, settings, browser, grant, baseline, criteria)
+            await conclude(active_run, _named_for_findings(verification, baseline))
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
     try:
-        flight = await flights.launch(plan, settings, walk)
+        active_run = await runs.launch(plan, settings, walk)
     except BaseException:
         scratch.rmdir()
         raise
-    return await caller.follow(flight)
+    return await caller.follow(active_run)
 
 
 def _corrections() -> list[Correction]:

@@ -9,7 +9,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from daemon.workflows.inspection import Index, step_of
+from daemon.workflows.inspection import IndexArgument, step_of
 from evidence.fixes.recheck import evidence_of
 from evidence.pages import page_key, web_url
 from evidence.plan import Strict, Words
@@ -17,8 +17,8 @@ from evidence.problem import Unavailable
 from evidence.retest import json_ld
 from evidence.retest.approach import approach_to
 from evidence.retest.link_targets import address_name, destination, is_a_destination, label_of
-from evidence.retest.records import Criterion, Kind
-from evidence.retest.subjects import Subject, subjects_of
+from evidence.retest.records import Criterion, CriterionKind
+from evidence.retest.subjects import FindingSubject, subjects_of
 from evidence.run import Run
 from evidence.step import Step
 from evidence.text import clip, count
@@ -27,10 +27,10 @@ _AN_ADDRESS = re.compile(r"\S*[/.:#?]\S*")  # a bare word is more likely the lin
 
 
 class Expectation(Strict, frozen=True, kw_only=True):
-    step: Index
-    kind: Kind = "text"
-    element: Index | None = None
-    link: Index | None = None
+    step: IndexArgument
+    kind: CriterionKind = "text"
+    element: IndexArgument | None = None
+    link: IndexArgument | None = None
     field: Annotated[Words | None, Meta(description="Of JSON-LD, as in offers.price.")] = None
     expected_text: Annotated[Words, Meta(description="All it should say, or a link's address.")]
 
@@ -93,7 +93,7 @@ def with_new_labels(criteria: Sequence[Criterion], steps: Sequence[Step]) -> tup
 
 
 def _of_json_ld(
-    criterion: Criterion, field: str | None, step: Step, cited: Sequence[Subject]
+    criterion: Criterion, field: str | None, step: Step, cited: Sequence[FindingSubject]
 ) -> Criterion:
     if field is not None and not json_ld.is_field(field):
         raise _bad(f"“{clip(field, 80)}” is not a JSON-LD field; write one as offers.price.")
@@ -114,7 +114,7 @@ def _of_json_ld(
     return replace(criterion, field=field, was=was, expected_text=expected)
 
 
-def _link_number(wanted: Expectation, step: Step, cited: Sequence[Subject]) -> int:
+def _link_number(wanted: Expectation, step: Step, cited: Sequence[FindingSubject]) -> int:
     visible = [number for number, link in enumerate(step.links) if link.visible]
     if wanted.link is not None:
         found = [wanted.link] if wanted.link in visible else []

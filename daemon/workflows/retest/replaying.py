@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from actors.fetcher.messages import Read
 from actors.store.messages import LoadWalk
 from daemon.context import Caller
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.grants import browser_for, grant_again, limits_for, new_plan
 from daemon.results import RunResult
 from daemon.workflows import browse, site_review
-from daemon.workflows.journey import Journey, open_reader
+from daemon.workflows.journey import BrowserSession, open_reader
 from daemon.workflows.observe import source_step
-from daemon.workflows.recalling import Recalled, follows_a_forgotten_goal, set_beside
+from daemon.workflows.recalling import RecalledHistory, follows_a_forgotten_goal, set_beside
 from daemon.workflows.retest.revisit import (
     NOT_REACHED,
     attempt,
@@ -59,22 +59,22 @@ async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
     ]
     before: list[int | None] = [*numbers, *[None] * len(script.steps)][: len(script.steps)]
 
-    async def walk(flight: Flight) -> None:
+    async def walk(active_run: ActiveRun) -> None:
         after: list[int | str] = []
         if isinstance(script, SourcePlan):
-            await _read_again(flight, script, grant, settings.max_source_bytes, after)
+            await _read_again(active_run, script, grant, settings.max_source_bytes, after)
         elif browser:
             height = (site_review if was.kind == "scan" else browse).PICTURED_HEIGHT
-            async with revisiting(flight, settings, browser, grant, height) as journey:
+            async with revisiting(active_run, settings, browser, grant, height) as journey:
                 for action, number in zip(script.steps, before, strict=True):
                     after.append(await _take_again(journey, action, baseline.steps, number))
         after += [NOT_REACHED] * (len(before) - len(after))
-        await conclude(flight, compared(baseline, script, before, flight.steps, after))
+        await conclude(active_run, compared(baseline, script, before, active_run.steps, after))
         if was.kind == "scan":
-            await site_review.judge(flight)
-            await set_beside(flight, Recalled(earlier=baseline))
+            await site_review.judge(active_run)
+            await set_beside(active_run, RecalledHistory(earlier=baseline))
 
-    return await caller.follow(await caller.daemon.flights.launch(plan, settings, walk))
+    return await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
 
 
 async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePlan:
@@ -94,10 +94,10 @@ async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePla
 
 
 async def _take_again(
-    journey: Journey, action: BrowserAction, baseline: Sequence[Step], number: int | None
+    journey: BrowserSession, action: BrowserAction, baseline: Sequence[Step], number: int | None
 ) -> int | str:
     """The new step's number, or why there is none. One failure does not lose the steps after it."""
-    steps = journey.flight.steps
+    steps = journey.active_run.steps
     if not isinstance(action, Open | ReturnTo):
         page = baseline[number - 1] if number else None
         is_lost = (
@@ -116,13 +116,15 @@ async def _take_again(
 
 
 async def _read_again(
-    flight: Flight, script: SourcePlan, grant: Grant, most: int, after: list[int | str]
+    active_run: ActiveRun, script: SourcePlan, grant: Grant, most: int, after: list[int | str]
 ) -> None:
     most = min(most, script.limits.bytes_per_page or most)
-    with falling_short(flight):
-        async with open_reader(flight, grant, flight.plan.limits.for_reading, most) as reader:
-            with flight.timed():
+    with falling_short(active_run):
+        async with open_reader(
+            active_run, grant, active_run.plan.limits.for_reading, most
+        ) as reader:
+            with active_run.timed():
                 for wanted in script.steps:
-                    reading = await reader.read(Read(flight.plan.run_id, wanted.url))
-                    await flight.record(source_step(wanted, reading))
-                    after.append(len(flight.steps) - 1)
+                    reading = await reader.read(Read(active_run.plan.run_id, wanted.url))
+                    await active_run.record(source_step(wanted, reading))
+                    after.append(len(active_run.steps) - 1)

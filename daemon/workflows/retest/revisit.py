@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from actors.browser.messages import BrowserChoice
 from actors.store.messages import SaveRecord
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.settings import MIB, Settings
-from daemon.workflows.journey import Journey, open_journey
+from daemon.workflows.journey import BrowserSession, open_journey
 from evidence.budget import Amounts
 from evidence.pages import web_url
 from evidence.plan import ActivateControl, BrowserAction, FollowHref, Open
@@ -47,33 +47,35 @@ def room_for(limits: Amounts, steps: int) -> Amounts:
 
 @asynccontextmanager
 async def revisiting(
-    flight: Flight,
+    active_run: ActiveRun,
     settings: Settings,
     browser: BrowserChoice,
     grant: Grant,
     height: int = _FIRST_SCREENS,
-) -> AsyncIterator[Journey]:
+) -> AsyncIterator[BrowserSession]:
     """What was reached before a failure, or before time ran out, is still judged."""
     most = settings.max_response_bytes
-    with falling_short(flight):
+    with falling_short(active_run):
         async with open_journey(
-            flight, browser, grant, max_bytes=most, pictured_height=height
+            active_run, browser, grant, max_bytes=most, pictured_height=height
         ) as journey:
-            with flight.timed():
+            with active_run.timed():
                 yield journey
 
 
 @contextmanager
-def falling_short(flight: Flight) -> Iterator[None]:
+def falling_short(active_run: ActiveRun) -> Iterator[None]:
     try:
         yield
     except Exception as error:
         if not (problem := first_problem(error)) or problem.state == "unavailable":
             raise
-        flight.fall_short(problem.fault, first=True)
+        active_run.mark_incomplete(problem.fault, first=True)
 
 
-async def attempt(journey: Journey, action: BrowserAction, look_for: Sequence[str] = ()) -> Step:
+async def attempt(
+    journey: BrowserSession, action: BrowserAction, look_for: Sequence[str] = ()
+) -> Step:
     """A step that fails is returned, unless the browser died: then no later one could be taken."""
     step = await journey.take(action, look_for=tuple(look_for))
     if step.fault and step.fault.code == "browser_died":
@@ -82,7 +84,7 @@ async def attempt(journey: Journey, action: BrowserAction, look_for: Sequence[st
 
 
 async def reach(
-    journey: Journey,
+    journey: BrowserSession,
     url: str,
     controls: Sequence[Callable[[Step], Control | None]],
     look_for: Sequence[str],
@@ -119,22 +121,22 @@ async def reach(
                 return f"The control “{label}” did not come on."
             if change and change.outcome == "no_change" and not change.after:
                 return f"The control “{label}” changed nothing, and does not say that it is on."
-    return len(journey.flight.steps) - 1, step
+    return len(journey.active_run.steps) - 1, step
 
 
-async def await_text(journey: Journey, phrases: Sequence[str]) -> list[tuple[int, Step]]:
+async def await_text(journey: BrowserSession, phrases: Sequence[str]) -> list[tuple[int, Step]]:
     """The numbered steps in which the open page went on to show any of the phrases, or to fail."""
     later: list[tuple[int, Step]] = []
     while len(later) < max(1, WAITS_A_PHRASE * len(phrases)):
         if not (step := await journey.await_text(phrases)):
             break
-        later.append((len(journey.flight.steps) - 1, step))
+        later.append((len(journey.active_run.steps) - 1, step))
         if step.fault or step.doubt:
             break
     return later
 
 
-async def try_links(journey: Journey, page: Step, links: Sequence[tuple[str, str]]) -> None:
+async def try_links(journey: BrowserSession, page: Step, links: Sequence[tuple[str, str]]) -> None:
     """Opens each address that is expected of a link, if the page has a link to it."""
     for _, expected in links:
         matching = (
@@ -143,11 +145,13 @@ async def try_links(journey: Journey, page: Step, links: Sequence[tuple[str, str
         if (
             (href := next(matching, None))
             and web_url(href)
-            and not visits_to(href, journey.flight.steps)
+            and not visits_to(href, journey.active_run.steps)
         ):
             await reach(journey, href, (), (), via=page.url)
 
 
-async def conclude(flight: Flight, verification: Verification) -> None:
-    flight.verification = verification
-    await flight.actors.store.ask(SaveRecord(flight.plan.run_id, "verification", verification))
+async def conclude(active_run: ActiveRun, verification: Verification) -> None:
+    active_run.verification = verification
+    await active_run.actors.store.ask(
+        SaveRecord(active_run.plan.run_id, "verification", verification)
+    )

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from actors.store.messages import Recall, SaveTest
 from daemon.context import Caller
-from daemon.results import UNTRUSTED, Outcome
-from daemon.workflows.inspection import Index, RunId, finished_run
+from daemon.results import UNTRUSTED, ToolResult
+from daemon.workflows.inspection import IndexArgument, RunId, finished_run
 from daemon.workflows.retest.expectations import Expectation, criterion_for, with_new_labels
 from evidence.finding import Finding
 from evidence.fixes.recheck import evidence_of
@@ -23,7 +23,7 @@ from evidence.retest import records
 from evidence.retest.criteria import describe, entry_for, judge_in_place
 from evidence.retest.subjects import (
     NOTHING_TO_TEST,
-    Subject,
+    FindingSubject,
     describe_subject,
     relevance,
     subjects_of,
@@ -45,7 +45,7 @@ _OTHER_WORDS = (
 
 class SaveTestArguments(Strict, frozen=True):
     run_id: RunId
-    finding: Index
+    finding: IndexArgument
     criteria: Annotated[tuple[Expectation, ...], Meta(min_length=1, max_length=12)]
     confirm: Annotated[bool, Meta(description="True once the user has agreed to the wording.")] = (
         False
@@ -58,12 +58,12 @@ class CriterionBrief(Struct, frozen=True):
     within: str
     was: str
     expected_text: str
-    kind: records.Kind
+    kind: records.CriterionKind
     field: str
     already_met: bool
 
 
-class TestSaved(Outcome, frozen=True, kw_only=True):
+class TestSaved(ToolResult, frozen=True, kw_only=True):
     test_id: str
     run_id: str
     title: str
@@ -178,7 +178,7 @@ def _unrelated(finding: Finding, run: Run) -> Unavailable:
     )
 
 
-def _as_arguments(subject: Subject) -> str:
+def _as_arguments(subject: FindingSubject) -> str:
     field = subject.field if subject.kind == "json_ld" else None
     given = {"element": subject.element, "link": subject.link, "field": field}
     places = (f"{key} {value}" for key, value in given.items() if value is not None)

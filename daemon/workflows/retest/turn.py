@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from actors.store.messages import ListSites
 from daemon import proof_ledger
 from daemon.context import Caller
-from daemon.results import Outcome, RunResult
+from daemon.results import RunResult, ToolResult
 from daemon.workflows.proof import SessionArguments, runs_of_session, site_of_run
 from daemon.workflows.retest.verify import VerifyArguments, verify
 from evidence.pages import parse
@@ -31,7 +31,7 @@ class TurnArguments(SessionArguments, frozen=True):
     coding: bool = False
 
 
-class Objection(Outcome, frozen=True, kw_only=True):
+class Objection(ToolResult, frozen=True, kw_only=True):
     message: str  # empty, if the turn may end
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from actors.browser.messages import BrowserChoice
 from actors.store.messages import FindTest, Recall, SaveResult
 from daemon.context import Caller
-from daemon.flights import Flight
+from daemon.flights import ActiveRun
 from daemon.grants import browser_for, grant_again, limits_for, new_plan
 from daemon.results import RunResult
 from daemon.settings import Settings
@@ -37,10 +37,10 @@ from evidence.retest.approach import same_control
 from evidence.retest.checks import late_failure
 from evidence.retest.criteria import judge_criteria
 from evidence.retest.records import (
-    Approach,
+    Click,
     Criterion,
-    Press,
-    Result,
+    PageState,
+    SavedTestResult,
     TestEntry,
     Undecidable,
     Verification,
@@ -101,15 +101,15 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResu
         change_context=change,
     )
 
-    async def walk(flight: Flight) -> None:
+    async def walk(active_run: ActiveRun) -> None:
         verification = await retest(
-            flight, caller.settings, browser, grant, baseline, test.criteria, doubts
+            active_run, caller.settings, browser, grant, baseline, test.criteria, doubts
         )
-        await conclude(flight, verification)
-        result = Result(plan.run_id, verification.outcome, now())
-        await flight.actors.store.ask(SaveResult(test.test_id, result))
+        await conclude(active_run, verification)
+        result = SavedTestResult(plan.run_id, verification.outcome, now())
+        await active_run.actors.store.ask(SaveResult(test.test_id, result))
 
-    return await caller.follow(await caller.daemon.flights.launch(plan, caller.settings, walk))
+    return await caller.follow(await caller.daemon.runs.launch(plan, caller.settings, walk))
 
 
 def _most_steps(criteria: Sequence[Criterion]) -> int:
@@ -118,7 +118,7 @@ def _most_steps(criteria: Sequence[Criterion]) -> int:
 
 
 async def retest(
-    flight: Flight,
+    active_run: ActiveRun,
     settings: Settings,
     browser: BrowserChoice,
     grant: Grant,
@@ -126,8 +126,8 @@ async def retest(
     criteria: Sequence[Criterion],
     doubts: Sequence[str] = (),
 ) -> Verification:
-    reached: dict[Approach, Reached] = dict.fromkeys((c.approach for c in criteria), NOT_REACHED)
-    async with revisiting(flight, settings, browser, grant) as journey:
+    reached: dict[PageState, Reached] = dict.fromkeys((c.approach for c in criteria), NOT_REACHED)
+    async with revisiting(active_run, settings, browser, grant) as journey:
         for approach in reached:
             here = [criterion for criterion in criteria if criterion.approach == approach]
             texts = [t for c in here if c.kind == "text" for t in (c.expected_text, c.was)]
@@ -141,7 +141,7 @@ async def retest(
             if not isinstance(at, str):
                 await try_links(journey, at[1], links)
     numbers = [at if isinstance(at := reached[c.approach], str) else at[0] for c in criteria]
-    site, collector = evidence_of(flight.run()), baseline.plan.collector
+    site, collector = evidence_of(active_run.run()), baseline.plan.collector
     checks = await anyio.to_thread.run_sync(
         judge_criteria, criteria, baseline.steps, numbers, site, collector
     )
@@ -154,7 +154,7 @@ async def retest(
     )
 
 
-def _control(press: Press, page: Step) -> Control | None:
+def _control(press: Click, page: Step) -> Control | None:
     try:
         return same_control(press, page)
     except Undecidable:
