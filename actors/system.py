@@ -9,17 +9,17 @@ from pathlib import Path
 
 import anyio
 
-from actors.actor import Actor
-from actors.browser.pool import BrowserPool
-from actors.fetcher.fetcher import fetcher
-from actors.message import Mailbox
-from actors.planner.planner import planner
-from actors.process import in_process
-from actors.resolver.resolver import resolver
-from actors.store.store import store
-from sandbox.network import Network
+from evident.actors.browser.pool import BrowserPool
+from evident.actors.fetcher.fetcher import fetcher
+from evident.actors.planner.planner import planner
+from evident.actors.resolver.resolver import resolver
+from evident.actors.runtime.actor import Actor
+from evident.actors.runtime.message import Mailbox
+from evident.actors.runtime.process import in_process
+from evident.actors.store.store import store
+from evident.sandbox.network import Network
 
-SYSTEM_NETWORK = "sandbox.network:system"
+SYSTEM_NETWORK = "evident.sandbox.network:system"
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ async def start_actors(home: Path, network_name: str, hosts: Mailbox) -> AsyncIt
         fetcher=Actor("fetcher", partial(fetcher, names, network)),
         store=shelves,
         planner=Actor("planner", partial(planner, shelves, hosts, network)),
-        renderer=Actor("renderer", partial(in_process, "actors.renderer.renderer:CHILD")),
+        renderer=Actor("renderer", partial(in_process, "evident.actors.renderer.renderer:CHILD")),
     )
     async with anyio.create_task_group() as supervisors:
         for actor in actors.all:

@@ -12,8 +12,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from actors.browser.probe import axe_source
 from benchmarks.bench import ROOT, Evident, Json, fresh_evident, serving
+from evident.actors.browser.probe import axe_source
 
 CASES = ROOT.parent / "shared" / "data" / "act"
 _AXE_RULE = re.compile(r'\{id:"([\w-]+)",impact:[^{}]*?tags:\[[^]]*\](?:,actIds:\[([^]]*)\])?')

@@ -14,8 +14,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from daemon.client import Client
-from daemon.protocol import Call, Greeting
+from evident.daemon.ipc.client import Client
+from evident.daemon.ipc.protocol import Call, Greeting
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / "benchmarks" / ".cache"
@@ -35,7 +35,7 @@ class Evident:
         self.environment = inherited | {f"EVIDENT_{n.upper()}": str(v) for n, v in own.items()}
 
     def __call__(self, *arguments: str) -> Json:
-        command = [sys.executable, "-P", "-m", "daemon.cli", *arguments, "--json"]
+        command = [sys.executable, "-P", "-m", "evident.daemon.cli", *arguments, "--json"]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
         result: Json = json.loads(done.stdout)
         return result

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks import edited_pages as edits
 from benchmarks.bench import SITES, Evident, Json, fetch_site, fresh_evident, serving
 from benchmarks.edited_pages import Edit, Page, Target
-from evidence.text import as_read
+from evident.evidence.text.normalize import as_read
 
 TARGETS = [
     Target(

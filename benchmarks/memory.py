@@ -4,9 +4,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from statistics import median
 
-from actors.memory import tree_memory
 from benchmarks.bench import SITES, Evident, fetch_site, fresh_evident, serving
 from benchmarks.speed import PAGES, browse, scan
+from evident.actors.process_memory import tree_memory
 
 _RUNS = 200
 _SAMPLED = 20

@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from benchmarks.bench import SITES, Json
-from evidence.context.bearing import PER_CLAIM, bearing, sentences_of
+from evident.evidence.search.excerpts import PER_CLAIM, bearing, sentences_of
 
 WICE = SITES.parent.parent / "data" / "wice-dev.jsonl"
 Cut = Callable[[str, Sequence[str]], set[int]]

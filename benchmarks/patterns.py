@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from evidence.quantities import amounts_in
+from evident.evidence.text.amounts import amounts_in
 
 _UNITS = (
     *("123 ", "1 ", "1", "1,", "1.", "123,", "12-", "$1 ", "a", "A", "a ", "a.", "a-", "a@", " "),
@@ -28,7 +28,7 @@ _LEAST_SECONDS = 0.02  # below this, the ratio is noise
 
 def searched_patterns() -> Iterator[tuple[str, re.Pattern[Any]]]:
     """Leaves out those that are only ever matched at one place."""
-    for package in map(importlib.import_module, ("evidence", "sandbox")):
+    for package in map(importlib.import_module, ("evident.evidence", "evident.sandbox")):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if found.ispkg or found.name.endswith("__main__"):
                 continue

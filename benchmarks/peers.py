@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.bench import CACHE, Json
-from sandbox.browsers import find_browser
+from evident.sandbox.find_browser import find_browser
 
 Visit = Callable[[Sequence[str]], None]
 _NO_NAMES = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"

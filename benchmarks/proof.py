@@ -8,13 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evidence.gate.records import Aspect
-from evidence.pages import parse, site_of
-from evidence.proof.calls import USER, Observed, recorded
-from evidence.proof.records import JudgedClaim, RunReceipt, RunTopic, Trail
-from evidence.proof.topics import state_of_progress, state_of_test, wording_of_test
-from evidence.proof.verdict import checked
-from evidence.run import RunKind
+from evident.evidence.capture.urls import parse, site_of
+from evident.evidence.gate.records import Aspect
+from evident.evidence.proof.records import JudgedClaim, RunReceipt, RunTopic, Trail
+from evident.evidence.proof.run_topics import state_of_progress, state_of_test, wording_of_test
+from evident.evidence.proof.tool_calls import USER, Observed, recorded
+from evident.evidence.proof.verdict import checked
+from evident.evidence.run import RunKind
 
 REPLIES = Path(__file__).with_name("replies")
 _KINDS: dict[str, RunKind] = {

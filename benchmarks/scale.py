@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 
-from actors.store import messages as m
-from actors.store.store import Store
 from benchmarks.bench import Evident, fresh_evident, serving
 from benchmarks.memory import megabytes
 from benchmarks.timing import in_turn
-from evidence.budget import Amounts
-from evidence.run import Plan, Receipt, now
+from evident.actors.store import messages as m
+from evident.actors.store.store import Store
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.run import Plan, Receipt, now
 
 _SENTENCE = "The {0} plan costs ${0} a month, and support is by phone on weekdays. "
 _PAGES: dict[str, Callable[[int], str]] = {

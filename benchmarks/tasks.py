@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.bench import SITES, Json, fetch_site, fresh_evident, serving
-from evidence.text import squeeze
+from evident.evidence.text.normalize import squeeze
 
 
 class Score(NamedTuple):

@@ -7,7 +7,7 @@ import argparse
 import time
 
 from benchmarks.bench import SITES, Json, fetch_site, fresh_evident, serving
-from evidence.text import squeeze
+from evident.evidence.text.normalize import squeeze
 
 
 def unbound(record: Json) -> list[str]:

@@ -39,10 +39,10 @@ install_locked() {
   fi || fail "The packages could not be installed; check the network and run this again."
 }
 
-# The stamp names the checkout, so a moved or copied one is linked afresh.
+# The stamp names the source folder, so a moved or copied checkout is linked again.
 is_current() {
   [ -x "$python" ] && [ -f "$venv/$1.done" ] && ! [ "$root/$1" -nt "$venv/$1.done" ] &&
-    read -r stamped <"$venv/$1.done" && [ "$stamped" = "$root" ]
+    read -r stamped <"$venv/$1.done" && [ "$stamped" = "$root/src" ]
 }
 
 # Commands started together on a fresh clone take turns.
@@ -65,7 +65,7 @@ ensure() {
     $2
     install_locked "$1"
     $3
-    printf '%s\n' "$root" >"$venv/$1.done"
+    printf '%s\n' "$root/src" >"$venv/$1.done"
   ) || exit
 }
 
@@ -75,7 +75,7 @@ unless_created() { [ -x "$python" ] || create_environment "$@"; }
 
 link_checkout() {
   packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
-  printf '%s\n' "$root" >"$packages/evident.pth"
+  printf '%s\n' "$root/src" >"$packages/evident.pth"
   # Without a browser the other commands still work, and a scan says what is missing.
-  "$python" -P -m daemon.cli.first_run || true
+  "$python" -P -m evident.daemon.cli.ensure_browser || true
 }

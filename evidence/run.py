@@ -6,25 +6,24 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evidence import __version__
-from evidence.budget import Amounts, Meter
-from evidence.context.records import AiAnswers, Analysis, Competitor
-from evidence.finding import Finding, HostReview, ModelReview, Review
-from evidence.gate.records import OUTCOMES, Gate
-from evidence.history import History
-from evidence.ledger import Traffic
-from evidence.merging import merged
-from evidence.model import ModelCall, ModelRoute
-from evidence.opinion import Opinion, SecondOpinion, objections
-from evidence.plan import BrowserPlan, NetworkMode, SourcePlan, Viewport
-from evidence.planning import Planning
-from evidence.problem import Fault, RunState
-from evidence.retest.records import FileCheck, Outcome, Verification
-from evidence.step import Step
-from evidence.survey import Survey
+from evident.evidence import __version__
+from evident.evidence.answers.records import AiAnswers, Analysis, Competitor
+from evident.evidence.capture.actions import BrowserPlan, NetworkMode, SourcePlan, Viewport
+from evident.evidence.capture.budget import Amounts, Meter
+from evident.evidence.capture.request_log import Traffic
+from evident.evidence.capture.scan_survey import Survey
+from evident.evidence.capture.step import COLLECTOR, Step
+from evident.evidence.errors import Fault, RunState
+from evident.evidence.findings.merge import merged
+from evident.evidence.findings.records import Finding, HostReview, ModelReview, Review
+from evident.evidence.gate.records import OUTCOMES, Gate
+from evident.evidence.history.records import History
+from evident.evidence.llm.calls import ModelCall, ModelRoute
+from evident.evidence.navigation.model_choices import Planning
+from evident.evidence.second_opinion.records import Opinion, SecondOpinion, objections
+from evident.evidence.verify.records import FileCheck, Outcome, Verification
 
 FORMAT = 1
-COLLECTOR = 2  # stored with each run, and raised when pages come to be read differently
 RunKind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
 EXPIRING = ("verify", "check", "gate", "turn")
 

@@ -21,7 +21,7 @@ provides_hooks:
   - pre_verify
   - on_session_end
   - post_llm_call
-# Written by `python -m daemon.derived` from here on.
+# Written by `python -m evident.daemon.generate_docs` from here on.
 version: 0.1.0
 provides_tools:
   - evident_scan

@@ -10,10 +10,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPDeprecationWarning
 
-from evidence import __version__
-from evidence.problem import first_problem
-from mcp_server import resources
-from mcp_server.tools import Tools
+from evident.evidence import __version__
+from evident.evidence.errors import first_problem
+from evident.mcp_server import resources
+from evident.mcp_server.tools import Tools
 
 
 async def serve(port: int | None) -> None:
@@ -34,7 +34,7 @@ async def serve(port: int | None) -> None:
         if port is None:
             await _serve_stdio(server, tools)
         else:
-            from mcp_server import http  # slow to import
+            from evident.mcp_server import http  # slow to import
 
             await http.serve(server, port)
         tasks.cancel_scope.cancel()

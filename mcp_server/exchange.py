@@ -8,12 +8,12 @@ import anyio
 from anyio.abc import TaskGroup
 from msgspec.structs import asdict
 
-from daemon import home
-from daemon.client import Client
-from daemon.greeting import greeting, typed_command
-from daemon.protocol import Call, Leave, ModelAnswer, ModelQuestion, Progress, Result
-from evidence.model import Completion
-from evidence.problem import Problem, Unavailable
+from evident.daemon.ipc.client import Client
+from evident.daemon.ipc.greeting import greeting, typed_command
+from evident.daemon.ipc.protocol import Call, Leave, ModelAnswer, ModelQuestion, Progress, Result
+from evident.daemon.settings import paths
+from evident.evidence.errors import Problem, Unavailable
+from evident.evidence.llm.calls import Completion
 
 Said = Progress | ModelQuestion | Result
 # Hosts give up at 60 s. This leaves time to start a daemon and still answer within 45.
@@ -30,7 +30,7 @@ class Exchange:
         self.rounds = 0
         self._early_result: Result | None = None
         self._post, self._said = anyio.create_memory_object_stream[Said](math.inf)
-        self._client = Client(home.data_folder(), self._heard, self._heard)
+        self._client = Client(paths.data_folder(), self._heard, self._heard)
         tasks.start_soon(
             self._run, Call(tool=tool, arguments=arguments, wait=WAIT_SECONDS), greeted
         )

@@ -14,8 +14,9 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from daemon import home, listeners
-from evidence.problem import Unavailable
+from evident.daemon.ipc import http_ports
+from evident.daemon.settings import paths
+from evident.evidence.errors import Unavailable
 
 TOKEN_VARIABLE = "EVIDENT_MCP_TOKEN"
 _TOKEN_FILE = "mcp-token"
@@ -31,7 +32,7 @@ async def serve(server: Server[Any], port: int) -> None:
             "port_unusable",
             f"Port {port} cannot be used ({os.strerror(error.errno or 0)}); choose another.",
         ) from None
-    listeners.announce(home.data_folder(), port := listener.getsockname()[1])
+    http_ports.announce(paths.data_folder(), port := listener.getsockname()[1])
     url = f"http://127.0.0.1:{port}/mcp"
     print(
         f"Serving MCP at {url} for `Authorization: Bearer` with the token in {source}",
@@ -50,8 +51,8 @@ def _token() -> tuple[str, str]:
     """The same from one start to the next, so that a client is configured once."""
     if given := os.environ.get(TOKEN_VARIABLE, "").strip():
         return given, TOKEN_VARIABLE
-    home.create(data := home.data_folder())
-    with open(home.open_private(data / _TOKEN_FILE), "r+") as file:
+    paths.create(data := paths.data_folder())
+    with open(paths.open_private(data / _TOKEN_FILE), "r+") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         if not (token := file.read().strip()):
             file.write(token := secrets.token_urlsafe(32))

@@ -10,7 +10,7 @@ from anyio.abc import TaskGroup
 from mcp import types
 from mcp.shared.exceptions import MCPError
 
-from mcp_server.exchange import Exchange
+from evident.mcp_server.exchange import Exchange
 
 _LISTED_RUNS = 20
 _URI = re.compile(r"evident://runs/([0-9a-f-]+)(/report)?")

@@ -4,7 +4,7 @@ import base64
 
 from mcp import types
 
-from evidence.model import Completion, Prompt
+from evident.evidence.llm.calls import Completion, Prompt
 
 
 def messages(prompt: Prompt) -> list[types.SamplingMessage]:

@@ -12,13 +12,13 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from daemon.catalogue import TOOLS
-from daemon.protocol import ModelQuestion, Progress
-from daemon.schemas import schema_of
-from evidence.model import Completion
-from mcp_server import sampling
-from mcp_server.exchange import Exchange
-from mcp_server.resources import report_uri
+from evident.daemon.ipc.protocol import ModelQuestion, Progress
+from evident.daemon.ipc.schemas import schema_of
+from evident.daemon.tools.catalogue import TOOLS
+from evident.evidence.llm.calls import Completion
+from evident.mcp_server import sampling
+from evident.mcp_server.exchange import Exchange
+from evident.mcp_server.resources import report_uri
 
 RequestContext = ServerRequestContext[Any]
 _MOST_UNANSWERED = 64

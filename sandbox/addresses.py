@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from evidence.problem import Refusal
+from evident.evidence.errors import Refusal
 
 LOOPBACK = ("127.0.0.1", "::1")
 FAKE_IP = "a benchmarking or VPN fake-IP address"

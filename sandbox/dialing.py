@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 import anyio
 import httpcore2
 
-from sandbox.addresses import LOOPBACK, is_loopback, literal
-from sandbox.network import Dial
+from evident.sandbox.addresses import LOOPBACK, is_loopback, literal
+from evident.sandbox.network import Dial
 
 # Given a public host, returns its checked addresses or raises.
 ResolveHost = Callable[[str], Awaitable[Sequence[str]]]

@@ -13,12 +13,12 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote
 
-from evidence.ledger import FOLDER_NOT_NAMED
-from evidence.pages import Url, parse, web_url
-from evidence.problem import Refusal
-from sandbox import folder
-from sandbox.page_policy import DISPLAY
-from sandbox.response import Response
+from evident.evidence.capture.request_log import FOLDER_NOT_NAMED
+from evident.evidence.capture.urls import Url, parse, web_url
+from evident.evidence.errors import Refusal
+from evident.sandbox import static_site
+from evident.sandbox.page_policy import DISPLAY
+from evident.sandbox.response import Response
 
 # Chrome adds ".download" to the scripts that it saves, and wget keeps a query in the name.
 _ASSET = re.compile(
@@ -45,12 +45,12 @@ class FileTarget:
         self._searching = threading.Lock()
 
     def serve(self, url: Url, *, kind: str, is_page: bool, max_bytes: int) -> Response:
-        found = folder.locate(self._root, url, is_page=is_page)
+        found = static_site.locate(self._root, url, is_page=is_page)
         if found and self._may_read(found.file, kind):
-            return folder.answer(url, found, max_bytes)
+            return static_site.answer(url, found, max_bytes)
         # Otherwise "not found" would tell a script which files are there.
         if (not found or found.is_fallback) and self._may_miss(url, kind):
-            return folder.answer(url, None, max_bytes)
+            return static_site.answer(url, None, max_bytes)
         raise Refusal(
             FOLDER_NOT_NAMED,
             f"{url.path} is not served, because a file target gets only its display assets and "
@@ -84,14 +84,14 @@ class FileTarget:
             return True
 
     def _follow_links(self, url: Url, file: Path) -> None:
-        source = folder.answer(url, folder.StaticFile(file), self._bytes_left)
+        source = static_site.answer(url, static_site.StaticFile(file), self._bytes_left)
         self._bytes_left -= len(source.body)
         for link in _links_in(source.text(), url):
             if link.origin != self._origin or (path := unquote(link.path)) in self._linked_paths:
                 continue
             self._linked_paths.add(path)
             with suppress(Refusal):
-                found = folder.locate(self._root, link, is_page=False)
+                found = static_site.locate(self._root, link, is_page=False)
                 if found and _is_html(real := found.file.resolve()) and real not in self._pages:
                     self._pages.add(real)
                     self._unsearched.append((found.moved_to or link, found.file))
@@ -104,7 +104,7 @@ def are_different_files(one: str, other: str) -> bool:
 
 
 def _is_html(file: Path) -> bool:
-    return file.suffix.lower() in folder.PAGE_SUFFIXES
+    return file.suffix.lower() in static_site.PAGE_SUFFIXES
 
 
 def _links_in(html: str, url: Url) -> list[Url]:

@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evidence.pages import Url
-from evidence.problem import Refusal
-from sandbox.addresses import is_loopback, literal, require_public
+from evident.evidence.capture.urls import Url
+from evident.evidence.errors import Refusal
+from evident.sandbox.addresses import is_loopback, literal, require_public
 
 # No port, so it can never be mistaken for a granted local origin.
 FOLDER_ORIGIN = "http://folder.localhost"

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from evidence.problem import Unavailable
+from evident.evidence.errors import Unavailable
 
 # A reserved name that the resolver rule below never resolves: nothing is dialled at all.
 DEAD_PROXY = "http://no-network.invalid:9"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from evidence.pages import Url
-from evidence.plan import NetworkMode
-from evidence.problem import Refusal
-from sandbox.grant import Grant, Need
-from sandbox.response import Response
+from evident.evidence.capture.actions import NetworkMode
+from evident.evidence.capture.urls import Url
+from evident.evidence.errors import Refusal
+from evident.sandbox.grant import Grant, Need
+from evident.sandbox.response import Response
 
 # Without allow-forms, allow-popups, allow-modals and allow-downloads, the page has none of them.
 ADDED_POLICY = (

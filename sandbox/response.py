@@ -7,8 +7,8 @@ from functools import cached_property
 
 import webencodings
 
-from evidence.pages import Url, web_url
-from evidence.step import Transfer
+from evident.evidence.capture.step import Transfer
+from evident.evidence.capture.urls import Url, web_url
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _CHARSET = re.compile(r"""charset\s*=\s*+["']?\s*([\w.:-]+)""", re.IGNORECASE)

@@ -13,17 +13,17 @@ from pathlib import Path
 import anyio
 import httpcore2
 
-from evidence import ledger
-from evidence.budget import Budget
-from evidence.pages import Url, parse
-from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
-from sandbox import encodings, folder
-from sandbox.dialing import PinnedBackend, ResolveHost
-from sandbox.file_target import FileTarget
-from sandbox.grant import FOLDER_ORIGIN, Grant, Need
-from sandbox.network import Network
-from sandbox.response import Response
-from sandbox.urls import without_secrets
+from evident.evidence.capture import request_log
+from evident.evidence.capture.budget import Budget
+from evident.evidence.capture.urls import Url, parse
+from evident.evidence.errors import Exhausted, Overdue, Problem, Refusal, SiteFault
+from evident.sandbox import decompress, static_site
+from evident.sandbox.dialing import PinnedBackend, ResolveHost
+from evident.sandbox.file_target import FileTarget
+from evident.sandbox.grant import FOLDER_ORIGIN, Grant, Need
+from evident.sandbox.network import Network
+from evident.sandbox.response import Response
+from evident.sandbox.urls import without_secrets
 
 MAX_REDIRECTS = 3
 MAX_HEADER_BYTES = 16 * 1024
@@ -38,7 +38,7 @@ class Transport:
         self, grant: Grant, budget: Budget, resolve: ResolveHost, network: Network
     ) -> None:
         self.grant = grant
-        self.ledger = ledger.RequestLog()
+        self.ledger = request_log.RequestLog()
         self._budget = budget
         self._file = (
             FileTarget(Path(grant.folder), parse(grant.file_url))
@@ -95,16 +95,18 @@ class Transport:
         return response
 
     def note(
-        self, href: str, outcome: ledger.RequestState, kind: str, reason: str, code: str = ""
+        self, href: str, outcome: request_log.RequestState, kind: str, reason: str, code: str = ""
     ) -> None:
         self.ledger.record(
-            ledger.LoggedRequest(without_secrets(href), outcome, reason, kind, code=code)
+            request_log.LoggedRequest(without_secrets(href), outcome, reason, kind, code=code)
         )
 
-    def note_response(self, response: Response, outcome: ledger.RequestState, kind: str) -> None:
+    def note_response(
+        self, response: Response, outcome: request_log.RequestState, kind: str
+    ) -> None:
         transfer = response.transfer
         self.ledger.record(
-            ledger.LoggedRequest(
+            request_log.LoggedRequest(
                 without_secrets(response.url.document),
                 outcome,
                 kind=kind,
@@ -119,7 +121,9 @@ class Transport:
     async def _read_folder(
         self, url: Url, root: Path, kind: str, is_page: bool, max_bytes: int
     ) -> Response:
-        serve = partial(self._file.serve, kind=kind) if self._file else partial(folder.serve, root)
+        serve = (
+            partial(self._file.serve, kind=kind) if self._file else partial(static_site.serve, root)
+        )
         read = partial(serve, url, is_page=is_page, max_bytes=max_bytes)
         response = await anyio.to_thread.run_sync(read)
         self._meter(url, max_bytes)(response.body)
@@ -130,7 +134,7 @@ class Transport:
     ) -> Response:
         sent = {
             "host": url.origin.partition("//")[2],
-            "accept-encoding": encodings.ACCEPTED,
+            "accept-encoding": decompress.ACCEPTED,
             **headers,
             **self.grant.origin_headers.get(url.origin, {}),
         }
@@ -169,7 +173,9 @@ class Transport:
         head = Response(url, reply.status, headers, b"", peer)
         if head.mime == "text/event-stream":
             raise Refusal("event_stream", "Event streams never end, so they are not read.")
-        decoder = encodings.decoder(head.header("content-encoding"), _encoded_limit(url, max_bytes))
+        decoder = decompress.decoder(
+            head.header("content-encoding"), _encoded_limit(url, max_bytes)
+        )
         meter, body = self._meter(url, max_bytes), io.BytesIO()
         async for chunk in reply.aiter_stream():
             for piece in decoder.decode(chunk):

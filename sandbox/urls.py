@@ -3,10 +3,10 @@
 import re
 from urllib.parse import unquote
 
-from evidence.pages import TRACKING, Url, parameter_name, parse, web_url
-from evidence.problem import Unavailable
-from evidence.text import clip
-from sandbox.addresses import is_loopback, literal
+from evident.evidence.capture.urls import TRACKING, Url, parameter_name, parse, web_url
+from evident.evidence.errors import Unavailable
+from evident.evidence.text.normalize import clip
+from evident.sandbox.addresses import is_loopback, literal
 
 _WRAPPING = " \t\r\n\u00a0\u200b\ufeff\"'`<>“”‘’«»"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
-from sandbox.browsers import find_browser
+from evident.sandbox.find_browser import find_browser
 from tests.support.hostile import Watched
 from tests.support.internet import VARIABLE, ScriptedInternet
 from tests.support.product import Evident

@@ -1,35 +1,34 @@
 """The wheel, installed outside the checkout. It borrows this environment's locked dependencies."""
 
 import sysconfig
-import tomllib
 import venv
 import zipfile
 
 from benchmarks.installs import User, build_wheel, try_out
-from daemon.home import CODE
+from evident.daemon.settings.paths import CODE
 
 
 def test_the_wheel_holds_every_source_file_and_works_on_its_own(tmp_path):
     wheel, user = build_wheel(tmp_path), User(tmp_path / "home")
-    packages = tomllib.loads((CODE / "pyproject.toml").read_text())["tool"]["importlinter"][
-        "root_packages"
-    ]
+    packages = ("hermes_plugin", "mcp_server", "daemon", "actors", "sandbox", "evidence")
     files = (path for package in packages for path in (CODE / package).rglob("*") if path.is_file())
-    source = {str(path.relative_to(CODE)) for path in files if "__pycache__" not in path.parts}
+    source = {
+        f"evident/{path.relative_to(CODE)}" for path in files if "__pycache__" not in path.parts
+    }
     assert {
         name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name
-    } == source
+    } == source | {"evident/__init__.py"}
 
     venv.create(own := user.home / "venv", symlinks=True)
     [installed] = own.glob("lib/*/site-packages")
     (installed / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     user.run(own / "bin" / "python", "-m", "installer", wheel)
-    where = user.run(own / "bin" / "python", "-c", "import daemon; print(daemon.__file__)")
+    where = user.run(own / "bin" / "python", "-c", "import evident; print(evident.__file__)")
     assert where.startswith(str(installed))
     assert try_out(user, own / "bin" / "evident") == {
         "answer": "Phone support costs $42 a month.",
         "tools": 17,
         "over_mcp": "complete",
         "plugin_tools": 17,
-        "plugin_runs": str(own / "bin" / "python"),
+        "plugin_runs": str(own / "bin" / "evident"),
     }

@@ -10,22 +10,22 @@ import anyio
 from anyio.abc import TaskGroup
 from playwright.async_api import Error
 
-from actors.browser.runaways import MemoryWatch
-from evidence import bulk
-from evidence.pages import Url, web_url
-from evidence.plan import NetworkMode
-from evidence.problem import Exhausted, Overdue, Problem, Refusal, SiteFault
-from evidence.redaction import redacted
-from evidence.step import Hop
-from evidence.text import clip, tidy
-from evidence.wrong_page.records import Load
-from evidence.wrong_page.redirects import is_same_page
-from sandbox import page_policy
-from sandbox.grant import FOLDER_ORIGIN
-from sandbox.page_policy import DISPLAY, PageRequest
-from sandbox.response import Response
-from sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
-from sandbox.urls import secured, without_secrets
+from evident.actors.browser.memory_watch import MemoryWatch
+from evident.evidence.capture import html_limits
+from evident.evidence.capture.actions import NetworkMode
+from evident.evidence.capture.step import Hop
+from evident.evidence.capture.urls import Url, web_url
+from evident.evidence.errors import Exhausted, Overdue, Problem, Refusal, SiteFault
+from evident.evidence.text.normalize import clip, tidy
+from evident.evidence.text.secrets import redacted
+from evident.evidence.wrong_page.records import Load
+from evident.evidence.wrong_page.redirects import is_same_page
+from evident.sandbox import page_policy
+from evident.sandbox.grant import FOLDER_ORIGIN
+from evident.sandbox.page_policy import DISPLAY, PageRequest
+from evident.sandbox.response import Response
+from evident.sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
+from evident.sandbox.urls import secured, without_secrets
 
 Event = dict[str, Any]  # as the DevTools protocol sends it
 Send = Callable[[str, dict[str, Any]], Awaitable[Any]]
@@ -198,7 +198,7 @@ class Interceptor:
             )
         page_policy.require_page(response)
         if response.is_html:
-            bulk.require_few_nodes(response.body)
+            html_limits.require_few_nodes(response.body)
         navigation.arrived_at, navigation.problem = without_secrets(request.url.href), None
         self.document, self.withheld, self.unloaded = response, {}, set()
         self.load, self.tried_to_leave_for = Load(), ""

@@ -12,14 +12,14 @@ from pathlib import Path
 import anyio
 from playwright.async_api import Browser, BrowserType, Error
 
-from actors.browser import probe
-from actors.browser.blanks import EmptyPages
-from actors.browser.messages import BrowserChoice
-from actors.browser.tab import browser_gone
-from evidence.pages import parse
-from evidence.problem import Unavailable
-from evidence.run import Isolation
-from sandbox.jail import build_jail, launch_failure
+from evident.actors.browser import probe
+from evident.actors.browser.contexts import EmptyPages
+from evident.actors.browser.messages import BrowserChoice
+from evident.actors.browser.tab import browser_gone
+from evident.evidence.capture.urls import parse
+from evident.evidence.errors import Unavailable
+from evident.evidence.run import Isolation
+from evident.sandbox.jail import build_jail, launch_failure
 
 _START_MS = 30_000
 _ANSWER_SECONDS = 5

@@ -2,14 +2,14 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from actors.message import Request
-from evidence.budget import Amounts, LeaseReport
-from evidence.gate.records import Audit, Capture, Thing
-from evidence.ledger import Traffic
-from evidence.plan import BrowserAction, NetworkMode, Open, Viewport
-from evidence.run import Isolation
-from evidence.step import Step
-from sandbox.grant import Grant
+from evident.actors.runtime.message import Request
+from evident.evidence.capture.actions import BrowserAction, NetworkMode, Open, Viewport
+from evident.evidence.capture.budget import Amounts, LeaseReport
+from evident.evidence.capture.request_log import Traffic
+from evident.evidence.capture.step import Step
+from evident.evidence.gate.records import Audit, Capture, Thing
+from evident.evidence.run import Isolation
+from evident.sandbox.grant import Grant
 
 
 class BrowserChoice(Struct, frozen=True):

@@ -8,13 +8,13 @@ from functools import partial
 
 import anyio
 
-from actors.actor import Actor
-from actors.memory import tree_memory
-from actors.message import Mailbox
-from actors.process import in_process
-from actors.resolver.messages import Resolve
-from evidence.problem import Unavailable
-from sandbox import scratch
+from evident.actors.process_memory import tree_memory
+from evident.actors.resolver.messages import Resolve
+from evident.actors.runtime.actor import Actor
+from evident.actors.runtime.message import Mailbox
+from evident.actors.runtime.process import in_process
+from evident.evidence.errors import Unavailable
+from evident.sandbox import temp_profiles
 
 WORKERS = 2
 SEATS_PER_WORKER = 2
@@ -26,7 +26,10 @@ CHECK_SECONDS = 10
 class BrowserPool:
     def __init__(self, resolver: Mailbox, network_name: str) -> None:
         behaviour = partial(
-            in_process, "actors.browser.worker:CHILD", [network_name], may_ask=(Resolve, resolver)
+            in_process,
+            "evident.actors.browser.worker:CHILD",
+            [network_name],
+            may_ask=(Resolve, resolver),
         )
         self.workers = [Actor("browser", behaviour) for _ in range(WORKERS)]
         self._seats = anyio.Semaphore(WORKERS * SEATS_PER_WORKER)
@@ -52,7 +55,9 @@ class BrowserPool:
         """Browsers grow with use, so an idle worker that is old or large is replaced."""
         while True:
             await anyio.sleep(CHECK_SECONDS)
-            await anyio.to_thread.run_sync(scratch.sweep)  # a killed worker may have no successor
+            await anyio.to_thread.run_sync(
+                temp_profiles.sweep
+            )  # a killed worker may have no successor
             for worker in self.workers:
                 if worker.pid is None or self._seated[worker]:
                     continue

@@ -9,9 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evidence.plan import ControlKind
-from evidence.step import BarredControl, Control, Element, Head, Link
-from evidence.wrong_page.records import Signs
+from evident.evidence.capture.actions import ControlKind
+from evident.evidence.capture.step import BarredControl, Control, Element, Head, Link
+from evident.evidence.wrong_page.records import Signs
 
 _IMPORT = re.compile(r'^import [^;]*? from "\./([\w.]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)

@@ -7,16 +7,22 @@ from functools import partial
 import anyio
 from anyio.abc import TaskGroup
 
-from actors.browser.blanks import ContextShape, EmptyPages
-from actors.browser.interceptor import Supply
-from actors.browser.messages import Captured, Examine, GateExamination, OpenSession, TakeStep
-from actors.browser.runaways import MemoryWatch
-from actors.browser.visitor import StepRunner
-from evidence.budget import Budget, LeaseReport
-from evidence.ledger import Traffic
-from evidence.plan import BrowserAction
-from sandbox import agent
-from sandbox.transport import Transport
+from evident.actors.browser.contexts import ContextShape, EmptyPages
+from evident.actors.browser.interceptor import Supply
+from evident.actors.browser.memory_watch import MemoryWatch
+from evident.actors.browser.messages import (
+    Captured,
+    Examine,
+    GateExamination,
+    OpenSession,
+    TakeStep,
+)
+from evident.actors.browser.step_runner import StepRunner
+from evident.evidence.capture.actions import BrowserAction
+from evident.evidence.capture.budget import Budget, LeaseReport
+from evident.evidence.capture.request_log import Traffic
+from evident.sandbox import user_agent as agent
+from evident.sandbox.transport import Transport
 
 
 @dataclass

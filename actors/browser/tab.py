@@ -8,14 +8,14 @@ from anyio.abc import TaskGroup, TaskStatus
 from msgspec import ValidationError, json
 from playwright.async_api import Error
 
-from actors.browser import probe, runaways
-from actors.browser.blanks import EmptyPage
-from actors.browser.interceptor import Event, Interceptor, Supply
-from actors.browser.loading import Loading
-from evidence import bulk
-from evidence.pages import web_url
-from evidence.problem import Overdue, OwnFault, Problem, SiteFault
-from sandbox.addresses import is_loopback
+from evident.actors.browser import memory_watch, probe
+from evident.actors.browser.contexts import EmptyPage
+from evident.actors.browser.interceptor import Event, Interceptor, Supply
+from evident.actors.browser.pending_loads import Loading
+from evident.evidence.capture import html_limits
+from evident.evidence.capture.urls import web_url
+from evident.evidence.errors import Overdue, OwnFault, Problem, SiteFault
+from evident.sandbox.addresses import is_loopback
 
 _Answer = TypeVar("_Answer")
 ANSWER_SECONDS = 12
@@ -172,9 +172,9 @@ class Tab:
         """Only a page that keeps us waiting is counted."""
         while not self.broken:
             unanswered = set(self._asking)
-            await anyio.sleep(runaways.LOOK_SECONDS)
-            if unanswered & self._asking and await runaways.has_too_many_nodes(self._cdp):
-                self._break(bulk.too_many_nodes())
+            await anyio.sleep(memory_watch.LOOK_SECONDS)
+            if unanswered & self._asking and await memory_watch.has_too_many_nodes(self._cdp):
+                self._break(html_limits.too_many_nodes())
 
     async def _enter_world(self) -> int:
         world = await self.send(
@@ -224,7 +224,7 @@ class Tab:
 
     def _crashed(self) -> Problem:
         if self._supply.memory.kills > self._earlier_kills:
-            return runaways.too_much_memory()
+            return memory_watch.too_much_memory()
         return SiteFault("page_crashed", "The page crashed its tab; it may use too much memory.")
 
     def _break(self, problem: Problem) -> None:

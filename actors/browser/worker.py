@@ -13,21 +13,21 @@ from anyio.abc import TaskGroup
 from msgspec.structs import replace
 from playwright.async_api import BrowserType, async_playwright
 
-from actors.actor import ActorDied
-from actors.browser import messages as m
-from actors.browser.launch import Launched, launch
-from actors.browser.printing import printed
-from actors.browser.runaways import MemoryWatch
-from actors.browser.session import WorkerSession
-from actors.browser.tab import browser_gone
-from actors.message import Handler, Mailbox
-from actors.process import Child
-from actors.resolver.messages import resolving
-from evidence.budget import Budget
-from evidence.run import Isolation
-from sandbox.network import Network
-from sandbox.scratch import scratch_folder
-from sandbox.transport import Transport
+from evident.actors.browser import messages as m
+from evident.actors.browser.launch import Launched, launch
+from evident.actors.browser.memory_watch import MemoryWatch
+from evident.actors.browser.pdf import printed
+from evident.actors.browser.session import WorkerSession
+from evident.actors.browser.tab import browser_gone
+from evident.actors.resolver.messages import resolving
+from evident.actors.runtime.actor import ActorDied
+from evident.actors.runtime.message import Handler, Mailbox
+from evident.actors.runtime.process import Child
+from evident.evidence.capture.budget import Budget
+from evident.evidence.run import Isolation
+from evident.sandbox.network import Network
+from evident.sandbox.temp_profiles import scratch_folder
+from evident.sandbox.transport import Transport
 
 _WATCH_SECONDS = 1
 

@@ -2,19 +2,19 @@ from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from functools import partial
 
-from actors.actor import ActorDied
-from actors.fetcher import messages as m
-from actors.fetcher.reader import SiteReader
-from actors.fetcher.references import read_reference
-from actors.message import Handler, Mailbox
-from actors.resolver.messages import resolving
-from evidence.budget import Budget
-from evidence.pages import parse
-from evidence.problem import Problem
-from evidence.survey import Source
-from sandbox.grant import Grant
-from sandbox.network import Network
-from sandbox.transport import Transport
+from evident.actors.fetcher import messages as m
+from evident.actors.fetcher.cited_pages import read_reference
+from evident.actors.fetcher.reader import SiteReader
+from evident.actors.resolver.messages import resolving
+from evident.actors.runtime.actor import ActorDied
+from evident.actors.runtime.message import Handler, Mailbox
+from evident.evidence.capture.budget import Budget
+from evident.evidence.capture.scan_survey import Source
+from evident.evidence.capture.urls import parse
+from evident.evidence.errors import Problem
+from evident.sandbox.grant import Grant
+from evident.sandbox.network import Network
+from evident.sandbox.transport import Transport
 
 
 @asynccontextmanager

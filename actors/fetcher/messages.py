@@ -2,13 +2,13 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from actors.message import Request
-from evidence.budget import Amounts, LeaseReport
-from evidence.context.records import Reference
-from evidence.ledger import Traffic
-from evidence.problem import Fault
-from evidence.survey import CrawlerBar, Source
-from sandbox.grant import Grant
+from evident.actors.runtime.message import Request
+from evident.evidence.answers.records import Reference
+from evident.evidence.capture.budget import Amounts, LeaseReport
+from evident.evidence.capture.request_log import Traffic
+from evident.evidence.capture.scan_survey import CrawlerBar, Source
+from evident.evidence.errors import Fault
+from evident.sandbox.grant import Grant
 
 
 class OpenReader(Request[None], frozen=True):

@@ -5,23 +5,23 @@ from contextlib import suppress
 import anyio
 from msgspec.structs import replace
 
-from actors import parsing
-from actors.fetcher.messages import SitemapAndRobots
-from actors.fetcher.pace import Pace
-from actors.fetcher.sitemap import MAX_LOCATIONS, read_sitemap
-from evidence import markup
-from evidence.budget import Budget
-from evidence.pages import Url, parse, web_url
-from evidence.problem import Problem, Refusal
-from evidence.robots import Robots
-from evidence.step import Hop
-from evidence.survey import Source
-from sandbox import agent
-from sandbox.addresses import is_loopback
-from sandbox.response import Response
-from sandbox.suggested import admit
-from sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
-from sandbox.urls import secured, without_secrets
+from evident.actors import parse_html
+from evident.actors.fetcher.messages import SitemapAndRobots
+from evident.actors.fetcher.rate_limit import Pace
+from evident.actors.fetcher.sitemap import MAX_LOCATIONS, read_sitemap
+from evident.evidence.capture import html_source
+from evident.evidence.capture.budget import Budget
+from evident.evidence.capture.robots import Robots
+from evident.evidence.capture.scan_survey import Source
+from evident.evidence.capture.step import Hop
+from evident.evidence.capture.urls import Url, parse, web_url
+from evident.evidence.errors import Problem, Refusal
+from evident.sandbox import user_agent
+from evident.sandbox.addresses import is_loopback
+from evident.sandbox.model_urls import admit
+from evident.sandbox.response import Response
+from evident.sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
+from evident.sandbox.urls import secured, without_secrets
 
 _MOST_SITEMAPS = 4
 _LONGEST_OUTLINED = 20_000  # characters, where a plan asks only for the text
@@ -41,7 +41,7 @@ class SiteReader:
         hops = (_hop(response, to),) if (to := response.redirect) else ()
         title, text = "", ""
         if response.is_html:
-            title, text = await parsing.source_text(response)
+            title, text = await parse_html.source_text(response)
         elif response.mime == "text/plain":
             text = response.text()
         # The outline is what shows whether a short page stands in for another.
@@ -49,7 +49,7 @@ class SiteReader:
         return replace(
             source,
             readable=response.is_html or response.mime == "text/plain",
-            is_cut_short=await parsing.is_cut_short(response),
+            is_cut_short=await parse_html.is_cut_short(response),
             title=title,
             text=text,
         )
@@ -70,7 +70,9 @@ class SiteReader:
         self, url: Url, response: Response, hops: tuple[Hop, ...], *, skip: bool = False
     ) -> Source:
         readable = response.is_html and response.status < 300 and not skip
-        page = await parsing.outline(response) if readable else markup.Outline("", (), (), ())
+        page = (
+            await parse_html.outline(response) if readable else html_source.Outline("", (), (), ())
+        )
         return Source(
             requested_url=url.href,
             url=response.url.href,
@@ -96,7 +98,7 @@ class SiteReader:
         return SitemapAndRobots(tuple(url.href for url in found if url), robots_read)
 
     def is_welcome(self, url: Url) -> bool:
-        return self.robots.allows(agent.TOKEN, url.href)
+        return self.robots.allows(user_agent.TOKEN, url.href)
 
     async def _read_robots(self, site: Url) -> bool:
         try:
@@ -107,7 +109,7 @@ class SiteReader:
             return False
         if response.status == 200 and response.body.lstrip()[:1] != b"<":
             self.robots = await anyio.to_thread.run_sync(Robots, response.text())
-            self._pace.slow_to(self.robots.delay(agent.TOKEN))
+            self._pace.slow_to(self.robots.delay(user_agent.TOKEN))
         elif response.status >= 500:  # RFC 9309: unreachable rules forbid everything
             self._pace.stop(f"robots.txt answered HTTP {response.status}")
         return response.status in (200, 404, 410)
@@ -147,7 +149,7 @@ class SiteReader:
         return response
 
     async def _get(self, url: Url, kind: str, accept: str) -> Response:
-        headers = {"user-agent": agent.SCOUT, "accept": accept}
+        headers = {"user-agent": user_agent.SCOUT, "accept": accept}
         return await self.transport.fetch(
             url, "page", kind=kind, headers=headers, max_bytes=self._max_bytes
         )

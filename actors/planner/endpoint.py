@@ -8,9 +8,9 @@ import httpcore2
 import msgspec
 from msgspec import Meta, Struct
 
-from actors.planner.messages import Endpoint
-from evidence.model import Completion, Prompt
-from evidence.text import clip
+from evident.actors.planner.messages import Endpoint
+from evident.evidence.llm.calls import Completion, Prompt
+from evident.evidence.text.normalize import clip
 
 _MAX_BYTES = 4 * 1024 * 1024
 # A server that refuses a field has generated nothing. Each row: what we do instead, and the sign.

@@ -2,10 +2,10 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from actors.message import Request
-from evidence.accounts.prices import Ceiling
-from evidence.budget import Amounts
-from evidence.model import Completion, ModelCall, Prompt
+from evident.actors.runtime.message import Request
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.llm.calls import Completion, ModelCall, Prompt
+from evident.evidence.usage.prices import Ceiling
 
 MOST_SECONDS = 1800
 

@@ -7,16 +7,16 @@ import anyio
 import httpcore2
 from msgspec.structs import replace
 
-from actors.message import Handler, Mailbox
-from actors.planner import endpoint
-from actors.planner.messages import AskClientModel, CallModel, Endpoint
-from actors.store.messages import LoadModelCalls, SaveCompletion, SaveModelRequest
-from evidence.budget import Budget
-from evidence.model import INTERRUPTED, Completion, ModelCall, ModelRequest
-from evidence.pages import parse
-from evidence.problem import Unavailable
-from evidence.run import now
-from sandbox.network import Network
+from evident.actors.planner import endpoint
+from evident.actors.planner.messages import AskClientModel, CallModel, Endpoint
+from evident.actors.runtime.message import Handler, Mailbox
+from evident.actors.store.messages import LoadModelCalls, SaveCompletion, SaveModelRequest
+from evident.evidence.capture.budget import Budget
+from evident.evidence.capture.urls import parse
+from evident.evidence.errors import Unavailable
+from evident.evidence.llm.calls import INTERRUPTED, Completion, ModelCall, ModelRequest
+from evident.evidence.run import now
+from evident.sandbox.network import Network
 
 _NO_IMAGES = "no_images"
 _ABOUT_IMAGES = re.compile(r"image|\bvision|multi-?modal|mmproj", re.IGNORECASE)

@@ -2,11 +2,11 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from actors.message import Request
-from evidence.finding import Review
-from evidence.gate.records import Capture, Difference
-from evidence.run import Brand, Run
-from evidence.sheet import Sheet
+from evident.actors.runtime.message import Request
+from evident.evidence.findings.records import Review
+from evident.evidence.gate.records import Capture, Difference
+from evident.evidence.report.tables import Sheet
+from evident.evidence.run import Brand, Run
 
 
 class Judge(Request[Review], frozen=True):

@@ -3,14 +3,14 @@ from contextlib import asynccontextmanager
 
 import anyio
 
-from actors.message import Handler, Mailbox
-from actors.process import Child
-from actors.renderer import messages as m
-from actors.renderer.fix_list import fix_list
-from actors.renderer.pictures import piece
-from actors.renderer.report import render, render_sheet, templates
-from actors.renderer.spreadsheet import spreadsheet
-from evidence.review import review
+from evident.actors.renderer import messages as m
+from evident.actors.renderer.crop import piece
+from evident.actors.renderer.csv_export import spreadsheet
+from evident.actors.renderer.html.render import render, render_sheet, templates
+from evident.actors.renderer.markdown import fix_list
+from evident.actors.runtime.message import Handler, Mailbox
+from evident.actors.runtime.process import Child
+from evident.evidence.rules.registry import review
 
 
 def _work(request: m.RendererRequest) -> object:
@@ -26,7 +26,10 @@ def _work(request: m.RendererRequest) -> object:
         case m.Tabulate(run=run):
             return spreadsheet(run)
         case m.Compare() | m.AsPng():
-            from actors.renderer.comparing import as_png, compare  # numpy is slow to import
+            from evident.actors.renderer.image_diff import (
+                as_png,
+                compare,  # numpy is slow to import
+            )
 
             return compare(request) if isinstance(request, m.Compare) else as_png(request.picture)
         case m.Crop():

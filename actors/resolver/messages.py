@@ -1,8 +1,8 @@
 from typing import ClassVar
 
-from actors.message import Mailbox, Request
-from sandbox import dialing
-from sandbox.grant import Grant
+from evident.actors.runtime.message import Mailbox, Request
+from evident.sandbox import dialing
+from evident.sandbox.grant import Grant
 
 
 class Resolve(Request[tuple[str, ...]], frozen=True):

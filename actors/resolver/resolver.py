@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from actors.message import Handler
-from actors.resolver.messages import Resolve, Unpin
-from evidence.problem import SiteFault
-from sandbox.addresses import literal, require_public
-from sandbox.network import Lookup
+from evident.actors.resolver.messages import Resolve, Unpin
+from evident.actors.runtime.message import Handler
+from evident.evidence.errors import SiteFault
+from evident.sandbox.addresses import literal, require_public
+from evident.sandbox.network import Lookup
 
 _LOOKUP_SECONDS = 10
 

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import apsw
 from msgspec import convert
 
-from actors.store import failures, migration
-from actors.store.layout import run_ids
-from actors.store.site_files import SiteFiles
-from evidence.problem import Unavailable
-from evidence.run import RunKind
+from evident.actors.store import errors
+from evident.actors.store.paths import run_ids
+from evident.actors.store.sites import migration
+from evident.actors.store.sites.files import SiteFiles
+from evident.evidence.errors import Unavailable
+from evident.evidence.run import RunKind
 
 _MIGRATIONS = re.split(
     r"(?m)^-- version \d+$", files(__package__).joinpath("schema.sql").read_text()
@@ -49,7 +50,7 @@ def connect(path: Path) -> apsw.Connection:
     has_log = found_at(log_of(path)) is not None
     if not (found := found_at(path)):
         if has_log or run_ids(path.parent):  # A new one would hide the stored runs.
-            raise failures.missing(path)
+            raise errors.missing(path)
         create(path)
     elif not found.is_writable:
         # Unless told that it is immutable, SQLite would leave read-only files beside it.
@@ -78,7 +79,7 @@ def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
         db.pragma("secure_delete", "on")
         version = db.pragma("user_version")
         if how == "mode=rw" and db.readonly("main"):
-            raise failures.damaged(path, "its header forbids writing")
+            raise errors.damaged(path, "its header forbids writing")
         _migrate(db, path, version)
         if how == "mode=rw":
             db.pragma("journal_mode", "wal")
@@ -89,7 +90,7 @@ def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
             db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
         db.close()
         if isinstance(error, apsw.SQLError):  # its header is wrong, or disagrees with its tables
-            raise failures.damaged(path, error) from error
+            raise errors.damaged(path, error) from error
         raise
     return db
 
@@ -103,7 +104,7 @@ def _migrate(db: apsw.Connection, path: Path, version: int) -> None:
     if version == len(_MIGRATIONS):
         return
     if db.readonly("main"):
-        raise failures.read_only(path)
+        raise errors.read_only(path)
     with db:  # If anything fails, the database keeps its version and all of its tables.
         for number, statements in enumerate(_MIGRATIONS[version:], start=version):
             if number == _LAST_WITH_MEMORY:
@@ -116,9 +117,9 @@ def _migrate(db: apsw.Connection, path: Path, version: int) -> None:
 
 def _copy_to_files(db: apsw.Connection, path: Path) -> None:
     if cause := _structural_damage_in(db):
-        raise failures.damaged(path, cause)
+        raise errors.damaged(path, cause)
     if (contents := migration.read_tables(db)).partial:
-        raise failures.damaged(path, f"its table {contents.partial[0]} cannot be read in full")
+        raise errors.damaged(path, f"its table {contents.partial[0]} cannot be read in full")
     migration.write_files(path.parent, contents)
     SiteFiles(path.parent).mark_complete()
 
@@ -132,7 +133,7 @@ def damage_in(db: apsw.Connection) -> str | None:
             return "a table or a column is missing"
         for row in db.execute("SELECT kind, * FROM runs"):  # SQLite does not check our text.
             convert(row[0], RunKind)
-    except (*failures.DAMAGE, apsw.SQLError) as error:
+    except (*errors.DAMAGE, apsw.SQLError) as error:
         return str(error)
     return None
 

@@ -4,9 +4,9 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
-from actors.store import messages as m
-from actors.store.appending import append
-from actors.store.layout import JOURNALS
+from evident.actors.store import messages as m
+from evident.actors.store.append_lines import append
+from evident.actors.store.paths import JOURNALS
 
 FULL_BYTES = 4 * 1024 * 1024
 SET_ASIDE = 3

@@ -2,20 +2,20 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from actors.message import Request
-from evidence.accounts.account import RunUsage
-from evidence.accounts.prices import Ceiling, Charge
-from evidence.context.records import AiAnswers, Stage
-from evidence.finding import HostReview, Review
-from evidence.gate.records import Accepted, Baseline, Gate, Project
-from evidence.memory import MemoryItem
-from evidence.model import Completion, ModelCall, ModelRequest
-from evidence.plan import BrowserPlan
-from evidence.problem import Fault
-from evidence.retest.records import SavedTest, SavedTestResult, TestEntry
-from evidence.run import Listing, Plan, Receipt, Run, RunKind
-from evidence.step import Step
-from evidence.survey import Survey
+from evident.actors.runtime.message import Request
+from evident.evidence.answers.records import AiAnswers, Stage
+from evident.evidence.capture.actions import BrowserPlan
+from evident.evidence.capture.scan_survey import Survey
+from evident.evidence.capture.step import Step
+from evident.evidence.errors import Fault
+from evident.evidence.findings.records import HostReview, Review
+from evident.evidence.gate.records import Accepted, Baseline, Gate, Project
+from evident.evidence.history.site_memory import MemoryItem
+from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
+from evident.evidence.run import Listing, Plan, Receipt, Run, RunKind
+from evident.evidence.usage.prices import Ceiling, Charge
+from evident.evidence.usage.run_usage import RunUsage
+from evident.evidence.verify.records import SavedTest, SavedTestResult, TestEntry
 
 
 class CreateRun(Request[None], frozen=True):

@@ -8,18 +8,19 @@ from pathlib import Path
 import anyio
 from msgspec.structs import replace
 
-from actors.message import Handler
-from actors.store import accounts, baselines, charges, failures, journal, records
-from actors.store import messages as m
-from actors.store.folder import RunFolder, refuse_symlinks, run_folder
-from actors.store.index import RunIndex
-from actors.store.layout import DATABASE, run_dir
-from actors.store.sites import SHORTEST_ID, Sites
-from actors.store.upkeep import Upkeep
-from evidence.plan import BrowserPlan
-from evidence.problem import Unavailable
-from evidence.run import EXPIRING, Listing, Plan, Run
-from evidence.text import clip
+from evident.actors.runtime.message import Handler
+from evident.actors.store import daily_charges, errors, journal, run_files, usage
+from evident.actors.store import messages as m
+from evident.actors.store.baselines import files
+from evident.actors.store.paths import DATABASE, run_dir
+from evident.actors.store.repair.reindex import Upkeep
+from evident.actors.store.run_folder import RunFolder, refuse_symlinks, run_folder
+from evident.actors.store.run_index import RunIndex
+from evident.actors.store.sites.requests import SHORTEST_ID, Sites
+from evident.evidence.capture.actions import BrowserPlan
+from evident.evidence.errors import Unavailable
+from evident.evidence.run import EXPIRING, Listing, Plan, Run
+from evident.evidence.text.normalize import clip
 
 _CHANGES_AN_ACCOUNT = (
     m.SaveModelRequest,
@@ -56,9 +57,9 @@ class Store:
 
     def serve(self, request: m.StoreRequest) -> object:
         if isinstance(request, m.BaselineRequest):
-            with failures.explained(self._home, request.root), self._turn:
-                return baselines.serve(request)
-        with failures.explained(self._home):
+            with errors.explained(self._home, request.root), self._turn:
+                return files.serve(request)
+        with errors.explained(self._home):
             return self._serve(request)
 
     def _serve(
@@ -77,7 +78,7 @@ class Store:
             case m.ListRuns():
                 return self._index.listings(request)
             case m.ListAccounts():
-                return accounts.accounts(self._index, self._load)
+                return usage.accounts(self._index, self._load)
             case m.CreateRun():
                 with self._turn:
                     self._create(request.plan, request.max_runs)
@@ -95,13 +96,13 @@ class Store:
                 ):
                     answer = self._serve_in(folder, request)
                 if isinstance(request, _CHANGES_AN_ACCOUNT):
-                    accounts.outdate(self._index, request.run_id)
+                    usage.outdate(self._index, request.run_id)
                 return answer
         return None
 
     def _load(self, run_id: str) -> Run:
         with run_folder(run_dir(self._home, run_id)) as folder:
-            return self._relinked(records.load(folder))
+            return self._relinked(run_files.load(folder))
 
     def _relinked(self, run: Run) -> Run:
         """Give a run the folder that its site is in now."""
@@ -116,41 +117,41 @@ class Store:
     def _serve_in(self, folder: RunFolder, request: m.RunRequest) -> object:
         match request:
             case m.LoadWalk():
-                return records.optional(folder, "execution-plan.json", BrowserPlan)
+                return run_files.optional(folder, "execution-plan.json", BrowserPlan)
             case m.LoadRun():
-                return self._relinked(records.load(folder))
+                return self._relinked(run_files.load(folder))
             case m.LoadPictures():
                 return {name: folder.read(name) for name in request.names}
             case m.HasReport():
                 return folder.is_intact(request.name)
             case m.LoadModelCalls():
-                return records.model_calls(folder)
+                return run_files.model_calls(folder)
             case m.SaveModelRequest():
-                number = len(records.model_requests(folder))
-                charges.reserve(self._home, request, number)
-                records.save(folder, {f"model-{number:03}-request": request.request})
+                number = len(run_files.model_requests(folder))
+                daily_charges.reserve(self._home, request, number)
+                run_files.save(folder, {f"model-{number:03}-request": request.request})
                 return number
             case m.SaveCompletion():
-                records.save(folder, {f"model-{request.number:03}-reply": request.completion})
-                charges.settle(self._home, request)
+                run_files.save(folder, {f"model-{request.number:03}-reply": request.completion})
+                daily_charges.settle(self._home, request)
             case m.SaveHostReview():
-                records.save_host_review(folder, request.review)
+                run_files.save_host_review(folder, request.review)
             case m.SaveStep():
-                return records.save_step(folder, request)
+                return run_files.save_step(folder, request)
             case m.SaveWalk():
-                records.save(
+                run_files.save(
                     folder, {"execution-plan": request.expanded_plan, "survey": request.survey}
                 )
             case m.SaveRecord():
-                records.save(folder, {request.name: request.record})
+                run_files.save(folder, {request.name: request.record})
             case m.SaveStage():
-                records.save_stage(folder, request)
+                run_files.save_stage(folder, request)
             case m.SaveGate():
-                return records.save_gate(folder, request)
+                return run_files.save_gate(folder, request)
             case m.SaveCompetitor():
-                return records.save_competitor(folder, request)
+                return run_files.save_competitor(folder, request)
             case m.FinishRun():
-                records.save(folder, {"review": request.review, "receipt": request.receipt})
+                run_files.save(folder, {"review": request.review, "receipt": request.receipt})
                 self._index.finish(request.run_id, request.receipt.state, request.summary)
             case m.SaveReport():
                 # A report is no evidence, so one that was lost or damaged is written again.
@@ -173,7 +174,7 @@ class Store:
         path.mkdir(mode=0o700)
         try:
             with run_folder(path) as folder:
-                records.save(folder, {"plan": plan})
+                run_files.save(folder, {"plan": plan})
             self._index.add(plan)
         except BaseException:
             shutil.rmtree(path, ignore_errors=True)

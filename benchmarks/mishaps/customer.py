@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.bench import Json
 from benchmarks.mishaps.rig import Rig
-from daemon.protocol import Progress
+from evident.daemon.ipc.protocol import Progress
 
 PAGES = ("index", "pricing", "about", "contact")
 _STEP = re.compile(r"Step (\d+):")

@@ -13,10 +13,10 @@ import psutil
 
 from benchmarks.bench import ROOT, Json
 from benchmarks.mishaps import rigged
-from daemon.client import Client
-from daemon.home import LOG
-from daemon.protocol import Call, Greeting, Progress
-from evidence.problem import Problem
+from evident.daemon.ipc.client import Client
+from evident.daemon.ipc.protocol import Call, Greeting, Progress
+from evident.daemon.settings.paths import LOG
+from evident.evidence.errors import Problem
 
 PATIENCE_SECONDS = 30
 # What each has on its command line.

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from actors.message import Handler
-from actors.process import Child, in_process
-from sandbox import scratch
+from evident.actors.runtime.message import Handler
+from evident.actors.runtime.process import Child, in_process
+from evident.sandbox import temp_profiles
 
 HOME = "home"
 FUSES = "fuses"
@@ -46,7 +46,7 @@ def __getattr__(name: str) -> Child:
     if not name.startswith("actors_"):
         raise AttributeError(name)
     child: Child = pkgutil.resolve_name(f"{name.replace('_', '.')}:CHILD")
-    scratch._PARENT = Path.cwd()
+    temp_profiles._PARENT = Path.cwd()
     return Child(child.accepts, _fused(name.split("_")[1], child.behaviour))
 
 
@@ -56,15 +56,16 @@ def _in_fused_process(child: str, *arguments: Any, **options: Any) -> Any:
 
 
 def main() -> None:
-    from actors import system
-    from daemon import client, server
-    from evidence.problem import Unavailable
+    from evident.actors import system
+    from evident.daemon.ipc import client
+    from evident.daemon.server import main as server
+    from evident.evidence.errors import Unavailable
 
     # Where no other daemon's sweep can hide what this one leaves behind.
-    scratch._PARENT = Path.cwd()
+    temp_profiles._PARENT = Path.cwd()
     for name in ("resolver", "planner", "fetcher", "store"):
         setattr(system, name, _fused(name, getattr(system, name)))
-    for module in ("actors.system", "actors.browser.pool"):
+    for module in ("evident.actors.system", "evident.actors.browser.pool"):
         patch(f"{module}.in_process", _in_fused_process).start()
     try:
         server.run(Path.cwd() / HOME)

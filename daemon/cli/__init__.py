@@ -7,22 +7,24 @@ from importlib import import_module
 
 import click
 
-from daemon.cli import chat, output
-from evidence import __version__
-from evidence.problem import Problem, Unavailable
+from evident.daemon.cli import chat_permissions
+from evident.daemon.cli.output import terminal
+from evident.evidence import __version__
+from evident.evidence.errors import Problem, Unavailable
 
 _MODULE_OF = {
-    **dict.fromkeys(("scan", "observe", "call"), "capturing"),
-    **dict.fromkeys(("runs", "inspect", "view", "explain", "delete", "prune"), "stored"),
-    "save-test": "saving_tests",
-    **dict.fromkeys(("verify", "check", "export-checks", "demo"), "retesting"),
-    **dict.fromkeys(("gate", "baselines"), "gating"),
-    "proof": "proving",
-    **dict.fromkeys(("memory", "sites", "relink"), "remembering"),
-    **dict.fromkeys(("status", "doctor", "daemon"), "service"),
-    **dict.fromkeys(("config", "authorize"), "configuring"),
-    **dict.fromkeys(("mcp", "install"), "installing"),
-    "review-turn": "verifying",
+    **dict.fromkeys(("scan", "observe", "call"), "scan"),
+    **dict.fromkeys(("runs", "inspect", "view", "explain", "delete", "prune"), "runs"),
+    "save-test": "save_test",
+    **dict.fromkeys(("verify", "check", "export-checks", "demo"), "verify"),
+    **dict.fromkeys(("gate", "baselines"), "gate"),
+    "proof": "proof",
+    **dict.fromkeys(("memory", "sites", "relink"), "memory"),
+    **dict.fromkeys(("status", "doctor", "daemon"), "status"),
+    **dict.fromkeys(("config", "authorize"), "config"),
+    **dict.fromkeys(("mcp", "install"), "install"),
+    "review-turn": "review_turn",
+    "worker": "worker",
 }
 
 
@@ -34,15 +36,15 @@ class Commands(click.Group):
         if cmd_name not in _MODULE_OF:
             return None
         command: click.Command = getattr(
-            import_module(f"{__name__}.{_MODULE_OF[cmd_name]}"), cmd_name.replace("-", "_")
+            import_module(f"{__name__}.commands.{_MODULE_OF[cmd_name]}"), cmd_name.replace("-", "_")
         )
         return command
 
 
-@chat.allows()
+@chat_permissions.allows()
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="evident")
-@output.common_options
+@terminal.common_options
 def evident() -> None:
     """Walk a website as a buyer would, and report what they can tell from it.
 
@@ -63,24 +65,24 @@ def main() -> None:
 
 def _run() -> int:
     try:
-        words = chat.typed_words()
-        if chat.is_chat():
+        words = chat_permissions.typed_words()
+        if chat_permissions.is_chat():
             context = click.Context(evident, info_name="evident", **evident.context_settings)
-            chat.require_allowed(context, words)
+            chat_permissions.require_allowed(context, words)
         return int(evident.main(words, prog_name="evident", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         return 2
     except click.UsageError as error:
-        return output.fail(Unavailable("bad_usage", _explained(error)).fault)
+        return terminal.fail(Unavailable("bad_usage", _explained(error)).fault)
     except click.Abort:
-        return output.fail(output.INTERRUPTED)
+        return terminal.fail(terminal.INTERRUPTED)
     except Problem as problem:
-        return output.fail(problem.fault)
+        return terminal.fail(problem.fault)
     except BrokenPipeError:
         raise
     except OSError as error:
-        return output.fail(Unavailable.for_file(error).fault)
+        return terminal.fail(Unavailable.for_file(error).fault)
 
 
 def _explained(error: click.UsageError) -> str:

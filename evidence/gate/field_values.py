@@ -5,9 +5,9 @@ import re
 
 from msgspec import Struct
 
-from evidence.gate.records import FieldValue
-from evidence.redaction import redacted
-from evidence.text import clip
+from evident.evidence.gate.records import FieldValue
+from evident.evidence.text.normalize import clip
+from evident.evidence.text.secrets import redacted
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 # These are short enough to be guessed from a hash.

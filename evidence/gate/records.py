@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evidence.plan import Viewport
-from evidence.step import Box
+from evident.evidence.capture.actions import Viewport
+from evident.evidence.capture.step import Box
 
 GateVerdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
 BaselineState = Literal["created", "compared", "incomparable", "missing"]

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evidence.gate.records import Audit, BaselineState, Capture, Difference, GateVerdict
-from evidence.pages import Url, short_name
-from evidence.plan import Viewport
-from evidence.text import clip, count, fold
+from evident.evidence.capture.actions import Viewport
+from evident.evidence.capture.urls import Url, short_name
+from evident.evidence.gate.records import Audit, BaselineState, Capture, Difference, GateVerdict
+from evident.evidence.text.normalize import clip, count, fold
 
 AS_BEFORE = "The page looks as its baseline does."
 _MOST_SAID = 5

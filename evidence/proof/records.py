@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from evidence.gate.records import Aspect
-from evidence.retest.records import Outcome
-from evidence.run import RunKind
+from evident.evidence.gate.records import Aspect
+from evident.evidence.run import RunKind
+from evident.evidence.verify.records import Outcome
 
 Family = Literal[
     "file", "message", "command", "tests", "figure", "reviewed", "fixed", "verified", "gate"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from evidence.proof.calls import USER
-from evidence.proof.edits import last_edit, site_files_edited, were_all_outside
-from evidence.proof.matching import TopicEvidence
-from evidence.proof.receipts import standing_runs
-from evidence.proof.records import RunReceipt, Trail
-from evidence.proof.shell import SOMEWHERE
-from evidence.text import tidy
+from evident.evidence.proof.check_site_claims import standing_runs
+from evident.evidence.proof.match_findings import TopicEvidence
+from evident.evidence.proof.records import RunReceipt, Trail
+from evident.evidence.proof.shell_commands import SOMEWHERE
+from evident.evidence.proof.stale_evidence import last_edit, site_files_edited, were_all_outside
+from evident.evidence.proof.tool_calls import USER
+from evident.evidence.text.normalize import tidy
 
 _MOST_LISTED = 4
 _CHECKED = {"visual": "appearance", "a11y": "accessibility"}

@@ -3,13 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from evidence.proof import deeds, edits, figures, receipts
-from evidence.proof.calls import USER
-from evidence.proof.claims import admits_failure, claims_in
-from evidence.proof.language import unreadable_in
-from evidence.proof.matching import TopicEvidence
-from evidence.proof.names import files_in, is_about_a_site, sites_in
-from evidence.proof.records import (
+from evident.evidence.proof import check_site_claims, check_tool_claims, numbers, stale_evidence
+from evident.evidence.proof.match_findings import TopicEvidence
+from evident.evidence.proof.records import (
     OURS,
     Claim,
     JudgedClaim,
@@ -19,9 +15,13 @@ from evidence.proof.records import (
     RunReceipt,
     Trail,
 )
-from evidence.proof.subjects import ClaimSubject, edited_in, subjects_of
-from evidence.proof.words import FIXED
-from evidence.text import clip, tidy
+from evident.evidence.proof.reply.claim_subjects import ClaimSubject, edited_in, subjects_of
+from evident.evidence.proof.reply.find_claims import admits_failure, claims_in
+from evident.evidence.proof.reply.language import unreadable_in
+from evident.evidence.proof.reply.named_locations import files_in, is_about_a_site, sites_in
+from evident.evidence.proof.reply.word_patterns import FIXED
+from evident.evidence.proof.tool_calls import USER
+from evident.evidence.text.normalize import clip, tidy
 
 MOST_CLAIMS = 300
 # One can confirm or test anything. Said of a fix, or of Evident, these mean what "verified" does.
@@ -74,12 +74,14 @@ def _verdict(claims: Sequence[JudgedClaim]) -> ProofVerdict:
 class _Judge:
     def __init__(self, reply: str, claims: Sequence[Claim], trail: Trail) -> None:
         self._calls, self._receipts = trail.calls, trail.receipts
-        self._edited = None if trail.calls is None else edits.last_edit(trail.calls)
+        self._edited = None if trail.calls is None else stale_evidence.last_edit(trail.calls)
         self._sites = sites_in(reply, [receipt.site for receipt in trail.receipts])
         folders = {receipt.site for receipt in trail.receipts if receipt.is_of_a_folder}
-        self._other_folders = {f for f in folders if edits.were_all_outside(f, trail.calls or ())}
+        self._other_folders = {
+            f for f in folders if stale_evidence.were_all_outside(f, trail.calls or ())
+        }
         calls = trail.calls or ()
-        self._figures = figures.Figures(
+        self._figures = numbers.Figures(
             reply,
             [call.figures for call in calls],
             by_eye=any(call.succeeded and call.tool != USER for call in calls),
@@ -99,7 +101,7 @@ class _Judge:
         if self._calls is None or self._has_used_tools:
             return True
         if claim.family == "figure":
-            return figures.sounds_looked_up(claim.sentence)
+            return numbers.sounds_looked_up(claim.sentence)
         # With no tool and no file in sight, what was rewritten is in the reply itself.
         is_shown = re.search(r"```|^>|: ?[\"“]", claim.reply, re.MULTILINE)
         return not (claim.family in ("file", "fixed") and is_shown and not files_in(claim.words))
@@ -127,7 +129,7 @@ class _Judge:
                 claim in self._told_before_editing or _LOOKS_BACK.search(claim.cue)
             )
             edited = "" if is_history and self._edited else self._edited
-            return receipts.ruling_on(claim, self._sites, self._runs_for(claim), edited)
+            return check_site_claims.ruling_on(claim, self._sites, self._runs_for(claim), edited)
         if self._calls is None:
             return _UNSEEN
         if claim.family == "figure":
@@ -136,7 +138,7 @@ class _Judge:
             # In "The page is fixed, and its test passed", the page says which test.
             before = claim.sentence.partition(claim.words)[0] * claim.words.startswith("its ")
             return self.ruling(claim._replace(family="verified", words=before + claim.words))
-        return deeds.RULES[claim.family](claim, self._calls)
+        return check_tool_claims.RULES[claim.family](claim, self._calls)
 
     def _runs_for(self, claim: Claim) -> Sequence[RunReceipt]:
         """An edit in one folder is not proved by a run of another."""
@@ -169,7 +171,9 @@ class _Judge:
         if claim.family != "fixed" or not self._receipts:
             return False
         files = [file for file in files_in(claim.words) if not _NO_FRONT_END.search(file)]
-        is_of_a_page = any(map(edits.is_of_a_site, files)) and "correct" not in claim.cue.lower()
+        is_of_a_page = (
+            any(map(stale_evidence.is_of_a_site, files)) and "correct" not in claim.cue.lower()
+        )
         return bool(is_of_a_page or any(self._rulings_on(claim, subjects_of(claim.words))))
 
     def _rulings_on(self, claim: Claim, subjects: Sequence[ClaimSubject]) -> list[Ruling | None]:

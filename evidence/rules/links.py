@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from evidence.finding import Citation, Finding
-from evidence.pages import page_key, short_name, web_url
-from evidence.rules import wording
-from evidence.rules.site import CapturedState, Site, addresses, listed, named, some
-from evidence.step import Link
-from evidence.text import clip, count, words
-from evidence.wrong_page.records import NOT_FOUND
+from evident.evidence.capture.step import Link
+from evident.evidence.capture.urls import page_key, short_name, web_url
+from evident.evidence.findings.records import Citation, Finding
+from evident.evidence.rules import suggested_wording
+from evident.evidence.rules.site_evidence import CapturedState, Site, addresses, listed, named, some
+from evident.evidence.text.normalize import clip, count, words
+from evident.evidence.wrong_page.records import NOT_FOUND
 
 _GONE = (404, 410, 500)  # other statuses may pass, or be meant for crawlers alone
 _MOST_SEPARATE = 3
@@ -67,7 +67,7 @@ def empty_link_text(site: Site) -> Iterator[Finding]:
         return
     texts = listed((f"“{link.text}”" for _, link, _ in found.values()), most=2)
     first = next(iter(found.values()))[1]
-    names = wording.page_names(site)
+    names = suggested_wording.page_names(site)
     proposals = {
         f"the link to {short_name(href)}": names.get(page_key(href), "") for _, href in found
     }
@@ -82,7 +82,7 @@ def empty_link_text(site: Site) -> Iterator[Finding]:
         f"each link. “{first.text}” should say what a buyer finds at {short_name(first.href)}.",
         acceptance="Each cited link, read alone, says what it leads to.",
         citations=some(citation for _, _, citation in found.values()),
-        wording=wording.by_place(proposals, len(proposals)),
+        wording=suggested_wording.by_place(proposals, len(proposals)),
         pages=addresses(state for state, _, _ in found.values()),
     )
 

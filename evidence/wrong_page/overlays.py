@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from evidence.problem import Fault, SiteFault
-from evidence.text import clip, fold
-from evidence.wrong_page import phrases
-from evidence.wrong_page.records import (
+from evident.evidence.errors import Fault, SiteFault
+from evident.evidence.text.normalize import clip, fold
+from evident.evidence.wrong_page import phrases
+from evident.evidence.wrong_page.records import (
     COVERED,
     ERROR_PAGE,
     STILL_LOADING,
@@ -14,7 +14,7 @@ from evidence.wrong_page.records import (
     challenge_fault,
     sign_in_fault,
 )
-from evidence.wrong_page.substitutes import is_challenge
+from evident.evidence.wrong_page.substitute_pages import is_challenge
 
 
 def blocking_overlay(url: str, overlays: Sequence[Overlay]) -> Fault | None:

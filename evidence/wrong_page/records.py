@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from evidence.problem import Blocked, Fault
-from evidence.step import Element
+from evident.evidence.capture.step import Element
+from evident.evidence.errors import Blocked, Fault
 
 NOT_FOUND = "soft_404"
 ERROR_PAGE = "error_page"

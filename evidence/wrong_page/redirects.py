@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from evidence.pages import Url, is_route, parse, short_name
-from evidence.step import Step
-from evidence.text import clip
+from evident.evidence.capture.step import Step
+from evident.evidence.capture.urls import Url, is_route, parse, short_name
+from evident.evidence.text.normalize import clip
 
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_](?:[a-z]{2,4}|\d{3})){0,2}")
 _EXTENSION = re.compile(r"(?:\.(?:html?|php|aspx?))?(?:;jsessionid=.*)?$")

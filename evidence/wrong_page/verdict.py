@@ -1,9 +1,9 @@
 """Judging a rendered page: is it a substitute, covered, still loading, blank or cut short?"""
 
-from evidence.problem import Fault, SiteFault
-from evidence.text import fold, words
-from evidence.wrong_page import phrases
-from evidence.wrong_page.records import (
+from evident.evidence.errors import Fault, SiteFault
+from evident.evidence.text.normalize import fold, words
+from evident.evidence.wrong_page import phrases
+from evident.evidence.wrong_page.records import (
     BLANK,
     ERROR_PAGE,
     STILL_LOADING,
@@ -11,7 +11,12 @@ from evidence.wrong_page.records import (
     PageVerdict,
     RenderedPage,
 )
-from evidence.wrong_page.substitutes import LITTLE_TEXT, PageText, is_short, substitute_fault
+from evident.evidence.wrong_page.substitute_pages import (
+    LITTLE_TEXT,
+    PageText,
+    is_short,
+    substitute_fault,
+)
 
 _MOST_WORDS_IN_A_MASTHEAD = 6
 _MOST_WORDS_IN_A_SIDEBAR = 30

@@ -11,9 +11,12 @@ WORKDIR /opt/evident
 # The same lock file as Evident's own, because both ends need the same Playwright.
 COPY requirements.lock ./
 RUN pip install --no-cache-dir --no-deps --require-hashes -r requirements.lock
-COPY evidence evidence
-COPY sandbox sandbox
+COPY src/evident/__init__.py evident/
+COPY actors evident/actors
+COPY daemon evident/daemon
+COPY evidence evident/evidence
+COPY sandbox evident/sandbox
 
 USER browser
 ENV PYTHONPATH=/opt/evident HOME=/tmp
-ENTRYPOINT ["python", "-P", "-m", "sandbox.worker"]
+ENTRYPOINT ["python", "-P", "-m", "evident.daemon.cli", "worker"]

@@ -9,13 +9,14 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from daemon import catalogue, checks_file
-from daemon.cli.lists import read_list
-from daemon.protocol import Call, Cancel, Greeting, Leave, ModelAnswer, decode
-from evidence.plan import Open, Scroll
-from evidence.problem import Unavailable
-from evidence.text import as_read
-from sandbox.urls import requested_url
+from evident.daemon.cli.inputs import checks_file
+from evident.daemon.cli.inputs.site_list.targets import read_list
+from evident.daemon.ipc.protocol import Call, Cancel, Greeting, Leave, ModelAnswer, decode
+from evident.daemon.tools import catalogue
+from evident.evidence.capture.actions import Open, Scroll
+from evident.evidence.errors import Unavailable
+from evident.evidence.text.normalize import as_read
+from evident.sandbox.urls import requested_url
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8),

@@ -6,12 +6,14 @@ Each text here ends in what completes a match, so the match's length shows how f
 
 import pytest
 
-from evidence import lexicon, memory
-from evidence.context import identity
-from evidence.proof import language, names, verdict, vocabulary
-from evidence.quantities import measures, prices
-from evidence.retest import json_ld
-from sandbox import response
+from evident.evidence.answers import site_identity
+from evident.evidence.history import site_memory
+from evident.evidence.proof import synonyms, verdict
+from evident.evidence.proof.reply import language, named_locations
+from evident.evidence.text import lexicon
+from evident.evidence.text.amounts import measures, prices
+from evident.evidence.verify import json_ld_paths
+from evident.sandbox import response
 
 _, _, (_, DURATION), (_, NUMBER_OF_THINGS) = lexicon.ANSWER_SHAPES
 
@@ -36,18 +38,18 @@ def test_large_amounts_are_still_read_whole():
         (DURATION, "1,", "1 days"),
         (DURATION, "1", "werktage"),
         (NUMBER_OF_THINGS, "1,", "1 seats"),
-        (identity.ADDRESS, "a-", "a.com"),
-        (identity.ADDRESS, "1", ".2.3"),
-        (identity._SEPARATOR, " ", "| Acme"),
-        (memory._ADDRESS, "a.", "com"),
+        (site_identity.ADDRESS, "a-", "a.com"),
+        (site_identity.ADDRESS, "1", ".2.3"),
+        (site_identity._SEPARATOR, " ", "| Acme"),
+        (site_memory._ADDRESS, "a.", "com"),
         (response._DECLARED, b"<meta ", b"charset=utf-8"),
-        (names._PAGE, "a-", "a page"),
-        (names._A_PAGES_NAME, "12-", "a page"),
+        (named_locations._PAGE, "a-", "a page"),
+        (named_locations._A_PAGES_NAME, "12-", "a page"),
         (verdict._SURELY_A_SITE, "1", " page"),
-        (vocabulary._SHAPES["length"], "1", " days"),
+        (synonyms._SHAPES["length"], "1", " days"),
         (language._QUOTED, "[", "](a)"),
         (language._QUOTED, "«", "»"),
-        (json_ld._PART, "a[", "a]"),
+        (json_ld_paths._PART, "a[", "a]"),
     ],
 )
 def test_a_search_reads_only_a_short_way_from_each_place(pattern, unit, ending):

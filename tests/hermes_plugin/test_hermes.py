@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from daemon import profiles
-from daemon.catalogue import TOOLS
-from daemon.home import CODE
+from evident.daemon.settings import hermes_profile
+from evident.daemon.settings.paths import CODE
+from evident.daemon.tools.catalogue import TOOLS
 from tests.support import consultant
 from tests.support.model import EXPLANATION, PATH, requests_to, says, streams
 from tests.support.web import Reply, page
@@ -108,8 +108,11 @@ def test_a_whole_scan_is_led_by_the_chats_model(profile, serve):
 
 def test_a_profile_says_what_its_model_takes():
     small = {"model": {"supports_vision": False, "context_length": 32000}}
-    assert profiles.model_settings(small) == {"model_images": False, "model_context_tokens": 32000}
-    assert profiles.model_settings({"model": "just-a-name"}) == {}
+    assert hermes_profile.model_settings(small) == {
+        "model_images": False,
+        "model_context_tokens": 32000,
+    }
+    assert hermes_profile.model_settings({"model": "just-a-name"}) == {}
 
 
 def test_registering_starts_nothing_and_refusals_speak_of_this_profile(profile, site):
@@ -205,7 +208,7 @@ def test_installed_from_git_it_finds_evident_or_says_how_to_install_it(profile, 
     )
     assert "bin/evident install hermes" in work.run("hermes", "evident", "runs").stderr
     (launcher := tmp_path / "evident").write_text(
-        f'#!/bin/sh\nexec {sys.executable} -P -m daemon.cli "$@"'
+        f'#!/bin/sh\nexec {sys.executable} -P -m evident.daemon.cli "$@"'
     )
     launcher.chmod(0o755)
     work.environment["PATH"] += f":{tmp_path}"
@@ -218,7 +221,7 @@ def test_installing_again_never_overwrites_local_changes(profile):
         "plugins: {enabled: other, disabled: [evident-evidence]}"
     )
     work.evident("install", "hermes")
-    assert profiles.read(work.home)["plugins"] == {
+    assert hermes_profile.read(work.home)["plugins"] == {
         "enabled": ["other", "evident-evidence"],
         "disabled": [],
     }

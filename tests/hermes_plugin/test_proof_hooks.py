@@ -2,7 +2,7 @@
 
 import json
 
-from evidence.proof.turn_summary import NO_RECEIPTS
+from evident.evidence.proof.turn_summary import NO_RECEIPTS
 from tests.support.model import PATH, requests_to, streams
 from tests.support.web import page
 

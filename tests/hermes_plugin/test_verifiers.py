@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from daemon import profiles
+from evident.daemon.settings import hermes_profile
 from tests.support.model import PATH, requests_to, says, streams
 
 KEY = "sk-" + "a1" * 20
@@ -57,12 +57,12 @@ def reviewed(tmp_path, serve, profile):
         return streams("All is well. I checked no page." if was_steered else "All is well.")
 
     def turn_on(config):
-        settings = profiles.section(config, *profiles.SETTINGS_KEYS)
+        settings = hermes_profile.section(config, *hermes_profile.SETTINGS_KEYS)
         settings.update(review_turns=True, allow_model_interpretation=True)
 
     model = serve({PATH: scripted})
     work = profile(model_url=model.url("/v1"))
-    profiles.edit(work.home, turn_on)
+    hermes_profile.edit(work.home, turn_on)
     return work, model
 
 

@@ -12,7 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters, types
 from mcp.shared.exceptions import MCPError
 
-from daemon.catalogue import TOOLS
+from evident.daemon.tools.catalogue import TOOLS
 from tests.support import consultant
 from tests.support.model import EXPLANATION
 from tests.support.product import COMMAND, HERMES, NODE_TOOLS, eventually

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from evidence import __version__
+from evident.evidence import __version__
 from tests.support.market import Market
 from tests.support.product import Evident
 from tests.support.web import Site, page

@@ -10,11 +10,11 @@ from pathlib import Path
 import apsw
 import pytest
 
-from actors.store import messages as m
-from actors.store.layout import DATABASE
-from actors.store.store import Store
-from evidence.problem import Problem
-from evidence.run import now
+from evident.actors.store import messages as m
+from evident.actors.store.paths import DATABASE
+from evident.actors.store.store import Store
+from evident.evidence.errors import Problem
+from evident.evidence.run import now
 from tests.released.keep import FOLDER
 from tests.support import shelves
 from tests.support.shelves import code_of, files_in, overwrite, rebuild, spoil

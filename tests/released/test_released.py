@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from evidence import __version__
+from evident.evidence import __version__
 from tests.released.keep import FOLDER, SHOWN, shown
 
 ARCHIVES = sorted(FOLDER.glob("*.tar.xz"))

@@ -2,10 +2,10 @@
 
 import pytest
 
-from evidence.pages import parse
-from evidence.problem import Refusal
-from sandbox.file_target import FileTarget
-from sandbox.grant import FOLDER_ORIGIN
+from evident.evidence.capture.urls import parse
+from evident.evidence.errors import Refusal
+from evident.sandbox.file_target import FileTarget
+from evident.sandbox.grant import FOLDER_ORIGIN
 
 FILES = {
     "saved.html": """<a href="plans">Plans</a> <a href="docs">Docs</a> <a href="gone.html">Gone</a>

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.jail import launch_failure
-from sandbox.scratch import scratch_folder, sweep
+from evident.sandbox.jail import launch_failure
+from evident.sandbox.temp_profiles import scratch_folder, sweep
 from tests.support.leaks import assert_nothing_leaks
 from tests.support.product import descendants
 from tests.support.web import page

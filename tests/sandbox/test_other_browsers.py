@@ -3,24 +3,23 @@
 import os
 import signal
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from sandbox.browsers import find_browser
-from sandbox.jail import build_jail
-from sandbox.scratch import scratch_folder
+from evident.sandbox.find_browser import find_browser
+from evident.sandbox.jail import build_jail
+from evident.sandbox.temp_profiles import scratch_folder
 from tests.support.leaks import assert_nothing_leaks
 from tests.support.pixels import MARKED, assert_lands
-from tests.support.product import eventually
+from tests.support.product import COMMAND, eventually
 from tests.support.web import page, unused_port
 
 
 @pytest.fixture(scope="module")
 def server():
-    command = [sys.executable, "-P", "-m", "sandbox.worker", "--port", str(unused_port())]
+    command = [*COMMAND, "worker", "--port", str(unused_port())]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         yield {"browser_server_url": process.stdout.readline().strip()}
         process.terminate()

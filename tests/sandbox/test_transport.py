@@ -10,15 +10,15 @@ import brotli
 import pytest
 import trustme
 
-from actors.actor import Actor
-from actors.resolver.messages import resolving
-from actors.resolver.resolver import resolver
-from evidence.budget import Amounts, Budget
-from evidence.pages import parse
-from evidence.problem import Problem
-from sandbox.encodings import zstd
-from sandbox.grant import FOLDER_ORIGIN, Grant
-from sandbox.transport import Transport
+from evident.actors.resolver.messages import resolving
+from evident.actors.resolver.resolver import resolver
+from evident.actors.runtime.actor import Actor
+from evident.evidence.capture.budget import Amounts, Budget
+from evident.evidence.capture.urls import parse
+from evident.evidence.errors import Problem
+from evident.sandbox.decompress import zstd
+from evident.sandbox.grant import FOLDER_ORIGIN, Grant
+from evident.sandbox.transport import Transport
 from tests.support.internet import scripted
 from tests.support.web import Reply
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evidence.pages import page_key, parse, short_name, web_url
-from evidence.problem import Unavailable
-from sandbox.addresses import is_loopback
-from sandbox.urls import requested_url, secret_parameter, why_not_followed, without_secrets
+from evident.evidence.capture.urls import page_key, parse, short_name, web_url
+from evident.evidence.errors import Unavailable
+from evident.sandbox.addresses import is_loopback
+from evident.sandbox.urls import requested_url, secret_parameter, why_not_followed, without_secrets
 
 
 @pytest.mark.parametrize(

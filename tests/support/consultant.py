@@ -2,7 +2,7 @@
 
 import json
 
-from evidence.finding import CHECKS
+from evident.evidence.findings.records import CHECKS
 from tests.support.model import PATH, requests_to, says
 from tests.support.web import Reply, page
 

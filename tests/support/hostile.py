@@ -10,10 +10,10 @@ from pathlib import Path
 
 import brotli
 
-from actors import parsing
-from actors.browser import runaways
-from sandbox import network, transport
-from sandbox.encodings import zstd
+from evident.actors import parse_html
+from evident.actors.browser import memory_watch
+from evident.sandbox import network, transport
+from evident.sandbox.decompress import zstd
 from tests.support.product import Evident
 from tests.support.web import Reply, redirect
 
@@ -30,8 +30,8 @@ def impatient():
 
 def cramped():
     transport.REQUEST_SECONDS = 55  # a run is kept waiting while another does its worst
-    runaways.MAX_PROCESS_BYTES = 500 * MIB
-    parsing.MAX_BYTES, parsing.CPU_SECONDS = 200 * MIB, 2
+    memory_watch.MAX_PROCESS_BYTES = 500 * MIB
+    parse_html.MAX_BYTES, parse_html.CPU_SECONDS = 200 * MIB, 2
     return network.system()
 
 

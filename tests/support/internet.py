@@ -13,7 +13,7 @@ from pathlib import Path
 import httpcore2
 import trustme
 
-from sandbox.network import Network
+from evident.sandbox.network import Network
 
 VARIABLE = "SCRIPTED_INTERNET"
 

@@ -3,7 +3,7 @@
 import re
 import zlib
 
-from evidence.text import fold
+from evident.evidence.text.normalize import fold
 
 
 def letters_in(pdf):

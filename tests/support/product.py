@@ -10,14 +10,14 @@ from pathlib import Path
 
 import psutil
 
-from daemon import home
-from daemon.client import Client
-from daemon.protocol import Call, Greeting
+from evident.daemon.ipc.client import Client
+from evident.daemon.ipc.protocol import Call, Greeting
+from evident.daemon.settings import paths
 
-COMMAND = [sys.executable, "-P", "-m", "daemon.cli"]
+COMMAND = [sys.executable, "-P", "-m", "evident.daemon.cli"]
 # bin/test installs both.
 HERMES = Path(sys.prefix) / "hermes" / "bin"
-NODE_TOOLS = home.CODE / "node_modules" / ".bin"
+NODE_TOOLS = paths.CODE / "node_modules" / ".bin"
 
 
 def descendants(pid, flag, but="\0"):
@@ -52,8 +52,9 @@ class Evident:
 
     def start(self, environment=(), patch=(), **options):
         """With options for `server.run`, and shorter waits, neither of which a setting reaches."""
-        patches = "".join(f"{name} = {value!r}; " for name, value in dict(patch).items())
-        code = f"import pathlib, daemon.server; {patches}daemon.server.run(pathlib.Path({str(self.home)!r}), **{options!r})"
+        # Each constant is read before it is set, so that a renamed one fails the test.
+        patches = "".join(f"{name}; {name} = {value!r}; " for name, value in dict(patch).items())
+        code = f"import pathlib, evident.daemon.server.main as main, evident; {patches}main.run(pathlib.Path({str(self.home)!r}), **{options!r})"
         self._daemon = subprocess.Popen(
             [sys.executable, "-P", "-c", code], env={**self.environment, **dict(environment)}
         )
@@ -115,7 +116,7 @@ class Evident:
 
     @property
     def socket(self):
-        return home.socket_path(self.home)
+        return paths.socket_path(self.home)
 
 
 def sees(text):

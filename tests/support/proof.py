@@ -2,8 +2,8 @@
 
 import json
 
-from evidence.proof.calls import Observed, recorded
-from evidence.proof.records import RunReceipt, Trail
+from evident.evidence.proof.records import RunReceipt, Trail
+from evident.evidence.proof.tool_calls import Observed, recorded
 
 
 def call(tool, result="{}", status="ok", **arguments):

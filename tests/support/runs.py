@@ -1,8 +1,11 @@
 """Runs written as literals, for testing what is made of them with no daemon."""
 
-from evidence.budget import Amounts
-from evidence.finding import Citation, Finding, Review
-from evidence.gate.records import (
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.capture.scan_survey import Scouted, Survey
+from evident.evidence.capture.step import Element
+from evident.evidence.errors import Fault
+from evident.evidence.findings.records import Citation, Finding, Review
+from evident.evidence.gate.records import (
     Audit,
     Capture,
     Difference,
@@ -12,12 +15,9 @@ from evidence.gate.records import (
     Unverified,
     Violation,
 )
-from evidence.problem import Fault
-from evidence.retest.records import Checked, Replayed, Verification
-from evidence.review import review
-from evidence.run import Brand, Plan, Receipt, Run
-from evidence.step import Element
-from evidence.survey import Scouted, Survey
+from evident.evidence.rules.registry import review
+from evident.evidence.run import Brand, Plan, Receipt, Run
+from evident.evidence.verify.records import Checked, Replayed, Verification
 from tests.support.steps import step
 
 

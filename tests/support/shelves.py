@@ -5,15 +5,15 @@ from contextlib import closing
 import apsw
 import pytest
 
-from actors.store import messages as m
-from actors.store.layout import DATABASE
-from evidence.budget import Amounts
-from evidence.memory import MemoryItem
-from evidence.model import Completion, ModelRequest, Prompt
-from evidence.problem import Problem
-from evidence.retest.records import SavedTest, SavedTestResult, Verification
-from evidence.run import Plan, Receipt, Run, now
-from evidence.summary import summary
+from evident.actors.store import messages as m
+from evident.actors.store.paths import DATABASE
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.errors import Problem
+from evident.evidence.history.site_memory import MemoryItem
+from evident.evidence.llm.calls import Completion, ModelRequest, Prompt
+from evident.evidence.report.summary import summary
+from evident.evidence.run import Plan, Receipt, Run, now
+from evident.evidence.verify.records import SavedTest, SavedTestResult, Verification
 from tests.support.steps import step
 
 KEPT, FORGOTTEN = "kept.example", "forgotten.example"

@@ -1,6 +1,6 @@
 """Steps written as literals, for testing rules with no browser."""
 
-from evidence.step import Element, Head, Link, Step
+from evident.evidence.capture.step import Element, Head, Link, Step
 
 
 def element(text):

@@ -4,9 +4,9 @@ from contextlib import asynccontextmanager
 
 import anyio
 
-from actors.message import Request
-from actors.process import Child
-from evidence.problem import Refusal
+from evident.actors.runtime.message import Request
+from evident.actors.runtime.process import Child
+from evident.evidence.errors import Refusal
 
 
 class Echo(Request[tuple[bytes, int]], frozen=True):

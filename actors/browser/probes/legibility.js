@@ -1,5 +1,5 @@
 // Prepares pairs of screenshots, with some words and without them. A word that changes no pixel
-// cannot be read, whatever hides it. actors/browser/legibility.py takes and compares the pictures.
+// cannot be read, whatever hides it. actors/browser/capture/legibility.py takes and compares the pictures.
 
 import { scrollStops } from "./covers.js";
 import { finishAnimations, mainScroller, moveTo, nextFrame } from "./motion.js";

@@ -1,0 +1,1 @@
+"""Reading and picturing the page that a tab shows."""

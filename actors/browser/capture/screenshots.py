@@ -1,0 +1,151 @@
+"""Picturing a page without resizing it, and placing each subject in the picture that shows it best.
+
+A subject is an element or a link, numbered as the probe was given them.
+"""
+
+import base64
+import io
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from PIL import Image as Pillow
+
+from evident.actors.browser import probe
+from evident.actors.browser.tab import Tab
+from evident.evidence.capture.budget import Budget
+from evident.evidence.capture.step import Box, Image, Word
+
+MAX_IMAGE_BYTES = 2_000_000
+_BAND = 6000  # taller bands of dense text pass MAX_IMAGE_BYTES at a quality worth having
+# For each band Chromium paints the whole document, which takes seconds beyond this height.
+_TALLEST_IN_BANDS = 20_000
+_START_OF_A_GIANT = 3000
+_OVERLAP = 160
+_TALLEST_PNG = 3200
+_JPEG_QUALITIES = (85, 65, 45)
+_WHOLE = 0.98
+_MOSTLY = 0.9
+
+
+class Placement(NamedTuple):
+    image: int
+    box: Box
+    share: float
+    words: tuple[Word, ...]
+
+
+class Camera:
+    """The pictures of one step."""
+
+    def __init__(self, tab: Tab, budget: Budget) -> None:
+        self.images: list[Image] = []
+        self.pictures: list[bytes] = []
+        self.placements: dict[int, Placement] = {}
+        self._tab = tab
+        self._budget = budget
+        # A share of what is left, so that early pages cannot starve later ones.
+        self._allowance = budget.left("image_bytes") // 4
+        self._screens = 0
+
+    async def overlay(self, held: probe.Held) -> None:
+        """The screen as the visitor met it, before the overlay on it is hidden."""
+        await self._screen("an overlay" if self.images else "first view", top=held.top)
+        self._screens = 0
+
+    async def page(self, held: probe.Held, height: int, *, in_bands: bool) -> float:
+        """From the top, for as far as `height` and the step's allowance go. Returns how far."""
+        if held.height > _TALLEST_IN_BANDS:
+            height, in_bands = min(height, _START_OF_A_GIANT), False
+        end = min(held.height, height)
+        top, whole = 0.0, held.height <= min(height, _BAND)
+        while True:
+            if in_bands:
+                bottom = min(top + _BAND, max(end, held.window))
+                await self._band("whole page" if whole else "part of the page", top, bottom)
+            else:
+                bottom = top + held.window
+                await self._screen("part of the page", top=top)
+            if bottom >= end - 1 or sum(map(len, self.pictures)) > self._allowance:
+                return bottom
+            top = bottom - min(_OVERLAP, held.window / 5)
+
+    async def state(self, held: probe.Held) -> None:
+        await self._screen("the screen", top=held.top)
+
+    async def seek(self, subjects: Iterable[int], most: int) -> None:
+        """One more screen for each subject that no picture holds whole."""
+        for subject in subjects:
+            placed = self.placements.get(subject)
+            if most and not (placed and placed.share >= _WHOLE):
+                await self._screen("around a passage", subject=subject)
+                most -= 1
+
+    async def _band(self, label: str, top: float, bottom: float) -> None:
+        height = math.ceil(bottom - top)
+        lossless = top == 0 and height <= _TALLEST_PNG
+        for is_last_try in (False, True):
+            frame = await self._tab.ask("frameBand", probe.Frame, {"top": top, "height": height})
+            clip = {"x": 0, "y": top, "width": frame.width, "height": height, "scale": 1}
+            area = {"clip": clip, "captureBeyondViewport": bottom > frame.window}
+            picture = await self._expose(lossless, area)
+            steady = await self._tab.ask("steadyBoxes", list[probe.Measured])
+            # Taking a tall picture can itself move a page, but only the first time.
+            if is_last_try or len(steady) >= _MOSTLY * frame.subjects:
+                return self._keep(label, frame, picture, steady)
+
+    async def _screen(self, label: str, top: float = 0, subject: int | None = None) -> None:
+        where = {"top": top, "subject": subject, "again": self._screens > 0 or subject is not None}
+        self._screens += 1
+        frame = await self._tab.ask("frameScreen", probe.Frame, where)
+        picture = await self._expose(False, {})
+        self._keep(label, frame, picture, await self._tab.ask("steadyBoxes", list[probe.Measured]))
+
+    def _keep(
+        self, label: str, frame: probe.Frame, picture: bytes | None, steady: list[probe.Measured]
+    ) -> None:
+        if picture is None:
+            return
+        width, height = Pillow.open(io.BytesIO(picture)).size
+        scale = width / frame.width
+        if abs(height - frame.height * scale) > 3:  # not a picture of what we measured
+            return
+        self._budget.spend("image_bytes", len(picture))
+        number = len(self.images)
+        self.images.append(Image("", width, height, label, round(frame.top)))
+        self.pictures.append(picture)
+        for measured in steady:
+            earlier = self.placements.get(measured.subject)
+            if earlier is None or measured.share > earlier.share + 0.01:
+                box = _in_pixels(measured, scale, width, height)
+                words = tuple(
+                    Word(letters, *(round(length * scale) for length in lengths))
+                    for letters, *lengths in (measured.words if len(measured.words) > 1 else ())
+                )
+                self.placements[measured.subject] = Placement(number, box, measured.share, words)
+
+    async def _expose(self, lossless: bool, area: dict[str, Any]) -> bytes | None:
+        """The best encoding that fits."""
+        left = self._budget.left("image_bytes")
+        encodings: list[tuple[dict[str, Any], int]] = [
+            ({"format": "png"}, self._allowance // 4),
+            *(({"format": "jpeg", "quality": q}, self._allowance) for q in _JPEG_QUALITIES[:-1]),
+            ({"format": "jpeg", "quality": _JPEG_QUALITIES[-1]}, left),
+        ]
+        for encoding, fair in encodings[0 if lossless else 1 :]:
+            shot = await self._tab.send(
+                "Page.captureScreenshot", optimizeForSpeed=True, **encoding, **area
+            )
+            # Chromium answers with no bytes, and no error, for a picture it cannot make.
+            if 0 < len(picture := base64.b64decode(shot["data"])) <= min(fair, MAX_IMAGE_BYTES):
+                return picture
+        if len(picture) > left:
+            self._budget.exhaust("image_bytes")
+        return None
+
+
+def _in_pixels(measured: probe.Measured, scale: float, width: int, height: int) -> Box:
+    x, y = max(0, round(measured.x * scale)), max(0, round(measured.y * scale))
+    right = min(width, round((measured.x + measured.width) * scale))
+    bottom = min(height, round((measured.y + measured.height) * scale))
+    return Box(x, y, max(1, right - x), max(1, bottom - y))

@@ -1,0 +1,69 @@
+"""Getting past a page's overlays as a visitor would, but agreeing to nothing."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from evident.actors.browser import probe
+from evident.actors.browser.capture.page import capture_overlays
+from evident.actors.browser.capture.screenshots import Camera
+from evident.actors.browser.settle_page import settle
+from evident.actors.browser.tab import Tab
+from evident.evidence.capture.step import Element
+from evident.evidence.errors import Fault
+from evident.evidence.text.normalize import clip
+from evident.evidence.wrong_page.overlays import blocking_overlay, closable
+from evident.evidence.wrong_page.records import ERROR_PAGE, STILL_LOADING, Overlay
+
+
+@dataclass
+class Overlays:
+    """The overlays of one document."""
+
+    blocker: Fault | None = None  # the fault of one that a visitor could not get past
+    elements: list[Element] = field(default_factory=list)  # the text of those that were hidden
+
+    async def clear(self, tab: Tab, camera: Camera, notes: list[str], *, may_hide: bool) -> None:
+        """Read, picture and hide the overlays that a visitor could close."""
+        found = await _find(tab)
+        if blocker := blocking_overlay(tab.url, found):
+            if await _goes_when_scrolled(tab):
+                blocker = None
+            found = await _find(tab)  # the probe keeps only its last list, which scrolling replaced
+        self.blocker = blocker or self.blocker
+        # A loading screen may be waiting for a script that we refused. The page is then read all
+        # the same, and its step says why no check can pass on it.
+        if not may_hide or (blocker and not tab.interceptor.load.may_be_our_fault):
+            return
+        places = list(range(len(found))) if blocker else closable(found)
+        if places:
+            self.elements += await capture_overlays(tab, camera, places)
+            await tab.tell("hideOverlays", places)
+            said = clip(" ".join(line for at in places for line in found[at].lines), 80)
+            notes.append(
+                f"An overlay was hidden without answering it{f': “{said}”' if said else '.'}"
+            )
+
+    async def look_again(self, tab: Tab) -> None:
+        """A control may open a menu or a dialog, but should bring no error or loading screen."""
+        self.elements = [replace(e, image=None, box=None, words=()) for e in self.elements]
+        blocker = blocking_overlay(tab.url, await _find(tab))
+        if blocker and blocker.code in (ERROR_PAGE, STILL_LOADING):
+            self.blocker = blocker
+
+
+async def _find(tab: Tab) -> list[Overlay]:
+    return await tab.ask("findOverlays", list[Overlay])
+
+
+async def _goes_when_scrolled(tab: Tab) -> bool:
+    """Some pages open on a pinned title screen, which scrolling takes away."""
+    page = await tab.ask("extent", probe.Extent)
+    if page.height <= page.window:
+        return False
+    await tab.tell("scrollTo", {"top": page.top + 1.5 * page.window})
+    await settle(tab)
+    is_gone = not blocking_overlay(tab.url, await _find(tab))
+    await tab.tell("scrollTo", {"top": page.top})
+    await settle(tab)
+    return is_gone

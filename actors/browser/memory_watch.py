@@ -1,0 +1,56 @@
+"""Stopping a page that grows without end, before it takes the machine from other runs."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+
+import anyio
+import psutil
+from playwright.async_api import CDPSession, Error
+
+from evident.evidence.capture import html_limits
+from evident.evidence.errors import Refusal
+
+MAX_PROCESS_BYTES = 1536 * 1024 * 1024
+LOOK_SECONDS = 0.25
+
+
+class MemoryWatch:
+    """V8's own limit leaves out the DOM, layout, buffers and pictures, so processes are measured.
+
+    No two runs share a tab's process, so killing one harms no other run.
+    """
+
+    def __init__(self, driver: psutil.Process) -> None:
+        self.kills = 0
+        self._driver = driver
+
+    async def watch(self, is_browsing: Callable[[], bool]) -> None:
+        while True:
+            await anyio.sleep(LOOK_SECONDS)
+            for process in await anyio.to_thread.run_sync(self._swollen) if is_browsing() else ():
+                logging.getLogger(__name__).warning("Killing %d for its memory", process.pid)
+                self.kills += 1
+                with suppress(psutil.Error):
+                    process.kill()
+
+    def _swollen(self) -> list[psutil.Process]:
+        found = []
+        with suppress(psutil.Error):
+            for process in self._driver.children(recursive=True):
+                with suppress(psutil.Error):
+                    if process.memory_info().rss > MAX_PROCESS_BYTES:
+                        found.append(process)
+        return found
+
+
+def too_much_memory() -> Refusal:
+    return html_limits.too_large(f"took more than {MAX_PROCESS_BYTES >> 20:,} MiB of memory")
+
+
+async def has_too_many_nodes(cdp: CDPSession) -> bool:
+    """Chromium interrupts a running script to answer this, as it does for few other commands."""
+    with suppress(Error):
+        metrics = (await cdp.send("Performance.getMetrics"))["metrics"]
+        return any(m["name"] == "Nodes" and m["value"] > html_limits.MAX_NODES for m in metrics)
+    return False

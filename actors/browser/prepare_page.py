@@ -1,0 +1,87 @@
+"""The page that a tab shows, made ready for reading, with what was learned of it on the way."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import anyio
+
+from evident.actors import parse_html
+from evident.actors.browser.capture.screenshots import Camera
+from evident.actors.browser.dismiss_overlays import Overlays
+from evident.actors.browser.interceptor import Supply
+from evident.actors.browser.settle_page import unroll
+from evident.actors.browser.tab import Tab
+from evident.evidence.capture.html_source import ServedText
+from evident.evidence.capture.step import Element
+from evident.evidence.capture.urls import page_key, web_url
+from evident.evidence.errors import Problem, Refusal
+from evident.evidence.wrong_page.records import PageVerdict, RenderedPage, Signs
+from evident.evidence.wrong_page.verdict import judge_page
+from evident.sandbox.response import Response
+from evident.sandbox.urls import without_secrets
+
+
+@dataclass
+class Document:
+    tab: Tab
+    response: Response
+    overlays: Overlays = field(default_factory=Overlays)
+    source: ServedText | None = None
+    is_endless: bool = False
+    is_cut_short: bool = False
+    waited: float = 0  # seconds by which its clock has been moved on
+
+    def __post_init__(self) -> None:
+        self._identity = self.tab.documents, page_key(self.tab.url)
+
+    def is_shown_in(self, tab: Tab) -> bool:
+        """A client-side route counts as another document."""
+        return tab is self.tab and self._identity == (tab.documents, page_key(tab.url))
+
+    async def prepare(
+        self, camera: Camera, supply: Supply, notes: list[str], *, is_for_gate: bool
+    ) -> None:
+        """Clear the way to its content. The gate pictures a page as it is, overlays and all."""
+        tab = self.tab
+        await self.overlays.clear(tab, camera, notes, may_hide=not is_for_gate)
+        self.is_endless = not await unroll(tab)
+        if self.is_endless:
+            notes.append("The page keeps growing as it is scrolled, so only its start was read.")
+        if not is_for_gate:
+            await self.overlays.clear(tab, camera, notes, may_hide=True)  # scrolling brings some
+            self.source = await self._served_text(supply)
+        with suppress(Refusal):  # too large to parse
+            self.is_cut_short = await parse_html.is_cut_short(self.response)
+
+    def judge(
+        self, requested_url: str, title: str, elements: Sequence[Element], signs: Signs
+    ) -> PageVerdict:
+        url, status = without_secrets(self.tab.url), self.response.status
+        return judge_page(
+            RenderedPage(requested_url, url, status, title, elements, signs),
+            self.tab.interceptor.load._replace(is_cut_short=self.is_cut_short),
+            self.overlays.blocker,
+        )
+
+    async def _served_text(self, supply: Supply) -> ServedText | None:
+        """What a crawler gets at this address, which a client-side route has never asked for."""
+        response: Response | None = self.response
+        url = web_url(self.tab.url)
+        if url and page_key(url.document) != page_key(self.response.url.document):
+            response = None
+            with suppress(Problem):
+                if not self.tab.interceptor.shut:
+                    response = await supply.transport.fetch(
+                        url,
+                        "page",
+                        kind="source",
+                        headers={"user-agent": supply.user_agent, "accept": "text/html"},
+                        max_bytes=supply.max_bytes,
+                    )
+        if not (response and response.status == 200 and response.is_html):
+            return None
+        with suppress(Refusal):
+            _, lines = await parse_html.source_text(response)
+            return await anyio.to_thread.run_sync(ServedText, lines)
+        return None

@@ -1,0 +1,100 @@
+"""Reading a page that a model named: once, under a grant of its own, and never around a block."""
+
+from collections.abc import Callable
+from contextlib import aclosing
+
+import anyio
+from msgspec.structs import replace
+
+from evident.actors.fetcher.messages import ReadReference, Referenced
+from evident.actors.fetcher.reader import SiteReader
+from evident.evidence.answers.records import Reference, ReferenceState
+from evident.evidence.capture.budget import Budget
+from evident.evidence.capture.request_log import Traffic
+from evident.evidence.capture.scan_survey import Source, SourceLink
+from evident.evidence.capture.urls import page_key, parse
+from evident.evidence.errors import Blocked, Exhausted, Problem, Refusal
+from evident.evidence.text.normalize import clip
+from evident.evidence.wrong_page.substitute_pages import source_fault
+from evident.sandbox.grant import Grant
+from evident.sandbox.model_urls import admit
+from evident.sandbox.transport import Transport
+from evident.sandbox.urls import is_worth_exploring, secured, without_secrets
+
+_MOST_TEXT = 300_000
+_ANCHORS = 640
+_MOST_LINKS = 120
+_LINK_BYTES = 24 * 1024
+
+
+async def read_reference(
+    request: ReadReference, transport_for: Callable[[Grant, Budget], Transport]
+) -> Referenced:
+    budget, shown = Budget(request.lease), clip(without_secrets(request.url), 500)
+    try:
+        url, grant = admit(request.url, request.grant)
+    except Refusal as refusal:
+        return Referenced(Reference(shown, "refused", refusal.detail), budget.account, Traffic())
+    async with aclosing(transport_for(grant, budget)) as transport:
+        try:
+            source = await SiteReader(transport, budget, request.max_bytes).read_named(url)
+            reference = await anyio.to_thread.run_sync(_reference, shown, source, request.grant)
+        except Problem as problem:
+            reference = Reference(shown, _state(problem), problem.detail)
+    return Referenced(reference, budget.account, transport.ledger.traffic)
+
+
+def _state(problem: Problem) -> ReferenceState:
+    if isinstance(problem, Exhausted):
+        return "not_read"
+    return "refused" if isinstance(problem, Refusal) else "dead"
+
+
+def _reference(url: str, source: Source, run: Grant) -> Reference:
+    text = "\n".join(source.blocks)
+    found = Reference(
+        url,
+        "read",
+        final_url=without_secrets(source.url),
+        status=source.status,
+        transfer=source.transfer,
+        title=clip(source.title, 200),
+    )
+    if fault := source_fault(source):
+        if fault.state == Blocked.state:
+            return replace(found, state="blocked", detail="The site turned Evident away.")
+        answer = f"HTTP {source.status}" if source.status >= 400 else "with an error page"
+        return replace(found, state="dead", detail=f"It answered {answer}.")
+    if not (source.readable and text):
+        kind = (
+            "has no text in its source"
+            if source.readable
+            else f"is {source.transfer.mime or 'of no type'}"
+        )
+        return replace(found, state="unreadable", detail=f"It {kind}.")
+    links, is_cut = _links(source, run)
+    return replace(
+        found,
+        text=text[:_MOST_TEXT],
+        text_truncated=len(text) > _MOST_TEXT,
+        links=links,
+        links_truncated=is_cut,
+    )
+
+
+def _links(source: Source, run: Grant) -> tuple[tuple[SourceLink, ...], bool]:
+    """Those that could be followed, with the page's own before its navigation's."""
+    eligible: dict[str, SourceLink] = {}
+    for link in sorted(source.links[:_ANCHORS], key=lambda link: link.in_navigation):
+        url = secured(parse(link.href))
+        if is_worth_exploring(url) and page_key(url.document) != page_key(source.url):
+            try:
+                href = admit(url.href, run)[0].href
+            except Refusal:
+                continue
+            eligible.setdefault(href, SourceLink(href, link.text, link.in_navigation))
+    kept, room = [], _LINK_BYTES
+    for link in list(eligible.values())[:_MOST_LINKS]:
+        if (room := room - len(f"{link.href}{link.text}".encode())) >= 0:
+            kept.append(link)
+    return tuple(kept), len(kept) < len(eligible) or len(source.links) > _ANCHORS

@@ -1,0 +1,62 @@
+"""How fast a host is scouted, and when scouting stops."""
+
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+import anyio
+
+from evident.evidence.errors import Blocked
+from evident.sandbox.response import Response
+
+PUBLIC_GAP = 0.1
+LONGEST_WAIT = 5.0
+_MOST_REBUFFS = 3
+
+
+class Pace:
+    def __init__(self, *, local: bool) -> None:
+        self.lanes = anyio.Semaphore(4 if local else 2)
+        self._gap = 0.0 if local else PUBLIC_GAP
+        self._next = 0.0
+        self._rebuffs = 0
+        self._stopped: str | None = None
+
+    def stop(self, reason: str) -> None:
+        self._stopped = reason
+
+    def slow_to(self, gap: float) -> None:
+        if gap > LONGEST_WAIT:
+            self.stop(f"robots.txt asks for {gap:g} s between requests")
+        self._gap = max(self._gap, gap)
+
+    async def turn(self) -> None:
+        while not self._stopped and anyio.current_time() < self._next:
+            await anyio.sleep_until(self._next)
+        if self._stopped:
+            raise Blocked("scout_blocked", f"Scouting stopped: {self._stopped}.")
+        self._next = anyio.current_time() + self._gap
+
+    def heed(self, response: Response) -> bool:
+        """Whether the host asked for a pause short enough to take, and then to try again."""
+        if response.status not in (401, 403, 429, 503):
+            self._rebuffs = 0
+            return False
+        self._rebuffs += 1
+        wait = retry_after(response.header("retry-after"))
+        if wait is not None and wait > LONGEST_WAIT:
+            self.stop(f"the site asked for a pause of {wait:.0f} s")
+        elif self._rebuffs >= _MOST_REBUFFS or (response.status == 429 and wait is None):
+            self.stop(f"the site answered HTTP {response.status}")
+        elif wait is not None:
+            self._next = max(self._next, anyio.current_time() + wait)
+            return True
+        return False
+
+
+def retry_after(header: str) -> float | None:
+    if header.strip().isdecimal():
+        return float(header)
+    try:
+        return max(0, (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds())
+    except (ValueError, TypeError):
+        return None

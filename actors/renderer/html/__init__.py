@@ -1,0 +1,1 @@
+"""Rendering a report as one HTML file."""

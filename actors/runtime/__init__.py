@@ -1,0 +1,1 @@
+"""Mailboxes, supervision, and actors in child processes."""

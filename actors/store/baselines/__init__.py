@@ -1,0 +1,1 @@
+"""The gate's baselines, which are plain files."""

@@ -1,0 +1,141 @@
+"""The gate's baselines: plain files, so that they can be kept in a repository.
+
+NAME/PLATFORM.png and .json are a picture and what it shows. NAME/accepted.json holds the known
+violations, which are the same on any platform.
+"""
+
+import hashlib
+import os
+import platform
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import json
+from msgspec.structs import replace
+
+from evident.actors.store import messages as m
+from evident.actors.store.baselines.projects import (
+    OWNER_FILE,
+    Owner,
+    folder_to_read,
+    folder_to_write,
+    owner_of,
+)
+from evident.actors.store.run_folder import refuse_symlinks
+from evident.evidence.gate.records import BASELINE_FORMAT, Accepted, Baseline
+
+PLATFORM = f"{sys.platform}-{platform.machine().lower()}"
+_ACCEPTED = "accepted.json"
+_OURS = re.compile(r"(?:(?:accepted|project)\.json|[a-z0-9]+-[a-z0-9_]+\.(?:png|json))(?:\.part)?")
+
+
+def serve(request: m.BaselineRequest) -> object:
+    root = Path(request.root)
+    if isinstance(request, m.ListBaselines):
+        folders = sorted(root.iterdir()) if root.is_dir() else []
+        return tuple(filter(None, (_listed(f) for f in folders if not f.is_symlink())))
+    refuse_symlinks(folder := root / request.name)
+    match request:
+        case m.LoadBaseline():
+            refuse_symlinks(folder := folder_to_read(root, request.name, request.project))
+            owner = owner_of(folder)
+            return replace(_load(folder), path=str(folder), owner=owner.project if owner else None)
+        case m.SaveBaseline():
+            return _save(root, request)
+        case m.DeleteBaseline():
+            ours = [file for file in _files(folder) if _OURS.fullmatch(file.name)]
+            for file in ours:
+                file.unlink()
+            with suppress(OSError):  # it holds something of the user's
+                folder.rmdir()
+            return bool(ours)
+
+
+def _files(folder: Path) -> list[Path]:
+    return (
+        sorted(file for file in folder.iterdir() if not file.is_symlink())
+        if folder.is_dir()
+        else []
+    )
+
+
+def _load(folder: Path) -> m.StoredBaseline:
+    files = {file.name: file for file in _files(folder)}
+    try:
+        known = files[_ACCEPTED].read_bytes() if _ACCEPTED in files else None
+        accepted = Accepted(()) if known is None else json.decode(known, type=Accepted)
+        if not (described := files.get(f"{PLATFORM}.json")):
+            return m.StoredBaseline(accepted=accepted)
+        baseline = json.decode(described.read_bytes(), type=Baseline)
+    except msgspec.DecodeError as error:
+        return m.StoredBaseline(damage=f"A file in {folder} cannot be read ({error}).")
+    picture = files[f"{PLATFORM}.png"].read_bytes() if f"{PLATFORM}.png" in files else b""
+    if baseline.format > BASELINE_FORMAT:
+        return m.StoredBaseline(
+            accepted=accepted, damage=f"{described} was written by a newer Evident."
+        )
+    if hashlib.sha256(picture).hexdigest() != baseline.sha256:
+        damage = (
+            f"{described.with_suffix('.png')} is missing, or is not the picture that was saved."
+        )
+        return m.StoredBaseline(accepted=accepted, damage=damage)
+    return m.StoredBaseline(baseline, picture, accepted)
+
+
+def _save(root: Path, request: m.SaveBaseline) -> bool:
+    source = folder_to_read(root, request.name, request.project)
+    folder = folder_to_write(root, request.name, request.project, adopts=request.adopts)
+    refuse_symlinks(source)
+    refuse_symlinks(folder)
+    if not request.replaces and (source / f"{PLATFORM}.json").exists():
+        return False
+    # A project's own copy starts as what it has been compared with, as only half may be approved.
+    copied = _files(source) if source != folder else []
+    files = {file.name: file.read_bytes() for file in copied if _OURS.fullmatch(file.name)}
+    folder.mkdir(parents=True, exist_ok=True)
+    if request.project:
+        files[OWNER_FILE] = json.encode(Owner(request.name, request.project))
+    if request.baseline:
+        files[f"{PLATFORM}.png"] = request.picture
+        files[f"{PLATFORM}.json"] = json.encode(request.baseline)
+    if request.accepted is not None:
+        files[_ACCEPTED] = json.format(json.encode(request.accepted)) + b"\n"
+    _replace(folder, files)
+    return True
+
+
+def _replace(folder: Path, files: dict[str, bytes]) -> None:
+    """All are written before any is replaced, so a full disk leaves the old baseline whole."""
+    parts = {name: folder / f"{name}.part" for name in files}
+    try:
+        for name, part in parts.items():
+            part.unlink(missing_ok=True)
+            with part.open("xb") as file:
+                file.write(files[name])
+                file.flush()
+                os.fsync(file.fileno())
+        for name, part in parts.items():
+            part.replace(folder / name)
+    finally:
+        for part in parts.values():
+            part.unlink(missing_ok=True)
+
+
+def _listed(folder: Path) -> m.BaselineListing | None:
+    names = [file.name for file in _files(folder) if _OURS.fullmatch(file.name)]
+    if not names:
+        return None
+    shelved, owner = _load(folder), owner_of(folder)
+    return m.BaselineListing(
+        name=folder.name,
+        platforms=tuple(name.removesuffix(".png") for name in names if name.endswith(".png")),
+        url=shelved.baseline.url if shelved.baseline else None,
+        saved_at=shelved.baseline.saved_at if shelved.baseline else None,
+        accepted_violations=len(shelved.accepted.violations),
+        path=str(folder),
+        copy_of=owner.name if owner and owner.name != folder.name else None,
+        project=owner.project if owner else None,
+    )

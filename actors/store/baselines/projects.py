@@ -1,0 +1,81 @@
+"""Keeps apart the baselines of projects that share the data folder and use the same name.
+
+The first project to store NAME owns it, and NAME/project.json says so. Another project is compared
+with that baseline until it approves a run. It then gets a copy of its own, NAME-ID, so that
+approving never changes what the first project is compared with.
+"""
+
+import glob
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, json
+
+from evident.evidence.gate.project_identity import project_of
+from evident.evidence.gate.records import Project
+from evident.evidence.gate.verdict import slug
+
+OWNER_FILE = "project.json"
+_UNCUT_PREFIX = 12  # letters of a name that `slug` keeps, however long the name is
+
+
+class Owner(Struct, frozen=True):
+    name: str  # as the project's gates give it
+    project: Project
+
+
+def owner_of(folder: Path) -> Owner | None:
+    """Returns None if there is no record, as in a repository's folder or from Evident 0.1.0."""
+    if (folder / OWNER_FILE).is_symlink():
+        return None
+    try:
+        return json.decode((folder / OWNER_FILE).read_bytes(), type=Owner)
+    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+        return None
+
+
+def copy_folder(root: Path, name: str, project: Project) -> Path:
+    return root / slug(f"{name}-{project.id}")
+
+
+def folder_to_read(root: Path, name: str, project: Project | None) -> Path:
+    """Returns the project's own baseline of that name, or else the nearest one."""
+    first = root / name
+    if project is None:
+        return first
+    if (own := copy_folder(root, name, project)).exists():
+        return own
+    if not (owner := owner_of(first)) or owner.project.id == project.id:
+        return first
+    # A preview has a new address each time, and follows what was last approved from its directory.
+    nearby = [
+        folder
+        for folder in root.glob(f"{glob.escape(name[:_UNCUT_PREFIX])}*")
+        if (each := owner_of(folder))
+        and (each.name, each.project.directory) == (name, project.directory)
+    ]
+    return max(nearby, key=lambda folder: (folder / OWNER_FILE).stat().st_mtime_ns, default=first)
+
+
+def folder_to_write(root: Path, name: str, project: Project | None, *, adopts: bool) -> Path:
+    """With `adopts`, a baseline that has no recorded owner becomes this project's."""
+    first = root / name
+    if project is None:
+        return first
+    own, owner = copy_folder(root, name, project), owner_of(first)
+    is_free = adopts or not first.exists()
+    may_replace = owner.project.id == project.id if owner else is_free
+    return first if may_replace and not own.exists() else own
+
+
+def transfer_baselines(root: Path, old: str, new: str) -> None:
+    """Gives the baselines of a site's folder to the folder to which it has moved."""
+    for folder in list(root.glob("*/")):
+        if not (owner := owner_of(folder)) or owner.project.site != old:
+            continue
+        project, name = project_of(new, owner.project.directory), folder.name
+        if folder == copy_folder(root, owner.name, owner.project):
+            if copy_folder(root, name := owner.name, project).exists():
+                continue
+            folder = folder.rename(copy_folder(root, name, project))
+        (folder / OWNER_FILE).write_bytes(json.encode(Owner(name, project)))

@@ -1,0 +1,73 @@
+"""Renaming the baselines of a folder that has moved.
+
+A baseline that nobody named has a name made from its site's folder. If it kept that name, the
+next gate would store a new baseline and compare nothing.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from evident.actors.store import messages as m
+from evident.actors.store import run_files
+from evident.actors.store.baselines import files as baselines
+from evident.actors.store.baselines.projects import transfer_baselines
+from evident.actors.store.paths import BASELINES, run_dir
+from evident.actors.store.run_folder import run_folder
+from evident.actors.store.run_index import RunIndex
+from evident.evidence.capture.actions import Viewport
+from evident.evidence.capture.urls import parse
+from evident.evidence.errors import Problem
+from evident.evidence.gate.verdict import usual_name
+from evident.sandbox.grant import FOLDER_ORIGIN
+
+
+class _View(NamedTuple):
+    """What a baseline's name is made from, besides its site."""
+
+    url: str
+    viewport: Viewport | None
+    details: tuple[str, ...]
+
+    def name_in(self, site: str) -> str:
+        return usual_name(parse(self.url), site, self.viewport or Viewport(), *self.details)
+
+
+def rename_baselines(index: RunIndex, old: str, new: str) -> tuple[int, tuple[str, ...]]:
+    """Count those that were renamed, and explain each one whose new name is taken."""
+    root, renamed, notes = index.path.parent / BASELINES, 0, []
+    for view in dict.fromkeys([*_views_of_baselines(root), *_views_of_runs(index, old)]):
+        source, destination = root / view.name_in(old), root / view.name_in(new)
+        if source.is_dir() and destination.exists():
+            notes.append(
+                f"The gate compares with “{destination.name}”, which was stored after the move. "
+                f"The earlier baseline is still there as “{source.name}”."
+            )
+        elif source.is_dir():
+            source.rename(destination)
+            renamed += 1
+    transfer_baselines(root, old, new)
+    return renamed, tuple(notes)
+
+
+def _views_of_baselines(root: Path) -> Iterator[_View]:
+    for folder in root.glob("*/"):
+        with suppress(Problem):  # It is a symlink.
+            stored = baselines.serve(m.LoadBaseline(str(root), folder.name))
+            assert isinstance(stored, m.StoredBaseline)
+            if stored.baseline and stored.baseline.url.startswith(f"{FOLDER_ORIGIN}/"):
+                conditions = stored.baseline.capture.conditions
+                yield _View(stored.baseline.url, conditions.viewport, (conditions.selector,))
+
+
+def _views_of_runs(index: RunIndex, folder: str) -> Iterator[_View]:
+    """A baseline does not record which controls were opened, and may have no picture at all."""
+    gates = {run.objective: run for run in index.listings(m.ListRuns(folder=folder, kind="gate"))}
+    for listing in (*gates.values(), *index.listings(m.ListRuns(folder=folder, kind="check"))):
+        with suppress(Problem), run_folder(run_dir(index.path.parent, listing.run_id)) as files:
+            run = run_files.load(files)
+            for check in run.plan.checks:
+                yield _View(check.page, run.plan.viewport, (check.selector, *check.open))
+            for gate in run.gates:
+                yield _View(run.plan.url, run.plan.viewport, (gate.spec.selector,))

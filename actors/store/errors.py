@@ -1,0 +1,82 @@
+"""What the disk or the database refused, as a problem that says what to do."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import apsw
+import msgspec
+
+from evident.actors.store.disk_space import disk_full, lack_of_room, trial_write
+from evident.actors.store.paths import DATABASE
+from evident.actors.store.sites.files import SiteFiles
+from evident.evidence.errors import OwnFault
+from evident.evidence.text.normalize import clip, one_line
+
+REBUILD = "`evident doctor --rebuild-index`"
+GARBLED = (msgspec.DecodeError, UnicodeDecodeError)
+DAMAGE = (apsw.CorruptError, apsw.NotADBError, *GARBLED)
+
+
+@contextmanager
+def explained(home: Path, place: Path | str | None = None) -> Iterator[None]:
+    """`place` is where files are being written, if not in the data folder."""
+    try:
+        yield
+    except OSError as error:
+        raise of_files(error, place or home) from error
+    except (apsw.Error, *GARBLED) as error:
+        raise _of_database(error, home / DATABASE) from error
+
+
+def of_files(error: OSError, place: Path | str) -> OwnFault:
+    return lack_of_room(error, place) or OwnFault(
+        "storage_failed",
+        f"{place} could not be used ({error.strerror}: {error.filename or place}); check its "
+        "permissions, and the disk.",
+    )
+
+
+def damaged(path: Path, cause: object) -> OwnFault:
+    advice = (
+        f"it is only an index, and {REBUILD} makes a new one with nothing lost."
+        if SiteFiles(path.parent).is_complete
+        else "it holds the only copy of the memory and tests that an earlier Evident stored, and "
+        f"has not been changed. Restore it from a backup, or run {REBUILD}, which sets it aside "
+        "and keeps what can be read."
+    )
+    return OwnFault(
+        "database_damaged", f"{path} is damaged ({clip(one_line(str(cause)), 120)}); {advice}"
+    )
+
+
+def missing(path: Path) -> OwnFault:
+    advice = (
+        f"it is only an index, and {REBUILD} makes a new one with nothing lost."
+        if SiteFiles(path.parent).is_complete
+        else f"restore it from a backup, or list the runs again from their folders with {REBUILD}."
+    )
+    return OwnFault("database_missing", f"{path} has been deleted or emptied; {advice}")
+
+
+def read_only(path: Path) -> OwnFault:
+    return OwnFault(
+        "database_read_only",
+        f"{path} is read-only, so nothing can be stored or deleted; make it, and any -wal and -shm "
+        "files beside it, writable by you.",
+    )
+
+
+def _of_database(error: Exception, path: Path) -> OwnFault:
+    if isinstance(error, DAMAGE):
+        return damaged(path, error)
+    if isinstance(error, apsw.ReadOnlyError):
+        return read_only(path)
+    if isinstance(error, apsw.FullError):
+        return disk_full(path.parent, "the database cannot grow")
+    # SQLite calls a quota, or no room for its side files, an I/O error or a failure to open.
+    return lack_of_room(trial_write(path.parent), path.parent) or OwnFault(
+        "database_failed",
+        f"{path} could not be used ({error}); check its permissions and the disk, then run "
+        "`evident doctor`.",
+    )

@@ -1,0 +1,38 @@
+"""Where the store keeps things within the data folder."""
+
+import os
+from pathlib import Path
+
+from evident.evidence.run import Run
+
+DATABASE = "evident.db"
+BASELINES = "baselines"
+CHARGES = "charges"
+JOURNALS = "journals"
+RUNS = "runs"
+SITES = "sites"
+
+
+def report_name(run: Run) -> str:
+    """Files are written once, so whatever is added to a run gets a report of its own."""
+    additions = {
+        "-reviewed": run.host_review,
+        "-opinion": run.host_opinion,
+        "-context": run.context and run.context.isolation == "not_verified",
+        "-competitors": run.analysis,
+    }
+    return f"report{''.join(name for name, added in additions.items() if added)}.html"
+
+
+def run_dir(home: Path, run_id: str) -> Path:
+    return home / RUNS / run_id
+
+
+def run_ids(home: Path) -> set[str]:
+    """As the folders have it. Hidden ones, and names that are not text, are someone else's."""
+    try:
+        with os.scandir(home / RUNS) as entries:
+            names = (entry.name for entry in entries if entry.is_dir())
+            return {name for name in names if name.isprintable() and not name.startswith(".")}
+    except FileNotFoundError:
+        return set()

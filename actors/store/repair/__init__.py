@@ -1,0 +1,1 @@
+"""Checking and rebuilding the run index."""

@@ -1,0 +1,87 @@
+"""Putting an empty index in the place of a damaged or missing database, which is never deleted."""
+
+import os
+import shutil
+import tempfile
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+import apsw
+from msgspec.structs import replace
+
+from evident.actors.store import errors
+from evident.actors.store import messages as m
+from evident.actors.store.database import create, damage_in, log_of
+from evident.actors.store.run_index import RunIndex
+from evident.actors.store.sites import migration
+from evident.actors.store.sites.files import EVERY_SITE, SiteFiles
+from evident.evidence.errors import Problem
+from evident.evidence.run import now
+
+_SCRATCH = "rebuilding"
+_RENEWABLE = ("database_damaged", "database_missing")
+
+
+def examine(index: RunIndex) -> None:
+    with errors.explained(index.path.parent), index.connection() as db:
+        if cause := damage_in(db):
+            raise errors.damaged(index.path, cause)
+        index.require_writable()
+
+
+def renew_if_damaged(index: RunIndex) -> m.Renewal | None:
+    with index.held():
+        try:
+            examine(index)
+        except Problem as problem:
+            if problem.code not in _RENEWABLE:
+                raise
+        else:
+            return None
+        scratch = index.path.with_name(_SCRATCH)
+        shutil.rmtree(scratch, ignore_errors=True)  # left by a crash
+        scratch.mkdir(mode=0o700)
+        try:
+            return _renew(index, scratch)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _renew(index: RunIndex, scratch: Path) -> m.Renewal:
+    """The old database is not touched until the new one is on the disk."""
+    create(new := scratch / index.path.name)
+    index.abandon()
+    is_migrated = SiteFiles(index.path.parent).is_complete
+    partial = () if is_migrated else _migrate_what_is_readable(index.path, scratch)
+    aside = _set_aside(index.path)
+    new.rename(index.path)
+    return m.Renewal(str(aside) if aside else None, partial)
+
+
+def _migrate_what_is_readable(path: Path, scratch: Path) -> tuple[str, ...]:
+    """Read a copy of a database of Evident 0.1.0, and name the tables that are not whole."""
+    copy, files = scratch / "copy.db", SiteFiles(path.parent)
+    contents = migration.Contents(defaultdict(lambda: defaultdict(list)), migration.TABLES)
+    if path.is_file():
+        shutil.copyfile(path, copy)
+        if log_of(path).is_file():
+            shutil.copyfile(log_of(path), log_of(copy))
+        with closing(apsw.Connection(str(copy))) as db:
+            contents = migration.read_tables(db)
+    migration.write_files(path.parent, contents)
+    if "horizons" in contents.partial:  # Something may have been forgotten of any site.
+        files.write(replace(files.read(EVERY_SITE), forgotten_at=now()))
+    files.mark_complete()
+    return contents.partial
+
+
+def _set_aside(path: Path) -> Path | None:
+    path.with_name(f"{path.name}-shm").unlink(missing_ok=True)  # holds no data
+    parts = (path, log_of(path), path.with_name(f"{path.name}-journal"))
+    if not (present := [part for part in parts if os.path.lexists(part)]):
+        return None
+    aside = Path(tempfile.mkdtemp(prefix=f"damaged-{now()[:10]}-", dir=path.parent))
+    for part in present:
+        part.rename(aside / part.name)
+    return aside

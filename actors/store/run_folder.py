@@ -1,0 +1,184 @@
+"""A run's folder: private, write-once files, each listed with its hash in SHA256SUMS.
+
+A file counts only once it is listed, so a crash at any point leaves a folder that reads whole.
+Files are reached through the folder's descriptor and never through a symlink.
+"""
+
+import errno
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec import DecodeError, json
+
+from evident.actors.store.append_lines import append
+from evident.evidence.errors import OwnFault, Unavailable
+
+_Record = TypeVar("_Record")
+SUMS = "SHA256SUMS"
+_UNFINISHED = ".part"
+_OURS = re.compile(
+    r"(?:SHA256SUMS|(?:plan|execution-plan|survey|review|receipt|host-review|step-\d+)\.json"
+    r"|(?:model-\d+-(?:request|reply)|model-review|planning-\d)\.json"
+    r"|(?:context-[a-z-]+|host-context|competitor-analysis|history|verification)\.json"
+    r"|(?:second|host)-opinion\.json"
+    r"|gate-\d+(?:\.json|-[a-z]+\.png)"
+    r"|(?:step|competitor)-\d+-\d+\.(?:png|jpg)|report(?:-[a-z]+)*\.html)(?:\.part)?|\.DS_Store"
+)
+_LISTED = re.compile(r"^([0-9a-f]{64})  (\S+)\n", re.MULTILINE)
+_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+
+
+class RunFolder:
+    def __init__(self, path: Path, descriptor: int) -> None:
+        self.path = path
+        self._descriptor = descriptor
+        self._had_report = (path / "report.html").exists()  # looked for before the list is read
+        try:
+            listing = self._read(SUMS).decode(errors="replace")
+        except FileNotFoundError:
+            listing = ""
+        self.hashes = {name: digest for digest, name in _LISTED.findall(listing)}
+
+    def require_whole_list(self) -> None:
+        """A report follows the receipt. Else the run would pass for open, and be written over."""
+        if self._had_report and "receipt.json" not in self.hashes:
+            raise self._damaged(SUMS, "no longer lists all of the run's files")
+
+    def write(self, files: Mapping[str, bytes]) -> None:
+        if taken := files.keys() & self.hashes.keys():
+            raise FileExistsError(errno.EEXIST, "already written", str(self.path / min(taken)))
+        hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+        try:
+            for name, content in files.items():
+                _place(self._descriptor, name, content)
+            os.fsync(self._descriptor)
+            append(SUMS, _listing(hashes).encode(), folder=self._descriptor, durably=True)
+        except OSError:
+            for name in files:  # unlisted, they would only take up room
+                with suppress(OSError):
+                    os.unlink(name, dir_fd=self._descriptor)
+            raise
+        self.hashes |= hashes
+
+    def read(self, name: str) -> bytes:
+        try:
+            content = self._read(name)
+        except FileNotFoundError:
+            raise self._damaged(name, "is missing") from None
+        if hashlib.sha256(content).hexdigest() != self.hashes.get(name):
+            raise self._damaged(name, "no longer matches its hash")
+        return content
+
+    def record(self, name: str, kind: type[_Record]) -> _Record:
+        try:
+            return json.decode(self.read(name), type=kind)
+        except (DecodeError, UnicodeDecodeError) as error:
+            raise self._damaged(name, f"cannot be read ({error})") from None
+
+    def is_intact(self, name: str) -> bool:
+        try:
+            self.read(name)
+        except OwnFault:
+            return False
+        return True
+
+    def unlist_if_damaged(self, name: str) -> None:
+        if name not in self.hashes or self.is_intact(name):
+            return
+        del self.hashes[name]
+        _place(self._descriptor, SUMS, _listing(self.hashes).encode())
+
+    def delete(self) -> None:
+        names = os.listdir(self._descriptor)
+        for name in names:
+            mode = os.stat(name, dir_fd=self._descriptor, follow_symlinks=False).st_mode
+            if not (_OURS.fullmatch(name) and stat.S_ISREG(mode)):
+                raise Unavailable(
+                    "unexpected_file",
+                    f"{self.path / name} is not one of Evident's files, so nothing was deleted; "
+                    "move it away and try again.",
+                )
+        for name in names:
+            os.unlink(name, dir_fd=self._descriptor)
+        self.path.rmdir()
+
+    def _read(self, name: str) -> bytes:
+        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+        try:
+            descriptor = os.open(name, flags, dir_fd=self._descriptor)
+        except OSError as error:
+            if error.errno == errno.ELOOP:
+                raise self._damaged(name, "has been replaced by a symlink") from None
+            raise
+        with open(descriptor, "rb") as file:
+            return file.read()
+
+    def _damaged(self, name: str, how: str) -> OwnFault:
+        return OwnFault(
+            "run_damaged",
+            f"{self.path / name} {how}, so it cannot serve as evidence; restore it, or "
+            f"`evident delete {self.path.name[:8]}` and run the review again.",
+        )
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write a private file. After a crash it has its old content or its new, and never a part."""
+    refuse_symlinks(path)
+    folder = os.open(path.parent, _FOLDER)
+    try:
+        _place(folder, path.name, content)
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def _place(folder: int, name: str, content: bytes) -> None:
+    part, flags = name + _UNFINISHED, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_EXCL
+    with suppress(FileNotFoundError):
+        os.unlink(part, dir_fd=folder)  # left by a crash
+    try:
+        with open(os.open(part, flags, 0o600, dir_fd=folder), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.rename(part, name, src_dir_fd=folder, dst_dir_fd=folder)
+    except OSError:
+        with suppress(OSError):
+            os.unlink(part, dir_fd=folder)
+        raise
+
+
+def _listing(hashes: Mapping[str, str]) -> str:
+    return "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
+
+
+def refuse_symlinks(path: Path) -> None:
+    if path.parent.is_symlink() or path.is_symlink():
+        raise OwnFault(
+            "symlink_refused",
+            f"{path} leads through a symlink, which the store never follows; put the real folder "
+            "there, or point EVIDENT_HOME at it.",
+        )
+
+
+@contextmanager
+def run_folder(path: Path) -> Iterator[RunFolder]:
+    refuse_symlinks(path)
+    try:
+        descriptor = os.open(path, _FOLDER)
+    except FileNotFoundError:
+        raise OwnFault(
+            "run_missing",
+            f"The folder {path} is gone; restore it, or take the run off the list with "
+            f"`evident delete {path.name[:8]}`.",
+        ) from None
+    try:
+        yield RunFolder(path, descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,136 @@
+"""The database. It only indexes the runs, and can be rebuilt from their folders."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from evident.actors.store import errors
+from evident.actors.store.database import FileIdentity, connect, found_at
+from evident.actors.store.messages import ListRuns
+from evident.evidence.capture.urls import page_key, parse, site_of
+from evident.evidence.errors import RunState
+from evident.evidence.run import EXPIRING, Listing, Plan
+
+COLUMNS = ", ".join(Listing.__struct_fields__)
+DEMO = "demo"  # stands for the site of runs that are no site's history
+
+
+class RunIndex:
+    """Opened at first use, and again if the file has changed hands or permissions."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._turn = threading.RLock()
+        self._db: apsw.Connection | None = None
+        self._found: FileIdentity | None = None
+
+    @contextmanager
+    def connection(self) -> Iterator[apsw.Connection]:
+        with self._turn:
+            if self._db and not self._db.in_transaction:
+                if not (found := found_at(self.path)):
+                    raise errors.missing(self.path)
+                if found != self._found:
+                    self.close()
+            if not self._db:
+                self._db = connect(self.path)
+                self._found = found_at(self.path)
+            yield self._db
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep others out, whatever state the database is in."""
+        with self._turn:
+            yield
+
+    def require_writable(self) -> None:
+        with self.connection() as db:
+            if db.readonly("main"):
+                raise errors.read_only(self.path)
+
+    def close(self) -> None:
+        with self._turn:
+            if self._db and found_at(self.path) not in (None, self._found):
+                with suppress(apsw.Error):  # or its log would be applied to another file
+                    self._db.pragma("wal_checkpoint", "truncate")
+            self._let_go()
+
+    def abandon(self) -> None:
+        """Close it, and write nothing more to it."""
+        with self._turn:
+            if self._db:
+                self._db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
+            self._let_go()
+
+    def add(self, plan: Plan) -> None:
+        """A row that is there already keeps its place among those of the same moment."""
+        self.run(
+            f"REPLACE INTO runs (rowid, {COLUMNS}, page, site, series) VALUES ((SELECT rowid FROM "
+            "runs WHERE run_id = ?1), ?1, ?, ?, ?, 'running', ?, '', ?, ?, ?, ?)",
+            *(plan.run_id, plan.kind, plan.url, plan.objective, plan.created_at, plan.folder),
+            *(page_key(plan.url), DEMO if plan.is_demo else site_of(parse(plan.url))),
+            plan.series,
+        )
+
+    def finish(self, run_id: str, state: RunState, summary: str) -> None:
+        self.run("UPDATE runs SET state = ?, summary = ? WHERE run_id = ?", state, summary, run_id)
+
+    def remove(self, run_id: str) -> None:
+        with self.transaction():
+            for table in ("runs", "accounts"):
+                self.run(f"DELETE FROM {table} WHERE run_id = ?", run_id)
+        self.scrub()
+
+    def scrub(self) -> None:
+        """Deleted rows are zeroed in the database, and would linger in its log."""
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.connection() as db, db:
+            yield
+
+    def count(self) -> int:
+        """Of the runs that never expire."""
+        kinds = ", ".join("?" * len(EXPIRING))
+        query = f"SELECT count(*) FROM runs WHERE kind NOT IN ({kinds})"
+        return int(self.run(query, *EXPIRING)[0][0])
+
+    def folder_of(self, run_id: str) -> str | None:
+        rows = self.run("SELECT folder FROM runs WHERE run_id = ?", run_id)
+        return rows[0][0] if rows else None
+
+    def starting_with(self, prefix: str) -> list[Listing]:
+        query = f"SELECT {COLUMNS} FROM runs WHERE run_id BETWEEN ? AND ? LIMIT 2"
+        return [Listing(*row) for row in self.run(query, prefix, prefix + "~")]
+
+    def listings(self, wanted: ListRuns) -> tuple[Listing, ...]:
+        filters = {
+            "page = ?": wanted.page,
+            "site = ?": wanted.site,
+            "folder = ?": wanted.folder,
+            "kind = ?": wanted.kind,
+            "objective = ?": wanted.objective,
+            "series = ?": wanted.series,
+        }
+        given = {clause: value for clause, value in filters.items() if value is not None}
+        rows = self.run(
+            f"SELECT {COLUMNS} FROM runs WHERE {' AND '.join(given) or 'true'} "
+            "ORDER BY created_at DESC LIMIT ?",
+            *given.values(),
+            wanted.limit or -1,
+        )
+        return tuple(Listing(*row) for row in rows)
+
+    def run(self, statement: str, *values: str | int | None) -> list[Any]:
+        with self.connection() as db:
+            return list(db.execute(statement, values))
+
+    def _let_go(self) -> None:
+        db, self._db = self._db, None
+        if db:
+            db.close()

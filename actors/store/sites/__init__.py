@@ -1,0 +1,1 @@
+"""Each site's memory and saved tests, which are one file."""

@@ -1,0 +1,108 @@
+"""Changes to a site's file. Each function returns a new record, and does no I/O."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from evident.actors.store.sites.files import SiteFile, StoredTest
+from evident.evidence.history.site_memory import MemoryItem
+from evident.evidence.verify.records import SavedTest, SavedTestResult
+
+KEPT_RESULTS = 100  # of each test
+
+
+def add_item(file: SiteFile, item: MemoryItem) -> tuple[SiteFile, MemoryItem]:
+    """Add the item as the next revision of its key."""
+    latest = max((each.revision for each in file.items if each.key == item.key), default=0)
+    item = replace(item, revision=latest + 1)
+    return replace(file, items=_in_order((*file.items, item))), item
+
+
+def add_test(file: SiteFile, test: SavedTest) -> SiteFile:
+    """A test that is saved again keeps its results."""
+    results = next((each.results for each in file.tests if each.test.test_id == test.test_id), ())
+    others = (each for each in file.tests if each.test.test_id != test.test_id)
+    return replace(file, tests=(*others, StoredTest(test, results)))
+
+
+def add_result(file: SiteFile, test_id: str, result: SavedTestResult) -> SiteFile:
+    tests = (
+        replace(each, results=newest_results((*each.results, result)))
+        if each.test.test_id == test_id
+        else each
+        for each in file.tests
+    )
+    return replace(file, tests=tuple(tests))
+
+
+def remove_result(file: SiteFile, run_id: str) -> SiteFile:
+    tests = (
+        replace(each, results=tuple(r for r in each.results if r.run_id != run_id))
+        for each in file.tests
+    )
+    return replace(file, tests=tuple(tests))
+
+
+def forget(file: SiteFile, key: str | None, at: str) -> tuple[SiteFile, int]:
+    """Forget an item or a test, or with no key all of them, and count what went."""
+    keys = {item.key for item in file.items if key in (None, item.key)}
+    tests = [t for t in file.tests if key in (None, t.test.test_id) and not t.is_forgotten]
+    changed = replace(
+        file,
+        items=tuple(item for item in file.items if item.key not in keys),
+        tests=tuple(forgotten(each) if each in tests else each for each in file.tests),
+        forgotten_at=at if keys or key is None else file.forgotten_at,
+    )
+    return changed, len(keys) + len(tests)
+
+
+def forgotten(stored: StoredTest) -> StoredTest:
+    """Remove a test's wording. Its id stays, so that verifying it says what became of it."""
+    blank = replace(stored.test, title="A forgotten test", criteria=(), checks=(), premises="")
+    return replace(stored, test=blank, is_forgotten=True)
+
+
+def merge(into: SiteFile, other: SiteFile) -> SiteFile:
+    """Combine two records under the first one's site. Merging the same one again adds nothing."""
+    tests: dict[str, StoredTest] = {}
+    for each in (*into.tests, *other.tests):
+        same = tests.get(each.test.test_id, each)
+        latest = max(same, each, key=lambda t: (t.test.confirmed_at, t.is_forgotten))
+        tests[each.test.test_id] = replace(
+            latest,
+            test=replace(latest.test, site=into.site),
+            results=newest_results((*same.results, *each.results)),
+        )
+    return replace(
+        into,
+        items=_merged_items(into.items, other.items),
+        tests=tuple(tests.values()),
+        forgotten_at=max(into.forgotten_at, other.forgotten_at),
+        moves=tuple(dict.fromkeys((*into.moves, *other.moves))),
+    )
+
+
+def newest_results(results: Iterable[SavedTestResult]) -> tuple[SavedTestResult, ...]:
+    """A run has one result, which is the first that is given for it."""
+    by_run: dict[str, SavedTestResult] = {}
+    for result in results:
+        by_run.setdefault(result.run_id, result)
+    return tuple(sorted(by_run.values(), key=lambda r: r.at, reverse=True)[:KEPT_RESULTS])
+
+
+def _merged_items(
+    ours: tuple[MemoryItem, ...], theirs: tuple[MemoryItem, ...]
+) -> tuple[MemoryItem, ...]:
+    """Where both have a key, its revisions are numbered again in the order of their times."""
+    every = list(dict.fromkeys((*ours, *theirs)))
+    shared = {item.key for item in set(ours) - set(theirs)} & {item.key for item in theirs}
+    merged = [item for item in every if item.key not in shared]
+    for key in shared:
+        revisions = dict.fromkeys(replace(item, revision=0) for item in every if item.key == key)
+        by_time = sorted(revisions, key=lambda item: item.recorded_at)
+        merged += (replace(item, revision=number) for number, item in enumerate(by_time, start=1))
+    return _in_order(merged)
+
+
+def _in_order(items: Iterable[MemoryItem]) -> tuple[MemoryItem, ...]:
+    return tuple(sorted(items, key=lambda item: (item.key, item.revision)))

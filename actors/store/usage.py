@@ -1,0 +1,59 @@
+"""Each run's account, kept until the run changes."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import apsw
+from msgspec import DecodeError, json
+
+from evident.actors.store import daily_charges
+from evident.actors.store import messages as m
+from evident.actors.store.run_index import RunIndex
+from evident.evidence.errors import Problem
+from evident.evidence.run import Run
+from evident.evidence.usage.run_usage import RunUsage, account_of
+
+
+def accounts(index: RunIndex, load: Callable[[str], Run]) -> m.Accounts:
+    rows = index.run(
+        "SELECT run_id, state, account FROM runs LEFT JOIN accounts USING (run_id) "
+        "ORDER BY created_at DESC"
+    )
+    listed, unreadable = [], []
+    for run_id, state, kept in rows:
+        try:
+            listed.append(_decoded(kept) or _worked_out(index, load, run_id, state != "running"))
+        except (Problem, OSError):
+            unreadable.append(run_id)
+    return m.Accounts(tuple(listed), tuple(unreadable), daily_charges.today(index.path.parent))
+
+
+def _decoded(kept: str | None) -> RunUsage | None:
+    with suppress(DecodeError):
+        return json.decode(kept, type=RunUsage) if kept else None
+    return None
+
+
+def _worked_out(
+    index: RunIndex, load: Callable[[str], Run], run_id: str, has_ended: bool
+) -> RunUsage:
+    # Held, or a write could land between the reading and the keeping. `load` takes no other.
+    with index.held():
+        account = account_of(load(run_id))
+        if has_ended:
+            with suppress(apsw.FullError, apsw.IOError, apsw.ReadOnlyError):  # it only saves time
+                _keep(index, account)
+    return account
+
+
+def _keep(index: RunIndex, account: RunUsage) -> None:
+    index.run("REPLACE INTO accounts VALUES (?, ?)", account.run_id, json.encode(account).decode())
+
+
+def restore(index: RunIndex, run: Run) -> None:
+    if run.receipt:
+        _keep(index, account_of(run))
+
+
+def outdate(index: RunIndex, run_id: str) -> None:
+    index.run("DELETE FROM accounts WHERE run_id = ?", run_id)

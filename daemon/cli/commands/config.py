@@ -1,0 +1,163 @@
+"""Commands that read and change the settings."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from evident.daemon.cli import chat_permissions
+from evident.daemon.cli.inputs.paths import host_path
+from evident.daemon.cli.inputs.target import path_in
+from evident.daemon.cli.output import terminal
+from evident.daemon.settings import chat_folders, paths
+from evident.daemon.settings import load as sources
+from evident.daemon.settings.parse import parse_value, setting_name
+from evident.daemon.settings.schema import FIELDS, SECRET_SETTINGS, Settings
+from evident.evidence.errors import Unavailable
+from evident.sandbox.addresses import is_loopback, literal, why_not_public
+from evident.sandbox.urls import requested_url
+
+
+@chat_permissions.allows()
+@click.group(invoke_without_command=True)
+@terminal.common_options
+@click.pass_context
+def config(context: click.Context) -> int | None:
+    """Show each setting and where its value comes from, or change one."""
+    if context.invoked_subcommand:
+        return None
+    layers = sources.layers(paths.data_folder(), os.environ)
+    values = msgspec.to_builtins(Settings(**sources.load(paths.data_folder(), os.environ)))
+    result = {
+        "state": "complete",
+        "path": str(sources.source(paths.data_folder())),
+        "settings": {name: _masked(name, value) for name, value in values.items()},
+        "sources": {name: source for source, layer in layers.items() for name in layer},
+    }
+
+    def show(result: terminal.Json) -> None:
+        rows = [
+            [n, result["sources"].get(n, "default"), _written(v)]
+            for n, v in result["settings"].items()
+        ]
+        terminal.table([["SETTING", "FROM", "VALUE"], *rows])
+        terminal.line(f"\nFile: {result['path']}")
+
+    return terminal.finish(result, show)
+
+
+@config.command("set", context_settings={"ignore_unknown_options": True})
+@click.argument("name")
+@click.argument("value")
+@terminal.common_options
+def set_value(name: str, value: str) -> int:
+    """Write a setting down. Separate the items of a list with commas."""
+    name = setting_name(name)
+    parsed = parse_value(name, value)
+    if name == "brand_logo" and parsed:  # later commands are run from other folders
+        parsed = os.path.abspath(host_path(parsed))
+    return _changed(name, sources.edit(paths.data_folder(), name, lambda _: parsed))
+
+
+@config.command()
+@click.argument("name")
+@terminal.common_options
+def unset(name: str) -> int:
+    """Remove a setting, even a misspelt one."""
+    key = name.lower().replace("-", "_")
+
+    def remove(written: Any) -> None:
+        if written is None:
+            setting_name(name)
+
+    sources.edit(paths.data_folder(), key, remove)
+    return _changed(key, getattr(Settings(), key) if key in FIELDS else None)
+
+
+@chat_permissions.allows("target", "revoke")
+@click.command()
+@click.argument("target", metavar="ORIGIN|FOLDER")
+@click.option("--revoke", is_flag=True, help="Take the grant back.")
+@terminal.common_options
+def authorize(target: str, revoke: bool) -> int:
+    """Let tools read an origin, or let a Hermes chat read and write in a folder.
+
+    An origin is a public HTTPS site, or a local one with its port.
+    """
+    # A folder that is named after its site does not stand in for the origin.
+    if (folder := path_in(target, bare_names=not re.search("[.:]", target))) is None:
+        name = _setting_for_origin(target)
+    else:
+        name, target = "authorized_folders", _folder_to_authorize(folder, revoke=revoke)
+    [granted] = parse_value(name, [target])
+
+    def change(written: Any) -> list[str]:
+        origins = parse_value(name, written or ())
+        if revoke and granted not in origins:
+            raise Unavailable(
+                "not_granted",
+                f"{granted} is not granted, so nothing was revoked; {name} has "
+                f"{_written(origins)}.",
+            )
+        others = [kept for kept in origins if kept != granted]
+        return others if revoke else [*others, granted]
+
+    return _changed(name, sources.edit(paths.data_folder(), name, change))
+
+
+def _setting_for_origin(origin: str) -> str:
+    url = requested_url(origin)
+    if is_loopback(url.host):
+        return "local_origins"
+    if literal(url.host) and (reason := why_not_public(url.host)):
+        raise Unavailable(
+            "address_not_public",
+            f"{url.host} is {reason}, which no grant opens; serve it on localhost.",
+        )
+    return "authorized_origins"
+
+
+def _folder_to_authorize(path: Path, *, revoke: bool) -> str:
+    if chat_permissions.is_chat():
+        raise chat_permissions.terminal_only("`evident authorize FOLDER`")
+    folder = os.path.realpath(host_path(path))
+    if not (revoke or os.path.isdir(folder)):
+        raise Unavailable("bad_target", f"{folder} is not a folder; check the path.")
+    if not revoke and chat_folders.exposes_settings(folder):
+        raise Unavailable(
+            "bad_target",
+            f"{folder} holds Evident's own settings, data or code, which a chat must not change; "
+            "authorize a folder that holds only sites and reports.",
+        )
+    return folder
+
+
+def _changed(name: str, value: Any) -> int:
+    shown = _masked(name, value)
+    if (variable := f"EVIDENT_{name.upper()}") in os.environ:
+        terminal.line(f"evident: {variable} is set, and overrides the file.", err=True)
+    result = {"state": "complete", "name": name, "value": shown}
+    return terminal.finish(result, lambda _: terminal.line(f"{name} = {_written(shown)}"))
+
+
+def _masked(name: str, value: Any) -> Any:
+    """A browser's endpoint may hold a key in its user name, path or query."""
+    if name not in SECRET_SETTINGS or not value:
+        return value
+    scheme, _, rest = value.partition("://")
+    return f"{scheme}://{rest.partition('?')[0].partition('/')[0].rpartition('@')[2]}/…"
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, dict):
+        value = [
+            f"{origin} {h}={v}" for origin, headers in value.items() for h, v in headers.items()
+        ]
+    if isinstance(value, list | tuple):
+        value = ", ".join(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "(none)" if value in ("", None) else str(value)

@@ -1,0 +1,177 @@
+"""Commands about what is remembered of sites."""
+
+import os
+from typing import get_args
+
+import click
+
+from evident.daemon.cli import chat_permissions
+from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.inputs.paths import host_path
+from evident.daemon.cli.inputs.target import target_of
+from evident.daemon.cli.output import terminal
+from evident.evidence.errors import Unavailable
+from evident.evidence.history.site_memory import ItemKind
+from evident.evidence.text.normalize import clip, count
+
+_ACTIONS = ("recall", "remember", "forget")
+
+
+@chat_permissions.allows()
+@click.command()
+@terminal.common_options
+def sites() -> int:
+    """List each site's last review and failing tests."""
+    return terminal.finish(ask("sites", {}), _show_sites)
+
+
+@chat_permissions.allows("words", "key", "source_run", "yes")
+@click.command()
+@click.argument("words", nargs=-1, metavar="[remember|forget] SITE ...")
+@click.option("--key", help="Names a fact, a competitor, or a finding by its title or rule.")
+@click.option("--run", "source_run", metavar="RUN", help="The run that it comes from.")
+@click.option("--yes", "-y", is_flag=True, help="Agree to forget.")
+@terminal.common_options
+def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes: bool) -> int:
+    """Show or change what is remembered of a site.
+
+    \b
+      evident memory SITE
+      evident memory remember SITE goal "Can a small team tell what it will pay?"
+      evident memory remember SITE fact "Pro is $24 a month" --key pro_price
+      evident memory remember SITE competitor Bolt include bolt.example
+      evident memory forget SITE [KEY] --yes
+    """
+    if not words:
+        return terminal.finish(ask("sites", {}), _show_sites)
+    action, *rest = words if words[0] in _ACTIONS else ("recall", *words)
+    if rest[1:2] and rest[1] in _ACTIONS and words[0] not in _ACTIONS:  # the site came first
+        action, rest = rest[1], [rest[0], *rest[2:]]
+    if not rest:
+        raise click.UsageError(f"{action} needs a site")
+    (url, folder), rest = target_of(rest[0], must_exist=False), rest[1:]
+    arguments = {"action": action, "url": url, "key": key, "source_run": source_run, "confirm": yes}
+    if action == "remember":
+        if len(rest) < 2 or rest[0] not in get_args(ItemKind):
+            raise click.UsageError(
+                f"after the site, give one of {', '.join(get_args(ItemKind))}, and a value"
+            )
+        kind, *value = rest
+        begins_with_name = value[1:] and value[0] not in ("include", "exclude")
+        if kind == "competitor" and begins_with_name and not key:
+            arguments["key"], *value = value
+        arguments |= {"kind": kind, "value": " ".join(value)}
+    elif rest:
+        arguments["key"] = " ".join(rest)
+    show = {"recall": _show_memory, "remember": _show_item, "forget": _show_forgotten}[action]
+    return terminal.finish(ask("evident_memory", arguments, folder=folder), show)
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@terminal.common_options
+def relink(old: str, new: str) -> int:
+    """Point a site's memory, tests and runs at the folder to which it has moved.
+
+    \b
+      mv ./site ./elsewhere
+      evident relink ./site ./elsewhere
+
+    Sites in folders within OLD move with it.
+    """
+    if not (old.strip() and new.strip()):
+        raise click.UsageError("OLD and NEW are the paths of folders, and cannot be empty")
+    named, now = host_path(old), os.path.realpath(host_path(new))
+    if not os.path.isdir(now):
+        raise Unavailable(
+            "bad_target",
+            f"{clip(now, 300)} is not a folder; give the old folder first, and then the one that "
+            "holds the site now.",
+        )
+    if (was := os.path.realpath(named)) == now:  # A symlink may have been left in its place.
+        was = os.path.normpath(os.path.join(os.path.realpath(named.parent), named.name))
+    if was == now:
+        raise click.UsageError("OLD and NEW are the same folder")
+    return terminal.finish(ask("relink", {"old": was, "new": now}), _show_relinked)
+
+
+def _show_relinked(result: terminal.Json) -> None:
+    for site in result["sites"]:
+        terminal.line(
+            f"Relinked {site['old']} to {site['new']}, with {count(site['items'], 'memory item')}, "
+            f"{count(site['tests'], 'saved test')}, {count(site['runs'], 'run')} and "
+            f"{count(site['baselines'], 'baseline')}."
+        )
+        for note in site["notes"]:
+            terminal.line(note, err=True)
+
+
+def _show_sites(result: terminal.Json) -> None:
+    for error in result["unreadable"]:
+        terminal.line(f"evident: {error}", err=True, fg="red")
+    if not (result["sites"] or result["unreadable"]):
+        return terminal.line("No site has a review, memory or test. Try `evident scan URL`.")
+    rows = [
+        [
+            clip(site["site"], 48),
+            f"{last['created_at'][:10]} {last['run_id'][:8]}"
+            if (last := site["last_review"])
+            else "-",
+            str(site["tests"]),
+            str(len(site["failing_tests"])),
+            clip(last["summary"].partition(" Best match")[0], 60) if last else "",
+        ]
+        for site in result["sites"]
+    ]
+    terminal.table([["SITE", "LAST REVIEW", "TESTS", "FAILING", "SUMMARY"], *rows])
+    for site in result["sites"]:
+        for test in (*site["failing_tests"], *site["undecided_tests"]):
+            terminal.line(f"{site['site']}: {_test(test)}")
+
+
+def _show_memory(result: terminal.Json) -> None:
+    if not (result["items"] or result["tests"] or result["reviews"]):
+        terminal.line(f"Nothing is remembered of {result['site']}.")
+    for item in result["items"]:
+        gone = ", whose run is gone" if item["source_available"] is False else ""
+        terminal.line(
+            f"{_item(item)}  (from the {item['provenance']}, {item['recorded_at'][:10]}{gone})"
+        )
+        for earlier in (r for r in reversed(result["revisions"]) if r["key"] == item["key"]):
+            terminal.line(f"  revision {earlier['revision']} was: {earlier['value']}", dim=True)
+    for test in result["tests"]:
+        terminal.line(_test(test))
+    for review in result["reviews"]:
+        terminal.line(
+            f"review {review['run_id'][:8]} {review['created_at'][:10]}: "
+            f"{clip(review['summary'], 100)}"
+        )
+
+
+def _show_item(result: terminal.Json) -> None:
+    terminal.line(f"Remembered {_item(result['item'])}")
+    if stale := result["tests_to_confirm"]:
+        terminal.line(
+            f"{count(len(stale), 'saved test needs', 'saved tests need')} confirming again, by "
+            "saving again."
+        )
+
+
+def _show_forgotten(result: terminal.Json) -> None:
+    terminal.line(f"Forgot {count(result['forgotten'], 'item')}. {result['note']}")
+
+
+def _item(item: terminal.Json) -> str:
+    key = "" if item["key"] == item["kind"] else f" “{item['key']}”"
+    return f"{item['kind'].replace('_', ' ')}{key}: {item['value']}"
+
+
+def _test(test: terminal.Json) -> str:
+    state = (
+        "needs confirming again"
+        if test["needs_confirming"]
+        else test["outcome"] or "not verified yet"
+    )
+    gone = "" if test["source_available"] else ", and its run is gone"
+    return f"test {test['test_id'][:8]} ({state}{gone}): {test['title']}"

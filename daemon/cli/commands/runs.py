@@ -1,0 +1,212 @@
+"""Commands about stored runs."""
+
+import os
+import re
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from evident.daemon.cli import chat_permissions, export_file
+from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.commands.gate import show_gate
+from evident.daemon.cli.commands.verify import show_verification
+from evident.daemon.cli.inputs.paths import existing_path
+from evident.daemon.cli.inputs.target import target_of
+from evident.daemon.cli.output import terminal
+from evident.evidence.text.normalize import clip, count, one_line
+
+DEFAULT_AGE_DAYS = 30
+
+
+@chat_permissions.allows("site", "limit", "every")
+@click.command()
+@click.option("--site", metavar="URL", help="Only this site's runs.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=100, help="The newest so many; 100 by default."
+)
+@click.option("--all", "every", is_flag=True, help="All of them.")
+@terminal.common_options
+def runs(site: str | None, limit: int, every: bool) -> int:
+    """List stored runs, newest first."""
+
+    def show(result: terminal.Json) -> None:
+        if result["runs"]:
+            _list(result["runs"])
+        else:
+            terminal.line("No runs yet. Start one with `evident scan URL`.")
+        if result["has_more"]:
+            terminal.line("There are older ones; --all lists them.", err=True)
+
+    return terminal.finish(_on_site("runs", site, limit=None if every else limit), show)
+
+
+@chat_permissions.allows("run", "full", "step")
+@click.command()
+@click.argument("run")
+@click.option("--full", is_flag=True, help="The whole record: every element, link and request.")
+@click.option("--step", type=click.IntRange(min=0), help="One step's text and controls.")
+@terminal.common_options
+def inspect(run: str, full: bool, step: int | None) -> int:
+    """Show a run. RUN is its id, the start of its id, or the target it began at."""
+    if full and step is not None:
+        raise click.UsageError("--full holds every step, so --step does not go with it")
+    result = _inspect(run, step=step, summary_only=full)
+    if full and "run_id" in result:
+        result = ask("record", {"run_id": result["run_id"]})
+    return terminal.finish(result, _show_steps if step is None else _show_step, needs="run_id")
+
+
+@chat_permissions.allows("run", "no_open", "format", "for_client", "to", "force")
+@click.command()
+@click.argument("run")
+@click.option("--no-open", is_flag=True, help="Only print where the report is.")
+@click.option(
+    "--format",
+    type=click.Choice(export_file.FORMATS, case_sensitive=False),
+    help="Export it: the report, a fix list (md), a table (csv) or the whole record (json).",
+)
+@click.option("--for-client", is_flag=True, help="Leave out costs, local paths and private memory.")
+@click.option(
+    "--output", "-o", "to", metavar="PATH", help="A file, a folder, or - for standard output."
+)
+@click.option("--force", is_flag=True, help="Replace a file of the same name.")
+@terminal.common_options
+def view(
+    run: str, no_open: bool, format: str | None, for_client: bool, to: str | None, force: bool
+) -> int:
+    """Open a run's report in your browser and print its path, or export it as a file."""
+    is_export = format or for_client or to is not None
+    format = export_file.format_for(format, to)
+    result = _inspect(run, summary_only=True)
+    if is_export and "run_id" in result:
+        return export_file.export(result["run_id"], format, to, for_client=for_client, force=force)
+    if path := result.get("report_path"):
+        result = {"state": "complete", "run_id": result["run_id"], "report_path": path}
+        if sys.stdout.isatty() and not (no_open or terminal.wants_json()):
+            click.launch(Path(path).as_uri())
+    return terminal.finish(result, lambda found: terminal.line(found["report_path"]))
+
+
+@chat_permissions.allows("run", "consent")
+@click.command()
+@click.argument("run")
+@click.option("--consent", is_flag=True, help="Agree to send the run's text to the model.")
+@terminal.common_options
+def explain(run: str, consent: bool) -> int:
+    """Have a model explain a run. The answer is saved, and never paid for twice."""
+
+    def show(result: terminal.Json) -> None:
+        terminal.line(result["summary"], bold=True)
+        for observation in result["observations"]:
+            terminal.line(f"  Step {observation['step']}: {observation['text']}")
+        for heading in ("assumptions", "limitations"):
+            for text in result[heading]:
+                terminal.line(f"  {heading[:-1].capitalize()}: {text}")
+        terminal.line(f"\nA model's reading ({result['model'] or 'unnamed'}), not checked by code.")
+
+    return terminal.finish(
+        ask("evident_explain", {"run_id": run, "consent": consent}, live=True), show
+    )
+
+
+@chat_permissions.allows("run", "yes")
+@click.command()
+@click.argument("run")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@terminal.common_options
+def delete(run: str, yes: bool) -> int:
+    """Delete one run and its report."""
+    if sys.stdin.isatty() and not (yes or terminal.wants_json()):
+        click.confirm(f"Delete run {one_line(run)}?", abort=True, err=True)
+    result = ask("evident_delete", {"run_id": run, "confirm_delete": True})
+    return terminal.finish(
+        result,
+        lambda done: terminal.line(f"Deleted {done['run_id']}. {done.get('note', '')}".strip()),
+    )
+
+
+@chat_permissions.allows("older_than", "keep", "site", "yes")
+@click.command()
+@click.option(
+    "--older-than",
+    metavar="DAYS",
+    type=click.IntRange(0, 36500),
+    help=f"Only runs this old; {DEFAULT_AGE_DAYS} if nothing else is chosen.",
+)
+@click.option("--keep", metavar="N", type=click.IntRange(min=0), help="Spare the newest N.")
+@click.option("--site", metavar="URL", help="Only this site's runs.")
+@click.option("--yes", "-y", is_flag=True, help="Delete them. Without this, they are only listed.")
+@terminal.common_options
+def prune(older_than: int | None, keep: int | None, site: str | None, yes: bool) -> int:
+    """List old runs, and with --yes delete them."""
+    if (older_than, keep, site) == (None, None, None):
+        older_than = DEFAULT_AGE_DAYS
+
+    def show(result: terminal.Json) -> None:
+        chosen = count(len(result["runs"]), "run")
+        if result["runs"]:
+            _list(result["runs"])
+            terminal.line(f"Deleted {chosen}." if yes else f"Add --yes to delete {chosen}.")
+        elif not result["spared"]:
+            terminal.line("No run qualifies; choose others with --older-than, --keep or --site.")
+        for reason in result["spared"]:
+            terminal.line(reason, err=True)
+
+    result = _on_site("prune", site, older_than_days=older_than, keep=keep, confirm=yes)
+    return terminal.finish(result, show)
+
+
+def _inspect(run: str, **arguments: object) -> terminal.Json:
+    if re.fullmatch(r"\s*[\w-]*\s*", run) and not os.path.isdir(existing_path(run) or ""):
+        return ask("evident_inspect", {"run_id": run, **arguments})
+    url, folder = target_of(run, must_exist=False)
+    return ask("evident_inspect", {"url": url, **arguments}, folder=folder)
+
+
+def _on_site(operation: str, site: str | None, **arguments: object) -> terminal.Json:
+    url, folder = target_of(site, must_exist=False) if site is not None else (None, None)
+    return ask(operation, {"site": url, **arguments}, folder=folder)
+
+
+def _list(listings: list[terminal.Json]) -> None:
+    rows = [
+        [
+            run["run_id"][:8],
+            f"{datetime.fromisoformat(run['created_at']).astimezone():%Y-%m-%d %H:%M}",
+            run["kind"],
+            run["state"],
+            clip(run["folder"] or run["url"], 48),
+            clip(run["objective"] or "", 48),
+        ]
+        for run in listings
+    ]
+    terminal.table([["RUN", "STARTED", "KIND", "STATE", "TARGET", "OBJECTIVE"], *rows])
+
+
+def _show_steps(result: terminal.Json) -> None:
+    rows = [
+        [str(number), step["action"], str(step["http_status"] or "-"), step["url"]]
+        for number, step in enumerate(result["steps"])
+    ]
+    if rows:
+        terminal.table([["STEP", "ACTION", "HTTP", "PAGE"], *rows])
+        terminal.line()
+    show = show_verification if "outcome" in result else terminal.show_run
+    (show_gate if "verdict" in result else show)(result)
+    for number, step in enumerate(result["steps"]):
+        if "text" in step:
+            terminal.line(f"\nStep {number}: {step['url']}", bold=True)
+            terminal.line(step["text"])
+
+
+def _show_step(result: terminal.Json) -> None:
+    terminal.line(f"{result['title']} ({result['url']})", bold=True)
+    for element in result["elements"]:
+        terminal.line(f"{element['element']:>5}  {element['text']}")
+    for passage in result["text"]:
+        terminal.line(passage["text"])
+    for control in result["controls"]:
+        state = {True: "on", False: "off", None: "?"}[control["active"]]
+        terminal.line(f"[{control['kind']}, {state}] {control['text']}  {control['selector']}")

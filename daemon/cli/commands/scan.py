@@ -1,0 +1,142 @@
+"""Commands that start runs."""
+
+import json
+import re
+import sys
+
+import click
+
+from evident.daemon.cli import chat_permissions
+from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.inputs.site_list.targets import (
+    SiteList,
+    SiteListEntry,
+    Skipped,
+    entry_of,
+    is_list,
+    read_list,
+)
+from evident.daemon.cli.inputs.target import page_of, target_of
+from evident.daemon.cli.output import terminal
+from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
+from evident.evidence.errors import Unavailable
+
+
+@chat_permissions.allows(
+    "targets",
+    "objective",
+    "general",
+    "context",
+    "max_pages",
+    "seconds",
+    "mobile",
+    "visit",
+    "no_model",
+    "to",
+)
+@click.command()
+@click.argument("targets", metavar="TARGET...", nargs=-1, required=True)
+@click.option("--objective", metavar="TEXT", help="A buyer's question, in the site's language.")
+@click.option("--general", is_flag=True, help="Review what the site's navigation puts first.")
+@click.option(
+    "--context/--no-context",
+    default=None,
+    help="With AI answers and competitors (the default), or without.",
+)
+@click.option("--max-pages", type=click.IntRange(1, MOST_PAGES), help="Pages to render.")
+@click.option("--seconds", type=click.IntRange(1, MOST_SECONDS), help="Time for the walk.")
+@click.option("--mobile", is_flag=True, help="At phone size, with touch.")
+@click.option("--visit", metavar="PAGE", multiple=True, help="A page to include; may be repeated.")
+@click.option("--no-model", is_flag=True, help="Review by rules alone.")
+@click.option("--output", "to", metavar="FOLDER", help="For the reports and their index page.")
+@terminal.common_options
+def scan(
+    targets: tuple[str, ...],
+    to: str | None,
+    max_pages: int | None,
+    seconds: int | None,
+    visit: tuple[str, ...],
+    **arguments: object,
+) -> int:
+    """Review a site, or a folder that holds one, and write a report.
+
+    Several targets, or a file that lists them, get an index page too.
+    """
+    flags = {"review_max_pages": max_pages, "review_seconds": seconds}
+    if to or targets[1:] or is_list(targets[0]):
+        from evident.daemon.cli.commands.scan_many import scan_all
+
+        return scan_all(_sites_in(targets), {**arguments, "visit": visit}, flags, to)
+    url, folder = site = target_of(targets[0])
+    arguments["visit"] = [page_of(site, page) for page in visit]
+    result = ask("evident_scan", {"url": url, **arguments}, flags=flags, folder=folder, live=True)
+    return terminal.finish(result, terminal.show_run, needs="run_id")
+
+
+def _sites_in(targets: tuple[str, ...]) -> SiteList:
+    entries: list[SiteListEntry] = []
+    skipped: list[Skipped] = []
+    for typed in targets:
+        try:
+            listed = read_list(typed) if is_list(typed) else SiteList([entry_of(typed)], [])
+        except Unavailable as refusal:
+            if entries and not re.search(r"[./:]\w", typed):
+                hint = 'A question goes in quotes, as in --objective "How much is it?"'
+                raise click.UsageError(f"{refusal.detail} {hint}") from None
+            raise
+        entries += listed.entries
+        skipped += listed.skipped
+    distinct = {(entry.target, entry.objective, entry.client): entry for entry in entries}
+    return SiteList(list(distinct.values()), skipped)
+
+
+@chat_permissions.allows("url", "contains")
+@click.command()
+@click.argument("url")
+@click.option(
+    "--contains", metavar="TEXT", multiple=True, required=True, help="Exact text; may be repeated."
+)
+@terminal.common_options
+def observe(url: str, contains: tuple[str, ...]) -> int:
+    """Check a page's source for text, with no browser."""
+    if not all(text.strip() for text in contains) or len(contains) > 5:
+        raise click.UsageError("--contains takes some text, up to five times")
+    address, folder = target_of(url)
+    assertions = [{"kind": "text_contains", "expected": text} for text in contains]
+    plan = {
+        "objective": "Check the page's source",
+        "steps": [{"url": address, "assertions": assertions}],
+    }
+
+    def show(result: terminal.Json) -> None:
+        for assertion in (a for step in result["steps"] for a in step["assertions"]):
+            verdict = {True: "Found", False: "Not found", None: "Unknown"}[assertion["outcome"]]
+            terminal.line(f"{verdict}: “{assertion['expected']}”")
+            if assertion["outcome"] is False and " " in assertion["expected"]:
+                terminal.line(
+                    "  Source text breaks at every tag, so try a shorter piece.", dim=True
+                )
+        terminal.show_run(result)
+
+    result = ask("evident_observe", {"plan": plan}, folder=folder, live=True)
+    return terminal.finish(result, show, needs="run_id")
+
+
+@click.command()
+@click.argument("tool")
+@click.argument("arguments", metavar="[JSON]", default="{}")
+@terminal.common_options
+def call(tool: str, arguments: str) -> int:
+    """Call a tool as an agent would, with only what the settings grant.
+
+    JSON is an object of arguments, or - to read one from standard input.
+    """
+    try:
+        given = json.loads(sys.stdin.buffer.read() if arguments == "-" else arguments)
+    except (ValueError, RecursionError) as error:
+        raise Unavailable(
+            "bad_arguments", f"The arguments are not valid JSON ({error}); quote them as '{{…}}'."
+        ) from None
+    if not isinstance(given, dict):
+        raise Unavailable("bad_arguments", "The arguments must be a JSON object, as in '{…}'.")
+    return terminal.finish(ask(tool, given, operator=False, live=True), lambda _: None)

@@ -1,0 +1,1 @@
+"""Reading a list of sites from text, CSV or a workbook."""

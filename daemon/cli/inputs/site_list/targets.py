@@ -1,0 +1,123 @@
+"""The targets of several scans, typed or listed in a file."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from evident.daemon.cli.inputs.paths import STANDARD_STREAM, existing_path, host_path, read_input
+from evident.daemon.cli.inputs.site_list.cells import worksheets_in
+from evident.daemon.cli.inputs.site_list.columns import IsOnDisk
+from evident.daemon.cli.inputs.site_list.rows import SiteListRow, rows_in_table, rows_in_text
+from evident.daemon.cli.inputs.target import Target, target_of
+from evident.evidence.errors import Problem, Unavailable
+from evident.evidence.text.normalize import as_saved, clip
+from evident.sandbox.static_site import PAGE_SUFFIXES
+from evident.sandbox.urls import requested_url, unwrap
+
+_DELIMITED = (".csv", ".tsv")
+_WORKBOOKS = (".xlsx", ".xlsm")
+_OTHER_WORKBOOKS = (".xls", ".ods", ".numbers")
+_END_NO_DOMAIN = (".txt", *_DELIMITED, *_WORKBOOKS)
+_SUFFIXES = (*_END_NO_DOMAIN, *_OTHER_WORKBOOKS, ".md", ".list", ".lst", "")
+
+
+class SiteListEntry(NamedTuple):
+    typed: str
+    target: Target
+    objective: str | None = None
+    client: str | None = None
+
+
+class Skipped(NamedTuple):
+    """A row of a list that is not scanned."""
+
+    file: str
+    sheet: str | None
+    line: int
+    client: str | None
+    reason: str
+
+    @property
+    def place(self) -> str:
+        return _place(self.file, self.sheet, self.line)
+
+
+class SiteList(NamedTuple):
+    entries: list[SiteListEntry]
+    skipped: list[Skipped]
+
+
+def is_list(typed: str) -> bool:
+    suffix = Path(unwrap(typed)).suffix.lower()
+    if typed == STANDARD_STREAM or (suffix in _END_NO_DOMAIN and "/" not in typed):
+        return True
+    return suffix in _SUFFIXES and os.path.isfile(existing_path(unwrap(typed)) or "")
+
+
+def entry_of(typed: str, beside: Path | None = None) -> SiteListEntry:
+    """A relative path is read from `beside`."""
+    there = beside and unwrap(typed) and existing_path(unwrap(typed), beside)
+    target = target_of(str(there or typed))
+    url = requested_url(target.url)
+    if not (target.folder or re.search(r"[.:]|^localhost$", url.host)):
+        raise Unavailable("bad_target", f"“{clip(typed, 60)}” is no web address and no folder.")
+    return SiteListEntry(unwrap(typed), Target(url.href, target.folder))
+
+
+def read_list(typed: str) -> SiteList:
+    """Every line is checked before any scan starts."""
+    content, path = read_input(unwrap(typed)), host_path(unwrap(typed))
+
+    @cache
+    def is_on_disk(text: str) -> bool:
+        found = existing_path(text, path.parent) if text.isprintable() and text.strip(".") else None
+        is_page = found and found.suffix.lower() in PAGE_SUFFIXES
+        return bool(found and (is_page or os.path.isfile(found / "index.html")))
+
+    listed, mistakes = SiteList([], []), []
+    for sheet, row in _rows(content, path, is_on_disk):
+        if row.skipped:
+            listed.skipped.append(Skipped(typed, sheet, row.line, row.client, row.skipped))
+            continue
+        try:
+            entry = entry_of(row.target, path.parent)
+            listed.entries.append(entry._replace(objective=row.objective, client=row.client))
+        except Problem as problem:
+            mistakes.append((sheet, row.line, problem.detail))
+    if mistakes:
+        (sheet, line, cause), *others = mistakes
+        lines = dict.fromkeys(f"{n} of “{s}”" if s != sheet else str(n) for s, n, _ in others)
+        more = f" See also {'row' if sheet else 'line'} {clip(', '.join(lines), 80)}."
+        raise Unavailable("bad_list", f"{_place(typed, sheet, line)}: {cause}{more * bool(others)}")
+    if not listed.entries:
+        raise Unavailable(
+            "bad_list",
+            f"{typed} names no site; put one address on each line, or in a column headed Website.",
+        )
+    return listed
+
+
+def _rows(
+    content: bytes, path: Path, is_on_disk: IsOnDisk
+) -> Iterator[tuple[str | None, SiteListRow]]:
+    """Yields each row with the name of its worksheet, if it has one."""
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_WORKBOOKS:
+        raise Unavailable("bad_list", f"{path.name} cannot be read; save it as .xlsx or CSV.")
+    if suffix not in _WORKBOOKS:
+        is_delimited = suffix in _DELIMITED or path.name == STANDARD_STREAM
+        rows = rows_in_text(as_saved(content), is_on_disk, is_delimited=is_delimited)
+        yield from ((None, row) for row in rows)
+        return
+    for sheet in worksheets_in(content, path.name):
+        rows = rows_in_table(sheet.records, is_on_disk)
+        if sheet.is_hidden:
+            rows = [row._replace(skipped="Its sheet is hidden.") for row in rows if row.target]
+        yield from ((sheet.name, row) for row in rows)
+
+
+def _place(file: str, sheet: str | None, line: int) -> str:
+    return f"Row {line} of “{sheet}” in {file}" if sheet else f"Line {line} of {file}"

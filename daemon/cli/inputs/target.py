@@ -1,0 +1,86 @@
+"""What a typed target names: a site, or a folder or file on this machine."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from evident.daemon.cli.inputs.paths import existing_path, host_path
+from evident.evidence.errors import Unavailable
+from evident.evidence.text.normalize import clip
+from evident.sandbox.grant import FOLDER_ORIGIN
+from evident.sandbox.static_site import PAGE_SUFFIXES
+from evident.sandbox.urls import unwrap
+
+_FILE_URL = re.compile(r"file:(?://[^/]*(?=/))?([^?#]*)", re.IGNORECASE)
+
+
+class Target(NamedTuple):
+    url: str
+    folder: str | None = None
+
+    @property
+    def path(self) -> Path | None:
+        """The folder or the file that was named."""
+        page = unquote(self.url.removeprefix(f"{FOLDER_ORIGIN}/"))
+        return Path(self.folder, page) if self.folder else None
+
+
+def target_of(typed: str, *, must_exist: bool = True) -> Target:
+    """Without `must_exist`, a folder that has since been deleted still names its runs."""
+    if (named := path_in(typed)) is None:
+        return Target(typed)
+    path = host_path(named)
+    if not (must_exist or os.path.exists(path)):
+        return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))
+    return _on_disk(path)
+
+
+def page_of(target: Target, typed: str) -> str:
+    """A page of the target, which a shell may have completed to a file's path."""
+    found = existing_path(typed) if target.folder else None
+    if target.folder and found and (file := found.resolve()).is_relative_to(target.folder):
+        return "/" + quote(file.relative_to(target.folder).as_posix())
+    return typed
+
+
+def path_in(typed: str, *, bare_names: bool = True) -> Path | None:
+    """Returns the path that the text spells, unchecked, or None for a web address.
+
+    With `bare_names`, a name that could be a host is a path if such a path exists.
+    """
+    text = unwrap(typed)
+    if not text or text.isdecimal():
+        raise Unavailable(
+            "malformed_url",
+            f"“{text}” is not a web address; give one like example.com or "
+            f"localhost:{text or 3000}.",
+        )
+    if found := _FILE_URL.match(text):
+        return Path(unquote(found[1]))
+    if "://" in text or text.startswith("//") or "\0" in text:
+        return None
+    path = Path(text)
+    first, slash, _ = text.partition("/")
+    is_no_host = not re.search("[.:]|^localhost$", first) if slash else path.suffix in PAGE_SUFFIXES
+    is_path = text.startswith((".", "~")) or is_no_host or (bare_names and existing_path(text))
+    return path if is_path else None
+
+
+def _on_disk(path: Path) -> Target:
+    # Path's own tests raise on a name that is too long; those of os.path answer no.
+    if os.path.isfile(path) and path.suffix.lower() in PAGE_SUFFIXES:
+        return Target(f"{FOLDER_ORIGIN}/{quote(path.name)}", str(path.parent.resolve()))
+    if os.path.isfile(path / "index.html"):
+        return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))
+    if os.path.isdir(path):
+        cause = "has no index.html; name the folder of the built site, or one of its HTML files"
+    elif os.path.exists(path):
+        cause = "is not an HTML file; name a page, a site's folder, or a web address"
+    else:
+        cause = (
+            "does not exist; check the path, or give a web address. If the site's folder has "
+            "moved, `evident relink OLD_FOLDER NEW_FOLDER` brings its memory and tests along"
+        )
+    raise Unavailable("bad_target", f"{clip(str(path), 300)} {cause}.")

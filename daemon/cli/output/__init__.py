@@ -1,0 +1,1 @@
+"""Writing results to the terminal and as JUnit XML."""

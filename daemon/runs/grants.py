@@ -1,0 +1,188 @@
+"""From the settings and who is asking, to what one run may reach, spend and browse with."""
+
+import os
+import shlex
+import uuid
+from typing import Any
+
+from msgspec.structs import replace
+
+from evident.actors.browser.messages import BrowserChoice
+from evident.actors.planner.messages import ClientModel, Endpoint
+from evident.daemon.runs.caller import Caller
+from evident.daemon.settings import chat_folders
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.capture.urls import Url, parse
+from evident.evidence.errors import Refusal, Unavailable
+from evident.evidence.run import Plan, RunKind, now
+from evident.sandbox.addresses import is_loopback
+from evident.sandbox.find_browser import find_browser
+from evident.sandbox.grant import FOLDER_ORIGIN, Grant
+from evident.sandbox.urls import www_twin
+
+_MOST_MODEL_CALLS = 400  # a backstop: each stage bounds its own calls
+
+
+def grant_for(
+    caller: Caller, url: Url, *, own_public_origin: bool = False, folder: str | None = None
+) -> Grant:
+    """A scan gets its URL's public origin. Only a person at the keyboard grants a local one."""
+    settings, is_operator = caller.settings, caller.greeting.operator
+    local = is_loopback(url.host)
+    origins = set(settings.local_origins if local else settings.authorized_origins)
+    if is_operator or (own_public_origin and not local):
+        origins |= {url.origin, www_twin(url) or url.origin}
+    is_on_disk = is_operator and url.origin == FOLDER_ORIGIN
+    folder = (folder or caller.greeting.folder) if is_on_disk else None
+    permitted = caller.greeting.chat_folders
+    if folder and permitted is not None and not chat_folders.is_within(folder, permitted):
+        raise chat_folders.not_authorized("That site's folder")
+    if folder and not os.path.isdir(folder):
+        raise Unavailable(
+            "folder_missing",
+            f"The site's folder {folder} no longer exists. If it has moved, run `evident relink "
+            f"{shlex.quote(folder)} NEW_FOLDER` in a terminal.",
+        )
+    grant = replace(
+        grant_beside(caller, url),
+        origins=frozenset(origins),
+        folder=folder,
+        # A run of a folder begins at its root, so a stored run's address also tells the two apart.
+        file_url=url.href if folder and url.path != "/" else None,
+        origin_headers=_header_values(caller, origins),
+        read_posts=frozenset(settings.read_posts),
+    )
+    try:
+        grant.permit(url, "page")
+    except Refusal as refusal:
+        raise Unavailable(refusal.code, refusal.detail) from None
+    return grant
+
+
+def grant_again(caller: Caller, plan: Plan) -> Grant:
+    """For a stored run's target, as if this caller had named it now."""
+    if plan.folder and not caller.greeting.operator:
+        raise Unavailable(
+            "origin_not_granted",
+            "That run read a folder, which only a typed command grants; use `evident verify`.",
+        )
+    return grant_for(
+        caller, parse(plan.url), own_public_origin=plan.kind == "scan", folder=plan.folder
+    )
+
+
+def grant_beside(caller: Caller, site: Url) -> Grant:
+    """For pages that answers name, once their run has ended: only what the settings grant now."""
+    settings, local = caller.settings, is_loopback(site.host)
+    return Grant(
+        local=local,
+        origins=frozenset(settings.local_origins if local else ()),
+        offline=settings.offline,
+        allow_fake_ip_dns=settings.allow_fake_ip_dns,
+        follow_query_links=settings.follow_query_links,
+        blocked_hosts=caller.greeting.blocked_hosts,
+    )
+
+
+def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:
+    settings = caller.settings
+    if not (settings.browser_enabled or caller.greeting.operator or for_own_page):
+        raise Unavailable(
+            "browser_disabled",
+            "Tools may not render pages until the operator sets browser_enabled; run `evident "
+            "config set browser_enabled true`.",
+        )
+    if settings.browser_server_url:
+        return BrowserChoice("server", settings.browser_server_url)
+    if not settings.hosted_browser_url:
+        return jailed_browser(caller)
+    if not settings.allow_hosted_browser:
+        raise Unavailable(
+            "hosted_browser_not_allowed",
+            "hosted_browser_url is set, and a hosted browser sees every page and may charge; set "
+            "allow_hosted_browser to use it, or unset the URL.",
+        )
+    host = parse(settings.hosted_browser_url).host
+    if settings.offline and not is_loopback(host):
+        raise Unavailable(
+            "offline", f"The hosted browser at {host} is not local and offline is on; unset one."
+        )
+    return BrowserChoice("hosted", settings.hosted_browser_url)
+
+
+def jailed_browser(caller: Caller) -> BrowserChoice:
+    path = find_browser(caller.settings.browser_path)
+    return BrowserChoice("jailed", str(path), caller.settings.network_namespace)
+
+
+def model_route(caller: Caller) -> Endpoint | ClientModel:
+    """The operator's endpoint if there is one, and otherwise the front end's own model."""
+    settings, greeting = caller.settings, caller.greeting
+    if not settings.model_url and greeting.model:
+        return ClientModel(greeting.model, caller.connection)
+    if not (settings.model_url and settings.model):
+        raise Unavailable(
+            "no_model",
+            "There is no model to ask; set model_url and model to an OpenAI-compatible endpoint, "
+            "as in `evident config set model_url http://localhost:11434/v1`.",
+        )
+    key = greeting.variables.get(settings.model_key_env, "").strip()
+    if settings.model_key_env and not (key and key.isascii() and key.isprintable()):
+        raise Unavailable(
+            "model_key_unset",
+            f"model_key_env names the variable {settings.model_key_env}, which holds no key; "
+            "export it where Evident is started.",
+        )
+    return Endpoint(settings.model_url, settings.model, key)
+
+
+def leading_model(caller: Caller) -> Endpoint | ClientModel | None:
+    """The model that a run may use unasked. A typed command is consent to the operator's own."""
+    settings = caller.settings
+    if not settings.model_url:
+        return caller.host
+    is_allowed = settings.allow_model_interpretation or caller.greeting.operator
+    return model_route(caller) if is_allowed else None
+
+
+def limits_for(caller: Caller, grant: Grant, **asked: int | None) -> Amounts:
+    """A call may ask for less than the settings allow, and never for more."""
+    settings = caller.settings
+    ceilings = {
+        "seconds": settings.review_seconds,
+        "pages": settings.review_max_pages if "pages" in asked else settings.max_steps,
+        "steps": settings.max_steps,
+        "requests": settings.max_local_requests if grant.local else settings.max_requests,
+        "body_bytes": settings.max_body_bytes,
+        "image_bytes": settings.max_image_bytes,
+        "model_calls": _MOST_MODEL_CALLS,
+        "tokens": settings.max_model_tokens,
+    }
+    return Amounts(**{m: min(most, asked.get(m) or most) for m, most in ceilings.items()})
+
+
+def new_plan(kind: RunKind, url: Url, grant: Grant, **fields: Any) -> Plan:
+    return Plan(
+        run_id=str(uuid.uuid4()),
+        kind=kind,
+        created_at=now(),
+        url=url.href,
+        folder=grant.folder,
+        **fields,
+    )
+
+
+def _header_values(caller: Caller, in_scope: set[str]) -> dict[str, dict[str, str]]:
+    values: dict[str, dict[str, str]] = {}
+    for origin, headers in caller.settings.origin_headers.items():
+        for header, variable in headers.items():
+            value = caller.greeting.variables.get(variable, "").strip()
+            if value and value.isprintable():
+                values.setdefault(origin, {})[header] = value
+            elif origin in in_scope:
+                raise Unavailable(
+                    "header_variable_unset",
+                    f"origin_headers sends {header} to {origin} from the variable {variable}, "
+                    "which is empty or not one line; export it, or remove that entry.",
+                )
+    return values

@@ -1,0 +1,66 @@
+"""Work on a run that belongs to the daemon: calls come and go, follow it, and may cancel it."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import anyio
+
+from evident.actors.system import Actors
+from evident.daemon.ipc.protocol import Progress
+from evident.daemon.runs.results import RunResult, run_result
+from evident.daemon.runs.wait_for_model import ModelWaiter
+from evident.evidence.errors import OwnFault, Problem, first_problem
+from evident.evidence.run import Run
+
+
+def internal_error(error: Exception) -> OwnFault:
+    logging.getLogger(__name__).error("A workflow failed", exc_info=error)
+    return OwnFault(
+        "internal_error",
+        f"Evident hit a bug ({type(error).__name__}); daemon.log in the data folder has the "
+        "details.",
+    )
+
+
+class RunTask:
+    def __init__(self, run: Run, home: Path, actors: Actors) -> None:
+        self.plan = run.plan
+        self.route = run.plan.route
+        self.actors = actors
+        self.attendance = ModelWaiter()
+        self.stage = "Starting"
+        self.listeners: list[Callable[[Progress], None]] = []
+        self.scope = anyio.CancelScope()  # around the part that may be cancelled
+        self._run = run
+        self._home = home
+        self._ended = anyio.Event()
+        self._outcome: RunResult | Problem | None = None
+
+    def say(self, stage: str) -> None:
+        self.stage = stage
+        for listener in self.listeners:
+            listener(Progress(message=stage, run_id=self.plan.run_id))
+
+    def cancel(self) -> None:
+        self.scope.cancel()
+
+    def run(self) -> Run:
+        return self._run
+
+    def so_far(self) -> RunResult:
+        return run_result(self.run(), self._home, stage=self.stage)
+
+    async def result(self) -> RunResult:
+        await self._ended.wait()
+        if isinstance(self._outcome, RunResult):
+            return self._outcome
+        raise self._outcome or OwnFault("daemon_stopped", "The daemon stopped; run it again.")
+
+    async def end_with(self, outcome: Awaitable[RunResult]) -> None:
+        try:
+            self._outcome = await outcome
+        except Exception as error:
+            self._outcome = first_problem(error) or internal_error(error)
+        finally:
+            self._ended.set()

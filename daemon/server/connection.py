@@ -1,0 +1,163 @@
+"""One connection: a greeting, a call, progress, and a result."""
+
+import os
+import socket
+import struct
+import sys
+from contextlib import suppress
+from typing import Any
+
+import anyio
+import msgspec
+from anyio.abc import SocketAttribute, SocketStream
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from evident.daemon.ipc.protocol import (
+    MAX_LINE,
+    Call,
+    Cancel,
+    Greeting,
+    Leave,
+    ModelAnswer,
+    ModelQuestion,
+    Outdated,
+    Progress,
+    Result,
+    decode,
+    unreadable,
+)
+from evident.daemon.runs.caller import Caller, Daemon
+from evident.daemon.runs.client_models import ClientModelConnection
+from evident.daemon.runs.run_task import internal_error
+from evident.daemon.settings.parse import parse_layer
+from evident.daemon.settings.schema import settings_of
+from evident.daemon.tools import catalogue
+from evident.evidence.errors import Problem, first_problem
+
+_GREETING_SECONDS = 10
+_UNREAD_SECONDS = 60
+_UNREAD_PROGRESS = 256
+_GONE = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
+
+
+async def serve_connection(daemon: Daemon, stream: SocketStream) -> None:
+    daemon.calls += 1
+    try:
+        async with stream:
+            with suppress(*_GONE):
+                if _peer_uid(stream.extra(SocketAttribute.raw_socket)) == os.geteuid():
+                    await _converse(daemon, stream)
+    finally:
+        daemon.calls -= 1
+        daemon.last_busy = anyio.current_time()
+
+
+async def _converse(daemon: Daemon, stream: SocketStream) -> None:
+    lines = BufferedByteReceiveStream(stream)
+    try:
+        with anyio.fail_after(_GREETING_SECONDS):
+            greeting: Greeting = await _receive(lines, Greeting)
+            call: Call = await _receive(lines, Call)
+        if daemon.stopping or not daemon.owns_home():
+            return None
+        batches = daemon.runs.holds.batches  # One that began before an upgrade ends here.
+        if greeting.build not in (None, daemon.build) and greeting.batch not in batches:
+            daemon.drain()
+            return await _send(stream, Outdated(runs=len(daemon.runs.at_work) + len(batches)))
+        settings = settings_of(parse_layer(greeting.settings))
+    except Problem as problem:
+        return await _send(stream, Result(result=_failure(problem)))
+
+    sending = anyio.Lock()
+
+    async def send(message: Progress | ModelQuestion) -> None:
+        # If the front end goes, its run carries on: a run belongs to the daemon.
+        with suppress(*_GONE):
+            async with sending:
+                await _send(stream, message)
+
+    await send(Progress(message=""))  # the call is taken, and must not be sent again
+    with daemon.hosts.line(send) as line:
+        post, outbox = anyio.create_memory_object_stream[Progress](_UNREAD_PROGRESS)
+        caller = Caller(daemon, greeting, settings, call.wait, post, line.number)
+
+        async def relay() -> None:
+            with outbox:
+                async for progress in outbox:
+                    await send(progress)
+
+        async with anyio.create_task_group() as listening:
+            listening.start_soon(_listen, lines, caller, line)
+            async with anyio.create_task_group() as relaying:
+                relaying.start_soon(relay)
+                with post:
+                    result = await _answer(caller, call)
+            listening.cancel_scope.cancel()
+    await _send(stream, Result(result=_in_their_words(result, greeting.command)))
+
+
+async def _listen(
+    lines: BufferedByteReceiveStream, caller: Caller, line: ClientModelConnection
+) -> None:
+    with suppress(Problem, *_GONE):
+        while True:
+            match await _receive(lines, Cancel | Leave | ModelAnswer):
+                case Cancel():
+                    caller.cancel()
+                case Leave():
+                    caller.leave()
+                case ModelAnswer(id=id, completion=completion):
+                    line.answered(id, completion)
+    caller.leave()
+    line.hang_up()
+
+
+async def _answer(caller: Caller, call: Call) -> dict[str, Any]:
+    try:
+        with caller.daemon.runs.holds.for_call(caller.greeting.batch):
+            return await catalogue.call(caller, call.tool, call.arguments)
+    except Exception as error:
+        return _failure(first_problem(error) or internal_error(error))
+
+
+def _in_their_words(result: dict[str, Any], command: str) -> dict[str, Any]:
+    """In a Hermes profile, a bare `evident config set` would change the wrong settings."""
+
+    def reworded(advice: str) -> str:
+        return advice.replace("`evident ", f"`{command} ")
+
+    if "detail" in result:
+        result["detail"] = reworded(result["detail"])
+    for name in result.keys() & {"suggestions", "reasons"}:
+        result[name] = list(map(reworded, result[name]))
+    return result
+
+
+def _failure(problem: Problem) -> dict[str, Any]:
+    return msgspec.structs.asdict(problem.fault)
+
+
+async def _receive(lines: BufferedByteReceiveStream, kind: Any) -> Any:
+    try:
+        return decode(await lines.receive_until(b"\n", MAX_LINE), kind)
+    except anyio.DelimiterNotFound:
+        raise unreadable(f"it is over {MAX_LINE:,} bytes") from None
+
+
+async def _send(
+    stream: SocketStream, message: Progress | ModelQuestion | Result | Outdated
+) -> None:
+    """A front end that has stopped reading counts as gone."""
+    with anyio.move_on_after(_UNREAD_SECONDS) as unread:
+        await stream.send(msgspec.json.encode(message) + b"\n")
+    if unread.cancelled_caught:
+        await stream.aclose()
+
+
+def _peer_uid(connection: socket.socket) -> int:
+    if sys.platform == "linux":
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    else:
+        credentials = connection.getsockopt(0, socket.LOCAL_PEERCRED, 76)
+    # The uid is the second field of Linux's ucred and of the BSDs' xucred.
+    return int(struct.unpack_from("iI", credentials)[1])

@@ -1,0 +1,127 @@
+"""A Hermes profile: where it is, and the parts of its config.yaml that concern Evident."""
+
+import io
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from evident.daemon.settings.paths import PLUGIN_NAME, replace_file
+from evident.daemon.settings.schema import SMALLEST_WINDOW, Settings
+from evident.evidence.capture.urls import web_url
+from evident.evidence.errors import Unavailable
+
+SETTINGS_KEYS = ("plugins", "entries", PLUGIN_NAME, "settings")
+
+
+def profile_home(name: str | None) -> Path:
+    """By name or by path. With neither, the one that `hermes` would use."""
+    current = Path(os.environ.get("HERMES_HOME") or Path.home() / ".hermes").expanduser()
+    root = current.parent.parent if current.parent.name == "profiles" else current
+    if name is None and current == root and (sticky := root / "active_profile").is_file():
+        name = sticky.read_text().strip() or None
+    if name is None or "/" in name:
+        home = Path(name or current).expanduser()
+    else:
+        home = root if name.lower() == "default" else root / "profiles" / name.lower()
+    if not home.is_dir():
+        raise Unavailable(
+            "unknown_profile",
+            f"There is no Hermes profile at {home}; Hermes makes the first when it starts, "
+            "`hermes profile list` names them, and HERMES_HOME says where they are.",
+        )
+    return home.resolve()
+
+
+def hermes_command(profile: Path) -> str:
+    return f"hermes -p {profile.name}" if profile.parent.name == "profiles" else "hermes"
+
+
+def config_path(profile: Path) -> Path:
+    return profile / "config.yaml"
+
+
+def read(profile: Path) -> Any:
+    path = config_path(profile)
+    try:
+        return _yaml().load(path.read_bytes()) or {}
+    except FileNotFoundError:
+        return {}
+    except YAMLError as error:
+        line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
+        raise Unavailable(
+            "bad_config", f"{path} is not valid YAML near line {line}; correct it."
+        ) from None
+
+
+def edit(profile: Path, change: Callable[[Any], None]) -> None:
+    """Comments, quotes and all that is not changed stay as they were."""
+    config, text = read(profile), io.StringIO()
+    change(config)
+    _yaml().dump(config, text)
+    replace_file(config_path(profile), text.getvalue())
+
+
+def section(config: Any, *keys: str) -> Any:
+    """The mapping under these keys, made if it is missing."""
+    for key in keys:
+        if isinstance(config, dict) and config.get(key) is None:
+            config[key] = {}
+        if not isinstance(config, dict) or not isinstance(config := config[key], dict):
+            raise Unavailable(
+                "bad_config",
+                f"In Hermes's config.yaml, {'.'.join(keys)} must be a mapping; correct it.",
+            )
+    return config
+
+
+def settings(config: Any) -> Mapping[str, Any]:
+    return {
+        name: value for name, value in section(config, *SETTINGS_KEYS).items() if value is not None
+    }
+
+
+def model_settings(config: Any) -> dict[str, object]:
+    """What the profile says of the chat's model, as defaults for Evident's own settings."""
+    model = config.get("model") if isinstance(config.get("model"), dict) else {}
+    window, usual = model.get("context_length"), Settings().model_context_tokens
+    is_small = isinstance(window, int) and SMALLEST_WINDOW <= window < usual
+    return {
+        **({"model_images": False} if model.get("supports_vision") is False else {}),
+        **({"model_context_tokens": window} if is_small else {}),
+    }
+
+
+def blocked_hosts(config: Any, profile: Path) -> tuple[str, ...]:
+    """The profile's website blocklist."""
+    policy = section(config, "security", "website_blocklist")
+    if not policy.get("enabled"):
+        return ()
+    rules = listed(policy.get("domains"))
+    for shared in listed(policy.get("shared_files")):
+        with suppress(FileNotFoundError):  # Hermes passes over a missing one too
+            path = profile / Path(shared).expanduser()
+            rules += path.read_text("utf-8-sig", "replace").splitlines()
+    return tuple(filter(None, map(_host_pattern, rules)))
+
+
+def listed(value: Any) -> list[str]:
+    return [str(item) for item in (value if isinstance(value, list) else filter(None, [value]))]
+
+
+def _host_pattern(rule: str) -> str:
+    rule = rule.strip().rpartition("://")[2]
+    url = None if rule.startswith("#") else web_url(f"http://{rule.removeprefix('*.')}")
+    host = url.host.removeprefix("www.").rstrip(".") if url else ""
+    return f"*.{host}" if host and rule.startswith("*.") else host
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.width = 4096
+    return yaml

@@ -1,0 +1,224 @@
+"""Reading settings as people write them."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, get_args, get_origin
+
+import msgspec
+from msgspec import Meta
+
+from evident.daemon.settings.schema import FIELDS, LOGO_TYPES, Headers, Origins
+from evident.evidence.capture.urls import web_url
+from evident.evidence.errors import Problem, Unavailable
+from evident.evidence.usage.prices import price_from
+from evident.sandbox.addresses import is_loopback, literal
+from evident.sandbox.urls import requested_url, unwrap
+
+_MOST_MODELS = 4
+_ALIASES = {"fixture_origin": "local_origins", "chrome_path": "browser_path"}
+_TRUTHS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0", ""), False),
+}
+_NOT_THE_OPERATORS = ("host", "content-length", "transfer-encoding", "connection")
+
+
+def setting_name(typed: str, where: str = "") -> str:
+    name = typed.strip().lower().replace("-", "_")
+    if (name := _ALIASES.get(name, name)) in FIELDS:
+        return name
+    advice = (
+        f"did you mean {guess}?"
+        if (guess := nearest(name, 0.6))
+        else "`evident config` lists them."
+    )
+    raise Unavailable("unknown_setting", f"There is no setting “{typed}”{where}; {advice}")
+
+
+def nearest(name: str, likeness: float) -> str | None:
+    import difflib  # seldom needed
+
+    return next(iter(difflib.get_close_matches(name, [*FIELDS, *_ALIASES], 1, likeness)), None)
+
+
+def parse_layer(written: Mapping[str, object], where: str = "") -> dict[str, Any]:
+    """One source's settings, by their proper names, as their proper types."""
+    layer: dict[str, Any] = {}
+    for typed, value in written.items():
+        name = setting_name(typed, where)
+        parsed = parse_value(name, value, where)
+        layer[name] = layer[name] + parsed if isinstance(layer.get(name), tuple) else parsed
+    return layer
+
+
+def parse_value(name: str, value: object, where: str = "") -> Any:
+    annotated = FIELDS[name].type
+    kind, meta = get_args(annotated)
+    if name == "proof_mode" and value is False:  # as YAML reads `off`
+        value = "off"
+    try:
+        shaped = _from_text(value, get_origin(kind) or kind) if isinstance(value, str) else value
+        return _CHECKS.get(name, lambda same: same)(
+            msgspec.convert(shaped, annotated, strict=False)
+        )
+    except (msgspec.ValidationError, json.JSONDecodeError, RecursionError, UnicodeError):
+        reason = f"it takes {_expected(get_origin(kind) or kind, meta)}."
+    except (ValueError, Problem) as error:
+        reason = str(error)[0].lower() + str(error)[1:]
+    raise Unavailable("bad_setting", f"The setting {name}{where} is not valid: {reason}")
+
+
+def _from_text(text: str, kind: type) -> object:
+    text = text.strip()
+    if kind is bool:
+        return _TRUTHS.get(text.lower(), text)
+    if kind is int:
+        return re.sub(r"(?<=\d)[,_ ](?=\d{3})", "", text)
+    if kind is float:
+        return re.sub(r"^\.", "0.", _decimal(text.lstrip("$").removesuffix(":1")))
+    if kind is str:
+        return text
+    if kind is dict and text.startswith("{"):
+        return json.loads(text)
+    listed = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    items = [item for item in map(unwrap, re.split("[,;\n]", listed)) if item]
+    if kind is tuple:
+        return items
+    headers: Headers = {}
+    for item in items:
+        origin, _, assignment = item.partition(" ")
+        header, _, variable = assignment.partition("=")
+        headers.setdefault(origin, {})[header.strip()] = variable.strip()
+    return headers
+
+
+def _decimal(text: str) -> str:
+    """A comma is a decimal mark, except as in 1,000."""
+    return text.replace(",", "" if re.fullmatch(r"[1-9]\d*(?:,\d{3})+(?:\.\d+)?", text) else ".")
+
+
+def _expected(kind: type, meta: Meta) -> str:
+    if kind is float:
+        return f"a number from {meta.ge}" + (f" to {meta.le}" if meta.le else " up")
+    if kind is int:
+        return f"a whole number from {meta.ge}" + (f" to {meta.le}" if meta.le else " up")
+    names = {bool: "true or false", tuple: "a list", dict: "“ORIGIN HEADER=VARIABLE”"}
+    return names.get(kind, "text")
+
+
+def public_origin(typed: str) -> str:
+    url = requested_url(typed)
+    if is_loopback(url.host):
+        raise ValueError(f"{url.origin} is on this machine, so it belongs in local_origins.")
+    if url.port:
+        raise ValueError(f"Public sites are read on port 443 only; leave out :{url.port}.")
+    return url.origin
+
+
+def local_origin(typed: str) -> str:
+    url = requested_url(typed)
+    if not is_loopback(url.host):
+        raise ValueError(f"The host {url.host} is not loopback; use localhost, 127.0.0.1 or [::1].")
+    if not (url.port or re.search(r":(?:80|443)\b", typed)):
+        raise ValueError(f"A local origin needs its port, as in {url.origin}:3000.")
+    return url.origin
+
+
+def _origin_headers(origins: Headers) -> Headers:
+    for header, variable in (pair for headers in origins.values() for pair in headers.items()):
+        if not re.fullmatch(r"[A-Za-z][\w-]*", header) or header.lower() in _NOT_THE_OPERATORS:
+            raise ValueError(
+                "Write each as “ORIGIN HEADER=VARIABLE”, with an ordinary header name."
+            )
+        if not re.fullmatch(r"\$?[A-Za-z_]\w*", variable):
+            raise ValueError(f"For {header}, name the environment variable that holds its value.")
+    return {
+        requested_url(origin).origin: {h.lower(): v.lstrip("$") for h, v in headers.items()}
+        for origin, headers in origins.items()
+    }
+
+
+def _endpoint(text: str, *, loopback_only: bool) -> str:
+    url = web_url(re.sub("^ws", "http", text))
+    is_local = url is not None and literal(url.host) is not None and is_loopback(url.host)
+    if text and loopback_only and not (is_local and text.startswith("ws://")):
+        raise ValueError("It takes a ws:// address on 127.0.0.1 or [::1].")
+    if text and not (url and (is_loopback(url.host) or url.scheme == "https")):
+        raise ValueError("It takes a wss:// or https:// address, or one on loopback.")
+    return text
+
+
+def _model_url(text: str) -> str:
+    if not text:
+        return ""
+    url = web_url(unwrap(text) if "://" in text else requested_url(text).href)
+    if url is None or url.has_credentials or url.query:
+        raise ValueError(
+            "It takes an http or https address, with any key in model_key_env instead."
+        )
+    return url.origin + (url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
+
+
+def _price(text: str) -> str:
+    price_from(text)
+    return text.strip()
+
+
+def _proof_mode(text: str) -> str:
+    if (mode := text.lower() or "off") not in ("off", "warn", "enforce"):
+        raise ValueError("It takes off, warn or enforce.")
+    return mode
+
+
+def _link(text: str) -> str:
+    url = web_url(typed if "://" in (typed := unwrap(text)) else f"https://{typed}")
+    if text and (url is None or url.has_credentials):
+        raise ValueError("It takes the address of a web page, such as https://example.com/contact.")
+    return url.href if url else ""
+
+
+def _logo(text: str) -> str:
+    if ((path := unwrap(text)) and not path.lower().endswith(tuple(LOGO_TYPES))) or "://" in path:
+        raise ValueError("It takes a .png, .jpg, .webp or .svg file on this machine.")
+    return path
+
+
+def _folder(text: str) -> str:
+    if not text.startswith(("/", "~")) or "\0" in text:
+        raise ValueError("Give each folder's full path, or use `evident authorize FOLDER`.")
+    return text
+
+
+def _variable_name(text: str) -> str:
+    if text and not re.fullmatch(r"\$?[A-Za-z_][A-Za-z0-9_]{0,40}", text):
+        raise ValueError("It takes the name of an environment variable, and never the key itself.")
+    return text.lstrip("$")
+
+
+def _models(names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(distinct := _each(str.strip)(names)) > _MOST_MODELS:
+        raise ValueError(f"It takes {_MOST_MODELS} models at most.")
+    return distinct
+
+
+def _each(check: Callable[[str], str]) -> Callable[[Origins], Origins]:
+    return lambda values: tuple(dict.fromkeys(check(value) for value in values if value.strip()))
+
+
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "authorized_origins": _each(public_origin),
+    "local_origins": _each(local_origin),
+    "authorized_folders": _each(_folder),
+    "read_posts": _each(lambda typed: (url := requested_url(typed)).origin + url.path),
+    "answer_models": _models,
+    "model_prices": _each(_price),
+    "proof_mode": _proof_mode,
+    "cta_url": _link,
+    "brand_logo": _logo,
+    "model_url": _model_url,
+    "model_key_env": _variable_name,
+    "origin_headers": _origin_headers,
+    "browser_server_url": lambda text: _endpoint(text, loopback_only=True),
+    "hosted_browser_url": lambda text: _endpoint(text, loopback_only=False),
+}

@@ -1,0 +1,185 @@
+"""The operator's settings: what each means, its type and its default."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from evident.evidence.capture.urls import web_url
+from evident.evidence.usage.prices import Ceiling, price_from
+
+MIB = 1024 * 1024
+MOST_PAGES = 12
+MOST_SECONDS = 900
+SMALLEST_WINDOW = 4096
+# Of Ollama, LM Studio, llama.cpp, `transformers serve`, Jan, KoboldCpp and GPT4All.
+_DESKTOP_MODEL_PORTS = ("11434", "1234", "8080", "8000", "1337", "5001", "4891")
+LOGO_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".webp": "image/webp",
+    ".svg": "image/svg+xml",
+}
+Origins = tuple[str, ...]
+Headers = dict[str, dict[str, str]]
+
+
+def _about(description: str, **bounds: Any) -> Meta:
+    return Meta(description=description, **bounds)
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    browser_enabled: Annotated[
+        bool, _about("Let tools render pages. Typed commands always may.")
+    ] = False
+    allow_model_interpretation: Annotated[
+        bool, _about("Let tools send a run's text and pictures to a model.")
+    ] = False
+    authorized_origins: Annotated[Origins, _about("Public HTTPS origins that tools may read.")] = ()
+    local_origins: Annotated[
+        Origins, _about("Exact loopback origins, each with its port, that tools may read.")
+    ] = ()
+    authorized_folders: Annotated[
+        tuple[str, ...], _about("Folders in which a Hermes chat may read and write.")
+    ] = ()
+    offline: Annotated[bool, _about("Refuse all that is not local, before any DNS lookup.")] = False
+
+    review_max_pages: Annotated[int, _about("Pages rendered in a scan.", ge=1, le=MOST_PAGES)] = 8
+    review_seconds: Annotated[
+        int, _about("Seconds for a walk and its planning.", ge=1, le=MOST_SECONDS)
+    ] = 600
+    scout_pages: Annotated[
+        int, _about("Page sources read to choose a scan's way; 0 turns scouting off.", ge=0, le=500)
+    ] = 40
+    max_steps: Annotated[int, _about("Steps in a run.", ge=1, le=500)] = 48
+    max_requests: Annotated[int, _about("Requests in a public run.", ge=1)] = 1500
+    max_local_requests: Annotated[int, _about("Requests in a local run.", ge=1)] = 5000
+    max_response_bytes: Annotated[int, _about("One response to the browser, decoded.", ge=256)] = (
+        16 * MIB
+    )
+    max_source_bytes: Annotated[int, _about("One page read without the browser.", ge=256)] = 4 * MIB
+    max_body_bytes: Annotated[int, _about("All responses in a run.", ge=256)] = 128 * MIB
+    max_image_bytes: Annotated[int, _about("All pictures in a run.", ge=1)] = 12 * MIB
+    max_runs: Annotated[
+        int,
+        _about(
+            "Stored runs, before new ones are refused. As many `verify` runs are kept besides.",
+            ge=1,
+        ),
+    ] = 1000
+    max_queued_runs: Annotated[
+        int, _about("Runs waiting for a browser, before new ones are refused.", ge=0)
+    ] = 32
+    keep_shots: Annotated[
+        int, _about("Runs kept of each baseline's gate, and of each checks file.", ge=1)
+    ] = 40
+
+    threshold: Annotated[int, _about("The gate: a channel's change that counts.", ge=0, le=255)] = (
+        12
+    )
+    tolerance: Annotated[
+        float, _about("The gate: the share of a region's pixels that may change.", ge=0, le=1)
+    ] = 0.001
+    align: Annotated[
+        bool, _about("The gate: undo a shift of up to 2 px that explains a change.")
+    ] = True
+    contrast_aa: Annotated[float, _about("The gate: the ratio for normal text.", ge=1, le=21)] = 4.5
+    max_text_nodes: Annotated[
+        int, _about("The gate: text elements measured, largest first.", ge=1)
+    ] = 400
+    baselines_dir: Annotated[
+        str, _about("Where baselines are kept, if not in the data folder.")
+    ] = ""
+    require_baseline: Annotated[
+        bool, _about("A missing baseline is INCONCLUSIVE; on by default where CI is set.")
+    ] = False
+
+    follow_query_links: Annotated[
+        bool, _about("Follow links whose parameters may do more than name a page.")
+    ] = False
+    allow_fake_ip_dns: Annotated[
+        bool, _about("Accept DNS answers in 198.18.0.0/15, which some VPNs give for every name.")
+    ] = False
+    origin_headers: Annotated[
+        Headers, _about("For an exact origin: headers to send, and the variable that holds each.")
+    ] = {}
+    read_posts: Annotated[
+        tuple[str, ...], _about("URLs to which a page may POST a query, such as read-only GraphQL.")
+    ] = ()
+
+    model_url: Annotated[str, _about("An OpenAI-compatible base URL, usually ending in /v1.")] = ""
+    model: Annotated[str, _about("The model to ask there.")] = ""
+    model_key_env: Annotated[str, _about("The name of the variable that holds its key.")] = ""
+    model_concurrency: Annotated[
+        int,
+        _about(
+            "Calls to one model at once; 1 for a desktop server, unless it is set.", ge=1, le=32
+        ),
+    ] = 4
+    model_context_tokens: Annotated[
+        int, _about("Tokens in one call, reply included.", ge=SMALLEST_WINDOW)
+    ] = 64_000
+    model_images: Annotated[
+        bool, _about("Send screenshots; turn it off for a text-only model.")
+    ] = True
+    model_seconds: Annotated[
+        int, _about("Seconds for any one call; 0 keeps each call's own limit.", ge=0, le=1800)
+    ] = 0
+    answer_samples: Annotated[
+        int,
+        _about("Times that each question is asked of each model; needs model_url.", ge=1, le=10),
+    ] = 1
+    answer_models: Annotated[
+        tuple[str, ...], _about("Up to four models at model_url to answer, in place of `model`.")
+    ] = ()
+    max_model_tokens: Annotated[int, _about("Tokens in and out for a run.", ge=1)] = 400_000
+
+    model_prices: Annotated[
+        tuple[str, ...], _about("MODEL=INPUT/OUTPUT[/CACHED], in dollars for a million tokens.")
+    ] = ()
+    max_daily_spend: Annotated[
+        float, _about("Dollars for all model calls in a UTC day; 0 is no ceiling.", ge=0)
+    ] = 0
+    max_daily_tokens: Annotated[int, _about("The same in tokens.", ge=0)] = 0
+
+    proof_mode: Annotated[
+        str, _about("In Hermes: off, warn (record verdicts) or enforce (change replies too).")
+    ] = "off"
+    second_opinion: Annotated[
+        bool, _about("Have verifiers read each finding afresh; it costs more model calls.")
+    ] = False
+    review_turns: Annotated[
+        bool, _about("In Hermes: have verifiers read each turn that used Evident.")
+    ] = False
+
+    brand_name: Annotated[str, _about("Your name or your firm's, at the top of reports.")] = ""
+    brand_logo: Annotated[str, _about("A PNG, JPEG, WebP or SVG file to show beside it.")] = ""
+    cta_url: Annotated[str, _about("Your own page, linked at the end of reports.")] = ""
+    show_evident_cta: Annotated[bool, _about("Show that link, if cta_url is set.")] = True
+
+    browser_path: Annotated[str, _about("Chrome, Chromium or Edge; found if unset.")] = ""
+    network_namespace: Annotated[
+        bool, _about("Jail the browser in an empty network namespace, where there is one.")
+    ] = True
+    browser_server_url: Annotated[str, _about("A Playwright server on literal loopback.")] = ""
+    allow_hosted_browser: Annotated[bool, _about("Use hosted_browser_url.")] = False
+    hosted_browser_url: Annotated[str, _about("A hosted browser's CDP endpoint.")] = ""
+
+    @property
+    def ceiling(self) -> Ceiling:
+        prices = tuple(map(price_from, self.model_prices))
+        return Ceiling(self.max_daily_spend, self.max_daily_tokens, prices)
+
+
+FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
+SECRET_SETTINGS = frozenset({"hosted_browser_url", "browser_server_url"})
+PATH_SETTINGS = ("baselines_dir", "brand_logo")
+
+
+def settings_of(layer: dict[str, Any]) -> Settings:
+    """A desktop model server works on one request at a time, and the others would time out."""
+    url = web_url(layer.get("model_url", ""))
+    is_desktop = url and url.port in _DESKTOP_MODEL_PORTS and url.scheme == "http"
+    usual: dict[str, Any] = {"model_concurrency": 1} if is_desktop else {}
+    return Settings(**usual | layer)

@@ -1,0 +1,1 @@
+"""Asking AI models about a site, checking their sources, and reading competitors."""

@@ -1,0 +1,57 @@
+"""One more, fuller comparison with the competitors' pages that a run has already captured."""
+
+from msgspec.structs import replace
+
+from evident.actors.store.messages import SaveRecord
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.grants import leading_model, model_route
+from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.results import RunResult, run_result
+from evident.daemon.runs.run_task import RunTask
+from evident.daemon.tools.answers.compare import beside_the_competitors
+from evident.evidence.answers.records import Analysis
+from evident.evidence.capture.budget import Amounts, Budget
+from evident.evidence.errors import Unavailable
+from evident.evidence.llm.parse_reply import Drop
+from evident.evidence.run import Run
+
+_CONTRASTS = 6
+
+
+async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
+    if run.analysis:
+        return run_result(run, caller.daemon.home)
+    context = run.context
+    if not (context and (brief := context.brief) and any(c.page for c in context.competitors)):
+        raise Unavailable(
+            "no_competitors",
+            "That run has no competitor's page to analyse; scan with a model and `context`, or add "
+            "competitors with evident_report.",
+        )
+    if not (route := leading_model(caller)):
+        model_route(caller)  # raises if there is none
+        raise Unavailable(
+            "model_not_allowed",
+            "Tools may not send a site's text to a model until the operator sets "
+            "allow_model_interpretation; run `evident config set allow_model_interpretation true`.",
+        )
+    settings = caller.settings
+
+    async def analyse(work: RunTask) -> None:
+        work.say("Comparing the competitors' pages")
+        drops: list[Drop] = []
+        budget = Budget(Amounts(model_calls=1, tokens=settings.max_model_tokens))
+        counsel = ModelSession(work, route, settings, budget)
+        competitors = await beside_the_competitors(
+            counsel,
+            "competitors-analysis",
+            brief,
+            context.competitors,
+            run.steps,
+            _CONTRASTS,
+            drops,
+        )
+        analysis = Analysis(tuple(replace(c, page=None) for c in competitors), tuple(drops))
+        await work.actors.store.ask(SaveRecord(run.plan.run_id, "competitor-analysis", analysis))
+
+    return await caller.follow(caller.daemon.runs.add_to(run, analyse, route.kind))

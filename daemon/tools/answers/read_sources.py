@@ -1,0 +1,213 @@
+"""Reading the pages that answers name, and rendering competitors', on a budget of their own."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import anyio
+from msgspec.structs import replace
+
+from evident.actors.browser.messages import BrowserChoice, CloseSession, TakeStep
+from evident.actors.fetcher.messages import ReadReference
+from evident.actors.runtime.gather import together
+from evident.actors.runtime.message import Mailbox
+from evident.actors.store.messages import SaveCompetitor
+from evident.daemon.runs.browser_session import session_for
+from evident.daemon.runs.run_task import RunTask
+from evident.daemon.settings.schema import MIB, Settings
+from evident.evidence.answers.records import Answer, Competitor, FollowUp, Reference
+from evident.evidence.answers.sources import (
+    MOST_FOLLOW_UPS,
+    MOST_SOURCES,
+    address_key,
+    distinct_sources,
+)
+from evident.evidence.capture.actions import Open
+from evident.evidence.capture.budget import Amounts, Budget
+from evident.evidence.capture.request_log import RequestLog, Traffic
+from evident.evidence.capture.step import Element, Step
+from evident.evidence.errors import OwnFault, Problem, problem_of
+from evident.evidence.search.step_limits import MAX_ELEMENTS
+from evident.evidence.text.normalize import clip
+from evident.sandbox.grant import Grant
+from evident.sandbox.model_urls import admit
+from evident.sandbox.transport import MAX_REDIRECTS
+from evident.sandbox.urls import without_secrets
+
+_MEANS = Amounts(requests=800, body_bytes=128 * MIB, image_bytes=6 * MIB)
+_A_RENDERING = Amounts(requests=200, body_bytes=20 * MIB, image_bytes=2 * MIB)
+_READS_AT_ONCE = 8
+_RENDERING_SECONDS = 45
+_PICTURED_HEIGHT = 5000
+
+
+class SourceReader:
+    def __init__(
+        self, work: RunTask, settings: Settings, grant: Grant, browser: BrowserChoice | None
+    ) -> None:
+        self.sources: list[Reference] = []
+        self._work = work
+        self._settings = settings
+        self._grant = grant
+        self._browser = browser
+        self._budget = Budget(_MEANS)
+        self._lanes = anyio.Semaphore(_READS_AT_ONCE)
+        self._traffic: list[Traffic] = []
+        self._numbers: dict[str, int] = {}
+
+    @property
+    def traffic(self) -> Traffic:
+        return RequestLog.merged(self._traffic)
+
+    def number_of(self, typed: str) -> int | None:
+        return self._numbers.get(address_key(typed))
+
+    def own(self, answer: Answer) -> dict[int, Reference]:
+        return {number: self.sources[number] for number in (*answer.sources, *answer.followed)}
+
+    async def read_sources(
+        self, answers: Sequence[Answer], most: int = MOST_SOURCES
+    ) -> list[Answer]:
+        """The answers, each with the numbers of its sources."""
+        named = distinct_sources(answers)
+        await self._read(named[:most])
+        for typed in named[most:]:
+            self._shelve(typed, f"A run reads {most} of the answers' sources at most.")
+        return [
+            replace(
+                answer,
+                sources=tuple(
+                    dict.fromkeys(self._numbers[address_key(t)] for t in answer.named_sources)
+                ),
+                named_sources=tuple(map(without_secrets, answer.named_sources)),
+            )
+            for answer in answers
+        ]
+
+    async def _read(self, addresses: Sequence[str]) -> list[int]:
+        """Their numbers. A page that has been tried is not requested again."""
+
+        async def read_one(typed: str, number: int) -> None:
+            self.sources[number] = await self._fetch(typed)
+
+        async with anyio.create_task_group() as reads:
+            for typed in addresses:
+                if (number := self.number_of(typed)) is None:
+                    reads.start_soon(read_one, typed, self._shelve(typed, "Time ran out."))
+                elif self.sources[number].state == "not_read":
+                    reads.start_soon(read_one, typed, number)
+        return [self._numbers[address_key(typed)] for typed in addresses]
+
+    async def follow(self, wanted: Sequence[FollowUp]) -> list[FollowUp]:
+        """One round: the first few distinct links are read."""
+        valid = {f.link.href: f for f in reversed(wanted) if f.link and not f.rejected}
+        hrefs = [f.link.href for f in wanted if f.link and valid.get(f.link.href) is f]
+        known = len(self.sources)
+        numbers = dict(zip(hrefs, await self._read(hrefs[:MOST_FOLLOW_UPS]), strict=False))
+        for href, number in numbers.items():
+            if number >= known and (link := valid[href].link):
+                found = replace(
+                    self.sources[number], parent=valid[href].parent, link_text=link.text
+                )
+                self.sources[number] = found
+        too_many = f"A run follows {MOST_FOLLOW_UPS} links at most."
+        return [
+            replace(follow, source=numbers[follow.link.href])
+            if follow.link and not follow.rejected and follow.link.href in numbers
+            else replace(follow, rejected=follow.rejected or too_many)
+            for follow in wanted
+        ]
+
+    async def visit(self, competitors: Sequence[Competitor]) -> list[Competitor]:
+        return await together(partial(self._visit, n, c) for n, c in enumerate(competitors))
+
+    def _shelve(self, typed: str, why_unread: str) -> int:
+        number = self._numbers[address_key(typed)] = len(self.sources)
+        self.sources.append(_unread(typed, why_unread))
+        return number
+
+    async def _fetch(self, typed: str) -> Reference:
+        most = self._settings.max_source_bytes
+        async with self._lanes:
+            lease = self._budget.lease(Amounts(requests=1 + MAX_REDIRECTS, body_bytes=2 * most))
+            try:
+                request = ReadReference(
+                    self._work.plan.run_id, typed, self._grant, lease.limits, most
+                )
+                found = await self._work.actors.fetcher.ask(request)
+                lease.report(found.account.spent)
+            except Problem as problem:
+                return _unread(typed, problem.detail)
+            finally:
+                lease.settle()
+        self._traffic.append(found.traffic)
+        return found.reference
+
+    async def _visit(self, number: int, competitor: Competitor) -> Competitor:
+        """Its source comes first: a browser is no way around a block, and may fail."""
+        source = await self._fetch(competitor.url)
+        competitor = replace(competitor, url=source.url)
+        is_drawn_by_script = source.transfer and "html" in source.transfer.mime
+        if not (source.state == "read" or (source.state == "unreadable" and is_drawn_by_script)):
+            return replace(competitor, seen=source.state, detail=source.detail)
+        try:
+            return replace(competitor, seen="rendered", page=await self._render(number, source))
+        except Problem as problem:
+            detail = f"It could not be rendered. {problem.detail}"
+        if source.state != "read":
+            return replace(competitor, seen=source.state, detail=f"{source.detail} {detail}")
+        return replace(competitor, seen="source", detail=detail, page=_as_step(source))
+
+    async def _render(self, number: int, source: Reference) -> Step:
+        if self._browser is None:
+            raise OwnFault("browser_disabled", "This call may not use a browser.")
+        with anyio.move_on_after(_RENDERING_SECONDS):
+            async with self._work.actors.browsers.seat(lambda _: None) as worker:
+                return await self._picture(worker, self._browser, number, source.final_url)
+        raise OwnFault("too_slow", f"It was not ready within {_RENDERING_SECONDS} s.")
+
+    async def _picture(
+        self, worker: Mailbox, browser: BrowserChoice, number: int, typed: str
+    ) -> Step:
+        plan, visit = self._work.plan, number + 1
+        url, grant = admit(typed, self._grant)
+        lease = self._budget.lease(_A_RENDERING)
+        most = self._settings.max_response_bytes
+        session = session_for(
+            plan, browser, grant, lease.limits, max_bytes=most, pictured_height=_PICTURED_HEIGHT
+        )
+        try:
+            await worker.ask(replace(session, visit=visit))
+            captured = await worker.ask(TakeStep(plan.run_id, Open(url=url.href), visit))
+        finally:
+            with anyio.CancelScope(shield=True), suppress(Problem):
+                traffic, account = await worker.ask(CloseSession(plan.run_id, visit))
+                self._traffic.append(traffic)
+                lease.report(account.spent)
+            lease.settle()
+        if captured.step.fault:
+            raise problem_of(captured.step.fault)
+        if not captured.step.elements:
+            raise OwnFault("no_text", "It showed no text.")
+        return await self._work.actors.store.ask(
+            SaveCompetitor(plan.run_id, captured.step, captured.pictures)
+        )
+
+
+def _unread(typed: str, why: str) -> Reference:
+    return Reference(clip(without_secrets(typed), 500), "not_read", why)
+
+
+def _as_step(source: Reference) -> Step:
+    lines = source.text.splitlines()
+    return Step(
+        action="read",
+        requested_url=source.final_url,
+        url=source.final_url,
+        title=source.title,
+        http_status=source.status,
+        text="\n".join(lines[:MAX_ELEMENTS]),
+        text_truncated=source.text_truncated or len(lines) > MAX_ELEMENTS,
+        elements=tuple(map(Element, lines[:MAX_ELEMENTS])),
+        transfer=source.transfer,
+    )

@@ -1,0 +1,98 @@
+"""`evident_browse`: carry out a plan's steps in the browser."""
+
+from itertools import zip_longest
+
+from msgspec.structs import replace
+
+from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.browser_session import BrowserSession, open_journey
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
+from evident.daemon.runs.results import RunResult
+from evident.evidence.capture.actions import (
+    PHONE,
+    BrowserAction,
+    BrowserPlan,
+    FollowHref,
+    Open,
+    ReturnTo,
+    Strict,
+    Viewport,
+)
+from evident.evidence.capture.urls import page_key, parse, web_url
+from evident.evidence.errors import Refusal, Unavailable, problem_of
+from evident.sandbox.urls import requested_url, secret_parameter
+
+PICTURED_HEIGHT = 20_000
+
+
+class BrowseArguments(Strict, frozen=True):
+    plan: BrowserPlan
+
+
+async def browse(caller: Caller, arguments: BrowseArguments) -> RunResult:
+    settings = caller.settings
+    require_few_enough(len(arguments.plan.steps), settings.max_steps)
+    script = replace(arguments.plan, steps=tuple(map(_as_meant, arguments.plan.steps)))
+    first = script.steps[0]
+    assert isinstance(first, Open)
+    url = parse(first.url)
+    browser = browser_for(caller)
+    grant = grant_for(caller, url)
+    plan = new_plan(
+        "browse",
+        url,
+        grant,
+        objective=script.objective,
+        limits=limits_for(
+            caller, grant, seconds=script.limits.seconds, requests=script.limits.resources
+        ),
+        viewport=script.viewport or (PHONE if script.mobile else Viewport()),
+        mobile=script.mobile,
+        network=script.network,
+        script=script,
+    )
+    max_bytes = min(filter(None, [settings.max_response_bytes, script.limits.bytes_per_resource]))
+
+    async def walk(active_run: ActiveRun) -> None:
+        async with open_journey(
+            active_run, browser, grant, max_bytes=max_bytes, pictured_height=PICTURED_HEIGHT
+        ) as journey:
+            with active_run.timed():
+                for action, following in zip_longest(script.steps, script.steps[1:]):
+                    await _take(journey, action, following)
+
+    return await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
+
+
+async def _take(
+    journey: BrowserSession, action: BrowserAction, following: BrowserAction | None
+) -> None:
+    if isinstance(action, ReturnTo) and page_key(action.url) not in journey.pages:
+        raise Refusal(
+            "not_visited",
+            f"`return_to` goes back to a page of this run, and {action.url} is not one; use "
+            "`open`.",
+        )
+    ahead = following if isinstance(action, Open) and isinstance(following, Open) else None
+    if fault := (await journey.take(action, then_open=ahead)).fault:
+        raise problem_of(fault)
+
+
+def require_few_enough(steps: int, max_steps: int) -> None:
+    if steps > max_steps:
+        raise Unavailable(
+            "too_many_steps",
+            f"The plan has {steps} steps and max_steps is {max_steps}; split it, or raise the "
+            "setting.",
+        )
+
+
+def _as_meant(action: BrowserAction) -> BrowserAction:
+    """Addresses are checked before the plan is stored, so that a secret in one never is."""
+    if isinstance(action, Open | ReturnTo):
+        return replace(action, url=requested_url(action.url).href)
+    url = web_url(action.href, "https://site.invalid/") if isinstance(action, FollowHref) else None
+    if url and (url.has_credentials or secret_parameter(url)):
+        requested_url(url.href)  # raises, naming the cause
+    return action

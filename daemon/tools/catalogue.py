@@ -1,0 +1,246 @@
+"""Every tool, declared once. Schemas, `evident call` and the tool reference derive from this."""
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, get_args, get_type_hints
+
+import msgspec
+from msgspec import Struct
+
+from evident.daemon.ipc.schemas import choices, schema_of
+from evident.daemon.runs.caller import Caller
+from evident.daemon.tools import daemon_lifetime, paging, wait_for_run
+from evident.daemon.tools.capture import browse, observe
+from evident.daemon.tools.demo import tool as demo
+from evident.daemon.tools.gate import baselines
+from evident.daemon.tools.gate import tool as gate
+from evident.daemon.tools.proof import retest_hook
+from evident.daemon.tools.proof import tool as proof
+from evident.daemon.tools.scan import agent_review
+from evident.daemon.tools.scan import tool as scan
+from evident.daemon.tools.second_opinion import turn as turn_review
+from evident.daemon.tools.sites import memory, relink
+from evident.daemon.tools.status import doctor
+from evident.daemon.tools.status import tool as status
+from evident.daemon.tools.stored import (
+    explain,
+    export,
+    full_record,
+    inspect,
+    list_delete,
+    screenshot,
+)
+from evident.daemon.tools.verify import checks_file, save_test
+from evident.daemon.tools.verify import tool as verify
+from evident.evidence.errors import Unavailable
+from evident.evidence.text.normalize import clip
+
+
+class Effects(NamedTuple):
+    """What a host is told of a tool, so that it knows when to ask its user first."""
+
+    read_only: bool = False
+    destructive: bool = False
+    idempotent: bool = True
+    open_world: bool = False
+
+
+READS = Effects(read_only=True)
+VISITS = Effects(idempotent=False, open_world=True)
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    workflow: Callable[[Caller, Any], Awaitable[Struct]]
+    effects: Effects = READS
+
+    @property
+    def arguments(self) -> type[Struct]:
+        kind: type[Struct] = get_type_hints(self.workflow)["arguments"]
+        return kind
+
+    @property
+    def results(self) -> tuple[type[Struct], ...]:
+        """The shapes of its answer, when it is not refused."""
+        returned = get_type_hints(self.workflow)["return"]
+        return get_args(returned) or (returned,)
+
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool(
+            "evident_scan",
+            "Review a website: walk it in a browser as a buyer would, and write one report with "
+            "findings that cite their evidence. With a model, it also checks what AI says of the "
+            "site and compares competitors.",
+            scan.scan,
+            VISITS,
+        ),
+        Tool(
+            "evident_finish",
+            "Wait for a run that is still going, or continue it.",
+            wait_for_run.finish,
+            Effects(open_world=True),
+        ),
+        Tool(
+            "evident_inspect",
+            "Read a stored run, or one step of it, by id or by URL. Uses no network and no model.",
+            inspect.inspect,
+        ),
+        Tool("evident_screenshot", "Show what a step's page looked like.", screenshot.screenshot),
+        Tool(
+            "evident_browse",
+            "Carry out exact steps in a browser, with assertions, and keep the evidence of each. "
+            "Actions: open or return_to (url), follow_link (selector), follow_href (href), "
+            "focus_heading (heading), scroll (offset or position), activate_control (a control as "
+            "evident_inspect lists it). Begin with open.",
+            browse.browse,
+            VISITS,
+        ),
+        Tool(
+            "evident_observe",
+            "Check pages' source text and HTTP status with no browser. Source text may be hidden "
+            "from visitors.",
+            observe.observe,
+            VISITS,
+        ),
+        Tool(
+            "evident_report",
+            "Add your own `review` to a run, or as `context` the answers that fresh subagents gave "
+            "to its `questions`; each once. Every quote is checked against its page. A review is "
+            "not saved until all of its quotes are there; in context, one that is not is dropped.",
+            agent_review.report,
+            Effects(open_world=True),
+        ),
+        Tool(
+            "evident_explain",
+            "Have a model explain a run from its text: one call, which may cost money, then saved.",
+            explain.explain,
+            Effects(open_world=True),
+        ),
+        Tool(
+            "evident_memory",
+            "Recall, remember or forget what the user has said of a site: its goal, audience, "
+            "facts, competitors, and views of findings. Recall also lists its reviews and tests.",
+            memory.memory,
+            Effects(destructive=True, idempotent=False),
+        ),
+        Tool(
+            "evident_save_test",
+            "Save a finding's correction as a test: what each cited element, title, description "
+            "or JSON-LD field should say, or where a link should lead. Saving again reconfirms it.",
+            save_test.save_test,
+            Effects(),
+        ),
+        Tool(
+            "evident_verify",
+            "After an edit, check a saved test or replay a run, with no model. Gives an `outcome` "
+            "and a before-and-after report; only `passed` is a pass.",
+            verify.verify,
+            VISITS,
+        ),
+        Tool(
+            "evident_gate",
+            "After editing a page: compare its pixels with a stored baseline and audit WCAG 2.2 AA "
+            "on the same render. Gives PASS, FAIL or INCONCLUSIVE, with reasons and selectors.",
+            gate.gate,
+            VISITS,
+        ),
+        Tool(
+            "evident_baselines",
+            "List, approve or delete the gate's baselines, or diff two runs' pictures. Approving "
+            "takes a gate's picture as the baseline and accepts its violations as known.",
+            baselines.baselines,
+            Effects(destructive=True),
+        ),
+        Tool(
+            "evident_proof",
+            "Check a draft's claims (reviewed, fixed, verified, passed the gate) against Evident's "
+            "receipts. Gives PASS, DOWNGRADE or BLOCK, and says which claims it cannot see.",
+            proof.proof,
+        ),
+        Tool(
+            "evident_demo",
+            "Review a fictional site, correct a copy of it, and check the corrections.",
+            demo.demo,
+            Effects(idempotent=False),
+        ),
+        Tool(
+            "evident_delete",
+            "Delete one run, when the user has asked to.",
+            list_delete.delete,
+            Effects(destructive=True),
+        ),
+        Tool(
+            "evident_status",
+            "The daemon, a self-test, or model costs, quality, exposure or proofs.",
+            status.status,
+        ),
+    )
+}
+
+# What the CLI does beyond the tools. Only a typed command reaches these.
+OPERATIONS = {
+    operation.name: operation
+    for operation in (
+        Tool("record", "A run's full record.", full_record.record),
+        Tool("export", "A run as one file.", export.export),
+        Tool("sheet", "Tables as a page of HTML.", export.sheet),
+        Tool("runs", "List stored runs.", list_delete.runs),
+        Tool("prune", "Delete old runs.", list_delete.prune),
+        Tool("sites", "List the sites.", memory.sites),
+        Tool("relink", "Follow a moved folder.", relink.relink),
+        Tool("check", "Run a checks file.", checks_file.check),
+        Tool("export_checks", "A site's tests as checks.", checks_file.export_checks),
+        Tool("diff_images", "Compare two image files.", baselines.diff_images),
+        Tool("record_calls", "Add a session's tool calls to the ledger.", proof.record_calls),
+        Tool("check_draft", "Check a session's draft.", proof.check_draft),
+        Tool("check_reply", "Check a session's reply, and word it.", proof.check_reply),
+        Tool("retest_turn", "Run the saved tests of a session's sites.", retest_hook.retest_turn),
+        Tool("review_turn", "A second opinion on a turn in Hermes.", turn_review.review_turn),
+        Tool("doctor", "The self-test, and rebuilding the run index.", doctor.doctor),
+        Tool("batch", "Keep a batch's runs until it ends.", daemon_lifetime.batch),
+        Tool("drain", "Stop the daemon once its work has ended.", daemon_lifetime.drain),
+        Tool("stop", "Stop the daemon at once.", daemon_lifetime.stop),
+    )
+}
+
+
+async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, Any]:
+    tool = TOOLS.get(name) or (OPERATIONS.get(name) if caller.greeting.operator else None)
+    if tool is None:
+        raise Unavailable(
+            "unknown_tool", f"There is no tool “{clip(name, 60)}”; use one of {', '.join(TOOLS)}."
+        )
+    arguments = arguments_of(tool, given)
+    result = msgspec.to_builtins(await tool.workflow(caller, arguments))
+    if "image" in result:  # its cursor leads to the next picture
+        return dict(result)
+    if hasattr(arguments, "cursor"):
+        return paging.page(result, caller.greeting.result_limit, arguments.cursor)
+    return paging.abridged(result, caller.greeting.result_limit)
+
+
+def arguments_of(tool: Tool, given: dict[str, Any]) -> Struct:
+    try:
+        return msgspec.convert(_without_blanks(given, tool), tool.arguments)
+    except msgspec.ValidationError as error:
+        raise Unavailable("bad_arguments", _explained(error, tool)) from None
+
+
+def _without_blanks(given: dict[str, Any], tool: Tool) -> dict[str, Any]:
+    """Some models fill in every optional argument, with null or an empty string."""
+    optional = {
+        field.name for field in msgspec.structs.fields(tool.arguments) if not field.required
+    }
+    return {n: value for n, value in given.items() if n not in optional or value not in (None, "")}
+
+
+def _explained(error: msgspec.ValidationError, tool: Tool) -> str:
+    cause = clip(str(error).replace("`$.", "`"), 300)
+    field = re.search(r"Invalid (?:enum )?value .*?(\w+)`$", str(error))
+    if field and (values := choices(schema_of(tool.arguments), field[1])):
+        return f"{cause}; use one of {', '.join(values)}."
+    return f"{cause}; {tool.name} takes {', '.join(tool.arguments.__struct_fields__)}."

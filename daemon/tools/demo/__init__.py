@@ -1,0 +1,1 @@
+"""`evident_demo`, and the fictional site that it reviews."""

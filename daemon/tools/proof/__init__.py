@@ -1,0 +1,1 @@
+"""Checking the claims in an agent's reply against stored evidence."""

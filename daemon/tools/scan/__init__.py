@@ -1,0 +1,1 @@
+"""`evident_scan` and `evident_report`: reviewing a site."""

@@ -1,0 +1,157 @@
+"""The review call: the model gets the evidence that fits, and what binds of its reply is kept."""
+
+from collections.abc import Sequence
+
+import anyio
+from msgspec import Struct
+from msgspec.structs import replace
+
+from evident.actors.renderer.messages import Crop
+from evident.actors.store.messages import LoadPictures, SaveRecord
+from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.prompts import PromptSpec
+from evident.evidence.capture.urls import short_name
+from evident.evidence.errors import Exhausted, Fault, Problem
+from evident.evidence.findings.proposal import Proposal, Quoted
+from evident.evidence.findings.records import Citation, Finding, Fit, Match, ModelReview
+from evident.evidence.findings.validate import interpret
+from evident.evidence.llm.calls import PICTURE_TOKENS, Attachment, tokens_of
+from evident.evidence.llm.page_text import PromptPages, Shown, dossier
+from evident.evidence.llm.screenshots import SIDE, ScreenshotSlice, views
+from evident.evidence.text.normalize import clip, count, opening, tidy
+
+REVIEW = PromptSpec("review", Proposal, max_tokens=9000, seconds=120)
+_MOST_PICTURES = 8
+_LISTED = 20
+
+
+class _RuleFinding(Struct):
+    rule: int
+    title: str
+    check: str
+    citations: list[Quoted]
+
+
+class _Picture(Struct):
+    step: int
+    from_y: int
+
+
+class _Evidence(Struct):
+    objective: str
+    owner_says: list[str]
+    tasks: Sequence[str]
+    steps: Sequence[Shown]
+    rule_findings: list[_RuleFinding]
+    controls_not_opened: list[str]
+    some_pages_not_visited: list[str]
+    other_sites_not_visited: list[str]
+    pictures: list[_Picture]
+
+
+async def review_by_model(
+    active_run: ActiveRun, counsel: ModelSession, *, with_pictures: bool
+) -> None:
+    """Whatever goes wrong, the run keeps its evidence and its rule findings."""
+    active_run.say("The model is writing its review")
+    try:
+        active_run.model_review = review = await _review(active_run, counsel, with_pictures)
+    except Problem as problem:
+        if problem.code == "tokens_exhausted":
+            active_run.limits_reached.add("tokens")
+        detail = f"There is no model review, so the findings are by rules alone. {problem.detail}"
+        return active_run.mark_incomplete(Fault("incomplete", problem.code, detail), first=True)
+    await active_run.actors.store.ask(SaveRecord(active_run.plan.run_id, "model-review", review))
+    if review.dropped:
+        lost = count(len(review.dropped), "piece")
+        detail = f"{lost} of the model's review could not be used; the report lists each, and why."
+        active_run.mark_incomplete(Fault("incomplete", "review_partial", detail))
+
+
+async def _review(active_run: ActiveRun, counsel: ModelSession, with_pictures: bool) -> ModelReview:
+    assert active_run.review
+    prompter, rules = counsel.prompter, active_run.review.findings
+    room = prompter.room(REVIEW)
+    most_pictures = min(_MOST_PICTURES, room // 3 // PICTURE_TOKENS) if with_pictures else 0
+    evidence = _beside_the_text(active_run, room // 5)
+    room -= tokens_of(evidence) + most_pictures * (PICTURE_TOKENS + 10)
+    shown = await anyio.to_thread.run_sync(_dossier, active_run, evidence.tasks, room)
+    chosen = views(active_run.steps, shown.worth, most_pictures)
+    evidence.steps = shown.steps
+    evidence.pictures = [
+        _Picture(view.step, active_run.steps[view.step].images[view.image].top + view.top)
+        for view in chosen
+    ]
+    call = await counsel.ask(
+        prompter.prompt(REVIEW, "review", evidence, await _cut(active_run, chosen)), urgent=True
+    )
+    reply = call.completion.text or ""
+    if not (review := await anyio.to_thread.run_sync(interpret, reply, active_run.steps, rules)):
+        was = "cut off before its end" if reply.count("{") > reply.count("}") else "not a review"
+        raise Exhausted(
+            "model_reply_invalid",
+            f"The model's reply was {was} (“{tidy(reply, 100)}”); try a more capable model.",
+        )
+    fit = Fit(shown.passages, shown.left_out, len(call.request.prompt.images))
+    return replace(review, model=call.completion.model or call.request.model, fit=fit)
+
+
+def _beside_the_text(active_run: ActiveRun, room: int) -> _Evidence:
+    assert active_run.review and active_run.survey
+    unopened = (c for c in active_run.survey.controls if c.outcome in ("skipped", "unresolved"))
+    evidence = _Evidence(
+        objective=active_run.plan.objective or "",
+        tasks=next((planning.tasks for planning in active_run.plannings if planning.tasks), ()),
+        owner_says=active_run.memory.told(),
+        steps=(),
+        rule_findings=[
+            _offered(n, finding) for n, finding in enumerate(active_run.review.findings)
+        ],
+        controls_not_opened=[
+            f"step {c.step}: {clip(c.text, 80)}" for c in unopened if len(c.text) > 20
+        ][:_LISTED],
+        other_sites_not_visited=[clip(h.url, 80) for h in active_run.survey.handoffs[:_LISTED]],
+        some_pages_not_visited=[
+            clip(short_name(u), 80) for u in active_run.survey.unvisited[:_LISTED]
+        ],
+        pictures=[],
+    )
+    for listed in (
+        evidence.other_sites_not_visited,
+        evidence.some_pages_not_visited,
+        evidence.controls_not_opened,
+        evidence.rule_findings,
+        evidence.owner_says,
+    ):
+        while listed and tokens_of(evidence) > room:
+            listed.pop()
+    return evidence
+
+
+def _offered(number: int, finding: Finding) -> _RuleFinding:
+    quotes = [Quoted(c.step, opening(c.quote, 160), c.element) for c in finding.citations[:2]]
+    return _RuleFinding(number, finding.title, finding.check, quotes)
+
+
+def _dossier(active_run: ActiveRun, tasks: Sequence[str], room: int) -> PromptPages:
+    assert active_run.review
+    pointers: list[Match | Citation] = [
+        *active_run.review.matches,
+        *(citation for finding in active_run.review.findings for citation in finding.citations[:2]),
+    ]
+    pinned = [(p.step, p.element) for p in pointers if p.element is not None]
+    questions = list(filter(None, [active_run.plan.objective, *tasks]))
+    numbers = range(len(active_run.steps))
+    return dossier(active_run.steps, numbers, questions, room, [*pinned, *active_run.focus])
+
+
+async def _cut(active_run: ActiveRun, chosen: Sequence[ScreenshotSlice]) -> tuple[Attachment, ...]:
+    paths = [active_run.steps[view.step].images[view.image].path for view in chosen]
+    stored = await active_run.actors.store.ask(LoadPictures(active_run.plan.run_id, tuple(paths)))
+    attachments = []
+    for path, view in zip(paths, chosen, strict=True):
+        crop = Crop(stored[path], view.top, SIDE, view.height)
+        picture, _, _ = await active_run.actors.renderer.ask(crop)
+        attachments.append(Attachment("image/jpeg", picture))
+    return tuple(attachments)

@@ -1,0 +1,1 @@
+"""Asking verifier models about a scan's findings or an agent's turn."""

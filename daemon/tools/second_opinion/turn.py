@@ -1,0 +1,70 @@
+"""The verifiers read one turn of a Hermes conversation. It is a run, so its cost is on record."""
+
+import uuid
+
+from evident.actors.store.messages import SaveRecord
+from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.grants import model_route
+from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.results import ToolResult
+from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner, roster_for
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.errors import Unavailable
+from evident.evidence.report.second_opinion import shortfalls
+from evident.evidence.run import Plan, now
+from evident.evidence.second_opinion.cases import Turn
+from evident.evidence.second_opinion.records import Opinion, OpinionStatus, objections, standing
+
+# Every run has an address. This one is reserved, so it is no site's, and nothing dials it.
+_CONVERSATION = "https://conversation.invalid/"
+
+
+class TurnReviewed(ToolResult, frozen=True, kw_only=True):
+    run_id: str
+    standing: OpinionStatus
+    objections: tuple[Opinion, ...]
+    shortfalls: tuple[str, ...]
+
+
+async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
+    settings, runs = caller.settings, caller.daemon.runs
+    if not (settings.review_turns and settings.allow_model_interpretation):
+        raise Unavailable(
+            "model_not_allowed",
+            "A turn is sent to a model only if review_turns and allow_model_interpretation are "
+            "both on; set them with `evident config set`.",
+        )
+    route, roster = model_route(caller), await roster_for(caller)
+    plan = Plan(
+        run_id=str(uuid.uuid4()),
+        kind="turn",
+        created_at=now(),
+        url=_CONVERSATION,
+        objective=None,
+        limits=Amounts(model_calls=len(roster.verifiers), tokens=settings.max_model_tokens),
+        route=route.kind,
+        wants_second_opinion=True,
+    )
+
+    async def hear(active_run: ActiveRun) -> None:
+        counsel = ModelSession(active_run, route, settings, active_run.budget)
+        heard = await SecondOpinionRunner(counsel, roster, settings.model_concurrency).of_turn(
+            arguments
+        )
+        await active_run.actors.store.ask(SaveRecord(plan.run_id, "second-opinion", heard))
+        active_run.second_opinion = heard
+
+    await runs.expire("turn", settings.max_runs - 1)
+    active_run = await runs.launch(plan, settings, hear)
+    result = await caller.follow(active_run)
+    opinions = active_run.run().opinions_on(None)
+    return TurnReviewed(
+        state=result.state,
+        code=result.code,
+        detail=result.detail,
+        run_id=plan.run_id,
+        standing=standing(opinions),
+        objections=objections(opinions),
+        shortfalls=tuple(shortfalls(active_run.run())),
+    )

@@ -1,0 +1,85 @@
+"""What a scan takes from the site's memory, and what it then has to say beside the last review."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import anyio
+
+from evident.actors.store.messages import LoadRun, Recall, SaveRecord
+from evident.actors.system import Actors
+from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.runs_in_use import hold
+from evident.evidence.answers.records import QuestionSet
+from evident.evidence.capture.urls import Url, parse
+from evident.evidence.compare.findings import history
+from evident.evidence.errors import Problem
+from evident.evidence.fixes.prove_by_test import SourcedTest
+from evident.evidence.history.site_memory import Memory, current, site_key
+from evident.evidence.report.summary import page_count
+from evident.evidence.run import Plan, Run
+from evident.sandbox.file_target import are_different_files
+
+_REVIEWS_TRIED = 3
+
+
+class RecalledHistory(NamedTuple):
+    memory: Memory = Memory()
+    earlier: Run | None = None
+
+    def questions(self, plan: Plan) -> QuestionSet | None:
+        """The last review's, so that the answers can be compared, if they still fit the goal."""
+        earlier = self.earlier
+        if not (earlier and earlier.context and (earlier.context.is_answered or not plan.route)):
+            return None
+        is_same = (earlier.plan.objective, earlier.plan.audience) == (plan.objective, plan.audience)
+        return earlier.context.brief if is_same else None
+
+
+async def recall(actors: Actors, url: Url, folder: str | None) -> RecalledHistory:
+    known = await actors.store.ask(Recall(site_key(url, folder)))
+    memory = current(known.items)
+    # Two saved pages in one folder may be two clients', and a report quotes the earlier review.
+    ended = [
+        review
+        for review in known.reviews
+        if review.state != "running" and not (folder and are_different_files(url.href, review.url))
+    ]
+    for listing in ended[:_REVIEWS_TRIED]:
+        if listing.state == "cancelled":
+            continue
+        hold(listing.run_id)  # The new report shows it.
+        with suppress(Problem):  # a damaged run must not stop a new one
+            earlier = await actors.store.ask(LoadRun(listing.run_id))
+            if earlier.review and earlier.receipt and page_count(earlier):
+                return RecalledHistory(memory, earlier)
+    return RecalledHistory(memory)
+
+
+async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
+    if not plan.goal_is_remembered:
+        return False
+    known = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
+    return all(item.value != plan.objective for item in known.items)
+
+
+async def _saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
+    """The site's tests that are confirmed and are for this screen size, each with its run."""
+    known = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
+    wanted = current(known.items).premises, plan.mobile
+    tests = [e.test for e in known.tests if (e.test.premises, e.test.mobile) == wanted]
+    sources: dict[str, Run] = {}
+    for run_id in {test.run_id for test in tests if test.finding is not None}:
+        with suppress(Problem):  # a test whose run is deleted or damaged proves nothing
+            sources[run_id] = await actors.store.ask(LoadRun(run_id))
+    return [SourcedTest(test, sources[test.run_id]) for test in tests if test.run_id in sources]
+
+
+async def set_beside(active_run: ActiveRun, recalled: RecalledHistory) -> None:
+    if recalled.earlier or recalled.memory.items:
+        tests = await _saved_tests(active_run.actors, active_run.plan) if recalled.earlier else []
+        active_run.history = await anyio.to_thread.run_sync(
+            history, active_run.run(), recalled.earlier, recalled.memory, tests
+        )
+        await active_run.actors.store.ask(
+            SaveRecord(active_run.plan.run_id, "history", active_run.history)
+        )

@@ -1,0 +1,1 @@
+"""What is remembered of sites, and following a site whose folder has moved."""

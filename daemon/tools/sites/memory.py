@@ -1,0 +1,281 @@
+"""`evident_memory`, and the list of sites."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from evident.actors.store.messages import Forget, ListSites, Recall, Remember, SiteRecord
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.results import UNTRUSTED, ToolResult
+from evident.daemon.tools.stored.inspect import Cursor, RunId, finished_run
+from evident.evidence.capture.actions import Strict, UrlText
+from evident.evidence.capture.urls import parse
+from evident.evidence.errors import Unavailable
+from evident.evidence.history.site_memory import (
+    ItemKind,
+    MemoryItem,
+    Signature,
+    current,
+    signature,
+    site_key,
+)
+from evident.evidence.run import Listing, Run, now
+from evident.evidence.text.normalize import clip, count, opening
+from evident.evidence.verify import records
+from evident.sandbox.grant import FOLDER_ORIGIN
+from evident.sandbox.urls import requested_url
+
+_MOST_ITEMS = 200
+
+
+class MemoryArguments(Strict, frozen=True):
+    action: Literal["recall", "remember", "forget"]
+    url: UrlText
+    key: Annotated[
+        Annotated[str, Meta(max_length=200)] | int | None,
+        Meta(
+            description="Names the item: a fact's subject, a competitor, a finding's index in "
+            "source_run. Forget takes a test_id too, or none for the whole site."
+        ),
+    ] = None
+    kind: ItemKind | None = None
+    value: Annotated[
+        Annotated[str, Meta(max_length=2000)] | None,
+        Meta(
+            description="For a competitor, “include URL” or “exclude”; for a finding, "
+            "“dismissed: why” or any note."
+        ),
+    ] = None
+    source_run: RunId | None = None
+    confirm: Annotated[bool, Meta(description="The user said so. Forget needs it.")] = False
+    cursor: Cursor = None
+
+
+class TestBrief(Struct, frozen=True):
+    test_id: str
+    title: str
+    expects: tuple[str, ...]
+    source_run: str
+    source_available: bool
+    needs_confirming: bool
+    outcome: records.Outcome | None  # the latest
+    results: tuple[records.SavedTestResult, ...]
+
+
+class MemoryResult(ToolResult, frozen=True, kw_only=True):
+    site: str
+    goal: str | None
+    audience: str | None
+    items: tuple[MemoryItem, ...]
+    revisions: tuple[MemoryItem, ...]  # that later ones have replaced
+    tests: tuple[TestBrief, ...]
+    reviews: tuple[Listing, ...]
+    untrusted: str = UNTRUSTED
+
+
+class Remembered(ToolResult, frozen=True, kw_only=True):
+    site: str
+    item: MemoryItem
+    tests_to_confirm: tuple[str, ...]
+
+
+class Forgotten(ToolResult, frozen=True, kw_only=True):
+    site: str
+    forgotten: int
+    note: str = "Earlier reviews are no longer recalled. Their runs stay until they are deleted."
+
+
+async def memory(
+    caller: Caller, arguments: MemoryArguments
+) -> MemoryResult | Remembered | Forgotten:
+    site = site_named(caller, arguments.url)
+    known = await caller.actors.store.ask(Recall(site))
+    key = None if arguments.key is None else _stored_key(known, arguments.key)
+    if arguments.action == "recall":
+        return _recalled(known, key, arguments.kind)
+    if arguments.action == "forget":
+        return await _forget(caller, known, key, arguments)
+    item = await caller.actors.store.ask(Remember(site, await _item(caller, known, key, arguments)))
+    tests = _recalled(await caller.actors.store.ask(Recall(site))).tests
+    return Remembered(
+        site=site, item=item, tests_to_confirm=tuple(t.test_id for t in tests if t.needs_confirming)
+    )
+
+
+def site_named(caller: Caller, typed: str) -> str:
+    url = requested_url(typed)
+    return site_key(url, caller.greeting.folder if url.origin == FOLDER_ORIGIN else None)
+
+
+def _stored_key(known: SiteRecord, given: str | int) -> str:
+    """An item's key in any case, or a test's id as it is listed."""
+    typed = " ".join(str(given).split())
+    for item in known.items:
+        if item.key.casefold() == typed.casefold():
+            return item.key
+    tests = [e.test.test_id for e in known.tests if e.test.test_id.startswith(typed)]
+    return tests[0] if len(tests) == 1 and len(typed) >= 8 else typed
+
+
+def _recalled(
+    known: SiteRecord, key: str | None = None, kind: ItemKind | None = None
+) -> MemoryResult:
+    held = current(known.items)
+    wanted = [item for item in known.items if key in (None, item.key) and kind in (None, item.kind)]
+    is_whole = key is None and kind is None
+    return MemoryResult(
+        site=known.site,
+        goal=held.latest("goal"),
+        audience=held.latest("audience"),
+        items=tuple(item for item in wanted if item in held.items),
+        revisions=tuple(item for item in wanted if item not in held.items),
+        tests=tuple(_brief(entry, held.premises) for entry in known.tests if is_whole),
+        reviews=known.reviews if is_whole else (),
+    )
+
+
+def _brief(entry: records.TestEntry, premises: str) -> TestBrief:
+    test = entry.test
+    return TestBrief(
+        test_id=test.test_id,
+        title=test.title,
+        expects=tuple(criterion.expected_text for criterion in test.criteria),
+        source_run=test.run_id,
+        source_available=entry.has_source,
+        needs_confirming=test.premises != premises,
+        outcome=entry.results[0].outcome if entry.results else None,
+        results=entry.results,
+    )
+
+
+async def _forget(
+    caller: Caller, known: SiteRecord, key: str | None, arguments: MemoryArguments
+) -> Forgotten:
+    keys: list[str | None] = [key]
+    if key is None and arguments.kind:  # which must never be taken for the whole site
+        keys = [*dict.fromkeys(item.key for item in known.items if item.kind == arguments.kind)]
+    held = [item.key for item in current(known.items).items]
+    tests = [entry.test.test_id for entry in known.tests]
+    if not keys or key not in (None, *held, *tests):
+        names = [*held, *(test_id[:8] for test_id in tests)]
+        has = ", ".join(f"“{clip(name, 40)}”" for name in names[:20]) or "nothing"
+        wanted = clip(key or arguments.kind or "", 60)
+        raise Unavailable(
+            "unknown_key", f"Nothing is remembered as “{wanted}”; the site has {has}."
+        )
+    if not arguments.confirm:
+        what = f"all about {known.site}" if keys == [None] else count(len(keys), "item")
+        raise Unavailable(
+            "not_confirmed",
+            f"This would forget {what}; ask the user, then pass confirm: true (on the command "
+            "line, --yes).",
+        )
+    counts = [await caller.actors.store.ask(Forget(known.site, each)) for each in keys]
+    return Forgotten(site=known.site, forgotten=sum(counts))
+
+
+async def _item(
+    caller: Caller, known: SiteRecord, key: str | None, arguments: MemoryArguments
+) -> MemoryItem:
+    if not (value := " ".join((arguments.value or "").split())):
+        raise Unavailable("bad_arguments", "There is nothing to remember; give a `value`.")
+    held = {item.key: item for item in current(known.items).items}
+    kind = arguments.kind or (held[key].kind if key in held else _kind_of(key))
+    source = (
+        await _source(caller, known.site, arguments.source_run) if arguments.source_run else None
+    )
+    if not key and kind in ("competitor", "finding_disposition"):
+        raise Unavailable("bad_arguments", "Give the competitor's name, or the finding, as `key`.")
+    if not key and kind == "fact":
+        key = opening(value, 60)
+    elif not key:  # a site has one goal and one audience
+        key = next((item.key for item in held.values() if item.kind == kind), kind)
+    about = None
+    if kind == "finding_disposition":
+        key, about = _finding(key, source, held)
+    if key in held and held[key].kind != kind:
+        raise Unavailable(
+            "key_taken", f"“{clip(key, 60)}” is the key of a {held[key].kind}; choose another."
+        )
+    if key not in held and len(held) >= _MOST_ITEMS:
+        raise Unavailable("memory_full", f"A site has {_MOST_ITEMS} items at most; forget some.")
+    item = MemoryItem(
+        key=key,
+        kind=kind,
+        value=value,
+        provenance="user" if arguments.confirm or caller.greeting.operator else "agent",
+        source_run=source.plan.run_id if source else None,
+        recorded_at=now(),
+        about=about,
+    )
+    if kind == "competitor" and not (item.excludes or item.competitor.url):
+        raise Unavailable(
+            "bad_arguments", "A competitor's `value` is “exclude”, or “include” and its address."
+        )
+    return item
+
+
+def _kind_of(key: str | None) -> ItemKind:
+    return "goal" if key == "goal" else "audience" if key == "audience" else "fact"
+
+
+async def _source(caller: Caller, site: str, run_id: str) -> Run:
+    run = await finished_run(caller, run_id)
+    if (own := site_key(parse(run.plan.url), run.plan.folder)) != site:
+        raise Unavailable("other_site", f"source_run is a run on {own}, not on {site}.")
+    return run
+
+
+def _finding(
+    key: str, source: Run | None, held: dict[str, MemoryItem]
+) -> tuple[str, Signature | None]:
+    """By its index in a run, or else by its title or its rule's name."""
+    if key in held and not key.isdecimal():
+        return key, held[key].about
+    findings = source.judged.findings if source and source.judged else ()
+    named = [f for n, f in enumerate(findings) if key in (str(n), f.title, f.rule)]
+    if source and named:
+        return clip(named[0].title, 200), signature(named[0], source.steps)
+    if key.isdecimal():
+        has = f"that run has {count(len(findings), 'finding')}" if source else "give source_run too"
+        raise Unavailable("unknown_finding", f"There is no finding {key[:9]}; {has}.")
+    return key, Signature(key)
+
+
+class SiteRow(Struct, frozen=True):
+    site: str
+    goal: str | None
+    last_review: Listing | None
+    tests: int
+    failing_tests: tuple[TestBrief, ...]
+    undecided_tests: tuple[TestBrief, ...]  # inconclusive, never verified, or to be confirmed again
+
+
+class SitesResult(ToolResult, frozen=True, kw_only=True):
+    sites: tuple[SiteRow, ...]
+    unreadable: tuple[str, ...] = ()  # an error for each site's file that cannot be read
+
+
+async def sites(caller: Caller, arguments: Strict) -> SitesResult:
+    stored = await caller.actors.store.ask(ListSites())
+    known = map(_recalled, stored)
+    rows = [_row(site) for site in known if site.items or site.reviews or site.tests]
+    rows.sort(key=lambda row: row.last_review.created_at if row.last_review else "", reverse=True)
+    return SitesResult(
+        sites=tuple(rows), unreadable=tuple(s.fault.detail for s in stored if s.fault)
+    )
+
+
+def _row(site: MemoryResult) -> SiteRow:
+    return SiteRow(
+        site=site.site,
+        goal=site.goal,
+        last_review=next(iter(site.reviews), None),
+        tests=len(site.tests),
+        failing_tests=tuple(test for test in site.tests if test.outcome == "failed"),
+        undecided_tests=tuple(
+            test
+            for test in site.tests
+            if test.outcome != "failed" and (test.outcome != "passed" or test.needs_confirming)
+        ),
+    )

@@ -1,0 +1,21 @@
+"""`evident relink`: pointing a site's memory, tests and runs at the folder to which it moved."""
+
+from evident.actors.store.messages import Relink, Relinked
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.results import ToolResult
+from evident.evidence.capture.actions import Strict
+
+
+class RelinkArguments(Strict, frozen=True):
+    """Both are absolute paths."""
+
+    old: str
+    new: str
+
+
+class RelinkedSites(ToolResult, frozen=True, kw_only=True):
+    sites: tuple[Relinked, ...]
+
+
+async def relink(caller: Caller, arguments: RelinkArguments) -> RelinkedSites:
+    return RelinkedSites(sites=await caller.actors.store.ask(Relink(arguments.old, arguments.new)))

@@ -1,0 +1,1 @@
+"""The daemon's status, its usage figures, and `evident doctor`."""

@@ -1,0 +1,100 @@
+"""`evident doctor`: whether this machine can do the job, and what it has stored is whole."""
+
+import uuid
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from evident.actors.browser.messages import CloseSession, OpenSession, TakeStep
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.grants import browser_for
+from evident.daemon.runs.results import ToolResult
+from evident.daemon.tools.status.doctor_storage import (
+    Examination,
+    Rebuilt,
+    StorageCheck,
+    examine_storage,
+    rebuild,
+)
+from evident.evidence.capture.actions import Assertion, Open, Strict, Viewport
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.errors import OwnFault, Problem, problem_of
+from evident.evidence.run import Isolation
+from evident.sandbox.grant import FOLDER_ORIGIN, Grant
+
+_TEST_PAGE = Path(__file__).with_name("test_page")
+_TEST_TEXT = "The browser runs scripts"
+
+
+class DoctorArguments(Strict, frozen=True):
+    rebuild_index: bool = False
+    all_runs: bool = False
+
+
+class Diagnosis(ToolResult, frozen=True, kw_only=True):
+    checks: tuple[StorageCheck, ...]
+    isolation: Isolation | None
+
+
+class Treatment(Diagnosis, frozen=True, kw_only=True):
+    rebuilt: Rebuilt
+
+
+async def doctor(caller: Caller, arguments: DoctorArguments) -> Diagnosis | Treatment:
+    if not arguments.rebuild_index:
+        return await caller.unless_cancelled(diagnose(caller, all_runs=arguments.all_runs))
+    rebuilt = await caller.unless_cancelled(rebuild(caller))
+    diagnosis = await caller.unless_cancelled(diagnose(caller, all_runs=arguments.all_runs))
+    return Treatment(**asdict(diagnosis), rebuilt=rebuilt)
+
+
+async def diagnose(caller: Caller, *, all_runs: bool = False) -> Diagnosis:
+    found, isolation = Examination(), None
+    await examine_storage(caller, found, all_runs=all_runs)
+    try:
+        where, isolation = await _launch(caller)
+        found.passed("browser", f"Chromium {isolation.browser} ({where}) rendered a page")
+        layers = ", ".join(isolation.layers).replace("_", " ")
+        found.passed("isolation", f"{layers}. {isolation.note}".strip())
+    except Problem as problem:
+        found.failed("browser", problem.fault)
+    return Diagnosis(
+        **(asdict(found.first_fault) if found.first_fault else {}),
+        checks=tuple(found.checks),
+        isolation=isolation,
+    )
+
+
+async def _launch(caller: Caller) -> tuple[str, Isolation]:
+    """The whole path of a real run, on a page of our own, with nothing stored."""
+    browser = browser_for(caller, for_own_page=True)
+    session = OpenSession(
+        run_id=str(uuid.uuid4()),
+        browser=browser,
+        grant=Grant(
+            local=True, origins=frozenset({FOLDER_ORIGIN}), folder=str(_TEST_PAGE), offline=True
+        ),
+        lease=Amounts(requests=10, body_bytes=100_000, image_bytes=4_000_000),
+        viewport=Viewport(),
+        mobile=False,
+        network="strict",
+        objective=None,
+        max_response_bytes=100_000,
+        pictured_height=1000,
+    )
+    action = Open(
+        url=f"{FOLDER_ORIGIN}/", assertions=(Assertion(kind="visible_text", expected=_TEST_TEXT),)
+    )
+    async with caller.actors.browsers.seat(lambda _: None) as worker:
+        isolation = await worker.ask(session)
+        try:
+            step = (await worker.ask(TakeStep(session.run_id, action))).step
+        finally:
+            await worker.ask(CloseSession(session.run_id))
+    if step.fault:
+        raise problem_of(step.fault)
+    if not (step.assertions[0].outcome and step.images):
+        raise OwnFault(
+            "browser_failed", "The browser drew no text; install a font, such as Liberation."
+        )
+    return browser.location if browser.kind == "jailed" else browser.kind, isolation

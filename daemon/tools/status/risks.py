@@ -1,0 +1,91 @@
+"""What the settings leave open, worst first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from evident.daemon.settings.schema import Settings
+from evident.evidence.capture.urls import parse
+from evident.evidence.text.normalize import count
+from evident.evidence.usage.run_usage import RunUsage
+from evident.sandbox.addresses import is_loopback
+
+Level = Literal["high", "medium", "low", "closed"]
+_ISOLATION: dict[str, tuple[Level, str]] = {
+    "hosted": ("high", "in a hosted browser, which saw every page and is not Evident's to jail"),
+    "server": ("medium", "in a browser server, which is not Evident's to jail"),
+    "flags": ("medium", "with flags alone keeping the browser off the network"),
+    "namespace": ("closed", "in a jail with no network"),
+}
+
+
+class Stance(Struct, frozen=True):
+    level: Level
+    topic: str
+    detail: str
+
+
+def posture(
+    settings: Settings, accounts: Sequence[RunUsage], listeners: Sequence[int]
+) -> tuple[Stance, ...]:
+    ports = ", ".join(map(str, listeners))
+    listening = f"MCP is served on loopback port {ports}, to any program that has the token."
+    stances = (
+        *_grants(settings),
+        *_isolation(settings, accounts),
+        _model(settings),
+        Stance("medium", "HTTP listener", listening)
+        if listeners
+        else Stance("closed", "HTTP listener", "No port is open."),
+    )
+    return tuple(sorted(stances, key=lambda stance: get_args(Level).index(stance.level)))
+
+
+def _grants(settings: Settings) -> Iterator[Stance]:
+    opened: tuple[tuple[Level, str, str], ...] = (
+        ("high", "origin_headers", "Your secret headers are sent to {}."),
+        ("high", "allow_fake_ip_dns", "Names may resolve into 198.18.0.0/15."),
+        ("high", "read_posts", "Pages may POST to {}."),
+        ("high", "review_turns", "Hermes turns, with other tools' results, may go to a model."),
+        ("medium", "local_origins", "Tools may read these on this machine: {}."),
+        ("medium", "follow_query_links", "Links are followed whatever their parameters do."),
+        ("low", "authorized_origins", "Tools may read {}."),
+        ("low", "browser_enabled", "Tools may render pages, and scan any public site they name."),
+        ("closed", "offline", "Nothing but local sites and model_url is contacted."),
+    )
+    for level, name, detail in opened:
+        if value := getattr(settings, name):
+            yield Stance(level, name, detail if value is True else detail.format(", ".join(value)))
+    if not settings.browser_enabled:
+        yield Stance("closed", "browser_enabled", "Only typed commands render pages.")
+
+
+def _isolation(settings: Settings, accounts: Sequence[RunUsage]) -> Iterator[Stance]:
+    mode = "namespace" if settings.network_namespace else "flags"
+    if settings.browser_server_url:
+        mode = "server"
+    elif settings.hosted_browser_url and settings.allow_hosted_browser:
+        mode = "hosted"
+    if mode != "namespace":
+        yield Stance(_ISOLATION[mode][0], "isolation", f"Runs are made {_ISOLATION[mode][1]}.")
+    for used, runs in Counter(filter(None, (account.isolation for account in accounts))).items():
+        level, how = _ISOLATION[used]
+        yield Stance(
+            level, "isolation", f"{count(runs, 'stored run was', 'stored runs were')} made {how}."
+        )
+
+
+def _model(settings: Settings) -> Stance:
+    who = "Tools and typed commands" if settings.allow_model_interpretation else "Typed commands"
+    has_ceiling = settings.max_daily_spend or settings.max_daily_tokens
+    ceiling = "within a daily ceiling" if has_ceiling else "with no daily ceiling"
+    if not settings.model_url:
+        if not settings.allow_model_interpretation:
+            return Stance("closed", "model", "Tools send nothing to a model.")
+        return Stance("medium", "model", f"Tools send evidence to their host's model, {ceiling}.")
+    url = parse(settings.model_url)
+    level: Level = "low" if is_loopback(url.host) else "medium" if url.scheme == "https" else "high"
+    plain = " It travels unencrypted, with any key." if level == "high" else ""
+    return Stance(level, "model", f"{who} send evidence to {url.origin}, {ceiling}.{plain}")

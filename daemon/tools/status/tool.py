@@ -1,0 +1,80 @@
+"""`evident_status`: what the daemon is doing, and whether this machine can do the job."""
+
+import os
+from typing import Literal
+
+import anyio
+from msgspec import Struct
+
+from evident.actors.process_memory import tree_memory
+from evident.actors.runtime.actor import ActorStatus
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.results import ToolResult
+from evident.daemon.tools.proof.tool import Overview, overview
+from evident.daemon.tools.status.doctor import Diagnosis, diagnose
+from evident.daemon.tools.status.usage import Costs, Exposure, Quality, costs, exposure, quality
+from evident.evidence import __version__
+from evident.evidence.capture.actions import Strict
+from evident.evidence.capture.budget import Amounts
+
+
+class StatusArguments(Strict, frozen=True):
+    view: Literal["daemon", "doctor", "costs", "quality", "exposure", "proof"] = "daemon"
+    cursor: str | None = None
+
+
+class RunStatus(Struct, frozen=True):
+    run_id: str
+    url: str
+    stage: str
+    spent: Amounts
+    limits: Amounts
+
+
+class DaemonStatus(ToolResult, frozen=True, kw_only=True):
+    version: str = __version__
+    pid: int
+    home: str
+    uptime_seconds: int
+    memory_bytes: int
+    actors: tuple[ActorStatus, ...]
+    runs: tuple[RunStatus, ...]
+
+
+async def status(
+    caller: Caller, arguments: StatusArguments
+) -> DaemonStatus | Diagnosis | Costs | Quality | Exposure | Overview:
+    match arguments.view:
+        case "daemon":
+            return await _daemon(caller)
+        case "doctor":
+            return await diagnose(caller)
+        case "costs":
+            return await costs(caller)
+        case "quality":
+            return await quality(caller)
+        case "exposure":
+            return await exposure(caller)
+        case "proof":
+            return await overview(caller)
+
+
+async def _daemon(caller: Caller) -> DaemonStatus:
+    daemon = caller.daemon
+    return DaemonStatus(
+        pid=os.getpid(),
+        home=str(daemon.home),
+        uptime_seconds=round(anyio.current_time() - daemon.started),
+        memory_bytes=await anyio.to_thread.run_sync(tree_memory, os.getpid()),
+        actors=tuple(actor.status for actor in daemon.actors.all),
+        runs=tuple(
+            RunStatus(
+                run_id,
+                active_run.plan.url,
+                active_run.stage,
+                active_run.spent,
+                active_run.plan.limits,
+            )
+            for run_id, active_run in daemon.runs.in_flight.items()
+        ),
+    )

@@ -1,0 +1,116 @@
+"""The views of `evident_status` over all stored runs: costs, quality and exposure."""
+
+from collections import Counter
+from functools import partial
+
+from msgspec import Struct
+
+from evident.actors.store.messages import Accounts, ListAccounts, ListSites
+from evident.daemon.ipc import http_ports
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.results import ToolResult
+from evident.daemon.tools.status.risks import Stance, posture
+from evident.evidence.history.site_memory import current
+from evident.evidence.run import now
+from evident.evidence.usage import exposure as exposed
+from evident.evidence.usage import quality as judged
+from evident.evidence.usage.costs import Cost, cost_of, costs_by
+from evident.sandbox.grant import FOLDER_ORIGIN
+
+
+class UsageView(ToolResult, frozen=True, kw_only=True):
+    stored_runs: int
+    unreadable_runs: tuple[str, ...]  # these are in no sum
+
+
+class Today(Struct, frozen=True):
+    """As the ceilings count it: deleted runs too, and unknown usage at its most."""
+
+    day: str
+    tokens: int
+    spend: float | None
+    max_daily_tokens: int | None
+    max_daily_spend: float | None
+
+
+class Costs(UsageView, frozen=True, kw_only=True):
+    currency: str = "USD"
+    total: Cost
+    today: Today
+    by_day: tuple[Cost, ...]
+    by_model: tuple[Cost, ...]
+    by_site: tuple[Cost, ...]
+    by_run: tuple[Cost, ...]
+
+
+class Quality(UsageView, frozen=True, kw_only=True):
+    tests_by_outcome: dict[str, int]
+    findings_accepted: int
+    findings_rejected: int
+    by_model: tuple[judged.Reliability, ...]
+    tests: tuple[judged.TestStanding, ...]
+    findings_by_day: tuple[judged.Reception, ...]
+    by_day: tuple[judged.Reliability, ...]
+
+
+class Exposure(UsageView, frozen=True, kw_only=True):
+    posture: tuple[Stance, ...]
+    models: tuple[exposed.Disclosure, ...]
+    hosts: tuple[exposed.ContactedHost, ...]
+
+
+async def costs(caller: Caller) -> Costs:
+    stored, ceiling = await _stored(caller), caller.settings.ceiling
+    accounts = stored.accounts
+    by = partial(costs_by, accounts, ceiling.prices)
+    return Costs(
+        stored_runs=len(accounts),
+        unreadable_runs=stored.unreadable,
+        total=cost_of("total", [call for a in accounts for call in a.calls], ceiling.prices),
+        today=Today(
+            now()[:10],
+            sum(charge.tokens for charge in stored.today),
+            round(ceiling.spent(stored.today), 6) if ceiling.prices else None,
+            ceiling.tokens or None,
+            ceiling.spend or None,
+        ),
+        by_day=tuple(sorted(by(lambda _, call: call.day), key=lambda c: c.name, reverse=True)),
+        by_model=by(lambda _, call: call.model),
+        by_site=by(lambda account, _: account.site),
+        by_run=by(lambda account, _: account.run_id),
+    )
+
+
+async def quality(caller: Caller) -> Quality:
+    stored, sites = await _stored(caller), await caller.actors.store.ask(ListSites())
+    tests = judged.standings(entry for site in sites for entry in site.tests)
+    outcomes = Counter(test.last_outcome for test in tests)
+    days = judged.reception(
+        item for site in sites for item in current(site.items).of_kind("finding_disposition")
+    )
+    return Quality(
+        stored_runs=len(stored.accounts),
+        unreadable_runs=stored.unreadable,
+        tests_by_outcome={outcome: outcomes[outcome] for outcome in judged.STANDINGS},
+        findings_accepted=sum(day.accepted for day in days),
+        findings_rejected=sum(day.rejected for day in days),
+        by_model=judged.reliability(stored.accounts, daily=False),
+        tests=tests,
+        findings_by_day=days,
+        by_day=judged.reliability(stored.accounts, daily=True),
+    )
+
+
+async def exposure(caller: Caller) -> Exposure:
+    stored = await _stored(caller)
+    return Exposure(
+        stored_runs=len(stored.accounts),
+        unreadable_runs=stored.unreadable,
+        posture=posture(caller.settings, stored.accounts, http_ports.ports(caller.daemon.home)),
+        models=exposed.disclosures(stored.accounts),
+        hosts=tuple(h for h in exposed.hosts(stored.accounts) if h.origin != FOLDER_ORIGIN),
+    )
+
+
+async def _stored(caller: Caller) -> Accounts:
+    return await caller.actors.store.ask(ListAccounts())

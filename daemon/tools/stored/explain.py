@@ -1,0 +1,137 @@
+"""`evident_explain`: one model's reading of a stored run. It changes no evidence and no verdict."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from evident.actors.planner.messages import CallModel
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.grants import model_route
+from evident.daemon.runs.model_session import SENDS_PER_CALL, no_reply
+from evident.daemon.runs.prompts import Prompter, PromptSpec
+from evident.daemon.runs.results import UNTRUSTED, ToolResult
+from evident.daemon.tools.stored.inspect import RunId, finished_run
+from evident.evidence.capture.actions import Strict
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.errors import Exhausted, Unavailable
+from evident.evidence.llm.calls import ModelCall, ModelRoute, Prompt, Usage, read_reply, usage
+from evident.evidence.report.page_digest import news
+from evident.evidence.run import Run
+from evident.evidence.text.normalize import clip
+
+PURPOSE = "explanation"
+TEXT_PER_STEP = 4000
+
+
+class ExplainArguments(Strict, frozen=True):
+    run_id: RunId
+    consent: Annotated[bool, Meta(description="True once the user agrees to the model call.")]
+
+
+class Observation(Struct, frozen=True):
+    step: int
+    text: str
+
+
+class Explanation(Struct, frozen=True):
+    summary: str
+    observations: tuple[Observation, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    limitations: tuple[str, ...] = ()
+
+
+EXPLAIN = PromptSpec("explain", Explanation, max_tokens=900, seconds=30)
+
+
+class Explained(ToolResult, frozen=True, kw_only=True):
+    run_id: str
+    summary: str
+    observations: tuple[Observation, ...]
+    assumptions: tuple[str, ...]
+    limitations: tuple[str, ...]
+    dropped_observations: int  # they cited steps that the run does not have
+    route: ModelRoute
+    model: str
+    usage: Usage
+    was_saved: bool  # by an earlier call, so this one cost nothing
+    untrusted: str = UNTRUSTED
+
+
+async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:
+    run = await finished_run(caller, arguments.run_id)
+    if not arguments.consent:
+        raise Unavailable(
+            "no_consent",
+            "This sends the run's page text to a model, which may cost money; ask the user, then "
+            "pass consent: true (on the command line, --consent).",
+        )
+    replied = (call for call in run.model_calls if call.completion.text is not None)
+    saved = next((call for call in replied if call.request.prompt.purpose == PURPOSE), None)
+    call = saved or await _consult(caller, run)
+    explanation = _explanation(call)
+    known = tuple(o for o in explanation.observations if 0 <= o.step < len(run.steps))
+    return Explained(
+        run_id=run.plan.run_id,
+        summary=explanation.summary,
+        observations=known,
+        assumptions=explanation.assumptions,
+        limitations=explanation.limitations,
+        dropped_observations=len(explanation.observations) - len(known),
+        route=call.request.route,
+        model=call.completion.model,
+        usage=usage((call,)),
+        was_saved=saved is not None,
+    )
+
+
+async def _consult(caller: Caller, run: Run) -> ModelCall:
+    if not any(step.text for step in run.steps):
+        raise Unavailable("nothing_to_explain", "That run captured no text; explain one that did.")
+    request = CallModel(
+        run_id=run.plan.run_id,
+        prompt=_prompt(run, Prompter.of(caller.settings)),
+        route=model_route(caller),
+        consented=caller.settings.allow_model_interpretation or caller.greeting.operator,
+        lease=Amounts(model_calls=SENDS_PER_CALL, tokens=caller.settings.max_model_tokens),
+        at_once=caller.settings.model_concurrency,
+        ceiling=caller.settings.ceiling,
+    )
+    caller.say("Asking the model")
+    return await caller.unless_cancelled(caller.actors.planner.ask(request))
+
+
+def _prompt(run: Run, prompter: Prompter) -> Prompt:
+    matches = run.review.matches if run.review else ()
+
+    def text(number: int) -> str:
+        """What bears on the objective comes first, so that the cut does not take it."""
+        matched = [match.quote for match in matches if match.step == number]
+        return "\n".join([*matched, news(run.steps, number)])[:TEXT_PER_STEP]
+
+    steps = [
+        {
+            "step": number,
+            "action": step.action,
+            "url": step.url,
+            "title": step.title,
+            "text": text(number),
+            "assertions": step.assertions,
+            "caveats": [*step.degraded, *([step.fault.detail] if step.fault else [])],
+        }
+        for number, step in enumerate(run.steps)
+    ]
+    given = {"objective": run.plan.objective or "A general review", "steps": steps}
+    return prompter.prompt(EXPLAIN, PURPOSE, given)
+
+
+def _explanation(call: ModelCall) -> Explanation:
+    completion = call.completion
+    if completion.text is None:
+        raise no_reply(completion)
+    if explanation := read_reply(completion.text, Explanation):
+        return explanation
+    raise Exhausted(
+        "model_reply_invalid",
+        f"The model's reply was not the JSON asked for (“{clip(completion.text, 120)}”); it is "
+        "stored with the run and is not paid for again, so use another model on a new run.",
+    )

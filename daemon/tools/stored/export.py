@@ -1,0 +1,112 @@
+"""A stored run as one file, and a sheet as a page. Neither visits a site or asks a model."""
+
+import json
+from functools import partial
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from evident.actors.browser.messages import Print
+from evident.actors.renderer.messages import ListFixes, RenderSheet, Tabulate
+from evident.actors.store.messages import Recall
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.grants import jailed_browser
+from evident.daemon.runs.results import ToolResult
+from evident.daemon.runs.write_report import report_of
+from evident.daemon.settings.brand import brand_of
+from evident.daemon.tools.stored.full_record import FullRecord, record_of
+from evident.daemon.tools.stored.inspect import RunArguments, finished_run
+from evident.evidence.capture.actions import Strict
+from evident.evidence.capture.urls import parse
+from evident.evidence.history.site_memory import Memory, current, site_key
+from evident.evidence.report.client_copy import discreet, for_client
+from evident.evidence.report.file_names import file_name
+from evident.evidence.report.tables import Sheet
+from evident.evidence.run import Run
+
+# What a record adds to its run: where it is kept, what it cost, and what an agent should do next.
+_OPERATORS_FIELDS = (
+    *("run_dir", "report_path", "usage", "spent", "model_calls", "plannings"),
+    *("how_to_review", "how_to_ask"),
+)
+
+
+class ExportArguments(RunArguments, frozen=True):
+    format: Literal["html", "pdf", "md", "csv", "json"]
+    for_client: bool = False
+
+
+class Export(ToolResult, frozen=True, kw_only=True):
+    """The front end writes the file. Only what it sends to the daemon has a size limit."""
+
+    run_id: str
+    name: str
+    content: bytes
+    notes: tuple[str, ...]
+
+
+async def export(caller: Caller, arguments: ExportArguments) -> Export:
+    run, brand = await finished_run(caller, arguments.run_id), brand_of(caller.settings)
+    name = file_name(run.plan, arguments.format, for_client=arguments.for_client)
+    if arguments.format != "json":  # the record says what was so when the run began
+        run = replace(run, plan=replace(run.plan, brand=brand))
+    memory = await _memory(caller, run) if arguments.for_client else None
+    if memory is not None:
+        run = for_client(run, memory)
+    match arguments.format:
+        case "html":
+            content = await _report(caller, run, memory)
+        case "pdf":
+            content = await _printed(caller, await _report(caller, run, memory))
+        case "md":
+            content = await caller.actors.renderer.ask(ListFixes(run, not arguments.for_client))
+        case "csv":
+            content = await caller.actors.renderer.ask(Tabulate(run))
+        case "json":
+            content = _json(record_of(run, caller.daemon.home), for_client=arguments.for_client)
+    notes = (brand.trouble,) if brand.trouble and arguments.format in ("html", "pdf") else ()
+    return Export(run_id=run.plan.run_id, name=name, content=content, notes=notes)
+
+
+class SheetArguments(Strict, frozen=True):
+    sheet: Sheet
+
+
+class HtmlPage(ToolResult, frozen=True, kw_only=True):
+    html: str
+
+
+async def sheet(caller: Caller, arguments: SheetArguments) -> HtmlPage:
+    request = RenderSheet(arguments.sheet, brand_of(caller.settings))
+    return HtmlPage(html=await caller.actors.renderer.ask(request))
+
+
+async def _memory(caller: Caller, run: Run) -> Memory:
+    known = await caller.actors.store.ask(Recall(site_key(parse(run.plan.url), run.plan.folder)))
+    return current(known.items)
+
+
+async def _report(caller: Caller, run: Run, withheld: Memory | None) -> bytes:
+    earlier_as = None if withheld is None else partial(discreet, memory=withheld)
+    return await report_of(caller.actors, run, earlier_as)
+
+
+async def _printed(caller: Caller, html: bytes) -> bytes:
+    """Never by someone else's browser, which would be sent the whole report."""
+    browser = jailed_browser(caller)
+    async with caller.actors.browsers.seat(lambda _: caller.say("Waiting for a browser")) as worker:
+        return await worker.ask(Print(browser, html))
+
+
+def _json(record: FullRecord, *, for_client: bool) -> bytes:
+    fields = msgspec.json.decode(msgspec.json.encode(record))
+    if for_client:
+        for name in _OPERATORS_FIELDS:
+            fields.pop(name, None)
+        del fields["plan"]["limits"]
+        pages = (competitor["page"] for competitor in fields["context"]["competitors"])
+        for step in filter(None, (*fields["steps"], *pages)):
+            for image in step["images"]:
+                del image["path"]
+    return f"{json.dumps(fields, indent=2)}\n".encode()

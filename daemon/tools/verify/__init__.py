@@ -1,0 +1,1 @@
+"""Saving and verifying tests, replaying runs, and running checks files."""

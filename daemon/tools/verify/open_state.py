@@ -1,0 +1,157 @@
+"""Bringing pages into given states, where a page that cannot be is that check's affair alone."""
+
+import math
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+
+from msgspec.structs import replace
+
+from evident.actors.browser.messages import BrowserChoice
+from evident.actors.store.messages import SaveRecord
+from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.browser_session import BrowserSession, open_journey
+from evident.daemon.settings.schema import MIB, Settings
+from evident.evidence.capture.actions import ActivateControl, BrowserAction, FollowHref, Open
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.capture.step import Control, Step
+from evident.evidence.capture.urls import web_url
+from evident.evidence.errors import first_problem, problem_of
+from evident.evidence.text.normalize import clip
+from evident.evidence.verify.link_targets import is_address, visits_to
+from evident.evidence.verify.records import Undecidable, Verification
+from evident.evidence.wrong_page.records import NOT_FOUND
+from evident.evidence.wrong_page.redirects import redirected_elsewhere
+from evident.sandbox.grant import Grant
+
+Reached = tuple[int, Step] | str  # a numbered step, or the reason that there is none
+NOT_REACHED = "The run ended before it got there."
+_FIRST_SCREENS = 1600  # whatever is being checked is pictured wherever it is
+_STEPS_A_BUDGET = 8
+WAITS_A_PHRASE = 2  # since it may first appear outside the section that is checked
+STEPS_A_PAGE = 3  # if it has to be reached by a link
+
+
+def room_for(limits: Amounts, steps: int) -> Amounts:
+    """All of a plan's steps are taken, so its other means grow with them."""
+    times = max(1, math.ceil(steps / _STEPS_A_BUDGET))
+    return replace(
+        limits,
+        steps=steps,
+        pages=steps,
+        requests=limits.requests * times,
+        body_bytes=limits.body_bytes * times,
+        image_bytes=max(limits.image_bytes, steps * MIB),
+    )
+
+
+@asynccontextmanager
+async def revisiting(
+    active_run: ActiveRun,
+    settings: Settings,
+    browser: BrowserChoice,
+    grant: Grant,
+    height: int = _FIRST_SCREENS,
+) -> AsyncIterator[BrowserSession]:
+    """What was reached before a failure, or before time ran out, is still judged."""
+    most = settings.max_response_bytes
+    with falling_short(active_run):
+        async with open_journey(
+            active_run, browser, grant, max_bytes=most, pictured_height=height
+        ) as journey:
+            with active_run.timed():
+                yield journey
+
+
+@contextmanager
+def falling_short(active_run: ActiveRun) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not (problem := first_problem(error)) or problem.state == "unavailable":
+            raise
+        active_run.mark_incomplete(problem.fault, first=True)
+
+
+async def attempt(
+    journey: BrowserSession, action: BrowserAction, look_for: Sequence[str] = ()
+) -> Step:
+    """A step that fails is returned, unless the browser died: then no later one could be taken."""
+    step = await journey.take(action, look_for=tuple(look_for))
+    if step.fault and step.fault.code == "browser_died":
+        raise problem_of(step.fault)
+    return step
+
+
+async def reach(
+    journey: BrowserSession,
+    url: str,
+    controls: Sequence[Callable[[Step], Control | None]],
+    look_for: Sequence[str],
+    via: str = "",
+    *,
+    allow_moved: bool = False,
+) -> Reached:
+    """Each of `controls` finds the next one on the page as it then is, or None to skip it.
+
+    With `allow_moved`, the page may have moved to a new address.
+    """
+    take = partial(attempt, journey, look_for=look_for)
+    step = await take(Open(url=url))
+    if fault := step.fault:
+        # An app's route may answer 404, and still open from a link.
+        is_missing = step.http_status == 404 or fault.code == NOT_FOUND
+        if is_missing and via and not (await take(Open(url=via))).fault:
+            step = await take(FollowHref(href=url))
+        if step.fault:
+            return fault.detail
+    if doubt := step.doubt or redirected_elsewhere(step, allow_moved=allow_moved):
+        return doubt
+    for find in controls:
+        try:
+            control = find(step)
+        except Undecidable as doubt:
+            return str(doubt)
+        if control and not control.active:
+            step = await take(ActivateControl(control=control.identity))
+            if step.fault or step.doubt:
+                return step.fault.detail if step.fault else step.doubt
+            change, label = step.change, clip(control.text, 60)
+            if change and change.after is False and control.kind != "button":
+                return f"The control “{label}” did not come on."
+            if change and change.outcome == "no_change" and not change.after:
+                return f"The control “{label}” changed nothing, and does not say that it is on."
+    return len(journey.active_run.steps) - 1, step
+
+
+async def await_text(journey: BrowserSession, phrases: Sequence[str]) -> list[tuple[int, Step]]:
+    """The numbered steps in which the open page went on to show any of the phrases, or to fail."""
+    later: list[tuple[int, Step]] = []
+    while len(later) < max(1, WAITS_A_PHRASE * len(phrases)):
+        if not (step := await journey.await_text(phrases)):
+            break
+        later.append((len(journey.active_run.steps) - 1, step))
+        if step.fault or step.doubt:
+            break
+    return later
+
+
+async def try_links(journey: BrowserSession, page: Step, links: Sequence[tuple[str, str]]) -> None:
+    """Opens each address that is expected of a link, if the page has a link to it."""
+    for _, expected in links:
+        matching = (
+            k.href for k in page.links if k.visible and is_address(expected, k.href, page.url)
+        )
+        if (
+            (href := next(matching, None))
+            and web_url(href)
+            and not visits_to(href, journey.active_run.steps)
+        ):
+            await reach(journey, href, (), (), via=page.url)
+
+
+async def conclude(active_run: ActiveRun, verification: Verification) -> None:
+    active_run.verification = verification
+    await active_run.actors.store.ask(
+        SaveRecord(active_run.plan.run_id, "verification", verification)
+    )

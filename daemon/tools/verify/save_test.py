@@ -1,0 +1,198 @@
+"""`evident_save_test`: a correction that the user has confirmed, kept as a test."""
+
+import uuid
+from collections.abc import Sequence
+from typing import Annotated
+
+import anyio
+from msgspec import UNSET, Meta, Struct, UnsetType, json
+from msgspec.structs import replace
+
+from evident.actors.store.messages import Recall, SaveTest
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.results import UNTRUSTED, ToolResult
+from evident.daemon.tools.stored.inspect import IndexArgument, RunId, finished_run
+from evident.daemon.tools.verify.bind_expectations import (
+    Expectation,
+    criterion_for,
+    with_new_labels,
+)
+from evident.evidence.capture.actions import Strict
+from evident.evidence.capture.urls import parse
+from evident.evidence.errors import Unavailable
+from evident.evidence.findings.records import Finding
+from evident.evidence.fixes.locate_finding import evidence_of
+from evident.evidence.history.site_memory import current, site_key
+from evident.evidence.run import Run, now
+from evident.evidence.text.normalize import clip, count
+from evident.evidence.verify import records
+from evident.evidence.verify.finding_subjects import (
+    NOTHING_TO_TEST,
+    FindingSubject,
+    describe_subject,
+    relevance,
+    subjects_of,
+)
+from evident.evidence.verify.saved_tests import describe, entry_for, judge_in_place
+
+_NAMESPACE = uuid.UUID("5d0c6f0e-6f1b-4a57-9a39-0d6c1f0b7e21")
+_MOST_CHOICES = 8
+_ALREADY_PASSES = (
+    "This test already passes on the run that it is saved from. It guards against a change, and "
+    "its pass does not show that the finding is fixed."
+)
+_OTHER_WORDS = (
+    "This test changes no passage that the finding cites, so it is a test of its own words. Its "
+    "pass does not show that the finding is fixed."
+)
+
+
+class SaveTestArguments(Strict, frozen=True):
+    run_id: RunId
+    finding: IndexArgument
+    criteria: Annotated[tuple[Expectation, ...], Meta(min_length=1, max_length=12)]
+    confirm: Annotated[bool, Meta(description="True once the user has agreed to the wording.")] = (
+        False
+    )
+
+
+class CriterionBrief(Struct, frozen=True):
+    page: str
+    open: tuple[str, ...]
+    within: str
+    was: str
+    expected_text: str
+    kind: records.CriterionKind
+    field: str
+    already_met: bool
+
+
+class TestSaved(ToolResult, frozen=True, kw_only=True):
+    test_id: str
+    run_id: str
+    title: str
+    finding: int | None  # the one that a pass would prove fixed
+    baseline_outcome: records.Outcome
+    already_passes: bool
+    note: str | UnsetType = UNSET
+    criteria: tuple[CriterionBrief, ...]
+    next_tool: str = "evident_verify"
+    untrusted: str = UNTRUSTED
+
+
+async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
+    """Saving the same test again confirms it again."""
+    run = await finished_run(caller, arguments.run_id)
+    finding = _finding(run, arguments.finding)
+    criteria = await anyio.to_thread.run_sync(_criteria, run, arguments)
+    outcomes = await anyio.to_thread.run_sync(_baseline, run, criteria)
+    met = [outcome == "passed" for outcome in outcomes]
+    if (about := relevance(criteria, met, finding, run.steps)) == "none":
+        raise _unrelated(finding, run)
+    note = _ALREADY_PASSES if all(met) else _OTHER_WORDS if about == "page" else ""
+    if not arguments.confirm:
+        raise _unconfirmed(criteria, note)
+    test_id = str(uuid.uuid5(_NAMESPACE, json.encode((run.plan.run_id, criteria)).decode()))
+    title, number = finding.title, arguments.finding if about == "finding" else None
+    if number is None:
+        title = describe(criteria[met.index(False)])
+        criteria = tuple(replace(criterion, finding=None) for criterion in criteria)
+    site = site_key(parse(run.plan.url), run.plan.folder)
+    known = await caller.actors.store.ask(Recall(site))
+    test = records.SavedTest(
+        test_id=test_id,
+        site=site,
+        url=run.plan.url,
+        mobile=run.plan.mobile,
+        run_id=run.plan.run_id,
+        finding=number,
+        title=title,
+        criteria=criteria,
+        baseline_outcome=records.overall(outcomes),
+        confirmed_at=now(),
+        premises=current(known.items).premises,
+        checks=tuple(entry_for(title, c, run.steps[c.step]) for c in criteria),
+    )
+    await caller.actors.store.ask(SaveTest(test))
+    return TestSaved(
+        test_id=test.test_id,
+        run_id=test.run_id,
+        title=title,
+        finding=number,
+        baseline_outcome=test.baseline_outcome,
+        already_passes=all(met),
+        note=note or UNSET,
+        criteria=tuple(
+            CriterionBrief(
+                check.page,
+                check.open,
+                check.within,
+                c.was,
+                c.expected_text,
+                c.kind,
+                c.field,
+                is_met,
+            )
+            for c, check, is_met in zip(criteria, test.checks, met, strict=True)
+        ),
+    )
+
+
+def _finding(run: Run, number: int) -> Finding:
+    findings = run.findings if run.plan.kind in ("scan", "browse") else ()
+    if number >= len(findings):
+        has = count(len(findings), "finding")
+        raise Unavailable(
+            "unknown_finding", f"There is no finding {number}: the run has {has}, counted from 0."
+        )
+    return findings[number]
+
+
+def _criteria(run: Run, arguments: SaveTestArguments) -> tuple[records.Criterion, ...]:
+    criteria = [criterion_for(run, wanted, arguments.finding) for wanted in arguments.criteria]
+    if len({(c.step, c.kind, c.element, c.field) for c in criteria}) < len(criteria):
+        raise Unavailable("bad_arguments", "Two criteria name one thing; give it one statement.")
+    return with_new_labels(criteria, run.steps)
+
+
+def _baseline(run: Run, criteria: Sequence[records.Criterion]) -> list[records.Outcome]:
+    """Text that cannot be found in its own baseline could never pass. A link may be untried."""
+    results = judge_in_place(criteria, evidence_of(run))
+    for number, result in enumerate(results):
+        if result.outcome == "inconclusive" and result.kind == "text":
+            raise Unavailable(
+                "untestable",
+                f"Nothing was saved, as criterion {number} could never pass. {result.detail} "
+                "Choose another element, or use a checks file.",
+            )
+    return [result.outcome for result in results]
+
+
+def _unrelated(finding: Finding, run: Run) -> Unavailable:
+    if not (subjects := subjects_of(finding, run.steps)):
+        return Unavailable("untestable", NOTHING_TO_TEST)
+    choices = "; ".join(
+        f"{describe_subject(subject, run.steps)} ({_as_arguments(subject)})"
+        for subject in subjects[:_MOST_CHOICES]
+    )
+    return Unavailable(
+        "unrelated_test",
+        "Nothing was saved, because that test can pass with the finding still open. Ask for a "
+        f"change in one of these instead: {choices}.",
+    )
+
+
+def _as_arguments(subject: FindingSubject) -> str:
+    field = subject.field if subject.kind == "json_ld" else None
+    given = {"element": subject.element, "link": subject.link, "field": field}
+    places = (f"{key} {value}" for key, value in given.items() if value is not None)
+    return ", ".join([f"step {subject.step}", f"kind {subject.kind}", *places])
+
+
+def _unconfirmed(criteria: Sequence[records.Criterion], note: str) -> Unavailable:
+    changes = "; ".join(f"“{clip(c.was, 120)}” to “{clip(c.expected_text, 120)}”" for c in criteria)
+    return Unavailable(
+        "not_confirmed",
+        f"Nothing was saved. Ask the user to confirm the change from {clip(changes, 600)}, "
+        f"then pass confirm: true. {note}".strip(),
+    )

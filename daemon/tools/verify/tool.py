@@ -1,0 +1,163 @@
+"""`evident_verify`: a saved test, or a whole run, against the site as it is now."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated
+
+import anyio
+from msgspec import Meta
+from msgspec.structs import replace
+
+from evident.actors.browser.messages import BrowserChoice
+from evident.actors.store.messages import FindTest, Recall, SaveResult
+from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.grants import browser_for, grant_again, limits_for, new_plan
+from evident.daemon.runs.results import RunResult
+from evident.daemon.settings.schema import Settings
+from evident.daemon.tools.stored.inspect import RunId, finished_run
+from evident.daemon.tools.verify.open_state import (
+    NOT_REACHED,
+    STEPS_A_PAGE,
+    Reached,
+    await_text,
+    conclude,
+    reach,
+    revisiting,
+    room_for,
+    try_links,
+)
+from evident.daemon.tools.verify.replay import replay_run
+from evident.evidence.capture.actions import Strict, Words
+from evident.evidence.capture.step import Control, Step
+from evident.evidence.capture.urls import parse
+from evident.evidence.errors import Unavailable
+from evident.evidence.fixes.locate_finding import evidence_of
+from evident.evidence.history.site_memory import current
+from evident.evidence.run import Run, now
+from evident.evidence.verify.checks import late_failure
+from evident.evidence.verify.page_state import same_control
+from evident.evidence.verify.records import (
+    Click,
+    Criterion,
+    PageState,
+    SavedTestResult,
+    TestEntry,
+    Undecidable,
+    Verification,
+    overall,
+)
+from evident.evidence.verify.saved_tests import judge_criteria
+from evident.sandbox.grant import Grant
+
+_CONFIRM_AGAIN = "confirm it again with evident_save_test."
+
+
+class VerifyArguments(Strict, frozen=True, kw_only=True):
+    run_id: Annotated[RunId | None, Meta(description="Replays this run's steps.")] = None
+    test_id: Annotated[RunId | None, Meta(description="Checks this saved test instead.")] = None
+    change_context: Annotated[Words, Meta(description="What was changed.")]
+
+
+async def verify(caller: Caller, arguments: VerifyArguments) -> RunResult:
+    if (arguments.run_id is None) == (arguments.test_id is None):
+        raise Unavailable("bad_arguments", "Give either `run_id` or `test_id`.")
+    if arguments.run_id is not None:
+        baseline = await finished_run(caller, arguments.run_id)
+        return await replay_run(caller, baseline, arguments.change_context)
+    entry = await caller.actors.store.ask(FindTest(arguments.test_id or ""))
+    if not entry.has_source:
+        raise Unavailable(
+            "baseline_deleted",
+            "The run that this test was saved from has been deleted; scan again, and save it anew.",
+        )
+    return await _verify_test(caller, entry, arguments.change_context)
+
+
+async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResult:
+    test = entry.test
+    baseline = await finished_run(caller, test.run_id)
+    browser, grant = browser_for(caller), grant_again(caller, baseline.plan)
+    known = await caller.actors.store.ask(Recall(test.site))
+    doubts = []
+    if entry.is_forgotten:
+        doubts.append(f"This test has been forgotten; {_CONFIRM_AGAIN}")
+    elif current(known.items).premises != test.premises:
+        doubts.append(
+            "The site's goal, audience or facts have changed since this test was saved; "
+            f"{_CONFIRM_AGAIN}"
+        )
+    plan = new_plan(
+        "verify",
+        parse(baseline.plan.url),
+        grant,
+        objective=test.title,
+        limits=room_for(limits_for(caller, grant), _most_steps(test.criteria)),
+        viewport=baseline.plan.viewport,
+        mobile=baseline.plan.mobile,
+        network=baseline.plan.network,
+        baseline=test.run_id,
+        test_id=test.test_id,
+        change_context=change,
+    )
+
+    async def walk(active_run: ActiveRun) -> None:
+        verification = await retest(
+            active_run, caller.settings, browser, grant, baseline, test.criteria, doubts
+        )
+        await conclude(active_run, verification)
+        result = SavedTestResult(plan.run_id, verification.outcome, now())
+        await active_run.actors.store.ask(SaveResult(test.test_id, result))
+
+    return await caller.follow(await caller.daemon.runs.launch(plan, caller.settings, walk))
+
+
+def _most_steps(criteria: Sequence[Criterion]) -> int:
+    pages = sum(STEPS_A_PAGE + len(approach.presses) for approach in {c.approach for c in criteria})
+    return pages + STEPS_A_PAGE * sum(criterion.kind == "link" for criterion in criteria)
+
+
+async def retest(
+    active_run: ActiveRun,
+    settings: Settings,
+    browser: BrowserChoice,
+    grant: Grant,
+    baseline: Run,
+    criteria: Sequence[Criterion],
+    doubts: Sequence[str] = (),
+) -> Verification:
+    reached: dict[PageState, Reached] = dict.fromkeys((c.approach for c in criteria), NOT_REACHED)
+    async with revisiting(active_run, settings, browser, grant) as journey:
+        for approach in reached:
+            here = [criterion for criterion in criteria if criterion.approach == approach]
+            texts = [t for c in here if c.kind == "text" for t in (c.expected_text, c.was)]
+            links = [(c.field, c.expected_text) for c in here if c.kind == "link"]
+            texts += [label for label, _ in links]
+            presses = [partial(_control, press) for press in approach.presses]
+            at = await reach(journey, approach.url, presses, texts, approach.via)
+            if not isinstance(at, str):
+                at = late_failure(await await_text(journey, ())) or at
+            reached[approach] = at
+            if not isinstance(at, str):
+                await try_links(journey, at[1], links)
+    numbers = [at if isinstance(at := reached[c.approach], str) else at[0] for c in criteria]
+    site, collector = evidence_of(active_run.run()), baseline.plan.collector
+    checks = await anyio.to_thread.run_sync(
+        judge_criteria, criteria, baseline.steps, numbers, site, collector
+    )
+    if doubts:
+        checks = [
+            replace(c, outcome="inconclusive", detail=f"{doubts[0]} {c.detail}") for c in checks
+        ]
+    return Verification(
+        overall(check.outcome for check in checks), tuple(checks), doubts=tuple(doubts)
+    )
+
+
+def _control(press: Click, page: Step) -> Control | None:
+    try:
+        return same_control(press, page)
+    except Undecidable:
+        if press.needed:
+            raise
+        return None

@@ -1,1 +1,0 @@
-"""Independent AI answers: asking, reading their sources, checking, and the competitors."""

@@ -1,1 +1,0 @@
-"""Checking a site again: saving tests, verifying them and runs, checks files, and the demo."""

@@ -1,1 +1,0 @@
-"""What runs cost, how good they were, and what they touched."""

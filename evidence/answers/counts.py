@@ -1,0 +1,105 @@
+"""Counts over a run's answers, and what a reader must know before trusting them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from msgspec import Struct
+
+from evident.evidence.answers.records import AiAnswers, Answer, AnswerTopic
+from evident.evidence.text.normalize import count
+
+RECALLED = (
+    "These are answers recalled by a model through an API, with no search. They are not a survey "
+    "of AI search products, and another sample may differ."
+)
+UNVERIFIED = (
+    "Isolation not verified: the calling agent supplied these answers, and Evident cannot tell "
+    "what their authors had seen. They are not a survey of AI search products."
+)
+_WRONG: dict[AnswerTopic, str] = {
+    "price": "Wrong price",
+    "plans": "Wrong about the plans",
+    "features": "Wrong about features",
+    "terms": "Wrong about the terms",
+    "support": "Wrong about support",
+    "company": "Wrong about the business",
+    "other": "Wrong on another point",
+}
+
+
+class Tally(Struct, frozen=True):
+    text: str
+    count: int
+    of: int
+    question: str = ""
+    by_model: dict[str, tuple[int, int]] = {}  # when several were asked
+
+
+def tallies(context: AiAnswers) -> tuple[Tally, ...]:
+    return (*_mentions(context.answers), *_mistakes(context.answers))
+
+
+def facts(context: AiAnswers) -> Counter[str]:
+    """Claims of fact by verdict. Advice, and text that nobody classed, are not among them."""
+    spans = (span for answer in context.answers for span in answer.spans)
+    return Counter(span.verdict or "unknown" for span in spans if span.kind == "fact")
+
+
+def caveats(context: AiAnswers) -> tuple[str, ...]:
+    served: defaultdict[str, set[str]] = defaultdict(set)
+    for answer in context.answers if context.isolation == "isolated" else ():
+        served[answer.asked_of].update(filter(None, [answer.model]))
+    changes = (
+        f"The route changed between answers: they were served by {' and '.join(sorted(models))}."
+        for models in served.values()
+        if len(models) > 1
+    )
+    return (RECALLED if context.isolation == "isolated" else UNVERIFIED, *changes, *context.notes)
+
+
+def in_brief(context: AiAnswers) -> str:
+    answers, judged = sum(bool(answer.text) for answer in context.answers), facts(context)
+    verdicts = ", ".join(f"{judged[v]} {v}" for v in ("supported", "contradicted", "unknown"))
+    counted = (f"{tally.text}." for tally in tallies(context)[:4])
+    return " ".join([f"{count(answers, 'answer')}; claims of fact: {verdicts}.", *counted])
+
+
+def _mentions(answers: Sequence[Answer]) -> Iterator[Tally]:
+    if asked := [answer for answer in answers if answer.names_business is not None]:
+        named = [answer for answer in asked if answer.names_business]
+        yield _tally("Named", named, asked, "category answer")
+
+
+def _mistakes(answers: Sequence[Answer]) -> Iterator[Tally]:
+    """About this business only, and out of the answers that were checked."""
+    for question in dict.fromkeys(a.question for a in answers if a.role.startswith("branded")):
+        checked = [
+            answer
+            for answer in answers
+            if answer.question == question
+            and (answer.comparisons or any(span.kind != "unknown" for span in answer.spans))
+        ]
+        for topic in get_args(AnswerTopic):
+            if wrong := [answer for answer in checked if topic in _wrong_topics(answer)]:
+                noun = f"{wrong[0].role.removeprefix('branded_')} answer"
+                yield _tally(_WRONG[topic], wrong, checked, noun, question)
+
+
+def _wrong_topics(answer: Answer) -> set[AnswerTopic]:
+    return {span.topic for span in answer.spans if span.verdict == "contradicted"} | {
+        comparison.topic for comparison in answer.comparisons if comparison.relation == "in_tension"
+    }
+
+
+def _tally(
+    what: str, some: Sequence[Answer], every: Sequence[Answer], noun: str, question: str = ""
+) -> Tally:
+    part, whole = (Counter(answer.asked_of for answer in listed) for listed in (some, every))
+    return Tally(
+        f"{what} in {len(some)} of {count(len(every), noun)}",
+        len(some),
+        len(every),
+        question,
+        {model: (part[model], whole[model]) for model in whole if len(whole) > 1},
+    )

@@ -1,0 +1,123 @@
+"""Whether an answer names this business, and which others it recommends."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from evident.evidence.answers.records import Answer, Competitor, QuestionSet, Recommendation
+from evident.evidence.capture.urls import site_of, web_url
+from evident.evidence.text.normalize import as_read, fold, has_phrase
+
+MOST_COMPETITORS = 3
+_LEGAL_FORMS = frozenset({"inc", "ltd", "llc", "gmbh", "corp", "co", "ag", "sa", "plc", "i"})
+_BEFORE = re.compile(r"[a-z,] ([A-Z][\w&]*) \Z")  # a capital that does not just start a sentence
+_AFTER = re.compile(r" ([A-Z][\w&]*)")
+_WHOLE = r"(?<![A-Za-z0-9@.-]){}(?![A-Za-z0-9]|[.-][A-Za-z0-9])"
+_DOMAIN = re.compile(r"(?<![\w.-])(?:www\.)?((?:[a-z0-9-]+\.)+[a-z]{2,})(?![\w-])")
+
+
+def names_business(brief: QuestionSet, answer: Answer, site_text: str) -> bool | None:
+    """None if the question named it, and so the answer could hardly help it."""
+    if not answer.text or has_phrase(brief.name, answer.question):
+        return None
+    text, domain = "\n".join(map(as_read, answer.text.splitlines())), _domain(brief)
+    if any(_is_within(named, domain) for named in _DOMAIN.findall(text.lower())):
+        return True
+    for other in (other for other in answer.recommended if has_phrase(other.name, text)):
+        if _is_within(_site(other.url), domain):
+            return True
+        if domain and _is_a_namesake(other, brief.name):
+            return False
+    # "Plausible Analytics" at plausible.io is also just "Plausible".
+    first = as_read(brief.name).partition(" ")[0]
+    names = {as_read(brief.name), *([first] if fold(first) == domain.partition(".")[0] else [])}
+    return any(
+        _is_this_one(found, name, f"{brief.name}\n{site_text}")
+        for name in names
+        for found in re.finditer(_WHOLE.format(re.escape(name)), text, re.IGNORECASE)
+    )
+
+
+def candidates(brief: QuestionSet, site: str, answers: Iterable[Answer]) -> list[Competitor]:
+    """The most often recommended. They come from the answers alone, which no page can steer."""
+    first: dict[str, Recommendation] = {}
+    named: Counter[str] = Counter()
+    for answer in answers:
+        others = {
+            fold(other.name): other
+            for other in (answer.recommended if answer.role.startswith("category") else ())
+            if has_phrase(other.name, answer.text) and not is_own(brief, site, other)
+        }
+        named.update(list(others))
+        first |= {key: other for key, other in others.items() if other.url and key not in first}
+    ranked = [key for key, _ in named.most_common() if key in first]
+    return [Competitor(name=first[k].name, url=first[k].url, named_in=named[k]) for k in ranked]
+
+
+def chosen(
+    suggested: Sequence[Competitor],
+    wanted: Sequence[Recommendation],
+    barred: Sequence[Recommendation],
+) -> list[Competitor]:
+    """The owner's own choices first, and none that they have ruled out."""
+
+    def times(other: Recommendation) -> int:
+        return max((c.named_in for c in suggested if is_same(c, other)), default=0)
+
+    own = [Competitor(name=o.name, url=o.url, named_in=times(o), by_owner=True) for o in wanted]
+    rest = (c for c in suggested if not any(is_same(c, other) for other in (*wanted, *barred)))
+    return [*own, *rest][:MOST_COMPETITORS]
+
+
+def is_same(competitor: Competitor, other: Recommendation) -> bool:
+    site = _site(other.url)
+    return fold(competitor.name) == fold(other.name) or bool(site and site == _site(competitor.url))
+
+
+def _site(typed: str) -> str:
+    url = web_url(typed if "://" in typed else f"https://{typed}")
+    return site_of(url) if url else ""
+
+
+def is_own(brief: QuestionSet, site: str, other: Recommendation) -> bool:
+    theirs = _site(other.url)
+    return (
+        fold(other.name) == fold(brief.name) or theirs == site or _is_within(theirs, _domain(brief))
+    )
+
+
+def _is_this_one(found: re.Match[str], name: str, site_text: str) -> bool:
+    """ "A notion" is not Notion, and "Acme Bank" is not Acme unless Acme's own pages say so."""
+    if found[0].islower() and not name.islower():
+        return False
+    before = _BEFORE.search(found.string[: found.start()])
+    after = _AFTER.match(found.string, found.end())
+    longer = [
+        *([f"{before[1]} {name}"] if before else []),
+        *([f"{name} {after[1]}"] if after and after[1].lower() not in _LEGAL_FORMS else []),
+    ]
+    return all(has_phrase(phrase, site_text) for phrase in longer)
+
+
+def _is_a_namesake(other: Recommendation, name: str) -> bool:
+    """The same name at a domain of its own. A page about it on GitHub is no such thing."""
+    return fold(other.name) == fold(name) and _letters(name) in _letters(_site(other.url))
+
+
+def _domain(brief: QuestionSet) -> str:
+    """The part of the host that is the business's: gitlab.com, for GitLab at about.gitlab.com."""
+    labels, name = brief.host.split("."), _letters(brief.name)
+    own = (
+        at
+        for at, label in enumerate(labels[:-1])
+        if len(label) > 2 and name.startswith(_letters(label))
+    )
+    return ".".join(labels[next(own, 0) :])
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", fold(text))
+
+
+def _is_within(host: str, domain: str) -> bool:
+    return bool(domain) and f".{host}".endswith(f".{domain}")

@@ -1,0 +1,95 @@
+"""The four questions. They are all that an answering model is told, so none may carry the site's
+own statements to it, or an address that a page could have planted.
+"""
+
+import re
+from typing import get_args
+
+from evident.evidence.answers.records import AiQuestion, QuestionRole, QuestionSet
+from evident.evidence.answers.reply_schemas import Wording
+from evident.evidence.answers.site_identity import (
+    ADDRESS,
+    FIGURE,
+    MOST_CATEGORY_WORDS,
+    category_of,
+    is_a_name,
+    name_of,
+)
+from evident.evidence.capture.step import Step
+from evident.evidence.llm.parse_reply import Drop
+from evident.evidence.text.normalize import clip, fold, has_phrase, squeeze, tidy, words
+
+ROLES: tuple[QuestionRole, ...] = get_args(QuestionRole)
+LONGEST_CONCERN = 160  # characters of the objective that our own questions quote
+_LONGEST = 320
+_COPIED_WORDS = 7
+_COPIED_LETTERS = 16  # in scripts without spaces
+_UNSPACED = re.compile(f"[\u0e00-\u0eff\u2e80-\u9fff]{{{_COPIED_LETTERS},}}")
+
+
+def brief(
+    entry: Step, host: str, objective: str | None, worded: Wording | None = None
+) -> QuestionSet:
+    """A model's wording where it passes, and ours otherwise."""
+    page = "\n".join([entry.title, entry.head.description, entry.text])
+    name, category = (tidy(worded.name, 60), tidy(worded.category, 60)) if worded else ("", "")
+    if not (is_a_name(name, host) and squeeze(name) in squeeze(page + host)):
+        name = name_of(entry)
+    allowed = [objective or "", name, host]
+    if (
+        not category
+        or len(category.split()) > MOST_CATEGORY_WORDS
+        or _fault(category, "category", name, page, allowed)
+    ):
+        category = category_of(entry, name)
+    plain = _plain(name, host, category, objective)
+    questions, adjusted = [], []
+    for role in ROLES:
+        text = " ".join(getattr(worded, role).split()) if worded else plain[role]
+        if worded and (fault := _fault(text, role, name, page, allowed)):
+            adjusted.append(Drop(role, f"The model's wording was replaced: {fault}."))
+            text = plain[role]
+        questions.append(AiQuestion(role, text))
+    return QuestionSet(name, host, category, tuple(questions), tuple(adjusted))
+
+
+def _fault(text: str, role: str, name: str, page: str, allowed: list[str]) -> str:
+    own = fold(text)
+    for said in sorted(filter(None, allowed), key=len, reverse=True):
+        own = own.replace(fold(said), " ")
+    if not 0 < len(text) <= _LONGEST:
+        return "it was empty, or too long"
+    if has_phrase(name, text) != role.startswith("branded"):
+        return "it named the business" if role.startswith("category") else "it left out the name"
+    if ADDRESS.search(own):
+        return "it held an address"
+    if set(FIGURE.findall(own)) - set(FIGURE.findall(fold(" ".join(allowed)))):
+        return "it held a figure that the objective does not"
+    return "it repeated the page" if _repeats(own, page) else ""
+
+
+def _repeats(text: str, page: str) -> bool:
+    said, written = words(text), f" {' '.join(words(page))} "
+    runs = (said[at : at + _COPIED_WORDS] for at in range(len(said) - _COPIED_WORDS + 1))
+    letters = (
+        run[at : at + _COPIED_LETTERS]
+        for run in _UNSPACED.findall(text)
+        for at in range(len(run) - _COPIED_LETTERS + 1)
+    )
+    return any(f" {' '.join(run)} " in written for run in runs) or any(
+        r in written for r in letters
+    )
+
+
+def _plain(name: str, host: str, category: str, objective: str | None) -> dict[QuestionRole, str]:
+    business = f"{name} ({host})" if host and fold(name) != host else name
+    concern = f" What I need to know: {clip(objective, LONGEST_CONCERN)}" if objective else ""
+    # With no category to ask about, the question has to name the business, and cannot count it.
+    options = f"options in this category: {category}" if category else f"alternatives to {business}"
+    shared = "" if category and objective and has_phrase(name, objective) else concern
+    return {
+        "branded_overview": f"What is {business}, and who is it for?",
+        "branded_conditions": f"What does {business} cost, and on which terms?{concern}",
+        "category_options": f"What are the main {options}?",
+        "category_decision": f"Which should I choose, and why, among {options}?{shared}",
+    }

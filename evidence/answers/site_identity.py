@@ -1,0 +1,89 @@
+"""Who a site belongs to and what kind of thing it offers, as far as its entry page says."""
+
+import re
+from collections.abc import Iterator
+
+from evident.evidence.capture.step import Step
+from evident.evidence.capture.urls import parse
+from evident.evidence.text.amounts import amounts_in
+from evident.evidence.text.lexicon import STOP_WORDS
+from evident.evidence.text.normalize import fold, has_phrase, squeeze
+
+_SEPARATOR = re.compile(r"\s[|–—·•:-]+\s|:\s|[|｜]")
+_STOCK = re.compile(
+    r"\b(?:welcome to|home ?page|home|official (?:web)?site|startseite|accueil|inicio)\b",
+    re.IGNORECASE,
+)
+_DECLARED = re.compile(
+    r'"@type":\s*"(?:Organization|WebSite|Corporation)"[^{}]*?"name":\s*"([^"\\]{2,60})"'
+)
+_CLAUSE_END = re.compile(
+    r"[,.;:!?(]\s|[.!?]$| [–—-] | (?:that|which|who|where|so|built|made|with) "
+)
+_SALES_WORDS = re.compile(
+    r"^(?:(?:the|an?|your|our|best|leading|only|ultimate|#1|most \w+|world's) )+", re.IGNORECASE
+)
+ADDRESS = re.compile(r"://|@|\bwww\.|\blocalhost\b|\w-*\.(?!js\b)[a-z]{2,}\b|\d\.\d+\.\d")
+FIGURE = re.compile(r"(?<![A-Za-z\d])\d+(?![A-Za-z\d])|(?<=[$€£])\d+")  # not B2B or 3D
+MOST_NAME_WORDS = 5
+MOST_CATEGORY_WORDS = 5
+
+
+def name_of(entry: Step) -> str:
+    declared = [
+        entry.head.social.get("og:site_name", ""),
+        *_DECLARED.findall(" ".join(entry.head.json_ld)),
+    ]
+    parts = [part for part in _title_parts(entry) if len(part.split()) <= MOST_NAME_WORDS]
+    host = parse(entry.url).host.removeprefix("www.")
+    as_in_host = (part for part in parts if squeeze(part) in host.replace("-", ""))
+    # On an inner page the site's name comes last, and on the home page first.
+    by_place = parts if _is_home(entry) else reversed(parts)
+    headings = (e.text for e in entry.elements if e.level == 1 and len(e.text.split()) <= 3)
+    names = (*declared, *as_in_host, *by_place, *headings)
+    return next((name.strip() for name in names if is_a_name(name.strip(), host)), host)
+
+
+def is_a_name(text: str, host: str) -> bool:
+    """And not a slogan, an offer or an address, which an answering model must not be told."""
+    bare = fold(text).replace(host, "") if host else fold(text)
+    return (
+        1 < len(text) <= 60
+        and len(text.split()) <= MOST_NAME_WORDS
+        and not (amounts_in(text) or ADDRESS.search(bare))
+    )
+
+
+def category_of(entry: Step, name: str) -> str:
+    """A few words, or none if the page never says what the thing is."""
+    for phrase in _descriptions(entry, name):
+        words = _SALES_WORDS.sub("", _CLAUSE_END.split(phrase)[0]).split()[:MOST_CATEGORY_WORDS]
+        while words and fold(words[-1]) in STOP_WORDS:
+            words.pop()
+        category = " ".join(words)
+        if (
+            len(words) >= 2
+            and not has_phrase(name, category)
+            and not (FIGURE.search(category) or ADDRESS.search(fold(category)))
+        ):
+            return category
+    return ""
+
+
+def _descriptions(entry: Step, name: str) -> Iterator[str]:
+    is_a = re.compile(rf"{re.escape(name)} (?:is|are) (?=an? |the )(.+)", re.IGNORECASE)
+    for text in (entry.head.description, *(element.text for element in entry.elements[:200])):
+        if said := is_a.search(text):
+            yield said[1]
+    if _is_home(entry):
+        yield from _title_parts(entry)
+
+
+def _is_home(entry: Step) -> bool:
+    return parse(entry.url).path.rstrip("/") in ("", "/index.html")
+
+
+def _title_parts(entry: Step) -> list[str]:
+    return [
+        bare for part in _SEPARATOR.split(entry.title) if (bare := _STOCK.sub("", part).strip())
+    ]

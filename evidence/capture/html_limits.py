@@ -1,0 +1,60 @@
+"""How large a page may be, and whether its markup is surely cheap to parse."""
+
+import re
+from collections import Counter
+
+from evident.evidence.errors import Refusal
+
+MAX_NODES = 500_000
+# A parser's time grows with the square of a page's depth: about a second, at this many tags.
+_LIGHT_TAGS = 12_000
+_LIGHT_CHARACTERS = 2_000_000
+_LIGHT_COPIES = 64 * 1024 * 1024  # bytes
+_NODE_BYTES = 200  # measured in Lexbor, for an element or an attribute
+_ALIKE = 3  # the most identical tags that a parser reopens
+
+# As HTML's tokenizer reads one. Nothing here backtracks.
+_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?"""
+_FORMATTING = re.compile(
+    r"<(a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
+    rf"((?:{_ATTRIBUTE})*+)(\s*+>[^<]*+</\1>)?",
+    re.IGNORECASE | re.ASCII,
+)
+_SEPARATOR = re.compile(r"""[\s/"']+""")
+
+
+def too_large(cause: str) -> Refusal:
+    return Refusal(
+        "page_too_large", f"The page {cause}, which is Evident's limit; review a smaller page."
+    )
+
+
+def too_many_nodes() -> Refusal:
+    return too_large(f"has more than {MAX_NODES:,} nodes")
+
+
+def require_few_nodes(markup: bytes) -> None:
+    """Start and end tags together are about as many as the elements and texts that they make."""
+    if markup.count(b"<") > MAX_NODES:
+        raise too_many_nodes()
+
+
+def is_light(html: str) -> bool:
+    """A formatting tag left open is copied into each later block, so 20 KB can become 1 GB."""
+    tags = html.count("<") - html.count("</")
+    if tags > _LIGHT_TAGS or len(html) > _LIGHT_CHARACTERS:
+        return False
+    left_open: Counter[tuple[str, str]] = Counter()
+    for name, attributes, closing in _FORMATTING.findall(html):
+        if "<" in attributes:  # this may be in a comment, and have swallowed real tags
+            return False
+        if not closing:
+            left_open[name.lower(), attributes] += 1
+    link = styles = 0
+    for (name, attributes), times in left_open.items():
+        size = len(attributes) + _NODE_BYTES * len(_SEPARATOR.split(attributes))
+        if name == "a":  # each closes the last
+            link = max(link, size)
+        else:
+            styles += size * min(times, _ALIKE)
+    return tags * (link + styles) <= _LIGHT_COPIES

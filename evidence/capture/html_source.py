@@ -1,0 +1,167 @@
+"""Reading HTML the way a crawler that runs no script does."""
+
+import itertools
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from evident.evidence.capture.scan_survey import SourceLink
+from evident.evidence.capture.step import Element
+from evident.evidence.capture.urls import web_url
+from evident.evidence.text.normalize import squeeze, words
+
+MAX_BLOCKS = 20_000
+MAX_LINKS = 5_000
+_UNREAD = ["script", "style", "template", "textarea"]
+_BLOCKS = (
+    "p,div,li,dt,dd,tr,pre,blockquote,section,article,nav,header,footer,aside,main,summary,button,"
+    "figcaption,caption,label,option"
+)
+_MUST_CLOSE = (
+    *("div", "main", "section", "article", "aside", "nav", "header", "footer", "form"),
+    *("table", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6"),
+)
+_END = "end of the source"
+_NAVIGATION = "nav a, header a, [role=navigation] a, [role=menu] a"
+# Control characters, which no reader's text holds.
+_BREAK, _HEADING, _LINK = "\x01", "\x02", "\x03"
+_DECLARED_SHADOW = re.compile(
+    r"<template\b(?=[^<>]*\bshadowroot)[^<>]*+>|</template>|<template\b", re.IGNORECASE
+)
+
+
+class Outline(NamedTuple):
+    title: str
+    blocks: tuple[str, ...]
+    headings: tuple[int, ...]
+    links: tuple[SourceLink, ...]
+
+
+class ServedText:
+    """Tells whether something a visitor sees was in the page's source."""
+
+    def __init__(self, lines: str) -> None:
+        self._lines = lines
+        self._text = squeeze(self._lines)
+
+    def holds(self, element: Element) -> bool | None:
+        if element.role in ("field", "generated"):
+            return None
+        if squeeze(element.text) in self._text:
+            return True
+        # Hidden words in between, or a sign drawn by a stylesheet, break the run but not its parts.
+        parts = words(element.text)
+        pairs = ["".join(pair) for pair in itertools.pairwise(parts)]
+        found = sum(pair in self._letters for pair in pairs)
+        figures = (part for part in parts if part.isdigit())
+        return bool(pairs) and found >= 0.8 * len(pairs) and all(f in self._words for f in figures)
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(words(self._lines))
+
+    @cached_property
+    def _letters(self) -> str:
+        return "".join(words(self._lines))
+
+
+def source_text(html: str) -> tuple[str, str]:
+    """The title, and all text nodes joined with newlines. Hidden text is among them."""
+    tree = _parse(html)
+    lines = tree.root.text(separator=_BREAK).split(_BREAK) if tree.root else []
+    return _title(tree), "\n".join(filter(None, map(str.strip, lines)))
+
+
+def outline(html: str, url: str) -> Outline:
+    tree = _parse(html)
+    anchors = tree.css("body a[href]:not([download])")[:MAX_LINKS]
+    links = _links(tree, anchors, url)
+    for node in anchors:
+        node.insert_before(_LINK)
+    for node in tree.css("td,th,br"):
+        node.insert_after(" ")
+    for selector, opener in ((_BLOCKS, _BREAK), ("h1,h2,h3,h4,h5,h6", _BREAK + _HEADING)):
+        for node in tree.css(selector):
+            node.insert_before(opener)
+            node.insert_after(_BREAK)
+    blocks: list[str] = []
+    headings: list[int] = []
+    block_of_link: list[int] = []
+    for piece in (tree.body or tree).text().split(_BREAK):
+        block_of_link += [len(blocks)] * piece.count(_LINK)
+        if text := " ".join(piece.replace(_LINK, "").replace(_HEADING, "").split()):
+            if piece.startswith(_HEADING):
+                headings.append(len(blocks))
+            blocks.append(text)
+    placed = zip(links, block_of_link, strict=False)
+    return Outline(
+        _title(tree),
+        tuple(blocks[:MAX_BLOCKS]),
+        tuple(headings),
+        tuple(replace(link, block=block) for link, block in placed if link),
+    )
+
+
+def ends_early(html: str, is_framed: bool) -> bool:
+    """Whether a document that has no closing tag was cut short, and not merely written that way.
+
+    `is_framed` is whether its response had a length or chunks, which show that all of it came.
+    """
+    node, still_open = LexborHTMLParser(f"{html}<!--{_END}-->").root, []
+    while node and node.last_child:
+        still_open.append(node.tag)
+        node = node.last_child
+    if not node or node.html != f"<!--{_END}-->":
+        return True  # it ends inside a tag, a comment or a script
+    unclosed = [tag for tag in still_open if tag in _MUST_CLOSE]
+    closes_tags = bool(re.search(r"</(?:head|p)>", html, re.IGNORECASE))
+    if not html.rstrip().endswith(">"):
+        return bool(unclosed) or (closes_tags and not html.endswith("\n"))
+    if not is_framed:
+        return bool(unclosed) or "</head>" in html.lower()
+    return unclosed not in ([], ["div"])  # one `div` that is never closed is a common slip
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    tree = LexborHTMLParser(_open_declared_shadows(html) if "shadowroot" in html else html)
+    tree.strip_tags(_UNREAD, recursive=True)
+    return tree
+
+
+def _open_declared_shadows(html: str) -> str:
+    """A declared shadow root is served text, though a parser files it away as a template."""
+    shadows: list[bool] = []
+
+    def rewrite(tag: re.Match[str]) -> str:
+        if tag[0].startswith("</"):
+            return "</span>" if shadows and shadows.pop() else tag[0]
+        shadows.append(tag[0].endswith(">"))
+        return "<span>" if shadows[-1] else tag[0]
+
+    return _DECLARED_SHADOW.sub(rewrite, html)
+
+
+def _title(tree: LexborHTMLParser) -> str:
+    title = tree.css_first("title")
+    return " ".join(title.text().split()) if title else ""
+
+
+def _links(tree: LexborHTMLParser, anchors: list[LexborNode], url: str) -> list[SourceLink | None]:
+    declared = tree.css_first("base[href]")
+    base = web_url(declared.attrs["href"] or "", url) if declared else None
+    navigation = {node.mem_id for node in tree.css(_NAVIGATION)}
+    targets = (web_url(node.attrs["href"] or "", base.href if base else url) for node in anchors)
+    return [
+        target and SourceLink(target.href, _link_text(node), node.mem_id in navigation)
+        for node, target in zip(anchors, targets, strict=True)
+    ]
+
+
+def _link_text(node: LexborNode) -> str:
+    if text := " ".join(node.text(separator=" ").split()):
+        return text[:200]
+    image = node.css_first("img[alt]")
+    return node.attrs.get("aria-label") or (image and image.attrs["alt"]) or ""

@@ -1,0 +1,69 @@
+"""What a robots.txt says to Evident, and to the crawlers that feed AI answers."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+from protego import Protego
+
+from evident.evidence.capture.scan_survey import CrawlerBar
+
+# Each token is the one its operator documents.
+AI_CRAWLERS: dict[str, tuple[str, Literal["answers", "training"]]] = {
+    "OAI-SearchBot": ("OpenAI", "answers"),
+    "ChatGPT-User": ("OpenAI", "answers"),
+    "GPTBot": ("OpenAI", "training"),
+    "Claude-SearchBot": ("Anthropic", "answers"),
+    "Claude-User": ("Anthropic", "answers"),
+    "ClaudeBot": ("Anthropic", "training"),
+    "PerplexityBot": ("Perplexity", "answers"),
+    "Google-Extended": ("Google", "training"),
+    "Applebot-Extended": ("Apple", "training"),
+    "Meta-ExternalAgent": ("Meta", "training"),
+    "CCBot": ("Common Crawl", "training"),
+}
+_FIELD = re.compile(r"\s*(user-agent|allow|disallow)\s*:\s*([^#]*)", re.IGNORECASE)
+MAX_CHARACTERS = 500 * 1024  # the least that RFC 9309 allows
+_MOST_QUOTED_LINES = 12
+
+
+class Robots:
+    def __init__(self, text: str = "") -> None:
+        if len(text) > MAX_CHARACTERS:  # at a line's end, as half a rule is another rule
+            text = text[:MAX_CHARACTERS].rpartition("\n")[0]
+        self._lines = text.splitlines()
+        self._rules = Protego.parse(text)
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self._rules.sitemaps)
+
+    def allows(self, agent: str, url: str) -> bool:
+        return self._rules.can_fetch(url, agent)
+
+    def delay(self, agent: str) -> float:
+        return self._rules.crawl_delay(agent) or 0
+
+    def crawler_bars(self, urls: Iterable[str]) -> tuple[CrawlerBar, ...]:
+        pages = list(urls)
+        return tuple(
+            CrawlerBar(crawler, operator, purpose, barred, self._group(crawler) or self._group("*"))
+            for crawler, (operator, purpose) in AI_CRAWLERS.items()
+            if (barred := tuple(url for url in pages if not self.allows(crawler, url)))
+        )
+
+    def _group(self, agent: str) -> str:
+        """The file's own lines, from where it names `agent` to the end of that group's rules."""
+        start = end = None
+        for number, line in enumerate(self._lines):
+            if not (field := _FIELD.match(line)):
+                continue
+            if field[1].lower() != "user-agent":
+                end = None if start is None else number
+            elif end is not None:
+                break
+            elif start is None and field[2].strip().lower() == agent.lower():
+                start = number
+        if start is None or end is None:
+            return ""
+        return "\n".join(self._lines[start : end + 1][:_MOST_QUOTED_LINES])

@@ -1,0 +1,124 @@
+"""Which findings are new, fixed, changed and still open. Only a rule or a test proves a fix."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from evident.evidence.answers.changes import drift
+from evident.evidence.capture.step import Step
+from evident.evidence.capture.urls import page_key
+from evident.evidence.findings.highlights import best_pictured
+from evident.evidence.findings.matches import find_matches
+from evident.evidence.fixes.locate_finding import Recheck
+from evident.evidence.fixes.prove_by_rule import doubt_of_rules
+from evident.evidence.fixes.prove_by_test import SourcedTest, proving_tests
+from evident.evidence.history.records import FactSeen, Feedback, FindingProgress, History
+from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, signature
+from evident.evidence.run import Run
+from evident.evidence.text.amounts import amounts_in
+from evident.evidence.verify.records import Undecidable
+
+_MOST_FACTS = 12
+
+
+def history(
+    run: Run, earlier: Run | None, memory: Memory, tests: Sequence[SourcedTest] = ()
+) -> History:
+    progress = tuple(_progress(run, earlier, memory, tests)) if earlier else ()
+    return History(
+        earlier_run=earlier.plan.run_id if earlier else None,
+        earlier_at=earlier.plan.created_at if earlier else "",
+        progress=progress,
+        unsettled=tuple(_unsettled(run, progress, earlier)) if earlier else (),
+        facts=tuple(_seen(fact, run.steps) for fact in memory.of_kind("fact")[:_MOST_FACTS]),
+        feedback=tuple(
+            Feedback(number, item.value, item.dismisses)
+            for number, finding in enumerate(run.findings)
+            for item in memory.of_kind("finding_disposition")
+            if item.about and item.about.matches(signature(finding, run.steps))
+        ),
+        drift=drift(earlier.context, run.context) if earlier else None,
+    )
+
+
+def _progress(
+    run: Run, earlier: Run, memory: Memory, tests: Sequence[SourcedTest]
+) -> Iterator[FindingProgress]:
+    before = earlier.findings
+    was = {n: signature(f, earlier.steps) for n, f in enumerate(before) if f.kind != "strength"}
+    carried: set[int] = set()
+    for number, finding in enumerate(run.findings):
+        if finding.kind != "strength":
+            now = signature(finding, run.steps)
+            carried.update(same := [n for n in was if was[n].matches(now)])
+            is_known = same or any(old.matches(now) for old in _carried_by(earlier))
+            yield FindingProgress(
+                status="still_open" if is_known else "new",
+                title=finding.title,
+                finding=number,
+                earlier_finding=next(iter(same), None),
+            )
+    recheck = Recheck(earlier, run)
+    for number in sorted(was.keys() - carried):
+        entry = _not_raised_again(number, earlier, recheck, tests)
+        if not (entry.status == "changed" and _is_dismissed(was[number], memory)):
+            yield entry
+
+
+def _is_dismissed(finding: Signature, memory: Memory) -> bool:
+    views = (
+        i for i in memory.of_kind("finding_disposition") if i.about and i.about.matches(finding)
+    )
+    latest = max(views, key=lambda item: item.recorded_at, default=None)
+    return bool(latest and latest.dismisses)
+
+
+def _not_raised_again(
+    number: int, earlier: Run, recheck: Recheck, tests: Sequence[SourcedTest]
+) -> FindingProgress:
+    finding = earlier.findings[number]
+    entry = FindingProgress(status="not_rechecked", title=finding.title, earlier_finding=number)
+    try:
+        recheck.pages(finding)
+        reworded = recheck.reworded(finding)
+        doubt = doubt_of_rules(finding, earlier, recheck)
+    except Undecidable as reason:
+        return replace(entry, detail=str(reason))
+    proving = proving_tests(number, earlier, recheck, tests) if doubt else ()
+    if doubt and not (proving or reworded or finding.rule):
+        detail = "It was not raised again, and its quotes are still on their pages."
+        return replace(entry, detail=detail)
+    cited = (reworded or finding.citations)[0]
+    after = recheck.passage(cited, finding)
+    return replace(
+        entry,
+        status="changed" if doubt and not proving else "fixed",
+        detail="Its saved test now passes." if proving else doubt,
+        tests=proving,
+        before=cited,
+        after=after and best_pictured(after, recheck.now.steps),
+    )
+
+
+def _carried_by(run: Run) -> tuple[Signature, ...]:
+    return run.history.unsettled if run.history else ()
+
+
+def _unsettled(run: Run, progress: Sequence[FindingProgress], earlier: Run) -> Iterator[Signature]:
+    """What this run did not settle, so that the next one does not take it for new."""
+    for entry in progress:
+        if entry.status in ("changed", "not_rechecked") and entry.earlier_finding is not None:
+            yield signature(earlier.findings[entry.earlier_finding], earlier.steps)
+    read = {page_key(step.url) for step in run.steps if not step.fault}
+    yield from (s for s in _carried_by(earlier) if any(page not in read for page, _ in s.passages))
+
+
+def _seen(fact: MemoryItem, steps: Sequence[Step]) -> FactSeen:
+    match = next(iter(find_matches(f"{fact.key.replace('_', ' ')} {fact.value}", steps)), None)
+    ours, theirs = (
+        {(amount.unit, amount.value) for amount in amounts_in(text)}
+        for text in (fact.value, match.quote if match else "")
+    )
+    same_units = {unit for unit, _ in ours} & {unit for unit, _ in theirs}
+    pictured = best_pictured(match, steps) if match else None
+    return FactSeen(fact.key, fact.value, pictured, bool(same_units) and not ours & theirs)

@@ -1,0 +1,110 @@
+"""Comparing a replay with its baseline, assertion by assertion."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from evident.evidence.capture.actions import BrowserPlan, SourcePlan
+from evident.evidence.capture.assertions import AnyAssertion
+from evident.evidence.capture.step import Step
+from evident.evidence.findings.quotes import Unbound, bind_quote
+from evident.evidence.findings.records import Citation
+from evident.evidence.run import Run
+from evident.evidence.text.normalize import as_read, find
+from evident.evidence.verify.locate_element import in_its_place
+from evident.evidence.verify.normalize_captures import FIRST_COLLECTOR, first_collectors_text
+from evident.evidence.verify.records import Change, Outcome, Replayed, Verification, overall
+
+
+class _Seen(NamedTuple):
+    number: int
+    step: Step
+
+    def holding(self, text: str) -> Citation | None:
+        bound = bind_quote([self.step], 0, text)
+        if isinstance(bound, Unbound) or bound[0].element is None:
+            return None
+        return replace(bound[0], step=self.number)
+
+    def in_place_of(self, other: "_Seen", cited: Citation) -> Citation | None:
+        return in_its_place(other.step, cited.element, self.number, self.step)
+
+
+def compared(
+    baseline: Run,
+    script: BrowserPlan | SourcePlan,
+    before: Sequence[int | None],
+    steps: Sequence[Step],
+    after: Sequence[int | str],
+) -> Verification:
+    """For each of the script's steps: its number in each run, or why the replay has none."""
+    assertions = []
+    is_from_first_collector = baseline.plan.collector <= FIRST_COLLECTOR
+    written: list[Sequence[AnyAssertion]] = [step.assertions for step in script.steps]
+    for place, (wanted, was, now) in enumerate(zip(written, before, after, strict=True)):
+        old = None if was is None else _Seen(was, baseline.steps[was])
+        new = None if isinstance(now, str) else _Seen(now, steps[now])
+        fault = new.step.fault if new else None
+        why = now if isinstance(now, str) else fault.detail if fault else ""
+        for turn, assertion in enumerate(wanted):
+            outcomes = [seen.step.assertions[turn].outcome if seen else None for seen in (old, new)]
+            if new and assertion.kind == "visible_text" and is_from_first_collector:
+                outcomes[0] = _as_far_as_known(str(assertion.expected), outcomes, new.step)
+            shown = (
+                _shown(str(assertion.expected), old, new)
+                if assertion.kind == "visible_text"
+                else (None, None)
+            )
+            assertions.append(
+                Replayed(
+                    step=place if was is None else was,
+                    kind=assertion.kind,
+                    expected=assertion.expected,
+                    before=outcomes[0],
+                    after=outcomes[1],
+                    result=_change(*outcomes),
+                    detail=why,
+                    after_step=new.number if new else None,
+                    shown_before=shown[0],
+                    shown_after=shown[1],
+                )
+            )
+    is_scan = baseline.plan.kind == "scan"
+    verdicts = (o for assertion in assertions if (o := _outcome(assertion, is_scan=is_scan)))
+    return Verification(overall(verdicts), assertions=tuple(assertions))
+
+
+def _as_far_as_known(text: str, outcomes: Sequence[bool | None], now: Step) -> bool | None:
+    """The baseline's outcome, or None if it differs only because pages are now read differently."""
+    before, after = outcomes
+    would_be = find(as_read(text), as_read(first_collectors_text(now))) >= 0
+    return None if before != after and before == would_be else before
+
+
+def _shown(
+    text: str, old: _Seen | None, new: _Seen | None
+) -> tuple[Citation | None, Citation | None]:
+    """The text where it is, and in the other run whatever stands in its place."""
+    before, after = (seen and seen.holding(text) for seen in (old, new))
+    if old and new and before and not after:
+        after = new.in_place_of(old, before)
+    elif old and new and after and not before:
+        before = old.in_place_of(new, after)
+    return before, after
+
+
+def _change(before: bool | None, after: bool | None) -> Change:
+    if before is None or after is None:
+        return "unknown"
+    return "unchanged" if before == after else "met_after" if after else "regression"
+
+
+def _outcome(assertion: Replayed, *, is_scan: bool) -> Outcome | None:
+    """A scan only notes where its links led and what its controls did; nobody wanted those met."""
+    if is_scan and assertion.before is None and assertion.after_step is not None:
+        return None
+    if assertion.after is None:
+        return "inconclusive"
+    is_as_wanted = assertion.after or (is_scan and assertion.result == "unchanged")
+    return "passed" if is_as_wanted else "failed"

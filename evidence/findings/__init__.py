@@ -1,0 +1,1 @@
+"""Findings, the quotes that support them, and their validation."""

@@ -1,0 +1,60 @@
+"""Claims that the captured evidence disproves, however well their quotes are bound."""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+from evident.evidence.capture.step import CHOICE_KINDS, Step, opens_an_answer
+from evident.evidence.capture.urls import page_key
+from evident.evidence.findings.records import Citation, Finding
+from evident.evidence.text.amounts import amounts_in, prices
+from evident.evidence.text.lexicon import BILLING_CHOICE
+from evident.evidence.text.normalize import clip, fold, has_phrase
+
+_CHOICES = CHOICE_KINDS - {"tab"}
+_A_PRICE_TAG = 30
+
+
+def where_said(steps: Sequence[Step], words: str, pages: set[str] | None = None) -> str | None:
+    """Why words that are called missing are not. A question that nobody opened says nothing."""
+    for number, step in enumerate(steps):
+        if step.fault or (pages is not None and page_key(step.url) not in pages):
+            continue
+        if step.change and has_phrase(words, step.change.shown_text):
+            opened = clip(step.change.control.text, 60)
+            return f"It calls “{clip(words, 60)}” missing, and opening “{opened}” shows it."
+        if any(has_phrase(words, e.text) for e in step.elements if not e.text.endswith("?")):
+            return f"It calls “{clip(words, 60)}” missing, and step {number} shows it."
+    return None
+
+
+def is_between_states(steps: Sequence[Step], finding: Finding) -> bool:
+    """Whether its conflict is only the amounts of one page under different choices."""
+    amounts = [c for c in finding.citations if amounts_in(c.quote)]
+    return (
+        finding.check == "information_agreement"
+        and finding.kind != "strength"
+        and len(amounts) > 1
+        and all(_replaces(steps, one, other) for one, other in permutations(amounts, 2))
+    )
+
+
+def _replaces(steps: Sequence[Step], one: Citation, other: Citation) -> bool:
+    early, late = sorted((one.step, other.step))
+    used = (step.change for step in steps[early : late + 1] if step.change)
+    changes = [change for change in used if not opens_an_answer(change.control)]
+    # Tabs and accordions also hide one passage to show another, and those can contradict.
+    chose = all(len(c.quote) <= _A_PRICE_TAG and prices(c.quote) for c in (one, other)) or any(
+        change.control.kind in _CHOICES or BILLING_CHOICE.search(fold(change.control.text))
+        for change in changes
+    )
+    return (
+        bool(changes and chose)
+        and one.element is not None
+        and page_key(steps[one.step].url) == page_key(steps[other.step].url)
+        and not _is_still_there(steps[one.step], one.element, steps[other.step])
+    )
+
+
+def _is_still_there(step: Step, index: int, other: Step) -> bool:
+    element = step.elements[index]
+    return any((e.text, e.identity) == (element.text, element.identity) for e in other.elements)

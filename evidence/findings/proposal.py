@@ -1,0 +1,74 @@
+"""The review that a model is asked for. Nothing in it is believed until it has been bound."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from evident.evidence.findings.records import (
+    CheckState,
+    FindingKind,
+    JourneyState,
+    Priority,
+    ReviewCheck,
+)
+
+
+class Quoted(Struct, frozen=True):
+    step: int
+    quote: str
+    element: int | None = None
+
+
+class ProposedPanel(Struct, frozen=True):
+    label: str
+    observed: Annotated[tuple[Quoted, ...], Meta(max_length=1)] = ()
+    proposed: str = ""
+
+
+class ProposedExhibit(Struct, frozen=True):
+    kind: Literal["contrast", "sequence"]
+    panels: tuple[ProposedPanel, ...]
+    title: str = ""
+
+
+class ProposedFinding(Struct, frozen=True, kw_only=True):
+    citations: tuple[Quoted, ...]
+    title: str
+    kind: FindingKind
+    check: ReviewCheck
+    why: str = ""
+    priority: Priority = "medium"
+    priority_reason: str = ""
+    change: str = ""
+    wording: str = ""
+    acceptance: str = ""
+    absent_from_page: str = ""
+    absent_from_site: str = ""
+    same_as_rules: tuple[int, ...] = ()
+    exhibits: Annotated[tuple[ProposedExhibit, ...], Meta(max_length=1)] = ()
+
+
+class ProposedJourney(Struct, frozen=True):
+    task: str
+    outcome: JourneyState
+    summary: str = ""
+    steps: tuple[int, ...] = ()
+    citations: tuple[Quoted, ...] = ()
+
+
+class ProposedCheck(Struct, frozen=True):
+    check: ReviewCheck
+    outcome: CheckState
+    detail: str = ""
+    citations: tuple[Quoted, ...] = ()
+
+
+class Proposal(Struct, frozen=True):
+    """Evidence comes before conclusions, because a model writes its fields in this order."""
+
+    journeys: tuple[ProposedJourney, ...] = ()
+    findings: tuple[ProposedFinding, ...] = ()
+    checks: tuple[ProposedCheck, ...] = ()
+    headline: str = ""
+    standfirst: str = ""
+    summary: str = ""

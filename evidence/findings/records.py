@@ -1,0 +1,165 @@
+"""What is concluded from a run's steps."""
+
+from typing import Literal, NamedTuple, get_args
+
+from msgspec import Struct
+
+from evident.evidence.llm.parse_reply import Drop
+
+ReviewCheck = Literal[
+    "page_labels",
+    "link_meaning",
+    "declared_information",
+    "answers_in_context",
+    "information_agreement",
+    "offer_clarity",
+    "terms_at_decision",
+    "supporting_evidence",
+    "next_step",
+]
+CitedFrom = Literal["page", "head", "json_ld", "robots.txt", "link", "source"]
+FindingKind = Literal["observed", "hypothesis", "strength"]
+Priority = Literal["high", "medium", "low"]
+CheckState = Literal["issue", "none_in_scope", "inconclusive", "unavailable", "inapplicable"]
+JourneyState = Literal["answered", "partly_answered", "unanswered", "not_reached"]
+Author = Literal["rule", "model", "host"]
+
+PRIORITIES: tuple[Priority, ...] = get_args(Priority)  # the most urgent first
+
+
+class ReviewQuestion(NamedTuple):
+    lens: str
+    name: str
+    text: str
+
+
+CHECKS: dict[ReviewCheck, ReviewQuestion] = {
+    "page_labels": ReviewQuestion("Search", "Page labels", "Does each page say what it is?"),
+    "link_meaning": ReviewQuestion("Search", "Link meaning", "Do links say where they lead?"),
+    "declared_information": ReviewQuestion(
+        "AI", "Declared information", "Is what machines are told true to the page?"
+    ),
+    "answers_in_context": ReviewQuestion(
+        "AI", "Answers in context", "Can a crawler read the answers?"
+    ),
+    "information_agreement": ReviewQuestion(
+        "AI", "Information agreement", "Do the pages agree with each other?"
+    ),
+    "offer_clarity": ReviewQuestion("Human", "Offer clarity", "Can a buyer tell what is on offer?"),
+    "terms_at_decision": ReviewQuestion(
+        "Human", "Terms at the decision", "Are the terms at hand where the buyer decides?"
+    ),
+    "supporting_evidence": ReviewQuestion(
+        "Human", "Supporting evidence", "Are the claims backed up?"
+    ),
+    "next_step": ReviewQuestion("Human", "Next step", "Can the buyer go on from here?"),
+}
+
+
+class Citation(Struct, frozen=True):
+    step: int
+    element: int | None
+    quote: str
+    source: CitedFrom = "page"
+    link: int | None = None  # narrows the highlight to one of the step's links
+
+
+class Match(Struct, frozen=True):
+    """A passage that shares the objective's words. Nobody has judged that it answers it."""
+
+    step: int
+    element: int
+    quote: str
+    score: float
+    context: str = ""
+
+
+class Panel(Struct, frozen=True):
+    """Something observed, or something proposed."""
+
+    label: str
+    citation: Citation | None = None
+    proposed: str = ""
+
+
+class Exhibit(Struct, frozen=True):
+    kind: Literal["contrast", "sequence"]
+    title: str
+    panels: tuple[Panel, ...]
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    rule: str  # the one that wrote it, or that found the same
+    title: str
+    kind: FindingKind = "observed"
+    check: ReviewCheck
+    author: Author = "rule"
+    priority: Priority
+    why: str
+    change: str
+    acceptance: str
+    citations: tuple[Citation, ...]
+    priority_reason: str = ""
+    wording: str = ""  # to put on the page
+    exhibit: Exhibit | None = None
+    pages: tuple[str, ...] = ()  # all that a rule found it on; its words and citations name a few
+    targets: tuple[str, ...] = ()  # where its broken links lead
+    restates: tuple[str, ...] = ()  # the titles of the rules' findings that were merged into it
+
+
+class CheckOutcome(Struct, frozen=True):
+    check: ReviewCheck
+    outcome: CheckState
+    detail: str
+    findings: tuple[int, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    author: Author = "rule"
+
+
+class Review(Struct, frozen=True):
+    matches: tuple[Match, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    checks: tuple[CheckOutcome, ...] = ()
+
+    @property
+    def unsettled(self) -> tuple[CheckOutcome, ...]:
+        return tuple(c for c in self.checks if c.outcome in ("inconclusive", "unavailable"))
+
+
+class HostReview(Struct, frozen=True):
+    """The calling agent's review, with its quotes bound."""
+
+    summary: str
+    findings: tuple[Finding, ...]
+
+
+class JourneyOutcome(Struct, frozen=True):
+    task: str
+    outcome: JourneyState
+    summary: str
+    steps: tuple[int, ...]
+    citations: tuple[Citation, ...]
+
+
+class Fit(Struct, frozen=True):
+    """How much of the evidence the model was shown."""
+
+    passages: int = 0
+    left_out: dict[str, int] = {}  # by page
+    pictures: int = 0
+
+
+class ModelReview(Struct, frozen=True, kw_only=True):
+    """A model's review, as far as it could be bound."""
+
+    model: str = ""
+    headline: str = ""
+    standfirst: str = ""
+    summary: str = ""
+    journeys: tuple[JourneyOutcome, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    checks: tuple[CheckOutcome, ...] = ()
+    absorbed: tuple[int, ...] = ()  # the rules' findings that its own restate
+    dropped: tuple[Drop, ...] = ()
+    mended: tuple[Drop, ...] = ()
+    fit: Fit = Fit()

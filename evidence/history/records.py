@@ -1,0 +1,52 @@
+"""What a run shows when it is set beside the site's memory and its last review."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from evident.evidence.answers.changes import Drift
+from evident.evidence.findings.records import Citation, Match
+from evident.evidence.history.site_memory import Signature
+
+# A finding is `changed` when its words or its page changed and nothing proves a fix.
+ProgressStatus = Literal["new", "fixed", "changed", "still_open", "not_rechecked"]
+
+
+class FindingProgress(Struct, frozen=True, kw_only=True):
+    status: ProgressStatus
+    title: str
+    finding: int | None = None  # in this run
+    earlier_finding: int | None = None
+    detail: str = ""
+    before: Citation | None = None  # in the earlier run
+    after: Citation | None = None
+    tests: tuple[str, ...] = ()  # the saved tests that prove the fix, where its rule does not
+
+
+class FactSeen(Struct, frozen=True):
+    """A confirmed fact, and the passage most like it."""
+
+    key: str
+    value: str
+    match: Match | None
+    differs: bool  # they give different amounts of the same thing
+
+
+class Feedback(Struct, frozen=True):
+    finding: int
+    value: str
+    dismissed: bool
+
+
+class History(Struct, frozen=True, kw_only=True):
+    earlier_run: str | None = None
+    earlier_at: str = ""
+    progress: tuple[FindingProgress, ...] = ()
+    unsettled: tuple[Signature, ...] = ()  # earlier findings that are neither raised nor fixed
+    facts: tuple[FactSeen, ...] = ()
+    feedback: tuple[Feedback, ...] = ()
+    drift: Drift | None = None
+
+    def with_status(self, status: ProgressStatus) -> Sequence[FindingProgress]:
+        return [entry for entry in self.progress if entry.status == status]

@@ -1,0 +1,135 @@
+"""What is remembered of a site, and the part of it that a scan is given."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from evident.evidence.answers.records import Recommendation
+from evident.evidence.capture.step import Step
+from evident.evidence.capture.urls import Url, page_key, site_of
+from evident.evidence.findings.records import Finding
+from evident.evidence.text.lexicon import STOP_WORDS
+from evident.evidence.text.normalize import fold, words
+
+ItemKind = Literal["goal", "audience", "fact", "competitor", "finding_disposition"]
+_CHOICE = re.compile(
+    r"\b(?:(include|add|compare)|exclu\w*|not?|don'?t|never|ignore|remove|reject\w*|drop|skip)\b"
+)
+_DISMISSES = re.compile(
+    r"\W*(?:dismiss\w*|reject\w*|ignore\w*|not (?:an? )?(?:issue|problem|relevant)|wrong|incorrect"
+    r"|false|won'?t ?_?fix|intended|intentional|by design|disagree\w*|irrelevant)",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"https?://\S+|\b(?:[\w-]{1,63}\.){1,8}[a-z]{2,}(?:/\S*)?", re.IGNORECASE)
+
+
+def site_key(url: Url, folder: str | None) -> str:
+    return folder or site_of(url)
+
+
+class Signature(Struct, frozen=True):
+    """What makes a finding the same one in another run, whatever its words."""
+
+    title: str
+    rule: str = ""
+    check: str = ""
+    passages: tuple[tuple[str, str], ...] = ()  # each with its page
+    headings: tuple[tuple[str, str], ...] = ()  # those of the passages that are headings
+
+    def matches(self, other: "Signature") -> bool:
+        if self.title == other.title or (self.title and self.title == other.rule):
+            return True
+        if self.check == other.check and self._shares_a_subject(other):
+            return True
+        pages = {page for page, _ in self.passages} & {page for page, _ in other.passages}
+        # One page can hold several conflicts, and any other rule makes one finding of all it sees.
+        return (
+            bool(pages) and self.rule == other.rule and self.rule not in ("", "conflicting_amounts")
+        )
+
+    def _shares_a_subject(self, other: "Signature") -> bool:
+        """Many findings cite a heading only to show where they are, so that alone is not enough."""
+        shared = set(self.passages) & set(other.passages)
+        if shared - {*self.headings, *other.headings}:
+            return True
+        if not shared or (self.rule and other.rule):
+            return False
+        place = {word for passage in shared for text in passage for word in words(text)}
+        ours, theirs = (set(words(each.title)) - STOP_WORDS - place for each in (self, other))
+        return 2 * len(ours & theirs) > min(len(ours), len(theirs))
+
+
+def signature(finding: Finding, steps: Sequence[Step]) -> Signature:
+    passages, headings = [], []
+    for citation in finding.citations:
+        step = steps[citation.step]
+        element = None if citation.element is None else step.elements[citation.element]
+        passages.append((page_key(step.url), element.text[:300] if element else citation.quote))
+        if element and element.level:
+            headings.append(passages[-1])
+    return Signature(finding.title, finding.rule, finding.check, tuple(passages), tuple(headings))
+
+
+class MemoryItem(Struct, frozen=True, kw_only=True):
+    key: str
+    kind: ItemKind
+    value: str
+    provenance: Literal["user", "agent"]  # whether a person confirmed it
+    source_run: str | None = None
+    source_available: bool | None = None
+    recorded_at: str
+    revision: int = 1
+    about: Signature | None = None  # the finding that a disposition is of
+
+    @property
+    def excludes(self) -> bool:
+        """By the first word that chooses. An address is no word: dropbox.com drops nothing."""
+        choice = _CHOICE.search(_ADDRESS.sub(" ", fold(self.value)))
+        return bool(choice and not choice[1])
+
+    @property
+    def dismisses(self) -> bool:
+        return bool(_DISMISSES.match(self.value))
+
+    @property
+    def competitor(self) -> Recommendation:
+        address = _ADDRESS.search(self.value) or _ADDRESS.search(self.key)
+        return Recommendation(self.key, address[0].rstrip(".,;)") if address else "")
+
+
+class Memory(Struct, frozen=True):
+    """Each item's latest revision."""
+
+    items: tuple[MemoryItem, ...] = ()
+
+    def of_kind(self, kind: ItemKind) -> list[MemoryItem]:
+        return [item for item in self.items if item.kind == kind]
+
+    def latest(self, kind: ItemKind) -> str | None:
+        items = self.of_kind(kind)
+        return max(items, key=lambda item: item.recorded_at).value if items else None
+
+    def told(self) -> list[str]:
+        """For a reviewer, most important first."""
+        audience = self.latest("audience")
+        return [
+            *([f"Audience: {audience}"] if audience else []),
+            *(f"Fact, {item.key}: {item.value}" for item in self.of_kind("fact")),
+            *(f"Of the finding “{i.key}”: {i.value}" for i in self.of_kind("finding_disposition")),
+        ]
+
+    @property
+    def premises(self) -> str:
+        """Equal for as long as the goal, audience and facts are. It reveals none of them."""
+        facts = sorted((item.key, item.value) for item in self.of_kind("fact"))
+        held = (self.latest("goal"), self.latest("audience"), facts)
+        return hashlib.sha256(msgspec.json.encode(held)).hexdigest()
+
+
+def current(revisions: Iterable[MemoryItem]) -> Memory:
+    ordered = sorted(revisions, key=lambda item: item.revision)
+    return Memory(tuple({item.key: item for item in ordered}.values()))

@@ -1,0 +1,1 @@
+"""Deciding which pages a scan visits and which controls it uses."""

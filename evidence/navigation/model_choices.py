@@ -1,0 +1,248 @@
+"""What a planning model is offered, what it may answer, and the record of what it chose.
+
+It answers with indexes into what was observed, so it cannot name an address or a selector.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from evident.evidence.capture.step import Control, Step
+from evident.evidence.capture.urls import short_name
+from evident.evidence.llm.calls import fitting, tokens_of
+from evident.evidence.llm.page_text import Shown, dossier
+from evident.evidence.llm.parse_reply import Drop, salvage
+from evident.evidence.navigation.frontier import PageNode
+from evident.evidence.text.normalize import clip, tidy
+
+Decision = Literal["investigate", "skip", "unknown"]
+MOST_TASKS = 4
+UNDECIDED = "The model gave no decision."
+MOST_LINKS = 120
+_MOST_HEADINGS = 40
+_HEADINGS_A_CALL = 4
+
+
+class LinkChoice(Struct, frozen=True):
+    link: int
+    reason: str = ""
+
+
+class HeadingChoice(Struct, frozen=True):
+    heading: int
+    reason: str = ""
+
+
+class ControlChoice(Struct, frozen=True):
+    controls: tuple[int, ...]
+    decision: Decision
+    reason: str = ""
+
+
+class Choices(Struct, frozen=True):
+    tasks: tuple[str, ...] = ()
+    links: tuple[LinkChoice, ...] = ()
+    headings: tuple[HeadingChoice, ...] = ()
+    controls: tuple[ControlChoice, ...] = ()
+
+
+class Choice(Struct, frozen=True):
+    kind: Literal["link", "heading", "control"]
+    index: str  # as the model wrote it
+    label: str = ""
+    decision: Decision = "investigate"
+    reason: str = ""
+    step: int | None = None  # that carried it out
+    rejected: str = ""  # why it was not
+
+
+class Planning(Struct, frozen=True):
+    """One planning call, and what came of it."""
+
+    round: int
+    tasks: tuple[str, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    dropped: tuple[Drop, ...] = ()
+    failure: str = ""
+
+
+class Pending(NamedTuple):
+    """A control that nobody has decided about, and the step that first showed it."""
+
+    step: int
+    control: Control
+
+
+class _Link(Struct, omit_defaults=True):
+    link: int
+    page: str
+    text: str = ""
+    title: str = ""
+    snippet: str = ""
+
+
+class _Heading(Struct):
+    heading: int
+    step: int
+    text: str
+
+
+class _Control(Struct, omit_defaults=True):
+    control: int
+    step: int
+    kind: str
+    text: str
+    group: str = ""
+    part: str = "main"
+    governs: str = ""
+
+
+class _Listing(Struct):
+    objective: str
+    tasks: Sequence[str]
+    pages_visited: Sequence[str]
+    most_links: int
+    steps: Sequence[Shown]
+    links: list[_Link]
+    headings: list[_Heading]
+    controls: list[_Control]
+
+
+class PlanningTask(NamedTuple):
+    """What one planning call is to decide."""
+
+    objective: str
+    tasks: Sequence[str]
+    steps: Sequence[int]  # whose text it reads
+    own: Sequence[int]  # those whose headings it chooses among
+    places: Sequence[PageNode]
+    most_links: int
+    pending: Sequence[Pending]
+
+
+class Inventory:
+    """As much of an errand as fits in `room` tokens."""
+
+    def __init__(self, steps: Sequence[Step], errand: PlanningTask, room: int) -> None:
+        self._most_links = errand.most_links
+        controls = fitting([_control(n, p) for n, p in enumerate(errand.pending)], room // 3)
+        links = _links(errand.places, room // 3)
+        self.headings = [
+            (number, index)
+            for number in errand.own
+            for index in _headings(steps[number])[:_MOST_HEADINGS]
+        ]
+        headings = fitting(
+            [
+                _Heading(n, number, clip(steps[number].elements[index].text, 100))
+                for n, (number, index) in enumerate(self.headings)
+            ],
+            room // 10,
+        )
+        self.pending = errand.pending[: len(controls)]
+        self.places = errand.places[: len(links)]
+        visited = list(dict.fromkeys(clip(short_name(step.url), 80) for step in steps))
+        self.listing = _Listing(
+            errand.objective,
+            errand.tasks,
+            visited,
+            errand.most_links,
+            (),
+            links,
+            headings,
+            controls,
+        )
+        # Planning needs a page's gist, and every token of it delays the walk.
+        room = min(room - tokens_of(self.listing), 2500 + 1500 * len(errand.steps))
+        questions = [errand.objective, *errand.tasks]
+        self.listing.steps = dossier(steps, errand.steps, questions, room).steps
+
+    def read(self, reply: str, round: int) -> Planning:
+        """Choices are checked and never repaired."""
+        choices, drops = salvage(reply, Choices)
+        if choices is None:
+            return Planning(
+                round, failure=f"The model's reply was not a plan (“{tidy(reply, 80)}”)."
+            )
+        listing = self.listing
+        links = _checked(
+            "link",
+            [(c.link, c.reason) for c in choices.links],
+            [k.page for k in listing.links],
+            self._most_links,
+        )
+        headings = _checked(
+            "heading",
+            [(c.heading, c.reason) for c in choices.headings],
+            [h.text for h in listing.headings],
+            _HEADINGS_A_CALL,
+        )
+        tasks = tuple(tidy(task, 200) for task in choices.tasks if task.strip())[:MOST_TASKS]
+        made = (*links, *headings, *self._controls(choices.controls))
+        usable = any(not choice.rejected and choice.reason != UNDECIDED for choice in made)
+        wasted = drops or any(choice.rejected for choice in made)
+        failure = "None of the model's choices could be used." if wasted and not usable else ""
+        return Planning(round, tasks, made, tuple(drops), failure)
+
+    def _controls(self, choices: Sequence[ControlChoice]) -> Iterator[Choice]:
+        labels = [control.text for control in self.listing.controls]
+        undecided = dict.fromkeys(range(len(labels)))
+        for choice in choices:
+            for index in choice.controls:
+                rejected = _fault(index, len(labels), is_repeat=index not in undecided)
+                undecided.pop(index, None)
+                label = labels[index] if 0 <= index < len(labels) else ""
+                reason = tidy(choice.reason, 200)
+                yield Choice(
+                    "control", _written(index), label, choice.decision, reason, None, rejected
+                )
+        for index in undecided:
+            yield Choice("control", str(index), labels[index], "unknown", UNDECIDED)
+
+
+def _checked(
+    kind: Literal["link", "heading"], made: list[tuple[int, str]], labels: Sequence[str], most: int
+) -> Iterator[Choice]:
+    taken: set[int] = set()
+    for index, reason in made:
+        rejected = _fault(index, len(labels), is_repeat=index in taken)
+        if not rejected and len(taken) == most:
+            rejected = f"Only {most} could be chosen."
+        if not rejected:
+            taken.add(index)
+        label = labels[index] if 0 <= index < len(labels) else ""
+        yield Choice(kind, _written(index), label, reason=tidy(reason, 200), rejected=rejected)
+
+
+def _fault(index: int, offered: int, *, is_repeat: bool) -> str:
+    if not 0 <= index < offered:
+        return "Nothing was offered under that index."
+    return "It had been chosen already." if is_repeat else ""
+
+
+def _written(index: int) -> str:
+    return str(index) if abs(index) < 10**9 else "out of range"
+
+
+def _control(number: int, pending: Pending) -> _Control:
+    control = pending.control
+    text, group, hint = clip(control.text, 120), clip(control.group, 60), clip(control.hint, 140)
+    return _Control(number, pending.step, control.kind, text, group, control.landmark, hint)
+
+
+def _headings(step: Step) -> list[int]:
+    indexes = step.change.shown if step.change else range(len(step.elements))
+    return [i for i in indexes if step.elements[i].level and step.elements[i].landmark == "main"]
+
+
+def _links(places: Sequence[PageNode], room: int) -> list[_Link]:
+    """Every link by name before any by its snippet, and the most promising first."""
+    bare = (_Link(n, clip(short_name(p.url), 120), clip(p.label, 80)) for n, p in enumerate(places))
+    links = fitting(list(bare), room * 2 // 3)
+    room -= tokens_of(links)
+    for link, place in zip(links, places, strict=False):
+        title, snippet = clip(place.title, 80), place.snippet
+        if (room := room - tokens_of([title, snippet]) - 7) >= 0:
+            link.title, link.snippet = title, snippet
+    return links

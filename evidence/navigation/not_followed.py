@@ -1,0 +1,78 @@
+"""What a walk saw and did not follow: links out of its scope, and each control's fate."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from evident.evidence.capture.actions import ControlIdentity
+from evident.evidence.capture.scan_survey import ControlAccount, Handoff
+from evident.evidence.capture.step import Step
+from evident.evidence.capture.urls import Url, page_key, parse, web_url
+
+_HELP_HOST = re.compile(r"(?:help|docs?|support|faq|kb|developers?|pricing|shop|store)\.(.+)")
+_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+")  # it goes into a command that people paste
+
+
+class ControlOutcome(NamedTuple):
+    outcome: Literal["skipped", "unresolved"]
+    reason: str
+
+
+PASSED_OVER = ControlOutcome("skipped", "Other controls were likelier to show something new.")
+
+
+def handoffs(steps: Sequence[Step], in_scope: Callable[[Url], bool]) -> tuple[Handoff, ...]:
+    """One for each origin, with the site's own help and documentation hosts first."""
+    found: dict[str, Handoff] = {}
+    for number, step in enumerate(steps):
+        for link in () if step.fault else step.links:
+            if (url := web_url(link.href)) and url.origin not in found and not in_scope(url):
+                command = (
+                    f"evident authorize {url.origin}" if _is_own_help(url, parse(step.url)) else ""
+                )
+                found[url.origin] = Handoff(link.href, link.text, number, command)
+    return tuple(sorted(found.values(), key=lambda h: not h.grant_command))
+
+
+def _is_own_help(url: Url, page: Url) -> bool:
+    helps = _HELP_HOST.fullmatch(url.host)
+    is_same_site = helps and f".{page.host}".endswith(f".{helps[1]}")
+    return bool(is_same_site and _PLAIN_ORIGIN.fullmatch(url.origin))
+
+
+def controls(
+    steps: Sequence[Step],
+    fates: Mapping[tuple[str, ControlIdentity], ControlOutcome],
+    otherwise: ControlOutcome,
+) -> tuple[ControlAccount, ...]:
+    """`fates` says, by page, why a control was not used."""
+    accounts: dict[tuple[str, ...], ControlAccount] = {}
+    for number, step in enumerate(steps):
+        page = page_key(step.url)
+        if change := step.change:
+            used = change.control
+            accounts[page, used.selector, used.text] = ControlAccount(
+                number, used.text, change.outcome
+            )
+        if step.fault:
+            continue
+        tried = {
+            key[1]
+            for key, account in accounts.items()
+            if key[0] == page and account.outcome != "skipped"
+        }
+        for control in step.controls:
+            if control.selector in tried and control.kind != "select":
+                continue  # its label may have changed with its state
+            if control.active:
+                account = ControlAccount(number, control.text, "already_active")
+            else:
+                fate = fates.get((page, control.identity), otherwise)
+                account = ControlAccount(number, control.text, *fate)
+            accounts.setdefault((page, control.selector, control.text), account)
+        for barred in step.barred_controls:
+            account = ControlAccount(
+                number, barred.text, "barred", f"Never tried: {barred.reason}."
+            )
+            accounts.setdefault((page, "", barred.text), account)
+    return tuple(sorted(accounts.values(), key=lambda a: a.outcome == "skipped"))

@@ -1,0 +1,1 @@
+"""Finding the claims in an agent's reply."""

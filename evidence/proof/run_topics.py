@@ -1,0 +1,190 @@
+"""Reading from a stored run what it says about each finding, saved test, check and assertion."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from evident.evidence.capture.step import Step
+from evident.evidence.capture.urls import parse
+from evident.evidence.findings.records import Finding
+from evident.evidence.proof.records import RunTopic, TopicState
+from evident.evidence.proof.synonyms import corrects_a_spelling
+from evident.evidence.run import Run
+from evident.evidence.text.normalize import as_read, bind
+from evident.evidence.verify import json_ld_paths
+from evident.evidence.verify.finding_subjects import subjects_of
+from evident.evidence.verify.locate_element import names_of
+from evident.evidence.verify.records import Checked, FileCheck, Outcome
+
+_OF_PROGRESS: dict[str, TopicState] = {
+    "fixed": "fixed",
+    "changed": "changed",
+    "not_rechecked": "not_rechecked",
+}
+# Each quote of these rules is a flaw. Other findings also quote the text that is right.
+_EVERY_QUOTE_MUST_GO = ("placeholder_copy", "empty_link_text")
+_EVERY_PAGE_MUST_CHANGE = (
+    *_EVERY_QUOTE_MUST_GO,
+    "missing_title",
+    "stock_title",
+    "missing_description",
+)
+
+
+def topics_of(run: Run, baseline: Run | None) -> tuple[RunTopic, ...]:
+    """`baseline` is the run that this one verifies, if it is still stored."""
+    if run.plan.kind == "check":
+        return tuple(_checks(run))
+    if run.plan.test_id:
+        return tuple(_saved_test(run, baseline))
+    return (*_findings(run), *_earlier_findings(run, baseline), *_assertions(run))
+
+
+def state_of_progress(status: str) -> TopicState:
+    return _OF_PROGRESS.get(status, "open")
+
+
+def state_of_test(outcome: Outcome, before: str, after: str) -> TopicState:
+    return "unchanged" if outcome == "passed" and after and before == after else outcome
+
+
+def wording_of_test(before: str, after: str) -> tuple[str, ...]:
+    return (before, after, "typo" * corrects_a_spelling(before, after))
+
+
+def _findings(run: Run) -> Iterator[RunTopic]:
+    for finding in (each for each in run.findings if each.kind != "strength"):
+        topic = _finding(finding, run, "open")
+        if finding.rule in _EVERY_PAGE_MUST_CHANGE and len(topic.paths) > 1:
+            titles = {parse(step.url).path: step.title for step in run.steps if not step.fault}
+            for path in topic.paths:
+                yield replace(topic, paths=(path,), titles=titles.get(path, ""), is_a_part=True)
+        else:
+            yield topic
+
+
+def _earlier_findings(run: Run, baseline: Run | None) -> Iterator[RunTopic]:
+    """A replay says what became of each finding that it did not raise again."""
+    for entry in run.history.progress if run.history and run.plan.kind == "verify" else ():
+        if entry.finding is None:
+            state = state_of_progress(entry.status)
+            if baseline and entry.earlier_finding is not None:
+                yield _finding(baseline.findings[entry.earlier_finding], baseline, state)
+            else:
+                quote = entry.before.quote if entry.before else ""
+                yield RunTopic("finding", entry.title, state, (entry.title, quote))
+
+
+def _finding(finding: Finding, run: Run, state: TopicState) -> RunTopic:
+    # A finding about a title also cites a heading, only to show where it is.
+    quoted = [
+        text
+        for each in subjects_of(finding, run.steps)
+        for text in (each.kind, each.field, each.was, *_labels(run.steps[each.step], each.element))
+    ] or [citation.quote for citation in finding.citations]
+    targets = (parse(url).path.replace("/", " ") for url in finding.targets if "://" in url)
+    cited = [run.steps[citation.step] for citation in finding.citations]
+    urls = (*finding.pages, *(step.url for step in cited))
+    return RunTopic(
+        "finding",
+        finding.title,
+        state,
+        (finding.title, finding.rule, *finding.restates, *quoted, *targets),
+        paths=_paths(urls),
+        titles=" ".join(step.title for step in cited),
+    )
+
+
+def _labels(step: Step, element: int | None) -> Iterator[str]:
+    """Yields what kind of element it is, and the headings and labels above it."""
+    if element is not None:
+        yield f"{step.elements[element].role} {step.elements[element].landmark}"
+        yield from (step.elements[at].text for at in names_of(step.elements, element))
+
+
+def _saved_test(run: Run, baseline: Run | None) -> Iterator[RunTopic]:
+    """A test stands for its finding only if it tests something that the finding cites."""
+    findings = baseline.findings if baseline else ()
+    for check in run.verification.checks if run.verification else ():
+        finding = findings[check.finding] if findings and check.finding is not None else None
+        was = check.before.quote if check.before else ""
+        state = _state_of_check(check, was, finding, baseline)
+        about = (check.name, *wording_of_test(was, check.expected))
+        if baseline and check.before:
+            about += tuple(_labels(baseline.steps[check.before.step], check.before.element))
+        test = _on_its_page(RunTopic("saved test", check.name, state, about), check, run)
+        if not (baseline and finding and _is_about(check, finding, baseline)):
+            yield test
+            continue
+        found = _finding(finding, baseline, "open")
+        yield replace(test, about=(*about, *found.about), finding=finding.title)
+        if finding.rule in _EVERY_QUOTE_MUST_GO and _is_left_in_part(finding, baseline, run):
+            yield replace(found, paths=test.paths, titles=test.titles)
+    if baseline:
+        yield from (replace(topic, state="untested") for topic in _findings(baseline))
+
+
+def _state_of_check(
+    check: Checked, was: str, finding: Finding | None, baseline: Run | None
+) -> TopicState:
+    """A broken link can be fixed at its old address, and 29.00 in JSON-LD is no change from 29."""
+    if check.kind == "link" and baseline and finding and finding.rule == "broken_link":
+        links = (each for each in subjects_of(finding, baseline.steps) if each.kind == "link")
+        if any(link.was == was for link in links):
+            return check.outcome
+    is_same_value = check.kind == "json_ld" and json_ld_paths.is_same_value(check.expected, was)
+    expected = was if is_same_value else check.expected
+    return state_of_test(check.outcome, as_read(was), as_read(expected))
+
+
+def _is_about(check: Checked, finding: Finding, baseline: Run) -> bool:
+    """Tests of visible text that an older Evident saved may name a finding that they miss."""
+    faulted = (each.was for each in subjects_of(finding, baseline.steps) if each.kind == "text")
+    return check.kind != "text" or (check.before is not None and check.before.quote in faulted)
+
+
+def _is_left_in_part(finding: Finding, baseline: Run, run: Run) -> bool:
+    return any(
+        step.url == baseline.steps[cited.step].url and bind(cited.quote, step.text)
+        for cited in finding.citations
+        for step in run.steps
+    )
+
+
+def _checks(run: Run) -> Iterator[RunTopic]:
+    results = run.verification.checks if run.verification else ()
+    for check, result in zip(run.plan.checks, results, strict=False):
+        about = (check.name, check.within, *check.open, *check.says, *check.never_says)
+        about += tuple(_declarations(check))
+        topic = RunTopic("check", check.name, result.outcome, about, paths=_paths([check.page]))
+        yield _on_its_page(topic, result, run)
+
+
+def _declarations(check: FileCheck) -> Iterator[str]:
+    if check.title:
+        yield f"title {check.title}"
+    if check.description:
+        yield f"description {check.description}"
+    yield from (f"JSON-LD {field} {value}" for field, value in check.json_ld)
+    yield from (f"link {label} leads to {address}" for label, address in check.links)
+    yield from (f"link leads to {address}" for address in check.never_links_to)
+
+
+def _on_its_page(topic: RunTopic, check: Checked, run: Run) -> RunTopic:
+    if check.after is None:
+        return topic
+    step = run.steps[check.after.step]
+    paths = (*topic.paths, *_paths([step.requested_url, step.url]))
+    return replace(topic, paths=paths, titles=step.title)
+
+
+def _assertions(run: Run) -> Iterator[RunTopic]:
+    for each in run.verification.assertions if run.verification else ():
+        if each.kind in ("visible_text", "text_contains") and each.after:
+            text, was = str(each.expected), each.shown_before.quote if each.shown_before else ""
+            state: TopicState = "passed" if each.result == "met_after" else "unchanged"
+            yield RunTopic("assertion", text, state, (text, was))
+
+
+def _paths(urls: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(parse(url).path for url in urls if "://" in url))

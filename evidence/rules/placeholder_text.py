@@ -1,0 +1,87 @@
+"""Copy that was never meant to be published."""
+
+import re
+from collections.abc import Iterator
+
+from evident.evidence.findings.records import Finding
+from evident.evidence.rules.site_evidence import (
+    CapturedState,
+    Site,
+    addresses,
+    named,
+    some,
+    subject,
+)
+from evident.evidence.text.normalize import fold, words
+
+_FILLER = re.compile(r"lorem ipsum dolor|^lorem ipsum\W*$|لورم ایپسوم|ダミーテキスト")
+_FILLER_WORDS = frozenset(
+    words(
+        """
+        lorem ipsum dolor amet consectetur adipiscing adipisicing elit eiusmod tempor incididunt
+        labore dolore aliqua vivamus nulla donec vestibulum pellentesque maecenas aenean curabitur
+        suspendisse quisque phasellus nullam etiam sapien fusce mauris praesent voluptate quidem
+        eligendi
+        """
+    )
+)
+_LEFT_IN = re.compile(
+    r"\b(?:your|insert|add) (?:\w+ )?(?:text|content|headline|title|tagline|slogan|logo|description"
+    r"|copy|company name) here\b"
+    r"|\b(?:text|content|headline|description|title|copy) goes here\b"
+    r"|^(?:todo|tbd|fixme|placeholder(?: text)?|sample text|dummy text)(?:$|[:.])|\btodo:"
+    r"|\[(?:insert [^\]]+|(?:your )?(?:company|product|business|client) name|placeholder)\]"
+    r"|\w@(?:domain|yourdomain|yourcompany|yoursite|yourwebsite)\.com|\(?123\)?[ -]456-7890"
+    r"|\[object object\]|[$€£] ?(?:nan|undefined|null|x{2,})\b|\{\{ ?[\w. ]+ ?\}\}"
+)
+_STOCK_TITLE = re.compile(
+    r"untitled(?: document| page)?|document|title|page title|new page|index(?:\.html)?"
+    r"|home ?(?:page)?|react app|vite (?:app|\+ \w+(?: \+ \w+)?)|create next app"
+    r"|my (?:app|site|website)|webpack app"
+)
+
+
+def placeholder_copy(site: Site) -> Iterator[Finding]:
+    found: dict[str, dict[str, tuple[CapturedState, int]]] = {}
+    for state in site.states:
+        teaches_code = any(element.role == "code" for element in state.step.elements)
+        for index, element in enumerate(state.step.elements):
+            if element.role not in ("code", "field") and is_placeholder(element.text, teaches_code):
+                found.setdefault(state.key, {}).setdefault(element.text, (state, index))
+    if not found:
+        return
+    by_page = [list(places.values()) for places in found.values()]
+    pages = [places[0][0] for places in by_page]
+    # The first on each page, before the second on any.
+    spread = sorted((p for places in by_page for p in enumerate(places)), key=lambda p: p[0])
+    yield Finding(
+        rule="placeholder_copy",
+        check="offer_clarity",
+        priority="high",
+        title=f"{subject(pages, 'shows', 'show')} placeholder copy",
+        why="Where a buyer expects to learn about the offer they find filler, and take the site "
+        "for unfinished.",
+        change=f"On {named(pages)}, replace the filler with what you offer, to whom and on what "
+        "terms, or remove those sections.",
+        acceptance="None of the cited passages, or any like them, is on these pages.",
+        citations=some(state.cite(index) for _, (state, index) in spread),
+        pages=addresses(pages),
+    )
+
+
+def is_stock_title(title: str) -> bool:
+    return bool(_STOCK_TITLE.fullmatch(fold(title)))
+
+
+def marks_in(text: str) -> list[str]:
+    """The words and phrases of a text that are typical of filler."""
+    folded = fold(text)
+    phrases = (found[0] for pattern in (_FILLER, _LEFT_IN) for found in pattern.finditer(folded))
+    return [*phrases, *sorted(_FILLER_WORDS.intersection(words(folded)))]
+
+
+def is_placeholder(text: str, teaches_code: bool = False) -> bool:
+    folded = fold(text)
+    if _FILLER.search(folded) or len(_FILLER_WORDS.intersection(words(folded))) >= 3:
+        return True
+    return not teaches_code and bool(_LEFT_IN.search(folded))  # a manual shows blanks on purpose

@@ -1,0 +1,118 @@
+"""A run's evidence, arranged for rules to read and to cite."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from evident.evidence.capture.scan_survey import Survey
+from evident.evidence.capture.step import Element, Step
+from evident.evidence.capture.urls import Url, page_key, parse, short_name
+from evident.evidence.findings.records import Citation, Match
+from evident.evidence.text.normalize import count, opening
+
+MOST_CITATIONS = 6
+_LONGEST_QUOTE = 400
+
+
+@dataclass(frozen=True, eq=False)
+class CapturedState:
+    """One captured state of a page."""
+
+    number: int
+    step: Step
+
+    @cached_property
+    def url(self) -> Url:
+        return parse(self.step.url)
+
+    @cached_property
+    def key(self) -> str:
+        return page_key(self.step.url)
+
+    @property
+    def name(self) -> str:
+        return "the home page" if (name := short_name(self.step.url)) == "/" else name
+
+    @property
+    def is_whole(self) -> bool:
+        return self.step.is_whole
+
+    def content(self) -> Iterator[tuple[int, Element]]:
+        return ((i, e) for i, e in enumerate(self.step.elements) if e.is_own)
+
+    @cached_property
+    def heading(self) -> int | None:
+        """The element that a reader would take for the page's name."""
+        headings = [(e.level, i) for i, e in self.content() if e.role == "heading"]
+        return min(headings)[1] if headings else None
+
+    def cite(self, element: int, quote: str | None = None) -> Citation:
+        text = quote or self.step.elements[element].text
+        return Citation(self.number, element, opening(text, _LONGEST_QUOTE))
+
+    def cite_head(self, quote: str) -> Citation:
+        return Citation(self.number, None, quote, "head")
+
+    def cite_declared(self, quote: str) -> list[Citation]:
+        """A declaration has no pixels, so the page that makes it is cited beside it."""
+        return [self.cite_head(quote), *self.cite_itself()]
+
+    def cite_link(self, number: int) -> Citation:
+        link = self.step.links[number]
+        if link.element is not None and link.text in self.step.elements[link.element].text:
+            return Citation(self.number, link.element, link.text, "page", number)
+        return Citation(self.number, None, link.text or link.href, "link", number)
+
+    def cite_itself(self) -> list[Citation]:
+        """Where to point when the fault is something that the page lacks."""
+        first = next((index for index, _ in self.content()), 0 if self.step.elements else None)
+        element = first if self.heading is None else self.heading
+        return [] if element is None else [self.cite(element)]
+
+
+class Site:
+    def __init__(self, steps: Sequence[Step], survey: Survey, matches: Sequence[Match]) -> None:
+        self.steps = steps
+        self.survey = survey
+        self.matches = matches
+        # A wall or an error page is not the site's content, and nothing is found about it.
+        self.states = [
+            CapturedState(number, step) for number, step in enumerate(steps) if not step.fault
+        ]
+        pages: dict[str, CapturedState] = {}
+        for state in self.states:
+            if not state.step.altered:
+                pages.setdefault(state.key, state)
+        self.pages = list(pages.values())
+
+    def states_of(self, page: CapturedState) -> list[CapturedState]:
+        return [state for state in self.states if state.key == page.key]
+
+
+def some(citations: Iterable[Citation]) -> tuple[Citation, ...]:
+    return tuple(citations)[:MOST_CITATIONS]
+
+
+def addresses(states: Iterable[CapturedState]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(state.step.url for state in states))
+
+
+def named(states: Iterable[CapturedState]) -> str:
+    return listed([state.name for state in states])
+
+
+def listed(names: Iterable[str], most: int = 4) -> str:
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) > most + 1:
+        distinct[most:] = [f"{len(distinct) - most} more"]
+    return " and ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))
+
+
+def subject(states: Sequence[CapturedState], singular: str, plural: str) -> str:
+    """ "/pricing has" or "3 pages have"."""
+    return (
+        f"{re.sub('^the', 'The', states[0].name)} {singular}"
+        if len(states) == 1
+        else f"{count(len(states), 'page')} {plural}"
+    )

@@ -1,0 +1,1 @@
+"""Ranking a page's passages against a question."""

@@ -1,0 +1,104 @@
+"""Fitting a page into a step: which elements and controls are kept, and which must be pictured."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from operator import eq
+
+from evident.evidence.capture.step import Control, Element
+from evident.evidence.search.query import Objective
+from evident.evidence.search.scoring import Passages, rank_controls
+from evident.evidence.text.normalize import as_read, find
+
+MAX_ELEMENTS = 4000
+MAX_TEXT = 250_000
+MAX_ELEMENT_TEXT = 20_000
+MAX_SOURCE_TEXT = 1_000_000
+MAX_CONTROLS = 80
+_BEST_PASSAGES = 3
+_NEIGHBOURS = 12
+
+
+def focus(elements: Sequence[Element], objective: Objective, expected: Iterable[str]) -> list[int]:
+    """The elements that assertions and the objective are about, most important first."""
+    wanted = [as_read(text) for text in expected]
+    read = [as_read(element.shown) for element in elements] if wanted else []
+    asserted = [i for text in wanted for i in _holding(text, read)]
+    best = Passages.of_elements(objective, elements).best(_BEST_PASSAGES)
+    return list(dict.fromkeys([*asserted, *best]))
+
+
+def _holding(text: str, read: Sequence[str]) -> list[int]:
+    """The first element that holds `text`, or else where it starts when it runs over several."""
+    whole = next((i for i, element in enumerate(read) if find(text, element) >= 0), None)
+    if whole is not None:
+        return [whole]
+    start = " ".join(read).find(text)
+    for index, element in enumerate(read if start >= 0 else ()):
+        if (start := start - len(element) - 1) < 0:
+            return [index]
+    return []
+
+
+def kept_elements(elements: Sequence[Element], focused: Sequence[int]) -> list[int]:
+    """The page from its top, after room is made for what is in focus and around it."""
+    around = [
+        near
+        for index in focused
+        for near in (index, *range(max(0, index - _NEIGHBOURS), index + _NEIGHBOURS))
+        if near < len(elements)
+    ]
+    kept: set[int] = set()
+    room = MAX_TEXT
+    for index in dict.fromkeys([*focused, *around, *range(len(elements))]):
+        room -= min(len(elements[index].text), MAX_ELEMENT_TEXT) + 1
+        if room < 0 or len(kept) == MAX_ELEMENTS:
+            break
+        kept.add(index)
+    return sorted(kept)
+
+
+def kept_controls(controls: Sequence[Control], objective: Objective) -> list[Control]:
+    if len(controls) <= MAX_CONTROLS:
+        return list(controls)
+    scores = rank_controls(objective, controls)
+    order = sorted(
+        range(len(controls)),
+        key=lambda i: (-scores[i], not controls[i].hint, controls[i].landmark != "main"),
+    )
+    return [controls[index] for index in sorted(order[:MAX_CONTROLS])]
+
+
+def identities(elements: Iterable[Element]) -> list[str]:
+    """Each names a place: the headings above it, its role, and its turn among its like there.
+
+    Neither wrappers, class names nor changes in other sections move it.
+    """
+    trail: list[Element] = []
+    seen: Counter[str] = Counter()
+    section, names = "", []
+    for element in elements:
+        if element.role == "heading":
+            trail = [*(above for above in trail if above.level < element.level), element]
+            path = "\n".join(as_read(heading.text) for heading in trail)
+            seen[path] += 1
+            section = f"{path}\n{seen[path]}"
+        place = f"{section if element.is_own else ''}\n{element.landmark}\n{element.role}"
+        seen[place] += 1
+        names.append(hashlib.sha256(f"{place}\n{seen[place]}".encode()).hexdigest()[:16])
+    return names
+
+
+def newly_shown(earlier: Sequence[str], now: Sequence[str]) -> list[int]:
+    """Where `now` has text that `earlier` did not. A price may be new here and old elsewhere."""
+    same_start = sum(1 for _ in takewhile(bool, map(eq, earlier, now)))
+    earlier, now = earlier[same_start:], now[same_start:]
+    same_end = sum(1 for _ in takewhile(bool, map(eq, reversed(earlier), reversed(now))))
+    spare = Counter(earlier[: len(earlier) - same_end])
+    shown = []
+    for index, text in enumerate(now[: len(now) - same_end], start=same_start):
+        spare[text] -= 1
+        if spare[text] < 0:
+            shown.append(index)
+    return shown

@@ -1,0 +1,177 @@
+"""What a verifier is shown of a finding or a turn, and what is kept of its reply."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from evident.evidence.capture.step import Element, Step
+from evident.evidence.findings.records import Author, Citation, CitedFrom, Finding, FindingKind
+from evident.evidence.llm.calls import tokens_of
+from evident.evidence.llm.parse_reply import salvage
+from evident.evidence.second_opinion.records import Opinion
+from evident.evidence.text.normalize import bind, clip, one_line, tidy
+from evident.evidence.text.secrets import redacted, redacted_arguments
+
+# From the fullest showing to the leanest, for a model with a small window.
+_NEIGHBOURS_AND_LENGTH = ((6, 800), (3, 400), (1, 240), (0, 120))
+_CALLS_AND_LENGTH = ((30, 4000), (30, 1500), (16, 700), (8, 300), (3, 120))
+_MOST_CITATIONS = 12
+_LONGEST_REASON, _LONGEST_QUOTE = 600, 300
+
+
+class VerifierReply(Struct, frozen=True, kw_only=True):
+    reason: str = ""
+    quote: str = ""
+    objection: Literal["none", "note", "caution", "blocker"]
+
+
+class _Claim(Struct, omit_defaults=True):
+    title: str
+    kind: FindingKind
+    author: Author
+    why: str
+    change: str
+    wording: str = ""
+
+
+class _Cited(Struct, omit_defaults=True):
+    page: str
+    page_title: str
+    source: CitedFrom
+    quote: str
+    after_using: str = ""
+    heading: str = ""
+    text_around: tuple[str, ...] = ()
+    leads_to: str = ""
+    page_description: str = ""
+    page_is_partial: bool = False
+
+
+class FindingCase(Struct, omit_defaults=True):
+    finding: _Claim
+    evidence: list[_Cited]
+    citations_not_shown: int = 0
+
+
+class ToolCall(Struct, frozen=True):
+    tool: str
+    arguments: str
+    result: str
+
+
+class Turn(Struct, frozen=True):
+    """What one turn added to a conversation."""
+
+    request: str
+    calls: tuple[ToolCall, ...]
+    reply: str
+    calls_not_shown: int = 0
+
+
+def finding_case(finding: Finding, steps: Sequence[Step], room: int) -> FindingCase:
+    """The finding, its citations and the text around them, in `room` tokens if that can be done."""
+    citations = finding.citations[:_MOST_CITATIONS]
+    for neighbours, length in _NEIGHBOURS_AND_LENGTH:
+        prose = (clip(text, 2 * length) for text in (finding.why, finding.change, finding.wording))
+        case = FindingCase(
+            _Claim(finding.title, finding.kind, finding.author, *prose),
+            [_cited(c, steps[c.step], neighbours, length) for c in citations],
+            len(finding.citations) - len(citations),
+        )
+        if tokens_of(case) <= room:
+            break
+    while case.evidence[1:] and tokens_of(case) > room:
+        case.evidence.pop()
+        case.citations_not_shown += 1
+    return case
+
+
+def _cited(citation: Citation, step: Step, neighbours: int, length: int) -> _Cited:
+    cited = _Cited(
+        clip(step.url, 200),
+        clip(step.title, 120),
+        citation.source,
+        clip(citation.quote, 2 * length),
+        after_using=clip(step.change.control.text, 120) if step.change else "",
+        page_is_partial=not step.is_whole,
+    )
+    if citation.link is not None:
+        cited.leads_to = clip(step.links[citation.link].href, 200)
+    if (at := citation.element) is not None:
+        headings = [element.text for element in step.elements[:at] if element.role == "heading"]
+        cited.heading = clip(headings[-1], length) if headings else ""
+        around = step.elements[max(0, at - neighbours) : at + neighbours + 1]
+    else:  # what a page declares is judged against how it opens
+        cited.page_description = clip(step.head.description, length)
+        around = tuple(e for e in step.elements if e.landmark == "main")[: 2 * neighbours]
+    cited.text_around = tuple(_as_seen(element, citation.quote, length) for element in around)
+    return cited
+
+
+def _as_seen(element: Element, quote: str, length: int) -> str:
+    """A long passage is cut around the quote."""
+    start = max(0, element.text.find(quote) - length // 3) if len(element.text) > length else 0
+    marks = "".join(f" [{mark.kind}: {clip(mark.text, 40)}]" for mark in element.marks[:3])
+    return "…" * bool(start) + clip(element.text[start:], length) + marks
+
+
+def turn_case(turn: Turn, room: int) -> Turn:
+    """Redacted before it is cut, since half of a key is no longer recognised."""
+    request, reply = redacted(turn.request), redacted(turn.reply)
+    calls = [ToolCall(c.tool, _discreet(c.arguments), _discreet(c.result)) for c in turn.calls]
+    for most, length in _CALLS_AND_LENGTH:
+        kept = calls[-most:]
+        case = Turn(
+            clip(request, length),
+            tuple(
+                ToolCall(clip(c.tool, 80), clip(c.arguments, length // 2), clip(c.result, length))
+                for c in kept
+            ),
+            clip(reply, 4 * length),
+            turn.calls_not_shown + len(calls) - len(kept),
+        )
+        if tokens_of(case) <= room:
+            break
+    return case
+
+
+def _discreet(text: str) -> str:
+    try:
+        return msgspec.json.encode(redacted_arguments(msgspec.json.decode(text))).decode()
+    except (msgspec.DecodeError, RecursionError):
+        return redacted(text)
+
+
+def opinion_in(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion:
+    """`blank` says whose it is. An objection needs a reason, and a true quote if it has one."""
+    reply, _ = salvage(text, VerifierReply)
+    if reply is None:
+        return replace(blank, failure="Its reply was not the JSON asked for.")
+    if reply.objection == "none":
+        return blank
+    if not (reason := one_line(reply.reason)):
+        return replace(blank, failure="It objected and gave no reason.")
+    quote = one_line(reply.quote).strip('"“”… ')
+    if quote and not any(bind(quote, shown) for shown in _texts(msgspec.to_builtins(case))):
+        return replace(blank, failure="Its objection rested on a quote that it was never shown.")
+    return replace(
+        blank,
+        severity=reply.objection,
+        reason=tidy(reason, _LONGEST_REASON),
+        quote=tidy(quote, _LONGEST_QUOTE),
+    )
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        inner = list(value.values() if isinstance(value, dict) else value)
+        if inner and all(isinstance(item, str) for item in inner):
+            yield " ".join(inner)  # a quote may run from one passage into the next
+        else:
+            for item in inner:
+                yield from _texts(item)

@@ -1,0 +1,1 @@
+"""Normalizing and searching text, reading amounts, and removing secrets."""

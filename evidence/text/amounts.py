@@ -1,0 +1,122 @@
+"""Prices and other amounts in running text."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from evident.evidence.text.normalize import fold
+
+# The groups are limited, or a search would read a row of numbers to its end from each of them.
+_NUMBER = r"\d{1,3}(?:[,.' ٬]\d{3}){1,5}(?:[.,]\d{1,2})?(?!\d)|\d+(?:[.,]\d+)?"
+_AMOUNT = rf"(?:{_NUMBER})(?:(?:k|m|bn)\b|万)?"
+_SIGN = r"[$€£¥₹₩₽₺₪₫฿﷼]"
+_CURRENCY_WORDS = {
+    "$": "usd|dollars?",
+    "€": "eur|euros?",
+    "£": "gbp",
+    "¥": "jpy|cny|円|元",
+    "₩": "krw|원",
+    "₹": "inr",
+    "₽": "rub|руб",
+    "﷼": "ریال",
+    **{
+        code: code
+        for code in ("chf", "cad", "aud", "brl", "sek", "nok", "dkk", "kr", "zł", "تومان")
+    },
+}
+_WORD = "|".join(_CURRENCY_WORDS.values())
+_TO = r" ?(?:-|to|bis|à) ?"
+MONEY = re.compile(
+    rf"(?P<sign>{_SIGN}|\b(?:usd|eur|gbp|chf|cad|aud)) ?(?P<low>{_AMOUNT})"
+    rf"(?:{_TO}{_SIGN}?(?P<high>{_AMOUNT})(?! ?[a-z%]*(?:%|users?|seats?)))?"
+    rf"|(?<![\d.,])(?P<amount>{_AMOUNT}) ?(?P<word>{_SIGN}(?! ?\d)|(?:{_WORD})(?![a-z]))"
+)
+_PERIODS = {
+    "month": r"mo|mth|months?|monthly|monat|monatlich|mois|mes|mese",
+    "year": r"yr|years?|yearly|annum|annually|jahr|an|ano|anno",
+    "week": r"wk|weeks?|weekly",
+    "day": r"day|daily|night",
+    "hour": r"hr|hour|hourly",
+}
+_PERIOD = re.compile(
+    r"\W{0,3}(?:usd |eur )?(?:(?:/|per |a )\s?\w+,? ?)??"
+    r"(?:/|per |an? |each |every |pro |par |al )?\s?"
+    + "(?:"
+    + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items())
+    + r")\b"
+)
+# Each unit, the kind of thing it measures, and its size in that kind.
+_UNITS: dict[str, tuple[str, int]] = {
+    r"minutes?|mins?": ("time", 1),
+    r"hours?|hrs?|stunden?|heures?|horas?": ("time", 60),
+    r"(?:business |working |calendar )?days?|tagen?|jours?|dias?|giorni": ("time", 1440),
+    r"weeks?|wochen?|semaines?|semanas?": ("time", 7 * 1440),
+    r"months?|monaten?|mois|mes(?:es)?": ("time", 30 * 1440),
+    r"years?|jahren?|ans|anos?": ("time", 360 * 1440),  # so that 12 months make one
+    r"mb": ("data", 1),
+    r"gb": ("data", 1000),
+    r"tb": ("data", 1_000_000),
+    r"%|percent": ("percent", 1),
+    **{
+        f"{thing}s?": (thing, 1)
+        for thing in (
+            *("user", "seat", "member", "project", "site", "device", "workspace", "request"),
+            *("contact", "language", "integration", "location", "customer", "team", "employee"),
+        )
+    },
+}
+_MEASURE = re.compile(
+    rf"(?<![\w.,$€£])(?P<low>{_AMOUNT})(?:{_TO}(?P<high>{_AMOUNT}))?\+?[ -]?(?:team )?"
+    + "(?:"
+    + "|".join(f"(?P<u{number}>{pattern})" for number, pattern in enumerate(_UNITS))
+    + r")(?![a-z])"
+)
+_MULTIPLIERS = {"k": 1000, "m": 1_000_000, "bn": 1_000_000_000, "万": 10_000}
+
+
+class Quantity(NamedTuple):
+    unit: str  # a currency, or the kind of thing measured
+    low: Decimal
+    high: Decimal
+    period: str
+    shown: str  # folded
+
+    @property
+    def value(self) -> tuple[Decimal, Decimal]:
+        return self.low, self.high
+
+
+def prices(text: str) -> list[Quantity]:
+    folded = fold(text)
+    found = []
+    for money in MONEY.finditer(folded):
+        sign = money["sign"] or money["word"]
+        unit = next((u for u, names in _CURRENCY_WORDS.items() if re.fullmatch(names, sign)), sign)
+        low = number(money["low"] or money["amount"])
+        period = _PERIOD.match(folded, money.end())
+        high = max(low, number(money["high"])) if money["high"] else low
+        found.append(Quantity(unit, low, high, (period and period.lastgroup) or "", money[0]))
+    return found
+
+
+def measures(text: str) -> list[Quantity]:
+    found = []
+    for measure in _MEASURE.finditer(fold(text)):
+        kind, size = list(_UNITS.values())[int((measure.lastgroup or "u0")[1:])]
+        low, high = number(measure["low"]), number(measure["high"] or measure["low"])
+        found.append(Quantity(kind, low * size, high * size, "", measure[0]))
+    return found
+
+
+def number(text: str) -> Decimal:
+    """A mark before exactly three digits groups thousands, and any other starts the decimals."""
+    digits = text.rstrip("kmbn万")
+    multiplier = _MULTIPLIERS.get(text[len(digits) :], 1)
+    if not re.match(r"0[.,]", digits):
+        digits = re.sub(r"[,.' ٬](?=\d{3}(?!\d))", "", digits)
+    whole, _, decimals = digits.replace(",", ".").rpartition(".")
+    return Decimal(f"{whole.replace('.', '')}.{decimals}" if whole else decimals) * multiplier
+
+
+def amounts_in(text: str) -> list[Quantity]:
+    return [*prices(text), *measures(text)]

@@ -1,0 +1,66 @@
+"""Finding a phrase in a page's text, as whole words and whole amounts."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from evident.evidence.text.normalize import fold
+
+_PIECE = re.compile(r"\d+(?:[.,]\d+)*|[a-z]+|\S")
+_NUMBER_ENDS = r"(?![.,]?\d| \d{3}\b|(?:k|m|bn)\b)"
+_SIGNS = "$€£¥₹₩₽₺₪฿₫₱₦"
+_STARTS_WITH_MONEY = re.compile(rf"[{_SIGNS}] ?\d+(?:[.,]\d+)*|\d[\d., ]*[{_SIGNS}]")
+# What stands just before an amount and makes it another: a minus sign, or a country's letters.
+# A dash that follows a word or a number joins a range or a label, and is no minus.
+_MINUS = re.compile(r"(?<![\w%)])-\Z")
+_COUNTRY = re.compile(
+    r"(?<![a-z])(?:[a-z]{1,2}|[a-z]{2}d|mxn?|ars|clp|cop|(?:cad?|aud?|nzd?|hkd?|sgd|mxn) )\Z"
+)
+_OTHER_DOLLAR = re.compile(r" ?(?:cad|aud|nzd|hkd|sgd|mxn)\b", re.IGNORECASE)
+
+
+def phrase_pattern(phrase: str) -> re.Pattern[str]:
+    """Matches folded text: whole words and whole numbers, with any spacing between them."""
+    text = fold(phrase)
+    before = after = ""
+    if text[:1].isdigit():
+        before = r"(?<!\d)(?<!\d[.,])"
+    elif re.match("[a-z]", text):
+        before = "(?<![a-z])"
+    if text[-1:].isdigit():
+        after = _NUMBER_ENDS
+    elif re.search("[a-z]$", text):
+        after = "(?![a-z])"
+    pieces = r"\s*".join(map(re.escape, _PIECE.findall(text)))
+    return re.compile(before + re.sub(r"(?<=\d)\\s\*(?=\d)", r"\\s+", pieces) + after)
+
+
+def find_phrase(phrase: str, texts: Sequence[str], *, same_amount: bool = False) -> Iterator[range]:
+    """For each place where the phrase stands, the texts that it runs over.
+
+    With `same_amount`, "$24" is not found in "CA$24", "$24 CAD" or "-$24".
+    """
+    folded = [fold(with_tight_minus(text)) for text in texts]
+    whole, ends = "\n".join(folded), list(accumulate(len(text) + 1 for text in folded))
+    for found in phrase_pattern(phrase).finditer(whole):
+        if found[0] and not (same_amount and is_another_amount(whole, *found.span())):
+            yield range(bisect_right(ends, found.start()), bisect_right(ends, found.end() - 1) + 1)
+
+
+def with_tight_minus(text: str) -> str:
+    """A true minus sign belongs to what follows it, but reads as a dash once it is folded."""
+    return re.sub(r"\u2212\s+", "\u2212", text) if "\u2212" in text else text
+
+
+def is_another_amount(text: str, start: int, end: int) -> bool:
+    """Whether an amount of money begins at `start`, and what stands by it makes it another.
+
+    `end` is where the phrase that was looked for ends.
+    """
+    if not (amount := _STARTS_WITH_MONEY.match(text, start, start + 40)):
+        return False
+    if text[start] == "$" and amount.end() == end and _OTHER_DOLLAR.match(text, end):
+        return True
+    before = text[max(0, start - 8) : start].lower()
+    return bool(_MINUS.search(before) or (text[start] in "$¥" and _COUNTRY.search(before)))

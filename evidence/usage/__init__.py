@@ -1,0 +1,1 @@
+"""What runs cost, how reliable their findings were, and whom they contacted."""

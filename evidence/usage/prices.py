@@ -1,0 +1,103 @@
+"""The operator's prices, and the ceiling on what one day may spend."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from evident.evidence.errors import Exhausted
+
+_AMOUNT = r"\s*\$?(\d*\.?\d+)\s*"
+_PRICE = re.compile(rf"(\S+?)\s*[=:\s]{_AMOUNT}/{_AMOUNT}(?:/{_AMOUNT})?")
+_DATED = re.compile(r"-\d{4}-?\d\d-?\d\d$")
+_TOKENS_PRICED = 1_000_000
+
+
+class Price(Struct, frozen=True):
+    """In US dollars for a million tokens."""
+
+    model: str
+    input: float
+    output: float
+    cached: float
+
+
+class Charge(NamedTuple):
+    """One call. A count is None where nobody reported it."""
+
+    asked: str
+    served: str
+    input_tokens: int | None
+    cached_tokens: int | None  # among the input
+    output_tokens: int | None
+    reported: float | None
+
+    @property
+    def tokens(self) -> int:
+        return (self.input_tokens or 0) + (self.output_tokens or 0)
+
+
+def price_from(typed: str) -> Price:
+    if not (found := _PRICE.fullmatch(typed.strip())):
+        raise ValueError(
+            "Write each as MODEL=INPUT/OUTPUT or MODEL=INPUT/OUTPUT/CACHED, in dollars for a "
+            "million tokens, as in small-1=0.15/0.60."
+        )
+    return Price(found[1], float(found[2]), float(found[3]), float(found[4] or found[2]))
+
+
+def price_of(charge: Charge, prices: Sequence[Price]) -> Price | None:
+    """Of the model that served, or else of the one that was asked for."""
+    listed = {price.model.lower(): price for price in prices}
+    names = (charge.served, _DATED.sub("", charge.served), charge.asked)
+    return next((listed[name.lower()] for name in names if name.lower() in listed), None)
+
+
+def estimate(charge: Charge, price: Price | None) -> float | None:
+    if charge.input_tokens == charge.output_tokens == 0:
+        return 0.0
+    if price is None or charge.input_tokens is None or charge.output_tokens is None:
+        return None
+    cached = min(charge.cached_tokens or 0, charge.input_tokens)
+    read = (charge.input_tokens - cached) * price.input + cached * price.cached
+    return (read + charge.output_tokens * price.output) / _TOKENS_PRICED
+
+
+class Ceiling(Struct, frozen=True):
+    """For all calls on one UTC day. Zero is no ceiling."""
+
+    spend: float = 0
+    tokens: int = 0
+    prices: tuple[Price, ...] = ()
+
+    def admit(self, today: Sequence[Charge], most: Charge) -> None:
+        """`most` is all that the next call could use."""
+        for used, needed, limit, unit, setting in (
+            (sum(each.tokens for each in today), most.tokens, self.tokens, "{:,} tokens", "tokens"),
+            (self.spent(today), self.spent([most]), self.spend, "${:.4g}", "spend"),
+        ):
+            if limit and used + needed > limit:
+                raise Exhausted(
+                    "daily_ceiling",
+                    f"The model was not asked: today's calls come to {unit.format(used)}, this one "
+                    f"could add {unit.format(needed)}, and max_daily_{setting} is "
+                    f"{unit.format(limit)}; raise it, or wait for midnight UTC.",
+                )
+        if self.spend and not self.prices:
+            raise Exhausted(
+                "daily_ceiling",
+                "The model was not asked, as max_daily_spend cannot be kept without prices; set "
+                "model_prices, or use max_daily_tokens instead.",
+            )
+
+    def spent(self, charges: Sequence[Charge]) -> float:
+        """A model with no price counts as the dearest that has one."""
+
+        def at_most(charge: Charge) -> float:
+            own = price_of(charge, self.prices)
+            return max(
+                (estimate(charge, p) or 0 for p in ([own] if own else self.prices)), default=0
+            )
+
+        return sum(at_most(c) if c.reported is None else c.reported for c in charges)

@@ -1,0 +1,117 @@
+"""The little of a run that the views over all runs need."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from evident.evidence.capture.request_log import Contact
+from evident.evidence.capture.urls import parse
+from evident.evidence.history.site_memory import site_key
+from evident.evidence.llm.calls import Completion, ModelCall, ModelRoute, read_reply
+from evident.evidence.llm.parse_reply import Drop
+from evident.evidence.run import Run, RunKind
+from evident.evidence.usage.prices import Charge
+
+AGENT = "the calling agent"
+_TURNS = "turns in Hermes"
+UNNAMED = "an unnamed model"
+
+
+class CallUsage(Struct, frozen=True, kw_only=True):
+    day: str
+    route: ModelRoute
+    server: str
+    purpose: str  # its kind, without any number
+    characters: int
+    pictures: int
+    charge: Charge
+    has_reply: bool
+    is_malformed: bool
+    was_sent: bool = True
+
+    @property
+    def model(self) -> str:
+        return self.charge.served or self.charge.asked or UNNAMED
+
+
+class AuthorProposals(Struct, frozen=True):
+    """What one author proposed in a run, as far as it bound."""
+
+    author: str
+    findings: int
+    unbound_quotes: int
+    malformed_pieces: int
+
+
+class RunUsage(Struct, frozen=True, kw_only=True):
+    run_id: str
+    kind: RunKind
+    site: str
+    started_at: str
+    calls: tuple[CallUsage, ...] = ()
+    work: tuple[AuthorProposals, ...] = ()
+    contacts: tuple[Contact, ...] = ()  # for the site itself
+    suggested_contacts: tuple[Contact, ...] = ()  # for sources and competitors
+    isolation: str = ""
+    browser_server: str = ""
+
+
+def account_of(run: Run) -> RunUsage:
+    plan, receipt = run.plan, run.receipt
+    isolation = receipt.isolation if receipt else None
+    calls = tuple(map(_call, run.model_calls))
+    return RunUsage(
+        run_id=plan.run_id,
+        kind=plan.kind,
+        site=_TURNS if plan.kind == "turn" else site_key(parse(plan.url), plan.folder),
+        started_at=plan.created_at,
+        calls=calls,
+        work=tuple(_work(run, calls)),
+        contacts=receipt.traffic.contacts if receipt else (),
+        suggested_contacts=run.context.traffic.contacts if run.context else (),
+        isolation=isolation.mode if isolation else "",
+        browser_server=isolation.server if isolation else "",
+    )
+
+
+def charge_of(asked: str, reply: Completion) -> Charge:
+    counts = reply.input_tokens, reply.cached_tokens, reply.output_tokens
+    return Charge(asked, reply.model, *counts, reply.cost)
+
+
+def _call(call: ModelCall) -> CallUsage:
+    request, text = call.request, call.completion.text
+    return CallUsage(
+        day=request.sent_at[:10],
+        route=request.route,
+        server=request.server,
+        purpose=request.prompt.purpose.partition("-")[0],
+        characters=len(request.prompt.system) + len(request.prompt.text),
+        pictures=len(request.prompt.images),
+        charge=charge_of(request.model, call.completion),
+        was_sent=call.completion.was_sent,
+        has_reply=text is not None,
+        is_malformed=text is not None and read_reply(text, dict[str, Any]) is None,
+    )
+
+
+def _work(run: Run, calls: tuple[CallUsage, ...]) -> Iterator[AuthorProposals]:
+    # Other models may answer the questions, and the checking is still the main one's.
+    checkers = Counter(call.model for call in calls if call.purpose != "answer")
+    main = checkers.most_common(1)[0][0] if checkers else UNNAMED
+    if review := run.model_review:
+        yield _work_of(review.model or main, review.dropped, len(review.findings))
+    if run.host_review:
+        yield _work_of(AGENT, (), len(run.host_review.findings))
+    if run.context and run.context.dropped:
+        yield _work_of(main if run.context.isolation == "isolated" else AGENT, run.context.dropped)
+    if run.analysis:
+        yield _work_of(main, run.analysis.dropped)
+    yield from (_work_of(main, planning.dropped) for planning in run.plannings if planning.dropped)
+
+
+def _work_of(author: str, drops: Sequence[Drop], findings: int = 0) -> AuthorProposals:
+    unbound = sum(drop.unbound_quotes for drop in drops)
+    return AuthorProposals(author, findings, unbound, sum(drop.is_malformed for drop in drops))

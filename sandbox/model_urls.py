@@ -1,0 +1,38 @@
+"""An address that a model came up with. It is hostile input, and gets a grant for itself alone."""
+
+from msgspec.structs import replace
+
+from evident.evidence.capture.urls import Url, parse
+from evident.evidence.errors import Refusal, Unavailable
+from evident.sandbox.addresses import is_loopback
+from evident.sandbox.grant import Grant
+from evident.sandbox.urls import acts, requested_url, why_not_followed, www_twin
+
+_MALFORMED = {
+    "credentials_in_url": "It holds a user name or password.",
+    "secret_in_url": "One of its parameters looks like a secret.",
+}
+
+
+def admit(typed: str, run: Grant) -> tuple[Url, Grant]:
+    """Any public page, or a local one that this local run was granted. Raises Refusal otherwise."""
+    try:
+        url = parse(requested_url(typed).document)
+    except Unavailable as error:
+        raise Refusal(error.code, _MALFORMED.get(error.code, "It is not a web address.")) from None
+    if why := why_not_followed(url, follow_query_links=run.follow_query_links):
+        raise Refusal("link_not_followed", f"It is not requested, because {why}.")
+    if acts(url):
+        raise Refusal("link_not_followed", "It is not requested, because it may change something.")
+    if is_local := is_loopback(url.host):
+        run.permit(url, "page")
+    # The operator's headers and POSTs are for pages that the operator, or the site, chose.
+    grant = replace(
+        run,
+        local=is_local,
+        origins=frozenset({url.origin, www_twin(url) or url.origin}),
+        origin_headers={},
+        read_posts=frozenset(),
+    )
+    grant.permit(url, "page")
+    return url, grant

@@ -1,0 +1,15 @@
+"""How Evident introduces itself. Owners allow or bar it by the token."""
+
+from evident.evidence import __version__
+
+TOKEN = "Evident"
+SCOUT = f"Mozilla/5.0 (compatible; {TOKEN}/{__version__}; page source reader)"
+
+
+def browser_agent(browser_version: str, *, mobile: bool) -> str:
+    system = "Linux; Android 14; K" if mobile else "X11; Linux x86_64"
+    major = browser_version.partition(".")[0]
+    return (
+        f"Mozilla/5.0 ({system}) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{major}.0.0.0 "
+        f"{'Mobile ' if mobile else ''}Safari/537.36 {TOKEN}/{__version__}"
+    )

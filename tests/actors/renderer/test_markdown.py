@@ -1,0 +1,107 @@
+"""What reports and fix lists claim, on runs written as literals."""
+
+import html
+import re
+
+import pytest
+from msgspec.structs import replace
+
+from evident.actors.renderer.html.citations import short_names
+from evident.actors.renderer.html.render import render
+from evident.actors.renderer.markdown import fix_list
+from evident.evidence.capture.request_log import LoggedRequest, Traffic
+from evident.evidence.capture.scan_survey import Survey
+from evident.evidence.gate.verdict import Sight, judged
+from evident.evidence.report.escape import markdown_advice, markdown_text
+from evident.evidence.rules.registry import review
+from evident.evidence.run import Receipt, Run
+from evident.evidence.verify.records import Checked, Verification
+from tests.support.runs import plan, run_saying
+from tests.support.steps import step
+
+FINISHED = Receipt(finished_at="")
+
+
+def scanned(*steps, receipt=FINISHED):
+    survey = Survey(robots_read=True)
+    return Run(
+        plan=plan(), steps=steps, survey=survey, review=review(None, steps, survey), receipt=receipt
+    )
+
+
+def words(run):
+    body = render(run, {}).partition("<body>")[2].partition("<footer>")[0]
+    return " ".join(html.unescape(re.sub("<[^>]+>", "", body)).split())
+
+
+def fixes(run):
+    return fix_list(run, with_commands=True)
+
+
+def test_a_scan_that_could_judge_nothing_does_not_read_as_clean():
+    lost = LoggedRequest("https://shop.example/site.css", "fetched", kind="stylesheet", status=404)
+    receipt = replace(FINISHED, traffic=Traffic((lost,), {"fetched": 1}))
+    run = scanned(step("/", "# Shop", text_truncated=True), receipt=receipt)
+    for said in (words(run), fixes(run)):
+        assert "None of the nine checks could be settled" in said and "site.css" in said
+        assert "Nothing found" not in said and "none failed" not in said
+    assert "1 address gave an HTTP error" in words(run)
+
+
+def test_a_finding_names_every_page_and_leads_with_what_it_claims():
+    run = scanned(*(step(f"/p{n}", f"# Part {n}", title="Shop") for n in range(9)))
+    [finding] = run.review.findings
+    assert "5 more" in finding.change and len(finding.pages) == 9
+    assert "All 9 pages affected /p0" in words(run) and "- `https://shop.example/p8`" in fixes(run)
+    assert re.findall("<blockquote[^>]*>([^<]*)", render(run, {}))[:2] == ["Shop", "Shop"]
+
+
+TRAILS = "Trailnote keeps the notes of a hike on the map where you made them."
+
+
+@pytest.mark.parametrize(
+    ("steps", "wording"),
+    [
+        ([step("/", "# Trailnote", title="")], "Trailnote"),
+        ([step("/", "# Lorem ipsum", title="")], ""),
+        ([step("/", "# Shop", title="Shop"), step("/b", "# Maps", title="Shop")], "For /b: “Maps | Shop”"),
+        ([step("/", "# Hi", f"{TRAILS} Try it.", head={"description": ""})], TRAILS),
+        ([step("/", "# Hi", "Buy now", head={"description": ""})], ""),
+        ([step("/", "# Hi", links=[("here", "/b")]), step("/b", "# Maps")], "Maps"),
+        ([step("/", "# Hi", links=[("here", "/unread")])], ""),
+    ],
+)  # fmt: skip
+def test_a_rule_proposes_only_the_sites_own_words(steps, wording):
+    assert scanned(*steps).review.findings[-1].wording == wording
+
+
+def test_a_gate_tells_each_problem_once_and_calls_none_new():
+    [gate] = run_saying("plain").gates
+    flaws = (replace(gate.audit.violations[0], message="Too faint"),)
+    audit = replace(gate.audit, violations=flaws)
+    gate = replace(
+        gate, audit=audit, reasons=judged(Sight("compared", gate.difference), audit, ())[1]
+    )
+    run = Run(plan=plan(kind="gate"), gates=(gate,), receipt=FINISHED)
+    assert fixes(run).count("Too faint") == 1
+    assert "baseline. 1 accessibility violation." in words(run)
+
+
+def test_a_passed_test_puts_its_finding_in_the_past():
+    passed = Verification("passed", (Checked(name="Says $24", outcome="passed", detail=""),))
+    tested = plan(kind="verify", test_id="1234abcd", objective="The price is wrong")
+    run = Run(plan=tested, verification=passed, receipt=FINISHED)
+    assert "What had been found The price is wrong" in words(run)
+    assert "**What had been found:** The price is wrong" in fixes(run)
+
+
+def test_code_spans_hold_a_whole_tag_or_command_and_no_punctuation():
+    said = 'Add <meta name="description"> to /a.html, “b.html”.'
+    assert markdown_text(said) == 'Add `<meta name="description">` to `/a.html`, “`b.html`”.'
+    assert markdown_advice("Run `evident gate`, or `@all") == "Run `evident gate`, or `` `@all ``"
+
+
+def test_thumbnails_have_names_that_tell_their_pages_apart():
+    paths = ("/", "/mod/index.html", "/a/faq", "/b/faq", "/b/terms/")
+    names = short_names(f"https://shop.example{path}" for path in paths)
+    assert list(names.values()) == ["Home page", "mod/index.html", "a/faq", "b/faq", "terms"]

@@ -1,0 +1,124 @@
+"""The runtime, with small behaviours in place of the real actors."""
+
+import os
+import signal
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import ClassVar
+
+import anyio
+import pytest
+
+from evident.actors.runtime import actor as runtime
+from evident.actors.runtime.actor import Actor, despite_a_crash
+from evident.actors.runtime.process import in_process
+from evident.evidence.errors import Problem
+from tests.support.toy import Crash, Echo, Hang, Refuse, Relay, toy
+
+pytestmark = pytest.mark.anyio
+
+
+class Impatient(Hang, frozen=True):
+    deadline: ClassVar[float] = 0.05
+
+
+@asynccontextmanager
+async def supervised(*actors):
+    async with anyio.create_task_group() as tasks:
+        for actor in actors:
+            tasks.start_soon(actor.supervise)
+        yield tasks
+        tasks.cancel_scope.cancel()
+
+
+async def code_of(reply):
+    with pytest.raises(Problem) as raised:
+        await reply
+    return raised.value.code
+
+
+@pytest.fixture(params=["in the daemon", "in a child"])
+async def actor(request):
+    local = Actor("sibling", partial(toy, None))
+    behaviours = {
+        "in the daemon": partial(toy, local),
+        "in a child": partial(in_process, "tests.support.toy:CHILD", may_ask=(Echo, local)),
+    }
+    async with supervised(local, subject := Actor("toy", behaviours[request.param])):
+        yield subject
+
+
+async def test_a_reply_or_a_problem_comes_back_and_the_actor_lives_on(actor):
+    assert (actor.state, actor.pid) == ("not_started", None)
+    assert await actor.ask(Echo(b"\0bytes")) == (b"\0bytes", 1)
+    assert await code_of(actor.ask(Refuse())) == "refused"
+    assert await actor.ask(Relay(b"up")) == (b"up", 1)
+    assert (actor.state, actor.restarts) == ("running", 0)
+
+
+async def test_a_slow_request_blocks_no_other_and_stops_when_its_asker_does(actor):
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(actor.ask, Hang())
+        await anyio.wait_all_tasks_blocked()
+        assert await actor.ask(Echo(b"hanging?")) == (b"hanging?", 2)
+        tasks.cancel_scope.cancel()
+    with anyio.fail_after(10):
+        while (await actor.ask(Echo(b"")))[1] != 1:
+            await anyio.sleep(0.01)
+
+
+async def test_a_crash_fails_what_is_pending_at_once_and_restarts_the_actor(actor):
+    codes = []
+
+    async def wait():
+        codes.append(await code_of(actor.ask(Hang())))
+
+    with anyio.fail_after(20):
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(wait)
+            await anyio.wait_all_tasks_blocked()
+            codes.append(await code_of(actor.ask(Crash())))
+    assert codes == ["actor_died"] * 2
+    assert await actor.ask(Echo(b"again")) == (b"again", 1)
+    assert actor.restarts == 1
+
+
+async def test_a_killed_child_is_replaced_and_a_retired_one_leaves_quietly():
+    async with supervised(child := Actor("toy", partial(in_process, "tests.support.toy:CHILD"))):
+        await child.ask(Echo(b""))
+        os.kill(killed := child.pid, signal.SIGKILL)
+        while child.restarts == 0:
+            await anyio.sleep(0.01)
+        await child.ask(Echo(b""))
+        retired = child.pid
+        child.retire()
+        await child.ask(Echo(b""))
+        assert len({killed, retired, child.pid}) == 3
+        assert child.restarts == 1
+
+
+async def test_every_request_has_a_deadline():
+    async with supervised(slow := Actor("toy", partial(toy, None))):
+        assert await code_of(slow.ask(Impatient())) == "actor_overdue"
+
+
+async def test_an_actor_that_keeps_crashing_is_given_up_and_its_sibling_is_untouched(monkeypatch):
+    monkeypatch.setattr(runtime, "FIRST_BACKOFF", 0)
+    doomed, sibling = Actor("doomed", partial(toy, None)), Actor("sibling", partial(toy, None))
+    async with supervised(doomed, sibling):
+        for _ in range(runtime.MOST_RESTARTS):
+            await code_of(doomed.ask(Crash()))
+            await anyio.wait_all_tasks_blocked()
+        assert doomed.state == "failed"
+        assert await code_of(doomed.ask(Echo(b""))) == "actor_died"
+        assert await sibling.ask(Echo(b"fine")) == (b"fine", 1)
+
+
+async def test_what_is_safe_to_repeat_outlives_one_crash_and_not_two(actor):
+    requests = [Crash(), Echo(b"again"), Crash(), Crash(), Echo(b"never")]
+
+    def job():
+        return actor.ask(requests.pop(0))
+
+    assert await despite_a_crash(job) == (b"again", 1)
+    assert await code_of(despite_a_crash(job)) == "actor_died"

@@ -1,0 +1,118 @@
+"""More runs than browsers: they wait in order and know their place, or are turned away."""
+
+import json
+import re
+import subprocess
+import threading
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from evident.actors.browser.pool import SEATS_PER_WORKER, WORKERS
+from tests.support.consultant import SHOP, consultant, led_by
+from tests.support.model import PATH
+from tests.support.product import COMMAND, eventually
+from tests.support.web import page
+
+SEATS = WORKERS * SEATS_PER_WORKER
+CLIENTS = 20
+PLACE = re.compile(r"number (\d+) in the queue")
+
+
+@pytest.fixture
+def held(serve):
+    """A site that holds each page back until `let_through` is set."""
+    let_through = threading.Event()
+
+    def answer(_):
+        let_through.wait()
+        return page("Hello")
+
+    site = serve({f"/{number}": answer for number in range(CLIENTS)})
+    site.let_through = let_through
+    yield site
+    let_through.set()
+
+
+def queue(evident):
+    """The id of each run that waits, by its place."""
+    runs = evident.call("evident_status")["runs"]
+    return {int(place[1]): run["run_id"] for run in runs if (place := PLACE.search(run["stage"]))}
+
+
+def browsing(url):
+    steps = [{"action": "open", "url": url}]
+    return {"plan": {"mode": "browser", "objective": "Look", "steps": steps}}
+
+
+def test_twenty_commands_start_one_daemon_and_are_served_in_order(fresh, held):
+    with ExitStack() as stack:
+        commands = [
+            stack.enter_context(
+                subprocess.Popen(
+                    [*COMMAND, "scan", held.url(f"/{number}"), "--json"],
+                    env={**fresh.environment, "EVIDENT_SCOUT_PAGES": "0"},
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    text=True,
+                )
+            )
+            for number in range(CLIENTS)
+        ]
+        stack.callback(held.let_through.set)
+        eventually(fresh.socket.exists, 120)
+        waiting = eventually(lambda: len(now := queue(fresh)) == CLIENTS - SEATS and now, 120)
+        shown = fresh.cli("status").stdout
+        held.let_through.set()
+        outputs = [command.communicate() for command in commands]
+
+    assert sorted(waiting) == list(range(1, CLIENTS - SEATS + 1))
+    assert f"number {CLIENTS - SEATS} in the queue" in shown
+    assert [json.loads(out)["state"] for out, _ in outputs] == ["complete"] * CLIENTS
+    told = {json.loads(out)["run_id"]: list(map(int, PLACE.findall(err))) for out, err in outputs}
+    for place, run_id in waiting.items():
+        assert told[run_id] == list(range(place, 0, -1))
+    daemons = [
+        process.pid
+        for process in psutil.process_iter(["cmdline"])
+        if (process.info["cmdline"] or [])[-2:] == ["evident.daemon.server.main", str(fresh.home)]
+    ]
+    assert daemons == [fresh.call("evident_status")["pid"]]
+
+
+def test_a_run_past_the_limit_is_refused_and_leaves_nothing(fresh, held):
+    limit = {"max_queued_runs": 1}
+    begun = [
+        fresh.call("evident_browse", browsing(held.url(f"/{number}")), limit, wait=0)["run_id"]
+        for number in range(SEATS + 1)
+    ]
+    eventually(lambda: queue(fresh) == {1: begun[-1]})
+    refused = fresh.cli(
+        "scan", held.url("/9"), "--json", environment={"EVIDENT_MAX_QUEUED_RUNS": "1"}
+    )
+    result = json.loads(refused.stdout)
+    assert (refused.returncode, result["state"], result["code"]) == (2, "unavailable", "queue_full")
+    assert "max_queued_runs (1)" in result["detail"]
+    assert {run["run_id"] for run in fresh.call("runs")["runs"]} == set(begun)
+    assert {folder.name for folder in (fresh.home / "runs").iterdir()} == set(begun)
+    held.let_through.set()
+    states = {fresh.call("evident_finish", {"run_id": run_id})["state"] for run_id in begun}
+    assert (states, "/9" in held.paths) == ({"complete"}, False)
+
+
+def test_a_run_that_gave_its_browser_up_may_always_queue_for_another(fresh, held, serve):
+    fresh.start(patch={"evident.daemon.tools.scan.model_strategy.IDLE_BROWSER_SECONDS": 0})
+    may_answer, answer = threading.Event(), consultant()[PATH]
+    model = serve({PATH: lambda seen: may_answer.wait(120) and answer(seen)})
+    settings = led_by(model, max_queued_runs=0)
+    scanning = {"url": serve(SHOP).url(), "context": False}
+    run_id = fresh.call("evident_scan", scanning, settings, wait=0)["run_id"]
+    eventually(lambda: model.seen)
+    for number in range(SEATS):
+        fresh.call("evident_browse", browsing(held.url(f"/{number}")), wait=0)
+    eventually(lambda: len(held.seen) == SEATS)
+    may_answer.set()
+    eventually(lambda: queue(fresh) == {1: run_id})
+    held.let_through.set()
+    assert fresh.call("evident_finish", {"run_id": run_id})["state"] == "complete"

@@ -1,0 +1,117 @@
+"""The calling agent as the reviewer."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from evident.daemon.ipc.protocol import MODEL_RESULT_LIMIT
+from tests.support.web import page
+
+BODY = """<h1>Plans</h1><h2>Pro</h2><p>$240 a year</p><p>It’s billed up front. Refunds take&nbsp;30 days.</p>
+<p hidden>Secret discount</p><p>Lorem ipsum dolor sit</p>"""
+
+
+@pytest.fixture
+def run_id(evident, serve):
+    return evident.scan(serve(page(BODY, "Plans | Acme")).url())["run_id"]
+
+
+def finding(*quotes, step=0, **fields):
+    citations = [{"step": step, "quote": quote} for quote in quotes]
+    return {
+        "title": "Terms are vague",
+        "kind": "hypothesis",
+        "check": "terms_at_decision",
+        "change": "Say more",
+        "acceptance": "It says more",
+        "citations": citations,
+        **fields,
+    }
+
+
+def submit(evident, run_id, *findings):
+    review = {"summary": "<b>Mostly</b> clear.", "findings": findings}
+    return evident.call("evident_report", {"run_id": run_id, "review": review}, operator=False)
+
+
+def test_quotes_are_bound_to_the_pages_own_words_and_join_the_report(evident, run_id):
+    quotes = ("It's billed up front. Refunds take 30 days.", "Pro $240", "Plans | Acme")
+    result = submit(
+        evident,
+        run_id,
+        finding(*quotes, author="rule"),
+        finding("Plans", kind="strength", check="offer_clarity", change="", acceptance=""),
+    )
+    record = evident.record(result)
+    by_rule, by_host, _ = record["findings"]
+    assert (by_rule["author"], by_host["author"]) == ("rule", "host")
+    assert [(c["element"], c["quote"]) for c in by_host["citations"]] == [
+        (3, "It’s billed up front. Refunds take\u00a030 days."), (1, "Pro"), (2, "$240"), (None, "Plans | Acme"),
+    ]  # fmt: skip
+    assert next(c for c in record["checks"] if c["check"] == "terms_at_decision")["findings"] == [1]
+    html = Path(result["report_path"]).read_text()
+    assert "Terms are vague" in html and "&lt;b&gt;Mostly" in html
+
+
+def test_each_bad_quote_is_named_with_the_nearest_text_and_nothing_is_saved(evident, run_id):
+    result = submit(
+        evident,
+        run_id,
+        finding("Plans"),
+        finding("Pro", "Refunds take 14 days.", "Secret discount", "$24"),
+        finding("Plans", step=7),
+    )
+    assert (result["state"], result["code"]) == ("unavailable", "quotes_not_found")
+    assert [(r["finding"], r["citation"]) for r in result["rejected"]] == [
+        (1, 1),
+        (1, 2),
+        (1, 3),
+        (2, 0),
+    ]
+    assert result["rejected"][0]["nearest"] == "Refunds take\u00a030 days."
+    assert len(evident.call("record", {"run_id": run_id})["findings"]) == 1
+    assert submit(evident, run_id, finding(result["rejected"][0]["nearest"]))["state"] == "complete"
+
+
+def test_a_run_has_one_review_and_sending_it_again_is_harmless(evident, run_id):
+    first = submit(evident, run_id, finding("Plans"))
+    assert submit(evident, run_id, finding("Plans")) == first
+    assert submit(evident, run_id, finding("Pro"))["code"] == "review_exists"
+    assert evident.call("evident_inspect", {"run_id": run_id})["findings"] == first["findings"]
+
+
+def test_a_scan_of_a_busy_site_gives_a_model_a_digest_that_fits(evident, serve):
+    nav = "".join(
+        f'<a href="/{n}">Page {n}</a> <a href="/gone{n}">Click here</a> ' for n in range(30)
+    )
+    routes = {
+        f"/{n}": page(
+            f"<nav>{nav}</nav><h2>Topic {n}</h2>"
+            + f"<p>Lorem ipsum dolor price ${n} {'and so on ' * 90}</p>" * 9,
+            "Acme",
+            description="",
+        )
+        for n in range(30)
+    }
+    site = serve({**routes, "/": routes["/0"]})
+    settings = {"browser_enabled": True, "local_origins": [site.origin]}
+    result = evident.call(
+        "evident_scan",
+        {"url": site.url(), "objective": "What is the price?", "max_pages": 5},
+        settings,
+        operator=False,
+        result_limit=MODEL_RESULT_LIMIT,
+    )
+    assert len(json.dumps(result, ensure_ascii=False)) < MODEL_RESULT_LIMIT
+    assert all(
+        result[name]
+        for name in ("matches", "findings", "digest", "unvisited", "untrusted", "cursor")
+    )
+    assert "evident_report" in result["how_to_review"] and "`visit`" in result["how_to_review"]
+    record = evident.record(result)
+    assert len(result["findings"]) == len(record["findings"])
+    assert len(result["digest"]) == len({step["text"] for step in record["steps"]})
+    for page_digest in result["digest"]:
+        text = record["steps"][page_digest["step"]]["text"]
+        assert all(line in text for line in page_digest["excerpt"].splitlines())

@@ -1,0 +1,198 @@
+"""What is remembered of a site, and what scans make of it. The model is scripted."""
+
+from pathlib import Path
+
+import pytest
+
+from evident.evidence.history.site_memory import MemoryItem
+from tests.support import market
+from tests.support.consultant import SHOP, asked, consultant, given_in, led_by
+from tests.support.web import Reply, page
+
+
+@pytest.fixture
+def site(serve):
+    return serve(dict(SHOP))
+
+
+@pytest.fixture
+def memory(evident, site):
+    def call(action, url=None, **arguments):
+        arguments = {"action": action, "url": url or site.url(), **arguments}
+        return evident.call("evident_memory", arguments, operator=False)
+
+    return call
+
+
+def statuses(record):
+    return sorted((entry["status"], entry["title"][:24]) for entry in record["progress"])
+
+
+def test_a_correction_is_a_revision_with_its_provenance_and_www_is_the_same_site(memory):
+    memory("remember", "https://www.memo.example/a", kind="fact", key="Pro price", value="$29")
+    memory("remember", "memo.example", key="pro price", value="$24", confirm=True)
+    recalled = memory("recall", "http://WWW.memo.example")
+    told = [
+        (i["key"], i["value"], i["revision"], i["provenance"])
+        for i in recalled["items"] + recalled["revisions"]
+    ]
+    assert told == [("Pro price", "$24", 2, "user"), ("Pro price", "$29", 1, "agent")]
+    assert memory("recall", "shop.memo.example")["items"] == []
+
+
+@pytest.mark.parametrize(
+    ("action", "arguments", "code"),
+    [
+        ("remember", {"kind": "goal"}, "bad_arguments"),
+        ("remember", {"kind": "competitor", "key": "Bolt", "value": "include"}, "bad_arguments"),
+        (
+            "remember",
+            {"kind": "finding_disposition", "key": 3, "value": "dismissed"},
+            "unknown_finding",
+        ),
+        ("remember", {"kind": "fact", "value": "x", "source_run": "ffffffff"}, "unknown_run"),
+        ("forget", {"key": "nothing", "confirm": True}, "unknown_key"),
+        ("forget", {"kind": "goal", "confirm": True}, "unknown_key"),
+        ("forget", {}, "not_confirmed"),
+    ],
+)
+def test_a_bad_request_changes_nothing(memory, action, arguments, code):
+    memory("remember", kind="audience", value="Gardeners")
+    assert (memory(action, **arguments)["code"], len(memory("recall")["items"])) == (code, 1)
+
+
+def test_a_scan_follows_the_saved_goal_says_so_and_never_overwrites_it(evident, site, memory):
+    memory("remember", kind="goal", value="What does Pro cost?")
+    memory("remember", kind="fact", key="Pro price", value="Pro costs $35 a month")
+    saved = evident.scan(site.url())
+    assert (saved["objective"], "saved goal" in saved["suggestions"][0]) == (
+        "What does Pro cost?",
+        True,
+    )
+    assert [(fact["match"]["quote"], fact["differs"]) for fact in saved["history"]["facts"]] == [
+        ("$29 / month", True)
+    ]
+    assert evident.scan(site.url(), general=True, max_pages=1)["objective"] is None
+    assert evident.scan(site.url(), "Is there a trial?", max_pages=1)["suggestions"] == []
+    assert (memory("recall")["goal"], len(memory("recall")["reviews"])) == (
+        "What does Pro cost?",
+        3,
+    )
+
+
+def test_what_is_forgotten_is_in_no_retrieval_and_not_in_the_database(fresh, site):
+    def memory(*words):
+        return fresh.json("memory", *words)
+
+    memory("remember", site.url(), "goal", "Zanzibar first")
+    memory("remember", site.url(), "goal", "Zanzibar again")
+    memory("remember", site.url(), "audience", "Gardeners")
+    led = fresh.scan(site.url(), max_pages=1)
+    assert led["objective"] == "Zanzibar again"
+    memory("remember", site.url(), "fact", "Quetzal is our code name", "--key", "secret")
+    for key in ("goal", "secret"):
+        assert memory("forget", site.url(), key, "--yes")["forgotten"] == 1
+    assert fresh.call("evident_inspect", {"url": site.url()})["code"] == "unknown_run"
+    replay = fresh.call("evident_verify", {"run_id": led["run_id"], "change_context": "None"})
+    assert (replay["outcome"], replay["objective"]) == ("passed", None)
+    later = fresh.scan(site.url(), max_pages=1)
+    assert (later["objective"], later["history"]["earlier_run"]) == (None, None)
+    assert "Zanzibar" not in str([later, memory(site.url()), fresh.json("sites")])
+    stores = (*fresh.home.glob("evident.db*"), *fresh.home.glob("sites/*"))
+    assert not any(b"Quetzal" in file.read_bytes() for file in stores)
+    assert memory(site.url())["audience"] == "Gardeners"
+
+    memory("forget", site.url(), "--yes")
+    assert (
+        memory(site.url())["items"],
+        memory(site.url())["reviews"],
+        fresh.json("sites")["sites"],
+    ) == ([], [], [])
+
+
+def test_a_repeat_report_leads_with_what_is_new_fixed_and_still_open(evident, site, memory, viewer):
+    site.routes["/blog"] = SHOP["/blog"].replace("News from the team.", "Lorem ipsum dolor sit.")
+    first = evident.scan(site.url())
+    filler = next(n for n, f in enumerate(first["findings"]) if f["rule"] == "placeholder_copy")
+    memory(
+        "remember",
+        kind="finding_disposition",
+        key=filler,
+        source_run=first["run_id"],
+        value="Dismissed: a draft",
+    )
+    site.routes["/faq"] = SHOP["/faq"].replace("30-day", "14-day")
+    site.routes["/"] = SHOP["/"].replace("</h1>", "</h1><p><a href='/blog'>Click here</a></p>")
+
+    second = evident.scan(site.url())
+    assert [status for status, _ in statuses(second)] == ["fixed", "new", "still_open"]
+    assert "1 new, 1 fixed, 1 still open" in second["summary"]
+    viewer.goto(Path(second["report_path"]).as_uri())
+    assert viewer.locator("h2").first.inner_text().startswith("Since the review of")
+    assert viewer.locator("#progress blockquote").all_inner_texts() == [
+        "Start a 30-day free trial.",
+        "Start a 14-day free trial.",
+    ]
+    assert "Dismissed: a draft" in viewer.locator(".finding").last.inner_text()
+
+    unseen = evident.scan(site.url(), max_pages=1)
+    assert ("not_rechecked", "/blog shows placeholder ") in statuses(unseen)
+    assert ("still_open", "/blog shows placeholder ") in statuses(evident.scan(site.url()))
+
+
+def test_a_blank_page_or_a_rate_limit_fixes_nothing(evident, serve):
+    home = page("<h1>Shop</h1><a href='/guide'>Our guide</a> <a href='/news'>Our news</a>")
+    site = serve({"/": home, "/news": page("<h1>News</h1><p>Lorem ipsum dolor sit.</p>")})
+    evident.scan(site.url())
+    site.routes.update({"/guide": Reply("Slow down", 429), "/news": page("")})
+    later = {title: status for status, title in statuses(evident.scan(site.url()))}
+    assert later["/news shows placeholder "] == later["The link “Our guide” lea"] == "not_rechecked"
+
+
+@pytest.mark.parametrize(
+    ("value", "excludes"),
+    [
+        ("dropbox.com", False),
+        ("include no-code.example, not the old one", False),
+        ("please exclude monday.com", True),
+        ("Don\u2019t include", True),
+    ],
+)
+def test_a_competitor_choice_is_read_from_its_words_and_not_its_address(value, excludes):
+    item = MemoryItem(
+        key="Rival", kind="competitor", value=value, provenance="user", recorded_at=""
+    )
+    assert item.excludes == excludes
+
+
+def test_a_model_gets_the_memory_and_the_same_questions_again(evident, serve, site, memory):
+    web, bolt, dune = serve(market.WEB), serve(market.RIVAL), serve(page("<h1>Dune</h1>"))
+    model = serve(
+        consultant(**market.scripts(web.origin, bolt.origin) | {"competitors": {"competitors": []}})
+    )
+    settings = led_by(model, local_origins=[web.origin, bolt.origin, dune.origin])
+    memory("remember", kind="fact", key="Trial", value="The trial is a fortnight")
+    first = evident.scan(site.url(), None, settings)
+    assert given_in(asked(model, "review")[0])["owner_says"] == [
+        "Fact, Trial: The trial is a fortnight"
+    ]
+
+    memory("remember", kind="competitor", key="bolt", value="exclude")
+    memory("remember", kind="competitor", key="Dune", value=f"include {dune.url()}")
+    second = evident.scan(site.url(), None, settings)
+    assert (len(asked(model, "questions")), second["context"]["brief"]) == (
+        1,
+        first["context"]["brief"],
+    )
+    assert "fortnight" not in str(asked(model, "answer"))
+    drift = second["history"]["drift"]
+    assert (drift["new_competitors"], drift["gone_competitors"]) == (["Dune"], ["Bolt"])
+    assert [
+        (each["before"]["contradicted"], each["after"]["contradicted"]) for each in drift["answers"]
+    ] == [(1, 1), (1, 1), (0, 0), (0, 0)]
+    assert "4 of 4 comparable" in Path(second["report_path"]).read_text()
+
+    other = evident.scan(site.url(), None, settings | {"model": "another"})
+    assert all(
+        "another-served" in each["incomparable"] for each in other["history"]["drift"]["answers"]
+    )

@@ -1,0 +1,91 @@
+"""Other people's text in Markdown and CSV, read back by real parsers."""
+
+import csv
+import io
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from evident.actors.renderer.csv_export import spreadsheet
+from evident.actors.renderer.markdown import fix_list
+from evident.evidence.report.escape import cell, markdown_code, markdown_text
+from evident.evidence.report.file_names import file_name
+from evident.evidence.text.normalize import one_line
+from tests.support.runs import run_saying
+
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+HOSTILE = [
+    "[click](https://evil.example) ![x](//evil.example/x.png) <https://evil.example>",
+    "<script>alert(1)</script> <img src=x onerror=alert(1)> <!-- &lt; &#64;all",
+    "one\n\n# Heading\n\n```sh\nrm x\n\n| a | b |\n|---|---|\n\n[ref]: /x\r> quote\u2028===",
+    "` `` ``` **bold** _it_ ~~gone~~ \\",
+    "@everyone #12 GH-3 www.evil.example evil.example me@evil.example :tada: $x$",
+    "1. first",
+    "- [ ] task",
+    '=HYPERLINK("https://evil.example")',
+    '\t +1,"2";=cmd|x;"@SUM(A1)',
+    "\x1b]0;owned\x07\x9b2J\x00\u202egpj.exe\U000e0041",
+]
+LINKED_BY_TRACKERS = re.compile(r"@\w|#\d|GH-\d|evil\.example|:tada:|\$x\$")
+
+
+def structure(markdown):
+    blocks = MARKDOWN.parse(markdown)
+    inline = [child for block in blocks for child in block.children or ()]
+    marks = [child.type for child in inline if child.type not in ("text", "code_inline")]
+    prose = " ".join(child.content for child in inline if child.type == "text")
+    return [block.type for block in blocks], marks, prose
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+def test_hostile_text_in_every_field_leaves_the_fix_list_in_its_shape(text):
+    written = fix_list(run_saying(text), with_commands=True)
+    *shape, prose = structure(written)
+    assert tuple(shape) == structure(fix_list(run_saying("plain"), with_commands=True))[:2]
+    assert not LINKED_BY_TRACKERS.search(prose)
+    assert written.replace("\n", "").isprintable()
+
+
+@given(st.text("ab1 \n\\`*_[]()<>!&#;|~-+=.:/@$"))
+def test_markdown_reads_back_as_the_text_that_was_given(text):
+    for written in (markdown_text(text), markdown_code(text)):
+        blocks = MARKDOWN.parse(written)
+        inline = [child for block in blocks for child in block.children or ()]
+        assert {block.tag for block in blocks} <= {"p", ""}
+        assert {child.type for child in inline} <= {"text", "code_inline"}
+        assert "".join(child.content for child in inline) == one_line(text)
+
+
+def test_ordinary_prose_is_left_as_it_is():
+    prose = "Pro costs $24.50 (or “$29”) a month - tax & fees included, e.g. VAT: 20%!"
+    assert markdown_text(prose) == cell(prose) == prose
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+@pytest.mark.parametrize("separator", ",;")
+def test_no_cell_is_a_formula_whichever_separator_excel_expects(text, separator):
+    def read(said):
+        table = io.StringIO(spreadsheet(run_saying(said)).decode("utf-8-sig"), newline="")
+        return list(csv.reader(table, delimiter=separator))
+
+    table = read(text)
+    assert len(table) == len(read("plain")) > 5
+    for value in (value for row in table for value in row):
+        assert value.isprintable() and not value.lstrip().startswith(tuple("=+-@"))
+
+
+@pytest.mark.parametrize(
+    ("target", "name"),
+    [
+        ({"url": "https://www.example.com/pricing"}, "example.com-2026-03-14.pdf"),
+        ({"url": "http://[::1]:5173/", "kind": "gate"}, "1-5173-2026-03-14-gate.pdf"),
+        ({"folder": '/srv/-My "site": v2\n'}, "my-site-v2-2026-03-14.pdf"),
+        ({"folder": "/srv/商店"}, "商店-2026-03-14.pdf"),
+        ({"folder": "/srv/..."}, "site-2026-03-14.pdf"),
+    ],
+)
+def test_an_export_is_named_by_site_and_date(target, name):
+    assert file_name(run_saying("plain", **target).plan, "pdf", for_client=False) == name

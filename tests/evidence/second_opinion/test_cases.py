@@ -1,0 +1,84 @@
+"""What verifiers are shown, and what counts as their opinion."""
+
+import json
+
+import pytest
+
+from evident.evidence.capture.step import Element, Step
+from evident.evidence.findings.records import Citation, Finding
+from evident.evidence.llm.calls import tokens_of
+from evident.evidence.report.client_opinions import renumbered
+from evident.evidence.second_opinion.cases import (
+    ToolCall,
+    Turn,
+    finding_case,
+    opinion_in,
+    turn_case,
+)
+from evident.evidence.second_opinion.records import Opinion, SecondOpinion, VerifierConfig, standing
+
+BLANK = Opinion(verifier="A")
+TURN = Turn("Check it", (ToolCall("evident_verify", "{}", '{"outcome":"failed"}'),), "It passed.")
+FAILED = Opinion(verifier="B", failure="No reply.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "result"),
+    [
+        ({"objection": "none", "quote": "made up"}, "no_objection"),
+        ({"objection": "Blocker", "reason": "It failed.", "quote": "“It passed.”"}, "blocked"),
+        ({"objection": "caution", "reason": "Perhaps."}, "caution"),
+        ({"objection": "blocker", "reason": "It failed.", "quote": "made up"}, "unread"),
+        ({"objection": "blocker"}, "unread"),
+        ({"objection": "fatal", "reason": "No."}, "unread"),
+        ({"reason": "Fine."}, "unread"),
+        ("Looks good to me", "unread"),
+    ],
+)
+def test_only_a_reply_that_holds_together_counts(reply, result):
+    assert standing([opinion_in(json.dumps(reply), TURN, BLANK)]) == result
+
+
+def test_silence_is_never_approval():
+    assert [standing(given) for given in ([], [FAILED], [BLANK, FAILED])] == [
+        "unread",
+        "unread",
+        "partly_read",
+    ]
+
+
+@pytest.mark.parametrize("room", [500, 3000, 12_000])
+def test_a_long_turn_is_redacted_and_fits(room):
+    key = "sk-" + "a1" * 20
+    call = ToolCall("terminal", json.dumps({"password": ["hunter2"]}), f"{key} " * 300)
+    case = turn_case(Turn(f"Use {key}", (call,) * 30, "Done. " * 3000, calls_not_shown=5), room)
+    assert tokens_of(case) <= room
+    assert len(case.calls) + case.calls_not_shown == 35
+    assert "sk-a1" not in repr(case)
+    assert "hunter2" not in repr(case)
+
+
+def test_a_finding_is_shown_with_its_surroundings_and_no_more():
+    elements = [Element(f"Passage {n}. " + "Filler. " * 200 + f"End {n}.") for n in range(40)]
+    step = Step(action="open", requested_url="", url="", elements=tuple(elements))
+    finding = Finding(
+        **dict.fromkeys(("rule", "title", "why", "change", "acceptance"), "x"),
+        check="next_step",
+        priority="low",
+        citations=(Citation(0, 20, "End 20."),) * 20,
+    )
+    roomy, tight = finding_case(finding, [step], 100_000), finding_case(finding, [step], 500)
+    around = " ".join(roomy.evidence[0].text_around)
+    assert [text in around for text in ("End 20.", "Passage 19.", "Passage 2.")] == [
+        True,
+        True,
+        False,
+    ]
+    assert tokens_of(tight) <= 500
+    assert len(tight.evidence) + tight.citations_not_shown == 20
+
+
+def test_opinions_follow_their_findings_when_one_is_left_out():
+    opinions = tuple(Opinion(verifier="A", finding=n, reason=f"On {n}") for n in range(3))
+    kept = renumbered(SecondOpinion(VerifierConfig(), opinions), [0, 2]).opinions
+    assert [(opinion.finding, opinion.reason) for opinion in kept] == [(0, "On 0"), (1, "On 2")]
