@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from evident.evidence.answers.changes import drift
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
+from evident.evidence.compare.finding_ids import assign_finding_ids, inherit_ids
 from evident.evidence.findings.highlights import best_pictured
 from evident.evidence.findings.matches import find_matches
 from evident.evidence.fixes.locate_finding import Recheck
@@ -24,7 +25,9 @@ _MOST_FACTS = 12
 def history(
     run: Run, earlier: Run | None, memory: Memory, tests: Sequence[SourcedTest] = ()
 ) -> History:
-    progress = tuple(_progress(run, earlier, memory, tests)) if earlier else ()
+    progress = (
+        _add_ids(run, earlier, tuple(_progress(run, earlier, memory, tests))) if earlier else ()
+    )
     return History(
         earlier_run=earlier.plan.run_id if earlier else None,
         earlier_at=earlier.plan.created_at if earlier else "",
@@ -63,6 +66,25 @@ def _progress(
         entry = _not_raised_again(number, earlier, recheck, tests)
         if not (entry.status == "changed" and _is_dismissed(was[number], memory)):
             yield entry
+
+
+def _add_ids(
+    run: Run, earlier: Run, progress: Sequence[FindingProgress]
+) -> tuple[FindingProgress, ...]:
+    """Gives each entry its finding's id. A finding that was raised before keeps the id it had."""
+    old_ids = assign_finding_ids(earlier)
+    known = [
+        signature(finding, earlier.steps, finding_id)
+        for finding, finding_id in zip(earlier.findings, old_ids, strict=True)
+        if finding.kind != "strength"
+    ]
+    kept = inherit_ids(run, run.findings, [*known, *_carried_by(earlier)])
+    ids = assign_finding_ids(run, kept)
+
+    def id_of(entry: FindingProgress) -> str:
+        return old_ids[entry.earlier_finding or 0] if entry.finding is None else ids[entry.finding]
+
+    return tuple(replace(entry, id=id_of(entry)) for entry in progress)
 
 
 def _is_dismissed(finding: Signature, memory: Memory) -> bool:
@@ -108,7 +130,7 @@ def _unsettled(run: Run, progress: Sequence[FindingProgress], earlier: Run) -> I
     """What this run did not settle, so that the next one does not take it for new."""
     for entry in progress:
         if entry.status in ("changed", "not_rechecked") and entry.earlier_finding is not None:
-            yield signature(earlier.findings[entry.earlier_finding], earlier.steps)
+            yield signature(earlier.findings[entry.earlier_finding], earlier.steps, entry.id)
     read = {page_key(step.url) for step in run.steps if not step.fault}
     yield from (s for s in _carried_by(earlier) if any(page not in read for page, _ in s.passages))
 

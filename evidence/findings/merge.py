@@ -29,8 +29,7 @@ def merged(
     findings = tuple(
         with_best_pictures(finding, steps)
         for finding in (
-            *modelled.findings,
-            *(f for n, f in enumerate(by_rules.findings) if n not in modelled.absorbed),
+            *list_scan_findings(by_rules, by_model),
             *(by_host.findings if by_host else ()),
         )
     )
@@ -40,6 +39,13 @@ def merged(
         findings,
         tuple(_rejudged(result, findings) for result in judged.values()),
     )
+
+
+def list_scan_findings(by_rules: Review, by_model: ModelReview | None) -> list[Finding]:
+    """Returns the model's findings, and then the rules' findings that the model did not restate."""
+    by_model = by_model or ModelReview()
+    others = (f for n, f in enumerate(by_rules.findings) if n not in by_model.absorbed)
+    return [*by_model.findings, *others]
 
 
 def is_duplicate(steps: Sequence[Step], one: Finding, other: Finding, *, claimed: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, get_args
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from evident.evidence.llm.parse_reply import Drop
 
@@ -105,6 +105,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     pages: tuple[str, ...] = ()  # all that a rule found it on; its words and citations name a few
     targets: tuple[str, ...] = ()  # where its broken links lead
     restates: tuple[str, ...] = ()  # the titles of the rules' findings that were merged into it
+    id: str | UnsetType = UNSET  # Never stored: `pin_finding_ids` sets it in a copy of the run.
 
 
 class CheckOutcome(Struct, frozen=True):

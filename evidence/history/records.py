@@ -16,6 +16,7 @@ ProgressStatus = Literal["new", "fixed", "changed", "still_open", "not_rechecked
 class FindingProgress(Struct, frozen=True, kw_only=True):
     status: ProgressStatus
     title: str
+    id: str = ""  # empty in runs that were stored before findings had ids
     finding: int | None = None  # in this run
     earlier_finding: int | None = None
     detail: str = ""

@@ -39,6 +39,7 @@ class Signature(Struct, frozen=True):
     check: str = ""
     passages: tuple[tuple[str, str], ...] = ()  # each with its page
     headings: tuple[tuple[str, str], ...] = ()  # those of the passages that are headings
+    id: str = ""  # the finding's, if it is known
 
     def matches(self, other: "Signature") -> bool:
         if self.title == other.title or (self.title and self.title == other.rule):
@@ -63,7 +64,7 @@ class Signature(Struct, frozen=True):
         return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 
 
-def signature(finding: Finding, steps: Sequence[Step]) -> Signature:
+def signature(finding: Finding, steps: Sequence[Step], finding_id: str = "") -> Signature:
     passages, headings = [], []
     for citation in finding.citations:
         step = steps[citation.step]
@@ -71,7 +72,9 @@ def signature(finding: Finding, steps: Sequence[Step]) -> Signature:
         passages.append((page_key(step.url), element.text[:300] if element else citation.quote))
         if element and element.level:
             headings.append(passages[-1])
-    return Signature(finding.title, finding.rule, finding.check, tuple(passages), tuple(headings))
+    return Signature(
+        finding.title, finding.rule, finding.check, tuple(passages), tuple(headings), finding_id
+    )
 
 
 class MemoryItem(Struct, frozen=True, kw_only=True):

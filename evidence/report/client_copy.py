@@ -8,6 +8,7 @@ from evident.evidence.answers.questions import LONGEST_CONCERN
 from evident.evidence.answers.records import Competitor
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.request_log import Traffic
+from evident.evidence.compare.finding_ids import pin_finding_ids
 from evident.evidence.findings.records import CheckOutcome, Finding
 from evident.evidence.history.records import History
 from evident.evidence.history.site_memory import Memory, signature
@@ -21,12 +22,12 @@ _SHORTEST_VIEW = 12  # a view of a finding that is only "wrong" gives nothing aw
 
 def for_client(run: Run, memory: Memory) -> Run:
     """`memory` is the site's as it is now, so a finding dismissed since the run is left out too."""
-    return discreet(_without_findings(run, _dismissed(run, memory)), memory)
+    return discreet(_without_findings(pin_finding_ids(run), _dismissed(run, memory)), memory)
 
 
 def discreet(run: Run, memory: Memory) -> Run:
     """With every finding in its place, for a run that another one cites."""
-    run = _without_chosen_competitors(redacted(run, _secrets(run, memory)))
+    run = _without_chosen_competitors(redacted(pin_finding_ids(run), _secrets(run, memory)))
     if _follows_memory(run.plan) and run.review:
         run = replace(run, review=replace(run.review, matches=()))
     if modelled := run.model_review:

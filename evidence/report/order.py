@@ -1,56 +1,71 @@
-"""The order in which findings are read. A report and its exports number them alike."""
+"""The order in which findings are read, and the three ways to refer to one.
 
-from typing import NamedTuple
+- The *number* counts from 1 in reading order. People see it, in the terminal and in every report.
+- The *index* counts from 0 in stored order. Tools and stored records use it.
+- The *id* is the same in every run of the site and in a client's copy.
+"""
 
+from msgspec import Struct
+
+from evident.evidence.compare.finding_ids import assign_finding_ids
 from evident.evidence.findings.records import PRIORITIES, Finding
 from evident.evidence.report.second_opinion import standings
 from evident.evidence.run import Run
 from evident.evidence.second_opinion.records import STANDING_IN_WORDS, OpinionStatus
 
-_LEADING = 3
+_SHOWN_IN_FULL = 3
 
 
-class Ranked(NamedTuple):
-    number: int  # as readers see it, from 1
-    place: int  # among the run's findings, as tools name it
+class NumberedFinding(Struct, frozen=True):
+    number: int
+    index: int
+    id: str
     finding: Finding
-    leads: bool
-    is_set_aside: bool  # the owner has dismissed it
-    standing: OpinionStatus | None  # None if no second opinion was asked for
+    is_top: bool  # whether it is one of the few that a report shows in full
+    is_dismissed: bool
+    opinion: OpinionStatus | None  # None if no second opinion was asked for
 
     @property
     def is_blocked(self) -> bool:
-        return self.standing == "blocked"
+        return self.opinion == "blocked"
 
     @property
-    def standing_in_words(self) -> str:
-        return STANDING_IN_WORDS[self.standing] if self.standing else ""
+    def opinion_in_words(self) -> str:
+        return STANDING_IN_WORDS[self.opinion] if self.opinion else ""
 
 
-def ranked(run: Run) -> list[Ranked]:
-    """What to change before what to keep, by priority, and a reader's findings before a rule's.
+def number_findings(run: Run) -> list[NumberedFinding]:
+    """Returns the run's findings in reading order.
 
-    What a verifier has blocked comes after what is to be changed, and never leads.
+    Issues come first, then those that the owner dismissed, those that a verifier blocked, and
+    strengths. Each group is sorted by priority, with a rule's findings after the others.
     """
-    findings = run.findings
-    aside = {f.finding for f in run.history.feedback if f.dismissed} if run.history else set()
-    stands = dict(enumerate(standings(run)))
+    findings, ids = run.findings, assign_finding_ids(run)
+    dismissed = {f.finding for f in run.history.feedback if f.dismissed} if run.history else set()
+    opinions = dict(enumerate(standings(run)))
 
-    def demotions(place: int) -> tuple[bool, bool, bool]:
-        return findings[place].kind == "strength", stands.get(place) == "blocked", place in aside
+    def demotions(index: int) -> tuple[bool, bool, bool]:
+        is_strength = findings[index].kind == "strength"
+        return is_strength, opinions.get(index) == "blocked", index in dismissed
 
-    def urgency(place: int) -> tuple[tuple[bool, ...], int, bool]:
-        finding = findings[place]
-        return demotions(place), PRIORITIES.index(finding.priority), finding.author == "rule"
+    def sort_key(index: int) -> tuple[tuple[bool, ...], int, bool]:
+        finding = findings[index]
+        return demotions(index), PRIORITIES.index(finding.priority), finding.author == "rule"
 
     return [
-        Ranked(
+        NumberedFinding(
             number,
-            place,
-            findings[place],
-            leads=number <= _LEADING and not any(demotions(place)),
-            is_set_aside=place in aside,
-            standing=stands.get(place),
+            index,
+            ids[index],
+            findings[index],
+            is_top=number <= _SHOWN_IN_FULL and not any(demotions(index)),
+            is_dismissed=index in dismissed,
+            opinion=opinions.get(index),
         )
-        for number, place in enumerate(sorted(range(len(findings)), key=urgency), 1)
+        for number, index in enumerate(sorted(range(len(findings)), key=sort_key), 1)
     ]
+
+
+def number_in_stored_order(run: Run) -> list[NumberedFinding]:
+    """Returns the same findings in the order of `run.findings`, which JSON results use."""
+    return sorted(number_findings(run), key=lambda each: each.index)

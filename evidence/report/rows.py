@@ -8,7 +8,7 @@ from evident.evidence.capture.step import Step
 from evident.evidence.findings.records import CHECKS, Citation
 from evident.evidence.gate.records import OUTCOMES, Gate
 from evident.evidence.gate.verdict import failures
-from evident.evidence.report.order import ranked
+from evident.evidence.report.order import number_findings
 from evident.evidence.report.quote_source import source_of
 from evident.evidence.report.second_opinion import turn_in_brief
 from evident.evidence.run import Run
@@ -73,11 +73,11 @@ def rows(run: Run) -> list[ReportRow]:
 
 
 def _findings(run: Run) -> Iterator[ReportRow]:
-    for entry in ranked(run):
+    for entry in number_findings(run):
         finding = entry.finding
         yield ReportRow(
             "finding",
-            "dismissed" if entry.is_set_aside else "blocked" if entry.is_blocked else finding.kind,
+            "dismissed" if entry.is_dismissed else "blocked" if entry.is_blocked else finding.kind,
             finding.title,
             list(dict.fromkeys(_place(run.steps, cited) for cited in finding.citations)),
             finding.why,
@@ -87,8 +87,8 @@ def _findings(run: Run) -> Iterator[ReportRow]:
             change=finding.change,
             wording=finding.wording,
             acceptance=finding.acceptance,
-            second_opinion=entry.standing_in_words,
-            objections=_objections(run, entry.place),
+            second_opinion=entry.opinion_in_words,
+            objections=_objections(run, entry.index),
             pages=finding.pages,
             targets=finding.targets,
         )

@@ -6,7 +6,7 @@ from evident.evidence.capture.urls import parse
 from evident.evidence.findings.records import Review
 from evident.evidence.gate.records import Gate
 from evident.evidence.report.file_names import site_name as exported_name
-from evident.evidence.report.order import Ranked
+from evident.evidence.report.order import NumberedFinding
 from evident.evidence.report.second_opinion import turn_in_brief
 from evident.evidence.report.summary import coverage, page_count, summary
 from evident.evidence.run import Plan, Run
@@ -42,7 +42,7 @@ def objective_label(plan: Plan) -> str:
     return "What had been found" if plan.test_id else "Goal"
 
 
-def headline(run: Run, findings: Sequence[Ranked]) -> str:
+def headline(run: Run, findings: Sequence[NumberedFinding]) -> str:
     """A model's, or else a count of what was found."""
     if run.model_review and run.model_review.headline:
         return run.model_review.headline
@@ -56,7 +56,7 @@ def headline(run: Run, findings: Sequence[Ranked]) -> str:
         return "No page could be read"
     pages = count(page_count(run), "page")
     if run.judged:
-        proposed = [f for f in findings if f.finding.kind != "strength" and not f.is_set_aside]
+        proposed = [f for f in findings if f.finding.kind != "strength" and not f.is_dismissed]
         changes = sum(not f.is_blocked for f in proposed)
         if proposed and not changes:
             return f"{count(len(proposed), 'finding')} on {pages}, blocked by a second opinion"

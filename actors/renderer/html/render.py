@@ -23,7 +23,7 @@ from evident.evidence.answers.records import Answer, Span
 from evident.evidence.findings.records import CHECKS
 from evident.evidence.llm.calls import usage
 from evident.evidence.report.escape import COMMAND
-from evident.evidence.report.order import ranked
+from evident.evidence.report.order import number_findings
 from evident.evidence.report.summary import coverage, page_count, suggestions
 from evident.evidence.report.tables import Sheet
 from evident.evidence.run import Brand, Run, now
@@ -72,7 +72,7 @@ def render(
     baseline: BaselineRun | None = None,
     largest: int = LARGEST_BYTES,
 ) -> str:
-    findings, pages, viewport = ranked(run), page_count(run), run.plan.viewport
+    findings, pages, viewport = number_findings(run), page_count(run), run.plan.viewport
     album = Album(is_upright=bool(viewport and viewport.height > viewport.width))
     aside = partial(Citer, album=album, replayed=False)
     body = templates().get_template("report.html")
@@ -88,7 +88,7 @@ def render(
         suggestions=suggestions(run),
         pages=pages,
         findings=findings,
-        numbers={each.place: each.number for each in findings},
+        numbers={each.index: each.number for each in findings},
         feedback={f.finding: f for f in (run.history.feedback if run.history else ())},
         usage=usage(run.model_calls),
         album=album,

@@ -14,7 +14,7 @@ from evident.daemon.runs.prompts import Prompter, PromptSpec
 from evident.daemon.settings.verifiers import read_roster
 from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.llm.calls import Prompt, tokens_of
-from evident.evidence.report.order import ranked
+from evident.evidence.report.order import number_findings
 from evident.evidence.run import Run
 from evident.evidence.second_opinion.cases import (
     FindingCase,
@@ -65,9 +65,11 @@ class SecondOpinionRunner:
     async def of_findings(self, run: Run, *, by_host: bool) -> SecondOpinion:
         """The most urgent go first, so that a budget that runs out costs the least."""
         room = _room(self._counsel.prompter, OF_A_FINDING, self._roster)
-        listed = [each for each in ranked(run) if (each.finding.author == "host") == by_host]
+        listed = [
+            each for each in number_findings(run) if (each.finding.author == "host") == by_host
+        ]
         cases = [
-            (e.place, finding_case(e.finding, run.steps, room)) for e in listed[:MOST_FINDINGS]
+            (e.index, finding_case(e.finding, run.steps, room)) for e in listed[:MOST_FINDINGS]
         ]
         hearing = await self._hear(OF_A_FINDING, cases)
         if len(listed) > MOST_FINDINGS:

@@ -15,7 +15,7 @@ from evident.evidence.findings.records import (
 from evident.evidence.history.records import Feedback, FindingProgress, History
 from evident.evidence.history.site_memory import Memory, MemoryItem, Signature
 from evident.evidence.report.client_copy import for_client
-from evident.evidence.report.order import ranked
+from evident.evidence.report.order import number_findings
 from evident.evidence.run import Receipt, Run
 from tests.support.runs import finding, plan
 from tests.support.steps import step
@@ -82,7 +82,7 @@ def test_dismissed_findings_go_and_what_pointed_at_the_others_still_does():
     )  # fmt: skip
     since = remembering("finding_disposition", "Intended", about=Signature("Dismissed since"))
     copy = for_client(run, since)
-    assert [entry.finding.title for entry in ranked(copy)] == ["The agent's", "Kept"]
+    assert [entry.finding.title for entry in number_findings(copy)] == ["The agent's", "Kept"]
     assert [copy.judged.findings[entry.finding].title for entry in copy.history.progress] == [
         "Kept"
     ]
