@@ -55,7 +55,9 @@ async def start_actors(home: Path, network_name: str, hosts: Mailbox) -> AsyncIt
         fetcher=Actor("fetcher", partial(fetcher, names, network)),
         store=shelves,
         planner=Actor("planner", partial(planner, shelves, hosts, network)),
-        renderer=Actor("renderer", partial(in_process, "evident.actors.renderer.renderer:CHILD")),
+        renderer=Actor(
+            "renderer", partial(in_process, "evident.actors.renderer.renderer:CHILD", [str(home)])
+        ),
     )
     async with anyio.create_task_group() as supervisors:
         for actor in actors.all:

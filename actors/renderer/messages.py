@@ -1,3 +1,5 @@
+"""The requests that the renderer serves."""
+
 from typing import ClassVar
 
 from msgspec import Struct
@@ -10,22 +12,18 @@ from evident.evidence.run import Brand, Run
 
 
 class Judge(Request[Review], frozen=True):
+    """Applies the rules to a run's steps."""
+
     deadline: ClassVar[float] = 120
     run: Run
-
-
-class BaselineRun(Struct, frozen=True):
-    run: Run
-    pictures: dict[str, bytes]
 
 
 class Render(Request[bytes], frozen=True):
-    """The run's report: one HTML file that requests nothing."""
+    """Renders a stored run's report as one self-contained HTML file."""
 
     deadline: ClassVar[float] = 120
     run: Run
-    pictures: dict[str, bytes]
-    baseline: BaselineRun | None = None
+    earlier: Run | None = None  # the run that this one is compared with
 
 
 class RenderSheet(Request[str], frozen=True):
@@ -34,33 +32,36 @@ class RenderSheet(Request[str], frozen=True):
 
 
 class ListFixes(Request[bytes], frozen=True):
-    """What the run asks to have changed, as Markdown."""
+    """Renders a run's fix list as Markdown."""
 
     run: Run
-    with_commands: bool  # for a reader who has this Evident at hand
+    with_commands: bool  # False for a client, who cannot run Evident's commands
 
 
 class Tabulate(Request[bytes], frozen=True):
-    """The run's results as CSV."""
+    """Renders a run's results as CSV."""
 
     run: Run
 
 
 class Crop(Request[tuple[bytes, int, int]], frozen=True):
-    """A piece of a picture as a JPEG, with its width and height."""
+    """Cuts a horizontal band out of a stored picture. Returns a JPEG, its width and its height."""
 
-    picture: bytes
+    run_id: str
+    name: str  # of the picture's file in the run's folder
     top: int
-    side: int
-    height: int | None = None  # `side`, unless given
+    side: int  # The result is shrunk to fit a square of this size.
+    height: int | None = None  # of the band; the default is `side`
 
 
 class PictureComparison(Struct, frozen=True):
     difference: Difference
-    picture: bytes  # of the difference, if there is one
+    picture: bytes  # shows the difference; empty if there is none
 
 
 class Compare(Request[PictureComparison], frozen=True):
+    """Compares two captures pixel by pixel."""
+
     deadline: ClassVar[float] = 120
     before: Capture
     before_picture: bytes
@@ -72,6 +73,8 @@ class Compare(Request[PictureComparison], frozen=True):
 
 
 class AsPng(Request[tuple[bytes, int, int]], frozen=True):
+    """Converts any image file. Returns a PNG, its width and its height."""
+
     picture: bytes
 
 

@@ -1,24 +1,33 @@
+"""The renderer actor, which serves each request on a thread of its own process."""
+
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import anyio
 
 from evident.actors.renderer import messages as m
 from evident.actors.renderer.crop import piece
 from evident.actors.renderer.csv_export import spreadsheet
-from evident.actors.renderer.html.render import render, render_sheet, templates
+from evident.actors.renderer.html.render import BaselineRun, render, render_sheet, templates
 from evident.actors.renderer.markdown import fix_list
+from evident.actors.renderer.stored_pictures import (
+    read_earlier_pictures,
+    read_pictures,
+    read_report_pictures,
+)
 from evident.actors.runtime.message import Handler, Mailbox
 from evident.actors.runtime.process import Child
 from evident.evidence.rules.registry import review
+from evident.evidence.run import Run
 
 
-def _work(request: m.RendererRequest) -> object:
+def _serve(home: Path, request: m.RendererRequest) -> object:
     match request:
         case m.Judge(run=run):
             return review(run.plan.objective, run.steps, run.survey)
         case m.Render():
-            return render(request.run, request.pictures, request.baseline).encode()
+            return _render_stored_run(home, request.run, request.earlier).encode()
         case m.RenderSheet():
             return render_sheet(request.sheet, request.brand)
         case m.ListFixes(run=run):
@@ -26,22 +35,31 @@ def _work(request: m.RendererRequest) -> object:
         case m.Tabulate(run=run):
             return spreadsheet(run)
         case m.Compare() | m.AsPng():
-            from evident.actors.renderer.image_diff import (
-                as_png,
-                compare,  # numpy is slow to import
-            )
+            # This is imported here because numpy is slow to import.
+            from evident.actors.renderer.image_diff import as_png, compare
 
             return compare(request) if isinstance(request, m.Compare) else as_png(request.picture)
         case m.Crop():
-            return piece(request.picture, request.top, request.side, request.height or request.side)
+            [picture] = read_pictures(home, request.run_id, [request.name]).values()
+            return piece(picture, request.top, request.side, request.height or request.side)
+
+
+def _render_stored_run(home: Path, run: Run, earlier: Run | None) -> str:
+    pictures = read_report_pictures(home, run)
+    if earlier:
+        earlier_pictures = read_earlier_pictures(home, earlier, run.steps_cited_before)
+        if earlier_pictures is not None:
+            return render(run, pictures, BaselineRun(earlier, earlier_pictures))
+    return render(run, pictures)
 
 
 @asynccontextmanager
-async def renderer(_: Mailbox) -> AsyncIterator[Handler]:
+async def renderer(_: Mailbox, home: str) -> AsyncIterator[Handler]:
     async def handle(request: m.RendererRequest) -> object:
-        return await anyio.to_thread.run_sync(_work, request, abandon_on_cancel=True)
+        return await anyio.to_thread.run_sync(_serve, Path(home), request, abandon_on_cancel=True)
 
-    for name in templates().list_templates(["html"]):  # while the first run is still walking
+    # Compile the templates now, while the first run is still in the browser.
+    for name in templates().list_templates(["html"]):
         templates().get_template(name)
     yield handle
 

@@ -16,7 +16,6 @@ from evident.actors.renderer.html import cover
 from evident.actors.renderer.html.citations import Citer, page_name, short_names
 from evident.actors.renderer.html.image_budget import packed
 from evident.actors.renderer.html.images import Album
-from evident.actors.renderer.messages import BaselineRun
 from evident.evidence import __version__
 from evident.evidence.answers import counts
 from evident.evidence.answers.records import Answer, Span
@@ -34,6 +33,11 @@ _BYTES_A_PAGE = 480_000  # so that the usual eight make a file that mail accepts
 _USUAL_PAGES = 8
 _BYTES_A_LAYER = 100
 _STYLES = ("base", "cover", "findings", "evidence", "journey", "sections", "print")
+
+
+class BaselineRun(NamedTuple):
+    run: Run
+    pictures: Mapping[str, bytes]
 
 
 class Inline(NamedTuple):

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from evident.actors.renderer.messages import Crop
-from evident.actors.store.messages import LoadPictures, SaveRecord
+from evident.actors.store.messages import SaveRecord
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import PromptSpec
@@ -147,11 +147,10 @@ def _dossier(active_run: ActiveRun, tasks: Sequence[str], room: int) -> PromptPa
 
 
 async def _cut(active_run: ActiveRun, chosen: Sequence[ScreenshotSlice]) -> tuple[Attachment, ...]:
-    paths = [active_run.steps[view.step].images[view.image].path for view in chosen]
-    stored = await active_run.actors.store.ask(LoadPictures(active_run.plan.run_id, tuple(paths)))
     attachments = []
-    for path, view in zip(paths, chosen, strict=True):
-        crop = Crop(stored[path], view.top, SIDE, view.height)
+    for view in chosen:
+        name = active_run.steps[view.step].images[view.image].path
+        crop = Crop(active_run.plan.run_id, name, view.top, SIDE, view.height)
         picture, _, _ = await active_run.actors.renderer.ask(crop)
         attachments.append(Attachment("image/jpeg", picture))
     return tuple(attachments)

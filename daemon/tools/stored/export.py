@@ -1,19 +1,18 @@
 """A stored run as one file, and a sheet as a page. Neither visits a site or asks a model."""
 
 import json
-from functools import partial
 from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
 from evident.actors.browser.messages import Print
-from evident.actors.renderer.messages import ListFixes, RenderSheet, Tabulate
+from evident.actors.renderer.messages import ListFixes, Render, RenderSheet, Tabulate
 from evident.actors.store.messages import Recall
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import jailed_browser
 from evident.daemon.runs.results import ToolResult
-from evident.daemon.runs.write_report import report_of
+from evident.daemon.runs.write_report import load_earlier_run
 from evident.daemon.settings.brand import brand_of
 from evident.daemon.tools.stored.full_record import FullRecord, record_of
 from evident.daemon.tools.stored.inspect import RunArguments, finished_run
@@ -88,8 +87,10 @@ async def _memory(caller: Caller, run: Run) -> Memory:
 
 
 async def _report(caller: Caller, run: Run, withheld: Memory | None) -> bytes:
-    earlier_as = None if withheld is None else partial(discreet, memory=withheld)
-    return await report_of(caller.actors, run, earlier_as)
+    earlier = await load_earlier_run(caller.actors, run)
+    if earlier and withheld is not None:
+        earlier = discreet(earlier, withheld)
+    return await caller.actors.renderer.ask(Render(run, earlier))
 
 
 async def _printed(caller: Caller, html: bytes) -> bytes:

@@ -3,7 +3,6 @@
 from msgspec import UNSET, Struct, UnsetType
 
 from evident.actors.renderer.messages import Crop
-from evident.actors.store.messages import LoadPictures
 from evident.actors.store.paths import run_dir
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.results import UNTRUSTED, ToolResult
@@ -55,9 +54,8 @@ async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screensh
         )
     number = paging.position(arguments.cursor, len(pieces) - 1)
     image, top = pieces[number]
-    stored = await caller.actors.store.ask(LoadPictures(run_id, (image.path,)))
     data, width, height = await caller.actors.renderer.ask(
-        Crop(stored[image.path], top, _LONGEST_SIDE)
+        Crop(run_id, image.path, top, _LONGEST_SIDE)
     )
     return Screenshot(
         run_id=run_id,

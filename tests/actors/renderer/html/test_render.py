@@ -13,8 +13,7 @@ from msgspec.structs import fields, replace
 from PIL import Image
 
 from evident.actors.browser.probe import axe_source
-from evident.actors.renderer.html.render import render
-from evident.actors.renderer.messages import BaselineRun
+from evident.actors.renderer.html.render import BaselineRun, render
 from evident.actors.store import run_files
 from evident.actors.store.run_folder import run_folder
 from evident.evidence.capture.step import Box, Element
