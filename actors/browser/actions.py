@@ -1,4 +1,4 @@
-"""What a visitor does on a page: open it, click a link, use a control, scroll."""
+"""Carries out a visitor's actions: opening a page, clicking a link, using a control, scrolling."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -28,18 +28,23 @@ _MISSES: dict[probe.AimMiss, str] = {
     "hidden": "is hidden, and no menu that we could open shows it",
     "covered": "is covered by something else",
     "changed": "no longer has the kind, text and group that were recorded; inspect the page again",
-    "barred": "is never tried",
+    "barred": "is of a kind that Evident never uses",
 }
 
 
-class Wanted(NamedTuple):
-    """A link, by its address or by a selector."""
+class LinkQuery(NamedTuple):
+    """A link to find, named by its address or by a selector."""
 
     href: str | None = None
     selector: str | None = None
 
 
-class Used(NamedTuple):
+class ControlUse(NamedTuple):
+    """What using a control did.
+
+    `before` and `after` say whether it was active, where that is known.
+    """
+
     before: bool | None
     after: bool | None
     pressed: bool
@@ -52,12 +57,12 @@ async def go_to(tab: Tab, url: str) -> None:
         await tab.send("Page.navigate", url=url)
 
 
-async def find_link(tab: Tab, wanted: Wanted) -> probe.Aim:
+async def find_link(tab: Tab, wanted: LinkQuery) -> probe.Aim:
     return await tab.ask("aimLink", probe.Aim, wanted._asdict())
 
 
-async def reach_link(tab: Tab, wanted: Wanted, aim: probe.Aim, mode: NetworkMode) -> probe.Aim:
-    """Hover over or open the menus in the way, as a visitor would."""
+async def reach_link(tab: Tab, wanted: LinkQuery, aim: probe.Aim, mode: NetworkMode) -> probe.Aim:
+    """Hovers over or opens the menus that hide a link, and returns where to click it."""
     if aim.point is None:
         await tab.tell("forgetOpeners")
     for _ in range(_MOST_OPENERS):
@@ -70,12 +75,12 @@ async def reach_link(tab: Tab, wanted: Wanted, aim: probe.Aim, mode: NetworkMode
         await settle(tab)
         aim = await find_link(tab, wanted)
         if aim.point is None and opener.kind:
-            _shut_network_for(opener.kind, tab, mode)
+            _cut_off_network_for(opener.kind, tab, mode)
             await tab.press(opener.point)
             await settle(tab)
             aim = await find_link(tab, wanted)
     if aim.point is None:
-        raise _missed("link", wanted.href or wanted.selector or "", aim)
+        raise _miss_error("link", wanted.href or wanted.selector or "", aim)
     return aim
 
 
@@ -90,27 +95,29 @@ async def click_link(tab: Tab, point: probe.Point, href: str) -> None:
                 return
             await settle(tab)
     if waiting.cancelled_caught and (tab.documents, tab.url) == was and not tab.loading.is_busy:
-        raise SiteFault("link_did_nothing", f"Clicking the link to {href} led nowhere.")
+        raise SiteFault("link_did_nothing", f"Clicking the link to {href} did not open a page.")
 
 
-async def use_control(tab: Tab, control: ControlIdentity, mode: NetworkMode) -> Used:
+async def use_control(tab: Tab, control: ControlIdentity, mode: NetworkMode) -> ControlUse:
+    """Activates a control. A control that is already active is left as it is."""
     aim = await _aim_control(tab, control)
     earlier = await visible_text(tab)
     if aim.active:
-        return Used(True, True, False, earlier)
-    _shut_network_for(control.kind, tab, mode)
+        return ControlUse(True, True, False, earlier)
+    _cut_off_network_for(control.kind, tab, mode)
     assert aim.point
     await tab.hover(aim.point)
-    # Hovering gave the page a chance to swap the control, so this check is the one that counts.
+    # The page may have replaced the control on hover, so it is identified again.
     await _press(tab, await _aim_control(tab, control))
     now = await visible_text(tab)
     after = (await tab.ask("aimedState", probe.Aim, control.selector)).active
     if now != earlier:
         await tab.tell("rememberAimedIsOpen")
     if aim.active is None and after is None and _only_hides(earlier, now):
-        await _press(tab, await tab.ask("aimAgain", probe.Aim))  # it had no way to say it was open
-        return Used(True, True, False, earlier)
-    return Used(aim.active, after, True, earlier, now != earlier)
+        # The control was already open but did not declare it, so the click is undone.
+        await _press(tab, await tab.ask("aimAgain", probe.Aim))
+        return ControlUse(True, True, False, earlier)
+    return ControlUse(aim.active, after, True, earlier, now != earlier)
 
 
 async def scroll_to_heading(tab: Tab, heading: str, window: int) -> None:
@@ -121,7 +128,7 @@ async def scroll_to_heading(tab: Tab, heading: str, window: int) -> None:
         e for e in headings if fold(e.text) == fold(heading)
     ]
     if len(found) != 1:
-        raise _missed("heading", heading, probe.Aim(miss="ambiguous" if found else "missing"))
+        raise _miss_error("heading", heading, probe.Aim(miss="ambiguous" if found else "missing"))
     await tab.tell("scrollTo", {"top": found[0].top - window // 5})
 
 
@@ -132,7 +139,7 @@ async def visible_text(tab: Tab) -> list[str]:
 async def _aim_control(tab: Tab, control: ControlIdentity) -> probe.Aim:
     aim = await tab.ask("aimControl", probe.Aim, control)
     if aim.point is None:
-        raise _missed("control", control.text or control.selector, aim)
+        raise _miss_error("control", control.text or control.selector, aim)
     return aim
 
 
@@ -144,18 +151,18 @@ async def _press(tab: Tab, aim: probe.Aim) -> None:
     await settle(tab)
 
 
-def _shut_network_for(kind: ControlKind, tab: Tab, mode: NetworkMode) -> None:
-    """For good: whatever the control sets in motion dies with this tab."""
-    tab.interceptor.shut |= mode == "strict" or kind not in SEMANTIC_KINDS
+def _cut_off_network_for(kind: ControlKind, tab: Tab, mode: NetworkMode) -> None:
+    """Refuses all later requests of this tab, so that nothing the control starts reaches a site."""
+    tab.interceptor.is_cut_off |= mode == "strict" or kind not in SEMANTIC_KINDS
 
 
 def _only_hides(earlier: list[str], now: list[str]) -> bool:
-    """A label that flips ("Show less" to "Show more", − to +) is not new text."""
+    """Tests whether a click only hid text. A label that flips, as from − to +, is not new text."""
     gone, new = set(earlier) - set(now), set(now) - set(earlier)
     return len(now) < len(earlier) and len(new) <= 1 and len("".join(gone)) > 2 * len("".join(new))
 
 
-def _missed(what: str, name: str, aim: probe.Aim) -> Problem:
+def _miss_error(what: str, name: str, aim: probe.Aim) -> Problem:
     assert aim.miss
     detail = f"The {what} “{clip(name, 120)}” {_MISSES[aim.miss]}"
     if aim.miss in ("barred", "download", "changed"):

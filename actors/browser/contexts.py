@@ -1,4 +1,4 @@
-"""Empty pages, each in a new context. One is made ahead of need, while the browser is idle."""
+"""Opens empty pages, each in a new browser context, and keeps a spare one while idle."""
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -12,11 +12,13 @@ from evident.evidence.capture.actions import Viewport
 from evident.sandbox import user_agent
 from evident.sandbox.jail import DEAD_PROXY
 
-_REHEARSAL_SECONDS = 10
+_WARM_UP_SECONDS = 10
 _CLOSE_SECONDS = 5
 
 
 class ContextShape(NamedTuple):
+    """The settings that a browser context is created with, and that cannot change later."""
+
     viewport: Viewport
     mobile: bool
 
@@ -29,17 +31,19 @@ class EmptyPage(NamedTuple):
 
 
 class EmptyPages:
+    """Supplies the empty pages of one browser."""
+
     def __init__(self, browser: Browser, *, is_jailed: bool) -> None:
         self.browser = browser
         self._is_jailed = is_jailed
         self._spare: tuple[ContextShape, EmptyPage] | None = None
-        self._stocking = anyio.Lock()
+        self._spare_lock = anyio.Lock()
         self._waiting: set[anyio.CancelScope] = set()
         browser.once("disconnected", self._give_up)
 
     @contextmanager
     def while_connected(self) -> Iterator[None]:
-        """Playwright never answers some of the calls that are under way when a browser dies."""
+        """Raises an error if the browser dies, since Playwright then never answers some calls."""
         with anyio.CancelScope() as scope:
             self._waiting.add(scope)
             try:
@@ -50,34 +54,35 @@ class EmptyPages:
             raise Error("The browser has been closed")
 
     async def take(self, shape: ContextShape) -> EmptyPage:
-        async with self._stocking:
+        """Returns the spare page if it has this shape, and otherwise opens one."""
+        async with self._spare_lock:
             if self._spare and self._spare[0] == shape:
-                (_, blank), self._spare = self._spare, None
-                # Its process may have died while it waited.
+                (_, empty), self._spare = self._spare, None
+                # The spare page's process may have died since it was opened.
                 with suppress(Error):
-                    async with _closed_on_failure(blank.context):
-                        await blank.cdp.send("Page.getFrameTree")
-                        return blank
+                    async with _closed_on_failure(empty.context):
+                        await empty.cdp.send("Page.getFrameTree")
+                        return empty
         return await self._open(shape)
 
-    async def restock(self, shape: ContextShape, *, for_audit: bool) -> None:
-        """The next run is likely to resemble the last. If it does not, it opens its own page."""
-        with suppress(Error), anyio.move_on_after(_REHEARSAL_SECONDS):
-            async with self._stocking:
+    async def prepare_spare(self, shape: ContextShape, *, for_audit: bool) -> None:
+        """Opens a spare page like the last run's, since the next run is likely to need the same."""
+        with suppress(Error), anyio.move_on_after(_WARM_UP_SECONDS):
+            async with self._spare_lock:
                 if not self._is_jailed or (self._spare and self._spare[0] == shape):
                     return
                 if outdated := self._spare:
                     self._spare = None
                     await outdated[1].context.close()
-                self._spare = shape, (blank := await self._open(shape))
-            await _rehearse(blank, for_audit=for_audit)
+                self._spare = shape, (empty := await self._open(shape))
+            await _warm_up(empty, for_audit=for_audit)
 
     def _give_up(self, _: Browser) -> None:
         for scope in self._waiting:
             scope.cancel()
 
     async def _open(self, shape: ContextShape) -> EmptyPage:
-        # Ours has the dead proxy among its flags.
+        # A jailed browser already has the dead proxy among its flags.
         proxy: ProxySettings = {"server": DEAD_PROXY, "bypass": "<-loopback>"}
         context = await self.browser.new_context(
             viewport={"width": shape.viewport.width, "height": shape.viewport.height},
@@ -93,11 +98,11 @@ class EmptyPages:
         context.on("page", lambda page: page.once("crash", _close_crashed))
         async with _closed_on_failure(context):
             if not self._is_jailed:
-                await context.add_init_script(probe.source("unjailed.js"))
-            return await blank_in(context)
+                await context.add_init_script(probe.source("standalone/disable_webrtc.js"))
+            return await open_empty_page(context)
 
 
-async def blank_in(context: BrowserContext) -> EmptyPage:
+async def open_empty_page(context: BrowserContext) -> EmptyPage:
     page = await context.new_page()
     cdp = await context.new_cdp_session(page)
     frame_id = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
@@ -105,7 +110,7 @@ async def blank_in(context: BrowserContext) -> EmptyPage:
 
 
 async def _close_crashed(page: Page) -> None:
-    """A command to a crashed page is never answered; one to a closed page fails at once."""
+    """Closes a crashed page, so that commands to it fail at once instead of hanging."""
     with suppress(Error):
         await page.close()
 
@@ -120,12 +125,12 @@ async def _closed_on_failure(context: BrowserContext) -> AsyncIterator[None]:
         raise
 
 
-async def _rehearse(blank: EmptyPage, *, for_audit: bool) -> None:
-    """V8 keeps what it compiles for a blank page, and fonts stay loaded, for the page after it."""
-    world = await blank.cdp.send("Page.createIsolatedWorld", {"frameId": blank.frame_id})
+async def _warm_up(empty: EmptyPage, *, for_audit: bool) -> None:
+    """Runs the probes once. V8 keeps the compiled code and the fonts for the next page."""
+    world = await empty.cdp.send("Page.createIsolatedWorld", {"frameId": empty.frame_id})
     audit = [probe.axe_source()] if for_audit else []
-    for script in (probe.bundle(), *audit, probe.source("rehearsal.js")):
-        await blank.cdp.send(
+    for script in (probe.bundle(), *audit, probe.source("standalone/warm_up.js")):
+        await empty.cdp.send(
             "Runtime.evaluate",
             {"expression": script, "contextId": world["executionContextId"], "awaitPromise": True},
         )

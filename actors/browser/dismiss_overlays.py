@@ -1,4 +1,4 @@
-"""Getting past a page's overlays as a visitor would, but agreeing to nothing."""
+"""Hides the dialogs and banners that a visitor could close, without agreeing to anything."""
 
 from dataclasses import dataclass, field
 
@@ -20,19 +20,20 @@ from evident.evidence.wrong_page.records import ERROR_PAGE, STILL_LOADING, Overl
 class Overlays:
     """The overlays of one document."""
 
-    blocker: Fault | None = None  # the fault of one that a visitor could not get past
-    elements: list[Element] = field(default_factory=list)  # the text of those that were hidden
+    blocker: Fault | None = None  # The fault, if a visitor could not get past an overlay.
+    elements: list[Element] = field(default_factory=list)  # The text of the hidden overlays.
 
     async def clear(self, tab: Tab, camera: Camera, notes: list[str], *, may_hide: bool) -> None:
-        """Read, picture and hide the overlays that a visitor could close."""
+        """Reads, pictures and hides the overlays that a visitor could close."""
         found = await _find(tab)
         if blocker := blocking_overlay(tab.url, found):
             if await _goes_when_scrolled(tab):
                 blocker = None
-            found = await _find(tab)  # the probe keeps only its last list, which scrolling replaced
+            # The probe keeps only its last list, which the scrolling replaced.
+            found = await _find(tab)
         self.blocker = blocker or self.blocker
-        # A loading screen may be waiting for a script that we refused. The page is then read all
-        # the same, and its step says why no check can pass on it.
+        # A loading screen may be waiting for a script that we refused. The page is then still read,
+        # and its step says why no check can pass on it.
         if not may_hide or (blocker and not tab.interceptor.load.may_be_our_fault):
             return
         places = list(range(len(found))) if blocker else closable(found)
@@ -44,8 +45,11 @@ class Overlays:
                 f"An overlay was hidden without answering it{f': “{said}”' if said else '.'}"
             )
 
-    async def look_again(self, tab: Tab) -> None:
-        """A control may open a menu or a dialog, but should bring no error or loading screen."""
+    async def check_after_control(self, tab: Tab) -> None:
+        """Looks for an error or a loading screen after a control.
+
+        Menus and dialogs are expected.
+        """
         self.elements = [replace(e, image=None, box=None, words=()) for e in self.elements]
         blocker = blocking_overlay(tab.url, await _find(tab))
         if blocker and blocker.code in (ERROR_PAGE, STILL_LOADING):
@@ -57,7 +61,7 @@ async def _find(tab: Tab) -> list[Overlay]:
 
 
 async def _goes_when_scrolled(tab: Tab) -> bool:
-    """Some pages open on a pinned title screen, which scrolling takes away."""
+    """Tests whether scrolling removes the overlay, as it does a pinned title screen."""
     page = await tab.ask("extent", probe.Extent)
     if page.height <= page.window:
         return False

@@ -1,4 +1,4 @@
-"""Answering every request a tab makes, from the transport or with a refusal."""
+"""Answers every request that a tab makes, from the transport or with a refusal."""
 
 import base64
 from collections.abc import Awaitable, Callable, Sequence
@@ -27,33 +27,34 @@ from evident.sandbox.response import Response
 from evident.sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
 from evident.sandbox.urls import secured, without_secrets
 
-Event = dict[str, Any]  # as the DevTools protocol sends it
+Event = dict[str, Any]  # An event of the DevTools protocol.
 Send = Callable[[str, dict[str, Any]], Awaitable[Any]]
 _EMPTY_PAGE = b"<!doctype html>"
 _LARGE_BODY = 1024 * 1024
-_MOST_NOTED = 5  # of each kind of failure
+_MOST_NOTED = 5  # For each kind of failure.
 _LONGEST_ERROR = 200
-_ASSET_REDIRECTS = 10  # at 20, Chromium would give up without telling us
+_ASSET_REDIRECTS = 10  # At 20, Chromium would give up without telling us.
 
 
 @dataclass
-class Supply:
-    """What all the tabs of a run share."""
+class SharedResources:
+    """The transport, settings and asset cache that all the tabs of a run share."""
 
     transport: Transport
     mode: NetworkMode
     user_agent: str
     max_bytes: int
     memory: MemoryWatch
-    # Playwright takes seconds over a large body, and other runs wait behind all that it was sent.
-    handing_over: anyio.Lock = field(default_factory=anyio.Lock)
+    # Large bodies are sent one at a time. Playwright takes seconds over each, and other runs'
+    # messages wait behind those that it has been sent.
+    large_body_lock: anyio.Lock = field(default_factory=anyio.Lock)
     assets: dict[str, Response] = field(default_factory=dict)
     abandoned: set[str] = field(default_factory=set)
 
 
 @dataclass
 class Navigation:
-    """One step's way to its page."""
+    """The redirects by which one step reached its page, or the reason why it did not."""
 
     hops: list[Hop] = field(default_factory=list)
     arrived_at: str | None = None
@@ -66,20 +67,24 @@ class Navigation:
 
 
 class Interceptor:
-    def __init__(self, supply: Supply, send: Send, frame_id: str, tasks: TaskGroup) -> None:
-        self.navigation: Navigation | None = None  # outside one, the page may not leave
+    def __init__(
+        self, resources: SharedResources, send: Send, frame_id: str, tasks: TaskGroup
+    ) -> None:
+        self.navigation: Navigation | None = None  # While this is None, the page may not navigate.
         self.document: Response | None = None
-        self.withheld: dict[str, None] = {}  # an ordered set, for the current document
-        self.unloaded: set[str] = set()  # what the current document is drawn without
-        self.load = Load()  # of the current document
-        self.tried_to_leave_for = ""  # another page, with no step to ask for it
-        self.shut = False
-        self._supply = supply
+        # An ordered set of the content that the current document did not get.
+        self.withheld: dict[str, None] = {}
+        self.unloaded: set[str] = set()  # The images, fonts and styles that it did not get.
+        self.load = Load()  # The failures in loading the current document.
+        self.tried_to_leave_for = ""  # The address of a navigation that no step asked for.
+        self.is_cut_off = False
+        self._resources = resources
         self._send = send
         self._frame_id = frame_id
         self._tasks = tasks
         self._transfers: set[anyio.CancelScope] = set()
-        self._redirects: dict[str, int] = {}  # of each subresource that is still redirecting
+        # The number of redirects so far, for each subresource that is still redirecting.
+        self._redirects: dict[str, int] = {}
         self.on_answered: Callable[[str], None] = lambda _: None
 
     def paused(self, event: Event) -> None:
@@ -87,7 +92,7 @@ class Interceptor:
 
     def script_failed(self, error: Error) -> None:
         said = tidy(redacted(f"{error.name}: {error.message}".strip(": ")), _LONGEST_ERROR)
-        self.load = self.load._replace(script_errors=_with(self.load.script_errors, said))
+        self.load = self.load._replace(script_errors=_with_added(self.load.script_errors, said))
 
     def abandon_transfers(self) -> None:
         for transfer in self._transfers:
@@ -109,7 +114,7 @@ class Interceptor:
             await self._tell("Fetch.failRequest", reply | {"errorReason": "Aborted"})
         else:
             is_large = len(response.body) > _LARGE_BODY
-            async with self._supply.handing_over if is_large else nullcontext():
+            async with self._resources.large_body_lock if is_large else nullcontext():
                 await self._tell(
                     "Fetch.fulfillRequest", reply | _fulfilment(response, request.kind)
                 )
@@ -117,7 +122,7 @@ class Interceptor:
             self.on_answered(event.get("networkId", ""))
 
     async def _tell(self, command: str, parameters: dict[str, Any]) -> None:
-        with suppress(Error):  # the page may have gone on without it
+        with suppress(Error):  # The page may have cancelled the request.
             await self._send(command, parameters)
 
     def _count_redirect(self, id: str, request: PageRequest, response: Response) -> None:
@@ -150,9 +155,9 @@ class Interceptor:
             return Response(request.url, 307, (("location", url.href), allowed), b"", "")
         if request.kind == "document" and request.from_main_frame and not request.unshown:
             return await self._navigate(request)
-        supply = self._supply
-        if request.kind in DISPLAY and (cached := supply.assets.get(url.document)):
-            supply.transport.note_response(cached, "cached", request.kind)
+        resources = self._resources
+        if request.kind in DISPLAY and (cached := resources.assets.get(url.document)):
+            resources.transport.note_response(cached, "cached", request.kind)
             return cached
         with anyio.CancelScope() as transfer:
             self._transfers.add(transfer)
@@ -161,16 +166,16 @@ class Interceptor:
             finally:
                 self._transfers.discard(transfer)
             if request.kind in DISPLAY and response.status == 200:
-                supply.assets[url.document] = response
+                resources.assets[url.document] = response
             elif url.origin == FOLDER_ORIGIN and request.kind in ("script", "stylesheet"):
-                # It may lie above the folder, and then it is we who keep it from the page.
+                # The file may be above the served folder, and then our policy is the cause.
                 self.withheld[f"{request.kind} missing from the folder"] = None
                 self.load = self.load._replace(refused_scripts=True)
             elif response.status >= 400 and request.may_hold_content:
                 is_servers = response.status >= 500 or response.status == 429
                 self._note_failure(request, f"answered HTTP {response.status}", is_servers)
             return response
-        supply.abandoned.add(url.document)
+        resources.abandoned.add(url.document)
         raise Overdue("never_finished", "It never finished.")
 
     async def _navigate(self, request: PageRequest) -> Response:
@@ -205,21 +210,21 @@ class Interceptor:
         return response
 
     async def _fetch(self, request: PageRequest) -> Response:
-        supply, page = self._supply, self.document.url if self.document else None
+        resources, page = self._resources, self.document.url if self.document else None
         try:
-            need = page_policy.admit(request, page, supply.transport.grant, supply.mode)
+            need = page_policy.admit(request, page, resources.transport.grant, resources.mode)
         except Refusal as refusal:
             raise self._refused(request, refusal.code, refusal.detail) from None
-        if self.shut:
+        if self.is_cut_off:
             raise self._refused(request, "network_shut", "The network is shut after a control.")
-        if request.url.document in supply.abandoned:
+        if request.url.document in resources.abandoned:
             raise self._refused(request, "never_finished", "It never finished earlier in the run.")
-        return await supply.transport.fetch(
+        return await resources.transport.fetch(
             request.url,
             need,
             kind=request.kind,
-            headers=page_policy.outgoing_headers(request, page, supply.user_agent),
-            max_bytes=supply.max_bytes,
+            headers=page_policy.outgoing_headers(request, page, resources.user_agent),
+            max_bytes=resources.max_bytes,
             post=request.body,
         )
 
@@ -229,7 +234,7 @@ class Interceptor:
             self.navigation.record(hop)
 
     def _refused(self, request: PageRequest, code: str, reason: str) -> Refusal:
-        self._supply.transport.note(request.url.href, "refused", request.kind, reason)
+        self._resources.transport.note(request.url.href, "refused", request.kind, reason)
         return Refusal(code, reason)
 
     def _account_for(self, request: PageRequest, problem: Problem) -> None:
@@ -250,21 +255,21 @@ class Interceptor:
     def _note_failure(self, request: PageRequest, outcome: str, is_server_error: bool) -> None:
         load, address = self.load, clip(request.url.path, 120)
         if request.kind == "script":
-            failed = _with(load.failed_scripts, f"request for the script {address} {outcome}")
+            failed = _with_added(load.failed_scripts, f"request for the script {address} {outcome}")
             self.load = load._replace(failed_scripts=failed)
         else:
             self.load = load._replace(
-                failed_data=_with(load.failed_data, f"data request for {address} {outcome}"),
+                failed_data=_with_added(load.failed_data, f"data request for {address} {outcome}"),
                 has_server_error=load.has_server_error or is_server_error,
             )
 
 
-def _with(noted: Sequence[str], another: str) -> tuple[str, ...]:
+def _with_added(noted: Sequence[str], another: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*noted, another]))[:_MOST_NOTED]
 
 
 def _preflight(request: PageRequest) -> Response:
-    """Answered here and sent nowhere. The request that follows is judged like any other."""
+    """Answers a CORS preflight locally. The policy still applies to the request that follows."""
     asked = request.headers
     headers = (
         ("access-control-allow-origin", asked.get("origin", "*")),
@@ -279,7 +284,7 @@ def _fulfilment(response: Response, kind: str) -> dict[str, Any]:
     headers = page_policy.shown_headers(response, kind)
     return {
         "responseCode": response.status,
-        "responsePhrase": "-",  # Chromium refuses a code that it has no phrase for
+        "responsePhrase": "-",  # Chromium refuses a status code for which it knows no phrase.
         "responseHeaders": [{"name": name, "value": value} for name, value in headers],
         "body": base64.b64encode(response.body).decode(),
     }

@@ -1,4 +1,4 @@
-"""Starting or connecting to the browser that the operator chose. There is never a fallback."""
+"""Starts or connects to the browser that the operator chose. There is never a fallback."""
 
 import hashlib
 import logging
@@ -23,44 +23,51 @@ from evident.sandbox.jail import build_jail, launch_failure
 
 _START_MS = 30_000
 _ANSWER_SECONDS = 5
-_KILLED = ("signal=SIGKILL", "exitCode=137")  # the second from a script that wraps it
+_KILLED = ("signal=SIGKILL", "exitCode=137")  # A script that wraps the browser gives the second.
 _IN_EVERY_BROWSER = ("fresh_context", "request_interception", "page_policy")
 
 
 @dataclass
-class Launched:
+class LaunchedBrowser:
+    """A running browser, and the isolation that applies to it."""
+
     browser: Browser
     isolation: Isolation
     profile: Path | None = None
     _fonts: str = ""
 
     @cached_property
-    def blanks(self) -> EmptyPages:
+    def empty_pages(self) -> EmptyPages:
         return EmptyPages(self.browser, is_jailed=self.profile is not None)
 
     async def ping(self) -> None:
-        """A browser that has only just died seems connected until it is asked something."""
-        with suppress(Error), anyio.move_on_after(_ANSWER_SECONDS), self.blanks.while_connected():
+        """Sends a command, because a browser that has just died seems connected until then."""
+        with (
+            suppress(Error),
+            anyio.move_on_after(_ANSWER_SECONDS),
+            self.empty_pages.while_connected(),
+        ):
             await (await self.browser.new_browser_cdp_session()).detach()
 
     async def fonts(self) -> str:
+        """Returns a fingerprint of the fonts that this browser has."""
         if not self._fonts:
             try:
-                async with await self.browser.new_page() as blank:
-                    widths = await blank.evaluate(probe.source("fonts.js"))
+                async with await self.browser.new_page() as empty:
+                    widths = await empty.evaluate(probe.source("standalone/font_fingerprint.js"))
             except Error:
                 raise browser_gone() from None
             self._fonts = hashlib.sha256(widths.encode()).hexdigest()[:16]
         return self._fonts
 
     async def close(self) -> None:
-        """A browser that is not ours is only disconnected from."""
+        """Closes our own browser, or disconnects from someone else's."""
         await self.browser.close()
         if self.profile:
             shutil.rmtree(self.profile, ignore_errors=True)
 
 
-async def launch(chromium: BrowserType, choice: BrowserChoice, scratch: Path) -> Launched:
+async def launch(chromium: BrowserType, choice: BrowserChoice, scratch: Path) -> LaunchedBrowser:
     if choice.kind == "jailed":
         return await _launch_jailed(chromium, choice, scratch)
     connect = chromium.connect if choice.kind == "server" else chromium.connect_over_cdp
@@ -74,13 +81,15 @@ async def launch(chromium: BrowserType, choice: BrowserChoice, scratch: Path) ->
             f"The browser at {setting} did not answer; start it (with the same Playwright "
             "version, if it is a server), or unset the setting.",
         ) from None
-    note = "This browser is not Evident's to jail: its sandbox and network are its operator's."
+    note = "Evident did not start this browser, so its operator controls its sandbox and network."
     layers = (*_IN_EVERY_BROWSER, "dead_proxy")
     server = parse(choice.location).origin
-    return Launched(browser, Isolation(choice.kind, browser.version, layers, note, server))
+    return LaunchedBrowser(browser, Isolation(choice.kind, browser.version, layers, note, server))
 
 
-async def _launch_jailed(chromium: BrowserType, choice: BrowserChoice, scratch: Path) -> Launched:
+async def _launch_jailed(
+    chromium: BrowserType, choice: BrowserChoice, scratch: Path
+) -> LaunchedBrowser:
     profile = Path(tempfile.mkdtemp(prefix="profile-", dir=scratch))
     jail = build_jail(Path(choice.location), profile, namespace=choice.namespace)
     try:
@@ -89,8 +98,8 @@ async def _launch_jailed(chromium: BrowserType, choice: BrowserChoice, scratch: 
             args=jail.command[1:],
             ignore_default_args=True,
             chromium_sandbox=True,
-            # Our own flags make it headless. Told so, Playwright would swap the default fonts, and
-            # the first tall picture would swap them back and move everything.
+            # Our own flags make it headless. With headless=True, Playwright would replace the
+            # default fonts, and the first tall screenshot would restore them and shift the layout.
             headless=False,
             env={**jail.environment},
             timeout=_START_MS,
@@ -104,6 +113,6 @@ async def _launch_jailed(chromium: BrowserType, choice: BrowserChoice, scratch: 
     browser.once("disconnected", lambda _: shutil.rmtree(profile, ignore_errors=True))
     layers = (*jail.layers, *_IN_EVERY_BROWSER)
     if jail.has_namespace:
-        return Launched(browser, Isolation("namespace", browser.version, layers), profile)
+        return LaunchedBrowser(browser, Isolation("namespace", browser.version, layers), profile)
     note = "No network namespace was used, so flags alone keep the browser off the network."
-    return Launched(browser, Isolation("flags", browser.version, layers, note), profile)
+    return LaunchedBrowser(browser, Isolation("flags", browser.version, layers, note), profile)

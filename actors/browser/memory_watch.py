@@ -1,4 +1,4 @@
-"""Stopping a page that grows without end, before it takes the machine from other runs."""
+"""Kills a page that uses too much memory, before it affects other runs."""
 
 import logging
 from collections.abc import Callable
@@ -12,13 +12,14 @@ from evident.evidence.capture import html_limits
 from evident.evidence.errors import Refusal
 
 MAX_PROCESS_BYTES = 1536 * 1024 * 1024
-LOOK_SECONDS = 0.25
+POLL_SECONDS = 0.25
 
 
 class MemoryWatch:
-    """V8's own limit leaves out the DOM, layout, buffers and pictures, so processes are measured.
+    """Measures the memory of the browser's processes.
 
-    No two runs share a tab's process, so killing one harms no other run.
+    V8's own limit leaves out the DOM, layout, buffers and images. No two runs share a tab's
+    process, so killing one harms no other run.
     """
 
     def __init__(self, driver: psutil.Process) -> None:
@@ -27,14 +28,14 @@ class MemoryWatch:
 
     async def watch(self, is_browsing: Callable[[], bool]) -> None:
         while True:
-            await anyio.sleep(LOOK_SECONDS)
-            for process in await anyio.to_thread.run_sync(self._swollen) if is_browsing() else ():
+            await anyio.sleep(POLL_SECONDS)
+            for process in await anyio.to_thread.run_sync(self._oversized) if is_browsing() else ():
                 logging.getLogger(__name__).warning("Killing %d for its memory", process.pid)
                 self.kills += 1
                 with suppress(psutil.Error):
                     process.kill()
 
-    def _swollen(self) -> list[psutil.Process]:
+    def _oversized(self) -> list[psutil.Process]:
         found = []
         with suppress(psutil.Error):
             for process in self._driver.children(recursive=True):
@@ -49,7 +50,7 @@ def too_much_memory() -> Refusal:
 
 
 async def has_too_many_nodes(cdp: CDPSession) -> bool:
-    """Chromium interrupts a running script to answer this, as it does for few other commands."""
+    """Counts the page's DOM nodes, with one of the few commands that interrupt a running script."""
     with suppress(Error):
         metrics = (await cdp.send("Performance.getMetrics"))["metrics"]
         return any(m["name"] == "Nodes" and m["value"] > html_limits.MAX_NODES for m in metrics)

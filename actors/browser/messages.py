@@ -1,3 +1,5 @@
+"""The requests that a browser worker serves, and their replies."""
+
 from typing import ClassVar, Literal
 
 from msgspec import Struct
@@ -14,7 +16,7 @@ from evident.sandbox.grant import Grant
 
 class BrowserChoice(Struct, frozen=True):
     kind: Literal["jailed", "server", "hosted"]
-    location: str  # a path, or an endpoint that may hold a key
+    location: str  # A path, or an endpoint that may contain a key.
     namespace: bool = True
 
     def __repr__(self) -> str:
@@ -32,14 +34,14 @@ class OpenSession(Request[Isolation], frozen=True, kw_only=True):
     network: NetworkMode
     objective: str | None
     max_response_bytes: int
-    # How far down a page is pictured, beyond what bears on the objective. At 0 the session is for
-    # the gate, which takes its own pictures and wants no overlay hidden.
+    # How far down a page is pictured, besides the passages that match the objective. It is 0 for
+    # the gate, which takes its own pictures and needs overlays to stay visible.
     pictured_height: int
-    visit: int = 0  # tells a run's sessions apart
+    visit: int = 0  # It tells a run's sessions apart.
 
 
 class Captured(Struct, frozen=True):
-    """A step that failed is captured too, with its fault and no evidence."""
+    """A step and its pictures. A step that failed has a fault and no evidence."""
 
     step: Step
     pictures: tuple[bytes, ...]
@@ -51,12 +53,12 @@ class TakeStep(Request[Captured], frozen=True):
     run_id: str
     action: BrowserAction
     visit: int = 0
-    look_for: tuple[str, ...] = ()  # text to keep and picture, wherever it is
-    then_open: Open | None = None  # the next request is sure to be this, unless this one fails
+    look_for: tuple[str, ...] = ()  # Text to keep and picture, wherever it is on the page.
+    then_open: Open | None = None  # The next step, which the worker may start loading early.
 
 
 class AwaitText(Request[Captured | None], frozen=True):
-    """Let time pass on the open page. The reply is None if no phrase appears and nothing fails."""
+    """Advances time on the open page. The reply is None if no phrase appears and nothing fails."""
 
     deadline: ClassVar[float] = 90
     run_id: str
@@ -68,11 +70,11 @@ class GateExamination(Struct, frozen=True):
     capture: Capture
     picture: bytes
     audit: Audit | None
-    fonts: str = ""  # a fingerprint of the machine's
+    fonts: str = ""  # A fingerprint of the machine's fonts.
 
 
 class Examine(Request[GateExamination], frozen=True, kw_only=True):
-    """For the gate, of the page that the last step left open."""
+    """Captures the open page for the gate."""
 
     deadline: ClassVar[float] = 180
     run_id: str
@@ -82,7 +84,8 @@ class Examine(Request[GateExamination], frozen=True, kw_only=True):
     a11y: bool
     contrast: float
     most_text: int
-    like: tuple[Thing, ...] = ()  # where their words vary, the page is pictured with those words
+    # The page is pictured with these elements' words where its own vary.
+    like: tuple[Thing, ...] = ()
     visit: int = 0
 
 
@@ -93,7 +96,7 @@ class CloseSession(Request[tuple[Traffic, LeaseReport]], frozen=True):
 
 
 class Print(Request[bytes], frozen=True):
-    """A document of our own as a PDF. It belongs to no session, and nothing is fetched for it."""
+    """Prints our own HTML as a PDF. It needs no session, and nothing is fetched for it."""
 
     deadline: ClassVar[float] = 180
     browser: BrowserChoice

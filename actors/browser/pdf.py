@@ -1,4 +1,4 @@
-"""Printing a document of our own to PDF."""
+"""Prints Evident's own HTML reports to PDF."""
 
 from contextlib import suppress
 from importlib.resources import files
@@ -9,13 +9,13 @@ from playwright.async_api import Browser, Error, PdfMargins
 from evident.evidence.errors import OwnFault
 from evident.evidence.text.normalize import tidy
 
-# The document's own @page rules come first.
+# The document's own @page rules override these margins.
 _MARGINS: PdfMargins = {"top": "14mm", "right": "14mm", "bottom": "16mm", "left": "14mm"}
 
 
-async def printed(browser: Browser, html: str) -> bytes:
+async def print_pdf(browser: Browser, html: str) -> bytes:
     try:
-        return await _printed(browser, html)
+        return await _print_pdf(browser, html)
     except Error as error:
         raise OwnFault(
             "print_failed",
@@ -24,12 +24,12 @@ async def printed(browser: Browser, html: str) -> bytes:
         ) from None
 
 
-async def _printed(browser: Browser, html: str) -> bytes:
+async def _print_pdf(browser: Browser, html: str) -> bytes:
     context = await browser.new_context(offline=True, color_scheme="light", reduced_motion="reduce")
     try:
         page = await context.new_page()
         await page.emulate_media(media="print")
-        await page.set_content(html, timeout=0)  # the message's deadline bounds it
+        await page.set_content(html, timeout=0)  # The message's deadline limits the time.
         return await page.pdf(
             format="A4",
             margin=_MARGINS,
@@ -38,7 +38,8 @@ async def _printed(browser: Browser, html: str) -> bytes:
             tagged=True,
             outline=True,
             display_header_footer=True,
-            header_template="<span></span>",  # an empty one would mean Chromium's own
+            # With an empty string, Chromium prints its own header.
+            header_template="<span></span>",
             footer_template=files(__package__).joinpath("page_number.html").read_text("utf-8"),
         )
     finally:

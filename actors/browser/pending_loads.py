@@ -1,16 +1,18 @@
-"""What a tab is still waiting for, and how long each kind of thing is worth waiting."""
+"""Tracks the requests that a tab is waiting for, with a timeout for each kind."""
 
 import anyio
 
 from evident.actors.browser.interceptor import Event
 
-# Seconds in which nothing arrives. A document is bounded by the transport instead.
-_PATIENCE = {"Script": 8.0, "Stylesheet": 8.0, "XHR": 4.0, "Fetch": 4.0}
-_DECORATION = 2.5
+# The seconds to wait while nothing arrives. The transport limits the time for a document.
+_TIMEOUTS = {"Script": 8.0, "Stylesheet": 8.0, "XHR": 4.0, "Fetch": 4.0}
+_DEFAULT_TIMEOUT = 2.5
 _ANNOUNCED = "announced navigation"
 
 
-class Loading:
+class PendingLoads:
+    """The unfinished requests of a tab's main frame."""
+
     def __init__(self, frame_id: str) -> None:
         self.urls: dict[str, str] = {}
         self.requests = 0
@@ -28,12 +30,12 @@ class Loading:
     def is_busy(self) -> bool:
         return self.is_navigating or bool(self._waiting)
 
-    def announced(self, event: Event) -> None:
-        """The page says at once that it is leaving, while its request is still on the way."""
+    def note_announced(self, event: Event) -> None:
+        """Notes a navigation that the page has announced but whose request has not started yet."""
         if event["frameId"] == self._frame_id and event["disposition"] == "currentTab":
             self._waiting[_ANNOUNCED] = 1.0
 
-    def stayed(self) -> None:
+    def clear_announcement(self) -> None:
         self._waiting.pop(_ANNOUNCED, None)
         self._progress.set()
 
@@ -44,10 +46,10 @@ class Loading:
         self.requests += 1
         if event.get("type") == "Document":
             self._document = id
-            self.stayed()
-        elif id not in self._answered:  # our answer can overtake the page's word that it asked
+            self.clear_announcement()
+        elif id not in self._answered:  # Our answer can come before the request's own event.
             self.urls[id] = url
-            self._waiting[id] = _PATIENCE.get(event.get("type", ""), _DECORATION)
+            self._waiting[id] = _TIMEOUTS.get(event.get("type", ""), _DEFAULT_TIMEOUT)
 
     def ended(self, id: str) -> None:
         self._answered.add(id)
@@ -63,21 +65,21 @@ class Loading:
         self._waiting.clear()
 
     def reset(self) -> None:
-        """A new document has arrived, or none ever will."""
+        """Forgets all requests, because a new document has arrived or the tab has failed."""
         self._document = None
         self.urls, self._waiting, self._answered = {}, {}, set()
         self._progress.set()
 
-    async def navigated(self) -> None:
+    async def wait_for_document(self) -> None:
         while self.is_navigating:
             await self._next_progress()
 
-    async def drained(self) -> bool:
-        """False if what is left has stalled."""
+    async def wait_until_drained(self) -> bool:
+        """Waits for the pending requests. Returns False if the remaining ones have stalled."""
         while self._waiting and not self.is_navigating:
-            with anyio.move_on_after(max(self._waiting.values())) as patience:
+            with anyio.move_on_after(max(self._waiting.values())) as timeout:
                 await self._next_progress()
-            if patience.cancelled_caught:
+            if timeout.cancelled_caught:
                 return False
         return True
 

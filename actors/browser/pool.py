@@ -1,4 +1,4 @@
-"""Which worker serves a run, and when a worker is replaced."""
+"""Assigns runs to browser workers, queues them when all are busy, and replaces old workers."""
 
 import math
 from collections import Counter
@@ -32,38 +32,37 @@ class BrowserPool:
             may_ask=(Resolve, resolver),
         )
         self.workers = [Actor("browser", behaviour) for _ in range(WORKERS)]
-        self._seats = anyio.Semaphore(WORKERS * SEATS_PER_WORKER)
-        self._seated: Counter[Actor] = Counter()
+        self._slots = anyio.Semaphore(WORKERS * SEATS_PER_WORKER)
+        self._runs_in: Counter[Actor] = Counter()
         self._queue: dict[object, Callable[[int], None]] = {}
 
     @asynccontextmanager
     async def seat(
         self, waiting: Callable[[int], None], longest_queue: float = math.inf
     ) -> AsyncIterator[Mailbox]:
-        """Runs queue in order of arrival. `waiting` is told each place that one holds."""
-        with self._queueing(waiting, longest_queue) if self._seats.value == 0 else nullcontext():
-            await self._seats.acquire()
-        worker = min(self.workers, key=self._reluctance)
-        self._seated[worker] += 1
+        """Reserves a slot in a worker. Runs queue in order, and `waiting` is told each position."""
+        with self._queueing(waiting, longest_queue) if self._slots.value == 0 else nullcontext():
+            await self._slots.acquire()
+        worker = min(self.workers, key=self._assignment_order)
+        self._runs_in[worker] += 1
         try:
             yield worker
         finally:
-            self._seated[worker] -= 1
-            self._seats.release()
+            self._runs_in[worker] -= 1
+            self._slots.release()
 
     async def recycle(self) -> None:
-        """Browsers grow with use, so an idle worker that is old or large is replaced."""
+        """Replaces idle workers that are old or large, because browsers grow with use."""
         while True:
             await anyio.sleep(CHECK_SECONDS)
-            await anyio.to_thread.run_sync(
-                temp_profiles.sweep
-            )  # a killed worker may have no successor
+            # A killed worker leaves its profile behind, and may not be restarted for a while.
+            await anyio.to_thread.run_sync(temp_profiles.sweep)
             for worker in self.workers:
-                if worker.pid is None or self._seated[worker]:
+                if worker.pid is None or self._runs_in[worker]:
                     continue
                 size = await anyio.to_thread.run_sync(tree_memory, worker.pid)
-                worn = size > LARGEST_BYTES or worker.age > OLDEST_SECONDS
-                if worn and not self._seated[worker]:
+                is_due = size > LARGEST_BYTES or worker.age > OLDEST_SECONDS
+                if is_due and not self._runs_in[worker]:
                     worker.retire()
 
     @contextmanager
@@ -85,5 +84,5 @@ class BrowserPool:
             for place, tell in enumerate(list(self._queue.values())[ahead:], ahead + 1):
                 tell(place)
 
-    def _reluctance(self, worker: Actor) -> tuple[bool, int, bool]:
-        return worker.state == "failed", self._seated[worker], worker.state != "running"
+    def _assignment_order(self, worker: Actor) -> tuple[bool, int, bool]:
+        return worker.state == "failed", self._runs_in[worker], worker.state != "running"

@@ -1,4 +1,4 @@
-"""The page that a tab shows, made ready for reading, with what was learned of it on the way."""
+"""Prepares a newly loaded page for reading, and keeps what was learned while doing so."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,8 +9,8 @@ import anyio
 from evident.actors import parse_html
 from evident.actors.browser.capture.screenshots import Camera
 from evident.actors.browser.dismiss_overlays import Overlays
-from evident.actors.browser.interceptor import Supply
-from evident.actors.browser.settle_page import unroll
+from evident.actors.browser.interceptor import SharedResources
+from evident.actors.browser.settle_page import scroll_through_page
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture.html_source import ServedText
 from evident.evidence.capture.step import Element
@@ -24,34 +24,37 @@ from evident.sandbox.urls import without_secrets
 
 @dataclass
 class Document:
+    """The page that a tab shows."""
+
     tab: Tab
     response: Response
     overlays: Overlays = field(default_factory=Overlays)
     source: ServedText | None = None
     is_endless: bool = False
     is_cut_short: bool = False
-    waited: float = 0  # seconds by which its clock has been moved on
+    waited: float = 0  # The seconds by which the page's clock has been advanced.
 
     def __post_init__(self) -> None:
         self._identity = self.tab.documents, page_key(self.tab.url)
 
     def is_shown_in(self, tab: Tab) -> bool:
-        """A client-side route counts as another document."""
+        """Tests whether the tab still shows this page. A client-side route is another page."""
         return tab is self.tab and self._identity == (tab.documents, page_key(tab.url))
 
     async def prepare(
-        self, camera: Camera, supply: Supply, notes: list[str], *, is_for_gate: bool
+        self, camera: Camera, resources: SharedResources, notes: list[str], *, is_for_gate: bool
     ) -> None:
-        """Clear the way to its content. The gate pictures a page as it is, overlays and all."""
+        """Hides overlays and scrolls through the page. For the gate, overlays stay visible."""
         tab = self.tab
         await self.overlays.clear(tab, camera, notes, may_hide=not is_for_gate)
-        self.is_endless = not await unroll(tab)
+        self.is_endless = not await scroll_through_page(tab)
         if self.is_endless:
             notes.append("The page keeps growing as it is scrolled, so only its start was read.")
         if not is_for_gate:
-            await self.overlays.clear(tab, camera, notes, may_hide=True)  # scrolling brings some
-            self.source = await self._served_text(supply)
-        with suppress(Refusal):  # too large to parse
+            # Scrolling makes some overlays appear.
+            await self.overlays.clear(tab, camera, notes, may_hide=True)
+            self.source = await self._served_text(resources)
+        with suppress(Refusal):  # The source may be too large to parse.
             self.is_cut_short = await parse_html.is_cut_short(self.response)
 
     def judge(
@@ -64,20 +67,20 @@ class Document:
             self.overlays.blocker,
         )
 
-    async def _served_text(self, supply: Supply) -> ServedText | None:
-        """What a crawler gets at this address, which a client-side route has never asked for."""
+    async def _served_text(self, resources: SharedResources) -> ServedText | None:
+        """Returns the text that a crawler gets here. For a client-side route, it is fetched now."""
         response: Response | None = self.response
         url = web_url(self.tab.url)
         if url and page_key(url.document) != page_key(self.response.url.document):
             response = None
             with suppress(Problem):
-                if not self.tab.interceptor.shut:
-                    response = await supply.transport.fetch(
+                if not self.tab.interceptor.is_cut_off:
+                    response = await resources.transport.fetch(
                         url,
                         "page",
                         kind="source",
-                        headers={"user-agent": supply.user_agent, "accept": "text/html"},
-                        max_bytes=supply.max_bytes,
+                        headers={"user-agent": resources.user_agent, "accept": "text/html"},
+                        max_bytes=resources.max_bytes,
                     )
         if not (response and response.status == 200 and response.is_html):
             return None

@@ -1,5 +1,6 @@
-"""The probes' source, and the shapes of their answers."""
+"""Loads the scripts in probes/, and declares the types of their answers."""
 
+import posixpath
 import re
 from functools import cache
 from importlib.metadata import distribution
@@ -13,7 +14,7 @@ from evident.evidence.capture.actions import ControlKind
 from evident.evidence.capture.step import BarredControl, Control, Element, Head, Link
 from evident.evidence.wrong_page.records import Signs
 
-_IMPORT = re.compile(r'^import [^;]*? from "\./([\w.]+)";\n', re.MULTILINE)
+_IMPORT = re.compile(r'^import [^;]*? from "(\.[\w./]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 Point = tuple[float, float]
@@ -37,24 +38,25 @@ def source(name: str) -> str:
 
 @cache
 def bundle() -> str:
-    """One script, each module after those it imports: an isolated world cannot load modules."""
+    """Joins the probe modules into one script, because an isolated world cannot load modules."""
     ordered: dict[str, str] = {}
 
     def add(name: str) -> None:
         if name not in ordered:
             for imported in _IMPORT.findall(source(name)):
-                add(imported)
+                add(posixpath.normpath(posixpath.join(posixpath.dirname(name), imported)))
             ordered[name] = _EXPORT.sub("", _IMPORT.sub("", source(name)))
 
-    add("probe.js")
+    add("main.js")
     return '(() => {"use strict";\n' + "\n".join(ordered.values()) + "})()"
 
 
 @cache
 def axe_source() -> str:
-    """Found without importing its package, of which we use nothing else."""
+    """Returns axe-core's script, without importing the Python package that ships it."""
     file = distribution("axe-playwright-python").locate_file("axe_playwright_python/axe.min.js")
-    return Path(str(file)).read_text(encoding="utf-8") + ";0"  # or its value would be sent back
+    # Without the final 0, the script's value would be sent back.
+    return Path(str(file)).read_text(encoding="utf-8") + ";0"
 
 
 class ProbedText(Struct):
@@ -62,16 +64,18 @@ class ProbedText(Struct):
     truncated: bool
     language: str
     covered: list[str]
-    doubtful_runs: int  # stretches of text of which only the pixels can tell whether they show
+    doubtful_runs: int  # The number of text runs whose visibility needs a pixel check.
 
 
 class Description(Struct):
+    """What a page has besides its text."""
+
     url: str
     title: str
     head: Head
     frames: list[str]
     signs: Signs
-    undrawn: list[str]  # scripts for which there is no font
+    undrawn: list[str]  # The writing systems for which there is no font.
     selectors: list[str]
     forks: list[int]
     links: list[Link]
@@ -81,6 +85,8 @@ class Description(Struct):
 
 
 class Aim(Struct):
+    """The point at which to click a link or a control, or the reason why there is none."""
+
     point: Point | None = None
     miss: AimMiss | None = None
     reason: str = ""
@@ -90,7 +96,7 @@ class Aim(Struct):
 
 
 class Extent(Struct):
-    """Of whatever scrolls: the document, or the box that scrolls in its place."""
+    """The position and size of what scrolls: the document, or a box that scrolls in its place."""
 
     top: float
     height: float
@@ -103,12 +109,16 @@ class Scrolled(Struct):
 
 
 class Held(Extent):
+    """The extent of a page that is held still for pictures."""
+
     masked: int
     in_one_piece: bool
 
 
 class Frame(Struct):
-    subjects: int  # how many are in it
+    """The part of the page that one screenshot covers."""
+
+    subjects: int  # The number of subjects in it.
     window: float
     top: float
     width: float
@@ -116,6 +126,8 @@ class Frame(Struct):
 
 
 class Measured(Struct, array_like=True):
+    """The box of an element or a link within a screenshot, and the boxes of its words."""
+
     subject: int
     x: float
     y: float

@@ -1,4 +1,4 @@
-"""One run's use of a browser. Where a plan opens page after page, two tabs take turns."""
+"""One run's session in a browser worker. Two tabs alternate when a plan opens many pages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from evident.actors.browser.contexts import ContextShape, EmptyPages
-from evident.actors.browser.interceptor import Supply
+from evident.actors.browser.interceptor import SharedResources
 from evident.actors.browser.memory_watch import MemoryWatch
 from evident.actors.browser.messages import (
     Captured,
@@ -21,22 +21,22 @@ from evident.actors.browser.step_runner import StepRunner
 from evident.evidence.capture.actions import BrowserAction
 from evident.evidence.capture.budget import Budget, LeaseReport
 from evident.evidence.capture.request_log import Traffic
-from evident.sandbox import user_agent as agent
 from evident.sandbox.transport import Transport
+from evident.sandbox.user_agent import browser_agent
 
 
 @dataclass
-class _UnderWay:
-    visitor: StepRunner
+class _StepInProgress:
+    runner: StepRunner
     scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     was_read: anyio.Event = field(default_factory=anyio.Event)
     ended: anyio.Event = field(default_factory=anyio.Event)
-    is_content: bool = False  # and not a wall or an error page
+    is_content: bool = False  # It is False for a bot wall or an error page.
     captured: Captured | None = None
 
     async def take(self, action: BrowserAction, look_for: Sequence[str]) -> None:
         with self.scope:
-            self.captured = await self.visitor.take(action, look_for, self._read)
+            self.captured = await self.runner.take(action, look_for, self._read)
         self.was_read.set()
         self.ended.set()
 
@@ -49,67 +49,73 @@ class WorkerSession:
     def __init__(
         self,
         wanted: OpenSession,
-        blanks: EmptyPages,
+        empty_pages: EmptyPages,
         transport: Transport,
         budget: Budget,
         memory: MemoryWatch,
         tasks: TaskGroup,
     ) -> None:
         self.wanted = wanted
-        self._blanks = blanks
+        self._empty_pages = empty_pages
         self._budget = budget
         self._tasks = tasks
         self._transport = transport
-        user_agent = agent.browser_agent(blanks.browser.version, mobile=wanted.mobile)
-        supply = Supply(transport, wanted.network, user_agent, wanted.max_response_bytes, memory)
-        self._visitor, self._companion = (
-            StepRunner(wanted, blanks, supply, budget, tasks) for _ in range(2)
+        user_agent = browser_agent(empty_pages.browser.version, mobile=wanted.mobile)
+        resources = SharedResources(
+            transport, wanted.network, user_agent, wanted.max_response_bytes, memory
         )
-        self._under_way: list[_UnderWay] = []
+        self._active, self._standby = (
+            StepRunner(wanted, empty_pages, resources, budget, tasks) for _ in range(2)
+        )
+        self._in_progress: list[_StepInProgress] = []
         self._has_audited = False
 
     async def take(self, request: TakeStep) -> Captured:
-        """The next page starts to load while this one is pictured, and never past a wall."""
-        if self._under_way:
-            self._visitor, self._companion = self._companion, self._visitor
+        """Takes a step. If its page has content, the next page starts loading in the other tab."""
+        if self._in_progress:
+            self._active, self._standby = self._standby, self._active
         elif request.then_open:
-            self._start(self._visitor, request.action, request.look_for)
+            self._start(self._active, request.action, request.look_for)
         else:
-            return await self._visitor.take(request.action, request.look_for)
-        step = self._under_way[0]
+            return await self._active.take(request.action, request.look_for)
+        step = self._in_progress[0]
         await step.was_read.wait()
         if request.then_open and step.is_content:
-            self._companion.join(self._visitor)
-            self._start(self._companion, request.then_open)
-        else:  # its page would run on unwatched, even once a control has shut the network
-            await self._companion.leave(keep_context=True)
+            self._standby.join(self._active)
+            self._start(self._standby, request.then_open)
+        # The other tab is closed, or its page could still make requests after a control has cut off
+        # the network.
+        else:
+            await self._standby.leave(keep_context=True)
         await step.ended.wait()
-        self._under_way.remove(step)
+        self._in_progress.remove(step)
         assert step.captured
         return step.captured
 
     async def await_text(self, phrases: Sequence[str]) -> Captured | None:
-        return await self._visitor.await_text(phrases)
+        return await self._active.await_text(phrases)
 
     async def examine(self, wanted: Examine) -> GateExamination:
         self._has_audited |= wanted.a11y
-        return await self._visitor.examine(wanted)
+        return await self._active.examine(wanted)
 
     async def close(self) -> tuple[Traffic, LeaseReport]:
-        for step in self._under_way:
+        for step in self._in_progress:
             step.scope.cancel()
             await step.ended.wait()
         try:
-            await self._companion.leave()
-            await self._visitor.leave()
+            await self._standby.leave()
+            await self._active.leave()
         finally:
             await self._transport.aclose()
         shape = ContextShape(self.wanted.viewport, self.wanted.mobile)
-        self._tasks.start_soon(partial(self._blanks.restock, shape, for_audit=self._has_audited))
+        self._tasks.start_soon(
+            partial(self._empty_pages.prepare_spare, shape, for_audit=self._has_audited)
+        )
         return self._transport.ledger.traffic, self._budget.account
 
     def _start(
-        self, visitor: StepRunner, action: BrowserAction, look_for: Sequence[str] = ()
+        self, runner: StepRunner, action: BrowserAction, look_for: Sequence[str] = ()
     ) -> None:
-        self._under_way.append(step := _UnderWay(visitor))
+        self._in_progress.append(step := _StepInProgress(runner))
         self._tasks.start_soon(step.take, action, look_for)

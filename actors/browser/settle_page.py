@@ -1,6 +1,6 @@
-"""Bringing a page to the state a visitor would read it in.
+"""Waits until a page is in the state in which a visitor would read it.
 
-We wait for a stable layout with a deadline: never for an idle network, and never a fixed time.
+We wait for a stable layout, with a deadline. We never wait for an idle network or a fixed time.
 """
 
 from collections.abc import AsyncIterator
@@ -12,53 +12,58 @@ from evident.actors.browser import probe
 from evident.actors.browser.tab import PageMoved, Tab
 
 SETTLE_SECONDS = 12
-# Seconds, before a page is taken to be one that never rests. A counter that runs up to its figure
-# must be waited for, while mere movement is held still for the picture anyway.
-_PATIENCE = {"rewriting": 2.0, "moving": 0.6}
-_MOST_HURRIES = 12
+# The seconds after which a page is treated as one that never stops changing. Text gets longer,
+# because a counter must reach its final number, while movement is frozen for the picture anyway.
+_TIMEOUTS = {"rewriting": 2.0, "moving": 0.6}
+_MOST_TIMER_ROUNDS = 12
 SCROLLED_HEIGHT = 20_000
 _MOST_GROWTH = 6
 _SLACK = 50
 _MOST_SKIPS = 40
-_SLOW_START_SECONDS = 15  # of the page's clock
-_INTRO_SECONDS = 6  # of real time
+_SLOW_START_SECONDS = 15  # Measured on the page's clock.
+_INTRO_SECONDS = 6  # Measured in real time.
 
 
 async def settle(tab: Tab) -> None:
+    """Waits until the page has loaded and stopped changing, running its short timers early."""
     deadline = anyio.current_time() + SETTLE_SECONDS
-    hurries, changing = 0, 0.0
+    timer_rounds, changing = 0, 0.0
     while anyio.current_time() < deadline:
-        if tab.loading.is_navigating:  # the time a page has to settle starts when it arrives
-            await tab.loading.navigated()
+        if tab.loading.is_navigating:  # The deadline starts again when a new document arrives.
+            await tab.loading.wait_for_document()
             deadline = anyio.current_time() + SETTLE_SECONDS
         if not await _loaded(tab, deadline) or tab.loading.is_navigating:
             continue
         began = anyio.current_time()
         with suppress(PageMoved):
             calm = await tab.ask("watchForCalm", str)
-            if calm in _PATIENCE:
+            if calm in _TIMEOUTS:
                 changing += anyio.current_time() - began
-                tab.restless |= changing > _PATIENCE[calm]
-            if tab.loading.is_busy or calm == "loading" or (calm in _PATIENCE and not tab.restless):
+                tab.never_settles |= changing > _TIMEOUTS[calm]
+            if (
+                tab.loading.is_busy
+                or calm == "loading"
+                or (calm in _TIMEOUTS and not tab.never_settles)
+            ):
                 continue
-            hurries += 1
-            if hurries > _MOST_HURRIES or not await tab.ask("hurry", bool):
+            timer_rounds += 1
+            if timer_rounds > _MOST_TIMER_ROUNDS or not await tab.ask("hurry", bool):
                 return
     tab.interceptor.withheld["the page was still loading when it was read"] = None
 
 
 async def _loaded(tab: Tab, deadline: float) -> bool:
-    """What has stalled is given up, so that the page carries on as it would after an error."""
+    """Waits for pending requests, and aborts stalled ones so that the page can handle the error."""
     with anyio.CancelScope(deadline=deadline):
-        if await tab.loading.drained():
+        if await tab.loading.wait_until_drained():
             return True
     tab.interceptor.abandon_transfers()
     tab.loading.give_up()
     return False
 
 
-async def unroll(tab: Tab) -> bool:
-    """Scroll down for what loads or fades in on the way, then go back. False if it never ends."""
+async def scroll_through_page(tab: Tab) -> bool:
+    """Scrolls down to trigger lazy content, and back. Returns False if the page keeps growing."""
     page = first = await tab.ask("extent", probe.Extent)
     reached, is_inert, requests = 0.0, True, tab.loading.requests
     for _ in range(_MOST_GROWTH):
@@ -80,7 +85,7 @@ async def unroll(tab: Tab) -> bool:
 
 
 async def skip_ahead(tab: Tab, seconds: float) -> AsyncIterator[float]:
-    """Run the page's timers for this long without waiting for them. Yields the time skipped."""
+    """Runs the page's timers for this long without waiting for them. Yields the time skipped."""
     skipped = 0.0
     for _ in range(_MOST_SKIPS):
         stride = min(seconds - skipped, max(2.0, skipped / 3))
@@ -92,7 +97,7 @@ async def skip_ahead(tab: Tab, seconds: float) -> AsyncIterator[float]:
 
 
 async def wait_for_slow_start(tab: Tab) -> None:
-    """Give a page that shows nothing yet what a visitor would: a move of the mouse, and time."""
+    """Moves the mouse and lets time pass, for a page that shows nothing until then."""
     await tab.hover((20, 20))
     await settle(tab)
     async for _ in skip_ahead(tab, _SLOW_START_SECONDS):

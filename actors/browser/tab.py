@@ -1,4 +1,4 @@
-"""One page, driven over the DevTools protocol."""
+"""Drives one browser tab over the DevTools protocol."""
 
 from contextlib import suppress
 from typing import Any, Self, TypeVar
@@ -10,8 +10,8 @@ from playwright.async_api import Error
 
 from evident.actors.browser import memory_watch, probe
 from evident.actors.browser.contexts import EmptyPage
-from evident.actors.browser.interceptor import Event, Interceptor, Supply
-from evident.actors.browser.pending_loads import Loading
+from evident.actors.browser.interceptor import Event, Interceptor, SharedResources
+from evident.actors.browser.pending_loads import PendingLoads
 from evident.evidence.capture import html_limits
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import Overdue, OwnFault, Problem, SiteFault
@@ -24,39 +24,41 @@ _GONE = ("context", "Context", "navigated or closed", "Promise was collected")
 
 
 class PageMoved(Exception):
-    """The document was replaced while we were asking it something."""
+    """The document was replaced while a command was in progress."""
 
 
 class Tab:
-    def __init__(self, blank: EmptyPage, supply: Supply, tasks: TaskGroup) -> None:
-        self.context, self._page, self._cdp, self._frame_id = blank
+    def __init__(self, empty: EmptyPage, resources: SharedResources, tasks: TaskGroup) -> None:
+        self.context, self._page, self._cdp, self._frame_id = empty
         self.url = "about:blank"
-        self.documents = 0  # how many have been loaded
-        self.restless = False  # the document never stops changing
+        self.documents = 0  # The number of documents loaded so far.
+        self.never_settles = False  # Set when the document never stops changing.
         self.broken: Problem | None = None
-        self.interceptor = Interceptor(supply, blank.cdp.send, blank.frame_id, tasks)
-        self.loading = Loading(blank.frame_id)
+        self.interceptor = Interceptor(resources, empty.cdp.send, empty.frame_id, tasks)
+        self.loading = PendingLoads(empty.frame_id)
         self.interceptor.on_answered = self.loading.ended
-        self._supply = supply
+        self._resources = resources
         self._tasks = tasks
         self._world: int | None = None
         self._asking: set[anyio.CancelScope] = set()
         self._touch = False
-        self._earlier_kills = supply.memory.kills
+        self._earlier_kills = resources.memory.kills
 
     @classmethod
-    async def open(cls, blank: EmptyPage, supply: Supply, owner: TaskGroup, *, touch: bool) -> Self:
-        tab = cls(blank, supply, await owner.start(_task_group))
+    async def open(
+        cls, empty: EmptyPage, resources: SharedResources, owner: TaskGroup, *, touch: bool
+    ) -> Self:
+        tab = cls(empty, resources, await owner.start(_task_group))
         tab._touch = touch
-        blank.page.on("crash", lambda _: tab._break(tab._crashed()))
-        blank.page.on("pageerror", tab.interceptor.script_failed)
-        blank.page.on("close", lambda _: tab._break(browser_gone()))
+        empty.page.on("crash", lambda _: tab._break(tab._crashed()))
+        empty.page.on("pageerror", tab.interceptor.script_failed)
+        empty.page.on("close", lambda _: tab._break(browser_gone()))
         await tab._attach()
         tab._tasks.start_soon(tab._watch_nodes)
         return tab
 
     async def close(self, *, keep_context: bool = False) -> None:
-        self.interceptor.shut = True
+        self.interceptor.is_cut_off = True
         self._tasks.cancel_scope.cancel()
         with anyio.move_on_after(_CLOSE_SECONDS, shield=True) as closing, suppress(Error):
             await (self._page if keep_context else self.context).close()
@@ -64,6 +66,7 @@ class Tab:
             raise OwnFault("cleanup_failed", "The browser did not close a page; run it again.")
 
     async def send(self, command: str, seconds: int = ANSWER_SECONDS, /, **parameters: Any) -> Any:
+        """Sends a DevTools command, and turns the browser's errors into ours."""
         if not self.broken:
             with anyio.move_on_after(None if command == "Page.navigate" else seconds) as asking:
                 self._asking.add(asking)
@@ -92,7 +95,7 @@ class Tab:
         argument: object = None,
         seconds: int = ANSWER_SECONDS,
     ) -> _Answer:
-        """Call into probes/probe.js."""
+        """Calls a function of probes/main.js in the page, and decodes its answer."""
         try:
             world = self._world = self._world or await self._enter_world()
             reply = await self._evaluate(
@@ -110,7 +113,7 @@ class Tab:
         await self.ask(call, type(None), argument)
 
     async def load_library(self, source: str) -> None:
-        """Into the probes' world."""
+        """Evaluates a script in the probes' isolated world."""
         world = self._world = self._world or await self._enter_world()
         await self._evaluate(source, world)
 
@@ -132,7 +135,7 @@ class Tab:
             )
 
     def note_refused(self, url: str, kind: str, reason: str) -> None:
-        self._supply.transport.note(url, "refused", kind, reason)
+        self._resources.transport.note(url, "refused", kind, reason)
 
     async def _attach(self) -> None:
         listeners = {
@@ -142,7 +145,7 @@ class Tab:
             "Network.loadingFailed": lambda event: self.loading.failed(event["requestId"]),
             "Network.requestServedFromCache": self._served_from_memory,
             "Network.webSocketCreated": self._socket_opened,
-            "Page.frameRequestedNavigation": self.loading.announced,
+            "Page.frameRequestedNavigation": self.loading.note_announced,
             "Page.frameNavigated": self._navigated,
             "Page.navigatedWithinDocument": self._moved_within,
         }
@@ -153,12 +156,15 @@ class Tab:
             "Performance.enable": {},
             "Fetch.enable": {"patterns": [{"urlPattern": "*"}]},
             "Network.enable": {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0},
-            "Page.addScriptToEvaluateOnNewDocument": {"source": probe.source("clock.js")},
+            "Page.addScriptToEvaluateOnNewDocument": {
+                "source": probe.source("standalone/clock.js")
+            },
         }
         for command, parameters in commands.items():
             await self.send(command, **parameters)
-        # With no network interface, `navigator.onLine` is false; `offline` alone does not mend it.
-        with suppress(Error):  # older browsers lack the command
+        # With no network interface, `navigator.onLine` is false, and `offline=False` alone does not
+        # change that.
+        with suppress(Error):  # Older browsers lack the command.
             await self.send(
                 "Network.overrideNetworkState",
                 offline=False,
@@ -169,10 +175,10 @@ class Tab:
             )
 
     async def _watch_nodes(self) -> None:
-        """Only a page that keeps us waiting is counted."""
+        """Counts the DOM nodes whenever a command is slow, and fails a page that has too many."""
         while not self.broken:
             unanswered = set(self._asking)
-            await anyio.sleep(memory_watch.LOOK_SECONDS)
+            await anyio.sleep(memory_watch.POLL_SECONDS)
             if unanswered & self._asking and await memory_watch.has_too_many_nodes(self._cdp):
                 self._break(html_limits.too_many_nodes())
 
@@ -199,14 +205,15 @@ class Tab:
             self.interceptor.paused(event)
 
     def _served_from_memory(self, event: Event) -> None:
-        if response := self._supply.assets.get(self.loading.urls.get(event["requestId"], "")):
-            self._supply.transport.note_response(response, "cached", "asset")
+        if response := self._resources.assets.get(self.loading.urls.get(event["requestId"], "")):
+            self._resources.transport.note_response(response, "cached", "asset")
 
     def _socket_opened(self, event: Event) -> None:
         address = event["url"].partition("?")[0]
         self.note_refused(address, "websocket", "Sockets are never opened.")
         url = web_url(address.replace("ws", "http", 1))
-        if url and not is_loopback(url.host):  # one on loopback is a dev server's, for reloading
+        # A socket to loopback is a dev server's, for reloading.
+        if url and not is_loopback(url.host):
             self.interceptor.withheld[f"socket to {url.origin}"] = None
 
     def _navigated(self, event: Event) -> None:
@@ -214,16 +221,16 @@ class Tab:
         if frame["id"] == self._frame_id:
             self.url = frame["url"] + frame.get("urlFragment", "")
             self.documents += 1
-            self._world, self.restless = None, False
+            self._world, self.never_settles = None, False
             self.loading.reset()
 
     def _moved_within(self, event: Event) -> None:
         if event["frameId"] == self._frame_id:
             self.url = event["url"]
-            self.loading.stayed()
+            self.loading.clear_announcement()
 
     def _crashed(self) -> Problem:
-        if self._supply.memory.kills > self._earlier_kills:
+        if self._resources.memory.kills > self._earlier_kills:
             return memory_watch.too_much_memory()
         return SiteFault("page_crashed", "The page crashed its tab; it may use too much memory.")
 
@@ -235,7 +242,7 @@ class Tab:
 
 
 async def _task_group(*, task_status: TaskStatus[TaskGroup]) -> None:
-    """A tab outlives the request that opened it, so its transfers need a group that does too."""
+    """Runs a task group for a tab's transfers, which outlive the request that opened the tab."""
     async with anyio.create_task_group() as tasks:
         task_status.started(tasks)
         await anyio.sleep_forever()

@@ -1,4 +1,4 @@
-"""The browser worker's process: its browsers, and a session for each run it serves."""
+"""The browser worker's process, which owns its browsers and a session for each run."""
 
 import os
 import pkgutil
@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from playwright.async_api import BrowserType, async_playwright
 
 from evident.actors.browser import messages as m
-from evident.actors.browser.launch import Launched, launch
+from evident.actors.browser.launch import LaunchedBrowser, launch
 from evident.actors.browser.memory_watch import MemoryWatch
-from evident.actors.browser.pdf import printed
+from evident.actors.browser.pdf import print_pdf
 from evident.actors.browser.session import WorkerSession
 from evident.actors.browser.tab import browser_gone
 from evident.actors.resolver.messages import resolving
@@ -49,7 +49,7 @@ class Worker:
         self._driver = _Driver()
         tasks.start_soon(self._driver.watch)
         self._launching = anyio.Lock()
-        self._browsers: dict[m.BrowserChoice, Launched] = {}
+        self._browsers: dict[m.BrowserChoice, LaunchedBrowser] = {}
         self._sessions: dict[tuple[str, int], WorkerSession] = {}
         self._printing: Counter[m.BrowserChoice] = Counter()
         self._memory = MemoryWatch(self._driver.process)
@@ -62,7 +62,7 @@ class Worker:
         if isinstance(request, m.Print):
             return await self._print(request)
         if not (session := self._sessions.get((request.run_id, request.visit))):
-            raise ActorDied("browser")  # the session belonged to an earlier life
+            raise ActorDied("browser")  # The session was lost when this worker restarted.
         if isinstance(request, m.TakeStep):
             return await session.take(request)
         if isinstance(request, m.AwaitText):
@@ -75,7 +75,7 @@ class Worker:
         with anyio.CancelScope(shield=True):
             closed = await session.close()
             del self._sessions[request.run_id, request.visit]
-            await self._drop_unused(keep=session.wanted.browser, rented_too=True)
+            await self._drop_unused(keep=session.wanted.browser, close_remote=True)
         return closed
 
     async def close(self) -> None:
@@ -83,43 +83,46 @@ class Worker:
             for launched in self._browsers.values():
                 await launched.close()
 
-    async def _open(self, wanted: m.OpenSession) -> Isolation:
+    async def _open(self, request: m.OpenSession) -> Isolation:
         async with self._launching:
-            launched = await self._ready(wanted.browser)
-            budget = Budget(wanted.lease)
-            resolve = resolving(self._resolver, wanted.run_id, wanted.grant)
-            transport = Transport(wanted.grant, budget, resolve, self._network)
-            self._sessions[wanted.run_id, wanted.visit] = WorkerSession(
-                wanted, launched.blanks, transport, budget, self._memory, self._tasks
+            launched = await self._ensure_launched(request.browser)
+            budget = Budget(request.lease)
+            resolve = resolving(self._resolver, request.run_id, request.grant)
+            transport = Transport(request.grant, budget, resolve, self._network)
+            self._sessions[request.run_id, request.visit] = WorkerSession(
+                request, launched.empty_pages, transport, budget, self._memory, self._tasks
             )
         return launched.isolation
 
-    async def _print(self, wanted: m.Print) -> bytes:
+    async def _print(self, request: m.Print) -> bytes:
         async with self._launching:
-            launched = await self._ready(wanted.browser)
-            self._printing[wanted.browser] += 1
+            launched = await self._ensure_launched(request.browser)
+            self._printing[request.browser] += 1
         try:
-            return await printed(launched.browser, wanted.html.decode())
+            return await print_pdf(launched.browser, request.html.decode())
         finally:
-            self._printing[wanted.browser] -= 1
+            self._printing[request.browser] -= 1
 
-    async def _ready(self, choice: m.BrowserChoice) -> Launched:
+    async def _ensure_launched(self, choice: m.BrowserChoice) -> LaunchedBrowser:
         if warm := self._browsers.get(choice):
             await warm.ping()
-        await self._drop_unused(keep=choice, rented_too=False)
+        await self._drop_unused(keep=choice, close_remote=False)
         if choice not in self._browsers:
-            # Cancelled halfway, a launch would leave a browser that nobody owns.
+            # A launch that was cancelled halfway would leave a browser that nobody closes.
             with anyio.CancelScope(shield=True):
                 self._browsers[choice] = await launch(self._chromium, choice, self._scratch)
         await anyio.lowlevel.checkpoint()
         return self._browsers[choice]
 
-    async def _drop_unused(self, *, keep: m.BrowserChoice, rented_too: bool) -> None:
-        """One browser stays warm, unless it has died or is someone else's and may be billed."""
+    async def _drop_unused(self, *, keep: m.BrowserChoice, close_remote: bool) -> None:
+        """Closes dead and unused browsers.
+
+        One stays open, unless it is remote and may be billed.
+        """
         users = Counter(session.wanted.browser for session in self._sessions.values())
         users += self._printing
         for choice, launched in list(self._browsers.items()):
-            is_spare = choice != keep or (rented_too and choice.kind != "jailed")
+            is_spare = choice != keep or (close_remote and choice.kind != "jailed")
             is_done = not launched.browser.is_connected() or (is_spare and not users[choice])
             if is_done and self._browsers.pop(choice, None) is not None:
                 await launched.close()
@@ -129,8 +132,8 @@ class Worker:
 async def worker(resolver: Mailbox, network_name: str) -> AsyncIterator[Handler]:
     network: Network = pkgutil.resolve_name(network_name)()
     with scratch_folder() as scratch:
-        os.environ["TMPDIR"] = str(scratch)  # Playwright's own temporary folders go with ours
-        # Left alone, Playwright's driver keeps over 100 MB of messages that it has passed on.
+        os.environ["TMPDIR"] = str(scratch)  # Playwright's temporary folders are removed with ours.
+        # Without these options, Playwright's driver keeps over 100 MB of old messages.
         os.environ["NODE_OPTIONS"] = "--max-semi-space-size=1 --jitless"
         async with async_playwright() as playwright, anyio.create_task_group() as tasks:
             browsers = Worker(playwright.chromium, scratch, tasks, resolver, network)
@@ -142,13 +145,14 @@ async def worker(resolver: Mailbox, network_name: str) -> AsyncIterator[Handler]
 
 
 class _Driver:
-    """Playwright's own process. Without it, a browser seems connected for ever."""
+    """Watches Playwright's own process. If it dies, its browsers would seem connected for ever."""
 
     def __init__(self) -> None:
         [self.process] = psutil.Process().children()
 
     def require(self) -> None:
-        if self.process.status() == psutil.STATUS_ZOMBIE:  # once reaped, it is psutil that raises
+        # Once it is reaped, psutil raises an error itself.
+        if self.process.status() == psutil.STATUS_ZOMBIE:
             raise ChildProcessError("Playwright's driver exited")
 
     async def watch(self) -> None:

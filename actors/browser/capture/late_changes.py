@@ -1,4 +1,4 @@
-"""What an open page goes on to show, found by moving its animations and its clock on."""
+"""Finds what an open page shows later, by advancing its animations and its clock."""
 
 from collections.abc import AsyncIterator, Sequence
 from operator import gt
@@ -10,22 +10,22 @@ from evident.evidence.text.normalize import fold
 from evident.evidence.text.phrase_search import find_phrase
 from evident.evidence.wrong_page import phrases as notices
 
-_WATCHED_SECONDS = 65  # long enough for a timer of one minute
-_FIRST_SECONDS = 10  # in which a page that fails or leaves was never really there
-_MOMENTS = 32  # at which an animation is looked at
+_WATCHED_SECONDS = 65  # This is long enough for a timer of one minute.
+_FIRST_SECONDS = 10  # A page that fails or redirects within this time counts as failed.
+_MOMENTS = 32  # The number of moments at which an animation is sampled.
 
 
 async def await_change(tab: Tab, phrases: Sequence[str], waited: float) -> float | None:
-    """How long the page has been open when a phrase shows in one more place, or the page fails.
+    """Returns the page's age when a phrase shows in one more place, or when the page fails.
 
-    None if neither happens. `waited` is what an earlier call returned.
+    Returns None if neither happens. `waited` is what an earlier call returned.
     """
     animated = await tab.ask("animatedTexts", list[tuple[str, float]]) if phrases else []
     runs = [seconds for text, seconds in animated if any(_counts(phrases, [text]))]
     has_timers = await tab.ask("hasTimers", bool)
     if not (runs or has_timers):
         return None
-    tab.interceptor.tried_to_leave_for = ""  # an earlier attempt was no timer's
+    tab.interceptor.tried_to_leave_for = ""  # An earlier attempt did not come from a timer.
     before = await _shown(tab)
     most = _counts(phrases, before)
     async for _ in _seek_through(tab, runs):
@@ -43,7 +43,7 @@ async def await_change(tab: Tab, phrases: Sequence[str], waited: float) -> float
 
 
 async def _seek_through(tab: Tab, runs: Sequence[float]) -> AsyncIterator[None]:
-    """Stops the animations at each of some moments, and at the end puts them back."""
+    """Pauses the animations at evenly spaced moments, and restores them at the end."""
     if runs:
         length = min(max(runs), _WATCHED_SECONDS)
         for moment in range(_MOMENTS):
@@ -61,6 +61,6 @@ def _counts(phrases: Sequence[str], texts: Sequence[str]) -> list[int]:
 
 
 def _has_failed(before: Sequence[str], now: Sequence[str]) -> bool:
-    """Whether the change is worth a capture, which is then judged like any other."""
+    """Tests whether the change looks like a failure. The capture that follows decides."""
     has_shrunk = 2 * sum(map(len, now)) < sum(map(len, before))
     return has_shrunk or any(notices.ERROR.search(fold(text)) for text in {*now} - {*before})

@@ -1,4 +1,4 @@
-"""Checking words against the pixels: a screenshot with them is compared with one without."""
+"""Checks that words are legible, by comparing screenshots with and without them."""
 
 import base64
 import io
@@ -12,20 +12,20 @@ from evident.actors.browser import probe
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture.legibility import WordBox, WordState, word_states
 
-# Screens on which every word turned out to be legible. Those with hidden words do not count.
+# The check stops after this many screens on which every word was legible.
 _MOST_CLEAR_SCREENS = 4
 _MOST_SCREENS = 40
 
 
 class _Words(Struct):
-    width: float  # of the screen, in CSS pixels
+    width: float  # The screen's width, in CSS pixels.
     boxes: list[WordBox]
 
 
 async def without_illegible_words(
     tab: Tab, text: probe.ProbedText, wanted: Sequence[int]
 ) -> probe.ProbedText:
-    """Test the `wanted` elements and those that the hit tests doubted, and read the page again."""
+    """Checks the `wanted` and the doubtful elements, and returns the text that is legible."""
     await tab.tell("beginLegibility", wanted)
     clear_screens = _MOST_CLEAR_SCREENS + len(wanted)
     for _ in range(_MOST_SCREENS):

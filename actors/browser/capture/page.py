@@ -1,4 +1,4 @@
-"""Turning the state a tab is in into evidence: text, inventories and pictures of one moment."""
+"""Captures the current state of a tab as a step: its text, links, controls and pictures."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -30,13 +30,13 @@ _SCREENS_FOR_FOCUS = 6
 
 @dataclass
 class CaptureOptions:
-    """What this capture is for."""
+    """What a capture should read and picture."""
 
     objective: str | None
     expected: Sequence[str]
-    pictured_height: int | None  # None pictures the screen, not the page; 0 pictures nothing
+    pictured_height: int | None  # With None, only the screen is pictured. With 0, nothing is.
     in_bands: bool
-    source: ServedText | None  # None where it could not be had
+    source: ServedText | None  # It is None if the source could not be fetched.
     # It is called before any picture is taken, with the page's title, its text and its signs.
     judge: Callable[[str, Sequence[Element], Signs], PageVerdict]
     overlay_text: Sequence[Element] = ()
@@ -44,41 +44,42 @@ class CaptureOptions:
     notes: list[str] = field(default_factory=list)
 
 
-async def capture(tab: Tab, camera: Camera, brief: CaptureOptions, step: Step) -> Step:
-    """`step`, with what the page holds filled in."""
+async def capture(tab: Tab, camera: Camera, options: CaptureOptions, step: Step) -> Step:
+    """Returns `step` with the page's content filled in."""
     held = await tab.ask("hold", probe.Held)
-    text = await _legible_text(tab, brief)
-    objective = Objective(brief.objective, text.language)
-    focused = step_limits.focus(text.elements, objective, brief.expected)
-    if brief.earlier_text is not None:
+    text = await _legible_text(tab, options)
+    objective = Objective(options.objective, text.language)
+    focused = step_limits.focus(text.elements, objective, options.expected)
+    if options.earlier_text is not None:
         new = step_limits.newly_shown(
-            brief.earlier_text, [element.text for element in text.elements]
+            options.earlier_text, [element.text for element in text.elements]
         )
-        focused = [*(i for i in focused if i in new or brief.expected), *new[:40]]
-    elif brief.pictured_height is None and not brief.expected:
+        focused = [*(i for i in focused if i in new or options.expected), *new[:40]]
+    elif options.pictured_height is None and not options.expected:
         focused = []
     kept = step_limits.kept_elements(text.elements, focused)
     place = {index: position for position, index in enumerate(kept)}
     page = await tab.ask("describe", probe.Description, kept)
-    verdict = brief.judge(page.title, [text.elements[index] for index in kept], page.signs)
+    verdict = options.judge(page.title, [text.elements[index] for index in kept], page.signs)
 
-    if brief.pictured_height is None:
-        await camera.state(held)
-    elif brief.pictured_height:
-        in_bands = brief.in_bands and held.in_one_piece
-        reach = await camera.page(held, brief.pictured_height, in_bands=in_bands)
+    if options.pictured_height is None:
+        await camera.picture_screen(held)
+    elif options.pictured_height:
+        in_bands = options.in_bands and held.in_one_piece
+        reach = await camera.picture_page(held, options.pictured_height, in_bands=in_bands)
         if reach < held.height - 1:
-            brief.notes.append(
-                f"Pictured to {reach:,.0f} of {held.height:,.0f} px, and around what matters below."
+            options.notes.append(
+                f"Pictured to {reach:,.0f} of {held.height:,.0f} px, and around the "
+                "relevant passages below."
             )
-        if held.top > 0:  # the address named a place on the page
+        if held.top > 0:  # The address has a fragment that scrolled the page.
             focused += [i for i in kept if text.elements[i].top >= held.top][:1]
-    if brief.pictured_height != 0:
-        await camera.seek((place[i] for i in focused if i in place), _SCREENS_FOR_FOCUS)
+    if options.pictured_height != 0:
+        await camera.picture_subjects((place[i] for i in focused if i in place), _SCREENS_FOR_FOCUS)
     await tab.tell("release")
 
-    elements = _elements(text.elements, place, page, camera, brief.source)
-    elements += tuple(brief.overlay_text)
+    elements = _elements(text.elements, place, page, camera, options.source)
+    elements += tuple(options.overlay_text)
     controls = step_limits.kept_controls(page.controls, objective)
     cut = len(kept) < len(text.elements) or any(
         len(element.text) > step_limits.MAX_ELEMENT_TEXT for element in text.elements
@@ -88,12 +89,12 @@ async def capture(tab: Tab, camera: Camera, brief: CaptureOptions, step: Step) -
         (page.more_links, "link"),
     ):
         if left_out:
-            brief.notes.append(f"The inventory leaves out {count(left_out, noun)}.")
+            options.notes.append(f"The inventory leaves out {count(left_out, noun)}.")
     for script in page.undrawn if camera.images else ():
-        brief.notes.append(
+        options.notes.append(
             f"The machine had no font for {script} text, so pictures show it as empty boxes."
         )
-    for frame in page.frames:  # the page's policy stopped these before they were ever requested
+    for frame in page.frames:  # Our content security policy stopped these before any request.
         tab.note_refused(frame, "frame", "Frames are never loaded.")
     frames = (
         f"frame from {url.origin if (url := web_url(f)) else 'the page'}" for f in page.frames
@@ -118,32 +119,32 @@ async def capture(tab: Tab, camera: Camera, brief: CaptureOptions, step: Step) -
         page_height=round(held.height),
         scroll_top=round(held.top),
         masked_fields=held.masked,
-        notes=tuple(brief.notes),
+        notes=tuple(options.notes),
     )
 
 
 async def capture_overlays(tab: Tab, camera: Camera, places: list[int]) -> list[Element]:
-    """The text of these overlays, among those last found, with a picture of it."""
+    """Reads and pictures overlays. `places` are indexes into the probe's last list of them."""
     held = await tab.ask("hold", probe.Held)
     read = (await tab.ask("readOverlayText", probe.ProbedText, places)).elements[:_MOST_IN_OVERLAYS]
     read = [replace(element, landmark="overlay", headers=()) for element in read]
     place = {index: index for index in range(len(read))}
     page = await tab.ask("describe", probe.Description, list(place))
-    await camera.overlay(held)
+    await camera.picture_overlay(held)
     await tab.tell("release")
     elements = _elements(read, place, page, camera, None)
-    camera.placements.clear()  # the page's own elements are numbered from 0 again
+    camera.placements.clear()  # The page's own elements are numbered from 0 again.
     return list(elements)
 
 
-async def _legible_text(tab: Tab, brief: CaptureOptions) -> probe.ProbedText:
-    """Text that is to be asserted is always checked against the pixels."""
+async def _legible_text(tab: Tab, options: CaptureOptions) -> probe.ProbedText:
+    """Reads the page's text. Text that will be asserted is always checked against the pixels."""
     text = await tab.ask("readText", probe.ProbedText)
-    shown = [element.shown for element in text.elements] if brief.expected else []
-    places = (place for phrase in brief.expected for place in find_phrase(phrase, shown))
+    shown = [element.shown for element in text.elements] if options.expected else []
+    places = (place for phrase in options.expected for place in find_phrase(phrase, shown))
     asserted = list(dict.fromkeys(index for place in places for index in place))
     # The gate compares pixels itself, and needs to know only whether all of the text is covered.
-    is_in_doubt = text.doubtful_runs >= (1 if brief.pictured_height != 0 else len(text.elements))
+    is_in_doubt = text.doubtful_runs >= (1 if options.pictured_height != 0 else len(text.elements))
     if asserted or (text.doubtful_runs and is_in_doubt):
         return await without_illegible_words(tab, text, asserted)
     return text

@@ -1,6 +1,6 @@
-"""Picturing a page without resizing it, and placing each subject in the picture that shows it best.
+"""Takes screenshots without resizing the page, and finds the best one for each subject.
 
-A subject is an element or a link, numbered as the probe was given them.
+A subject is an element or a link, numbered in the order in which the probe was given them.
 """
 
 import base64
@@ -17,10 +17,10 @@ from evident.evidence.capture.budget import Budget
 from evident.evidence.capture.step import Box, Image, Word
 
 MAX_IMAGE_BYTES = 2_000_000
-_BAND = 6000  # taller bands of dense text pass MAX_IMAGE_BYTES at a quality worth having
+_BAND = 6000  # A taller band of dense text would exceed MAX_IMAGE_BYTES at a readable quality.
 # For each band Chromium paints the whole document, which takes seconds beyond this height.
 _TALLEST_IN_BANDS = 20_000
-_START_OF_A_GIANT = 3000
+_PICTURED_OF_TALL_PAGE = 3000
 _OVERLAP = 160
 _TALLEST_PNG = 3200
 _JPEG_QUALITIES = (85, 65, 45)
@@ -29,6 +29,8 @@ _MOSTLY = 0.9
 
 
 class Placement(NamedTuple):
+    """Where a subject is in a step's pictures. `share` is the visible part of it, up to 1."""
+
     image: int
     box: Box
     share: float
@@ -36,7 +38,7 @@ class Placement(NamedTuple):
 
 
 class Camera:
-    """The pictures of one step."""
+    """Takes and keeps the pictures of one step."""
 
     def __init__(self, tab: Tab, budget: Budget) -> None:
         self.images: list[Image] = []
@@ -44,19 +46,19 @@ class Camera:
         self.placements: dict[int, Placement] = {}
         self._tab = tab
         self._budget = budget
-        # A share of what is left, so that early pages cannot starve later ones.
+        # A step gets a share of what is left, so that later pages can still be pictured.
         self._allowance = budget.left("image_bytes") // 4
         self._screens = 0
 
-    async def overlay(self, held: probe.Held) -> None:
-        """The screen as the visitor met it, before the overlay on it is hidden."""
+    async def picture_overlay(self, held: probe.Held) -> None:
+        """Pictures the screen before the overlay on it is hidden."""
         await self._screen("an overlay" if self.images else "first view", top=held.top)
         self._screens = 0
 
-    async def page(self, held: probe.Held, height: int, *, in_bands: bool) -> float:
-        """From the top, for as far as `height` and the step's allowance go. Returns how far."""
+    async def picture_page(self, held: probe.Held, height: int, *, in_bands: bool) -> float:
+        """Pictures the page down to `height`, or until the allowance is spent. Returns how far."""
         if held.height > _TALLEST_IN_BANDS:
-            height, in_bands = min(height, _START_OF_A_GIANT), False
+            height, in_bands = min(height, _PICTURED_OF_TALL_PAGE), False
         end = min(held.height, height)
         top, whole = 0.0, held.height <= min(height, _BAND)
         while True:
@@ -70,11 +72,11 @@ class Camera:
                 return bottom
             top = bottom - min(_OVERLAP, held.window / 5)
 
-    async def state(self, held: probe.Held) -> None:
+    async def picture_screen(self, held: probe.Held) -> None:
         await self._screen("the screen", top=held.top)
 
-    async def seek(self, subjects: Iterable[int], most: int) -> None:
-        """One more screen for each subject that no picture holds whole."""
+    async def picture_subjects(self, subjects: Iterable[int], most: int) -> None:
+        """Takes up to `most` more screenshots, for subjects that no picture shows whole."""
         for subject in subjects:
             placed = self.placements.get(subject)
             if most and not (placed and placed.share >= _WHOLE):
@@ -88,9 +90,9 @@ class Camera:
             frame = await self._tab.ask("frameBand", probe.Frame, {"top": top, "height": height})
             clip = {"x": 0, "y": top, "width": frame.width, "height": height, "scale": 1}
             area = {"clip": clip, "captureBeyondViewport": bottom > frame.window}
-            picture = await self._expose(lossless, area)
+            picture = await self._take_screenshot(lossless, area)
             steady = await self._tab.ask("steadyBoxes", list[probe.Measured])
-            # Taking a tall picture can itself move a page, but only the first time.
+            # The first tall screenshot can itself shift the layout, so there is a second try.
             if is_last_try or len(steady) >= _MOSTLY * frame.subjects:
                 return self._keep(label, frame, picture, steady)
 
@@ -98,7 +100,7 @@ class Camera:
         where = {"top": top, "subject": subject, "again": self._screens > 0 or subject is not None}
         self._screens += 1
         frame = await self._tab.ask("frameScreen", probe.Frame, where)
-        picture = await self._expose(False, {})
+        picture = await self._take_screenshot(False, {})
         self._keep(label, frame, picture, await self._tab.ask("steadyBoxes", list[probe.Measured]))
 
     def _keep(
@@ -108,7 +110,7 @@ class Camera:
             return
         width, height = Pillow.open(io.BytesIO(picture)).size
         scale = width / frame.width
-        if abs(height - frame.height * scale) > 3:  # not a picture of what we measured
+        if abs(height - frame.height * scale) > 3:  # The layout changed after it was measured.
             return
         self._budget.spend("image_bytes", len(picture))
         number = len(self.images)
@@ -124,8 +126,8 @@ class Camera:
                 )
                 self.placements[measured.subject] = Placement(number, box, measured.share, words)
 
-    async def _expose(self, lossless: bool, area: dict[str, Any]) -> bytes | None:
-        """The best encoding that fits."""
+    async def _take_screenshot(self, lossless: bool, area: dict[str, Any]) -> bytes | None:
+        """Takes a screenshot in the best encoding that fits the budget."""
         left = self._budget.left("image_bytes")
         encodings: list[tuple[dict[str, Any], int]] = [
             ({"format": "png"}, self._allowance // 4),
@@ -136,7 +138,7 @@ class Camera:
             shot = await self._tab.send(
                 "Page.captureScreenshot", optimizeForSpeed=True, **encoding, **area
             )
-            # Chromium answers with no bytes, and no error, for a picture it cannot make.
+            # Chromium returns no bytes, and no error, for a picture that it cannot make.
             if 0 < len(picture := base64.b64decode(shot["data"])) <= min(fair, MAX_IMAGE_BYTES):
                 return picture
         if len(picture) > left:

@@ -1,0 +1,73 @@
+// Decides which controls are never used, whatever a plan says.
+
+import { isInForm } from "../dom/form_fields.js";
+import { hintsOf, labelledBy } from "../dom/names_and_landmarks.js";
+import { nearest } from "../dom/tree.js";
+import { isConsentNotice } from "../page/overlays.js";
+
+const word = (alternatives) => new RegExp(`(?<!\\p{L})(?:${alternatives})(?!\\p{L})`, "iu");
+
+// Each row has the reason, the words on such a control, and the names that developers give it.
+const BARRED = [
+  [
+    "consent",
+    word(
+      "accept|agree|consent|allow|reject|decline|deny|got it|i understand|cookies?" +
+        "|akzeptieren|zustimmen|ablehnen|accepter|j'accepte|refuser|aceptar|rechazar|accetta|aceitar",
+    ),
+    /consent|cookie|gdpr/i,
+  ],
+  [
+    "cart or checkout",
+    word(
+      "add to \\p{L}+|(?:view |my |your )?(?:cart|basket|bag)|buy|purchase|(?:place |pre-?)?order" +
+        "|check ?out|proceed|(?:to|make) payment|donate|book now|pay|warenkorb|kaufen|kasse|bestellen" +
+        "|panier|acheter|commander|carrito|comprar|carrello|acquista|carrinho|خرید",
+    ),
+    /cart|basket|checkout|buy-?(?:now|button)|purchase/i,
+  ],
+  [
+    "sign-in",
+    word(
+      "(?:sign|log)[ -]?(?:in|on|up|out|off)|register|create (?:an |my |your )?account|continue with" +
+        "|get started|start (?:[\\p{L}\\d-]+ ){0,3}trial|anmelden|registrieren|connexion|se connecter" +
+        "|iniciar sesión|accedi|entrar|ورود",
+    ),
+    /(?:sign|log)[-_]?(?:in|up|out)/i,
+  ],
+  [
+    "submit",
+    word("submit|send|subscribe|unsubscribe|senden|absenden|abonnieren|envoyer|enviar|invia|ارسال"),
+    /submit|subscribe/i,
+  ],
+  // These languages put no spaces between words.
+  [
+    "consent, cart, sign-in or submit",
+    /同意|接受|カート|購入|购物车|购买|ログイン|登录|送信|提交|동의|장바구니|구매|로그인/,
+    /$^/,
+  ],
+];
+// On a plain button these words are commands. Over a folded panel they name a topic, as in "Upgrade
+// options".
+const MAY_ACT = word("upgrade|apply|save(?! (?:up|\\p{Sc}|\\d))|confirm|delete|remove|vote");
+const A_PERIOD = /^(?:(?:pay|billed|bill) )?(?:annual|year|month|quarter|per )/i;
+const A_QUESTION =
+  /^(?:how|what|why|when|where|who|which) |^(?:\S+ ){3,}.*[?？؟]\s*\S?$|[？؟]\s*\S?$/i;
+const LONGEST_COMMAND = 20;
+
+export function whyBarred(element, kind, text, hasPanel) {
+  if (nearest(element, isConsentNotice)) return "consent";
+  if (kind === "details") return null;
+  if (isInForm(element) || element.getAttribute("type") === "submit") return "part of a form";
+  // "Can I pay by invoice?" opens an answer, "Pay annually" shows a price, and a tab shows a panel.
+  if (A_QUESTION.test(text) || A_PERIOD.test(text) || /tab|radio|select/.test(kind)) return null;
+  const isTopic = kind === "disclosure" || hasPanel;
+  const labels = [text, labelledBy(element), element.getAttribute("title") ?? ""];
+  const commands = (words) =>
+    labels.some((label) => {
+      const found = words.exec(label);
+      return found && (!isTopic || found.index === 0 || label.length <= LONGEST_COMMAND);
+    });
+  const row = BARRED.find(([, words, names]) => commands(words) || names.test(hintsOf(element)));
+  return row?.[0] ?? (!isTopic && commands(MAY_ACT) ? "submit" : null);
+}

@@ -1,0 +1,94 @@
+// Checks the accessibility criteria for which axe-core has no rule.
+
+import { backdropOf, contrastOf, over, rgba } from "../dom/colours.js";
+import { labelledBy } from "../dom/names_and_landmarks.js";
+import { area } from "../dom/rects.js";
+import { encloses, everywhere, is, lineage, nearest, parentOf, tidy } from "../dom/tree.js";
+import { Sight } from "../dom/visibility.js";
+import { scopeOf } from "./list_elements.js";
+import { flawOf } from "./run_axe.js";
+
+export const TABBABLE = `:is(a[href], button, input:not([type=hidden]), select, textarea, summary,
+  [tabindex], [contenteditable]:not([contenteditable=false])):not(:disabled, [tabindex^="-"])`;
+const BOUNDED = `textarea, select, input:not([type=hidden], [type=button], [type=submit],
+  [type=reset], [type=image], [type=range], [type=color], [type=file])`;
+const SAYS_NOTHING = /^(?:click here|here|more|read more|learn more|link|this link)\W*$/i;
+const SIDES = ["top", "right", "bottom", "left"];
+
+export function ownCriteria(selector) {
+  const scope = scopeOf(selector);
+  const sight = new Sight({ scrolling: true });
+  const seen = (wanted) => everywhere(wanted).filter((at) => encloses(scope, at) && sight.sees(at));
+  const outcome = { violations: [], doubts: [], applied: [] };
+  for (const field of seen(BOUNDED).filter(isStyledAndInUse)) judgeBoundary(field, outcome);
+  for (const frame of seen("iframe")) judgeFrame(frame, outcome);
+  for (const link of seen("a[href]")) {
+    const text = tidy(link.textContent);
+    const around = nearest(link, "p, li, td, dd")?.textContent ?? "";
+    if (!SAYS_NOTHING.test(text) || labelledBy(link) || link.title) continue;
+    if (tidy(around).length > text.length + 10) continue; // The sentence says where it leads.
+    outcome.violations.push(flawOf("link-purpose", link, `“${text}” does not say where it leads`));
+  }
+  return outcome;
+}
+
+// Fields that the browser draws itself are exempt, and so are those that cannot be used.
+function isStyledAndInUse(field) {
+  const { appearance, opacity } = getComputedStyle(field);
+  const hasArrow = field.type === "select-one" && field.size <= 1;
+  const isNative = appearance !== "none" && (hasArrow || /^(?:checkbox|radio)$/.test(field.type));
+  return !isNative && Number(opacity) > 0 && !field.readOnly && !is(field, ":disabled");
+}
+
+function judgeBoundary(field, outcome) {
+  // A slightly larger wrapper often draws a field's outline.
+  const size = area(field.getBoundingClientRect());
+  const drawers = [...lineage(field)]
+    .slice(0, 3)
+    .filter((at) => at !== document.body && area(at.getBoundingClientRect()) <= 2.5 * size);
+  const ratios = drawers.map(boundaryRatio);
+  const best = Math.max(1, ...ratios.filter((ratio) => ratio !== null));
+  outcome.applied.push("control-boundary");
+  if (best >= 3) return;
+  if (ratios.includes(null) || getComputedStyle(field).backgroundImage !== "none") {
+    const why = "A picture or gradient is in or behind this field, so its edge has no one contrast";
+    return outcome.doubts.push(flawOf("control-boundary", field, why));
+  }
+  const ratio = Math.floor(best * 100) / 100;
+  const message = `Its outline and fill reach ${ratio}:1 against what is around them, and need 3:1`;
+  outcome.violations.push({ ...flawOf("control-boundary", field, message), ratio, required: 3 });
+}
+
+function boundaryRatio(element) {
+  const outside = backdropOf(parentOf(element));
+  if (!outside) return null;
+  const style = getComputedStyle(element);
+  const opacity = Number(style.opacity);
+  const inside = over(rgba(style.backgroundColor, opacity), outside);
+  const drawn = (name) =>
+    Number.parseFloat(style.getPropertyValue(`${name}-width`)) > 0 &&
+    style.getPropertyValue(`${name}-style`) !== "none";
+  const lines = [...SIDES.map((side) => `border-${side}`), "outline"]
+    .filter(drawn)
+    .map((name) => style.getPropertyValue(`${name}-color`));
+  const shadows = style.boxShadow.match(/[a-z]+\([^()]*\)/g) ?? [];
+  const edges = [...lines, ...shadows].map((colour) => over(rgba(colour, opacity), inside));
+  const ratios = [inside, ...edges].map((colour) => contrastOf(colour, outside));
+  return Math.max(...ratios, ...edges.map((edge) => contrastOf(edge, inside)));
+}
+
+function judgeFrame(frame, outcome) {
+  const isShut = frame.tabIndex < 0 && !nearest(frame, "[inert]") && !isBehindModal(frame);
+  const inside = [...(frame.contentDocument?.querySelectorAll(TABBABLE) ?? [])];
+  const { width, height } = frame.getBoundingClientRect();
+  if (isShut && Math.min(width, height) > 8 && inside.some((at) => at.checkVisibility())) {
+    const why = "It holds controls, and its negative tabindex keeps the keyboard from them";
+    outcome.violations.push(flawOf("frame-unreachable", frame, why));
+  }
+  outcome.doubts.push(flawOf("frame-content", frame, "What is in a frame is not audited"));
+}
+
+export function isBehindModal(element) {
+  const modals = everywhere("dialog:modal, [aria-modal=true]").filter((at) => at.checkVisibility());
+  return modals.length > 0 && !modals.some((modal) => encloses(modal, element));
+}

@@ -1,0 +1,55 @@
+// Reads the rendered document's metadata, and lists the frames whose content we do not have.
+
+import { pictureName, writtenIn } from "../dom/names_and_landmarks.js";
+import { area } from "../dom/rects.js";
+import { everywhere, tidy } from "../dom/tree.js";
+
+const LONGEST_VALUE = 2000;
+const JSON_LD = { most: 20, longest: 100_000 };
+const SMALLEST_FRAME = 100 * 40;
+// A video player or a map has no text that a buyer would look for.
+const PLAYERS = /(?:youtube(?:-nocookie)?\.com\/embed|player\.vimeo\.com|google\.[a-z.]+\/maps)\b/;
+
+export function readHead(roots) {
+  const contents = (selector) =>
+    [...document.querySelectorAll(selector)].map((meta) => short(meta.getAttribute("content")));
+  const social = document.querySelectorAll("meta[property^='og:'], meta[name^='twitter:']");
+  return {
+    language: short(document.documentElement.getAttribute("lang")),
+    description: contents("meta[name=description i]").find(Boolean) ?? "",
+    canonical: short(document.querySelector("link[rel~=canonical i][href]")?.href),
+    robots: contents("meta[name=robots i], meta[name=googlebot i]").join(", "),
+    main_headings: everywhere("h1, [role=heading][aria-level='1']", roots).filter(
+      (heading) => writtenIn(heading, 1) || pictureName(heading),
+    ).length,
+    social: Object.fromEntries(
+      [...social]
+        .slice(0, 20)
+        .map((meta) => [short(meta.getAttribute("property") ?? meta.name), short(meta.content)]),
+    ),
+    json_ld: everywhere("script[type='application/ld+json' i]", roots)
+      .map((script) => script.textContent.trim())
+      .filter((text) => text.length <= JSON_LD.longest)
+      .slice(0, JSON_LD.most),
+  };
+}
+
+export function unreadFrames(sight, roots) {
+  return everywhere("iframe, frame, object[data], embed[src]", roots)
+    .filter((frame) => sight.rects(frame).some((rect) => area(rect) >= SMALLEST_FRAME))
+    .map((frame) => frame.src || frame.data || location.href)
+    .filter((address) => !PLAYERS.test(address));
+}
+
+// Returns the address of a `meta` refresh that is due soon, or null.
+export function refreshTarget() {
+  const content = document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
+  const [, seconds, address] =
+    /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i.exec(content) ?? [];
+  const url = address && Number(seconds) <= 10 ? URL.parse(address, document.baseURI) : null;
+  return url?.protocol.startsWith("http") && url.href !== location.href ? url.href : null;
+}
+
+function short(text) {
+  return tidy(text).slice(0, LONGEST_VALUE);
+}

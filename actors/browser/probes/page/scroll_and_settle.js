@@ -1,0 +1,181 @@
+// Waits for a page to stop changing, and scrolls it to trigger its lazy content.
+
+import { area, intersect, screenRect } from "../dom/rects.js";
+import { restyle } from "../dom/restyle.js";
+import { allRoots, everywhere, parentOf } from "../dom/tree.js";
+
+const QUIET_FRAMES = 2;
+const WATCH_MS = 200;
+const LATE_FRAME_MS = 100;
+
+let drawing = null;
+
+// No frames are drawn while a stylesheet blocks rendering, so a timer limits the wait.
+export function nextFrame() {
+  return new Promise((done) => {
+    requestAnimationFrame(() => setTimeout(done));
+    setTimeout(done, LATE_FRAME_MS);
+  });
+}
+
+// Sends an event to clock.js, which runs among the page's scripts. Returns true if it acted.
+export function tellClock(what) {
+  return !dispatchEvent(new Event(`evident:${what}`, { cancelable: true }));
+}
+
+// Advances the page's clock by at most `seconds`, and runs the timers that come due. It stops after
+// a long timer, so that its effect can be read. Returns null if no timer is left.
+export function skipTime(seconds) {
+  let skipped = null;
+  const note = (event) => {
+    skipped = event.detail / 1000;
+  };
+  addEventListener("evident:skipped", note);
+  dispatchEvent(new CustomEvent("evident:skip", { detail: seconds * 1000 }));
+  removeEventListener("evident:skipped", note);
+  return Number.isFinite(skipped) ? skipped : null;
+}
+
+export function finishAnimations(roots) {
+  for (const animation of roots.flatMap((root) => root.getAnimations())) {
+    if (animation.timeline !== document.timeline || animation.playState !== "running") continue;
+    const endless = animation.effect?.getComputedTiming().endTime === Infinity;
+    if (endless || !animation.playbackRate) animation.pause();
+    else animation.finish();
+  }
+}
+
+function watching(roots, onChange) {
+  const observer = new MutationObserver(onChange);
+  const everything = { subtree: true, childList: true, characterData: true, attributes: true };
+  for (const root of roots) observer.observe(root, everything);
+  return observer;
+}
+
+export async function watchForCalm() {
+  const roots = allRoots();
+  let changed = false;
+  let rewritten = false;
+  const observer = watching(roots, (records) => {
+    changed = true;
+    rewritten ||= records.some((record) => record.type !== "attributes");
+  });
+  const until = performance.now() + WATCH_MS;
+  let quiet = 0;
+  while (quiet < QUIET_FRAMES && performance.now() < until) {
+    finishAnimations(roots);
+    const height = document.documentElement?.scrollHeight;
+    changed = false;
+    await nextFrame();
+    quiet = changed || height !== document.documentElement?.scrollHeight ? 0 : quiet + 1;
+  }
+  observer.disconnect();
+  if (document.readyState === "loading") return "loading";
+  if (quiet === QUIET_FRAMES) return "calm";
+  return rewritten ? "rewriting" : "moving";
+}
+
+// Returns the document, or the large box that scrolls in its place.
+export function mainScroller() {
+  const page = document.scrollingElement ?? document.documentElement;
+  if (page.scrollHeight > innerHeight * 1.2) return page;
+  const screen = screenRect();
+  const shown = (element) => area(intersect(element.getBoundingClientRect(), screen));
+  const boxes = everywhere("body, body *, :host *").filter(
+    (element) =>
+      element.scrollHeight > element.clientHeight + 20 &&
+      element.clientHeight > 0 &&
+      /auto|scroll/.test(getComputedStyle(element).overflowY) &&
+      (element !== document.body ||
+        getComputedStyle(document.documentElement).overflow !== "visible"),
+  );
+  const [largest] = boxes.sort((a, b) => shown(b) - shown(a));
+  return largest && shown(largest) > 0.35 * area(screen) ? largest : page;
+}
+
+export function pageOf(scroller) {
+  const isDocument = scroller === (document.scrollingElement ?? document.documentElement);
+  const window = isDocument ? visualViewport.height : Math.min(scroller.clientHeight, innerHeight);
+  return { isDocument, window, height: scroller.scrollHeight, top: scroller.scrollTop };
+}
+
+export function moveTo(scroller, top) {
+  const was = scroller.scrollTop;
+  scroller.scrollTo({ top, behavior: "instant" });
+  if (scroller.scrollTop !== was) drawing = nextFrame();
+}
+
+// A picture taken before the frame that follows a scroll can still show the old position.
+export function drawn() {
+  return drawing;
+}
+
+// Scrolls from `from` until `limit` is on the screen. Returns how far, and whether the page
+// reacted.
+export async function scrollThrough({ from, limit }) {
+  const scroller = mainScroller();
+  const { window } = pageOf(scroller);
+  const roots = allRoots();
+  const { faded, isHeldBack } = drawEverything(roots);
+  const isStatic = !isHeldBack && pageOf(scroller).isDocument;
+  if (isStatic && tellClock("unwatched")) return { reached: from, reacted: false };
+  const end = () => Math.min(scroller.scrollHeight, limit);
+  const height = scroller.scrollHeight;
+  let reacted = false;
+  const observer = watching(roots, () => {
+    reacted = true;
+  });
+  let top = from;
+  while (top + window < end()) {
+    top += window * 0.9;
+    moveTo(scroller, top);
+    await nextFrame();
+    // The page gets its scroll event after the frame, and often waits a little longer.
+    for (let turn = 0; turn < 3 && [...faded].some(isOnScreen); turn++) {
+      if (turn) tellClock("hurry");
+      await nextFrame();
+      finishAnimations(roots);
+      keepShown(faded);
+    }
+  }
+  await nextFrame();
+  observer.disconnect();
+  reacted ||= scroller.scrollHeight !== height || tellClock("hurry");
+  return { reached: scroller.scrollTop, reacted };
+}
+
+function isOnScreen(element) {
+  return area(intersect(element.getBoundingClientRect(), screenRect())) > 0;
+}
+
+// Turns off lazy rendering. Returns the faded-out elements, which scrolling may fade in.
+function drawEverything(roots) {
+  const faded = new Set();
+  let isHeldBack = false;
+  for (const element of everywhere("html, body, body *, :host *", roots)) {
+    const style = getComputedStyle(element);
+    isHeldBack ||= element.loading === "lazy" || style.contentVisibility === "auto";
+    isHeldBack ||= (style.animationTimeline ?? "auto") !== "auto";
+    if (element.loading === "lazy" && element.localName === "img") element.loading = "eager";
+    if (style.contentVisibility === "auto") {
+      restyle(element, { "content-visibility": "visible", contain: "layout style paint" });
+    }
+    if (style.scrollSnapType.match(/^(?:y|both|block)/))
+      restyle(element, { "scroll-snap-type": "none" });
+    const isOut =
+      style.opacity === "0" || (style.visibility === "hidden" && !faded.has(parentOf(element)));
+    if (isOut && style.position !== "fixed" && element.textContent.trim()) faded.add(element);
+  }
+  return { faded, isHeldBack };
+}
+
+// Keeps faded-in sections visible, since many pages fade them out again as they scroll away.
+function keepShown(faded) {
+  for (const element of faded) {
+    const { opacity, visibility, transform, filter, position } = getComputedStyle(element);
+    if (Number(opacity) < 0.99 || visibility !== "visible" || position === "fixed") continue;
+    // An animation overrides the inline style that the page will set.
+    element.animate([{ opacity, visibility, transform, filter }], { fill: "forwards" });
+    faded.delete(element);
+  }
+}

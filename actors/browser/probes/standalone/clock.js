@@ -1,0 +1,146 @@
+// Controls the page's timers. It runs among the page's own scripts, before them. With it the probes
+// can run short timers early, skip ahead to long ones, and pause timers and frames during a
+// screenshot. A page that tampers with it spoils only its own capture, since the network boundary
+// does not depend on it.
+(() => {
+  const LONGEST_HURRIED_MS = 3000;
+  const DEEPEST_CHAIN = 3; // A carousel or a poll would set new timers forever.
+  const MOST_FIRED_IN_A_SKIP = 400;
+  const TICK_MS = 50; // A timer that repeats this fast drives an animation.
+  const LONGEST_FADE_MS = 1000;
+
+  const { setTimeout, setInterval, clearTimeout, requestAnimationFrame } = globalThis;
+  const realNow = performance.now.bind(performance);
+  const now = () => realNow() + skipped;
+  const pending = new Map();
+  const repeating = new Map();
+  let skipped = 0;
+  let held = null;
+  let depth = 0;
+  let detectsScrolling = false; // True once the page has a way to detect scrolling.
+
+  const unlessHeld =
+    (callback) =>
+    (...values) =>
+      held ? held.push(() => callback(...values)) : callback(...values);
+
+  globalThis.setTimeout = (callback, delay, ...values) => {
+    if (typeof callback !== "function")
+      return globalThis.setTimeout(() => setTimeout(callback), delay);
+    const link = depth + 1;
+    const fire = () => {
+      if (!pending.delete(id)) return;
+      depth = link;
+      try {
+        callback.apply(globalThis, values);
+      } finally {
+        depth = 0;
+      }
+    };
+    const id = setTimeout(unlessHeld(fire), delay);
+    const isLong = delay > LONGEST_HURRIED_MS;
+    const isHurried = link <= DEEPEST_CHAIN && !isLong;
+    pending.set(id, { fire, due: now() + (Number(delay) || 0), isHurried, isLong });
+    return id;
+  };
+  globalThis.clearTimeout = globalThis.clearInterval = (id) => {
+    pending.delete(Number(id));
+    repeating.delete(Number(id));
+    clearTimeout(id);
+  };
+  globalThis.setInterval = (callback, delay, ...values) => {
+    detectsScrolling = true;
+    if (typeof callback !== "function") return setInterval(callback, delay);
+    const period = Math.max(Number(delay) || 0, TICK_MS);
+    const timer = { due: now() + period, period, isLong: delay > LONGEST_HURRIED_MS };
+    timer.fire = () => {
+      timer.due = now() + period;
+      callback.apply(globalThis, values);
+    };
+    const id = setInterval(() => held || timer.fire(), delay);
+    repeating.set(id, timer);
+    return id;
+  };
+  globalThis.requestAnimationFrame = (callback) => {
+    detectsScrolling = true;
+    return requestAnimationFrame(unlessHeld(callback));
+  };
+  const noting = (owner, name, matters) => {
+    owner[name] = new Proxy(owner[name], {
+      apply(method, self, values) {
+        detectsScrolling ||= matters(values[0]);
+        return Reflect.apply(method, self, values);
+      },
+    });
+  };
+  noting(EventTarget.prototype, "addEventListener", (type) => /scroll/.test(type));
+  noting(IntersectionObserver.prototype, "observe", () => true);
+
+  // The clocks are advanced too, since a timer's callback may check how much time has passed.
+  const shiftClocks = () => {
+    const realDate = Date.now;
+    Date.now = () => Math.round(realDate() + skipped);
+    globalThis.Date = new Proxy(Date, {
+      construct: (date, values, target) =>
+        Reflect.construct(date, values.length ? values : [Date.now()], target),
+    });
+    performance.now = now;
+  };
+
+  const fireEarly = (timer) => {
+    try {
+      timer.fire();
+    } catch (error) {
+      reportError(error);
+    }
+  };
+
+  const on = (name, listener) => addEventListener(name, listener, true);
+  on("evident:hurry", (event) => {
+    const due = [...pending.values()]
+      .filter((timer) => timer.isHurried)
+      .sort((a, b) => a.due - b.due);
+    if (!due.length) return;
+    event.preventDefault();
+    // Only the timers that are due together are run. A later one may be the timeout for their work.
+    for (const { fire } of due.filter((timer) => timer.due - due[0].due < 250)) setTimeout(fire);
+  });
+  on("evident:skip", ({ detail: most }) => {
+    if (!(pending.size || repeating.size)) return;
+    if (performance.now !== now) shiftClocks();
+    const [start, end] = [skipped, now() + most];
+    for (let fired = 0; ; fired++) {
+      const [next] = [...pending.values(), ...repeating.values()].sort((a, b) => a.due - b.due);
+      const isDue = next?.due <= end && fired < MOST_FIRED_IN_A_SKIP;
+      skipped += Math.max(0, (isDue ? next.due : end) - now());
+      if (!isDue) break;
+      fireEarly(next);
+      if (next.isLong) break;
+    }
+    dispatchEvent(new CustomEvent("evident:skipped", { detail: skipped - start }));
+  });
+  // Finishes scripted fades. Slower timers are left alone, so no slide or dialog is started.
+  on("evident:finish", (event) => {
+    if (!detectsScrolling) return;
+    event.preventDefault();
+    if (performance.now !== now) shiftClocks();
+    for (let passed = 0; passed < LONGEST_FADE_MS; passed += TICK_MS) {
+      skipped += TICK_MS;
+      for (const timer of [...repeating.values()]) if (timer.period === TICK_MS) fireEarly(timer);
+    }
+  });
+  on("evident:unwatched", (event) => {
+    const hasHandler = globalThis.onscroll || document.onscroll || document.onscrollend;
+    if (!(detectsScrolling || pending.size || hasHandler || globalThis.onscrollend))
+      event.preventDefault();
+  });
+  on("evident:hold", () => {
+    held ??= [];
+  });
+  on("evident:release", () => {
+    for (const resume of held ?? []) setTimeout(resume);
+    held = null;
+  });
+  // A screenshot taller than the screen fires this event, although the layout keeps its size.
+  on("resize", (event) => held && event.stopImmediatePropagation());
+})();
