@@ -5,29 +5,30 @@ from collections import Counter
 from msgspec import Struct
 
 from evident.evidence.answers.records import AiAnswers, Answer, QuestionRole
+from evident.evidence.audience import Private, Prose, Public
 
 
 class AnswerCounts(Struct, frozen=True):
-    text: str
-    supported: int
-    contradicted: int
-    unknown: int
-    sources: tuple[str, ...]
+    text: Prose[str]
+    supported: Public[int]
+    contradicted: Public[int]
+    unknown: Public[int]
+    sources: Public[tuple[str, ...]]
     names_business: bool | None
 
 
 class AnswerDrift(Struct, frozen=True):
-    answer: int
+    answer: Public[int]
     role: QuestionRole
-    incomparable: str = ""  # why
+    incomparable: Prose[str] = ""  # why
     before: AnswerCounts | None = None
     after: AnswerCounts | None = None
 
 
 class Drift(Struct, frozen=True):
     answers: tuple[AnswerDrift, ...]
-    new_competitors: tuple[str, ...] = ()
-    gone_competitors: tuple[str, ...] = ()
+    new_competitors: Private[tuple[str, ...]] = ()
+    gone_competitors: Private[tuple[str, ...]] = ()
 
 
 def drift(earlier: AiAnswers | None, now: AiAnswers | None) -> Drift | None:

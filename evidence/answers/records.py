@@ -1,9 +1,10 @@
 """What is kept of the questions put to models, their answers, and what became of each claim."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct, field
 
+from evident.evidence.audience import ClientSees, Diagnosis, Private, Prose, Public
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.scan_survey import SourceLink
 from evident.evidence.capture.step import Step, Transfer
@@ -22,15 +23,15 @@ ReferenceState = Literal["read", "dead", "blocked", "refused", "unreadable", "no
 
 class AiQuestion(Struct, frozen=True):
     role: QuestionRole
-    text: str
+    text: Prose[str]
 
 
 class QuestionSet(Struct, frozen=True):
     """Frozen before anything is asked."""
 
-    name: str
-    host: str  # empty for a local site
-    category: str
+    name: Public[str]
+    host: Public[str]  # empty for a local site
+    category: Prose[str]
     questions: tuple[AiQuestion, ...]
     adjusted: tuple[Drop, ...] = ()
 
@@ -38,35 +39,36 @@ class QuestionSet(Struct, frozen=True):
 class Reference(Struct, frozen=True):
     """A page that a model named, or that such a page links to. Its text is the page's source."""
 
-    url: str
+    url: Public[str]
     state: ReferenceState
-    detail: str = ""
-    final_url: str = ""
-    status: int | None = None
+    detail: Annotated[str, ClientSees("It was not read.")] = ""
+    final_url: Public[str] = ""
+    status: Public[int | None] = None
     transfer: Transfer | None = None
-    title: str = ""
-    text: str = ""
+    title: Public[str] = ""
+    text: Public[str] = ""
     text_truncated: bool = False
     links: tuple[SourceLink, ...] = ()
     links_truncated: bool = False
-    parent: int | None = None  # the source that links to it, if it was found after answering
-    link_text: str = ""
+    # the source that links to it, if it was found after answering
+    parent: Public[int | None] = None
+    link_text: Public[str] = ""
 
 
 class SourcePassage(Struct, frozen=True):
-    source: int
-    quote: str
+    source: Public[int]
+    quote: Public[str]
 
 
 class Span(Struct, frozen=True, kw_only=True):
     """An exact piece of an answer. One that nobody classed is `unknown`, and so is its verdict."""
 
-    text: str
-    start: int
+    text: Prose[str]
+    start: Public[int]
     kind: SpanClass | Literal["unknown"] = field(name="class")
     verdict: SourceVerdict | None = None  # only facts are judged
     topic: AnswerTopic = "other"
-    reason: str = ""
+    reason: Prose[str] = ""
     passages: tuple[SourcePassage, ...] = ()
     earlier_verdict: SourceVerdict | None = None  # before a followed link changed it
 
@@ -74,63 +76,64 @@ class Span(Struct, frozen=True, kw_only=True):
 class Comparison(Struct, frozen=True):
     relation: Relation
     topic: AnswerTopic
-    answer_quote: str  # empty if the answer leaves it out
+    answer_quote: Prose[str]  # empty if the answer leaves it out
     citations: tuple[Citation, ...]  # none if the pages read do not say
-    note: str = ""
+    note: Prose[str] = ""
 
 
 class Recommendation(Struct, frozen=True):
-    name: str
-    url: str = ""
+    name: Public[str]
+    url: Public[str] = ""
 
 
 class Answer(Struct, frozen=True, kw_only=True):
-    question: str
+    question: Prose[str]
     role: QuestionRole
-    text: str = ""
-    error: str = ""  # why there is no text
-    route: str = ""
-    asked_of: str = ""
-    model: str = ""  # that served it
-    sample: int = 0
+    text: Prose[str] = ""
+    error: Annotated[str, ClientSees("The model did not reply.")] = ""  # why there is no text
+    route: Public[str] = ""
+    asked_of: Public[str] = ""
+    model: Public[str] = ""  # that served it
+    sample: Public[int] = 0
     retried: bool = False
-    named_sources: tuple[str, ...] = ()
+    named_sources: Public[tuple[str, ...]] = ()
     recommended: tuple[Recommendation, ...] = ()
-    sources: tuple[int, ...] = ()
-    followed: tuple[int, ...] = ()
+    sources: Public[tuple[int, ...]] = ()
+    followed: Public[tuple[int, ...]] = ()
     spans: tuple[Span, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     names_business: bool | None = None  # None unless the question left the name out
 
 
 class FollowUp(Struct, frozen=True, kw_only=True):
-    answer: int
-    requested_claim: str  # as the model wrote it
-    span: int | None = None
-    parent: int | None = None
+    answer: Public[int]
+    requested_claim: Prose[str]  # as the model wrote it
+    span: Public[int | None] = None
+    parent: Public[int | None] = None
     link: SourceLink | None = None
-    source: int | None = None
-    rejected: str = ""
+    source: Public[int | None] = None
+    rejected: Diagnosis[str] = ""
 
 
 class Contrast(Struct, frozen=True):
-    topic: str
+    topic: Prose[str]
     theirs: tuple[Citation, ...]  # of the competitor's page, which is their step 0
     ours: tuple[Citation, ...]  # none if the pages read do not say
-    note: str = ""
+    note: Prose[str] = ""
 
 
 class Competitor(Struct, frozen=True, kw_only=True):
-    name: str
-    url: str
-    named_in: int  # category answers
-    by_owner: bool = False  # included from the site's memory
+    name: Public[str]
+    url: Public[str]
+    named_in: Public[int]  # category answers
+    by_owner: Private[bool] = False  # included from the site's memory
     seen: Literal["rendered", "source"] | ReferenceState = "not_read"
-    detail: str = ""  # why it was not rendered, read or compared
+    # why it was not rendered, read or compared
+    detail: Annotated[str, ClientSees("It was not read or compared in full.")] = ""
     page: Step | None = None
-    why: str = ""
+    why: Prose[str] = ""
     contrasts: tuple[Contrast, ...] = ()
-    change: str = ""
+    change: Prose[str] = ""
 
 
 class Analysis(Struct, frozen=True):
@@ -142,7 +145,7 @@ class Analysis(Struct, frozen=True):
 
 class AiAnswers(Struct, frozen=True, kw_only=True):
     state: Literal["not_asked", "complete", "incomplete"] = "not_asked"
-    detail: str = ""
+    detail: Annotated[str, ClientSees("Some answers were not obtained or not checked.")] = ""
     isolation: Literal["isolated", "not_verified"] = "isolated"
     brief: QuestionSet | None = None
     answers: tuple[Answer, ...] = ()
@@ -150,7 +153,7 @@ class AiAnswers(Struct, frozen=True, kw_only=True):
     follow_ups: tuple[FollowUp, ...] = ()
     competitors: tuple[Competitor, ...] = ()
     dropped: tuple[Drop, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: Diagnosis[tuple[str, ...]] = ()
     traffic: Traffic = Traffic()
 
     @property

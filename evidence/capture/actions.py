@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from evident.evidence.audience import Prose, Public
+
 Words = Annotated[str, Meta(min_length=1, max_length=2000)]
 UrlText = Annotated[str, Meta(min_length=1, max_length=8192)]
 Size = Annotated[int, Meta(ge=256, le=10**12)]
@@ -32,7 +34,7 @@ class Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class Assertion(Strict, frozen=True):
     kind: Literal["visible_text", "url_equals", "control_active"]
-    expected: Words | bool
+    expected: Public[Words | bool]
 
     def __post_init__(self) -> None:
         if isinstance(self.expected, bool) != (self.kind == "control_active"):
@@ -44,7 +46,7 @@ class Assertion(Strict, frozen=True):
 
 class SourceAssertion(Strict, frozen=True):
     kind: Literal["text_contains", "http_status"]
-    expected: Words | Annotated[int, Meta(ge=100, le=599)]
+    expected: Public[Words | Annotated[int, Meta(ge=100, le=599)]]
 
     def __post_init__(self) -> None:
         if isinstance(self.expected, int) != (self.kind == "http_status"):
@@ -56,15 +58,15 @@ class ControlIdentity(Struct, frozen=True):
     """All four must hold at the click. Other fields pass, so a listed control can be sent."""
 
     kind: ControlKind
-    selector: Words
-    text: str
-    group: str | None = ""
+    selector: Public[Words]
+    text: Public[str]
+    group: Public[str | None] = ""
 
 
 class Action(Strict, frozen=True, kw_only=True, tag_field="action", omit_defaults=True):
     assertions: Annotated[tuple[Assertion, ...], Meta(max_length=5)] = ()
-    purpose: str = ""
-    expected: str = ""
+    purpose: Prose[str] = ""
+    expected: Prose[str] = ""
 
     @property
     def name(self) -> str:
@@ -72,27 +74,27 @@ class Action(Strict, frozen=True, kw_only=True, tag_field="action", omit_default
 
 
 class Open(Action, frozen=True, tag="open"):
-    url: UrlText
+    url: Public[UrlText]
 
 
 class ReturnTo(Action, frozen=True, tag="return_to"):
-    url: UrlText
+    url: Public[UrlText]
 
 
 class FollowLink(Action, frozen=True, tag="follow_link"):
-    selector: Words
+    selector: Public[Words]
 
 
 class FollowHref(Action, frozen=True, tag="follow_href"):
-    href: UrlText
+    href: Public[UrlText]
 
 
 class FocusHeading(Action, frozen=True, tag="focus_heading"):
-    heading: Words
+    heading: Public[Words]
 
 
 class Scroll(Action, frozen=True, tag="scroll"):
-    offset: Annotated[int, Meta(ge=0, le=10_000_000)] | None = None
+    offset: Public[Annotated[int, Meta(ge=0, le=10_000_000)] | None] = None
     position: Literal["top", "middle", "bottom"] | None = None
 
     def __post_init__(self) -> None:
@@ -108,21 +110,21 @@ BrowserAction = Open | ReturnTo | FollowLink | FollowHref | FocusHeading | Scrol
 
 
 class Viewport(Strict, frozen=True):
-    width: Annotated[int, Meta(ge=320, le=1600)] = 1280
-    height: Annotated[int, Meta(ge=320, le=1600)] = 800
+    width: Public[Annotated[int, Meta(ge=320, le=1600)]] = 1280
+    height: Public[Annotated[int, Meta(ge=320, le=1600)]] = 800
 
 
 PHONE = Viewport(width=390, height=844)
 
 
 class BrowserLimits(Strict, frozen=True, omit_defaults=True):
-    seconds: Annotated[int, Meta(ge=1, le=900)] | None = None
-    resources: Annotated[int, Meta(ge=1, le=10**9)] | None = None
-    bytes_per_resource: Size | None = None
+    seconds: Public[Annotated[int, Meta(ge=1, le=900)] | None] = None
+    resources: Public[Annotated[int, Meta(ge=1, le=10**9)] | None] = None
+    bytes_per_resource: Public[Size | None] = None
 
 
 class BrowserPlan(Strict, frozen=True, kw_only=True, tag_field="mode", tag="browser"):
-    objective: Words
+    objective: Prose[Words]
     steps: Annotated[tuple[BrowserAction, ...], Meta(min_length=1)]
     viewport: Viewport | None = None
     limits: BrowserLimits = BrowserLimits()
@@ -135,16 +137,16 @@ class BrowserPlan(Strict, frozen=True, kw_only=True, tag_field="mode", tag="brow
 
 
 class SourceStep(Strict, frozen=True):
-    url: UrlText
+    url: Public[UrlText]
     assertions: Annotated[tuple[SourceAssertion, ...], Meta(min_length=1, max_length=5)]
 
 
 class SourceLimits(Strict, frozen=True, omit_defaults=True):
-    seconds: Annotated[int, Meta(ge=1, le=30)] = 30
-    bytes_per_page: Size | None = None
+    seconds: Public[Annotated[int, Meta(ge=1, le=30)]] = 30
+    bytes_per_page: Public[Size | None] = None
 
 
 class SourcePlan(Strict, frozen=True, kw_only=True, tag_field="mode", tag="http"):
-    objective: Words
+    objective: Prose[Words]
     steps: Annotated[tuple[SourceStep, ...], Meta(min_length=1)]
     limits: SourceLimits = SourceLimits()

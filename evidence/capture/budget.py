@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from evident.evidence.audience import Private, Public
 from evident.evidence.errors import Exhausted
 
 Meter = Literal[
@@ -23,14 +24,14 @@ SETTING_OF: dict[Meter, str] = {
 
 
 class Amounts(Struct, frozen=True):
-    seconds: int = 0
-    pages: int = 0
-    steps: int = 0
-    requests: int = 0
-    body_bytes: int = 0
-    image_bytes: int = 0
-    model_calls: int = 0
-    tokens: int = 0
+    seconds: Public[int] = 0
+    pages: Public[int] = 0
+    steps: Public[int] = 0
+    requests: Public[int] = 0
+    body_bytes: Public[int] = 0
+    image_bytes: Public[int] = 0
+    model_calls: Private[int] = 0
+    tokens: Private[int] = 0
 
     def __getitem__(self, meter: Meter) -> int:
         amount: int = getattr(self, meter)

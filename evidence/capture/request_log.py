@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from evident.evidence.audience import ClientSees, Public
 
 MAX_EVENTS = 640
 MAX_URL = 2048
@@ -15,17 +17,17 @@ _ORDINARY = ("fetched", "cached")
 
 
 class LoggedRequest(Struct, frozen=True):
-    url: str
+    url: Public[str]
     outcome: RequestState
-    reason: str = ""
-    kind: str = ""
-    status: int | None = None
-    mime: str = ""
-    size: int = 0
-    peer: str = ""
-    sha256: str = ""
-    times: int = 1
-    code: str = ""  # of the problem, if the transport refused the request or it failed
+    reason: Annotated[str, ClientSees("It was not loaded.")] = ""
+    kind: Public[str] = ""
+    status: Public[int | None] = None
+    mime: Public[str] = ""
+    size: Public[int] = 0
+    peer: Public[str] = ""
+    sha256: Public[str] = ""
+    times: Public[int] = 1
+    code: Public[str] = ""  # of the problem, if the transport refused the request or it failed
 
 
 class Contact(NamedTuple):
@@ -36,8 +38,8 @@ class Contact(NamedTuple):
 
 class Traffic(Struct, frozen=True):
     requests: tuple[LoggedRequest, ...] = ()
-    counts: dict[RequestState, int] = {}
-    contacts: tuple[Contact, ...] = ()
+    counts: Public[dict[RequestState, int]] = {}
+    contacts: Public[tuple[Contact, ...]] = ()
 
     @property
     def omitted(self) -> int:

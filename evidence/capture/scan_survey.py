@@ -1,18 +1,19 @@
 """What a scan learned beside its steps: page sources it scouted, and what it left alone."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from evident.evidence.audience import ClientSees, Diagnosis, Private, Public
 from evident.evidence.capture.step import Hop, Transfer
 from evident.evidence.errors import Fault
 
 
 class SourceLink(Struct, frozen=True):
-    href: str
-    text: str
+    href: Public[str]
+    text: Public[str]
     in_navigation: bool = False
-    block: int | None = None
+    block: Public[int | None] = None
 
 
 class Source(Struct, frozen=True, kw_only=True):
@@ -33,57 +34,58 @@ class Source(Struct, frozen=True, kw_only=True):
 
 
 class CrawlerBar(Struct, frozen=True):
-    crawler: str
-    operator: str
+    crawler: Public[str]
+    operator: Public[str]
     purpose: Literal["answers", "training"]
-    urls: tuple[str, ...]
-    quote: str  # the lines of robots.txt that bar it
+    urls: Public[tuple[str, ...]]
+    quote: Public[str]  # the lines of robots.txt that bar it
 
 
 class Scouted(Struct, frozen=True):
-    url: str
-    status: int | None
-    reason: str = ""
+    url: Public[str]
+    status: Public[int | None]
+    reason: Annotated[str, ClientSees("It was not read.")] = ""
     is_soft_404: bool = False  # a “not found” page, whatever its status says
     is_another_page: bool = False  # such as an error, a sign-in form or a bot challenge
-    redirect: str = ""  # where it ended, if that is another address
+    redirect: Public[str] = ""  # where it ended, if that is another address
 
 
 class Handoff(Struct, frozen=True):
     """A link out of the run's scope."""
 
-    url: str
-    text: str
-    step: int
-    grant_command: str = ""  # set when the host is the site's own help or documentation
+    url: Public[str]
+    text: Public[str]
+    step: Public[int]
+    grant_command: Private[str] = ""  # set when the host is the site's own help or documentation
 
 
 class MissedPage(Struct, frozen=True):
-    url: str
+    url: Public[str]
     fault: Fault
 
 
 class ControlAccount(Struct, frozen=True):
-    step: int
-    text: str
+    step: Public[int]
+    text: Public[str]
     outcome: Literal["changed", "already_active", "no_change", "skipped", "barred", "unresolved"]
-    reason: str = ""
+    reason: Diagnosis[str] = ""
 
 
 class Totals(Struct, frozen=True):
     """How many there were of what a survey lists only the first of."""
 
-    unvisited: int
-    handoffs: int
-    controls: dict[str, int]  # by outcome
+    unvisited: Public[int]
+    handoffs: Public[int]
+    controls: Public[dict[str, int]]  # by outcome
 
 
 class Survey(Struct, frozen=True, kw_only=True):
     scouted: tuple[Scouted, ...] = ()
-    scout_note: str = ""  # why scouting was off or cut short
+    # why scouting was off or cut short
+    scout_note: Annotated[str, ClientSees("Not every page's source was read.")] = ""
     robots_read: bool = False
     crawler_bars: tuple[CrawlerBar, ...] = ()
-    unvisited: tuple[str, ...] = ()
+    unvisited: Public[tuple[str, ...]] = ()
     misses: tuple[MissedPage, ...] = ()
     handoffs: tuple[Handoff, ...] = ()
     controls: tuple[ControlAccount, ...] = ()

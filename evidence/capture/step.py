@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from evident.evidence.audience import Diagnosis, Prose, Public
 from evident.evidence.capture.actions import ControlIdentity, ControlKind
 from evident.evidence.errors import Fault
 
@@ -17,10 +18,10 @@ CHOICE_KINDS: frozenset[ControlKind] = frozenset(
 
 
 class Box(Struct, frozen=True):
-    x: int
-    y: int
-    width: int
-    height: int
+    x: Public[int]
+    y: Public[int]
+    width: Public[int]
+    height: Public[int]
 
     @property
     def right(self) -> int:
@@ -43,11 +44,11 @@ class Box(Struct, frozen=True):
 class Word(Struct, frozen=True, array_like=True, gc=False):
     """The next so many letters of an element, spaces aside, and where its picture has them."""
 
-    letters: int
-    x: int
-    y: int
-    width: int
-    height: int
+    letters: Public[int]
+    x: Public[int]
+    y: Public[int]
+    width: Public[int]
+    height: Public[int]
 
     @property
     def box(self) -> Box:
@@ -55,39 +56,40 @@ class Word(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Image(Struct, frozen=True):
-    path: str  # within the run's folder
-    width: int
-    height: int
-    label: str
-    top: int  # where the picture starts on the page, in CSS pixels
+    path: Public[str]  # within the run's folder
+    width: Public[int]
+    height: Public[int]
+    label: Public[str]
+    top: Public[int]  # where the picture starts on the page, in CSS pixels
 
 
 class TextMark(Struct, frozen=True):
     """What a reader sees on an element but cannot quote: a strike, raised cents, an icon."""
 
     kind: Literal["struck", "raised", "icon"]
-    text: str
-    column: str = ""
+    text: Public[str]
+    column: Public[str] = ""
 
 
 class Element(Struct, frozen=True):
     """A block of visible text, as a reader would quote it."""
 
-    text: str
-    selector: str = ""
-    image: int | None = None
+    text: Public[str]
+    selector: Public[str] = ""
+    image: Public[int | None] = None
     box: Box | None = None
     role: ElementRole = "text"
-    level: int = 0  # of a heading
+    level: Public[int] = 0  # of a heading
     landmark: Landmark = "main"
-    top: int = 0  # on the page, pictured or not
-    headers: tuple[int, ...] = ()  # the elements that head this cell's row and column
+    top: Public[int] = 0  # on the page, pictured or not
+    headers: Public[tuple[int, ...]] = ()  # the elements that head this cell's row and column
     marks: tuple[TextMark, ...] = ()
     in_source: bool | None = None  # whether a reader that runs no script gets this text
-    identity: str = ""  # the same while its section, role and place in that section are
-    fork: int = 0  # the depth of the container that it shares with the element before
+    identity: Public[str] = ""  # the same while its section, role and place in that section are
+    fork: Public[int] = 0  # the depth of the container that it shares with the element before
     words: tuple[Word, ...] = ()
-    with_generated: str = ""  # `text` with what `::before` and `::after` add to it, if they do
+    # `text` with what `::before` and `::after` add to it, if they do
+    with_generated: Public[str] = ""
 
     @property
     def shown(self) -> str:
@@ -100,26 +102,27 @@ class Element(Struct, frozen=True):
 
 
 class Link(Struct, frozen=True):
-    href: str
-    text: str
-    selector: str = ""
+    href: Public[str]
+    text: Public[str]
+    selector: Public[str] = ""
     visible: bool = True  # hidden links steer a walk and are never cited
     landmark: Landmark = "main"
-    label: str = ""  # an accessible name that says more than the text
-    element: int | None = None
+    label: Public[str] = ""  # an accessible name that says more than the text
+    element: Public[int | None] = None
     download: bool = False
-    image: int | None = None
+    image: Public[int | None] = None
     box: Box | None = None
 
 
 class Control(Struct, frozen=True):
     kind: ControlKind
-    selector: str
-    text: str
-    group: str = ""
+    selector: Public[str]
+    text: Public[str]
+    group: Public[str] = ""
     active: bool | None = None  # None where the page does not say
     landmark: Landmark = "main"
-    hint: str = ""  # the hidden text it seems to govern; it steers a walk and is never cited
+    # the hidden text it seems to govern; it steers a walk and is never cited
+    hint: Public[str] = ""
 
     @property
     def identity(self) -> ControlIdentity:
@@ -132,8 +135,8 @@ def opens_an_answer(control: Control | ControlIdentity) -> bool:
 
 
 class BarredControl(Struct, frozen=True):
-    text: str
-    reason: str
+    text: Public[str]
+    reason: Public[str]
 
 
 class ControlChange(Struct, frozen=True):
@@ -141,58 +144,60 @@ class ControlChange(Struct, frozen=True):
     before: bool | None
     after: bool | None
     outcome: Literal["changed", "already_active", "no_change"]
-    shown: tuple[int, ...] = ()  # elements that were not visible before
-    shown_text: str = ""
+    shown: Public[tuple[int, ...]] = ()  # elements that were not visible before
+    shown_text: Public[str] = ""
 
 
 class Head(Struct, frozen=True):
     """What the rendered document declares about itself."""
 
-    language: str = ""
-    description: str = ""
-    canonical: str = ""
-    robots: str = ""
-    robots_header: str = ""
-    main_headings: int = 0  # h1 elements, seen or not: a logo or a screen-reader heading counts
-    social: dict[str, str] = {}
-    json_ld: tuple[str, ...] = ()
+    language: Public[str] = ""
+    description: Public[str] = ""
+    canonical: Public[str] = ""
+    robots: Public[str] = ""
+    robots_header: Public[str] = ""
+    # h1 elements, seen or not: a logo or a screen-reader heading counts
+    main_headings: Public[int] = 0
+    social: Public[dict[str, str]] = {}
+    json_ld: Public[tuple[str, ...]] = ()
 
 
 class Hop(Struct, frozen=True):
-    url: str
-    to: str
+    url: Public[str]
+    to: Public[str]
     by: Literal["http", "page", "upgrade"]
-    status: int | None = None
+    status: Public[int | None] = None
 
 
 class Transfer(Struct, frozen=True):
     """How a page's source arrived."""
 
-    mime: str
-    size: int
-    sha256: str
-    peer: str
+    mime: Public[str]
+    size: Public[int]
+    sha256: Public[str]
+    peer: Public[str]
 
 
 class AssertionResult(Struct, frozen=True):
-    kind: str
-    expected: str | bool | int
+    kind: Public[str]
+    expected: Public[str | bool | int]
     outcome: bool | None
 
 
 class Step(Struct, frozen=True, kw_only=True):
-    action: str
-    requested_url: str
-    url: str
-    purpose: str = ""
-    title: str = ""
-    http_status: int | None = None
-    text: str = ""
+    action: Public[str]
+    requested_url: Public[str]
+    url: Public[str]
+    purpose: Prose[str] = ""
+    title: Public[str] = ""
+    http_status: Public[int | None] = None
+    text: Public[str] = ""
     text_truncated: bool = False
-    degraded: tuple[str, ...] = ()
-    doubt: str = ""  # why no check may pass on it, although its text could be read
-    script_errors: tuple[str, ...] = ()  # uncaught
-    covered_text: tuple[str, ...] = ()  # of the blocks that something else hides, wholly or partly
+    degraded: Diagnosis[tuple[str, ...]] = ()
+    doubt: Diagnosis[str] = ""  # why no check may pass on it, although its text could be read
+    script_errors: Diagnosis[tuple[str, ...]] = ()  # uncaught
+    # of the blocks that something else hides, wholly or partly
+    covered_text: Public[tuple[str, ...]] = ()
     images: tuple[Image, ...] = ()
     elements: tuple[Element, ...] = ()
     links: tuple[Link, ...] = ()
@@ -204,12 +209,12 @@ class Step(Struct, frozen=True, kw_only=True):
     altered: bool = False  # a control has been used since the page loaded
     redirects: tuple[Hop, ...] = ()
     transfer: Transfer | None = None
-    page_height: int = 0
-    scroll_top: int = 0
-    masked_fields: int = 0
-    notes: tuple[str, ...] = ()
+    page_height: Public[int] = 0
+    scroll_top: Public[int] = 0
+    masked_fields: Public[int] = 0
+    notes: Diagnosis[tuple[str, ...]] = ()
     fault: Fault | None = None  # it never got its page, or got another in its place
-    taken_at: str = ""
+    taken_at: Public[str] = ""
 
     @property
     def is_whole(self) -> bool:

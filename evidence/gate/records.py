@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from evident.evidence.audience import Diagnosis, Private, Public
 from evident.evidence.capture.actions import Viewport
 from evident.evidence.capture.step import Box
 
@@ -23,17 +24,17 @@ OUTCOMES: dict[GateVerdict, Literal["passed", "failed", "inconclusive"]] = {
 class Spec(Struct, frozen=True, kw_only=True):
     """What one gate is asked."""
 
-    name: str  # of its baseline
+    name: Public[str]  # of its baseline
     aspects: tuple[Aspect, ...] = ("visual", "a11y")
-    selector: str = ""
-    ignore: tuple[str, ...] = ()
+    selector: Public[str] = ""
+    ignore: Public[tuple[str, ...]] = ()
 
 
 class VaryingWords(Struct, frozen=True, omit_defaults=True):
     """A part of a thing's text that differs between loads of the page."""
 
-    start: int
-    end: int
+    start: Public[int]
+    end: Public[int]
     is_number: bool
     box: Box | None = None
 
@@ -41,18 +42,18 @@ class VaryingWords(Struct, frozen=True, omit_defaults=True):
 class FieldValue(Struct, frozen=True, omit_defaults=True):
     """What a form field holds, as far as it may be stored."""
 
-    label: str
-    digest: str = ""  # none for an empty field or a password
-    text: str | None = None  # none if it may be private
+    label: Public[str]
+    digest: Public[str] = ""  # none for an empty field or a password
+    text: Public[str | None] = None  # none if it may be private
     is_password: bool = False
 
 
 class Thing(Struct, frozen=True, omit_defaults=True):
     kind: Literal["text", "heading", "link", "button", "image", "field", "box"]
-    text: str
-    selector: str
+    text: Public[str]
+    selector: Public[str]
     box: Box  # in the picture's pixels
-    looks: dict[str, str] = {}
+    looks: Public[dict[str, str]] = {}
     clipped: bool = False  # scrolled out of its container, and so out of the picture
     is_drawing: bool = False  # a canvas, an SVG or a video
     is_generated: bool = False  # by `::before` or `::after`; in a line, it has its element's box
@@ -84,24 +85,25 @@ class Variation(Struct, frozen=True, omit_defaults=True):
 class Conditions(Struct, frozen=True):
     """Pictures are comparable only if all of these are equal."""
 
-    browser: str = ""
-    fonts: str = ""
+    browser: Public[str] = ""
+    fonts: Public[str] = ""
     viewport: Viewport | None = None
-    selector: str = ""
+    selector: Public[str] = ""
 
 
 class Capture(Struct, frozen=True, kw_only=True):
-    format: int = 1  # the first had no values of fields, varying words or variation
-    width: int
-    height: int
-    whole_height: int
+    format: Public[int] = 1  # the first had no values of fields, varying words or variation
+    width: Public[int]
+    height: Public[int]
+    whole_height: Public[int]
     things: tuple[Thing, ...] = ()
     text_truncated: bool = False
     ignored: tuple[Box, ...] = ()
     unstable: tuple[Box, ...] = ()  # pixels that differed between two loads
     variation: Variation = Variation()
     has_frames: bool = False
-    unloaded: tuple[str, ...] = ()  # styles, fonts and images that Evident did not get, by origin
+    # styles, fonts and images that Evident did not get, by origin
+    unloaded: Public[tuple[str, ...]] = ()
     conditions: Conditions = Conditions()
 
     @property
@@ -139,13 +141,13 @@ class Location(Struct, frozen=True):
 
 
 class Region(Struct, frozen=True, kw_only=True):
-    x: int
-    y: int
-    width: int
-    height: int
-    description: str
-    elements: tuple[str, ...] = ()  # selectors
-    changed_pixels: int = 0
+    x: Public[int]
+    y: Public[int]
+    width: Public[int]
+    height: Public[int]
+    description: Public[str]
+    elements: Public[tuple[str, ...]] = ()  # selectors
+    changed_pixels: Public[int] = 0
 
     @property
     def box(self) -> Box:
@@ -154,15 +156,16 @@ class Region(Struct, frozen=True, kw_only=True):
 
 class Difference(Struct, frozen=True):
     regions: tuple[Region, ...] = ()
-    shift: tuple[int, int] = (0, 0)  # of the whole picture, which was aligned
-    tolerated: int = 0  # regions under the tolerance
+    shift: Public[tuple[int, int]] = (0, 0)  # of the whole picture, which was aligned
+    tolerated: Public[int] = 0  # regions under the tolerance
 
 
 class Fingerprint(Struct, frozen=True):
     """Identifies a violation whose element may be given another generated name."""
 
-    shape: str  # a hash of the flaw, and of the element's text, addresses and ancestors' tags
-    names: tuple[str, ...]  # its id, its name, and the fragment that it links to
+    # a hash of the flaw, and of the element's text, addresses and ancestors' tags
+    shape: Public[str]
+    names: Public[tuple[str, ...]]  # its id, its name, and the fragment that it links to
 
 
 class Accepted(Struct, frozen=True):
@@ -173,14 +176,14 @@ class Accepted(Struct, frozen=True):
 
 
 class Violation(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    rule: str
-    criteria: tuple[str, ...]
-    selector: str
+    rule: Public[str]
+    criteria: Public[tuple[str, ...]]
+    selector: Public[str]
     impact: Impact
-    message: str
-    ratio: float | None = None
-    required: float | None = None
-    key: str  # the same while the element and its flaw are, wherever it moves
+    message: Public[str]
+    ratio: Public[float | None] = None
+    required: Public[float | None] = None
+    key: Public[str]  # the same while the element and its flaw are, wherever it moves
     fingerprint: Fingerprint | None = None
     box: Box | None = None
     advisory: bool = False  # good practice that no criterion strictly demands
@@ -192,29 +195,29 @@ class Violation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Unverified(Struct, frozen=True):
-    rule: str
-    criteria: tuple[str, ...]
-    selector: str
-    reason: str
+    rule: Public[str]
+    criteria: Public[tuple[str, ...]]
+    selector: Public[str]
+    reason: Public[str]
 
 
 class Audit(Struct, frozen=True):
     violations: tuple[Violation, ...]
     unverified: tuple[Unverified, ...]
-    score: int
+    score: Public[int]
 
 
 class Gate(Struct, frozen=True, kw_only=True):
     spec: Spec
-    url: str
+    url: Public[str]
     verdict: GateVerdict
     baseline_state: BaselineState | None  # none without a visual check
-    reasons: tuple[str, ...]
+    reasons: Diagnosis[tuple[str, ...]]
     difference: Difference = Difference()
     audit: Audit | None = None
     capture: Capture
-    degraded: tuple[str, ...] = ()
-    pictures: dict[str, str] = {}  # the files of "actual", "baseline" and "difference"
-    location: Location | None = None
-    approve_command: str = ""  # if approving this run would make the gate pass
-    approval_advice: str = ""  # the reason that gives the command
+    degraded: Diagnosis[tuple[str, ...]] = ()
+    pictures: Public[dict[str, str]] = {}  # the files of "actual", "baseline" and "difference"
+    location: Private[Location | None] = None
+    approve_command: Private[str] = ""  # if approving this run would make the gate pass
+    approval_advice: Private[str] = ""  # the reason that gives the command

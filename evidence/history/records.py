@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from evident.evidence.answers.changes import Drift
+from evident.evidence.audience import Private, Prose, Public
 from evident.evidence.findings.records import Citation, Match
 from evident.evidence.history.site_memory import Signature
 
@@ -15,14 +16,15 @@ ProgressStatus = Literal["new", "fixed", "changed", "still_open", "not_rechecked
 
 class FindingProgress(Struct, frozen=True, kw_only=True):
     status: ProgressStatus
-    title: str
-    id: str = ""  # empty in runs that were stored before findings had ids
-    finding: int | None = None  # in this run
-    earlier_finding: int | None = None
-    detail: str = ""
+    title: Prose[str]
+    id: Public[str] = ""  # empty in runs that were stored before findings had ids
+    finding: Public[int | None] = None  # in this run
+    earlier_finding: Public[int | None] = None
+    detail: Prose[str] = ""
     before: Citation | None = None  # in the earlier run
     after: Citation | None = None
-    tests: tuple[str, ...] = ()  # the saved tests that prove the fix, where its rule does not
+    # the saved tests that prove the fix, where its rule does not
+    tests: Public[tuple[str, ...]] = ()
 
 
 class FactSeen(Struct, frozen=True):
@@ -41,12 +43,13 @@ class Feedback(Struct, frozen=True):
 
 
 class History(Struct, frozen=True, kw_only=True):
-    earlier_run: str | None = None
-    earlier_at: str = ""
+    earlier_run: Public[str | None] = None
+    earlier_at: Public[str] = ""
     progress: tuple[FindingProgress, ...] = ()
-    unsettled: tuple[Signature, ...] = ()  # earlier findings that are neither raised nor fixed
-    facts: tuple[FactSeen, ...] = ()
-    feedback: tuple[Feedback, ...] = ()
+    # earlier findings that are neither raised nor fixed
+    unsettled: Private[tuple[Signature, ...]] = ()
+    facts: Private[tuple[FactSeen, ...]] = ()
+    feedback: Private[tuple[Feedback, ...]] = ()
     drift: Drift | None = None
 
     def with_status(self, status: ProgressStatus) -> Sequence[FindingProgress]:

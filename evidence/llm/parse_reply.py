@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin, get_
 import msgspec
 from msgspec import Struct
 
+from evident.evidence.audience import Prose, Public
 from evident.evidence.llm.calls import read_reply
 from evident.evidence.text.normalize import clip
 
@@ -17,9 +18,9 @@ _MOST_ITEMS = 400
 class Drop(Struct, frozen=True, omit_defaults=True):
     """A piece of a reply that was left out, or changed."""
 
-    piece: str
-    reason: str
-    unbound_quotes: int = 0
+    piece: Prose[str]
+    reason: Prose[str]
+    unbound_quotes: Public[int] = 0
     is_malformed: bool = False
 
 

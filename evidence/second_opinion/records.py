@@ -1,9 +1,11 @@
 """What verifiers say of a finding or a turn. The original is never changed."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct
+
+from evident.evidence.audience import ClientSees, Private, Prose, Public
 
 Severity = Literal["blocker", "caution", "note"]
 OpinionStatus = Literal["blocked", "caution", "note", "no_objection", "partly_read", "unread"]
@@ -29,26 +31,26 @@ class Verifier(Struct, frozen=True):
 
 
 class VerifierConfig(Struct, frozen=True):
-    verifiers: tuple[Verifier, ...] = (Verifier("Verifier"),)
-    priorities: str = ""
+    verifiers: Private[tuple[Verifier, ...]] = (Verifier("Verifier"),)
+    priorities: Private[str] = ""
 
 
 class Opinion(Struct, frozen=True, kw_only=True):
     """An objection if it has a severity. With a failure, the verifier gave nothing usable."""
 
-    verifier: str
-    finding: int | None = None  # its place among the run's findings; None for a turn
-    model: str = ""
+    verifier: Public[str]
+    finding: Public[int | None] = None  # its place among the run's findings; None for a turn
+    model: Private[str] = ""
     severity: Severity | None = None
-    reason: str = ""
-    quote: str = ""  # from what the verifier was shown
-    failure: str = ""
+    reason: Prose[str] = ""
+    quote: Prose[str] = ""  # from what the verifier was shown
+    failure: Annotated[str, ClientSees("The verifier gave no usable reply.")] = ""
 
 
 class SecondOpinion(Struct, frozen=True):
     roster: VerifierConfig  # as it was when they read
     opinions: tuple[Opinion, ...]
-    caveats: tuple[str, ...] = ()
+    caveats: Private[tuple[str, ...]] = ()
 
 
 def objections(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from evident.evidence.audience import Diagnosis, Private, Public
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.findings.records import Citation
 from evident.evidence.gate.records import Aspect, BaselineState
@@ -53,21 +54,21 @@ class Criterion(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class FileCheck(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One entry of a checks file."""
 
-    name: str
-    page: str
-    open: tuple[str, ...] = ()
-    within: str = ""
-    says: tuple[str, ...] = ()
-    never_says: tuple[str, ...] = ()
+    name: Public[str]
+    page: Public[str]
+    open: Public[tuple[str, ...]] = ()
+    within: Public[str] = ""
+    says: Public[tuple[str, ...]] = ()
+    never_says: Public[tuple[str, ...]] = ()
     gate: tuple[Aspect, ...] = ()
-    baseline: str = ""
-    selector: str = ""
-    ignore: tuple[str, ...] = ()
-    title: str = ""
-    description: str = ""
-    json_ld: tuple[tuple[str, str], ...] = ()  # each field with its value
-    links: tuple[tuple[str, str], ...] = ()  # each label with its address
-    never_links_to: tuple[str, ...] = ()
+    baseline: Public[str] = ""
+    selector: Public[str] = ""
+    ignore: Public[tuple[str, ...]] = ()
+    title: Public[str] = ""
+    description: Public[str] = ""
+    json_ld: Public[tuple[tuple[str, str], ...]] = ()  # each field with its value
+    links: Public[tuple[tuple[str, str], ...]] = ()  # each label with its address
+    never_links_to: Public[tuple[str, ...]] = ()
 
     @property
     def reads_text(self) -> bool:
@@ -107,28 +108,28 @@ class TestEntry(Struct, frozen=True):
 
 
 class Checked(Struct, frozen=True, kw_only=True):
-    name: str
+    name: Public[str]
     outcome: Outcome
-    detail: str
-    expected: str = ""
-    found: str = ""  # what the page says there
+    detail: Diagnosis[str]
+    expected: Public[str] = ""
+    found: Public[str] = ""  # what the page says there
     before: Citation | None = None  # in the baseline run
     after: Citation | None = None
-    finding: int | None = None  # of the baseline run
+    finding: Public[int | None] = None  # of the baseline run
     baseline_state: BaselineState | None = None  # of its gate
-    approve_command: str = ""
+    approve_command: Private[str] = ""
     kind: CriterionKind = "text"
 
 
 class Replayed(Struct, frozen=True, kw_only=True):
-    step: int  # of the baseline run
-    kind: str
-    expected: str | bool | int
+    step: Public[int]  # of the baseline run
+    kind: Public[str]
+    expected: Public[str | bool | int]
     before: bool | None
     after: bool | None
     result: Change
-    detail: str = ""
-    after_step: int | None = None
+    detail: Diagnosis[str] = ""
+    after_step: Public[int | None] = None
     shown_before: Citation | None = None
     shown_after: Citation | None = None
 
@@ -137,7 +138,7 @@ class Verification(Struct, frozen=True):
     outcome: Outcome
     checks: tuple[Checked, ...] = ()
     assertions: tuple[Replayed, ...] = ()
-    doubts: tuple[str, ...] = ()  # each makes all of it inconclusive
+    doubts: Diagnosis[tuple[str, ...]] = ()  # each makes all of it inconclusive
 
 
 def overall(outcomes: Iterable[Outcome]) -> Outcome:
