@@ -10,7 +10,7 @@ from evident.evidence.answers.counts import caveats, in_brief
 from evident.evidence.capture.budget import Meter
 from evident.evidence.capture.step import AssertionResult, Box, Step
 from evident.evidence.errors import Fault, RunState
-from evident.evidence.findings.records import CheckOutcome, Finding, JourneyOutcome, Match
+from evident.evidence.findings.records import CheckOutcome, IdentifiedFinding, JourneyOutcome, Match
 from evident.evidence.gate.records import (
     BaselineState,
     Gate,
@@ -20,8 +20,9 @@ from evident.evidence.gate.records import (
     Violation,
 )
 from evident.evidence.history.records import FindingProgress
+from evident.evidence.report.order import number_in_stored_order
 from evident.evidence.report.page_digest import PageDigest, digest
-from evident.evidence.report.second_opinion import blocked, findings_in_brief, standings
+from evident.evidence.report.second_opinion import blocked, findings_in_brief
 from evident.evidence.report.summary import page_count, suggestions, summary
 from evident.evidence.run import Run
 from evident.evidence.second_opinion.records import Opinion, OpinionStatus
@@ -74,7 +75,7 @@ class ContextBrief(Struct, frozen=True, omit_defaults=True):
     competitors: str = ""
 
 
-class HeardFinding(Finding, frozen=True, kw_only=True):
+class HeardFinding(IdentifiedFinding, frozen=True, kw_only=True):
     """The objections travel with their finding, so a result that is cut short never parts them."""
 
     second_opinion: OpinionStatus
@@ -117,7 +118,7 @@ class RunResult(ToolResult, frozen=True, kw_only=True):
     objections: tuple[Opinion, ...] | UnsetType = UNSET  # to a turn; a finding has its own
     journeys: tuple[JourneyOutcome, ...] = ()
     matches: tuple[Match, ...] = ()
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[IdentifiedFinding, ...] = ()
     steps: tuple[StepBrief, ...] = ()
     suggestions: tuple[str, ...] = ()
     digest: tuple[PageDigest, ...] = ()
@@ -162,7 +163,7 @@ def run_result(run: Run, home: Path, stage: str | None = None) -> RunResult:
         matches=review.matches if review else (),
         second_opinion=_opinion_brief(run) if receipt else UNSET,
         objections=run.objections_to(None) if plan.kind == "turn" else UNSET,
-        findings=_with_opinions(run, review.findings) if review else (),
+        findings=_list_findings(run),
         steps=tuple(_brief(number, step) for number, step in enumerate(run.steps)),
         suggestions=(*suggestions(run), *filter(None, [run.plan.brand.trouble])),
         digest=digest(run.steps) if awaits_review else (),
@@ -176,12 +177,16 @@ def run_result(run: Run, home: Path, stage: str | None = None) -> RunResult:
     return _with_gate(result, run.gates[0]) if plan.kind == "gate" and result.outcome else result
 
 
-def _with_opinions(run: Run, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-    if not (stands := standings(run)):
-        return findings
+def _list_findings(run: Run) -> tuple[IdentifiedFinding, ...]:
     return tuple(
-        HeardFinding(**asdict(finding), second_opinion=stands[n], objections=run.objections_to(n))
-        for n, finding in enumerate(findings)
+        HeardFinding(
+            **asdict(each.as_result()),
+            second_opinion=each.opinion,
+            objections=run.objections_to(each.index),
+        )
+        if each.opinion
+        else each.as_result()
+        for each in number_in_stored_order(run)
     )
 
 

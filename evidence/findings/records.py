@@ -1,8 +1,8 @@
 """What is concluded from a run's steps."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from evident.evidence.llm.parse_reply import Drop
 
@@ -106,6 +106,13 @@ class Finding(Struct, frozen=True, kw_only=True):
     targets: tuple[str, ...] = ()  # where its broken links lead
     restates: tuple[str, ...] = ()  # the titles of the rules' findings that were merged into it
     id: str | UnsetType = UNSET  # Never stored: `pin_finding_ids` sets it in a copy of the run.
+
+
+class IdentifiedFinding(Finding, frozen=True, kw_only=True):
+    """A finding as results give it."""
+
+    id: Annotated[str, Meta(description="The same in every run of the site.")]
+    number: Annotated[int, Meta(description="As the report and the terminal show it, from 1.")]
 
 
 class CheckOutcome(Struct, frozen=True):

@@ -6,9 +6,10 @@
 """
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from evident.evidence.compare.finding_ids import assign_finding_ids
-from evident.evidence.findings.records import PRIORITIES, Finding
+from evident.evidence.findings.records import PRIORITIES, Finding, IdentifiedFinding
 from evident.evidence.report.second_opinion import standings
 from evident.evidence.run import Run
 from evident.evidence.second_opinion.records import STANDING_IN_WORDS, OpinionStatus
@@ -32,6 +33,9 @@ class NumberedFinding(Struct, frozen=True):
     @property
     def opinion_in_words(self) -> str:
         return STANDING_IN_WORDS[self.opinion] if self.opinion else ""
+
+    def as_result(self) -> IdentifiedFinding:
+        return IdentifiedFinding(**asdict(replace(self.finding, id=self.id)), number=self.number)
 
 
 def number_findings(run: Run) -> list[NumberedFinding]:
@@ -69,3 +73,9 @@ def number_findings(run: Run) -> list[NumberedFinding]:
 def number_in_stored_order(run: Run) -> list[NumberedFinding]:
     """Returns the same findings in the order of `run.findings`, which JSON results use."""
     return sorted(number_findings(run), key=lambda each: each.index)
+
+
+def find_finding(run: Run, index_or_id: int | str) -> NumberedFinding | None:
+    """Returns the finding that a tool's argument names."""
+    wanted = str(index_or_id).strip().lower()
+    return next((f for f in number_findings(run) if wanted in (str(f.index), f.id)), None)

@@ -4,13 +4,16 @@ import os
 from typing import get_args
 
 import click
+import msgspec
 
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.inputs.finding import choose_finding
 from evident.daemon.cli.inputs.paths import host_path
 from evident.daemon.cli.inputs.target import target_of
 from evident.daemon.cli.output import terminal
 from evident.evidence.errors import Unavailable
+from evident.evidence.findings.records import IdentifiedFinding
 from evident.evidence.history.site_memory import ItemKind
 from evident.evidence.text.normalize import clip, count
 
@@ -25,14 +28,17 @@ def sites() -> int:
     return terminal.finish(ask("sites", {}), _show_sites)
 
 
-@chat_permissions.allows("words", "key", "source_run", "yes")
+@chat_permissions.allows("words", "key", "finding", "source_run", "yes")
 @click.command()
 @click.argument("words", nargs=-1, metavar="[remember|forget] SITE ...")
-@click.option("--key", help="Names a fact, a competitor, or a finding by its title or rule.")
+@click.option("--key", help="Names a fact, a competitor, or a finding by its id, title or rule.")
+@click.option("--finding", metavar="NUMBER", help="Names a finding by its number in RUN's report.")
 @click.option("--run", "source_run", metavar="RUN", help="The run that it comes from.")
 @click.option("--yes", "-y", is_flag=True, help="Agree to forget.")
 @terminal.common_options
-def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes: bool) -> int:
+def memory(
+    words: tuple[str, ...], key: str | None, finding: str | None, source_run: str | None, yes: bool
+) -> int:
     """Show or change what is remembered of a site.
 
     \b
@@ -40,6 +46,7 @@ def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes:
       evident memory remember SITE goal "Can a small team tell what it will pay?"
       evident memory remember SITE fact "Pro is $24 a month" --key pro_price
       evident memory remember SITE competitor Bolt include bolt.example
+      evident memory remember SITE finding_disposition "Dismissed: intended" --key f-3a9c1e
       evident memory forget SITE [KEY] --yes
     """
     if not words:
@@ -50,6 +57,15 @@ def memory(words: tuple[str, ...], key: str | None, source_run: str | None, yes:
     if not rest:
         raise click.UsageError(f"{action} needs a site")
     (url, folder), rest = target_of(rest[0], must_exist=False), rest[1:]
+    if finding is not None:
+        if key is not None or not source_run:
+            raise click.UsageError("--finding needs --run, and takes the place of --key")
+        record = ask("record", {"run_id": source_run})
+        if "findings" not in record:
+            return terminal.finish(record, lambda _: None)
+        key = choose_finding(
+            msgspec.convert(record["findings"], list[IdentifiedFinding]), finding
+        ).id
     arguments = {"action": action, "url": url, "key": key, "source_run": source_run, "confirm": yes}
     if action == "remember":
         if len(rest) < 2 or rest[0] not in get_args(ItemKind):

@@ -5,11 +5,12 @@ import msgspec
 
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.inputs.finding import choose_finding
 from evident.daemon.cli.output import terminal
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Unavailable
-from evident.evidence.findings.records import Finding
-from evident.evidence.text.normalize import count, one_line
+from evident.evidence.findings.records import IdentifiedFinding
+from evident.evidence.text.normalize import one_line
 from evident.evidence.verify.finding_subjects import (
     NOTHING_TO_TEST,
     FindingSubject,
@@ -21,23 +22,22 @@ from evident.evidence.verify.finding_subjects import (
 @chat_permissions.allows("run", "finding", "statements")
 @click.command("save-test")
 @click.argument("run")
-@click.argument("finding", type=click.IntRange(min=1))
+@click.argument("finding")
 @click.argument("statements", nargs=-1)
 @terminal.common_options
-def save_test(run: str, finding: int, statements: tuple[str, ...]) -> int:
+def save_test(run: str, finding: str, statements: tuple[str, ...]) -> int:
     """Save a finding's correction as a test.
 
-    FINDING is its number in `evident inspect RUN`. Give one statement for each passage, title,
-    description, JSON-LD value or link that it cites: all that it should say, or where the link
-    should lead, or - to leave it out. With none, they are listed.
+    FINDING is its number or id, as the report and `evident inspect RUN` show it. Give one
+    statement for each passage, title, description, JSON-LD value or link that it cites: all that
+    it should say, or where the link should lead, or - to leave it out. With none, they are listed.
     """
     record = ask("record", {"run_id": run})
     if "findings" not in record:
         return terminal.finish(record, lambda _: None)
-    if finding > len(record["findings"]):
-        raise click.UsageError(f"the run has {count(len(record['findings']), 'finding')}")
+    chosen = choose_finding(msgspec.convert(record["findings"], list[IdentifiedFinding]), finding)
     steps = msgspec.convert(record["steps"], list[Step])
-    subjects = subjects_of(msgspec.convert(record["findings"][finding - 1], Finding), steps)
+    subjects = subjects_of(chosen, steps)
     if not subjects:
         raise Unavailable("untestable", NOTHING_TO_TEST)
     criteria = [
@@ -52,7 +52,7 @@ def save_test(run: str, finding: int, statements: tuple[str, ...]) -> int:
     usage = f"Give what each of these should be, or - to leave one out:{listed}"
     if not criteria or len(statements) > len(subjects):
         raise Unavailable("bad_usage", usage)
-    arguments = {"run_id": run, "finding": finding - 1, "criteria": criteria, "confirm": True}
+    arguments = {"run_id": run, "finding": chosen.id, "criteria": criteria, "confirm": True}
     result = ask("evident_save_test", arguments)
     if result.get("code") == "unrelated_test":  # its own advice is in the tool's arguments
         result["detail"] = (

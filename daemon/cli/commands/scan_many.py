@@ -18,7 +18,6 @@ from evident.daemon.cli.inputs.site_list.targets import SiteList, SiteListEntry,
 from evident.daemon.cli.output import terminal
 from evident.daemon.ipc.client import Client
 from evident.evidence.errors import Problem, Unavailable
-from evident.evidence.findings.records import PRIORITIES
 from evident.evidence.report.tables import Sheet, Table
 from evident.evidence.text.normalize import clip, count, one_line
 
@@ -104,7 +103,7 @@ def _sheet(results: Sequence[terminal.Json], skipped: Sequence[Skipped]) -> Shee
 
     def row(result: terminal.Json) -> tuple[str, ...]:
         changes = [f for f in result.get("findings", ()) if f["kind"] != "strength"]
-        changes.sort(key=lambda finding: PRIORITIES.index(finding["priority"]))
+        changes.sort(key=lambda finding: finding["number"])
         first = changes[0]["title"] if changes else ""
         said = result.get("detail") or result.get("headline") or first
         number = str(len(changes)) if result.get("steps") else "-"

@@ -140,9 +140,10 @@ def show_run(result: Json) -> None:
         line(f"    {' · '.join(filter(None, [match['context'], urls[match['step']]]))}", dim=True)
     if result["findings"]:
         line("\nFindings", bold=True)
-    for number, finding in enumerate(result["findings"], start=1):
+    for finding in sorted(result["findings"], key=lambda finding: finding["number"]):
         doubt = "" if finding["kind"] == "observed" else f" ({finding['kind']})"
-        line(f"  {number}. [{finding['priority']}] {one_line(finding['title'])}{doubt}")
+        title = f"{one_line(finding['title'])}{doubt} ({finding['id']})"
+        line(f"  {finding['number']}. [{finding['priority']}] {title}")
         _show_objections(finding, indent="     ")
     if "second_opinion" in result:
         line(f"  {result['second_opinion']['summary']}", dim=True)

@@ -1,5 +1,6 @@
 """`evident_memory`, and the list of sites."""
 
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -10,7 +11,8 @@ from evident.daemon.runs.results import UNTRUSTED, ToolResult
 from evident.daemon.tools.stored.inspect import Cursor, RunId, finished_run
 from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.capture.urls import parse
-from evident.evidence.errors import Unavailable
+from evident.evidence.compare.finding_ids import is_finding_id
+from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.history.site_memory import (
     ItemKind,
     MemoryItem,
@@ -19,6 +21,7 @@ from evident.evidence.history.site_memory import (
     signature,
     site_key,
 )
+from evident.evidence.report.order import find_finding, number_in_stored_order
 from evident.evidence.run import Listing, Run, now
 from evident.evidence.text.normalize import clip, count, opening
 from evident.evidence.verify import records
@@ -26,6 +29,7 @@ from evident.sandbox.grant import FOLDER_ORIGIN
 from evident.sandbox.urls import requested_url
 
 _MOST_ITEMS = 200
+_REVIEWS_SEARCHED = 10
 
 
 class MemoryArguments(Strict, frozen=True):
@@ -34,8 +38,8 @@ class MemoryArguments(Strict, frozen=True):
     key: Annotated[
         Annotated[str, Meta(max_length=200)] | int | None,
         Meta(
-            description="Names the item: a fact's subject, a competitor, a finding's index in "
-            "source_run. Forget takes a test_id too, or none for the whole site."
+            description="Names the item: a fact's subject, a competitor, a finding's id or index "
+            "in source_run. Forget takes a test_id too, or none for the whole site."
         ),
     ] = None
     kind: ItemKind | None = None
@@ -108,10 +112,13 @@ def site_named(caller: Caller, typed: str) -> str:
 
 
 def _stored_key(known: SiteRecord, given: str | int) -> str:
-    """An item's key in any case, or a test's id as it is listed."""
+    """Returns the stored key for a key in any case, a finding's id or the start of a test's id."""
     typed = " ".join(str(given).split())
     for item in known.items:
         if item.key.casefold() == typed.casefold():
+            return item.key
+    for item in known.items:
+        if item.about and is_finding_id(typed) and item.about.id == typed.lower():
             return item.key
     tests = [e.test.test_id for e in known.tests if e.test.test_id.startswith(typed)]
     return tests[0] if len(tests) == 1 and len(typed) >= 8 else typed
@@ -192,7 +199,9 @@ async def _item(
         key = next((item.key for item in held.values() if item.kind == kind), kind)
     about = None
     if kind == "finding_disposition":
-        key, about = _finding(key, source, held)
+        if not source and is_finding_id(key):
+            source = await _find_run_with(caller, known, key)
+        key, about = _identify_finding(key, source, held)
     if key in held and held[key].kind != kind:
         raise Unavailable(
             "key_taken", f"“{clip(key, 60)}” is the key of a {held[key].kind}; choose another."
@@ -226,17 +235,27 @@ async def _source(caller: Caller, site: str, run_id: str) -> Run:
     return run
 
 
-def _finding(
-    key: str, source: Run | None, held: dict[str, MemoryItem]
+async def _find_run_with(caller: Caller, known: SiteRecord, finding_id: str) -> Run | None:
+    """Returns the latest of the site's recent reviews that has a finding with this id."""
+    for review in known.reviews[:_REVIEWS_SEARCHED]:
+        with suppress(Problem):  # A review that is running or damaged is skipped.
+            if find_finding(run := await finished_run(caller, review.run_id), finding_id):
+                return run
+    return None
+
+
+def _identify_finding(
+    key: str, source: Run | None, items: dict[str, MemoryItem]
 ) -> tuple[str, Signature | None]:
-    """By its index in a run, or else by its title or its rule's name."""
-    if key in held and not key.isdecimal():
-        return key, held[key].about
-    findings = source.judged.findings if source and source.judged else ()
-    named = [f for n, f in enumerate(findings) if key in (str(n), f.title, f.rule)]
-    if source and named:
-        return clip(named[0].title, 200), signature(named[0], source.steps)
-    if key.isdecimal():
+    """Returns the key and signature to store for a finding's id, index, title or rule."""
+    if key in items and not key.isdecimal():
+        return key, items[key].about
+    findings = number_in_stored_order(source) if source else []
+    for each in findings:
+        names = (str(each.index), each.finding.title, each.finding.rule)
+        if source and (key in names or key.lower() == each.id):
+            return clip(each.finding.title, 200), signature(each.finding, source.steps, each.id)
+    if key.isdecimal() or is_finding_id(key):
         has = f"that run has {count(len(findings), 'finding')}" if source else "give source_run too"
         raise Unavailable("unknown_finding", f"There is no finding {key[:9]}; {has}.")
     return key, Signature(key)

@@ -23,6 +23,7 @@ from evident.evidence.errors import Unavailable
 from evident.evidence.findings.records import Finding
 from evident.evidence.fixes.locate_finding import evidence_of
 from evident.evidence.history.site_memory import current, site_key
+from evident.evidence.report.order import NumberedFinding, find_finding
 from evident.evidence.run import Run, now
 from evident.evidence.text.normalize import clip, count
 from evident.evidence.verify import records
@@ -49,7 +50,7 @@ _OTHER_WORDS = (
 
 class SaveTestArguments(Strict, frozen=True):
     run_id: RunId
-    finding: IndexArgument
+    finding: Annotated[IndexArgument | str, Meta(description="Its index or id.")]
     criteria: Annotated[tuple[Expectation, ...], Meta(min_length=1, max_length=12)]
     confirm: Annotated[bool, Meta(description="True once the user has agreed to the wording.")] = (
         False
@@ -83,8 +84,9 @@ class TestSaved(ToolResult, frozen=True, kw_only=True):
 async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
     """Saving the same test again confirms it again."""
     run = await finished_run(caller, arguments.run_id)
-    finding = _finding(run, arguments.finding)
-    criteria = await anyio.to_thread.run_sync(_criteria, run, arguments)
+    chosen = _find_finding(run, arguments.finding)
+    finding = chosen.finding
+    criteria = await anyio.to_thread.run_sync(_criteria, run, chosen.index, arguments)
     outcomes = await anyio.to_thread.run_sync(_baseline, run, criteria)
     met = [outcome == "passed" for outcome in outcomes]
     if (about := relevance(criteria, met, finding, run.steps)) == "none":
@@ -93,7 +95,7 @@ async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
     if not arguments.confirm:
         raise _unconfirmed(criteria, note)
     test_id = str(uuid.uuid5(_NAMESPACE, json.encode((run.plan.run_id, criteria)).decode()))
-    title, number = finding.title, arguments.finding if about == "finding" else None
+    title, number = finding.title, chosen.index if about == "finding" else None
     if number is None:
         title = describe(criteria[met.index(False)])
         criteria = tuple(replace(criterion, finding=None) for criterion in criteria)
@@ -138,18 +140,20 @@ async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
     )
 
 
-def _finding(run: Run, number: int) -> Finding:
-    findings = run.findings if run.plan.kind in ("scan", "browse") else ()
-    if number >= len(findings):
-        has = count(len(findings), "finding")
-        raise Unavailable(
-            "unknown_finding", f"There is no finding {number}: the run has {has}, counted from 0."
-        )
-    return findings[number]
+def _find_finding(run: Run, index_or_id: int | str) -> NumberedFinding:
+    is_testable = run.plan.kind in ("scan", "browse")
+    if is_testable and (found := find_finding(run, index_or_id)):
+        return found
+    has = count(len(run.findings) if is_testable else 0, "finding")
+    raise Unavailable(
+        "unknown_finding",
+        f"There is no finding {clip(str(index_or_id), 20)}: the run has {has}; give a finding's "
+        "`id`, or its index in `findings`, counted from 0.",
+    )
 
 
-def _criteria(run: Run, arguments: SaveTestArguments) -> tuple[records.Criterion, ...]:
-    criteria = [criterion_for(run, wanted, arguments.finding) for wanted in arguments.criteria]
+def _criteria(run: Run, index: int, arguments: SaveTestArguments) -> tuple[records.Criterion, ...]:
+    criteria = [criterion_for(run, wanted, index) for wanted in arguments.criteria]
     if len({(c.step, c.kind, c.element, c.field) for c in criteria}) < len(criteria):
         raise Unavailable("bad_arguments", "Two criteria name one thing; give it one statement.")
     return with_new_labels(criteria, run.steps)

@@ -33,7 +33,12 @@ def test_each_kind_fails_until_it_is_corrected_as_a_test_and_as_an_exported_chec
     refused = save("declared_price", element=1, expected_text="$29")
     assert refused["code"] == "unrelated_test"
     assert "kind json_ld, field Product.offers.price" in refused["detail"]
-    typed = ("save-test", scan["run_id"], str(numbers["declared_price"] + 1), "$29")
+    typed = (
+        "save-test",
+        scan["run_id"],
+        str(scan["findings"][numbers["declared_price"]]["number"]),
+        "$29",
+    )
     assert "2. Product.offers.price in the JSON-LD of /: “39”" in evident.cli(*typed).stderr
     price = evident.json(*typed, "29")
     link = save("broken_link", kind="link", expected_text="/help")
