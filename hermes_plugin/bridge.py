@@ -162,11 +162,11 @@ async def _complete(ctx: Any, prompt: dict[str, Any]) -> dict[str, Any]:
                 purpose=f"evident.{prompt['purpose']}",
             )
     except TimeoutError:
-        return {"error": f"timeout: no reply within {prompt['seconds']} s"}
+        return {"error": f"timeout: no reply within {prompt['seconds']} s", "timed_out": True}
     except Exception as error:  # each provider has its own, and its message may hold a key
         status = code if isinstance(code := getattr(error, "status_code", None), int) else None
         cause = f"HTTP {status}" if status else type(error).__name__
-        return {"error": f"Hermes's model failed with {cause}", "status": status}
+        return {"error": f"Hermes's model failed with {cause}", "status": status, "raw": cause}
     return {
         "text": result.text or "",
         "model": result.model or "",

@@ -125,11 +125,11 @@ async def _sampled(context: RequestContext, question: ModelQuestion) -> Completi
                 related_request_id=context.request_id,
             )
         except MCPError as error:
-            return Completion(error=f"the client declined to sample: {error}")
+            return Completion(error=f"the client declined to sample: {error}", raw=str(error))
         except ValueError:
             reply = None
         return sampling.completion(reply)
-    return Completion(error=f"timeout: no reply within {question.prompt.seconds} s")
+    return Completion.for_timeout(question.prompt)
 
 
 def _presented(result: dict[str, Any]) -> types.CallToolResult:

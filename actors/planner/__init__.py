@@ -1,1 +1,1 @@
-"""The proxy to a model. Every model call passes here."""
+"""The planner actor, which sends every model call and stores its request and reply."""

@@ -1,16 +1,17 @@
+"""The planner's messages, and the two kinds of route to a model."""
+
 from typing import ClassVar, Literal
 
 from msgspec import Struct
 
 from evident.actors.runtime.message import Request
-from evident.evidence.capture.budget import Amounts
 from evident.evidence.llm.calls import Completion, ModelCall, Prompt
 from evident.evidence.usage.prices import Ceiling
 
-MOST_SECONDS = 1800
-
 
 class Endpoint(Struct, frozen=True, tag=True):
+    """An OpenAI-compatible server. Its repr leaves out the key, to keep that out of logs."""
+
     url: str
     model: str
     key: str
@@ -21,27 +22,24 @@ class Endpoint(Struct, frozen=True, tag=True):
 
 
 class ClientModel(Struct, frozen=True, tag=True):
-    """The model that lives in the front end on this connection."""
+    """The model of the client (Hermes or an MCP client) on this connection to the daemon."""
 
     kind: Literal["hermes", "sampling"]
     connection: int
 
 
-class CallModel(Request[ModelCall], frozen=True, kw_only=True):
-    """Answered from the store if this run has had a reply for the prompt's purpose."""
+class CallModel(Request[ModelCall], frozen=True):
+    """Asks a model, unless the run already has a stored reply for the prompt's purpose."""
 
-    deadline: ClassVar[float] = 2 * MOST_SECONDS  # it may have to wait its turn
+    deadline: ClassVar[float] = 3600  # Longer than any prompt's own deadline, which ends the call.
     run_id: str
     prompt: Prompt
     route: Endpoint | ClientModel
-    consented: bool
-    lease: Amounts
-    at_once: int
     ceiling: Ceiling = Ceiling()
 
 
 class AskClientModel(Request[Completion], frozen=True):
-    """From the planner, to whoever holds the front ends' connections."""
+    """Sent by the planner to the daemon, which passes the prompt to the client."""
 
     connection: int
     prompt: Prompt

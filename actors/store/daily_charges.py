@@ -14,7 +14,7 @@ from evident.actors.store.append_lines import append
 from evident.actors.store.paths import CHARGES
 from evident.evidence.llm.calls import Completion, ModelRequest
 from evident.evidence.run import Run, now
-from evident.evidence.usage.prices import Charge
+from evident.evidence.usage.prices import Ceiling, Charge, DayTotal
 from evident.evidence.usage.run_usage import charge_of
 
 
@@ -28,22 +28,52 @@ def today(home: Path) -> tuple[Charge, ...]:
     return tuple(_read(home, _day(now())).values())
 
 
-def reserve(home: Path, request: m.SaveModelRequest, number: int) -> None:
-    """Count a call as the most that it could use, until its reply says otherwise."""
-    for path in (home / CHARGES).glob("????-??-??.jsonl"):
-        if path.stem < _day(now()):
-            path.unlink()
-    most = _most(request.request)
-    request.ceiling.admit(today(home), most)
-    _write(home, _day(request.request.sent_at), [ChargeLine(request.run_id, number, most)])
+class DailyCharges:
+    """Keeps today's total in memory, and reads the file again only if something else changed it."""
 
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._day = ""
+        self._file_size = 0
+        self._charges: dict[tuple[str, int], Charge] = {}
+        self._total = DayTotal(Ceiling(), ())
 
-def settle(home: Path, request: m.SaveCompletion) -> None:
-    day = _day(now())
-    if most := _read(home, day).get((request.run_id, request.number)):
-        _write(
-            home, day, [ChargeLine(request.run_id, request.number, _used(most, request.completion))]
-        )
+    def reserve(self, request: m.SaveModelRequest, number: int) -> None:
+        """Counts a call as the most that it could use, or raises if that passes the ceiling."""
+        self._refresh()
+        if request.ceiling != self._total.ceiling:
+            self._total = DayTotal(request.ceiling, self._charges.values())
+        most = _most(request.request)
+        self._total.admit(most)
+        self._add(_day(request.request.sent_at), ChargeLine(request.run_id, number, most))
+
+    def settle(self, request: m.SaveCompletion) -> None:
+        """Replaces a call's reservation with what it used."""
+        self._refresh()
+        if most := self._charges.get((request.run_id, request.number)):
+            used = _used(most, request.completion)
+            self._add(self._day, ChargeLine(request.run_id, request.number, used))
+
+    def _refresh(self) -> None:
+        day, size = _day(now()), 0
+        with suppress(FileNotFoundError):
+            size = (self._home / CHARGES / f"{day}.jsonl").stat().st_size
+        if (day, size) == (self._day, self._file_size):
+            return
+        for path in (self._home / CHARGES).glob("????-??-??.jsonl"):
+            if path.stem < day:
+                path.unlink()
+        self._charges = _read(self._home, day)
+        self._total = DayTotal(self._total.ceiling, self._charges.values())
+        self._day, self._file_size = day, size
+
+    def _add(self, day: str, line: ChargeLine) -> None:
+        written = _write(self._home, day, [line])
+        if day == self._day:
+            key = line.run_id, line.number
+            self._total.add(line.charge, instead_of=self._charges.get(key))
+            self._charges[key] = line.charge
+            self._file_size += written
 
 
 def restore(home: Path, run: Run) -> None:
@@ -89,6 +119,9 @@ def _read(home: Path, day: str) -> dict[tuple[str, int], Charge]:
     return charges
 
 
-def _write(home: Path, day: str, lines: Iterable[ChargeLine]) -> None:
+def _write(home: Path, day: str, lines: Iterable[ChargeLine]) -> int:
+    """Appends the lines to the day's file, and returns their size in bytes."""
     (home / CHARGES).mkdir(mode=0o700, exist_ok=True)
-    append(home / CHARGES / f"{day}.jsonl", json.Encoder().encode_lines(lines), durably=True)
+    encoded = json.Encoder().encode_lines(lines)
+    append(home / CHARGES / f"{day}.jsonl", encoded, durably=True)
+    return len(encoded)

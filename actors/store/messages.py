@@ -125,6 +125,13 @@ class LoadModelCalls(Request[tuple[ModelCall, ...]], frozen=True):
     run_id: str
 
 
+class FindModelCall(Request[ModelCall | None], frozen=True):
+    """Returns the run's latest call for this purpose, if there is one."""
+
+    run_id: str
+    purpose: str
+
+
 class FindRun(Request[Listing], frozen=True):
     """By id, or by enough of its start to be unique."""
 
@@ -374,6 +381,7 @@ RunRequest = (
     | SaveModelRequest
     | SaveCompletion
     | LoadModelCalls
+    | FindModelCall
     | FindRun
     | ListRuns
     | ListAccounts

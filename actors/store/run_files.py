@@ -7,6 +7,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from evident.actors.store import messages as m
+from evident.actors.store.model_calls import load_model_calls
 from evident.actors.store.run_folder import RunFolder, _Record
 from evident.evidence.answers.records import STAGES, AiAnswers, Analysis
 from evident.evidence.capture.scan_survey import Survey
@@ -15,7 +16,6 @@ from evident.evidence.errors import Unavailable
 from evident.evidence.findings.records import HostReview, ModelReview, Review
 from evident.evidence.gate.records import Gate
 from evident.evidence.history.records import History
-from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
 from evident.evidence.navigation.model_choices import Planning
 from evident.evidence.run import FORMAT, Plan, Receipt, Run
 from evident.evidence.second_opinion.records import SecondOpinion
@@ -85,23 +85,6 @@ def save_host_review(folder: RunFolder, review: HostReview) -> None:
         )
 
 
-def model_requests(folder: RunFolder) -> list[str]:
-    return sorted(name for name in folder.hashes if name.endswith("-request.json"))
-
-
-def model_calls(folder: RunFolder) -> tuple[ModelCall, ...]:
-    def call(name: str) -> ModelCall:
-        request, reply = (
-            folder.record(name, ModelRequest),
-            name.replace("request", "reply"),
-        )
-        if reply not in folder.hashes:
-            return ModelCall(request)
-        return ModelCall(request, folder.record(reply, Completion))
-
-    return tuple(map(call, model_requests(folder)))
-
-
 def optional(folder: RunFolder, name: str, kind: type[_Record]) -> _Record | None:
     return folder.record(name, kind) if name in folder.hashes else None
 
@@ -140,5 +123,5 @@ def load(folder: RunFolder) -> Run:
         history=optional(folder, "history.json", History),
         verification=optional(folder, "verification.json", Verification),
         gates=tuple(folder.record(name, Gate) for name in gates),
-        model_calls=model_calls(folder),
+        model_calls=load_model_calls(folder),
     )

@@ -9,9 +9,10 @@ import anyio
 from msgspec.structs import replace
 
 from evident.actors.runtime.message import Handler
-from evident.actors.store import daily_charges, errors, journal, run_files, usage
+from evident.actors.store import errors, journal, run_files, usage
 from evident.actors.store import messages as m
 from evident.actors.store.baselines import files
+from evident.actors.store.model_calls import ModelCallLog, load_model_calls
 from evident.actors.store.paths import DATABASE, run_dir
 from evident.actors.store.repair.reindex import Upkeep
 from evident.actors.store.run_folder import RunFolder, refuse_symlinks, run_folder
@@ -51,6 +52,7 @@ class Store:
         self._home = home
         self._turn = threading.RLock()  # taken before the index's, and never after it
         self._index = RunIndex(home / DATABASE)
+        self._model_calls = ModelCallLog(home)
 
     def close(self) -> None:
         self._index.close()
@@ -125,15 +127,13 @@ class Store:
             case m.HasReport():
                 return folder.is_intact(request.name)
             case m.LoadModelCalls():
-                return run_files.model_calls(folder)
+                return load_model_calls(folder)
+            case m.FindModelCall():
+                return self._model_calls.find_latest(folder, request)
             case m.SaveModelRequest():
-                number = len(run_files.model_requests(folder))
-                daily_charges.reserve(self._home, request, number)
-                run_files.save(folder, {f"model-{number:03}-request": request.request})
-                return number
+                return self._model_calls.save_request(folder, request)
             case m.SaveCompletion():
-                run_files.save(folder, {f"model-{request.number:03}-reply": request.completion})
-                daily_charges.settle(self._home, request)
+                self._model_calls.save_completion(folder, request)
             case m.SaveHostReview():
                 run_files.save_host_review(folder, request.review)
             case m.SaveStep():

@@ -9,11 +9,11 @@ from typing import TypeVar
 import anyio
 from anyio.streams.memory import MemoryObjectSendStream
 
-from evident.actors.planner.messages import ClientModel
 from evident.actors.system import Actors
 from evident.daemon.ipc.protocol import Greeting, Progress
 from evident.daemon.runs.active_run import Runs
 from evident.daemon.runs.client_models import ClientModels
+from evident.daemon.runs.model_consent import ModelConsent
 from evident.daemon.runs.results import RunResult
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.settings.schema import Settings
@@ -91,17 +91,15 @@ class Caller:
         self.patience.cancel()
 
     @property
-    def host(self) -> ClientModel | None:
-        """This front end's own model, if it has one that runs may use."""
-        model, allowed = self.greeting.model, self.settings.allow_model_interpretation
-        return ClientModel(model, self.connection) if model and allowed else None
+    def model_consent(self) -> ModelConsent:
+        return ModelConsent(self.settings, self.greeting, self.connection)
 
     async def follow(self, work: RunTask) -> RunResult:
         """Its result, or word that it is still running once the front end can wait no longer."""
         self.following = work
         if self.cancellation.cancel_called:
             work.cancel()
-        if not (host := self.host):
+        if not (host := self.model_consent.client_model):
             work.attendance.expect_nobody()
         has_left, self.patience = self.patience.cancel_called, anyio.CancelScope()
         if has_left:

@@ -8,7 +8,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from evident.actors.browser.messages import BrowserChoice
-from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.daemon.runs.caller import Caller
 from evident.daemon.settings import chat_folders
 from evident.evidence.capture.budget import Amounts
@@ -113,36 +112,6 @@ def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:
 def jailed_browser(caller: Caller) -> BrowserChoice:
     path = find_browser(caller.settings.browser_path)
     return BrowserChoice("jailed", str(path), caller.settings.network_namespace)
-
-
-def model_route(caller: Caller) -> Endpoint | ClientModel:
-    """The operator's endpoint if there is one, and otherwise the front end's own model."""
-    settings, greeting = caller.settings, caller.greeting
-    if not settings.model_url and greeting.model:
-        return ClientModel(greeting.model, caller.connection)
-    if not (settings.model_url and settings.model):
-        raise Unavailable(
-            "no_model",
-            "There is no model to ask; set model_url and model to an OpenAI-compatible endpoint, "
-            "as in `evident config set model_url http://localhost:11434/v1`.",
-        )
-    key = greeting.variables.get(settings.model_key_env, "").strip()
-    if settings.model_key_env and not (key and key.isascii() and key.isprintable()):
-        raise Unavailable(
-            "model_key_unset",
-            f"model_key_env names the variable {settings.model_key_env}, which holds no key; "
-            "export it where Evident is started.",
-        )
-    return Endpoint(settings.model_url, settings.model, key)
-
-
-def leading_model(caller: Caller) -> Endpoint | ClientModel | None:
-    """The model that a run may use unasked. A typed command is consent to the operator's own."""
-    settings = caller.settings
-    if not settings.model_url:
-        return caller.host
-    is_allowed = settings.allow_model_interpretation or caller.greeting.operator
-    return model_route(caller) if is_allowed else None
 
 
 def limits_for(caller: Caller, grant: Grant, **asked: int | None) -> Amounts:

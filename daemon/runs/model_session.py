@@ -1,16 +1,31 @@
-"""A run's use of a model: whose turn it is, what it may spend, and why there was no reply."""
+"""The one path to a model. Every model call is a call of `ModelSession.ask`.
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+Each decision on that path is made in one place:
+
+- which model the caller may use: `model_consent.py`, before there is a session;
+- how many calls are in progress at once: `model_queue.py`;
+- the run's limits on calls and tokens: `ModelSession._call_within_budget`;
+- the daily ceiling: the store, as it saves the request, because it counts the calls of all runs;
+- whether a stored reply is reused, and the call's deadline: the planner.
+"""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Self
+from weakref import WeakValueDictionary
 
 import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
 from evident.actors.planner.messages import CallModel, ClientModel, Endpoint
+from evident.actors.runtime.message import Mailbox
 from evident.actors.runtime.notifier import Notifier
+from evident.daemon.runs.model_queue import ModelQueue
 from evident.daemon.runs.prompts import Prompter, PromptSpec
 from evident.daemon.runs.run_task import RunTask
+from evident.daemon.runs.wait_for_model import ModelWaiter
 from evident.daemon.settings.schema import Settings
 from evident.evidence.capture.budget import Amounts, Budget, Lease, exhaustion
 from evident.evidence.errors import Exhausted, Overdue, OwnFault, Problem
@@ -18,118 +33,151 @@ from evident.evidence.llm.calls import Completion, ModelCall, Prompt
 from evident.evidence.llm.parse_reply import Drop, ReplyShape, salvage
 from evident.evidence.text.normalize import clip, tidy
 
-# One call, and one more for each thing that a server may refuse before it generates anything.
-SENDS_PER_CALL = 4
-_SAMPLED_AT_ONCE = 2  # clients ration sampling, and some ask their user about each request
+
+@dataclass
+class _SharedCall:
+    """A call in progress. A duplicate request waits for it and gets its result, even an error."""
+
+    lock: anyio.Lock = field(default_factory=anyio.Lock)
+    result: ModelCall | None = None
+
+
+# By run id and purpose. An entry exists only while some session is waiting for its result.
+_IN_PROGRESS: WeakValueDictionary[tuple[str, str], _SharedCall] = WeakValueDictionary()
 
 
 class ModelSession:
+    """One run's use of one model.
+
+    With a `waiter`, a call for a client's model goes to whichever client is following the run.
+    Without one, it goes to the client that `route` names.
+    """
+
     def __init__(
-        self, work: RunTask, route: Endpoint | ClientModel, settings: Settings, budget: Budget
+        self,
+        run_id: str,
+        planner: Mailbox,
+        route: Endpoint | ClientModel,
+        settings: Settings,
+        budget: Budget,
+        waiter: ModelWaiter | None = None,
     ) -> None:
         self.prompter = Prompter.of(settings)
         self.route = route
         self.budget = budget
-        self._work = work
+        self._run_id = run_id
+        self._planner = planner
+        self._waiter = waiter
         self._ceiling = settings.ceiling
-        self._calls_out = 0
-        self._settled = Notifier()
-        self._set_aside: dict[str, Lease] = {}
-        self._at_once = settings.model_concurrency
-        at_once = min(
-            self._at_once, _SAMPLED_AT_ONCE if route.kind == "sampling" else self._at_once
-        )
-        self._turns = anyio.CapacityLimiter(at_once)
-        # Calls that the walk is not waiting for queue here first, so that it never waits long.
-        self._unhurried = anyio.CapacityLimiter(at_once)
+        self._queue = ModelQueue(route, settings.model_concurrency)
+        self._calls_in_progress = 0
+        self._call_ended = Notifier()
+        self._reserved: dict[str, Lease] = {}
 
-    def set_aside(self, purpose: str, tokens: int) -> None:
-        """So that no other call can spend what this one will need."""
-        self._set_aside[purpose] = self.budget.lease(Amounts(tokens=tokens))
+    @classmethod
+    def for_task(
+        cls, task: RunTask, route: Endpoint | ClientModel, settings: Settings, budget: Budget
+    ) -> Self:
+        """Opens a session for work that may outlive the tool call that started it."""
+        return cls(task.plan.run_id, task.actors.planner, route, settings, budget, task.attendance)
 
-    async def ask(self, prompt: Prompt, model: str = "", *, urgent: bool = False) -> ModelCall:
-        """A call with a reply, or a Problem. `model` names another one at the same endpoint."""
-        async with (
-            nullcontext() if urgent else self._unhurried,
-            self._turns,
-            self._reached(model) as route,
-        ):
-            call = await self._paid_for(prompt, route)
-        completion = call.completion
-        if completion.status in (429, 503) or completion.error.startswith("timeout"):
-            # It may be queueing our calls, or counting them.
-            self._turns.total_tokens = self._unhurried.total_tokens = 1
-        if completion.text is None:
-            raise no_reply(completion)
+    def reserve_tokens(self, purpose: str, tokens: int) -> None:
+        """Keeps tokens for a later call with this purpose, so that no other call spends them."""
+        self._reserved[purpose] = self.budget.lease(Amounts(tokens=tokens))
+
+    async def ask(
+        self,
+        prompt: Prompt,
+        model: str = "",
+        *,
+        urgent: bool = False,
+        before_sending: Callable[[], None] = lambda: None,
+    ) -> ModelCall:
+        """Returns a call that has a reply, or raises a Problem that says why there is none.
+
+        `model` names another model at the same endpoint. An `urgent` call goes ahead of most of
+        the queue. `before_sending` runs when the call's turn comes, and may raise to drop it.
+        """
+        call = await self._call_once(prompt, model, urgent, before_sending)
+        if call.completion.text is None:
+            raise _problem_for(call.completion)
         return call
 
-    async def read(
+    async def ask_for(
         self,
-        request: PromptSpec,
+        spec: PromptSpec,
         purpose: str,
         given: Struct,
         shape: type[ReplyShape],
         drops: list[Drop],
     ) -> ReplyShape:
-        """What can be salvaged of the reply. `drops` gets the rest."""
-        reply = (
-            await self.ask(self.prompter.prompt(request, purpose, given))
-        ).completion.text or ""
-        salvaged, lost = salvage(reply, shape)
-        if salvaged is None:
+        """Asks for a reply of this shape. Returns its valid parts, and adds the rest to `drops`."""
+        reply = (await self.ask(self.prompter.prompt(spec, purpose, given))).completion.text or ""
+        parsed, invalid = salvage(reply, shape)
+        if parsed is None:
             detail = f"The model's reply was not the JSON asked for (“{tidy(reply, 80)}”)."
             raise Exhausted("model_reply_invalid", detail)
-        drops += [replace(drop, piece=f"{purpose}: {drop.piece}") for drop in lost]
-        return salvaged
+        drops += [replace(drop, piece=f"{purpose}: {drop.piece}") for drop in invalid]
+        return parsed
+
+    async def _call_once(
+        self, prompt: Prompt, model: str, urgent: bool, before_sending: Callable[[], None]
+    ) -> ModelCall:
+        route = self.route
+        if isinstance(route, Endpoint) and model:
+            route = replace(route, model=model)
+        shared = _IN_PROGRESS.setdefault((self._run_id, prompt.purpose), _SharedCall())
+        async with shared.lock:
+            if shared.result is None:
+                async with self._queue.slot(route, urgent=urgent):
+                    before_sending()
+                    async with self._connect(route) as connected:
+                        shared.result = await self._call_within_budget(prompt, connected)
+                    if shared.result.completion.suggests_overload:
+                        self._queue.slow_down()
+            return shared.result
 
     @asynccontextmanager
-    async def _reached(self, model: str) -> AsyncIterator[Endpoint | ClientModel]:
-        if isinstance(self.route, Endpoint):
-            yield replace(self.route, model=model or self.route.model)
+    async def _connect(
+        self, route: Endpoint | ClientModel
+    ) -> AsyncIterator[Endpoint | ClientModel]:
+        if isinstance(route, ClientModel) and self._waiter:
+            async with self._waiter.host() as client_model:
+                yield client_model
         else:
-            async with self._work.attendance.host() as host:
-                yield host
+            yield route
 
-    async def _paid_for(self, prompt: Prompt, route: Endpoint | ClientModel) -> ModelCall:
-        """Usage that nobody reports is charged at the most it could have been."""
-        if reserve := self._set_aside.pop(prompt.purpose, None):
-            reserve.settle()
+    async def _call_within_budget(self, prompt: Prompt, route: Endpoint | ClientModel) -> ModelCall:
+        """Reserves the most that the call could use, and charges that if no usage is reported."""
+        if reserved := self._reserved.pop(prompt.purpose, None):
+            reserved.settle()
         spent = Amounts(model_calls=1, tokens=prompt.most_tokens)
-        while self._calls_out and self.budget.left("tokens") < spent.tokens:
-            await self._settled.wait()  # most of what a call reserves comes back
+        while self._calls_in_progress and self.budget.left("tokens") < spent.tokens:
+            await self._call_ended.wait()  # A call gives back most of what it reserved.
         for meter in ("model_calls", "tokens"):
             if self.budget.left(meter) < spent[meter]:
                 raise exhaustion(meter)
         lease = self.budget.lease(spent)
-        self._calls_out += 1
+        self._calls_in_progress += 1
         try:
-            request = CallModel(
-                run_id=self._work.plan.run_id,
-                prompt=prompt,
-                route=route,
-                consented=True,
-                lease=replace(spent, model_calls=SENDS_PER_CALL),
-                at_once=self._at_once,
-                ceiling=self._ceiling,
-            )
-            call = await self._work.actors.planner.ask(request)
+            call = await self._planner.ask(CallModel(self._run_id, prompt, route, self._ceiling))
             used = call.completion.input_tokens, call.completion.output_tokens
             if used[0] is not None and used[1] is not None:
                 spent = replace(spent, tokens=used[0] + used[1])
             return call
-        except Exhausted:  # refused before it was sent
+        except Exhausted:  # The daily ceiling refused the call before it was sent.
             spent = Amounts()
             raise
         finally:
             lease.report(spent)
             lease.settle()
-            self._calls_out -= 1
-            self._settled.announce()
+            self._calls_in_progress -= 1
+            self._call_ended.announce()
 
 
-def no_reply(completion: Completion) -> Problem:
+def _problem_for(completion: Completion) -> Problem:
     cause = f"The model gave no reply ({clip(completion.error, 300)})"
-    if completion.error.startswith("timeout"):
+    if completion.timed_out:
         return Overdue("model_timeout", f"{cause}; raise model_seconds if it is just slow.")
     if completion.status == 429:
         advice = "try again later, or lower model_concurrency"

@@ -1,7 +1,7 @@
 """What is said to a model and what comes back. Both are stored before either is used."""
 
 import re
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +10,7 @@ _Shape = TypeVar("_Shape")
 ModelRoute = Literal["endpoint", "hermes", "sampling"]
 PICTURE_TOKENS = 1600
 _TOO_LONG = re.compile(r"context[ _](?:length|size|window)|too (?:long|many tokens)", re.IGNORECASE)
+_ABOUT_IMAGES = re.compile(r"image|\bvision|multi-?modal|mmproj", re.IGNORECASE)
 
 
 def tokens_of(value: object) -> int:
@@ -56,12 +57,32 @@ class Completion(Struct, frozen=True, kw_only=True):
     cost: float | None = None  # in US dollars, as its host reported
     error: str = ""
     status: int | None = None  # of a refusal over HTTP
-    raw: str = ""  # an endpoint's whole response
-    was_sent: bool = True  # false if no connection was made
+    raw: str = ""  # An endpoint's whole response, or the error that a client's model gave.
+    was_sent: bool = True  # False if no connection was made.
+    timed_out: bool = False
+
+    @classmethod
+    def for_timeout(cls, prompt: Prompt) -> Self:
+        return cls(error=f"timeout: no reply within {prompt.seconds} s", timed_out=True)
+
+    @property
+    def suggests_overload(self) -> bool:
+        """Whether the server may be queueing our calls, or limiting their rate."""
+        return self.timed_out or self.status in (429, 503)
 
     @property
     def is_too_long(self) -> bool:
-        return bool(_TOO_LONG.search(self.error))
+        """Whether the server said that the prompt does not fit the model."""
+        return bool(_TOO_LONG.search(self._server_error))
+
+    @property
+    def blames_images(self) -> bool:
+        return bool(_ABOUT_IMAGES.search(self._server_error))
+
+    @property
+    def _server_error(self) -> str:
+        """The start of the server's own words. The rest may repeat our request."""
+        return " ".join(self.raw.split())[:200] if self.text is None else ""
 
 
 class ModelRequest(Struct, frozen=True, kw_only=True):

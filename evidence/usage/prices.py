@@ -1,7 +1,7 @@
 """The operator's prices, and the ceiling on what one day may spend."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -71,28 +71,8 @@ class Ceiling(Struct, frozen=True):
     tokens: int = 0
     prices: tuple[Price, ...] = ()
 
-    def admit(self, today: Sequence[Charge], most: Charge) -> None:
-        """`most` is all that the next call could use."""
-        for used, needed, limit, unit, setting in (
-            (sum(each.tokens for each in today), most.tokens, self.tokens, "{:,} tokens", "tokens"),
-            (self.spent(today), self.spent([most]), self.spend, "${:.4g}", "spend"),
-        ):
-            if limit and used + needed > limit:
-                raise Exhausted(
-                    "daily_ceiling",
-                    f"The model was not asked: today's calls come to {unit.format(used)}, this one "
-                    f"could add {unit.format(needed)}, and max_daily_{setting} is "
-                    f"{unit.format(limit)}; raise it, or wait for midnight UTC.",
-                )
-        if self.spend and not self.prices:
-            raise Exhausted(
-                "daily_ceiling",
-                "The model was not asked, as max_daily_spend cannot be kept without prices; set "
-                "model_prices, or use max_daily_tokens instead.",
-            )
-
     def spent(self, charges: Sequence[Charge]) -> float:
-        """A model with no price counts as the dearest that has one."""
+        """Returns the calls' cost. A model with no price is charged at the highest known price."""
 
         def at_most(charge: Charge) -> float:
             own = price_of(charge, self.prices)
@@ -101,3 +81,43 @@ class Ceiling(Struct, frozen=True):
             )
 
         return sum(at_most(c) if c.reported is None else c.reported for c in charges)
+
+
+class DayTotal:
+    """A running total of one day's calls, which is checked against a ceiling."""
+
+    def __init__(self, ceiling: Ceiling, charges: Iterable[Charge]) -> None:
+        self.ceiling = ceiling
+        self._tokens = 0
+        self._spend = 0.0
+        for charge in charges:
+            self.add(charge)
+
+    def add(self, charge: Charge, *, instead_of: Charge | None = None) -> None:
+        self._tokens += charge.tokens
+        self._spend += self.ceiling.spent([charge])
+        if instead_of:
+            self._tokens -= instead_of.tokens
+            self._spend -= self.ceiling.spent([instead_of])
+
+    def admit(self, most: Charge) -> None:
+        """Raises Exhausted unless the day has room for `most`, all that the next call could use."""
+        ceiling = self.ceiling
+        spend = abs(round(self._spend, 9))  # Subtracting floats leaves a tiny remainder.
+        for used, needed, limit, unit, setting in (
+            (self._tokens, most.tokens, ceiling.tokens, "{:,} tokens", "tokens"),
+            (spend, ceiling.spent([most]), ceiling.spend, "${:.4g}", "spend"),
+        ):
+            if limit and used + needed > limit:
+                raise Exhausted(
+                    "daily_ceiling",
+                    f"The model was not asked: today's calls come to {unit.format(used)}, this one "
+                    f"could add {unit.format(needed)}, and max_daily_{setting} is "
+                    f"{unit.format(limit)}; raise it, or wait for midnight UTC.",
+                )
+        if ceiling.spend and not ceiling.prices:
+            raise Exhausted(
+                "daily_ceiling",
+                "The model was not asked, as max_daily_spend cannot be kept without prices; set "
+                "model_prices, or use max_daily_tokens instead.",
+            )

@@ -40,7 +40,7 @@ async def worded_brief(
 ) -> QuestionSet:
     room = min(_ENTRY_TOKENS, counsel.prompter.room(QUESTIONS) - 700)
     given = _Entry(objective or "", audience or "", host, dossier([entry], [0], [], room).steps)
-    wording = await counsel.read(QUESTIONS, "questions", given, Wording, [])
+    wording = await counsel.ask_for(QUESTIONS, "questions", given, Wording, [])
     return brief(entry, host, objective, wording)
 
 

@@ -56,7 +56,7 @@ async def checked(
     offered, given.links = await anyio.to_thread.run_sync(links_of, claims, own, room // 4)
     room -= tokens_of(given.links)
     given.sources = await anyio.to_thread.run_sync(excerpts, claims, own, room)
-    reply = await counsel.read(CLAIMS, f"claims-{number}", given, Classed, drops)
+    reply = await counsel.ask_for(CLAIMS, f"claims-{number}", given, Classed, drops)
     spans = await anyio.to_thread.run_sync(
         classed, f"answer {number}", answer.text, reply.spans, own, drops
     )
@@ -78,7 +78,7 @@ async def rechecked(
     claims = list(dict.fromkeys(claim.text for answer in given.answers for claim in answer.claims))
     sources = {number: source for a in batch.values() for number, source in own(a).items()}
     given.sources = await anyio.to_thread.run_sync(excerpts, claims, sources, room)
-    reply = await counsel.read(RECHECK, f"recheck-{min(batch)}", given, Rechecked, drops)
+    reply = await counsel.ask_for(RECHECK, f"recheck-{min(batch)}", given, Rechecked, drops)
     drops += [
         Drop("a verdict", "It names no answer.") for v in reply.verdicts if v.answer not in batch
     ]

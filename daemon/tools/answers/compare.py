@@ -63,7 +63,9 @@ async def beside_the_site(
     steering = [*dict.fromkeys(a.question for a in batch.values()), *said[:_STEERING_SENTENCES]]
     room = min(_SITE_TOKENS, counsel.prompter.room(COMPARE) - tokens_of(given))
     given.steps = await _shown(steps, steering, room)
-    reply = await counsel.read(COMPARE, f"comparison-{min(batch)}", given, ComparisonReply, drops)
+    reply = await counsel.ask_for(
+        COMPARE, f"comparison-{min(batch)}", given, ComparisonReply, drops
+    )
     drops += [
         Drop("a comparison", "It names no answer.")
         for c in reply.comparisons
@@ -102,7 +104,7 @@ async def beside_the_competitors(
     ]
     given = _Rivals(_business(brief), questions, most, rivals)
     given.steps = await _shown(steps, questions, min(_SITE_TOKENS, room - tokens_of(rivals)))
-    reply = await counsel.read(COMPETITORS, purpose, given, Contrasted, drops)
+    reply = await counsel.ask_for(COMPETITORS, purpose, given, Contrasted, drops)
     offers = {offer.competitor: offer for offer in reversed(reply.competitors)}
     return await anyio.to_thread.run_sync(
         lambda: tuple(

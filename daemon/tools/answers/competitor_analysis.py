@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from evident.actors.store.messages import SaveRecord
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import leading_model, model_route
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.results import RunResult, run_result
 from evident.daemon.runs.run_task import RunTask
@@ -28,20 +27,14 @@ async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
             "That run has no competitor's page to analyse; scan with a model and `context`, or add "
             "competitors with evident_report.",
         )
-    if not (route := leading_model(caller)):
-        model_route(caller)  # raises if there is none
-        raise Unavailable(
-            "model_not_allowed",
-            "Tools may not send a site's text to a model until the operator sets "
-            "allow_model_interpretation; run `evident config set allow_model_interpretation true`.",
-        )
+    route = caller.model_consent.require_route("run")
     settings = caller.settings
 
     async def analyse(work: RunTask) -> None:
         work.say("Comparing the competitors' pages")
         drops: list[Drop] = []
         budget = Budget(Amounts(model_calls=1, tokens=settings.max_model_tokens))
-        counsel = ModelSession(work, route, settings, budget)
+        counsel = ModelSession.for_task(work, route, settings, budget)
         competitors = await beside_the_competitors(
             counsel,
             "competitors-analysis",

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, leading_model, limits_for, new_plan
+from evident.daemon.runs.grants import browser_for, limits_for, new_plan
 from evident.daemon.runs.results import RunResult
 from evident.daemon.tools.scan.stages import SiteReview
 from evident.daemon.tools.verify.bind_expectations import Expectation, criterion_for
@@ -49,7 +49,8 @@ class DemoArguments(Strict, frozen=True):
 
 async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
     settings, runs = caller.settings, caller.daemon.runs
-    browser, route = browser_for(caller), None if arguments.no_model else leading_model(caller)
+    browser = browser_for(caller)
+    route = None if arguments.no_model else caller.model_consent.optional_route()
     corrections = _corrections()
     scratch = Path(tempfile.mkdtemp(prefix="evident-demo-"))
     copy, url = scratch / "Mossbook", parse(f"{FOLDER_ORIGIN}/")

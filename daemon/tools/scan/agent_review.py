@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.actors.store.messages import SaveHostReview, SaveRecord
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, grant_beside, leading_model
+from evident.daemon.runs.grants import browser_for, grant_beside
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.results import UNTRUSTED, RunResult, ToolResult, run_result
 from evident.daemon.runs.run_task import RunTask
@@ -101,7 +101,7 @@ async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Reje
         if rejected and not run.host_review:  # with one, the store has the last word
             return _rejection(run_id, rejected)
         is_unheard = caller.settings.second_opinion and review.findings and not run.host_opinion
-        if route := leading_model(caller) if is_unheard else None:
+        if route := caller.model_consent.optional_route() if is_unheard else None:
             jobs.append(await _adding_opinion(caller, replace(run, host_review=review), route))
         await caller.actors.store.ask(SaveHostReview(run_id, review))
 
@@ -133,9 +133,7 @@ async def _adding_opinion(caller: Caller, run: Run, route: Endpoint | ClientMode
 
     async def add(work: RunTask) -> None:
         work.say("The verifiers are reading the findings")
-        hearing = SecondOpinionRunner(
-            ModelSession(work, route, settings, budget), roster, settings.model_concurrency
-        )
+        hearing = SecondOpinionRunner(ModelSession.for_task(work, route, settings, budget), roster)
         heard = await hearing.of_findings(run, by_host=True)
         await work.actors.store.ask(SaveRecord(run.plan.run_id, "host-opinion", heard))
 

@@ -49,7 +49,7 @@ class SiteReview:
         settings = self.settings
         active_run.memory = self.recalled.memory
         counsel = (
-            ModelSession(active_run, self.route, settings, active_run.budget)
+            ModelSession.for_task(active_run, self.route, settings, active_run.budget)
             if self.route
             else None
         )
@@ -72,9 +72,7 @@ class SiteReview:
                 await _by_rules(walker, frozen)
         await set_beside(active_run, self.recalled)
         if counsel and self.roster:
-            await _second_opinion(
-                active_run, SecondOpinionRunner(counsel, self.roster, settings.model_concurrency)
-            )
+            await _second_opinion(active_run, SecondOpinionRunner(counsel, self.roster))
 
     async def _with_model(
         self, walker: Navigator, counsel: ModelSession, frozen: QuestionSet | None
@@ -86,7 +84,7 @@ class SiteReview:
             SourceReader(active_run, settings, self.grant, self.browser),
             settings,
         )
-        counsel.set_aside("review", counsel.prompter.window)
+        counsel.reserve_tokens("review", counsel.prompter.window)
 
         async def lead() -> None:
             await walker.read_site_files()

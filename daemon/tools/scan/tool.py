@@ -6,7 +6,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, grant_for, leading_model, limits_for, new_plan
+from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
 from evident.daemon.runs.results import RunResult
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
 from evident.daemon.tools.scan.stages import SiteReview
@@ -48,7 +48,7 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
     url = requested_url(arguments.url)
     browser = browser_for(caller)
     grant = grant_for(caller, url, own_public_origin=True)
-    route = None if arguments.no_model else leading_model(caller)
+    route = None if arguments.no_model else caller.model_consent.optional_route()
     limits = limits_for(caller, grant, pages=arguments.max_pages, seconds=arguments.seconds)
     roster = await roster_for(caller) if route and caller.settings.second_opinion else None
     if roster:

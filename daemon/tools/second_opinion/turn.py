@@ -5,12 +5,10 @@ import uuid
 from evident.actors.store.messages import SaveRecord
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import model_route
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.results import ToolResult
 from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner, roster_for
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.errors import Unavailable
 from evident.evidence.report.second_opinion import shortfalls
 from evident.evidence.run import Plan, now
 from evident.evidence.second_opinion.cases import Turn
@@ -29,13 +27,7 @@ class TurnReviewed(ToolResult, frozen=True, kw_only=True):
 
 async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
     settings, runs = caller.settings, caller.daemon.runs
-    if not (settings.review_turns and settings.allow_model_interpretation):
-        raise Unavailable(
-            "model_not_allowed",
-            "A turn is sent to a model only if review_turns and allow_model_interpretation are "
-            "both on; set them with `evident config set`.",
-        )
-    route, roster = model_route(caller), await roster_for(caller)
+    route, roster = caller.model_consent.require_route("turn"), await roster_for(caller)
     plan = Plan(
         run_id=str(uuid.uuid4()),
         kind="turn",
@@ -48,10 +40,8 @@ async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
     )
 
     async def hear(active_run: ActiveRun) -> None:
-        counsel = ModelSession(active_run, route, settings, active_run.budget)
-        heard = await SecondOpinionRunner(counsel, roster, settings.model_concurrency).of_turn(
-            arguments
-        )
+        counsel = ModelSession.for_task(active_run, route, settings, active_run.budget)
+        heard = await SecondOpinionRunner(counsel, roster).of_turn(arguments)
         await active_run.actors.store.ask(SaveRecord(plan.run_id, "second-opinion", heard))
         active_run.second_opinion = heard
 

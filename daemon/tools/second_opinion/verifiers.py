@@ -12,7 +12,7 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import Prompter, PromptSpec
 from evident.daemon.settings.verifiers import read_roster
-from evident.evidence.errors import Problem, Unavailable
+from evident.evidence.errors import Problem, Unavailable, problem_of
 from evident.evidence.llm.calls import Prompt, tokens_of
 from evident.evidence.report.order import number_findings
 from evident.evidence.run import Run
@@ -54,12 +54,11 @@ def most_calls(roster: VerifierConfig) -> int:
 
 
 class SecondOpinionRunner:
-    def __init__(self, counsel: ModelSession, roster: VerifierConfig, at_once: int) -> None:
+    def __init__(self, counsel: ModelSession, roster: VerifierConfig) -> None:
         self._counsel = counsel
         self._roster = roster
-        self._turns = anyio.Semaphore(at_once)
         self._silences: Counter[Verifier] = Counter()
-        self._causes: dict[Verifier, str] = {}
+        self._causes: dict[Verifier, Problem] = {}
         self.refusals: set[str] = set()  # the codes of the limits that were reached
 
     async def of_findings(self, run: Run, *, by_host: bool) -> SecondOpinion:
@@ -97,16 +96,18 @@ class SecondOpinionRunner:
     ) -> Opinion:
         blank = Opinion(verifier=verifier.name, finding=place)
         prompt = self._prompt(request, verifier, place, case)
-        async with self._turns:
+
+        def give_up_if_down() -> None:
             if self._silences[verifier] >= _MOST_SILENCES:
-                return replace(blank, failure=self._causes[verifier])
-            try:
-                call = await self._counsel.ask(prompt, verifier.model)
-            except Problem as problem:
-                self._silences[verifier] += 1
-                self._causes[verifier] = problem.detail
-                self.refusals.add(problem.code)
-                return replace(blank, failure=problem.detail)
+                raise problem_of(self._causes[verifier].fault)
+
+        try:
+            call = await self._counsel.ask(prompt, verifier.model, before_sending=give_up_if_down)
+        except Problem as problem:
+            self._silences[verifier] += 1
+            self._causes[verifier] = problem
+            self.refusals.add(problem.code)
+            return replace(blank, failure=problem.detail)
         self._silences[verifier] = 0
         model = clip(call.completion.model or call.request.model, 60)
         return opinion_in(call.completion.text or "", case, replace(blank, model=model))

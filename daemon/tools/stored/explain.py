@@ -4,15 +4,13 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from evident.actors.planner.messages import CallModel
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import model_route
-from evident.daemon.runs.model_session import SENDS_PER_CALL, no_reply
+from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import Prompter, PromptSpec
 from evident.daemon.runs.results import UNTRUSTED, ToolResult
 from evident.daemon.tools.stored.inspect import RunId, finished_run
 from evident.evidence.capture.actions import Strict
-from evident.evidence.capture.budget import Amounts
+from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.errors import Exhausted, Unavailable
 from evident.evidence.llm.calls import ModelCall, ModelRoute, Prompt, Usage, read_reply, usage
 from evident.evidence.report.page_digest import news
@@ -87,17 +85,11 @@ async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:
 async def _consult(caller: Caller, run: Run) -> ModelCall:
     if not any(step.text for step in run.steps):
         raise Unavailable("nothing_to_explain", "That run captured no text; explain one that did.")
-    request = CallModel(
-        run_id=run.plan.run_id,
-        prompt=_prompt(run, Prompter.of(caller.settings)),
-        route=model_route(caller),
-        consented=caller.settings.allow_model_interpretation or caller.greeting.operator,
-        lease=Amounts(model_calls=SENDS_PER_CALL, tokens=caller.settings.max_model_tokens),
-        at_once=caller.settings.model_concurrency,
-        ceiling=caller.settings.ceiling,
-    )
+    settings, route = caller.settings, caller.model_consent.require_route("explanation")
+    budget = Budget(Amounts(model_calls=1, tokens=settings.max_model_tokens))
+    session = ModelSession(run.plan.run_id, caller.actors.planner, route, settings, budget)
     caller.say("Asking the model")
-    return await caller.unless_cancelled(caller.actors.planner.ask(request))
+    return await caller.unless_cancelled(session.ask(_prompt(run, session.prompter)))
 
 
 def _prompt(run: Run, prompter: Prompter) -> Prompt:
@@ -125,13 +117,11 @@ def _prompt(run: Run, prompter: Prompter) -> Prompt:
 
 
 def _explanation(call: ModelCall) -> Explanation:
-    completion = call.completion
-    if completion.text is None:
-        raise no_reply(completion)
-    if explanation := read_reply(completion.text, Explanation):
+    reply = call.completion.text or ""
+    if explanation := read_reply(reply, Explanation):
         return explanation
     raise Exhausted(
         "model_reply_invalid",
-        f"The model's reply was not the JSON asked for (“{clip(completion.text, 120)}”); it is "
+        f"The model's reply was not the JSON asked for (“{clip(reply, 120)}”); it is "
         "stored with the run and is not paid for again, so use another model on a new run.",
     )
