@@ -49,7 +49,7 @@ def fill(home: Path, runs: int) -> None:
             run_id=run_id, kind="scan", created_at=now(), url=url, objective=None, limits=Amounts()
         )
         store.serve(m.CreateRun(plan, runs))
-        store.serve(m.FinishRun(run_id, Receipt(finished_at=now()), None, "No page could be read."))
+        store.serve(m.FinishRun(run_id, Receipt(finished_at=now()), "No page could be read."))
     store.close()
 
 

@@ -1,13 +1,14 @@
 """A run as it is stored: what was asked, what was captured, and how it ended."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from functools import cached_property
+from typing import Annotated, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from evident.evidence import __version__
-from evident.evidence.answers.records import AiAnswers, Analysis, Competitor
+from evident.evidence.answers.records import STAGES, AiAnswers, Analysis, Competitor
 from evident.evidence.capture.actions import BrowserPlan, NetworkMode, SourcePlan, Viewport
 from evident.evidence.capture.budget import Amounts, Meter
 from evident.evidence.capture.request_log import Traffic
@@ -20,6 +21,7 @@ from evident.evidence.gate.records import OUTCOMES, Gate
 from evident.evidence.history.records import History
 from evident.evidence.llm.calls import ModelCall, ModelRoute
 from evident.evidence.navigation.model_choices import Planning
+from evident.evidence.run_parts import Part, PartTable, StoredAs
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, objections
 from evident.evidence.verify.records import FileCheck, Outcome, Verification
 
@@ -98,27 +100,47 @@ class Receipt(Struct, frozen=True, kw_only=True):
         return self.fault.state if self.fault else "complete"
 
 
-class Run(Struct, frozen=True, kw_only=True):
-    plan: Plan
-    steps: tuple[Step, ...] = ()
-    survey: Survey | None = None
-    review: Review | None = None
-    receipt: Receipt | None = None
-    plannings: tuple[Planning, ...] = ()
-    model_review: ModelReview | None = None
-    host_review: HostReview | None = None
-    second_opinion: SecondOpinion | None = None
-    host_opinion: SecondOpinion | None = None  # on the host's review
-    context: AiAnswers | None = None
-    analysis: Analysis | None = None
-    history: History | None = None
-    verification: Verification | None = None
-    gates: tuple[Gate, ...] = ()
-    model_calls: tuple[ModelCall, ...] = ()
+class Run(Struct, frozen=True, kw_only=True, dict=True):
+    """Everything that is stored about a run.
 
-    @property
+    These fields are the table of a run's parts. To add a part, add a field with its `StoredAs`,
+    and save it with `await active_run.put(record)`.
+    """
+
+    plan: Annotated[Plan, StoredAs("plan.json")]
+    steps: Annotated[
+        tuple[Step, ...],
+        StoredAs("step-{number:03}.json", also="step-{number:03}-{index}.{format}"),
+    ] = ()
+    survey: Annotated[Survey | None, StoredAs("survey.json")] = None
+    review: Annotated[Review | None, StoredAs("review.json")] = None
+    receipt: Annotated[Receipt | None, StoredAs("receipt.json")] = None
+    plannings: Annotated[tuple[Planning, ...], StoredAs("planning-{number}.json")] = ()
+    model_review: Annotated[ModelReview | None, StoredAs("model-review.json")] = None
+    # The calling agent's review.
+    host_review: Annotated[HostReview | None, StoredAs("host-review.json")] = None
+    second_opinion: Annotated[SecondOpinion | None, StoredAs("second-opinion.json")] = None
+    # The second opinion on the calling agent's review.
+    host_opinion: Annotated[SecondOpinion | None, StoredAs("host-opinion.json")] = None
+    # A scan saves its AI answers in stages. Answers from the calling agent take their place.
+    context: Annotated[
+        AiAnswers | None,
+        StoredAs("host-context.json", also="competitor-{number}-{index}.{format}", stages=STAGES),
+    ] = None
+    analysis: Annotated[Analysis | None, StoredAs("competitor-analysis.json")] = None
+    history: Annotated[History | None, StoredAs("history.json")] = None
+    verification: Annotated[Verification | None, StoredAs("verification.json")] = None
+    gates: Annotated[
+        tuple[Gate, ...], StoredAs("gate-{number:03}.json", also="gate-{number:03}-{role}.png")
+    ] = ()
+    model_calls: Annotated[
+        tuple[ModelCall, ...],
+        StoredAs("model-{number:03}-request.json", also="model-{number:03}-reply.json"),
+    ] = ()
+
+    @cached_property
     def judged(self) -> Review | None:
-        """Everything that has been concluded, whoever by."""
+        """The rules', the model's and the agent's reviews as one. It is merged once per `Run`."""
         if not (self.review or self.host_review):
             return None
         return merged(self.steps, self.review or Review(), self.model_review, self.host_review)
@@ -169,6 +191,11 @@ class Run(Struct, frozen=True, kw_only=True):
             replace(later, page=earlier.page) if later.contrasts else earlier
             for earlier, later in zip(first, fuller, strict=True)
         )
+
+
+# The steps that a scan took, as a plan for `evident_browse`. Only a replay reads it.
+EXECUTION_PLAN = Part("execution_plan", BrowserPlan, StoredAs("execution-plan.json"))
+PARTS = PartTable(Run, on_demand=[EXECUTION_PLAN])
 
 
 class Listing(Struct, frozen=True):

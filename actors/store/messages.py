@@ -1,15 +1,12 @@
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 from msgspec import Struct
 
 from evident.actors.runtime.message import Request
-from evident.evidence.answers.records import AiAnswers, Stage
-from evident.evidence.capture.actions import BrowserPlan
-from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Fault
-from evident.evidence.findings.records import HostReview, Review
-from evident.evidence.gate.records import Accepted, Baseline, Gate, Project
+from evident.evidence.gate.records import Accepted, Baseline, Project
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
 from evident.evidence.run import Listing, Plan, Receipt, Run, RunKind
@@ -23,35 +20,27 @@ class CreateRun(Request[None], frozen=True):
     max_runs: int
 
 
-class SaveStep(Request[Step], frozen=True):
-    """Answered with the step as stored, its images named."""
+class PutPart(Request[Any], frozen=True):
+    """Stores one record of a part of a run (see `Run`), and replies with it as it is stored.
 
-    run_id: str
-    index: int
-    step: Step
-    pictures: tuple[bytes, ...] = ()
-
-
-class SaveWalk(Request[None], frozen=True):
-    run_id: str
-    expanded_plan: BrowserPlan | None
-    survey: Survey
-
-
-class SaveRecord(Request[None], frozen=True):
-    """As NAME.json. One that is there already stays as it is."""
+    Files are written once. If a single part is already stored, it stays and is the reply. Storing
+    an item of a numbered part twice is an error.
+    """
 
     run_id: str
     name: str
     record: Struct
+    number: int = 0  # The item's position, in a numbered part.
+    # A step's pictures in order, or a gate's by role. The reply has their file names.
+    pictures: Sequence[bytes] | Mapping[str, bytes] = ()
+    stage: str | None = None  # If this is set, only that stage's fields are stored.
 
 
-class SaveStage(Request[None], frozen=True):
-    """The fields of the context that this stage settled."""
+class LoadPart(Request[Any], frozen=True):
+    """Replies with one part of a run, which is empty or None if it was never stored."""
 
     run_id: str
-    stage: Stage
-    context: AiAnswers
+    name: str
 
 
 class SaveCompetitor(Request[Step], frozen=True):
@@ -62,19 +51,9 @@ class SaveCompetitor(Request[Step], frozen=True):
     pictures: tuple[bytes, ...]
 
 
-class SaveGate(Request[Gate], frozen=True):
-    """Answered with the gate as stored, its pictures named."""
-
-    run_id: str
-    number: int
-    gate: Gate
-    pictures: dict[str, bytes]
-
-
 class FinishRun(Request[None], frozen=True):
     run_id: str
     receipt: Receipt
-    review: Review | None
     summary: str
 
 
@@ -88,10 +67,6 @@ class LoadRun(Request[Run], frozen=True):
     run_id: str
 
 
-class LoadWalk(Request[BrowserPlan | None], frozen=True):
-    run_id: str
-
-
 class LoadPictures(Request[dict[str, bytes]], frozen=True):
     run_id: str
     names: tuple[str, ...]
@@ -100,11 +75,6 @@ class LoadPictures(Request[dict[str, bytes]], frozen=True):
 class HasReport(Request[bool], frozen=True):
     run_id: str
     name: str
-
-
-class SaveHostReview(Request[None], frozen=True):
-    run_id: str
-    review: HostReview
 
 
 class SaveModelRequest(Request[int], frozen=True):
@@ -365,19 +335,14 @@ SiteRequest = (
 )
 RunRequest = (
     CreateRun
-    | SaveStep
-    | SaveWalk
-    | SaveRecord
-    | SaveStage
-    | SaveGate
+    | PutPart
     | SaveCompetitor
     | FinishRun
     | SaveReport
     | LoadRun
-    | LoadWalk
+    | LoadPart
     | LoadPictures
     | HasReport
-    | SaveHostReview
     | SaveModelRequest
     | SaveCompletion
     | LoadModelCalls

@@ -18,18 +18,13 @@ from msgspec import DecodeError, json
 
 from evident.actors.store.append_lines import append
 from evident.evidence.errors import OwnFault, Unavailable
+from evident.evidence.run import PARTS
 
 _Record = TypeVar("_Record")
 SUMS = "SHA256SUMS"
 _UNFINISHED = ".part"
-_OURS = re.compile(
-    r"(?:SHA256SUMS|(?:plan|execution-plan|survey|review|receipt|host-review|step-\d+)\.json"
-    r"|(?:model-\d+-(?:request|reply)|model-review|planning-\d)\.json"
-    r"|(?:context-[a-z-]+|host-context|competitor-analysis|history|verification)\.json"
-    r"|(?:second|host)-opinion\.json"
-    r"|gate-\d+(?:\.json|-[a-z]+\.png)"
-    r"|(?:step|competitor)-\d+-\d+\.(?:png|jpg)|report(?:-[a-z]+)*\.html)(?:\.part)?|\.DS_Store"
-)
+# The files of a run's folder that belong to none of its parts. macOS adds `.DS_Store`.
+_OTHER_FILES = re.compile(rf"{SUMS}|report(?:-[a-z]+)*\.html|\.DS_Store")
 _LISTED = re.compile(r"^([0-9a-f]{64})  (\S+)\n", re.MULTILINE)
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
@@ -47,7 +42,7 @@ class RunFolder:
 
     def require_whole_list(self) -> None:
         """A report follows the receipt. Else the run would pass for open, and be written over."""
-        if self._had_report and "receipt.json" not in self.hashes:
+        if self._had_report and PARTS["receipt"].file_name() not in self.hashes:
             raise self._damaged(SUMS, "no longer lists all of the run's files")
 
     def write(self, files: Mapping[str, bytes]) -> None:
@@ -98,7 +93,7 @@ class RunFolder:
         names = os.listdir(self._descriptor)
         for name in names:
             mode = os.stat(name, dir_fd=self._descriptor, follow_symlinks=False).st_mode
-            if not (_OURS.fullmatch(name) and stat.S_ISREG(mode)):
+            if not (_is_ours(name) and stat.S_ISREG(mode)):
                 raise Unavailable(
                     "unexpected_file",
                     f"{self.path / name} is not one of Evident's files, so nothing was deleted; "
@@ -125,6 +120,11 @@ class RunFolder:
             f"{self.path / name} {how}, so it cannot serve as evidence; restore it, or "
             f"`evident delete {self.path.name[:8]}` and run the review again.",
         )
+
+
+def _is_ours(name: str) -> bool:
+    name = name.removesuffix(_UNFINISHED)
+    return PARTS.owns_file(name) or bool(_OTHER_FILES.fullmatch(name))
 
 
 def replace_file(path: Path, content: bytes) -> None:

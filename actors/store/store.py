@@ -18,18 +18,9 @@ from evident.actors.store.repair.reindex import Upkeep
 from evident.actors.store.run_folder import RunFolder, refuse_symlinks, run_folder
 from evident.actors.store.run_index import RunIndex
 from evident.actors.store.sites.requests import SHORTEST_ID, Sites
-from evident.evidence.capture.actions import BrowserPlan
 from evident.evidence.errors import Unavailable
-from evident.evidence.run import EXPIRING, Listing, Plan, Run
+from evident.evidence.run import EXPIRING, PARTS, Listing, Plan, Run
 from evident.evidence.text.normalize import clip
-
-_CHANGES_AN_ACCOUNT = (
-    m.SaveModelRequest,
-    m.SaveCompletion,
-    m.SaveHostReview,
-    m.SaveRecord,
-    m.FinishRun,
-)
 
 
 @asynccontextmanager
@@ -88,16 +79,12 @@ class Store:
                 with self._turn:
                     self._delete(request)
             case _:
-                # These choose their file by what the folder holds, and several may come at once.
-                is_contested = isinstance(
-                    request, m.SaveHostReview | m.SaveModelRequest | m.SaveCompetitor
-                )
                 with (
-                    self._turn if is_contested else nullcontext(),
+                    self._turn if _needs_lock(request) else nullcontext(),
                     run_folder(run_dir(self._home, request.run_id)) as folder,
                 ):
                     answer = self._serve_in(folder, request)
-                if isinstance(request, _CHANGES_AN_ACCOUNT):
+                if _changes_usage(request, folder):
                     usage.outdate(self._index, request.run_id)
                 return answer
         return None
@@ -118,8 +105,10 @@ class Store:
 
     def _serve_in(self, folder: RunFolder, request: m.RunRequest) -> object:
         match request:
-            case m.LoadWalk():
-                return run_files.optional(folder, "execution-plan.json", BrowserPlan)
+            case m.PutPart():
+                return run_files.save_part(folder, request)
+            case m.LoadPart():
+                return run_files.load_part(folder, PARTS[request.name])
             case m.LoadRun():
                 return self._relinked(run_files.load(folder))
             case m.LoadPictures():
@@ -134,24 +123,10 @@ class Store:
                 return self._model_calls.save_request(folder, request)
             case m.SaveCompletion():
                 self._model_calls.save_completion(folder, request)
-            case m.SaveHostReview():
-                run_files.save_host_review(folder, request.review)
-            case m.SaveStep():
-                return run_files.save_step(folder, request)
-            case m.SaveWalk():
-                run_files.save(
-                    folder, {"execution-plan": request.expanded_plan, "survey": request.survey}
-                )
-            case m.SaveRecord():
-                run_files.save(folder, {request.name: request.record})
-            case m.SaveStage():
-                run_files.save_stage(folder, request)
-            case m.SaveGate():
-                return run_files.save_gate(folder, request)
             case m.SaveCompetitor():
                 return run_files.save_competitor(folder, request)
             case m.FinishRun():
-                run_files.save(folder, {"review": request.review, "receipt": request.receipt})
+                run_files.save_once(folder, PARTS["receipt"].file_name(), request.receipt)
                 self._index.finish(request.run_id, request.receipt.state, request.summary)
             case m.SaveReport():
                 # A report is no evidence, so one that was lost or damaged is written again.
@@ -174,7 +149,7 @@ class Store:
         path.mkdir(mode=0o700)
         try:
             with run_folder(path) as folder:
-                run_files.save(folder, {"plan": plan})
+                run_files.save_plan(folder, plan)
             self._index.add(plan)
         except BaseException:
             shutil.rmtree(path, ignore_errors=True)
@@ -204,3 +179,17 @@ class Store:
         if not request.keeps_result:
             Sites(self._index).remove_result(run_id)
         self._index.remove(run_id)
+
+
+def _needs_lock(request: m.RunRequest) -> bool:
+    """These writes depend on which files the folder has, and several may arrive at once."""
+    if isinstance(request, m.PutPart):
+        return not PARTS[request.name].is_numbered
+    return isinstance(request, m.SaveModelRequest | m.SaveCompetitor)
+
+
+def _changes_usage(request: m.RunRequest, folder: RunFolder) -> bool:
+    """A run's usage is cached only once it has ended, so parts before that change nothing."""
+    if isinstance(request, m.PutPart):
+        return PARTS["receipt"].file_name() in folder.hashes
+    return isinstance(request, m.SaveModelRequest | m.SaveCompletion | m.FinishRun)

@@ -1,17 +1,24 @@
 """Work on a run that belongs to the daemon: calls come and go, follow it, and may cancel it."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import anyio
+from msgspec import Struct
 
+from evident.actors.runtime.actor import despite_a_crash
+from evident.actors.store.messages import PutPart
 from evident.actors.system import Actors
 from evident.daemon.ipc.protocol import Progress
 from evident.daemon.runs.results import RunResult, run_result
 from evident.daemon.runs.wait_for_model import ModelWaiter
 from evident.evidence.errors import OwnFault, Problem, first_problem
-from evident.evidence.run import Run
+from evident.evidence.run import PARTS, Run
+
+_Record = TypeVar("_Record", bound=Struct)
 
 
 def internal_error(error: Exception) -> OwnFault:
@@ -47,6 +54,29 @@ class RunTask:
 
     def run(self) -> Run:
         return self._run
+
+    async def put(
+        self,
+        record: _Record,
+        *,
+        name: str | None = None,
+        pictures: Sequence[bytes] | Mapping[str, bytes] = (),
+        stage: str | None = None,
+    ) -> _Record:
+        """Stores a part of the run, assigns it, and returns it as it is stored.
+
+        The record's type selects the part, so `name` is needed only for the second of two parts
+        with the same type. Cancelling the run does not interrupt the write.
+        """
+        part = PARTS[name] if name else PARTS.find_for(record)
+        number = PARTS.next_number(self._run, part)
+        request = PutPart(self.plan.run_id, part.name, record, number, pictures, stage)
+        save = partial(self.actors.store.ask, request)
+        with anyio.CancelScope(shield=True):
+            # An item of a numbered part cannot be stored twice, so it is not retried.
+            stored: _Record = await (save() if part.is_numbered else despite_a_crash(save))
+        self._run = PARTS.add_record(self._run, part, stored)
+        return stored
 
     def so_far(self) -> RunResult:
         return run_result(self.run(), self._home, stage=self.stage)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import anyio
 
-from evident.actors.store.messages import LoadRun, Recall, SaveRecord
+from evident.actors.store.messages import LoadRun, Recall
 from evident.actors.system import Actors
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.runs_in_use import hold
@@ -77,9 +77,7 @@ async def _saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
 async def set_beside(active_run: ActiveRun, recalled: RecalledHistory) -> None:
     if recalled.earlier or recalled.memory.items:
         tests = await _saved_tests(active_run.actors, active_run.plan) if recalled.earlier else []
-        active_run.history = await anyio.to_thread.run_sync(
+        compared = await anyio.to_thread.run_sync(
             history, active_run.run(), recalled.earlier, recalled.memory, tests
         )
-        await active_run.actors.store.ask(
-            SaveRecord(active_run.plan.run_id, "history", active_run.history)
-        )
+        await active_run.put(compared)

@@ -26,7 +26,7 @@ def begin(store, run_id, site=KEPT, kind="scan", **fields):
         run_id=run_id, kind=kind, url=f"https://{site}/", objective=None, limits=Amounts(), **fields
     )
     store.serve(m.CreateRun(plan, 100_000))
-    store.serve(m.SaveStep(run_id, 0, step("/", "Hello")))
+    store.serve(m.PutPart(run_id, "steps", step("/", "Hello"), 0))
 
 
 def end(store, run_id):
@@ -34,7 +34,7 @@ def end(store, run_id):
     said = summary(
         Run(plan=run.plan, steps=run.steps, verification=run.verification, receipt=receipt)
     )
-    store.serve(m.FinishRun(run_id, receipt, None, said))
+    store.serve(m.FinishRun(run_id, receipt, said))
     store.serve(m.SaveReport(run_id, "report.html", b"<p>"))
 
 
@@ -66,7 +66,7 @@ def stock(store):
     remember(store, "price")
     save_test(store, "test", "review")
     begin(store, "retest", kind="verify", test_id="test")
-    store.serve(m.SaveRecord("retest", "verification", Verification("passed")))
+    store.serve(m.PutPart("retest", "verification", Verification("passed")))
     store.serve(m.SaveResult("test", SavedTestResult("retest", "passed", now())))
     end(store, "retest")
     begin(store, "secret", FORGOTTEN)

@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from evident.actors.store.messages import SaveRecord
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.results import RunResult, run_result
@@ -45,6 +44,6 @@ async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
             drops,
         )
         analysis = Analysis(tuple(replace(c, page=None) for c in competitors), tuple(drops))
-        await work.actors.store.ask(SaveRecord(run.plan.run_id, "competitor-analysis", analysis))
+        await work.put(analysis)
 
     return await caller.follow(caller.daemon.runs.add_to(run, analyse, route.kind))

@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 import anyio
 from msgspec.structs import replace
 
-from evident.actors.store.messages import SaveStage
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.clock import Clock
 from evident.daemon.runs.model_session import ModelSession
@@ -47,12 +46,8 @@ def _public_host(entry: Step) -> str:
 async def freeze_questions(active_run: ActiveRun, earlier: QuestionSet | None) -> None:
     """With no model, for the calling agent to put to others."""
     entry = active_run.steps[0]
-    active_run.context = AiAnswers(
-        brief=earlier or brief(entry, _public_host(entry), active_run.plan.objective)
-    )
-    await active_run.actors.store.ask(
-        SaveStage(active_run.plan.run_id, "questions", active_run.context)
-    )
+    questions = earlier or brief(entry, _public_host(entry), active_run.plan.objective)
+    await active_run.put(AiAnswers(brief=questions), stage="questions")
 
 
 class AnswerPipeline:
@@ -230,7 +225,7 @@ class AnswerPipeline:
         unheeded = (
             "answer_samples and answer_models need model_url, so each question was asked once."
         )
-        self._active_run.context = context = AiAnswers(
+        context = AiAnswers(
             state="incomplete" if detail else "complete",
             detail=detail,
             brief=self._brief,
@@ -242,9 +237,7 @@ class AnswerPipeline:
             notes=(unheeded,) if wants_more and self._counsel.route.kind != "endpoint" else (),
             traffic=self._library.traffic,
         )
-        await self._active_run.actors.store.ask(
-            SaveStage(self._active_run.plan.run_id, stage, context)
-        )
+        await self._active_run.put(context, stage=stage)
 
     @contextmanager
     def _failing(self, loss: str) -> Iterator[None]:

@@ -18,7 +18,7 @@ from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, limits_for, new_plan
 from evident.daemon.runs.results import RunResult
-from evident.daemon.tools.scan.stages import SiteReview
+from evident.daemon.tools.scan.stages import FINAL_STAGES, SiteReview
 from evident.daemon.tools.verify.bind_expectations import Expectation, criterion_for
 from evident.daemon.tools.verify.open_state import conclude
 from evident.daemon.tools.verify.tool import retest
@@ -75,7 +75,7 @@ async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
 
     async def review(active_run: ActiveRun) -> Run:
         conduct = SiteReview(settings, browser, grant, route, model_plans=False).conduct
-        first = await runs.launch(scan, settings, conduct)
+        first = await runs.launch(scan, settings, conduct, FINAL_STAGES)
         first.attendance = active_run.attendance
         first.listeners.append(lambda progress: active_run.say(progress.message))
         try:

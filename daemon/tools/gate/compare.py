@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Awaitable, Callable
 
-from evident.actors.store.messages import LoadBaseline, SaveBaseline, SaveGate, StoredBaseline
+from evident.actors.store.messages import LoadBaseline, SaveBaseline, StoredBaseline
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.browser_session import BrowserSession
 from evident.daemon.runs.caller import Caller
@@ -30,9 +30,7 @@ def baseline_of(name: str, url: str, capture: Capture, picture: bytes) -> Baseli
 
 async def keep(active_run: ActiveRun, gate: Gate, pictures: dict[str, bytes]) -> Gate:
     taken = {role: picture for role, picture in pictures.items() if picture}
-    request = SaveGate(active_run.plan.run_id, len(active_run.gates), gate, taken)
-    active_run.gates.append(await active_run.actors.store.ask(request))
-    return active_run.gates[-1]
+    return await active_run.put(gate, pictures=taken)
 
 
 def _blankness(step: Step, spec: Spec) -> str:

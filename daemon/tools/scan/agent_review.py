@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from evident.actors.planner.messages import ClientModel, Endpoint
-from evident.actors.store.messages import SaveHostReview, SaveRecord
+from evident.actors.store.messages import PutPart
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_beside
 from evident.daemon.runs.model_session import ModelSession
@@ -103,7 +103,11 @@ async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Reje
         is_unheard = caller.settings.second_opinion and review.findings and not run.host_opinion
         if route := caller.model_consent.optional_route() if is_unheard else None:
             jobs.append(await _adding_opinion(caller, replace(run, host_review=review), route))
-        await caller.actors.store.ask(SaveHostReview(run_id, review))
+        if await caller.actors.store.ask(PutPart(run_id, "host_review", review)) != review:
+            raise Unavailable(
+                "review_exists",
+                "This run has its review, which cannot be changed; scan again for another.",
+            )
 
     async def add(work: RunTask) -> None:
         for job in jobs:
@@ -135,7 +139,7 @@ async def _adding_opinion(caller: Caller, run: Run, route: Endpoint | ClientMode
         work.say("The verifiers are reading the findings")
         hearing = SecondOpinionRunner(ModelSession.for_task(work, route, settings, budget), roster)
         heard = await hearing.of_findings(run, by_host=True)
-        await work.actors.store.ask(SaveRecord(run.plan.run_id, "host-opinion", heard))
+        await work.put(heard, name="host_opinion")
 
     return add
 
@@ -159,7 +163,7 @@ def _adding_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job:
         work.say("Reading the answers' sources")
         library = SourceReader(work, caller.settings, grant, browser)
         context = await bound_context(supplied, brief, run.steps, library)
-        await work.actors.store.ask(SaveRecord(run.plan.run_id, "host-context", context))
+        await work.put(context)
 
     return add
 

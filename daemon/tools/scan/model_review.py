@@ -7,7 +7,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from evident.actors.renderer.messages import Crop
-from evident.actors.store.messages import SaveRecord
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import PromptSpec
@@ -56,13 +55,13 @@ async def review_by_model(
     """Whatever goes wrong, the run keeps its evidence and its rule findings."""
     active_run.say("The model is writing its review")
     try:
-        active_run.model_review = review = await _review(active_run, counsel, with_pictures)
+        review = await _review(active_run, counsel, with_pictures)
     except Problem as problem:
         if problem.code == "tokens_exhausted":
             active_run.limits_reached.add("tokens")
         detail = f"There is no model review, so the findings are by rules alone. {problem.detail}"
         return active_run.mark_incomplete(Fault("incomplete", problem.code, detail), first=True)
-    await active_run.actors.store.ask(SaveRecord(active_run.plan.run_id, "model-review", review))
+    await active_run.put(review)
     if review.dropped:
         lost = count(len(review.dropped), "piece")
         detail = f"{lost} of the model's review could not be used; the report lists each, and why."
@@ -70,8 +69,9 @@ async def review_by_model(
 
 
 async def _review(active_run: ActiveRun, counsel: ModelSession, with_pictures: bool) -> ModelReview:
-    assert active_run.review
-    prompter, rules = counsel.prompter, active_run.review.findings
+    run = active_run.run()
+    assert run.review
+    prompter, rules = counsel.prompter, run.review.findings
     room = prompter.room(REVIEW)
     most_pictures = min(_MOST_PICTURES, room // 3 // PICTURE_TOKENS) if with_pictures else 0
     evidence = _beside_the_text(active_run, room // 5)
@@ -98,23 +98,20 @@ async def _review(active_run: ActiveRun, counsel: ModelSession, with_pictures: b
 
 
 def _beside_the_text(active_run: ActiveRun, room: int) -> _Evidence:
-    assert active_run.review and active_run.survey
-    unopened = (c for c in active_run.survey.controls if c.outcome in ("skipped", "unresolved"))
+    run = active_run.run()
+    assert run.review and run.survey
+    unopened = (c for c in run.survey.controls if c.outcome in ("skipped", "unresolved"))
     evidence = _Evidence(
         objective=active_run.plan.objective or "",
-        tasks=next((planning.tasks for planning in active_run.plannings if planning.tasks), ()),
+        tasks=next((planning.tasks for planning in run.plannings if planning.tasks), ()),
         owner_says=active_run.memory.told(),
         steps=(),
-        rule_findings=[
-            _offered(n, finding) for n, finding in enumerate(active_run.review.findings)
-        ],
+        rule_findings=[_offered(n, finding) for n, finding in enumerate(run.review.findings)],
         controls_not_opened=[
             f"step {c.step}: {clip(c.text, 80)}" for c in unopened if len(c.text) > 20
         ][:_LISTED],
-        other_sites_not_visited=[clip(h.url, 80) for h in active_run.survey.handoffs[:_LISTED]],
-        some_pages_not_visited=[
-            clip(short_name(u), 80) for u in active_run.survey.unvisited[:_LISTED]
-        ],
+        other_sites_not_visited=[clip(h.url, 80) for h in run.survey.handoffs[:_LISTED]],
+        some_pages_not_visited=[clip(short_name(u), 80) for u in run.survey.unvisited[:_LISTED]],
         pictures=[],
     )
     for listed in (
@@ -135,10 +132,11 @@ def _offered(number: int, finding: Finding) -> _RuleFinding:
 
 
 def _dossier(active_run: ActiveRun, tasks: Sequence[str], room: int) -> PromptPages:
-    assert active_run.review
+    run = active_run.run()
+    assert run.review
     pointers: list[Match | Citation] = [
-        *active_run.review.matches,
-        *(citation for finding in active_run.review.findings for citation in finding.citations[:2]),
+        *run.review.matches,
+        *(citation for finding in run.review.findings for citation in finding.citations[:2]),
     ]
     pinned = [(p.step, p.element) for p in pointers if p.element is not None]
     questions = list(filter(None, [active_run.plan.objective, *tasks]))

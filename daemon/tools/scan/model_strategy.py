@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import anyio
 from msgspec.structs import replace
 
-from evident.actors.store.messages import SaveRecord
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import PromptSpec
 from evident.daemon.tools.scan.navigator import NO_STEPS, Navigator
@@ -119,7 +118,9 @@ class ModelStrategy:
                     places=places,
                     most_links=most_links if places else 0,
                 )
-            calls.append(_Call(len(self._active_run.plannings) + turn, errand, Planning(round)))
+            calls.append(
+                _Call(len(self._active_run.run().plannings) + turn, errand, Planning(round))
+            )
         return calls
 
     def _catch_up(self) -> list[int]:
@@ -250,10 +251,7 @@ class ModelStrategy:
         with anyio.CancelScope(shield=True):
             for call in calls:
                 planning = replace(call.planning, choices=tuple(call.choices))
-                self._active_run.plannings.append(planning)
-                await self._active_run.actors.store.ask(
-                    SaveRecord(self._active_run.plan.run_id, call.name, planning)
-                )
+                await self._active_run.put(planning)
 
     async def _hand_over(self, failure: str) -> None:
         detail = (

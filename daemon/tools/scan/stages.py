@@ -9,9 +9,9 @@ import anyio
 from evident.actors.browser.messages import BrowserChoice
 from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.actors.renderer.messages import Judge
-from evident.actors.store.messages import SaveRecord, SaveWalk
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.browser_session import BrowserSession, open_journey, open_reader
+from evident.daemon.runs.finish_run import add_missing_review
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.settings.schema import Settings
 from evident.daemon.tools.answers.read_sources import SourceReader
@@ -140,24 +140,29 @@ async def _walk(walker: Navigator, lead: Callable[[], Awaitable[None]]) -> None:
             await lead()
     finally:
         with anyio.CancelScope(shield=True):
-            active_run.survey = await walker.survey()
-            walked = SaveWalk(active_run.plan.run_id, _expanded(walker.journey), active_run.survey)
-            await active_run.actors.store.ask(walked)
+            survey = await walker.survey()
+            if taken := _expanded(walker.journey):
+                await active_run.put(taken)
+            await active_run.put(survey)
 
 
 async def judge(active_run: ActiveRun) -> None:
-    active_run.review = await active_run.actors.renderer.ask(Judge(active_run.run()))
-    await active_run.actors.store.ask(
-        SaveRecord(active_run.plan.run_id, "review", active_run.review)
-    )
+    await active_run.put(await active_run.actors.renderer.ask(Judge(active_run.run())))
+
+
+async def _judge_if_not_judged(active_run: ActiveRun) -> None:
+    if fault := await add_missing_review(active_run):
+        active_run.mark_incomplete(fault)
+
+
+FINAL_STAGES = (_judge_if_not_judged, ActiveRun.finish, ActiveRun.write_report)
 
 
 async def _second_opinion(active_run: ActiveRun, hearing: SecondOpinionRunner) -> None:
     """Last of all, so that it holds no browser and takes no tokens from the review."""
     active_run.say("The verifiers are reading the findings")
     heard = await hearing.of_findings(active_run.run(), by_host=False)
-    await active_run.actors.store.ask(SaveRecord(active_run.plan.run_id, "second-opinion", heard))
-    active_run.second_opinion = heard
+    await active_run.put(heard)
     if "tokens_exhausted" in hearing.refusals:
         active_run.limits_reached.add("tokens")
 

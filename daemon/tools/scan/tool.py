@@ -9,7 +9,7 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
 from evident.daemon.runs.results import RunResult
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
-from evident.daemon.tools.scan.stages import SiteReview
+from evident.daemon.tools.scan.stages import FINAL_STAGES, SiteReview
 from evident.daemon.tools.second_opinion.verifiers import most_calls, roster_for
 from evident.daemon.tools.site_history import recall
 from evident.evidence.capture.actions import PHONE, Strict, UrlText, Viewport
@@ -80,7 +80,9 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
         )
 
     review = SiteReview(caller.settings, browser, grant, route, recalled, roster)
-    active_run = await caller.daemon.runs.launch(plan, caller.settings, review.conduct)
+    active_run = await caller.daemon.runs.launch(
+        plan, caller.settings, review.conduct, FINAL_STAGES
+    )
     return await caller.follow(active_run)
 
 

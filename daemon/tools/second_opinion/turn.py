@@ -2,7 +2,6 @@
 
 import uuid
 
-from evident.actors.store.messages import SaveRecord
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.model_session import ModelSession
@@ -42,8 +41,7 @@ async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
     async def hear(active_run: ActiveRun) -> None:
         counsel = ModelSession.for_task(active_run, route, settings, active_run.budget)
         heard = await SecondOpinionRunner(counsel, roster).of_turn(arguments)
-        await active_run.actors.store.ask(SaveRecord(plan.run_id, "second-opinion", heard))
-        active_run.second_opinion = heard
+        await active_run.put(heard)
 
     await runs.expire("turn", settings.max_runs - 1)
     active_run = await runs.launch(plan, settings, hear)

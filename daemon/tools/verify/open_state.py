@@ -8,7 +8,6 @@ from functools import partial
 from msgspec.structs import replace
 
 from evident.actors.browser.messages import BrowserChoice
-from evident.actors.store.messages import SaveRecord
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.browser_session import BrowserSession, open_journey
 from evident.daemon.settings.schema import MIB, Settings
@@ -151,7 +150,4 @@ async def try_links(journey: BrowserSession, page: Step, links: Sequence[tuple[s
 
 
 async def conclude(active_run: ActiveRun, verification: Verification) -> None:
-    active_run.verification = verification
-    await active_run.actors.store.ask(
-        SaveRecord(active_run.plan.run_id, "verification", verification)
-    )
+    await active_run.put(verification)

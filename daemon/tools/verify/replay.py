@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from evident.actors.fetcher.messages import Read
-from evident.actors.store.messages import LoadWalk
+from evident.actors.store.messages import LoadPart
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.browser_session import BrowserSession, open_reader
 from evident.daemon.runs.caller import Caller
@@ -35,7 +35,7 @@ from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key, parse
 from evident.evidence.compare.replay import compared
 from evident.evidence.errors import Unavailable
-from evident.evidence.run import Run
+from evident.evidence.run import EXECUTION_PLAN, Run
 from evident.evidence.verify.page_state import press_of, same_control
 from evident.evidence.verify.records import Undecidable
 from evident.sandbox.grant import Grant
@@ -96,7 +96,8 @@ async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePla
             "That run is a gate, which has no steps to replay; run the gate again to compare the "
             "page with its baseline.",
         )
-    if not (script := was.script or await caller.actors.store.ask(LoadWalk(was.run_id))):
+    script = was.script or await caller.actors.store.ask(LoadPart(was.run_id, EXECUTION_PLAN.name))
+    if not script:
         raise Unavailable("nothing_to_replay", "That scan stored no steps to replay; scan again.")
     return script
 

@@ -30,7 +30,7 @@ def plan(run_id):
 def store(tmp_path):
     store = Store(tmp_path)
     store.serve(m.CreateRun(plan("run-1"), 2))
-    store.serve(m.SaveStep("run-1", 0, PICTURED, (b"\x89PNG",)))
+    store.serve(m.PutPart("run-1", "steps", PICTURED, 0, (b"\x89PNG",)))
     yield store
     store.close()
 
@@ -47,7 +47,7 @@ def code_of(store, request):
 
 
 def test_every_file_is_private_and_listed_with_its_hash(store, folder, tmp_path):
-    store.serve(m.FinishRun("run-1", Receipt(finished_at="now"), None, "Done"))
+    store.serve(m.FinishRun("run-1", Receipt(finished_at="now"), "Done"))
     store.serve(m.SaveReport("run-1", "report.html", b"<p>"))
     listed = dict(
         line.split("  ")[::-1] for line in (folder / "SHA256SUMS").read_text().splitlines()
@@ -63,13 +63,13 @@ def test_every_file_is_private_and_listed_with_its_hash(store, folder, tmp_path)
 
 def test_nothing_is_written_twice(store):
     with pytest.raises(Problem, match="already written"):
-        store.serve(m.SaveStep("run-1", 0, step("/", "Other")))
+        store.serve(m.PutPart("run-1", "steps", step("/", "Other"), 0))
     assert store.serve(m.LoadRun("run-1")).steps[0].text == "Hello"
 
 
 def test_a_runs_ending_may_be_asked_for_again_after_a_crash(store, folder):
     for html in (b"first", b"second"):
-        store.serve(m.FinishRun("run-1", Receipt(finished_at="now"), None, "Done"))
+        store.serve(m.FinishRun("run-1", Receipt(finished_at="now"), "Done"))
         store.serve(m.SaveReport("run-1", "report.html", html))
     assert (folder / "report.html").read_bytes() == b"first"
 
@@ -94,7 +94,7 @@ def test_what_a_crash_left_half_written_does_not_count_and_is_not_written_throug
     with (folder / "SHA256SUMS").open("a") as sums:
         sums.write("abc123")
     assert len(store.serve(m.LoadRun("run-1")).steps) == 1
-    store.serve(m.SaveStep("run-1", 1, step("/", "Second")))
+    store.serve(m.PutPart("run-1", "steps", step("/", "Second"), 1))
     assert (store.serve(m.LoadRun("run-1")).steps[1].text, victim.read_text()) == ("Second", "Mine")
 
 

@@ -86,7 +86,7 @@ def test_every_grouping_adds_up_to_the_stored_receipts(history):
             if event == "call":
                 call(store, run_id, reply, f"{day}T12:00:00Z")
             elif event == "finish":
-                store.serve(m.FinishRun(run_id, Receipt(finished_at=now()), None, ""))
+                store.serve(m.FinishRun(run_id, Receipt(finished_at=now()), ""))
             elif event == "delete":
                 store.serve(m.DeleteRun(run_id))
                 there.remove(run_id)

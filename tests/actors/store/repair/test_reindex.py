@@ -228,7 +228,7 @@ def files_no_larger_than(size):
 
 def test_a_write_that_runs_out_of_room_halfway_is_taken_back(store, home):
     for number in range(1, 40):
-        store.serve(m.SaveStep("review", number, step("/", "Hello")))
+        store.serve(m.PutPart("review", "steps", step("/", "Hello"), number))
     size = (home / "runs" / "review" / "SHA256SUMS").stat().st_size + 70  # ends within a name
     baseline = str(home / "baselines"), "home", None, b""
     store.serve(m.SaveBaseline(*baseline, accepted=("one",)))
@@ -236,7 +236,7 @@ def test_a_write_that_runs_out_of_room_halfway_is_taken_back(store, home):
     store.close()
     before = files_in(home)
     requests = (
-        m.SaveStep("review", 40, step("/", "Hello")),
+        m.PutPart("review", "steps", step("/", "Hello"), 40),
         m.AppendToJournal("calls", (b"second", b"x" * size)),
         m.SaveBaseline(*baseline, accepted=("x" * size,)),
     )
