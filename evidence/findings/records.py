@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from evident.evidence.audience import Prose, Public
 from evident.evidence.llm.parse_reply import Drop
 
 ReviewCheck = Literal[
@@ -57,55 +58,58 @@ CHECKS: dict[ReviewCheck, ReviewQuestion] = {
 
 
 class Citation(Struct, frozen=True):
-    step: int
-    element: int | None
-    quote: str
+    step: Public[int]
+    element: Public[int | None]
+    quote: Public[str]
     source: CitedFrom = "page"
-    link: int | None = None  # narrows the highlight to one of the step's links
+    link: Public[int | None] = None  # narrows the highlight to one of the step's links
 
 
 class Match(Struct, frozen=True):
     """A passage that shares the objective's words. Nobody has judged that it answers it."""
 
-    step: int
-    element: int
-    quote: str
-    score: float
-    context: str = ""
+    step: Public[int]
+    element: Public[int]
+    quote: Public[str]
+    score: Public[float]
+    context: Public[str] = ""
 
 
 class Panel(Struct, frozen=True):
     """Something observed, or something proposed."""
 
-    label: str
+    label: Prose[str]
     citation: Citation | None = None
-    proposed: str = ""
+    proposed: Prose[str] = ""
 
 
 class Exhibit(Struct, frozen=True):
     kind: Literal["contrast", "sequence"]
-    title: str
+    title: Prose[str]
     panels: tuple[Panel, ...]
 
 
 class Finding(Struct, frozen=True, kw_only=True):
-    rule: str  # the one that wrote it, or that found the same
-    title: str
+    rule: Public[str]  # the one that wrote it, or that found the same
+    title: Prose[str]
     kind: FindingKind = "observed"
     check: ReviewCheck
     author: Author = "rule"
     priority: Priority
-    why: str
-    change: str
-    acceptance: str
+    why: Prose[str]
+    change: Prose[str]
+    acceptance: Prose[str]
     citations: tuple[Citation, ...]
-    priority_reason: str = ""
-    wording: str = ""  # to put on the page
+    priority_reason: Prose[str] = ""
+    wording: Prose[str] = ""  # to put on the page
     exhibit: Exhibit | None = None
-    pages: tuple[str, ...] = ()  # all that a rule found it on; its words and citations name a few
-    targets: tuple[str, ...] = ()  # where its broken links lead
-    restates: tuple[str, ...] = ()  # the titles of the rules' findings that were merged into it
-    id: str | UnsetType = UNSET  # Never stored: `pin_finding_ids` sets it in a copy of the run.
+    # all that a rule found it on; its words and citations name a few
+    pages: Public[tuple[str, ...]] = ()
+    targets: Public[tuple[str, ...]] = ()  # where its broken links lead
+    # the titles of the rules' findings that were merged into it
+    restates: Prose[tuple[str, ...]] = ()
+    # Never stored: `pin_finding_ids` sets it in a copy of the run.
+    id: Public[str | UnsetType] = UNSET
 
 
 class IdentifiedFinding(Finding, frozen=True, kw_only=True):
@@ -118,8 +122,8 @@ class IdentifiedFinding(Finding, frozen=True, kw_only=True):
 class CheckOutcome(Struct, frozen=True):
     check: ReviewCheck
     outcome: CheckState
-    detail: str
-    findings: tuple[int, ...] = ()
+    detail: Prose[str]
+    findings: Public[tuple[int, ...]] = ()
     citations: tuple[Citation, ...] = ()
     author: Author = "rule"
 
@@ -137,37 +141,37 @@ class Review(Struct, frozen=True):
 class HostReview(Struct, frozen=True):
     """The calling agent's review, with its quotes bound."""
 
-    summary: str
+    summary: Prose[str]
     findings: tuple[Finding, ...]
 
 
 class JourneyOutcome(Struct, frozen=True):
-    task: str
+    task: Prose[str]
     outcome: JourneyState
-    summary: str
-    steps: tuple[int, ...]
+    summary: Prose[str]
+    steps: Public[tuple[int, ...]]
     citations: tuple[Citation, ...]
 
 
 class Fit(Struct, frozen=True):
     """How much of the evidence the model was shown."""
 
-    passages: int = 0
-    left_out: dict[str, int] = {}  # by page
-    pictures: int = 0
+    passages: Public[int] = 0
+    left_out: Public[dict[str, int]] = {}  # by page
+    pictures: Public[int] = 0
 
 
 class ModelReview(Struct, frozen=True, kw_only=True):
     """A model's review, as far as it could be bound."""
 
-    model: str = ""
-    headline: str = ""
-    standfirst: str = ""
-    summary: str = ""
+    model: Public[str] = ""
+    headline: Prose[str] = ""
+    standfirst: Prose[str] = ""
+    summary: Prose[str] = ""
     journeys: tuple[JourneyOutcome, ...] = ()
     findings: tuple[Finding, ...] = ()
     checks: tuple[CheckOutcome, ...] = ()
-    absorbed: tuple[int, ...] = ()  # the rules' findings that its own restate
+    absorbed: Public[tuple[int, ...]] = ()  # the rules' findings that its own restate
     dropped: tuple[Drop, ...] = ()
     mended: tuple[Drop, ...] = ()
     fit: Fit = Fit()
