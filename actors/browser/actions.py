@@ -14,12 +14,13 @@ from evident.evidence.capture.actions import (
     ControlKind,
     NetworkMode,
 )
+from evident.evidence.capture.step_faults import AimMiss
 from evident.evidence.errors import Problem, Refusal, SiteFault
 from evident.evidence.text.normalize import as_read, clip, fold
 
 _MOST_OPENERS = 6
 _SLOW_ROUTER_SECONDS = 2
-_MISSES: dict[probe.AimMiss, str] = {
+_MISSES: dict[AimMiss, str] = {
     "bad_selector": "has a selector that is not valid CSS",
     "missing": "is not on the page",
     "ambiguous": "matches several elements; name exactly one",

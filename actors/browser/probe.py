@@ -6,29 +6,18 @@ from functools import cache
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
 from evident.evidence.capture.actions import ControlKind
 from evident.evidence.capture.step import BarredControl, Control, Element, Head, Link
+from evident.evidence.capture.step_faults import AimMiss
 from evident.evidence.wrong_page.records import Signs
 
 _IMPORT = re.compile(r'^import [^;]*? from "(\.[\w./]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 Point = tuple[float, float]
-AimMiss = Literal[
-    "bad_selector",
-    "missing",
-    "ambiguous",
-    "not_a_link",
-    "download",
-    "hidden",
-    "covered",
-    "changed",
-    "barred",
-]
 
 
 @cache

@@ -13,6 +13,7 @@ from evident.actors.browser.contexts import EmptyPage
 from evident.actors.browser.interceptor import Event, Interceptor, SharedResources
 from evident.actors.browser.pending_loads import PendingLoads
 from evident.evidence.capture import html_limits
+from evident.evidence.capture.step_faults import BROWSER_DIED
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import Overdue, OwnFault, Problem, SiteFault
 from evident.sandbox.addresses import is_loopback
@@ -249,7 +250,7 @@ async def _task_group(*, task_status: TaskStatus[TaskGroup]) -> None:
 
 
 def browser_gone() -> OwnFault:
-    return OwnFault("browser_died", "The browser stopped unexpectedly; run the command again.")
+    return OwnFault(BROWSER_DIED, "The browser stopped unexpectedly; run the command again.")
 
 
 def _unreadable(cause: str) -> OwnFault:

@@ -21,8 +21,6 @@ from evident.evidence.capture.budget import (
     METERS,
     Amounts,
     Budget,
-    Lease,
-    LeaseReport,
     Meter,
     exhaustion,
 )
@@ -75,10 +73,6 @@ class ActiveRun(RunTask):
     def mark_incomplete(self, fault: Fault, *, first: bool = False) -> None:
         """The run goes on, and will not end as complete. The first fault names its state."""
         self._shortfalls.insert(0 if first else len(self._shortfalls), fault)
-
-    def charge(self, lease: Lease, account: LeaseReport) -> None:
-        lease.report(account.spent)
-        self.limits_reached.update(account.exhausted)
 
     async def record(self, step: Step, pictures: tuple[bytes, ...] = ()) -> Step:
         """A step is stored before it is used, and a cancellation does not lose it."""

@@ -1,6 +1,6 @@
 """What a run may spend. Spenders elsewhere take a lease, report as they go, then settle."""
 
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 from msgspec import Struct
 
@@ -100,6 +100,12 @@ class Lease:
         self.limits = limits
         self.spent = Amounts()
         self._settled = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.settle()
 
     def report(self, spent: Amounts) -> None:
         """Take a running total. Reports may arrive out of order, so totals only grow."""

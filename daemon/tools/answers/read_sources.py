@@ -1,18 +1,16 @@
 """Reading the pages that answers name, and rendering competitors', on a budget of their own."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 
 import anyio
 from msgspec.structs import replace
 
-from evident.actors.browser.messages import BrowserChoice, CloseSession, TakeStep
+from evident.actors.browser.messages import BrowserChoice
 from evident.actors.fetcher.messages import ReadReference
 from evident.actors.runtime.gather import together
-from evident.actors.runtime.message import Mailbox
 from evident.actors.store.messages import SaveCompetitor
-from evident.daemon.runs.browser_session import session_for
+from evident.daemon.runs.browser_session import open_browser, session_options
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.settings.schema import MIB, Settings
 from evident.evidence.answers.records import Answer, Competitor, FollowUp, Reference
@@ -161,30 +159,22 @@ class SourceReader:
     async def _render(self, number: int, source: Reference) -> Step:
         if self._browser is None:
             raise OwnFault("browser_disabled", "This call may not use a browser.")
-        with anyio.move_on_after(_RENDERING_SECONDS):
-            async with self._work.actors.browsers.seat(lambda _: None) as worker:
-                return await self._picture(worker, self._browser, number, source.final_url)
-        raise OwnFault("too_slow", f"It was not ready within {_RENDERING_SECONDS} s.")
-
-    async def _picture(
-        self, worker: Mailbox, browser: BrowserChoice, number: int, typed: str
-    ) -> Step:
-        plan, visit = self._work.plan, number + 1
-        url, grant = admit(typed, self._grant)
-        lease = self._budget.lease(_A_RENDERING)
-        most = self._settings.max_response_bytes
-        session = session_for(
-            plan, browser, grant, lease.limits, max_bytes=most, pictured_height=_PICTURED_HEIGHT
+        url, grant = admit(source.final_url, self._grant)
+        plan, pool, most = (
+            self._work.plan,
+            self._work.actors.browsers,
+            self._settings.max_response_bytes,
         )
-        try:
-            await worker.ask(replace(session, visit=visit))
-            captured = await worker.ask(TakeStep(plan.run_id, Open(url=url.href), visit))
-        finally:
-            with anyio.CancelScope(shield=True), suppress(Problem):
-                traffic, account = await worker.ask(CloseSession(plan.run_id, visit))
-                self._traffic.append(traffic)
-                lease.report(account.spent)
-            lease.settle()
+        options = session_options(plan, self._browser, grant, most, _PICTURED_HEIGHT)
+        options = replace(options, visit=number + 1)
+        with (
+            self._budget.lease(_A_RENDERING) as lease,
+            anyio.move_on_after(_RENDERING_SECONDS) as timer,
+        ):
+            async with open_browser(pool, options, lease, self._traffic) as session:
+                captured = await session.take(Open(url=url.href))
+        if timer.cancelled_caught:
+            raise OwnFault("too_slow", f"It was not ready within {_RENDERING_SECONDS} s.")
         if captured.step.fault:
             raise problem_of(captured.step.fault)
         if not captured.step.elements:

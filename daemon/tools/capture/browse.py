@@ -1,14 +1,15 @@
 """`evident_browse`: carry out a plan's steps in the browser."""
 
-from itertools import zip_longest
+from functools import partial
 
 from msgspec.structs import replace
 
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.browser_session import BrowserSession, open_journey
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
 from evident.daemon.runs.results import RunResult
+from evident.daemon.runs.run_browser import BROWSE_HEIGHT, OnFailure, RunBrowser, use_browser
+from evident.daemon.tools.capture.plan_limits import require_few_enough
 from evident.evidence.capture.actions import (
     PHONE,
     BrowserAction,
@@ -20,10 +21,8 @@ from evident.evidence.capture.actions import (
     Viewport,
 )
 from evident.evidence.capture.urls import page_key, parse, web_url
-from evident.evidence.errors import Refusal, Unavailable, problem_of
+from evident.evidence.errors import Refusal
 from evident.sandbox.urls import requested_url, secret_parameter
-
-PICTURED_HEIGHT = 20_000
 
 
 class BrowseArguments(Strict, frozen=True):
@@ -55,36 +54,22 @@ async def browse(caller: Caller, arguments: BrowseArguments) -> RunResult:
     max_bytes = min(filter(None, [settings.max_response_bytes, script.limits.bytes_per_resource]))
 
     async def walk(active_run: ActiveRun) -> None:
-        async with open_journey(
-            active_run, browser, grant, max_bytes=max_bytes, pictured_height=PICTURED_HEIGHT
-        ) as journey:
+        async with use_browser(
+            active_run, browser, grant, max_bytes=max_bytes, pictured_height=BROWSE_HEIGHT
+        ) as run_browser:
             with active_run.timed():
-                for action, following in zip_longest(script.steps, script.steps[1:]):
-                    await _take(journey, action, following)
+                check = partial(_require_visited, run_browser)
+                await run_browser.run_steps(script.steps, OnFailure.RAISE, check=check)
 
     return await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
 
 
-async def _take(
-    journey: BrowserSession, action: BrowserAction, following: BrowserAction | None
-) -> None:
-    if isinstance(action, ReturnTo) and page_key(action.url) not in journey.pages:
+def _require_visited(run_browser: RunBrowser, action: BrowserAction) -> None:
+    if isinstance(action, ReturnTo) and page_key(action.url) not in run_browser.pages:
         raise Refusal(
             "not_visited",
             f"`return_to` goes back to a page of this run, and {action.url} is not one; use "
             "`open`.",
-        )
-    ahead = following if isinstance(action, Open) and isinstance(following, Open) else None
-    if fault := (await journey.take(action, then_open=ahead)).fault:
-        raise problem_of(fault)
-
-
-def require_few_enough(steps: int, max_steps: int) -> None:
-    if steps > max_steps:
-        raise Unavailable(
-            "too_many_steps",
-            f"The plan has {steps} steps and max_steps is {max_steps}; split it, or raise the "
-            "setting.",
         )
 
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from evident.actors.browser.messages import Examine, GateExamination
 from evident.actors.renderer.messages import Compare, PictureComparison
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.browser_session import BrowserSession
+from evident.daemon.runs.run_browser import RunBrowser
 from evident.daemon.settings.schema import Settings
 from evident.evidence.gate import varying_content
 from evident.evidence.gate.records import Audit, Capture, Conditions, Difference, Spec, Thing
@@ -44,12 +44,12 @@ class PageCaptures:
 
     def __init__(
         self,
-        journey: BrowserSession,
+        browser: RunBrowser,
         settings: Settings,
         spec: Spec,
         again: Callable[[], Awaitable[bool]],
     ) -> None:
-        self._journey = journey
+        self._browser = browser
         self._settings = settings
         self._spec = spec
         self._again = again
@@ -70,7 +70,7 @@ class PageCaptures:
 
     async def compare_with(self, baseline: Capture, picture: bytes) -> PictureComparison | str:
         """Returns the difference, or why the page is too unstable to judge."""
-        active_run, before = self._journey.active_run, (baseline, picture)
+        active_run, before = self._browser.active_run, (baseline, picture)
         found = await compared(
             active_run, self._settings, before, self._reworded or (self.capture, self.picture)
         )
@@ -107,7 +107,7 @@ class PageCaptures:
             second = await self._picture_like(first.things)
             first = await run_sync(varying_content.with_words_marked_as, first, second[0].things)
         exactly = replace(self._settings, tolerance=0)
-        found = await compared(self._journey.active_run, exactly, second, (first, self.picture))
+        found = await compared(self._browser.active_run, exactly, second, (first, self.picture))
         regions = found.difference.regions
         tolerance = self._settings.tolerance
         first = await run_sync(varying_content.with_variation, first, second[0], regions, tolerance)
@@ -124,7 +124,7 @@ class PageCaptures:
         return seen.capture, seen.picture
 
     async def _examine(self, *, a11y: bool, like: tuple[Thing, ...] = ()) -> GateExamination:
-        spec, active_run = self._spec, self._journey.active_run
+        spec, active_run = self._spec, self._browser.active_run
         wanted = Examine(
             run_id=active_run.plan.run_id,
             selector=spec.selector,
@@ -135,7 +135,7 @@ class PageCaptures:
             most_text=self._settings.max_text_nodes,
             like=like,
         )
-        seen = await self._journey.examine(wanted)
+        seen = await self._browser.examine(wanted)
         assert active_run.isolation
         browser = f"Chromium {active_run.isolation.browser.partition('.')[0]}"
         conditions = Conditions(browser, seen.fonts, active_run.plan.viewport, spec.selector)

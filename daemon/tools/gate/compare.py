@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 
 from evident.actors.store.messages import LoadBaseline, SaveBaseline, StoredBaseline
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.browser_session import BrowserSession
 from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.run_browser import RunBrowser
 from evident.daemon.tools.gate.baseline_location import approve_command, location_for
 from evident.daemon.tools.gate.capture_page import PageCaptures
 from evident.evidence.capture.step import Step
@@ -43,17 +43,17 @@ def _blankness(step: Step, spec: Spec) -> str:
 class GateRunner:
     def __init__(
         self,
-        journey: BrowserSession,
+        browser: RunBrowser,
         caller: Caller,
         spec: Spec,
         again: Callable[[], Awaitable[bool]],
     ) -> None:
         """`again` loads the page afresh into the same state, and says whether it could."""
-        self._active_run = active_run = journey.active_run
+        self._active_run = active_run = browser.active_run
         self._caller = caller
         self._location = location_for(caller, parse(active_run.plan.url), active_run.plan.folder)
         self._spec = spec
-        self._page = PageCaptures(journey, caller.settings, spec, again)
+        self._page = PageCaptures(browser, caller.settings, spec, again)
         self._pictures: dict[str, bytes] = {}
         self._blankness = ""
 

@@ -6,10 +6,10 @@ from typing import Annotated
 from msgspec import Meta, ValidationError, convert
 
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.browser_session import open_journey
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
 from evident.daemon.runs.results import RunResult
+from evident.daemon.runs.run_browser import GATE_HEIGHT, OnFailure, use_browser
 from evident.daemon.tools.gate.baseline_location import location_for
 from evident.daemon.tools.gate.compare import GateRunner
 from evident.evidence.capture.actions import Open, Strict, UrlText, Viewport, Words
@@ -71,19 +71,21 @@ async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
 
     async def walk(active_run: ActiveRun) -> None:
         most = settings.max_response_bytes
-        async with open_journey(
-            active_run, browser, grant, max_bytes=most, pictured_height=0
-        ) as journey:
+        async with use_browser(
+            active_run, browser, grant, max_bytes=most, pictured_height=GATE_HEIGHT
+        ) as run_browser:
+
+            async def load() -> Step:
+                return await run_browser.run_steps([Open(url=url.href)], OnFailure.STOP, fresh=True)
 
             async def again() -> bool:
-                await journey.rest()  # a new context, so that the first visit leaves nothing behind
-                return not unfit(await journey.take(Open(url=url.href)))
+                return not unfit(await load())
 
             with active_run.timed():
-                step = await journey.take(Open(url=url.href))
+                step = await load()
                 if fault := unfit(step):
                     raise problem_of(fault)
-                await GateRunner(journey, caller, spec, again).gate(step)
+                await GateRunner(run_browser, caller, spec, again).gate(step)
 
     runs = caller.daemon.runs
     await runs.expire("gate", settings.keep_shots - 1, spec.name, series=plan.series)

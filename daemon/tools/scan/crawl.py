@@ -7,7 +7,7 @@ import anyio
 
 from evident.actors.fetcher.messages import IsWelcome, ListCrawlerBars, ReadSiteFiles, Scout
 from evident.actors.runtime.gather import together
-from evident.daemon.runs.browser_session import FetcherSession
+from evident.daemon.runs.fetcher_session import FetcherSession
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.scan_survey import CrawlerBar, Scouted, Source
 from evident.evidence.errors import Fault, Problem

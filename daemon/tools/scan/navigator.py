@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 import anyio
 
-from evident.daemon.runs.browser_session import BrowserSession
+from evident.daemon.runs.run_browser import OnFailure, RunBrowser
 from evident.daemon.tools.scan.crawl import Crawler
 from evident.evidence.capture.actions import (
     ActivateControl,
@@ -19,6 +19,7 @@ from evident.evidence.capture.actions import (
 )
 from evident.evidence.capture.scan_survey import MissedPage, Survey, Totals
 from evident.evidence.capture.step import Control, Step
+from evident.evidence.capture.step_faults import ELEMENT_FAULTS, LINK_FAULTS
 from evident.evidence.capture.urls import Url, page_key, parse
 from evident.evidence.errors import Fault, problem_of
 from evident.evidence.navigation import not_followed
@@ -41,9 +42,9 @@ _LISTED_CONTROLS = 300
 
 
 class Navigator:
-    def __init__(self, journey: BrowserSession, scouting: Crawler, grant: Grant) -> None:
-        self.journey = journey
-        self.active_run = journey.active_run
+    def __init__(self, browser: RunBrowser, scouting: Crawler, grant: Grant) -> None:
+        self.browser = browser
+        self.active_run = browser.active_run
         self.objective = Objective(self.active_run.plan.objective)
         self.itinerary = Frontier(self.objective, self._may_follow)
         self.fates: dict[tuple[str, ControlIdentity], ControlOutcome] = {}
@@ -58,7 +59,7 @@ class Navigator:
 
     async def enter(self) -> None:
         start = Open(url=self._plan.url, assertions=_arrives_at(self._plan.url), purpose="Start")
-        entry = await self.journey.take(start, keep_failed=False)
+        entry = await self.browser.run_steps([start], OnFailure.DISCARD)
         if entry.fault:
             raise problem_of(entry.fault)
         self.objective = Objective(self._plan.objective, entry.head.language)
@@ -78,7 +79,7 @@ class Navigator:
     async def rest(self) -> None:
         """Give the browser up. The next move gets another."""
         self._here = None
-        await self.journey.rest()
+        await self.browser.release()
 
     async def survey(self) -> Survey:
         steps = self.active_run.steps
@@ -204,14 +205,12 @@ class Navigator:
 
     async def take(self, action: BrowserAction) -> Step:
         """A page that fails is the site's affair, and the walk goes on. Our own failure ends it."""
-        step = await self.journey.take(action, keep_failed=False)
+        step = await self.browser.run_steps([action], OnFailure.DISCARD)
         if step.http_status is not None:
             await self._arrived(step)
         if not (fault := step.fault):
             return step
-        if fault.code == "browser_died":
-            raise problem_of(fault)
-        if not fault.code.startswith(("link_", "control_", "heading_")):
+        if fault.code not in ELEMENT_FAULTS:
             self._here = None
             self.misses.append(MissedPage(step.requested_url, fault))
             self.itinerary.rule_out(step.requested_url)
@@ -259,4 +258,4 @@ def _arrives_at(url: str) -> tuple[Assertion]:
 
 
 def _is_about_the_link(fault: Fault | None) -> bool:
-    return fault is not None and fault.code.startswith("link_")
+    return fault is not None and fault.code in LINK_FAULTS

@@ -10,9 +10,10 @@ from evident.actors.browser.messages import BrowserChoice
 from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.actors.renderer.messages import Judge
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.browser_session import BrowserSession, open_journey, open_reader
+from evident.daemon.runs.fetcher_session import open_reader
 from evident.daemon.runs.finish_run import add_missing_review
 from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.run_browser import SCAN_HEIGHT, RunBrowser, use_browser
 from evident.daemon.settings.schema import Settings
 from evident.daemon.tools.answers.read_sources import SourceReader
 from evident.daemon.tools.answers.stages import AnswerPipeline, freeze_questions
@@ -30,9 +31,6 @@ from evident.evidence.findings.highlights import unpictured
 from evident.evidence.report.summary import page_count
 from evident.evidence.second_opinion.records import VerifierConfig
 from evident.sandbox.grant import Grant
-
-# Ten screens. What bears on the objective is pictured wherever it is.
-PICTURED_HEIGHT = 8000
 
 
 @dataclass
@@ -56,16 +54,16 @@ class SiteReview:
         share = scouting_lease(active_run.plan.limits, settings.scout_pages)
         async with (
             open_reader(active_run, self.grant, share, settings.max_source_bytes) as reader,
-            open_journey(
+            use_browser(
                 active_run,
                 self.browser,
                 self.grant,
                 max_bytes=settings.max_response_bytes,
-                pictured_height=PICTURED_HEIGHT,
-            ) as journey,
+                pictured_height=SCAN_HEIGHT,
+            ) as run_browser,
         ):
             frozen = self.recalled.questions(active_run.plan)
-            walker = Navigator(journey, Crawler(reader, settings.scout_pages), self.grant)
+            walker = Navigator(run_browser, Crawler(reader, settings.scout_pages), self.grant)
             if counsel:
                 await self._with_model(walker, counsel, frozen)
             else:
@@ -141,7 +139,7 @@ async def _walk(walker: Navigator, lead: Callable[[], Awaitable[None]]) -> None:
     finally:
         with anyio.CancelScope(shield=True):
             survey = await walker.survey()
-            if taken := _expanded(walker.journey):
+            if taken := _expanded(walker.browser):
                 await active_run.put(taken)
             await active_run.put(survey)
 
@@ -174,14 +172,14 @@ async def _retake(walker: Navigator) -> None:
             await walker.retake(missing)
 
 
-def _expanded(journey: BrowserSession) -> BrowserPlan | None:
+def _expanded(run_browser: RunBrowser) -> BrowserPlan | None:
     """What the walk came to, as a plan that `evident_browse` replays with nobody choosing."""
-    plan = journey.active_run.plan
-    if not journey.actions:
+    plan = run_browser.active_run.plan
+    if not run_browser.actions:
         return None
     return BrowserPlan(
         objective=plan.objective or "A general review",
-        steps=tuple(journey.actions),
+        steps=tuple(run_browser.actions),
         viewport=plan.viewport,
         network=plan.network,
         mobile=plan.mobile,

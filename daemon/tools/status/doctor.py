@@ -5,7 +5,8 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from evident.actors.browser.messages import CloseSession, OpenSession, TakeStep
+from evident.actors.browser.messages import OpenSession
+from evident.daemon.runs.browser_session import open_browser
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for
 from evident.daemon.runs.results import ToolResult
@@ -17,7 +18,7 @@ from evident.daemon.tools.status.doctor_storage import (
     rebuild,
 )
 from evident.evidence.capture.actions import Assertion, Open, Strict, Viewport
-from evident.evidence.capture.budget import Amounts
+from evident.evidence.capture.budget import Amounts, Lease
 from evident.evidence.errors import OwnFault, Problem, problem_of
 from evident.evidence.run import Isolation
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant
@@ -68,7 +69,7 @@ async def diagnose(caller: Caller, *, all_runs: bool = False) -> Diagnosis:
 async def _launch(caller: Caller) -> tuple[str, Isolation]:
     """The whole path of a real run, on a page of our own, with nothing stored."""
     browser = browser_for(caller, for_own_page=True)
-    session = OpenSession(
+    options = OpenSession(
         run_id=str(uuid.uuid4()),
         browser=browser,
         grant=Grant(
@@ -85,16 +86,12 @@ async def _launch(caller: Caller) -> tuple[str, Isolation]:
     action = Open(
         url=f"{FOLDER_ORIGIN}/", assertions=(Assertion(kind="visible_text", expected=_TEST_TEXT),)
     )
-    async with caller.actors.browsers.seat(lambda _: None) as worker:
-        isolation = await worker.ask(session)
-        try:
-            step = (await worker.ask(TakeStep(session.run_id, action))).step
-        finally:
-            await worker.ask(CloseSession(session.run_id))
+    async with open_browser(caller.actors.browsers, options, Lease(options.lease), []) as session:
+        step = (await session.take(action)).step
     if step.fault:
         raise problem_of(step.fault)
     if not (step.assertions[0].outcome and step.images):
         raise OwnFault(
             "browser_failed", "The browser drew no text; install a font, such as Liberation."
         )
-    return browser.location if browser.kind == "jailed" else browser.kind, isolation
+    return browser.location if browser.kind == "jailed" else browser.kind, session.isolation

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from evident.actors.store.messages import Recall
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.browser_session import BrowserSession
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
 from evident.daemon.runs.results import RunResult, ToolResult
+from evident.daemon.runs.run_browser import GATE_HEIGHT, RunBrowser
 from evident.daemon.tools.gate.compare import GateRunner
 from evident.daemon.tools.gate.tool import name_for
 from evident.daemon.tools.sites.memory import site_named
@@ -82,7 +82,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
     )
 
     async def walk(active_run: ActiveRun) -> None:
-        async with revisiting(active_run, settings, browser, grant) as journey:
+        async with revisiting(active_run, settings, browser, grant) as run_browser:
             for page, labels in reached:
                 here = [c for c in checks if (c.page, c.open) == (page, labels)]
                 texts = [text for c in here for text in (*c.says, *c.never_says, c.within) if text]
@@ -91,17 +91,19 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
                 texts += [label for label, _ in links]
                 # Words that are found show that a page which has moved is still the same one.
                 allow_moved = all(c.says for c in here)
-                at = await reach(journey, page, controls, texts, allow_moved=allow_moved)
+                at = await reach(run_browser, page, controls, texts, allow_moved=allow_moved)
                 if not isinstance(at, str):
                     awaited = await anyio.to_thread.run_sync(still_awaited, here, at[1])
-                    later[page, labels] = await await_text(journey, awaited)
+                    later[page, labels] = await await_text(run_browser, awaited)
                 reached[page, labels] = at
                 if not isinstance(at, str):
-                    await try_links(journey, at[1], links)
+                    await try_links(run_browser, at[1], links)
         gates = {c: _undecided(c, NOT_REACHED) for c in checks if c.gate}
         for each in gates:
-            async with revisiting(active_run, settings, browser, grant, height=0) as journey:
-                gates[each] = await _gated(caller, journey, each)
+            async with revisiting(
+                active_run, settings, browser, grant, height=GATE_HEIGHT
+            ) as run_browser:
+                gates[each] = await _gated(caller, run_browser, each)
         site = evidence_of(active_run.run())
         results = await anyio.to_thread.run_sync(
             lambda: tuple(
@@ -118,16 +120,14 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
     return await caller.follow(await runs.launch(plan, settings, walk))
 
 
-async def _gated(caller: Caller, journey: BrowserSession, check: FileCheck) -> Checked:
-    url, viewport = parse(check.page), journey.active_run.plan.viewport or Viewport()
+async def _gated(caller: Caller, run_browser: RunBrowser, check: FileCheck) -> Checked:
+    url, viewport = parse(check.page), run_browser.active_run.plan.viewport or Viewport()
     name = name_for(caller, check.baseline or None, url, viewport, check.selector, *check.open)
     spec = Spec(name=name, aspects=check.gate, selector=check.selector, ignore=check.ignore)
 
     async def arrive() -> Reached:
-        await journey.rest()
-        return await reach(
-            journey, check.page, [partial(labelled, label) for label in check.open], ()
-        )
+        controls = [partial(labelled, label) for label in check.open]
+        return await reach(run_browser, check.page, controls, (), fresh=True)
 
     async def again() -> bool:
         return not isinstance(await arrive(), str)
@@ -135,7 +135,7 @@ async def _gated(caller: Caller, journey: BrowserSession, check: FileCheck) -> C
     if isinstance(reached := await arrive(), str):
         return _undecided(check, reached)
     try:
-        gate = await GateRunner(journey, caller, spec, again).gate(reached[1])
+        gate = await GateRunner(run_browser, caller, spec, again).gate(reached[1])
     except SiteFault as fault:
         return _undecided(check, fault.detail)
     told = dict.fromkeys([*gate.reasons[:4], *filter(None, [gate.approval_advice])])

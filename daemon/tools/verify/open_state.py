@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from evident.actors.browser.messages import BrowserChoice
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.browser_session import BrowserSession, open_journey
+from evident.daemon.runs.run_browser import CHECK_HEIGHT, OnFailure, RunBrowser, use_browser
 from evident.daemon.settings.schema import MIB, Settings
 from evident.evidence.capture.actions import ActivateControl, BrowserAction, FollowHref, Open
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.capture.urls import web_url
-from evident.evidence.errors import first_problem, problem_of
+from evident.evidence.errors import first_problem
 from evident.evidence.text.normalize import clip
 from evident.evidence.verify.link_targets import is_address, visits_to
 from evident.evidence.verify.records import Undecidable, Verification
@@ -25,7 +25,6 @@ from evident.sandbox.grant import Grant
 
 Reached = tuple[int, Step] | str  # a numbered step, or the reason that there is none
 NOT_REACHED = "The run ended before it got there."
-_FIRST_SCREENS = 1600  # whatever is being checked is pictured wherever it is
 _STEPS_A_BUDGET = 8
 WAITS_A_PHRASE = 2  # since it may first appear outside the section that is checked
 STEPS_A_PAGE = 3  # if it has to be reached by a link
@@ -50,16 +49,16 @@ async def revisiting(
     settings: Settings,
     browser: BrowserChoice,
     grant: Grant,
-    height: int = _FIRST_SCREENS,
-) -> AsyncIterator[BrowserSession]:
+    height: int = CHECK_HEIGHT,
+) -> AsyncIterator[RunBrowser]:
     """What was reached before a failure, or before time ran out, is still judged."""
     most = settings.max_response_bytes
     with falling_short(active_run):
-        async with open_journey(
+        async with use_browser(
             active_run, browser, grant, max_bytes=most, pictured_height=height
-        ) as journey:
+        ) as run_browser:
             with active_run.timed():
-                yield journey
+                yield run_browser
 
 
 @contextmanager
@@ -72,70 +71,71 @@ def falling_short(active_run: ActiveRun) -> Iterator[None]:
         active_run.mark_incomplete(problem.fault, first=True)
 
 
-async def attempt(
-    journey: BrowserSession, action: BrowserAction, look_for: Sequence[str] = ()
-) -> Step:
-    """A step that fails is returned, unless the browser died: then no later one could be taken."""
-    step = await journey.take(action, look_for=tuple(look_for))
-    if step.fault and step.fault.code == "browser_died":
-        raise problem_of(step.fault)
-    return step
-
-
 async def reach(
-    journey: BrowserSession,
+    browser: RunBrowser,
     url: str,
     controls: Sequence[Callable[[Step], Control | None]],
     look_for: Sequence[str],
     via: str = "",
     *,
     allow_moved: bool = False,
+    fresh: bool = False,
 ) -> Reached:
     """Each of `controls` finds the next one on the page as it then is, or None to skip it.
 
     With `allow_moved`, the page may have moved to a new address.
     """
-    take = partial(attempt, journey, look_for=look_for)
-    step = await take(Open(url=url))
+    run_steps = partial(browser.run_steps, on_failure=OnFailure.STOP, look_for=look_for)
+    step = await run_steps([Open(url=url)], fresh=fresh)
     if fault := step.fault:
         # An app's route may answer 404, and still open from a link.
-        is_missing = step.http_status == 404 or fault.code == NOT_FOUND
-        if is_missing and via and not (await take(Open(url=via))).fault:
-            step = await take(FollowHref(href=url))
+        if via and (step.http_status == 404 or fault.code == NOT_FOUND):
+            step = await run_steps([Open(url=via), FollowHref(href=url)])
         if step.fault:
             return fault.detail
     if doubt := step.doubt or redirected_elsewhere(step, allow_moved=allow_moved):
         return doubt
+    steps = browser.active_run.steps
+    try:
+        step = await run_steps(_activate_each(controls, steps))
+    except Undecidable as doubt:
+        return str(doubt)
+    return step.fault.detail if step.fault else (len(steps) - 1, step)
+
+
+def _activate_each(
+    controls: Sequence[Callable[[Step], Control | None]], steps: Sequence[Step]
+) -> Iterator[BrowserAction]:
+    """Yields an action for each control that is off. `steps` grows as the actions are taken."""
     for find in controls:
-        try:
-            control = find(step)
-        except Undecidable as doubt:
-            return str(doubt)
-        if control and not control.active:
-            step = await take(ActivateControl(control=control.identity))
-            if step.fault or step.doubt:
-                return step.fault.detail if step.fault else step.doubt
-            change, label = step.change, clip(control.text, 60)
-            if change and change.after is False and control.kind != "button":
-                return f"The control “{label}” did not come on."
-            if change and change.outcome == "no_change" and not change.after:
-                return f"The control “{label}” changed nothing, and does not say that it is on."
-    return len(journey.active_run.steps) - 1, step
+        if (control := find(steps[-1])) and not control.active:
+            yield ActivateControl(control=control.identity)
+            _require_activated(control, steps[-1])
 
 
-async def await_text(journey: BrowserSession, phrases: Sequence[str]) -> list[tuple[int, Step]]:
+def _require_activated(control: Control, step: Step) -> None:
+    change, label = step.change, clip(control.text, 60)
+    if step.doubt:
+        raise Undecidable(step.doubt)
+    if change and change.after is False and control.kind != "button":
+        raise Undecidable(f"The control “{label}” did not come on.")
+    if change and change.outcome == "no_change" and not change.after:
+        raise Undecidable(f"The control “{label}” changed nothing, and does not say that it is on.")
+
+
+async def await_text(browser: RunBrowser, phrases: Sequence[str]) -> list[tuple[int, Step]]:
     """The numbered steps in which the open page went on to show any of the phrases, or to fail."""
     later: list[tuple[int, Step]] = []
     while len(later) < max(1, WAITS_A_PHRASE * len(phrases)):
-        if not (step := await journey.await_text(phrases)):
+        if not (step := await browser.await_text(phrases)):
             break
-        later.append((len(journey.active_run.steps) - 1, step))
+        later.append((len(browser.active_run.steps) - 1, step))
         if step.fault or step.doubt:
             break
     return later
 
 
-async def try_links(journey: BrowserSession, page: Step, links: Sequence[tuple[str, str]]) -> None:
+async def try_links(browser: RunBrowser, page: Step, links: Sequence[tuple[str, str]]) -> None:
     """Opens each address that is expected of a link, if the page has a link to it."""
     for _, expected in links:
         matching = (
@@ -144,9 +144,9 @@ async def try_links(journey: BrowserSession, page: Step, links: Sequence[tuple[s
         if (
             (href := next(matching, None))
             and web_url(href)
-            and not visits_to(href, journey.active_run.steps)
+            and not visits_to(href, browser.active_run.steps)
         ):
-            await reach(journey, href, (), (), via=page.url)
+            await reach(browser, href, (), (), via=page.url)
 
 
 async def conclude(active_run: ActiveRun, verification: Verification) -> None:

@@ -1,23 +1,20 @@
 """Taking a stored run's steps again, with nobody choosing and no assertion changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from evident.actors.fetcher.messages import Read
 from evident.actors.store.messages import LoadPart
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.browser_session import BrowserSession, open_reader
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_again, limits_for, new_plan
 from evident.daemon.runs.results import RunResult
-from evident.daemon.tools.capture import browse
-from evident.daemon.tools.capture.observe import source_step
+from evident.daemon.runs.run_browser import BROWSE_HEIGHT, SCAN_HEIGHT, OnFailure
+from evident.daemon.runs.source_steps import run_source_steps
 from evident.daemon.tools.scan import stages
 from evident.daemon.tools.site_history import RecalledHistory, follows_a_forgotten_goal, set_beside
 from evident.daemon.tools.verify.open_state import (
     NOT_REACHED,
-    attempt,
     conclude,
     falling_short,
     revisiting,
@@ -38,7 +35,6 @@ from evident.evidence.errors import Unavailable
 from evident.evidence.run import EXECUTION_PLAN, Run
 from evident.evidence.verify.page_state import press_of, same_control
 from evident.evidence.verify.records import Undecidable
-from evident.sandbox.grant import Grant
 
 
 async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
@@ -70,12 +66,15 @@ async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
     async def walk(active_run: ActiveRun) -> None:
         after: list[int | str] = []
         if isinstance(script, SourcePlan):
-            await _read_again(active_run, script, grant, settings.max_source_bytes, after)
+            with falling_short(active_run):
+                most = settings.max_source_bytes
+                await run_source_steps(active_run, script, grant, most, keep_going=True)
+            after += range(len(active_run.steps))
         elif browser:
-            height = (stages if was.kind == "scan" else browse).PICTURED_HEIGHT
-            async with revisiting(active_run, settings, browser, grant, height) as journey:
-                for action, number in zip(script.steps, before, strict=True):
-                    after.append(await _take_again(journey, action, baseline.steps, number))
+            height = SCAN_HEIGHT if was.kind == "scan" else BROWSE_HEIGHT
+            async with revisiting(active_run, settings, browser, grant, height) as run_browser:
+                actions = _repeat_actions(script, before, baseline.steps, active_run.steps, after)
+                await run_browser.run_steps(actions, OnFailure.CONTINUE)
         after += [NOT_REACHED] * (len(before) - len(after))
         await conclude(active_run, compared(baseline, script, before, active_run.steps, after))
         if was.kind == "scan":
@@ -102,38 +101,40 @@ async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePla
     return script
 
 
-async def _take_again(
-    journey: BrowserSession, action: BrowserAction, baseline: Sequence[Step], number: int | None
-) -> int | str:
-    """The new step's number, or why there is none. One failure does not lose the steps after it."""
-    steps = journey.active_run.steps
-    if not isinstance(action, Open | ReturnTo):
+def _repeat_actions(
+    script: BrowserPlan,
+    before: Sequence[int | None],
+    baseline: Sequence[Step],
+    steps: Sequence[Step],
+    after: list[int | str],
+) -> Iterator[BrowserAction]:
+    """Yields the script's actions, and reopens an action's page if an earlier failure left it.
+
+    `before` has each action's step number in `baseline`. `steps` grows as the actions are taken.
+    For each action, `after` gets the number of its new step, or the reason why it has none.
+    """
+    for action, number in zip(script.steps, before, strict=True):
         page = baseline[number - 1] if number else None
-        is_lost = (
-            not steps or steps[-1].fault or (page and page_key(steps[-1].url) != page_key(page.url))
-        )
-        if is_lost and (not page or (await journey.take(Open(url=page.url))).fault):
-            return "The page that it starts from could not be opened."
+        if not (isinstance(action, Open | ReturnTo) or _is_on_page(steps, page)):
+            if page:
+                yield Open(url=page.url)
+            if not page or steps[-1].fault:
+                after.append("The page that it starts from could not be opened.")
+                continue
         if page and isinstance(action, ActivateControl):
             try:
                 control = same_control(press_of(action.control, page), steps[-1])
             except Undecidable as doubt:
-                return str(doubt)
-            action = replace(action, control=control.identity)
-    await attempt(journey, action)
-    return len(steps) - 1
+                after.append(str(doubt))
+                continue
+            yield replace(action, control=control.identity)
+        else:
+            yield action
+        after.append(len(steps) - 1)
 
 
-async def _read_again(
-    active_run: ActiveRun, script: SourcePlan, grant: Grant, most: int, after: list[int | str]
-) -> None:
-    most = min(most, script.limits.bytes_per_page or most)
-    with falling_short(active_run):
-        async with open_reader(
-            active_run, grant, active_run.plan.limits.for_reading, most
-        ) as reader:
-            with active_run.timed():
-                for wanted in script.steps:
-                    reading = await reader.read(Read(active_run.plan.run_id, wanted.url))
-                    await active_run.record(source_step(wanted, reading))
-                    after.append(len(active_run.steps) - 1)
+def _is_on_page(steps: Sequence[Step], page: Step | None) -> bool:
+    """Returns whether the last step succeeded and is on that page, or on any if it is None."""
+    if not steps or steps[-1].fault:
+        return False
+    return page is None or page_key(steps[-1].url) == page_key(page.url)

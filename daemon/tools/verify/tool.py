@@ -127,19 +127,19 @@ async def retest(
     doubts: Sequence[str] = (),
 ) -> Verification:
     reached: dict[PageState, Reached] = dict.fromkeys((c.approach for c in criteria), NOT_REACHED)
-    async with revisiting(active_run, settings, browser, grant) as journey:
+    async with revisiting(active_run, settings, browser, grant) as run_browser:
         for approach in reached:
             here = [criterion for criterion in criteria if criterion.approach == approach]
             texts = [t for c in here if c.kind == "text" for t in (c.expected_text, c.was)]
             links = [(c.field, c.expected_text) for c in here if c.kind == "link"]
             texts += [label for label, _ in links]
             presses = [partial(_control, press) for press in approach.presses]
-            at = await reach(journey, approach.url, presses, texts, approach.via)
+            at = await reach(run_browser, approach.url, presses, texts, approach.via)
             if not isinstance(at, str):
-                at = late_failure(await await_text(journey, ())) or at
+                at = late_failure(await await_text(run_browser, ())) or at
             reached[approach] = at
             if not isinstance(at, str):
-                await try_links(journey, at[1], links)
+                await try_links(run_browser, at[1], links)
     numbers = [at if isinstance(at := reached[c.approach], str) else at[0] for c in criteria]
     site, collector = evidence_of(active_run.run()), baseline.plan.collector
     checks = await anyio.to_thread.run_sync(

@@ -1,0 +1,42 @@
+"""A run's use of the fetcher, which reads page sources without a browser."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+import anyio
+
+from evident.actors.fetcher.messages import CloseReader, OpenReader, Read, Reading, Scout
+from evident.daemon.runs.active_run import ActiveRun
+from evident.evidence.capture.budget import Amounts, Lease
+from evident.evidence.errors import Problem
+from evident.sandbox.grant import Grant
+
+
+@dataclass
+class FetcherSession:
+    active_run: ActiveRun
+    lease: Lease
+
+    async def read(self, request: Read | Scout) -> Reading:
+        """Reads one page, and charges it to the session's lease."""
+        reading = await self.active_run.actors.fetcher.ask(request)
+        self.lease.report(reading.account.spent)
+        return reading
+
+
+@asynccontextmanager
+async def open_reader(
+    active_run: ActiveRun, grant: Grant, share: Amounts, max_bytes: int
+) -> AsyncIterator[FetcherSession]:
+    """Opens a session that may spend up to `share`, and adds its requests to the run's log."""
+    run_id, fetcher = active_run.plan.run_id, active_run.actors.fetcher
+    with active_run.budget.lease(share) as lease:
+        try:
+            await fetcher.ask(OpenReader(run_id, grant, lease.limits, max_bytes))
+            yield FetcherSession(active_run, lease)
+        finally:
+            with anyio.CancelScope(shield=True), suppress(Problem):
+                traffic, account = await fetcher.ask(CloseReader(run_id))
+                active_run.traffic.append(traffic)
+                lease.report(account.spent)
