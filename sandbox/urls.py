@@ -6,16 +6,23 @@ from urllib.parse import unquote
 from evident.evidence.capture.urls import TRACKING, Url, parameter_name, parse, web_url
 from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import clip
+from evident.evidence.text.secret_names import (
+    AMBIGUOUS_WORDS,
+    SECRET_ENDINGS,
+    SECRET_WORDS,
+    looks_generated,
+)
 from evident.sandbox.addresses import is_loopback, literal
 
 _WRAPPING = " \t\r\n\u00a0\u200b\ufeff\"'`<>“”‘’«»"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _HOST_NAME = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]*[a-z0-9_])?\.)+[a-z0-9-]{2,}\.?")
-_SECRET = re.compile(
-    r"(?:^|[_.-])(?:token|secret|passw(?:or)?d|pwd|pass|signature|sig|auth|authorization|jwt|otp"
-    r"|credentials?|key|apikey|session|sessionid|sid|bypass)(?:$|[_.-])|token$|sessid$|sessionid$",
+_SECRET_NAME = re.compile(
+    rf"(?:^|[_.-])(?:{SECRET_ENDINGS}|{SECRET_WORDS}|key|session|sid)(?:$|[_.-])"
+    rf"|(?:{SECRET_ENDINGS})$",
     re.IGNORECASE,
 )
+_AMBIGUOUS_NAME = re.compile(rf"(?:^|[_.-])(?:{AMBIGUOUS_WORDS})$", re.IGNORECASE)
 _PLAIN_PARAMETER = re.compile(
     r"ref|source|p|page|paged|pg|offset|start|page_?id|post|post_?id|id|slug|article|product"
     r"|product_id|cat|category|lang|language|locale|hl|lng",
@@ -84,8 +91,8 @@ def www_twin(url: Url) -> str | None:
 def secret_parameter(url: Url) -> str | None:
     in_fragment = re.split(r"[#?&]", url.fragment)
     pairs = [*url.parameters, *(pair for pair in in_fragment if "=" in pair)]
-    names = (parameter_name(pair) for pair in pairs)
-    return next((n for n in names if not TRACKING.fullmatch(n) and _looks_secret(n)), None)
+    named = ((parameter_name(pair), pair.partition("=")[2]) for pair in pairs)
+    return next((n for n, v in named if not TRACKING.fullmatch(n) and _looks_secret(n, v)), None)
 
 
 def without_secrets(href: str) -> str:
@@ -94,8 +101,8 @@ def without_secrets(href: str) -> str:
         return href
     bare = url.document + url.fragment
     return re.sub(
-        r"(?<=[?&#])([^=&#?]+)=[^&#]*",
-        lambda pair: f"{pair[1]}=redacted" if _looks_secret(unquote(pair[1])) else pair[0],
+        r"(?<=[?&#])([^=&#?]+)=([^&#]*)",
+        lambda pair: f"{pair[1]}=redacted" if _looks_secret(unquote(pair[1]), pair[2]) else pair[0],
         bare,
     )
 
@@ -121,8 +128,11 @@ def is_worth_exploring(url: Url) -> bool:
     return not (acts(url) or _FILE.search(url.path))
 
 
-def _looks_secret(name: str) -> bool:
-    return bool(_SECRET.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
+def _looks_secret(name: str, value: str) -> bool:
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)
+    if _SECRET_NAME.search(name):
+        return True
+    return bool(_AMBIGUOUS_NAME.search(name)) and looks_generated(unquote(value))
 
 
 def _parsed(text: str, typed: str) -> Url:

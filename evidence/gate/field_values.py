@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from evident.evidence.gate.records import FieldValue
 from evident.evidence.text.normalize import clip
+from evident.evidence.text.secret_names import SECRET_ENDINGS, SECRET_WORDS
 from evident.evidence.text.secrets import redacted
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
@@ -16,9 +17,11 @@ _GUESSABLE_NAME = re.compile(
     r"|security code|cc (?:number|csc)|card number)\b",
     re.IGNORECASE,
 )
+_SECRET_NAME = re.compile(rf"{SECRET_ENDINGS}|\b(?:{SECRET_WORDS})\b", re.IGNORECASE)
+# A field's names include its label, which is free text, so any part of a word counts here.
 _PRIVATE_NAME = re.compile(
-    r"pass|secret|token|key|credential|auth|recovery|backup|session|iban|account|mail|phone|\btel\b"
-    r"|address|birth|\b(?:first|last|full|given|family|user) ?name",
+    r"pass|key|auth|recovery|backup|session|iban|account|mail|phone|\btel\b|address|birth"
+    r"|\b(?:first|last|full|given|family|user) ?name",
     re.IGNORECASE,
 )
 _PRIVATE_VALUE = re.compile(
@@ -46,7 +49,8 @@ def storable_value(field: FilledField) -> FieldValue:
         return FieldValue(label, text="")
     digest = hashlib.sha256(f"{len(field.value)} {field.value}".encode()).hexdigest()[:8]
     is_private = (
-        _PRIVATE_NAME.search(names)
+        _SECRET_NAME.search(names)
+        or _PRIVATE_NAME.search(names)
         or _PRIVATE_VALUE.search(field.value)
         or redacted(field.value) != field.value
     )

@@ -1,19 +1,22 @@
-"""Taking credentials out of text and arguments, before they are stored or shown to a model.
+"""Removes credentials from text and arguments, before they are stored or shown to a model.
 
-A secret is known by the name it is given or by its own shape. Each pattern begins at a word's edge
-and repeats within bounds, so the time taken is linear in the text.
+A secret is recognised by its name or by its own shape. Each pattern starts at the edge of a word
+and has bounded repeats, so the time taken is linear in the length of the text.
 """
 
 import re
 from collections.abc import Mapping
 
+from evident.evidence.text.secret_names import (
+    AMBIGUOUS_WORDS,
+    SECRET_ENDINGS,
+    SECRET_WORDS,
+    looks_generated,
+)
+
 REDACTED = "[redacted]"
 _DEEPEST = 20
-_SECRET_WORD = (
-    r"(?:pass(?:words?|wd|phrase)|(?<![a-z])(?:pass|pwd|auth|dsn|otp|sig)|secrets?|token|credentials?"
-    r"|(?:api|access|private|secret|signing|license|ssh)[_ -]?keys?|[_-]key|authorization|cookie"
-    r"|signature|bypass|[_-]salt)"
-)
+_SECRET_WORD = rf"(?:{SECRET_ENDINGS}|(?<![a-z])(?:{SECRET_WORDS})|[_-](?:key|salt)|cookie)"
 _QUALIFIER = r"(?:id|value|hash|base|(?:[_-][a-z0-9]{1,20}){1,3})"  # TOKEN_PROD
 _NAME = rf"{_SECRET_WORD}{_QUALIFIER}?"
 _SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?P<qualifier>{_QUALIFIER})?$", re.IGNORECASE)
@@ -59,6 +62,7 @@ _ASSIGNED = re.compile(
     + f")(?P<value>{_VALUE})",
     re.IGNORECASE,
 )
+_AMBIGUOUS = re.compile(rf"(\b(?:{AMBIGUOUS_WORDS})=)([\w.%+/=-]+)", re.IGNORECASE)
 _SHAPED = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)"
     r"|(?:(?<![\w-])|(?<=\\n))(?:(?:sk|rk|xai|gsk|hf|npm|pypi|whsec|glpat|shpat|nfp|gh[pousr]"
@@ -71,11 +75,12 @@ def redacted(text: str) -> str:
     text = _SHAPED.sub(REDACTED, text)
     for pattern in _NAMED:
         text = pattern.sub(rf"\1{REDACTED}", text)
+    text = _AMBIGUOUS.sub(lambda m: m[1] + REDACTED if looks_generated(m[2]) else m[0], text)
     return _ASSIGNED.sub(_without_value, text)
 
 
 def redacted_arguments(value: object, depth: int = 0) -> object:
-    """JSON of any shape. Whatever stands under a secret's name goes whole."""
+    """Redacts JSON of any shape. A value under a secret's name is replaced whole."""
     if depth > _DEEPEST:
         return REDACTED
     if isinstance(value, Mapping):
