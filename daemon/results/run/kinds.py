@@ -1,0 +1,30 @@
+"""The result of a run of any kind."""
+
+from typing import Annotated
+
+from msgspec import UNSET
+
+from evident.daemon.results.fields import Inline
+from evident.daemon.results.run.base import RunHeader
+from evident.daemon.results.run.capture import CaptureResult
+from evident.daemon.results.run.findings import Findings, ReviewSummary, SecondOpinionBrief
+from evident.daemon.results.run.gate import DiffResult, GateResult
+from evident.daemon.results.run.scan import ScanResult
+from evident.daemon.results.run.turn import TurnResult
+from evident.daemon.results.run.verify import CheckResult, DemoResult, VerifyResult
+
+OtherThanScan = (
+    CaptureResult | VerifyResult | CheckResult | DemoResult | GateResult | DiffResult | TurnResult
+)
+
+
+class ReviewedResult(RunHeader, frozen=True, kw_only=True):
+    """A run other than a scan, to which an agent has added a review with `evident_report`."""
+
+    run: Annotated[OtherThanScan, Inline()]
+    second_opinion: SecondOpinionBrief = UNSET
+    findings: Findings = ()
+    review_summary: ReviewSummary = UNSET
+
+
+RunResult = ScanResult | OtherThanScan | ReviewedResult

@@ -1,0 +1,84 @@
+"""The result of `evident_scan`."""
+
+from typing import Annotated
+
+from msgspec import UNSET, Struct, UnsetType
+
+from evident.daemon.results.base import UNTRUSTED, Untrusted
+from evident.daemon.results.fields import Empty, Shortening, about
+from evident.daemon.results.run.base import CITING, RunHeader, Steps, Suggestions
+from evident.daemon.results.run.findings import (
+    Findings,
+    Matches,
+    ProgressOfFindings,
+    ReviewSummary,
+    SecondOpinionBrief,
+)
+from evident.evidence.findings.records import JourneyOutcome
+from evident.evidence.report.page_digest import PageDigest
+
+
+class ContextBrief(Struct, frozen=True, omit_defaults=True):
+    state: str
+    detail: str = ""
+    summary: str = ""
+    caveat: str = ""
+    competitors: str = ""
+
+
+class ScanResult(RunHeader, frozen=True, kw_only=True):
+    """A review of a site."""
+
+    reasons: Empty = ()
+    regions: Empty = ()
+    unstable: Empty = ()
+    violations: Empty = ()
+    unverified: Empty = ()
+    checks: Empty = ()
+    assertions: Empty = ()
+    progress: ProgressOfFindings = ()
+    headline: Annotated[str | UnsetType, about("The model's headline for its review.")] = UNSET
+    standfirst: Annotated[
+        str | UnsetType, about("The model's opening sentences, which go under the headline.")
+    ] = UNSET
+    dropped: Annotated[
+        int | UnsetType, about("How many pieces of the model's review were left out as invalid.")
+    ] = UNSET
+    second_opinion: SecondOpinionBrief = UNSET
+    journeys: Annotated[
+        tuple[JourneyOutcome, ...],
+        about("The buyer's tasks that the model tried, and how each came out."),
+        CITING,
+    ] = ()
+    matches: Matches = ()
+    findings: Findings = ()
+    steps: Steps = ()
+    suggestions: Suggestions = ()
+    digest: Annotated[
+        tuple[PageDigest, ...],
+        about("Exact excerpts of each page, until a model or an agent reviews the run."),
+        Shortening(share=4, quotes=("excerpt",)),
+    ] = ()
+    unvisited: Annotated[
+        tuple[str, ...],
+        about("Pages that the scan found and did not render."),
+        Shortening(share=0.6),
+    ] = ()
+    review_summary: ReviewSummary = UNSET
+    how_to_review: Annotated[
+        str | UnsetType,
+        about("How an agent can add its own review, if only rules have judged the run."),
+    ] = UNSET
+    context: Annotated[
+        ContextBrief | UnsetType,
+        about("What AI says of the site in brief, or why that is missing."),
+    ] = UNSET
+    questions: Annotated[
+        tuple[str, ...],
+        about("Questions about the site that no model has answered yet."),
+        Shortening(share=20),
+    ] = ()
+    how_to_ask: Annotated[
+        str | UnsetType, about("How an agent can get `questions` answered and report the answers.")
+    ] = UNSET
+    untrusted: Untrusted = UNTRUSTED

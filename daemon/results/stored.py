@@ -1,0 +1,43 @@
+"""The results of listing, deleting and exporting stored runs."""
+
+from typing import Annotated
+
+from msgspec import UNSET, UnsetType
+
+from evident.daemon.results.base import OfRun, ToolResult
+from evident.daemon.results.fields import about
+from evident.evidence.run import Listing
+
+
+class RunsResult(ToolResult, frozen=True, kw_only=True):
+    runs: Annotated[tuple[Listing, ...], about("The stored runs, newest first.")]
+    has_more: Annotated[bool, about("Whether there are older runs than those listed.")]
+
+
+class Deleted(ToolResult, frozen=True, kw_only=True):
+    run_id: Annotated[str, about("The id of the run that was deleted.")]
+    deleted: Annotated[bool, about("This is always true.")] = True
+    note: Annotated[str | UnsetType, about("A warning, if saved tests depended on the run.")] = (
+        UNSET
+    )
+
+
+class Pruned(ToolResult, frozen=True, kw_only=True):
+    deleted: Annotated[bool, about("Whether the runs were deleted, or only listed.")]
+    runs: Annotated[tuple[Listing, ...], about("The runs that were chosen.")]
+    spared: Annotated[
+        tuple[str, ...], about("The old runs that were kept, each with the reason.")
+    ] = ()
+
+
+class Export(ToolResult, frozen=True, kw_only=True):
+    """The front end writes the file. Only what it sends to the daemon has a size limit."""
+
+    run_id: OfRun
+    name: Annotated[str, about("A name for the file.")]
+    content: Annotated[bytes, about("The file's content.")]
+    notes: Annotated[tuple[str, ...], about("Anything that the user should know about the file.")]
+
+
+class HtmlPage(ToolResult, frozen=True, kw_only=True):
+    html: Annotated[str, about("The whole page.")]
