@@ -1,12 +1,18 @@
-"""The files that derive from the catalogue and the settings. Run this module to rewrite them."""
+"""Writes the files that derive from the tool catalogue and the settings.
+
+Run this module after changing either.
+"""
 
 import json
+from collections.abc import Iterable, Sequence
+from inspect import get_annotations
 from pathlib import Path
+from typing import Any, get_args, get_type_hints
 
-import msgspec
-from msgspec import inspect
+from msgspec import Struct, UnsetType, inspect
 
 from evident.daemon.ipc.schemas import schema_of
+from evident.daemon.results.fields import AlwaysEmpty, Inline, declarations
 from evident.daemon.settings.paths import CODE
 from evident.daemon.settings.schema import Settings
 from evident.daemon.tools.catalogue import TOOLS, Tool
@@ -14,15 +20,23 @@ from evident.evidence import __version__
 
 _MARK = "<!-- Written by `python -m evident.daemon.generate_docs` from here on. -->\n"
 _YAML_MARK = "# Written by `python -m evident.daemon.generate_docs` from here on.\n"
-_PLAIN: dict[type, str] = {
+_TYPE_WORDS: dict[type, str] = {
     inspect.StrType: "text",
+    inspect.IntType: "number",
     inspect.BoolType: "true or false",
     inspect.StructType: "object",
     inspect.DictType: "table",
 }
+_RESULTS_HEADING = """
+# Results
+
+A field that is marked optional is left out when it does not apply. A list that is always empty is \
+there so that a program can read the result of any kind of run in the same way.
+"""
 
 
 def derived_files() -> dict[Path, str]:
+    """Returns what each generated file should hold."""
     declared = [
         {
             "name": tool.name,
@@ -40,49 +54,112 @@ def derived_files() -> dict[Path, str]:
         + _YAML_MARK
         + provided,
         manifest.with_name("tools.json"): json.dumps(declared, indent=1, ensure_ascii=False) + "\n",
-        CODE / "docs/tools.md": _below_mark("docs/tools.md", "".join(map(_tool, TOOLS.values()))),
-        CODE / "docs/settings.md": _below_mark(
-            "docs/settings.md", "\n" + _table(Settings, "Setting")
+        CODE / "docs/tools.md": _replace_below_mark("docs/tools.md", _describe_tools()),
+        CODE / "docs/settings.md": _replace_below_mark(
+            "docs/settings.md", "\n" + _tabulate_arguments(Settings, "Setting")
         ),
     }
 
 
-def _below_mark(name: str, text: str) -> str:
+def _replace_below_mark(name: str, text: str) -> str:
     return (CODE / name).read_text(encoding="utf-8").partition(_MARK)[0] + _MARK + text
 
 
-def _tool(tool: Tool) -> str:
-    fields = dict.fromkeys(name for kind in tool.results for name in kind.__struct_fields__)
-    returned = ", ".join(f"`{name}`" for name in fields if name not in ("state", "code", "detail"))
-    table = _table(tool.arguments, "Argument")
-    return f"\n## `{tool.name}`\n\n{tool.description}\n\n{table}\nReturns {returned}.\n"
+def _describe_tools() -> str:
+    tools = TOOLS.values()
+    kinds = dict.fromkeys(k for tool in tools for kind in tool.results for k in _with_bases(kind))
+    sections = [*map(_describe_tool, tools), _RESULTS_HEADING, *map(_describe_result, kinds)]
+    return "".join(sections)
 
 
-def _table(struct: type[msgspec.Struct], heading: str) -> str:
+def _describe_tool(tool: Tool) -> str:
+    table = _tabulate_arguments(tool.arguments, "Argument")
+    return f"\n## `{tool.name}`\n\n{tool.description}\n\n{table}\nReturns {_link(tool.results)}.\n"
+
+
+def _with_bases(kind: type[Struct]) -> list[type[Struct]]:
+    """Returns the types from which a result gets its fields, the most general first."""
+    return [base for base in kind.__mro__[::-1] if issubclass(base, Struct) and base is not Struct]
+
+
+def _describe_result(kind: type[Struct]) -> str:
+    hints, own = get_type_hints(kind), get_annotations(kind)
+    inline = [name for name in own if name in declarations(kind, Inline)]
+    empty = [name for name in own if name in declarations(kind, AlwaysEmpty)]
+    sources = get_args(hints[inline[0]]) if inline else _with_bases(kind)[-2:-1]
+    opening = [(kind.__doc__ or "").partition("\n")[0]]
+    if sources:
+        opening.append(f"It has the fields of {_link(sources)}, and these.")
+    rows = [_describe_field(name, own[name]) for name in own if name not in (*inline, *empty)]
+    paragraphs = [
+        f"## `{kind.__name__}`",
+        " ".join(opening).strip(),
+        "\n".join(["| Field | Holds | Meaning |", "|---|---|---|", *rows]),
+        f"Always empty: {_quote(empty)}." if empty else "",
+    ]
+    return "".join(f"\n{paragraph}\n" for paragraph in paragraphs if paragraph)
+
+
+def _describe_field(name: str, hint: Any) -> str:
+    kind = inspect.type_info(hint)
+    is_optional = UnsetType in get_args(hint.__origin__)
+    holds = _describe_type(kind) + (", optional" if is_optional else "")
+    return f"| `{name}` | {holds} | {_get_description(kind)}{_list_keys(kind)} |"
+
+
+def _link(kinds: Sequence[type]) -> str:
+    links = [f"[`{kind.__name__}`](#{kind.__name__.lower()})" for kind in kinds]
+    return " or ".join(filter(None, [", ".join(links[:-1]), links[-1]]))
+
+
+def _quote(names: Iterable[object], separator: str = ", ") -> str:
+    return separator.join(f"`{name}`" for name in names)
+
+
+def _tabulate_arguments(struct: type[Struct], heading: str) -> str:
     described = inspect.type_info(struct)
     assert isinstance(described, inspect.StructType)
     rows = [f"| {heading} | Takes | Default | Meaning |", "|---|---|---|---|"]
     rows += [
-        f"| `{field.name}` | {_takes(field.type)} | {_default(field)} | {_meaning(field.type)} |"
+        f"| `{field.name}` | {_describe_range(field.type)} | {_describe_default(field)} "
+        f"| {_get_description(field.type)} |"
         for field in described.fields
     ]
     return "\n".join(rows) + "\n"
 
 
-def _takes(kind: inspect.Type) -> str:
-    match kind:
-        case inspect.Metadata():
-            return _takes(kind.type)
-        case inspect.UnionType():
-            return _takes(next(t for t in kind.types if not isinstance(t, inspect.NoneType)))
-        case inspect.LiteralType():
-            return " or ".join(f"`{value}`" for value in kind.values)
-        case inspect.IntType():
-            return f"{kind.ge or 0} to {kind.le}" if kind.le else f"{kind.ge or 0} or more"
-    return _PLAIN.get(type(kind), "list")
+def _unwrap(kind: inspect.Type) -> inspect.Type:
+    """Returns the type without its metadata. Of a union, it returns the first that is not None."""
+    if isinstance(kind, inspect.Metadata):
+        return _unwrap(kind.type)
+    if isinstance(kind, inspect.UnionType):
+        return _unwrap(next(t for t in kind.types if not isinstance(t, inspect.NoneType)))
+    return kind
 
 
-def _default(field: inspect.Field) -> str:
+def _describe_type(kind: inspect.Type) -> str:
+    if isinstance(kind := _unwrap(kind), inspect.LiteralType):
+        return _quote(kind.values, " or ")
+    return _TYPE_WORDS.get(type(kind), "list")
+
+
+def _describe_range(kind: inspect.Type) -> str:
+    if isinstance(kind := _unwrap(kind), inspect.IntType):
+        return f"{kind.ge or 0} to {kind.le}" if kind.le else f"{kind.ge or 0} or more"
+    return _describe_type(kind)
+
+
+def _list_keys(kind: inspect.Type) -> str:
+    """Returns a sentence that names the keys of an object, or of the objects in a list."""
+    subject, kind = "Its keys are", _unwrap(kind)
+    if isinstance(kind, inspect.VarTupleType):
+        subject, kind = "An item's keys are", _unwrap(kind.item_type)
+    if not isinstance(kind, inspect.StructType):
+        return ""
+    return f" {subject} {_quote(field.encode_name for field in kind.fields)}."
+
+
+def _describe_default(field: inspect.Field) -> str:
     if field.required:
         return "required"
     if isinstance(field.default, int):
@@ -92,11 +169,11 @@ def _default(field: inspect.Field) -> str:
     return f"`{field.default}`" if isinstance(field.default, str) and field.default else ""
 
 
-def _meaning(kind: inspect.Type) -> str:
+def _get_description(kind: inspect.Type) -> str:
     if isinstance(kind, inspect.UnionType):
-        return "".join(map(_meaning, kind.types))
-    is_described = isinstance(kind, inspect.Metadata) and kind.extra_json_schema
-    return str(is_described.get("description", "")) if is_described else ""
+        return "".join(map(_get_description, kind.types))
+    schema = isinstance(kind, inspect.Metadata) and kind.extra_json_schema
+    return str(schema.get("description", "")) if schema else ""
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ OfRun = Annotated[str, about("The run's id.")]
 
 
 class ToolResult(Struct, frozen=True, kw_only=True):
+    """The fields of every result. A call that is refused returns only these."""
+
     state: Annotated[RunState, about("How the call ended, or `running` if its run goes on.")] = (
         "complete"
     )

@@ -1,6 +1,5 @@
 """What a result's type can declare about a field, and how those declarations are read."""
 
-from functools import cache
 from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
 import msgspec
@@ -41,7 +40,6 @@ class AlwaysEmpty:
 Empty = Annotated[tuple[()], AlwaysEmpty()]
 
 
-@cache
 def declarations(kind: type[Struct], of: type[_Declaration]) -> dict[str, _Declaration]:
     """Returns the declarations of one class on the type's own fields, by field name."""
     return {

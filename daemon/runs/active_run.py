@@ -12,9 +12,10 @@ from evident.actors.resolver.messages import Unpin
 from evident.actors.runtime.actor import despite_a_crash
 from evident.actors.store import messages as store
 from evident.actors.system import Actors
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.clock import Clock
 from evident.daemon.runs.finish_run import store_receipt
-from evident.daemon.runs.results import RunResult, run_result
+from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask, internal_error
 from evident.daemon.runs.write_report import write_report
 from evident.evidence.capture.budget import (

@@ -11,10 +11,10 @@ from anyio.streams.memory import MemoryObjectSendStream
 
 from evident.actors.system import Actors
 from evident.daemon.ipc.protocol import Greeting, Progress
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.client_models import ClientModels
 from evident.daemon.runs.model_consent import ModelConsent
 from evident.daemon.runs.registry import Runs
-from evident.daemon.runs.results import RunResult
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.settings.schema import Settings
 from evident.evidence.errors import Cancelled

@@ -12,9 +12,10 @@ from evident.actors.resolver.messages import Unpin
 from evident.actors.store import messages as store
 from evident.actors.store.paths import report_name
 from evident.actors.system import Actors
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.active_run import FINAL_STAGES, ActiveRun, RunStage
 from evident.daemon.runs.finish_run import INTERRUPTED, finish_interrupted_run
-from evident.daemon.runs.results import RunResult, run_result
+from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.runs.runs_in_use import RunsInUse, hold
 from evident.daemon.runs.write_report import write_report

@@ -24,8 +24,11 @@ from evident.daemon.ipc.protocol import (
     Progress,
     Result,
     decode,
+    reword_advice,
     unreadable,
 )
+from evident.daemon.results.base import ToolResult
+from evident.daemon.results.fields import to_json
 from evident.daemon.runs.caller import Caller, Daemon
 from evident.daemon.runs.client_models import ClientModelConnection
 from evident.daemon.runs.run_task import internal_error
@@ -66,7 +69,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
             return await _send(stream, Outdated(runs=len(daemon.runs.at_work) + len(batches)))
         settings = settings_of(parse_layer(greeting.settings))
     except Problem as problem:
-        return await _send(stream, Result(result=_failure(problem)))
+        return await _send(stream, Result(result=_report_failure(problem)))
 
     sending = anyio.Lock()
 
@@ -93,7 +96,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
                 with post:
                     result = await _answer(caller, call)
             listening.cancel_scope.cancel()
-    await _send(stream, Result(result=_in_their_words(result, greeting.command)))
+    await _send(stream, Result(result=result))
 
 
 async def _listen(
@@ -117,24 +120,13 @@ async def _answer(caller: Caller, call: Call) -> dict[str, Any]:
         with caller.daemon.runs.holds.for_call(caller.greeting.batch):
             return await catalogue.call(caller, call.tool, call.arguments)
     except Exception as error:
-        return _failure(first_problem(error) or internal_error(error))
+        problem = first_problem(error) or internal_error(error)
+        return _report_failure(problem, caller.greeting.command)
 
 
-def _in_their_words(result: dict[str, Any], command: str) -> dict[str, Any]:
-    """In a Hermes profile, a bare `evident config set` would change the wrong settings."""
-
-    def reworded(advice: str) -> str:
-        return advice.replace("`evident ", f"`{command} ")
-
-    if "detail" in result:
-        result["detail"] = reworded(result["detail"])
-    for name in result.keys() & {"suggestions", "reasons"}:
-        result[name] = list(map(reworded, result[name]))
-    return result
-
-
-def _failure(problem: Problem) -> dict[str, Any]:
-    return msgspec.structs.asdict(problem.fault)
+def _report_failure(problem: Problem, command: str = "evident") -> dict[str, Any]:
+    detail = reword_advice(problem.detail, command)
+    return to_json(ToolResult(state=problem.state, code=problem.code, detail=detail))
 
 
 async def _receive(lines: BufferedByteReceiveStream, kind: Any) -> Any:

@@ -5,15 +5,10 @@ import os
 import anyio
 
 from evident.daemon.ipc.protocol import Progress
+from evident.daemon.results.base import ToolResult
+from evident.daemon.results.status import Stopped
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import ToolResult
 from evident.evidence.capture.actions import Strict
-
-
-class Stopped(ToolResult, frozen=True, kw_only=True):
-    pid: int
-    runs: int  # that were in flight
-    batches: int
 
 
 async def stop(caller: Caller, arguments: Strict) -> Stopped:

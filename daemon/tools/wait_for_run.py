@@ -4,8 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import RunResult, run_result
+from evident.daemon.runs.results import run_result
 from evident.daemon.tools.answers.competitor_analysis import analyse_competitors
 from evident.daemon.tools.stored.inspect import RunArguments
 

@@ -110,3 +110,14 @@ class Proof(Struct, frozen=True):
     verdict: ProofVerdict
     claims: tuple[JudgedClaim, ...] = ()
     error: str = ""  # why the check could not be made
+
+
+class VerdictEntry(Struct, frozen=True, kw_only=True):
+    """A verdict as the ledger keeps it."""
+
+    at: str
+    session: str
+    mode: str  # It is `warn` or `enforce`, or `asked` for a text that was handed in.
+    verdict: ProofVerdict
+    claims: tuple[JudgedClaim, ...]
+    error: str = ""

@@ -1,6 +1,6 @@
 """The result of a run of any kind."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from msgspec import UNSET
 
@@ -28,3 +28,10 @@ class ReviewedResult(RunHeader, frozen=True, kw_only=True):
 
 
 RunResult = ScanResult | OtherThanScan | ReviewedResult
+_Kind = TypeVar("_Kind", bound=RunHeader)
+
+
+def expect_kind(kind: type[_Kind], result: RunResult) -> _Kind:
+    """Narrows the type of a result, for a tool that started the run and so knows its kind."""
+    assert isinstance(result, kind), f"{type(result).__name__} is not {kind.__name__}"
+    return result

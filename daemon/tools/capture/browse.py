@@ -4,10 +4,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
-from evident.daemon.runs.results import RunResult
 from evident.daemon.runs.run_browser import BROWSE_HEIGHT, OnFailure, RunBrowser, use_browser
 from evident.daemon.tools.capture.plan_limits import require_few_enough
 from evident.evidence.capture.actions import (

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import grant_for, limits_for, new_plan
-from evident.daemon.runs.results import RunResult
 from evident.daemon.runs.source_steps import run_source_steps
 from evident.daemon.tools.capture.plan_limits import require_few_enough
 from evident.evidence.capture.actions import SourcePlan, Strict

@@ -14,10 +14,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, limits_for, new_plan
-from evident.daemon.runs.results import RunResult
 from evident.daemon.tools.scan.stages import FINAL_STAGES, SiteReview
 from evident.daemon.tools.verify.bind_expectations import Expectation, criterion_for
 from evident.daemon.tools.verify.open_state import conclude

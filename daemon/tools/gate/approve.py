@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evident.actors.store import messages as store
+from evident.daemon.results.baselines import BaselineApproved
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import ToolResult
 from evident.daemon.tools.gate.baseline_location import (
     approve_command,
     baselines_folder,
@@ -24,20 +24,12 @@ from evident.evidence.gate.accepted_violations import (
     describe_newly_accepted,
     mark_accepted,
 )
-from evident.evidence.gate.records import Aspect, Gate, Location, Violation
+from evident.evidence.gate.records import Aspect, Gate, Location
 from evident.evidence.history.site_memory import site_key
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import count
 
 _MOST_OFFERED = 4
-
-
-class Approved(ToolResult, frozen=True, kw_only=True):
-    name: str
-    summary: str
-    approved_run: str
-    path: str
-    newly_accepted: tuple[Violation, ...]
 
 
 class _Gated(NamedTuple):
@@ -47,7 +39,7 @@ class _Gated(NamedTuple):
 
 async def approve(
     caller: Caller, name: str | None, run_id: str | None, only: Aspect | None, *, confirm: bool
-) -> Approved:
+) -> BaselineApproved:
     if run_id is not None:
         run = await finished_run(caller, run_id)
         gate = _gate_in(run, name, only)
@@ -102,7 +94,7 @@ async def approve(
     summary = f"“{name}” now has, from run {run_id[:8]}, {what}."
     if location.project and PurePath(path).name != name:
         summary += f" Another project has that name, so this one's is “{PurePath(path).name}”."
-    return Approved(
+    return BaselineApproved(
         name=name,
         summary=summary,
         approved_run=run_id,

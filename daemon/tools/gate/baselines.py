@@ -8,12 +8,13 @@ from msgspec import Meta
 
 from evident.actors.renderer.messages import AsPng
 from evident.actors.store import messages as store
+from evident.daemon.results.baselines import BaselineApproved, BaselineDeleted, BaselineList
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import limits_for, new_plan
-from evident.daemon.runs.results import RunResult, ToolResult
 from evident.daemon.settings.schema import MIB
-from evident.daemon.tools.gate.approve import Approved, approve, not_confirmed
+from evident.daemon.tools.gate.approve import approve, not_confirmed
 from evident.daemon.tools.gate.baseline_location import baselines_folder, location_for
 from evident.daemon.tools.gate.capture_page import PicturedCapture, compared
 from evident.daemon.tools.gate.compare import keep
@@ -48,23 +49,16 @@ class BaselinesArguments(Strict, frozen=True):
     cursor: Cursor = None
 
 
-class Listed(ToolResult, frozen=True, kw_only=True):
-    baselines: tuple[store.BaselineListing, ...]
-
-
-class Changed(ToolResult, frozen=True, kw_only=True):
-    name: str
-    summary: str
-
-
 async def baselines(
     caller: Caller, arguments: BaselinesArguments
-) -> Listed | Changed | Approved | RunResult:
+) -> BaselineList | BaselineDeleted | BaselineApproved | RunResult:
     root = baselines_folder(caller)
     name = None if arguments.name is None else named(arguments.name)
     if arguments.action == "list":
         found = await caller.actors.store.ask(store.ListBaselines(root))
-        return Listed(baselines=tuple(b for b in found if name in (None, b.name, b.copy_of or "")))
+        return BaselineList(
+            baselines=tuple(b for b in found if name in (None, b.name, b.copy_of or ""))
+        )
     if arguments.action == "diff":
         return await _diff_runs(caller, root, name, arguments)
     if arguments.action == "approve":
@@ -77,7 +71,7 @@ async def baselines(
         raise not_confirmed(f"delete the baseline “{name}” on every platform")
     if not await caller.actors.store.ask(store.DeleteBaseline(root, name)):
         raise _unknown(name)
-    return Changed(name=name, summary=f"Deleted the baseline “{name}”.")
+    return BaselineDeleted(name=name, summary=f"Deleted the baseline “{name}”.")
 
 
 async def _callers_own(caller: Caller, root: str, name: str) -> str:

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from msgspec import Meta, ValidationError, convert
 
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
-from evident.daemon.runs.results import RunResult
 from evident.daemon.runs.run_browser import GATE_HEIGHT, OnFailure, use_browser
 from evident.daemon.tools.gate.baseline_location import location_for
 from evident.daemon.tools.gate.compare import GateRunner

@@ -5,27 +5,22 @@ from contextlib import suppress
 from typing import TypeVar
 
 import anyio
-from msgspec import DecodeError, Struct, json
+from msgspec import DecodeError, json
 from msgspec.structs import replace
 
 from evident.actors.store.messages import AppendToJournal, ReadJournal
 from evident.actors.system import Actors
-from evident.evidence.proof.records import JudgedClaim, Proof, ProofVerdict, RecordedToolCall
+from evident.evidence.proof.records import (
+    Proof,
+    RecordedToolCall,
+    VerdictEntry,
+)
 from evident.evidence.proof.tool_calls import Observed, recorded
 from evident.evidence.run import now
 from evident.evidence.text.secrets import redacted
 
 _CALLS, _VERDICTS = "proof-calls", "proof-verdicts"
 _Record = TypeVar("_Record")
-
-
-class VerdictEntry(Struct, frozen=True, kw_only=True):
-    at: str
-    session: str
-    mode: str  # warn or enforce, or `asked` for a text that was handed in
-    verdict: ProofVerdict
-    claims: tuple[JudgedClaim, ...]
-    error: str = ""
 
 
 async def add_calls(actors: Actors, observed: Sequence[Observed]) -> None:

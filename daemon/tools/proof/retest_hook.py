@@ -7,8 +7,10 @@ import anyio
 from msgspec.structs import replace
 
 from evident.actors.store.messages import ListSites
+from evident.daemon.results.proof import RetestResult
+from evident.daemon.results.run.kinds import expect_kind
+from evident.daemon.results.run.verify import VerifyResult
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import RunResult, ToolResult
 from evident.daemon.tools.proof import ledger
 from evident.daemon.tools.proof.tool import SessionArguments, runs_of_session, site_of_run
 from evident.daemon.tools.verify.tool import VerifyArguments, verify
@@ -31,20 +33,16 @@ class TurnArguments(SessionArguments, frozen=True):
     coding: bool = False
 
 
-class Objection(ToolResult, frozen=True, kw_only=True):
-    message: str  # empty, if the turn may end
-
-
-async def retest_turn(caller: Caller, arguments: TurnArguments) -> Objection:
+async def retest_turn(caller: Caller, arguments: TurnArguments) -> RetestResult:
     await ledger.add_calls(caller.actors, arguments.calls)
-    began, results = now(), dict[str, RunResult]()
+    began, results = now(), dict[str, VerifyResult]()
 
     async def run(entry: TestEntry) -> None:
         # Nobody typed this, so it has only what the settings grant, and a refusal is no failure.
         agent = dataclasses.replace(caller, greeting=replace(caller.greeting, operator=False))
         asked = VerifyArguments(test_id=entry.test.test_id, change_context="The agent's edits")
         with suppress(Problem):
-            results[entry.test.test_id] = await verify(agent, asked)
+            results[entry.test.test_id] = expect_kind(VerifyResult, await verify(agent, asked))
 
     async with anyio.create_task_group() as group:
         for entry in await _tests_at_stake(caller, arguments):
@@ -67,7 +65,7 @@ async def retest_turn(caller: Caller, arguments: TurnArguments) -> Objection:
         for check in result.checks
         if result.outcome == check.outcome == "failed"
     ]
-    return Objection(
+    return RetestResult(
         message=_KEEP_GOING.format("\n".join(failures[:_MOST_TESTS])) if failures else ""
     )
 

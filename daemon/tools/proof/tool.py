@@ -11,8 +11,9 @@ import anyio
 from msgspec import Meta
 
 from evident.actors.store.messages import ListRuns, LoadRun
+from evident.daemon.results.base import ToolResult
+from evident.daemon.results.proof import CheckedReply, ProofOverview, ProofResult
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import ToolResult
 from evident.daemon.tools.proof import ledger
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse, site_of
@@ -21,7 +22,6 @@ from evident.evidence.proof.annotate_reply import delivered
 from evident.evidence.proof.check_site_claims import TELLING, receipt_of
 from evident.evidence.proof.records import (
     OURS,
-    JudgedClaim,
     Proof,
     ProofVerdict,
     RecordedToolCall,
@@ -49,27 +49,10 @@ class ProofArguments(Strict, frozen=True):
     text: Annotated[str, Meta(min_length=1, max_length=100_000, description="Your draft reply.")]
 
 
-class ProofResult(ToolResult, frozen=True, kw_only=True):
-    verdict: ProofVerdict
-    claims: tuple[JudgedClaim, ...]
-    scope: str
-
-
 class SessionArguments(Strict, frozen=True):
     session: str = ""
     calls: tuple[Observed, ...] = ()  # those that the ledger does not have yet
     text: str = ""
-
-
-class Delivery(ToolResult, frozen=True, kw_only=True):
-    reply: str
-
-
-class Overview(ToolResult, frozen=True, kw_only=True):
-    mode: str
-    verdicts: dict[ProofVerdict, int]
-    claims: dict[str, int]
-    recent: tuple[ledger.VerdictEntry, ...]  # newest first
 
 
 async def proof(caller: Caller, arguments: ProofArguments) -> ProofResult:
@@ -88,18 +71,18 @@ async def check_draft(caller: Caller, arguments: SessionArguments) -> ProofResul
     return _result(found, _IN_SESSION)
 
 
-async def check_reply(caller: Caller, arguments: SessionArguments) -> Delivery:
+async def check_reply(caller: Caller, arguments: SessionArguments) -> CheckedReply:
     found, trail = await _check_in_session(caller, arguments, caller.settings.proof_mode)
     summary = NO_RECEIPTS
     if trail:
         summary = await anyio.to_thread.run_sync(summary_of_turn, arguments.session, trail)
-    return Delivery(reply=delivered(arguments.text, found, summary))
+    return CheckedReply(reply=delivered(arguments.text, found, summary))
 
 
-async def overview(caller: Caller) -> Overview:
+async def overview(caller: Caller) -> ProofOverview:
     entries = await ledger.verdicts(caller.actors)
     counts = Counter(entry.verdict for entry in entries)
-    return Overview(
+    return ProofOverview(
         mode=caller.settings.proof_mode,
         verdicts={verdict: counts[verdict] for verdict in get_args(ProofVerdict)},
         claims=dict(Counter(claim.status for entry in entries for claim in entry.claims)),

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 
 from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.actors.store.messages import PutPart
+from evident.daemon.results.agent_review import Rejected, Rejection
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_beside
 from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.results import UNTRUSTED, RunResult, ToolResult, run_result
+from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.tools.answers.from_agent import SuppliedContext, answers_in, bound_context
 from evident.daemon.tools.answers.read_sources import SourceReader
@@ -74,19 +76,6 @@ class ReportArguments(Strict, frozen=True):
     run_id: RunId
     review: ProposedReview | None = None
     context: SuppliedContext | None = None
-
-
-class Rejection(Struct, frozen=True):
-    finding: int
-    citation: int
-    reason: str
-    nearest: str
-
-
-class Rejected(ToolResult, frozen=True, kw_only=True):
-    run_id: str
-    rejected: tuple[Rejection, ...]
-    untrusted: str = UNTRUSTED
 
 
 async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Rejected:

@@ -5,9 +5,9 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
-from evident.daemon.runs.results import RunResult
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
 from evident.daemon.tools.scan.stages import FINAL_STAGES, SiteReview
 from evident.daemon.tools.second_opinion.verifiers import most_calls, roster_for

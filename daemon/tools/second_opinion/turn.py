@@ -2,26 +2,19 @@
 
 import uuid
 
+from evident.daemon.results.run.turn import TurnReviewed
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.results import ToolResult
 from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner, roster_for
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.report.second_opinion import shortfalls
 from evident.evidence.run import Plan, now
 from evident.evidence.second_opinion.cases import Turn
-from evident.evidence.second_opinion.records import Opinion, OpinionStatus, objections, standing
+from evident.evidence.second_opinion.records import objections, standing
 
 # Every run has an address. This one is reserved, so it is no site's, and nothing dials it.
 _CONVERSATION = "https://conversation.invalid/"
-
-
-class TurnReviewed(ToolResult, frozen=True, kw_only=True):
-    run_id: str
-    standing: OpinionStatus
-    objections: tuple[Opinion, ...]
-    shortfalls: tuple[str, ...]
 
 
 async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:

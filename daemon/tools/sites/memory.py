@@ -3,11 +3,18 @@
 from contextlib import suppress
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from evident.actors.store.messages import Forget, ListSites, Recall, Remember, SiteRecord
+from evident.daemon.results.sites import (
+    Forgotten,
+    MemoryResult,
+    Remembered,
+    SiteRow,
+    SitesResult,
+    TestBrief,
+)
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import UNTRUSTED, ToolResult
 from evident.daemon.tools.stored.inspect import Cursor, RunId, finished_run
 from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.capture.urls import parse
@@ -22,7 +29,7 @@ from evident.evidence.history.site_memory import (
     site_key,
 )
 from evident.evidence.report.order import find_finding, number_in_stored_order
-from evident.evidence.run import Listing, Run, now
+from evident.evidence.run import Run, now
 from evident.evidence.text.normalize import clip, count, opening
 from evident.evidence.verify import records
 from evident.sandbox.grant import FOLDER_ORIGIN
@@ -53,40 +60,6 @@ class MemoryArguments(Strict, frozen=True):
     source_run: RunId | None = None
     confirm: Annotated[bool, Meta(description="The user said so. Forget needs it.")] = False
     cursor: Cursor = None
-
-
-class TestBrief(Struct, frozen=True):
-    test_id: str
-    title: str
-    expects: tuple[str, ...]
-    source_run: str
-    source_available: bool
-    needs_confirming: bool
-    outcome: records.Outcome | None  # the latest
-    results: tuple[records.SavedTestResult, ...]
-
-
-class MemoryResult(ToolResult, frozen=True, kw_only=True):
-    site: str
-    goal: str | None
-    audience: str | None
-    items: tuple[MemoryItem, ...]
-    revisions: tuple[MemoryItem, ...]  # that later ones have replaced
-    tests: tuple[TestBrief, ...]
-    reviews: tuple[Listing, ...]
-    untrusted: str = UNTRUSTED
-
-
-class Remembered(ToolResult, frozen=True, kw_only=True):
-    site: str
-    item: MemoryItem
-    tests_to_confirm: tuple[str, ...]
-
-
-class Forgotten(ToolResult, frozen=True, kw_only=True):
-    site: str
-    forgotten: int
-    note: str = "Earlier reviews are no longer recalled. Their runs stay until they are deleted."
 
 
 async def memory(
@@ -259,20 +232,6 @@ def _identify_finding(
         has = f"that run has {count(len(findings), 'finding')}" if source else "give source_run too"
         raise Unavailable("unknown_finding", f"There is no finding {key[:9]}; {has}.")
     return key, Signature(key)
-
-
-class SiteRow(Struct, frozen=True):
-    site: str
-    goal: str | None
-    last_review: Listing | None
-    tests: int
-    failing_tests: tuple[TestBrief, ...]
-    undecided_tests: tuple[TestBrief, ...]  # inconclusive, never verified, or to be confirmed again
-
-
-class SitesResult(ToolResult, frozen=True, kw_only=True):
-    sites: tuple[SiteRow, ...]
-    unreadable: tuple[str, ...] = ()  # an error for each site's file that cannot be read
 
 
 async def sites(caller: Caller, arguments: Strict) -> SitesResult:

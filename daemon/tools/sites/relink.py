@@ -1,8 +1,8 @@
 """`evident relink`: pointing a site's memory, tests and runs at the folder to which it moved."""
 
-from evident.actors.store.messages import Relink, Relinked
+from evident.actors.store.messages import Relink
+from evident.daemon.results.sites import RelinkedSites
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import ToolResult
 from evident.evidence.capture.actions import Strict
 
 
@@ -11,10 +11,6 @@ class RelinkArguments(Strict, frozen=True):
 
     old: str
     new: str
-
-
-class RelinkedSites(ToolResult, frozen=True, kw_only=True):
-    sites: tuple[Relinked, ...]
 
 
 async def relink(caller: Caller, arguments: RelinkArguments) -> RelinkedSites:

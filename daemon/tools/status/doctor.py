@@ -6,17 +6,11 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from evident.actors.browser.messages import OpenSession
+from evident.daemon.results.doctor import Diagnosis, DiagnosisAfterRebuild
 from evident.daemon.runs.browser_session import open_browser
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for
-from evident.daemon.runs.results import ToolResult
-from evident.daemon.tools.status.doctor_storage import (
-    Examination,
-    Rebuilt,
-    StorageCheck,
-    examine_storage,
-    rebuild,
-)
+from evident.daemon.tools.status.doctor_storage import Examination, examine_storage, rebuild
 from evident.evidence.capture.actions import Assertion, Open, Strict, Viewport
 from evident.evidence.capture.budget import Amounts, Lease
 from evident.evidence.errors import OwnFault, Problem, problem_of
@@ -32,21 +26,12 @@ class DoctorArguments(Strict, frozen=True):
     all_runs: bool = False
 
 
-class Diagnosis(ToolResult, frozen=True, kw_only=True):
-    checks: tuple[StorageCheck, ...]
-    isolation: Isolation | None
-
-
-class Treatment(Diagnosis, frozen=True, kw_only=True):
-    rebuilt: Rebuilt
-
-
-async def doctor(caller: Caller, arguments: DoctorArguments) -> Diagnosis | Treatment:
+async def doctor(caller: Caller, arguments: DoctorArguments) -> Diagnosis | DiagnosisAfterRebuild:
     if not arguments.rebuild_index:
         return await caller.unless_cancelled(diagnose(caller, all_runs=arguments.all_runs))
     rebuilt = await caller.unless_cancelled(rebuild(caller))
     diagnosis = await caller.unless_cancelled(diagnose(caller, all_runs=arguments.all_runs))
-    return Treatment(**asdict(diagnosis), rebuilt=rebuilt)
+    return DiagnosisAfterRebuild(**asdict(diagnosis), rebuilt=rebuilt)
 
 
 async def diagnose(caller: Caller, *, all_runs: bool = False) -> Diagnosis:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import anyio
-from msgspec import Struct
 
 from evident.actors.store import messages as store
 from evident.actors.store.errors import REBUILD
 from evident.actors.store.paths import DATABASE
+from evident.daemon.results.doctor import Rebuilt, StorageCheck
 from evident.daemon.runs.caller import Caller
 from evident.evidence.errors import Fault, Problem
 from evident.evidence.text.normalize import clip, count
@@ -29,12 +29,6 @@ _LOSSES = {
 }
 
 
-class StorageCheck(Struct, frozen=True):
-    name: str
-    ok: bool
-    detail: str
-
-
 @dataclass
 class Examination:
     checks: list[StorageCheck] = field(default_factory=list)
@@ -46,15 +40,6 @@ class Examination:
     def failed(self, name: str, fault: Fault) -> None:
         self.checks.append(StorageCheck(name, False, fault.detail))
         self.first_fault = self.first_fault or fault
-
-
-class Rebuilt(Struct, frozen=True, kw_only=True):
-    runs: int  # folders that were read
-    added: int
-    dropped: int  # rows that had no folder
-    unreadable: tuple[str, ...]
-    set_aside: str | None  # the folder that now holds the damaged database
-    notes: tuple[str, ...]
 
 
 async def examine_storage(caller: Caller, found: Examination, *, all_runs: bool) -> None:

@@ -2,18 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Literal, get_args
+from typing import get_args
 
-from msgspec import Struct
-
+from evident.daemon.results.usage import Risk, RiskLevel
 from evident.daemon.settings.schema import Settings
 from evident.evidence.capture.urls import parse
 from evident.evidence.text.normalize import count
 from evident.evidence.usage.run_usage import RunUsage
 from evident.sandbox.addresses import is_loopback
 
-Level = Literal["high", "medium", "low", "closed"]
-_ISOLATION: dict[str, tuple[Level, str]] = {
+_ISOLATION: dict[str, tuple[RiskLevel, str]] = {
     "hosted": ("high", "in a hosted browser, which saw every page and is not Evident's to jail"),
     "server": ("medium", "in a browser server, which is not Evident's to jail"),
     "flags": ("medium", "with flags alone keeping the browser off the network"),
@@ -21,30 +19,24 @@ _ISOLATION: dict[str, tuple[Level, str]] = {
 }
 
 
-class Stance(Struct, frozen=True):
-    level: Level
-    topic: str
-    detail: str
-
-
 def posture(
     settings: Settings, accounts: Sequence[RunUsage], listeners: Sequence[int]
-) -> tuple[Stance, ...]:
+) -> tuple[Risk, ...]:
     ports = ", ".join(map(str, listeners))
     listening = f"MCP is served on loopback port {ports}, to any program that has the token."
     stances = (
         *_grants(settings),
         *_isolation(settings, accounts),
         _model(settings),
-        Stance("medium", "HTTP listener", listening)
+        Risk("medium", "HTTP listener", listening)
         if listeners
-        else Stance("closed", "HTTP listener", "No port is open."),
+        else Risk("closed", "HTTP listener", "No port is open."),
     )
-    return tuple(sorted(stances, key=lambda stance: get_args(Level).index(stance.level)))
+    return tuple(sorted(stances, key=lambda stance: get_args(RiskLevel).index(stance.level)))
 
 
-def _grants(settings: Settings) -> Iterator[Stance]:
-    opened: tuple[tuple[Level, str, str], ...] = (
+def _grants(settings: Settings) -> Iterator[Risk]:
+    opened: tuple[tuple[RiskLevel, str, str], ...] = (
         ("high", "origin_headers", "Your secret headers are sent to {}."),
         ("high", "allow_fake_ip_dns", "Names may resolve into 198.18.0.0/15."),
         ("high", "read_posts", "Pages may POST to {}."),
@@ -57,35 +49,37 @@ def _grants(settings: Settings) -> Iterator[Stance]:
     )
     for level, name, detail in opened:
         if value := getattr(settings, name):
-            yield Stance(level, name, detail if value is True else detail.format(", ".join(value)))
+            yield Risk(level, name, detail if value is True else detail.format(", ".join(value)))
     if not settings.browser_enabled:
-        yield Stance("closed", "browser_enabled", "Only typed commands render pages.")
+        yield Risk("closed", "browser_enabled", "Only typed commands render pages.")
 
 
-def _isolation(settings: Settings, accounts: Sequence[RunUsage]) -> Iterator[Stance]:
+def _isolation(settings: Settings, accounts: Sequence[RunUsage]) -> Iterator[Risk]:
     mode = "namespace" if settings.network_namespace else "flags"
     if settings.browser_server_url:
         mode = "server"
     elif settings.hosted_browser_url and settings.allow_hosted_browser:
         mode = "hosted"
     if mode != "namespace":
-        yield Stance(_ISOLATION[mode][0], "isolation", f"Runs are made {_ISOLATION[mode][1]}.")
+        yield Risk(_ISOLATION[mode][0], "isolation", f"Runs are made {_ISOLATION[mode][1]}.")
     for used, runs in Counter(filter(None, (account.isolation for account in accounts))).items():
         level, how = _ISOLATION[used]
-        yield Stance(
+        yield Risk(
             level, "isolation", f"{count(runs, 'stored run was', 'stored runs were')} made {how}."
         )
 
 
-def _model(settings: Settings) -> Stance:
+def _model(settings: Settings) -> Risk:
     who = "Tools and typed commands" if settings.allow_model_interpretation else "Typed commands"
     has_ceiling = settings.max_daily_spend or settings.max_daily_tokens
     ceiling = "within a daily ceiling" if has_ceiling else "with no daily ceiling"
     if not settings.model_url:
         if not settings.allow_model_interpretation:
-            return Stance("closed", "model", "Tools send nothing to a model.")
-        return Stance("medium", "model", f"Tools send evidence to their host's model, {ceiling}.")
+            return Risk("closed", "model", "Tools send nothing to a model.")
+        return Risk("medium", "model", f"Tools send evidence to their host's model, {ceiling}.")
     url = parse(settings.model_url)
-    level: Level = "low" if is_loopback(url.host) else "medium" if url.scheme == "https" else "high"
+    level: RiskLevel = (
+        "low" if is_loopback(url.host) else "medium" if url.scheme == "https" else "high"
+    )
     plain = " It travels unencrypted, with any key." if level == "high" else ""
-    return Stance(level, "model", f"{who} send evidence to {url.origin}, {ceiling}.{plain}")
+    return Risk(level, "model", f"{who} send evidence to {url.origin}, {ceiling}.{plain}")

@@ -4,18 +4,17 @@ import os
 from typing import Literal
 
 import anyio
-from msgspec import Struct
 
 from evident.actors.process_memory import tree_memory
-from evident.actors.runtime.actor import ActorStatus
+from evident.daemon.results.doctor import Diagnosis
+from evident.daemon.results.proof import ProofOverview
+from evident.daemon.results.status import DaemonStatus, RunStatus
+from evident.daemon.results.usage import Costs, Exposure, Quality
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import ToolResult
-from evident.daemon.tools.proof.tool import Overview, overview
-from evident.daemon.tools.status.doctor import Diagnosis, diagnose
-from evident.daemon.tools.status.usage import Costs, Exposure, Quality, costs, exposure, quality
-from evident.evidence import __version__
+from evident.daemon.tools.proof.tool import overview
+from evident.daemon.tools.status.doctor import diagnose
+from evident.daemon.tools.status.usage import costs, exposure, quality
 from evident.evidence.capture.actions import Strict
-from evident.evidence.capture.budget import Amounts
 
 
 class StatusArguments(Strict, frozen=True):
@@ -23,27 +22,9 @@ class StatusArguments(Strict, frozen=True):
     cursor: str | None = None
 
 
-class RunStatus(Struct, frozen=True):
-    run_id: str
-    url: str
-    stage: str
-    spent: Amounts
-    limits: Amounts
-
-
-class DaemonStatus(ToolResult, frozen=True, kw_only=True):
-    version: str = __version__
-    pid: int
-    home: str
-    uptime_seconds: int
-    memory_bytes: int
-    actors: tuple[ActorStatus, ...]
-    runs: tuple[RunStatus, ...]
-
-
 async def status(
     caller: Caller, arguments: StatusArguments
-) -> DaemonStatus | Diagnosis | Costs | Quality | Exposure | Overview:
+) -> DaemonStatus | Diagnosis | Costs | Quality | Exposure | ProofOverview:
     match arguments.view:
         case "daemon":
             return await _daemon(caller)

@@ -3,60 +3,17 @@
 from collections import Counter
 from functools import partial
 
-from msgspec import Struct
-
 from evident.actors.store.messages import Accounts, ListAccounts, ListSites
 from evident.daemon.ipc import http_ports
+from evident.daemon.results.usage import Costs, Exposure, Quality, Today
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import ToolResult
-from evident.daemon.tools.status.risks import Stance, posture
+from evident.daemon.tools.status.risks import posture
 from evident.evidence.history.site_memory import current
 from evident.evidence.run import now
 from evident.evidence.usage import exposure as exposed
 from evident.evidence.usage import quality as judged
-from evident.evidence.usage.costs import Cost, cost_of, costs_by
+from evident.evidence.usage.costs import cost_of, costs_by
 from evident.sandbox.grant import FOLDER_ORIGIN
-
-
-class UsageView(ToolResult, frozen=True, kw_only=True):
-    stored_runs: int
-    unreadable_runs: tuple[str, ...]  # these are in no sum
-
-
-class Today(Struct, frozen=True):
-    """As the ceilings count it: deleted runs too, and unknown usage at its most."""
-
-    day: str
-    tokens: int
-    spend: float | None
-    max_daily_tokens: int | None
-    max_daily_spend: float | None
-
-
-class Costs(UsageView, frozen=True, kw_only=True):
-    currency: str = "USD"
-    total: Cost
-    today: Today
-    by_day: tuple[Cost, ...]
-    by_model: tuple[Cost, ...]
-    by_site: tuple[Cost, ...]
-    by_run: tuple[Cost, ...]
-
-
-class Quality(UsageView, frozen=True, kw_only=True):
-    tests_by_outcome: dict[str, int]
-    findings_accepted: int
-    findings_rejected: int
-    by_model: tuple[judged.Reliability, ...]
-    tests: tuple[judged.TestStanding, ...]
-    findings_by_day: tuple[judged.Reception, ...]
-    by_day: tuple[judged.Reliability, ...]
-
-
-class Exposure(UsageView, frozen=True, kw_only=True):
-    posture: tuple[Stance, ...]
-    models: tuple[exposed.Disclosure, ...]
-    hosts: tuple[exposed.ContactedHost, ...]
 
 
 async def costs(caller: Caller) -> Costs:

@@ -4,15 +4,15 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from evident.daemon.results.explain import Explained, Observation
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import Prompter, PromptSpec
-from evident.daemon.runs.results import UNTRUSTED, ToolResult
 from evident.daemon.tools.stored.inspect import RunId, finished_run
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.errors import Exhausted, Unavailable
-from evident.evidence.llm.calls import ModelCall, ModelRoute, Prompt, Usage, read_reply, usage
+from evident.evidence.llm.calls import ModelCall, Prompt, read_reply, usage
 from evident.evidence.report.page_digest import news
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip
@@ -26,11 +26,6 @@ class ExplainArguments(Strict, frozen=True):
     consent: Annotated[bool, Meta(description="True once the user agrees to the model call.")]
 
 
-class Observation(Struct, frozen=True):
-    step: int
-    text: str
-
-
 class Explanation(Struct, frozen=True):
     summary: str
     observations: tuple[Observation, ...] = ()
@@ -39,20 +34,6 @@ class Explanation(Struct, frozen=True):
 
 
 EXPLAIN = PromptSpec("explain", Explanation, max_tokens=900, seconds=30)
-
-
-class Explained(ToolResult, frozen=True, kw_only=True):
-    run_id: str
-    summary: str
-    observations: tuple[Observation, ...]
-    assumptions: tuple[str, ...]
-    limitations: tuple[str, ...]
-    dropped_observations: int  # they cited steps that the run does not have
-    route: ModelRoute
-    model: str
-    usage: Usage
-    was_saved: bool  # by an earlier call, so this one cost nothing
-    untrusted: str = UNTRUSTED
 
 
 async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:

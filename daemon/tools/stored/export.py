@@ -3,18 +3,19 @@
 import json
 from typing import Literal
 
-import msgspec
 from msgspec.structs import replace
 
 from evident.actors.browser.messages import Print
 from evident.actors.renderer.messages import ListFixes, Render, RenderSheet, Tabulate
 from evident.actors.store.messages import Recall
+from evident.daemon.results.fields import to_json
+from evident.daemon.results.full_record import FullRecord
+from evident.daemon.results.stored import Export, HtmlPage
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import jailed_browser
-from evident.daemon.runs.results import ToolResult
 from evident.daemon.runs.write_report import load_earlier_run
 from evident.daemon.settings.brand import brand_of
-from evident.daemon.tools.stored.full_record import FullRecord, record_of
+from evident.daemon.tools.stored.full_record import record_of
 from evident.daemon.tools.stored.inspect import RunArguments, finished_run
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
@@ -34,15 +35,6 @@ _OPERATORS_FIELDS = (
 class ExportArguments(RunArguments, frozen=True):
     format: Literal["html", "pdf", "md", "csv", "json"]
     for_client: bool = False
-
-
-class Export(ToolResult, frozen=True, kw_only=True):
-    """The front end writes the file. Only what it sends to the daemon has a size limit."""
-
-    run_id: str
-    name: str
-    content: bytes
-    notes: tuple[str, ...]
 
 
 async def export(caller: Caller, arguments: ExportArguments) -> Export:
@@ -72,10 +64,6 @@ class SheetArguments(Strict, frozen=True):
     sheet: Sheet
 
 
-class HtmlPage(ToolResult, frozen=True, kw_only=True):
-    html: str
-
-
 async def sheet(caller: Caller, arguments: SheetArguments) -> HtmlPage:
     request = RenderSheet(arguments.sheet, brand_of(caller.settings))
     return HtmlPage(html=await caller.actors.renderer.ask(request))
@@ -101,7 +89,7 @@ async def _printed(caller: Caller, html: bytes) -> bytes:
 
 
 def _json(record: FullRecord, *, for_client: bool) -> bytes:
-    fields = msgspec.json.decode(msgspec.json.encode(record))
+    fields = to_json(record)
     if for_client:
         for name in _OPERATORS_FIELDS:
             fields.pop(name, None)

@@ -5,46 +5,17 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from evident.actors.store.paths import run_dir
+from evident.daemon.results.full_record import ContextRecord, FullRecord
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import RunResult, run_result
-from evident.daemon.tools.stored.inspect import RunArguments, checks_of
-from evident.evidence.answers.counts import Tally, caveats, tallies
-from evident.evidence.answers.records import AiAnswers, Analysis
+from evident.daemon.runs.results import run_result
+from evident.daemon.tools.stored.inspect import RunArguments, list_review_checks
+from evident.evidence.answers.counts import caveats, tallies
+from evident.evidence.answers.records import AiAnswers
 from evident.evidence.capture import request_log
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import Step
-from evident.evidence.findings.records import ModelReview
-from evident.evidence.history.records import History
-from evident.evidence.llm.calls import ModelCall, Usage, usage
-from evident.evidence.navigation.model_choices import Planning
-from evident.evidence.run import Isolation, Plan, Run
-from evident.evidence.second_opinion.records import SecondOpinion
-
-
-class ContextRecord(AiAnswers, frozen=True, kw_only=True):
-    tallies: tuple[Tally, ...]
-    caveats: tuple[str, ...]
-    analysis: Analysis | None
-
-
-class FullRecord(RunResult, frozen=True, kw_only=True):
-    steps: tuple[Step, ...]  # type: ignore[assignment]
-    run_dir: str
-    plan: Plan
-    isolation: Isolation | None
-    spent: Amounts
-    requests: tuple[request_log.LoggedRequest, ...]
-    request_counts: dict[request_log.RequestState, int]
-    requests_omitted: int
-    history: History | None
-    survey: Survey | None
-    context: ContextRecord  # type: ignore[assignment]
-    usage: Usage
-    model_calls: tuple[ModelCall, ...]
-    plannings: tuple[Planning, ...]
-    model_review: ModelReview | None
-    hearings: tuple[SecondOpinion, ...]
+from evident.evidence.llm.calls import ModelCall, usage
+from evident.evidence.run import Run
 
 
 async def record(caller: Caller, arguments: RunArguments) -> FullRecord:
@@ -58,16 +29,16 @@ def record_of(run: Run, home: Path) -> FullRecord:
         [*([run.receipt.traffic] if run.receipt else []), context.traffic]
     )
 
-    def located(step: Step) -> Step:
+    def with_full_paths(step: Step) -> Step:
         images = tuple(replace(image, path=str(folder / image.path)) for image in step.images)
         return replace(step, images=images)
 
-    competitors = tuple(replace(c, page=c.page and located(c.page)) for c in run.competitors)
-    result = asdict(run_result(run, home))
-    del result["steps"], result["context"], result["checks"]
+    competitors = tuple(
+        replace(c, page=c.page and with_full_paths(c.page)) for c in run.competitors
+    )
     return FullRecord(
-        **result,
-        steps=tuple(map(located, run.steps)),
+        run=run_result(run, home),
+        steps=tuple(map(with_full_paths, run.steps)),
         run_dir=str(folder),
         plan=run.plan,
         isolation=run.receipt.isolation if run.receipt else None,
@@ -75,7 +46,7 @@ def record_of(run: Run, home: Path) -> FullRecord:
         requests=traffic.requests,
         request_counts=traffic.counts,
         requests_omitted=traffic.omitted,
-        checks=checks_of(run),
+        checks=list_review_checks(run),
         history=run.history,
         survey=run.survey,
         usage=usage(run.model_calls),
@@ -93,7 +64,7 @@ def record_of(run: Run, home: Path) -> FullRecord:
 
 
 def _without_pixels(call: ModelCall) -> ModelCall:
-    """The pictures that were sent stay in the stored request."""
+    """Leaves out the data of the pictures that were sent. It stays in the stored request."""
     prompt = call.request.prompt
     images = tuple(replace(image, data=b"") for image in prompt.images)
     return replace(call, request=replace(call.request, prompt=replace(prompt, images=images)))

@@ -2,30 +2,39 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import replace
 
 from evident.actors.store.messages import ListRuns
+from evident.daemon.results.inspect import (
+    AnswerView,
+    ClaimView,
+    ElementView,
+    InspectedRun,
+    InspectedStep,
+    InspectedSummary,
+    LinkView,
+    PassageView,
+)
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import UNTRUSTED, RunResult, ToolResult, run_result
+from evident.daemon.runs.results import list_matches, run_result
 from evident.daemon.tools.site_history import follows_a_forgotten_goal
-from evident.evidence.answers.records import AiAnswers, Comparison, Competitor, Reference, Span
+from evident.evidence.answers.records import AiAnswers
 from evident.evidence.capture.actions import Strict, UrlText
-from evident.evidence.capture.step import AssertionResult, Control, ControlChange, Head, Step
+from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
 from evident.evidence.errors import Unavailable
 from evident.evidence.findings.records import CheckOutcome
-from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.report.page_digest import news
-from evident.evidence.run import Run, RunKind
+from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip, count
-from evident.evidence.verify.records import Checked
 from evident.sandbox.urls import requested_url
 
 RunId = Annotated[str, Meta(max_length=200)]
 IndexArgument = Annotated[int, Meta(ge=0)]
-Cursor = Annotated[str | None, Meta(description="From the last result, to read on.")]
-_PASSAGE = 1500
+Cursor = Annotated[str | None, Meta(description="From the last result, for its next page.")]
+_LONGEST_PASSAGE = 1500
 
 
 class RunArguments(Strict, frozen=True):
@@ -44,91 +53,30 @@ class InspectArguments(Strict, frozen=True):
     cursor: Cursor = None
 
 
-class PassageView(Struct, frozen=True):
-    step: int
-    text: str
-
-
-class AnswerView(Struct, frozen=True):
-    answer: int
-    question: str
-    text: str
-    model: str
-    sources: tuple[int, ...]
-
-
-class ClaimView(Struct, frozen=True):
-    answer: int
-    span: Span
-
-
-class RunView(RunResult, frozen=True, kw_only=True):
-    kind: RunKind
-    created_at: str
-    answers: tuple[AnswerView, ...] = ()
-    claims: tuple[ClaimView, ...] = ()
-    comparisons: tuple[Comparison, ...] = ()
-    competitors: tuple[Competitor, ...] = ()
-    sources: tuple[Reference, ...] = ()
-    drops: tuple[Drop, ...] = ()
-    text: tuple[PassageView, ...] = ()
-
-
-class ElementView(Struct, frozen=True, omit_defaults=True):
-    element: int
-    text: str
-    selector: str
-    with_generated: str = ""
-
-
-class LinkView(Struct, frozen=True):
-    text: str
-    href: str
-    visible: bool
-
-
-class StepView(ToolResult, frozen=True, kw_only=True):
-    run_id: str
-    step: int
-    url: str
-    title: str
-    http_status: int | None
-    text_truncated: bool
-    head: Head
-    change: ControlChange | None
-    degraded: tuple[str, ...]
-    doubt: str
-    script_errors: tuple[str, ...]
-    notes: tuple[str, ...]
-    assertions: tuple[AssertionResult, ...]
-    elements: tuple[ElementView, ...]
-    text: tuple[PassageView, ...]  # of a page read with no browser, which has no elements
-    controls: tuple[Control, ...]
-    links: tuple[LinkView, ...]
-    json_ld: tuple[PassageView, ...]
-    untrusted: str = UNTRUSTED
-
-
-async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | StepView:
-    run = await caller.daemon.runs.load(await _run_id(caller, arguments))
+async def inspect(
+    caller: Caller, arguments: InspectArguments
+) -> InspectedRun | InspectedSummary | InspectedStep:
+    run = await caller.daemon.runs.load(await _find_run_id(caller, arguments))
     if arguments.step is not None:
-        return _step_view(run, arguments.step)
-    work = caller.daemon.runs.at_work.get(run.plan.run_id)
-    result = asdict(run_result(run, caller.daemon.home, work.stage if work else None))
-    view = RunView(**result, kind=run.plan.kind, created_at=run.plan.created_at)
-    if arguments.summary_only:
-        return replace(
-            view,
-            steps=(),
-            findings=(),
-            journeys=(),
-            digest=(),
-            unvisited=(),
-            matches=view.matches[:1],
-        )
+        return _inspect_step(run, arguments.step)
+    task = caller.daemon.runs.at_work.get(run.plan.run_id)
+    result = run_result(run, caller.daemon.home, task.stage if task else None)
+    if not arguments.summary_only:
+        return _inspect_run(run, result)
+    return InspectedSummary(
+        run=result,
+        kind=run.plan.kind,
+        created_at=run.plan.created_at,
+        matches=list_matches(run)[:1],
+    )
+
+
+def _inspect_run(run: Run, result: RunResult) -> InspectedRun:
     context = run.context or AiAnswers()
-    return replace(
-        view,
+    return InspectedRun(
+        run=result,
+        kind=run.plan.kind,
+        created_at=run.plan.created_at,
         answers=tuple(
             AnswerView(number, a.question, a.text or a.error, a.model, (*a.sources, *a.followed))
             for number, a in enumerate(context.answers)
@@ -143,23 +91,24 @@ async def inspect(caller: Caller, arguments: InspectArguments) -> RunView | Step
         competitors=tuple(replace(competitor, page=None) for competitor in run.competitors),
         sources=tuple(replace(s, text="", links=(), transfer=None) for s in context.sources),
         drops=(*(run.model_review.dropped if run.model_review else ()), *context.dropped),
-        checks=checks_of(run),
+        checks=list_review_checks(run),
         text=tuple(
             passage
             for number in range(len(run.steps))
-            for passage in _passages(number, news(run.steps, number))
+            for passage in _split_into_passages(number, news(run.steps, number))
         ),
     )
 
 
-def checks_of(run: Run) -> tuple[Checked | CheckOutcome, ...]:
-    """A review's nine, or those that a run was started to make."""
+def list_review_checks(run: Run) -> tuple[CheckOutcome, ...] | UnsetType:
+    """Returns a review's nine checks, or UNSET for a run that was started to make its own."""
     if run.outcome:
-        return run.verification.checks if run.verification else ()
-    return run.judged.checks if run.judged else ()
+        return UNSET
+    return review.checks if (review := run.judged) else ()
 
 
 async def finished_run(caller: Caller, run_id: str) -> Run:
+    """Loads a run, and refuses it if work on it is still going on."""
     run = await caller.daemon.runs.load(run_id)
     if run.receipt is None or run.plan.run_id in caller.daemon.runs.at_work:
         raise Unavailable(
@@ -168,7 +117,7 @@ async def finished_run(caller: Caller, run_id: str) -> Run:
     return run
 
 
-async def _run_id(caller: Caller, arguments: InspectArguments) -> str:
+async def _find_run_id(caller: Caller, arguments: InspectArguments) -> str:
     if (arguments.run_id is None) == (arguments.url is None):
         raise Unavailable("bad_arguments", "Give either `run_id` or `url`.")
     if arguments.run_id is not None:
@@ -187,6 +136,7 @@ async def _run_id(caller: Caller, arguments: InspectArguments) -> str:
 
 
 def step_of(run: Run, number: int) -> Step:
+    """Returns the step, or refuses a number that the run does not have."""
     if number >= len(run.steps):
         raise Unavailable(
             "unknown_step",
@@ -196,19 +146,21 @@ def step_of(run: Run, number: int) -> Step:
     return run.steps[number]
 
 
-def _step_view(run: Run, number: int) -> StepView:
+def _inspect_step(run: Run, number: int) -> InspectedStep:
     step = step_of(run, number)
-    return StepView(
+    return InspectedStep(
         run_id=run.plan.run_id,
         step=number,
         elements=tuple(
-            ElementView(index, piece, element.selector, clip(element.with_generated, _PASSAGE))
+            ElementView(
+                index, piece, element.selector, clip(element.with_generated, _LONGEST_PASSAGE)
+            )
             for index, element in enumerate(step.elements)
-            for piece in _pieces(element.text)
+            for piece in _split_text(element.text)
         ),
-        head=replace(step.head, json_ld=()),  # too long for a single value
-        json_ld=_passages(number, "\n".join(step.head.json_ld)),
-        text=() if step.elements else _passages(number, step.text),
+        head=replace(step.head, json_ld=()),  # That may be too long for a single value.
+        json_ld=_split_into_passages(number, "\n".join(step.head.json_ld)),
+        text=() if step.elements else _split_into_passages(number, step.text),
         links=tuple(LinkView(link.text, link.href, link.visible) for link in step.links),
         url=step.url,
         title=step.title,
@@ -224,16 +176,16 @@ def _step_view(run: Run, number: int) -> StepView:
     )
 
 
-def _passages(number: int, text: str) -> tuple[PassageView, ...]:
-    return tuple(PassageView(number, piece) for piece in _pieces(text))
+def _split_into_passages(number: int, text: str) -> tuple[PassageView, ...]:
+    return tuple(PassageView(number, piece) for piece in _split_text(text))
 
 
-def _pieces(text: str) -> list[str]:
-    """Short enough for any page of a result, and cut at a line or a word where there is one."""
+def _split_text(text: str) -> list[str]:
+    """Returns pieces that fit any page of a result, cut at a line or a word where there is one."""
     pieces = []
-    while len(text) > _PASSAGE:
-        head = text[:_PASSAGE]
-        cut = head.rfind("\n") + 1 or head.rfind(" ") + 1 or _PASSAGE
+    while len(text) > _LONGEST_PASSAGE:
+        head = text[:_LONGEST_PASSAGE]
+        cut = head.rfind("\n") + 1 or head.rfind(" ") + 1 or _LONGEST_PASSAGE
         pieces.append(text[:cut])
         text = text[cut:]
     return [*pieces, text] if text else pieces

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import UNSET, Meta
 from msgspec.structs import replace
 
 from evident.actors.store.messages import FindRun, ListNeededRuns, ListRuns
+from evident.daemon.results.stored import Deleted, Pruned, RunsResult
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import ToolResult
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import site_of
 from evident.evidence.errors import Problem, Unavailable
@@ -20,11 +20,6 @@ from evident.sandbox.urls import requested_url
 class RunsArguments(Strict, frozen=True):
     limit: Annotated[int, Meta(ge=1)] | None = None
     site: str | None = None
-
-
-class RunsResult(ToolResult, frozen=True, kw_only=True):
-    runs: tuple[Listing, ...]
-    has_more: bool
 
 
 async def runs(caller: Caller, arguments: RunsArguments) -> RunsResult:
@@ -39,12 +34,6 @@ async def runs(caller: Caller, arguments: RunsArguments) -> RunsResult:
 class DeleteArguments(Strict, frozen=True):
     run_id: str
     confirm_delete: Annotated[bool, Meta(description="True only when the user asked for this.")]
-
-
-class Deleted(ToolResult, frozen=True, kw_only=True):
-    run_id: str
-    deleted: bool = True
-    note: str | UnsetType = UNSET
 
 
 async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
@@ -66,12 +55,6 @@ class PruneArguments(Strict, frozen=True):
     keep: Annotated[int, Meta(ge=0)] = 0
     site: str | None = None
     confirm: bool = False
-
-
-class Pruned(ToolResult, frozen=True, kw_only=True):
-    deleted: bool
-    runs: tuple[Listing, ...]
-    spared: tuple[str, ...] = ()  # each with its reason
 
 
 async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:

@@ -1,11 +1,11 @@
 """`evident_screenshot`: a step's pictures, in pieces that a model accepts."""
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET
 
 from evident.actors.renderer.messages import Crop
 from evident.actors.store.paths import run_dir
+from evident.daemon.results.screenshot import Screenshot, ScreenshotPiece
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import UNTRUSTED, ToolResult
 from evident.daemon.tools import paging
 from evident.daemon.tools.stored.inspect import Cursor, IndexArgument, RunId, step_of
 from evident.evidence.capture.actions import Strict
@@ -13,7 +13,7 @@ from evident.evidence.capture.step import Image, Step
 from evident.evidence.errors import Unavailable
 from evident.evidence.run import Run
 
-_LONGEST_SIDE = 1568  # the largest that the common vision models take without shrinking it
+_LONGEST_SIDE = 1568  # The common vision models shrink a picture that is larger than this.
 
 
 class ScreenshotArguments(Strict, frozen=True):
@@ -22,37 +22,16 @@ class ScreenshotArguments(Strict, frozen=True):
     cursor: Cursor = None
 
 
-class ScreenshotPiece(Struct, frozen=True):
-    mime_type: str
-    width: int
-    height: int
-    data: bytes
-
-
-class Screenshot(ToolResult, frozen=True, kw_only=True):
-    run_id: str
-    step: int
-    url: str
-    path: str  # of the whole stored image
-    width: int
-    height: int
-    label: str
-    top: int  # where `image` starts in it
-    image: ScreenshotPiece
-    untrusted: str = UNTRUSTED
-    cursor: str | UnsetType = UNSET
-
-
 async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screenshot:
     run = await caller.daemon.runs.load(arguments.run_id)
     step, run_id = step_of(run, arguments.step), run.plan.run_id
-    images = step.images or _gated(run, step)
+    images = step.images or _list_gate_pictures(run, step)
     pieces = [(image, top) for image in images for top in range(0, image.height, _LONGEST_SIDE)]
     if not pieces:
         raise Unavailable(
             "no_screenshot", f"Step {arguments.step} has no picture; inspect it instead."
         )
-    number = paging.position(arguments.cursor, len(pieces) - 1)
+    number = paging.parse_cursor(arguments.cursor, len(pieces) - 1)
     image, top = pieces[number]
     data, width, height = await caller.actors.renderer.ask(
         Crop(run_id, image.path, top, _LONGEST_SIDE)
@@ -71,8 +50,8 @@ async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screensh
     )
 
 
-def _gated(run: Run, step: Step) -> list[Image]:
-    """The gates of a page take pictures of their own, in place of its steps'."""
+def _list_gate_pictures(run: Run, step: Step) -> list[Image]:
+    """Returns the pictures of the page's gates, which are taken in place of its steps' own."""
     return [
         Image(gate.pictures[role], gate.capture.width, gate.capture.height, role, 0)
         for gate in run.gates

@@ -10,10 +10,11 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from evident.actors.store.messages import Recall
+from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.saved_tests import ExportedChecks
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
-from evident.daemon.runs.results import RunResult, ToolResult
 from evident.daemon.runs.run_browser import GATE_HEIGHT, RunBrowser
 from evident.daemon.tools.gate.compare import GateRunner
 from evident.daemon.tools.gate.tool import name_for
@@ -182,14 +183,7 @@ class ExportChecksArguments(Strict, frozen=True):
     url: UrlText
 
 
-class Exported(ToolResult, frozen=True, kw_only=True):
-    site: str  # an origin, or a folder
-    mobile: bool
-    checks: tuple[FileCheck, ...]
-    left_out: tuple[str, ...]
-
-
-async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> Exported:
+async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> ExportedChecks:
     known = await caller.actors.store.ask(Recall(site_named(caller, arguments.url)))
     tests, premises = [entry.test for entry in known.tests], current(known.items).premises
     if caller.greeting.folder:  # A file target cannot read the other files beside it.
@@ -213,6 +207,6 @@ async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> Exp
         for number, check in enumerate(test.checks, start=1)
     )
     site = caller.greeting.folder or requested_url(tests[-1].url).origin
-    return Exported(
+    return ExportedChecks(
         site=site, mobile=mobile, checks=tuple(checks), left_out=tuple(left_out.values())
     )

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from evident.actors.store.messages import LoadPart
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_again, limits_for, new_plan
-from evident.daemon.runs.results import RunResult
 from evident.daemon.runs.run_browser import BROWSE_HEIGHT, SCAN_HEIGHT, OnFailure
 from evident.daemon.runs.source_steps import run_source_steps
 from evident.daemon.tools.scan import stages

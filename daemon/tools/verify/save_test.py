@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import anyio
-from msgspec import UNSET, Meta, Struct, UnsetType, json
+from msgspec import UNSET, Meta, json
 from msgspec.structs import replace
 
 from evident.actors.store.messages import Recall, SaveTest
+from evident.daemon.results.saved_tests import CriterionBrief, TestSaved
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.results import UNTRUSTED, ToolResult
 from evident.daemon.tools.stored.inspect import IndexArgument, RunId, finished_run
 from evident.daemon.tools.verify.bind_expectations import (
     Expectation,
@@ -55,30 +55,6 @@ class SaveTestArguments(Strict, frozen=True):
     confirm: Annotated[bool, Meta(description="True once the user has agreed to the wording.")] = (
         False
     )
-
-
-class CriterionBrief(Struct, frozen=True):
-    page: str
-    open: tuple[str, ...]
-    within: str
-    was: str
-    expected_text: str
-    kind: records.CriterionKind
-    field: str
-    already_met: bool
-
-
-class TestSaved(ToolResult, frozen=True, kw_only=True):
-    test_id: str
-    run_id: str
-    title: str
-    finding: int | None  # the one that a pass would prove fixed
-    baseline_outcome: records.Outcome
-    already_passes: bool
-    note: str | UnsetType = UNSET
-    criteria: tuple[CriterionBrief, ...]
-    next_tool: str = "evident_verify"
-    untrusted: str = UNTRUSTED
 
 
 async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from evident.actors.browser.messages import BrowserChoice
 from evident.actors.store.messages import FindTest, Recall, SaveResult
+from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_again, limits_for, new_plan
-from evident.daemon.runs.results import RunResult
 from evident.daemon.settings.schema import Settings
 from evident.daemon.tools.stored.inspect import RunId, finished_run
 from evident.daemon.tools.verify.open_state import (
