@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import UNSET, Struct, UnsetType
 
 from evident.daemon.results.base import UNTRUSTED, OfRun, ToolResult, Untrusted
-from evident.daemon.results.fields import Empty, Inline, about
+from evident.daemon.results.fields import Empty, Inline, Shortening, about
 from evident.daemon.results.run.base import CITING
 from evident.daemon.results.run.findings import Matches
 from evident.daemon.results.run.kinds import RunResult
@@ -17,9 +17,7 @@ from evident.evidence.run import RunKind
 
 ReviewChecks = Annotated[
     tuple[CheckOutcome, ...] | UnsetType,
-    about(
-        "The review's nine checks, unless the run has an `outcome` and checks of its own."
-    ),
+    about("The review's nine checks, unless the run has an `outcome` and checks of its own."),
     CITING,
 ]
 
@@ -73,7 +71,7 @@ class InspectedRun(StoredRunResult, frozen=True, kw_only=True):
     claims: Annotated[
         tuple[ClaimView, ...],
         about("The statements of fact in those answers, and what their sources say."),
-        CITING,
+        Shortening(quotes=("quote",)),
     ] = ()
     comparisons: Annotated[
         tuple[Comparison, ...], about("How the answers compare with what the site says."), CITING
@@ -129,9 +127,7 @@ class InspectedStep(ToolResult, frozen=True, kw_only=True):
     head: Annotated[Head, about("What the page declares about itself, apart from its JSON-LD.")]
     change: Annotated[ControlChange | None, about("What changed, if the step activated a control.")]
     degraded: Annotated[tuple[str, ...], about("Why the page may differ from what a visitor sees.")]
-    doubt: Annotated[
-        str, about("Why no check may pass on this page, or an empty string.")
-    ]
+    doubt: Annotated[str, about("Why no check may pass on this page, or an empty string.")]
     script_errors: Annotated[tuple[str, ...], about("The errors that the page's scripts raised.")]
     notes: Annotated[
         tuple[str, ...], about("Anything else that Evident did or noticed during the step.")

@@ -7,15 +7,12 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict, replace
 
 from evident.actors.store.paths import report_name, run_dir
-from evident.daemon.results.base import UNTRUSTED as UNTRUSTED
-from evident.daemon.results.base import ToolResult as ToolResult
 from evident.daemon.results.base import fault_fields
 from evident.daemon.results.run.base import RunHeader, StepBrief
 from evident.daemon.results.run.capture import CaptureResult
 from evident.daemon.results.run.findings import OpinionBrief, ReportedFinding
 from evident.daemon.results.run.gate import DiffResult, GateResult
-from evident.daemon.results.run.kinds import OtherThanScan, ReviewedResult
-from evident.daemon.results.run.kinds import RunResult as RunResult
+from evident.daemon.results.run.kinds import OtherThanScan, ReviewedResult, RunResult
 from evident.daemon.results.run.scan import ContextBrief, ScanResult
 from evident.daemon.results.run.turn import TurnResult
 from evident.daemon.results.run.verify import CheckResult, DemoResult, VerifyResult

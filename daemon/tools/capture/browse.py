@@ -4,7 +4,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.capture import CaptureResult
+from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
@@ -29,7 +30,7 @@ class BrowseArguments(Strict, frozen=True):
     plan: BrowserPlan
 
 
-async def browse(caller: Caller, arguments: BrowseArguments) -> RunResult:
+async def browse(caller: Caller, arguments: BrowseArguments) -> CaptureResult:
     settings = caller.settings
     require_few_enough(len(arguments.plan.steps), settings.max_steps)
     script = replace(arguments.plan, steps=tuple(map(_as_meant, arguments.plan.steps)))
@@ -61,7 +62,9 @@ async def browse(caller: Caller, arguments: BrowseArguments) -> RunResult:
                 check = partial(_require_visited, run_browser)
                 await run_browser.run_steps(script.steps, OnFailure.RAISE, check=check)
 
-    return await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
+    return expect_kind(
+        CaptureResult, await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
+    )
 
 
 def _require_visited(run_browser: RunBrowser, action: BrowserAction) -> None:

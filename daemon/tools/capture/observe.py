@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.capture import CaptureResult
+from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import grant_for, limits_for, new_plan
@@ -17,7 +18,7 @@ class ObserveArguments(Strict, frozen=True):
     plan: SourcePlan
 
 
-async def observe(caller: Caller, arguments: ObserveArguments) -> RunResult:
+async def observe(caller: Caller, arguments: ObserveArguments) -> CaptureResult:
     settings = caller.settings
     require_few_enough(len(arguments.plan.steps), settings.max_steps)
     steps = tuple(replace(step, url=requested_url(step.url).href) for step in arguments.plan.steps)
@@ -31,4 +32,6 @@ async def observe(caller: Caller, arguments: ObserveArguments) -> RunResult:
         most = settings.max_source_bytes
         await run_source_steps(active_run, script, grant, most, keep_going=False)
 
-    return await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
+    return expect_kind(
+        CaptureResult, await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
+    )

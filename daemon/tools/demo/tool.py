@@ -14,7 +14,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.kinds import expect_kind
+from evident.daemon.results.run.verify import DemoResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, limits_for, new_plan
@@ -47,7 +48,7 @@ class DemoArguments(Strict, frozen=True):
     no_model: bool = False
 
 
-async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
+async def demo(caller: Caller, arguments: DemoArguments) -> DemoResult:
     settings, runs = caller.settings, caller.daemon.runs
     browser = browser_for(caller)
     route = None if arguments.no_model else caller.model_consent.optional_route()
@@ -104,7 +105,7 @@ async def demo(caller: Caller, arguments: DemoArguments) -> RunResult:
     except BaseException:
         scratch.rmdir()
         raise
-    return await caller.follow(active_run)
+    return expect_kind(DemoResult, await caller.follow(active_run))
 
 
 def _corrections() -> list[Correction]:

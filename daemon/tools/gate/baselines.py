@@ -9,7 +9,8 @@ from msgspec import Meta
 from evident.actors.renderer.messages import AsPng
 from evident.actors.store import messages as store
 from evident.daemon.results.baselines import BaselineApproved, BaselineDeleted, BaselineList
-from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.gate import DiffResult
+from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import limits_for, new_plan
@@ -51,7 +52,7 @@ class BaselinesArguments(Strict, frozen=True):
 
 async def baselines(
     caller: Caller, arguments: BaselinesArguments
-) -> BaselineList | BaselineDeleted | BaselineApproved | RunResult:
+) -> BaselineList | BaselineDeleted | BaselineApproved | DiffResult:
     root = baselines_folder(caller)
     name = None if arguments.name is None else named(arguments.name)
     if arguments.action == "list":
@@ -88,7 +89,7 @@ async def _callers_own(caller: Caller, root: str, name: str) -> str:
 
 async def _diff_runs(
     caller: Caller, root: str, name: str | None, arguments: BaselinesArguments
-) -> RunResult:
+) -> DiffResult:
     ids = [run_id for run_id in (arguments.run_id, arguments.other_run_id) if run_id]
     if len(ids) + bool(name) != 2:
         raise Unavailable(
@@ -114,7 +115,7 @@ class ImagesArguments(Strict, frozen=True):
     after: str
 
 
-async def diff_images(caller: Caller, arguments: ImagesArguments) -> RunResult:
+async def diff_images(caller: Caller, arguments: ImagesArguments) -> DiffResult:
     async def read(path: Path) -> PicturedCapture:
         try:
             if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
@@ -136,7 +137,7 @@ async def diff_images(caller: Caller, arguments: ImagesArguments) -> RunResult:
 
 async def _diff(
     caller: Caller, url: str, names: list[str], before: PicturedCapture, after: PicturedCapture
-) -> RunResult:
+) -> DiffResult:
     settings, nowhere = caller.settings, Grant(local=True, origins=frozenset())
     plan = new_plan(
         "gate",
@@ -170,7 +171,7 @@ async def _diff(
 
     runs = caller.daemon.runs
     await runs.expire("gate", settings.keep_shots - 1, _DIFF)
-    return await caller.follow(await runs.launch(plan, settings, walk))
+    return expect_kind(DiffResult, await caller.follow(await runs.launch(plan, settings, walk)))
 
 
 async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> PicturedCapture:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, ValidationError, convert
 
-from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.gate import GateResult
+from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
@@ -43,7 +44,7 @@ class GateArguments(Strict, frozen=True):
     allow_error_status: bool = False
 
 
-async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
+async def gate(caller: Caller, arguments: GateArguments) -> GateResult:
     settings = caller.settings
     url, viewport = requested_url(arguments.url), _viewport(arguments.viewport)
     browser, grant = browser_for(caller), grant_for(caller, url)
@@ -89,7 +90,7 @@ async def gate(caller: Caller, arguments: GateArguments) -> RunResult:
 
     runs = caller.daemon.runs
     await runs.expire("gate", settings.keep_shots - 1, spec.name, series=plan.series)
-    return await caller.follow(await runs.launch(plan, settings, walk))
+    return expect_kind(GateResult, await caller.follow(await runs.launch(plan, settings, walk)))
 
 
 def _unfit_to_gate(step: Step, *, allow_error: bool) -> Fault | None:

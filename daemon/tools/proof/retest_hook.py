@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from evident.actors.store.messages import ListSites
 from evident.daemon.results.proof import RetestResult
-from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.results.run.verify import VerifyResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.tools.proof import ledger
@@ -42,7 +41,7 @@ async def retest_turn(caller: Caller, arguments: TurnArguments) -> RetestResult:
         agent = dataclasses.replace(caller, greeting=replace(caller.greeting, operator=False))
         asked = VerifyArguments(test_id=entry.test.test_id, change_context="The agent's edits")
         with suppress(Problem):
-            results[entry.test.test_id] = expect_kind(VerifyResult, await verify(agent, asked))
+            results[entry.test.test_id] = await verify(agent, asked)
 
     async with anyio.create_task_group() as group:
         for entry in await _tests_at_stake(caller, arguments):

@@ -5,7 +5,8 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.kinds import expect_kind
+from evident.daemon.results.run.scan import ScanResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
@@ -39,7 +40,7 @@ class ScanArguments(Strict, frozen=True):
     ] = ()
 
 
-async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
+async def scan(caller: Caller, arguments: ScanArguments) -> ScanResult:
     objective = " ".join((arguments.objective or "").split()) or None
     if objective and arguments.general:
         raise Unavailable(
@@ -83,7 +84,7 @@ async def scan(caller: Caller, arguments: ScanArguments) -> RunResult:
     active_run = await caller.daemon.runs.launch(
         plan, caller.settings, review.conduct, FINAL_STAGES
     )
-    return await caller.follow(active_run)
+    return expect_kind(ScanResult, await caller.follow(active_run))
 
 
 def _page_of_site(typed: str, site: Url, grant: Grant) -> str:

@@ -10,7 +10,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from evident.actors.store.messages import Recall
-from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.kinds import expect_kind
+from evident.daemon.results.run.verify import CheckResult
 from evident.daemon.results.saved_tests import ExportedChecks
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
@@ -56,7 +57,7 @@ class CheckArguments(Strict, frozen=True):
     file: str = ""  # its whole path, which tells it from other files of the same name
 
 
-async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
+async def check(caller: Caller, arguments: CheckArguments) -> CheckResult:
     url, settings, checks = requested_url(arguments.url), caller.settings, arguments.checks
     browser, grant = browser_for(caller), grant_for(caller, url)
     reached: dict[tuple[str, tuple[str, ...]], Reached] = {
@@ -118,7 +119,7 @@ async def check(caller: Caller, arguments: CheckArguments) -> RunResult:
 
     runs = caller.daemon.runs
     await runs.expire("check", settings.keep_shots - 1, series=plan.series)
-    return await caller.follow(await runs.launch(plan, settings, walk))
+    return expect_kind(CheckResult, await caller.follow(await runs.launch(plan, settings, walk)))
 
 
 async def _gated(caller: Caller, run_browser: RunBrowser, check: FileCheck) -> Checked:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from evident.actors.store.messages import LoadPart
-from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.kinds import expect_kind
+from evident.daemon.results.run.verify import VerifyResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_again, limits_for, new_plan
@@ -37,7 +38,7 @@ from evident.evidence.verify.page_state import press_of, same_control
 from evident.evidence.verify.records import Undecidable
 
 
-async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
+async def replay_run(caller: Caller, baseline: Run, change: str) -> VerifyResult:
     was, settings = baseline.plan, caller.settings
     script = await _frozen_plan(caller, baseline)
     grant = grant_again(caller, was)
@@ -81,7 +82,9 @@ async def replay_run(caller: Caller, baseline: Run, change: str) -> RunResult:
             await stages.judge(active_run)
             await set_beside(active_run, RecalledHistory(earlier=baseline))
 
-    return await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
+    return expect_kind(
+        VerifyResult, await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
+    )
 
 
 async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePlan:

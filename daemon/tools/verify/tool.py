@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from evident.actors.browser.messages import BrowserChoice
 from evident.actors.store.messages import FindTest, Recall, SaveResult
-from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.kinds import expect_kind
+from evident.daemon.results.run.verify import VerifyResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_again, limits_for, new_plan
@@ -59,7 +60,7 @@ class VerifyArguments(Strict, frozen=True, kw_only=True):
     change_context: Annotated[Words, Meta(description="What was changed.")]
 
 
-async def verify(caller: Caller, arguments: VerifyArguments) -> RunResult:
+async def verify(caller: Caller, arguments: VerifyArguments) -> VerifyResult:
     if (arguments.run_id is None) == (arguments.test_id is None):
         raise Unavailable("bad_arguments", "Give either `run_id` or `test_id`.")
     if arguments.run_id is not None:
@@ -74,7 +75,7 @@ async def verify(caller: Caller, arguments: VerifyArguments) -> RunResult:
     return await _verify_test(caller, entry, arguments.change_context)
 
 
-async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResult:
+async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> VerifyResult:
     test = entry.test
     baseline = await finished_run(caller, test.run_id)
     browser, grant = browser_for(caller), grant_again(caller, baseline.plan)
@@ -109,7 +110,10 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> RunResu
         result = SavedTestResult(plan.run_id, verification.outcome, now())
         await active_run.actors.store.ask(SaveResult(test.test_id, result))
 
-    return await caller.follow(await caller.daemon.runs.launch(plan, caller.settings, walk))
+    return expect_kind(
+        VerifyResult,
+        await caller.follow(await caller.daemon.runs.launch(plan, caller.settings, walk)),
+    )
 
 
 def _most_steps(criteria: Sequence[Criterion]) -> int:
