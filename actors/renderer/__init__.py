@@ -1,1 +1,1 @@
-"""CPU work, in a process of its own: judging evidence, cropping pictures, writing HTML."""
+"""The actor for CPU-heavy work: applying the rules, comparing pictures and rendering reports."""

@@ -1,11 +1,12 @@
-"""A run's results as CSV, one to a row."""
+"""Writes a run's items as CSV, one to a row."""
 
 import csv
 import io
 
-from evident.evidence.report.escape import cell
-from evident.evidence.report.rows import ReportRow, RowLocation, rows
-from evident.evidence.run import Run
+from msgspec.structs import asdict
+
+from evident.evidence.report.escape import csv_cell
+from evident.evidence.report.view import ItemLocation, ReportItem, ReportView
 
 _HEADINGS = (
     *("number", "type", "status", "priority", "author", "check", "title", "page", "selector"),
@@ -14,30 +15,29 @@ _HEADINGS = (
 _OPINION_HEADINGS = ("second_opinion", "objections")
 
 
-def spreadsheet(run: Run) -> bytes:
-    results = rows(run)
-    if fault := run.receipt and run.receipt.fault:  # or a run that fell short would read as clean
-        title, where = "The run is not complete", [RowLocation(run.plan.url)]
-        results.append(
-            ReportRow("run", fault.state, title, where, fault.detail, number=len(results) + 1)
-        )
+def render_csv(view: ReportView) -> bytes:
+    items = list(view.items)
+    if notice := view.incomplete:  # Without this row, an incomplete run would look clean.
+        title, where = "The run is not complete", (ItemLocation(view.url),)
+        items.append(ReportItem("run", notice.state, title, where, notice.detail, len(items) + 1))
     table = io.StringIO()
-    is_heard = any(row.second_opinion or row.objections for row in results)
-    headings = _HEADINGS + _OPINION_HEADINGS * is_heard
+    has_opinions = any(item.second_opinion or item.objections for item in items)
+    headings = _HEADINGS + _OPINION_HEADINGS * has_opinions
     writer = csv.DictWriter(table, headings, quoting=csv.QUOTE_ALL)
     writer.writeheader()
-    writer.writerows(_cells(row, headings) for row in results)
-    return table.getvalue().encode("utf-8-sig")  # without the mark, Excel guesses the encoding
+    writer.writerows(_make_row(item, headings) for item in items)
+    # Without the byte order mark, Excel guesses the encoding.
+    return table.getvalue().encode("utf-8-sig")
 
 
-def _cells(row: ReportRow, headings: tuple[str, ...]) -> dict[str, str]:
-    first, *others = row.places or [RowLocation("")]
-    cited = {place.page for place in row.places}
-    others += [RowLocation(page) for page in row.pages if page not in cited]
+def _make_row(item: ReportItem, headings: tuple[str, ...]) -> dict[str, str]:
+    first, *others = item.locations or [ItemLocation("")]
+    cited = {location.page for location in item.locations}
+    others += [ItemLocation(page) for page in item.pages if page not in cited]
     also_at = " | ".join(
-        " ".join(filter(None, [place.page, place.selector, place.quote and f"“{place.quote}”"]))
-        for place in others
+        " ".join(filter(None, [other.page, other.selector, other.quote and f"“{other.quote}”"]))
+        for other in others
     )
-    values = {**row._asdict(), **first._asdict(), "also_at": also_at}
-    values["objections"] = " | ".join(row.objections)
-    return {heading: cell(str(values[heading])) for heading in headings}
+    values = {**asdict(item), **asdict(first), "also_at": also_at}
+    values["objections"] = " | ".join(item.objections)
+    return {heading: csv_cell(str(values[heading])) for heading in headings}

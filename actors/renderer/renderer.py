@@ -7,10 +7,15 @@ from pathlib import Path
 import anyio
 
 from evident.actors.renderer import messages as m
-from evident.actors.renderer.crop import piece
-from evident.actors.renderer.csv_export import spreadsheet
-from evident.actors.renderer.html.render import BaselineRun, render, render_sheet, templates
-from evident.actors.renderer.markdown import fix_list
+from evident.actors.renderer.crop import crop_band
+from evident.actors.renderer.csv_export import render_csv
+from evident.actors.renderer.html.render import (
+    BaselineRun,
+    load_templates,
+    render_report,
+    render_sheet,
+)
+from evident.actors.renderer.markdown import render_fix_list
 from evident.actors.renderer.stored_pictures import (
     read_earlier_pictures,
     read_pictures,
@@ -18,6 +23,7 @@ from evident.actors.renderer.stored_pictures import (
 )
 from evident.actors.runtime.message import Handler, Mailbox
 from evident.actors.runtime.process import Child
+from evident.evidence.report.build_view import build_view
 from evident.evidence.rules.registry import review
 from evident.evidence.run import Run
 
@@ -31,17 +37,19 @@ def _serve(home: Path, request: m.RendererRequest) -> object:
         case m.RenderSheet():
             return render_sheet(request.sheet, request.brand)
         case m.ListFixes(run=run):
-            return fix_list(run, with_commands=request.with_commands).encode()
+            return render_fix_list(build_view(run), with_commands=request.with_commands).encode()
         case m.Tabulate(run=run):
-            return spreadsheet(run)
+            return render_csv(build_view(run))
         case m.Compare() | m.AsPng():
             # This is imported here because numpy is slow to import.
-            from evident.actors.renderer.image_diff import as_png, compare
+            from evident.actors.renderer.image_diff import compare_pictures, convert_to_png
 
-            return compare(request) if isinstance(request, m.Compare) else as_png(request.picture)
+            if isinstance(request, m.Compare):
+                return compare_pictures(request)
+            return convert_to_png(request.picture)
         case m.Crop():
             [picture] = read_pictures(home, request.run_id, [request.name]).values()
-            return piece(picture, request.top, request.side, request.height or request.side)
+            return crop_band(picture, request.top, request.side, request.height or request.side)
 
 
 def _render_stored_run(home: Path, run: Run, earlier: Run | None) -> str:
@@ -49,8 +57,8 @@ def _render_stored_run(home: Path, run: Run, earlier: Run | None) -> str:
     if earlier:
         earlier_pictures = read_earlier_pictures(home, earlier, run.steps_cited_before)
         if earlier_pictures is not None:
-            return render(run, pictures, BaselineRun(earlier, earlier_pictures))
-    return render(run, pictures)
+            return render_report(run, pictures, BaselineRun(earlier, earlier_pictures))
+    return render_report(run, pictures)
 
 
 @asynccontextmanager
@@ -59,8 +67,8 @@ async def renderer(_: Mailbox, home: str) -> AsyncIterator[Handler]:
         return await anyio.to_thread.run_sync(_serve, Path(home), request, abandon_on_cancel=True)
 
     # Compile the templates now, while the first run is still in the browser.
-    for name in templates().list_templates(["html"]):
-        templates().get_template(name)
+    for name in load_templates().list_templates(["html"]):
+        load_templates().get_template(name)
     yield handle
 
 

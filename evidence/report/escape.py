@@ -1,26 +1,27 @@
-"""Other people's text, written so that Markdown and spreadsheets take it for text alone."""
+"""Escapes untrusted text so that Markdown viewers and spreadsheets treat it as plain text."""
 
 import re
 
 from evident.evidence.text.normalize import clip, one_line
 
-# Trackers link addresses, @names and #numbers even when they are escaped, and never within code.
+# Issue trackers turn addresses, @names and #numbers into links even when they are escaped with a
+# backslash. They never do so inside a code span.
 _ACTIVE_WORD = re.compile(
     r"[\\`*_\[\]<>|~@#{}]|&[\w#]|//|\w\.[^\W\d]{2}|www\.|:[\w+-]+:|mailto:|GH-\d|[^(“\"']\$|^\$$",
     re.IGNORECASE,
 )
 COMMAND = re.compile(r"(?<!\S)`([^`]+)`(?=[,.;]?(?!\S))")
-_WORD = re.compile(r"(?:<\w[^<>]*>|\S)+")  # a tag is one, with its attributes
+_WORD = re.compile(r"(?:<\w[^<>]*>|\S)+")  # A tag with its attributes counts as one word.
 _COMMAND_OR_WORD = re.compile(rf"{COMMAND.pattern}[,.;]?|{_WORD.pattern}")
 _AFTER_A_WORD = ",.;:!?”"
 _OPENS_A_BLOCK = re.compile(r"\d+[.)]|[-+=:]+")
 # Where the list separator is a semicolon, Excel starts a cell after each one, quoted or not.
 _FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"\u200b-\u200f\ufeff]*[-=+@－＝＋＠])")
-_LONGEST_CELL = 32_000  # Excel holds 32,767 characters
+_LONGEST_CELL = 32_000  # Excel's limit is 32,767 characters.
 
 
 def markdown_code(text: str) -> str:
-    """One code span, which keeps a quote or a selector as it is, to be searched for."""
+    """Returns one code span, which keeps a quote or a selector exact so that it can be searched."""
     if not (text := one_line(text)):
         return ""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
@@ -29,21 +30,21 @@ def markdown_code(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    """One line of prose, in which any word that could act as markup is set as code."""
+    """Returns one line of prose, with every word that could act as markup in a code span."""
     words = _WORD.findall(one_line(text))
-    return " ".join(_inert(word, is_first=not place) for place, word in enumerate(words))
+    return " ".join(_escape_word(word, is_first=not index) for index, word in enumerate(words))
 
 
 def markdown_advice(text: str) -> str:
-    """The same for Evident's own sentences, whose `commands` are code spans already."""
+    """Works like `markdown_text`, but keeps the `commands` in Evident's own sentences whole."""
     words = (found[0] for found in _COMMAND_OR_WORD.finditer(one_line(text)))
     return " ".join(
-        word if COMMAND.fullmatch(word.rstrip(",.;")) else _inert(word, is_first=not place)
-        for place, word in enumerate(words)
+        word if COMMAND.fullmatch(word.rstrip(",.;")) else _escape_word(word, is_first=not index)
+        for index, word in enumerate(words)
     )
 
 
-def _inert(word: str, *, is_first: bool) -> str:
+def _escape_word(word: str, *, is_first: bool) -> str:
     if is_first and _OPENS_A_BLOCK.fullmatch(word):
         return markdown_code(word)
     if not _ACTIVE_WORD.search(word):
@@ -52,6 +53,6 @@ def _inert(word: str, *, is_first: bool) -> str:
     return f"{before}{markdown_code(code)}{after}"
 
 
-def cell(text: str) -> str:
-    """An apostrophe goes before whatever a spreadsheet would calculate."""
+def csv_cell(text: str) -> str:
+    """Puts an apostrophe before anything that a spreadsheet would evaluate as a formula."""
     return clip(_FORMULA.sub("'", one_line(text)), _LONGEST_CELL)

@@ -1,4 +1,4 @@
-"""Where a quote comes from, in words, when it is not the page's visible text."""
+"""Says where a quote comes from when it is not the page's visible text."""
 
 from evident.evidence.capture.step import Step
 from evident.evidence.findings.records import Citation, CitedFrom
@@ -13,7 +13,8 @@ _SOURCES: dict[CitedFrom, str] = {
 }
 
 
-def source_of(citation: Citation, step: Step) -> str:
+def describe_quote_source(citation: Citation, step: Step) -> str:
+    """Returns an empty string for visible text."""
     declared = {
         step.head.canonical: "canonical link",
         step.head.description: "description",

@@ -35,7 +35,7 @@ def blocked(run: Run) -> tuple[int, ...]:
     return tuple(place for place, result in enumerate(standings(run)) if result == "blocked")
 
 
-def turn_in_brief(run: Run) -> str:
+def describe_turn_opinion(run: Run) -> str:
     return _OF_A_TURN[standing(run.opinions_on(None))]
 
 

@@ -1,151 +1,191 @@
-"""A run in a sentence or two."""
+"""A run's conclusion in a sentence or two, decided once for each kind of run."""
 
 from collections import Counter
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from evident.evidence.capture.assertions import OUTCOME_IN_WORDS
-from evident.evidence.capture.request_log import FOLDER_NOT_NAMED
 from evident.evidence.capture.urls import page_key, short_name
+from evident.evidence.findings.records import Review
+from evident.evidence.gate.records import Gate
 from evident.evidence.history.records import ProgressStatus
-from evident.evidence.report.second_opinion import blocked, shortfalls, turn_in_brief
+from evident.evidence.report.notes import list_notes
+from evident.evidence.report.order import number_findings
+from evident.evidence.report.second_opinion import blocked, describe_turn_opinion
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip, count
+from evident.evidence.verify.records import Outcome
 
-_TOLD: tuple[ProgressStatus, ...] = ("new", "fixed", "still_open")
+_ALWAYS_COUNTED: tuple[ProgressStatus, ...] = ("new", "fixed", "still_open")
+_GATE_HEADLINES = {
+    "passed": "The page passes the gate",
+    "failed": "The page fails the gate",
+    "inconclusive": "The gate could not judge this page",
+}
+_DIFF_HEADLINES = {
+    "passed": "The two pictures look the same",
+    "failed": "The two pictures differ",
+    "inconclusive": "The two pictures cannot be compared",
+}
+_REPLAY_HEADLINES = {
+    "passed": "The same steps pass again",
+    "failed": "A check that passed before now fails",
+    "inconclusive": "The comparison of the two runs is inconclusive",
+}
 
 
-def page_count(run: Run) -> int:
-    return len({page_key(step.url) for step in run.steps if not step.fault})
+suggestions = list_notes
+
+
+class Conclusion(NamedTuple):
+    headline: str
+    summary: str  # replaces the headline and the lead where there is room for only one line
+    lead: str = ""  # adds to the headline
+    result_summary: str = ""  # for JSON results and the index, if that differs from `summary`
 
 
 def summary(run: Run) -> str:
+    """Returns the `summary` that JSON results and the run index hold."""
+    conclusion = conclude_run(run)
+    return conclusion.result_summary or conclusion.summary
+
+
+def conclude_run(run: Run) -> Conclusion:
     if run.plan.kind == "gate" and run.gates:
-        return f"{run.gates[0].verdict}. {clip(run.gates[0].reasons[0], 300)}"
+        return _conclude_gate(run, run.gates[0])
     if run.plan.kind == "turn":
-        return f"{turn_in_brief(run)}."
+        return Conclusion(headline := describe_turn_opinion(run), f"{headline}.")
     if run.outcome:
-        return f"{run.outcome.capitalize()}. {_verified(run)} {_progress(run)}".strip()
+        return _conclude_verification(run, run.outcome)
     if not page_count(run):
-        return "No page could be read."
-    read = f"Read {count(page_count(run), 'page')} in {count(len(run.steps), 'step')}"
-    if (review := run.judged) is None:
-        return f"{read}. {_assertions(run)}".strip()
-    findings = count(len(review.findings), "finding") if review.findings else "no findings"
-    if stopped := blocked(run):
-        findings += f", {len(stopped)} of them blocked by a second opinion"
-    caveat = "" if review.findings else coverage(run)
-    said = " ".join(filter(None, [f"{read}; {findings}.", caveat, _progress(run)]))
-    if best := next(iter(review.matches), None):
-        where = short_name(run.steps[best.step].url)
-        return f"{said} Best match, on {clip(where, 80)}: “{clip(best.quote, 240)}”"
-    return f"{said} No passage matches the objective." if run.plan.objective else said
+        return Conclusion("No page could be read", "No page could be read.")
+    review = run.judged
+    return _conclude_review(run, review) if review else _conclude_capture(run)
 
 
-def coverage(run: Run) -> str:
-    """How little a review could judge, so that finding nothing is not taken for a pass."""
-    if not ((review := run.judged) and review.unsettled):
+def page_count(run: Run) -> int:
+    """Counts the distinct pages that were read without a fault."""
+    return len({page_key(step.url) for step in run.steps if not step.fault})
+
+
+def describe_coverage(review: Review) -> str:
+    """Says how few checks were settled, so that finding nothing is not mistaken for a pass."""
+    if not review.unsettled:
         return ""
     if not (settled := len(review.checks) - len(review.unsettled)):
-        return "None of the nine checks could be settled, so this is no pass."
+        return "None of the nine checks could be settled, so this is not a pass."
     return f"Only {settled} of the nine checks could be settled."
 
 
-def suggestions(run: Run) -> tuple[str, ...]:
-    """What the operator should know, or could do, for a fuller review."""
-    sources = (
-        _premises,
-        _not_visited,
-        _missing_assets,
-        _unnamed_folder,
-        _beyond_the_grant,
-        shortfalls,
+def _conclude_gate(run: Run, gate: Gate) -> Conclusion:
+    is_diff, counts = bool(run.plan.compared), []
+    if gate.baseline_state == "compared":
+        since = "" if is_diff else " since the baseline"
+        counts.append(f"{count(len(gate.difference.regions), 'region')} changed{since}.")
+    if gate.audit:
+        blocking = count(sum(v.blocks for v in gate.audit.violations), "accessibility violation")
+        accepted = sum(v.accepted for v in gate.audit.violations)
+        counts.append(f"{blocking}, besides {accepted:,} accepted." if accepted else f"{blocking}.")
+    headline = (_DIFF_HEADLINES if is_diff else _GATE_HEADLINES)[run.outcome or "inconclusive"]
+    lead = " ".join(counts) if counts and gate.verdict != "INCONCLUSIVE" else gate.reasons[0]
+    result_summary = f"{gate.verdict}. {clip(gate.reasons[0], 300)}"
+    return Conclusion(headline, f"{headline}. {lead}", lead, result_summary)
+
+
+def _conclude_verification(run: Run, outcome: Outcome) -> Conclusion:
+    outcomes = [check.outcome for check in run.verification.checks] if run.verification else []
+    if not outcomes:
+        headline = _REPLAY_HEADLINES[outcome] if run.plan.baseline else "Nothing was checked"
+    elif outcome not in outcomes:  # A doubt about the whole run outweighs its checks.
+        headline = "The checks are inconclusive"
+    else:
+        verb = "could not be settled" if outcome == "inconclusive" else outcome
+        headline = f"{outcomes.count(outcome)} of {count(len(outcomes), 'check')} {verb}"
+    counts = _join(_count_results(run), _count_progress(run))
+    lead = "" if set(outcomes) == {outcome} else counts
+    return Conclusion(headline, f"{outcome.capitalize()}. {counts}", lead)
+
+
+def _conclude_review(run: Run, review: Review) -> Conclusion:
+    findings = count(len(review.findings), "finding") if review.findings else "no findings"
+    if blocked_findings := blocked(run):
+        findings += f", {len(blocked_findings)} of them blocked by a second opinion"
+    coverage, best_match = describe_coverage(review), ""
+    sentences = [
+        f"{_count_reading(run)}; {findings}.",
+        "" if review.findings else coverage,
+        _count_progress(run),
+    ]
+    if review.matches:
+        best = review.matches[0]
+        page = clip(short_name(run.steps[best.step].url), 80)
+        best_match = f"Best match, on {page}: “{clip(best.quote, 240)}”"
+    elif run.plan.objective:
+        sentences.append("No passage matches the objective.")
+    return Conclusion(
+        headline=(run.model_review and run.model_review.headline) or _count_changes(run, review),
+        summary=_join(*sentences),
+        lead="" if any(finding.kind != "strength" for finding in review.findings) else coverage,
+        result_summary=_join(*sentences, best_match),
     )
-    return tuple(suggestion for source in sources for suggestion in source(run))
 
 
-def _premises(run: Run) -> Iterator[str]:
-    if run.plan.goal_is_remembered:
-        yield (
-            f"This review follows the site's saved goal, “{clip(run.plan.objective or '', 200)}”. "
-            "Ask for a general review to set it aside."
-        )
-    if run.plan.is_demo:
-        who = (
-            "by a model and by rules" if run.plan.route else "by rules alone, as there is no model"
-        )
-        yield f"Mossbook is fictional. It was reviewed {who}; the verdicts are code's."
-    yield from run.verification.doubts if run.verification else ()
+def _conclude_capture(run: Run) -> Conclusion:
+    outcomes = [assertion.outcome for step in run.steps for assertion in step.assertions]
+    if not outcomes:
+        return Conclusion(f"{count(page_count(run), 'page')} read", f"{_count_reading(run)}.")
+    counts = (
+        f"{outcomes.count(o)} {word}" for o, word in OUTCOME_IN_WORDS.items() if o in outcomes
+    )
+    return Conclusion(
+        f"{outcomes.count(True)} of {count(len(outcomes), 'assertion')} met",
+        f"{_count_reading(run)}. Assertions: {', '.join(counts)}.",
+    )
 
 
-def _verified(run: Run) -> str:
+def _count_changes(run: Run, review: Review) -> str:
+    pages = count(page_count(run), "page")
+    issues = [
+        f for f in number_findings(run) if f.finding.kind != "strength" and not f.is_dismissed
+    ]
+    if changes := sum(not issue.is_blocked for issue in issues):
+        return f"{count(changes, 'thing')} to change on {pages}"
+    if issues:
+        return f"{count(len(issues), 'finding')} on {pages}, blocked by a second opinion"
+    if not review.unsettled:
+        return f"Nothing found to change on {pages}"
+    if len(review.unsettled) == len(review.checks):
+        return f"Too little could be judged on {pages}"
+    return f"Nothing found in what could be judged on {pages}"
+
+
+def _count_reading(run: Run) -> str:
+    return f"Read {count(page_count(run), 'page')} in {count(len(run.steps), 'step')}"
+
+
+def _count_results(run: Run) -> str:
     if not (verification := run.verification):
         return "Nothing was checked."
     noun, results = "check", Counter[str](check.outcome for check in verification.checks)
     if not results:
         noun = "assertion"
         results.update(each.result.replace("_", " ") for each in verification.assertions)
-    told = ", ".join(f"{number} {result}" for result, number in results.items())
+    counts = ", ".join(f"{number} {result}" for result, number in results.items())
     if created := sum(check.baseline_state == "created" for check in verification.checks):
-        told += f". {count(created, 'check')} only created a baseline, and compared no picture"
-    return f"{count(results.total(), noun)}: {told}." if results else "The plan asserts nothing."
+        counts += f". {count(created, 'check')} only created a baseline, and compared no picture"
+    return f"{count(results.total(), noun)}: {counts}." if results else "The plan asserts nothing."
 
 
-def _progress(run: Run) -> str:
+def _count_progress(run: Run) -> str:
     if not (run.history and run.history.earlier_run):
         return ""
     statuses = Counter(entry.status for entry in run.history.progress)
-    told = ", ".join(f"{statuses[s]} {s.replace('_', ' ')}" for s in _TOLD)
-    unsure = f", {statuses['not_rechecked']} not rechecked" if statuses["not_rechecked"] else ""
+    counts = [f"{statuses[status]} {status.replace('_', ' ')}" for status in _ALWAYS_COUNTED]
+    if statuses["not_rechecked"]:
+        counts.append(f"{statuses['not_rechecked']} not rechecked")
     if changed := statuses["changed"]:
-        unsure += f", {changed} changed and {'needs' if changed == 1 else 'need'} review"
-    return f"Findings since the last review: {told}{unsure}."
+        counts.append(f"{changed} changed and {'needs' if changed == 1 else 'need'} review")
+    return f"Findings since the last review: {', '.join(counts)}."
 
 
-def _not_visited(run: Run) -> Iterator[str]:
-    read = {page_key(u) for s in run.steps if not s.fault for u in (s.url, s.requested_url)}
-    misses = run.survey.misses if run.survey else ()
-    for url in run.plan.visit if run.receipt else ():
-        if page_key(url) not in read:
-            why = next((m.fault.detail for m in misses if page_key(m.url) == page_key(url)), "")
-            yield f"{short_name(url)} was asked for and not read. {why}".strip()
-
-
-def _missing_assets(run: Run) -> Iterator[str]:
-    requests = run.receipt.traffic.requests if run.receipt else ()
-    missing = [r.url for r in requests if r.kind in ("script", "stylesheet") and r.status == 404]
-    if missing:
-        is_at_hand = "/" in (run.plan.folder or "")  # a client's copy has only the folder's name
-        advice = " If they lie above this folder, scan the site's top one." if is_at_hand else ""
-        lost = count(len(missing), "script or stylesheet was", "scripts and stylesheets were")
-        yield (
-            f"{lost} not found, such as {clip(short_name(missing[0]), 100)}, so pages may not look "
-            f"as they should.{advice}"
-        )
-
-
-def _unnamed_folder(run: Run) -> Iterator[str]:
-    requests = run.receipt.traffic.requests if run.receipt else ()
-    # The scout asks for these two of its own accord, and no page looks different without them.
-    wanted = (request for request in requests if request.kind not in ("robots", "sitemap"))
-    if refused := list(dict.fromkeys(r.url for r in wanted if r.code == FOLDER_NOT_NAMED)):
-        yield (
-            f"{count(len(refused), 'file was', 'files were')} not served, such as "
-            f"{clip(short_name(refused[0]), 100)}, because a file target gets only its display "
-            "assets and the pages that it links to. To include data files and other pages, name "
-            "the folder."
-        )
-
-
-def _beyond_the_grant(run: Run) -> Iterator[str]:
-    for handoff in run.survey.handoffs if run.survey else ():
-        if handoff.grant_command:
-            yield (
-                f"Answers may also be at {clip(handoff.url, 200)}; to include that site, run "
-                f"`{handoff.grant_command}`."
-            )
-
-
-def _assertions(run: Run) -> str:
-    outcomes = [assertion.outcome for step in run.steps for assertion in step.assertions]
-    parts = [f"{outcomes.count(o)} {word}" for o, word in OUTCOME_IN_WORDS.items() if o in outcomes]
-    return f"Assertions: {', '.join(parts)}." if parts else ""
+def _join(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

@@ -1,1 +1,1 @@
-"""Rendering a report as one HTML file."""
+"""Renders a report as one HTML file."""

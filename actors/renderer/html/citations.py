@@ -1,16 +1,16 @@
-"""Citations made ready to show, and the marks that they leave on the replay's pictures."""
+"""Prepares citations for the templates, and records their highlights for the replay of steps."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from evident.actors.renderer.html.images import Album, PictureWindow
+from evident.actors.renderer.html.images import PictureWindow, ReportPictures
 from evident.evidence.capture.step import AssertionResult, Box, Step
 from evident.evidence.capture.urls import short_name, web_url
 from evident.evidence.findings.highlights import highlight
 from evident.evidence.findings.records import Citation, Finding, Match
-from evident.evidence.report.quote_source import source_of
+from evident.evidence.report.quote_source import describe_quote_source
 from evident.evidence.text.normalize import find
 
 _DECLARED = ("head", "json_ld")
@@ -18,18 +18,18 @@ _DECLARED = ("head", "json_ld")
 
 class ShownCitation(NamedTuple):
     page: str
-    anchor: str  # its mark in the replay, or else its step; empty for another run's
+    anchor: str  # of its highlight in the replay, or else of its step; empty for another run
     quote: str
     source: str
     is_code: bool
     after: str  # the control that was used to show it
-    view: PictureWindow | None
+    crop: PictureWindow | None
     number: int | None
 
 
 @dataclass
 class ReplayMark:
-    """One that no crop shows is drawn only when a link leads to it."""
+    """A highlight in the replay. Unless `is_drawn`, it appears only when a link leads to it."""
 
     anchor: str
     image: int
@@ -39,15 +39,23 @@ class ReplayMark:
     is_drawn: bool = False
 
 
-class Citer:
-    """Of one run's steps. Only this report's own run is `replayed`."""
+class CitationBuilder:
+    """Turns citations of one run's steps into `ShownCitation`s when it is called.
+
+    `replayed` is true for the report's own run, whose citations link to its steps.
+    """
 
     def __init__(
-        self, steps: Sequence[Step], pictures: Mapping[str, bytes], album: Album, *, replayed: bool
+        self,
+        steps: Sequence[Step],
+        pictures: Mapping[str, bytes],
+        shown_pictures: ReportPictures,
+        *,
+        replayed: bool,
     ) -> None:
         self._steps = steps
         self._pictures = pictures
-        self._album = album
+        self._shown_pictures = shown_pictures
         self._replayed = replayed
         self._marks: defaultdict[int, dict[tuple[int, Sequence[Box]], ReplayMark]] = defaultdict(
             dict
@@ -58,9 +66,9 @@ class Citer:
     ) -> ShownCitation:
         if isinstance(pointer, Match):
             pointer = Citation(pointer.step, pointer.element, pointer.quote)
-        step, source, view = self._steps[pointer.step], pointer.source, None
+        step, source, crop = self._steps[pointer.step], pointer.source, None
         anchor = f"step-{pointer.step}"
-        image, boxes = _placement(pointer, step)
+        image, boxes = _find_boxes(pointer, step)
         if image is not None and boxes:
             marks = self._marks[pointer.step]
             new = ReplayMark(f"{anchor}-mark-{len(marks)}", image, boxes, pointer.quote)
@@ -71,39 +79,44 @@ class Citer:
             anchor = mark.anchor
             if cropped:
                 content = self._pictures[step.images[image].path]
-                view = self._album.crop(content, boxes, _row_headers(pointer, step, image))
+                crop = self._shown_pictures.show_crop(
+                    content, boxes, _find_row_headers(pointer, step, image)
+                )
         return ShownCitation(
             page="/robots.txt" if source == "robots.txt" else page_name(step.url),
             anchor=anchor if self._replayed and source != "robots.txt" else "",
             quote=pointer.quote,
-            source=source_of(pointer, step),
+            source=describe_quote_source(pointer, step),
             is_code=source in ("json_ld", "robots.txt"),
             after=step.change.control.text if step.change and source == "page" else "",
-            view=view,
+            crop=crop,
             number=number,
         )
 
-    def most_telling_first(self, finding: Finding) -> tuple[list[Citation], int]:
-        """And how many of them it takes to show the claim. No picture shows a declaration."""
+    def order_citations(self, finding: Finding) -> tuple[list[Citation], int]:
+        """Returns the citations, best first, and how many are needed to show the finding's claim.
+
+        Pictured ones come first, unless the finding is about the page's head or JSON-LD.
+        """
         citations = finding.citations
         if citations and citations[0].source in _DECLARED:
             return sorted(citations, key=lambda c: c.source not in _DECLARED), 2
-        pictured = sorted(citations, key=lambda c: not _placement(c, self._steps[c.step])[1])
+        pictured = sorted(citations, key=lambda c: not _find_boxes(c, self._steps[c.step])[1])
         return pictured, 2 if finding.check == "information_agreement" else 1
 
-    def meeting(self, step: int, assertion: AssertionResult) -> ShownCitation | None:
-        """Where a page shows the text that an assertion expected."""
+    def cite_assertion(self, step: int, assertion: AssertionResult) -> ShownCitation | None:
+        """Returns the place where the page shows the text that an assertion expected."""
         if assertion.kind != "visible_text" or not assertion.outcome:
             return None
         expected, elements = str(assertion.expected), enumerate(self._steps[step].elements)
-        holders = (
+        containing = (
             n for n, element in elements if element.box and find(expected, element.text) >= 0
         )
-        holder = next(holders, None)
-        return None if holder is None else self(Citation(step, holder, expected))
+        element_index = next(containing, None)
+        return None if element_index is None else self(Citation(step, element_index, expected))
 
     def marks(self, step: int) -> list[ReplayMark]:
-        """Those of every citation that has been shown so far."""
+        """Returns the step's highlights for every citation that has been shown so far."""
         return sorted(self._marks[step].values(), key=lambda mark: (mark.image, mark.boxes[0].y))
 
 
@@ -112,8 +125,8 @@ def page_name(url: str) -> str:
     return "Home page" if name == "/" else name
 
 
-def short_names(urls: Iterable[str]) -> dict[str, str]:
-    """Each page by the shortest end of its path that tells it from the others."""
+def name_pages_briefly(urls: Iterable[str]) -> dict[str, str]:
+    """Names each page by the shortest end of its path that differs from the others."""
     paths = {url: tuple(page_name(url).rstrip("/").split("/")) for url in urls}
 
     def ending(path: tuple[str, ...]) -> str:
@@ -125,7 +138,7 @@ def short_names(urls: Iterable[str]) -> dict[str, str]:
     return {url: ending(path) for url, path in paths.items()}
 
 
-def _placement(citation: Citation, step: Step) -> tuple[int | None, tuple[Box, ...]]:
+def _find_boxes(citation: Citation, step: Step) -> tuple[int | None, tuple[Box, ...]]:
     if citation.link is not None and (link := step.links[citation.link]).box:
         return link.image, (link.box,)
     if citation.element is None:
@@ -134,8 +147,8 @@ def _placement(citation: Citation, step: Step) -> tuple[int | None, tuple[Box, .
     return element.image, highlight(element, citation.quote)
 
 
-def _row_headers(citation: Citation, step: Step, image: int) -> list[Box]:
-    """So that a price in a table keeps the name of its row."""
+def _find_row_headers(citation: Citation, step: Step, image: int) -> list[Box]:
+    """Returns the boxes of a cell's row headers, so that a cropped price keeps its row's name."""
     if citation.element is None or not (cell := step.elements[citation.element]).box:
         return []
     headers = (step.elements[index] for index in cell.headers)

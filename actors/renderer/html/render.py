@@ -1,4 +1,4 @@
-"""A run as one HTML file. Templates escape everything; no text of a page is ever markup."""
+"""Renders a run as one HTML file. The templates escape every value, so no text becomes markup."""
 
 import base64
 import hashlib
@@ -12,35 +12,37 @@ from typing import NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from evident.actors.renderer.html import cover
-from evident.actors.renderer.html.citations import Citer, page_name, short_names
-from evident.actors.renderer.html.image_budget import packed
-from evident.actors.renderer.html.images import Album
+from evident.actors.renderer.html.citations import CitationBuilder, name_pages_briefly, page_name
+from evident.actors.renderer.html.image_budget import fit_pictures
+from evident.actors.renderer.html.images import ReportPictures
 from evident.evidence import __version__
 from evident.evidence.answers import counts
 from evident.evidence.answers.records import Answer, Span
 from evident.evidence.findings.records import CHECKS
 from evident.evidence.llm.calls import usage
+from evident.evidence.report.build_view import build_view
 from evident.evidence.report.escape import COMMAND
-from evident.evidence.report.order import number_findings
-from evident.evidence.report.summary import coverage, page_count, suggestions
+from evident.evidence.report.summary import describe_coverage
 from evident.evidence.report.tables import Sheet
+from evident.evidence.report.view import ReportView
 from evident.evidence.run import Brand, Run, now
 from evident.evidence.text.normalize import clip, count
 
 LARGEST_BYTES = 20_000_000
-_BYTES_A_PAGE = 480_000  # so that the usual eight make a file that mail accepts
+_BYTES_A_PAGE = 480_000  # The usual eight pages then make a file that fits in an email.
 _USUAL_PAGES = 8
 _BYTES_A_LAYER = 100
-_STYLES = ("base", "cover", "findings", "evidence", "journey", "sections", "print")
+_STYLES = ("base", "cover", "findings", "citations", "steps", "sections", "print")
 
 
 class BaselineRun(NamedTuple):
+    """The earlier run that a report compares with, and the pictures that it cites there."""
+
     run: Run
     pictures: Mapping[str, bytes]
 
 
-class Inline(NamedTuple):
+class InlineAsset(NamedTuple):
     """A fixed script or stylesheet, and the hash by which the report's policy allows it."""
 
     text: Markup
@@ -48,7 +50,7 @@ class Inline(NamedTuple):
 
 
 @cache
-def templates() -> jinja2.Environment:
+def load_templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -57,80 +59,90 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"page": page_name, "clip": clip, "count_of": count, "day": _day}
+    environment.filters |= {"page": page_name, "clip": clip, "count_of": count, "day": _format_day}
     environment.globals |= {
         "questions": CHECKS,
-        "tally": counts,
-        "marked": _marked,
-        "counted": Counter,
+        "answer_counts": counts,
+        "split_at_spans": _split_at_spans,
+        "count_each": Counter,
+        "total_usage": usage,
+        "describe_coverage": describe_coverage,
         "split_at_code": COMMAND.split,
-        "style": _inline(*(f"styles/{name}.css" for name in _STYLES)),
-        "script": _inline("viewer.js"),
+        "style": _load_asset(*(f"styles/{name}.css" for name in _STYLES)),
+        "script": _load_asset("viewer.js"),
     }
     return environment
 
 
-def render(
+def render_report(
     run: Run,
     pictures: Mapping[str, bytes],
     baseline: BaselineRun | None = None,
     largest: int = LARGEST_BYTES,
 ) -> str:
-    findings, pages, viewport = number_findings(run), page_count(run), run.plan.viewport
-    album = Album(is_upright=bool(viewport and viewport.height > viewport.width))
-    aside = partial(Citer, album=album, replayed=False)
-    body = templates().get_template("report.html")
-    text = body.render(
-        run=run,
-        baseline=baseline.run if baseline else None,
-        site=cover.site_name(run),
-        headline=cover.headline(run, findings),
-        standfirst=cover.standfirst(run),
-        objective_label=cover.objective_label(run.plan),
-        coverage=coverage(run),
-        short_names=short_names(step.url for step in run.steps),
-        suggestions=suggestions(run),
-        pages=pages,
-        findings=findings,
-        numbers={each.index: each.number for each in findings},
-        feedback={f.finding: f for f in (run.history.feedback if run.history else ())},
-        usage=usage(run.model_calls),
-        album=album,
-        pictures=pictures,
-        cite=Citer(run.steps, pictures, album, replayed=True),
-        cite_earlier=aside(baseline.run.steps, baseline.pictures) if baseline else None,
-        citer_of=lambda page: aside([page], pictures),
-    )
-    file = partial(
-        templates().get_template("file.html").render,
-        title=cover.site_name(run),
+    """Returns the report in at most `largest` bytes, unless its text alone is larger."""
+    view, viewport = build_view(run), run.plan.viewport
+    shown_pictures = ReportPictures(is_upright=bool(viewport and viewport.height > viewport.width))
+    render_document = partial(
+        load_templates().get_template("document.html").render,
+        title=view.site,
         brand=run.plan.brand,
-        imprint=f"{run.plan.version} · Run {run.plan.run_id}",
-        body=Markup(text),
+        version=f"{run.plan.version} · Run {view.run_id}",
+        body=_render_body(view, run, pictures, baseline, shown_pictures),
     )
-    layers = sum(2 + len(picture.windows) for picture in album.pictures)
-    taken = len(file(embedded=()).encode()) + _BYTES_A_LAYER * (layers + 2)
-    usual = min(largest, _BYTES_A_PAGE * max(pages, _USUAL_PAGES))
-    return file(embedded=packed(album.pictures, usual - taken, largest - taken))
+    layers = sum(2 + len(picture.windows) for picture in shown_pictures.pictures)
+    taken = len(render_document(embedded=()).encode()) + _BYTES_A_LAYER * (layers + 2)
+    usual = min(largest, _BYTES_A_PAGE * max(view.page_count, _USUAL_PAGES))
+    embedded = fit_pictures(shown_pictures.pictures, usual - taken, largest - taken)
+    return render_document(embedded=embedded)
+
+
+def _render_body(
+    view: ReportView,
+    run: Run,
+    pictures: Mapping[str, bytes],
+    baseline: BaselineRun | None,
+    shown_pictures: ReportPictures,
+) -> Markup:
+    """Renders the cover and the sections. They take words from `view`, and evidence from `run`."""
+    cite_other = partial(CitationBuilder, shown_pictures=shown_pictures, replayed=False)
+    context = {
+        "view": view,
+        "run": run,
+        "baseline": baseline.run if baseline else None,
+        "finding_at": {item.index: item for item in view.findings},
+        "short_names": name_pages_briefly(step.url for step in run.steps),
+        "pictures": pictures,
+        "shown_pictures": shown_pictures,
+        "cite": CitationBuilder(run.steps, pictures, shown_pictures, replayed=True),
+        "cite_earlier": cite_other(baseline.run.steps, baseline.pictures) if baseline else None,
+        "cite_competitor": lambda page: cite_other([page], pictures),
+    }
+    # The steps show the highlights of every citation, so they are rendered after all the others.
+    sections = {
+        name: Markup(load_templates().get_template(f"sections/{name}.html").render(context))
+        for name in sorted(view.sections, key=lambda name: name == "steps")
+    }
+    return Markup(load_templates().get_template("report.html").render(context, sections=sections))
 
 
 def render_sheet(sheet: Sheet, brand: Brand) -> str:
-    body = templates().get_template("sheet.html").render(sheet=sheet, brand=brand, made_at=now())
-    file = templates().get_template("file.html")
-    return file.render(
-        title=sheet.title, brand=brand, imprint=__version__, body=Markup(body), embedded=()
+    template = load_templates().get_template
+    body = template("tables.html").render(sheet=sheet, brand=brand, made_at=now())
+    return template("document.html").render(
+        title=sheet.title, brand=brand, version=__version__, body=Markup(body), embedded=()
     )
 
 
-def _inline(*names: str) -> Inline:
+def _load_asset(*names: str) -> InlineAsset:
     folder = files(__package__).joinpath("templates")
     text = "".join(folder.joinpath(name).read_text(encoding="utf-8") for name in names)
     digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
-    return Inline(Markup(text), Markup(f"'sha256-{digest}'"))
+    return InlineAsset(Markup(text), Markup(f"'sha256-{digest}'"))
 
 
-def _marked(answer: Answer) -> Iterator[tuple[str, Span | None]]:
-    """The answer's whole text, in pieces, each with its span if it is in one."""
+def _split_at_spans(answer: Answer) -> Iterator[tuple[str, Span | None]]:
+    """Yields the answer's whole text in pieces, each with its span if it is in one."""
     at = 0
     for span in answer.spans:
         yield answer.text[at : span.start], None
@@ -139,6 +151,6 @@ def _marked(answer: Answer) -> Iterator[tuple[str, Span | None]]:
     yield answer.text[at:], None
 
 
-def _day(moment: str) -> str:
+def _format_day(moment: str) -> str:
     day = datetime.fromisoformat(moment)
     return f"{day.day} {day:%B %Y}"

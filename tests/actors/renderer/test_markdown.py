@@ -6,12 +6,13 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from evident.actors.renderer.html.citations import short_names
-from evident.actors.renderer.html.render import render
-from evident.actors.renderer.markdown import fix_list
+from evident.actors.renderer.html.citations import name_pages_briefly
+from evident.actors.renderer.html.render import render_report
+from evident.actors.renderer.markdown import render_fix_list
 from evident.evidence.capture.request_log import LoggedRequest, Traffic
 from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.gate.verdict import Sight, judged
+from evident.evidence.report.build_view import build_view
 from evident.evidence.report.escape import markdown_advice, markdown_text
 from evident.evidence.rules.registry import review
 from evident.evidence.run import Receipt, Run
@@ -30,12 +31,12 @@ def scanned(*steps, receipt=FINISHED):
 
 
 def words(run):
-    body = render(run, {}).partition("<body>")[2].partition("<footer>")[0]
+    body = render_report(run, {}).partition("<body>")[2].partition("<footer>")[0]
     return " ".join(html.unescape(re.sub("<[^>]+>", "", body)).split())
 
 
 def fixes(run):
-    return fix_list(run, with_commands=True)
+    return render_fix_list(build_view(run), with_commands=True)
 
 
 def test_a_scan_that_could_judge_nothing_does_not_read_as_clean():
@@ -53,7 +54,7 @@ def test_a_finding_names_every_page_and_leads_with_what_it_claims():
     [finding] = run.review.findings
     assert "5 more" in finding.change and len(finding.pages) == 9
     assert "All 9 pages affected /p0" in words(run) and "- `https://shop.example/p8`" in fixes(run)
-    assert re.findall("<blockquote[^>]*>([^<]*)", render(run, {}))[:2] == ["Shop", "Shop"]
+    assert re.findall("<blockquote[^>]*>([^<]*)", render_report(run, {}))[:2] == ["Shop", "Shop"]
 
 
 TRAILS = "Trailnote keeps the notes of a hike on the map where you made them."
@@ -103,5 +104,5 @@ def test_code_spans_hold_a_whole_tag_or_command_and_no_punctuation():
 
 def test_thumbnails_have_names_that_tell_their_pages_apart():
     paths = ("/", "/mod/index.html", "/a/faq", "/b/faq", "/b/terms/")
-    names = short_names(f"https://shop.example{path}" for path in paths)
+    names = name_pages_briefly(f"https://shop.example{path}" for path in paths)
     assert list(names.values()) == ["Home page", "mod/index.html", "a/faq", "b/faq", "terms"]

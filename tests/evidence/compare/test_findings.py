@@ -13,8 +13,8 @@ from evident.evidence.findings.quotes import bind_quote
 from evident.evidence.findings.records import Citation, HostReview, ModelReview
 from evident.evidence.fixes.prove_by_rule import PROOFS
 from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, signature
-from evident.evidence.report.rows import rows
 from evident.evidence.report.summary import summary
+from evident.evidence.report.view_items import list_items
 from evident.evidence.rules.registry import RULES
 from evident.evidence.run import Run
 from tests.support.runs import finding, plan, reviewed
@@ -65,12 +65,12 @@ def test_a_reworded_quote_is_changed_in_the_summary_and_the_exports_and_is_not_n
 
     first, second = read("Prices on request.", "No price"), read("Ask us for prices.")
     second = replace(second, history=history(second, first, Memory()))
-    [entry], [row] = second.history.progress, rows(second)
+    [entry], [row] = second.history.progress, list_items(second)
     assert (entry.status, entry.before.quote, entry.after.quote) == (
         "changed", "Prices on request.", "Ask us for prices.",
     )  # fmt: skip
     assert "0 fixed, 0 still open, 1 changed and needs review" in summary(second)
-    assert (row.type, row.status, row.needs_work) == ("earlier_finding", "changed", True)
+    assert (row.type, row.status, row.needs_change) == ("earlier_finding", "changed", True)
     [again] = history(read("Ask us for prices.", "No price"), second, Memory()).progress
     assert again.status == "still_open"
     about = Signature("No price")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evident.actors.renderer.html.render import render
+from evident.actors.renderer.html.render import render_report
 from evident.evidence.capture.actions import ControlIdentity, Viewport
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import Box, Control, ControlChange, Element, Word
@@ -265,7 +265,7 @@ def test_for_any_reply_every_quote_is_on_its_page_and_the_report_renders(reply):
         assert citation.step >= 0 and not page.fault and citation.quote.strip()
         assert citation.quote in (visible if citation.source == "page" else declared)
     assert all(finding.citations for finding in findings)
-    assert render(run, {}).encode()
+    assert render_report(run, {}).encode()
 
 
 PLANS = some(

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from evident.actors.renderer.csv_export import spreadsheet
-from evident.actors.renderer.markdown import fix_list
-from evident.evidence.report.escape import cell, markdown_code, markdown_text
+from evident.actors.renderer.csv_export import render_csv
+from evident.actors.renderer.markdown import render_fix_list
+from evident.evidence.report.build_view import build_view
+from evident.evidence.report.escape import csv_cell, markdown_code, markdown_text
 from evident.evidence.report.file_names import file_name
 from evident.evidence.text.normalize import one_line
 from tests.support.runs import run_saying
@@ -42,9 +43,12 @@ def structure(markdown):
 
 @pytest.mark.parametrize("text", HOSTILE)
 def test_hostile_text_in_every_field_leaves_the_fix_list_in_its_shape(text):
-    written = fix_list(run_saying(text), with_commands=True)
+    written = render_fix_list(build_view(run_saying(text)), with_commands=True)
     *shape, prose = structure(written)
-    assert tuple(shape) == structure(fix_list(run_saying("plain"), with_commands=True))[:2]
+    assert (
+        tuple(shape)
+        == structure(render_fix_list(build_view(run_saying("plain")), with_commands=True))[:2]
+    )
     assert not LINKED_BY_TRACKERS.search(prose)
     assert written.replace("\n", "").isprintable()
 
@@ -61,14 +65,16 @@ def test_markdown_reads_back_as_the_text_that_was_given(text):
 
 def test_ordinary_prose_is_left_as_it_is():
     prose = "Pro costs $24.50 (or “$29”) a month - tax & fees included, e.g. VAT: 20%!"
-    assert markdown_text(prose) == cell(prose) == prose
+    assert markdown_text(prose) == csv_cell(prose) == prose
 
 
 @pytest.mark.parametrize("text", HOSTILE)
 @pytest.mark.parametrize("separator", ",;")
 def test_no_cell_is_a_formula_whichever_separator_excel_expects(text, separator):
     def read(said):
-        table = io.StringIO(spreadsheet(run_saying(said)).decode("utf-8-sig"), newline="")
+        table = io.StringIO(
+            render_csv(build_view(run_saying(said))).decode("utf-8-sig"), newline=""
+        )
         return list(csv.reader(table, delimiter=separator))
 
     table = read(text)

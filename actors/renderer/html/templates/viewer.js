@@ -1,9 +1,9 @@
-// The replay's previous and next, and links that unfold what they lead to. Without it, every
-// step is on the page.
+// Shows the replay one step at a time, and opens collapsed sections when a link points into them.
+// Without this script, the page lists every step.
 (() => {
   const replay = document.querySelector(".replay");
   const steps = [...document.querySelectorAll(".replay .step")];
-  const thumbnails = [...document.querySelectorAll("#journey .strip a")];
+  const thumbnails = [...document.querySelectorAll("#steps .thumbnails a")];
   const controls = replay?.querySelector(".controls");
   let current = 0;
 
@@ -25,7 +25,7 @@
     const left = steps.length - 1 - current;
     const position = left ? `with ${left} more after it` : "the last";
     controls.lastElementChild.textContent = `Step ${current}, ${position}`;
-    centre(thumbnails[current], thumbnails[current].closest(".strip"));
+    centre(thumbnails[current], thumbnails[current].closest(".thumbnails"));
     const mark = steps[current].querySelector(".mark.drawn");
     if (mark) centre(mark, mark.closest(".screen"));
   }
@@ -58,7 +58,7 @@
       if (wasWithin) (steps[current].querySelector(".screen") ?? controls.children[1]).focus();
     });
   }
-  // After the browser has followed the link, which it does even if the address stays the same.
+  // The timeout lets the browser follow the link first. No hashchange fires if the hash is the same.
   addEventListener("click", ({ target }) => {
     const link = target.closest("a[href^='#']");
     if (link) setTimeout(reveal, 0, link.hash, true);

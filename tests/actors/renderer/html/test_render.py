@@ -13,7 +13,7 @@ from msgspec.structs import fields, replace
 from PIL import Image
 
 from evident.actors.browser.probe import axe_source
-from evident.actors.renderer.html.render import BaselineRun, render
+from evident.actors.renderer.html.render import BaselineRun, render_report
 from evident.actors.store import run_files
 from evident.actors.store.run_folder import run_folder
 from evident.evidence.capture.step import Box, Element
@@ -131,7 +131,7 @@ def test_markup_in_every_field_stays_text(reports, viewer, tmp_path, kind):
     run, pictures = stored(reports[kind].parent)
     earlier = run.plan.baseline and stored(reports[kind].parents[1] / run.plan.baseline)
     baseline = earlier and BaselineRun(poisoned(earlier[0]), earlier[1])
-    (file := tmp_path / "report.html").write_text(render(poisoned(run), pictures, baseline))
+    (file := tmp_path / "report.html").write_text(render_report(poisoned(run), pictures, baseline))
     report = opened(viewer, file, 360)
     assert HOSTILE in report.inner_text("main") and report.title() != "owned"
     assert report.locator("img, [onerror], a:not([href^='#'])").count() == 0
@@ -179,7 +179,7 @@ def test_the_replay_works_by_keyboard_and_every_step_shows_without_it(reports, v
         viewer.keyboard.press(key)
         seen += shown()
     assert seen == [f"step-{number}" for number in (0, 1, 2, 2, 1, 0, 0)]
-    assert viewer.get_attribute("#journey .strip [aria-current]", "href") == "#step-0"
+    assert viewer.get_attribute("#steps .thumbnails [aria-current]", "href") == "#step-0"
 
     plain = viewer.context.browser.new_page(java_script_enabled=False)
     plain.goto(reports["review"].as_uri())
@@ -195,7 +195,7 @@ def test_three_actions_lead_and_the_rest_fold_until_a_link_or_a_printer_needs_th
     kinds = ("strength", "observed", "hypothesis", "observed", "observed")
     findings = tuple(replace(first, kind=kind, title=f"Title {n}") for n, kind in enumerate(kinds))
     run = replace(run, model_review=replace(run.model_review, findings=findings))
-    (file := tmp_path / "report.html").write_text(render(run, pictures))
+    (file := tmp_path / "report.html").write_text(render_report(run, pictures))
     viewer.goto(file.as_uri())
     assert viewer.locator(".first bdi").all_inner_texts() == ["Title 1", "Title 2", "Title 3"]
     assert viewer.locator("#finding-2 .pin:visible").all_text_contents() == ["2", "2"]
@@ -265,15 +265,15 @@ def test_heavy_pages_blur_to_fit_while_the_cited_words_stay_sharp(evident, serve
     assert sum(map(len, pictures.values())) > 4_000_000 > path.stat().st_size
     assert len({step.url for step in run.steps}) == 8
 
-    (small := tmp_path / "small.html").write_text(render(run, pictures, largest=250_000))
+    (small := tmp_path / "small.html").write_text(render_report(run, pictures, largest=250_000))
     assert small.stat().st_size <= 250_000
     report = opened(viewer, small)
-    assert report.locator(".album g:has(image)").count() == len(set(pictures.values()))
+    assert report.locator(".embedded-pictures g:has(image)").count() == len(set(pictures.values()))
     assert "were reduced to keep" in report.inner_text("footer")
     match = report.locator("#matches figure").first
     assert_on_the_words(match.locator(".shot"), match.locator(".highlight"))
 
-    bare = render(run, pictures, largest=1)
+    bare = render_report(run, pictures, largest=1)
     assert "data:image" not in bare and "left out" in bare and TARGET in bare
 
 
@@ -303,7 +303,7 @@ def test_a_highlight_covers_the_quoted_words_and_not_their_paragraph(evident, se
 
 def test_back_returns_to_where_the_reader_was(reports, viewer):
     link = opened(viewer, reports["review"]).locator("#findings .where a").first
-    viewer.locator("#journey .strip a").last.click()
+    viewer.locator("#steps .thumbnails a").last.click()
     viewer.locator(".screen:focus").wait_for()
     link.scroll_into_view_if_needed()
     was = viewer.evaluate("scrollY")

@@ -1,0 +1,250 @@
+"""Builds the `ReportView` of a run. Every format reads that view instead of judging the run."""
+
+from collections.abc import Iterator, Sequence
+
+from evident.evidence.answers.counts import caveats, in_brief
+from evident.evidence.findings.records import CHECKS, Review
+from evident.evidence.gate.records import Gate
+from evident.evidence.report.file_names import name_site
+from evident.evidence.report.notes import list_notes
+from evident.evidence.report.run_kinds import KINDS, KindPresentation, get_view_kind
+from evident.evidence.report.second_opinion import findings_in_brief, standings
+from evident.evidence.report.summary import conclude_run, page_count
+from evident.evidence.report.view import (
+    AiAnswersSummary,
+    Badge,
+    IncompleteNotice,
+    LabelledText,
+    ReportItem,
+    ReportSection,
+    ReportView,
+    RetestAdvice,
+    WrittenReview,
+)
+from evident.evidence.report.view_items import list_items
+from evident.evidence.run import Plan, Run
+from evident.evidence.text.normalize import clip, count
+
+# With these faults the pages were captured, and only the model's part of the review is missing.
+_MODEL_FAULTS = frozenset({
+    "daily_ceiling", "model_calls_exhausted", "model_failed", "model_gone", "model_key_unset",
+    "model_not_allowed", "model_reply_invalid", "model_timeout", "planning_failed",
+    "review_partial", "tokens_exhausted",
+})  # fmt: skip
+
+
+def build_view(run: Run) -> ReportView:
+    plan, review, kind = run.plan, run.judged, get_view_kind(run.plan)
+    presentation, conclusion = KINDS[kind], conclude_run(run)
+    items, incomplete = list_items(run), _explain_incomplete(run)
+    unsettled = tuple(_list_unsettled(review)) if review and page_count(run) else ()
+    gate = run.gates[0] if plan.kind == "gate" and run.outcome else None
+    return ReportView(
+        run_id=plan.run_id,
+        kind=kind,
+        kind_label=presentation.label,
+        created_at=plan.created_at,
+        site=name_site(plan, keep_www=True),
+        url=plan.url,
+        folder=plan.folder,
+        compared=plan.compared,
+        goal=_describe_goal(plan, presentation),
+        change=plan.change_context,
+        prepared_by=plan.brand.name,
+        headline=conclusion.headline,
+        lead=conclusion.lead,
+        summary=conclusion.summary if run.receipt or run.steps else "No step has finished yet.",
+        outcome=run.outcome,
+        verdict=_get_verdict(run, gate) if gate else None,
+        reasons=gate.reasons if gate else (),
+        badges=tuple(_list_badges(run, review, presentation)),
+        incomplete=incomplete,
+        reviews=tuple(_list_written_reviews(run)),
+        second_opinion=findings_in_brief(run) if run.receipt else "",
+        opinion_coverage=_describe_opinion_coverage(run),
+        model_coverage=_describe_model_coverage(run),
+        items=items,
+        no_items=_explain_no_items(run, items, is_partial=bool(incomplete or unsettled)),
+        unsettled=unsettled,
+        tasks=tuple(_list_tasks(run)),
+        progress=tuple(_list_progress(run)),
+        matches=tuple(_list_matches(run, review)) if review else (),
+        ai_answers=_summarize_ai_answers(run),
+        notes=list_notes(run),
+        brand_warning=plan.brand.trouble,
+        retest=_advise_retest(run, presentation),
+        step_count=len(run.steps),
+        page_count=page_count(run),
+        quotes_site=bool(run.steps or any(each.url for each in run.gates)),
+        sections=_choose_sections(run, review, presentation),
+    )
+
+
+def _get_verdict(run: Run, gate: Gate) -> str:
+    """Returns the gate's verdict, unless it passed in a run that did not complete."""
+    return "INCONCLUSIVE" if run.outcome == "inconclusive" else gate.verdict
+
+
+def _is_site_review(run: Run) -> bool:
+    """Tells whether the run is a scan whose pages the rules have judged."""
+    return bool(run.plan.kind == "scan" and run.review and page_count(run))
+
+
+def _choose_sections(
+    run: Run, review: Review | None, presentation: KindPresentation
+) -> tuple[ReportSection, ...]:
+    history, verification, model_review = run.history, run.verification, run.model_review
+    has_matches = _is_site_review(run) and run.plan.objective
+    # Findings that someone wrote for this site matter more than a keyword match. Rules' do not.
+    has_written_findings = run.host_review or (model_review and model_review.findings)
+    conditions: list[tuple[ReportSection, object]] = [
+        ("since_last_review", history and history.earlier_run),
+        ("check_results", verification and verification.checks),
+        ("replayed_assertions", verification and verification.assertions),
+        ("assertions", presentation.lists_assertions and any(s.assertions for s in run.steps)),
+        ("gates", run.gates),
+        ("best_matches", has_matches and not has_written_findings),
+        ("findings", review and page_count(run)),
+        ("best_matches", has_matches and has_written_findings),
+        ("buyer_tasks", model_review and model_review.journeys),
+        ("turn_opinions", run.plan.kind == "turn"),
+        ("steps", presentation.reads_pages and run.steps),
+        ("review_checks", _is_site_review(run)),
+        ("ai_answers", run.context and run.context.is_answered),
+        ("competitors", run.competitors),
+        ("remembered_facts", history and history.facts),
+        ("scope_and_method", presentation.reads_pages or run.steps),
+    ]
+    return tuple(section for section, is_shown in conditions if is_shown)
+
+
+def _describe_goal(plan: Plan, presentation: KindPresentation) -> LabelledText | None:
+    text = plan.objective or presentation.default_goal
+    if not (text and presentation.goal_label):
+        return None
+    # A saved test has the title of its finding, which may no longer be true.
+    return LabelledText("What had been found" if plan.test_id else presentation.goal_label, text)
+
+
+def _list_badges(
+    run: Run, review: Review | None, presentation: KindPresentation
+) -> Iterator[Badge]:
+    if run.outcome:
+        yield Badge(run.outcome.capitalize(), run.outcome)
+    if (receipt := run.receipt) and (receipt.fault or not run.outcome):
+        state = receipt.state.replace("_", " ").capitalize()
+        yield Badge(state, "inconclusive" if receipt.fault else "passed")
+    if presentation.reads_pages:
+        yield Badge(f"{count(page_count(run), 'page')} read")
+    if review:
+        yield Badge(count(len(review.findings), "finding"))
+        if _is_site_review(run) and review.unsettled:
+            settled = len(review.checks) - len(review.unsettled)
+            yield Badge(f"{settled} of {len(review.checks)} checks settled")
+        if run.model_review:
+            yield Badge(f"Reviewed by {clip(run.model_review.model, 60) or 'a model'}")
+        if run.host_review:
+            yield Badge("Reviewed by the calling agent")
+        if not (run.model_review or run.host_review):
+            yield Badge(
+                "Judged by rules alone" if run.plan.route else "By rules alone, with no model"
+            )
+    if run.plan.mobile:
+        yield Badge("At phone size")
+
+
+def _explain_incomplete(run: Run) -> IncompleteNotice | None:
+    if not (run.receipt and (fault := run.receipt.fault)):
+        return None
+    if fault.code in _MODEL_FAULTS:
+        return IncompleteNotice(fault.state, "This review is incomplete.", fault.detail)
+    consequence = "This report covers only the steps that finished." if page_count(run) else ""
+    return IncompleteNotice(fault.state, "This run did not finish.", fault.detail, consequence)
+
+
+def _explain_no_items(run: Run, items: Sequence[ReportItem], *, is_partial: bool) -> str:
+    if is_partial or run.outcome == "inconclusive" or any(item.is_blocked for item in items):
+        return "Nothing is listed, but this is not a pass."
+    return "This run found nothing in what it looked at."
+
+
+def _list_written_reviews(run: Run) -> Iterator[WrittenReview]:
+    checked = "Code checked that each quote is on its page, but not the conclusions drawn from it."
+    if (model := run.model_review) and (model.headline or model.standfirst or model.summary):
+        dropped = " They may mention something that was dropped." if model.dropped else ""
+        caveat = f"The headline and summary are the model's words.{dropped} {checked}"
+        yield WrittenReview(model.headline, model.standfirst, model.summary, caveat)
+    if run.host_review:
+        caveat = f"The summary is in the agent's words. {checked}"
+        yield WrittenReview("", run.host_review.summary, "", caveat)
+
+
+def _describe_opinion_coverage(run: Run) -> str:
+    if not (run.hearings and (statuses := standings(run))):
+        return ""
+    return (
+        f"{len(statuses) - statuses.count('unread')} of {count(len(statuses), 'finding')} had a "
+        "second opinion from a model that saw only the finding and its evidence."
+    )
+
+
+def _describe_model_coverage(run: Run) -> str:
+    if not (run.model_review and (fit := run.model_review.fit).left_out):
+        return ""
+    read = fit.passages - sum(fit.left_out.values())
+    return f"The model read {read:,} of {count(fit.passages, 'passage')}, chosen by relevance."
+
+
+def _list_unsettled(review: Review) -> Iterator[LabelledText]:
+    for result in review.unsettled:
+        outcome = "not judged" if result.outcome == "unavailable" else result.outcome
+        yield LabelledText(outcome, CHECKS[result.check].name, result.detail)
+
+
+def _list_tasks(run: Run) -> Iterator[LabelledText]:
+    for task in run.model_review.journeys if run.model_review else ():
+        yield LabelledText(task.outcome.replace("_", " "), task.task)
+
+
+def _list_progress(run: Run) -> Iterator[LabelledText]:
+    for entry in run.history.progress if run.history else ():
+        if entry.status != "still_open":
+            status = "changed, needs review" if entry.status == "changed" else entry.status
+            yield LabelledText(status.replace("_", " "), entry.title, entry.detail)
+
+
+def _list_matches(run: Run, review: Review) -> Iterator[LabelledText]:
+    for match in review.matches:
+        where = filter(None, [match.context, clip(run.steps[match.step].url, 500)])
+        yield LabelledText(" · ".join(where), match.quote)
+
+
+def _summarize_ai_answers(run: Run) -> AiAnswersSummary:
+    if not (run.receipt and (answers := run.context)):
+        return AiAnswersSummary()
+    why_incomplete = answers.detail if answers.state == "incomplete" else ""
+    if not answers.is_answered:
+        return AiAnswersSummary(why_incomplete=why_incomplete)
+    names = ", ".join(competitor.name for competitor in answers.competitors if competitor.page)
+    return AiAnswersSummary(in_brief(answers), names, caveats(answers)[0], why_incomplete)
+
+
+def _advise_retest(run: Run, presentation: KindPresentation) -> RetestAdvice | None:
+    plan, instruction, command = run.plan, presentation.retest, ""
+    if not instruction:
+        return None
+    if presentation.retests_by_replay:
+        target = (plan.test_id or plan.baseline or plan.run_id)[:8]
+        saved = " --saved" if plan.test_id else ""
+        command = f'evident verify {target}{saved} --change "what you changed"'
+    elif plan.kind == "gate" and run.gates:
+        gate = run.gates[0]
+        if gate.approve_command and gate.difference.regions:
+            instruction += " If you intended the changes, make this run's picture the baseline:"
+            command = f"{gate.approve_command} --only visual"
+    test = "it meets the item's “Done when”" if plan.kind == "scan" else "the problem is gone"
+    for_client = (
+        f"After each edit, open the page in a browser and check that {test}. Then ask for this "
+        "run to be repeated."
+    )
+    return RetestAdvice(instruction, command, for_client)

@@ -1,0 +1,79 @@
+"""Notes about what limited a run, and what the operator could do to get a fuller review."""
+
+from collections.abc import Iterator
+
+from evident.evidence.capture.request_log import FOLDER_NOT_NAMED
+from evident.evidence.capture.urls import page_key, short_name
+from evident.evidence.report.second_opinion import shortfalls
+from evident.evidence.run import Run
+from evident.evidence.text.normalize import clip, count
+
+
+def list_notes(run: Run) -> tuple[str, ...]:
+    """Returns the notes that reports show, which JSON results call `suggestions`."""
+    return (
+        *_note_assumptions(run),
+        *_note_unread_pages(run),
+        *_note_missing_assets(run),
+        *_note_unserved_files(run),
+        *_note_other_sites(run),
+        *shortfalls(run),
+    )
+
+
+def _note_assumptions(run: Run) -> Iterator[str]:
+    if run.plan.goal_is_remembered:
+        yield (
+            f"This review follows the site's saved goal, “{clip(run.plan.objective or '', 200)}”. "
+            "Ask for a general review to ignore it."
+        )
+    if run.plan.is_demo:
+        who = (
+            "by a model and by rules" if run.plan.route else "by rules alone, as there is no model"
+        )
+        yield f"Mossbook is fictional. It was reviewed {who}, and code decided each check."
+    yield from run.verification.doubts if run.verification else ()
+
+
+def _note_unread_pages(run: Run) -> Iterator[str]:
+    read = {page_key(u) for s in run.steps if not s.fault for u in (s.url, s.requested_url)}
+    misses = run.survey.misses if run.survey else ()
+    for url in run.plan.visit if run.receipt else ():
+        if page_key(url) not in read:
+            why = next((m.fault.detail for m in misses if page_key(m.url) == page_key(url)), "")
+            yield f"{short_name(url)} was asked for and not read. {why}".strip()
+
+
+def _note_missing_assets(run: Run) -> Iterator[str]:
+    requests = run.receipt.traffic.requests if run.receipt else ()
+    missing = [r.url for r in requests if r.kind in ("script", "stylesheet") and r.status == 404]
+    if missing:
+        has_path = "/" in (run.plan.folder or "")  # A client's copy has only the folder's name.
+        advice = " If they are outside this folder, scan the site's top folder." if has_path else ""
+        lost = count(len(missing), "script or stylesheet was", "scripts and stylesheets were")
+        yield (
+            f"{lost} not found, such as {clip(short_name(missing[0]), 100)}, so pages may not look "
+            f"as they should.{advice}"
+        )
+
+
+def _note_unserved_files(run: Run) -> Iterator[str]:
+    requests = run.receipt.traffic.requests if run.receipt else ()
+    # The crawler requests these two by itself, and no page looks different without them.
+    wanted = (request for request in requests if request.kind not in ("robots", "sitemap"))
+    if refused := list(dict.fromkeys(r.url for r in wanted if r.code == FOLDER_NOT_NAMED)):
+        yield (
+            f"{count(len(refused), 'file was', 'files were')} not served, such as "
+            f"{clip(short_name(refused[0]), 100)}, because a file target gets only its display "
+            "assets and the pages that it links to. To include data files and other pages, name "
+            "the folder."
+        )
+
+
+def _note_other_sites(run: Run) -> Iterator[str]:
+    for handoff in run.survey.handoffs if run.survey else ():
+        if handoff.grant_command:
+            yield (
+                f"Answers may also be at {clip(handoff.url, 200)}; to include that site, run "
+                f"`{handoff.grant_command}`."
+            )

@@ -1,0 +1,179 @@
+"""`ReportView`: what a run came to, in the words that every format shows.
+
+`build_view.py` makes it. The HTML report, the Markdown fix list, the CSV export and the terminal
+only lay it out. It travels to the CLI over the socket, so this module imports nothing heavy.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+# These are the kinds of run, plus "diff" for a gate that only compares two pictures.
+ViewKind = Literal["scan", "browse", "observe", "verify", "check", "gate", "diff", "turn"]
+ItemType = Literal[
+    "finding", "earlier_finding", "check", "assertion", "gate", "region", "violation",
+    "unverified", "turn", "run",
+]  # fmt: skip
+ReportSection = Literal[
+    "since_last_review", "check_results", "replayed_assertions", "assertions", "gates",
+    "best_matches", "findings", "buyer_tasks", "turn_opinions", "steps", "review_checks",
+    "ai_answers", "competitors", "remembered_facts", "scope_and_method",
+]  # fmt: skip
+_NEEDS_NO_CHANGE = ("strength", "dismissed", "passed", "unchanged", "accepted", "no_objection")
+
+
+class ItemLocation(Struct, frozen=True):
+    page: str
+    selector: str = ""
+    quote: str = ""
+    source: str = ""  # where the quote is from, unless it is visible text
+    after: str = ""  # the control that was used to show the quote
+
+
+class ReportItem(Struct, frozen=True, omit_defaults=True):
+    """One numbered result, such as a finding, a check or a changed region."""
+
+    type: ItemType
+    status: str  # a finding's kind, or another item's outcome
+    title: str
+    locations: tuple[ItemLocation, ...] = ()
+    detail: str = ""
+    number: int = 0  # counts from 1, and is the same in every format
+    id: str = ""  # a finding's, which is the same in every run of the site
+    index: int = 0  # the position of a finding or a check among those that the run stores
+    author: str = "rule"
+    priority: str = ""
+    check: str = ""
+    change: str = ""
+    wording: str = ""  # what the page should say
+    acceptance: str = ""
+    second_opinion: str = ""
+    objections: tuple[str, ...] = ()
+    pages: tuple[str, ...] = ()  # every page that is affected
+    targets: tuple[str, ...] = ()  # every address that does not load
+    expected: str = ""  # the value that an assertion looked for
+    difference: str = ""  # how a replayed assertion compares with the first run
+    is_top: bool = False  # whether it is one of the findings to act on first
+    is_strength: bool = False
+    is_routine: bool = False  # whether it went as expected, so that a short listing may omit it
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.status == "blocked"
+
+    @property
+    def needs_change(self) -> bool:
+        return not (self.is_blocked or self.status in _NEEDS_NO_CHANGE)
+
+    @property
+    def is_failed_gate(self) -> bool:
+        return self.type == "gate" and self.status == "failed"
+
+
+class LabelledText(Struct, frozen=True):
+    label: str
+    text: str
+    detail: str = ""
+
+
+class Badge(Struct, frozen=True):
+    """A short fact about the run, such as "3 pages read"."""
+
+    text: str
+    tone: Literal["passed", "failed", "inconclusive", ""] = ""
+
+
+class IncompleteNotice(Struct, frozen=True):
+    """Says why the run did not complete."""
+
+    state: str
+    title: str
+    detail: str
+    consequence: str = ""
+
+
+class WrittenReview(Struct, frozen=True):
+    """The words that a model or the calling agent wrote about the site as a whole."""
+
+    headline: str
+    lead: str
+    detail: str
+    caveat: str  # says whose words they are, and what code has checked
+
+
+class AiAnswersSummary(Struct, frozen=True):
+    summary: str = ""  # empty if there are no answers
+    competitors: str = ""
+    caveat: str = ""
+    why_incomplete: str = ""
+
+
+class RetestAdvice(Struct, frozen=True):
+    """Says how to confirm that the edits worked."""
+
+    instruction: str
+    command: str  # completes the instruction, if that does not end in a full stop
+    for_client: str  # replaces both for a reader who does not have Evident
+
+
+class ReportView(Struct, frozen=True, kw_only=True):
+    run_id: str
+    kind: ViewKind
+    kind_label: str
+    created_at: str
+    site: str
+    url: str
+    folder: str | None
+    compared: tuple[str, ...]  # the names of the two pictures of a diff
+    goal: LabelledText | None
+    change: str  # what the operator said had been changed
+    prepared_by: str
+
+    headline: str
+    lead: str  # adds to the headline, and may be empty
+    summary: str  # replaces both where there is room for only one line
+    outcome: str | None  # of a run that checks something
+    verdict: str | None  # of a gate or a diff
+    reasons: tuple[str, ...]  # for the verdict
+    badges: tuple[Badge, ...]
+    incomplete: IncompleteNotice | None
+    reviews: tuple[WrittenReview, ...]  # the model's, then the agent's
+    second_opinion: str  # counts the findings by what the verifiers said
+    opinion_coverage: str  # says how many findings the verifiers read
+    model_coverage: str  # says how much the model read, if it could not read everything
+
+    items: tuple[ReportItem, ...]
+    no_items: str  # what to say if no item needs a change
+    unsettled: tuple[LabelledText, ...]  # the review's checks that could not be decided
+    tasks: tuple[LabelledText, ...]  # the buyer's tasks, each labelled with its outcome
+    progress: tuple[LabelledText, ...]  # findings that are new, fixed or changed
+    matches: tuple[LabelledText, ...]  # quotes, each labelled with its heading and page
+    ai_answers: AiAnswersSummary
+
+    notes: tuple[str, ...]  # Evident's own sentences, in which `commands` are in backticks
+    brand_warning: str  # for the operator only, so no file includes it
+    retest: RetestAdvice | None
+    step_count: int
+    page_count: int
+    quotes_site: bool  # whether any text in the view may come from the site
+    sections: tuple[ReportSection, ...]  # of the HTML report, in order
+
+    def items_of(self, item_type: ItemType) -> list[ReportItem]:
+        return [item for item in self.items if item.type == item_type]
+
+    @property
+    def findings(self) -> list[ReportItem]:
+        return self.items_of("finding")
+
+    @property
+    def to_change(self) -> list[ReportItem]:
+        """Leaves out a failed gate, because its regions and violations are items themselves."""
+        return [item for item in self.items if item.needs_change and not item.is_failed_gate]
+
+    @property
+    def blocked(self) -> list[ReportItem]:
+        return [item for item in self.items if item.is_blocked]
+
+    @property
+    def to_keep(self) -> list[ReportItem]:
+        return [item for item in self.items if not (item.needs_change or item.is_blocked)]

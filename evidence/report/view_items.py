@@ -1,0 +1,203 @@
+"""Turns a run's findings, checks, assertions and gate results into one list of numbered items."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from evident.evidence.capture.assertions import OUTCOME_IN_WORDS
+from evident.evidence.capture.step import Step
+from evident.evidence.findings.records import CHECKS, Citation
+from evident.evidence.gate.records import OUTCOMES, Gate
+from evident.evidence.gate.verdict import failures
+from evident.evidence.report.order import number_findings
+from evident.evidence.report.quote_source import describe_quote_source
+from evident.evidence.report.run_kinds import KINDS, get_view_kind
+from evident.evidence.report.second_opinion import describe_turn_opinion
+from evident.evidence.report.view import ItemLocation, ReportItem
+from evident.evidence.run import Run
+from evident.evidence.second_opinion.records import standing
+from evident.evidence.verify.records import Checked, Replayed
+
+_ASSERTION_STATUS = {True: "passed", False: "failed", None: "inconclusive"}
+
+
+def list_items(run: Run) -> tuple[ReportItem, ...]:
+    """Returns the items in reading order. Findings come first, so that they keep their numbers."""
+    kind, verification = get_view_kind(run.plan), run.verification
+    checks = verification.checks if verification else ()
+    replayed = verification.assertions if verification else ()
+    items = (
+        *_list_findings(run),
+        *(_describe_check(run, index, check) for index, check in enumerate(checks)),
+        *(_describe_replayed(run, assertion) for assertion in replayed),
+        *(_list_assertions(run.steps) if KINDS[kind].lists_assertions else ()),
+        *(item for gate in run.gates for item in _list_gate_results(gate, run.plan.compared)),
+        *([_describe_turn(run)] if kind == "turn" else ()),
+        *_list_changed_findings(run),
+    )
+    return tuple(replace(item, number=number) for number, item in enumerate(items, 1))
+
+
+def _list_findings(run: Run) -> Iterator[ReportItem]:
+    for each in number_findings(run):
+        finding = each.finding
+        yield ReportItem(
+            "finding",
+            "dismissed" if each.is_dismissed else "blocked" if each.is_blocked else finding.kind,
+            finding.title,
+            tuple(dict.fromkeys(_locate(run.steps, cited) for cited in finding.citations)),
+            finding.why,
+            id=each.id,
+            index=each.index,
+            author=finding.author,
+            priority=finding.priority,
+            check=CHECKS[finding.check].name,
+            change=finding.change,
+            wording=finding.wording,
+            acceptance=finding.acceptance,
+            second_opinion=each.opinion_in_words,
+            objections=_describe_objections(run, each.index),
+            pages=finding.pages,
+            targets=finding.targets,
+            is_top=each.is_top,
+            is_strength=finding.kind == "strength",
+        )
+
+
+def _list_changed_findings(run: Run) -> Iterator[ReportItem]:
+    """Lists the earlier findings that were neither raised again nor proved to be fixed."""
+    for entry in run.history.with_status("changed") if run.history else ():
+        locations = (_locate(run.steps, entry.after),) if entry.after else ()
+        detail = entry.detail + (f" It had cited “{entry.before.quote}”." if entry.before else "")
+        yield ReportItem("earlier_finding", "changed", entry.title, locations, detail, id=entry.id)
+
+
+def _describe_turn(run: Run) -> ReportItem:
+    return ReportItem(
+        "turn",
+        standing(run.opinions_on(None)),
+        describe_turn_opinion(run),
+        author="model",
+        objections=_describe_objections(run, None),
+    )
+
+
+def _describe_objections(run: Run, index: int | None) -> tuple[str, ...]:
+    return tuple(
+        f"{o.severity} from {o.verifier}: {o.reason}" + (o.quote and f" (“{o.quote}”)")
+        for o in run.objections_to(index)
+    )
+
+
+def _locate(steps: Sequence[Step], citation: Citation) -> ItemLocation:
+    step, selector = steps[citation.step], ""
+    if citation.link is not None:
+        selector = step.links[citation.link].selector
+    elif citation.element is not None:
+        selector = step.elements[citation.element].selector
+    after = step.change.control.text if step.change and citation.source == "page" else ""
+    source = describe_quote_source(citation, step)
+    return ItemLocation(step.url, selector, citation.quote, source, after)
+
+
+def _describe_check(run: Run, index: int, check: Checked) -> ReportItem:
+    if check.after:
+        location = _locate(run.steps, check.after)
+    elif run.plan.checks:
+        asked = run.plan.checks[index]
+        location = ItemLocation(
+            asked.page, asked.selector, check.found, after=", ".join(asked.open)
+        )
+    else:  # The name of a saved test's check already includes its page.
+        location = ItemLocation("", quote=check.found)
+    # The demo names a check after its finding, and that title is no longer true once it passes.
+    is_fixed = run.plan.is_demo and check.finding is not None and check.outcome == "passed"
+    return ReportItem(
+        "check",
+        check.outcome,
+        f"Fixed: {check.name}" if is_fixed else check.name,
+        (location,) if location.page or location.quote else (),
+        check.detail,
+        index=index,
+        wording=check.expected,
+        is_routine=check.outcome == "passed" and check.baseline_state != "created",
+    )
+
+
+def _describe_replayed(run: Run, each: Replayed) -> ReportItem:
+    status = "inconclusive" if each.result == "incomparable" else _ASSERTION_STATUS[each.after]
+    if each.result == "unchanged" and status == "failed" and run.outcome != "failed":
+        status = "unchanged"  # A scan only recorded this assertion, and did not require it.
+    is_still_failing = each.result == "unchanged" and status == "failed"
+    locations: tuple[ItemLocation, ...] = ()
+    if each.shown_after:
+        locations = (_locate(run.steps, each.shown_after),)
+    elif each.after_step is not None:
+        locations = (ItemLocation(run.steps[each.after_step].url),)
+    before, after = OUTCOME_IN_WORDS[each.before], OUTCOME_IN_WORDS[each.after]
+    return ReportItem(
+        "assertion",
+        status,
+        _name_assertion(each.step, each.kind, each.expected),
+        locations,
+        f"Before: {before}. After: {after}. {each.detail}".strip(),
+        expected=str(each.expected),
+        difference="unchanged, and not met" if is_still_failing else each.result.replace("_", " "),
+        is_routine=each.result == "unchanged" and not is_still_failing,
+    )
+
+
+def _list_assertions(steps: Sequence[Step]) -> Iterator[ReportItem]:
+    for number, step in enumerate(steps):
+        for each in step.assertions:
+            yield ReportItem(
+                "assertion",
+                _ASSERTION_STATUS[each.outcome],
+                _name_assertion(number, each.kind, each.expected),
+                (ItemLocation(step.url),),
+                step.fault.detail if step.fault else "",
+                expected=str(each.expected),
+            )
+
+
+def _name_assertion(step: int, kind: str, expected: str | bool | int) -> str:
+    return f"Step {step}, {kind.replace('_', ' ')}: {expected}"
+
+
+def _list_gate_results(gate: Gate, compared: Sequence[str]) -> Iterator[ReportItem]:
+    """Lists the verdict last, so that each region keeps the number that its picture shows."""
+
+    def locate(*selectors: str) -> tuple[ItemLocation, ...]:
+        return tuple(ItemLocation(gate.url, each) for each in selectors or ("",) if gate.url)
+
+    def name_criteria(criteria: Sequence[str]) -> str:
+        return f"WCAG {', '.join(criteria)}" if criteria else ""
+
+    for region in gate.difference.regions:
+        where = f"At {region.x}, {region.y} ({region.width} × {region.height} px)."
+        yield ReportItem("region", "changed", region.description, locate(*region.elements), where)
+    for violation in gate.audit.violations if gate.audit else ():
+        yield ReportItem(
+            "violation",
+            "failed" if violation.blocks else "accepted" if violation.accepted else "advisory",
+            violation.rule,
+            locate(violation.selector),
+            violation.message,
+            priority=violation.impact,
+            check=name_criteria(violation.criteria),
+        )
+    for unverified in gate.audit.unverified if gate.audit else ():
+        yield ReportItem(
+            "unverified",
+            "inconclusive",
+            unverified.rule,
+            locate(unverified.selector),
+            unverified.reason,
+            check=name_criteria(unverified.criteria),
+        )
+    title = f"{' and '.join(compared)}, compared" if compared else f"Gate “{gate.spec.name}”"
+    # The gate's first reasons repeat the regions and violations that are listed above.
+    other_reasons = gate.reasons[len(failures(gate.difference, gate.audit)) :]
+    yield ReportItem(
+        "gate", OUTCOMES[gate.verdict], title, locate(gate.spec.selector), " ".join(other_reasons)
+    )
