@@ -1,4 +1,7 @@
-"""Which findings are new, fixed, changed and still open. Only a rule or a test proves a fix."""
+"""Working out which findings are new, fixed, changed and still open since the last review.
+
+Only a rule or a saved test proves a fix.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,8 +14,8 @@ from evident.evidence.compare.finding_ids import assign_finding_ids, inherit_ids
 from evident.evidence.findings.highlights import best_pictured
 from evident.evidence.findings.matches import find_matches
 from evident.evidence.fixes.locate_finding import Recheck
-from evident.evidence.fixes.prove_by_rule import doubt_of_rules
-from evident.evidence.fixes.prove_by_test import SourcedTest, proving_tests
+from evident.evidence.fixes.prove_by_rule import explain_missing_proof
+from evident.evidence.fixes.prove_by_test import SourcedTest, find_proving_tests
 from evident.evidence.history.records import FactSeen, Feedback, FindingProgress, History
 from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, signature
 from evident.evidence.run import Run
@@ -25,18 +28,23 @@ _MOST_FACTS = 12
 def history(
     run: Run, earlier: Run | None, memory: Memory, tests: Sequence[SourcedTest] = ()
 ) -> History:
+    """Compares a run with the site's last review (`earlier`) and with its memory."""
     progress = (
-        _add_ids(run, earlier, tuple(_progress(run, earlier, memory, tests))) if earlier else ()
+        _add_ids(run, earlier, tuple(_compare_findings(run, earlier, memory, tests)))
+        if earlier
+        else ()
     )
     return History(
         earlier_run=earlier.plan.run_id if earlier else None,
         earlier_at=earlier.plan.created_at if earlier else "",
         progress=progress,
-        unsettled=tuple(_unsettled(run, progress, earlier)) if earlier else (),
-        facts=tuple(_seen(fact, run.steps) for fact in memory.of_kind("fact")[:_MOST_FACTS]),
+        unsettled=tuple(_list_undecided(run, progress, earlier)) if earlier else (),
+        facts=tuple(
+            _look_for_fact(fact, run.steps) for fact in memory.of_kind("fact")[:_MOST_FACTS]
+        ),
         feedback=tuple(
-            Feedback(number, item.value, item.dismisses)
-            for number, finding in enumerate(run.findings)
+            Feedback(index, item.value, item.dismisses)
+            for index, finding in enumerate(run.findings)
             for item in memory.of_kind("finding_disposition")
             if item.about and item.about.matches(signature(finding, run.steps))
         ),
@@ -44,27 +52,27 @@ def history(
     )
 
 
-def _progress(
+def _compare_findings(
     run: Run, earlier: Run, memory: Memory, tests: Sequence[SourcedTest]
 ) -> Iterator[FindingProgress]:
     before = earlier.findings
     was = {n: signature(f, earlier.steps) for n, f in enumerate(before) if f.kind != "strength"}
-    carried: set[int] = set()
-    for number, finding in enumerate(run.findings):
+    raised_again: set[int] = set()
+    for index, finding in enumerate(run.findings):
         if finding.kind != "strength":
             now = signature(finding, run.steps)
-            carried.update(same := [n for n in was if was[n].matches(now)])
-            is_known = same or any(old.matches(now) for old in _carried_by(earlier))
+            raised_again.update(same := [n for n in was if was[n].matches(now)])
+            is_known = same or any(old.matches(now) for old in _undecided_in(earlier))
             yield FindingProgress(
                 status="still_open" if is_known else "new",
                 title=finding.title,
-                finding=number,
+                finding=index,
                 earlier_finding=next(iter(same), None),
             )
     recheck = Recheck(earlier, run)
-    for number in sorted(was.keys() - carried):
-        entry = _not_raised_again(number, earlier, recheck, tests)
-        if not (entry.status == "changed" and _is_dismissed(was[number], memory)):
+    for index in sorted(was.keys() - raised_again):
+        entry = _judge_absent_finding(index, earlier, recheck, tests)
+        if not (entry.status == "changed" and _is_dismissed(was[index], memory)):
             yield entry
 
 
@@ -78,7 +86,7 @@ def _add_ids(
         for finding, finding_id in zip(earlier.findings, old_ids, strict=True)
         if finding.kind != "strength"
     ]
-    kept = inherit_ids(run, run.findings, [*known, *_carried_by(earlier)])
+    kept = inherit_ids(run, run.findings, [*known, *_undecided_in(earlier)])
     ids = assign_finding_ids(run, kept)
 
     def id_of(entry: FindingProgress) -> str:
@@ -88,25 +96,26 @@ def _add_ids(
 
 
 def _is_dismissed(finding: Signature, memory: Memory) -> bool:
-    views = (
+    feedback = (
         i for i in memory.of_kind("finding_disposition") if i.about and i.about.matches(finding)
     )
-    latest = max(views, key=lambda item: item.recorded_at, default=None)
+    latest = max(feedback, key=lambda item: item.recorded_at, default=None)
     return bool(latest and latest.dismisses)
 
 
-def _not_raised_again(
-    number: int, earlier: Run, recheck: Recheck, tests: Sequence[SourcedTest]
+def _judge_absent_finding(
+    index: int, earlier: Run, recheck: Recheck, tests: Sequence[SourcedTest]
 ) -> FindingProgress:
-    finding = earlier.findings[number]
-    entry = FindingProgress(status="not_rechecked", title=finding.title, earlier_finding=number)
+    """Decides whether an earlier finding is fixed, has only changed, or was not rechecked."""
+    finding = earlier.findings[index]
+    entry = FindingProgress(status="not_rechecked", title=finding.title, earlier_finding=index)
     try:
         recheck.pages(finding)
         reworded = recheck.reworded(finding)
-        doubt = doubt_of_rules(finding, earlier, recheck)
+        doubt = explain_missing_proof(finding, earlier, recheck)
     except Undecidable as reason:
         return replace(entry, detail=str(reason))
-    proving = proving_tests(number, earlier, recheck, tests) if doubt else ()
+    proving = find_proving_tests(index, earlier, recheck, tests) if doubt else ()
     if doubt and not (proving or reworded or finding.rule):
         detail = "It was not raised again, and its quotes are still on their pages."
         return replace(entry, detail=detail)
@@ -122,20 +131,24 @@ def _not_raised_again(
     )
 
 
-def _carried_by(run: Run) -> tuple[Signature, ...]:
+def _undecided_in(run: Run) -> tuple[Signature, ...]:
     return run.history.unsettled if run.history else ()
 
 
-def _unsettled(run: Run, progress: Sequence[FindingProgress], earlier: Run) -> Iterator[Signature]:
-    """What this run did not settle, so that the next one does not take it for new."""
+def _list_undecided(
+    run: Run, progress: Sequence[FindingProgress], earlier: Run
+) -> Iterator[Signature]:
+    """Yields the earlier findings that this run left undecided, so they are not new next time."""
     for entry in progress:
         if entry.status in ("changed", "not_rechecked") and entry.earlier_finding is not None:
             yield signature(earlier.findings[entry.earlier_finding], earlier.steps, entry.id)
     read = {page_key(step.url) for step in run.steps if not step.fault}
-    yield from (s for s in _carried_by(earlier) if any(page not in read for page, _ in s.passages))
+    yield from (
+        s for s in _undecided_in(earlier) if any(page not in read for page, _ in s.passages)
+    )
 
 
-def _seen(fact: MemoryItem, steps: Sequence[Step]) -> FactSeen:
+def _look_for_fact(fact: MemoryItem, steps: Sequence[Step]) -> FactSeen:
     match = next(iter(find_matches(f"{fact.key.replace('_', ' ')} {fact.value}", steps)), None)
     ours, theirs = (
         {(amount.unit, amount.value) for amount in amounts_in(text)}

@@ -17,17 +17,17 @@ from evident.evidence.verify.normalize_captures import FIRST_COLLECTOR, first_co
 from evident.evidence.verify.records import Change, Outcome, Replayed, Verification, overall
 
 
-class _Seen(NamedTuple):
+class _NumberedStep(NamedTuple):
     number: int
     step: Step
 
-    def holding(self, text: str) -> Citation | None:
+    def cite(self, text: str) -> Citation | None:
         bound = bind_quote([self.step], 0, text)
         if isinstance(bound, Unbound) or bound[0].element is None:
             return None
         return replace(bound[0], step=self.number)
 
-    def in_place_of(self, other: "_Seen", cited: Citation) -> Citation | None:
+    def in_place_of(self, other: "_NumberedStep", cited: Citation) -> Citation | None:
         return in_its_place(other.step, cited.element, self.number, self.step)
 
 
@@ -38,27 +38,31 @@ def compared(
     steps: Sequence[Step],
     after: Sequence[int | str],
 ) -> Verification:
-    """For each of the script's steps: its number in each run, or why the replay has none."""
+    """Compares each assertion's outcome in the baseline and in the replay.
+
+    `before` and `after` have the number of each of the script's steps in the two runs. For a step
+    that the replay lacks, `after` has the reason.
+    """
     assertions = []
     is_from_first_collector = baseline.plan.collector <= FIRST_COLLECTOR
     written: list[Sequence[AnyAssertion]] = [step.assertions for step in script.steps]
-    for place, (wanted, was, now) in enumerate(zip(written, before, after, strict=True)):
-        old = None if was is None else _Seen(was, baseline.steps[was])
-        new = None if isinstance(now, str) else _Seen(now, steps[now])
+    for position, (wanted, was, now) in enumerate(zip(written, before, after, strict=True)):
+        old = None if was is None else _NumberedStep(was, baseline.steps[was])
+        new = None if isinstance(now, str) else _NumberedStep(now, steps[now])
         fault = new.step.fault if new else None
         why = now if isinstance(now, str) else fault.detail if fault else ""
-        for turn, assertion in enumerate(wanted):
-            outcomes = [seen.step.assertions[turn].outcome if seen else None for seen in (old, new)]
+        for nth, assertion in enumerate(wanted):
+            outcomes = [seen.step.assertions[nth].outcome if seen else None for seen in (old, new)]
             if new and assertion.kind == "visible_text" and is_from_first_collector:
-                outcomes[0] = _as_far_as_known(str(assertion.expected), outcomes, new.step)
+                outcomes[0] = _comparable_outcome(str(assertion.expected), outcomes, new.step)
             shown = (
-                _shown(str(assertion.expected), old, new)
+                _cite_in_both(str(assertion.expected), old, new)
                 if assertion.kind == "visible_text"
                 else (None, None)
             )
             assertions.append(
                 Replayed(
-                    step=place if was is None else was,
+                    step=position if was is None else was,
                     kind=assertion.kind,
                     expected=assertion.expected,
                     before=outcomes[0],
@@ -75,18 +79,18 @@ def compared(
     return Verification(overall(verdicts), assertions=tuple(assertions))
 
 
-def _as_far_as_known(text: str, outcomes: Sequence[bool | None], now: Step) -> bool | None:
-    """The baseline's outcome, or None if it differs only because pages are now read differently."""
+def _comparable_outcome(text: str, outcomes: Sequence[bool | None], now: Step) -> bool | None:
+    """Returns the baseline's outcome, or None if only a newer collector made it differ."""
     before, after = outcomes
     would_be = find(as_read(text), as_read(first_collectors_text(now))) >= 0
     return None if before != after and before == would_be else before
 
 
-def _shown(
-    text: str, old: _Seen | None, new: _Seen | None
+def _cite_in_both(
+    text: str, old: _NumberedStep | None, new: _NumberedStep | None
 ) -> tuple[Citation | None, Citation | None]:
-    """The text where it is, and in the other run whatever stands in its place."""
-    before, after = (seen and seen.holding(text) for seen in (old, new))
+    """Cites the text in the run that has it, and what is in its place in the other run."""
+    before, after = (seen and seen.cite(text) for seen in (old, new))
     if old and new and before and not after:
         after = new.in_place_of(old, before)
     elif old and new and after and not before:
@@ -101,7 +105,10 @@ def _change(before: bool | None, after: bool | None) -> Change:
 
 
 def _outcome(assertion: Replayed, *, is_scan: bool) -> Outcome | None:
-    """A scan only notes where its links led and what its controls did; nobody wanted those met."""
+    """Returns what an assertion adds to the verdict, if anything.
+
+    A scan's assertions only record what its links and controls did, so they pass if unchanged.
+    """
     if is_scan and assertion.before is None and assertion.after_step is not None:
         return None
     if assertion.after is None:

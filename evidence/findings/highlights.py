@@ -1,4 +1,4 @@
-"""Where a quote is in a run's pictures."""
+"""Finding where a quote is in a run's pictures."""
 
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -14,37 +14,37 @@ Pointer = TypeVar("Pointer", Citation, Match)
 
 
 def highlight(element: Element, quote: str) -> tuple[Box, ...]:
-    """A box for each line of the quoted words; the element's own, if its words are not placed."""
+    """Returns a box for each line of the quote, or the element's box if it has no word boxes."""
     if element.box is None:
         return ()
     start = max(find(quote, element.text), 0)
-    first = _letters(element.text[:start])
-    last = first + _letters(quote)
-    # A stylesheet can add letters, or change their number, and then no word is where we count it.
-    if sum(word.letters for word in element.words) != _letters(element.text):
+    first = _count_letters(element.text[:start])
+    last = first + _count_letters(quote)
+    # A stylesheet can add or change letters, and then counting letters finds the wrong words.
+    if sum(word.letters for word in element.words) != _count_letters(element.text):
         return (element.box,)
     lines: list[Box] = []
-    for word in _between(element.words, first, last):
+    for word in _words_between(element.words, first, last):
         if not (box := word.box.within(element.box)):
             continue
-        if lines and _continues(lines[-1], box):
+        if lines and _continues_line(lines[-1], box):
             box = lines.pop().joined(box)
         lines.append(box)
     return tuple(lines)
 
 
-def unpictured(judged: Review, steps: Sequence[Step]) -> list[tuple[int, int]]:
-    """The steps and elements that lead a match or a finding, and are in no picture."""
-    leading: list[Match | Citation] = [
-        *judged.matches[:3],
-        *(c for f in judged.findings for c in f.citations[:2]),
+def unpictured(review: Review, steps: Sequence[Step]) -> list[tuple[int, int]]:
+    """Returns the (step, element) of each main match or citation that is in no picture."""
+    main: list[Match | Citation] = [
+        *review.matches[:3],
+        *(c for f in review.findings for c in f.citations[:2]),
     ]
-    places = ((pointer.step, pointer.element) for pointer in leading)
+    places = ((pointer.step, pointer.element) for pointer in main)
     return [(s, e) for s, e in places if e is not None and steps[s].elements[e].image is None]
 
 
 def best_pictured(pointer: Pointer, steps: Sequence[Step]) -> Pointer:
-    """The same element in another capture of the same page, if only that one pictures it."""
+    """Moves a pointer with no picture to a capture of the same page that pictures its element."""
     if pointer.element is None or (wanted := steps[pointer.step].elements[pointer.element]).box:
         return pointer
     page = page_key(steps[pointer.step].url)
@@ -60,11 +60,11 @@ def with_best_pictures(finding: Finding, steps: Sequence[Step]) -> Finding:
     return replace(finding, citations=tuple(best_pictured(c, steps) for c in finding.citations))
 
 
-def _letters(text: str) -> int:
+def _count_letters(text: str) -> int:
     return len("".join(text.split()))
 
 
-def _between(words: Sequence[Word], first: int, last: int) -> Iterator[Word]:
+def _words_between(words: Sequence[Word], first: int, last: int) -> Iterator[Word]:
     at = 0
     for word in words:
         if at < last and at + word.letters > first:
@@ -72,8 +72,8 @@ def _between(words: Sequence[Word], first: int, last: int) -> Iterator[Word]:
         at += word.letters
 
 
-def _continues(line: Box, word: Box) -> bool:
-    """On the same line and near it, on either side, as scripts run both ways."""
+def _continues_line(line: Box, word: Box) -> bool:
+    """Tells whether the word is next to the line on either side, as text can run both ways."""
     height = min(line.height, word.height)
     shared = min(line.bottom, word.bottom) - max(line.y, word.y)
     return shared > height / 2 and max(word.x - line.right, line.x - word.right) < 2 * height

@@ -15,6 +15,7 @@ _LONGEST_QUOTE = 900
 
 
 def find_matches(text: str | None, steps: Sequence[Step]) -> tuple[Match, ...]:
+    """Returns up to five passages, best first. Those far below the best are left out."""
     readable = {number: step for number, step in enumerate(steps) if not step.fault}
     if not (text and readable):
         return ()
@@ -27,7 +28,7 @@ def find_matches(text: str | None, steps: Sequence[Step]) -> tuple[Match, ...]:
     best: dict[str, tuple[float, int, int]] = {}
     for number, passages in pages.items():
         for index, score in passages.scores(weights).items():
-            # "Yes" is another passage in each row and column.
+            # A cell such as "Yes" is a different passage in each row and column.
             element = steps[number].elements[index]
             passage = " ".join(
                 [element.text, *(steps[number].elements[h].text for h in element.headers)]
@@ -49,7 +50,7 @@ def find_matches(text: str | None, steps: Sequence[Step]) -> tuple[Match, ...]:
 
 
 def _context(step: Step, index: int) -> str:
-    """What a reader would have around a bare "$24": its labels, and the control that showed it."""
+    """Returns the labels that explain a bare "$24", and the control that showed it."""
     element = step.elements[index]
     above = [e for e in step.elements[:index] if e.landmark == element.landmark][::-1]
     card = above[:1] if len(element.text) < 40 and above and len(above[0].text) < 40 else []
@@ -63,7 +64,7 @@ def _context(step: Step, index: int) -> str:
 
 
 def _quote(objective: Objective, text: str) -> str:
-    """The whole passage, or of a very long one the part from its best sentence on."""
+    """Returns the whole passage, or for a very long one the part from its best sentence on."""
     if len(text) <= _LONGEST_QUOTE:
         return text
     parts = sentences(text)

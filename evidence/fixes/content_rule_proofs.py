@@ -1,7 +1,7 @@
 """What it takes to prove a fix for each rule about a page's content.
 
-A rule also stops firing when a flaw is reworded out of its pattern, so silence is no proof. Each
-function looks for the corrected state itself, and yields a sentence for whatever is missing.
+A rule also stops firing when a flaw is reworded out of its pattern, so that alone proves no fix.
+Each function looks for the corrected state, and yields a sentence for whatever is missing.
 """
 
 import re
@@ -13,7 +13,7 @@ from evident.evidence.capture.urls import page_key, short_name, web_url
 from evident.evidence.findings.records import Finding
 from evident.evidence.fixes.locate_finding import Recheck, says
 from evident.evidence.rules import placeholder_text
-from evident.evidence.rules.amount_statements import Fact, facts
+from evident.evidence.rules.amount_statements import Fact, extract_facts
 from evident.evidence.rules.priced_items import current_prices
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.text.amounts import amounts_in
@@ -22,7 +22,7 @@ from evident.evidence.text.normalize import clip, fold, words
 from evident.evidence.verify.link_targets import destination
 from evident.evidence.verify.records import Undecidable
 
-_STAND_IN = re.compile(
+_OTHER_PLACEHOLDERS = re.compile(
     r"\b(?:coming soon|under construction|to[ -]do|tb[acd]|to be (?:written|added|done|decided)"
     r"|placeholder|dummy|filler|sample (?:text|copy)|go(?:es)? here|(?:text|copy|content) here"
     r"|(?:your|insert) \w+(?: \w+)? here|blah|asdf\w*|x{3,}|example\.com|undefined|nan|null)\b"
@@ -58,8 +58,8 @@ _RESPELLED = 0.75  # how alike two texts are when one is the other with a few le
 
 
 def conflicting_amounts(finding: Finding, recheck: Recheck) -> Iterator[str]:
-    """Both passages must still state the fact, and state the same amount."""
-    before, now = list(facts(recheck.before)), list(facts(recheck.now))
+    """Requires that both passages still state the fact, with the same amount."""
+    before, now = list(extract_facts(recheck.before)), list(extract_facts(recheck.now))
     stated = []
     for citation in finding.citations:
         was, place = recheck.before.steps[citation.step], recheck.passage(citation, finding)
@@ -78,8 +78,8 @@ def conflicting_amounts(finding: Finding, recheck: Recheck) -> Iterator[str]:
             yield f"{name} now says “{clip(place.quote, 160)}”, which the rule cannot compare."
             return
         stated.append({fact.quantity.value for fact in new})
-        if rival := _added_amount(place.quote, was.elements[citation.element or 0].text, new[0]):
-            yield f"{name} now also gives “{rival}”."
+        if added := _added_amount(place.quote, was.elements[citation.element or 0].text, new[0]):
+            yield f"{name} now also gives “{added}”."
     if len(set().union(*stated)) > 1:
         yield "The two passages still give different amounts."
 
@@ -89,7 +89,7 @@ def _is_at(fact: Fact, url: str, quote: str) -> bool:
 
 
 def _added_amount(text: str, old_text: str, fact: Fact) -> str:
-    """Another amount of the fact's kind, unless the passage had as many before."""
+    """Returns another amount of the fact's kind, if the passage has more of them than before."""
     old, new = (
         [a for a in amounts_in(each) if (a.unit, a.period) == (kind.unit, kind.period)]
         for each in (old_text, text)
@@ -120,7 +120,7 @@ def idle_billing_choice(finding: Finding, recheck: Recheck) -> Iterator[str]:
 
 
 def broken_link(finding: Finding, recheck: Recheck) -> Iterator[str]:
-    """Each link must be gone, or lead to a page that loaded."""
+    """Requires that each link is gone, or leads to a page that loaded."""
     targets = {page_key(href) for href in finding.targets}
     for citation in finding.citations:
         if citation.link is not None:
@@ -171,27 +171,31 @@ def _key(link: Link) -> str:
 
 
 def placeholder_copy(finding: Finding, recheck: Recheck) -> Iterator[str]:
-    """The filler must be gone, and no new text may be filler in other words."""
+    """Requires that the filler is gone, and that no new text is filler in other words."""
     for was, now in recheck.pages(finding):
         old, new = _texts(recheck.before, was), _texts(recheck.now, now)
         filler = [text for text in old if placeholder_text.is_placeholder(text)]
-        marks = [mark for text in filler for mark in placeholder_text.marks_in(text)]
+        marks = [mark for text in filler for mark in placeholder_text.find_filler_marks(text)]
         for text in (text for text in new if text not in old):
-            if _is_a_stand_in(text) or _repeats_a_mark(text, marks):
+            if _is_other_placeholder(text) or _repeats_a_mark(text, marks):
                 yield f"{now.name} now says “{clip(text, 160)}”, which may be filler too."
     for citation in finding.citations:
         if says(recheck.state(citation, finding).step, citation.quote):
             yield f"“{clip(citation.quote, 160)}” is still on its page."
 
 
-def _is_a_stand_in(text: str) -> bool:
+def _is_other_placeholder(text: str) -> bool:
     said = words(text)
-    return not said or len(_LATIN.intersection(said)) > 1 or bool(_STAND_IN.search(fold(text)))
+    return (
+        not said
+        or len(_LATIN.intersection(said)) > 1
+        or bool(_OTHER_PLACEHOLDERS.search(fold(text)))
+    )
 
 
 def _repeats_a_mark(text: str, marks: list[str]) -> bool:
     said = words(text)
-    return bool(placeholder_text.marks_in(text)) or any(
+    return bool(placeholder_text.find_filler_marks(text)) or any(
         SequenceMatcher(None, " ".join(mark), " ".join(said[at : at + len(mark)])).ratio()
         >= _RESPELLED
         for mark in map(words, dict.fromkeys(marks))

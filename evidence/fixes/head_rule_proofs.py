@@ -1,6 +1,6 @@
 """What it takes to prove a fix for each rule about titles, headings and declarations.
 
-As in `content_rules`, each function yields a sentence for whatever is missing from the proof.
+As in `content_rule_proofs`, each function yields a sentence for whatever the proof lacks.
 """
 
 import re
@@ -38,19 +38,19 @@ def main_heading(page: CapturedState) -> str:
 
 
 def own_label(label: Label, finding: Finding, recheck: Recheck) -> Iterator[str]:
-    """For a label that was missing or a template's: each page must now have a real one."""
+    """Requires a real label on each page whose label was missing or came from a template."""
     for was, now in recheck.pages(finding):
         if _is_stock(text := label(now)) or _are_alike(label(was), text):
-            yield _still_lacks(label, now)
+            yield _explain_poor_label(label, now)
 
 
 def distinct_labels(label: Label, finding: Finding, recheck: Recheck) -> Iterator[str]:
-    """A number or a mark that is added to a shared label tells no page from another."""
+    """Requires a different label on each page. Adding a number or a symbol is not enough."""
     seen: dict[tuple[str, ...], CapturedState] = {}
     for _, now in recheck.pages(finding):
         said = tuple(w for w in words(label(now)) if not w.isdigit() or w in words(now.name))
         if _is_stock(label(now)):
-            yield _still_lacks(label, now)
+            yield _explain_poor_label(label, now)
         elif (other := seen.setdefault(said, now)) is not now:
             yield f"The {_name(label)}s of {other.name} and {now.name} still have the same words."
 
@@ -58,7 +58,7 @@ def distinct_labels(label: Label, finding: Finding, recheck: Recheck) -> Iterato
 def missing_heading(finding: Finding, recheck: Recheck) -> Iterator[str]:
     for _, now in recheck.pages(finding):
         if not now.step.head.main_headings or is_placeholder(main_heading(now)):
-            yield _still_lacks(main_heading, now)
+            yield _explain_poor_label(main_heading, now)
 
 
 def misleading_title(finding: Finding, recheck: Recheck) -> Iterator[str]:
@@ -80,7 +80,7 @@ def misleading_description(finding: Finding, recheck: Recheck) -> Iterator[str]:
 
 
 def declared_price(finding: Finding, recheck: Recheck) -> Iterator[str]:
-    """The JSON-LD must still give the price, and one of the two prices must have been replaced."""
+    """Requires that the JSON-LD still gives the price, and that one of the two was replaced."""
     [(was, now)], (declared, shown) = recheck.pages(finding), finding.citations
     fields = cited_fields(was.step, declared.quote)
     old, new = ([values_at(page.step, field) for field in fields] for page in (was, now))
@@ -91,7 +91,7 @@ def declared_price(finding: Finding, recheck: Recheck) -> Iterator[str]:
     if not (all(new) and shows_declared_prices(recheck.now, now)):
         yield f"The JSON-LD of {now.name} gives no price that can be matched to one on the page."
     elif old == new and left:
-        yield f"The JSON-LD of {now.name} is as it was, and the page still shows the other price."
+        yield f"The JSON-LD of {now.name} is unchanged, and the page still shows the other price."
 
 
 def declared_name(finding: Finding, recheck: Recheck) -> Iterator[str]:
@@ -115,7 +115,7 @@ def canonical_mismatch(finding: Finding, recheck: Recheck) -> Iterator[str]:
 
 
 def barred_crawlers(finding: Finding, recheck: Recheck) -> Iterator[str]:
-    """robots.txt is parsed and not matched by wording, so no bar can hide from the rule."""
+    """Requires that no bar is left. robots.txt is parsed, so rewording cannot hide one."""
     pages = {now.url.document for _, now in recheck.pages(finding)} & set(finding.pages)
     for bar in recheck.now.survey.crawler_bars:
         if pages & set(bar.urls):
@@ -135,7 +135,7 @@ def _name(label: Label) -> str:
     return label.__name__.replace("_", " ")
 
 
-def _still_lacks(label: Label, page: CapturedState) -> str:
+def _explain_poor_label(label: Label, page: CapturedState) -> str:
     if text := label(page):
         return f"The {_name(label)} of {page.name} is now “{clip(text, 80)}”, which says little."
     return f"{page.name} has no {_name(label)}."

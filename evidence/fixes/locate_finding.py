@@ -23,11 +23,13 @@ def evidence_of(run: Run) -> Site:
 
 
 class Recheck:
+    """The evidence of an earlier run (`before`) and of a later one (`now`)."""
+
     def __init__(self, earlier: Run, run: Run) -> None:
         self.before, self.now = evidence_of(earlier), evidence_of(run)
 
     def pages(self, finding: Finding) -> list[tuple[CapturedState, CapturedState]]:
-        """Each page that the finding is on, as it first loaded in the two runs."""
+        """Returns each page that the finding is on, as it first loaded in the two runs."""
         urls = (*(self.before.steps[c.step].url for c in finding.citations), *finding.pages)
         pairs = []
         for key, url in {page_key(url): url for url in urls}.items():
@@ -42,7 +44,7 @@ class Recheck:
         return pairs
 
     def state(self, citation: Citation, finding: Finding) -> CapturedState:
-        """The state of the later run that shows what the citation's step did."""
+        """Returns the state of the later run that corresponds to the citation's step."""
         was = self.before.steps[citation.step]
         if citation.source == "robots.txt" and not self.now.survey.robots_read:
             raise Undecidable("robots.txt was not read again.")
@@ -57,7 +59,7 @@ class Recheck:
         return next(state for state in self.now.states if state.number == number)
 
     def passage(self, citation: Citation, finding: Finding) -> Citation | None:
-        """The cited element, or the one that has taken its place."""
+        """Returns the cited element in the later run, or the one that has replaced it."""
         if citation.element is None:
             return None
         was, now = self.before.steps[citation.step], self.state(citation, finding)
@@ -68,7 +70,7 @@ class Recheck:
         return Citation(now.number, same[0], text) if len(same) == 1 else None
 
     def reworded(self, finding: Finding) -> list[Citation]:
-        """The citations whose words are no longer on their pages."""
+        """Returns the citations whose words are no longer on their pages."""
         return [
             citation
             for citation in finding.citations
@@ -87,13 +89,14 @@ class Recheck:
 
 
 def says(step: Step, quote: str) -> bool:
+    """Tells whether the quote is in the step's text, declarations or links."""
     declared = (text for _, text in declarations(step))
     links = (link.text or link.href for link in step.links if link.visible and link.element is None)
     return any(bind(quote, text) for text in (step.text, *step.covered_text, *declared, *links))
 
 
 def is_replaced(was: Step, now: Step, finding: Finding) -> bool:
-    """Whether none of the page's other content is left, as with a maintenance notice."""
+    """Tells whether all of the page's other content is gone, as with a maintenance notice."""
     others = _uncited(was, finding)
     return bool(others) and not others & set(_content(now))
 

@@ -1,4 +1,4 @@
-"""Asking a finding's rule whether a later run proves the fix."""
+"""Checking whether a later run has the corrected state that a finding's rule requires."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -42,9 +42,9 @@ PROOFS: dict[str, Callable[[Finding, Recheck], Iterator[str]]] = {
 _NO_RULE = "No rule or saved test shows that the new words fix it."
 
 
-def doubt_of_rules(finding: Finding, earlier: Run, recheck: Recheck) -> str:
-    """Why the rules do not prove the fix, or an empty string if they do."""
-    parts = _by_rules(finding, earlier)
+def explain_missing_proof(finding: Finding, earlier: Run, recheck: Recheck) -> str:
+    """Returns why the rules do not prove the fix, or an empty string if they do."""
+    parts = _find_rule_findings(finding, earlier)
     if not (parts and all(part.rule in PROOFS for part in parts)):
         return _NO_RULE
     for part in parts:
@@ -59,8 +59,8 @@ def doubt_of_rules(finding: Finding, earlier: Run, recheck: Recheck) -> str:
     return ""
 
 
-def _by_rules(finding: Finding, earlier: Run) -> list[Finding]:
-    """A model's finding may have absorbed those of the rules, which are proved one by one."""
+def _find_rule_findings(finding: Finding, earlier: Run) -> list[Finding]:
+    """Returns the rules' findings that this one is or restates. Each needs its own proof."""
     if finding.author == "rule":
         return [finding]
     found = earlier.review.findings if earlier.review else ()

@@ -1,4 +1,4 @@
-"""Asking the site's saved tests whether a later run proves a fix."""
+"""Checking whether the site's saved tests prove a fix in a later run."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,17 +22,21 @@ class SourcedTest(NamedTuple):
     source: Run  # the run that it was saved from
 
 
-def proving_tests(
-    number: int, earlier: Run, recheck: Recheck, tests: Sequence[SourcedTest]
+def find_proving_tests(
+    index: int, earlier: Run, recheck: Recheck, tests: Sequence[SourcedTest]
 ) -> tuple[str, ...]:
-    """The ids of an earlier finding's tests, if together they prove it fixed.
+    """Returns the ids of an earlier finding's tests, if together they prove it fixed.
 
     A test that passed while the finding was open proves nothing. All the others must pass now, and
     nothing that the finding cites may have changed without a criterion for it.
     """
-    finding = earlier.findings[number]
-    own = [t for t in tests if _is_for(number, earlier, t) and not all(_met(t, recheck.before))]
-    if not (own and all(all(_met(each, recheck.now)) for each in own)):
+    finding = earlier.findings[index]
+    own = [
+        t
+        for t in tests
+        if _is_for(index, earlier, t) and not all(_check_criteria(t, recheck.before))
+    ]
+    if not (own and all(all(_check_criteria(each, recheck.now)) for each in own)):
         return ()
     covered = {(c.kind, page_key(c.approach.url), c.was) for t in own for c in t.test.criteria}
     for subject in subjects_of(finding, earlier.steps):
@@ -44,16 +48,16 @@ def proving_tests(
     return tuple(each.test.test_id for each in own)
 
 
-def _is_for(number: int, earlier: Run, each: SourcedTest) -> bool:
+def _is_for(index: int, earlier: Run, each: SourcedTest) -> bool:
     test, source = each
     if test.finding is None:
         return False
     saved_for = source.findings[test.finding]
-    ours = signature(earlier.findings[number], earlier.steps)
+    ours = signature(earlier.findings[index], earlier.steps)
     theirs = signature(saved_for, source.steps)
     if source.plan.run_id == earlier.plan.run_id:
-        is_same = test.finding == number
-    else:  # a model words the same finding differently in each run
+        is_same = test.finding == index
+    else:  # A model words the same finding differently in each run.
         is_alike = (ours.check, set(ours.passages)) == (theirs.check, set(theirs.passages))
         is_same = ours.rule == theirs.rule and (ours.title == theirs.title or is_alike)
     if not is_same:
@@ -82,7 +86,7 @@ def _values_like(subject: FindingSubject, step: Step) -> list[str]:
             return [address_name(link.href, step.url) for link in step.links]
 
 
-def _met(each: SourcedTest, site: Site) -> list[bool]:
+def _check_criteria(each: SourcedTest, site: Site) -> list[bool]:
     criteria = each.test.criteria
     reached = [_step_of(criterion, site) for criterion in criteria]
     results = judge_criteria(criteria, each.source.steps, reached, site, each.source.plan.collector)

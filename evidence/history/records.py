@@ -1,4 +1,4 @@
-"""What a run shows when it is set beside the site's memory and its last review."""
+"""The records of a comparison between a run and the site's memory and last review."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -18,7 +18,7 @@ class FindingProgress(Struct, frozen=True, kw_only=True):
     status: ProgressStatus
     title: Prose[str]
     id: Public[str] = ""  # empty in runs that were stored before findings had ids
-    finding: Public[int | None] = None  # in this run
+    finding: Public[int | None] = None  # its index in this run
     earlier_finding: Public[int | None] = None
     detail: Prose[str] = ""
     before: Citation | None = None  # in the earlier run
@@ -37,6 +37,8 @@ class FactSeen(Struct, frozen=True):
 
 
 class Feedback(Struct, frozen=True):
+    """What the owner has said about the finding with this index."""
+
     finding: int
     value: str
     dismissed: bool

@@ -1,4 +1,4 @@
-"""What is remembered of a site, and the part of it that a scan is given."""
+"""A site's memory items, and the signatures by which a finding is recognised in another run."""
 
 import hashlib
 import re
@@ -32,7 +32,7 @@ def site_key(url: Url, folder: str | None) -> str:
 
 
 class Signature(Struct, frozen=True):
-    """What makes a finding the same one in another run, whatever its words."""
+    """What is compared to tell whether a finding in another run is the same one."""
 
     title: str
     rule: str = ""
@@ -47,20 +47,26 @@ class Signature(Struct, frozen=True):
         if self.check == other.check and self._shares_a_subject(other):
             return True
         pages = {page for page, _ in self.passages} & {page for page, _ in other.passages}
-        # One page can hold several conflicts, and any other rule makes one finding of all it sees.
+        # One page can have several conflicts, so for that rule a shared page is not enough.
         return (
             bool(pages) and self.rule == other.rule and self.rule not in ("", "conflicting_amounts")
         )
 
     def _shares_a_subject(self, other: "Signature") -> bool:
-        """Many findings cite a heading only to show where they are, so that alone is not enough."""
+        """Tells whether the two cite the same passage.
+
+        Many findings cite a heading only to show where they are, so a shared heading counts only
+        if the titles are alike too.
+        """
         shared = set(self.passages) & set(other.passages)
         if shared - {*self.headings, *other.headings}:
             return True
         if not shared or (self.rule and other.rule):
             return False
-        place = {word for passage in shared for text in passage for word in words(text)}
-        ours, theirs = (set(words(each.title)) - STOP_WORDS - place for each in (self, other))
+        context_words = {word for passage in shared for text in passage for word in words(text)}
+        ours, theirs = (
+            set(words(each.title)) - STOP_WORDS - context_words for each in (self, other)
+        )
         return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 
 
@@ -86,11 +92,14 @@ class MemoryItem(Struct, frozen=True, kw_only=True):
     source_available: bool | None = None
     recorded_at: str
     revision: int = 1
-    about: Signature | None = None  # the finding that a disposition is of
+    about: Signature | None = None  # the finding that a disposition is about
 
     @property
     def excludes(self) -> bool:
-        """By the first word that chooses. An address is no word: dropbox.com drops nothing."""
+        """Whether a competitor is excluded, going by the first word that states a choice.
+
+        Addresses are skipped, so that dropbox.com is not read as "drop".
+        """
         choice = _CHOICE.search(_ADDRESS.sub(" ", fold(self.value)))
         return bool(choice and not choice[1])
 
@@ -117,7 +126,7 @@ class Memory(Struct, frozen=True):
         return max(items, key=lambda item: item.recorded_at).value if items else None
 
     def told(self) -> list[str]:
-        """For a reviewer, most important first."""
+        """Returns the lines that a reviewing model is given, most important first."""
         audience = self.latest("audience")
         return [
             *([f"Audience: {audience}"] if audience else []),
@@ -127,12 +136,13 @@ class Memory(Struct, frozen=True):
 
     @property
     def premises(self) -> str:
-        """Equal for as long as the goal, audience and facts are. It reveals none of them."""
+        """A hash of the goal, audience and facts, which changes when any of them does."""
         facts = sorted((item.key, item.value) for item in self.of_kind("fact"))
-        held = (self.latest("goal"), self.latest("audience"), facts)
-        return hashlib.sha256(msgspec.json.encode(held)).hexdigest()
+        premises = (self.latest("goal"), self.latest("audience"), facts)
+        return hashlib.sha256(msgspec.json.encode(premises)).hexdigest()
 
 
 def current(revisions: Iterable[MemoryItem]) -> Memory:
+    """Returns the memory that has the latest revision of each item."""
     ordered = sorted(revisions, key=lambda item: item.revision)
     return Memory(tuple({item.key: item for item in ordered}.values()))

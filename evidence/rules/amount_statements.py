@@ -1,4 +1,4 @@
-"""Statements that give a subject an amount, in a form in which they can be compared."""
+"""Extracting the statements that give a subject an amount, in a form that can be compared."""
 
 import re
 from collections import Counter
@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evident.evidence.findings.records import Citation
-from evident.evidence.rules.priced_items import Offer, current_prices, offers
+from evident.evidence.rules.priced_items import Offer, current_prices, find_offers
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.text.amounts import Quantity, measures, prices
 from evident.evidence.text.lexicon import PAGE_KINDS, STOP_WORDS
 from evident.evidence.text.normalize import clip, fold, sentences, words
+from evident.evidence.text.tokens import shorten_to_stem
 
 _LONGEST_SENTENCE = 300
-# Subjects that a site has one of, however a sentence words them.
+# A site has one of each of these, however a sentence words it.
 _TOPICS: tuple[tuple[str, re.Pattern[str], str], ...] = (
     (
         "the free trial",
@@ -29,10 +30,10 @@ _TOPICS: tuple[tuple[str, re.Pattern[str], str], ...] = (
         "money",
     ),
 )
-_NOT_TODAYS = re.compile(
+_NOT_CURRENT = re.compile(
     r"\b(?:was|were|previously|used to|until|ago|last (?:year|month)|example|for instance)\b"
 )
-# Beside a topic or a plan's name, these make the amount something else's.
+# In a sentence about a topic or a plan, these words show that the amount is for something else.
 _ANOTHER_SUBJECT = re.compile(
     r"\b(?:before|remind\w*|extend\w*|left|remaining|process\w*|appears?|reach\w*|arrives?|takes?"
     r"|issued|credited|bank|business days|extra|additional|add-on|save|off|discount\w*|students?"
@@ -58,16 +59,17 @@ _FILLERS = STOP_WORDS | set(
 
 class Fact(NamedTuple):
     subject: str  # as a finding names it
-    key: tuple[object, ...]  # equal where two facts speak of the same thing on the same terms
+    key: tuple[object, ...]  # equal for two facts about the same thing on the same terms
     quantity: Quantity
     state: CapturedState
     citation: Citation
-    about: frozenset[str] = frozenset()  # what it may be confined to; two such must overlap
+    about: frozenset[str] = frozenset()  # Words that may limit it. To conflict, these must overlap.
     is_listed: bool = False  # shown on a card or in a table, not said in a sentence
 
 
-def facts(site: Site) -> Iterator[Fact]:
-    cards = {state: offers(state) for state in site.states}
+def extract_facts(site: Site) -> Iterator[Fact]:
+    """Yields the price of each card, and each sentence that states one current amount."""
+    cards = {state: find_offers(state) for state in site.states}
     names = {
         offer.name: state.step.elements[offer.label].text
         for state in cards
@@ -75,7 +77,7 @@ def facts(site: Site) -> Iterator[Fact]:
     }
     own_words = {word for page in site.pages for word in words(page.step.title)}
     for state, listed in cards.items():
-        yield from (_listed(state, offer) for offer in listed)
+        yield from (_fact_from_offer(state, offer) for offer in listed)
         shapes = Counter(_shape(element.text) for element in state.step.elements)
         priced = {offer.element for offer in listed}
         for index, element in state.content():
@@ -88,8 +90,8 @@ def facts(site: Site) -> Iterator[Fact]:
             card = next((offer.name for offer in listed if index in offer.members), None)
             context = _Context(state, index, card, names, own_words, shapes)
             for sentence in sentences(element.text):
-                if len(sentence) <= _LONGEST_SENTENCE and not _NOT_TODAYS.search(fold(sentence)):
-                    yield from _said(sentence, context)
+                if len(sentence) <= _LONGEST_SENTENCE and not _NOT_CURRENT.search(fold(sentence)):
+                    yield from _facts_from_sentence(sentence, context)
 
 
 class _Context(NamedTuple):
@@ -101,7 +103,7 @@ class _Context(NamedTuple):
     shapes: Counter[str]  # of the page's elements
 
 
-def _listed(state: CapturedState, offer: Offer) -> Fact:
+def _fact_from_offer(state: CapturedState, offer: Offer) -> Fact:
     elements = state.step.elements
     terms = " ".join(
         e.text for e in elements[offer.element : offer.element + 2] if len(e.text) < 70
@@ -117,7 +119,7 @@ def _listed(state: CapturedState, offer: Offer) -> Fact:
     )
 
 
-def _said(sentence: str, context: _Context) -> Iterator[Fact]:
+def _facts_from_sentence(sentence: str, context: _Context) -> Iterator[Fact]:
     state, folded = context.state, fold(sentence)
     element = state.step.elements[context.element]
     current = {price.shown for price in current_prices(element)}
@@ -134,7 +136,7 @@ def _said(sentence: str, context: _Context) -> Iterator[Fact]:
     for subject, pattern, unit in _TOPICS if is_plain else ():
         found = money if unit == "money" else [a for a in amounts if a.unit == unit]
         if len(found) == 1 and pattern.search(folded) and not element.headers:
-            key = (subject, found[0].unit, scope, conditions, _own_subject(state))
+            key = (subject, found[0].unit, scope, conditions, _page_scope(state))
             # A shop has one returns policy, and a warranty for each thing that it sells.
             things = (
                 _stems(pattern.sub("", folded), found[0], plans) if "warranty" in subject else ()
@@ -155,7 +157,7 @@ def _said(sentence: str, context: _Context) -> Iterator[Fact]:
             citation,
         )
     elif len(found := [*money, *amounts]) == 1 and not element.headers:
-        # Any other subject: the same words around another amount.
+        # For any other subject, facts are compared if they have the same words around the amount.
         stems, amount = _stems(folded, found[0], plans), found[0]
         is_a_count = amount.unit not in ("time", "percent") and not money
         if (
@@ -163,24 +165,36 @@ def _said(sentence: str, context: _Context) -> Iterator[Fact]:
             or (stems and len(words(folded)) >= 5)
             or (scope and (stems or is_a_count))
         ):
-            key = (stems, amount.unit, amount.period, scope, _own_subject(state), _section(context))
+            key = (
+                stems,
+                amount.unit,
+                amount.period,
+                scope,
+                _page_scope(state),
+                _section_scope(context),
+            )
             about = frozenset() if scope else _named_heading(context)
-            yield Fact(_spoken_of(sentence, amount), key, amount, state, citation, about)
+            yield Fact(_describe_subject(sentence, amount), key, amount, state, citation, about)
 
 
 def _stems(folded: str, amount: Quantity, plans: Sequence[str]) -> frozenset[str]:
     named = {word for plan in plans for word in words(plan)}
     rest = words(folded.replace(amount.shown, " "))
-    return frozenset(word[:5] for word in rest if word not in _FILLERS and word not in named)
+    return frozenset(
+        shorten_to_stem(word) for word in rest if word not in _FILLERS and word not in named
+    )
 
 
-def _spoken_of(sentence: str, amount: Quantity) -> str:
+def _describe_subject(sentence: str, amount: Quantity) -> str:
     blanked = re.sub(re.escape(amount.shown), "…", sentence, count=1, flags=re.IGNORECASE)
     return f"“{clip(blanked.rstrip('.'), 70)}”"
 
 
 def _named_heading(context: _Context) -> frozenset[str]:
-    """Under "Laptop", "Lasts 10 hours" is about the laptop; under "FAQ", about anything."""
+    """Returns the words of the heading above, if it names a thing.
+
+    Under "Laptop", "Lasts 10 hours" is about the laptop. Under "FAQ", it may be about anything.
+    """
     above = reversed(context.state.step.elements[: context.element])
     heading = next((fold(element.text) for element in above if element.role == "heading"), "")
     is_name = len(words(heading)) <= 3 and not any(k.search(heading) for k in PAGE_KINDS.values())
@@ -198,7 +212,7 @@ def _price_of(label: str, name: str) -> str:
 
 
 def _is_its_price(folded: str, name: str, price: Quantity) -> bool:
-    """ "Pro costs $29" and "$29 a month for Pro", but not "Pro includes $50 of credit"."""
+    """Accepts "Pro costs $29" and "$29 a month for Pro", but not "Pro includes $50 of credit"."""
     at, price_at = folded.find(name), folded.find(price.shown)
     between = folded[at + len(name) : price_at] if at < price_at else folded[price_at:at]
     gives = re.search(r"\b(?:includ\w+|gets?|with|credits?|seats? (?:costs?|are))\b", between)
@@ -206,7 +220,10 @@ def _is_its_price(folded: str, name: str, price: Quantity) -> bool:
 
 
 def _plans_named(sentence: str, names: Sequence[str]) -> list[str]:
-    """ "Team" is a plan and "your team" is not, so a one-word name needs its capital or "plan"."""
+    """Returns the plans that the sentence names.
+
+    "Team" is a plan and "your team" is not, so a one-word name needs a capital or the word "plan".
+    """
     folded, capitals = fold(sentence), {fold(word) for word in re.findall(r"\b[A-Z]\w*", sentence)}
     found = [
         name
@@ -223,7 +240,7 @@ def _plans_named(sentence: str, names: Sequence[str]) -> list[str]:
 
 
 def _proper_nouns(sentence: str) -> frozenset[str]:
-    """A country or a rival named in a sentence makes it about something else."""
+    """Returns names, such as a country or a rival, which make a sentence about something else."""
     later = re.findall(r"(?<=[\w,;] )[A-Z][A-Za-z]+", sentence)
     is_title_case = len(later) > len(sentence.split()) / 2
     return frozenset() if is_title_case else frozenset(map(fold, later))
@@ -233,8 +250,8 @@ def _conditions(text: str) -> frozenset[str]:
     return frozenset(found[3] or "annual" for found in _CONDITIONS.finditer(fold(text)))
 
 
-def _own_subject(state: CapturedState) -> str:
-    """A product's or a post's page speaks of that product, or of that day."""
+def _page_scope(state: CapturedState) -> str:
+    """Returns the key of a product's or a post's page, whose facts apply only to that page."""
     is_one_of_many = re.search(
         r"/(?:products?|items?|p|shop|blog|posts?|news|articles?|changelog|releases?|releaselog"
         r"|case-stud\w+|customers|courses?|rooms?|jobs|20\d\d)/.",
@@ -244,12 +261,13 @@ def _own_subject(state: CapturedState) -> str:
     return state.key if is_one_of_many or (declares_product and "pric" not in state.key) else ""
 
 
-def _section(context: _Context) -> str:
-    """Where one page repeats a sentence under several headings, each is about its own heading."""
+def _section_scope(context: _Context) -> str:
+    """Returns a key of its own for a sentence that a page repeats under several headings."""
     shape = _shape(context.state.step.elements[context.element].text)
     is_repeated = context.shapes[shape] > 1 and not context.card
     return f"{context.state.key} {context.element}" if is_repeated else ""
 
 
 def _shape(text: str) -> str:
+    """Returns the text without numbers and plural endings, so that repeats can be counted."""
     return re.sub(r"[\d.,]+|s\b", "", text)

@@ -1,10 +1,10 @@
-"""A choice of billing period that leaves every price as it was."""
+"""The rule for a choice of billing period that changes no price."""
 
 from collections.abc import Iterator
 
 from evident.evidence.findings.records import Finding
-from evident.evidence.rules.priced_items import offers
-from evident.evidence.rules.site_evidence import Site, some
+from evident.evidence.rules.priced_items import find_offers
+from evident.evidence.rules.site_evidence import Site, limit_citations
 from evident.evidence.text.lexicon import BILLING_CHOICE
 from evident.evidence.text.normalize import clip, fold
 
@@ -15,7 +15,7 @@ def idle_billing_choice(site: Site) -> Iterator[Finding]:
         if not (change and state.is_whole and BILLING_CHOICE.search(fold(change.control.text))):
             continue
         before = next(s for s in reversed(site.states) if s.number < state.number)
-        paid = [offer for offer in offers(state) if offer.price.period and offer.price.low]
+        paid = [offer for offer in find_offers(state) if offer.price.period and offer.price.low]
         if change.outcome == "already_active" or before.step.text != state.step.text or not paid:
             continue
         label = clip(change.control.text, 40)
@@ -26,10 +26,10 @@ def idle_billing_choice(site: Site) -> Iterator[Finding]:
             check="terms_at_decision",
             priority="high",
             title=f"Choosing “{label}” changes no price",
-            why=f"On {state.name} every word reads the same before and after that choice, so a "
+            why=f"On {state.name} the text is the same before and after that choice, so a "
             "buyer cannot tell what it would cost them.",
             change="Show each plan's price for the chosen period, with the amount billed.",
             acceptance=f"After choosing “{label}”, each paid plan shows its price for that period.",
-            citations=some(map(state.cite, [paid[0].element, *chosen[:1]])),
+            citations=limit_citations(map(state.cite, [paid[0].element, *chosen[:1]])),
         )
         return

@@ -1,4 +1,4 @@
-"""What keeps crawlers from a page's content: its own declarations, robots.txt, and scripts."""
+"""The rules for what keeps crawlers from a page: its declarations, robots.txt and scripts."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,11 @@ from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.rules.site_evidence import (
     CapturedState,
     Site,
-    addresses,
-    listed,
-    named,
-    some,
-    subject,
+    begin_sentence,
+    join_names,
+    join_page_names,
+    limit_citations,
+    list_urls,
 )
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.normalize import count
@@ -41,14 +41,14 @@ def noindex(site: Site) -> Iterator[Finding]:
             rule="noindex",
             check="declared_information",
             priority="high",
-            title=f"{subject(pages, 'asks', 'ask')} to be left out of search (noindex)",
+            title=f"{begin_sentence(pages, 'asks', 'ask')} to be left out of search (noindex)",
             why="Search engines drop such a page, and so do the AI answers that draw on them.",
             change="Unless this is a preview, remove noindex from the robots meta tag or the "
-            f"X-Robots-Tag header of {named(pages)}.",
+            f"X-Robots-Tag header of {join_page_names(pages)}.",
             acceptance="On the live site, neither the head nor the headers of these pages say "
             "noindex.",
-            citations=some(c for p in pages for c in p.cite_declared(declaration(p))),
-            pages=addresses(pages),
+            citations=limit_citations(c for p in pages for c in p.cite_declared(declaration(p))),
+            pages=list_urls(pages),
         )
 
 
@@ -58,13 +58,16 @@ def canonical_mismatch(site: Site) -> Iterator[Finding]:
             rule="canonical_mismatch",
             check="declared_information",
             priority="high",
-            title=f"{subject(pages, 'declares', 'declare')} another page as canonical",
+            title=f"{begin_sentence(pages, 'declares', 'declare')} another page as canonical",
             why=f"{pages[0].name} tells crawlers that it is a copy of "
             f"{pages[0].step.head.canonical}, so they may index that page and drop this one.",
-            change=f"Point the canonical link of {named(pages)} at the page's own public address.",
+            change=f"Point the canonical link of {join_page_names(pages)} at the page's own "
+            "public address.",
             acceptance="Each of these pages has a canonical link to itself, or none.",
-            citations=some(c for p in pages for c in p.cite_declared(p.step.head.canonical)),
-            pages=addresses(pages),
+            citations=limit_citations(
+                c for p in pages for c in p.cite_declared(p.step.head.canonical)
+            ),
+            pages=list_urls(pages),
         )
 
 
@@ -96,10 +99,11 @@ def barred_crawlers(site: Site) -> Iterator[Finding]:
     if not (bars and site.pages):
         return
     answering = [bar.crawler for bar, _ in bars if bar.purpose == "answers"]
-    crawlers = listed((bar.crawler for bar, _ in bars), most=3)
-    pages = listed(short_name(url) for _, urls in bars for url in urls)
+    crawlers = join_names((bar.crawler for bar, _ in bars), most=3)
+    pages = join_names(short_name(url) for _, urls in bars for url in urls)
     effect = (
-        f"{listed(answering)} fetch pages to answer buyers' questions, so those answers will rest "
+        f"{join_names(answering)} fetch pages to answer buyers' questions, so those answers will "
+        "rely "
         "on what others say."
         if answering
         else "These gather training data, so future models learn of the site only from others. "
@@ -115,7 +119,7 @@ def barred_crawlers(site: Site) -> Iterator[Finding]:
         change="If AI answers should draw on these pages, remove the cited Disallow rules or add "
         "an Allow group for those crawlers.",
         acceptance=f"robots.txt lets {crawlers} fetch {pages}.",
-        citations=some(
+        citations=limit_citations(
             Citation(site.pages[0].number, None, quote, "robots.txt") for quote in quotes
         ),
         pages=tuple(dict.fromkeys(url for _, urls in bars for url in urls)),
@@ -137,7 +141,7 @@ def missing_from_source(site: Site) -> Iterator[Finding]:
         return text in matched, bool(prices(text))
 
     places = sorted(missing.values(), key=importance, reverse=True)
-    pages = named(state for state, _ in places)
+    pages = join_page_names(state for state, _ in places)
     yield Finding(
         rule="missing_from_source",
         check="answers_in_context",
@@ -148,14 +152,14 @@ def missing_from_source(site: Site) -> Iterator[Finding]:
         "script, so for them it is not there.",
         change="Put this text in the HTML that the server sends, by rendering it on the server or "
         "at build time.",
-        acceptance="With JavaScript off, the source of each cited page holds the cited words.",
-        citations=some(state.cite(index) for state, index in places),
-        pages=addresses(state for state, _ in places),
+        acceptance="With JavaScript off, the source of each cited page contains the cited words.",
+        citations=limit_citations(state.cite(index) for state, index in places),
+        pages=list_urls(state for state, _ in places),
     )
 
 
 def _is_a_passage(element: Element, state: CapturedState) -> bool:
-    """A price that a toggle works out is no fault, while the first one is in the source."""
+    """Tells whether an element is long enough to matter, or is a price shown before any toggle."""
     is_long = len(element.text.encode()) >= _SHORTEST_PASSAGE
     is_first_price = bool(prices(element.text)) and not state.step.altered
     return element.role in ("text", "heading", "cell") and (is_long or is_first_price)

@@ -1,4 +1,4 @@
-"""JSON-LD prices and names that differ from those a visitor sees."""
+"""The rules for JSON-LD prices and names that differ from those that a visitor sees."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from evident.evidence.capture.step import CHOICE_KINDS
 from evident.evidence.findings.records import Citation, Finding
-from evident.evidence.rules.priced_items import current_prices, offers
+from evident.evidence.rules.priced_items import current_prices, find_offers
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.lexicon import BILLING_CHOICE, STOP_WORDS
@@ -22,7 +22,7 @@ _DEEPEST = 12
 
 class _Node(NamedTuple):
     fields: dict[str, Any]
-    name: str  # its own, or that of what it is an offer for
+    name: str  # its own name, or that of the nearest node above it that has one
     source: str
 
 
@@ -32,10 +32,10 @@ def declared_price(site: Site) -> Iterator[Finding]:
         if not all(state.is_whole for state in states) or _has_untried_choices(states):
             continue
         for node in _nodes(page):
-            price = _price(node.fields.get("price"))
+            price = _parse_price(node.fields.get("price"))
             currency = _currency(node)
             declared = f"{price} {currency}".strip()
-            if not price or not (shown := _contradiction(price, currency, node.name, states)):
+            if not price or not (shown := _find_contradiction(price, currency, node.name, states)):
                 continue
             for_what = f" for {clip(node.name, 60)}" if node.name else ""
             yield Finding(
@@ -74,18 +74,18 @@ def declared_name(site: Site) -> Iterator[Finding]:
 
 
 def shows_declared_prices(site: Site, page: CapturedState) -> bool:
-    """Whether the page declares prices, and shows each of them."""
+    """Tells whether the page declares prices, and shows each of them."""
     states = site.states_of(page)
-    declared = [(_price(n.fields["price"]), n) for n in _nodes(page) if "price" in n.fields]
+    declared = [(_parse_price(n.fields["price"]), n) for n in _nodes(page) if "price" in n.fields]
     shows_a_price = any(current_prices(e) for state in states for e in state.step.elements)
     return bool(declared and shows_a_price) and not any(
-        price is None or _contradiction(price, _currency(node), node.name, states)
+        price is None or _find_contradiction(price, _currency(node), node.name, states)
         for price, node in declared
     )
 
 
 def shows_declared_name(site: Site, page: CapturedState) -> bool:
-    """Whether the page declares something for sale, and uses the name of each such thing."""
+    """Tells whether the page declares something for sale, and uses the name of each such thing."""
     names = [node.name for node in _nodes(page) if _is_sold(node) and node.fields.get("name")]
     return bool(names) and not any(_is_unseen(name, site.states_of(page)) for name in names)
 
@@ -100,14 +100,14 @@ def _currency(node: _Node) -> str:
     return str(node.fields.get("priceCurrency", "")).upper()[:3]
 
 
-def _contradiction(
+def _find_contradiction(
     price: Decimal, currency: str, name: str, states: list[CapturedState]
 ) -> Citation | None:
-    """A visible price to set against the declared one, if none agrees with it."""
+    """Returns a visible price that contradicts the declared one, unless another agrees with it."""
     named = [
         (state.cite(offer.element), offer.price)
         for state in states
-        for offer in offers(state)
+        for offer in find_offers(state)
         if re.search(rf"(?:^| ){re.escape(offer.name)}(?: plan| tier)?$", fold(name))
     ]
     shown = named or [
@@ -116,8 +116,8 @@ def _contradiction(
         for index, element in enumerate(state.step.elements)
         for found in current_prices(element)
     ]
-    folded_away = [p for state in states for c in state.step.controls for p in prices(c.hint)]
-    for visible in [*(found for _, found in shown), *folded_away]:
+    collapsed = [p for state in states for c in state.step.controls for p in prices(c.hint)]
+    for visible in [*(found for _, found in shown), *collapsed]:
         is_years_worth = visible.period == "month" and visible.low * 12 == price
         in_its_currency = visible.unit in (_SIGNS.get(currency, visible.unit), currency.lower())
         if in_its_currency and (visible.low <= price <= visible.high or is_years_worth):
@@ -126,7 +126,7 @@ def _contradiction(
 
 
 def _has_untried_choices(states: list[CapturedState]) -> bool:
-    """The declared price may be that of a size or a billing period that we did not choose."""
+    """Tells whether a size or billing period was not tried, which may have the declared price."""
     tried = {state.step.change.control.selector for state in states if state.step.change}
     return any(
         not control.active
@@ -141,13 +141,13 @@ def _has_untried_choices(states: list[CapturedState]) -> bool:
 
 
 def _nodes(page: CapturedState) -> Iterator[_Node]:
-    def walk(value: object, name: str, source: str, depth: int) -> Iterator[_Node]:
+    def visit(value: object, name: str, source: str, depth: int) -> Iterator[_Node]:
         if isinstance(value, dict):
             name = value["name"] if isinstance(value.get("name"), str) else name
             yield _Node(value, name, source)
             value = [v for key, v in value.items() if key not in ("shippingDetails", "isRelatedTo")]
         for inner in value if isinstance(value, list) and depth < _DEEPEST else ():
-            yield from walk(inner, name, source, depth + 1)
+            yield from visit(inner, name, source, depth + 1)
 
     for source in page.step.head.json_ld:
         try:
@@ -155,7 +155,7 @@ def _nodes(page: CapturedState) -> Iterator[_Node]:
             document = json.loads(source, strict=False, parse_float=str, parse_int=str)
         except (ValueError, RecursionError):
             continue
-        yield from walk(document, "", source, 0)
+        yield from visit(document, "", source, 0)
 
 
 def _is_sold(node: _Node) -> bool:
@@ -165,7 +165,7 @@ def _is_sold(node: _Node) -> bool:
     )
 
 
-def _price(value: object) -> Decimal | None:
+def _parse_price(value: object) -> Decimal | None:
     try:
         price = Decimal(value.strip("$€£ ")) if isinstance(value, str) else None
     except InvalidOperation:

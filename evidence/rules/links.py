@@ -1,4 +1,4 @@
-"""Links that lead nowhere, and links that do not say where they lead."""
+"""The rules for broken links, and for links that do not say where they lead."""
 
 import re
 from collections.abc import Iterator
@@ -7,11 +7,18 @@ from evident.evidence.capture.step import Link
 from evident.evidence.capture.urls import page_key, short_name, web_url
 from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.rules import suggested_wording
-from evident.evidence.rules.site_evidence import CapturedState, Site, addresses, listed, named, some
+from evident.evidence.rules.site_evidence import (
+    CapturedState,
+    Site,
+    join_names,
+    join_page_names,
+    limit_citations,
+    list_urls,
+)
 from evident.evidence.text.normalize import clip, count, words
 from evident.evidence.wrong_page.records import NOT_FOUND
 
-_GONE = (404, 410, 500)  # other statuses may pass, or be meant for crawlers alone
+_GONE = (404, 410, 500)  # Other errors may be temporary, or sent only to crawlers.
 _MOST_SEPARATE = 3
 _SAYS_NOTHING = re.compile(
     r"(?:(?:click|tap|go|see) )?(?:here|this|this (?:link|page)|link)|click(?: me)?"
@@ -24,11 +31,13 @@ _SAYS_NOTHING = re.compile(
 
 
 def broken_links(site: Site) -> Iterator[Finding]:
-    errors = {page_key(s.url): _error(s.status, s.is_soft_404) for s in site.survey.scouted}
-    # What a click reached outranks what a bare request got.
+    errors = {
+        page_key(s.url): _describe_error(s.status, s.is_soft_404) for s in site.survey.scouted
+    }
+    # The browser's result overrides that of a request without a browser.
     for step in site.steps:
         is_soft_404 = step.fault is not None and step.fault.code == NOT_FOUND
-        errors[page_key(step.requested_url)] = _error(step.http_status, is_soft_404)
+        errors[page_key(step.requested_url)] = _describe_error(step.http_status, is_soft_404)
     broken: dict[str, dict[str, tuple[CapturedState, int]]] = {}
     for state, number, link in _visible_links(site):
         if web_url(link.href) and errors.get(key := page_key(link.href)):
@@ -37,7 +46,7 @@ def broken_links(site: Site) -> Iterator[Finding]:
     for keys in groups:
         firsts = [next(iter(broken[key].values())) for key in keys]
         places = [place for key in keys for place in broken[key].values()]
-        targets = listed(short_name(state.step.links[number].href) for state, number in firsts)
+        targets = join_names(short_name(state.step.links[number].href) for state, number in firsts)
         state, number = firsts[0]
         text = clip(state.step.links[number].text, 50)
         yield Finding(
@@ -47,12 +56,13 @@ def broken_links(site: Site) -> Iterator[Finding]:
             title=f"Links lead to {len(keys)} pages that do not load"
             if len(keys) > 1
             else f"The link{f' “{text}”' if text else ''} leads to {errors[keys[0]]}",
-            why=f"A buyer who follows it from {named(s for s, _ in places)} gets an error page "
+            why=f"A buyer who follows it from {join_page_names(s for s, _ in places)} gets an "
+            "error page "
             f"at {targets}.",
             change=f"Restore {targets}, or point the links at the pages that replaced them.",
             acceptance="Each cited link opens the page that it names, with HTTP 200.",
-            citations=some(s.cite_link(n) for s, n in dict.fromkeys([*firsts, *places])),
-            pages=addresses(s for s, _ in places),
+            citations=limit_citations(s.cite_link(n) for s, n in dict.fromkeys([*firsts, *places])),
+            pages=list_urls(s for s, _ in places),
             targets=tuple(s.step.links[n].href for s, n in firsts),
         )
 
@@ -65,9 +75,9 @@ def empty_link_text(site: Site) -> Iterator[Finding]:
             found.setdefault((link.text, link.href), (state, link, state.cite_link(number)))
     if not found:
         return
-    texts = listed((f"“{link.text}”" for _, link, _ in found.values()), most=2)
+    texts = join_names((f"“{link.text}”" for _, link, _ in found.values()), most=2)
     first = next(iter(found.values()))[1]
-    names = suggested_wording.page_names(site)
+    names = suggested_wording.suggest_link_texts(site)
     proposals = {
         f"the link to {short_name(href)}": names.get(page_key(href), "") for _, href in found
     }
@@ -76,18 +86,19 @@ def empty_link_text(site: Site) -> Iterator[Finding]:
         check="link_meaning",
         priority="low",
         title=f"{count(len(found), 'link says', 'links say')} only {texts}",
-        why="People who skim, screen readers and crawlers all meet a link without the sentence "
+        why="People who skim, screen readers and crawlers all see a link without the sentence "
         "around it, and these words fit any destination.",
-        change=f"On {named(state for state, _, _ in found.values())}, name the destination in "
+        change=f"On {join_page_names(state for state, _, _ in found.values())}, name the "
+        "destination in "
         f"each link. “{first.text}” should say what a buyer finds at {short_name(first.href)}.",
         acceptance="Each cited link, read alone, says what it leads to.",
-        citations=some(citation for _, _, citation in found.values()),
-        wording=suggested_wording.by_place(proposals, len(proposals)),
-        pages=addresses(state for state, _, _ in found.values()),
+        citations=limit_citations(citation for _, _, citation in found.values()),
+        wording=suggested_wording.format_suggestions(proposals, len(proposals)),
+        pages=list_urls(state for state, _, _ in found.values()),
     )
 
 
-def _error(status: int | None, is_soft_404: bool) -> str:
+def _describe_error(status: int | None, is_soft_404: bool) -> str:
     if status in _GONE:
         return f"an HTTP {status} error"
     return "a “not found” page" if is_soft_404 else ""

@@ -1,4 +1,4 @@
-"""Copy that was never meant to be published."""
+"""The rule for placeholder text that was never meant to be published."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from evident.evidence.findings.records import Finding
 from evident.evidence.rules.site_evidence import (
     CapturedState,
     Site,
-    addresses,
-    named,
-    some,
-    subject,
+    begin_sentence,
+    join_page_names,
+    limit_citations,
+    list_urls,
 )
 from evident.evidence.text.normalize import fold, words
 
@@ -52,20 +52,21 @@ def placeholder_copy(site: Site) -> Iterator[Finding]:
         return
     by_page = [list(places.values()) for places in found.values()]
     pages = [places[0][0] for places in by_page]
-    # The first on each page, before the second on any.
+    # The first passage of every page is cited before the second passage of any.
     spread = sorted((p for places in by_page for p in enumerate(places)), key=lambda p: p[0])
     yield Finding(
         rule="placeholder_copy",
         check="offer_clarity",
         priority="high",
-        title=f"{subject(pages, 'shows', 'show')} placeholder copy",
-        why="Where a buyer expects to learn about the offer they find filler, and take the site "
-        "for unfinished.",
-        change=f"On {named(pages)}, replace the filler with what you offer, to whom and on what "
+        title=f"{begin_sentence(pages, 'shows', 'show')} placeholder copy",
+        why="A buyer who expects to learn about the offer finds filler, and may think that the "
+        "site is unfinished.",
+        change=f"On {join_page_names(pages)}, replace the filler with what you offer, to whom and "
+        "on what "
         "terms, or remove those sections.",
         acceptance="None of the cited passages, or any like them, is on these pages.",
-        citations=some(state.cite(index) for _, (state, index) in spread),
-        pages=addresses(pages),
+        citations=limit_citations(state.cite(index) for _, (state, index) in spread),
+        pages=list_urls(pages),
     )
 
 
@@ -73,8 +74,8 @@ def is_stock_title(title: str) -> bool:
     return bool(_STOCK_TITLE.fullmatch(fold(title)))
 
 
-def marks_in(text: str) -> list[str]:
-    """The words and phrases of a text that are typical of filler."""
+def find_filler_marks(text: str) -> list[str]:
+    """Returns the words and phrases in a text that are typical of filler."""
     folded = fold(text)
     phrases = (found[0] for pattern in (_FILLER, _LEFT_IN) for found in pattern.finditer(folded))
     return [*phrases, *sorted(_FILLER_WORDS.intersection(words(folded)))]
@@ -84,4 +85,5 @@ def is_placeholder(text: str, teaches_code: bool = False) -> bool:
     folded = fold(text)
     if _FILLER.search(folded) or len(_FILLER_WORDS.intersection(words(folded))) >= 3:
         return True
-    return not teaches_code and bool(_LEFT_IN.search(folded))  # a manual shows blanks on purpose
+    # A page that teaches code shows placeholders on purpose.
+    return not teaches_code and bool(_LEFT_IN.search(folded))

@@ -1,4 +1,4 @@
-"""The priced things on a page: a plan's card, a product's tile, a line of a price table."""
+"""Finding the priced items on a page: a plan's card, a product's tile, a row of a price table."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -30,11 +30,11 @@ class Offer(NamedTuple):
     label: int
     element: int
     price: Quantity
-    members: range  # the elements that speak of this offer
+    members: range  # the indexes of the elements that describe this offer
 
 
 def current_prices(element: Element) -> list[Quantity]:
-    """Not those struck through, and with raised cents read as cents."""
+    """Returns the prices that are not struck through, reading raised digits as cents."""
     text = element.text
     for mark in element.marks:
         if mark.kind == "struck":
@@ -44,9 +44,10 @@ def current_prices(element: Element) -> list[Quantity]:
     return prices(text)
 
 
-def offers(state: CapturedState) -> list[Offer]:
+def find_offers(state: CapturedState) -> list[Offer]:
+    """Returns each price on the page that has a name, with the elements of its card."""
     elements = state.step.elements
-    found = list(_priced(elements))
+    found = list(_find_named_prices(elements))
     starts = [*(label for _, label, _, _ in found[1:]), len(elements)]
     return [
         Offer(name, label, index, price, range(label, _card_end(elements, label, index, following)))
@@ -54,7 +55,7 @@ def offers(state: CapturedState) -> list[Offer]:
     ]
 
 
-def _priced(elements: Sequence[Element]) -> Iterator[tuple[str, int, int, Quantity]]:
+def _find_named_prices(elements: Sequence[Element]) -> Iterator[tuple[str, int, int, Quantity]]:
     previous = -1
     for index, element in enumerate(elements):
         if len(element.text) > _LONGEST_PRICE or element.role == "code":
@@ -63,10 +64,10 @@ def _priced(elements: Sequence[Element]) -> Iterator[tuple[str, int, int, Quanti
         if len(found) != 1 or _A_SENTENCE.search(fold(element.text)):
             continue
         before = fold(element.text).partition(found[0].shown)[0]
-        if own := _name(before):
+        if own := _read_name(before):
             name, label = own, index
-        elif len(words(before)) <= 2 and (at := _label(elements, index, previous)) is not None:
-            name, label = _name(elements[at].text), at
+        elif len(words(before)) <= 2 and (at := _find_label(elements, index, previous)) is not None:
+            name, label = _read_name(elements[at].text), at
         else:
             continue
         previous = index
@@ -76,19 +77,19 @@ def _priced(elements: Sequence[Element]) -> Iterator[tuple[str, int, int, Quanti
         yield name, label, index, found[0]._replace(period=found[0].period or joined.period)
 
 
-def _label(elements: Sequence[Element], index: int, previous: int) -> int | None:
+def _find_label(elements: Sequence[Element], index: int, previous: int) -> int | None:
     if heads := elements[index].headers:
-        named = [head for head in heads if _name(elements[head].text)]
-        return named[0] if len(named) == 1 else None  # with both, it is one of a grid of prices
+        named = [head for head in heads if _read_name(elements[head].text)]
+        return named[0] if len(named) == 1 else None  # With two names, it is in a grid of prices.
     near = range(index - 1, max(previous, index - _LOOK_BACK - 1), -1)
     heading = next((at for at in near if elements[at].role == "heading"), None)
-    if heading is not None and _name(elements[heading].text):
+    if heading is not None and _read_name(elements[heading].text):
         return heading
     after_heading = (at for at in near if heading is None or at > heading)
-    return next((at for at in after_heading if _name(elements[at].text, most_words=3)), None)
+    return next((at for at in after_heading if _read_name(elements[at].text, most_words=3)), None)
 
 
-def _name(text: str, most_words: int = 5) -> str:
+def _read_name(text: str, most_words: int = 5) -> str:
     name = _KIND.sub("", _NUMBERING.sub("", fold(text)).partition(". ")[0])
     is_name = (
         0 < len(words(name)) <= most_words and not _NOT_A_NAME.search(name) and not prices(name)

@@ -1,4 +1,4 @@
-"""Judging a run by rules alone. It is a pure function of the stored evidence."""
+"""The list of rules, and the review that they make from a run's stored evidence."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ from evident.evidence.rules import (
     placeholder_text,
     titles,
 )
-from evident.evidence.rules.site_evidence import Site, named
+from evident.evidence.rules.site_evidence import Site, join_page_names
 
 RULES: tuple[Callable[[Site], Iterable[Finding]], ...] = (
     conflicting_amounts.conflicting_amounts,
@@ -50,28 +50,31 @@ RULES: tuple[Callable[[Site], Iterable[Finding]], ...] = (
 )
 
 
-class Reach(NamedTuple):
+class _Coverage(NamedTuple):
     looked_for: str
-    settles: bool  # whether finding none of that answers the check's question
+    is_complete: bool  # whether the check passes if the rules find none of that
 
 
-REACH: dict[ReviewCheck, Reach] = {
-    "page_labels": Reach("missing, shared or misleading titles, descriptions and headings", True),
-    "link_meaning": Reach("link text that says nothing", True),
-    "declared_information": Reach(
+_COVERAGE: dict[ReviewCheck, _Coverage] = {
+    "page_labels": _Coverage(
+        "missing, shared or misleading titles, descriptions and headings", True
+    ),
+    "link_meaning": _Coverage("link text that says nothing", True),
+    "declared_information": _Coverage(
         "noindex, canonical links to other pages, JSON-LD that differs from the page and bars on "
         "AI crawlers",
         True,
     ),
-    "answers_in_context": Reach("passages that are missing from the page source", True),
-    "information_agreement": Reach("one subject given two prices or quantities", True),
-    "offer_clarity": Reach("placeholder copy", False),
-    "terms_at_decision": Reach("a choice of billing that changes no price", False),
-    "next_step": Reach("broken links", False),
+    "answers_in_context": _Coverage("passages that are missing from the page source", True),
+    "information_agreement": _Coverage("one subject given two prices or quantities", True),
+    "offer_clarity": _Coverage("placeholder copy", False),
+    "terms_at_decision": _Coverage("a choice of billing that changes no price", False),
+    "next_step": _Coverage("broken links", False),
 }
 
 
 def review(objective: str | None, steps: Sequence[Step], survey: Survey | None) -> Review:
+    """Returns the passages that match the objective, the rules' findings, and every check."""
     matches = tuple(best_pictured(match, steps) for match in find_matches(objective, steps))
     site = Site(steps, survey or Survey(), matches)
     found = (finding for rule in RULES for finding in rule(site) if finding.citations)
@@ -79,22 +82,22 @@ def review(objective: str | None, steps: Sequence[Step], survey: Survey | None) 
         with_best_pictures(finding, steps)
         for finding in sorted(found, key=lambda f: PRIORITIES.index(f.priority))
     )
-    return Review(matches, findings, tuple(_outcome(check, findings, site) for check in CHECKS))
+    return Review(matches, findings, tuple(_judge_check(check, findings, site) for check in CHECKS))
 
 
-def _outcome(check: ReviewCheck, findings: Sequence[Finding], site: Site) -> CheckOutcome:
+def _judge_check(check: ReviewCheck, findings: Sequence[Finding], site: Site) -> CheckOutcome:
     if found := tuple(number for number, f in enumerate(findings) if f.check == check):
         return CheckOutcome(check, "issue", findings[found[0]].title, found)
-    if not (reach := REACH.get(check)):
-        return CheckOutcome(check, "unavailable", "Rules cannot judge this; it takes a reader.")
+    if not (coverage := _COVERAGE.get(check)):
+        return CheckOutcome(check, "unavailable", "Not checked: this needs a model or an agent.")
     if not site.pages:
         return CheckOutcome(check, "inconclusive", "No page could be read.")
-    looked = f"Rules looked for {reach.looked_for}, and found none"
-    if not reach.settles:
-        return CheckOutcome(check, "inconclusive", f"{looked}. The rest takes a reader.")
+    looked = f"Rules looked for {coverage.looked_for}, and found none"
+    if not coverage.is_complete:
+        return CheckOutcome(check, "inconclusive", f"{looked}. The rest needs a model or an agent.")
     if partial := [page for page in site.pages if not page.is_whole]:
         return CheckOutcome(
-            check, "inconclusive", f"{looked}, but saw only part of {named(partial)}."
+            check, "inconclusive", f"{looked}, but saw only part of {join_page_names(partial)}."
         )
     if check == "declared_information" and not site.survey.robots_read:
         return CheckOutcome(check, "inconclusive", f"{looked}, but robots.txt was not read.")

@@ -39,11 +39,12 @@ class CapturedState:
         return self.step.is_whole
 
     def content(self) -> Iterator[tuple[int, Element]]:
+        """Yields the page's own elements with their indexes, without its navigation."""
         return ((i, e) for i, e in enumerate(self.step.elements) if e.is_own)
 
     @cached_property
     def heading(self) -> int | None:
-        """The element that a reader would take for the page's name."""
+        """The index of the heading that a reader would take for the page's name."""
         headings = [(e.level, i) for i, e in self.content() if e.role == "heading"]
         return min(headings)[1] if headings else None
 
@@ -55,7 +56,7 @@ class CapturedState:
         return Citation(self.number, None, quote, "head")
 
     def cite_declared(self, quote: str) -> list[Citation]:
-        """A declaration has no pixels, so the page that makes it is cited beside it."""
+        """Cites a declaration, and its page too, because a declaration has no picture."""
         return [self.cite_head(quote), *self.cite_itself()]
 
     def cite_link(self, number: int) -> Citation:
@@ -65,18 +66,20 @@ class CapturedState:
         return Citation(self.number, None, link.text or link.href, "link", number)
 
     def cite_itself(self) -> list[Citation]:
-        """Where to point when the fault is something that the page lacks."""
+        """Cites the page's heading or first element, for a finding about something missing."""
         first = next((index for index, _ in self.content()), 0 if self.step.elements else None)
         element = first if self.heading is None else self.heading
         return [] if element is None else [self.cite(element)]
 
 
 class Site:
+    """A run's readable steps (`states`), and each page as it first loaded (`pages`)."""
+
     def __init__(self, steps: Sequence[Step], survey: Survey, matches: Sequence[Match]) -> None:
         self.steps = steps
         self.survey = survey
         self.matches = matches
-        # A wall or an error page is not the site's content, and nothing is found about it.
+        # A wall or an error page is not the site's content, so no rule reads it.
         self.states = [
             CapturedState(number, step) for number, step in enumerate(steps) if not step.fault
         ]
@@ -90,27 +93,28 @@ class Site:
         return [state for state in self.states if state.key == page.key]
 
 
-def some(citations: Iterable[Citation]) -> tuple[Citation, ...]:
+def limit_citations(citations: Iterable[Citation]) -> tuple[Citation, ...]:
     return tuple(citations)[:MOST_CITATIONS]
 
 
-def addresses(states: Iterable[CapturedState]) -> tuple[str, ...]:
+def list_urls(states: Iterable[CapturedState]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(state.step.url for state in states))
 
 
-def named(states: Iterable[CapturedState]) -> str:
-    return listed([state.name for state in states])
+def join_page_names(states: Iterable[CapturedState]) -> str:
+    return join_names([state.name for state in states])
 
 
-def listed(names: Iterable[str], most: int = 4) -> str:
+def join_names(names: Iterable[str], most: int = 4) -> str:
+    """Joins names as "a, b and c", and counts the rest if there are too many."""
     distinct = list(dict.fromkeys(names))
     if len(distinct) > most + 1:
         distinct[most:] = [f"{len(distinct) - most} more"]
     return " and ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))
 
 
-def subject(states: Sequence[CapturedState], singular: str, plural: str) -> str:
-    """ "/pricing has" or "3 pages have"."""
+def begin_sentence(states: Sequence[CapturedState], singular: str, plural: str) -> str:
+    """Returns the start of a sentence, such as "/pricing has" or "3 pages have"."""
     return (
         f"{re.sub('^the', 'The', states[0].name)} {singular}"
         if len(states) == 1

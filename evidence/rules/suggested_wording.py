@@ -1,4 +1,4 @@
-"""Wording that a rule can propose. All of it is the site's own; with none to take, it is empty."""
+"""The wording that rules propose. It uses only the site's own words, and is empty if none fit."""
 
 import re
 from collections import Counter
@@ -16,8 +16,11 @@ _OPENING_ELEMENTS = 5
 _MOST_LINES = 4
 
 
-def titles(site: Site, pages: Sequence[CapturedState], shared: str = "") -> str:
-    """Each heading, then the site's name: the start of a `shared` title, or as declared."""
+def suggest_titles(site: Site, pages: Sequence[CapturedState], shared: str = "") -> str:
+    """Proposes each page's heading and then the site's name as its title.
+
+    The name is the start of the `shared` title, or else the one that the page declares.
+    """
 
     def title(page: CapturedState, heading: str) -> str:
         name = TITLE_SEPARATOR.split(shared)[0] or page.step.head.social.get("og:site_name", "")
@@ -26,25 +29,27 @@ def titles(site: Site, pages: Sequence[CapturedState], shared: str = "") -> str:
         return "" if proposed == page.step.title else proposed
 
     headings = _distinctive(site, _heading)
-    return by_place({p.name: title(p, headings[p]) for p in pages if p in headings}, len(pages))
+    return format_suggestions(
+        {p.name: title(p, headings[p]) for p in pages if p in headings}, len(pages)
+    )
 
 
-def headings(site: Site, pages: Sequence[CapturedState]) -> str:
+def suggest_headings(site: Site, pages: Sequence[CapturedState]) -> str:
     return _of_pages(_distinctive(site, _title_subject), pages)
 
 
-def descriptions(site: Site, pages: Sequence[CapturedState]) -> str:
+def suggest_descriptions(site: Site, pages: Sequence[CapturedState]) -> str:
     return _of_pages(_distinctive(site, _opening_sentence), pages)
 
 
-def page_names(site: Site) -> dict[str, str]:
-    """What a link to each page could say, by the page's key."""
+def suggest_link_texts(site: Site) -> dict[str, str]:
+    """Returns what a link to each page could say, by the page's key."""
     names = _distinctive(site, _title_subject) | _distinctive(site, _heading)
     return {page.key: name for page, name in names.items()}
 
 
-def by_place(proposals: Mapping[str, str], places: int) -> str:
-    """A line for each of the first few, naming its place unless there is only one."""
+def format_suggestions(proposals: Mapping[str, str], places: int) -> str:
+    """Returns the first few proposals, a line each, with their places if there are several."""
     lines = (
         text if places == 1 else f"For {at}: “{text}”" for at, text in proposals.items() if text
     )
@@ -52,11 +57,11 @@ def by_place(proposals: Mapping[str, str], places: int) -> str:
 
 
 def _of_pages(proposals: Mapping[CapturedState, str], pages: Sequence[CapturedState]) -> str:
-    return by_place({page.name: proposals.get(page, "") for page in pages}, len(pages))
+    return format_suggestions({page.name: proposals.get(page, "") for page in pages}, len(pages))
 
 
 def _distinctive(site: Site, read: Callable[[CapturedState], str]) -> dict[CapturedState, str]:
-    """Words that another page has too, or that are filler, would only move the fault."""
+    """Returns each page's text, unless it is filler or another page has the same."""
     found = {page: read(page) for page in site.pages}
     times = Counter(found.values())
     return {
@@ -67,7 +72,7 @@ def _distinctive(site: Site, read: Callable[[CapturedState], str]) -> dict[Captu
 
 
 def _heading(page: CapturedState) -> str:
-    """A lesser heading names only a part of the page."""
+    """Returns the page's only <h1>. A lower heading names only a part of the page."""
     mains = [element.text for _, element in page.content() if element.level == 1]
     return mains[0].rstrip(" ¶") if len(mains) == 1 and len(mains[0]) <= _LONGEST_LABEL else ""
 

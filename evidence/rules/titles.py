@@ -1,4 +1,4 @@
-"""Titles, descriptions and main headings that are missing, shared or misleading."""
+"""The rules for titles, descriptions and main headings that are missing, shared or misleading."""
 
 import re
 from collections import defaultdict
@@ -11,10 +11,10 @@ from evident.evidence.rules.placeholder_text import is_stock_title
 from evident.evidence.rules.site_evidence import (
     CapturedState,
     Site,
-    addresses,
-    named,
-    some,
-    subject,
+    begin_sentence,
+    join_page_names,
+    limit_citations,
+    list_urls,
 )
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.lexicon import PAGE_KINDS, STOP_WORDS
@@ -32,15 +32,17 @@ def missing_title(site: Site) -> Iterator[Finding]:
             rule="missing_title",
             check="page_labels",
             priority="medium",
-            title=f"{subject(pages, 'has', 'have')} no title",
+            title=f"{begin_sentence(pages, 'has', 'have')} no title",
             why="Search results, browser tabs and AI citations name a page by its title. Without "
             "one they show the address, or a guess.",
-            change=f"Add a <title> to {named(pages)} that names the page's subject, then the "
+            change=f"Add a <title> to {join_page_names(pages)} that names the page's subject, "
+            "then the "
             "business.",
-            wording=suggested_wording.titles(site, pages),
-            pages=addresses(pages),
-            acceptance=f"The rendered title of {named(pages)} is not empty and names its subject.",
-            citations=some(c for page in pages for c in page.cite_itself()),
+            wording=suggested_wording.suggest_titles(site, pages),
+            pages=list_urls(pages),
+            acceptance=f"The rendered title of {join_page_names(pages)} is not empty and names "
+            "its subject.",
+            citations=limit_citations(c for page in pages for c in page.cite_itself()),
         )
 
 
@@ -50,14 +52,14 @@ def stock_title(site: Site) -> Iterator[Finding]:
             rule="stock_title",
             check="page_labels",
             priority="medium",
-            title=f"{subject(pages, 'has', 'have')} a stock title: “{pages[0].step.title}”",
+            title=f"{begin_sentence(pages, 'has', 'have')} a stock title: “{pages[0].step.title}”",
             why="It names neither the page nor the business, and it is what a buyer sees first in "
             "search results.",
-            change=f"Give {named(pages)} a title of its own.",
-            wording=suggested_wording.titles(site, pages),
-            pages=addresses(pages),
-            acceptance=f"The title of {named(pages)} names its subject and the business.",
-            citations=some(c for p in pages for c in p.cite_declared(p.step.title)),
+            change=f"Give {join_page_names(pages)} a title of its own.",
+            wording=suggested_wording.suggest_titles(site, pages),
+            pages=list_urls(pages),
+            acceptance=f"The title of {join_page_names(pages)} names its subject and the business.",
+            citations=limit_citations(c for p in pages for c in p.cite_declared(p.step.title)),
         )
 
 
@@ -65,7 +67,7 @@ def shared_title(site: Site) -> Iterator[Finding]:
     def title(page: CapturedState) -> str:
         return "" if _has_stock_title(page) else page.step.title
 
-    for shared, pages in _shared([p for p in site.pages if p.is_whole], title):
+    for shared, pages in _find_shared([p for p in site.pages if p.is_whole], title):
         yield Finding(
             rule="shared_title",
             check="page_labels",
@@ -73,16 +75,16 @@ def shared_title(site: Site) -> Iterator[Finding]:
             title=f"{len(pages)} pages share the title “{clip(shared, 70)}”",
             why="In search results, tabs and bookmarks these pages look like one, so a buyer "
             "cannot pick the one they need.",
-            change=f"Start the title of each of {named(pages)} with its own subject.",
-            wording=suggested_wording.titles(site, pages, shared),
-            pages=addresses(pages),
+            change=f"Start the title of each of {join_page_names(pages)} with its own subject.",
+            wording=suggested_wording.suggest_titles(site, pages, shared),
+            pages=list_urls(pages),
             acceptance="No two of these pages have the same rendered title.",
-            citations=some(c for p in pages for c in p.cite_declared(p.step.title)),
+            citations=limit_citations(c for p in pages for c in p.cite_declared(p.step.title)),
         )
 
 
 def misleading_title(site: Site) -> Iterator[Finding]:
-    """It names another subject, in words that are not on the page or in the links to it."""
+    """Finds titles about another subject, whose words are not on the page or in links to it."""
     titles = [set(words(page.step.title)) for page in site.pages]
     for page, title in list(zip(site.pages, titles, strict=True))[1:]:
         first, *others = suggested_wording.TITLE_SEPARATOR.split(page.step.title)
@@ -94,7 +96,10 @@ def misleading_title(site: Site) -> Iterator[Finding]:
         inbound = [k.text for p in site.pages for k in p.step.links if _leads_to(k.href, page)]
         context = fold(" ".join([*said, page.step.url, *inbound]))
         heading = page.step.elements[page.heading].text
-        claimed, actual = _kinds(" ".join(own) + f" {first}"), _kinds(f"{heading} {page.name}")
+        claimed, actual = (
+            _page_kinds(" ".join(own) + f" {first}"),
+            _page_kinds(f"{heading} {page.name}"),
+        )
         # "Our story" over "About Acme" is the same thing in other words.
         is_elsewhere = bool(claimed and actual) or len(own) >= 3
         is_unsaid = all(word.isascii() and word[:4] not in context for word in own)
@@ -107,8 +112,8 @@ def misleading_title(site: Site) -> Iterator[Finding]:
                 title=f"The title of {page.name} may belong to another page",
                 why=f"It reads “{clip(page.step.title, 80)}”, but the page is headed "
                 f"“{clip(heading, 80)}” and uses none of the title's own words.",
-                change=f"Retitle {page.name} after what it shows.",
-                wording=suggested_wording.titles(site, [page]),
+                change=f"Give {page.name} a title that says what it shows.",
+                wording=suggested_wording.suggest_titles(site, [page]),
                 acceptance=f"The title and the main heading of {page.name} name the same subject.",
                 citations=(page.cite_head(page.step.title), page.cite(page.heading)),
             )
@@ -120,31 +125,33 @@ def missing_description(site: Site) -> Iterator[Finding]:
             rule="missing_description",
             check="page_labels",
             priority="low",
-            title=f"{subject(pages, 'has', 'have')} no description",
+            title=f"{begin_sentence(pages, 'has', 'have')} no description",
             why="Search results and link previews then show whichever text they find first.",
-            change=f'Add a <meta name="description"> to {named(pages)}: one or two sentences on '
+            change=f'Add a <meta name="description"> to {join_page_names(pages)}: one or two "
+            "sentences on '
             "what a buyer will find there.",
-            wording=suggested_wording.descriptions(site, pages),
-            pages=addresses(pages),
+            wording=suggested_wording.suggest_descriptions(site, pages),
+            pages=list_urls(pages),
             acceptance="Each of these pages declares a description that is true of it alone.",
-            citations=some(c for page in pages for c in _cite_title(page)),
+            citations=limit_citations(c for page in pages for c in _cite_title(page)),
         )
 
 
 def shared_description(site: Site) -> Iterator[Finding]:
     documents = [page for page in _whole_documents(site) if not _has_stock_description(page)]
-    for shared, pages in _shared(documents, lambda page: page.step.head.description):
+    for shared, pages in _find_shared(documents, lambda page: page.step.head.description):
         yield Finding(
             rule="shared_description",
             check="page_labels",
             priority="low",
             title=f"{len(pages)} pages share one description",
             why="A description that fits every page says nothing about any of them.",
-            change=f"Write a description for each of {named(pages)} that says what only it offers.",
-            wording=suggested_wording.descriptions(site, pages),
-            pages=addresses(pages),
+            change=f"Write a description for each of {join_page_names(pages)} that says what only "
+            "it offers.",
+            wording=suggested_wording.suggest_descriptions(site, pages),
+            pages=list_urls(pages),
             acceptance="No two of these pages declare the same description.",
-            citations=some(page.cite_head(shared) for page in pages),
+            citations=limit_citations(page.cite_head(shared) for page in pages),
         )
 
 
@@ -167,7 +174,7 @@ def misleading_description(site: Site) -> Iterator[Finding]:
             title=f"The description of {page.name} {problem}",
             why="Search results and link previews show this text, so it sets what a buyer expects.",
             change=f"Rewrite the description of {page.name} from what the page says today.",
-            wording=suggested_wording.descriptions(site, [page]),
+            wording=suggested_wording.suggest_descriptions(site, [page]),
             acceptance=f"All that the description of {page.name} says is also on the page.",
             citations=(page.cite_head(description), *cited),
         )
@@ -179,13 +186,14 @@ def missing_heading(site: Site) -> Iterator[Finding]:
             rule="missing_heading",
             check="page_labels",
             priority="low",
-            title=f"{subject(pages, 'has', 'have')} no main heading",
+            title=f"{begin_sentence(pages, 'has', 'have')} no main heading",
             why="Crawlers and screen readers take a page's subject from its <h1>.",
-            change=f"On {named(pages)}, mark the line that names the page as its <h1>, or add one.",
-            wording=suggested_wording.headings(site, pages),
-            pages=addresses(pages),
+            change=f"On {join_page_names(pages)}, mark the line that names the page as its <h1>, "
+            "or add one.",
+            wording=suggested_wording.suggest_headings(site, pages),
+            pages=list_urls(pages),
             acceptance="Each of these pages has an <h1> that names its subject.",
-            citations=some(c for page in pages for c in page.cite_itself()),
+            citations=limit_citations(c for page in pages for c in page.cite_itself()),
         )
 
 
@@ -196,32 +204,35 @@ def shared_heading(site: Site) -> Iterator[Finding]:
         is_own = len(found) == page.step.head.main_headings == 1 and found[0].landmark == "main"
         return found[0].text if is_own else ""
 
-    for shared, pages in _shared(site.pages, only_heading):
+    for shared, pages in _find_shared(site.pages, only_heading):
         yield Finding(
             rule="shared_heading",
             check="page_labels",
             priority="low",
             title=f"{len(pages)} pages share the main heading “{clip(shared, 70)}”",
             why="A buyer who follows a link cannot tell from the heading where they have arrived.",
-            change=f"Head each of {named(pages)} with its own subject.",
-            wording=suggested_wording.headings(site, pages),
-            pages=addresses(pages),
+            change=f"Give each of {join_page_names(pages)} a main heading of its own.",
+            wording=suggested_wording.suggest_headings(site, pages),
+            pages=list_urls(pages),
             acceptance="No two of these pages have the same <h1>.",
-            citations=some(c for page in pages for c in page.cite_itself()),
+            citations=limit_citations(c for page in pages for c in page.cite_itself()),
         )
 
 
 def _whole_documents(site: Site) -> list[CapturedState]:
-    """A `#/` route has no head of its own for a crawler to read, and plain text has none at all."""
+    """Returns the whole pages that have a head of their own, unlike `#/` routes and plain text."""
     documents = (p for p in site.pages if p is site.pages[0] or not is_route(p.url.fragment))
     is_html = (p for p in documents if not p.step.transfer or p.step.transfer.mime != "text/plain")
     return [page for page in is_html if page.is_whole and page.step.elements]
 
 
-def _shared(
+def _find_shared(
     pages: list[CapturedState], label: Callable[[CapturedState], str]
 ) -> Iterator[tuple[str, list[CapturedState]]]:
-    """One page at two addresses, or in numbered parts, shares its labels by right."""
+    """Yields each label that several pages have, with those pages.
+
+    One page at two addresses, or in numbered parts, is expected to repeat its labels.
+    """
     groups: defaultdict[str, dict[str, CapturedState]] = defaultdict(dict)
     for page in pages:
         is_part = re.search(r"[?&](?:page|paged|pg|offset|start)=|/page/\d", page.url.href)
@@ -234,7 +245,7 @@ def _cite_title(page: CapturedState) -> list[Citation]:
     return [page.cite_head(page.step.title)] if page.step.title else page.cite_itself()
 
 
-def _kinds(text: str) -> set[str]:
+def _page_kinds(text: str) -> set[str]:
     return {kind for kind, names in PAGE_KINDS.items() if names.search(fold(text))}
 
 

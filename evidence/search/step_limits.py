@@ -21,16 +21,16 @@ _NEIGHBOURS = 12
 
 
 def focus(elements: Sequence[Element], objective: Objective, expected: Iterable[str]) -> list[int]:
-    """The elements that assertions and the objective are about, most important first."""
+    """Returns the elements that the assertions and the objective are about, best first."""
     wanted = [as_read(text) for text in expected]
     read = [as_read(element.shown) for element in elements] if wanted else []
-    asserted = [i for text in wanted for i in _holding(text, read)]
+    asserted = [i for text in wanted for i in _locate_text(text, read)]
     best = Passages.of_elements(objective, elements).best(_BEST_PASSAGES)
     return list(dict.fromkeys([*asserted, *best]))
 
 
-def _holding(text: str, read: Sequence[str]) -> list[int]:
-    """The first element that holds `text`, or else where it starts when it runs over several."""
+def _locate_text(text: str, read: Sequence[str]) -> list[int]:
+    """Returns the first element that contains `text`, or the first of several that it spans."""
     whole = next((i for i, element in enumerate(read) if find(text, element) >= 0), None)
     if whole is not None:
         return [whole]
@@ -42,7 +42,7 @@ def _holding(text: str, read: Sequence[str]) -> list[int]:
 
 
 def kept_elements(elements: Sequence[Element], focused: Sequence[int]) -> list[int]:
-    """The page from its top, after room is made for what is in focus and around it."""
+    """Returns the elements to keep: those in focus, their neighbours, then the page's start."""
     around = [
         near
         for index in focused
@@ -60,6 +60,7 @@ def kept_elements(elements: Sequence[Element], focused: Sequence[int]) -> list[i
 
 
 def kept_controls(controls: Sequence[Control], objective: Objective) -> list[Control]:
+    """Returns at most `MAX_CONTROLS` controls in page order, preferring relevant ones."""
     if len(controls) <= MAX_CONTROLS:
         return list(controls)
     scores = rank_controls(objective, controls)
@@ -71,17 +72,18 @@ def kept_controls(controls: Sequence[Control], objective: Objective) -> list[Con
 
 
 def identities(elements: Iterable[Element]) -> list[str]:
-    """Each names a place: the headings above it, its role, and its turn among its like there.
+    """Returns a hash for each element that identifies its position in the page.
 
-    Neither wrappers, class names nor changes in other sections move it.
+    The position is the headings above it, its role, and its number among the elements with that
+    role there. Wrappers, class names and changes in other sections do not affect it.
     """
-    trail: list[Element] = []
+    headings: list[Element] = []
     seen: Counter[str] = Counter()
     section, names = "", []
     for element in elements:
         if element.role == "heading":
-            trail = [*(above for above in trail if above.level < element.level), element]
-            path = "\n".join(as_read(heading.text) for heading in trail)
+            headings = [*(above for above in headings if above.level < element.level), element]
+            path = "\n".join(as_read(heading.text) for heading in headings)
             seen[path] += 1
             section = f"{path}\n{seen[path]}"
         place = f"{section if element.is_own else ''}\n{element.landmark}\n{element.role}"
@@ -91,7 +93,10 @@ def identities(elements: Iterable[Element]) -> list[str]:
 
 
 def newly_shown(earlier: Sequence[str], now: Sequence[str]) -> list[int]:
-    """Where `now` has text that `earlier` did not. A price may be new here and old elsewhere."""
+    """Returns the indexes of the texts in `now` that were not in `earlier`.
+
+    Repeats are counted, because a price may be new in one place and old in another.
+    """
     same_start = sum(1 for _ in takewhile(bool, map(eq, earlier, now)))
     earlier, now = earlier[same_start:], now[same_start:]
     same_end = sum(1 for _ in takewhile(bool, map(eq, reversed(earlier), reversed(now))))

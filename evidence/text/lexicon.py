@@ -7,6 +7,7 @@ import re
 
 from evident.evidence.text.amounts import MONEY
 from evident.evidence.text.normalize import words
+from evident.evidence.text.tokens import shorten_to_stem
 
 
 def _set(words: str) -> frozenset[str]:
@@ -148,4 +149,6 @@ BILLING_CHOICE = re.compile(r"\b(?:annual|yearly|monthly|jahrlich|monatlich|annu
 
 def subject_of(text: str) -> set[str]:
     """The beginnings of the words that say what a text is about."""
-    return {word[:5] for word in words(text) if len(word) > 2 and word not in STOP_WORDS}
+    return {
+        shorten_to_stem(word) for word in words(text) if len(word) > 2 and word not in STOP_WORDS
+    }
