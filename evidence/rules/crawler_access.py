@@ -103,8 +103,7 @@ def barred_crawlers(site: Site) -> Iterator[Finding]:
     pages = join_names(short_name(url) for _, urls in bars for url in urls)
     effect = (
         f"{join_names(answering)} fetch pages to answer buyers' questions, so those answers will "
-        "rely "
-        "on what others say."
+        "rely on what others say."
         if answering
         else "These gather training data, so future models learn of the site only from others. "
         "That may be intended."

@@ -57,8 +57,7 @@ def broken_links(site: Site) -> Iterator[Finding]:
             if len(keys) > 1
             else f"The link{f' “{text}”' if text else ''} leads to {errors[keys[0]]}",
             why=f"A buyer who follows it from {join_page_names(s for s, _ in places)} gets an "
-            "error page "
-            f"at {targets}.",
+            f"error page at {targets}.",
             change=f"Restore {targets}, or point the links at the pages that replaced them.",
             acceptance="Each cited link opens the page that it names, with HTTP 200.",
             citations=limit_citations(s.cite_link(n) for s, n in dict.fromkeys([*firsts, *places])),
@@ -89,8 +88,8 @@ def empty_link_text(site: Site) -> Iterator[Finding]:
         why="People who skim, screen readers and crawlers all see a link without the sentence "
         "around it, and these words fit any destination.",
         change=f"On {join_page_names(state for state, _, _ in found.values())}, name the "
-        "destination in "
-        f"each link. “{first.text}” should say what a buyer finds at {short_name(first.href)}.",
+        f"destination in each link. “{first.text}” should say what a buyer finds at "
+        f"{short_name(first.href)}.",
         acceptance="Each cited link, read alone, says what it leads to.",
         citations=limit_citations(citation for _, _, citation in found.values()),
         wording=suggested_wording.format_suggestions(proposals, len(proposals)),

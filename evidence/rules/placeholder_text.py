@@ -62,8 +62,7 @@ def placeholder_copy(site: Site) -> Iterator[Finding]:
         why="A buyer who expects to learn about the offer finds filler, and may think that the "
         "site is unfinished.",
         change=f"On {join_page_names(pages)}, replace the filler with what you offer, to whom and "
-        "on what "
-        "terms, or remove those sections.",
+        "on what terms, or remove those sections.",
         acceptance="None of the cited passages, or any like them, is on these pages.",
         citations=limit_citations(state.cite(index) for _, (state, index) in spread),
         pages=list_urls(pages),

@@ -36,8 +36,7 @@ def missing_title(site: Site) -> Iterator[Finding]:
             why="Search results, browser tabs and AI citations name a page by its title. Without "
             "one they show the address, or a guess.",
             change=f"Add a <title> to {join_page_names(pages)} that names the page's subject, "
-            "then the "
-            "business.",
+            "then the business.",
             wording=suggested_wording.suggest_titles(site, pages),
             pages=list_urls(pages),
             acceptance=f"The rendered title of {join_page_names(pages)} is not empty and names "
@@ -127,9 +126,8 @@ def missing_description(site: Site) -> Iterator[Finding]:
             priority="low",
             title=f"{begin_sentence(pages, 'has', 'have')} no description",
             why="Search results and link previews then show whichever text they find first.",
-            change=f'Add a <meta name="description"> to {join_page_names(pages)}: one or two "
-            "sentences on '
-            "what a buyer will find there.",
+            change=f'Add a <meta name="description"> to {join_page_names(pages)}: one or two '
+            "sentences on what a buyer will find there.",
             wording=suggested_wording.suggest_descriptions(site, pages),
             pages=list_urls(pages),
             acceptance="Each of these pages declares a description that is true of it alone.",
