@@ -1,7 +1,6 @@
 """The database as a file: opening it in whatever state it is found, and its schema."""
 
 import os
-import re
 import stat
 from contextlib import closing
 from importlib.resources import files
@@ -18,10 +17,9 @@ from evident.actors.store.sites.files import SiteFiles
 from evident.evidence.errors import Unavailable
 from evident.evidence.run import RunKind
 
-_MIGRATIONS = re.split(
-    r"(?m)^-- version \d+$", files(__package__).joinpath("schema.sql").read_text()
-)[1:]
-_LAST_WITH_MEMORY = 3  # Up to this version, the database held memory and tests.
+VERSION = 4
+_VERSION_OF_0_1_0 = 3
+_SCHEMA = files(__package__).joinpath("schema.sql").read_text()
 
 
 class FileIdentity(NamedTuple):
@@ -66,8 +64,8 @@ def create(path: Path) -> None:
     # SQLite gives its journal files the mode of the database.
     os.close(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600))
     with closing(apsw.Connection(str(path))) as db, db:
-        db.execute("".join(_MIGRATIONS))
-        db.pragma("user_version", len(_MIGRATIONS))
+        db.execute(_SCHEMA)
+        db.pragma("user_version", VERSION)
 
 
 def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
@@ -80,7 +78,7 @@ def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
         version = db.pragma("user_version")
         if how == "mode=rw" and db.readonly("main"):
             raise errors.damaged(path, "its header forbids writing")
-        _migrate(db, path, version)
+        _upgrade(db, path, version)
         if how == "mode=rw":
             db.pragma("journal_mode", "wal")
             SiteFiles(path.parent).mark_complete()
@@ -95,22 +93,24 @@ def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
     return db
 
 
-def _migrate(db: apsw.Connection, path: Path, version: int) -> None:
-    if version > len(_MIGRATIONS):
+def _upgrade(db: apsw.Connection, path: Path, version: int) -> None:
+    if version == VERSION:
+        return
+    if version > VERSION:
         raise Unavailable(
             "data_from_newer_version",
             f"{path} was written by a newer Evident; upgrade, or point EVIDENT_HOME elsewhere.",
         )
-    if version == len(_MIGRATIONS):
-        return
+    if version != _VERSION_OF_0_1_0:
+        raise errors.damaged(path, f"no release wrote its version, {version}")
     if db.readonly("main"):
         raise errors.read_only(path)
     with db:  # If anything fails, the database keeps its version and all of its tables.
-        for number, statements in enumerate(_MIGRATIONS[version:], start=version):
-            if number == _LAST_WITH_MEMORY:
-                _copy_to_files(db, path)
-            db.execute(statements)
-        db.pragma("user_version", len(_MIGRATIONS))
+        _copy_to_files(db, path)
+        for table in migration.TABLES:
+            db.execute(f"DROP TABLE {table}")
+        db.execute("ALTER TABLE runs ADD COLUMN series TEXT")
+        db.pragma("user_version", VERSION)
     # The dropped rows must not linger in the file, where forgetting could not reach them.
     db.pragma("wal_checkpoint", "truncate")
 
@@ -146,5 +146,5 @@ def _structural_damage_in(db: apsw.Connection) -> str | None:
 def _lacks_columns(db: apsw.Connection) -> bool:
     query = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
     with closing(apsw.Connection(":memory:")) as model:
-        model.execute("".join(_MIGRATIONS))
+        model.execute(_SCHEMA)
         return not set(model.execute(query)) <= set(db.execute(query))

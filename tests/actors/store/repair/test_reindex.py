@@ -41,6 +41,7 @@ HARMS = {
     "garbled text": lambda home: shelves.execute(home, "UPDATE runs SET kind = '{'"),
     "truncated": lambda home: os.truncate(home / DATABASE, pages_of(home, "accounts")[0] + 7),
     "a table dropped": lambda home: shelves.execute(home, "DROP TABLE accounts"),
+    "an unknown version": lambda home: shelves.execute(home, "PRAGMA user_version = 2"),
     "no version": lambda home: shelves.execute(home, "PRAGMA user_version = 0"),
 }
 
