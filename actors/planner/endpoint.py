@@ -1,4 +1,7 @@
-"""An OpenAI-compatible endpoint. It is the operator's own, and outside the policy for pages."""
+"""Sends one request to an OpenAI-compatible endpoint.
+
+The endpoint is the operator's own, so the address policy for pages does not apply to it.
+"""
 
 import base64
 import re
@@ -13,7 +16,8 @@ from evident.evidence.llm.calls import Completion, Prompt
 from evident.evidence.text.normalize import clip
 
 _MAX_BYTES = 4 * 1024 * 1024
-# A server that refuses a field has generated nothing. Each row: what we do instead, and the sign.
+# A server that refuses a field has generated nothing, so the request can be changed and repeated.
+# Each entry names a change, and matches the errors that call for it.
 _ADAPTATIONS = {
     "max_completion_tokens": re.compile("max_completion_tokens"),
     "no_response_format": re.compile(
@@ -23,7 +27,7 @@ _ADAPTATIONS = {
     ),
 }
 _REFUSED_A_FIELD = (400, 415, 422, 500, 501)
-_SHORTEST_KEY = 6  # local servers take a stand-in such as "x", which any reply may hold
+_SHORTEST_KEY = 6  # A local server accepts a dummy key such as "x", which any reply may contain.
 _UNREACHED = Completion(
     error="model_url could not be reached", input_tokens=0, output_tokens=0, was_sent=False
 )
@@ -49,8 +53,8 @@ class _Details(Struct):
 
 class _Usage(Struct):
     prompt_tokens_details: _Details | None = None
-    prompt_cache_hit_tokens: _Count | None = None  # DeepSeek's name for the same
-    cost: Annotated[float, Meta(ge=0, le=1e6)] | None = None  # OpenRouter's
+    prompt_cache_hit_tokens: _Count | None = None  # DeepSeek's name for `cached_tokens`.
+    cost: Annotated[float, Meta(ge=0, le=1e6)] | None = None  # OpenRouter reports this.
     prompt_tokens: _Count | None = None
     completion_tokens: _Count | None = None
 
@@ -58,12 +62,12 @@ class _Usage(Struct):
 class _Reply(Struct):
     choices: list[_Choice]
     model: str | None = None
-    usage: Any = None  # servers differ, and a reply is worth keeping without it
+    usage: Any = None  # Decoded separately, so that an odd format does not lose the reply.
 
 
 class Attempt(NamedTuple):
     completion: Completion
-    adaptation: str | None = None  # what the server's refusal asks for
+    adaptation: str | None = None  # The change that the server's refusal calls for.
 
 
 async def complete(
@@ -72,6 +76,7 @@ async def complete(
     prompt: Prompt,
     adapted: tuple[str, ...],
 ) -> Attempt:
+    """Sends the prompt once, with the changes named in `adapted`. A failure is returned."""
     authorization = {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     body = bytearray()
     try:
@@ -79,7 +84,7 @@ async def complete(
             "POST",
             f"{endpoint.url}/chat/completions",
             headers=[*{"content-type": "application/json", **authorization}.items()],
-            content=msgspec.json.encode(_request(endpoint, prompt, adapted)),
+            content=msgspec.json.encode(_build_body(endpoint, prompt, adapted)),
         ) as response:
             async for chunk in response.aiter_stream():
                 body += chunk
@@ -88,23 +93,25 @@ async def complete(
     except httpcore2.ConnectError:
         return Attempt(_UNREACHED)
     except (httpcore2.NetworkError, httpcore2.ProtocolError):
-        return Attempt(Completion(error="model_url broke off"))
+        return Attempt(Completion(error="the connection to model_url was lost"))
     raw = body.decode(errors="replace")
-    if len(endpoint.key) >= _SHORTEST_KEY:  # some servers repeat it in their errors
+    if len(endpoint.key) >= _SHORTEST_KEY:  # Some servers repeat the key in their errors.
         raw = raw.replace(endpoint.key, "[key]")
     if response.status == 200:
-        return Attempt(_completion(raw))
+        return Attempt(_parse_completion(raw))
     asked_for = (
-        name for name, sign in _ADAPTATIONS.items() if name not in adapted and sign.search(raw)
+        name
+        for name, pattern in _ADAPTATIONS.items()
+        if name not in adapted and pattern.search(raw)
     )
-    error_text = f"model_url answered HTTP {response.status}: {_gist(raw)}"
+    error_text = f"model_url answered HTTP {response.status}: {_shorten(raw)}"
     refusal = Completion(
         error=error_text, status=response.status, raw=raw, input_tokens=0, output_tokens=0
     )
     return Attempt(refusal, next(asked_for, None) if response.status in _REFUSED_A_FIELD else None)
 
 
-def _request(endpoint: Endpoint, prompt: Prompt, adapted: tuple[str, ...]) -> dict[str, Any]:
+def _build_body(endpoint: Endpoint, prompt: Prompt, adapted: tuple[str, ...]) -> dict[str, Any]:
     images = [
         {
             "type": "image_url",
@@ -128,16 +135,16 @@ def _request(endpoint: Endpoint, prompt: Prompt, adapted: tuple[str, ...]) -> di
     return {**request, "response_format": {"type": "json_schema", "json_schema": schema}}
 
 
-def _gist(raw: str) -> str:
+def _shorten(raw: str) -> str:
     return clip(" ".join(raw.split()), 200)
 
 
-def _completion(raw: str) -> Completion:
+def _parse_completion(raw: str) -> Completion:
     try:
         reply = msgspec.json.decode(raw, type=_Reply)
         message = reply.choices[0].message
     except (msgspec.DecodeError, IndexError):
-        return Completion(error=f"model_url sent no completion: {_gist(raw)}", raw=raw)
+        return Completion(error=f"model_url sent no completion: {_shorten(raw)}", raw=raw)
     content = message.content or message.refusal or ""
     try:
         used = msgspec.convert(reply.usage, _Usage, strict=False)

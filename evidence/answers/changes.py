@@ -1,10 +1,10 @@
-"""This run's answers beside the last run's, where the conditions let them be compared."""
+"""Compares a run's AI answers with those of the site's previous run."""
 
 from collections import Counter
 
 from msgspec import Struct
 
-from evident.evidence.answers.records import AiAnswers, Answer, QuestionRole
+from evident.evidence.answers.records import CATEGORY_ROLES, AiAnswers, Answer, QuestionRole
 from evident.evidence.audience import Private, Prose, Public
 
 
@@ -18,35 +18,44 @@ class AnswerCounts(Struct, frozen=True):
 
 
 class AnswerDrift(Struct, frozen=True):
+    """One answer in both runs, or the reason why the two cannot be compared."""
+
     answer: Public[int]
     role: QuestionRole
-    incomparable: Prose[str] = ""  # why
+    incomparable: Prose[str] = ""
     before: AnswerCounts | None = None
     after: AnswerCounts | None = None
 
 
 class Drift(Struct, frozen=True):
+    """What changed in the AI answers and the competitors between two runs."""
+
     answers: tuple[AnswerDrift, ...]
     new_competitors: Private[tuple[str, ...]] = ()
     gone_competitors: Private[tuple[str, ...]] = ()
 
 
 def drift(earlier: AiAnswers | None, now: AiAnswers | None) -> Drift | None:
+    """Compares the two runs' answers. Returns None unless both have some."""
     if not (earlier and now and earlier.is_answered and now.is_answered):
         return None
     answers = []
     for number, answer in enumerate(now.answers):
         alike = [a for a in earlier.answers if (a.role, a.sample) == (answer.role, answer.sample)]
         was = min(alike, key=lambda a: a.asked_of != answer.asked_of, default=None)
-        if why := _difference(was, answer):
+        if why := _why_incomparable(was, answer):
             answers.append(AnswerDrift(number, answer.role, why))
         elif was:
             answers.append(
                 AnswerDrift(
-                    number, answer.role, "", _standing(was, earlier), _standing(answer, now)
+                    number,
+                    answer.role,
+                    "",
+                    _count_verdicts(was, earlier),
+                    _count_verdicts(answer, now),
                 )
             )
-    if any(each.incomparable for each in answers if each.role.startswith("category")):
+    if any(each.incomparable for each in answers if each.role in CATEGORY_ROLES):
         return Drift(tuple(answers))
     before, after = ([c.name for c in context.competitors] for context in (earlier, now))
     return Drift(
@@ -56,21 +65,22 @@ def drift(earlier: AiAnswers | None, now: AiAnswers | None) -> Drift | None:
     )
 
 
-def _difference(was: Answer | None, now: Answer) -> str:
+def _why_incomparable(was: Answer | None, now: Answer) -> str:
+    """Says why two answers cannot be compared. It is empty if they can."""
     if not (was and was.text and now.text):
         return "One of the runs has no such answer."
     if was.question != now.question:
-        return "The question is another, as the goal or the audience has changed."
+        return "The question is different, because the goal or the audience has changed."
     if (was.route, was.asked_of, was.model) != (now.route, now.asked_of, now.model):
-        return f"It was answered by {_who(was)} then, and by {_who(now)} now."
+        return f"It was answered by {_describe_model(was)} then, and by {_describe_model(now)} now."
     return "" if now.model else "The model that answered is not known."
 
 
-def _who(answer: Answer) -> str:
+def _describe_model(answer: Answer) -> str:
     return f"{answer.model or 'an unnamed model'} ({answer.route})"
 
 
-def _standing(answer: Answer, context: AiAnswers) -> AnswerCounts:
+def _count_verdicts(answer: Answer, context: AiAnswers) -> AnswerCounts:
     facts = Counter(span.verdict for span in answer.spans if span.kind == "fact")
     sources = tuple(context.sources[number].url for number in answer.sources)
     counts = facts["supported"], facts["contradicted"], facts["unknown"]

@@ -1,9 +1,18 @@
-"""Setting answers, and competitors' pages, beside the site's own words. Both sides must bind."""
+"""Validates comparisons of the site with AI answers and with competitors' pages.
+
+The quotes on both sides must be found in stored text. A model's proposals and a calling agent's
+both go through these functions.
+"""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from evident.evidence.answers.agent_schemas import (
+    SuppliedComparison,
+    SuppliedCompetitor,
+    SuppliedContrast,
+)
 from evident.evidence.answers.records import Answer, Comparison, Competitor, Contrast
 from evident.evidence.answers.reply_schemas import (
     ProposedComparison,
@@ -21,80 +30,99 @@ from evident.evidence.text.normalize import bind, clip, tidy
 _MOST_COMPARISONS = 8
 
 
-def compared(
+def bind_comparisons(
     piece: str,
     answer: Answer,
-    proposed: Sequence[ProposedComparison],
+    proposed: Sequence[ProposedComparison | SuppliedComparison],
     steps: Sequence[Step],
     drops: list[Drop],
 ) -> tuple[Comparison, ...]:
+    """Returns the valid comparisons of an answer with the site, and adds the rest to `drops`."""
     comparisons = []
-    for number, offer in enumerate(proposed[:_MOST_COMPARISONS]):
-        said = bind(offer.answer_quote, answer.text) or ""
-        citations = _cited(piece, offer.citations, steps, drops)
-        if offer.answer_quote.strip() and not said:
+    for number, proposal in enumerate(proposed[:_MOST_COMPARISONS]):
+        answer_quote = bind(proposal.answer_quote, answer.text) or ""
+        citations = _bind_site_quotes(piece, proposal.citations, steps, drops)
+        if proposal.answer_quote.strip() and not answer_quote:
             reason = "Its quote is not in the answer."
         elif isinstance(citations, Unbound):
             reason = citations.reason
-        elif not (said or citations):
+        elif not (answer_quote or citations):
             reason = "It quotes neither the answer nor the site."
-        elif offer.relation == "omitted" and not citations:
+        elif proposal.relation == "omitted" and not citations:
             reason = "It does not quote what the site says."
-        elif offer.relation in ("consistent", "in_tension") and not (said and citations):
+        elif proposal.relation in ("consistent", "in_tension") and not (answer_quote and citations):
             reason = "It needs a quote from both the answer and the site."
         else:
-            note = tidy(offer.note, 400)
-            comparisons.append(Comparison(offer.relation, offer.topic, said, citations, note))
+            note = tidy(proposal.note, 400)
+            comparisons.append(
+                Comparison(proposal.relation, proposal.topic, answer_quote, citations, note)
+            )
             continue
         drops.append(Drop(f"{piece}'s comparison {number}", reason))
     return tuple(comparisons)
 
 
-def contrasted(
+def bind_contrasts(
     competitor: Competitor,
-    offer: ProposedCompetitor | None,
+    proposal: ProposedCompetitor | SuppliedCompetitor | None,
     steps: Sequence[Step],
     most: int,
     drops: list[Drop],
 ) -> Competitor:
-    """With no bound contrast there is nothing to base a change on, so none is shown."""
+    """Returns the competitor with up to `most` valid contrasts, and adds the rest to `drops`.
+
+    If no contrast is valid, the suggested change has no basis and is left out too.
+    """
     piece = f"competitor “{competitor.name}”"
     bare = replace(competitor, why="", contrasts=(), change="")
     if competitor.page is None:
         return bare
-    if offer is None:
+    if proposal is None:
         drops.append(Drop(piece, "It was not compared."))
         return bare
-    if not offer.is_alternative:
-        return replace(bare, why=f"Judged not to be an alternative. {tidy(offer.why, 400)}".strip())
+    if not proposal.is_alternative:
+        return replace(
+            bare, why=f"Judged not to be an alternative. {tidy(proposal.why, 400)}".strip()
+        )
     contrasts = []
-    for number, proposed in enumerate(offer.contrasts[:most]):
-        contrast = _contrast(piece, proposed, competitor.page, steps, drops)
+    points: Sequence[ProposedContrast | SuppliedContrast] = proposal.contrasts[:most]
+    for number, point in enumerate(points):
+        contrast = _bind_contrast(piece, point, competitor.page, steps, drops)
         if isinstance(contrast, Unbound):
             drops.append(Drop(f"{piece}'s contrast {number}", contrast.reason))
         else:
             contrasts.append(contrast)
     if not contrasts:
         return bare
-    why, change = tidy(offer.why, 400), tidy(offer.change, 800)
+    why, change = tidy(proposal.why, 400), tidy(proposal.change, 800)
     return replace(bare, why=why, contrasts=tuple(contrasts), change=change)
 
 
-def _contrast(
-    piece: str, offer: ProposedContrast, page: Step, steps: Sequence[Step], drops: list[Drop]
+def _bind_contrast(
+    piece: str,
+    proposal: ProposedContrast | SuppliedContrast,
+    page: Step,
+    steps: Sequence[Step],
+    drops: list[Drop],
 ) -> Contrast | Unbound:
-    theirs = bind_indexed([page], 0, offer.their_quote, offer.their_element)
+    theirs = bind_indexed([page], 0, proposal.their_quote, proposal.their_element)
     if isinstance(theirs, Unbound):
         return Unbound("Its quote is not on the competitor's page.")
-    if isinstance(ours := _cited(piece, offer.ours, steps, drops), Unbound):
+    if isinstance(ours := _bind_site_quotes(piece, proposal.ours, steps, drops), Unbound):
         return ours
-    return Contrast(tidy(offer.topic, 100), tuple(theirs.citations), ours, tidy(offer.note, 400))
+    return Contrast(
+        tidy(proposal.topic, 100), tuple(theirs.citations), ours, tidy(proposal.note, 400)
+    )
 
 
-def _cited(
+def _bind_site_quotes(
     piece: str, quotes: Sequence[Quoted], steps: Sequence[Step], drops: list[Drop]
 ) -> tuple[Citation, ...] | Unbound:
-    """Unbound if it has quotes and none binds: to show none would say that the site is silent."""
+    """Binds quotes of the site.
+
+    If there are quotes and none binds, the result is Unbound, because an empty result would mean
+    that the site does not cover the point.
+    """
     results = [bind_indexed(steps, q.step, q.quote, q.element) for q in quotes[:3]]
     citations = [c for bound in results if not isinstance(bound, Unbound) for c in bound.citations]
     reasons = [clip(result.reason, 200) for result in results if isinstance(result, Unbound)]

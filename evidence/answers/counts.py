@@ -1,4 +1,4 @@
-"""Counts over a run's answers, and what a reader must know before trusting them."""
+"""Counts mentions and mistakes in a run's AI answers, and lists the caveats on them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from typing import get_args
 
 from msgspec import Struct
 
-from evident.evidence.answers.records import AiAnswers, Answer, AnswerTopic
+from evident.evidence.answers.records import BRANDED_ROLES, AiAnswers, Answer, AnswerTopic
 from evident.evidence.text.normalize import count
 
 RECALLED = (
@@ -26,27 +26,34 @@ _WRONG: dict[AnswerTopic, str] = {
     "company": "Wrong about the business",
     "other": "Wrong on another point",
 }
+_NOUNS = {"branded_overview": "overview answer", "branded_conditions": "conditions answer"}
 
 
 class Tally(Struct, frozen=True):
+    """One count, such as “Named in 1 of 2 category answers”."""
+
     text: str
     count: int
     of: int
     question: str = ""
-    by_model: dict[str, tuple[int, int]] = {}  # when several were asked
+    by_model: dict[
+        str, tuple[int, int]
+    ] = {}  # `count` and `of` for each model, if there are several.
 
 
 def tallies(context: AiAnswers) -> tuple[Tally, ...]:
-    return (*_mentions(context.answers), *_mistakes(context.answers))
+    """Counts how often the business was named, and how often answers were wrong about it."""
+    return (*_count_mentions(context.answers), *_count_mistakes(context.answers))
 
 
 def facts(context: AiAnswers) -> Counter[str]:
-    """Claims of fact by verdict. Advice, and text that nobody classed, are not among them."""
+    """Counts factual claims by verdict. Advice and unclassified text are not counted."""
     spans = (span for answer in context.answers for span in answer.spans)
     return Counter(span.verdict or "unknown" for span in spans if span.kind == "fact")
 
 
 def caveats(context: AiAnswers) -> tuple[str, ...]:
+    """Lists what a reader must know before trusting the answers, the most important first."""
     served: defaultdict[str, set[str]] = defaultdict(set)
     for answer in context.answers if context.isolation == "isolated" else ():
         served[answer.asked_of].update(filter(None, [answer.model]))
@@ -59,21 +66,22 @@ def caveats(context: AiAnswers) -> tuple[str, ...]:
 
 
 def in_brief(context: AiAnswers) -> str:
+    """Summarizes the answers in a few sentences."""
     answers, judged = sum(bool(answer.text) for answer in context.answers), facts(context)
     verdicts = ", ".join(f"{judged[v]} {v}" for v in ("supported", "contradicted", "unknown"))
     counted = (f"{tally.text}." for tally in tallies(context)[:4])
     return " ".join([f"{count(answers, 'answer')}; claims of fact: {verdicts}.", *counted])
 
 
-def _mentions(answers: Sequence[Answer]) -> Iterator[Tally]:
+def _count_mentions(answers: Sequence[Answer]) -> Iterator[Tally]:
     if asked := [answer for answer in answers if answer.names_business is not None]:
         named = [answer for answer in asked if answer.names_business]
         yield _tally("Named", named, asked, "category answer")
 
 
-def _mistakes(answers: Sequence[Answer]) -> Iterator[Tally]:
-    """About this business only, and out of the answers that were checked."""
-    for question in dict.fromkeys(a.question for a in answers if a.role.startswith("branded")):
+def _count_mistakes(answers: Sequence[Answer]) -> Iterator[Tally]:
+    """Counts mistakes about this business, among the answers that were checked."""
+    for question in dict.fromkeys(a.question for a in answers if a.role in BRANDED_ROLES):
         checked = [
             answer
             for answer in answers
@@ -82,8 +90,7 @@ def _mistakes(answers: Sequence[Answer]) -> Iterator[Tally]:
         ]
         for topic in get_args(AnswerTopic):
             if wrong := [answer for answer in checked if topic in _wrong_topics(answer)]:
-                noun = f"{wrong[0].role.removeprefix('branded_')} answer"
-                yield _tally(_WRONG[topic], wrong, checked, noun, question)
+                yield _tally(_WRONG[topic], wrong, checked, _NOUNS[wrong[0].role], question)
 
 
 def _wrong_topics(answer: Answer) -> set[AnswerTopic]:

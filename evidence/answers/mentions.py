@@ -1,52 +1,63 @@
-"""Whether an answer names this business, and which others it recommends."""
+"""Decides whether an answer names this business, and which competitors the answers recommend."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from evident.evidence.answers.records import Answer, Competitor, QuestionSet, Recommendation
+from evident.evidence.answers.records import (
+    CATEGORY_ROLES,
+    Answer,
+    Competitor,
+    QuestionSet,
+    Recommendation,
+)
 from evident.evidence.capture.urls import site_of, web_url
 from evident.evidence.text.normalize import as_read, fold, has_phrase
 
 MOST_COMPETITORS = 3
 _LEGAL_FORMS = frozenset({"inc", "ltd", "llc", "gmbh", "corp", "co", "ag", "sa", "plc", "i"})
-_BEFORE = re.compile(r"[a-z,] ([A-Z][\w&]*) \Z")  # a capital that does not just start a sentence
+_BEFORE = re.compile(r"[a-z,] ([A-Z][\w&]*) \Z")  # A capitalized word that starts no sentence.
 _AFTER = re.compile(r" ([A-Z][\w&]*)")
 _WHOLE = r"(?<![A-Za-z0-9@.-]){}(?![A-Za-z0-9]|[.-][A-Za-z0-9])"
 _DOMAIN = re.compile(r"(?<![\w.-])(?:www\.)?((?:[a-z0-9-]+\.)+[a-z]{2,})(?![\w-])")
 
 
-def names_business(brief: QuestionSet, answer: Answer, site_text: str) -> bool | None:
-    """None if the question named it, and so the answer could hardly help it."""
-    if not answer.text or has_phrase(brief.name, answer.question):
+def names_business(questions: QuestionSet, answer: Answer, site_text: str) -> bool | None:
+    """Returns whether the answer names the business, or None if the question already did."""
+    if not answer.text or has_phrase(questions.name, answer.question):
         return None
-    text, domain = "\n".join(map(as_read, answer.text.splitlines())), _domain(brief)
+    text, domain = "\n".join(map(as_read, answer.text.splitlines())), _domain(questions)
     if any(_is_within(named, domain) for named in _DOMAIN.findall(text.lower())):
         return True
     for other in (other for other in answer.recommended if has_phrase(other.name, text)):
         if _is_within(_site(other.url), domain):
             return True
-        if domain and _is_a_namesake(other, brief.name):
+        if domain and _is_a_namesake(other, questions.name):
             return False
     # "Plausible Analytics" at plausible.io is also just "Plausible".
-    first = as_read(brief.name).partition(" ")[0]
-    names = {as_read(brief.name), *([first] if fold(first) == domain.partition(".")[0] else [])}
+    first = as_read(questions.name).partition(" ")[0]
+    names = {as_read(questions.name), *([first] if fold(first) == domain.partition(".")[0] else [])}
     return any(
-        _is_this_one(found, name, f"{brief.name}\n{site_text}")
+        _means_this_business(found, name, f"{questions.name}\n{site_text}")
         for name in names
         for found in re.finditer(_WHOLE.format(re.escape(name)), text, re.IGNORECASE)
     )
 
 
-def candidates(brief: QuestionSet, site: str, answers: Iterable[Answer]) -> list[Competitor]:
-    """The most often recommended. They come from the answers alone, which no page can steer."""
+def rank_competitors(
+    questions: QuestionSet, site: str, answers: Iterable[Answer]
+) -> list[Competitor]:
+    """Ranks other businesses by how many answers recommend them.
+
+    They come only from the answers, so a page of the site cannot choose its own competitors.
+    """
     first: dict[str, Recommendation] = {}
     named: Counter[str] = Counter()
     for answer in answers:
         others = {
             fold(other.name): other
-            for other in (answer.recommended if answer.role.startswith("category") else ())
-            if has_phrase(other.name, answer.text) and not is_own(brief, site, other)
+            for other in (answer.recommended if answer.role in CATEGORY_ROLES else ())
+            if has_phrase(other.name, answer.text) and not is_own_business(questions, site, other)
         }
         named.update(list(others))
         first |= {key: other for key, other in others.items() if other.url and key not in first}
@@ -54,12 +65,12 @@ def candidates(brief: QuestionSet, site: str, answers: Iterable[Answer]) -> list
     return [Competitor(name=first[k].name, url=first[k].url, named_in=named[k]) for k in ranked]
 
 
-def chosen(
+def choose_competitors(
     suggested: Sequence[Competitor],
     wanted: Sequence[Recommendation],
     barred: Sequence[Recommendation],
 ) -> list[Competitor]:
-    """The owner's own choices first, and none that they have ruled out."""
+    """Picks the competitors to visit: the owner's choices first, and none that the owner barred."""
 
     def times(other: Recommendation) -> int:
         return max((c.named_in for c in suggested if is_same(c, other)), default=0)
@@ -79,15 +90,21 @@ def _site(typed: str) -> str:
     return site_of(url) if url else ""
 
 
-def is_own(brief: QuestionSet, site: str, other: Recommendation) -> bool:
+def is_own_business(questions: QuestionSet, site: str, other: Recommendation) -> bool:
+    """Returns whether a recommendation is the reviewed business itself."""
     theirs = _site(other.url)
     return (
-        fold(other.name) == fold(brief.name) or theirs == site or _is_within(theirs, _domain(brief))
+        fold(other.name) == fold(questions.name)
+        or theirs == site
+        or _is_within(theirs, _domain(questions))
     )
 
 
-def _is_this_one(found: re.Match[str], name: str, site_text: str) -> bool:
-    """ "A notion" is not Notion, and "Acme Bank" is not Acme unless Acme's own pages say so."""
+def _means_this_business(found: re.Match[str], name: str, site_text: str) -> bool:
+    """Returns whether a match means this business.
+
+    "A notion" is not Notion, and "Acme Bank" is not Acme unless Acme's own pages use that name.
+    """
     if found[0].islower() and not name.islower():
         return False
     before = _BEFORE.search(found.string[: found.start()])
@@ -100,13 +117,16 @@ def _is_this_one(found: re.Match[str], name: str, site_text: str) -> bool:
 
 
 def _is_a_namesake(other: Recommendation, name: str) -> bool:
-    """The same name at a domain of its own. A page about it on GitHub is no such thing."""
+    """Returns whether `other` has the same name at a domain of its own.
+
+    A page about the business on another site, such as GitHub, does not count.
+    """
     return fold(other.name) == fold(name) and _letters(name) in _letters(_site(other.url))
 
 
-def _domain(brief: QuestionSet) -> str:
-    """The part of the host that is the business's: gitlab.com, for GitLab at about.gitlab.com."""
-    labels, name = brief.host.split("."), _letters(brief.name)
+def _domain(questions: QuestionSet) -> str:
+    """Returns the business's part of the host: gitlab.com for GitLab at about.gitlab.com."""
+    labels, name = questions.host.split("."), _letters(questions.name)
     own = (
         at
         for at, label in enumerate(labels[:-1])

@@ -1,11 +1,13 @@
-"""The four questions. They are all that an answering model is told, so none may carry the site's
-own statements to it, or an address that a page could have planted.
+"""Builds the four questions that are put to AI models.
+
+A question is all that the answering model is told. It must therefore not repeat the site's own
+statements, or contain an address that a page could have planted.
 """
 
 import re
 from typing import get_args
 
-from evident.evidence.answers.records import AiQuestion, QuestionRole, QuestionSet
+from evident.evidence.answers.records import BRANDED_ROLES, AiQuestion, QuestionRole, QuestionSet
 from evident.evidence.answers.reply_schemas import Wording
 from evident.evidence.answers.site_identity import (
     ADDRESS,
@@ -20,17 +22,17 @@ from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.text.normalize import clip, fold, has_phrase, squeeze, tidy, words
 
 ROLES: tuple[QuestionRole, ...] = get_args(QuestionRole)
-LONGEST_CONCERN = 160  # characters of the objective that our own questions quote
+LONGEST_CONCERN = 160  # Our own questions quote this many characters of the objective.
 _LONGEST = 320
 _COPIED_WORDS = 7
-_COPIED_LETTERS = 16  # in scripts without spaces
+_COPIED_LETTERS = 16  # Used instead of _COPIED_WORDS for scripts without spaces.
 _UNSPACED = re.compile(f"[\u0e00-\u0eff\u2e80-\u9fff]{{{_COPIED_LETTERS},}}")
 
 
 def brief(
     entry: Step, host: str, objective: str | None, worded: Wording | None = None
 ) -> QuestionSet:
-    """A model's wording where it passes, and ours otherwise."""
+    """Builds the questions, in a model's wording where that passes the checks, or else ours."""
     page = "\n".join([entry.title, entry.head.description, entry.text])
     name, category = (tidy(worded.name, 60), tidy(worded.category, 60)) if worded else ("", "")
     if not (is_a_name(name, host) and squeeze(name) in squeeze(page + host)):
@@ -39,36 +41,38 @@ def brief(
     if (
         not category
         or len(category.split()) > MOST_CATEGORY_WORDS
-        or _fault(category, "category", name, page, allowed)
+        or _why_unusable(category, name, page, allowed, must_name=False)
     ):
         category = category_of(entry, name)
-    plain = _plain(name, host, category, objective)
+    defaults = _default_questions(name, host, category, objective)
     questions, adjusted = [], []
     for role in ROLES:
-        text = " ".join(getattr(worded, role).split()) if worded else plain[role]
-        if worded and (fault := _fault(text, role, name, page, allowed)):
+        text = " ".join(getattr(worded, role).split()) if worded else defaults[role]
+        must_name = role in BRANDED_ROLES
+        if worded and (fault := _why_unusable(text, name, page, allowed, must_name=must_name)):
             adjusted.append(Drop(role, f"The model's wording was replaced: {fault}."))
-            text = plain[role]
+            text = defaults[role]
         questions.append(AiQuestion(role, text))
     return QuestionSet(name, host, category, tuple(questions), tuple(adjusted))
 
 
-def _fault(text: str, role: str, name: str, page: str, allowed: list[str]) -> str:
+def _why_unusable(text: str, name: str, page: str, allowed: list[str], *, must_name: bool) -> str:
+    """Says why a model's wording cannot be used. It is empty if it can."""
     own = fold(text)
     for said in sorted(filter(None, allowed), key=len, reverse=True):
         own = own.replace(fold(said), " ")
     if not 0 < len(text) <= _LONGEST:
         return "it was empty, or too long"
-    if has_phrase(name, text) != role.startswith("branded"):
-        return "it named the business" if role.startswith("category") else "it left out the name"
+    if has_phrase(name, text) != must_name:
+        return "it left out the name" if must_name else "it named the business"
     if ADDRESS.search(own):
-        return "it held an address"
+        return "it contained an address"
     if set(FIGURE.findall(own)) - set(FIGURE.findall(fold(" ".join(allowed)))):
-        return "it held a figure that the objective does not"
-    return "it repeated the page" if _repeats(own, page) else ""
+        return "it contained a number that is not in the objective"
+    return "it repeated the page" if _repeats_page(own, page) else ""
 
 
-def _repeats(text: str, page: str) -> bool:
+def _repeats_page(text: str, page: str) -> bool:
     said, written = words(text), f" {' '.join(words(page))} "
     runs = (said[at : at + _COPIED_WORDS] for at in range(len(said) - _COPIED_WORDS + 1))
     letters = (
@@ -81,10 +85,12 @@ def _repeats(text: str, page: str) -> bool:
     )
 
 
-def _plain(name: str, host: str, category: str, objective: str | None) -> dict[QuestionRole, str]:
+def _default_questions(
+    name: str, host: str, category: str, objective: str | None
+) -> dict[QuestionRole, str]:
     business = f"{name} ({host})" if host and fold(name) != host else name
     concern = f" What I need to know: {clip(objective, LONGEST_CONCERN)}" if objective else ""
-    # With no category to ask about, the question has to name the business, and cannot count it.
+    # Without a category the question must name the business, so a mention cannot be counted.
     options = f"options in this category: {category}" if category else f"alternatives to {business}"
     shared = "" if category and objective and has_phrase(name, objective) else concern
     return {

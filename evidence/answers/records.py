@@ -1,4 +1,4 @@
-"""What is kept of the questions put to models, their answers, and what became of each claim."""
+"""The records of the questions put to models, their answers, and the verdict on each claim."""
 
 from typing import Annotated, Literal
 
@@ -14,11 +14,17 @@ from evident.evidence.llm.parse_reply import Drop
 QuestionRole = Literal[
     "branded_overview", "branded_conditions", "category_options", "category_decision"
 ]
+# A branded question names the business. A category question asks about its market.
+BRANDED_ROLES: tuple[QuestionRole, ...] = ("branded_overview", "branded_conditions")
+CATEGORY_ROLES: tuple[QuestionRole, ...] = ("category_options", "category_decision")
 SpanClass = Literal["fact", "advice", "uncertainty", "other"]
 SourceVerdict = Literal["supported", "contradicted", "unknown"]
 Relation = Literal["consistent", "in_tension", "omitted", "unknown"]
 AnswerTopic = Literal["price", "plans", "features", "terms", "support", "company", "other"]
 ReferenceState = Literal["read", "dead", "blocked", "refused", "unreadable", "not_read"]
+
+LONGEST_ANSWER = 6000  # In characters.
+MOST_NAMED_SOURCES = 5  # For one answer.
 
 
 class AiQuestion(Struct, frozen=True):
@@ -27,10 +33,10 @@ class AiQuestion(Struct, frozen=True):
 
 
 class QuestionSet(Struct, frozen=True):
-    """Frozen before anything is asked."""
+    """The business and the questions about it. They are fixed before any is asked."""
 
     name: Public[str]
-    host: Public[str]  # empty for a local site
+    host: Public[str]  # Empty for a local site.
     category: Prose[str]
     questions: tuple[AiQuestion, ...]
     adjusted: tuple[Drop, ...] = ()
@@ -50,7 +56,7 @@ class Reference(Struct, frozen=True):
     text_truncated: bool = False
     links: tuple[SourceLink, ...] = ()
     links_truncated: bool = False
-    # the source that links to it, if it was found after answering
+    # The source that links to this page, if the page was reached by following a link.
     parent: Public[int | None] = None
     link_text: Public[str] = ""
 
@@ -61,23 +67,25 @@ class SourcePassage(Struct, frozen=True):
 
 
 class Span(Struct, frozen=True, kw_only=True):
-    """An exact piece of an answer. One that nobody classed is `unknown`, and so is its verdict."""
+    """An exact part of an answer. If it was not classified, its kind and verdict are `unknown`."""
 
     text: Prose[str]
     start: Public[int]
     kind: SpanClass | Literal["unknown"] = field(name="class")
-    verdict: SourceVerdict | None = None  # only facts are judged
+    verdict: SourceVerdict | None = None  # Advice and other kinds that are not facts have none.
     topic: AnswerTopic = "other"
     reason: Prose[str] = ""
     passages: tuple[SourcePassage, ...] = ()
-    earlier_verdict: SourceVerdict | None = None  # before a followed link changed it
+    earlier_verdict: SourceVerdict | None = None  # Set if a followed link changed the verdict.
 
 
 class Comparison(Struct, frozen=True):
+    """One point on which an answer was compared with the site."""
+
     relation: Relation
     topic: AnswerTopic
-    answer_quote: Prose[str]  # empty if the answer leaves it out
-    citations: tuple[Citation, ...]  # none if the pages read do not say
+    answer_quote: Prose[str]  # Empty if the answer leaves the point out.
+    citations: tuple[Citation, ...]  # Empty if the pages that were read do not cover the point.
     note: Prose[str] = ""
 
 
@@ -90,10 +98,10 @@ class Answer(Struct, frozen=True, kw_only=True):
     question: Prose[str]
     role: QuestionRole
     text: Prose[str] = ""
-    error: Annotated[str, ClientSees("The model did not reply.")] = ""  # why there is no text
+    error: Annotated[str, ClientSees("The model did not reply.")] = ""  # Why there is no text.
     route: Public[str] = ""
     asked_of: Public[str] = ""
-    model: Public[str] = ""  # that served it
+    model: Public[str] = ""  # The model that answered. `asked_of` is the one that was asked for.
     sample: Public[int] = 0
     retried: bool = False
     named_sources: Public[tuple[str, ...]] = ()
@@ -102,12 +110,14 @@ class Answer(Struct, frozen=True, kw_only=True):
     followed: Public[tuple[int, ...]] = ()
     spans: tuple[Span, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
-    names_business: bool | None = None  # None unless the question left the name out
+    names_business: bool | None = None  # None if the question itself named the business.
 
 
 class FollowUp(Struct, frozen=True, kw_only=True):
+    """A link on a source page that the checking model asked to follow, to settle one claim."""
+
     answer: Public[int]
-    requested_claim: Prose[str]  # as the model wrote it
+    requested_claim: Prose[str]  # The claim as the model wrote it.
     span: Public[int | None] = None
     parent: Public[int | None] = None
     link: SourceLink | None = None
@@ -116,19 +126,21 @@ class FollowUp(Struct, frozen=True, kw_only=True):
 
 
 class Contrast(Struct, frozen=True):
+    """One point on which a competitor's page and the site differ."""
+
     topic: Prose[str]
-    theirs: tuple[Citation, ...]  # of the competitor's page, which is their step 0
-    ours: tuple[Citation, ...]  # none if the pages read do not say
+    theirs: tuple[Citation, ...]  # These cite the competitor's page, as step 0.
+    ours: tuple[Citation, ...]  # Empty if the pages that were read do not cover the point.
     note: Prose[str] = ""
 
 
 class Competitor(Struct, frozen=True, kw_only=True):
     name: Public[str]
     url: Public[str]
-    named_in: Public[int]  # category answers
-    by_owner: Private[bool] = False  # included from the site's memory
+    named_in: Public[int]  # The number of category answers that name it.
+    by_owner: Private[bool] = False  # True if it came from the site's memory.
     seen: Literal["rendered", "source"] | ReferenceState = "not_read"
-    # why it was not rendered, read or compared
+    # Why it was not rendered, read or compared.
     detail: Annotated[str, ClientSees("It was not read or compared in full.")] = ""
     page: Step | None = None
     why: Prose[str] = ""
@@ -137,13 +149,15 @@ class Competitor(Struct, frozen=True, kw_only=True):
 
 
 class Analysis(Struct, frozen=True):
-    """A second, fuller comparison with the competitors' pages, which are not stored again."""
+    """A second, fuller comparison with competitors. Their pages are not stored again."""
 
     competitors: tuple[Competitor, ...]
     dropped: tuple[Drop, ...] = ()
 
 
 class AiAnswers(Struct, frozen=True, kw_only=True):
+    """A scan's AI answers, sources and competitors. Tools and stored files call it `context`."""
+
     state: Literal["not_asked", "complete", "incomplete"] = "not_asked"
     detail: Annotated[str, ClientSees("Some answers were not obtained or not checked.")] = ""
     isolation: Literal["isolated", "not_verified"] = "isolated"
@@ -161,7 +175,7 @@ class AiAnswers(Struct, frozen=True, kw_only=True):
         return any(answer.text for answer in self.answers)
 
 
-# Each stage is stored as it ends, with the fields that it settled, so a crash loses one at most.
+# When a stage ends, the fields that it changed are stored, so a crash loses one stage at most.
 Stage = Literal["questions", "answers", "sources", "claims", "followups", "claims-followup", "end"]
 STAGES: dict[Stage, tuple[str, ...]] = {
     "questions": ("brief", "state", "detail"),

@@ -1,4 +1,7 @@
-"""The shapes in which models answer and check. Nothing in them is believed until it is bound."""
+"""The JSON shapes in which models answer questions and check answers.
+
+Nothing in a reply is trusted until its quotes have been bound to stored text.
+"""
 
 from msgspec import Struct, field
 
@@ -46,7 +49,7 @@ class ProposedLink(Struct, frozen=True):
     claim: str
 
 
-class Classed(Struct, frozen=True):
+class ClaimsReply(Struct, frozen=True):
     spans: tuple[ProposedSpan, ...]
     follow: tuple[ProposedLink, ...] = ()
 
@@ -59,7 +62,7 @@ class ProposedVerdict(Struct, frozen=True, kw_only=True):
     reason: str = ""
 
 
-class Rechecked(Struct, frozen=True):
+class RecheckReply(Struct, frozen=True):
     verdicts: tuple[ProposedVerdict, ...]
 
 
@@ -93,5 +96,5 @@ class ProposedCompetitor(Struct, frozen=True, kw_only=True):
     change: str = ""
 
 
-class Contrasted(Struct, frozen=True):
+class CompetitorsReply(Struct, frozen=True):
     competitors: tuple[ProposedCompetitor, ...]

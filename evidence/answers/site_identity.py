@@ -1,4 +1,4 @@
-"""Who a site belongs to and what kind of thing it offers, as far as its entry page says."""
+"""Reads a business's name and its category from its entry page."""
 
 import re
 from collections.abc import Iterator
@@ -24,12 +24,13 @@ _SALES_WORDS = re.compile(
     r"^(?:(?:the|an?|your|our|best|leading|only|ultimate|#1|most \w+|world's) )+", re.IGNORECASE
 )
 ADDRESS = re.compile(r"://|@|\bwww\.|\blocalhost\b|\w-*\.(?!js\b)[a-z]{2,}\b|\d\.\d+\.\d")
-FIGURE = re.compile(r"(?<![A-Za-z\d])\d+(?![A-Za-z\d])|(?<=[$€£])\d+")  # not B2B or 3D
+FIGURE = re.compile(r"(?<![A-Za-z\d])\d+(?![A-Za-z\d])|(?<=[$€£])\d+")  # Skips B2B and 3D.
 MOST_NAME_WORDS = 5
 MOST_CATEGORY_WORDS = 5
 
 
 def name_of(entry: Step) -> str:
+    """Returns the business's name, or the site's host if the page gives none."""
     declared = [
         entry.head.social.get("og:site_name", ""),
         *_DECLARED.findall(" ".join(entry.head.json_ld)),
@@ -45,7 +46,7 @@ def name_of(entry: Step) -> str:
 
 
 def is_a_name(text: str, host: str) -> bool:
-    """And not a slogan, an offer or an address, which an answering model must not be told."""
+    """Rejects a slogan, an offer or an address, which an answering model must not be told."""
     bare = fold(text).replace(host, "") if host else fold(text)
     return (
         1 < len(text) <= 60
@@ -55,7 +56,7 @@ def is_a_name(text: str, host: str) -> bool:
 
 
 def category_of(entry: Step, name: str) -> str:
-    """A few words, or none if the page never says what the thing is."""
+    """Returns a few words for what the business offers, or nothing if the page does not say."""
     for phrase in _descriptions(entry, name):
         words = _SALES_WORDS.sub("", _CLAUSE_END.split(phrase)[0]).split()[:MOST_CATEGORY_WORDS]
         while words and fold(words[-1]) in STOP_WORDS:

@@ -1,4 +1,4 @@
-"""Which named pages are read, what a checker is shown of them, and which links it follows."""
+"""Chooses which of an answer's sources are read, and what the checking model sees of them."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from evident.evidence.answers.claims import Own
+from evident.evidence.answers.claims import AnswerSources
 from evident.evidence.answers.records import Answer, FollowUp
 from evident.evidence.answers.reply_schemas import ProposedLink
 from evident.evidence.capture.scan_survey import SourceLink
@@ -16,13 +16,12 @@ from evident.evidence.llm.calls import fitting, tokens_of
 from evident.evidence.search.excerpts import PER_CLAIM, bearing, passages, sentences_of
 from evident.evidence.text.normalize import clip, tidy
 
-_SOURCES_A_SET = 8  # of four answers; with three competitors' pages that makes eleven
+_SOURCES_PER_SET = 8  # For each set of four answers. Competitors' pages are extra.
 MOST_SOURCES = 32
-MOST_NAMED = 5  # by one answer
 MOST_FOLLOW_UPS = 6
-_ANSWERS_A_CALL = 5
+_ANSWERS_PER_CALL = 5
 _Item = TypeVar("_Item")
-Offered = Sequence[tuple[int, SourceLink]]  # each with its source
+OfferedLinks = Sequence[tuple[int, SourceLink]]  # Each link with the number of its source.
 
 
 class Excerpt(Struct, frozen=True):
@@ -41,48 +40,58 @@ class ListedLink(Struct, frozen=True):
 
 
 def address_key(typed: str) -> str:
+    """Returns a key that is equal for two spellings of one page's address."""
     url = web_url(typed if "://" in typed else f"https://{typed}")
     return page_key(url.href) if url else typed
 
 
 def most_sources(answers: int) -> int:
-    return min(MOST_SOURCES, _SOURCES_A_SET * math.ceil(answers / 4))
+    """Returns how many sources a run may read for this many answers."""
+    return min(MOST_SOURCES, _SOURCES_PER_SET * math.ceil(answers / 4))
 
 
-def in_turns(lists: Iterable[Sequence[_Item]]) -> list[_Item]:
-    """Every list's first, then every list's second, so that a limit falls on all alike."""
+def interleave(lists: Iterable[Sequence[_Item]]) -> list[_Item]:
+    """Takes each list's first item, then each one's second, so that a limit treats all alike."""
     return [item for turn in zip_longest(*lists) for item in turn if item is not None]
 
 
 def distinct_sources(answers: Sequence[Answer]) -> list[str]:
     distinct: dict[str, str] = {}
-    for typed in in_turns(answer.named_sources for answer in answers):
+    for typed in interleave(answer.named_sources for answer in answers):
         distinct.setdefault(address_key(typed), typed)
     return list(distinct.values())
 
 
-def batches(
+def batch_answers(
     answers: Sequence[Answer], room: int, is_wanted: Callable[[Answer], bool]
 ) -> list[dict[int, Answer]]:
-    """Answers by number, a few to a call, with the samples of a question together."""
+    """Splits the wanted answers into batches for one call each, keyed by answer number.
+
+    The samples of one question are kept together.
+    """
     made: list[dict[int, Answer]] = []
     for number, answer in sorted(enumerate(answers), key=lambda pair: pair[1].role):
         if is_wanted(answer):
             texts = [answer.text, *(other.text for other in made[-1].values())] if made else []
-            if not 0 < len(texts) <= _ANSWERS_A_CALL or tokens_of(texts) > room:
+            if not 0 < len(texts) <= _ANSWERS_PER_CALL or tokens_of(texts) > room:
                 made.append({})
             made[-1][number] = answer
     return made
 
 
-def excerpts(claims: Sequence[str], own: Own, room: int) -> list[Excerpt]:
-    """In `room` tokens. Short sources go first, and leave what they do not need to the long."""
-    readable = sorted((n for n in own if own[n].state == "read"), key=lambda n: len(own[n].text))
+def excerpts(claims: Sequence[str], sources: AnswerSources, room: int) -> list[Excerpt]:
+    """Cuts the sources to the passages that matter to the claims, in `room` tokens in all.
+
+    Short sources go first, and leave the room that they do not need to the long ones.
+    """
+    readable = sorted(
+        (n for n in sources if sources[n].state == "read"), key=lambda n: len(sources[n].text)
+    )
     left, found = 3 * room, []
-    for turn, number in enumerate(readable):
-        source = own[number]
-        bytes_a_letter = len(source.text.encode()) / max(1, len(source.text))
-        share = (left / (len(readable) - turn) - 400) / bytes_a_letter * 0.9
+    for done, number in enumerate(readable):
+        source = sources[number]
+        bytes_per_letter = len(source.text.encode()) / max(1, len(source.text))
+        share = (left / (len(readable) - done) - 400) / bytes_per_letter * 0.9
         sentences = sentences_of(source.text.splitlines())
         kept = bearing(claims, sentences, int(min(share, PER_CLAIM * max(1, len(claims)))))
         is_whole = len(kept) == len(sentences) and not source.text_truncated
@@ -94,11 +103,18 @@ def excerpts(claims: Sequence[str], own: Own, room: int) -> list[Excerpt]:
     return sorted(found, key=lambda excerpt: excerpt.source)
 
 
-def links_of(claims: Sequence[str], own: Own, room: int) -> tuple[Offered, list[ListedLink]]:
-    """Where not all fit, those whose words bear on the claims."""
-    read = {address_key(url) for source in own.values() for url in (source.url, source.final_url)}
+def list_links(
+    claims: Sequence[str], sources: AnswerSources, room: int
+) -> tuple[OfferedLinks, list[ListedLink]]:
+    """Lists the sources' links that fit in `room` tokens, preferring those about the claims.
+
+    Returns the links, and the same links in the form that the model sees.
+    """
+    read = {
+        address_key(url) for source in sources.values() for url in (source.url, source.final_url)
+    }
     distinct = {
-        k.href: (n, k) for n, s in own.items() for k in s.links if page_key(k.href) not in read
+        k.href: (n, k) for n, s in sources.items() for k in s.links if page_key(k.href) not in read
     }
     offered = list(distinct.values())
     labels = [f"{clip(link.text, 80)} {clip(link.href, 140)} {' ' * 45}" for _, link in offered]
@@ -111,10 +127,13 @@ def links_of(claims: Sequence[str], own: Own, room: int) -> tuple[Offered, list[
     return offered[: len(listed)], listed
 
 
-def follow_ups(
-    number: int, answer: Answer, proposed: Sequence[ProposedLink], offered: Offered
+def bind_follow_ups(
+    number: int, answer: Answer, proposed: Sequence[ProposedLink], offered: OfferedLinks
 ) -> Iterator[FollowUp]:
-    """A link is an index into those observed, and its claim one span of fact, word for word."""
+    """Validates the links that the model asked to follow.
+
+    Each must be one of those offered, and its claim must equal exactly one factual span.
+    """
     for offer in proposed[: 2 * MOST_FOLLOW_UPS]:
         claim = offer.claim[:2000]
         spans = [

@@ -1,4 +1,7 @@
-"""What is said to a model and what comes back. Both are stored before either is used."""
+"""The records of a model call: its prompt, its request and its reply.
+
+The request is stored before it is sent, and the reply before it is used.
+"""
 
 import re
 from typing import Any, Literal, Self, TypeVar
@@ -14,12 +17,12 @@ _ABOUT_IMAGES = re.compile(r"image|\bvision|multi-?modal|mmproj", re.IGNORECASE)
 
 
 def tokens_of(value: object) -> int:
-    """A generous estimate: three bytes to a token."""
+    """Estimates the tokens of a text or a JSON value generously, at three bytes to a token."""
     return len(value.encode() if isinstance(value, str) else msgspec.json.encode(value)) // 3
 
 
 def fitting(items: list[_Shape], room: int) -> list[_Shape]:
-    """As many from the start as fit in `room` tokens."""
+    """Returns as many items from the start of the list as fit in `room` tokens."""
     for number, item in enumerate(items):
         if (room := room - tokens_of(item) - 1) < 0:
             return items[:number]
@@ -32,7 +35,7 @@ class Attachment(Struct, frozen=True):
 
 
 class Prompt(Struct, frozen=True, kw_only=True):
-    purpose: str  # a run never asks twice for one purpose once it has had a reply
+    purpose: str  # Identifies the call in its run. A purpose with a reply is never asked again.
     system: str
     text: str
     images: tuple[Attachment, ...] = ()
@@ -41,22 +44,28 @@ class Prompt(Struct, frozen=True, kw_only=True):
     seconds: int
 
     @property
+    def kind(self) -> str:
+        """The purpose without its suffix: `answer` for `answer-3-retry`."""
+        return self.purpose.partition("-")[0]
+
+    @property
     def most_tokens(self) -> int:
+        """The most tokens that the call could use, in and out."""
         sent = tokens_of(self.system + self.text) + PICTURE_TOKENS * len(self.images)
         return sent + self.max_tokens
 
 
 class Completion(Struct, frozen=True, kw_only=True):
-    """`text` is None if there was no reply, and a token count is None where it is not known."""
+    """A model's reply. `text` is None if there was none, and so is an unknown token count."""
 
     text: str | None = None
-    model: str = ""  # the one that served, which may not be the one asked for
+    model: str = ""  # The model that answered, which may not be the one that was asked for.
     input_tokens: int | None = None
     output_tokens: int | None = None
-    cached_tokens: int | None = None  # among the input
-    cost: float | None = None  # in US dollars, as its host reported
+    cached_tokens: int | None = None  # These are included in `input_tokens`.
+    cost: float | None = None  # In US dollars, as the provider reported it.
     error: str = ""
-    status: int | None = None  # of a refusal over HTTP
+    status: int | None = None  # The HTTP status, if the server refused the request.
     raw: str = ""  # An endpoint's whole response, or the error that a client's model gave.
     was_sent: bool = True  # False if no connection was made.
     timed_out: bool = False
@@ -88,9 +97,9 @@ class Completion(Struct, frozen=True, kw_only=True):
 class ModelRequest(Struct, frozen=True, kw_only=True):
     route: ModelRoute
     model: str
-    server: str = ""  # an endpoint's origin
+    server: str = ""  # The endpoint's origin. It is empty for a client's model.
     prompt: Prompt
-    adapted: tuple[str, ...] = ()  # what was changed because the server had refused it
+    adapted: tuple[str, ...] = ()  # The changes made because the server had refused a field.
     sent_at: str
 
 
@@ -110,6 +119,7 @@ class Usage(Struct, frozen=True):
 
 
 def usage(calls: tuple[ModelCall, ...]) -> Usage:
+    """Adds up the calls' tokens."""
     completions = [call.completion for call in calls]
     return Usage(
         len(calls),
@@ -120,7 +130,7 @@ def usage(calls: tuple[ModelCall, ...]) -> Usage:
 
 
 def read_reply(text: str, shape: type[_Shape]) -> _Shape | None:
-    """The JSON object in a reply, be it bare, fenced, or after some prose or thinking."""
+    """Decodes the JSON object in a reply. It may be bare, fenced, or follow prose or thinking."""
     answer = text.rpartition("</think>")[2]
     fenced = (part.removeprefix("json") for part in answer.split("```")[1::2])
     for candidate in (answer, *fenced, answer[answer.find("{") : answer.rfind("}") + 1]):

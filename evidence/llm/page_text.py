@@ -1,6 +1,7 @@
-"""What a model is shown of a run: each passage once, by its index, and the most relevant first.
+"""Selects the page text that a model is shown: each passage once, and the most relevant first.
 
-It is JSON, so that no text of a page can pass for structure or for an instruction of ours.
+The text is sent as JSON, so that nothing on a page can pass for structure or for an instruction of
+ours.
 """
 
 from collections import Counter, defaultdict
@@ -18,13 +19,14 @@ from evident.evidence.search.scoring import Passages, term_weights
 from evident.evidence.text.amounts import measures, prices
 from evident.evidence.text.normalize import clip, opening, tidy
 
-ElementRef = tuple[int, int]  # a step, and an element of it
+ElementRef = tuple[int, int]  # The indexes of a step and of an element in it.
 PromptRow = tuple[int, str] | tuple[int, str, str]
 _LONGEST_PASSAGE = 1200
 _LONGEST_JSON_LD = 1500
-_MASTHEAD = 100
-_FIRST_SCREEN = 800
-_AROUND = {-3: 0.5, -2: 0.6, -1: 0.75, 1: 0.75, 2: 0.6, 3: 0.5}
+_MASTHEAD_HEIGHT = 100
+_FIRST_SCREEN_HEIGHT = 800
+# The share of an element's relevance that its neighbours get, by their distance.
+_NEIGHBOUR_SHARES = {-3: 0.5, -2: 0.6, -1: 0.75, 1: 0.75, 2: 0.6, 3: 0.5}
 _EFFECTS = {
     "changed": "the page changed",
     "no_change": "no visible text changed",
@@ -33,6 +35,8 @@ _EFFECTS = {
 
 
 class Shown(Struct, frozen=True, omit_defaults=True):
+    """One step as a model sees it. The prompts in `daemon/prompts/` name these fields."""
+
     step: int
     page: str
     how: str
@@ -46,9 +50,9 @@ class Shown(Struct, frozen=True, omit_defaults=True):
 
 class PromptPages(NamedTuple):
     steps: tuple[Shown, ...]
-    passages: int  # distinct ones in the run
-    left_out: dict[str, int]  # by page
-    worth: dict[ElementRef, float]
+    passages: int  # The number of distinct passages, including those left out.
+    left_out: dict[str, int]  # The number of passages that did not fit, by page.
+    worth: dict[ElementRef, float]  # Each element's score. The highest were put in first.
 
 
 def dossier(
@@ -58,85 +62,95 @@ def dossier(
     room: int,
     pinned: Iterable[ElementRef] = (),
 ) -> PromptPages:
-    """The steps with these `numbers`, in `room` tokens. `pinned` elements go in first."""
-    fresh = _fresh(steps, set(numbers))
-    worth = _worth(steps, fresh, questions, set(pinned))
-    frames = {number: _frame(steps, number, declared=True) for number in fresh}
-    if tokens_of(list(frames.values())) > room / 3:
-        frames = {number: _frame(steps, number, declared=False) for number in fresh}
-    # Room for what an empty frame does not spell out: its two other keys.
-    room -= tokens_of(list(frames.values())) + 14 * len(frames)
+    """Fits the steps with these `numbers` into `room` tokens. `pinned` elements go in first."""
+    new_elements = _new_elements(steps, set(numbers))
+    worth = _score_elements(steps, new_elements, questions, set(pinned))
+    outlines = {number: _describe_step(steps, number, declared=True) for number in new_elements}
+    if tokens_of(list(outlines.values())) > room / 3:
+        outlines = {
+            number: _describe_step(steps, number, declared=False) for number in new_elements
+        }
+    # Each step also needs room for two keys that are omitted while it has no elements.
+    room -= tokens_of(list(outlines.values())) + 14 * len(outlines)
     rows: dict[ElementRef, PromptRow] = {}
-    targets = {number: _targets(steps[number]) for number in fresh}
+    targets = {number: _link_targets(steps[number]) for number in new_elements}
     for place in sorted(worth, key=lambda place: -worth[place]):
-        row = _row(steps[place[0]].elements[place[1]], place[1], targets[place[0]][place[1]])
+        row = _build_row(steps[place[0]].elements[place[1]], place[1], targets[place[0]][place[1]])
         if (cost := tokens_of(row) + 1) <= room:
             rows[place], room = row, room - cost
     shown, left_out = [], Counter[str]()
-    for number, frame in frames.items():
-        kept = tuple(rows[number, i] for i in fresh[number] if (number, i) in rows)
-        left_out[frame.page] += (missing := len(fresh[number]) - len(kept))
-        shown.append(replace(frame, elements=kept, elements_left_out=missing))
+    for number, outline in outlines.items():
+        kept = tuple(rows[number, i] for i in new_elements[number] if (number, i) in rows)
+        left_out[outline.page] += (missing := len(new_elements[number]) - len(kept))
+        shown.append(replace(outline, elements=kept, elements_left_out=missing))
     return PromptPages(tuple(shown), len(worth), dict(+left_out), worth)
 
 
-def _fresh(steps: Sequence[Step], wanted: set[int]) -> dict[int, list[int]]:
-    """For each step, the elements that no earlier one had. A mere way back is left out."""
+def _new_elements(steps: Sequence[Step], wanted: set[int]) -> dict[int, list[int]]:
+    """Returns, for each wanted step, the indexes of the elements that no earlier step had.
+
+    A step that only returned to an earlier page is left out.
+    """
     seen: set[tuple[str, str]] = set()
-    fresh = {}
+    new_elements = {}
     for number, step in enumerate(steps):
         page = page_key(step.url)
-        keys = [(_site_wide(e) or page, e.text) for e in step.elements]
+        keys = [(_site_wide_region(e) or page, e.text) for e in step.elements]
         new = {index for index, key in enumerate(keys) if key not in seen}
         if number in wanted and (new or step.action != "return_to"):
-            fresh[number] = [] if step.fault else sorted(new.union(_changed(step)))
+            new_elements[number] = [] if step.fault else sorted(new.union(_revealed_elements(step)))
         seen.update(() if step.fault else keys)
-    return fresh
+    return new_elements
 
 
-def _site_wide(element: Element) -> str:
-    """The part of the site's frame that it is in, if it is in one."""
+def _site_wide_region(element: Element) -> str:
+    """Names the site-wide region (menu, footer, masthead) that the element is in, if any."""
     if not element.is_own:
         return element.landmark
-    is_masthead = 0 < element.top < _MASTHEAD and not element.level
+    is_masthead = 0 < element.top < _MASTHEAD_HEIGHT and not element.level
     return f"masthead {element.selector}" if is_masthead else ""
 
 
-def _changed(step: Step) -> Iterator[int]:
-    """A bare "$24" needs the line that names its plan."""
+def _revealed_elements(step: Step) -> Iterator[int]:
+    """Yields what a control revealed. A bare price comes with the line that names its plan."""
     for index in step.change.shown if step.change else ():
         yield index
         if index and len(step.elements[index].text) < 40 and prices(step.elements[index].text):
             yield index - 1
 
 
-def _worth(
+def _score_elements(
     steps: Sequence[Step],
-    fresh: Mapping[int, list[int]],
+    new_elements: Mapping[int, list[int]],
     questions: Sequence[str],
     pinned: set[ElementRef],
 ) -> dict[ElementRef, float]:
+    """Scores each element. A relevant element also raises its neighbours and its headers."""
     worth = {
-        (number, index): _plain_worth(steps[number], index, turn)
-        for number, indexes in fresh.items()
-        for turn, index in enumerate(indexes)
+        (number, index): _base_score(steps[number], index, position)
+        for number, indexes in new_elements.items()
+        for position, index in enumerate(indexes)
     }
     relevance = dict.fromkeys(pinned, 2.0)
     for question in questions:
-        for place, score in _scores(steps, [n for n in fresh if fresh[n]], question):
+        for place, score in _score_relevance(
+            steps, [n for n in new_elements if new_elements[n]], question
+        ):
             relevance[place] = max(score, relevance.get(place, 0))
-    lent: dict[ElementRef, float] = {}
+    borrowed: dict[ElementRef, float] = {}
     for (number, index), score in relevance.items():
         heads = dict.fromkeys(steps[number].elements[index].headers, 1.0)
-        for near, share in ({index + way: s for way, s in _AROUND.items()} | heads).items():
-            lent[number, near] = max(score * share, lent.get((number, near), 0))
+        for near, share in (
+            {index + offset: s for offset, s in _NEIGHBOUR_SHARES.items()} | heads
+        ).items():
+            borrowed[number, near] = max(score * share, borrowed.get((number, near), 0))
     return {
-        place: plain + 2 * max(relevance.get(place, 0), lent.get(place, 0))
+        place: plain + 2 * max(relevance.get(place, 0), borrowed.get(place, 0))
         for place, plain in worth.items()
     }
 
 
-def _scores(
+def _score_relevance(
     steps: Sequence[Step], numbers: Sequence[int], text: str
 ) -> Iterator[tuple[ElementRef, float]]:
     objective = Objective(text, steps[0].head.language)
@@ -146,21 +160,25 @@ def _scores(
         yield from (((number, index), s) for index, s in passages.scores(weights).items())
 
 
-def _plain_worth(step: Step, index: int, turn: int) -> float:
-    """Whatever the question. It falls along a page, so that a long one starves no other."""
+def _base_score(step: Step, index: int, position: int) -> float:
+    """Scores an element without regard to any question.
+
+    The score falls along a page, so that a long page does not crowd out the others.
+    """
     element = step.elements[index]
     start = element.text[:_LONGEST_PASSAGE]
     amounts = 0.9 if prices(start) else 0.3 if measures(start) else 0
-    standing = (
+    prominence = (
         0.8 * bool(step.change)
-        + 0.5 * (element.top < _FIRST_SCREEN and element.is_own)
+        + 0.5 * (element.top < _FIRST_SCREEN_HEIGHT and element.is_own)
         + (0.6 / element.level if element.level > 0 else 0)
         - 0.3 * (not element.is_own or element.role == "code")
     )
-    return amounts + standing + 1 / (1 + turn / 60)
+    return amounts + prominence + 1 / (1 + position / 60)
 
 
-def _frame(steps: Sequence[Step], number: int, *, declared: bool) -> Shown:
+def _describe_step(steps: Sequence[Step], number: int, *, declared: bool) -> Shown:
+    """Describes a step, without its elements."""
     step = steps[number]
     page = clip(short_name(step.url), 120)
     if step.fault:
@@ -170,17 +188,17 @@ def _frame(steps: Sequence[Step], number: int, *, declared: bool) -> Shown:
     return Shown(
         number,
         page,
-        _how(steps, number),
+        _describe_action(steps, number),
         clip(step.title, 200) if is_first else "",
-        _declared(step) if is_first and declared else {},
+        _declared_metadata(step) if is_first and declared else {},
         tuple(clip(f"may lack content: {why}", 120) for why in (*partial, *step.degraded[:2]))
         if is_first
         else (),
-        no_longer_shown=_gone(steps[number - 1], step) if step.change and declared else (),
+        no_longer_shown=_removed_texts(steps[number - 1], step) if step.change and declared else (),
     )
 
 
-def _how(steps: Sequence[Step], number: int) -> str:
+def _describe_action(steps: Sequence[Step], number: int) -> str:
     step = steps[number]
     if change := step.change:
         label = clip(change.control.text, 100)
@@ -192,24 +210,24 @@ def _how(steps: Sequence[Step], number: int) -> str:
     return {"open": "opened by its address", "return_to": "came back"}.get(step.action, "scrolled")
 
 
-def _declared(step: Step) -> dict[str, str]:
+def _declared_metadata(step: Step) -> dict[str, str]:
     head = step.head
-    said = {
+    values = {
         "description": opening(head.description, 400),
         "canonical": opening(head.canonical, 200),
         "robots": opening(head.robots, 100),
         "json_ld": tidy("\n".join(head.json_ld), _LONGEST_JSON_LD),
     }
-    return {name: text for name, text in said.items() if text}
+    return {name: text for name, text in values.items() if text}
 
 
-def _gone(before: Step, after: Step) -> tuple[str, ...]:
+def _removed_texts(before: Step, after: Step) -> tuple[str, ...]:
     still = {element.text for element in after.elements}
     return tuple(clip(e.text, 60) for e in before.elements if e.text not in still)[:8]
 
 
-def _targets(step: Step) -> defaultdict[int, list[str]]:
-    """Where each element's links lead."""
+def _link_targets(step: Step) -> defaultdict[int, list[str]]:
+    """Describes where each element's links lead."""
     targets: defaultdict[int, list[str]] = defaultdict(list)
     for link in step.links:
         if link.visible and link.element is not None:
@@ -222,14 +240,14 @@ def _targets(step: Step) -> defaultdict[int, list[str]]:
     return targets
 
 
-def _row(element: Element, index: int, targets: Sequence[str]) -> PromptRow:
+def _build_row(element: Element, index: int, targets: Sequence[str]) -> PromptRow:
     text = opening(element.text, _LONGEST_PASSAGE)
     notes = "; ".join([*_notes(element), *targets[:3], *["cut short"] * (text != element.text)])
     return (index, text, notes) if notes else (index, text)
 
 
 def _notes(element: Element) -> Iterator[str]:
-    """What a reader sees of an element beside its words."""
+    """Yields what a reader sees of an element besides its words."""
     if element.role not in ("text", "link"):
         yield f"h{element.level}" if element.role == "heading" else element.role
     if not element.is_own:

@@ -1,4 +1,4 @@
-"""Reading a model's JSON piece by piece, so that one bad piece costs nothing but itself."""
+"""Parses a model's JSON part by part, so that one invalid part does not lose the whole reply."""
 
 import re
 from functools import cache
@@ -16,7 +16,7 @@ _MOST_ITEMS = 400
 
 
 class Drop(Struct, frozen=True, omit_defaults=True):
-    """A piece of a reply that was left out, or changed."""
+    """A part of a reply that was left out or changed, and the reason."""
 
     piece: Prose[str]
     reason: Prose[str]
@@ -32,25 +32,28 @@ class _Field(NamedTuple):
 
 
 def salvage(reply: str, shape: type[ReplyShape]) -> tuple[ReplyShape | None, list[Drop]]:
-    """None if the reply holds no JSON object with any of the shape's fields."""
+    """Returns the valid parts of a reply, and a Drop for each invalid part.
+
+    The first value is None if the reply has no JSON object with the shape's fields.
+    """
     drops: list[Drop] = []
     given = read_reply(reply, dict[str, Any])
     if not given or given.keys().isdisjoint(shape.__struct_encode_fields__):
         return None, drops
     try:
-        return _struct(given, shape, "", drops), drops
+        return _parse_struct(given, shape, "", drops), drops
     except ValueError:
         return None, drops
 
 
-def _piece(given: object, kind: Any, path: str, drops: list[Drop]) -> Any:
+def _parse_value(given: object, kind: Any, path: str, drops: list[Drop]) -> Any:
     if isinstance(kind, type) and issubclass(kind, Struct):
-        return _struct(given, kind, f"{path}.", drops)
+        return _parse_struct(given, kind, f"{path}.", drops)
     if get_origin(kind) is tuple:
-        return _items(given, get_args(kind)[0], path, drops)
+        return _parse_list(given, get_args(kind)[0], path, drops)
     if get_origin(kind) is Literal and isinstance(given, str):
         given = re.sub(r"[ -]", "_", given.strip().lower())
-    if kind is str and isinstance(given, dict) and "url" in given:  # an address, with its title
+    if kind is str and isinstance(given, dict) and "url" in given:  # Keep the URL, not its title.
         given = given["url"]
     try:
         return msgspec.convert(given, kind, strict=False)
@@ -58,31 +61,35 @@ def _piece(given: object, kind: Any, path: str, drops: list[Drop]) -> Any:
         raise ValueError(clip(str(error), 120)) from None
 
 
-def _struct(given: object, shape: type[ReplyShape], path: str, drops: list[Drop]) -> ReplyShape:
+def _parse_struct(
+    given: object, shape: type[ReplyShape], path: str, drops: list[Drop]
+) -> ReplyShape:
     if not isinstance(given, dict):
         raise ValueError("it is not an object")
     values = {}
-    within: list[Drop] = []  # a piece that is dropped whole counts once
+    inner_drops: list[Drop] = []  # Kept apart, so that an object that is dropped whole counts once.
     for field in _fields(shape):
         try:
             if given.get(field.key) is not None:
-                values[field.name] = _piece(given[field.key], field.kind, path + field.key, within)
+                values[field.name] = _parse_value(
+                    given[field.key], field.kind, path + field.key, inner_drops
+                )
             elif field.required:
                 raise ValueError("it is missing")
         except ValueError as error:
             if field.required:
                 raise ValueError(f"`{field.key}`: {error}") from None
-            within.append(_malformed(path + field.key, error))
-    drops += within
+            inner_drops.append(_malformed(path + field.key, error))
+    drops += inner_drops
     return shape(**values)
 
 
-def _items(given: object, kind: Any, path: str, drops: list[Drop]) -> tuple[Any, ...]:
+def _parse_list(given: object, kind: Any, path: str, drops: list[Drop]) -> tuple[Any, ...]:
     listed = given if isinstance(given, list) else [given]
     items = []
     for number, item in enumerate(listed[:_MOST_ITEMS]):
         try:
-            items.append(_piece(item, kind, f"{path}[{number}]", drops))
+            items.append(_parse_value(item, kind, f"{path}[{number}]", drops))
         except ValueError as error:
             drops.append(_malformed(f"{path}[{number}]", error))
     if len(listed) > _MOST_ITEMS:
@@ -91,7 +98,7 @@ def _items(given: object, kind: Any, path: str, drops: list[Drop]) -> tuple[Any,
 
 
 def _malformed(piece: str, error: ValueError) -> Drop:
-    return Drop(piece, f"It is not as asked: {error}.", is_malformed=True)
+    return Drop(piece, f"It does not have the requested format: {error}.", is_malformed=True)
 
 
 @cache

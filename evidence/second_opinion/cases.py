@@ -1,4 +1,4 @@
-"""What a verifier is shown of a finding or a turn, and what is kept of its reply."""
+"""Builds what a verifier is shown of a finding or a turn, and validates its reply."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -15,7 +15,7 @@ from evident.evidence.second_opinion.records import Opinion
 from evident.evidence.text.normalize import bind, clip, one_line, tidy
 from evident.evidence.text.secrets import redacted, redacted_arguments
 
-# From the fullest showing to the leanest, for a model with a small window.
+# Levels of detail, from the most to the least. The first that fits the model's window is used.
 _NEIGHBOURS_AND_LENGTH = ((6, 800), (3, 400), (1, 240), (0, 120))
 _CALLS_AND_LENGTH = ((30, 4000), (30, 1500), (16, 700), (8, 300), (3, 120))
 _MOST_CITATIONS = 12
@@ -51,6 +51,8 @@ class _Cited(Struct, omit_defaults=True):
 
 
 class FindingCase(Struct, omit_defaults=True):
+    """A finding and its evidence, as a verifier sees them."""
+
     finding: _Claim
     evidence: list[_Cited]
     citations_not_shown: int = 0
@@ -71,14 +73,14 @@ class Turn(Struct, frozen=True):
     calls_not_shown: int = 0
 
 
-def finding_case(finding: Finding, steps: Sequence[Step], room: int) -> FindingCase:
-    """The finding, its citations and the text around them, in `room` tokens if that can be done."""
+def build_finding_case(finding: Finding, steps: Sequence[Step], room: int) -> FindingCase:
+    """Fits a finding, its citations and the text around them into `room` tokens, if possible."""
     citations = finding.citations[:_MOST_CITATIONS]
     for neighbours, length in _NEIGHBOURS_AND_LENGTH:
         prose = (clip(text, 2 * length) for text in (finding.why, finding.change, finding.wording))
         case = FindingCase(
             _Claim(finding.title, finding.kind, finding.author, *prose),
-            [_cited(c, steps[c.step], neighbours, length) for c in citations],
+            [_describe_citation(c, steps[c.step], neighbours, length) for c in citations],
             len(finding.citations) - len(citations),
         )
         if tokens_of(case) <= room:
@@ -89,7 +91,7 @@ def finding_case(finding: Finding, steps: Sequence[Step], room: int) -> FindingC
     return case
 
 
-def _cited(citation: Citation, step: Step, neighbours: int, length: int) -> _Cited:
+def _describe_citation(citation: Citation, step: Step, neighbours: int, length: int) -> _Cited:
     cited = _Cited(
         clip(step.url, 200),
         clip(step.title, 120),
@@ -104,24 +106,32 @@ def _cited(citation: Citation, step: Step, neighbours: int, length: int) -> _Cit
         headings = [element.text for element in step.elements[:at] if element.role == "heading"]
         cited.heading = clip(headings[-1], length) if headings else ""
         around = step.elements[max(0, at - neighbours) : at + neighbours + 1]
-    else:  # what a page declares is judged against how it opens
+    else:  # A page's metadata is judged against the start of its main text.
         cited.page_description = clip(step.head.description, length)
         around = tuple(e for e in step.elements if e.landmark == "main")[: 2 * neighbours]
-    cited.text_around = tuple(_as_seen(element, citation.quote, length) for element in around)
+    cited.text_around = tuple(
+        _describe_element(element, citation.quote, length) for element in around
+    )
     return cited
 
 
-def _as_seen(element: Element, quote: str, length: int) -> str:
-    """A long passage is cut around the quote."""
+def _describe_element(element: Element, quote: str, length: int) -> str:
+    """Returns an element's text and marks. A long text is cut to the part around the quote."""
     start = max(0, element.text.find(quote) - length // 3) if len(element.text) > length else 0
     marks = "".join(f" [{mark.kind}: {clip(mark.text, 40)}]" for mark in element.marks[:3])
     return "…" * bool(start) + clip(element.text[start:], length) + marks
 
 
-def turn_case(turn: Turn, room: int) -> Turn:
-    """Redacted before it is cut, since half of a key is no longer recognised."""
+def build_turn_case(turn: Turn, room: int) -> Turn:
+    """Redacts a turn and fits it into `room` tokens.
+
+    Redaction comes first, because a key that has been cut in half is no longer recognised.
+    """
     request, reply = redacted(turn.request), redacted(turn.reply)
-    calls = [ToolCall(c.tool, _discreet(c.arguments), _discreet(c.result)) for c in turn.calls]
+    calls = [
+        ToolCall(c.tool, _redact_json_or_text(c.arguments), _redact_json_or_text(c.result))
+        for c in turn.calls
+    ]
     for most, length in _CALLS_AND_LENGTH:
         kept = calls[-most:]
         case = Turn(
@@ -138,15 +148,18 @@ def turn_case(turn: Turn, room: int) -> Turn:
     return case
 
 
-def _discreet(text: str) -> str:
+def _redact_json_or_text(text: str) -> str:
     try:
         return msgspec.json.encode(redacted_arguments(msgspec.json.decode(text))).decode()
     except (msgspec.DecodeError, RecursionError):
         return redacted(text)
 
 
-def opinion_in(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion:
-    """`blank` says whose it is. An objection needs a reason, and a true quote if it has one."""
+def read_opinion(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion:
+    """Fills in `blank`, which names the verifier, from the verifier's reply.
+
+    An objection needs a reason. If it has a quote, that must be in what the verifier was shown.
+    """
     reply, _ = salvage(text, VerifierReply)
     if reply is None:
         return replace(blank, failure="Its reply was not the JSON asked for.")
@@ -156,7 +169,7 @@ def opinion_in(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion:
         return replace(blank, failure="It objected and gave no reason.")
     quote = one_line(reply.quote).strip('"“”… ')
     if quote and not any(bind(quote, shown) for shown in _texts(msgspec.to_builtins(case))):
-        return replace(blank, failure="Its objection rested on a quote that it was never shown.")
+        return replace(blank, failure="Its objection quoted text that it was never shown.")
     return replace(
         blank,
         severity=reply.objection,
@@ -166,12 +179,13 @@ def opinion_in(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion:
 
 
 def _texts(value: object) -> Iterator[str]:
+    """Yields all the text in a JSON value."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list | tuple):
         inner = list(value.values() if isinstance(value, dict) else value)
         if inner and all(isinstance(item, str) for item in inner):
-            yield " ".join(inner)  # a quote may run from one passage into the next
+            yield " ".join(inner)  # A quote may run from one passage into the next.
         else:
             for item in inner:
                 yield from _texts(item)

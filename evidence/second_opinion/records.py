@@ -1,4 +1,7 @@
-"""What verifiers say of a finding or a turn. The original is never changed."""
+"""The records of what verifier models say about a finding or a turn.
+
+An opinion never changes the finding or the turn that it is about.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -9,7 +12,7 @@ from evident.evidence.audience import ClientSees, Private, Prose, Public
 
 Severity = Literal["blocker", "caution", "note"]
 OpinionStatus = Literal["blocked", "caution", "note", "no_objection", "partly_read", "unread"]
-_GRAVEST_FIRST: dict[Severity, OpinionStatus] = {
+_MOST_SEVERE_FIRST: dict[Severity, OpinionStatus] = {
     "blocker": "blocked",
     "caution": "caution",
     "note": "note",
@@ -36,31 +39,34 @@ class VerifierConfig(Struct, frozen=True):
 
 
 class Opinion(Struct, frozen=True, kw_only=True):
-    """An objection if it has a severity. With a failure, the verifier gave nothing usable."""
+    """One verifier's opinion.
+
+    It is an objection if it has a severity. If it has a failure, the verifier gave no usable reply.
+    """
 
     verifier: Public[str]
-    finding: Public[int | None] = None  # its place among the run's findings; None for a turn
+    finding: Public[int | None] = None  # Its index in the run's findings, or None for a turn.
     model: Private[str] = ""
     severity: Severity | None = None
     reason: Prose[str] = ""
-    quote: Prose[str] = ""  # from what the verifier was shown
+    quote: Prose[str] = ""  # Words from what the verifier was shown.
     failure: Annotated[str, ClientSees("The verifier gave no usable reply.")] = ""
 
 
 class SecondOpinion(Struct, frozen=True):
-    roster: VerifierConfig  # as it was when they read
+    roster: VerifierConfig  # The verifiers as they were configured at the time.
     opinions: tuple[Opinion, ...]
     caveats: Private[tuple[str, ...]] = ()
 
 
 def objections(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:
-    """The gravest first."""
-    return tuple(o for severity in _GRAVEST_FIRST for o in opinions if o.severity == severity)
+    """Returns the opinions that object, the most severe first."""
+    return tuple(o for severity in _MOST_SEVERE_FIRST for o in opinions if o.severity == severity)
 
 
 def standing(opinions: Sequence[Opinion]) -> OpinionStatus:
-    """Silence is never consent: there is no objection only if every verifier read it."""
-    for severity, result in _GRAVEST_FIRST.items():
+    """Combines opinions into one status. `no_objection` needs a reply from every verifier."""
+    for severity, result in _MOST_SEVERE_FIRST.items():
         if any(opinion.severity == severity for opinion in opinions):
             return result
     if all(opinion.failure for opinion in opinions):

@@ -1,4 +1,4 @@
-"""Tokens and spend, summed. What nobody reported stays unknown, and is never counted as free."""
+"""Adds up tokens and spend. Usage that was not reported stays unknown, and never counts as free."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -13,32 +13,35 @@ Basis = Literal["reported", "estimated", "partly_unknown", "unknown"]
 
 
 class Cost(Struct, frozen=True, kw_only=True):
+    """The total for one group of calls, such as a day, a model, a site or a run."""
+
     name: str
     calls: int
     input_tokens: int
     cached_tokens: int
     output_tokens: int
-    cache_share: float | None  # of the input of those calls that said
-    spend: float | None  # US dollars, without the calls of unknown spend
+    cache_share: float | None  # The cached share of the input, among calls that reported it.
+    spend: float | None  # In US dollars. Calls whose spend is unknown are left out.
     basis: Basis
     calls_of_unknown_usage: int
     calls_of_unknown_spend: int
 
 
 def costs_by(
-    accounts: Sequence[RunUsage],
+    runs: Sequence[RunUsage],
     prices: Sequence[Price],
     name: Callable[[RunUsage, CallUsage], str],
 ) -> tuple[Cost, ...]:
-    """In the order in which the accounts first name them."""
+    """Groups calls by `name` and totals each group, in the order in which they first appear."""
     groups: defaultdict[str, list[CallUsage]] = defaultdict(list)
-    for account in accounts:
-        for call in reversed(account.calls):
-            groups[name(account, call)].append(call)
+    for run in runs:
+        for call in reversed(run.calls):
+            groups[name(run, call)].append(call)
     return tuple(cost_of(group, calls, prices) for group, calls in groups.items())
 
 
 def cost_of(name: str, calls: Sequence[CallUsage], prices: Sequence[Price]) -> Cost:
+    """Totals the calls. A reported cost is used where there is one, and otherwise an estimate."""
     charges = [call.charge for call in calls]
     reported = [charge.reported for charge in charges if charge.reported is not None]
     guesses = [estimate(c, price_of(c, prices)) for c in charges if c.reported is None]

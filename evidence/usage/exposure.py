@@ -1,4 +1,4 @@
-"""Whom stored runs have contacted, and what they have sent to models."""
+"""Lists the hosts that stored runs contacted, and what those runs sent to models."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,14 +7,14 @@ from msgspec import Struct
 
 from evident.evidence.usage.run_usage import CallUsage, RunUsage
 
-# Worst first.
+# The reasons for a contact. _REASONS orders them from the most revealing to the least.
 _SENT_EVIDENCE = "was sent evidence for a model"
 _RENDERED = "its browser was shown every page"
 _SUGGESTED = "a model or an agent named it as a source or a competitor"
 _LOADED = "a page loaded something from it"
 _VISITED = "its pages were requested"
-_WHYS = (_SENT_EVIDENCE, _RENDERED, _SUGGESTED, _LOADED, _VISITED)
-_OF_A_VISIT = ("document", "source", "scout", "reference", "robots", "sitemap")
+_REASONS = (_SENT_EVIDENCE, _RENDERED, _SUGGESTED, _LOADED, _VISITED)
+_PAGE_REQUEST_KINDS = ("document", "source", "scout", "reference", "robots", "sitemap")
 
 
 class ContactedHost(Struct, frozen=True):
@@ -32,7 +32,7 @@ class Disclosure(Struct, frozen=True):
 
     model: str
     route: str
-    server: str  # empty where the front end has the model
+    server: str  # Empty for a client's model.
     site: str
     purposes: tuple[str, ...]
     calls: int
@@ -40,17 +40,18 @@ class Disclosure(Struct, frozen=True):
     pictures: int
 
 
-def hosts(accounts: Sequence[RunUsage]) -> tuple[ContactedHost, ...]:
+def hosts(usages: Sequence[RunUsage]) -> tuple[ContactedHost, ...]:
+    """Lists each contacted origin, starting with those that learned the most."""
     seen: defaultdict[str, list[tuple[RunUsage, str, str, int]]] = defaultdict(list)
-    for account in accounts:
-        for origin, why, kind, times in _contacts(account):
-            seen[origin].append((account, why, kind, times))
+    for usage in usages:
+        for origin, why, kind, times in _contacts(usage):
+            seen[origin].append((usage, why, kind, times))
 
     def host(origin: str) -> ContactedHost:
-        runs, whys, kinds, times = zip(*seen[origin], strict=True)
-        last = max(runs, key=lambda account: account.started_at)
-        why = tuple(sorted(set(whys), key=_WHYS.index))
-        distinct = len({account.run_id for account in runs})
+        runs, reasons, kinds, times = zip(*seen[origin], strict=True)
+        last = max(runs, key=lambda usage: usage.started_at)
+        why = tuple(sorted(set(reasons), key=_REASONS.index))
+        distinct = len({usage.run_id for usage in runs})
         return ContactedHost(
             origin,
             why,
@@ -61,14 +62,15 @@ def hosts(accounts: Sequence[RunUsage]) -> tuple[ContactedHost, ...]:
             last.started_at,
         )
 
-    return tuple(sorted(map(host, seen), key=lambda h: (_WHYS.index(h.why[0]), -h.requests)))
+    return tuple(sorted(map(host, seen), key=lambda h: (_REASONS.index(h.why[0]), -h.requests)))
 
 
-def disclosures(accounts: Sequence[RunUsage]) -> tuple[Disclosure, ...]:
+def disclosures(usages: Sequence[RunUsage]) -> tuple[Disclosure, ...]:
+    """Totals what was sent to each model about each site, the largest first."""
     sent: defaultdict[tuple[str, str, str, str], list[CallUsage]] = defaultdict(list)
-    for account in accounts:
-        for call in (call for call in account.calls if call.was_sent):
-            sent[call.model, call.route, call.server, account.site].append(call)
+    for usage in usages:
+        for call in (call for call in usage.calls if call.was_sent):
+            sent[call.model, call.route, call.server, usage.site].append(call)
     listed = (
         Disclosure(
             *key,
@@ -82,13 +84,14 @@ def disclosures(accounts: Sequence[RunUsage]) -> tuple[Disclosure, ...]:
     return tuple(sorted(listed, key=lambda each: -each.characters))
 
 
-def _contacts(account: RunUsage) -> Iterator[tuple[str, str, str, int]]:
-    for contacts, why in ((account.contacts, _VISITED), (account.suggested_contacts, _SUGGESTED)):
-        visited = {contact.origin for contact in contacts if contact.kind in _OF_A_VISIT}
+def _contacts(usage: RunUsage) -> Iterator[tuple[str, str, str, int]]:
+    """Yields the origin, the reason, the kind of request and the count for a run's contacts."""
+    for contacts, why in ((usage.contacts, _VISITED), (usage.suggested_contacts, _SUGGESTED)):
+        visited = {contact.origin for contact in contacts if contact.kind in _PAGE_REQUEST_KINDS}
         for origin, kind, times in contacts:
             yield origin, why if origin in visited else _LOADED, kind, times
-    for call in account.calls:
+    for call in usage.calls:
         if call.server and call.was_sent:
             yield call.server, _SENT_EVIDENCE, "model", 1
-    if account.browser_server:
-        yield account.browser_server, _RENDERED, "browser", 1
+    if usage.browser_server:
+        yield usage.browser_server, _RENDERED, "browser", 1

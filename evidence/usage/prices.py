@@ -1,4 +1,4 @@
-"""The operator's prices, and the ceiling on what one day may spend."""
+"""The operator's model prices, and the ceiling on what one day's calls may use."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ _TOKENS_PRICED = 1_000_000
 
 
 class Price(Struct, frozen=True):
-    """In US dollars for a million tokens."""
+    """A model's prices, in US dollars for a million tokens."""
 
     model: str
     input: float
@@ -24,14 +24,14 @@ class Price(Struct, frozen=True):
 
 
 class Charge(NamedTuple):
-    """One call. A count is None where nobody reported it."""
+    """What one call used. A count is None if it was not reported."""
 
-    asked: str
-    served: str
+    asked: str  # The model that was asked for.
+    served: str  # The model that answered.
     input_tokens: int | None
-    cached_tokens: int | None  # among the input
+    cached_tokens: int | None  # These are included in `input_tokens`.
     output_tokens: int | None
-    reported: float | None
+    reported: float | None  # The cost in US dollars, if the provider reported it.
 
     @property
     def tokens(self) -> int:
@@ -39,6 +39,7 @@ class Charge(NamedTuple):
 
 
 def price_from(typed: str) -> Price:
+    """Parses one entry of the model_prices setting."""
     if not (found := _PRICE.fullmatch(typed.strip())):
         raise ValueError(
             "Write each as MODEL=INPUT/OUTPUT or MODEL=INPUT/OUTPUT/CACHED, in dollars for a "
@@ -48,13 +49,14 @@ def price_from(typed: str) -> Price:
 
 
 def price_of(charge: Charge, prices: Sequence[Price]) -> Price | None:
-    """Of the model that served, or else of the one that was asked for."""
+    """Finds the price of the model that answered, or else of the one that was asked for."""
     listed = {price.model.lower(): price for price in prices}
     names = (charge.served, _DATED.sub("", charge.served), charge.asked)
     return next((listed[name.lower()] for name in names if name.lower() in listed), None)
 
 
 def estimate(charge: Charge, price: Price | None) -> float | None:
+    """Returns a call's cost in US dollars, or None if its price or its usage is unknown."""
     if charge.input_tokens == charge.output_tokens == 0:
         return 0.0
     if price is None or charge.input_tokens is None or charge.output_tokens is None:
@@ -65,7 +67,7 @@ def estimate(charge: Charge, price: Price | None) -> float | None:
 
 
 class Ceiling(Struct, frozen=True):
-    """For all calls on one UTC day. Zero is no ceiling."""
+    """The limits on all calls of one UTC day. Zero means no limit."""
 
     spend: float = 0
     tokens: int = 0
@@ -118,6 +120,6 @@ class DayTotal:
         if ceiling.spend and not ceiling.prices:
             raise Exhausted(
                 "daily_ceiling",
-                "The model was not asked, as max_daily_spend cannot be kept without prices; set "
-                "model_prices, or use max_daily_tokens instead.",
+                "The model was not asked, because max_daily_spend cannot be enforced without "
+                "prices; set model_prices, or use max_daily_tokens instead.",
             )

@@ -1,4 +1,4 @@
-"""Whether reviews can be trusted: how tests stand, what owners made of findings, what bound."""
+"""Measures of how far reviews can be trusted: test results, owners' feedback, and model errors."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,6 +13,8 @@ STANDINGS = ("failed", "inconclusive", "never_run", "passed")
 
 
 class TestStanding(Struct, frozen=True):
+    """A saved test and its latest outcome."""
+
     test_id: str
     site: str
     title: str
@@ -21,7 +23,7 @@ class TestStanding(Struct, frozen=True):
 
 
 class Reception(Struct, frozen=True):
-    """What owners said of findings on one day."""
+    """How many findings their owners accepted and rejected on one day."""
 
     day: str
     accepted: int
@@ -29,39 +31,45 @@ class Reception(Struct, frozen=True):
 
 
 class Reliability(Struct, frozen=True):
+    """How often one model's replies were unusable, on one day or over all days."""
+
     model: str
     day: str | None
     replies: int = 0
-    format_failures: int = 0  # replies with no JSON object
+    format_failures: int = 0  # Replies that had no JSON object.
     malformed_pieces: int = 0
     findings: int = 0
     unbound_quotes: int = 0
 
 
 def standings(entries: Iterable[TestEntry]) -> tuple[TestStanding, ...]:
-    def standing(entry: TestEntry) -> TestStanding:
+    """Lists the saved tests with their latest outcomes, the failed ones first."""
+
+    def state_of(entry: TestEntry) -> TestStanding:
         test, last = entry.test, next(iter(entry.results), None)
         outcome, at = (last.outcome, last.at) if last else ("never_run", None)
         return TestStanding(test.test_id, test.site, test.title, outcome, at)
 
-    return tuple(sorted(map(standing, entries), key=lambda t: STANDINGS.index(t.last_outcome)))
+    return tuple(sorted(map(state_of, entries), key=lambda t: STANDINGS.index(t.last_outcome)))
 
 
 def reception(dispositions: Iterable[MemoryItem]) -> tuple[Reception, ...]:
-    said = Counter((item.recorded_at[:10], item.dismisses) for item in dispositions)
-    days = sorted({day for day, _ in said}, reverse=True)
-    return tuple(Reception(day, said[day, False], said[day, True]) for day in days)
+    """Counts accepted and rejected findings for each day, the newest first."""
+    counts = Counter((item.recorded_at[:10], item.dismisses) for item in dispositions)
+    days = sorted({day for day, _ in counts}, reverse=True)
+    return tuple(Reception(day, counts[day, False], counts[day, True]) for day in days)
 
 
-def reliability(accounts: Sequence[RunUsage], *, daily: bool) -> tuple[Reliability, ...]:
+def reliability(runs: Sequence[RunUsage], *, daily: bool) -> tuple[Reliability, ...]:
+    """Counts each model's replies, findings and errors, for each day if `daily` is set."""
     counts: defaultdict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
-    for account in accounts:
-        for call in account.calls:
+    for run in runs:
+        for call in run.calls:
             counts[call.model, call.day if daily else None].update(
                 replies=call.has_reply, format_failures=call.is_malformed
             )
-        for work in account.work:
-            counts[work.author, account.started_at[:10] if daily else None].update(
+        for work in run.work:
+            counts[work.author, run.started_at[:10] if daily else None].update(
                 findings=work.findings,
                 unbound_quotes=work.unbound_quotes,
                 malformed_pieces=work.malformed_pieces,

@@ -1,4 +1,4 @@
-"""The little of a run that the views over all runs need."""
+"""A short summary of one run, from which costs, exposure and quality are worked out."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ class CallUsage(Struct, frozen=True, kw_only=True):
     day: str
     route: ModelRoute
     server: str
-    purpose: str  # its kind, without any number
+    purpose: str  # The kind of call, such as `answer` or `review`.
     characters: int
     pictures: int
     charge: Charge
@@ -37,7 +37,7 @@ class CallUsage(Struct, frozen=True, kw_only=True):
 
 
 class AuthorProposals(Struct, frozen=True):
-    """What one author proposed in a run, as far as it bound."""
+    """How many findings one author had accepted in a run, and how many parts were rejected."""
 
     author: str
     findings: int
@@ -52,8 +52,8 @@ class RunUsage(Struct, frozen=True, kw_only=True):
     started_at: str
     calls: tuple[CallUsage, ...] = ()
     work: tuple[AuthorProposals, ...] = ()
-    contacts: tuple[Contact, ...] = ()  # for the site itself
-    suggested_contacts: tuple[Contact, ...] = ()  # for sources and competitors
+    contacts: tuple[Contact, ...] = ()  # Requests for the site itself.
+    suggested_contacts: tuple[Contact, ...] = ()  # Requests for sources and competitors.
     isolation: str = ""
     browser_server: str = ""
 
@@ -61,14 +61,14 @@ class RunUsage(Struct, frozen=True, kw_only=True):
 def account_of(run: Run) -> RunUsage:
     plan, receipt = run.plan, run.receipt
     isolation = receipt.isolation if receipt else None
-    calls = tuple(map(_call, run.model_calls))
+    calls = tuple(map(_summarize_call, run.model_calls))
     return RunUsage(
         run_id=plan.run_id,
         kind=plan.kind,
         site=_TURNS if plan.kind == "turn" else site_key(parse(plan.url), plan.folder),
         started_at=plan.created_at,
         calls=calls,
-        work=tuple(_work(run, calls)),
+        work=tuple(_count_proposals(run, calls)),
         contacts=receipt.traffic.contacts if receipt else (),
         suggested_contacts=run.context.traffic.contacts if run.context else (),
         isolation=isolation.mode if isolation else "",
@@ -77,17 +77,18 @@ def account_of(run: Run) -> RunUsage:
 
 
 def charge_of(asked: str, reply: Completion) -> Charge:
+    """Returns what a call used. `asked` is the model that was asked for."""
     counts = reply.input_tokens, reply.cached_tokens, reply.output_tokens
     return Charge(asked, reply.model, *counts, reply.cost)
 
 
-def _call(call: ModelCall) -> CallUsage:
+def _summarize_call(call: ModelCall) -> CallUsage:
     request, text = call.request, call.completion.text
     return CallUsage(
         day=request.sent_at[:10],
         route=request.route,
         server=request.server,
-        purpose=request.prompt.purpose.partition("-")[0],
+        purpose=request.prompt.kind,
         characters=len(request.prompt.system) + len(request.prompt.text),
         pictures=len(request.prompt.images),
         charge=charge_of(request.model, call.completion),
@@ -97,21 +98,25 @@ def _call(call: ModelCall) -> CallUsage:
     )
 
 
-def _work(run: Run, calls: tuple[CallUsage, ...]) -> Iterator[AuthorProposals]:
-    # Other models may answer the questions, and the checking is still the main one's.
+def _count_proposals(run: Run, calls: tuple[CallUsage, ...]) -> Iterator[AuthorProposals]:
+    # Other models may answer the questions, but the main model does all the checking.
     checkers = Counter(call.model for call in calls if call.purpose != "answer")
     main = checkers.most_common(1)[0][0] if checkers else UNNAMED
     if review := run.model_review:
-        yield _work_of(review.model or main, review.dropped, len(review.findings))
+        yield _proposals_by(review.model or main, review.dropped, len(review.findings))
     if run.host_review:
-        yield _work_of(AGENT, (), len(run.host_review.findings))
+        yield _proposals_by(AGENT, (), len(run.host_review.findings))
     if run.context and run.context.dropped:
-        yield _work_of(main if run.context.isolation == "isolated" else AGENT, run.context.dropped)
+        yield _proposals_by(
+            main if run.context.isolation == "isolated" else AGENT, run.context.dropped
+        )
     if run.analysis:
-        yield _work_of(main, run.analysis.dropped)
-    yield from (_work_of(main, planning.dropped) for planning in run.plannings if planning.dropped)
+        yield _proposals_by(main, run.analysis.dropped)
+    yield from (
+        _proposals_by(main, planning.dropped) for planning in run.plannings if planning.dropped
+    )
 
 
-def _work_of(author: str, drops: Sequence[Drop], findings: int = 0) -> AuthorProposals:
+def _proposals_by(author: str, drops: Sequence[Drop], findings: int = 0) -> AuthorProposals:
     unbound = sum(drop.unbound_quotes for drop in drops)
     return AuthorProposals(author, findings, unbound, sum(drop.is_malformed for drop in drops))

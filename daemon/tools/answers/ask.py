@@ -1,4 +1,4 @@
-"""Wording the questions, and putting each to a model that is told nothing else."""
+"""Has a model word the questions, and puts each question to a model that is told nothing else."""
 
 from collections.abc import Sequence
 
@@ -10,9 +10,14 @@ from evident.daemon.runs.prompts import PromptSpec
 from evident.daemon.settings.schema import Settings
 from evident.evidence.answers.mentions import names_business
 from evident.evidence.answers.questions import brief
-from evident.evidence.answers.records import Answer, QuestionSet, Recommendation
+from evident.evidence.answers.records import (
+    LONGEST_ANSWER,
+    MOST_NAMED_SOURCES,
+    Answer,
+    QuestionSet,
+    Recommendation,
+)
 from evident.evidence.answers.reply_schemas import AnswerReply, Wording
-from evident.evidence.answers.sources import MOST_NAMED
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Problem
 from evident.evidence.llm.calls import ModelCall
@@ -22,78 +27,89 @@ from evident.evidence.text.normalize import tidy
 
 QUESTIONS = PromptSpec("questions", Wording, max_tokens=1500, seconds=60)
 ANSWER = PromptSpec("answer", AnswerReply, max_tokens=2000, seconds=60)
-LONGEST_ANSWER = 6000
 _ENTRY_TOKENS = 1500
 _MOST_RECOMMENDED = 12
 _REMINDER = "\nYour whole reply must be that JSON object, with nothing before or after it."
 
 
-class _Entry(Struct):
+class _QuestionsInput(Struct):
     objective: str
     audience: str
     host: str
     steps: tuple[Shown, ...]
 
 
-async def worded_brief(
-    counsel: ModelSession, entry: Step, host: str, objective: str | None, audience: str | None
+async def ask_for_questions(
+    session: ModelSession, entry: Step, host: str, objective: str | None, audience: str | None
 ) -> QuestionSet:
-    room = min(_ENTRY_TOKENS, counsel.prompter.room(QUESTIONS) - 700)
-    given = _Entry(objective or "", audience or "", host, dossier([entry], [0], [], room).steps)
-    wording = await counsel.ask_for(QUESTIONS, "questions", given, Wording, [])
+    """Has the model word the questions from the entry page. Unusable wording is replaced."""
+    room = min(_ENTRY_TOKENS, session.prompter.room(QUESTIONS) - 700)
+    given = _QuestionsInput(
+        objective or "", audience or "", host, dossier([entry], [0], [], room).steps
+    )
+    wording = await session.ask_for(QUESTIONS, "questions", given, Wording, [])
     return brief(entry, host, objective, wording)
 
 
-def unanswered(frozen: QuestionSet, counsel: ModelSession, settings: Settings) -> list[Answer]:
-    """One for each sample of each model, with every question asked once before any is twice."""
-    is_endpoint = counsel.route.kind == "endpoint"
+def plan_answers(questions: QuestionSet, session: ModelSession, settings: Settings) -> list[Answer]:
+    """Returns an empty Answer for each question, model and sample.
+
+    They are ordered so that every question is asked once before any is asked twice.
+    """
+    is_endpoint = session.route.kind == "endpoint"
     models = (settings.answer_models or (settings.model,)) if is_endpoint else ("",)
     return [
         Answer(
             question=question.text,
             role=question.role,
-            route=counsel.route.kind,
+            route=session.route.kind,
             asked_of=model,
             sample=sample,
             error="Time ran out before it was answered.",
         )
         for sample in range(settings.answer_samples if is_endpoint else 1)
         for model in models
-        for question in frozen.questions
+        for question in questions.questions
     ]
 
 
-async def answered(counsel: ModelSession, number: int, blank: Answer) -> Answer:
-    """A reply that is not JSON gets one more try, which is told nothing of the first."""
-    prompt = counsel.prompter.prompt(ANSWER, f"answer-{number}", blank.question)
+async def ask_for_answer(session: ModelSession, number: int, blank: Answer) -> Answer:
+    """Fills in `blank` with the model's answer, or with the reason why there is none.
+
+    If the reply is not JSON, the question is asked once more, without showing the first reply.
+    """
+    prompt = session.prompter.prompt(ANSWER, f"answer-{number}", blank.question)
     again = replace(prompt, purpose=f"answer-{number}-retry", system=prompt.system + _REMINDER)
     try:
         for attempt in (prompt, again):
             blank = replace(blank, retried=attempt is again)
-            if answer := _read(await counsel.ask(attempt, blank.asked_of), blank):
+            if answer := _parse_answer(await session.ask(attempt, blank.asked_of), blank):
                 return answer
     except Problem as problem:
         return replace(blank, error=problem.detail)
     return replace(blank, error="The model's reply was twice not the JSON asked for.")
 
 
-def with_mentions(
-    frozen: QuestionSet, answers: Sequence[Answer], steps: Sequence[Step]
+def mark_mentions(
+    questions: QuestionSet, answers: Sequence[Answer], steps: Sequence[Step]
 ) -> list[Answer]:
+    """Sets `names_business` on each answer."""
     site_text = "\n".join(dict.fromkeys(step.text for step in steps))
-    return [replace(a, names_business=names_business(frozen, a, site_text)) for a in answers]
+    return [replace(a, names_business=names_business(questions, a, site_text)) for a in answers]
 
 
-def _read(call: ModelCall, blank: Answer) -> Answer | None:
-    recalled, _ = salvage(call.completion.text or "", AnswerReply)
-    if not (recalled and recalled.answer.strip()):
+def _parse_answer(call: ModelCall, blank: Answer) -> Answer | None:
+    reply, _ = salvage(call.completion.text or "", AnswerReply)
+    if not (reply and reply.answer.strip()):
         return None
-    others = (Recommendation(tidy(r.name, 80), r.url.strip()[:2000]) for r in recalled.recommended)
+    others = (Recommendation(tidy(r.name, 80), r.url.strip()[:2000]) for r in reply.recommended)
     return replace(
         blank,
-        text=recalled.answer.strip()[:LONGEST_ANSWER],
+        text=reply.answer.strip()[:LONGEST_ANSWER],
         error="",
         model=call.completion.model,
-        named_sources=tuple(s.strip()[:2000] for s in recalled.sources if s.strip())[:MOST_NAMED],
+        named_sources=tuple(s.strip()[:2000] for s in reply.sources if s.strip())[
+            :MOST_NAMED_SOURCES
+        ],
         recommended=tuple(others)[:_MOST_RECOMMENDED],
     )

@@ -1,4 +1,4 @@
-"""One more, fuller comparison with the competitors' pages that a run has already captured."""
+"""Makes a second, fuller comparison with the competitors' pages that a run already captured."""
 
 from msgspec.structs import replace
 
@@ -7,7 +7,7 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
-from evident.daemon.tools.answers.compare import beside_the_competitors
+from evident.daemon.tools.answers.compare import compare_with_competitors
 from evident.evidence.answers.records import Analysis
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.errors import Unavailable
@@ -18,10 +18,11 @@ _CONTRASTS = 6
 
 
 async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
+    """Adds the analysis to the run. If the run already has one, no model is asked."""
     if run.analysis:
         return run_result(run, caller.daemon.home)
     context = run.context
-    if not (context and (brief := context.brief) and any(c.page for c in context.competitors)):
+    if not (context and (questions := context.brief) and any(c.page for c in context.competitors)):
         raise Unavailable(
             "no_competitors",
             "That run has no competitor's page to analyse; scan with a model and `context`, or add "
@@ -34,11 +35,11 @@ async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
         work.say("Comparing the competitors' pages")
         drops: list[Drop] = []
         budget = Budget(Amounts(model_calls=1, tokens=settings.max_model_tokens))
-        counsel = ModelSession.for_task(work, route, settings, budget)
-        competitors = await beside_the_competitors(
-            counsel,
+        session = ModelSession.for_task(work, route, settings, budget)
+        competitors = await compare_with_competitors(
+            session,
             "competitors-analysis",
-            brief,
+            questions,
             context.competitors,
             run.steps,
             _CONTRASTS,

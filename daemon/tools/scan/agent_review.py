@@ -16,7 +16,7 @@ from evident.daemon.runs.grants import browser_for, grant_beside
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
-from evident.daemon.tools.answers.from_agent import SuppliedContext, answers_in, bound_context
+from evident.daemon.tools.answers.from_agent import answers_in, bound_context
 from evident.daemon.tools.answers.read_sources import SourceReader
 from evident.daemon.tools.second_opinion.verifiers import (
     SecondOpinionRunner,
@@ -24,6 +24,7 @@ from evident.daemon.tools.second_opinion.verifiers import (
     roster_for,
 )
 from evident.daemon.tools.stored.inspect import RunId, finished_run
+from evident.evidence.answers.agent_schemas import SuppliedContext
 from evident.evidence.capture.actions import Strict, Words
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.capture.urls import parse

@@ -1,4 +1,4 @@
-"""The review call: the model gets the evidence that fits, and what binds of its reply is kept."""
+"""Has a model review a scan. It sees the evidence that fits, and its valid findings are kept."""
 
 from collections.abc import Sequence
 
@@ -17,12 +17,12 @@ from evident.evidence.findings.records import Citation, Finding, Fit, Match, Mod
 from evident.evidence.findings.validate import interpret
 from evident.evidence.llm.calls import PICTURE_TOKENS, Attachment, tokens_of
 from evident.evidence.llm.page_text import PromptPages, Shown, dossier
-from evident.evidence.llm.screenshots import SIDE, ScreenshotSlice, views
+from evident.evidence.llm.screenshots import SIDE, ScreenshotSlice, choose_slices
 from evident.evidence.text.normalize import clip, count, opening, tidy
 
 REVIEW = PromptSpec("review", Proposal, max_tokens=9000, seconds=120)
 _MOST_PICTURES = 8
-_LISTED = 20
+_MOST_LISTED = 20
 
 
 class _RuleFinding(Struct):
@@ -50,12 +50,12 @@ class _Evidence(Struct):
 
 
 async def review_by_model(
-    active_run: ActiveRun, counsel: ModelSession, *, with_pictures: bool
+    active_run: ActiveRun, session: ModelSession, *, with_pictures: bool
 ) -> None:
-    """Whatever goes wrong, the run keeps its evidence and its rule findings."""
+    """Adds the model's review to the run. If that fails, the run keeps its rule findings."""
     active_run.say("The model is writing its review")
     try:
-        review = await _review(active_run, counsel, with_pictures)
+        review = await _ask_for_review(active_run, session, with_pictures)
     except Problem as problem:
         if problem.code == "tokens_exhausted":
             active_run.limits_reached.add("tokens")
@@ -63,28 +63,33 @@ async def review_by_model(
         return active_run.mark_incomplete(Fault("incomplete", problem.code, detail), first=True)
     await active_run.put(review)
     if review.dropped:
-        lost = count(len(review.dropped), "piece")
-        detail = f"{lost} of the model's review could not be used; the report lists each, and why."
+        dropped = count(len(review.dropped), "piece")
+        detail = (
+            f"{dropped} of the model's review could not be used; the report lists each, and why."
+        )
         active_run.mark_incomplete(Fault("incomplete", "review_partial", detail))
 
 
-async def _review(active_run: ActiveRun, counsel: ModelSession, with_pictures: bool) -> ModelReview:
+async def _ask_for_review(
+    active_run: ActiveRun, session: ModelSession, with_pictures: bool
+) -> ModelReview:
     run = active_run.run()
     assert run.review
-    prompter, rules = counsel.prompter, run.review.findings
+    prompter, rules = session.prompter, run.review.findings
     room = prompter.room(REVIEW)
     most_pictures = min(_MOST_PICTURES, room // 3 // PICTURE_TOKENS) if with_pictures else 0
-    evidence = _beside_the_text(active_run, room // 5)
+    evidence = _collect_background(active_run, room // 5)
     room -= tokens_of(evidence) + most_pictures * (PICTURE_TOKENS + 10)
-    shown = await anyio.to_thread.run_sync(_dossier, active_run, evidence.tasks, room)
-    chosen = views(active_run.steps, shown.worth, most_pictures)
+    shown = await anyio.to_thread.run_sync(_select_text, active_run, evidence.tasks, room)
+    chosen = choose_slices(active_run.steps, shown.worth, most_pictures)
     evidence.steps = shown.steps
     evidence.pictures = [
         _Picture(view.step, active_run.steps[view.step].images[view.image].top + view.top)
         for view in chosen
     ]
-    call = await counsel.ask(
-        prompter.prompt(REVIEW, "review", evidence, await _cut(active_run, chosen)), urgent=True
+    call = await session.ask(
+        prompter.prompt(REVIEW, "review", evidence, await _crop_pictures(active_run, chosen)),
+        urgent=True,
     )
     reply = call.completion.text or ""
     if not (review := await anyio.to_thread.run_sync(interpret, reply, active_run.steps, rules)):
@@ -97,7 +102,8 @@ async def _review(active_run: ActiveRun, counsel: ModelSession, with_pictures: b
     return replace(review, model=call.completion.model or call.request.model, fit=fit)
 
 
-def _beside_the_text(active_run: ActiveRun, room: int) -> _Evidence:
+def _collect_background(active_run: ActiveRun, room: int) -> _Evidence:
+    """Collects all the evidence but page text and pictures, cut to `room` tokens."""
     run = active_run.run()
     assert run.review and run.survey
     unopened = (c for c in run.survey.controls if c.outcome in ("skipped", "unresolved"))
@@ -106,12 +112,16 @@ def _beside_the_text(active_run: ActiveRun, room: int) -> _Evidence:
         tasks=next((planning.tasks for planning in run.plannings if planning.tasks), ()),
         owner_says=active_run.memory.told(),
         steps=(),
-        rule_findings=[_offered(n, finding) for n, finding in enumerate(run.review.findings)],
+        rule_findings=[
+            _describe_rule_finding(n, finding) for n, finding in enumerate(run.review.findings)
+        ],
         controls_not_opened=[
             f"step {c.step}: {clip(c.text, 80)}" for c in unopened if len(c.text) > 20
-        ][:_LISTED],
-        other_sites_not_visited=[clip(h.url, 80) for h in run.survey.handoffs[:_LISTED]],
-        some_pages_not_visited=[clip(short_name(u), 80) for u in run.survey.unvisited[:_LISTED]],
+        ][:_MOST_LISTED],
+        other_sites_not_visited=[clip(h.url, 80) for h in run.survey.handoffs[:_MOST_LISTED]],
+        some_pages_not_visited=[
+            clip(short_name(u), 80) for u in run.survey.unvisited[:_MOST_LISTED]
+        ],
         pictures=[],
     )
     for listed in (
@@ -126,12 +136,12 @@ def _beside_the_text(active_run: ActiveRun, room: int) -> _Evidence:
     return evidence
 
 
-def _offered(number: int, finding: Finding) -> _RuleFinding:
+def _describe_rule_finding(number: int, finding: Finding) -> _RuleFinding:
     quotes = [Quoted(c.step, opening(c.quote, 160), c.element) for c in finding.citations[:2]]
     return _RuleFinding(number, finding.title, finding.check, quotes)
 
 
-def _dossier(active_run: ActiveRun, tasks: Sequence[str], room: int) -> PromptPages:
+def _select_text(active_run: ActiveRun, tasks: Sequence[str], room: int) -> PromptPages:
     run = active_run.run()
     assert run.review
     pointers: list[Match | Citation] = [
@@ -144,7 +154,9 @@ def _dossier(active_run: ActiveRun, tasks: Sequence[str], room: int) -> PromptPa
     return dossier(active_run.steps, numbers, questions, room, [*pinned, *active_run.focus])
 
 
-async def _cut(active_run: ActiveRun, chosen: Sequence[ScreenshotSlice]) -> tuple[Attachment, ...]:
+async def _crop_pictures(
+    active_run: ActiveRun, chosen: Sequence[ScreenshotSlice]
+) -> tuple[Attachment, ...]:
     attachments = []
     for view in chosen:
         name = active_run.steps[view.step].images[view.image].path

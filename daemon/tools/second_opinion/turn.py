@@ -1,4 +1,7 @@
-"""The verifiers read one turn of a Hermes conversation. It is a run, so its cost is on record."""
+"""Has the verifiers review one turn of a Hermes conversation.
+
+The review is stored as a run, so that its cost is recorded.
+"""
 
 import uuid
 
@@ -13,31 +16,31 @@ from evident.evidence.run import Plan, now
 from evident.evidence.second_opinion.cases import Turn
 from evident.evidence.second_opinion.records import objections, standing
 
-# Every run has an address. This one is reserved, so it is no site's, and nothing dials it.
+# Every run needs an address. This one is reserved, so it belongs to no site and is never requested.
 _CONVERSATION = "https://conversation.invalid/"
 
 
 async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
     settings, runs = caller.settings, caller.daemon.runs
-    route, roster = caller.model_consent.require_route("turn"), await roster_for(caller)
+    route, config = caller.model_consent.require_route("turn"), await roster_for(caller)
     plan = Plan(
         run_id=str(uuid.uuid4()),
         kind="turn",
         created_at=now(),
         url=_CONVERSATION,
         objective=None,
-        limits=Amounts(model_calls=len(roster.verifiers), tokens=settings.max_model_tokens),
+        limits=Amounts(model_calls=len(config.verifiers), tokens=settings.max_model_tokens),
         route=route.kind,
         wants_second_opinion=True,
     )
 
-    async def hear(active_run: ActiveRun) -> None:
-        counsel = ModelSession.for_task(active_run, route, settings, active_run.budget)
-        heard = await SecondOpinionRunner(counsel, roster).of_turn(arguments)
-        await active_run.put(heard)
+    async def ask_verifiers(active_run: ActiveRun) -> None:
+        session = ModelSession.for_task(active_run, route, settings, active_run.budget)
+        second_opinion = await SecondOpinionRunner(session, config).of_turn(arguments)
+        await active_run.put(second_opinion)
 
     await runs.expire("turn", settings.max_runs - 1)
-    active_run = await runs.launch(plan, settings, hear)
+    active_run = await runs.launch(plan, settings, ask_verifiers)
     result = await caller.follow(active_run)
     opinions = active_run.run().opinions_on(None)
     return TurnReviewed(

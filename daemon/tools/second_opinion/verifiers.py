@@ -1,4 +1,4 @@
-"""The verifiers at work: each reads each case alone, and sees nothing of what the others say."""
+"""Asks the verifiers for opinions. Each reads each case without seeing the others' replies."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,122 +20,131 @@ from evident.evidence.second_opinion.cases import (
     FindingCase,
     Turn,
     VerifierReply,
-    finding_case,
-    opinion_in,
-    turn_case,
+    build_finding_case,
+    build_turn_case,
+    read_opinion,
 )
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, Verifier, VerifierConfig
 from evident.evidence.text.normalize import clip
 
-OF_A_FINDING = PromptSpec("verify_finding", VerifierReply, max_tokens=1000, seconds=60)
-OF_A_TURN = PromptSpec(
-    "verify_turn", VerifierReply, max_tokens=1000, seconds=25
-)  # someone awaits the reply
+VERIFY_FINDING = PromptSpec("verify_finding", VerifierReply, max_tokens=1000, seconds=60)
+# A turn gets less time, because a user is waiting for the agent's reply.
+VERIFY_TURN = PromptSpec("verify_turn", VerifierReply, max_tokens=1000, seconds=25)
 MOST_FINDINGS = 40
-_LARGEST_CASE, _SMALLEST_CASE = 12_000, 500  # tokens
-_MOST_SILENCES = 3  # in a row; a model that is down is not waited for on every finding
+_LARGEST_CASE, _SMALLEST_CASE = 12_000, 500  # In tokens.
+_MOST_FAILURES = 3  # After this many in a row, a verifier is not asked again.
 
 
 async def roster_for(caller: Caller) -> VerifierConfig:
-    """Read for each call, so that a mistake in it refuses the call before anything is spent."""
-    roster = await anyio.to_thread.run_sync(read_roster, caller.daemon.home)
+    """Reads the verifiers' configuration, and checks that it leaves room for evidence.
+
+    It is read for each tool call, so that a mistake in it is refused before anything is spent.
+    """
+    config = await anyio.to_thread.run_sync(read_roster, caller.daemon.home)
     prompter = Prompter.of(caller.settings)
-    if min(_room(prompter, asked, roster) for asked in (OF_A_FINDING, OF_A_TURN)) < _SMALLEST_CASE:
+    rooms = (_room_for_case(prompter, spec, config) for spec in (VERIFY_FINDING, VERIFY_TURN))
+    if min(rooms) < _SMALLEST_CASE:
         raise Unavailable(
             "bad_roster",
             "The verifiers' briefs and priorities leave the model no room for evidence; shorten "
             "them, or raise model_context_tokens.",
         )
-    return roster
+    return config
 
 
-def most_calls(roster: VerifierConfig) -> int:
-    return MOST_FINDINGS * len(roster.verifiers)
+def most_calls(config: VerifierConfig) -> int:
+    """Returns the most model calls that a second opinion on a run's findings can need."""
+    return MOST_FINDINGS * len(config.verifiers)
 
 
 class SecondOpinionRunner:
-    def __init__(self, counsel: ModelSession, roster: VerifierConfig) -> None:
-        self._counsel = counsel
-        self._roster = roster
-        self._silences: Counter[Verifier] = Counter()
-        self._causes: dict[Verifier, Problem] = {}
-        self.refusals: set[str] = set()  # the codes of the limits that were reached
+    def __init__(self, session: ModelSession, config: VerifierConfig) -> None:
+        self._session = session
+        self._config = config
+        self._failures_in_a_row: Counter[Verifier] = Counter()
+        self._last_failure: dict[Verifier, Problem] = {}
+        self.refusals: set[str] = set()  # The error codes of the calls that failed.
 
     async def of_findings(self, run: Run, *, by_host: bool) -> SecondOpinion:
-        """The most urgent go first, so that a budget that runs out costs the least."""
-        room = _room(self._counsel.prompter, OF_A_FINDING, self._roster)
+        """Asks about the calling agent's findings if `by_host` is set, and else about the others.
+
+        The most urgent go first, so that a budget that runs out costs only the least urgent.
+        """
+        room = _room_for_case(self._session.prompter, VERIFY_FINDING, self._config)
         listed = [
             each for each in number_findings(run) if (each.finding.author == "host") == by_host
         ]
         cases = [
-            (e.index, finding_case(e.finding, run.steps, room)) for e in listed[:MOST_FINDINGS]
+            (e.index, build_finding_case(e.finding, run.steps, room))
+            for e in listed[:MOST_FINDINGS]
         ]
-        hearing = await self._hear(OF_A_FINDING, cases)
+        second_opinion = await self._ask_all(VERIFY_FINDING, cases)
         if len(listed) > MOST_FINDINGS:
             caveat = f"Verifiers read only the first {MOST_FINDINGS} findings."
-            return replace(hearing, caveats=(*hearing.caveats, caveat))
-        return hearing
+            return replace(second_opinion, caveats=(*second_opinion.caveats, caveat))
+        return second_opinion
 
     async def of_turn(self, turn: Turn) -> SecondOpinion:
-        room = _room(self._counsel.prompter, OF_A_TURN, self._roster)
-        case = await anyio.to_thread.run_sync(turn_case, turn, room)
-        return await self._hear(OF_A_TURN, [(None, case)])
+        room = _room_for_case(self._session.prompter, VERIFY_TURN, self._config)
+        case = await anyio.to_thread.run_sync(build_turn_case, turn, room)
+        return await self._ask_all(VERIFY_TURN, [(None, case)])
 
-    async def _hear(
-        self, request: PromptSpec, cases: Sequence[tuple[int | None, FindingCase | Turn]]
+    async def _ask_all(
+        self, spec: PromptSpec, cases: Sequence[tuple[int | None, FindingCase | Turn]]
     ) -> SecondOpinion:
         opinions = await together(
-            partial(self._opinion, request, verifier, place, case)
-            for place, case in cases
-            for verifier in self._roster.verifiers
+            partial(self._ask_one, spec, verifier, index, case)
+            for index, case in cases
+            for verifier in self._config.verifiers
         )
-        return SecondOpinion(self._roster, tuple(opinions), self._caveats())
+        return SecondOpinion(self._config, tuple(opinions), self._caveats())
 
-    async def _opinion(
-        self, request: PromptSpec, verifier: Verifier, place: int | None, case: FindingCase | Turn
+    async def _ask_one(
+        self, spec: PromptSpec, verifier: Verifier, index: int | None, case: FindingCase | Turn
     ) -> Opinion:
-        blank = Opinion(verifier=verifier.name, finding=place)
-        prompt = self._prompt(request, verifier, place, case)
+        blank = Opinion(verifier=verifier.name, finding=index)
+        prompt = self._build_prompt(spec, verifier, index, case)
 
         def give_up_if_down() -> None:
-            if self._silences[verifier] >= _MOST_SILENCES:
-                raise problem_of(self._causes[verifier].fault)
+            if self._failures_in_a_row[verifier] >= _MOST_FAILURES:
+                raise problem_of(self._last_failure[verifier].fault)
 
         try:
-            call = await self._counsel.ask(prompt, verifier.model, before_sending=give_up_if_down)
+            call = await self._session.ask(prompt, verifier.model, before_sending=give_up_if_down)
         except Problem as problem:
-            self._silences[verifier] += 1
-            self._causes[verifier] = problem
+            self._failures_in_a_row[verifier] += 1
+            self._last_failure[verifier] = problem
             self.refusals.add(problem.code)
             return replace(blank, failure=problem.detail)
-        self._silences[verifier] = 0
+        self._failures_in_a_row[verifier] = 0
         model = clip(call.completion.model or call.request.model, 60)
-        return opinion_in(call.completion.text or "", case, replace(blank, model=model))
+        return read_opinion(call.completion.text or "", case, replace(blank, model=model))
 
-    def _prompt(
-        self, request: PromptSpec, verifier: Verifier, place: int | None, case: FindingCase | Turn
+    def _build_prompt(
+        self, spec: PromptSpec, verifier: Verifier, index: int | None, case: FindingCase | Turn
     ) -> Prompt:
-        subject = "turn" if place is None else f"finding-{place}"
-        purpose = f"opinion-{subject}-{self._roster.verifiers.index(verifier)}"
-        prompt = self._counsel.prompter.prompt(request, purpose, case)
-        return replace(prompt, system=prompt.system + _briefing(verifier, self._roster))
+        subject = "turn" if index is None else f"finding-{index}"
+        purpose = f"opinion-{subject}-{self._config.verifiers.index(verifier)}"
+        prompt = self._session.prompter.prompt(spec, purpose, case)
+        return replace(prompt, system=prompt.system + _briefing(verifier, self._config))
 
     def _caveats(self) -> tuple[str, ...]:
         return tuple(
             f"The verifier “{verifier.name}” asks for the model {verifier.model}, but was given "
-            "the host's own; only an endpoint (model_url) offers a choice."
-            for verifier in self._roster.verifiers
-            if verifier.model and self._counsel.route.kind != "endpoint"
+            "the host's own model; only an endpoint (model_url) offers a choice."
+            for verifier in self._config.verifiers
+            if verifier.model and self._session.route.kind != "endpoint"
         )
 
 
-def _briefing(verifier: Verifier, roster: VerifierConfig) -> str:
-    """These are the operator's words, so they go with the instructions and not with the data."""
-    parts = {"Your brief": verifier.brief, "What matters most": roster.priorities}
-    said = "".join(f"\n\n{title}:\n{text}" for title, text in parts.items() if text)
-    return said and f"\n\nThe operator adds what follows. Never repeat it in your reply.{said}"
+def _briefing(verifier: Verifier, config: VerifierConfig) -> str:
+    """Returns the operator's words for a verifier. They go with the instructions, not the data."""
+    parts = {"Your brief": verifier.brief, "What matters most": config.priorities}
+    added = "".join(f"\n\n{title}:\n{text}" for title, text in parts.items() if text)
+    return added and f"\n\nThe operator adds what follows. Never repeat it in your reply.{added}"
 
 
-def _room(prompter: Prompter, request: PromptSpec, roster: VerifierConfig) -> int:
-    briefing = max(tokens_of(_briefing(verifier, roster)) for verifier in roster.verifiers)
-    return min(_LARGEST_CASE, prompter.room(request) - briefing)
+def _room_for_case(prompter: Prompter, spec: PromptSpec, config: VerifierConfig) -> int:
+    """Returns how many tokens are left for a case, given the longest briefing."""
+    briefing = max(tokens_of(_briefing(verifier, config)) for verifier in config.verifiers)
+    return min(_LARGEST_CASE, prompter.room(spec) - briefing)

@@ -1,4 +1,4 @@
-"""`evident_explain`: one model's reading of a stored run. It changes no evidence and no verdict."""
+"""`evident_explain`: has a model explain a stored run. It changes no evidence and no verdict."""
 
 from typing import Annotated
 
@@ -46,8 +46,8 @@ async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:
         )
     replied = (call for call in run.model_calls if call.completion.text is not None)
     saved = next((call for call in replied if call.request.prompt.purpose == PURPOSE), None)
-    call = saved or await _consult(caller, run)
-    explanation = _explanation(call)
+    call = saved or await _ask_model(caller, run)
+    explanation = _parse_explanation(call)
     known = tuple(o for o in explanation.observations if 0 <= o.step < len(run.steps))
     return Explained(
         run_id=run.plan.run_id,
@@ -63,21 +63,21 @@ async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:
     )
 
 
-async def _consult(caller: Caller, run: Run) -> ModelCall:
+async def _ask_model(caller: Caller, run: Run) -> ModelCall:
     if not any(step.text for step in run.steps):
         raise Unavailable("nothing_to_explain", "That run captured no text; explain one that did.")
     settings, route = caller.settings, caller.model_consent.require_route("explanation")
     budget = Budget(Amounts(model_calls=1, tokens=settings.max_model_tokens))
     session = ModelSession(run.plan.run_id, caller.actors.planner, route, settings, budget)
     caller.say("Asking the model")
-    return await caller.unless_cancelled(session.ask(_prompt(run, session.prompter)))
+    return await caller.unless_cancelled(session.ask(_build_prompt(run, session.prompter)))
 
 
-def _prompt(run: Run, prompter: Prompter) -> Prompt:
+def _build_prompt(run: Run, prompter: Prompter) -> Prompt:
     matches = run.review.matches if run.review else ()
 
     def text(number: int) -> str:
-        """What bears on the objective comes first, so that the cut does not take it."""
+        """Puts the passages that match the objective first, so that they are not cut off."""
         matched = [match.quote for match in matches if match.step == number]
         return "\n".join([*matched, news(run.steps, number)])[:TEXT_PER_STEP]
 
@@ -97,7 +97,7 @@ def _prompt(run: Run, prompter: Prompter) -> Prompt:
     return prompter.prompt(EXPLAIN, PURPOSE, given)
 
 
-def _explanation(call: ModelCall) -> Explanation:
+def _parse_explanation(call: ModelCall) -> Explanation:
     reply = call.completion.text or ""
     if explanation := read_reply(reply, Explanation):
         return explanation

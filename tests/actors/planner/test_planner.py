@@ -113,7 +113,7 @@ async def test_a_request_is_repeated_once_without_refused_pictures(planner, refu
 
 async def test_a_timeout_stored_by_the_first_release_is_read_as_a_timeout(planner):
     old_timeout = Completion(error="timeout: no reply within 60 s")
-    reply_in_order(planner, old_timeout, Completion(error="model_url broke off"))
+    reply_in_order(planner, old_timeout, Completion(error="It is down."))
     await planner.ask(request("slow"))
     await planner.ask(request("broken"))
     calls = planner.store.serve(LoadModelCalls(RUN))

@@ -11,9 +11,9 @@ from evident.evidence.report.client_opinions import renumbered
 from evident.evidence.second_opinion.cases import (
     ToolCall,
     Turn,
-    finding_case,
-    opinion_in,
-    turn_case,
+    build_finding_case,
+    build_turn_case,
+    read_opinion,
 )
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, VerifierConfig, standing
 
@@ -36,7 +36,7 @@ FAILED = Opinion(verifier="B", failure="No reply.")
     ],
 )
 def test_only_a_reply_that_holds_together_counts(reply, result):
-    assert standing([opinion_in(json.dumps(reply), TURN, BLANK)]) == result
+    assert standing([read_opinion(json.dumps(reply), TURN, BLANK)]) == result
 
 
 def test_silence_is_never_approval():
@@ -51,7 +51,9 @@ def test_silence_is_never_approval():
 def test_a_long_turn_is_redacted_and_fits(room):
     key = "sk-" + "a1" * 20
     call = ToolCall("terminal", json.dumps({"password": ["hunter2"]}), f"{key} " * 300)
-    case = turn_case(Turn(f"Use {key}", (call,) * 30, "Done. " * 3000, calls_not_shown=5), room)
+    case = build_turn_case(
+        Turn(f"Use {key}", (call,) * 30, "Done. " * 3000, calls_not_shown=5), room
+    )
     assert tokens_of(case) <= room
     assert len(case.calls) + case.calls_not_shown == 35
     assert "sk-a1" not in repr(case)
@@ -67,7 +69,10 @@ def test_a_finding_is_shown_with_its_surroundings_and_no_more():
         priority="low",
         citations=(Citation(0, 20, "End 20."),) * 20,
     )
-    roomy, tight = finding_case(finding, [step], 100_000), finding_case(finding, [step], 500)
+    roomy, tight = (
+        build_finding_case(finding, [step], 100_000),
+        build_finding_case(finding, [step], 500),
+    )
     around = " ".join(roomy.evidence[0].text_around)
     assert [text in around for text in ("End 20.", "Passage 19.", "Passage 2.")] == [
         True,

@@ -172,7 +172,10 @@ def test_the_context_has_a_ceiling_of_its_own(fresh, serve):
     fresh.start(patch={"evident.daemon.tools.answers.stages.SECONDS": 4})
     world = Market(fresh, serve)
     record = world.scan({"model_concurrency": 8}, claims=Reply(hangs=True))
-    assert (record["state"], record["context"]["detail"]) == ("complete", "Its 4 s ran out.")
+    assert (record["state"], record["context"]["detail"]) == (
+        "complete",
+        "The 4 s allowed for AI answers ran out.",
+    )
     assert record["context"]["answers"][0]["text"] == OVERVIEW
 
 
