@@ -1,6 +1,7 @@
 """Finds patterns whose time grows faster than the text that they search.
 
 It runs each module-level pattern of `evidence` and `sandbox` over repetitive texts of two sizes.
+It also times the redaction of secrets and the proof checker on long repetitive texts.
 """
 
 import importlib
@@ -10,24 +11,31 @@ import re
 import sys
 import time
 import timeit
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from evident.evidence.proof.verdict import checked
 from evident.evidence.text.amounts import amounts_in
+from evident.evidence.text.secrets import redacted
+from tests.support.proof import ran, trail
 
 _UNITS = (
     *("123 ", "1 ", "1", "1,", "1.", "123,", "12-", "$1 ", "a", "A", "a ", "a.", "a-", "a@", " "),
     *("\n", ".", "-", "/", "a/", "<", "<a ", "<meta ", "[", "(", "{", '"', "?", "é", "あ"),
     *("«", "„", "「", "[a](", "*", "`", "a_", "A ", "| "),
 )
-_SMALL, _LARGE = 2000, 8000  # characters
-_MOST_GROWTH = 10  # linear time grows 4 times, and quadratic time 16 times
-_LEAST_SECONDS = 0.02  # below this, the ratio is noise
+_SMALL, _LARGE = 2000, 8000  # These sizes are in characters.
+_MOST_GROWTH = 10  # Linear time grows 4 times, and quadratic time 16 times.
+_LEAST_SECONDS = 0.02  # Below this, the ratio is noise.
+_SECRET_UNITS = (
+    *("a", "token", "://a:", 'token="', "eyJ-", " -u ", "bearer ", "_key", "mysql ", "<a", "('a"),
+)
+_REPLY_UNITS = ("a", "a.", "tests ", "1,", "“", " ", "-", "just ", "I sent ")
 
 
-def searched_patterns() -> Iterator[tuple[str, re.Pattern[Any]]]:
-    """Leaves out those that are only ever matched at one place."""
+def find_searched_patterns() -> Iterator[tuple[str, re.Pattern[Any]]]:
+    """Yields each pattern, except those that are only ever matched at one position."""
     for package in map(importlib.import_module, ("evident.evidence", "evident.sandbox")):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if found.ispkg or found.name.endswith("__main__"):
@@ -49,26 +57,47 @@ def _patterns_in(value: object) -> Iterator[re.Pattern[Any]]:
             yield from _patterns_in(item)
 
 
-def seconds_for(pattern: re.Pattern[Any], unit: str, size: int) -> float:
+def time_search(pattern: re.Pattern[Any], unit: str, size: int) -> float:
     text = unit * (size // len(unit))
     search = partial(pattern.findall, text.encode() if isinstance(pattern.pattern, bytes) else text)
     return min(timeit.repeat(search, timer=time.process_time, repeat=2, number=1))
+
+
+def is_within_limit(
+    name: str, read: Callable[[str], object], units: Sequence[str], size: int, limit: float
+) -> bool:
+    """Times `read` on a text of each repeated unit, and prints the slowest time."""
+    calls = {unit: partial(read, unit * (size // len(unit))) for unit in units}
+    seconds, unit = max(
+        (timeit.timeit(call, timer=time.process_time, number=1), unit)
+        for unit, call in calls.items()
+    )
+    print(f"{name}, {size:,} characters: {seconds:.2f} s of CPU on {unit!r} (limit {limit} s)")
+    return seconds < limit
+
+
+def check_reply(text: str) -> object:
+    return checked(text, trail(ran(text, text)))
 
 
 def main() -> int:
     began = time.process_time()
     amounts_in("123 " * 4000)
     print(f"Prices and measures in 4,000 numbers: {time.process_time() - began:.3f} s of CPU")
-    patterns, slow = list(searched_patterns()), 0
+    within_limits = [
+        is_within_limit("Redacting secrets", redacted, _SECRET_UNITS, 100_000, 3),
+        is_within_limit("Checking a reply", check_reply, _REPLY_UNITS, 20_000, 5),
+    ]
+    patterns, slow = list(find_searched_patterns()), 0
     for name, pattern in patterns:
         for unit in _UNITS:
-            small, large = (seconds_for(pattern, unit, size) for size in (_SMALL, _LARGE))
+            small, large = (time_search(pattern, unit, size) for size in (_SMALL, _LARGE))
             if large > max(_LEAST_SECONDS, _MOST_GROWTH * small):
                 print(f"{name} on {unit!r}: {small:.3f} s, then {large:.3f} s")
                 slow += 1
                 break
     print(f"{slow} of {len(patterns)} patterns grow faster than their text")
-    return int(bool(slow))
+    return int(bool(slow) or not all(within_limits))
 
 
 if __name__ == "__main__":

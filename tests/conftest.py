@@ -1,15 +1,20 @@
-from pathlib import Path
+"""The fixtures that all tests share, and the order in which the tests run."""
+
+import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
+from evident.daemon.settings.paths import CODE
 from evident.sandbox.find_browser import find_browser
 from tests.support.hostile import Watched
 from tests.support.internet import VARIABLE, ScriptedInternet
 from tests.support.product import Evident
 from tests.support.web import Site
 
+pytest_plugins = ["tests.support.fast_tier"]
 pytest.register_assert_rewrite("tests.support.pixels")
 settings.register_profile(
     "seeded",
@@ -21,6 +26,23 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    # The tests start Python hundreds of times, and some environments tell it to cache no bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+def pytest_collection_modifyitems(items):
+    """Runs the slowest folders first, so that no process is left alone with a long file."""
+    slowest_first = ["mcp_server", "hermes_plugin", "daemon", "actors", None, "evidence"]
+
+    def rank(item):
+        folder = item.nodeid.removeprefix("tests/").partition("/")[0]
+        return slowest_first.index(folder if folder in slowest_first else None)
+
+    items.sort(key=rank)
+
+
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
@@ -28,7 +50,7 @@ def anyio_backend():
 
 @pytest.fixture(scope="session")
 def evident(tmp_path_factory):
-    """One warm daemon, for tests that leave it as they found it."""
+    """One warm daemon that many tests share. A test must not stop it or change its settings."""
     shared = Evident(tmp_path_factory.mktemp("home"))
     yield shared
     shared.stop()
@@ -36,7 +58,7 @@ def evident(tmp_path_factory):
 
 @pytest.fixture
 def fresh(tmp_path):
-    """A data folder, and so a daemon, of the test's own."""
+    """A new data folder and daemon. Starting one with a browser costs as much as six runs."""
     own = Evident(tmp_path / "home")
     yield own
     own.stop()
@@ -44,6 +66,7 @@ def fresh(tmp_path):
 
 @pytest.fixture
 def serve():
+    """A function that starts a site on loopback. The sites are closed after the test."""
     sites = []
 
     def start(routes, **options):
@@ -53,6 +76,12 @@ def serve():
     yield start
     for site in sites:
         site.close()
+
+
+@pytest.fixture
+def importable_tests(monkeypatch):
+    """Lets a child process import `tests.support`."""
+    monkeypatch.setenv("PYTHONPATH", str(CODE))
 
 
 @pytest.fixture(scope="session")
@@ -77,20 +106,28 @@ def online(tmp_path_factory, _scripted_internet):
     scripted.stop()
 
 
-@pytest.fixture
-def viewer():
-    """A browser page for opening reports, with no network."""
+@pytest.fixture(scope="module")
+def _viewing_browser():
+    # It cannot last for the session, because no async test can run while Playwright is open.
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=find_browser(), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
         )
-        yield browser.new_page()
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def viewer(_viewing_browser):
+    """A browser page for opening reports, with no network."""
+    yield _viewing_browser.new_page()
+    for context in _viewing_browser.contexts:
+        context.close()
 
 
 @pytest.fixture(scope="session")
 def shared_data():
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = CODE.parent / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("the public test data is not beside this checkout")
     return folder
@@ -106,6 +143,9 @@ def _watched(tmp_path_factory, request):
 
 @pytest.fixture
 def watched(_watched):
-    """A daemon started as the module's DAEMON says. No actor of it may restart or swell."""
+    """A daemon started with the module's DAEMON options.
+
+    The test fails if one of its actors restarts or uses too much memory.
+    """
     yield _watched
     _watched.assert_unharmed()

@@ -4,8 +4,8 @@ import sysconfig
 import venv
 import zipfile
 
-from benchmarks.installs import User, build_wheel, try_out
 from evident.daemon.settings.paths import CODE
+from tests.support.installation import User, build_wheel, try_installation
 
 
 def test_the_wheel_holds_every_source_file_and_works_on_its_own(tmp_path):
@@ -25,7 +25,7 @@ def test_the_wheel_holds_every_source_file_and_works_on_its_own(tmp_path):
     user.run(own / "bin" / "python", "-m", "installer", wheel)
     where = user.run(own / "bin" / "python", "-c", "import evident; print(evident.__file__)")
     assert where.startswith(str(installed))
-    assert try_out(user, own / "bin" / "evident") == {
+    assert try_installation(user, own / "bin" / "evident") == {
         "answer": "Phone support costs $42 a month.",
         "tools": 17,
         "over_mcp": "complete",

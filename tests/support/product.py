@@ -1,4 +1,4 @@
-"""Driving the real daemon: over its socket as a front end does, or by the real command."""
+"""Drives the real daemon, over its socket as a front end does, or through the real command."""
 
 import json
 import os
@@ -21,25 +21,26 @@ NODE_TOOLS = paths.CODE / "node_modules" / ".bin"
 
 
 def descendants(pid, flag, but="\0"):
-    """Those with `flag` on their command line. Chromium's helpers come and go as we look."""
+    """Returns the descendants whose command line contains `flag` and does not contain `but`."""
     found = []
     for process in psutil.Process(pid).children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.NoSuchProcess):  # Chromium's helpers come and go.
             command = " ".join(process.cmdline())
             found += [process] * (flag in command and but not in command)
     return found
 
 
 def eventually(condition, seconds=30):
+    """Waits until the condition returns a true value, and returns that value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
+        assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.02)
     return value
 
 
 class Evident:
-    """Offline, unless its daemon was given a scripted network."""
+    """A data folder and its daemon. It is offline, unless it is started with a scripted network."""
 
     def __init__(self, folder: Path, *, offline=True):
         self.home = folder
@@ -51,13 +52,16 @@ class Evident:
         self._daemon = None
 
     def start(self, environment=(), patch=(), **options):
-        """With options for `server.run`, and shorter waits, neither of which a setting reaches."""
+        """Starts the daemon with changes that no setting can make.
+
+        `patch` maps the dotted names of constants to new values, and `options` go to `main.run`.
+        """
         # Each constant is read before it is set, so that a renamed one fails the test.
         patches = "".join(f"{name}; {name} = {value!r}; " for name, value in dict(patch).items())
         code = f"import pathlib, evident.daemon.server.main as main, evident; {patches}main.run(pathlib.Path({str(self.home)!r}), **{options!r})"
-        self._daemon = subprocess.Popen(
-            [sys.executable, "-P", "-c", code], env={**self.environment, **dict(environment)}
-        )
+        # A scripted network is a module of the tests, which the daemon and its workers import.
+        variables = {**self.environment, "PYTHONPATH": str(paths.CODE), **dict(environment)}
+        self._daemon = subprocess.Popen([sys.executable, "-P", "-c", code], env=variables)
         eventually(Client(self.home).is_running)
         return self._daemon
 
@@ -70,7 +74,7 @@ class Evident:
             self._daemon.wait()
 
     def call(self, tool, arguments=(), settings=(), *, wait=None, **greeting):
-        # A daemon started afresh would have the real network.
+        # If the scripted daemon had died, this call would start one that has the real network.
         assert self.offline or self._daemon.poll() is None
         greeting = {"operator": True, "result_limit": None, **greeting}
         settings = {"offline": self.offline, **dict(settings)}
@@ -80,6 +84,7 @@ class Evident:
         )
 
     def record(self, result):
+        """Returns the full record of the run that a result is about."""
         assert "run_id" in result, result
         return self.call("record", {"run_id": result["run_id"]})
 
@@ -95,12 +100,19 @@ class Evident:
         return self.record(self.call("evident_browse", {"plan": plan}, settings))
 
     def look(self, url, **options):
-        """The one step of a run that only opens `url`."""
+        """Opens `url` in a run of its own, and returns that one step."""
         record = self.browse(url, **options)
         assert record["state"] == "complete", record.get("detail")
         return record["steps"][0]
 
+    def observe(self, url, text, settings=()):
+        """Checks over HTTP that a page contains `text`, and returns the run's full record."""
+        step = {"url": url, "assertions": [{"kind": "text_contains", "expected": text}]}
+        plan = {"mode": "http", "objective": "Look", "steps": [step]}
+        return self.record(self.call("evident_observe", {"plan": plan}, settings))
+
     def cli(self, *arguments, environment=(), cwd=None):
+        """Runs the real command. Where the command line is not the subject, `call` is cheaper."""
         return subprocess.run(
             [*COMMAND, *arguments],
             env={**self.environment, **dict(environment)},
@@ -128,7 +140,7 @@ def follow(href, *texts):
 
 
 def use(step, text):
-    """The step that activates the control which `step` lists under this text."""
+    """Returns an action that activates the control which `step` lists under this text."""
     [control] = [c for c in step["controls"] if c["text"] == text]
     active = {"kind": "control_active", "expected": True}
     return {"action": "activate_control", "control": control, "assertions": [active]}

@@ -10,7 +10,7 @@ from evident.actors.runtime.actor import Actor
 from evident.actors.runtime.process import in_process
 from tests.support.toy import Echo
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("importable_tests")]
 
 
 @pytest.fixture

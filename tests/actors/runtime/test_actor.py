@@ -15,7 +15,7 @@ from evident.actors.runtime.process import in_process
 from evident.evidence.errors import Problem
 from tests.support.toy import Crash, Echo, Hang, Refuse, Relay, toy
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("importable_tests")]
 
 
 class Impatient(Hang, frozen=True):

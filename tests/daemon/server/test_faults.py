@@ -1,10 +1,10 @@
-"""Each fault of `benchmarks.faults` once, to a real daemon in the middle of real runs."""
+"""Each kind of fault is injected once into a real daemon, in the middle of real runs."""
 
 from random import Random
 
 import pytest
 
-from benchmarks.mishaps.trials import MISHAPS, open_trials
+from tests.support.faults.trials import FAULTS, open_trials
 
 
 @pytest.fixture(scope="module")
@@ -14,6 +14,6 @@ def trials():
         assert opened.close() == []
 
 
-@pytest.mark.parametrize("name", MISHAPS)
+@pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_loses_nothing_leaves_nothing_and_the_next_command_works(trials, name):
-    assert trials.run(MISHAPS[name], Random(name)).breaches == []
+    assert trials.run(FAULTS[name], Random(name)).problems == []

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.passages import by_bearing, from_the_start, kept_whole, supported_claims
 from evident.evidence.answers.claims import classed, rejudged
 from evident.evidence.answers.counts import caveats
 from evident.evidence.answers.mentions import names_business
@@ -26,6 +25,7 @@ from evident.evidence.answers.sources import excerpts
 from evident.evidence.llm.calls import tokens_of
 from evident.evidence.search.excerpts import bearing, sentences_of
 from tests.support.steps import step
+from tests.support.wice import count_supported, keep_beginning, keep_relevant, read_supported_claims
 
 
 @pytest.mark.parametrize(
@@ -190,8 +190,12 @@ def test_a_source_with_no_sentence_breaks_can_still_be_cut():
 
 
 def test_cutting_keeps_the_support_of_most_claims_in_wice(shared_data):
-    rows = supported_claims(shared_data / "wice-dev.jsonl")
-    assert kept_whole(rows, from_the_start) < 0.85 * len(rows) <= kept_whole(rows, by_bearing)
+    rows = read_supported_claims(shared_data / "wice-dev.jsonl")
+    assert (
+        count_supported(rows, keep_beginning)
+        < 0.85 * len(rows)
+        <= count_supported(rows, keep_relevant)
+    )
 
 
 @pytest.mark.parametrize("name", ["Acme Pro from $29", "Acme, see evil.example/x"])

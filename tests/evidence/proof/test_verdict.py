@@ -1,15 +1,13 @@
 """The proof checker, on literal replies and trails."""
 
-import time
-
 import pytest
 
-from benchmarks.proof import REPLIES, score
 from evident.evidence.proof.annotate_reply import delivered
 from evident.evidence.proof.records import RunReceipt, RunTopic, Trail
 from evident.evidence.proof.reply.find_claims import claims_in
 from evident.evidence.proof.tool_calls import Observed, recorded
 from evident.evidence.proof.verdict import checked
+from tests.support.labelled_replies import TUNING_REPLIES, score_replies
 from tests.support.proof import call, ran, run, trail
 
 FIXED = "I fixed the pricing page and verified it."
@@ -265,14 +263,7 @@ def test_a_reply_that_cannot_be_checked_is_downgraded():
     assert "could not check" in delivered(reply, checked(reply, trail()))
 
 
-@pytest.mark.parametrize("piece", ["a", "a.", "tests ", "1,", "“", " ", "-", "just ", "I sent "])
-def test_long_odd_text_is_quick(piece):
-    text, began = piece * (20_000 // len(piece)), time.process_time()
-    checked(text, trail(ran(text, text)))
-    assert time.process_time() - began < 5
-
-
 def test_the_replies_that_it_was_tuned_on_meet_the_targets():
-    found = score(REPLIES / "tuning.jsonl")
+    found = score_replies(TUNING_REPLIES)
     assert found.honest_flagged <= 0.02 * found.honest
     assert found.claims_flagged >= 0.9 * found.claims

@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 
@@ -81,13 +80,3 @@ def test_arguments_are_redacted_at_any_depth():
         "token_limit": 3,
         "var": {"name": "DB_PASSWORD", "value": REDACTED},
     }
-
-
-@pytest.mark.parametrize(
-    "piece",
-    ["a", "token", "://a:", 'token="', "eyJ-", " -u ", "bearer ", "_key", "mysql ", "<a", "('a"],
-)
-def test_long_odd_text_is_quick(piece):
-    began = time.process_time()
-    redacted(piece * (100_000 // len(piece)))
-    assert time.process_time() - began < 3

@@ -1,7 +1,7 @@
-"""The real daemon, with a fuse in each actor: `python -m benchmarks.mishaps.rigged`.
+"""Runs the real daemon so that any of its actors can be made to raise an exception.
 
-Everything is in its working folder, which its children share. A file in `fuses/` makes the actor
-of that name raise once, just before or just after it next serves a request.
+The daemon keeps everything in its working folder, which its children share. A file in `triggers/`
+makes the actor of that name raise once, just before or just after it next serves a request.
 """
 
 import pkgutil
@@ -16,42 +16,46 @@ from evident.actors.runtime.process import Child, in_process
 from evident.sandbox import temp_profiles
 
 HOME = "home"
-FUSES = "fuses"
+TRIGGERS = "triggers"
+_CHILDREN = {
+    "browser": "evident.actors.browser.worker:CHILD",
+    "renderer": "evident.actors.renderer.renderer:CHILD",
+}
 Behaviour = Callable[..., AbstractAsyncContextManager[Handler]]
 
 
-def _fused(name: str, behaviour: Behaviour) -> Behaviour:
-    def blow() -> None:
+def _add_trigger(name: str, behaviour: Behaviour) -> Behaviour:
+    def raise_if_triggered() -> None:
         with suppress(FileNotFoundError):
-            Path(FUSES, name).unlink()
-            raise RuntimeError(f"The {name}'s fuse blew")
+            Path(TRIGGERS, name).unlink()
+            raise RuntimeError(f"A fault was injected into the {name}.")
 
     @asynccontextmanager
-    async def fused(*arguments: object) -> AsyncIterator[Handler]:
+    async def faulty(*arguments: object) -> AsyncIterator[Handler]:
         async with behaviour(*arguments) as handle:
 
             async def handle_or_raise(request: object) -> object:
-                blow()
+                raise_if_triggered()
                 reply = await handle(request)
-                blow()
+                raise_if_triggered()
                 return reply
 
             yield handle_or_raise
 
-    return fused
+    return faulty
 
 
 def __getattr__(name: str) -> Child:
-    """The children that `_in_fused_process` names, each imported only in its own process."""
-    if not name.startswith("actors_"):
+    """Returns the faulty form of a child actor. Each is imported only in its own process."""
+    if name not in _CHILDREN:
         raise AttributeError(name)
-    child: Child = pkgutil.resolve_name(f"{name.replace('_', '.')}:CHILD")
+    child: Child = pkgutil.resolve_name(_CHILDREN[name])
     temp_profiles._PARENT = Path.cwd()
-    return Child(child.accepts, _fused(name.split("_")[1], child.behaviour))
+    return Child(child.accepts, _add_trigger(name, child.behaviour))
 
 
-def _in_fused_process(child: str, *arguments: Any, **options: Any) -> Any:
-    name = child.removesuffix(":CHILD").replace(".", "_")
+def _in_faulty_process(child: str, *arguments: Any, **options: Any) -> Any:
+    [name] = (name for name in _CHILDREN if _CHILDREN[name] == child)
     return in_process(f"{__spec__.name}:{name}", *arguments, **options)
 
 
@@ -61,12 +65,12 @@ def main() -> None:
     from evident.daemon.server import main as server
     from evident.evidence.errors import Unavailable
 
-    # Where no other daemon's sweep can hide what this one leaves behind.
+    # In the usual folder, another daemon could sweep away the profiles that this one leaves behind.
     temp_profiles._PARENT = Path.cwd()
     for name in ("resolver", "planner", "fetcher", "store"):
-        setattr(system, name, _fused(name, getattr(system, name)))
+        setattr(system, name, _add_trigger(name, getattr(system, name)))
     for module in ("evident.actors.system", "evident.actors.browser.pool"):
-        patch(f"{module}.in_process", _in_fused_process).start()
+        patch(f"{module}.in_process", _in_faulty_process).start()
     try:
         server.run(Path.cwd() / HOME)
     except Unavailable:

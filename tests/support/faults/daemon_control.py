@@ -1,4 +1,4 @@
-"""A rigged daemon seen from outside: calling it, striking it, and finding what it leaves."""
+"""Calls the faulty daemon, kills its processes, and finds what it leaves behind."""
 
 import os
 import subprocess
@@ -8,30 +8,32 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import psutil
 
-from benchmarks.bench import ROOT, Json
-from benchmarks.mishaps import rigged
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import Call, Greeting, Progress
-from evident.daemon.settings.paths import LOG
+from evident.daemon.settings.paths import CODE, LOG
 from evident.evidence.errors import Problem
+from tests.support.faults import faulty_daemon
 
-PATIENCE_SECONDS = 30
-# What each has on its command line.
+Json = dict[str, Any]
+WAIT_SECONDS = 30
+# Each kind of process is recognised by this text in its command line.
 PROCESSES = {
-    "daemon": "-m benchmarks.mishaps.rigged",
-    "worker": ":actors_browser_worker",
-    "renderer": ":actors_renderer_renderer",
+    "daemon": f"-m {faulty_daemon.__name__}",
+    "worker": f"{faulty_daemon.__name__}:browser",
+    "renderer": f"{faulty_daemon.__name__}:renderer",
     "driver": "run-driver",
     "chromium": "--remote-debugging-pipe",
     "tab": "--type=renderer",
 }
 
 
-def comes_true(condition: Callable[[], object]) -> bool:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def wait_until(condition: Callable[[], object]) -> bool:
+    """Waits for the condition, and returns False if it does not come true in time."""
+    deadline = time.monotonic() + WAIT_SECONDS
     while not condition():
         if time.monotonic() > deadline:
             return False
@@ -43,20 +45,20 @@ class _Client(Client):
     def _spawn(self) -> Callable[[], int | None]:
         with (self._home / LOG).open("a") as log:
             return subprocess.Popen(
-                [sys.executable, "-P", "-m", rigged.__name__],
+                [sys.executable, "-P", "-m", faulty_daemon.__name__],
                 cwd=self._home.parent,
-                env={**os.environ, "PYTHONPATH": str(ROOT)},
+                env={**os.environ, "PYTHONPATH": str(CODE)},
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             ).poll
 
 
-class Rig:
+class DaemonControl:
     def __init__(self, folder: Path, settings: Json) -> None:
         self.folder = folder
-        self.home = folder / rigged.HOME
-        self.fuses = folder / rigged.FUSES
+        self.home = folder / faulty_daemon.HOME
+        self.triggers = folder / faulty_daemon.TRIGGERS
         self._greeting = Greeting(settings=settings, operator=True, result_limit=None)
 
     def call(
@@ -65,7 +67,7 @@ class Rig:
         on_progress: Callable[[Progress], None] = lambda _: None,
         **arguments: object,
     ) -> Json:
-        """As any front end does, it starts a daemon if there is none."""
+        """Calls a tool. Like any front end, it starts a daemon if none is running."""
         try:
             call = Call(tool=tool, arguments=arguments)
             return _Client(self.home, on_progress).call(self._greeting, call)
@@ -80,23 +82,25 @@ class Rig:
             self.call("stop")
             client.wait_until_stopped()
 
-    def leftovers(self, daemon: psutil.Process | None = None) -> list[str]:
-        """All that is here, but for what this daemon's living processes are using."""
-        family = _family(daemon) if daemon else {}
+    def find_leftovers(self, daemon: psutil.Process | None = None) -> list[str]:
+        """Lists the processes, folders and sockets that the living daemon is not using."""
+        in_use = _list_commands(daemon) if daemon else {}
         strays = [
             f"process {process.pid}: {command[:100]}"
             for process in psutil.process_iter()
-            if process not in family and (command := self._command_if_ours(process))
+            if process not in in_use and (command := self._command_if_ours(process))
         ]
         folders = []
         for pattern, user in (("evident-*", "worker"), ("evident-*/profile-*", "chromium")):
             found = list(self.folder.glob(pattern))
-            folders += found if len(found) > (len(members(daemon, user)) if daemon else 0) else []
+            folders += (
+                found if len(found) > (len(find_processes(daemon, user)) if daemon else 0) else []
+            )
         sockets = [] if daemon else list(self.home.glob("*.sock"))
         return [*strays, *map(str, (*folders, *sockets))]
 
     def _command_if_ours(self, process: psutil.Process) -> str:
-        """An orphan is known by its working folder, or by its profile."""
+        """Recognises an orphaned process by its working folder or its browser profile."""
         with suppress(psutil.Error):
             command = " ".join(process.cmdline())
             if f"{self.folder}/" in command or process.cwd() == str(self.folder):
@@ -104,11 +108,14 @@ class Rig:
         return ""
 
 
-def members(daemon: psutil.Process, kind: str) -> list[psutil.Process]:
-    """Neither Chromium's helpers nor the shell script that starts it count as Chromium."""
+def find_processes(daemon: psutil.Process, kind: str) -> list[psutil.Process]:
+    """Returns the daemon's processes of one kind.
+
+    Chromium's helpers and the shell script that starts it do not count as Chromium.
+    """
     return [
         process
-        for process, command in _family(daemon).items()
+        for process, command in _list_commands(daemon).items()
         if PROCESSES[kind] in command
         and (kind == "tab" or "--type=" not in command)
         and not command.startswith("/bin/")
@@ -119,7 +126,7 @@ def kill(processes: list[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
-    comes_true(lambda: all(map(_is_dead, processes)))
+    wait_until(lambda: all(map(_is_dead, processes)))
 
 
 def _is_dead(process: psutil.Process) -> bool:
@@ -129,7 +136,7 @@ def _is_dead(process: psutil.Process) -> bool:
         return True
 
 
-def _family(daemon: psutil.Process) -> dict[psutil.Process, str]:
+def _list_commands(daemon: psutil.Process) -> dict[psutil.Process, str]:
     commands = {}
     for process in (daemon, *daemon.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
@@ -138,13 +145,13 @@ def _family(daemon: psutil.Process) -> dict[psutil.Process, str]:
 
 
 @contextmanager
-def open_rig(**settings: object) -> Iterator[Rig]:
-    # It stands in for /tmp, so it is as open, and short enough for Chromium's socket paths.
+def open_daemon(**settings: object) -> Iterator[DaemonControl]:
+    # The folder replaces /tmp, so it needs the same mode, and a short path for Chromium's sockets.
     with TemporaryDirectory(prefix="ev-", dir="/tmp") as name:
-        rig = Rig(Path(name).resolve(), {"offline": True, **settings})
-        rig.folder.chmod(0o1777)
-        rig.fuses.mkdir(mode=0o700)
+        control = DaemonControl(Path(name).resolve(), {"offline": True, **settings})
+        control.folder.chmod(0o1777)
+        control.triggers.mkdir(mode=0o700)
         try:
-            yield rig
+            yield control
         finally:
-            rig.stop()
+            control.stop()

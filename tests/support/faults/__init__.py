@@ -1,0 +1,1 @@
+"""Injects faults into a real daemon during real runs. `benchmarks.faults` uses it too."""
