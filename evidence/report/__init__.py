@@ -1,1 +1,1 @@
-"""What a run's report and exports say, and the copy that a client may see."""
+"""What a run's report, exports and terminal output say, and the copy that a client may see."""

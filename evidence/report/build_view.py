@@ -154,7 +154,9 @@ def _list_badges(
 
 
 def _explain_incomplete(run: Run) -> IncompleteNotice | None:
-    if not (run.receipt and (fault := run.receipt.fault)):
+    if not run.receipt:
+        return IncompleteNotice("running", "This run is still going.", "")
+    if not (fault := run.receipt.fault):
         return None
     if fault.code in _MODEL_FAULTS:
         return IncompleteNotice(fault.state, "This review is incomplete.", fault.detail)

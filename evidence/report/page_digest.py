@@ -1,4 +1,4 @@
-"""A run's pages in brief, for a reader who must choose which to read in full."""
+"""Short excerpts of a run's pages, from which an agent chooses the pages to read in full."""
 
 from collections.abc import Sequence
 
@@ -9,42 +9,43 @@ from evident.evidence.capture.urls import short_name
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.normalize import clip, opening
 
-_EXCERPT = 700
-_LINE = 140
+_LONGEST_EXCERPT = 700
+_LONGEST_LINE = 140
 
 
 class PageDigest(Struct, frozen=True):
     step: int
     page: str
-    excerpt: str  # each line is an exact quote
+    excerpt: str  # Each line is an exact quote.
 
 
 def digest(steps: Sequence[Step]) -> tuple[PageDigest, ...]:
+    """Returns an excerpt of each step that showed new text."""
     return tuple(
-        PageDigest(number, _named(step), excerpt)
+        PageDigest(number, _name_step(step), excerpt)
         for number, step in enumerate(steps)
-        if not step.fault and news(steps, number) and (excerpt := _excerpt(step))
+        if not step.fault and news(steps, number) and (excerpt := _make_excerpt(step))
     )
 
 
 def news(steps: Sequence[Step], number: int) -> str:
-    """A step's text, without what a reader of the earlier steps has already had."""
+    """Returns a step's text, without the text that the earlier steps already showed."""
     step = steps[number]
     if step.change:
         return step.change.shown_text
     return "" if any(earlier.text == step.text for earlier in steps[:number]) else step.text
 
 
-def _named(step: Step) -> str:
+def _name_step(step: Step) -> str:
     name = clip(short_name(step.url), 120)
     return f"{name} after “{clip(step.change.control.text, 60)}”" if step.change else name
 
 
-def _excerpt(step: Step) -> str:
-    """Headings and prices, then the page's first prose, in the page's own order."""
+def _make_excerpt(step: Step) -> str:
+    """Picks headings and prices first and then prose, and lists them in the page's order."""
     indexes = step.change.shown if step.change else range(len(step.elements))
     own = {i: e for i in indexes if (e := step.elements[i]).is_own}
-    priced = {index for index, element in own.items() if prices(element.text[:_LINE])}
+    priced = {index for index, element in own.items() if prices(element.text[:_LONGEST_LINE])}
 
     def rank(index: int) -> int:
         element = own[index]
@@ -54,9 +55,9 @@ def _excerpt(step: Step) -> str:
             return 1
         return 3 if element.role == "link" else 2
 
-    lines, room = {}, _EXCERPT
+    lines, room = {}, _LONGEST_EXCERPT
     for index in sorted(own, key=rank):
-        line = opening(own[index].text.partition("\n")[0], _LINE)
+        line = opening(own[index].text.partition("\n")[0], _LONGEST_LINE)
         if (room := room - len(line) - 1) < 0:
             break
         lines[index] = line

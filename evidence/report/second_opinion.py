@@ -1,4 +1,4 @@
-"""How a run stands after its second opinion, in words."""
+"""Describes the second opinion on a run's findings, or on a Hermes turn."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,13 +7,13 @@ from evident.evidence.run import Run
 from evident.evidence.second_opinion.records import STANDING_IN_WORDS, OpinionStatus, standing
 from evident.evidence.text.normalize import count
 
-_OF_FINDINGS: dict[OpinionStatus, str] = {
+_FINDING_WORDS: dict[OpinionStatus, str] = {
     **STANDING_IN_WORDS,
     "caution": "with a caution",
     "note": "with a note",
     "no_objection": "with no objection",
 }
-_OF_A_TURN: dict[OpinionStatus, str] = {
+_TURN_HEADLINES: dict[OpinionStatus, str] = {
     "blocked": "A verifier raised a blocker against this turn",
     "caution": "A verifier raised a caution about this turn",
     "note": "A verifier left a note on this turn",
@@ -25,36 +25,37 @@ _MOST_CAUSES = 2
 
 
 def standings(run: Run) -> list[OpinionStatus]:
-    """Of each finding, by its place. Empty if no second opinion was asked for."""
+    """Returns each finding's status in stored order, or nothing if no opinion was asked for."""
     if not (run.plan.wants_second_opinion or run.hearings):
         return []
-    return [standing(run.opinions_on(place)) for place in range(len(run.findings))]
+    return [standing(run.opinions_on(index)) for index in range(len(run.findings))]
 
 
 def blocked(run: Run) -> tuple[int, ...]:
-    return tuple(place for place, result in enumerate(standings(run)) if result == "blocked")
+    """Returns the indexes of the findings that a verifier blocked."""
+    return tuple(index for index, result in enumerate(standings(run)) if result == "blocked")
 
 
 def describe_turn_opinion(run: Run) -> str:
-    return _OF_A_TURN[standing(run.opinions_on(None))]
+    return _TURN_HEADLINES[standing(run.opinions_on(None))]
 
 
 def findings_in_brief(run: Run) -> str:
     if not (results := Counter(standings(run))):
         return ""
-    told = ", ".join(f"{results[s]} {words}" for s, words in _OF_FINDINGS.items() if results[s])
-    return f"Second opinion on {count(results.total(), 'finding')}: {told}."
+    counts = ", ".join(f"{results[s]} {words}" for s, words in _FINDING_WORDS.items() if results[s])
+    return f"Second opinion on {count(results.total(), 'finding')}: {counts}."
 
 
 def shortfalls(run: Run) -> Iterator[str]:
-    """Whatever the verifiers did not read, or did not read as the operator asked."""
+    """Yields a note on anything that the verifiers did not read as the operator asked."""
     if standings(run) and not (run.hearings or run.plan.route):
-        yield "A second opinion takes a model, and this run had none."
-    failures = [o.failure for hearing in run.hearings for o in hearing.opinions if o.failure]
+        yield "A second opinion needs a model, and this run had none."
+    failures = [o.failure for each in run.hearings for o in each.opinions if o.failure]
     if failures:
         causes = " ".join(cause for cause, _ in Counter(failures).most_common(_MOST_CAUSES))
         lost = count(
             len(failures), "opinion is missing, and counts", "opinions are missing, and count"
         )
         yield f"{lost} neither for nor against. {causes}"
-    yield from dict.fromkeys(caveat for hearing in run.hearings for caveat in hearing.caveats)
+    yield from dict.fromkeys(caveat for each in run.hearings for caveat in each.caveats)

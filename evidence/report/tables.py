@@ -1,4 +1,4 @@
-"""A few sentences and tables, as both the terminal and a page of HTML can show them."""
+"""`Sheet`: a headline, notes and tables that both the terminal and an HTML page can show."""
 
 from msgspec import Struct
 
@@ -7,8 +7,8 @@ class Table(Struct, frozen=True):
     title: str
     heading: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
-    otherwise: str = ""  # what is said if it has no rows
-    links: tuple[str, ...] = ()  # for each row, a file beside the page, or nothing
+    otherwise: str = ""  # the sentence to show if there are no rows
+    links: tuple[str, ...] = ()  # for each row, the name of a file beside the page, or ""
 
 
 class Sheet(Struct, frozen=True):

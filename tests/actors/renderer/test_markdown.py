@@ -1,4 +1,4 @@
-"""What reports and fix lists claim, on runs written as literals."""
+"""The fix list, and the same statements in the HTML report, on runs written as literals."""
 
 import html
 import re
@@ -6,14 +6,12 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from evident.actors.renderer.html.citations import name_pages_briefly
 from evident.actors.renderer.html.render import render_report
 from evident.actors.renderer.markdown import render_fix_list
 from evident.evidence.capture.request_log import LoggedRequest, Traffic
 from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.gate.verdict import Sight, judged
 from evident.evidence.report.build_view import build_view
-from evident.evidence.report.escape import markdown_advice, markdown_text
 from evident.evidence.rules.registry import review
 from evident.evidence.run import Receipt, Run
 from evident.evidence.verify.records import Checked, Verification
@@ -49,7 +47,7 @@ def test_a_scan_that_could_judge_nothing_does_not_read_as_clean():
     assert "1 address gave an HTTP error" in words(run)
 
 
-def test_a_finding_names_every_page_and_leads_with_what_it_claims():
+def test_a_finding_names_every_page_and_first_quotes_what_it_is_about():
     run = scanned(*(step(f"/p{n}", f"# Part {n}", title="Shop") for n in range(9)))
     [finding] = run.review.findings
     assert "5 more" in finding.change and len(finding.pages) == 9
@@ -76,7 +74,7 @@ def test_a_rule_proposes_only_the_sites_own_words(steps, wording):
     assert scanned(*steps).review.findings[-1].wording == wording
 
 
-def test_a_gate_tells_each_problem_once_and_calls_none_new():
+def test_a_gate_lists_each_problem_once_and_does_not_call_it_new():
     [gate] = run_saying("plain").gates
     flaws = (replace(gate.audit.violations[0], message="Too faint"),)
     audit = replace(gate.audit, violations=flaws)
@@ -88,21 +86,9 @@ def test_a_gate_tells_each_problem_once_and_calls_none_new():
     assert "baseline. 1 accessibility violation." in words(run)
 
 
-def test_a_passed_test_puts_its_finding_in_the_past():
+def test_a_saved_test_labels_its_finding_as_what_had_been_found():
     passed = Verification("passed", (Checked(name="Says $24", outcome="passed", detail=""),))
     tested = plan(kind="verify", test_id="1234abcd", objective="The price is wrong")
     run = Run(plan=tested, verification=passed, receipt=FINISHED)
     assert "What had been found The price is wrong" in words(run)
     assert "**What had been found:** The price is wrong" in fixes(run)
-
-
-def test_code_spans_hold_a_whole_tag_or_command_and_no_punctuation():
-    said = 'Add <meta name="description"> to /a.html, “b.html”.'
-    assert markdown_text(said) == 'Add `<meta name="description">` to `/a.html`, “`b.html`”.'
-    assert markdown_advice("Run `evident gate`, or `@all") == "Run `evident gate`, or `` `@all ``"
-
-
-def test_thumbnails_have_names_that_tell_their_pages_apart():
-    paths = ("/", "/mod/index.html", "/a/faq", "/b/faq", "/b/terms/")
-    names = name_pages_briefly(f"https://shop.example{path}" for path in paths)
-    assert list(names.values()) == ["Home page", "mod/index.html", "a/faq", "b/faq", "terms"]

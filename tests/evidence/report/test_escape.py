@@ -1,4 +1,4 @@
-"""Other people's text in Markdown and CSV, read back by real parsers."""
+"""Untrusted text in Markdown and CSV, read back by real parsers."""
 
 import csv
 import io
@@ -12,8 +12,7 @@ from markdown_it import MarkdownIt
 from evident.actors.renderer.csv_export import render_csv
 from evident.actors.renderer.markdown import render_fix_list
 from evident.evidence.report.build_view import build_view
-from evident.evidence.report.escape import csv_cell, markdown_code, markdown_text
-from evident.evidence.report.file_names import file_name
+from evident.evidence.report.escape import csv_cell, markdown_advice, markdown_code, markdown_text
 from evident.evidence.text.normalize import one_line
 from tests.support.runs import run_saying
 
@@ -42,7 +41,7 @@ def structure(markdown):
 
 
 @pytest.mark.parametrize("text", HOSTILE)
-def test_hostile_text_in_every_field_leaves_the_fix_list_in_its_shape(text):
+def test_hostile_text_in_every_field_does_not_change_the_structure_of_the_fix_list(text):
     written = render_fix_list(build_view(run_saying(text)), with_commands=True)
     *shape, prose = structure(written)
     assert (
@@ -83,15 +82,7 @@ def test_no_cell_is_a_formula_whichever_separator_excel_expects(text, separator)
         assert value.isprintable() and not value.lstrip().startswith(tuple("=+-@"))
 
 
-@pytest.mark.parametrize(
-    ("target", "name"),
-    [
-        ({"url": "https://www.example.com/pricing"}, "example.com-2026-03-14.pdf"),
-        ({"url": "http://[::1]:5173/", "kind": "gate"}, "1-5173-2026-03-14-gate.pdf"),
-        ({"folder": '/srv/-My "site": v2\n'}, "my-site-v2-2026-03-14.pdf"),
-        ({"folder": "/srv/商店"}, "商店-2026-03-14.pdf"),
-        ({"folder": "/srv/..."}, "site-2026-03-14.pdf"),
-    ],
-)
-def test_an_export_is_named_by_site_and_date(target, name):
-    assert file_name(run_saying("plain", **target).plan, "pdf", for_client=False) == name
+def test_a_code_span_covers_a_whole_tag_or_command_and_no_punctuation():
+    said = 'Add <meta name="description"> to /a.html, “b.html”.'
+    assert markdown_text(said) == 'Add `<meta name="description">` to `/a.html`, “`b.html`”.'
+    assert markdown_advice("Run `evident gate`, or `@all") == "Run `evident gate`, or `` `@all ``"

@@ -83,7 +83,7 @@ def stored(folder):
 
 
 def poisoned(value, kind=str):
-    """With markup at the end of every free text."""
+    """Returns the value with markup appended to every free-text field."""
     if isinstance(value, msgspec.Struct):
         free = (field for field in fields(value) if field.name not in OUR_OWN)
         return replace(value, **{f.name: poisoned(getattr(value, f.name), f.type) for f in free})
@@ -103,7 +103,7 @@ def assert_on_the_words(frame, box):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_report_asks_for_nothing_and_embeds_each_picture_once(reports, viewer, kind):
+def test_a_report_makes_no_requests_and_embeds_each_picture_once(reports, viewer, kind):
     for width in (360, 1440):
         opened(viewer, reports[kind], width)
     pictures = re.findall(r"data:image/[^\"]+", reports[kind].read_text())
@@ -187,7 +187,7 @@ def test_the_replay_works_by_keyboard_and_every_step_shows_without_it(reports, v
     assert not plain.locator(".controls").is_visible()
 
 
-def test_three_actions_lead_and_the_rest_fold_until_a_link_or_a_printer_needs_them(
+def test_three_findings_are_expanded_and_a_link_or_printing_expands_the_others(
     reports, viewer, tmp_path
 ):
     run, pictures = stored(reports["review"].parent)
@@ -224,7 +224,7 @@ def test_a_right_to_left_quote_reads_from_the_right_and_a_long_cjk_one_wraps(
     assert report.eval_on_selector_all("blockquote", directions) == ["rtl", "ltr"]
 
 
-def test_the_operators_brand_is_shown_and_a_lost_logo_stops_nothing(
+def test_the_operators_brand_is_shown_and_a_missing_logo_is_only_a_warning(
     evident, serve, viewer, tmp_path
 ):
     Image.new("RGB", (120, 40), "navy").save(logo := tmp_path / "our logo.PNG")
@@ -315,7 +315,7 @@ def test_back_returns_to_where_the_reader_was(reports, viewer):
     assert viewer.evaluate("scrollY") == was
 
 
-def test_what_was_not_followed_is_counted_beyond_what_is_listed(evident, serve):
+def test_unfollowed_links_are_all_counted_even_when_their_list_is_cut(evident, serve):
     links = (
         f'<a href="/p{n}">Page {n}</a><a href="https://s{n}.example/">Site</a>' for n in range(45)
     )
