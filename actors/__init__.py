@@ -1,4 +1,4 @@
-"""Mailboxes, supervision, messages, and one package per actor.
+"""The actor runtime, and one package for each actor.
 
 An actor's `messages` module is its whole interface. Actors share no state.
 """

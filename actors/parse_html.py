@@ -1,4 +1,4 @@
-"""Parsing a page's source. Heavy markup gets a process of its own, which can be limited."""
+"""Parses a page's source. Heavy markup is parsed in a child process with resource limits."""
 
 import re
 import resource
@@ -16,52 +16,55 @@ from evident.sandbox.response import Response
 MAX_BYTES = 512 * 1024 * 1024
 CPU_SECONDS = 10
 _AT_ONCE = 2
-# One that a quotation mark follows is part of a script's string.
+# A closing tag that is followed by a quotation mark is part of a string in a script.
 _CLOSING_TAG = re.compile(rb"</(?:body|html)\s*>(?!['\"`\\])", re.IGNORECASE)
 
 _Job = tuple[Literal["source_text", "outline", "ends_early"], list[str | bool], int, int]
-_places = RunVar[anyio.Semaphore]("places")
+_child_slots = RunVar[anyio.Semaphore]("slots")
 
 
 async def source_text(response: Response) -> tuple[str, str]:
-    html, is_light = await anyio.to_thread.run_sync(_weighed, response)
+    """Returns the title and the text of an HTML response."""
+    html, is_light = await anyio.to_thread.run_sync(_decode_and_measure, response)
     if is_light:
         return await anyio.to_thread.run_sync(html_source.source_text, html)
-    parsed = await _apart(("source_text", [html], MAX_BYTES, CPU_SECONDS))
+    parsed = await _parse_in_child(("source_text", [html], MAX_BYTES, CPU_SECONDS))
     return msgpack.decode(parsed, type=tuple[str, str])
 
 
 async def outline(response: Response) -> html_source.Outline:
-    html, is_light = await anyio.to_thread.run_sync(_weighed, response)
+    """Returns the title, text blocks, headings and links of an HTML response."""
+    html, is_light = await anyio.to_thread.run_sync(_decode_and_measure, response)
     if is_light:
         return await anyio.to_thread.run_sync(html_source.outline, html, response.url.href)
-    parsed = await _apart(("outline", [html, response.url.href], MAX_BYTES, CPU_SECONDS))
+    parsed = await _parse_in_child(("outline", [html, response.url.href], MAX_BYTES, CPU_SECONDS))
     return msgpack.decode(parsed, type=html_source.Outline)
 
 
 async def is_cut_short(response: Response) -> bool:
-    """Whether an HTML document breaks off before its end."""
+    """Returns whether an HTML document breaks off before its end."""
     if not response.is_html or _CLOSING_TAG.search(response.body):
         return False
-    html, is_light = await anyio.to_thread.run_sync(_weighed, response)
+    html, is_light = await anyio.to_thread.run_sync(_decode_and_measure, response)
     is_framed = bool(response.header("content-length") or response.header("transfer-encoding"))
     if is_light:
         return await anyio.to_thread.run_sync(html_source.ends_early, html, is_framed)
-    parsed = await _apart(("ends_early", [html, is_framed], MAX_BYTES, CPU_SECONDS))
+    parsed = await _parse_in_child(("ends_early", [html, is_framed], MAX_BYTES, CPU_SECONDS))
     return msgpack.decode(parsed, type=bool)
 
 
-def _weighed(response: Response) -> tuple[str, bool]:
+def _decode_and_measure(response: Response) -> tuple[str, bool]:
+    """Returns the HTML, and whether it is light enough to parse in this process."""
     html_limits.require_few_nodes(response.body)
     html = response.text()
     return html, html_limits.is_light(html)
 
 
-async def _apart(job: _Job) -> bytes:
-    if (places := _places.get(None)) is None:
-        _places.set(places := anyio.Semaphore(_AT_ONCE))
-    async with places:
-        # Its errors go to the daemon's log.
+async def _parse_in_child(job: _Job) -> bytes:
+    if (slots := _child_slots.get(None)) is None:
+        _child_slots.set(slots := anyio.Semaphore(_AT_ONCE))
+    async with slots:
+        # The child's errors go to the daemon's log.
         ended = await anyio.run_process(
             [sys.executable, "-P", "-m", __name__],
             input=msgpack.encode(job),
@@ -79,7 +82,7 @@ def _parse(job: _Job) -> bytes:
     name, arguments, most_bytes, seconds = job
     limits = {resource.RLIMIT_AS: most_bytes, resource.RLIMIT_CPU: seconds, resource.RLIMIT_CORE: 0}
     for kind, most in limits.items():
-        with suppress(ValueError, OSError):  # already lower, or macOS, which limits no memory
+        with suppress(ValueError, OSError):  # It is lower already, or macOS cannot set it.
             resource.setrlimit(kind, (most, most))
     return msgpack.encode(getattr(html_source, name)(*arguments))
 

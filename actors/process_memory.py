@@ -1,4 +1,4 @@
-"""How much memory a process and its descendants hold."""
+"""Measures the memory that a process and its descendants use."""
 
 from contextlib import suppress
 
@@ -6,17 +6,17 @@ import psutil
 
 
 def tree_memory(pid: int) -> int:
-    """In bytes. Where the system can tell, a shared page is divided among its users (PSS)."""
+    """Returns bytes. Where the system can tell, a shared page is divided among its users (PSS)."""
     total = 0
     with suppress(psutil.Error):
         root = psutil.Process(pid)
         for process in (root, *root.children(recursive=True)):
             with suppress(psutil.Error):
-                total += _held(process)
+                total += _memory_of(process)
     return total
 
 
-def _held(process: psutil.Process) -> int:
+def _memory_of(process: psutil.Process) -> int:
     try:
         memory = process.memory_full_info()
     except psutil.AccessDenied:

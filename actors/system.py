@@ -1,4 +1,4 @@
-"""The daemon's actors, wired together and supervised."""
+"""Creates the daemon's actors, connects them and supervises them."""
 
 import pkgutil
 from collections.abc import AsyncIterator
@@ -45,16 +45,20 @@ class Actors:
 
 @asynccontextmanager
 async def start_actors(home: Path, network_name: str, hosts: Mailbox) -> AsyncIterator[Actors]:
-    """`network_name` is the import path of a Network factory, so that children can build it too."""
+    """Runs the actors for as long as the context is open.
+
+    `network_name` is the import path of a Network factory, so that child processes can build it
+    too.
+    """
     network: Network = pkgutil.resolve_name(network_name)()
-    names = Actor("resolver", partial(resolver, network.lookup))
-    shelves = Actor("store", partial(store, home))
+    resolver_actor = Actor("resolver", partial(resolver, network.lookup))
+    store_actor = Actor("store", partial(store, home))
     actors = Actors(
-        resolver=names,
-        browsers=BrowserPool(names, network_name),
-        fetcher=Actor("fetcher", partial(fetcher, names, network)),
-        store=shelves,
-        planner=Actor("planner", partial(planner, shelves, hosts, network)),
+        resolver=resolver_actor,
+        browsers=BrowserPool(resolver_actor, network_name),
+        fetcher=Actor("fetcher", partial(fetcher, resolver_actor, network)),
+        store=store_actor,
+        planner=Actor("planner", partial(planner, store_actor, hosts, network)),
         renderer=Actor(
             "renderer", partial(in_process, "evident.actors.renderer.renderer:CHILD", [str(home)])
         ),

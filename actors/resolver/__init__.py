@@ -1,1 +1,1 @@
-"""DNS pinning: one lookup for each host in a run, and only public answers."""
+"""DNS pinning: each host is looked up once in a run, and only public answers are accepted."""

@@ -1,3 +1,5 @@
+"""The resolver actor, which pins each host's addresses for the length of a run."""
+
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,7 +18,7 @@ _LOOKUP_SECONDS = 10
 
 @dataclass
 class _Pin:
-    turn: anyio.Lock = field(default_factory=anyio.Lock)
+    lock: anyio.Lock = field(default_factory=anyio.Lock)
     answers: tuple[str, ...] | None = None
 
 
@@ -26,9 +28,9 @@ async def resolver(lookup: Lookup) -> AsyncIterator[Handler]:
 
     async def resolve(request: Resolve) -> tuple[str, ...]:
         pin = pins[request.run_id][request.host]
-        async with pin.turn:
+        async with pin.lock:
             if pin.answers is None:
-                pin.answers = await _answers(lookup, request.host)
+                pin.answers = await _look_up(lookup, request.host)
         if not pin.answers:
             raise SiteFault(
                 "unknown_host",
@@ -47,7 +49,7 @@ async def resolver(lookup: Lookup) -> AsyncIterator[Handler]:
     yield handle
 
 
-async def _answers(lookup: Lookup, host: str) -> tuple[str, ...]:
+async def _look_up(lookup: Lookup, host: str) -> tuple[str, ...]:
     if literal(host):
         return (host,)
     try:

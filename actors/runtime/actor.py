@@ -1,6 +1,6 @@
-"""A mailbox and its supervisor: one-for-one restarts, with backoff and a limit.
+"""An actor's mailbox and its supervisor, which restarts it alone, with backoff and a limit.
 
-This module knows nothing of what an actor does, or of the process it does it in.
+This module does not know what an actor does, or which process it runs in.
 """
 
 import logging
@@ -37,7 +37,7 @@ class ActorDied(OwnFault):
 
 
 async def despite_a_crash(job: Callable[[], Awaitable[Reply]]) -> Reply:
-    """For what is safe to repeat: if an actor dies under it, its next life gets one try."""
+    """Runs a job that is safe to repeat, and retries it once if an actor crashes meanwhile."""
     try:
         return await job()
     except ActorDied:
@@ -72,11 +72,11 @@ class Actor:
         self.restarts = 0
         self.pid: int | None = None
         self._behaviour = behaviour
-        self._post, self._mailbox = anyio.create_memory_object_stream[_Envelope](MAILBOX_SIZE)
+        self._sender, self._mailbox = anyio.create_memory_object_stream[_Envelope](MAILBOX_SIZE)
         self._unanswered: set[_Envelope] = set()
         self._wanted = anyio.Event()
-        self._life = anyio.CancelScope()
-        self._born = 0.0
+        self._scope = anyio.CancelScope()
+        self._started_at = 0.0
         self._crashes: deque[float] = deque(maxlen=MOST_RESTARTS)
         self._last_problem: Problem = ActorDied(name)
 
@@ -86,98 +86,102 @@ class Actor:
 
     @property
     def age(self) -> float:
-        """Seconds since this life began."""
-        return anyio.current_time() - self._born
+        """Seconds since the actor last started."""
+        return anyio.current_time() - self._started_at
 
     def wake(self) -> None:
-        """Start ahead of the first request."""
+        """Starts the actor ahead of its first request."""
         self._wanted.set()
 
     def retire(self) -> None:
-        """End this life in good order. The next request begins another."""
+        """Stops the actor cleanly. The next request starts it again."""
         self._wanted = anyio.Event() if self._wanted.is_set() else self._wanted
-        self._life.cancel()
+        self._scope.cancel()
 
     async def ask(self, request: Request[Reply], /) -> Reply:
         if self.state == "failed":
             raise self._last_problem
         self.wake()
-        letter = _Envelope(request)
-        self._unanswered.add(letter)
+        envelope = _Envelope(request)
+        self._unanswered.add(envelope)
         try:
             with anyio.move_on_after(request.deadline):
-                await self._post.send(letter)
-                await letter.answered.wait()
+                await self._sender.send(envelope)
+                await envelope.answered.wait()
         finally:
-            self._unanswered.discard(letter)
-            letter.work.cancel()
-        if not letter.answered.is_set():
+            self._unanswered.discard(envelope)
+            envelope.work.cancel()
+        if not envelope.answered.is_set():
             raise Overdue(
                 "actor_overdue",
                 f"Evident's {self.name} did not answer within {request.deadline:g} s; try again.",
             )
-        if letter.problem:
-            raise letter.problem
-        return cast(Reply, letter.value)
+        if envelope.problem:
+            raise envelope.problem
+        return cast(Reply, envelope.value)
 
     async def supervise(self) -> None:
-        with self._post, self._mailbox:
+        """Starts the actor when it is needed, and restarts it after each crash."""
+        with self._sender, self._mailbox:
             while True:
                 await self._wanted.wait()
                 try:
-                    await self._live()
+                    await self._run()
                     self.state = "not_started"
                 except Exception as error:
                     log.exception("The %s crashed", self.name)
                     await self._recover(first_problem(error) or ActorDied(self.name))
 
-    async def _live(self) -> None:
+    async def _run(self) -> None:
         self.state = "starting"
-        self._life, self._born = anyio.CancelScope(), anyio.current_time()
-        room = anyio.Semaphore(AT_ONCE)
+        self._scope, self._started_at = anyio.CancelScope(), anyio.current_time()
+        slots = anyio.Semaphore(AT_ONCE)
         try:
-            with self._life:
+            with self._scope:
                 async with self._behaviour() as handle, anyio.create_task_group() as work:
                     self.pid, self.state = getattr(handle, "pid", os.getpid()), "running"
-                    await self._deliver(handle, work, room)
+                    await self._deliver(handle, work, slots)
         finally:
             self.pid = None
 
-    async def _deliver(self, handle: Handler, work: TaskGroup, room: anyio.Semaphore) -> None:
-        async def serve(letter: _Envelope) -> None:
+    async def _deliver(self, handle: Handler, work: TaskGroup, slots: anyio.Semaphore) -> None:
+        async def serve(envelope: _Envelope) -> None:
             try:
-                with letter.work:
-                    letter.answer(await handle(letter.request))
+                with envelope.work:
+                    envelope.answer(await handle(envelope.request))
             except Problem as problem:
-                letter.answer(problem=problem)
+                envelope.answer(problem=problem)
             finally:
-                letter.answer(problem=ActorDied(self.name))
-                room.release()
+                envelope.answer(problem=ActorDied(self.name))
+                slots.release()
 
         while True:
-            await room.acquire()
-            letter = await self._mailbox.receive()
-            if letter.answered.is_set() or letter.work.cancel_called:
-                room.release()
+            await slots.acquire()
+            envelope = await self._mailbox.receive()
+            if envelope.answered.is_set() or envelope.work.cancel_called:
+                slots.release()
             else:
-                work.start_soon(serve, letter)
+                work.start_soon(serve, envelope)
 
     async def _recover(self, problem: Problem) -> None:
-        """What it was serving has failed with it. What is still in the mailbox waits for the next
-        life, unless that is no likelier to begin."""
+        """Waits before a restart, after the requests in progress have failed.
+
+        Queued requests wait for the restart, unless the actor crashed at start-up or has reached
+        the restart limit.
+        """
         self._last_problem = problem
         now = anyio.current_time()
         self._crashes.append(now)
         recent = sum(now - crash < RESTART_WINDOW for crash in self._crashes)
         self.restarts += 1
         if self.state == "starting" or recent >= MOST_RESTARTS:
-            for letter in self._unanswered:
-                letter.answer(problem=problem)
+            for envelope in self._unanswered:
+                envelope.answer(problem=problem)
         if recent < MOST_RESTARTS:
             self.state = "restarting"
             await anyio.sleep(FIRST_BACKOFF * 2 ** (recent - 1))
         else:
-            # The cause may pass (a full disk), so a later request gets one more round of tries.
+            # The cause may go away, as a full disk does, so a later request may try again.
             self.state = "failed"
             await anyio.sleep(RESTART_WINDOW)
             self.state, self._wanted = "not_started", anyio.Event()

@@ -52,7 +52,8 @@ class Channel:
         self._stream = stream
         self._requests = msgpack.Decoder(accepts)
         self._ids = itertools.count()
-        # One writer, so that a cancelled sender cannot leave half a frame. The mailbox bounds it.
+        # One task does all the writing, so a cancelled sender cannot leave half a frame. The size
+        # of the actor's mailbox bounds this queue.
         self._outbox, self._outgoing = anyio.create_memory_object_stream[bytes](math.inf)
         self._waiting: dict[int, Callable[[_Answer | _Failure], None]] = {}
         self._serving: dict[int, anyio.CancelScope] = {}
@@ -78,7 +79,7 @@ class Channel:
         return cast(Reply, msgpack.decode(reply.value, type=reply_type(type(request))))
 
     async def serve(self, handle: Handler) -> None:
-        """Returns when the other side has gone."""
+        """Answers the other side's requests, and returns when that side has gone."""
 
         async def until_closed(half: Callable[[], Awaitable[None]]) -> None:
             with suppress(*_CLOSED):

@@ -1,4 +1,4 @@
-"""What actors say to each other. A message is the same in a mailbox as between processes."""
+"""The types of requests and handlers. A request is the same in and between processes."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
@@ -17,7 +17,7 @@ class Request(Struct, Generic[Reply], frozen=True, tag=True):
 
 
 class Mailbox(Protocol):
-    """Somewhere to send requests."""
+    """Anything to which requests can be sent."""
 
     async def ask(self, request: Request[Reply], /) -> Reply: ...
 
@@ -25,7 +25,7 @@ class Mailbox(Protocol):
 # A Problem raised by a handler is its answer. Any other exception is a crash.
 Handler = Callable[[Any], Awaitable[object]]
 
-# One life of an actor: entering starts it with fresh state, and leaving cleans up.
+# Entering this context starts an actor with fresh state, and leaving it cleans up.
 Behaviour = Callable[[], AbstractAsyncContextManager[Handler]]
 
 

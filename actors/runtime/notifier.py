@@ -1,4 +1,4 @@
-"""Waking every task that waits for some shared state to change."""
+"""Wakes every task that waits for some shared state to change."""
 
 import anyio
 

@@ -1,6 +1,6 @@
-"""Running an actor's behaviour in a child process.
+"""Runs an actor's behaviour in a child process.
 
-The child's only tie to the daemon is one socket. When that closes, for whatever reason, it exits.
+One socket connects the child to the daemon. When it closes, for whatever reason, the child exits.
 """
 
 import logging
@@ -26,7 +26,7 @@ _GRACE_SECONDS = 5
 
 @dataclass(frozen=True)
 class Child:
-    """What a module offers to be run as a child: `behaviour(parent, *arguments)`."""
+    """An actor that can run in a child process, as `behaviour(parent, *arguments)`."""
 
     accepts: Any
     behaviour: Callable[..., AbstractAsyncContextManager[Handler]]
@@ -45,13 +45,13 @@ class _Forward:
 async def in_process(
     child: str, arguments: Sequence[str] = (), *, may_ask: tuple[Any, Mailbox] | None = None
 ) -> AsyncIterator[Handler]:
-    """A behaviour that forwards to `child` ("module:name") and crashes when it exits.
+    """Forwards requests to `child` ("module:name"), and crashes when that process exits.
 
     `may_ask` holds the requests that the child may send back, and where they go.
     """
     ours, theirs = socket.socketpair()
     with theirs:
-        # -P keeps the working directory, and any `daemon/` folder in it, off the import path.
+        # -P keeps the working directory off the import path.
         process = await anyio.open_process(
             [sys.executable, "-P", "-m", __name__, child, str(theirs.fileno()), *arguments],
             stdin=subprocess.DEVNULL,
@@ -86,7 +86,7 @@ async def _reap(process: Process) -> None:
         with anyio.move_on_after(_GRACE_SECONDS):
             await process.wait()
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, 9)  # whatever it started goes with it
+            os.killpg(process.pid, 9)  # This also kills the processes that it started.
         await process.aclose()
 
 
@@ -98,7 +98,7 @@ async def _serve(child: Child, descriptor: int, arguments: Sequence[str]) -> Non
             try:
                 await channel.serve(handle)
             finally:
-                # Nobody is left to kill a child that hangs while cleaning up.
+                # The daemon may be gone, so the child must stop itself if its cleanup hangs.
                 last_resort = threading.Timer(_GRACE_SECONDS, os._exit, [1])
                 last_resort.daemon = True
                 last_resort.start()

@@ -1,4 +1,4 @@
-"""The gate's baselines: plain files, so that they can be kept in a repository.
+"""Reads and writes the gate's baselines. They are plain files, so a repository can keep them.
 
 NAME/PLATFORM.png and .json are a picture and what it shows. NAME/accepted.json holds the known
 violations, which are the same on any platform.
@@ -29,14 +29,16 @@ from evident.evidence.gate.records import BASELINE_FORMAT, Accepted, Baseline
 
 PLATFORM = f"{sys.platform}-{platform.machine().lower()}"
 _ACCEPTED = "accepted.json"
-_OURS = re.compile(r"(?:(?:accepted|project)\.json|[a-z0-9]+-[a-z0-9_]+\.(?:png|json))(?:\.part)?")
+_BASELINE_FILE = re.compile(
+    r"(?:(?:accepted|project)\.json|[a-z0-9]+-[a-z0-9_]+\.(?:png|json))(?:\.part)?"
+)
 
 
 def serve(request: m.BaselineRequest) -> object:
     root = Path(request.root)
     if isinstance(request, m.ListBaselines):
         folders = sorted(root.iterdir()) if root.is_dir() else []
-        return tuple(filter(None, (_listed(f) for f in folders if not f.is_symlink())))
+        return tuple(filter(None, (_build_listing(f) for f in folders if not f.is_symlink())))
     refuse_symlinks(folder := root / request.name)
     match request:
         case m.LoadBaseline():
@@ -46,15 +48,15 @@ def serve(request: m.BaselineRequest) -> object:
         case m.SaveBaseline():
             return _save(root, request)
         case m.DeleteBaseline():
-            ours = [file for file in _files(folder) if _OURS.fullmatch(file.name)]
+            ours = [file for file in _list_files(folder) if _BASELINE_FILE.fullmatch(file.name)]
             for file in ours:
                 file.unlink()
-            with suppress(OSError):  # it holds something of the user's
+            with suppress(OSError):  # The folder also contains a file of the user's.
                 folder.rmdir()
             return bool(ours)
 
 
-def _files(folder: Path) -> list[Path]:
+def _list_files(folder: Path) -> list[Path]:
     return (
         sorted(file for file in folder.iterdir() if not file.is_symlink())
         if folder.is_dir()
@@ -63,23 +65,23 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _load(folder: Path) -> m.StoredBaseline:
-    files = {file.name: file for file in _files(folder)}
+    files = {file.name: file for file in _list_files(folder)}
     try:
         known = files[_ACCEPTED].read_bytes() if _ACCEPTED in files else None
         accepted = Accepted(()) if known is None else json.decode(known, type=Accepted)
-        if not (described := files.get(f"{PLATFORM}.json")):
+        if not (json_file := files.get(f"{PLATFORM}.json")):
             return m.StoredBaseline(accepted=accepted)
-        baseline = json.decode(described.read_bytes(), type=Baseline)
+        baseline = json.decode(json_file.read_bytes(), type=Baseline)
     except msgspec.DecodeError as error:
         return m.StoredBaseline(damage=f"A file in {folder} cannot be read ({error}).")
     picture = files[f"{PLATFORM}.png"].read_bytes() if f"{PLATFORM}.png" in files else b""
     if baseline.format > BASELINE_FORMAT:
         return m.StoredBaseline(
-            accepted=accepted, damage=f"{described} was written by a newer Evident."
+            accepted=accepted, damage=f"{json_file} was written by a newer Evident."
         )
     if hashlib.sha256(picture).hexdigest() != baseline.sha256:
         damage = (
-            f"{described.with_suffix('.png')} is missing, or is not the picture that was saved."
+            f"{json_file.with_suffix('.png')} is missing, or is not the picture that was saved."
         )
         return m.StoredBaseline(accepted=accepted, damage=damage)
     return m.StoredBaseline(baseline, picture, accepted)
@@ -92,9 +94,10 @@ def _save(root: Path, request: m.SaveBaseline) -> bool:
     refuse_symlinks(folder)
     if not request.replaces and (source / f"{PLATFORM}.json").exists():
         return False
-    # A project's own copy starts as what it has been compared with, as only half may be approved.
-    copied = _files(source) if source != folder else []
-    files = {file.name: file.read_bytes() for file in copied if _OURS.fullmatch(file.name)}
+    # The user may approve only the picture or only the violations, so a project's own baseline
+    # starts as a copy of the one that it was compared with.
+    copied = _list_files(source) if source != folder else []
+    files = {file.name: file.read_bytes() for file in copied if _BASELINE_FILE.fullmatch(file.name)}
     folder.mkdir(parents=True, exist_ok=True)
     if request.project:
         files[OWNER_FILE] = json.encode(Owner(request.name, request.project))
@@ -103,12 +106,12 @@ def _save(root: Path, request: m.SaveBaseline) -> bool:
         files[f"{PLATFORM}.json"] = json.encode(request.baseline)
     if request.accepted is not None:
         files[_ACCEPTED] = json.format(json.encode(request.accepted)) + b"\n"
-    _replace(folder, files)
+    _replace_files(folder, files)
     return True
 
 
-def _replace(folder: Path, files: dict[str, bytes]) -> None:
-    """All are written before any is replaced, so a full disk leaves the old baseline whole."""
+def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
+    """Writes all the files before replacing any, so a full disk leaves the old baseline whole."""
     parts = {name: folder / f"{name}.part" for name in files}
     try:
         for name, part in parts.items():
@@ -124,17 +127,17 @@ def _replace(folder: Path, files: dict[str, bytes]) -> None:
             part.unlink(missing_ok=True)
 
 
-def _listed(folder: Path) -> m.BaselineListing | None:
-    names = [file.name for file in _files(folder) if _OURS.fullmatch(file.name)]
+def _build_listing(folder: Path) -> m.BaselineListing | None:
+    names = [file.name for file in _list_files(folder) if _BASELINE_FILE.fullmatch(file.name)]
     if not names:
         return None
-    shelved, owner = _load(folder), owner_of(folder)
+    stored, owner = _load(folder), owner_of(folder)
     return m.BaselineListing(
         name=folder.name,
         platforms=tuple(name.removesuffix(".png") for name in names if name.endswith(".png")),
-        url=shelved.baseline.url if shelved.baseline else None,
-        saved_at=shelved.baseline.saved_at if shelved.baseline else None,
-        accepted_violations=len(shelved.accepted.violations),
+        url=stored.baseline.url if stored.baseline else None,
+        saved_at=stored.baseline.saved_at if stored.baseline else None,
+        accepted_violations=len(stored.accepted.violations),
         path=str(folder),
         copy_of=owner.name if owner and owner.name != folder.name else None,
         project=owner.project if owner else None,

@@ -16,11 +16,11 @@ from evident.evidence.gate.records import Project
 from evident.evidence.gate.verdict import slug
 
 OWNER_FILE = "project.json"
-_UNCUT_PREFIX = 12  # letters of a name that `slug` keeps, however long the name is
+_UNCUT_PREFIX = 12  # `slug` keeps this many letters of a name, however long it is.
 
 
 class Owner(Struct, frozen=True):
-    name: str  # as the project's gates give it
+    name: str  # the baseline's name in the project's gates
     project: Project
 
 
@@ -35,6 +35,7 @@ def owner_of(folder: Path) -> Owner | None:
 
 
 def copy_folder(root: Path, name: str, project: Project) -> Path:
+    """Returns the folder for the project's own copy of a baseline."""
     return root / slug(f"{name}-{project.id}")
 
 
@@ -47,7 +48,7 @@ def folder_to_read(root: Path, name: str, project: Project | None) -> Path:
         return own
     if not (owner := owner_of(first)) or owner.project.id == project.id:
         return first
-    # A preview has a new address each time, and follows what was last approved from its directory.
+    # A preview has a new address each time, so it uses the last approval from the same directory.
     nearby = [
         folder
         for folder in root.glob(f"{glob.escape(name[:_UNCUT_PREFIX])}*")
@@ -58,7 +59,10 @@ def folder_to_read(root: Path, name: str, project: Project | None) -> Path:
 
 
 def folder_to_write(root: Path, name: str, project: Project | None, *, adopts: bool) -> Path:
-    """With `adopts`, a baseline that has no recorded owner becomes this project's."""
+    """Returns the folder in which the project may store the baseline.
+
+    With `adopts`, a baseline that has no recorded owner becomes this project's.
+    """
     first = root / name
     if project is None:
         return first

@@ -1,4 +1,4 @@
-"""Renaming the baselines of a folder that has moved.
+"""Renames the baselines of a folder that has moved.
 
 A baseline that nobody named has a name made from its site's folder. If it kept that name, the
 next gate would store a new baseline and compare nothing.
@@ -24,7 +24,7 @@ from evident.sandbox.grant import FOLDER_ORIGIN
 
 
 class _View(NamedTuple):
-    """What a baseline's name is made from, besides its site."""
+    """The parts of a baseline's default name, apart from its site."""
 
     url: str
     viewport: Viewport | None
@@ -35,7 +35,7 @@ class _View(NamedTuple):
 
 
 def rename_baselines(index: RunIndex, old: str, new: str) -> tuple[int, tuple[str, ...]]:
-    """Count those that were renamed, and explain each one whose new name is taken."""
+    """Returns how many baselines were renamed, and a note on each whose new name is taken."""
     root, renamed, notes = index.path.parent / BASELINES, 0, []
     for view in dict.fromkeys([*_views_of_baselines(root), *_views_of_runs(index, old)]):
         source, destination = root / view.name_in(old), root / view.name_in(new)
@@ -62,7 +62,10 @@ def _views_of_baselines(root: Path) -> Iterator[_View]:
 
 
 def _views_of_runs(index: RunIndex, folder: str) -> Iterator[_View]:
-    """A baseline does not record which controls were opened, and may have no picture at all."""
+    """Reads views from the folder's runs, which know more than the baselines do.
+
+    A baseline does not record which controls were opened, and may have no picture at all.
+    """
     gates = {run.objective: run for run in index.listings(m.ListRuns(folder=folder, kind="gate"))}
     for listing in (*gates.values(), *index.listings(m.ListRuns(folder=folder, kind="check"))):
         with suppress(Problem), run_folder(run_dir(index.path.parent, listing.run_id)) as files:

@@ -1,4 +1,4 @@
-"""Holding the index and the run folders against each other, while runs come and go."""
+"""Checks the run folders and rebuilds their index rows, while other runs are added and deleted."""
 
 import threading
 from contextlib import AbstractContextManager, suppress
@@ -24,11 +24,11 @@ from evident.evidence.verify.records import SavedTestResult
 
 
 class Upkeep:
-    def __init__(self, home: Path, index: RunIndex, turn: threading.RLock) -> None:
-        """No run is half created or half deleted during `turn`."""
+    def __init__(self, home: Path, index: RunIndex, lock: threading.RLock) -> None:
+        """While `lock` is held, no run is half created or half deleted."""
         self._home = home
         self._index = index
-        self._turn = turn
+        self._lock = lock
 
     def serve(self, request: m.UpkeepRequest) -> object:
         match request:
@@ -45,7 +45,7 @@ class Upkeep:
                 revisions = sum(len(file.items) for file in readable)
                 return m.SitesChecked(revisions, len(list(tests)), tuple(damaged.values()))
             case m.TakeStock():
-                return self._stock()
+                return self._take_inventory()
             case m.CheckRuns():
                 return tuple(filter(None, map(self._check, request.run_ids)))
             case m.Reindex():
@@ -56,13 +56,13 @@ class Upkeep:
     def _sites(self) -> AllSites:
         return SiteFiles(self._home).read_all()
 
-    def _stock(self) -> m.FolderInventory:
-        with self._turn:
+    def _take_inventory(self) -> m.FolderInventory:
+        with self._lock:
             folders = run_ids(self._home)
             try:
                 with errors.explained(self._home):
                     rows = self._index.run("SELECT run_id FROM runs ORDER BY created_at DESC")
-            except Problem:  # the folders can be checked without it
+            except Problem:  # The folders can be checked without the index.
                 return m.FolderInventory(tuple(sorted(folders)), is_compared=False)
         listed = [run_id for (run_id,) in rows]
         unlisted = sorted(folders.difference(listed))
@@ -73,17 +73,17 @@ class Upkeep:
         )
 
     def _check(self, run_id: str) -> Fault | None:
-        if not self._harm_to(run_id):
+        if not self._find_damage(run_id):
             return None
-        with self._turn:  # it may have been on its way in or out
-            return self._harm_to(run_id) if run_dir(self._home, run_id).exists() else None
+        with self._lock:  # The run may have been half created or half deleted.
+            return self._find_damage(run_id) if run_dir(self._home, run_id).exists() else None
 
-    def _harm_to(self, run_id: str) -> Fault | None:
+    def _find_damage(self, run_id: str) -> Fault | None:
         try:
             with errors.explained(self._home), self._folder(run_id) as folder:
-                _plan_in(folder)
+                _read_plan(folder)
                 for name in folder.hashes:
-                    if not name.endswith(".html"):  # a report is rendered again
+                    if not name.endswith(".html"):  # A report can be rendered again.
                         folder.read(name)
                 folder.require_whole_list()
         except Problem as problem:
@@ -91,18 +91,21 @@ class Upkeep:
         return None
 
     def _reindex(self, run_id: str) -> str | None:
-        """Its id, if it cannot be read. Reading is slow, so others wait only if the run changes."""
-        seen = self._sums(run_id)
+        """Updates the run's row, and returns the run's id if the run cannot be read.
+
+        Reading is slow, so it is done under the lock only if the run changed during the first read.
+        """
+        seen = self._read_checksums(run_id)
         plan, run = self._read(run_id)
-        with self._turn, self._index.transaction():
-            if self._sums(run_id) != seen:
+        with self._lock, self._index.transaction():
+            if self._read_checksums(run_id) != seen:
                 plan, run = self._read(run_id)
             usage.outdate(self._index, run_id)
             if not run_dir(self._home, run_id).is_dir():
                 self._index.run("DELETE FROM runs WHERE run_id = ?", run_id)
                 return None
             if run:
-                self._enter(run)
+                self._index_run(run)
                 return None
             # A damaged run keeps its row, or is listed as open, so that it can be deleted.
             if plan and not self._index.run("SELECT 1 FROM runs WHERE run_id = ?", run_id):
@@ -117,7 +120,7 @@ class Upkeep:
         self._index.add(plan)
         return plan
 
-    def _enter(self, run: Run) -> None:
+    def _index_run(self, run: Run) -> None:
         plan = self._add(run.plan)
         usage.restore(self._index, replace(run, plan=plan))
         daily_charges.restore(self._home, run)
@@ -134,12 +137,12 @@ class Upkeep:
         plan = None
         try:
             with self._folder(run_id) as folder:
-                plan = _plan_in(folder)
+                plan = _read_plan(folder)
                 return plan, run_files.load(folder)
         except (Problem, OSError):
             return plan, None
 
-    def _sums(self, run_id: str) -> bytes | None:
+    def _read_checksums(self, run_id: str) -> bytes | None:
         try:
             return (run_dir(self._home, run_id) / SUMS).read_bytes()
         except OSError:
@@ -149,7 +152,7 @@ class Upkeep:
         return run_folder(run_dir(self._home, run_id))
 
 
-def _plan_in(folder: RunFolder) -> Plan:
+def _read_plan(folder: RunFolder) -> Plan:
     if "plan.json" not in folder.hashes:
         cause = f"has no plan listed in a {SUMS}"
     elif (plan := run_files.plan_in(folder)).run_id != folder.path.name:

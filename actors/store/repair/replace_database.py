@@ -1,4 +1,4 @@
-"""Putting an empty index in the place of a damaged or missing database, which is never deleted."""
+"""Replaces a damaged or missing database with an empty index. The old file is never deleted."""
 
 import os
 import shutil
@@ -24,6 +24,7 @@ _RENEWABLE = ("database_damaged", "database_missing")
 
 
 def examine(index: RunIndex) -> None:
+    """Raises if the database is damaged, missing or read-only."""
     with errors.explained(index.path.parent), index.connection() as db:
         if cause := damage_in(db):
             raise errors.damaged(index.path, cause)
@@ -40,7 +41,7 @@ def renew_if_damaged(index: RunIndex) -> m.Renewal | None:
         else:
             return None
         scratch = index.path.with_name(_SCRATCH)
-        shutil.rmtree(scratch, ignore_errors=True)  # left by a crash
+        shutil.rmtree(scratch, ignore_errors=True)  # A crash may have left one.
         scratch.mkdir(mode=0o700)
         try:
             return _renew(index, scratch)
@@ -49,7 +50,7 @@ def renew_if_damaged(index: RunIndex) -> m.Renewal | None:
 
 
 def _renew(index: RunIndex, scratch: Path) -> m.Renewal:
-    """The old database is not touched until the new one is on the disk."""
+    """Replaces the database. The old one is not touched until the new one is on the disk."""
     create(new := scratch / index.path.name)
     index.abandon()
     is_migrated = SiteFiles(index.path.parent).is_complete
@@ -60,7 +61,7 @@ def _renew(index: RunIndex, scratch: Path) -> m.Renewal:
 
 
 def _migrate_what_is_readable(path: Path, scratch: Path) -> tuple[str, ...]:
-    """Read a copy of a database of Evident 0.1.0, and name the tables that are not whole."""
+    """Migrates from a copy of a 0.1.0 database, and returns the tables that are not whole."""
     copy, files = scratch / "copy.db", SiteFiles(path.parent)
     contents = migration.Contents(defaultdict(lambda: defaultdict(list)), migration.TABLES)
     if path.is_file():
@@ -70,14 +71,14 @@ def _migrate_what_is_readable(path: Path, scratch: Path) -> tuple[str, ...]:
         with closing(apsw.Connection(str(copy))) as db:
             contents = migration.read_tables(db)
     migration.write_files(path.parent, contents)
-    if "horizons" in contents.partial:  # Something may have been forgotten of any site.
+    if "horizons" in contents.partial:  # Any site may have had something forgotten.
         files.write(replace(files.read(EVERY_SITE), forgotten_at=now()))
     files.mark_complete()
     return contents.partial
 
 
 def _set_aside(path: Path) -> Path | None:
-    path.with_name(f"{path.name}-shm").unlink(missing_ok=True)  # holds no data
+    path.with_name(f"{path.name}-shm").unlink(missing_ok=True)  # It contains no data.
     parts = (path, log_of(path), path.with_name(f"{path.name}-journal"))
     if not (present := [part for part in parts if os.path.lexists(part)]):
         return None

@@ -1,1 +1,1 @@
-"""Each site's memory and saved tests, which are one file."""
+"""Each site's memory and saved tests, which are stored in one file for each site."""

@@ -12,14 +12,14 @@ KEPT_RESULTS = 100  # of each test
 
 
 def add_item(file: SiteFile, item: MemoryItem) -> tuple[SiteFile, MemoryItem]:
-    """Add the item as the next revision of its key."""
+    """Adds the item as the next revision of its key."""
     latest = max((each.revision for each in file.items if each.key == item.key), default=0)
     item = replace(item, revision=latest + 1)
-    return replace(file, items=_in_order((*file.items, item))), item
+    return replace(file, items=_sort_items((*file.items, item))), item
 
 
 def add_test(file: SiteFile, test: SavedTest) -> SiteFile:
-    """A test that is saved again keeps its results."""
+    """Adds or replaces a test. A test that is saved again keeps its results."""
     results = next((each.results for each in file.tests if each.test.test_id == test.test_id), ())
     others = (each for each in file.tests if each.test.test_id != test.test_id)
     return replace(file, tests=(*others, StoredTest(test, results)))
@@ -44,7 +44,7 @@ def remove_result(file: SiteFile, run_id: str) -> SiteFile:
 
 
 def forget(file: SiteFile, key: str | None, at: str) -> tuple[SiteFile, int]:
-    """Forget an item or a test, or with no key all of them, and count what went."""
+    """Forgets an item or a test, or all of them if `key` is None, and counts them."""
     keys = {item.key for item in file.items if key in (None, item.key)}
     tests = [t for t in file.tests if key in (None, t.test.test_id) and not t.is_forgotten]
     changed = replace(
@@ -57,13 +57,13 @@ def forget(file: SiteFile, key: str | None, at: str) -> tuple[SiteFile, int]:
 
 
 def forgotten(stored: StoredTest) -> StoredTest:
-    """Remove a test's wording. Its id stays, so that verifying it says what became of it."""
+    """Removes a test's wording. Its id stays, so that `verify` can say that it was forgotten."""
     blank = replace(stored.test, title="A forgotten test", criteria=(), checks=(), premises="")
     return replace(stored, test=blank, is_forgotten=True)
 
 
 def merge(into: SiteFile, other: SiteFile) -> SiteFile:
-    """Combine two records under the first one's site. Merging the same one again adds nothing."""
+    """Combines two records under the first one's site. Merging the same one again adds nothing."""
     tests: dict[str, StoredTest] = {}
     for each in (*into.tests, *other.tests):
         same = tests.get(each.test.test_id, each)
@@ -75,7 +75,7 @@ def merge(into: SiteFile, other: SiteFile) -> SiteFile:
         )
     return replace(
         into,
-        items=_merged_items(into.items, other.items),
+        items=_merge_items(into.items, other.items),
         tests=tuple(tests.values()),
         forgotten_at=max(into.forgotten_at, other.forgotten_at),
         moves=tuple(dict.fromkeys((*into.moves, *other.moves))),
@@ -83,17 +83,17 @@ def merge(into: SiteFile, other: SiteFile) -> SiteFile:
 
 
 def newest_results(results: Iterable[SavedTestResult]) -> tuple[SavedTestResult, ...]:
-    """A run has one result, which is the first that is given for it."""
+    """Returns the newest results, with only the first one given for each run."""
     by_run: dict[str, SavedTestResult] = {}
     for result in results:
         by_run.setdefault(result.run_id, result)
     return tuple(sorted(by_run.values(), key=lambda r: r.at, reverse=True)[:KEPT_RESULTS])
 
 
-def _merged_items(
+def _merge_items(
     ours: tuple[MemoryItem, ...], theirs: tuple[MemoryItem, ...]
 ) -> tuple[MemoryItem, ...]:
-    """Where both have a key, its revisions are numbered again in the order of their times."""
+    """Merges the items. If both sides have a key, its revisions are renumbered by their times."""
     every = list(dict.fromkeys((*ours, *theirs)))
     shared = {item.key for item in set(ours) - set(theirs)} & {item.key for item in theirs}
     merged = [item for item in every if item.key not in shared]
@@ -101,8 +101,8 @@ def _merged_items(
         revisions = dict.fromkeys(replace(item, revision=0) for item in every if item.key == key)
         by_time = sorted(revisions, key=lambda item: item.recorded_at)
         merged += (replace(item, revision=number) for number, item in enumerate(by_time, start=1))
-    return _in_order(merged)
+    return _sort_items(merged)
 
 
-def _in_order(items: Iterable[MemoryItem]) -> tuple[MemoryItem, ...]:
+def _sort_items(items: Iterable[MemoryItem]) -> tuple[MemoryItem, ...]:
     return tuple(sorted(items, key=lambda item: (item.key, item.revision)))

@@ -30,7 +30,7 @@ class StoredTest(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Move(Struct, frozen=True, forbid_unknown_fields=True):
-    """Runs that read `folder` up to the time `until` belong to this site."""
+    """A record that runs which read `folder` up to the time `until` belong to this site."""
 
     folder: str
     until: str
@@ -41,7 +41,8 @@ class SiteFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     site: str
     items: tuple[MemoryItem, ...]  # every revision
     tests: tuple[StoredTest, ...]
-    forgotten_at: str = ""  # Earlier reviews could repeat what was forgotten, so none is recalled.
+    # Reviews from before this time could repeat what was forgotten, so they are not recalled.
+    forgotten_at: str = ""
     moves: tuple[Move, ...] = ()
 
 
@@ -59,7 +60,7 @@ class SiteFiles:
         self._folder = home / SITES
 
     def path_of(self, site: str) -> Path:
-        """The name is readable, and its hash keeps folders of the same name apart."""
+        """Returns a readable file name, with a hash that keeps folders of the same name apart."""
         name = re.sub(r"[^a-z0-9.]+", "-", site.rpartition("/")[2].lower())[:60].strip(".-")
         digest = hashlib.sha256(site.encode()).hexdigest()[:16]
         return self._folder / f"{name or 'site'}-{digest}.json"
@@ -86,7 +87,7 @@ class SiteFiles:
 
     @property
     def is_complete(self) -> bool:
-        """False while a database of Evident 0.1.0 may hold something that these files do not."""
+        """False while a database of Evident 0.1.0 may have data that is not yet in these files."""
         return (self._folder / _MARKER).exists()
 
     def mark_complete(self) -> None:

@@ -1,4 +1,4 @@
-"""Copying to files what Evident 0.1.0 kept only in its database.
+"""Copies to files the data that Evident 0.1.0 kept only in its database.
 
 The database is only read here. Copying again adds nothing, so an interruption does no harm.
 """
@@ -25,10 +25,13 @@ from evident.evidence.verify.records import SavedTest, SavedTestResult
 # The columns of each table, and how a row of them is decoded into a key and a value.
 _TABLES: dict[str, tuple[str, Callable[..., tuple[str, Any]]]] = {
     "memory": ("site, item", lambda site, item: (site, json.decode(item, type=MemoryItem))),
-    "horizons": ("site, since", lambda site, since: (site, _checked_time(since))),
-    "tests": ("site, test, forgotten", lambda site, *row: (site, _stored_test(*row))),
-    "results": ("test_id, run_id, outcome, at", lambda test_id, *row: (test_id, _result(*row))),
-    "charges": ("day, run_id, number, charge", lambda day, *row: (day, _charge(*row))),
+    "horizons": ("site, since", lambda site, since: (site, _require_time(since))),
+    "tests": ("site, test, forgotten", lambda site, *row: (site, _decode_test(*row))),
+    "results": (
+        "test_id, run_id, outcome, at",
+        lambda test_id, *row: (test_id, _decode_result(*row)),
+    ),
+    "charges": ("day, run_id, number, charge", lambda day, *row: (day, _decode_charge(*row))),
 }
 TABLES = tuple(_TABLES)
 _BAD_ROW = (*DAMAGE, ValueError, TypeError)
@@ -40,7 +43,7 @@ class Contents(NamedTuple):
 
 
 def read_tables(db: apsw.Connection) -> Contents:
-    """Read each table up to its first damaged page."""
+    """Reads each table up to its first damaged page."""
     tables, partial = {}, set()
     for table, (columns, decode) in _TABLES.items():
         tables[table] = rows = defaultdict[str, list[Any]](list)
@@ -81,7 +84,7 @@ def write_files(home: Path, contents: Contents) -> None:
 
 
 def _without_forgotten(copy: SiteFile, other: SiteFile) -> SiteFile:
-    """Leave out what was forgotten in the other copy, as when an old backup has been restored."""
+    """Leaves out what was forgotten in the other copy, as after an old backup was restored."""
     if other.forgotten_at <= copy.forgotten_at:
         return copy
     still_held = {(item.key, item.recorded_at) for item in other.items}
@@ -93,19 +96,19 @@ def _without_forgotten(copy: SiteFile, other: SiteFile) -> SiteFile:
     return replace(copy, items=tuple(items))
 
 
-def _checked_time(text: str) -> str:
+def _require_time(text: str) -> str:
     datetime.fromisoformat(text)
     return text
 
 
-def _stored_test(test: str, is_forgotten: int) -> StoredTest:
+def _decode_test(test: str, is_forgotten: int) -> StoredTest:
     stored = StoredTest(json.decode(test, type=SavedTest))
     return changes.forgotten(stored) if is_forgotten else stored
 
 
-def _result(run_id: str, outcome: str, at: str) -> SavedTestResult:
+def _decode_result(run_id: str, outcome: str, at: str) -> SavedTestResult:
     return convert({"run_id": run_id, "outcome": outcome, "at": at}, SavedTestResult)
 
 
-def _charge(run_id: str, number: int, charge: str) -> daily_charges.ChargeLine:
+def _decode_charge(run_id: str, number: int, charge: str) -> daily_charges.ChargeLine:
     return daily_charges.ChargeLine(run_id, number, json.decode(charge, type=Charge))

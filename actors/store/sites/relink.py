@@ -1,4 +1,4 @@
-"""Pointing a site's memory, tests and runs at the folder to which it has moved.
+"""Points a site's memory, tests and runs at the folder to which it has moved.
 
 A run's files never change. The site's file records the move, and the index follows that record.
 """
@@ -22,7 +22,7 @@ _NAMED_FOLDERS = 5
 
 
 def relink(files: SiteFiles, index: RunIndex, request: m.Relink) -> tuple[m.Relinked, ...]:
-    """Relink the folder and any site within it. If this is interrupted, it can be run again."""
+    """Relinks the folder and any site within it. If this is interrupted, it can be run again."""
     index.require_writable()
     rows = index.run("SELECT DISTINCT folder FROM runs WHERE folder NOT NULL AND site != ?", DEMO)
     stored = files.read_all()
@@ -39,7 +39,7 @@ def relink(files: SiteFiles, index: RunIndex, request: m.Relink) -> tuple[m.Reli
 
 
 def moved_to(sites: Iterable[SiteFile], plan: Plan) -> str | None:
-    """Find where a run's folder went. A later site at the same path is not affected."""
+    """Returns where a run's folder moved to. A later site at the same path is not affected."""
     later = (
         (move.until, file.site)
         for file in sites

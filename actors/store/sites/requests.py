@@ -1,4 +1,4 @@
-"""Requests about sites. Memory and tests come from the site's file, and reviews from the index."""
+"""Answers requests about sites. Memory and tests are in a site's file, and reviews in the index."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -46,9 +46,9 @@ class Sites:
                 self._files.write(file)
                 return gone
             case m.FindTest():
-                return self._entry(self._find(request.test_id))
+                return self._build_entry(self._find(request.test_id))
             case m.ListNeededRuns():
-                return self._needed(request.run_ids)
+                return self._find_needed_runs(request.run_ids)
             case m.Relink():
                 return relink(self._files, self._index, request)
             case m.SaveTest():
@@ -65,14 +65,14 @@ class Sites:
         self._write_if_changed(file, changes.add_result(file, test_id, result))
 
     def remove_result(self, run_id: str) -> None:
-        """A damaged site file does not stop a run from being deleted."""
+        """Removes a run's result. A damaged site file does not stop the run from being deleted."""
         with self._index.connection(), suppress(Problem):
             if site := self._site_of(run_id):
                 file = self._files.read(site)
                 self._write_if_changed(file, changes.remove_result(file, run_id))
 
     def _save_test(self, test: SavedTest) -> None:
-        """The test joins its run, whose folder may just have been relinked."""
+        """Saves the test under its run's site, because the run's folder may just have moved."""
         test = replace(test, site=self._site_of(test.run_id) or test.site)
         self._files.write(changes.add_test(self._files.read(test.site), test))
 
@@ -92,7 +92,7 @@ class Sites:
             file.site,
             tuple(map(self._with_source, file.items)),
             tuple(Listing(*row) for row in reviews),
-            tuple(self._entry(each) for each in file.tests if not each.is_forgotten),
+            tuple(self._build_entry(each) for each in file.tests if not each.is_forgotten),
         )
 
     def _list(self) -> tuple[m.SiteRecord, ...]:
@@ -107,7 +107,7 @@ class Sites:
             *(m.SiteRecord(path.name, (), (), (), fault) for path, fault in damaged.items()),
         )
 
-    def _needed(self, run_ids: tuple[str, ...]) -> dict[str, str]:
+    def _find_needed_runs(self, run_ids: tuple[str, ...]) -> dict[str, str]:
         by_site = defaultdict(list)
         for run_id in run_ids:
             by_site[self._site_of(run_id) or ""].append(run_id)
@@ -137,15 +137,15 @@ class Sites:
             return next(iter(found.values()))
         if damaged and not found:
             fault = next(iter(damaged.values()))
-            said = f"No file that can be read has the test “{clip(typed, 40)}”. {fault.detail}"
-            raise problem_of(replace(fault, detail=said))
+            detail = f"No file that can be read has the test “{clip(typed, 40)}”. {fault.detail}"
+            raise problem_of(replace(fault, detail=detail))
         cause = "Several tests begin with" if found else "There is no test with the id"
         raise Unavailable(
             "unknown_test",
             f"{cause} “{clip(typed, 40)}”; `evident memory SITE` lists a site's tests.",
         )
 
-    def _entry(self, stored: StoredTest) -> TestEntry:
+    def _build_entry(self, stored: StoredTest) -> TestEntry:
         has_source = bool(self._site_of(stored.test.run_id))
         return TestEntry(
             stored.test, stored.results[:_RECALLED_RESULTS], has_source, stored.is_forgotten
@@ -157,6 +157,6 @@ class Sites:
         return replace(item, source_available=bool(self._site_of(item.source_run)))
 
     def _site_of(self, run_id: str) -> str | None:
-        """None if there is no such run."""
+        """Returns None if there is no such run."""
         rows = self._index.run("SELECT coalesce(folder, site) FROM runs WHERE run_id = ?", run_id)
         return str(rows[0][0]) if rows else None
