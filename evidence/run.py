@@ -15,7 +15,7 @@ from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import COLLECTOR, Step
 from evident.evidence.errors import Fault, RunState
-from evident.evidence.findings.merge import merged
+from evident.evidence.findings.merge import merge_reviews
 from evident.evidence.findings.records import Finding, HostReview, ModelReview, Review
 from evident.evidence.gate.records import OUTCOMES, Gate
 from evident.evidence.history.records import History
@@ -143,7 +143,9 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
         """The rules', the model's and the agent's reviews as one. It is merged once per `Run`."""
         if not (self.review or self.host_review):
             return None
-        return merged(self.steps, self.review or Review(), self.model_review, self.host_review)
+        return merge_reviews(
+            self.steps, self.review or Review(), self.model_review, self.host_review
+        )
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -2,17 +2,9 @@
 
 from typing import Annotated
 
-from msgspec import Struct
-
 from evident.daemon.results.base import UNTRUSTED, OfRun, ToolResult, Untrusted
 from evident.daemon.results.fields import Shortening, about
-
-
-class Rejection(Struct, frozen=True):
-    finding: int
-    citation: int
-    reason: str
-    nearest: str
+from evident.evidence.findings.validate import Rejection
 
 
 class Rejected(ToolResult, frozen=True, kw_only=True):
@@ -21,7 +13,7 @@ class Rejected(ToolResult, frozen=True, kw_only=True):
     run_id: OfRun
     rejected: Annotated[
         tuple[Rejection, ...],
-        about("Each citation that was rejected, with the reason and the nearest text."),
+        about("Each quote or finding that was rejected, with the reason and the nearest text."),
         Shortening(share=9, quotes=("nearest",)),
     ]
     untrusted: Untrusted = UNTRUSTED

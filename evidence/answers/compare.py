@@ -22,7 +22,7 @@ from evident.evidence.answers.reply_schemas import (
 from evident.evidence.capture.step import Step
 from evident.evidence.findings.highlights import best_pictured
 from evident.evidence.findings.proposal import Quoted
-from evident.evidence.findings.quotes import Unbound, bind_indexed
+from evident.evidence.findings.quotes import Unbound, bind_quote
 from evident.evidence.findings.records import Citation
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.text.normalize import bind, clip, tidy
@@ -105,7 +105,9 @@ def _bind_contrast(
     steps: Sequence[Step],
     drops: list[Drop],
 ) -> Contrast | Unbound:
-    theirs = bind_indexed([page], 0, proposal.their_quote, proposal.their_element)
+    theirs = bind_quote(
+        [page], Quoted(0, proposal.their_quote, proposal.their_element), saw_indexes=True
+    )
     if isinstance(theirs, Unbound):
         return Unbound("Its quote is not on the competitor's page.")
     if isinstance(ours := _bind_site_quotes(piece, proposal.ours, steps, drops), Unbound):
@@ -123,7 +125,7 @@ def _bind_site_quotes(
     If there are quotes and none binds, the result is Unbound, because an empty result would mean
     that the site does not cover the point.
     """
-    results = [bind_indexed(steps, q.step, q.quote, q.element) for q in quotes[:3]]
+    results = [bind_quote(steps, q, saw_indexes=True) for q in quotes[:3]]
     citations = [c for bound in results if not isinstance(bound, Unbound) for c in bound.citations]
     reasons = [clip(result.reason, 200) for result in results if isinstance(result, Unbound)]
     if reasons and not citations:

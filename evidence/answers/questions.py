@@ -20,13 +20,14 @@ from evident.evidence.answers.site_identity import (
 from evident.evidence.capture.step import Step
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.text.normalize import clip, fold, has_phrase, squeeze, tidy, words
+from evident.evidence.text.tokens import UNSPACED_TEXT
 
 ROLES: tuple[QuestionRole, ...] = get_args(QuestionRole)
 LONGEST_CONCERN = 160  # Our own questions quote this many characters of the objective.
 _LONGEST = 320
 _COPIED_WORDS = 7
 _COPIED_LETTERS = 16  # Used instead of _COPIED_WORDS for scripts without spaces.
-_UNSPACED = re.compile(f"[\u0e00-\u0eff\u2e80-\u9fff]{{{_COPIED_LETTERS},}}")
+_UNSPACED = re.compile(f"[{UNSPACED_TEXT}]{{{_COPIED_LETTERS},}}")
 
 
 def brief(

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.urls import page_key, parse, site_of
 from evident.evidence.findings.merge import list_scan_findings
-from evident.evidence.findings.records import Finding, HostReview, Review
+from evident.evidence.findings.records import Finding, Review
 from evident.evidence.history.records import History
 from evident.evidence.history.site_memory import Signature, signature
 from evident.evidence.run import Run
@@ -43,7 +43,7 @@ def assign_finding_ids(run: Run, kept: dict[int, str] | None = None) -> list[str
     of_scan = list_scan_findings(run.review or Review(), run.model_review)
     recorded = {e.finding: e.id for e in history.progress if e.finding is not None and e.id}
     ids = _fill_in_ids(run, of_scan, kept or recorded, taken=())
-    of_agent = run.host_review.findings if run.host_review else ()
+    of_agent = run.host_review.added_findings if run.host_review else ()
     inherited = inherit_ids(run, of_agent, [s for s in history.unsettled if s.id not in ids])
     return ids + _fill_in_ids(run, of_agent, inherited, taken=ids)
 
@@ -71,18 +71,25 @@ def inherit_ids(
 
 def pin_finding_ids(run: Run) -> Run:
     """Writes each id into its finding, so that the ids survive when a copy of the run is edited."""
-    ids = iter(assign_finding_ids(run))
+    ids = assign_finding_ids(run)
+    remaining = iter(ids)
 
-    def pin(findings: Sequence[Finding], skipped: Collection[int] = ()) -> tuple[Finding, ...]:
-        return tuple(
-            f if n in skipped else replace(f, id=next(ids)) for n, f in enumerate(findings)
-        )
+    def pin(findings: Sequence[Finding], skipped: Collection[int] = ()) -> list[Finding]:
+        return [
+            f if n in skipped else replace(f, id=next(remaining)) for n, f in enumerate(findings)
+        ]
 
+    # The three reviews must be pinned in this order, which is that of the run's findings.
     model, rules, agent = run.model_review, run.review, run.host_review
-    # These are in the order of the run's findings.
-    model = model and replace(model, findings=pin(model.findings))
-    rules = rules and replace(rules, findings=pin(rules.findings, model.absorbed if model else ()))
-    agent = agent and HostReview(agent.summary, pin(agent.findings))
+    if model:
+        model = replace(model, findings=tuple(pin(model.findings)))
+    if rules:
+        rules = replace(rules, findings=tuple(pin(rules.findings, model.absorbed if model else ())))
+    if agent:
+        pinned = pin(agent.findings, agent.replaces)
+        for position, index in agent.replaces.items():
+            pinned[position] = replace(pinned[position], id=ids[index])
+        agent = replace(agent, findings=tuple(pinned))
     return replace(run, model_review=model, review=rules, host_review=agent)
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from evident.evidence.capture.actions import BrowserPlan, SourcePlan
 from evident.evidence.capture.assertions import AnyAssertion
 from evident.evidence.capture.step import Step
+from evident.evidence.findings.proposal import Quoted
 from evident.evidence.findings.quotes import Unbound, bind_quote
 from evident.evidence.findings.records import Citation
 from evident.evidence.run import Run
@@ -22,10 +23,10 @@ class _NumberedStep(NamedTuple):
     step: Step
 
     def cite(self, text: str) -> Citation | None:
-        bound = bind_quote([self.step], 0, text)
-        if isinstance(bound, Unbound) or bound[0].element is None:
+        bound = bind_quote([self.step], Quoted(0, text), saw_indexes=False)
+        if isinstance(bound, Unbound) or bound.citations[0].element is None:
             return None
-        return replace(bound[0], step=self.number)
+        return replace(bound.citations[0], step=self.number)
 
     def in_place_of(self, other: "_NumberedStep", cited: Citation) -> Citation | None:
         return in_its_place(other.step, cited.element, self.number, self.step)

@@ -1,4 +1,4 @@
-"""Claims that the captured evidence disproves, however well their quotes are bound."""
+"""Detecting claims that the captured evidence disproves, even though their quotes are real."""
 
 from collections.abc import Sequence
 from itertools import permutations
@@ -11,11 +11,16 @@ from evident.evidence.text.lexicon import BILLING_CHOICE
 from evident.evidence.text.normalize import clip, fold, has_phrase
 
 _CHOICES = CHOICE_KINDS - {"tab"}
-_A_PRICE_TAG = 30
+_LONGEST_PRICE_TAG = 30
 
 
-def where_said(steps: Sequence[Step], words: str, pages: set[str] | None = None) -> str | None:
-    """Why words that are called missing are not. A question that nobody opened says nothing."""
+def disprove_absence(
+    steps: Sequence[Step], words: str, pages: set[str] | None = None
+) -> str | None:
+    """Returns a sentence that says where words that are called missing were seen, or None.
+
+    Words in a question do not count, because an unopened question gives no answer.
+    """
     for number, step in enumerate(steps):
         if step.fault or (pages is not None and page_key(step.url) not in pages):
             continue
@@ -27,8 +32,11 @@ def where_said(steps: Sequence[Step], words: str, pages: set[str] | None = None)
     return None
 
 
-def is_between_states(steps: Sequence[Step], finding: Finding) -> bool:
-    """Whether its conflict is only the amounts of one page under different choices."""
+def compares_choices(steps: Sequence[Step], finding: Finding) -> bool:
+    """Tells whether a conflict only compares one page's amounts under different choices.
+
+    For example, $29 under Monthly and $24 under Annual do not contradict each other.
+    """
     amounts = [c for c in finding.citations if amounts_in(c.quote)]
     return (
         finding.check == "information_agreement"
@@ -39,16 +47,19 @@ def is_between_states(steps: Sequence[Step], finding: Finding) -> bool:
 
 
 def _replaces(steps: Sequence[Step], one: Citation, other: Citation) -> bool:
+    """Tells whether a choice on the page hid one citation and showed the other."""
     early, late = sorted((one.step, other.step))
     used = (step.change for step in steps[early : late + 1] if step.change)
     changes = [change for change in used if not opens_an_answer(change.control)]
     # Tabs and accordions also hide one passage to show another, and those can contradict.
-    chose = all(len(c.quote) <= _A_PRICE_TAG and prices(c.quote) for c in (one, other)) or any(
+    is_a_choice = all(
+        len(c.quote) <= _LONGEST_PRICE_TAG and prices(c.quote) for c in (one, other)
+    ) or any(
         change.control.kind in _CHOICES or BILLING_CHOICE.search(fold(change.control.text))
         for change in changes
     )
     return (
-        bool(changes and chose)
+        bool(changes and is_a_choice)
         and one.element is not None
         and page_key(steps[one.step].url) == page_key(steps[other.step].url)
         and not _is_still_there(steps[one.step], one.element, steps[other.step])

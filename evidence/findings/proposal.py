@@ -1,4 +1,4 @@
-"""The review that a model is asked for. Nothing in it is believed until it has been bound."""
+"""A review as it is proposed, before validation. A model is asked for these shapes."""
 
 from typing import Annotated, Literal
 

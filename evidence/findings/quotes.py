@@ -1,4 +1,4 @@
-"""Binding a quote that someone offers to the text that a step captured. Nothing else is cited."""
+"""Binding a proposed quote to the text that a step captured. Only bound quotes are ever cited."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,87 +6,57 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from evident.evidence.capture.step import Step
+from evident.evidence.findings.proposal import Quoted
 from evident.evidence.findings.records import Citation, CitedFrom
 from evident.evidence.text.normalize import as_read, bind, count, fold, opening, sentences
 
 _SHORTLIST = 8
 _LONGEST_NEAREST = 400
 
+# One place where a quote occurs, as a citation for each element that the quote runs over.
+_Occurrence = list[Citation]
+
 
 class Unbound(NamedTuple):
     reason: str
-    nearest: str = ""
 
 
 class Bound(NamedTuple):
     citations: list[Citation]
-    mend: str = ""
+    correction: str = ""  # says how a wrong or missing element index was handled
 
 
-def bind_quote(
-    steps: Sequence[Step], number: int, quote: str, element: int | None = None
-) -> list[Citation] | Unbound:
-    """One citation, or one for each element that the quote runs over."""
-    if unciteable := _unciteable(steps, number):
-        return unciteable
-    step = steps[number]
-    if citations := _in_elements(step, number, quote, element) or _in_declarations(
-        step, number, quote
-    ):
-        return citations
-    return _not_there(steps, number, quote)._replace(nearest=nearest(step, quote))
+def bind_quote(steps: Sequence[Step], quoted: Quoted, *, saw_indexes: bool) -> Bound | Unbound:
+    """Finds a quote in its step, and returns citations that have the page's own spelling.
 
-
-def bind_indexed(
-    steps: Sequence[Step], number: int, quote: str, element: int | None
-) -> Bound | Unbound:
-    """For one who was shown the indexes. A wrong one is mended only if there is no doubt."""
-    if unciteable := _unciteable(steps, number):
-        return unciteable
-    if not any(map(str.isalnum, quote)):
-        return Unbound("The quote holds no words.")
-    step = steps[number]
-    places = _places(step, number, quote)
-    if named := next((p for p in places if element in (c.element for c in p)), None):
-        return Bound(named)
-    if (element is None or not places) and (declared := _in_declarations(step, number, quote)):
-        return Bound(declared)
-    if not places:
-        return _not_there(steps, number, quote)
-    wrong = "It named no element" if element is None else "It named the wrong element"
-    if len(places) == 1:
-        return Bound(places[0], f"{wrong}; only element {places[0][0].element} holds the quote.")
-    unplaced = Citation(number, None, "\n".join(citation.quote for citation in places[0]))
-    return Bound([unplaced], f"{wrong}; several hold the quote, so none is highlighted.")
-
-
-def _unciteable(steps: Sequence[Step], number: int) -> Unbound | None:
+    A model is shown the index of each element (`saw_indexes`), so a wrong index is corrected only
+    if exactly one element contains the quote. For anyone else the index is a hint, and the most
+    likely element is chosen.
+    """
+    number, quote, element = quoted.step, quoted.quote, quoted.element
     if not 0 <= number < len(steps):
         return Unbound(f"There is no step {number}; the run has {count(len(steps), 'step')}.")
     if steps[number].fault:
         return Unbound(f"Step {number} is a wall or an error, which is not the site's content.")
-    return None
+    if saw_indexes and not any(map(str.isalnum, quote)):
+        return Unbound("The quote has no words.")
+    step = steps[number]
+    occurrences = _find_occurrences(step, number, quote)
+    # A model that gives no index for words that are also in the head means the head.
+    prefers_head = not occurrences or (saw_indexes and element is None)
+    if prefers_head and (declared := _find_in_declarations(step, number, quote)):
+        return Bound([declared])
+    if not occurrences:
+        return Unbound(_explain_absence(steps, number, quote))
+    if named := next((o for o in occurrences if element in (c.element for c in o)), None):
+        return Bound(named)
+    if saw_indexes:
+        return _correct_index(occurrences, element)
+    return Bound(min(occurrences, key=lambda occurrence: _unlikelihood(step, occurrence)))
 
 
-def _not_there(steps: Sequence[Step], number: int, quote: str) -> Unbound:
-    holders = (n for n, other in enumerate(steps) if not other.fault and bind(quote, other.text))
-    elsewhere = next((f" It is in step {holder}." for holder in holders), "")
-    return Unbound(f"The quote is not in the visible text of step {number}.{elsewhere}")
-
-
-def _places(step: Step, number: int, quote: str) -> list[list[Citation]]:
-    """Each element that holds the quote, or else each run of elements that does."""
-    if not (bound := bind(quote, step.text)):
-        return []
-    wanted = as_read(quote)
-    holders = ((i, e.text) for i, e in enumerate(step.elements) if wanted in as_read(e.text))
-    whole = [[Citation(number, i, own)] for i, text in holders if (own := bind(quote, text))]
-    starts = (found.start() for found in re.finditer(re.escape(bound), step.text))
-    return whole or [list(_spread(step, number, bound, start)) for start in starts]
-
-
-def declarations(step: Step) -> Iterator[tuple[CitedFrom, str]]:
-    """What can be quoted of a page beside its visible text."""
+def list_declarations(step: Step) -> Iterator[tuple[CitedFrom, str]]:
+    """Yields the texts of a page that can be quoted although they are not visible."""
     head = step.head
     for text in (step.title, head.description, head.canonical, head.robots, *head.social.values()):
         yield "head", text
@@ -94,49 +64,40 @@ def declarations(step: Step) -> Iterator[tuple[CitedFrom, str]]:
         yield "json_ld", text
 
 
-def nearest(step: Step, quote: str) -> str:
-    """The real passage most like a quote that is not one."""
-    wanted = fold(quote)
-    pairs = _pairs(wanted)
-    lines = [line for line in step.text.splitlines() if line.strip()]
+def find_nearest_text(steps: Sequence[Step], quoted: Quoted) -> str:
+    """Returns the passage of the cited step that is most like a quote that did not bind."""
+    if not 0 <= quoted.step < len(steps) or steps[quoted.step].fault:
+        return ""
+    wanted = fold(quoted.quote)
+    pairs = _letter_pairs(wanted)
+    lines = [line for line in steps[quoted.step].text.splitlines() if line.strip()]
     passages = {
         opening(p, _LONGEST_NEAREST): None for line in lines for p in (line, *sentences(line))
     }
 
     def overlap(passage: str) -> float:
-        own = _pairs(fold(passage))
+        own = _letter_pairs(fold(passage))
         return len(pairs & own) / (len(pairs | own) or 1)
 
     shortlist = sorted(passages, key=overlap, reverse=True)[:_SHORTLIST]
     return max(shortlist, key=lambda p: SequenceMatcher(None, wanted, fold(p)).ratio(), default="")
 
 
-def _in_elements(step: Step, number: int, quote: str, hinted: int | None) -> list[Citation]:
+def _find_occurrences(step: Step, number: int, quote: str) -> list[_Occurrence]:
+    """Returns each element that contains the quote, or else each run of elements that does."""
     wanted = as_read(quote)
-    holders = [i for i, element in enumerate(step.elements) if wanted in as_read(element.text)]
-
-    def preference(index: int) -> tuple[bool, ...]:
-        element = step.elements[index]
-        return (
-            index != hinted,
-            as_read(element.text) != wanted,
-            element.landmark != "main",
-            not element.box,
-        )
-
-    for index in sorted(holders, key=preference):
-        if bound := bind(quote, step.elements[index].text):
-            return [Citation(number, index, bound)]
+    likely = ((i, e.text) for i, e in enumerate(step.elements) if wanted in as_read(e.text))
+    if whole := [[Citation(number, i, own)] for i, text in likely if (own := bind(quote, text))]:
+        return whole
     if not (bound := bind(quote, step.text)):
         return []
-    return (
-        list(_spread(step, number, bound, step.text.index(bound)))
-        if step.elements
-        else [Citation(number, None, bound, "source")]
-    )
+    starts = (found.start() for found in re.finditer(re.escape(bound), step.text))
+    runs = [list(_split_over_elements(step, number, bound, start)) for start in starts]
+    # A page that was read without a browser has text but no elements.
+    return list(filter(None, runs)) or [[Citation(number, None, bound, "source")]]
 
 
-def _spread(step: Step, number: int, bound: str, start: int) -> Iterator[Citation]:
+def _split_over_elements(step: Step, number: int, bound: str, start: int) -> Iterator[Citation]:
     offset = 0
     for index, element in enumerate(step.elements):
         low, high = max(0, start - offset), max(0, start + len(bound) - offset)
@@ -145,10 +106,35 @@ def _spread(step: Step, number: int, bound: str, start: int) -> Iterator[Citatio
         offset += len(element.text) + 1
 
 
-def _in_declarations(step: Step, number: int, quote: str) -> list[Citation]:
-    found = ((source, bind(quote, text)) for source, text in declarations(step))
-    return [Citation(number, None, bound, source) for source, bound in found if bound][:1]
+def _find_in_declarations(step: Step, number: int, quote: str) -> Citation | None:
+    found = ((source, bind(quote, text)) for source, text in list_declarations(step))
+    return next((Citation(number, None, bound, source) for source, bound in found if bound), None)
 
 
-def _pairs(text: str) -> set[str]:
+def _correct_index(occurrences: Sequence[_Occurrence], given: int | None) -> Bound:
+    first = occurrences[0]
+    wrong = "It named no element" if given is None else "It named the wrong element"
+    if len(occurrences) == 1:
+        return Bound(first, f"{wrong}; only element {first[0].element} contains the quote.")
+    unplaced = Citation(first[0].step, None, "\n".join(citation.quote for citation in first))
+    return Bound([unplaced], f"{wrong}; several contain the quote, so none is highlighted.")
+
+
+def _unlikelihood(step: Step, occurrence: _Occurrence) -> tuple[bool, ...]:
+    """Sorts first an element that is quoted whole, is in the main content, and is pictured."""
+    citation = occurrence[0]
+    if len(occurrence) > 1 or citation.element is None:
+        return ()
+    element = step.elements[citation.element]
+    is_whole = as_read(element.text) == as_read(citation.quote)
+    return not is_whole, element.landmark != "main", not element.box
+
+
+def _explain_absence(steps: Sequence[Step], number: int, quote: str) -> str:
+    others = (n for n, other in enumerate(steps) if not other.fault and bind(quote, other.text))
+    elsewhere = next((f" It is in step {other}." for other in others), "")
+    return f"The quote is not in the visible text of step {number}.{elsewhere}"
+
+
+def _letter_pairs(text: str) -> set[str]:
     return {text[at : at + 2] for at in range(len(text) - 1)}

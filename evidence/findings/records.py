@@ -1,4 +1,4 @@
-"""What is concluded from a run's steps."""
+"""The records of a review: findings, citations, checks, and each author's part."""
 
 from typing import Annotated, Literal, NamedTuple, get_args
 
@@ -76,7 +76,7 @@ class Match(Struct, frozen=True):
 
 
 class Panel(Struct, frozen=True):
-    """Something observed, or something proposed."""
+    """One part of an exhibit: a quote from the site, or proposed wording."""
 
     label: Prose[str]
     citation: Citation | None = None
@@ -90,7 +90,7 @@ class Exhibit(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True, kw_only=True):
-    rule: Public[str]  # the one that wrote it, or that found the same
+    rule: Public[str]  # the rule that raised it or that it restates, if any
     title: Prose[str]
     kind: FindingKind = "observed"
     check: ReviewCheck
@@ -103,7 +103,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     priority_reason: Prose[str] = ""
     wording: Prose[str] = ""  # to put on the page
     exhibit: Exhibit | None = None
-    # all that a rule found it on; its words and citations name a few
+    # every page on which a rule found it; its text and citations name only a few
     pages: Public[tuple[str, ...]] = ()
     targets: Public[tuple[str, ...]] = ()  # where its broken links lead
     # the titles of the rules' findings that were merged into it
@@ -115,8 +115,10 @@ class Finding(Struct, frozen=True, kw_only=True):
 class IdentifiedFinding(Finding, frozen=True, kw_only=True):
     """A finding as results give it."""
 
-    id: Annotated[str, Meta(description="The same in every run of the site.")]
-    number: Annotated[int, Meta(description="As the report and the terminal show it, from 1.")]
+    id: Annotated[Public[str], Meta(description="The same in every run of the site.")]
+    number: Annotated[
+        Public[int], Meta(description="As the report and the terminal show it, from 1.")
+    ]
 
 
 class CheckOutcome(Struct, frozen=True):
@@ -138,11 +140,17 @@ class Review(Struct, frozen=True):
         return tuple(c for c in self.checks if c.outcome in ("inconclusive", "unavailable"))
 
 
-class HostReview(Struct, frozen=True):
-    """The calling agent's review, with its quotes bound."""
+class HostReview(Struct, frozen=True, omit_defaults=True):
+    """The calling agent's review, after validation."""
 
     summary: Prose[str]
     findings: tuple[Finding, ...]
+    # For each of `findings` that restates a rule's, by position: the index that it takes over.
+    replaces: Public[dict[int, int]] = {}
+
+    @property
+    def added_findings(self) -> list[Finding]:
+        return [f for position, f in enumerate(self.findings) if position not in self.replaces]
 
 
 class JourneyOutcome(Struct, frozen=True):
@@ -162,7 +170,7 @@ class Fit(Struct, frozen=True):
 
 
 class ModelReview(Struct, frozen=True, kw_only=True):
-    """A model's review, as far as it could be bound."""
+    """The parts of a model's review that passed validation."""
 
     model: Public[str] = ""
     headline: Prose[str] = ""
@@ -171,7 +179,8 @@ class ModelReview(Struct, frozen=True, kw_only=True):
     journeys: tuple[JourneyOutcome, ...] = ()
     findings: tuple[Finding, ...] = ()
     checks: tuple[CheckOutcome, ...] = ()
-    absorbed: Public[tuple[int, ...]] = ()  # the rules' findings that its own restate
+    # the indexes of the rules' findings that were merged into the model's
+    absorbed: Public[tuple[int, ...]] = ()
     dropped: tuple[Drop, ...] = ()
     mended: tuple[Drop, ...] = ()
     fit: Fit = Fit()

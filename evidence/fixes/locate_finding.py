@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key, short_name
-from evident.evidence.findings.quotes import declarations
+from evident.evidence.findings.quotes import list_declarations
 from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.run import Run
@@ -90,7 +90,7 @@ class Recheck:
 
 def says(step: Step, quote: str) -> bool:
     """Tells whether the quote is in the step's text, declarations or links."""
-    declared = (text for _, text in declarations(step))
+    declared = (text for _, text in list_declarations(step))
     links = (link.text or link.href for link in step.links if link.visible and link.element is None)
     return any(bind(quote, text) for text in (step.text, *step.covered_text, *declared, *links))
 

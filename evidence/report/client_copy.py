@@ -9,7 +9,8 @@ from evident.evidence.answers.records import Competitor
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.compare.finding_ids import pin_finding_ids
-from evident.evidence.findings.records import CheckOutcome, Finding
+from evident.evidence.findings.merge import list_scan_findings
+from evident.evidence.findings.records import CheckOutcome, Finding, Review
 from evident.evidence.history.records import History
 from evident.evidence.history.site_memory import Memory, signature
 from evident.evidence.report.client_opinions import anonymous, renumbered
@@ -131,8 +132,12 @@ def _without_findings(run: Run, gone: Collection[int]) -> Run:
         return run
     kept = [place for place in range(len(judged.findings)) if place not in gone]
 
-    def by(author: str) -> tuple[Finding, ...]:
-        return tuple(judged.findings[n] for n in kept if judged.findings[n].author == author)
+    # The rules' part is cut out by index, because an agent's finding may have replaced one of it.
+    rules_start = len(run.model_review.findings) if run.model_review else 0
+    host_start = len(list_scan_findings(run.review or Review(), run.model_review))
+
+    def between(start: int, end: int) -> tuple[Finding, ...]:
+        return tuple(judged.findings[n] for n in kept if start <= n < end)
 
     def rejudged(result: CheckOutcome) -> CheckOutcome:
         left = [place for place in result.findings if place not in gone]
@@ -150,9 +155,15 @@ def _without_findings(run: Run, gone: Collection[int]) -> Run:
     )
     return replace(
         run,
-        review=replace(judged, findings=by("rule"), checks=tuple(map(rejudged, judged.checks))),
-        model_review=modelled and replace(modelled, findings=by("model"), checks=(), absorbed=()),
-        host_review=hosted and replace(hosted, findings=by("host")),
+        review=replace(
+            judged,
+            findings=between(rules_start, host_start),
+            checks=tuple(map(rejudged, judged.checks)),
+        ),
+        model_review=modelled
+        and replace(modelled, findings=between(0, rules_start), checks=(), absorbed=()),
+        host_review=hosted
+        and replace(hosted, findings=between(host_start, len(judged.findings)), replaces={}),
         second_opinion=run.second_opinion and renumbered(run.second_opinion, kept),
         host_opinion=run.host_opinion and renumbered(run.host_opinion, kept),
         history=history and replace(history, progress=progress),

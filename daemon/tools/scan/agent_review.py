@@ -1,15 +1,15 @@
-"""`evident_report`: the calling agent's review and answers. Code binds every quote."""
+"""`evident_report`: validating and storing the calling agent's review and AI answers."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
 from msgspec.structs import replace
 
 from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.actors.store.messages import PutPart
-from evident.daemon.results.agent_review import Rejected, Rejection
+from evident.daemon.results.agent_review import Rejected
 from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_beside
@@ -29,22 +29,18 @@ from evident.evidence.capture.actions import Strict, Words
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
-from evident.evidence.findings.quotes import Unbound, bind_quote
-from evident.evidence.findings.records import (
-    Citation,
-    Finding,
-    FindingKind,
-    HostReview,
-    Priority,
-    ReviewCheck,
-)
+from evident.evidence.findings.merge import build_host_review, list_scan_findings
+from evident.evidence.findings.proposal import ProposedFinding
+from evident.evidence.findings.records import FindingKind, HostReview, Priority, Review, ReviewCheck
+from evident.evidence.findings.validate import FindingValidator, lacks_change
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import count
 
 Job = Callable[[RunTask], Awaitable[None]]
-Prose = Annotated[str, Meta(max_length=2000)]
+LongText = Annotated[str, Meta(max_length=2000)]
 
 
+# These two only declare the tool's schema. Validation reads them as a `ProposedFinding`.
 class AgentQuote(Struct, frozen=True):
     step: int
     quote: Annotated[Words, Meta(description="Exact words from that step.")]
@@ -52,19 +48,19 @@ class AgentQuote(Struct, frozen=True):
 
 
 class AgentFinding(Struct, frozen=True, kw_only=True):
-    """Other fields pass, so a finding can be sent in the shape in which findings are read."""
+    """Unknown fields are allowed, so a finding can be sent in the shape that results have."""
 
     title: Annotated[str, Meta(min_length=1, max_length=300)]
     kind: FindingKind
     check: ReviewCheck
     priority: Priority = "medium"
-    why: Prose = ""
-    change: Annotated[Prose, Meta(description="What to change, in which words.")] = ""
-    acceptance: Annotated[Prose, Meta(description="How to tell it is done.")] = ""
+    why: LongText = ""
+    change: Annotated[LongText, Meta(description="What to change, in which words.")] = ""
+    acceptance: Annotated[LongText, Meta(description="How to tell it is done.")] = ""
     citations: Annotated[tuple[AgentQuote, ...], Meta(min_length=1, max_length=8)]
 
     def __post_init__(self) -> None:
-        if self.kind != "strength" and not (self.change.strip() and self.acceptance.strip()):
+        if lacks_change(self.kind, self.change, self.acceptance):
             raise ValueError("a finding needs `change` and `acceptance`, unless it is a strength")
 
 
@@ -84,102 +80,102 @@ async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Reje
         raise Unavailable("bad_arguments", "Give `review`, `context`, or both.")
     run = await finished_run(caller, arguments.run_id)
     run_id, runs = run.plan.run_id, caller.daemon.runs
-    jobs = [_adding_context(caller, run, arguments.context)] if arguments.context else []
+    jobs = [_prepare_context(caller, run, arguments.context)] if arguments.context else []
     route = None
     if arguments.review:
-        review, rejected = _bound(run, arguments.review)
-        if rejected and not run.host_review:  # with one, the store has the last word
-            return _rejection(run_id, rejected)
-        is_unheard = caller.settings.second_opinion and review.findings and not run.host_opinion
-        if route := caller.model_consent.optional_route() if is_unheard else None:
-            jobs.append(await _adding_opinion(caller, replace(run, host_review=review), route))
+        review = _validate_review(run, arguments.review)
+        if isinstance(review, Rejected):
+            if run.host_review:  # Correcting the review would not help.
+                raise _review_exists()
+            return review
+        needs_opinion = caller.settings.second_opinion and review.findings and not run.host_opinion
+        if route := caller.model_consent.optional_route() if needs_opinion else None:
+            jobs.append(await _prepare_opinion(caller, replace(run, host_review=review), route))
         if await caller.actors.store.ask(PutPart(run_id, "host_review", review)) != review:
-            raise Unavailable(
-                "review_exists",
-                "This run has its review, which cannot be changed; scan again for another.",
-            )
+            raise _review_exists()
 
-    async def add(work: RunTask) -> None:
+    async def add(task: RunTask) -> None:
         for job in jobs:
-            await job(work)
+            await job(task)
 
     if jobs:
         return await caller.follow(runs.add_to(run, add, route.kind if route else None))
     return run_result(await runs.load(run_id), caller.daemon.home)
 
 
-def _rejection(run_id: str, rejected: list[Rejection]) -> Rejected:
-    return Rejected(
-        state="unavailable",
-        code="quotes_not_found",
-        detail=f"Nothing was saved, because {count(len(rejected), 'quote is', 'quotes are')} not "
-        "on the page; mend or drop those in `rejected`, then send the whole review again.",
-        run_id=run_id,
-        rejected=tuple(rejected),
+def _review_exists() -> Unavailable:
+    return Unavailable(
+        "review_exists",
+        "This run already has a review, which cannot be changed; scan again for another.",
     )
 
 
-async def _adding_opinion(caller: Caller, run: Run, route: Endpoint | ClientModel) -> Job:
-    """It may spend the tokens that the run left."""
-    settings, roster = caller.settings, await roster_for(caller)
+async def _prepare_opinion(caller: Caller, run: Run, route: Endpoint | ClientModel) -> Job:
+    """Returns the job that gets a second opinion, which may spend the tokens the run left."""
+    settings, verifiers = caller.settings, await roster_for(caller)
     tokens = settings.max_model_tokens - (run.receipt.spent.tokens if run.receipt else 0)
-    budget = Budget(Amounts(model_calls=most_calls(roster), tokens=tokens))
+    budget = Budget(Amounts(model_calls=most_calls(verifiers), tokens=tokens))
 
-    async def add(work: RunTask) -> None:
-        work.say("The verifiers are reading the findings")
-        hearing = SecondOpinionRunner(ModelSession.for_task(work, route, settings, budget), roster)
-        heard = await hearing.of_findings(run, by_host=True)
-        await work.put(heard, name="host_opinion")
+    async def add(task: RunTask) -> None:
+        task.say("The verifiers are reading the findings")
+        runner = SecondOpinionRunner(
+            ModelSession.for_task(task, route, settings, budget), verifiers
+        )
+        opinions = await runner.of_findings(run, by_host=True)
+        await task.put(opinions, name="host_opinion")
 
     return add
 
 
-def _adding_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job:
-    """All that can refuse it does so here, before anything is saved."""
+def _prepare_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job:
+    """Checks the answers before anything is saved, and returns the job that stores them."""
     if not (run.context and (brief := run.context.brief)):
         raise Unavailable(
             "no_questions", "That run has no `questions`; scan again, without `context: false`."
         )
     if run.context.is_answered:
         raise Unavailable(
-            "context_exists", "This run has its answers, which cannot be changed; scan again."
+            "context_exists", "This run already has answers, which cannot be changed; scan again."
         )
     answers_in(supplied, brief)
     grant, browser = grant_beside(caller, parse(run.plan.url)), None
-    with suppress(Unavailable):  # a competitor's source text will do
+    with suppress(Unavailable):  # With no browser, a competitor's source text is used.
         browser = browser_for(caller)
 
-    async def add(work: RunTask) -> None:
-        work.say("Reading the answers' sources")
-        library = SourceReader(work, caller.settings, grant, browser)
-        context = await bound_context(supplied, brief, run.steps, library)
-        await work.put(context)
+    async def add(task: RunTask) -> None:
+        task.say("Reading the answers' sources")
+        reader = SourceReader(task, caller.settings, grant, browser)
+        context = await bound_context(supplied, brief, run.steps, reader)
+        await task.put(context)
 
     return add
 
 
-def _bound(run: Run, proposed: ProposedReview) -> tuple[HostReview, list[Rejection]]:
-    findings, rejected = [], []
-    for number, finding in enumerate(proposed.findings):
-        citations: list[Citation] = []
-        for turn, quoted in enumerate(finding.citations):
-            bound = bind_quote(run.steps, quoted.step, quoted.quote, quoted.element)
-            if isinstance(bound, Unbound):
-                rejected.append(Rejection(number, turn, *bound))
-            else:
-                citations += bound
-        findings.append(
-            Finding(
-                rule="",
-                author="host",
-                title=finding.title,
-                kind=finding.kind,
-                check=finding.check,
-                priority=finding.priority,
-                why=finding.why,
-                change=finding.change,
-                acceptance=finding.acceptance,
-                citations=tuple(citations),
-            )
-        )
-    return HostReview(proposed.summary, tuple(findings)), rejected
+def _validate_review(run: Run, proposed: ProposedReview) -> HostReview | Rejected:
+    validator = FindingValidator(run.steps, "reject")
+    offers = convert(proposed.findings, list[ProposedFinding], from_attributes=True)
+    findings = list(filter(None, validator.validate_findings(offers).values()))
+    if validator.rejections:
+        return _explain_rejection(run, validator)
+    of_scan = list_scan_findings(run.review or Review(), run.model_review)
+    # An opinion is about a finding's words, so the agent's words must not replace those.
+    opinions = run.second_opinion.opinions if run.second_opinion else ()
+    verified = {opinion.finding for opinion in opinions if opinion.finding is not None}
+    return build_host_review(run.steps, proposed.summary, findings, of_scan, frozen=verified)
+
+
+def _explain_rejection(run: Run, validator: FindingValidator) -> Rejected:
+    quotes = validator.unbound_quotes
+    findings = len(validator.rejections) - quotes
+    causes = [
+        f"{count(quotes, 'quote is', 'quotes are')} not on the page" if quotes else "",
+        f"{count(findings, 'finding is', 'findings are')} not valid" if findings else "",
+    ]
+    return Rejected(
+        state="unavailable",
+        code="quotes_not_found" if quotes else "findings_invalid",
+        detail=f"Nothing was saved, because {' and '.join(filter(None, causes))}; correct or "
+        "remove those in `rejected`, then send the whole review again.",
+        run_id=run.plan.run_id,
+        rejected=tuple(validator.rejections),
+    )

@@ -12,9 +12,9 @@ from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import PromptSpec
 from evident.evidence.capture.urls import short_name
 from evident.evidence.errors import Exhausted, Fault, Problem
+from evident.evidence.findings.model_review import read_model_review
 from evident.evidence.findings.proposal import Proposal, Quoted
 from evident.evidence.findings.records import Citation, Finding, Fit, Match, ModelReview
-from evident.evidence.findings.validate import interpret
 from evident.evidence.llm.calls import PICTURE_TOKENS, Attachment, tokens_of
 from evident.evidence.llm.page_text import PromptPages, Shown, dossier
 from evident.evidence.llm.screenshots import SIDE, ScreenshotSlice, choose_slices
@@ -92,7 +92,9 @@ async def _ask_for_review(
         urgent=True,
     )
     reply = call.completion.text or ""
-    if not (review := await anyio.to_thread.run_sync(interpret, reply, active_run.steps, rules)):
+    if not (
+        review := await anyio.to_thread.run_sync(read_model_review, reply, active_run.steps, rules)
+    ):
         was = "cut off before its end" if reply.count("{") > reply.count("}") else "not a review"
         raise Exhausted(
             "model_reply_invalid",

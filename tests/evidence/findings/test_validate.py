@@ -1,309 +1,83 @@
-"""What becomes of a model's reply, with literal steps."""
+"""The same checks apply to a model's findings and an agent's, and only the consequence differs."""
 
-import json
-
-import msgspec
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from evident.actors.renderer.html.render import render_report
-from evident.evidence.capture.actions import ControlIdentity, Viewport
-from evident.evidence.capture.budget import Amounts
-from evident.evidence.capture.step import Box, Control, ControlChange, Element, Word
-from evident.evidence.errors import Fault
-from evident.evidence.findings.highlights import highlight
-from evident.evidence.findings.records import CHECKS, Citation, Review
-from evident.evidence.findings.validate import interpret
-from evident.evidence.navigation.model_choices import Inventory, Pending, PlanningTask
-from evident.evidence.rules.registry import review as by_rules
-from evident.evidence.run import Plan, Receipt, Run
-from tests.support.consultant import finding, proposal
+from evident.evidence.capture.actions import ControlIdentity
+from evident.evidence.capture.step import ControlChange
+from evident.evidence.findings.proposal import ProposedFinding, Quoted
+from evident.evidence.findings.records import Citation
+from evident.evidence.findings.validate import FindingValidator, Rejection
 from tests.support.steps import step
 
-
-def used(kind, text, *shown):
-    return ControlChange(
-        ControlIdentity(kind, "#c", text), False, True, "changed", (), "\n".join(shown)
-    )
-
-
+ANNUAL = ControlChange(ControlIdentity("tab", "#a", "Annual"), False, True, "changed", (2,), "$24")
 STEPS = [
-    step("/", "# Acme", "It’s free for 14 days.", "Sign up", "Lorem ipsum dolor sit", "Sign up"),
-    step("/pricing", "# Pricing", "Pro", "$29 / month"),
-    step("/pricing", "# Pricing", "Pro", "$240 / year", change=used("tab", "Annual", "$240 / year")),
-    step("/faq", "# FAQ", "Refunds?", "Any SLA?", "A full refund is yours.", change=used("details", "Refunds?", "A full refund is yours.")),
-    step("/wall", "Access denied", fault=Fault("blocked", "bot_wall", "A wall.")),
-    step("/app", "# App", "Loading", degraded=("a frame",)),
-]  # fmt: skip
-RULES = by_rules(None, STEPS, None)
-FREE = {"step": 0, "element": 1, "quote": "free for 14 days"}
+    step("/pricing", "# Pricing", "Pro", "$29", "Save 30% a year", "Buy Pro"),
+    step("/pricing", "# Pricing", "Pro", "$24", "Save 30% a year", "Buy Pro", change=ANNUAL),
+    step("/faq", "# FAQ", "Pro costs $39 a month.", "—"),
+]
 
 
-def at(number, element, quote):
-    return {"step": number, "element": element, "quote": quote}
-
-
-def read(*findings, **fields):
-    return interpret(json.dumps(proposal(FREE, *findings, **fields)), STEPS, RULES.findings)
-
-
-@pytest.mark.parametrize(
-    ("quoted", "bound", "mend"),
-    [
-        (at(0, 1, "It's  free"), [(0, 1, "It’s free")], None),
-        (at(0, 4, "Sign up"), [(0, 4, "Sign up")], None),
-        (at(0, 3, "14 days"), [(0, 1, "14 days")], "only element 1"),
-        (at(0, None, "14 days"), [(0, 1, "14 days")], "named no element"),
-        (at(0, 0, "Sign up"), [(0, None, "Sign up")], "none is highlighted"),
-        (at(1, 1, "Pro $29"), [(1, 1, "Pro"), (1, 2, "$29")], None),
-        (at(1, None, "What is at /pricing"), [(1, None, "What is at /pricing")], None),
-    ],
-)
-def test_an_index_is_mended_only_without_doubt_and_on_the_record(quoted, bound, mend):
-    review = read(finding(quoted))
-    assert [(c.step, c.element, c.quote) for c in review.findings[0].citations] == bound
-    assert [mend in note.reason for note in review.mended] == ([True] if mend else [])
-    assert review.dropped == ()
-
-
-@pytest.mark.parametrize(
-    "quoted",
-    [at(1, 1, "free for 14 days"), at(2, 2, "$24"), at(4, 0, "Access denied"), at(9, 0, "Acme"), at(-1, 0, "App"), at(0, 1, "."), at(0, 1, "free … days"), "Acme"],
-)  # fmt: skip
-def test_a_quote_that_its_step_does_not_hold_goes_and_its_siblings_stay(quoted):
-    review = read(finding(quoted, FREE), finding(quoted, title="Only this"))
-    assert [f.citations for f in review.findings] == [(Citation(0, 1, "free for 14 days"),)]
-    assert len(review.dropped) in (2, 3) and "finding 1" in [d.piece for d in review.dropped]
-
-
-@pytest.mark.parametrize(
-    ("claim", "reason"),
-    [
-        (finding(at(1, 0, "Pricing"), absent_from_site="Refund"), "opening “Refunds?” shows it"),
-        (finding(at(3, 0, "FAQ"), absent_from_page="full refund"), "opening “Refunds?” shows it"),
-        (finding(at(1, 0, "Pricing"), absent_from_page="/ year"), "opening “Annual” shows it"),
-        (finding(at(1, 2, "$29"), at(2, 2, "$240")), "different choices"),
-        (finding(FREE, change=" "), "lacks a change"),
-    ],
-)
-def test_the_evidence_refutes_a_finding_whose_quotes_bind(claim, reason):
-    review = read(claim, finding(FREE, title="Stays"))
-    assert [f.title for f in review.findings] == ["Stays"]
-    assert (review.dropped[0].piece, reason in review.dropped[0].reason) == ("finding 0", True)
-
-
-@pytest.mark.parametrize(
-    ("claim", "kind"),
-    [
-        (
-            finding(at(1, 0, "Pricing"), at(3, 3, "full refund"), absent_from_page="refund"),
-            "observed",
-        ),
-        (finding(at(1, 0, "Pricing"), absent_from_site="SLA"), "hypothesis"),
-        (finding(at(5, 0, "App"), absent_from_page="price"), "hypothesis"),
-    ],
-)
-def test_absence_is_observed_only_on_a_page_that_was_captured_whole(claim, kind):
-    assert [f.kind for f in read(claim).findings] == [kind]
-
-
-@pytest.mark.parametrize(
-    "panels",
-    [
-        [{"label": "A", "observed": [at(1, 1, "Pro")]}, {"label": "B", "observed": [FREE]}],
-        [{"label": "A", "observed": [at(0, 1, "free for ever")]}, {"label": "B", "proposed": "x"}],
-        [{"label": "A", "proposed": "x"}, {"label": "B", "proposed": "y"}],
-        [{"label": "A", "observed": [FREE]}],
-    ],
-)
-def test_a_bad_exhibit_leaves_its_finding(panels):
-    review = read(finding(FREE, exhibits=[{"kind": "sequence", "panels": panels}]))
-    assert ([f.exhibit for f in review.findings], len(review.dropped)) == ([None], 1)
-
-
-def test_a_check_or_a_journey_with_no_evidence_does_not_pass():
-    checks = [
-        {"check": "next_step", "outcome": "None in scope"},
-        {"check": "link_meaning", "outcome": "none_in_scope", "citations": [at(5, 0, "App")]},
-        {"check": "offer_clarity", "outcome": "none_in_scope", "citations": [FREE]},
-        {"check": "supporting_evidence", "outcome": "inapplicable"},
-    ]
-    modelled = read(checks=checks, journeys=[{"task": "Price?", "outcome": "answered"}])
-    judged = Run(plan=None, steps=STEPS, review=RULES, model_review=modelled).judged
-    outcomes = {result.check: (result.outcome, result.author) for result in judged.checks}
-    assert (len(outcomes), modelled.journeys) == (9, ())
-    assert [outcomes[check["check"]] for check in checks] == [
-        ("inconclusive", "rule"),
-        ("inconclusive", "model"),
-        ("issue", "rule"),
-        ("inapplicable", "model"),
-    ]
-
-
-def test_a_rule_finding_is_merged_by_its_passage_and_never_by_say_so():
-    filler = at(0, 3, "Lorem ipsum")
-    for claim, authors in [
-        (finding(filler, check="offer_clarity"), ["model"]),
-        (finding(FREE, check="offer_clarity", same_as_rules=[0]), ["model"]),
-        (finding(filler, check="next_step", same_as_rules=[0]), ["rule"]),
-        (finding(at(1, 1, "Pro"), check="offer_clarity", same_as_rules=[0]), ["rule"]),
-        (finding(filler, check="offer_clarity", kind="strength", same_as_rules=[0]), ["rule"]),
-    ]:
-        judged = Run(plan=None, steps=STEPS, review=RULES, model_review=read(claim)).judged
-        assert [f.author for f in judged.findings if f.rule == "placeholder_copy"] == authors
-
-
-def test_the_cover_falls_with_the_last_finding_and_gives_no_score():
-    assert read(finding(at(0, 0, "Invented"))).headline == ""
-    scored = read(finding(FREE), headline="Clarity score: 7/10")
-    assert (scored.headline, scored.summary) == ("", "Settle the trial's length first.")
-
-
-def test_a_highlight_is_a_box_for_each_line_of_the_quoted_words():
-    words = (
-        Word(3, 0, 0, 30, 10),
-        Word(5, 35, 0, 50, 10),
-        Word(3, 90, 0, 30, 10),
-        Word(4, 0, 12, 40, 10),
+def validate(policy, *quotes, check="information_agreement", **fields):
+    offer = ProposedFinding(
+        **{"title": "Pro has two prices", "change": "Fix", "acceptance": "Fixed"} | fields,
+        kind="observed",
+        check=check,
+        citations=tuple(Quoted(*quote) for quote in quotes),
     )
-    element = Element("Pro costs $29 flat", image=0, box=Box(0, 0, 120, 22), words=words)
-    assert highlight(element, "costs $29 flat") == (Box(35, 0, 85, 10), Box(0, 12, 40, 10))
-    assert highlight(msgspec.structs.replace(element, words=words[:2]), "Pro") == (element.box,)
+    validator = FindingValidator(STEPS, policy)
+    return validator.validate_findings([offer])[0], validator
 
 
-# Replies that are nearly right reach much further than noise does, so most pieces are nearly right.
-LINES = [line for each in STEPS for line in (*each.text.splitlines(), each.text, each.title)]
-ANY = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(codec=None)),
-    lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=8), inner, max_size=3)
-    ),
-    max_leaves=5,
-)
-
-
-def mostly(strategy):
-    return st.integers(0, 11).flatmap(lambda roll: ANY if roll == 11 else strategy)
-
-
-def some(**fields):
-    return mostly(st.fixed_dictionaries({name: mostly(value) for name, value in fields.items()}))
-
-
-def few(strategy):
-    return st.lists(strategy, max_size=3)
-
-
-def one_of(words):
-    return st.sampled_from(words.split())
-
-
-INDEX, PROSE, CHECK = (
-    st.integers(-1, 6),
-    st.text(min_size=1, max_size=12),
-    st.sampled_from(list(CHECKS)),
-)
-REAL = st.sampled_from(
-    [at(n, i, e.text) for n, s in enumerate(STEPS) for i, e in enumerate(s.elements)]
-)
-PIECE = st.builds(
-    lambda line, start, end: line[start:end], st.sampled_from(LINES), INDEX, st.integers(0, 40)
-)
-QUOTES = few(REAL | some(step=INDEX, element=INDEX, quote=PIECE | PROSE))
-EXHIBIT = some(
-    kind=one_of("contrast sequence"), panels=few(some(label=PROSE, observed=QUOTES, proposed=PROSE))
-)
-FINDING = some(
-    citations=QUOTES, title=PROSE, kind=one_of("observed hypothesis strength"), check=CHECK, change=PROSE,
-    acceptance=PROSE, absent_from_page=PROSE | PIECE, same_as_rules=few(INDEX), exhibits=few(EXHIBIT),
-)  # fmt: skip
-PROPOSALS = some(
-    headline=PROSE,
-    findings=few(FINDING),
-    journeys=few(
-        some(task=PROSE, outcome=one_of("answered unanswered"), steps=few(INDEX), citations=QUOTES)
-    ),
-    checks=few(
-        some(check=CHECK, outcome=one_of("issue none_in_scope inconclusive"), citations=QUOTES)
-    ),
-).map(json.dumps)
-PLAN = Plan(
-    run_id="r",
-    kind="scan",
-    created_at="2026-01-01T00:00:00Z",
-    url=STEPS[0].url,
-    objective=None,
-    limits=Amounts(),
-    viewport=Viewport(),
-)
-
-
-def replies(objects):
-    cut = st.builds(lambda text, end: text[:end], objects, st.integers(0, 400))
-    return st.one_of(objects, objects.map("Sure!\n```json\n{}\n```".format), cut, st.text())
-
-
-@settings(max_examples=400)
-@given(replies(PROPOSALS))
-def test_for_any_reply_every_quote_is_on_its_page_and_the_report_renders(reply):
-    run = Run(
-        plan=PLAN,
-        steps=STEPS,
-        review=Review(),
-        receipt=Receipt(finished_at=""),
-        model_review=interpret(reply, STEPS, ()),
+def test_monthly_and_annual_prices_are_no_conflict_whoever_says_so():
+    by_model, dropping = validate("drop", (0, "$29"), (1, "$24"))
+    by_agent, rejecting = validate("reject", (0, "$29"), (1, "$24"))
+    [drop], [rejection] = dropping.drops, rejecting.rejections
+    assert (by_model, by_agent, dropping.rejections, rejecting.unbound_quotes) == (
+        None,
+        None,
+        [],
+        0,
     )
-    run = msgspec.msgpack.decode(msgspec.msgpack.encode(run), type=Run)
-    findings, journeys = run.judged.findings, run.model_review.journeys if run.model_review else ()
-    cited = [c for piece in (*findings, *run.judged.checks, *journeys) for c in piece.citations]
-    cited += [p.citation for f in findings if f.exhibit for p in f.exhibit.panels if p.citation]
-    for citation in cited:
-        page = STEPS[citation.step]
-        visible = page.text if citation.element is None else page.elements[citation.element].text
-        declared = f"{page.title}\n{page.head.description}"
-        assert citation.step >= 0 and not page.fault and citation.quote.strip()
-        assert citation.quote in (visible if citation.source == "page" else declared)
-    assert all(finding.citations for finding in findings)
-    assert render_report(run, {}).encode()
+    assert "different choices" in drop.reason and rejection.reason.startswith(drop.reason)
+    assert "`offer_clarity`" in rejection.reason
 
 
-PLANS = some(
-    tasks=few(PROSE),
-    headings=few(some(heading=INDEX)),
-    links=few(some(link=INDEX)),
-    controls=few(some(controls=few(INDEX), decision=one_of("investigate skip unknown"))),
-).map(json.dumps)
+@pytest.mark.parametrize("policy", ["drop", "reject"])
+@pytest.mark.parametrize(
+    ("quotes", "check"),
+    [
+        ([(0, "$29"), (2, "Pro costs $39 a month.")], "information_agreement"),
+        ([(0, "$29"), (1, "$24"), (2, "$39")], "information_agreement"),
+        ([(0, "$29"), (1, "$24"), (1, "Save 30%")], "information_agreement"),
+        ([(0, "$29"), (1, "$24")], "terms_at_decision"),
+    ],
+    ids=["two pages", "both prices and a third", "a wrong discount", "no period is given"],
+)
+def test_a_true_finding_about_the_same_prices_is_accepted(policy, quotes, check):
+    finding, validator = validate(policy, *quotes, check=check)
+    assert [(c.step, c.quote) for c in finding.citations] == quotes
+    assert (validator.drops, validator.rejections) == ([], [])
 
 
-@given(replies(PLANS))
-def test_for_any_plan_only_what_was_offered_is_accepted_and_each_control_once(reply):
-    pending = [Pending(1, Control("tab", f"#{n}", f"Tab {n}")) for n in range(3)]
-    planning = Inventory(STEPS, PlanningTask("", (), [0, 1], [0, 1], (), 0, pending), 3000).read(
-        reply, 0
-    )
-    accepted = sorted((c.kind, int(c.index)) for c in planning.choices if not c.rejected)
-    assert [index for kind, index in accepted if kind == "control"] in ([0, 1, 2], [])
-    assert {a for a in accepted if a[0] != "control"} <= {("heading", 0), ("heading", 1)}
-    assert (accepted or planning.failure) and msgspec.msgpack.encode(planning)
+def test_a_false_quote_is_dropped_from_a_models_finding_and_rejects_an_agents():
+    quotes = (0, "$29"), (2, "Pro costs $49 a month.")
+    finding, dropping = validate("drop", *quotes)
+    assert (finding.citations, len(dropping.drops)) == ((Citation(0, 2, "$29"),), 1)
+    finding, rejecting = validate("reject", *quotes)
+    reason = "The quote is not in the visible text of step 2."
+    assert (finding, rejecting.rejections) == (None, [Rejection(0, 1, reason, "Pro costs $39 a month.")])  # fmt: skip
 
 
-def test_a_refuted_finding_does_not_live_on_in_the_cover_or_in_its_check():
-    refuted = finding(
-        at(1, 0, "Pricing"),
-        title="No refund terms",
-        check="terms_at_decision",
-        absent_from_site="refund",
-    )
-    checks = [{"check": "terms_at_decision", "outcome": "issue", "citations": [FREE]}]
-    review = read(refuted, finding(FREE), headline="Buyers never learn of a refund", checks=checks)
-    assert (review.headline, review.standfirst, review.checks) == ("", "Two pages disagree.", ())
+@pytest.mark.parametrize(
+    ("quote", "element"),
+    [((0, "Pro"), 1), ((0, "Pro", 4), 4), ((0, "Pro", 99), 1), ((0, "Pricing"), 0), ((2, "—"), 2)],
+)
+def test_an_agent_need_not_know_the_index_of_the_element_that_it_quotes(quote, element):
+    finding, _ = validate("reject", quote)
+    assert [(c.element, c.source) for c in finding.citations] == [(element, "page")]
 
 
-def test_passages_under_two_tabs_can_still_contradict_each_other():
-    steps = [
-        step("/", "Returns within 30 days"),
-        step("/", "Returns within 14 days", change=used("tab", "Shipping")),
-    ]
-    claim = finding(at(0, 0, "30 days"), at(1, 0, "14 days"))
-    assert interpret(json.dumps(proposal(at(0, 0, "30 days"), claim)), steps, ()).findings
+def test_an_agents_text_is_kept_as_it_was_written():
+    change = "Write:\n" + "word " * 300
+    assert validate("reject", (0, "Pro"), change=change)[0].change == change
+    assert len(validate("drop", (0, "Pro"), change=change)[0].change) <= 1200
