@@ -1,1 +1,1 @@
-"""What may be reached: URL and address policy, the pinned transport and the Chromium jail."""
+"""The network boundary: URL and address policy, the pinned transport and the Chromium jail."""

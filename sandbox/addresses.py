@@ -8,8 +8,8 @@ from evident.evidence.errors import Refusal
 LOOPBACK = ("127.0.0.1", "::1")
 FAKE_IP = "a benchmarking or VPN fake-IP address"
 
-# The first range that holds an address names it. The IANA special-purpose registries are the
-# source; Python's own `is_global` changes between releases.
+# An address gets the name of the first range that contains it. The ranges come from the IANA
+# special-purpose registries, because Python's own `is_global` changes between releases.
 _NOT_PUBLIC = [
     (ip_network(network), name)
     for name, networks in {
@@ -50,6 +50,7 @@ _NOT_PUBLIC = [
 
 
 def literal(host: str) -> IPv4Address | IPv6Address | None:
+    """Returns the IP address that the host spells, or None if it is a name."""
     try:
         return ip_address(host.strip("[]"))
     except ValueError:
@@ -63,6 +64,7 @@ def is_loopback(host: str) -> bool:
 
 
 def why_not_public(address: str) -> str | None:
+    """Returns what kind of address it is, or None if it is public."""
     parsed = literal(address.partition("%")[0])
     if parsed is None:
         return "not an IP address"
@@ -70,7 +72,7 @@ def why_not_public(address: str) -> str | None:
 
 
 def require_public(host: str, answers: Sequence[str], *, allow_fake_ip: bool = False) -> None:
-    """One bad answer refuses the host: whoever controls its DNS chooses which one we would use."""
+    """Refuses the host if any answer is not public, as its DNS chooses which one we would use."""
     for address in answers:
         reason = why_not_public(address)
         if reason == FAKE_IP and literal(host) is None:

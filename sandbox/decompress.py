@@ -1,4 +1,4 @@
-"""Undoing content encodings, a bounded piece at a time, so that a bomb is caught as it grows."""
+"""Decodes content encodings in bounded pieces, so a decompression bomb is caught as it grows."""
 
 import sys
 import zlib
@@ -25,7 +25,10 @@ class Decoder(NamedTuple):
 
 
 def decoder(content_encoding: str, on_input: Callable[[int], None]) -> Decoder:
-    """`on_input` is told the size of all that a layer takes in, which may decode to nothing."""
+    """Returns a decoder for the encodings that the header names.
+
+    `on_input` is given the size of each layer's input, because a large input may decode to nothing.
+    """
     names = [name for name in content_encoding.lower().replace(",", " ").split() if name in _KNOWN]
     # Browsers pass a body through when they do not know its label, as in `Content-Encoding: utf-8`.
     layers = [_KNOWN[name]() for name in reversed(names[-_MOST_LAYERS:])]

@@ -1,4 +1,4 @@
-"""Connecting to the addresses that were pinned for a host, and to no others."""
+"""Connects to the addresses that were pinned for a host, and to no others."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
@@ -11,7 +11,7 @@ from evident.sandbox.network import Dial
 # Given a public host, returns its checked addresses or raises.
 ResolveHost = Callable[[str], Awaitable[Sequence[str]]]
 
-_HEAD_START = 0.25  # RFC 8305: how long one address has before the next is tried beside it
+_HEAD_START = 0.25  # seconds that one address gets before the next is also tried (RFC 8305)
 _MOST_ADDRESSES = 4
 
 
@@ -47,11 +47,11 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
         # Alternate the families, so that a machine with broken IPv6 still connects.
         seen = {True: 0, False: 0}
 
-        def turn(address: str) -> int:
+        def rank_in_family(address: str) -> int:
             seen[":" in address] += 1
             return seen[":" in address]
 
-        return sorted(addresses, key=turn)
+        return sorted(addresses, key=rank_in_family)
 
     async def _race(
         self, addresses: Sequence[str], port: int

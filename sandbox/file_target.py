@@ -1,7 +1,7 @@
 """What a run may read when its target is one HTML file, and not the folder that holds it.
 
 It may read that page, the pages that links lead to from it, and display assets. Links are taken
-from the files on disk, so a script cannot add one. The browser and the scout each work this out
+from the files on disk, so a script cannot add one. The browser and the fetcher each work this out
 for themselves, and get the same answer.
 """
 
@@ -64,13 +64,14 @@ class FileTarget:
         return real in self._pages or (_is_html(real) and self._search_for(real))
 
     def _may_miss(self, url: Url, kind: str) -> bool:
+        """Returns whether the request may be told that its file does not exist."""
         path = unquote(url.path)
         if kind in _ASSET_KINDS:
             return self._is_asset(self._root / path.lstrip("/"))
         return kind in _SITE_FILE_KINDS or self._search_for(path)
 
     def _is_asset(self, file: Path) -> bool:
-        """A browser saves some of a page's assets with no extension, in a folder of their own."""
+        """Also accepts files with no extension in the folder in which a browser saves assets."""
         is_saved = file.parent == self._saved_assets and not file.suffix
         return is_saved or bool(_ASSET.search(file.name))
 
@@ -116,7 +117,7 @@ def _links_in(html: str, url: Url) -> list[Url]:
 
 
 class _LinkFinder(HTMLParser):
-    """It builds no tree, so deep markup costs no more than flat markup."""
+    """Finds links without building a tree, so deep markup costs no more than flat markup."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Finding a Chromium on this machine, or installing one."""
+"""Finds a Chromium on this machine, or installs one."""
 
 import os
 import shutil
@@ -30,9 +30,9 @@ _DEBIAN_PACKAGES = ("chromium-headless-shell", "fonts-liberation")
 
 def find_browser(configured: str | None = None) -> Path:
     if configured:
-        return _configured(configured)
+        return _check_configured(configured)
     for path in _candidates():
-        if _runs(path) and _jail_can_reach(path) and not _is_snap(path):
+        if _is_executable(path) and _jail_can_reach(path) and not _is_snap(path):
             return path
     raise Unavailable(
         "no_browser",
@@ -43,8 +43,8 @@ def find_browser(configured: str | None = None) -> Path:
 
 def install_browser(say: Callable[[str], None]) -> Path:
     for describe, install in (
-        ("Downloading Playwright's Chromium", _install_playwrights),
-        ("Installing Debian's chromium-headless-shell", _install_debians),
+        ("Downloading Playwright's Chromium", _install_from_playwright),
+        ("Installing Debian's chromium-headless-shell", _install_from_debian),
     ):
         say(f"{describe}…")
         try:
@@ -59,11 +59,11 @@ def install_browser(say: Callable[[str], None]) -> Path:
     )
 
 
-def _configured(configured: str) -> Path:
+def _check_configured(configured: str) -> Path:
     path = Path(shutil.which(configured) or configured).expanduser()
     if path.suffix == ".app":
         path = path / "Contents/MacOS" / path.stem
-    if not _runs(path):
+    if not _is_executable(path):
         raise Unavailable(
             "no_browser",
             f"There is no browser at {path}; correct browser_path, or unset it to let Evident "
@@ -94,7 +94,7 @@ def _download_folder() -> Path:
     return platformdirs.user_cache_path("evident") / "browsers"
 
 
-def _runs(path: Path) -> bool:
+def _is_executable(path: Path) -> bool:
     return path.is_file() and os.access(path, os.X_OK)
 
 
@@ -104,33 +104,38 @@ def _jail_can_reach(path: Path) -> bool:
 
 
 def _is_snap(path: Path) -> bool:
-    """A snap has its own /tmp and cannot start in a namespace. Ubuntu hides one behind a script."""
+    """Detects a snap, which has its own /tmp and cannot start in a namespace.
+
+    Ubuntu wraps one in a shell script.
+    """
     with path.open("rb") as stream:
         start = stream.read(4096)
     return path.resolve().name == "snap" or (start.startswith(b"#!") and b"/snap/" in start)
 
 
-def _install_playwrights() -> None:
+def _install_from_playwright() -> None:
     environment = {**os.environ, "PLAYWRIGHT_BROWSERS_PATH": str(_download_folder())}
     playwright = [sys.executable, "-P", "-m", "playwright"]
-    _quietly([*playwright, "install", "--only-shell", "chromium"], environment)
-    if not _starts(find_browser()):  # a bare system lacks its libraries
-        _quietly([*playwright, "install-deps", "chromium-headless-shell"], environment)
+    _run_quietly([*playwright, "install", "--only-shell", "chromium"], environment)
+    if not _starts(find_browser()):  # A minimal system lacks its libraries.
+        _run_quietly([*playwright, "install-deps", "chromium-headless-shell"], environment)
 
 
 def _starts(browser: Path) -> bool:
     return subprocess.run([browser, "--version"], capture_output=True).returncode == 0
 
 
-def _install_debians() -> None:
+def _install_from_debian() -> None:
     sudo = [] if os.geteuid() == 0 else ["sudo"] if sys.stdin.isatty() else ["sudo", "-n"]
     apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     # One unreachable source fails the update, and the install may work all the same.
-    _quietly([*apt, "update"], check=False)
-    _quietly([*apt, "install", "-y", "--no-install-recommends", *_DEBIAN_PACKAGES])
+    _run_quietly([*apt, "update"], check=False)
+    _run_quietly([*apt, "install", "-y", "--no-install-recommends", *_DEBIAN_PACKAGES])
 
 
-def _quietly(command: list[str], env: dict[str, str] | None = None, *, check: bool = True) -> None:
+def _run_quietly(
+    command: list[str], env: dict[str, str] | None = None, *, check: bool = True
+) -> None:
     subprocess.run(
         command, env=env, check=check, capture_output=True, timeout=_DOWNLOAD_SECONDS, umask=0o022
     )

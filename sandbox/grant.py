@@ -8,7 +8,7 @@ from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Refusal
 from evident.sandbox.addresses import is_loopback, literal, require_public
 
-# No port, so it can never be mistaken for a granted local origin.
+# It has no port, so it can never be mistaken for a granted local origin.
 FOLDER_ORIGIN = "http://folder.localhost"
 
 # A page is read as a document; a display asset may also come from a public CDN.
@@ -25,12 +25,13 @@ class Grant(Struct, frozen=True, kw_only=True):
     follow_query_links: bool = False
     origin_headers: dict[str, dict[str, str]] = {}  # secret: held in memory, never stored
     read_posts: frozenset[str] = frozenset()
-    blocked_hosts: tuple[str, ...] = ()  # each with its subdomains; `*.host` is those alone
+    blocked_hosts: tuple[str, ...] = ()  # `host` includes subdomains; `*.host` is only those
 
     def __repr__(self) -> str:
         return f"Grant({sorted(self.origins)})"
 
     def covers(self, url: Url) -> bool:
+        """Returns whether `url` may be opened as a page."""
         try:
             self.permit(url, "page")
         except Refusal:
@@ -38,7 +39,7 @@ class Grant(Struct, frozen=True, kw_only=True):
         return True
 
     def permit(self, url: Url, need: Need) -> None:
-        """Raises unless `url` may be requested. Decided before any DNS lookup."""
+        """Raises unless `url` may be requested. This is decided before any DNS lookup."""
         if url.scheme not in ("http", "https"):
             raise Refusal("unsupported_scheme", f"{url.scheme}: addresses are never requested.")
         if url.has_credentials:

@@ -1,7 +1,7 @@
 """The command that starts Chromium with its own sandbox on and no network.
 
-The layers are independent: an empty network namespace where the kernel gives one, and flags that
-leave Chromium nowhere to connect to everywhere.
+There are two independent layers. Chromium runs in an empty network namespace where the kernel
+allows one. On every system, it also gets flags that leave it nothing to connect to.
 """
 
 import os
@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from evident.evidence.errors import Unavailable
 
-# A reserved name that the resolver rule below never resolves: nothing is dialled at all.
+# The resolver rule below never resolves this reserved name, so nothing is dialled at all.
 DEAD_PROXY = "http://no-network.invalid:9"
 
-_NO_NETWORK = (
+_NO_NETWORK_FLAGS = (
     f"--proxy-server={DEAD_PROXY}",
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -30,7 +30,7 @@ _NO_NETWORK = (
     "--disable-sync",
     "--no-pings",
 )
-_STEADY = (
+_BEHAVIOUR_FLAGS = (
     "--headless",
     "--no-startup-window",
     "--no-first-run",
@@ -50,7 +50,7 @@ _STEADY = (
     "--disable-smooth-scrolling",
     "--disable-features=MediaRouter,Translate,OptimizationHints,HttpsUpgrades,PaintHolding,"
     "WebRtcHideLocalIpsWithMdns,"
-    "RenderDocument",  # a new frame host for each page of one site costs a tenth of a visit
+    "RenderDocument",  # It makes a frame host for each page, which takes a tenth of a visit.
     "--enable-features=NetworkServiceInProcess2",  # with no network, it is not worth a process
     "--force-color-profile=srgb",
     "--hide-scrollbars",
@@ -77,15 +77,18 @@ class Jail(NamedTuple):
 
 
 def build_jail(browser: Path, profile: Path, *, namespace: bool = True) -> Jail:
-    """`profile` is a new, empty folder; it becomes the browser's home and its temp folder."""
+    """Builds the command.
+
+    `profile` is a new, empty folder for the browser's home and temp files.
+    """
     if os.geteuid() == 0:
         os.chown(profile, *_nobody())
     wrapper = _namespace_wrapper() if namespace else None
     command = (
         *(wrapper or _drop_root()),
         str(browser),
-        *_NO_NETWORK,
-        *_STEADY,
+        *_NO_NETWORK_FLAGS,
+        *_BEHAVIOUR_FLAGS,
         f"--user-data-dir={profile}",
         "--remote-debugging-pipe",
     )
@@ -94,6 +97,7 @@ def build_jail(browser: Path, profile: Path, *, namespace: bool = True) -> Jail:
 
 
 def launch_failure(browser: Path, log: str) -> Unavailable:
+    """Returns the error that explains the log of a browser that did not start."""
     if any(
         sign in log for sign in ("No usable sandbox", "SUID sandbox", "new namespace", "zygote")
     ):

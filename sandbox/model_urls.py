@@ -1,4 +1,4 @@
-"""An address that a model came up with. It is hostile input, and gets a grant for itself alone."""
+"""Checks a URL that a model proposed. It is untrusted, and gets a grant for itself alone."""
 
 from msgspec.structs import replace
 
@@ -15,7 +15,10 @@ _MALFORMED = {
 
 
 def admit(typed: str, run: Grant) -> tuple[Url, Grant]:
-    """Any public page, or a local one that this local run was granted. Raises Refusal otherwise."""
+    """Returns the URL and its grant, or raises Refusal.
+
+    Any public page is allowed, and so is a local one that this local run was granted.
+    """
     try:
         url = parse(requested_url(typed).document)
     except Unavailable as error:

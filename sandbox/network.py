@@ -1,4 +1,4 @@
-"""The three things through which Evident touches a network. Tests supply their own."""
+"""The DNS lookup, dialler and TLS context that Evident uses. Tests supply their own."""
 
 import socket
 import ssl

@@ -1,4 +1,4 @@
-"""Which of a page's own requests are made, and what the page is shown of the answers."""
+"""Decides which of a page's own requests are made, and which headers go each way."""
 
 import re
 from collections.abc import Mapping
@@ -64,7 +64,7 @@ class PageRequest(NamedTuple):
 
     @property
     def unshown(self) -> str | None:
-        """What this is, if the page looks the same without it."""
+        """The kind of request, such as "analytics", if the page looks the same without it."""
         purpose = self.headers.get("sec-purpose", "") + self.headers.get("purpose", "")
         if "prefetch" in purpose or any(name in self.headers for name in _PREFETCH_HEADERS):
             return "a prefetch"
@@ -80,7 +80,7 @@ class PageRequest(NamedTuple):
 
 
 def admit(request: PageRequest, page: Url | None, grant: Grant, mode: NetworkMode) -> Need:
-    """What the transport must then permit. Raises for a request that is never made."""
+    """Returns what the transport must permit, or raises for a request that is never made."""
     if unshown := request.unshown:
         raise Refusal("not_shown", f"It is {unshown}, which adds nothing to what is shown.")
     if not request.from_main_frame:
@@ -116,14 +116,14 @@ def _not_a_read(request: PageRequest) -> Refusal:
 
 
 def outgoing_headers(request: PageRequest, page: Url | None, user_agent: str) -> dict[str, str]:
-    """Built afresh, so that no cookie, token or other header of the page's making leaves."""
+    """Builds the headers afresh, so that no cookie, token or header set by the page is sent."""
     headers = {
         "user-agent": user_agent,
         "accept": request.headers.get("accept", "*/*"),
         "accept-language": "en-US,en;q=0.9",
     }
     if page and request.kind != "document":
-        # Font and image hosts serve only the sites they know, and CORS answers name the asker.
+        # Font and image hosts serve only the sites they know, and CORS replies name the origin.
         headers["referer"] = f"{page.origin}/"
         if "origin" in request.headers:
             headers["origin"] = page.origin
@@ -133,12 +133,17 @@ def outgoing_headers(request: PageRequest, page: Url | None, user_agent: str) ->
 
 
 def shown_headers(response: Response, kind: str) -> list[tuple[str, str]]:
-    """CORS and the site's own policy stay, or its fonts and modules would fail."""
+    """Returns the response headers that the browser gets.
+
+    CORS headers and the site's own policy are kept, because its fonts and modules would fail
+    without them.
+    """
     headers = [(name, value) for name, value in response.headers if name not in _DROPPED_HEADERS]
     return [*headers, ("content-security-policy", ADDED_POLICY)] if kind == "document" else headers
 
 
 def require_page(response: Response) -> None:
+    """Raises if the response is a download and not a page."""
     is_download = response.header("content-disposition").lower().startswith("attachment")
     if is_download or not (response.is_html or response.mime == "text/plain"):
         raise Refusal(

@@ -1,4 +1,4 @@
-"""A response, whole and decoded."""
+"""An HTTP response whose body has been read and decompressed."""
 
 import hashlib
 import re
@@ -48,7 +48,7 @@ class Response:
 
     @cached_property
     def charset(self) -> str:
-        """In a browser's order: the header, the document's own word, then a guess."""
+        """Chosen as a browser does: from the header, then from the document, then by a guess."""
         if (sent := _CHARSET.search(self.header("content-type"))) and webencodings.lookup(sent[1]):
             return sent[1]
         declared = _DECLARED.search(self.body[:65536].lower())
@@ -62,5 +62,5 @@ class Response:
         return "utf-8"
 
     def text(self) -> str:
-        """A byte-order mark overrules `charset`."""
+        """Decodes the body. A byte-order mark overrules `charset`."""
         return str(webencodings.decode(self.body, self.charset, errors="replace")[0])

@@ -1,4 +1,4 @@
-"""A folder served as a site, with no socket: what a static host would answer."""
+"""Serves a folder as a static host would, without a socket."""
 
 import mimetypes
 from dataclasses import replace
@@ -34,7 +34,7 @@ class StaticFile(NamedTuple):
     file: Path
     status: int = 200
     moved_to: Url | None = None  # a folder's address, with the slash that it lacked
-    is_fallback: bool = False  # it stands in for a file that is not there
+    is_fallback: bool = False  # It is served in place of a file that does not exist.
 
 
 def serve(folder: Path, url: Url, *, is_page: bool, max_bytes: int) -> Response:
@@ -42,10 +42,13 @@ def serve(folder: Path, url: Url, *, is_page: bool, max_bytes: int) -> Response:
 
 
 def locate(root: Path, url: Url, *, is_page: bool) -> StaticFile | None:
-    """Raises for a dotfile, and for a symlink that leads out of the resolved `root`."""
+    """Returns the file that answers the URL, if there is one.
+
+    Raises for a dotfile, and for a symlink that leads out of the resolved `root`.
+    """
     path = unquote(url.path).strip("/")
     if _is_hidden(Path(path)) or "\0" in path:
-        raise _confined(url)
+        raise _outside_folder_error(url)
     try:
         found = _look_up(root, path, url, is_page)
     except PermissionError:
@@ -54,23 +57,23 @@ def locate(root: Path, url: Url, *, is_page: bool) -> StaticFile | None:
         return None
     real = found.file.resolve() if found else root
     if not real.is_relative_to(root) or _is_hidden(real.relative_to(root)):
-        raise _confined(url)
+        raise _outside_folder_error(url)
     return found
 
 
 def answer(url: Url, found: StaticFile | None, max_bytes: int) -> Response:
-    """Reads one byte past `max_bytes` at most, so that the caller can tell."""
+    """Builds the response. It reads at most `max_bytes` + 1, so the caller can detect excess."""
     if found is None:
-        return _error(url, HTTPStatus.NOT_FOUND)
+        return _error_response(url, HTTPStatus.NOT_FOUND)
     if found.moved_to:
         return Response(url, found.status, (("location", found.moved_to.href),), b"", "folder")
     try:
         with found.file.open("rb") as stream:
             body = stream.read(max_bytes + 1)
     except PermissionError:
-        return _error(url, HTTPStatus.FORBIDDEN)
+        return _error_response(url, HTTPStatus.FORBIDDEN)
     except OSError:
-        return _error(url, HTTPStatus.NOT_FOUND)
+        return _error_response(url, HTTPStatus.NOT_FOUND)
     mime = _TYPES.guess_type(found.file.name)[0] or "application/octet-stream"
     response = Response(url, found.status, (("content-type", mime),), body, "folder")
     if not mime.startswith("text/"):
@@ -95,13 +98,13 @@ def _look_up(root: Path, path: str, url: Url, is_page: bool) -> StaticFile | Non
     return None
 
 
-def _error(url: Url, status: HTTPStatus) -> Response:
+def _error_response(url: Url, status: HTTPStatus) -> Response:
     plain = (("content-type", "text/plain"),)
     return Response(url, status.value, plain, status.phrase.encode(), "folder")
 
 
 def _is_single_page(root: Path) -> bool:
-    """Only an app routes in the browser. Elsewhere a fallback would hide broken links."""
+    """Detects an app that routes in the browser. Elsewhere a fallback would hide broken links."""
     index = root / "index.html"
     if not index.is_file() or (root / "404.html").is_file():
         return False
@@ -113,7 +116,7 @@ def _is_hidden(relative: Path) -> bool:
     return any(part.startswith(".") for part in relative.parts)
 
 
-def _confined(url: Url) -> Refusal:
+def _outside_folder_error(url: Url) -> Refusal:
     return Refusal(
         "outside_folder",
         f"{url.path} is a dotfile or lies outside the folder, so it is not served.",

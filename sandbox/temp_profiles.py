@@ -1,5 +1,7 @@
-"""Temporary folders for browser profiles. Each is locked while it is in use, so that those left by
-a crash can be told apart and swept."""
+"""Temporary folders for browser profiles.
+
+Each is locked while it is in use, so that those left by a crash can be recognised and removed.
+"""
 
 import fcntl
 import os
@@ -9,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-# Not TMPDIR: the jail's user must be able to reach it, and Chromium's socket paths must be short.
+# TMPDIR is not used, because the jail's user must reach the folder and socket paths must be short.
 _PARENT = Path("/tmp")
 _PREFIX = "evident-browser-"
 
@@ -28,7 +30,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def _locked_folder() -> tuple[Path, int]:
-    """Until it is locked, another process's sweep may take it."""
+    """Creates and locks a folder. It retries if another process removes the folder first."""
     while True:
         folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=_PARENT))
         with suppress(FileNotFoundError):
@@ -40,6 +42,7 @@ def _locked_folder() -> tuple[Path, int]:
 
 
 def sweep() -> None:
+    """Removes this user's profile folders that are not locked."""
     for folder in _PARENT.glob(f"{_PREFIX}*"):
         with suppress(OSError):
             lock = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)

@@ -1,4 +1,4 @@
-"""The one way out. Each request is checked against the grant, pinned, bounded and charged.
+"""Makes every request to a site. Each is checked against the grant, pinned, bounded and charged.
 
 It follows no redirect and keeps no cookie: callers send each hop through it again.
 """
@@ -30,7 +30,7 @@ MAX_HEADER_BYTES = 16 * 1024
 REQUEST_SECONDS = 20
 _CONNECT_SECONDS = 10
 _TRANSFERS_PER_ORIGIN = 6  # as browsers allow
-_ENCODED_SHARE = 3  # of a body's limit: two layers that save nothing, and their framing
+_ENCODED_SHARE = 3  # times a body's limit, which allows for two useless layers and their framing
 
 
 class Transport:
@@ -52,7 +52,7 @@ class Transport:
             max_connections=32,
             keepalive_expiry=30,
         )
-        self._lanes: defaultdict[str, anyio.Semaphore] = defaultdict(
+        self._slots_by_origin: defaultdict[str, anyio.Semaphore] = defaultdict(
             partial(anyio.Semaphore, _TRANSFERS_PER_ORIGIN)
         )
 
@@ -70,7 +70,7 @@ class Transport:
         max_bytes: int,
         post: bytes | None = None,
     ) -> Response:
-        """GET `url`, or POST to it where the operator has declared that to be a read."""
+        """Sends a GET, or a POST where the operator has declared that to be a read."""
         try:
             self.grant.permit(url, need)
             if post is not None and url.origin + url.path not in self.grant.read_posts:
@@ -82,7 +82,7 @@ class Transport:
                     url, Path(self.grant.folder), kind, is_page, max_bytes
                 )
             else:
-                async with self._lanes[url.origin]:
+                async with self._slots_by_origin[url.origin]:
                     response = await self._exchange(url, headers, max_bytes, post)
         except Problem as problem:
             ours = isinstance(problem, Refusal | Exhausted)
@@ -97,6 +97,7 @@ class Transport:
     def note(
         self, href: str, outcome: request_log.RequestState, kind: str, reason: str, code: str = ""
     ) -> None:
+        """Logs a request that has no response."""
         self.ledger.record(
             request_log.LoggedRequest(without_secrets(href), outcome, reason, kind, code=code)
         )
@@ -159,7 +160,7 @@ class Transport:
                 "site_too_slow", f"{url.origin} did not answer in time; try again later."
             ) from None
         except (httpcore2.NetworkError, httpcore2.ProtocolError, ssl.SSLError) as error:
-            raise _explained(url, error) from None
+            raise _explain_error(url, error) from None
 
     async def _read(self, url: Url, reply: httpcore2.Response, max_bytes: int) -> Response:
         if sum(len(name) + len(value) + 4 for name, value in reply.headers) > MAX_HEADER_BYTES:
@@ -192,7 +193,10 @@ class Transport:
         return response
 
     def _meter(self, url: Url, max_bytes: int) -> Callable[[bytes], bytes]:
-        """Bytes count as they are decoded, and stay charged if the transfer then fails."""
+        """Returns a function that charges decoded bytes.
+
+        They stay charged if the transfer fails.
+        """
         size = 0
 
         def count(piece: bytes) -> bytes:
@@ -209,7 +213,7 @@ class Transport:
 def too_many_redirects(url: str) -> Refusal:
     return Refusal(
         "too_many_redirects",
-        f"{url} is still redirecting after {MAX_REDIRECTS} hops; give the final address, or mend "
+        f"{url} is still redirecting after {MAX_REDIRECTS} hops; give the final address, or fix "
         "the loop.",
     )
 
@@ -240,7 +244,7 @@ def _headers_too_large(url: Url) -> Refusal:
     )
 
 
-def _explained(url: Url, error: BaseException) -> Problem:
+def _explain_error(url: Url, error: BaseException) -> Problem:
     cause: BaseException | None = error
     while cause is not None:
         if getattr(cause, "error_status_hint", None) == 431:  # h11 stopped before their end

@@ -1,4 +1,4 @@
-"""URLs as people type them, and the links that a run may follow."""
+"""Reads URLs as people type them, and decides which links a run may follow."""
 
 import re
 from urllib.parse import unquote
@@ -43,11 +43,12 @@ _FILE = re.compile(
 
 
 def unwrap(typed: str) -> str:
+    """Strips the spaces, quotes and brackets around a pasted URL."""
     return typed.strip(_WRAPPING)
 
 
 def requested_url(typed: str) -> Url:
-    """The URL a person meant, without its tracking parameters."""
+    """Returns the URL that a person meant, without its tracking parameters."""
     text = unwrap(typed)
     has_scheme = bool(_SCHEME.match(text))
     url = _parsed(text if has_scheme else "http://" + text.removeprefix("//"), text)
@@ -75,13 +76,14 @@ def requested_url(typed: str) -> Url:
 
 
 def secured(url: Url) -> Url:
-    """Public sites are read over HTTPS, however the address was written."""
+    """Returns the HTTPS form of a public URL, however the address was written."""
     if url.scheme == "http" and not is_loopback(url.host):
         return parse("https" + url.href.removeprefix("http"))
     return url
 
 
 def www_twin(url: Url) -> str | None:
+    """Returns the same site's origin with `www.` added or removed."""
     if literal(url.host) or is_loopback(url.host):
         return None
     host = url.host.removeprefix("www.") if url.host.startswith("www.") else f"www.{url.host}"
@@ -89,6 +91,7 @@ def www_twin(url: Url) -> str | None:
 
 
 def secret_parameter(url: Url) -> str | None:
+    """Returns the name of the first parameter that looks like a secret."""
     in_fragment = re.split(r"[#?&]", url.fragment)
     pairs = [*url.parameters, *(pair for pair in in_fragment if "=" in pair)]
     named = ((parameter_name(pair), pair.partition("=")[2]) for pair in pairs)
@@ -96,7 +99,7 @@ def secret_parameter(url: Url) -> str | None:
 
 
 def without_secrets(href: str) -> str:
-    """A URL that is fit to store."""
+    """Returns the URL with its credentials removed and its secret parameters redacted."""
     if (url := web_url(href)) is None or not (url.has_credentials or secret_parameter(url)):
         return href
     bare = url.document + url.fragment
@@ -108,7 +111,7 @@ def without_secrets(href: str) -> str:
 
 
 def why_not_followed(url: Url, *, follow_query_links: bool) -> str | None:
-    """Why a link that a page offers is left alone, whatever its origin."""
+    """Returns why a page's link must not be followed, whatever its origin, or None."""
     if url.has_credentials:
         return "it holds credentials"
     if name := secret_parameter(url):
@@ -121,6 +124,7 @@ def why_not_followed(url: Url, *, follow_query_links: bool) -> str | None:
 
 
 def acts(url: Url) -> bool:
+    """Returns whether a GET of the URL is likely to change something, as /logout does."""
     return bool(_ACTS.search(url.path))
 
 

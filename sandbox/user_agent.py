@@ -1,4 +1,4 @@
-"""How Evident introduces itself. Owners allow or bar it by the token."""
+"""Evident's user agents. A site's owner can allow or block Evident by the token in them."""
 
 from evident.evidence import __version__
 

@@ -1,4 +1,4 @@
-"""What a run is asked to do. Plans are data: no step holds code."""
+"""The steps and assertions of a plan. A plan is only data, and no step contains code."""
 
 from typing import Annotated, Literal
 
@@ -22,7 +22,7 @@ ControlKind = Literal[
     "button",
     "anchor",
 ]
-# These declare what they do. The rest are tried with the network shut.
+# These kinds declare what they do. Other controls are tried with the network cut off.
 SEMANTIC_KINDS: frozenset[ControlKind] = frozenset(
     {"details", "disclosure", "tab", "radio", "select"}
 )

@@ -1,4 +1,4 @@
-"""Judging a step's assertions. Evidence that is missing never passes, and never fails either."""
+"""Judges a step's assertions. If evidence is missing, an assertion neither passes nor fails."""
 
 from collections.abc import Iterable
 
@@ -42,6 +42,7 @@ def _shows(wanted: str, step: Step) -> bool:
 
 
 def _found(found: bool, step: Step) -> bool | None:
+    """Returns None if it was not found on a page that was not captured whole."""
     return found if found or step.is_whole else None
 
 

@@ -1,4 +1,4 @@
-"""How large a page may be, and whether its markup is surely cheap to parse."""
+"""Limits on a page's size, and a test of whether its markup is sure to be cheap to parse."""
 
 import re
 from collections import Counter
@@ -11,9 +11,9 @@ _LIGHT_TAGS = 12_000
 _LIGHT_CHARACTERS = 2_000_000
 _LIGHT_COPIES = 64 * 1024 * 1024  # bytes
 _NODE_BYTES = 200  # measured in Lexbor, for an element or an attribute
-_ALIKE = 3  # the most identical tags that a parser reopens
+_MOST_REOPENED = 3  # the most identical tags that a parser reopens
 
-# As HTML's tokenizer reads one. Nothing here backtracks.
+# This reads an attribute as HTML's tokenizer does, and never backtracks.
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?"""
 _FORMATTING = re.compile(
     r"<(a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
@@ -34,13 +34,16 @@ def too_many_nodes() -> Refusal:
 
 
 def require_few_nodes(markup: bytes) -> None:
-    """Start and end tags together are about as many as the elements and texts that they make."""
+    """Estimates the nodes from the tags, which are about as many, and raises if over the limit."""
     if markup.count(b"<") > MAX_NODES:
         raise too_many_nodes()
 
 
 def is_light(html: str) -> bool:
-    """A formatting tag left open is copied into each later block, so 20 KB can become 1 GB."""
+    """Returns whether the markup is sure to be cheap to parse.
+
+    A formatting tag that is left open is copied into each later block, so 20 KB can become 1 GB.
+    """
     tags = html.count("<") - html.count("</")
     if tags > _LIGHT_TAGS or len(html) > _LIGHT_CHARACTERS:
         return False
@@ -53,8 +56,8 @@ def is_light(html: str) -> bool:
     link = styles = 0
     for (name, attributes), times in left_open.items():
         size = len(attributes) + _NODE_BYTES * len(_SEPARATOR.split(attributes))
-        if name == "a":  # each closes the last
+        if name == "a":  # A link closes the one before it.
             link = max(link, size)
         else:
-            styles += size * min(times, _ALIKE)
+            styles += size * min(times, _MOST_REOPENED)
     return tags * (link + styles) <= _LIGHT_COPIES

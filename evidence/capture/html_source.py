@@ -1,4 +1,4 @@
-"""Reading HTML the way a crawler that runs no script does."""
+"""Reads HTML as a crawler that runs no script does."""
 
 import itertools
 import re
@@ -26,7 +26,7 @@ _MUST_CLOSE = (
 )
 _END = "end of the source"
 _NAVIGATION = "nav a, header a, [role=navigation] a, [role=menu] a"
-# Control characters, which no reader's text holds.
+# These markers are control characters, which ordinary text never contains.
 _BREAK, _HEADING, _LINK = "\x01", "\x02", "\x03"
 _DECLARED_SHADOW = re.compile(
     r"<template\b(?=[^<>]*\bshadowroot)[^<>]*+>|</template>|<template\b", re.IGNORECASE
@@ -48,11 +48,12 @@ class ServedText:
         self._text = squeeze(self._lines)
 
     def holds(self, element: Element) -> bool | None:
+        """Returns whether the source has the element's text, or None if it could not have."""
         if element.role in ("field", "generated"):
             return None
         if squeeze(element.text) in self._text:
             return True
-        # Hidden words in between, or a sign drawn by a stylesheet, break the run but not its parts.
+        # Hidden words or a sign drawn by CSS may interrupt the text, so try pairs of words.
         parts = words(element.text)
         pairs = ["".join(pair) for pair in itertools.pairwise(parts)]
         found = sum(pair in self._letters for pair in pairs)
@@ -69,13 +70,14 @@ class ServedText:
 
 
 def source_text(html: str) -> tuple[str, str]:
-    """The title, and all text nodes joined with newlines. Hidden text is among them."""
+    """Returns the title, and all text nodes joined with newlines, including hidden ones."""
     tree = _parse(html)
     lines = tree.root.text(separator=_BREAK).split(_BREAK) if tree.root else []
     return _title(tree), "\n".join(filter(None, map(str.strip, lines)))
 
 
 def outline(html: str, url: str) -> Outline:
+    """Returns the page's title, blocks of text, headings and links."""
     tree = _parse(html)
     anchors = tree.css("body a[href]:not([download])")[:MAX_LINKS]
     links = _links(tree, anchors, url)
@@ -106,7 +108,7 @@ def outline(html: str, url: str) -> Outline:
 
 
 def ends_early(html: str, is_framed: bool) -> bool:
-    """Whether a document that has no closing tag was cut short, and not merely written that way.
+    """Returns whether a document with no closing tag was cut short, and not just written so.
 
     `is_framed` is whether its response had a length or chunks, which show that all of it came.
     """
@@ -132,7 +134,7 @@ def _parse(html: str) -> LexborHTMLParser:
 
 
 def _open_declared_shadows(html: str) -> str:
-    """A declared shadow root is served text, though a parser files it away as a template."""
+    """Turns declared shadow roots into spans, because the parser would skip them as templates."""
     shadows: list[bool] = []
 
     def rewrite(tag: re.Match[str]) -> str:

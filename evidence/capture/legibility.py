@@ -1,4 +1,4 @@
-"""Whether words can be read, judged from one picture with them and one without."""
+"""Judges whether words can be read, from one picture with them and one without."""
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
@@ -28,7 +28,7 @@ class WordBox(NamedTuple):
     font_size: float
 
     def crop(self, picture: Image.Image, margin: float) -> Image.Image:
-        """`margin` is the share of its height that is left out above and below."""
+        """Crops the word. `margin` is the share of its height to leave out above and below."""
         cut = margin * self.height
         left, top = max(0, round(self.x)), max(0, round(self.y + cut))
         right = min(picture.width, round(self.x + self.width))
@@ -37,12 +37,15 @@ class WordBox(NamedTuple):
 
 
 def word_states(inked: Image.Image, bare: Image.Image, boxes: Sequence[WordBox]) -> list[WordState]:
-    """`boxes` are in reading order."""
+    """Returns each word's state. `inked` shows the text, and `bare` does not.
+
+    `boxes` must be in reading order.
+    """
     states: list[WordState] = [
         "legible" if _is_legible(inked, bare, box) else "hidden" for box in boxes
     ]
     heights = [_line_height(box.crop(bare, 0)) for box in boxes]
-    # A slanting line is too high on one word and too low on another, so its words go together.
+    # A slanting line is too high on one word and too low on another, so they are averaged.
     for (is_lined, _), group in groupby(
         range(len(boxes)), lambda at: (heights[at] is not None, round(boxes[at].y))
     ):
@@ -69,7 +72,7 @@ def _is_legible(inked: Image.Image, bare: Image.Image, box: WordBox) -> bool:
 
 
 def _line_height(background: Image.Image) -> float | None:
-    """How far down a thin line crosses an otherwise plain background, from 0 to 1."""
+    """Returns how far down a thin line crosses an otherwise plain background, from 0 to 1."""
     width, height = background.size
     _, usual = max(background.getcolors(width * height) or [], key=lambda counted: counted[0])
     marks = _difference(background, Image.new("RGB", background.size, usual))  # type: ignore[arg-type]
@@ -81,7 +84,7 @@ def _line_height(background: Image.Image) -> float | None:
 
 
 def _crossing(column: bytes) -> Iterator[float]:
-    """The middle of the one or two thin marks that cross a column, if nothing else does."""
+    """Yields the middle of the one or two thin marks in a column, if it has no other marks."""
     height = len(column)
     runs = groupby(range(height), lambda y: column[y] >= _FAINTEST_LINE)
     marks = [list(rows) for is_marked, rows in runs if is_marked]
@@ -91,7 +94,7 @@ def _crossing(column: bytes) -> Iterator[float]:
 
 
 def _difference(one: Image.Image, other: Image.Image) -> Image.Image:
-    """In whichever colour they differ most."""
+    """Returns each pixel's difference in the colour channel that differs most."""
     return reduce(ImageChops.lighter, ImageChops.difference(one, other).split())
 
 

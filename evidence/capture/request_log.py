@@ -1,4 +1,4 @@
-"""The requests of a run: a bounded list of events, and counts that are never cut."""
+"""The log of a run's requests. The list has a limit, but the counts include every request."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -61,19 +61,19 @@ class RequestLog:
         self._counts[request.outcome] += request.times
         if request.outcome not in ("refused", "cached"):
             self._contacts["/".join(request.url.split("/", 3)[:3]), request.kind] += request.times
-        self._list(replace(request, url=request.url[:MAX_URL]))
+        self._add_to_list(replace(request, url=request.url[:MAX_URL]))
 
     @classmethod
     def merged(cls, parts: Iterable[Traffic]) -> Traffic:
-        ledger = cls()
+        log = cls()
         for part in parts:
-            ledger._counts.update(part.counts)
-            ledger._contacts.update({(c.origin, c.kind): c.times for c in part.contacts})
+            log._counts.update(part.counts)
+            log._contacts.update({(c.origin, c.kind): c.times for c in part.contacts})
             for request in part.requests:
-                ledger._list(request)
-        return ledger.traffic
+                log._add_to_list(request)
+        return log.traffic
 
-    def _list(self, request: LoggedRequest) -> None:
+    def _add_to_list(self, request: LoggedRequest) -> None:
         key = (request.url, request.outcome, request.kind)
         if earlier := self._events.get(key):
             self._events[key] = replace(earlier, times=earlier.times + request.times)
@@ -81,7 +81,7 @@ class RequestLog:
             self._events[key] = request
 
     def _make_room(self, request: LoggedRequest) -> bool:
-        """A refusal or a failure says more than one more asset that loaded."""
+        """Drops a successful request, if that makes room for a refusal or a failure."""
         if request.outcome in _ORDINARY:
             return False
         spare = next((key for key in reversed(self._events) if key[1] in _ORDINARY), None)

@@ -1,4 +1,4 @@
-"""What a robots.txt says to Evident, and to the crawlers that feed AI answers."""
+"""Reads what a robots.txt allows Evident and the crawlers that feed AI answers."""
 
 import re
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ _MOST_QUOTED_LINES = 12
 
 class Robots:
     def __init__(self, text: str = "") -> None:
-        if len(text) > MAX_CHARACTERS:  # at a line's end, as half a rule is another rule
+        if len(text) > MAX_CHARACTERS:  # Cut at a line's end, as half a rule is another rule.
             text = text[:MAX_CHARACTERS].rpartition("\n")[0]
         self._lines = text.splitlines()
         self._rules = Protego.parse(text)
@@ -45,6 +45,7 @@ class Robots:
         return self._rules.crawl_delay(agent) or 0
 
     def crawler_bars(self, urls: Iterable[str]) -> tuple[CrawlerBar, ...]:
+        """Returns the AI crawlers that may not read some of these pages."""
         pages = list(urls)
         return tuple(
             CrawlerBar(crawler, operator, purpose, barred, self._group(crawler) or self._group("*"))
@@ -53,7 +54,7 @@ class Robots:
         )
 
     def _group(self, agent: str) -> str:
-        """The file's own lines, from where it names `agent` to the end of that group's rules."""
+        """Returns the file's lines from where it names `agent` to the end of that group's rules."""
         start = end = None
         for number, line in enumerate(self._lines):
             if not (field := _FIELD.match(line)):

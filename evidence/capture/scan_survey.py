@@ -1,4 +1,4 @@
-"""What a scan learned beside its steps: page sources it scouted, and what it left alone."""
+"""What a scan records besides its steps: the sources that it read, and what it did not visit."""
 
 from typing import Annotated, Literal
 
@@ -17,7 +17,7 @@ class SourceLink(Struct, frozen=True):
 
 
 class Source(Struct, frozen=True, kw_only=True):
-    """A page as a reader that runs no script gets it. Nobody is known to see this text."""
+    """A page as a reader that runs no script gets it. Its text may be hidden from visitors."""
 
     requested_url: str
     url: str
@@ -34,6 +34,8 @@ class Source(Struct, frozen=True, kw_only=True):
 
 
 class CrawlerBar(Struct, frozen=True):
+    """An AI crawler that robots.txt blocks from some pages."""
+
     crawler: Public[str]
     operator: Public[str]
     purpose: Literal["answers", "training"]
@@ -42,6 +44,8 @@ class CrawlerBar(Struct, frozen=True):
 
 
 class Scouted(Struct, frozen=True):
+    """The result of requesting a page's source."""
+
     url: Public[str]
     status: Public[int | None]
     reason: Annotated[str, ClientSees("It was not read.")] = ""
@@ -65,6 +69,8 @@ class MissedPage(Struct, frozen=True):
 
 
 class ControlAccount(Struct, frozen=True):
+    """What happened to a control that the scan saw."""
+
     step: Public[int]
     text: Public[str]
     outcome: Literal["changed", "already_active", "no_change", "skipped", "barred", "unresolved"]
@@ -72,7 +78,7 @@ class ControlAccount(Struct, frozen=True):
 
 
 class Totals(Struct, frozen=True):
-    """How many there were of what a survey lists only the first of."""
+    """The full counts for the lists of a survey, which keep only their first entries."""
 
     unvisited: Public[int]
     handoffs: Public[int]

@@ -11,7 +11,7 @@ from evident.evidence.errors import Fault
 COLLECTOR = 2  # stored with each run, and raised when pages come to be read differently
 Landmark = Literal["main", "navigation", "header", "footer", "aside", "overlay"]
 ElementRole = Literal["text", "heading", "link", "control", "cell", "code", "field", "generated"]
-# These hold a state, on which the rest of the page may depend.
+# These controls have a state, on which the rest of the page may depend.
 CHOICE_KINDS: frozenset[ControlKind] = frozenset(
     {"tab", "radio", "select", "switch", "checkbox", "toggle"}
 )
@@ -32,17 +32,19 @@ class Box(Struct, frozen=True):
         return self.y + self.height
 
     def joined(self, other: "Box") -> "Box":
+        """Returns the smallest box that contains both."""
         x, y = min(self.x, other.x), min(self.y, other.y)
         return Box(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
 
     def within(self, other: "Box") -> "Box | None":
+        """Returns the part of this box that lies inside the other, or None."""
         x, y = max(self.x, other.x), max(self.y, other.y)
         width, height = min(self.right, other.right) - x, min(self.bottom, other.bottom) - y
         return Box(x, y, width, height) if width > 0 and height > 0 else None
 
 
 class Word(Struct, frozen=True, array_like=True, gc=False):
-    """The next so many letters of an element, spaces aside, and where its picture has them."""
+    """A word's box in the picture. `letters` is its length in the element's text, less spaces."""
 
     letters: Public[int]
     x: Public[int]
@@ -97,7 +99,7 @@ class Element(Struct, frozen=True):
 
     @property
     def is_own(self) -> bool:
-        """Of this page, and not of the menus, sidebars and footer that it shares with others."""
+        """Whether it is this page's own content, and not a menu, sidebar or footer."""
         return self.landmark in ("main", "header")
 
 
@@ -105,7 +107,7 @@ class Link(Struct, frozen=True):
     href: Public[str]
     text: Public[str]
     selector: Public[str] = ""
-    visible: bool = True  # hidden links steer a walk and are never cited
+    visible: bool = True  # Hidden links guide a scan, and are never cited.
     landmark: Landmark = "main"
     label: Public[str] = ""  # an accessible name that says more than the text
     element: Public[int | None] = None
@@ -121,7 +123,7 @@ class Control(Struct, frozen=True):
     group: Public[str] = ""
     active: bool | None = None  # None where the page does not say
     landmark: Landmark = "main"
-    # the hidden text it seems to govern; it steers a walk and is never cited
+    # The hidden text that it seems to reveal. This guides a scan, and is never cited.
     hint: Public[str] = ""
 
     @property
@@ -130,11 +132,13 @@ class Control(Struct, frozen=True):
 
 
 def opens_an_answer(control: Control | ControlIdentity) -> bool:
-    """As a question in an FAQ does: it adds a passage, and leaves the rest as it was."""
+    """Returns whether the control only adds a passage to the page, as a question in an FAQ does."""
     return control.kind in ("details", "disclosure") or "?" in control.text
 
 
 class BarredControl(Struct, frozen=True):
+    """A control that Evident never uses, such as one that submits a form."""
+
     text: Public[str]
     reason: Public[str]
 
@@ -163,6 +167,8 @@ class Head(Struct, frozen=True):
 
 
 class Hop(Struct, frozen=True):
+    """One redirect."""
+
     url: Public[str]
     to: Public[str]
     by: Literal["http", "page", "upgrade"]
@@ -196,7 +202,7 @@ class Step(Struct, frozen=True, kw_only=True):
     degraded: Diagnosis[tuple[str, ...]] = ()
     doubt: Diagnosis[str] = ""  # why no check may pass on it, although its text could be read
     script_errors: Diagnosis[tuple[str, ...]] = ()  # uncaught
-    # of the blocks that something else hides, wholly or partly
+    # the text of the blocks that something else hides, wholly or partly
     covered_text: Public[tuple[str, ...]] = ()
     images: tuple[Image, ...] = ()
     elements: tuple[Element, ...] = ()
@@ -218,5 +224,5 @@ class Step(Struct, frozen=True, kw_only=True):
 
     @property
     def is_whole(self) -> bool:
-        """Whether something can be called absent from it."""
+        """Whether the capture is complete, so that something can be called absent from it."""
         return not (self.degraded or self.text_truncated)

@@ -1,4 +1,4 @@
-"""When two URLs are one page, and two origins one site. Parsing follows the browser's rules."""
+"""Parses URLs as a browser does, and decides when two are the same page or the same site."""
 
 import re
 from functools import lru_cache
@@ -42,7 +42,7 @@ class Url(NamedTuple):
 
     @property
     def document(self) -> str:
-        """What a server is asked for."""
+        """The URL without its fragment, which is what a server is asked for."""
         return self.origin + self.path + self.query
 
 
@@ -70,7 +70,7 @@ def parse(text: str, base: str | None = None) -> Url:
 
 
 def web_url(text: str, base: str | None = None) -> Url | None:
-    """The HTTP or HTTPS URL that `text` names, if it does."""
+    """Returns the HTTP or HTTPS URL that `text` names, or None."""
     try:
         url = parse(text, base)
     except ValueError:
@@ -79,17 +79,18 @@ def web_url(text: str, base: str | None = None) -> Url | None:
 
 
 def is_route(fragment: str) -> bool:
+    """Returns whether the fragment is an app's route, and not a place on the page."""
     return bool(_ROUTE.match(fragment)) and fragment not in ("#/", "#!", "#!/")
 
 
 def _route(url: Url) -> str:
-    """A route may have a plain fragment of its own: `#/docs#install`."""
+    """Returns the route without any plain fragment after it, as in `#/docs#install`."""
     return "#" + url.fragment.split("#")[1] if is_route(url.fragment) else ""
 
 
 @lru_cache(maxsize=8192)
 def page_key(href: str) -> str:
-    """Equal for URLs that a visitor would call the same page."""
+    """Returns a key that is equal for URLs that a visitor would call the same page."""
     url = parse(href).without_tracking()
     path = _INDEX_FILE.sub("/", url.path).rstrip("/")
     route = _route(url).rstrip("/")
@@ -97,11 +98,11 @@ def page_key(href: str) -> str:
 
 
 def site_of(url: Url) -> str:
-    """Apex and `www` are one site."""
+    """Returns the host and port without `www.`, because the apex and `www` are one site."""
     return url.host.removeprefix("www.") + (f":{url.port}" if url.port else "")
 
 
 def short_name(href: str) -> str:
-    """A page as a person would name it within its site."""
+    """Returns the path, query and route by which a person would name the page within its site."""
     url = parse(href)
     return unquote(url.path + url.query + _route(url))

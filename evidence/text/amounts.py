@@ -1,4 +1,4 @@
-"""Prices and other amounts in running text."""
+"""Finds prices and other amounts in running text."""
 
 import re
 from decimal import Decimal
@@ -100,6 +100,7 @@ def prices(text: str) -> list[Quantity]:
 
 
 def measures(text: str) -> list[Quantity]:
+    """Returns the durations, sizes, percentages and counts in the text."""
     found = []
     for measure in _MEASURE.finditer(fold(text)):
         kind, size = list(_UNITS.values())[int((measure.lastgroup or "u0")[1:])]
@@ -109,7 +110,10 @@ def measures(text: str) -> list[Quantity]:
 
 
 def number(text: str) -> Decimal:
-    """A mark before exactly three digits groups thousands, and any other starts the decimals."""
+    """Parses a number.
+
+    A mark before exactly three digits groups thousands, and any other mark starts the decimals.
+    """
     digits = text.rstrip("kmbn万")
     multiplier = _MULTIPLIERS.get(text[len(digits) :], 1)
     if not re.match(r"0[.,]", digits):

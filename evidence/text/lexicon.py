@@ -1,4 +1,4 @@
-"""The words that ranking knows about. All are written as `text.fold` leaves them.
+"""The words that ranking knows about. All are written as `normalize.fold` leaves them.
 
 A language that is missing here still ranks, by its own words and how rare they are on the site.
 """
@@ -108,11 +108,11 @@ ANSWER_SHAPES: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
         ),
         re.compile(
             r"(?<![\w.-])\d[\d,]{0,24}(?:\.\d+)?\+?[ -]?[^\W\d]|^\W?\d"
-        ),  # of something; no id
+        ),  # It counts something, and is not an id.
     ),
 )
 
-# Where buyers' answers usually are, whatever they ask.
+# The pages that usually have buyers' answers, whatever the question, each with a weight.
 USUAL_PLACES: tuple[tuple[re.Pattern[str], float], ...] = (
     (re.compile(rf"\b(?:{'|'.join(sorted(PRICE_WORDS))}|plans)"), 1.0),
     (re.compile(r"faq|frequently|questions|\bfragen|preguntas|よくある|常见问题|자주"), 1.0),
@@ -148,7 +148,7 @@ BILLING_CHOICE = re.compile(r"\b(?:annual|yearly|monthly|jahrlich|monatlich|annu
 
 
 def subject_of(text: str) -> set[str]:
-    """The beginnings of the words that say what a text is about."""
+    """Returns the first five letters of each word that says what the text is about."""
     return {
         shorten_to_stem(word) for word in words(text) if len(word) > 2 and word not in STOP_WORDS
     }

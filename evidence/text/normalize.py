@@ -1,4 +1,4 @@
-"""Comparing text the way a reader does."""
+"""Normalizes, compares and shortens text."""
 
 import codecs
 import re
@@ -27,14 +27,14 @@ _SENTENCE_END = re.compile(r"(?<=[.!?؟])\s+(?=[^a-z\d])|(?<=[。！？])")
 
 
 def as_read(text: str) -> str:
-    """Text with the differences removed that a reader cannot see or would not type."""
+    """Removes the differences that a reader cannot see or would not type."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_LOOKALIKES))
     return " ".join(text.split())
 
 
 def fold(text: str) -> str:
-    """Text for searching: also without case, accents and regional spellings of letters."""
+    """Prepares text for searching: like `as_read`, and without case, accents or letter variants."""
     text = as_read(text).casefold()
     if text.isascii():
         return text
@@ -43,21 +43,22 @@ def fold(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
-    """Folded and without spaces, which markup and layout put in different places."""
+    """Folds the text and removes spaces, which markup and layout put in different places."""
     return fold(text).replace(" ", "")
 
 
 def words(text: str) -> list[str]:
+    """Returns the folded words of the text."""
     return _WORD.findall(fold(text))
 
 
 def sentences(text: str) -> list[str]:
-    """Each is an exact piece of `text`."""
+    """Splits the text into sentences, each of which is an exact piece of it."""
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
 
 
 def find(wanted: str, text: str) -> int:
-    """Like `str.find`, but never within a number: "$24" is not in "$240" or "$24.99"."""
+    """Works like `str.find`, but never within a number: "$24" is not in "$240" or "$24.99"."""
     return next(find_all(wanted, text), -1)
 
 
@@ -69,7 +70,7 @@ def find_all(wanted: str, text: str) -> Iterator[int]:
 
 
 def has_phrase(phrase: str, text: str) -> bool:
-    """In any case, and as whole words where the script has them."""
+    """Looks for the phrase in any case, and as whole words where the script has them."""
     wanted = fold(phrase)
     before = r"(?<![a-z0-9])" if re.match("[a-z0-9]", wanted) else ""
     after = r"(?![a-z0-9])" if re.search("[a-z0-9]$", wanted) else ""
@@ -77,7 +78,7 @@ def has_phrase(phrase: str, text: str) -> bool:
 
 
 def bind(quote: str, text: str) -> str | None:
-    """The page's own spelling of a quote that was typed as a reader sees it."""
+    """Returns the page's own spelling of a quote that was typed as a reader sees it, or None."""
     wanted = as_read(quote)
     if not wanted or find(wanted, as_read(text)) < 0:
         return None
@@ -91,7 +92,7 @@ def bind(quote: str, text: str) -> str | None:
 
 
 def _letter_spans(text: str) -> list[tuple[str, int, int]]:
-    """Each letter as read, with the stretch of `text` that it came from."""
+    """Returns each normalized letter with the start and end of its source in `text`."""
     spans: list[tuple[str, int, int]] = []
     start = 0
     for end in range(1, len(text) + 1):
@@ -112,12 +113,12 @@ def clip(text: str, length: int) -> str:
 
 
 def tidy(text: str, length: int) -> str:
-    """Someone else's prose, on one line and no longer than we show."""
+    """Puts the text on one line, and clips it to `length`."""
     return clip(" ".join(text.split()), length)
 
 
 def printable(text: str) -> str:
-    """Without what could move a cursor, retitle a window, reorder a line or break an XML file."""
+    """Removes what could move a cursor, retitle a window, reorder a line or break an XML file."""
     return _UNPRINTABLE.sub("", text)
 
 
@@ -126,16 +127,17 @@ def one_line(text: str) -> str:
 
 
 def opening(text: str, length: int) -> str:
-    """The start of `text`, cut at a word, and still an exact quote."""
+    """Returns the start of `text`, cut at a word so that it is still an exact quote."""
     return text if len(text) <= length else text[:length].rsplit(" ", 1)[0]
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """Returns the number with its noun, as in "1 page" or "2 pages"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def as_saved(content: bytes) -> str:
-    """A file's text, whichever editor or shell wrote it."""
+    """Decodes a user's file, whichever editor or shell wrote it."""
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = content.decode("utf-16" if is_utf16 else "utf-8-sig")

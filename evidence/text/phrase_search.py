@@ -1,4 +1,4 @@
-"""Finding a phrase in a page's text, as whole words and whole amounts."""
+"""Finds a phrase in a page's text, as whole words and whole amounts."""
 
 import re
 from bisect import bisect_right
@@ -11,8 +11,8 @@ _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[a-z]+|\S")
 _NUMBER_ENDS = r"(?![.,]?\d| \d{3}\b|(?:k|m|bn)\b)"
 _SIGNS = "$€£¥₹₩₽₺₪฿₫₱₦"
 _STARTS_WITH_MONEY = re.compile(rf"[{_SIGNS}] ?\d+(?:[.,]\d+)*|\d[\d., ]*[{_SIGNS}]")
-# What stands just before an amount and makes it another: a minus sign, or a country's letters.
-# A dash that follows a word or a number joins a range or a label, and is no minus.
+# A minus sign or a country's letters just before an amount make it a different amount.
+# A dash that follows a word or a number joins a range or a label, and is not a minus sign.
 _MINUS = re.compile(r"(?<![\w%)])-\Z")
 _COUNTRY = re.compile(
     r"(?<![a-z])(?:[a-z]{1,2}|[a-z]{2}d|mxn?|ars|clp|cop|(?:cad?|aud?|nzd?|hkd?|sgd|mxn) )\Z"
@@ -21,7 +21,7 @@ _OTHER_DOLLAR = re.compile(r" ?(?:cad|aud|nzd|hkd|sgd|mxn)\b", re.IGNORECASE)
 
 
 def phrase_pattern(phrase: str) -> re.Pattern[str]:
-    """Matches folded text: whole words and whole numbers, with any spacing between them."""
+    """Returns a pattern for folded text that matches whole words and numbers, however spaced."""
     text = fold(phrase)
     before = after = ""
     if text[:1].isdigit():
@@ -37,7 +37,7 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
 
 
 def find_phrase(phrase: str, texts: Sequence[str], *, same_amount: bool = False) -> Iterator[range]:
-    """For each place where the phrase stands, the texts that it runs over.
+    """Yields, for each occurrence of the phrase, the indexes of the texts that it spans.
 
     With `same_amount`, "$24" is not found in "CA$24", "$24 CAD" or "-$24".
     """
@@ -49,12 +49,12 @@ def find_phrase(phrase: str, texts: Sequence[str], *, same_amount: bool = False)
 
 
 def with_tight_minus(text: str) -> str:
-    """A true minus sign belongs to what follows it, but reads as a dash once it is folded."""
+    """Removes the space after a true minus sign, which would look like a dash once folded."""
     return re.sub(r"\u2212\s+", "\u2212", text) if "\u2212" in text else text
 
 
 def is_another_amount(text: str, start: int, end: int) -> bool:
-    """Whether an amount of money begins at `start`, and what stands by it makes it another.
+    """Returns whether the text around an amount of money at `start` makes it a different amount.
 
     `end` is where the phrase that was looked for ends.
     """

@@ -1,1 +1,1 @@
-"""Deciding, once for every tool, whether what was captured is the page that was asked for."""
+"""Decides, for every tool, whether what was captured is the page that was asked for."""

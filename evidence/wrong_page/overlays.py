@@ -1,4 +1,4 @@
-"""Telling an overlay that a visitor can close from one that keeps them from the page."""
+"""Tells an overlay that a visitor can close from one that blocks the page."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from evident.evidence.wrong_page.substitute_pages import is_challenge
 
 
 def blocking_overlay(url: str, overlays: Sequence[Overlay]) -> Fault | None:
-    """The fault of a page whose overlays a visitor cannot simply close to read on."""
+    """Returns a fault if a visitor cannot simply close the overlays and read on."""
     others = [overlay for overlay in overlays if not overlay.is_consent]
     if not any(overlay.fills for overlay in others):
         return None
@@ -41,13 +41,13 @@ def blocking_overlay(url: str, overlays: Sequence[Overlay]) -> Fault | None:
 
 
 def closable(overlays: Sequence[Overlay]) -> list[int]:
-    """The places of the overlays that may be hidden. The others stay, and cover what they cover.
+    """Returns the indexes of the overlays that may be hidden.
 
-    Those are an error, and a dialog whose every control leads away from the page.
+    An error stays on the page, and so does a dialog whose every control leads away from the page.
     """
     return [
-        place
-        for place, overlay in enumerate(overlays)
+        index
+        for index, overlay in enumerate(overlays)
         if not _error_in(overlay)
         if overlay.is_consent or not overlay.controls or _has_way_through(overlay)
     ]

@@ -15,7 +15,7 @@ def _last_segment(words: str) -> re.Pattern[str]:
     return re.compile(rf"/(?:(?:{words})[-_]?){{1,5}}(?:\.[a-z]+)?/?$")
 
 
-# These give a bot challenge away wherever they stand on a short page.
+# These identify a bot challenge anywhere on a short page.
 CHALLENGE = _any_of(
     r"checking (?:your browser|if the site connection|the site connection)",
     r"enable javascript and cookies to continue|unusual traffic from|pardon our interruption",
@@ -94,7 +94,7 @@ ERROR_ADDRESS = _last_segment(r"(?:page[-_]?)?5\d\d|internal|server|errors?|main
 APOLOGY = _any_of(r"^(?:o+ps|who+ps|uh[- ]?oh|oh no|sorry|hmm+|hoppla|o?ups)\b")
 UNFILLED = re.compile(r"\{\{[^{}]{1,80}\}\}")
 
-# A whole line that says only that something is on its way.
+# A whole line that says only that something is loading.
 LOADING = _any_of(
     r"^(?:loading|fetching)(?:,? [\w']+){0,4} ?(?:\.{2,}|\d+ ?%)$|^loading(?: \w+)?\.?$",
     r"^(?:loading\W+)?(?:please wait|one moment(?:,? please)?|just a sec(?:ond)?)\W*$",
@@ -103,7 +103,7 @@ LOADING = _any_of(
     r"|caricamento(?: in corso)?|carregando|загрузка|読み込み中|加载中|로딩 ?중)[. ]*$",
 )
 
-# A page that says this and has a password field stands before the content, at any address.
+# A page that says this and has a password field is a sign-in wall, whatever its address.
 PASSWORD_WALL = _any_of(
     r"password[- ]protected|protected (?:page|site|content)|^protected:|store password",
     r"opening soon|coming soon",

@@ -13,12 +13,12 @@ ERROR_PAGE = "error_page"
 STILL_LOADING = "still_loading"
 COVERED = "page_covered"
 BLANK = "blank_page"
-# A page in one of these states may come right if it is given more time.
+# A page in one of these states may recover if it is given more time.
 UNREADY = (STILL_LOADING, COVERED, BLANK)
 
 
 class Signs(Struct, frozen=True):
-    """What a rendered page shows beside its text."""
+    """What a rendered page shows besides its text."""
 
     password_field: bool = False
     other_fields: int = 0
@@ -33,7 +33,7 @@ class Overlay(Struct, frozen=True):
 
     lines: tuple[str, ...] = ()
     controls: tuple[str, ...] = ()  # by their labels; an icon has an empty one
-    fills: bool = False  # the screen, or it is a modal dialog
+    fills: bool = False  # It fills the screen, or is a modal dialog.
     conceals: bool = False  # what lies under it cannot be read
     is_consent: bool = False
     is_loader: bool = False
@@ -41,7 +41,7 @@ class Overlay(Struct, frozen=True):
 
 
 class Load(NamedTuple):
-    """How the loading of a page went. Each entry is a phrase that names a request or an error."""
+    """What went wrong as a page loaded. Each entry is a phrase that names a request or an error."""
 
     script_errors: Sequence[str] = ()
     failed_data: Sequence[str] = ()
@@ -70,8 +70,8 @@ class RenderedPage(NamedTuple):
 
 
 class PageVerdict(NamedTuple):
-    fault: Fault | None = None  # it is not the page
-    doubt: str = ""  # it may be, and its text can be read, but no check may pass on it
+    fault: Fault | None = None  # Set if it is not the page that was asked for.
+    doubt: str = ""  # Set if its text can be read, but no check may pass on it.
     gaps: tuple[str, ...] = ()  # reasons why content may be missing from it
 
 

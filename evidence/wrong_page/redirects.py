@@ -1,4 +1,4 @@
-"""Telling a redirect that ends on the same page from one that ends on another."""
+"""Tells a redirect that ends on the same page from one that ends on another."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from evident.evidence.text.normalize import clip
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_](?:[a-z]{2,4}|\d{3})){0,2}")
 _EXTENSION = re.compile(r"(?:\.(?:html?|php|aspx?))?(?:;jsessionid=.*)?$")
 _FIRST_PAGE = re.compile(r"home|start|welcome|default|main|overview|intro(?:duction)?|latest")
-_STAND_IN = re.compile(
+_SUBSTITUTE_PATH = re.compile(
     r"maintenance|coming[-_]?soon|construction|error|unavailable|blocked|denied|suspended|expired"
     r"|unsupported|offline|challenge|captcha|consent|/age(?:[-_]|gate|check|$)|verif|waiting|queue"
 )
@@ -19,10 +19,10 @@ _PERMANENT = (301, 308)
 
 
 def is_same_page(asked: str, reached: str) -> bool:
-    """Whether two addresses differ only as a server commonly corrects them.
+    """Returns whether two addresses differ only as a server commonly corrects them.
 
-    That is by a slash, `www`, the scheme, case, an extension, a locale, added parameters, a name
-    after a number (`/p/7-kettle`), or a first page's usual name (`/home`, `/docs/intro`).
+    They may differ by a slash, `www`, the scheme, case, an extension, a locale, added parameters, a
+    name after a number (`/p/7-kettle`), or a first page's usual name (`/home`, `/docs/intro`).
     """
     beneath = _added_segments(asked, reached)
     return beneath is not None and all(
@@ -31,7 +31,7 @@ def is_same_page(asked: str, reached: str) -> bool:
 
 
 def redirected_elsewhere(step: Step, *, allow_moved: bool = False) -> str:
-    """Why this is not the page that the step opened, or "" if it is.
+    """Returns why this is not the page that the step opened, or "" if it is.
 
     With `allow_moved`, it may have redirected to a page beneath it, or permanently to any page
     but the home page.
@@ -43,7 +43,7 @@ def redirected_elsewhere(step: Step, *, allow_moved: bool = False) -> str:
     hops = [hop for hop in step.redirects if hop.by != "upgrade"]
     is_permanent = hops and all(hop.status in _PERMANENT for hop in hops)
     has_moved = _added_segments(asked, reached) or (is_permanent and not is_home)
-    if allow_moved and has_moved and not _STAND_IN.search(page_path(reached).lower()):
+    if allow_moved and has_moved and not _SUBSTITUTE_PATH.search(page_path(reached).lower()):
         return ""
     target = "the home page" if is_home else clip(short_name(reached), 200)
     return (
@@ -53,14 +53,17 @@ def redirected_elsewhere(step: Step, *, allow_moved: bool = False) -> str:
 
 
 def page_path(href: str) -> str:
-    """An address's path, followed by its `#/` route if it has one."""
+    """Returns an address's path, followed by its `#/` route if it has one."""
     url = parse(href)
     route = url.fragment.lstrip("#!/").partition("?")[0] if is_route(url.fragment) else ""
     return unquote(f"{url.path.rstrip('/')}/{route}" if route else url.path)
 
 
 def _added_segments(asked: str, reached: str) -> tuple[str, ...] | None:
-    """What the second path adds to the first, a locale aside. None if it does not begin with it."""
+    """Returns what the second path adds to the first, ignoring a locale.
+
+    Returns None if the second path does not begin with the first.
+    """
     start, end = parse(asked).without_tracking(), parse(reached)
     was, now = _segments(start), _segments(end)
     if was and now and was[-1].isdigit() and now[-1].startswith(f"{was[-1]}-"):

@@ -1,4 +1,4 @@
-"""Recognising a page that a server, or an app's router, shows in place of another."""
+"""Recognises a page that a server, or an app's router, shows in place of another."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ from evident.evidence.wrong_page.records import (
 from evident.evidence.wrong_page.redirects import is_same_page, page_path
 
 _TURNED_AWAY = (401, 403, 407, 429, 451)
-# In characters. An article about errors or bot challenges uses the same words, but at length.
+# These lengths are in characters. An article about errors or bot challenges uses the same words,
+# but is longer.
 LITTLE_TEXT = 250
 _SHORT_WITH_NO_SUBJECT = 400
 _SHORT_TEXT = 600
@@ -36,7 +37,7 @@ class PageText(NamedTuple):
 
 
 def source_fault(source: Source) -> Fault | None:
-    """What can be told without a browser. An app's source is empty, and that is no fault."""
+    """Judges a page without a browser. An app's source is empty, and that is not a fault."""
     linked = {link.text for link in source.links}
     lines = [line for line in source.blocks or source.text.splitlines() if line not in linked]
     headings = [source.blocks[at] for at in source.headings[:1] if at < len(source.blocks)]
@@ -45,6 +46,7 @@ def source_fault(source: Source) -> Fault | None:
 
 
 def substitute_fault(page: PageText, signs: Signs) -> Fault | None:
+    """Returns a fault if this is a challenge, sign-in, “not found” or error page."""
     if is_challenge(page.title, page.lines, signs):
         return challenge_fault(page.url, "a bot challenge")
     if page.status in _TURNED_AWAY:
@@ -102,7 +104,7 @@ def _is_sign_in(page: PageText, signs: Signs, asked: str, reached: str) -> bool:
     if not is_elsewhere and (is_named or (reached == "/" and signs.other_fields)):
         return False
     if signs.password_field:
-        # A field and its label alone are a component on show, and no wall.
+        # A field and its label alone are a demo of a component, not a sign-in wall.
         is_bare = len(page.lines) > 1 and is_short(page.lines, LITTLE_TEXT)
         is_bare &= not signs.other_fields
         return is_bare or bool(phrases.SIGN_IN.search(heading))
@@ -112,7 +114,7 @@ def _is_sign_in(page: PageText, signs: Signs, asked: str, reached: str) -> bool:
 
 
 def _notice(pattern: re.Pattern[str], page: PageText) -> str:
-    """The title, heading or opening line that `pattern` matches, on a page with little else."""
+    """Returns the title, heading or first line that `pattern` matches, if the page is short."""
     if not is_short(page.lines, _SHORT_UNDER_A_HEADING):
         return ""
 

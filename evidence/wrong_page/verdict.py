@@ -1,4 +1,4 @@
-"""Judging a rendered page: is it a substitute, covered, still loading, blank or cut short?"""
+"""Judges whether a rendered page is a substitute, covered, still loading, blank or cut short."""
 
 from evident.evidence.errors import Fault, SiteFault
 from evident.evidence.text.normalize import fold, words
@@ -23,7 +23,7 @@ _MOST_WORDS_IN_A_SIDEBAR = 30
 
 
 def judge_page(rendered: RenderedPage, load: Load, blocker: Fault | None = None) -> PageVerdict:
-    """`blocker` is what `blocking_overlay` found."""
+    """Returns the page's fault, doubt and gaps. `blocker` is what `blocking_overlay` found."""
     page, signs = _own_text(rendered), rendered.signs
     fault = substitute_fault(page, signs)
     if fault and fault.code != ERROR_PAGE:
@@ -65,7 +65,7 @@ def _own_text(page: RenderedPage) -> PageText:
 
 
 def _is_stuck(page: PageText, load: Load) -> bool:
-    """Whether a page that says it is loading has nothing else to show, or never will have."""
+    """Returns whether a page that says it is loading has nothing else to show, or never will."""
     rest = (line for line in page.lines if line not in page.headings)
     said = " ".join(line for line in rest if not phrases.LOADING.search(fold(line)))
     return load.has_failed or len(words(said)) < 3
@@ -76,11 +76,13 @@ def _is_blank(rendered: RenderedPage, page: PageText, load: Load) -> bool:
     if rendered.signs.graphics or "main" in landmarks:
         return False
     aside = (e.text for e in rendered.elements if e.landmark == "aside" and e.role != "link")
-    if len(words(" ".join(aside))) > _MOST_WORDS_IN_A_SIDEBAR:  # it is the content, misnamed
+    if (
+        len(words(" ".join(aside))) > _MOST_WORDS_IN_A_SIDEBAR
+    ):  # The content is marked up as a sidebar.
         return False
     if len(words(" ".join(page.lines))) > _MOST_WORDS_IN_A_MASTHEAD:
         return False
-    # A page may be nothing but a menu. An app's menu stands beside a place for its content.
+    # A page may be nothing but a menu. An app's shell also has a region for its content.
     is_a_shell = rendered.signs.main_region or landmarks & {"aside", "footer"} or load.has_failed
     return bool(is_a_shell) or not landmarks
 

@@ -1,4 +1,4 @@
-"""Serve the jailed Chromium through a Playwright server on loopback, and print its address."""
+"""Serves the jailed Chromium through a Playwright server on loopback, and prints its address."""
 
 import json
 import os
