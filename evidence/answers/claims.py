@@ -21,7 +21,7 @@ _MOST_PASSAGES = 4
 _LONGEST_PASSAGE = 1200
 
 
-def classed(
+def bind_claims(
     piece: str,
     text: str,
     proposed: Sequence[ProposedSpan | SuppliedSpan],
@@ -49,7 +49,7 @@ def classed(
     return tuple(_fill_gaps(text, sorted(spans, key=lambda span: span.start)))
 
 
-def rejudged(
+def bind_new_verdicts(
     piece: str,
     spans: Sequence[Span],
     proposed: Sequence[ProposedVerdict],

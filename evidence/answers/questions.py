@@ -8,7 +8,7 @@ import re
 from typing import get_args
 
 from evident.evidence.answers.records import BRANDED_ROLES, AiQuestion, QuestionRole, QuestionSet
-from evident.evidence.answers.reply_schemas import Wording
+from evident.evidence.answers.reply_schemas import QuestionsReply
 from evident.evidence.answers.site_identity import (
     ADDRESS,
     FIGURE,
@@ -30,8 +30,8 @@ _COPIED_LETTERS = 16  # Used instead of _COPIED_WORDS for scripts without spaces
 _UNSPACED = re.compile(f"[{UNSPACED_TEXT}]{{{_COPIED_LETTERS},}}")
 
 
-def brief(
-    entry: Step, host: str, objective: str | None, worded: Wording | None = None
+def build_questions(
+    entry: Step, host: str, objective: str | None, worded: QuestionsReply | None = None
 ) -> QuestionSet:
     """Builds the questions, in a model's wording where that passes the checks, or else ours."""
     page = "\n".join([entry.title, entry.head.description, entry.text])

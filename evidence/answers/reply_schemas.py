@@ -15,7 +15,7 @@ from evident.evidence.answers.records import (
 from evident.evidence.findings.proposal import Quoted
 
 
-class Wording(Struct, frozen=True):
+class QuestionsReply(Struct, frozen=True):
     name: str = ""
     category: str = ""
     branded_overview: str = ""

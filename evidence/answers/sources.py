@@ -79,7 +79,7 @@ def batch_answers(
     return made
 
 
-def excerpts(claims: Sequence[str], sources: AnswerSources, room: int) -> list[Excerpt]:
+def build_excerpts(claims: Sequence[str], sources: AnswerSources, room: int) -> list[Excerpt]:
     """Cuts the sources to the passages that matter to the claims, in `room` tokens in all.
 
     Short sources go first, and leave the room that they do not need to the long ones.

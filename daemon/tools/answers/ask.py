@@ -9,7 +9,7 @@ from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import PromptSpec
 from evident.daemon.settings.schema import Settings
 from evident.evidence.answers.mentions import names_business
-from evident.evidence.answers.questions import brief
+from evident.evidence.answers.questions import build_questions
 from evident.evidence.answers.records import (
     LONGEST_ANSWER,
     MOST_NAMED_SOURCES,
@@ -17,7 +17,7 @@ from evident.evidence.answers.records import (
     QuestionSet,
     Recommendation,
 )
-from evident.evidence.answers.reply_schemas import AnswerReply, Wording
+from evident.evidence.answers.reply_schemas import AnswerReply, QuestionsReply
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Problem
 from evident.evidence.llm.calls import ModelCall
@@ -25,7 +25,7 @@ from evident.evidence.llm.page_text import Shown, dossier
 from evident.evidence.llm.parse_reply import salvage
 from evident.evidence.text.normalize import tidy
 
-QUESTIONS = PromptSpec("questions", Wording, max_tokens=1500, seconds=60)
+QUESTIONS = PromptSpec("questions", QuestionsReply, max_tokens=1500, seconds=60)
 ANSWER = PromptSpec("answer", AnswerReply, max_tokens=2000, seconds=60)
 _ENTRY_TOKENS = 1500
 _MOST_RECOMMENDED = 12
@@ -47,8 +47,8 @@ async def ask_for_questions(
     given = _QuestionsInput(
         objective or "", audience or "", host, dossier([entry], [0], [], room).steps
     )
-    wording = await session.ask_for(QUESTIONS, "questions", given, Wording, [])
-    return brief(entry, host, objective, wording)
+    wording = await session.ask_for(QUESTIONS, "questions", given, QuestionsReply, [])
+    return build_questions(entry, host, objective, wording)
 
 
 def plan_answers(questions: QuestionSet, session: ModelSession, settings: Settings) -> list[Answer]:

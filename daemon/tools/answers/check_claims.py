@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import PromptSpec
-from evident.evidence.answers.claims import AnswerSources, classed, rejudged
+from evident.evidence.answers.claims import AnswerSources, bind_claims, bind_new_verdicts
 from evident.evidence.answers.records import Answer, FollowUp, Span
 from evident.evidence.answers.reply_schemas import ClaimsReply, RecheckReply
 from evident.evidence.answers.sources import (
     Excerpt,
     ListedLink,
     bind_follow_ups,
-    excerpts,
+    build_excerpts,
     list_links,
 )
 from evident.evidence.llm.calls import tokens_of
@@ -62,10 +62,10 @@ async def check_answer(
     claims = [sentence for line in answer.text.splitlines() for sentence in sentences(line)]
     offered, given.links = await anyio.to_thread.run_sync(list_links, claims, sources, room // 4)
     room -= tokens_of(given.links)
-    given.sources = await anyio.to_thread.run_sync(excerpts, claims, sources, room)
+    given.sources = await anyio.to_thread.run_sync(build_excerpts, claims, sources, room)
     reply = await session.ask_for(CLAIMS, f"claims-{number}", given, ClaimsReply, drops)
     spans = await anyio.to_thread.run_sync(
-        classed, f"answer {number}", answer.text, reply.spans, sources, drops
+        bind_claims, f"answer {number}", answer.text, reply.spans, sources, drops
     )
     answer = replace(answer, spans=spans)
     return answer, list(bind_follow_ups(number, answer, reply.follow, offered))
@@ -90,7 +90,7 @@ async def recheck_answers(
     room = min(_EVIDENCE_TOKENS * len(batch), session.prompter.room(RECHECK) - tokens_of(given))
     claims = list(dict.fromkeys(claim.text for answer in given.answers for claim in answer.claims))
     sources = {number: source for a in batch.values() for number, source in sources_of(a).items()}
-    given.sources = await anyio.to_thread.run_sync(excerpts, claims, sources, room)
+    given.sources = await anyio.to_thread.run_sync(build_excerpts, claims, sources, room)
     reply = await session.ask_for(RECHECK, f"recheck-{min(batch)}", given, RecheckReply, drops)
     drops += [
         Drop("a verdict", "It names no answer.") for v in reply.verdicts if v.answer not in batch
@@ -98,7 +98,9 @@ async def recheck_answers(
 
     def bind(number: int, answer: Answer) -> tuple[Span, ...]:
         verdicts = [verdict for verdict in reply.verdicts if verdict.answer == number]
-        return rejudged(f"answer {number}", answer.spans, verdicts, sources_of(answer), drops)
+        return bind_new_verdicts(
+            f"answer {number}", answer.spans, verdicts, sources_of(answer), drops
+        )
 
     return await anyio.to_thread.run_sync(lambda: {n: bind(n, a) for n, a in batch.items()})
 

@@ -11,7 +11,7 @@ from evident.evidence.answers.agent_schemas import (
     SuppliedAnswer,
     SuppliedContext,
 )
-from evident.evidence.answers.claims import classed
+from evident.evidence.answers.claims import bind_claims
 from evident.evidence.answers.compare import bind_comparisons, bind_contrasts
 from evident.evidence.answers.mentions import is_own_business
 from evident.evidence.answers.records import (
@@ -105,7 +105,7 @@ def _bind_answer(
     sources = reader.own(answer)
     return replace(
         answer,
-        spans=classed(piece, answer.text, given.spans, sources, drops, reader.number_of),
+        spans=bind_claims(piece, answer.text, given.spans, sources, drops, reader.number_of),
         comparisons=bind_comparisons(piece, answer, given.comparisons, steps, drops),
     )
 

@@ -17,9 +17,9 @@ from evident.daemon.settings.schema import Settings
 from evident.daemon.tools.answers import ask, check_claims
 from evident.daemon.tools.answers.compare import compare_with_competitors, compare_with_site
 from evident.daemon.tools.answers.read_sources import SourceReader
-from evident.evidence.answers.claims import classed
+from evident.evidence.answers.claims import bind_claims
 from evident.evidence.answers.mentions import choose_competitors, rank_competitors
-from evident.evidence.answers.questions import brief
+from evident.evidence.answers.questions import build_questions
 from evident.evidence.answers.records import (
     AiAnswers,
     Answer,
@@ -49,7 +49,7 @@ def _public_host(entry: Step) -> str:
 async def freeze_questions(active_run: ActiveRun, earlier: QuestionSet | None) -> None:
     """Stores the questions of a scan that has no model, for the calling agent to ask."""
     entry = active_run.steps[0]
-    questions = earlier or brief(entry, _public_host(entry), active_run.plan.objective)
+    questions = earlier or build_questions(entry, _public_host(entry), active_run.plan.objective)
     await active_run.put(AiAnswers(brief=questions), stage="questions")
 
 
@@ -112,7 +112,7 @@ class AnswerPipeline:
             return await ask.ask_for_questions(
                 self._session, entry, host, plan.objective, plan.audience
             )
-        return brief(entry, host, plan.objective)
+        return build_questions(entry, host, plan.objective)
 
     async def _collect_answers(self, questions: QuestionSet) -> None:
         await self._save("questions")
@@ -223,7 +223,9 @@ class AnswerPipeline:
 
     async def _finish(self, is_finished: bool) -> None:
         self._answers = [
-            answer if answer.spans else replace(answer, spans=classed("", answer.text, (), {}, []))
+            answer
+            if answer.spans
+            else replace(answer, spans=bind_claims("", answer.text, (), {}, []))
             for answer in self._answers
         ]
         await self._save("end", " ".join(self._describe_gaps(is_finished)))

@@ -43,7 +43,7 @@ def scanning(serve):
     return {"url": serve(SHOP).url(), "context": False}
 
 
-def test_a_call_sees_out_its_model_call_and_the_next_call_takes_over(evident, scanning):
+def test_a_call_finishes_its_model_call_and_the_next_call_takes_over(evident, scanning):
     result, purposes = lend(evident, "evident_scan", scanning, before=leave)
     calls = [purposes]
     while result["state"] == "running":
@@ -55,7 +55,7 @@ def test_a_call_sees_out_its_model_call_and_the_next_call_takes_over(evident, sc
     assert (result["state"], result["headline"]) == ("complete", "Say how long the trial is")
 
 
-def test_between_calls_the_clock_stops_and_in_time_the_browser_is_given_up(fresh, scanning):
+def test_between_calls_the_clock_stops_and_an_idle_browser_is_released(fresh, scanning):
     fresh.start(patch={"evident.daemon.tools.scan.model_strategy.IDLE_BROWSER_SECONDS": 0.2})
     result, purposes = lend(fresh, "evident_scan", scanning, wait=0)
     assert (result["state"], purposes) == ("running", [])

@@ -27,7 +27,7 @@ SITE = page(
     "<p>Lorem ipsum dolor sit amet, consectetur adipiscing elit.</p>",
     "Acme pricing",
 )
-ROSTER = """
+VERIFIERS = """
 - name: Pricing desk
   brief: Our margin on schools is thin, so guard it.
 - name: Counsel
@@ -60,8 +60,8 @@ def daemon(tmp_path_factory):
 
 @pytest.fixture
 def scan(daemon, serve):
-    def run(opinion=block_the_conflict, roster="", priorities="", arguments=(), **settings):
-        (daemon.home / "VERIFIER.yml").write_text(roster)
+    def run(opinion=block_the_conflict, verifiers="", priorities="", arguments=(), **settings):
+        (daemon.home / "VERIFIER.yml").write_text(verifiers)
         (daemon.home / "VERIFIER.md").write_text(priorities)
         run.site, run.model = serve(SITE), serve(consultant(review=review, opinion=opinion))
         run.settings = led_by(run.model, **{"second_opinion": True, "scout_pages": 0, **settings})
@@ -76,17 +76,17 @@ def exported(daemon, result, format, **options):
     return base64.b64decode(export["content"]).decode("utf-8-sig")
 
 
-def stands(result):
+def statuses(result):
     return [finding["second_opinion"] for finding in result["findings"]]
 
 
-def test_a_blocked_finding_leaves_the_lead_and_stays_in_sight(daemon, scan, viewer):
-    result = scan(roster=ROSTER, priorities="Refund terms matter most.")
+def test_a_blocked_finding_leaves_the_top_actions_but_is_still_shown(daemon, scan, viewer):
+    result = scan(verifiers=VERIFIERS, priorities="Refund terms matter most.")
 
     assert result["state"] == "complete", result["detail"]
     conflict, *others = result["findings"]
     assert {f["author"] for f in others} == {"model", "rule"}
-    assert stands(result) == ["blocked", *["no_objection"] * len(others)]
+    assert statuses(result) == ["blocked", *["no_objection"] * len(others)]
     assert [o["verifier"] for o in conflict["objections"]] == ["Pricing desk", "Counsel"]
     assert result["second_opinion"]["blocked"] == [0]
     record = daemon.record(result)
@@ -131,7 +131,7 @@ def test_calls_overlap(scan):
         company.wait()
         return {"objection": "none"}
 
-    assert set(stands(scan(wait_for_another, ROSTER, model_concurrency=2))) == {"no_objection"}
+    assert set(statuses(scan(wait_for_another, VERIFIERS, model_concurrency=2))) == {"no_objection"}
 
 
 @pytest.mark.parametrize(
@@ -139,23 +139,23 @@ def test_calls_overlap(scan):
 )
 def test_a_failed_opinion_blocks_nothing_and_approves_nothing(scan, reply, cause):
     result = scan(reply, model_concurrency=1)
-    assert (result["state"], set(stands(result))) == ("complete", {"unread"})
+    assert (result["state"], set(statuses(result))) == ("complete", {"unread"})
     assert cause in " ".join(result["suggestions"])
     report = Path(result["report_path"]).read_text()
     assert ("Second opinion: not read" in report, "no objection" in report) == (True, False)
 
 
-def test_it_is_off_unless_asked_for_and_a_bad_roster_spends_nothing(daemon, scan):
-    result = scan(roster="- name: [", second_opinion=False)
+def test_it_is_off_by_default_and_a_bad_verifier_file_spends_nothing(daemon, scan):
+    result = scan(verifiers="- name: [", second_opinion=False)
     assert (result["state"], asked(scan.model, "opinion")) == ("complete", [])
     assert "second_opinion" not in {*result, *result["findings"][0]}
     assert daemon.record(result)["plan"]["limits"]["model_calls"] == 400
 
-    assert scan(roster="- name: [")["code"] == "bad_roster"
+    assert scan(verifiers="- name: [")["code"] == "bad_roster"
     assert scan.model.seen == scan.site.seen == []
 
 
-def test_a_hosts_findings_are_read_once_within_what_the_run_has_left(daemon, scan):
+def test_an_agents_findings_are_read_once_with_the_tokens_that_the_run_has_left(daemon, scan):
     def report(result, **settings):
         cited = {"step": 0, "quote": "30-day free trial"}
         review = {"summary": "My own view", "findings": [finding(cited)]}
@@ -163,14 +163,14 @@ def test_a_hosts_findings_are_read_once_within_what_the_run_has_left(daemon, sca
         return daemon.call("evident_report", arguments, scan.settings | settings, operator=False)
 
     result = scan(arguments={"no_model": True})
-    assert set(stands(result)) == {"unread"}
+    assert set(statuses(result)) == {"unread"}
     assert "this run had none" in " ".join(result["suggestions"])
-    assert (stands(report(result))[-1], scan.model.seen) == ("unread", [])  # no consent
+    assert (statuses(report(result))[-1], scan.model.seen) == ("unread", [])  # no consent
 
     for _ in range(2):
-        heard = report(result, allow_model_interpretation=True)
-    assert stands(heard)[-1] == "blocked"
-    assert "The lengths are for" in Path(heard["report_path"]).read_text()
+        reviewed = report(result, allow_model_interpretation=True)
+    assert statuses(reviewed)[-1] == "blocked"
+    assert "The lengths are for" in Path(reviewed["report_path"]).read_text()
     [request] = asked(scan.model, "opinion")
     assert given_in(request)["finding"]["author"] == "host"
     assert "My own view" not in json.dumps(request)
@@ -178,7 +178,7 @@ def test_a_hosts_findings_are_read_once_within_what_the_run_has_left(daemon, sca
     poor = report(
         scan(arguments={"no_model": True}), allow_model_interpretation=True, max_model_tokens=100
     )
-    assert (stands(poor)[-1], scan.model.seen) == ("unread", [])
+    assert (statuses(poor)[-1], scan.model.seen) == ("unread", [])
     assert "budget of tokens" in " ".join(poor["suggestions"])
 
 

@@ -1,4 +1,4 @@
-"""The planner, through its first user. The model is scripted, behind a real endpoint."""
+"""`evident_explain`, and the planner's use of an endpoint. The model is scripted."""
 
 import json
 import socket
@@ -80,7 +80,9 @@ def test_json_is_found_inside_fences_and_prose(evident, serve, run_id, wrapped):
 
 
 @pytest.mark.parametrize("field", ["response_format", "max_tokens"])
-def test_a_field_that_the_server_refuses_is_left_out_on_the_record(evident, serve, run_id, field):
+def test_a_field_that_the_server_refuses_is_changed_and_both_requests_are_stored(
+    evident, serve, run_id, field
+):
     advice = (
         "use max_completion_tokens" if field == "max_tokens" else "response_format is not supported"
     )
@@ -102,7 +104,7 @@ def test_a_field_that_the_server_refuses_is_left_out_on_the_record(evident, serv
         (says(REPLY[:40]), "model_reply_invalid", 1),
     ],
 )
-def test_a_failure_is_never_retried_unasked_and_a_reply_never_at_all(
+def test_a_failed_call_is_repeated_only_on_request_and_an_invalid_reply_never(
     evident, serve, run_id, reply, code, requests_after_two_calls
 ):
     model = serve({PATH: reply})
@@ -141,7 +143,7 @@ def test_the_command_names_an_endpoint_that_is_down(evident, run_id):
     assert (done.returncode, "model_url could not be reached" in done.stderr) == (3, True)
 
 
-def test_a_model_that_never_answers_meets_its_deadline(evident, serve, run_id):
+def test_a_model_that_never_answers_times_out_once_for_duplicate_requests(evident, serve, run_id):
     model = serve({PATH: Reply(hangs=True)})
     with ThreadPoolExecutor(2) as pool:
         result, shared = pool.map(
