@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from evident.evidence.errors import Refusal
+from evident.evidence.errors import EVIDENT, Refusal
 
 LOOPBACK = ("127.0.0.1", "::1")
 FAKE_IP = "a benchmarking or VPN fake-IP address"
@@ -80,12 +80,13 @@ def require_public(host: str, answers: Sequence[str], *, allow_fake_ip: bool = F
                 continue
             raise Refusal(
                 "fake_ip_dns",
-                f"{host} resolves to {address}, as some VPNs make every name do; if yours does, "
-                "run `evident config set allow_fake_ip_dns true`.",
+                f"{host} resolves to {address}, as some VPNs make every name do.",
+                f"if yours does, run `{EVIDENT} config set allow_fake_ip_dns true`.",
             )
         if reason:
             subject = f"{host} is" if literal(host) else f"{host} resolves to {address},"
             raise Refusal(
                 "address_not_public",
-                f"{subject} {reason}; use the site's public name, or serve it on localhost.",
+                f"{subject} {reason}.",
+                "use the site's public name, or serve it on localhost.",
             )

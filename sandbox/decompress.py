@@ -47,7 +47,8 @@ def decoder(content_encoding: str, on_input: Callable[[int], None]) -> Decoder:
         except (zlib.error, brotli.error, zstd.ZstdError):
             raise SiteFault(
                 "bad_encoding",
-                f"The response is not valid {content_encoding}; check the server's compression.",
+                f"The response is not valid {content_encoding}.",
+                "check the server's compression.",
             ) from None
 
     return Decoder(decode, lambda: all(layer.has_ended() for layer in layers))

@@ -54,7 +54,8 @@ class FileTarget:
         raise Refusal(
             FOLDER_NOT_NAMED,
             f"{url.path} is not served, because a file target gets only its display assets and "
-            "the pages that it links to; name the folder to include its other files.",
+            "the pages that it links to.",
+            "name the folder to include its other files.",
         )
 
     def _may_read(self, file: Path, kind: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from evident.evidence.errors import Unavailable
+from evident.evidence.errors import EVIDENT, Unavailable
 
 # The headless shell starts several times faster than a full browser, so it comes first.
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
@@ -36,8 +36,8 @@ def find_browser(configured: str | None = None) -> Path:
             return path
     raise Unavailable(
         "no_browser",
-        "No Chrome, Chromium or Edge was found; run `evident doctor --install-browser`, or set "
-        "browser_path.",
+        "No Chrome, Chromium or Edge was found.",
+        f"run `{EVIDENT} doctor --install-browser`, or set browser_path.",
     )
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from evident.evidence.capture.urls import Url
-from evident.evidence.errors import Refusal
+from evident.evidence.errors import EVIDENT, Refusal
 from evident.sandbox.addresses import is_loopback, literal, require_public
 
 # It has no port, so it can never be mistaken for a granted local origin.
@@ -49,8 +49,8 @@ class Grant(Struct, frozen=True, kw_only=True):
             if dotted.endswith(f".{rule.removeprefix('*.')}") and f"*{dotted}" != rule:
                 raise Refusal(
                     "host_blocked",
-                    f"{url.host} matches “{rule}” in Hermes's security.website_blocklist; only the "
-                    "operator can take it off that list.",
+                    f"{url.host} matches “{rule}” in Hermes's security.website_blocklist.",
+                    "only the operator can take it off that list.",
                 )
         if is_loopback(url.host):
             self._permit_local(url)
@@ -61,7 +61,7 @@ class Grant(Struct, frozen=True, kw_only=True):
         if not self.local:
             raise Refusal(
                 "local_from_public",
-                f"{url.origin} is on this machine, which a run on a public site never reaches; "
+                f"{url.origin} is on this machine, which a run on a public site never reaches.",
                 "review it in a run of its own.",
             )
         if url.origin not in self.origins:
@@ -71,22 +71,22 @@ class Grant(Struct, frozen=True, kw_only=True):
         if self.offline:
             raise Refusal(
                 "offline",
-                f"{url.host} is not on this machine and the offline setting is on; turn it off "
-                "to reach public sites.",
+                f"{url.host} is not on this machine and the offline setting is on.",
+                "turn it off to reach public sites.",
             )
         if literal(url.host):
             require_public(url.host, [url.host])
         if url.scheme != "https" or url.port:
             raise Refusal(
                 "https_only",
-                f"{url.origin} is not HTTPS on port 443, the only way Evident reads a public "
-                "site; use its standard HTTPS address.",
+                f"{url.origin} is not HTTPS on port 443, the only way Evident reads a public site.",
+                "use its standard HTTPS address.",
             )
         if need == "page" and self.local:
             raise Refusal(
                 "public_from_local",
-                f"{url.origin} is a public site, which a local run never opens; review it in a "
-                "run of its own.",
+                f"{url.origin} is a public site, which a local run never opens.",
+                "review it in a run of its own.",
             )
         if need == "page" and url.origin not in self.origins:
             raise _not_granted(url)
@@ -96,5 +96,6 @@ def _not_granted(url: Url) -> Refusal:
     setting = "local_origins" if is_loopback(url.host) else "authorized_origins"
     return Refusal(
         "origin_not_granted",
-        f"{url.origin} is not in {setting}; grant it with `evident authorize {url.origin}`.",
+        f"{url.origin} is not in {setting}.",
+        f"grant it with `{EVIDENT} authorize {url.origin}`.",
     )

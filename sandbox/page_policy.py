@@ -149,6 +149,6 @@ def require_page(response: Response) -> None:
         raise Refusal(
             "not_a_page",
             f"{response.url.origin}{response.url.path} is a download "
-            f"({response.mime or 'of no stated type'}), not a page; give the page that "
-            f"links to it.",
+            f"({response.mime or 'of no stated type'}), not a page.",
+            "give the page that links to it.",
         )

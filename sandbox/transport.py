@@ -157,7 +157,7 @@ class Transport:
                     return await self._read(url, reply, max_bytes)
         except (TimeoutError, httpcore2.TimeoutException):
             raise Overdue(
-                "site_too_slow", f"{url.origin} did not answer in time; try again later."
+                "site_too_slow", f"{url.origin} did not answer in time.", "try again later."
             ) from None
         except (httpcore2.NetworkError, httpcore2.ProtocolError, ssl.SSLError) as error:
             raise _explain_error(url, error) from None
@@ -188,7 +188,8 @@ class Transport:
         if is_unfinished and b"</html>" not in response.body.lower():
             raise SiteFault(
                 "bad_response",
-                f"{url.origin}{url.path} broke off before its end; check the server.",
+                f"{url.origin}{url.path} broke off before its end.",
+                "check the server.",
             )
         return response
 
@@ -213,8 +214,8 @@ class Transport:
 def too_many_redirects(url: str) -> Refusal:
     return Refusal(
         "too_many_redirects",
-        f"{url} is still redirecting after {MAX_REDIRECTS} hops; give the final address, or fix "
-        "the loop.",
+        f"{url} is still redirecting after {MAX_REDIRECTS} hops.",
+        "give the final address, or fix the loop.",
     )
 
 
@@ -232,7 +233,7 @@ def _encoded_limit(url: Url, max_bytes: int) -> Callable[[int], None]:
 def _too_large(url: Url, max_bytes: int) -> Refusal:
     return Refusal(
         "response_too_large",
-        f"{url.origin}{url.path} is larger than the limit of {max_bytes:,} bytes; "
+        f"{url.origin}{url.path} is larger than the limit of {max_bytes:,} bytes.",
         "raise the plan's limit, max_response_bytes or max_source_bytes.",
     )
 
@@ -240,7 +241,8 @@ def _too_large(url: Url, max_bytes: int) -> Refusal:
 def _headers_too_large(url: Url) -> Refusal:
     return Refusal(
         "headers_too_large",
-        f"{url.origin} sent over {MAX_HEADER_BYTES // 1024} KiB of headers; trim them.",
+        f"{url.origin} sent over {MAX_HEADER_BYTES // 1024} KiB of headers.",
+        "trim them.",
     )
 
 
@@ -253,13 +255,14 @@ def _explain_error(url: Url, error: BaseException) -> Problem:
             reason = str(getattr(cause, "verify_message", None) or cause).rstrip(".")
             return SiteFault(
                 "bad_certificate",
-                f"The TLS certificate of {url.host} is not valid ({reason}); renew it, or add its "
-                "authority to this machine's trust store.",
+                f"The TLS certificate of {url.host} is not valid ({reason}).",
+                "renew it, or add its authority to this machine's trust store.",
             )
         if isinstance(cause, ssl.SSLError):
             return SiteFault(
                 "tls_failed",
-                f"{url.origin} did not complete a TLS handshake; check that it serves HTTPS.",
+                f"{url.origin} did not complete a TLS handshake.",
+                "check that it serves HTTPS.",
             )
         # httpcore2 re-raises `from None`, and keeps the cause as its argument.
         wrapped = next((a for a in cause.args if isinstance(a, BaseException)), None)
@@ -267,11 +270,11 @@ def _explain_error(url: Url, error: BaseException) -> Problem:
     if isinstance(error, httpcore2.ConnectError):
         return SiteFault(
             "connection_refused",
-            f"The connection to {url.origin} was refused; check the address and that the server "
-            "is running.",
+            f"The connection to {url.origin} was refused.",
+            "check the address and that the server is running.",
         )
     return SiteFault(
         "bad_response",
-        f"{url.origin} broke off its response or does not speak HTTP; check the scheme, the port "
-        "and the server.",
+        f"{url.origin} broke off its response or does not speak HTTP.",
+        "check the scheme, the port and the server.",
     )

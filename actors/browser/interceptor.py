@@ -199,7 +199,8 @@ class Interceptor:
             raise SiteFault(
                 "no_page",
                 f"{request.url.origin}{request.url.path} answered HTTP {response.status} with "
-                "neither a page nor a web address to go to; check the server.",
+                "neither a page nor a web address to go to.",
+                "check the server.",
             )
         page_policy.require_page(response)
         if response.is_html:

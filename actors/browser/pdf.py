@@ -19,8 +19,8 @@ async def print_pdf(browser: Browser, html: str) -> bytes:
     except Error as error:
         raise OwnFault(
             "print_failed",
-            f"The browser could not print the report ({tidy(error.message, 160)}); try again, or "
-            "export it as HTML.",
+            f"The browser could not print the report ({tidy(error.message, 160)}).",
+            "try again, or export it as HTML.",
         ) from None
 
 

@@ -13,7 +13,7 @@ from evident.actors.resolver.messages import Resolve
 from evident.actors.runtime.actor import Actor
 from evident.actors.runtime.message import Mailbox
 from evident.actors.runtime.process import in_process
-from evident.evidence.errors import Unavailable
+from evident.evidence.errors import EVIDENT, Unavailable
 from evident.sandbox import temp_profiles
 
 WORKERS = 2
@@ -70,9 +70,9 @@ class BrowserPool:
         if len(self._queue) >= longest_queue:
             raise Unavailable(
                 "queue_full",
-                f"Every browser is busy and the queue has reached max_queued_runs "
-                f"({longest_queue:,}); try again once `evident status` shows fewer runs, or raise "
-                "the setting.",
+                "Every browser is busy and the queue has reached max_queued_runs "
+                f"({longest_queue:,}).",
+                f"try again once `{EVIDENT} status` shows fewer runs, or raise the setting.",
             )
         self._queue[ticket := object()] = waiting
         try:

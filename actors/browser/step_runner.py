@@ -249,7 +249,7 @@ class StepRunner:
     ) -> tuple[Step, tuple[bytes, ...]]:
         tab, height = self._current, self.wanted.pictured_height
         if not (response := tab.interceptor.document) or not web_url(tab.url):
-            raise OwnFault("no_page", "The browser showed no page; check the address.")
+            raise OwnFault("no_page", "The browser showed no page.", "check the address.")
         camera = Camera(tab, self._budget)
         if (document := self._document) and document.is_shown_in(tab):
             await document.overlays.check_after_control(tab)
@@ -306,7 +306,7 @@ class StepRunner:
     @property
     def _current(self) -> Tab:
         if self._tab is None:
-            raise OwnFault("no_page", "No page is open; begin with an `open` step.")
+            raise OwnFault("no_page", "No page is open.", "begin with an `open` step.")
         return self._tab
 
 

@@ -64,7 +64,7 @@ class Tab:
         with anyio.move_on_after(_CLOSE_SECONDS, shield=True) as closing, suppress(Error):
             await (self._page if keep_context else self.context).close()
         if closing.cancelled_caught:
-            raise OwnFault("cleanup_failed", "The browser did not close a page; run it again.")
+            raise OwnFault("cleanup_failed", "The browser did not close a page.", "run it again.")
 
     async def send(self, command: str, seconds: int = ANSWER_SECONDS, /, **parameters: Any) -> Any:
         """Sends a DevTools command, and turns the browser's errors into ours."""
@@ -85,7 +85,8 @@ class Tab:
                     self._asking.discard(asking)
         self.broken = self.broken or Overdue(
             "page_unresponsive",
-            f"The page stopped responding for {seconds} s; look for a script that never ends.",
+            f"The page stopped responding for {seconds} s.",
+            "look for a script that never ends.",
         )
         raise self.broken
 
@@ -250,7 +251,7 @@ async def _task_group(*, task_status: TaskStatus[TaskGroup]) -> None:
 
 
 def browser_gone() -> OwnFault:
-    return OwnFault(BROWSER_DIED, "The browser stopped unexpectedly; run the command again.")
+    return OwnFault(BROWSER_DIED, "The browser stopped unexpectedly.", "run the command again.")
 
 
 def _unreadable(cause: str) -> OwnFault:

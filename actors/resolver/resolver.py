@@ -34,8 +34,8 @@ async def resolver(lookup: Lookup) -> AsyncIterator[Handler]:
         if not pin.answers:
             raise SiteFault(
                 "unknown_host",
-                f"The host {request.host} could not be found; check its spelling and this "
-                "machine's connection.",
+                f"The host {request.host} could not be found.",
+                "check its spelling and this machine's connection.",
             )
         require_public(request.host, pin.answers, allow_fake_ip=request.allow_fake_ip)
         return pin.answers

@@ -114,7 +114,8 @@ class Actor:
         if not envelope.answered.is_set():
             raise Overdue(
                 "actor_overdue",
-                f"Evident's {self.name} did not answer within {request.deadline:g} s; try again.",
+                f"Evident's {self.name} did not answer within {request.deadline:g} s.",
+                "try again.",
             )
         if envelope.problem:
             raise envelope.problem

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from evident.evidence.errors import OwnFault
+from evident.evidence.errors import EVIDENT, OwnFault
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _TRIAL_BYTES = 64 * 1024  # more than SQLite asks for at once
@@ -14,8 +14,9 @@ _TRIAL_BYTES = 64 * 1024  # more than SQLite asks for at once
 def disk_full(place: Path | str, cause: str | None) -> OwnFault:
     return OwnFault(
         "disk_full",
-        f"There is no room to write in {place} ({cause}); free some space, as `evident prune` "
-        "does, and try again. What was already stored is unharmed.",
+        f"There is no room to write in {place} ({cause}).",
+        f"free some space, as `{EVIDENT} prune` does, and try again. What was already stored is "
+        "unharmed.",
     )
 
 

@@ -10,7 +10,7 @@ import msgspec
 from evident.actors.store.disk_space import disk_full, lack_of_room, trial_write
 from evident.actors.store.paths import DATABASE
 from evident.actors.store.sites.files import SiteFiles
-from evident.evidence.errors import OwnFault
+from evident.evidence.errors import EVIDENT, OwnFault
 from evident.evidence.text.normalize import clip, one_line
 
 REBUILD = "`evident doctor --rebuild-index`"
@@ -32,8 +32,8 @@ def explained(home: Path, place: Path | str | None = None) -> Iterator[None]:
 def of_files(error: OSError, place: Path | str) -> OwnFault:
     return lack_of_room(error, place) or OwnFault(
         "storage_failed",
-        f"{place} could not be used ({error.strerror}: {error.filename or place}); check its "
-        "permissions, and the disk.",
+        f"{place} could not be used ({error.strerror}: {error.filename or place}).",
+        "check its permissions, and the disk.",
     )
 
 
@@ -62,8 +62,8 @@ def missing(path: Path) -> OwnFault:
 def read_only(path: Path) -> OwnFault:
     return OwnFault(
         "database_read_only",
-        f"{path} is read-only, so nothing can be stored or deleted; make it, and any -wal and -shm "
-        "files beside it, writable by you.",
+        f"{path} is read-only, so nothing can be stored or deleted.",
+        "make it, and any -wal and -shm files beside it, writable by you.",
     )
 
 
@@ -77,6 +77,6 @@ def _of_database(error: Exception, path: Path) -> OwnFault:
     # SQLite calls a quota, or no room for its side files, an I/O error or a failure to open.
     return lack_of_room(trial_write(path.parent), path.parent) or OwnFault(
         "database_failed",
-        f"{path} could not be used ({error}); check its permissions and the disk, then run "
-        "`evident doctor`.",
+        f"{path} could not be used ({error}).",
+        f"check its permissions and the disk, then run `{EVIDENT} doctor`.",
     )

@@ -17,7 +17,7 @@ from typing import TypeVar
 from msgspec import DecodeError, json
 
 from evident.actors.store.append_lines import append
-from evident.evidence.errors import OwnFault, Unavailable
+from evident.evidence.errors import EVIDENT, OwnFault, Unavailable
 from evident.evidence.run import PARTS
 
 _Record = TypeVar("_Record")
@@ -117,8 +117,8 @@ class RunFolder:
     def _damaged(self, name: str, how: str) -> OwnFault:
         return OwnFault(
             "run_damaged",
-            f"{self.path / name} {how}, so it cannot serve as evidence; restore it, or "
-            f"`evident delete {self.path.name[:8]}` and run the review again.",
+            f"{self.path / name} {how}, so it cannot serve as evidence.",
+            f"restore it, or `{EVIDENT} delete {self.path.name[:8]}` and run the review again.",
         )
 
 
@@ -162,8 +162,8 @@ def refuse_symlinks(path: Path) -> None:
     if path.parent.is_symlink() or path.is_symlink():
         raise OwnFault(
             "symlink_refused",
-            f"{path} leads through a symlink, which the store never follows; put the real folder "
-            "there, or point EVIDENT_HOME at it.",
+            f"{path} leads through a symlink, which the store never follows.",
+            "put the real folder there, or point EVIDENT_HOME at it.",
         )
 
 
@@ -175,8 +175,8 @@ def run_folder(path: Path) -> Iterator[RunFolder]:
     except FileNotFoundError:
         raise OwnFault(
             "run_missing",
-            f"The folder {path} is gone; restore it, or take the run off the list with "
-            f"`evident delete {path.name[:8]}`.",
+            f"The folder {path} is gone.",
+            f"restore it, or take the run off the list with `{EVIDENT} delete {path.name[:8]}`.",
         ) from None
     try:
         yield RunFolder(path, descriptor)

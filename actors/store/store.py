@@ -18,7 +18,7 @@ from evident.actors.store.repair.reindex import Upkeep
 from evident.actors.store.run_folder import RunFolder, refuse_symlinks, run_folder
 from evident.actors.store.run_index import RunIndex
 from evident.actors.store.sites.requests import SHORTEST_ID, Sites
-from evident.evidence.errors import Unavailable
+from evident.evidence.errors import EVIDENT, Unavailable
 from evident.evidence.run import EXPIRING, PARTS, Listing, Plan, Run
 from evident.evidence.text.normalize import clip
 
@@ -140,8 +140,8 @@ class Store:
         if plan.kind not in EXPIRING and self._index.count() >= max_runs:
             raise Unavailable(
                 "too_many_runs",
-                f"The data folder has reached max_runs ({max_runs:,}); remove old runs with "
-                "`evident prune`, or raise the setting.",
+                f"The data folder has reached max_runs ({max_runs:,}).",
+                f"remove old runs with `{EVIDENT} prune`, or raise the setting.",
             )
         path = run_dir(self._home, plan.run_id)
         path.parent.mkdir(mode=0o700, exist_ok=True)
@@ -165,8 +165,8 @@ class Store:
         if not found:
             raise Unavailable(
                 "unknown_run",
-                f"There is no run with the id “{clip(typed, 40)}”; give at least "
-                f"{SHORTEST_ID} characters of one that `evident runs` lists.",
+                f"There is no run with the id “{clip(typed, 40)}”.",
+                f"give at least {SHORTEST_ID} characters of one that `{EVIDENT} runs` lists.",
             )
         return found[0]
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.daemon.ipc.protocol import Greeting
 from evident.daemon.settings.schema import Settings
-from evident.evidence.errors import Unavailable
+from evident.evidence.errors import EVIDENT, Unavailable
 
 # `run` is a scan, a demo, or work that is added to a stored run.
 ModelUse = Literal["run", "explanation", "turn"]
@@ -69,8 +69,9 @@ class ModelConsent(NamedTuple):
         if not (settings.model_url and settings.model):
             raise Unavailable(
                 "no_model",
-                "There is no model to ask; set model_url and model to an OpenAI-compatible "
-                "endpoint, as in `evident config set model_url http://localhost:11434/v1`.",
+                "There is no model to ask.",
+                f"set model_url and model to an OpenAI-compatible endpoint, as in `{EVIDENT} "
+                "config set model_url http://localhost:11434/v1`.",
             )
         key = greeting.variables.get(settings.model_key_env, "").strip()
         if settings.model_key_env and not (key and key.isascii() and key.isprintable()):

@@ -178,7 +178,7 @@ class ModelSession:
 def _problem_for(completion: Completion) -> Problem:
     cause = f"The model gave no reply ({clip(completion.error, 300)})"
     if completion.timed_out:
-        return Overdue("model_timeout", f"{cause}; raise model_seconds if it is just slow.")
+        return Overdue("model_timeout", f"{cause}.", "raise model_seconds if it is just slow.")
     if completion.status == 429:
         advice = "try again later, or lower model_concurrency"
     elif completion.is_too_long:

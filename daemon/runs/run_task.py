@@ -86,7 +86,7 @@ class RunTask:
         await self._ended.wait()
         if isinstance(self._outcome, RunResult):
             return self._outcome
-        raise self._outcome or OwnFault("daemon_stopped", "The daemon stopped; run it again.")
+        raise self._outcome or OwnFault("daemon_stopped", "The daemon stopped.", "run it again.")
 
     async def end_with(self, outcome: Awaitable[RunResult]) -> None:
         try:

@@ -25,7 +25,7 @@ _SEPARATOR = re.compile(r"""[\s/"']+""")
 
 def too_large(cause: str) -> Refusal:
     return Refusal(
-        "page_too_large", f"The page {cause}, which is Evident's limit; review a smaller page."
+        "page_too_large", f"The page {cause}, which is Evident's limit.", "review a smaller page."
     )
 
 

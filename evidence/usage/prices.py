@@ -113,13 +113,15 @@ class DayTotal:
             if limit and used + needed > limit:
                 raise Exhausted(
                     "daily_ceiling",
-                    f"The model was not asked: today's calls come to {unit.format(used)}, this one "
-                    f"could add {unit.format(needed)}, and max_daily_{setting} is "
-                    f"{unit.format(limit)}; raise it, or wait for midnight UTC.",
+                    f"The model was not asked: today's calls come to {unit.format(used)}, this "
+                    f"one could add {unit.format(needed)}, and max_daily_{setting} is "
+                    f"{unit.format(limit)}.",
+                    "raise it, or wait for midnight UTC.",
                 )
         if ceiling.spend and not ceiling.prices:
             raise Exhausted(
                 "daily_ceiling",
                 "The model was not asked, because max_daily_spend cannot be enforced without "
-                "prices; set model_prices, or use max_daily_tokens instead.",
+                "prices.",
+                "set model_prices, or use max_daily_tokens instead.",
             )

@@ -78,14 +78,15 @@ class PageVerdict(NamedTuple):
 def challenge_fault(url: str, answer: str) -> Fault:
     return Blocked(
         "bot_wall",
-        f"{url} turned Evident away with {answer}; if the site is yours, allow user agents that "
-        "contain “Evident/” in its firewall, or set origin_headers for a protected preview.",
+        f"{url} turned Evident away with {answer}.",
+        "if the site is yours, allow user agents that contain “Evident/” in its firewall, or set "
+        "origin_headers for a protected preview.",
     ).fault
 
 
 def sign_in_fault(what_happened: str) -> Fault:
     return Blocked(
         "sign_in_required",
-        f"{what_happened}, and Evident never signs in; make the page public, or set "
-        "origin_headers for a protected preview.",
+        f"{what_happened}, and Evident never signs in.",
+        "make the page public, or set origin_headers for a protected preview.",
     ).fault

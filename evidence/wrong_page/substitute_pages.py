@@ -64,8 +64,9 @@ def substitute_fault(page: PageText, signs: Signs) -> Fault | None:
         if notice or (phrases.NOT_FOUND_ADDRESS.search(reached) and is_short(page.lines)):
             return SiteFault(
                 NOT_FOUND,
-                f"{arrival} a “not found” page with HTTP {page.status}"
-                f"{f' (“{notice}”)' if notice else ''}; check the address and the site's routes.",
+                f"{arrival} a “not found” page with HTTP "
+                f"{page.status}{f' (“{notice}”)' if notice else ''}.",
+                "check the address and the site's routes.",
             ).fault
     if not phrases.ERROR_ADDRESS.search(asked) and (notice := _notice(phrases.ERROR, page)):
         detail = f"{arrival} an error or holding page with HTTP {page.status}: “{notice}”."

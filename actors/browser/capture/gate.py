@@ -208,7 +208,7 @@ async def _screenshot(tab: Tab, frame: Box, screen: Box) -> bytes:
     )
     picture = base64.b64decode(shot["data"])
     if not picture or Pillow.open(io.BytesIO(picture)).size != (frame.width, frame.height):
-        raise OwnFault("no_picture", "The browser could not picture the page; try a `selector`.")
+        raise OwnFault("no_picture", "The browser could not picture the page.", "try a `selector`.")
     return picture
 
 

@@ -159,4 +159,4 @@ def _read_plan(folder: RunFolder) -> Plan:
         cause = f"holds the run {plan.run_id}, which is not its name"
     else:
         return plan
-    raise OwnFault("run_damaged", f"{folder.path} {cause}; restore it, or move it elsewhere.")
+    raise OwnFault("run_damaged", f"{folder.path} {cause}.", "restore it, or move it elsewhere.")

@@ -123,6 +123,6 @@ def _damaged(path: Path, cause: object) -> OwnFault:
     return OwnFault(
         "site_damaged",
         f"{path} holds a site's memory and tests, and cannot be read "
-        f"({clip(one_line(str(cause)), 160)}). Evident has not changed it; correct it, restore it "
-        "from a backup, or move it away to start that site afresh.",
+        f"({clip(one_line(str(cause)), 160)}). Evident has not changed it.",
+        "correct it, restore it from a backup, or move it away to start that site afresh.",
     )

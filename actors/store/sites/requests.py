@@ -10,7 +10,7 @@ from evident.actors.store.run_index import COLUMNS, DEMO, RunIndex
 from evident.actors.store.sites import changes
 from evident.actors.store.sites.files import EVERY_SITE, SiteFile, SiteFiles, StoredTest
 from evident.actors.store.sites.relink import relink
-from evident.evidence.errors import Problem, Unavailable, problem_of
+from evident.evidence.errors import EVIDENT, Problem, Unavailable, problem_of
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.run import Listing, now
 from evident.evidence.text.normalize import clip
@@ -142,7 +142,8 @@ class Sites:
         cause = "Several tests begin with" if found else "There is no test with the id"
         raise Unavailable(
             "unknown_test",
-            f"{cause} “{clip(typed, 40)}”; `evident memory SITE` lists a site's tests.",
+            f"{cause} “{clip(typed, 40)}”.",
+            f"`{EVIDENT} memory SITE` lists a site's tests.",
         )
 
     def _build_entry(self, stored: StoredTest) -> TestEntry:

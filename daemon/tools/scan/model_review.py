@@ -98,7 +98,8 @@ async def _ask_for_review(
         was = "cut off before its end" if reply.count("{") > reply.count("}") else "not a review"
         raise Exhausted(
             "model_reply_invalid",
-            f"The model's reply was {was} (“{tidy(reply, 100)}”); try a more capable model.",
+            f"The model's reply was {was} (“{tidy(reply, 100)}”).",
+            "try a more capable model.",
         )
     fit = Fit(shown.passages, shown.left_out, len(call.request.prompt.images))
     return replace(review, model=call.completion.model or call.request.model, fit=fit)

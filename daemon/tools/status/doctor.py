@@ -77,6 +77,6 @@ async def _launch(caller: Caller) -> tuple[str, Isolation]:
         raise problem_of(step.fault)
     if not (step.assertions[0].outcome and step.images):
         raise OwnFault(
-            "browser_failed", "The browser drew no text; install a font, such as Liberation."
+            "browser_failed", "The browser drew no text.", "install a font, such as Liberation."
         )
     return browser.location if browser.kind == "jailed" else browser.kind, session.isolation
