@@ -23,7 +23,7 @@ from evident.daemon.tools.proof import tool as proof
 from evident.daemon.tools.scan import agent_review
 from evident.daemon.tools.scan import tool as scan
 from evident.daemon.tools.second_opinion import turn as turn_review
-from evident.daemon.tools.sites import memory, relink
+from evident.daemon.tools.sites import list_sites, memory, relink
 from evident.daemon.tools.status import doctor
 from evident.daemon.tools.status import tool as status
 from evident.daemon.tools.stored import (
@@ -194,7 +194,7 @@ OPERATIONS = {
         Tool("sheet", "Tables as a page of HTML.", export.sheet),
         Tool("runs", "List stored runs.", list_delete.runs),
         Tool("prune", "Delete old runs.", list_delete.prune),
-        Tool("sites", "List the sites.", memory.sites),
+        Tool("sites", "List the sites.", list_sites.list_sites),
         Tool("relink", "Follow a moved folder.", relink.relink),
         Tool("check", "Run a checks file.", checks_file.check),
         Tool("export_checks", "A site's tests as checks.", checks_file.export_checks),

@@ -1,4 +1,4 @@
-"""What a scan takes from the site's memory, and what it then has to say beside the last review."""
+"""Loading a site's memory and last review for a scan, and comparing the scan with them."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class RecalledHistory(NamedTuple):
     earlier: Run | None = None
 
     def questions(self, plan: Plan) -> QuestionSet | None:
-        """The last review's, so that the answers can be compared, if they still fit the goal."""
+        """Returns the last review's questions if they fit the plan, so answers can be compared."""
         earlier = self.earlier
         if not (earlier and earlier.context and (earlier.context.is_answered or not plan.route)):
             return None
@@ -36,9 +36,10 @@ class RecalledHistory(NamedTuple):
 
 
 async def recall(actors: Actors, url: Url, folder: str | None) -> RecalledHistory:
+    """Loads the site's memory, and its latest review that captured at least one page."""
     known = await actors.store.ask(Recall(site_key(url, folder)))
     memory = current(known.items)
-    # Two saved pages in one folder may be two clients', and a report quotes the earlier review.
+    # Two files in one folder may belong to different clients, and a report quotes the last review.
     ended = [
         review
         for review in known.reviews
@@ -47,8 +48,8 @@ async def recall(actors: Actors, url: Url, folder: str | None) -> RecalledHistor
     for listing in ended[:_REVIEWS_TRIED]:
         if listing.state == "cancelled":
             continue
-        hold(listing.run_id)  # The new report shows it.
-        with suppress(Problem):  # a damaged run must not stop a new one
+        hold(listing.run_id)  # The new report shows it, so it must not be deleted yet.
+        with suppress(Problem):  # A damaged run must not stop a new one.
             earlier = await actors.store.ask(LoadRun(listing.run_id))
             if earlier.review and earlier.receipt and page_count(earlier):
                 return RecalledHistory(memory, earlier)
@@ -62,21 +63,24 @@ async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
     return all(item.value != plan.objective for item in known.items)
 
 
-async def _saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
-    """The site's tests that are confirmed and are for this screen size, each with its run."""
+async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
+    """Loads the site's confirmed tests for this screen size, each with its run."""
     known = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
     wanted = current(known.items).premises, plan.mobile
     tests = [e.test for e in known.tests if (e.test.premises, e.test.mobile) == wanted]
     sources: dict[str, Run] = {}
     for run_id in {test.run_id for test in tests if test.finding is not None}:
-        with suppress(Problem):  # a test whose run is deleted or damaged proves nothing
+        with suppress(Problem):  # A test whose run is deleted or damaged proves nothing.
             sources[run_id] = await actors.store.ask(LoadRun(run_id))
     return [SourcedTest(test, sources[test.run_id]) for test in tests if test.run_id in sources]
 
 
 async def set_beside(active_run: ActiveRun, recalled: RecalledHistory) -> None:
+    """Stores the run's comparison with the last review and the memory, if there is either."""
     if recalled.earlier or recalled.memory.items:
-        tests = await _saved_tests(active_run.actors, active_run.plan) if recalled.earlier else []
+        tests = (
+            await _load_saved_tests(active_run.actors, active_run.plan) if recalled.earlier else []
+        )
         compared = await anyio.to_thread.run_sync(
             history, active_run.run(), recalled.earlier, recalled.memory, tests
         )

@@ -1,17 +1,15 @@
-"""`evident_memory`, and the list of sites."""
+"""`evident_memory`: recalling, remembering and forgetting what the user has said of a site."""
 
 from contextlib import suppress
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from evident.actors.store.messages import Forget, ListSites, Recall, Remember, SiteRecord
+from evident.actors.store.messages import Forget, Recall, Remember, SiteRecord
 from evident.daemon.results.sites import (
     Forgotten,
     MemoryResult,
     Remembered,
-    SiteRow,
-    SitesResult,
     TestBrief,
 )
 from evident.daemon.runs.caller import Caller
@@ -69,17 +67,20 @@ async def memory(
     known = await caller.actors.store.ask(Recall(site))
     key = None if arguments.key is None else _stored_key(known, arguments.key)
     if arguments.action == "recall":
-        return _recalled(known, key, arguments.kind)
+        return describe_site(known, key, arguments.kind)
     if arguments.action == "forget":
         return await _forget(caller, known, key, arguments)
-    item = await caller.actors.store.ask(Remember(site, await _item(caller, known, key, arguments)))
-    tests = _recalled(await caller.actors.store.ask(Recall(site))).tests
+    item = await caller.actors.store.ask(
+        Remember(site, await _build_item(caller, known, key, arguments))
+    )
+    tests = describe_site(await caller.actors.store.ask(Recall(site))).tests
     return Remembered(
         site=site, item=item, tests_to_confirm=tuple(t.test_id for t in tests if t.needs_confirming)
     )
 
 
 def site_named(caller: Caller, typed: str) -> str:
+    """Returns the key under which the site at this address or folder is stored."""
     url = requested_url(typed)
     return site_key(url, caller.greeting.folder if url.origin == FOLDER_ORIGIN else None)
 
@@ -97,24 +98,25 @@ def _stored_key(known: SiteRecord, given: str | int) -> str:
     return tests[0] if len(tests) == 1 and len(typed) >= 8 else typed
 
 
-def _recalled(
+def describe_site(
     known: SiteRecord, key: str | None = None, kind: ItemKind | None = None
 ) -> MemoryResult:
-    held = current(known.items)
+    """Returns what is stored for a site, or only the items with this key or kind."""
+    stored = current(known.items)
     wanted = [item for item in known.items if key in (None, item.key) and kind in (None, item.kind)]
     is_whole = key is None and kind is None
     return MemoryResult(
         site=known.site,
-        goal=held.latest("goal"),
-        audience=held.latest("audience"),
-        items=tuple(item for item in wanted if item in held.items),
-        revisions=tuple(item for item in wanted if item not in held.items),
-        tests=tuple(_brief(entry, held.premises) for entry in known.tests if is_whole),
+        goal=stored.latest("goal"),
+        audience=stored.latest("audience"),
+        items=tuple(item for item in wanted if item in stored.items),
+        revisions=tuple(item for item in wanted if item not in stored.items),
+        tests=tuple(_describe_test(entry, stored.premises) for entry in known.tests if is_whole),
         reviews=known.reviews if is_whole else (),
     )
 
 
-def _brief(entry: records.TestEntry, premises: str) -> TestBrief:
+def _describe_test(entry: records.TestEntry, premises: str) -> TestBrief:
     test = entry.test
     return TestBrief(
         test_id=test.test_id,
@@ -132,19 +134,19 @@ async def _forget(
     caller: Caller, known: SiteRecord, key: str | None, arguments: MemoryArguments
 ) -> Forgotten:
     keys: list[str | None] = [key]
-    if key is None and arguments.kind:  # which must never be taken for the whole site
+    if key is None and arguments.kind:  # A kind with no key must not forget the whole site.
         keys = [*dict.fromkeys(item.key for item in known.items if item.kind == arguments.kind)]
-    held = [item.key for item in current(known.items).items]
+    latest = [item.key for item in current(known.items).items]
     tests = [entry.test.test_id for entry in known.tests]
-    if not keys or key not in (None, *held, *tests):
-        names = [*held, *(test_id[:8] for test_id in tests)]
+    if not keys or key not in (None, *latest, *tests):
+        names = [*latest, *(test_id[:8] for test_id in tests)]
         has = ", ".join(f"“{clip(name, 40)}”" for name in names[:20]) or "nothing"
         wanted = clip(key or arguments.kind or "", 60)
         raise Unavailable(
             "unknown_key", f"Nothing is remembered as “{wanted}”; the site has {has}."
         )
     if not arguments.confirm:
-        what = f"all about {known.site}" if keys == [None] else count(len(keys), "item")
+        what = f"everything about {known.site}" if keys == [None] else count(len(keys), "item")
         raise Unavailable(
             "not_confirmed",
             f"This would forget {what}; ask the user, then pass confirm: true (on the command "
@@ -154,32 +156,34 @@ async def _forget(
     return Forgotten(site=known.site, forgotten=sum(counts))
 
 
-async def _item(
+async def _build_item(
     caller: Caller, known: SiteRecord, key: str | None, arguments: MemoryArguments
 ) -> MemoryItem:
     if not (value := " ".join((arguments.value or "").split())):
         raise Unavailable("bad_arguments", "There is nothing to remember; give a `value`.")
-    held = {item.key: item for item in current(known.items).items}
-    kind = arguments.kind or (held[key].kind if key in held else _kind_of(key))
+    latest = {item.key: item for item in current(known.items).items}
+    kind = arguments.kind or (latest[key].kind if key in latest else _kind_of(key))
     source = (
-        await _source(caller, known.site, arguments.source_run) if arguments.source_run else None
+        await _load_source_run(caller, known.site, arguments.source_run)
+        if arguments.source_run
+        else None
     )
     if not key and kind in ("competitor", "finding_disposition"):
         raise Unavailable("bad_arguments", "Give the competitor's name, or the finding, as `key`.")
     if not key and kind == "fact":
         key = opening(value, 60)
-    elif not key:  # a site has one goal and one audience
-        key = next((item.key for item in held.values() if item.kind == kind), kind)
+    elif not key:  # A site has one goal and one audience.
+        key = next((item.key for item in latest.values() if item.kind == kind), kind)
     about = None
     if kind == "finding_disposition":
         if not source and is_finding_id(key):
             source = await _find_run_with(caller, known, key)
-        key, about = _identify_finding(key, source, held)
-    if key in held and held[key].kind != kind:
+        key, about = _identify_finding(key, source, latest)
+    if key in latest and latest[key].kind != kind:
         raise Unavailable(
-            "key_taken", f"“{clip(key, 60)}” is the key of a {held[key].kind}; choose another."
+            "key_taken", f"“{clip(key, 60)}” is the key of a {latest[key].kind}; choose another."
         )
-    if key not in held and len(held) >= _MOST_ITEMS:
+    if key not in latest and len(latest) >= _MOST_ITEMS:
         raise Unavailable("memory_full", f"A site has {_MOST_ITEMS} items at most; forget some.")
     item = MemoryItem(
         key=key,
@@ -201,7 +205,7 @@ def _kind_of(key: str | None) -> ItemKind:
     return "goal" if key == "goal" else "audience" if key == "audience" else "fact"
 
 
-async def _source(caller: Caller, site: str, run_id: str) -> Run:
+async def _load_source_run(caller: Caller, site: str, run_id: str) -> Run:
     run = await finished_run(caller, run_id)
     if (own := site_key(parse(run.plan.url), run.plan.folder)) != site:
         raise Unavailable("other_site", f"source_run is a run on {own}, not on {site}.")
@@ -232,28 +236,3 @@ def _identify_finding(
         has = f"that run has {count(len(findings), 'finding')}" if source else "give source_run too"
         raise Unavailable("unknown_finding", f"There is no finding {key[:9]}; {has}.")
     return key, Signature(key)
-
-
-async def sites(caller: Caller, arguments: Strict) -> SitesResult:
-    stored = await caller.actors.store.ask(ListSites())
-    known = map(_recalled, stored)
-    rows = [_row(site) for site in known if site.items or site.reviews or site.tests]
-    rows.sort(key=lambda row: row.last_review.created_at if row.last_review else "", reverse=True)
-    return SitesResult(
-        sites=tuple(rows), unreadable=tuple(s.fault.detail for s in stored if s.fault)
-    )
-
-
-def _row(site: MemoryResult) -> SiteRow:
-    return SiteRow(
-        site=site.site,
-        goal=site.goal,
-        last_review=next(iter(site.reviews), None),
-        tests=len(site.tests),
-        failing_tests=tuple(test for test in site.tests if test.outcome == "failed"),
-        undecided_tests=tuple(
-            test
-            for test in site.tests
-            if test.outcome != "failed" and (test.outcome != "passed" or test.needs_confirming)
-        ),
-    )

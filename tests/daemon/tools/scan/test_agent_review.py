@@ -1,4 +1,4 @@
-"""The calling agent as the reviewer."""
+"""`evident_report` with a review by the calling agent."""
 
 import json
 from pathlib import Path
@@ -72,6 +72,38 @@ def test_each_bad_quote_is_named_with_the_nearest_text_and_nothing_is_saved(evid
     assert result["rejected"][0]["nearest"] == "Refunds take\u00a030 days."
     assert len(evident.call("record", {"run_id": run_id})["findings"]) == 1
     assert submit(evident, run_id, finding(result["rejected"][0]["nearest"]))["state"] == "complete"
+
+
+def test_a_restated_rule_finding_is_merged_and_commands_use_the_reports_numbers(evident, run_id):
+    refused = submit(evident, run_id, finding("Pro", title=" "))
+    assert (refused["code"], refused["rejected"][0]["reason"]) == ("findings_invalid", "It has no title.")  # fmt: skip
+    [by_rule] = evident.call("record", {"run_id": run_id})["findings"]
+    result = submit(
+        evident,
+        run_id,
+        finding("Plans", title="Minor", priority="low"),
+        finding("Lorem ipsum", title="Filler", check="offer_clarity"),
+        finding("$240 a year"),
+    )
+    filler, minor, vague = result["findings"]
+    assert [(f["title"], f["number"]) for f in result["findings"]] == [("Filler", 1), ("Minor", 3), ("Terms are vague", 2)]  # fmt: skip
+    assert filler["id"] == by_rule["id"]
+    said = evident.cli("inspect", run_id).stdout.splitlines()
+    assert any("2. " in line and vague["id"] in line for line in said)
+    assert vague["id"] in Path(result["report_path"]).read_text()
+    assert evident.json("save-test", run_id, "2", "$20 a month")["finding"] == 2
+
+    site = result["url"]
+    note = ("memory", "remember", site, "finding_disposition", "Dismissed")
+    assert evident.json(*note, "--finding", "3", "--run", run_id)["item"]["key"] == "Minor"
+
+    def memory(action, key, **more):
+        return evident.call("evident_memory", {"action": action, "url": site, "key": key, **more})
+
+    noted = {"kind": "finding_disposition", "value": "Later"}
+    assert memory("remember", vague["id"], **noted)["item"]["key"] == "Terms are vague"
+    assert memory("remember", "f-000000", **noted)["code"] == "unknown_finding"
+    assert memory("forget", minor["id"], confirm=True)["forgotten"] == 1
 
 
 def test_a_run_has_one_review_and_sending_it_again_is_harmless(evident, run_id):
