@@ -23,12 +23,12 @@ _SLOW_ROUTER_SECONDS = 2
 _MISSES: dict[AimMiss, str] = {
     "bad_selector": "has a selector that is not valid CSS",
     "missing": "is not on the page",
-    "ambiguous": "matches several elements; name exactly one",
+    "ambiguous": "matches several elements",
     "not_a_link": "is not an anchor with an href",
     "download": "is a download, which Evident never starts",
     "hidden": "is hidden, and no menu that we could open shows it",
     "covered": "is covered by something else",
-    "changed": "no longer has the kind, text and group that were recorded; inspect the page again",
+    "changed": "no longer has the kind, text and group that were recorded",
     "barred": "is of a kind that Evident never uses",
 }
 
@@ -152,6 +152,9 @@ async def _press(tab: Tab, aim: probe.Aim) -> None:
     await settle(tab)
 
 
+_ADVICE_ON_MISSES = {"ambiguous": "name exactly one.", "changed": "inspect the page again."}
+
+
 def _cut_off_network_for(kind: ControlKind, tab: Tab, mode: NetworkMode) -> None:
     """Refuses all later requests of this tab, so that nothing the control starts reaches a site."""
     tab.interceptor.is_cut_off |= mode == "strict" or kind not in SEMANTIC_KINDS
@@ -165,9 +168,8 @@ def _only_hides(earlier: list[str], now: list[str]) -> bool:
 
 def _miss_error(what: str, name: str, aim: probe.Aim) -> Problem:
     assert aim.miss
-    detail = f"The {what} “{clip(name, 120)}” {_MISSES[aim.miss]}"
+    cause = f"The {what} “{clip(name, 120)}” {_MISSES[aim.miss]}"
+    code, advice = f"{what}_{aim.miss}", _ADVICE_ON_MISSES.get(aim.miss, "")
     if aim.miss in ("barred", "download", "changed"):
-        return Refusal(
-            f"{what}_{aim.miss}", f"{detail} ({aim.reason})." if aim.reason else f"{detail}."
-        )
-    return SiteFault(f"{what}_{aim.miss}", f"{detail}.")
+        return Refusal(code, f"{cause} ({aim.reason})." if aim.reason else f"{cause}.", advice)
+    return SiteFault(code, f"{cause}.", advice)

@@ -31,8 +31,8 @@ class ActorDied(OwnFault):
     def __init__(self, name: str) -> None:
         super().__init__(
             "actor_died",
-            f"Evident's {name} stopped unexpectedly; run the command again, and if this repeats, "
-            "see daemon.log in the data folder.",
+            f"Evident's {name} stopped unexpectedly.",
+            "run the command again, and if this repeats, see daemon.log in the data folder.",
         )
 
 

@@ -13,7 +13,7 @@ from evident.actors.store.sites.files import SiteFiles
 from evident.evidence.errors import EVIDENT, OwnFault
 from evident.evidence.text.normalize import clip, one_line
 
-REBUILD = "`evident doctor --rebuild-index`"
+REBUILD = f"`{EVIDENT} doctor --rebuild-index`"
 GARBLED = (msgspec.DecodeError, UnicodeDecodeError)
 DAMAGE = (apsw.CorruptError, apsw.NotADBError, *GARBLED)
 
@@ -46,7 +46,7 @@ def damaged(path: Path, cause: object) -> OwnFault:
         "and keeps what can be read."
     )
     return OwnFault(
-        "database_damaged", f"{path} is damaged ({clip(one_line(str(cause)), 120)}); {advice}"
+        "database_damaged", f"{path} is damaged ({clip(one_line(str(cause)), 120)}).", advice
     )
 
 
@@ -56,7 +56,7 @@ def missing(path: Path) -> OwnFault:
         if SiteFiles(path.parent).is_complete
         else f"restore it from a backup, or list the runs again from their folders with {REBUILD}."
     )
-    return OwnFault("database_missing", f"{path} has been deleted or emptied; {advice}")
+    return OwnFault("database_missing", f"{path} has been deleted or emptied.", advice)
 
 
 def read_only(path: Path) -> OwnFault:

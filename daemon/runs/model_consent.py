@@ -12,11 +12,12 @@ ModelUse = Literal["run", "explanation", "turn"]
 
 _SITE_TEXT_NOT_ALLOWED = (
     "Tools may not send a site's text to a model until the operator sets "
-    "allow_model_interpretation; run `evident config set allow_model_interpretation true`."
+    "allow_model_interpretation.",
+    f"run `{EVIDENT} config set allow_model_interpretation true`.",
 )
 _TURN_NOT_ALLOWED = (
-    "A turn is sent to a model only if review_turns and allow_model_interpretation are "
-    "both on; set them with `evident config set`."
+    "A turn is sent to a model only if review_turns and allow_model_interpretation are both on.",
+    f"set them with `{EVIDENT} config set`.",
 )
 
 
@@ -38,10 +39,10 @@ class ModelConsent(NamedTuple):
         """Returns the model for work that needs one, or raises Unavailable with the reason."""
         is_allowed = self._allows(use, is_endpoint=bool(self.settings.model_url))
         if use == "turn" and not is_allowed:
-            raise Unavailable("model_not_allowed", _TURN_NOT_ALLOWED)
+            raise Unavailable("model_not_allowed", *_TURN_NOT_ALLOWED)
         route = self._configured_route()  # A missing model is reported before missing consent.
         if not is_allowed:
-            raise Unavailable("model_not_allowed", _SITE_TEXT_NOT_ALLOWED)
+            raise Unavailable("model_not_allowed", *_SITE_TEXT_NOT_ALLOWED)
         return route
 
     @property

@@ -185,4 +185,4 @@ def _problem_for(completion: Completion) -> Problem:
         advice = "set model_context_tokens to what it can hold"
     else:
         advice = "try again once it can"
-    return OwnFault("model_failed", f"{cause}; {advice}.")
+    return OwnFault("model_failed", f"{cause}.", f"{advice}.")

@@ -26,8 +26,8 @@ def internal_error(error: Exception) -> OwnFault:
     logging.getLogger(__name__).error("A workflow failed", exc_info=error)
     return OwnFault(
         "internal_error",
-        f"Evident hit a bug ({type(error).__name__}); daemon.log in the data folder has the "
-        "details.",
+        f"Evident hit a bug ({type(error).__name__}).",
+        "daemon.log in the data folder has the details.",
     )
 
 

@@ -53,9 +53,9 @@ class LeaseReport(Struct, frozen=True):
 
 def exhaustion(meter: Meter) -> Exhausted:
     or_plan = "" if meter == "tokens" else " or the plan's own limit"
-    advice = f"; raise {SETTING_OF[meter]}{or_plan}" if meter in SETTING_OF else ""
+    advice = f"raise {SETTING_OF[meter]}{or_plan}." if meter in SETTING_OF else ""
     return Exhausted(
-        f"{meter}_exhausted", f"The run used up its budget of {meter.replace('_', ' ')}{advice}."
+        f"{meter}_exhausted", f"The run used up its budget of {meter.replace('_', ' ')}.", advice
     )
 
 

@@ -1,5 +1,6 @@
 """Says what a comparison of pictures left out."""
 
+from evident.evidence.advice import Advice, advise
 from evident.evidence.gate.records import Capture
 from evident.evidence.text.normalize import clip, count
 
@@ -35,7 +36,9 @@ def disclosures(capture: Capture, baseline: Capture | None) -> list[str]:
         "Passwords are never stored, so they were not compared.": any(
             v.is_password for v in values
         ),
-        "This baseline holds no values of fields; approve a run to compare them.": lacks_values,
+        advise(
+            "This baseline holds no values of fields.", Advice.APPROVE_TO_COMPARE_FIELDS
+        ): lacks_values,
         "The page has so much text that its end was compared by pixels alone.": (
             capture.text_truncated and not is_cut
         ),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from evident.evidence.advice import Advice, advise
 from evident.evidence.capture.step import Control, Element, Step
 from evident.evidence.capture.urls import parse
 from evident.evidence.findings.records import Citation
@@ -43,10 +44,8 @@ def labelled(label: str, page: Step) -> Control:
         if 0 < turn <= len(found) or (len(found) == 1 and not turn):
             return found[turn - 1]
         if found:
-            raise Undecidable(
-                f"{len(found)} controls are labelled “{clip(name, 60)}”; give more of the label, "
-                f"or write “{clip(name, 60)} [2]” for the second."
-            )
+            cause = f"{len(found)} controls are labelled “{clip(name, 60)}”."
+            raise Undecidable(advise(cause, Advice.GIVE_MORE_OF_LABEL, clip(name, 60)))
     for barred in (b for b in page.barred_controls if has_phrase(label, b.text)):
         raise Undecidable(f"“{clip(barred.text, 60)}” is never tried: {barred.reason}.")
     labels = [control.text for control in page.controls if control.text]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import pairwise
 
+from evident.evidence.advice import Advice, advise
 from evident.evidence.text.normalize import clip, fold
 from evident.evidence.verify.locate_element import PageElements
 from evident.evidence.verify.page_structure import (
@@ -36,7 +37,8 @@ def _named(page: PageElements, name: str) -> int:
     if len(found := headings or content) == 1:
         return found[0]
     if found:
-        raise Undecidable(f"“{clip(name, 60)}” heads {len(found)} places; name one that is unique.")
+        cause = f"“{clip(name, 60)}” heads {len(found)} places."
+        raise Undecidable(advise(cause, Advice.NAME_UNIQUE_SECTION))
     offered = {text: page[at].text for at, text in enumerate(texts) if page[at].level}
     near = get_close_matches(fold(name), offered, 3, 0.4) or list(offered)[:3]
     hint = (

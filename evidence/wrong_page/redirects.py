@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
+from evident.evidence.advice import Advice, advise
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url, is_route, parse, short_name
 from evident.evidence.text.normalize import clip
@@ -46,10 +47,8 @@ def redirected_elsewhere(step: Step, *, allow_moved: bool = False) -> str:
     if allow_moved and has_moved and not _SUBSTITUTE_PATH.search(page_path(reached).lower()):
         return ""
     target = "the home page" if is_home else clip(short_name(reached), 200)
-    return (
-        f"{clip(short_name(asked), 200)} redirects to {target}, which is another page; restore "
-        "the page, or name its new address."
-    )
+    cause = f"{clip(short_name(asked), 200)} redirects to {target}, which is another page."
+    return advise(cause, Advice.RESTORE_PAGE)
 
 
 def page_path(href: str) -> str:

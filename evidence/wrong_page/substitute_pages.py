@@ -52,8 +52,8 @@ def substitute_fault(page: PageText, signs: Signs) -> Fault | None:
     if page.status in _TURNED_AWAY:
         return challenge_fault(page.url, f"HTTP {page.status}")
     if page.status >= 400:
-        detail = f"{page.url} answered HTTP {page.status}; check the address and the server."
-        return SiteFault("http_error", detail).fault
+        cause = f"{page.url} answered HTTP {page.status}."
+        return SiteFault("http_error", cause, "check the address and the server.").fault
     asked, reached = (fold(page_path(url)) for url in (page.requested_url, page.url))
     arrival = f"{page.requested_url} {'shows' if page.url == page.requested_url else 'leads to'}"
     if _is_sign_in(page, signs, asked, reached):

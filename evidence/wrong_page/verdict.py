@@ -1,5 +1,6 @@
 """Judges whether a rendered page is a substitute, covered, still loading, blank or cut short."""
 
+from evident.evidence.advice import Advice, advise
 from evident.evidence.errors import Fault, SiteFault
 from evident.evidence.text.normalize import fold, words
 from evident.evidence.wrong_page import phrases
@@ -55,7 +56,7 @@ def judge_page(rendered: RenderedPage, load: Load, blocker: Fault | None = None)
 
 
 def cut_short_doubt(url: str) -> str:
-    return f"The source of {url} breaks off before its end; check the server and the build."
+    return advise(f"The source of {url} breaks off before its end.", Advice.CHECK_SERVER_AND_BUILD)
 
 
 def _own_text(page: RenderedPage) -> PageText:

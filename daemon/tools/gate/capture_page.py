@@ -16,6 +16,7 @@ from evident.actors.renderer.messages import Compare, PictureComparison
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.run_browser import RunBrowser
 from evident.daemon.settings.schema import Settings
+from evident.evidence.advice import Advice, advise
 from evident.evidence.gate import varying_content
 from evident.evidence.gate.records import Audit, Capture, Conditions, Difference, Spec, Thing
 
@@ -112,9 +113,9 @@ class PageCaptures:
         tolerance = self._settings.tolerance
         first = await run_sync(varying_content.with_variation, first, second[0], regions, tolerance)
         if regions and varying_content.is_mostly_unstable(first):
-            return (
-                f"Most of the page differs between two loads of it: {regions[0].description}. "
-                "Name that part in `ignore`, or gate one element."
+            return advise(
+                f"Most of the page differs between two loads of it: {regions[0].description}.",
+                Advice.IGNORE_VARYING_PART,
             )
         self.capture = first
         return ""

@@ -9,6 +9,7 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.run_browser import RunBrowser
 from evident.daemon.tools.gate.baseline_location import approve_command, location_for
 from evident.daemon.tools.gate.capture_page import PageCaptures
+from evident.evidence.advice import Advice, advise
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
 from evident.evidence.gate.accepted_violations import approval_advice, mark_accepted
@@ -122,15 +123,15 @@ class GateRunner:
         if self._blankness or self._page.capture.things or self._spec.selector:
             return self._blankness
         if not self._page.capture.ignored:
-            return "The page shows nothing; check that its scripts load and run."
+            return advise("The page shows nothing.", Advice.CHECK_SCRIPTS)
         if "visual" in self._spec.aspects:
-            return "All that the page shows is ignored; name less in `ignore`."
+            return advise("All that the page shows is ignored.", Advice.IGNORE_LESS)
         return ""
 
     async def _look(self, shelved: StoredBaseline, url: str, *, is_whole: bool) -> Sight:
         page = self._page
         if shelved.damage:
-            damage = f"{shelved.damage} Restore it, or approve a run."
+            damage = advise(shelved.damage, Advice.RESTORE_BASELINE)
             return Sight("incomparable", doubts=[damage], wants_approval=True)
         if not (baseline := shelved.baseline):
             return await self._first_look(url, is_whole=is_whole)

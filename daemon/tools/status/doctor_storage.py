@@ -81,8 +81,9 @@ def _compare(stock: store.FolderInventory, found: Examination) -> None:
         if run_ids
     ]
     if gaps:
-        detail = f"Found {' and '.join(gaps)}; {REBUILD} brings the index in line with the folders."
-        found.failed("run index", Fault("error", "index_outdated", detail))
+        cause = f"Found {' and '.join(gaps)}."
+        advice = f"{REBUILD} brings the index in line with the folders."
+        found.failed("run index", Fault.of("error", "index_outdated", cause, advice))
     else:
         found.passed("run index", f"{count(len(stock.folders), 'run')}, each with its folder")
 
