@@ -53,7 +53,7 @@ def hosted():
 
 
 @pytest.mark.parametrize("mode", ["server", "hosted"])
-def test_it_captures_in_a_fresh_context_and_the_receipt_says_whose_browser_it_was(
+def test_a_remote_browser_captures_in_a_fresh_context_and_the_receipt_says_whose_browser_it_was(
     evident, serve, request, mode
 ):
     settings = request.getfixturevalue(mode)
@@ -74,7 +74,7 @@ def test_it_captures_in_a_fresh_context_and_the_receipt_says_whose_browser_it_wa
 
 
 @pytest.mark.parametrize("mode", ["server", "hosted"])
-def test_the_same_policy_holds(evident, serve, request, mode):
+def test_a_remote_browser_gets_the_same_network_policy(evident, serve, request, mode):
     assert_nothing_leaks(evident, serve, request.getfixturevalue(mode))
 
 

@@ -70,7 +70,7 @@ async def transport_for(internet, body_bytes=10_000_000, **grant):
 
 
 async def get(transport, url, need="asset", accept="*/*"):
-    """The response, or the problem."""
+    """Returns the response, or the problem."""
     try:
         return await transport.fetch(
             parse(url), need, kind="test", headers={"accept": accept}, max_bytes=100_000
@@ -122,7 +122,7 @@ async def test_an_address_that_is_not_public_is_never_dialled(internet, kind, ad
         "localhost.",
     ],
 )
-async def test_odd_spellings_are_the_addresses_they_spell(internet, host):
+async def test_an_unusual_spelling_of_an_address_is_judged_as_that_address(internet, host):
     async with transport_for(internet) as transport:
         assert (await get(transport, f"https://{host}/")).state == "policy_stop"
     assert internet.dials == internet.lookups == []
@@ -159,7 +159,7 @@ async def test_what_a_grant_forbids_is_refused_before_any_lookup(internet, url, 
     assert internet.dials == internet.lookups == []
 
 
-async def test_an_answer_that_changes_on_the_second_lookup_is_never_asked_for(internet, shop):
+async def test_a_host_is_looked_up_once_so_a_changed_answer_is_never_used(internet, shop):
     site = shop({"/": Reply("Hello", headers={"Connection": "close", "Set-Cookie": "a=1"})})
     internet.name("shop.example", [PUBLIC], ["10.0.0.1"])
     async with transport_for(internet) as transport:
@@ -260,7 +260,7 @@ async def test_headers_and_the_runs_bytes_are_bounded(internet, shop):
         ("/a%00b", "outside_folder"),
     ],
 )
-async def test_a_folder_is_served_as_a_static_host_would_and_no_further(
+async def test_a_folder_is_served_as_a_static_host_would_and_nothing_outside_it(
     internet, tmp_path, path, expected
 ):
     root = tmp_path / "site"

@@ -30,7 +30,7 @@ from evident.sandbox.urls import requested_url, secret_parameter, why_not_follow
         ("example.com/?keyword=a%2Bb&author=c", "https://example.com/?keyword=a%2Bb&author=c"),
     ],
 )
-def test_a_typed_url_is_the_one_meant(typed, meant):
+def test_a_typed_url_is_completed_and_cleaned(typed, meant):
     assert requested_url(typed).href == meant
 
 
@@ -68,7 +68,7 @@ def test_a_bad_url_is_refused_without_repeating_a_secret(typed, code):
         ("?api_key=1", False, False),
     ],
 )
-def test_which_query_links_are_followed(query, by_default, by_setting):
+def test_a_link_is_followed_only_if_its_parameters_just_name_a_page(query, by_default, by_setting):
     url = parse(f"https://example.com/{query}")
     assert [why_not_followed(url, follow_query_links=on) is None for on in (False, True)] == [
         by_default,

@@ -48,7 +48,7 @@ async def actor(request):
         yield subject
 
 
-async def test_a_reply_or_a_problem_comes_back_and_the_actor_lives_on(actor):
+async def test_a_reply_or_a_problem_comes_back_and_the_actor_keeps_running(actor):
     assert (actor.state, actor.pid) == ("not_started", None)
     assert await actor.ask(Echo(b"\0bytes")) == (b"\0bytes", 1)
     assert await code_of(actor.ask(Refuse())) == "refused"
@@ -56,7 +56,7 @@ async def test_a_reply_or_a_problem_comes_back_and_the_actor_lives_on(actor):
     assert (actor.state, actor.restarts) == ("running", 0)
 
 
-async def test_a_slow_request_blocks_no_other_and_stops_when_its_asker_does(actor):
+async def test_a_slow_request_blocks_no_other_and_stops_when_its_caller_is_cancelled(actor):
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(actor.ask, Hang())
         await anyio.wait_all_tasks_blocked()
@@ -83,7 +83,7 @@ async def test_a_crash_fails_what_is_pending_at_once_and_restarts_the_actor(acto
     assert actor.restarts == 1
 
 
-async def test_a_killed_child_is_replaced_and_a_retired_one_leaves_quietly():
+async def test_a_killed_child_is_replaced_and_a_retired_one_exits_cleanly():
     async with supervised(child := Actor("toy", partial(in_process, "tests.support.toy:CHILD"))):
         await child.ask(Echo(b""))
         os.kill(killed := child.pid, signal.SIGKILL)
@@ -102,7 +102,9 @@ async def test_every_request_has_a_deadline():
         assert await code_of(slow.ask(Impatient())) == "actor_overdue"
 
 
-async def test_an_actor_that_keeps_crashing_is_given_up_and_its_sibling_is_untouched(monkeypatch):
+async def test_an_actor_that_keeps_crashing_is_marked_failed_and_its_sibling_is_untouched(
+    monkeypatch,
+):
     monkeypatch.setattr(runtime, "FIRST_BACKOFF", 0)
     doomed, sibling = Actor("doomed", partial(toy, None)), Actor("sibling", partial(toy, None))
     async with supervised(doomed, sibling):
@@ -114,7 +116,7 @@ async def test_an_actor_that_keeps_crashing_is_given_up_and_its_sibling_is_untou
         assert await sibling.ask(Echo(b"fine")) == (b"fine", 1)
 
 
-async def test_what_is_safe_to_repeat_outlives_one_crash_and_not_two(actor):
+async def test_a_repeatable_job_is_retried_after_one_crash_and_not_after_two(actor):
     requests = [Crash(), Echo(b"again"), Crash(), Crash(), Echo(b"never")]
 
     def job():

@@ -74,7 +74,7 @@ def test_a_holder_that_overspends_is_charged_in_full_at_once(limit, wanted, used
     assert budget.left("tokens") == max(0, limit - max(wanted, used))
 
 
-def test_a_full_ledger_keeps_its_counts_and_makes_room_for_a_refusal():
+def test_a_full_request_log_keeps_its_counts_and_makes_room_for_a_refusal():
     ledger = RequestLog()
     for number in range(MAX_EVENTS + 10):
         ledger.record(LoggedRequest(f"https://a.example/{number}", "fetched"))

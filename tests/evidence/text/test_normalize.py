@@ -25,7 +25,7 @@ def test_a_quote_binds_to_the_pages_own_spelling(typed, page, bound):
 
 
 @given(st.text(), st.text())
-def test_whatever_binds_is_on_the_page(quote, around):
+def test_a_bound_quote_is_always_part_of_the_page(quote, around):
     text = around + quote + around
     bound = bind(as_read(quote), text)
     assert bound is None or bound in text
@@ -45,7 +45,7 @@ def test_whatever_binds_is_on_the_page(quote, around):
         ("/?page_id=7", "/?page_id=8", False),
     ],
 )
-def test_which_addresses_are_one_page(one, other, same):
+def test_addresses_of_the_same_page_have_the_same_key(one, other, same):
     assert (
         page_key(f"https://a.example{one}") == page_key(f"https://www.a.example{other}")
     ) == same
@@ -76,5 +76,5 @@ def test_equal_amounts_in_different_units_are_equal():
 
 
 @given(st.text("0123456789$€.,-' kmto/"))
-def test_no_run_of_figures_breaks_the_reader(text):
+def test_no_string_of_digits_crashes_the_amount_parser(text):
     assert all(price.low <= price.high for price in prices(text))

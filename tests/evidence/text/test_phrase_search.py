@@ -21,7 +21,7 @@ from evident.evidence.text.phrase_search import find_phrase
         "$24k",
     ],
 )
-def test_another_amount_is_not_the_amount(text):
+def test_a_different_amount_does_not_match(text):
     assert not any(find_phrase("$24", [text], same_amount=True))
 
 
@@ -37,6 +37,6 @@ def test_a_forbidden_amount_is_found_in_any_dollar():
     assert any(find_phrase("$24", ["US$24"]))
 
 
-def test_each_place_is_given_with_the_texts_that_it_runs_over():
+def test_each_match_gives_the_texts_that_it_spans():
     places = find_phrase("$24 / Month", ["Pro", "$24", "/month", "Team: $24/month"])
     assert list(places) == [range(1, 3), range(3, 4)]

@@ -43,7 +43,7 @@ SECRET = "hunter2" + "Zx9" * 6
         "-----BEGIN RSA PRIVATE KEY-----\n{}",
     ],
 )
-def test_a_secret_goes_by_its_name_or_its_shape(text):
+def test_a_secret_is_recognised_by_its_name_or_its_shape(text):
     cleaned = redacted(text.format(SECRET))
     assert SECRET not in cleaned
     assert REDACTED in cleaned

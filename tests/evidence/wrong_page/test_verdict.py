@@ -36,7 +36,7 @@ def code(*arguments, **options):
         *("Página no encontrada", "Страница не найдена", "ページが見つかりません"),
     ],
 )  # fmt: skip
-def test_a_not_found_page_is_told_by_its_heading(heading):
+def test_a_not_found_page_is_recognised_by_its_heading(heading):
     assert code("/soft404", f"# {heading}", "Try the search box.") == "soft_404"
 
 
@@ -99,7 +99,7 @@ def test_our_own_refusal_is_never_the_sites_fault():
     assert "ReferenceError: React" in judged.gaps[0]
 
 
-def test_failed_data_limits_a_full_page_only_if_something_shows_that_it_mattered():
+def test_failed_data_limits_a_full_page_only_if_there_is_a_sign_that_content_is_missing():
     failed = {"failed_data": ["data request for /api answered HTTP 404"]}
     assert verdict("/", *ARTICLE, **failed).gaps == ()
     assert verdict("/", *ARTICLE, "Loading…", **failed).gaps

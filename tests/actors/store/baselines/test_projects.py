@@ -1,4 +1,4 @@
-"""Whose baseline a name means in the folder that projects share."""
+"""Which baseline a name refers to, in the folder that projects share."""
 
 from evident.actors.store import messages as m
 from evident.actors.store.baselines.files import serve

@@ -1,4 +1,4 @@
-"""A real database in every state of disrepair, and what a rebuild makes of it."""
+"""A real database damaged in each way, and how a rebuild repairs it."""
 
 import os
 import resource
@@ -53,7 +53,7 @@ def home(tmp_path):
 
 @pytest.fixture
 def store(home):
-    """Closed, as between two daemons. It opens again at its next request."""
+    """The store is closed, as it is between two daemons. It opens again at its next request."""
     store = Store(home)
     shelves.stock(store)
     store.close()
@@ -72,7 +72,7 @@ def recalled(store, site):
 
 
 @pytest.mark.parametrize("name", HARMS)
-def test_a_damaged_database_is_set_aside_and_what_it_knew_is_known_again(store, home, name):
+def test_a_damaged_database_is_set_aside_and_the_index_is_rebuilt_in_full(store, home, name):
     before, runs = known(store), files_in(home / "runs")
     store.close()
     HARMS[name](home)
@@ -148,7 +148,7 @@ def test_a_read_only_database_is_read_and_nothing_is_half_done(store, home):
     begin(store, "another")
 
 
-def test_a_whole_database_is_brought_in_line_with_the_folders_where_it_is(store, home):
+def test_an_undamaged_database_is_updated_in_place_from_the_run_folders(store, home):
     shelves.execute(home, "DELETE FROM runs WHERE run_id IN ('review', 'secret')")
     shutil.rmtree(home / "runs" / "retest")
     shutil.copytree(home / "runs" / "review", home / "runs" / "review copy")
@@ -196,7 +196,7 @@ def test_a_run_that_changes_while_it_is_being_indexed_is_listed_as_it_now_is(
     assert states == (["complete"] if meanwhile == "ends" else [])
 
 
-def test_working_out_accounts_never_waits_for_a_writer_that_waits_for_it(store, monkeypatch):
+def test_computing_usage_does_not_deadlock_with_a_writer(store, monkeypatch):
     """One holds the index and reads a folder. The other holds the store and wants the index."""
     index_is_held, store_is_held = threading.Event(), threading.Event()
     load, require_writable = store._load, store._index.require_writable
@@ -227,7 +227,7 @@ def files_no_larger_than(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
-def test_a_write_that_runs_out_of_room_halfway_is_taken_back(store, home):
+def test_a_write_that_runs_out_of_room_halfway_is_rolled_back(store, home):
     for number in range(1, 40):
         store.serve(m.PutPart("review", "steps", step("/", "Hello"), number))
     size = (home / "runs" / "review" / "SHA256SUMS").stat().st_size + 70  # ends within a name
