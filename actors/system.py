@@ -44,7 +44,9 @@ class Actors:
 
 
 @asynccontextmanager
-async def start_actors(home: Path, network_name: str, hosts: Mailbox) -> AsyncIterator[Actors]:
+async def start_actors(
+    home: Path, network_name: str, client_models: Mailbox
+) -> AsyncIterator[Actors]:
     """Runs the actors for as long as the context is open.
 
     `network_name` is the import path of a Network factory, so that child processes can build it
@@ -58,7 +60,7 @@ async def start_actors(home: Path, network_name: str, hosts: Mailbox) -> AsyncIt
         browsers=BrowserPool(resolver_actor, network_name),
         fetcher=Actor("fetcher", partial(fetcher, resolver_actor, network)),
         store=store_actor,
-        planner=Actor("planner", partial(planner, store_actor, hosts, network)),
+        planner=Actor("planner", partial(planner, store_actor, client_models, network)),
         renderer=Actor(
             "renderer", partial(in_process, "evident.actors.renderer.renderer:CHILD", [str(home)])
         ),

@@ -30,7 +30,7 @@ class Daemon:
     build: str
     actors: Actors
     runs: Runs
-    hosts: ClientModels
+    client_models: ClientModels
     owns_home: Callable[[], bool]
     calls: int = 0
     draining: bool = False

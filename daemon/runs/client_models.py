@@ -34,7 +34,7 @@ class ClientModelConnection:
         finally:
             del self._answers[id]
 
-    def answered(self, id: int, completion: Completion) -> None:
+    def deliver(self, id: int, completion: Completion) -> None:
         """Delivers the client's answer. One that nobody is waiting for any more is ignored."""
         if id in self._answers:
             self._answers[id] = completion
@@ -54,7 +54,7 @@ class ClientModels:
         self._numbers = itertools.count()
 
     @contextmanager
-    def line(
+    def register(
         self, send: Callable[[ModelQuestion], Awaitable[None]]
     ) -> Iterator[ClientModelConnection]:
         """Registers a connection for as long as it is open."""

@@ -142,7 +142,7 @@ class ModelSession:
         self, route: Endpoint | ClientModel
     ) -> AsyncIterator[Endpoint | ClientModel]:
         if isinstance(route, ClientModel) and self._waiter:
-            async with self._waiter.host() as client_model:
+            async with self._waiter.use_model() as client_model:
                 yield client_model
         else:
             yield route

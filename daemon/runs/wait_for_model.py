@@ -49,7 +49,7 @@ class ModelWaiter:
         self._changed.announce()
 
     @asynccontextmanager
-    async def host(self) -> AsyncIterator[ClientModel]:
+    async def use_model(self) -> AsyncIterator[ClientModel]:
         """Yields the model of the client that connected last, and waits for one if necessary."""
         if not self._clients:
             await self._wait_for_client()

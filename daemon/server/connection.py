@@ -80,9 +80,9 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
                 await _send(stream, message)
 
     await send(Progress(message=""))  # the call is taken, and must not be sent again
-    with daemon.hosts.line(send) as line:
+    with daemon.client_models.register(send) as client_model:
         post, outbox = anyio.create_memory_object_stream[Progress](_UNREAD_PROGRESS)
-        caller = Caller(daemon, greeting, settings, call.wait, post, line.number)
+        caller = Caller(daemon, greeting, settings, call.wait, post, client_model.number)
 
         async def relay() -> None:
             with outbox:
@@ -90,7 +90,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
                     await send(progress)
 
         async with anyio.create_task_group() as listening:
-            listening.start_soon(_listen, lines, caller, line)
+            listening.start_soon(_listen, lines, caller, client_model)
             async with anyio.create_task_group() as relaying:
                 relaying.start_soon(relay)
                 with post:
@@ -100,7 +100,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
 
 
 async def _listen(
-    lines: BufferedByteReceiveStream, caller: Caller, line: ClientModelConnection
+    lines: BufferedByteReceiveStream, caller: Caller, client_model: ClientModelConnection
 ) -> None:
     with suppress(Problem, *_GONE):
         while True:
@@ -110,9 +110,9 @@ async def _listen(
                 case Leave():
                     caller.leave()
                 case ModelAnswer(id=id, completion=completion):
-                    line.answered(id, completion)
+                    client_model.deliver(id, completion)
     caller.leave()
-    line.hang_up()
+    client_model.hang_up()
 
 
 async def _answer(caller: Caller, call: Call) -> dict[str, Any]:

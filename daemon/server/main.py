@@ -42,10 +42,15 @@ def run(home: Path, network: str = SYSTEM_NETWORK, idle_seconds: float = IDLE_SE
 
 
 async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> None:
-    hosts = ClientModels()
-    async with start_actors(home, network, hosts) as actors, anyio.create_task_group() as tasks:
+    client_models = ClientModels()
+    async with (
+        start_actors(home, network, client_models) as actors,
+        anyio.create_task_group() as tasks,
+    ):
         runs = Runs(home, actors, tasks)
-        daemon = Daemon(home, homes.build(), actors, runs, hosts, lambda: _holds(home, lock))
+        daemon = Daemon(
+            home, homes.build(), actors, runs, client_models, lambda: _holds(home, lock)
+        )
         async with anyio.create_task_group() as doors:
             await doors.start(_stop_on_signal, daemon)
             doors.start_soon(_accept, daemon, tasks)
