@@ -14,6 +14,9 @@ from evident.actors.store import messages as m
 from evident.actors.store.store import Store
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.run import Plan, Receipt, now
+from evident.evidence.run_specs import (
+    ScanSpec,
+)
 
 _SENTENCE = "The {0} plan costs ${0} a month, and support is by phone on weekdays. "
 _PAGES: dict[str, Callable[[int], str]] = {
@@ -45,9 +48,7 @@ def fill(home: Path, runs: int) -> None:
     store = Store(home)
     for number in range(runs):
         url, run_id = f"https://site{number % _SITES}.example/", str(uuid.uuid4())
-        plan = Plan(
-            run_id=run_id, kind="scan", created_at=now(), url=url, objective=None, limits=Amounts()
-        )
+        plan = Plan(run_id=run_id, created_at=now(), url=url, spec=ScanSpec(), limits=Amounts())
         store.serve(m.CreateRun(plan, runs))
         store.serve(m.FinishRun(run_id, Receipt(finished_at=now()), "No page could be read."))
     store.close()

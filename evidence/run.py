@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from evident.evidence import __version__
 from evident.evidence.answers.records import STAGES, AiAnswers, Analysis, Competitor
-from evident.evidence.capture.actions import BrowserPlan, NetworkMode, SourcePlan, Viewport
+from evident.evidence.audience import LocalPath, Private, Public
+from evident.evidence.capture.actions import BrowserPlan, NetworkMode, Viewport
 from evident.evidence.capture.budget import Amounts, Meter
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.scan_survey import Survey
@@ -22,11 +23,25 @@ from evident.evidence.history.records import History
 from evident.evidence.llm.calls import ModelCall, ModelRoute
 from evident.evidence.navigation.model_choices import Planning
 from evident.evidence.run_parts import Part, PartTable, StoredAs
+from evident.evidence.run_specs import (
+    BrowseSpec,
+    ChecksFileSpec,
+    DemoSpec,
+    ImageComparisonSpec,
+    ObserveSpec,
+    PageGateSpec,
+    PageSetup,
+    ReplaySpec,
+    RunSpec,
+    SavedTestSpec,
+    ScanSpec,
+    TurnSpec,
+)
+from evident.evidence.run_specs import RunKind as RunKind
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, objections
 from evident.evidence.verify.records import FileCheck, Outcome, Verification
 
-FORMAT = 1
-RunKind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
+# Runs of these kinds are deleted as newer ones are made, and do not count towards `max_runs`.
 EXPIRING = ("verify", "check", "gate", "turn")
 
 
@@ -35,46 +50,128 @@ def now() -> str:
 
 
 class Brand(Struct, frozen=True, omit_defaults=True):
-    """The operator's, as it was when the run began."""
+    """The operator's brand, as it was when the run began."""
 
-    name: str = ""
-    link: str = ""
-    logo: str = ""  # a data: address
-    trouble: str = ""  # why there is no logo, if one was set
+    name: Public[str] = ""
+    link: Public[str] = ""
+    logo: Public[str] = ""  # A data: URL.
+    trouble: Private[str] = ""  # Why there is no logo, if one was set.
 
 
 class Plan(Struct, frozen=True, kw_only=True):
-    """Written before the first request, and never again."""
+    """What a run is to do. It is stored before the first request and never changes.
 
-    format: int = FORMAT
-    version: str = __version__
-    run_id: str
-    kind: RunKind
-    created_at: str
-    url: str
-    folder: str | None = None
-    moved_from: str | None = None  # Set as the run is loaded, if `folder` has been relinked.
-    objective: str | None
+    The fields are those that every run has. The properties read what several kinds of `spec` have.
+    """
+
+    run_id: Public[str]
+    created_at: Public[str]
+    url: Public[str]
+    spec: RunSpec
     limits: Amounts
-    viewport: Viewport | None = None
-    mobile: bool = False
-    network: NetworkMode = "strict"
-    visit: tuple[str, ...] = ()
-    wants_context: bool = False
-    wants_second_opinion: bool = False
-    route: ModelRoute | None = None  # to the model that leads a scan
-    script: BrowserPlan | SourcePlan | None = None
-    collector: int = COLLECTOR
-    goal_is_remembered: bool = False
-    audience: str | None = None
-    baseline: str | None = None  # the run that this one verifies
-    test_id: str | None = None
-    change_context: str = ""
-    checks: tuple[FileCheck, ...] = ()
-    compared: tuple[str, ...] = ()  # the names of two pictures, if the run only compares them
-    series: str | None = None  # Runs of one series expire together, as those of a checks file do.
-    is_demo: bool = False
+    folder: LocalPath[str | None] = None
+    moved_from: Private[str | None] = None  # Set on loading, if `folder` has been relinked.
+    version: Public[str] = __version__
+    collector: Public[int] = COLLECTOR
     brand: Brand = Brand()
+
+    @property
+    def kind(self) -> RunKind:
+        return self.spec.kind
+
+    @property
+    def objective(self) -> str | None:
+        """The buyer's question or goal that steers the run."""
+        has_one = ScanSpec | BrowseSpec | ObserveSpec | ReplaySpec | DemoSpec
+        return self.spec.objective if isinstance(self.spec, has_one) else None
+
+    @property
+    def label(self) -> str | None:
+        """The name of the test, the checks file or the baseline that the run checks."""
+        has_one = SavedTestSpec | ChecksFileSpec | PageGateSpec | ImageComparisonSpec
+        return self.spec.label if isinstance(self.spec, has_one) else None
+
+    @property
+    def subject(self) -> str | None:
+        """The objective or the label. Listings and results give it in their `objective` field."""
+        return self.objective or self.label
+
+    @property
+    def setup(self) -> PageSetup:
+        has_none = ObserveSpec | ImageComparisonSpec | TurnSpec
+        return PageSetup() if isinstance(self.spec, has_none) else self.spec.setup
+
+    @property
+    def route(self) -> ModelRoute | None:
+        """How the run reaches its model, if it has one."""
+        return self.spec.route if isinstance(self.spec, ScanSpec | TurnSpec | DemoSpec) else None
+
+    @property
+    def baseline(self) -> str | None:
+        """The id of the run that this one verifies."""
+        has_one = SavedTestSpec | ReplaySpec | DemoSpec
+        return self.spec.baseline if isinstance(self.spec, has_one) else None
+
+    @property
+    def change_context(self) -> str:
+        """What the caller says has changed since the baseline."""
+        has_one = SavedTestSpec | ReplaySpec | DemoSpec
+        return self.spec.change_context if isinstance(self.spec, has_one) else ""
+
+    @property
+    def series(self) -> str | None:
+        """Runs of one series expire together."""
+        return self.spec.series if isinstance(self.spec, ChecksFileSpec | PageGateSpec) else None
+
+    @property
+    def goal_is_remembered(self) -> bool:
+        return isinstance(self.spec, ScanSpec | ReplaySpec) and self.spec.goal_is_remembered
+
+    @property
+    def wants_second_opinion(self) -> bool:
+        spec = self.spec
+        return spec.wants_second_opinion if isinstance(spec, ScanSpec) else spec.kind == "turn"
+
+    @property
+    def is_demo(self) -> bool:
+        spec = self.spec
+        return spec.is_demo if isinstance(spec, ScanSpec) else isinstance(spec, DemoSpec)
+
+    @property
+    def viewport(self) -> Viewport | None:
+        return self.setup.viewport
+
+    @property
+    def mobile(self) -> bool:
+        return self.setup.mobile
+
+    @property
+    def network(self) -> NetworkMode:
+        return self.setup.network
+
+    @property
+    def visit(self) -> tuple[str, ...]:
+        return self.spec.visit if isinstance(self.spec, ScanSpec) else ()
+
+    @property
+    def wants_context(self) -> bool:
+        return isinstance(self.spec, ScanSpec) and self.spec.wants_context
+
+    @property
+    def audience(self) -> str | None:
+        return self.spec.audience if isinstance(self.spec, ScanSpec) else None
+
+    @property
+    def test_id(self) -> str | None:
+        return self.spec.test_id if isinstance(self.spec, SavedTestSpec) else None
+
+    @property
+    def checks(self) -> tuple[FileCheck, ...]:
+        return self.spec.checks if isinstance(self.spec, ChecksFileSpec) else ()
+
+    @property
+    def compared(self) -> tuple[str, ...]:
+        return self.spec.compared if isinstance(self.spec, ImageComparisonSpec) else ()
 
 
 class Isolation(Struct, frozen=True):

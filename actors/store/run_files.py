@@ -14,8 +14,9 @@ from evident.evidence.capture.step import Step
 from evident.evidence.errors import Unavailable
 from evident.evidence.gate.records import Gate
 from evident.evidence.llm.calls import ModelCall
-from evident.evidence.run import FORMAT, PARTS, Plan, Run
+from evident.evidence.run import PARTS, Plan, Run
 from evident.evidence.run_parts import Part
+from evident.evidence.stored_plan import FORMAT, StoredPlan, flatten_plan, restore_plan
 
 _PNG = b"\x89PNG"
 
@@ -46,7 +47,7 @@ def save_once(folder: RunFolder, file: str, record: object) -> None:
 
 
 def save_plan(folder: RunFolder, plan: Plan) -> None:
-    save_once(folder, PARTS["plan"].file_name(), plan)
+    save_once(folder, PARTS["plan"].file_name(), flatten_plan(plan))
 
 
 def save_competitor(folder: RunFolder, request: SaveCompetitor) -> Step:
@@ -113,4 +114,4 @@ def plan_in(folder: RunFolder) -> Plan:
         raise Unavailable(
             "data_from_newer_version", f"{folder.path} was written by a newer Evident; upgrade."
         )
-    return folder.record(file, Plan)
+    return restore_plan(folder.record(file, StoredPlan))

@@ -71,7 +71,7 @@ class RunIndex:
         self.run(
             f"REPLACE INTO runs (rowid, {COLUMNS}, page, site, series) VALUES ((SELECT rowid FROM "
             "runs WHERE run_id = ?1), ?1, ?, ?, ?, 'running', ?, '', ?, ?, ?, ?)",
-            *(plan.run_id, plan.kind, plan.url, plan.objective, plan.created_at, plan.folder),
+            *(plan.run_id, plan.kind, plan.url, plan.subject, plan.created_at, plan.folder),
             *(page_key(plan.url), DEMO if plan.is_demo else site_of(parse(plan.url))),
             plan.series,
         )

@@ -17,8 +17,9 @@ from evident.evidence.findings.records import ModelReview
 from evident.evidence.history.records import History
 from evident.evidence.llm.calls import ModelCall, Usage
 from evident.evidence.navigation.model_choices import Planning
-from evident.evidence.run import Isolation, Plan
+from evident.evidence.run import Isolation
 from evident.evidence.second_opinion.records import SecondOpinion
+from evident.evidence.stored_plan import StoredPlan
 
 
 class ContextRecord(AiAnswers, frozen=True, kw_only=True):
@@ -37,7 +38,7 @@ class FullRecord(Struct, frozen=True, kw_only=True):
         ContextRecord, about("The AI answers in full, with their sources and the competitors.")
     ]
     run_dir: Annotated[str, about("The folder in which the run is stored.")]
-    plan: Annotated[Plan, about("What the run was asked to do.")]
+    plan: Annotated[StoredPlan, about("What the run was asked to do.")]
     isolation: Annotated[
         Isolation | None, about("Which browser ran, and how it was kept off the network.")
     ]

@@ -5,9 +5,11 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
+from evident.actors.browser.messages import BrowserChoice
 from evident.actors.resolver.messages import Unpin
 from evident.actors.runtime.actor import despite_a_crash
 from evident.actors.store import messages as store
@@ -18,6 +20,7 @@ from evident.daemon.runs.finish_run import store_receipt
 from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask, internal_error
 from evident.daemon.runs.write_report import write_report
+from evident.daemon.settings.schema import Settings
 from evident.evidence.capture.budget import (
     METERS,
     Amounts,
@@ -27,19 +30,32 @@ from evident.evidence.capture.budget import (
 )
 from evident.evidence.capture.request_log import RequestLog, Traffic
 from evident.evidence.capture.step import Step
+from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Fault, Overdue, Problem, first_problem
 from evident.evidence.history.site_memory import Memory
 from evident.evidence.llm.page_text import ElementRef
 from evident.evidence.run import Isolation, Plan, Receipt, Run, now
+from evident.sandbox.grant import Grant
 
 CANCELLED = Fault("cancelled", "cancelled", "The run was cancelled; its finished steps are kept.")
 RunStage = Callable[["ActiveRun"], Awaitable[None]]
 
 
+class SiteAccess(NamedTuple):
+    """A run's site, what the run may reach, and its browser if it renders pages."""
+
+    url: Url
+    grant: Grant
+    browser: BrowserChoice | None = None
+
+
 class ActiveRun(RunTask):
-    def __init__(self, plan: Plan, home: Path, actors: Actors, longest_queue: int) -> None:
+    def __init__(
+        self, plan: Plan, settings: Settings, access: SiteAccess, home: Path, actors: Actors
+    ) -> None:
         super().__init__(Run(plan=plan), home, actors)
-        self._longest_queue = longest_queue
+        self.settings = settings
+        self.access = access
         self.budget = Budget(plan.limits)
         self.clock = Clock(plan.limits.seconds)
         self.attendance.clocks.append(self.clock)
@@ -60,7 +76,7 @@ class ActiveRun(RunTask):
     @property
     def longest_queue(self) -> float:
         """That it may join for a browser. A run that has begun is never turned away."""
-        return math.inf if self.steps or self.isolation else self._longest_queue
+        return math.inf if self.steps or self.isolation else self.settings.max_queued_runs
 
     @contextmanager
     def timed(self) -> Iterator[None]:

@@ -2,24 +2,20 @@
 
 import os
 import shlex
-import uuid
-from typing import Any
 
 from msgspec.structs import replace
 
 from evident.actors.browser.messages import BrowserChoice
+from evident.daemon.runs.active_run import SiteAccess
 from evident.daemon.runs.caller import Caller
 from evident.daemon.settings import chat_folders
-from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.urls import Url, parse
 from evident.evidence.errors import Refusal, Unavailable
-from evident.evidence.run import Plan, RunKind, now
+from evident.evidence.run import Plan
 from evident.sandbox.addresses import is_loopback
 from evident.sandbox.find_browser import find_browser
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant
 from evident.sandbox.urls import www_twin
-
-_MOST_MODEL_CALLS = 400  # a backstop: each stage bounds its own calls
 
 
 def grant_for(
@@ -58,16 +54,22 @@ def grant_for(
     return grant
 
 
-def grant_again(caller: Caller, plan: Plan) -> Grant:
-    """For a stored run's target, as if this caller had named it now."""
+def access_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> SiteAccess:
+    """Returns the browser and the grant with which this caller may render `url`."""
+    browser = browser_for(caller)
+    return SiteAccess(url, grant_for(caller, url, own_public_origin=own_public_origin), browser)
+
+
+def access_again(caller: Caller, plan: Plan, *, renders: bool = True) -> SiteAccess:
+    """Returns the access to a stored run's site that this caller would get by naming it now."""
     if plan.folder and not caller.greeting.operator:
         raise Unavailable(
             "origin_not_granted",
             "That run read a folder, which only a typed command grants; use `evident verify`.",
         )
-    return grant_for(
-        caller, parse(plan.url), own_public_origin=plan.kind == "scan", folder=plan.folder
-    )
+    url = parse(plan.url)
+    grant = grant_for(caller, url, own_public_origin=plan.kind == "scan", folder=plan.folder)
+    return SiteAccess(url, grant, browser_for(caller) if renders else None)
 
 
 def grant_beside(caller: Caller, site: Url) -> Grant:
@@ -112,33 +114,6 @@ def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:
 def jailed_browser(caller: Caller) -> BrowserChoice:
     path = find_browser(caller.settings.browser_path)
     return BrowserChoice("jailed", str(path), caller.settings.network_namespace)
-
-
-def limits_for(caller: Caller, grant: Grant, **asked: int | None) -> Amounts:
-    """A call may ask for less than the settings allow, and never for more."""
-    settings = caller.settings
-    ceilings = {
-        "seconds": settings.review_seconds,
-        "pages": settings.review_max_pages if "pages" in asked else settings.max_steps,
-        "steps": settings.max_steps,
-        "requests": settings.max_local_requests if grant.local else settings.max_requests,
-        "body_bytes": settings.max_body_bytes,
-        "image_bytes": settings.max_image_bytes,
-        "model_calls": _MOST_MODEL_CALLS,
-        "tokens": settings.max_model_tokens,
-    }
-    return Amounts(**{m: min(most, asked.get(m) or most) for m, most in ceilings.items()})
-
-
-def new_plan(kind: RunKind, url: Url, grant: Grant, **fields: Any) -> Plan:
-    return Plan(
-        run_id=str(uuid.uuid4()),
-        kind=kind,
-        created_at=now(),
-        url=url.href,
-        folder=grant.folder,
-        **fields,
-    )
 
 
 def _header_values(caller: Caller, in_scope: set[str]) -> dict[str, dict[str, str]]:

@@ -13,7 +13,7 @@ from evident.actors.store import messages as store
 from evident.actors.store.paths import report_name
 from evident.actors.system import Actors
 from evident.daemon.results.run.kinds import RunResult
-from evident.daemon.runs.active_run import FINAL_STAGES, ActiveRun, RunStage
+from evident.daemon.runs.active_run import FINAL_STAGES, ActiveRun, RunStage, SiteAccess
 from evident.daemon.runs.finish_run import INTERRUPTED, finish_interrupted_run
 from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
@@ -25,6 +25,7 @@ from evident.evidence.errors import Cancelled, Problem, Unavailable
 from evident.evidence.llm.calls import ModelRoute
 from evident.evidence.run import Plan, Receipt, Run, RunKind, now
 
+# Only a few runs expire at a time, so that one client's low setting cannot delete everyone's.
 _EXPIRED_AT_ONCE = 2
 
 
@@ -73,17 +74,14 @@ class Runs:
         self,
         plan: Plan,
         settings: Settings,
+        access: SiteAccess,
         stages: RunStage,
         final_stages: Sequence[RunStage] = FINAL_STAGES,
     ) -> ActiveRun:
-        # A checks file expires its own runs, but not once it has been moved or deleted.
-        most_kept = {"verify": settings.max_runs, "check": settings.max_runs + settings.keep_shots}
-        if most := most_kept.get(plan.kind):
-            # A few at a time, so that one client's low setting cannot remove everyone's runs.
-            await self.expire(plan.kind, most - 1, at_most=_EXPIRED_AT_ONCE)
+        await self._expire_older_runs(plan, settings)
         hold(plan.run_id)
         plan = replace(plan, brand=brand_of(settings))
-        active_run = ActiveRun(plan, self._home, self._actors, settings.max_queued_runs)
+        active_run = ActiveRun(plan, settings, access, self._home, self._actors)
         self.in_flight[plan.run_id] = active_run
         try:
             await self._actors.store.ask(store.CreateRun(plan, settings.max_runs))
@@ -138,7 +136,22 @@ class Runs:
                 )
             await self._actors.store.ask(store.DeleteRun(run_id, keeps_result))
 
-    async def expire(
+    async def _expire_older_runs(self, plan: Plan, settings: Settings) -> None:
+        """Deletes the older runs that this new one replaces."""
+        most_runs, most_shots = settings.max_runs, settings.keep_shots
+        match plan.kind:
+            case "gate":
+                await self._expire("gate", most_shots - 1, plan.label, series=plan.series)
+            case "check":
+                await self._expire("check", most_shots - 1, series=plan.series)
+                # A file that has been moved or deleted no longer expires its own runs.
+                await self._expire("check", most_runs + most_shots - 1, at_most=_EXPIRED_AT_ONCE)
+            case "verify":
+                await self._expire("verify", most_runs - 1, at_most=_EXPIRED_AT_ONCE)
+            case "turn":
+                await self._expire("turn", most_runs - 1)
+
+    async def _expire(
         self,
         kind: RunKind,
         keep: int,

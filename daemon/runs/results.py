@@ -73,7 +73,7 @@ def _build_header(run: Run, home: Path, stage: str | None) -> RunHeader:
         **fault_fields(receipt.fault if receipt else Fault("running", "running", waiting)),
         run_id=plan.run_id,
         url=plan.url,
-        objective=plan.objective,
+        objective=plan.subject,
         summary=summary(run) if receipt or run.steps else "No step has finished yet.",
         report_path=str(run_dir(home, plan.run_id) / report_name(run)) if receipt else None,
         next_tool=UNSET if receipt else "evident_finish",

@@ -10,7 +10,7 @@ from enum import Enum, auto
 
 import anyio
 
-from evident.actors.browser.messages import BrowserChoice, Captured, Examine, GateExamination
+from evident.actors.browser.messages import Captured, Examine, GateExamination
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.browser_session import BrowserSession, open_browser, session_options
 from evident.evidence.capture.actions import BrowserAction, Open
@@ -19,7 +19,6 @@ from evident.evidence.capture.step_faults import BROWSER_DIED
 from evident.evidence.capture.urls import page_key, short_name
 from evident.evidence.errors import Problem, problem_of
 from evident.evidence.text.normalize import clip
-from evident.sandbox.grant import Grant
 
 # How far down a page is pictured, in pixels. Text that matches the objective, or that is being
 # checked, is pictured wherever it is.
@@ -44,14 +43,14 @@ class RunBrowser:
     def __init__(
         self,
         active_run: ActiveRun,
-        browser: BrowserChoice,
-        grant: Grant,
         max_bytes: int,
         pictured_height: int,
     ) -> None:
         self.active_run = active_run
         self.actions: list[BrowserAction] = []  # Those that succeeded, so they can be replayed.
         self.pages: set[str] = set()  # The key of each page that has been reached.
+        _, grant, browser = active_run.access
+        assert browser
         self._options = session_options(active_run.plan, browser, grant, max_bytes, pictured_height)
         self._session: BrowserSession | None = None
         self._cleanup = AsyncExitStack()
@@ -145,14 +144,12 @@ class RunBrowser:
 @asynccontextmanager
 async def use_browser(
     active_run: ActiveRun,
-    browser: BrowserChoice,
-    grant: Grant,
     *,
     max_bytes: int,
     pictured_height: int,
 ) -> AsyncIterator[RunBrowser]:
     """Gives the run a browser on demand, and releases it at the end."""
-    run_browser = RunBrowser(active_run, browser, grant, max_bytes, pictured_height)
+    run_browser = RunBrowser(active_run, max_bytes, pictured_height)
     try:
         yield run_browser
     except BaseException:

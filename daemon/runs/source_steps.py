@@ -14,14 +14,12 @@ from evident.evidence.run import now
 from evident.evidence.search.step_limits import MAX_SOURCE_TEXT
 from evident.evidence.wrong_page.substitute_pages import source_fault
 from evident.evidence.wrong_page.verdict import cut_short_doubt
-from evident.sandbox.grant import Grant
 
 
-async def run_source_steps(
-    active_run: ActiveRun, script: SourcePlan, grant: Grant, max_bytes: int, *, keep_going: bool
-) -> None:
+async def run_source_steps(active_run: ActiveRun, script: SourcePlan, *, keep_going: bool) -> None:
     """Stores a step for each page. Unless `keep_going`, the first failed step's fault is raised."""
-    plan = active_run.plan
+    plan, grant = active_run.plan, active_run.access.grant
+    max_bytes = active_run.settings.max_source_bytes
     max_bytes = min(max_bytes, script.limits.bytes_per_page or max_bytes)
     async with open_reader(active_run, grant, plan.limits.for_reading, max_bytes) as reader:
         with active_run.timed():

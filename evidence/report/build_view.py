@@ -119,7 +119,7 @@ def _choose_sections(
 
 
 def _describe_goal(plan: Plan, presentation: KindPresentation) -> LabelledText | None:
-    text = plan.objective or presentation.default_goal
+    text = plan.subject or presentation.default_goal
     if not (text and presentation.goal_label):
         return None
     # A saved test has the title of its finding, which may no longer be true.

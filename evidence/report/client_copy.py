@@ -16,6 +16,10 @@ from evident.evidence.history.site_memory import Memory, signature
 from evident.evidence.report.client_opinions import anonymous, renumbered
 from evident.evidence.report.client_redaction import WITHHELD, redacted
 from evident.evidence.run import Plan, Receipt, Run
+from evident.evidence.run_specs import (
+    ReplaySpec,
+    ScanSpec,
+)
 from evident.evidence.text.normalize import clip
 
 _SHORTEST_VIEW = 12  # a view of a finding that is only "wrong" gives nothing away
@@ -51,7 +55,7 @@ def discreet(run: Run, memory: Memory) -> Run:
 
 def _follows_memory(plan: Plan) -> bool:
     """A replay takes over its baseline's goal, with no word of where that came from."""
-    return plan.goal_is_remembered or (plan.kind == "verify" and plan.script is not None)
+    return plan.goal_is_remembered or isinstance(plan.spec, ReplaySpec)
 
 
 def _secrets(run: Run, memory: Memory) -> Iterator[str]:
@@ -70,13 +74,18 @@ def _secrets(run: Run, memory: Memory) -> Iterator[str]:
 
 
 def _plan(plan: Plan) -> Plan:
+    spec = plan.spec
     if _follows_memory(plan):
-        plan = replace(plan, objective=None, script=None, goal_is_remembered=False)
+        spec = replace(spec, objective=None, goal_is_remembered=False)
+    if isinstance(spec, ReplaySpec):
+        spec = replace(spec, script=None)
+    if isinstance(spec, ScanSpec):
+        spec = replace(spec, audience=None)
     return replace(
         plan,
         folder=plan.folder and plan.folder.rpartition("/")[2],
         moved_from=None,
-        audience=None,
+        spec=spec,
         limits=replace(plan.limits, model_calls=0, tokens=0),
         brand=replace(plan.brand, trouble=""),
     )

@@ -6,7 +6,8 @@ from evident.actors.store.messages import CreateRun
 from evident.actors.store.store import Store
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.llm.calls import Completion, Prompt
-from evident.evidence.run import Plan, now
+from evident.evidence.run import now
+from evident.evidence.stored_plan import StoredPlan, restore_plan
 
 RUN = "0001"
 CLIENT = ClientModel("hermes", 0)
@@ -35,13 +36,15 @@ class PlannerRig:
         self.respond = self._reply
         self.home = home
         self.store = Store(home)
-        plan = Plan(
-            run_id=RUN,
-            kind="scan",
-            created_at=now(),
-            url="https://shop.example/",
-            objective=None,
-            limits=Amounts(),
+        plan = restore_plan(
+            StoredPlan(
+                run_id=RUN,
+                kind="scan",
+                created_at=now(),
+                url="https://shop.example/",
+                objective=None,
+                limits=Amounts(),
+            )
         )
         self.store.serve(CreateRun(plan, 100))
         self.restart_planner()

@@ -16,7 +16,8 @@ from evident.evidence.gate.records import (
     Violation,
 )
 from evident.evidence.rules.registry import review
-from evident.evidence.run import Brand, Plan, Receipt, Run
+from evident.evidence.run import Brand, Receipt, Run
+from evident.evidence.stored_plan import StoredPlan, restore_plan
 from evident.evidence.verify.records import Checked, Replayed, Verification
 from tests.support.steps import step
 
@@ -28,7 +29,9 @@ def plan(**fields):
         "url": "https://shop.example/",
         "objective": None,
     }
-    return Plan(**usual | fields, created_at="2026-03-14T09:00:00.000Z", limits=Amounts())
+    return restore_plan(
+        StoredPlan(**usual | fields, created_at="2026-03-14T09:00:00.000Z", limits=Amounts())
+    )
 
 
 def finding(text, **fields):

@@ -12,7 +12,8 @@ from evident.evidence.errors import Problem
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.llm.calls import Completion, ModelRequest, Prompt
 from evident.evidence.report.summary import summary
-from evident.evidence.run import Plan, Receipt, Run, now
+from evident.evidence.run import Receipt, Run, now
+from evident.evidence.stored_plan import StoredPlan, restore_plan
 from evident.evidence.verify.records import SavedTest, SavedTestResult, Verification
 from tests.support.steps import step
 
@@ -22,8 +23,15 @@ PAGE = 4096
 
 def begin(store, run_id, site=KEPT, kind="scan", **fields):
     fields = {"created_at": f"2026-01-01T00:00:00.{sum(run_id.encode()) % 1000:03}Z", **fields}
-    plan = Plan(
-        run_id=run_id, kind=kind, url=f"https://{site}/", objective=None, limits=Amounts(), **fields
+    plan = restore_plan(
+        StoredPlan(
+            run_id=run_id,
+            kind=kind,
+            url=f"https://{site}/",
+            objective=None,
+            limits=Amounts(),
+            **fields,
+        )
     )
     store.serve(m.CreateRun(plan, 100_000))
     store.serve(m.PutPart(run_id, "steps", step("/", "Hello"), 0))

@@ -8,8 +8,9 @@ from evident.daemon.results.run.capture import CaptureResult
 from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
+from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.run_browser import BROWSE_HEIGHT, OnFailure, RunBrowser, use_browser
+from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.capture.plan_limits import require_few_enough
 from evident.evidence.capture.actions import (
     PHONE,
@@ -23,6 +24,10 @@ from evident.evidence.capture.actions import (
 )
 from evident.evidence.capture.urls import page_key, parse, web_url
 from evident.evidence.errors import Refusal
+from evident.evidence.run_specs import (
+    BrowseSpec,
+    PageSetup,
+)
 from evident.sandbox.urls import requested_url, secret_parameter
 
 
@@ -36,35 +41,21 @@ async def browse(caller: Caller, arguments: BrowseArguments) -> CaptureResult:
     script = replace(arguments.plan, steps=tuple(map(_as_meant, arguments.plan.steps)))
     first = script.steps[0]
     assert isinstance(first, Open)
-    url = parse(first.url)
-    browser = browser_for(caller)
-    grant = grant_for(caller, url)
-    plan = new_plan(
-        "browse",
-        url,
-        grant,
-        objective=script.objective,
-        limits=limits_for(
-            caller, grant, seconds=script.limits.seconds, requests=script.limits.resources
-        ),
-        viewport=script.viewport or (PHONE if script.mobile else Viewport()),
-        mobile=script.mobile,
-        network=script.network,
-        script=script,
-    )
-    max_bytes = min(filter(None, [settings.max_response_bytes, script.limits.bytes_per_resource]))
+    viewport = script.viewport or (PHONE if script.mobile else Viewport())
+    setup = PageSetup(viewport, script.mobile, script.network)
+    spec = BrowseSpec(setup=setup, objective=script.objective, script=script)
+    limits = AskedLimits(seconds=script.limits.seconds, requests=script.limits.resources)
+    result = await start_run(caller, parse(first.url), spec, partial(_take_steps, script), limits)
+    return expect_kind(CaptureResult, result)
 
-    async def walk(active_run: ActiveRun) -> None:
-        async with use_browser(
-            active_run, browser, grant, max_bytes=max_bytes, pictured_height=BROWSE_HEIGHT
-        ) as run_browser:
-            with active_run.timed():
-                check = partial(_require_visited, run_browser)
-                await run_browser.run_steps(script.steps, OnFailure.RAISE, check=check)
 
-    return expect_kind(
-        CaptureResult, await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
-    )
+async def _take_steps(script: BrowserPlan, active_run: ActiveRun) -> None:
+    most = active_run.settings.max_response_bytes
+    most = min(most, script.limits.bytes_per_resource or most)
+    async with use_browser(active_run, max_bytes=most, pictured_height=BROWSE_HEIGHT) as browser:
+        with active_run.timed():
+            check = partial(_require_visited, browser)
+            await browser.run_steps(script.steps, OnFailure.RAISE, check=check)
 
 
 def _require_visited(run_browser: RunBrowser, action: BrowserAction) -> None:

@@ -1,4 +1,4 @@
-"""`evident_demo`: review a copy of a fictional site, correct it, and check the corrections.
+"""`evident_demo`, which scans a copy of a fictional site, corrects it, and checks the corrections.
 
 Only the corrections are written beforehand. Findings and verdicts come from the two runs.
 """
@@ -6,7 +6,8 @@ Only the corrections are written beforehand. Findings and verdicts come from the
 import shutil
 import tempfile
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -16,17 +17,22 @@ from msgspec.structs import replace
 
 from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.results.run.verify import DemoResult
-from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.active_run import ActiveRun, SiteAccess
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, limits_for, new_plan
-from evident.daemon.tools.scan.stages import FINAL_STAGES, SiteReview
+from evident.daemon.runs.grants import browser_for
+from evident.daemon.runs.registry import Runs
+from evident.daemon.runs.start_run import build_plan, launch_run
+from evident.daemon.tools.scan.stages import FINAL_STAGES, ScanInputs, run_scan
 from evident.daemon.tools.verify.bind_expectations import Expectation, criterion_for
-from evident.daemon.tools.verify.open_state import conclude
 from evident.daemon.tools.verify.tool import retest
-from evident.evidence.capture.actions import Strict, Viewport
+from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Exhausted
-from evident.evidence.run import Plan, Run, RunKind
+from evident.evidence.run import Plan, Run
+from evident.evidence.run_specs import (
+    DemoSpec,
+    ScanSpec,
+)
 from evident.evidence.text.normalize import count
 from evident.evidence.verify.records import Criterion, Verification
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant
@@ -39,8 +45,8 @@ class Correction(Struct, frozen=True):
     file: str
     old: str
     new: str
-    opens: str  # the control that shows the passage
-    reads: str
+    opens: str  # The label of the control that shows the passage.
+    reads: str  # The passage's text before the correction.
     should_read: str
 
 
@@ -49,73 +55,72 @@ class DemoArguments(Strict, frozen=True):
 
 
 async def demo(caller: Caller, arguments: DemoArguments) -> DemoResult:
-    settings, runs = caller.settings, caller.daemon.runs
     browser = browser_for(caller)
     route = None if arguments.no_model else caller.model_consent.optional_route()
-    corrections = _corrections()
+    route_kind, corrections = route.kind if route else None, _load_corrections()
     scratch = Path(tempfile.mkdtemp(prefix="evident-demo-"))
-    copy, url = scratch / "Mossbook", parse(f"{FOLDER_ORIGIN}/")
+    copy = scratch / "Mossbook"
     grant = Grant(local=True, origins=frozenset({FOLDER_ORIGIN}), folder=str(copy), offline=True)
-
-    def plan_of(kind: RunKind) -> Plan:
-        return new_plan(
-            kind,
-            url,
-            grant,
-            objective=_OBJECTIVE,
-            limits=limits_for(caller, grant, pages=None),
-            viewport=Viewport(),
-            network="data",
-            route=route.kind if route else None,
-            is_demo=True,
-        )
-
-    scan = plan_of("scan")
+    access = SiteAccess(parse(f"{FOLDER_ORIGIN}/"), grant, browser)
+    scan_spec = ScanSpec(objective=_OBJECTIVE, route=route_kind, is_demo=True)
+    scan_plan = build_plan(caller, access, scan_spec)
     change = f"The demo made {count(len(corrections), 'correction')} to its own temporary copy."
-    plan = replace(plan_of("verify"), baseline=scan.run_id, change_context=change)
-
-    async def review(active_run: ActiveRun) -> Run:
-        conduct = SiteReview(settings, browser, grant, route, model_plans=False).conduct
-        first = await runs.launch(scan, settings, conduct, FINAL_STAGES)
-        first.attendance = active_run.attendance
-        first.listeners.append(lambda progress: active_run.say(progress.message))
-        try:
-            await first.result()
-        finally:
-            first.cancel()
-        return await runs.load(scan.run_id)
-
-    async def walk(active_run: ActiveRun) -> None:
-        try:
-            await anyio.to_thread.run_sync(shutil.copytree, _HERE / "site", copy)
-            baseline = await review(active_run)
-            if baseline.receipt and (fault := baseline.receipt.fault):
-                active_run.mark_incomplete(replace(fault, state="incomplete"))
-            if not (criteria := list(_criteria(baseline, corrections))):
-                raise Exhausted("nothing_to_check", "The review reached none of the passages.")
-            active_run.say("Correcting the copy")
-            await anyio.to_thread.run_sync(_correct, copy, corrections)
-            verification = await retest(active_run, settings, browser, grant, baseline, criteria)
-            await conclude(active_run, _named_for_findings(verification, baseline))
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-
+    spec = DemoSpec(
+        objective=_OBJECTIVE, baseline=scan_plan.run_id, change_context=change, route=route_kind
+    )
+    inputs = ScanInputs(scan_spec, route, model_navigates=False)
+    scan_copy = partial(_scan_copy, caller.daemon.runs, scan_plan, inputs)
     try:
-        active_run = await runs.launch(plan, settings, walk)
+        stages = partial(_run_demo, copy, corrections, scan_copy)
+        active_run = await launch_run(caller, access, spec, stages)
     except BaseException:
         scratch.rmdir()
         raise
     return expect_kind(DemoResult, await caller.follow(active_run))
 
 
-def _corrections() -> list[Correction]:
+async def _run_demo(
+    copy: Path,
+    corrections: Sequence[Correction],
+    scan_copy: Callable[[ActiveRun], Awaitable[Run]],
+    active_run: ActiveRun,
+) -> None:
+    try:
+        await anyio.to_thread.run_sync(shutil.copytree, _HERE / "site", copy)
+        baseline = await scan_copy(active_run)
+        if baseline.receipt and (fault := baseline.receipt.fault):
+            active_run.mark_incomplete(replace(fault, state="incomplete"))
+        if not (criteria := list(_build_criteria(baseline, corrections))):
+            raise Exhausted("nothing_to_check", "The review reached none of the passages.")
+        active_run.say("Correcting the copy")
+        await anyio.to_thread.run_sync(_apply_corrections, copy, corrections)
+        verification = await retest(active_run, baseline, criteria)
+        await active_run.put(_name_checks_after_findings(verification, baseline))
+    finally:
+        shutil.rmtree(copy.parent, ignore_errors=True)
+
+
+async def _scan_copy(runs: Runs, plan: Plan, inputs: ScanInputs, demo_run: ActiveRun) -> Run:
+    """Scans the copy as a run of its own, which shares the demo's model and progress messages."""
+    stages = partial(run_scan, inputs)
+    scan = await runs.launch(plan, demo_run.settings, demo_run.access, stages, FINAL_STAGES)
+    scan.attendance = demo_run.attendance
+    scan.listeners.append(lambda progress: demo_run.say(progress.message))
+    try:
+        await scan.result()
+    finally:
+        scan.cancel()
+    return await runs.load(plan.run_id)
+
+
+def _load_corrections() -> list[Correction]:
     written = tomllib.loads((_HERE / "corrections.toml").read_text(encoding="utf-8"))
     return msgspec.convert(written["correction"], list[Correction])
 
 
-def _criteria(baseline: Run, corrections: Sequence[Correction]) -> Iterator[Criterion]:
-    """Each passage as the review captured it, with the finding that cites it, if one does."""
-    findings = baseline.judged.findings if baseline.judged else ()
+def _build_criteria(baseline: Run, corrections: Sequence[Correction]) -> Iterator[Criterion]:
+    """Yields a criterion for each corrected passage that the scan captured, with its finding."""
+    findings = baseline.findings
     for correction in corrections:
         places = (
             Expectation(step=number, element=index, expected_text=correction.should_read)
@@ -137,8 +142,8 @@ def _criteria(baseline: Run, corrections: Sequence[Correction]) -> Iterator[Crit
             yield criterion_for(baseline, place, next(citing, None))
 
 
-def _named_for_findings(verification: Verification, baseline: Run) -> Verification:
-    findings = baseline.judged.findings if baseline.judged else ()
+def _name_checks_after_findings(verification: Verification, baseline: Run) -> Verification:
+    findings = baseline.findings
     checks = (
         check if check.finding is None else replace(check, name=findings[check.finding].title)
         for check in verification.checks
@@ -146,7 +151,7 @@ def _named_for_findings(verification: Verification, baseline: Run) -> Verificati
     return replace(verification, checks=tuple(checks))
 
 
-def _correct(copy: Path, corrections: Sequence[Correction]) -> None:
+def _apply_corrections(copy: Path, corrections: Sequence[Correction]) -> None:
     for correction in corrections:
         file = copy / correction.file
         text = file.read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 """`evident_baselines`: listing, approving and deleting baselines, and comparing two captures."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,7 +14,7 @@ from evident.daemon.results.run.gate import DiffResult
 from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import limits_for, new_plan
+from evident.daemon.runs.start_run import start_run
 from evident.daemon.settings.schema import MIB
 from evident.daemon.tools.gate.approve import approve, not_confirmed
 from evident.daemon.tools.gate.baseline_location import baselines_folder, location_for
@@ -27,7 +28,9 @@ from evident.evidence.errors import Unavailable
 from evident.evidence.gate.records import Aspect, Capture, Gate, Spec, Thing
 from evident.evidence.gate.verdict import AS_BEFORE, Sight, incomparabilities, judged
 from evident.evidence.run import Run
-from evident.sandbox.grant import Grant
+from evident.evidence.run_specs import (
+    ImageComparisonSpec,
+)
 
 _DIFF = "Two captures compared"
 _NO_PAGE = "about:blank"  # a plan needs an address, and a file is of no known site
@@ -138,40 +141,33 @@ async def diff_images(caller: Caller, arguments: ImagesArguments) -> DiffResult:
 async def _diff(
     caller: Caller, url: str, names: list[str], before: PicturedCapture, after: PicturedCapture
 ) -> DiffResult:
-    settings, nowhere = caller.settings, Grant(local=True, origins=frozenset())
-    plan = new_plan(
-        "gate",
-        parse(url or _NO_PAGE),
-        nowhere,
-        objective=_DIFF,
-        compared=tuple(names),
-        limits=limits_for(caller, nowhere),
+    spec = ImageComparisonSpec(label=_DIFF, compared=tuple(names))
+    stages = partial(_compare_pictures, url, before, after)
+    return expect_kind(DiffResult, await start_run(caller, parse(url or _NO_PAGE), spec, stages))
+
+
+async def _compare_pictures(
+    url: str, before: PicturedCapture, after: PicturedCapture, active_run: ActiveRun
+) -> None:
+    found = await compared(active_run, active_run.settings, before, after)
+    are_gates = before[0].conditions.browser and after[0].conditions.browser
+    doubts = list(incomparabilities(before[0], after[0])) if are_gates else []
+    verdict, reasons = judged(Sight("compared", found.difference, notes=doubts), None, ())
+    reasons = tuple("The two pictures look the same." if r == AS_BEFORE else r for r in reasons)
+    gate = Gate(
+        spec=Spec(name=_DIFF, aspects=("visual",)),
+        url=url,
+        verdict="INCONCLUSIVE" if doubts else verdict,
+        baseline_state="incomparable" if doubts else "compared",
+        reasons=reasons,
+        difference=found.difference,
+        capture=after[0],
     )
-
-    async def walk(active_run: ActiveRun) -> None:
-        found = await compared(active_run, settings, before, after)
-        are_gates = before[0].conditions.browser and after[0].conditions.browser
-        doubts = list(incomparabilities(before[0], after[0])) if are_gates else []
-        verdict, reasons = judged(Sight("compared", found.difference, notes=doubts), None, ())
-        reasons = tuple("The two pictures look the same." if r == AS_BEFORE else r for r in reasons)
-        gate = Gate(
-            spec=Spec(name=_DIFF, aspects=("visual",)),
-            url=url,
-            verdict="INCONCLUSIVE" if doubts else verdict,
-            baseline_state="incomparable" if doubts else "compared",
-            reasons=reasons,
-            difference=found.difference,
-            capture=after[0],
-        )
-        await keep(
-            active_run,
-            gate,
-            {"baseline": before[1], "actual": after[1], "difference": found.picture},
-        )
-
-    runs = caller.daemon.runs
-    await runs.expire("gate", settings.keep_shots - 1, _DIFF)
-    return expect_kind(DiffResult, await caller.follow(await runs.launch(plan, settings, walk)))
+    await keep(
+        active_run,
+        gate,
+        {"baseline": before[1], "actual": after[1], "difference": found.picture},
+    )
 
 
 async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> PicturedCapture:

@@ -1,6 +1,7 @@
 """`evident_gate`: one verdict on a page's pixels and accessibility."""
 
 import re
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, ValidationError, convert
@@ -9,8 +10,9 @@ from evident.daemon.results.run.gate import GateResult
 from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
+from evident.daemon.runs.grants import access_for
 from evident.daemon.runs.run_browser import GATE_HEIGHT, OnFailure, use_browser
+from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.gate.baseline_location import location_for
 from evident.daemon.tools.gate.compare import GateRunner
 from evident.evidence.capture.actions import Open, Strict, UrlText, Viewport, Words
@@ -21,6 +23,10 @@ from evident.evidence.gate.project_identity import series_of
 from evident.evidence.gate.records import Aspect, Spec
 from evident.evidence.gate.verdict import slug, usual_name
 from evident.evidence.history.site_memory import site_key
+from evident.evidence.run_specs import (
+    PageGateSpec,
+    PageSetup,
+)
 from evident.evidence.text.normalize import clip
 from evident.evidence.wrong_page.records import BLANK, ERROR_PAGE, NOT_FOUND
 from evident.evidence.wrong_page.redirects import redirected_elsewhere
@@ -45,9 +51,8 @@ class GateArguments(Strict, frozen=True):
 
 
 async def gate(caller: Caller, arguments: GateArguments) -> GateResult:
-    settings = caller.settings
     url, viewport = requested_url(arguments.url), _viewport(arguments.viewport)
-    browser, grant = browser_for(caller), grant_for(caller, url)
+    access = access_for(caller, url)
     selector = (arguments.selector or "").strip()
     spec = Spec(
         name=name_for(caller, arguments.baseline, url, viewport, selector),
@@ -55,42 +60,33 @@ async def gate(caller: Caller, arguments: GateArguments) -> GateResult:
         selector=selector,
         ignore=arguments.ignore,
     )
-    limits = limits_for(caller, grant)
-    plan = new_plan(
-        "gate",
-        url,
-        grant,
-        objective=spec.name,
-        limits=limits,
-        viewport=viewport,
-        network="data",
-        series=series_of(location_for(caller, url, grant.folder), spec.name),
+    run_spec = PageGateSpec(
+        setup=PageSetup(viewport, network="data"),
+        label=spec.name,
+        series=series_of(location_for(caller, url, access.grant.folder), spec.name),
     )
+    stages = partial(_gate_page, caller, spec, allow_error=arguments.allow_error_status)
+    return expect_kind(GateResult, await start_run(caller, access, run_spec, stages))
 
-    def unfit(step: Step) -> Fault | None:
-        return _unfit_to_gate(step, allow_error=arguments.allow_error_status)
 
-    async def walk(active_run: ActiveRun) -> None:
-        most = settings.max_response_bytes
-        async with use_browser(
-            active_run, browser, grant, max_bytes=most, pictured_height=GATE_HEIGHT
-        ) as run_browser:
+async def _gate_page(
+    caller: Caller, spec: Spec, active_run: ActiveRun, *, allow_error: bool
+) -> None:
+    most = active_run.settings.max_response_bytes
+    async with use_browser(active_run, max_bytes=most, pictured_height=GATE_HEIGHT) as browser:
 
-            async def load() -> Step:
-                return await run_browser.run_steps([Open(url=url.href)], OnFailure.STOP, fresh=True)
+        async def load() -> Step:
+            opening = Open(url=active_run.plan.url)
+            return await browser.run_steps([opening], OnFailure.STOP, fresh=True)
 
-            async def again() -> bool:
-                return not unfit(await load())
+        async def again() -> bool:
+            return not _unfit_to_gate(await load(), allow_error=allow_error)
 
-            with active_run.timed():
-                step = await load()
-                if fault := unfit(step):
-                    raise problem_of(fault)
-                await GateRunner(run_browser, caller, spec, again).gate(step)
-
-    runs = caller.daemon.runs
-    await runs.expire("gate", settings.keep_shots - 1, spec.name, series=plan.series)
-    return expect_kind(GateResult, await caller.follow(await runs.launch(plan, settings, walk)))
+        with active_run.timed():
+            step = await load()
+            if fault := _unfit_to_gate(step, allow_error=allow_error):
+                raise problem_of(fault)
+            await GateRunner(browser, caller, spec, again).gate(step)
 
 
 def _unfit_to_gate(step: Step, *, allow_error: bool) -> Fault | None:

@@ -1,20 +1,23 @@
-"""The stages of a scan: walk, judge, review, retake and second opinion, with the context beside."""
+"""The stages of a scan, in order. `run_scan` lists them, and `FINAL_STAGES` follow.
 
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+The same list serves a scan with a model and a scan without one. A stage that needs a model does
+nothing if there is none.
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 import anyio
+from anyio.abc import TaskGroup
 
-from evident.actors.browser.messages import BrowserChoice
 from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.actors.renderer.messages import Judge
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.fetcher_session import open_reader
 from evident.daemon.runs.finish_run import add_missing_review
 from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.run_browser import SCAN_HEIGHT, RunBrowser, use_browser
-from evident.daemon.settings.schema import Settings
+from evident.daemon.runs.run_browser import SCAN_HEIGHT, use_browser
 from evident.daemon.tools.answers.read_sources import SourceReader
 from evident.daemon.tools.answers.stages import AnswerPipeline, freeze_questions
 from evident.daemon.tools.scan.crawl import Crawler, scouting_lease
@@ -24,163 +27,196 @@ from evident.daemon.tools.scan.navigator import Navigator
 from evident.daemon.tools.scan.rule_strategy import explore
 from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner
 from evident.daemon.tools.site_history import RecalledHistory, set_beside
-from evident.evidence.answers.records import QuestionSet
 from evident.evidence.capture.actions import BrowserPlan
 from evident.evidence.errors import Problem, first_problem
 from evident.evidence.findings.highlights import unpictured
 from evident.evidence.report.summary import page_count
+from evident.evidence.run_specs import (
+    ScanSpec,
+)
 from evident.evidence.second_opinion.records import VerifierConfig
-from evident.sandbox.grant import Grant
 
 
 @dataclass
-class SiteReview:
-    settings: Settings
-    browser: BrowserChoice
-    grant: Grant
+class ScanInputs:
+    spec: ScanSpec
     route: Endpoint | ClientModel | None
     recalled: RecalledHistory = field(default_factory=RecalledHistory)
-    roster: VerifierConfig | None = None  # of those who give a second opinion
-    model_plans: bool = True  # otherwise the explorer walks, and the model only reviews
-
-    async def conduct(self, active_run: ActiveRun) -> None:
-        settings = self.settings
-        active_run.memory = self.recalled.memory
-        counsel = (
-            ModelSession.for_task(active_run, self.route, settings, active_run.budget)
-            if self.route
-            else None
-        )
-        share = scouting_lease(active_run.plan.limits, settings.scout_pages)
-        async with (
-            open_reader(active_run, self.grant, share, settings.max_source_bytes) as reader,
-            use_browser(
-                active_run,
-                self.browser,
-                self.grant,
-                max_bytes=settings.max_response_bytes,
-                pictured_height=SCAN_HEIGHT,
-            ) as run_browser,
-        ):
-            frozen = self.recalled.questions(active_run.plan)
-            walker = Navigator(run_browser, Crawler(reader, settings.scout_pages), self.grant)
-            if counsel:
-                await self._with_model(walker, counsel, frozen)
-            else:
-                await _by_rules(walker, frozen)
-        await set_beside(active_run, self.recalled)
-        if counsel and self.roster:
-            await _second_opinion(active_run, SecondOpinionRunner(counsel, self.roster))
-
-    async def _with_model(
-        self, walker: Navigator, counsel: ModelSession, frozen: QuestionSet | None
-    ) -> None:
-        active_run, settings = walker.active_run, self.settings
-        inquiry = AnswerPipeline(
-            active_run,
-            counsel,
-            SourceReader(active_run, settings, self.grant, self.browser),
-            settings,
-        )
-        counsel.reserve_tokens("review", counsel.prompter.window)
-
-        async def lead() -> None:
-            await walker.read_site_files()
-            await walker.scout()
-            if active_run.plan.wants_context:
-                beside.start_soon(inquiry.conduct, frozen)
-            if self.model_plans:
-                await ModelStrategy(walker, counsel).lead()
-            else:
-                await explore(walker, active_run.steps[:1])
-
-        async with anyio.create_task_group() as beside:
-            with _going_on_regardless(active_run):
-                await _walk(walker, lead)
-            with suppress(Problem):  # it may be the browser that ended the walk
-                await walker.rest()
-            await judge(active_run)
-            inquiry.walked.set()
-            await review_by_model(active_run, counsel, with_pictures=settings.model_images)
-            with _going_on_regardless(active_run):
-                await _retake(walker)
-                await walker.rest()
+    verifiers: VerifierConfig | None = None  # Who gives the second opinion, if anyone does.
+    model_navigates: bool = True  # Otherwise rules choose the pages, and the model only reviews.
 
 
-async def _by_rules(walker: Navigator, frozen: QuestionSet | None) -> None:
-    async def lead() -> None:
-        if walker.active_run.plan.wants_context:
-            await freeze_questions(walker.active_run, frozen)
-        await walker.read_site_files()
-        await explore(walker, walker.active_run.steps[:1])
-
-    await _walk(walker, lead)
-    await judge(walker.active_run)
-    await _retake(walker)
-
-
-@contextmanager
-def _going_on_regardless(active_run: ActiveRun) -> Iterator[None]:
-    """The pages that a broken walk did reach are still worth a review."""
-    try:
-        yield
-    except Exception as error:
-        if not ((problem := first_problem(error)) and page_count(active_run.run())):
-            raise
-        active_run.mark_incomplete(problem.fault, first=True)
-
-
-async def _walk(walker: Navigator, lead: Callable[[], Awaitable[None]]) -> None:
-    active_run = walker.active_run
-    try:
-        with active_run.timed():
-            await walker.enter()
-            await lead()
-    finally:
-        with anyio.CancelScope(shield=True):
-            survey = await walker.survey()
-            if taken := _expanded(walker.browser):
-                await active_run.put(taken)
-            await active_run.put(survey)
-
-
-async def judge(active_run: ActiveRun) -> None:
-    await active_run.put(await active_run.actors.renderer.ask(Judge(active_run.run())))
+async def run_scan(inputs: ScanInputs, active_run: ActiveRun) -> None:
+    async with _open_scan(inputs, active_run) as scan:
+        async with _capture_phase(scan):
+            await scan.navigator.enter()
+            await _store_questions_for_agent(scan)
+            await scan.navigator.read_site_files()
+            await _scout_for_model(scan)
+            _start_ai_answers(scan)
+            await _visit_pages(scan)
+        await judge_by_rules(active_run)
+        _let_ai_answers_finish(scan)
+        await _review_with_model(scan)
+        await _retake_missing_pictures(scan)
+    await set_beside(active_run, inputs.recalled)
+    await _ask_for_second_opinion(scan)
 
 
 async def _judge_if_not_judged(active_run: ActiveRun) -> None:
+    """Judges the pages of a scan that stopped before it reached `judge_by_rules`."""
     if fault := await add_missing_review(active_run):
         active_run.mark_incomplete(fault)
 
 
+# These follow `run_scan`, even if it failed or was cancelled.
 FINAL_STAGES = (_judge_if_not_judged, ActiveRun.finish, ActiveRun.write_report)
 
 
-async def _second_opinion(active_run: ActiveRun, hearing: SecondOpinionRunner) -> None:
-    """Last of all, so that it holds no browser and takes no tokens from the review."""
+@dataclass
+class _Scan:
+    """What the stages share."""
+
+    inputs: ScanInputs
+    active_run: ActiveRun
+    navigator: Navigator
+    model: ModelSession | None
+    background: TaskGroup
+    answers: AnswerPipeline | None = None
+
+
+@asynccontextmanager
+async def _open_scan(inputs: ScanInputs, active_run: ActiveRun) -> AsyncIterator[_Scan]:
+    """Opens the fetcher, the browser and the model. Leaving waits for the AI answers."""
+    settings, grant = active_run.settings, active_run.access.grant
+    active_run.memory = inputs.recalled.memory
+    model = None
+    if inputs.route:
+        model = ModelSession.for_task(active_run, inputs.route, settings, active_run.budget)
+        model.reserve_tokens("review", model.prompter.window)
+    share = scouting_lease(active_run.plan.limits, settings.scout_pages)
+    most = settings.max_response_bytes
+    async with (
+        open_reader(active_run, grant, share, settings.max_source_bytes) as reader,
+        use_browser(active_run, max_bytes=most, pictured_height=SCAN_HEIGHT) as browser,
+        anyio.create_task_group() as background,
+    ):
+        navigator = Navigator(browser, Crawler(reader, settings.scout_pages), grant)
+        yield _Scan(inputs, active_run, navigator, model, background)
+
+
+@asynccontextmanager
+async def _capture_phase(scan: _Scan) -> AsyncIterator[None]:
+    """Runs stages within the run's time limit, and stores what they covered however they end."""
+    active_run = scan.active_run
+    async with _browser_phase(scan):
+        try:
+            with active_run.timed():
+                yield
+        finally:
+            with anyio.CancelScope(shield=True):
+                survey = await scan.navigator.survey()
+                if execution_plan := _build_execution_plan(scan):
+                    await active_run.put(execution_plan)
+                await active_run.put(survey)
+
+
+@asynccontextmanager
+async def _browser_phase(scan: _Scan) -> AsyncIterator[None]:
+    """Lets a scan with a model carry on after a failure, and frees its browser afterwards.
+
+    The model can still review the pages that were reached, and is too slow to keep a browser for.
+    """
+    try:
+        yield
+    except Exception as error:
+        problem = first_problem(error)
+        if not (scan.model and problem and page_count(scan.active_run.run())):
+            raise
+        scan.active_run.mark_incomplete(problem.fault, first=True)
+    if scan.model:
+        with suppress(Problem):  # The browser may be what failed.
+            await scan.navigator.rest()
+
+
+async def _store_questions_for_agent(scan: _Scan) -> None:
+    """With no model, stores the questions that the calling agent can put to AI models."""
+    if scan.inputs.spec.wants_context and not scan.model:
+        earlier = scan.inputs.recalled.questions(scan.active_run.plan)
+        await freeze_questions(scan.active_run, earlier)
+
+
+async def _scout_for_model(scan: _Scan) -> None:
+    """Reads the source of linked pages, so that the model has pages to choose from."""
+    if scan.model:
+        await scan.navigator.scout()
+
+
+def _start_ai_answers(scan: _Scan) -> None:
+    """Starts to collect and check AI answers, while the other stages continue."""
+    active_run, settings = scan.active_run, scan.active_run.settings
+    if scan.model and scan.inputs.spec.wants_context:
+        _, grant, browser = active_run.access
+        sources = SourceReader(active_run, settings, grant, browser)
+        scan.answers = AnswerPipeline(active_run, scan.model, sources, settings)
+        earlier = scan.inputs.recalled.questions(active_run.plan)
+        scan.background.start_soon(scan.answers.conduct, earlier)
+
+
+async def _visit_pages(scan: _Scan) -> None:
+    """Renders the pages and opens the controls that the model or the rules choose."""
+    if scan.model and scan.inputs.model_navigates:
+        await ModelStrategy(scan.navigator, scan.model).lead()
+    else:
+        await explore(scan.navigator, scan.active_run.steps[:1])
+
+
+async def judge_by_rules(active_run: ActiveRun) -> None:
+    await active_run.put(await active_run.actors.renderer.ask(Judge(active_run.run())))
+
+
+def _let_ai_answers_finish(scan: _Scan) -> None:
+    """Lets the AI answers be compared with the site, now that all its pages are captured."""
+    if scan.answers:
+        scan.answers.walked.set()
+
+
+async def _review_with_model(scan: _Scan) -> None:
+    if scan.model:
+        with_pictures = scan.active_run.settings.model_images
+        await review_by_model(scan.active_run, scan.model, with_pictures=with_pictures)
+
+
+async def _retake_missing_pictures(scan: _Scan) -> None:
+    """Pictures the cited passages that no screenshot shows yet."""
+    active_run = scan.active_run
+    review = active_run.run().judged
+    if review and (missing := unpictured(review, active_run.steps)):
+        async with _browser_phase(scan):
+            with active_run.timed():
+                await scan.navigator.retake(missing)
+
+
+async def _ask_for_second_opinion(scan: _Scan) -> None:
+    """This comes last, so that it keeps no browser and takes no tokens from the review."""
+    if not (scan.model and scan.inputs.verifiers):
+        return
+    active_run, runner = scan.active_run, SecondOpinionRunner(scan.model, scan.inputs.verifiers)
     active_run.say("The verifiers are reading the findings")
-    heard = await hearing.of_findings(active_run.run(), by_host=False)
-    await active_run.put(heard)
-    if "tokens_exhausted" in hearing.refusals:
+    await active_run.put(await runner.of_findings(active_run.run(), by_host=False))
+    if "tokens_exhausted" in runner.refusals:
         active_run.limits_reached.add("tokens")
 
 
-async def _retake(walker: Navigator) -> None:
-    active_run = walker.active_run
-    if (judged := active_run.run().judged) and (missing := unpictured(judged, active_run.steps)):
-        with active_run.timed():
-            await walker.retake(missing)
-
-
-def _expanded(run_browser: RunBrowser) -> BrowserPlan | None:
-    """What the walk came to, as a plan that `evident_browse` replays with nobody choosing."""
-    plan = run_browser.active_run.plan
-    if not run_browser.actions:
+def _build_execution_plan(scan: _Scan) -> BrowserPlan | None:
+    """Returns the steps that the scan took, as a plan that `evident_browse` can replay."""
+    spec, actions = scan.inputs.spec, scan.navigator.browser.actions
+    if not actions:
         return None
     return BrowserPlan(
-        objective=plan.objective or "A general review",
-        steps=tuple(run_browser.actions),
-        viewport=plan.viewport,
-        network=plan.network,
-        mobile=plan.mobile,
+        objective=spec.objective or "A general review",
+        steps=tuple(actions),
+        viewport=spec.setup.viewport,
+        network=spec.setup.network,
+        mobile=spec.setup.mobile,
     )

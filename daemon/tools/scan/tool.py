@@ -1,21 +1,27 @@
-"""`evident_scan`: review a site."""
+"""`evident_scan`, which checks its arguments and starts a scan. The stages are in `stages.py`."""
 
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.results.run.scan import ScanResult
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
+from evident.daemon.runs.grants import access_for
+from evident.daemon.runs.limits import AskedLimits, limits_for
+from evident.daemon.runs.start_run import start_run
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
-from evident.daemon.tools.scan.stages import FINAL_STAGES, SiteReview
+from evident.daemon.tools.scan.stages import FINAL_STAGES, ScanInputs, run_scan
 from evident.daemon.tools.second_opinion.verifiers import most_calls, roster_for
 from evident.daemon.tools.site_history import recall
-from evident.evidence.capture.actions import PHONE, Strict, UrlText, Viewport
+from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.capture.urls import Url, page_key, site_of, web_url
 from evident.evidence.errors import Unavailable
+from evident.evidence.run_specs import (
+    PageSetup,
+    ScanSpec,
+)
 from evident.sandbox.grant import Grant
 from evident.sandbox.urls import requested_url, unwrap
 
@@ -47,47 +53,43 @@ async def scan(caller: Caller, arguments: ScanArguments) -> ScanResult:
             "bad_arguments", "A general review has no objective; give one or the other."
         )
     url = requested_url(arguments.url)
-    browser = browser_for(caller)
-    grant = grant_for(caller, url, own_public_origin=True)
+    access = access_for(caller, url, own_public_origin=True)
     route = None if arguments.no_model else caller.model_consent.optional_route()
-    limits = limits_for(caller, grant, pages=arguments.max_pages, seconds=arguments.seconds)
-    roster = await roster_for(caller) if route and caller.settings.second_opinion else None
-    if roster:
-        limits = replace(limits, model_calls=limits.model_calls + most_calls(roster))
-    recalled = await recall(caller.actors, url, grant.folder)
+    verifiers = await roster_for(caller) if route and caller.settings.second_opinion else None
+    recalled = await recall(caller.actors, url, access.grant.folder)
     saved_goal = None if objective or arguments.general else recalled.memory.latest("goal")
-    plan = new_plan(
-        "scan",
-        url,
-        grant,
+    spec = ScanSpec(
+        setup=PageSetup.for_visitor(mobile=arguments.mobile),
         objective=objective or saved_goal,
         goal_is_remembered=bool(saved_goal),
         audience=recalled.memory.latest("audience"),
-        limits=limits,
-        viewport=PHONE if arguments.mobile else Viewport(),
-        mobile=arguments.mobile,
-        network="data",
-        visit=tuple(_page_of_site(typed, url, grant) for typed in arguments.visit),
+        visit=tuple(_resolve_page(typed, url, access.grant) for typed in arguments.visit),
         wants_context=arguments.context is not False,
         wants_second_opinion=caller.settings.second_opinion,
         route=route.kind if route else None,
     )
+    limits = AskedLimits(
+        seconds=arguments.seconds,
+        pages=arguments.max_pages,
+        verifier_calls=most_calls(verifiers) if verifiers else 0,
+    )
+    _require_room(url, spec, limits_for(spec, caller.settings, access.grant, limits).pages)
+    stages = partial(run_scan, ScanInputs(spec, route, recalled, verifiers))
+    result = await start_run(caller, access, spec, stages, limits, FINAL_STAGES)
+    return expect_kind(ScanResult, result)
 
-    if len({page_key(page) for page in (plan.url, *plan.visit)}) > plan.limits.pages:
+
+def _require_room(url: Url, spec: ScanSpec, most_pages: int) -> None:
+    if len({page_key(page) for page in (url.href, *spec.visit)}) > most_pages:
         raise Unavailable(
             "too_many_pages",
-            f"The entry page and those to visit are more than the {plan.limits.pages} that "
+            f"The entry page and those to visit are more than the {most_pages} that "
             "this run may render; name fewer, or raise max_pages.",
         )
 
-    review = SiteReview(caller.settings, browser, grant, route, recalled, roster)
-    active_run = await caller.daemon.runs.launch(
-        plan, caller.settings, review.conduct, FINAL_STAGES
-    )
-    return expect_kind(ScanResult, await caller.follow(active_run))
 
-
-def _page_of_site(typed: str, site: Url, grant: Grant) -> str:
+def _resolve_page(typed: str, site: Url, grant: Grant) -> str:
+    """Returns the full URL of a page in `visit`, which may be given relative to the site."""
     text = unwrap(typed)
     names_host = text.lower().removeprefix("www.").startswith(site_of(site))
     relative = None if names_host else web_url(text, site.href)

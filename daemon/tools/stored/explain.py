@@ -93,7 +93,7 @@ def _build_prompt(run: Run, prompter: Prompter) -> Prompt:
         }
         for number, step in enumerate(run.steps)
     ]
-    given = {"objective": run.plan.objective or "A general review", "steps": steps}
+    given = {"objective": run.plan.subject or "A general review", "steps": steps}
     return prompter.prompt(EXPLAIN, PURPOSE, given)
 
 

@@ -16,6 +16,7 @@ from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import Step
 from evident.evidence.llm.calls import ModelCall, usage
 from evident.evidence.run import Run
+from evident.evidence.stored_plan import flatten_plan
 
 
 async def record(caller: Caller, arguments: RunArguments) -> FullRecord:
@@ -40,7 +41,7 @@ def record_of(run: Run, home: Path) -> FullRecord:
         run=run_result(run, home),
         steps=tuple(map(with_full_paths, run.steps)),
         run_dir=str(folder),
-        plan=run.plan,
+        plan=flatten_plan(run.plan),
         isolation=run.receipt.isolation if run.receipt else None,
         spent=run.receipt.spent if run.receipt else Amounts(),
         requests=traffic.requests,

@@ -15,8 +15,9 @@ from evident.daemon.results.run.verify import CheckResult
 from evident.daemon.results.saved_tests import ExportedChecks
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, grant_for, limits_for, new_plan
+from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.run_browser import GATE_HEIGHT, RunBrowser
+from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.gate.compare import GateRunner
 from evident.daemon.tools.gate.tool import name_for
 from evident.daemon.tools.sites.memory import site_named
@@ -26,13 +27,11 @@ from evident.daemon.tools.verify.open_state import (
     WAITS_A_PHRASE,
     Reached,
     await_text,
-    conclude,
     reach,
     revisiting,
-    room_for,
     try_links,
 )
-from evident.evidence.capture.actions import PHONE, Strict, UrlText, Viewport
+from evident.evidence.capture.actions import Strict, UrlText, Viewport
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import SiteFault, Unavailable
@@ -40,6 +39,10 @@ from evident.evidence.fixes.locate_finding import evidence_of
 from evident.evidence.gate.records import OUTCOMES, Spec
 from evident.evidence.history.site_memory import current
 from evident.evidence.rules.site_evidence import Site
+from evident.evidence.run_specs import (
+    ChecksFileSpec,
+    PageSetup,
+)
 from evident.evidence.verify.checks import checked, labelled, still_awaited
 from evident.evidence.verify.metadata_checks import check_declarations, combine
 from evident.evidence.verify.records import Checked, FileCheck, Verification, overall
@@ -58,68 +61,62 @@ class CheckArguments(Strict, frozen=True):
 
 
 async def check(caller: Caller, arguments: CheckArguments) -> CheckResult:
-    url, settings, checks = requested_url(arguments.url), caller.settings, arguments.checks
-    browser, grant = browser_for(caller), grant_for(caller, url)
-    reached: dict[tuple[str, tuple[str, ...]], Reached] = {
-        (c.page, c.open): NOT_REACHED for c in checks if c.reads_text or c.reads_declarations
-    }
-    later: dict[tuple[str, tuple[str, ...]], list[tuple[int, Step]]] = {}
-    plan = new_plan(
-        "check",
-        url,
-        grant,
-        objective=arguments.name or None,
-        limits=room_for(
-            limits_for(caller, grant),
-            sum(1 + len(labels) for _, labels in reached)
-            + sum(WAITS_A_PHRASE * len(c.says + c.never_says) for c in checks)
-            + sum(STEPS_A_PAGE * len(c.links) for c in checks)
-            + sum(2 + 2 * len(c.open) for c in checks if c.gate),
-        ),
-        viewport=PHONE if arguments.mobile else Viewport(),
-        mobile=arguments.mobile,
-        network="data",
-        checks=checks,
+    spec = ChecksFileSpec(
+        setup=PageSetup.for_visitor(mobile=arguments.mobile),
+        label=arguments.name or None,
+        checks=arguments.checks,
         series=hashlib.sha256((arguments.file or arguments.name).encode()).hexdigest()[:16],
     )
+    stages = partial(_run_checks, caller, spec.checks)
+    limits = AskedLimits(required_steps=_most_steps(spec.checks))
+    result = await start_run(caller, requested_url(arguments.url), spec, stages, limits)
+    return expect_kind(CheckResult, result)
 
-    async def walk(active_run: ActiveRun) -> None:
-        async with revisiting(active_run, settings, browser, grant) as run_browser:
-            for page, labels in reached:
-                here = [c for c in checks if (c.page, c.open) == (page, labels)]
-                texts = [text for c in here for text in (*c.says, *c.never_says, c.within) if text]
-                controls = [partial(labelled, label) for label in labels]
-                links = [link for c in here for link in c.links]
-                texts += [label for label, _ in links]
-                # Words that are found show that a page which has moved is still the same one.
-                allow_moved = all(c.says for c in here)
-                at = await reach(run_browser, page, controls, texts, allow_moved=allow_moved)
-                if not isinstance(at, str):
-                    awaited = await anyio.to_thread.run_sync(still_awaited, here, at[1])
-                    later[page, labels] = await await_text(run_browser, awaited)
-                reached[page, labels] = at
-                if not isinstance(at, str):
-                    await try_links(run_browser, at[1], links)
-        gates = {c: _undecided(c, NOT_REACHED) for c in checks if c.gate}
-        for each in gates:
-            async with revisiting(
-                active_run, settings, browser, grant, height=GATE_HEIGHT
-            ) as run_browser:
-                gates[each] = await _gated(caller, run_browser, each)
-        site = evidence_of(active_run.run())
-        results = await anyio.to_thread.run_sync(
-            lambda: tuple(
-                _result(c, reached, later.get((c.page, c.open), ()), gates.get(c), site)
-                for c in checks
-            )
-        )
-        await conclude(
-            active_run, Verification(overall(result.outcome for result in results), results)
-        )
 
-    runs = caller.daemon.runs
-    await runs.expire("check", settings.keep_shots - 1, series=plan.series)
-    return expect_kind(CheckResult, await caller.follow(await runs.launch(plan, settings, walk)))
+def _list_states(checks: Sequence[FileCheck]) -> dict[tuple[str, tuple[str, ...]], Reached]:
+    """Returns each page that the checks read, with the controls to open, as not yet reached."""
+    return {(c.page, c.open): NOT_REACHED for c in checks if c.reads_text or c.reads_declarations}
+
+
+def _most_steps(checks: Sequence[FileCheck]) -> int:
+    return (
+        sum(1 + len(labels) for _, labels in _list_states(checks))
+        + sum(WAITS_A_PHRASE * len(c.says + c.never_says) for c in checks)
+        + sum(STEPS_A_PAGE * len(c.links) for c in checks)
+        + sum(2 + 2 * len(c.open) for c in checks if c.gate)
+    )
+
+
+async def _run_checks(caller: Caller, checks: Sequence[FileCheck], active_run: ActiveRun) -> None:
+    reached = _list_states(checks)
+    later: dict[tuple[str, tuple[str, ...]], list[tuple[int, Step]]] = {}
+    async with revisiting(active_run) as run_browser:
+        for page, labels in reached:
+            here = [c for c in checks if (c.page, c.open) == (page, labels)]
+            texts = [text for c in here for text in (*c.says, *c.never_says, c.within) if text]
+            controls = [partial(labelled, label) for label in labels]
+            links = [link for c in here for link in c.links]
+            texts += [label for label, _ in links]
+            # Words that are found show that a page which has moved is still the same one.
+            allow_moved = all(c.says for c in here)
+            at = await reach(run_browser, page, controls, texts, allow_moved=allow_moved)
+            if not isinstance(at, str):
+                awaited = await anyio.to_thread.run_sync(still_awaited, here, at[1])
+                later[page, labels] = await await_text(run_browser, awaited)
+            reached[page, labels] = at
+            if not isinstance(at, str):
+                await try_links(run_browser, at[1], links)
+    gates = {c: _undecided(c, NOT_REACHED) for c in checks if c.gate}
+    for each in gates:
+        async with revisiting(active_run, height=GATE_HEIGHT) as run_browser:
+            gates[each] = await _gated(caller, run_browser, each)
+    site = evidence_of(active_run.run())
+    results = await anyio.to_thread.run_sync(
+        lambda: tuple(
+            _result(c, reached, later.get((c.page, c.open), ()), gates.get(c), site) for c in checks
+        )
+    )
+    await active_run.put(Verification(overall(result.outcome for result in results), results))
 
 
 async def _gated(caller: Caller, run_browser: RunBrowser, check: FileCheck) -> Checked:

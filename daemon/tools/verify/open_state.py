@@ -1,62 +1,35 @@
 """Bringing pages into given states, where a page that cannot be is that check's affair alone."""
 
-import math
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 
-from msgspec.structs import replace
-
-from evident.actors.browser.messages import BrowserChoice
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.run_browser import CHECK_HEIGHT, OnFailure, RunBrowser, use_browser
-from evident.daemon.settings.schema import MIB, Settings
 from evident.evidence.capture.actions import ActivateControl, BrowserAction, FollowHref, Open
-from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import first_problem
 from evident.evidence.text.normalize import clip
 from evident.evidence.verify.link_targets import is_address, visits_to
-from evident.evidence.verify.records import Undecidable, Verification
+from evident.evidence.verify.records import Undecidable
 from evident.evidence.wrong_page.records import NOT_FOUND
 from evident.evidence.wrong_page.redirects import redirected_elsewhere
-from evident.sandbox.grant import Grant
 
 Reached = tuple[int, Step] | str  # a numbered step, or the reason that there is none
 NOT_REACHED = "The run ended before it got there."
-_STEPS_A_BUDGET = 8
 WAITS_A_PHRASE = 2  # since it may first appear outside the section that is checked
 STEPS_A_PAGE = 3  # if it has to be reached by a link
 
 
-def room_for(limits: Amounts, steps: int) -> Amounts:
-    """All of a plan's steps are taken, so its other means grow with them."""
-    times = max(1, math.ceil(steps / _STEPS_A_BUDGET))
-    return replace(
-        limits,
-        steps=steps,
-        pages=steps,
-        requests=limits.requests * times,
-        body_bytes=limits.body_bytes * times,
-        image_bytes=max(limits.image_bytes, steps * MIB),
-    )
-
-
 @asynccontextmanager
 async def revisiting(
-    active_run: ActiveRun,
-    settings: Settings,
-    browser: BrowserChoice,
-    grant: Grant,
-    height: int = CHECK_HEIGHT,
+    active_run: ActiveRun, height: int = CHECK_HEIGHT
 ) -> AsyncIterator[RunBrowser]:
     """What was reached before a failure, or before time ran out, is still judged."""
-    most = settings.max_response_bytes
+    most = active_run.settings.max_response_bytes
     with falling_short(active_run):
-        async with use_browser(
-            active_run, browser, grant, max_bytes=most, pictured_height=height
-        ) as run_browser:
+        async with use_browser(active_run, max_bytes=most, pictured_height=height) as run_browser:
             with active_run.timed():
                 yield run_browser
 
@@ -147,7 +120,3 @@ async def try_links(browser: RunBrowser, page: Step, links: Sequence[tuple[str, 
             and not visits_to(href, browser.active_run.steps)
         ):
             await reach(browser, href, (), (), via=page.url)
-
-
-async def conclude(active_run: ActiveRun, verification: Verification) -> None:
-    await active_run.put(verification)

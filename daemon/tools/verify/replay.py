@@ -1,6 +1,7 @@
 """Taking a stored run's steps again, with nobody choosing and no assertion changed."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -9,17 +10,17 @@ from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.results.run.verify import VerifyResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, grant_again, limits_for, new_plan
+from evident.daemon.runs.grants import access_again
+from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.run_browser import BROWSE_HEIGHT, SCAN_HEIGHT, OnFailure
 from evident.daemon.runs.source_steps import run_source_steps
-from evident.daemon.tools.scan import stages
+from evident.daemon.runs.start_run import start_run
+from evident.daemon.tools.scan.stages import judge_by_rules
 from evident.daemon.tools.site_history import RecalledHistory, follows_a_forgotten_goal, set_beside
 from evident.daemon.tools.verify.open_state import (
     NOT_REACHED,
-    conclude,
     falling_short,
     revisiting,
-    room_for,
 )
 from evident.evidence.capture.actions import (
     ActivateControl,
@@ -30,61 +31,56 @@ from evident.evidence.capture.actions import (
     SourcePlan,
 )
 from evident.evidence.capture.step import Step
-from evident.evidence.capture.urls import page_key, parse
+from evident.evidence.capture.urls import page_key
 from evident.evidence.compare.replay import compared
 from evident.evidence.errors import Unavailable
 from evident.evidence.run import EXECUTION_PLAN, Run
+from evident.evidence.run_specs import (
+    BrowseSpec,
+    ObserveSpec,
+    ReplaySpec,
+)
 from evident.evidence.verify.page_state import press_of, same_control
 from evident.evidence.verify.records import Undecidable
 
 
 async def replay_run(caller: Caller, baseline: Run, change: str) -> VerifyResult:
-    was, settings = baseline.plan, caller.settings
+    was = baseline.plan
     script = await _frozen_plan(caller, baseline)
-    grant = grant_again(caller, was)
-    browser = browser_for(caller) if isinstance(script, BrowserPlan) else None
+    access = access_again(caller, was, renders=isinstance(script, BrowserPlan))
     is_forgotten = await follows_a_forgotten_goal(caller.actors, was)
-    plan = new_plan(
-        "verify",
-        parse(was.url),
-        grant,
+    spec = ReplaySpec(
+        setup=was.setup,
         objective=None if is_forgotten else was.objective,
         goal_is_remembered=was.goal_is_remembered and not is_forgotten,
-        limits=room_for(limits_for(caller, grant), 2 * len(script.steps)),
-        viewport=was.viewport,
-        mobile=was.mobile,
-        network=was.network,
         script=script,
         baseline=was.run_id,
         change_context=change,
     )
-    # A scan's plan leaves out the steps that failed. Any other run ended at its first.
-    numbers = [
-        n for n, step in enumerate(baseline.steps) if not (step.fault and was.kind == "scan")
-    ]
+    stages = partial(_replay, baseline, script)
+    limits = AskedLimits(required_steps=2 * len(script.steps))
+    return expect_kind(VerifyResult, await start_run(caller, access, spec, stages, limits))
+
+
+async def _replay(baseline: Run, script: BrowserPlan | SourcePlan, active_run: ActiveRun) -> None:
+    is_scan = baseline.plan.kind == "scan"
+    # A scan's plan leaves out the steps that failed. Any other run ended at its first failure.
+    numbers = [n for n, step in enumerate(baseline.steps) if not (step.fault and is_scan)]
     before: list[int | None] = [*numbers, *[None] * len(script.steps)][: len(script.steps)]
-
-    async def walk(active_run: ActiveRun) -> None:
-        after: list[int | str] = []
-        if isinstance(script, SourcePlan):
-            with falling_short(active_run):
-                most = settings.max_source_bytes
-                await run_source_steps(active_run, script, grant, most, keep_going=True)
-            after += range(len(active_run.steps))
-        elif browser:
-            height = SCAN_HEIGHT if was.kind == "scan" else BROWSE_HEIGHT
-            async with revisiting(active_run, settings, browser, grant, height) as run_browser:
-                actions = _repeat_actions(script, before, baseline.steps, active_run.steps, after)
-                await run_browser.run_steps(actions, OnFailure.CONTINUE)
-        after += [NOT_REACHED] * (len(before) - len(after))
-        await conclude(active_run, compared(baseline, script, before, active_run.steps, after))
-        if was.kind == "scan":
-            await stages.judge(active_run)
-            await set_beside(active_run, RecalledHistory(earlier=baseline))
-
-    return expect_kind(
-        VerifyResult, await caller.follow(await caller.daemon.runs.launch(plan, settings, walk))
-    )
+    after: list[int | str] = []
+    if isinstance(script, SourcePlan):
+        with falling_short(active_run):
+            await run_source_steps(active_run, script, keep_going=True)
+        after += range(len(active_run.steps))
+    else:
+        async with revisiting(active_run, SCAN_HEIGHT if is_scan else BROWSE_HEIGHT) as browser:
+            actions = _repeat_actions(script, before, baseline.steps, active_run.steps, after)
+            await browser.run_steps(actions, OnFailure.CONTINUE)
+    after += [NOT_REACHED] * (len(before) - len(after))
+    await active_run.put(compared(baseline, script, before, active_run.steps, after))
+    if is_scan:
+        await judge_by_rules(active_run)
+        await set_beside(active_run, RecalledHistory(earlier=baseline))
 
 
 async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePlan:
@@ -98,7 +94,10 @@ async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePla
             "That run is a gate, which has no steps to replay; run the gate again to compare the "
             "page with its baseline.",
         )
-    script = was.script or await caller.actors.store.ask(LoadPart(was.run_id, EXECUTION_PLAN.name))
+    if isinstance(was.spec, BrowseSpec | ObserveSpec):
+        return was.spec.script
+    request = LoadPart(was.run_id, EXECUTION_PLAN.name)
+    script: BrowserPlan | None = await caller.actors.store.ask(request)
     if not script:
         raise Unavailable("nothing_to_replay", "That scan stored no steps to replay; scan again.")
     return script

@@ -8,40 +8,41 @@ import anyio
 from msgspec import Meta
 from msgspec.structs import replace
 
-from evident.actors.browser.messages import BrowserChoice
 from evident.actors.store.messages import FindTest, Recall, SaveResult
 from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.results.run.verify import VerifyResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, grant_again, limits_for, new_plan
-from evident.daemon.settings.schema import Settings
+from evident.daemon.runs.grants import access_again
+from evident.daemon.runs.limits import AskedLimits
+from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.stored.inspect import RunId, finished_run
 from evident.daemon.tools.verify.open_state import (
     NOT_REACHED,
     STEPS_A_PAGE,
     Reached,
     await_text,
-    conclude,
     reach,
     revisiting,
-    room_for,
     try_links,
 )
 from evident.daemon.tools.verify.replay import replay_run
 from evident.evidence.capture.actions import Strict, Words
 from evident.evidence.capture.step import Control, Step
-from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
 from evident.evidence.fixes.locate_finding import evidence_of
 from evident.evidence.history.site_memory import current
 from evident.evidence.run import Run, now
+from evident.evidence.run_specs import (
+    SavedTestSpec,
+)
 from evident.evidence.verify.checks import late_failure
 from evident.evidence.verify.page_state import same_control
 from evident.evidence.verify.records import (
     Click,
     Criterion,
     PageState,
+    SavedTest,
     SavedTestResult,
     TestEntry,
     Undecidable,
@@ -49,7 +50,6 @@ from evident.evidence.verify.records import (
     overall,
 )
 from evident.evidence.verify.saved_tests import judge_criteria
-from evident.sandbox.grant import Grant
 
 _CONFIRM_AGAIN = "confirm it again with evident_save_test."
 
@@ -78,7 +78,7 @@ async def verify(caller: Caller, arguments: VerifyArguments) -> VerifyResult:
 async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> VerifyResult:
     test = entry.test
     baseline = await finished_run(caller, test.run_id)
-    browser, grant = browser_for(caller), grant_again(caller, baseline.plan)
+    access = access_again(caller, baseline.plan)
     known = await caller.actors.store.ask(Recall(test.site))
     doubts = []
     if entry.is_forgotten:
@@ -88,32 +88,25 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> VerifyR
             "The site's goal, audience or facts have changed since this test was saved; "
             f"{_CONFIRM_AGAIN}"
         )
-    plan = new_plan(
-        "verify",
-        parse(baseline.plan.url),
-        grant,
-        objective=test.title,
-        limits=room_for(limits_for(caller, grant), _most_steps(test.criteria)),
-        viewport=baseline.plan.viewport,
-        mobile=baseline.plan.mobile,
-        network=baseline.plan.network,
-        baseline=test.run_id,
+    spec = SavedTestSpec(
+        setup=baseline.plan.setup,
+        label=test.title,
         test_id=test.test_id,
+        baseline=test.run_id,
         change_context=change,
     )
+    stages = partial(_run_test, test, baseline, doubts)
+    limits = AskedLimits(required_steps=_most_steps(test.criteria))
+    return expect_kind(VerifyResult, await start_run(caller, access, spec, stages, limits))
 
-    async def walk(active_run: ActiveRun) -> None:
-        verification = await retest(
-            active_run, caller.settings, browser, grant, baseline, test.criteria, doubts
-        )
-        await conclude(active_run, verification)
-        result = SavedTestResult(plan.run_id, verification.outcome, now())
-        await active_run.actors.store.ask(SaveResult(test.test_id, result))
 
-    return expect_kind(
-        VerifyResult,
-        await caller.follow(await caller.daemon.runs.launch(plan, caller.settings, walk)),
-    )
+async def _run_test(
+    test: SavedTest, baseline: Run, doubts: Sequence[str], active_run: ActiveRun
+) -> None:
+    verification = await retest(active_run, baseline, test.criteria, doubts)
+    await active_run.put(verification)
+    result = SavedTestResult(active_run.plan.run_id, verification.outcome, now())
+    await active_run.actors.store.ask(SaveResult(test.test_id, result))
 
 
 def _most_steps(criteria: Sequence[Criterion]) -> int:
@@ -123,15 +116,12 @@ def _most_steps(criteria: Sequence[Criterion]) -> int:
 
 async def retest(
     active_run: ActiveRun,
-    settings: Settings,
-    browser: BrowserChoice,
-    grant: Grant,
     baseline: Run,
     criteria: Sequence[Criterion],
     doubts: Sequence[str] = (),
 ) -> Verification:
     reached: dict[PageState, Reached] = dict.fromkeys((c.approach for c in criteria), NOT_REACHED)
-    async with revisiting(active_run, settings, browser, grant) as run_browser:
+    async with revisiting(active_run) as run_browser:
         for approach in reached:
             here = [criterion for criterion in criteria if criterion.approach == approach]
             texts = [t for c in here if c.kind == "text" for t in (c.expected_text, c.was)]

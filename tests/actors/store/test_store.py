@@ -9,20 +9,23 @@ from evident.actors.store.store import Store
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import Image
 from evident.evidence.errors import Problem
-from evident.evidence.run import Plan, Receipt
+from evident.evidence.run import Receipt
+from evident.evidence.stored_plan import StoredPlan, restore_plan
 from tests.support.steps import step
 
 PICTURED = step("/", "Hello", images=(Image("", 1, 1, "whole page", 0),))
 
 
 def plan(run_id):
-    return Plan(
-        run_id=run_id,
-        kind="scan",
-        created_at=run_id,
-        url="https://shop.example/",
-        objective=None,
-        limits=Amounts(),
+    return restore_plan(
+        StoredPlan(
+            run_id=run_id,
+            kind="scan",
+            created_at=run_id,
+            url="https://shop.example/",
+            objective=None,
+            limits=Amounts(),
+        )
     )
 
 

@@ -15,7 +15,8 @@ from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.request_log import MAX_EVENTS, LoggedRequest, RequestLog
 from evident.evidence.errors import Exhausted
 from evident.evidence.llm.calls import Completion, ModelRequest, Prompt
-from evident.evidence.run import Plan, Receipt, now
+from evident.evidence.run import Receipt, now
+from evident.evidence.stored_plan import StoredPlan, restore_plan
 from evident.evidence.usage.costs import cost_of, costs_by
 from evident.evidence.usage.prices import Ceiling, Charge, estimate, price_from, price_of
 
@@ -41,8 +42,10 @@ events = st.tuples(
 
 def create(store, run_id):
     url = f"https://site{int(run_id) % 2}.example/"
-    plan = Plan(
-        run_id=run_id, kind="scan", created_at=now(), url=url, objective=None, limits=Amounts()
+    plan = restore_plan(
+        StoredPlan(
+            run_id=run_id, kind="scan", created_at=now(), url=url, objective=None, limits=Amounts()
+        )
     )
     store.serve(m.CreateRun(plan, 100))
 

@@ -17,7 +17,8 @@ from evident.evidence.findings.model_review import read_model_review
 from evident.evidence.findings.records import CHECKS, Citation, Review
 from evident.evidence.navigation.model_choices import Inventory, Pending, PlanningTask
 from evident.evidence.rules.registry import review as by_rules
-from evident.evidence.run import Plan, Receipt, Run
+from evident.evidence.run import Receipt, Run
+from evident.evidence.stored_plan import StoredPlan, restore_plan
 from tests.support.consultant import finding, proposal
 from tests.support.steps import step
 
@@ -228,14 +229,16 @@ PROPOSALS = some(
         some(check=CHECK, outcome=one_of("issue none_in_scope inconclusive"), citations=QUOTES)
     ),
 ).map(json.dumps)
-PLAN = Plan(
-    run_id="r",
-    kind="scan",
-    created_at="2026-01-01T00:00:00Z",
-    url=STEPS[0].url,
-    objective=None,
-    limits=Amounts(),
-    viewport=Viewport(),
+PLAN = restore_plan(
+    StoredPlan(
+        run_id="r",
+        kind="scan",
+        created_at="2026-01-01T00:00:00Z",
+        url=STEPS[0].url,
+        objective=None,
+        limits=Amounts(),
+        viewport=Viewport(),
+    )
 )
 
 

@@ -9,7 +9,8 @@ from evident.actors.store.messages import AppendToJournal, CreateRun, ReadJourna
 from evident.actors.store.paths import JOURNALS, run_dir
 from evident.actors.store.store import Store
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.run import Plan, now
+from evident.evidence.run import now
+from evident.evidence.stored_plan import StoredPlan, restore_plan
 from tests.support.web import page
 
 
@@ -127,7 +128,12 @@ def test_reviews_of_turns_are_no_site_and_crowd_out_no_run(fresh, serve):
     turn = {"kind": "turn", "url": "http://turn.invalid/", "objective": None, "limits": Amounts()}
     with closing(Store(fresh.home)) as store:
         for _ in range(61):
-            store.serve(CreateRun(Plan(run_id=str(uuid.uuid4()), created_at=now(), **turn), 100))
+            store.serve(
+                CreateRun(
+                    restore_plan(StoredPlan(run_id=str(uuid.uuid4()), created_at=now(), **turn)),
+                    100,
+                )
+            )
     assert fresh.call("evident_proof", {"text": "I reviewed the site."})["verdict"] == "PASS"
 
 

@@ -1,0 +1,58 @@
+"""Works out a run's limits from the settings and from what its call asks for."""
+
+import math
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from evident.daemon.settings.schema import MIB, Settings
+from evident.evidence.capture.budget import Amounts
+from evident.evidence.run_specs import DemoSpec, RunSpec, ScanSpec, TurnSpec
+from evident.sandbox.grant import Grant
+
+_MOST_MODEL_CALLS = 400  # This is a backstop. Each stage limits its own calls.
+_STEPS_PER_BUDGET = 8  # How many steps the settings' requests and bytes are meant for.
+
+
+class AskedLimits(NamedTuple):
+    # These can lower the limits in the settings, and can never raise them.
+    seconds: int | None = None
+    pages: int | None = None
+    requests: int | None = None
+    # A run that checks something must take all its steps, so its other limits grow with them.
+    required_steps: int | None = None
+    verifier_calls: int = 0  # Model calls for a second opinion are added to the run's own.
+
+
+def limits_for(spec: RunSpec, settings: Settings, grant: Grant, asked: AskedLimits) -> Amounts:
+    if isinstance(spec, TurnSpec):
+        return Amounts(model_calls=asked.verifier_calls, tokens=settings.max_model_tokens)
+    is_review = isinstance(spec, ScanSpec | DemoSpec)
+    requests = settings.max_local_requests if grant.local else settings.max_requests
+    limits = Amounts(
+        seconds=_lower(settings.review_seconds, asked.seconds),
+        pages=_lower(settings.review_max_pages if is_review else settings.max_steps, asked.pages),
+        steps=settings.max_steps,
+        requests=_lower(requests, asked.requests),
+        body_bytes=settings.max_body_bytes,
+        image_bytes=settings.max_image_bytes,
+        model_calls=_MOST_MODEL_CALLS + asked.verifier_calls,
+        tokens=settings.max_model_tokens,
+    )
+    return limits if asked.required_steps is None else _scale(limits, asked.required_steps)
+
+
+def _lower(most: int, asked: int | None) -> int:
+    return min(most, asked or most)
+
+
+def _scale(limits: Amounts, steps: int) -> Amounts:
+    times = max(1, math.ceil(steps / _STEPS_PER_BUDGET))
+    return replace(
+        limits,
+        steps=steps,
+        pages=steps,
+        requests=limits.requests * times,
+        body_bytes=limits.body_bytes * times,
+        image_bytes=max(limits.image_bytes, steps * MIB),
+    )

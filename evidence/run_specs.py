@@ -1,0 +1,148 @@
+"""The specification of each kind of run, which says what that run was asked to do.
+
+An `objective` is a buyer's question or goal, and it steers what is captured and searched for. A
+`label` only names the run for people. `kind` is the kind that listings and results show, and some
+specifications share one.
+"""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from evident.evidence.audience import Private, Prose, Public
+from evident.evidence.capture.actions import PHONE, BrowserPlan, NetworkMode, SourcePlan, Viewport
+from evident.evidence.llm.calls import ModelRoute
+from evident.evidence.verify.records import FileCheck
+
+RunKind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
+
+
+class PageSetup(Struct, frozen=True):
+    """How a run loads pages. A run that renders none has no viewport."""
+
+    viewport: Viewport | None = None
+    mobile: bool = False
+    network: NetworkMode = "strict"
+
+    @classmethod
+    def for_visitor(cls, *, mobile: bool = False) -> "PageSetup":
+        """Returns the setup in which pages may load their data, on a desktop or a phone."""
+        return cls(PHONE if mobile else Viewport(), mobile, "data")
+
+
+class _Spec(Struct, frozen=True, kw_only=True, tag=True):
+    kind: ClassVar[RunKind]
+
+
+class ScanSpec(_Spec, frozen=True, kw_only=True):
+    """Reviews a site."""
+
+    kind = "scan"
+    setup: PageSetup = PageSetup.for_visitor()
+    objective: Prose[str | None] = None
+    goal_is_remembered: bool = False  # The objective is the site's saved goal.
+    audience: Private[str | None] = None
+    visit: Public[tuple[str, ...]] = ()  # Pages that the scan must include.
+    wants_context: bool = False  # It also collects AI answers and competitors.
+    wants_second_opinion: bool = False
+    route: ModelRoute | None = None  # How it reaches its model, if it has one.
+    is_demo: bool = False
+
+
+class BrowseSpec(_Spec, frozen=True, kw_only=True):
+    """Takes a script's steps in the browser."""
+
+    kind = "browse"
+    setup: PageSetup
+    objective: Prose[str]
+    script: BrowserPlan
+
+
+class ObserveSpec(_Spec, frozen=True, kw_only=True):
+    """Checks the source of a script's pages, with no browser."""
+
+    kind = "observe"
+    objective: Prose[str]
+    script: SourcePlan
+
+
+class SavedTestSpec(_Spec, frozen=True, kw_only=True):
+    """Checks a saved test against the site as it is now."""
+
+    kind = "verify"
+    setup: PageSetup
+    label: Prose[str]  # The test's title.
+    test_id: Public[str]
+    baseline: Public[str]  # The run that the test was saved from.
+    change_context: Prose[str] = ""
+
+
+class ReplaySpec(_Spec, frozen=True, kw_only=True):
+    """Takes an earlier run's steps again, and compares the results."""
+
+    kind = "verify"
+    setup: PageSetup
+    objective: Prose[str | None] = None  # The earlier run's, unless it was a forgotten goal.
+    goal_is_remembered: bool = False
+    script: BrowserPlan | SourcePlan | None  # Only a client's copy has none.
+    baseline: Public[str]
+    change_context: Prose[str] = ""
+
+
+class ChecksFileSpec(_Spec, frozen=True, kw_only=True):
+    """Runs the checks of a checks file."""
+
+    kind = "check"
+    setup: PageSetup
+    label: Prose[str | None] = None  # The file's name.
+    checks: tuple[FileCheck, ...]
+    series: Public[str | None] = None  # The runs of one file are a series, and expire together.
+
+
+class PageGateSpec(_Spec, frozen=True, kw_only=True):
+    """Gates one page against its baseline."""
+
+    kind = "gate"
+    setup: PageSetup
+    label: Prose[str]  # The baseline's name.
+    series: Public[str | None] = None  # The runs of one baseline are a series.
+
+
+class ImageComparisonSpec(_Spec, frozen=True, kw_only=True):
+    """Compares two pictures, and loads no page."""
+
+    kind = "gate"
+    label: Prose[str]
+    compared: Public[tuple[str, ...]]  # The names of the two pictures.
+
+
+class TurnSpec(_Spec, frozen=True, kw_only=True):
+    """Has the verifiers read one turn of a Hermes conversation."""
+
+    kind = "turn"
+    route: ModelRoute | None
+
+
+class DemoSpec(_Spec, frozen=True, kw_only=True):
+    """Corrects the demo's site and checks the corrections. The demo's scan is a separate run."""
+
+    kind = "verify"
+    setup: PageSetup = PageSetup.for_visitor()
+    objective: Prose[str]
+    baseline: Public[str]  # The demo's scan.
+    change_context: Prose[str]
+    route: ModelRoute | None = None
+
+
+RunSpec = (
+    ScanSpec
+    | BrowseSpec
+    | ObserveSpec
+    | SavedTestSpec
+    | ReplaySpec
+    | ChecksFileSpec
+    | PageGateSpec
+    | ImageComparisonSpec
+    | TurnSpec
+    | DemoSpec
+)
