@@ -10,7 +10,7 @@ from evident.daemon.runs.active_run import SiteAccess
 from evident.daemon.runs.caller import Caller
 from evident.daemon.settings import chat_folders
 from evident.evidence.capture.urls import Url, parse
-from evident.evidence.errors import Refusal, Unavailable
+from evident.evidence.errors import EVIDENT, Refusal, Unavailable
 from evident.evidence.run import Plan
 from evident.sandbox.addresses import is_loopback
 from evident.sandbox.find_browser import find_browser
@@ -35,8 +35,9 @@ def grant_for(
     if folder and not os.path.isdir(folder):
         raise Unavailable(
             "folder_missing",
-            f"The site's folder {folder} no longer exists. If it has moved, run `evident relink "
-            f"{shlex.quote(folder)} NEW_FOLDER` in a terminal.",
+            f"The site's folder {folder} no longer exists.",
+            f"If it has moved, run `{EVIDENT} relink {shlex.quote(folder)} NEW_FOLDER` in a "
+            "terminal.",
         )
     grant = replace(
         grant_beside(caller, url),
@@ -65,7 +66,8 @@ def access_again(caller: Caller, plan: Plan, *, renders: bool = True) -> SiteAcc
     if plan.folder and not caller.greeting.operator:
         raise Unavailable(
             "origin_not_granted",
-            "That run read a folder, which only a typed command grants; use `evident verify`.",
+            "That run read a folder, which only a typed command grants.",
+            f"use `{EVIDENT} verify`.",
         )
     url = parse(plan.url)
     grant = grant_for(caller, url, own_public_origin=plan.kind == "scan", folder=plan.folder)
@@ -90,8 +92,8 @@ def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:
     if not (settings.browser_enabled or caller.greeting.operator or for_own_page):
         raise Unavailable(
             "browser_disabled",
-            "Tools may not render pages until the operator sets browser_enabled; run `evident "
-            "config set browser_enabled true`.",
+            "Tools may not render pages until the operator sets browser_enabled.",
+            f"run `{EVIDENT} config set browser_enabled true`.",
         )
     if settings.browser_server_url:
         return BrowserChoice("server", settings.browser_server_url)

@@ -60,7 +60,8 @@ def _find_fault(wanted: SourceStep, source: Source) -> Fault | None:
         return Refusal(
             "redirect_not_followed",
             f"{source.url} redirects to {source.redirects[0].to}, and a source check follows no "
-            "redirect; check that address instead.",
+            "redirect.",
+            "check that address instead.",
         ).fault
     if fault := source_fault(source):
         return fault

@@ -62,8 +62,8 @@ def _require_visited(run_browser: RunBrowser, action: BrowserAction) -> None:
     if isinstance(action, ReturnTo) and page_key(action.url) not in run_browser.pages:
         raise Refusal(
             "not_visited",
-            f"`return_to` goes back to a page of this run, and {action.url} is not one; use "
-            "`open`.",
+            f"`return_to` goes back to a page of this run, and {action.url} is not one.",
+            "use `open`.",
         )
 
 

@@ -24,7 +24,7 @@ from evident.daemon.tools.gate.tool import Name, named
 from evident.daemon.tools.stored.inspect import Cursor, RunId, finished_run
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
-from evident.evidence.errors import Unavailable
+from evident.evidence.errors import EVIDENT, Unavailable
 from evident.evidence.gate.records import Aspect, Capture, Gate, Spec, Thing
 from evident.evidence.gate.verdict import AS_BEFORE, Sight, incomparabilities, judged
 from evident.evidence.run import Run
@@ -195,5 +195,6 @@ async def _as_png(
 def _unknown(name: str) -> Unavailable:
     return Unavailable(
         "unknown_baseline",
-        f"There is no baseline “{name}” here; `evident baselines list` names them.",
+        f"There is no baseline “{name}” here.",
+        f"`{EVIDENT} baselines list` names them.",
     )

@@ -103,6 +103,6 @@ def _parse_explanation(call: ModelCall) -> Explanation:
         return explanation
     raise Exhausted(
         "model_reply_invalid",
-        f"The model's reply was not the JSON asked for (“{clip(reply, 120)}”); it is "
-        "stored with the run and is not paid for again, so use another model on a new run.",
+        f"The model's reply was not the JSON asked for (“{clip(reply, 120)}”).",
+        "it is stored with the run and is not paid for again, so use another model on a new run.",
     )

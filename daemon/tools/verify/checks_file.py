@@ -34,7 +34,7 @@ from evident.daemon.tools.verify.open_state import (
 from evident.evidence.capture.actions import Strict, UrlText, Viewport
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
-from evident.evidence.errors import SiteFault, Unavailable
+from evident.evidence.errors import EVIDENT, SiteFault, Unavailable
 from evident.evidence.fixes.locate_finding import evidence_of
 from evident.evidence.gate.records import OUTCOMES, Spec
 from evident.evidence.history.site_memory import current
@@ -189,7 +189,7 @@ async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> Exp
     if not tests:
         whose = "That file" if known.tests else known.site
         raise Unavailable(
-            "no_tests", f"{whose} has no saved tests; save one with `evident save-test`."
+            "no_tests", f"{whose} has no saved tests.", f"save one with `{EVIDENT} save-test`."
         )
     mobile = all(test.mobile for test in tests)  # a file has one screen size
     left_out = {

@@ -27,6 +27,7 @@ from evident.daemon.tools.verify.open_state import (
     try_links,
 )
 from evident.daemon.tools.verify.replay import replay_run
+from evident.evidence.advice import Advice, advise
 from evident.evidence.capture.actions import Strict, Words
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.errors import Unavailable
@@ -50,8 +51,6 @@ from evident.evidence.verify.records import (
     overall,
 )
 from evident.evidence.verify.saved_tests import judge_criteria
-
-_CONFIRM_AGAIN = "confirm it again with evident_save_test."
 
 
 class VerifyArguments(Strict, frozen=True, kw_only=True):
@@ -82,11 +81,13 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> VerifyR
     known = await caller.actors.store.ask(Recall(test.site))
     doubts = []
     if entry.is_forgotten:
-        doubts.append(f"This test has been forgotten; {_CONFIRM_AGAIN}")
+        doubts.append(advise("This test has been forgotten.", Advice.CONFIRM_TEST_AGAIN))
     elif current(known.items).premises != test.premises:
         doubts.append(
-            "The site's goal, audience or facts have changed since this test was saved; "
-            f"{_CONFIRM_AGAIN}"
+            advise(
+                "The site's goal, audience or facts have changed since this test was saved.",
+                Advice.CONFIRM_TEST_AGAIN,
+            )
         )
     spec = SavedTestSpec(
         setup=baseline.plan.setup,
