@@ -1,15 +1,18 @@
-"""How a command reaches the daemon."""
+"""Calling the daemon from a command, with its progress shown and Ctrl-C passed on."""
 
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any
+from typing import Any, TypeVar
 
-from evident.daemon.cli.hermes_bridge import host
+from msgspec import Struct
+
+from evident.daemon.cli.hermes_bridge import get_hermes_host
 from evident.daemon.cli.inputs.paths import permitted_folders
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.reply import Reply, decode_reply
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.greeting import greeting
 from evident.daemon.ipc.protocol import MODEL_RESULT_LIMIT, Call, Greeting, Progress
@@ -17,65 +20,73 @@ from evident.daemon.settings import paths
 from evident.evidence.errors import Problem
 
 _BATCH = os.urandom(8).hex()  # Every call of this process names it, whether or not it is open.
+_Kind = TypeVar("_Kind", bound=Struct)
 
 
 def ask(
     tool: str,
     arguments: Mapping[str, Any],
+    kind: type[_Kind],
     *,
     operator: bool = True,
     flags: Mapping[str, object] = {},
     folder: str | None = None,
     live: bool = False,
-) -> terminal.Json:
-    """Arguments and flags that are None are left out. With `live`, progress is shown."""
+) -> Reply[_Kind]:
+    """Calls a tool and decodes its result as `kind`. If the call is refused, it raises a Problem.
+
+    Arguments and flags that are None are left out. With `live`, progress is shown.
+    """
     with terminal.progress() if live else nullcontext(lambda _: None) as show:
-        client, call = prepared(tool, arguments, flags, folder, show, operator=operator)
+        client, call = prepare_call(tool, arguments, kind, flags, folder, show, operator=operator)
         with ctrl_c_cancels(client.cancel) if live else nullcontext():
             return call()
 
 
-def prepared(
+def prepare_call(
     tool: str,
     arguments: Mapping[str, Any],
+    kind: type[_Kind],
     flags: Mapping[str, object],
     folder: str | None,
     show: Callable[[str], None],
     *,
     operator: bool = True,
-) -> tuple[Client, Callable[[], terminal.Json]]:
-    lender = host()
-    wait = lender.lent.wait if lender else None
-    greeted = greeting(
+) -> tuple[Client, Callable[[], Reply[_Kind]]]:
+    """Returns a function that makes the call, and the client with which to cancel it."""
+    hermes = get_hermes_host()
+    wait = hermes.context.wait if hermes else None
+    hello = greeting(
         {name: value for name, value in flags.items() if value is not None},
-        lender.lent.config if lender else None,
+        hermes.context.config if hermes else None,
         operator=operator,
         folder=folder,
         batch=_BATCH,
         chat_folders=permitted_folders(),
-        model="hermes" if lender else None,
+        model="hermes" if hermes else None,
         result_limit=MODEL_RESULT_LIMIT if wait else None,
     )
     given = {name: value for name, value in arguments.items() if value is not None}
-    on_question = lender.ask if lender else lambda _: None
+    call = Call(tool=tool, arguments=given, wait=wait)
+    on_question = hermes.ask if hermes else lambda _: None
     client = Client(paths.data_folder(), lambda progress: show(progress.message), on_question)
-    if lender:
-        lender.client = client
-    return client, lambda: client.call(greeted, Call(tool=tool, arguments=given, wait=wait))
+    if hermes:
+        hermes.client = client
+    return client, lambda: decode_reply(client.call(hello, call), kind)
 
 
 @contextmanager
 def batch_of_calls() -> Iterator[None]:
-    """Within this, no run of ours is pruned or expires, and `daemon stop` waits for us."""
+    """Keeps this command's runs from being pruned or expiring, and makes `daemon stop` wait."""
     is_answered = threading.Event()
 
-    def heard(progress: Progress) -> None:
+    def on_progress(progress: Progress) -> None:
         if progress.batch:
             is_answered.set()
         else:
             terminal.line(progress.message, err=True)
 
-    client = Client(paths.data_folder(), heard)
+    client = Client(paths.data_folder(), on_progress)
     opening = Call(tool="batch", arguments={"batch": _BATCH})
 
     def keep_open() -> None:
@@ -96,15 +107,15 @@ def batch_of_calls() -> Iterator[None]:
 
 @contextmanager
 def ctrl_c_cancels(cancel: Callable[[], bool]) -> Iterator[None]:
-    """The first Ctrl-C ends the run in good order. A second stops waiting for that."""
+    """Makes the first Ctrl-C cancel the run cleanly, and the second stop waiting for that."""
 
-    def interrupted(*_: object) -> None:
+    def on_signal(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if not cancel():
             raise KeyboardInterrupt
 
     earlier = {
-        number: signal.signal(number, interrupted) for number in (signal.SIGINT, signal.SIGTERM)
+        number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)
     }
     try:
         yield

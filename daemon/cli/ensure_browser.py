@@ -4,7 +4,8 @@ import os
 import sys
 
 from evident.daemon.cli.output import terminal
-from evident.daemon.settings import load, paths
+from evident.daemon.settings import paths
+from evident.daemon.settings.load import load_settings
 from evident.evidence.errors import Problem, Unavailable
 from evident.sandbox.find_browser import find_browser, install_browser
 
@@ -12,7 +13,7 @@ _CHOOSE_A_BROWSER = ("browser_path", "browser_server_url", "hosted_browser_url")
 
 
 def ensure_browser() -> None:
-    settings = load.load(paths.data_folder(), os.environ)
+    settings = load_settings(paths.data_folder(), os.environ)
     if any(settings.get(name) for name in _CHOOSE_A_BROWSER):
         return
     try:

@@ -1,6 +1,5 @@
-"""Where an export goes. A file of the user's is replaced only when they say so."""
+"""Saving an export as a file. A file of the user's is replaced only when they say so."""
 
-import base64
 import itertools
 import os
 import sys
@@ -11,17 +10,20 @@ import click
 from evident.daemon.cli.call_daemon import ask
 from evident.daemon.cli.inputs.paths import STANDARD_STREAM, host_path, require_streams
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.reply import make_reply
+from evident.daemon.results.local import ExportSaved
+from evident.daemon.results.stored import Export, HtmlPage
 from evident.evidence import __version__
-from evident.evidence.errors import Fault, Unavailable, problem_of
+from evident.evidence.errors import Unavailable
 from evident.evidence.report.tables import Sheet
 
 FORMATS = ("html", "pdf", "md", "csv", "json")
-_IMPRINT = f"Made with Evident {__version__} · This file".encode()  # a sheet's, and no report's
+_SHEET_FOOTER = f"Made with Evident {__version__} · This file".encode()  # No report has it.
 _FORMAT_OF = {**{f".{name}": name for name in FORMATS}, ".htm": "html", ".markdown": "md"}
 
 
-def format_for(asked: str | None, to: str | None) -> str:
-    """The one that was asked for, or else the one that the file's name implies."""
+def choose_format(asked: str | None, to: str | None) -> str:
+    """Returns the format that was asked for, or else the one that the file's name implies."""
     if to is not None and not to.strip():
         raise click.UsageError("--output is empty, and takes a file, a folder or -")
     if to == STANDARD_STREAM:
@@ -30,49 +32,42 @@ def format_for(asked: str | None, to: str | None) -> str:
         "" if to is None or to == STANDARD_STREAM or _is_folder(to) else Path(to).suffix.lower()
     )
     if suffix and not (asked or suffix in _FORMAT_OF):
-        raise click.UsageError(f"“{suffix}” is no format, so add --format {'|'.join(FORMATS)}")
+        raise click.UsageError(f"“{suffix}” is not a format, so add --format {'|'.join(FORMATS)}")
     format = asked or _FORMAT_OF.get(suffix, "html")
     if to == STANDARD_STREAM and terminal.wants_json() and format != "json":
         raise click.UsageError("--json and --output - both want standard output")
-    # These two are written as they are, control characters and all.
+    # HTML and PDF are written unescaped, and may hold control characters.
     if to == STANDARD_STREAM and sys.stdout.isatty() and format in ("html", "pdf"):
         raise click.UsageError(f"{format.upper()} is not for a terminal, so pipe it or name a file")
     return format
 
 
 def export(run_id: str, format: str, to: str | None, *, for_client: bool, force: bool) -> int:
-    result = ask("export", {"run_id": run_id, "format": format, "for_client": for_client})
-    if result["state"] != "complete":
-        return terminal.finish(result, lambda _: None)
-    content = base64.b64decode(result["content"])
-    for note in result["notes"]:
+    arguments = {"run_id": run_id, "format": format, "for_client": for_client}
+    exported = ask("export", arguments, Export).result
+    for note in exported.notes:
         terminal.line(note, err=True)
     if to == STANDARD_STREAM:
-        click.echo(content, nl=False)
+        click.echo(exported.content, nl=False)
         return 0
-    path = _save(content, to or os.curdir, result["name"], force=force)
-    saved = {"state": "complete", "run_id": run_id, "format": format, "path": str(path)}
-    return terminal.finish(saved, lambda _: terminal.line(str(path)))
+    path = _save(exported.content, to or os.curdir, exported.name, force=force)
+    saved = ExportSaved(run_id=run_id, format=format, path=str(path))
+    return terminal.finish(make_reply(saved), lambda _: terminal.line(saved.path))
 
 
 def save_report(run_id: str, folder: Path) -> Path:
-    made = _made("export", {"run_id": run_id, "format": "html"})
-    return _save(base64.b64decode(made["content"]), str(folder), made["name"], force=False)
+    exported = ask("export", {"run_id": run_id, "format": "html"}, Export).result
+    return _save(exported.content, str(folder), exported.name, force=False)
 
 
 def save_sheet(sheet: Sheet, to: str, name: str) -> Path:
-    page = _made("sheet", {"sheet": sheet})
+    """Saves the sheet as a page of HTML. It replaces a file only if that is an earlier sheet."""
+    page = ask("sheet", {"sheet": sheet}, HtmlPage).result
     path = host_path(to)
-    is_ours = path.is_file() and _IMPRINT in path.read_bytes()
+    is_ours = path.is_file() and _SHEET_FOOTER in path.read_bytes()
     if path.is_file() and not is_ours:
         raise Unavailable("file_exists", f"{path} already holds something else; name another file.")
-    return _save(page["html"].encode(), to, name, force=is_ours)
-
-
-def _made(operation: str, arguments: terminal.Json) -> terminal.Json:
-    if (result := ask(operation, arguments))["state"] != "complete":
-        raise problem_of(Fault(result["state"], result["code"], result["detail"]))
-    return result
+    return _save(page.html.encode(), to, name, force=is_ours)
 
 
 def _is_folder(typed: str) -> bool:
@@ -90,24 +85,24 @@ def _save(content: bytes, to: str, name: str, *, force: bool) -> Path:
         return path
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
     for candidate in itertools.chain([path], numbered if is_folder else ()):
-        if _claim(candidate, content):
+        if _create_unless_different(candidate, content):
             return candidate
     raise Unavailable(
         "file_exists", f"{path} already holds something else; name another file, or add --force."
     )
 
 
-def _claim(path: Path, content: bytes) -> bool:
-    """Whether the file now holds this content, by being new or by having held it already."""
+def _create_unless_different(path: Path, content: bytes) -> bool:
+    """Creates the file if there is none, and tells whether it now holds this content."""
     try:
         file = path.open("xb")
     except FileExistsError:
-        is_as_long = path.is_file() and path.stat().st_size == len(content)
-        return is_as_long and path.read_bytes() == content
+        has_same_size = path.is_file() and path.stat().st_size == len(content)
+        return has_same_size and path.read_bytes() == content
     try:
         with file:
             file.write(content)
     except OSError:
-        path.unlink()  # half a report must not pass for one
+        path.unlink()  # Half of a report must not be mistaken for a whole one.
         raise
     return True

@@ -1,7 +1,7 @@
-"""Being run by the Hermes plugin, which lends the command its configuration and its model.
+"""The link to the Hermes plugin, which lets a command use Hermes's configuration and model.
 
-The plugin hands down one end of a socket pair. It sends a Lent, and then an answer to each
-question that we pass up from the daemon.
+The plugin gives the command one end of a socket pair. It sends a HermesContext first, and then an
+answer to each of the daemon's model questions that the command forwards.
 """
 
 import os
@@ -18,9 +18,9 @@ from evident.daemon.ipc.protocol import ModelAnswer, ModelQuestion
 DESCRIPTOR = "EVIDENT_HOST_FD"
 
 
-class Lent(Struct, frozen=True):
+class HermesContext(Struct, frozen=True):
     config: dict[str, Any]
-    wait: float | None = None  # set for a tool call, whose result goes to a model
+    wait: float | None = None  # It is set for a tool call, whose result goes to a model.
 
 
 class HermesHost:
@@ -28,22 +28,23 @@ class HermesHost:
         self._socket = socket.socket(fileno=descriptor)
         self._socket.set_inheritable(False)
         self._lines = self._socket.makefile("rb")
-        self.lent = json.decode(self._lines.readline(), type=Lent)
+        self.context = json.decode(self._lines.readline(), type=HermesContext)
         self.client: Client | None = None
-        threading.Thread(target=self._pass_answers_down, daemon=True).start()
+        threading.Thread(target=self._forward_answers, daemon=True).start()
 
     def ask(self, question: ModelQuestion) -> None:
         self._socket.sendall(json.encode(question) + b"\n")
 
-    def _pass_answers_down(self) -> None:
+    def _forward_answers(self) -> None:
         try:
             for line in self._lines:
                 if self.client:
                     self.client.send(json.decode(line, type=ModelAnswer))
         finally:
-            os._exit(3)  # Hermes has gone, and a run carries on in the daemon without us
+            os._exit(3)  # Hermes has exited. Any run carries on in the daemon.
 
 
 @cache
-def host() -> HermesHost | None:
+def get_hermes_host() -> HermesHost | None:
+    """Returns None unless the Hermes plugin started this command."""
     return HermesHost(int(os.environ.pop(DESCRIPTOR))) if DESCRIPTOR in os.environ else None

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from evident.daemon.ipc.protocol import Greeting
-from evident.daemon.settings import load, paths
+from evident.daemon.settings import paths
+from evident.daemon.settings.load import load_settings
 from evident.daemon.settings.parse import parse_layer
 
 _PROJECT_MARKERS = (".git", "package.json", "pyproject.toml")
@@ -56,7 +57,7 @@ def greeting(
         hermes_config = hermes_config or hermes_profile.read(profile)
         fields["blocked_hosts"] = hermes_profile.blocked_hosts(hermes_config, profile)
         fields["command"] = command_for(profile)
-    settings = load.load(paths.data_folder(), os.environ, hermes_config) | parse_layer(flags)
+    settings = load_settings(paths.data_folder(), os.environ, hermes_config) | parse_layer(flags)
     if profile and not settings.get("model_url"):
         settings = hermes_profile.model_settings(hermes_config) | settings
     if os.environ.get("CI", "").lower() not in ("", "0", "false"):

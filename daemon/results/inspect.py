@@ -1,16 +1,15 @@
-"""The results of `evident_inspect`: a whole run, its summary, or one step."""
+"""The results of `evident_inspect` for a whole run and for its summary."""
 
 from typing import Annotated
 
 from msgspec import UNSET, Struct, UnsetType
 
-from evident.daemon.results.base import UNTRUSTED, OfRun, ToolResult, Untrusted
 from evident.daemon.results.fields import Empty, Inline, Shortening, about
 from evident.daemon.results.run.base import CITING
 from evident.daemon.results.run.findings import Matches
 from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.step import PassageView
 from evident.evidence.answers.records import Comparison, Competitor, Reference, Span
-from evident.evidence.capture.step import AssertionResult, Control, ControlChange, Head
 from evident.evidence.findings.records import CheckOutcome
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.run import RunKind
@@ -20,11 +19,6 @@ ReviewChecks = Annotated[
     about("The review's nine checks, unless the run has an `outcome` and checks of its own."),
     CITING,
 ]
-
-
-class PassageView(Struct, frozen=True):
-    step: int
-    text: str
 
 
 class AnswerView(Struct, frozen=True):
@@ -38,19 +32,6 @@ class AnswerView(Struct, frozen=True):
 class ClaimView(Struct, frozen=True):
     answer: int
     span: Span
-
-
-class ElementView(Struct, frozen=True, omit_defaults=True):
-    element: int
-    text: str
-    selector: str
-    with_generated: str = ""
-
-
-class LinkView(Struct, frozen=True):
-    text: str
-    href: str
-    visible: bool
 
 
 class StoredRunResult(Struct, frozen=True, kw_only=True):
@@ -113,37 +94,3 @@ class InspectedSummary(StoredRunResult, frozen=True, kw_only=True):
     sources: Empty = ()
     drops: Empty = ()
     text: Empty = ()
-
-
-class InspectedStep(ToolResult, frozen=True, kw_only=True):
-    """One `step` of a run."""
-
-    run_id: OfRun
-    step: Annotated[int, about("The step's index.")]
-    url: Annotated[str, about("The address of the step's page.")]
-    title: Annotated[str, about("The page's title.")]
-    http_status: Annotated[int | None, about("The page's HTTP status, if it had one.")]
-    text_truncated: Annotated[bool, about("Whether the page had more text than was kept.")]
-    head: Annotated[Head, about("What the page declares about itself, apart from its JSON-LD.")]
-    change: Annotated[ControlChange | None, about("What changed, if the step activated a control.")]
-    degraded: Annotated[tuple[str, ...], about("Why the page may differ from what a visitor sees.")]
-    doubt: Annotated[str, about("Why no check may pass on this page, or an empty string.")]
-    script_errors: Annotated[tuple[str, ...], about("The errors that the page's scripts raised.")]
-    notes: Annotated[
-        tuple[str, ...], about("Anything else that Evident did or noticed during the step.")
-    ]
-    assertions: Annotated[
-        tuple[AssertionResult, ...], about("The step's assertions, each with its outcome.")
-    ]
-    elements: Annotated[
-        tuple[ElementView, ...],
-        about("The visible elements. A long one is split into pieces with the same index."),
-    ]
-    text: Annotated[
-        tuple[PassageView, ...],
-        about("The text of a page that was read with no browser, and so has no elements."),
-    ]
-    controls: Annotated[tuple[Control, ...], about("The controls that `activate_control` can use.")]
-    links: Annotated[tuple[LinkView, ...], about("The page's links.")]
-    json_ld: Annotated[tuple[PassageView, ...], about("The page's JSON-LD, in pieces.")]
-    untrusted: Untrusted = UNTRUSTED

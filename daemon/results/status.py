@@ -37,6 +37,8 @@ class DaemonStatus(ToolResult, frozen=True, kw_only=True):
 
 
 class Stopped(ToolResult, frozen=True, kw_only=True):
+    """`daemon stop --force` may reach a daemon of version 0.1.0, which gives only its pid."""
+
     pid: Annotated[int, about("The daemon's process id.")]
-    runs: Annotated[int, about("How many runs were in progress.")]
-    batches: Annotated[int, about("How many batches of scans were in progress.")]
+    runs: Annotated[int, about("How many runs were in progress.")] = 0
+    batches: Annotated[int, about("How many batches of scans were in progress.")] = 0

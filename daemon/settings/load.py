@@ -7,51 +7,54 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from evident.daemon.settings import paths as homes
-from evident.daemon.settings.parse import nearest, parse_layer
+from evident.daemon.settings import paths
+from evident.daemon.settings.parse import find_similar_name, parse_layer
 from evident.daemon.settings.schema import FIELDS, PATH_SETTINGS
 from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import as_saved
 
 _PREFIX = "EVIDENT_"
-# Other EVIDENT_ variables are the user's own, such as a key. One this like a setting is a typo.
-_A_TYPO = 0.85
+# An EVIDENT_ variable whose name is this similar to a setting's is taken for a typo. Any other is
+# the user's own, such as a key.
+_TYPO_LIKENESS = 0.85
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _BEFORE_A_VALUE = re.compile(r"""^[^"'\n]*""", re.MULTILINE)
 
 
-def source(home: Path) -> Path:
-    profile = homes.profile()
-    return profile / "config.yaml" if profile else home / homes.CONFIG
+def settings_file(home: Path) -> Path:
+    profile = paths.profile()
+    return profile / "config.yaml" if profile else home / paths.CONFIG
 
 
-def layers(
+def load_layers(
     home: Path, environment: Mapping[str, str], hermes_config: Any = None
 ) -> dict[str, dict[str, Any]]:
-    """By the name of their source, weakest first."""
-    path = source(home)
+    """Returns each source's settings under the source's name. A later source overrides."""
+    path = settings_file(home)
     names = {key: key.removeprefix(_PREFIX) for key in environment if key.startswith(_PREFIX)}
     exported = {name: environment[key] for key, name in names.items() if _is_setting(name.lower())}
     found = {
-        path.name: parse_layer(_written(path, hermes_config), f" in {path}"),
+        path.name: parse_layer(_read_file_layer(path, hermes_config), f" in {path}"),
         "environment": parse_layer(exported, f" among the {_PREFIX} variables"),
     }
     for layer in found.values():
-        if "/" in layer.get("browser_path", ""):  # the daemon has another working directory
+        if "/" in layer.get("browser_path", ""):  # The daemon has another working directory.
             layer["browser_path"] = str(Path(layer["browser_path"]).expanduser().absolute())
         for name in filter(layer.get, PATH_SETTINGS):
             layer[name] = str(Path(layer[name]).expanduser().absolute())
     return found
 
 
-def load(home: Path, environment: Mapping[str, str], hermes_config: Any = None) -> dict[str, Any]:
-    found = layers(home, environment, hermes_config).values()
+def load_settings(
+    home: Path, environment: Mapping[str, str], hermes_config: Any = None
+) -> dict[str, Any]:
+    found = load_layers(home, environment, hermes_config).values()
     return {name: value for layer in found for name, value in layer.items()}
 
 
-def edit(home: Path, name: str, change: Callable[[Any], Any]) -> Any:
-    """Replace one setting with `change(its value)`, or remove it for None. Comments stay."""
-    import tomlkit  # these are slow to import, and only edits need them
+def edit_setting(home: Path, name: str, change: Callable[[Any], Any]) -> Any:
+    """Replaces a setting with `change(its value)`, or removes it for None. Comments are kept."""
+    import tomlkit  # These are slow to import, and only edits need them.
 
     from evident.daemon.settings import hermes_profile
 
@@ -69,39 +72,42 @@ def edit(home: Path, name: str, change: Callable[[Any], Any]) -> Any:
                 list(value) if isinstance(value, tuple) else value
             )
 
-    homes.create(home)
-    with open(homes.open_private(home / homes.START_LOCK)) as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
-        if profile := homes.profile():
+    paths.create(home)
+    with open(paths.open_private(home / paths.START_LOCK)) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if profile := paths.profile():
             hermes_profile.edit(
                 profile,
                 lambda config: apply(hermes_profile.section(config, *hermes_profile.SETTINGS_KEYS)),
             )
             return value
         try:
-            document = tomlkit.parse(_read(path := source(home)))
+            document = tomlkit.parse(_read_toml(path := settings_file(home)))
         except tomlkit.exceptions.TOMLKitError as error:
             raise _not_toml(path, error) from None
         apply(document)
-        homes.replace_file(path, tomlkit.dumps(document))
+        paths.replace_file(path, tomlkit.dumps(document))
     return value
 
 
 def _is_setting(name: str) -> bool:
-    """Or a misspelling of one. EVIDENT_MODEL_KEY is someone's key, not a slip for model_key_env."""
+    """Tells whether the name is a setting's, or a misspelling of one.
+
+    EVIDENT_MODEL_KEY holds somebody's key, and is not a misspelling of model_key_env.
+    """
     return name != "home" and (
         name in FIELDS
         or f"review_{name}" in FIELDS
-        or (not name.endswith(("key", "token")) and bool(nearest(name, _A_TYPO)))
+        or (not name.endswith(("key", "token")) and bool(find_similar_name(name, _TYPO_LIKENESS)))
     )
 
 
-def _written(path: Path, hermes_config: Any) -> Mapping[str, Any]:
-    if profile := homes.profile():
+def _read_file_layer(path: Path, hermes_config: Any) -> Mapping[str, Any]:
+    if profile := paths.profile():
         from evident.daemon.settings import hermes_profile  # YAML is slow to import.
 
         return hermes_profile.settings(hermes_config or hermes_profile.read(profile))
-    if not (text := _read(path)):
+    if not (text := _read_toml(path)):
         return {}
     import tomllib
 
@@ -111,7 +117,7 @@ def _written(path: Path, hermes_config: Any) -> Mapping[str, Any]:
         raise _not_toml(path, error) from None
 
 
-def _read(path: Path) -> str:
+def _read_toml(path: Path) -> str:
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -120,11 +126,11 @@ def _read(path: Path) -> str:
         raise Unavailable(
             "bad_config", f"{path} cannot be read ({error.strerror}); check its permissions."
         ) from None
-    return decoded(content)
+    return decode_toml(content)
 
 
-def decoded(content: bytes) -> str:
-    """TOML as any editor may have saved it, or as it was pasted from a web page."""
+def decode_toml(content: bytes) -> str:
+    """Decodes TOML as any editor may have saved it, or as it was pasted from a web page."""
     text = _FENCE.sub("", as_saved(content))
     return _BEFORE_A_VALUE.sub(lambda found: found[0].replace("\u00a0", " "), text)
 

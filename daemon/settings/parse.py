@@ -30,13 +30,13 @@ def setting_name(typed: str, where: str = "") -> str:
         return name
     advice = (
         f"did you mean {guess}?"
-        if (guess := nearest(name, 0.6))
+        if (guess := find_similar_name(name, 0.6))
         else "`evident config` lists them."
     )
     raise Unavailable("unknown_setting", f"There is no setting “{typed}”{where}; {advice}")
 
 
-def nearest(name: str, likeness: float) -> str | None:
+def find_similar_name(name: str, likeness: float) -> str | None:
     import difflib  # seldom needed
 
     return next(iter(difflib.get_close_matches(name, [*FIELDS, *_ALIASES], 1, likeness)), None)

@@ -12,8 +12,10 @@ from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.inputs.paths import host_path
 from evident.daemon.cli.inputs.target import path_in
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.reply import make_reply
+from evident.daemon.results.local import SettingChanged, SettingsShown
 from evident.daemon.settings import chat_folders, paths
-from evident.daemon.settings import load as sources
+from evident.daemon.settings.load import edit_setting, load_layers, load_settings, settings_file
 from evident.daemon.settings.parse import parse_value, setting_name
 from evident.daemon.settings.schema import FIELDS, SECRET_SETTINGS, Settings
 from evident.evidence.errors import Unavailable
@@ -29,24 +31,23 @@ def config(context: click.Context) -> int | None:
     """Show each setting and where its value comes from, or change one."""
     if context.invoked_subcommand:
         return None
-    layers = sources.layers(paths.data_folder(), os.environ)
-    values = msgspec.to_builtins(Settings(**sources.load(paths.data_folder(), os.environ)))
-    result = {
-        "state": "complete",
-        "path": str(sources.source(paths.data_folder())),
-        "settings": {name: _masked(name, value) for name, value in values.items()},
-        "sources": {name: source for source, layer in layers.items() for name in layer},
-    }
+    layers = load_layers(paths.data_folder(), os.environ)
+    values = msgspec.to_builtins(Settings(**load_settings(paths.data_folder(), os.environ)))
+    shown = SettingsShown(
+        path=str(settings_file(paths.data_folder())),
+        settings={name: _mask_secret(name, value) for name, value in values.items()},
+        sources={name: source for source, layer in layers.items() for name in layer},
+    )
+    return terminal.finish(make_reply(shown), _show_settings)
 
-    def show(result: terminal.Json) -> None:
-        rows = [
-            [n, result["sources"].get(n, "default"), _written(v)]
-            for n, v in result["settings"].items()
-        ]
-        terminal.table([["SETTING", "FROM", "VALUE"], *rows])
-        terminal.line(f"\nFile: {result['path']}")
 
-    return terminal.finish(result, show)
+def _show_settings(result: SettingsShown) -> None:
+    rows = [
+        [name, result.sources.get(name, "default"), _format_value(value)]
+        for name, value in result.settings.items()
+    ]
+    terminal.table([["SETTING", "FROM", "VALUE"], *rows])
+    terminal.line(f"\nFile: {result.path}")
 
 
 @config.command("set", context_settings={"ignore_unknown_options": True})
@@ -54,12 +55,12 @@ def config(context: click.Context) -> int | None:
 @click.argument("value")
 @terminal.common_options
 def set_value(name: str, value: str) -> int:
-    """Write a setting down. Separate the items of a list with commas."""
+    """Change a setting. Separate the items of a list with commas."""
     name = setting_name(name)
     parsed = parse_value(name, value)
-    if name == "brand_logo" and parsed:  # later commands are run from other folders
+    if name == "brand_logo" and parsed:  # Later commands may run in other folders.
         parsed = os.path.abspath(host_path(parsed))
-    return _changed(name, sources.edit(paths.data_folder(), name, lambda _: parsed))
+    return _report_change(name, edit_setting(paths.data_folder(), name, lambda _: parsed))
 
 
 @config.command()
@@ -73,8 +74,8 @@ def unset(name: str) -> int:
         if written is None:
             setting_name(name)
 
-    sources.edit(paths.data_folder(), key, remove)
-    return _changed(key, getattr(Settings(), key) if key in FIELDS else None)
+    edit_setting(paths.data_folder(), key, remove)
+    return _report_change(key, getattr(Settings(), key) if key in FIELDS else None)
 
 
 @chat_permissions.allows("target", "revoke")
@@ -87,7 +88,7 @@ def authorize(target: str, revoke: bool) -> int:
 
     An origin is a public HTTPS site, or a local one with its port.
     """
-    # A folder that is named after its site does not stand in for the origin.
+    # A name such as example.com is an origin, even if a folder has the same name.
     if (folder := path_in(target, bare_names=not re.search("[.:]", target))) is None:
         name = _setting_for_origin(target)
     else:
@@ -100,12 +101,12 @@ def authorize(target: str, revoke: bool) -> int:
             raise Unavailable(
                 "not_granted",
                 f"{granted} is not granted, so nothing was revoked; {name} has "
-                f"{_written(origins)}.",
+                f"{_format_value(origins)}.",
             )
         others = [kept for kept in origins if kept != granted]
         return others if revoke else [*others, granted]
 
-    return _changed(name, sources.edit(paths.data_folder(), name, change))
+    return _report_change(name, edit_setting(paths.data_folder(), name, change))
 
 
 def _setting_for_origin(origin: str) -> str:
@@ -115,7 +116,7 @@ def _setting_for_origin(origin: str) -> str:
     if literal(url.host) and (reason := why_not_public(url.host)):
         raise Unavailable(
             "address_not_public",
-            f"{url.host} is {reason}, which no grant opens; serve it on localhost.",
+            f"{url.host} is {reason}, which cannot be granted; serve it on localhost.",
         )
     return "authorized_origins"
 
@@ -135,23 +136,23 @@ def _folder_to_authorize(path: Path, *, revoke: bool) -> str:
     return folder
 
 
-def _changed(name: str, value: Any) -> int:
-    shown = _masked(name, value)
+def _report_change(name: str, value: Any) -> int:
+    shown = _mask_secret(name, value)
     if (variable := f"EVIDENT_{name.upper()}") in os.environ:
         terminal.line(f"evident: {variable} is set, and overrides the file.", err=True)
-    result = {"state": "complete", "name": name, "value": shown}
-    return terminal.finish(result, lambda _: terminal.line(f"{name} = {_written(shown)}"))
+    reply = make_reply(SettingChanged(name=name, value=shown))
+    return terminal.finish(reply, lambda _: terminal.line(f"{name} = {_format_value(shown)}"))
 
 
-def _masked(name: str, value: Any) -> Any:
-    """A browser's endpoint may hold a key in its user name, path or query."""
+def _mask_secret(name: str, value: Any) -> Any:
+    """Hides the user name, path and query of a browser's endpoint, which may hold a key."""
     if name not in SECRET_SETTINGS or not value:
         return value
     scheme, _, rest = value.partition("://")
     return f"{scheme}://{rest.partition('?')[0].partition('/')[0].rpartition('@')[2]}/…"
 
 
-def _written(value: Any) -> str:
+def _format_value(value: Any) -> str:
     if isinstance(value, dict):
         value = [
             f"{origin} {h}={v}" for origin, headers in value.items() for h, v in headers.items()

@@ -1,7 +1,9 @@
-"""The gate, and its baselines."""
+"""The commands `gate` and `baselines`."""
 
 import os
 import re
+from collections.abc import Mapping
+from typing import TypeVar
 
 import click
 
@@ -10,14 +12,20 @@ from evident.daemon.cli.call_daemon import ask
 from evident.daemon.cli.inputs.paths import existing_path, host_path
 from evident.daemon.cli.inputs.target import target_of
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.reply import Reply
+from evident.daemon.results.base import ToolResult
+from evident.daemon.results.baselines import BaselineApproved, BaselineDeleted, BaselineList
+from evident.daemon.results.run.base import RunHeader
+from evident.evidence.errors import Problem
 from evident.evidence.text.normalize import clip, one_line
 
 _COLOURS = {"PASS": "green", "FAIL": "red", "INCONCLUSIVE": "yellow"}
 _ASPECTS = {"visual": "visual", "pixels": "visual", "a11y": "a11y", "accessibility": "a11y"}
+_Kind = TypeVar("_Kind", bound=ToolResult)
 _RUN_ID = re.compile(r"[0-9a-f]{4,8}(?:-[0-9a-f-]*)?", re.IGNORECASE)
-shelf_option = click.option(
+baselines_option = click.option(
     "--baselines",
-    "shelf",
+    "baselines_dir",
     metavar="DIR",
     help="Keep baselines in this folder, such as a repository's.",
 )
@@ -29,8 +37,9 @@ required_option = click.option(
 )
 
 
-def gate_flags(shelf: str | None, required: bool | None = None) -> dict[str, object]:
-    folder = shelf and os.path.abspath(host_path(shelf))
+def gate_flags(baselines_dir: str | None, required: bool | None = None) -> dict[str, object]:
+    """Returns the settings that the gate's options override."""
+    folder = baselines_dir and os.path.abspath(host_path(baselines_dir))
     if folder and os.path.isfile(folder):
         raise click.UsageError(f"{folder} is a file, and baselines are kept in a folder")
     return {
@@ -48,23 +57,23 @@ def gate_flags(shelf: str | None, required: bool | None = None) -> dict[str, obj
     "viewport",
     "allow_error_status",
     "required",
-    "shelf",
+    "baselines_dir",
 )
 @click.command()
 @click.argument("target")
-@click.option("--baseline", metavar="NAME", help="Its baseline; by default one for this page.")
+@click.option("--baseline", metavar="NAME", help="The baseline's name; by default, the page's.")
 @click.option("--checks", metavar="visual,a11y", default="", help="One or both; both by default.")
 @click.option("--selector", metavar="CSS", help="Gate only this element.")
 @click.option(
-    "--ignore", metavar="CSS", multiple=True, help="Do not compare this; may be repeated."
+    "--ignore", metavar="CSS", multiple=True, help="An element not to compare; may be repeated."
 )
 @click.option("--viewport", metavar="WxH", help="1280x800 by default.")
 @click.option("--allow-error-status", is_flag=True, help="Judge the page even if it is a 404.")
 @required_option
-@shelf_option
+@baselines_option
 @terminal.common_options
 def gate(
-    target: str, checks: str, shelf: str | None, required: bool | None, **arguments: object
+    target: str, checks: str, baselines_dir: str | None, required: bool | None, **arguments: object
 ) -> int:
     """Compare a page with its baseline and audit its accessibility: PASS or FAIL."""
     url, folder = target_of(target)
@@ -72,10 +81,9 @@ def gate(
     if unknown := [word for word in typed if word not in _ASPECTS]:
         raise click.UsageError(f"--checks takes visual, a11y or both, and not “{unknown[0]}”")
     arguments |= {"url": url, "checks": [_ASPECTS[word] for word in typed]}
-    result = ask(
-        "evident_gate", arguments, flags=gate_flags(shelf, required), folder=folder, live=True
-    )
-    return terminal.finish(result, show_gate, needs="run_id")
+    flags = gate_flags(baselines_dir, required)
+    reply = ask("evident_gate", arguments, RunHeader, flags=flags, folder=folder, live=True)
+    return terminal.finish(reply, lambda _: show_gate(reply.json))
 
 
 @chat_permissions.allows()
@@ -87,91 +95,75 @@ def baselines(context: click.Context) -> int | None:
     return None if context.invoked_subcommand else context.invoke(list_)
 
 
-@chat_permissions.allows("shelf")
+@chat_permissions.allows("baselines_dir")
 @baselines.command("list")
-@shelf_option
+@baselines_option
 @terminal.common_options
-def list_(shelf: str | None) -> int:
+def list_(baselines_dir: str | None) -> int:
     """List the baselines."""
 
-    def show(result: terminal.Json) -> None:
-        rows = [
-            [
-                b["name"],
-                ",".join(b["platforms"]),
-                (b["saved_at"] or "")[:10],
-                str(b["accepted_violations"]),
-                clip(b["url"] or "", 60),
-                b["project"]["site"] if b["project"] else "",
-            ]
-            for b in result["baselines"]
-        ]
-        if not rows:
-            return terminal.line("No baselines yet. The first `evident gate TARGET` stores one.")
-        terminal.table([["NAME", "PLATFORMS", "SAVED", "ACCEPTED", "PAGE", "SITE"], *rows])
-
-    return terminal.finish(_ask({"action": "list"}, shelf), show)
+    return terminal.finish(_ask({"action": "list"}, BaselineList, baselines_dir), _show_baselines)
 
 
 @baselines.command()
 @click.argument("words", nargs=-1, required=True, metavar="NAME|RUN [RUN]")
 @click.option(
-    "--only", type=click.Choice(["visual", "a11y"]), help="Just the picture, or the violations."
+    "--only",
+    type=click.Choice(["visual", "a11y"]),
+    help="Approve only the picture, or only the violations.",
 )
 @click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
-@shelf_option
+@baselines_option
 @terminal.common_options
-def approve(words: tuple[str, ...], only: str | None, shelf: str | None) -> int:
+def approve(words: tuple[str, ...], only: str | None, baselines_dir: str | None) -> int:
     """Make a gate's picture the baseline, and accept its violations as known.
 
-    With only a NAME, it is this project's latest gate of that name.
+    If you give only a NAME, this project's latest gate of that name is approved.
     """
     if len(words) > 2:
         raise click.UsageError("give a baseline's name, a run, or both")
-    asked = {"action": "approve", "only": only, "confirm": True}
-    result = _ask(asked | dict(zip(("name", "run_id"), words, strict=False)), shelf)
-    if len(words) == 1 and result.get("code") == "unknown_run" and _RUN_ID.fullmatch(words[0]):
-        result = _ask(asked | {"run_id": words[0]}, shelf)
-
-    def show(done: terminal.Json) -> None:
-        terminal.line(one_line(done["summary"]))
-        for each in done["newly_accepted"]:
-            terminal.line(
-                one_line(f"Accepted {each['rule']} at {each['selector']}: {each['message']}")
-            )
-        terminal.line(f"Stored in {done['path']}")
-
-    return terminal.finish(result, show)
+    action = {"action": "approve", "only": only, "confirm": True}
+    named = dict(zip(("name", "run_id"), words, strict=False))
+    try:
+        reply = _ask(action | named, BaselineApproved, baselines_dir)
+    except Problem as problem:
+        if not (len(words) == 1 and problem.code == "unknown_run" and _RUN_ID.fullmatch(words[0])):
+            raise
+        reply = _ask(action | {"run_id": words[0]}, BaselineApproved, baselines_dir)
+    return terminal.finish(reply, _show_approval)
 
 
 @baselines.command()
 @click.argument("name")
 @click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
-@shelf_option
+@baselines_option
 @terminal.common_options
-def delete(name: str, shelf: str | None) -> int:
+def delete(name: str, baselines_dir: str | None) -> int:
     """Delete a baseline, and its accepted violations."""
-    result = _ask({"action": "delete", "name": name, "confirm": True}, shelf)
-    return terminal.finish(result, lambda done: terminal.line(done["summary"]))
+    arguments = {"action": "delete", "name": name, "confirm": True}
+    reply = _ask(arguments, BaselineDeleted, baselines_dir)
+    return terminal.finish(reply, lambda result: terminal.line(result.summary))
 
 
-@chat_permissions.allows("before", "after", "shelf")
+@chat_permissions.allows("before", "after", "baselines_dir")
 @baselines.command()
 @click.argument("before")
 @click.argument("after")
-@shelf_option
+@baselines_option
 @terminal.common_options
-def diff(before: str, after: str, shelf: str | None) -> int:
+def diff(before: str, after: str, baselines_dir: str | None) -> int:
     """Compare two image files, two runs, or a baseline and a run."""
     found = filter(None, map(existing_path, (before, after)))
     if os.path.splitext(after)[1] or "/" in before + after or any(map(os.path.isfile, found)):
         files = {"before": str(host_path(before)), "after": str(host_path(after))}
-        result = ask("diff_images", files)
+        reply = ask("diff_images", files, RunHeader)
     elif _RUN_ID.fullmatch(before):
-        result = _ask({"action": "diff", "run_id": before, "other_run_id": after}, shelf)
+        reply = _ask(
+            {"action": "diff", "run_id": before, "other_run_id": after}, RunHeader, baselines_dir
+        )
     else:
-        result = _ask({"action": "diff", "name": before, "run_id": after}, shelf)
-    return terminal.finish(result, show_gate, needs="run_id")
+        reply = _ask({"action": "diff", "name": before, "run_id": after}, RunHeader, baselines_dir)
+    return terminal.finish(reply, lambda _: show_gate(reply.json))
 
 
 def show_gate(result: terminal.Json) -> None:
@@ -182,5 +174,31 @@ def show_gate(result: terminal.Json) -> None:
     terminal.show_ending(result)
 
 
-def _ask(arguments: terminal.Json, shelf: str | None) -> terminal.Json:
-    return ask("evident_baselines", arguments, flags=gate_flags(shelf))
+def _show_baselines(result: BaselineList) -> None:
+    rows = [
+        [
+            baseline.name,
+            ",".join(baseline.platforms),
+            (baseline.saved_at or "")[:10],
+            str(baseline.accepted_violations),
+            clip(baseline.url or "", 60),
+            baseline.project.site if baseline.project else "",
+        ]
+        for baseline in result.baselines
+    ]
+    if not rows:
+        return terminal.line("No baselines yet. The first `evident gate TARGET` stores one.")
+    terminal.table([["NAME", "PLATFORMS", "SAVED", "ACCEPTED", "PAGE", "SITE"], *rows])
+
+
+def _show_approval(result: BaselineApproved) -> None:
+    terminal.line(one_line(result.summary))
+    for each in result.newly_accepted:
+        terminal.line(one_line(f"Accepted {each.rule} at {each.selector}: {each.message}"))
+    terminal.line(f"Stored in {result.path}")
+
+
+def _ask(
+    arguments: Mapping[str, object], kind: type[_Kind], baselines_dir: str | None
+) -> Reply[_Kind]:
+    return ask("evident_baselines", arguments, kind, flags=gate_flags(baselines_dir))

@@ -12,8 +12,10 @@ from typing import Any
 import click
 
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.reply import make_reply
 from evident.daemon.ipc.greeting import typed_command
-from evident.daemon.settings import paths as home
+from evident.daemon.results.local import McpConfiguration, PluginInstalled
+from evident.daemon.settings import paths
 from evident.evidence.errors import Unavailable
 
 RECORD = "installed.json"
@@ -24,11 +26,13 @@ OPT_INS = {
 
 
 @click.command()
-@click.option("--http", "port", metavar="PORT", type=click.IntRange(0, 65535), help="On loopback.")
+@click.option(
+    "--http", "port", metavar="PORT", type=click.IntRange(0, 65535), help="Use this loopback port."
+)
 @terminal.common_options
 def mcp(port: int | None) -> None:
     """Serve the tools over MCP: on standard input and output, or by HTTP with a bearer token."""
-    # It is a layer above this one, so it takes this process over instead of being imported.
+    # The MCP server is a layer above the CLI, so it replaces this process and is not imported.
     over_http = [] if port is None else [str(port)]
     os.execv(sys.executable, [sys.executable, "-P", "-m", "evident.mcp_server", *over_http])
 
@@ -44,38 +48,36 @@ def install_hermes() -> int:
     """Put the plugin into a Hermes profile, and enable it."""
     from evident.daemon.settings import hermes_profile
 
-    profile = home.profile() or hermes_profile.profile_home(None)
-    folder = profile / "plugins" / home.PLUGIN_NAME
-    hermes_profile.read(profile)  # a broken one stops us before anything is written
-    _place_plugin(folder)
+    profile = paths.profile() or hermes_profile.profile_home(None)
+    folder = profile / "plugins" / paths.PLUGIN_NAME
+    hermes_profile.read(profile)  # A broken config.yaml raises before anything is written.
+    _copy_plugin(folder)
 
     def enable(config: Any) -> None:
         plugins = hermes_profile.section(config, "plugins")
-        if home.PLUGIN_NAME not in (enabled := hermes_profile.listed(plugins.get("enabled"))):
-            plugins["enabled"] = [*enabled, home.PLUGIN_NAME]
-        if home.PLUGIN_NAME in (disabled := hermes_profile.listed(plugins.get("disabled"))):
-            plugins["disabled"] = [name for name in disabled if name != home.PLUGIN_NAME]
+        if paths.PLUGIN_NAME not in (enabled := hermes_profile.listed(plugins.get("enabled"))):
+            plugins["enabled"] = [*enabled, paths.PLUGIN_NAME]
+        if paths.PLUGIN_NAME in (disabled := hermes_profile.listed(plugins.get("disabled"))):
+            plugins["disabled"] = [name for name in disabled if name != paths.PLUGIN_NAME]
 
     hermes_profile.edit(profile, enable)
     hermes = hermes_profile.hermes_command(profile)
 
-    def show(_: terminal.Json) -> None:
+    def show(_: PluginInstalled) -> None:
         terminal.line(f"The plugin is in {folder}, and enabled.\n")
-        terminal.line(
-            f"Two settings under {'.'.join(hermes_profile.SETTINGS_KEYS)} are off until you say:"
-        )
+        terminal.line(f"Two settings under {'.'.join(hermes_profile.SETTINGS_KEYS)} are still off:")
         for name, effect in OPT_INS.items():
             terminal.line(f"\n  {hermes} evident config set {name} true\n    {effect}")
         terminal.line("\nThen ask Hermes: Is this evident?")
 
-    return terminal.finish({"state": "complete", "path": str(folder), "opt_ins": OPT_INS}, show)
+    return terminal.finish(make_reply(PluginInstalled(path=str(folder), opt_ins=OPT_INS)), show)
 
 
 @install.command("mcp")
 @terminal.common_options
 def install_mcp() -> int:
     """Print the configuration for each MCP client. It changes nothing."""
-    kept = ("EVIDENT_HOME", home.PROFILE_VARIABLE)
+    kept = ("EVIDENT_HOME", paths.PROFILE_VARIABLE)
     environment = {"EVIDENT_BROWSER_ENABLED": "true"} | {
         k: os.environ[k] for k in kept if k in os.environ
     }
@@ -92,7 +94,7 @@ def install_mcp() -> int:
         ),
     }
 
-    def show(_: terminal.Json) -> None:
+    def show(_: McpConfiguration) -> None:
         for client, configuration in clients.items():
             terminal.line(client, bold=True)
             terminal.line(f"{configuration}\n")
@@ -102,12 +104,12 @@ def install_mcp() -> int:
             "authorize localhost:PORT`. Without it, those tools refuse."
         )
 
-    return terminal.finish({"state": "complete", "server": server, "clients": clients}, show)
+    return terminal.finish(make_reply(McpConfiguration(server=server, clients=clients)), show)
 
 
 def _evident_command() -> list[str]:
     """Returns the command by its full path, since hosts start servers with little on their PATH."""
-    launcher = home.CODE / "bin" / "evident"
+    launcher = paths.CODE / "bin" / "evident"
     if not launcher.exists():
         [script] = (path for path in files("evident-evidence") or () if path.name == "evident")
         return [os.path.normpath(script.locate())]
@@ -116,13 +118,13 @@ def _evident_command() -> list[str]:
     return [str(launcher)]
 
 
-def _place_plugin(folder: Path) -> None:
-    """A file is replaced only if it is still as an earlier install left it."""
-    source = home.CODE / "hermes_plugin"
-    paths = (
+def _copy_plugin(folder: Path) -> None:
+    """Copies the plugin's files. It refuses if one has been changed since the last install."""
+    source = paths.CODE / "hermes_plugin"
+    sources = (
         path for path in source.rglob("*") if path.is_file() and "__pycache__" not in path.parts
     )
-    ours = {str(path.relative_to(source)): path.read_bytes() for path in paths}
+    ours = {str(path.relative_to(source)): path.read_bytes() for path in sources}
     try:
         earlier: dict[str, str] = json.loads((folder / RECORD).read_text())["files"]
     except (OSError, ValueError, KeyError):

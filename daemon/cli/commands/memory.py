@@ -1,10 +1,10 @@
 """Commands about what is remembered of sites."""
 
 import os
+from functools import partial
 from typing import get_args
 
 import click
-import msgspec
 
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.call_daemon import ask
@@ -12,9 +12,17 @@ from evident.daemon.cli.inputs.finding import choose_finding
 from evident.daemon.cli.inputs.paths import host_path
 from evident.daemon.cli.inputs.target import target_of
 from evident.daemon.cli.output import terminal
+from evident.daemon.results.run.any_kind import RunWithEvidence
+from evident.daemon.results.sites import (
+    Forgotten,
+    MemoryResult,
+    RelinkedSites,
+    Remembered,
+    SitesResult,
+    TestBrief,
+)
 from evident.evidence.errors import Unavailable
-from evident.evidence.findings.records import IdentifiedFinding
-from evident.evidence.history.site_memory import ItemKind
+from evident.evidence.history.site_memory import ItemKind, MemoryItem
 from evident.evidence.text.normalize import clip, count
 
 _ACTIONS = ("recall", "remember", "forget")
@@ -25,7 +33,7 @@ _ACTIONS = ("recall", "remember", "forget")
 @terminal.common_options
 def sites() -> int:
     """List each site's last review and failing tests."""
-    return terminal.finish(ask("sites", {}), _show_sites)
+    return terminal.finish(ask("sites", {}, SitesResult), _show_sites)
 
 
 @chat_permissions.allows("words", "key", "finding", "source_run", "yes")
@@ -33,8 +41,8 @@ def sites() -> int:
 @click.argument("words", nargs=-1, metavar="[remember|forget] SITE ...")
 @click.option("--key", help="Names a fact, a competitor, or a finding by its id, title or rule.")
 @click.option("--finding", metavar="NUMBER", help="Names a finding by its number in RUN's report.")
-@click.option("--run", "source_run", metavar="RUN", help="The run that it comes from.")
-@click.option("--yes", "-y", is_flag=True, help="Agree to forget.")
+@click.option("--run", "source_run", metavar="RUN", help="The run that the item comes from.")
+@click.option("--yes", "-y", is_flag=True, help="Confirm that you want to forget.")
 @terminal.common_options
 def memory(
     words: tuple[str, ...], key: str | None, finding: str | None, source_run: str | None, yes: bool
@@ -50,9 +58,9 @@ def memory(
       evident memory forget SITE [KEY] --yes
     """
     if not words:
-        return terminal.finish(ask("sites", {}), _show_sites)
+        return terminal.finish(ask("sites", {}, SitesResult), _show_sites)
     action, *rest = words if words[0] in _ACTIONS else ("recall", *words)
-    if rest[1:2] and rest[1] in _ACTIONS and words[0] not in _ACTIONS:  # the site came first
+    if rest[1:2] and rest[1] in _ACTIONS and words[0] not in _ACTIONS:  # The site came first.
         action, rest = rest[1], [rest[0], *rest[2:]]
     if not rest:
         raise click.UsageError(f"{action} needs a site")
@@ -60,12 +68,7 @@ def memory(
     if finding is not None:
         if key is not None or not source_run:
             raise click.UsageError("--finding needs --run, and takes the place of --key")
-        record = ask("record", {"run_id": source_run})
-        if "findings" not in record:
-            return terminal.finish(record, lambda _: None)
-        key = choose_finding(
-            msgspec.convert(record["findings"], list[IdentifiedFinding]), finding
-        ).id
+        key = _find_finding_id(source_run, finding)
     arguments = {"action": action, "url": url, "key": key, "source_run": source_run, "confirm": yes}
     if action == "remember":
         if len(rest) < 2 or rest[0] not in get_args(ItemKind):
@@ -79,8 +82,17 @@ def memory(
         arguments |= {"kind": kind, "value": " ".join(value)}
     elif rest:
         arguments["key"] = " ".join(rest)
-    show = {"recall": _show_memory, "remember": _show_item, "forget": _show_forgotten}[action]
-    return terminal.finish(ask("evident_memory", arguments, folder=folder), show)
+    call = partial(ask, "evident_memory", arguments, folder=folder)
+    if action == "recall":
+        return terminal.finish(call(MemoryResult), _show_memory)
+    if action == "remember":
+        return terminal.finish(call(Remembered), _show_item)
+    return terminal.finish(call(Forgotten), _show_forgotten)
+
+
+def _find_finding_id(run_id: str, number: str) -> str:
+    record = ask("record", {"run_id": run_id}, RunWithEvidence).result
+    return choose_finding(record.findings, number).id
 
 
 @click.command()
@@ -109,85 +121,80 @@ def relink(old: str, new: str) -> int:
         was = os.path.normpath(os.path.join(os.path.realpath(named.parent), named.name))
     if was == now:
         raise click.UsageError("OLD and NEW are the same folder")
-    return terminal.finish(ask("relink", {"old": was, "new": now}), _show_relinked)
+    return terminal.finish(ask("relink", {"old": was, "new": now}, RelinkedSites), _show_relinked)
 
 
-def _show_relinked(result: terminal.Json) -> None:
-    for site in result["sites"]:
+def _show_relinked(result: RelinkedSites) -> None:
+    for site in result.sites:
         terminal.line(
-            f"Relinked {site['old']} to {site['new']}, with {count(site['items'], 'memory item')}, "
-            f"{count(site['tests'], 'saved test')}, {count(site['runs'], 'run')} and "
-            f"{count(site['baselines'], 'baseline')}."
+            f"Relinked {site.old} to {site.new}, with {count(site.items, 'memory item')}, "
+            f"{count(site.tests, 'saved test')}, {count(site.runs, 'run')} and "
+            f"{count(site.baselines, 'baseline')}."
         )
-        for note in site["notes"]:
+        for note in site.notes:
             terminal.line(note, err=True)
 
 
-def _show_sites(result: terminal.Json) -> None:
-    for error in result["unreadable"]:
+def _show_sites(result: SitesResult) -> None:
+    for error in result.unreadable:
         terminal.line(f"evident: {error}", err=True, fg="red")
-    if not (result["sites"] or result["unreadable"]):
+    if not (result.sites or result.unreadable):
         return terminal.line("No site has a review, memory or test. Try `evident scan URL`.")
     rows = [
         [
-            clip(site["site"], 48),
-            f"{last['created_at'][:10]} {last['run_id'][:8]}"
-            if (last := site["last_review"])
-            else "-",
-            str(site["tests"]),
-            str(len(site["failing_tests"])),
-            clip(last["summary"].partition(" Best match")[0], 60) if last else "",
+            clip(site.site, 48),
+            f"{last.created_at[:10]} {last.run_id[:8]}" if (last := site.last_review) else "-",
+            str(site.tests),
+            str(len(site.failing_tests)),
+            clip(last.summary.partition(" Best match")[0], 60) if last else "",
         ]
-        for site in result["sites"]
+        for site in result.sites
     ]
     terminal.table([["SITE", "LAST REVIEW", "TESTS", "FAILING", "SUMMARY"], *rows])
-    for site in result["sites"]:
-        for test in (*site["failing_tests"], *site["undecided_tests"]):
-            terminal.line(f"{site['site']}: {_test(test)}")
+    for site in result.sites:
+        for test in (*site.failing_tests, *site.undecided_tests):
+            terminal.line(f"{site.site}: {_describe_test(test)}")
 
 
-def _show_memory(result: terminal.Json) -> None:
-    if not (result["items"] or result["tests"] or result["reviews"]):
-        terminal.line(f"Nothing is remembered of {result['site']}.")
-    for item in result["items"]:
-        gone = ", whose run is gone" if item["source_available"] is False else ""
+def _show_memory(result: MemoryResult) -> None:
+    if not (result.items or result.tests or result.reviews):
+        terminal.line(f"Nothing is remembered of {result.site}.")
+    for item in result.items:
+        gone = ", whose run is gone" if item.source_available is False else ""
         terminal.line(
-            f"{_item(item)}  (from the {item['provenance']}, {item['recorded_at'][:10]}{gone})"
+            f"{_describe_item(item)}  (from the {item.provenance}, {item.recorded_at[:10]}{gone})"
         )
-        for earlier in (r for r in reversed(result["revisions"]) if r["key"] == item["key"]):
-            terminal.line(f"  revision {earlier['revision']} was: {earlier['value']}", dim=True)
-    for test in result["tests"]:
-        terminal.line(_test(test))
-    for review in result["reviews"]:
+        for earlier in (r for r in reversed(result.revisions) if r.key == item.key):
+            terminal.line(f"  revision {earlier.revision} was: {earlier.value}", dim=True)
+    for test in result.tests:
+        terminal.line(_describe_test(test))
+    for review in result.reviews:
         terminal.line(
-            f"review {review['run_id'][:8]} {review['created_at'][:10]}: "
-            f"{clip(review['summary'], 100)}"
+            f"review {review.run_id[:8]} {review.created_at[:10]}: {clip(review.summary, 100)}"
         )
 
 
-def _show_item(result: terminal.Json) -> None:
-    terminal.line(f"Remembered {_item(result['item'])}")
-    if stale := result["tests_to_confirm"]:
+def _show_item(result: Remembered) -> None:
+    terminal.line(f"Remembered {_describe_item(result.item)}")
+    if stale := result.tests_to_confirm:
         terminal.line(
             f"{count(len(stale), 'saved test needs', 'saved tests need')} confirming again, by "
             "saving again."
         )
 
 
-def _show_forgotten(result: terminal.Json) -> None:
-    terminal.line(f"Forgot {count(result['forgotten'], 'item')}. {result['note']}")
+def _show_forgotten(result: Forgotten) -> None:
+    terminal.line(f"Forgot {count(result.forgotten, 'item')}. {result.note}")
 
 
-def _item(item: terminal.Json) -> str:
-    key = "" if item["key"] == item["kind"] else f" “{item['key']}”"
-    return f"{item['kind'].replace('_', ' ')}{key}: {item['value']}"
+def _describe_item(item: MemoryItem) -> str:
+    key = "" if item.key == item.kind else f" “{item.key}”"
+    return f"{item.kind.replace('_', ' ')}{key}: {item.value}"
 
 
-def _test(test: terminal.Json) -> str:
+def _describe_test(test: TestBrief) -> str:
     state = (
-        "needs confirming again"
-        if test["needs_confirming"]
-        else test["outcome"] or "not verified yet"
+        "needs confirming again" if test.needs_confirming else test.outcome or "not verified yet"
     )
-    gone = "" if test["source_available"] else ", and its run is gone"
-    return f"test {test['test_id'][:8]} ({state}{gone}): {test['title']}"
+    gone = "" if test.source_available else ", and its run is gone"
+    return f"test {test.test_id[:8]} ({state}{gone}): {test.title}"

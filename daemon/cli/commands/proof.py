@@ -1,4 +1,4 @@
-"""`evident proof`, and the way in for the Hermes plugin's proof hooks."""
+"""`evident proof`, which the Hermes plugin's proof hooks also call."""
 
 import json
 import os
@@ -9,10 +9,12 @@ import click
 
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.call_daemon import ask
-from evident.daemon.cli.hermes_bridge import host
+from evident.daemon.cli.hermes_bridge import get_hermes_host
 from evident.daemon.cli.inputs.paths import STANDARD_STREAM, existing_path, read_input
 from evident.daemon.cli.output import terminal
-from evident.daemon.cli.output.status_tables import SHEETS
+from evident.daemon.cli.output.status_views import fetch_view
+from evident.daemon.results.base import ToolResult
+from evident.daemon.results.proof import ProofResult
 from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import as_saved, one_line
 
@@ -30,35 +32,31 @@ def proof(text: tuple[str, ...], hook: str | None) -> int:
 
     TEXT may be a file, or - for standard input. Exits 0 for PASS, 1 for BLOCK, 3 for DOWNGRADE.
     """
-    if hook and not host():
+    if hook and not get_hermes_host():
         raise Unavailable("bad_usage", "--hook is for the Hermes plugin; give a text to check.")
     if hook:
-        return terminal.finish(ask(hook, json.load(sys.stdin.buffer)), lambda _: None)
+        return terminal.finish(ask(hook, json.load(sys.stdin.buffer), ToolResult))
     if not text:
-        overview = ask("evident_status", {"view": "proof"})
-        return terminal.finish(overview, lambda _: terminal.sheet(SHEETS["proof"](overview)))
-    if not (said := _text_of(" ".join(text))).strip():
+        overview, sheet = fetch_view("proof")
+        return terminal.finish(overview, lambda _: terminal.sheet(sheet))
+    if not (said := _read_text(" ".join(text))).strip():
         raise Unavailable("bad_usage", "There is no text to check; give some, or pipe it to `-`.")
-    result = ask("evident_proof", {"text": said})
-    return terminal.finish(result, _show_proof) or _EXIT_CODES[result["verdict"]]
+    reply = ask("evident_proof", {"text": said}, ProofResult)
+    return terminal.finish(reply, _show_proof) or _EXIT_CODES[reply.result.verdict]
 
 
-def _text_of(typed: str) -> str:
-    # A file's name must not pass as a text because it was mistyped, or may not be read.
+def _read_text(typed: str) -> str:
+    # A file name that is mistyped or not permitted must not be checked as if it were the text.
     is_a_name = typed == STANDARD_STREAM or re.fullmatch(r"\S+\.(?:txt|md)|(?:~|\.*)/\S+", typed)
     if is_a_name or os.path.isfile(existing_path(typed) or ""):
         return as_saved(read_input(typed))
     return typed
 
 
-def _show_proof(result: terminal.Json) -> None:
-    is_empty = result["verdict"] == "PASS" and not result["claims"]
-    terminal.line(result["verdict"] + ": it claims no finished work." * is_empty, bold=True)
-    _show_claims(result["claims"])
-    terminal.line(f"\n{result['scope']}", dim=True)
-
-
-def _show_claims(claims: list[terminal.Json]) -> None:
-    for claim in claims:
-        terminal.line(f"  [{claim['status']}] {claim['family']}: “{one_line(claim['words'])}”")
-        terminal.line(f"    {one_line(claim['reason'])}", dim=True)
+def _show_proof(result: ProofResult) -> None:
+    is_empty = result.verdict == "PASS" and not result.claims
+    terminal.line(result.verdict + ": it claims no finished work." * is_empty, bold=True)
+    for claim in result.claims:
+        terminal.line(f"  [{claim.status}] {claim.family}: “{one_line(claim.words)}”")
+        terminal.line(f"    {one_line(claim.reason)}", dim=True)
+    terminal.line(f"\n{result.scope}", dim=True)

@@ -3,8 +3,10 @@
 import os
 import re
 import sys
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
@@ -15,31 +17,44 @@ from evident.daemon.cli.commands.verify import show_verification
 from evident.daemon.cli.inputs.paths import existing_path
 from evident.daemon.cli.inputs.target import target_of
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.reply import Reply, make_reply
+from evident.daemon.results.base import ToolResult
+from evident.daemon.results.explain import Explained
+from evident.daemon.results.local import ReportPath
+from evident.daemon.results.run.any_kind import RunWithEvidence, RunWithSteps
+from evident.daemon.results.run.base import RunHeader, StepBrief
+from evident.daemon.results.step import InspectedStep
+from evident.daemon.results.stored import Deleted, Pruned, RunsResult
+from evident.evidence.capture.step import Step
+from evident.evidence.run import Listing
 from evident.evidence.text.normalize import clip, count, one_line
 
 DEFAULT_AGE_DAYS = 30
+_Kind = TypeVar("_Kind", bound=ToolResult)
 
 
 @chat_permissions.allows("site", "limit", "every")
 @click.command()
 @click.option("--site", metavar="URL", help="Only this site's runs.")
 @click.option(
-    "--limit", type=click.IntRange(min=1), default=100, help="The newest so many; 100 by default."
+    "--limit", type=click.IntRange(min=1), default=100, help="How many to list; 100 by default."
 )
-@click.option("--all", "every", is_flag=True, help="All of them.")
+@click.option("--all", "every", is_flag=True, help="List every run.")
 @terminal.common_options
 def runs(site: str | None, limit: int, every: bool) -> int:
     """List stored runs, newest first."""
 
-    def show(result: terminal.Json) -> None:
-        if result["runs"]:
-            _list(result["runs"])
+    def show(result: RunsResult) -> None:
+        if result.runs:
+            _show_listings(result.runs)
         else:
             terminal.line("No runs yet. Start one with `evident scan URL`.")
-        if result["has_more"]:
+        if result.has_more:
             terminal.line("There are older ones; --all lists them.", err=True)
 
-    return terminal.finish(_on_site("runs", site, limit=None if every else limit), show)
+    return terminal.finish(
+        _ask_about_site("runs", site, RunsResult, limit=None if every else limit), show
+    )
 
 
 @chat_permissions.allows("run", "full", "step")
@@ -52,10 +67,12 @@ def inspect(run: str, full: bool, step: int | None) -> int:
     """Show a run. RUN is its id, the start of its id, or the target it began at."""
     if full and step is not None:
         raise click.UsageError("--full holds every step, so --step does not go with it")
-    result = _inspect(run, step=step, summary_only=full)
-    if full and "run_id" in result:
-        result = ask("record", {"run_id": result["run_id"]})
-    return terminal.finish(result, _show_steps if step is None else _show_step, needs="run_id")
+    if step is not None:
+        return terminal.finish(_inspect(run, InspectedStep, step=step), _show_step)
+    reply: Reply[RunWithSteps | RunWithEvidence] = _inspect(run, RunWithSteps, summary_only=full)
+    if full:
+        reply = ask("record", {"run_id": reply.result.run_id}, RunWithEvidence)
+    return terminal.finish(reply, lambda _: _show_run(reply))
 
 
 @chat_permissions.allows("run", "no_open", "format", "for_client", "to", "force")
@@ -78,15 +95,17 @@ def view(
 ) -> int:
     """Open a run's report in your browser and print its path, or export it as a file."""
     is_export = format or for_client or to is not None
-    format = export_file.format_for(format, to)
-    result = _inspect(run, summary_only=True)
-    if is_export and "run_id" in result:
-        return export_file.export(result["run_id"], format, to, for_client=for_client, force=force)
-    if path := result.get("report_path"):
-        result = {"state": "complete", "run_id": result["run_id"], "report_path": path}
-        if sys.stdout.isatty() and not (no_open or terminal.wants_json()):
-            click.launch(Path(path).as_uri())
-    return terminal.finish(result, lambda found: terminal.line(found["report_path"]))
+    format = export_file.choose_format(format, to)
+    reply = _inspect(run, RunHeader, summary_only=True)
+    run_id, path = reply.result.run_id, reply.result.report_path
+    if is_export:
+        return export_file.export(run_id, format, to, for_client=for_client, force=force)
+    if not path:  # The run is still going.
+        return terminal.finish(reply)
+    if sys.stdout.isatty() and not (no_open or terminal.wants_json()):
+        click.launch(Path(path).as_uri())
+    found = make_reply(ReportPath(run_id=run_id, report_path=path))
+    return terminal.finish(found, lambda _: terminal.line(path))
 
 
 @chat_permissions.allows("run", "consent")
@@ -97,17 +116,18 @@ def view(
 def explain(run: str, consent: bool) -> int:
     """Have a model explain a run. The answer is saved, and never paid for twice."""
 
-    def show(result: terminal.Json) -> None:
-        terminal.line(result["summary"], bold=True)
-        for observation in result["observations"]:
-            terminal.line(f"  Step {observation['step']}: {observation['text']}")
-        for heading in ("assumptions", "limitations"):
-            for text in result[heading]:
-                terminal.line(f"  {heading[:-1].capitalize()}: {text}")
-        terminal.line(f"\nA model's reading ({result['model'] or 'unnamed'}), not checked by code.")
+    def show(result: Explained) -> None:
+        terminal.line(result.summary, bold=True)
+        for observation in result.observations:
+            terminal.line(f"  Step {observation.step}: {observation.text}")
+        for assumption in result.assumptions:
+            terminal.line(f"  Assumption: {assumption}")
+        for limitation in result.limitations:
+            terminal.line(f"  Limitation: {limitation}")
+        terminal.line(f"\nA model's reading ({result.model or 'unnamed'}), not checked by code.")
 
     return terminal.finish(
-        ask("evident_explain", {"run_id": run, "consent": consent}, live=True), show
+        ask("evident_explain", {"run_id": run, "consent": consent}, Explained, live=True), show
     )
 
 
@@ -120,10 +140,10 @@ def delete(run: str, yes: bool) -> int:
     """Delete one run and its report."""
     if sys.stdin.isatty() and not (yes or terminal.wants_json()):
         click.confirm(f"Delete run {one_line(run)}?", abort=True, err=True)
-    result = ask("evident_delete", {"run_id": run, "confirm_delete": True})
+    reply = ask("evident_delete", {"run_id": run, "confirm_delete": True}, Deleted)
     return terminal.finish(
-        result,
-        lambda done: terminal.line(f"Deleted {done['run_id']}. {done.get('note', '')}".strip()),
+        reply,
+        lambda done: terminal.line(f"Deleted {done.run_id}. {done.note or ''}".strip()),
     )
 
 
@@ -133,9 +153,9 @@ def delete(run: str, yes: bool) -> int:
     "--older-than",
     metavar="DAYS",
     type=click.IntRange(0, 36500),
-    help=f"Only runs this old; {DEFAULT_AGE_DAYS} if nothing else is chosen.",
+    help=f"Only runs at least this old; {DEFAULT_AGE_DAYS} if no other option is given.",
 )
-@click.option("--keep", metavar="N", type=click.IntRange(min=0), help="Spare the newest N.")
+@click.option("--keep", metavar="N", type=click.IntRange(min=0), help="Keep the newest N.")
 @click.option("--site", metavar="URL", help="Only this site's runs.")
 @click.option("--yes", "-y", is_flag=True, help="Delete them. Without this, they are only listed.")
 @terminal.common_options
@@ -144,69 +164,73 @@ def prune(older_than: int | None, keep: int | None, site: str | None, yes: bool)
     if (older_than, keep, site) == (None, None, None):
         older_than = DEFAULT_AGE_DAYS
 
-    def show(result: terminal.Json) -> None:
-        chosen = count(len(result["runs"]), "run")
-        if result["runs"]:
-            _list(result["runs"])
+    def show(result: Pruned) -> None:
+        chosen = count(len(result.runs), "run")
+        if result.runs:
+            _show_listings(result.runs)
             terminal.line(f"Deleted {chosen}." if yes else f"Add --yes to delete {chosen}.")
-        elif not result["spared"]:
+        elif not result.spared:
             terminal.line("No run qualifies; choose others with --older-than, --keep or --site.")
-        for reason in result["spared"]:
+        for reason in result.spared:
             terminal.line(reason, err=True)
 
-    result = _on_site("prune", site, older_than_days=older_than, keep=keep, confirm=yes)
-    return terminal.finish(result, show)
+    choice = {"older_than_days": older_than, "keep": keep, "confirm": yes}
+    return terminal.finish(_ask_about_site("prune", site, Pruned, **choice), show)
 
 
-def _inspect(run: str, **arguments: object) -> terminal.Json:
+def _inspect(run: str, kind: type[_Kind], **arguments: object) -> Reply[_Kind]:
+    """Calls `evident_inspect` on a run that is named by its id or by its target."""
     if re.fullmatch(r"\s*[\w-]*\s*", run) and not os.path.isdir(existing_path(run) or ""):
-        return ask("evident_inspect", {"run_id": run, **arguments})
+        return ask("evident_inspect", {"run_id": run, **arguments}, kind)
     url, folder = target_of(run, must_exist=False)
-    return ask("evident_inspect", {"url": url, **arguments}, folder=folder)
+    return ask("evident_inspect", {"url": url, **arguments}, kind, folder=folder)
 
 
-def _on_site(operation: str, site: str | None, **arguments: object) -> terminal.Json:
+def _ask_about_site(
+    operation: str, site: str | None, kind: type[_Kind], **arguments: object
+) -> Reply[_Kind]:
     url, folder = target_of(site, must_exist=False) if site is not None else (None, None)
-    return ask(operation, {"site": url, **arguments}, folder=folder)
+    return ask(operation, {"site": url, **arguments}, kind, folder=folder)
 
 
-def _list(listings: list[terminal.Json]) -> None:
+def _show_listings(listings: Sequence[Listing]) -> None:
     rows = [
         [
-            run["run_id"][:8],
-            f"{datetime.fromisoformat(run['created_at']).astimezone():%Y-%m-%d %H:%M}",
-            run["kind"],
-            run["state"],
-            clip(run["folder"] or run["url"], 48),
-            clip(run["objective"] or "", 48),
+            run.run_id[:8],
+            f"{datetime.fromisoformat(run.created_at).astimezone():%Y-%m-%d %H:%M}",
+            run.kind,
+            run.state,
+            clip(run.folder or run.url, 48),
+            clip(run.objective or "", 48),
         ]
         for run in listings
     ]
     terminal.table([["RUN", "STARTED", "KIND", "STATE", "TARGET", "OBJECTIVE"], *rows])
 
 
-def _show_steps(result: terminal.Json) -> None:
+def _show_run(reply: Reply[RunWithSteps | RunWithEvidence]) -> None:
+    run = reply.result
+    steps: Sequence[StepBrief | Step] = run.steps
     rows = [
-        [str(number), step["action"], str(step["http_status"] or "-"), step["url"]]
-        for number, step in enumerate(result["steps"])
+        [str(number), step.action, str(step.http_status or "-"), step.url]
+        for number, step in enumerate(steps)
     ]
     if rows:
         terminal.table([["STEP", "ACTION", "HTTP", "PAGE"], *rows])
         terminal.line()
-    show = show_verification if "outcome" in result else terminal.show_run
-    (show_gate if "verdict" in result else show)(result)
-    for number, step in enumerate(result["steps"]):
-        if "text" in step:
-            terminal.line(f"\nStep {number}: {step['url']}", bold=True)
-            terminal.line(step["text"])
+    show = show_verification if "outcome" in reply.json else terminal.show_run
+    (show_gate if "verdict" in reply.json else show)(reply.json)
+    for number, step in enumerate(run.steps if isinstance(run, RunWithEvidence) else ()):
+        terminal.line(f"\nStep {number}: {step.url}", bold=True)
+        terminal.line(step.text)
 
 
-def _show_step(result: terminal.Json) -> None:
-    terminal.line(f"{result['title']} ({result['url']})", bold=True)
-    for element in result["elements"]:
-        terminal.line(f"{element['element']:>5}  {element['text']}")
-    for passage in result["text"]:
-        terminal.line(passage["text"])
-    for control in result["controls"]:
-        state = {True: "on", False: "off", None: "?"}[control["active"]]
-        terminal.line(f"[{control['kind']}, {state}] {control['text']}  {control['selector']}")
+def _show_step(result: InspectedStep) -> None:
+    terminal.line(f"{result.title} ({result.url})", bold=True)
+    for element in result.elements:
+        terminal.line(f"{element.element:>5}  {element.text}")
+    for passage in result.text:
+        terminal.line(passage.text)
+    for control in result.controls:
+        state = {True: "on", False: "off", None: "?"}[control.active]
+        terminal.line(f"[{control.kind}, {state}] {control.text}  {control.selector}")

@@ -1,15 +1,14 @@
 """The command that saves a finding's correction as a test."""
 
 import click
-import msgspec
 
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.call_daemon import ask
 from evident.daemon.cli.inputs.finding import choose_finding
 from evident.daemon.cli.output import terminal
-from evident.evidence.capture.step import Step
+from evident.daemon.results.run.any_kind import RunWithEvidence
+from evident.daemon.results.saved_tests import TestSaved
 from evident.evidence.errors import Unavailable
-from evident.evidence.findings.records import IdentifiedFinding
 from evident.evidence.text.normalize import one_line
 from evident.evidence.verify.finding_subjects import (
     NOTHING_TO_TEST,
@@ -32,16 +31,13 @@ def save_test(run: str, finding: str, statements: tuple[str, ...]) -> int:
     statement for each passage, title, description, JSON-LD value or link that it cites: all that
     it should say, or where the link should lead, or - to leave it out. With none, they are listed.
     """
-    record = ask("record", {"run_id": run})
-    if "findings" not in record:
-        return terminal.finish(record, lambda _: None)
-    chosen = choose_finding(msgspec.convert(record["findings"], list[IdentifiedFinding]), finding)
-    steps = msgspec.convert(record["steps"], list[Step])
+    record = ask("record", {"run_id": run}, RunWithEvidence).result
+    chosen, steps = choose_finding(record.findings, finding), record.steps
     subjects = subjects_of(chosen, steps)
     if not subjects:
         raise Unavailable("untestable", NOTHING_TO_TEST)
     criteria = [
-        _criterion(subject, text)
+        _build_criterion(subject, text)
         for subject, text in zip(subjects, statements, strict=False)
         if text != "-"
     ]
@@ -53,32 +49,35 @@ def save_test(run: str, finding: str, statements: tuple[str, ...]) -> int:
     if not criteria or len(statements) > len(subjects):
         raise Unavailable("bad_usage", usage)
     arguments = {"run_id": run, "finding": chosen.id, "criteria": criteria, "confirm": True}
-    result = ask("evident_save_test", arguments)
-    if result.get("code") == "unrelated_test":  # its own advice is in the tool's arguments
-        result["detail"] = (
-            f"Nothing was saved, because that test passes with the finding still open. {usage}"
-        )
-    return terminal.finish(result, _show)
+    try:
+        reply = ask("evident_save_test", arguments, TestSaved)
+    except Unavailable as refusal:
+        if refusal.code != "unrelated_test":
+            raise
+        # The tool's own advice names its arguments, which a command does not have.
+        cause = "Nothing was saved, because that test passes with the finding still open."
+        raise Unavailable(refusal.code, f"{cause} {usage}") from None
+    return terminal.finish(reply, _show)
 
 
-def _criterion(subject: FindingSubject, text: str) -> terminal.Json:
+def _build_criterion(subject: FindingSubject, text: str) -> dict[str, object]:
     field = subject.field if subject.kind == "json_ld" else None
     place = {"element": subject.element, "link": subject.link, "field": field}
     return {"step": subject.step, "kind": subject.kind, "expected_text": text, **place}
 
 
-def _show(result: terminal.Json) -> None:
-    for criterion in result["criteria"]:
+def _show(result: TestSaved) -> None:
+    for criterion in result.criteria:
         what = {
             "text": "",
-            "json_ld": f", {criterion['field']} in its JSON-LD",
-            "link": f", the address of the link “{criterion['field']}”",
-        }.get(criterion["kind"], f", its {criterion['kind']}")
-        was = f"“{criterion['was']}” " if criterion["was"] else "it "
-        said = f"{criterion['page']}{what}: {was}should read “{criterion['expected_text']}”"
-        terminal.line(one_line(said + " (already met)" * criterion["already_met"]))
-    if "note" in result:
-        terminal.line(result["note"], fg="yellow")
+            "json_ld": f", {criterion.field} in its JSON-LD",
+            "link": f", the address of the link “{criterion.field}”",
+        }.get(criterion.kind, f", its {criterion.kind}")
+        was = f"“{criterion.was}” " if criterion.was else "it "
+        said = f"{criterion.page}{what}: {was}should read “{criterion.expected_text}”"
+        terminal.line(one_line(said + " (already met)" * criterion.already_met))
+    if result.note:
+        terminal.line(result.note, fg="yellow")
     terminal.line(
-        f'Saved. After the edit: evident verify {result["test_id"][:8]} --saved --change "…"'
+        f'Saved. After the edit: evident verify {result.test_id[:8]} --saved --change "…"'
     )

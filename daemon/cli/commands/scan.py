@@ -1,4 +1,4 @@
-"""Commands that start runs."""
+"""The commands `scan`, `observe` and `call`."""
 
 import json
 import re
@@ -18,6 +18,9 @@ from evident.daemon.cli.inputs.site_list.targets import (
 )
 from evident.daemon.cli.inputs.target import page_of, target_of
 from evident.daemon.cli.output import terminal
+from evident.daemon.results.base import ToolResult
+from evident.daemon.results.run.base import RunHeader
+from evident.daemon.results.run.capture import CaptureResult
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
 from evident.evidence.errors import Unavailable
 
@@ -44,11 +47,13 @@ from evident.evidence.errors import Unavailable
     help="With AI answers and competitors (the default), or without.",
 )
 @click.option("--max-pages", type=click.IntRange(1, MOST_PAGES), help="Pages to render.")
-@click.option("--seconds", type=click.IntRange(1, MOST_SECONDS), help="Time for the walk.")
+@click.option(
+    "--seconds", type=click.IntRange(1, MOST_SECONDS), help="Time allowed for visiting pages."
+)
 @click.option("--mobile", is_flag=True, help="At phone size, with touch.")
 @click.option("--visit", metavar="PAGE", multiple=True, help="A page to include; may be repeated.")
 @click.option("--no-model", is_flag=True, help="Review by rules alone.")
-@click.option("--output", "to", metavar="FOLDER", help="For the reports and their index page.")
+@click.option("--output", "to", metavar="FOLDER", help="Save the reports and an index page here.")
 @terminal.common_options
 def scan(
     targets: tuple[str, ...],
@@ -66,14 +71,15 @@ def scan(
     if to or targets[1:] or is_list(targets[0]):
         from evident.daemon.cli.commands.scan_many import scan_all
 
-        return scan_all(_sites_in(targets), {**arguments, "visit": visit}, flags, to)
+        return scan_all(_read_sites(targets), {**arguments, "visit": visit}, flags, to)
     url, folder = site = target_of(targets[0])
     arguments["visit"] = [page_of(site, page) for page in visit]
-    result = ask("evident_scan", {"url": url, **arguments}, flags=flags, folder=folder, live=True)
-    return terminal.finish(result, terminal.show_run, needs="run_id")
+    arguments["url"] = url
+    reply = ask("evident_scan", arguments, RunHeader, flags=flags, folder=folder, live=True)
+    return terminal.finish(reply, lambda _: terminal.show_run(reply.json))
 
 
-def _sites_in(targets: tuple[str, ...]) -> SiteList:
+def _read_sites(targets: tuple[str, ...]) -> SiteList:
     entries: list[SiteListEntry] = []
     skipped: list[Skipped] = []
     for typed in targets:
@@ -108,18 +114,18 @@ def observe(url: str, contains: tuple[str, ...]) -> int:
         "steps": [{"url": address, "assertions": assertions}],
     }
 
-    def show(result: terminal.Json) -> None:
-        for assertion in (a for step in result["steps"] for a in step["assertions"]):
-            verdict = {True: "Found", False: "Not found", None: "Unknown"}[assertion["outcome"]]
-            terminal.line(f"{verdict}: “{assertion['expected']}”")
-            if assertion["outcome"] is False and " " in assertion["expected"]:
+    def show(result: CaptureResult) -> None:
+        for assertion in (each for step in result.steps for each in step.assertions):
+            verdict = {True: "Found", False: "Not found", None: "Unknown"}[assertion.outcome]
+            terminal.line(f"{verdict}: “{assertion.expected}”")
+            if assertion.outcome is False and " " in str(assertion.expected):
                 terminal.line(
                     "  Source text breaks at every tag, so try a shorter piece.", dim=True
                 )
-        terminal.show_run(result)
+        terminal.show_run(reply.json)
 
-    result = ask("evident_observe", {"plan": plan}, folder=folder, live=True)
-    return terminal.finish(result, show, needs="run_id")
+    reply = ask("evident_observe", {"plan": plan}, CaptureResult, folder=folder, live=True)
+    return terminal.finish(reply, show)
 
 
 @click.command()
@@ -139,4 +145,4 @@ def call(tool: str, arguments: str) -> int:
         ) from None
     if not isinstance(given, dict):
         raise Unavailable("bad_arguments", "The arguments must be a JSON object, as in '{…}'.")
-    return terminal.finish(ask(tool, given, operator=False, live=True), lambda _: None)
+    return terminal.finish(ask(tool, given, ToolResult, operator=False, live=True))

@@ -3,13 +3,13 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from evident.daemon.settings.load import decoded
+from evident.daemon.settings.load import decode_toml
 from evident.evidence.errors import Unavailable
 from evident.evidence.gate.records import Aspect
 from evident.evidence.text.normalize import as_read, clip
@@ -39,28 +39,31 @@ class ChecksFile(NamedTuple):
     entries: list[ChecksFileEntry]
 
 
-def mistake(path: Path, line: int, cause: str) -> Unavailable:
+def describe_mistake(path: Path, line: int, cause: str) -> Unavailable:
     return Unavailable("bad_checks_file", f"{path}, line {line}: {cause}")
 
 
 def read(path: Path) -> ChecksFile:
-    return _Reader(path, decoded(path.read_bytes())).read()
+    return _Reader(path, decode_toml(path.read_bytes())).read()
 
 
-def written(site: str, checks: Iterable[Mapping[str, Any]], *, mobile: bool) -> str:
-    import tomlkit  # slow to import, and only this needs it
+def to_toml(site: str, checks: Sequence[FileCheck], *, mobile: bool) -> str:
+    import tomlkit  # It is slow to import, and only this function needs it.
 
     def inline(pairs: Iterable[tuple[str, str]]) -> object:
         table = tomlkit.inline_table()
         table.update(pairs)
         return table
 
-    entries = [{k: inline(v) if k in _PAIRS else v for k, v in check.items()} for check in checks]
+    entries = [
+        {key: inline(value) if key in _PAIRS else value for key, value in check.items()}
+        for check in msgspec.to_builtins(checks)
+    ]
     return tomlkit.dumps({"site": site, **({"mobile": True} if mobile else {}), "check": entries})
 
 
-def _expectations(check: FileCheck) -> Iterator[str]:
-    """In words, to name a check that has no name."""
+def _describe_expectations(check: FileCheck) -> Iterator[str]:
+    """Yields what the check expects, in words. The first names a check that has no name."""
     yield from (f"says “{text}”" for text in check.says)
     yield from (f"never says “{text}”" for text in check.never_says)
     yield from [f"has the title “{check.title}”"] * bool(check.title)
@@ -80,18 +83,24 @@ class _Reader:
         self._starts = [n for n, line in enumerate(self._lines, start=1) if _HEADER.match(line)]
 
     def read(self) -> ChecksFile:
-        top = self._keys(self._parsed(), (*_AT_THE_TOP, *_TABLES), 0)
+        top = self._normalize_keys(self._parse(), (*_AT_THE_TOP, *_TABLES), 0)
         tables = top.get("check", top.get("checks", []))
         if not (tables and isinstance(tables, list) and all(isinstance(t, dict) for t in tables)):
-            raise mistake(self._path, 1, "it has no checks; begin each with a line [[check]].")
+            raise describe_mistake(
+                self._path, 1, "it has no checks; begin each with a line [[check]]."
+            )
         if not isinstance(mobile := top.get("mobile", False), bool):
-            raise self._at("mobile", 0, "`mobile` is true or false.")
+            raise self._mistake_at("mobile", 0, "`mobile` is true or false.")
         starts = self._starts if len(self._starts) == len(tables) else [0] * len(tables)
-        entries = [self._entry(table, start) for table, start in zip(tables, starts, strict=True)]
-        site, shelf = (self._one(top.get(key, ""), key, 0) for key in ("site", "baselines"))
-        return ChecksFile(site, mobile, shelf, entries)
+        entries = [
+            self._read_entry(table, start) for table, start in zip(tables, starts, strict=True)
+        ]
+        site, baselines = (
+            self._read_text(top.get(key, ""), key, 0) for key in ("site", "baselines")
+        )
+        return ChecksFile(site, mobile, baselines, entries)
 
-    def _parsed(self) -> dict[str, Any]:
+    def _parse(self) -> dict[str, Any]:
         lines = (
             "[[check]]" if n in self._starts else line for n, line in enumerate(self._lines, 1)
         )
@@ -101,7 +110,9 @@ class _Reader:
             cause, _, place = str(error).rpartition(" (at ")
         except (ValueError, RecursionError):
             longest = self._lines.index(max(self._lines, key=len)) + 1
-            raise mistake(self._path, longest, "a value is too long or too deep.") from None
+            raise describe_mistake(
+                self._path, longest, "a value is too long or too deep."
+            ) from None
         found = re.search(r"line (\d+)", place)
         line = int(found[1]) if found else len(self._text.rstrip().split("\n"))
         if re.search("= *\\[? *[“”‘’]", self._lines[line - 1]):
@@ -110,18 +121,18 @@ class _Reader:
             cause = 'text goes between quotes, as in says = "$24 / month"'
         elif cause == "Cannot overwrite a value":
             cause = "this key is given twice; use a list, or begin another [[check]]"
-        raise mistake(self._path, line, f"{cause[0].lower()}{clip(cause, 200)[1:]}.")
+        raise describe_mistake(self._path, line, f"{cause[0].lower()}{clip(cause, 200)[1:]}.")
 
-    def _entry(self, table: Mapping[str, Any], start: int) -> ChecksFileEntry:
-        given = self._keys(table, _OF_A_CHECK, start)
-        texts = {key: self._one(given.get(key, ""), key, start) for key in _TEXTS}
-        lists = {key: self._several(given.get(key, []), key, start) for key in _LISTS}
-        gate = self._aspects(given.get("gate", False), start)
+    def _read_entry(self, table: Mapping[str, Any], start: int) -> ChecksFileEntry:
+        given = self._normalize_keys(table, _OF_A_CHECK, start)
+        texts = {key: self._read_text(given.get(key, ""), key, start) for key in _TEXTS}
+        lists = {key: self._read_texts(given.get(key, []), key, start) for key in _LISTS}
+        gate = self._read_aspects(given.get("gate", False), start)
         for key in () if gate else given.keys() & {"baseline", "selector", "ignore"}:
-            raise self._at(key, start, f"`{key}` is for the gate; add gate = true.")
+            raise self._mistake_at(key, start, f"`{key}` is for the gate; add gate = true.")
         for key in (key for key in ("title", "description") if key in given and not texts[key]):
-            raise self._at(key, start, f"`{key}` is blank; give all that it should say.")
-        pairs = {key: tuple(self._pairs(given.get(key, {}), key, start)) for key in _PAIRS}
+            raise self._mistake_at(key, start, f"`{key}` is blank; give all that it should say.")
+        pairs = {key: tuple(self._read_pairs(given.get(key, {}), key, start)) for key in _PAIRS}
         named = {**texts, **lists, **pairs, "page": texts["page"] or "/", "gate": gate}
         check = msgspec.convert(named, FileCheck)
         if not (check.reads_text or check.reads_declarations or gate):
@@ -129,78 +140,91 @@ class _Reader:
                 "this check has no `says`, `never_says`, `title`, `description`, `json_ld`, "
                 "`links`, `never_links_to` or `gate`, so it could never fail."
             )
-            raise mistake(self._path, max(start, 1), cause)
-        name = check.name or f"{check.page} {next(_expectations(check))}"
+            raise describe_mistake(self._path, max(start, 1), cause)
+        name = check.name or f"{check.page} {next(_describe_expectations(check))}"
         return ChecksFileEntry(
-            msgspec.structs.replace(check, name=name), self._line_of("page", start)
+            msgspec.structs.replace(check, name=name), self._find_line("page", start)
         )
 
-    def _pairs(
+    def _read_pairs(
         self, table: object, key: str, start: int, path: str = ""
     ) -> Iterator[tuple[str, str]]:
-        """TOML reads offers.price = "29" as one table inside another."""
+        """Yields names with their values. TOML reads offers.price = "29" as nested tables."""
         if not isinstance(table, dict):
-            raise self._at(key, start, f"`{key}` takes a table, as in {key} = {_PAIRS[key]}.")
+            raise self._mistake_at(
+                key, start, f"`{key}` takes a table, as in {key} = {_PAIRS[key]}."
+            )
         for typed, value in table.items():
             name = path + " ".join(typed.split())
             if isinstance(value, dict) and key == "json_ld":
-                yield from self._pairs(value, key, start, f"{name}.")
+                yield from self._read_pairs(value, key, start, f"{name}.")
                 continue
-            if not (name and (text := self._one(value, key, start))):
-                raise self._at(key, start, f"`{key}` holds a blank.")
+            if not (name and (text := self._read_text(value, key, start))):
+                raise self._mistake_at(key, start, f"`{key}` holds a blank.")
             if key == "json_ld" and not is_field(name):
-                raise self._at(
+                raise self._mistake_at(
                     key, start, f"“{clip(name, 60)}” is not a field such as offers.price."
                 )
             if key == "links" and not is_a_destination(text, "https://example.com/"):
-                raise self._at(key, start, f"“{clip(text, 60)}” is not an address such as /guide.")
+                raise self._mistake_at(
+                    key, start, f"“{clip(text, 60)}” is not an address such as /guide."
+                )
             yield name, text
 
-    def _aspects(self, value: object, start: int) -> tuple[Aspect, ...]:
+    def _read_aspects(self, value: object, start: int) -> tuple[Aspect, ...]:
         if isinstance(value, bool):
             return _ASPECTS if value else ()
-        typed = set(re.findall(r"\w+", " ".join(self._several(value, "gate", start)).lower()))
+        typed = set(re.findall(r"\w+", " ".join(self._read_texts(value, "gate", start)).lower()))
         if not typed <= set(_ASPECTS):
-            raise self._at("gate", start, '`gate` is true, "visual" or "a11y".')
+            raise self._mistake_at("gate", start, '`gate` is true, "visual" or "a11y".')
         return tuple(aspect for aspect in _ASPECTS if aspect in typed)
 
-    def _keys(self, table: Mapping[str, Any], known: Collection[str], start: int) -> dict[str, Any]:
+    def _normalize_keys(
+        self, table: Mapping[str, Any], known: Collection[str], start: int
+    ) -> dict[str, Any]:
         named: dict[str, Any] = {}
         for typed, value in table.items():
             key = re.sub(r"[-\s]+|(?<=[a-z])(?=[A-Z])", "_", typed.strip()).lower()
             if key in named:
-                raise self._at(typed, start, f"`{key}` is given twice.")
+                raise self._mistake_at(typed, start, f"`{key}` is given twice.")
             if key in _AT_THE_TOP and key not in known:
-                raise self._at(typed, start, f"`{key}` goes at the top, above the first [[check]].")
+                raise self._mistake_at(
+                    typed, start, f"`{key}` goes at the top, above the first [[check]]."
+                )
             if key not in known:
                 guess = difflib.get_close_matches(key, known, 1)
                 advice = f"did you mean `{guess[0]}`?" if guess else f"use {', '.join(known)}."
                 if key in _OF_A_CHECK:
                     advice = "put a line [[check]] above it."
-                raise self._at(typed, start, f"there is no key `{clip(typed, 60)}` here; {advice}")
+                raise self._mistake_at(
+                    typed, start, f"there is no key `{clip(typed, 60)}` here; {advice}"
+                )
             named[key] = value
         return named
 
-    def _one(self, value: object, key: str, start: int) -> str:
+    def _read_text(self, value: object, key: str, start: int) -> str:
         only = value[0] if isinstance(value, list) and len(value) == 1 else value
         # A float would lose its last zero, so only a whole number is taken for its text.
         if not (isinstance(only, str) or (type(only) is int and only.bit_length() < 64)):
-            raise self._at(key, start, f"`{key}` takes text between quotes.")
+            raise self._mistake_at(key, start, f"`{key}` takes text between quotes.")
         return " ".join(str(only).split())
 
-    def _several(self, value: object, key: str, start: int) -> tuple[str, ...]:
+    def _read_texts(self, value: object, key: str, start: int) -> tuple[str, ...]:
         texts = tuple(
-            self._one(item, key, start) for item in (value if isinstance(value, list) else [value])
+            self._read_text(item, key, start)
+            for item in (value if isinstance(value, list) else [value])
         )
         if not all(map(as_read, texts)):
-            raise self._at(key, start, f"`{key}` holds a blank, which every page would match.")
+            raise self._mistake_at(
+                key, start, f"`{key}` holds a blank, which every page would match."
+            )
         return texts
 
-    def _at(self, key: str, start: int, cause: str) -> Unavailable:
-        return mistake(self._path, self._line_of(key, start), cause)
+    def _mistake_at(self, key: str, start: int, cause: str) -> Unavailable:
+        return describe_mistake(self._path, self._find_line(key, start), cause)
 
-    def _line_of(self, key: str, start: int) -> int:
-        """In the table that begins at line `start`."""
+    def _find_line(self, key: str, start: int) -> int:
+        """Returns the line of a key in the table that begins at line `start`."""
         spelled = re.escape(key).replace("_", "[-_ ]?")
         assigns = re.compile(rf"""(?:^|[{{,\[])\s*["']?{spelled}["']?\s*[=\]]""", re.IGNORECASE)
         lines = enumerate(self._lines[start:], start=start + 1)

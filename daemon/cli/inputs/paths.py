@@ -8,9 +8,11 @@ import sys
 from pathlib import Path
 
 from evident.daemon.cli import chat_permissions
-from evident.daemon.cli.hermes_bridge import host
+from evident.daemon.cli.hermes_bridge import get_hermes_host
 from evident.daemon.ipc.greeting import command_for
-from evident.daemon.settings import chat_folders, load, paths
+from evident.daemon.ipc.protocol import reword_advice
+from evident.daemon.settings import chat_folders, paths
+from evident.daemon.settings.load import load_settings
 from evident.evidence.errors import Unavailable
 
 STANDARD_STREAM = "-"
@@ -18,16 +20,16 @@ STANDARD_STREAM = "-"
 
 def host_path(typed: str | Path, beside: Path | None = None) -> Path:
     """Returns the absolute path, or raises if the caller may not use it."""
-    if (path := _permitted(typed, beside)) is None:
+    if (path := _resolve_if_permitted(typed, beside)) is None:
         refusal = chat_folders.not_authorized("That path")
-        advice = refusal.detail.replace("`evident ", f"`{command_for(paths.profile())} ")
+        advice = reword_advice(refusal.detail, command_for(paths.profile()))
         raise Unavailable(refusal.code, advice)
     return path
 
 
 def existing_path(typed: str | Path, beside: Path | None = None) -> Path | None:
     """Returns the path if it exists. For a chat, nothing exists outside its folders."""
-    path = _permitted(typed, beside)
+    path = _resolve_if_permitted(typed, beside)
     return path if path and os.path.exists(path) else None
 
 
@@ -40,23 +42,26 @@ def read_input(typed: str) -> bytes:
 
 
 def require_streams() -> None:
+    """Refuses standard input and output to a chat."""
     if chat_permissions.is_chat():
         raise chat_permissions.terminal_only("`-` for standard input or output")
 
 
 def permitted_folders() -> tuple[str, ...] | None:
-    """Returns None in a terminal, which has no such limit."""
+    """Returns the folders that a chat may use, or None in a terminal, which has no such limit."""
     if not chat_permissions.is_chat():
         return None
-    lender = host()
-    settings = load.load(paths.data_folder(), os.environ, lender.lent.config if lender else None)
+    hermes = get_hermes_host()
+    settings = load_settings(
+        paths.data_folder(), os.environ, hermes.context.config if hermes else None
+    )
     return chat_folders.usable_folders(settings.get("authorized_folders", ()))
 
 
-def _permitted(typed: str | Path, beside: Path | None) -> Path | None:
+def _resolve_if_permitted(typed: str | Path, beside: Path | None) -> Path | None:
     if "\0" in str(typed):
         raise Unavailable("file_unusable", "A path cannot hold a NUL character; remove it.")
-    path = Path(os.path.expanduser(typed))  # the method raises for an unknown user
+    path = Path(os.path.expanduser(typed))  # Path.expanduser would raise for an unknown user.
     if (folders := permitted_folders()) is None:
         return ((beside or Path()) / path).absolute()
     if not folders:

@@ -1,18 +1,21 @@
 """Checks' results as JUnit XML, which CI systems show."""
 
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from evident.daemon.cli.output.terminal import Json
+from evident.daemon.results.base import ToolResult
 from evident.evidence.text.normalize import printable
+from evident.evidence.verify.records import Checked
 
 _TAGS = {"failed": "failure", "inconclusive": "error"}
 
 
-def junit(name: str, result: Json) -> bytes:
-    """A run that checked nothing is one error, so that it never reads as a pass."""
-    broken = {"name": "The run", "outcome": "inconclusive", "detail": result.get("detail", "")}
-    checks = [*result.get("checks", ()), *([] if result["state"] == "complete" else [broken])]
-    outcomes = [check["outcome"] for check in checks]
+def junit(name: str, ending: ToolResult, checks: Sequence[Checked]) -> bytes:
+    """Returns the XML. A run that did not complete adds an error, so it never reads as a pass."""
+    if ending.state != "complete":
+        broken = Checked(name="The run", outcome="inconclusive", detail=ending.detail or "")
+        checks = [*checks, broken]
+    outcomes = [check.outcome for check in checks]
     counts = {
         "name": printable(name),
         "tests": str(len(checks)),
@@ -21,16 +24,14 @@ def junit(name: str, result: Json) -> bytes:
     }
     suite = SubElement(suites := Element("testsuites", counts), "testsuite", counts)
     for check in checks:
-        case = SubElement(
-            suite, "testcase", name=printable(check["name"]), classname=printable(name)
-        )
-        if state := check.get("baseline_state"):
+        case = SubElement(suite, "testcase", name=printable(check.name), classname=printable(name))
+        if state := check.baseline_state:
             SubElement(SubElement(case, "properties"), "property", name="baseline", value=state)
-        if tag := _TAGS.get(check["outcome"]):
-            detail = printable(check["detail"])
+        if tag := _TAGS.get(check.outcome):
+            detail = printable(check.detail)
             SubElement(case, tag, message=detail).text = detail
         if state == "created":
-            SubElement(case, "system-out").text = printable(check["detail"])
+            SubElement(case, "system-out").text = printable(check.detail)
     indent(suites)
     written: bytes = tostring(suites, encoding="utf-8", xml_declaration=True)
     return written + b"\n"

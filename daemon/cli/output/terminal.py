@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 import click
 
 from evident.daemon.cli.chat_permissions import typed_words
+from evident.daemon.cli.reply import Reply, Typed, make_reply
+from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.settings.paths import PROFILE_VARIABLE
 from evident.evidence.errors import Fault
 from evident.evidence.report.tables import Sheet
@@ -56,26 +58,21 @@ def line(text: str = "", *, err: bool = False, **style: Any) -> None:
     click.secho(shown, err=err, **style)
 
 
-def finish(result: Json, show: Callable[[Json], None], *, needs: str = "") -> int:
-    """Print a result and give its exit code. `show` runs if it is complete, or has `needs`."""
+def finish(reply: Reply[Typed], show: Callable[[Typed], None] | None = None) -> int:
+    """Prints a result, as JSON or with `show`, and returns the command's exit code."""
+    ending = reply.ending
     if wants_json():
-        click.echo(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
-        return _exit_code(result)
-    if result["state"] == "complete" or needs in result:
-        show(result)
-    if result["state"] != "complete":
-        line(f"evident: {result['detail']}", err=True, fg="red")
-    return _exit_code(result)
-
-
-def _exit_code(result: Json) -> int:
-    return _EXIT_CODES.get(result.get("outcome") or result["state"], 3)
+        click.echo(json.dumps(reply.json, indent=2 if sys.stdout.isatty() else None))
+    else:
+        if show:
+            show(reply.result)
+        if ending.state != "complete":
+            line(f"evident: {ending.detail}", err=True, fg="red")
+    return _EXIT_CODES.get(ending.outcome or ending.state, 3)
 
 
 def fail(fault: Fault) -> int:
-    return finish(
-        {"state": fault.state, "code": fault.code, "detail": fault.detail}, lambda _: None
-    )
+    return finish(make_reply(ToolResult(**fault_fields(fault))))
 
 
 @contextmanager

@@ -9,14 +9,11 @@ from evident.actors.store.messages import ListRuns
 from evident.daemon.results.inspect import (
     AnswerView,
     ClaimView,
-    ElementView,
     InspectedRun,
-    InspectedStep,
     InspectedSummary,
-    LinkView,
-    PassageView,
 )
 from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.step import ElementView, InspectedStep, LinkView, PassageView
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.results import list_matches, run_result
 from evident.daemon.tools.site_history import follows_a_forgotten_goal

@@ -18,6 +18,9 @@ EXPORTED = {
     "state": "complete",
     "run_id": "abcd",
     "report_path": "report.html",
+    "url": "",
+    "objective": None,
+    "summary": "",
     "name": "report.html",
     "content": "",
     "html": "",
@@ -119,8 +122,8 @@ def test_no_parameter_of_any_command_tells_or_changes_what_is_outside(host, say)
         assert (said, calls) == say(*line), line
         for greeting, call in calls:
             files = call.arguments.values() if call.tool == "diff_images" else ()
-            shelf = greeting.settings.get("baselines_dir")
-            for granted in filter(None, [greeting.folder, shelf, *files]):
+            baselines_dir = greeting.settings.get("baselines_dir")
+            for granted in filter(None, [greeting.folder, baselines_dir, *files]):
                 assert granted.startswith(str(shared)) and "/link" not in granted, line
     assert not private.exists()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from evident.daemon.settings import load
+from evident.daemon.settings.load import load_settings
 from evident.daemon.settings.parse import parse_value
 from evident.daemon.settings.schema import settings_of
 from evident.evidence.errors import Unavailable
@@ -11,7 +11,7 @@ def test_the_file_is_read_as_people_save_it_and_the_environment_overrides_it(tmp
     written = '# Café\r\nOffline = "yes"\r\nreview-max-pages = 3\r\nauthorized_origins = "Example.com/pricing"\r\nfixture_origin = "localhost:3000"\r\nlocal_origins = ["[::1]:5173"]\r\n'
     (tmp_path / "config.toml").write_bytes(written.encode(encoding))
     environment = {"EVIDENT_REVIEW_MAX_PAGES": "5", "EVIDENT_HOME": "x", "EVIDENT_MY_KEY": "x"}
-    assert load.load(tmp_path, environment) == {
+    assert load_settings(tmp_path, environment) == {
         "offline": True,
         "review_max_pages": 5,
         "authorized_origins": ("https://example.com",),
@@ -67,7 +67,7 @@ def test_a_bad_value_names_its_setting_and_what_it_takes(name, typed, names):
 def test_a_bad_file_is_named_with_its_fault(tmp_path, written, names):
     (tmp_path / "config.toml").write_text(written)
     with pytest.raises(Unavailable, match=names):
-        load.load(tmp_path, {})
+        load_settings(tmp_path, {})
 
 
 def test_editing_keeps_comments_and_can_remove_a_misspelt_setting(fresh):

@@ -17,6 +17,8 @@ from evident.daemon.cli.commands.verify import show_verification
 from evident.daemon.cli.export_file import FORMATS
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.junit import junit
+from evident.daemon.results.base import ToolResult
+from evident.evidence.verify.records import Checked
 from tests.support.consultant import SHOP, cite, consultant, finding, led_by, proposal
 from tests.support.pdf import letters_in
 from tests.support.product import Evident, sees
@@ -190,7 +192,7 @@ def test_a_dash_means_standard_output(world, tmp_path):
     ("options", "cause"),
     [
         (["--format", "docx"], "'docx' is not one of"),
-        (["--output", "report.docx"], "“.docx” is no format"),
+        (["--output", "report.docx"], "“.docx” is not a format"),
         (["--output", "-"], "both want standard output"),
         (["--output", "taken/report.md"], "taken is not a folder"),
     ],
@@ -214,7 +216,7 @@ def test_a_lost_or_damaged_report_is_written_again(world, harm):
 
 def test_junit_holds_hostile_text_as_text():
     check = {"name": HOSTILE, "outcome": "failed", "detail": HOSTILE}
-    suites = ElementTree.fromstring(junit(HOSTILE, {"state": "complete", "checks": [check]}))
+    suites = ElementTree.fromstring(junit(HOSTILE, ToolResult(), [Checked(**check)]))
     assert [each.tag for each in suites.iter()] == ["testsuites", "testsuite", "testcase", "failure"]  # fmt: skip
     assert suites.find(".//failure").text == "a]0;owned[2J1m]]><b>&\nPASS  forged"
 
