@@ -125,7 +125,7 @@ class Memory(Struct, frozen=True):
         items = self.of_kind(kind)
         return max(items, key=lambda item: item.recorded_at).value if items else None
 
-    def told(self) -> list[str]:
+    def describe_for_reviewer(self) -> list[str]:
         """Returns the lines that a reviewing model is given, most important first."""
         audience = self.latest("audience")
         return [

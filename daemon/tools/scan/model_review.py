@@ -113,7 +113,7 @@ def _collect_background(active_run: ActiveRun, room: int) -> _Evidence:
     evidence = _Evidence(
         objective=active_run.plan.objective or "",
         tasks=next((planning.tasks for planning in run.plannings if planning.tasks), ()),
-        owner_says=active_run.memory.told(),
+        owner_says=active_run.memory.describe_for_reviewer(),
         steps=(),
         rule_findings=[
             _describe_rule_finding(n, finding) for n, finding in enumerate(run.review.findings)

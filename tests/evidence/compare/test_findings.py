@@ -27,7 +27,7 @@ LOREM = "Lorem ipsum dolor sit amet."
 
 
 def status(rule, before, after, **answers):
-    """Of the rule's finding on the steps `before`. `answers` are the statuses of scouted pages."""
+    """Returns what became of the rule's finding. `answers` are the statuses of crawled pages."""
     earlier, run = reviewed(before, guide=404), reviewed(after, **answers)
     [number] = [n for n, found in enumerate(earlier.findings) if found.rule == rule]
     entries = history(run, earlier, Memory()).progress

@@ -47,7 +47,7 @@ SITE = [
         ("How long does shipping to Canada take?", "Parcels reach Canada in 5 days."),
     ],
 )
-def test_the_answer_leads_even_in_other_words(objective, answer):
+def test_the_answer_ranks_first_even_in_other_words(objective, answer):
     assert find_matches(objective, SITE)[0].quote == answer
 
 

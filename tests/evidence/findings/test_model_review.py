@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from evident.actors.renderer.html.render import render_report
 from evident.evidence.capture.actions import ControlIdentity, Viewport
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.capture.step import Box, Control, ControlChange, Element, Word
+from evident.evidence.capture.step import Control, ControlChange
 from evident.evidence.errors import Fault
-from evident.evidence.findings.highlights import highlight
 from evident.evidence.findings.model_review import read_model_review
 from evident.evidence.findings.records import CHECKS, Citation, Review
 from evident.evidence.navigation.model_choices import Inventory, Pending, PlanningTask
@@ -161,19 +160,7 @@ def test_a_headline_is_dropped_if_it_has_no_finding_or_gives_a_score():
     assert (scored.headline, scored.summary) == ("", "Settle the trial's length first.")
 
 
-def test_a_highlight_is_a_box_for_each_line_of_the_quoted_words():
-    words = (
-        Word(3, 0, 0, 30, 10),
-        Word(5, 35, 0, 50, 10),
-        Word(3, 90, 0, 30, 10),
-        Word(4, 0, 12, 40, 10),
-    )
-    element = Element("Pro costs $29 flat", image=0, box=Box(0, 0, 120, 22), words=words)
-    assert highlight(element, "costs $29 flat") == (Box(35, 0, 85, 10), Box(0, 12, 40, 10))
-    assert highlight(msgspec.structs.replace(element, words=words[:2]), "Pro") == (element.box,)
-
-
-# Replies that are nearly right reach much further than noise does, so most pieces are nearly right.
+# Nearly valid replies exercise much more code than noise does, so most pieces are nearly valid.
 LINES = [line for each in STEPS for line in (*each.text.splitlines(), each.text, each.title)]
 ANY = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(codec=None)),

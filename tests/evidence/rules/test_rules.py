@@ -1,4 +1,4 @@
-"""Each rule on a site with its fault, and on the near misses that must stay quiet."""
+"""Each rule on a site with its fault, and on the near misses that must give no finding."""
 
 import json
 
@@ -198,7 +198,7 @@ def test_every_rule_has_a_case():
 
 
 @pytest.mark.parametrize("name", CLEAN)
-def test_a_near_miss_stays_quiet(name):
+def test_a_near_miss_gives_no_finding(name):
     assert [finding.title for finding in judge(CLEAN[name]).findings] == []
 
 
@@ -225,6 +225,6 @@ def test_checks_that_rules_cannot_judge_say_so():
     )
 
 
-def test_no_check_is_clear_on_evidence_that_is_partial():
+def test_no_check_passes_on_partial_evidence():
     checks = judge([step("/", "# Home", text_truncated=True)]).checks
     assert {check.outcome for check in checks} == {"inconclusive", "unavailable"}
