@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from evident.evidence.answers.records import STAGES, AiAnswers, Analysis, Compet
 from evident.evidence.audience import LocalPath, Private, Public
 from evident.evidence.capture.actions import BrowserPlan, NetworkMode, Viewport
 from evident.evidence.capture.budget import Amounts, Meter
+from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import COLLECTOR, Step
@@ -20,6 +21,7 @@ from evident.evidence.findings.merge import merge_reviews
 from evident.evidence.findings.records import Finding, HostReview, ModelReview, Review
 from evident.evidence.gate.records import OUTCOMES, Gate
 from evident.evidence.history.records import History
+from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.calls import ModelCall, ModelRoute
 from evident.evidence.navigation.model_choices import Planning
 from evident.evidence.run_parts import Part, PartTable, StoredAs
@@ -37,7 +39,6 @@ from evident.evidence.run_specs import (
     ScanSpec,
     TurnSpec,
 )
-from evident.evidence.run_specs import RunKind as RunKind
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, objections
 from evident.evidence.verify.records import FileCheck, Outcome, Verification
 
@@ -174,16 +175,6 @@ class Plan(Struct, frozen=True, kw_only=True):
         return self.spec.compared if isinstance(self.spec, ImageComparisonSpec) else ()
 
 
-class Isolation(Struct, frozen=True):
-    """Which browser ran, and which layers of the boundary held around it."""
-
-    mode: Literal["namespace", "flags", "server", "hosted"]
-    browser: str
-    layers: tuple[str, ...]
-    note: str = ""
-    server: str = ""  # the origin of a browser that is not ours, without any key
-
-
 class Receipt(Struct, frozen=True, kw_only=True):
     fault: Fault | None = None
     finished_at: str
@@ -295,16 +286,3 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
 # The steps that a scan took, as a plan for `evident_browse`. Only a replay reads it.
 EXECUTION_PLAN = Part("execution_plan", BrowserPlan, StoredAs("execution-plan.json"))
 PARTS = PartTable(Run, on_demand=[EXECUTION_PLAN])
-
-
-class Listing(Struct, frozen=True):
-    """A run's row in the index."""
-
-    run_id: str
-    kind: RunKind
-    url: str
-    objective: str | None
-    state: RunState
-    created_at: str
-    summary: str
-    folder: str | None = None

@@ -5,16 +5,15 @@ An `objective` is a buyer's question or goal, and it steers what is captured and
 specifications share one.
 """
 
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from msgspec import Struct
 
 from evident.evidence.audience import Private, Prose, Public
 from evident.evidence.capture.actions import PHONE, BrowserPlan, NetworkMode, SourcePlan, Viewport
+from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.calls import ModelRoute
 from evident.evidence.verify.records import FileCheck
-
-RunKind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
 
 
 class PageSetup(Struct, frozen=True):

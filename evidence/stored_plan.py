@@ -11,6 +11,7 @@ from evident.evidence import __version__
 from evident.evidence.capture.actions import BrowserPlan, NetworkMode, SourcePlan, Viewport
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import COLLECTOR
+from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.calls import ModelRoute
 from evident.evidence.run import Brand, Plan
 from evident.evidence.run_specs import (
@@ -22,7 +23,6 @@ from evident.evidence.run_specs import (
     PageGateSpec,
     PageSetup,
     ReplaySpec,
-    RunKind,
     RunSpec,
     SavedTestSpec,
     ScanSpec,

@@ -16,9 +16,9 @@ from evident.actors.browser import probe
 from evident.actors.browser.contexts import EmptyPages
 from evident.actors.browser.messages import BrowserChoice
 from evident.actors.browser.tab import browser_gone
+from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
-from evident.evidence.run import Isolation
 from evident.sandbox.jail import build_jail, launch_failure
 
 _START_MS = 30_000

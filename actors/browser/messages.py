@@ -7,10 +7,10 @@ from msgspec import Struct
 from evident.actors.runtime.message import Request
 from evident.evidence.capture.actions import BrowserAction, NetworkMode, Open, Viewport
 from evident.evidence.capture.budget import Amounts, LeaseReport
+from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.step import Step
 from evident.evidence.gate.records import Audit, Capture, Thing
-from evident.evidence.run import Isolation
 from evident.sandbox.grant import Grant
 
 

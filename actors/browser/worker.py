@@ -24,7 +24,7 @@ from evident.actors.runtime.actor import ActorDied
 from evident.actors.runtime.message import Handler, Mailbox
 from evident.actors.runtime.process import Child
 from evident.evidence.capture.budget import Budget
-from evident.evidence.run import Isolation
+from evident.evidence.capture.isolation import Isolation
 from evident.sandbox.network import Network
 from evident.sandbox.temp_profiles import scratch_folder
 from evident.sandbox.transport import Transport

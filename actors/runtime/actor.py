@@ -8,13 +8,13 @@ import os
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 import anyio
 from anyio.abc import TaskGroup
-from msgspec import Struct
 
 from evident.actors.runtime.message import Behaviour, Handler, Reply, Request
+from evident.actors.runtime.status import ActorState, ActorStatus
 from evident.evidence.errors import Overdue, OwnFault, Problem, first_problem
 
 MAILBOX_SIZE = 64
@@ -23,7 +23,6 @@ FIRST_BACKOFF = 0.05
 MOST_RESTARTS = 6
 RESTART_WINDOW = 30.0
 
-ActorState = Literal["not_started", "starting", "running", "restarting", "failed"]
 log = logging.getLogger(__name__)
 
 
@@ -42,13 +41,6 @@ async def despite_a_crash(job: Callable[[], Awaitable[Reply]]) -> Reply:
         return await job()
     except ActorDied:
         return await job()
-
-
-class ActorStatus(Struct, frozen=True):
-    name: str
-    pid: int | None
-    state: ActorState
-    restarts: int
 
 
 @dataclass(eq=False)

@@ -15,7 +15,7 @@ from evident.actors.store.paths import run_ids
 from evident.actors.store.sites import migration
 from evident.actors.store.sites.files import SiteFiles
 from evident.evidence.errors import Unavailable
-from evident.evidence.run import RunKind
+from evident.evidence.history.run_listing import RunKind
 
 VERSION = 4
 _VERSION_OF_0_1_0 = 3

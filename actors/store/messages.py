@@ -6,10 +6,13 @@ from msgspec import Struct
 from evident.actors.runtime.message import Request
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Fault
+from evident.evidence.gate.baseline_listing import BaselineListing
 from evident.evidence.gate.records import Accepted, Baseline, Project
+from evident.evidence.history.relinked import Relinked
+from evident.evidence.history.run_listing import Listing, RunKind
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
-from evident.evidence.run import Listing, Plan, Receipt, Run, RunKind
+from evident.evidence.run import Plan, Receipt, Run
 from evident.evidence.usage.prices import Ceiling, Charge
 from evident.evidence.usage.run_usage import RunUsage
 from evident.evidence.verify.records import SavedTest, SavedTestResult, TestEntry
@@ -177,16 +180,6 @@ class ListNeededRuns(Request[dict[str, str]], frozen=True):
     run_ids: tuple[str, ...]
 
 
-class Relinked(Struct, frozen=True, kw_only=True):
-    old: str
-    new: str
-    items: int
-    tests: int
-    runs: int
-    baselines: int
-    notes: tuple[str, ...]
-
-
 class Relink(Request[tuple[Relinked, ...]], frozen=True):
     """Both are absolute paths of folders."""
 
@@ -226,17 +219,6 @@ class SaveBaseline(Request[bool], frozen=True):
 class DeleteBaseline(Request[bool], frozen=True):
     root: str
     name: str
-
-
-class BaselineListing(Struct, frozen=True, kw_only=True):
-    name: str
-    platforms: tuple[str, ...]
-    url: str | None
-    saved_at: str | None
-    accepted_violations: int
-    path: str
-    copy_of: str | None = None  # the name that its project's gates give, if another has it
-    project: Project | None = None
 
 
 class ListBaselines(Request[tuple[BaselineListing, ...]], frozen=True):

@@ -13,7 +13,8 @@ from evident.actors.store.database import FileIdentity, connect, found_at
 from evident.actors.store.messages import ListRuns
 from evident.evidence.capture.urls import page_key, parse, site_of
 from evident.evidence.errors import RunState
-from evident.evidence.run import EXPIRING, Listing, Plan
+from evident.evidence.history.run_listing import Listing
+from evident.evidence.run import EXPIRING, Plan
 
 COLUMNS = ", ".join(Listing.__struct_fields__)
 DEMO = "demo"  # stands for the site of runs that are no site's history

@@ -19,7 +19,8 @@ from evident.actors.store.run_folder import RunFolder, refuse_symlinks, run_fold
 from evident.actors.store.run_index import RunIndex
 from evident.actors.store.sites.requests import SHORTEST_ID, Sites
 from evident.evidence.errors import EVIDENT, Unavailable
-from evident.evidence.run import EXPIRING, PARTS, Listing, Plan, Run
+from evident.evidence.history.run_listing import Listing
+from evident.evidence.run import EXPIRING, PARTS, Plan, Run
 from evident.evidence.text.normalize import clip
 
 

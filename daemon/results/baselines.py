@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from evident.actors.store.messages import BaselineListing
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.fields import about
+from evident.evidence.gate.baseline_listing import BaselineListing
 from evident.evidence.gate.records import Violation
 
 

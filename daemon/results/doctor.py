@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.fields import about
-from evident.evidence.run import Isolation
+from evident.evidence.capture.isolation import Isolation
 
 
 class StorageCheck(Struct, frozen=True):

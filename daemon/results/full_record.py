@@ -10,6 +10,7 @@ from evident.daemon.results.run.kinds import RunResult
 from evident.evidence.answers.counts import Tally
 from evident.evidence.answers.records import AiAnswers, Analysis
 from evident.evidence.capture.budget import Amounts
+from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import LoggedRequest, RequestState
 from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import Step
@@ -17,7 +18,6 @@ from evident.evidence.findings.records import ModelReview
 from evident.evidence.history.records import History
 from evident.evidence.llm.calls import ModelCall, Usage
 from evident.evidence.navigation.model_choices import Planning
-from evident.evidence.run import Isolation
 from evident.evidence.second_opinion.records import SecondOpinion
 from evident.evidence.stored_plan import StoredPlan
 

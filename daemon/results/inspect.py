@@ -11,8 +11,8 @@ from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.results.step import PassageView
 from evident.evidence.answers.records import Comparison, Competitor, Reference, Span
 from evident.evidence.findings.records import CheckOutcome
+from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.parse_reply import Drop
-from evident.evidence.run import RunKind
 
 ReviewChecks = Annotated[
     tuple[CheckOutcome, ...] | UnsetType,

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from evident.actors.store.messages import Relinked
 from evident.daemon.results.base import UNTRUSTED, ToolResult, Untrusted
 from evident.daemon.results.fields import about
+from evident.evidence.history.relinked import Relinked
+from evident.evidence.history.run_listing import Listing
 from evident.evidence.history.site_memory import MemoryItem
-from evident.evidence.run import Listing
 from evident.evidence.verify.records import Outcome, SavedTestResult
 
 Site = Annotated[str, about("The site's host and port, or its folder.")]

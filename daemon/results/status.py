@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from evident.actors.runtime.actor import ActorStatus
+from evident.actors.runtime.status import ActorStatus
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.fields import about
 from evident.evidence import __version__

@@ -6,7 +6,7 @@ from msgspec import UNSET, UnsetType
 
 from evident.daemon.results.base import OfRun, ToolResult
 from evident.daemon.results.fields import about
-from evident.evidence.run import Listing
+from evident.evidence.history.run_listing import Listing
 
 
 class RunsResult(ToolResult, frozen=True, kw_only=True):

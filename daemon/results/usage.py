@@ -6,9 +6,14 @@ from msgspec import Struct
 
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.fields import about
-from evident.evidence.usage.costs import Cost
-from evident.evidence.usage.exposure import ContactedHost, Disclosure
-from evident.evidence.usage.quality import Reception, Reliability, TestStanding
+from evident.evidence.usage.records import (
+    ContactedHost,
+    Cost,
+    Disclosure,
+    Reception,
+    Reliability,
+    TestStanding,
+)
 
 RiskLevel = Literal["high", "medium", "low", "closed"]
 

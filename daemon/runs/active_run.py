@@ -28,13 +28,14 @@ from evident.evidence.capture.budget import (
     Meter,
     exhaustion,
 )
+from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import RequestLog, Traffic
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Fault, Overdue, Problem, first_problem
 from evident.evidence.history.site_memory import Memory
 from evident.evidence.llm.page_text import ElementRef
-from evident.evidence.run import Isolation, Plan, Receipt, Run, now
+from evident.evidence.run import Plan, Receipt, Run, now
 from evident.sandbox.grant import Grant
 
 CANCELLED = Fault("cancelled", "cancelled", "The run was cancelled; its finished steps are kept.")

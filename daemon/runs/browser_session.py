@@ -28,9 +28,10 @@ from evident.actors.runtime.actor import despite_a_crash
 from evident.actors.runtime.message import Mailbox
 from evident.evidence.capture.actions import BrowserAction, Open, Viewport
 from evident.evidence.capture.budget import Amounts, Lease
+from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.errors import Problem
-from evident.evidence.run import Isolation, Plan
+from evident.evidence.run import Plan
 from evident.sandbox.grant import Grant
 
 

@@ -22,8 +22,9 @@ from evident.daemon.runs.write_report import write_report
 from evident.daemon.settings.brand import brand_of
 from evident.daemon.settings.schema import Settings
 from evident.evidence.errors import Cancelled, Problem, Unavailable
+from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.calls import ModelRoute
-from evident.evidence.run import Plan, Receipt, Run, RunKind, now
+from evident.evidence.run import Plan, Receipt, Run, now
 
 # Only a few runs expire at a time, so that one client's low setting cannot delete everyone's.
 _EXPIRED_AT_ONCE = 2

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from evident.evidence.capture.urls import parse, site_of
 from evident.evidence.gate.records import Aspect, Gate
+from evident.evidence.history.run_listing import RunKind
 from evident.evidence.proof.match_findings import TopicEvidence
 from evident.evidence.proof.records import Claim, Family, Ruling, RunReceipt, RunTopic
 from evident.evidence.proof.reply.claim_subjects import (
@@ -18,7 +19,7 @@ from evident.evidence.proof.reply.named_locations import folders_in, sites_in
 from evident.evidence.proof.run_coverage import Receipts, of_the_pages, read_one_of
 from evident.evidence.proof.run_topics import topics_of
 from evident.evidence.proof.tool_calls import ids_in
-from evident.evidence.run import Run, RunKind
+from evident.evidence.run import Run
 
 TELLING: tuple[RunKind, ...] = ("scan", "verify", "check", "gate")
 _PROVED_BY: dict[Family, tuple[tuple[RunKind, ...], str]] = {

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from evident.evidence.gate.records import Aspect
-from evident.evidence.run import RunKind
+from evident.evidence.history.run_listing import RunKind
 from evident.evidence.verify.records import Outcome
 
 Family = Literal[

@@ -2,29 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Literal
-
-from msgspec import Struct
 
 from evident.evidence.usage.prices import Price, estimate, price_of
+from evident.evidence.usage.records import Basis, Cost
 from evident.evidence.usage.run_usage import CallUsage, RunUsage
-
-Basis = Literal["reported", "estimated", "partly_unknown", "unknown"]
-
-
-class Cost(Struct, frozen=True, kw_only=True):
-    """The total for one group of calls, such as a day, a model, a site or a run."""
-
-    name: str
-    calls: int
-    input_tokens: int
-    cached_tokens: int
-    output_tokens: int
-    cache_share: float | None  # The cached share of the input, among calls that reported it.
-    spend: float | None  # In US dollars. Calls whose spend is unknown are left out.
-    basis: Basis
-    calls_of_unknown_usage: int
-    calls_of_unknown_spend: int
 
 
 def costs_by(

@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
-
+from evident.evidence.usage.records import ContactedHost, Disclosure
 from evident.evidence.usage.run_usage import CallUsage, RunUsage
 
 # The reasons for a contact. _REASONS orders them from the most revealing to the least.
@@ -15,29 +14,6 @@ _LOADED = "a page loaded something from it"
 _VISITED = "its pages were requested"
 _REASONS = (_SENT_EVIDENCE, _RENDERED, _SUGGESTED, _LOADED, _VISITED)
 _PAGE_REQUEST_KINDS = ("document", "source", "scout", "reference", "robots", "sitemap")
-
-
-class ContactedHost(Struct, frozen=True):
-    origin: str
-    why: tuple[str, ...]
-    kinds: tuple[str, ...]
-    requests: int
-    runs: int
-    last_run: str
-    last_at: str
-
-
-class Disclosure(Struct, frozen=True):
-    """What was sent to one model about one site."""
-
-    model: str
-    route: str
-    server: str  # Empty for a client's model.
-    site: str
-    purposes: tuple[str, ...]
-    calls: int
-    characters: int
-    pictures: int
 
 
 def hosts(usages: Sequence[RunUsage]) -> tuple[ContactedHost, ...]:

@@ -3,43 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from msgspec import Struct
-
 from evident.evidence.history.site_memory import MemoryItem
+from evident.evidence.usage.records import Reception, Reliability, TestStanding
 from evident.evidence.usage.run_usage import RunUsage
 from evident.evidence.verify.records import TestEntry
 
 STANDINGS = ("failed", "inconclusive", "never_run", "passed")
-
-
-class TestStanding(Struct, frozen=True):
-    """A saved test and its latest outcome."""
-
-    test_id: str
-    site: str
-    title: str
-    last_outcome: str
-    at: str | None
-
-
-class Reception(Struct, frozen=True):
-    """How many findings their owners accepted and rejected on one day."""
-
-    day: str
-    accepted: int
-    rejected: int
-
-
-class Reliability(Struct, frozen=True):
-    """How often one model's replies were unusable, on one day or over all days."""
-
-    model: str
-    day: str | None
-    replies: int = 0
-    format_failures: int = 0  # Replies that had no JSON object.
-    malformed_pieces: int = 0
-    findings: int = 0
-    unbound_quotes: int = 0
 
 
 def standings(entries: Iterable[TestEntry]) -> tuple[TestStanding, ...]:

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from evident.evidence.capture.urls import parse, site_of
 from evident.evidence.gate.records import Aspect
+from evident.evidence.history.run_listing import RunKind
 from evident.evidence.proof.records import JudgedClaim, RunReceipt, RunTopic, Trail
 from evident.evidence.proof.run_topics import state_of_progress, state_of_test, wording_of_test
 from evident.evidence.proof.tool_calls import USER, Observed, recorded
 from evident.evidence.proof.verdict import checked
-from evident.evidence.run import RunKind
 
 TUNING_REPLIES = Path(__file__).with_name("tuning_replies.jsonl")
 _KINDS: dict[str, RunKind] = {

@@ -25,6 +25,7 @@ from evident.actors.store.baselines.projects import (
     owner_of,
 )
 from evident.actors.store.run_folder import refuse_symlinks
+from evident.evidence.gate.baseline_listing import BaselineListing
 from evident.evidence.gate.records import BASELINE_FORMAT, Accepted, Baseline
 
 PLATFORM = f"{sys.platform}-{platform.machine().lower()}"
@@ -127,12 +128,12 @@ def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
             part.unlink(missing_ok=True)
 
 
-def _build_listing(folder: Path) -> m.BaselineListing | None:
+def _build_listing(folder: Path) -> BaselineListing | None:
     names = [file.name for file in _list_files(folder) if _BASELINE_FILE.fullmatch(file.name)]
     if not names:
         return None
     stored, owner = _load(folder), owner_of(folder)
-    return m.BaselineListing(
+    return BaselineListing(
         name=folder.name,
         platforms=tuple(name.removesuffix(".png") for name in names if name.endswith(".png")),
         url=stored.baseline.url if stored.baseline else None,

@@ -15,13 +15,14 @@ from evident.actors.store.run_index import DEMO, RunIndex
 from evident.actors.store.sites import changes
 from evident.actors.store.sites.files import Move, SiteFile, SiteFiles
 from evident.evidence.errors import Unavailable, problem_of
+from evident.evidence.history.relinked import Relinked
 from evident.evidence.run import Plan, now
 from evident.evidence.text.normalize import clip
 
 _NAMED_FOLDERS = 5
 
 
-def relink(files: SiteFiles, index: RunIndex, request: m.Relink) -> tuple[m.Relinked, ...]:
+def relink(files: SiteFiles, index: RunIndex, request: m.Relink) -> tuple[Relinked, ...]:
     """Relinks the folder and any site within it. If this is interrupted, it can be run again."""
     index.require_writable()
     rows = index.run("SELECT DISTINCT folder FROM runs WHERE folder NOT NULL AND site != ?", DEMO)
@@ -61,7 +62,7 @@ def _destination(site: str, request: m.Relink) -> str | None:
     return None if stayed_behind or new == site else new
 
 
-def _move(files: SiteFiles, index: RunIndex, old: str, new: str) -> m.Relinked:
+def _move(files: SiteFiles, index: RunIndex, old: str, new: str) -> Relinked:
     baselines, notes = rename_baselines(index, old, new)
     source = files.read(old)
     moved = replace(source, moves=(*source.moves, Move(old, now())))
@@ -71,7 +72,7 @@ def _move(files: SiteFiles, index: RunIndex, old: str, new: str) -> m.Relinked:
         for (run_id,) in runs:
             index.run("DELETE FROM accounts WHERE run_id = ?", run_id)
     files.remove(old)
-    return m.Relinked(
+    return Relinked(
         old=old,
         new=new,
         items=len({item.key for item in source.items}),

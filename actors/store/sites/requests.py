@@ -11,8 +11,9 @@ from evident.actors.store.sites import changes
 from evident.actors.store.sites.files import EVERY_SITE, SiteFile, SiteFiles, StoredTest
 from evident.actors.store.sites.relink import relink
 from evident.evidence.errors import EVIDENT, Problem, Unavailable, problem_of
+from evident.evidence.history.run_listing import Listing
 from evident.evidence.history.site_memory import MemoryItem
-from evident.evidence.run import Listing, now
+from evident.evidence.run import now
 from evident.evidence.text.normalize import clip
 from evident.evidence.verify.records import SavedTest, SavedTestResult, TestEntry
 

@@ -26,7 +26,7 @@ from evident.daemon.results.run.base import RunHeader, StepBrief
 from evident.daemon.results.step import InspectedStep
 from evident.daemon.results.stored import Deleted, Pruned, RunsResult
 from evident.evidence.capture.step import Step
-from evident.evidence.run import Listing
+from evident.evidence.history.run_listing import Listing
 from evident.evidence.text.normalize import clip, count, one_line
 
 DEFAULT_AGE_DAYS = 30

@@ -18,6 +18,7 @@ from evident.daemon.tools.proof import ledger
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse, site_of
 from evident.evidence.errors import Problem
+from evident.evidence.history.run_listing import Listing, RunKind
 from evident.evidence.proof.annotate_reply import delivered
 from evident.evidence.proof.check_site_claims import TELLING, receipt_of
 from evident.evidence.proof.records import (
@@ -32,7 +33,7 @@ from evident.evidence.proof.reply.find_claims import claims_in
 from evident.evidence.proof.tool_calls import Observed
 from evident.evidence.proof.turn_summary import NO_RECEIPTS, summary_of_turn
 from evident.evidence.proof.verdict import checked
-from evident.evidence.run import Listing, Run, RunKind
+from evident.evidence.run import Run
 
 FRESH_MINUTES = 30  # with no edits in sight, only its age says that a run may be stale
 _LISTED_RUNS, _READ_RUNS, _RECENT_VERDICTS = 500, 60, 10

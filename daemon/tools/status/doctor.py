@@ -13,8 +13,8 @@ from evident.daemon.runs.grants import browser_for
 from evident.daemon.tools.status.doctor_storage import Examination, examine_storage, rebuild
 from evident.evidence.capture.actions import Assertion, Open, Strict, Viewport
 from evident.evidence.capture.budget import Amounts, Lease
+from evident.evidence.capture.isolation import Isolation
 from evident.evidence.errors import OwnFault, Problem, problem_of
-from evident.evidence.run import Isolation
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant
 
 _TEST_PAGE = Path(__file__).with_name("test_page")

@@ -13,7 +13,7 @@ from evident.daemon.runs.caller import Caller
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import site_of
 from evident.evidence.errors import Problem, Unavailable
-from evident.evidence.run import Listing
+from evident.evidence.history.run_listing import Listing
 from evident.sandbox.urls import requested_url
 
 

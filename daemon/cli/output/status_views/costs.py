@@ -4,7 +4,7 @@ from evident.daemon.cli.output.status_views.tables import make_table, note_runs_
 from evident.daemon.results.usage import Costs, Today
 from evident.evidence.report.tables import Sheet
 from evident.evidence.text.normalize import count
-from evident.evidence.usage.costs import Cost
+from evident.evidence.usage.records import Cost
 
 _COLUMNS = ("Calls", "Tokens in", "Cached", "Tokens out", "Spend")
 

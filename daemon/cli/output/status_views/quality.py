@@ -3,7 +3,7 @@
 from evident.daemon.cli.output.status_views.tables import format_time, make_table, note_runs_counted
 from evident.daemon.results.usage import Quality
 from evident.evidence.report.tables import Sheet
-from evident.evidence.usage.quality import Reliability
+from evident.evidence.usage.records import Reliability
 
 _COUNTS = ("Replies", "Format failures", "Malformed pieces", "Findings", "Unbound quotes")
 

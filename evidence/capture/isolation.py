@@ -1,0 +1,18 @@
+"""The record of how a run's browser was kept off the network.
+
+The CLI imports this module, so it imports nothing heavy.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Isolation(Struct, frozen=True):
+    """Which browser ran, and which layers of the boundary held around it."""
+
+    mode: Literal["namespace", "flags", "server", "hosted"]
+    browser: str
+    layers: tuple[str, ...]
+    note: str = ""
+    server: str = ""  # the origin of a browser that is not ours, without any key
