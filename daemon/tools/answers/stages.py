@@ -63,7 +63,7 @@ class AnswerPipeline:
         reader: SourceReader,
         settings: Settings,
     ) -> None:
-        self.walked = anyio.Event()
+        self.browsing_ended = anyio.Event()
         self._active_run = active_run
         self._session = session
         self._reader = reader
@@ -77,7 +77,7 @@ class AnswerPipeline:
         self._failures: list[str] = []
         active_run.attendance.clocks.append(self._clock)
 
-    async def conduct(self, earlier: QuestionSet | None) -> None:
+    async def run(self, earlier: QuestionSet | None) -> None:
         """Runs every stage. `earlier` is the previous scan's questions, if they can be reused.
 
         The comparisons need the site's pages, so they wait until the scan has finished browsing.
@@ -91,7 +91,7 @@ class AnswerPipeline:
                 async with anyio.create_task_group() as tasks:
                     tasks.start_soon(self._visit_competitors, questions)
                     await self._check_claims()
-            await self.walked.wait()
+            await self.browsing_ended.wait()
             self._count_mentions()
             with self._clock.running() as second:
                 if not first.cancelled_caught:

@@ -160,7 +160,7 @@ def _start_ai_answers(scan: _Scan) -> None:
         sources = SourceReader(active_run, settings, grant, browser)
         scan.answers = AnswerPipeline(active_run, scan.model, sources, settings)
         earlier = scan.inputs.recalled.questions(active_run.plan)
-        scan.background.start_soon(scan.answers.conduct, earlier)
+        scan.background.start_soon(scan.answers.run, earlier)
 
 
 async def _visit_pages(scan: _Scan) -> None:
@@ -178,7 +178,7 @@ async def judge_by_rules(active_run: ActiveRun) -> None:
 def _let_ai_answers_finish(scan: _Scan) -> None:
     """Lets the AI answers be compared with the site, now that all its pages are captured."""
     if scan.answers:
-        scan.answers.walked.set()
+        scan.answers.browsing_ended.set()
 
 
 async def _review_with_model(scan: _Scan) -> None:
@@ -204,7 +204,7 @@ async def _ask_for_second_opinion(scan: _Scan) -> None:
     active_run, runner = scan.active_run, SecondOpinionRunner(scan.model, scan.inputs.verifiers)
     active_run.say("The verifiers are reading the findings")
     await active_run.put(await runner.of_findings(active_run.run(), by_host=False))
-    if "tokens_exhausted" in runner.refusals:
+    if "tokens_exhausted" in runner.failure_codes:
         active_run.limits_reached.add("tokens")
 
 

@@ -63,7 +63,7 @@ class SecondOpinionRunner:
         self._config = config
         self._failures_in_a_row: Counter[Verifier] = Counter()
         self._last_failure: dict[Verifier, Problem] = {}
-        self.refusals: set[str] = set()  # The error codes of the calls that failed.
+        self.failure_codes: set[str] = set()  # The error codes of the calls that failed.
 
     async def of_findings(self, run: Run, *, by_host: bool) -> SecondOpinion:
         """Asks about the calling agent's findings if `by_host` is set, and else about the others.
@@ -114,7 +114,7 @@ class SecondOpinionRunner:
         except Problem as problem:
             self._failures_in_a_row[verifier] += 1
             self._last_failure[verifier] = problem
-            self.refusals.add(problem.code)
+            self.failure_codes.add(problem.code)
             return replace(blank, failure=problem.detail)
         self._failures_in_a_row[verifier] = 0
         model = clip(call.completion.model or call.request.model, 60)

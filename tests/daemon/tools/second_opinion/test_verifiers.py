@@ -165,11 +165,13 @@ def test_an_agents_findings_are_read_once_with_the_tokens_that_the_run_has_left(
     result = scan(arguments={"no_model": True})
     assert set(statuses(result)) == {"unread"}
     assert "this run had none" in " ".join(result["suggestions"])
-    assert (statuses(report(result))[-1], scan.model.seen) == ("unread", [])  # no consent
+    assert (set(statuses(report(result))), scan.model.seen) == ({"unread"}, [])  # no consent
 
     for _ in range(2):
         reviewed = report(result, allow_model_interpretation=True)
-    assert statuses(reviewed)[-1] == "blocked"
+    assert [f["second_opinion"] for f in reviewed["findings"] if f["author"] == "host"] == [
+        "blocked"
+    ]
     assert "The lengths are for" in Path(reviewed["report_path"]).read_text()
     [request] = asked(scan.model, "opinion")
     assert given_in(request)["finding"]["author"] == "host"
@@ -178,7 +180,7 @@ def test_an_agents_findings_are_read_once_with_the_tokens_that_the_run_has_left(
     poor = report(
         scan(arguments={"no_model": True}), allow_model_interpretation=True, max_model_tokens=100
     )
-    assert (statuses(poor)[-1], scan.model.seen) == ("unread", [])
+    assert (set(statuses(poor)), scan.model.seen) == ({"unread"}, [])
     assert "budget of tokens" in " ".join(poor["suggestions"])
 
 
