@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from evident.daemon.settings.paths import CODE
 from evident.sandbox.find_browser import find_browser
-from tests.support.hostile import Watched
+from tests.support.hostile import WatchedEvident
 from tests.support.internet import VARIABLE, ScriptedInternet
 from tests.support.product import Evident
 from tests.support.web import Site
@@ -60,6 +60,14 @@ def evident(tmp_path_factory):
 def fresh(tmp_path):
     """A new data folder and daemon. Starting one with a browser costs as much as six runs."""
     own = Evident(tmp_path / "home")
+    yield own
+    own.stop()
+
+
+@pytest.fixture(scope="module")
+def module_evident(tmp_path_factory):
+    """A data folder and daemon that only one module's tests share."""
+    own = Evident(tmp_path_factory.mktemp("module"))
     yield own
     own.stop()
 
@@ -135,7 +143,7 @@ def shared_data():
 
 @pytest.fixture(scope="module")
 def _watched(tmp_path_factory, request):
-    daemon = Watched(tmp_path_factory.mktemp("watched"))
+    daemon = WatchedEvident(tmp_path_factory.mktemp("watched"))
     daemon.start(**request.module.DAEMON)
     yield daemon
     daemon.stop()
@@ -148,4 +156,4 @@ def watched(_watched):
     The test fails if one of its actors restarts or uses too much memory.
     """
     yield _watched
-    _watched.assert_unharmed()
+    _watched.assert_healthy()

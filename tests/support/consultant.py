@@ -1,4 +1,4 @@
-"""A scripted model for whole scans, and the site that it reviews. It reads each request as given."""
+"""A scripted model that can plan and review a whole scan, and the sites that it reviews."""
 
 import json
 
@@ -25,20 +25,31 @@ SHOP = {
     ),
     "/blog": page(f"{NAV}<h1>Blog</h1><p>News from the team.</p>", "Blog"),
 }
+# It has the same facts as SHOP on two pages with no controls, so a scan costs a third as much.
+SMALL_SHOP = {
+    "/": page(
+        """<nav><a href="/faq">FAQ</a></nav><h1>Acme</h1><p>Acme is a shared notebook for small teams.</p>
+        <p>Start your 14-day free trial.</p><h2>Pro</h2><p>$29 / month</p>""",
+        "Acme",
+    ),
+    "/faq": page(
+        "<h1>FAQ</h1><p>Start a 30-day free trial.</p><p>We refund you in full.</p>", "FAQ"
+    ),
+}
 TASK = "How long can I try it?"
 
 
 def cite(given, words):
-    """A citation of the first element in the request that holds these words."""
+    """Returns a citation of the first element in the request that contains these words."""
     for step in given["steps"]:
         for index, text, *_ in step.get("elements", ()):
             if words in text:
                 return {"step": step["step"], "element": index, "quote": words}
-    raise LookupError(f"the request does not hold {words!r}")
+    raise LookupError(f"the request does not contain {words!r}")
 
 
 def plan(given):
-    """The pricing page and the FAQ, and every control but the one about the logo."""
+    """Chooses the pricing page, the FAQ, and every control except the one about the logo."""
     controls = {c["control"]: "logo" in c["text"] for c in given["controls"]}
     return {
         "tasks": [TASK],
@@ -71,7 +82,7 @@ def finding(*citations, **fields):
 
 
 def proposal(citation, *findings, **fields):
-    """A whole review around these findings."""
+    """Returns a whole review that contains these findings."""
     return {
         "headline": "Say how long the trial is",
         "standfirst": "Two pages disagree.",
@@ -100,7 +111,7 @@ QUESTIONS = {
     "category_options": "Which team notebooks are there?",
     "category_decision": "Which team notebook should we choose?",
 }
-# Each kind of request, by a field that only its schema has.
+# Each kind of request is recognised by a field that only its schema has.
 KINDS = {
     "opinion": '"objection"',
     "review": '"standfirst"',
@@ -128,7 +139,7 @@ def kind_of(system):
 
 
 def respond(system, text, **scripts):
-    """A script is a reply, or a function from what the request gives to one."""
+    """Returns the reply to a request. A script is a reply, or a function of the request's data."""
     reply = (SCRIPTS | scripts)[kind := kind_of(system)]
     if callable(reply):
         reply = reply(text if kind == "answer" else json.loads(text[text.index("{") :]))
@@ -136,13 +147,13 @@ def respond(system, text, **scripts):
 
 
 def said(request):
-    """The system prompt and the user's text, however the request spreads them over its parts."""
+    """Returns a request's system prompt and the last text part of its user message."""
     system, user = (message["content"] for message in request["messages"])
     return system, user if isinstance(user, str) else [p["text"] for p in user if "text" in p][-1]
 
 
 def consultant(**scripts):
-    """The routes of its endpoint."""
+    """Returns the routes of the model's endpoint. `scripts` replace those in SCRIPTS."""
 
     def answer(seen):
         request = json.loads(seen.body)

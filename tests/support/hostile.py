@@ -1,4 +1,4 @@
-"""Responses that never end or grow without end, and a daemon that is watched as it gets them."""
+"""Endless and oversized responses, and a daemon whose health is checked after it receives them."""
 
 import gzip
 import itertools
@@ -19,24 +19,24 @@ from tests.support.web import Reply, redirect
 
 MIB = 1024 * 1024
 BOMB_MIB = 512
-MEMORY_CAP = 300 * MIB  # at rest, each process holds about 60
+MEMORY_CAP = 300 * MIB  # An idle process uses about 60 MiB.
 
 
-# The daemon and its workers each build their Network, so these reach limits that no setting does.
-def impatient():
+# The daemon and its workers each call a network factory, so one can change limits in all of them.
+def with_short_timeout():
     transport.REQUEST_SECONDS = 5
     return network.system()
 
 
-def cramped():
-    transport.REQUEST_SECONDS = 55  # a run is kept waiting while another does its worst
+def with_low_limits():
+    transport.REQUEST_SECONDS = 55  # One run waits for its page while another reaches the limits.
     memory_watch.MAX_PROCESS_BYTES = 500 * MIB
     parse_html.MAX_BYTES, parse_html.CPU_SECONDS = 200 * MIB, 2
     return network.system()
 
 
-class Watched(Evident):
-    def assert_unharmed(self):
+class WatchedEvident(Evident):
+    def assert_healthy(self):
         status = self.call("evident_status")
         assert status["pid"] == self._daemon.pid
         assert [actor["name"] for actor in status["actors"] if actor["restarts"]] == []
@@ -45,17 +45,12 @@ class Watched(Evident):
                 peak = int(re.search(r"VmHWM:\s*(\d+) kB", file.read_text())[1]) * 1024
                 assert peak < MEMORY_CAP, actor["name"]
 
-    def observe(self, url, text="Fine", settings=()):
-        step = {"url": url, "assertions": [{"kind": "text_contains", "expected": text}]}
-        plan = {"mode": "http", "objective": "Look", "steps": [step]}
-        return self.record(self.call("evident_observe", {"plan": plan}, settings))
-
 
 @cache
 def bomb(encoding, start=b""):
-    """`start`, and then half a gigabyte of spaces."""
+    """Compresses `start` followed by half a gigabyte of spaces."""
     spaces = b" " * MIB
-    if encoding == "gzip":  # after a full flush, the same input gives the same block
+    if encoding == "gzip":  # After a full flush, the same input gives the same block.
         packer = zlib.compressobj(wbits=31)
         first, block = (
             packer.compress(data) + packer.flush(zlib.Z_FULL_FLUSH) for data in (start, spaces)

@@ -25,7 +25,7 @@ def fact(text, verdict="unknown", source=None, quote=None, **fields):
 
 
 def scripts(web, rival):
-    """`web` and `rival` are the origins that serve WEB and RIVAL."""
+    """Returns the model's scripts. `web` and `rival` are the origins that serve WEB and RIVAL."""
     options = [
         {"name": "Bolt", "url": rival},
         {"name": "Crate", "url": f"{web}/crate"},
@@ -115,9 +115,11 @@ def scripts(web, rival):
 
 
 class Market:
-    def __init__(self, evident, serve):
+    """A shop, the pages that AI answers cite, and a competitor, ready for a full scan."""
+
+    def __init__(self, evident, serve, shop=SHOP):
         self.evident, self.serve = evident, serve
-        self.site, self.web, self.rival = serve(dict(SHOP)), serve(dict(WEB)), serve({"/": RIVAL})
+        self.site, self.web, self.rival = serve(dict(shop)), serve(dict(WEB)), serve({"/": RIVAL})
         self.scripts = scripts(self.web.origin, self.rival.origin)
         self.granted = {"local_origins": [self.web.origin, self.rival.origin]}
 

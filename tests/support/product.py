@@ -5,11 +5,14 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
+from unittest import mock
 
 import psutil
+from click.testing import CliRunner
 
+from evident.daemon import cli
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import Call, Greeting
 from evident.daemon.settings import paths
@@ -112,7 +115,7 @@ class Evident:
         return self.record(self.call("evident_observe", {"plan": plan}, settings))
 
     def cli(self, *arguments, environment=(), cwd=None):
-        """Runs the real command. Where the command line is not the subject, `call` is cheaper."""
+        """Runs the real command in a process of its own."""
         return subprocess.run(
             [*COMMAND, *arguments],
             env={**self.environment, **dict(environment)},
@@ -123,8 +126,19 @@ class Evident:
             timeout=180,
         )
 
-    def json(self, *arguments, **options):
-        return json.loads(self.cli(*arguments, "--json", **options).stdout)
+    def json(self, *arguments, environment=(), cwd=None):
+        """Runs the command's code in this process, to save starting Python, and parses its JSON.
+
+        It changes the environment and the working folder meanwhile, so only one thread may use it.
+        """
+        with (
+            mock.patch.dict(os.environ, {**self.environment, **dict(environment)}, clear=True),
+            mock.patch.object(sys, "argv", ["evident", *map(str, arguments), "--json"]),
+            chdir(cwd or "."),
+            CliRunner().isolation() as (stdout, *_),
+        ):
+            cli._run()
+            return json.loads(stdout.getvalue())
 
     @property
     def socket(self):

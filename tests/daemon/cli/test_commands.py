@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from evident.daemon.settings.paths import CODE
 from tests.support.product import COMMAND
 from tests.support.web import page, unused_port
 
@@ -74,7 +75,7 @@ def test_a_page_whose_assets_lie_above_its_folder_says_so(evident, tmp_path):
     (file := tmp_path / "pages" / "a.html").write_text('<link rel=stylesheet href="../site.css">Hi')
     result = evident.json("scan", str(file))
     assert result["steps"][0]["degraded"] == ["stylesheet missing from the folder"]
-    assert "top one" in result["suggestions"][0]
+    assert "top folder" in result["suggestions"][0]
 
 
 def test_the_full_record_has_every_promised_field(evident, serve):
@@ -161,11 +162,11 @@ def test_call_grants_nothing_until_the_operator_does(fresh, serve):
     site = serve(SUPPORT)
     call = ("call", "evident_scan", json.dumps({"url": site.url()}))
     assert json.loads(fresh.cli(*call).stdout)["code"] == "browser_disabled"
-    fresh.cli("config", "set", "browser_enabled", "yes")
+    fresh.json("config", "set", "browser_enabled", "yes")
     assert json.loads(fresh.cli(*call).stdout)["code"] == "origin_not_granted"
-    fresh.cli("authorize", site.url("/any/page"))
+    fresh.json("authorize", site.url("/any/page"))
     assert fresh.cli(*call).returncode == 0
-    fresh.cli("authorize", site.origin, "--revoke")
+    fresh.json("authorize", site.origin, "--revoke")
     assert fresh.cli(*call).returncode == 2
     assert (
         "not valid JSON" in json.loads(fresh.cli("call", "evident_scan", "{url").stdout)["detail"]
@@ -192,7 +193,7 @@ def test_runs_are_listed_viewed_deleted_and_pruned(fresh, serve):
     assert fresh.json("prune", "--yes")["runs"] == []
     assert [run["run_id"] for run in fresh.json("prune", "--keep", "2")["runs"]] == [oldest]
     assert oldest in stored()
-    fresh.cli("prune", "--keep", "2", "--yes")
+    fresh.json("prune", "--keep", "2", "--yes")
     assert sorted(stored()) == sorted(path.name for path in (fresh.home / "runs").iterdir())
     assert stored()[1:] == [newest]
 
@@ -210,7 +211,7 @@ def test_doctor_really_launches_the_browser_and_status_shows_it(fresh):
 
 
 def test_the_launcher_works_through_a_symlink_and_is_silent_once_set_up(tmp_path):
-    (link := tmp_path / "evident").symlink_to(Path(__file__).parents[2] / "bin" / "evident")
+    (link := tmp_path / "evident").symlink_to(CODE / "bin" / "evident")
     subprocess.run([link, "--version"], check=True, capture_output=True)
     done = subprocess.run(["./evident", "--version"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.stdout.split()[0], done.stderr) == ("evident,", "")

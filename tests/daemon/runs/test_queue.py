@@ -10,13 +10,13 @@ import psutil
 import pytest
 
 from evident.actors.browser.pool import SEATS_PER_WORKER, WORKERS
-from tests.support.consultant import SHOP, consultant, led_by
+from tests.support.consultant import SMALL_SHOP, consultant, led_by
 from tests.support.model import PATH
 from tests.support.product import COMMAND, eventually
 from tests.support.web import page
 
 SEATS = WORKERS * SEATS_PER_WORKER
-CLIENTS = 20
+CLIENTS = 10
 PLACE = re.compile(r"number (\d+) in the queue")
 
 
@@ -46,7 +46,7 @@ def browsing(url):
     return {"plan": {"mode": "browser", "objective": "Look", "steps": steps}}
 
 
-def test_twenty_commands_start_one_daemon_and_are_served_in_order(fresh, held):
+def test_many_commands_start_one_daemon_and_are_served_in_order(fresh, held):
     with ExitStack() as stack:
         commands = [
             stack.enter_context(
@@ -81,38 +81,49 @@ def test_twenty_commands_start_one_daemon_and_are_served_in_order(fresh, held):
     assert daemons == [fresh.call("evident_status")["pid"]]
 
 
-def test_a_run_past_the_limit_is_refused_and_leaves_nothing(fresh, held):
+@pytest.fixture(scope="module")
+def daemon(module_evident):
+    """In this daemon, a run gives up its browser as soon as it waits for a model."""
+    module_evident.start(patch={"evident.daemon.tools.scan.model_strategy.IDLE_BROWSER_SECONDS": 0})
+    return module_evident
+
+
+def stored_runs(evident):
+    return {run["run_id"] for run in evident.call("runs")["runs"]}
+
+
+def test_a_run_past_the_limit_is_refused_and_leaves_nothing(daemon, held):
+    earlier = stored_runs(daemon)
     limit = {"max_queued_runs": 1}
     begun = [
-        fresh.call("evident_browse", browsing(held.url(f"/{number}")), limit, wait=0)["run_id"]
+        daemon.call("evident_browse", browsing(held.url(f"/{number}")), limit, wait=0)["run_id"]
         for number in range(SEATS + 1)
     ]
-    eventually(lambda: queue(fresh) == {1: begun[-1]})
-    refused = fresh.cli(
+    eventually(lambda: queue(daemon) == {1: begun[-1]})
+    refused = daemon.cli(
         "scan", held.url("/9"), "--json", environment={"EVIDENT_MAX_QUEUED_RUNS": "1"}
     )
     result = json.loads(refused.stdout)
     assert (refused.returncode, result["state"], result["code"]) == (2, "unavailable", "queue_full")
     assert "max_queued_runs (1)" in result["detail"]
-    assert {run["run_id"] for run in fresh.call("runs")["runs"]} == set(begun)
-    assert {folder.name for folder in (fresh.home / "runs").iterdir()} == set(begun)
+    assert stored_runs(daemon) == earlier | set(begun)
+    assert {folder.name for folder in (daemon.home / "runs").iterdir()} == earlier | set(begun)
     held.let_through.set()
-    states = {fresh.call("evident_finish", {"run_id": run_id})["state"] for run_id in begun}
+    states = {daemon.call("evident_finish", {"run_id": run_id})["state"] for run_id in begun}
     assert (states, "/9" in held.paths) == ({"complete"}, False)
 
 
-def test_a_run_that_gave_its_browser_up_may_always_queue_for_another(fresh, held, serve):
-    fresh.start(patch={"evident.daemon.tools.scan.model_strategy.IDLE_BROWSER_SECONDS": 0})
+def test_a_run_that_gave_its_browser_up_may_always_queue_for_another(daemon, held, serve):
     may_answer, answer = threading.Event(), consultant()[PATH]
     model = serve({PATH: lambda seen: may_answer.wait(120) and answer(seen)})
     settings = led_by(model, max_queued_runs=0)
-    scanning = {"url": serve(SHOP).url(), "context": False}
-    run_id = fresh.call("evident_scan", scanning, settings, wait=0)["run_id"]
+    scanning = {"url": serve(SMALL_SHOP).url(), "context": False}
+    run_id = daemon.call("evident_scan", scanning, settings, wait=0)["run_id"]
     eventually(lambda: model.seen)
     for number in range(SEATS):
-        fresh.call("evident_browse", browsing(held.url(f"/{number}")), wait=0)
+        daemon.call("evident_browse", browsing(held.url(f"/{number}")), wait=0)
     eventually(lambda: len(held.seen) == SEATS)
     may_answer.set()
-    eventually(lambda: queue(fresh) == {1: run_id})
+    eventually(lambda: queue(daemon) == {1: run_id})
     held.let_through.set()
-    assert fresh.call("evident_finish", {"run_id": run_id})["state"] == "complete"
+    assert daemon.call("evident_finish", {"run_id": run_id})["state"] == "complete"

@@ -8,7 +8,7 @@ from evident.evidence.capture.html_limits import is_light
 from tests.support.product import eventually, outcomes
 from tests.support.web import Reply, page
 
-DAEMON = {"network": "tests.support.hostile:cramped"}
+DAEMON = {"network": "tests.support.hostile:with_low_limits"}
 FINE = page("<h1>Fine</h1>")
 MILLION = page("<p>x" * 1_000_000)
 # Hidden, so that it is their number that stops it, and not the memory that their layout takes.
@@ -52,7 +52,7 @@ def test_a_runaway_page_ends_its_own_run_and_no_other(watched, serve, markup, li
     ids=["million", "copying", "deep"],
 )
 def test_the_reader_refuses_markup_that_is_too_much_to_parse(watched, serve, markup, limit):
-    record = watched.observe(serve(markup).url())
+    record = watched.observe(serve(markup).url(), "Fine")
     assert (record["state"], record["code"]) == ("policy_stop", "page_too_large")
     assert limit in record["detail"]
 
@@ -62,7 +62,7 @@ def test_a_scan_passes_over_such_a_page_and_still_reads_one_that_is_merely_long(
     assert not is_light(long)
     links = '<h1>Home</h1><a href="/million">Pricing</a> <a href="/long">Features</a>'
     site = serve({"/": page(links), "/million": MILLION, "/long": long, "/end": FINE})
-    assert outcomes(watched.observe(site.url("/long"))["steps"][0]) == [True]
+    assert outcomes(watched.observe(site.url("/long"), "Fine")["steps"][0]) == [True]
 
     record = watched.scan(site.url())
     survey = record["survey"]

@@ -2,6 +2,7 @@
 
 import gzip
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -10,7 +11,7 @@ from tests.support.hostile import DRIPPING, REFUSED
 from tests.support.product import outcomes
 from tests.support.web import Reply, page
 
-DAEMON = {"network": "tests.support.hostile:impatient"}
+DAEMON = {"network": "tests.support.hostile:with_short_timeout"}
 SMALL = {"max_response_bytes": 300_000, "max_source_bytes": 300_000}
 HOME = page('<h1>Fine</h1><a href="/bad">Pricing</a>')
 USING = page('<h1>Fine</h1><script src="/bad"></script>')
@@ -46,7 +47,7 @@ def test_the_browser_refuses_it_as_a_page_and_reads_on_without_it_as_a_script(wa
 def test_the_reader_refuses_it_and_a_scan_goes_on_without_blaming_the_site(watched, serve, name):
     route, code = REFUSED[name]
     site = serve({"/": HOME, **dict.fromkeys(("/bad", "/robots.txt", "/sitemap.xml"), route)})
-    observed = watched.observe(site.url("/bad"), settings=SMALL)
+    observed = watched.observe(site.url("/bad"), "Fine", settings=SMALL)
     is_loop = code == "too_many_redirects"
     assert ending(observed) == ("policy_stop", "redirect_not_followed" if is_loop else code)
     assert outcomes(observed["steps"][0]) != [True]
@@ -73,7 +74,7 @@ def test_a_drip_is_given_up_though_it_never_pauses_for_long(watched, serve):
         )
         pages = [
             pool.submit(read, site.url(path))
-            for read in (watched.browse, watched.observe)
+            for read in (watched.browse, partial(watched.observe, text="Fine"))
             for path in ("/bad", "/head")
         ]
     assert [ending(page.result()) for page in pages] == [("timeout", "site_too_slow")] * 4

@@ -38,6 +38,20 @@ def start_stalled_run(evident, site):
     return result["run_id"]
 
 
+def start_stalled_read(evident, site):
+    """Starts a run that stalls without a browser."""
+    step = {"url": site.url("/slow"), "assertions": [{"kind": "http_status", "expected": 200}]}
+    plan = {"objective": "Look", "steps": [step], "limits": {"seconds": 30}}
+    run_id = evident.call("evident_observe", {"plan": plan}, wait=0)["run_id"]
+    eventually(lambda: "/slow" in site.paths)
+    return run_id
+
+
+def run_command(evident, *words, **options):
+    """Returns the JSON of a command that ran in a process of its own."""
+    return json.loads(evident.cli(*words, "--json", **options).stdout)
+
+
 def actor(evident, name):
     return next(a for a in evident.call("evident_status")["actors"] if a["name"] == name)
 
@@ -55,7 +69,7 @@ def alive(processes):
 def test_racing_commands_start_one_private_daemon_with_a_scrubbed_environment(fresh):
     with ThreadPoolExecutor(4) as pool:
         statuses = list(
-            pool.map(lambda _: fresh.json("status", environment={"API_KEY": "x"}), range(4))
+            pool.map(lambda _: run_command(fresh, "status", environment={"API_KEY": "x"}), range(4))
         )
     [pid] = {status["pid"] for status in statuses}
     assert os.getsid(pid) == pid
@@ -94,7 +108,9 @@ def test_a_projects_own_packages_do_not_run_in_place_of_ours(fresh, tmp_path, se
     for package in ("daemon", "actors", "sandbox", "evidence"):
         (tmp_path / package).mkdir()
         (tmp_path / package / "__init__.py").write_text("raise SystemExit('the wrong one')")
-    assert fresh.json("scan", serve(page("Hello")).url(), cwd=tmp_path)["state"] == "complete"
+    assert (
+        run_command(fresh, "scan", serve(page("Hello")).url(), cwd=tmp_path)["state"] == "complete"
+    )
 
 
 def test_it_leaves_when_idle_and_when_its_folder_is_deleted(fresh):
@@ -114,7 +130,7 @@ def test_sigterm_cancels_runs_and_leaves_their_reports(fresh, stalling):
 
 
 def test_an_outdated_daemon_finishes_its_runs_then_gives_way(fresh, stalling):
-    run_id = start_stalled_run(fresh, stalling)
+    run_id = start_stalled_read(fresh, stalling)
     old = fresh.call("evident_status")["pid"]
     with socket.socket(socket.AF_UNIX) as newer:
         newer.connect(str(fresh.socket))
@@ -134,8 +150,8 @@ def test_a_command_waits_out_the_runs_of_a_daemon_whose_code_was_upgraded(
     installed = tmp_path / "installed"
     shutil.copytree(CODE / "src", installed)
     fresh.environment["PYTHONPATH"] = str(installed)
-    old = fresh.json("status")
-    run_id = start_stalled_run(fresh, stalling)
+    old = run_command(fresh, "status")
+    run_id = start_stalled_read(fresh, stalling)
     with (installed / "evident" / "evidence" / "__init__.py").open("a") as source:
         source.write('__version__ = "99.0"\n')
     with subprocess.Popen(
@@ -149,7 +165,7 @@ def test_a_command_waits_out_the_runs_of_a_daemon_whose_code_was_upgraded(
         stalling.closing.set()
         result = json.loads(command.communicate()[0])
     assert (said, result["state"]) == ("Waiting for an older daemon's runs to end\n", "complete")
-    new = fresh.json("status")
+    new = run_command(fresh, "status")
     assert (new["version"], new["pid"] == old["pid"]) == ("99.0", False)
     assert fresh.call("evident_finish", {"run_id": run_id})["state"] == "complete"
 
@@ -211,35 +227,36 @@ def test_a_run_whose_daemon_died_just_after_its_receipt_is_listed_as_it_ended(fr
     assert fresh.call("runs")["runs"][0]["state"] == "complete"
 
 
-@pytest.mark.parametrize("victim", ["worker", "chromium", "tab"])
+@pytest.mark.parametrize("victim", ["tab", "chromium", "worker"])
 def test_a_dead_browser_ends_its_step_labelled_and_the_next_run_works(
-    fresh, stalling, serve, victim
+    module_evident, stalling, serve, victim
 ):
     steps = [{"action": "open", "url": stalling.url(path)} for path in ("/", "/slow")]
-    run_id = fresh.call(
+    run_id = module_evident.call(
         "evident_browse", {"plan": {"mode": "browser", "objective": "Look", "steps": steps}}, wait=0
     )["run_id"]
     # The second page is asked for while the first is still being pictured.
-    eventually(lambda: fresh.call("evident_inspect", {"run_id": run_id}).get("steps"))
+    eventually(lambda: module_evident.call("evident_inspect", {"run_id": run_id}).get("steps"))
     eventually(lambda: "/slow" in stalling.paths)
-    worker = psutil.Process(actor(fresh, "browser")["pid"])
+    before = actor(module_evident, "browser")
+    worker = psutil.Process(before["pid"])
     flag = {"chromium": "--remote-debugging-pipe", "tab": "--type=renderer"}.get(victim)
     for process in descendants(worker.pid, flag) if flag else [worker]:
         with suppress(psutil.NoSuchProcess):
             process.kill()
-    result = fresh.call("evident_finish", {"run_id": run_id})
+    result = module_evident.call("evident_finish", {"run_id": run_id})
     assert (result["state"], result["steps"][0]["http_status"]) == ("error", 200)
     assert (
         result["code"]
         == {"worker": "actor_died", "chromium": "browser_died", "tab": "page_crashed"}[victim]
     )
-    assert fresh.look(serve(page("Again")).url())["text"] == "Again"
-    assert actor(fresh, "browser")["restarts"] == (victim == "worker")
+    assert module_evident.look(serve(page("Again")).url())["text"] == "Again"
+    assert actor(module_evident, "browser")["restarts"] == before["restarts"] + (victim == "worker")
 
 
-def test_a_killed_renderer_is_restarted(fresh, serve):
+def test_a_killed_renderer_is_restarted(module_evident, serve):
     site = serve(page("Hello"))
-    fresh.scan(site.url())
-    os.kill(actor(fresh, "renderer")["pid"], signal.SIGKILL)
-    eventually(lambda: actor(fresh, "renderer")["restarts"] == 1)
-    assert fresh.scan(site.url())["state"] == "complete"
+    module_evident.scan(site.url())
+    os.kill(actor(module_evident, "renderer")["pid"], signal.SIGKILL)
+    eventually(lambda: actor(module_evident, "renderer")["restarts"] == 1)
+    assert module_evident.scan(site.url())["state"] == "complete"

@@ -9,7 +9,7 @@ import pytest
 from tests.support import market
 from tests.support.consultant import (
     QUESTIONS,
-    SHOP,
+    SMALL_SHOP,
     asked,
     consultant,
     given_in,
@@ -24,7 +24,7 @@ from tests.support.web import Reply, page, redirect
 
 @pytest.fixture
 def world(evident, serve):
-    return Market(evident, serve)
+    return Market(evident, serve, SMALL_SHOP)
 
 
 def spans(answer):
@@ -110,7 +110,8 @@ def test_answers_get_each_verdict_and_a_followed_link_overturns_one(evident, wor
     ]
 
 
-def test_no_answer_request_holds_captured_text_a_finding_or_another_answer(world):
+def test_no_answer_request_holds_captured_text_a_finding_or_another_answer(evident, serve):
+    world = Market(evident, serve)
     leaky = {
         "name": "Acme",
         "category": "team notebook",
@@ -170,7 +171,7 @@ def test_a_failure_marks_only_the_context_incomplete(world, failure, names, answ
 
 def test_the_context_has_a_ceiling_of_its_own(fresh, serve):
     fresh.start(patch={"evident.daemon.tools.answers.stages.SECONDS": 4})
-    world = Market(fresh, serve)
+    world = Market(fresh, serve, SMALL_SHOP)
     record = world.scan({"model_concurrency": 8}, claims=Reply(hangs=True))
     assert (record["state"], record["context"]["detail"]) == (
         "complete",
@@ -248,7 +249,7 @@ def test_a_public_site_gets_public_sources_and_never_a_local_one(online, interne
     """DNS and dialling are scripted, and every dial ends on loopback."""
     local = serve(page("<h1>Local</h1>"))
     for host, address, routes in (
-        ("acme.example", "93.184.216.1", SHOP),
+        ("acme.example", "93.184.216.1", SMALL_SHOP),
         ("news.example", "93.184.216.2", market.WEB),
     ):
         internet.name(host, [address])

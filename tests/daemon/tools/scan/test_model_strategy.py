@@ -11,6 +11,7 @@ from PIL import Image
 from tests.support import consultant as scripted
 from tests.support.consultant import (
     SHOP,
+    SMALL_SHOP,
     asked,
     cite,
     consultant,
@@ -225,7 +226,7 @@ def test_an_invalid_piece_is_dropped_alone_and_the_result_says_so(scan):
         whole["findings"] += [finding(invented, title="It claims to be free"), {"title": 7}]
         return whole
 
-    record = scan(review=review)
+    record = scan(SMALL_SHOP, review=review)
     assert (record["state"], record["code"], record["dropped"]) == (
         "incomplete",
         "review_partial",
@@ -264,7 +265,7 @@ def test_an_invalid_piece_is_dropped_alone_and_the_result_says_so(scan):
 )
 def test_a_failed_review_leaves_the_evidence_and_the_rule_findings(scan, reply, code, names):
     hangs = getattr(reply, "hangs", False)
-    record = scan(settings={"model_seconds": 5 * hangs}, review=reply)
+    record = scan(SMALL_SHOP, settings={"model_seconds": 5 * hangs}, review=reply)
     assert (record["state"], record["code"], names in record["detail"]) == (
         "incomplete",
         code,
@@ -279,11 +280,11 @@ def test_a_failed_review_leaves_the_evidence_and_the_rule_findings(scan, reply, 
 
 @pytest.mark.parametrize("reply", ["Let me think.", Reply("Busy", 500), {"links": [{"link": 77}]}])
 def test_the_explorer_finishes_the_walk_when_planning_fails(scan, reply):
-    record = scan(plan=reply)
+    record = scan(SMALL_SHOP, plan=reply)
     assert (record["state"], record["code"], record["spent"]["pages"]) == (
         "incomplete",
         "planning_failed",
-        4,
+        2,
     )
     assert (len(asked(scan.model, "plan")), record["headline"]) == (1, "Say how long the trial is")
     assert "explorer that needs no model finished the walk" in report_text(record)
@@ -343,7 +344,7 @@ def test_evidence_is_chosen_to_fit_a_small_window_and_the_rest_is_disclosed(scan
 
 
 def test_a_text_only_model_gets_no_images_whether_it_is_declared_or_says_so(evident, scan, serve):
-    record = scan(settings={"model_images": False})
+    record = scan(SMALL_SHOP, settings={"model_images": False})
     assert not any(map(pictures_in, requests_to(scan.model)))
     assert "text only" in report_text(record)
 
@@ -366,11 +367,11 @@ def test_a_text_only_model_gets_no_images_whether_it_is_declared_or_says_so(evid
 
 
 def test_the_token_ceiling_keeps_the_reviews_share_and_is_never_passed(scan):
-    record = scan(settings={"max_model_tokens": 5000})
+    record = scan(SMALL_SHOP, settings={"max_model_tokens": 5000})
     assert (record["code"], "max_model_tokens" in record["detail"]) == ("planning_failed", True)
     assert (asked(scan.model, "plan"), len(asked(scan.model, "review"))) == ([], 1)
 
-    record = scan(settings={"max_model_tokens": 500})
+    record = scan(SMALL_SHOP, settings={"max_model_tokens": 500})
     assert (record["code"], scan.model.seen, "tokens" in record["limits_reached"]) == (
         "tokens_exhausted",
         [],
@@ -380,7 +381,7 @@ def test_the_token_ceiling_keeps_the_reviews_share_and_is_never_passed(scan):
 
 
 def test_a_model_is_used_only_with_consent_and_never_against_no_model(evident, serve):
-    site, model = serve(SHOP), serve(consultant())
+    site, model = serve(SMALL_SHOP), serve(consultant())
     as_tool = led_by(model, browser_enabled=True, local_origins=[site.origin])
     unasked = evident.call(
         "evident_scan", {"url": site.url(), "max_pages": 1}, as_tool, operator=False
