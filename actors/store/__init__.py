@@ -1,1 +1,4 @@
-"""The only writer: a folder for each run, and an SQLite index over them."""
+"""The store actor, which is the only writer of the data folder.
+
+It keeps a folder for each run, a file for each site, the baselines, and an SQLite index of runs.
+"""

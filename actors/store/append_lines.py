@@ -1,4 +1,4 @@
-"""Adding lines to a file: all of them, or none."""
+"""Appends lines to a file, so that either all of them are written or none is."""
 
 import fcntl
 import os
@@ -12,9 +12,9 @@ def append(
 ) -> None:
     descriptor = os.open(path, _FLAGS, 0o600, dir_fd=folder)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)  # so that taking ours back takes no one else's
+        fcntl.flock(descriptor, fcntl.LOCK_EX)  # Undoing a failed write must not cut off another's.
         end = os.fstat(descriptor).st_size
-        if end and os.pread(descriptor, 1, end - 1) != b"\n":  # a crash cut the last one off
+        if end and os.pread(descriptor, 1, end - 1) != b"\n":  # A crash cut the last line short.
             lines = b"\n" + lines
         try:
             while lines:

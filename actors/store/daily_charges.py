@@ -1,5 +1,6 @@
-"""Today's model calls, which the daily ceiling counts. They outlive their runs and the index.
+"""Records today's model calls for the daily ceiling.
 
+The record is a file of its own, so deleting a run or rebuilding the index does not change it.
 The day's file has a line for each call when it is sent, and another when it is answered.
 """
 
@@ -25,7 +26,7 @@ class ChargeLine(Struct, frozen=True):
 
 
 def today(home: Path) -> tuple[Charge, ...]:
-    return tuple(_read(home, _day(now())).values())
+    return tuple(_read(home, _day_of(now())).values())
 
 
 class DailyCharges:
@@ -43,19 +44,19 @@ class DailyCharges:
         self._refresh()
         if request.ceiling != self._total.ceiling:
             self._total = DayTotal(request.ceiling, self._charges.values())
-        most = _most(request.request)
+        most = _worst_case_charge(request.request)
         self._total.admit(most)
-        self._add(_day(request.request.sent_at), ChargeLine(request.run_id, number, most))
+        self._add(_day_of(request.request.sent_at), ChargeLine(request.run_id, number, most))
 
     def settle(self, request: m.SaveCompletion) -> None:
         """Replaces a call's reservation with what it used."""
         self._refresh()
         if most := self._charges.get((request.run_id, request.number)):
-            used = _used(most, request.completion)
+            used = _actual_charge(most, request.completion)
             self._add(self._day, ChargeLine(request.run_id, request.number, used))
 
     def _refresh(self) -> None:
-        day, size = _day(now()), 0
+        day, size = _day_of(now()), 0
         with suppress(FileNotFoundError):
             size = (self._home / CHARGES / f"{day}.jsonl").stat().st_size
         if (day, size) == (self._day, self._file_size):
@@ -77,12 +78,16 @@ class DailyCharges:
 
 
 def restore(home: Path, run: Run) -> None:
-    """Count any of the run's calls of today that the file has lost."""
-    day = _day(now())
+    """Adds any of the run's calls from today that are missing from the file."""
+    day = _day_of(now())
     lines = [
-        ChargeLine(run.plan.run_id, number, _used(_most(call.request), call.completion))
+        ChargeLine(
+            run.plan.run_id,
+            number,
+            _actual_charge(_worst_case_charge(call.request), call.completion),
+        )
         for number, call in enumerate(run.model_calls)
-        if _day(call.request.sent_at) == day
+        if _day_of(call.request.sent_at) == day
     ]
     add_missing(home, day, lines)
 
@@ -93,19 +98,19 @@ def add_missing(home: Path, day: str, lines: list[ChargeLine]) -> None:
         _write(home, day, missing)
 
 
-def _most(sent: ModelRequest) -> Charge:
+def _worst_case_charge(sent: ModelRequest) -> Charge:
     prompt = sent.prompt
     return Charge(
         sent.model, "", prompt.most_tokens - prompt.max_tokens, None, prompt.max_tokens, None
     )
 
 
-def _used(most: Charge, reply: Completion) -> Charge:
+def _actual_charge(most: Charge, reply: Completion) -> Charge:
     is_counted = reply.input_tokens is not None and reply.output_tokens is not None
     return charge_of(most.asked, reply) if is_counted else most._replace(reported=reply.cost)
 
 
-def _day(time: str) -> str:
+def _day_of(time: str) -> str:
     return time[:10]
 
 

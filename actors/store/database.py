@@ -1,4 +1,4 @@
-"""The database as a file: opening it in whatever state it is found, and its schema."""
+"""Creates, opens, upgrades and checks the database file."""
 
 import os
 import stat
@@ -23,14 +23,14 @@ _SCHEMA = files(__package__).joinpath("schema.sql").read_text()
 
 
 class FileIdentity(NamedTuple):
-    """A connection serves only while this stays the same."""
+    """Identifies the database file. A connection is valid only while this stays the same."""
 
     inode: int
     is_writable: bool
 
 
 def found_at(path: Path) -> FileIdentity | None:
-    """None if there is nothing in it."""
+    """Returns the file's identity, or None if the file is missing or empty."""
     try:
         seen = path.lstat()
     except FileNotFoundError:
@@ -52,12 +52,12 @@ def connect(path: Path) -> apsw.Connection:
         create(path)
     elif not found.is_writable:
         # Unless told that it is immutable, SQLite would leave read-only files beside it.
-        return _opened(path, "mode=ro" if has_log else "immutable=1")
+        return _open(path, "mode=ro" if has_log else "immutable=1")
     try:
-        return _opened(path, "mode=rw")
+        return _open(path, "mode=rw")
     except apsw.IOError:
-        # On a full disk there is no room for the -shm file, which a sole user can do without.
-        return _opened(path, "mode=rw", locking="exclusive")
+        # A full disk has no room for the -shm file, which an exclusive connection does not need.
+        return _open(path, "mode=rw", locking="exclusive")
 
 
 def create(path: Path) -> None:
@@ -68,7 +68,7 @@ def create(path: Path) -> None:
         db.pragma("user_version", VERSION)
 
 
-def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
+def _open(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
     flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI | apsw.SQLITE_OPEN_NOFOLLOW
     db = apsw.Connection(f"{(path.parent.resolve() / path.name).as_uri()}?{how}", flags)
     try:
@@ -87,7 +87,7 @@ def _opened(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
         if found_at(log_of(path)):  # The file stays as it was found.
             db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
         db.close()
-        if isinstance(error, apsw.SQLError):  # its header is wrong, or disagrees with its tables
+        if isinstance(error, apsw.SQLError):  # The header is wrong, or disagrees with the tables.
             raise errors.damaged(path, error) from error
         raise
     return db
@@ -116,7 +116,7 @@ def _upgrade(db: apsw.Connection, path: Path, version: int) -> None:
 
 
 def _copy_to_files(db: apsw.Connection, path: Path) -> None:
-    if cause := _structural_damage_in(db):
+    if cause := _find_structural_damage(db):
         raise errors.damaged(path, cause)
     if (contents := migration.read_tables(db)).partial:
         raise errors.damaged(path, f"its table {contents.partial[0]} cannot be read in full")
@@ -125,9 +125,10 @@ def _copy_to_files(db: apsw.Connection, path: Path) -> None:
 
 
 def damage_in(db: apsw.Connection) -> str | None:
-    db.release_memory()  # or its cache would answer for the disk
+    """Returns a description of the database's damage, or None if it has none."""
+    db.release_memory()  # Otherwise the check would read the cache and not the disk.
     try:
-        if cause := _structural_damage_in(db):
+        if cause := _find_structural_damage(db):
             return cause
         if _lacks_columns(db):
             return "a table or a column is missing"
@@ -138,7 +139,7 @@ def damage_in(db: apsw.Connection) -> str | None:
     return None
 
 
-def _structural_damage_in(db: apsw.Connection) -> str | None:
+def _find_structural_damage(db: apsw.Connection) -> str | None:
     verdict = db.execute("PRAGMA integrity_check(1)").get
     return None if verdict == "ok" else str(verdict).splitlines()[-1]
 

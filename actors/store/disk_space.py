@@ -1,4 +1,4 @@
-"""Whether a folder has room, and what to say when it has none. Front ends import this too."""
+"""Tests whether a folder has space, and reports a full disk. Front ends import this too."""
 
 import errno
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 from evident.evidence.errors import EVIDENT, OwnFault
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_TRIAL_BYTES = 64 * 1024  # more than SQLite asks for at once
+_TRIAL_BYTES = 64 * 1024  # This is more than SQLite writes at once.
 
 
 def disk_full(place: Path | str, cause: str | None) -> OwnFault:
@@ -25,7 +25,7 @@ def lack_of_room(error: OSError | None, place: Path | str) -> OwnFault | None:
 
 
 def trial_write(folder: Path) -> OSError | None:
-    """What stops a write there. Free space alone says nothing of quotas, inodes or limits."""
+    """Tries a write and returns its error. Free space alone misses quotas, inodes and limits."""
     trial = folder / f"trial-{os.urandom(6).hex()}.part"
     try:
         with trial.open("xb") as file:

@@ -1,4 +1,4 @@
-"""What the disk or the database refused, as a problem that says what to do."""
+"""Turns errors of the disk and the database into problems that say what to do."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,13 +20,13 @@ DAMAGE = (apsw.CorruptError, apsw.NotADBError, *GARBLED)
 
 @contextmanager
 def explained(home: Path, place: Path | str | None = None) -> Iterator[None]:
-    """`place` is where files are being written, if not in the data folder."""
+    """Raises storage errors as problems. `place` is the folder in use, if not the data folder."""
     try:
         yield
     except OSError as error:
         raise of_files(error, place or home) from error
     except (apsw.Error, *GARBLED) as error:
-        raise _of_database(error, home / DATABASE) from error
+        raise _database_problem(error, home / DATABASE) from error
 
 
 def of_files(error: OSError, place: Path | str) -> OwnFault:
@@ -67,14 +67,14 @@ def read_only(path: Path) -> OwnFault:
     )
 
 
-def _of_database(error: Exception, path: Path) -> OwnFault:
+def _database_problem(error: Exception, path: Path) -> OwnFault:
     if isinstance(error, DAMAGE):
         return damaged(path, error)
     if isinstance(error, apsw.ReadOnlyError):
         return read_only(path)
     if isinstance(error, apsw.FullError):
         return disk_full(path.parent, "the database cannot grow")
-    # SQLite calls a quota, or no room for its side files, an I/O error or a failure to open.
+    # SQLite reports a full quota, or no room for its -wal and -shm files, as an I/O or open error.
     return lack_of_room(trial_write(path.parent), path.parent) or OwnFault(
         "database_failed",
         f"{path} could not be used ({error}).",

@@ -1,4 +1,4 @@
-"""Append-only files of JSON lines. One that is full is set aside whole, and the oldest goes."""
+"""Append-only files of JSON lines. A full file is rotated, and the oldest file is deleted."""
 
 from contextlib import suppress
 from itertools import pairwise
@@ -9,7 +9,7 @@ from evident.actors.store.append_lines import append
 from evident.actors.store.paths import JOURNALS
 
 FULL_BYTES = 4 * 1024 * 1024
-SET_ASIDE = 3
+SET_ASIDE = 3  # How many full files are kept.
 
 
 def serve(home: Path, request: m.JournalRequest) -> tuple[bytes, ...] | None:
@@ -19,7 +19,7 @@ def serve(home: Path, request: m.JournalRequest) -> tuple[bytes, ...] | None:
     ]
     paths = [home / JOURNALS / name for name in names]
     if isinstance(request, m.ReadJournal):
-        return tuple(line for path in reversed(paths) for line in _lines(path))
+        return tuple(line for path in reversed(paths) for line in _read_lines(path))
     _append(paths, b"".join(line + b"\n" for line in request.lines))
     return None
 
@@ -33,7 +33,7 @@ def _append(paths: list[Path], content: bytes) -> None:
     append(paths[0], content)
 
 
-def _lines(path: Path) -> list[bytes]:
+def _read_lines(path: Path) -> list[bytes]:
     try:
         return path.read_bytes().split(b"\n")[:-1]
     except FileNotFoundError:

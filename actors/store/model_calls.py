@@ -14,6 +14,7 @@ from evident.actors.store import messages as m
 from evident.actors.store.daily_charges import DailyCharges
 from evident.actors.store.run_folder import RunFolder
 from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
+from evident.evidence.run import PARTS
 
 _MOST_RUNS_CACHED = 64
 
@@ -81,8 +82,8 @@ def _count(latest: dict[str, int]) -> int:
 
 
 def _request_file(number: int) -> str:
-    return f"model-{number:03}-request.json"
+    return PARTS["model_calls"].file_name(number)
 
 
 def _reply_file(number: int) -> str:
-    return f"model-{number:03}-reply.json"
+    return PARTS["model_calls"].stored_as.also.format(number=number)

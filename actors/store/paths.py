@@ -1,4 +1,4 @@
-"""Where the store keeps things within the data folder."""
+"""The names of the files and folders within the data folder."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,7 @@ SITES = "sites"
 
 
 def report_name(run: Run) -> str:
-    """Files are written once, so whatever is added to a run gets a report of its own."""
+    """Returns the current report's name. Files are written once, so each addition has a new one."""
     additions = {
         "-reviewed": run.host_review,
         "-opinion": run.host_opinion,
@@ -29,7 +29,7 @@ def run_dir(home: Path, run_id: str) -> Path:
 
 
 def run_ids(home: Path) -> set[str]:
-    """As the folders have it. Hidden ones, and names that are not text, are someone else's."""
+    """Returns the names of the run folders. Hidden folders and unprintable names are not ours."""
     try:
         with os.scandir(home / RUNS) as entries:
             names = (entry.name for entry in entries if entry.is_dir())

@@ -1,6 +1,6 @@
-"""A run's folder: private, write-once files, each listed with its hash in SHA256SUMS.
+"""Reads and writes a run's folder, whose files are private, written once and listed in SHA256SUMS.
 
-A file counts only once it is listed, so a crash at any point leaves a folder that reads whole.
+A file counts only once it is listed, so the folder is consistent after a crash at any point.
 Files are reached through the folder's descriptor and never through a symlink.
 """
 
@@ -33,7 +33,8 @@ class RunFolder:
     def __init__(self, path: Path, descriptor: int) -> None:
         self.path = path
         self._descriptor = descriptor
-        self._had_report = (path / "report.html").exists()  # looked for before the list is read
+        # This is checked before the list is read, since the run may be finishing right now.
+        self._had_report = (path / "report.html").exists()
         try:
             listing = self._read(SUMS).decode(errors="replace")
         except FileNotFoundError:
@@ -41,40 +42,46 @@ class RunFolder:
         self.hashes = {name: digest for digest, name in _LISTED.findall(listing)}
 
     def require_whole_list(self) -> None:
-        """A report follows the receipt. Else the run would pass for open, and be written over."""
+        """Raises if there is a report but no listed receipt, which means that the list is damaged.
+
+        Without this check, the run would be treated as interrupted, and be finished a second time.
+        """
         if self._had_report and PARTS["receipt"].file_name() not in self.hashes:
-            raise self._damaged(SUMS, "no longer lists all of the run's files")
+            raise self._damage_error(SUMS, "no longer lists all of the run's files")
 
     def write(self, files: Mapping[str, bytes]) -> None:
+        """Writes and lists all of these new files, or none of them."""
         if taken := files.keys() & self.hashes.keys():
             raise FileExistsError(errno.EEXIST, "already written", str(self.path / min(taken)))
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         try:
             for name, content in files.items():
-                _place(self._descriptor, name, content)
+                _write_atomically(self._descriptor, name, content)
             os.fsync(self._descriptor)
-            append(SUMS, _listing(hashes).encode(), folder=self._descriptor, durably=True)
+            append(SUMS, _format_listing(hashes).encode(), folder=self._descriptor, durably=True)
         except OSError:
-            for name in files:  # unlisted, they would only take up room
+            for name in files:  # They are not listed, so they would only waste space.
                 with suppress(OSError):
                     os.unlink(name, dir_fd=self._descriptor)
             raise
         self.hashes |= hashes
 
     def read(self, name: str) -> bytes:
+        """Returns a file's content, after checking it against its hash."""
         try:
             content = self._read(name)
         except FileNotFoundError:
-            raise self._damaged(name, "is missing") from None
+            raise self._damage_error(name, "is missing") from None
         if hashlib.sha256(content).hexdigest() != self.hashes.get(name):
-            raise self._damaged(name, "no longer matches its hash")
+            raise self._damage_error(name, "no longer matches its hash")
         return content
 
     def record(self, name: str, kind: type[_Record]) -> _Record:
+        """Reads a JSON file as that type."""
         try:
             return json.decode(self.read(name), type=kind)
         except (DecodeError, UnicodeDecodeError) as error:
-            raise self._damaged(name, f"cannot be read ({error})") from None
+            raise self._damage_error(name, f"cannot be read ({error})") from None
 
     def is_intact(self, name: str) -> bool:
         try:
@@ -87,9 +94,10 @@ class RunFolder:
         if name not in self.hashes or self.is_intact(name):
             return
         del self.hashes[name]
-        _place(self._descriptor, SUMS, _listing(self.hashes).encode())
+        _write_atomically(self._descriptor, SUMS, _format_listing(self.hashes).encode())
 
     def delete(self) -> None:
+        """Deletes the folder, unless it contains anything that Evident did not write."""
         names = os.listdir(self._descriptor)
         for name in names:
             mode = os.stat(name, dir_fd=self._descriptor, follow_symlinks=False).st_mode
@@ -109,12 +117,12 @@ class RunFolder:
             descriptor = os.open(name, flags, dir_fd=self._descriptor)
         except OSError as error:
             if error.errno == errno.ELOOP:
-                raise self._damaged(name, "has been replaced by a symlink") from None
+                raise self._damage_error(name, "has been replaced by a symlink") from None
             raise
         with open(descriptor, "rb") as file:
             return file.read()
 
-    def _damaged(self, name: str, how: str) -> OwnFault:
+    def _damage_error(self, name: str, how: str) -> OwnFault:
         return OwnFault(
             "run_damaged",
             f"{self.path / name} {how}, so it cannot serve as evidence.",
@@ -128,20 +136,20 @@ def _is_ours(name: str) -> bool:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """Write a private file. After a crash it has its old content or its new, and never a part."""
+    """Writes a private file atomically, so a crash leaves either its old or its new content."""
     refuse_symlinks(path)
     folder = os.open(path.parent, _FOLDER)
     try:
-        _place(folder, path.name, content)
+        _write_atomically(folder, path.name, content)
         os.fsync(folder)
     finally:
         os.close(folder)
 
 
-def _place(folder: int, name: str, content: bytes) -> None:
+def _write_atomically(folder: int, name: str, content: bytes) -> None:
     part, flags = name + _UNFINISHED, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_EXCL
     with suppress(FileNotFoundError):
-        os.unlink(part, dir_fd=folder)  # left by a crash
+        os.unlink(part, dir_fd=folder)  # A crash may have left it.
     try:
         with open(os.open(part, flags, 0o600, dir_fd=folder), "wb") as file:
             file.write(content)
@@ -154,7 +162,7 @@ def _place(folder: int, name: str, content: bytes) -> None:
         raise
 
 
-def _listing(hashes: Mapping[str, str]) -> str:
+def _format_listing(hashes: Mapping[str, str]) -> str:
     return "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
 
 

@@ -1,4 +1,4 @@
-"""The database. It only indexes the runs, and can be rebuilt from their folders."""
+"""The SQLite index of runs. It can be rebuilt from the runs' folders."""
 
 import threading
 from collections.abc import Iterator
@@ -17,35 +17,35 @@ from evident.evidence.history.run_listing import Listing
 from evident.evidence.run import EXPIRING, Plan
 
 COLUMNS = ", ".join(Listing.__struct_fields__)
-DEMO = "demo"  # stands for the site of runs that are no site's history
+DEMO = "demo"  # The demo's runs are listed under this site, so they are in no site's history.
 
 
 class RunIndex:
-    """Opened at first use, and again if the file has changed hands or permissions."""
+    """Connects at first use, and again if the file was replaced or its permissions changed."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._db: apsw.Connection | None = None
-        self._found: FileIdentity | None = None
+        self._identity: FileIdentity | None = None
 
     @contextmanager
     def connection(self) -> Iterator[apsw.Connection]:
-        with self._turn:
+        with self._lock:
             if self._db and not self._db.in_transaction:
                 if not (found := found_at(self.path)):
                     raise errors.missing(self.path)
-                if found != self._found:
+                if found != self._identity:
                     self.close()
             if not self._db:
                 self._db = connect(self.path)
-                self._found = found_at(self.path)
+                self._identity = found_at(self.path)
             yield self._db
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Keep others out, whatever state the database is in."""
-        with self._turn:
+        """Locks the index without connecting, so this works even if the database is damaged."""
+        with self._lock:
             yield
 
     def require_writable(self) -> None:
@@ -54,21 +54,23 @@ class RunIndex:
                 raise errors.read_only(self.path)
 
     def close(self) -> None:
-        with self._turn:
-            if self._db and found_at(self.path) not in (None, self._found):
-                with suppress(apsw.Error):  # or its log would be applied to another file
+        with self._lock:
+            if self._db and found_at(self.path) not in (None, self._identity):
+                with suppress(
+                    apsw.Error
+                ):  # Otherwise the old log would be applied to the new file.
                     self._db.pragma("wal_checkpoint", "truncate")
-            self._let_go()
+            self._close_connection()
 
     def abandon(self) -> None:
-        """Close it, and write nothing more to it."""
-        with self._turn:
+        """Closes the database without writing anything more to it."""
+        with self._lock:
             if self._db:
                 self._db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
-            self._let_go()
+            self._close_connection()
 
     def add(self, plan: Plan) -> None:
-        """A row that is there already keeps its place among those of the same moment."""
+        """Lists a run as running. A run that is already listed keeps its place in the order."""
         self.run(
             f"REPLACE INTO runs (rowid, {COLUMNS}, page, site, series) VALUES ((SELECT rowid FROM "
             "runs WHERE run_id = ?1), ?1, ?, ?, ?, 'running', ?, '', ?, ?, ?, ?)",
@@ -87,7 +89,7 @@ class RunIndex:
         self.scrub()
 
     def scrub(self) -> None:
-        """Deleted rows are zeroed in the database, and would linger in its log."""
+        """Empties the write-ahead log, where the content of deleted rows would otherwise remain."""
         self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
@@ -96,7 +98,7 @@ class RunIndex:
             yield
 
     def count(self) -> int:
-        """Of the runs that never expire."""
+        """Counts the runs that never expire."""
         kinds = ", ".join("?" * len(EXPIRING))
         query = f"SELECT count(*) FROM runs WHERE kind NOT IN ({kinds})"
         return int(self.run(query, *EXPIRING)[0][0])
@@ -128,10 +130,11 @@ class RunIndex:
         return tuple(Listing(*row) for row in rows)
 
     def run(self, statement: str, *values: str | int | None) -> list[Any]:
+        """Executes an SQL statement, and returns its rows."""
         with self.connection() as db:
             return list(db.execute(statement, values))
 
-    def _let_go(self) -> None:
+    def _close_connection(self) -> None:
         db, self._db = self._db, None
         if db:
             db.close()

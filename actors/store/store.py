@@ -1,3 +1,5 @@
+"""The store actor. It passes each request to the module for its job, on a worker thread."""
+
 import os
 import shutil
 import threading
@@ -26,23 +28,23 @@ from evident.evidence.text.normalize import clip
 
 @asynccontextmanager
 async def store(home: Path) -> AsyncIterator[Handler]:
-    shelves = Store(home)
+    data_folder = Store(home)
 
     async def handle(request: m.StoreRequest) -> object:
-        return await anyio.to_thread.run_sync(shelves.serve, request)
+        return await anyio.to_thread.run_sync(data_folder.serve, request)
 
     try:
         yield handle
     finally:
-        shelves.close()
+        data_folder.close()
 
 
 class Store:
-    """Blocking work, called from threads."""
+    """Serves the store's requests. Its methods block, and several threads call them at once."""
 
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._turn = threading.RLock()  # taken before the index's, and never after it
+        self._lock = threading.RLock()  # Take this before the index's lock, never after it.
         self._index = RunIndex(home / DATABASE)
         self._model_calls = ModelCallLog(home)
 
@@ -51,7 +53,7 @@ class Store:
 
     def serve(self, request: m.StoreRequest) -> object:
         if isinstance(request, m.BaselineRequest):
-            with errors.explained(self._home, request.root), self._turn:
+            with errors.explained(self._home, request.root), self._lock:
                 return files.serve(request)
         with errors.explained(self._home):
             return self._serve(request)
@@ -60,9 +62,9 @@ class Store:
         self, request: m.RunRequest | m.SiteRequest | m.JournalRequest | m.UpkeepRequest
     ) -> object:
         if isinstance(request, m.UpkeepRequest):
-            return Upkeep(self._home, self._index, self._turn).serve(request)
+            return Upkeep(self._home, self._index, self._lock).serve(request)
         if isinstance(request, m.JournalRequest):
-            with self._turn:
+            with self._lock:
                 return journal.serve(self._home, request)
         if isinstance(request, m.SiteRequest):
             return Sites(self._index).serve(request)
@@ -74,17 +76,17 @@ class Store:
             case m.ListAccounts():
                 return usage.accounts(self._index, self._load)
             case m.CreateRun():
-                with self._turn:
+                with self._lock:
                     self._create(request.plan, request.max_runs)
             case m.DeleteRun():
-                with self._turn:
+                with self._lock:
                     self._delete(request)
             case _:
                 with (
-                    self._turn if _needs_lock(request) else nullcontext(),
+                    self._lock if _needs_lock(request) else nullcontext(),
                     run_folder(run_dir(self._home, request.run_id)) as folder,
                 ):
-                    answer = self._serve_in(folder, request)
+                    answer = self._serve_in_folder(folder, request)
                 if _changes_usage(request, folder):
                     usage.outdate(self._index, request.run_id)
                 return answer
@@ -92,26 +94,24 @@ class Store:
 
     def _load(self, run_id: str) -> Run:
         with run_folder(run_dir(self._home, run_id)) as folder:
-            return self._relinked(run_files.load(folder))
+            return self._apply_relink(run_files.load(folder))
 
-    def _relinked(self, run: Run) -> Run:
-        """Give a run the folder that its site is in now."""
+    def _apply_relink(self, run: Run) -> Run:
+        """Returns the run with the folder that its site is in now."""
         plan = run.plan
-        if plan.folder and (folder := self._index.folder_of(plan.run_id)) not in (
-            None,
-            plan.folder,
-        ):
+        folder = plan.folder and self._index.folder_of(plan.run_id)
+        if folder and folder != plan.folder:
             return replace(run, plan=replace(plan, folder=folder, moved_from=plan.folder))
         return run
 
-    def _serve_in(self, folder: RunFolder, request: m.RunRequest) -> object:
+    def _serve_in_folder(self, folder: RunFolder, request: m.RunRequest) -> object:
         match request:
             case m.PutPart():
                 return run_files.save_part(folder, request)
             case m.LoadPart():
                 return run_files.load_part(folder, PARTS[request.name])
             case m.LoadRun():
-                return self._relinked(run_files.load(folder))
+                return self._apply_relink(run_files.load(folder))
             case m.LoadPictures():
                 return {name: folder.read(name) for name in request.names}
             case m.HasReport():
@@ -130,9 +130,9 @@ class Store:
                 run_files.save_once(folder, PARTS["receipt"].file_name(), request.receipt)
                 self._index.finish(request.run_id, request.receipt.state, request.summary)
             case m.SaveReport():
-                # A report is no evidence, so one that was lost or damaged is written again.
+                # A report is not evidence, so a lost or damaged one can be written again.
                 folder.unlist_if_damaged(request.name)
-                if request.name not in folder.hashes:  # a crash may have lost only our answer
+                if request.name not in folder.hashes:  # This may be a retry after a crash.
                     folder.write({request.name: request.html})
         return None
 

@@ -1,4 +1,4 @@
-"""Each run's account, kept until the run changes."""
+"""Lists each run's usage, which is cached in the index until the run changes."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,39 +20,37 @@ def accounts(index: RunIndex, load: Callable[[str], Run]) -> m.Accounts:
         "ORDER BY created_at DESC"
     )
     listed, unreadable = [], []
-    for run_id, state, kept in rows:
+    for run_id, state, cached in rows:
         try:
-            listed.append(_decoded(kept) or _worked_out(index, load, run_id, state != "running"))
+            listed.append(_decode(cached) or _compute(index, load, run_id, state != "running"))
         except (Problem, OSError):
             unreadable.append(run_id)
     return m.Accounts(tuple(listed), tuple(unreadable), daily_charges.today(index.path.parent))
 
 
-def _decoded(kept: str | None) -> RunUsage | None:
+def _decode(cached: str | None) -> RunUsage | None:
     with suppress(DecodeError):
-        return json.decode(kept, type=RunUsage) if kept else None
+        return json.decode(cached, type=RunUsage) if cached else None
     return None
 
 
-def _worked_out(
-    index: RunIndex, load: Callable[[str], Run], run_id: str, has_ended: bool
-) -> RunUsage:
-    # Held, or a write could land between the reading and the keeping. `load` takes no other.
+def _compute(index: RunIndex, load: Callable[[str], Run], run_id: str, has_ended: bool) -> RunUsage:
+    # The lock stops a write between loading and caching. `load` must not take any other lock.
     with index.held():
         account = account_of(load(run_id))
         if has_ended:
-            with suppress(apsw.FullError, apsw.IOError, apsw.ReadOnlyError):  # it only saves time
-                _keep(index, account)
+            with suppress(apsw.FullError, apsw.IOError, apsw.ReadOnlyError):  # It is only a cache.
+                _cache(index, account)
     return account
 
 
-def _keep(index: RunIndex, account: RunUsage) -> None:
+def _cache(index: RunIndex, account: RunUsage) -> None:
     index.run("REPLACE INTO accounts VALUES (?, ?)", account.run_id, json.encode(account).decode())
 
 
 def restore(index: RunIndex, run: Run) -> None:
     if run.receipt:
-        _keep(index, account_of(run))
+        _cache(index, account_of(run))
 
 
 def outdate(index: RunIndex, run_id: str) -> None:
