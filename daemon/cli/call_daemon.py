@@ -32,13 +32,18 @@ def ask(
     flags: Mapping[str, object] = {},
     folder: str | None = None,
     live: bool = False,
+    with_view: bool = False,
 ) -> Reply[_Kind]:
     """Calls a tool and decodes its result as `kind`. If the call is refused, it raises a Problem.
 
-    Arguments and flags that are None are left out. With `live`, progress is shown.
+    Arguments and flags that are None are left out. With `live`, progress is shown. With
+    `with_view`, the reply has the view of its run, unless the command will only print JSON.
     """
+    wants_view = with_view and not terminal.wants_json()
     with terminal.progress() if live else nullcontext(lambda _: None) as show:
-        client, call = prepare_call(tool, arguments, kind, flags, folder, show, operator=operator)
+        client, call = prepare_call(
+            tool, arguments, kind, flags, folder, show, operator=operator, wants_view=wants_view
+        )
         with ctrl_c_cancels(client.cancel) if live else nullcontext():
             return call()
 
@@ -52,6 +57,7 @@ def prepare_call(
     show: Callable[[str], None],
     *,
     operator: bool = True,
+    wants_view: bool = False,
 ) -> tuple[Client, Callable[[], Reply[_Kind]]]:
     """Returns a function that makes the call, and the client with which to cancel it."""
     hermes = get_hermes_host()
@@ -67,12 +73,17 @@ def prepare_call(
         result_limit=MODEL_RESULT_LIMIT if wait else None,
     )
     given = {name: value for name, value in arguments.items() if value is not None}
-    call = Call(tool=tool, arguments=given, wait=wait)
+    call = Call(tool=tool, arguments=given, wait=wait, wants_view=wants_view)
     on_question = hermes.ask if hermes else lambda _: None
     client = Client(paths.data_folder(), lambda progress: show(progress.message), on_question)
     if hermes:
         hermes.client = client
-    return client, lambda: decode_reply(client.call(hello, call), kind)
+
+    def make_call() -> Reply[_Kind]:
+        message = client.call_for_reply(hello, call)
+        return decode_reply(message.result, kind, message.view)
+
+    return client, make_call
 
 
 @contextmanager

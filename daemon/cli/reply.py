@@ -8,6 +8,7 @@ from msgspec import Struct
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.fields import to_json
 from evident.evidence.errors import Fault, problem_of
+from evident.evidence.report.view import ReportView
 
 Typed = TypeVar("Typed", bound=Struct, covariant=True)
 _Kind = TypeVar("_Kind", bound=Struct)
@@ -22,6 +23,7 @@ class Ending(ToolResult, frozen=True, kw_only=True):
 class Reply(NamedTuple, Generic[Typed]):
     result: Typed
     json: dict[str, Any]  # It may have more fields than the result's type does.
+    view: ReportView | None = None  # of the result's run, if the call asked for it
 
     @property
     def ending(self) -> Ending:
@@ -29,14 +31,16 @@ class Reply(NamedTuple, Generic[Typed]):
 
     def with_fields(self, **fields: object) -> "Reply[Typed]":
         """Returns the reply with these fields added to its JSON."""
-        return Reply(self.result, self.json | fields)
+        return Reply(self.result, self.json | fields, self.view)
 
 
-def decode_reply(json: dict[str, Any], kind: type[_Kind]) -> Reply[_Kind]:
+def decode_reply(
+    json: dict[str, Any], kind: type[_Kind], view: ReportView | None = None
+) -> Reply[_Kind]:
     """Decodes the daemon's result. If that is only a fault, it is raised as a Problem."""
     if json.keys() == set(ToolResult.__struct_fields__):
         raise problem_of(msgspec.convert(json, Fault))
-    return Reply(msgspec.convert(json, kind), json)
+    return Reply(msgspec.convert(json, kind), json, view)
 
 
 def make_reply(result: _Kind) -> Reply[_Kind]:

@@ -58,6 +58,10 @@ class Client:
         self._has_left = False
 
     def call(self, greeting: Greeting, call: Call) -> dict[str, Any]:
+        return self.call_for_reply(greeting, call).result
+
+    def call_for_reply(self, greeting: Greeting, call: Call) -> Result:
+        """Returns the daemon's whole reply, which includes the view if the call asks for it."""
         deadline, is_waiting = time.monotonic() + _START_SECONDS, False
         while not isinstance(reply := self._exchange(greeting, call), Result):
             if reply and reply.runs:
@@ -73,7 +77,7 @@ class Client:
             time.sleep(0.3)
             if greeting.build:  # it may be our own code that has just changed
                 greeting = replace(greeting, build=homes.build())
-        return reply.result
+        return reply
 
     def send(self, message: Cancel | Leave | ModelAnswer) -> bool:
         """False if no call is under way."""

@@ -11,6 +11,7 @@ from msgspec import DecodeError, Struct, json
 
 from evident.evidence.errors import Unavailable
 from evident.evidence.llm.calls import Completion, Prompt
+from evident.evidence.report.view import ReportView
 
 MAX_LINE = 4 * 1024 * 1024  # towards the daemon
 MODEL_RESULT_LIMIT = 7500  # characters; what front ends add to a result keeps it under 8,000
@@ -41,6 +42,7 @@ class Call(_Message, frozen=True):
     tool: str
     arguments: dict[str, Any] = {}
     wait: float | None = None  # seconds, before a run is reported as still running
+    wants_view: bool = False  # asks for the `ReportView` of the run that the result is about
 
 
 class Cancel(_Message, frozen=True):
@@ -69,6 +71,7 @@ class Progress(_Message, frozen=True):
 
 class Result(_Message, frozen=True):
     result: dict[str, Any]
+    view: ReportView | None = None  # travels beside the result, so that JSON output never has it
 
 
 class Outdated(_Message, frozen=True):

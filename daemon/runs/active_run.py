@@ -110,10 +110,13 @@ class ActiveRun(RunTask):
             if not self._finished:
                 receipt = self._build_receipt()
                 self.unstored = replace(receipt, fault=receipt.fault or problem.fault)
-            run = self._finished or replace(self._run, receipt=self.unstored)
-            return replace(run_result(run, self._home), report_path=None, **asdict(problem.fault))
+            self._run = self._finished or replace(self._run, receipt=self.unstored)
+            return replace(
+                run_result(self._run, self._home), report_path=None, **asdict(problem.fault)
+            )
         assert self._finished
-        return run_result(self._finished, self._home)
+        self._run = self._finished
+        return run_result(self._run, self._home)
 
     async def finish(self) -> None:
         """Stores the receipt, which ends the run."""

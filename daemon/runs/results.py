@@ -20,10 +20,11 @@ from evident.evidence.answers.counts import caveats, in_brief
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Fault
 from evident.evidence.findings.records import Match
+from evident.evidence.report.notes import list_notes
 from evident.evidence.report.order import number_in_stored_order
 from evident.evidence.report.page_digest import digest
 from evident.evidence.report.second_opinion import blocked, findings_in_brief
-from evident.evidence.report.summary import page_count, suggestions, summary
+from evident.evidence.report.summary import page_count, summary
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip
 from evident.evidence.verify.records import Verification
@@ -167,7 +168,7 @@ def _build_gate(run: Run, header: RunHeader) -> GateResult | DiffResult:
 def _shared_fields(run: Run, header: RunHeader) -> dict[str, Any]:
     return asdict(header) | {
         "steps": tuple(_summarize_step(number, step) for number, step in enumerate(run.steps)),
-        "suggestions": (*suggestions(run), *filter(None, [run.plan.brand.trouble])),
+        "suggestions": (*list_notes(run), *filter(None, [run.plan.brand.trouble])),
     }
 
 

@@ -31,6 +31,7 @@ from evident.daemon.results.base import ToolResult
 from evident.daemon.results.fields import to_json
 from evident.daemon.runs.caller import Caller, Daemon
 from evident.daemon.runs.client_models import ClientModelConnection
+from evident.daemon.runs.load_view import load_view
 from evident.daemon.runs.run_task import internal_error
 from evident.daemon.settings.parse import parse_layer
 from evident.daemon.settings.schema import settings_of
@@ -94,9 +95,9 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
             async with anyio.create_task_group() as relaying:
                 relaying.start_soon(relay)
                 with post:
-                    result = await _answer(caller, call)
+                    reply = await _answer(caller, call)
             listening.cancel_scope.cancel()
-    await _send(stream, Result(result=result))
+    await _send(stream, reply)
 
 
 async def _listen(
@@ -115,13 +116,15 @@ async def _listen(
     client_model.hang_up()
 
 
-async def _answer(caller: Caller, call: Call) -> dict[str, Any]:
+async def _answer(caller: Caller, call: Call) -> Result:
     try:
         with caller.daemon.runs.holds.for_call(caller.greeting.batch):
-            return await catalogue.call(caller, call.tool, call.arguments)
+            result = await catalogue.call(caller, call.tool, call.arguments)
+            run_id = result.get("run_id") if call.wants_view else None
+            return Result(result=result, view=await load_view(caller, run_id) if run_id else None)
     except Exception as error:
         problem = first_problem(error) or internal_error(error)
-        return _report_failure(problem, caller.greeting.command)
+        return Result(result=_report_failure(problem, caller.greeting.command))
 
 
 def _report_failure(problem: Problem, command: str = "evident") -> dict[str, Any]:

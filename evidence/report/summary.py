@@ -8,7 +8,6 @@ from evident.evidence.capture.urls import page_key, short_name
 from evident.evidence.findings.records import Review
 from evident.evidence.gate.records import Gate
 from evident.evidence.history.records import ProgressStatus
-from evident.evidence.report.notes import list_notes
 from evident.evidence.report.order import number_findings
 from evident.evidence.report.second_opinion import blocked, describe_turn_opinion
 from evident.evidence.run import Run
@@ -31,9 +30,6 @@ _REPLAY_HEADLINES = {
     "failed": "A check that passed before now fails",
     "inconclusive": "The comparison of the two runs is inconclusive",
 }
-
-
-suggestions = list_notes
 
 
 class Conclusion(NamedTuple):

@@ -12,6 +12,7 @@ from evident.daemon.cli.call_daemon import ask
 from evident.daemon.cli.inputs.paths import existing_path, host_path
 from evident.daemon.cli.inputs.target import target_of
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.run_view import finish_run
 from evident.daemon.cli.reply import Reply
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.baselines import BaselineApproved, BaselineDeleted, BaselineList
@@ -19,7 +20,6 @@ from evident.daemon.results.run.base import RunHeader
 from evident.evidence.errors import Problem
 from evident.evidence.text.normalize import clip, one_line
 
-_COLOURS = {"PASS": "green", "FAIL": "red", "INCONCLUSIVE": "yellow"}
 _ASPECTS = {"visual": "visual", "pixels": "visual", "a11y": "a11y", "accessibility": "a11y"}
 _Kind = TypeVar("_Kind", bound=ToolResult)
 _RUN_ID = re.compile(r"[0-9a-f]{4,8}(?:-[0-9a-f-]*)?", re.IGNORECASE)
@@ -82,8 +82,10 @@ def gate(
         raise click.UsageError(f"--checks takes visual, a11y or both, and not “{unknown[0]}”")
     arguments |= {"url": url, "checks": [_ASPECTS[word] for word in typed]}
     flags = gate_flags(baselines_dir, required)
-    reply = ask("evident_gate", arguments, RunHeader, flags=flags, folder=folder, live=True)
-    return terminal.finish(reply, lambda _: show_gate(reply.json))
+    reply = ask(
+        "evident_gate", arguments, RunHeader, flags=flags, folder=folder, live=True, with_view=True
+    )
+    return finish_run(reply)
 
 
 @chat_permissions.allows()
@@ -156,22 +158,14 @@ def diff(before: str, after: str, baselines_dir: str | None) -> int:
     found = filter(None, map(existing_path, (before, after)))
     if os.path.splitext(after)[1] or "/" in before + after or any(map(os.path.isfile, found)):
         files = {"before": str(host_path(before)), "after": str(host_path(after))}
-        reply = ask("diff_images", files, RunHeader)
-    elif _RUN_ID.fullmatch(before):
-        reply = _ask(
-            {"action": "diff", "run_id": before, "other_run_id": after}, RunHeader, baselines_dir
-        )
+        return finish_run(ask("diff_images", files, RunHeader, with_view=True))
+    if _RUN_ID.fullmatch(before):
+        arguments = {"action": "diff", "run_id": before, "other_run_id": after}
     else:
-        reply = _ask({"action": "diff", "name": before, "run_id": after}, RunHeader, baselines_dir)
-    return terminal.finish(reply, lambda _: show_gate(reply.json))
-
-
-def show_gate(result: terminal.Json) -> None:
-    if verdict := result.get("verdict"):
-        terminal.line(verdict, fg=_COLOURS[verdict], bold=True)
-    for reason in result["reasons"]:
-        terminal.line(f"  {one_line(reason)}")
-    terminal.show_ending(result)
+        arguments = {"action": "diff", "name": before, "run_id": after}
+    flags = gate_flags(baselines_dir)
+    reply = ask("evident_baselines", arguments, RunHeader, flags=flags, with_view=True)
+    return finish_run(reply)
 
 
 def _show_baselines(result: BaselineList) -> None:

@@ -146,7 +146,7 @@ def _show_sites(result: SitesResult) -> None:
             f"{last.created_at[:10]} {last.run_id[:8]}" if (last := site.last_review) else "-",
             str(site.tests),
             str(len(site.failing_tests)),
-            clip(last.summary.partition(" Best match")[0], 60) if last else "",
+            clip(last.summary, 100) if last else "",
         ]
         for site in result.sites
     ]

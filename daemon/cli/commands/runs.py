@@ -12,20 +12,18 @@ import click
 
 from evident.daemon.cli import chat_permissions, export_file
 from evident.daemon.cli.call_daemon import ask
-from evident.daemon.cli.commands.gate import show_gate
-from evident.daemon.cli.commands.verify import show_verification
 from evident.daemon.cli.inputs.paths import existing_path
 from evident.daemon.cli.inputs.target import target_of
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.steps import print_run_with_steps, print_step
 from evident.daemon.cli.reply import Reply, make_reply
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.explain import Explained
 from evident.daemon.results.local import ReportPath
 from evident.daemon.results.run.any_kind import RunWithEvidence, RunWithSteps
-from evident.daemon.results.run.base import RunHeader, StepBrief
+from evident.daemon.results.run.base import RunHeader
 from evident.daemon.results.step import InspectedStep
 from evident.daemon.results.stored import Deleted, Pruned, RunsResult
-from evident.evidence.capture.step import Step
 from evident.evidence.history.run_listing import Listing
 from evident.evidence.text.normalize import clip, count, one_line
 
@@ -68,11 +66,13 @@ def inspect(run: str, full: bool, step: int | None) -> int:
     if full and step is not None:
         raise click.UsageError("--full holds every step, so --step does not go with it")
     if step is not None:
-        return terminal.finish(_inspect(run, InspectedStep, step=step), _show_step)
-    reply: Reply[RunWithSteps | RunWithEvidence] = _inspect(run, RunWithSteps, summary_only=full)
+        return terminal.finish(_inspect(run, InspectedStep, step=step), print_step)
+    reply: Reply[RunWithSteps | RunWithEvidence] = _inspect(
+        run, RunWithSteps, with_view=not full, summary_only=full
+    )
     if full:
-        reply = ask("record", {"run_id": reply.result.run_id}, RunWithEvidence)
-    return terminal.finish(reply, lambda _: _show_run(reply))
+        reply = ask("record", {"run_id": reply.result.run_id}, RunWithEvidence, with_view=True)
+    return terminal.finish(reply, lambda _: print_run_with_steps(reply))
 
 
 @chat_permissions.allows("run", "no_open", "format", "for_client", "to", "force")
@@ -178,12 +178,16 @@ def prune(older_than: int | None, keep: int | None, site: str | None, yes: bool)
     return terminal.finish(_ask_about_site("prune", site, Pruned, **choice), show)
 
 
-def _inspect(run: str, kind: type[_Kind], **arguments: object) -> Reply[_Kind]:
+def _inspect(
+    run: str, kind: type[_Kind], *, with_view: bool = False, **arguments: object
+) -> Reply[_Kind]:
     """Calls `evident_inspect` on a run that is named by its id or by its target."""
     if re.fullmatch(r"\s*[\w-]*\s*", run) and not os.path.isdir(existing_path(run) or ""):
-        return ask("evident_inspect", {"run_id": run, **arguments}, kind)
+        return ask("evident_inspect", {"run_id": run, **arguments}, kind, with_view=with_view)
     url, folder = target_of(run, must_exist=False)
-    return ask("evident_inspect", {"url": url, **arguments}, kind, folder=folder)
+    return ask(
+        "evident_inspect", {"url": url, **arguments}, kind, folder=folder, with_view=with_view
+    )
 
 
 def _ask_about_site(
@@ -206,31 +210,3 @@ def _show_listings(listings: Sequence[Listing]) -> None:
         for run in listings
     ]
     terminal.table([["RUN", "STARTED", "KIND", "STATE", "TARGET", "OBJECTIVE"], *rows])
-
-
-def _show_run(reply: Reply[RunWithSteps | RunWithEvidence]) -> None:
-    run = reply.result
-    steps: Sequence[StepBrief | Step] = run.steps
-    rows = [
-        [str(number), step.action, str(step.http_status or "-"), step.url]
-        for number, step in enumerate(steps)
-    ]
-    if rows:
-        terminal.table([["STEP", "ACTION", "HTTP", "PAGE"], *rows])
-        terminal.line()
-    show = show_verification if "outcome" in reply.json else terminal.show_run
-    (show_gate if "verdict" in reply.json else show)(reply.json)
-    for number, step in enumerate(run.steps if isinstance(run, RunWithEvidence) else ()):
-        terminal.line(f"\nStep {number}: {step.url}", bold=True)
-        terminal.line(step.text)
-
-
-def _show_step(result: InspectedStep) -> None:
-    terminal.line(f"{result.title} ({result.url})", bold=True)
-    for element in result.elements:
-        terminal.line(f"{element.element:>5}  {element.text}")
-    for passage in result.text:
-        terminal.line(passage.text)
-    for control in result.controls:
-        state = {True: "on", False: "off", None: "?"}[control.active]
-        terminal.line(f"[{control.kind}, {state}] {control.text}  {control.selector}")

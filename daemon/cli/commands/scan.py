@@ -18,9 +18,9 @@ from evident.daemon.cli.inputs.site_list.targets import (
 )
 from evident.daemon.cli.inputs.target import page_of, target_of
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.run_view import finish_run, print_source_search
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.run.base import RunHeader
-from evident.daemon.results.run.capture import CaptureResult
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
 from evident.evidence.errors import Unavailable
 
@@ -75,8 +75,10 @@ def scan(
     url, folder = site = target_of(targets[0])
     arguments["visit"] = [page_of(site, page) for page in visit]
     arguments["url"] = url
-    reply = ask("evident_scan", arguments, RunHeader, flags=flags, folder=folder, live=True)
-    return terminal.finish(reply, lambda _: terminal.show_run(reply.json))
+    reply = ask(
+        "evident_scan", arguments, RunHeader, flags=flags, folder=folder, live=True, with_view=True
+    )
+    return finish_run(reply)
 
 
 def _read_sites(targets: tuple[str, ...]) -> SiteList:
@@ -113,19 +115,10 @@ def observe(url: str, contains: tuple[str, ...]) -> int:
         "objective": "Check the page's source",
         "steps": [{"url": address, "assertions": assertions}],
     }
-
-    def show(result: CaptureResult) -> None:
-        for assertion in (each for step in result.steps for each in step.assertions):
-            verdict = {True: "Found", False: "Not found", None: "Unknown"}[assertion.outcome]
-            terminal.line(f"{verdict}: “{assertion.expected}”")
-            if assertion.outcome is False and " " in str(assertion.expected):
-                terminal.line(
-                    "  Source text breaks at every tag, so try a shorter piece.", dim=True
-                )
-        terminal.show_run(reply.json)
-
-    reply = ask("evident_observe", {"plan": plan}, CaptureResult, folder=folder, live=True)
-    return terminal.finish(reply, show)
+    reply = ask(
+        "evident_observe", {"plan": plan}, RunHeader, folder=folder, live=True, with_view=True
+    )
+    return finish_run(reply, before=print_source_search)
 
 
 @click.command()

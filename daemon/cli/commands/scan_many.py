@@ -15,15 +15,15 @@ from evident.daemon.cli.call_daemon import batch_of_calls, ctrl_c_cancels, prepa
 from evident.daemon.cli.export_file import save_report, save_sheet
 from evident.daemon.cli.hermes_bridge import get_hermes_host
 from evident.daemon.cli.inputs.paths import host_path
-from evident.daemon.cli.inputs.site_list.targets import SiteList, SiteListEntry, Skipped
+from evident.daemon.cli.inputs.site_list.targets import SiteList, SiteListEntry
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.scan_index import ScannedSite, build_scan_index
 from evident.daemon.cli.reply import Reply, make_reply
 from evident.daemon.ipc.client import Client
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.results.local import BatchResult
 from evident.daemon.results.run.scan import ScanResult
 from evident.evidence.errors import Problem, Unavailable
-from evident.evidence.report.tables import Sheet, Table
 from evident.evidence.text.normalize import clip, count, one_line
 
 _AT_ONCE = 3  # This leaves one of the daemon's browsers to other callers.
@@ -42,6 +42,17 @@ class _Scan(NamedTuple):
         asked = {"target": self.entry.typed, "client": self.entry.client}
         return asked | {"objective": self.objective} | self.reply.json
 
+    def to_site(self) -> ScannedSite:
+        return ScannedSite(
+            target=self.entry.typed,
+            client=self.entry.client,
+            objective=self.objective,
+            state=self.reply.result.state,
+            detail=self.reply.result.detail or "",
+            report_name=Path((self.result and self.result.report_path) or "").name,
+            view=self.reply.view,
+        )
+
 
 def scan_all(
     sites: SiteList, arguments: dict[str, Any], flags: Mapping[str, object], to: str | None
@@ -50,7 +61,7 @@ def scan_all(
     folder = _create_folder(to)
     with batch_of_calls():
         scans = [_save_report(scan, folder) for scan in _run_scans(sites.entries, arguments, flags)]
-        sheet = _build_sheet(scans, sites.skipped)
+        sheet = build_scan_index([scan.to_site() for scan in scans], sites.skipped)
         index = save_sheet(sheet, f"{folder}{os.sep}", "index.html")
     reply = make_reply(
         BatchResult(
@@ -99,7 +110,13 @@ def _run_scans(
             try:
                 show = partial(_show_progress, entry)
                 client, call = prepare_call(
-                    "evident_scan", given, ScanResult, flags, entry.target.folder, show
+                    "evident_scan",
+                    given,
+                    ScanResult,
+                    flags,
+                    entry.target.folder,
+                    show,
+                    wants_view=True,
                 )
                 clients.append(client)
                 reply = call()
@@ -123,47 +140,9 @@ def _save_report(scan: _Scan, folder: Path) -> _Scan:
     if not (scan.result and scan.result.report_path):
         return scan
     path = str(save_report(scan.result.run_id, folder))
-    moved = Reply(replace(scan.result, report_path=path), scan.reply.json | {"report_path": path})
-    return scan._replace(reply=moved)
-
-
-def _build_sheet(scans: Sequence[_Scan], skipped: Sequence[Skipped]) -> Sheet:
-    has_clients = any(scan.entry.client for scan in scans)
-    site_columns = ("Client", "Site") if has_clients else ("Site",)
-
-    def name_site(scan: _Scan) -> tuple[str, ...]:
-        client = clip(scan.entry.client or scan.entry.typed, 80)
-        return (client, scan.entry.typed) if has_clients else (scan.entry.typed,)
-
-    reports = tuple((*name_site(scan), *_summarize_scan(scan)) for scan in scans)
-    links = tuple(Path((scan.result and scan.result.report_path) or "").name for scan in scans)
-    heading = (*site_columns, "State", "To change", "What matters most")
-    tables = [Table("Reports", heading, reports, links=links)]
-    answers = tuple(
-        (*name_site(scan), clip(scan.objective, 200), _quote_best_match(scan.result))
-        for scan in scans
-        if scan.objective and scan.result and scan.result.steps
+    moved = Reply(
+        replace(scan.result, report_path=path),
+        scan.reply.json | {"report_path": path},
+        scan.reply.view,
     )
-    if answers:
-        tables.append(Table("Questions", (*site_columns, "Question", "Best match"), answers))
-    done = sum(scan.reply.result.state == "complete" for scan in scans)
-    headline = f"{done} of {count(len(scans), 'site')} reviewed in full"
-    if skipped:
-        rows = tuple((each.client or "-", each.place, each.reason) for each in skipped)
-        tables.append(Table("Skipped rows", ("Client", "Where", "Why"), rows))
-        headline += f"; {count(len(skipped), 'row')} skipped"
-    return Sheet("Website reviews", headline, (), tuple(tables))
-
-
-def _summarize_scan(scan: _Scan) -> tuple[str, str, str]:
-    """Returns the scan's state, its number of things to change, and what matters most."""
-    ending, result = scan.reply.result, scan.result
-    changes = [f for f in (result.findings if result else ()) if f.kind != "strength"]
-    first = min(changes, key=lambda finding: finding.number).title if changes else ""
-    most_important = ending.detail or (result and result.headline) or first
-    number = str(len(changes)) if result and result.steps else "-"
-    return ending.state.replace("_", " "), number, clip(most_important, 200)
-
-
-def _quote_best_match(result: ScanResult) -> str:
-    return f"“{clip(result.matches[0].quote, 200)}”" if result.matches else "No passage matches."
+    return scan._replace(reply=moved)

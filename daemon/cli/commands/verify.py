@@ -15,6 +15,7 @@ from evident.daemon.cli.inputs.paths import host_path
 from evident.daemon.cli.inputs.target import Target, target_of
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.junit import junit
+from evident.daemon.cli.output.run_view import finish_run
 from evident.daemon.cli.reply import Reply
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.results.run.base import RunHeader
@@ -22,15 +23,9 @@ from evident.daemon.results.run.verify import CheckResult
 from evident.daemon.results.saved_tests import ExportedChecks
 from evident.evidence.capture.urls import Url, site_of, web_url
 from evident.evidence.errors import Problem, Unavailable
-from evident.evidence.text.normalize import clip, count, one_line
+from evident.evidence.text.normalize import clip, count
 from evident.evidence.verify.records import FileCheck
 from evident.sandbox.urls import requested_url, unwrap
-
-_MARKS = {
-    "passed": ("PASS", "green"),
-    "failed": ("FAIL", "red"),
-    "inconclusive": ("????", "yellow"),
-}
 
 
 @chat_permissions.allows("id", "saved", "change")
@@ -43,13 +38,13 @@ def verify(id: str, saved: bool, change: str) -> int:
     """Replay a run, or check a saved test, against the site as it is now."""
     arguments = {"test_id" if saved else "run_id": id, "change_context": change}
     try:
-        reply = ask("evident_verify", arguments, RunHeader, live=True)
+        reply = ask("evident_verify", arguments, RunHeader, live=True, with_view=True)
     except Unavailable as refusal:
         if refusal.code != "unknown_run":
             raise
         hint = "For a saved test, add --saved."
         raise Unavailable(refusal.code, f"{refusal.detail} {hint}") from None
-    return terminal.finish(reply, lambda _: show_verification(reply.json))
+    return finish_run(reply)
 
 
 @chat_permissions.allows("file", "site", "junit_to", "required")
@@ -76,7 +71,7 @@ def check(file: str, site: str | None, junit_to: str | None, required: bool | No
         raise
     if junit_path:
         junit_path.write_bytes(junit(path.name, reply.result, reply.result.checks))
-    return terminal.finish(reply, lambda _: show_verification(reply.json))
+    return finish_run(reply)
 
 
 @chat_permissions.allows("url", "to")
@@ -116,28 +111,10 @@ def export_checks(url: str, to: str | None) -> int:
 @terminal.common_options
 def demo(no_model: bool) -> int:
     """Review a fictional site, correct a copy of it, and check the corrections."""
-    reply = ask("evident_demo", {"no_model": no_model or None}, RunHeader, live=True)
-    return terminal.finish(reply, lambda _: show_verification(reply.json))
-
-
-def show_verification(result: terminal.Json) -> None:
-    for checked in result.get("checks", ()):
-        mark, colour = _MARKS[checked["outcome"]]
-        terminal.line(f"{mark}  {one_line(checked['name'])}", fg=colour)
-        if checked["outcome"] != "passed" or checked.get("baseline_state") == "created":
-            terminal.line(f"      {one_line(checked['detail'])}")
-    for each in result.get("assertions", ()):
-        if each["result"] != "unchanged" or (
-            each["after"] is False and result["outcome"] == "failed"
-        ):
-            unmet = ", and not met" if each["result"] == "unchanged" else ""
-            said = f"step {each['step']}, {each['kind']} {each['expected']}. {each['detail']}"
-            terminal.line(
-                f"{each['result'].replace('_', ' ').capitalize()}{unmet}: {one_line(said)}"
-            )
-    terminal.show_progress(result)
-    terminal.line(f"\n{result['summary']}", bold=True)
-    terminal.show_ending(result)
+    reply = ask(
+        "evident_demo", {"no_model": no_model or None}, RunHeader, live=True, with_view=True
+    )
+    return finish_run(reply)
 
 
 def _run_checks_file(file: Path, site: str | None, required: bool | None) -> Reply[CheckResult]:
@@ -166,6 +143,7 @@ def _run_checks_file(file: Path, site: str | None, required: bool | None) -> Rep
         flags=flags,
         folder=target.folder,
         live=True,
+        with_view=True,
     )
 
 

@@ -1,1 +1,1 @@
-"""Writing results to the terminal and as JUnit XML."""
+"""Writes results to the terminal and as JUnit XML."""

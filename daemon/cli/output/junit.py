@@ -1,4 +1,4 @@
-"""Checks' results as JUnit XML, which CI systems show."""
+"""Writes the results of checks as JUnit XML, which CI systems display."""
 
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

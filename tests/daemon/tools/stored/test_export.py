@@ -12,16 +12,18 @@ from xml.etree import ElementTree
 
 import pytest
 
-from evident.daemon.cli.commands.gate import show_gate
-from evident.daemon.cli.commands.verify import show_verification
 from evident.daemon.cli.export_file import FORMATS
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.junit import junit
+from evident.daemon.cli.output.run_view import print_run
 from evident.daemon.results.base import ToolResult
-from evident.evidence.verify.records import Checked
+from evident.evidence.report.build_view import build_view
+from evident.evidence.run import Receipt, Run
+from evident.evidence.verify.records import Checked, Verification
 from tests.support.consultant import SHOP, cite, consultant, finding, led_by, proposal
 from tests.support.pdf import letters_in
 from tests.support.product import Evident, sees
+from tests.support.runs import plan, run_saying
 from tests.support.web import Site, page
 
 MEMORY = {
@@ -222,9 +224,11 @@ def test_junit_holds_hostile_text_as_text():
 
 
 def test_hostile_text_neither_drives_the_terminal_nor_forges_a_result(capsys):
-    ending = {"progress": [], "summary": "Failed.", "suggestions": [], "run_id": "1", "report_path": None}  # fmt: skip
-    show_verification({"checks": [{"name": HOSTILE, "outcome": "failed", "detail": HOSTILE}], **ending})  # fmt: skip
-    show_gate({"reasons": [HOSTILE], **ending})
+    run = run_saying(HOSTILE)
+    checks = Verification("failed", run.verification.checks)
+    for kind, parts in (("check", {"verification": checks}), ("gate", {"gates": run.gates})):
+        shown = Run(plan=plan(kind=kind), receipt=Receipt(finished_at=""), **parts)
+        print_run(build_view(shown), None)
     terminal.table([["NAME"], [HOSTILE]])
     with terminal.progress() as say:
         say(HOSTILE)
