@@ -29,6 +29,8 @@ _MODULE_OF = {
 
 
 class Commands(click.Group):
+    """Imports a command's module only when that command is used."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULE_OF)
 
@@ -46,7 +48,7 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="evident")
 @terminal.common_options
 def evident() -> None:
-    """Walk a website as a buyer would, and report what they can tell from it.
+    """Read a website as a buyer would, and report what they can tell from it.
 
     \b
     Start with:
@@ -57,9 +59,9 @@ def evident() -> None:
 def main() -> None:
     try:
         status = _run()
-        gc.freeze()  # or a tenth of a short command goes on collecting garbage as it exits
+        gc.freeze()  # Otherwise a short command spends a tenth of its time collecting at exit.
         sys.exit(status)
-    except BrokenPipeError:  # as in `evident runs | head`
+    except BrokenPipeError:  # This happens in `evident runs | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
@@ -74,7 +76,7 @@ def _run() -> int:
         click.echo(error.format_message(), err=True)
         return 2
     except click.UsageError as error:
-        return terminal.fail(Unavailable("bad_usage", _explained(error)).fault)
+        return terminal.fail(Unavailable("bad_usage", _explain_usage_error(error)).fault)
     except click.Abort:
         return terminal.fail(terminal.INTERRUPTED)
     except Problem as problem:
@@ -85,7 +87,7 @@ def _run() -> int:
         return terminal.fail(Unavailable.for_file(error).fault)
 
 
-def _explained(error: click.UsageError) -> str:
+def _explain_usage_error(error: click.UsageError) -> str:
     cause = error.format_message().rstrip(".")
     command = error.ctx.command_path if error.ctx else "evident"
     if "No such command" in cause and error.ctx and error.ctx.parent is None:

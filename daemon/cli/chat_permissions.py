@@ -1,8 +1,8 @@
 """What a Hermes chat may type.
 
-A chat can be reached from afar, so it may use only the commands and parameters that are declared
+A chat can be reached remotely, so it may use only the commands and parameters that are declared
 with `allows`. Everything else needs a terminal, including whatever is added later. The paths that
-a chat names are checked in `paths`.
+a chat names are checked in `inputs/paths.py`.
 """
 
 import sys
@@ -56,7 +56,7 @@ def require_allowed(context: click.Context, words: Sequence[str]) -> None:
             raise terminal_only(f"`{context.command_path} {parameter.opts[0]}`")
     if rest and isinstance(command, click.Group):
         name, inner, rest = command.resolve_command(context, rest)
-        assert inner is not None  # click raises for an unknown name
+        assert inner is not None  # click raises for an unknown name.
         require_allowed(click.Context(inner, context, name, **inner.context_settings), rest)
 
 

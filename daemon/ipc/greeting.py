@@ -1,4 +1,4 @@
-"""What a front end tells the daemon at each call, read afresh from its surroundings."""
+"""Building the greeting: the settings and environment that a front end sends with each call."""
 
 import os
 from collections.abc import Mapping
@@ -14,8 +14,8 @@ _PROJECT_MARKERS = (".git", "package.json", "pyproject.toml")
 
 
 def typed_command() -> str:
-    """A checkout puts no `evident` on the path, and advice that an agent passes on must run."""
-    import shlex  # these are slow to import, and few commands need them
+    """Returns a command that runs Evident, for advice. A checkout puts no `evident` on PATH."""
+    import shlex  # These are slow to import, and few commands need them.
     import shutil
 
     launcher = paths.CODE / "bin" / "evident"
@@ -50,7 +50,10 @@ def project_directory() -> str:
 def greeting(
     flags: Mapping[str, object] = {}, hermes_config: Any = None, **fields: Any
 ) -> Greeting:
-    """`hermes_config` is the profile's configuration as a running Hermes has resolved it."""
+    """Reads the settings afresh, and returns a greeting that holds them.
+
+    `hermes_config` is the profile's configuration as a running Hermes has resolved it.
+    """
     if profile := paths.profile():
         from evident.daemon.settings import hermes_profile  # YAML is slow to import.
 

@@ -1,4 +1,4 @@
-"""Which ports serve a data folder over HTTP. A lock says so, as it ends with its process."""
+"""Which ports serve a data folder over HTTP. Each server holds a lock, until its process ends."""
 
 import fcntl
 from pathlib import Path
@@ -9,15 +9,16 @@ _PATTERN = "mcp-http-*.lock"
 
 
 def announce(home: Path, port: int) -> None:
+    """Records that this process serves the data folder on the port."""
     create(home)
     fcntl.flock(open_private(home / _PATTERN.replace("*", str(port))), fcntl.LOCK_EX)
 
 
 def ports(home: Path) -> list[int]:
-    return sorted(int(p.stem.rpartition("-")[2]) for p in home.glob(_PATTERN) if _is_held(p))
+    return sorted(int(p.stem.rpartition("-")[2]) for p in home.glob(_PATTERN) if _is_locked(p))
 
 
-def _is_held(path: Path) -> bool:
+def _is_locked(path: Path) -> bool:
     with open(open_private(path)) as file:
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)

@@ -9,46 +9,53 @@ from typing import Any
 import msgspec
 
 Schema = dict[str, Any]
-_UNSAID = ("title", "default", "minLength", "maxLength", "discriminator", "additionalProperties")
+_LEFT_OUT = ("title", "default", "minLength", "maxLength", "discriminator", "additionalProperties")
 
 
 def schema_of(struct: type[msgspec.Struct]) -> Schema:
     whole = msgspec.json.schema(struct)
-    return _plain(whole, whole.pop("$defs"))
+    return _simplify(whole, whole.pop("$defs"))
 
 
 def choices(schema: Schema, field: str) -> list[str]:
-    """The values that fields of this name take, at any depth."""
+    """Returns the values that fields of this name may take, at any depth."""
     inner = schema.get("items", schema).get("properties", {})
     own = inner.get(field, {}).get("enum", [])
     return [*own, *(value for nested in inner.values() for value in choices(nested, field))]
 
 
-def _plain(schema: Schema, named: Schema) -> Schema:
-    said = {key: value for key, value in schema.items() if key not in _UNSAID}
-    if reference := said.pop("$ref", None):
+def _simplify(schema: Schema, definitions: Schema) -> Schema:
+    kept = {key: value for key, value in schema.items() if key not in _LEFT_OUT}
+    if reference := kept.pop("$ref", None):
         # A struct's docstring is for those who read the code.
         struct = {
-            k: v for k, v in named[reference.rpartition("/")[2]].items() if k != "description"
+            k: v for k, v in definitions[reference.rpartition("/")[2]].items() if k != "description"
         }
-        return _plain(struct, named) | said
-    if either := said.pop("anyOf", None):
-        return _either([_plain(c, named) for c in either if c.get("type") != "null"]) | said
-    if "properties" in said:
-        said["properties"] = {name: _plain(s, named) for name, s in said["properties"].items()}
-        said["required"] = [name for name in said.get("required", ()) if name != "mode"]
-    if "items" in said:
-        said["items"] = _plain(said["items"], named)
-    if "enum" in said:
-        said = {"type": "string", **said}
-    return {key: value for key, value in said.items() if value != []}
+        return _simplify(struct, definitions) | kept
+    if alternatives := kept.pop("anyOf", None):
+        return (
+            _merge_alternatives(
+                [_simplify(c, definitions) for c in alternatives if c.get("type") != "null"]
+            )
+            | kept
+        )
+    if "properties" in kept:
+        kept["properties"] = {
+            name: _simplify(s, definitions) for name, s in kept["properties"].items()
+        }
+        kept["required"] = [name for name in kept.get("required", ()) if name != "mode"]
+    if "items" in kept:
+        kept["items"] = _simplify(kept["items"], definitions)
+    if "enum" in kept:
+        kept = {"type": "string", **kept}
+    return {key: value for key, value in kept.items() if value != []}
 
 
-def _either(forms: list[Schema]) -> Schema:
+def _merge_alternatives(forms: list[Schema]) -> Schema:
     if len(forms) == 1:
         return forms[0]
     if not all("properties" in form for form in forms):
-        forms = [form for form in forms if "properties" not in form]  # the plainer way to say it
+        forms = [form for form in forms if "properties" not in form]  # Keep the simpler forms.
         if len(forms) == 1:
             return forms[0]
         return {"anyOf": [{"type": form["type"]} for form in forms]}

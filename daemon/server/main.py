@@ -1,4 +1,4 @@
-"""The daemon's life: one to a data folder, from taking its lock to leaving when idle."""
+"""The daemon's main loop. It locks its data folder, serves calls, and exits when it is idle."""
 
 import fcntl
 import logging
@@ -19,21 +19,21 @@ from evident.daemon.runs.caller import Daemon
 from evident.daemon.runs.client_models import ClientModels
 from evident.daemon.runs.registry import Runs
 from evident.daemon.server.connection import serve_connection
-from evident.daemon.settings import paths as homes
+from evident.daemon.settings import paths
 from evident.evidence.errors import Unavailable
 from evident.sandbox import temp_profiles
 
 IDLE_SECONDS = 15 * 60
 _WATCH_SECONDS = 0.25
-_FAREWELL_SECONDS = 2
+_SHUTDOWN_SECONDS = 2
 
 
 def run(home: Path, network: str = SYSTEM_NETWORK, idle_seconds: float = IDLE_SECONDS) -> None:
-    """Serve until stopped. `network` is for tests: no setting or message reaches it."""
+    """Serves until it is stopped. `network` is for tests, and no setting or message changes it."""
     os.umask(0o077)
     logging.basicConfig(format="%(asctime)s [%(process)d] %(message)s")
-    homes.create(home)
-    with _sole_daemon(home) as lock:
+    paths.create(home)
+    with _lock_data_folder(home) as lock:
         temp_profiles.sweep()
         try:
             anyio.run(_serve, home, lock, network, idle_seconds)
@@ -49,17 +49,17 @@ async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> No
     ):
         runs = Runs(home, actors, tasks)
         daemon = Daemon(
-            home, homes.build(), actors, runs, client_models, lambda: _holds(home, lock)
+            home, paths.build(), actors, runs, client_models, lambda: _still_holds_lock(home, lock)
         )
-        async with anyio.create_task_group() as doors:
-            await doors.start(_stop_on_signal, daemon)
-            doors.start_soon(_accept, daemon, tasks)
+        async with anyio.create_task_group() as listeners:
+            await listeners.start(_stop_on_signal, daemon)
+            listeners.start_soon(_accept, daemon, tasks)
             while not daemon.should_leave(idle_seconds):
                 await anyio.sleep(_WATCH_SECONDS)
             daemon.stopping = True
-            doors.cancel_scope.cancel()
+            listeners.cancel_scope.cancel()
         await daemon.runs.cancel_all()
-        with anyio.move_on_after(_FAREWELL_SECONDS):
+        with anyio.move_on_after(_SHUTDOWN_SECONDS):
             while daemon.calls:
                 await anyio.sleep(0.01)
         tasks.cancel_scope.cancel()
@@ -73,16 +73,16 @@ async def _stop_on_signal(daemon: Daemon, *, task_status: TaskStatus[None]) -> N
 
 
 async def _accept(daemon: Daemon, tasks: TaskGroup) -> None:
-    """Connections run in `tasks`, so that they can still be answered once we stop listening."""
-    with _listening(daemon.home) as bound:
+    """Accepts connections. They run in `tasks`, so that they can finish once listening stops."""
+    with _open_socket(daemon.home) as bound:
         async with await SocketListener.from_socket(bound) as listener:
             await listener.serve(lambda stream: serve_connection(daemon, stream), tasks)
 
 
 @contextmanager
-def _sole_daemon(home: Path) -> Iterator[int]:
-    """The kernel drops the lock however we die, so there is no such thing as a stale one."""
-    with open(homes.open_private(home / homes.DAEMON_LOCK)) as lock:
+def _lock_data_folder(home: Path) -> Iterator[int]:
+    """Locks the data folder. The kernel releases the lock at any exit, so it is never stale."""
+    with open(paths.open_private(home / paths.DAEMON_LOCK)) as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -92,17 +92,17 @@ def _sole_daemon(home: Path) -> Iterator[int]:
         yield lock.fileno()
 
 
-def _holds(home: Path, lock: int) -> bool:
-    """False once the data folder has been deleted or replaced."""
+def _still_holds_lock(home: Path, lock: int) -> bool:
+    """Returns False once the data folder has been deleted or replaced."""
     try:
-        return os.path.samestat(os.fstat(lock), (home / homes.DAEMON_LOCK).stat())
+        return os.path.samestat(os.fstat(lock), (home / paths.DAEMON_LOCK).stat())
     except OSError:
         return False
 
 
 @contextmanager
-def _listening(home: Path) -> Iterator[socket.socket]:
-    path = homes.socket_path(home)
+def _open_socket(home: Path) -> Iterator[socket.socket]:
+    path = paths.socket_path(home)
     path.unlink(missing_ok=True)
     bound = socket.socket(socket.AF_UNIX)
     bound.bind(os.fspath(path))

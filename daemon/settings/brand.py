@@ -10,7 +10,7 @@ _LARGEST_LOGO = 512 * 1024
 
 
 def brand_of(settings: Settings) -> Brand:
-    """A logo that cannot be used stops no run, and the run's result says why it is missing."""
+    """Returns the brand. If the logo cannot be used, the brand says why, and the run goes on."""
     link = settings.cta_url if settings.show_evident_cta else ""
     if not settings.brand_logo:
         return Brand(settings.brand_name, link)

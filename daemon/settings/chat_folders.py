@@ -9,7 +9,7 @@ from evident.evidence.errors import Unavailable
 
 
 def is_within(path: str | Path, folders: Iterable[str]) -> bool:
-    """Tells whether a path, with its symlinks followed, is in a folder and is no dotfile there."""
+    """Tells whether a path, with its symlinks followed, is in a folder and not a dotfile there."""
     real = Path(os.path.realpath(path))
     inside = (real.relative_to(folder) for folder in folders if real.is_relative_to(folder))
     return any(not any(part.startswith(".") for part in each.parts) for each in inside)
@@ -24,12 +24,13 @@ def exposes_settings(folder: str) -> bool:
 
 
 def usable_folders(authorized: Iterable[str]) -> tuple[str, ...]:
+    """Returns the real paths of the authorized folders, without any that exposes settings."""
     real = (os.path.realpath(os.path.expanduser(folder)) for folder in authorized)
     return tuple(folder for folder in real if not exposes_settings(folder))
 
 
 def not_authorized(what: str) -> Unavailable:
-    """The error leaves the path out, and is the same whether or not the path exists."""
+    """Returns an error that leaves the path out, and is the same whether or not it exists."""
     return Unavailable(
         "folder_not_authorized",
         f"{what} is outside the folders that a chat may use, or is a dotfile. To allow a folder, "

@@ -14,16 +14,17 @@ from evident.daemon.settings.paths import PLUGIN_NAME, replace_file
 from evident.daemon.settings.schema import SMALLEST_WINDOW, Settings
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import Unavailable
+from evident.evidence.text.normalize import as_saved
 
 SETTINGS_KEYS = ("plugins", "entries", PLUGIN_NAME, "settings")
 
 
 def profile_home(name: str | None) -> Path:
-    """By name or by path. With neither, the one that `hermes` would use."""
+    """Returns the folder of the profile with this name or path, or of the one that Hermes uses."""
     current = Path(os.environ.get("HERMES_HOME") or Path.home() / ".hermes").expanduser()
     root = current.parent.parent if current.parent.name == "profiles" else current
-    if name is None and current == root and (sticky := root / "active_profile").is_file():
-        name = sticky.read_text().strip() or None
+    if name is None and current == root and (active := root / "active_profile").is_file():
+        name = as_saved(active.read_bytes()).strip() or None
     if name is None or "/" in name:
         home = Path(name or current).expanduser()
     else:
@@ -48,7 +49,7 @@ def config_path(profile: Path) -> Path:
 def read(profile: Path) -> Any:
     path = config_path(profile)
     try:
-        return _yaml().load(path.read_bytes()) or {}
+        return _create_yaml().load(as_saved(path.read_bytes())) or {}
     except FileNotFoundError:
         return {}
     except YAMLError as error:
@@ -59,15 +60,15 @@ def read(profile: Path) -> Any:
 
 
 def edit(profile: Path, change: Callable[[Any], None]) -> None:
-    """Comments, quotes and all that is not changed stay as they were."""
+    """Changes the profile's config.yaml. Comments, quotes and other values stay as they were."""
     config, text = read(profile), io.StringIO()
     change(config)
-    _yaml().dump(config, text)
+    _create_yaml().dump(config, text)
     replace_file(config_path(profile), text.getvalue())
 
 
 def section(config: Any, *keys: str) -> Any:
-    """The mapping under these keys, made if it is missing."""
+    """Returns the mapping under these keys, and creates it if it is missing."""
     for key in keys:
         if isinstance(config, dict) and config.get(key) is None:
             config[key] = {}
@@ -86,7 +87,7 @@ def settings(config: Any) -> Mapping[str, Any]:
 
 
 def model_settings(config: Any) -> dict[str, object]:
-    """What the profile says of the chat's model, as defaults for Evident's own settings."""
+    """Returns defaults for Evident's settings, from what the profile says of its model."""
     model = config.get("model") if isinstance(config.get("model"), dict) else {}
     window, usual = model.get("context_length"), Settings().model_context_tokens
     is_small = isinstance(window, int) and SMALLEST_WINDOW <= window < usual
@@ -97,19 +98,20 @@ def model_settings(config: Any) -> dict[str, object]:
 
 
 def blocked_hosts(config: Any, profile: Path) -> tuple[str, ...]:
-    """The profile's website blocklist."""
+    """Returns the host patterns of the profile's website blocklist."""
     policy = section(config, "security", "website_blocklist")
     if not policy.get("enabled"):
         return ()
     rules = listed(policy.get("domains"))
     for shared in listed(policy.get("shared_files")):
-        with suppress(FileNotFoundError):  # Hermes passes over a missing one too
+        with suppress(FileNotFoundError):  # Hermes skips a missing file too.
             path = profile / Path(shared).expanduser()
-            rules += path.read_text("utf-8-sig", "replace").splitlines()
+            rules += as_saved(path.read_bytes()).splitlines()
     return tuple(filter(None, map(_host_pattern, rules)))
 
 
 def listed(value: Any) -> list[str]:
+    """Returns a YAML value as a list of strings. It may be one value, or none."""
     return [str(item) for item in (value if isinstance(value, list) else filter(None, [value]))]
 
 
@@ -120,7 +122,7 @@ def _host_pattern(rule: str) -> str:
     return f"*.{host}" if host and rule.startswith("*.") else host
 
 
-def _yaml() -> YAML:
+def _create_yaml() -> YAML:
     yaml = YAML()
     yaml.preserve_quotes = True
     yaml.width = 4096

@@ -17,14 +17,15 @@ from evident.sandbox.urls import requested_url, unwrap
 
 _MOST_MODELS = 4
 _ALIASES = {"fixture_origin": "local_origins", "chrome_path": "browser_path"}
-_TRUTHS = {
+_BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0", ""), False),
 }
-_NOT_THE_OPERATORS = ("host", "content-length", "transfer-encoding", "connection")
+_RESERVED_HEADERS = ("host", "content-length", "transfer-encoding", "connection")
 
 
 def setting_name(typed: str, where: str = "") -> str:
+    """Returns the canonical name. `where` says, for the error, where the name was written."""
     name = typed.strip().lower().replace("-", "_")
     if (name := _ALIASES.get(name, name)) in FIELDS:
         return name
@@ -37,13 +38,13 @@ def setting_name(typed: str, where: str = "") -> str:
 
 
 def find_similar_name(name: str, likeness: float) -> str | None:
-    import difflib  # seldom needed
+    import difflib  # It is seldom needed.
 
     return next(iter(difflib.get_close_matches(name, [*FIELDS, *_ALIASES], 1, likeness)), None)
 
 
 def parse_layer(written: Mapping[str, object], where: str = "") -> dict[str, Any]:
-    """One source's settings, by their proper names, as their proper types."""
+    """Returns one source's settings under their canonical names, with their values parsed."""
     layer: dict[str, Any] = {}
     for typed, value in written.items():
         name = setting_name(typed, where)
@@ -55,28 +56,28 @@ def parse_layer(written: Mapping[str, object], where: str = "") -> dict[str, Any
 def parse_value(name: str, value: object, where: str = "") -> Any:
     annotated = FIELDS[name].type
     kind, meta = get_args(annotated)
-    if name == "proof_mode" and value is False:  # as YAML reads `off`
+    if name == "proof_mode" and value is False:  # YAML reads `off` as false.
         value = "off"
     try:
-        shaped = _from_text(value, get_origin(kind) or kind) if isinstance(value, str) else value
+        shaped = _parse_text(value, get_origin(kind) or kind) if isinstance(value, str) else value
         return _CHECKS.get(name, lambda same: same)(
             msgspec.convert(shaped, annotated, strict=False)
         )
     except (msgspec.ValidationError, json.JSONDecodeError, RecursionError, UnicodeError):
-        reason = f"it takes {_expected(get_origin(kind) or kind, meta)}."
+        reason = f"it takes {_describe_type(get_origin(kind) or kind, meta)}."
     except (ValueError, Problem) as error:
         reason = str(error)[0].lower() + str(error)[1:]
     raise Unavailable("bad_setting", f"The setting {name}{where} is not valid: {reason}")
 
 
-def _from_text(text: str, kind: type) -> object:
+def _parse_text(text: str, kind: type) -> object:
     text = text.strip()
     if kind is bool:
-        return _TRUTHS.get(text.lower(), text)
+        return _BOOLEANS.get(text.lower(), text)
     if kind is int:
         return re.sub(r"(?<=\d)[,_ ](?=\d{3})", "", text)
     if kind is float:
-        return re.sub(r"^\.", "0.", _decimal(text.lstrip("$").removesuffix(":1")))
+        return re.sub(r"^\.", "0.", _normalize_decimal(text.lstrip("$").removesuffix(":1")))
     if kind is str:
         return text
     if kind is dict and text.startswith("{"):
@@ -93,12 +94,12 @@ def _from_text(text: str, kind: type) -> object:
     return headers
 
 
-def _decimal(text: str) -> str:
-    """A comma is a decimal mark, except as in 1,000."""
+def _normalize_decimal(text: str) -> str:
+    """Reads a comma as a decimal mark, unless it separates thousands as in 1,000."""
     return text.replace(",", "" if re.fullmatch(r"[1-9]\d*(?:,\d{3})+(?:\.\d+)?", text) else ".")
 
 
-def _expected(kind: type, meta: Meta) -> str:
+def _describe_type(kind: type, meta: Meta) -> str:
     if kind is float:
         return f"a number from {meta.ge}" + (f" to {meta.le}" if meta.le else " up")
     if kind is int:
@@ -107,7 +108,7 @@ def _expected(kind: type, meta: Meta) -> str:
     return names.get(kind, "text")
 
 
-def public_origin(typed: str) -> str:
+def _check_public_origin(typed: str) -> str:
     url = requested_url(typed)
     if is_loopback(url.host):
         raise ValueError(f"{url.origin} is on this machine, so it belongs in local_origins.")
@@ -116,7 +117,7 @@ def public_origin(typed: str) -> str:
     return url.origin
 
 
-def local_origin(typed: str) -> str:
+def _check_local_origin(typed: str) -> str:
     url = requested_url(typed)
     if not is_loopback(url.host):
         raise ValueError(f"The host {url.host} is not loopback; use localhost, 127.0.0.1 or [::1].")
@@ -125,9 +126,9 @@ def local_origin(typed: str) -> str:
     return url.origin
 
 
-def _origin_headers(origins: Headers) -> Headers:
+def _check_origin_headers(origins: Headers) -> Headers:
     for header, variable in (pair for headers in origins.values() for pair in headers.items()):
-        if not re.fullmatch(r"[A-Za-z][\w-]*", header) or header.lower() in _NOT_THE_OPERATORS:
+        if not re.fullmatch(r"[A-Za-z][\w-]*", header) or header.lower() in _RESERVED_HEADERS:
             raise ValueError(
                 "Write each as “ORIGIN HEADER=VARIABLE”, with an ordinary header name."
             )
@@ -139,7 +140,7 @@ def _origin_headers(origins: Headers) -> Headers:
     }
 
 
-def _endpoint(text: str, *, loopback_only: bool) -> str:
+def _check_endpoint(text: str, *, loopback_only: bool) -> str:
     url = web_url(re.sub("^ws", "http", text))
     is_local = url is not None and literal(url.host) is not None and is_loopback(url.host)
     if text and loopback_only and not (is_local and text.startswith("ws://")):
@@ -149,7 +150,7 @@ def _endpoint(text: str, *, loopback_only: bool) -> str:
     return text
 
 
-def _model_url(text: str) -> str:
+def _check_model_url(text: str) -> str:
     if not text:
         return ""
     url = web_url(unwrap(text) if "://" in text else requested_url(text).href)
@@ -160,65 +161,65 @@ def _model_url(text: str) -> str:
     return url.origin + (url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
 
 
-def _price(text: str) -> str:
+def _check_price(text: str) -> str:
     price_from(text)
     return text.strip()
 
 
-def _proof_mode(text: str) -> str:
+def _check_proof_mode(text: str) -> str:
     if (mode := text.lower() or "off") not in ("off", "warn", "enforce"):
         raise ValueError("It takes off, warn or enforce.")
     return mode
 
 
-def _link(text: str) -> str:
+def _check_link(text: str) -> str:
     url = web_url(typed if "://" in (typed := unwrap(text)) else f"https://{typed}")
     if text and (url is None or url.has_credentials):
         raise ValueError("It takes the address of a web page, such as https://example.com/contact.")
     return url.href if url else ""
 
 
-def _logo(text: str) -> str:
+def _check_logo(text: str) -> str:
     if ((path := unwrap(text)) and not path.lower().endswith(tuple(LOGO_TYPES))) or "://" in path:
         raise ValueError("It takes a .png, .jpg, .webp or .svg file on this machine.")
     return path
 
 
-def _folder(text: str) -> str:
+def _check_folder(text: str) -> str:
     if not text.startswith(("/", "~")) or "\0" in text:
         raise ValueError("Give each folder's full path, or use `evident authorize FOLDER`.")
     return text
 
 
-def _variable_name(text: str) -> str:
+def _check_variable_name(text: str) -> str:
     if text and not re.fullmatch(r"\$?[A-Za-z_][A-Za-z0-9_]{0,40}", text):
         raise ValueError("It takes the name of an environment variable, and never the key itself.")
     return text.lstrip("$")
 
 
-def _models(names: tuple[str, ...]) -> tuple[str, ...]:
-    if len(distinct := _each(str.strip)(names)) > _MOST_MODELS:
+def _check_models(names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(distinct := _check_each(str.strip)(names)) > _MOST_MODELS:
         raise ValueError(f"It takes {_MOST_MODELS} models at most.")
     return distinct
 
 
-def _each(check: Callable[[str], str]) -> Callable[[Origins], Origins]:
+def _check_each(check: Callable[[str], str]) -> Callable[[Origins], Origins]:
     return lambda values: tuple(dict.fromkeys(check(value) for value in values if value.strip()))
 
 
 _CHECKS: dict[str, Callable[[Any], Any]] = {
-    "authorized_origins": _each(public_origin),
-    "local_origins": _each(local_origin),
-    "authorized_folders": _each(_folder),
-    "read_posts": _each(lambda typed: (url := requested_url(typed)).origin + url.path),
-    "answer_models": _models,
-    "model_prices": _each(_price),
-    "proof_mode": _proof_mode,
-    "cta_url": _link,
-    "brand_logo": _logo,
-    "model_url": _model_url,
-    "model_key_env": _variable_name,
-    "origin_headers": _origin_headers,
-    "browser_server_url": lambda text: _endpoint(text, loopback_only=True),
-    "hosted_browser_url": lambda text: _endpoint(text, loopback_only=False),
+    "authorized_origins": _check_each(_check_public_origin),
+    "local_origins": _check_each(_check_local_origin),
+    "authorized_folders": _check_each(_check_folder),
+    "read_posts": _check_each(lambda typed: (url := requested_url(typed)).origin + url.path),
+    "answer_models": _check_models,
+    "model_prices": _check_each(_check_price),
+    "proof_mode": _check_proof_mode,
+    "cta_url": _check_link,
+    "brand_logo": _check_logo,
+    "model_url": _check_model_url,
+    "model_key_env": _check_variable_name,
+    "origin_headers": _check_origin_headers,
+    "browser_server_url": lambda text: _check_endpoint(text, loopback_only=True),
+    "hosted_browser_url": lambda text: _check_endpoint(text, loopback_only=False),
 }

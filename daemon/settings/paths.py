@@ -17,14 +17,14 @@ CONFIG = "config.toml"
 LOG = "daemon.log"
 DAEMON_LOCK = "daemon.lock"
 START_LOCK = "start.lock"
-_LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes, and Linux 108
-_LONGEST_PATH = 450  # SQLite opens none over 512 bytes, and our names need the rest
+_LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes, and Linux 108.
+_LONGEST_PATH = 450  # SQLite opens none over 512 bytes, and our names need the rest.
 _LONGEST_NAME = 255
 _PACKAGES = ("daemon", "actors", "sandbox", "evidence")
 
 
 def profile() -> Path | None:
-    """The Hermes profile whose settings and data are in use."""
+    """Returns the Hermes profile whose settings and data are in use, if there is one."""
     return Path(named) if (named := os.environ.get(PROFILE_VARIABLE)) else None
 
 
@@ -33,12 +33,13 @@ def data_folder() -> Path:
         return (hermes / "plugin-data" / PLUGIN_NAME).resolve()
     if named := os.environ.get("EVIDENT_HOME"):
         return Path(named).expanduser().resolve()
-    import platformdirs  # slow to import, and often not needed
+    import platformdirs  # It is slow to import, and often not needed.
 
     return platformdirs.user_data_path("evident").resolve()
 
 
 def create(home: Path) -> None:
+    """Creates the data folder with its locks and its log, or says why it cannot be used."""
     path = os.fsencode(home)
     if len(path) > _LONGEST_PATH or max(map(len, path.split(b"/"))) > _LONGEST_NAME:
         raise Unavailable(
@@ -59,11 +60,12 @@ def create(home: Path) -> None:
 
 
 def open_private(path: Path, flags: int = 0) -> int:
+    """Opens or creates a file that only its owner may read, without following a symlink."""
     return os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | flags, 0o600)
 
 
 def replace_file(path: Path, text: str) -> None:
-    """All at once, and through a symlink, as people keep their configuration."""
+    """Replaces a file atomically. It follows a symlink, as configuration files often are one."""
     real = path.resolve()
     draft = real.with_name(f"{real.name}.part")
     try:
@@ -78,7 +80,7 @@ def replace_file(path: Path, text: str) -> None:
 
 
 def socket_path(home: Path) -> Path:
-    """In the data folder, unless that is too deep for a socket's address."""
+    """Returns a path in the data folder, or in /tmp if that would be too long for a socket."""
     beside = home / "daemon.sock"
     if len(os.fsencode(beside)) <= _LONGEST_SOCKET_PATH:
         return beside
@@ -94,7 +96,7 @@ def socket_path(home: Path) -> Path:
 
 
 def build() -> str:
-    """Changes whenever the installed code does, which is how a daemon learns it is outdated."""
+    """Returns an id that changes with the installed code, so a daemon can tell it is outdated."""
     folders = [os.fspath(CODE / package) for package in _PACKAGES]
     stamps = []
     while folders:

@@ -1,15 +1,14 @@
 """The operator's verifiers and review priorities, from the data folder and nowhere else."""
 
-import codecs
 import difflib
 from pathlib import Path
 
 from evident.evidence.errors import Unavailable
 from evident.evidence.second_opinion.records import Verifier, VerifierConfig
-from evident.evidence.text.normalize import clip, one_line, printable
+from evident.evidence.text.normalize import as_saved, clip, one_line, printable
 
 MOST_VERIFIERS = 8
-_ROSTER_NAMES = ("verifier.yml", "verifier.yaml", "verifiers.yml", "verifiers.yaml")
+_VERIFIERS_NAMES = ("verifier.yml", "verifier.yaml", "verifiers.yml", "verifiers.yaml")
 _PRIORITIES_NAMES = ("verifier.md", "verifiers.md")
 _LARGEST_BYTES = 64 * 1024
 _LONGEST_PRIORITIES = 4000
@@ -19,74 +18,73 @@ _YES, _NO = ("true", "yes", "on", "1", ""), ("false", "no", "off", "0")
 
 
 def read_roster(home: Path) -> VerifierConfig:
-    """With no roster there is one verifier, who has no brief."""
+    """Reads verifier.yml and VERIFIER.md. The default is one verifier with no brief."""
     try:
-        listed, wished = _one_of(home, _ROSTER_NAMES), _one_of(home, _PRIORITIES_NAMES)
-        verifiers = _verifiers(listed) if listed else ()
+        listed, priorities = _find_file(home, _VERIFIERS_NAMES), _find_file(home, _PRIORITIES_NAMES)
+        verifiers = _read_verifiers(listed) if listed else ()
         return VerifierConfig(
-            verifiers or VerifierConfig().verifiers, _priorities(wished) if wished else ""
+            verifiers or VerifierConfig().verifiers,
+            _read_priorities(priorities) if priorities else "",
         )
     except OSError as error:
         raise Unavailable.for_file(error) from None
 
 
-def _one_of(home: Path, names: tuple[str, ...]) -> Path | None:
+def _find_file(home: Path, names: tuple[str, ...]) -> Path | None:
     found = sorted(path for path in home.iterdir() if path.name.lower() in names)
     if found[1:]:
-        raise _bad(found[0], f"has a twin, {found[1].name}; keep one of them")
+        raise _file_error(found[0], f"has a twin, {found[1].name}; keep one of them")
     return found[0] if found else None
 
 
-def _text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     if not path.is_file():
-        raise _bad(path, "is not a file; put one there, or remove it")
+        raise _file_error(path, "is not a file; put one there, or remove it")
     with path.open("rb") as file:
         content = file.read(_LARGEST_BYTES + 1)
     if len(content) > _LARGEST_BYTES:
-        raise _bad(path, f"is over {_LARGEST_BYTES // 1024} KiB; shorten it")
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return printable(
-            "\n".join(content.decode("utf-16" if is_wide else "utf-8-sig").splitlines())
-        )
-    except UnicodeDecodeError:
-        raise _bad(path, "is not UTF-8 text; save it as that") from None
+        raise _file_error(path, f"is over {_LARGEST_BYTES // 1024} KiB; shorten it")
+    return printable("\n".join(as_saved(content).splitlines()))
 
 
-def _priorities(path: Path) -> str:
-    if len(text := _text(path).strip()) > _LONGEST_PRIORITIES:
-        raise _bad(path, f"is over {_LONGEST_PRIORITIES:,} characters; shorten it")
+def _read_priorities(path: Path) -> str:
+    if len(text := _read_text(path).strip()) > _LONGEST_PRIORITIES:
+        raise _file_error(path, f"is over {_LONGEST_PRIORITIES:,} characters; shorten it")
     return text
 
 
-def _verifiers(path: Path) -> tuple[Verifier, ...]:
-    entries = _entries(path)
-    listed = (_verifier(path, number, entry) for number, entry in enumerate(entries, 1))
+def _read_verifiers(path: Path) -> tuple[Verifier, ...]:
+    entries = _read_entries(path)
+    listed = (_parse_verifier(path, number, entry) for number, entry in enumerate(entries, 1))
     verifiers = tuple(filter(None, listed))
     if entries and not verifiers:
-        raise _bad(path, "has no verifier that is enabled; enable one, or remove the file")
+        raise _file_error(path, "has no verifier that is enabled; enable one, or remove the file")
     if len(verifiers) > MOST_VERIFIERS:
-        raise _bad(path, f"has {len(verifiers)} verifiers; keep {MOST_VERIFIERS} at most")
+        raise _file_error(path, f"has {len(verifiers)} verifiers; keep {MOST_VERIFIERS} at most")
     names = [verifier.name.casefold() for verifier in verifiers]
     if twice := next((v.name for v in verifiers if names.count(v.name.casefold()) > 1), None):
-        raise _bad(path, f"has two verifiers named “{twice}”; rename one")
+        raise _file_error(path, f"has two verifiers named “{twice}”; rename one")
     return verifiers
 
 
-def _entries(path: Path) -> list[object]:
-    """A list of verifiers or a mapping from their names, under `verifiers` or bare."""
-    given = _yaml(path)
-    if isinstance(given, dict) and "verifiers" in (keyed := _keyed(given)):
+def _read_entries(path: Path) -> list[object]:
+    """Returns the file's entries. They may be a list or a mapping, under `verifiers` or not."""
+    given = _read_yaml(path)
+    if isinstance(given, dict) and "verifiers" in (keyed := _normalize_keys(given)):
         if extra := sorted(keyed.keys() - {"verifiers"}):
-            raise _bad(path, f"has “{clip(extra[0], 40)}” beside `verifiers`; remove or indent it")
+            raise _file_error(
+                path, f"has “{clip(extra[0], 40)}” beside `verifiers`; remove or indent it"
+            )
         given = keyed["verifiers"]
     if not given:
         return []
     if isinstance(given, list):
         return list(given)
     if not isinstance(given, dict):
-        raise _bad(path, "lists no verifiers; begin each with `- name:`, and give it a `brief:`")
-    if _keyed(given).keys() & {"name", "brief"}:
+        raise _file_error(
+            path, "lists no verifiers; begin each with `- name:`, and give it a `brief:`"
+        )
+    if _normalize_keys(given).keys() & {"name", "brief"}:
         return [given]
     return [
         {"name": name, **(rest if isinstance(rest, dict) else {"brief": rest})}
@@ -94,24 +92,26 @@ def _entries(path: Path) -> list[object]:
     ]
 
 
-def _yaml(path: Path) -> object:
-    from ruamel.yaml import YAML  # slow to import, and most runs have no roster
+def _read_yaml(path: Path) -> object:
+    from ruamel.yaml import YAML  # It is slow to import, and most runs have no such file.
     from ruamel.yaml.error import YAMLError
 
     try:
-        return YAML(typ="base").load(_text(path))  # every value stays text, even `no` and `3.10`
+        return YAML(typ="base").load(_read_text(path))  # Even `no` and `3.10` stay text.
     except (YAMLError, RecursionError) as error:
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
         advice = "indent with spaces, give each key once, and quote any text that has a colon"
-        raise _bad(path, f"is not valid YAML near line {line}; {advice}") from None
+        raise _file_error(path, f"is not valid YAML near line {line}; {advice}") from None
 
 
-def _verifier(path: Path, number: int, entry: object) -> Verifier | None:
+def _parse_verifier(path: Path, number: int, entry: object) -> Verifier | None:
     def bad(cause: str) -> Unavailable:
-        return _bad(path, f"has a mistake in verifier {number}: {cause}")
+        return _file_error(path, f"has a mistake in verifier {number}: {cause}")
 
     fields: dict[str, str] = {}
-    for key, value in _keyed(entry if isinstance(entry, dict) else {"name": entry}).items():
+    for key, value in _normalize_keys(
+        entry if isinstance(entry, dict) else {"name": entry}
+    ).items():
         if key not in _LONGEST:
             guess = difflib.get_close_matches(key, _LONGEST, 1) or _LONGEST
             raise bad(f"“{clip(key, 40)}” is not a field; use {', '.join(guess)}")
@@ -130,10 +130,10 @@ def _verifier(path: Path, number: int, entry: object) -> Verifier | None:
     return verifier if enabled in _YES else None
 
 
-def _keyed(given: dict[object, object] | dict[str, object]) -> dict[str, object]:
+def _normalize_keys(given: dict[object, object] | dict[str, object]) -> dict[str, object]:
     lowered = {str(key).strip().lower(): value for key, value in given.items()}
     return {_SYNONYMS.get(key, key): value for key, value in lowered.items()}
 
 
-def _bad(path: Path, cause: str) -> Unavailable:
+def _file_error(path: Path, cause: str) -> Unavailable:
     return Unavailable("bad_roster", f"{path} {cause}.")

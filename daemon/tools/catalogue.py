@@ -41,7 +41,7 @@ from evident.evidence.text.normalize import clip
 
 
 class Effects(NamedTuple):
-    """What a host is told of a tool, so that it knows when to ask its user first."""
+    """Tells a host what a tool may do, so that it knows when to ask its user first."""
 
     read_only: bool = False
     destructive: bool = False
@@ -66,7 +66,7 @@ class Tool(NamedTuple):
 
     @property
     def results(self) -> tuple[type[Struct], ...]:
-        """The shapes of its answer, when it is not refused."""
+        """The types that it may return when it is not refused."""
         returned = get_type_hints(self.workflow)["return"]
         return get_args(returned) or (returned,)
 
@@ -76,7 +76,7 @@ TOOLS = {
     for tool in (
         Tool(
             "evident_scan",
-            "Review a website: walk it in a browser as a buyer would, and write one report with "
+            "Review a website: read it in a browser as a buyer would, and write one report with "
             "findings that cite their evidence. With a model, it also checks what AI says of the "
             "site and compares competitors.",
             scan.scan,
@@ -84,7 +84,7 @@ TOOLS = {
         ),
         Tool(
             "evident_finish",
-            "Wait for a run that is still going, or continue it.",
+            "Wait for a run that is still going, or compare its competitors in full.",
             wait_for_run.finish,
             Effects(open_world=True),
         ),
@@ -113,14 +113,16 @@ TOOLS = {
         Tool(
             "evident_report",
             "Add your own `review` to a run, or as `context` the answers that fresh subagents gave "
-            "to its `questions`; each once. Every quote is checked against its page. A review is "
-            "not saved until all of its quotes are there; in context, one that is not is dropped.",
+            "to its `questions`. Each can be added once. Every quote is checked against its page. "
+            "A review is saved only if all of its quotes are found; in `context`, a quote that is "
+            "not found is dropped.",
             agent_review.report,
             Effects(open_world=True),
         ),
         Tool(
             "evident_explain",
-            "Have a model explain a run from its text: one call, which may cost money, then saved.",
+            "Have a model explain a run from its text. It makes one call, which may cost money, "
+            "and saves the answer.",
             explain.explain,
             Effects(open_world=True),
         ),
@@ -179,32 +181,33 @@ TOOLS = {
         ),
         Tool(
             "evident_status",
-            "The daemon, a self-test, or model costs, quality, exposure or proofs.",
+            "Show the daemon's status, a self-test, or the stored runs' model costs, quality, "
+            "exposure or proofs.",
             status.status,
         ),
     )
 }
 
-# What the CLI does beyond the tools. Only a typed command reaches these.
+# These are what the CLI can do beyond the tools. Only a typed command may call them.
 OPERATIONS = {
     operation.name: operation
     for operation in (
-        Tool("record", "A run's full record.", full_record.record),
-        Tool("export", "A run as one file.", export.export),
-        Tool("sheet", "Tables as a page of HTML.", export.sheet),
+        Tool("record", "Return a run's full record.", full_record.record),
+        Tool("export", "Export a run as one file.", export.export),
+        Tool("sheet", "Render tables as a page of HTML.", export.sheet),
         Tool("runs", "List stored runs.", list_delete.runs),
         Tool("prune", "Delete old runs.", list_delete.prune),
         Tool("sites", "List the sites.", list_sites.list_sites),
-        Tool("relink", "Follow a moved folder.", relink.relink),
+        Tool("relink", "Point a site at its moved folder.", relink.relink),
         Tool("check", "Run a checks file.", checks_file.check),
-        Tool("export_checks", "A site's tests as checks.", checks_file.export_checks),
+        Tool("export_checks", "Export a site's tests as checks.", checks_file.export_checks),
         Tool("diff_images", "Compare two image files.", baselines.diff_images),
         Tool("record_calls", "Add a session's tool calls to the ledger.", proof.record_calls),
         Tool("check_draft", "Check a session's draft.", proof.check_draft),
-        Tool("check_reply", "Check a session's reply, and word it.", proof.check_reply),
+        Tool("check_reply", "Check and annotate a session's reply.", proof.check_reply),
         Tool("retest_turn", "Run the saved tests of a session's sites.", retest_hook.retest_turn),
-        Tool("review_turn", "A second opinion on a turn in Hermes.", turn_review.review_turn),
-        Tool("doctor", "The self-test, and rebuilding the run index.", doctor.doctor),
+        Tool("review_turn", "Get a second opinion on a Hermes turn.", turn_review.review_turn),
+        Tool("doctor", "Run the self-test, or rebuild the run index.", doctor.doctor),
         Tool("batch", "Keep a batch's runs until it ends.", daemon_lifetime.batch),
         Tool("drain", "Stop the daemon once its work has ended.", daemon_lifetime.drain),
         Tool("stop", "Stop the daemon at once.", daemon_lifetime.stop),
@@ -213,6 +216,7 @@ OPERATIONS = {
 
 
 async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Runs a tool, and returns its result as JSON values that fit the caller's limit."""
     tool = TOOLS.get(name) or (OPERATIONS.get(name) if caller.greeting.operator else None)
     if tool is None:
         raise Unavailable(
@@ -235,20 +239,20 @@ async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, An
 
 def arguments_of(tool: Tool, given: dict[str, Any]) -> Struct:
     try:
-        return msgspec.convert(_without_blanks(given, tool), tool.arguments)
+        return msgspec.convert(_drop_blanks(given, tool), tool.arguments)
     except msgspec.ValidationError as error:
-        raise Unavailable("bad_arguments", _explained(error, tool)) from None
+        raise Unavailable("bad_arguments", _explain_error(error, tool)) from None
 
 
-def _without_blanks(given: dict[str, Any], tool: Tool) -> dict[str, Any]:
-    """Some models fill in every optional argument, with null or an empty string."""
+def _drop_blanks(given: dict[str, Any], tool: Tool) -> dict[str, Any]:
+    """Drops optional arguments that are null or empty, as some models fill in every one."""
     optional = {
         field.name for field in msgspec.structs.fields(tool.arguments) if not field.required
     }
     return {n: value for n, value in given.items() if n not in optional or value not in (None, "")}
 
 
-def _explained(error: msgspec.ValidationError, tool: Tool) -> str:
+def _explain_error(error: msgspec.ValidationError, tool: Tool) -> str:
     cause = clip(str(error).replace("`$.", "`"), 300)
     field = re.search(r"Invalid (?:enum )?value .*?(\w+)`$", str(error))
     if field and (values := choices(schema_of(tool.arguments), field[1])):

@@ -28,17 +28,17 @@ class Target(NamedTuple):
 
 
 def target_of(typed: str, *, must_exist: bool = True) -> Target:
-    """Without `must_exist`, a folder that has since been deleted still names its runs."""
+    """Parses a typed target. Without `must_exist`, a deleted folder is a target too."""
     if (named := path_in(typed)) is None:
         return Target(typed)
     path = host_path(named)
     if not (must_exist or os.path.exists(path)):
         return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))
-    return _on_disk(path)
+    return _target_on_disk(path)
 
 
 def page_of(target: Target, typed: str) -> str:
-    """A page of the target, which a shell may have completed to a file's path."""
+    """Returns a page of the target. A shell may have completed it to a file's path."""
     found = existing_path(typed) if target.folder else None
     if target.folder and found and (file := found.resolve()).is_relative_to(target.folder):
         return "/" + quote(file.relative_to(target.folder).as_posix())
@@ -68,7 +68,7 @@ def path_in(typed: str, *, bare_names: bool = True) -> Path | None:
     return path if is_path else None
 
 
-def _on_disk(path: Path) -> Target:
+def _target_on_disk(path: Path) -> Target:
     # Path's own tests raise on a name that is too long; those of os.path answer no.
     if os.path.isfile(path) and path.suffix.lower() in PAGE_SUFFIXES:
         return Target(f"{FOLDER_ORIGIN}/{quote(path.name)}", str(path.parent.resolve()))

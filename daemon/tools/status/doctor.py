@@ -1,4 +1,4 @@
-"""`evident doctor`: whether this machine can do the job, and what it has stored is whole."""
+"""`evident doctor`: whether this machine can do the job, and its stored data is intact."""
 
 import uuid
 from pathlib import Path
@@ -35,24 +35,24 @@ async def doctor(caller: Caller, arguments: DoctorArguments) -> Diagnosis | Diag
 
 
 async def diagnose(caller: Caller, *, all_runs: bool = False) -> Diagnosis:
-    found, isolation = Examination(), None
-    await examine_storage(caller, found, all_runs=all_runs)
+    examination, isolation = Examination(), None
+    await examine_storage(caller, examination, all_runs=all_runs)
     try:
-        where, isolation = await _launch(caller)
-        found.passed("browser", f"Chromium {isolation.browser} ({where}) rendered a page")
+        where, isolation = await _render_test_page(caller)
+        examination.add_pass("browser", f"Chromium {isolation.browser} ({where}) rendered a page")
         layers = ", ".join(isolation.layers).replace("_", " ")
-        found.passed("isolation", f"{layers}. {isolation.note}".strip())
+        examination.add_pass("isolation", f"{layers}. {isolation.note}".strip())
     except Problem as problem:
-        found.failed("browser", problem.fault)
+        examination.add_failure("browser", problem.fault)
     return Diagnosis(
-        **(asdict(found.first_fault) if found.first_fault else {}),
-        checks=tuple(found.checks),
+        **(asdict(examination.first_fault) if examination.first_fault else {}),
+        checks=tuple(examination.checks),
         isolation=isolation,
     )
 
 
-async def _launch(caller: Caller) -> tuple[str, Isolation]:
-    """The whole path of a real run, on a page of our own, with nothing stored."""
+async def _render_test_page(caller: Caller) -> tuple[str, Isolation]:
+    """Renders a page of our own as a real run would. Returns the browser and its isolation."""
     browser = browser_for(caller, for_own_page=True)
     options = OpenSession(
         run_id=str(uuid.uuid4()),

@@ -1,4 +1,4 @@
-"""What the settings leave open, worst first."""
+"""The risks that the settings leave open, for the status view `exposure`."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,30 +12,31 @@ from evident.evidence.usage.run_usage import RunUsage
 from evident.sandbox.addresses import is_loopback
 
 _ISOLATION: dict[str, tuple[RiskLevel, str]] = {
-    "hosted": ("high", "in a hosted browser, which saw every page and is not Evident's to jail"),
-    "server": ("medium", "in a browser server, which is not Evident's to jail"),
+    "hosted": ("high", "in a hosted browser, which saw every page, outside Evident's isolation"),
+    "server": ("medium", "in a browser server, which Evident cannot isolate"),
     "flags": ("medium", "with flags alone keeping the browser off the network"),
     "namespace": ("closed", "in a jail with no network"),
 }
 
 
-def posture(
-    settings: Settings, accounts: Sequence[RunUsage], listeners: Sequence[int]
+def assess_risks(
+    settings: Settings, usages: Sequence[RunUsage], listeners: Sequence[int]
 ) -> tuple[Risk, ...]:
+    """Returns the risks, worst first. `listeners` are the ports on which MCP is served."""
     ports = ", ".join(map(str, listeners))
     listening = f"MCP is served on loopback port {ports}, to any program that has the token."
-    stances = (
-        *_grants(settings),
-        *_isolation(settings, accounts),
-        _model(settings),
+    risks = (
+        *_assess_grants(settings),
+        *_assess_isolation(settings, usages),
+        _assess_model(settings),
         Risk("medium", "HTTP listener", listening)
         if listeners
         else Risk("closed", "HTTP listener", "No port is open."),
     )
-    return tuple(sorted(stances, key=lambda stance: get_args(RiskLevel).index(stance.level)))
+    return tuple(sorted(risks, key=lambda risk: get_args(RiskLevel).index(risk.level)))
 
 
-def _grants(settings: Settings) -> Iterator[Risk]:
+def _assess_grants(settings: Settings) -> Iterator[Risk]:
     opened: tuple[tuple[RiskLevel, str, str], ...] = (
         ("high", "origin_headers", "Your secret headers are sent to {}."),
         ("high", "allow_fake_ip_dns", "Names may resolve into 198.18.0.0/15."),
@@ -54,7 +55,7 @@ def _grants(settings: Settings) -> Iterator[Risk]:
         yield Risk("closed", "browser_enabled", "Only typed commands render pages.")
 
 
-def _isolation(settings: Settings, accounts: Sequence[RunUsage]) -> Iterator[Risk]:
+def _assess_isolation(settings: Settings, usages: Sequence[RunUsage]) -> Iterator[Risk]:
     mode = "namespace" if settings.network_namespace else "flags"
     if settings.browser_server_url:
         mode = "server"
@@ -62,14 +63,14 @@ def _isolation(settings: Settings, accounts: Sequence[RunUsage]) -> Iterator[Ris
         mode = "hosted"
     if mode != "namespace":
         yield Risk(_ISOLATION[mode][0], "isolation", f"Runs are made {_ISOLATION[mode][1]}.")
-    for used, runs in Counter(filter(None, (account.isolation for account in accounts))).items():
+    for used, runs in Counter(filter(None, (usage.isolation for usage in usages))).items():
         level, how = _ISOLATION[used]
         yield Risk(
             level, "isolation", f"{count(runs, 'stored run was', 'stored runs were')} made {how}."
         )
 
 
-def _model(settings: Settings) -> Risk:
+def _assess_model(settings: Settings) -> Risk:
     who = "Tools and typed commands" if settings.allow_model_interpretation else "Typed commands"
     has_ceiling = settings.max_daily_spend or settings.max_daily_tokens
     ceiling = "within a daily ceiling" if has_ceiling else "with no daily ceiling"

@@ -1,4 +1,4 @@
-"""`evident_status`: what the daemon is doing, and whether this machine can do the job."""
+"""`evident_status`: the daemon's state, the self-test, and the views over stored runs."""
 
 import os
 from typing import Literal
@@ -13,7 +13,7 @@ from evident.daemon.results.usage import Costs, Exposure, Quality
 from evident.daemon.runs.caller import Caller
 from evident.daemon.tools.proof.tool import overview
 from evident.daemon.tools.status.doctor import diagnose
-from evident.daemon.tools.status.usage import costs, exposure, quality
+from evident.daemon.tools.status.usage import show_costs, show_exposure, show_quality
 from evident.evidence.capture.actions import Strict
 
 
@@ -27,20 +27,20 @@ async def status(
 ) -> DaemonStatus | Diagnosis | Costs | Quality | Exposure | ProofOverview:
     match arguments.view:
         case "daemon":
-            return await _daemon(caller)
+            return await _show_daemon(caller)
         case "doctor":
             return await diagnose(caller)
         case "costs":
-            return await costs(caller)
+            return await show_costs(caller)
         case "quality":
-            return await quality(caller)
+            return await show_quality(caller)
         case "exposure":
-            return await exposure(caller)
+            return await show_exposure(caller)
         case "proof":
             return await overview(caller)
 
 
-async def _daemon(caller: Caller) -> DaemonStatus:
+async def _show_daemon(caller: Caller) -> DaemonStatus:
     daemon = caller.daemon
     return DaemonStatus(
         pid=os.getpid(),

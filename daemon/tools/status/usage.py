@@ -7,17 +7,16 @@ from evident.actors.store.messages import Accounts, ListAccounts, ListSites
 from evident.daemon.ipc import http_ports
 from evident.daemon.results.usage import Costs, Exposure, Quality, Today
 from evident.daemon.runs.caller import Caller
-from evident.daemon.tools.status.risks import posture
+from evident.daemon.tools.status.risks import assess_risks
 from evident.evidence.history.site_memory import current
 from evident.evidence.run import now
-from evident.evidence.usage import exposure as exposed
-from evident.evidence.usage import quality as judged
+from evident.evidence.usage import exposure, quality
 from evident.evidence.usage.costs import cost_of, costs_by
 from evident.sandbox.grant import FOLDER_ORIGIN
 
 
-async def costs(caller: Caller) -> Costs:
-    stored, ceiling = await _stored(caller), caller.settings.ceiling
+async def show_costs(caller: Caller) -> Costs:
+    stored, ceiling = await _load_usage(caller), caller.settings.ceiling
     accounts = stored.accounts
     by = partial(costs_by, accounts, ceiling.prices)
     return Costs(
@@ -38,36 +37,38 @@ async def costs(caller: Caller) -> Costs:
     )
 
 
-async def quality(caller: Caller) -> Quality:
-    stored, sites = await _stored(caller), await caller.actors.store.ask(ListSites())
-    tests = judged.standings(entry for site in sites for entry in site.tests)
+async def show_quality(caller: Caller) -> Quality:
+    stored, sites = await _load_usage(caller), await caller.actors.store.ask(ListSites())
+    tests = quality.standings(entry for site in sites for entry in site.tests)
     outcomes = Counter(test.last_outcome for test in tests)
-    days = judged.reception(
+    days = quality.reception(
         item for site in sites for item in current(site.items).of_kind("finding_disposition")
     )
     return Quality(
         stored_runs=len(stored.accounts),
         unreadable_runs=stored.unreadable,
-        tests_by_outcome={outcome: outcomes[outcome] for outcome in judged.STANDINGS},
+        tests_by_outcome={outcome: outcomes[outcome] for outcome in quality.STANDINGS},
         findings_accepted=sum(day.accepted for day in days),
         findings_rejected=sum(day.rejected for day in days),
-        by_model=judged.reliability(stored.accounts, daily=False),
+        by_model=quality.reliability(stored.accounts, daily=False),
         tests=tests,
         findings_by_day=days,
-        by_day=judged.reliability(stored.accounts, daily=True),
+        by_day=quality.reliability(stored.accounts, daily=True),
     )
 
 
-async def exposure(caller: Caller) -> Exposure:
-    stored = await _stored(caller)
+async def show_exposure(caller: Caller) -> Exposure:
+    stored = await _load_usage(caller)
     return Exposure(
         stored_runs=len(stored.accounts),
         unreadable_runs=stored.unreadable,
-        posture=posture(caller.settings, stored.accounts, http_ports.ports(caller.daemon.home)),
-        models=exposed.disclosures(stored.accounts),
-        hosts=tuple(h for h in exposed.hosts(stored.accounts) if h.origin != FOLDER_ORIGIN),
+        posture=assess_risks(
+            caller.settings, stored.accounts, http_ports.ports(caller.daemon.home)
+        ),
+        models=exposure.disclosures(stored.accounts),
+        hosts=tuple(h for h in exposure.hosts(stored.accounts) if h.origin != FOLDER_ORIGIN),
     )
 
 
-async def _stored(caller: Caller) -> Accounts:
+async def _load_usage(caller: Caller) -> Accounts:
     return await caller.actors.store.ask(ListAccounts())

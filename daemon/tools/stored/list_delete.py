@@ -25,9 +25,9 @@ class RunsArguments(Strict, frozen=True):
 async def runs(caller: Caller, arguments: RunsArguments) -> RunsResult:
     limit = arguments.limit
     wanted = ListRuns(
-        limit and limit + 1, site=_site(arguments.site), folder=caller.greeting.folder
+        limit and limit + 1, site=_parse_site(arguments.site), folder=caller.greeting.folder
     )
-    listed = await _listed(caller, wanted)
+    listed = await _list_runs(caller, wanted)
     return RunsResult(runs=listed[:limit], has_more=listed[:limit] != listed)
 
 
@@ -46,8 +46,8 @@ async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
         raise Unavailable("run_in_flight", "That run is still going; wait for it, or cancel it.")
     was_needed = await caller.actors.store.ask(ListNeededRuns((run_id,)))
     await caller.daemon.runs.delete(run_id)
-    orphans = "The tests saved from it can still be exported, and no longer verified."
-    return Deleted(run_id=run_id, note=orphans if was_needed else UNSET)
+    warning = "The tests saved from it can still be exported, and no longer verified."
+    return Deleted(run_id=run_id, note=warning if was_needed else UNSET)
 
 
 class PruneArguments(Strict, frozen=True):
@@ -59,19 +59,21 @@ class PruneArguments(Strict, frozen=True):
 
 async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
     cutoff = datetime.now(UTC) - timedelta(days=arguments.older_than_days)
-    stored = await _listed(
-        caller, ListRuns(site=_site(arguments.site), folder=caller.greeting.folder)
+    stored = await _list_runs(
+        caller, ListRuns(site=_parse_site(arguments.site), folder=caller.greeting.folder)
     )
     old = [
         run
         for run in stored[arguments.keep :]
         if run.state != "running" and datetime.fromisoformat(run.created_at) <= cutoff
     ]
-    reasons = await _reasons_to_spare(caller, old)
+    reasons = await _find_reasons_to_keep(caller, old)
     chosen, failures = [], []
     for run in old:
         if arguments.confirm and run.run_id not in reasons:
-            reasons |= await _reasons_to_spare(caller, [run])  # A test may just have been saved.
+            reasons |= await _find_reasons_to_keep(
+                caller, [run]
+            )  # A test may just have been saved.
         if run.run_id in reasons:
             continue
         try:
@@ -80,29 +82,29 @@ async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
             chosen.append(run)
         except Problem as problem:
             failures.append(problem.detail)
-    spared = [f"{r.run_id[:8]} is spared: {reasons[r.run_id]}." for r in old if r.run_id in reasons]
+    spared = [f"{r.run_id[:8]} is kept: {reasons[r.run_id]}." for r in old if r.run_id in reasons]
     return Pruned(deleted=arguments.confirm, runs=tuple(chosen), spared=(*spared, *failures))
 
 
-async def _reasons_to_spare(caller: Caller, runs: Sequence[Listing]) -> dict[str, str]:
+async def _find_reasons_to_keep(caller: Caller, runs: Sequence[Listing]) -> dict[str, str]:
     run_ids = tuple(run.run_id for run in runs)
     in_use = list(filter(caller.daemon.runs.is_in_use, run_ids))
     needed = await caller.actors.store.ask(ListNeededRuns(run_ids))
     return dict.fromkeys(in_use, "a command that is still going needs it") | needed
 
 
-async def _listed(caller: Caller, wanted: ListRuns) -> tuple[Listing, ...]:
-    """The index cannot know that a crash left a run open."""
-    flying = set(caller.daemon.runs.in_flight)
+async def _list_runs(caller: Caller, wanted: ListRuns) -> tuple[Listing, ...]:
+    """Lists runs. One that the index has as running, but a crash has ended, is incomplete."""
+    in_progress = set(caller.daemon.runs.in_flight)
     listings = await caller.actors.store.ask(wanted)
-    flying |= set(caller.daemon.runs.in_flight)
+    in_progress |= set(caller.daemon.runs.in_flight)
     return tuple(
         replace(run, state="incomplete")
-        if run.state == "running" and run.run_id not in flying
+        if run.state == "running" and run.run_id not in in_progress
         else run
         for run in listings
     )
 
 
-def _site(typed: str | None) -> str | None:
+def _parse_site(typed: str | None) -> str | None:
     return site_of(requested_url(typed)) if typed else None

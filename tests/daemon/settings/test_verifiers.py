@@ -19,9 +19,14 @@ LEGAL = Verifier("Legal", "Mind the terms.")
         b"name: Legal\nbrief: Mind the terms.",
     ],
 )
-def test_a_roster_is_read_however_it_is_laid_out(tmp_path, typed):
+def test_the_verifiers_are_read_however_the_file_is_laid_out(tmp_path, typed):
     (tmp_path / "Verifier.yaml").write_bytes(typed)
     assert read_roster(tmp_path) == VerifierConfig((LEGAL,))
+
+
+def test_a_file_in_a_windows_code_page_is_read(tmp_path):
+    (tmp_path / "VERIFIER.md").write_bytes(b"caf\xe9")
+    assert read_roster(tmp_path).priorities == "café"
 
 
 def test_values_stay_as_they_were_typed(tmp_path):
@@ -51,7 +56,6 @@ def test_with_nobody_listed_there_is_one_verifier(tmp_path, typed):
         ("VERIFIER.yml", b"A: " + b"x" * 2001, "`brief` is over 2,000 characters"),
         ("VERIFIER.yml", b"#" * 70_000, "is over 64 KiB"),
         ("VERIFIER.md", b"x" * 4001, "is over 4,000 characters"),
-        ("VERIFIER.md", b"caf\xe9", "is not UTF-8"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

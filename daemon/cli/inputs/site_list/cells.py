@@ -46,7 +46,7 @@ def records_in(text: str, delimiter: str) -> Iterator[TableLine]:
     try:
         for texts in reader:
             if "".join(texts).strip(" \t\u00a0:-") and not texts[0].startswith("```"):
-                yield TableLine(line, [_text_cell(text.strip()) for text in texts])
+                yield TableLine(line, [_parse_text_cell(text.strip()) for text in texts])
             line = reader.line_num + 1
     except csv.Error:
         raise Unavailable(
@@ -56,10 +56,10 @@ def records_in(text: str, delimiter: str) -> Iterator[TableLine]:
 
 
 def worksheets_in(content: bytes, name: str) -> list[Worksheet]:
-    import openpyxl  # slow to import, and only a workbook needs it
+    import openpyxl  # It is slow to import, and only a workbook needs it.
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+        with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
             # A formula's result and its text cannot be loaded together.
             values = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
             formulas = openpyxl.load_workbook(io.BytesIO(content))
@@ -70,12 +70,12 @@ def worksheets_in(content: bytes, name: str) -> list[Worksheet]:
             ".xlsx or CSV.",
         ) from None
     return [
-        Worksheet(sheet.title, sheet.sheet_state != "visible", _records_of(sheet, written))
+        Worksheet(sheet.title, sheet.sheet_state != "visible", _read_worksheet(sheet, written))
         for sheet, written in zip(values.worksheets, formulas.worksheets, strict=True)
     ]
 
 
-def _text_cell(text: str) -> Cell:
+def _parse_text_cell(text: str) -> Cell:
     if formula := _LINK_FORMULA.match(text):
         return Cell(formula[2] or formula[1], formula[1])
     if len(links := MARKDOWN_LINK.findall(text)) == 1:
@@ -83,10 +83,10 @@ def _text_cell(text: str) -> Cell:
     return Cell(MARKDOWN_LINK.sub(r" \2 ", text).strip())
 
 
-def _records_of(sheet: Any, written: Any) -> list[TableLine]:
+def _read_worksheet(sheet: Any, written: Any) -> list[TableLine]:
     # `iter_rows` would create every cell up to the last formatted one, which may be a million.
     filled = {
-        place: _workbook_cell(sheet.cell(*place).value, cell)
+        place: _parse_workbook_cell(sheet.cell(*place).value, cell)
         for place, cell in written._cells.items()
         if cell.value is not None
     }
@@ -102,8 +102,8 @@ def _records_of(sheet: Any, written: Any) -> list[TableLine]:
     return [TableLine(row, cells) for row, cells in rows.items()]
 
 
-def _workbook_cell(value: object, written: Any) -> Cell:
-    """A formula that was never calculated has no value, so its text stands in for one."""
-    source = _text_cell(str(written.value).strip())
+def _parse_workbook_cell(value: object, written: Any) -> Cell:
+    """Returns the cell. A formula that was never calculated has no value, so its text is used."""
+    source = _parse_text_cell(str(written.value).strip())
     link = (written.hyperlink and written.hyperlink.target) or source.link
-    return Cell(source.text if value is None else _text_cell(str(value).strip()).text, link)
+    return Cell(source.text if value is None else _parse_text_cell(str(value).strip()).text, link)

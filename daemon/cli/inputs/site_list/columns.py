@@ -29,7 +29,7 @@ _OWNER = (
 _WHICH = r"(?:web|home|main|primary|full|live|start|landing|pricing|production|s)"
 _SITE_HEADING = re.compile(rf"(?:(?:{_SITE}|{_OWNER}|{_WHICH}) ?){{0,3}}(?:{_SITE}|address)(?: s)?")
 _MENTIONS_SITE = re.compile(rf"\b(?:{_SITE}|address)\b")
-_SOMEONE_ELSES = re.compile(
+_OTHER_ADDRESS_HEADING = re.compile(
     r"\b(?:linked ?in|facebook|twitter|instagram|youtube|social|maps?|logo|image|photo|e ?mail"
     r"|competitors?|crm|ip)\b"
 )
@@ -80,17 +80,19 @@ def is_heading(record: TableLine) -> bool:
         return False
     if record.cells[0].text.startswith("# ") and not _has_two_known_names(record):
         return False
-    return any(_may_head_sites(n) or _CLIENT_HEADINGS[0].fullmatch(n) for n in _names(record))
+    return any(
+        _may_head_sites(n) or _CLIENT_HEADINGS[0].fullmatch(n) for n in _normalize_headings(record)
+    )
 
 
 def begins_table(record: TableLine) -> bool:
-    """A later heading needs two known names, because a client may be called Target."""
+    """Tells whether a later row is a heading. It needs two known names: a client may be Target."""
     return _has_two_known_names(record) and is_heading(record)
 
 
 def heading_rank(record: TableLine) -> tuple[bool, bool, int]:
     """Ranks a real heading above a title or a client's name that mentions a site."""
-    names = list(filter(None, _names(record)))
+    names = list(filter(None, _normalize_headings(record)))
     has_site_column = len(names) > 1 and any(map(_SITE_HEADING.fullmatch, names))
     return has_site_column, begins_table(record), len(names)
 
@@ -98,9 +100,9 @@ def heading_rank(record: TableLine) -> tuple[bool, bool, int]:
 def columns_of(
     heading: TableLine | None, body: Sequence[TableLine], is_on_disk: IsOnDisk
 ) -> Columns:
-    """Goes by the heading where it says, and otherwise by what the columns hold."""
+    """Identifies the columns by their headings, or else by what they hold."""
     width = max((len(record.cells) for record in body), default=0)
-    names = _names(heading) if heading else [""] * width
+    names = _normalize_headings(heading) if heading else [""] * width
     filled = [[cell for r in body if (cell := r.cell(n)).text] for n in range(len(names))]
 
     def mostly(column: int, test: Callable[[str], object]) -> bool:
@@ -110,7 +112,7 @@ def columns_of(
         columns = filter(test, range(len(names)))
         return [n for n in columns if any(sites_in(cell, is_on_disk) for cell in filled[n])]
 
-    own = [not _SOMEONE_ELSES.search(name) for name in names]
+    own = [not _OTHER_ADDRESS_HEADING.search(name) for name in names]
     sites = (
         with_sites(lambda n: _SITE_HEADING.fullmatch(names[n]) and names[n] != "address")
         or with_sites(lambda n: _may_head_sites(names[n]))
@@ -131,18 +133,22 @@ def columns_of(
     return Columns(tuple(sites), next(iter(clients), None), tuple(questions))
 
 
-def _names(record: TableLine) -> list[str]:
+def _normalize_headings(record: TableLine) -> list[str]:
     return [" ".join(words(cell.text)) for cell in record.cells]
 
 
 def _has_two_known_names(record: TableLine) -> bool:
     known = (_SITE_HEADING, _QUESTION_HEADING, *_CLIENT_HEADINGS)
-    return sum(any(each.fullmatch(name) for each in known) for name in _names(record)) > 1
+    return (
+        sum(any(each.fullmatch(name) for each in known) for name in _normalize_headings(record)) > 1
+    )
 
 
 def _may_head_sites(name: str) -> bool:
     is_loose = len(name.split()) <= 4 and _MENTIONS_SITE.search(name)
-    return bool(_SITE_HEADING.fullmatch(name) or is_loose) and not _SOMEONE_ELSES.search(name)
+    return bool(_SITE_HEADING.fullmatch(name) or is_loose) and not _OTHER_ADDRESS_HEADING.search(
+        name
+    )
 
 
 def _heads_questions(name: str) -> bool:

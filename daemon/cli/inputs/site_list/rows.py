@@ -5,14 +5,22 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from evident.daemon.cli.inputs.site_list import columns as list_columns
 from evident.daemon.cli.inputs.site_list.cells import (
     DELIMITERS,
     MARKDOWN_LINK,
     TableLine,
     records_in,
 )
-from evident.daemon.cli.inputs.site_list.columns import Columns, IsOnDisk, is_address, sites_in
+from evident.daemon.cli.inputs.site_list.columns import (
+    Columns,
+    IsOnDisk,
+    begins_table,
+    columns_of,
+    heading_rank,
+    is_address,
+    is_heading,
+    sites_in,
+)
 from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import clip, one_line
 
@@ -38,7 +46,7 @@ def rows_in_text(text: str, is_on_disk: IsOnDisk, *, is_delimited: bool) -> list
             readings.append(list(records_in(text, delimiter)))
         except Unavailable as mistake:  # another delimiter may suit it
             mistakes += [mistake] * (delimiter in text)
-    widths = [len(h.cells) if (h := _heading(each, is_on_disk)) else 0 for each in readings]
+    widths = [len(h.cells) if (h := _find_heading(each, is_on_disk)) else 0 for each in readings]
     if max(widths, default=0) > 1:
         return rows_in_table(readings[widths.index(max(widths))], is_on_disk)
     readings.sort(key=lambda each: sum(len(record.cells) for record in each))
@@ -48,47 +56,50 @@ def rows_in_text(text: str, is_on_disk: IsOnDisk, *, is_delimited: bool) -> list
         return rows_in_table(readings[-1], is_on_disk)
     if is_table and mistakes:
         raise mistakes[0]
-    return rows_in_table(readings[0], is_on_disk) if any(widths) else list(_rows_in_notes(text))
+    return rows_in_table(readings[0], is_on_disk) if any(widths) else list(_read_notes(text))
 
 
 def rows_in_table(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> list[SiteListRow]:
-    """Every record below the heading becomes a row, with a target or a reason for having none."""
-    heading = _heading(records, is_on_disk)
+    """Returns a row for each record below the heading, with a target or a reason to skip it."""
+    heading = _find_heading(records, is_on_disk)
     first = records.index(heading) if heading else 0
-    later = [n for n in range(first + 1, len(records)) if list_columns.begins_table(records[n])]
+    later = [n for n in range(first + 1, len(records)) if begins_table(records[n])]
     bounds = [first, *later, len(records)]
     rows = [
-        _skipped(record, None, "It is above the table's heading.")
+        _skip_row(record, None, "It is above the table's heading.")
         for record in records[:first]
         if any(is_address(cell.text) for cell in record.cells)
     ]
     if not heading:
         del bounds[0]
-        rows += _rows_under(None, records[: bounds[0]], is_on_disk)
+        rows += _read_rows_under(None, records[: bounds[0]], is_on_disk)
     for start, end in pairwise(bounds):
-        rows += _rows_under(records[start], records[start + 1 : end], is_on_disk)
+        rows += _read_rows_under(records[start], records[start + 1 : end], is_on_disk)
     return rows
 
 
-def _heading(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> TableLine | None:
-    """Returns the likeliest heading above the first site. Titles may stand above it."""
+def _find_heading(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> TableLine | None:
+    """Returns the likeliest heading above the first site. There may be titles above it."""
     candidates: list[TableLine] = []
     site_columns: set[int] = set()  # those that have held an address so far
     for record in records:
-        # Below a row with a site, "No site yet" is another row and no heading.
+        # Below a row with a site, "No site yet" is another row, not a heading.
         is_blank_row = site_columns and not any(record.cell(n).text for n in site_columns)
-        if list_columns.is_heading(record) and not (is_blank_row and len(record.cells) > 1):
+        if is_heading(record) and not (is_blank_row and len(record.cells) > 1):
             candidates.append(record)
             continue
         first, is_row = record.cells[0].text, any(_is_row_of(each, record) for each in candidates)
         if is_row or is_address(first) or is_on_disk(first):
             break
         site_columns.update(n for n, cell in enumerate(record.cells) if is_address(cell.text))
-    return max(candidates, key=list_columns.heading_rank, default=None)
+    return max(candidates, key=heading_rank, default=None)
 
 
 def _is_row_of(heading: TableLine, record: TableLine) -> bool:
-    """A title such as "Website review" may be followed by a note with an address in it."""
+    """Tells whether the record has an address under this heading.
+
+    A title such as "Website review" may be followed by a note with an address in another column.
+    """
     named = (n for n, cell in enumerate(heading.cells) if cell.text)
     return any(is_address(record.cell(n).text) or record.cell(n).link for n in named)
 
@@ -98,15 +109,15 @@ def _has_name_and_site(record: TableLine) -> bool:
     return len(kinds) == 2 and not record.cells[0].text.startswith("# ")
 
 
-def _rows_under(
+def _read_rows_under(
     heading: TableLine | None, body: Sequence[TableLine], is_on_disk: IsOnDisk
 ) -> Iterator[SiteListRow]:
     if heading and len(heading.cells) == 1:  # it may be a title, over several columns
         width = max((len(record.cells) for record in body), default=1)
         heading = TableLine(heading.line, [heading.cell(n) for n in range(width)])
-    columns = list_columns.columns_of(heading, body, is_on_disk)
+    columns = columns_of(heading, body, is_on_disk)
     for typed in body:
-        record = _with_question_rejoined(typed, heading, columns)
+        record = _rejoin_question(typed, heading, columns)
         named = (sites_in(record.cell(n), is_on_disk) for n in columns.sites)
         # A full URL wins over a bare domain, and `max` keeps the first of equals.
         sites = max(filter(None, named), key=lambda s: bool(_FULL_URL.search(s[0])), default=[])
@@ -115,7 +126,7 @@ def _rows_under(
         if is_comment and not any(cell.text for cell in record.cells[1:]):
             continue
         if is_comment:
-            yield _skipped(record, client, "It is commented out.")
+            yield _skip_row(record, client, "It is commented out.")
         elif heading and any(is_address(c.text) for c in record.cells[len(heading.cells) :]):
             raise Unavailable(
                 "bad_list",
@@ -123,20 +134,18 @@ def _rows_under(
                 "heading, or put quotation marks around any cell that holds a comma.",
             )
         elif sites:
-            for question in _questions(record, columns) or [None]:
+            for question in _list_questions(record, columns) or [None]:
                 yield from (
                     SiteListRow(record.line, site, question, client or None) for site in sites
                 )
         else:
             said = next(filter(None, (record.cell(n).text for n in columns.sites)), "")
             cause = f"“{clip(one_line(said), 60)}” is no site." if said else "It has no site."
-            yield _skipped(record, client, cause)
+            yield _skip_row(record, client, cause)
 
 
-def _with_question_rejoined(
-    record: TableLine, heading: TableLine | None, columns: Columns
-) -> TableLine:
-    """A question in the last column is split at its commas if it was typed without quotes."""
+def _rejoin_question(record: TableLine, heading: TableLine | None, columns: Columns) -> TableLine:
+    """Rejoins a question in the last column that was split at its commas, having no quotes."""
     if not heading or (last := len(heading.cells) - 1) not in columns.questions:
         return record
     pieces = [cell.text for cell in record.cells[last:] if cell.text]
@@ -146,20 +155,20 @@ def _with_question_rejoined(
     return TableLine(record.line, [*record.cells[:last], question])
 
 
-def _questions(record: TableLine, columns: Columns) -> list[str | None]:
-    """A cell holds several questions if a line ends with a question mark, or is a bullet."""
+def _list_questions(record: TableLine, columns: Columns) -> list[str | None]:
+    """Returns the row's questions. A cell is split at bullets, and after a line's question mark."""
     cells = (record.cell(n).text for n in columns.questions)
     pieces = (p for text in cells for p in re.split(r"(?<=[?？]) *\n|\n(?=[-*•] |\d+[.)] )", text))
     asked = (_BULLET.sub("", one_line(piece)) for piece in pieces)
     return [question for question in asked if question.lower() not in ("", "-", "n/a")]
 
 
-def _skipped(record: TableLine, client: str | None, reason: str) -> SiteListRow:
+def _skip_row(record: TableLine, client: str | None, reason: str) -> SiteListRow:
     first = next((cell.text for cell in record.cells if cell.text), "")
     return SiteListRow(record.line, "", client=client or clip(one_line(first), 60), skipped=reason)
 
 
-def _rows_in_notes(text: str) -> Iterator[SiteListRow]:
+def _read_notes(text: str) -> Iterator[SiteListRow]:
     for number, line in enumerate(text.split("\n"), 1):
         bare = _BULLET.sub("", _COMMENT.sub("", line.strip()))
         if links := MARKDOWN_LINK.findall(bare):

@@ -20,8 +20,8 @@ from evident.sandbox.urls import requested_url, unwrap
 _DELIMITED = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_WORKBOOKS = (".xls", ".ods", ".numbers")
-_END_NO_DOMAIN = (".txt", *_DELIMITED, *_WORKBOOKS)
-_SUFFIXES = (*_END_NO_DOMAIN, *_OTHER_WORKBOOKS, ".md", ".list", ".lst", "")
+_NEVER_DOMAINS = (".txt", *_DELIMITED, *_WORKBOOKS)
+_SUFFIXES = (*_NEVER_DOMAINS, *_OTHER_WORKBOOKS, ".md", ".list", ".lst", "")
 
 
 class SiteListEntry(NamedTuple):
@@ -42,7 +42,7 @@ class Skipped(NamedTuple):
 
     @property
     def place(self) -> str:
-        return _place(self.file, self.sheet, self.line)
+        return _describe_place(self.file, self.sheet, self.line)
 
 
 class SiteList(NamedTuple):
@@ -52,13 +52,13 @@ class SiteList(NamedTuple):
 
 def is_list(typed: str) -> bool:
     suffix = Path(unwrap(typed)).suffix.lower()
-    if typed == STANDARD_STREAM or (suffix in _END_NO_DOMAIN and "/" not in typed):
+    if typed == STANDARD_STREAM or (suffix in _NEVER_DOMAINS and "/" not in typed):
         return True
     return suffix in _SUFFIXES and os.path.isfile(existing_path(unwrap(typed)) or "")
 
 
 def entry_of(typed: str, beside: Path | None = None) -> SiteListEntry:
-    """A relative path is read from `beside`."""
+    """Returns the entry for one typed site. A relative path starts from `beside`."""
     there = beside and unwrap(typed) and existing_path(unwrap(typed), beside)
     target = target_of(str(there or typed))
     url = requested_url(target.url)
@@ -68,7 +68,7 @@ def entry_of(typed: str, beside: Path | None = None) -> SiteListEntry:
 
 
 def read_list(typed: str) -> SiteList:
-    """Every line is checked before any scan starts."""
+    """Reads a list of sites. It checks every line, so that a mistake stops all scans early."""
     content, path = read_input(unwrap(typed)), host_path(unwrap(typed))
 
     @cache
@@ -78,7 +78,7 @@ def read_list(typed: str) -> SiteList:
         return bool(found and (is_page or os.path.isfile(found / "index.html")))
 
     listed, mistakes = SiteList([], []), []
-    for sheet, row in _rows(content, path, is_on_disk):
+    for sheet, row in _read_rows(content, path, is_on_disk):
         if row.skipped:
             listed.skipped.append(Skipped(typed, sheet, row.line, row.client, row.skipped))
             continue
@@ -91,7 +91,9 @@ def read_list(typed: str) -> SiteList:
         (sheet, line, cause), *others = mistakes
         lines = dict.fromkeys(f"{n} of “{s}”" if s != sheet else str(n) for s, n, _ in others)
         more = f" See also {'row' if sheet else 'line'} {clip(', '.join(lines), 80)}."
-        raise Unavailable("bad_list", f"{_place(typed, sheet, line)}: {cause}{more * bool(others)}")
+        raise Unavailable(
+            "bad_list", f"{_describe_place(typed, sheet, line)}: {cause}{more * bool(others)}"
+        )
     if not listed.entries:
         raise Unavailable(
             "bad_list",
@@ -100,7 +102,7 @@ def read_list(typed: str) -> SiteList:
     return listed
 
 
-def _rows(
+def _read_rows(
     content: bytes, path: Path, is_on_disk: IsOnDisk
 ) -> Iterator[tuple[str | None, SiteListRow]]:
     """Yields each row with the name of its worksheet, if it has one."""
@@ -119,5 +121,5 @@ def _rows(
         yield from ((sheet.name, row) for row in rows)
 
 
-def _place(file: str, sheet: str | None, line: int) -> str:
+def _describe_place(file: str, sheet: str | None, line: int) -> str:
     return f"Row {line} of “{sheet}” in {file}" if sheet else f"Line {line} of {file}"
