@@ -1,1 +1,1 @@
-"""All HTTP reading that needs no browser."""
+"""The fetcher, which does all the HTTP reading that needs no browser."""

@@ -1,4 +1,4 @@
-"""Reading a page that a model named: once, under a grant of its own, and never around a block."""
+"""Reads a page that a model named, once and under its own grant. A block is not retried."""
 
 from collections.abc import Callable
 from contextlib import aclosing
@@ -22,7 +22,7 @@ from evident.sandbox.transport import Transport
 from evident.sandbox.urls import is_worth_exploring, secured, without_secrets
 
 _MOST_TEXT = 300_000
-_ANCHORS = 640
+_MOST_ANCHORS = 640
 _MOST_LINKS = 120
 _LINK_BYTES = 24 * 1024
 
@@ -30,6 +30,7 @@ _LINK_BYTES = 24 * 1024
 async def read_reference(
     request: ReadReference, transport_for: Callable[[Grant, Budget], Transport]
 ) -> Referenced:
+    """Returns the page's text and links, or the reason why it could not be read."""
     budget, shown = Budget(request.lease), clip(without_secrets(request.url), 500)
     try:
         url, grant = admit(request.url, request.grant)
@@ -38,19 +39,21 @@ async def read_reference(
     async with aclosing(transport_for(grant, budget)) as transport:
         try:
             source = await SiteReader(transport, budget, request.max_bytes).read_named(url)
-            reference = await anyio.to_thread.run_sync(_reference, shown, source, request.grant)
+            reference = await anyio.to_thread.run_sync(
+                _build_reference, shown, source, request.grant
+            )
         except Problem as problem:
-            reference = Reference(shown, _state(problem), problem.detail)
+            reference = Reference(shown, _state_for(problem), problem.detail)
     return Referenced(reference, budget.account, transport.ledger.traffic)
 
 
-def _state(problem: Problem) -> ReferenceState:
+def _state_for(problem: Problem) -> ReferenceState:
     if isinstance(problem, Exhausted):
         return "not_read"
     return "refused" if isinstance(problem, Refusal) else "dead"
 
 
-def _reference(url: str, source: Source, run: Grant) -> Reference:
+def _build_reference(url: str, source: Source, run_grant: Grant) -> Reference:
     text = "\n".join(source.blocks)
     found = Reference(
         url,
@@ -72,7 +75,7 @@ def _reference(url: str, source: Source, run: Grant) -> Reference:
             else f"is {source.transfer.mime or 'of no type'}"
         )
         return replace(found, state="unreadable", detail=f"It {kind}.")
-    links, is_cut = _links(source, run)
+    links, is_cut = _select_links(source, run_grant)
     return replace(
         found,
         text=text[:_MOST_TEXT],
@@ -82,14 +85,14 @@ def _reference(url: str, source: Source, run: Grant) -> Reference:
     )
 
 
-def _links(source: Source, run: Grant) -> tuple[tuple[SourceLink, ...], bool]:
-    """Those that could be followed, with the page's own before its navigation's."""
+def _select_links(source: Source, run_grant: Grant) -> tuple[tuple[SourceLink, ...], bool]:
+    """Returns the links that may be followed, navigation last, and whether any were left out."""
     eligible: dict[str, SourceLink] = {}
-    for link in sorted(source.links[:_ANCHORS], key=lambda link: link.in_navigation):
+    for link in sorted(source.links[:_MOST_ANCHORS], key=lambda link: link.in_navigation):
         url = secured(parse(link.href))
         if is_worth_exploring(url) and page_key(url.document) != page_key(source.url):
             try:
-                href = admit(url.href, run)[0].href
+                href = admit(url.href, run_grant)[0].href
             except Refusal:
                 continue
             eligible.setdefault(href, SourceLink(href, link.text, link.in_navigation))
@@ -97,4 +100,4 @@ def _links(source: Source, run: Grant) -> tuple[tuple[SourceLink, ...], bool]:
     for link in list(eligible.values())[:_MOST_LINKS]:
         if (room := room - len(f"{link.href}{link.text}".encode())) >= 0:
             kept.append(link)
-    return tuple(kept), len(kept) < len(eligible) or len(source.links) > _ANCHORS
+    return tuple(kept), len(kept) < len(eligible) or len(source.links) > _MOST_ANCHORS

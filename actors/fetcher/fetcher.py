@@ -1,3 +1,5 @@
+"""The fetcher actor. It keeps a `SiteReader` for each run that has opened one."""
+
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -33,18 +35,14 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
             readers[request.run_id] = SiteReader(transport, budget, request.max_source_bytes)
             return None
         if not (reader := readers.get(request.run_id)):
-            raise ActorDied("fetcher")  # the reader belonged to an earlier life
+            raise ActorDied("fetcher")  # The reader was lost when the actor restarted.
         match request:
             case m.Read():
-                return await _reading(reader, reader.read(parse(request.url)))
+                return await _await_reading(reader, reader.read(parse(request.url)))
             case m.Scout():
-                return await _reading(reader, reader.scout(parse(request.url)))
+                return await _await_reading(reader, reader.scout(parse(request.url)))
             case m.ReadSiteFiles():
                 return await reader.read_site_files(parse(request.url))
-            case m.IsWelcome():
-                return reader.is_welcome(parse(request.url))
-            case m.ListCrawlerBars():
-                return reader.robots.crawler_bars(request.urls)
             case m.CloseReader():
                 await readers.pop(request.run_id).transport.aclose()
                 return reader.transport.ledger.traffic, reader.budget.account
@@ -56,8 +54,8 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
             await reader.transport.aclose()
 
 
-async def _reading(reader: SiteReader, read: Awaitable[Source]) -> m.Reading:
-    """A failed read has spent something too, so the account goes back either way."""
+async def _await_reading(reader: SiteReader, read: Awaitable[Source]) -> m.Reading:
+    """Returns the source or its fault, with what has been spent, since a failed read spends too."""
     try:
         source = await read
     except Problem as problem:

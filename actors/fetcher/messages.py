@@ -1,3 +1,5 @@
+"""The fetcher's requests and replies."""
+
 from typing import ClassVar
 
 from msgspec import Struct
@@ -6,12 +8,14 @@ from evident.actors.runtime.message import Request
 from evident.evidence.answers.records import Reference
 from evident.evidence.capture.budget import Amounts, LeaseReport
 from evident.evidence.capture.request_log import Traffic
-from evident.evidence.capture.scan_survey import CrawlerBar, Source
+from evident.evidence.capture.scan_survey import Source
 from evident.evidence.errors import Fault
 from evident.sandbox.grant import Grant
 
 
 class OpenReader(Request[None], frozen=True):
+    """Opens the run's reader, which may spend up to `lease`."""
+
     run_id: str
     grant: Grant
     lease: Amounts
@@ -25,7 +29,7 @@ class Reading(Struct, frozen=True):
 
 
 class Read(Request[Reading], frozen=True):
-    """One request for a page that a plan names. A redirect is reported, not followed."""
+    """Reads a page that a plan names, in one request. A redirect is reported, not followed."""
 
     deadline: ClassVar[float] = 60
     run_id: str
@@ -33,7 +37,7 @@ class Read(Request[Reading], frozen=True):
 
 
 class Scout(Request[Reading], frozen=True):
-    """A page of our own choosing, so robots.txt and the host's pace apply."""
+    """Reads a page that Evident chose, so robots.txt and the rate limit apply."""
 
     deadline: ClassVar[float] = 120
     run_id: str
@@ -42,25 +46,14 @@ class Scout(Request[Reading], frozen=True):
 
 class SitemapAndRobots(Struct, frozen=True):
     sitemap: tuple[str, ...]
-    robots_read: bool
+    robots_text: str  # Empty if the site has no robots.txt.
+    robots_read: bool  # False if it is not known whether the site has one.
 
 
 class ReadSiteFiles(Request[SitemapAndRobots], frozen=True):
-    """The robots.txt and sitemap of the site that `url` is on."""
+    """Reads the robots.txt and sitemap of the site that `url` is on."""
 
     deadline: ClassVar[float] = 120
-    run_id: str
-    url: str
-
-
-class ListCrawlerBars(Request[tuple[CrawlerBar, ...]], frozen=True):
-    run_id: str
-    urls: tuple[str, ...]
-
-
-class IsWelcome(Request[bool], frozen=True):
-    """Whether robots.txt, if it was read, lets Evident read this page."""
-
     run_id: str
     url: str
 
@@ -72,27 +65,20 @@ class Referenced(Struct, frozen=True):
 
 
 class ReadReference(Request[Referenced], frozen=True):
-    """A page that a model named, as it typed it. It needs no open reader."""
+    """Reads a page that a model named, given as the model wrote it. It needs no open reader."""
 
     deadline: ClassVar[float] = 90
     run_id: str
     url: str
-    grant: Grant  # the run's, from which the page's own is drawn
+    grant: Grant  # The run's grant, from which the page's own is derived.
     lease: Amounts
     max_bytes: int
 
 
 class CloseReader(Request[tuple[Traffic, LeaseReport]], frozen=True):
+    """Closes the run's reader, and returns its request log and what it spent."""
+
     run_id: str
 
 
-FetcherRequest = (
-    OpenReader
-    | Read
-    | Scout
-    | ReadSiteFiles
-    | ListCrawlerBars
-    | IsWelcome
-    | CloseReader
-    | ReadReference
-)
+FetcherRequest = OpenReader | Read | Scout | ReadSiteFiles | CloseReader | ReadReference

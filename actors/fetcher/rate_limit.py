@@ -1,4 +1,4 @@
-"""How fast a host is scouted, and when scouting stops."""
+"""Limits how fast a host is scouted, and stops the scouting when the host objects."""
 
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -8,17 +8,17 @@ import anyio
 from evident.evidence.errors import Blocked
 from evident.sandbox.response import Response
 
-PUBLIC_GAP = 0.1
-LONGEST_WAIT = 5.0
-_MOST_REBUFFS = 3
+PUBLIC_GAP = 0.1  # Seconds between requests.
+LONGEST_WAIT = 5.0  # Scouting stops if the host asks for a longer pause.
+_MOST_REFUSALS = 3
 
 
-class Pace:
+class RateLimit:
     def __init__(self, *, local: bool) -> None:
-        self.lanes = anyio.Semaphore(4 if local else 2)
+        self.slots = anyio.Semaphore(4 if local else 2)
         self._gap = 0.0 if local else PUBLIC_GAP
         self._next = 0.0
-        self._rebuffs = 0
+        self._refusals = 0
         self._stopped: str | None = None
 
     def stop(self, reason: str) -> None:
@@ -29,23 +29,24 @@ class Pace:
             self.stop(f"robots.txt asks for {gap:g} s between requests")
         self._gap = max(self._gap, gap)
 
-    async def turn(self) -> None:
+    async def wait_turn(self) -> None:
+        """Waits until the next request may be sent, or raises `Blocked` if scouting has stopped."""
         while not self._stopped and anyio.current_time() < self._next:
             await anyio.sleep_until(self._next)
         if self._stopped:
             raise Blocked("scout_blocked", f"Scouting stopped: {self._stopped}.")
         self._next = anyio.current_time() + self._gap
 
-    def heed(self, response: Response) -> bool:
-        """Whether the host asked for a pause short enough to take, and then to try again."""
+    def should_retry(self, response: Response) -> bool:
+        """Records the response. Returns True if the host asked for a short pause and a retry."""
         if response.status not in (401, 403, 429, 503):
-            self._rebuffs = 0
+            self._refusals = 0
             return False
-        self._rebuffs += 1
-        wait = retry_after(response.header("retry-after"))
+        self._refusals += 1
+        wait = parse_retry_after(response.header("retry-after"))
         if wait is not None and wait > LONGEST_WAIT:
             self.stop(f"the site asked for a pause of {wait:.0f} s")
-        elif self._rebuffs >= _MOST_REBUFFS or (response.status == 429 and wait is None):
+        elif self._refusals >= _MOST_REFUSALS or (response.status == 429 and wait is None):
             self.stop(f"the site answered HTTP {response.status}")
         elif wait is not None:
             self._next = max(self._next, anyio.current_time() + wait)
@@ -53,7 +54,8 @@ class Pace:
         return False
 
 
-def retry_after(header: str) -> float | None:
+def parse_retry_after(header: str) -> float | None:
+    """Returns the seconds that a Retry-After header asks for, as a number or as a date."""
     if header.strip().isdecimal():
         return float(header)
     try:

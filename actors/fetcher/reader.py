@@ -1,4 +1,4 @@
-"""One run's reading: its transport, and what the site's robots.txt has told it."""
+"""Reads the source of a site's pages, its robots.txt and its sitemap, over one transport."""
 
 from contextlib import suppress
 
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from evident.actors import parse_html
 from evident.actors.fetcher.messages import SitemapAndRobots
-from evident.actors.fetcher.rate_limit import Pace
+from evident.actors.fetcher.rate_limit import RateLimit
 from evident.actors.fetcher.sitemap import MAX_LOCATIONS, read_sitemap
 from evident.evidence.capture import html_source
 from evident.evidence.capture.budget import Budget
@@ -24,28 +24,30 @@ from evident.sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirec
 from evident.sandbox.urls import secured, without_secrets
 
 _MOST_SITEMAPS = 4
-_LONGEST_OUTLINED = 20_000  # characters, where a plan asks only for the text
-_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
+_LONGEST_OUTLINED = 20_000  # A source check outlines only pages with less text than this.
+_ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
 
 
 class SiteReader:
     def __init__(self, transport: Transport, budget: Budget, max_bytes: int) -> None:
         self.transport = transport
         self.budget = budget
-        self.robots = Robots()
+        self._robots = Robots()
+        self._robots_text = ""
         self._max_bytes = max_bytes
-        self._pace = Pace(local=transport.grant.local)
+        self._rate_limit = RateLimit(local=transport.grant.local)
 
     async def read(self, url: Url) -> Source:
-        response = await self._get(url, "source", _PAGE)
-        hops = (_hop(response, to),) if (to := response.redirect) else ()
+        """Reads a page's text for a source check, without following a redirect."""
+        response = await self._get(url, "source", _ACCEPT_PAGE)
+        hops = (_build_hop(response, to),) if (to := response.redirect) else ()
         title, text = "", ""
         if response.is_html:
             title, text = await parse_html.source_text(response)
         elif response.mime == "text/plain":
             text = response.text()
-        # The outline is what shows whether a short page stands in for another.
-        source = await self._outlined(url, response, hops, skip=len(text) > _LONGEST_OUTLINED)
+        # The outline shows whether a short page is an error page or a bot wall.
+        source = await self._build_source(url, response, hops, skip=len(text) > _LONGEST_OUTLINED)
         return replace(
             source,
             readable=response.is_html or response.mime == "text/plain",
@@ -55,18 +57,19 @@ class SiteReader:
         )
 
     async def scout(self, url: Url) -> Source:
-        return await self._outlined(url, *await self._follow(url, "scout", _PAGE))
+        """Reads a page's text and links, within robots.txt and the rate limit."""
+        return await self._build_source(url, *await self._follow(url, "scout", _ACCEPT_PAGE))
 
     async def read_named(self, url: Url) -> Source:
-        """Like a person's click: it asks no robots.txt, and takes a refusal for an answer."""
-        response, hops = await self._follow(url, "reference", _PAGE, polite=False)
-        source = await self._outlined(url, response, hops)
+        """Reads a cited page as a person's click would, with no robots.txt and no retry."""
+        response, hops = await self._follow(url, "reference", _ACCEPT_PAGE, polite=False)
+        source = await self._build_source(url, response, hops)
         if response.status < 300 and response.mime in ("text/plain", "text/markdown"):
             lines = (" ".join(line.split()) for line in response.text().splitlines())
             return replace(source, readable=True, blocks=tuple(filter(None, lines)))
         return source
 
-    async def _outlined(
+    async def _build_source(
         self, url: Url, response: Response, hops: tuple[Hop, ...], *, skip: bool = False
     ) -> Source:
         readable = response.is_html and response.status < 300 and not skip
@@ -85,22 +88,22 @@ class SiteReader:
 
     async def read_site_files(self, site: Url) -> SitemapAndRobots:
         robots_read = await self._read_robots(site)
-        pending = self.robots.sitemaps or [f"{site.origin}/sitemap.xml"]
+        pending = self._robots.sitemaps or [f"{site.origin}/sitemap.xml"]
         pages: list[str] = []
         for _ in range(_MOST_SITEMAPS):
-            if not pending or not (url := self._on_site(pending.pop(0), site)):
+            if not pending or not (url := self._resolve_on_site(pending.pop(0), site)):
                 continue
-            with suppress(Problem):  # the ledger has it, and a sitemap is only a hint
+            with suppress(Problem):  # The request log has the failure, and a sitemap is optional.
                 response, _ = await self._follow(url, "sitemap", "application/xml,*/*;q=0.5")
                 sitemap = read_sitemap(response.body if response.status == 200 else b"")
                 (pending if sitemap.is_index else pages).extend(sitemap.locations)
-        found = (self._on_site(page, site) for page in pages[:MAX_LOCATIONS])
-        return SitemapAndRobots(tuple(url.href for url in found if url), robots_read)
-
-    def is_welcome(self, url: Url) -> bool:
-        return self.robots.allows(user_agent.TOKEN, url.href)
+        found = (self._resolve_on_site(page, site) for page in pages[:MAX_LOCATIONS])
+        return SitemapAndRobots(
+            tuple(url.href for url in found if url), self._robots_text, robots_read
+        )
 
     async def _read_robots(self, site: Url) -> bool:
+        """Reads robots.txt, and returns whether its rules, or its absence, are now known."""
         try:
             response, _ = await self._follow(
                 parse("/robots.txt", site.href), "robots", "text/plain"
@@ -108,13 +111,14 @@ class SiteReader:
         except Problem:
             return False
         if response.status == 200 and response.body.lstrip()[:1] != b"<":
-            self.robots = await anyio.to_thread.run_sync(Robots, response.text())
-            self._pace.slow_to(self.robots.delay(user_agent.TOKEN))
-        elif response.status >= 500:  # RFC 9309: unreachable rules forbid everything
-            self._pace.stop(f"robots.txt answered HTTP {response.status}")
+            self._robots_text = response.text()
+            self._robots = await anyio.to_thread.run_sync(Robots, self._robots_text)
+            self._rate_limit.slow_to(self._robots.delay(user_agent.TOKEN))
+        elif response.status >= 500:  # By RFC 9309, unreachable rules forbid everything.
+            self._rate_limit.stop(f"robots.txt answered HTTP {response.status}")
         return response.status in (200, 404, 410)
 
-    def _on_site(self, location: str, site: Url) -> Url | None:
+    def _resolve_on_site(self, location: str, site: Url) -> Url | None:
         if not (url := web_url(location, site.href)):
             return None
         # A local build's sitemap names the production host.
@@ -132,19 +136,19 @@ class SiteReader:
                 return response, tuple(hops)
             if len(hops) == MAX_REDIRECTS:
                 raise too_many_redirects(hops[0].url)
-            hops.append(_hop(response, to))
+            hops.append(_build_hop(response, to))
             url = secured(to) if polite else admit(to.href, self.transport.grant)[0]
 
     async def _get_politely(self, url: Url, kind: str, accept: str) -> Response:
-        if kind != "robots" and not self.is_welcome(url):
+        if kind != "robots" and not self._robots.allows(user_agent.TOKEN, url.href):
             refusal = Refusal("robots_txt", "robots.txt asks Evident not to read it.")
             self.transport.note(url.href, "refused", kind, refusal.detail)
             raise refusal
-        async with self._pace.lanes:
+        async with self._rate_limit.slots:
             for _ in range(2):
-                await self._pace.turn()
+                await self._rate_limit.wait_turn()
                 response = await self._get(url, kind, accept)
-                if not self._pace.heed(response):
+                if not self._rate_limit.should_retry(response):
                     break
         return response
 
@@ -155,7 +159,7 @@ class SiteReader:
         )
 
 
-def _hop(response: Response, to: Url) -> Hop:
+def _build_hop(response: Response, to: Url) -> Hop:
     return Hop(
         without_secrets(response.url.href), without_secrets(to.href), "http", response.status
     )

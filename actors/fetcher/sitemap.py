@@ -1,4 +1,4 @@
-"""A sitemap's locations, read by a pattern: an XML parser would expand a stranger's entities."""
+"""Finds a sitemap's locations with a pattern, since an XML parser would expand its entities."""
 
 import html
 import re

@@ -53,14 +53,14 @@ class Settings(Struct, frozen=True, kw_only=True):
         int, _about("Page sources read to choose a scan's way; 0 turns scouting off.", ge=0, le=500)
     ] = 40
     max_steps: Annotated[int, _about("Steps in a run.", ge=1, le=500)] = 48
-    max_requests: Annotated[int, _about("Requests in a public run.", ge=1)] = 1500
-    max_local_requests: Annotated[int, _about("Requests in a local run.", ge=1)] = 5000
+    max_requests: Annotated[int, _about("Requests in a public run.", ge=1)] = 2300
+    max_local_requests: Annotated[int, _about("Requests in a local run.", ge=1)] = 5800
     max_response_bytes: Annotated[int, _about("One response to the browser, decoded.", ge=256)] = (
         16 * MIB
     )
     max_source_bytes: Annotated[int, _about("One page read without the browser.", ge=256)] = 4 * MIB
-    max_body_bytes: Annotated[int, _about("All responses in a run.", ge=256)] = 128 * MIB
-    max_image_bytes: Annotated[int, _about("All pictures in a run.", ge=1)] = 12 * MIB
+    max_body_bytes: Annotated[int, _about("All responses in a run.", ge=256)] = 256 * MIB
+    max_image_bytes: Annotated[int, _about("All pictures in a run.", ge=1)] = 18 * MIB
     max_runs: Annotated[
         int,
         _about(

@@ -1,4 +1,9 @@
-"""What a run may spend. Spenders elsewhere take a lease, report as they go, then settle."""
+"""What a run may spend, and what it has spent.
+
+A run has one `Budget`. A spender that works elsewhere, such as the browser, takes a `Lease` on part
+of it, reports its running total, and settles when it is done. A group of spenders that must not
+crowd out the others, as the AI answers must not crowd out the site, takes its leases from a share.
+"""
 
 from typing import Literal, Self, get_args
 
@@ -37,11 +42,27 @@ class Amounts(Struct, frozen=True):
         amount: int = getattr(self, meter)
         return amount
 
+    def __add__(self, other: "Amounts") -> "Amounts":
+        return Amounts(**{meter: self[meter] + other[meter] for meter in METERS})
+
+    def __sub__(self, other: "Amounts") -> "Amounts":
+        """Subtracts each meter, and stops at zero."""
+        return Amounts(**{meter: max(0, self[meter] - other[meter]) for meter in METERS})
+
     @property
     def for_reading(self) -> "Amounts":
+        """Only the meters that reading pages uses."""
         return Amounts(
             requests=self.requests, body_bytes=self.body_bytes, image_bytes=self.image_bytes
         )
+
+
+_MIB = 1024 * 1024
+
+# A scan sets the second aside for its AI answers' sources and competitors, but only if that leaves
+# the first for the site itself. The default limits are the sum of the two.
+SITE_SHARE = Amounts(requests=1500, body_bytes=128 * _MIB, image_bytes=12 * _MIB)
+ANSWERS_SHARE = Amounts(requests=800, body_bytes=128 * _MIB, image_bytes=6 * _MIB)
 
 
 class LeaseReport(Struct, frozen=True):
@@ -52,6 +73,7 @@ class LeaseReport(Struct, frozen=True):
 
 
 def exhaustion(meter: Meter) -> Exhausted:
+    """Returns the error for a meter that has run out, with the setting that raises it."""
     or_plan = "" if meter == "tokens" else " or the plan's own limit"
     advice = f"raise {SETTING_OF[meter]}{or_plan}." if meter in SETTING_OF else ""
     return Exhausted(
@@ -64,38 +86,65 @@ class Budget:
         self.limits = limits
         self._spent = dict.fromkeys(METERS, 0)
         self._leases: list[Lease] = []
+        self._shares: list[Budget] = []
         self._exhausted: set[Meter] = set()
 
     @property
+    def spent(self) -> Amounts:
+        """The total so far, with what its leases and shares have spent."""
+        leased = sum((lease.spent for lease in self._leases), Amounts(**self._spent))
+        return sum((share.spent for share in self._shares), leased)
+
+    @property
     def account(self) -> LeaseReport:
-        spent = {
-            meter: self._spent[meter] + sum(lease.spent[meter] for lease in self._leases)
-            for meter in METERS
-        }
-        return LeaseReport(Amounts(**spent), tuple(m for m in METERS if m in self._exhausted))
+        """What a spender that keeps its lease in this budget reports back."""
+        return LeaseReport(self.spent, tuple(m for m in METERS if m in self._exhausted))
 
     def left(self, meter: Meter) -> int:
-        held = sum(lease.held(meter) for lease in self._leases)
-        return max(0, self.limits[meter] - self._spent[meter] - held)
+        """Returns how much is neither spent nor reserved."""
+        leased = sum(lease.held(meter) for lease in self._leases)
+        shared = sum(share.limits[meter] for share in self._shares)
+        return max(0, self.limits[meter] - self._spent[meter] - leased - shared)
+
+    def has_left(self, wanted: Amounts) -> bool:
+        return all(wanted[meter] <= self.left(meter) for meter in METERS)
 
     def spend(self, meter: Meter, amount: int = 1) -> None:
-        """Charge `amount`. If it does not fit, nothing is charged and the meter is exhausted."""
+        """Charges `amount`. If it does not fit, this charges nothing and raises `Exhausted`."""
         if amount > self.left(meter):
             self.exhaust(meter)
             raise exhaustion(meter)
         self._spent[meter] += amount
 
     def exhaust(self, meter: Meter) -> None:
+        """Records that a spender wanted more of this meter than was left."""
         self._exhausted.add(meter)
 
     def lease(self, wanted: Amounts) -> "Lease":
-        """Reserve as much of `wanted` as is left."""
-        lease = Lease(Amounts(**{m: min(wanted[m], self.left(m)) for m in METERS}))
-        self._leases.append(lease)
+        """Reserves as much of `wanted` as is left, until the lease is settled."""
+        self._leases.append(lease := Lease(self._limit_to_left(wanted)))
         return lease
+
+    def share(self, wanted: Amounts) -> "Budget":
+        """Reserves as much of `wanted` as is left, for good, as a budget within this one.
+
+        What the share spends counts here too. A share that runs out does not exhaust this budget.
+        """
+        self._shares.append(share := Budget(self._limit_to_left(wanted)))
+        return share
+
+    def _limit_to_left(self, wanted: Amounts) -> Amounts:
+        return Amounts(**{meter: min(wanted[meter], self.left(meter)) for meter in METERS})
+
+
+def reserve_for_answers(budget: Budget) -> Budget | None:
+    """Sets the AI answers' share aside, or returns None if the site could not spare it."""
+    return budget.share(ANSWERS_SHARE) if budget.has_left(SITE_SHARE + ANSWERS_SHARE) else None
 
 
 class Lease:
+    """Part of a budget, reserved for one spender. A `with` block settles it at the end."""
+
     def __init__(self, limits: Amounts) -> None:
         self.limits = limits
         self.spent = Amounts()
@@ -108,13 +157,13 @@ class Lease:
         self.settle()
 
     def report(self, spent: Amounts) -> None:
-        """Take a running total. Reports may arrive out of order, so totals only grow."""
+        """Records a running total. Reports may arrive out of order, so the total only grows."""
         self.spent = Amounts(**{m: max(self.spent[m], spent[m]) for m in METERS})
 
     def settle(self) -> None:
-        """Give back what was not spent."""
+        """Gives back what was not spent."""
         self._settled = True
 
     def held(self, meter: Meter) -> int:
-        """A model may use more tokens than were set aside for it."""
+        """Returns what is reserved or spent. A model may use more tokens than were reserved."""
         return max(self.spent[meter], 0 if self._settled else self.limits[meter])

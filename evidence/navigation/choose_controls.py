@@ -1,4 +1,4 @@
-"""Which of a page's controls a walk opens."""
+"""Chooses which of a page's controls a scan opens when it has no model."""
 
 import re
 from collections.abc import Sequence
@@ -18,11 +18,14 @@ _MOST_MENUS = 3
 _MENU = re.compile(r"\bmenu|navigation|メニュー|메뉴|菜单|☰")
 
 
-def worth_opening(step: Step, objective: Objective, *, samples: int, menus: bool) -> list[Control]:
-    """What bears on the objective, a choice of billing, answers that hold amounts, and `samples`
-    of what else is folded away.
+def choose_controls(
+    step: Step, objective: Objective, *, samples: int, menus: bool
+) -> list[Control]:
+    """Returns the closed controls to open, in the order in which to open them.
 
-    With `menus`, also those whose links are not in the page until they open.
+    They are those that match the objective, one choice of billing period, answers that contain
+    amounts, and other folded content until there are `samples` with the matching ones. With
+    `menus`, menus whose links are not in the page until they open come last.
     """
     closed = [control for control in step.controls if not control.active]
     content = [control for control in closed if control.landmark in ("main", "header", "aside")]
@@ -32,17 +35,18 @@ def worth_opening(step: Step, objective: Objective, *, samples: int, menus: bool
     relevant = [c for score, c in ranked if score >= floor and _may_reveal(c)][:_MOST_RELEVANT]
     billing = [c for c in content if _is_billing(c)][:1] if samples or relevant else []
     folded = [c for c in content if c.landmark == "main" and (c.hint or c.kind == "tab") and c.text]
-    # Amounts are what pages contradict each other on, whatever the objective.
+    # Amounts are opened whatever the objective, because pages contradict each other on them.
     amounts = [c for c in folded if opens_an_answer(c) and amounts_in(c.hint)]
     sampled = folded[: max(0, samples - len(relevant))]
     chosen = list(dict.fromkeys([*relevant, *billing, *amounts[:_MOST_AMOUNTS], *sampled]))
-    # A plain control shuts the network for good, and a menu may cover the rest.
+    # A control with no semantic role turns the tab's network off, and an open menu may cover the
+    # other controls, so those go last.
     chosen.sort(key=lambda control: control.kind not in SEMANTIC_KINDS)
     return chosen + [menu for menu in _empty_menus(closed) if menus and menu not in chosen]
 
 
 def _may_reveal(control: Control) -> bool:
-    """Templates are full of `href="#"` links that do nothing."""
+    """Rules out plain `href="#"` links, which are common in templates and do nothing."""
     return control.kind != "anchor" or bool(control.hint) or control.text.endswith(("?", "؟"))
 
 

@@ -1,4 +1,8 @@
-"""The site as a walk comes to know it: what to scout, what to visit next, and by which links."""
+"""The pages of a site that a scan knows of, and the links between them.
+
+The frontier ranks the pages against the objective. It says which source to read next, which page to
+render next, and which links lead there.
+"""
 
 import re
 from collections import deque
@@ -17,30 +21,33 @@ from evident.evidence.text.amounts import prices
 from evident.evidence.text.normalize import clip, fold
 
 RELEVANT = 0.3
-_WORTH_A_LOOK = 0.12
-_BY_ITS_SURROUNDINGS = 0.8
-_LONGEST_ROUTE = 3
+_LEAST_RELEVANCE = 0.12  # Pages below this are visited in the order of the site's navigation.
+_NEARBY_TEXT_WEIGHT = 0.8  # How much the text around a link counts for the page it links to.
+_LONGEST_PATH = 3  # In clicks.
 _LANDMARK_ORDER = {"navigation": 0, "header": 0, "main": 1, "aside": 1, "footer": 2}
-_SITEMAP_DEPTH = 2
-_SNIPPET = 140
+_SITEMAP_DEPTH = 2  # A page that the sitemap lists counts as this many clicks from the entry.
+_SNIPPET_LENGTH = 140
 
 
 @dataclass(eq=False)
 class PageNode:
+    """One page that the scan has visited, scouted or seen a link to."""
+
     url: str
-    order: tuple[int, int, int]  # clicks from the entry, part of the page, turn in it
-    usual: float = 0.0  # how often such a page holds a buyer's answers
-    beside_the_point: bool = False
-    label: str = ""  # the text of the first link to it
+    order: tuple[int, int, int]  # Its best link's depth, landmark rank and position.
+    prior: float = 0.0  # How often a page with such a name answers a buyer's question.
+    is_unpromising: bool = False  # Its name suggests no answers, or its source was an error.
+    label: str = ""  # The text of the first link to it.
     source: Source | None = None
-    links: dict[str, str] = field(default_factory=dict)  # page key to href
+    links: dict[str, str] = field(default_factory=dict)  # The href of each link, by page key.
     passages: Passages | None = None
-    beside: dict[int, list["PageNode"]] = field(default_factory=dict)  # linked from each passage
+    # The pages that each passage links to, by the passage's index.
+    linked_from: dict[int, list["PageNode"]] = field(default_factory=dict)
     scouted: bool = False
     visited: bool = False
     ruled_out: bool = False
-    lead: float = 0.0  # how well the links to it match the objective
-    score: float = 0.0  # how well its own text does
+    link_score: float = 0.0  # How well the links to it match the objective.
+    score: float = 0.0  # How well its own text does.
 
     @property
     def title(self) -> str:
@@ -48,187 +55,201 @@ class PageNode:
 
     @property
     def snippet(self) -> str:
-        """Of what the scout read: the best matches, or else a price and the first prose."""
+        """The scouted source's best matches, or else its first price and its first prose."""
         if not (self.source and self.passages):
             return ""
         blocks = self.source.blocks
         priced = islice((block for block in blocks[:400] if prices(block[:200])), 1)
         prose = islice((block for block in blocks if len(block) > 80 and "." in block), 1)
         best = [blocks[index] for index in self.passages.best(2)] or [*priced, *prose]
-        return " … ".join(clip(block, _SNIPPET) for block in dict.fromkeys(best))
+        return " … ".join(clip(block, _SNIPPET_LENGTH) for block in dict.fromkeys(best))
 
 
 class LinkPath(NamedTuple):
-    start: str  # a visited page
+    start: str  # The address of a visited page.
     hrefs: list[str]
 
 
-class _Offer(NamedTuple):
+class _FoundLink(NamedTuple):
     href: str
     text: str
     rank: int
-    block: int | None = None  # where it stands in its page's passages
+    block: int | None = None  # The index of the passage that contains the link.
 
 
 class Frontier:
     def __init__(self, objective: Objective, may_follow: Callable[[Url], bool]) -> None:
         self._objective = objective
         self._may_follow = may_follow
-        self._places: dict[str, PageNode] = {}
-        self._leads: list[tuple[list[PageNode], Passages]] = []
+        self._pages: dict[str, PageNode] = {}
+        self._link_labels: list[tuple[list[PageNode], Passages]] = []
         self._stale = False
 
-    def rendered(self, step: Step) -> None:
-        place = self._arrive(step.requested_url, step.url)
-        place.visited = True
+    def add_step(self, step: Step) -> None:
+        """Marks the step's page as visited, and adds its text and links."""
+        page = self._find_or_add(step.requested_url, step.url)
+        page.visited = True
         if step.fault:
             return
         if not step.altered:
-            place.url, place.source = step.url, None
-            place.passages = Passages.of_elements(self._objective, step.elements, step.title)
-            place.beside = {}
+            page.url, page.source = step.url, None
+            page.passages = Passages.of_elements(self._objective, step.elements, step.title)
+            page.linked_from = {}
         links = (link for link in step.links if not link.download)
-        offers = [
-            _Offer(k.href, k.text, _LANDMARK_ORDER[k.landmark], None if step.altered else k.element)
+        found = [
+            _FoundLink(
+                k.href, k.text, _LANDMARK_ORDER[k.landmark], None if step.altered else k.element
+            )
             for k in links
         ]
-        self._offer(place, offers)
+        self._add_links(page, found)
 
-    def scouted(self, source: Source) -> None:
-        place = self._arrive(source.requested_url, source.url)
-        place.scouted = True
-        if place.visited:
+    def add_source(self, source: Source) -> None:
+        """Adds a scouted page's text and links, unless it has been rendered already."""
+        page = self._find_or_add(source.requested_url, source.url)
+        page.scouted = True
+        if page.visited:
             return
-        # An app's server may know none of its routes, so a click can still find the page.
-        place.ruled_out = source.status < 400 and not source.readable
-        place.beside_the_point |= source.status >= 400
-        place.source, place.passages = source, Passages.of_source(self._objective, source)
-        offers = [
-            _Offer(k.href, k.text, 0 if k.in_navigation else 1, k.block) for k in source.links
+        # An error only lowers the page's rank, because an app's server may answer 404 for a route
+        # that a click still opens.
+        page.ruled_out = source.status < 400 and not source.readable
+        page.is_unpromising |= source.status >= 400
+        page.source, page.passages = source, Passages.of_source(self._objective, source)
+        found = [
+            _FoundLink(k.href, k.text, 0 if k.in_navigation else 1, k.block) for k in source.links
         ]
-        self._offer(place, offers)
+        self._add_links(page, found)
 
-    def listed(self, urls: Iterable[str]) -> None:
-        """From the sitemap: known to exist, with no known link."""
-        self._offer(None, [_Offer(url, "", 3) for url in urls])
+    def add_sitemap(self, urls: Iterable[str]) -> None:
+        """Adds pages that are known to exist, although no link to them is known."""
+        self._add_links(None, [_FoundLink(url, "", 3) for url in urls])
 
     def rule_out(self, url: str) -> None:
-        if place := self._places.get(page_key(url)):
-            place.ruled_out = True
+        if page := self._pages.get(page_key(url)):
+            page.ruled_out = True
 
     def is_visited(self, url: str) -> bool:
-        return (place := self._places.get(page_key(url))) is not None and place.visited
+        return (page := self._pages.get(page_key(url))) is not None and page.visited
 
-    def to_scout(self, most: int) -> list[str]:
-        """Each is offered once. A `#/` route has no source of its own."""
-        self._score()
-        waiting = (p for p in self._open() if not p.scouted and not is_route(parse(p.url).fragment))
+    def take_for_scouting(self, most: int) -> list[str]:
+        """Returns the best pages to scout, each only once. A `#/` route has no source to read."""
+        self._update_scores()
+        waiting = (
+            p for p in self._candidates() if not p.scouted and not is_route(parse(p.url).fragment)
+        )
         chosen = sorted(waiting, key=self._scouting_order)[:most]
-        for place in chosen:
-            place.scouted = True
-        return [place.url for place in chosen]
+        for page in chosen:
+            page.scouted = True
+        return [page.url for page in chosen]
 
-    def to_visit(self) -> list[PageNode]:
-        """Best first: what bears on the objective, then what the site's navigation puts first."""
-        self._score()
-        return sorted(self._open(), key=self._visiting_order)
+    def rank_unvisited(self) -> list[PageNode]:
+        """Returns the pages that match the objective, best first, then the rest in link order."""
+        self._update_scores()
+        return sorted(self._candidates(), key=self._visiting_order)
 
     def is_relevant(self, url: str) -> bool:
-        self._score()
-        return _relevance(self._places[page_key(url)]) >= RELEVANT
+        self._update_scores()
+        return _relevance(self._pages[page_key(url)]) >= RELEVANT
 
-    def route(self, target: str, here: str) -> LinkPath | None:
-        """The fewest new pages from a visited one to `target`, from `here` if that is as short."""
-        visited = [key for key, place in self._places.items() if place.visited]
+    def find_path(self, target: str, here: str) -> LinkPath | None:
+        """Returns the shortest path from a visited page to `target`. A tie goes to `here`."""
+        visited = [key for key, page in self._pages.items() if page.visited]
         starts = sorted(visited, key=lambda key: key != page_key(here))
-        routes = {key: LinkPath(self._places[key].url, []) for key in starts}
-        frontier = deque(starts)
-        while frontier:
-            route = routes[key := frontier.popleft()]
+        paths = {key: LinkPath(self._pages[key].url, []) for key in starts}
+        queue = deque(starts)
+        while queue:
+            path = paths[key := queue.popleft()]
             if key == page_key(target):
-                return route
-            for onward, href in self._places[key].links.items():
-                is_open = not self._places[onward].ruled_out and len(route.hrefs) < _LONGEST_ROUTE
-                if is_open and onward not in routes:
-                    routes[onward] = LinkPath(route.start, [*route.hrefs, href])
-                    frontier.append(onward)
+                return path
+            for linked, href in self._pages[key].links.items():
+                is_open = not self._pages[linked].ruled_out and len(path.hrefs) < _LONGEST_PATH
+                if is_open and linked not in paths:
+                    paths[linked] = LinkPath(path.start, [*path.hrefs, href])
+                    queue.append(linked)
         return None
 
-    def _open(self) -> Iterable[PageNode]:
-        distinct = dict.fromkeys(self._places.values())
-        return (place for place in distinct if not (place.visited or place.ruled_out))
+    def _candidates(self) -> Iterable[PageNode]:
+        distinct = dict.fromkeys(self._pages.values())
+        return (page for page in distinct if not (page.visited or page.ruled_out))
 
-    def _arrive(self, requested: str, url: str) -> PageNode:
-        """A redirect makes two addresses one place."""
-        asked = self._places.get(page_key(requested))
-        place = self._places.setdefault(page_key(url), asked or PageNode(url, (0, 0, 0)))
-        self._places[page_key(requested)] = place
+    def _find_or_add(self, requested: str, url: str) -> PageNode:
+        """Returns the page's node. After a redirect, both addresses share it."""
+        asked = self._pages.get(page_key(requested))
+        page = self._pages.setdefault(page_key(url), asked or PageNode(url, (0, 0, 0)))
+        self._pages[page_key(requested)] = page
         self._stale = True
-        return place
+        return page
 
-    def _offer(self, holder: PageNode | None, offers: Sequence[_Offer]) -> None:
-        depth = holder.order[0] + 1 if holder else _SITEMAP_DEPTH
-        places, labels, links = [], [], dict[str, str]()
-        for turn, offer in enumerate(offers):
-            if not (url := web_url(offer.href)) or not self._may_follow(url):
+    def _add_links(self, origin: PageNode | None, found: Sequence[_FoundLink]) -> None:
+        depth = origin.order[0] + 1 if origin else _SITEMAP_DEPTH
+        pages, labels, links = [], [], dict[str, str]()
+        for position, link in enumerate(found):
+            if not (url := web_url(link.href)) or not self._may_follow(url):
                 continue
-            key, order = page_key(url.href), (depth, offer.rank, turn)
-            label = f"{offer.text} {re.sub(r'[-_.]+', ' ', short_name(url.href))}"
-            if not (place := self._places.get(key)):
-                place = self._places[key] = _new_place(url, order, fold(label))
-            if place is holder:
+            key, order = page_key(url.href), (depth, link.rank, position)
+            label = f"{link.text} {re.sub(r'[-_.]+', ' ', short_name(url.href))}"
+            if not (page := self._pages.get(key)):
+                page = self._pages[key] = _new_page(url, order, fold(label))
+            if page is origin:
                 continue
-            place.order, place.label = min(place.order, order), place.label or offer.text
-            # A link to the page's top is the plainer way in.
+            page.order, page.label = min(page.order, order), page.label or link.text
+            # A link with no fragment is preferred, because it opens the top of the page.
             if key not in links or (not url.fragment and "#" in links[key]):
-                links[key] = offer.href
-            if holder and offer.block is not None and offer.rank:
-                holder.beside.setdefault(offer.block, []).append(place)
-            places.append(place)
+                links[key] = link.href
+            if origin and link.block is not None and link.rank:
+                origin.linked_from.setdefault(link.block, []).append(page)
+            pages.append(page)
             labels.append(label)
-        if holder:
-            holder.links |= links
-        self._leads.append((places, Passages.of_labels(self._objective, labels)))
+        if origin:
+            origin.links |= links
+        self._link_labels.append((pages, Passages.of_labels(self._objective, labels)))
         self._stale = True
 
-    def _score(self) -> None:
+    def _update_scores(self) -> None:
+        """Scores every page again if any was added, since the terms' weights depend on them all."""
         if not (self._stale and self._objective.terms):
             return
         self._stale = False
-        read = [(p, p.passages) for p in dict.fromkeys(self._places.values()) if p.passages]
+        read = [(p, p.passages) for p in dict.fromkeys(self._pages.values()) if p.passages]
         weights = term_weights(self._objective, [passages for _, passages in read])
-        for place in self._places.values():
-            place.lead = 0
-        for place, passages in read:
+        for page in self._pages.values():
+            page.link_score = 0
+        for page, passages in read:
             scores = passages.scores(weights)
-            # A list of links only points at answers.
-            place.score = max((s for i, s in scores.items() if not passages.is_link(i)), default=0)
+            # A link's text does not count for the page that it is on.
+            page.score = max((s for i, s in scores.items() if not passages.is_link(i)), default=0)
             for index, score in scores.items():
-                described = place.beside.get(index - 1, []) if passages.is_link(index - 1) else []
-                for near in (linked := place.beside.get(index, []) + described):
-                    near.lead = max(near.lead, _BY_ITS_SURROUNDINGS * score / len(linked))
-        for places, labels in self._leads:
+                described = (
+                    page.linked_from.get(index - 1, []) if passages.is_link(index - 1) else []
+                )
+                for near in (linked := page.linked_from.get(index, []) + described):
+                    near.link_score = max(
+                        near.link_score, _NEARBY_TEXT_WEIGHT * score / len(linked)
+                    )
+        for pages, labels in self._link_labels:
             for index, score in labels.scores(weights).items():
-                places[index].lead = max(places[index].lead, score)
+                pages[index].link_score = max(pages[index].link_score, score)
 
-    def _scouting_order(self, place: PageNode) -> tuple[bool, float, tuple[int, int, int]]:
-        depth, rank, _ = place.order
-        promise = 3 * place.lead + 0.5 * place.usual + 0.3 * (rank == 0) - 0.25 * depth
-        return place.beside_the_point, -promise if self._objective.terms else 0, place.order
+    def _scouting_order(self, page: PageNode) -> tuple[bool, float, tuple[int, int, int]]:
+        depth, rank, _ = page.order
+        promise = 3 * page.link_score + 0.5 * page.prior + 0.3 * (rank == 0) - 0.25 * depth
+        return page.is_unpromising, -promise if self._objective.terms else 0, page.order
 
-    def _visiting_order(self, place: PageNode) -> tuple[float, bool, tuple[int, int, int]]:
-        relevance = _relevance(place)
-        return -relevance if relevance >= _WORTH_A_LOOK else 0, place.beside_the_point, place.order
+    def _visiting_order(self, page: PageNode) -> tuple[float, bool, tuple[int, int, int]]:
+        relevance = _relevance(page)
+        return -relevance if relevance >= _LEAST_RELEVANCE else 0, page.is_unpromising, page.order
 
 
-def _relevance(place: PageNode) -> float:
-    """Its text may be drawn by a script, so the links to it count even when its source is bare."""
+def _relevance(page: PageNode) -> float:
+    """Combines a page's scores. Links count too, since a script may draw the page's own text."""
     return (
-        max(place.score, 0.8 * place.lead) + 0.2 * min(place.score, place.lead) + 0.05 * place.usual
+        max(page.score, 0.8 * page.link_score)
+        + 0.2 * min(page.score, page.link_score)
+        + 0.05 * page.prior
     )
 
 
-def _new_place(url: Url, order: tuple[int, int, int], label: str) -> PageNode:
-    usual = next((share for pattern, share in lexicon.USUAL_PLACES if pattern.search(label)), 0.0)
+def _new_page(url: Url, order: tuple[int, int, int], label: str) -> PageNode:
+    prior = next((share for pattern, share in lexicon.USUAL_PLACES if pattern.search(label)), 0.0)
     address = url.href if is_route(url.fragment) else url.document
-    return PageNode(address, order, usual, bool(lexicon.BESIDE_THE_POINT.search(label)))
+    return PageNode(address, order, prior, bool(lexicon.BESIDE_THE_POINT.search(label)))

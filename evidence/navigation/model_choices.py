@@ -1,6 +1,6 @@
 """What a planning model is offered, what it may answer, and the record of what it chose.
 
-It answers with indexes into what was observed, so it cannot name an address or a selector.
+The model answers with indexes into what was observed, so it cannot name an address or a selector.
 """
 
 from collections.abc import Iterator, Sequence
@@ -49,12 +49,12 @@ class Choices(Struct, frozen=True):
 
 class Choice(Struct, frozen=True):
     kind: Literal["link", "heading", "control"]
-    index: str  # as the model wrote it
+    index: str  # As the model wrote it.
     label: str = ""
     decision: Decision = "investigate"
     reason: str = ""
-    step: int | None = None  # that carried it out
-    rejected: str = ""  # why it was not
+    step: int | None = None  # The step that carried the choice out.
+    rejected: str = ""  # Why the choice was not carried out.
 
 
 class Planning(Struct, frozen=True):
@@ -68,7 +68,7 @@ class Planning(Struct, frozen=True):
 
 
 class Pending(NamedTuple):
-    """A control that nobody has decided about, and the step that first showed it."""
+    """A control that the model has yet to decide about, and the step that first showed it."""
 
     step: int
     control: Control
@@ -114,24 +114,24 @@ class PlanningTask(NamedTuple):
 
     objective: str
     tasks: Sequence[str]
-    steps: Sequence[int]  # whose text it reads
-    own: Sequence[int]  # those whose headings it chooses among
-    places: Sequence[PageNode]
+    steps: Sequence[int]  # The steps whose text the model reads.
+    own: Sequence[int]  # The steps whose headings it chooses among.
+    link_targets: Sequence[PageNode]
     most_links: int
     pending: Sequence[Pending]
 
 
 class Inventory:
-    """As much of an errand as fits in `room` tokens."""
+    """The numbered links, headings and controls of a task, as many as fit in `room` tokens."""
 
-    def __init__(self, steps: Sequence[Step], errand: PlanningTask, room: int) -> None:
-        self._most_links = errand.most_links
-        controls = fitting([_control(n, p) for n, p in enumerate(errand.pending)], room // 3)
-        links = _links(errand.places, room // 3)
+    def __init__(self, steps: Sequence[Step], task: PlanningTask, room: int) -> None:
+        self._most_links = task.most_links
+        controls = fitting([_list_control(n, p) for n, p in enumerate(task.pending)], room // 3)
+        links = _list_links(task.link_targets, room // 3)
         self.headings = [
             (number, index)
-            for number in errand.own
-            for index in _headings(steps[number])[:_MOST_HEADINGS]
+            for number in task.own
+            for index in _find_headings(steps[number])[:_MOST_HEADINGS]
         ]
         headings = fitting(
             [
@@ -140,109 +140,112 @@ class Inventory:
             ],
             room // 10,
         )
-        self.pending = errand.pending[: len(controls)]
-        self.places = errand.places[: len(links)]
+        self.pending = task.pending[: len(controls)]
+        self.link_targets = task.link_targets[: len(links)]
         visited = list(dict.fromkeys(clip(short_name(step.url), 80) for step in steps))
         self.listing = _Listing(
-            errand.objective,
-            errand.tasks,
+            task.objective,
+            task.tasks,
             visited,
-            errand.most_links,
+            task.most_links,
             (),
             links,
             headings,
             controls,
         )
-        # Planning needs a page's gist, and every token of it delays the walk.
-        room = min(room - tokens_of(self.listing), 2500 + 1500 * len(errand.steps))
-        questions = [errand.objective, *errand.tasks]
-        self.listing.steps = dossier(steps, errand.steps, questions, room).steps
+        # Planning needs only the gist of each page, and every further token delays the scan.
+        room = min(room - tokens_of(self.listing), 2500 + 1500 * len(task.steps))
+        questions = [task.objective, *task.tasks]
+        self.listing.steps = dossier(steps, task.steps, questions, room).steps
 
     def read(self, reply: str, round: int) -> Planning:
-        """Choices are checked and never repaired."""
+        """Parses the model's reply. An invalid choice is marked as rejected, and never repaired."""
         choices, drops = salvage(reply, Choices)
         if choices is None:
             return Planning(
                 round, failure=f"The model's reply was not a plan (“{tidy(reply, 80)}”)."
             )
         listing = self.listing
-        links = _checked(
+        links = _validate_choices(
             "link",
             [(c.link, c.reason) for c in choices.links],
             [k.page for k in listing.links],
             self._most_links,
         )
-        headings = _checked(
+        headings = _validate_choices(
             "heading",
             [(c.heading, c.reason) for c in choices.headings],
             [h.text for h in listing.headings],
             _HEADINGS_A_CALL,
         )
-        tasks = tuple(tidy(task, 200) for task in choices.tasks if task.strip())[:MOST_TASKS]
-        made = (*links, *headings, *self._controls(choices.controls))
+        tasks = tuple(tidy(text, 200) for text in choices.tasks if text.strip())[:MOST_TASKS]
+        made = (*links, *headings, *self._validate_controls(choices.controls))
         usable = any(not choice.rejected and choice.reason != UNDECIDED for choice in made)
         wasted = drops or any(choice.rejected for choice in made)
         failure = "None of the model's choices could be used." if wasted and not usable else ""
         return Planning(round, tasks, made, tuple(drops), failure)
 
-    def _controls(self, choices: Sequence[ControlChoice]) -> Iterator[Choice]:
+    def _validate_controls(self, choices: Sequence[ControlChoice]) -> Iterator[Choice]:
         labels = [control.text for control in self.listing.controls]
         undecided = dict.fromkeys(range(len(labels)))
         for choice in choices:
             for index in choice.controls:
-                rejected = _fault(index, len(labels), is_repeat=index not in undecided)
+                rejected = _why_rejected(index, len(labels), is_repeat=index not in undecided)
                 undecided.pop(index, None)
                 label = labels[index] if 0 <= index < len(labels) else ""
                 reason = tidy(choice.reason, 200)
                 yield Choice(
-                    "control", _written(index), label, choice.decision, reason, None, rejected
+                    "control", _format_index(index), label, choice.decision, reason, None, rejected
                 )
         for index in undecided:
             yield Choice("control", str(index), labels[index], "unknown", UNDECIDED)
 
 
-def _checked(
+def _validate_choices(
     kind: Literal["link", "heading"], made: list[tuple[int, str]], labels: Sequence[str], most: int
 ) -> Iterator[Choice]:
     taken: set[int] = set()
     for index, reason in made:
-        rejected = _fault(index, len(labels), is_repeat=index in taken)
+        rejected = _why_rejected(index, len(labels), is_repeat=index in taken)
         if not rejected and len(taken) == most:
             rejected = f"Only {most} could be chosen."
         if not rejected:
             taken.add(index)
         label = labels[index] if 0 <= index < len(labels) else ""
-        yield Choice(kind, _written(index), label, reason=tidy(reason, 200), rejected=rejected)
+        yield Choice(kind, _format_index(index), label, reason=tidy(reason, 200), rejected=rejected)
 
 
-def _fault(index: int, offered: int, *, is_repeat: bool) -> str:
+def _why_rejected(index: int, offered: int, *, is_repeat: bool) -> str:
     if not 0 <= index < offered:
         return "Nothing was offered under that index."
     return "It had been chosen already." if is_repeat else ""
 
 
-def _written(index: int) -> str:
+def _format_index(index: int) -> str:
     return str(index) if abs(index) < 10**9 else "out of range"
 
 
-def _control(number: int, pending: Pending) -> _Control:
+def _list_control(number: int, pending: Pending) -> _Control:
     control = pending.control
     text, group, hint = clip(control.text, 120), clip(control.group, 60), clip(control.hint, 140)
     return _Control(number, pending.step, control.kind, text, group, control.landmark, hint)
 
 
-def _headings(step: Step) -> list[int]:
+def _find_headings(step: Step) -> list[int]:
     indexes = step.change.shown if step.change else range(len(step.elements))
     return [i for i in indexes if step.elements[i].level and step.elements[i].landmark == "main"]
 
 
-def _links(places: Sequence[PageNode], room: int) -> list[_Link]:
-    """Every link by name before any by its snippet, and the most promising first."""
-    bare = (_Link(n, clip(short_name(p.url), 120), clip(p.label, 80)) for n, p in enumerate(places))
+def _list_links(link_targets: Sequence[PageNode], room: int) -> list[_Link]:
+    """Lists the links that fit, best first, and then adds snippets while there is room."""
+    bare = (
+        _Link(n, clip(short_name(p.url), 120), clip(p.label, 80))
+        for n, p in enumerate(link_targets)
+    )
     links = fitting(list(bare), room * 2 // 3)
     room -= tokens_of(links)
-    for link, place in zip(links, places, strict=False):
-        title, snippet = clip(place.title, 80), place.snippet
+    for link, target in zip(links, link_targets, strict=False):
+        title, snippet = clip(target.title, 80), target.snippet
         if (room := room - tokens_of([title, snippet]) - 7) >= 0:
             link.title, link.snippet = title, snippet
     return links

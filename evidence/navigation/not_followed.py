@@ -1,4 +1,4 @@
-"""What a walk saw and did not follow: links out of its scope, and each control's fate."""
+"""Lists what a scan saw and did not follow: links to other origins, and unused controls."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -10,10 +10,12 @@ from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url, page_key, parse, web_url
 
 _HELP_HOST = re.compile(r"(?:help|docs?|support|faq|kb|developers?|pricing|shop|store)\.(.+)")
-_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+")  # it goes into a command that people paste
+_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+")  # It goes into a command that people paste.
 
 
 class ControlOutcome(NamedTuple):
+    """Why a control was not used."""
+
     outcome: Literal["skipped", "unresolved"]
     reason: str
 
@@ -21,8 +23,8 @@ class ControlOutcome(NamedTuple):
 PASSED_OVER = ControlOutcome("skipped", "Other controls were likelier to show something new.")
 
 
-def handoffs(steps: Sequence[Step], in_scope: Callable[[Url], bool]) -> tuple[Handoff, ...]:
-    """One for each origin, with the site's own help and documentation hosts first."""
+def list_handoffs(steps: Sequence[Step], in_scope: Callable[[Url], bool]) -> tuple[Handoff, ...]:
+    """Returns one link for each origin out of scope, with the site's own help hosts first."""
     found: dict[str, Handoff] = {}
     for number, step in enumerate(steps):
         for link in () if step.fault else step.links:
@@ -40,12 +42,12 @@ def _is_own_help(url: Url, page: Url) -> bool:
     return bool(is_same_site and _PLAIN_ORIGIN.fullmatch(url.origin))
 
 
-def controls(
+def list_controls(
     steps: Sequence[Step],
-    fates: Mapping[tuple[str, ControlIdentity], ControlOutcome],
-    otherwise: ControlOutcome,
+    unused: Mapping[tuple[str, ControlIdentity], ControlOutcome],
+    default: ControlOutcome,
 ) -> tuple[ControlAccount, ...]:
-    """`fates` says, by page, why a control was not used."""
+    """Returns what came of each control. `unused` has the known reasons, by page and control."""
     accounts: dict[tuple[str, ...], ControlAccount] = {}
     for number, step in enumerate(steps):
         page = page_key(step.url)
@@ -63,12 +65,12 @@ def controls(
         }
         for control in step.controls:
             if control.selector in tried and control.kind != "select":
-                continue  # its label may have changed with its state
+                continue  # Its label may have changed with its state.
             if control.active:
                 account = ControlAccount(number, control.text, "already_active")
             else:
-                fate = fates.get((page, control.identity), otherwise)
-                account = ControlAccount(number, control.text, *fate)
+                outcome = unused.get((page, control.identity), default)
+                account = ControlAccount(number, control.text, *outcome)
             accounts.setdefault((page, control.selector, control.text), account)
         for barred in step.barred_controls:
             account = ControlAccount(

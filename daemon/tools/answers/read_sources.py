@@ -1,6 +1,11 @@
-"""Reading the pages that answers name, and rendering competitors', on a budget of their own."""
+"""Reads the pages that AI answers cite, and renders competitors' pages.
 
-from collections.abc import Sequence
+Each page takes a lease on the budget that the reader is given. When that budget runs out, the
+remaining pages are marked as not read, and the run's own state does not change.
+"""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 
 import anyio
@@ -9,6 +14,7 @@ from msgspec.structs import replace
 from evident.actors.browser.messages import BrowserChoice
 from evident.actors.fetcher.messages import ReadReference
 from evident.actors.runtime.gather import together
+from evident.actors.runtime.notifier import Notifier
 from evident.actors.store.messages import SaveCompetitor
 from evident.daemon.runs.browser_session import open_browser, session_options
 from evident.daemon.runs.run_task import RunTask
@@ -21,7 +27,7 @@ from evident.evidence.answers.sources import (
     distinct_sources,
 )
 from evident.evidence.capture.actions import Open
-from evident.evidence.capture.budget import Amounts, Budget
+from evident.evidence.capture.budget import Amounts, Budget, Lease, Meter, exhaustion
 from evident.evidence.capture.request_log import RequestLog, Traffic
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.errors import OwnFault, Problem, problem_of
@@ -32,24 +38,33 @@ from evident.sandbox.model_urls import admit
 from evident.sandbox.transport import MAX_REDIRECTS
 from evident.sandbox.urls import without_secrets
 
-_MEANS = Amounts(requests=800, body_bytes=128 * MIB, image_bytes=6 * MIB)
-_A_RENDERING = Amounts(requests=200, body_bytes=20 * MIB, image_bytes=2 * MIB)
+_RENDERING_LEASE = Amounts(requests=200, body_bytes=20 * MIB, image_bytes=2 * MIB)
 _READS_AT_ONCE = 8
 _RENDERING_SECONDS = 45
 _PICTURED_HEIGHT = 5000
 
 
 class SourceReader:
+    """Reads each cited address once. A source's number is its position in `sources`."""
+
     def __init__(
-        self, work: RunTask, settings: Settings, grant: Grant, browser: BrowserChoice | None
+        self,
+        task: RunTask,
+        budget: Budget,
+        settings: Settings,
+        grant: Grant,
+        browser: BrowserChoice | None,
     ) -> None:
         self.sources: list[Reference] = []
-        self._work = work
+        self._exhausted: set[Meter] = set()  # The meters on which some page wanted more.
+        self._task = task
         self._settings = settings
         self._grant = grant
         self._browser = browser
-        self._budget = Budget(_MEANS)
-        self._lanes = anyio.Semaphore(_READS_AT_ONCE)
+        self._budget = budget
+        self._open_leases = 0
+        self._lease_settled = Notifier()
+        self._read_slots = anyio.Semaphore(_READS_AT_ONCE)
         self._traffic: list[Traffic] = []
         self._numbers: dict[str, int] = {}
 
@@ -57,20 +72,28 @@ class SourceReader:
     def traffic(self) -> Traffic:
         return RequestLog.merged(self._traffic)
 
+    @property
+    def shortfall(self) -> str:
+        """A sentence that names the limit, if it kept any page from being read."""
+        details = [exhaustion(meter).detail for meter in sorted(self._exhausted)]
+        return " ".join(["Some sources or competitors were not read.", *details]) if details else ""
+
     def number_of(self, typed: str) -> int | None:
+        """Returns the number of the source at this address, if an answer cited it."""
         return self._numbers.get(address_key(typed))
 
     def own(self, answer: Answer) -> dict[int, Reference]:
+        """Returns the sources that this answer cites or that were followed for it, by number."""
         return {number: self.sources[number] for number in (*answer.sources, *answer.followed)}
 
     async def read_sources(
         self, answers: Sequence[Answer], most: int = MOST_SOURCES
     ) -> list[Answer]:
-        """The answers, each with the numbers of its sources."""
+        """Reads up to `most` cited pages, and returns the answers with their sources' numbers."""
         named = distinct_sources(answers)
         await self._read(named[:most])
         for typed in named[most:]:
-            self._shelve(typed, f"A run reads {most} of the answers' sources at most.")
+            self._add_unread(typed, f"A run reads {most} of the answers' sources at most.")
         return [
             replace(
                 answer,
@@ -83,7 +106,7 @@ class SourceReader:
         ]
 
     async def _read(self, addresses: Sequence[str]) -> list[int]:
-        """Their numbers. A page that has been tried is not requested again."""
+        """Reads the pages that have not been tried yet, and returns the numbers of them all."""
 
         async def read_one(typed: str, number: int) -> None:
             self.sources[number] = await self._fetch(typed)
@@ -91,13 +114,13 @@ class SourceReader:
         async with anyio.create_task_group() as reads:
             for typed in addresses:
                 if (number := self.number_of(typed)) is None:
-                    reads.start_soon(read_one, typed, self._shelve(typed, "Time ran out."))
+                    reads.start_soon(read_one, typed, self._add_unread(typed, "Time ran out."))
                 elif self.sources[number].state == "not_read":
                     reads.start_soon(read_one, typed, number)
         return [self._numbers[address_key(typed)] for typed in addresses]
 
     async def follow(self, wanted: Sequence[FollowUp]) -> list[FollowUp]:
-        """One round: the first few distinct links are read."""
+        """Reads the first few distinct links, and gives each follow-up its source or a reason."""
         valid = {f.link.href: f for f in reversed(wanted) if f.link and not f.rejected}
         hrefs = [f.link.href for f in wanted if f.link and valid.get(f.link.href) is f]
         known = len(self.sources)
@@ -117,32 +140,46 @@ class SourceReader:
         ]
 
     async def visit(self, competitors: Sequence[Competitor]) -> list[Competitor]:
+        """Returns the competitors, each with its page or the reason why it has none."""
         return await together(partial(self._visit, n, c) for n, c in enumerate(competitors))
 
-    def _shelve(self, typed: str, why_unread: str) -> int:
+    def _add_unread(self, typed: str, why_unread: str) -> int:
         number = self._numbers[address_key(typed)] = len(self.sources)
-        self.sources.append(_unread(typed, why_unread))
+        self.sources.append(_unread_reference(typed, why_unread))
         return number
+
+    @asynccontextmanager
+    async def _lease(self, wanted: Amounts) -> AsyncIterator[Lease]:
+        """Leases `wanted`. If that does not fit, it waits for other pages to give some back."""
+        while self._open_leases and not self._budget.has_left(wanted):
+            await self._lease_settled.wait()
+        self._open_leases += 1
+        try:
+            with self._budget.lease(wanted) as lease:
+                yield lease
+        finally:
+            self._open_leases -= 1
+            self._lease_settled.announce()
 
     async def _fetch(self, typed: str) -> Reference:
         most = self._settings.max_source_bytes
-        async with self._lanes:
-            lease = self._budget.lease(Amounts(requests=1 + MAX_REDIRECTS, body_bytes=2 * most))
+        wanted = Amounts(requests=1 + MAX_REDIRECTS, body_bytes=2 * most)
+        async with self._read_slots, self._lease(wanted) as lease:
+            request = ReadReference(self._task.plan.run_id, typed, self._grant, lease.limits, most)
             try:
-                request = ReadReference(
-                    self._work.plan.run_id, typed, self._grant, lease.limits, most
-                )
-                found = await self._work.actors.fetcher.ask(request)
-                lease.report(found.account.spent)
+                found = await self._task.actors.fetcher.ask(request)
             except Problem as problem:
-                return _unread(typed, problem.detail)
-            finally:
-                lease.settle()
+                return _unread_reference(typed, problem.detail)
+            lease.report(found.account.spent)
+        self._exhausted.update(found.account.exhausted)
         self._traffic.append(found.traffic)
         return found.reference
 
     async def _visit(self, number: int, competitor: Competitor) -> Competitor:
-        """Its source comes first: a browser is no way around a block, and may fail."""
+        """Reads the competitor's source, and then renders the page.
+
+        A site that blocks the reader is not rendered. If rendering fails, the source is used.
+        """
         source = await self._fetch(competitor.url)
         competitor = replace(competitor, url=source.url)
         is_drawn_by_script = source.transfer and "html" in source.transfer.mime
@@ -154,41 +191,39 @@ class SourceReader:
             detail = f"It could not be rendered. {problem.detail}"
         if source.state != "read":
             return replace(competitor, seen=source.state, detail=f"{source.detail} {detail}")
-        return replace(competitor, seen="source", detail=detail, page=_as_step(source))
+        return replace(competitor, seen="source", detail=detail, page=_source_to_step(source))
 
     async def _render(self, number: int, source: Reference) -> Step:
         if self._browser is None:
             raise OwnFault("browser_disabled", "This call may not use a browser.")
         url, grant = admit(source.final_url, self._grant)
         plan, pool, most = (
-            self._work.plan,
-            self._work.actors.browsers,
+            self._task.plan,
+            self._task.actors.browsers,
             self._settings.max_response_bytes,
         )
         options = session_options(plan, self._browser, grant, most, _PICTURED_HEIGHT)
         options = replace(options, visit=number + 1)
-        with (
-            self._budget.lease(_A_RENDERING) as lease,
-            anyio.move_on_after(_RENDERING_SECONDS) as timer,
-        ):
-            async with open_browser(pool, options, lease, self._traffic) as session:
-                captured = await session.take(Open(url=url.href))
+        async with self._lease(_RENDERING_LEASE) as lease:
+            with anyio.move_on_after(_RENDERING_SECONDS) as timer:
+                async with open_browser(pool, options, lease, self._traffic) as session:
+                    captured = await session.take(Open(url=url.href))
         if timer.cancelled_caught:
             raise OwnFault("too_slow", f"It was not ready within {_RENDERING_SECONDS} s.")
         if captured.step.fault:
             raise problem_of(captured.step.fault)
         if not captured.step.elements:
             raise OwnFault("no_text", "It showed no text.")
-        return await self._work.actors.store.ask(
+        return await self._task.actors.store.ask(
             SaveCompetitor(plan.run_id, captured.step, captured.pictures)
         )
 
 
-def _unread(typed: str, why: str) -> Reference:
+def _unread_reference(typed: str, why: str) -> Reference:
     return Reference(clip(without_secrets(typed), 500), "not_read", why)
 
 
-def _as_step(source: Reference) -> Step:
+def _source_to_step(source: Reference) -> Step:
     lines = source.text.splitlines()
     return Step(
         action="read",

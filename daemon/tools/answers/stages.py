@@ -234,6 +234,8 @@ class AnswerPipeline:
         if errors := [answer.error for answer in self._answers if answer.error]:
             yield f"{len(errors)} of {len(self._answers)} answers are missing. {errors[0]}"
         yield from dict.fromkeys(self._failures)
+        if self._reader.shortfall:
+            yield self._reader.shortfall
         if self._drops:
             yield f"{count(len(self._drops), 'piece')} of the checks could not be used."
         if not (is_finished or self._failures):

@@ -26,7 +26,7 @@ from evident.daemon.tools.second_opinion.verifiers import (
 from evident.daemon.tools.stored.inspect import RunId, finished_run
 from evident.evidence.answers.agent_schemas import SuppliedContext
 from evident.evidence.capture.actions import Strict, Words
-from evident.evidence.capture.budget import Amounts, Budget
+from evident.evidence.capture.budget import ANSWERS_SHARE, Amounts, Budget
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
 from evident.evidence.findings.merge import build_host_review, list_scan_findings
@@ -144,7 +144,7 @@ def _prepare_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job
 
     async def add(task: RunTask) -> None:
         task.say("Reading the answers' sources")
-        reader = SourceReader(task, caller.settings, grant, browser)
+        reader = SourceReader(task, Budget(ANSWERS_SHARE), caller.settings, grant, browser)
         context = await bound_context(supplied, brief, run.steps, reader)
         await task.put(context)
 

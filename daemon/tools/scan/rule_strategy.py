@@ -1,37 +1,37 @@
-"""The walk that needs no model: scout, then click along the paths whose words match best."""
+"""Navigates a scan with no model: it scouts, then follows the links whose words match best."""
 
 from collections.abc import Iterable
 from functools import partial
 
 from evident.daemon.tools.scan.navigator import Navigator
 from evident.evidence.capture.step import Step
-from evident.evidence.navigation.choose_controls import worth_opening
+from evident.evidence.navigation.choose_controls import choose_controls
 
 _SAMPLES_ON_ENTRY = 4
 _SAMPLES_ELSEWHERE = 2
 
 
-async def explore(walker: Navigator, unexplored: Iterable[Step]) -> None:
-    """`unexplored` are the pages, already rendered, whose controls nobody has considered."""
+async def navigate_by_rules(navigator: Navigator, unexplored: Iterable[Step]) -> None:
+    """Visits pages until a limit is reached, after trying the controls of `unexplored`."""
     for page in unexplored:
-        await _look_around(walker, page)
-    await walker.scout()
-    while (target := await _next_page(walker)) and walker.has_room():
-        await walker.walk_to(target, on_arrival=partial(_look_around, walker))
-        await walker.scout()
+        await _open_controls(navigator, page)
+    await navigator.scout()
+    while (target := await _choose_next_page(navigator)) and navigator.has_room():
+        await navigator.go_to(target, on_arrival=partial(_open_controls, navigator))
+        await navigator.scout()
 
 
-async def _next_page(walker: Navigator) -> str | None:
-    if asked_for := walker.asked_for:
-        return asked_for[0]
-    return next((place.url for place in await walker.places(1)), None)
+async def _choose_next_page(navigator: Navigator) -> str | None:
+    if requested_pages := navigator.requested_pages:
+        return requested_pages[0]
+    return next((node.url for node in await navigator.rank_pages(1)), None)
 
 
-async def _look_around(walker: Navigator, page: Step) -> None:
-    is_entry = page is walker.active_run.steps[0]
-    matters = not walker.objective.terms or walker.itinerary.is_relevant(page.url)
-    samples = _SAMPLES_ON_ENTRY if is_entry else _SAMPLES_ELSEWHERE if matters else 0
-    wanted = worth_opening(page, walker.objective, samples=samples, menus=is_entry)
-    if wanted and await walker.go_back(page.url):
+async def _open_controls(navigator: Navigator, page: Step) -> None:
+    is_entry = page is navigator.active_run.steps[0]
+    is_relevant = not navigator.objective.terms or navigator.frontier.is_relevant(page.url)
+    samples = _SAMPLES_ON_ENTRY if is_entry else _SAMPLES_ELSEWHERE if is_relevant else 0
+    wanted = choose_controls(page, navigator.objective, samples=samples, menus=is_entry)
+    if wanted and await navigator.go_back(page.url):
         for control in wanted:
-            await walker.use(page.url, control)
+            await navigator.use_control(page.url, control)

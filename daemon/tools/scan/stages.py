@@ -20,14 +20,15 @@ from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.run_browser import SCAN_HEIGHT, use_browser
 from evident.daemon.tools.answers.read_sources import SourceReader
 from evident.daemon.tools.answers.stages import AnswerPipeline, freeze_questions
-from evident.daemon.tools.scan.crawl import Crawler, scouting_lease
+from evident.daemon.tools.scan.crawl import Crawler, scouting_share
 from evident.daemon.tools.scan.model_review import review_by_model
 from evident.daemon.tools.scan.model_strategy import ModelStrategy
 from evident.daemon.tools.scan.navigator import Navigator
-from evident.daemon.tools.scan.rule_strategy import explore
+from evident.daemon.tools.scan.rule_strategy import navigate_by_rules
 from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner
 from evident.daemon.tools.site_history import RecalledHistory, set_beside
 from evident.evidence.capture.actions import BrowserPlan
+from evident.evidence.capture.budget import Budget, reserve_for_answers
 from evident.evidence.errors import Problem, first_problem
 from evident.evidence.findings.highlights import unpictured
 from evident.evidence.report.summary import page_count
@@ -49,7 +50,7 @@ class ScanInputs:
 async def run_scan(inputs: ScanInputs, active_run: ActiveRun) -> None:
     async with _open_scan(inputs, active_run) as scan:
         async with _capture_phase(scan):
-            await scan.navigator.enter()
+            await scan.navigator.open_entry_page()
             await _store_questions_for_agent(scan)
             await scan.navigator.read_site_files()
             await _scout_for_model(scan)
@@ -59,6 +60,7 @@ async def run_scan(inputs: ScanInputs, active_run: ActiveRun) -> None:
         _let_ai_answers_finish(scan)
         await _review_with_model(scan)
         await _retake_missing_pictures(scan)
+    await _collect_postponed_ai_answers(scan)
     await set_beside(active_run, inputs.recalled)
     await _ask_for_second_opinion(scan)
 
@@ -82,6 +84,7 @@ class _Scan:
     navigator: Navigator
     model: ModelSession | None
     background: TaskGroup
+    answers_budget: Budget | None  # The share that is set aside for the AI answers, if any is.
     answers: AnswerPipeline | None = None
 
 
@@ -94,7 +97,9 @@ async def _open_scan(inputs: ScanInputs, active_run: ActiveRun) -> AsyncIterator
     if inputs.route:
         model = ModelSession.for_task(active_run, inputs.route, settings, active_run.budget)
         model.reserve_tokens("review", model.prompter.window)
-    share = scouting_lease(active_run.plan.limits, settings.scout_pages)
+    # With no model, this keeps the share for the answers that the calling agent may add later.
+    for_answers = reserve_for_answers(active_run.budget) if inputs.spec.wants_context else None
+    share = scouting_share(active_run.budget, settings.scout_pages)
     most = settings.max_response_bytes
     async with (
         open_reader(active_run, grant, share, settings.max_source_bytes) as reader,
@@ -102,7 +107,7 @@ async def _open_scan(inputs: ScanInputs, active_run: ActiveRun) -> AsyncIterator
         anyio.create_task_group() as background,
     ):
         navigator = Navigator(browser, Crawler(reader, settings.scout_pages), grant)
-        yield _Scan(inputs, active_run, navigator, model, background)
+        yield _Scan(inputs, active_run, navigator, model, background, for_answers)
 
 
 @asynccontextmanager
@@ -115,7 +120,7 @@ async def _capture_phase(scan: _Scan) -> AsyncIterator[None]:
                 yield
         finally:
             with anyio.CancelScope(shield=True):
-                survey = await scan.navigator.survey()
+                survey = scan.navigator.build_survey()
                 if execution_plan := _build_execution_plan(scan):
                     await active_run.put(execution_plan)
                 await active_run.put(survey)
@@ -136,7 +141,7 @@ async def _browser_phase(scan: _Scan) -> AsyncIterator[None]:
         scan.active_run.mark_incomplete(problem.fault, first=True)
     if scan.model:
         with suppress(Problem):  # The browser may be what failed.
-            await scan.navigator.rest()
+            await scan.navigator.release_browser()
 
 
 async def _store_questions_for_agent(scan: _Scan) -> None:
@@ -153,22 +158,33 @@ async def _scout_for_model(scan: _Scan) -> None:
 
 
 def _start_ai_answers(scan: _Scan) -> None:
-    """Starts to collect and check AI answers, while the other stages continue."""
-    active_run, settings = scan.active_run, scan.active_run.settings
-    if scan.model and scan.inputs.spec.wants_context:
-        _, grant, browser = active_run.access
-        sources = SourceReader(active_run, settings, grant, browser)
-        scan.answers = AnswerPipeline(active_run, scan.model, sources, settings)
-        earlier = scan.inputs.recalled.questions(active_run.plan)
+    """Starts to collect and check AI answers on their share, while the other stages continue."""
+    if scan.model and scan.answers_budget:
+        scan.answers = _build_pipeline(scan.active_run, scan.model, scan.answers_budget)
+        earlier = scan.inputs.recalled.questions(scan.active_run.plan)
         scan.background.start_soon(scan.answers.run, earlier)
+
+
+async def _collect_postponed_ai_answers(scan: _Scan) -> None:
+    """If the limits were too low to share, gives the AI answers what the site has left."""
+    if scan.model and scan.inputs.spec.wants_context and not scan.answers_budget:
+        answers = _build_pipeline(scan.active_run, scan.model, scan.active_run.budget)
+        answers.browsing_ended.set()
+        await answers.run(scan.inputs.recalled.questions(scan.active_run.plan))
+
+
+def _build_pipeline(active_run: ActiveRun, model: ModelSession, budget: Budget) -> AnswerPipeline:
+    _, grant, browser = active_run.access
+    sources = SourceReader(active_run, budget, active_run.settings, grant, browser)
+    return AnswerPipeline(active_run, model, sources, active_run.settings)
 
 
 async def _visit_pages(scan: _Scan) -> None:
     """Renders the pages and opens the controls that the model or the rules choose."""
     if scan.model and scan.inputs.model_navigates:
-        await ModelStrategy(scan.navigator, scan.model).lead()
+        await ModelStrategy(scan.navigator, scan.model).navigate()
     else:
-        await explore(scan.navigator, scan.active_run.steps[:1])
+        await navigate_by_rules(scan.navigator, scan.active_run.steps[:1])
 
 
 async def judge_by_rules(active_run: ActiveRun) -> None:
@@ -194,7 +210,7 @@ async def _retake_missing_pictures(scan: _Scan) -> None:
     if review and (missing := unpictured(review, active_run.steps)):
         async with _browser_phase(scan):
             with active_run.timed():
-                await scan.navigator.retake(missing)
+                await scan.navigator.picture_citations(missing)
 
 
 async def _ask_for_second_opinion(scan: _Scan) -> None:

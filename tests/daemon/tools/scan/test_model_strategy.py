@@ -287,7 +287,7 @@ def test_the_explorer_finishes_the_walk_when_planning_fails(scan, reply):
         2,
     )
     assert (len(asked(scan.model, "plan")), record["headline"]) == (1, "Say how long the trial is")
-    assert "explorer that needs no model finished the walk" in report_text(record)
+    assert "rules chose the remaining pages" in report_text(record)
 
 
 def test_the_explorer_goes_back_for_controls_when_planning_fails_halfway(scan):
