@@ -13,8 +13,8 @@ from evident.evidence.errors import Unavailable
 from evident.evidence.llm.calls import Completion, Prompt
 from evident.evidence.report.view import ReportView
 
-MAX_LINE = 4 * 1024 * 1024  # towards the daemon
-MODEL_RESULT_LIMIT = 7500  # characters; what front ends add to a result keeps it under 8,000
+MAX_LINE = 4 * 1024 * 1024  # This limits only the messages to the daemon.
+MODEL_RESULT_LIMIT = 7500  # In characters. With what front ends add, a result is under 8,000.
 
 
 class _Message(Struct, frozen=True, kw_only=True, tag=str.lower, omit_defaults=True):
@@ -22,26 +22,26 @@ class _Message(Struct, frozen=True, kw_only=True, tag=str.lower, omit_defaults=T
 
 
 class Greeting(_Message, frozen=True):
-    """All that grants anything travels here, and never in a tool's arguments."""
+    """Holds the settings and everything else that grants access. A tool's arguments never do."""
 
-    build: str | None = None  # None takes whichever daemon is running
+    build: str | None = None  # None accepts whichever daemon is running.
     settings: dict[str, Any] = {}
-    variables: dict[str, str] = {}  # those that the settings name; secret
-    operator: bool = False  # a person typed this, so naming a target grants it
+    variables: dict[str, str] = {}  # The environment variables that the settings name. Secret.
+    operator: bool = False  # A person typed the command, so naming a target grants it.
     folder: str | None = None
-    project_directory: str = ""  # that the front end runs in
-    chat_folders: tuple[str, ...] | None = None  # set for a chat, which may read no others
-    batch: str | None = None  # the open batch that this call is part of
-    model: Literal["hermes", "sampling"] | None = None  # that this front end has
+    project_directory: str = ""  # The top of the project that the front end runs in.
+    chat_folders: tuple[str, ...] | None = None  # If it is set, no other folder may be read.
+    batch: str | None = None  # The open batch that this call is part of.
+    model: Literal["hermes", "sampling"] | None = None  # The front end's own model.
     blocked_hosts: tuple[str, ...] = ()
-    command: str = "evident"  # how this user runs Evident, for advice that they can paste
+    command: str = "evident"  # How this user runs Evident, for advice that they can paste.
     result_limit: int | None = MODEL_RESULT_LIMIT
 
 
 class Call(_Message, frozen=True):
     tool: str
     arguments: dict[str, Any] = {}
-    wait: float | None = None  # seconds, before a run is reported as still running
+    wait: float | None = None  # The seconds after which a run is reported as still running.
     wants_view: bool = False  # asks for the `ReportView` of the run that the result is about
 
 
@@ -50,7 +50,7 @@ class Cancel(_Message, frozen=True):
 
 
 class Leave(_Message, frozen=True):
-    """Ask no more questions, and return as soon as those already asked are answered."""
+    """Tells the daemon to ask no more model questions, and to return once all are answered."""
 
 
 class ModelQuestion(_Message, frozen=True, tag="model_question"):
@@ -66,7 +66,7 @@ class ModelAnswer(_Message, frozen=True, tag="model_answer"):
 class Progress(_Message, frozen=True):
     message: str
     run_id: str | None = None
-    batch: str | None = None  # that has just been opened
+    batch: str | None = None  # The batch that has just been opened.
 
 
 class Result(_Message, frozen=True):
@@ -75,13 +75,13 @@ class Result(_Message, frozen=True):
 
 
 class Outdated(_Message, frozen=True):
-    """This daemon runs other code than the front end, and leaves once its runs have ended."""
+    """Says that the daemon's code differs from the front end's. It exits once its runs end."""
 
     runs: int  # An open batch counts as one.
 
 
 def decode(line: bytes, kind: Any) -> Any:
-    """A front end's message, of a kind or a union of kinds."""
+    """Decodes a front end's message as a type, or as one of a union of types."""
     try:
         return json.decode(line, type=kind)
     except (ValueError, RecursionError, DecodeError) as error:

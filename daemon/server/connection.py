@@ -41,22 +41,28 @@ from evident.evidence.errors import Problem, first_problem
 _GREETING_SECONDS = 10
 _UNREAD_SECONDS = 60
 _UNREAD_PROGRESS = 256
-_GONE = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
+_DISCONNECTED = (
+    anyio.IncompleteRead,
+    anyio.BrokenResourceError,
+    anyio.ClosedResourceError,
+    OSError,
+)
 
 
 async def serve_connection(daemon: Daemon, stream: SocketStream) -> None:
+    """Serves one call, if it comes from the user that the daemon runs as."""
     daemon.calls += 1
     try:
         async with stream:
-            with suppress(*_GONE):
+            with suppress(*_DISCONNECTED):
                 if _peer_uid(stream.extra(SocketAttribute.raw_socket)) == os.geteuid():
-                    await _converse(daemon, stream)
+                    await _serve_call(daemon, stream)
     finally:
         daemon.calls -= 1
         daemon.last_busy = anyio.current_time()
 
 
-async def _converse(daemon: Daemon, stream: SocketStream) -> None:
+async def _serve_call(daemon: Daemon, stream: SocketStream) -> None:
     lines = BufferedByteReceiveStream(stream)
     try:
         with anyio.fail_after(_GREETING_SECONDS):
@@ -64,7 +70,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
             call: Call = await _receive(lines, Call)
         if daemon.stopping or not daemon.owns_home():
             return None
-        batches = daemon.runs.holds.batches  # One that began before an upgrade ends here.
+        batches = daemon.runs.holds.batches  # A batch may finish on the daemon that it began on.
         if greeting.build not in (None, daemon.build) and greeting.batch not in batches:
             daemon.drain()
             return await _send(stream, Outdated(runs=len(daemon.runs.at_work) + len(batches)))
@@ -75,12 +81,12 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
     sending = anyio.Lock()
 
     async def send(message: Progress | ModelQuestion) -> None:
-        # If the front end goes, its run carries on: a run belongs to the daemon.
-        with suppress(*_GONE):
+        # If the front end disconnects, its run carries on in the daemon.
+        with suppress(*_DISCONNECTED):
             async with sending:
                 await _send(stream, message)
 
-    await send(Progress(message=""))  # the call is taken, and must not be sent again
+    await send(Progress(message=""))  # This tells the front end not to send the call again.
     with daemon.client_models.register(send) as client_model:
         post, outbox = anyio.create_memory_object_stream[Progress](_UNREAD_PROGRESS)
         caller = Caller(daemon, greeting, settings, call.wait, post, client_model.number)
@@ -95,7 +101,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
             async with anyio.create_task_group() as relaying:
                 relaying.start_soon(relay)
                 with post:
-                    reply = await _answer(caller, call)
+                    reply = await _call_tool(caller, call)
             listening.cancel_scope.cancel()
     await _send(stream, reply)
 
@@ -103,7 +109,7 @@ async def _converse(daemon: Daemon, stream: SocketStream) -> None:
 async def _listen(
     lines: BufferedByteReceiveStream, caller: Caller, client_model: ClientModelConnection
 ) -> None:
-    with suppress(Problem, *_GONE):
+    with suppress(Problem, *_DISCONNECTED):
         while True:
             match await _receive(lines, Cancel | Leave | ModelAnswer):
                 case Cancel():
@@ -116,7 +122,7 @@ async def _listen(
     client_model.hang_up()
 
 
-async def _answer(caller: Caller, call: Call) -> Result:
+async def _call_tool(caller: Caller, call: Call) -> Result:
     try:
         with caller.daemon.runs.holds.for_call(caller.greeting.batch):
             result = await catalogue.call(caller, call.tool, call.arguments)
@@ -142,7 +148,7 @@ async def _receive(lines: BufferedByteReceiveStream, kind: Any) -> Any:
 async def _send(
     stream: SocketStream, message: Progress | ModelQuestion | Result | Outdated
 ) -> None:
-    """A front end that has stopped reading counts as gone."""
+    """Sends a message, and closes the connection if the front end has stopped reading."""
     with anyio.move_on_after(_UNREAD_SECONDS) as unread:
         await stream.send(msgspec.json.encode(message) + b"\n")
     if unread.cancelled_caught:
