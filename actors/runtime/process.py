@@ -19,6 +19,7 @@ import anyio
 from anyio.abc import Process, UNIXSocketStream
 
 from evident.actors.runtime.channel import Channel
+from evident.actors.runtime.fast_import import pause_collector
 from evident.actors.runtime.message import Handler, Mailbox, Request
 
 _GRACE_SECONDS = 5
@@ -106,4 +107,6 @@ async def _serve(child: Child, descriptor: int, arguments: Sequence[str]) -> Non
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(asctime)s [%(process)d] %(message)s")
-    anyio.run(_serve, pkgutil.resolve_name(sys.argv[1]), int(sys.argv[2]), sys.argv[3:])
+    with pause_collector():
+        imported = pkgutil.resolve_name(sys.argv[1])
+    anyio.run(_serve, imported, int(sys.argv[2]), sys.argv[3:])

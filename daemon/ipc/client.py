@@ -187,7 +187,7 @@ class Client:
             environment["PYTHONPATH"] = os.fspath(homes.IMPORT_ROOT)
         with open(homes.open_private(log, os.O_APPEND)) as output:
             return subprocess.Popen(
-                [sys.executable, "-P", "-m", "evident.daemon.server.main", self._home],
+                [sys.executable, "-P", "-m", "evident.daemon.server", self._home],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -5,7 +5,6 @@ import logging
 import os
 import signal
 import socket
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +13,6 @@ import anyio
 from anyio.abc import SocketListener, TaskGroup, TaskStatus
 
 from evident.actors.system import SYSTEM_NETWORK, start_actors
-from evident.daemon.ipc.client import ALREADY_RUNNING
 from evident.daemon.runs.caller import Daemon
 from evident.daemon.runs.client_models import ClientModels
 from evident.daemon.runs.registry import Runs
@@ -115,10 +113,3 @@ def _open_socket(home: Path) -> Iterator[socket.socket]:
         with suppress(OSError):
             if os.path.samestat(ours, path.stat()):
                 path.unlink()
-
-
-if __name__ == "__main__":
-    try:
-        run(Path(sys.argv[1]))
-    except Unavailable as refusal:
-        sys.exit(ALREADY_RUNNING if refusal.code == "daemon_running" else refusal.detail)

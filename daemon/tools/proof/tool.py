@@ -1,4 +1,8 @@
-"""`evident_proof`, the check of a Hermes session's reply, and the ledger's overview."""
+"""`evident_proof`, the check of a Hermes session's reply, and the ledger's overview.
+
+The checker's modules are imported inside the functions that use them. Compiling their patterns
+would slow the start of every daemon, and most daemons never check a reply.
+"""
 
 import logging
 from collections import Counter
@@ -20,7 +24,6 @@ from evident.evidence.capture.urls import parse, site_of
 from evident.evidence.errors import Problem
 from evident.evidence.history.run_listing import Listing, RunKind
 from evident.evidence.proof.annotate_reply import delivered
-from evident.evidence.proof.check_site_claims import TELLING, receipt_of
 from evident.evidence.proof.records import (
     OURS,
     Proof,
@@ -29,10 +32,7 @@ from evident.evidence.proof.records import (
     RunReceipt,
     Trail,
 )
-from evident.evidence.proof.reply.find_claims import claims_in
 from evident.evidence.proof.tool_calls import Observed
-from evident.evidence.proof.turn_summary import NO_RECEIPTS, summary_of_turn
-from evident.evidence.proof.verdict import checked
 from evident.evidence.run import Run
 
 FRESH_MINUTES = 30  # with no edits in sight, only its age says that a run may be stale
@@ -73,6 +73,8 @@ async def check_draft(caller: Caller, arguments: SessionArguments) -> ProofResul
 
 
 async def check_reply(caller: Caller, arguments: SessionArguments) -> CheckedReply:
+    from evident.evidence.proof.turn_summary import NO_RECEIPTS, summary_of_turn
+
     found, trail = await _check_in_session(caller, arguments, caller.settings.proof_mode)
     summary = NO_RECEIPTS
     if trail:
@@ -93,6 +95,8 @@ async def overview(caller: Caller) -> ProofOverview:
 
 async def runs_of_session(caller: Caller, calls: Sequence[RecordedToolCall]) -> list[Listing]:
     """Newest first: those that its calls name, and any later run of their sites, by anyone."""
+    from evident.evidence.proof.check_site_claims import TELLING
+
     listings = await _listed(caller, (*TELLING, "browse", "observe"))
     ids = {each for call in calls for each in call.ids}
     since = {site_of_run(run): run.created_at for run in listings if run.run_id[:8] in ids}
@@ -121,6 +125,9 @@ async def _check_in_session(caller: Caller, arguments: SessionArguments, mode: s
 
 
 async def _check(caller: Caller, text: str, calls: tuple[RecordedToolCall, ...] | None) -> _Checked:
+    from evident.evidence.proof.reply.find_claims import claims_in
+    from evident.evidence.proof.verdict import checked
+
     trail = None
     try:
         claims = await anyio.to_thread.run_sync(claims_in, text)
@@ -138,6 +145,8 @@ async def _check(caller: Caller, text: str, calls: tuple[RecordedToolCall, ...] 
 async def _receipts(
     caller: Caller, calls: Sequence[RecordedToolCall] | None
 ) -> tuple[RunReceipt, ...]:
+    from evident.evidence.proof.check_site_claims import TELLING
+
     if calls is None:
         oldest = datetime.now(UTC) - timedelta(minutes=FRESH_MINUTES)
         listings = await _listed(caller, TELLING)
@@ -149,6 +158,8 @@ async def _receipts(
 
 
 async def _receipt(caller: Caller, run: Listing, baselines: dict[str, Run]) -> RunReceipt:
+    from evident.evidence.proof.check_site_claims import receipt_of
+
     try:
         stored = await caller.actors.store.ask(LoadRun(run.run_id))
         if (baseline := stored.plan.baseline or "") and baseline not in baselines:

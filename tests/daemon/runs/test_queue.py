@@ -76,7 +76,7 @@ def test_many_commands_start_one_daemon_and_are_served_in_order(fresh, held):
     daemons = [
         process.pid
         for process in psutil.process_iter(["cmdline"])
-        if (process.info["cmdline"] or [])[-2:] == ["evident.daemon.server.main", str(fresh.home)]
+        if (process.info["cmdline"] or [])[-2:] == ["evident.daemon.server", str(fresh.home)]
     ]
     assert daemons == [fresh.call("evident_status")["pid"]]
 

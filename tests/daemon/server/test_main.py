@@ -8,6 +8,7 @@ import signal
 import socket
 import stat
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
@@ -81,6 +82,13 @@ def test_racing_commands_start_one_private_daemon_with_a_scrubbed_environment(fr
         0o700,
         0o600,
     ]
+
+
+def test_the_daemon_starts_without_importing_the_proof_checker():
+    code = "import sys, evident.daemon.server.main; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
+    assert "evident.daemon.tools.proof.tool" in imported
+    assert "evident.evidence.proof.reply.claim_subjects" not in imported
 
 
 def test_a_deep_data_folder_and_a_stale_socket_are_no_obstacle(tmp_path):
