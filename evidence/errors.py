@@ -5,11 +5,12 @@ operator can do about it. Its `detail` is both together. Its class decides the `
 that reports it.
 """
 
+from collections.abc import Sequence
 from typing import ClassVar, Literal, Self
 
 from msgspec import Struct
 
-from evident.evidence.audience import Diagnosis, Public
+from evident.evidence.audience import Diagnosis, Private, Public
 
 RunState = Literal[
     "complete",
@@ -30,16 +31,29 @@ EVIDENT = "<evident>"
 class Fault(Struct, frozen=True, omit_defaults=True):
     """A problem as it is stored and sent between processes. Results show its first three fields.
 
-    A fault from release 0.1.0 has no `cause`, so nothing tells which part of its detail is advice.
+    `cause` is the part of `detail` that a client may see. Without one, as in the faults that
+    Evident 0.1.0 stored, a client sees only the state and the code.
     """
 
     state: RunState
     code: Public[str]
     detail: Diagnosis[str]
+    cause: Private[str] = ""
+    advice: Private[str] = ""
 
     @classmethod
     def of(cls, state: RunState, code: str, cause: str, advice: str = "") -> Self:
-        return cls(state, code, describe(cause, advice))
+        return cls(state, code, describe(cause, advice), cause, advice)
+
+    def with_command(self, command: str) -> "Fault":
+        """Returns the fault with advice for a user who runs Evident as `command`."""
+        if EVIDENT not in self.advice:
+            return self
+        return Fault.of(self.state, self.code, self.cause, self.advice.replace(EVIDENT, command))
+
+    def without_parts(self) -> "Fault":
+        """Returns the fault as a result shows it."""
+        return Fault(self.state, self.code, self.detail)
 
 
 def describe(cause: str, advice: str) -> str:
@@ -48,6 +62,16 @@ def describe(cause: str, advice: str) -> str:
         return cause
     advice = advice.replace(EVIDENT, "evident")
     return f"{cause} {advice}" if advice[0].isupper() else f"{cause.removesuffix('.')}; {advice}"
+
+
+def join_faults(faults: Sequence[Fault]) -> Fault:
+    """Returns one fault that has the state and code of the first, and the text of them all."""
+    distinct = {fault.detail: fault for fault in faults}.values()
+    if len(distinct) == 1:
+        return faults[0]
+    causes = (fault.cause for fault in distinct if fault.state != "unavailable")
+    details = (fault.detail for fault in distinct)
+    return Fault(faults[0].state, faults[0].code, " ".join(details), " ".join(filter(None, causes)))
 
 
 class Problem(Exception):

@@ -177,9 +177,9 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 class Receipt(Struct, frozen=True, kw_only=True):
     fault: Fault | None = None
-    finished_at: str
+    finished_at: Public[str]
     limits_reached: tuple[Meter, ...] = ()
-    spent: Amounts = Amounts()
+    spent: Private[Amounts] = Amounts()
     isolation: Isolation | None = None
     traffic: Traffic = Traffic()
 
@@ -203,7 +203,7 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
     survey: Annotated[Survey | None, StoredAs("survey.json")] = None
     review: Annotated[Review | None, StoredAs("review.json")] = None
     receipt: Annotated[Receipt | None, StoredAs("receipt.json")] = None
-    plannings: Annotated[tuple[Planning, ...], StoredAs("planning-{number}.json")] = ()
+    plannings: Annotated[Private[tuple[Planning, ...]], StoredAs("planning-{number}.json")] = ()
     model_review: Annotated[ModelReview | None, StoredAs("model-review.json")] = None
     # The calling agent's review.
     host_review: Annotated[HostReview | None, StoredAs("host-review.json")] = None
@@ -222,7 +222,7 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
         tuple[Gate, ...], StoredAs("gate-{number:03}.json", also="gate-{number:03}-{role}.png")
     ] = ()
     model_calls: Annotated[
-        tuple[ModelCall, ...],
+        Private[tuple[ModelCall, ...]],
         StoredAs("model-{number:03}-request.json", also="model-{number:03}-reply.json"),
     ] = ()
 

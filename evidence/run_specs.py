@@ -39,7 +39,7 @@ class ScanSpec(_Spec, frozen=True, kw_only=True):
     kind = "scan"
     setup: PageSetup = PageSetup.for_visitor()
     objective: Prose[str | None] = None
-    goal_is_remembered: bool = False  # The objective is the site's saved goal.
+    goal_is_remembered: Private[bool] = False  # The objective is the site's saved goal.
     audience: Private[str | None] = None
     visit: Public[tuple[str, ...]] = ()  # Pages that the scan must include.
     wants_context: bool = False  # It also collects AI answers and competitors.
@@ -82,8 +82,8 @@ class ReplaySpec(_Spec, frozen=True, kw_only=True):
     kind = "verify"
     setup: PageSetup
     objective: Prose[str | None] = None  # The earlier run's, unless it was a forgotten goal.
-    goal_is_remembered: bool = False
-    script: BrowserPlan | SourcePlan | None  # Only a client's copy has none.
+    goal_is_remembered: Private[bool] = False
+    script: Private[BrowserPlan | SourcePlan | None]  # Only a client's copy has none.
     baseline: Public[str]
     change_context: Prose[str] = ""
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup
-from msgspec.structs import asdict
 
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.greeting import greeting, typed_command
 from evident.daemon.ipc.protocol import Call, Leave, ModelAnswer, ModelQuestion, Progress, Result
+from evident.daemon.results.base import fault_fields
 from evident.daemon.settings import paths
 from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.llm.calls import Completion
@@ -70,9 +70,9 @@ class Exchange:
                 abandon_on_cancel=True,
             )
         except Problem as problem:
-            result = asdict(problem.fault)
+            result = dict(fault_fields(problem.fault))
         except OSError as error:
-            result = asdict(Unavailable.for_file(error).fault)
+            result = dict(fault_fields(Unavailable.for_file(error).fault))
         finally:
             self._client.hang_up()  # if we are leaving, the run carries on in the daemon
         self._post.send_nowait(Result(result=result))

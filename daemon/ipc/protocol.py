@@ -92,11 +92,3 @@ def unreadable(cause: str) -> Unavailable:
     return Unavailable(
         "bad_message", f"The daemon could not read a message ({cause[:200]}); send it again."
     )
-
-
-def reword_advice(advice: str, command: str) -> str:
-    """Replaces `evident` in the commands that the advice names with the way this user runs it.
-
-    In a Hermes profile, a bare `evident config set` would change the wrong settings.
-    """
-    return advice.replace("`evident ", f"`{command} ")

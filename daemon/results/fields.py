@@ -5,6 +5,9 @@ from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 import msgspec
 from msgspec import Meta, Struct
 
+from evident.evidence.errors import Fault
+from evident.evidence.nested_records import replace_nested
+
 _Declaration = TypeVar("_Declaration")
 
 
@@ -23,10 +26,6 @@ class Shortening(NamedTuple):
     dispensable: tuple[str, ...] = ()  # These are the first to be left out.
     quotes: tuple[str, ...] = ()  # These get no ellipsis, so that they can still be cited.
     whole: tuple[str, ...] = ()  # These lists keep all of their items.
-
-
-class Advice:
-    """Marks text that may name an `evident` command, which is reworded for a Hermes profile."""
 
 
 class Inline:
@@ -70,5 +69,6 @@ def to_json(result: Struct) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for part in parts_of(result):
         inline = dict.fromkeys(declarations(type(part), Inline), msgspec.UNSET)
-        fields |= msgspec.to_builtins(msgspec.structs.replace(part, **inline))
+        own = msgspec.structs.replace(part, **inline)
+        fields |= msgspec.to_builtins(replace_nested(own, Fault, Fault.without_parts))
     return fields

@@ -9,6 +9,7 @@ from evident.daemon.results.inspect import ReviewChecks
 from evident.daemon.results.run.kinds import RunResult
 from evident.evidence.answers.counts import Tally
 from evident.evidence.answers.records import AiAnswers, Analysis
+from evident.evidence.audience import Private, Public
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import LoggedRequest, RequestState
@@ -37,29 +38,31 @@ class FullRecord(Struct, frozen=True, kw_only=True):
     context: Annotated[
         ContextRecord, about("The AI answers in full, with their sources and the competitors.")
     ]
-    run_dir: Annotated[str, about("The folder in which the run is stored.")]
+    run_dir: Annotated[Private[str], about("The folder in which the run is stored.")]
     plan: Annotated[StoredPlan, about("What the run was asked to do.")]
     isolation: Annotated[
         Isolation | None, about("Which browser ran, and how it was kept off the network.")
     ]
-    spent: Annotated[Amounts, about("What the run used of its budget.")]
+    spent: Annotated[Private[Amounts], about("What the run used of its budget.")]
     requests: Annotated[tuple[LoggedRequest, ...], about("The requests that were made or refused.")]
     request_counts: Annotated[
-        dict[RequestState, int], about("How many requests ended in each state.")
+        Public[dict[RequestState, int]], about("How many requests ended in each state.")
     ]
-    requests_omitted: Annotated[int, about("How many requests the list had no room for.")]
+    requests_omitted: Annotated[Public[int], about("How many requests the list had no room for.")]
     history: Annotated[
         History | None, about("How the run compares with the site's memory and its last review.")
     ]
     survey: Annotated[
         Survey | None, about("What a scan learned of the site beyond the pages that it rendered.")
     ]
-    usage: Annotated[Usage, about("The totals of the run's model calls.")]
+    usage: Annotated[Private[Usage], about("The totals of the run's model calls.")]
     model_calls: Annotated[
-        tuple[ModelCall, ...], about("Each model call, without the pictures that were sent.")
+        Private[tuple[ModelCall, ...]],
+        about("Each model call, without the pictures that were sent."),
     ]
     plannings: Annotated[
-        tuple[Planning, ...], about("The choices that the model made while it guided the scan.")
+        Private[tuple[Planning, ...]],
+        about("The choices that the model made while it guided the scan."),
     ]
     model_review: Annotated[
         ModelReview | None, about("The model's review, including what was left out of it.")

@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from evident.actors.browser.messages import BrowserChoice
 from evident.actors.resolver.messages import Unpin
 from evident.actors.runtime.actor import despite_a_crash
 from evident.actors.store import messages as store
 from evident.actors.system import Actors
+from evident.daemon.results.base import fault_fields
 from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.clock import Clock
 from evident.daemon.runs.finish_run import store_receipt
@@ -32,13 +33,15 @@ from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import RequestLog, Traffic
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url
-from evident.evidence.errors import Fault, Overdue, Problem, first_problem
+from evident.evidence.errors import Fault, Overdue, Problem, first_problem, join_faults
 from evident.evidence.history.site_memory import Memory
 from evident.evidence.llm.page_text import ElementRef
 from evident.evidence.run import Plan, Receipt, Run, now
 from evident.sandbox.grant import Grant
 
-CANCELLED = Fault("cancelled", "cancelled", "The run was cancelled; its finished steps are kept.")
+CANCELLED = Fault.of(
+    "cancelled", "cancelled", "The run was cancelled; its finished steps are kept."
+)
 RunStage = Callable[["ActiveRun"], Awaitable[None]]
 
 
@@ -52,10 +55,17 @@ class SiteAccess(NamedTuple):
 
 class ActiveRun(RunTask):
     def __init__(
-        self, plan: Plan, settings: Settings, access: SiteAccess, home: Path, actors: Actors
+        self,
+        plan: Plan,
+        settings: Settings,
+        command: str,
+        access: SiteAccess,
+        home: Path,
+        actors: Actors,
     ) -> None:
         super().__init__(Run(plan=plan), home, actors)
         self.settings = settings
+        self.command = command  # How the caller runs Evident, for the commands in advice.
         self.access = access
         self.budget = Budget(plan.limits)
         self.clock = Clock(plan.limits.seconds)
@@ -90,11 +100,14 @@ class ActiveRun(RunTask):
 
     def mark_incomplete(self, fault: Fault, *, first: bool = False) -> None:
         """The run goes on, and will not end as complete. The first fault names its state."""
-        self._shortfalls.insert(0 if first else len(self._shortfalls), fault)
+        self._shortfalls.insert(
+            0 if first else len(self._shortfalls), fault.with_command(self.command)
+        )
 
     async def record(self, step: Step, pictures: tuple[bytes, ...] = ()) -> Step:
         """A step is stored before it is used, and a cancellation does not lose it."""
         self.budget.spend("steps")
+        step = replace(step, fault=step.fault and step.fault.with_command(self.command))
         self.steps.append(await self.put(step, pictures=pictures))
         return self.steps[-1]
 
@@ -111,9 +124,8 @@ class ActiveRun(RunTask):
                 receipt = self._build_receipt()
                 self.unstored = replace(receipt, fault=receipt.fault or problem.fault)
             self._run = self._finished or replace(self._run, receipt=self.unstored)
-            return replace(
-                run_result(self._run, self._home), report_path=None, **asdict(problem.fault)
-            )
+            failure = fault_fields(problem.fault.with_command(self.command))
+            return replace(run_result(self._run, self._home), report_path=None, **failure)
         assert self._finished
         self._run = self._finished
         return run_result(self._run, self._home)
@@ -150,10 +162,8 @@ class ActiveRun(RunTask):
                 return self.mark_incomplete(exhaustion(meter).fault)
 
     def _build_receipt(self) -> Receipt:
-        faults = self._shortfalls
-        details = " ".join(dict.fromkeys(fault.detail for fault in faults))
         return Receipt(
-            fault=replace(faults[0], detail=details) if faults else None,
+            fault=join_faults(self._shortfalls) if self._shortfalls else None,
             finished_at=now(),
             limits_reached=tuple(meter for meter in METERS if meter in self.limits_reached),
             spent=self.spent,

@@ -13,7 +13,7 @@ from evident.evidence.errors import Fault, Problem
 from evident.evidence.report.summary import summary
 from evident.evidence.run import Receipt, Run
 
-INTERRUPTED = Fault(
+INTERRUPTED = Fault.of(
     "incomplete",
     "interrupted",
     "The daemon stopped during this run; its finished steps are kept, and a new run gets the rest.",

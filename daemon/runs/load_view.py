@@ -1,8 +1,5 @@
 """Builds the `ReportView` that the daemon sends to a terminal beside a run's result."""
 
-from msgspec.structs import replace
-
-from evident.daemon.ipc.protocol import reword_advice
 from evident.daemon.runs.caller import Caller
 from evident.evidence.report.build_view import build_view
 from evident.evidence.report.view import ReportView
@@ -14,10 +11,4 @@ async def load_view(caller: Caller, run_id: str) -> ReportView:
     run = (
         task.run() if task and task.plan.run_id == run_id else await caller.daemon.runs.load(run_id)
     )
-    view, command = build_view(run), caller.greeting.command
-    return replace(
-        view,
-        notes=tuple(reword_advice(note, command) for note in view.notes),
-        reasons=tuple(reword_advice(reason, command) for reason in view.reasons),
-        brand_warning=reword_advice(view.brand_warning, command),
-    )
+    return build_view(run)

@@ -75,6 +75,7 @@ class Runs:
         self,
         plan: Plan,
         settings: Settings,
+        command: str,
         access: SiteAccess,
         stages: RunStage,
         final_stages: Sequence[RunStage] = FINAL_STAGES,
@@ -82,7 +83,7 @@ class Runs:
         await self._expire_older_runs(plan, settings)
         hold(plan.run_id)
         plan = replace(plan, brand=brand_of(settings))
-        active_run = ActiveRun(plan, settings, access, self._home, self._actors)
+        active_run = ActiveRun(plan, settings, command, access, self._home, self._actors)
         self.in_flight[plan.run_id] = active_run
         try:
             await self._actors.store.ask(store.CreateRun(plan, settings.max_runs))

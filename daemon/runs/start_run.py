@@ -42,7 +42,9 @@ async def launch_run(
     """Starts a run as `start_run` does, and returns it without waiting."""
     access = target if isinstance(target, SiteAccess) else _authorize(caller, target, spec)
     plan = build_plan(caller, access, spec, limits)
-    return await caller.daemon.runs.launch(plan, caller.settings, access, stages, final_stages)
+    return await caller.daemon.runs.launch(
+        plan, caller.settings, caller.greeting.command, access, stages, final_stages
+    )
 
 
 def build_plan(

@@ -24,10 +24,9 @@ from evident.daemon.ipc.protocol import (
     Progress,
     Result,
     decode,
-    reword_advice,
     unreadable,
 )
-from evident.daemon.results.base import ToolResult
+from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.results.fields import to_json
 from evident.daemon.runs.caller import Caller, Daemon
 from evident.daemon.runs.client_models import ClientModelConnection
@@ -134,8 +133,7 @@ async def _call_tool(caller: Caller, call: Call) -> Result:
 
 
 def _report_failure(problem: Problem, command: str = "evident") -> dict[str, Any]:
-    detail = reword_advice(problem.detail, command)
-    return to_json(ToolResult(state=problem.state, code=problem.code, detail=detail))
+    return to_json(ToolResult(**fault_fields(problem.fault.with_command(command))))
 
 
 async def _receive(lines: BufferedByteReceiveStream, kind: Any) -> Any:

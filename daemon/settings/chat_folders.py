@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from evident.daemon.settings import paths
-from evident.evidence.errors import Unavailable
+from evident.evidence.errors import EVIDENT, Unavailable
 
 
 def is_within(path: str | Path, folders: Iterable[str]) -> bool:
@@ -33,6 +33,6 @@ def not_authorized(what: str) -> Unavailable:
     """Returns an error that leaves the path out, and is the same whether or not it exists."""
     return Unavailable(
         "folder_not_authorized",
-        f"{what} is outside the folders that a chat may use, or is a dotfile. To allow a folder, "
-        "run `evident authorize FOLDER` in a terminal.",
+        f"{what} is outside the folders that a chat may use, or is a dotfile.",
+        f"To allow a folder, run `{EVIDENT} authorize FOLDER` in a terminal.",
     )

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 import msgspec
 from msgspec import Struct
 
-from evident.daemon.ipc.protocol import reword_advice
 from evident.daemon.ipc.schemas import choices, schema_of
-from evident.daemon.results.fields import Advice, collect_declarations, to_json
+from evident.daemon.results.fields import to_json
 from evident.daemon.results.screenshot import Screenshot
 from evident.daemon.runs.caller import Caller
 from evident.daemon.tools import daemon_lifetime, paging, wait_for_run
@@ -225,16 +223,10 @@ async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, An
     arguments = arguments_of(tool, given)
     result, limit = await tool.workflow(caller, arguments), caller.greeting.result_limit
     if isinstance(result, Screenshot):  # Its own cursor leads to the next picture.
-        fields = to_json(result)
-    elif hasattr(arguments, "cursor"):
-        fields = paging.get_page(result, limit, arguments.cursor)
-    else:
-        fields = paging.abridge(result, limit)
-    for field in fields.keys() & collect_declarations(result, Advice):
-        advice = fields[field]
-        reword = partial(reword_advice, command=caller.greeting.command)
-        fields[field] = reword(advice) if isinstance(advice, str) else list(map(reword, advice))
-    return fields
+        return to_json(result)
+    if hasattr(arguments, "cursor"):
+        return paging.get_page(result, limit, arguments.cursor)
+    return paging.abridge(result, limit)
 
 
 def arguments_of(tool: Tool, given: dict[str, Any]) -> Struct:

@@ -7,12 +7,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from evident.evidence.audience import Private, Public
+
 
 class Isolation(Struct, frozen=True):
     """Which browser ran, and which layers of the boundary held around it."""
 
     mode: Literal["namespace", "flags", "server", "hosted"]
-    browser: str
-    layers: tuple[str, ...]
-    note: str = ""
-    server: str = ""  # the origin of a browser that is not ours, without any key
+    browser: Public[str]
+    layers: Public[tuple[str, ...]]
+    note: Public[str] = ""
+    server: Private[str] = ""  # the origin of a browser that is not ours, without any key

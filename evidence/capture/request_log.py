@@ -13,13 +13,14 @@ MAX_EVENTS = 640
 MAX_URL = 2048
 RequestState = Literal["fetched", "cached", "refused", "failed", "interrupted"]
 FOLDER_NOT_NAMED = "folder_not_named"  # the code for what a file target may not read
+NOT_LOADED = "It was not loaded."
 _ORDINARY = ("fetched", "cached")
 
 
 class LoggedRequest(Struct, frozen=True):
     url: Public[str]
     outcome: RequestState
-    reason: Annotated[str, ClientSees("It was not loaded.")] = ""
+    reason: Annotated[str, ClientSees(NOT_LOADED)] = ""
     kind: Public[str] = ""
     status: Public[int | None] = None
     mime: Public[str] = ""

@@ -23,14 +23,18 @@ class ControlOutcome(NamedTuple):
 PASSED_OVER = ControlOutcome("skipped", "Other controls were likelier to show something new.")
 
 
-def list_handoffs(steps: Sequence[Step], in_scope: Callable[[Url], bool]) -> tuple[Handoff, ...]:
+def list_handoffs(
+    steps: Sequence[Step], in_scope: Callable[[Url], bool], evident_command: str
+) -> tuple[Handoff, ...]:
     """Returns one link for each origin out of scope, with the site's own help hosts first."""
     found: dict[str, Handoff] = {}
     for number, step in enumerate(steps):
         for link in () if step.fault else step.links:
             if (url := web_url(link.href)) and url.origin not in found and not in_scope(url):
                 command = (
-                    f"evident authorize {url.origin}" if _is_own_help(url, parse(step.url)) else ""
+                    f"{evident_command} authorize {url.origin}"
+                    if _is_own_help(url, parse(step.url))
+                    else ""
                 )
                 found[url.origin] = Handoff(link.href, link.text, number, command)
     return tuple(sorted(found.values(), key=lambda h: not h.grant_command))

@@ -1,145 +1,130 @@
-"""The copy of a run that a client may see: no costs, no local paths and no private memory."""
+"""The copy of a run that a client may see: no costs, no local paths and no private memory.
+
+`client_redaction.py` handles each field as its declaration says. This module makes the edits that
+depend on other fields, such as leaving out a dismissed finding.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from evident.evidence.answers.questions import LONGEST_CONCERN
-from evident.evidence.answers.records import Competitor
-from evident.evidence.capture.budget import Amounts
+from evident.evidence.answers.records import Answer, Competitor
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.compare.finding_ids import pin_finding_ids
 from evident.evidence.findings.merge import list_scan_findings
 from evident.evidence.findings.records import CheckOutcome, Finding, Review
 from evident.evidence.history.records import History
 from evident.evidence.history.site_memory import Memory, signature
-from evident.evidence.report.client_opinions import anonymous, renumbered
-from evident.evidence.report.client_redaction import WITHHELD, redacted
-from evident.evidence.run import Plan, Receipt, Run
-from evident.evidence.run_specs import (
-    ReplaySpec,
-    ScanSpec,
-)
+from evident.evidence.nested_records import replace_nested
+from evident.evidence.report.client_opinions import anonymize_opinions, renumber_opinions
+from evident.evidence.report.client_redaction import WITHHELD, Redactor
+from evident.evidence.run import Plan, Run
+from evident.evidence.run_specs import ReplaySpec
+from evident.evidence.second_opinion.records import SecondOpinion
 from evident.evidence.text.normalize import clip
 
-_SHORTEST_VIEW = 12  # a view of a finding that is only "wrong" gives nothing away
+_SHORTEST_FEEDBACK = 12  # Feedback as short as "wrong" gives nothing away.
 
 
 def for_client(run: Run, memory: Memory) -> Run:
-    """`memory` is the site's as it is now, so a finding dismissed since the run is left out too."""
-    return discreet(_without_findings(pin_finding_ids(run), _dismissed(run, memory)), memory)
+    """Returns the client's copy of the run.
+
+    `memory` is the site's as it is now, so a finding dismissed since the run is left out too.
+    """
+    return redact_run(_without_findings(pin_finding_ids(run), _find_dismissed(run, memory)), memory)
 
 
-def discreet(run: Run, memory: Memory) -> Run:
-    """With every finding in its place, for a run that another one cites."""
-    run = _without_chosen_competitors(redacted(pin_finding_ids(run), _secrets(run, memory)))
-    if _follows_memory(run.plan) and run.review:
-        run = replace(run, review=replace(run.review, matches=()))
-    if modelled := run.model_review:
-        journeys = tuple(journey for journey in modelled.journeys if journey.task != WITHHELD)
-        run = replace(run, model_review=replace(modelled, journeys=journeys))
-    if survey := run.survey:
-        handoffs = tuple(replace(handoff, grant_command="") for handoff in survey.handoffs)
-        run = replace(run, survey=replace(survey, handoffs=handoffs))
+def redact_run(run: Run, memory: Memory) -> Run:
+    """Returns a client's copy that keeps every finding, for a run that another one cites."""
+    redactor = Redactor(run, _list_secrets(run, memory))
+    copy = redactor.redact(_without_chosen_competitors(pin_finding_ids(run)))
+    copy = replace_nested(copy, Answer, _realign_spans)
+    if _may_follow_saved_goal(run.plan):
+        plan = replace(copy.plan, spec=replace(copy.plan.spec, objective=None))
+        copy = replace(copy, plan=plan, review=copy.review and replace(copy.review, matches=()))
+    if model_review := copy.model_review:
+        journeys = tuple(journey for journey in model_review.journeys if journey.task != WITHHELD)
+        copy = replace(copy, model_review=replace(model_review, journeys=journeys))
+
+    def anonymize(shown: SecondOpinion | None, whole: SecondOpinion | None) -> SecondOpinion | None:
+        return shown and whole and anonymize_opinions(shown, whole.roster)
+
     return replace(
-        run,
-        plan=_plan(run.plan),
-        receipt=run.receipt and _receipt(run.receipt),
-        history=run.history and _history(run.history),
-        second_opinion=run.second_opinion and anonymous(run.second_opinion),
-        host_opinion=run.host_opinion and anonymous(run.host_opinion),
-        plannings=(),
-        model_calls=(),
+        copy,
+        second_opinion=anonymize(copy.second_opinion, run.second_opinion),
+        host_opinion=anonymize(copy.host_opinion, run.host_opinion),
     )
 
 
-def _follows_memory(plan: Plan) -> bool:
-    """A replay takes over its baseline's goal, with no word of where that came from."""
+def _may_follow_saved_goal(plan: Plan) -> bool:
+    """A replay takes over its baseline's goal, and may not have recorded where that came from."""
     return plan.goal_is_remembered or isinstance(plan.spec, ReplaySpec)
 
 
-def _secrets(run: Run, memory: Memory) -> Iterator[str]:
+def _list_secrets(run: Run, memory: Memory) -> Iterator[str]:
     plan, history = run.plan, run.history or History()
     goals = [item.value for item in memory.of_kind("goal") if item.value != plan.objective]
-    if plan.objective and _follows_memory(plan):
+    if plan.objective and _may_follow_saved_goal(plan):
         goals.append(plan.objective)
     for goal in goals:
         yield from (goal, goal.rstrip(".?!"), clip(goal, LONGEST_CONCERN))
     yield plan.audience or ""
     yield from (item.value for item in memory.items if item.kind in ("audience", "fact"))
     yield from (fact.value for fact in history.facts)
-    views = [view.value for view in history.feedback]
-    views += [item.value for item in memory.of_kind("finding_disposition")]
-    yield from (view for view in views if len(view) >= _SHORTEST_VIEW)
+    feedback = [each.value for each in history.feedback]
+    feedback += [item.value for item in memory.of_kind("finding_disposition")]
+    yield from (text for text in feedback if len(text) >= _SHORTEST_FEEDBACK)
 
 
-def _plan(plan: Plan) -> Plan:
-    spec = plan.spec
-    if _follows_memory(plan):
-        spec = replace(spec, objective=None, goal_is_remembered=False)
-    if isinstance(spec, ReplaySpec):
-        spec = replace(spec, script=None)
-    if isinstance(spec, ScanSpec):
-        spec = replace(spec, audience=None)
-    return replace(
-        plan,
-        folder=plan.folder and plan.folder.rpartition("/")[2],
-        moved_from=None,
-        spec=spec,
-        limits=replace(plan.limits, model_calls=0, tokens=0),
-        brand=replace(plan.brand, trouble=""),
-    )
-
-
-def _receipt(receipt: Receipt) -> Receipt:
-    isolation = receipt.isolation and replace(receipt.isolation, server="")
-    return replace(receipt, spent=Amounts(), isolation=isolation)
-
-
-def _history(history: History) -> History:
-    # The competitors that came and went include those that the owner chose or ruled out.
-    drift = history.drift and replace(history.drift, new_competitors=(), gone_competitors=())
-    return replace(history, facts=(), feedback=(), unsettled=(), drift=drift)
+def _realign_spans(answer: Answer) -> Answer:
+    """Corrects where each span starts, in an answer whose length redaction may have changed."""
+    if WITHHELD not in answer.text:
+        return answer
+    spans, at = [], 0
+    for span in answer.spans:
+        if (start := answer.text.find(span.text, at)) >= 0:
+            spans.append(replace(span, start=start))
+            at = start + len(span.text)
+    return replace(answer, spans=tuple(spans))
 
 
 def _without_chosen_competitors(run: Run) -> Run:
-    """One that the answers named as well stays, as their suggestion."""
+    """Leaves out the competitors that the owner named and no AI answer did."""
     if not (context := run.context):
         return run
-    kept = [
-        n for n, rival in enumerate(context.competitors) if rival.named_in or not rival.by_owner
-    ]
+    kept = [n for n, each in enumerate(context.competitors) if each.named_in or not each.by_owner]
 
-    def suggested(competitors: Sequence[Competitor]) -> tuple[Competitor, ...]:
-        return tuple(replace(competitors[number], by_owner=False) for number in kept)
+    def select(competitors: Sequence[Competitor]) -> tuple[Competitor, ...]:
+        return tuple(competitors[index] for index in kept)
 
-    if len(kept) < len(context.competitors):  # these would still give the others away
+    if len(kept) < len(context.competitors):  # These fields would still give the others away.
         context = replace(context, traffic=Traffic(), dropped=())
     analysis = run.analysis
     return replace(
         run,
-        context=replace(context, competitors=suggested(context.competitors)),
+        context=replace(context, competitors=select(context.competitors)),
         analysis=analysis
-        and replace(analysis, competitors=suggested(analysis.competitors), dropped=()),
+        and replace(analysis, competitors=select(analysis.competitors), dropped=()),
     )
 
 
-def _dismissed(run: Run, memory: Memory) -> set[int]:
-    """By the owner's latest word on each."""
-    views = {view.finding: view.dismissed for view in (run.history or History()).feedback}
-    said = sorted(memory.of_kind("finding_disposition"), key=lambda item: item.recorded_at)
-    for place, finding in enumerate(run.findings):
-        for item in said:
+def _find_dismissed(run: Run, memory: Memory) -> set[int]:
+    """Returns the indexes of the findings that the owner's latest feedback dismisses."""
+    dismissed = {each.finding: each.dismissed for each in (run.history or History()).feedback}
+    items = sorted(memory.of_kind("finding_disposition"), key=lambda item: item.recorded_at)
+    for index, finding in enumerate(run.findings):
+        for item in items:
             if item.about and item.about.matches(signature(finding, run.steps)):
-                views[place] = item.dismisses
-    return {place for place, is_dismissed in views.items() if is_dismissed}
+                dismissed[index] = item.dismisses
+    return {index for index, is_dismissed in dismissed.items() if is_dismissed}
 
 
 def _without_findings(run: Run, gone: Collection[int]) -> Run:
-    """The rest keep their order, and whatever points at them by place is renumbered."""
+    """Removes findings. The rest keep their order, and references to them are renumbered."""
     if not (gone and (judged := run.judged)):
         return run
-    kept = [place for place in range(len(judged.findings)) if place not in gone]
+    kept = [index for index in range(len(judged.findings)) if index not in gone]
 
     # The rules' part is cut out by index, because an agent's finding may have replaced one of it.
     rules_start = len(run.model_review.findings) if run.model_review else 0
@@ -148,15 +133,15 @@ def _without_findings(run: Run, gone: Collection[int]) -> Run:
     def between(start: int, end: int) -> tuple[Finding, ...]:
         return tuple(judged.findings[n] for n in kept if start <= n < end)
 
-    def rejudged(result: CheckOutcome) -> CheckOutcome:
-        left = [place for place in result.findings if place not in gone]
+    def update_check(result: CheckOutcome) -> CheckOutcome:
+        left = [index for index in result.findings if index not in gone]
         if len(left) == len(result.findings):
             return result
         if left:
             return CheckOutcome(result.check, "issue", judged.findings[left[0]].title)
         return CheckOutcome(result.check, "inconclusive", "No finding is reported.")
 
-    modelled, hosted, history = run.model_review, run.host_review, run.history
+    model_review, host_review, history = run.model_review, run.host_review, run.history
     progress = tuple(
         entry if entry.finding is None else replace(entry, finding=kept.index(entry.finding))
         for entry in (history.progress if history else ())
@@ -167,13 +152,13 @@ def _without_findings(run: Run, gone: Collection[int]) -> Run:
         review=replace(
             judged,
             findings=between(rules_start, host_start),
-            checks=tuple(map(rejudged, judged.checks)),
+            checks=tuple(map(update_check, judged.checks)),
         ),
-        model_review=modelled
-        and replace(modelled, findings=between(0, rules_start), checks=(), absorbed=()),
-        host_review=hosted
-        and replace(hosted, findings=between(host_start, len(judged.findings)), replaces={}),
-        second_opinion=run.second_opinion and renumbered(run.second_opinion, kept),
-        host_opinion=run.host_opinion and renumbered(run.host_opinion, kept),
+        model_review=model_review
+        and replace(model_review, findings=between(0, rules_start), checks=(), absorbed=()),
+        host_review=host_review
+        and replace(host_review, findings=between(host_start, len(judged.findings)), replaces={}),
+        second_opinion=run.second_opinion and renumber_opinions(run.second_opinion, kept),
+        host_opinion=run.host_opinion and renumber_opinions(run.host_opinion, kept),
         history=history and replace(history, progress=progress),
     )

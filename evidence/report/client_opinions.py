@@ -1,4 +1,4 @@
-"""A second opinion as a client may see it: the objections, and nothing of the operator's roster."""
+"""A second opinion as a client may see it: the objections, and nothing of how it was set up."""
 
 from collections.abc import Sequence
 
@@ -8,41 +8,38 @@ from evident.evidence.report.client_redaction import WITHHELD
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, VerifierConfig
 from evident.evidence.text.normalize import sentences, words
 
-_ECHO = 4  # words in a row that a reason shares with a brief
+_ECHO_WORDS = 4  # A sentence is withheld if it shares this many words in a row with a brief.
 
 
-def anonymous(hearing: SecondOpinion) -> SecondOpinion:
-    verifiers = hearing.roster.verifiers
-    aliases = {verifier.name: f"Verifier {n}" for n, verifier in enumerate(verifiers, 1)}
-    briefs = "\n".join([hearing.roster.priorities, *(verifier.brief for verifier in verifiers)])
-    phrases = {phrase for line in briefs.splitlines() for phrase in _phrases(line)}
+def anonymize_opinions(second_opinion: SecondOpinion, config: VerifierConfig) -> SecondOpinion:
+    """Numbers the verifiers in place of their names, and withholds what repeats their briefs."""
+    aliases = {verifier.name: f"Verifier {n}" for n, verifier in enumerate(config.verifiers, 1)}
+    briefs = "\n".join([config.priorities, *(verifier.brief for verifier in config.verifiers)])
+    phrases = {phrase for line in briefs.splitlines() for phrase in _list_phrases(line)}
 
-    def discreet(sentence: str) -> str:
-        said = f" {' '.join(words(sentence))} "
-        return WITHHELD if any(f" {phrase} " in said for phrase in phrases) else sentence
+    def withhold_echo(sentence: str) -> str:
+        padded = f" {' '.join(words(sentence))} "
+        return WITHHELD if any(f" {phrase} " in padded for phrase in phrases) else sentence
 
-    def unsigned(opinion: Opinion) -> Opinion:
-        return replace(
-            opinion,
-            verifier=aliases[opinion.verifier],
-            model="",
-            reason=" ".join(map(discreet, sentences(opinion.reason))),
-            failure=opinion.failure and "No usable reply was had.",
-        )
+    def anonymize(opinion: Opinion) -> Opinion:
+        reason = " ".join(map(withhold_echo, sentences(opinion.reason)))
+        return replace(opinion, verifier=aliases[opinion.verifier], reason=reason)
 
-    return SecondOpinion(VerifierConfig(()), tuple(map(unsigned, hearing.opinions)))
+    return replace(second_opinion, opinions=tuple(map(anonymize, second_opinion.opinions)))
 
 
-def renumbered(hearing: SecondOpinion, kept: Sequence[int]) -> SecondOpinion:
-    """For a run that has only the findings at these places."""
-    places = {place: number for number, place in enumerate(kept)}
+def renumber_opinions(second_opinion: SecondOpinion, kept: Sequence[int]) -> SecondOpinion:
+    """Returns the opinions for a run that has only the findings at the `kept` indexes."""
+    indexes = {old: new for new, old in enumerate(kept)}
     opinions = (
-        replace(o, finding=places[o.finding]) for o in hearing.opinions if o.finding in places
+        replace(opinion, finding=indexes[opinion.finding])
+        for opinion in second_opinion.opinions
+        if opinion.finding in indexes
     )
-    return replace(hearing, opinions=tuple(opinions))
+    return replace(second_opinion, opinions=tuple(opinions))
 
 
-def _phrases(line: str) -> list[str]:
-    said = words(line)
-    starts = range(max(1, len(said) - _ECHO + 1)) if said else ()
-    return [" ".join(said[start : start + _ECHO]) for start in starts]
+def _list_phrases(line: str) -> list[str]:
+    all_words = words(line)
+    starts = range(max(1, len(all_words) - _ECHO_WORDS + 1)) if all_words else ()
+    return [" ".join(all_words[start : start + _ECHO_WORDS]) for start in starts]

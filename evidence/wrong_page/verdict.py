@@ -42,7 +42,7 @@ def judge_page(rendered: RenderedPage, load: Load, blocker: Fault | None = None)
     if fault and not load.may_be_our_fault:
         return PageVerdict(_with_errors(fault, load))
     if fault:
-        cause = _with_errors(fault, load).detail
+        cause = _with_errors(fault, load).cause
         doubt = f"{cause} This may be because Evident did not load all that the page asked for."
         return PageVerdict(None, doubt if is_misleading else "", (cause.removesuffix("."),))
     if load.is_cut_short:
@@ -89,6 +89,7 @@ def _is_blank(rendered: RenderedPage, page: PageText, load: Load) -> bool:
 
 
 def _with_errors(fault: Fault, load: Load) -> Fault:
-    causes = [f"It has an uncaught script error: “{error}”." for error in load.script_errors[:1]]
-    causes += [f"Its {failed}." for failed in [*load.failed_data, *load.failed_scripts][:2]]
-    return Fault(fault.state, fault.code, " ".join([fault.detail, *causes]))
+    errors = [f"It has an uncaught script error: “{error}”." for error in load.script_errors[:1]]
+    errors += [f"Its {failed}." for failed in [*load.failed_data, *load.failed_scripts][:2]]
+    detail, cause = (" ".join([text, *errors]) for text in (fault.detail, fault.cause))
+    return Fault(fault.state, fault.code, detail, cause)

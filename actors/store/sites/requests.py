@@ -10,7 +10,7 @@ from evident.actors.store.run_index import COLUMNS, DEMO, RunIndex
 from evident.actors.store.sites import changes
 from evident.actors.store.sites.files import EVERY_SITE, SiteFile, SiteFiles, StoredTest
 from evident.actors.store.sites.relink import relink
-from evident.evidence.errors import EVIDENT, Problem, Unavailable, problem_of
+from evident.evidence.errors import EVIDENT, Fault, Problem, Unavailable, problem_of
 from evident.evidence.history.run_listing import Listing
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.run import now
@@ -138,8 +138,8 @@ class Sites:
             return next(iter(found.values()))
         if damaged and not found:
             fault = next(iter(damaged.values()))
-            detail = f"No file that can be read has the test “{clip(typed, 40)}”. {fault.detail}"
-            raise problem_of(replace(fault, detail=detail))
+            cause = f"No file that can be read has the test “{clip(typed, 40)}”. {fault.cause}"
+            raise problem_of(Fault.of(fault.state, fault.code, cause, fault.advice))
         cause = "Several tests begin with" if found else "There is no test with the id"
         raise Unavailable(
             "unknown_test",

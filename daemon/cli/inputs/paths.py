@@ -10,10 +10,9 @@ from pathlib import Path
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.hermes_bridge import get_hermes_host
 from evident.daemon.ipc.greeting import command_for
-from evident.daemon.ipc.protocol import reword_advice
 from evident.daemon.settings import chat_folders, paths
 from evident.daemon.settings.load import load_settings
-from evident.evidence.errors import Unavailable
+from evident.evidence.errors import Unavailable, problem_of
 
 STANDARD_STREAM = "-"
 
@@ -22,8 +21,7 @@ def host_path(typed: str | Path, beside: Path | None = None) -> Path:
     """Returns the absolute path, or raises if the caller may not use it."""
     if (path := _resolve_if_permitted(typed, beside)) is None:
         refusal = chat_folders.not_authorized("That path")
-        advice = reword_advice(refusal.detail, command_for(paths.profile()))
-        raise Unavailable(refusal.code, advice)
+        raise problem_of(refusal.fault.with_command(command_for(paths.profile())))
     return path
 
 

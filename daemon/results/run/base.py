@@ -5,7 +5,8 @@ from typing import Annotated
 from msgspec import UNSET, Struct, UnsetType
 
 from evident.daemon.results.base import OfRun, ToolResult
-from evident.daemon.results.fields import Advice, Shortening, about
+from evident.daemon.results.fields import Shortening, about
+from evident.evidence.audience import Private, Public
 from evident.evidence.capture.budget import Meter
 from evident.evidence.capture.step import AssertionResult
 from evident.evidence.errors import Fault
@@ -34,9 +35,8 @@ Steps = Annotated[
     Shortening(whole=("assertions",)),
 ]
 Suggestions = Annotated[
-    tuple[str, ...],
+    Public[tuple[str, ...]],
     about("What the user should know about the run, or could do to get more from it."),
-    Advice(),
 ]
 
 
@@ -44,17 +44,18 @@ class RunHeader(ToolResult, frozen=True, kw_only=True):
     """The fields with which the result of every run begins."""
 
     run_id: OfRun
-    url: Annotated[str, about("The address at which the run began.")]
+    url: Annotated[Public[str], about("The address at which the run began.")]
     objective: Annotated[
-        str | None,
+        Public[str | None],
         about("The buyer's question or the plan's goal, or else the name of what was checked."),
     ]
-    summary: Annotated[str, about("What the run did and found, in a few sentences.")]
+    summary: Annotated[Public[str], about("What the run did and found, in a few sentences.")]
     report_path: Annotated[
-        str | None, about("The path of the HTML report, or null if none has been written yet.")
+        Private[str | None],
+        about("The path of the HTML report, or null if none has been written yet."),
     ]
     next_tool: Annotated[
-        str | UnsetType, about("The tool that waits for the run, while it is still going.")
+        Public[str | UnsetType], about("The tool that waits for the run, while it is still going.")
     ] = UNSET
     limits_reached: Annotated[
         tuple[Meter, ...], about("The parts of the run's budget that it used up.")

@@ -6,6 +6,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from evident.daemon.results.fields import Shortening, about
 from evident.daemon.results.run.base import CITING
+from evident.evidence.audience import Public
 from evident.evidence.findings.records import IdentifiedFinding, Match
 from evident.evidence.history.records import FindingProgress
 from evident.evidence.second_opinion.records import Opinion, OpinionStatus
@@ -50,5 +51,6 @@ SecondOpinionBrief = Annotated[
     about("What the verifiers made of the findings, and the indexes of those that they blocked."),
 ]
 ReviewSummary = Annotated[
-    str | UnsetType, about("The summary of the agent's review, or else that of the model's.")
+    Public[str | UnsetType],
+    about("The summary of the agent's review, or else that of the model's."),
 ]

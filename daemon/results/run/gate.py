@@ -5,8 +5,9 @@ from typing import Annotated
 from msgspec import UNSET, UnsetType
 
 from evident.daemon.results.base import UNTRUSTED, Untrusted
-from evident.daemon.results.fields import Advice, Empty, Shortening, about
+from evident.daemon.results.fields import Empty, Shortening, about
 from evident.daemon.results.run.base import RunHeader, Steps, Suggestions
+from evident.evidence.audience import Private, Public
 from evident.evidence.capture.step import Box
 from evident.evidence.gate.records import BaselineState, GateVerdict, Region, Unverified, Violation
 from evident.evidence.verify.records import Outcome
@@ -21,7 +22,7 @@ StateOfBaseline = Annotated[
     BaselineState | UnsetType, about("What happened with the baseline, if pixels were checked.")
 ]
 Reasons = Annotated[
-    tuple[str, ...], about("The reasons for the verdict, in words."), Shortening(share=6), Advice()
+    Public[tuple[str, ...]], about("The reasons for the verdict, in words."), Shortening(share=6)
 ]
 Regions = Annotated[
     tuple[Region, ...],
@@ -38,14 +39,15 @@ class GateResult(RunHeader, frozen=True, kw_only=True):
 
     outcome: VerdictAsOutcome = UNSET
     verdict: Verdict = UNSET
-    baseline: Annotated[str | UnsetType, about("The name of the baseline.")] = UNSET
+    baseline: Annotated[Public[str | UnsetType], about("The name of the baseline.")] = UNSET
     baseline_state: StateOfBaseline = UNSET
     approve_command: Annotated[
-        str | UnsetType,
+        Private[str | UnsetType],
         about("The command that approves this run, if that would make the gate pass."),
     ] = UNSET
     score: Annotated[
-        int | UnsetType, about("The accessibility score out of 100, if the page was audited.")
+        Public[int | UnsetType],
+        about("The accessibility score out of 100, if the page was audited."),
     ] = UNSET
     reasons: Reasons = ()
     regions: Regions = ()
@@ -80,7 +82,8 @@ class DiffResult(RunHeader, frozen=True, kw_only=True):
     outcome: VerdictAsOutcome = UNSET
     verdict: Verdict = UNSET
     baseline: Annotated[
-        str | UnsetType, about("A fixed title, because the comparison has no baseline of its own.")
+        Public[str | UnsetType],
+        about("A fixed title, because the comparison has no baseline of its own."),
     ] = UNSET
     baseline_state: StateOfBaseline = UNSET
     reasons: Reasons = ()

@@ -14,6 +14,7 @@ from evident.daemon.results.run.findings import (
     ReviewSummary,
     SecondOpinionBrief,
 )
+from evident.evidence.audience import Private, Public
 from evident.evidence.findings.records import JourneyOutcome
 from evident.evidence.report.page_digest import PageDigest
 
@@ -37,12 +38,16 @@ class ScanResult(RunHeader, frozen=True, kw_only=True):
     checks: Empty = ()
     assertions: Empty = ()
     progress: ProgressOfFindings = ()
-    headline: Annotated[str | UnsetType, about("The model's headline for its review.")] = UNSET
+    headline: Annotated[Public[str | UnsetType], about("The model's headline for its review.")] = (
+        UNSET
+    )
     standfirst: Annotated[
-        str | UnsetType, about("The model's opening sentences, which go under the headline.")
+        Public[str | UnsetType],
+        about("The model's opening sentences, which go under the headline."),
     ] = UNSET
     dropped: Annotated[
-        int | UnsetType, about("How many pieces of the model's review were left out as invalid.")
+        Public[int | UnsetType],
+        about("How many pieces of the model's review were left out as invalid."),
     ] = UNSET
     second_opinion: SecondOpinionBrief = UNSET
     journeys: Annotated[
@@ -60,13 +65,13 @@ class ScanResult(RunHeader, frozen=True, kw_only=True):
         Shortening(share=4, quotes=("excerpt",)),
     ] = ()
     unvisited: Annotated[
-        tuple[str, ...],
+        Public[tuple[str, ...]],
         about("Pages that the scan found and did not render."),
         Shortening(share=0.6),
     ] = ()
     review_summary: ReviewSummary = UNSET
     how_to_review: Annotated[
-        str | UnsetType,
+        Private[str | UnsetType],
         about("How an agent can add its own review, if only rules have judged the run."),
     ] = UNSET
     context: Annotated[
@@ -74,11 +79,12 @@ class ScanResult(RunHeader, frozen=True, kw_only=True):
         about("What AI says of the site in brief, or why that is missing."),
     ] = UNSET
     questions: Annotated[
-        tuple[str, ...],
+        Public[tuple[str, ...]],
         about("Questions about the site that no model has answered yet."),
         Shortening(share=20),
     ] = ()
     how_to_ask: Annotated[
-        str | UnsetType, about("How an agent can get `questions` answered and report the answers.")
+        Private[str | UnsetType],
+        about("How an agent can get `questions` answered and report the answers."),
     ] = UNSET
     untrusted: Untrusted = UNTRUSTED

@@ -12,6 +12,7 @@ from evident.daemon.results.run.findings import (
     Matches,
     ProgressOfFindings,
 )
+from evident.evidence.audience import Public
 from evident.evidence.verify.records import Checked, Outcome, Replayed
 
 RunOutcome = Annotated[
@@ -23,7 +24,7 @@ Checks = Annotated[
     CITING._replace(share=6),
 ]
 BaselineRun = Annotated[
-    str | UnsetType, about("The id of the earlier run that this one is compared with.")
+    Public[str | UnsetType], about("The id of the earlier run that this one is compared with.")
 ]
 
 
@@ -36,9 +37,9 @@ class VerifyResult(RunHeader, frozen=True, kw_only=True):
     unstable: Empty = ()
     violations: Empty = ()
     unverified: Empty = ()
-    test_id: Annotated[str | UnsetType, about("The id of the saved test, if one was checked.")] = (
-        UNSET
-    )
+    test_id: Annotated[
+        Public[str | UnsetType], about("The id of the saved test, if one was checked.")
+    ] = UNSET
     baseline_run: BaselineRun = UNSET
     checks: Checks = ()
     assertions: Annotated[

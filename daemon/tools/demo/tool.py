@@ -103,7 +103,9 @@ async def _run_demo(
 async def _scan_copy(runs: Runs, plan: Plan, inputs: ScanInputs, demo_run: ActiveRun) -> Run:
     """Scans the copy as a run of its own, which shares the demo's model and progress messages."""
     stages = partial(run_scan, inputs)
-    scan = await runs.launch(plan, demo_run.settings, demo_run.access, stages, FINAL_STAGES)
+    scan = await runs.launch(
+        plan, demo_run.settings, demo_run.command, demo_run.access, stages, FINAL_STAGES
+    )
     scan.attendance = demo_run.attendance
     scan.listeners.append(lambda progress: demo_run.say(progress.message))
     try:

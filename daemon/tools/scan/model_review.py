@@ -59,15 +59,16 @@ async def review_by_model(
     except Problem as problem:
         if problem.code == "tokens_exhausted":
             active_run.limits_reached.add("tokens")
-        detail = f"There is no model review, so the findings are by rules alone. {problem.detail}"
-        return active_run.mark_incomplete(Fault("incomplete", problem.code, detail), first=True)
+        cause = "There is no model review, so the findings are by rules alone."
+        fault = Fault("incomplete", problem.code, f"{cause} {problem.detail}", cause)
+        return active_run.mark_incomplete(fault, first=True)
     await active_run.put(review)
     if review.dropped:
         dropped = count(len(review.dropped), "piece")
         detail = (
             f"{dropped} of the model's review could not be used; the report lists each, and why."
         )
-        active_run.mark_incomplete(Fault("incomplete", "review_partial", detail))
+        active_run.mark_incomplete(Fault.of("incomplete", "review_partial", detail))
 
 
 async def _ask_for_review(

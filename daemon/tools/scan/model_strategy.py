@@ -278,8 +278,9 @@ class ModelStrategy:
                 await self._active_run.put(planning)
 
     async def _fall_back_to_rules(self, failure: str) -> None:
-        detail = f"Planning failed, so rules chose the remaining pages. {failure}"
-        self._active_run.mark_incomplete(Fault("incomplete", "planning_failed", detail))
+        cause = "Planning failed, so rules chose the remaining pages."
+        fault = Fault("incomplete", "planning_failed", f"{cause} {failure}", cause)
+        self._active_run.mark_incomplete(fault)
         self._note_new_steps()
         self._navigator.default_outcome = PASSED_OVER
         undecided = dict.fromkeys(pending.step for pending in self._controls.pending)

@@ -93,7 +93,9 @@ class Navigator:
         steps = self.active_run.steps
         visited = tuple(dict.fromkeys(parse(step.url).document for step in steps if not step.fault))
         unvisited = self.frontier.rank_unvisited()
-        handoffs = not_followed.list_handoffs(steps, lambda url: self._grant.covers(secured(url)))
+        handoffs = not_followed.list_handoffs(
+            steps, lambda url: self._grant.covers(secured(url)), self.active_run.command
+        )
         controls = not_followed.list_controls(steps, self.control_outcomes, self.default_outcome)
         return Survey(
             crawler_bars=self._crawler.robots.crawler_bars(visited),

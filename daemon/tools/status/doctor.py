@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from evident.actors.browser.messages import OpenSession
+from evident.daemon.results.base import fault_fields
 from evident.daemon.results.doctor import Diagnosis, DiagnosisAfterRebuild
 from evident.daemon.runs.browser_session import open_browser
 from evident.daemon.runs.caller import Caller
@@ -44,8 +45,9 @@ async def diagnose(caller: Caller, *, all_runs: bool = False) -> Diagnosis:
         examination.add_pass("isolation", f"{layers}. {isolation.note}".strip())
     except Problem as problem:
         examination.add_failure("browser", problem.fault)
+    fault = examination.first_fault
     return Diagnosis(
-        **(asdict(examination.first_fault) if examination.first_fault else {}),
+        **fault_fields(fault and fault.with_command(caller.greeting.command)),
         checks=tuple(examination.checks),
         isolation=isolation,
     )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from evident.actors.browser.messages import Print
 from evident.actors.renderer.messages import ListFixes, Render, RenderSheet, Tabulate
 from evident.actors.store.messages import Recall
-from evident.daemon.results.fields import to_json
+from evident.daemon.results.fields import parts_of, to_json
 from evident.daemon.results.full_record import FullRecord
 from evident.daemon.results.stored import Export, HtmlPage
 from evident.daemon.runs.caller import Caller
@@ -17,19 +17,15 @@ from evident.daemon.runs.write_report import load_earlier_run
 from evident.daemon.settings.brand import brand_of
 from evident.daemon.tools.stored.full_record import record_of
 from evident.daemon.tools.stored.inspect import RunArguments, finished_run
+from evident.evidence.audience import Audience
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.history.site_memory import Memory, current, site_key
-from evident.evidence.report.client_copy import discreet, for_client
+from evident.evidence.report.client_copy import for_client, redact_run
+from evident.evidence.report.client_fields import field_audiences
 from evident.evidence.report.file_names import file_name
 from evident.evidence.report.tables import Sheet
 from evident.evidence.run import Run
-
-# What a record adds to its run: where it is kept, what it cost, and what an agent should do next.
-_OPERATORS_FIELDS = (
-    *("run_dir", "report_path", "usage", "spent", "model_calls", "plannings"),
-    *("how_to_review", "how_to_ask"),
-)
 
 
 class ExportArguments(RunArguments, frozen=True):
@@ -77,7 +73,7 @@ async def _memory(caller: Caller, run: Run) -> Memory:
 async def _report(caller: Caller, run: Run, withheld: Memory | None) -> bytes:
     earlier = await load_earlier_run(caller.actors, run)
     if earlier and withheld is not None:
-        earlier = discreet(earlier, withheld)
+        earlier = redact_run(earlier, withheld)
     return await caller.actors.renderer.ask(Render(run, earlier))
 
 
@@ -91,8 +87,9 @@ async def _printed(caller: Caller, html: bytes) -> bytes:
 def _json(record: FullRecord, *, for_client: bool) -> bytes:
     fields = to_json(record)
     if for_client:
-        for name in _OPERATORS_FIELDS:
-            fields.pop(name, None)
+        # The record was built from the client's copy of the run, but it adds fields of its own.
+        marks = {f.name: f.mark for part in parts_of(record) for f in field_audiences(type(part))}
+        fields = {n: v for n, v in fields.items() if marks[n] not in (None, Audience.PRIVATE)}
         del fields["plan"]["limits"]
         pages = (competitor["page"] for competitor in fields["context"]["competitors"])
         for step in filter(None, (*fields["steps"], *pages)):

@@ -3,8 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
+from evident.evidence.advice import Advice, advise
 from evident.evidence.answers.records import AiAnswers, Analysis, Answer, Competitor, Span
-from evident.evidence.errors import Fault
+from evident.evidence.capture.request_log import LoggedRequest, Traffic
+from evident.evidence.errors import Fault, Unavailable
 from evident.evidence.findings.records import (
     CheckOutcome,
     Citation,
@@ -17,6 +19,7 @@ from evident.evidence.history.site_memory import Memory, MemoryItem, Signature
 from evident.evidence.report.client_copy import for_client
 from evident.evidence.report.order import number_findings
 from evident.evidence.run import Receipt, Run
+from evident.evidence.verify.records import Checked, Verification
 from tests.support.runs import finding, plan
 from tests.support.steps import step
 
@@ -27,21 +30,53 @@ def remembering(kind, value, **fields):
     return Memory((MemoryItem(key="k", kind=kind, value=value, provenance="user", recorded_at="", **fields),))  # fmt: skip
 
 
+def ended_by(fault, **parts):
+    return for_client(replace(RUN, receipt=Receipt(fault=fault, finished_at=""), **parts), Memory())
+
+
 @pytest.mark.parametrize(
-    ("detail", "shown"),
+    ("cause", "shown"),
     [
-        ("/Users/Jo O'Neil/shots/a.png is missing. Restore it, or approve a run.", "[withheld] is missing."),
-        ("A file in /ci/shelf/home cannot be read ('/ci/shelf/home/a.json').", "A file in [withheld] cannot be read ('[withheld]')."),
-        ("It is not granted; grant it with `evident authorize https://a.example`. It was skipped.", "It is not granted. It was skipped."),
-        ("The run used up its budget of seconds; raise review_seconds.", "The run used up its budget of seconds."),
-        ("`evident baselines approve a.b` makes this run the baseline.", ""),
+        ("/Users/Jo O'Neil/shots/a.png is missing.", "[withheld] is missing."),
+        ("A file in /ci/data/home cannot be read ('/ci/data/home/a.json').", "A file in [withheld] cannot be read ('[withheld]')."),
         ("/docs/pricing and https://cdn.example/a/b.js gave 404; 3/4/5 did not.", None),
-        ("It says “Pay now; add seats later. Run `evident x`”.", None),
+        ("It says: Pay now; add seats later. Run `evident x`.", None),
     ],
 )  # fmt: skip
-def test_a_fault_keeps_its_cause_and_loses_local_paths_and_advice(detail, shown):
-    run = replace(RUN, receipt=Receipt(fault=Fault("error", "broken", detail), finished_at=""))
-    assert for_client(run, Memory()).receipt.fault.detail == (detail if shown is None else shown)
+def test_a_fault_keeps_its_cause_and_loses_local_paths_and_advice(cause, shown):
+    fault = Fault.of("error", "broken", cause, "perhaps a larger review_seconds would help.")
+    assert ended_by(fault).receipt.fault == Fault("error", "broken", shown or cause)
+
+
+@pytest.mark.parametrize(
+    ("fault", "shown"),
+    [
+        (Fault("timeout", "seconds_exhausted", "It ran out; raise review_seconds."), "A time limit was reached (seconds_exhausted)."),
+        (Unavailable("no_browser", "There is no browser; set browser_path.").fault, "An error occurred (no_browser)."),
+    ],
+)  # fmt: skip
+def test_a_fault_with_no_separate_cause_gives_only_its_state_and_code(fault, shown):
+    assert ended_by(fault).receipt.fault.detail == shown
+
+
+def test_a_text_that_quotes_a_fault_a_refusal_or_known_advice_loses_the_advice():
+    fault = Fault.of("error", "http_error", "It answered HTTP 500.", "check the server.")
+    refusal = LoggedRequest("https://a.example/", "refused", "It is not granted; grant it.")
+    details = {
+        f"The page was not read. {fault.detail}": "The page was not read. It answered HTTP 500.",
+        f"It redirects. {refusal.reason}": "It redirects. It was not loaded.",
+        advise("Two are called “Pro”.", Advice.GIVE_MORE_OF_LABEL, "Pro"): "Two are called “Pro”.",
+        "It moved. `evident baselines approve a.b` makes this run the baseline.": "It moved.",
+    }
+    checks = tuple(Checked(name="", outcome="inconclusive", detail=detail) for detail in details)
+    run = replace(
+        RUN,
+        receipt=Receipt(fault=fault, finished_at="", traffic=Traffic((refusal,))),
+        verification=Verification("inconclusive", checks),
+    )
+    copy = for_client(run, Memory())
+    assert [check.detail for check in copy.verification.checks] == list(details.values())
+    assert "grant it" not in repr(copy)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +88,7 @@ def test_a_fault_keeps_its_cause_and_loses_local_paths_and_advice(detail, shown)
         ("x", "Add /help/refunds to /home/jo/site/a.html.", "Add /help/refunds to [withheld]."),
     ],
 )
-def test_a_reader_may_repeat_only_what_the_site_says_too(fact, said, shown):
+def test_a_remembered_fact_is_withheld_unless_the_site_says_it_too(fact, said, shown):
     run = replace(RUN, host_review=HostReview(said, ()))
     assert for_client(run, remembering("fact", fact)).host_review.summary == (shown or said)
 
@@ -66,7 +101,7 @@ def test_spans_still_point_into_an_answer_that_repeated_the_audience():
     assert (shown.text, shown.text[shown.spans[0].start :]) == ("For [withheld] Try it.", "Try it.")
 
 
-def test_dismissed_findings_go_and_what_pointed_at_the_others_still_does():
+def test_dismissed_findings_are_removed_and_references_are_renumbered():
     def found(title, **fields):
         return finding(title, citations=(Citation(0, 0, "Pro"),), **fields)
 

@@ -7,7 +7,7 @@ import pytest
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.llm.calls import tokens_of
-from evident.evidence.report.client_opinions import renumbered
+from evident.evidence.report.client_opinions import renumber_opinions
 from evident.evidence.second_opinion.cases import (
     ToolCall,
     Turn,
@@ -85,5 +85,5 @@ def test_a_finding_is_shown_with_its_surroundings_and_no_more():
 
 def test_opinions_follow_their_findings_when_one_is_left_out():
     opinions = tuple(Opinion(verifier="A", finding=n, reason=f"On {n}") for n in range(3))
-    kept = renumbered(SecondOpinion(VerifierConfig(), opinions), [0, 2]).opinions
+    kept = renumber_opinions(SecondOpinion(VerifierConfig(), opinions), [0, 2]).opinions
     assert [(opinion.finding, opinion.reason) for opinion in kept] == [(0, "On 0"), (1, "On 2")]
