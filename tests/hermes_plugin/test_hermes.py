@@ -78,7 +78,7 @@ def test_a_chat_turn_scans_looks_explains_through_the_hosts_model_and_gates(prof
 
 
 def test_a_whole_scan_is_led_by_the_chats_model(profile, serve):
-    shop = serve(consultant.SHOP)
+    shop = serve(consultant.SMALL_SHOP)
 
     def scripted(seen):
         request = json.loads(seen.body)
@@ -117,9 +117,9 @@ def test_a_profile_says_what_its_model_takes():
 
 def test_registering_starts_nothing_and_refusals_speak_of_this_profile(profile, site):
     work = profile()
-    skills = work.probe('manager.list_plugin_skills("evident-evidence")')
+    skills, sections = work.probe('manager.list_plugin_skills("evident-evidence"), sections')
     assert (skills, work.daemon.home.exists()) == (["evidence-diagrams", "evidence-loop"], False)
-    assert 100 < len(work.probe("sections")["evident-evidence"]) < 4000
+    assert 100 < len(sections["evident-evidence"]) < 4000
     refused = json.loads(
         work.probe(f'registry.dispatch("evident_scan", {{"url": "{site.url()}"}})')
     )

@@ -112,7 +112,7 @@ async def test_a_scan_with_progress_a_picture_resources_and_a_sampled_call(opted
 
 @both_generations
 async def test_a_whole_scan_is_led_through_sampling(evident, opted_in, serve, mode):
-    shop, kinds = serve(consultant.SHOP), []
+    shop, kinds = serve(consultant.SMALL_SHOP), []
 
     async def sample(context, params):
         kinds.append([message.content.type for message in params.messages])

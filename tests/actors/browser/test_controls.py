@@ -82,23 +82,19 @@ def test_a_plain_button_that_was_already_open_is_left_open(evident, serve):
     assert TARGET in step["text"]
 
 
-@pytest.mark.parametrize(
-    ("forgery", "code"),
-    [
+def test_a_control_whose_identity_differs_is_not_clicked(evident, serve):
+    site = serve(page(CONTROLS["disclosure"]))
+    step = use(evident.look(site.url()), "Support")
+    for difference, code in [
         ({"text": "Pricing"}, "control_changed"),
         ({"kind": "tab"}, "control_changed"),
         ({"group": "Other"}, "control_changed"),
         ({"selector": "#gone"}, "control_missing"),
         ({"selector": "body *"}, "control_ambiguous"),
         ({"selector": "]["}, "control_bad_selector"),
-    ],
-)
-def test_a_control_whose_identity_differs_is_not_clicked(evident, serve, forgery, code):
-    site = serve(page(CONTROLS["disclosure"]))
-    step = use(evident.look(site.url()), "Support")
-    record = evident.browse(site.url(), {**step, "control": {**step["control"], **forgery}})
-    assert record["code"] == code
-    assert outcomes(record["steps"][1]) == [None]
+    ]:
+        record = evident.browse(site.url(), {**step, "control": step["control"] | difference})
+        assert (record["code"], outcomes(record["steps"][1])) == (code, [None]), difference
 
 
 def test_identity_is_checked_again_after_the_mouse_arrives(evident, serve):

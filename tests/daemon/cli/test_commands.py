@@ -158,18 +158,19 @@ def test_bad_input_gets_one_sentence_and_the_promised_exit_code(
     assert result["code"] and result["detail"] == sentence.removeprefix("evident: ")
 
 
-def test_call_grants_nothing_until_the_operator_does(fresh, serve):
+def test_call_grants_nothing_until_the_operator_does(module_evident, serve):
     site = serve(SUPPORT)
     call = ("call", "evident_scan", json.dumps({"url": site.url()}))
-    assert json.loads(fresh.cli(*call).stdout)["code"] == "browser_disabled"
-    fresh.json("config", "set", "browser_enabled", "yes")
-    assert json.loads(fresh.cli(*call).stdout)["code"] == "origin_not_granted"
-    fresh.json("authorize", site.url("/any/page"))
-    assert fresh.cli(*call).returncode == 0
-    fresh.json("authorize", site.origin, "--revoke")
-    assert fresh.cli(*call).returncode == 2
+    assert json.loads(module_evident.cli(*call).stdout)["code"] == "browser_disabled"
+    module_evident.json("config", "set", "browser_enabled", "yes")
+    assert json.loads(module_evident.cli(*call).stdout)["code"] == "origin_not_granted"
+    module_evident.json("authorize", site.url("/any/page"))
+    assert module_evident.cli(*call).returncode == 0
+    module_evident.json("authorize", site.origin, "--revoke")
+    assert module_evident.cli(*call).returncode == 2
     assert (
-        "not valid JSON" in json.loads(fresh.cli("call", "evident_scan", "{url").stdout)["detail"]
+        "not valid JSON"
+        in json.loads(module_evident.cli("call", "evident_scan", "{url").stdout)["detail"]
     )
 
 
@@ -198,16 +199,17 @@ def test_runs_are_listed_viewed_deleted_and_pruned(fresh, serve):
     assert stored()[1:] == [newest]
 
 
-def test_doctor_really_launches_the_browser_and_status_shows_it(fresh):
-    diagnosis = fresh.json("doctor")
+def test_doctor_really_launches_the_browser_and_status_shows_it(module_evident):
+    stored = module_evident.json("runs")["runs"]
+    diagnosis = module_evident.json("doctor")
     assert (diagnosis["state"], {check["ok"] for check in diagnosis["checks"]}) == (
         "complete",
         {True},
     )
     assert "chromium_sandbox" in diagnosis["isolation"]["layers"]
-    worker = next(a for a in fresh.json("status")["actors"] if a["name"] == "browser")
-    assert f"browser   {worker['pid']}" in fresh.cli("status").stdout
-    assert fresh.json("runs")["runs"] == []
+    worker = next(a for a in module_evident.json("status")["actors"] if a["name"] == "browser")
+    assert f"browser   {worker['pid']}" in module_evident.cli("status").stdout
+    assert module_evident.json("runs")["runs"] == stored
 
 
 def test_the_launcher_works_through_a_symlink_and_is_silent_once_set_up(tmp_path):

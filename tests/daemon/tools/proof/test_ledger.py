@@ -50,20 +50,21 @@ def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, se
     assert fresh.cli("proof", "mistyped.txt").returncode == 2
 
 
-def test_a_replay_proves_a_fix_only_if_something_became_fixed(fresh, serve):
+def test_a_replay_proves_a_fix_only_if_something_became_fixed(evident, serve):
     site = serve({})
 
     def after_replaying(run_id, claim="The site is fixed."):
-        replay = fresh.call("evident_verify", {"run_id": run_id, "change_context": "Copy"})
+        replay = evident.call("evident_verify", {"run_id": run_id, "change_context": "Copy"})
         assert replay["outcome"] == "passed"
         called = observed("evident_verify", replay["run_id"], replay["run_id"])
-        return verdict(fresh, claim, called, session=replay["run_id"])
+        return verdict(evident, claim, called, session=replay["run_id"])
 
     site.routes["/"] = page('<h1>Acme</h1><p>Lorem ipsum dolor sit amet</p><a href="/a">Plans</a>')
     site.routes["/a"] = page("<h1>Plans</h1><p>Pro is $24 a month.</p>", "Plans")
-    scan = fresh.scan(site.url())["run_id"]
+    scan = evident.scan(site.url())["run_id"]
     met, unmet = (
-        fresh.json("observe", site.url(), "--contains", text)["run_id"] for text in ("Acme", "Open")
+        evident.json("observe", site.url(), "--contains", text)["run_id"]
+        for text in ("Acme", "Open")
     )
     assert after_replaying(scan) == after_replaying(met) == "BLOCK"
     site.routes["/"] = site.routes["/"].replace("Lorem ipsum dolor sit amet", "Open every day.")
@@ -71,28 +72,28 @@ def test_a_replay_proves_a_fix_only_if_something_became_fixed(fresh, serve):
     assert after_replaying(unmet) == "PASS"
 
 
-def test_a_stored_run_proves_only_the_finding_that_it_fixed_or_tested(fresh, serve):
+def test_a_stored_run_proves_only_the_finding_that_it_fixed_or_tested(evident, serve):
     def show(body, title):
         site.routes["/"] = page(f'<h1>Acme</h1>{body}<a href="/a">Plans</a>', title)
 
     def proof_after(verifying, *claims):
-        run = fresh.call("evident_verify", verifying | {"change_context": "Copy"})
+        run = evident.call("evident_verify", verifying | {"change_context": "Copy"})
         assert run["outcome"] == "passed"
         calls = [observed("evident_verify", run["run_id"], run["run_id"])]
         asked = {"session": run["run_id"], "text": " ".join(claims), "calls": calls}
-        return {c["words"]: c for c in fresh.call("check_draft", asked)["claims"]}
+        return {c["words"]: c for c in evident.call("check_draft", asked)["claims"]}
 
     def saved(was, expected):
         element = [e["text"] for e in scan["steps"][0]["elements"]].index(was)
         criteria = [{"step": 0, "element": element, "expected_text": expected}]
         saving = {"run_id": scan["run_id"], "finding": 0, "criteria": criteria, "confirm": True}
-        return {"test_id": fresh.call("evident_save_test", saving)["test_id"]}
+        return {"test_id": evident.call("evident_save_test", saving)["test_id"]}
 
     filler, title = "I fixed the placeholder text.", "I fixed the page title."
     lorem, more = "Lorem ipsum dolor sit amet.", "Lorem ipsum, consectetur adipiscing elit."
     site = serve({"/a": page("<h1>Plans</h1><p>Pro is $24 a month.</p>", "Plans")})
     show(f"<p>{lorem}</p><h2>Bread</h2><p>{more}</p>", "Untitled")
-    scan = fresh.scan(site.url())
+    scan = evident.scan(site.url())
 
     show(f"<p>{lorem}</p><h2>Bread</h2><p>{more}</p>", "Acme bakery")
     found = proof_after({"run_id": scan["run_id"]}, filler, title)
@@ -109,13 +110,16 @@ def test_a_stored_run_proves_only_the_finding_that_it_fixed_or_tested(fresh, ser
     assert "Open every day." in found[filler]["reason"]
 
 
-def test_a_stored_gate_proves_only_the_checks_that_it_made(fresh, serve):
+def test_a_stored_gate_proves_only_the_checks_that_it_made(module_evident, serve):
     url = serve(page("<main><h1>Acme</h1><p>Open every day.</p></main>")).url()
 
     def proven_after(*checks):
-        fresh.call("evident_gate", {"url": url, "checks": checks})
+        module_evident.call("evident_gate", {"url": url, "checks": checks})
         texts = ("It passed the gate.", "No accessibility violations.")
-        return [fresh.call("evident_proof", {"text": text})["verdict"] == "PASS" for text in texts]
+        return [
+            module_evident.call("evident_proof", {"text": text})["verdict"] == "PASS"
+            for text in texts
+        ]
 
     assert proven_after("visual") == [False, False]
     assert proven_after("visual") == [True, False]
@@ -124,7 +128,7 @@ def test_a_stored_gate_proves_only_the_checks_that_it_made(fresh, serve):
 
 def test_reviews_of_turns_are_no_site_and_crowd_out_no_run(fresh, serve):
     fresh.scan(serve(page("<h1>Acme</h1>")).url())
-    fresh.cli("daemon", "stop")
+    fresh.stop()
     turn = {"kind": "turn", "url": "http://turn.invalid/", "objective": None, "limits": Amounts()}
     with closing(Store(fresh.home)) as store:
         for _ in range(61):
@@ -137,7 +141,7 @@ def test_reviews_of_turns_are_no_site_and_crowd_out_no_run(fresh, serve):
     assert fresh.call("evident_proof", {"text": "I reviewed the site."})["verdict"] == "PASS"
 
 
-def test_the_ledger_is_redacted_counts_a_subagents_calls_and_is_closed_to_tools(fresh):
+def test_the_ledger_is_redacted_counts_a_subagents_calls_and_is_closed_to_tools(module_evident):
     secret, began = "sk-" + "Zx9" * 8, now()
     calls = (
         observed(
@@ -145,10 +149,13 @@ def test_the_ledger_is_redacted_counts_a_subagents_calls_and_is_closed_to_tools(
         ),
         observed("delegate_task", began=began),
     )
-    assert verdict(fresh, f"I wrote {secret} to a.py.", *calls) == "PASS"
-    written = "".join(path.read_text() for path in (fresh.home / JOURNALS).iterdir())
+    assert verdict(module_evident, f"I wrote {secret} to a.py.", *calls) == "PASS"
+    written = "".join(path.read_text() for path in (module_evident.home / JOURNALS).iterdir())
     assert ("a.py" in written, secret in written, "hunter2" in written) == (True, False, False)
-    assert fresh.call("record_calls", {"calls": calls}, operator=False)["code"] == "unknown_tool"
+    assert (
+        module_evident.call("record_calls", {"calls": calls}, operator=False)["code"]
+        == "unknown_tool"
+    )
 
 
 def test_a_full_journal_is_set_aside_and_only_the_oldest_lines_go(tmp_path, monkeypatch):

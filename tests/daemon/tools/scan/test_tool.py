@@ -62,10 +62,7 @@ def test_the_answer_two_clicks_and_a_control_away_leads_the_report(evident, serv
     )
     assert site.url("/about") in record["survey"]["unvisited"]
 
-
-def test_the_expanded_plan_replays_without_the_explorer(evident, serve):
-    site = serve(shop())
-    record = evident.scan(site.url(), QUESTION, max_pages=3)
+    # The plan that the scan stores takes the same steps when it is run on its own.
     plan = json.loads((Path(record["run_dir"]) / "execution-plan.json").read_text())
     replay = evident.record(evident.call("evident_browse", {"plan": plan}))
     assert walked(replay, site) == walked(record, site)

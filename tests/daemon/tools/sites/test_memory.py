@@ -6,7 +6,7 @@ import pytest
 
 from evident.evidence.history.site_memory import MemoryItem
 from tests.support import market
-from tests.support.consultant import SHOP, asked, consultant, given_in, led_by
+from tests.support.consultant import SHOP, SMALL_SHOP, asked, consultant, given_in, led_by
 from tests.support.web import Reply, page
 
 
@@ -62,6 +62,7 @@ def test_a_bad_request_changes_nothing(memory, action, arguments, code):
 
 
 def test_a_scan_follows_the_saved_goal_says_so_and_never_overwrites_it(evident, site, memory):
+    site.routes = SMALL_SHOP
     memory("remember", kind="goal", value="What does Pro cost?")
     memory("remember", kind="fact", key="Pro price", value="Pro costs $35 a month")
     saved = evident.scan(site.url())
@@ -80,34 +81,31 @@ def test_a_scan_follows_the_saved_goal_says_so_and_never_overwrites_it(evident, 
     )
 
 
-def test_what_is_forgotten_is_in_no_retrieval_and_not_in_the_database(fresh, site):
+def test_what_is_forgotten_is_in_no_retrieval_and_not_in_the_database(evident, site):
     def memory(*words):
-        return fresh.json("memory", *words)
+        return evident.json("memory", *words)
 
     memory("remember", site.url(), "goal", "Zanzibar first")
     memory("remember", site.url(), "goal", "Zanzibar again")
     memory("remember", site.url(), "audience", "Gardeners")
-    led = fresh.scan(site.url(), max_pages=1)
+    led = evident.scan(site.url(), max_pages=1)
     assert led["objective"] == "Zanzibar again"
     memory("remember", site.url(), "fact", "Quetzal is our code name", "--key", "secret")
     for key in ("goal", "secret"):
         assert memory("forget", site.url(), key, "--yes")["forgotten"] == 1
-    assert fresh.call("evident_inspect", {"url": site.url()})["code"] == "unknown_run"
-    replay = fresh.call("evident_verify", {"run_id": led["run_id"], "change_context": "None"})
+    assert evident.call("evident_inspect", {"url": site.url()})["code"] == "unknown_run"
+    replay = evident.call("evident_verify", {"run_id": led["run_id"], "change_context": "None"})
     assert (replay["outcome"], replay["objective"]) == ("passed", None)
-    later = fresh.scan(site.url(), max_pages=1)
+    later = evident.scan(site.url(), max_pages=1)
     assert (later["objective"], later["history"]["earlier_run"]) == (None, None)
-    assert "Zanzibar" not in str([later, memory(site.url()), fresh.json("sites")])
-    stores = (*fresh.home.glob("evident.db*"), *fresh.home.glob("sites/*"))
+    assert "Zanzibar" not in str([later, memory(site.url()), evident.json("sites")])
+    stores = (*evident.home.glob("evident.db*"), *evident.home.glob("sites/*"))
     assert not any(b"Quetzal" in file.read_bytes() for file in stores)
     assert memory(site.url())["audience"] == "Gardeners"
 
     memory("forget", site.url(), "--yes")
-    assert (
-        memory(site.url())["items"],
-        memory(site.url())["reviews"],
-        fresh.json("sites")["sites"],
-    ) == ([], [], [])
+    assert (memory(site.url())["items"], memory(site.url())["reviews"]) == ([], [])
+    assert f"127.0.0.1:{site.port}" not in str(evident.json("sites")["sites"])
 
 
 def test_a_repeat_report_leads_with_what_is_new_fixed_and_still_open(evident, site, memory, viewer):
@@ -166,6 +164,7 @@ def test_a_competitor_choice_is_read_from_its_words_and_not_its_address(value, e
 
 
 def test_a_model_gets_the_memory_and_the_same_questions_again(evident, serve, site, memory):
+    site.routes = SMALL_SHOP
     web, bolt, dune = serve(market.WEB), serve(market.RIVAL), serve(page("<h1>Dune</h1>"))
     model = serve(
         consultant(**market.scripts(web.origin, bolt.origin) | {"competitors": {"competitors": []}})

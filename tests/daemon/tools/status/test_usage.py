@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.consultant import SHOP, cite, consultant, finding, led_by, proposal
+from tests.support.consultant import SMALL_SHOP, cite, consultant, finding, led_by, proposal
 from tests.support.market import Market
 from tests.support.model import EXPLANATION, PATH, requests_to, says
 from tests.support.product import COMMAND, Evident
@@ -28,7 +28,7 @@ def world(tmp_path_factory):
         invented = finding(real | {"quote": "Free for ever"}, title="It is free")
         return proposal(real, finding(real), invented, {"title": 7})
 
-    market = Market(evident, serve)
+    market = Market(evident, serve, SMALL_SHOP)
     market.record = market.scan(review=review, compare="I would rather not.")
     yield market
     evident.stop()
@@ -145,7 +145,7 @@ def test_a_page_replaces_an_earlier_one_and_no_other_file(world, tmp_path):
 def test_a_daily_ceiling_refuses_before_anything_is_sent(world):
     model = world.serve(consultant())
     settings = led_by(model, max_daily_tokens=100)
-    record = world.evident.scan(world.serve(SHOP).url(), "How long is the trial?", settings)
+    record = world.evident.scan(world.serve(SMALL_SHOP).url(), "How long is the trial?", settings)
     assert (record["state"], record["code"], model.seen) == ("incomplete", "daily_ceiling", [])
     assert "max_daily_tokens" in record["detail"] and record["findings"]
     assert record["spent"]["model_calls"] == 0
@@ -156,7 +156,9 @@ def test_a_model_that_was_never_reached_was_sent_nothing_and_cost_nothing(world)
         closed.bind(("127.0.0.1", 0))
         origin = f"http://127.0.0.1:{closed.getsockname()[1]}"
         settings = {"model_url": f"{origin}/v1", "model": "absent"}
-        record = world.evident.scan(world.serve(SHOP).url(), "How long is the trial?", settings)
+        record = world.evident.scan(
+            world.serve(SMALL_SHOP).url(), "How long is the trial?", settings
+        )
     [cost] = [each for each in view(world, "costs")["by_model"] if each["name"] == "absent"]
     assert (record["code"], cost["spend"], cost["calls_of_unknown_usage"]) == ("model_failed", 0, 0)
     assert origin not in json.dumps(view(world, "exposure"))

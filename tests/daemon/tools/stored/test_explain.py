@@ -15,9 +15,8 @@ REPLY = json.dumps(EXPLANATION)
 
 @pytest.fixture
 def run_id(evident, serve):
-    return evident.browse(
-        serve(page(f"<p>Phone support costs $42.</p><p>{'More words. ' * 900}</p>")).url()
-    )["run_id"]
+    site = serve(page(f"<p>Phone support costs $42.</p><p>{'More words. ' * 900}</p>"))
+    return evident.observe(site.url(), "Phone support")["run_id"]
 
 
 def explain(evident, run_id, model, consent=True, **settings):
