@@ -18,6 +18,7 @@ _DECLARED = ("head", "json_ld")
 
 class ShownCitation(NamedTuple):
     page: str
+    is_home_page: bool
     anchor: str  # of its highlight in the replay, or else of its step; empty for another run
     quote: str
     source: str
@@ -84,6 +85,7 @@ class CitationBuilder:
                 )
         return ShownCitation(
             page="/robots.txt" if source == "robots.txt" else page_name(step.url),
+            is_home_page=source != "robots.txt" and _is_home_page(step.url),
             anchor=anchor if self._replayed and source != "robots.txt" else "",
             quote=pointer.quote,
             source=describe_quote_source(pointer, step),
@@ -121,8 +123,13 @@ class CitationBuilder:
 
 
 def page_name(url: str) -> str:
-    name = short_name(url) if web_url(url) else url
-    return "Home page" if name == "/" else name
+    if _is_home_page(url):
+        return "Home page"
+    return short_name(url) if web_url(url) else url
+
+
+def _is_home_page(url: str) -> bool:
+    return bool(web_url(url)) and short_name(url) == "/"
 
 
 def name_pages_briefly(urls: Iterable[str]) -> dict[str, str]:
