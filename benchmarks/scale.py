@@ -13,7 +13,8 @@ from benchmarks.timing import in_turn
 from evident.actors.store import messages as m
 from evident.actors.store.store import Store
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.run import Plan, Receipt, now
+from evident.evidence.run import Receipt, now
+from evident.evidence.run_plan import Plan
 from evident.evidence.run_specs import (
     ScanSpec,
 )

@@ -8,7 +8,8 @@ from evident.actors.runtime.message import Request
 from evident.evidence.findings.records import Review
 from evident.evidence.gate.records import Capture, Difference
 from evident.evidence.report.tables import Sheet
-from evident.evidence.run import Brand, Run
+from evident.evidence.run import Run
+from evident.evidence.run_plan import Brand
 
 
 class Judge(Request[Review], frozen=True):

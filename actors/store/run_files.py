@@ -14,8 +14,9 @@ from evident.evidence.capture.step import Step
 from evident.evidence.errors import Unavailable
 from evident.evidence.gate.records import Gate
 from evident.evidence.llm.calls import ModelCall
-from evident.evidence.run import PARTS, Plan, Run
+from evident.evidence.run import PARTS, Run
 from evident.evidence.run_parts import Part
+from evident.evidence.run_plan import Plan
 from evident.evidence.stored_plan import FORMAT, StoredPlan, flatten_plan, restore_plan
 
 _PNG = b"\x89PNG"

@@ -14,7 +14,8 @@ from evident.actors.store.messages import ListRuns
 from evident.evidence.capture.urls import page_key, parse, site_of
 from evident.evidence.errors import RunState
 from evident.evidence.history.run_listing import Listing
-from evident.evidence.run import EXPIRING, Plan
+from evident.evidence.run import EXPIRING
+from evident.evidence.run_plan import Plan
 
 COLUMNS = ", ".join(Listing.__struct_fields__)
 DEMO = "demo"  # The demo's runs are listed under this site, so they are in no site's history.

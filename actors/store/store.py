@@ -22,7 +22,8 @@ from evident.actors.store.run_index import RunIndex
 from evident.actors.store.sites.requests import SHORTEST_ID, Sites
 from evident.evidence.errors import EVIDENT, Unavailable
 from evident.evidence.history.run_listing import Listing
-from evident.evidence.run import EXPIRING, PARTS, Plan, Run
+from evident.evidence.run import EXPIRING, PARTS, Run
+from evident.evidence.run_plan import Plan
 from evident.evidence.text.normalize import clip
 
 

@@ -31,7 +31,7 @@ from evident.evidence.capture.budget import Amounts, Lease
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.errors import Problem
-from evident.evidence.run import Plan
+from evident.evidence.run_plan import Plan
 from evident.sandbox.grant import Grant
 
 
@@ -111,9 +111,9 @@ def session_options(
         browser=browser,
         grant=grant,
         lease=Amounts(),
-        viewport=plan.viewport or Viewport(),
-        mobile=plan.mobile,
-        network=plan.network,
+        viewport=plan.setup.viewport or Viewport(),
+        mobile=plan.setup.mobile,
+        network=plan.setup.network,
         objective=plan.objective,
         max_response_bytes=max_bytes,
         pictured_height=pictured_height,

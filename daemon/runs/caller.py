@@ -1,4 +1,4 @@
-"""What a workflow is given: the daemon it runs in, and the caller it serves."""
+"""What every tool is given: the caller that it serves, and the daemon that it runs in."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
@@ -20,8 +20,9 @@ from evident.daemon.settings.schema import Settings
 from evident.evidence.errors import Cancelled
 
 Value = TypeVar("Value")
-# A call sees out the model calls that it is serving, so it stops taking more in good time.
-_WHILE_LENDING = 0.7
+# A call whose front end supplies the model cannot return until that model has answered the requests
+# already sent to it. So it stops waiting after this share of its time.
+_WAIT_SHARE_WITH_CLIENT_MODEL = 0.7
 
 
 @dataclass
@@ -39,15 +40,15 @@ class Daemon:
     last_busy: float = field(default_factory=anyio.current_time)
 
     def drain(self) -> None:
-        """No front end of this build is coming back, so no run should wait for one."""
+        """Prepares to exit after an upgrade. No run waits for a front end's model to return."""
         self.draining = True
-        for work in self.runs.at_work.values():
-            work.attendance.expect_nobody()
+        for task in self.runs.in_progress.values():
+            task.model_waiter.expect_nobody()
 
-    def should_leave(self, idle_seconds: float) -> bool:
+    def should_exit(self, idle_seconds: float) -> bool:
         if self.stopping or not self.owns_home():
             return True
-        if self.calls or self.runs.at_work:
+        if self.calls or self.runs.in_progress:
             self.last_busy = anyio.current_time()
             return False
         return self.draining or anyio.current_time() - self.last_busy > idle_seconds
@@ -55,27 +56,29 @@ class Daemon:
 
 @dataclass
 class Caller:
+    """One call from a front end."""
+
     daemon: Daemon
     greeting: Greeting
     settings: Settings
-    wait: float | None
+    wait: float | None  # How many seconds the front end can wait for a result.
     outbox: MemoryObjectSendStream[Progress]
     connection: int
     following: RunTask | None = None
     began: float = field(default_factory=anyio.current_time)
-    patience: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    waiting: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     cancellation: anyio.CancelScope = field(default_factory=anyio.CancelScope)
 
     @property
     def actors(self) -> Actors:
         return self.daemon.actors
 
-    def tell(self, progress: Progress) -> None:
-        with suppress(anyio.WouldBlock):  # a front end that does not read must not stall its run
+    def send_progress(self, progress: Progress) -> None:
+        with suppress(anyio.WouldBlock):  # A front end that does not read must not stall a run.
             self.outbox.send_nowait(progress)
 
-    def say(self, message: str) -> None:
-        self.tell(Progress(message=message))
+    def report_progress(self, message: str) -> None:
+        self.send_progress(Progress(message=message))
 
     async def unless_cancelled(self, work: Awaitable[Value]) -> Value:
         with self.cancellation:
@@ -83,35 +86,41 @@ class Caller:
         raise Cancelled("cancelled", "The call was cancelled.")
 
     def cancel(self) -> None:
+        """Cancels the call, and the run that it is waiting for."""
         self.cancellation.cancel()
         if self.following:
             self.following.cancel()
 
-    def leave(self) -> None:
-        self.patience.cancel()
+    def stop_waiting(self) -> None:
+        """Stops waiting for the run, which continues."""
+        self.waiting.cancel()
 
     @property
     def model_consent(self) -> ModelConsent:
         return ModelConsent(self.settings, self.greeting, self.connection)
 
-    async def follow(self, work: RunTask) -> RunResult:
-        """Its result, or word that it is still running once the front end can wait no longer."""
-        self.following = work
+    async def follow(self, task: RunTask) -> RunResult:
+        """Waits for the task's result, or returns its progress if the call can wait no longer."""
+        self.following = task
         if self.cancellation.cancel_called:
-            work.cancel()
-        if not (host := self.model_consent.client_model):
-            work.attendance.expect_nobody()
-        has_left, self.patience = self.patience.cancel_called, anyio.CancelScope()
-        if has_left:
-            self.leave()
+            task.cancel()
+        if not (client_model := self.model_consent.client_model):
+            task.model_waiter.expect_nobody()
+        has_stopped, self.waiting = self.waiting.cancel_called, anyio.CancelScope()
+        if has_stopped:
+            self.stop_waiting()
         elif self.wait is not None:
-            share = _WHILE_LENDING if host and work.route in ("hermes", "sampling") else 1
-            self.patience.deadline = self.began + self.wait * share
-        work.listeners.append(self.tell)
+            share = (
+                _WAIT_SHARE_WITH_CLIENT_MODEL
+                if client_model and task.route in ("hermes", "sampling")
+                else 1
+            )
+            self.waiting.deadline = self.began + self.wait * share
+        task.listeners.append(self.send_progress)
         try:
-            async with work.attendance.attending(host) if host else nullcontext():
-                with self.patience:
-                    return await work.result()
-            return work.so_far()
+            async with task.model_waiter.attending(client_model) if client_model else nullcontext():
+                with self.waiting:
+                    return await task.result()
+            return task.result_so_far()
         finally:
-            work.listeners.remove(self.tell)
+            task.listeners.remove(self.send_progress)

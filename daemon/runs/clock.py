@@ -1,4 +1,4 @@
-"""A time limit that counts only the seconds which are the run's own."""
+"""A time limit that can be paused, so that waiting for a browser or a model does not count."""
 
 import math
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ class Clock:
         self._seconds = seconds
         self._counted = 0.0
         self._since: float | None = None
-        self._stops = 0
+        self._pauses = 0
         self._scope: anyio.CancelScope | None = None
 
     @property
@@ -21,27 +21,28 @@ class Clock:
 
     @contextmanager
     def running(self) -> Iterator[anyio.CancelScope]:
-        """The scope is cancelled when the time is up. A later stint has what this one left."""
+        """Yields a scope that is cancelled when time is up. A later use gets what is left."""
         try:
             with anyio.CancelScope() as self._scope:
-                self._set()
+                self._update_deadline()
                 yield self._scope
         finally:
             self._scope = None
-            self._set()
+            self._update_deadline()
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
-        self._stops += 1
-        self._set()
+        """Pauses the clock. Pauses may overlap."""
+        self._pauses += 1
+        self._update_deadline()
         try:
             yield
         finally:
-            self._stops -= 1
-            self._set()
+            self._pauses -= 1
+            self._update_deadline()
 
-    def _set(self) -> None:
-        now, runs = anyio.current_time(), self._scope and not self._stops
-        self._counted, self._since = self.elapsed, now if runs else None
+    def _update_deadline(self) -> None:
+        now, is_running = anyio.current_time(), self._scope and not self._pauses
+        self._counted, self._since = self.elapsed, now if is_running else None
         if self._scope:
-            self._scope.deadline = now + self._seconds - self._counted if runs else math.inf
+            self._scope.deadline = now + self._seconds - self._counted if is_running else math.inf

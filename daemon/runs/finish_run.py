@@ -26,10 +26,10 @@ async def add_missing_review(task: RunTask) -> Fault | None:
     If the rules fail, this returns the fault and does not raise it, because the evidence is worth
     a report even without findings.
     """
-    if task.run().review:
+    if task.stored.review:
         return None
     try:
-        review = await despite_a_crash(partial(task.actors.renderer.ask, Judge(task.run())))
+        review = await despite_a_crash(partial(task.actors.renderer.ask, Judge(task.stored)))
     except Problem as problem:
         return problem.fault
     await task.put(review)
@@ -48,4 +48,4 @@ async def finish_interrupted_run(task: RunTask, receipt: Receipt) -> Run:
     """Finishes a stored run that is no longer running but was never listed as ended."""
     if task.plan.kind == "scan" and (fault := await add_missing_review(task)):
         receipt = replace(receipt, fault=receipt.fault or fault)
-    return await store_receipt(task.actors, task.run(), receipt)
+    return await store_receipt(task.actors, task.stored, receipt)

@@ -1,4 +1,4 @@
-"""From the settings and who is asking, to what one run may reach, spend and browse with."""
+"""Decides what a run may reach and which browser it uses, from the settings and the caller."""
 
 import os
 import shlex
@@ -11,7 +11,7 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.settings import chat_folders
 from evident.evidence.capture.urls import Url, parse
 from evident.evidence.errors import EVIDENT, Refusal, Unavailable
-from evident.evidence.run import Plan
+from evident.evidence.run_plan import Plan
 from evident.sandbox.addresses import is_loopback
 from evident.sandbox.find_browser import find_browser
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant
@@ -21,7 +21,11 @@ from evident.sandbox.urls import www_twin
 def grant_for(
     caller: Caller, url: Url, *, own_public_origin: bool = False, folder: str | None = None
 ) -> Grant:
-    """A scan gets its URL's public origin. Only a person at the keyboard grants a local one."""
+    """Returns what a run of `url` may reach, or raises if it may not load that URL.
+
+    A scan passes `own_public_origin`, which grants its URL's origin if that is public. A local
+    origin is granted only by the settings or by a typed command.
+    """
     settings, is_operator = caller.settings, caller.greeting.operator
     local = is_loopback(url.host)
     origins = set(settings.local_origins if local else settings.authorized_origins)
@@ -40,12 +44,12 @@ def grant_for(
             "terminal.",
         )
     grant = replace(
-        grant_beside(caller, url),
+        grant_for_cited_pages(caller, url),
         origins=frozenset(origins),
         folder=folder,
-        # A run of a folder begins at its root, so a stored run's address also tells the two apart.
+        # A folder's run starts at its root, so any other path means that the target is a file.
         file_url=url.href if folder and url.path != "/" else None,
-        origin_headers=_header_values(caller, origins),
+        origin_headers=_read_origin_headers(caller, origins),
         read_posts=frozenset(settings.read_posts),
     )
     try:
@@ -74,8 +78,8 @@ def access_again(caller: Caller, plan: Plan, *, renders: bool = True) -> SiteAcc
     return SiteAccess(url, grant, browser_for(caller) if renders else None)
 
 
-def grant_beside(caller: Caller, site: Url) -> Grant:
-    """For pages that answers name, once their run has ended: only what the settings grant now."""
+def grant_for_cited_pages(caller: Caller, site: Url) -> Grant:
+    """Returns only what the settings grant now, for pages that a finished run's answers cite."""
     settings, local = caller.settings, is_loopback(site.host)
     return Grant(
         local=local,
@@ -88,6 +92,7 @@ def grant_beside(caller: Caller, site: Url) -> Grant:
 
 
 def browser_for(caller: Caller, *, for_own_page: bool = False) -> BrowserChoice:
+    """Returns the browser that the settings choose. Evident's own pages need no permission."""
     settings = caller.settings
     if not (settings.browser_enabled or caller.greeting.operator or for_own_page):
         raise Unavailable(
@@ -118,7 +123,7 @@ def jailed_browser(caller: Caller) -> BrowserChoice:
     return BrowserChoice("jailed", str(path), caller.settings.network_namespace)
 
 
-def _header_values(caller: Caller, in_scope: set[str]) -> dict[str, dict[str, str]]:
+def _read_origin_headers(caller: Caller, in_scope: set[str]) -> dict[str, dict[str, str]]:
     values: dict[str, dict[str, str]] = {}
     for origin, headers in caller.settings.origin_headers.items():
         for header, variable in headers.items():

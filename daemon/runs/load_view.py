@@ -9,6 +9,8 @@ async def load_view(caller: Caller, run_id: str) -> ReportView:
     # A run that this call followed is in memory, so it can be shown even if the store has failed.
     task = caller.following
     run = (
-        task.run() if task and task.plan.run_id == run_id else await caller.daemon.runs.load(run_id)
+        task.stored
+        if task and task.plan.run_id == run_id
+        else await caller.daemon.runs.load_and_repair(run_id)
     )
     return build_view(run)

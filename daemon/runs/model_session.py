@@ -79,7 +79,9 @@ class ModelSession:
         cls, task: RunTask, route: Endpoint | ClientModel, settings: Settings, budget: Budget
     ) -> Self:
         """Opens a session for work that may outlive the tool call that started it."""
-        return cls(task.plan.run_id, task.actors.planner, route, settings, budget, task.attendance)
+        return cls(
+            task.plan.run_id, task.actors.planner, route, settings, budget, task.model_waiter
+        )
 
     def reserve_tokens(self, purpose: str, tokens: int) -> None:
         """Keeps tokens for a later call with this purpose, so that no other call spends them."""

@@ -1,4 +1,4 @@
-"""The daemon's runs: it starts them, finds them, and deletes the ones that are not in use."""
+"""The daemon's registry of runs, which launches, loads, expires and deletes them."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -24,7 +24,8 @@ from evident.daemon.settings.schema import Settings
 from evident.evidence.errors import Cancelled, Problem, Unavailable
 from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.calls import ModelRoute
-from evident.evidence.run import Plan, Receipt, Run, now
+from evident.evidence.run import Receipt, Run, now
+from evident.evidence.run_plan import Plan
 
 # Only a few runs expire at a time, so that one client's low setting cannot delete everyone's.
 _EXPIRED_AT_ONCE = 2
@@ -32,44 +33,47 @@ _EXPIRED_AT_ONCE = 2
 
 class Runs:
     def __init__(self, home: Path, actors: Actors, tasks: TaskGroup) -> None:
-        self.in_flight: dict[str, ActiveRun] = {}
-        self.holds = RunsInUse()
+        self.active: dict[str, ActiveRun] = {}
+        self.in_use = RunsInUse()
         self._additions: dict[str, RunTask] = {}
-        self._unstored: dict[str, Receipt] = {}
+        self._unstored_receipts: dict[str, Receipt] = {}
         self._home = home
         self._actors = actors
         self._tasks = tasks
-        self._mending = anyio.Lock()
+        self._repair_lock = anyio.Lock()
 
     @property
-    def at_work(self) -> dict[str, RunTask]:
-        return {**self.in_flight, **self._additions}
+    def in_progress(self) -> dict[str, RunTask]:
+        """The active runs, and the tasks that are adding to finished runs, by run id."""
+        return {**self.active, **self._additions}
 
-    def add_to(
+    def start_addition(
         self, run: Run, job: Callable[[RunTask], Awaitable[None]], route: ModelRoute | None = None
     ) -> RunTask:
-        """Further work on a run that has ended. Like the run, it outlives its call."""
-        if (run_id := run.plan.run_id) in self.at_work:
-            raise Unavailable("run_in_flight", "That run is at work; wait with evident_finish.")
-        work = self._additions[run_id] = RunTask(run, self._home, self._actors)
-        work.route = route
+        """Starts a task that adds to a finished run. Like a run, it outlives its call."""
+        if (run_id := run.plan.run_id) in self.in_progress:
+            raise Unavailable(
+                "run_in_flight", "That run is still in progress.", "wait with evident_finish."
+            )
+        task = self._additions[run_id] = RunTask(run, self._home, self._actors)
+        task.route = route
 
         async def outcome() -> RunResult:
             try:
-                with work.scope:
-                    await job(work)
+                with task.scope:
+                    await job(task)
                 with suppress(Problem):
                     await self._actors.resolver.ask(Unpin(run_id))
-                if work.scope.cancelled_caught:
+                if task.scope.cancelled_caught:
                     raise Cancelled("cancelled", "The call was cancelled; the run is as it was.")
-                return run_result(await self.load(run_id), self._home)
+                return run_result(await self.load_and_repair(run_id), self._home)
             finally:
                 del self._additions[run_id]
-                self.holds.release(work)
+                self.in_use.release(task)
 
-        self.holds.extend(work)
-        self._tasks.start_soon(lambda: work.end_with(outcome()))
-        return work
+        self.in_use.extend(task)
+        self._tasks.start_soon(lambda: task.complete_with(outcome()))
+        return task
 
     async def launch(
         self,
@@ -80,56 +84,60 @@ class Runs:
         stages: RunStage,
         final_stages: Sequence[RunStage] = FINAL_STAGES,
     ) -> ActiveRun:
+        """Stores the plan and starts the stages in the background. Tools use `start_run`."""
         await self._expire_older_runs(plan, settings)
         hold(plan.run_id)
         plan = replace(plan, brand=brand_of(settings))
         active_run = ActiveRun(plan, settings, command, access, self._home, self._actors)
-        self.in_flight[plan.run_id] = active_run
+        self.active[plan.run_id] = active_run
         try:
             await self._actors.store.ask(store.CreateRun(plan, settings.max_runs))
         except BaseException:
-            del self.in_flight[plan.run_id]
+            del self.active[plan.run_id]
             raise
         self._actors.renderer.wake()
 
         async def execute() -> None:
             try:
-                await active_run.end_with(active_run.execute(stages, final_stages))
+                await active_run.complete_with(active_run.execute(stages, final_stages))
             finally:
-                del self.in_flight[plan.run_id]
-                self.holds.release(active_run)
-                if active_run.unstored:
-                    self._unstored[plan.run_id] = active_run.unstored
+                del self.active[plan.run_id]
+                self.in_use.release(active_run)
+                if active_run.unstored_receipt:
+                    self._unstored_receipts[plan.run_id] = active_run.unstored_receipt
 
-        self.holds.extend(active_run)
+        self.in_use.extend(active_run)
         self._tasks.start_soon(execute)
         return active_run
 
-    async def load(self, run_id: str) -> Run:
-        """The run as it stands. One that a crash left open is closed here, with a report."""
+    async def load_and_repair(self, run_id: str) -> Run:
+        """Returns the run as it is now, and keeps it from deletion during this call.
+
+        This can write: it finishes a run that a crash left open, and writes a missing report.
+        """
         listing = await self._actors.store.ask(store.FindRun(run_id))
         hold(run_id := listing.run_id)
-        if active_run := self.in_flight.get(run_id):
-            return active_run.run()
-        async with self._mending:
+        if active_run := self.active.get(run_id):
+            return active_run.stored
+        async with self._repair_lock:
             run = await self._actors.store.ask(store.LoadRun(run_id))
             if earlier := run.plan.baseline or (run.history and run.history.earlier_run):
                 hold(earlier)  # The run's report shows it.
-            # A crash can also fall between writing the receipt and listing the run as ended.
+            # A crash can also happen between writing the receipt and listing the run as ended.
             if run.receipt is None or listing.state == "running":
-                receipt = run.receipt or self._unstored.get(run_id)
+                receipt = run.receipt or self._unstored_receipts.get(run_id)
                 receipt = receipt or Receipt(fault=INTERRUPTED, finished_at=now())
                 run = await finish_interrupted_run(RunTask(run, self._home, self._actors), receipt)
-                self._unstored.pop(run_id, None)
+                self._unstored_receipts.pop(run_id, None)
             if not await self._actors.store.ask(store.HasReport(run_id, report_name(run))):
                 await write_report(self._actors, run)
         return run
 
     def is_in_use(self, run_id: str) -> bool:
-        return run_id in self.at_work or run_id in self.holds
+        return run_id in self.in_progress or run_id in self.in_use
 
     async def delete(self, run_id: str, *, keeps_result: bool = False) -> None:
-        async with self._mending:  # `load` then finds the run either held or gone.
+        async with self._repair_lock:  # A concurrent load finds the run either in use or gone.
             if self.is_in_use(run_id):
                 raise Unavailable(
                     "run_in_flight",
@@ -162,20 +170,21 @@ class Runs:
         series: str | None = None,
         at_most: int | None = None,
     ) -> None:
-        """Delete the oldest runs beyond the newest `keep`. Saved tests keep their results."""
+        """Deletes the oldest runs beyond the newest `keep`. Saved tests keep their results."""
         wanted = store.ListRuns(kind=kind, objective=objective, series=series)
         surplus = (await self._actors.store.ask(wanted))[keep:]
         deleted = 0
         for listing in reversed(surplus):
-            with suppress(Problem):  # It is in use, or holds a file of the user's.
+            with suppress(Problem):  # It is in use, or its folder has a file of the user's.
                 await self.delete(listing.run_id, keeps_result=True)
                 deleted += 1
             if deleted == at_most:
                 break
 
     async def cancel_all(self) -> None:
-        for active_run in (runs := list(self.at_work.values())):
-            active_run.cancel()
-        for active_run in runs:
+        """Cancels everything in progress, and waits for it to end."""
+        for task in (tasks := list(self.in_progress.values())):
+            task.cancel()
+        for task in tasks:
             with suppress(Problem):
-                await active_run.result()
+                await task.result()

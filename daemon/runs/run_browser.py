@@ -90,7 +90,7 @@ class RunBrowser:
         if not (captured := await self._session.await_text(phrases)):
             return None
         self.active_run.limits_reached.update(captured.account.exhausted)
-        return await self.active_run.record(captured.step, captured.pictures)
+        return await self.active_run.record_step(captured.step, captured.pictures)
 
     async def examine(self, wanted: Examine) -> GateExamination:
         """Pictures and audits the open page for the gate."""
@@ -113,7 +113,7 @@ class RunBrowser:
                 self._options,
                 lease,
                 run.traffic,
-                report_progress=run.say,
+                report_progress=run.report_progress,
                 longest_queue=run.longest_queue,
             )
             try:
@@ -136,8 +136,8 @@ class RunBrowser:
             run.budget.spend("pages", min(1, run.budget.left("pages")))
         if not step.fault:
             self.actions.append(action)
-        step = await run.record(step, captured.pictures)
-        run.say(f"Step {len(run.steps) - 1}: {_describe(step)}")
+        step = await run.record_step(step, captured.pictures)
+        run.report_progress(f"Step {len(run.steps) - 1}: {_describe(step)}")
         return step
 
 

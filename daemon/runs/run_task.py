@@ -1,4 +1,4 @@
-"""Work on a run that belongs to the daemon: calls come and go, follow it, and may cancel it."""
+"""A task that works on one run. The daemon owns it, and calls can wait for it or cancel it."""
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -23,6 +23,7 @@ _Record = TypeVar("_Record", bound=Struct)
 
 
 def internal_error(error: Exception) -> OwnFault:
+    """Logs an unexpected exception, and returns the problem to report for it."""
     logging.getLogger(__name__).error("A workflow failed", exc_info=error)
     return OwnFault(
         "internal_error",
@@ -32,29 +33,28 @@ def internal_error(error: Exception) -> OwnFault:
 
 
 class RunTask:
+    """Either a run in progress (`ActiveRun`), or work that adds a part to a finished run."""
+
     def __init__(self, run: Run, home: Path, actors: Actors) -> None:
         self.plan = run.plan
         self.route = run.plan.route
         self.actors = actors
-        self.attendance = ModelWaiter()
+        self.model_waiter = ModelWaiter()
         self.stage = "Starting"
         self.listeners: list[Callable[[Progress], None]] = []
-        self.scope = anyio.CancelScope()  # around the part that may be cancelled
-        self._run = run
+        self.scope = anyio.CancelScope()  # This surrounds the work that may be cancelled.
+        self.stored = run  # The run with every part that has been put so far.
         self._home = home
         self._ended = anyio.Event()
         self._outcome: RunResult | Problem | None = None
 
-    def say(self, stage: str) -> None:
+    def report_progress(self, stage: str) -> None:
         self.stage = stage
         for listener in self.listeners:
             listener(Progress(message=stage, run_id=self.plan.run_id))
 
     def cancel(self) -> None:
         self.scope.cancel()
-
-    def run(self) -> Run:
-        return self._run
 
     async def put(
         self,
@@ -70,25 +70,27 @@ class RunTask:
         with the same type. Cancelling the run does not interrupt the write.
         """
         part = PARTS[name] if name else PARTS.find_for(record)
-        number = PARTS.next_number(self._run, part)
+        number = PARTS.next_number(self.stored, part)
         request = PutPart(self.plan.run_id, part.name, record, number, pictures, stage)
         save = partial(self.actors.store.ask, request)
         with anyio.CancelScope(shield=True):
             # An item of a numbered part cannot be stored twice, so it is not retried.
             stored: _Record = await (save() if part.is_numbered else despite_a_crash(save))
-        self._run = PARTS.add_record(self._run, part, stored)
+        self.stored = PARTS.add_record(self.stored, part, stored)
         return stored
 
-    def so_far(self) -> RunResult:
-        return run_result(self.run(), self._home, stage=self.stage)
+    def result_so_far(self) -> RunResult:
+        return run_result(self.stored, self._home, stage=self.stage)
 
     async def result(self) -> RunResult:
+        """Waits for the task to end, and returns its result or raises its problem."""
         await self._ended.wait()
         if isinstance(self._outcome, RunResult):
             return self._outcome
         raise self._outcome or OwnFault("daemon_stopped", "The daemon stopped.", "run it again.")
 
-    async def end_with(self, outcome: Awaitable[RunResult]) -> None:
+    async def complete_with(self, outcome: Awaitable[RunResult]) -> None:
+        """Awaits the task's work, and gives its result or its error to everyone who waits."""
         try:
             self._outcome = await outcome
         except Exception as error:

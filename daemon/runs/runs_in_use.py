@@ -1,4 +1,4 @@
-"""Which stored runs are in use, so that one client does not delete what another still needs.
+"""Tracks which runs are in use, so that one client does not delete what another still needs.
 
 A call holds each run that it reads or starts. Its holds last until the call and the runs that it
 started have ended. A command that makes several calls can open a batch, whose calls share theirs.
@@ -12,7 +12,7 @@ _held: ContextVar[set[str]] = ContextVar("held")
 
 
 def hold(run_id: str) -> None:
-    """Keep a run from deletion for the call that is being served."""
+    """Keeps a run from being deleted while the current call is served."""
     _held.get().add(run_id)
 
 
@@ -26,6 +26,7 @@ class RunsInUse:
 
     @contextmanager
     def for_call(self, batch: str | None) -> Iterator[None]:
+        """Collects the holds of one call, which go to its batch if that is open."""
         token = _held.set(self.batches.get(batch or "", set()))
         self.extend(call := object())
         try:
@@ -43,7 +44,7 @@ class RunsInUse:
             self.batches.pop(batch, None)
 
     def extend(self, owner: object) -> None:
-        """Keep the current call's holds until `owner` is released, even if the call ends first."""
+        """Keeps the current call's holds until `owner` is released, even if the call ends first."""
         self._open[owner] = _held.get()
 
     def release(self, owner: object) -> None:

@@ -22,12 +22,12 @@ async def run_source_steps(active_run: ActiveRun, script: SourcePlan, *, keep_go
     max_bytes = active_run.settings.max_source_bytes
     max_bytes = min(max_bytes, script.limits.bytes_per_page or max_bytes)
     async with open_reader(active_run, grant, plan.limits.for_reading, max_bytes) as reader:
-        with active_run.timed():
+        with active_run.time_limit():
             for wanted in script.steps:
-                active_run.say(f"Reading {wanted.url}")
+                active_run.report_progress(f"Reading {wanted.url}")
                 reading = await reader.read(Read(plan.run_id, wanted.url))
                 active_run.limits_reached.update(reading.account.exhausted)
-                step = await active_run.record(_build_step(wanted, reading))
+                step = await active_run.record_step(_build_step(wanted, reading))
                 if step.fault and not keep_going:
                     raise problem_of(step.fault)
 

@@ -9,7 +9,8 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import access_for, grant_for
 from evident.daemon.runs.limits import AskedLimits, limits_for
 from evident.evidence.capture.urls import Url
-from evident.evidence.run import Plan, now
+from evident.evidence.run import now
+from evident.evidence.run_plan import Plan
 from evident.evidence.run_specs import ImageComparisonSpec, ObserveSpec, RunSpec, TurnSpec
 from evident.sandbox.grant import Grant
 

@@ -69,10 +69,10 @@ async def _serve_call(daemon: Daemon, stream: SocketStream) -> None:
             call: Call = await _receive(lines, Call)
         if daemon.stopping or not daemon.owns_home():
             return None
-        batches = daemon.runs.holds.batches  # A batch may finish on the daemon that it began on.
+        batches = daemon.runs.in_use.batches  # A batch may finish on the daemon that it began on.
         if greeting.build not in (None, daemon.build) and greeting.batch not in batches:
             daemon.drain()
-            return await _send(stream, Outdated(runs=len(daemon.runs.at_work) + len(batches)))
+            return await _send(stream, Outdated(runs=len(daemon.runs.in_progress) + len(batches)))
         settings = settings_of(parse_layer(greeting.settings))
     except Problem as problem:
         return await _send(stream, Result(result=_report_failure(problem)))
@@ -114,16 +114,16 @@ async def _listen(
                 case Cancel():
                     caller.cancel()
                 case Leave():
-                    caller.leave()
+                    caller.stop_waiting()
                 case ModelAnswer(id=id, completion=completion):
                     client_model.deliver(id, completion)
-    caller.leave()
+    caller.stop_waiting()
     client_model.hang_up()
 
 
 async def _call_tool(caller: Caller, call: Call) -> Result:
     try:
-        with caller.daemon.runs.holds.for_call(caller.greeting.batch):
+        with caller.daemon.runs.in_use.for_call(caller.greeting.batch):
             result = await catalogue.call(caller, call.tool, call.arguments)
             run_id = result.get("run_id") if call.wants_view else None
             return Result(result=result, view=await load_view(caller, run_id) if run_id else None)

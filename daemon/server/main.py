@@ -52,7 +52,7 @@ async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> No
         async with anyio.create_task_group() as listeners:
             await listeners.start(_stop_on_signal, daemon)
             listeners.start_soon(_accept, daemon, tasks)
-            while not daemon.should_leave(idle_seconds):
+            while not daemon.should_exit(idle_seconds):
                 await anyio.sleep(_WATCH_SECONDS)
             daemon.stopping = True
             listeners.cancel_scope.cancel()

@@ -4,7 +4,7 @@ import base64
 from pathlib import Path
 
 from evident.daemon.settings.schema import LOGO_TYPES, Settings
-from evident.evidence.run import Brand
+from evident.evidence.run_plan import Brand
 
 _LARGEST_LOGO = 512 * 1024
 

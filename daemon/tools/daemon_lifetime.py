@@ -1,4 +1,4 @@
-"""Stopping the daemon, and keeping it and its runs for a command that makes several calls."""
+"""The tools that stop the daemon, or keep it and its runs for a command of several calls."""
 
 import os
 
@@ -12,20 +12,20 @@ from evident.evidence.capture.actions import Strict
 
 
 async def stop(caller: Caller, arguments: Strict) -> Stopped:
-    """Cancel every run, and leave at once."""
+    """Cancels every run and exits at once."""
     caller.daemon.stopping = True
-    return _stopped(caller)
+    return _describe_remaining_work(caller)
 
 
 async def drain(caller: Caller, arguments: Strict) -> Stopped:
-    """Leave as soon as nothing is in progress. Until then, every caller is served as usual."""
+    """Exits as soon as nothing is in progress. Until then, every caller is served as usual."""
     caller.daemon.draining = True
-    return _stopped(caller)
+    return _describe_remaining_work(caller)
 
 
-def _stopped(caller: Caller) -> Stopped:
+def _describe_remaining_work(caller: Caller) -> Stopped:
     runs = caller.daemon.runs
-    return Stopped(pid=os.getpid(), runs=len(runs.at_work), batches=len(runs.holds.batches))
+    return Stopped(pid=os.getpid(), runs=len(runs.in_progress), batches=len(runs.in_use.batches))
 
 
 class BatchArguments(Strict, frozen=True):
@@ -33,8 +33,8 @@ class BatchArguments(Strict, frozen=True):
 
 
 async def batch(caller: Caller, arguments: BatchArguments) -> ToolResult:
-    """Hold the runs of the calls that name this batch, until the front end hangs up or dies."""
-    with caller.daemon.runs.holds.for_batch(arguments.batch), caller.patience:
-        caller.tell(Progress(message="The batch is open", batch=arguments.batch))
+    """Keeps the runs of this batch's calls from deletion, until the front end disconnects."""
+    with caller.daemon.runs.in_use.for_batch(arguments.batch), caller.waiting:
+        caller.send_progress(Progress(message="The batch is open", batch=arguments.batch))
         await anyio.sleep_forever()
     return ToolResult()

@@ -16,7 +16,8 @@ from evident.evidence.errors import Problem
 from evident.evidence.fixes.prove_by_test import SourcedTest
 from evident.evidence.history.site_memory import Memory, current, site_key
 from evident.evidence.report.summary import page_count
-from evident.evidence.run import Plan, Run
+from evident.evidence.run import Run
+from evident.evidence.run_plan import Plan
 from evident.sandbox.file_target import are_different_files
 
 _REVIEWS_TRIED = 3
@@ -66,7 +67,7 @@ async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
 async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
     """Loads the site's confirmed tests for this screen size, each with its run."""
     known = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
-    wanted = current(known.items).premises, plan.mobile
+    wanted = current(known.items).premises, plan.setup.mobile
     tests = [e.test for e in known.tests if (e.test.premises, e.test.mobile) == wanted]
     sources: dict[str, Run] = {}
     for run_id in {test.run_id for test in tests if test.finding is not None}:
@@ -82,6 +83,6 @@ async def set_beside(active_run: ActiveRun, recalled: RecalledHistory) -> None:
             await _load_saved_tests(active_run.actors, active_run.plan) if recalled.earlier else []
         )
         compared = await anyio.to_thread.run_sync(
-            history, active_run.run(), recalled.earlier, recalled.memory, tests
+            history, active_run.stored, recalled.earlier, recalled.memory, tests
         )
         await active_run.put(compared)

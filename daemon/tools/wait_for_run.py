@@ -1,4 +1,7 @@
-"""`evident_finish`: waiting for a run, lending it this front end's model, and adding to it."""
+"""`evident_finish`, which waits for a run and lets it use this front end's model meanwhile.
+
+It can also add a full analysis of the run's competitors.
+"""
 
 from typing import Annotated
 
@@ -19,13 +22,13 @@ class FinishArguments(RunArguments, frozen=True):
 
 async def finish(caller: Caller, arguments: FinishArguments) -> RunResult:
     runs = caller.daemon.runs
-    run = await runs.load(arguments.run_id)
-    if work := runs.at_work.get(run.plan.run_id):
-        result = await caller.follow(work)
+    run = await runs.load_and_repair(arguments.run_id)
+    if task := runs.in_progress.get(run.plan.run_id):
+        result = await caller.follow(task)
         if result.state in ("running", "cancelled") or not arguments.competitors:
             return result
-    if work or run.receipt is None:  # it has landed since it was loaded
-        run = await runs.load(run.plan.run_id)
+    if task or run.receipt is None:  # The run has ended since it was loaded.
+        run = await runs.load_and_repair(run.plan.run_id)
     if arguments.competitors:
         return await analyse_competitors(caller, run)
     return run_result(run, caller.daemon.home)

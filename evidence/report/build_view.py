@@ -22,7 +22,8 @@ from evident.evidence.report.view import (
     WrittenReview,
 )
 from evident.evidence.report.view_items import list_items
-from evident.evidence.run import Plan, Run
+from evident.evidence.run import Run
+from evident.evidence.run_plan import Plan
 from evident.evidence.text.normalize import clip, count
 
 # With these faults the pages were captured, and only the model's part of the review is missing.
@@ -149,7 +150,7 @@ def _list_badges(
             yield Badge(
                 "Judged by rules alone" if run.plan.route else "By rules alone, with no model"
             )
-    if run.plan.mobile:
+    if run.plan.setup.mobile:
         yield Badge("At phone size")
 
 
@@ -182,7 +183,7 @@ def _list_written_reviews(run: Run) -> Iterator[WrittenReview]:
 
 
 def _describe_opinion_coverage(run: Run) -> str:
-    if not (run.hearings and (statuses := standings(run))):
+    if not (run.second_opinions and (statuses := standings(run))):
         return ""
     return (
         f"{len(statuses) - statuses.count('unread')} of {count(len(statuses), 'finding')} had a "

@@ -19,7 +19,8 @@ from evident.evidence.history.site_memory import Memory, signature
 from evident.evidence.nested_records import replace_nested
 from evident.evidence.report.client_opinions import anonymize_opinions, renumber_opinions
 from evident.evidence.report.client_redaction import WITHHELD, Redactor
-from evident.evidence.run import Plan, Run
+from evident.evidence.run import Run
+from evident.evidence.run_plan import Plan
 from evident.evidence.run_specs import ReplaySpec
 from evident.evidence.second_opinion.records import SecondOpinion
 from evident.evidence.text.normalize import clip

@@ -3,7 +3,7 @@
 from evident.evidence.capture.urls import parse, site_of
 from evident.evidence.gate.verdict import slug
 from evident.evidence.report.run_kinds import get_view_kind
-from evident.evidence.run import Plan
+from evident.evidence.run_plan import Plan
 
 
 def name_site(plan: Plan, *, keep_www: bool = False) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from evident.evidence.report.view import ViewKind
-from evident.evidence.run import Plan
+from evident.evidence.run_plan import Plan
 
 _REPLAY = "After the edits, run this command, which exits with 0 only on a pass:"
 

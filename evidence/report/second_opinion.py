@@ -26,7 +26,7 @@ _MOST_CAUSES = 2
 
 def standings(run: Run) -> list[OpinionStatus]:
     """Returns each finding's status in stored order, or nothing if no opinion was asked for."""
-    if not (run.plan.wants_second_opinion or run.hearings):
+    if not (run.plan.wants_second_opinion or run.second_opinions):
         return []
     return [standing(run.opinions_on(index)) for index in range(len(run.findings))]
 
@@ -49,13 +49,13 @@ def findings_in_brief(run: Run) -> str:
 
 def shortfalls(run: Run) -> Iterator[str]:
     """Yields a note on anything that the verifiers did not read as the operator asked."""
-    if standings(run) and not (run.hearings or run.plan.route):
+    if standings(run) and not (run.second_opinions or run.plan.route):
         yield "A second opinion needs a model, and this run had none."
-    failures = [o.failure for each in run.hearings for o in each.opinions if o.failure]
+    failures = [o.failure for each in run.second_opinions for o in each.opinions if o.failure]
     if failures:
         causes = " ".join(cause for cause, _ in Counter(failures).most_common(_MOST_CAUSES))
         lost = count(
             len(failures), "opinion is missing, and counts", "opinions are missing, and count"
         )
         yield f"{lost} neither for nor against. {causes}"
-    yield from dict.fromkeys(caveat for each in run.hearings for caveat in each.caveats)
+    yield from dict.fromkeys(caveat for each in run.second_opinions for caveat in each.caveats)

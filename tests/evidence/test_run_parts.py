@@ -47,7 +47,7 @@ def put_all(store, home, *records, **options):
         task = RunTask(store.serve(m.LoadRun("run")), home, SimpleNamespace(store=mailbox))
         for record in records:
             await task.put(record, **options)
-        return task.run()
+        return task.stored
 
     return anyio.run(put)
 

@@ -4,7 +4,7 @@ import pytest
 from msgspec import json, msgpack
 
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.run import Plan
+from evident.evidence.run_plan import Plan
 from evident.evidence.run_specs import (
     ChecksFileSpec,
     DemoSpec,

@@ -16,7 +16,8 @@ from evident.evidence.gate.records import (
     Violation,
 )
 from evident.evidence.rules.registry import review
-from evident.evidence.run import Brand, Receipt, Run
+from evident.evidence.run import Receipt, Run
+from evident.evidence.run_plan import Brand
 from evident.evidence.stored_plan import StoredPlan, restore_plan
 from evident.evidence.verify.records import Checked, Replayed, Verification
 from tests.support.steps import step

@@ -25,7 +25,8 @@ from evident.evidence.report.escape import COMMAND
 from evident.evidence.report.summary import describe_coverage
 from evident.evidence.report.tables import Sheet
 from evident.evidence.report.view import ReportView
-from evident.evidence.run import Brand, Run, now
+from evident.evidence.run import Run, now
+from evident.evidence.run_plan import Brand
 from evident.evidence.text.normalize import clip, count
 
 LARGEST_BYTES = 20_000_000
@@ -81,7 +82,7 @@ def render_report(
     largest: int = LARGEST_BYTES,
 ) -> str:
     """Returns the report in at most `largest` bytes, unless its text alone is larger."""
-    view, viewport = build_view(run), run.plan.viewport
+    view, viewport = build_view(run), run.plan.setup.viewport
     shown_pictures = ReportPictures(is_upright=bool(viewport and viewport.height > viewport.width))
     render_document = partial(
         load_templates().get_template("document.html").render,

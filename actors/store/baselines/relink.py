@@ -71,6 +71,6 @@ def _views_of_runs(index: RunIndex, folder: str) -> Iterator[_View]:
         with suppress(Problem), run_folder(run_dir(index.path.parent, listing.run_id)) as files:
             run = run_files.load(files)
             for check in run.plan.checks:
-                yield _View(check.page, run.plan.viewport, (check.selector, *check.open))
+                yield _View(check.page, run.plan.setup.viewport, (check.selector, *check.open))
             for gate in run.gates:
-                yield _View(run.plan.url, run.plan.viewport, (gate.spec.selector,))
+                yield _View(run.plan.url, run.plan.setup.viewport, (gate.spec.selector,))

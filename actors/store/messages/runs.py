@@ -9,7 +9,8 @@ from evident.actors.runtime.message import Request
 from evident.evidence.capture.step import Step
 from evident.evidence.history.run_listing import Listing, RunKind
 from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
-from evident.evidence.run import Plan, Receipt, Run
+from evident.evidence.run import Receipt, Run
+from evident.evidence.run_plan import Plan
 from evident.evidence.usage.prices import Ceiling, Charge
 from evident.evidence.usage.run_usage import RunUsage
 

@@ -19,7 +19,8 @@ from evident.actors.store.sites.relink import moved_to
 from evident.actors.store.sites.requests import Sites
 from evident.evidence.errors import Fault, OwnFault, Problem
 from evident.evidence.report.summary import summary
-from evident.evidence.run import Plan, Run
+from evident.evidence.run import Run
+from evident.evidence.run_plan import Plan
 from evident.evidence.verify.records import SavedTestResult
 
 

@@ -16,7 +16,8 @@ from evident.actors.store.sites import changes
 from evident.actors.store.sites.files import Move, SiteFile, SiteFiles
 from evident.evidence.errors import Unavailable, problem_of
 from evident.evidence.history.relinked import Relinked
-from evident.evidence.run import Plan, now
+from evident.evidence.run import now
+from evident.evidence.run_plan import Plan
 from evident.evidence.text.normalize import clip
 
 _NAMED_FOLDERS = 5

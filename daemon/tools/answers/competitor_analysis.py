@@ -32,7 +32,7 @@ async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
     settings = caller.settings
 
     async def analyse(work: RunTask) -> None:
-        work.say("Comparing the competitors' pages")
+        work.report_progress("Comparing the competitors' pages")
         drops: list[Drop] = []
         budget = Budget(Amounts(model_calls=1, tokens=settings.max_model_tokens))
         session = ModelSession.for_task(work, route, settings, budget)
@@ -48,4 +48,4 @@ async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
         analysis = Analysis(tuple(replace(c, page=None) for c in competitors), tuple(drops))
         await work.put(analysis)
 
-    return await caller.follow(caller.daemon.runs.add_to(run, analyse, route.kind))
+    return await caller.follow(caller.daemon.runs.start_addition(run, analyse, route.kind))

@@ -75,7 +75,7 @@ class AnswerPipeline:
         self._competitors: list[Competitor] = []
         self._drops: list[Drop] = []
         self._failures: list[str] = []
-        active_run.attendance.clocks.append(self._clock)
+        active_run.model_waiter.clocks.append(self._clock)
 
     async def run(self, earlier: QuestionSet | None) -> None:
         """Runs every stage. `earlier` is the previous scan's questions, if they can be reused.
@@ -117,7 +117,9 @@ class AnswerPipeline:
     async def _collect_answers(self, questions: QuestionSet) -> None:
         await self._save("questions")
         self._answers = ask.plan_answers(questions, self._session, self._settings)
-        self._active_run.say(f"Asking for {count(len(self._answers), 'independent answer')}")
+        self._active_run.report_progress(
+            f"Asking for {count(len(self._answers), 'independent answer')}"
+        )
 
         async def answer(number: int) -> None:
             self._answers[number] = await ask.ask_for_answer(

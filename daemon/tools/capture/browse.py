@@ -53,7 +53,7 @@ async def _take_steps(script: BrowserPlan, active_run: ActiveRun) -> None:
     most = active_run.settings.max_response_bytes
     most = min(most, script.limits.bytes_per_resource or most)
     async with use_browser(active_run, max_bytes=most, pictured_height=BROWSE_HEIGHT) as browser:
-        with active_run.timed():
+        with active_run.time_limit():
             check = partial(_require_visited, browser)
             await browser.run_steps(script.steps, OnFailure.RAISE, check=check)
 

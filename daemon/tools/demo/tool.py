@@ -28,7 +28,8 @@ from evident.daemon.tools.verify.tool import retest
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Exhausted
-from evident.evidence.run import Plan, Run
+from evident.evidence.run import Run
+from evident.evidence.run_plan import Plan
 from evident.evidence.run_specs import (
     DemoSpec,
     ScanSpec,
@@ -92,7 +93,7 @@ async def _run_demo(
             active_run.mark_incomplete(replace(fault, state="incomplete"))
         if not (criteria := list(_build_criteria(baseline, corrections))):
             raise Exhausted("nothing_to_check", "The review reached none of the passages.")
-        active_run.say("Correcting the copy")
+        active_run.report_progress("Correcting the copy")
         await anyio.to_thread.run_sync(_apply_corrections, copy, corrections)
         verification = await retest(active_run, baseline, criteria)
         await active_run.put(_name_checks_after_findings(verification, baseline))
@@ -106,13 +107,13 @@ async def _scan_copy(runs: Runs, plan: Plan, inputs: ScanInputs, demo_run: Activ
     scan = await runs.launch(
         plan, demo_run.settings, demo_run.command, demo_run.access, stages, FINAL_STAGES
     )
-    scan.attendance = demo_run.attendance
-    scan.listeners.append(lambda progress: demo_run.say(progress.message))
+    scan.model_waiter = demo_run.model_waiter
+    scan.listeners.append(lambda progress: demo_run.report_progress(progress.message))
     try:
         await scan.result()
     finally:
         scan.cancel()
-    return await runs.load(plan.run_id)
+    return await runs.load_and_repair(plan.run_id)
 
 
 def _load_corrections() -> list[Correction]:

@@ -169,7 +169,7 @@ async def _gates_named(caller: Caller, name: str, only: Aspect | None) -> AsyncI
     gates = await caller.actors.store.ask(store.ListRuns(kind="gate", objective=name))
     checks = await caller.actors.store.ask(store.ListRuns(kind="check"))
     for listing in sorted([*gates, *checks], key=lambda each: each.created_at, reverse=True):
-        run = await caller.daemon.runs.load(listing.run_id)
+        run = await caller.daemon.runs.load_and_repair(listing.run_id)
         if named := [gate for gate in run.gates if gate.spec.name == name]:
             yield _Gated(run, next((g for g in named if only in g.spec.aspects), named[0]))
 

@@ -139,7 +139,7 @@ class PageCaptures:
         seen = await self._browser.examine(wanted)
         assert active_run.isolation
         browser = f"Chromium {active_run.isolation.browser.partition('.')[0]}"
-        conditions = Conditions(browser, seen.fonts, active_run.plan.viewport, spec.selector)
+        conditions = Conditions(browser, seen.fonts, active_run.plan.setup.viewport, spec.selector)
         return replace(seen, capture=replace(seen.capture, conditions=conditions))
 
 

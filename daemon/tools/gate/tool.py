@@ -82,7 +82,7 @@ async def _gate_page(
         async def again() -> bool:
             return not _unfit_to_gate(await load(), allow_error=allow_error)
 
-        with active_run.timed():
+        with active_run.time_limit():
             step = await load()
             if fault := _unfit_to_gate(step, allow_error=allow_error):
                 raise problem_of(fault)

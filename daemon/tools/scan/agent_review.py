@@ -12,7 +12,7 @@ from evident.actors.store.messages import PutPart
 from evident.daemon.results.agent_review import Rejected
 from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import browser_for, grant_beside
+from evident.daemon.runs.grants import browser_for, grant_for_cited_pages
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
@@ -99,8 +99,8 @@ async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Reje
             await job(task)
 
     if jobs:
-        return await caller.follow(runs.add_to(run, add, route.kind if route else None))
-    return run_result(await runs.load(run_id), caller.daemon.home)
+        return await caller.follow(runs.start_addition(run, add, route.kind if route else None))
+    return run_result(await runs.load_and_repair(run_id), caller.daemon.home)
 
 
 def _review_exists() -> Unavailable:
@@ -117,7 +117,7 @@ async def _prepare_opinion(caller: Caller, run: Run, route: Endpoint | ClientMod
     budget = Budget(Amounts(model_calls=most_calls(verifiers), tokens=tokens))
 
     async def add(task: RunTask) -> None:
-        task.say("The verifiers are reading the findings")
+        task.report_progress("The verifiers are reading the findings")
         runner = SecondOpinionRunner(
             ModelSession.for_task(task, route, settings, budget), verifiers
         )
@@ -138,12 +138,12 @@ def _prepare_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job
             "context_exists", "This run already has answers, which cannot be changed; scan again."
         )
     answers_in(supplied, brief)
-    grant, browser = grant_beside(caller, parse(run.plan.url)), None
+    grant, browser = grant_for_cited_pages(caller, parse(run.plan.url)), None
     with suppress(Unavailable):  # With no browser, a competitor's source text is used.
         browser = browser_for(caller)
 
     async def add(task: RunTask) -> None:
-        task.say("Reading the answers' sources")
+        task.report_progress("Reading the answers' sources")
         reader = SourceReader(task, Budget(ANSWERS_SHARE), caller.settings, grant, browser)
         context = await bound_context(supplied, brief, run.steps, reader)
         await task.put(context)

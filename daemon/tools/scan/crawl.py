@@ -58,7 +58,9 @@ class Crawler:
         """Reads a share of the pages left, in batches, so that each batch steers the next."""
         allowance = min(self._pages_left, max(1, round(self._pages_left * share)))
         while self._pages_left and (urls := frontier.take_for_scouting(min(allowance, _AT_A_TIME))):
-            self._reader.active_run.say(f"Scouting page sources ({len(self.scouted)} read)")
+            self._reader.active_run.report_progress(
+                f"Scouting page sources ({len(self.scouted)} read)"
+            )
             allowance -= len(urls)
             self._pages_left -= len(urls)
             results = await together(partial(self._scout, url) for url in urls)

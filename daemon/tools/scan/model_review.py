@@ -53,7 +53,7 @@ async def review_by_model(
     active_run: ActiveRun, session: ModelSession, *, with_pictures: bool
 ) -> None:
     """Adds the model's review to the run. If that fails, the run keeps its rule findings."""
-    active_run.say("The model is writing its review")
+    active_run.report_progress("The model is writing its review")
     try:
         review = await _ask_for_review(active_run, session, with_pictures)
     except Problem as problem:
@@ -74,7 +74,7 @@ async def review_by_model(
 async def _ask_for_review(
     active_run: ActiveRun, session: ModelSession, with_pictures: bool
 ) -> ModelReview:
-    run = active_run.run()
+    run = active_run.stored
     assert run.review
     prompter, rules = session.prompter, run.review.findings
     room = prompter.room(REVIEW)
@@ -108,7 +108,7 @@ async def _ask_for_review(
 
 def _collect_background(active_run: ActiveRun, room: int) -> _Evidence:
     """Collects all the evidence but page text and pictures, cut to `room` tokens."""
-    run = active_run.run()
+    run = active_run.stored
     assert run.review and run.survey
     unopened = (c for c in run.survey.controls if c.outcome in ("skipped", "unresolved"))
     evidence = _Evidence(
@@ -146,7 +146,7 @@ def _describe_rule_finding(number: int, finding: Finding) -> _RuleFinding:
 
 
 def _select_text(active_run: ActiveRun, tasks: Sequence[str], room: int) -> PromptPages:
-    run = active_run.run()
+    run = active_run.stored
     assert run.review
     pointers: list[Match | Citation] = [
         *run.review.matches,
@@ -155,7 +155,9 @@ def _select_text(active_run: ActiveRun, tasks: Sequence[str], room: int) -> Prom
     pinned = [(p.step, p.element) for p in pointers if p.element is not None]
     questions = list(filter(None, [active_run.plan.objective, *tasks]))
     numbers = range(len(active_run.steps))
-    return dossier(active_run.steps, numbers, questions, room, [*pinned, *active_run.focus])
+    return dossier(
+        active_run.steps, numbers, questions, room, [*pinned, *active_run.chosen_sections]
+    )
 
 
 async def _crop_pictures(

@@ -128,7 +128,9 @@ class ModelStrategy:
                     link_targets=link_targets,
                     most_links=most_links if link_targets else 0,
                 )
-            calls.append(_Call(len(self._active_run.run().plannings) + turn, task, Planning(round)))
+            calls.append(
+                _Call(len(self._active_run.stored.plannings) + turn, task, Planning(round))
+            )
         return calls
 
     def _note_new_steps(self) -> list[int]:
@@ -154,7 +156,9 @@ class ModelStrategy:
         return max(0, left)
 
     async def _ask_model(self, calls: list[_Call]) -> None:
-        self._active_run.say(f"Planning which pages to visit (round {calls[0].planning.round + 1})")
+        self._active_run.report_progress(
+            f"Planning which pages to visit (round {calls[0].planning.round + 1})"
+        )
         async with anyio.create_task_group() as waiting:
             waiting.start_soon(self._release_browser_when_idle)
             async with anyio.create_task_group() as asking:
@@ -202,7 +206,7 @@ class ModelStrategy:
             step, heading = self._steps[number], self._steps[number].elements[element]
             if page_key(step.url) != page:
                 continue
-            self._active_run.focus.append((number, element))
+            self._active_run.chosen_sections.append((number, element))
             if heading.box:  # Its section has been read and pictured already.
                 call.set_result(position, number)
             elif not (self._navigator.can_spare(1) and await self._navigator.go_back(step.url)):

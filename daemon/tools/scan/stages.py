@@ -116,7 +116,7 @@ async def _capture_phase(scan: _Scan) -> AsyncIterator[None]:
     active_run = scan.active_run
     async with _browser_phase(scan):
         try:
-            with active_run.timed():
+            with active_run.time_limit():
                 yield
         finally:
             with anyio.CancelScope(shield=True):
@@ -136,7 +136,7 @@ async def _browser_phase(scan: _Scan) -> AsyncIterator[None]:
         yield
     except Exception as error:
         problem = first_problem(error)
-        if not (scan.model and problem and page_count(scan.active_run.run())):
+        if not (scan.model and problem and page_count(scan.active_run.stored)):
             raise
         scan.active_run.mark_incomplete(problem.fault, first=True)
     if scan.model:
@@ -188,7 +188,7 @@ async def _visit_pages(scan: _Scan) -> None:
 
 
 async def judge_by_rules(active_run: ActiveRun) -> None:
-    await active_run.put(await active_run.actors.renderer.ask(Judge(active_run.run())))
+    await active_run.put(await active_run.actors.renderer.ask(Judge(active_run.stored)))
 
 
 def _let_ai_answers_finish(scan: _Scan) -> None:
@@ -206,10 +206,10 @@ async def _review_with_model(scan: _Scan) -> None:
 async def _retake_missing_pictures(scan: _Scan) -> None:
     """Pictures the cited passages that no screenshot shows yet."""
     active_run = scan.active_run
-    review = active_run.run().judged
+    review = active_run.stored.judged
     if review and (missing := unpictured(review, active_run.steps)):
         async with _browser_phase(scan):
-            with active_run.timed():
+            with active_run.time_limit():
                 await scan.navigator.picture_citations(missing)
 
 
@@ -218,8 +218,8 @@ async def _ask_for_second_opinion(scan: _Scan) -> None:
     if not (scan.model and scan.inputs.verifiers):
         return
     active_run, runner = scan.active_run, SecondOpinionRunner(scan.model, scan.inputs.verifiers)
-    active_run.say("The verifiers are reading the findings")
-    await active_run.put(await runner.of_findings(active_run.run(), by_host=False))
+    active_run.report_progress("The verifiers are reading the findings")
+    await active_run.put(await runner.of_findings(active_run.stored, by_host=False))
     if "tokens_exhausted" in runner.failure_codes:
         active_run.limits_reached.add("tokens")
 

@@ -32,7 +32,7 @@ async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
     spec, limits = TurnSpec(route=route.kind), AskedLimits(verifier_calls=len(config.verifiers))
     active_run = await launch_run(caller, parse(_CONVERSATION), spec, ask_verifiers, limits)
     result = await caller.follow(active_run)
-    opinions = active_run.run().opinions_on(None)
+    opinions = active_run.stored.opinions_on(None)
     return TurnReviewed(
         state=result.state,
         code=result.code,
@@ -40,5 +40,5 @@ async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
         run_id=active_run.plan.run_id,
         standing=standing(opinions),
         objections=objections(opinions),
-        shortfalls=tuple(shortfalls(active_run.run())),
+        shortfalls=tuple(shortfalls(active_run.stored)),
     )

@@ -123,7 +123,7 @@ async def rebuild(caller: Caller) -> Rebuilt:
     renewal = await caller.actors.store.ask(store.RenewDatabase())
     notes = list(_describe_renewal(renewal)) if renewal else []
     for note in notes:  # Report them now, as the rest may fail or be cancelled.
-        caller.say(note)
+        caller.report_progress(note)
     inventory = await caller.actors.store.ask(store.TakeStock())
     unreadable: list[str] = []
     for batch in _split_into_batches(
@@ -155,7 +155,7 @@ def _split_into_batches(
 ) -> Iterator[tuple[str, ...]]:
     for start in range(0, len(run_ids), _BATCH):
         if start and start % _PROGRESS_EVERY == 0:
-            caller.say(f"{done} {start:,} of {count(len(run_ids), 'run')}")
+            caller.report_progress(f"{done} {start:,} of {count(len(run_ids), 'run')}")
         yield tuple(run_ids[start : start + _BATCH])
 
 

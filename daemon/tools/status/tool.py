@@ -56,6 +56,6 @@ async def _show_daemon(caller: Caller) -> DaemonStatus:
                 active_run.spent,
                 active_run.plan.limits,
             )
-            for run_id, active_run in daemon.runs.in_flight.items()
+            for run_id, active_run in daemon.runs.active.items()
         ),
     )

@@ -69,7 +69,7 @@ async def _ask_model(caller: Caller, run: Run) -> ModelCall:
     settings, route = caller.settings, caller.model_consent.require_route("explanation")
     budget = Budget(Amounts(model_calls=1, tokens=settings.max_model_tokens))
     session = ModelSession(run.plan.run_id, caller.actors.planner, route, settings, budget)
-    caller.say("Asking the model")
+    caller.report_progress("Asking the model")
     return await caller.unless_cancelled(session.ask(_build_prompt(run, session.prompter)))
 
 

@@ -80,7 +80,9 @@ async def _report(caller: Caller, run: Run, withheld: Memory | None) -> bytes:
 async def _printed(caller: Caller, html: bytes) -> bytes:
     """Never by someone else's browser, which would be sent the whole report."""
     browser = jailed_browser(caller)
-    async with caller.actors.browsers.seat(lambda _: caller.say("Waiting for a browser")) as worker:
+    async with caller.actors.browsers.seat(
+        lambda _: caller.report_progress("Waiting for a browser")
+    ) as worker:
         return await worker.ask(Print(browser, html))
 
 

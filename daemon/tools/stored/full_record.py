@@ -20,7 +20,7 @@ from evident.evidence.stored_plan import flatten_plan
 
 
 async def record(caller: Caller, arguments: RunArguments) -> FullRecord:
-    return record_of(await caller.daemon.runs.load(arguments.run_id), caller.daemon.home)
+    return record_of(await caller.daemon.runs.load_and_repair(arguments.run_id), caller.daemon.home)
 
 
 def record_of(run: Run, home: Path) -> FullRecord:
@@ -54,7 +54,7 @@ def record_of(run: Run, home: Path) -> FullRecord:
         model_calls=tuple(map(_without_pixels, run.model_calls)),
         plannings=run.plannings,
         model_review=run.model_review,
-        hearings=run.hearings,
+        hearings=run.second_opinions,
         context=ContextRecord(
             **asdict(replace(context, competitors=competitors)),
             tallies=tallies(context),

@@ -53,10 +53,10 @@ class InspectArguments(Strict, frozen=True):
 async def inspect(
     caller: Caller, arguments: InspectArguments
 ) -> InspectedRun | InspectedSummary | InspectedStep:
-    run = await caller.daemon.runs.load(await _find_run_id(caller, arguments))
+    run = await caller.daemon.runs.load_and_repair(await _find_run_id(caller, arguments))
     if arguments.step is not None:
         return _inspect_step(run, arguments.step)
-    task = caller.daemon.runs.at_work.get(run.plan.run_id)
+    task = caller.daemon.runs.in_progress.get(run.plan.run_id)
     result = run_result(run, caller.daemon.home, task.stage if task else None)
     if not arguments.summary_only:
         return _inspect_run(run, result)
@@ -106,8 +106,8 @@ def list_review_checks(run: Run) -> tuple[CheckOutcome, ...] | UnsetType:
 
 async def finished_run(caller: Caller, run_id: str) -> Run:
     """Loads a run, and refuses it if work on it is still going on."""
-    run = await caller.daemon.runs.load(run_id)
-    if run.receipt is None or run.plan.run_id in caller.daemon.runs.at_work:
+    run = await caller.daemon.runs.load_and_repair(run_id)
+    if run.receipt is None or run.plan.run_id in caller.daemon.runs.in_progress:
         raise Unavailable(
             "run_in_flight", "That run is still going; wait for it with evident_finish."
         )
@@ -123,7 +123,7 @@ async def _find_run_id(caller: Caller, arguments: InspectArguments) -> str:
     wanted = ListRuns(page=page_key(url.href), folder=caller.greeting.folder)
     for latest in await caller.actors.store.ask(wanted):
         if latest.url.startswith(f"{url.scheme}:"):
-            plan = (await caller.daemon.runs.load(latest.run_id)).plan
+            plan = (await caller.daemon.runs.load_and_repair(latest.run_id)).plan
             if not await follows_a_forgotten_goal(caller.actors, plan):
                 return latest.run_id
     raise Unavailable(

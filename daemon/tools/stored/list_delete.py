@@ -42,7 +42,7 @@ async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
         raise Unavailable(
             "not_confirmed", "Nothing was deleted; ask the user, then pass confirm_delete: true."
         )
-    if run_id in caller.daemon.runs.at_work:
+    if run_id in caller.daemon.runs.in_progress:
         raise Unavailable("run_in_flight", "That run is still going; wait for it, or cancel it.")
     was_needed = await caller.actors.store.ask(ListNeededRuns((run_id,)))
     await caller.daemon.runs.delete(run_id)
@@ -95,9 +95,9 @@ async def _find_reasons_to_keep(caller: Caller, runs: Sequence[Listing]) -> dict
 
 async def _list_runs(caller: Caller, wanted: ListRuns) -> tuple[Listing, ...]:
     """Lists runs. One that the index has as running, but a crash has ended, is incomplete."""
-    in_progress = set(caller.daemon.runs.in_flight)
+    in_progress = set(caller.daemon.runs.active)
     listings = await caller.actors.store.ask(wanted)
-    in_progress |= set(caller.daemon.runs.in_flight)
+    in_progress |= set(caller.daemon.runs.active)
     return tuple(
         replace(run, state="incomplete")
         if run.state == "running" and run.run_id not in in_progress

@@ -23,7 +23,7 @@ class ScreenshotArguments(Strict, frozen=True):
 
 
 async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screenshot:
-    run = await caller.daemon.runs.load(arguments.run_id)
+    run = await caller.daemon.runs.load_and_repair(arguments.run_id)
     step, run_id = step_of(run, arguments.step), run.plan.run_id
     images = step.images or _list_gate_pictures(run, step)
     pieces = [(image, top) for image in images for top in range(0, image.height, _LONGEST_SIDE)]

@@ -110,7 +110,7 @@ async def _run_checks(caller: Caller, checks: Sequence[FileCheck], active_run: A
     for each in gates:
         async with revisiting(active_run, height=GATE_HEIGHT) as run_browser:
             gates[each] = await _gated(caller, run_browser, each)
-    site = evidence_of(active_run.run())
+    site = evidence_of(active_run.stored)
     results = await anyio.to_thread.run_sync(
         lambda: tuple(
             _result(c, reached, later.get((c.page, c.open), ()), gates.get(c), site) for c in checks
@@ -120,7 +120,7 @@ async def _run_checks(caller: Caller, checks: Sequence[FileCheck], active_run: A
 
 
 async def _gated(caller: Caller, run_browser: RunBrowser, check: FileCheck) -> Checked:
-    url, viewport = parse(check.page), run_browser.active_run.plan.viewport or Viewport()
+    url, viewport = parse(check.page), run_browser.active_run.plan.setup.viewport or Viewport()
     name = name_for(caller, check.baseline or None, url, viewport, check.selector, *check.open)
     spec = Spec(name=name, aspects=check.gate, selector=check.selector, ignore=check.ignore)
 

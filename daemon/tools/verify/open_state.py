@@ -30,7 +30,7 @@ async def revisiting(
     most = active_run.settings.max_response_bytes
     with falling_short(active_run):
         async with use_browser(active_run, max_bytes=most, pictured_height=height) as run_browser:
-            with active_run.timed():
+            with active_run.time_limit():
                 yield run_browser
 
 

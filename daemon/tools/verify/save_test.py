@@ -81,7 +81,7 @@ async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
         test_id=test_id,
         site=site,
         url=run.plan.url,
-        mobile=run.plan.mobile,
+        mobile=run.plan.setup.mobile,
         run_id=run.plan.run_id,
         finding=number,
         title=title,

@@ -136,7 +136,7 @@ async def retest(
             if not isinstance(at, str):
                 await try_links(run_browser, at[1], links)
     numbers = [at if isinstance(at := reached[c.approach], str) else at[0] for c in criteria]
-    site, collector = evidence_of(active_run.run()), baseline.plan.collector
+    site, collector = evidence_of(active_run.stored), baseline.plan.collector
     checks = await anyio.to_thread.run_sync(
         judge_criteria, criteria, baseline.steps, numbers, site, collector
     )

@@ -44,7 +44,7 @@ def scanning(serve):
 
 
 def test_a_call_finishes_its_model_call_and_the_next_call_takes_over(evident, serve):
-    scanning = {"url": serve(SHOP).url(), "context": False}
+    scanning = {"url": serve(SMALL_SHOP).url(), "context": False}
     result, purposes = lend(evident, "evident_scan", scanning, before=leave)
     calls = [purposes]
     while result["state"] == "running":
