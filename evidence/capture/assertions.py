@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from evident.evidence.capture.actions import Assertion, SourceAssertion
 from evident.evidence.capture.step import AssertionResult, Step
 from evident.evidence.capture.urls import web_url
-from evident.evidence.text.normalize import as_read, find_all
-from evident.evidence.text.phrase_search import is_another_amount
+from evident.evidence.text.phrase_search import contains_exact_text
 
 AnyAssertion = Assertion | SourceAssertion
 
@@ -27,18 +26,13 @@ def _outcome(assertion: AnyAssertion, step: Step) -> bool | None:
         case "text_contains":
             return _found(str(expected) in step.text, step)
         case "visible_text":
-            return _found(_shows(as_read(str(expected)), step), step)
+            shown = [element.shown for element in step.elements]
+            return _found(contains_exact_text(str(expected), shown), step)
         case "url_equals":
             wanted = web_url(str(expected), step.url)
             return wanted is not None and wanted.href == step.url
         case "control_active":
             return None if (active := _control_state(step)) is None else active == expected
-
-
-def _shows(wanted: str, step: Step) -> bool:
-    text = as_read(" ".join(element.shown for element in step.elements))
-    starts = find_all(wanted, text)
-    return any(not is_another_amount(text, start, start + len(wanted)) for start in starts)
 
 
 def _found(found: bool, step: Step) -> bool | None:

@@ -15,6 +15,12 @@ ElementRole = Literal["text", "heading", "link", "control", "cell", "code", "fie
 CHOICE_KINDS: frozenset[ControlKind] = frozenset(
     {"tab", "radio", "select", "switch", "checkbox", "toggle"}
 )
+FRAME_GAP = "frame from "  # how an entry of `Step.degraded` begins if it is about a frame
+
+
+def is_frame_gap(gap: str) -> bool:
+    """Returns whether an entry of `Step.degraded` is about a frame, which is never loaded."""
+    return gap.startswith(FRAME_GAP)
 
 
 class Box(Struct, frozen=True):

@@ -1,19 +1,13 @@
 """The gate's verdict and its reasons, and whether two pictures may be compared at all."""
 
-import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evident.evidence.capture.actions import Viewport
-from evident.evidence.capture.urls import Url, short_name
 from evident.evidence.gate.records import Audit, BaselineState, Capture, Difference, GateVerdict
-from evident.evidence.text.normalize import clip, count, fold
+from evident.evidence.text.normalize import clip, count
 
-AS_BEFORE = "The page looks as its baseline does."
 _MOST_SAID = 5
-_LONGEST_NAME = 60
 
 
 class Sight(NamedTuple):
@@ -24,24 +18,7 @@ class Sight(NamedTuple):
     doubts: Sequence[str] = ()
     notes: Sequence[str] = ()
     wants_approval: bool = False  # there is no baseline that it could be compared with
-
-
-def slug(name: str) -> str:
-    """Fit for a file name on any system. A long one keeps its difference from others in a hash."""
-    plain = re.sub(r"[^\w.]+", "-", fold(name)).strip("-.").replace("..", ".")
-    if len(plain.encode()) <= _LONGEST_NAME:
-        return plain
-    return f"{plain.encode()[: _LONGEST_NAME - 9].decode(errors='ignore')}-{_digest(plain)}"
-
-
-def usual_name(url: Url, site: str | None, viewport: Viewport, *details: str) -> str:
-    """For a gate that names no baseline. Without a `site`, it is the same wherever it is served."""
-    where = (site or "").rpartition("/")[2]
-    page = short_name(url.href).strip("/") or "home"
-    exact = "\n".join([site or "", short_name(url.href), *details])
-    return slug(
-        f"{clip(f'{where} {page}', 36)} {viewport.width}x{viewport.height} {_digest(exact)}"
-    )
+    unchanged_note: str = "The page looks the same as its baseline."
 
 
 def incomparabilities(was: Capture, now: Capture) -> Iterator[str]:
@@ -75,7 +52,7 @@ def judged(
     ]
     notes = [*sight.notes, *_tolerated(sight.difference), *_reservations(audit)]
     if sight.state == "compared" and not sight.difference.regions and not sight.doubts:
-        notes.insert(0, AS_BEFORE)
+        notes.insert(0, sight.unchanged_note)
     verdict: GateVerdict = "FAIL" if failed else "INCONCLUSIVE" if doubts else "PASS"
     return verdict, (*failed, *doubts, *notes)
 
@@ -128,7 +105,3 @@ def _reservations(audit: Audit | None) -> Iterator[str]:
         some = "; ".join(list(places)[:3]) + ("; and more" if len(places) > 3 else "")
         checks = count(len(audit.unverified), "check")
         yield f"{checks} could not be made, so a person should look: {some}."
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:8]

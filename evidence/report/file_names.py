@@ -1,7 +1,7 @@
 """Names a run's site, and the file that the run is exported to."""
 
 from evident.evidence.capture.urls import parse, site_of
-from evident.evidence.gate.verdict import slug
+from evident.evidence.gate.baseline_names import slug
 from evident.evidence.report.run_kinds import get_view_kind
 from evident.evidence.run_plan import Plan
 

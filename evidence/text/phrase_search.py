@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from evident.evidence.text.normalize import fold
+from evident.evidence.text.normalize import as_read, find_all, fold
 
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[a-z]+|\S")
 _NUMBER_ENDS = r"(?![.,]?\d| \d{3}\b|(?:k|m|bn)\b)"
@@ -13,7 +13,10 @@ _SIGNS = "$€£¥₹₩₽₺₪฿₫₱₦"
 _STARTS_WITH_MONEY = re.compile(rf"[{_SIGNS}] ?\d+(?:[.,]\d+)*|\d[\d., ]*[{_SIGNS}]")
 # A minus sign or a country's letters just before an amount make it a different amount.
 # A dash that follows a word or a number joins a range or a label, and is not a minus sign.
-_MINUS = re.compile(r"(?<![\w%)])-\Z")
+# A true minus sign also counts with a space after it. Normalizing would turn it into a dash, so it
+# is first replaced by a code point that Unicode reserves for a program's own use.
+_TRUE_MINUS = "\ufdd0"
+_MINUS = re.compile(rf"(?<![\w%)])(?:-|{_TRUE_MINUS} ?)\Z")
 _COUNTRY = re.compile(
     r"(?<![a-z])(?:[a-z]{1,2}|[a-z]{2}d|mxn?|ars|clp|cop|(?:cad?|aud?|nzd?|hkd?|sgd|mxn) )\Z"
 )
@@ -41,19 +44,30 @@ def find_phrase(phrase: str, texts: Sequence[str], *, same_amount: bool = False)
 
     With `same_amount`, "$24" is not found in "CA$24", "$24 CAD" or "-$24".
     """
-    folded = [fold(with_tight_minus(text)) for text in texts]
+    folded = [fold(_mark_minus(text)) for text in texts]
     whole, ends = "\n".join(folded), list(accumulate(len(text) + 1 for text in folded))
-    for found in phrase_pattern(phrase).finditer(whole):
-        if found[0] and not (same_amount and is_another_amount(whole, *found.span())):
+    for found in phrase_pattern(phrase).finditer(whole.replace(_TRUE_MINUS, "-")):
+        if found[0] and not (same_amount and _is_another_amount(whole, *found.span())):
             yield range(bisect_right(ends, found.start()), bisect_right(ends, found.end() - 1) + 1)
 
 
-def with_tight_minus(text: str) -> str:
-    """Removes the space after a true minus sign, which would look like a dash once folded."""
-    return re.sub(r"\u2212\s+", "\u2212", text) if "\u2212" in text else text
+def contains_exact_text(wanted: str, texts: Sequence[str]) -> bool:
+    """Returns whether the texts contain `wanted` in the same case, and not as another amount.
+
+    Amounts are compared as `find_phrase` compares them with `same_amount`. Unlike a phrase,
+    `wanted` may begin or end inside a word.
+    """
+    wanted = as_read(wanted)
+    whole = "\n".join(filter(None, (as_read(_mark_minus(text)) for text in texts)))
+    starts = find_all(wanted, whole.replace(_TRUE_MINUS, "-").replace("\n", " "))
+    return any(not _is_another_amount(whole, start, start + len(wanted)) for start in starts)
 
 
-def is_another_amount(text: str, start: int, end: int) -> bool:
+def _mark_minus(text: str) -> str:
+    return text.replace("\u2212", _TRUE_MINUS)
+
+
+def _is_another_amount(text: str, start: int, end: int) -> bool:
     """Returns whether the text around an amount of money at `start` makes it a different amount.
 
     `end` is where the phrase that was looked for ends.

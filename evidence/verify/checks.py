@@ -1,6 +1,5 @@
 """Judging the entries of a checks file, and writing a saved test's criteria as such entries."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher, get_close_matches
@@ -9,19 +8,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evident.evidence.advice import Advice, advise
-from evident.evidence.capture.step import Control, Element, Step
-from evident.evidence.capture.urls import parse
+from evident.evidence.capture.step import Control, Element, Step, is_frame_gap
 from evident.evidence.findings.records import Citation
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.normalize import bind, clip, fold, has_phrase, opening
 from evident.evidence.text.normalize import words as words_of
-from evident.evidence.text.phrase_search import find_phrase, phrase_pattern
-from evident.evidence.verify.locate_element import names_of
+from evident.evidence.text.phrase_search import find_phrase
 from evident.evidence.verify.locate_section import section
-from evident.evidence.verify.page_structure import unstruck
-from evident.evidence.verify.records import Checked, Criterion, FileCheck, Undecidable
+from evident.evidence.verify.page_structure import parse_numbered_label, unstruck
+from evident.evidence.verify.records import Checked, FileCheck, Undecidable
 
-_NUMBERED = re.compile(r"(.+) \[(\d{1,3})\]")
 _MOST_COMPARED = 2000
 _FEWEST_WORDS = 3  # on a page that has loaded
 
@@ -34,8 +30,8 @@ class _View(NamedTuple):
 
 def labelled(label: str, page: Step) -> Control:
     """The control with this label, or the only one that has it. "Label [2]" is the second."""
-    numbered = _NUMBERED.fullmatch(label)
-    for name, turn in [(label, 0), *([(numbered[1], int(numbered[2]))] if numbered else [])]:
+    numbered = parse_numbered_label(label)
+    for name, turn in [(label, 0), *([numbered] if numbered else [])]:
         found = [c for c in page.controls if fold(c.text) == fold(name)]
         found = found or [
             c for c in page.controls if has_phrase(name, c.text) and "?" not in c.text
@@ -86,44 +82,6 @@ def late_failure(later: Sequence[tuple[int, Step]]) -> str:
     return next((f"{cause} This came after the page had loaded." for cause in causes if cause), "")
 
 
-def as_check(title: str, criterion: Criterion, before: Step) -> FileCheck:
-    """Within the nearest name whose section holds it, so that text elsewhere cannot pass."""
-    within, old = "", [e.text for at, e in enumerate(before.elements) if at != criterion.place]
-    for name in names_of(before.elements, criterion.place):
-        with suppress(Undecidable):
-            if criterion.place in (held := section(before.elements, before.elements[name].text)):
-                within = before.elements[name].text
-                old = [before.elements[at].text for at in held if at != criterion.place]
-                break
-    is_gone = not any(
-        phrase_pattern(criterion.was).search(fold(t)) for t in (criterion.expected_text, *old)
-    )
-    url = parse(criterion.approach.url)
-    return FileCheck(
-        name=title,
-        page=url.href.removeprefix(url.origin),
-        open=labels_to_open(criterion),
-        within=within,
-        says=(criterion.expected_text,),
-        never_says=(criterion.was,) if is_gone else (),
-    )
-
-
-def labels_to_open(criterion: Criterion) -> tuple[str, ...]:
-    return tuple(
-        press.control.text + (f" [{press.turn + 1}]" if press.of > 1 else "")
-        for press in criterion.approach.presses
-        if press.needed or _opens_the_next(criterion)
-    )
-
-
-def _opens_the_next(criterion: Criterion) -> bool:
-    """An answer that is not needed for itself may hold the control that is."""
-    selectors = [press.control.selector for press in criterion.approach.presses]
-    outer = [selector.rpartition(" > ")[0] for selector in selectors]
-    return any(box and later.startswith(f"{box} > details") for box in outer for later in selectors)
-
-
 def _judged(result: Checked, check: FileCheck, states: Sequence[tuple[int, Step]]) -> Checked:
     """The first state is the page as it was reached. Any others are what its timers showed."""
     number, step = states[0]
@@ -132,7 +90,7 @@ def _judged(result: Checked, check: FileCheck, states: Sequence[tuple[int, Step]
         with suppress(Undecidable):  # its section has gone since
             views.append(_View(number, later, _held(check, later)))
     where = f"Under “{clip(check.within, 60)}”, the page" if check.within else "The page"
-    gaps = [why for why in step.degraded if not (check.within and why.startswith("frame"))]
+    gaps = [why for why in step.degraded if not (check.within and is_frame_gap(why))]
     gaps += ["only part of its text was captured"] * step.text_truncated
 
     def citing(view: _View, at: int | None, words: str, **fields: str) -> Checked:

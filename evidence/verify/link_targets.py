@@ -8,10 +8,10 @@ from evident.evidence.capture.urls import page_key, parse, web_url
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.text.normalize import clip, fold
 from evident.evidence.verify.locate_section import section
+from evident.evidence.verify.page_structure import parse_numbered_label
 from evident.evidence.verify.records import Outcome, Undecidable
 from evident.evidence.wrong_page.records import NOT_FOUND
 
-_NUMBERED = re.compile(r"(.+) \[(\d{1,3})\]")
 _NEEDS_NO_PAGE = re.compile(r"(?:mailto|tel|sms):.", re.IGNORECASE)
 
 
@@ -32,8 +32,9 @@ def links_labelled(step: Step, label: str, within: str = "") -> list[int]:
 
     if links := found(label):
         return links
-    if (numbered := _NUMBERED.fullmatch(label)) and (turn := int(numbered[2])):
-        links = found(numbered[1])[turn - 1 : turn]
+    text, turn = parse_numbered_label(label) or (label, 0)
+    if turn:
+        links = found(text)[turn - 1 : turn]
     if not links:
         raise Undecidable(f"The page has no visible link labelled “{clip(label, 60)}”.")
     return links

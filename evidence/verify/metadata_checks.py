@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from evident.evidence.capture.step import Step
+from evident.evidence.capture.step import Step, is_frame_gap
 from evident.evidence.findings.records import Citation
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.text.normalize import as_read, clip
@@ -66,7 +66,7 @@ def _result(
 
 def _missing(kind: CriterionKind, expected: str, detail: str, step: Step) -> Checked:
     """A script that did not load may be the one that declares it."""
-    if gaps := [why for why in step.degraded if not why.startswith("frame")]:
+    if gaps := [why for why in step.degraded if not is_frame_gap(why)]:
         return _result(kind, expected, "inconclusive", f"{detail} It may lack content: {gaps[0]}.")
     return _result(kind, expected, "failed", detail)
 

@@ -14,6 +14,7 @@ _BADGE = re.compile(
     r"(?:most )?popular|recommended|best (?:value|seller)|new|sale|save \d+ ?%"
     r"|(?:limited|special)(?:[ -]time)? offer"
 )
+_NUMBERED = re.compile(r"(.+) \[(\d{1,3})\]")
 _ONE_LINE = 8  # pixels by which the tops of a row's cells may differ
 _LIST_ITEM = re.compile(r"(?:^| )li:nth-of-type\(\d+\)$")
 
@@ -89,6 +90,12 @@ def is_label(element: Element) -> bool:
         and not text.endswith((".", "!", "。"))
         and not (prices(text) or _BADGE.fullmatch(text) or is_list_item(element))
     )
+
+
+def parse_numbered_label(label: str) -> tuple[str, int] | None:
+    """Splits a label such as "Details [2]" into its text and its position, counted from 1."""
+    found = _NUMBERED.fullmatch(label)
+    return (found[1], int(found[2])) if found else None
 
 
 def unstruck(element: Element) -> str:

@@ -4,20 +4,23 @@ A criterion that is not about visible text is judged as its exported entry, so t
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from evident.evidence.capture.step import COLLECTOR, Step
-from evident.evidence.capture.urls import page_key, short_name, web_url
+from evident.evidence.capture.urls import page_key, parse, short_name, web_url
 from evident.evidence.findings.records import Citation
 from evident.evidence.rules.site_evidence import Site
-from evident.evidence.text.normalize import clip
-from evident.evidence.verify.checks import as_check, labels_to_open
+from evident.evidence.text.normalize import clip, fold
+from evident.evidence.text.phrase_search import phrase_pattern
 from evident.evidence.verify.link_targets import address_name
+from evident.evidence.verify.locate_element import names_of
+from evident.evidence.verify.locate_section import section
 from evident.evidence.verify.match_statement import judged
 from evident.evidence.verify.metadata_checks import check_declarations, cite_address, combine
 from evident.evidence.verify.normalize_captures import Captures, comparable
-from evident.evidence.verify.records import Checked, Criterion, FileCheck
+from evident.evidence.verify.records import Checked, Criterion, FileCheck, Undecidable
 from evident.evidence.wrong_page.redirects import is_same_page
 
 
@@ -53,8 +56,8 @@ def judge_in_place(criteria: Sequence[Criterion], run: Site) -> list[Checked]:
 def entry_for(title: str, criterion: Criterion, before: Step) -> FileCheck:
     expected, field, url = criterion.expected_text, criterion.field, criterion.approach.url
     if criterion.kind == "text":
-        return as_check(title, criterion, before)
-    entry = FileCheck(name=title, page=address_name(url, url), open=labels_to_open(criterion))
+        return _to_text_check(title, criterion, before)
+    entry = FileCheck(name=title, page=address_name(url, url), open=_list_labels_to_open(criterion))
     match criterion.kind:
         case "title":
             return replace(entry, title=expected)
@@ -125,3 +128,41 @@ def _cite_before(criterion: Criterion, before: Step) -> Citation:
     if criterion.kind == "json_ld":
         return Citation(criterion.step, None, criterion.was, "json_ld")
     return Citation(criterion.step, None, criterion.was, "head")
+
+
+def _to_text_check(title: str, criterion: Criterion, before: Step) -> FileCheck:
+    """Within the nearest name whose section holds it, so that text elsewhere cannot pass."""
+    within, old = "", [e.text for at, e in enumerate(before.elements) if at != criterion.place]
+    for name in names_of(before.elements, criterion.place):
+        with suppress(Undecidable):
+            if criterion.place in (held := section(before.elements, before.elements[name].text)):
+                within = before.elements[name].text
+                old = [before.elements[at].text for at in held if at != criterion.place]
+                break
+    is_gone = not any(
+        phrase_pattern(criterion.was).search(fold(t)) for t in (criterion.expected_text, *old)
+    )
+    url = parse(criterion.approach.url)
+    return FileCheck(
+        name=title,
+        page=url.href.removeprefix(url.origin),
+        open=_list_labels_to_open(criterion),
+        within=within,
+        says=(criterion.expected_text,),
+        never_says=(criterion.was,) if is_gone else (),
+    )
+
+
+def _list_labels_to_open(criterion: Criterion) -> tuple[str, ...]:
+    return tuple(
+        press.control.text + (f" [{press.turn + 1}]" if press.of > 1 else "")
+        for press in criterion.approach.presses
+        if press.needed or _has_nested_control(criterion)
+    )
+
+
+def _has_nested_control(criterion: Criterion) -> bool:
+    """An answer that is not needed for itself may hold the control that is."""
+    selectors = [press.control.selector for press in criterion.approach.presses]
+    outer = [selector.rpartition(" > ")[0] for selector in selectors]
+    return any(box and later.startswith(f"{box} > details") for box in outer for later in selectors)

@@ -11,7 +11,7 @@ from evident.actors.browser.capture.legibility import without_illegible_words
 from evident.actors.browser.capture.screenshots import Camera, Placement
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture.html_source import ServedText
-from evident.evidence.capture.step import Element, Link, Step
+from evident.evidence.capture.step import FRAME_GAP, Element, Link, Step
 from evident.evidence.capture.urls import web_url
 from evident.evidence.search import step_limits
 from evident.evidence.search.query import Objective
@@ -97,7 +97,7 @@ async def capture(tab: Tab, camera: Camera, options: CaptureOptions, step: Step)
     for frame in page.frames:  # Our content security policy stopped these before any request.
         tab.note_refused(frame, "frame", "Frames are never loaded.")
     frames = (
-        f"frame from {url.origin if (url := web_url(f)) else 'the page'}" for f in page.frames
+        f"{FRAME_GAP}{url.origin if (url := web_url(f)) else 'the page'}" for f in page.frames
     )
     return replace(
         step,

@@ -11,9 +11,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, json
 
+from evident.evidence.gate.baseline_names import slug
 from evident.evidence.gate.project_identity import project_of
 from evident.evidence.gate.records import Project
-from evident.evidence.gate.verdict import slug
 
 OWNER_FILE = "project.json"
 _UNCUT_PREFIX = 12  # `slug` keeps this many letters of a name, however long it is.

@@ -19,7 +19,7 @@ from evident.actors.store.run_index import RunIndex
 from evident.evidence.capture.actions import Viewport
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Problem
-from evident.evidence.gate.verdict import usual_name
+from evident.evidence.gate.baseline_names import usual_name
 from evident.sandbox.grant import FOLDER_ORIGIN
 
 

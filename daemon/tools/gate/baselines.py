@@ -26,7 +26,7 @@ from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import EVIDENT, Unavailable
 from evident.evidence.gate.records import Aspect, Capture, Gate, Spec, Thing
-from evident.evidence.gate.verdict import AS_BEFORE, Sight, incomparabilities, judged
+from evident.evidence.gate.verdict import Sight, incomparabilities, judged
 from evident.evidence.run import Run
 from evident.evidence.run_specs import (
     ImageComparisonSpec,
@@ -152,8 +152,9 @@ async def _compare_pictures(
     found = await compared(active_run, active_run.settings, before, after)
     are_gates = before[0].conditions.browser and after[0].conditions.browser
     doubts = list(incomparabilities(before[0], after[0])) if are_gates else []
-    verdict, reasons = judged(Sight("compared", found.difference, notes=doubts), None, ())
-    reasons = tuple("The two pictures look the same." if r == AS_BEFORE else r for r in reasons)
+    same = "The two pictures look the same."
+    sight = Sight("compared", found.difference, notes=doubts, unchanged_note=same)
+    verdict, reasons = judged(sight, None, ())
     gate = Gate(
         spec=Spec(name=_DIFF, aspects=("visual",)),
         url=url,

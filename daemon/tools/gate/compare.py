@@ -10,7 +10,7 @@ from evident.daemon.runs.run_browser import RunBrowser
 from evident.daemon.tools.gate.baseline_location import approve_command, location_for
 from evident.daemon.tools.gate.capture_page import PageCaptures
 from evident.evidence.advice import Advice, advise
-from evident.evidence.capture.step import Step
+from evident.evidence.capture.step import Step, is_frame_gap
 from evident.evidence.capture.urls import parse
 from evident.evidence.gate.accepted_violations import approval_advice, mark_accepted
 from evident.evidence.gate.exclusion_notes import TOO_LONG, disclosures, is_too_long
@@ -64,7 +64,7 @@ class GateRunner:
         found = await page.capture_first_load(earlier)
         self._pictures["actual"] = page.picture
         degraded = [
-            why for why in step.degraded if page.capture.has_frames or not why.startswith("frame")
+            why for why in step.degraded if page.capture.has_frames or not is_frame_gap(why)
         ]
         self._blankness = _blankness(step, spec)
         sight = Sight(None)
@@ -75,7 +75,7 @@ class GateRunner:
             sight = sight._replace(doubts=doubts, notes=notes)
         if emptiness := self._emptiness():
             sight = sight._replace(doubts=[emptiness, *sight.doubts])
-        if any(why.startswith("frame") for why in degraded):
+        if any(is_frame_gap(why) for why in degraded):
             sight = sight._replace(notes=[_ABOUT_FRAMES, *sight.notes])
         audit = found and mark_accepted(found, shelved.accepted)
         command = advice = ""

@@ -19,9 +19,9 @@ from evident.evidence.capture.actions import Open, Strict, UrlText, Viewport, Wo
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Fault, SiteFault, Unavailable, problem_of
+from evident.evidence.gate.baseline_names import slug, usual_name
 from evident.evidence.gate.project_identity import series_of
 from evident.evidence.gate.records import Aspect, Spec
-from evident.evidence.gate.verdict import slug, usual_name
 from evident.evidence.history.site_memory import site_key
 from evident.evidence.run_specs import (
     PageGateSpec,

@@ -13,7 +13,7 @@ from evident.actors.store.store import Store
 from evident.evidence.capture.actions import Viewport
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Problem
-from evident.evidence.gate.verdict import usual_name
+from evident.evidence.gate.baseline_names import usual_name
 from evident.evidence.run import now
 from evident.evidence.verify.records import FileCheck
 from tests.support import shelves
