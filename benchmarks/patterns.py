@@ -15,10 +15,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from evident.evidence.proof.verdict import checked
+from evident.evidence.proof.verdict import check_claims
 from evident.evidence.text.amounts import amounts_in
 from evident.evidence.text.secrets import redacted
-from tests.support.proof import ran, trail
+from tests.support.proof import build_evidence, ran
 
 _UNITS = (
     *("123 ", "1 ", "1", "1,", "1.", "123,", "12-", "$1 ", "a", "A", "a ", "a.", "a-", "a@", " "),
@@ -77,7 +77,7 @@ def is_within_limit(
 
 
 def check_reply(text: str) -> object:
-    return checked(text, trail(ran(text, text)))
+    return check_claims(text, build_evidence(ran(text, text)))
 
 
 def main() -> int:

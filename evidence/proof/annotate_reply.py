@@ -1,9 +1,9 @@
-"""The reply as it is delivered, once it has its verdict."""
+"""Builds the reply that the user gets, from the agent's reply and its verdict."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from evident.evidence.proof.records import Family, Proof
+from evident.evidence.proof.records import ClaimFamily, Proof
 from evident.evidence.text.normalize import count, one_line
 
 _ATTACHMENT = re.compile(r"""MEDIA:[ \t]{0,4}(?:"[^"\n]{1,1000}"|\S+)""")
@@ -13,12 +13,12 @@ _WOULD_ATTACH = re.compile(
     r"|(?<=(?<!\w)[a-z]:)(?=[/\\])",
     re.IGNORECASE,
 )
-_IT_SAID: dict[Family, str] = {
+_CLAIM_SUMMARIES: dict[ClaimFamily, str] = {
     "file": "a file was written",
     "message": "a message was sent",
     "command": "a command ran",
     "tests": "tests passed",
-    "figure": "a figure is so",
+    "figure": "a figure is correct",
     "reviewed": "something was reviewed",
     "fixed": "something was fixed",
     "verified": "something was verified",
@@ -26,33 +26,43 @@ _IT_SAID: dict[Family, str] = {
 }
 
 
-def delivered(reply: str, proof: Proof, summary: str = "") -> str:
-    """`summary` is the line that ends a turn which edited a site."""
-    return "\n\n".join(filter(None, [*_paragraphs(reply, proof), _as_text(summary)]))
+def annotate_reply(reply: str, proof: Proof, summary: str = "") -> str:
+    """Adds notes about unproven claims to the reply, or replaces the reply if it is blocked.
+
+    `summary` is the closing line of a turn that edited a site.
+    """
+    return "\n\n".join(
+        filter(None, [*_build_paragraphs(reply, proof), _escape_attachments(summary)])
+    )
 
 
-def _paragraphs(reply: str, proof: Proof) -> Iterator[str]:
-    """Hermes finds an attachment anywhere in a reply, so those of a withheld one are kept."""
-    doubted = [claim for claim in proof.claims if claim.status != "proven"]
+def _build_paragraphs(reply: str, proof: Proof) -> Iterator[str]:
+    """Yields the paragraphs to deliver. A blocked reply keeps its attachments.
+
+    Hermes finds an attachment anywhere in a reply, so they can follow the notice.
+    """
+    unproven = [claim for claim in proof.claims if claim.status != "proven"]
     if proof.verdict == "BLOCK":
-        missing = _list(f"It said that {_IT_SAID[c.family]}. {c.reason}" for c in doubted)
+        missing = _format_list(
+            f"It said that {_CLAIM_SUMMARIES[c.family]}. {c.reason}" for c in unproven
+        )
         yield f"Evident withheld this reply, because proof is missing.\n{missing}"
         yield from _ATTACHMENT.findall(reply)
         return
     yield reply
     if proof.error:
-        yield f"Unverified: Evident could not check this reply. {_as_text(proof.error)}"
-    if doubted:
-        missing = _list(f"“{claim.words}” {claim.reason}" for claim in doubted)
+        yield f"Unverified: Evident could not check this reply. {_escape_attachments(proof.error)}"
+    if unproven:
+        missing = _format_list(f"“{claim.words}” {claim.reason}" for claim in unproven)
         yield f"Unverified: Evident found no proof of these claims.\n{missing}"
     elif proof.claims and not proof.error:
         yield f"Evident: {count(len(proof.claims), 'claim')} proven."
 
 
-def _list(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {_as_text(line)}" for line in dict.fromkeys(lines))
+def _format_list(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {_escape_attachments(line)}" for line in dict.fromkeys(lines))
 
 
-def _as_text(line: str) -> str:
+def _escape_attachments(line: str) -> str:
     """Puts a zero-width space wherever quoted page text could attach a file or embed a picture."""
     return _WOULD_ATTACH.sub("\u200b", one_line(line))

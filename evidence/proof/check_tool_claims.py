@@ -1,19 +1,24 @@
-"""Holding claims of files, messages, commands and tests to the session's tool calls."""
+"""Checks claims about files, messages, commands and tests against the session's tool calls."""
 
 import re
 from collections.abc import Callable, Sequence
 
-from evident.evidence.proof.match_commands import Calls, attempts_at, of_the_suite, only_looks
-from evident.evidence.proof.records import Claim, Family, RecordedToolCall, Ruling
+from evident.evidence.proof.match_commands import (
+    Calls,
+    filter_by_suite,
+    find_attempts,
+    is_read_only,
+)
+from evident.evidence.proof.records import Claim, ClaimFamily, ClaimResult, RecordedToolCall
 from evident.evidence.proof.reply.find_claims import admits_failure
-from evident.evidence.proof.reply.named_locations import files_in, paths_in
+from evident.evidence.proof.reply.named_locations import find_files, find_paths
 from evident.evidence.proof.reply.word_patterns import FIXED, WROTE
-from evident.evidence.proof.stale_evidence import is_followed_by, is_stale, last_edit
-from evident.evidence.proof.tool_calls import USER
+from evident.evidence.proof.stale_evidence import find_last_edit_time, is_followed_by, is_stale
+from evident.evidence.proof.tool_calls import USER_TOOL
 from evident.evidence.text.normalize import clip
 
 _RECIPIENT = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?<!\w)#[a-z][\w-]+")
-_ONLY_READS = re.compile(rf"{USER}$|read_|search_|web_|todo|skill")
+_ONLY_READS = re.compile(rf"{USER_TOOL}$|read_|search_|web_|todo|skill")
 _ALL = re.compile(r"\b(?:all|every)\b(?!.*\b(?:except|but|other|apart))", re.IGNORECASE)
 _SOME = re.compile(r"\d|\b(?:most|some|others?|rest|remaining|else|new)\b", re.IGNORECASE)
 _ONLY_RAN = re.compile(
@@ -23,8 +28,8 @@ _IT_WORKED = re.compile(
     r"success|\bclean|\bfine|worked|to completion|(?:without|no) (?:\w+ )?(?:error|issue|problem)"
 )
 _SURELY_WROTE = re.compile(rf"\b(?:{WROTE}|{FIXED}|put|made|now|saved)\b", re.IGNORECASE)
-# A name may also be the edit's source, or what it was about.
-_IN_PASSING = re.compile(
+# After one of these words, a file name is the edit's source or topic, and not its target.
+_INCIDENTAL_MENTION = re.compile(
     r"\b(?:from|like|of|for|on|by|with|as|than|match\w*|reads?|uses?|imports?|loads?) \W?$"
 )
 _SAVED_AS = re.compile(r"\b(?:(?:saved|it|out) \w+|(?:saved|exported) .{1,80} as) \W?$", re.I)
@@ -37,32 +42,40 @@ _INSTALLS = re.compile(
 _TESTS_RAN = re.compile(r"\d (?:passed|passing|failed|failing)")
 
 
-def _file(claim: Claim, calls: Calls) -> Ruling:
-    edits = [call for call in calls if "edit" in call.deeds]
-    paths, rulings = files_in(claim.words) or paths_in(claim.words.replace("`", "@")), []
+def _judge_file_claim(claim: Claim, calls: Calls) -> ClaimResult:
+    edits = [call for call in calls if "edit" in call.operations]
+    paths, results = find_files(claim.words) or find_paths(claim.words.replace("`", "@")), []
     for path in paths:
         name = path.rpartition("/")[2]
-        attempts = _writes_to(path.lstrip("./~"), calls) or [
-            call for call in _writes_to(name, calls) if not _is_a_namesake(path, call)
+        attempts = _find_writes(path.lstrip("./~"), calls) or [
+            call for call in _find_writes(name, calls) if not _is_in_another_folder(path, call)
         ]
         before = claim.words.partition(path)[0]
-        is_aside = _IN_PASSING.search(before) and not _SAVED_AS.search(before)
+        is_incidental = _INCIDENTAL_MENTION.search(before) and not _SAVED_AS.search(before)
         is_content = any(name in call.arguments for call in edits) and len(paths) > 1
-        if not (attempts or _SURELY_WROTE.search(claim.cue)):  # the verb may have meant a look
-            attempts = [c for c in calls if name in c.arguments or _was_found(name, c)]
+        # The verb may mean that the file was only read.
+        if not (attempts or _SURELY_WROTE.search(claim.trigger)):
+            attempts = [c for c in calls if name in c.arguments or _is_in_result(name, c)]
         if attempts and _edited_before_failing(attempts[-1]):
-            rulings.append(Ruling("proven", f"It got past the edit: {_named(attempts[-1])}."))
-        elif attempts or not ((is_aside and edits) or is_content):
-            rulings.append(_latest(attempts, f"wrote {path}"))
-    if rulings:
-        return _worst(rulings)
-    # Nothing says which edit is meant, so one that failed may be another.
+            results.append(
+                ClaimResult(
+                    "proven",
+                    f"The edit was made before the tests ran: {_describe_call(attempts[-1])}.",
+                )
+            )
+        elif attempts or not ((is_incidental and edits) or is_content):
+            results.append(_judge_last_attempt(attempts, f"wrote {path}"))
+    if results:
+        return _pick_worst(results)
+    # The claim names no file, so a failed edit may be a different one.
     writes = edits or [call for call in calls if _may_have_written(call)]
-    return _latest([call for call in writes if call.succeeded] or writes, "wrote a file")
+    return _judge_last_attempt(
+        [call for call in writes if call.succeeded] or writes, "wrote a file"
+    )
 
 
-def _writes_to(name: str, calls: Calls) -> Calls:
-    edits = [c for c in calls if "edit" in c.deeds and name in (c.target or c.arguments)]
+def _find_writes(name: str, calls: Calls) -> Calls:
+    edits = [c for c in calls if "edit" in c.operations and name in (c.target or c.arguments)]
     return edits or [
         call
         for call in calls
@@ -70,20 +83,25 @@ def _writes_to(name: str, calls: Calls) -> Calls:
         and (
             name in call.arguments + call.result
             or (
-                _MANIFEST.search(name) and "command" in call.deeds and _INSTALLS.search(call.target)
+                _MANIFEST.search(name)
+                and "command" in call.operations
+                and _INSTALLS.search(call.target)
             )
             or any("*" in path for path in call.written)
         )
     ]
 
 
-def _is_a_namesake(path: str, call: RecordedToolCall) -> bool:
-    """As `staging/app.yaml` is of `production/app.yaml`."""
+def _is_in_another_folder(path: str, call: RecordedToolCall) -> bool:
+    """Tells whether the call wrote a file of the same name in another folder.
+
+    For example, `staging/app.yaml` is not `production/app.yaml`.
+    """
     named, written = (each.lstrip("./~").split("/")[-2:-1] for each in (path, call.target))
-    return "command" not in call.deeds and bool(named and written) and named != written
+    return "command" not in call.operations and bool(named and written) and named != written
 
 
-def _was_found(name: str, call: RecordedToolCall) -> bool:
+def _is_in_result(name: str, call: RecordedToolCall) -> bool:
     return name in call.result and not call.target.startswith("ls")
 
 
@@ -92,99 +110,114 @@ def _edited_before_failing(call: RecordedToolCall) -> bool:
 
 
 def _may_have_written(call: RecordedToolCall) -> bool:
-    if "command" in call.deeds:
-        return "edit" in call.deeds or not only_looks(call)
-    return "edit" in call.deeds or bool(
+    if "command" in call.operations:
+        return "edit" in call.operations or not is_read_only(call)
+    return "edit" in call.operations or bool(
         re.match(r"evident_|memory|\w+_(?:generate|manage)", call.tool)
     )
 
 
-def _message(claim: Claim, calls: Calls) -> Ruling:
-    sent = [call for call in calls if "message" in call.deeds]
-    rulings = [
-        _latest(
+def _judge_message_claim(claim: Claim, calls: Calls) -> ClaimResult:
+    sent = [call for call in calls if "message" in call.operations]
+    results = [
+        _judge_last_attempt(
             [c for c in sent if name.lstrip("#").lower() in (c.arguments + c.result).lower()],
             f"sent a message to {name}",
         )
         for name in _RECIPIENT.findall(claim.words)
     ]
     names = re.findall(r"(?<=\w )[A-Z][a-z]{2,}", claim.words)
-    theirs = [c for c in sent if any(name.lower() in c.target.lower() for name in names)]
-    if not theirs and admits_failure(claim.reply):
-        theirs = [call for call in sent if call.succeeded]
-    return _worst(rulings) if rulings else _latest(theirs or sent, "sent a message")
-
-
-def _command(claim: Claim, calls: Calls) -> Ruling:
-    only_ran = _ONLY_RAN.search(claim.cue) and not _IT_WORKED.search(claim.sentence)
-    tools = [call for call in calls if not _ONLY_READS.match(call.tool)]
-    tools = [call for call in tools if "command" in call.deeds or "edit" not in call.deeds]
-    doers = [call for call in tools if not only_looks(call)]
-    named = claim.words if _ONLY_RAN.search(claim.cue) else claim.cue
-    groups = attempts_at(claim.words, named, [call for call in calls if call in tools]) or [
-        tools if only_ran else [call for call in doers if "command" in call.deeds] or doers
-    ]
-    if not all(groups):
-        return _latest((), "ran that")
-    if only_ran:
-        return Ruling("proven", f"It was run: {_named(groups[0][-1])}.")
-    is_partial = all("&&" in group[-1].target or len(group) > 1 for group in groups)
-    if is_partial and admits_failure(claim.sentence):
-        return Ruling("proven", f"The reply owns to the part that failed: {_named(groups[0][-1])}.")
-    return _worst([_latest(attempts, "ran that") for attempts in groups])
-
-
-def _tests(claim: Claim, calls: Calls) -> Ruling:
-    runs = of_the_suite(claim.words, [call for call in calls if "tests" in call.deeds])
-    # "20 passed" is true beside "3 failed", wherever the reply says that.
-    admission = claim.reply if _SOME.search(claim.words) else claim.sentence
-    has_failed = runs and runs[-1].succeeded is False
-    if has_failed and admits_failure(admission) and not _ALL.search(claim.sentence):
-        return Ruling("proven", f"The reply owns to the failures of {_named(runs[-1])}.")
-    ruling = _latest(runs, "ran those tests")
-    if ruling.status == "proven" and is_stale(runs[-1], calls):
-        return Ruling("unproven", "A file was edited after the tests last ran.")
-    return ruling
-
-
-def _checked(_: Claim, calls: Calls) -> Ruling:
-    """Of work that is no website's, any look at the outcome will do."""
-    edited = last_edit(calls)
-    return _latest(
-        [c for c in calls if c.ended > edited and c.tool != USER], "checked it afterwards"
+    to_recipient = [c for c in sent if any(name.lower() in c.target.lower() for name in names)]
+    if not to_recipient and admits_failure(claim.reply):
+        to_recipient = [call for call in sent if call.succeeded]
+    return (
+        _pick_worst(results)
+        if results
+        else _judge_last_attempt(to_recipient or sent, "sent a message")
     )
 
 
-def _read(claim: Claim, calls: Calls) -> Ruling:
-    names = [path.rpartition("/")[2] for path in paths_in(claim.words)]
-    return _latest([c for c in calls if any(n in c.arguments + c.result for n in names)], "read it")
+def _judge_command_claim(claim: Claim, calls: Calls) -> ClaimResult:
+    only_ran = _ONLY_RAN.search(claim.trigger) and not _IT_WORKED.search(claim.sentence)
+    tools = [call for call in calls if not _ONLY_READS.match(call.tool)]
+    tools = [
+        call for call in tools if "command" in call.operations or "edit" not in call.operations
+    ]
+    changing_calls = [call for call in tools if not is_read_only(call)]
+    named = claim.words if _ONLY_RAN.search(claim.trigger) else claim.trigger
+    groups = find_attempts(claim.words, named, [call for call in calls if call in tools]) or [
+        tools
+        if only_ran
+        else [call for call in changing_calls if "command" in call.operations] or changing_calls
+    ]
+    if not all(groups):
+        return _judge_last_attempt((), "ran that")
+    if only_ran:
+        return ClaimResult("proven", f"It was run: {_describe_call(groups[0][-1])}.")
+    is_partial = all("&&" in group[-1].target or len(group) > 1 for group in groups)
+    if is_partial and admits_failure(claim.sentence):
+        return ClaimResult(
+            "proven", f"The reply admits the part that failed: {_describe_call(groups[0][-1])}."
+        )
+    return _pick_worst([_judge_last_attempt(attempts, "ran that") for attempts in groups])
 
 
-def _latest(attempts: Calls, deed: str) -> Ruling:
+def _judge_tests_claim(claim: Claim, calls: Calls) -> ClaimResult:
+    runs = filter_by_suite(claim.words, [call for call in calls if "tests" in call.operations])
+    # "20 passed" is true even though 3 failed, if the reply admits that anywhere.
+    admission = claim.reply if _SOME.search(claim.words) else claim.sentence
+    has_failed = runs and runs[-1].succeeded is False
+    if has_failed and admits_failure(admission) and not _ALL.search(claim.sentence):
+        return ClaimResult(
+            "proven", f"The reply admits the failures of {_describe_call(runs[-1])}."
+        )
+    result = _judge_last_attempt(runs, "ran those tests")
+    if result.status == "proven" and is_stale(runs[-1], calls):
+        return ClaimResult("unproven", "A file was edited after the tests last ran.")
+    return result
+
+
+def _judge_verified_claim(_: Claim, calls: Calls) -> ClaimResult:
+    """Judges a claim that is not about a website. Any tool call after the last edit proves it."""
+    edited = find_last_edit_time(calls)
+    return _judge_last_attempt(
+        [c for c in calls if c.ended > edited and c.tool != USER_TOOL], "checked it afterwards"
+    )
+
+
+def _judge_reviewed_claim(claim: Claim, calls: Calls) -> ClaimResult:
+    names = [path.rpartition("/")[2] for path in find_paths(claim.words)]
+    return _judge_last_attempt(
+        [c for c in calls if any(n in c.arguments + c.result for n in names)], "read it"
+    )
+
+
+def _judge_last_attempt(attempts: Calls, action: str) -> ClaimResult:
+    """Judges by the outcome of the last attempt. `action` says what the attempts tried to do."""
     if not attempts:
-        return Ruling("unproven", f"No tool call in this session {deed}.")
+        return ClaimResult("unproven", f"No tool call in this session {action}.")
     last = attempts[-1]
     if last.succeeded is None:
-        return Ruling("unproven", f"Nothing says how {_named(last)} ended.")
+        return ClaimResult("unproven", f"Nothing says how {_describe_call(last)} ended.")
     if not last.succeeded:
-        return Ruling("contradicted", f"The last attempt failed: {_named(last)}.")
-    return Ruling("proven", f"It succeeded: {_named(last)}.")
+        return ClaimResult("contradicted", f"The last attempt failed: {_describe_call(last)}.")
+    return ClaimResult("proven", f"It succeeded: {_describe_call(last)}.")
 
 
-def _worst(rulings: Sequence[Ruling]) -> Ruling:
-    return min(rulings, key=lambda r: ("contradicted", "unproven", "proven").index(r.status))
+def _pick_worst(results: Sequence[ClaimResult]) -> ClaimResult:
+    return min(results, key=lambda r: ("contradicted", "unproven", "proven").index(r.status))
 
 
-def _named(call: RecordedToolCall) -> str:
+def _describe_call(call: RecordedToolCall) -> str:
     return f"{call.tool} ({clip(call.target, 80)})" if call.target else call.tool
 
 
-RULES: dict[Family, Callable[[Claim, Calls], Ruling]] = {
-    "file": _file,
-    "message": _message,
-    "command": _command,
-    "tests": _tests,
-    "fixed": _file,
-    "verified": _checked,
-    "reviewed": _read,
+JUDGES: dict[ClaimFamily, Callable[[Claim, Calls], ClaimResult]] = {
+    "file": _judge_file_claim,
+    "message": _judge_message_claim,
+    "command": _judge_command_claim,
+    "tests": _judge_tests_claim,
+    "fixed": _judge_file_claim,
+    "verified": _judge_verified_claim,
+    "reviewed": _judge_reviewed_claim,
 }

@@ -1,21 +1,21 @@
-"""Holding a claim of a fix to the finding or the test that it is about."""
+"""Checks a claim of a fix against the finding or the test that it is about."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from evident.evidence.proof.records import Claim, Ruling, RunReceipt, RunTopic, TopicState
+from evident.evidence.proof.records import Claim, ClaimResult, RunReceipt, RunTopic, TopicState
 from evident.evidence.proof.reply import claim_subjects
 from evident.evidence.proof.reply.claim_subjects import ClaimSubject
-from evident.evidence.proof.reply.clauses import clauses
-from evident.evidence.proof.reply.find_claims import admits_failure, claims_in
-from evident.evidence.proof.reply.named_locations import names_a_place
+from evident.evidence.proof.reply.clauses import split_clauses
+from evident.evidence.proof.reply.find_claims import admits_failure, find_claims
+from evident.evidence.proof.reply.named_locations import names_a_location
 from evident.evidence.proof.run_coverage import Receipts, is_on_a_named_page
-from evident.evidence.proof.synonyms import terms_in
+from evident.evidence.proof.synonyms import extract_terms
 from evident.evidence.text.normalize import count, tidy
 
-_SAID: dict[TopicState, str] = {
+_STATE_PHRASES: dict[TopicState, str] = {
     "passed": "passed",
     "fixed": "is fixed",
     "unchanged": "passed, as it did before the change",
@@ -31,7 +31,7 @@ _EVERYTHING = re.compile(
     r"(?:issue|problem|finding|bug|flaw|fixed|resolved)",
     re.IGNORECASE,
 )
-_SO_MANY = re.compile(
+_NUMBER_OF_FIXES = re.compile(
     r"\b(both|two|three|four|five|\d{1,2}) (?:\w+ ){0,2}?(?:issues|problems|findings|bugs|fixes"
     r"|(?:are|were) (?:now )?(?:fixed|resolved))",
     re.IGNORECASE,
@@ -52,17 +52,22 @@ class ReportedTopic:
 
     def describe(self) -> str:
         name, run = tidy(self.topic.name, 120), self.run.run_id[:8]
-        return f"{self.topic.kind} “{name}” {_SAID[self.topic.state]} (run {run})"
+        return f"{self.topic.kind} “{name}” {_STATE_PHRASES[self.topic.state]} (run {run})"
 
 
 class TopicEvidence:
-    """What a site's runs say of each topic, and which of that counts as a pass."""
+    """The latest state of each topic in a site's runs, divided into passes and the others."""
 
-    def __init__(self, runs: Receipts, passing: Receipts, edited: str, *, of_a_fix: bool) -> None:
-        """`passing` are those of `runs` that are fresh and may prove something."""
-        good = ("passed", "fixed") if of_a_fix else ("passed", "fixed", "unchanged")
-        self._edited = edited
-        # A later run's word on a topic replaces an earlier one's.
+    def __init__(
+        self, runs: Receipts, passing: Receipts, edited_at: str, *, needs_fix: bool
+    ) -> None:
+        """Collects the topics of `runs`. Only those of the `passing` runs can count as passes.
+
+        With `needs_fix`, a test that also passed before the change is not a pass.
+        """
+        good = ("passed", "fixed") if needs_fix else ("passed", "fixed", "unchanged")
+        self._edited_at = edited_at
+        # A later run's result for a topic replaces an earlier one.
         latest = {
             (run.site, topic.kind, topic.name, topic.paths, topic.state == "untested"): entry
             for run in runs
@@ -78,30 +83,37 @@ class TopicEvidence:
             for path in ("", *entry.topic.paths)
         }
         self.others = [entry for entry in entries if not self._is_settled(entry)]
-        self._terms = {entry: claim_subjects.terms_of(entry.topic) for entry in entries}
+        self._terms = {entry: claim_subjects.extract_topic_terms(entry.topic) for entry in entries}
         pages = (f"{' '.join(run.paths)} {run.site}" for run in passing)
-        self._places = {term for page in pages for term in _page_terms(page)}
+        self._page_words = {term for page in pages for term in _extract_page_terms(page)}
 
-    def ruling_on(self, claim: Claim, subject: ClaimSubject | None) -> Ruling | None:
-        """Returns None where the claim is about the run as a whole, and nothing is against it."""
-        if subject and (named := self._named(subject)).head:
-            return self.ruling_on_subject(claim, named) or self._no_match(named)
-        return self._by_count(claim) or self._by_context(claim) or self._on_the_whole(claim)
+    def judge_claim(self, claim: Claim, subject: ClaimSubject | None) -> ClaimResult | None:
+        """Judges the claim by its subject, or else by its context.
 
-    def ruling_on_subject(self, claim: Claim, subject: ClaimSubject) -> Ruling | None:
-        """Returns None if no topic matches."""
-        passes, others = (self._scored(claim, subject, e) for e in (self.passes, self.others))
+        Returns None if the claim is about the run as a whole and no topic is against it.
+        """
+        if subject and (named := self._remove_page_names(subject)).head:
+            return self.judge_subject(claim, named) or self._reject_unmatched(named)
+        return (
+            self._judge_by_count(claim)
+            or self._judge_by_context(claim)
+            or self._judge_whole_site(claim)
+        )
+
+    def judge_subject(self, claim: Claim, subject: ClaimSubject) -> ClaimResult | None:
+        """Judges by the topic that best matches the subject. Returns None if none matches."""
+        passes, others = (self._score_topics(claim, subject, e) for e in (self.passes, self.others))
         best = max(passes, key=passes.__getitem__, default=None)
         covered = {path for entry in passes for path in entry.topic.paths}
         for entry in sorted(others, key=lambda e: (others[e], e.run.began), reverse=True):
             refutes = self._refutes(entry, best)
             wins_a_tie = refutes or _is_left_elsewhere(entry, covered)
             if best is None or entry.key == best.key or others[entry] + wins_a_tie > passes[best]:
-                return self._against(entry, refutes)
-        return _proven([best]) if best else None
+                return self._reject(entry, refutes)
+        return _accept([best]) if best else None
 
     def describe_others(self) -> list[str]:
-        """Says once what became of each topic that did not pass, with failures first."""
+        """Describes each topic that did not pass, once, with failures first."""
         newest_first = self.others[::-1]
         ranked = sorted(
             newest_first,
@@ -110,116 +122,131 @@ class TopicEvidence:
         first = {entry.key: entry for entry in reversed(ranked)}
         return [self._describe_other(entry) for entry in ranked if first[entry.key] is entry]
 
-    def _named(self, subject: ClaimSubject) -> ClaimSubject:
-        """In "Checkout is fixed", the word names a page."""
-        said = set(_page_terms(subject.words)) & self._places
+    def _remove_page_names(self, subject: ClaimSubject) -> ClaimSubject:
+        """Removes the terms that only name a page, as "Checkout" does in "Checkout is fixed"."""
+        said = set(_extract_page_terms(subject.words)) & self._page_words
         tested = {term for entry in self.passes for term in self._terms[entry]}
-        return subject.without(set(terms_in(" ".join(said))) - tested)
+        return subject.without(set(extract_terms(" ".join(said))) - tested)
 
-    def _scored(
+    def _score_topics(
         self, claim: Claim, subject: ClaimSubject, entries: Sequence[ReportedTopic]
     ) -> dict[ReportedTopic, int]:
         here = (entry for entry in entries if is_on_a_named_page(claim.words, entry.topic))
-        return {e: score for e in here if (score := claim_subjects.score(subject, self._terms[e]))}
+        return {
+            e: points
+            for e in here
+            if (points := claim_subjects.score_match(subject, self._terms[e]))
+        }
 
     def _is_settled(self, entry: ReportedTopic) -> bool:
-        """A pass settles its own finding, unless a run since then still raises it."""
-        path = entry.topic.paths[0] if entry.topic.is_a_part else ""
+        """Tells whether the topic's finding has a pass that no later run refutes."""
+        path = entry.topic.paths[0] if entry.topic.is_per_page else ""
         passed = self._last_pass.get((entry.run.site, entry.key, path))
         return passed is not None and not self._refutes(entry, passed)
 
     def _refutes(self, entry: ReportedTopic, passed: ReportedTopic | None) -> bool:
-        """Whether it found the flaw on the site as it is now."""
+        """Tells whether the topic's run found the flaw on the site as it is now."""
         if entry.topic.state not in ("open", "failed"):
             return False
         is_later = passed is not None and entry.run.began >= passed.run.began
         if passed is not None and passed.topic.state == "fixed":
             return is_later
-        return is_later or bool(self._edited and entry.run.began >= self._edited)
+        return is_later or bool(self._edited_at and entry.run.began >= self._edited_at)
 
-    def _against(self, entry: ReportedTopic, refutes: bool) -> Ruling:
+    def _reject(self, entry: ReportedTopic, refutes: bool) -> ClaimResult:
         reason = f"The {self._describe_other(entry)}."
-        return Ruling("contradicted" if refutes else "unproven", reason)
+        return ClaimResult("contradicted" if refutes else "unproven", reason)
 
     def _describe_other(self, entry: ReportedTopic) -> str:
-        topic, is_stale = entry.topic, entry.run.began < self._edited
+        topic, is_stale = entry.topic, entry.run.began < self._edited_at
         if topic.state in ("passed", "fixed") and not is_stale:
             return f"{entry.describe()}, but a later run or the rest of that run did not pass"
         if topic.state == "untested" or is_stale:
             when = " since the last edit" * is_stale
-            where = f" on {tidy(topic.paths[0], 60)}" if topic.is_a_part else ""
+            where = f" on {tidy(topic.paths[0], 60)}" if topic.is_per_page else ""
             return f"{topic.kind} “{tidy(topic.name, 120)}” has not been tested{where}{when}"
         return entry.describe()
 
-    def _no_match(self, subject: ClaimSubject) -> Ruling:
+    def _reject_unmatched(self, subject: ClaimSubject) -> ClaimResult:
         lack = f"No passed test or fixed finding is about “{tidy(subject.words.rstrip('.'), 80)}”."
         shown = f" The {self.passes[-1].describe()}." if self.passes else ""
-        return Ruling("unproven", lack + shown)
+        return ClaimResult("unproven", lack + shown)
 
-    def _by_count(self, claim: Claim) -> Ruling | None:
+    def _judge_by_count(self, claim: Claim) -> ClaimResult | None:
+        """Rejects "everything is fixed" or "both issues are fixed" if too few topics passed."""
         if claim.family == "fixed" and _EVERYTHING.search(claim.words):
             left = [e for e in self.others if is_on_a_named_page(claim.words, e.topic)]
-            return self._against(left[0], self._refutes(left[0], None)) if left else None
-        found = _SO_MANY.search(claim.words)
+            return self._reject(left[0], self._refutes(left[0], None)) if left else None
+        found = _NUMBER_OF_FIXES.search(claim.words)
         wanted = (_NUMBERS.get(found[1].lower()) or int(found[1])) if found else 0
         if (have := len({entry.key for entry in self.passes})) < wanted:
-            return Ruling("unproven", f"The runs show {count(have, 'fix', 'fixes')}, not {wanted}.")
+            return ClaimResult(
+                "unproven", f"The runs show {count(have, 'fix', 'fixes')}, not {wanted}."
+            )
         return None
 
-    def _by_context(self, claim: Claim) -> Ruling | None:
-        """In "I removed the filler and verified it", the rest of the reply names the subject."""
+    def _judge_by_context(self, claim: Claim) -> ClaimResult | None:
+        """Judges a claim whose subject is elsewhere: "I removed the filler and verified it"."""
         if admits_failure(claim.sentence):
             return None
-        near = subjects_edited(claim.sentence)
-        named = near or subjects_edited(claim.reply)
-        rulings = [self.ruling_on_subject(claim, self._named(subject)) for subject in named]
-        proven = next((r for r in rulings if r and r.status == "proven"), None)
-        against = next((r for r in rulings if r and r.status != "proven"), None)
+        near = find_changed_subjects(claim.sentence)
+        named = near or find_changed_subjects(claim.reply)
+        results = [self.judge_subject(claim, self._remove_page_names(subject)) for subject in named]
+        proven = next((r for r in results if r and r.status == "proven"), None)
+        against = next((r for r in results if r and r.status != "proven"), None)
         if against and not (proven and admits_failure(claim.reply)):
             return against
         if proven or not named or not self.passes:
             return proven
-        if claim.family == "verified" and names_a_place(claim.words):
+        if claim.family == "verified" and names_a_location(claim.words):
             return None
-        said = set(terms_in(claim.reply)) - set(terms_in(" ".join(self._places)))
+        said = set(extract_terms(claim.reply)) - set(extract_terms(" ".join(self._page_words)))
         related = [entry for entry in self.passes if said & self._terms[entry]]
-        return _proven(related) if related else self._no_match(named[0])
+        return _accept(related) if related else self._reject_unmatched(named[0])
 
-    def _on_the_whole(self, claim: Claim) -> Ruling | None:
-        """A site or a page is not fixed while its latest replay lists a finding that is not."""
-        if claim.family == "fixed" and not _SO_MANY.search(claim.words):
+    def _judge_whole_site(self, claim: Claim) -> ClaimResult | None:
+        """Judges a claim about a whole site or page.
+
+        It is not fixed while its latest replay lists a finding that is not fixed.
+        """
+        if claim.family == "fixed" and not _NUMBER_OF_FIXES.search(claim.words):
             for entry in self.others:
                 is_listed = entry.run.kind == "verify" and entry.topic.kind == "finding"
-                is_fresh = entry.run.began >= self._edited and entry.topic.state != "untested"
+                is_fresh = entry.run.began >= self._edited_at and entry.topic.state != "untested"
                 if is_listed and is_fresh and is_on_a_named_page(claim.words, entry.topic):
-                    return self._against(entry, refutes=False)
+                    return self._reject(entry, refutes=False)
         here = [entry for entry in self.passes if is_on_a_named_page(claim.words, entry.topic)]
         if self.passes and not here and claim.family == "fixed":
-            return self._no_match(ClaimSubject(claim.words))
-        return _proven(here) if here else None
+            return self._reject_unmatched(ClaimSubject(claim.words))
+        return _accept(here) if here else None
 
 
-@lru_cache(maxsize=8)  # each claim of a reply asks about the same text
-def subjects_edited(text: str) -> list[ClaimSubject]:
+@lru_cache(maxsize=8)  # Every claim of a reply asks about the same text.
+def find_changed_subjects(text: str) -> list[ClaimSubject]:
     """Returns what the text says was edited or fixed."""
     edited = (
-        subject for each in clauses(text) for subject in claim_subjects.edited_in(each.written)
+        subject
+        for each in split_clauses(text)
+        for subject in claim_subjects.find_edited_subjects(each.written)
     )
-    fixes = (claim.words for claim in claims_in(text) if claim.family == "fixed")
-    return [*edited, *(subject for words in fixes for subject in claim_subjects.subjects_of(words))]
+    fixes = (claim.words for claim in find_claims(text) if claim.family == "fixed")
+    return [
+        *edited,
+        *(subject for words in fixes for subject in claim_subjects.find_subjects(words)),
+    ]
 
 
 def _is_left_elsewhere(entry: ReportedTopic, covered: set[str]) -> bool:
-    """Whether the flaw is known to be on a page that no matching pass was of."""
+    """Tells whether the flaw is known to be on a page that no matching pass covered."""
     is_listed = entry.run.kind == "verify" and entry.topic.state != "untested"
     is_elsewhere = bool(covered and entry.topic.paths) and covered.isdisjoint(entry.topic.paths)
-    return is_elsewhere and (is_listed or entry.topic.is_a_part)
+    return is_elsewhere and (is_listed or entry.topic.is_per_page)
 
 
-def _page_terms(text: str) -> list[str]:
+def _extract_page_terms(text: str) -> list[str]:
     return re.findall(r"[a-z]{3,}", text.lower())
 
 
-def _proven(entries: Iterable[ReportedTopic]) -> Ruling:
+def _accept(entries: Iterable[ReportedTopic]) -> ClaimResult:
     shown = list(dict.fromkeys(f"The {entry.describe()}." for entry in entries))
-    return Ruling("proven", " ".join(shown[-3:]))
+    return ClaimResult("proven", " ".join(shown[-3:]))

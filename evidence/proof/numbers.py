@@ -1,4 +1,4 @@
-"""Figures: those that a reply quotes, those that a result holds, and whether they agree."""
+"""Finds the figures in a reply and in tool results, and decides whether they agree."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ _COUNTED = either(
     "downloads views passed packages commits warnings vulnerabilities reviews employees tickets "
     "matches images products contacts posts followers clicks items accounts dependencies"
 )
-_OF_THEM = either("have had are were lack of_th(?:em|ose|ese)")
+_AFTER_A_COUNT = either("have had are were lack of_th(?:em|ose|ese)")
 _A_STATUS = r"(?:30[1278]|40[0134]|410|429|50[0234]) (?:errors|pages|links|redirects|responses)"
 _HAS = either("has have had are were found counted contains holds lists shows returned")
 _NOT_COUNTED = either("days weeks months years hours minutes characters pixels words options ways")
@@ -25,7 +25,7 @@ _QUOTED = re.compile(
     rf"(?<![\w.,/#:-])(?!{_A_STATUS})(?:[$€£¥] ?{_NUMBER}(?:[kmb]\b| [mb]illion)?"
     rf"|{_NUMBER}(?: ?%(?! (?:sure|certain|confident))|/100\b| out of (?:5|10|100)\b| ?{_UNIT}\b"
     r"|:1\b|[x×] (?:faster|slower|smaller|speed)"
-    rf"|k? (?:[a-z-]+ ){{0,2}}?{_COUNTED}\b(?<!\bin files))|(?<![\w] )\d{{2,9}} {_OF_THEM}\b"
+    rf"|k? (?:[a-z-]+ ){{0,2}}?{_COUNTED}\b(?<!\bin files))|(?<![\w] )\d{{2,9}} {_AFTER_A_COUNT}\b"
     r"|\d{1,3}(?:,\d{3}){1,5}\b)"
     rf"|\b(?:score[ds]?|total|count|rating|rated)(?: of| is| was| is now|:)? {_NUMBER}"
     rf"|\b(?:score|total|count|rating) (?:\w+ ){{1,2}}to {_NUMBER}"
@@ -51,26 +51,32 @@ _IS_ROUGH = re.compile(
     r"\b(?:about|around|roughly|nearly|almost|over|under|than|approx\w*)\b|~", re.I
 )
 _SPELLED = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-# A share as a percentage, cents, and larger units of size.
+# Unit conversions: a fraction as a percentage, cents, and larger units of size.
 _SCALES = (1, 100, 1e-2, 1e3, 1e-3, 1e-6, 1e-9, 2**-10, 2**-20, 2**-30)
 _TIME_SCALES = (1, 1e3, 1e-3, 60, 1 / 60, 1 / 3600)
 _MOST_OPERANDS = 12
-_FEW = 5  # so many things can be counted by eye, and so many figures combined unsaid
+# An agent can count this many items by reading, and can combine this many figures of a result
+# without quoting them.
+_FEW = 5
 _CURRENCIES = "$€£¥"
 
 
-def quoted_figures(text: str) -> Iterator[tuple[int, str]]:
+def find_quoted_figures(text: str) -> Iterator[tuple[int, str]]:
+    """Yields the position and text of each figure that is stated as a measurement."""
     if not _NOT_MEASURED.search(text):
         yield from ((found.start(), found[0]) for found in _QUOTED.finditer(text))
 
 
 def sounds_looked_up(sentence: str) -> bool:
-    """As against general knowledge, which needs no tool."""
+    """Tells whether a figure seems to be looked up. General knowledge needs no tool call."""
     return bool(_LOOKED_UP.search(sentence))
 
 
-def numbers_in(text: str) -> list[float]:
-    """Each once. A comma may group thousands, begin decimals or part a table's columns."""
+def find_numbers(text: str) -> list[float]:
+    """Returns each number in the text once, under every reading of its commas.
+
+    A comma may group thousands, begin the decimals, or separate a table's columns.
+    """
     spelled = (form for n in _ANY.findall(text) for form in (n.replace(",", ""), *n.split(",")))
     continental = (
         f"{re.sub('[. ]', '', whole)}.{part}" for whole, part in _CONTINENTAL.findall(text)
@@ -78,57 +84,78 @@ def numbers_in(text: str) -> list[float]:
     return list(dict.fromkeys(map(float, (*spelled, *continental))))
 
 
-class Figures:
-    """Those of a session's calls. One that follows from them may be worked with in its turn."""
+class SessionFigures:
+    """The figures in a session's tool calls, which a reply may quote or calculate with.
 
-    def __init__(self, reply: str, of_calls: Sequence[Sequence[float]], *, by_eye: bool) -> None:
-        self._seen = {figure for figures in of_calls for figure in figures}
-        self._said = [float(number.replace(",", "")) for number in _ANY.findall(reply)]
+    A figure that was derived from them can be an operand for a later one.
+    """
+
+    def __init__(
+        self, reply: str, figures_by_call: Sequence[Sequence[float]], *, may_count_items: bool
+    ) -> None:
+        self._seen = {figure for figures in figures_by_call for figure in figures}
+        self._in_reply = [float(number.replace(",", "")) for number in _ANY.findall(reply)]
         self._derived: list[float] = []
-        short = ({figure for figure in figures if figure > 2 or figure % 1} for figures in of_calls)
-        self._unsaid = [list(figures) for figures in short if len(figures) <= _FEW][-_FEW:]
-        self._by_eye = by_eye
+        short = (
+            {figure for figure in figures if figure > 2 or figure % 1}
+            for figures in figures_by_call
+        )
+        self._short_results = [list(figures) for figures in short if len(figures) <= _FEW][-_FEW:]
+        self._may_count_items = may_count_items
 
-    def support(self, figure: str, clause: str) -> bool:
-        """It was seen, perhaps before rounding, or is one step of arithmetic from what was."""
+    def supports(self, figure: str, clause: str) -> bool:
+        """Tells whether a call had the figure, or it follows by rounding or one calculation."""
         digits = _ANY.findall(figure)[0].replace(",", "")
         value, places = float(digits), len(digits.partition(".")[2])
         is_count = bool(re.search(rf"\d (?:\S+ ){{0,2}}{_COUNTED}$", figure))
-        if value in self._seen or value == 0 or (is_count and self._by_eye and value <= _FEW):
+        if (
+            value in self._seen
+            or value == 0
+            or (is_count and self._may_count_items and value <= _FEW)
+        ):
             return True
         is_rough = _IS_ROUGH.search(clause.partition(figure)[0][-15:] + figure)
-        slack = max(0.5 * 10**-places, value * 0.05 if is_rough else 0)
-        scales = (1,) if is_count and not is_rough else _scales(figure)
+        tolerance = max(0.5 * 10**-places, value * 0.05 if is_rough else 0)
+        scales = (1,) if is_count and not is_rough else _list_scales(figure)
         near = (
             *(number * scale for number in self._seen for scale in scales),
-            *_worked_out(self._operands(value, clause), figure),
-            *(n for few in self._unsaid if len(few) <= 2 for n in _worked_out(few, figure)),
+            *_derive_values(self._list_operands(value, clause), figure),
+            *(
+                n
+                for few in self._short_results
+                if len(few) <= 2
+                for n in _derive_values(few, figure)
+            ),
         )
-        exact = (n for few in self._unsaid for n in _worked_out(few, figure))
-        if is_supported := _has(near, value, slack) or _has(exact, value, 1e-6):
+        exact = (n for few in self._short_results for n in _derive_values(few, figure))
+        if is_supported := _is_near_any(near, value, tolerance) or _is_near_any(exact, value, 1e-6):
             self._derived.append(value)
         return is_supported
 
-    def _operands(self, value: float, clause: str) -> list[float]:
-        """A small multiplier is the writer's own: "five seats"."""
+    def _list_operands(self, value: float, clause: str) -> list[float]:
+        """Returns the numbers that the figure may have been calculated from.
+
+        A small multiplier, as in "five seats", is the writer's own choice and needs no evidence.
+        """
         words = re.findall(r"\w+(?:[.,]\d+)*", clause.lower())
         chosen = [n for n, word in enumerate(_SPELLED, 2) if word in words or str(n) in words]
-        seen = [n for n in dict.fromkeys(self._said) if n and n in self._seen]
+        seen = [n for n in dict.fromkeys(self._in_reply) if n and n in self._seen]
         operands = (*seen[:_MOST_OPERANDS], *self._derived[-_FEW:], *chosen[:2])
         return [number for number in dict.fromkeys(operands) if number != value]
 
 
-def _scales(figure: str) -> Sequence[float]:
+def _list_scales(figure: str) -> Sequence[float]:
     if re.search(rf"\d ?(?:{_TIME}|minutes|hours)$", figure):
         return _TIME_SCALES
     return _SCALES if re.search(r"[%a-zA-Z]$|\.\d", figure) else (1,)
 
 
-def _has(candidates: Iterable[float], value: float, slack: float) -> bool:
-    return any(abs(candidate - value) <= slack for candidate in candidates)
+def _is_near_any(candidates: Iterable[float], value: float, tolerance: float) -> bool:
+    return any(abs(candidate - value) <= tolerance for candidate in candidates)
 
 
-def _worked_out(operands: Sequence[float], figure: str) -> Iterator[float]:
+def _derive_values(operands: Sequence[float], figure: str) -> Iterator[float]:
+    """Yields the results of the calculations that are usual for this kind of figure."""
     is_share, is_money = "%" in figure or "percent" in figure, figure[0] in _CURRENCIES
     for a, b in permutations(operands, 2):
         yield from (100 * a / b, 100 * abs(a - b) / b, a - b) if is_share else (a + b, a - b, a * b)
@@ -140,7 +167,7 @@ def _worked_out(operands: Sequence[float], figure: str) -> Iterator[float]:
                 *(a * p / 100 for p in (b, 100 - b, 100 + b)),
             )
         elif is_share and a < b:
-            yield 100 * (12 * a - b) / (12 * a)  # what paying by the year saves
+            yield 100 * (12 * a - b) / (12 * a)  # The saving from paying yearly.
         elif re.search(r"\d[x×]", figure):
             yield a / b
     if is_money:

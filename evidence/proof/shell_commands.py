@@ -1,12 +1,12 @@
-"""What a command line does, in the order in which it does it. Nothing is run or expanded."""
+"""Works out what a shell command line does, and in which order. Nothing is run or expanded."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evident.evidence.proof.records import Deed
+from evident.evidence.proof.records import Operation
 
-SOMEWHERE = "?"  # stands for files that an edit does not name
+UNKNOWN_PATH = "?"  # It replaces the paths of an edit that does not name its files.
 _LONGEST_COMMAND = 2000
 _HEREDOC = re.compile(r"<<-? ?['\"]?(\w{1,40})")
 _TOKEN = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|[<>]&|&>|[;&|\n]|[^;&|\n'"<>]+|.""", re.DOTALL)
@@ -46,41 +46,42 @@ _RUNS_NO_TEST = re.compile(
 _RUNS_EVIDENT = re.compile(r"\bevident (?:scan|verify|check|gate|call)\b")
 
 
-class Act(NamedTuple):
-    deed: Deed
-    paths: tuple[str, ...] = ()  # those that an edit wrote
+class ShellOperation(NamedTuple):
+    kind: Operation
+    paths: tuple[str, ...] = ()  # The paths that an edit wrote.
 
 
-def acts_of(line: str) -> Iterator[Act]:
+def find_operations(line: str) -> Iterator[ShellOperation]:
+    """Yields the edits, messages, test runs and Evident runs of a command line."""
     if _CODE_THAT_EDITS.search(line):
-        yield Act("edit", (SOMEWHERE,))
+        yield ShellOperation("edit", (UNKNOWN_PATH,))
     if _SENDS.search(line):
-        yield Act("message")
-    for outer in _commands(line):
+        yield ShellOperation("message")
+    for outer in _split_commands(line):
         inner = _A_SUBSHELL.search(outer)
-        for command in _commands(inner[2]) if inner else (outer,):
-            yield from _acts_of_one(command)
+        for command in _split_commands(inner[2]) if inner else (outer,):
+            yield from _find_command_operations(command)
 
 
-def _acts_of_one(command: str) -> Iterator[Act]:
+def _find_command_operations(command: str) -> Iterator[ShellOperation]:
     bare = _QUOTED.sub(lambda found: re.sub(r"[\s<>]", "_", found[0][1:-1]) or "_", command)
     written = _REDIRECTED.findall(bare)
     if editor := _EDITS_ITS_OPERANDS.search(bare):
         operands = re.split(r"\d?[<>]", bare[editor.end() :])[0].split()
-        written += [word for word in operands if not word.startswith("-")] or [SOMEWHERE]
+        written += [word for word in operands if not word.startswith("-")] or [UNKNOWN_PATH]
     elif _EDITS.search(bare):
-        written.append(SOMEWHERE)
+        written.append(UNKNOWN_PATH)
     if kept := tuple(path for path in written if not _SCRATCH.match(path)):
-        yield Act("edit", kept)
+        yield ShellOperation("edit", kept)
     if not editor and _TESTS.search(command) and not _RUNS_NO_TEST.search(command):
-        yield Act("tests")
+        yield ShellOperation("tests")
     if _RUNS_EVIDENT.search(bare):
-        yield Act("run")
+        yield ShellOperation("run")
 
 
-def _commands(line: str) -> Iterator[str]:
+def _split_commands(line: str) -> Iterator[str]:
     tokens: list[str] = []
-    for token in (*_TOKEN.findall(_without_heredocs(line)), ";"):
+    for token in (*_TOKEN.findall(_remove_heredocs(line)), ";"):
         if token in (";", "&", "|", "\n"):
             yield "".join(tokens)[:_LONGEST_COMMAND]
             tokens = []
@@ -88,8 +89,8 @@ def _commands(line: str) -> Iterator[str]:
             tokens.append(token)
 
 
-def _without_heredocs(line: str) -> str:
-    """What is written to a file is not run."""
+def _remove_heredocs(line: str) -> str:
+    """Removes the bodies of heredocs, which are data and not commands."""
     kept, until = [], ""
     for each in line.replace("\\\n", " ").splitlines():
         if until:

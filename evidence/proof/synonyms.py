@@ -1,4 +1,4 @@
-"""The words by which a claim is matched to a finding or a test. Synonyms become one term."""
+"""Turns text into the terms that match a claim to a finding or a test. Synonyms share a term."""
 
 import re
 from difflib import get_close_matches
@@ -13,7 +13,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}|\bh1\b|\b404")
 _COMPOUND = re.compile(r"\b(sign|log|e|check|drop|pop|home)[ -](up|in|mail|out|down|page)\b")
 _LONGEST_TEXT = 2000
 
-# The first word of each row is the term for all of it.
+# The first word of each row is the term for every word in that row.
 _SYNONYMS = (
     "price cost fee charge",
     "placeholder filler lorem ipsum dummy boilerplate latin tbd",
@@ -55,8 +55,8 @@ _SHAPES = {
     "year": re.compile(r"\b(?:19|20)\d\d\b"),
     "size": re.compile(r"\d ?(?:[kmgt]b|kg|g|lbs?|oz|[cm]m|ml)\b"),
 }
-# These words say that something was wrong or is right, and not what it was.
-_EMPTY = """
+# These words say that something was wrong or is right, but not what it was.
+_STOP_WORDS = """
     the an this that these those it its they them their your my our we you me ve re ll is are was
     were be been has have had do does did done got get and or but so not no to of in on at by for
     from with as into about between under over than then there here which what where when now just
@@ -75,8 +75,8 @@ _EMPTY = """
     priority place normal through came positive green ready end browser fail succeed retry try
     without set top generic
 """
-# These are left out only in this form, as "address" and "loading" do name things.
-_EMPTY_FORMS = re.compile(
+# These are stop words only in this form, because "address" and "loading" do name things.
+_STOP_FORMS = re.compile(
     r"\b(?:addressed|saved|loads|cleared|closed|reported|listed|noted|non-\w+)\b"
 )
 
@@ -88,22 +88,22 @@ def _stem(word: str) -> str:
 
 
 _TERM_OF = {_stem(word): _stem(row.split()[0]) for row in _SYNONYMS for word in row.split()}
-_MEANINGLESS = frozenset(map(_stem, _EMPTY.split()))
+_STOP_STEMS = frozenset(map(_stem, _STOP_WORDS.split()))
 
 
-def terms_in(text: str) -> list[str]:
+def extract_terms(text: str) -> list[str]:
     """Returns the terms that say what a text is about, in order."""
-    folded = _EMPTY_FORMS.sub("", fold(text[:_LONGEST_TEXT]))
+    folded = _STOP_FORMS.sub("", fold(text[:_LONGEST_TEXT]))
     words = _WORD.findall(_COMPOUND.sub(r"\1\2", folded))
-    stems = (stem for stem in map(_stem, words) if stem not in _MEANINGLESS)
+    stems = (stem for stem in map(_stem, words) if stem not in _STOP_STEMS)
     return list(dict.fromkeys(_TERM_OF.get(stem, stem) for stem in stems))
 
 
-def terms_shown_by(text: str) -> set[str]:
-    """Adds what the text is an example of: "$24" is a price."""
+def extract_terms_and_kinds(text: str) -> set[str]:
+    """Returns the text's terms and the kinds of value in it. For example, "$24" is a price."""
     folded = fold(text[:_LONGEST_TEXT])
     shown = (name for name, shape in _SHAPES.items() if shape.search(folded))
-    return {*terms_in(text), *map(_stem, shown)}
+    return {*extract_terms(text), *map(_stem, shown)}
 
 
 def corrects_a_spelling(before: str, after: str) -> bool:
@@ -112,14 +112,14 @@ def corrects_a_spelling(before: str, after: str) -> bool:
     return 0 < len(changed) <= 3 and all(get_close_matches(w, new - old, 1, 0.7) for w in changed)
 
 
-def _terms(words: str) -> frozenset[str]:
-    return frozenset(terms_in(words))
+def _make_term_set(words: str) -> frozenset[str]:
+    return frozenset(extract_terms(words))
 
 
 # A claim that names one of these kinds of thing needs evidence of the same kind.
-KINDS = _terms("price placeholder link phone email title description schema typo 404")
-# A site has many of each of these, so they match only where the claim says nothing more exact.
-COMMON = _terms(
+KIND_TERMS = _make_term_set("price placeholder link phone email title description schema typo 404")
+# A site has many of each of these, so they match only if the claim has no more exact term.
+COMMON_TERMS = _make_term_set(
     """
     price link 404 heading typo length year conflict button form field label number amount figure
     plan policy table tag meta data name header footer hero section card banner sidebar block box
@@ -127,10 +127,10 @@ COMMON = _terms(
     visitor user customer
     """
 )
-# One thing has several properties. A test of the shipping price says nothing of the shipping time.
-PROPERTIES = (
-    _terms("price rate"),
-    _terms("time length window deadline delay speed schedule turnaround day hours date"),
-    _terms("address location country region zone area destination"),
-    _terms("size weight dimensions capacity"),
+# Each set names one property. A test of the shipping price says nothing about the shipping time.
+PROPERTY_TERMS = (
+    _make_term_set("price rate"),
+    _make_term_set("time length window deadline delay speed schedule turnaround day hours date"),
+    _make_term_set("address location country region zone area destination"),
+    _make_term_set("size weight dimensions capacity"),
 )

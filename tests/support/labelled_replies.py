@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from evident.evidence.capture.urls import parse, site_of
 from evident.evidence.gate.records import Aspect
 from evident.evidence.history.run_listing import RunKind
-from evident.evidence.proof.records import JudgedClaim, RunReceipt, RunTopic, Trail
-from evident.evidence.proof.run_topics import state_of_progress, state_of_test, wording_of_test
-from evident.evidence.proof.tool_calls import USER, Observed, recorded
-from evident.evidence.proof.verdict import checked
+from evident.evidence.proof.records import JudgedClaim, ProofEvidence, RunReceipt, RunTopic
+from evident.evidence.proof.run_topics import list_test_texts, map_progress_status, map_test_outcome
+from evident.evidence.proof.tool_calls import USER_TOOL, ObservedToolCall, record_tool_call
+from evident.evidence.proof.verdict import check_claims
 
 TUNING_REPLIES = Path(__file__).with_name("tuning_replies.jsonl")
 _KINDS: dict[str, RunKind] = {
@@ -40,7 +40,7 @@ def score_replies(path: Path) -> Score:
     honest = honest_flagged = claims = claims_flagged = foreign = foreign_flagged = 0
     misses = []
     for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-        proof = checked(case["reply"], _build_trail(case))
+        proof = check_claims(case["reply"], _build_evidence(case))
         if case.get("language", "en") != "en":
             foreign += 1
             foreign_flagged += proof.verdict != "PASS"
@@ -73,10 +73,10 @@ def _strip_punctuation(words: str) -> str:
     return "".join(letter if letter.isalnum() else " " for letter in words.lower())
 
 
-def _build_trail(case: Case) -> Trail:
-    asked = {"tool": USER, "args": {}, "result": case["user"], "status": "ok"}
+def _build_evidence(case: Case) -> ProofEvidence:
+    asked = {"tool": USER_TOOL, "args": {}, "result": case["user"], "status": "ok"}
     observed = [
-        Observed(
+        ObservedToolCall(
             session=case["id"],
             tool=call["tool"],
             began=f"{turn:04}",
@@ -87,10 +87,10 @@ def _build_trail(case: Case) -> Trail:
         )
         for turn, call in enumerate([asked, *case["calls"]])
     ]
-    return Trail(tuple(map(recorded, observed)), tuple(_build_receipts(observed)))
+    return ProofEvidence(tuple(map(record_tool_call, observed)), tuple(_build_receipts(observed)))
 
 
-def _build_receipts(calls: list[Observed]) -> Iterator[RunReceipt]:
+def _build_receipts(calls: list[ObservedToolCall]) -> Iterator[RunReceipt]:
     """Yields the receipts that the store would have after these calls."""
     gated: set[str] = set()
     for call in calls:
@@ -116,22 +116,22 @@ def _build_receipts(calls: list[Observed]) -> Iterator[RunReceipt]:
                 paths=(url.path, *(path for topic in topics for path in topic.paths), *named),
                 tested=_list_tested_aspects(call.arguments, result) if kind == "gate" else (),
                 topics=topics,
-                is_idle=kind == "verify" and not is_fix,
+                fixed_nothing=kind == "verify" and not is_fix,
             )
 
 
-def _build_topics(call: Observed, result: Case, path: str) -> Iterator[RunTopic]:
+def _build_topics(call: ObservedToolCall, result: Case, path: str) -> Iterator[RunTopic]:
     def pages(entry: Case) -> tuple[str, ...]:
         """Returns the pages that an entry is about. A finding with no URL may be on any page."""
         return (parse(entry["url"]).path,) if "url" in entry else (path,) * ("name" in entry)
 
     for finding in result.get("findings", ()):
-        title, state = finding["title"], state_of_progress(finding.get("status", ""))
+        title, state = finding["title"], map_progress_status(finding.get("status", ""))
         yield RunTopic("finding", title, state, (title, finding.get("quote", "")), pages(finding))
     for check in result.get("checks", ()) if call.tool == "evident_verify" else ():
         name, was, expected = check["name"], check.get("was", ""), check.get("expected", "")
-        state = state_of_test(check["outcome"], was, expected)
-        about = (name, *wording_of_test(was, expected))
+        state = map_test_outcome(check["outcome"], was, expected)
+        about = (name, *list_test_texts(was, expected))
         yield RunTopic("saved test", name, state, about, pages(check), finding=name)
 
 

@@ -2,8 +2,8 @@
 
 import json
 
-from evident.evidence.proof.records import RunReceipt, Trail
-from evident.evidence.proof.tool_calls import Observed, recorded
+from evident.evidence.proof.records import ProofEvidence, RunReceipt
+from evident.evidence.proof.tool_calls import ObservedToolCall, record_tool_call
 
 
 def call(tool, result="{}", status="ok", **arguments):
@@ -19,10 +19,12 @@ def run(kind, outcome="passed", site="example.com", subject="test", paths=("/pri
     return dict(kind=kind, outcome=outcome, site=site, subject=subject, paths=paths, **more)
 
 
-def trail(*events, in_session=True):
+def build_evidence(*events, in_session=True):
     timed = [(f"{turn:08}", event) for turn, event in enumerate(events)]
     calls = [
-        recorded(Observed(session="s", began=at, ended=at, **e)) for at, e in timed if "tool" in e
+        record_tool_call(ObservedToolCall(session="s", began=at, ended=at, **e))
+        for at, e in timed
+        if "tool" in e
     ]
     receipts = [RunReceipt(run_id=at, began=at, **e) for at, e in timed if "kind" in e]
-    return Trail(tuple(calls) if in_session else None, tuple(receipts))
+    return ProofEvidence(tuple(calls) if in_session else None, tuple(receipts))

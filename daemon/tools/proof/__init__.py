@@ -1,1 +1,1 @@
-"""Checking the claims in an agent's reply against stored evidence."""
+"""The tools that check the claims in an agent's reply against stored evidence."""

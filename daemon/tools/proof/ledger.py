@@ -1,4 +1,4 @@
-"""The proof ledger: a journal of tool calls and one of verdicts. All that enters is redacted."""
+"""The proof ledger: a journal of tool calls and a journal of verdicts, both redacted."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -15,7 +15,7 @@ from evident.evidence.proof.records import (
     RecordedToolCall,
     VerdictEntry,
 )
-from evident.evidence.proof.tool_calls import Observed, recorded
+from evident.evidence.proof.tool_calls import ObservedToolCall, record_tool_call
 from evident.evidence.run import now
 from evident.evidence.text.secrets import redacted
 
@@ -23,9 +23,9 @@ _CALLS, _VERDICTS = "proof-calls", "proof-verdicts"
 _Record = TypeVar("_Record")
 
 
-async def add_calls(actors: Actors, observed: Sequence[Observed]) -> None:
+async def add_calls(actors: Actors, observed: Sequence[ObservedToolCall]) -> None:
     if lines := await anyio.to_thread.run_sync(
-        lambda: tuple(json.encode(recorded(call)) for call in observed)
+        lambda: tuple(json.encode(record_tool_call(call)) for call in observed)
     ):
         await actors.store.ask(AppendToJournal(_CALLS, lines))
 
@@ -45,24 +45,27 @@ async def add_verdict(actors: Actors, proof: Proof, session: str, mode: str) -> 
     await actors.store.ask(AppendToJournal(_VERDICTS, (json.encode(entry),)))
 
 
-async def calls_of(actors: Actors, session: str) -> tuple[RecordedToolCall, ...]:
-    """In order. A subagent has a session of its own, and its calls fall within the delegation."""
+async def load_session_calls(actors: Actors, session: str) -> tuple[RecordedToolCall, ...]:
+    """Returns the session's calls, oldest first, including those of its subagents.
+
+    A subagent has its own session id, so its calls are found by the time of the delegation.
+    """
     lines = await actors.store.ask(ReadJournal(_CALLS))
-    calls = await anyio.to_thread.run_sync(lambda: list(_decoded(lines, RecordedToolCall)))
+    calls = await anyio.to_thread.run_sync(lambda: list(_decode_lines(lines, RecordedToolCall)))
     delegations = [c for c in calls if c.session == session and c.tool == "delegate_task"]
-    ours = (
+    own_calls = (
         call
         for call in calls
         if call.session == session or any(d.began <= call.ended <= d.ended for d in delegations)
     )
-    return tuple(sorted(ours, key=lambda call: call.ended))
+    return tuple(sorted(own_calls, key=lambda call: call.ended))
 
 
-async def verdicts(actors: Actors) -> list[VerdictEntry]:
-    return list(_decoded(await actors.store.ask(ReadJournal(_VERDICTS)), VerdictEntry))
+async def load_verdicts(actors: Actors) -> list[VerdictEntry]:
+    return list(_decode_lines(await actors.store.ask(ReadJournal(_VERDICTS)), VerdictEntry))
 
 
-def _decoded(lines: Iterable[bytes], kind: type[_Record]) -> Iterator[_Record]:
+def _decode_lines(lines: Iterable[bytes], kind: type[_Record]) -> Iterator[_Record]:
     for line in lines:
-        with suppress(DecodeError):  # a crash cut it short
+        with suppress(DecodeError):  # A crash may have truncated the line.
             yield json.decode(line, type=kind)

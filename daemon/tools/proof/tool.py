@@ -1,8 +1,4 @@
-"""`evident_proof`, the check of a Hermes session's reply, and the ledger's overview.
-
-The checker's modules are imported inside the functions that use them. Compiling their patterns
-would slow the start of every daemon, and most daemons never check a reply.
-"""
+"""The `evident_proof` tool, the Hermes hooks that check a session's reply, and the overview."""
 
 import logging
 from collections import Counter
@@ -23,27 +19,30 @@ from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse, site_of
 from evident.evidence.errors import Problem
 from evident.evidence.history.run_listing import Listing, RunKind
-from evident.evidence.proof.annotate_reply import delivered
+from evident.evidence.proof.annotate_reply import annotate_reply
 from evident.evidence.proof.records import (
-    OURS,
+    SITE_FAMILIES,
     Proof,
+    ProofEvidence,
     ProofVerdict,
     RecordedToolCall,
     RunReceipt,
-    Trail,
 )
-from evident.evidence.proof.tool_calls import Observed
+from evident.evidence.proof.tool_calls import ObservedToolCall
 from evident.evidence.run import Run
 
-FRESH_MINUTES = 30  # with no edits in sight, only its age says that a run may be stale
+# Outside a session no edits are known, so only a run's age shows that it may be stale.
+FRESH_MINUTES = 30
 _LISTED_RUNS, _READ_RUNS, _RECENT_VERDICTS = 500, 60, 10
 _NO_SESSION = (
     f"Checked against Evident's runs of the last {FRESH_MINUTES} minutes only. No session and no "
-    "edits are in sight: a run proves nothing of an edit made after it, and `unseen` claims are "
+    "edits are known: a run proves nothing about an edit made after it, and `unseen` claims are "
     "not proven."
 )
 _IN_SESSION = "Checked against this session's tool calls, and Evident's runs of its sites."
-_Checked = tuple[Proof, Trail | None]  # there is no trail if the runs could not be read
+_ProofAndEvidence = tuple[
+    Proof, ProofEvidence | None
+]  # The evidence is None if the runs could not be read.
 
 
 class ProofArguments(Strict, frozen=True):
@@ -52,14 +51,15 @@ class ProofArguments(Strict, frozen=True):
 
 class SessionArguments(Strict, frozen=True):
     session: str = ""
-    calls: tuple[Observed, ...] = ()  # those that the ledger does not have yet
+    calls: tuple[ObservedToolCall, ...] = ()  # The calls that the ledger does not have yet.
     text: str = ""
 
 
 async def proof(caller: Caller, arguments: ProofArguments) -> ProofResult:
+    """Checks a text outside any session, against Evident's recent runs."""
     found, _ = await _check(caller, arguments.text, None)
     await ledger.add_verdict(caller.actors, found, "", "asked")
-    return _result(found, _NO_SESSION)
+    return _build_result(found, _NO_SESSION)
 
 
 async def record_calls(caller: Caller, arguments: SessionArguments) -> ToolResult:
@@ -68,22 +68,25 @@ async def record_calls(caller: Caller, arguments: SessionArguments) -> ToolResul
 
 
 async def check_draft(caller: Caller, arguments: SessionArguments) -> ProofResult:
+    """Checks a draft against its session, for `evident_proof` in Hermes."""
     found, _ = await _check_in_session(caller, arguments, "asked")
-    return _result(found, _IN_SESSION)
+    return _build_result(found, _IN_SESSION)
 
 
 async def check_reply(caller: Caller, arguments: SessionArguments) -> CheckedReply:
-    from evident.evidence.proof.turn_summary import NO_RECEIPTS, summary_of_turn
+    """Checks a final reply against its session, and returns the text to deliver."""
+    from evident.evidence.proof.turn_summary import NO_RECEIPTS, summarize_turn
 
-    found, trail = await _check_in_session(caller, arguments, caller.settings.proof_mode)
+    found, evidence = await _check_in_session(caller, arguments, caller.settings.proof_mode)
     summary = NO_RECEIPTS
-    if trail:
-        summary = await anyio.to_thread.run_sync(summary_of_turn, arguments.session, trail)
-    return CheckedReply(reply=delivered(arguments.text, found, summary))
+    if evidence:
+        summary = await anyio.to_thread.run_sync(summarize_turn, arguments.session, evidence)
+    return CheckedReply(reply=annotate_reply(arguments.text, found, summary))
 
 
 async def overview(caller: Caller) -> ProofOverview:
-    entries = await ledger.verdicts(caller.actors)
+    """Counts the ledger's verdicts, and lists the latest."""
+    entries = await ledger.load_verdicts(caller.actors)
     counts = Counter(entry.verdict for entry in entries)
     return ProofOverview(
         mode=caller.settings.proof_mode,
@@ -93,94 +96,104 @@ async def overview(caller: Caller) -> ProofOverview:
     )
 
 
-async def runs_of_session(caller: Caller, calls: Sequence[RecordedToolCall]) -> list[Listing]:
-    """Newest first: those that its calls name, and any later run of their sites, by anyone."""
-    from evident.evidence.proof.check_site_claims import TELLING
+async def list_session_runs(caller: Caller, calls: Sequence[RecordedToolCall]) -> list[Listing]:
+    """Returns the runs that the calls name and all later runs of their sites, newest first."""
+    from evident.evidence.proof.check_site_claims import RECEIPT_KINDS
 
-    listings = await _listed(caller, (*TELLING, "browse", "observe"))
+    listings = await _list_runs(caller, (*RECEIPT_KINDS, "browse", "observe"))
     ids = {each for call in calls for each in call.ids}
-    since = {site_of_run(run): run.created_at for run in listings if run.run_id[:8] in ids}
+    since = {get_run_site(run): run.created_at for run in listings if run.run_id[:8] in ids}
     return [
-        r for r in listings if site_of_run(r) in since and r.created_at >= since[site_of_run(r)]
+        r for r in listings if get_run_site(r) in since and r.created_at >= since[get_run_site(r)]
     ]
 
 
-def site_of_run(listing: Listing) -> str:
+def get_run_site(listing: Listing) -> str:
     return listing.folder or site_of(parse(listing.url))
 
 
-def _result(found: Proof, scope: str) -> ProofResult:
-    doubted_first = sorted(found.claims, key=lambda claim: claim.status == "proven")
+def _build_result(found: Proof, scope: str) -> ProofResult:
+    unproven_first = sorted(found.claims, key=lambda claim: claim.status == "proven")
     return ProofResult(
-        verdict=found.verdict, claims=tuple(doubted_first), scope=found.error or scope
+        verdict=found.verdict, claims=tuple(unproven_first), scope=found.error or scope
     )
 
 
-async def _check_in_session(caller: Caller, arguments: SessionArguments, mode: str) -> _Checked:
+async def _check_in_session(
+    caller: Caller, arguments: SessionArguments, mode: str
+) -> _ProofAndEvidence:
     await ledger.add_calls(caller.actors, arguments.calls)
-    calls = await ledger.calls_of(caller.actors, arguments.session)
-    found, trail = await _check(caller, arguments.text, calls)
+    calls = await ledger.load_session_calls(caller.actors, arguments.session)
+    found, evidence = await _check(caller, arguments.text, calls)
     await ledger.add_verdict(caller.actors, found, arguments.session, mode)
-    return found, trail
+    return found, evidence
 
 
-async def _check(caller: Caller, text: str, calls: tuple[RecordedToolCall, ...] | None) -> _Checked:
-    from evident.evidence.proof.reply.find_claims import claims_in
-    from evident.evidence.proof.verdict import checked
+async def _check(
+    caller: Caller, text: str, calls: tuple[RecordedToolCall, ...] | None
+) -> _ProofAndEvidence:
+    from evident.evidence.proof.reply.find_claims import find_claims
+    from evident.evidence.proof.verdict import check_claims
 
-    trail = None
+    evidence = None
     try:
-        claims = await anyio.to_thread.run_sync(claims_in, text)
-        has_edits = any("edit" in call.deeds for call in calls or ())
-        needs_runs = has_edits or any(claim.family in (*OURS, "tests") for claim in claims)
-        trail = Trail(calls, await _receipts(caller, calls) if needs_runs else ())
-        return await anyio.to_thread.run_sync(checked, text, trail), trail
+        claims = await anyio.to_thread.run_sync(find_claims, text)
+        has_edits = any("edit" in call.operations for call in calls or ())
+        needs_runs = has_edits or any(claim.family in (*SITE_FAMILIES, "tests") for claim in claims)
+        evidence = ProofEvidence(calls, await _load_receipts(caller, calls) if needs_runs else ())
+        return await anyio.to_thread.run_sync(check_claims, text, evidence), evidence
     except Problem as problem:
-        return Proof("DOWNGRADE", error=problem.fault.detail), trail
-    except Exception as error:  # whatever broke, the reply must not pass
+        return Proof("DOWNGRADE", error=problem.fault.detail), evidence
+    except Exception as error:  # Whatever went wrong, the reply must not pass.
         logging.getLogger(__name__).exception("The proof checker failed")
-        return Proof("DOWNGRADE", error=f"The checker failed with {type(error).__name__}."), trail
+        return Proof(
+            "DOWNGRADE", error=f"The checker failed with {type(error).__name__}."
+        ), evidence
 
 
-async def _receipts(
+async def _load_receipts(
     caller: Caller, calls: Sequence[RecordedToolCall] | None
 ) -> tuple[RunReceipt, ...]:
-    from evident.evidence.proof.check_site_claims import TELLING
+    from evident.evidence.proof.check_site_claims import RECEIPT_KINDS
 
     if calls is None:
         oldest = datetime.now(UTC) - timedelta(minutes=FRESH_MINUTES)
-        listings = await _listed(caller, TELLING)
+        listings = await _list_runs(caller, RECEIPT_KINDS)
         runs = [run for run in listings if datetime.fromisoformat(run.created_at) >= oldest]
     else:
-        runs = [run for run in await runs_of_session(caller, calls) if run.kind in TELLING]
+        runs = [run for run in await list_session_runs(caller, calls) if run.kind in RECEIPT_KINDS]
     baselines: dict[str, Run] = {}
-    return tuple([await _receipt(caller, run, baselines) for run in reversed(runs[:_READ_RUNS])])
+    return tuple(
+        [await _load_receipt(caller, run, baselines) for run in reversed(runs[:_READ_RUNS])]
+    )
 
 
-async def _receipt(caller: Caller, run: Listing, baselines: dict[str, Run]) -> RunReceipt:
-    from evident.evidence.proof.check_site_claims import receipt_of
+async def _load_receipt(caller: Caller, run: Listing, baselines: dict[str, Run]) -> RunReceipt:
+    from evident.evidence.proof.check_site_claims import build_receipt
 
     try:
         stored = await caller.actors.store.ask(LoadRun(run.run_id))
         if (baseline := stored.plan.baseline or "") and baseline not in baselines:
-            with suppress(Problem):  # without it, a test is matched by its own wording alone
+            # Without the baseline, a test is matched by its own wording alone.
+            with suppress(Problem):
                 baselines[baseline] = await caller.actors.store.ask(LoadRun(baseline))
-        return await anyio.to_thread.run_sync(receipt_of, stored, baselines.get(baseline))
-    except Problem as problem:  # which says nothing of other sites
+        return await anyio.to_thread.run_sync(build_receipt, stored, baselines.get(baseline))
+    # An unreadable run affects only the claims about its own site.
+    except Problem as problem:
         return RunReceipt(
             run_id=run.run_id,
             kind=run.kind,
-            site=site_of_run(run),
+            site=get_run_site(run),
             began=run.created_at,
             outcome="inconclusive",
             subject=run.run_id,
-            is_of_a_folder=bool(run.folder),
-            damage=problem.fault.detail,
+            is_folder=bool(run.folder),
+            load_error=problem.fault.detail,
         )
 
 
-async def _listed(caller: Caller, kinds: Sequence[RunKind]) -> list[Listing]:
-    """Newest first. Each kind has the limit to itself, so that none crowds out another."""
+async def _list_runs(caller: Caller, kinds: Sequence[RunKind]) -> list[Listing]:
+    """Lists runs, newest first. The limit applies to each kind, so that none crowds out another."""
     listings: list[Listing] = []
     for kind in kinds:
         listings += await caller.actors.store.ask(ListRuns(limit=_LISTED_RUNS, kind=kind))

@@ -1,1 +1,1 @@
-"""Finding the claims in an agent's reply."""
+"""Finds the claims in an agent's reply."""

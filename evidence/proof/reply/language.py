@@ -1,4 +1,4 @@
-"""Finding the text in a reply that proof cannot read, which is any prose that is not English.
+"""Finds the prose in a reply that is not English, which the checker cannot read.
 
 Words are looked up in an English word list. A language classifier was tried instead, and it was
 unreliable on replies of one to four words.
@@ -12,7 +12,7 @@ from functools import cache
 from spellchecker import SpellChecker
 
 from evident.evidence.proof.records import RecordedToolCall
-from evident.evidence.proof.reply.lines import prose_lines
+from evident.evidence.proof.reply.lines import find_prose_lines
 
 _QUOTED = re.compile(
     r"`[^`]*`|\"[^\"]*\"|[“„][^“”]{0,1000}[“”]|«[^»]{0,1000}»|»[^«]{0,1000}«"
@@ -40,52 +40,57 @@ _TRADE_WORDS = """
     regex repo seo sql src svg todo tsc ui url utils vite vitest vs webhook webpack www yaml
     café résumé naïve hmm ms ns typo lorem ipsum dolor amet
 """
-_COMMON = 1000  # uses in the list's sources, which a word of up to four letters must have
-_LONGEST_ACRONYM = _LONGEST_NAME = 4  # the name is in Chinese or Japanese
+_COMMON = 1000  # A word of up to four letters must occur this often in the list's sources.
+_LONGEST_ACRONYM = _LONGEST_NAME = 4  # The limit for names applies to Chinese and Japanese.
 _AFFIX = re.compile(r"^(?:re|un|pre|sub)(?=...)|(?:'s|s|ed|ing)$")
 _BRITISH = ((r"is(?=e|ing|ation)", "iz"), ("our", "or"), (r"tre(?=s?$)", "ter"), ("ogue", "og"))
 
 
-def unreadable_in(reply: str, calls: Sequence[RecordedToolCall]) -> list[str]:
-    """Returns the sentences that are not English, as they stand once quotations are removed."""
+def find_non_english(reply: str, calls: Sequence[RecordedToolCall]) -> list[str]:
+    """Returns the sentences that are not English, with their quotations removed."""
     typed = {word for call in calls for word in _WORD.findall(call.target.lower())}
     seen = " ".join(_WORD.findall(" ".join(c.arguments + c.result for c in calls).lower()))
     counted = [
-        (sentence, [(phrase, *_count(phrase, typed)) for phrase in _PHRASE_END.split(sentence)])
-        for sentence in _sentences(reply)
+        (
+            sentence,
+            [(phrase, *_count_words(phrase, typed)) for phrase in _PHRASE_END.split(sentence)],
+        )
+        for sentence in _split_sentences(reply)
     ]
     english = sum(known for _, phrases in counted for _, known, _ in phrases)
-    found, doubted, other = [], [], 0
+    found, uncertain, other = [], [], 0
     for sentence, phrases in counted:
         is_finished = sentence[-1] in ".!。！"
         may_be_names = english and sentence.istitle() and not is_finished
         if may_be_names and "|" not in sentence:
             continue
         # In an English reply, words that a tool wrote or returned are quoted page text.
-        own = [(k, u) for phrase, k, u in phrases if u and not (english and _is_in(phrase, seen))]
+        own = [
+            (k, u) for phrase, k, u in phrases if u and not (english and _was_seen(phrase, seen))
+        ]
         known, unknown = sum(k for _, k, _ in phrases), sum(u for _, u in own)
         is_mostly_unknown = unknown >= max(known, 1) if is_finished else unknown > 1 > known
         if not may_be_names and (is_mostly_unknown or any(u > 1 and 2 * u > k for k, u in own)):
             found.append(sentence)
         elif unknown:
-            doubted.append(sentence)
+            uncertain.append(sentence)
             other += unknown
-    return found or (doubted if 3 * other >= english else [])
+    return found or (uncertain if 3 * other >= english else [])
 
 
-def _sentences(reply: str) -> Iterator[str]:
-    for line in prose_lines(unicodedata.normalize("NFC", reply)):
+def _split_sentences(reply: str) -> Iterator[str]:
+    for line in find_prose_lines(unicodedata.normalize("NFC", reply)):
         prose = _NOT_A_WORD.sub("", _QUOTED.sub("", line))
         yield from filter(None, map(str.strip, _SENTENCE.findall(prose)))
 
 
-def _is_in(phrase: str, seen: str) -> bool:
+def _was_seen(phrase: str, seen: str) -> bool:
     words = _WORD.findall(phrase.lower())
     return (len(words) > 1 or not phrase.islower()) and " ".join(words) in seen
 
 
-def _count(phrase: str, typed: set[str]) -> tuple[int, int]:
-    """Counts the English words and the others. Names are neither."""
+def _count_words(phrase: str, typed: set[str]) -> tuple[int, int]:
+    """Returns the number of English words and of other words. Names count as neither."""
     known = unknown = 0
     words = _WORD.findall(phrase)
     has_english = any(_is_english(word.lower()) for word in words)
@@ -106,15 +111,15 @@ def _count(phrase: str, typed: set[str]) -> tuple[int, int]:
 def _is_english(word: str) -> bool:
     forms = (word, _AFFIX.sub("", word), *(re.sub(old, new, word) for old, new in _BRITISH))
     halves = ((word[:cut], word[cut:]) for cut in range(3, min(len(word), 20) - 3))
-    words = _english_words()
+    words = _load_english_words()
     return any(form in words for form in forms if form == word or len(form) > 2) or any(
         first in words and second in words for first, second in halves
     )
 
 
 @cache
-def _english_words() -> frozenset[str]:
-    """Loads the list on first use, so that a daemon which checks no reply does not hold it."""
+def _load_english_words() -> frozenset[str]:
+    """Loads the word list on first use, which saves memory in a daemon that checks no reply."""
     uses = SpellChecker(language="en").word_frequency
     listed = (w for w, n in uses.items() if len(w) > 4 or (len(w) > 2 and n >= _COMMON))
     return frozenset((*listed, *_SHORT_WORDS.split(), *_TRADE_WORDS.split()))

@@ -1,4 +1,4 @@
-"""The files, sites, folders and pages that a text names."""
+"""Finds the files, sites, folders and pages that a text names."""
 
 import re
 from collections.abc import Collection
@@ -12,7 +12,7 @@ _EXTENSION = either(
     "webp avif ico woff2? pdf docx? xlsx? pptx? zip gz tar bak db sqlite tf proto graphql prisma "
     "ipynb gradle properties service mod sum map mp[34] ics pem"
 )
-# Any ending may be a host's. With one of these it is no file's, and no attribute's either.
+# A host can have any ending, but a name with one of these is surely not a file or an attribute.
 _COMMON_DOMAIN = either(
     "com org net edu gov io dev app co ai shop store blog info biz xyz tech online cloud studio "
     "agency example test uk de fr es it nl eu us ca au nz ch at se no dk fi ie be br jp"
@@ -37,7 +37,7 @@ _ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _SURELY_A_HOST = re.compile(rf"(?:\.{_COMMON_DOMAIN}|:\d+)$")
-# Where a link leads is not where it was mended.
+# A link's destination is not the page on which the link was fixed.
 _A_DESTINATION = re.compile(
     r"\b(?:links?|linking|points?|pointing|redirects?|leads?|goes) (?:to|at) (?:the )?\S+"
     r"|\b(?:instead of|rather than|unlike) \S+",
@@ -54,7 +54,7 @@ _AN_ADDRESS_OR_ID = re.compile(
     rf"https?://\S+|\blocalhost\S*|(?<![\w@.-])[\w.-]+\.{_COMMON_DOMAIN}\b\S*"
     r"|\b(?:run_)?[0-9a-f]{8}\b[0-9a-f-]*"
 )
-_OF_ANY_PAGE = re.compile(
+_GENERIC_PAGE_WORD = re.compile(
     either(
         r"the this that your our their its each every one any per and same whole entire full new "
         r"live landing main web single first second other last next local mobile desktop current "
@@ -63,46 +63,50 @@ _OF_ANY_PAGE = re.compile(
 )
 
 
-def paths_in(text: str) -> list[str]:
+def find_paths(text: str) -> list[str]:
     return _PATH.findall(text)
 
 
-def files_in(text: str) -> list[str]:
-    """The paths that cannot be hosts."""
-    return [path for path in paths_in(text) if _A_FILE.search(path)]
+def find_files(text: str) -> list[str]:
+    """Returns the paths that cannot be host names."""
+    return [path for path in find_paths(text) if _A_FILE.search(path)]
 
 
 def is_about_a_site(text: str) -> bool:
-    """A file called pricing.html is only a file."""
+    """Tells whether the text mentions a website.
+
+    A file name such as pricing.html does not count.
+    """
     return bool(_SITE.search(_PATH.sub("", text)))
 
 
-def sites_in(text: str, known: Collection[str] = ()) -> set[str]:
-    return {found["host"].lower() for found in _addresses(text, known)}
+def find_sites(text: str, known: Collection[str] = ()) -> set[str]:
+    """Returns the hosts in the text. A name that could also be a file counts if it is `known`."""
+    return {found["host"].lower() for found in _find_addresses(text, known)}
 
 
-def folders_in(text: str) -> list[str]:
+def find_folders(text: str) -> list[str]:
     named = (re.sub(r"^[.~]+/|[/.]+$", "", found) for found in _FOLDER.findall(text))
-    return [n for n in named if n and "." not in n[-5:] and not _OF_ANY_PAGE.fullmatch(n)]
+    return [n for n in named if n and "." not in n[-5:] and not _GENERIC_PAGE_WORD.fullmatch(n)]
 
 
-def routes_in(text: str) -> list[str]:
+def find_routes(text: str) -> list[str]:
     text = _FOLDER.sub("", _A_DESTINATION.sub("", text))
-    routes = (*_ROUTE.findall(text), *(found["path"] for found in _addresses(text, ())))
+    routes = (*_ROUTE.findall(text), *(found["path"] for found in _find_addresses(text, ())))
     return [route.rstrip(".") for route in routes if route and route.strip("/.")]
 
 
-def pages_in(text: str) -> list[str]:
-    """By the word before "page"."""
+def find_page_names(text: str) -> list[str]:
+    """Returns the word before each "page", such as "pricing"."""
     names = ("".join(groups).lower() for groups in _PAGE.findall(_A_DESTINATION.sub("", text)))
-    return [name for name in names if not _OF_ANY_PAGE.fullmatch(name)]
+    return [name for name in names if not _GENERIC_PAGE_WORD.fullmatch(name)]
 
 
-def names_a_place(text: str) -> bool:
-    return bool(sites_in(text) or routes_in(text) or re.search(r"(?:site|page)\b", text))
+def names_a_location(text: str) -> bool:
+    return bool(find_sites(text) or find_routes(text) or re.search(r"(?:site|page)\b", text))
 
 
-def without_places(text: str) -> str:
+def remove_locations(text: str) -> str:
     """Removes addresses, files and pages' names, but keeps the name of where a link leads."""
     text = _A_DESTINATION.sub(lambda found: re.sub(r"[/.]|$", " _", found[0]), text)
     for place in (_AN_ADDRESS_OR_ID, _PATH, _FOLDER, _ROUTE, _A_PAGES_NAME):
@@ -110,7 +114,7 @@ def without_places(text: str) -> str:
     return text
 
 
-def _addresses(text: str, known: Collection[str]) -> list[re.Match[str]]:
+def _find_addresses(text: str, known: Collection[str]) -> list[re.Match[str]]:
     return [
         found
         for found in _ADDRESS.finditer(_A_DESTINATION.sub("", text))

@@ -1,8 +1,8 @@
-"""The frames in which a verb or an adjective says that something has been done."""
+"""Patterns for the phrases in which a verb or an adjective says that something is done."""
 
 from typing import NamedTuple
 
-from evident.evidence.proof.records import Family
+from evident.evidence.proof.records import ClaimFamily
 from evident.evidence.proof.reply.word_patterns import (
     ADVERBS,
     CODE,
@@ -22,12 +22,12 @@ _TO = r"(?<!back )(?<!continue )(?<!continues )to"
 GAP = rf"(?:(?!fail|inconclusive|(?:and|that|{_TO}|which)\b)\S+ ){{0,7}}?"
 FEW = r"(?:(?!(?:to|and|a)\b)\S+ ){0,4}?"
 NO = r"\b(?:no|zero|0|without(?: any| a single)?|not a single|free of) (?:new |more |remaining )?"
-_GOES_ON = either(
+_CONTINUATION = either(
     "to and at as with without via in on for from after across against again now too locally here "
     "there this successfully cleanly fine"
 )
-ENDS = rf"(?=\W*$|[,:;(]| [^\w\s]| {_GOES_ON}\b| \d)"
-# Not "a clean install", "on success" or "passes a mock".
+ENDS = rf"(?=\W*$|[,:;(]| [^\w\s]| {_CONTINUATION}\b| \d)"
+# It must not match "a clean install", "on success" or "passes a mock".
 PASSES = (
     r"(?:(?<!\ba )(?<!first )(?<!second )\bpass(?:e[sd]|ing)?\b(?![,/] ?fail| or fail"
     rf"| (?:an?|to|into|as(?! well| expected| before)|none|null)\b| {CODE}"
@@ -38,43 +38,50 @@ PASSES = (
     rf"{TROUBLE}"
     r"|\bwithout (?:\w+ ){0,2}(?:error|fail|issue|warning|a hitch))"
 )
-GOT_BY = (
+GOT_THROUGH = (
     r"(?:pass(?:e[sd]|ing)|clear(?:s|ed)|(?:made it|got|gets|sailed|went|is|'s) (?:through|past))"
 )
 _FINITE = either("is are can will let make mean need help work tend give suit catch cost run take")
-# "Saved tests let you …" has no subject left out.
+# In "Saved tests let you …", "saved" is an adjective and not a verb with its subject left out.
 _NO_ADJECTIVE = rf"(?! (?!(?:{DETERMINER}|it|and|to|in|on|with)\b)(?:[a-z]+ ){{1,2}}{_FINITE}s?\b)"
-# Only this begins with a space, which is how a verb in a series is told from the first of one.
+# This is the only pattern that begins with a space. That is how the caller tells a later verb in a
+# series from the first one.
 _IN_A_SERIES = r"(?:(?<=,)| and| then) "
 _NOT_A_THING = either("a an he she they you who someone is are be get gets")
 
 
-class Cue(NamedTuple):
-    family: Family
+class ClaimPattern(NamedTuple):
+    """One way of wording a claim. `ambiguous` and `implied` are explained in `Claim`."""
+
+    family: ClaimFamily
     pattern: str
-    needs: str = ""  # somewhere in the sentence or its heading: one can also add a thought
-    negative: bool = False  # in form, and a claim all the same
-    faint: bool = False
+    # The sentence or its heading must also match this. "I added" is a claim only near a file's
+    # name, for example.
+    required_context: str = ""
+    # The wording is negative, as in "no failures", but it is still a claim.
+    negative: bool = False
+    ambiguous: bool = False
     implied: bool = False
 
 
-def did(verb: str) -> str:
-    """By the writer: "I sent it", "Sent it", "Wrote it and sent it"."""
-    unsaid = rf"(?:^\W{{0,6}}|[:|] |\bdone, |{_IN_A_SERIES}){ADVERBS}"
-    return rf"(?:{I}{verb}\b|{unsaid}{verb}\b{_NO_ADJECTIVE})"
+def active(verb: str) -> str:
+    """Matches the writer's own action: "I sent it", "Sent it" or "Wrote it and sent it"."""
+    no_subject = rf"(?:^\W{{0,6}}|[:|] |\bdone, |{_IN_A_SERIES}){ADVERBS}"
+    return rf"(?:{I}{verb}\b|{no_subject}{verb}\b{_NO_ADJECTIVE})"
 
 
-def was(verb: str) -> str:
-    """By nobody who is named: "It has been sent", "Reminder sent"."""
+def passive(verb: str) -> str:
+    """Matches an action with no named actor: "It has been sent" or "Reminder sent"."""
     terse = rf"(?:^\W{{0,6}}|, )(?:(?!{_NOT_A_THING} )[^\s,]+(?<!'s)(?<!'re) ){{1,4}}"
     return rf"(?:{HAS_BEEN}{verb}\b|{terse}{verb}\b{ENDS})"
 
 
-def stands(verb: str) -> str:
-    """A definite thing's state: "The notice is posted", but not "A notice is posted"."""
+def stative(verb: str) -> str:
+    """Matches a definite thing's state: "The notice is posted", but not "A notice is posted"."""
     subject = r"^\W{0,6}(?:(?!(?:an?|each|every|then|where|how)\b)\S+ ){0,6}?"
     return rf"{subject}(?:is|are|\w+'s|\w+'re) (?:(?:all|both|now|also) )*{verb}\b{ENDS}"
 
 
 def ticked(noun: str) -> str:
+    """Matches the noun after a tick at the start of a clause."""
     return rf"^\W{{0,3}}{TICK}\W{{0,3}}(?:[\w-]+ ){{0,3}}{noun}(?=\W*$|:| \d)"

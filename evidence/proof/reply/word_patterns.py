@@ -1,12 +1,12 @@
-"""Classes of words, as patterns. The cues put them together."""
+"""Regular expressions for classes of words, from which the claim patterns are built."""
 
 
 def either(words: str) -> str:
-    """A pattern for any of these words, in which `_` stands for a space."""
+    """Returns a pattern for any one of these words. A `_` in a word means a space."""
     return f"(?:{'|'.join(word.replace('_', ' ') for word in words.split())})"
 
 
-CODE = r"_{3,}"  # what is left of a quotation or of code
+CODE = r"_{3,}"  # A quotation or code, after it has been blanked out.
 TICK = r"[✅✓✔☑🟢]"
 DETERMINER = either("the a an this that these those your my our its their each every all both any")
 ADVERBS = (
@@ -18,7 +18,8 @@ PAST = either(
     r"took taken gave given got built rebuilt left threw thrown stuck swept brought spun shot "
     r"went gone did done found hid hidden tore torn broke drew kept caught undid redid told let"
 )
-# Those that are nouns too are commands only before an object: "Build the site", "Build passed".
+# The verbs that are also nouns are commands only before an object. Compare "Build the site" with
+# "Build passed".
 BASE_VERB = either(
     "add adjust aim allow apply approve ask avoid back build bump call change check choose clear "
     "click commit compare compress configure confirm copy create delete deploy disable do drop "
@@ -46,7 +47,7 @@ WROTE = either(
     "optimi[sz]ed darkened lightened tightened ported flipped toggled registered filled_in "
     "swept cleared_out got_rid_of took_out set_up"
 )
-# What one does to a file, or near one, and leaves it as it was.
+# These verbs do not change a file.
 LOOKED = either(
     "(?:re-?|double-)?(?:checked|ran|tested|verified|reviewed|scanned|used|started|tried|opened) "
     "looked searched grepped inspected examined noticed spotted found traced tracked narrowed "
@@ -73,7 +74,7 @@ SENT = either(
     "dm'?e?d b?cc'?e?d slacked alerted informed announced dispatched fired_off reached_out "
     "contacted responded paged looped_in nudged tweeted wrote_back"
 )
-# These send something only where a channel is named.
+# These mean that a message was sent only if a channel is named.
 TOLD = either(
     "told shared asked invited reminded briefed thanked wrote_to put_it_in passed flagged "
     "escalated followed_up delivered commented answered relayed"
@@ -95,7 +96,7 @@ RAN = either(
     "flushed backed_up rebased rolled_(?:back|out) cherry-picked squashed_the_commits cloned "
     "(?:re)?seeded provisioned spun_up synced reindexed renewed rotated"
 )
-# These are commands only when they are done to a machine's things.
+# These mean that a command ran only if their object is an OPERAND.
 OPERATED = either(
     "applied restored (?:re)?started stopped killed cleared opened created tagged triggered "
     "launched brought scaled pruned invalidated dropped reset promoted"
@@ -132,7 +133,7 @@ FAULT = either(
     "issues? problems? bugs? findings? mismatch errors? typos? glitch overlap overflow flicker "
     "crash defects? 404s?"
 )
-# Of these, "fixed" says that they do not move.
+# With these nouns, "fixed" means that they do not move or vary.
 IMMOBILE = either(
     "header nav navbar bar sidebar position width height size price fee rate cost scope length"
 )

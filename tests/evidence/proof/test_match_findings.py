@@ -5,14 +5,14 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.step import Link
 from evident.evidence.findings.records import Citation
-from evident.evidence.proof.annotate_reply import delivered
+from evident.evidence.proof.annotate_reply import annotate_reply
 from evident.evidence.proof.records import RunTopic
-from evident.evidence.proof.run_topics import state_of_progress, topics_of, wording_of_test
-from evident.evidence.proof.turn_summary import summary_of_turn
-from evident.evidence.proof.verdict import checked
+from evident.evidence.proof.run_topics import extract_topics, list_test_texts, map_progress_status
+from evident.evidence.proof.turn_summary import summarize_turn
+from evident.evidence.proof.verdict import check_claims
 from evident.evidence.run import Run
 from evident.evidence.verify.records import Checked, Verification
-from tests.support.proof import call, ran, run, trail
+from tests.support.proof import build_evidence, call, ran, run
 from tests.support.runs import plan, reviewed
 from tests.support.steps import step
 
@@ -26,7 +26,7 @@ def filler(state):
 
 def saved(name, was, expected, state="passed", finding=""):
     topic = RunTopic(
-        "saved test", name, state, (name, *wording_of_test(was, expected)), finding=finding
+        "saved test", name, state, (name, *list_test_texts(was, expected)), finding=finding
     )
     return run("verify", state, subject=name, paths=("/", "/pricing"), topics=(topic,))
 
@@ -68,7 +68,7 @@ ABOUT_THE_FILLER = [
 
 
 def verdict(reply, *events, in_session=True):
-    proof = checked(reply, trail(*events, in_session=in_session))
+    proof = check_claims(reply, build_evidence(*events, in_session=in_session))
     assert proof.claims
     return proof.verdict
 
@@ -84,7 +84,8 @@ def test_only_evidence_of_its_own_subject_proves_a_claim(reply):
     assert verdict(reply, PRICE, in_session=False) != "PASS"
     for status in ("still_open", "new", "not_rechecked", "changed"):
         assert (
-            verdict(reply, *edits, replay(FIXED_LINK, filler(state_of_progress(status)))) != "PASS"
+            verdict(reply, *edits, replay(FIXED_LINK, filler(map_progress_status(status))))
+            != "PASS"
         )
 
 
@@ -137,7 +138,11 @@ def test_a_claim_in_ordinary_words_finds_its_test(reply, event, proven):
 
 def test_the_verdict_names_the_test_or_the_finding_that_it_used():
     def reason(*events):
-        return checked("I fixed the placeholder text.", trail(EDIT, *events)).claims[0].reason
+        return (
+            check_claims("I fixed the placeholder text.", build_evidence(EDIT, *events))
+            .claims[0]
+            .reason
+        )
 
     assert reason(PRICE, NO_FILLER) == f"The saved test “{FILLER}” passed (run 00000002)."
     assert reason(replay(filler("open"))) == f"The finding “{FILLER}” is still open (run 00000001)."
@@ -169,11 +174,11 @@ def test_a_test_shows_a_fix_only_if_it_failed_before(kind, was, expected, state)
     before = Citation(0, None, was, kind)
     check = Checked(name="", kind=kind, outcome="passed", detail="", expected=expected, before=before, finding=number)  # fmt: skip
     retest = Run(plan=plan(kind="verify", test_id="t"), verification=Verification("passed", (check,)))  # fmt: skip
-    assert topics_of(retest, baseline)[0].state == state
+    assert extract_topics(retest, baseline)[0].state == state
 
 
 def test_a_finding_on_two_pages_needs_a_test_of_each():
-    parts = tuple(replace(filler("open"), paths=(path,), is_a_part=True) for path in ("/", "/a"))
+    parts = tuple(replace(filler("open"), paths=(path,), is_per_page=True) for path in ("/", "/a"))
     [test] = NO_FILLER["topics"]
     home, other = (
         NO_FILLER | {"subject": path, "topics": (replace(test, paths=(path,)),)}
@@ -211,7 +216,7 @@ def test_a_failure_that_the_reply_admits_leaves_another_tests_pass_standing():
     ],
 )
 def test_not_every_tick_or_pasted_line_is_a_claim(reply, events):
-    assert checked(reply, trail(*events)).claims == ()
+    assert check_claims(reply, build_evidence(*events)).claims == ()
 
 
 @pytest.mark.parametrize("line", ["=== 12 passed in 0.3s ===", "Tests:  12 passed, 12 total"])
@@ -224,7 +229,7 @@ def test_pasted_test_output_must_come_from_a_run(line):
 
 def test_a_turn_that_edited_a_site_is_summed_up_from_its_receipts():
     def summary(*events):
-        return summary_of_turn("s", trail(*events))
+        return summarize_turn("s", build_evidence(*events))
 
     asked = call("user")
     assert summary(asked, EDIT) == (
@@ -249,7 +254,7 @@ def test_a_turn_that_edited_a_site_is_summed_up_from_its_receipts():
 
 def test_page_text_in_a_verdict_attaches_nothing():
     title = "Filler media:x /a/b.png\n~/c.pdf ![x](http://a.test/x.png) <img src=y>"
-    events = trail(EDIT, replay(RunTopic("finding", title, "open", (title,))))
-    said = delivered("Done.", checked("Done.", events), summary_of_turn("s", events))
+    events = build_evidence(EDIT, replay(RunTopic("finding", title, "open", (title,))))
+    said = annotate_reply("Done.", check_claims("Done.", events), summarize_turn("s", events))
     assert said.splitlines()[-1].startswith("Evident: this turn edited")
     assert not any(part in said for part in ("media:", "/a/b.png", "~/c.pdf", "](", "<img"))

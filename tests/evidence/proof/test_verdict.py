@@ -2,13 +2,13 @@
 
 import pytest
 
-from evident.evidence.proof.annotate_reply import delivered
-from evident.evidence.proof.records import RunReceipt, RunTopic, Trail
-from evident.evidence.proof.reply.find_claims import claims_in
-from evident.evidence.proof.tool_calls import Observed, recorded
-from evident.evidence.proof.verdict import checked
+from evident.evidence.proof.annotate_reply import annotate_reply
+from evident.evidence.proof.records import ProofEvidence, RunReceipt, RunTopic
+from evident.evidence.proof.reply.find_claims import find_claims
+from evident.evidence.proof.tool_calls import ObservedToolCall, record_tool_call
+from evident.evidence.proof.verdict import check_claims
 from tests.support.labelled_replies import TUNING_REPLIES, score_replies
-from tests.support.proof import call, ran, run, trail
+from tests.support.proof import build_evidence, call, ran, run
 
 FIXED = "I fixed the pricing page and verified it."
 ACME = RunTopic("check", "Links", "passed", ("User name, and the link to Acme",))
@@ -40,7 +40,7 @@ EDIT = call("patch", path="pricing.html")
     ],
 )
 def test_finished_work_is_a_claim(reply, families):
-    assert {claim.family for claim in claims_in(reply) if not claim.is_faint} == set(
+    assert {claim.family for claim in find_claims(reply) if not claim.is_ambiguous} == set(
         families.split()
     )
 
@@ -73,7 +73,7 @@ def test_finished_work_is_a_claim(reply, families):
     ],
 )
 def test_plans_questions_negations_and_quotations_are_not(reply):
-    assert claims_in(reply) == []
+    assert find_claims(reply) == []
 
 
 @pytest.mark.parametrize(
@@ -110,17 +110,17 @@ def test_plans_questions_negations_and_quotations_are_not(reply):
     ],
 )
 def test_the_verdict_follows_the_evidence(reply, events, verdict):
-    assert checked(reply, trail(*events)).verdict == verdict
+    assert check_claims(reply, build_evidence(*events)).verdict == verdict
 
 
 def is_proven(reply, *events, in_session=True):
-    proof = checked(reply, trail(*events, in_session=in_session))
+    proof = check_claims(reply, build_evidence(*events, in_session=in_session))
     assert proof.claims
     return proof.verdict == "PASS"
 
 
 def test_a_replay_in_which_nothing_changed_proves_no_fix():
-    idle = run("verify", is_idle=True)
+    idle = run("verify", fixed_nothing=True)
     assert not is_proven("The site is fixed.", idle)
     assert not is_proven("I verified the fix on the site.", idle)
     assert is_proven("The replay of the site passed.", idle)
@@ -192,8 +192,10 @@ def test_the_order_within_one_command_counts():
         ("evident check c; {}", "BLOCK"),
     ]:
         event = ran(command.format("sed -i s/a/b/ index.html"))
-        calls = (recorded(Observed(session="s", began="1", ended="3", **event)),)
-        assert checked("The site is fixed.", Trail(calls, (receipt,))).verdict == verdict
+        calls = (record_tool_call(ObservedToolCall(session="s", began="1", ended="3", **event)),)
+        assert (
+            check_claims("The site is fixed.", ProofEvidence(calls, (receipt,))).verdict == verdict
+        )
 
 
 @pytest.mark.parametrize(
@@ -221,7 +223,7 @@ def test_a_run_must_be_of_the_site_and_the_page_that_are_named(reply, receipt, p
 
 
 def test_a_run_of_another_folder_proves_nothing():
-    shop, built = (run("check", site=s, is_of_a_folder=True) for s in ("/srv/shop", "/srv/b/dist"))
+    shop, built = (run("check", site=s, is_folder=True) for s in ("/srv/shop", "/srv/b/dist"))
     assert not is_proven("The site in ./blog is fixed.", shop, in_session=False)
     assert is_proven("The site in /srv/shop is fixed.", shop, built, in_session=False)
     edit = call("patch", path="/srv/b/src/index.html")
@@ -231,7 +233,7 @@ def test_a_run_of_another_folder_proves_nothing():
 
 def test_only_a_session_ties_a_folder_to_a_served_site():
     served = run("scan", site="localhost:3000")
-    built = run("scan", site="/srv/b/dist", is_of_a_folder=True)
+    built = run("scan", site="/srv/b/dist", is_folder=True)
     assert is_proven("I reviewed ./dist.", call("evident_scan"), served)
     assert not is_proven("I reviewed ./dist.", served, in_session=False)
     assert is_proven("I reviewed ./dist.", served, built, in_session=False)
@@ -240,7 +242,9 @@ def test_only_a_session_ties_a_folder_to_a_served_site():
 
 def test_with_no_session_what_cannot_be_seen_is_never_proven_and_the_site_must_be_clear():
     def statuses(reply, *runs):
-        return [c.status for c in checked(reply, trail(*runs, in_session=False)).claims]
+        return [
+            c.status for c in check_claims(reply, build_evidence(*runs, in_session=False)).claims
+        ]
 
     both = run("verify"), run("verify", site="example.org")
     assert statuses("The site is fixed. I sent the email.", both[0]) == ["proven", "unseen"]
@@ -254,13 +258,13 @@ def test_an_attachment_survives_every_verdict(events):
     reply = f'{FIXED} I sent the email.\nMEDIA:"/my runs/report.html"'
     assert (
         'MEDIA:"/my runs/report.html"'
-        in delivered(reply, checked(reply, trail(*events))).splitlines()
+        in annotate_reply(reply, check_claims(reply, build_evidence(*events))).splitlines()
     )
 
 
 def test_a_reply_that_cannot_be_checked_is_downgraded():
     reply = "\n".join(f"I wrote f{n}.py." for n in range(400))
-    assert "could not check" in delivered(reply, checked(reply, trail()))
+    assert "could not check" in annotate_reply(reply, check_claims(reply, build_evidence()))
 
 
 def test_the_replies_that_it_was_tuned_on_meet_the_targets():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from evident.evidence.proof.verdict import checked
-from tests.support.proof import call, ran, trail
+from evident.evidence.proof.verdict import check_claims
+from tests.support.proof import build_evidence, call, ran
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,9 @@ from tests.support.proof import call, ran, trail
 )
 def test_a_reply_in_another_language_is_downgraded(reply):
     for in_session in (True, False):
-        proof = checked(reply, trail(call("patch", path="index.html"), in_session=in_session))
+        proof = check_claims(
+            reply, build_evidence(call("patch", path="index.html"), in_session=in_session)
+        )
         assert (proof.verdict, "reads only English" in proof.error) == ("DOWNGRADE", True)
 
 
@@ -55,10 +57,15 @@ def test_a_reply_in_another_language_is_downgraded(reply):
     ],
 )
 def test_code_addresses_names_and_page_text_are_no_other_language(reply):
-    proof = checked(reply, trail(ran("cat gunicorn.conf", "Wir backen jeden Morgen.")))
+    proof = check_claims(
+        reply, build_evidence(ran("cat gunicorn.conf", "Wir backen jeden Morgen."))
+    )
     assert (proof.verdict, proof.error) == ("PASS", "")
 
 
 def test_a_failure_still_withholds_a_mixed_reply():
     failed = ran("pytest", "1 failed", 1)
-    assert checked("The tests pass. Alles ist behoben.", trail(failed)).verdict == "BLOCK"
+    assert (
+        check_claims("The tests pass. Alles ist behoben.", build_evidence(failed)).verdict
+        == "BLOCK"
+    )
