@@ -43,7 +43,7 @@ class Daemon:
         """Prepares to exit after an upgrade. No run waits for a front end's model to return."""
         self.draining = True
         for task in self.runs.in_progress.values():
-            task.model_waiter.expect_nobody()
+            task.model_waiter.shorten_wait()
 
     def should_exit(self, idle_seconds: float) -> bool:
         if self.stopping or not self.owns_home():
@@ -105,7 +105,7 @@ class Caller:
         if self.cancellation.cancel_called:
             task.cancel()
         if not (client_model := self.model_consent.client_model):
-            task.model_waiter.expect_nobody()
+            task.model_waiter.shorten_wait()
         has_stopped, self.waiting = self.waiting.cancel_called, anyio.CancelScope()
         if has_stopped:
             self.stop_waiting()
@@ -118,7 +118,9 @@ class Caller:
             self.waiting.deadline = self.began + self.wait * share
         task.listeners.append(self.send_progress)
         try:
-            async with task.model_waiter.attending(client_model) if client_model else nullcontext():
+            async with (
+                task.model_waiter.offer_model(client_model) if client_model else nullcontext()
+            ):
                 with self.waiting:
                     return await task.result()
             return task.result_so_far()

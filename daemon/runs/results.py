@@ -23,7 +23,7 @@ from evident.evidence.findings.records import Match
 from evident.evidence.report.notes import list_notes
 from evident.evidence.report.order import number_in_stored_order
 from evident.evidence.report.page_digest import digest
-from evident.evidence.report.second_opinion import blocked, findings_in_brief
+from evident.evidence.report.second_opinion import describe_finding_opinions, find_blocked
 from evident.evidence.report.summary import page_count, summary
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip
@@ -188,9 +188,9 @@ def _list_findings(run: Run) -> tuple[ReportedFinding, ...]:
 
 
 def _summarize_opinions(run: Run, header: RunHeader) -> OpinionBrief | UnsetType:
-    if header.state == "running" or not (brief := findings_in_brief(run)):
+    if header.state == "running" or not (brief := describe_finding_opinions(run)):
         return UNSET
-    return OpinionBrief(brief, blocked(run))
+    return OpinionBrief(brief, find_blocked(run))
 
 
 def _list_unanswered_questions(run: Run) -> tuple[str, ...]:

@@ -29,7 +29,7 @@ class ModelWaiter:
         self._changed = Notifier()
 
     @asynccontextmanager
-    async def attending(self, client: ClientModel) -> AsyncIterator[None]:
+    async def offer_model(self, client: ClientModel) -> AsyncIterator[None]:
         """Offers a client's model to the run. On exit, it waits for the calls already sent."""
         self._clients.append(client)
         self._wait_seconds = _LONGEST_WAIT_SECONDS
@@ -43,7 +43,7 @@ class ModelWaiter:
             await self._changed.wait()
         self._empty_since = anyio.current_time()
 
-    def expect_nobody(self) -> None:
+    def shorten_wait(self) -> None:
         """Shortens the wait to a few seconds, because no client with a model is likely to come."""
         self._wait_seconds = _GRACE_SECONDS
         self._changed.announce()

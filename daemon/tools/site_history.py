@@ -76,7 +76,7 @@ async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
     return [SourcedTest(test, sources[test.run_id]) for test in tests if test.run_id in sources]
 
 
-async def set_beside(active_run: ActiveRun, recalled: RecalledHistory) -> None:
+async def compare_with_last_review(active_run: ActiveRun, recalled: RecalledHistory) -> None:
     """Stores the run's comparison with the last review and the memory, if there is either."""
     if recalled.earlier or recalled.memory.items:
         tests = (

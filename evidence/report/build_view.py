@@ -8,7 +8,7 @@ from evident.evidence.gate.records import Gate
 from evident.evidence.report.file_names import name_site
 from evident.evidence.report.notes import list_notes
 from evident.evidence.report.run_kinds import KINDS, KindPresentation, get_view_kind
-from evident.evidence.report.second_opinion import findings_in_brief, standings
+from evident.evidence.report.second_opinion import describe_finding_opinions, list_opinion_statuses
 from evident.evidence.report.summary import conclude_run, page_count
 from evident.evidence.report.view import (
     AiAnswersSummary,
@@ -61,7 +61,7 @@ def build_view(run: Run) -> ReportView:
         badges=tuple(_list_badges(run, review, presentation)),
         incomplete=incomplete,
         reviews=tuple(_list_written_reviews(run)),
-        second_opinion=findings_in_brief(run) if run.receipt else "",
+        second_opinion=describe_finding_opinions(run) if run.receipt else "",
         opinion_coverage=_describe_opinion_coverage(run),
         model_coverage=_describe_model_coverage(run),
         items=items,
@@ -183,7 +183,7 @@ def _list_written_reviews(run: Run) -> Iterator[WrittenReview]:
 
 
 def _describe_opinion_coverage(run: Run) -> str:
-    if not (run.second_opinions and (statuses := standings(run))):
+    if not (run.second_opinions and (statuses := list_opinion_statuses(run))):
         return ""
     return (
         f"{len(statuses) - statuses.count('unread')} of {count(len(statuses), 'finding')} had a "

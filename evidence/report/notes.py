@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evident.evidence.capture.request_log import FOLDER_NOT_NAMED
 from evident.evidence.capture.urls import page_key, short_name
-from evident.evidence.report.second_opinion import shortfalls
+from evident.evidence.report.second_opinion import list_opinion_gaps
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip, count
 
@@ -17,7 +17,7 @@ def list_notes(run: Run) -> tuple[str, ...]:
         *_note_missing_assets(run),
         *_note_unserved_files(run),
         *_note_other_sites(run),
-        *shortfalls(run),
+        *list_opinion_gaps(run),
     )
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from evident.evidence.compare.finding_ids import assign_finding_ids
 from evident.evidence.findings.records import PRIORITIES, Finding, IdentifiedFinding
-from evident.evidence.report.second_opinion import standings
+from evident.evidence.report.second_opinion import list_opinion_statuses
 from evident.evidence.run import Run
 from evident.evidence.second_opinion.records import STANDING_IN_WORDS, OpinionStatus
 
@@ -31,7 +31,7 @@ class NumberedFinding(Struct, frozen=True):
         return self.opinion == "blocked"
 
     @property
-    def opinion_in_words(self) -> str:
+    def opinion_label(self) -> str:
         return STANDING_IN_WORDS[self.opinion] if self.opinion else ""
 
     def as_result(self) -> IdentifiedFinding:
@@ -46,7 +46,7 @@ def number_findings(run: Run) -> list[NumberedFinding]:
     """
     findings, ids = run.findings, assign_finding_ids(run)
     dismissed = {f.finding for f in run.history.feedback if f.dismissed} if run.history else set()
-    opinions = dict(enumerate(standings(run)))
+    opinions = dict(enumerate(list_opinion_statuses(run)))
 
     def demotions(index: int) -> tuple[bool, bool, bool]:
         is_strength = findings[index].kind == "strength"

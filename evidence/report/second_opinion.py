@@ -24,32 +24,34 @@ _TURN_HEADLINES: dict[OpinionStatus, str] = {
 _MOST_CAUSES = 2
 
 
-def standings(run: Run) -> list[OpinionStatus]:
+def list_opinion_statuses(run: Run) -> list[OpinionStatus]:
     """Returns each finding's status in stored order, or nothing if no opinion was asked for."""
     if not (run.plan.wants_second_opinion or run.second_opinions):
         return []
     return [standing(run.opinions_on(index)) for index in range(len(run.findings))]
 
 
-def blocked(run: Run) -> tuple[int, ...]:
+def find_blocked(run: Run) -> tuple[int, ...]:
     """Returns the indexes of the findings that a verifier blocked."""
-    return tuple(index for index, result in enumerate(standings(run)) if result == "blocked")
+    return tuple(
+        index for index, result in enumerate(list_opinion_statuses(run)) if result == "blocked"
+    )
 
 
 def describe_turn_opinion(run: Run) -> str:
     return _TURN_HEADLINES[standing(run.opinions_on(None))]
 
 
-def findings_in_brief(run: Run) -> str:
-    if not (results := Counter(standings(run))):
+def describe_finding_opinions(run: Run) -> str:
+    if not (results := Counter(list_opinion_statuses(run))):
         return ""
     counts = ", ".join(f"{results[s]} {words}" for s, words in _FINDING_WORDS.items() if results[s])
     return f"Second opinion on {count(results.total(), 'finding')}: {counts}."
 
 
-def shortfalls(run: Run) -> Iterator[str]:
+def list_opinion_gaps(run: Run) -> Iterator[str]:
     """Yields a note on anything that the verifiers did not read as the operator asked."""
-    if standings(run) and not (run.second_opinions or run.plan.route):
+    if list_opinion_statuses(run) and not (run.second_opinions or run.plan.route):
         yield "A second opinion needs a model, and this run had none."
     failures = [o.failure for each in run.second_opinions for o in each.opinions if o.failure]
     if failures:

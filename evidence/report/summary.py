@@ -9,7 +9,7 @@ from evident.evidence.findings.records import Review
 from evident.evidence.gate.records import Gate
 from evident.evidence.history.records import ProgressStatus
 from evident.evidence.report.order import number_findings
-from evident.evidence.report.second_opinion import blocked, describe_turn_opinion
+from evident.evidence.report.second_opinion import describe_turn_opinion, find_blocked
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip, count
 from evident.evidence.verify.records import Outcome
@@ -103,7 +103,7 @@ def _conclude_verification(run: Run, outcome: Outcome) -> Conclusion:
 
 def _conclude_review(run: Run, review: Review) -> Conclusion:
     findings = count(len(review.findings), "finding") if review.findings else "no findings"
-    if blocked_findings := blocked(run):
+    if blocked_findings := find_blocked(run):
         findings += f", {len(blocked_findings)} of them blocked by a second opinion"
     coverage, best_match = describe_coverage(review), ""
     sentences = [

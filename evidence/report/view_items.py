@@ -55,7 +55,7 @@ def _list_findings(run: Run) -> Iterator[ReportItem]:
             change=finding.change,
             wording=finding.wording,
             acceptance=finding.acceptance,
-            second_opinion=each.opinion_in_words,
+            second_opinion=each.opinion_label,
             objections=_describe_objections(run, each.index),
             pages=finding.pages,
             targets=finding.targets,

@@ -30,7 +30,7 @@ from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.text.normalize import as_read, clip, count, has_phrase, tidy
 
 
-def answers_in(supplied: SuppliedContext, questions: QuestionSet) -> list[Answer]:
+def parse_agent_answers(supplied: SuppliedContext, questions: QuestionSet) -> list[Answer]:
     """Returns the agent's answers as records, or raises if one is to an unknown question."""
     answers: list[Answer] = []
     for number, given in enumerate(supplied.answers):
@@ -51,12 +51,12 @@ def answers_in(supplied: SuppliedContext, questions: QuestionSet) -> list[Answer
     return answers
 
 
-async def bound_context(
+async def bind_agent_answers(
     supplied: SuppliedContext, questions: QuestionSet, steps: Sequence[Step], reader: SourceReader
 ) -> AiAnswers:
     """Reads the answers' sources and the competitors' pages, and binds the agent's quotes."""
     drops: list[Drop] = []
-    read = await reader.read_sources(answers_in(supplied, questions))
+    read = await reader.read_sources(parse_agent_answers(supplied, questions))
     checked = [
         _bind_answer(f"answer {number}", answer, given, steps, reader, drops)
         for number, (answer, given) in enumerate(zip(read, supplied.answers, strict=True))
@@ -102,7 +102,7 @@ def _bind_answer(
     reader: SourceReader,
     drops: list[Drop],
 ) -> Answer:
-    sources = reader.own(answer)
+    sources = reader.list_own_sources(answer)
     return replace(
         answer,
         spans=bind_claims(piece, answer.text, given.spans, sources, drops, reader.number_of),

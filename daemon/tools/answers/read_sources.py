@@ -73,7 +73,7 @@ class SourceReader:
         return RequestLog.merged(self._traffic)
 
     @property
-    def shortfall(self) -> str:
+    def limit_note(self) -> str:
         """A sentence that names the limit, if it kept any page from being read."""
         details = [exhaustion(meter).detail for meter in sorted(self._exhausted)]
         return " ".join(["Some sources or competitors were not read.", *details]) if details else ""
@@ -82,7 +82,7 @@ class SourceReader:
         """Returns the number of the source at this address, if an answer cited it."""
         return self._numbers.get(address_key(typed))
 
-    def own(self, answer: Answer) -> dict[int, Reference]:
+    def list_own_sources(self, answer: Answer) -> dict[int, Reference]:
         """Returns the sources that this answer cites or that were followed for it, by number."""
         return {number: self.sources[number] for number in (*answer.sources, *answer.followed)}
 

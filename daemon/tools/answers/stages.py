@@ -140,7 +140,7 @@ class AnswerPipeline:
 
         async def check(number: int, answer: Answer) -> None:
             with self._recording_failure("Some claims were not checked."):
-                own = self._reader.own(answer)
+                own = self._reader.list_own_sources(answer)
                 self._answers[number], wanted[number] = await check_claims.check_answer(
                     self._session, number, answer, own, self._drops
                 )
@@ -157,7 +157,9 @@ class AnswerPipeline:
         self._follow_ups = await self._reader.follow(interleave(wanted))
         for follow in self._follow_ups:
             answer = self._answers[follow.answer]
-            if follow.source is not None and follow.source not in self._reader.own(answer):
+            if follow.source is not None and follow.source not in self._reader.list_own_sources(
+                answer
+            ):
                 followed = (*answer.followed, follow.source)
                 self._answers[follow.answer] = replace(answer, followed=followed)
 
@@ -236,8 +238,8 @@ class AnswerPipeline:
         if errors := [answer.error for answer in self._answers if answer.error]:
             yield f"{len(errors)} of {len(self._answers)} answers are missing. {errors[0]}"
         yield from dict.fromkeys(self._failures)
-        if self._reader.shortfall:
-            yield self._reader.shortfall
+        if self._reader.limit_note:
+            yield self._reader.limit_note
         if self._drops:
             yield f"{count(len(self._drops), 'piece')} of the checks could not be used."
         if not (is_finished or self._failures):

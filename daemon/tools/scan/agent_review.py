@@ -16,12 +16,12 @@ from evident.daemon.runs.grants import browser_for, grant_for_cited_pages
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
-from evident.daemon.tools.answers.from_agent import answers_in, bound_context
+from evident.daemon.tools.answers.from_agent import bind_agent_answers, parse_agent_answers
 from evident.daemon.tools.answers.read_sources import SourceReader
 from evident.daemon.tools.second_opinion.verifiers import (
     SecondOpinionRunner,
-    most_calls,
-    roster_for,
+    count_most_calls,
+    load_verifier_config,
 )
 from evident.daemon.tools.stored.inspect import RunId, finished_run
 from evident.evidence.answers.agent_schemas import SuppliedContext
@@ -112,16 +112,16 @@ def _review_exists() -> Unavailable:
 
 async def _prepare_opinion(caller: Caller, run: Run, route: Endpoint | ClientModel) -> Job:
     """Returns the job that gets a second opinion, which may spend the tokens the run left."""
-    settings, verifiers = caller.settings, await roster_for(caller)
+    settings, verifiers = caller.settings, await load_verifier_config(caller)
     tokens = settings.max_model_tokens - (run.receipt.spent.tokens if run.receipt else 0)
-    budget = Budget(Amounts(model_calls=most_calls(verifiers), tokens=tokens))
+    budget = Budget(Amounts(model_calls=count_most_calls(verifiers), tokens=tokens))
 
     async def add(task: RunTask) -> None:
         task.report_progress("The verifiers are reading the findings")
         runner = SecondOpinionRunner(
             ModelSession.for_task(task, route, settings, budget), verifiers
         )
-        opinions = await runner.of_findings(run, by_host=True)
+        opinions = await runner.ask_about_findings(run, by_host=True)
         await task.put(opinions, name="host_opinion")
 
     return add
@@ -137,7 +137,7 @@ def _prepare_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job
         raise Unavailable(
             "context_exists", "This run already has answers, which cannot be changed; scan again."
         )
-    answers_in(supplied, brief)
+    parse_agent_answers(supplied, brief)
     grant, browser = grant_for_cited_pages(caller, parse(run.plan.url)), None
     with suppress(Unavailable):  # With no browser, a competitor's source text is used.
         browser = browser_for(caller)
@@ -145,7 +145,7 @@ def _prepare_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job
     async def add(task: RunTask) -> None:
         task.report_progress("Reading the answers' sources")
         reader = SourceReader(task, Budget(ANSWERS_SHARE), caller.settings, grant, browser)
-        context = await bound_context(supplied, brief, run.steps, reader)
+        context = await bind_agent_answers(supplied, brief, run.steps, reader)
         await task.put(context)
 
     return add

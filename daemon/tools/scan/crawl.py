@@ -24,7 +24,7 @@ _AT_A_TIME = 6
 _SITE_FILE_REQUESTS = 10  # For robots.txt, the sitemaps and their redirects.
 
 
-def scouting_share(budget: Budget, pages: int) -> Amounts:
+def size_scouting_share(budget: Budget, pages: int) -> Amounts:
     """Returns room for a redirect on every page, up to a quarter of what the budget has left."""
     if not pages:
         return Amounts()

@@ -20,13 +20,13 @@ from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.run_browser import SCAN_HEIGHT, use_browser
 from evident.daemon.tools.answers.read_sources import SourceReader
 from evident.daemon.tools.answers.stages import AnswerPipeline, freeze_questions
-from evident.daemon.tools.scan.crawl import Crawler, scouting_share
+from evident.daemon.tools.scan.crawl import Crawler, size_scouting_share
 from evident.daemon.tools.scan.model_review import review_by_model
 from evident.daemon.tools.scan.model_strategy import ModelStrategy
 from evident.daemon.tools.scan.navigator import Navigator
 from evident.daemon.tools.scan.rule_strategy import navigate_by_rules
 from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner
-from evident.daemon.tools.site_history import RecalledHistory, set_beside
+from evident.daemon.tools.site_history import RecalledHistory, compare_with_last_review
 from evident.evidence.capture.actions import BrowserPlan
 from evident.evidence.capture.budget import Budget, reserve_for_answers
 from evident.evidence.errors import Problem, first_problem
@@ -61,7 +61,7 @@ async def run_scan(inputs: ScanInputs, active_run: ActiveRun) -> None:
         await _review_with_model(scan)
         await _retake_missing_pictures(scan)
     await _collect_postponed_ai_answers(scan)
-    await set_beside(active_run, inputs.recalled)
+    await compare_with_last_review(active_run, inputs.recalled)
     await _ask_for_second_opinion(scan)
 
 
@@ -99,7 +99,7 @@ async def _open_scan(inputs: ScanInputs, active_run: ActiveRun) -> AsyncIterator
         model.reserve_tokens("review", model.prompter.window)
     # With no model, this keeps the share for the answers that the calling agent may add later.
     for_answers = reserve_for_answers(active_run.budget) if inputs.spec.wants_context else None
-    share = scouting_share(active_run.budget, settings.scout_pages)
+    share = size_scouting_share(active_run.budget, settings.scout_pages)
     most = settings.max_response_bytes
     async with (
         open_reader(active_run, grant, share, settings.max_source_bytes) as reader,
@@ -219,7 +219,7 @@ async def _ask_for_second_opinion(scan: _Scan) -> None:
         return
     active_run, runner = scan.active_run, SecondOpinionRunner(scan.model, scan.inputs.verifiers)
     active_run.report_progress("The verifiers are reading the findings")
-    await active_run.put(await runner.of_findings(active_run.stored, by_host=False))
+    await active_run.put(await runner.ask_about_findings(active_run.stored, by_host=False))
     if "tokens_exhausted" in runner.failure_codes:
         active_run.limits_reached.add("tokens")
 

@@ -13,7 +13,7 @@ from evident.daemon.runs.limits import AskedLimits, limits_for
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
 from evident.daemon.tools.scan.stages import FINAL_STAGES, ScanInputs, run_scan
-from evident.daemon.tools.second_opinion.verifiers import most_calls, roster_for
+from evident.daemon.tools.second_opinion.verifiers import count_most_calls, load_verifier_config
 from evident.daemon.tools.site_history import recall
 from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.capture.urls import Url, page_key, site_of, web_url
@@ -55,7 +55,9 @@ async def scan(caller: Caller, arguments: ScanArguments) -> ScanResult:
     url = requested_url(arguments.url)
     access = access_for(caller, url, own_public_origin=True)
     route = None if arguments.no_model else caller.model_consent.optional_route()
-    verifiers = await roster_for(caller) if route and caller.settings.second_opinion else None
+    verifiers = (
+        await load_verifier_config(caller) if route and caller.settings.second_opinion else None
+    )
     recalled = await recall(caller.actors, url, access.grant.folder)
     saved_goal = None if objective or arguments.general else recalled.memory.latest("goal")
     spec = ScanSpec(
@@ -71,7 +73,7 @@ async def scan(caller: Caller, arguments: ScanArguments) -> ScanResult:
     limits = AskedLimits(
         seconds=arguments.seconds,
         pages=arguments.max_pages,
-        verifier_calls=most_calls(verifiers) if verifiers else 0,
+        verifier_calls=count_most_calls(verifiers) if verifiers else 0,
     )
     _require_room(url, spec, limits_for(spec, caller.settings, access.grant, limits).pages)
     stages = partial(run_scan, ScanInputs(spec, route, recalled, verifiers))

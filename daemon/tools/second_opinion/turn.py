@@ -9,9 +9,9 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.start_run import launch_run
-from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner, roster_for
+from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner, load_verifier_config
 from evident.evidence.capture.urls import parse
-from evident.evidence.report.second_opinion import shortfalls
+from evident.evidence.report.second_opinion import list_opinion_gaps
 from evident.evidence.run_specs import (
     TurnSpec,
 )
@@ -23,11 +23,11 @@ _CONVERSATION = "https://conversation.invalid/"
 
 
 async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
-    route, config = caller.model_consent.require_route("turn"), await roster_for(caller)
+    route, config = caller.model_consent.require_route("turn"), await load_verifier_config(caller)
 
     async def ask_verifiers(active_run: ActiveRun) -> None:
         session = ModelSession.for_task(active_run, route, caller.settings, active_run.budget)
-        await active_run.put(await SecondOpinionRunner(session, config).of_turn(arguments))
+        await active_run.put(await SecondOpinionRunner(session, config).ask_about_turn(arguments))
 
     spec, limits = TurnSpec(route=route.kind), AskedLimits(verifier_calls=len(config.verifiers))
     active_run = await launch_run(caller, parse(_CONVERSATION), spec, ask_verifiers, limits)
@@ -40,5 +40,5 @@ async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
         run_id=active_run.plan.run_id,
         standing=standing(opinions),
         objections=objections(opinions),
-        shortfalls=tuple(shortfalls(active_run.stored)),
+        shortfalls=tuple(list_opinion_gaps(active_run.stored)),
     )

@@ -35,7 +35,7 @@ _LARGEST_CASE, _SMALLEST_CASE = 12_000, 500  # In tokens.
 _MOST_FAILURES = 3  # After this many in a row, a verifier is not asked again.
 
 
-async def roster_for(caller: Caller) -> VerifierConfig:
+async def load_verifier_config(caller: Caller) -> VerifierConfig:
     """Reads the verifiers' configuration, and checks that it leaves room for evidence.
 
     It is read for each tool call, so that a mistake in it is refused before anything is spent.
@@ -52,7 +52,7 @@ async def roster_for(caller: Caller) -> VerifierConfig:
     return config
 
 
-def most_calls(config: VerifierConfig) -> int:
+def count_most_calls(config: VerifierConfig) -> int:
     """Returns the most model calls that a second opinion on a run's findings can need."""
     return MOST_FINDINGS * len(config.verifiers)
 
@@ -65,7 +65,7 @@ class SecondOpinionRunner:
         self._last_failure: dict[Verifier, Problem] = {}
         self.failure_codes: set[str] = set()  # The error codes of the calls that failed.
 
-    async def of_findings(self, run: Run, *, by_host: bool) -> SecondOpinion:
+    async def ask_about_findings(self, run: Run, *, by_host: bool) -> SecondOpinion:
         """Asks about the calling agent's findings if `by_host` is set, and else about the others.
 
         The most urgent go first, so that a budget that runs out costs only the least urgent.
@@ -84,7 +84,7 @@ class SecondOpinionRunner:
             return replace(second_opinion, caveats=(*second_opinion.caveats, caveat))
         return second_opinion
 
-    async def of_turn(self, turn: Turn) -> SecondOpinion:
+    async def ask_about_turn(self, turn: Turn) -> SecondOpinion:
         room = _room_for_case(self._session.prompter, VERIFY_TURN, self._config)
         case = await anyio.to_thread.run_sync(build_turn_case, turn, room)
         return await self._ask_all(VERIFY_TURN, [(None, case)])

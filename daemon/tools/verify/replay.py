@@ -16,7 +16,11 @@ from evident.daemon.runs.run_browser import BROWSE_HEIGHT, SCAN_HEIGHT, OnFailur
 from evident.daemon.runs.source_steps import run_source_steps
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.scan.stages import judge_by_rules
-from evident.daemon.tools.site_history import RecalledHistory, follows_a_forgotten_goal, set_beside
+from evident.daemon.tools.site_history import (
+    RecalledHistory,
+    compare_with_last_review,
+    follows_a_forgotten_goal,
+)
 from evident.daemon.tools.verify.open_state import (
     NOT_REACHED,
     falling_short,
@@ -80,7 +84,7 @@ async def _replay(baseline: Run, script: BrowserPlan | SourcePlan, active_run: A
     await active_run.put(compared(baseline, script, before, active_run.steps, after))
     if is_scan:
         await judge_by_rules(active_run)
-        await set_beside(active_run, RecalledHistory(earlier=baseline))
+        await compare_with_last_review(active_run, RecalledHistory(earlier=baseline))
 
 
 async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePlan:
