@@ -182,7 +182,7 @@ class AnswerPipeline:
                 "Some claims were not checked against the links that were followed."
             ):
                 done = await check_claims.recheck_answers(
-                    self._session, batch, self._reader.own, self._drops
+                    self._session, batch, self._reader.list_own_sources, self._drops
                 )
                 for n, spans in done.items():
                     self._answers[n] = replace(self._answers[n], spans=spans)
