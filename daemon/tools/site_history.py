@@ -11,9 +11,9 @@ from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.runs_in_use import hold
 from evident.evidence.answers.records import QuestionSet
 from evident.evidence.capture.urls import Url, parse
-from evident.evidence.compare.findings import history
+from evident.evidence.compare.findings import build_history
 from evident.evidence.errors import Problem
-from evident.evidence.fixes.prove_by_test import SourcedTest
+from evident.evidence.fixes.prove_by_test import SavedTestWithRun
 from evident.evidence.history.site_memory import Memory, current, site_key
 from evident.evidence.report.summary import page_count
 from evident.evidence.run import Run
@@ -64,7 +64,7 @@ async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
     return all(item.value != plan.objective for item in known.items)
 
 
-async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
+async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SavedTestWithRun]:
     """Loads the site's confirmed tests for this screen size, each with its run."""
     known = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
     wanted = current(known.items).premises, plan.setup.mobile
@@ -73,7 +73,9 @@ async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SourcedTest]:
     for run_id in {test.run_id for test in tests if test.finding is not None}:
         with suppress(Problem):  # A test whose run is deleted or damaged proves nothing.
             sources[run_id] = await actors.store.ask(LoadRun(run_id))
-    return [SourcedTest(test, sources[test.run_id]) for test in tests if test.run_id in sources]
+    return [
+        SavedTestWithRun(test, sources[test.run_id]) for test in tests if test.run_id in sources
+    ]
 
 
 async def compare_with_last_review(active_run: ActiveRun, recalled: RecalledHistory) -> None:
@@ -83,6 +85,6 @@ async def compare_with_last_review(active_run: ActiveRun, recalled: RecalledHist
             await _load_saved_tests(active_run.actors, active_run.plan) if recalled.earlier else []
         )
         compared = await anyio.to_thread.run_sync(
-            history, active_run.stored, recalled.earlier, recalled.memory, tests
+            build_history, active_run.stored, recalled.earlier, recalled.memory, tests
         )
         await active_run.put(compared)

@@ -1,1 +1,1 @@
-"""Comparing a run with an earlier one."""
+"""Compares a run with an earlier one."""

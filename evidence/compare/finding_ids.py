@@ -57,9 +57,11 @@ def inherit_ids(
     """
     pairs = []
     for position, finding in enumerate(findings):
-        now, own_id = signature(finding, run.steps), next(_candidate_ids(run, finding))
+        now, own_id = signature(finding, run.steps), next(_generate_candidate_ids(run, finding))
         for old in earlier:
-            if old.id == own_id or (old.id and finding.kind != "strength" and _continues(old, now)):
+            if old.id == own_id or (
+                old.id and finding.kind != "strength" and _is_same_finding(old, now)
+            ):
                 shared = len(set(old.passages) & set(now.passages))
                 pairs.append(((old.id == own_id, old.title == now.title, shared), position, old.id))
     inherited: dict[int, str] = {}
@@ -93,7 +95,7 @@ def pin_finding_ids(run: Run) -> Run:
     return replace(run, model_review=model, review=rules, host_review=agent)
 
 
-def _continues(old: Signature, now: Signature) -> bool:
+def _is_same_finding(old: Signature, now: Signature) -> bool:
     """Tells whether two findings match, and are not just two faults that touch the same page."""
     if old.rule and now.rule and old.rule != now.rule:
         return False
@@ -108,22 +110,22 @@ def _fill_in_ids(
     """Gives each finding that has no id yet the first of its candidates that is free."""
     ids = known | {position: f.id for position, f in enumerate(findings) if f.id}
     # Sorting makes the result independent of the order in which the findings were written.
-    for position in sorted(range(len(findings)), key=lambda n: _precedence(findings[n])):
+    for position in sorted(range(len(findings)), key=lambda n: _sort_key(findings[n])):
         if position not in ids:
             used = {*taken, *ids.values()}
             ids[position] = next(
-                c for c in _candidate_ids(run, findings[position]) if c not in used
+                c for c in _generate_candidate_ids(run, findings[position]) if c not in used
             )
     return [ids[position] for position in range(len(findings))]
 
 
-def _precedence(finding: Finding) -> tuple[str, list[str]]:
+def _sort_key(finding: Finding) -> tuple[str, list[str]]:
     return finding.title, sorted(citation.quote for citation in finding.citations)
 
 
-def _candidate_ids(run: Run, finding: Finding) -> Iterator[str]:
+def _generate_candidate_ids(run: Run, finding: Finding) -> Iterator[str]:
     """Yields the id for the finding's subject, and then ids to use if that one is taken."""
-    subject = _describe_subject(run, _original(run, finding))
+    subject = _describe_subject(run, _find_original(run, finding))
     yield _hash(subject)
     for attempt in count():
         yield _hash([*subject, fold(finding.title), str(attempt)])
@@ -133,7 +135,7 @@ def _hash(parts: Sequence[str]) -> str:
     return f"f-{hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:6]}"
 
 
-def _original(run: Run, finding: Finding) -> Finding:
+def _find_original(run: Run, finding: Finding) -> Finding:
     """Returns the rule's finding that this one restates, or else the finding itself."""
     by_rules = run.review.findings if run.review else ()
     restated = [f for f in by_rules if f.rule == finding.rule and f.title in finding.restates]
@@ -143,7 +145,7 @@ def _original(run: Run, finding: Finding) -> Finding:
 def _describe_subject(run: Run, finding: Finding) -> list[str]:
     """Returns what tells this finding from the site's others. A change here changes users' ids."""
     rule, cited = finding.rule, signature(finding, run.steps)
-    paths = [_path(run.steps[citation.step].url) for citation in finding.citations]
+    paths = [_relative_path(run.steps[citation.step].url) for citation in finding.citations]
     passages = [
         f"{path} {fold(text)}" for path, (_, text) in zip(paths, cited.passages, strict=True)
     ]
@@ -156,7 +158,7 @@ def _describe_subject(run: Run, finding: Finding) -> list[str]:
         # The conflict is the same one if an amount is changed to another wrong amount.
         return [rule, *sorted(_NUMBER.sub("#", passage) for passage in passages)]
     if rule == "broken_link" and len(finding.targets) == 1:
-        return [rule, _path(finding.targets[0])]
+        return [rule, _relative_path(finding.targets[0])]
     if rule in _ONE_PER_PAGE:
         return [rule, *paths[:1]]
     if rule in _ONE_PER_SHARED_TEXT:
@@ -164,5 +166,5 @@ def _describe_subject(run: Run, finding: Finding) -> list[str]:
     return [rule]
 
 
-def _path(url: str) -> str:
+def _relative_path(url: str) -> str:
     return page_key(url).removeprefix(site_of(parse(url)))

@@ -1,4 +1,4 @@
-"""Working out which findings are new, fixed, changed and still open since the last review.
+"""Works out which findings are new, fixed, changed and still open since the last review.
 
 Only a rule or a saved test proves a fix.
 """
@@ -13,20 +13,20 @@ from evident.evidence.capture.urls import page_key
 from evident.evidence.compare.finding_ids import assign_finding_ids, inherit_ids
 from evident.evidence.findings.highlights import best_pictured
 from evident.evidence.findings.matches import find_matches
-from evident.evidence.fixes.locate_finding import Recheck
+from evident.evidence.fixes.locate_finding import RunPair
 from evident.evidence.fixes.prove_by_rule import explain_missing_proof
-from evident.evidence.fixes.prove_by_test import SourcedTest, find_proving_tests
+from evident.evidence.fixes.prove_by_test import SavedTestWithRun, find_proving_tests
 from evident.evidence.history.records import FactSeen, Feedback, FindingProgress, History
 from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, signature
 from evident.evidence.run import Run
 from evident.evidence.text.amounts import amounts_in
 from evident.evidence.verify.records import Undecidable
 
-_MOST_FACTS = 12
+_MAX_FACTS = 12
 
 
-def history(
-    run: Run, earlier: Run | None, memory: Memory, tests: Sequence[SourcedTest] = ()
+def build_history(
+    run: Run, earlier: Run | None, memory: Memory, tests: Sequence[SavedTestWithRun] = ()
 ) -> History:
     """Compares a run with the site's last review (`earlier`) and with its memory."""
     progress = (
@@ -40,7 +40,7 @@ def history(
         progress=progress,
         unsettled=tuple(_list_undecided(run, progress, earlier)) if earlier else (),
         facts=tuple(
-            _look_for_fact(fact, run.steps) for fact in memory.of_kind("fact")[:_MOST_FACTS]
+            _look_for_fact(fact, run.steps) for fact in memory.of_kind("fact")[:_MAX_FACTS]
         ),
         feedback=tuple(
             Feedback(index, item.value, item.dismisses)
@@ -53,7 +53,7 @@ def history(
 
 
 def _compare_findings(
-    run: Run, earlier: Run, memory: Memory, tests: Sequence[SourcedTest]
+    run: Run, earlier: Run, memory: Memory, tests: Sequence[SavedTestWithRun]
 ) -> Iterator[FindingProgress]:
     before = earlier.findings
     was = {n: signature(f, earlier.steps) for n, f in enumerate(before) if f.kind != "strength"}
@@ -62,16 +62,16 @@ def _compare_findings(
         if finding.kind != "strength":
             now = signature(finding, run.steps)
             raised_again.update(same := [n for n in was if was[n].matches(now)])
-            is_known = same or any(old.matches(now) for old in _undecided_in(earlier))
+            is_known = same or any(old.matches(now) for old in _get_undecided(earlier))
             yield FindingProgress(
                 status="still_open" if is_known else "new",
                 title=finding.title,
                 finding=index,
                 earlier_finding=next(iter(same), None),
             )
-    recheck = Recheck(earlier, run)
+    runs = RunPair(earlier, run)
     for index in sorted(was.keys() - raised_again):
-        entry = _judge_absent_finding(index, earlier, recheck, tests)
+        entry = _judge_absent_finding(index, earlier, runs, tests)
         if not (entry.status == "changed" and _is_dismissed(was[index], memory)):
             yield entry
 
@@ -86,13 +86,13 @@ def _add_ids(
         for finding, finding_id in zip(earlier.findings, old_ids, strict=True)
         if finding.kind != "strength"
     ]
-    kept = inherit_ids(run, run.findings, [*known, *_undecided_in(earlier)])
+    kept = inherit_ids(run, run.findings, [*known, *_get_undecided(earlier)])
     ids = assign_finding_ids(run, kept)
 
-    def id_of(entry: FindingProgress) -> str:
+    def get_id(entry: FindingProgress) -> str:
         return old_ids[entry.earlier_finding or 0] if entry.finding is None else ids[entry.finding]
 
-    return tuple(replace(entry, id=id_of(entry)) for entry in progress)
+    return tuple(replace(entry, id=get_id(entry)) for entry in progress)
 
 
 def _is_dismissed(finding: Signature, memory: Memory) -> bool:
@@ -104,34 +104,34 @@ def _is_dismissed(finding: Signature, memory: Memory) -> bool:
 
 
 def _judge_absent_finding(
-    index: int, earlier: Run, recheck: Recheck, tests: Sequence[SourcedTest]
+    index: int, earlier: Run, runs: RunPair, tests: Sequence[SavedTestWithRun]
 ) -> FindingProgress:
     """Decides whether an earlier finding is fixed, has only changed, or was not rechecked."""
     finding = earlier.findings[index]
     entry = FindingProgress(status="not_rechecked", title=finding.title, earlier_finding=index)
     try:
-        recheck.pages(finding)
-        reworded = recheck.reworded(finding)
-        doubt = explain_missing_proof(finding, earlier, recheck)
+        runs.pair_pages(finding)
+        reworded = runs.list_reworded(finding)
+        missing_proof = explain_missing_proof(finding, earlier, runs)
     except Undecidable as reason:
         return replace(entry, detail=str(reason))
-    proving = find_proving_tests(index, earlier, recheck, tests) if doubt else ()
-    if doubt and not (proving or reworded or finding.rule):
+    proving = find_proving_tests(index, earlier, runs, tests) if missing_proof else ()
+    if missing_proof and not (proving or reworded or finding.rule):
         detail = "It was not raised again, and its quotes are still on their pages."
         return replace(entry, detail=detail)
     cited = (reworded or finding.citations)[0]
-    after = recheck.passage(cited, finding)
+    after = runs.find_passage(cited, finding)
     return replace(
         entry,
-        status="changed" if doubt and not proving else "fixed",
-        detail="Its saved test now passes." if proving else doubt,
+        status="changed" if missing_proof and not proving else "fixed",
+        detail="Its saved test now passes." if proving else missing_proof,
         tests=proving,
         before=cited,
-        after=after and best_pictured(after, recheck.now.steps),
+        after=after and best_pictured(after, runs.now.steps),
     )
 
 
-def _undecided_in(run: Run) -> tuple[Signature, ...]:
+def _get_undecided(run: Run) -> tuple[Signature, ...]:
     return run.history.unsettled if run.history else ()
 
 
@@ -144,16 +144,16 @@ def _list_undecided(
             yield signature(earlier.findings[entry.earlier_finding], earlier.steps, entry.id)
     read = {page_key(step.url) for step in run.steps if not step.fault}
     yield from (
-        s for s in _undecided_in(earlier) if any(page not in read for page, _ in s.passages)
+        s for s in _get_undecided(earlier) if any(page not in read for page, _ in s.passages)
     )
 
 
 def _look_for_fact(fact: MemoryItem, steps: Sequence[Step]) -> FactSeen:
     match = next(iter(find_matches(f"{fact.key.replace('_', ' ')} {fact.value}", steps)), None)
-    ours, theirs = (
+    remembered, on_page = (
         {(amount.unit, amount.value) for amount in amounts_in(text)}
         for text in (fact.value, match.quote if match else "")
     )
-    same_units = {unit for unit, _ in ours} & {unit for unit, _ in theirs}
+    same_units = {unit for unit, _ in remembered} & {unit for unit, _ in on_page}
     pictured = best_pictured(match, steps) if match else None
-    return FactSeen(fact.key, fact.value, pictured, bool(same_units) and not ours & theirs)
+    return FactSeen(fact.key, fact.value, pictured, bool(same_units) and not remembered & on_page)

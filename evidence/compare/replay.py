@@ -1,4 +1,4 @@
-"""Comparing a replay with its baseline, assertion by assertion."""
+"""Compares a replay with its baseline, assertion by assertion."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,9 +13,15 @@ from evident.evidence.findings.quotes import Unbound, bind_quote
 from evident.evidence.findings.records import Citation
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import as_read, find
-from evident.evidence.verify.locate_element import in_its_place
-from evident.evidence.verify.normalize_captures import FIRST_COLLECTOR, first_collectors_text
-from evident.evidence.verify.records import Change, Outcome, Replayed, Verification, overall
+from evident.evidence.verify.locate_element import cite_counterpart
+from evident.evidence.verify.normalize_captures import FIRST_COLLECTOR, read_as_first_collector
+from evident.evidence.verify.records import (
+    AssertionChange,
+    Outcome,
+    ReplayedAssertion,
+    Verification,
+    combine_outcomes,
+)
 
 
 class _NumberedStep(NamedTuple):
@@ -28,11 +34,11 @@ class _NumberedStep(NamedTuple):
             return None
         return replace(bound.citations[0], step=self.number)
 
-    def in_place_of(self, other: "_NumberedStep", cited: Citation) -> Citation | None:
-        return in_its_place(other.step, cited.element, self.number, self.step)
+    def cite_counterpart_of(self, other: "_NumberedStep", cited: Citation) -> Citation | None:
+        return cite_counterpart(other.step, cited.element, self.number, self.step)
 
 
-def compared(
+def compare_replay(
     baseline: Run,
     script: BrowserPlan | SourcePlan,
     before: Sequence[int | None],
@@ -46,44 +52,52 @@ def compared(
     """
     assertions = []
     is_from_first_collector = baseline.plan.collector <= FIRST_COLLECTOR
-    written: list[Sequence[AnyAssertion]] = [step.assertions for step in script.steps]
-    for position, (wanted, was, now) in enumerate(zip(written, before, after, strict=True)):
+    assertions_by_step: list[Sequence[AnyAssertion]] = [step.assertions for step in script.steps]
+    for position, (wanted, was, now) in enumerate(
+        zip(assertions_by_step, before, after, strict=True)
+    ):
         old = None if was is None else _NumberedStep(was, baseline.steps[was])
         new = None if isinstance(now, str) else _NumberedStep(now, steps[now])
         fault = new.step.fault if new else None
-        why = now if isinstance(now, str) else fault.detail if fault else ""
-        for nth, assertion in enumerate(wanted):
-            outcomes = [seen.step.assertions[nth].outcome if seen else None for seen in (old, new)]
+        reason = now if isinstance(now, str) else fault.detail if fault else ""
+        for index, assertion in enumerate(wanted):
+            outcomes = [
+                each.step.assertions[index].outcome if each else None for each in (old, new)
+            ]
             if new and assertion.kind == "visible_text" and is_from_first_collector:
-                outcomes[0] = _comparable_outcome(str(assertion.expected), outcomes, new.step)
+                outcomes[0] = _adjust_baseline_outcome(str(assertion.expected), outcomes, new.step)
             shown = (
                 _cite_in_both(str(assertion.expected), old, new)
                 if assertion.kind == "visible_text"
                 else (None, None)
             )
             assertions.append(
-                Replayed(
+                ReplayedAssertion(
                     step=position if was is None else was,
                     kind=assertion.kind,
                     expected=assertion.expected,
                     before=outcomes[0],
                     after=outcomes[1],
-                    result=_change(*outcomes),
-                    detail=why,
+                    result=_classify_change(*outcomes),
+                    detail=reason,
                     after_step=new.number if new else None,
                     shown_before=shown[0],
                     shown_after=shown[1],
                 )
             )
     is_scan = baseline.plan.kind == "scan"
-    verdicts = (o for assertion in assertions if (o := _outcome(assertion, is_scan=is_scan)))
-    return Verification(overall(verdicts), assertions=tuple(assertions))
+    verdicts = (
+        outcome
+        for assertion in assertions
+        if (outcome := _judge_assertion(assertion, is_scan=is_scan))
+    )
+    return Verification(combine_outcomes(verdicts), assertions=tuple(assertions))
 
 
-def _comparable_outcome(text: str, outcomes: Sequence[bool | None], now: Step) -> bool | None:
+def _adjust_baseline_outcome(text: str, outcomes: Sequence[bool | None], now: Step) -> bool | None:
     """Returns the baseline's outcome, or None if only a newer collector made it differ."""
     before, after = outcomes
-    would_be = find(as_read(text), as_read(first_collectors_text(now))) >= 0
+    would_be = find(as_read(text), as_read(read_as_first_collector(now))) >= 0
     return None if before != after and before == would_be else before
 
 
@@ -91,21 +105,21 @@ def _cite_in_both(
     text: str, old: _NumberedStep | None, new: _NumberedStep | None
 ) -> tuple[Citation | None, Citation | None]:
     """Cites the text in the run that has it, and what is in its place in the other run."""
-    before, after = (seen and seen.cite(text) for seen in (old, new))
+    before, after = (each and each.cite(text) for each in (old, new))
     if old and new and before and not after:
-        after = new.in_place_of(old, before)
+        after = new.cite_counterpart_of(old, before)
     elif old and new and after and not before:
-        before = old.in_place_of(new, after)
+        before = old.cite_counterpart_of(new, after)
     return before, after
 
 
-def _change(before: bool | None, after: bool | None) -> Change:
+def _classify_change(before: bool | None, after: bool | None) -> AssertionChange:
     if before is None or after is None:
         return "unknown"
     return "unchanged" if before == after else "met_after" if after else "regression"
 
 
-def _outcome(assertion: Replayed, *, is_scan: bool) -> Outcome | None:
+def _judge_assertion(assertion: ReplayedAssertion, *, is_scan: bool) -> Outcome | None:
     """Returns what an assertion adds to the verdict, if anything.
 
     A scan's assertions only record what its links and controls did, so they pass if unchanged.

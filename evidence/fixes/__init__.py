@@ -1,1 +1,1 @@
-"""Whether a later run proves that an earlier finding is fixed: by its rule, or by a saved test."""
+"""Decides whether a later run proves an earlier finding fixed, by its rule or by a saved test."""

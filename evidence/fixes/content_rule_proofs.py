@@ -1,4 +1,4 @@
-"""What it takes to prove a fix for each rule about a page's content.
+"""Checks that a later run has the corrected state, for each rule about a page's content.
 
 A rule also stops firing when a flaw is reworded out of its pattern, so that alone proves no fix.
 Each function looks for the corrected state, and yields a sentence for whatever is missing.
@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from evident.evidence.capture.step import Link
 from evident.evidence.capture.urls import page_key, short_name, web_url
 from evident.evidence.findings.records import Finding
-from evident.evidence.fixes.locate_finding import Recheck, says
+from evident.evidence.fixes.locate_finding import RunPair, has_quote
 from evident.evidence.rules import placeholder_text
 from evident.evidence.rules.amount_statements import Fact, extract_facts
 from evident.evidence.rules.priced_items import current_prices
@@ -19,7 +19,7 @@ from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.text.amounts import amounts_in
 from evident.evidence.text.lexicon import STOP_WORDS
 from evident.evidence.text.normalize import clip, fold, words
-from evident.evidence.verify.link_targets import destination
+from evident.evidence.verify.link_targets import judge_destination
 from evident.evidence.verify.records import Undecidable
 
 _OTHER_PLACEHOLDERS = re.compile(
@@ -27,8 +27,8 @@ _OTHER_PLACEHOLDERS = re.compile(
     r"|placeholder|dummy|filler|sample (?:text|copy)|go(?:es)? here|(?:text|copy|content) here"
     r"|(?:your|insert) \w+(?: \w+)? here|blah|asdf\w*|x{3,}|example\.com|undefined|nan|null)\b"
 )
-# Generators of filler draw on these. Words that living languages also use are left out.
-_LATIN = frozenset(
+# Filler generators use these words. Those that living languages also use are left out.
+_LATIN_FILLER_WORDS = frozenset(
     words(
         """
         accumsan accusamus accusantium aliquam aliquet aliquip arcu atque augue aute autem beatae
@@ -54,41 +54,43 @@ _VAGUE_LINK_WORDS = STOP_WORDS | set(
         "info information details link page now one right over just on further next"
     )
 )
-_RESPELLED = 0.75  # how alike two texts are when one is the other with a few letters changed
+_MIN_SIMILARITY = 0.75  # Texts this similar differ by only a few letters.
 
 
-def conflicting_amounts(finding: Finding, recheck: Recheck) -> Iterator[str]:
+def check_conflicting_amounts(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that both passages still state the fact, with the same amount."""
-    before, now = list(extract_facts(recheck.before)), list(extract_facts(recheck.now))
+    before, now = list(extract_facts(runs.before)), list(extract_facts(runs.now))
     stated = []
     for citation in finding.citations:
-        was, place = recheck.before.steps[citation.step], recheck.passage(citation, finding)
-        old = [fact for fact in before if _is_at(fact, was.url, citation.quote)]
+        was, passage = runs.before.steps[citation.step], runs.find_passage(citation, finding)
+        old = [fact for fact in before if _is_cited_fact(fact, was.url, citation.quote)]
         name = clip(short_name(was.url), 80)
-        if not place:
+        if not passage:
             yield f"The passage on {name} is gone, so the two amounts cannot be compared."
             return
         new = [
             fact
             for fact in now
-            if (fact.state.number, fact.citation.element) == (place.step, place.element)
+            if (fact.state.number, fact.citation.element) == (passage.step, passage.element)
             and any(fact.key == each.key for each in old)
         ]
         if not new:
-            yield f"{name} now says “{clip(place.quote, 160)}”, which the rule cannot compare."
+            yield f"{name} now says “{clip(passage.quote, 160)}”, which the rule cannot compare."
             return
         stated.append({fact.quantity.value for fact in new})
-        if added := _added_amount(place.quote, was.elements[citation.element or 0].text, new[0]):
+        if added := _find_added_amount(
+            passage.quote, was.elements[citation.element or 0].text, new[0]
+        ):
             yield f"{name} now also gives “{added}”."
     if len(set().union(*stated)) > 1:
         yield "The two passages still give different amounts."
 
 
-def _is_at(fact: Fact, url: str, quote: str) -> bool:
+def _is_cited_fact(fact: Fact, url: str, quote: str) -> bool:
     return (fact.state.key, fact.citation.quote) == (page_key(url), quote)
 
 
-def _added_amount(text: str, old_text: str, fact: Fact) -> str:
+def _find_added_amount(text: str, old_text: str, fact: Fact) -> str:
     """Returns another amount of the fact's kind, if the passage has more of them than before."""
     old, new = (
         [a for a in amounts_in(each) if (a.unit, a.period) == (kind.unit, kind.period)]
@@ -99,13 +101,14 @@ def _added_amount(text: str, old_text: str, fact: Fact) -> str:
     return next(others, "") if len(new) > len(old) else ""
 
 
-def idle_billing_choice(finding: Finding, recheck: Recheck) -> Iterator[str]:
-    change = recheck.before.steps[finding.citations[0].step].change
+def check_idle_billing_choice(finding: Finding, runs: RunPair) -> Iterator[str]:
+    """Requires that choosing the same option now shows a different price."""
+    change = runs.before.steps[finding.citations[0].step].change
     label = change.control.text if change else ""
-    steps, pages = recheck.now.steps, {now.key for _, now in recheck.pages(finding)}
+    steps, pages = runs.now.steps, {now.key for _, now in runs.pair_pages(finding)}
     chosen = [
         state.number
-        for state in recheck.now.states
+        for state in runs.now.states
         if state.key in pages and (used := state.step.change)
         if fold(used.control.text) == fold(label) and used.outcome != "already_active"
     ]
@@ -119,68 +122,77 @@ def idle_billing_choice(finding: Finding, recheck: Recheck) -> Iterator[str]:
         yield f"Choosing “{clip(label, 60)}” still shows no other price."
 
 
-def broken_link(finding: Finding, recheck: Recheck) -> Iterator[str]:
+def check_broken_link(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that each link is gone, or leads to a page that loaded."""
     targets = {page_key(href) for href in finding.targets}
     for citation in finding.citations:
         if citation.link is not None:
-            targets.add(page_key(recheck.before.steps[citation.step].links[citation.link].href))
-    for was, now in recheck.pages(finding):
-        old = _links(recheck.before, was)
-        broken = [link for link in old if link.visible and _key(link) in targets]
+            targets.add(page_key(runs.before.steps[citation.step].links[citation.link].href))
+    for was, now in runs.pair_pages(finding):
+        old = _list_links(runs.before, was)
+        broken = [link for link in old if link.visible and _target_key(link) in targets]
         known = {(link.text, link.href) for link in old}
-        for link in _links(recheck.now, now):
+        for link in _list_links(runs.now, now):
             is_repointed = (link.text, link.href) not in known and any(
                 link.text == each.text or (link.selector and link.selector == each.selector)
                 for each in broken
             )
-            if _key(link) in targets or is_repointed:
+            if _target_key(link) in targets or is_repointed:
                 if link.href == now.step.url:
                     yield f"The link “{clip(link.text, 60)}” now leads only to its own page."
-                outcome, detail = destination(link.href, now.step.url, recheck.now)
+                outcome, detail = judge_destination(link.href, now.step.url, runs.now)
                 if outcome == "inconclusive":
-                    raise Undecidable("Its link was not tried again, or gave no clear answer.")
+                    raise Undecidable(
+                        "The link was not requested again, or its response was unclear."
+                    )
                 if outcome == "failed":
                     yield detail
 
 
-def empty_link_text(finding: Finding, recheck: Recheck) -> Iterator[str]:
+def check_empty_link_text(finding: Finding, runs: RunPair) -> Iterator[str]:
+    """Requires that each vague link still leads to its page, and now has meaningful text."""
     vague = {citation.quote for citation in finding.citations}
-    for was, now in recheck.pages(finding):
-        old = [link for link in _links(recheck.before, was) if link.visible]
-        named = {(link.text, link.label, _key(link)) for link in old if link.text not in vague}
-        for key in {_key(link) for link in old if link.text in vague} - {"", was.key}:
-            links = [k for k in _links(recheck.now, now) if k.visible and _key(k) == key]
+    for was, now in runs.pair_pages(finding):
+        old = [link for link in _list_links(runs.before, was) if link.visible]
+        named = {
+            (link.text, link.label, _target_key(link)) for link in old if link.text not in vague
+        }
+        for key in {_target_key(link) for link in old if link.text in vague} - {"", was.key}:
+            links = [
+                link
+                for link in _list_links(runs.now, now)
+                if link.visible and _target_key(link) == key
+            ]
             if not links:
                 yield f"A link on {now.name} is gone, or leads to another page."
-            for link in (k for k in links if (k.text, k.label, key) not in named):
-                if set(words(link.label or link.text)) <= _VAGUE_LINK_WORDS | _words_in(vague):
+            for link in (each for each in links if (each.text, each.label, key) not in named):
+                if set(words(link.label or link.text)) <= _VAGUE_LINK_WORDS | _collect_words(vague):
                     yield f"A link on {now.name} now says only “{clip(link.text, 60)}”."
 
 
-def _words_in(texts: set[str]) -> set[str]:
+def _collect_words(texts: set[str]) -> set[str]:
     return {word for text in texts for word in words(text)}
 
 
-def _links(site: Site, page: CapturedState) -> list[Link]:
+def _list_links(site: Site, page: CapturedState) -> list[Link]:
     return [link for state in site.states_of(page) for link in state.step.links]
 
 
-def _key(link: Link) -> str:
+def _target_key(link: Link) -> str:
     return page_key(link.href) if web_url(link.href) else ""
 
 
-def placeholder_copy(finding: Finding, recheck: Recheck) -> Iterator[str]:
+def check_placeholder_copy(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that the filler is gone, and that no new text is filler in other words."""
-    for was, now in recheck.pages(finding):
-        old, new = _texts(recheck.before, was), _texts(recheck.now, now)
+    for was, now in runs.pair_pages(finding):
+        old, new = _list_texts(runs.before, was), _list_texts(runs.now, now)
         filler = [text for text in old if placeholder_text.is_placeholder(text)]
         marks = [mark for text in filler for mark in placeholder_text.find_filler_marks(text)]
         for text in (text for text in new if text not in old):
-            if _is_other_placeholder(text) or _repeats_a_mark(text, marks):
+            if _is_other_placeholder(text) or _repeats_filler(text, marks):
                 yield f"{now.name} now says “{clip(text, 160)}”, which may be filler too."
     for citation in finding.citations:
-        if says(recheck.state(citation, finding).step, citation.quote):
+        if has_quote(runs.find_state(citation, finding).step, citation.quote):
             yield f"“{clip(citation.quote, 160)}” is still on its page."
 
 
@@ -188,32 +200,33 @@ def _is_other_placeholder(text: str) -> bool:
     said = words(text)
     return (
         not said
-        or len(_LATIN.intersection(said)) > 1
+        or len(_LATIN_FILLER_WORDS.intersection(said)) > 1
         or bool(_OTHER_PLACEHOLDERS.search(fold(text)))
     )
 
 
-def _repeats_a_mark(text: str, marks: list[str]) -> bool:
+def _repeats_filler(text: str, marks: list[str]) -> bool:
     said = words(text)
     return bool(placeholder_text.find_filler_marks(text)) or any(
-        SequenceMatcher(None, " ".join(mark), " ".join(said[at : at + len(mark)])).ratio()
-        >= _RESPELLED
+        SequenceMatcher(None, " ".join(mark), " ".join(said[start : start + len(mark)])).ratio()
+        >= _MIN_SIMILARITY
         for mark in map(words, dict.fromkeys(marks))
         if len(mark) > 1
-        for at in range(len(said))
+        for start in range(len(said))
     )
 
 
-def _texts(site: Site, page: CapturedState) -> dict[str, None]:
+def _list_texts(site: Site, page: CapturedState) -> dict[str, None]:
     return {element.text: None for s in site.states_of(page) for element in s.step.elements}
 
 
-def missing_from_source(finding: Finding, recheck: Recheck) -> Iterator[str]:
+def check_missing_from_source(finding: Finding, runs: RunPair) -> Iterator[str]:
+    """Requires that each passage is still on its page, and is now in the page's source."""
     for citation in finding.citations:
-        place = recheck.passage(citation, finding)
-        if not place or place.element is None:
+        passage = runs.find_passage(citation, finding)
+        if not passage or passage.element is None:
             yield f"“{clip(citation.quote, 160)}” is no longer on its page."
-        elif (found := recheck.now.steps[place.step].elements[place.element].in_source) is None:
+        elif (found := runs.now.steps[passage.step].elements[passage.element].in_source) is None:
             raise Undecidable("The page's source was not read again.")
         elif not found:
-            yield f"“{clip(place.quote, 160)}” is not in the page's source either."
+            yield f"“{clip(passage.quote, 160)}” is not in the page's source either."

@@ -1,6 +1,6 @@
-"""Finding the pages and passages of an earlier finding in a later run.
+"""Finds the pages and passages of an earlier finding in a later run.
 
-Each method raises `Undecidable` when the later run did not get a full view of the same thing.
+Each method of `RunPair` raises `Undecidable` if the later run did not fully capture the same thing.
 """
 
 from collections.abc import Sequence
@@ -13,22 +13,22 @@ from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import bind, clip, fold
-from evident.evidence.verify.locate_element import in_its_place
-from evident.evidence.verify.page_state import approach_to, step_after
+from evident.evidence.verify.locate_element import cite_counterpart
+from evident.evidence.verify.page_state import derive_page_state, find_step_in_state
 from evident.evidence.verify.records import Undecidable
 
 
-def evidence_of(run: Run) -> Site:
+def to_site_evidence(run: Run) -> Site:
     return Site(run.steps, run.survey or Survey(), ())
 
 
-class Recheck:
+class RunPair:
     """The evidence of an earlier run (`before`) and of a later one (`now`)."""
 
     def __init__(self, earlier: Run, run: Run) -> None:
-        self.before, self.now = evidence_of(earlier), evidence_of(run)
+        self.before, self.now = to_site_evidence(earlier), to_site_evidence(run)
 
-    def pages(self, finding: Finding) -> list[tuple[CapturedState, CapturedState]]:
+    def pair_pages(self, finding: Finding) -> list[tuple[CapturedState, CapturedState]]:
         """Returns each page that the finding is on, as it first loaded in the two runs."""
         urls = (*(self.before.steps[c.step].url for c in finding.citations), *finding.pages)
         pairs = []
@@ -38,47 +38,49 @@ class Recheck:
                 for site in (self.before, self.now)
             )
             if not (was and now):
-                raise Undecidable(self._why_unread(url))
+                raise Undecidable(self._explain_unread(url))
             _require_whole(was.step, now.step, finding)
             pairs.append((was, now))
         return pairs
 
-    def state(self, citation: Citation, finding: Finding) -> CapturedState:
+    def find_state(self, citation: Citation, finding: Finding) -> CapturedState:
         """Returns the state of the later run that corresponds to the citation's step."""
         was = self.before.steps[citation.step]
         if citation.source == "robots.txt" and not self.now.survey.robots_read:
             raise Undecidable("robots.txt was not read again.")
-        approach = approach_to(self.before.steps, citation.step, citation.element)
-        number = step_after(approach, self.now.steps)
+        page_state = derive_page_state(self.before.steps, citation.step, citation.element)
+        number = find_step_in_state(page_state, self.now.steps)
         step = self.now.steps[number]
         _require_whole(was, step, finding)
         start = fold(citation.quote)[:80]
         closed = next((c for c in step.controls if not c.active and start in fold(c.hint)), None)
-        if closed and not says(step, citation.quote):
-            raise Undecidable(f"It is now under “{clip(closed.text, 60)}”, which was not opened.")
+        if closed and not has_quote(step, citation.quote):
+            raise Undecidable(
+                f"The passage is now under “{clip(closed.text, 60)}”, which was not opened."
+            )
         return next(state for state in self.now.states if state.number == number)
 
-    def passage(self, citation: Citation, finding: Finding) -> Citation | None:
+    def find_passage(self, citation: Citation, finding: Finding) -> Citation | None:
         """Returns the cited element in the later run, or the one that has replaced it."""
         if citation.element is None:
             return None
-        was, now = self.before.steps[citation.step], self.state(citation, finding)
+        was, now = self.before.steps[citation.step], self.find_state(citation, finding)
         text = was.elements[citation.element].text
-        if found := in_its_place(was, citation.element, now.number, now.step):
+        if found := cite_counterpart(was, citation.element, now.number, now.step):
             return found
-        same = [at for at, element in enumerate(now.step.elements) if element.text == text]
+        same = [index for index, element in enumerate(now.step.elements) if element.text == text]
         return Citation(now.number, same[0], text) if len(same) == 1 else None
 
-    def reworded(self, finding: Finding) -> list[Citation]:
+    def list_reworded(self, finding: Finding) -> list[Citation]:
         """Returns the citations whose words are no longer on their pages."""
         return [
             citation
             for citation in finding.citations
-            for state in [self.state(citation, finding)]
-            if citation.source != "robots.txt" and not says(state.step, citation.quote)
+            for state in [self.find_state(citation, finding)]
+            if citation.source != "robots.txt" and not has_quote(state.step, citation.quote)
         ]
 
-    def _why_unread(self, url: str) -> str:
+    def _explain_unread(self, url: str) -> str:
         name = clip(short_name(url), 80)
         for step in self.now.steps:
             if page_key(step.requested_url) == page_key(url):
@@ -88,35 +90,35 @@ class Recheck:
         return f"{name} was not read again."
 
 
-def says(step: Step, quote: str) -> bool:
+def has_quote(step: Step, quote: str) -> bool:
     """Tells whether the quote is in the step's text, declarations or links."""
     declared = (text for _, text in list_declarations(step))
     links = (link.text or link.href for link in step.links if link.visible and link.element is None)
     return any(bind(quote, text) for text in (step.text, *step.covered_text, *declared, *links))
 
 
-def is_replaced(was: Step, now: Step, finding: Finding) -> bool:
+def is_page_replaced(was: Step, now: Step, finding: Finding) -> bool:
     """Tells whether all of the page's other content is gone, as with a maintenance notice."""
-    others = _uncited(was, finding)
-    return bool(others) and not others & set(_content(now))
+    others = _list_uncited(was, finding)
+    return bool(others) and not others & set(_list_content(now))
 
 
 def _require_whole(was: Step, now: Step, finding: Finding) -> None:
     name = clip(short_name(was.url), 80)
     if now.doubt:
-        raise Undecidable(f"{name} may not have loaded as it should.")
+        raise Undecidable(f"{name} may not have loaded properly.")
     if now.text_truncated or set(now.degraded) - set(was.degraded):
         raise Undecidable(f"Only part of {name} was captured this time.")
-    before, after, others = _content(was), _content(now), _uncited(was, finding)
+    before, after, others = _list_content(was), _list_content(now), _list_uncited(was, finding)
     is_halved = 2 * len(after) <= len(before) and 2 * len(others & set(after)) < len(others)
     if is_halved or (before and not after):
         raise Undecidable(f"Most of {name} is gone, so it may have failed to load.")
 
 
-def _content(step: Step) -> Sequence[str]:
+def _list_content(step: Step) -> Sequence[str]:
     return [element.text for element in step.elements if element.landmark == "main"]
 
 
-def _uncited(step: Step, finding: Finding) -> set[str]:
+def _list_uncited(step: Step, finding: Finding) -> set[str]:
     quotes = [citation.quote for citation in finding.citations if citation.source == "page"]
-    return {text for text in _content(step) if not any(bind(quote, text) for quote in quotes)}
+    return {text for text in _list_content(step) if not any(bind(quote, text) for quote in quotes)}

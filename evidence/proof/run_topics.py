@@ -12,9 +12,9 @@ from evident.evidence.proof.synonyms import corrects_a_spelling
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import as_read, bind
 from evident.evidence.verify import json_ld_paths
-from evident.evidence.verify.finding_subjects import subjects_of
-from evident.evidence.verify.locate_element import names_of
-from evident.evidence.verify.records import Checked, FileCheck, Outcome
+from evident.evidence.verify.finding_subjects import list_subjects
+from evident.evidence.verify.locate_element import list_naming_elements
+from evident.evidence.verify.records import CheckVerdict, FileCheck, Outcome
 
 _STATE_BY_PROGRESS: dict[str, TopicState] = {
     "fixed": "fixed",
@@ -90,7 +90,7 @@ def _build_finding_topic(finding: Finding, run: Run, state: TopicState) -> RunTo
     # A finding about a title also cites a heading, only to show where it is.
     quoted = [
         text
-        for each in subjects_of(finding, run.steps)
+        for each in list_subjects(finding, run.steps)
         for text in (
             each.kind,
             each.field,
@@ -115,7 +115,7 @@ def _list_labels(step: Step, element: int | None) -> Iterator[str]:
     """Yields what kind of element it is, and the headings and labels above it."""
     if element is not None:
         yield f"{step.elements[element].role} {step.elements[element].landmark}"
-        yield from (step.elements[at].text for at in names_of(step.elements, element))
+        yield from (step.elements[at].text for at in list_naming_elements(step.elements, element))
 
 
 def _extract_saved_test(run: Run, baseline: Run | None) -> Iterator[RunTopic]:
@@ -144,7 +144,7 @@ def _extract_saved_test(run: Run, baseline: Run | None) -> Iterator[RunTopic]:
 
 
 def _find_check_state(
-    check: Checked, was: str, finding: Finding | None, baseline: Run | None
+    check: CheckVerdict, was: str, finding: Finding | None, baseline: Run | None
 ) -> TopicState:
     """Returns the state of one check of a saved test.
 
@@ -152,7 +152,7 @@ def _find_check_state(
     JSON-LD, 29.00 is the same value as 29, so that pass does not.
     """
     if check.kind == "link" and baseline and finding and finding.rule == "broken_link":
-        links = (each for each in subjects_of(finding, baseline.steps) if each.kind == "link")
+        links = (each for each in list_subjects(finding, baseline.steps) if each.kind == "link")
         if any(link.was == was for link in links):
             return check.outcome
     is_same_value = check.kind == "json_ld" and json_ld_paths.is_same_value(check.expected, was)
@@ -160,12 +160,12 @@ def _find_check_state(
     return map_test_outcome(check.outcome, as_read(was), as_read(expected))
 
 
-def _is_about(check: Checked, finding: Finding, baseline: Run) -> bool:
+def _is_about(check: CheckVerdict, finding: Finding, baseline: Run) -> bool:
     """Tells whether the check tests text that the finding cites.
 
     A test that an older Evident saved may name a finding without testing any of its text.
     """
-    faulted = (each.was for each in subjects_of(finding, baseline.steps) if each.kind == "text")
+    faulted = (each.was for each in list_subjects(finding, baseline.steps) if each.kind == "text")
     return check.kind != "text" or (check.before is not None and check.before.quote in faulted)
 
 
@@ -199,7 +199,7 @@ def _list_declarations(check: FileCheck) -> Iterator[str]:
     yield from (f"link leads to {address}" for address in check.never_links_to)
 
 
-def _add_page(topic: RunTopic, check: Checked, run: Run) -> RunTopic:
+def _add_page(topic: RunTopic, check: CheckVerdict, run: Run) -> RunTopic:
     if check.after is None:
         return topic
     step = run.steps[check.after.step]

@@ -16,7 +16,7 @@ from evident.evidence.report.second_opinion import describe_turn_opinion
 from evident.evidence.report.view import ItemLocation, ReportItem
 from evident.evidence.run import Run
 from evident.evidence.second_opinion.records import standing
-from evident.evidence.verify.records import Checked, Replayed
+from evident.evidence.verify.records import CheckVerdict, ReplayedAssertion
 
 _ASSERTION_STATUS = {True: "passed", False: "failed", None: "inconclusive"}
 
@@ -100,7 +100,7 @@ def _locate(steps: Sequence[Step], citation: Citation) -> ItemLocation:
     return ItemLocation(step.url, selector, citation.quote, source, after)
 
 
-def _describe_check(run: Run, index: int, check: Checked) -> ReportItem:
+def _describe_check(run: Run, index: int, check: CheckVerdict) -> ReportItem:
     if check.after:
         location = _locate(run.steps, check.after)
     elif run.plan.checks:
@@ -124,7 +124,7 @@ def _describe_check(run: Run, index: int, check: Checked) -> ReportItem:
     )
 
 
-def _describe_replayed(run: Run, each: Replayed) -> ReportItem:
+def _describe_replayed(run: Run, each: ReplayedAssertion) -> ReportItem:
     status = "inconclusive" if each.result == "incomparable" else _ASSERTION_STATUS[each.after]
     if each.result == "unchanged" and status == "failed" and run.outcome != "failed":
         status = "unchanged"  # A scan only recorded this assertion, and did not require it.

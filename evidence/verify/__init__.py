@@ -1,1 +1,1 @@
-"""Checking a site again with saved tests and checks files. No model takes part."""
+"""Checks a site again with saved tests and checks files. No model takes part."""

@@ -1,4 +1,4 @@
-"""What can be tested of a finding, and whether a test is about it."""
+"""Works out what can be tested of a finding, and whether a test is about that finding."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -9,7 +9,7 @@ from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.normalize import bind, clip
 from evident.evidence.verify import json_ld_paths
-from evident.evidence.verify.link_targets import address_name, label_of
+from evident.evidence.verify.link_targets import build_link_label, shorten_address
 from evident.evidence.verify.records import Criterion, CriterionKind
 
 # These rules also cite a heading or a link's words, only to show where the flaw is. Changing those
@@ -36,41 +36,44 @@ class FindingSubject(NamedTuple):
     was: str
     element: int | None = None
     link: int | None = None
-    field: str = ""  # of JSON-LD, or a link's label
+    field: str = ""  # A JSON-LD field, or a link's label.
 
 
-def subjects_of(finding: Finding, steps: Sequence[Step]) -> list[FindingSubject]:
-    """Visible passages come first, in the order in which they are cited."""
+def list_subjects(finding: Finding, steps: Sequence[Step]) -> list[FindingSubject]:
+    """Returns what can be tested of a finding. Visible passages come first, in cited order."""
     kinds = _KINDS_BY_RULE.get(finding.rule)
-    cited = [s for c in finding.citations for s in _cited(c, steps[c.step], finding)]
+    cited = [s for c in finding.citations for s in _list_cited_subjects(c, steps[c.step], finding)]
     if kinds is not None and finding.author == "rule":
         cited = [subject for subject in cited if subject.kind in kinds]
     elif finding.rule == "broken_link":
         links = {(c.step, c.element) for c in finding.citations if c.link is not None}
         cited = [s for s in cited if s.kind != "text" or (s.step, s.element) not in links]
-    if finding.rule == "misleading_description":  # a template's description cites any heading
+    if finding.rule == "misleading_description":  # The heading that it cites only shows the page.
         cited = [subject for subject in cited if subject.kind != "text" or prices(subject.was)]
-    for number, step in enumerate(steps):  # a title or description that is missing has no quote
+    for number, step in enumerate(steps):  # A missing title or description has no quote to cite.
         if kinds and step.url in finding.pages and not step.fault:
-            cited += [subject for subject in _labels(number, step) if subject.kind in kinds]
+            cited += [
+                subject for subject in _list_head_subjects(number, step) if subject.kind in kinds
+            ]
     distinct: dict[tuple[object, ...], FindingSubject] = {}
     for subject in sorted(cited, key=lambda subject: subject.kind != "text"):
-        place = page_key(steps[subject.step].url) if subject.element is None else subject.step
-        distinct.setdefault((subject.kind, place, subject.element, subject.field), subject)
+        location = page_key(steps[subject.step].url) if subject.element is None else subject.step
+        distinct.setdefault((subject.kind, location, subject.element, subject.field), subject)
     return list(distinct.values())
 
 
-def relevance(
+def judge_relevance(
     criteria: Sequence[Criterion], met: Sequence[bool], finding: Finding, steps: Sequence[Step]
 ) -> Relevance:
-    """What a test is about, going by the changes that it asks for.
+    """Decides what a test is about, from the changes that it asks for.
 
-    It is about the `page` if it rewords other passages of a page whose words the finding faults.
+    `met` says which criteria the baseline already meets. The result is `page` if the test only
+    rewords uncited passages of a page whose text the finding is about.
     """
-    subjects = subjects_of(finding, steps)
+    subjects = list_subjects(finding, steps)
     unmet = [criterion for criterion, is_met in zip(criteria, met, strict=True) if not is_met]
     if not unmet and any(c.source != "page" for c in finding.citations):
-        # The visible price may stay as it is whatever the JSON-LD says.
+        # Pinning the visible price says nothing about a fault in the JSON-LD.
         subjects = [subject for subject in subjects if subject.kind != "text"]
     if any(is_about(c, s, finding, steps) for c in unmet or criteria for s in subjects):
         return "finding"
@@ -82,18 +85,19 @@ def relevance(
 def is_about(
     criterion: Criterion, subject: FindingSubject, finding: Finding, steps: Sequence[Step]
 ) -> bool:
-    ours, theirs = steps[criterion.step], steps[subject.step]
+    """Tells whether the criterion tests this subject of the finding."""
+    criterion_step, subject_step = steps[criterion.step], steps[subject.step]
     if criterion.kind != subject.kind:
         return False
-    if criterion.kind == "link":  # a broken link is on more pages than are cited
+    if criterion.kind == "link":  # A broken link can be on more pages than the finding cites.
         return criterion.was == subject.was
-    if page_key(ours.url) != page_key(theirs.url):
+    if page_key(criterion_step.url) != page_key(subject_step.url):
         return False
-    if criterion.kind == "json_ld":  # `priceCurrency` corrects a price too
+    if criterion.kind == "json_ld":  # A change to `priceCurrency` also corrects a price.
         return finding.author != "rule" or criterion.field.startswith(subject.field)
     if criterion.element is None or subject.element is None:
         return True
-    one, other = ours.elements[criterion.element], theirs.elements[subject.element]
+    one, other = criterion_step.elements[criterion.element], subject_step.elements[subject.element]
     return (one.text, one.selector) == (other.text, other.selector)
 
 
@@ -109,40 +113,44 @@ def describe_subject(subject: FindingSubject, steps: Sequence[Step]) -> str:
     }[subject.kind]
 
 
-def _cited(citation: Citation, step: Step, finding: Finding) -> Iterator[FindingSubject]:
+def _list_cited_subjects(
+    citation: Citation, step: Step, finding: Finding
+) -> Iterator[FindingSubject]:
     number, quote = citation.step, citation.quote
     if citation.element is not None:
         yield FindingSubject("text", number, step.elements[citation.element].text, citation.element)
     if citation.source == "head":
-        labels = [subject for subject in _labels(number, step) if bind(quote, subject.was)]
-        yield from [subject for subject in labels if subject.was == quote] or labels
+        in_head = [
+            subject for subject in _list_head_subjects(number, step) if bind(quote, subject.was)
+        ]
+        yield from [subject for subject in in_head if subject.was == quote] or in_head
     if citation.source == "json_ld":
-        for field in json_ld_paths.cited_fields(step, quote):
-            values = json_ld_paths.values_at(step, field)
+        for field in json_ld_paths.find_cited_fields(step, quote):
+            values = json_ld_paths.find_values(step, field)
             yield FindingSubject(
                 "json_ld", number, ", ".join(values[0] if values else ()), field=field
             )
-    for at in _cited_links(citation, step, finding):
-        if step.links[at].visible and (label := label_of(step, at)):
-            address = address_name(step.links[at].href, step.url)
-            yield FindingSubject("link", number, address, link=at, field=label)
+    for index in _find_cited_links(citation, step, finding):
+        if step.links[index].visible and (label := build_link_label(step, index)):
+            address = shorten_address(step.links[index].href, step.url)
+            yield FindingSubject("link", number, address, link=index, field=label)
 
 
-def _cited_links(citation: Citation, step: Step, finding: Finding) -> list[int]:
-    """A model or an agent cites a link by quoting its words."""
+def _find_cited_links(citation: Citation, step: Step, finding: Finding) -> list[int]:
+    """Returns the indexes of the cited links. A model or an agent cites a link by its text."""
     if finding.author == "rule" and finding.rule != "broken_link":
         return []
     if citation.link is not None:
         return [citation.link]
     return [
-        at
-        for at, link in enumerate(step.links)
+        index
+        for index, link in enumerate(step.links)
         if citation.element is not None and link.element == citation.element
         if bind(link.text, citation.quote) or bind(citation.quote, link.text)
     ]
 
 
-def _labels(number: int, step: Step) -> list[FindingSubject]:
+def _list_head_subjects(number: int, step: Step) -> list[FindingSubject]:
     return [
         FindingSubject("title", number, step.title),
         FindingSubject("description", number, step.head.description),

@@ -1,4 +1,4 @@
-"""Whether a link points where it should, and whether a page is there."""
+"""Finds links by their text, and judges whether they lead to a working page."""
 
 import re
 from collections.abc import Sequence
@@ -7,119 +7,136 @@ from evident.evidence.capture.step import Link, Step
 from evident.evidence.capture.urls import page_key, parse, web_url
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.text.normalize import clip, fold
-from evident.evidence.verify.locate_section import section
+from evident.evidence.verify.locate_section import locate_section
 from evident.evidence.verify.page_structure import parse_numbered_label
 from evident.evidence.verify.records import Outcome, Undecidable
 from evident.evidence.wrong_page.records import NOT_FOUND
 
-_NEEDS_NO_PAGE = re.compile(r"(?:mailto|tel|sms):.", re.IGNORECASE)
+_CONTACT_ADDRESS = re.compile(r"(?:mailto|tel|sms):.", re.IGNORECASE)
 
 
-def label_of(step: Step, number: int) -> str:
-    """A link's text, with its turn if links to other addresses have the same text."""
+def build_link_label(step: Step, number: int) -> str:
+    """Returns a link's text, numbered as "Text [2]" if links to other addresses share it."""
     link = step.links[number]
-    alike = _labelled(step, _text(link))
-    is_plain = all(step.links[at].href == link.href for at in alike)
-    return _text(link) if is_plain else f"{_text(link)} [{alike.index(number) + 1}]"
+    same_text = _find_by_text(step, _get_text(link))
+    is_unambiguous = all(step.links[index].href == link.href for index in same_text)
+    return (
+        _get_text(link) if is_unambiguous else f"{_get_text(link)} [{same_text.index(number) + 1}]"
+    )
 
 
-def links_labelled(step: Step, label: str, within: str = "") -> list[int]:
-    """Every visible link with this text. "Text [2]" is only the second."""
-    held = section(step.elements, within) if within else None
+def find_links(step: Step, label: str, within: str = "") -> list[int]:
+    """Returns the index of every visible link with this text. "Text [2]" is only the second."""
+    section = locate_section(step.elements, within) if within else None
 
-    def found(text: str) -> list[int]:
-        return [n for n in _labelled(step, text) if held is None or step.links[n].element in held]
+    def find_in_section(text: str) -> list[int]:
+        return [
+            n
+            for n in _find_by_text(step, text)
+            if section is None or step.links[n].element in section
+        ]
 
-    if links := found(label):
+    if links := find_in_section(label):
         return links
-    text, turn = parse_numbered_label(label) or (label, 0)
-    if turn:
-        links = found(text)[turn - 1 : turn]
+    text, position = parse_numbered_label(label) or (label, 0)
+    if position:
+        links = find_in_section(text)[position - 1 : position]
     if not links:
         raise Undecidable(f"The page has no visible link labelled “{clip(label, 60)}”.")
     return links
 
 
-def is_address(expected: str, href: str, page: str) -> bool:
-    """`expected` is resolved against the page. Its fragment counts only if it has one."""
+def is_expected_address(expected: str, href: str, page: str) -> bool:
+    """Tells whether `href` is the expected address, which is resolved against the page.
+
+    Fragments are compared only if `expected` has one.
+    """
     wanted, actual = web_url(expected, page), web_url(href)
     if not (wanted and actual):
         return fold(expected) == fold(href)
     return page_key(wanted.href) == page_key(href) and wanted.fragment in ("", actual.fragment)
 
 
-def is_a_destination(href: str, page: str) -> bool:
-    """`#` and `javascript:` are what a link has before it leads anywhere."""
+def is_real_address(href: str, page: str) -> bool:
+    """Tells whether the address leads anywhere. `#` and `javascript:` are placeholders."""
     if not (url := web_url(href, page)):
-        return bool(_NEEDS_NO_PAGE.match(href))
+        return bool(_CONTACT_ADDRESS.match(href))
     return not (url.href.endswith(("#", "#!")) and page_key(url.href) == page_key(page))
 
 
-def destination(href: str, page: str, site: Site) -> tuple[Outcome, str]:
-    """What this run found at a link's address. A browser's visit outranks a bare request."""
-    name = address_name(href, page)
-    if not is_a_destination(href, page):
+def judge_destination(href: str, page: str, site: Site) -> tuple[Outcome, str]:
+    """Judges what the run found at a link's address, and says why.
+
+    A visit with the browser takes precedence over the crawler's request.
+    """
+    name = shorten_address(href, page)
+    if not is_real_address(href, page):
         return "failed", f"The link's address is “{clip(href, 120)}”, which leads nowhere."
     if not web_url(href):
         return "passed", f"It leads to {name}."
-    if visits := visits_to(href, site.steps):
-        return _visited(name, visits)
+    if visits := find_visits(href, site.steps):
+        return _judge_visits(name, visits)
     key = page_key(href)
-    scouted = next((s for s in site.survey.scouted if page_key(s.url) == key), None)
-    if scouted and scouted.is_soft_404:
+    crawled = next((s for s in site.survey.scouted if page_key(s.url) == key), None)
+    if crawled and crawled.is_soft_404:
         return "failed", f"{name} shows a “not found” page."
-    if scouted and scouted.redirect and _leads_home(href, scouted.redirect):
+    if crawled and crawled.redirect and _is_redirect_to_home(href, crawled.redirect):
         return "failed", f"{name} only redirects to the home page."
-    status = scouted.status if scouted and not scouted.is_another_page else None
+    status = crawled.status if crawled and not crawled.is_another_page else None
     if status and status < 400:
-        return "passed", f"{name} answers HTTP {status}."
-    if status and _is_broken(status):
-        return "failed", f"{name} answers HTTP {status}."
-    return "inconclusive", f"The link to {name} was not tried, or gave no clear answer."
+        return "passed", f"{name} returns HTTP {status}."
+    if status and _is_broken_status(status):
+        return "failed", f"{name} returns HTTP {status}."
+    return "inconclusive", f"The link to {name} was not requested, or its response was unclear."
 
 
-def visits_to(href: str, steps: Sequence[Step]) -> list[Step]:
-    asked = (step for step in steps if web_url(step.requested_url))
-    return [step for step in asked if page_key(step.requested_url) == page_key(href)]
+def find_visits(href: str, steps: Sequence[Step]) -> list[Step]:
+    """Returns the steps that requested this address."""
+    requested = (step for step in steps if web_url(step.requested_url))
+    return [step for step in requested if page_key(step.requested_url) == page_key(href)]
 
 
-def address_name(href: str, page: str) -> str:
-    """An address as it is written on its own site."""
+def shorten_address(href: str, page: str) -> str:
+    """Returns the address without its origin, if that is the page's origin too."""
     url = web_url(href)
     is_own = url and url.origin == parse(page).origin
     return url.href.removeprefix(url.origin) if url and is_own else href
 
 
-def _visited(name: str, visits: Sequence[Step]) -> tuple[Outcome, str]:
+def _judge_visits(name: str, visits: Sequence[Step]) -> tuple[Outcome, str]:
     step = next((visit for visit in visits if not visit.fault), visits[-1])
     if step.fault and step.fault.code == "not_a_page":
         return "passed", f"{name} is a file that downloads."
     if step.fault:
-        is_broken = _is_broken(step.http_status or 0) or step.fault.code == NOT_FOUND
+        is_broken = _is_broken_status(step.http_status or 0) or step.fault.code == NOT_FOUND
         return ("failed" if is_broken else "inconclusive"), step.fault.detail
     if step.doubt:
         return "inconclusive", step.doubt
-    if _leads_home(step.requested_url, step.url):
+    if _is_redirect_to_home(step.requested_url, step.url):
         return "failed", f"{name} only redirects to the home page."
     return "passed", f"{name} loads."
 
 
-def _is_broken(status: int) -> bool:
-    """Other statuses may pass, or be meant for crawlers alone."""
+def _is_broken_status(status: int) -> bool:
+    """Tells whether the status proves a broken link. Others may be brief, or only for crawlers."""
     return status in (404, 410, 500)
 
 
-def _leads_home(asked: str, reached: str) -> bool:
-    return _is_home(reached) and not _is_home(asked)
+def _is_redirect_to_home(requested: str, reached: str) -> bool:
+    return _is_home(reached) and not _is_home(requested)
 
 
 def _is_home(url: str) -> bool:
     return page_key(url).removesuffix("/home") == page_key(parse(url).origin)
 
 
-def _text(link: Link) -> str:
+def _get_text(link: Link) -> str:
     return link.text or link.label
 
 
-def _labelled(step: Step, text: str) -> list[int]:
-    return [n for n, k in enumerate(step.links) if k.visible and fold(_text(k)) == fold(text)]
+def _find_by_text(step: Step, text: str) -> list[int]:
+    return [
+        index
+        for index, link in enumerate(step.links)
+        if link.visible and fold(_get_text(link)) == fold(text)
+    ]

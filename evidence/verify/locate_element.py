@@ -1,7 +1,8 @@
-"""Finding an element's place again in a later capture, by what surrounds it and never by its text.
+"""Finds an element again in a later capture, by what surrounds it and never by its own text.
 
-The search narrows from its heading, through the labels of each card around it, to the gap between
-its surviving neighbours. When any of those is gone or doubled it gives up, and never guesses.
+The search narrows from the element's heading, through the labels of each card around it, to the gap
+between its surviving neighbours. If any of those is missing or duplicated, the search raises
+`Undecidable` and does not guess.
 """
 
 from collections import Counter
@@ -13,207 +14,241 @@ from evident.evidence.capture.step import Element, Step
 from evident.evidence.findings.records import Citation
 from evident.evidence.text.normalize import clip, fold
 from evident.evidence.verify.page_structure import (
-    LARGEST_CARD,
-    as_laid_out,
-    boxes,
+    MAX_CARD_ELEMENTS,
+    infer_visual_structure,
     is_label,
     is_list_item,
     is_price,
+    list_containers,
 )
 from evident.evidence.verify.records import Undecidable
 
 PageElements = Sequence[Element]
-_LABELS_A_CARD = 2
+_LABELS_PER_CARD = 2
 
 
-class Slot(NamedTuple):
-    """Indexes into the later capture."""
+class ElementLocation(NamedTuple):
+    """Where an element is now, as indexes into the later capture."""
 
-    region: Sequence[int]
-    gap: Sequence[int]  # where the element stood, and all that is new beside it
-
-
-def locate(before: PageElements, target: int, after: PageElements) -> Slot:
-    return _Search(as_laid_out(before), target, as_laid_out(after)).slot()
+    region: Sequence[int]  # The section, card or cell that holds the element.
+    gap: Sequence[int]  # The elements between the neighbours that it had before.
 
 
-def in_its_place(before: Step, target: int | None, number: int, after: Step) -> Citation | None:
-    """What step `number` shows where the target was, if that can be told."""
+def locate_element(before: PageElements, target: int, after: PageElements) -> ElementLocation:
+    """Returns where the element `before[target]` is in `after`."""
+    before, after = infer_visual_structure(before), infer_visual_structure(after)
+    return _ElementSearch(before, target, after).run()
+
+
+def cite_counterpart(before: Step, target: int | None, number: int, after: Step) -> Citation | None:
+    """Cites what `after`, which is step `number`, shows where the target was, if that is known."""
     if target is None:
         return None
     try:
-        gap = locate(before.elements, target, after.elements).gap
+        gap = locate_element(before.elements, target, after.elements).gap
     except Undecidable:
         return None
     return Citation(number, gap[0], after.elements[gap[0]].text) if gap else None
 
 
-def names_of(page: PageElements, target: int) -> list[int]:
-    """What a person would call the place, nearest first."""
-    page = as_laid_out(page)
-    small = (box for box in boxes(page, target) if len(box) <= LARGEST_CARD)
-    labels = [at for box in small for at in box if at < target and is_label(page[at])]
-    heading = _heading_of(page, target)
-    # The h1 and a row head name other plans' prices too.
+def list_naming_elements(page: PageElements, target: int) -> list[int]:
+    """Returns the headings and labels by which a person would name the target, nearest first."""
+    page = infer_visual_structure(page)
+    cards = (c for c in list_containers(page, target) if len(c) <= MAX_CARD_ELEMENTS)
+    labels = [i for card in cards for i in card if i < target and is_label(page[i])]
+    heading = _find_heading(page, target)
+    # The h1 and a row's header also cover other plans' prices, so they are poor names.
     titles = [heading[0]] if heading else []
-    names = [*_opener(page, target), *reversed(page[target].headers), *titles, *labels]
-    return [at for at in dict.fromkeys(names) if page[at].level != 1]
+    names = [*_find_first_line(page, target), *reversed(page[target].headers), *titles, *labels]
+    return [i for i in dict.fromkeys(names) if page[i].level != 1]
 
 
-class _Search:
+class _ElementSearch:
     def __init__(self, before: PageElements, target: int, after: PageElements) -> None:
         self._before, self._target, self._after = before, target, after
-        self._was = [fold(element.text) for element in before]
-        self._now = [fold(element.text) for element in after]
-        self._was[target] = ""  # whatever it said, it matches nothing
+        self._old_texts = [fold(element.text) for element in before]
+        self._new_texts = [fold(element.text) for element in after]
+        self._old_texts[target] = ""  # The target's own text must not match anything.
+        # The search narrows `_scope` in the earlier capture and `_region` in the later one.
         self._scope, self._region = range(len(before)), range(len(after))
 
-    def slot(self) -> Slot:
-        if heading := _heading_of(self._before, self._target):
+    def run(self) -> ElementLocation:
+        if heading := _find_heading(self._before, self._target):
             self._narrow_by_heading(*heading)
-        for box in reversed(list(boxes(self._before, self._target))):
-            is_inside = self._scope.start <= box.start and box.stop <= self._scope.stop
-            if is_inside and box != self._scope and len(box) <= LARGEST_CARD:
-                self._narrow_by_labels(box)
-        for opener in (at for at in _opener(self._before, self._target) if at in self._scope):
-            self._narrow(next(boxes(self._before, self._target)), [self._same_label(opener)])
-        # A page with no containers has only the label above to go by.
-        for label in self._labels(range(self._scope.start, self._target))[-1:]:
-            self._same_label(label)
-        scope, region = self._same_cell()
-        return Slot(region, self._gap(scope, region))
+        for container in reversed(list(list_containers(self._before, self._target))):
+            is_inside = self._scope.start <= container.start and container.stop <= self._scope.stop
+            if is_inside and container != self._scope and len(container) <= MAX_CARD_ELEMENTS:
+                self._narrow_by_labels(container)
+        for first_line in _find_first_line(self._before, self._target):
+            if first_line in self._scope:
+                card = next(list_containers(self._before, self._target))
+                self._narrow(card, [self._find_label(first_line)])
+        # On a page with no containers, only the label above identifies the element.
+        for label in self._list_unique_labels(range(self._scope.start, self._target))[-1:]:
+            self._find_label(label)
+        scope, region = self._narrow_to_cell()
+        return ElementLocation(region, self._find_gap(scope, region))
 
-    def _narrow_by_heading(self, heading: int, box: range) -> None:
-        known = {self._was[at] for at, element in enumerate(self._before) if element.level}
-        trail = _trails(self._before, self._was, known)[heading]
-        same = [at for at, own in _trails(self._after, self._now, known).items() if own == trail]
-        found = _only(same, self._before[heading])
-        self._narrow(box, [found])
+    def _narrow_by_heading(self, heading: int, container: range) -> None:
+        known = {self._old_texts[i] for i, element in enumerate(self._before) if element.level}
+        path = _build_heading_paths(self._before, self._old_texts, known)[heading]
+        new_paths = _build_heading_paths(self._after, self._new_texts, known)
+        same = [i for i, new_path in new_paths.items() if new_path == path]
+        found = _require_one(same, self._before[heading])
+        self._narrow(container, [found])
         if heading < self._target:
-            stop = next(
-                (at for at in box if at > self._target and self._before[at].level), box.stop
-            )
+            later = (i for i in container if i > self._target and self._before[i].level)
+            stop = next(later, container.stop)
             self._scope = range(heading, stop)
-            others = known - {self._was[at] for at in self._scope}
-            ends = (at for at in self._region if self._after[at].level and self._now[at] in others)
-            self._region = range(found, next((at for at in ends if at > found), self._region.stop))
+            others = known - {self._old_texts[i] for i in self._scope}
+            ends = (
+                i for i in self._region if self._after[i].level and self._new_texts[i] in others
+            )
+            self._region = range(found, next((i for i in ends if i > found), self._region.stop))
 
-    def _labels(self, box: range) -> list[int]:
-        """Those that name one thing in the scope."""
-        was = Counter((self._was[at], self._before[at].role) for at in self._scope)
+    def _list_unique_labels(self, container: range) -> list[int]:
+        """Returns the container's labels that appear only once in the scope."""
+        counts = Counter((self._old_texts[i], self._before[i].role) for i in self._scope)
         return [
-            at
-            for at in box
-            if at != self._target
-            and is_label(self._before[at])
-            and was[self._was[at], self._before[at].role] == 1
+            i
+            for i in container
+            if i != self._target
+            and is_label(self._before[i])
+            and counts[self._old_texts[i], self._before[i].role] == 1
         ]
 
-    def _narrow_by_labels(self, box: range) -> None:
-        labels = self._labels(box)
-        if chosen := [at for at in labels if at < self._target][:_LABELS_A_CARD] or labels[:1]:
-            self._narrow(box, [self._same_label(at) for at in chosen])
+    def _narrow_by_labels(self, container: range) -> None:
+        labels = self._list_unique_labels(container)
+        if chosen := [i for i in labels if i < self._target][:_LABELS_PER_CARD] or labels[:1]:
+            self._narrow(container, [self._find_label(i) for i in chosen])
 
-    def _same_label(self, label: int) -> int:
-        wanted = self._was[label], self._before[label].role
-        same = [at for at in self._region if (self._now[at], self._after[at].role) == wanted]
-        return _only(same, self._before[label])
+    def _find_label(self, label: int) -> int:
+        wanted = self._old_texts[label], self._before[label].role
+        same = [i for i in self._region if (self._new_texts[i], self._after[i].role) == wanted]
+        return _require_one(same, self._before[label])
 
-    def _narrow(self, box: range, names: Sequence[int]) -> None:
-        """To the container around `names` with most of the box's elements and fewest of others'."""
-        was = Counter(self._was[at] for at in self._scope)
-        now = Counter(self._now[at] for at in self._region)
+    def _narrow(self, container: range, labels: Sequence[int]) -> None:
+        """Narrows the search to a container, and to its counterpart in the later capture.
+
+        The counterpart holds `labels`, and has the most of the container's elements and the fewest
+        of the scope's other elements.
+        """
+        old_counts = Counter(self._old_texts[i] for i in self._scope)
+        new_counts = Counter(self._new_texts[i] for i in self._region)
         votes = {
-            text: 1 if at in box else -1
-            for at in self._scope
-            if was[text := self._was[at]] == now[text] == 1
+            text: 1 if i in container else -1
+            for i in self._scope
+            if old_counts[text := self._old_texts[i]] == new_counts[text] == 1
         }
-        around = (range(names[0], names[0] + 1), *boxes(self._after, names[0]))
+        around = (range(labels[0], labels[0] + 1), *list_containers(self._after, labels[0]))
         clipped = (
-            range(max(r.start, self._region.start), min(r.stop, self._region.stop)) for r in around
+            range(max(span.start, self._region.start), min(span.stop, self._region.stop))
+            for span in around
         )
-        holding = [r for r in clipped if all(name in r for name in names)]
-        best = max(holding, key=lambda r: (sum(votes.get(self._now[at], 0) for at in r), len(r)))
-        if len(names) > 1 and sum(votes.get(self._now[at], 0) < 0 for at in best) > 1:
-            raise Undecidable("Its labels are no longer together, so its place is in doubt.")
-        self._scope, self._region = box, best
+        holding = [span for span in clipped if all(label in span for label in labels)]
+        best = max(
+            holding, key=lambda s: (sum(votes.get(self._new_texts[i], 0) for i in s), len(s))
+        )
+        if len(labels) > 1 and sum(votes.get(self._new_texts[i], 0) < 0 for i in best) > 1:
+            raise Undecidable("Cannot find this text: the labels around it are no longer together.")
+        self._scope, self._region = container, best
 
-    def _same_cell(self) -> tuple[Sequence[int], Sequence[int]]:
-        if not (heads := {self._was[at] for at in self._before[self._target].headers}):
+    def _narrow_to_cell(self) -> tuple[Sequence[int], Sequence[int]]:
+        """Returns the scope and the region, reduced to the target's table cell if it is in one."""
+        if not (headers := {self._old_texts[i] for i in self._before[self._target].headers}):
             return self._scope, self._region
 
-        def under(page: PageElements, texts: Sequence[str], within: range) -> list[int]:
-            return [at for at in within if {texts[h] for h in page[at].headers} == heads]
+        def list_cells(page: PageElements, texts: Sequence[str], within: range) -> list[int]:
+            return [i for i in within if {texts[h] for h in page[i].headers} == headers]
 
-        if not (cells := under(self._after, self._now, self._region)):
-            raise Undecidable("No cell has the same row and column heads any more.")
-        return under(self._before, self._was, self._scope), cells
+        if not (cells := list_cells(self._after, self._new_texts, self._region)):
+            raise Undecidable(
+                "Cannot find this text: no cell has the same row and column headers now."
+            )
+        return list_cells(self._before, self._old_texts, self._scope), cells
 
-    def _gap(self, scope: Sequence[int], region: Sequence[int]) -> Sequence[int]:
-        was, now = [self._was[at] for at in scope], [self._now[at] for at in region]
-        place = scope.index(self._target)
-        edits = SequenceMatcher(None, was, now, autojunk=False).get_opcodes()
-        start, low, high = next((a, c, d) for _, a, b, c, d in edits if a <= place < b)
-        if lost := [self._before[at] for at in scope[start:place] if is_label(self._before[at])]:
-            raise _gone(lost[-1])
-        return region[low:high] or self._moved_in_its_list(region)
+    def _find_gap(self, scope: Sequence[int], region: Sequence[int]) -> Sequence[int]:
+        """Returns the elements of the region that a text diff puts where the target was."""
+        old, new = [self._old_texts[i] for i in scope], [self._new_texts[i] for i in region]
+        position = scope.index(self._target)
+        edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        start, low, high = next((a, c, d) for _, a, b, c, d in edits if a <= position < b)
+        if lost := [self._before[i] for i in scope[start:position] if is_label(self._before[i])]:
+            raise _missing_label_error(lost[-1])
+        return region[low:high] or self._find_moved_list_items(region)
 
-    def _moved_in_its_list(self, region: Sequence[int]) -> list[int]:
+    def _find_moved_list_items(self, region: Sequence[int]) -> list[int]:
         if not is_list_item(self._before[self._target]):
             return []
-        fellows = {self._was[at] for at in next(boxes(self._before, self._target), ())}
-        known = {self._was[at] for at in self._scope}
+        siblings = {
+            self._old_texts[i] for i in next(list_containers(self._before, self._target), ())
+        }
+        known = {self._old_texts[i] for i in self._scope}
         return [
-            at
-            for at in region
-            if self._now[at] not in known
-            and is_list_item(self._after[at])
-            and any(self._now[fellow] in fellows for fellow in next(boxes(self._after, at), ()))
+            i
+            for i in region
+            if self._new_texts[i] not in known
+            and is_list_item(self._after[i])
+            and any(
+                self._new_texts[sibling] in siblings
+                for sibling in next(list_containers(self._after, i), ())
+            )
         ]
 
 
-def _opener(page: PageElements, target: int) -> list[int]:
-    """A price in a card that has no label belongs to the card's first line, however long."""
-    card = next(boxes(page, target), range(0))
-    is_unnamed = not any(is_label(page[at]) and (at < target or page[at].level) for at in card)
-    has_opener = card.start < target and len(card) < min(len(page), LARGEST_CARD)
-    return [card.start] if has_opener and is_unnamed and is_price(page[target].text) else []
+def _find_first_line(page: PageElements, target: int) -> list[int]:
+    """Returns the first line of a price's card, which names the price if the card has no label."""
+    card = next(list_containers(page, target), range(0))
+    is_unnamed = not any(is_label(page[i]) and (i < target or page[i].level) for i in card)
+    has_first_line = card.start < target and len(card) < min(len(page), MAX_CARD_ELEMENTS)
+    return [card.start] if has_first_line and is_unnamed and is_price(page[target].text) else []
 
 
-def _heading_of(page: PageElements, target: int) -> tuple[int, range] | None:
-    """With the container that they share. In a card it may come after, as a name under a price."""
-    own = page[target].level
-    for box in boxes(page, target):
-        headings = [at for at in box if at != target and 0 < page[at].level < (own or 99)]
-        if above := [at for at in headings if at < target]:
-            return above[-1], box
-        if headings and not own and len(box) <= LARGEST_CARD:
-            return headings[0], box
+def _find_heading(page: PageElements, target: int) -> tuple[int, range] | None:
+    """Returns the target's heading and the container that they share.
+
+    In a card the heading may come after the target, as a plan's name does under its price.
+    """
+    level = page[target].level
+    for container in list_containers(page, target):
+        headings = [i for i in container if i != target and 0 < page[i].level < (level or 99)]
+        if above := [i for i in headings if i < target]:
+            return above[-1], container
+        if headings and not level and len(container) <= MAX_CARD_ELEMENTS:
+            return headings[0], container
     return None
 
 
-def _trails(
+def _build_heading_paths(
     page: PageElements, texts: Sequence[str], known: Collection[str]
 ) -> dict[int, list[str]]:
-    """A new heading, such as a banner's, is in no trail. Nor is the h1, which gets reworded."""
-    trails: dict[int, list[str]] = {}
+    """Maps each known heading to its text and the texts of the headings above it.
+
+    A new heading, such as a banner's, is in no path. The h1 is left out of other headings' paths,
+    because it is often reworded.
+    """
+    paths: dict[int, list[str]] = {}
     above: list[int] = []
-    for at, element in enumerate(page):
-        if element.level and texts[at] and texts[at] in known:
-            above = [*(h for h in above if 1 < page[h].level < element.level), at]
-            trails[at] = [texts[h] for h in above]
-    return trails
+    for index, element in enumerate(page):
+        if element.level and texts[index] and texts[index] in known:
+            above = [*(h for h in above if 1 < page[h].level < element.level), index]
+            paths[index] = [texts[h] for h in above]
+    return paths
 
 
-def _only(found: Sequence[int], wanted: Element) -> int:
+def _require_one(found: Sequence[int], wanted: Element) -> int:
     if not found:
-        raise _gone(wanted)
+        raise _missing_label_error(wanted)
     if len(found) > 1:
         raise Undecidable(
-            f"“{clip(wanted.text, 60)}” heads {len(found)} places, so which is meant is unclear."
+            f"Cannot find this text: the nearby label “{clip(wanted.text, 60)}” now appears "
+            f"{len(found)} times."
         )
     return found[0]
 
 
-def _gone(label: Element) -> Undecidable:
-    return Undecidable(f"It stood with “{clip(label.text, 60)}”, which has changed, moved or gone.")
+def _missing_label_error(label: Element) -> Undecidable:
+    return Undecidable(
+        f"Cannot find this text: the nearby label “{clip(label.text, 60)}” was changed, moved or "
+        "removed."
+    )

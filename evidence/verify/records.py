@@ -1,4 +1,4 @@
-"""What is to be checked again, and how it came out."""
+"""The records of saved tests and checks files, and of their results."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -12,41 +12,47 @@ from evident.evidence.gate.records import Aspect, BaselineState
 
 Outcome = Literal["passed", "failed", "inconclusive"]
 CriterionKind = Literal["text", "title", "description", "json_ld", "link"]
-Change = Literal["unchanged", "met_after", "regression", "unknown", "incomparable"]
+AssertionChange = Literal["unchanged", "met_after", "regression", "unknown", "incomparable"]
 
 
 class Click(Struct, frozen=True):
+    """A control to activate, recorded so that it can be found again by its label."""
+
     control: ControlIdentity
-    turn: int  # among the page's controls of the same label
-    of: int
-    needed: bool = True  # false for an answer that merely happened to be open
+    turn: int  # The control's index among the page's controls that have the same label.
+    of: int  # The number of controls that have that label.
+    needed: bool = True  # This is false for an FAQ answer that only happened to be open.
 
 
 class PageState(Struct, frozen=True):
-    """How to bring a page into the state that a step captured."""
+    """A page, and the controls to activate on it to reach a state that a step captured."""
 
     url: str
     presses: tuple[Click, ...] = ()
-    via: str = ""  # the page whose link led there, for an app whose routes have no address
+    # The page that links to `url`. Some apps open a route only when its link is clicked.
+    via: str = ""
 
 
 class Criterion(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A test's id is a hash of these, so a new field must have a default that is left out."""
+    """One expectation of a saved test.
+
+    A test's id is a hash of its encoded criteria, so a new field needs a default that is omitted.
+    """
 
     step: int
-    element: int | None  # only visible text has one
-    expected_text: str  # for a link, its address
-    was: str
+    element: int | None  # Only a criterion about visible text has an element.
+    expected_text: str  # For a link, this is its address.
+    was: str  # The value in the baseline run.
     approach: PageState
     finding: int | None = None
     kind: CriterionKind = "text"
-    field: str = ""  # of JSON-LD, or a link's label
-    link: int | None = None  # among the step's links
-    is_broken: bool = False  # the link led nowhere, so no other link may keep its old address
+    field: str = ""  # A JSON-LD field, or a link's label.
+    link: int | None = None  # An index into the step's links.
+    is_broken: bool = False  # If the link was broken, no other link may keep its old address.
 
     @property
-    def place(self) -> int:
-        """The element of a criterion about visible text."""
+    def text_element(self) -> int:
+        """The index of the element, for a criterion about visible text."""
         assert self.element is not None
         return self.element
 
@@ -66,8 +72,8 @@ class FileCheck(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ignore: Public[tuple[str, ...]] = ()
     title: Public[str] = ""
     description: Public[str] = ""
-    json_ld: Public[tuple[tuple[str, str], ...]] = ()  # each field with its value
-    links: Public[tuple[tuple[str, str], ...]] = ()  # each label with its address
+    json_ld: Public[tuple[tuple[str, str], ...]] = ()  # Pairs of a field and its value.
+    links: Public[tuple[tuple[str, str], ...]] = ()  # Pairs of a label and its address.
     never_links_to: Public[tuple[str, ...]] = ()
 
     @property
@@ -85,13 +91,13 @@ class SavedTest(Struct, frozen=True, kw_only=True):
     url: str
     mobile: bool
     run_id: str
-    finding: int | None  # None if it tests other words of the finding's page, and not the finding
+    finding: int | None  # This is None if the test covers only other text on the finding's page.
     title: str
     criteria: tuple[Criterion, ...]
     baseline_outcome: Outcome
     confirmed_at: str
-    premises: str  # a hash of the goal, audience and facts under which it was confirmed
-    checks: tuple[FileCheck, ...]  # the same, as a checks file would put it
+    premises: str  # A hash of the site's goal, audience and facts when the test was confirmed.
+    checks: tuple[FileCheck, ...]  # The criteria as entries of a checks file.
 
 
 class SavedTestResult(Struct, frozen=True):
@@ -101,33 +107,39 @@ class SavedTestResult(Struct, frozen=True):
 
 
 class TestEntry(Struct, frozen=True):
+    """A saved test with its results, as the store returns it."""
+
     test: SavedTest
-    results: tuple[SavedTestResult, ...]  # newest first
-    has_source: bool
+    results: tuple[SavedTestResult, ...]  # The newest result comes first.
+    has_source: bool  # Whether the run that the test was saved from still exists.
     is_forgotten: bool = False
 
 
-class Checked(Struct, frozen=True, kw_only=True):
+class CheckVerdict(Struct, frozen=True, kw_only=True):
+    """The result of one criterion, or of one entry of a checks file."""
+
     name: Public[str]
     outcome: Outcome
     detail: Diagnosis[str]
     expected: Public[str] = ""
-    found: Public[str] = ""  # what the page says there
-    before: Citation | None = None  # in the baseline run
+    found: Public[str] = ""  # What the page says at that location.
+    before: Citation | None = None  # This cites the baseline run.
     after: Citation | None = None
-    finding: Public[int | None] = None  # of the baseline run
-    baseline_state: BaselineState | None = None  # of its gate
+    finding: Public[int | None] = None  # An index into the baseline run's findings.
+    baseline_state: BaselineState | None = None  # Only a check with a gate has this.
     approve_command: Private[str] = ""
     kind: CriterionKind = "text"
 
 
-class Replayed(Struct, frozen=True, kw_only=True):
-    step: Public[int]  # of the baseline run
+class ReplayedAssertion(Struct, frozen=True, kw_only=True):
+    """One assertion's outcome in the baseline run and in the replay."""
+
+    step: Public[int]  # An index into the baseline run's steps.
     kind: Public[str]
     expected: Public[str | bool | int]
     before: bool | None
     after: bool | None
-    result: Change
+    result: AssertionChange
     detail: Diagnosis[str] = ""
     after_step: Public[int | None] = None
     shown_before: Citation | None = None
@@ -136,16 +148,16 @@ class Replayed(Struct, frozen=True, kw_only=True):
 
 class Verification(Struct, frozen=True):
     outcome: Outcome
-    checks: tuple[Checked, ...] = ()
-    assertions: tuple[Replayed, ...] = ()
-    doubts: Diagnosis[tuple[str, ...]] = ()  # each makes all of it inconclusive
+    checks: tuple[CheckVerdict, ...] = ()
+    assertions: tuple[ReplayedAssertion, ...] = ()
+    doubts: Diagnosis[tuple[str, ...]] = ()  # Any doubt makes every check inconclusive.
 
 
-def overall(outcomes: Iterable[Outcome]) -> Outcome:
-    """Nothing checked is nothing passed."""
+def combine_outcomes(outcomes: Iterable[Outcome]) -> Outcome:
+    """Returns the worst outcome. If nothing was checked, the result is inconclusive."""
     found = set(outcomes)
     return "failed" if "failed" in found else "passed" if found == {"passed"} else "inconclusive"
 
 
 class Undecidable(Exception):
-    """The evidence cannot settle it, for the reason given."""
+    """Raised when the evidence can neither pass nor fail a check. The message says why."""

@@ -1,4 +1,4 @@
-"""Judging a saved test's criteria of every kind, and writing them as entries of a checks file.
+"""Judges a saved test's criteria of every kind, and writes them as entries of a checks file.
 
 A criterion that is not about visible text is judged as its exported entry, so the two always agree.
 """
@@ -14,13 +14,17 @@ from evident.evidence.findings.records import Citation
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.text.normalize import clip, fold
 from evident.evidence.text.phrase_search import phrase_pattern
-from evident.evidence.verify.link_targets import address_name
-from evident.evidence.verify.locate_element import names_of
-from evident.evidence.verify.locate_section import section
-from evident.evidence.verify.match_statement import judged
-from evident.evidence.verify.metadata_checks import check_declarations, cite_address, combine
-from evident.evidence.verify.normalize_captures import Captures, comparable
-from evident.evidence.verify.records import Checked, Criterion, FileCheck, Undecidable
+from evident.evidence.verify.link_targets import shorten_address
+from evident.evidence.verify.locate_element import list_naming_elements
+from evident.evidence.verify.locate_section import locate_section
+from evident.evidence.verify.match_statement import judge_criterion
+from evident.evidence.verify.metadata_checks import (
+    cite_address,
+    combine_verdicts,
+    judge_declarations,
+)
+from evident.evidence.verify.normalize_captures import ComparableCaptures, normalize_captures
+from evident.evidence.verify.records import CheckVerdict, Criterion, FileCheck, Undecidable
 from evident.evidence.wrong_page.redirects import is_same_page
 
 
@@ -30,34 +34,40 @@ def judge_criteria(
     reached: Sequence[int | str],
     site: Site,
     collector: int = COLLECTOR,
-) -> list[Checked]:
-    """`reached` has, for each criterion, its step in `site` or the reason that there is none.
+) -> list[CheckVerdict]:
+    """Judges each criterion against a later run.
 
-    `collector` is the one that took the baseline.
+    `reached` has each criterion's step number in `site`, or the reason why its page was not
+    reached. `collector` is the version that captured the baseline.
     """
     results = []
-    for criterion, at in zip(criteria, reached, strict=True):
+    for criterion, number in zip(criteria, reached, strict=True):
         before = baseline[criterion.step]
         if criterion.kind != "text":
-            results.append(_judge_declaration(criterion, before, at, site))
-        elif isinstance(at, str):
-            results.append(judged(criterion, before, at, ()))
+            results.append(_judge_declaration(criterion, before, number, site))
+        elif isinstance(number, str):
+            results.append(judge_criterion(criterion, before, number, ()))
         else:
-            captures = comparable(criterion, before, site.steps[at], collector)
-            results.append(_judge_text(criterion, at, captures, _beside(criterion, criteria)))
+            captures = normalize_captures(criterion, before, site.steps[number], collector)
+            results.append(
+                _judge_text(criterion, number, captures, _list_others_on_page(criterion, criteria))
+            )
     return results
 
 
-def judge_in_place(criteria: Sequence[Criterion], run: Site) -> list[Checked]:
-    """Judges the criteria on the very steps that they were saved from."""
+def judge_on_baseline(criteria: Sequence[Criterion], run: Site) -> list[CheckVerdict]:
+    """Judges the criteria on the steps that they were saved from."""
     return judge_criteria(criteria, run.steps, [criterion.step for criterion in criteria], run)
 
 
-def entry_for(title: str, criterion: Criterion, before: Step) -> FileCheck:
+def to_file_check(title: str, criterion: Criterion, before: Step) -> FileCheck:
+    """Returns the criterion as an entry of a checks file. `before` is its baseline step."""
     expected, field, url = criterion.expected_text, criterion.field, criterion.approach.url
     if criterion.kind == "text":
         return _to_text_check(title, criterion, before)
-    entry = FileCheck(name=title, page=address_name(url, url), open=_list_labels_to_open(criterion))
+    entry = FileCheck(
+        name=title, page=shorten_address(url, url), open=_list_labels_to_open(criterion)
+    )
     match criterion.kind:
         case "title":
             return replace(entry, title=expected)
@@ -74,8 +84,8 @@ def entry_for(title: str, criterion: Criterion, before: Step) -> FileCheck:
             )
 
 
-def describe(criterion: Criterion) -> str:
-    """What the criterion asks for, as a statement about its page."""
+def describe_criterion(criterion: Criterion) -> str:
+    """Returns what the criterion asks for, as a statement about its page."""
     page = clip(short_name(criterion.approach.url), 80)
     expected, field = clip(criterion.expected_text, 80), clip(criterion.field, 80)
     return {
@@ -88,32 +98,36 @@ def describe(criterion: Criterion) -> str:
 
 
 def _judge_text(
-    criterion: Criterion, number: int, captures: Captures, others: Sequence[Criterion]
-) -> Checked:
-    """The result cites the elements as they are stored."""
+    criterion: Criterion, number: int, captures: ComparableCaptures, others: Sequence[Criterion]
+) -> CheckVerdict:
+    """Judges the normalized captures, and then cites the elements by their stored indexes."""
     moved = replace(criterion, element=captures.target)
-    result = judged(moved, captures.before, (number, captures.after), others)
+    result = judge_criterion(moved, captures.before, (number, captures.after), others)
     if (after := result.after) and after.element is not None:
-        after = replace(after, element=captures.places[after.element])
+        after = replace(after, element=captures.stored_indexes[after.element])
     before = Citation(criterion.step, criterion.element, criterion.was)
     return replace(result, before=before, after=after)
 
 
-def _beside(criterion: Criterion, criteria: Sequence[Criterion]) -> list[Criterion]:
+def _list_others_on_page(criterion: Criterion, criteria: Sequence[Criterion]) -> list[Criterion]:
     page = page_key(criterion.approach.url)
     others = (c for c in criteria if c.kind == "text" and c != criterion)
     return [other for other in others if page_key(other.approach.url) == page]
 
 
-def _judge_declaration(criterion: Criterion, before: Step, at: int | str, site: Site) -> Checked:
-    name = describe(criterion)
-    if isinstance(at, int) and not is_same_page(before.url, site.steps[at].url):
-        at = f"The page now leads to {clip(site.steps[at].url, 200)}."
-    if isinstance(at, str):
-        result = Checked(name=name, kind=criterion.kind, outcome="inconclusive", detail=at)
+def _judge_declaration(
+    criterion: Criterion, before: Step, reached: int | str, site: Site
+) -> CheckVerdict:
+    name = describe_criterion(criterion)
+    if isinstance(reached, int) and not is_same_page(before.url, site.steps[reached].url):
+        reached = f"The page now leads to {clip(site.steps[reached].url, 200)}."
+    if isinstance(reached, str):
+        result = CheckVerdict(
+            name=name, kind=criterion.kind, outcome="inconclusive", detail=reached
+        )
     else:
-        entry = entry_for(name, criterion, before)
-        result = combine(name, list(check_declarations(entry, at, site)))
+        entry = to_file_check(name, criterion, before)
+        result = combine_verdicts(name, list(judge_declarations(entry, reached, site)))
     return replace(
         result,
         expected=criterion.expected_text,
@@ -131,17 +145,18 @@ def _cite_before(criterion: Criterion, before: Step) -> Citation:
 
 
 def _to_text_check(title: str, criterion: Criterion, before: Step) -> FileCheck:
-    """Within the nearest name whose section holds it, so that text elsewhere cannot pass."""
-    within, old = "", [e.text for at, e in enumerate(before.elements) if at != criterion.place]
-    for name in names_of(before.elements, criterion.place):
+    """Limits the check to the nearest named section, so that text elsewhere cannot pass it."""
+    page, target = before.elements, criterion.text_element
+    within, other_texts = "", [element.text for i, element in enumerate(page) if i != target]
+    for name in list_naming_elements(page, target):
         with suppress(Undecidable):
-            if criterion.place in (held := section(before.elements, before.elements[name].text)):
-                within = before.elements[name].text
-                old = [before.elements[at].text for at in held if at != criterion.place]
+            if target in (section := locate_section(page, page[name].text)):
+                within = page[name].text
+                other_texts = [page[i].text for i in section if i != target]
                 break
-    is_gone = not any(
-        phrase_pattern(criterion.was).search(fold(t)) for t in (criterion.expected_text, *old)
-    )
+    # The old text can be forbidden only if nothing that stays in the section also has it.
+    old_text = phrase_pattern(criterion.was)
+    is_gone = not any(old_text.search(fold(t)) for t in (criterion.expected_text, *other_texts))
     url = parse(criterion.approach.url)
     return FileCheck(
         name=title,
@@ -155,14 +170,18 @@ def _to_text_check(title: str, criterion: Criterion, before: Step) -> FileCheck:
 
 def _list_labels_to_open(criterion: Criterion) -> tuple[str, ...]:
     return tuple(
-        press.control.text + (f" [{press.turn + 1}]" if press.of > 1 else "")
-        for press in criterion.approach.presses
-        if press.needed or _has_nested_control(criterion)
+        click.control.text + (f" [{click.turn + 1}]" if click.of > 1 else "")
+        for click in criterion.approach.presses
+        if click.needed or _has_nested_control(criterion)
     )
 
 
 def _has_nested_control(criterion: Criterion) -> bool:
-    """An answer that is not needed for itself may hold the control that is."""
-    selectors = [press.control.selector for press in criterion.approach.presses]
-    outer = [selector.rpartition(" > ")[0] for selector in selectors]
-    return any(box and later.startswith(f"{box} > details") for box in outer for later in selectors)
+    """Tells whether one control is inside another's answer, which must then be opened too."""
+    selectors = [click.control.selector for click in criterion.approach.presses]
+    parents = [selector.rpartition(" > ")[0] for selector in selectors]
+    return any(
+        parent and later.startswith(f"{parent} > details")
+        for parent in parents
+        for later in selectors
+    )

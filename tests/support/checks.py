@@ -1,8 +1,8 @@
-"""Running checks against a site, with no file."""
+"""Runs checks against a site without writing a checks file."""
 
 
 def run_checks(evident, site, checks, **arguments):
-    """`checks` maps a name to a check's keys. Gives each name's outcome and detail."""
+    """Runs checks, given as a map from name to keys, and returns each one's outcome and detail."""
     entries = [
         {"name": name, **keys, "page": site.url(keys.get("page", "/"))}
         for name, keys in checks.items()

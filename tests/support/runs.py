@@ -19,7 +19,7 @@ from evident.evidence.rules.registry import review
 from evident.evidence.run import Receipt, Run
 from evident.evidence.run_plan import Brand
 from evident.evidence.stored_plan import StoredPlan, restore_plan
-from evident.evidence.verify.records import Checked, Replayed, Verification
+from evident.evidence.verify.records import CheckVerdict, ReplayedAssertion, Verification
 from tests.support.steps import step
 
 
@@ -61,8 +61,8 @@ def run_saying(text, **planned):
         audit=Audit((Violation(**flaw, impact="serious", message=text, key=""),), (Unverified(**flaw, reason=text),), 0),
         capture=Capture(width=1, height=1, whole_height=1),
     )  # fmt: skip
-    checked = Checked(name=text, outcome="failed", detail=text, expected=text, found=text)
-    replayed = Replayed(step=0, kind="visible_text", expected=text, before=True, after=False, result="regression", detail=text)  # fmt: skip
+    checked = CheckVerdict(name=text, outcome="failed", detail=text, expected=text, found=text)
+    replayed = ReplayedAssertion(step=0, kind="visible_text", expected=text, before=True, after=False, result="regression", detail=text)  # fmt: skip
     return Run(
         plan=plan(objective=text, change_context=text, brand=Brand(text), **planned),
         steps=(step("/", Element(text, selector=text)),),

@@ -14,7 +14,7 @@ from evident.evidence.verify.finding_subjects import (
     NOTHING_TO_TEST,
     FindingSubject,
     describe_subject,
-    subjects_of,
+    list_subjects,
 )
 
 
@@ -33,7 +33,7 @@ def save_test(run: str, finding: str, statements: tuple[str, ...]) -> int:
     """
     record = ask("record", {"run_id": run}, RunWithEvidence).result
     chosen, steps = choose_finding(record.findings, finding), record.steps
-    subjects = subjects_of(chosen, steps)
+    subjects = list_subjects(chosen, steps)
     if not subjects:
         raise Unavailable("untestable", NOTHING_TO_TEST)
     criteria = [

@@ -14,7 +14,7 @@ from evident.evidence.errors import Unavailable
 from evident.evidence.gate.records import Aspect
 from evident.evidence.text.normalize import as_read, clip
 from evident.evidence.verify.json_ld_paths import is_field
-from evident.evidence.verify.link_targets import is_a_destination
+from evident.evidence.verify.link_targets import is_real_address
 from evident.evidence.verify.records import FileCheck
 
 _LISTS = ("open", "says", "never_says", "never_links_to", "ignore")
@@ -165,7 +165,7 @@ class _Reader:
                 raise self._mistake_at(
                     key, start, f"“{clip(name, 60)}” is not a field such as offers.price."
                 )
-            if key == "links" and not is_a_destination(text, "https://example.com/"):
+            if key == "links" and not is_real_address(text, "https://example.com/"):
                 raise self._mistake_at(
                     key, start, f"“{clip(text, 60)}” is not an address such as /guide."
                 )

@@ -5,15 +5,15 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evident.daemon.results.base import ToolResult
 from evident.evidence.text.normalize import printable
-from evident.evidence.verify.records import Checked
+from evident.evidence.verify.records import CheckVerdict
 
 _TAGS = {"failed": "failure", "inconclusive": "error"}
 
 
-def junit(name: str, ending: ToolResult, checks: Sequence[Checked]) -> bytes:
+def junit(name: str, ending: ToolResult, checks: Sequence[CheckVerdict]) -> bytes:
     """Returns the XML. A run that did not complete adds an error, so it never reads as a pass."""
     if ending.state != "complete":
-        broken = Checked(name="The run", outcome="inconclusive", detail=ending.detail or "")
+        broken = CheckVerdict(name="The run", outcome="inconclusive", detail=ending.detail or "")
         checks = [*checks, broken]
     outcomes = [check.outcome for check in checks]
     counts = {

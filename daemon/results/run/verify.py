@@ -13,13 +13,13 @@ from evident.daemon.results.run.findings import (
     ProgressOfFindings,
 )
 from evident.evidence.audience import Public
-from evident.evidence.verify.records import Checked, Outcome, Replayed
+from evident.evidence.verify.records import CheckVerdict, Outcome, ReplayedAssertion
 
 RunOutcome = Annotated[
     Outcome | UnsetType, about("How the run came out, once it has ended. Only `passed` is a pass.")
 ]
 Checks = Annotated[
-    tuple[Checked, ...],
+    tuple[CheckVerdict, ...],
     about("Each thing that was checked, with its outcome and what the page says now."),
     CITING._replace(share=6),
 ]
@@ -43,7 +43,7 @@ class VerifyResult(RunHeader, frozen=True, kw_only=True):
     baseline_run: BaselineRun = UNSET
     checks: Checks = ()
     assertions: Annotated[
-        tuple[Replayed, ...],
+        tuple[ReplayedAssertion, ...],
         about("Each replayed assertion before and after, with the unchanged ones last."),
         Shortening(share=3, dispensable=("shown_before", "shown_after")),
     ] = ()

@@ -23,8 +23,8 @@ from evident.daemon.runs.grants import browser_for
 from evident.daemon.runs.registry import Runs
 from evident.daemon.runs.start_run import build_plan, launch_run
 from evident.daemon.tools.scan.stages import FINAL_STAGES, ScanInputs, run_scan
-from evident.daemon.tools.verify.bind_expectations import Expectation, criterion_for
-from evident.daemon.tools.verify.tool import retest
+from evident.daemon.tools.verify.bind_expectations import Expectation, bind_expectation
+from evident.daemon.tools.verify.tool import run_criteria
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Exhausted
@@ -95,7 +95,7 @@ async def _run_demo(
             raise Exhausted("nothing_to_check", "The review reached none of the passages.")
         active_run.report_progress("Correcting the copy")
         await anyio.to_thread.run_sync(_apply_corrections, copy, corrections)
-        verification = await retest(active_run, baseline, criteria)
+        verification = await run_criteria(active_run, baseline, criteria)
         await active_run.put(_name_checks_after_findings(verification, baseline))
     finally:
         shutil.rmtree(copy.parent, ignore_errors=True)
@@ -125,7 +125,7 @@ def _build_criteria(baseline: Run, corrections: Sequence[Correction]) -> Iterato
     """Yields a criterion for each corrected passage that the scan captured, with its finding."""
     findings = baseline.findings
     for correction in corrections:
-        places = (
+        expectations = (
             Expectation(step=number, element=index, expected_text=correction.should_read)
             for number, step in enumerate(baseline.steps)
             if step.change and step.change.control.text == correction.opens
@@ -141,8 +141,8 @@ def _build_criteria(baseline: Run, corrections: Sequence[Correction]) -> Iterato
             and baseline.steps[c.step].elements[c.element].text
             in (correction.reads, correction.opens)
         )
-        if place := next(places, None):
-            yield criterion_for(baseline, place, next(citing, None))
+        if expectation := next(expectations, None):
+            yield bind_expectation(baseline, expectation, next(citing, None))
 
 
 def _name_checks_after_findings(verification: Verification, baseline: Run) -> Verification:

@@ -1,1 +1,1 @@
-"""Saving and verifying tests, replaying runs, and running checks files."""
+"""The tools that save and verify tests, replay runs, and run checks files."""

@@ -1,4 +1,4 @@
-"""Bringing pages into given states, where a page that cannot be is that check's affair alone."""
+"""Opens a page and activates its controls. If that fails, only that check is inconclusive."""
 
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -11,31 +11,34 @@ from evident.evidence.capture.step import Control, Step
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import first_problem
 from evident.evidence.text.normalize import clip
-from evident.evidence.verify.link_targets import is_address, visits_to
+from evident.evidence.verify.link_targets import find_visits, is_expected_address
 from evident.evidence.verify.records import Undecidable
 from evident.evidence.wrong_page.records import NOT_FOUND
 from evident.evidence.wrong_page.redirects import redirected_elsewhere
 
-Reached = tuple[int, Step] | str  # a numbered step, or the reason that there is none
-NOT_REACHED = "The run ended before it got there."
-WAITS_A_PHRASE = 2  # since it may first appear outside the section that is checked
-STEPS_A_PAGE = 3  # if it has to be reached by a link
+StepOrReason = tuple[int, Step] | str  # A numbered step, or why the page was not reached.
+NOT_REACHED = "The run ended before it reached this page."
+MAX_WAITS_PER_PHRASE = 2  # A phrase may first appear outside the checked section.
+MAX_STEPS_PER_PAGE = 3  # It takes three if the page opens only from a link.
 
 
 @asynccontextmanager
-async def revisiting(
+async def use_check_browser(
     active_run: ActiveRun, height: int = CHECK_HEIGHT
 ) -> AsyncIterator[RunBrowser]:
-    """What was reached before a failure, or before time ran out, is still judged."""
-    most = active_run.settings.max_response_bytes
-    with falling_short(active_run):
-        async with use_browser(active_run, max_bytes=most, pictured_height=height) as run_browser:
+    """Provides a browser. After a failure or a timeout, what was captured is still judged."""
+    max_bytes = active_run.settings.max_response_bytes
+    with mark_incomplete_on_failure(active_run):
+        async with use_browser(
+            active_run, max_bytes=max_bytes, pictured_height=height
+        ) as run_browser:
             with active_run.time_limit():
                 yield run_browser
 
 
 @contextmanager
-def falling_short(active_run: ActiveRun) -> Iterator[None]:
+def mark_incomplete_on_failure(active_run: ActiveRun) -> Iterator[None]:
+    """Marks the run as incomplete when a known problem is raised, and lets the run continue."""
     try:
         yield
     except Exception as error:
@@ -44,7 +47,7 @@ def falling_short(active_run: ActiveRun) -> Iterator[None]:
         active_run.mark_incomplete(problem.fault, first=True)
 
 
-async def reach(
+async def open_page_state(
     browser: RunBrowser,
     url: str,
     controls: Sequence[Callable[[Step], Control | None]],
@@ -53,15 +56,17 @@ async def reach(
     *,
     allow_moved: bool = False,
     fresh: bool = False,
-) -> Reached:
-    """Each of `controls` finds the next one on the page as it then is, or None to skip it.
+) -> StepOrReason:
+    """Opens a page, activates controls on it, and returns the last step or why it failed.
 
-    With `allow_moved`, the page may have moved to a new address.
+    Each function in `controls` finds the next control on the page as it is then, or returns None to
+    skip it. `via` is a page that links to `url`. With `allow_moved`, the page may have moved to a
+    new address.
     """
     run_steps = partial(browser.run_steps, on_failure=OnFailure.STOP, look_for=look_for)
     step = await run_steps([Open(url=url)], fresh=fresh)
     if fault := step.fault:
-        # An app's route may answer 404, and still open from a link.
+        # An app's route may return 404, and still open when its link is clicked.
         if via and (step.http_status == 404 or fault.code == NOT_FOUND):
             step = await run_steps([Open(url=via), FollowHref(href=url)])
         if step.fault:
@@ -91,15 +96,15 @@ def _require_activated(control: Control, step: Step) -> None:
     if step.doubt:
         raise Undecidable(step.doubt)
     if change and change.after is False and control.kind != "button":
-        raise Undecidable(f"The control “{label}” did not come on.")
+        raise Undecidable(f"The control “{label}” did not turn on.")
     if change and change.outcome == "no_change" and not change.after:
         raise Undecidable(f"The control “{label}” changed nothing, and does not say that it is on.")
 
 
 async def await_text(browser: RunBrowser, phrases: Sequence[str]) -> list[tuple[int, Step]]:
-    """The numbered steps in which the open page went on to show any of the phrases, or to fail."""
+    """Runs the page's timers, and returns each step in which a phrase appeared or it failed."""
     later: list[tuple[int, Step]] = []
-    while len(later) < max(1, WAITS_A_PHRASE * len(phrases)):
+    while len(later) < max(1, MAX_WAITS_PER_PHRASE * len(phrases)):
         if not (step := await browser.await_text(phrases)):
             break
         later.append((len(browser.active_run.steps) - 1, step))
@@ -108,15 +113,19 @@ async def await_text(browser: RunBrowser, phrases: Sequence[str]) -> list[tuple[
     return later
 
 
-async def try_links(browser: RunBrowser, page: Step, links: Sequence[tuple[str, str]]) -> None:
+async def visit_expected_links(
+    browser: RunBrowser, page: Step, links: Sequence[tuple[str, str]]
+) -> None:
     """Opens each address that is expected of a link, if the page has a link to it."""
     for _, expected in links:
         matching = (
-            k.href for k in page.links if k.visible and is_address(expected, k.href, page.url)
+            link.href
+            for link in page.links
+            if link.visible and is_expected_address(expected, link.href, page.url)
         )
         if (
             (href := next(matching, None))
             and web_url(href)
-            and not visits_to(href, browser.active_run.steps)
+            and not find_visits(href, browser.active_run.steps)
         ):
-            await reach(browser, href, (), (), via=page.url)
+            await open_page_state(browser, href, (), (), via=page.url)

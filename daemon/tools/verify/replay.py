@@ -1,4 +1,4 @@
-"""Taking a stored run's steps again, with nobody choosing and no assertion changed."""
+"""Repeats a stored run's steps, with no planner and with the same assertions."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -23,8 +23,8 @@ from evident.daemon.tools.site_history import (
 )
 from evident.daemon.tools.verify.open_state import (
     NOT_REACHED,
-    falling_short,
-    revisiting,
+    mark_incomplete_on_failure,
+    use_check_browser,
 )
 from evident.evidence.capture.actions import (
     ActivateControl,
@@ -36,7 +36,7 @@ from evident.evidence.capture.actions import (
 )
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
-from evident.evidence.compare.replay import compared
+from evident.evidence.compare.replay import compare_replay
 from evident.evidence.errors import Unavailable
 from evident.evidence.run import EXECUTION_PLAN, Run
 from evident.evidence.run_specs import (
@@ -44,21 +44,22 @@ from evident.evidence.run_specs import (
     ObserveSpec,
     ReplaySpec,
 )
-from evident.evidence.verify.page_state import press_of, same_control
+from evident.evidence.verify.page_state import find_clicked_control, record_click
 from evident.evidence.verify.records import Undecidable
 
 
 async def replay_run(caller: Caller, baseline: Run, change: str) -> VerifyResult:
-    was = baseline.plan
-    script = await _frozen_plan(caller, baseline)
-    access = access_again(caller, was, renders=isinstance(script, BrowserPlan))
-    is_forgotten = await follows_a_forgotten_goal(caller.actors, was)
+    """Starts a run that repeats the baseline's steps, and compares the two."""
+    plan = baseline.plan
+    script = await _load_script(caller, baseline)
+    access = access_again(caller, plan, renders=isinstance(script, BrowserPlan))
+    is_forgotten = await follows_a_forgotten_goal(caller.actors, plan)
     spec = ReplaySpec(
-        setup=was.setup,
-        objective=None if is_forgotten else was.objective,
-        goal_is_remembered=was.goal_is_remembered and not is_forgotten,
+        setup=plan.setup,
+        objective=None if is_forgotten else plan.objective,
+        goal_is_remembered=plan.goal_is_remembered and not is_forgotten,
         script=script,
-        baseline=was.run_id,
+        baseline=plan.run_id,
         change_context=change,
     )
     stages = partial(_replay, baseline, script)
@@ -73,34 +74,41 @@ async def _replay(baseline: Run, script: BrowserPlan | SourcePlan, active_run: A
     before: list[int | None] = [*numbers, *[None] * len(script.steps)][: len(script.steps)]
     after: list[int | str] = []
     if isinstance(script, SourcePlan):
-        with falling_short(active_run):
+        with mark_incomplete_on_failure(active_run):
             await run_source_steps(active_run, script, keep_going=True)
         after += range(len(active_run.steps))
     else:
-        async with revisiting(active_run, SCAN_HEIGHT if is_scan else BROWSE_HEIGHT) as browser:
+        async with use_check_browser(
+            active_run, SCAN_HEIGHT if is_scan else BROWSE_HEIGHT
+        ) as browser:
             actions = _repeat_actions(script, before, baseline.steps, active_run.steps, after)
             await browser.run_steps(actions, OnFailure.CONTINUE)
     after += [NOT_REACHED] * (len(before) - len(after))
-    await active_run.put(compared(baseline, script, before, active_run.steps, after))
+    await active_run.put(compare_replay(baseline, script, before, active_run.steps, after))
     if is_scan:
         await judge_by_rules(active_run)
         await compare_with_last_review(active_run, RecalledHistory(earlier=baseline))
 
 
-async def _frozen_plan(caller: Caller, baseline: Run) -> BrowserPlan | SourcePlan:
-    was = baseline.plan
-    if was.kind in ("verify", "check"):
-        instead = f"verify {was.test_id or was.baseline}" if was.baseline else "run its file again"
-        raise Unavailable("not_a_baseline", f"That run is itself a check; {instead}.")
-    if was.kind == "gate":
+async def _load_script(caller: Caller, baseline: Run) -> BrowserPlan | SourcePlan:
+    """Returns the steps to repeat, or raises if this kind of run has none."""
+    plan = baseline.plan
+    if plan.kind in ("verify", "check"):
+        instead = (
+            f"verify {plan.test_id or plan.baseline}" if plan.baseline else "run its file again"
+        )
+        raise Unavailable(
+            "not_a_baseline", f"That run is a check, so it cannot be replayed; {instead}."
+        )
+    if plan.kind == "gate":
         raise Unavailable(
             "nothing_to_replay",
             "That run is a gate, which has no steps to replay; run the gate again to compare the "
             "page with its baseline.",
         )
-    if isinstance(was.spec, BrowseSpec | ObserveSpec):
-        return was.spec.script
-    request = LoadPart(was.run_id, EXECUTION_PLAN.name)
+    if isinstance(plan.spec, BrowseSpec | ObserveSpec):
+        return plan.spec.script
+    request = LoadPart(plan.run_id, EXECUTION_PLAN.name)
     script: BrowserPlan | None = await caller.actors.store.ask(request)
     if not script:
         raise Unavailable("nothing_to_replay", "That scan stored no steps to replay; scan again.")
@@ -129,9 +137,9 @@ def _repeat_actions(
                 continue
         if page and isinstance(action, ActivateControl):
             try:
-                control = same_control(press_of(action.control, page), steps[-1])
-            except Undecidable as doubt:
-                after.append(str(doubt))
+                control = find_clicked_control(record_click(action.control, page), steps[-1])
+            except Undecidable as reason:
+                after.append(str(reason))
                 continue
             yield replace(action, control=control.identity)
         else:

@@ -1,4 +1,4 @@
-"""`evident_save_test`: a correction that the user has confirmed, kept as a test."""
+"""`evident_save_test`, which saves a correction that the user has confirmed as a test."""
 
 import uuid
 from collections.abc import Sequence
@@ -14,14 +14,14 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.tools.stored.inspect import IndexArgument, RunId, finished_run
 from evident.daemon.tools.verify.bind_expectations import (
     Expectation,
-    criterion_for,
-    with_new_labels,
+    bind_expectation,
+    update_link_labels,
 )
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
 from evident.evidence.findings.records import Finding
-from evident.evidence.fixes.locate_finding import evidence_of
+from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.history.site_memory import current, site_key
 from evident.evidence.report.order import NumberedFinding, find_finding
 from evident.evidence.run import Run, now
@@ -31,19 +31,19 @@ from evident.evidence.verify.finding_subjects import (
     NOTHING_TO_TEST,
     FindingSubject,
     describe_subject,
-    relevance,
-    subjects_of,
+    judge_relevance,
+    list_subjects,
 )
-from evident.evidence.verify.saved_tests import describe, entry_for, judge_in_place
+from evident.evidence.verify.saved_tests import describe_criterion, judge_on_baseline, to_file_check
 
 _NAMESPACE = uuid.UUID("5d0c6f0e-6f1b-4a57-9a39-0d6c1f0b7e21")
-_MOST_CHOICES = 8
+_MAX_CHOICES = 8
 _ALREADY_PASSES = (
     "This test already passes on the run that it is saved from. It guards against a change, and "
     "its pass does not show that the finding is fixed."
 )
-_OTHER_WORDS = (
-    "This test changes no passage that the finding cites, so it is a test of its own words. Its "
+_UNCITED_TEXT = (
+    "This test changes no passage that the finding cites, so it tests only its own text. Its "
     "pass does not show that the finding is fixed."
 )
 
@@ -58,22 +58,22 @@ class SaveTestArguments(Strict, frozen=True):
 
 
 async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
-    """Saving the same test again confirms it again."""
+    """Saves a test. Saving the same test a second time confirms it again."""
     run = await finished_run(caller, arguments.run_id)
     chosen = _find_finding(run, arguments.finding)
     finding = chosen.finding
-    criteria = await anyio.to_thread.run_sync(_criteria, run, chosen.index, arguments)
-    outcomes = await anyio.to_thread.run_sync(_baseline, run, criteria)
+    criteria = await anyio.to_thread.run_sync(_bind_criteria, run, chosen.index, arguments)
+    outcomes = await anyio.to_thread.run_sync(_judge_baseline, run, criteria)
     met = [outcome == "passed" for outcome in outcomes]
-    if (about := relevance(criteria, met, finding, run.steps)) == "none":
-        raise _unrelated(finding, run)
-    note = _ALREADY_PASSES if all(met) else _OTHER_WORDS if about == "page" else ""
+    if (relevance := judge_relevance(criteria, met, finding, run.steps)) == "none":
+        raise _unrelated_test_error(finding, run)
+    note = _ALREADY_PASSES if all(met) else _UNCITED_TEXT if relevance == "page" else ""
     if not arguments.confirm:
-        raise _unconfirmed(criteria, note)
+        raise _not_confirmed_error(criteria, note)
     test_id = str(uuid.uuid5(_NAMESPACE, json.encode((run.plan.run_id, criteria)).decode()))
-    title, number = finding.title, chosen.index if about == "finding" else None
+    title, number = finding.title, chosen.index if relevance == "finding" else None
     if number is None:
-        title = describe(criteria[met.index(False)])
+        title = describe_criterion(criteria[met.index(False)])
         criteria = tuple(replace(criterion, finding=None) for criterion in criteria)
     site = site_key(parse(run.plan.url), run.plan.folder)
     known = await caller.actors.store.ask(Recall(site))
@@ -86,10 +86,10 @@ async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
         finding=number,
         title=title,
         criteria=criteria,
-        baseline_outcome=records.overall(outcomes),
+        baseline_outcome=records.combine_outcomes(outcomes),
         confirmed_at=now(),
         premises=current(known.items).premises,
-        checks=tuple(entry_for(title, c, run.steps[c.step]) for c in criteria),
+        checks=tuple(to_file_check(title, c, run.steps[c.step]) for c in criteria),
     )
     await caller.actors.store.ask(SaveTest(test))
     return TestSaved(
@@ -128,16 +128,22 @@ def _find_finding(run: Run, index_or_id: int | str) -> NumberedFinding:
     )
 
 
-def _criteria(run: Run, index: int, arguments: SaveTestArguments) -> tuple[records.Criterion, ...]:
-    criteria = [criterion_for(run, wanted, index) for wanted in arguments.criteria]
+def _bind_criteria(
+    run: Run, index: int, arguments: SaveTestArguments
+) -> tuple[records.Criterion, ...]:
+    criteria = [bind_expectation(run, each, index) for each in arguments.criteria]
     if len({(c.step, c.kind, c.element, c.field) for c in criteria}) < len(criteria):
-        raise Unavailable("bad_arguments", "Two criteria name one thing; give it one statement.")
-    return with_new_labels(criteria, run.steps)
+        raise Unavailable("bad_arguments", "Two criteria test the same thing; keep only one.")
+    return update_link_labels(criteria, run.steps)
 
 
-def _baseline(run: Run, criteria: Sequence[records.Criterion]) -> list[records.Outcome]:
-    """Text that cannot be found in its own baseline could never pass. A link may be untried."""
-    results = judge_in_place(criteria, evidence_of(run))
+def _judge_baseline(run: Run, criteria: Sequence[records.Criterion]) -> list[records.Outcome]:
+    """Returns each criterion's outcome on the run that it is saved from.
+
+    Text that cannot be located in its own baseline could never pass, so it is refused. A link may
+    be inconclusive only because the run did not request it.
+    """
+    results = judge_on_baseline(criteria, to_site_evidence(run))
     for number, result in enumerate(results):
         if result.outcome == "inconclusive" and result.kind == "text":
             raise Unavailable(
@@ -148,12 +154,12 @@ def _baseline(run: Run, criteria: Sequence[records.Criterion]) -> list[records.O
     return [result.outcome for result in results]
 
 
-def _unrelated(finding: Finding, run: Run) -> Unavailable:
-    if not (subjects := subjects_of(finding, run.steps)):
+def _unrelated_test_error(finding: Finding, run: Run) -> Unavailable:
+    if not (subjects := list_subjects(finding, run.steps)):
         return Unavailable("untestable", NOTHING_TO_TEST)
     choices = "; ".join(
-        f"{describe_subject(subject, run.steps)} ({_as_arguments(subject)})"
-        for subject in subjects[:_MOST_CHOICES]
+        f"{describe_subject(subject, run.steps)} ({_format_arguments(subject)})"
+        for subject in subjects[:_MAX_CHOICES]
     )
     return Unavailable(
         "unrelated_test",
@@ -162,14 +168,14 @@ def _unrelated(finding: Finding, run: Run) -> Unavailable:
     )
 
 
-def _as_arguments(subject: FindingSubject) -> str:
+def _format_arguments(subject: FindingSubject) -> str:
     field = subject.field if subject.kind == "json_ld" else None
     given = {"element": subject.element, "link": subject.link, "field": field}
-    places = (f"{key} {value}" for key, value in given.items() if value is not None)
-    return ", ".join([f"step {subject.step}", f"kind {subject.kind}", *places])
+    keys = (f"{key} {value}" for key, value in given.items() if value is not None)
+    return ", ".join([f"step {subject.step}", f"kind {subject.kind}", *keys])
 
 
-def _unconfirmed(criteria: Sequence[records.Criterion], note: str) -> Unavailable:
+def _not_confirmed_error(criteria: Sequence[records.Criterion], note: str) -> Unavailable:
     changes = "; ".join(f"“{clip(c.was, 120)}” to “{clip(c.expected_text, 120)}”" for c in criteria)
     return Unavailable(
         "not_confirmed",

@@ -1,4 +1,4 @@
-"""`evident_verify`: a saved test, or a whole run, against the site as it is now."""
+"""`evident_verify`, which checks a saved test or replays a run against the site as it is now."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,27 +18,26 @@ from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.stored.inspect import RunId, finished_run
 from evident.daemon.tools.verify.open_state import (
+    MAX_STEPS_PER_PAGE,
     NOT_REACHED,
-    STEPS_A_PAGE,
-    Reached,
+    StepOrReason,
     await_text,
-    reach,
-    revisiting,
-    try_links,
+    open_page_state,
+    use_check_browser,
+    visit_expected_links,
 )
 from evident.daemon.tools.verify.replay import replay_run
 from evident.evidence.advice import Advice, advise
 from evident.evidence.capture.actions import Strict, Words
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.errors import Unavailable
-from evident.evidence.fixes.locate_finding import evidence_of
+from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.history.site_memory import current
 from evident.evidence.run import Run, now
 from evident.evidence.run_specs import (
     SavedTestSpec,
 )
-from evident.evidence.verify.checks import late_failure
-from evident.evidence.verify.page_state import same_control
+from evident.evidence.verify.page_state import find_clicked_control
 from evident.evidence.verify.records import (
     Click,
     Criterion,
@@ -48,9 +47,10 @@ from evident.evidence.verify.records import (
     TestEntry,
     Undecidable,
     Verification,
-    overall,
+    combine_outcomes,
 )
 from evident.evidence.verify.saved_tests import judge_criteria
+from evident.evidence.verify.text_checks import explain_late_failure
 
 
 class VerifyArguments(Strict, frozen=True, kw_only=True):
@@ -69,7 +69,7 @@ async def verify(caller: Caller, arguments: VerifyArguments) -> VerifyResult:
     if not entry.has_source:
         raise Unavailable(
             "baseline_deleted",
-            "The run that this test was saved from has been deleted; scan again, and save it anew.",
+            "The run that this test was saved from was deleted; scan again, and save a new test.",
         )
     return await _verify_test(caller, entry, arguments.change_context)
 
@@ -97,46 +97,56 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> VerifyR
         change_context=change,
     )
     stages = partial(_run_test, test, baseline, doubts)
-    limits = AskedLimits(required_steps=_most_steps(test.criteria))
+    limits = AskedLimits(required_steps=_count_max_steps(test.criteria))
     return expect_kind(VerifyResult, await start_run(caller, access, spec, stages, limits))
 
 
 async def _run_test(
     test: SavedTest, baseline: Run, doubts: Sequence[str], active_run: ActiveRun
 ) -> None:
-    verification = await retest(active_run, baseline, test.criteria, doubts)
+    verification = await run_criteria(active_run, baseline, test.criteria, doubts)
     await active_run.put(verification)
     result = SavedTestResult(active_run.plan.run_id, verification.outcome, now())
     await active_run.actors.store.ask(SaveResult(test.test_id, result))
 
 
-def _most_steps(criteria: Sequence[Criterion]) -> int:
-    pages = sum(STEPS_A_PAGE + len(approach.presses) for approach in {c.approach for c in criteria})
-    return pages + STEPS_A_PAGE * sum(criterion.kind == "link" for criterion in criteria)
+def _count_max_steps(criteria: Sequence[Criterion]) -> int:
+    pages = sum(
+        MAX_STEPS_PER_PAGE + len(page_state.presses)
+        for page_state in {c.approach for c in criteria}
+    )
+    return pages + MAX_STEPS_PER_PAGE * sum(criterion.kind == "link" for criterion in criteria)
 
 
-async def retest(
+async def run_criteria(
     active_run: ActiveRun,
     baseline: Run,
     criteria: Sequence[Criterion],
     doubts: Sequence[str] = (),
 ) -> Verification:
-    reached: dict[PageState, Reached] = dict.fromkeys((c.approach for c in criteria), NOT_REACHED)
-    async with revisiting(active_run) as run_browser:
-        for approach in reached:
-            here = [criterion for criterion in criteria if criterion.approach == approach]
-            texts = [t for c in here if c.kind == "text" for t in (c.expected_text, c.was)]
-            links = [(c.field, c.expected_text) for c in here if c.kind == "link"]
+    """Opens each criterion's page and judges it. Any doubt makes every result inconclusive."""
+    reached: dict[PageState, StepOrReason] = dict.fromkeys(
+        (c.approach for c in criteria), NOT_REACHED
+    )
+    async with use_check_browser(active_run) as run_browser:
+        for page_state in reached:
+            page_criteria = [c for c in criteria if c.approach == page_state]
+            texts = [t for c in page_criteria if c.kind == "text" for t in (c.expected_text, c.was)]
+            links = [(c.field, c.expected_text) for c in page_criteria if c.kind == "link"]
             texts += [label for label, _ in links]
-            presses = [partial(_control, press) for press in approach.presses]
-            at = await reach(run_browser, approach.url, presses, texts, approach.via)
-            if not isinstance(at, str):
-                at = late_failure(await await_text(run_browser, ())) or at
-            reached[approach] = at
-            if not isinstance(at, str):
-                await try_links(run_browser, at[1], links)
-    numbers = [at if isinstance(at := reached[c.approach], str) else at[0] for c in criteria]
-    site, collector = evidence_of(active_run.stored), baseline.plan.collector
+            controls = [partial(_find_control, click) for click in page_state.presses]
+            state = await open_page_state(
+                run_browser, page_state.url, controls, texts, page_state.via
+            )
+            if not isinstance(state, str):
+                state = explain_late_failure(await await_text(run_browser, ())) or state
+            reached[page_state] = state
+            if not isinstance(state, str):
+                await visit_expected_links(run_browser, state[1], links)
+    numbers = [
+        state if isinstance(state := reached[c.approach], str) else state[0] for c in criteria
+    ]
+    site, collector = to_site_evidence(active_run.stored), baseline.plan.collector
     checks = await anyio.to_thread.run_sync(
         judge_criteria, criteria, baseline.steps, numbers, site, collector
     )
@@ -145,14 +155,15 @@ async def retest(
             replace(c, outcome="inconclusive", detail=f"{doubts[0]} {c.detail}") for c in checks
         ]
     return Verification(
-        overall(check.outcome for check in checks), tuple(checks), doubts=tuple(doubts)
+        combine_outcomes(check.outcome for check in checks), tuple(checks), doubts=tuple(doubts)
     )
 
 
-def _control(press: Click, page: Step) -> Control | None:
+def _find_control(click: Click, page: Step) -> Control | None:
+    """Finds the control to click. A missing one is skipped if the test does not need it."""
     try:
-        return same_control(press, page)
+        return find_clicked_control(click, page)
     except Undecidable:
-        if press.needed:
+        if click.needed:
             raise
         return None

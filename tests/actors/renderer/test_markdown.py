@@ -14,7 +14,7 @@ from evident.evidence.gate.verdict import Sight, judged
 from evident.evidence.report.build_view import build_view
 from evident.evidence.rules.registry import review
 from evident.evidence.run import Receipt, Run
-from evident.evidence.verify.records import Checked, Verification
+from evident.evidence.verify.records import CheckVerdict, Verification
 from tests.support.runs import plan, run_saying
 from tests.support.steps import step
 
@@ -87,7 +87,7 @@ def test_a_gate_lists_each_problem_once_and_does_not_call_it_new():
 
 
 def test_a_saved_test_labels_its_finding_as_what_had_been_found():
-    passed = Verification("passed", (Checked(name="Says $24", outcome="passed", detail=""),))
+    passed = Verification("passed", (CheckVerdict(name="Says $24", outcome="passed", detail=""),))
     tested = plan(kind="verify", test_id="1234abcd", objective="The price is wrong")
     run = Run(plan=tested, verification=passed, receipt=FINISHED)
     assert "What had been found The price is wrong" in words(run)

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from evident.evidence.compare.finding_ids import assign_finding_ids, is_finding_id
-from evident.evidence.compare.findings import history
+from evident.evidence.compare.findings import build_history
 from evident.evidence.findings.merge import absorb_finding
 from evident.evidence.findings.records import Citation, HostReview, ModelReview
 from evident.evidence.history.site_memory import Memory
@@ -20,7 +20,7 @@ def ids(run):
 
 
 def after(earlier, run):
-    return replace(run, history=history(run, earlier, Memory()))
+    return replace(run, history=build_history(run, earlier, Memory()))
 
 
 def about(title, *elements, author="model", **fields):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.capture.step import ControlChange, Element, Link
-from evident.evidence.compare.findings import history
+from evident.evidence.compare.findings import build_history
 from evident.evidence.findings.merge import absorb_finding
 from evident.evidence.findings.proposal import Quoted
 from evident.evidence.findings.quotes import bind_quote
@@ -30,7 +30,7 @@ def status(rule, before, after, **answers):
     """Returns what became of the rule's finding. `answers` are the statuses of crawled pages."""
     earlier, run = reviewed(before, guide=404), reviewed(after, **answers)
     [number] = [n for n, found in enumerate(earlier.findings) if found.rule == rule]
-    entries = history(run, earlier, Memory()).progress
+    entries = build_history(run, earlier, Memory()).progress
     return next(entry.status for entry in entries if entry.earlier_finding == number)
 
 
@@ -57,7 +57,7 @@ def test_an_agents_finding_on_a_declaration_needs_review_once_that_has_changed(h
     earlier = Run(plan=plan(), steps=(page,), host_review=HostReview("", (found,)))
 
     def status(now):
-        [entry] = history(Run(plan=plan(), steps=(now,)), earlier, Memory()).progress
+        [entry] = build_history(Run(plan=plan(), steps=(now,)), earlier, Memory()).progress
         return entry.status
 
     assert (status(page), status(step("/", "# Shop"))) == ("not_rechecked", "changed")
@@ -69,18 +69,18 @@ def test_a_reworded_quote_is_changed_in_the_summary_and_the_exports_and_is_not_n
         return replace(reviewed(home(text)), host_review=title and HostReview("", (found,)))
 
     first, second = read("Prices on request.", "No price"), read("Ask us for prices.")
-    second = replace(second, history=history(second, first, Memory()))
+    second = replace(second, history=build_history(second, first, Memory()))
     [entry], [row] = second.history.progress, list_items(second)
     assert (entry.status, entry.before.quote, entry.after.quote) == (
         "changed", "Prices on request.", "Ask us for prices.",
     )  # fmt: skip
     assert "0 fixed, 0 still open, 1 changed and needs review" in summary(second)
     assert (row.type, row.status, row.needs_change) == ("earlier_finding", "changed", True)
-    [again] = history(read("Ask us for prices.", "No price"), second, Memory()).progress
+    [again] = build_history(read("Ask us for prices.", "No price"), second, Memory()).progress
     assert again.status == "still_open"
     about = Signature("No price")
     view = MemoryItem(key="0", kind="finding_disposition", value="Dismissed", provenance="user", recorded_at="", about=about)  # fmt: skip
-    assert history(second, first, Memory((view,))).progress == ()
+    assert build_history(second, first, Memory((view,))).progress == ()
 
 
 def trials(*faq, pricing="Start a 14-day free trial."):
@@ -234,7 +234,7 @@ def test_a_rule_proves_only_its_own_part_of_a_models_finding(cited, expected):
     own = finding("The offer is unclear", author="model", citations=citations)
     merged = absorb_finding(earlier.steps, own, earlier.findings[0])
     earlier = replace(earlier, model_review=ModelReview(findings=(merged,), absorbed=(0,)))
-    [entry] = history(reviewed(home("Orders ship daily.")), earlier, Memory()).progress
+    [entry] = build_history(reviewed(home("Orders ship daily.")), earlier, Memory()).progress
     assert entry.status == expected
 
 

@@ -11,7 +11,7 @@ from evident.evidence.proof.run_topics import extract_topics, list_test_texts, m
 from evident.evidence.proof.turn_summary import summarize_turn
 from evident.evidence.proof.verdict import check_claims
 from evident.evidence.run import Run
-from evident.evidence.verify.records import Checked, Verification
+from evident.evidence.verify.records import CheckVerdict, Verification
 from tests.support.proof import build_evidence, call, ran, run
 from tests.support.runs import plan, reviewed
 from tests.support.steps import step
@@ -172,7 +172,7 @@ def test_a_test_shows_a_fix_only_if_it_failed_before(kind, was, expected, state)
     baseline = reviewed([step("/", "# Shop", "Our guide", links=[link])], guide=404)
     number = [found.rule for found in baseline.findings].index("broken_link")
     before = Citation(0, None, was, kind)
-    check = Checked(name="", kind=kind, outcome="passed", detail="", expected=expected, before=before, finding=number)  # fmt: skip
+    check = CheckVerdict(name="", kind=kind, outcome="passed", detail="", expected=expected, before=before, finding=number)  # fmt: skip
     retest = Run(plan=plan(kind="verify", test_id="t"), verification=Verification("passed", (check,)))  # fmt: skip
     assert extract_topics(retest, baseline)[0].state == state
 

@@ -13,7 +13,7 @@ from evident.evidence.report.summary import summary
 from evident.evidence.report.view import LabelledText, ReportView
 from evident.evidence.run import Receipt, Run
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, VerifierConfig
-from evident.evidence.verify.records import Checked, Replayed, Verification
+from evident.evidence.verify.records import CheckVerdict, ReplayedAssertion, Verification
 from tests.support.runs import finding, plan, run_saying
 from tests.support.steps import step
 
@@ -33,12 +33,12 @@ def scan(*findings, objective=None, matches=(), **parts):
 
 
 def checks(*outcomes, overall):
-    results = tuple(Checked(name="Says $29", outcome=each, detail="") for each in outcomes)
+    results = tuple(CheckVerdict(name="Says $29", outcome=each, detail="") for each in outcomes)
     return finished({"kind": "check"}, steps=(HOME,), verification=Verification(overall, results))
 
 
 def replay(result, after, overall):
-    assertion = Replayed(
+    assertion = ReplayedAssertion(
         step=0, kind="visible_text", expected="$29", before=True, after=after, result=result
     )
     verification = Verification(overall, assertions=(assertion,))

@@ -19,7 +19,7 @@ from evident.evidence.history.site_memory import Memory, MemoryItem, Signature
 from evident.evidence.report.client_copy import for_client
 from evident.evidence.report.order import number_findings
 from evident.evidence.run import Receipt, Run
-from evident.evidence.verify.records import Checked, Verification
+from evident.evidence.verify.records import CheckVerdict, Verification
 from tests.support.runs import finding, plan
 from tests.support.steps import step
 
@@ -68,7 +68,9 @@ def test_a_text_that_quotes_a_fault_a_refusal_or_known_advice_loses_the_advice()
         advise("Two are called “Pro”.", Advice.GIVE_MORE_OF_LABEL, "Pro"): "Two are called “Pro”.",
         "It moved. `evident baselines approve a.b` makes this run the baseline.": "It moved.",
     }
-    checks = tuple(Checked(name="", outcome="inconclusive", detail=detail) for detail in details)
+    checks = tuple(
+        CheckVerdict(name="", outcome="inconclusive", detail=detail) for detail in details
+    )
     run = replace(
         RUN,
         receipt=Receipt(fault=fault, finished_at="", traffic=Traffic((refusal,))),

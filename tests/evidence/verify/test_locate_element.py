@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from evident.evidence.capture.step import TextMark
-from evident.evidence.verify.match_statement import judged
+from evident.evidence.verify.match_statement import judge_criterion
 from evident.evidence.verify.records import Criterion, PageState
 from tests.support.steps import element, step
 
@@ -31,7 +31,7 @@ def outcome(before, after, was="$29", expected="$24", **fields):
     criterion = Criterion(
         step=0, element=index, expected_text=expected, was=was, approach=PageState(old.url)
     )
-    return judged(criterion, old, (0, replace(nested(after), **fields)), ()).outcome
+    return judge_criterion(criterion, old, (0, replace(nested(after), **fields)), ()).outcome
 
 
 def plans(*cards):
@@ -157,4 +157,4 @@ def test_only_the_old_amount_may_be_crossed_out_and_no_style_may_change_the_new(
     criterion = Criterion(
         step=0, element=1, expected_text=now, was="$29 / month", approach=PageState(before.url)
     )
-    assert judged(criterion, before, (0, after), ()).outcome == expected
+    assert judge_criterion(criterion, before, (0, after), ()).outcome == expected

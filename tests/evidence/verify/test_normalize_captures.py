@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from evident.evidence.capture.actions import Assertion, BrowserPlan, Open
 from evident.evidence.capture.assertions import judge_assertions
 from evident.evidence.capture.step import COLLECTOR, Element
-from evident.evidence.compare.replay import compared
-from evident.evidence.fixes.locate_finding import evidence_of
+from evident.evidence.compare.replay import compare_replay
+from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.run import Run
 from evident.evidence.verify.records import Criterion, PageState
 from evident.evidence.verify.saved_tests import judge_criteria
@@ -49,7 +49,7 @@ DIALOG = Element("Pro", role="heading", level=2, landmark="overlay")
 )
 def test_how_a_page_was_read_does_not_decide_a_test(after, from_first, from_current):
     criterion = Criterion(step=0, element=3, expected_text="$24", was="$29", approach=PageState(BEFORE.url))  # fmt: skip
-    site = evidence_of(Run(plan=plan(), steps=(after,)))
+    site = to_site_evidence(Run(plan=plan(), steps=(after,)))
     results = [judge_criteria([criterion], [BEFORE], [0], site, n)[0] for n in (1, COLLECTOR)]
     assert [result.outcome for result in results] == [from_first, from_current]
     for cited in (result.after for result in results if result.after):
@@ -72,5 +72,5 @@ def test_a_replay_gives_a_verdict_and_does_not_credit_an_edit_with_the_upgrade(
     script = BrowserPlan(objective="Look", steps=(Open(url=BEFORE.url, assertions=wanted),))
     was, now = (replace(s, assertions=judge_assertions(wanted, s)) for s in (BEFORE, after))
     baseline = Run(plan=plan(kind="browse", collector=1), steps=(was,))
-    replay = compared(baseline, script, [0], [now], [0])
+    replay = compare_replay(baseline, script, [0], [now], [0])
     assert (replay.outcome, replay.assertions[0].result) == expected

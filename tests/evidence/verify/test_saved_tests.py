@@ -5,17 +5,17 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from evident.daemon.tools.verify.bind_expectations import Expectation, criterion_for
+from evident.daemon.tools.verify.bind_expectations import Expectation, bind_expectation
 from evident.evidence.capture.step import Link
-from evident.evidence.compare.findings import history
+from evident.evidence.compare.findings import build_history
 from evident.evidence.errors import Unavailable
 from evident.evidence.findings.records import Citation, HostReview
-from evident.evidence.fixes.locate_finding import evidence_of
-from evident.evidence.fixes.prove_by_test import SourcedTest
+from evident.evidence.fixes.locate_finding import to_site_evidence
+from evident.evidence.fixes.prove_by_test import SavedTestWithRun
 from evident.evidence.history.site_memory import Memory
-from evident.evidence.verify.finding_subjects import relevance, subjects_of
+from evident.evidence.verify.finding_subjects import judge_relevance, list_subjects
 from evident.evidence.verify.records import SavedTest
-from evident.evidence.verify.saved_tests import judge_criteria, judge_in_place
+from evident.evidence.verify.saved_tests import judge_criteria, judge_on_baseline
 from tests.support.runs import finding, reviewed
 from tests.support.steps import step
 
@@ -35,23 +35,25 @@ def product(price, name="Kettle", **more):
 
 
 def wants(run, text, **place):
-    return criterion_for(run, Expectation(**{"step": 0, **place}, expected_text=text), 0)
+    return bind_expectation(run, Expectation(**{"step": 0, **place}, expected_text=text), 0)
 
 
 def outcome(run, criterion, steps, **answers):
-    later = evidence_of(reviewed(steps, **answers))
+    later = to_site_evidence(reviewed(steps, **answers))
     return judge_criteria([criterion], run.steps, [0], later)[0].outcome
 
 
 def saved(run, number, *criteria):
     unused = dict.fromkeys(("site", "url", "run_id", "title", "confirmed_at", "premises"), "")
     test = SavedTest(**unused, test_id="t", mobile=False, finding=number, criteria=criteria, baseline_outcome="failed", checks=())  # fmt: skip
-    return SourcedTest(test, run)
+    return SavedTestWithRun(test, run)
 
 
 def about(run, *criteria):
-    met = [result.outcome == "passed" for result in judge_in_place(criteria, evidence_of(run))]
-    return relevance(criteria, met, run.findings[0], run.steps)
+    met = [
+        result.outcome == "passed" for result in judge_on_baseline(criteria, to_site_evidence(run))
+    ]
+    return judge_relevance(criteria, met, run.findings[0], run.steps)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +140,7 @@ def test_a_test_must_ask_something_of_what_its_finding_faults():
 )
 def test_words_that_only_show_where_a_flaw_is_do_not_test_it(steps, kinds):
     run = reviewed(steps, guide=404)
-    assert [subject.kind for subject in subjects_of(run.findings[0], run.steps)] == kinds
+    assert [subject.kind for subject in list_subjects(run.findings[0], run.steps)] == kinds
     cited = [c.element for c in run.findings[0].citations if c.element is not None]
     assert about(run, wants(run, "Other words", element=next(iter(cited), 0))) == "none"
 
@@ -163,7 +165,7 @@ def test_only_a_test_that_failed_and_covers_the_change_proves_an_agents_finding(
     first = replace(read(), host_review=HostReview("", (found,)))
 
     def status(later, text, element=2):
-        [entry] = history(
+        [entry] = build_history(
             later, first, Memory(), [saved(first, 0, wants(first, text, element=element))]
         ).progress
         return entry.status, entry.tests
@@ -182,4 +184,6 @@ def test_a_test_proves_neither_another_finding_nor_a_page_that_it_leaves_out():
     first, later = read("Untitled", "", ""), read("Untitled 2", "A kettle.", "TODO")
     test = saved(first, 1, wants(first, "A kettle.", kind="description"))
     assert [found.rule for found in first.findings] == ["stock_title", "missing_description"]
-    assert [e.status for e in history(later, first, Memory(), [test]).progress] == ["changed"] * 2
+    assert [e.status for e in build_history(later, first, Memory(), [test]).progress] == [
+        "changed"
+    ] * 2

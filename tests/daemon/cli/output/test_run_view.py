@@ -14,7 +14,7 @@ from evident.evidence.findings.records import Review
 from evident.evidence.history.records import Feedback, History
 from evident.evidence.report.build_view import build_view
 from evident.evidence.run import Receipt, Run
-from evident.evidence.verify.records import Checked, Verification
+from evident.evidence.verify.records import CheckVerdict, Verification
 from tests.support.runs import finding, plan, run_saying
 from tests.support.steps import step
 
@@ -57,8 +57,8 @@ def test_every_format_gives_a_finding_the_same_number_and_id(capsys):
 
 def test_only_a_check_that_did_not_pass_has_its_detail_printed(capsys):
     results = (
-        Checked(name="Price", outcome="passed", detail="It says $29."),
-        Checked(name="Terms", outcome="failed", detail="It does not say “30 days”."),
+        CheckVerdict(name="Price", outcome="passed", detail="It says $29."),
+        CheckVerdict(name="Terms", outcome="failed", detail="It does not say “30 days”."),
     )
     run = Run(
         plan=plan(kind="check"), verification=Verification("failed", results), receipt=FINISHED

@@ -19,7 +19,7 @@ from evident.daemon.cli.output.run_view import print_run
 from evident.daemon.results.base import ToolResult
 from evident.evidence.report.build_view import build_view
 from evident.evidence.run import Receipt, Run
-from evident.evidence.verify.records import Checked, Verification
+from evident.evidence.verify.records import CheckVerdict, Verification
 from tests.support.consultant import SHOP, cite, consultant, finding, led_by, proposal
 from tests.support.pdf import letters_in
 from tests.support.product import Evident, sees
@@ -218,7 +218,7 @@ def test_a_lost_or_damaged_report_is_written_again(world, harm):
 
 def test_junit_holds_hostile_text_as_text():
     check = {"name": HOSTILE, "outcome": "failed", "detail": HOSTILE}
-    suites = ElementTree.fromstring(junit(HOSTILE, ToolResult(), [Checked(**check)]))
+    suites = ElementTree.fromstring(junit(HOSTILE, ToolResult(), [CheckVerdict(**check)]))
     assert [each.tag for each in suites.iter()] == ["testsuites", "testsuite", "testcase", "failure"]  # fmt: skip
     assert suites.find(".//failure").text == "a]0;owned[2J1m]]><b>&\nPASS  forged"
 

@@ -114,7 +114,7 @@ CASES = {
     'says = "Secret"': ("failed", "does not say"),
     'within = "Limit"\nsays = "5 GB"': ("inconclusive", "“Limits”"),
     'open = "Yearly"\nsays = "Pro"': ("inconclusive", "Annual (save 20%)"),
-    'open = "Buy now"\nsays = "Pro"': ("inconclusive", "never tried"),
+    'open = "Buy now"\nsays = "Pro"': ("inconclusive", "never used"),
 }
 
 
