@@ -1,8 +1,8 @@
 """Answers every request that a tab makes, from the transport or with a refusal."""
 
 import base64
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -86,6 +86,15 @@ class Interceptor:
         # The number of redirects so far, for each subresource that is still redirecting.
         self._redirects: dict[str, int] = {}
         self.on_answered: Callable[[str], None] = lambda _: None
+
+    @contextmanager
+    def allow_navigation(self, navigation: Navigation) -> Iterator[None]:
+        """Allows the tab to load a document inside this block."""
+        self.navigation = navigation
+        try:
+            yield
+        finally:
+            self.navigation = None
 
     def paused(self, event: Event) -> None:
         self._tasks.start_soon(self._answer, event)

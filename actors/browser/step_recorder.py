@@ -1,0 +1,141 @@
+"""Records what a tab shows after an action as a step, with its pictures."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from evident.actors.browser import actions
+from evident.actors.browser.capture.page import CaptureOptions, capture
+from evident.actors.browser.capture.screenshots import Camera
+from evident.actors.browser.interceptor import Navigation, SharedResources
+from evident.actors.browser.messages import OpenSession
+from evident.actors.browser.prepare_page import Document
+from evident.actors.browser.settle_page import wait_for_slow_start
+from evident.actors.browser.tab import Tab
+from evident.evidence.capture import actions as plan
+from evident.evidence.capture.budget import Budget
+from evident.evidence.capture.step import ControlChange, Element, Step
+from evident.evidence.capture.urls import web_url
+from evident.evidence.errors import OwnFault
+from evident.evidence.run import now
+from evident.evidence.search.step_limits import newly_shown
+from evident.evidence.wrong_page.records import UNREADY, PageVerdict, Signs
+from evident.sandbox.urls import without_secrets
+
+
+@dataclass
+class StepProgress:
+    """What is known of a step so far, which is recorded even if the step fails."""
+
+    requested_url: str
+    on_read: Callable[[bool], None]
+    navigation: Navigation = field(default_factory=Navigation)
+    used: actions.ControlUse | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class StepRecorder:
+    """Captures steps, and remembers the last page so that each page is prepared only once."""
+
+    def __init__(self, options: OpenSession, resources: SharedResources, budget: Budget) -> None:
+        self.document: Document | None = None  # The page that was last prepared for reading.
+        self.is_altered = False  # True once the page is no longer as it loaded.
+        self._options = options
+        self._resources = resources
+        self._budget = budget
+
+    async def capture(
+        self, tab: Tab, action: plan.BrowserAction, progress: StepProgress, look_for: Sequence[str]
+    ) -> tuple[Step, tuple[bytes, ...]]:
+        """Captures the page. A new page that is not ready gets more time and a second capture."""
+        earlier = self.document
+        step, pictures = await self._capture_once(tab, action, progress, look_for)
+        if self.document is earlier or not (step.fault and step.fault.code in UNREADY):
+            return step, pictures
+        with tab.interceptor.allow_navigation(progress.navigation):
+            await wait_for_slow_start(tab)
+        self.document = None
+        return await self._capture_once(tab, action, progress, look_for)
+
+    async def _capture_once(
+        self, tab: Tab, action: plan.BrowserAction, progress: StepProgress, look_for: Sequence[str]
+    ) -> tuple[Step, tuple[bytes, ...]]:
+        height = self._options.pictured_height
+        if not (response := tab.interceptor.document) or not web_url(tab.url):
+            raise OwnFault("no_page", "The browser showed no page.", "check the address.")
+        camera = Camera(tab, self._budget)
+        if (document := self.document) and document.is_shown_in(tab):
+            await document.overlays.check_after_control(tab)
+        else:
+            document = Document(tab, response)
+            self.is_altered = progress.used is not None and progress.used.pressed
+            await document.prepare(camera, self._resources, progress.notes, is_for_gate=not height)
+        is_new, self.document = document is not self.document, document
+        empty = replace(build_empty_step(action, progress), text_truncated=document.is_endless)
+
+        def judge(title: str, elements: Sequence[Element], signs: Signs) -> PageVerdict:
+            verdict = document.judge(empty.requested_url, title, elements, signs)
+            progress.on_read(not verdict.fault)
+            return verdict
+
+        # A page that the run returns to has been pictured already.
+        whole = is_new and (not isinstance(action, plan.ReturnTo) or bool(action.assertions))
+        options = CaptureOptions(
+            objective=self._options.objective,
+            expected=[
+                *(str(a.expected) for a in action.assertions if a.kind == "visible_text"),
+                *look_for,
+            ],
+            pictured_height=height if whole else None,
+            # A screenshot beyond the viewport ends phone emulation.
+            in_bands=not self._options.mobile,
+            source=document.source,
+            judge=judge,
+            overlay_text=document.overlays.elements,
+            earlier_text=progress.used.earlier_text if progress.used else None,
+            notes=progress.notes,
+        )
+        step = await capture(tab, camera, options, empty)
+        step = replace(
+            step,
+            http_status=response.status,
+            transfer=response.transfer,
+            head=replace(step.head, robots_header=response.header("x-robots-tag")),
+            altered=self.is_altered,
+            change=_describe_change(action, progress.used, step),
+        )
+        return step, tuple(camera.pictures)
+
+
+def build_empty_step(action: plan.BrowserAction, progress: StepProgress) -> Step:
+    """Returns a step that records the action and its redirects, and nothing of the page."""
+    return Step(
+        action=action.name,
+        purpose=action.purpose,
+        requested_url=without_secrets(progress.requested_url),
+        url=without_secrets(progress.requested_url),
+        redirects=tuple(progress.navigation.hops),
+        taken_at=now(),
+    )
+
+
+def _describe_change(
+    action: plan.BrowserAction, used: actions.ControlUse | None, step: Step
+) -> ControlChange | None:
+    if used is None or not isinstance(action, plan.ActivateControl):
+        return None
+    if not used.pressed:
+        return ControlChange(action.control, used.before, used.after, "already_active")
+    now_shown = [element.text for element in step.elements if element.landmark != "overlay"]
+    shown = tuple(newly_shown(used.earlier_text, now_shown))
+    declared = action.control.kind in plan.SEMANTIC_KINDS and bool(used.after)
+    changed = declared or used.text_changed
+    return ControlChange(
+        action.control,
+        used.before,
+        used.after,
+        "changed" if changed else "no_change",
+        shown,
+        "\n".join(step.elements[index].text for index in shown),
+    )
