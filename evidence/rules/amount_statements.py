@@ -11,7 +11,7 @@ from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.text.amounts import Quantity, measures, prices
 from evident.evidence.text.lexicon import PAGE_KINDS, STOP_WORDS
 from evident.evidence.text.normalize import clip, fold, sentences, words
-from evident.evidence.text.tokens import shorten_to_stem
+from evident.evidence.text.tokens import find_stems
 
 _LONGEST_SENTENCE = 300
 # A site has one of each of these, however a sentence words it.
@@ -138,10 +138,12 @@ def _facts_from_sentence(sentence: str, context: _Context) -> Iterator[Fact]:
         if len(found) == 1 and pattern.search(folded) and not element.headers:
             key = (subject, found[0].unit, scope, conditions, _page_scope(state))
             # A shop has one returns policy, and a warranty for each thing that it sells.
-            things = (
-                _stems(pattern.sub("", folded), found[0], plans) if "warranty" in subject else ()
+            products = (
+                _find_context_stems(pattern.sub("", folded), found[0], plans)
+                if "warranty" in subject
+                else ()
             )
-            yield Fact(subject, key, found[0], state, citation, frozenset(things))
+            yield Fact(subject, key, found[0], state, citation, frozenset(products))
             return
     if (
         is_plain
@@ -158,7 +160,7 @@ def _facts_from_sentence(sentence: str, context: _Context) -> Iterator[Fact]:
         )
     elif len(found := [*money, *amounts]) == 1 and not element.headers:
         # For any other subject, facts are compared if they have the same words around the amount.
-        stems, amount = _stems(folded, found[0], plans), found[0]
+        stems, amount = _find_context_stems(folded, found[0], plans), found[0]
         is_a_count = amount.unit not in ("time", "percent") and not money
         if (
             len(stems) >= 2
@@ -177,12 +179,9 @@ def _facts_from_sentence(sentence: str, context: _Context) -> Iterator[Fact]:
             yield Fact(_describe_subject(sentence, amount), key, amount, state, citation, about)
 
 
-def _stems(folded: str, amount: Quantity, plans: Sequence[str]) -> frozenset[str]:
+def _find_context_stems(folded: str, amount: Quantity, plans: Sequence[str]) -> frozenset[str]:
     named = {word for plan in plans for word in words(plan)}
-    rest = words(folded.replace(amount.shown, " "))
-    return frozenset(
-        shorten_to_stem(word) for word in rest if word not in _FILLERS and word not in named
-    )
+    return find_stems(folded.replace(amount.shown, " "), _FILLERS | named)
 
 
 def _describe_subject(sentence: str, amount: Quantity) -> str:

@@ -11,12 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from evident.evidence.text.lexicon import STOP_WORDS
-from evident.evidence.text.normalize import fold, sentences
-from evident.evidence.text.tokens import UNSPACED_TEXT_AND_KOREAN, shorten_to_stem, split_into_pairs
+from evident.evidence.text.normalize import sentences
+from evident.evidence.text.tokens import find_terms
 
 PER_CLAIM = 4000  # characters
-_UNSPACED = re.compile(f"[{UNSPACED_TEXT_AND_KOREAN}]+")
-_TOKEN = re.compile(rf"{_UNSPACED.pattern}|\d+(?:[.,]\d+)*|[^\W\d_]+")
 _LONGEST_SENTENCE = 600
 _MOST_RANKED = 300
 _REPEAT_DISCOUNT = 0.6  # A word's weight is multiplied by this each time a chosen sentence has it.
@@ -36,10 +34,10 @@ def sentences_of(blocks: Iterable[str]) -> list[str]:
 
 
 def bearing(claims: Sequence[str], source: Sequence[str], room: int = PER_CLAIM) -> list[int]:
-    """Returns the indexes of the best sentences that fit in `room`. The claims take turns."""
-    terms_in = [set(_find_terms(sentence)) for sentence in source]
-    turns = zip_longest(*(_rank_sentences(claim, source, terms_in) for claim in claims))
-    ranked = (index for turn in turns for index in turn if index is not None)
+    """Returns the indexes of the best sentences that fit in `room`. Each claim has a share."""
+    terms_in = [set(find_terms(sentence, STOP_WORDS)) for sentence in source]
+    rounds = zip_longest(*(_rank_sentences(claim, source, terms_in) for claim in claims))
+    ranked = (index for picks in rounds for index in picks if index is not None)
     kept: list[int] = []
     for index in dict.fromkeys([*ranked, *range(len(source))]):
         if len(source[index]) + 1 <= room:
@@ -59,7 +57,7 @@ def passages(source: Sequence[str], kept: Sequence[int]) -> list[str]:
 def _rank_sentences(
     claim: str, source: Sequence[str], terms_in: Sequence[set[str]]
 ) -> Iterator[int]:
-    wanted = set(_find_terms(claim))
+    wanted = set(find_terms(claim, STOP_WORDS))
     shared = [sorted(terms & wanted) for terms in terms_in]
     frequency = Counter(term for terms in shared for term in terms)
     weight = {term: math.log(1 + len(source) / number) for term, number in frequency.items()}
@@ -89,13 +87,3 @@ def _rank_sentences(
         bonus_share = max(_BONUS_FLOOR, bonus_share * _BONUS_DECAY)
         for term in shared[chosen]:
             weight[term] *= _REPEAT_DISCOUNT
-
-
-def _find_terms(text: str) -> Iterator[str]:
-    for token in _TOKEN.findall(fold(text)):
-        if _UNSPACED.match(token):
-            yield from split_into_pairs(token)
-        elif token[0].isdigit():
-            yield token.replace(",", "")
-        elif token not in STOP_WORDS:
-            yield shorten_to_stem(token.removesuffix("s"))

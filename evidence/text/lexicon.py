@@ -6,8 +6,7 @@ A language that is missing here still ranks, by its own words and how rare they 
 import re
 
 from evident.evidence.text.amounts import MONEY
-from evident.evidence.text.normalize import words
-from evident.evidence.text.tokens import shorten_to_stem
+from evident.evidence.text.tokens import find_stems
 
 
 def _set(words: str) -> frozenset[str]:
@@ -39,7 +38,7 @@ STOP_WORDS = _set(
 # Words that questions are built with, and that say little of what they are about.
 LIGHT_WORDS = _set("use using show work offer include includes provide handle available possible")
 
-# Turns of phrase in a question, and the words that a site would use.
+# Phrases in a question, each with the word that a site would use instead.
 PHRASES = (
     (re.compile(r"money back"), "refund"),
     (re.compile(r"single sign.on"), "sso"),
@@ -149,6 +148,4 @@ BILLING_CHOICE = re.compile(r"\b(?:annual|yearly|monthly|jahrlich|monatlich|annu
 
 def subject_of(text: str) -> set[str]:
     """Returns the first five letters of each word that says what the text is about."""
-    return {
-        shorten_to_stem(word) for word in words(text) if len(word) > 2 and word not in STOP_WORDS
-    }
+    return {stem for stem in find_stems(text, STOP_WORDS) if len(stem) > 2}
