@@ -16,7 +16,7 @@ _MOST_ADDRESSES = 4
 
 
 class PinnedBackend(httpcore2.AsyncNetworkBackend):
-    """The pool asks for a name and verifies TLS against it; only this class sees an address."""
+    """Dials a host's pinned addresses. The pool sees only the name, and verifies TLS against it."""
 
     def __init__(self, resolve: ResolveHost, dial: Dial) -> None:
         self._resolve = resolve

@@ -1,4 +1,4 @@
-"""What one run may reach. A run is public or local from its start, and stays so."""
+"""Defines what one run may reach. A run is either public or local, and that never changes."""
 
 from typing import Literal
 

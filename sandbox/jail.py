@@ -65,6 +65,8 @@ _SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 
 
 class Jail(NamedTuple):
+    """The command and the environment that start an isolated Chromium."""
+
     command: tuple[str, ...]
     environment: dict[str, str]
     has_namespace: bool

@@ -18,6 +18,7 @@ _PREFIX = "evident-browser-"
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """Creates a locked temporary folder, and removes it at the end."""
     sweep()
     folder, lock = _locked_folder()
     if os.geteuid() == 0:

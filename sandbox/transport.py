@@ -34,6 +34,8 @@ _ENCODED_SHARE = 3  # times a body's limit, which allows for two useless layers 
 
 
 class Transport:
+    """Sends one run's requests, charges them to its budget, and logs them."""
+
     def __init__(
         self, grant: Grant, budget: Budget, resolve: ResolveHost, network: Network
     ) -> None:

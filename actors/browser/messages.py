@@ -24,6 +24,8 @@ class BrowserChoice(Struct, frozen=True):
 
 
 class OpenSession(Request[Isolation], frozen=True, kw_only=True):
+    """Opens a run's session in the worker, and replies with how its browser is isolated."""
+
     deadline: ClassVar[float] = 60
     run_id: str
     browser: BrowserChoice

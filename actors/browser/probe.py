@@ -93,6 +93,8 @@ class Extent(Struct):
 
 
 class Scrolled(Struct):
+    """How far the page was scrolled, and whether the page reacted to that."""
+
     reached: float
     reacted: bool
 

@@ -33,6 +33,8 @@ _WATCH_SECONDS = 1
 
 
 class Worker:
+    """Launches browsers when they are needed, and passes each request to its run's session."""
+
     def __init__(
         self,
         chromium: BrowserType,

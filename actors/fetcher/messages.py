@@ -23,6 +23,8 @@ class OpenReader(Request[None], frozen=True):
 
 
 class Reading(Struct, frozen=True):
+    """A page's source, or the reason why it was not read, with what has been spent so far."""
+
     account: LeaseReport
     source: Source | None = None
     fault: Fault | None = None

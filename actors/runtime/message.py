@@ -11,7 +11,7 @@ Reply = TypeVar("Reply")
 
 
 class Request(Struct, Generic[Reply], frozen=True, tag=True):
-    """`class Resolve(Request[Addresses])` is answered with Addresses, or with a Problem."""
+    """A message to an actor. Its type argument is the type of the reply, unless it fails."""
 
     deadline: ClassVar[float] = 30
 

@@ -177,6 +177,7 @@ def refuse_symlinks(path: Path) -> None:
 
 @contextmanager
 def run_folder(path: Path) -> Iterator[RunFolder]:
+    """Opens a run's folder without following a symlink, and closes it at the end."""
     refuse_symlinks(path)
     try:
         descriptor = os.open(path, _FOLDER)

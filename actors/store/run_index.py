@@ -57,9 +57,8 @@ class RunIndex:
     def close(self) -> None:
         with self._lock:
             if self._db and found_at(self.path) not in (None, self._identity):
-                with suppress(
-                    apsw.Error
-                ):  # Otherwise the old log would be applied to the new file.
+                # Without a checkpoint, the old log would be applied to the new file.
+                with suppress(apsw.Error):
                     self._db.pragma("wal_checkpoint", "truncate")
             self._close_connection()
 

@@ -184,14 +184,14 @@ class Store:
 
 
 def _needs_lock(request: m.RunRequest) -> bool:
-    """These writes depend on which files the folder has, and several may arrive at once."""
+    """Tells whether a write depends on which files exist, since several may arrive at once."""
     if isinstance(request, m.PutPart):
         return not PARTS[request.name].is_numbered
     return isinstance(request, m.SaveModelRequest | m.SaveCompetitor)
 
 
 def _changes_usage(request: m.RunRequest, folder: RunFolder) -> bool:
-    """A run's usage is cached only once it has ended, so parts before that change nothing."""
+    """Tells whether a request outdates the cached usage, which only an ended run has."""
     if isinstance(request, m.PutPart):
         return PARTS["receipt"].file_name() in folder.hashes
     return isinstance(request, m.SaveModelRequest | m.SaveCompletion | m.FinishRun)

@@ -15,6 +15,7 @@ from evident.evidence.usage.run_usage import RunUsage, account_of
 
 
 def accounts(index: RunIndex, load: Callable[[str], Run]) -> m.Accounts:
+    """Returns every run's usage, and today's charges."""
     rows = index.run(
         "SELECT run_id, state, account FROM runs LEFT JOIN accounts USING (run_id) "
         "ORDER BY created_at DESC"

@@ -36,9 +36,8 @@ class Tally(Struct, frozen=True):
     count: int
     of: int
     question: str = ""
-    by_model: dict[
-        str, tuple[int, int]
-    ] = {}  # `count` and `of` for each model, if there are several.
+    # This has `count` and `of` for each model, if there are several.
+    by_model: dict[str, tuple[int, int]] = {}
 
 
 def tallies(context: AiAnswers) -> tuple[Tally, ...]:

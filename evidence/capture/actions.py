@@ -29,7 +29,7 @@ SEMANTIC_KINDS: frozenset[ControlKind] = frozenset(
 
 
 class Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Input from outside: a misspelt field is an error, not a default."""
+    """The base of input from outside Evident, in which an unknown field is an error."""
 
 
 class Assertion(Strict, frozen=True):
@@ -55,7 +55,10 @@ class SourceAssertion(Strict, frozen=True):
 
 
 class ControlIdentity(Struct, frozen=True):
-    """All four must hold at the click. Other fields pass, so a listed control can be sent."""
+    """Identifies a control. All four fields must still match when it is clicked.
+
+    Unknown fields are allowed, so that a caller can send a control as a result listed it.
+    """
 
     kind: ControlKind
     selector: Public[Words]

@@ -29,6 +29,8 @@ SETTING_OF: dict[Meter, str] = {
 
 
 class Amounts(Struct, frozen=True):
+    """An amount for each meter, used both for limits and for what was spent."""
+
     seconds: Public[int] = 0
     pages: Public[int] = 0
     steps: Public[int] = 0
@@ -97,7 +99,7 @@ class Budget:
 
     @property
     def account(self) -> LeaseReport:
-        """What a spender that keeps its lease in this budget reports back."""
+        """The totals to send back, when this budget is another process's copy of a lease."""
         return LeaseReport(self.spent, tuple(m for m in METERS if m in self._exhausted))
 
     def left(self, meter: Meter) -> int:

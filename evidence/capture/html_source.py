@@ -124,7 +124,7 @@ def ends_early(html: str, is_framed: bool) -> bool:
         return bool(unclosed) or (closes_tags and not html.endswith("\n"))
     if not is_framed:
         return bool(unclosed) or "</head>" in html.lower()
-    return unclosed not in ([], ["div"])  # one `div` that is never closed is a common slip
+    return unclosed not in ([], ["div"])  # Many whole pages leave one `div` unclosed.
 
 
 def _parse(html: str) -> LexborHTMLParser:

@@ -11,7 +11,7 @@ from evident.evidence.audience import Private, Public
 
 
 class Isolation(Struct, frozen=True):
-    """Which browser ran, and which layers of the boundary held around it."""
+    """Which browser ran, and which layers of network isolation applied to it."""
 
     mode: Literal["namespace", "flags", "server", "hosted"]
     browser: Public[str]

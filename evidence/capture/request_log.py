@@ -32,12 +32,16 @@ class LoggedRequest(Struct, frozen=True):
 
 
 class Contact(NamedTuple):
+    """How many requests of one kind were sent to one origin."""
+
     origin: str
     kind: str
     times: int
 
 
 class Traffic(Struct, frozen=True):
+    """The stored form of a request log."""
+
     requests: tuple[LoggedRequest, ...] = ()
     counts: Public[dict[RequestState, int]] = {}
     contacts: Public[tuple[Contact, ...]] = ()
@@ -66,6 +70,7 @@ class RequestLog:
 
     @classmethod
     def merged(cls, parts: Iterable[Traffic]) -> Traffic:
+        """Combines several stored logs into one."""
         log = cls()
         for part in parts:
             log._counts.update(part.counts)

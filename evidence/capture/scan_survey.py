@@ -40,11 +40,11 @@ class CrawlerBar(Struct, frozen=True):
     operator: Public[str]
     purpose: Literal["answers", "training"]
     urls: Public[tuple[str, ...]]
-    quote: Public[str]  # the lines of robots.txt that bar it
+    quote: Public[str]  # the lines of robots.txt that block it
 
 
 class Scouted(Struct, frozen=True):
-    """The result of requesting a page's source."""
+    """The result of requesting a page's source. Settings and stored data call this scouting."""
 
     url: Public[str]
     status: Public[int | None]

@@ -8,7 +8,8 @@ from evident.evidence.audience import Diagnosis, Prose, Public
 from evident.evidence.capture.actions import ControlIdentity, ControlKind
 from evident.evidence.errors import Fault
 
-COLLECTOR = 2  # stored with each run, and raised when pages come to be read differently
+# This is stored with each run. Raise it after any change to how pages are read.
+COLLECTOR = 2
 Landmark = Literal["main", "navigation", "header", "footer", "aside", "overlay"]
 ElementRole = Literal["text", "heading", "link", "control", "cell", "code", "field", "generated"]
 # These controls have a state, on which the rest of the page may depend.
@@ -89,11 +90,12 @@ class Element(Struct, frozen=True):
     role: ElementRole = "text"
     level: Public[int] = 0  # of a heading
     landmark: Landmark = "main"
-    top: Public[int] = 0  # on the page, pictured or not
+    top: Public[int] = 0  # in CSS pixels from the top of the page, even if it has no picture
     headers: Public[tuple[int, ...]] = ()  # the elements that head this cell's row and column
     marks: tuple[TextMark, ...] = ()
     in_source: bool | None = None  # whether a reader that runs no script gets this text
-    identity: Public[str] = ""  # the same while its section, role and place in that section are
+    # A hash of its section, its role and its position in that section.
+    identity: Public[str] = ""
     fork: Public[int] = 0  # the depth of the container that it shares with the element before
     words: tuple[Word, ...] = ()
     # `text` with what `::before` and `::after` add to it, if they do
@@ -150,6 +152,8 @@ class BarredControl(Struct, frozen=True):
 
 
 class ControlChange(Struct, frozen=True):
+    """What using a control did. `before` and `after` say whether it was active."""
+
     control: ControlIdentity
     before: bool | None
     after: bool | None
@@ -182,7 +186,7 @@ class Hop(Struct, frozen=True):
 
 
 class Transfer(Struct, frozen=True):
-    """How a page's source arrived."""
+    """The type, size and hash of a response, and the address that sent it."""
 
     mime: Public[str]
     size: Public[int]
@@ -197,6 +201,8 @@ class AssertionResult(Struct, frozen=True):
 
 
 class Step(Struct, frozen=True, kw_only=True):
+    """What one action did, and the text, links, controls and pictures of the page after it."""
+
     action: Public[str]
     requested_url: Public[str]
     url: Public[str]
@@ -207,7 +213,7 @@ class Step(Struct, frozen=True, kw_only=True):
     text_truncated: bool = False
     degraded: Diagnosis[tuple[str, ...]] = ()
     doubt: Diagnosis[str] = ""  # why no check may pass on it, although its text could be read
-    script_errors: Diagnosis[tuple[str, ...]] = ()  # uncaught
+    script_errors: Diagnosis[tuple[str, ...]] = ()  # only those that the page did not catch
     # the text of the blocks that something else hides, wholly or partly
     covered_text: Public[tuple[str, ...]] = ()
     images: tuple[Image, ...] = ()
@@ -225,7 +231,8 @@ class Step(Struct, frozen=True, kw_only=True):
     scroll_top: Public[int] = 0
     masked_fields: Public[int] = 0
     notes: Diagnosis[tuple[str, ...]] = ()
-    fault: Fault | None = None  # it never got its page, or got another in its place
+    # This is set if the page did not load, or if another page loaded in its place.
+    fault: Fault | None = None
     taken_at: Public[str] = ""
 
     @property

@@ -57,6 +57,7 @@ def best_pictured(pointer: Pointer, steps: Sequence[Step]) -> Pointer:
 
 
 def with_best_pictures(finding: Finding, steps: Sequence[Step]) -> Finding:
+    """Returns the finding with each citation moved to a step that pictures it, if any does."""
     return replace(finding, citations=tuple(best_pictured(c, steps) for c in finding.citations))
 
 

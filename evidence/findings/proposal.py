@@ -64,7 +64,7 @@ class ProposedCheck(Struct, frozen=True):
 
 
 class Proposal(Struct, frozen=True):
-    """Evidence comes before conclusions, because a model writes its fields in this order."""
+    """A model's whole review. It writes the fields in order, so the evidence comes first."""
 
     journeys: tuple[ProposedJourney, ...] = ()
     findings: tuple[ProposedFinding, ...] = ()

@@ -18,10 +18,14 @@ _Occurrence = list[Citation]
 
 
 class Unbound(NamedTuple):
+    """The reason why a quote was not found in the captured text."""
+
     reason: str
 
 
 class Bound(NamedTuple):
+    """The citations of a quote that was found in the captured text."""
+
     citations: list[Citation]
     correction: str = ""  # says how a wrong or missing element index was handled
 
@@ -37,7 +41,9 @@ def bind_quote(steps: Sequence[Step], quoted: Quoted, *, saw_indexes: bool) -> B
     if not 0 <= number < len(steps):
         return Unbound(f"There is no step {number}; the run has {count(len(steps), 'step')}.")
     if steps[number].fault:
-        return Unbound(f"Step {number} is a wall or an error, which is not the site's content.")
+        return Unbound(
+            f"Step {number} failed or was blocked, so it has none of the site's content."
+        )
     if saw_indexes and not any(map(str.isalnum, quote)):
         return Unbound("The quote has no words.")
     step = steps[number]

@@ -101,7 +101,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     acceptance: Prose[str]
     citations: tuple[Citation, ...]
     priority_reason: Prose[str] = ""
-    wording: Prose[str] = ""  # to put on the page
+    wording: Prose[str] = ""  # the text that is proposed for the page
     exhibit: Exhibit | None = None
     # every page on which a rule found it; its text and citations name only a few
     pages: Public[tuple[str, ...]] = ()

@@ -33,7 +33,7 @@ class FactSeen(Struct, frozen=True):
     key: str
     value: str
     match: Match | None
-    differs: bool  # they give different amounts of the same thing
+    differs: bool  # True if the two give different amounts for the same thing.
 
 
 class Feedback(Struct, frozen=True):

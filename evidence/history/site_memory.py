@@ -28,6 +28,7 @@ _ADDRESS = re.compile(r"https?://\S+|\b(?:[\w-]{1,63}\.){1,8}[a-z]{2,}(?:/\S*)?"
 
 
 def site_key(url: Url, folder: str | None) -> str:
+    """Returns the name under which a site is remembered: its folder, or else its host."""
     return folder or site_of(url)
 
 

@@ -232,8 +232,8 @@ class Frontier:
 
     def _scouting_order(self, page: PageNode) -> tuple[bool, float, tuple[int, int, int]]:
         depth, rank, _ = page.order
-        promise = 3 * page.link_score + 0.5 * page.prior + 0.3 * (rank == 0) - 0.25 * depth
-        return page.is_unpromising, -promise if self._objective.terms else 0, page.order
+        priority = 3 * page.link_score + 0.5 * page.prior + 0.3 * (rank == 0) - 0.25 * depth
+        return page.is_unpromising, -priority if self._objective.terms else 0, page.order
 
     def _visiting_order(self, page: PageNode) -> tuple[float, bool, tuple[int, int, int]]:
         relevance = _relevance(page)

@@ -58,6 +58,8 @@ _FILLERS = STOP_WORDS | set(
 
 
 class Fact(NamedTuple):
+    """One statement on the site that gives a subject an amount."""
+
     subject: str  # as a finding names it
     key: tuple[object, ...]  # equal for two facts about the same thing on the same terms
     quantity: Quantity

@@ -26,6 +26,8 @@ _KIND = re.compile(r"\s(?:plan|tier|package|edition|subscription)\W*$|\W+$")
 
 
 class Offer(NamedTuple):
+    """A named item with one price. `label` and `element` are the indexes of the two."""
+
     name: str  # folded, without "plan"
     label: int
     element: int

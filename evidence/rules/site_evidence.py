@@ -79,7 +79,7 @@ class Site:
         self.steps = steps
         self.survey = survey
         self.matches = matches
-        # A wall or an error page is not the site's content, so no rule reads it.
+        # A bot challenge or an error page is not the site's content, so no rule reads it.
         self.states = [
             CapturedState(number, step) for number, step in enumerate(steps) if not step.fault
         ]

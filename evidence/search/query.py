@@ -58,6 +58,8 @@ _STEMMERS = {
 
 
 class Term(NamedTuple):
+    """One stem to search for, with its synonyms."""
+
     stem: str
     spaced: bool  # whether its script marks where words start
     synonyms: frozenset[str]

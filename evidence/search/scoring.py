@@ -186,9 +186,8 @@ class Passages:
             block = self._blocks[at]
             if block.role == "link" or not block.is_content:
                 continue
-            if self._is_question(
-                at
-            ):  # What follows a question answers it, unless it is a question.
+            # What follows a question answers it, unless that is a question too.
+            if self._is_question(at):
                 return (
                     context if self._is_question(index) else [*context, (at, _FROM_QUESTION[back])]
                 )

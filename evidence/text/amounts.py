@@ -75,6 +75,8 @@ _MULTIPLIERS = {"k": 1000, "m": 1_000_000, "bn": 1_000_000_000, "万": 10_000}
 
 
 class Quantity(NamedTuple):
+    """An amount or a range of amounts, with its unit and any billing period."""
+
     unit: str  # a currency, or the kind of thing measured
     low: Decimal
     high: Decimal
@@ -123,4 +125,5 @@ def number(text: str) -> Decimal:
 
 
 def amounts_in(text: str) -> list[Quantity]:
+    """Returns the prices in the text, and then its other amounts."""
     return [*prices(text), *measures(text)]

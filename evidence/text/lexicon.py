@@ -45,7 +45,7 @@ PHRASES = (
     (re.compile(r"\b(you|it|they) supports?\b"), r"\1 offer"),
 )
 
-# Words that a buyer and a site may choose between. Each is matched as the start of a word.
+# These are groups of synonyms. Each is matched as the start of a word.
 _PRICE = """
     cost price pricing fee charge cheap expensive afford kost preis gebuhr prix cout tarif precio
     cuesta coste prezz costa preco custa prijs цен стои тариф قیمت هزینه سعر 가격 요금 비용 料金
@@ -80,7 +80,7 @@ KIN: tuple[frozenset[str], ...] = tuple(
 PRICE_WORDS = _set(_PRICE)
 PLAN_WORDS = _set(_PLAN)
 
-# What a question asks for, and what an answer to it looks like.
+# Each pair has a pattern for a kind of question, and one for what its answer looks like.
 _DURATION = (
     r"\d[.,]? ?-?(?:business |working )?(?:sec|min|hour|day|week|month|year"
     r"|[a-z]{0,20}tag|woche|stunde|jour|semaine|dia|hora)|daily|weekly"
@@ -105,9 +105,8 @@ ANSWER_SHAPES: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
             r"how (?:much|many|big|large)|\blimit|maximum|minimum|wie ?viel|combien|cuant|quant"
             r"|сколько|چقدر|چند|얼마|多少|どのくらい"
         ),
-        re.compile(
-            r"(?<![\w.-])\d[\d,]{0,24}(?:\.\d+)?\+?[ -]?[^\W\d]|^\W?\d"
-        ),  # It counts something, and is not an id.
+        # This matches a number that counts something, and not one that is an id.
+        re.compile(r"(?<![\w.-])\d[\d,]{0,24}(?:\.\d+)?\+?[ -]?[^\W\d]|^\W?\d"),
     ),
 )
 

@@ -63,6 +63,7 @@ def find(wanted: str, text: str) -> int:
 
 
 def find_all(wanted: str, text: str) -> Iterator[int]:
+    """Yields each offset of `wanted` in the text that is not within a number."""
     before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
     after = r"(?![.,]?\d)" if wanted[-1:].isdigit() else ""
     if wanted in text:
@@ -109,6 +110,7 @@ def _joins_previous(character: str) -> bool:
 
 
 def clip(text: str, length: int) -> str:
+    """Cuts the text to at most `length` characters, ending with an ellipsis if it was cut."""
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
@@ -123,6 +125,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    """Collapses white space, and removes unprintable characters."""
     return " ".join(filter(None, map(printable, text.split())))
 
 

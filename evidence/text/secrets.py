@@ -28,7 +28,7 @@ _TYPE = rf":{_GAP}(?:&?str(?:ing)?|secretstr)\??{_GAP}(?==)"
 # Quotes are escaped where the text is JSON inside JSON.
 _VALUE = r"""(?:\\"[^"\n]{0,4096}?(?=\\")|"(?:[^"\\\n]|\\.){1,4096}|'[^'\n]{1,4096}"""
 _VALUE += r"""|[^\s"'\\&,;{\[]+)"""
-# The first group of each is kept, and the rest is the secret.
+# Each pattern's first group is kept, and the rest of its match is the secret.
 _NAMED = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -72,6 +72,7 @@ _SHAPED = re.compile(
 
 
 def redacted(text: str) -> str:
+    """Returns the text with each secret replaced by `REDACTED`."""
     text = _SHAPED.sub(REDACTED, text)
     for pattern in _NAMED:
         text = pattern.sub(rf"\1{REDACTED}", text)

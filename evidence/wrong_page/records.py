@@ -32,9 +32,9 @@ class Overlay(Struct, frozen=True):
     """A layer that floats over the page: a dialog, its backdrop, a banner or a loading screen."""
 
     lines: tuple[str, ...] = ()
-    controls: tuple[str, ...] = ()  # by their labels; an icon has an empty one
+    controls: tuple[str, ...] = ()  # Each is a label, which is empty for an icon.
     fills: bool = False  # It fills the screen, or is a modal dialog.
-    conceals: bool = False  # what lies under it cannot be read
+    conceals: bool = False  # The text under it cannot be read.
     is_consent: bool = False
     is_loader: bool = False
     signs: Signs = Signs()

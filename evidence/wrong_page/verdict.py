@@ -77,10 +77,8 @@ def _is_blank(rendered: RenderedPage, page: PageText, load: Load) -> bool:
     if rendered.signs.graphics or "main" in landmarks:
         return False
     aside = (e.text for e in rendered.elements if e.landmark == "aside" and e.role != "link")
-    if (
-        len(words(" ".join(aside))) > _MOST_WORDS_IN_A_SIDEBAR
-    ):  # The content is marked up as a sidebar.
-        return False
+    if len(words(" ".join(aside))) > _MOST_WORDS_IN_A_SIDEBAR:
+        return False  # The content is marked up as a sidebar.
     if len(words(" ".join(page.lines))) > _MOST_WORDS_IN_A_MASTHEAD:
         return False
     # A page may be nothing but a menu. An app's shell also has a region for its content.

@@ -114,7 +114,7 @@ def _merge_overlapping(windows: Sequence[Box]) -> list[Box]:
 
 
 def _area(picture: EmbeddedPicture) -> int:
-    """Counts cited crops twice, because they may be embedded sharp over a blurred picture."""
+    """Returns the area to embed. A crop counts again, as it may be a sharp layer of its own."""
     boxes = [*[picture.frame] * picture.is_shown_whole, *_merge_overlapping(picture.windows)]
     return max(1, sum(box.width * box.height for box in boxes))
 

@@ -112,7 +112,7 @@ class FindModelCall(Request[ModelCall | None], frozen=True):
 
 
 class FindRun(Request[Listing], frozen=True):
-    """The id may be shortened to a unique prefix."""
+    """Finds a run by its id, or by a unique prefix of it."""
 
     run_id: str
 

@@ -49,7 +49,7 @@ class SaveTest(Request[None], frozen=True):
 
 
 class FindTest(Request[TestEntry], frozen=True):
-    """The id may be shortened to a unique prefix."""
+    """Finds a saved test by its id, or by a unique prefix of it."""
 
     test_id: str
 

@@ -26,7 +26,7 @@ from evident.evidence.verify.records import SavedTestResult
 
 class Upkeep:
     def __init__(self, home: Path, index: RunIndex, lock: threading.RLock) -> None:
-        """While `lock` is held, no run is half created or half deleted."""
+        """Takes the store's `lock`. While it is held, no run is half created or half deleted."""
         self._home = home
         self._index = index
         self._lock = lock

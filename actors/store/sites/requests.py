@@ -159,6 +159,6 @@ class Sites:
         return replace(item, source_available=bool(self._site_of(item.source_run)))
 
     def _site_of(self, run_id: str) -> str | None:
-        """Returns None if there is no such run."""
+        """Returns the run's site, or None if there is no such run."""
         rows = self._index.run("SELECT coalesce(folder, site) FROM runs WHERE run_id = ?", run_id)
         return str(rows[0][0]) if rows else None
