@@ -19,25 +19,27 @@ _AT_ONCE = 2
 # A closing tag that is followed by a quotation mark is part of a string in a script.
 _CLOSING_TAG = re.compile(rb"</(?:body|html)\s*>(?!['\"`\\])", re.IGNORECASE)
 
-_Job = tuple[Literal["source_text", "outline", "ends_early"], list[str | bool], int, int]
+_Job = tuple[Literal["extract_text", "extract_outline", "ends_early"], list[str | bool], int, int]
 _child_slots = RunVar[anyio.Semaphore]("slots")
 
 
-async def source_text(response: Response) -> tuple[str, str]:
+async def extract_text(response: Response) -> tuple[str, str]:
     """Returns the title and the text of an HTML response."""
     html, is_light = await anyio.to_thread.run_sync(_decode_and_measure, response)
     if is_light:
-        return await anyio.to_thread.run_sync(html_source.source_text, html)
-    parsed = await _parse_in_child(("source_text", [html], MAX_BYTES, CPU_SECONDS))
+        return await anyio.to_thread.run_sync(html_source.extract_text, html)
+    parsed = await _parse_in_child(("extract_text", [html], MAX_BYTES, CPU_SECONDS))
     return msgpack.decode(parsed, type=tuple[str, str])
 
 
-async def outline(response: Response) -> html_source.Outline:
+async def extract_outline(response: Response) -> html_source.Outline:
     """Returns the title, text blocks, headings and links of an HTML response."""
     html, is_light = await anyio.to_thread.run_sync(_decode_and_measure, response)
     if is_light:
-        return await anyio.to_thread.run_sync(html_source.outline, html, response.url.href)
-    parsed = await _parse_in_child(("outline", [html, response.url.href], MAX_BYTES, CPU_SECONDS))
+        return await anyio.to_thread.run_sync(html_source.extract_outline, html, response.url.href)
+    parsed = await _parse_in_child(
+        ("extract_outline", [html, response.url.href], MAX_BYTES, CPU_SECONDS)
+    )
     return msgpack.decode(parsed, type=html_source.Outline)
 
 
@@ -57,7 +59,7 @@ def _decode_and_measure(response: Response) -> tuple[str, bool]:
     """Returns the HTML, and whether it is light enough to parse in this process."""
     html_limits.require_few_nodes(response.body)
     html = response.text()
-    return html, html_limits.is_light(html)
+    return html, html_limits.is_cheap_to_parse(html)
 
 
 async def _parse_in_child(job: _Job) -> bytes:
@@ -72,7 +74,7 @@ async def _parse_in_child(job: _Job) -> bytes:
             check=False,
         )
     if ended.returncode:
-        raise html_limits.too_large(
+        raise html_limits.too_large_error(
             f"takes more than {MAX_BYTES >> 20} MiB or {CPU_SECONDS} s to parse"
         )
     return ended.stdout

@@ -15,11 +15,11 @@ from evident.actors.planner.planner import planner
 from evident.actors.resolver.resolver import resolver
 from evident.actors.runtime.actor import Actor
 from evident.actors.runtime.message import Mailbox
-from evident.actors.runtime.process import in_process
+from evident.actors.runtime.process import run_in_child_process
 from evident.actors.store.store import store
 from evident.sandbox.network import Network
 
-SYSTEM_NETWORK = "evident.sandbox.network:system"
+SYSTEM_NETWORK = "evident.sandbox.network:build_system_network"
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ async def start_actors(
         store=store_actor,
         planner=Actor("planner", partial(planner, store_actor, client_models, network)),
         renderer=Actor(
-            "renderer", partial(in_process, "evident.actors.renderer.renderer:CHILD", [str(home)])
+            "renderer",
+            partial(run_in_child_process, "evident.actors.renderer.renderer:CHILD", [str(home)]),
         ),
     )
     async with anyio.create_task_group() as supervisors:

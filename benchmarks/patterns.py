@@ -16,7 +16,7 @@ from functools import partial
 from typing import Any
 
 from evident.evidence.proof.verdict import check_claims
-from evident.evidence.text.amounts import amounts_in
+from evident.evidence.text.amounts import find_amounts
 from evident.evidence.text.secrets import redacted
 from tests.support.proof import build_evidence, ran
 
@@ -82,7 +82,7 @@ def check_reply(text: str) -> object:
 
 def main() -> int:
     began = time.process_time()
-    amounts_in("123 " * 4000)
+    find_amounts("123 " * 4000)
     print(f"Prices and measures in 4,000 numbers: {time.process_time() - began:.3f} s of CPU")
     within_limits = [
         is_within_limit("Redacting secrets", redacted, _SECRET_UNITS, 100_000, 3),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.bench import SITES, Json, fetch_site, fresh_evident, serving
-from evident.evidence.text.normalize import squeeze
+from evident.evidence.text.normalize import fold_without_spaces
 
 
 class Score(NamedTuple):
@@ -17,12 +17,16 @@ class Score(NamedTuple):
 
 
 def score(record: Json, task: Json) -> Score:
-    answer = squeeze(task["answer_text"])
+    answer = fold_without_spaces(task["answer_text"])
     on_page = [step for step in record["steps"] if task["page"] in step["url"]]
-    holders = (e for step in on_page for e in step["elements"] if answer in squeeze(e["text"]))
-    quotes = enumerate((squeeze(match["quote"]) for match in record["matches"]), start=1)
+    holders = (
+        e for step in on_page for e in step["elements"] if answer in fold_without_spaces(e["text"])
+    )
+    quotes = enumerate(
+        (fold_without_spaces(match["quote"]) for match in record["matches"]), start=1
+    )
     return Score(
-        captured=any(answer in squeeze(step["text"]) for step in on_page),
+        captured=any(answer in fold_without_spaces(step["text"]) for step in on_page),
         pictured=any(element["box"] for element in holders),
         rank=next((rank for rank, quote in quotes if answer in quote), None),
     )

@@ -7,7 +7,7 @@ import argparse
 import time
 
 from benchmarks.bench import SITES, Json, fetch_site, fresh_evident, serving
-from evident.evidence.text.normalize import squeeze
+from evident.evidence.text.normalize import fold_without_spaces
 
 
 def unbound(record: Json) -> list[str]:
@@ -18,7 +18,8 @@ def unbound(record: Json) -> list[str]:
         for piece in cited
         for citation in piece["citations"]
         if citation["source"] == "page"
-        and squeeze(citation["quote"]) not in squeeze(record["steps"][citation["step"]]["text"])
+        and fold_without_spaces(citation["quote"])
+        not in fold_without_spaces(record["steps"][citation["step"]]["text"])
     ]
 
 

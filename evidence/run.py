@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evident.evidence.answers.records import STAGES, AiAnswers, Analysis, Competitor
+from evident.evidence.answers.records import STAGES, AiAnswers, Competitor, CompetitorAnalysis
 from evident.evidence.audience import Private, Public
 from evident.evidence.capture.actions import BrowserPlan
 from evident.evidence.capture.budget import Amounts, Meter
@@ -21,10 +21,10 @@ from evident.evidence.findings.records import Finding, HostReview, ModelReview, 
 from evident.evidence.gate.records import OUTCOMES, Gate
 from evident.evidence.history.records import History
 from evident.evidence.llm.calls import ModelCall
-from evident.evidence.navigation.model_choices import Planning
+from evident.evidence.navigation.model_choices import PlanningRound
 from evident.evidence.run_parts import Part, PartTable, StoredAs
 from evident.evidence.run_plan import Plan
-from evident.evidence.second_opinion.records import Opinion, SecondOpinion, objections
+from evident.evidence.second_opinion.records import Opinion, SecondOpinion, list_objections
 from evident.evidence.verify.records import Outcome, Verification
 
 # Runs of these kinds are deleted as newer ones are made, and do not count towards `max_runs`.
@@ -66,7 +66,9 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
     survey: Annotated[Survey | None, StoredAs("survey.json")] = None
     review: Annotated[Review | None, StoredAs("review.json")] = None
     receipt: Annotated[Receipt | None, StoredAs("receipt.json")] = None
-    plannings: Annotated[Private[tuple[Planning, ...]], StoredAs("planning-{number}.json")] = ()
+    plannings: Annotated[
+        Private[tuple[PlanningRound, ...]], StoredAs("planning-{number}.json")
+    ] = ()
     model_review: Annotated[ModelReview | None, StoredAs("model-review.json")] = None
     # The calling agent's review.
     host_review: Annotated[HostReview | None, StoredAs("host-review.json")] = None
@@ -78,7 +80,7 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
         AiAnswers | None,
         StoredAs("host-context.json", also="competitor-{number}-{index}.{format}", stages=STAGES),
     ] = None
-    analysis: Annotated[Analysis | None, StoredAs("competitor-analysis.json")] = None
+    analysis: Annotated[CompetitorAnalysis | None, StoredAs("competitor-analysis.json")] = None
     history: Annotated[History | None, StoredAs("history.json")] = None
     verification: Annotated[Verification | None, StoredAs("verification.json")] = None
     gates: Annotated[
@@ -112,7 +114,7 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
         return tuple(opinion for opinion in opinions if opinion.finding == index)
 
     def objections_to(self, index: int | None) -> tuple[Opinion, ...]:
-        return objections(self.opinions_on(index))
+        return list_objections(self.opinions_on(index))
 
     @property
     def outcome(self) -> Outcome | None:

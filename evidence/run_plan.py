@@ -5,7 +5,7 @@ from msgspec import Struct
 from evident.evidence import __version__
 from evident.evidence.audience import LocalPath, Private, Public
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.capture.step import COLLECTOR
+from evident.evidence.capture.step import COLLECTOR_VERSION
 from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.calls import ModelRoute
 from evident.evidence.run_specs import (
@@ -49,7 +49,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     folder: LocalPath[str | None] = None
     moved_from: Private[str | None] = None  # Set on loading, if `folder` has been relinked.
     version: Public[str] = __version__
-    collector: Public[int] = COLLECTOR
+    collector: Public[int] = COLLECTOR_VERSION
     brand: Brand = Brand()
 
     @property

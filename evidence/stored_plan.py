@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from evident.evidence import __version__
 from evident.evidence.capture.actions import BrowserPlan, NetworkMode, SourcePlan, Viewport
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.capture.step import COLLECTOR
+from evident.evidence.capture.step import COLLECTOR_VERSION
 from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.calls import ModelRoute
 from evident.evidence.run_plan import Brand, Plan
@@ -54,7 +54,7 @@ class StoredPlan(Struct, frozen=True, kw_only=True):
     wants_second_opinion: bool = False
     route: ModelRoute | None = None
     script: BrowserPlan | SourcePlan | None = None
-    collector: int = COLLECTOR
+    collector: int = COLLECTOR_VERSION
     goal_is_remembered: bool = False
     audience: str | None = None
     baseline: str | None = None

@@ -24,7 +24,7 @@ class Decoder(NamedTuple):
     has_ended: Callable[[], bool]  # false while the stream's own end is still to come
 
 
-def decoder(content_encoding: str, on_input: Callable[[int], None]) -> Decoder:
+def build_decoder(content_encoding: str, on_input: Callable[[int], None]) -> Decoder:
     """Returns a decoder for the encodings that the header names.
 
     `on_input` is given the size of each layer's input, because a large input may decode to nothing.

@@ -17,7 +17,7 @@ from evident.evidence.capture.request_log import FOLDER_NOT_NAMED
 from evident.evidence.capture.urls import Url, parse, web_url
 from evident.evidence.errors import Refusal
 from evident.sandbox import static_site
-from evident.sandbox.page_policy import DISPLAY
+from evident.sandbox.page_policy import DISPLAY_KINDS
 from evident.sandbox.response import Response
 
 # Chrome adds ".download" to the scripts that it saves, and wget keeps a query in the name.
@@ -26,7 +26,7 @@ _ASSET = re.compile(
     r"(?:\.download|\?.*)?\Z",
     re.IGNORECASE,
 )
-_ASSET_KINDS = {*DISPLAY, "other"}  # "other" is an SVG sprite or an icon
+_ASSET_KINDS = {*DISPLAY_KINDS, "other"}  # "other" is an SVG sprite or an icon
 _SITE_FILE_KINDS = ("robots", "sitemap")
 _REFRESH = re.compile(r"""url\s*=\s*["']?([^"']+)""", re.IGNORECASE)
 _MOST_BYTES_SEARCHED = 64 * 1024 * 1024
@@ -45,12 +45,12 @@ class FileTarget:
         self._searching = threading.Lock()
 
     def serve(self, url: Url, *, kind: str, is_page: bool, max_bytes: int) -> Response:
-        found = static_site.locate(self._root, url, is_page=is_page)
+        found = static_site.locate_file(self._root, url, is_page=is_page)
         if found and self._may_read(found.file, kind):
-            return static_site.answer(url, found, max_bytes)
+            return static_site.build_response(url, found, max_bytes)
         # Otherwise "not found" would tell a script which files are there.
         if (not found or found.is_fallback) and self._may_miss(url, kind):
-            return static_site.answer(url, None, max_bytes)
+            return static_site.build_response(url, None, max_bytes)
         raise Refusal(
             FOLDER_NOT_NAMED,
             f"{url.path} is not served, because a file target gets only its display assets and "
@@ -86,14 +86,14 @@ class FileTarget:
             return True
 
     def _follow_links(self, url: Url, file: Path) -> None:
-        source = static_site.answer(url, static_site.StaticFile(file), self._bytes_left)
+        source = static_site.build_response(url, static_site.StaticFile(file), self._bytes_left)
         self._bytes_left -= len(source.body)
         for link in _links_in(source.text(), url):
             if link.origin != self._origin or (path := unquote(link.path)) in self._linked_paths:
                 continue
             self._linked_paths.add(path)
             with suppress(Refusal):
-                found = static_site.locate(self._root, link, is_page=False)
+                found = static_site.locate_file(self._root, link, is_page=False)
                 if found and _is_html(real := found.file.resolve()) and real not in self._pages:
                     self._pages.add(real)
                     self._unsearched.append((found.moved_to or link, found.file))

@@ -12,7 +12,7 @@ from evident.sandbox.addresses import is_loopback, literal, require_public
 FOLDER_ORIGIN = "http://folder.localhost"
 
 # A page is read as a document; a display asset may also come from a public CDN.
-Need = Literal["page", "asset"]
+RequestPurpose = Literal["page", "asset"]
 
 
 class Grant(Struct, frozen=True, kw_only=True):
@@ -38,7 +38,7 @@ class Grant(Struct, frozen=True, kw_only=True):
             return False
         return True
 
-    def permit(self, url: Url, need: Need) -> None:
+    def permit(self, url: Url, need: RequestPurpose) -> None:
         """Raises unless `url` may be requested. This is decided before any DNS lookup."""
         if url.scheme not in ("http", "https"):
             raise Refusal("unsupported_scheme", f"{url.scheme}: addresses are never requested.")
@@ -67,7 +67,7 @@ class Grant(Struct, frozen=True, kw_only=True):
         if url.origin not in self.origins:
             raise _not_granted(url)
 
-    def _permit_public(self, url: Url, need: Need) -> None:
+    def _permit_public(self, url: Url, need: RequestPurpose) -> None:
         if self.offline:
             raise Refusal(
                 "offline",

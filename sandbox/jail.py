@@ -98,7 +98,7 @@ def build_jail(browser: Path, profile: Path, *, namespace: bool = True) -> Jail:
     return Jail(command, {**environment, "LANG": "C.UTF-8"}, has_namespace=wrapper is not None)
 
 
-def launch_failure(browser: Path, log: str) -> Unavailable:
+def explain_launch_failure(browser: Path, log: str) -> Unavailable:
     """Returns the error that explains the log of a browser that did not start."""
     if any(
         sign in log for sign in ("No usable sandbox", "SUID sandbox", "new namespace", "zygote")

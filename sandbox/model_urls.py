@@ -6,7 +6,7 @@ from evident.evidence.capture.urls import Url, parse
 from evident.evidence.errors import Refusal, Unavailable
 from evident.sandbox.addresses import is_loopback
 from evident.sandbox.grant import Grant
-from evident.sandbox.urls import acts, requested_url, why_not_followed, www_twin
+from evident.sandbox.urls import has_side_effects, requested_url, toggle_www, why_not_followed
 
 _MALFORMED = {
     "credentials_in_url": "It holds a user name or password.",
@@ -14,7 +14,7 @@ _MALFORMED = {
 }
 
 
-def admit(typed: str, run: Grant) -> tuple[Url, Grant]:
+def check_model_url(typed: str, run: Grant) -> tuple[Url, Grant]:
     """Returns the URL and its grant, or raises Refusal.
 
     Any public page is allowed, and so is a local one that this local run was granted.
@@ -25,7 +25,7 @@ def admit(typed: str, run: Grant) -> tuple[Url, Grant]:
         raise Refusal(error.code, _MALFORMED.get(error.code, "It is not a web address.")) from None
     if why := why_not_followed(url, follow_query_links=run.follow_query_links):
         raise Refusal("link_not_followed", f"It is not requested, because {why}.")
-    if acts(url):
+    if has_side_effects(url):
         raise Refusal("link_not_followed", "It is not requested, because it may change something.")
     if is_local := is_loopback(url.host):
         run.permit(url, "page")
@@ -33,7 +33,7 @@ def admit(typed: str, run: Grant) -> tuple[Url, Grant]:
     grant = replace(
         run,
         local=is_local,
-        origins=frozenset({url.origin, www_twin(url) or url.origin}),
+        origins=frozenset({url.origin, toggle_www(url) or url.origin}),
         origin_headers={},
         read_posts=frozenset(),
     )

@@ -28,5 +28,5 @@ async def dial(address: str, port: int) -> httpcore2.AsyncNetworkStream:
     return await httpcore2.AnyIOBackend().connect_tcp(address, port)
 
 
-def system() -> Network:
+def build_system_network() -> Network:
     return Network(lookup, dial, truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evident.evidence.capture.actions import NetworkMode
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Refusal
-from evident.sandbox.grant import Grant, Need
+from evident.sandbox.grant import Grant, RequestPurpose
 from evident.sandbox.response import Response
 
 # Without allow-forms, allow-popups, allow-modals and allow-downloads, the page has none of them.
@@ -15,10 +15,10 @@ ADDED_POLICY = (
     "sandbox allow-scripts allow-same-origin; worker-src 'none'; frame-src 'none'; "
     "object-src 'none'; form-action 'none'"
 )
-DISPLAY = frozenset({"stylesheet", "script", "image", "font"})
-DATA = frozenset({"xhr", "fetch", "eventsource"})
+DISPLAY_KINDS = frozenset({"stylesheet", "script", "image", "font"})
+DATA_KINDS = frozenset({"xhr", "fetch", "eventsource"})
 
-_UNSHOWN = {
+_INVISIBLE_KINDS = {
     "prefetch": "a prefetch",
     "ping": "a beacon",
     "cspviolationreport": "a report",
@@ -63,7 +63,7 @@ class PageRequest(NamedTuple):
     from_main_frame: bool
 
     @property
-    def unshown(self) -> str | None:
+    def invisible_kind(self) -> str | None:
         """The kind of request, such as "analytics", if the page looks the same without it."""
         purpose = self.headers.get("sec-purpose", "") + self.headers.get("purpose", "")
         if "prefetch" in purpose or any(name in self.headers for name in _PREFETCH_HEADERS):
@@ -72,31 +72,39 @@ class PageRequest(NamedTuple):
             _ANALYTICS_HOST.search(self.url.host) or _ANALYTICS_PATH.match(self.url.path)
         ):
             return "analytics"
-        return _UNSHOWN.get(self.kind)
+        return _INVISIBLE_KINDS.get(self.kind)
 
     @property
     def may_hold_content(self) -> bool:
-        return self.from_main_frame and not self.unshown and self.kind in {*DATA, "script"}
+        return (
+            self.from_main_frame
+            and not self.invisible_kind
+            and self.kind in {*DATA_KINDS, "script"}
+        )
 
 
-def admit(request: PageRequest, page: Url | None, grant: Grant, mode: NetworkMode) -> Need:
+def check_request(
+    request: PageRequest, page: Url | None, grant: Grant, mode: NetworkMode
+) -> RequestPurpose:
     """Returns what the transport must permit, or raises for a request that is never made."""
-    if unshown := request.unshown:
-        raise Refusal("not_shown", f"It is {unshown}, which adds nothing to what is shown.")
+    if invisible_kind := request.invisible_kind:
+        raise Refusal("not_shown", f"It is {invisible_kind}, which adds nothing to what is shown.")
     if not request.from_main_frame:
         raise Refusal("frame", "Frames are never loaded.")
     if request.kind in ("xhr", "fetch"):
-        return _admit_data(request, page, grant, mode)
+        return _check_data_request(request, page, grant, mode)
     if request.method != "GET":
-        raise _not_a_read(request)
+        raise _not_a_read_error(request)
     if request.kind == "document":
         return "page"
-    if request.kind in DISPLAY or request.url.path.endswith(".svg"):
+    if request.kind in DISPLAY_KINDS or request.url.path.endswith(".svg"):
         return "asset"
     raise Refusal("not_a_display_asset", "It is a stream, or neither a page nor a display asset.")
 
 
-def _admit_data(request: PageRequest, page: Url | None, grant: Grant, mode: NetworkMode) -> Need:
+def _check_data_request(
+    request: PageRequest, page: Url | None, grant: Grant, mode: NetworkMode
+) -> RequestPurpose:
     url = request.url
     if mode == "strict":
         raise Refusal("strict_network", "The strict network mode loads no data.")
@@ -105,17 +113,19 @@ def _admit_data(request: PageRequest, page: Url | None, grant: Grant, mode: Netw
             raise Refusal("not_a_read", "read_posts covers queries, and this is a mutation.")
         return "asset"
     if request.method != "GET":
-        raise _not_a_read(request)
+        raise _not_a_read_error(request)
     if not (page and url.origin == page.origin) and not (grant.local and grant.covers(url)):
         raise Refusal("cross_origin_data", "Data is loaded only from the page's own origin.")
     return "page"
 
 
-def _not_a_read(request: PageRequest) -> Refusal:
+def _not_a_read_error(request: PageRequest) -> Refusal:
     return Refusal("not_a_read", f"{request.method} is never sent; only GET is.")
 
 
-def outgoing_headers(request: PageRequest, page: Url | None, user_agent: str) -> dict[str, str]:
+def build_request_headers(
+    request: PageRequest, page: Url | None, user_agent: str
+) -> dict[str, str]:
     """Builds the headers afresh, so that no cookie, token or header set by the page is sent."""
     headers = {
         "user-agent": user_agent,
@@ -132,7 +142,7 @@ def outgoing_headers(request: PageRequest, page: Url | None, user_agent: str) ->
     return headers
 
 
-def shown_headers(response: Response, kind: str) -> list[tuple[str, str]]:
+def filter_response_headers(response: Response, kind: str) -> list[tuple[str, str]]:
     """Returns the response headers that the browser gets.
 
     CORS headers and the site's own policy are kept, because its fonts and modules would fail

@@ -38,10 +38,10 @@ class StaticFile(NamedTuple):
 
 
 def serve(folder: Path, url: Url, *, is_page: bool, max_bytes: int) -> Response:
-    return answer(url, locate(folder.resolve(), url, is_page=is_page), max_bytes)
+    return build_response(url, locate_file(folder.resolve(), url, is_page=is_page), max_bytes)
 
 
-def locate(root: Path, url: Url, *, is_page: bool) -> StaticFile | None:
+def locate_file(root: Path, url: Url, *, is_page: bool) -> StaticFile | None:
     """Returns the file that answers the URL, if there is one.
 
     Raises for a dotfile, and for a symlink that leads out of the resolved `root`.
@@ -61,7 +61,7 @@ def locate(root: Path, url: Url, *, is_page: bool) -> StaticFile | None:
     return found
 
 
-def answer(url: Url, found: StaticFile | None, max_bytes: int) -> Response:
+def build_response(url: Url, found: StaticFile | None, max_bytes: int) -> Response:
     """Builds the response. It reads at most `max_bytes` + 1, so the caller can detect excess."""
     if found is None:
         return _error_response(url, HTTPStatus.NOT_FOUND)

@@ -20,7 +20,7 @@ from evident.evidence.errors import Exhausted, Overdue, Problem, Refusal, SiteFa
 from evident.sandbox import decompress, static_site
 from evident.sandbox.dialing import PinnedBackend, ResolveHost
 from evident.sandbox.file_target import FileTarget
-from evident.sandbox.grant import FOLDER_ORIGIN, Grant, Need
+from evident.sandbox.grant import FOLDER_ORIGIN, Grant, RequestPurpose
 from evident.sandbox.network import Network
 from evident.sandbox.response import Response
 from evident.sandbox.urls import without_secrets
@@ -40,7 +40,7 @@ class Transport:
         self, grant: Grant, budget: Budget, resolve: ResolveHost, network: Network
     ) -> None:
         self.grant = grant
-        self.ledger = request_log.RequestLog()
+        self.log = request_log.RequestLog()
         self._budget = budget
         self._file = (
             FileTarget(Path(grant.folder), parse(grant.file_url))
@@ -65,7 +65,7 @@ class Transport:
     async def fetch(
         self,
         url: Url,
-        need: Need,
+        need: RequestPurpose,
         *,
         kind: str,
         headers: Mapping[str, str],
@@ -88,27 +88,31 @@ class Transport:
                     response = await self._exchange(url, headers, max_bytes, post)
         except Problem as problem:
             ours = isinstance(problem, Refusal | Exhausted)
-            self.note(url.href, "refused" if ours else "failed", kind, problem.detail, problem.code)
+            self.log_request(
+                url.href, "refused" if ours else "failed", kind, problem.detail, problem.code
+            )
             raise
         except anyio.get_cancelled_exc_class():
-            self.note(url.href, "interrupted", kind, "It had not finished when the run moved on.")
+            self.log_request(
+                url.href, "interrupted", kind, "It had not finished when the run moved on."
+            )
             raise
-        self.note_response(response, "fetched", kind)
+        self.log_response(response, "fetched", kind)
         return response
 
-    def note(
+    def log_request(
         self, href: str, outcome: request_log.RequestState, kind: str, reason: str, code: str = ""
     ) -> None:
         """Logs a request that has no response."""
-        self.ledger.record(
+        self.log.record(
             request_log.LoggedRequest(without_secrets(href), outcome, reason, kind, code=code)
         )
 
-    def note_response(
+    def log_response(
         self, response: Response, outcome: request_log.RequestState, kind: str
     ) -> None:
         transfer = response.transfer
-        self.ledger.record(
+        self.log.record(
             request_log.LoggedRequest(
                 without_secrets(response.url.document),
                 outcome,
@@ -176,7 +180,7 @@ class Transport:
         head = Response(url, reply.status, headers, b"", peer)
         if head.mime == "text/event-stream":
             raise Refusal("event_stream", "Event streams never end, so they are not read.")
-        decoder = decompress.decoder(
+        decoder = decompress.build_decoder(
             head.header("content-encoding"), _encoded_limit(url, max_bytes)
         )
         meter, body = self._meter(url, max_bytes), io.BytesIO()
@@ -213,7 +217,7 @@ class Transport:
         return count
 
 
-def too_many_redirects(url: str) -> Refusal:
+def too_many_redirects_error(url: str) -> Refusal:
     return Refusal(
         "too_many_redirects",
         f"{url} is still redirecting after {MAX_REDIRECTS} hops.",

@@ -29,7 +29,7 @@ _PLAIN_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 # A GET should change nothing, but these often do.
-_ACTS = re.compile(
+_SIDE_EFFECT_PATH = re.compile(
     r"/(?:log-?out|log-?off|sign[-_]?out|unsubscribe|add[-_]to[-_](?:cart|basket)|cart/add"
     r"|checkout|delete|wp-admin|wp-login|cdn-cgi)(?:\.\w+)?(?:/|$)",
     re.IGNORECASE,
@@ -51,7 +51,7 @@ def requested_url(typed: str) -> Url:
     """Returns the URL that a person meant, without its tracking parameters."""
     text = unwrap(typed)
     has_scheme = bool(_SCHEME.match(text))
-    url = _parsed(text if has_scheme else "http://" + text.removeprefix("//"), text)
+    url = _parse_or_raise(text if has_scheme else "http://" + text.removeprefix("//"), text)
     if url.scheme not in ("http", "https"):
         raise Unavailable(
             "unsupported_scheme",
@@ -72,17 +72,17 @@ def requested_url(typed: str) -> Url:
             f"The URL's parameter “{name}” looks like a secret, and URLs are stored in reports; "
             "remove it, and set origin_headers for a protected preview.",
         )
-    return secured(url).without_tracking()
+    return upgrade_to_https(url).without_tracking()
 
 
-def secured(url: Url) -> Url:
+def upgrade_to_https(url: Url) -> Url:
     """Returns the HTTPS form of a public URL, however the address was written."""
     if url.scheme == "http" and not is_loopback(url.host):
         return parse("https" + url.href.removeprefix("http"))
     return url
 
 
-def www_twin(url: Url) -> str | None:
+def toggle_www(url: Url) -> str | None:
     """Returns the same site's origin with `www.` added or removed."""
     if literal(url.host) or is_loopback(url.host):
         return None
@@ -123,13 +123,13 @@ def why_not_followed(url: Url, *, follow_query_links: bool) -> str | None:
     return None
 
 
-def acts(url: Url) -> bool:
+def has_side_effects(url: Url) -> bool:
     """Returns whether a GET of the URL is likely to change something, as /logout does."""
-    return bool(_ACTS.search(url.path))
+    return bool(_SIDE_EFFECT_PATH.search(url.path))
 
 
 def is_worth_exploring(url: Url) -> bool:
-    return not (acts(url) or _FILE.search(url.path))
+    return not (has_side_effects(url) or _FILE.search(url.path))
 
 
 def _looks_secret(name: str, value: str) -> bool:
@@ -139,7 +139,7 @@ def _looks_secret(name: str, value: str) -> bool:
     return bool(_AMBIGUOUS_NAME.search(name)) and looks_generated(unquote(value))
 
 
-def _parsed(text: str, typed: str) -> Url:
+def _parse_or_raise(text: str, typed: str) -> Url:
     try:
         return parse(text)
     except ValueError:

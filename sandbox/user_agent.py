@@ -3,10 +3,10 @@
 from evident.evidence import __version__
 
 TOKEN = "Evident"
-SCOUT = f"Mozilla/5.0 (compatible; {TOKEN}/{__version__}; page source reader)"
+CRAWLER_AGENT = f"Mozilla/5.0 (compatible; {TOKEN}/{__version__}; page source reader)"
 
 
-def browser_agent(browser_version: str, *, mobile: bool) -> str:
+def build_browser_agent(browser_version: str, *, mobile: bool) -> str:
     system = "Linux; Android 14; K" if mobile else "X11; Linux x86_64"
     major = browser_version.partition(".")[0]
     return (

@@ -14,13 +14,13 @@ from evident.evidence.capture.actions import (
     ControlKind,
     NetworkMode,
 )
-from evident.evidence.capture.step_faults import AimMiss
+from evident.evidence.capture.step_faults import LocateFailure
 from evident.evidence.errors import Problem, Refusal, SiteFault
 from evident.evidence.text.normalize import as_read, clip, fold
 
 _MOST_OPENERS = 6
 _SLOW_ROUTER_SECONDS = 2
-_MISSES: dict[AimMiss, str] = {
+_FAILURE_CAUSES: dict[LocateFailure, str] = {
     "bad_selector": "has a selector that is not valid CSS",
     "missing": "is not on the page",
     "ambiguous": "matches several elements",
@@ -48,7 +48,7 @@ class ControlUse(NamedTuple):
 
     before: bool | None
     after: bool | None
-    pressed: bool
+    was_clicked: bool
     earlier_text: list[str]
     text_changed: bool = False
 
@@ -58,38 +58,40 @@ async def go_to(tab: Tab, url: str) -> None:
         await tab.send("Page.navigate", url=url)
 
 
-async def find_link(tab: Tab, wanted: LinkQuery) -> probe.Aim:
-    return await tab.ask("aimLink", probe.Aim, wanted._asdict())
+async def find_link(tab: Tab, wanted: LinkQuery) -> probe.ClickTarget:
+    return await tab.ask("aimLink", probe.ClickTarget, wanted._asdict())
 
 
-async def reach_link(tab: Tab, wanted: LinkQuery, aim: probe.Aim, mode: NetworkMode) -> probe.Aim:
+async def reach_link(
+    tab: Tab, wanted: LinkQuery, located: probe.ClickTarget, mode: NetworkMode
+) -> probe.ClickTarget:
     """Hovers over or opens the menus that hide a link, and returns where to click it."""
-    if aim.point is None:
+    if located.point is None:
         await tab.tell("forgetOpeners")
     for _ in range(_MOST_OPENERS):
-        if aim.miss not in ("hidden", "missing", "covered"):
+        if located.miss not in ("hidden", "missing", "covered"):
             break
-        opener = await tab.ask("aimOpener", probe.Aim, wanted._asdict())
+        opener = await tab.ask("aimOpener", probe.ClickTarget, wanted._asdict())
         if opener.point is None:
             break
         await tab.hover(opener.point)
         await settle(tab)
-        aim = await find_link(tab, wanted)
-        if aim.point is None and opener.kind:
+        located = await find_link(tab, wanted)
+        if located.point is None and opener.kind:
             _cut_off_network_for(opener.kind, tab, mode)
-            await tab.press(opener.point)
+            await tab.click(opener.point)
             await settle(tab)
-            aim = await find_link(tab, wanted)
-    if aim.point is None:
-        raise _miss_error("link", wanted.href or wanted.selector or "", aim)
-    return aim
+            located = await find_link(tab, wanted)
+    if located.point is None:
+        raise _locate_error("link", wanted.href or wanted.selector or "", located)
+    return located
 
 
 async def click_link(tab: Tab, point: probe.Point, href: str) -> None:
     was = tab.documents, tab.url
     with suppress(PageMoved):
         await tab.hover(point)
-        await tab.press(point)
+        await tab.click(point)
     with anyio.move_on_after(_SLOW_ROUTER_SECONDS) as waiting:
         while (tab.documents, tab.url) == was and href != tab.url and not tab.loading.is_busy:
             if tab.interceptor.navigation and tab.interceptor.navigation.problem:
@@ -101,24 +103,24 @@ async def click_link(tab: Tab, point: probe.Point, href: str) -> None:
 
 async def use_control(tab: Tab, control: ControlIdentity, mode: NetworkMode) -> ControlUse:
     """Activates a control. A control that is already active is left as it is."""
-    aim = await _aim_control(tab, control)
-    earlier = await visible_text(tab)
-    if aim.active:
+    located = await _locate_control(tab, control)
+    earlier = await read_visible_text(tab)
+    if located.active:
         return ControlUse(True, True, False, earlier)
     _cut_off_network_for(control.kind, tab, mode)
-    assert aim.point
-    await tab.hover(aim.point)
+    assert located.point
+    await tab.hover(located.point)
     # The page may have replaced the control on hover, so it is identified again.
-    await _press(tab, await _aim_control(tab, control))
-    now = await visible_text(tab)
-    after = (await tab.ask("aimedState", probe.Aim, control.selector)).active
+    await _click(tab, await _locate_control(tab, control))
+    now = await read_visible_text(tab)
+    after = (await tab.ask("aimedState", probe.ClickTarget, control.selector)).active
     if now != earlier:
         await tab.tell("rememberAimedIsOpen")
-    if aim.active is None and after is None and _only_hides(earlier, now):
+    if located.active is None and after is None and _only_hides(earlier, now):
         # The control was already open but did not declare it, so the click is undone.
-        await _press(tab, await tab.ask("aimAgain", probe.Aim))
+        await _click(tab, await tab.ask("aimAgain", probe.ClickTarget))
         return ControlUse(True, True, False, earlier)
-    return ControlUse(aim.active, after, True, earlier, now != earlier)
+    return ControlUse(located.active, after, True, earlier, now != earlier)
 
 
 async def scroll_to_heading(tab: Tab, heading: str, window: int) -> None:
@@ -129,30 +131,32 @@ async def scroll_to_heading(tab: Tab, heading: str, window: int) -> None:
         e for e in headings if fold(e.text) == fold(heading)
     ]
     if len(found) != 1:
-        raise _miss_error("heading", heading, probe.Aim(miss="ambiguous" if found else "missing"))
+        raise _locate_error(
+            "heading", heading, probe.ClickTarget(miss="ambiguous" if found else "missing")
+        )
     await tab.tell("scrollTo", {"top": found[0].top - window // 5})
 
 
-async def visible_text(tab: Tab) -> list[str]:
+async def read_visible_text(tab: Tab) -> list[str]:
     return [element.text for element in (await tab.ask("readText", probe.ProbedText)).elements]
 
 
-async def _aim_control(tab: Tab, control: ControlIdentity) -> probe.Aim:
-    aim = await tab.ask("aimControl", probe.Aim, control)
-    if aim.point is None:
-        raise _miss_error("control", control.text or control.selector, aim)
-    return aim
+async def _locate_control(tab: Tab, control: ControlIdentity) -> probe.ClickTarget:
+    located = await tab.ask("aimControl", probe.ClickTarget, control)
+    if located.point is None:
+        raise _locate_error("control", control.text or control.selector, located)
+    return located
 
 
-async def _press(tab: Tab, aim: probe.Aim) -> None:
-    if aim.kind == "select":
+async def _click(tab: Tab, located: probe.ClickTarget) -> None:
+    if located.kind == "select":
         await tab.tell("chooseAimedOption")
-    elif aim.point:
-        await tab.press(aim.point)
+    elif located.point:
+        await tab.click(located.point)
     await settle(tab)
 
 
-_ADVICE_ON_MISSES = {"ambiguous": "name exactly one.", "changed": "inspect the page again."}
+_FAILURE_ADVICE = {"ambiguous": "name exactly one.", "changed": "inspect the page again."}
 
 
 def _cut_off_network_for(kind: ControlKind, tab: Tab, mode: NetworkMode) -> None:
@@ -166,10 +170,12 @@ def _only_hides(earlier: list[str], now: list[str]) -> bool:
     return len(now) < len(earlier) and len(new) <= 1 and len("".join(gone)) > 2 * len("".join(new))
 
 
-def _miss_error(what: str, name: str, aim: probe.Aim) -> Problem:
-    assert aim.miss
-    cause = f"The {what} “{clip(name, 120)}” {_MISSES[aim.miss]}"
-    code, advice = f"{what}_{aim.miss}", _ADVICE_ON_MISSES.get(aim.miss, "")
-    if aim.miss in ("barred", "download", "changed"):
-        return Refusal(code, f"{cause} ({aim.reason})." if aim.reason else f"{cause}.", advice)
+def _locate_error(what: str, name: str, located: probe.ClickTarget) -> Problem:
+    assert located.miss
+    cause = f"The {what} “{clip(name, 120)}” {_FAILURE_CAUSES[located.miss]}"
+    code, advice = f"{what}_{located.miss}", _FAILURE_ADVICE.get(located.miss, "")
+    if located.miss in ("barred", "download", "changed"):
+        return Refusal(
+            code, f"{cause} ({located.reason})." if located.reason else f"{cause}.", advice
+        )
     return SiteFault(code, f"{cause}.", advice)

@@ -88,7 +88,7 @@ class EmptyPages:
             viewport={"width": shape.viewport.width, "height": shape.viewport.height},
             is_mobile=shape.mobile,
             has_touch=shape.mobile,
-            user_agent=user_agent.browser_agent(self.browser.version, mobile=shape.mobile),
+            user_agent=user_agent.build_browser_agent(self.browser.version, mobile=shape.mobile),
             locale="en-US",
             timezone_id="UTC",
             reduced_motion="reduce",
@@ -98,7 +98,7 @@ class EmptyPages:
         context.on("page", lambda page: page.once("crash", _close_crashed))
         async with _closed_on_failure(context):
             if not self._is_jailed:
-                await context.add_init_script(probe.source("standalone/disable_webrtc.js"))
+                await context.add_init_script(probe.read_script("standalone/disable_webrtc.js"))
             return await open_empty_page(context)
 
 
@@ -129,7 +129,7 @@ async def _warm_up(empty: EmptyPage, *, for_audit: bool) -> None:
     """Runs the probes once. V8 keeps the compiled code and the fonts for the next page."""
     world = await empty.cdp.send("Page.createIsolatedWorld", {"frameId": empty.frame_id})
     audit = [probe.axe_source()] if for_audit else []
-    for script in (probe.bundle(), *audit, probe.source("standalone/warm_up.js")):
+    for script in (probe.bundle_probes(), *audit, probe.read_script("standalone/warm_up.js")):
         await empty.cdp.send(
             "Runtime.evaluate",
             {"expression": script, "contextId": world["executionContextId"], "awaitPromise": True},

@@ -18,14 +18,14 @@ from evident.evidence.capture.urls import Url, web_url
 from evident.evidence.errors import Exhausted, Overdue, Problem, Refusal, SiteFault
 from evident.evidence.text.normalize import clip, tidy
 from evident.evidence.text.secrets import redacted
-from evident.evidence.wrong_page.records import Load
+from evident.evidence.wrong_page.records import LoadFailures
 from evident.evidence.wrong_page.redirects import is_same_page
 from evident.sandbox import page_policy
 from evident.sandbox.grant import FOLDER_ORIGIN
-from evident.sandbox.page_policy import DISPLAY, PageRequest
+from evident.sandbox.page_policy import DISPLAY_KINDS, PageRequest
 from evident.sandbox.response import Response
-from evident.sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
-from evident.sandbox.urls import secured, without_secrets
+from evident.sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects_error
+from evident.sandbox.urls import upgrade_to_https, without_secrets
 
 Event = dict[str, Any]  # An event of the DevTools protocol.
 Send = Callable[[str, dict[str, Any]], Awaitable[Any]]
@@ -63,7 +63,7 @@ class Navigation:
     def record(self, hop: Hop) -> None:
         self.hops.append(hop)
         if hop.by != "upgrade" and sum(h.by == hop.by for h in self.hops) > MAX_REDIRECTS:
-            raise too_many_redirects(self.hops[0].url)
+            raise too_many_redirects_error(self.hops[0].url)
 
 
 class Interceptor:
@@ -75,7 +75,7 @@ class Interceptor:
         # An ordered set of the content that the current document did not get.
         self.withheld: dict[str, None] = {}
         self.unloaded: set[str] = set()  # The images, fonts and styles that it did not get.
-        self.load = Load()  # The failures in loading the current document.
+        self.load = LoadFailures()  # The failures in loading the current document.
         self.tried_to_leave_for = ""  # The address of a navigation that no step asked for.
         self.is_cut_off = False
         self._resources = resources
@@ -96,10 +96,10 @@ class Interceptor:
         finally:
             self.navigation = None
 
-    def paused(self, event: Event) -> None:
+    def on_request_paused(self, event: Event) -> None:
         self._tasks.start_soon(self._answer, event)
 
-    def script_failed(self, error: Error) -> None:
+    def on_script_error(self, error: Error) -> None:
         said = tidy(redacted(f"{error.name}: {error.message}".strip(": ")), _LONGEST_ERROR)
         self.load = self.load._replace(script_errors=_with_added(self.load.script_errors, said))
 
@@ -118,7 +118,7 @@ class Interceptor:
                 self._count_redirect(event.get("networkId", ""), request, response)
         except Problem as problem:
             if request:
-                self._account_for(request, problem)
+                self._record_problem(request, problem)
             # "Aborted" leaves the tab on its page, where any other reason shows an error page.
             await self._tell("Fetch.failRequest", reply | {"errorReason": "Aborted"})
         else:
@@ -127,7 +127,7 @@ class Interceptor:
                 await self._tell(
                     "Fetch.fulfillRequest", reply | _fulfilment(response, request.kind)
                 )
-        if request and request.kind in page_policy.DATA:
+        if request and request.kind in page_policy.DATA_KINDS:
             self.on_answered(event.get("networkId", ""))
 
     async def _tell(self, command: str, parameters: dict[str, Any]) -> None:
@@ -157,16 +157,16 @@ class Interceptor:
     async def _respond(self, request: PageRequest) -> Response:
         if request.method == "OPTIONS" and "access-control-request-method" in request.headers:
             return _preflight(request)
-        if (url := secured(request.url)) != request.url and not url.port:
+        if (url := upgrade_to_https(request.url)) != request.url and not url.port:
             if self.navigation and request.kind == "document":
                 self._record(request.url, url, "upgrade")
             allowed = ("access-control-allow-origin", "*")
             return Response(request.url, 307, (("location", url.href), allowed), b"", "")
-        if request.kind == "document" and request.from_main_frame and not request.unshown:
+        if request.kind == "document" and request.from_main_frame and not request.invisible_kind:
             return await self._navigate(request)
         resources = self._resources
-        if request.kind in DISPLAY and (cached := resources.assets.get(url.document)):
-            resources.transport.note_response(cached, "cached", request.kind)
+        if request.kind in DISPLAY_KINDS and (cached := resources.assets.get(url.document)):
+            resources.transport.log_response(cached, "cached", request.kind)
             return cached
         with anyio.CancelScope() as transfer:
             self._transfers.add(transfer)
@@ -174,7 +174,7 @@ class Interceptor:
                 response = await self._fetch(request)
             finally:
                 self._transfers.discard(transfer)
-            if request.kind in DISPLAY and response.status == 200:
+            if request.kind in DISPLAY_KINDS and response.status == 200:
                 resources.assets[url.document] = response
             elif url.origin == FOLDER_ORIGIN and request.kind in ("script", "stylesheet"):
                 # The file may be above the served folder, and then our policy is the cause.
@@ -216,13 +216,15 @@ class Interceptor:
             html_limits.require_few_nodes(response.body)
         navigation.arrived_at, navigation.problem = without_secrets(request.url.href), None
         self.document, self.withheld, self.unloaded = response, {}, set()
-        self.load, self.tried_to_leave_for = Load(), ""
+        self.load, self.tried_to_leave_for = LoadFailures(), ""
         return response
 
     async def _fetch(self, request: PageRequest) -> Response:
         resources, page = self._resources, self.document.url if self.document else None
         try:
-            need = page_policy.admit(request, page, resources.transport.grant, resources.mode)
+            need = page_policy.check_request(
+                request, page, resources.transport.grant, resources.mode
+            )
         except Refusal as refusal:
             raise self._refused(request, refusal.code, refusal.detail) from None
         if self.is_cut_off:
@@ -233,7 +235,7 @@ class Interceptor:
             request.url,
             need,
             kind=request.kind,
-            headers=page_policy.outgoing_headers(request, page, resources.user_agent),
+            headers=page_policy.build_request_headers(request, page, resources.user_agent),
             max_bytes=resources.max_bytes,
             post=request.body,
         )
@@ -244,14 +246,16 @@ class Interceptor:
             self.navigation.record(hop)
 
     def _refused(self, request: PageRequest, code: str, reason: str) -> Refusal:
-        self._resources.transport.note(request.url.href, "refused", request.kind, reason)
+        self._resources.transport.log_request(request.url.href, "refused", request.kind, reason)
         return Refusal(code, reason)
 
-    def _account_for(self, request: PageRequest, problem: Problem) -> None:
+    def _record_problem(self, request: PageRequest, problem: Problem) -> None:
         if request.kind == "document" and request.from_main_frame and self.navigation:
             self.navigation.problem = problem
-        elif request.may_hold_content or (isinstance(problem, Exhausted) and not request.unshown):
-            what = "data" if request.kind in page_policy.DATA else request.kind
+        elif request.may_hold_content or (
+            isinstance(problem, Exhausted) and not request.invisible_kind
+        ):
+            what = "data" if request.kind in page_policy.DATA_KINDS else request.kind
             self.withheld[f"{what} from {request.url.origin} ({problem.code})"] = None
             if not isinstance(problem, Refusal | Exhausted):
                 self._note_failure(request, f"failed ({problem.code})", False)
@@ -259,7 +263,7 @@ class Interceptor:
                 self.load = self.load._replace(refused_data=True)
             else:
                 self.load = self.load._replace(refused_scripts=True)
-        elif request.kind in DISPLAY and not request.unshown:
+        elif request.kind in DISPLAY_KINDS and not request.invisible_kind:
             self.unloaded.add(f"{request.kind} from {request.url.host}")
 
     def _note_failure(self, request: PageRequest, outcome: str, is_server_error: bool) -> None:
@@ -291,7 +295,7 @@ def _preflight(request: PageRequest) -> Response:
 
 
 def _fulfilment(response: Response, kind: str) -> dict[str, Any]:
-    headers = page_policy.shown_headers(response, kind)
+    headers = page_policy.filter_response_headers(response, kind)
     return {
         "responseCode": response.status,
         "responsePhrase": "-",  # Chromium refuses a status code for which it knows no phrase.

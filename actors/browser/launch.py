@@ -15,11 +15,11 @@ from playwright.async_api import Browser, BrowserType, Error
 from evident.actors.browser import probe
 from evident.actors.browser.contexts import EmptyPages
 from evident.actors.browser.messages import BrowserChoice
-from evident.actors.browser.tab import browser_gone
+from evident.actors.browser.tab import browser_died_error
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
-from evident.sandbox.jail import build_jail, launch_failure
+from evident.sandbox.jail import build_jail, explain_launch_failure
 
 _START_MS = 30_000
 _ANSWER_SECONDS = 5
@@ -54,9 +54,11 @@ class LaunchedBrowser:
         if not self._fonts:
             try:
                 async with await self.browser.new_page() as empty:
-                    widths = await empty.evaluate(probe.source("standalone/font_fingerprint.js"))
+                    widths = await empty.evaluate(
+                        probe.read_script("standalone/font_fingerprint.js")
+                    )
             except Error:
-                raise browser_gone() from None
+                raise browser_died_error() from None
             self._fonts = hashlib.sha256(widths.encode()).hexdigest()[:16]
         return self._fonts
 
@@ -108,8 +110,8 @@ async def _launch_jailed(
         shutil.rmtree(profile, ignore_errors=True)
         logging.getLogger(__name__).error("%s", error.message)
         if any(sign in error.message for sign in _KILLED):
-            raise browser_gone() from None
-        raise launch_failure(Path(choice.location), error.message) from None
+            raise browser_died_error() from None
+        raise explain_launch_failure(Path(choice.location), error.message) from None
     browser.once("disconnected", lambda _: shutil.rmtree(profile, ignore_errors=True))
     layers = (*jail.layers, *_IN_EVERY_BROWSER)
     if jail.has_namespace:

@@ -45,8 +45,8 @@ class MemoryWatch:
         return found
 
 
-def too_much_memory() -> Refusal:
-    return html_limits.too_large(f"took more than {MAX_PROCESS_BYTES >> 20:,} MiB of memory")
+def too_much_memory_error() -> Refusal:
+    return html_limits.too_large_error(f"took more than {MAX_PROCESS_BYTES >> 20:,} MiB of memory")
 
 
 async def has_too_many_nodes(cdp: CDPSession) -> bool:

@@ -42,15 +42,15 @@ class OpenSession(Request[Isolation], frozen=True, kw_only=True):
     visit: int = 0  # It tells a run's sessions apart.
 
 
-class Captured(Struct, frozen=True):
+class CapturedStep(Struct, frozen=True):
     """A step and its pictures. A step that failed has a fault and no evidence."""
 
     step: Step
     pictures: tuple[bytes, ...]
-    account: LeaseReport
+    lease_report: LeaseReport
 
 
-class TakeStep(Request[Captured], frozen=True):
+class TakeStep(Request[CapturedStep], frozen=True):
     deadline: ClassVar[float] = 90
     run_id: str
     action: BrowserAction
@@ -59,7 +59,7 @@ class TakeStep(Request[Captured], frozen=True):
     then_open: Open | None = None  # The next step, which the worker may start loading early.
 
 
-class AwaitText(Request[Captured | None], frozen=True):
+class AwaitText(Request[CapturedStep | None], frozen=True):
     """Advances time on the open page. The reply is None if no phrase appears and nothing fails."""
 
     deadline: ClassVar[float] = 90

@@ -39,7 +39,7 @@ class PendingLoads:
         self._waiting.pop(_ANNOUNCED, None)
         self._progress.set()
 
-    def started(self, event: Event) -> None:
+    def note_started(self, event: Event) -> None:
         id, url = event["requestId"], event["request"]["url"]
         if event.get("frameId") != self._frame_id or not url.startswith("http"):
             return
@@ -51,15 +51,15 @@ class PendingLoads:
             self.urls[id] = url
             self._waiting[id] = _TIMEOUTS.get(event.get("type", ""), _DEFAULT_TIMEOUT)
 
-    def ended(self, id: str) -> None:
+    def note_ended(self, id: str) -> None:
         self._answered.add(id)
         self._waiting.pop(id, None)
         self._progress.set()
 
-    def failed(self, id: str) -> None:
+    def note_failed(self, id: str) -> None:
         if id == self._document:
             self._document = None
-        self.ended(id)
+        self.note_ended(id)
 
     def give_up(self) -> None:
         self._waiting.clear()

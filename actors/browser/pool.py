@@ -12,12 +12,12 @@ from evident.actors.process_memory import tree_memory
 from evident.actors.resolver.messages import Resolve
 from evident.actors.runtime.actor import Actor
 from evident.actors.runtime.message import Mailbox
-from evident.actors.runtime.process import in_process
+from evident.actors.runtime.process import run_in_child_process
 from evident.evidence.errors import EVIDENT, Unavailable
 from evident.sandbox import temp_profiles
 
 WORKERS = 2
-SEATS_PER_WORKER = 2
+SESSIONS_PER_WORKER = 2
 OLDEST_SECONDS = 30 * 60
 LARGEST_BYTES = 900 * 1024 * 1024
 CHECK_SECONDS = 10
@@ -26,13 +26,13 @@ CHECK_SECONDS = 10
 class BrowserPool:
     def __init__(self, resolver: Mailbox, network_name: str) -> None:
         behaviour = partial(
-            in_process,
+            run_in_child_process,
             "evident.actors.browser.worker:CHILD",
             [network_name],
             may_ask=(Resolve, resolver),
         )
         self.workers = [Actor("browser", behaviour) for _ in range(WORKERS)]
-        self._slots = anyio.Semaphore(WORKERS * SEATS_PER_WORKER)
+        self._slots = anyio.Semaphore(WORKERS * SESSIONS_PER_WORKER)
         self._runs_in: Counter[Actor] = Counter()
         self._queue: dict[object, Callable[[int], None]] = {}
 
@@ -81,8 +81,8 @@ class BrowserPool:
         finally:
             ahead = list(self._queue).index(ticket)
             del self._queue[ticket]
-            for place, tell in enumerate(list(self._queue.values())[ahead:], ahead + 1):
-                tell(place)
+            for position, notify in enumerate(list(self._queue.values())[ahead:], ahead + 1):
+                notify(position)
 
     def _assignment_order(self, worker: Actor) -> tuple[bool, int, bool]:
         return worker.state == "failed", self._runs_in[worker], worker.state != "running"

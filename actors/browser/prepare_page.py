@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import anyio
 
 from evident.actors import parse_html
-from evident.actors.browser.capture.screenshots import Camera
+from evident.actors.browser.capture.screenshots import Screenshotter
 from evident.actors.browser.dismiss_overlays import Overlays
 from evident.actors.browser.interceptor import SharedResources
 from evident.actors.browser.settle_page import scroll_through_page
@@ -16,7 +16,7 @@ from evident.evidence.capture.html_source import ServedText
 from evident.evidence.capture.step import Element
 from evident.evidence.capture.urls import page_key, web_url
 from evident.evidence.errors import Problem, Refusal
-from evident.evidence.wrong_page.records import PageVerdict, RenderedPage, Signs
+from evident.evidence.wrong_page.records import PageFeatures, PageVerdict, RenderedPage
 from evident.evidence.wrong_page.verdict import judge_page
 from evident.sandbox.response import Response
 from evident.sandbox.urls import without_secrets
@@ -42,23 +42,28 @@ class Document:
         return tab is self.tab and self._identity == (tab.documents, page_key(tab.url))
 
     async def prepare(
-        self, camera: Camera, resources: SharedResources, notes: list[str], *, is_for_gate: bool
+        self,
+        screenshotter: Screenshotter,
+        resources: SharedResources,
+        notes: list[str],
+        *,
+        is_for_gate: bool,
     ) -> None:
         """Hides overlays and scrolls through the page. For the gate, overlays stay visible."""
         tab = self.tab
-        await self.overlays.clear(tab, camera, notes, may_hide=not is_for_gate)
+        await self.overlays.clear(tab, screenshotter, notes, may_hide=not is_for_gate)
         self.is_endless = not await scroll_through_page(tab)
         if self.is_endless:
             notes.append("The page keeps growing as it is scrolled, so only its start was read.")
         if not is_for_gate:
             # Scrolling makes some overlays appear.
-            await self.overlays.clear(tab, camera, notes, may_hide=True)
+            await self.overlays.clear(tab, screenshotter, notes, may_hide=True)
             self.source = await self._served_text(resources)
         with suppress(Refusal):  # The source may be too large to parse.
             self.is_cut_short = await parse_html.is_cut_short(self.response)
 
     def judge(
-        self, requested_url: str, title: str, elements: Sequence[Element], signs: Signs
+        self, requested_url: str, title: str, elements: Sequence[Element], signs: PageFeatures
     ) -> PageVerdict:
         url, status = without_secrets(self.tab.url), self.response.status
         return judge_page(
@@ -85,6 +90,6 @@ class Document:
         if not (response and response.status == 200 and response.is_html):
             return None
         with suppress(Refusal):
-            _, lines = await parse_html.source_text(response)
+            _, lines = await parse_html.extract_text(response)
             return await anyio.to_thread.run_sync(ServedText, lines)
         return None

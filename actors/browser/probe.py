@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from evident.evidence.capture.actions import ControlKind
 from evident.evidence.capture.step import BarredControl, Control, Element, Head, Link
-from evident.evidence.capture.step_faults import AimMiss
-from evident.evidence.wrong_page.records import Signs
+from evident.evidence.capture.step_faults import LocateFailure
+from evident.evidence.wrong_page.records import PageFeatures
 
 _IMPORT = re.compile(r'^import [^;]*? from "(\.[\w./]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
@@ -21,20 +21,20 @@ Point = tuple[float, float]
 
 
 @cache
-def source(name: str) -> str:
+def read_script(name: str) -> str:
     return files(__package__).joinpath("probes", name).read_text(encoding="utf-8")
 
 
 @cache
-def bundle() -> str:
+def bundle_probes() -> str:
     """Joins the probe modules into one script, because an isolated world cannot load modules."""
     ordered: dict[str, str] = {}
 
     def add(name: str) -> None:
         if name not in ordered:
-            for imported in _IMPORT.findall(source(name)):
+            for imported in _IMPORT.findall(read_script(name)):
                 add(posixpath.normpath(posixpath.join(posixpath.dirname(name), imported)))
-            ordered[name] = _EXPORT.sub("", _IMPORT.sub("", source(name)))
+            ordered[name] = _EXPORT.sub("", _IMPORT.sub("", read_script(name)))
 
     add("main.js")
     return '(() => {"use strict";\n' + "\n".join(ordered.values()) + "})()"
@@ -56,14 +56,14 @@ class ProbedText(Struct):
     doubtful_runs: int  # The number of text runs whose visibility needs a pixel check.
 
 
-class Description(Struct):
+class PageDescription(Struct):
     """What a page has besides its text."""
 
     url: str
     title: str
     head: Head
     frames: list[str]
-    signs: Signs
+    signs: PageFeatures
     undrawn: list[str]  # The writing systems for which there is no font.
     selectors: list[str]
     forks: list[int]
@@ -73,18 +73,18 @@ class Description(Struct):
     barred: list[BarredControl]
 
 
-class Aim(Struct):
+class ClickTarget(Struct):
     """The point at which to click a link or a control, or the reason why there is none."""
 
     point: Point | None = None
-    miss: AimMiss | None = None
+    miss: LocateFailure | None = None
     reason: str = ""
     href: str = ""
     kind: ControlKind | None = None
     active: bool | None = None
 
 
-class Extent(Struct):
+class ScrollExtent(Struct):
     """The position and size of what scrolls: the document, or a box that scrolls in its place."""
 
     top: float
@@ -92,21 +92,21 @@ class Extent(Struct):
     window: float
 
 
-class Scrolled(Struct):
+class ScrollResult(Struct):
     """How far the page was scrolled, and whether the page reacted to that."""
 
     reached: float
     reacted: bool
 
 
-class Held(Extent):
+class Held(ScrollExtent):
     """The extent of a page that is held still for pictures."""
 
     masked: int
     in_one_piece: bool
 
 
-class Frame(Struct):
+class ScreenshotArea(Struct):
     """The part of the page that one screenshot covers."""
 
     subjects: int  # The number of subjects in it.
@@ -116,7 +116,7 @@ class Frame(Struct):
     height: float
 
 
-class Measured(Struct, array_like=True):
+class MeasuredBox(Struct, array_like=True):
     """The box of an element or a link within a screenshot, and the boxes of its words."""
 
     subject: int

@@ -11,7 +11,7 @@ from evident.actors.browser.contexts import ContextShape, EmptyPages
 from evident.actors.browser.interceptor import SharedResources
 from evident.actors.browser.memory_watch import MemoryWatch
 from evident.actors.browser.messages import (
-    Captured,
+    CapturedStep,
     Examine,
     GateExamination,
     OpenSession,
@@ -22,7 +22,7 @@ from evident.evidence.capture.actions import BrowserAction
 from evident.evidence.capture.budget import Budget, LeaseReport
 from evident.evidence.capture.request_log import Traffic
 from evident.sandbox.transport import Transport
-from evident.sandbox.user_agent import browser_agent
+from evident.sandbox.user_agent import build_browser_agent
 
 
 @dataclass
@@ -32,7 +32,7 @@ class _StepInProgress:
     was_read: anyio.Event = field(default_factory=anyio.Event)
     ended: anyio.Event = field(default_factory=anyio.Event)
     is_content: bool = False  # It is False for a bot wall or an error page.
-    captured: Captured | None = None
+    captured: CapturedStep | None = None
 
     async def take(self, action: BrowserAction, look_for: Sequence[str]) -> None:
         with self.scope:
@@ -48,29 +48,29 @@ class _StepInProgress:
 class WorkerSession:
     def __init__(
         self,
-        wanted: OpenSession,
+        options: OpenSession,
         empty_pages: EmptyPages,
         transport: Transport,
         budget: Budget,
         memory: MemoryWatch,
         tasks: TaskGroup,
     ) -> None:
-        self.wanted = wanted
+        self.options = options
         self._empty_pages = empty_pages
         self._budget = budget
         self._tasks = tasks
         self._transport = transport
-        user_agent = browser_agent(empty_pages.browser.version, mobile=wanted.mobile)
+        user_agent = build_browser_agent(empty_pages.browser.version, mobile=options.mobile)
         resources = SharedResources(
-            transport, wanted.network, user_agent, wanted.max_response_bytes, memory
+            transport, options.network, user_agent, options.max_response_bytes, memory
         )
         self._active, self._standby = (
-            StepRunner(wanted, empty_pages, resources, budget, tasks) for _ in range(2)
+            StepRunner(options, empty_pages, resources, budget, tasks) for _ in range(2)
         )
         self._in_progress: list[_StepInProgress] = []
         self._has_audited = False
 
-    async def take(self, request: TakeStep) -> Captured:
+    async def take(self, request: TakeStep) -> CapturedStep:
         """Takes a step. If its page has content, the next page starts loading in the other tab."""
         if self._in_progress:
             self._active, self._standby = self._standby, self._active
@@ -81,18 +81,18 @@ class WorkerSession:
         step = self._in_progress[0]
         await step.was_read.wait()
         if request.then_open and step.is_content:
-            self._standby.join(self._active)
+            self._standby.share_context_with(self._active)
             self._start(self._standby, request.then_open)
         # The other tab is closed, or its page could still make requests after a control has cut off
         # the network.
         else:
-            await self._standby.leave(keep_context=True)
+            await self._standby.close_tab(keep_context=True)
         await step.ended.wait()
         self._in_progress.remove(step)
         assert step.captured
         return step.captured
 
-    async def await_text(self, phrases: Sequence[str]) -> Captured | None:
+    async def await_text(self, phrases: Sequence[str]) -> CapturedStep | None:
         return await self._active.await_text(phrases)
 
     async def examine(self, wanted: Examine) -> GateExamination:
@@ -104,15 +104,15 @@ class WorkerSession:
             step.scope.cancel()
             await step.ended.wait()
         try:
-            await self._standby.leave()
-            await self._active.leave()
+            await self._standby.close_tab()
+            await self._active.close_tab()
         finally:
             await self._transport.aclose()
-        shape = ContextShape(self.wanted.viewport, self.wanted.mobile)
+        shape = ContextShape(self.options.viewport, self.options.mobile)
         self._tasks.start_soon(
             partial(self._empty_pages.prepare_spare, shape, for_audit=self._has_audited)
         )
-        return self._transport.ledger.traffic, self._budget.account
+        return self._transport.log.traffic, self._budget.lease_report
 
     def _start(
         self, runner: StepRunner, action: BrowserAction, look_for: Sequence[str] = ()

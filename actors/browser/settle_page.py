@@ -32,7 +32,7 @@ async def settle(tab: Tab) -> None:
         if tab.loading.is_navigating:  # The deadline starts again when a new document arrives.
             await tab.loading.wait_for_document()
             deadline = anyio.current_time() + SETTLE_SECONDS
-        if not await _loaded(tab, deadline) or tab.loading.is_navigating:
+        if not await _wait_for_requests(tab, deadline) or tab.loading.is_navigating:
             continue
         began = anyio.current_time()
         with suppress(PageMoved):
@@ -52,7 +52,7 @@ async def settle(tab: Tab) -> None:
     tab.interceptor.withheld["the page was still loading when it was read"] = None
 
 
-async def _loaded(tab: Tab, deadline: float) -> bool:
+async def _wait_for_requests(tab: Tab, deadline: float) -> bool:
     """Waits for pending requests, and aborts stalled ones so that the page can handle the error."""
     with anyio.CancelScope(deadline=deadline):
         if await tab.loading.wait_until_drained():
@@ -64,17 +64,19 @@ async def _loaded(tab: Tab, deadline: float) -> bool:
 
 async def scroll_through_page(tab: Tab) -> bool:
     """Scrolls down to trigger lazy content, and back. Returns False if the page keeps growing."""
-    page = first = await tab.ask("extent", probe.Extent)
+    page = first = await tab.ask("extent", probe.ScrollExtent)
     reached, is_inert, requests = 0.0, True, tab.loading.requests
     for _ in range(_MOST_GROWTH):
         height = page.height
         limit = min(height, SCROLLED_HEIGHT)
-        scrolled = await tab.ask("scrollThrough", probe.Scrolled, {"from": reached, "limit": limit})
+        scrolled = await tab.ask(
+            "scrollThrough", probe.ScrollResult, {"from": reached, "limit": limit}
+        )
         reached = scrolled.reached
         is_inert &= not scrolled.reacted and tab.loading.requests == requests
         if not is_inert:
             await settle(tab)
-        page = await tab.ask("extent", probe.Extent)
+        page = await tab.ask("extent", probe.ScrollExtent)
         if has_ended := page.height <= height + _SLACK:
             break
     if page.top != first.top:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from evident.actors.browser import actions
-from evident.actors.browser.capture.page import CaptureOptions, capture
-from evident.actors.browser.capture.screenshots import Camera
+from evident.actors.browser.capture.page import CaptureOptions, capture_step
+from evident.actors.browser.capture.screenshots import Screenshotter
 from evident.actors.browser.interceptor import Navigation, SharedResources
 from evident.actors.browser.messages import OpenSession
 from evident.actors.browser.prepare_page import Document
@@ -19,8 +19,8 @@ from evident.evidence.capture.step import ControlChange, Element, Step
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import OwnFault
 from evident.evidence.run import now
-from evident.evidence.search.step_limits import newly_shown
-from evident.evidence.wrong_page.records import UNREADY, PageVerdict, Signs
+from evident.evidence.search.step_limits import find_newly_shown
+from evident.evidence.wrong_page.records import UNREADY, PageFeatures, PageVerdict
 from evident.sandbox.urls import without_secrets
 
 
@@ -64,17 +64,19 @@ class StepRecorder:
         height = self._options.pictured_height
         if not (response := tab.interceptor.document) or not web_url(tab.url):
             raise OwnFault("no_page", "The browser showed no page.", "check the address.")
-        camera = Camera(tab, self._budget)
+        screenshotter = Screenshotter(tab, self._budget)
         if (document := self.document) and document.is_shown_in(tab):
             await document.overlays.check_after_control(tab)
         else:
             document = Document(tab, response)
-            self.is_altered = progress.used is not None and progress.used.pressed
-            await document.prepare(camera, self._resources, progress.notes, is_for_gate=not height)
+            self.is_altered = progress.used is not None and progress.used.was_clicked
+            await document.prepare(
+                screenshotter, self._resources, progress.notes, is_for_gate=not height
+            )
         is_new, self.document = document is not self.document, document
         empty = replace(build_empty_step(action, progress), text_truncated=document.is_endless)
 
-        def judge(title: str, elements: Sequence[Element], signs: Signs) -> PageVerdict:
+        def judge(title: str, elements: Sequence[Element], signs: PageFeatures) -> PageVerdict:
             verdict = document.judge(empty.requested_url, title, elements, signs)
             progress.on_read(not verdict.fault)
             return verdict
@@ -96,7 +98,7 @@ class StepRecorder:
             earlier_text=progress.used.earlier_text if progress.used else None,
             notes=progress.notes,
         )
-        step = await capture(tab, camera, options, empty)
+        step = await capture_step(tab, screenshotter, options, empty)
         step = replace(
             step,
             http_status=response.status,
@@ -105,7 +107,7 @@ class StepRecorder:
             altered=self.is_altered,
             change=_describe_change(action, progress.used, step),
         )
-        return step, tuple(camera.pictures)
+        return step, tuple(screenshotter.pictures)
 
 
 def build_empty_step(action: plan.BrowserAction, progress: StepProgress) -> Step:
@@ -125,10 +127,10 @@ def _describe_change(
 ) -> ControlChange | None:
     if used is None or not isinstance(action, plan.ActivateControl):
         return None
-    if not used.pressed:
+    if not used.was_clicked:
         return ControlChange(action.control, used.before, used.after, "already_active")
     now_shown = [element.text for element in step.elements if element.landmark != "overlay"]
-    shown = tuple(newly_shown(used.earlier_text, now_shown))
+    shown = tuple(find_newly_shown(used.earlier_text, now_shown))
     declared = action.control.kind in plan.SEMANTIC_KINDS and bool(used.after)
     changed = declared or used.text_changed
     return ControlChange(

@@ -13,16 +13,16 @@ from evident.actors.browser.capture.gate import examine
 from evident.actors.browser.capture.late_changes import await_change
 from evident.actors.browser.contexts import ContextShape, EmptyPages, open_empty_page
 from evident.actors.browser.interceptor import SharedResources
-from evident.actors.browser.messages import Captured, Examine, GateExamination, OpenSession
+from evident.actors.browser.messages import CapturedStep, Examine, GateExamination, OpenSession
 from evident.actors.browser.settle_page import settle
 from evident.actors.browser.step_recorder import StepProgress, StepRecorder, build_empty_step
-from evident.actors.browser.tab import PageMoved, Tab, browser_gone
+from evident.actors.browser.tab import PageMoved, Tab, browser_died_error
 from evident.evidence.capture import actions as plan
 from evident.evidence.capture.assertions import judge_assertions
 from evident.evidence.capture.budget import Budget
 from evident.evidence.capture.urls import page_key, web_url
 from evident.evidence.errors import Overdue, OwnFault, Problem, Refusal
-from evident.sandbox.urls import secured, why_not_followed, without_secrets
+from evident.sandbox.urls import upgrade_to_https, why_not_followed, without_secrets
 
 STEP_SECONDS = 60
 _EXAMINING_SECONDS = 150
@@ -34,28 +34,28 @@ _LEAST_OWN_CONTENT = 200
 class StepRunner:
     def __init__(
         self,
-        wanted: OpenSession,
+        options: OpenSession,
         empty_pages: EmptyPages,
         resources: SharedResources,
         budget: Budget,
         tasks: TaskGroup,
     ) -> None:
-        self.wanted = wanted
+        self.options = options
         self._empty_pages = empty_pages
-        self._shape = ContextShape(wanted.viewport, wanted.mobile)
+        self._shape = ContextShape(options.viewport, options.mobile)
         self._budget = budget
         self._tasks = tasks
         self._resources = resources
         self._shared: BrowserContext | None = None
         self._tab: Tab | None = None
-        self._recorder = StepRecorder(wanted, resources, budget)
+        self._recorder = StepRecorder(options, resources, budget)
 
     async def take(
         self,
         action: plan.BrowserAction,
         look_for: Sequence[str] = (),
         on_read: Callable[[bool], None] = lambda _: None,
-    ) -> Captured:
+    ) -> CapturedStep:
         """Carries out an action and captures the result.
 
         `on_read` is told whether the page has real content, before any picture is taken.
@@ -70,9 +70,9 @@ class StepRunner:
         except Problem as problem:
             step, pictures = replace(build_empty_step(action, progress), fault=problem.fault), ()
         step = replace(step, assertions=judge_assertions(action.assertions, step))
-        return Captured(step, pictures, self._budget.account)
+        return CapturedStep(step, pictures, self._budget.lease_report)
 
-    async def await_text(self, phrases: Sequence[str]) -> Captured | None:
+    async def await_text(self, phrases: Sequence[str]) -> CapturedStep | None:
         """Advances time until a phrase shows in a new place or the page fails, and captures it."""
         tab, document = self._current, self._recorder.document
         assert document
@@ -92,18 +92,18 @@ class StepRunner:
         step = replace(step, action="wait", purpose=purpose)
         if elsewhere := tab.interceptor.tried_to_leave_for:
             step = replace(step, doubt=f"{step.url} soon redirects its visitors to {elsewhere}.")
-        return Captured(step, pictures, self._budget.account)
+        return CapturedStep(step, pictures, self._budget.lease_report)
 
     async def examine(self, wanted: Examine) -> GateExamination:
         self._recorder.is_altered = True  # The audit's key presses may open menus.
         with self._time_limited(_EXAMINING_SECONDS):
             return await examine(self._current, wanted)
 
-    def join(self, other: "StepRunner") -> None:
+    def share_context_with(self, other: "StepRunner") -> None:
         """Opens the next tab in the other's context, so that both share the site's storage."""
         self._shared = None if self._tab else other._current.context
 
-    async def leave(self, *, keep_context: bool = False) -> None:
+    async def close_tab(self, *, keep_context: bool = False) -> None:
         tab, self._tab, self._recorder.is_altered = self._tab, None, False
         if tab:
             await tab.close(keep_context=keep_context)
@@ -130,7 +130,7 @@ class StepRunner:
                 or "closed" in cause
                 or "crashed" in cause
             ):
-                raise browser_gone() from None
+                raise browser_died_error() from None
             raise OwnFault("browser_failed", f"The browser refused a command ({cause}).") from None
 
     async def _act(self, action: plan.BrowserAction, progress: StepProgress) -> None:
@@ -146,12 +146,12 @@ class StepRunner:
                 )
             case plan.ActivateControl():
                 progress.used = await actions.use_control(
-                    self._current, action.control, self.wanted.network
+                    self._current, action.control, self.options.network
                 )
-                self._recorder.is_altered |= progress.used.pressed
+                self._recorder.is_altered |= progress.used.was_clicked
             case plan.FocusHeading():
                 await actions.scroll_to_heading(
-                    self._current, action.heading, self.wanted.viewport.height
+                    self._current, action.heading, self.options.viewport.height
                 )
                 await settle(self._current)
             case plan.Scroll():
@@ -164,14 +164,14 @@ class StepRunner:
         if self._tab and (
             self._tab.broken or self._tab.interceptor.is_cut_off or self._recorder.is_altered
         ):
-            await self.leave()
+            await self.close_tab()
         if self._tab is None:
             shared, self._shared = self._shared, None
             empty = await (
                 open_empty_page(shared) if shared else self._empty_pages.take(self._shape)
             )
             self._tab = await Tab.open(
-                empty, self._resources, self._tasks, touch=self.wanted.mobile
+                empty, self._resources, self._tasks, touch=self.options.mobile
             )
         with self._tab.interceptor.allow_navigation(progress.navigation):
             await actions.go_to(self._tab, url)
@@ -179,12 +179,12 @@ class StepRunner:
 
     async def _follow(self, wanted: actions.LinkQuery, progress: StepProgress) -> None:
         tab = self._current
-        aim = await actions.find_link(tab, wanted)
-        if href := aim.href or wanted.href:
+        located = await actions.find_link(tab, wanted)
+        if href := located.href or wanted.href:
             self._check_link(href, progress)
-        aim = await actions.reach_link(tab, wanted, aim, self.wanted.network)
-        url = self._check_link(aim.href, progress)
-        assert aim.point
+        located = await actions.reach_link(tab, wanted, located, self.options.network)
+        url = self._check_link(located.href, progress)
+        assert located.point
         if tab.interceptor.is_cut_off and page_key(url) != page_key(tab.url):
             progress.notes.append(
                 "The page was opened by its address, because a control on the last page could "
@@ -192,7 +192,7 @@ class StepRunner:
             )
             return await self._open(url, progress)
         with tab.interceptor.allow_navigation(progress.navigation):
-            await actions.click_link(tab, aim.point, aim.href)
+            await actions.click_link(tab, located.point, located.href)
             await self._arrive(progress)
 
     def _check_link(self, href: str, progress: StepProgress) -> str:
@@ -201,20 +201,23 @@ class StepRunner:
         try:
             if not (url := web_url(href)):
                 raise Refusal("unsupported_scheme", f"The link to {shown} is not a web page.")
-            transport.grant.permit(secured(url), "page")
+            transport.grant.permit(upgrade_to_https(url), "page")
             if why := why_not_followed(url, follow_query_links=transport.grant.follow_query_links):
                 raise Refusal("link_not_followed", f"The link to {shown} is not followed: {why}.")
         except Refusal as refusal:
-            transport.note(href, "refused", "document", refusal.detail)
+            transport.log_request(href, "refused", "document", refusal.detail)
             raise
-        return secured(url).href
+        return upgrade_to_https(url).href
 
     async def _arrive(self, progress: StepProgress) -> None:
         tab, navigation = self._current, progress.navigation
         await settle(tab)
         if problem := navigation.problem:
             has_landed = any(hop.by == "page" for hop in navigation.hops)
-            if not has_landed or len("".join(await actions.visible_text(tab))) < _LEAST_OWN_CONTENT:
+            if (
+                not has_landed
+                or len("".join(await actions.read_visible_text(tab))) < _LEAST_OWN_CONTENT
+            ):
                 raise problem
             progress.notes.append(f"The page tried to redirect the visitor. {problem.detail}")
 

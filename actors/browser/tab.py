@@ -37,7 +37,7 @@ class Tab:
         self.broken: Problem | None = None
         self.interceptor = Interceptor(resources, empty.cdp.send, empty.frame_id, tasks)
         self.loading = PendingLoads(empty.frame_id)
-        self.interceptor.on_answered = self.loading.ended
+        self.interceptor.on_answered = self.loading.note_ended
         self._resources = resources
         self._tasks = tasks
         self._world: int | None = None
@@ -52,8 +52,8 @@ class Tab:
         tab = cls(empty, resources, await owner.start(_task_group))
         tab._touch = touch
         empty.page.on("crash", lambda _: tab._break(tab._crashed()))
-        empty.page.on("pageerror", tab.interceptor.script_failed)
-        empty.page.on("close", lambda _: tab._break(browser_gone()))
+        empty.page.on("pageerror", tab.interceptor.on_script_error)
+        empty.page.on("close", lambda _: tab._break(browser_died_error()))
         await tab._attach()
         tab._tasks.start_soon(tab._watch_nodes)
         return tab
@@ -75,7 +75,7 @@ class Tab:
                     return await self._cdp.send(command, parameters)
                 except Error as error:
                     if "closed" in error.message and "navigated" not in error.message:
-                        raise self.broken or browser_gone() from None
+                        raise self.broken or browser_died_error() from None
                     if "crashed" in error.message:
                         raise self._crashed() from None
                     if any(sign in error.message for sign in _GONE):
@@ -123,7 +123,7 @@ class Tab:
         if not self._touch:
             await self.send("Input.dispatchMouseEvent", type="mouseMoved", x=point[0], y=point[1])
 
-    async def press(self, point: probe.Point) -> None:
+    async def click(self, point: probe.Point) -> None:
         x, y = point
         if self._touch:
             await self.send(
@@ -137,14 +137,14 @@ class Tab:
             )
 
     def note_refused(self, url: str, kind: str, reason: str) -> None:
-        self._resources.transport.note(url, "refused", kind, reason)
+        self._resources.transport.log_request(url, "refused", kind, reason)
 
     async def _attach(self) -> None:
         listeners = {
             "Fetch.requestPaused": self._paused,
-            "Network.requestWillBeSent": self.loading.started,
-            "Network.loadingFinished": lambda event: self.loading.ended(event["requestId"]),
-            "Network.loadingFailed": lambda event: self.loading.failed(event["requestId"]),
+            "Network.requestWillBeSent": self.loading.note_started,
+            "Network.loadingFinished": lambda event: self.loading.note_ended(event["requestId"]),
+            "Network.loadingFailed": lambda event: self.loading.note_failed(event["requestId"]),
             "Network.requestServedFromCache": self._served_from_memory,
             "Network.webSocketCreated": self._socket_opened,
             "Page.frameRequestedNavigation": self.loading.note_announced,
@@ -159,7 +159,7 @@ class Tab:
             "Fetch.enable": {"patterns": [{"urlPattern": "*"}]},
             "Network.enable": {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0},
             "Page.addScriptToEvaluateOnNewDocument": {
-                "source": probe.source("standalone/clock.js")
+                "source": probe.read_script("standalone/clock.js")
             },
         }
         for command, parameters in commands.items():
@@ -182,13 +182,13 @@ class Tab:
             unanswered = set(self._asking)
             await anyio.sleep(memory_watch.POLL_SECONDS)
             if unanswered & self._asking and await memory_watch.has_too_many_nodes(self._cdp):
-                self._break(html_limits.too_many_nodes())
+                self._break(html_limits.too_many_nodes_error())
 
     async def _enter_world(self) -> int:
         world = await self.send(
             "Page.createIsolatedWorld", frameId=self._frame_id, worldName="evident"
         )
-        await self._evaluate(probe.bundle(), world["executionContextId"])
+        await self._evaluate(probe.bundle_probes(), world["executionContextId"])
         return int(world["executionContextId"])
 
     async def _evaluate(self, expression: str, world: int, seconds: int = ANSWER_SECONDS) -> str:
@@ -204,11 +204,11 @@ class Tab:
 
     def _paused(self, event: Event) -> None:
         if not self._tasks.cancel_scope.cancel_called:
-            self.interceptor.paused(event)
+            self.interceptor.on_request_paused(event)
 
     def _served_from_memory(self, event: Event) -> None:
         if response := self._resources.assets.get(self.loading.urls.get(event["requestId"], "")):
-            self._resources.transport.note_response(response, "cached", "asset")
+            self._resources.transport.log_response(response, "cached", "asset")
 
     def _socket_opened(self, event: Event) -> None:
         address = event["url"].partition("?")[0]
@@ -233,7 +233,7 @@ class Tab:
 
     def _crashed(self) -> Problem:
         if self._resources.memory.kills > self._earlier_kills:
-            return memory_watch.too_much_memory()
+            return memory_watch.too_much_memory_error()
         return SiteFault("page_crashed", "The page crashed its tab; it may use too much memory.")
 
     def _break(self, problem: Problem) -> None:
@@ -250,7 +250,7 @@ async def _task_group(*, task_status: TaskStatus[TaskGroup]) -> None:
         await anyio.sleep_forever()
 
 
-def browser_gone() -> OwnFault:
+def browser_died_error() -> OwnFault:
     return OwnFault(BROWSER_DIED, "The browser stopped unexpectedly.", "run the command again.")
 
 

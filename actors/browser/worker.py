@@ -18,11 +18,11 @@ from evident.actors.browser.launch import LaunchedBrowser, launch
 from evident.actors.browser.memory_watch import MemoryWatch
 from evident.actors.browser.pdf import print_pdf
 from evident.actors.browser.session import WorkerSession
-from evident.actors.browser.tab import browser_gone
-from evident.actors.resolver.messages import resolving
+from evident.actors.browser.tab import browser_died_error
+from evident.actors.resolver.messages import build_host_resolver
 from evident.actors.runtime.actor import ActorDied
 from evident.actors.runtime.message import Handler, Mailbox
-from evident.actors.runtime.process import Child
+from evident.actors.runtime.process import ChildActor
 from evident.evidence.capture.budget import Budget
 from evident.evidence.capture.isolation import Isolation
 from evident.sandbox.network import Network
@@ -71,13 +71,13 @@ class Worker:
             return await session.await_text(request.phrases)
         if isinstance(request, m.Examine):
             examined = await session.examine(request)
-            if not (launched := self._browsers.get(session.wanted.browser)):
-                raise browser_gone()
+            if not (launched := self._browsers.get(session.options.browser)):
+                raise browser_died_error()
             return replace(examined, fonts=await launched.fonts())
         with anyio.CancelScope(shield=True):
             closed = await session.close()
             del self._sessions[request.run_id, request.visit]
-            await self._drop_unused(keep=session.wanted.browser, close_remote=True)
+            await self._drop_unused(keep=session.options.browser, close_remote=True)
         return closed
 
     async def close(self) -> None:
@@ -89,7 +89,7 @@ class Worker:
         async with self._launching:
             launched = await self._ensure_launched(request.browser)
             budget = Budget(request.lease)
-            resolve = resolving(self._resolver, request.run_id, request.grant)
+            resolve = build_host_resolver(self._resolver, request.run_id, request.grant)
             transport = Transport(request.grant, budget, resolve, self._network)
             self._sessions[request.run_id, request.visit] = WorkerSession(
                 request, launched.empty_pages, transport, budget, self._memory, self._tasks
@@ -121,7 +121,7 @@ class Worker:
 
         One stays open, unless it is remote and may be billed.
         """
-        users = Counter(session.wanted.browser for session in self._sessions.values())
+        users = Counter(session.options.browser for session in self._sessions.values())
         users += self._printing
         for choice, launched in list(self._browsers.items()):
             is_spare = choice != keep or (close_remote and choice.kind != "jailed")
@@ -163,4 +163,4 @@ class _Driver:
             self.require()
 
 
-CHILD = Child(m.BrowserRequest, worker)
+CHILD = ChildActor(m.BrowserRequest, worker)

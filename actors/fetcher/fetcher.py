@@ -7,7 +7,7 @@ from functools import partial
 from evident.actors.fetcher import messages as m
 from evident.actors.fetcher.cited_pages import read_reference
 from evident.actors.fetcher.reader import SiteReader
-from evident.actors.resolver.messages import resolving
+from evident.actors.resolver.messages import build_host_resolver
 from evident.actors.runtime.actor import ActorDied
 from evident.actors.runtime.message import Handler, Mailbox
 from evident.evidence.capture.budget import Budget
@@ -24,7 +24,7 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
     readers: dict[str, SiteReader] = {}
 
     def transport_for(run_id: str, grant: Grant, budget: Budget) -> Transport:
-        return Transport(grant, budget, resolving(resolver, run_id, grant), network)
+        return Transport(grant, budget, build_host_resolver(resolver, run_id, grant), network)
 
     async def handle(request: m.FetcherRequest) -> object:
         if isinstance(request, m.ReadReference):
@@ -37,15 +37,15 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
         if not (reader := readers.get(request.run_id)):
             raise ActorDied("fetcher")  # The reader was lost when the actor restarted.
         match request:
-            case m.Read():
+            case m.ReadSource():
                 return await _await_reading(reader, reader.read(parse(request.url)))
-            case m.Scout():
-                return await _await_reading(reader, reader.scout(parse(request.url)))
+            case m.CrawlPage():
+                return await _await_reading(reader, reader.crawl(parse(request.url)))
             case m.ReadSiteFiles():
                 return await reader.read_site_files(parse(request.url))
             case m.CloseReader():
                 await readers.pop(request.run_id).transport.aclose()
-                return reader.transport.ledger.traffic, reader.budget.account
+                return reader.transport.log.traffic, reader.budget.lease_report
 
     try:
         yield handle
@@ -54,10 +54,10 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
             await reader.transport.aclose()
 
 
-async def _await_reading(reader: SiteReader, read: Awaitable[Source]) -> m.Reading:
+async def _await_reading(reader: SiteReader, read: Awaitable[Source]) -> m.SourceReply:
     """Returns the source or its fault, with what has been spent, since a failed read spends too."""
     try:
         source = await read
     except Problem as problem:
-        return m.Reading(reader.budget.account, fault=problem.fault)
-    return m.Reading(reader.budget.account, source)
+        return m.SourceReply(reader.budget.lease_report, fault=problem.fault)
+    return m.SourceReply(reader.budget.lease_report, source)

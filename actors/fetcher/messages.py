@@ -22,15 +22,15 @@ class OpenReader(Request[None], frozen=True):
     max_source_bytes: int
 
 
-class Reading(Struct, frozen=True):
+class SourceReply(Struct, frozen=True):
     """A page's source, or the reason why it was not read, with what has been spent so far."""
 
-    account: LeaseReport
+    lease_report: LeaseReport
     source: Source | None = None
     fault: Fault | None = None
 
 
-class Read(Request[Reading], frozen=True):
+class ReadSource(Request[SourceReply], frozen=True):
     """Reads a page that a plan names, in one request. A redirect is reported, not followed."""
 
     deadline: ClassVar[float] = 60
@@ -38,7 +38,7 @@ class Read(Request[Reading], frozen=True):
     url: str
 
 
-class Scout(Request[Reading], frozen=True):
+class CrawlPage(Request[SourceReply], frozen=True):
     """Reads a page that Evident chose, so robots.txt and the rate limit apply."""
 
     deadline: ClassVar[float] = 120
@@ -60,13 +60,13 @@ class ReadSiteFiles(Request[SitemapAndRobots], frozen=True):
     url: str
 
 
-class Referenced(Struct, frozen=True):
+class ReferenceReply(Struct, frozen=True):
     reference: Reference
-    account: LeaseReport
+    lease_report: LeaseReport
     traffic: Traffic
 
 
-class ReadReference(Request[Referenced], frozen=True):
+class ReadReference(Request[ReferenceReply], frozen=True):
     """Reads a page that a model named, given as the model wrote it. It needs no open reader."""
 
     deadline: ClassVar[float] = 90
@@ -83,4 +83,4 @@ class CloseReader(Request[tuple[Traffic, LeaseReport]], frozen=True):
     run_id: str
 
 
-FetcherRequest = OpenReader | Read | Scout | ReadSiteFiles | CloseReader | ReadReference
+FetcherRequest = OpenReader | ReadSource | CrawlPage | ReadSiteFiles | CloseReader | ReadReference

@@ -29,7 +29,7 @@ class RateLimit:
             self.stop(f"robots.txt asks for {gap:g} s between requests")
         self._gap = max(self._gap, gap)
 
-    async def wait_turn(self) -> None:
+    async def wait_until_allowed(self) -> None:
         """Waits until the next request may be sent, or raises `Blocked` if scouting has stopped."""
         while not self._stopped and anyio.current_time() < self._next:
             await anyio.sleep_until(self._next)

@@ -18,10 +18,10 @@ from evident.evidence.capture.urls import Url, parse, web_url
 from evident.evidence.errors import Problem, Refusal
 from evident.sandbox import user_agent
 from evident.sandbox.addresses import is_loopback
-from evident.sandbox.model_urls import admit
+from evident.sandbox.model_urls import check_model_url
 from evident.sandbox.response import Response
-from evident.sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects
-from evident.sandbox.urls import secured, without_secrets
+from evident.sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects_error
+from evident.sandbox.urls import upgrade_to_https, without_secrets
 
 _MOST_SITEMAPS = 4
 _LONGEST_OUTLINED = 20_000  # A source check outlines only pages with less text than this.
@@ -43,7 +43,7 @@ class SiteReader:
         hops = (_build_hop(response, to),) if (to := response.redirect) else ()
         title, text = "", ""
         if response.is_html:
-            title, text = await parse_html.source_text(response)
+            title, text = await parse_html.extract_text(response)
         elif response.mime == "text/plain":
             text = response.text()
         # The outline shows whether a short page is an error page or a bot wall.
@@ -56,11 +56,11 @@ class SiteReader:
             text=text,
         )
 
-    async def scout(self, url: Url) -> Source:
+    async def crawl(self, url: Url) -> Source:
         """Reads a page's text and links, within robots.txt and the rate limit."""
         return await self._build_source(url, *await self._follow(url, "scout", _ACCEPT_PAGE))
 
-    async def read_named(self, url: Url) -> Source:
+    async def read_cited(self, url: Url) -> Source:
         """Reads a cited page as a person's click would, with no robots.txt and no retry."""
         response, hops = await self._follow(url, "reference", _ACCEPT_PAGE, polite=False)
         source = await self._build_source(url, response, hops)
@@ -74,7 +74,9 @@ class SiteReader:
     ) -> Source:
         readable = response.is_html and response.status < 300 and not skip
         page = (
-            await parse_html.outline(response) if readable else html_source.Outline("", (), (), ())
+            await parse_html.extract_outline(response)
+            if readable
+            else html_source.Outline("", (), (), ())
         )
         return Source(
             requested_url=url.href,
@@ -124,7 +126,7 @@ class SiteReader:
         # A local build's sitemap names the production host.
         if is_loopback(site.host):
             return parse(site.origin + url.path + url.query)
-        return url if self.transport.grant.covers(url := secured(url)) else None
+        return url if self.transport.grant.covers(url := upgrade_to_https(url)) else None
 
     async def _follow(
         self, url: Url, kind: str, accept: str, *, polite: bool = True
@@ -135,25 +137,29 @@ class SiteReader:
             if not (to := response.redirect):
                 return response, tuple(hops)
             if len(hops) == MAX_REDIRECTS:
-                raise too_many_redirects(hops[0].url)
+                raise too_many_redirects_error(hops[0].url)
             hops.append(_build_hop(response, to))
-            url = secured(to) if polite else admit(to.href, self.transport.grant)[0]
+            url = (
+                upgrade_to_https(to)
+                if polite
+                else check_model_url(to.href, self.transport.grant)[0]
+            )
 
     async def _get_politely(self, url: Url, kind: str, accept: str) -> Response:
         if kind != "robots" and not self._robots.allows(user_agent.TOKEN, url.href):
             refusal = Refusal("robots_txt", "robots.txt asks Evident not to read it.")
-            self.transport.note(url.href, "refused", kind, refusal.detail)
+            self.transport.log_request(url.href, "refused", kind, refusal.detail)
             raise refusal
         async with self._rate_limit.slots:
             for _ in range(2):
-                await self._rate_limit.wait_turn()
+                await self._rate_limit.wait_until_allowed()
                 response = await self._get(url, kind, accept)
                 if not self._rate_limit.should_retry(response):
                     break
         return response
 
     async def _get(self, url: Url, kind: str, accept: str) -> Response:
-        headers = {"user-agent": user_agent.SCOUT, "accept": accept}
+        headers = {"user-agent": user_agent.CRAWLER_AGENT, "accept": accept}
         return await self.transport.fetch(
             url, "page", kind=kind, headers=headers, max_bytes=self._max_bytes
         )

@@ -70,7 +70,7 @@ class Attempt(NamedTuple):
     adaptation: str | None = None  # The change that the server's refusal calls for.
 
 
-async def complete(
+async def send_prompt(
     pool: httpcore2.AsyncConnectionPool,
     endpoint: Endpoint,
     prompt: Prompt,

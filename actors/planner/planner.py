@@ -82,7 +82,7 @@ class Planner:
     ) -> endpoint.Attempt:
         with anyio.CancelScope(deadline=deadline):
             if isinstance(route, Endpoint):
-                return await endpoint.complete(self._pool, route, sent.prompt, sent.adapted)
+                return await endpoint.send_prompt(self._pool, route, sent.prompt, sent.adapted)
             return endpoint.Attempt(
                 await self._client_models.ask(AskClientModel(route.connection, sent.prompt))
             )

@@ -12,7 +12,7 @@ from evident.evidence.run import Run
 from evident.evidence.run_plan import Brand
 
 
-class Judge(Request[Review], frozen=True):
+class ApplyRules(Request[Review], frozen=True):
     """Applies the rules to a run's steps."""
 
     deadline: ClassVar[float] = 120
@@ -79,4 +79,4 @@ class AsPng(Request[tuple[bytes, int, int]], frozen=True):
     picture: bytes
 
 
-RendererRequest = Judge | Render | RenderSheet | ListFixes | Tabulate | Crop | Compare | AsPng
+RendererRequest = ApplyRules | Render | RenderSheet | ListFixes | Tabulate | Crop | Compare | AsPng

@@ -22,16 +22,16 @@ from evident.actors.renderer.stored_pictures import (
     read_report_pictures,
 )
 from evident.actors.runtime.message import Handler, Mailbox
-from evident.actors.runtime.process import Child
+from evident.actors.runtime.process import ChildActor
 from evident.evidence.report.build_view import build_view
-from evident.evidence.rules.registry import review
+from evident.evidence.rules.registry import review_with_rules
 from evident.evidence.run import Run
 
 
 def _serve(home: Path, request: m.RendererRequest) -> object:
     match request:
-        case m.Judge(run=run):
-            return review(run.plan.objective, run.steps, run.survey)
+        case m.ApplyRules(run=run):
+            return review_with_rules(run.plan.objective, run.steps, run.survey)
         case m.Render():
             return _render_stored_run(home, request.run, request.earlier).encode()
         case m.RenderSheet():
@@ -72,4 +72,4 @@ async def renderer(_: Mailbox, home: str) -> AsyncIterator[Handler]:
     yield handle
 
 
-CHILD = Child(m.RendererRequest, renderer)
+CHILD = ChildActor(m.RendererRequest, renderer)

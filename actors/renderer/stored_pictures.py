@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from evident.actors.store.errors import explained
+from evident.actors.store.errors import explain_errors
 from evident.actors.store.paths import run_dir
 from evident.actors.store.run_folder import run_folder
 from evident.evidence.capture.step import Step
@@ -14,7 +14,7 @@ from evident.evidence.run import Run
 
 def read_pictures(home: Path, run_id: str, names: Iterable[str]) -> dict[str, bytes]:
     """Returns the pictures by name, after the same hash and symlink checks as the store makes."""
-    with explained(home), run_folder(run_dir(home, run_id)) as folder:
+    with explain_errors(home), run_folder(run_dir(home, run_id)) as folder:
         return {name: folder.read(name) for name in names}
 
 

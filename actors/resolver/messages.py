@@ -22,6 +22,6 @@ class Unpin(Request[None], frozen=True):
     run_id: str
 
 
-def resolving(resolver: Mailbox, run_id: str, grant: Grant) -> dialing.ResolveHost:
+def build_host_resolver(resolver: Mailbox, run_id: str, grant: Grant) -> dialing.ResolveHost:
     """Returns the function with which the run's transport looks up a host."""
     return lambda host: resolver.ask(Resolve(run_id, host, grant.allow_fake_ip_dns))

@@ -35,7 +35,7 @@ class ActorDied(OwnFault):
         )
 
 
-async def despite_a_crash(job: Callable[[], Awaitable[Reply]]) -> Reply:
+async def retry_after_crash(job: Callable[[], Awaitable[Reply]]) -> Reply:
     """Runs a job that is safe to repeat, and retries it once if an actor crashes meanwhile."""
     try:
         return await job()

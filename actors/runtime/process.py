@@ -26,7 +26,7 @@ _GRACE_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Child:
+class ChildActor:
     """An actor that can run in a child process, as `behaviour(parent, *arguments)`."""
 
     accepts: Any
@@ -43,7 +43,7 @@ class _Forward:
 
 
 @asynccontextmanager
-async def in_process(
+async def run_in_child_process(
     child: str, arguments: Sequence[str] = (), *, may_ask: tuple[Any, Mailbox] | None = None
 ) -> AsyncIterator[Handler]:
     """Forwards requests to `child` ("module:name"), and crashes when that process exits.
@@ -91,7 +91,7 @@ async def _reap(process: Process) -> None:
         await process.aclose()
 
 
-async def _serve(child: Child, descriptor: int, arguments: Sequence[str]) -> None:
+async def _serve(child: ChildActor, descriptor: int, arguments: Sequence[str]) -> None:
     os.set_inheritable(descriptor, False)
     async with await UNIXSocketStream.from_socket(descriptor) as stream:
         channel = Channel(stream, child.accepts)

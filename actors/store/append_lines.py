@@ -7,7 +7,7 @@ from pathlib import Path
 _FLAGS = os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW
 
 
-def append(
+def append_lines(
     path: Path | str, lines: bytes, *, folder: int | None = None, durably: bool = False
 ) -> None:
     descriptor = os.open(path, _FLAGS, 0o600, dir_fd=folder)

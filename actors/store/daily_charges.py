@@ -11,12 +11,12 @@ from pathlib import Path
 from msgspec import DecodeError, Struct, json
 
 from evident.actors.store import messages as m
-from evident.actors.store.append_lines import append
+from evident.actors.store.append_lines import append_lines
 from evident.actors.store.paths import CHARGES
 from evident.evidence.llm.calls import Completion, ModelRequest
 from evident.evidence.run import Run, now
 from evident.evidence.usage.prices import Ceiling, Charge, DayTotal
-from evident.evidence.usage.run_usage import charge_of
+from evident.evidence.usage.run_usage import build_charge
 
 
 class ChargeLine(Struct, frozen=True):
@@ -25,7 +25,7 @@ class ChargeLine(Struct, frozen=True):
     charge: Charge
 
 
-def today(home: Path) -> tuple[Charge, ...]:
+def read_today(home: Path) -> tuple[Charge, ...]:
     return tuple(_read(home, _day_of(now())).values())
 
 
@@ -45,7 +45,7 @@ class DailyCharges:
         if request.ceiling != self._total.ceiling:
             self._total = DayTotal(request.ceiling, self._charges.values())
         most = _worst_case_charge(request.request)
-        self._total.admit(most)
+        self._total.require_room(most)
         self._add(_day_of(request.request.sent_at), ChargeLine(request.run_id, number, most))
 
     def settle(self, request: m.SaveCompletion) -> None:
@@ -77,7 +77,7 @@ class DailyCharges:
             self._file_size += written
 
 
-def restore(home: Path, run: Run) -> None:
+def restore_charges(home: Path, run: Run) -> None:
     """Adds any of the run's calls from today that are missing from the file."""
     day = _day_of(now())
     lines = [
@@ -107,7 +107,7 @@ def _worst_case_charge(sent: ModelRequest) -> Charge:
 
 def _actual_charge(most: Charge, reply: Completion) -> Charge:
     is_counted = reply.input_tokens is not None and reply.output_tokens is not None
-    return charge_of(most.asked, reply) if is_counted else most._replace(reported=reply.cost)
+    return build_charge(most.asked, reply) if is_counted else most._replace(reported=reply.cost)
 
 
 def _day_of(time: str) -> str:
@@ -128,5 +128,5 @@ def _write(home: Path, day: str, lines: Iterable[ChargeLine]) -> int:
     """Appends the lines to the day's file, and returns their size in bytes."""
     (home / CHARGES).mkdir(mode=0o700, exist_ok=True)
     encoded = json.Encoder().encode_lines(lines)
-    append(home / CHARGES / f"{day}.jsonl", encoded, durably=True)
+    append_lines(home / CHARGES / f"{day}.jsonl", encoded, durably=True)
     return len(encoded)

@@ -11,7 +11,7 @@ import apsw
 from msgspec import convert
 
 from evident.actors.store import errors
-from evident.actors.store.paths import run_ids
+from evident.actors.store.paths import list_run_ids
 from evident.actors.store.sites import migration
 from evident.actors.store.sites.files import SiteFiles
 from evident.evidence.errors import Unavailable
@@ -29,7 +29,7 @@ class FileIdentity(NamedTuple):
     is_writable: bool
 
 
-def found_at(path: Path) -> FileIdentity | None:
+def identify_file(path: Path) -> FileIdentity | None:
     """Returns the file's identity, or None if the file is missing or empty."""
     try:
         seen = path.lstat()
@@ -40,15 +40,15 @@ def found_at(path: Path) -> FileIdentity | None:
     return FileIdentity(seen.st_ino, is_writable) if seen.st_size else None
 
 
-def log_of(path: Path) -> Path:
+def wal_path(path: Path) -> Path:
     return path.with_name(f"{path.name}-wal")
 
 
 def connect(path: Path) -> apsw.Connection:
-    has_log = found_at(log_of(path)) is not None
-    if not (found := found_at(path)):
-        if has_log or run_ids(path.parent):  # A new one would hide the stored runs.
-            raise errors.missing(path)
+    has_log = identify_file(wal_path(path)) is not None
+    if not (found := identify_file(path)):
+        if has_log or list_run_ids(path.parent):  # A new one would hide the stored runs.
+            raise errors.missing_error(path)
         create(path)
     elif not found.is_writable:
         # Unless told that it is immutable, SQLite would leave read-only files beside it.
@@ -77,18 +77,18 @@ def _open(path: Path, how: str, locking: str = "normal") -> apsw.Connection:
         db.pragma("secure_delete", "on")
         version = db.pragma("user_version")
         if how == "mode=rw" and db.readonly("main"):
-            raise errors.damaged(path, "its header forbids writing")
+            raise errors.damaged_error(path, "its header forbids writing")
         _upgrade(db, path, version)
         if how == "mode=rw":
             db.pragma("journal_mode", "wal")
             SiteFiles(path.parent).mark_complete()
         db.pragma("synchronous", "normal")
     except BaseException as error:
-        if found_at(log_of(path)):  # The file stays as it was found.
+        if identify_file(wal_path(path)):  # The file stays as it was found.
             db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
         db.close()
         if isinstance(error, apsw.SQLError):  # The header is wrong, or disagrees with the tables.
-            raise errors.damaged(path, error) from error
+            raise errors.damaged_error(path, error) from error
         raise
     return db
 
@@ -102,9 +102,9 @@ def _upgrade(db: apsw.Connection, path: Path, version: int) -> None:
             f"{path} was written by a newer Evident; upgrade, or point EVIDENT_HOME elsewhere.",
         )
     if version != _VERSION_OF_0_1_0:
-        raise errors.damaged(path, f"no release wrote its version, {version}")
+        raise errors.damaged_error(path, f"no release wrote its version, {version}")
     if db.readonly("main"):
-        raise errors.read_only(path)
+        raise errors.read_only_error(path)
     with db:  # If anything fails, the database keeps its version and all of its tables.
         _copy_to_files(db, path)
         for table in migration.TABLES:
@@ -117,14 +117,14 @@ def _upgrade(db: apsw.Connection, path: Path, version: int) -> None:
 
 def _copy_to_files(db: apsw.Connection, path: Path) -> None:
     if cause := _find_structural_damage(db):
-        raise errors.damaged(path, cause)
+        raise errors.damaged_error(path, cause)
     if (contents := migration.read_tables(db)).partial:
-        raise errors.damaged(path, f"its table {contents.partial[0]} cannot be read in full")
+        raise errors.damaged_error(path, f"its table {contents.partial[0]} cannot be read in full")
     migration.write_files(path.parent, contents)
     SiteFiles(path.parent).mark_complete()
 
 
-def damage_in(db: apsw.Connection) -> str | None:
+def find_damage(db: apsw.Connection) -> str | None:
     """Returns a description of the database's damage, or None if it has none."""
     db.release_memory()  # Otherwise the check would read the cache and not the disk.
     try:
@@ -134,7 +134,7 @@ def damage_in(db: apsw.Connection) -> str | None:
             return "a table or a column is missing"
         for row in db.execute("SELECT kind, * FROM runs"):  # SQLite does not check our text.
             convert(row[0], RunKind)
-    except (*errors.DAMAGE, apsw.SQLError) as error:
+    except (*errors.DAMAGE_ERRORS, apsw.SQLError) as error:
         return str(error)
     return None
 

@@ -11,7 +11,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _TRIAL_BYTES = 64 * 1024  # This is more than SQLite writes at once.
 
 
-def disk_full(place: Path | str, cause: str | None) -> OwnFault:
+def disk_full_error(place: Path | str, cause: str | None) -> OwnFault:
     return OwnFault(
         "disk_full",
         f"There is no room to write in {place} ({cause}).",
@@ -21,7 +21,7 @@ def disk_full(place: Path | str, cause: str | None) -> OwnFault:
 
 
 def lack_of_room(error: OSError | None, place: Path | str) -> OwnFault | None:
-    return disk_full(place, error.strerror) if error and error.errno in _NO_ROOM else None
+    return disk_full_error(place, error.strerror) if error and error.errno in _NO_ROOM else None
 
 
 def trial_write(folder: Path) -> OSError | None:

@@ -7,29 +7,29 @@ from pathlib import Path
 import apsw
 import msgspec
 
-from evident.actors.store.disk_space import disk_full, lack_of_room, trial_write
+from evident.actors.store.disk_space import disk_full_error, lack_of_room, trial_write
 from evident.actors.store.paths import DATABASE
 from evident.actors.store.sites.files import SiteFiles
 from evident.evidence.errors import EVIDENT, OwnFault
 from evident.evidence.text.normalize import clip, one_line
 
 REBUILD = f"`{EVIDENT} doctor --rebuild-index`"
-GARBLED = (msgspec.DecodeError, UnicodeDecodeError)
-DAMAGE = (apsw.CorruptError, apsw.NotADBError, *GARBLED)
+DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError)
+DAMAGE_ERRORS = (apsw.CorruptError, apsw.NotADBError, *DECODE_ERRORS)
 
 
 @contextmanager
-def explained(home: Path, place: Path | str | None = None) -> Iterator[None]:
+def explain_errors(home: Path, place: Path | str | None = None) -> Iterator[None]:
     """Raises storage errors as problems. `place` is the folder in use, if not the data folder."""
     try:
         yield
     except OSError as error:
-        raise of_files(error, place or home) from error
-    except (apsw.Error, *GARBLED) as error:
+        raise explain_os_error(error, place or home) from error
+    except (apsw.Error, *DECODE_ERRORS) as error:
         raise _database_problem(error, home / DATABASE) from error
 
 
-def of_files(error: OSError, place: Path | str) -> OwnFault:
+def explain_os_error(error: OSError, place: Path | str) -> OwnFault:
     return lack_of_room(error, place) or OwnFault(
         "storage_failed",
         f"{place} could not be used ({error.strerror}: {error.filename or place}).",
@@ -37,7 +37,7 @@ def of_files(error: OSError, place: Path | str) -> OwnFault:
     )
 
 
-def damaged(path: Path, cause: object) -> OwnFault:
+def damaged_error(path: Path, cause: object) -> OwnFault:
     advice = (
         f"it is only an index, and {REBUILD} makes a new one with nothing lost."
         if SiteFiles(path.parent).is_complete
@@ -50,7 +50,7 @@ def damaged(path: Path, cause: object) -> OwnFault:
     )
 
 
-def missing(path: Path) -> OwnFault:
+def missing_error(path: Path) -> OwnFault:
     advice = (
         f"it is only an index, and {REBUILD} makes a new one with nothing lost."
         if SiteFiles(path.parent).is_complete
@@ -59,7 +59,7 @@ def missing(path: Path) -> OwnFault:
     return OwnFault("database_missing", f"{path} has been deleted or emptied.", advice)
 
 
-def read_only(path: Path) -> OwnFault:
+def read_only_error(path: Path) -> OwnFault:
     return OwnFault(
         "database_read_only",
         f"{path} is read-only, so nothing can be stored or deleted.",
@@ -68,12 +68,12 @@ def read_only(path: Path) -> OwnFault:
 
 
 def _database_problem(error: Exception, path: Path) -> OwnFault:
-    if isinstance(error, DAMAGE):
-        return damaged(path, error)
+    if isinstance(error, DAMAGE_ERRORS):
+        return damaged_error(path, error)
     if isinstance(error, apsw.ReadOnlyError):
-        return read_only(path)
+        return read_only_error(path)
     if isinstance(error, apsw.FullError):
-        return disk_full(path.parent, "the database cannot grow")
+        return disk_full_error(path.parent, "the database cannot grow")
     # SQLite reports a full quota, or no room for its -wal and -shm files, as an I/O or open error.
     return lack_of_room(trial_write(path.parent), path.parent) or OwnFault(
         "database_failed",

@@ -5,17 +5,17 @@ from itertools import pairwise
 from pathlib import Path
 
 from evident.actors.store import messages as m
-from evident.actors.store.append_lines import append
+from evident.actors.store.append_lines import append_lines
 from evident.actors.store.paths import JOURNALS
 
 FULL_BYTES = 4 * 1024 * 1024
-SET_ASIDE = 3  # How many full files are kept.
+ROTATED_FILES = 3  # How many full files are kept.
 
 
 def serve(home: Path, request: m.JournalRequest) -> tuple[bytes, ...] | None:
     names = [
         f"{request.journal}.jsonl",
-        *(f"{request.journal}.{n + 1}.jsonl" for n in range(SET_ASIDE)),
+        *(f"{request.journal}.{n + 1}.jsonl" for n in range(ROTATED_FILES)),
     ]
     paths = [home / JOURNALS / name for name in names]
     if isinstance(request, m.ReadJournal):
@@ -30,7 +30,7 @@ def _append(paths: list[Path], content: bytes) -> None:
         for newer, older in reversed(list(pairwise(paths))):
             with suppress(FileNotFoundError):
                 newer.replace(older)
-    append(paths[0], content)
+    append_lines(paths[0], content)
 
 
 def _read_lines(path: Path) -> list[bytes]:

@@ -55,7 +55,7 @@ class ModelCallLog:
             del self._latest[next(iter(self._latest))]
         number = _count(latest)
         while (name := _request_file(number)) in folder.hashes:
-            latest[folder.record(name, ModelRequest).prompt.purpose] = number
+            latest[folder.read_record(name, ModelRequest).prompt.purpose] = number
             number += 1
         return latest
 
@@ -67,10 +67,10 @@ def load_model_calls(folder: RunFolder) -> tuple[ModelCall, ...]:
 
 
 def _load_call(folder: RunFolder, number: int) -> ModelCall:
-    request = folder.record(_request_file(number), ModelRequest)
+    request = folder.read_record(_request_file(number), ModelRequest)
     if _reply_file(number) not in folder.hashes:
         return ModelCall(request)
-    completion = folder.record(_reply_file(number), Completion)
+    completion = folder.read_record(_reply_file(number), Completion)
     # The first release had no `timed_out` field, and marked a timeout by this prefix alone.
     if completion.error.startswith("timeout: "):
         completion = replace(completion, timed_out=True)

@@ -28,7 +28,7 @@ def run_dir(home: Path, run_id: str) -> Path:
     return home / RUNS / run_id
 
 
-def run_ids(home: Path) -> set[str]:
+def list_run_ids(home: Path) -> set[str]:
     """Returns the names of the run folders. Hidden folders and unprintable names are not ours."""
     try:
         with os.scandir(home / RUNS) as entries:

@@ -31,7 +31,7 @@ def save_part(folder: RunFolder, request: PutPart) -> Struct:
         return record
     file = part.file_name(request.number)
     if file in folder.hashes and not part.is_numbered:
-        return folder.record(file, type(record))
+        return folder.read_record(file, type(record))
     pictures: dict[str, bytes] = {}
     if isinstance(record, Step) and isinstance(request.pictures, Sequence):
         record, pictures = _name_step_pictures(part, request.number, record, request.pictures)
@@ -87,10 +87,12 @@ def load(folder: RunFolder) -> Run:
 def load_part(folder: RunFolder, part: Part) -> Any:
     """Returns a numbered part as a tuple, and any other part as its record or None."""
     if part.record_type is Plan:
-        return plan_in(folder)
+        return load_plan(folder)
     if part.record_type is ModelCall:
         return load_model_calls(folder)
-    records = tuple(folder.record(f, part.record_type) for f in part.select_files(folder.hashes))
+    records = tuple(
+        folder.read_record(f, part.record_type) for f in part.select_files(folder.hashes)
+    )
     if part.is_numbered:
         return records
     return records[0] if records else _merge_stages(folder, part)
@@ -100,7 +102,7 @@ def _merge_stages(folder: RunFolder, part: Part) -> Any:
     fields: dict[str, Any] = {}
     for file in map(part.stage_file_name, part.stored_as.stages or ()):
         if file in folder.hashes:
-            fields |= folder.record(file, dict[str, Any])
+            fields |= folder.read_record(file, dict[str, Any])
     return msgspec.convert(fields, part.record_type) if fields else None
 
 
@@ -108,11 +110,11 @@ class _Versioned(Struct):
     format: int
 
 
-def plan_in(folder: RunFolder) -> Plan:
+def load_plan(folder: RunFolder) -> Plan:
     """Loads the run's plan, and refuses one that a newer Evident wrote."""
     file = PARTS["plan"].file_name()
-    if folder.record(file, _Versioned).format > FORMAT:
+    if folder.read_record(file, _Versioned).format > FORMAT:
         raise Unavailable(
             "data_from_newer_version", f"{folder.path} was written by a newer Evident; upgrade."
         )
-    return restore_plan(folder.record(file, StoredPlan))
+    return restore_plan(folder.read_record(file, StoredPlan))

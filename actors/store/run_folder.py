@@ -16,7 +16,7 @@ from typing import TypeVar
 
 from msgspec import DecodeError, json
 
-from evident.actors.store.append_lines import append
+from evident.actors.store.append_lines import append_lines
 from evident.evidence.errors import EVIDENT, OwnFault, Unavailable
 from evident.evidence.run import PARTS
 
@@ -58,7 +58,9 @@ class RunFolder:
             for name, content in files.items():
                 _write_atomically(self._descriptor, name, content)
             os.fsync(self._descriptor)
-            append(SUMS, _format_listing(hashes).encode(), folder=self._descriptor, durably=True)
+            append_lines(
+                SUMS, _format_listing(hashes).encode(), folder=self._descriptor, durably=True
+            )
         except OSError:
             for name in files:  # They are not listed, so they would only waste space.
                 with suppress(OSError):
@@ -76,7 +78,7 @@ class RunFolder:
             raise self._damage_error(name, "no longer matches its hash")
         return content
 
-    def record(self, name: str, kind: type[_Record]) -> _Record:
+    def read_record(self, name: str, kind: type[_Record]) -> _Record:
         """Reads a JSON file as that type."""
         try:
             return json.decode(self.read(name), type=kind)

@@ -9,7 +9,7 @@ from typing import Any
 import apsw
 
 from evident.actors.store import errors
-from evident.actors.store.database import FileIdentity, connect, found_at
+from evident.actors.store.database import FileIdentity, connect, identify_file
 from evident.actors.store.messages import ListRuns
 from evident.evidence.capture.urls import page_key, parse, site_of
 from evident.evidence.errors import RunState
@@ -34,13 +34,13 @@ class RunIndex:
     def connection(self) -> Iterator[apsw.Connection]:
         with self._lock:
             if self._db and not self._db.in_transaction:
-                if not (found := found_at(self.path)):
-                    raise errors.missing(self.path)
+                if not (found := identify_file(self.path)):
+                    raise errors.missing_error(self.path)
                 if found != self._identity:
                     self.close()
             if not self._db:
                 self._db = connect(self.path)
-                self._identity = found_at(self.path)
+                self._identity = identify_file(self.path)
             yield self._db
 
     @contextmanager
@@ -52,11 +52,11 @@ class RunIndex:
     def require_writable(self) -> None:
         with self.connection() as db:
             if db.readonly("main"):
-                raise errors.read_only(self.path)
+                raise errors.read_only_error(self.path)
 
     def close(self) -> None:
         with self._lock:
-            if self._db and found_at(self.path) not in (None, self._identity):
+            if self._db and identify_file(self.path) not in (None, self._identity):
                 # Without a checkpoint, the old log would be applied to the new file.
                 with suppress(apsw.Error):
                     self._db.pragma("wal_checkpoint", "truncate")
@@ -71,7 +71,7 @@ class RunIndex:
 
     def add(self, plan: Plan) -> None:
         """Lists a run as running. A run that is already listed keeps its place in the order."""
-        self.run(
+        self.execute(
             f"REPLACE INTO runs (rowid, {COLUMNS}, page, site, series) VALUES ((SELECT rowid FROM "
             "runs WHERE run_id = ?1), ?1, ?, ?, ?, 'running', ?, '', ?, ?, ?, ?)",
             *(plan.run_id, plan.kind, plan.url, plan.subject, plan.created_at, plan.folder),
@@ -80,17 +80,19 @@ class RunIndex:
         )
 
     def finish(self, run_id: str, state: RunState, summary: str) -> None:
-        self.run("UPDATE runs SET state = ?, summary = ? WHERE run_id = ?", state, summary, run_id)
+        self.execute(
+            "UPDATE runs SET state = ?, summary = ? WHERE run_id = ?", state, summary, run_id
+        )
 
     def remove(self, run_id: str) -> None:
         with self.transaction():
             for table in ("runs", "accounts"):
-                self.run(f"DELETE FROM {table} WHERE run_id = ?", run_id)
+                self.execute(f"DELETE FROM {table} WHERE run_id = ?", run_id)
         self.scrub()
 
     def scrub(self) -> None:
         """Empties the write-ahead log, where the content of deleted rows would otherwise remain."""
-        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -101,15 +103,15 @@ class RunIndex:
         """Counts the runs that never expire."""
         kinds = ", ".join("?" * len(EXPIRING))
         query = f"SELECT count(*) FROM runs WHERE kind NOT IN ({kinds})"
-        return int(self.run(query, *EXPIRING)[0][0])
+        return int(self.execute(query, *EXPIRING)[0][0])
 
     def folder_of(self, run_id: str) -> str | None:
-        rows = self.run("SELECT folder FROM runs WHERE run_id = ?", run_id)
+        rows = self.execute("SELECT folder FROM runs WHERE run_id = ?", run_id)
         return rows[0][0] if rows else None
 
     def starting_with(self, prefix: str) -> list[Listing]:
         query = f"SELECT {COLUMNS} FROM runs WHERE run_id BETWEEN ? AND ? LIMIT 2"
-        return [Listing(*row) for row in self.run(query, prefix, prefix + "~")]
+        return [Listing(*row) for row in self.execute(query, prefix, prefix + "~")]
 
     def listings(self, wanted: ListRuns) -> tuple[Listing, ...]:
         filters = {
@@ -121,7 +123,7 @@ class RunIndex:
             "series = ?": wanted.series,
         }
         given = {clause: value for clause, value in filters.items() if value is not None}
-        rows = self.run(
+        rows = self.execute(
             f"SELECT {COLUMNS} FROM runs WHERE {' AND '.join(given) or 'true'} "
             "ORDER BY created_at DESC LIMIT ?",
             *given.values(),
@@ -129,7 +131,7 @@ class RunIndex:
         )
         return tuple(Listing(*row) for row in rows)
 
-    def run(self, statement: str, *values: str | int | None) -> list[Any]:
+    def execute(self, statement: str, *values: str | int | None) -> list[Any]:
         """Executes an SQL statement, and returns its rows."""
         with self.connection() as db:
             return list(db.execute(statement, values))

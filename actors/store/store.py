@@ -16,10 +16,10 @@ from evident.actors.store import messages as m
 from evident.actors.store.baselines import files
 from evident.actors.store.model_calls import ModelCallLog, load_model_calls
 from evident.actors.store.paths import DATABASE, run_dir
-from evident.actors.store.repair.reindex import Upkeep
+from evident.actors.store.repair.reindex import RepairHandler
 from evident.actors.store.run_folder import RunFolder, refuse_symlinks, run_folder
 from evident.actors.store.run_index import RunIndex
-from evident.actors.store.sites.requests import SHORTEST_ID, Sites
+from evident.actors.store.sites.requests import SHORTEST_ID, SiteRequestHandler
 from evident.evidence.errors import EVIDENT, Unavailable
 from evident.evidence.history.run_listing import Listing
 from evident.evidence.run import EXPIRING, PARTS, Run
@@ -54,28 +54,28 @@ class Store:
 
     def serve(self, request: m.StoreRequest) -> object:
         if isinstance(request, m.BaselineRequest):
-            with errors.explained(self._home, request.root), self._lock:
+            with errors.explain_errors(self._home, request.root), self._lock:
                 return files.serve(request)
-        with errors.explained(self._home):
+        with errors.explain_errors(self._home):
             return self._serve(request)
 
     def _serve(
-        self, request: m.RunRequest | m.SiteRequest | m.JournalRequest | m.UpkeepRequest
+        self, request: m.RunRequest | m.SiteRequest | m.JournalRequest | m.RepairRequest
     ) -> object:
-        if isinstance(request, m.UpkeepRequest):
-            return Upkeep(self._home, self._index, self._lock).serve(request)
+        if isinstance(request, m.RepairRequest):
+            return RepairHandler(self._home, self._index, self._lock).serve(request)
         if isinstance(request, m.JournalRequest):
             with self._lock:
                 return journal.serve(self._home, request)
         if isinstance(request, m.SiteRequest):
-            return Sites(self._index).serve(request)
+            return SiteRequestHandler(self._index).serve(request)
         match request:
             case m.FindRun():
                 return self._find(request.run_id)
             case m.ListRuns():
                 return self._index.listings(request)
             case m.ListAccounts():
-                return usage.accounts(self._index, self._load)
+                return usage.list_usage(self._index, self._load)
             case m.CreateRun():
                 with self._lock:
                     self._create(request.plan, request.max_runs)
@@ -89,7 +89,7 @@ class Store:
                 ):
                     answer = self._serve_in_folder(folder, request)
                 if _changes_usage(request, folder):
-                    usage.outdate(self._index, request.run_id)
+                    usage.invalidate_cache(self._index, request.run_id)
                 return answer
         return None
 
@@ -179,7 +179,7 @@ class Store:
             with run_folder(path) as folder:
                 folder.delete()
         if not request.keeps_result:
-            Sites(self._index).remove_result(run_id)
+            SiteRequestHandler(self._index).remove_result(run_id)
         self._index.remove(run_id)
 
 

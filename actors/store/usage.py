@@ -11,12 +11,12 @@ from evident.actors.store import messages as m
 from evident.actors.store.run_index import RunIndex
 from evident.evidence.errors import Problem
 from evident.evidence.run import Run
-from evident.evidence.usage.run_usage import RunUsage, account_of
+from evident.evidence.usage.run_usage import RunUsage, summarize_usage
 
 
-def accounts(index: RunIndex, load: Callable[[str], Run]) -> m.Accounts:
+def list_usage(index: RunIndex, load: Callable[[str], Run]) -> m.Accounts:
     """Returns every run's usage, and today's charges."""
-    rows = index.run(
+    rows = index.execute(
         "SELECT run_id, state, account FROM runs LEFT JOIN accounts USING (run_id) "
         "ORDER BY created_at DESC"
     )
@@ -26,7 +26,7 @@ def accounts(index: RunIndex, load: Callable[[str], Run]) -> m.Accounts:
             listed.append(_decode(cached) or _compute(index, load, run_id, state != "running"))
         except (Problem, OSError):
             unreadable.append(run_id)
-    return m.Accounts(tuple(listed), tuple(unreadable), daily_charges.today(index.path.parent))
+    return m.Accounts(tuple(listed), tuple(unreadable), daily_charges.read_today(index.path.parent))
 
 
 def _decode(cached: str | None) -> RunUsage | None:
@@ -38,7 +38,7 @@ def _decode(cached: str | None) -> RunUsage | None:
 def _compute(index: RunIndex, load: Callable[[str], Run], run_id: str, has_ended: bool) -> RunUsage:
     # The lock stops a write between loading and caching. `load` must not take any other lock.
     with index.held():
-        account = account_of(load(run_id))
+        account = summarize_usage(load(run_id))
         if has_ended:
             with suppress(apsw.FullError, apsw.IOError, apsw.ReadOnlyError):  # It is only a cache.
                 _cache(index, account)
@@ -46,13 +46,15 @@ def _compute(index: RunIndex, load: Callable[[str], Run], run_id: str, has_ended
 
 
 def _cache(index: RunIndex, account: RunUsage) -> None:
-    index.run("REPLACE INTO accounts VALUES (?, ?)", account.run_id, json.encode(account).decode())
+    index.execute(
+        "REPLACE INTO accounts VALUES (?, ?)", account.run_id, json.encode(account).decode()
+    )
 
 
-def restore(index: RunIndex, run: Run) -> None:
+def cache_if_ended(index: RunIndex, run: Run) -> None:
     if run.receipt:
-        _cache(index, account_of(run))
+        _cache(index, summarize_usage(run))
 
 
-def outdate(index: RunIndex, run_id: str) -> None:
-    index.run("DELETE FROM accounts WHERE run_id = ?", run_id)
+def invalidate_cache(index: RunIndex, run_id: str) -> None:
+    index.execute("DELETE FROM accounts WHERE run_id = ?", run_id)

@@ -8,7 +8,7 @@ from evident.daemon.results.fields import Inline, about
 from evident.daemon.results.inspect import ReviewChecks
 from evident.daemon.results.run.kinds import RunResult
 from evident.evidence.answers.counts import Tally
-from evident.evidence.answers.records import AiAnswers, Analysis
+from evident.evidence.answers.records import AiAnswers, CompetitorAnalysis
 from evident.evidence.audience import Private, Public
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.isolation import Isolation
@@ -18,7 +18,7 @@ from evident.evidence.capture.step import Step
 from evident.evidence.findings.records import ModelReview
 from evident.evidence.history.records import History
 from evident.evidence.llm.calls import ModelCall, Usage
-from evident.evidence.navigation.model_choices import Planning
+from evident.evidence.navigation.model_choices import PlanningRound
 from evident.evidence.second_opinion.records import SecondOpinion
 from evident.evidence.stored_plan import StoredPlan
 
@@ -26,7 +26,7 @@ from evident.evidence.stored_plan import StoredPlan
 class ContextRecord(AiAnswers, frozen=True, kw_only=True):
     tallies: tuple[Tally, ...]
     caveats: tuple[str, ...]
-    analysis: Analysis | None
+    analysis: CompetitorAnalysis | None
 
 
 class FullRecord(Struct, frozen=True, kw_only=True):
@@ -61,7 +61,7 @@ class FullRecord(Struct, frozen=True, kw_only=True):
         about("Each model call, without the pictures that were sent."),
     ]
     plannings: Annotated[
-        Private[tuple[Planning, ...]],
+        Private[tuple[PlanningRound, ...]],
         about("The choices that the model made while it guided the scan."),
     ]
     model_review: Annotated[

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from evident.daemon.results.base import UNTRUSTED, ToolResult, Untrusted
 from evident.daemon.results.fields import about
-from evident.evidence.history.relinked import Relinked
+from evident.evidence.history.relinked import RelinkedSite
 from evident.evidence.history.run_listing import Listing
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.verify.records import Outcome, SavedTestResult
@@ -77,5 +77,5 @@ class SitesResult(ToolResult, frozen=True, kw_only=True):
 
 class RelinkedSites(ToolResult, frozen=True, kw_only=True):
     sites: Annotated[
-        tuple[Relinked, ...], about("Each site that was moved, with what moved with it.")
+        tuple[RelinkedSite, ...], about("Each site that was moved, with what moved with it.")
     ]

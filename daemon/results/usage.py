@@ -10,9 +10,9 @@ from evident.evidence.usage.records import (
     ContactedHost,
     Cost,
     Disclosure,
-    Reception,
+    FeedbackCounts,
     Reliability,
-    TestStanding,
+    SavedTestStatus,
 )
 
 RiskLevel = Literal["high", "medium", "low", "closed"]
@@ -73,11 +73,12 @@ class Quality(UsageView, frozen=True, kw_only=True):
         about("How often each model's replies were malformed or misquoted a page."),
     ]
     tests: Annotated[
-        tuple[TestStanding, ...],
+        tuple[SavedTestStatus, ...],
         about("Each saved test with its last outcome, the failed ones first."),
     ]
     findings_by_day: Annotated[
-        tuple[Reception, ...], about("How many findings were accepted and dismissed on each day.")
+        tuple[FeedbackCounts, ...],
+        about("How many findings were accepted and dismissed on each day."),
     ]
     by_day: Annotated[tuple[Reliability, ...], about("The figures of `by_model` for each day.")]
 

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from evident.actors.browser.messages import BrowserChoice
 from evident.actors.resolver.messages import Unpin
-from evident.actors.runtime.actor import despite_a_crash
+from evident.actors.runtime.actor import retry_after_crash
 from evident.actors.store import messages as store
 from evident.actors.system import Actors
 from evident.daemon.results.base import fault_fields
@@ -26,7 +26,7 @@ from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask, internal_error
 from evident.daemon.runs.write_report import write_report
 from evident.daemon.settings.schema import Settings
-from evident.evidence.capture.budget import METERS, Amounts, Budget, Meter, exhaustion
+from evident.evidence.capture.budget import METERS, Amounts, Budget, Meter, exhausted_error
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import RequestLog, Traffic
 from evident.evidence.capture.step import Step
@@ -81,7 +81,7 @@ class ActiveRun(RunTask):
 
     @property
     def spent(self) -> Amounts:
-        return replace(self.budget.account.spent, seconds=round(self.clock.elapsed))
+        return replace(self.budget.lease_report.spent, seconds=round(self.clock.elapsed))
 
     @property
     def longest_queue(self) -> float:
@@ -95,7 +95,7 @@ class ActiveRun(RunTask):
             yield
         if scope.cancelled_caught:
             self.limits_reached.add("seconds")
-            raise Overdue("seconds_exhausted", exhaustion("seconds").detail)
+            raise Overdue("seconds_exhausted", exhausted_error("seconds").detail)
 
     def mark_incomplete(self, fault: Fault, *, first: bool = False) -> None:
         """Records a fault without stopping the run. The first fault decides the run's state."""
@@ -130,13 +130,13 @@ class ActiveRun(RunTask):
     async def finish(self) -> None:
         """Stores the receipt, which ends the run."""
         receipt, request = self._build_receipt(), store.LoadModelCalls(self.plan.run_id)
-        calls = await despite_a_crash(partial(self.actors.store.ask, request))
+        calls = await retry_after_crash(partial(self.actors.store.ask, request))
         run = replace(self.stored, model_calls=calls)
         self._finished = await store_receipt(self.actors, run, receipt)
 
     async def write_report(self) -> None:
         assert self._finished
-        await despite_a_crash(partial(write_report, self.actors, self._finished))
+        await retry_after_crash(partial(write_report, self.actors, self._finished))
 
     async def _attempt(self, stages: RunStage) -> None:
         """Runs the stages, and records a failure or a cancellation as the run's fault."""
@@ -157,7 +157,7 @@ class ActiveRun(RunTask):
         # Using up its pages or steps is a normal end. Reaching these limits loses evidence.
         for meter in ("requests", "body_bytes", "image_bytes"):
             if meter in self.limits_reached:
-                return self.mark_incomplete(exhaustion(meter).fault)
+                return self.mark_incomplete(exhausted_error(meter).fault)
 
     def _build_receipt(self) -> Receipt:
         return Receipt(

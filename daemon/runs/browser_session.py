@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from evident.actors.browser.messages import (
     AwaitText,
     BrowserChoice,
-    Captured,
+    CapturedStep,
     CloseSession,
     Examine,
     GateExamination,
@@ -24,7 +24,7 @@ from evident.actors.browser.messages import (
     TakeStep,
 )
 from evident.actors.browser.pool import BrowserPool
-from evident.actors.runtime.actor import despite_a_crash
+from evident.actors.runtime.actor import retry_after_crash
 from evident.actors.runtime.message import Mailbox
 from evident.evidence.capture.actions import BrowserAction, Open, Viewport
 from evident.evidence.capture.budget import Amounts, Lease
@@ -46,19 +46,19 @@ class BrowserSession:
 
     async def take(
         self, action: BrowserAction, look_for: Sequence[str] = (), then_open: Open | None = None
-    ) -> Captured:
+    ) -> CapturedStep:
         """Takes one step. The page of `then_open`, which must be the next, starts to load early."""
         run_id, visit = self._options.run_id, self._options.visit
         request = TakeStep(run_id, action, visit, tuple(look_for), then_open)
         captured = await self._worker.ask(request)
-        self._lease.report(captured.account.spent)
+        self._lease.report(captured.lease_report.spent)
         return captured
 
-    async def await_text(self, phrases: Sequence[str]) -> Captured | None:
+    async def await_text(self, phrases: Sequence[str]) -> CapturedStep | None:
         """Lets the open page's timers run. Returns None if no phrase appears and nothing fails."""
         request = AwaitText(self._options.run_id, tuple(phrases), self._options.visit)
         if captured := await self._worker.ask(request):
-            self._lease.report(captured.account.spent)
+            self._lease.report(captured.lease_report.spent)
         return captured
 
     async def examine(self, wanted: Examine) -> GateExamination:
@@ -94,7 +94,7 @@ async def open_browser(
         report_progress("Opening the browser")
         try:
             opening = partial(worker.ask, replace(options, lease=lease.limits))
-            yield BrowserSession(await despite_a_crash(opening), worker, options, lease)
+            yield BrowserSession(await retry_after_crash(opening), worker, options, lease)
         except BaseException:
             with suppress(Problem):  # The first error is the one to report.
                 await close(worker)

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 
 import anyio
 
-from evident.actors.fetcher.messages import CloseReader, OpenReader, Read, Reading, Scout
+from evident.actors.fetcher.messages import (
+    CloseReader,
+    CrawlPage,
+    OpenReader,
+    ReadSource,
+    SourceReply,
+)
 from evident.daemon.runs.active_run import ActiveRun
 from evident.evidence.capture.budget import Amounts, Lease
 from evident.evidence.errors import Problem
@@ -18,10 +24,10 @@ class FetcherSession:
     active_run: ActiveRun
     lease: Lease
 
-    async def read(self, request: Read | Scout) -> Reading:
+    async def read(self, request: ReadSource | CrawlPage) -> SourceReply:
         """Reads one page, and charges it to the session's lease."""
         reading = await self.active_run.actors.fetcher.ask(request)
-        self.lease.report(reading.account.spent)
+        self.lease.report(reading.lease_report.spent)
         return reading
 
 

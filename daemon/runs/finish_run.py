@@ -4,8 +4,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from evident.actors.renderer.messages import Judge
-from evident.actors.runtime.actor import despite_a_crash
+from evident.actors.renderer.messages import ApplyRules
+from evident.actors.runtime.actor import retry_after_crash
 from evident.actors.store.messages import FinishRun
 from evident.actors.system import Actors
 from evident.daemon.runs.run_task import RunTask
@@ -29,7 +29,7 @@ async def add_missing_review(task: RunTask) -> Fault | None:
     if task.stored.review:
         return None
     try:
-        review = await despite_a_crash(partial(task.actors.renderer.ask, Judge(task.stored)))
+        review = await retry_after_crash(partial(task.actors.renderer.ask, ApplyRules(task.stored)))
     except Problem as problem:
         return problem.fault
     await task.put(review)
@@ -40,7 +40,7 @@ async def store_receipt(actors: Actors, run: Run, receipt: Receipt) -> Run:
     """Stores the receipt, lists the run as ended, and returns the finished run."""
     run = replace(run, receipt=receipt)
     request = FinishRun(run.plan.run_id, receipt, summary(run))
-    await despite_a_crash(partial(actors.store.ask, request))
+    await retry_after_crash(partial(actors.store.ask, request))
     return run
 
 

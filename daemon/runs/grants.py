@@ -15,7 +15,7 @@ from evident.evidence.run_plan import Plan
 from evident.sandbox.addresses import is_loopback
 from evident.sandbox.find_browser import find_browser
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant
-from evident.sandbox.urls import www_twin
+from evident.sandbox.urls import toggle_www
 
 
 def grant_for(
@@ -30,7 +30,7 @@ def grant_for(
     local = is_loopback(url.host)
     origins = set(settings.local_origins if local else settings.authorized_origins)
     if is_operator or (own_public_origin and not local):
-        origins |= {url.origin, www_twin(url) or url.origin}
+        origins |= {url.origin, toggle_www(url) or url.origin}
     is_on_disk = is_operator and url.origin == FOLDER_ORIGIN
     folder = (folder or caller.greeting.folder) if is_on_disk else None
     permitted = caller.greeting.chat_folders

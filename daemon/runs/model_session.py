@@ -27,10 +27,10 @@ from evident.daemon.runs.prompts import Prompter, PromptSpec
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.runs.wait_for_model import ModelWaiter
 from evident.daemon.settings.schema import Settings
-from evident.evidence.capture.budget import Amounts, Budget, Lease, exhaustion
+from evident.evidence.capture.budget import Amounts, Budget, Lease, exhausted_error
 from evident.evidence.errors import Exhausted, Overdue, OwnFault, Problem
 from evident.evidence.llm.calls import Completion, ModelCall, Prompt
-from evident.evidence.llm.parse_reply import Drop, ReplyShape, salvage
+from evident.evidence.llm.parse_reply import Drop, ReplyShape, parse_valid_parts
 from evident.evidence.text.normalize import clip, tidy
 
 
@@ -115,7 +115,7 @@ class ModelSession:
     ) -> ReplyShape:
         """Asks for a reply of this shape. Returns its valid parts, and adds the rest to `drops`."""
         reply = (await self.ask(self.prompter.prompt(spec, purpose, given))).completion.text or ""
-        parsed, invalid = salvage(reply, shape)
+        parsed, invalid = parse_valid_parts(reply, shape)
         if parsed is None:
             detail = f"The model's reply was not the JSON asked for (“{tidy(reply, 80)}”)."
             raise Exhausted("model_reply_invalid", detail)
@@ -158,7 +158,7 @@ class ModelSession:
             await self._call_ended.wait()  # A call gives back most of what it reserved.
         for meter in ("model_calls", "tokens"):
             if self.budget.left(meter) < spent[meter]:
-                raise exhaustion(meter)
+                raise exhausted_error(meter)
         lease = self.budget.lease(spent)
         self._calls_in_progress += 1
         try:

@@ -10,7 +10,7 @@ from enum import Enum, auto
 
 import anyio
 
-from evident.actors.browser.messages import Captured, Examine, GateExamination
+from evident.actors.browser.messages import CapturedStep, Examine, GateExamination
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.browser_session import BrowserSession, open_browser, session_options
 from evident.evidence.capture.actions import BrowserAction, Open
@@ -89,7 +89,7 @@ class RunBrowser:
         assert self._session
         if not (captured := await self._session.await_text(phrases)):
             return None
-        self.active_run.limits_reached.update(captured.account.exhausted)
+        self.active_run.limits_reached.update(captured.lease_report.exhausted)
         return await self.active_run.record_step(captured.step, captured.pictures)
 
     async def examine(self, wanted: Examine) -> GateExamination:
@@ -124,10 +124,12 @@ class RunBrowser:
         run.isolation = session.isolation
         return session
 
-    async def _keep(self, action: BrowserAction, captured: Captured, on_failure: OnFailure) -> Step:
+    async def _keep(
+        self, action: BrowserAction, captured: CapturedStep, on_failure: OnFailure
+    ) -> Step:
         """Charges the step to the run, and stores it unless it is to be discarded."""
         run, step = self.active_run, captured.step
-        run.limits_reached.update(captured.account.exhausted)
+        run.limits_reached.update(captured.lease_report.exhausted)
         if step.http_status is None and on_failure is OnFailure.DISCARD:
             return step
         if step.http_status is not None and page_key(step.url) not in self.pages:

@@ -9,7 +9,7 @@ from typing import TypeVar
 import anyio
 from msgspec import Struct
 
-from evident.actors.runtime.actor import despite_a_crash
+from evident.actors.runtime.actor import retry_after_crash
 from evident.actors.store.messages import PutPart
 from evident.actors.system import Actors
 from evident.daemon.ipc.protocol import Progress
@@ -75,7 +75,7 @@ class RunTask:
         save = partial(self.actors.store.ask, request)
         with anyio.CancelScope(shield=True):
             # An item of a numbered part cannot be stored twice, so it is not retried.
-            stored: _Record = await (save() if part.is_numbered else despite_a_crash(save))
+            stored: _Record = await (save() if part.is_numbered else retry_after_crash(save))
         self.stored = PARTS.add_record(self.stored, part, stored)
         return stored
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from evident.actors.fetcher.messages import Read, Reading
+from evident.actors.fetcher.messages import ReadSource, SourceReply
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.fetcher_session import open_reader
 from evident.evidence.capture.actions import SourcePlan, SourceStep
@@ -12,8 +12,8 @@ from evident.evidence.capture.step import Step
 from evident.evidence.errors import Fault, Refusal, problem_of
 from evident.evidence.run import now
 from evident.evidence.search.step_limits import MAX_SOURCE_TEXT
-from evident.evidence.wrong_page.substitute_pages import source_fault
-from evident.evidence.wrong_page.verdict import cut_short_doubt
+from evident.evidence.wrong_page.substitute_pages import find_source_fault
+from evident.evidence.wrong_page.verdict import describe_cut_short
 
 
 async def run_source_steps(active_run: ActiveRun, script: SourcePlan, *, keep_going: bool) -> None:
@@ -25,14 +25,14 @@ async def run_source_steps(active_run: ActiveRun, script: SourcePlan, *, keep_go
         with active_run.time_limit():
             for wanted in script.steps:
                 active_run.report_progress(f"Reading {wanted.url}")
-                reading = await reader.read(Read(plan.run_id, wanted.url))
-                active_run.limits_reached.update(reading.account.exhausted)
+                reading = await reader.read(ReadSource(plan.run_id, wanted.url))
+                active_run.limits_reached.update(reading.lease_report.exhausted)
                 step = await active_run.record_step(_build_step(wanted, reading))
                 if step.fault and not keep_going:
                     raise problem_of(step.fault)
 
 
-def _build_step(wanted: SourceStep, reading: Reading) -> Step:
+def _build_step(wanted: SourceStep, reading: SourceReply) -> Step:
     step = Step(
         action="read", requested_url=wanted.url, url=wanted.url, fault=reading.fault, taken_at=now()
     )
@@ -43,7 +43,7 @@ def _build_step(wanted: SourceStep, reading: Reading) -> Step:
             http_status=source.status,
             text=source.text[:MAX_SOURCE_TEXT],
             text_truncated=len(source.text) > MAX_SOURCE_TEXT or not source.readable,
-            doubt=cut_short_doubt(source.url) if source.is_cut_short else "",
+            doubt=describe_cut_short(source.url) if source.is_cut_short else "",
             redirects=source.redirects,
             transfer=source.transfer,
             fault=_find_fault(wanted, source),
@@ -63,7 +63,7 @@ def _find_fault(wanted: SourceStep, source: Source) -> Fault | None:
             "redirect.",
             "check that address instead.",
         ).fault
-    if fault := source_fault(source):
+    if fault := find_source_fault(source):
         return fault
     if not source.readable and len(statuses) < len(wanted.assertions):
         return Refusal(

@@ -19,7 +19,7 @@ from evident.evidence.answers.records import (
     SpanClass,
 )
 from evident.evidence.capture.actions import Strict, UrlText, Words
-from evident.evidence.findings.proposal import Quoted
+from evident.evidence.findings.proposal import ProposedQuote
 
 MOST_SUPPLIED_CONTRASTS = 4
 
@@ -44,7 +44,7 @@ class SuppliedComparison(Strict, frozen=True):
     relation: Relation
     topic: AnswerTopic = "other"
     answer_quote: str = ""
-    citations: tuple[Quoted, ...] = ()
+    citations: tuple[ProposedQuote, ...] = ()
     note: str = ""
 
 
@@ -60,7 +60,7 @@ class SuppliedAnswer(Strict, frozen=True):
 class SuppliedContrast(Strict, frozen=True):
     topic: Words
     their_quote: Words
-    ours: tuple[Quoted, ...] = ()
+    ours: tuple[ProposedQuote, ...] = ()
     note: str = ""
     their_element: ClassVar[None] = None  # The agent has not seen the indexes of that page.
 

@@ -17,7 +17,7 @@ class AnswerCounts(Struct, frozen=True):
     names_business: bool | None
 
 
-class AnswerDrift(Struct, frozen=True):
+class AnswerComparison(Struct, frozen=True):
     """One answer in both runs, or the reason why the two cannot be compared."""
 
     answer: Public[int]
@@ -27,15 +27,15 @@ class AnswerDrift(Struct, frozen=True):
     after: AnswerCounts | None = None
 
 
-class Drift(Struct, frozen=True):
+class AnswerChanges(Struct, frozen=True):
     """What changed in the AI answers and the competitors between two runs."""
 
-    answers: tuple[AnswerDrift, ...]
+    answers: tuple[AnswerComparison, ...]
     new_competitors: Private[tuple[str, ...]] = ()
     gone_competitors: Private[tuple[str, ...]] = ()
 
 
-def drift(earlier: AiAnswers | None, now: AiAnswers | None) -> Drift | None:
+def compare_answers(earlier: AiAnswers | None, now: AiAnswers | None) -> AnswerChanges | None:
     """Compares the two runs' answers. Returns None unless both have some."""
     if not (earlier and now and earlier.is_answered and now.is_answered):
         return None
@@ -44,10 +44,10 @@ def drift(earlier: AiAnswers | None, now: AiAnswers | None) -> Drift | None:
         alike = [a for a in earlier.answers if (a.role, a.sample) == (answer.role, answer.sample)]
         was = min(alike, key=lambda a: a.asked_of != answer.asked_of, default=None)
         if why := _why_incomparable(was, answer):
-            answers.append(AnswerDrift(number, answer.role, why))
+            answers.append(AnswerComparison(number, answer.role, why))
         elif was:
             answers.append(
-                AnswerDrift(
+                AnswerComparison(
                     number,
                     answer.role,
                     "",
@@ -56,9 +56,9 @@ def drift(earlier: AiAnswers | None, now: AiAnswers | None) -> Drift | None:
                 )
             )
     if any(each.incomparable for each in answers if each.role in CATEGORY_ROLES):
-        return Drift(tuple(answers))
+        return AnswerChanges(tuple(answers))
     before, after = ([c.name for c in context.competitors] for context in (earlier, now))
-    return Drift(
+    return AnswerChanges(
         tuple(answers),
         tuple(name for name in after if name not in before),
         tuple(name for name in before if name not in after),

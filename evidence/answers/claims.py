@@ -13,7 +13,7 @@ from evident.evidence.answers.records import Reference, SourcePassage, SourceVer
 from evident.evidence.answers.reply_schemas import ProposedSpan, ProposedVerdict, SourceQuote
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.text.amounts import Quantity, prices
-from evident.evidence.text.normalize import bind, tidy, words
+from evident.evidence.text.normalize import find_exact_quote, tidy, words
 
 AnswerSources = Mapping[int, Reference]  # One answer's sources, by their index in the run.
 _FindSource = Callable[[str], int | None]
@@ -37,7 +37,7 @@ def bind_claims(
     spans: list[Span] = []
     for number, proposal in enumerate(proposed):
         name = f"{piece}'s span {number}"
-        exact = bind(proposal.text.strip(), text)
+        exact = find_exact_quote(proposal.text.strip(), text)
         if not exact or (start := _find_free_start(exact, text, spans)) is None:
             drops.append(Drop(name, "It is not in the answer, or overlaps another span."))
             continue
@@ -129,7 +129,9 @@ def _find_quote(quote: str, text: str) -> str | None:
     An excerpt puts each sentence on its own line, so a quote may have white space where the source,
     in a script without spaces, has none.
     """
-    return bind(quote, text) or bind(re.sub(r"(?<=[。！？])\s+", "", quote), text)
+    return find_exact_quote(quote, text) or find_exact_quote(
+        re.sub(r"(?<=[。！？])\s+", "", quote), text
+    )
 
 
 def _is_substantial(quote: str) -> bool:

@@ -20,12 +20,12 @@ from evident.evidence.answers.reply_schemas import (
     ProposedContrast,
 )
 from evident.evidence.capture.step import Step
-from evident.evidence.findings.highlights import best_pictured
-from evident.evidence.findings.proposal import Quoted
-from evident.evidence.findings.quotes import Unbound, bind_quote
+from evident.evidence.findings.highlights import move_to_pictured_step
+from evident.evidence.findings.proposal import ProposedQuote
+from evident.evidence.findings.quotes import UnboundQuote, bind_quote
 from evident.evidence.findings.records import Citation
 from evident.evidence.llm.parse_reply import Drop
-from evident.evidence.text.normalize import bind, clip, tidy
+from evident.evidence.text.normalize import clip, find_exact_quote, tidy
 
 _MOST_COMPARISONS = 8
 
@@ -40,11 +40,11 @@ def bind_comparisons(
     """Returns the valid comparisons of an answer with the site, and adds the rest to `drops`."""
     comparisons = []
     for number, proposal in enumerate(proposed[:_MOST_COMPARISONS]):
-        answer_quote = bind(proposal.answer_quote, answer.text) or ""
+        answer_quote = find_exact_quote(proposal.answer_quote, answer.text) or ""
         citations = _bind_site_quotes(piece, proposal.citations, steps, drops)
         if proposal.answer_quote.strip() and not answer_quote:
             reason = "Its quote is not in the answer."
-        elif isinstance(citations, Unbound):
+        elif isinstance(citations, UnboundQuote):
             reason = citations.reason
         elif not (answer_quote or citations):
             reason = "It quotes neither the answer nor the site."
@@ -88,7 +88,7 @@ def bind_contrasts(
     points: Sequence[ProposedContrast | SuppliedContrast] = proposal.contrasts[:most]
     for number, point in enumerate(points):
         contrast = _bind_contrast(piece, point, competitor.page, steps, drops)
-        if isinstance(contrast, Unbound):
+        if isinstance(contrast, UnboundQuote):
             drops.append(Drop(f"{piece}'s contrast {number}", contrast.reason))
         else:
             contrasts.append(contrast)
@@ -104,13 +104,13 @@ def _bind_contrast(
     page: Step,
     steps: Sequence[Step],
     drops: list[Drop],
-) -> Contrast | Unbound:
+) -> Contrast | UnboundQuote:
     theirs = bind_quote(
-        [page], Quoted(0, proposal.their_quote, proposal.their_element), saw_indexes=True
+        [page], ProposedQuote(0, proposal.their_quote, proposal.their_element), saw_indexes=True
     )
-    if isinstance(theirs, Unbound):
-        return Unbound("Its quote is not on the competitor's page.")
-    if isinstance(ours := _bind_site_quotes(piece, proposal.ours, steps, drops), Unbound):
+    if isinstance(theirs, UnboundQuote):
+        return UnboundQuote("Its quote is not on the competitor's page.")
+    if isinstance(ours := _bind_site_quotes(piece, proposal.ours, steps, drops), UnboundQuote):
         return ours
     return Contrast(
         tidy(proposal.topic, 100), tuple(theirs.citations), ours, tidy(proposal.note, 400)
@@ -118,17 +118,19 @@ def _bind_contrast(
 
 
 def _bind_site_quotes(
-    piece: str, quotes: Sequence[Quoted], steps: Sequence[Step], drops: list[Drop]
-) -> tuple[Citation, ...] | Unbound:
+    piece: str, quotes: Sequence[ProposedQuote], steps: Sequence[Step], drops: list[Drop]
+) -> tuple[Citation, ...] | UnboundQuote:
     """Binds quotes of the site.
 
     If there are quotes and none binds, the result is Unbound, because an empty result would mean
     that the site does not cover the point.
     """
     results = [bind_quote(steps, q, saw_indexes=True) for q in quotes[:3]]
-    citations = [c for bound in results if not isinstance(bound, Unbound) for c in bound.citations]
-    reasons = [clip(result.reason, 200) for result in results if isinstance(result, Unbound)]
+    citations = [
+        c for bound in results if not isinstance(bound, UnboundQuote) for c in bound.citations
+    ]
+    reasons = [clip(result.reason, 200) for result in results if isinstance(result, UnboundQuote)]
     if reasons and not citations:
-        return Unbound(reasons[0])
+        return UnboundQuote(reasons[0])
     drops.extend(Drop(f"a quote of {piece}", reason, unbound_quotes=1) for reason in reasons)
-    return tuple(best_pictured(citation, steps) for citation in dict.fromkeys(citations))
+    return tuple(move_to_pictured_step(citation, steps) for citation in dict.fromkeys(citations))

@@ -9,11 +9,11 @@ from msgspec import Struct
 from evident.evidence.answers.records import BRANDED_ROLES, AiAnswers, Answer, AnswerTopic
 from evident.evidence.text.normalize import count
 
-RECALLED = (
+RECALLED_CAVEAT = (
     "These are answers recalled by a model through an API, with no search. They are not a survey "
     "of AI search products, and another sample may differ."
 )
-UNVERIFIED = (
+UNVERIFIED_CAVEAT = (
     "Isolation not verified: the calling agent supplied these answers, and Evident cannot tell "
     "what their authors had seen. They are not a survey of AI search products."
 )
@@ -45,7 +45,7 @@ def tallies(context: AiAnswers) -> tuple[Tally, ...]:
     return (*_count_mentions(context.answers), *_count_mistakes(context.answers))
 
 
-def facts(context: AiAnswers) -> Counter[str]:
+def count_verdicts(context: AiAnswers) -> Counter[str]:
     """Counts factual claims by verdict. Advice and unclassified text are not counted."""
     spans = (span for answer in context.answers for span in answer.spans)
     return Counter(span.verdict or "unknown" for span in spans if span.kind == "fact")
@@ -61,12 +61,16 @@ def caveats(context: AiAnswers) -> tuple[str, ...]:
         for models in served.values()
         if len(models) > 1
     )
-    return (RECALLED if context.isolation == "isolated" else UNVERIFIED, *changes, *context.notes)
+    return (
+        RECALLED_CAVEAT if context.isolation == "isolated" else UNVERIFIED_CAVEAT,
+        *changes,
+        *context.notes,
+    )
 
 
-def in_brief(context: AiAnswers) -> str:
+def summarize_answers(context: AiAnswers) -> str:
     """Summarizes the answers in a few sentences."""
-    answers, judged = sum(bool(answer.text) for answer in context.answers), facts(context)
+    answers, judged = sum(bool(answer.text) for answer in context.answers), count_verdicts(context)
     verdicts = ", ".join(f"{judged[v]} {v}" for v in ("supported", "contradicted", "unknown"))
     counted = (f"{tally.text}." for tally in tallies(context)[:4])
     return " ".join([f"{count(answers, 'answer')}; claims of fact: {verdicts}.", *counted])

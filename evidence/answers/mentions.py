@@ -73,14 +73,18 @@ def choose_competitors(
     """Picks the competitors to visit: the owner's choices first, and none that the owner barred."""
 
     def times(other: Recommendation) -> int:
-        return max((c.named_in for c in suggested if is_same(c, other)), default=0)
+        return max((c.named_in for c in suggested if is_same_competitor(c, other)), default=0)
 
     own = [Competitor(name=o.name, url=o.url, named_in=times(o), by_owner=True) for o in wanted]
-    rest = (c for c in suggested if not any(is_same(c, other) for other in (*wanted, *barred)))
+    rest = (
+        c
+        for c in suggested
+        if not any(is_same_competitor(c, other) for other in (*wanted, *barred))
+    )
     return [*own, *rest][:MOST_COMPETITORS]
 
 
-def is_same(competitor: Competitor, other: Recommendation) -> bool:
+def is_same_competitor(competitor: Competitor, other: Recommendation) -> bool:
     site = _site(other.url)
     return fold(competitor.name) == fold(other.name) or bool(site and site == _site(competitor.url))
 

@@ -13,13 +13,13 @@ from evident.evidence.answers.site_identity import (
     ADDRESS,
     FIGURE,
     MOST_CATEGORY_WORDS,
-    category_of,
+    find_business_name,
+    find_category,
     is_a_name,
-    name_of,
 )
 from evident.evidence.capture.step import Step
 from evident.evidence.llm.parse_reply import Drop
-from evident.evidence.text.normalize import clip, fold, has_phrase, squeeze, tidy, words
+from evident.evidence.text.normalize import clip, fold, fold_without_spaces, has_phrase, tidy, words
 from evident.evidence.text.tokens import UNSPACED_TEXT
 
 ROLES: tuple[QuestionRole, ...] = get_args(QuestionRole)
@@ -36,15 +36,17 @@ def build_questions(
     """Builds the questions, in a model's wording where that passes the checks, or else ours."""
     page = "\n".join([entry.title, entry.head.description, entry.text])
     name, category = (tidy(worded.name, 60), tidy(worded.category, 60)) if worded else ("", "")
-    if not (is_a_name(name, host) and squeeze(name) in squeeze(page + host)):
-        name = name_of(entry)
+    if not (
+        is_a_name(name, host) and fold_without_spaces(name) in fold_without_spaces(page + host)
+    ):
+        name = find_business_name(entry)
     allowed = [objective or "", name, host]
     if (
         not category
         or len(category.split()) > MOST_CATEGORY_WORDS
         or _why_unusable(category, name, page, allowed, must_name=False)
     ):
-        category = category_of(entry, name)
+        category = find_category(entry, name)
     defaults = _default_questions(name, host, category, objective)
     questions, adjusted = [], []
     for role in ROLES:

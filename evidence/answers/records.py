@@ -148,7 +148,7 @@ class Competitor(Struct, frozen=True, kw_only=True):
     change: Prose[str] = ""
 
 
-class Analysis(Struct, frozen=True):
+class CompetitorAnalysis(Struct, frozen=True):
     """A second, fuller comparison with competitors. Their pages are not stored again."""
 
     competitors: tuple[Competitor, ...]

@@ -12,7 +12,7 @@ from evident.evidence.answers.records import (
     SourceVerdict,
     SpanClass,
 )
-from evident.evidence.findings.proposal import Quoted
+from evident.evidence.findings.proposal import ProposedQuote
 
 
 class QuestionsReply(Struct, frozen=True):
@@ -70,7 +70,7 @@ class ProposedComparison(Struct, frozen=True, kw_only=True):
     answer: int
     topic: AnswerTopic = "other"
     answer_quote: str = ""
-    citations: tuple[Quoted, ...] = ()
+    citations: tuple[ProposedQuote, ...] = ()
     relation: Relation
     note: str = ""
 
@@ -84,7 +84,7 @@ class ProposedContrast(Struct, frozen=True, kw_only=True):
     topic: str
     their_quote: str
     their_element: int | None = None
-    ours: tuple[Quoted, ...] = ()
+    ours: tuple[ProposedQuote, ...] = ()
     note: str = ""
 
 

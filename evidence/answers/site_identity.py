@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
-from evident.evidence.text.amounts import amounts_in
+from evident.evidence.text.amounts import find_amounts
 from evident.evidence.text.lexicon import STOP_WORDS
-from evident.evidence.text.normalize import fold, has_phrase, squeeze
+from evident.evidence.text.normalize import fold, fold_without_spaces, has_phrase
 
 _SEPARATOR = re.compile(r"\s[|–—·•:-]+\s|:\s|[|｜]")
 _STOCK = re.compile(
@@ -29,7 +29,7 @@ MOST_NAME_WORDS = 5
 MOST_CATEGORY_WORDS = 5
 
 
-def name_of(entry: Step) -> str:
+def find_business_name(entry: Step) -> str:
     """Returns the business's name, or the site's host if the page gives none."""
     declared = [
         entry.head.social.get("og:site_name", ""),
@@ -37,7 +37,7 @@ def name_of(entry: Step) -> str:
     ]
     parts = [part for part in _title_parts(entry) if len(part.split()) <= MOST_NAME_WORDS]
     host = parse(entry.url).host.removeprefix("www.")
-    as_in_host = (part for part in parts if squeeze(part) in host.replace("-", ""))
+    as_in_host = (part for part in parts if fold_without_spaces(part) in host.replace("-", ""))
     # On an inner page the site's name comes last, and on the home page first.
     by_place = parts if _is_home(entry) else reversed(parts)
     headings = (e.text for e in entry.elements if e.level == 1 and len(e.text.split()) <= 3)
@@ -51,11 +51,11 @@ def is_a_name(text: str, host: str) -> bool:
     return (
         1 < len(text) <= 60
         and len(text.split()) <= MOST_NAME_WORDS
-        and not (amounts_in(text) or ADDRESS.search(bare))
+        and not (find_amounts(text) or ADDRESS.search(bare))
     )
 
 
-def category_of(entry: Step, name: str) -> str:
+def find_category(entry: Step, name: str) -> str:
     """Returns a few words for what the business offers, or nothing if the page does not say."""
     for phrase in _descriptions(entry, name):
         words = _SALES_WORDS.sub("", _CLAUSE_END.split(phrase)[0]).split()[:MOST_CATEGORY_WORDS]

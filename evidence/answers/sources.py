@@ -12,8 +12,8 @@ from evident.evidence.answers.records import Answer, FollowUp
 from evident.evidence.answers.reply_schemas import ProposedLink
 from evident.evidence.capture.scan_survey import SourceLink
 from evident.evidence.capture.urls import page_key, web_url
-from evident.evidence.llm.calls import fitting, tokens_of
-from evident.evidence.search.excerpts import PER_CLAIM, bearing, passages, sentences_of
+from evident.evidence.llm.calls import estimate_tokens, fit_items
+from evident.evidence.search.excerpts import PER_CLAIM, join_passages, select_excerpts, split_blocks
 from evident.evidence.text.normalize import clip, tidy
 
 _SOURCES_PER_SET = 8  # For each set of four answers. Competitors' pages are extra.
@@ -45,7 +45,7 @@ def address_key(typed: str) -> str:
     return page_key(url.href) if url else typed
 
 
-def most_sources(answers: int) -> int:
+def compute_source_limit(answers: int) -> int:
     """Returns how many sources a run may read for this many answers."""
     return min(MOST_SOURCES, _SOURCES_PER_SET * math.ceil(answers / 4))
 
@@ -55,7 +55,7 @@ def interleave(lists: Iterable[Sequence[_Item]]) -> list[_Item]:
     return [item for turn in zip_longest(*lists) for item in turn if item is not None]
 
 
-def distinct_sources(answers: Sequence[Answer]) -> list[str]:
+def list_distinct_sources(answers: Sequence[Answer]) -> list[str]:
     distinct: dict[str, str] = {}
     for typed in interleave(answer.named_sources for answer in answers):
         distinct.setdefault(address_key(typed), typed)
@@ -73,7 +73,7 @@ def batch_answers(
     for number, answer in sorted(enumerate(answers), key=lambda pair: pair[1].role):
         if is_wanted(answer):
             texts = [answer.text, *(other.text for other in made[-1].values())] if made else []
-            if not 0 < len(texts) <= _ANSWERS_PER_CALL or tokens_of(texts) > room:
+            if not 0 < len(texts) <= _ANSWERS_PER_CALL or estimate_tokens(texts) > room:
                 made.append({})
             made[-1][number] = answer
     return made
@@ -92,10 +92,10 @@ def build_excerpts(claims: Sequence[str], sources: AnswerSources, room: int) -> 
         source = sources[number]
         bytes_per_letter = len(source.text.encode()) / max(1, len(source.text))
         share = (left / (len(readable) - done) - 400) / bytes_per_letter * 0.9
-        sentences = sentences_of(source.text.splitlines())
-        kept = bearing(claims, sentences, int(min(share, PER_CLAIM * max(1, len(claims)))))
+        sentences = split_blocks(source.text.splitlines())
+        kept = select_excerpts(claims, sentences, int(min(share, PER_CLAIM * max(1, len(claims)))))
         is_whole = len(kept) == len(sentences) and not source.text_truncated
-        shown = passages(sentences, kept)
+        shown = join_passages(sentences, kept)
         found.append(
             Excerpt(number, clip(source.url, 160), clip(source.title, 100), is_whole, shown)
         )
@@ -118,12 +118,12 @@ def list_links(
     }
     offered = list(distinct.values())
     labels = [f"{clip(link.text, 80)} {clip(link.href, 140)} {' ' * 45}" for _, link in offered]
-    offered = [offered[index] for index in bearing(claims, labels, 3 * room)]
+    offered = [offered[index] for index in select_excerpts(claims, labels, 3 * room)]
     listed = [
         ListedLink(n, source, clip(link.text, 80), clip(link.href, 140))
         for n, (source, link) in enumerate(offered)
     ]
-    listed = fitting(listed, room)
+    listed = fit_items(listed, room)
     return offered[: len(listed)], listed
 
 

@@ -74,7 +74,7 @@ class LeaseReport(Struct, frozen=True):
     exhausted: tuple[Meter, ...] = ()
 
 
-def exhaustion(meter: Meter) -> Exhausted:
+def exhausted_error(meter: Meter) -> Exhausted:
     """Returns the error for a meter that has run out, with the setting that raises it."""
     or_plan = "" if meter == "tokens" else " or the plan's own limit"
     advice = f"raise {SETTING_OF[meter]}{or_plan}." if meter in SETTING_OF else ""
@@ -98,13 +98,13 @@ class Budget:
         return sum((share.spent for share in self._shares), leased)
 
     @property
-    def account(self) -> LeaseReport:
+    def lease_report(self) -> LeaseReport:
         """The totals to send back, when this budget is another process's copy of a lease."""
         return LeaseReport(self.spent, tuple(m for m in METERS if m in self._exhausted))
 
     def left(self, meter: Meter) -> int:
         """Returns how much is neither spent nor reserved."""
-        leased = sum(lease.held(meter) for lease in self._leases)
+        leased = sum(lease.amount_held(meter) for lease in self._leases)
         shared = sum(share.limits[meter] for share in self._shares)
         return max(0, self.limits[meter] - self._spent[meter] - leased - shared)
 
@@ -115,7 +115,7 @@ class Budget:
         """Charges `amount`. If it does not fit, this charges nothing and raises `Exhausted`."""
         if amount > self.left(meter):
             self.exhaust(meter)
-            raise exhaustion(meter)
+            raise exhausted_error(meter)
         self._spent[meter] += amount
 
     def exhaust(self, meter: Meter) -> None:
@@ -166,6 +166,6 @@ class Lease:
         """Gives back what was not spent."""
         self._settled = True
 
-    def held(self, meter: Meter) -> int:
+    def amount_held(self, meter: Meter) -> int:
         """Returns what is reserved or spent. A model may use more tokens than were reserved."""
         return max(self.spent[meter], 0 if self._settled else self.limits[meter])

@@ -23,23 +23,23 @@ _FORMATTING = re.compile(
 _SEPARATOR = re.compile(r"""[\s/"']+""")
 
 
-def too_large(cause: str) -> Refusal:
+def too_large_error(cause: str) -> Refusal:
     return Refusal(
         "page_too_large", f"The page {cause}, which is Evident's limit.", "review a smaller page."
     )
 
 
-def too_many_nodes() -> Refusal:
-    return too_large(f"has more than {MAX_NODES:,} nodes")
+def too_many_nodes_error() -> Refusal:
+    return too_large_error(f"has more than {MAX_NODES:,} nodes")
 
 
 def require_few_nodes(markup: bytes) -> None:
     """Estimates the nodes from the tags, which are about as many, and raises if over the limit."""
     if markup.count(b"<") > MAX_NODES:
-        raise too_many_nodes()
+        raise too_many_nodes_error()
 
 
-def is_light(html: str) -> bool:
+def is_cheap_to_parse(html: str) -> bool:
     """Returns whether the markup is sure to be cheap to parse.
 
     A formatting tag that is left open is copied into each later block, so 20 KB can become 1 GB.

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from evident.evidence.capture.scan_survey import SourceLink
 from evident.evidence.capture.step import Element
 from evident.evidence.capture.urls import web_url
-from evident.evidence.text.normalize import squeeze, words
+from evident.evidence.text.normalize import fold_without_spaces, words
 
 MAX_BLOCKS = 20_000
 MAX_LINKS = 5_000
@@ -45,13 +45,13 @@ class ServedText:
 
     def __init__(self, lines: str) -> None:
         self._lines = lines
-        self._text = squeeze(self._lines)
+        self._text = fold_without_spaces(self._lines)
 
-    def holds(self, element: Element) -> bool | None:
+    def contains(self, element: Element) -> bool | None:
         """Returns whether the source has the element's text, or None if it could not have."""
         if element.role in ("field", "generated"):
             return None
-        if squeeze(element.text) in self._text:
+        if fold_without_spaces(element.text) in self._text:
             return True
         # Hidden words or a sign drawn by CSS may interrupt the text, so try pairs of words.
         parts = words(element.text)
@@ -69,14 +69,14 @@ class ServedText:
         return "".join(words(self._lines))
 
 
-def source_text(html: str) -> tuple[str, str]:
+def extract_text(html: str) -> tuple[str, str]:
     """Returns the title, and all text nodes joined with newlines, including hidden ones."""
     tree = _parse(html)
     lines = tree.root.text(separator=_BREAK).split(_BREAK) if tree.root else []
     return _title(tree), "\n".join(filter(None, map(str.strip, lines)))
 
 
-def outline(html: str, url: str) -> Outline:
+def extract_outline(html: str, url: str) -> Outline:
     """Returns the page's title, blocks of text, headings and links."""
     tree = _parse(html)
     anchors = tree.css("body a[href]:not([download])")[:MAX_LINKS]

@@ -36,15 +36,17 @@ class WordBox(NamedTuple):
         return picture.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
 
 
-def word_states(inked: Image.Image, bare: Image.Image, boxes: Sequence[WordBox]) -> list[WordState]:
-    """Returns each word's state. `inked` shows the text, and `bare` does not.
+def judge_words(
+    with_text: Image.Image, without_text: Image.Image, boxes: Sequence[WordBox]
+) -> list[WordState]:
+    """Returns each word's state. `with_text` shows the text, and `without_text` does not.
 
     `boxes` must be in reading order.
     """
     states: list[WordState] = [
-        "legible" if _is_legible(inked, bare, box) else "hidden" for box in boxes
+        "legible" if _is_legible(with_text, without_text, box) else "hidden" for box in boxes
     ]
-    heights = [_line_height(box.crop(bare, 0)) for box in boxes]
+    heights = [_line_height(box.crop(without_text, 0)) for box in boxes]
     # A slanting line is too high on one word and too low on another, so they are averaged.
     for (is_lined, _), group in groupby(
         range(len(boxes)), lambda at: (heights[at] is not None, round(boxes[at].y))
@@ -56,8 +58,8 @@ def word_states(inked: Image.Image, bare: Image.Image, boxes: Sequence[WordBox])
     return states
 
 
-def _is_legible(inked: Image.Image, bare: Image.Image, box: WordBox) -> bool:
-    ink = _difference(box.crop(inked, 0.15), box.crop(bare, 0.15))
+def _is_legible(with_text: Image.Image, without_text: Image.Image, box: WordBox) -> bool:
+    ink = _difference(box.crop(with_text, 0.15), box.crop(without_text, 0.15))
     step = max(1, round(box.font_size / 16))
     if (strength := _strongest(ink)) < _FAINTEST_INK or min(ink.size) <= step:
         return strength >= _FAINTEST_INK

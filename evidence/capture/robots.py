@@ -6,7 +6,7 @@ from typing import Literal
 
 from protego import Protego
 
-from evident.evidence.capture.scan_survey import CrawlerBar
+from evident.evidence.capture.scan_survey import BlockedCrawler
 
 # Each token is the one its operator documents.
 AI_CRAWLERS: dict[str, tuple[str, Literal["answers", "training"]]] = {
@@ -44,11 +44,13 @@ class Robots:
     def delay(self, agent: str) -> float:
         return self._rules.crawl_delay(agent) or 0
 
-    def crawler_bars(self, urls: Iterable[str]) -> tuple[CrawlerBar, ...]:
+    def find_blocked_crawlers(self, urls: Iterable[str]) -> tuple[BlockedCrawler, ...]:
         """Returns the AI crawlers that may not read some of these pages."""
         pages = list(urls)
         return tuple(
-            CrawlerBar(crawler, operator, purpose, barred, self._group(crawler) or self._group("*"))
+            BlockedCrawler(
+                crawler, operator, purpose, barred, self._group(crawler) or self._group("*")
+            )
             for crawler, (operator, purpose) in AI_CRAWLERS.items()
             if (barred := tuple(url for url in pages if not self.allows(crawler, url)))
         )

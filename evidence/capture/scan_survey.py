@@ -33,7 +33,7 @@ class Source(Struct, frozen=True, kw_only=True):
     links: tuple[SourceLink, ...] = ()
 
 
-class CrawlerBar(Struct, frozen=True):
+class BlockedCrawler(Struct, frozen=True):
     """An AI crawler that robots.txt blocks from some pages."""
 
     crawler: Public[str]
@@ -43,7 +43,7 @@ class CrawlerBar(Struct, frozen=True):
     quote: Public[str]  # the lines of robots.txt that block it
 
 
-class Scouted(Struct, frozen=True):
+class CrawledPage(Struct, frozen=True):
     """The result of requesting a page's source. Settings and stored data call this scouting."""
 
     url: Public[str]
@@ -68,7 +68,7 @@ class MissedPage(Struct, frozen=True):
     fault: Fault
 
 
-class ControlAccount(Struct, frozen=True):
+class ControlRecord(Struct, frozen=True):
     """What happened to a control that the scan saw."""
 
     step: Public[int]
@@ -77,7 +77,7 @@ class ControlAccount(Struct, frozen=True):
     reason: Diagnosis[str] = ""
 
 
-class Totals(Struct, frozen=True):
+class SurveyTotals(Struct, frozen=True):
     """The full counts for the lists of a survey, which keep only their first entries."""
 
     unvisited: Public[int]
@@ -86,13 +86,13 @@ class Totals(Struct, frozen=True):
 
 
 class Survey(Struct, frozen=True, kw_only=True):
-    scouted: tuple[Scouted, ...] = ()
+    scouted: tuple[CrawledPage, ...] = ()
     # why scouting was off or cut short
     scout_note: Annotated[str, ClientSees("Not every page's source was read.")] = ""
     robots_read: bool = False
-    crawler_bars: tuple[CrawlerBar, ...] = ()
+    crawler_bars: tuple[BlockedCrawler, ...] = ()
     unvisited: Public[tuple[str, ...]] = ()
     misses: tuple[MissedPage, ...] = ()
     handoffs: tuple[Handoff, ...] = ()
-    controls: tuple[ControlAccount, ...] = ()
-    totals: Totals | None = None
+    controls: tuple[ControlRecord, ...] = ()
+    totals: SurveyTotals | None = None

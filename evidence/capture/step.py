@@ -9,7 +9,7 @@ from evident.evidence.capture.actions import ControlIdentity, ControlKind
 from evident.evidence.errors import Fault
 
 # This is stored with each run. Raise it after any change to how pages are read.
-COLLECTOR = 2
+COLLECTOR_VERSION = 2
 Landmark = Literal["main", "navigation", "header", "footer", "aside", "overlay"]
 ElementRole = Literal["text", "heading", "link", "control", "cell", "code", "field", "generated"]
 # These controls have a state, on which the rest of the page may depend.

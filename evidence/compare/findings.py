@@ -7,19 +7,19 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from evident.evidence.answers.changes import drift
+from evident.evidence.answers.changes import compare_answers
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
 from evident.evidence.compare.finding_ids import assign_finding_ids, inherit_ids
-from evident.evidence.findings.highlights import best_pictured
+from evident.evidence.findings.highlights import move_to_pictured_step
 from evident.evidence.findings.matches import find_matches
 from evident.evidence.fixes.locate_finding import RunPair
 from evident.evidence.fixes.prove_by_rule import explain_missing_proof
 from evident.evidence.fixes.prove_by_test import SavedTestWithRun, find_proving_tests
-from evident.evidence.history.records import FactSeen, Feedback, FindingProgress, History
+from evident.evidence.history.records import FactMatch, Feedback, FindingProgress, History
 from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, signature
 from evident.evidence.run import Run
-from evident.evidence.text.amounts import amounts_in
+from evident.evidence.text.amounts import find_amounts
 from evident.evidence.verify.records import Undecidable
 
 _MAX_FACTS = 12
@@ -48,7 +48,7 @@ def build_history(
             for item in memory.of_kind("finding_disposition")
             if item.about and item.about.matches(signature(finding, run.steps))
         ),
-        drift=drift(earlier.context, run.context) if earlier else None,
+        drift=compare_answers(earlier.context, run.context) if earlier else None,
     )
 
 
@@ -127,7 +127,7 @@ def _judge_absent_finding(
         detail="Its saved test now passes." if proving else missing_proof,
         tests=proving,
         before=cited,
-        after=after and best_pictured(after, runs.now.steps),
+        after=after and move_to_pictured_step(after, runs.now.steps),
     )
 
 
@@ -148,12 +148,12 @@ def _list_undecided(
     )
 
 
-def _look_for_fact(fact: MemoryItem, steps: Sequence[Step]) -> FactSeen:
+def _look_for_fact(fact: MemoryItem, steps: Sequence[Step]) -> FactMatch:
     match = next(iter(find_matches(f"{fact.key.replace('_', ' ')} {fact.value}", steps)), None)
     remembered, on_page = (
-        {(amount.unit, amount.value) for amount in amounts_in(text)}
+        {(amount.unit, amount.value) for amount in find_amounts(text)}
         for text in (fact.value, match.quote if match else "")
     )
     same_units = {unit for unit, _ in remembered} & {unit for unit, _ in on_page}
-    pictured = best_pictured(match, steps) if match else None
-    return FactSeen(fact.key, fact.value, pictured, bool(same_units) and not remembered & on_page)
+    pictured = move_to_pictured_step(match, steps) if match else None
+    return FactMatch(fact.key, fact.value, pictured, bool(same_units) and not remembered & on_page)

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from evident.evidence.capture.actions import BrowserPlan, SourcePlan
 from evident.evidence.capture.assertions import AnyAssertion
 from evident.evidence.capture.step import Step
-from evident.evidence.findings.proposal import Quoted
-from evident.evidence.findings.quotes import Unbound, bind_quote
+from evident.evidence.findings.proposal import ProposedQuote
+from evident.evidence.findings.quotes import UnboundQuote, bind_quote
 from evident.evidence.findings.records import Citation
 from evident.evidence.run import Run
-from evident.evidence.text.normalize import as_read, find
+from evident.evidence.text.normalize import as_read, find_text
 from evident.evidence.verify.locate_element import cite_counterpart
 from evident.evidence.verify.normalize_captures import FIRST_COLLECTOR, read_as_first_collector
 from evident.evidence.verify.records import (
@@ -29,8 +29,8 @@ class _NumberedStep(NamedTuple):
     step: Step
 
     def cite(self, text: str) -> Citation | None:
-        bound = bind_quote([self.step], Quoted(0, text), saw_indexes=False)
-        if isinstance(bound, Unbound) or bound.citations[0].element is None:
+        bound = bind_quote([self.step], ProposedQuote(0, text), saw_indexes=False)
+        if isinstance(bound, UnboundQuote) or bound.citations[0].element is None:
             return None
         return replace(bound.citations[0], step=self.number)
 
@@ -97,7 +97,7 @@ def compare_replay(
 def _adjust_baseline_outcome(text: str, outcomes: Sequence[bool | None], now: Step) -> bool | None:
     """Returns the baseline's outcome, or None if only a newer collector made it differ."""
     before, after = outcomes
-    would_be = find(as_read(text), as_read(read_as_first_collector(now))) >= 0
+    would_be = find_text(as_read(text), as_read(read_as_first_collector(now))) >= 0
     return None if before != after and before == would_be else before
 
 

@@ -6,7 +6,7 @@ from itertools import permutations
 from evident.evidence.capture.step import CHOICE_KINDS, Step, opens_an_answer
 from evident.evidence.capture.urls import page_key
 from evident.evidence.findings.records import Citation, Finding
-from evident.evidence.text.amounts import amounts_in, prices
+from evident.evidence.text.amounts import find_amounts, prices
 from evident.evidence.text.lexicon import BILLING_CHOICE
 from evident.evidence.text.normalize import clip, fold, has_phrase
 
@@ -37,7 +37,7 @@ def compares_choices(steps: Sequence[Step], finding: Finding) -> bool:
 
     For example, $29 under Monthly and $24 under Annual do not contradict each other.
     """
-    amounts = [c for c in finding.citations if amounts_in(c.quote)]
+    amounts = [c for c in finding.citations if find_amounts(c.quote)]
     return (
         finding.check == "information_agreement"
         and finding.kind != "strength"

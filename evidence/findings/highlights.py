@@ -8,16 +8,16 @@ from msgspec.structs import replace
 from evident.evidence.capture.step import Box, Element, Step, Word
 from evident.evidence.capture.urls import page_key
 from evident.evidence.findings.records import Citation, Finding, Match, Review
-from evident.evidence.text.normalize import find
+from evident.evidence.text.normalize import find_text
 
 Pointer = TypeVar("Pointer", Citation, Match)
 
 
-def highlight(element: Element, quote: str) -> tuple[Box, ...]:
+def find_highlight_boxes(element: Element, quote: str) -> tuple[Box, ...]:
     """Returns a box for each line of the quote, or the element's box if it has no word boxes."""
     if element.box is None:
         return ()
-    start = max(find(quote, element.text), 0)
+    start = max(find_text(quote, element.text), 0)
     first = _count_letters(element.text[:start])
     last = first + _count_letters(quote)
     # A stylesheet can add or change letters, and then counting letters finds the wrong words.
@@ -33,7 +33,7 @@ def highlight(element: Element, quote: str) -> tuple[Box, ...]:
     return tuple(lines)
 
 
-def unpictured(review: Review, steps: Sequence[Step]) -> list[tuple[int, int]]:
+def list_unpictured(review: Review, steps: Sequence[Step]) -> list[tuple[int, int]]:
     """Returns the (step, element) of each main match or citation that is in no picture."""
     main: list[Match | Citation] = [
         *review.matches[:3],
@@ -43,7 +43,7 @@ def unpictured(review: Review, steps: Sequence[Step]) -> list[tuple[int, int]]:
     return [(s, e) for s, e in places if e is not None and steps[s].elements[e].image is None]
 
 
-def best_pictured(pointer: Pointer, steps: Sequence[Step]) -> Pointer:
+def move_to_pictured_step(pointer: Pointer, steps: Sequence[Step]) -> Pointer:
     """Moves a pointer with no picture to a capture of the same page that pictures its element."""
     if pointer.element is None or (wanted := steps[pointer.step].elements[pointer.element]).box:
         return pointer
@@ -58,7 +58,9 @@ def best_pictured(pointer: Pointer, steps: Sequence[Step]) -> Pointer:
 
 def with_best_pictures(finding: Finding, steps: Sequence[Step]) -> Finding:
     """Returns the finding with each citation moved to a step that pictures it, if any does."""
-    return replace(finding, citations=tuple(best_pictured(c, steps) for c in finding.citations))
+    return replace(
+        finding, citations=tuple(move_to_pictured_step(c, steps) for c in finding.citations)
+    )
 
 
 def _count_letters(text: str) -> int:

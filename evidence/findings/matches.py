@@ -6,8 +6,8 @@ from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
 from evident.evidence.findings.records import Match
 from evident.evidence.search.query import Objective
-from evident.evidence.search.scoring import WEAKEST_MATCH, Passages, term_weights
-from evident.evidence.text.normalize import clip, opening, sentences
+from evident.evidence.search.scoring import WEAKEST_MATCH, Passages, weigh_terms
+from evident.evidence.text.normalize import clip, opening, split_sentences
 
 MOST_MATCHES = 5
 _NEAR_THE_BEST = 0.55
@@ -23,11 +23,11 @@ def find_matches(text: str | None, steps: Sequence[Step]) -> tuple[Match, ...]:
     pages = {n: Passages.of_step(objective, s) for n, s in readable.items()}
     # A page counts once towards a word's rarity, however many of its states were captured.
     once = {page_key(step.url): pages[number] for number, step in readable.items()}
-    weights = term_weights(objective, list(once.values()))
+    weights = weigh_terms(objective, list(once.values()))
 
     best: dict[str, tuple[float, int, int]] = {}
     for number, passages in pages.items():
-        for index, score in passages.scores(weights).items():
+        for index, score in passages.score_blocks(weights).items():
             # A cell such as "Yes" is a different passage in each row and column.
             element = steps[number].elements[index]
             passage = " ".join(
@@ -67,6 +67,6 @@ def _quote(objective: Objective, text: str) -> str:
     """Returns the whole passage, or for a very long one the part from its best sentence on."""
     if len(text) <= _LONGEST_QUOTE:
         return text
-    parts = sentences(text)
-    best = Passages.of_labels(objective, parts).best(1)
+    parts = split_sentences(text)
+    best = Passages.of_labels(objective, parts).find_best(1)
     return opening(text[text.index(parts[best[0]]) if best else 0 :], _LONGEST_QUOTE)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
-from evident.evidence.findings.highlights import best_pictured, with_best_pictures
+from evident.evidence.findings.highlights import move_to_pictured_step, with_best_pictures
 from evident.evidence.findings.records import (
     PRIORITIES,
     CheckOutcome,
@@ -54,7 +54,7 @@ def merge_reviews(
     findings = tuple(with_best_pictures(finding, steps) for finding in listed)
     checks = {c.check: c for c in (*by_rules.checks, *(by_model.checks if by_model else ()))}
     return Review(
-        tuple(best_pictured(match, steps) for match in by_rules.matches),
+        tuple(move_to_pictured_step(match, steps) for match in by_rules.matches),
         findings,
         tuple(_update_check(result, findings) for result in checks.values()),
     )
@@ -83,7 +83,7 @@ def build_host_review(
     for position, finding in enumerate(findings):
         restated = (n for n, by_rule in unmerged.items() if restates_rule(steps, finding, by_rule))
         if (index := next(restated, None)) is not None:
-            merged[position] = absorb_finding(steps, finding, unmerged.pop(index))
+            merged[position] = merge_duplicate(steps, finding, unmerged.pop(index))
             replaces[position] = index
     return HostReview(summary, tuple(merged), replaces)
 
@@ -105,7 +105,7 @@ def restates_rule(
     return bool(names_subject) and 2 * len(ours & theirs) > len(ours)
 
 
-def absorb_finding(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Finding:
+def merge_duplicate(steps: Sequence[Step], kept: Finding, duplicate: Finding) -> Finding:
     """Returns `kept` with the duplicate's rule and evidence, and with the higher priority."""
     cited = _cited_passages(steps, kept)
     more = (c for c in duplicate.citations if _cited_passage(steps, c) not in cited)

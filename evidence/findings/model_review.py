@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from evident.evidence.capture.step import Step
-from evident.evidence.findings.merge import absorb_finding, restates_rule
+from evident.evidence.findings.merge import merge_duplicate, restates_rule
 from evident.evidence.findings.proposal import (
     Proposal,
     ProposedCheck,
@@ -21,8 +21,8 @@ from evident.evidence.findings.records import (
     ModelReview,
 )
 from evident.evidence.findings.validate import FindingValidator
-from evident.evidence.llm.parse_reply import Drop, salvage
-from evident.evidence.text.lexicon import subject_of
+from evident.evidence.llm.parse_reply import Drop, parse_valid_parts
+from evident.evidence.text.lexicon import find_subject_stems
 from evident.evidence.text.normalize import tidy
 
 _MOST_JOURNEYS = 6
@@ -33,7 +33,7 @@ def read_model_review(
     reply: str, steps: Sequence[Step], by_rules: Sequence[Finding]
 ) -> ModelReview | None:
     """Returns the valid parts of the reply, or None if the reply is not a review at all."""
-    proposal, drops = salvage(reply, Proposal)
+    proposal, drops = parse_valid_parts(reply, Proposal)
     return None if proposal is None else _ReviewReader(steps, by_rules, drops).read(proposal)
 
 
@@ -83,10 +83,10 @@ class _ReviewReader:
             return "The model gave none."
         if not is_supported:
             return "What it sums up could not be bound to the pages."
-        kept = subject_of(" ".join(f"{f.title} {f.why} {f.change}" for f in findings))
+        kept = find_subject_stems(" ".join(f"{f.title} {f.why} {f.change}" for f in findings))
         for offer in self._invalid:
-            lost = subject_of(offer.title) - kept
-            if lost and 2 * len(lost & subject_of(text)) >= len(lost):
+            lost = find_subject_stems(offer.title) - kept
+            if lost and 2 * len(lost & find_subject_stems(text)) >= len(lost):
                 return "It repeats a finding that was dropped."
         for score in _SCORE.findall(text):
             if not any(score in step.text for step in self._steps):
@@ -108,7 +108,7 @@ class _ReviewReader:
                 self._steps, finding, by_rule, is_claimed=index in claimed
             ):
                 self._absorbed.add(index)
-                finding = absorb_finding(self._steps, finding, by_rule)
+                finding = merge_duplicate(self._steps, finding, by_rule)
         return finding
 
     def _read_journeys(self, proposed: Sequence[ProposedJourney]) -> tuple[JourneyOutcome, ...]:

@@ -13,7 +13,7 @@ from evident.evidence.findings.records import (
 )
 
 
-class Quoted(Struct, frozen=True):
+class ProposedQuote(Struct, frozen=True):
     step: int
     quote: str
     element: int | None = None
@@ -21,7 +21,7 @@ class Quoted(Struct, frozen=True):
 
 class ProposedPanel(Struct, frozen=True):
     label: str
-    observed: Annotated[tuple[Quoted, ...], Meta(max_length=1)] = ()
+    observed: Annotated[tuple[ProposedQuote, ...], Meta(max_length=1)] = ()
     proposed: str = ""
 
 
@@ -32,7 +32,7 @@ class ProposedExhibit(Struct, frozen=True):
 
 
 class ProposedFinding(Struct, frozen=True, kw_only=True):
-    citations: tuple[Quoted, ...]
+    citations: tuple[ProposedQuote, ...]
     title: str
     kind: FindingKind
     check: ReviewCheck
@@ -53,14 +53,14 @@ class ProposedJourney(Struct, frozen=True):
     outcome: JourneyState
     summary: str = ""
     steps: tuple[int, ...] = ()
-    citations: tuple[Quoted, ...] = ()
+    citations: tuple[ProposedQuote, ...] = ()
 
 
 class ProposedCheck(Struct, frozen=True):
     check: ReviewCheck
     outcome: CheckState
     detail: str = ""
-    citations: tuple[Quoted, ...] = ()
+    citations: tuple[ProposedQuote, ...] = ()
 
 
 class Proposal(Struct, frozen=True):

@@ -6,9 +6,16 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from evident.evidence.capture.step import Step
-from evident.evidence.findings.proposal import Quoted
+from evident.evidence.findings.proposal import ProposedQuote
 from evident.evidence.findings.records import Citation, CitedFrom
-from evident.evidence.text.normalize import as_read, bind, count, fold, opening, sentences
+from evident.evidence.text.normalize import (
+    as_read,
+    count,
+    find_exact_quote,
+    fold,
+    opening,
+    split_sentences,
+)
 
 _SHORTLIST = 8
 _LONGEST_NEAREST = 400
@@ -17,20 +24,22 @@ _LONGEST_NEAREST = 400
 _Occurrence = list[Citation]
 
 
-class Unbound(NamedTuple):
+class UnboundQuote(NamedTuple):
     """The reason why a quote was not found in the captured text."""
 
     reason: str
 
 
-class Bound(NamedTuple):
+class BoundQuote(NamedTuple):
     """The citations of a quote that was found in the captured text."""
 
     citations: list[Citation]
     correction: str = ""  # says how a wrong or missing element index was handled
 
 
-def bind_quote(steps: Sequence[Step], quoted: Quoted, *, saw_indexes: bool) -> Bound | Unbound:
+def bind_quote(
+    steps: Sequence[Step], quoted: ProposedQuote, *, saw_indexes: bool
+) -> BoundQuote | UnboundQuote:
     """Finds a quote in its step, and returns citations that have the page's own spelling.
 
     A model is shown the index of each element (`saw_indexes`), so a wrong index is corrected only
@@ -39,26 +48,26 @@ def bind_quote(steps: Sequence[Step], quoted: Quoted, *, saw_indexes: bool) -> B
     """
     number, quote, element = quoted.step, quoted.quote, quoted.element
     if not 0 <= number < len(steps):
-        return Unbound(f"There is no step {number}; the run has {count(len(steps), 'step')}.")
+        return UnboundQuote(f"There is no step {number}; the run has {count(len(steps), 'step')}.")
     if steps[number].fault:
-        return Unbound(
+        return UnboundQuote(
             f"Step {number} failed or was blocked, so it has none of the site's content."
         )
     if saw_indexes and not any(map(str.isalnum, quote)):
-        return Unbound("The quote has no words.")
+        return UnboundQuote("The quote has no words.")
     step = steps[number]
     occurrences = _find_occurrences(step, number, quote)
     # A model that gives no index for words that are also in the head means the head.
     prefers_head = not occurrences or (saw_indexes and element is None)
     if prefers_head and (declared := _find_in_declarations(step, number, quote)):
-        return Bound([declared])
+        return BoundQuote([declared])
     if not occurrences:
-        return Unbound(_explain_absence(steps, number, quote))
+        return UnboundQuote(_explain_absence(steps, number, quote))
     if named := next((o for o in occurrences if element in (c.element for c in o)), None):
-        return Bound(named)
+        return BoundQuote(named)
     if saw_indexes:
         return _correct_index(occurrences, element)
-    return Bound(min(occurrences, key=lambda occurrence: _unlikelihood(step, occurrence)))
+    return BoundQuote(min(occurrences, key=lambda occurrence: _unlikelihood(step, occurrence)))
 
 
 def list_declarations(step: Step) -> Iterator[tuple[CitedFrom, str]]:
@@ -70,7 +79,7 @@ def list_declarations(step: Step) -> Iterator[tuple[CitedFrom, str]]:
         yield "json_ld", text
 
 
-def find_nearest_text(steps: Sequence[Step], quoted: Quoted) -> str:
+def find_nearest_text(steps: Sequence[Step], quoted: ProposedQuote) -> str:
     """Returns the passage of the cited step that is most like a quote that did not bind."""
     if not 0 <= quoted.step < len(steps) or steps[quoted.step].fault:
         return ""
@@ -78,7 +87,7 @@ def find_nearest_text(steps: Sequence[Step], quoted: Quoted) -> str:
     pairs = _letter_pairs(wanted)
     lines = [line for line in steps[quoted.step].text.splitlines() if line.strip()]
     passages = {
-        opening(p, _LONGEST_NEAREST): None for line in lines for p in (line, *sentences(line))
+        opening(p, _LONGEST_NEAREST): None for line in lines for p in (line, *split_sentences(line))
     }
 
     def overlap(passage: str) -> float:
@@ -93,9 +102,11 @@ def _find_occurrences(step: Step, number: int, quote: str) -> list[_Occurrence]:
     """Returns each element that contains the quote, or else each run of elements that does."""
     wanted = as_read(quote)
     likely = ((i, e.text) for i, e in enumerate(step.elements) if wanted in as_read(e.text))
-    if whole := [[Citation(number, i, own)] for i, text in likely if (own := bind(quote, text))]:
+    if whole := [
+        [Citation(number, i, own)] for i, text in likely if (own := find_exact_quote(quote, text))
+    ]:
         return whole
-    if not (bound := bind(quote, step.text)):
+    if not (bound := find_exact_quote(quote, step.text)):
         return []
     starts = (found.start() for found in re.finditer(re.escape(bound), step.text))
     runs = [list(_split_over_elements(step, number, bound, start)) for start in starts]
@@ -113,17 +124,17 @@ def _split_over_elements(step: Step, number: int, bound: str, start: int) -> Ite
 
 
 def _find_in_declarations(step: Step, number: int, quote: str) -> Citation | None:
-    found = ((source, bind(quote, text)) for source, text in list_declarations(step))
+    found = ((source, find_exact_quote(quote, text)) for source, text in list_declarations(step))
     return next((Citation(number, None, bound, source) for source, bound in found if bound), None)
 
 
-def _correct_index(occurrences: Sequence[_Occurrence], given: int | None) -> Bound:
+def _correct_index(occurrences: Sequence[_Occurrence], given: int | None) -> BoundQuote:
     first = occurrences[0]
     wrong = "It named no element" if given is None else "It named the wrong element"
     if len(occurrences) == 1:
-        return Bound(first, f"{wrong}; only element {first[0].element} contains the quote.")
+        return BoundQuote(first, f"{wrong}; only element {first[0].element} contains the quote.")
     unplaced = Citation(first[0].step, None, "\n".join(citation.quote for citation in first))
-    return Bound([unplaced], f"{wrong}; several contain the quote, so none is highlighted.")
+    return BoundQuote([unplaced], f"{wrong}; several contain the quote, so none is highlighted.")
 
 
 def _unlikelihood(step: Step, occurrence: _Occurrence) -> tuple[bool, ...]:
@@ -137,7 +148,11 @@ def _unlikelihood(step: Step, occurrence: _Occurrence) -> tuple[bool, ...]:
 
 
 def _explain_absence(steps: Sequence[Step], number: int, quote: str) -> str:
-    others = (n for n, other in enumerate(steps) if not other.fault and bind(quote, other.text))
+    others = (
+        n
+        for n, other in enumerate(steps)
+        if not other.fault and find_exact_quote(quote, other.text)
+    )
     elsewhere = next((f" It is in step {other}." for other in others), "")
     return f"The quote is not in the visible text of step {number}.{elsewhere}"
 

@@ -161,7 +161,7 @@ class JourneyOutcome(Struct, frozen=True):
     citations: tuple[Citation, ...]
 
 
-class Fit(Struct, frozen=True):
+class PromptCoverage(Struct, frozen=True):
     """How much of the evidence the model was shown."""
 
     passages: Public[int] = 0
@@ -183,4 +183,4 @@ class ModelReview(Struct, frozen=True, kw_only=True):
     absorbed: Public[tuple[int, ...]] = ()
     dropped: tuple[Drop, ...] = ()
     mended: tuple[Drop, ...] = ()
-    fit: Fit = Fit()
+    fit: PromptCoverage = PromptCoverage()

@@ -18,9 +18,9 @@ from evident.evidence.findings.proposal import (
     ProposedExhibit,
     ProposedFinding,
     ProposedPanel,
-    Quoted,
+    ProposedQuote,
 )
-from evident.evidence.findings.quotes import Unbound, bind_quote, find_nearest_text
+from evident.evidence.findings.quotes import UnboundQuote, bind_quote, find_nearest_text
 from evident.evidence.findings.records import Citation, Exhibit, Finding, FindingKind, Panel
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.text.normalize import clip, tidy
@@ -95,7 +95,7 @@ class FindingValidator:
                 results[position] = finding
         return results
 
-    def bind_quotes(self, piece: str, quotes: Iterable[Quoted]) -> tuple[Citation, ...]:
+    def bind_quotes(self, piece: str, quotes: Iterable[ProposedQuote]) -> tuple[Citation, ...]:
         """Returns citations for the quotes that bind, and drops the others."""
         citations: list[Citation] = []
         for position, quoted in enumerate(quotes):
@@ -103,7 +103,7 @@ class FindingValidator:
             if self._is_model and len(citations) >= _MOST_CITATIONS:
                 self.corrections.append(Drop(piece, f"Only {_MOST_CITATIONS} quotes were kept."))
                 break
-            if isinstance(bound := self._bind(name, quoted), Unbound):
+            if isinstance(bound := self._bind(name, quoted), UnboundQuote):
                 self.drops.append(Drop(name, bound.reason, unbound_quotes=1))
             else:
                 citations += bound
@@ -117,7 +117,7 @@ class FindingValidator:
     def _reject_unbound_quotes(self, position: int, offer: ProposedFinding) -> bool:
         before = self.unbound_quotes
         for citation, quoted in enumerate(offer.citations):
-            if isinstance(bound := self._bind("", quoted), Unbound):
+            if isinstance(bound := self._bind("", quoted), UnboundQuote):
                 nearest = find_nearest_text(self._steps, quoted)
                 self.rejections.append(Rejection(position, citation, bound.reason, nearest))
                 self.unbound_quotes += 1
@@ -197,14 +197,14 @@ class FindingValidator:
             if not offer.proposed.strip():
                 raise _Invalid("A panel is neither observed nor proposed.")
             return Panel(label, proposed=tidy(offer.proposed, 400))
-        if isinstance(bound := self._bind(piece, offer.observed[0]), Unbound):
+        if isinstance(bound := self._bind(piece, offer.observed[0]), UnboundQuote):
             raise _Invalid(bound.reason)
         return Panel(label, max(bound, key=lambda citation: len(citation.quote)))
 
-    def _bind(self, piece: str, quoted: Quoted) -> list[Citation] | Unbound:
+    def _bind(self, piece: str, quoted: ProposedQuote) -> list[Citation] | UnboundQuote:
         bound = bind_quote(self._steps, quoted, saw_indexes=self._is_model)
-        if isinstance(bound, Unbound):
-            return Unbound(clip(bound.reason, 200))
+        if isinstance(bound, UnboundQuote):
+            return UnboundQuote(clip(bound.reason, 200))
         if bound.correction:
             self.corrections.append(Drop(piece, bound.correction))
         return bound.citations

@@ -16,7 +16,7 @@ from evident.evidence.rules import placeholder_text
 from evident.evidence.rules.amount_statements import Fact, extract_facts
 from evident.evidence.rules.priced_items import current_prices
 from evident.evidence.rules.site_evidence import CapturedState, Site
-from evident.evidence.text.amounts import amounts_in
+from evident.evidence.text.amounts import find_amounts
 from evident.evidence.text.lexicon import STOP_WORDS
 from evident.evidence.text.normalize import clip, fold, words
 from evident.evidence.verify.link_targets import judge_destination
@@ -93,7 +93,7 @@ def _is_cited_fact(fact: Fact, url: str, quote: str) -> bool:
 def _find_added_amount(text: str, old_text: str, fact: Fact) -> str:
     """Returns another amount of the fact's kind, if the passage has more of them than before."""
     old, new = (
-        [a for a in amounts_in(each) if (a.unit, a.period) == (kind.unit, kind.period)]
+        [a for a in find_amounts(each) if (a.unit, a.period) == (kind.unit, kind.period)]
         for each in (old_text, text)
         for kind in [fact.quantity]
     )

@@ -12,7 +12,7 @@ from evident.evidence.findings.quotes import list_declarations
 from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.run import Run
-from evident.evidence.text.normalize import bind, clip, fold
+from evident.evidence.text.normalize import clip, find_exact_quote, fold
 from evident.evidence.verify.locate_element import cite_counterpart
 from evident.evidence.verify.page_state import derive_page_state, find_step_in_state
 from evident.evidence.verify.records import Undecidable
@@ -94,7 +94,9 @@ def has_quote(step: Step, quote: str) -> bool:
     """Tells whether the quote is in the step's text, declarations or links."""
     declared = (text for _, text in list_declarations(step))
     links = (link.text or link.href for link in step.links if link.visible and link.element is None)
-    return any(bind(quote, text) for text in (step.text, *step.covered_text, *declared, *links))
+    return any(
+        find_exact_quote(quote, text) for text in (step.text, *step.covered_text, *declared, *links)
+    )
 
 
 def is_page_replaced(was: Step, now: Step, finding: Finding) -> bool:
@@ -121,4 +123,8 @@ def _list_content(step: Step) -> Sequence[str]:
 
 def _list_uncited(step: Step, finding: Finding) -> set[str]:
     quotes = [citation.quote for citation in finding.citations if citation.source == "page"]
-    return {text for text in _list_content(step) if not any(bind(quote, text) for quote in quotes)}
+    return {
+        text
+        for text in _list_content(step)
+        if not any(find_exact_quote(quote, text) for quote in quotes)
+    }

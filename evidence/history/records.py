@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evident.evidence.answers.changes import Drift
+from evident.evidence.answers.changes import AnswerChanges
 from evident.evidence.audience import Private, Prose, Public
 from evident.evidence.findings.records import Citation, Match
 from evident.evidence.history.site_memory import Signature
@@ -27,7 +27,7 @@ class FindingProgress(Struct, frozen=True, kw_only=True):
     tests: Public[tuple[str, ...]] = ()
 
 
-class FactSeen(Struct, frozen=True):
+class FactMatch(Struct, frozen=True):
     """A confirmed fact, and the passage most like it."""
 
     key: str
@@ -50,9 +50,9 @@ class History(Struct, frozen=True, kw_only=True):
     progress: tuple[FindingProgress, ...] = ()
     # earlier findings that are neither raised nor fixed
     unsettled: Private[tuple[Signature, ...]] = ()
-    facts: Private[tuple[FactSeen, ...]] = ()
+    facts: Private[tuple[FactMatch, ...]] = ()
     feedback: Private[tuple[Feedback, ...]] = ()
-    drift: Drift | None = None
+    drift: AnswerChanges | None = None
 
     def with_status(self, status: ProgressStatus) -> Sequence[FindingProgress]:
         return [entry for entry in self.progress if entry.status == status]

@@ -6,7 +6,7 @@ The CLI imports this module, so it imports nothing heavy.
 from msgspec import Struct
 
 
-class Relinked(Struct, frozen=True, kw_only=True):
+class RelinkedSite(Struct, frozen=True, kw_only=True):
     old: str
     new: str
     items: int

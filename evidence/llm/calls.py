@@ -16,15 +16,15 @@ _TOO_LONG = re.compile(r"context[ _](?:length|size|window)|too (?:long|many toke
 _ABOUT_IMAGES = re.compile(r"image|\bvision|multi-?modal|mmproj", re.IGNORECASE)
 
 
-def tokens_of(value: object) -> int:
+def estimate_tokens(value: object) -> int:
     """Estimates the tokens of a text or a JSON value generously, at three bytes to a token."""
     return len(value.encode() if isinstance(value, str) else msgspec.json.encode(value)) // 3
 
 
-def fitting(items: list[_Shape], room: int) -> list[_Shape]:
+def fit_items(items: list[_Shape], room: int) -> list[_Shape]:
     """Returns as many items from the start of the list as fit in `room` tokens."""
     for number, item in enumerate(items):
-        if (room := room - tokens_of(item) - 1) < 0:
+        if (room := room - estimate_tokens(item) - 1) < 0:
             return items[:number]
     return items
 
@@ -51,7 +51,7 @@ class Prompt(Struct, frozen=True, kw_only=True):
     @property
     def most_tokens(self) -> int:
         """The most tokens that the call could use, in and out."""
-        sent = tokens_of(self.system + self.text) + PICTURE_TOKENS * len(self.images)
+        sent = estimate_tokens(self.system + self.text) + PICTURE_TOKENS * len(self.images)
         return sent + self.max_tokens
 
 

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.capture.urls import page_key, parse, short_name, web_url
-from evident.evidence.llm.calls import tokens_of
+from evident.evidence.llm.calls import estimate_tokens
 from evident.evidence.search.query import Objective
-from evident.evidence.search.scoring import Passages, term_weights
-from evident.evidence.text.amounts import measures, prices
+from evident.evidence.search.scoring import Passages, weigh_terms
+from evident.evidence.text.amounts import find_measures, prices
 from evident.evidence.text.normalize import clip, opening, tidy
 
 ElementRef = tuple[int, int]  # The indexes of a step and of an element in it.
@@ -34,7 +34,7 @@ _EFFECTS = {
 }
 
 
-class Shown(Struct, frozen=True, omit_defaults=True):
+class PromptStep(Struct, frozen=True, omit_defaults=True):
     """One step as a model sees it. The prompts in `daemon/prompts/` name these fields."""
 
     step: int
@@ -49,13 +49,13 @@ class Shown(Struct, frozen=True, omit_defaults=True):
 
 
 class PromptPages(NamedTuple):
-    steps: tuple[Shown, ...]
+    steps: tuple[PromptStep, ...]
     passages: int  # The number of distinct passages, including those left out.
     left_out: dict[str, int]  # The number of passages that did not fit, by page.
-    worth: dict[ElementRef, float]  # Each element's score. The highest were put in first.
+    scores: dict[ElementRef, float]  # Each element's score. The highest were put in first.
 
 
-def dossier(
+def select_page_text(
     steps: Sequence[Step],
     numbers: Iterable[int],
     questions: Sequence[str],
@@ -64,26 +64,26 @@ def dossier(
 ) -> PromptPages:
     """Fits the steps with these `numbers` into `room` tokens. `pinned` elements go in first."""
     new_elements = _new_elements(steps, set(numbers))
-    worth = _score_elements(steps, new_elements, questions, set(pinned))
+    scores = _score_elements(steps, new_elements, questions, set(pinned))
     outlines = {number: _describe_step(steps, number, declared=True) for number in new_elements}
-    if tokens_of(list(outlines.values())) > room / 3:
+    if estimate_tokens(list(outlines.values())) > room / 3:
         outlines = {
             number: _describe_step(steps, number, declared=False) for number in new_elements
         }
     # Each step also needs room for two keys that are omitted while it has no elements.
-    room -= tokens_of(list(outlines.values())) + 14 * len(outlines)
+    room -= estimate_tokens(list(outlines.values())) + 14 * len(outlines)
     rows: dict[ElementRef, PromptRow] = {}
     targets = {number: _link_targets(steps[number]) for number in new_elements}
-    for place in sorted(worth, key=lambda place: -worth[place]):
-        row = _build_row(steps[place[0]].elements[place[1]], place[1], targets[place[0]][place[1]])
-        if (cost := tokens_of(row) + 1) <= room:
-            rows[place], room = row, room - cost
+    for ref in sorted(scores, key=lambda ref: -scores[ref]):
+        row = _build_row(steps[ref[0]].elements[ref[1]], ref[1], targets[ref[0]][ref[1]])
+        if (cost := estimate_tokens(row) + 1) <= room:
+            rows[ref], room = row, room - cost
     shown, left_out = [], Counter[str]()
     for number, outline in outlines.items():
         kept = tuple(rows[number, i] for i in new_elements[number] if (number, i) in rows)
         left_out[outline.page] += (missing := len(new_elements[number]) - len(kept))
         shown.append(replace(outline, elements=kept, elements_left_out=missing))
-    return PromptPages(tuple(shown), len(worth), dict(+left_out), worth)
+    return PromptPages(tuple(shown), len(scores), dict(+left_out), scores)
 
 
 def _new_elements(steps: Sequence[Step], wanted: set[int]) -> dict[int, list[int]]:
@@ -126,17 +126,17 @@ def _score_elements(
     pinned: set[ElementRef],
 ) -> dict[ElementRef, float]:
     """Scores each element. A relevant element also raises its neighbours and its headers."""
-    worth = {
+    scores = {
         (number, index): _base_score(steps[number], index, position)
         for number, indexes in new_elements.items()
         for position, index in enumerate(indexes)
     }
     relevance = dict.fromkeys(pinned, 2.0)
     for question in questions:
-        for place, score in _score_relevance(
+        for ref, score in _score_relevance(
             steps, [n for n in new_elements if new_elements[n]], question
         ):
-            relevance[place] = max(score, relevance.get(place, 0))
+            relevance[ref] = max(score, relevance.get(ref, 0))
     borrowed: dict[ElementRef, float] = {}
     for (number, index), score in relevance.items():
         heads = dict.fromkeys(steps[number].elements[index].headers, 1.0)
@@ -145,8 +145,8 @@ def _score_elements(
         ).items():
             borrowed[number, near] = max(score * share, borrowed.get((number, near), 0))
     return {
-        place: plain + 2 * max(relevance.get(place, 0), borrowed.get(place, 0))
-        for place, plain in worth.items()
+        ref: plain + 2 * max(relevance.get(ref, 0), borrowed.get(ref, 0))
+        for ref, plain in scores.items()
     }
 
 
@@ -155,9 +155,9 @@ def _score_relevance(
 ) -> Iterator[tuple[ElementRef, float]]:
     objective = Objective(text, steps[0].head.language)
     pages = {number: Passages.of_step(objective, steps[number]) for number in numbers}
-    weights = term_weights(objective, list(pages.values()))
+    weights = weigh_terms(objective, list(pages.values()))
     for number, passages in pages.items():
-        yield from (((number, index), s) for index, s in passages.scores(weights).items())
+        yield from (((number, index), s) for index, s in passages.score_blocks(weights).items())
 
 
 def _base_score(step: Step, index: int, position: int) -> float:
@@ -167,7 +167,7 @@ def _base_score(step: Step, index: int, position: int) -> float:
     """
     element = step.elements[index]
     start = element.text[:_LONGEST_PASSAGE]
-    amounts = 0.9 if prices(start) else 0.3 if measures(start) else 0
+    amounts = 0.9 if prices(start) else 0.3 if find_measures(start) else 0
     prominence = (
         0.8 * bool(step.change)
         + 0.5 * (element.top < _FIRST_SCREEN_HEIGHT and element.is_own)
@@ -177,15 +177,15 @@ def _base_score(step: Step, index: int, position: int) -> float:
     return amounts + prominence + 1 / (1 + position / 60)
 
 
-def _describe_step(steps: Sequence[Step], number: int, *, declared: bool) -> Shown:
+def _describe_step(steps: Sequence[Step], number: int, *, declared: bool) -> PromptStep:
     """Describes a step, without its elements."""
     step = steps[number]
     page = clip(short_name(step.url), 120)
     if step.fault:
-        return Shown(number, page, "failed", caveats=(clip(step.fault.detail, 200),))
+        return PromptStep(number, page, "failed", caveats=(clip(step.fault.detail, 200),))
     is_first = all(page_key(earlier.url) != page_key(step.url) for earlier in steps[:number])
     partial = ["only part of the text was captured"] * step.text_truncated
-    return Shown(
+    return PromptStep(
         number,
         page,
         _describe_action(steps, number),

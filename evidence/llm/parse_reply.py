@@ -31,7 +31,7 @@ class _Field(NamedTuple):
     required: bool
 
 
-def salvage(reply: str, shape: type[ReplyShape]) -> tuple[ReplyShape | None, list[Drop]]:
+def parse_valid_parts(reply: str, shape: type[ReplyShape]) -> tuple[ReplyShape | None, list[Drop]]:
     """Returns the valid parts of a reply, and a Drop for each invalid part.
 
     The first value is None if the reply has no JSON object with the shape's fields.

@@ -8,7 +8,7 @@ from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
 from evident.evidence.llm.page_text import ElementRef
 
-SIDE = 1280  # Vision models shrink a much larger picture, which makes its text unreadable.
+MAX_SIDE = 1280  # Vision models shrink a much larger picture, which makes its text unreadable.
 _HEIGHT = 900
 _STRIDE = 450
 _ELEMENTS_SCORED = 5

@@ -8,7 +8,7 @@ from evident.evidence.capture.step import Control, Step, opens_an_answer
 from evident.evidence.search.query import Objective
 from evident.evidence.search.scoring import rank_controls
 from evident.evidence.text import lexicon
-from evident.evidence.text.amounts import amounts_in
+from evident.evidence.text.amounts import find_amounts
 from evident.evidence.text.normalize import fold
 
 _RELEVANT = 0.3
@@ -36,7 +36,7 @@ def choose_controls(
     billing = [c for c in content if _is_billing(c)][:1] if samples or relevant else []
     folded = [c for c in content if c.landmark == "main" and (c.hint or c.kind == "tab") and c.text]
     # Amounts are opened whatever the objective, because pages contradict each other on them.
-    amounts = [c for c in folded if opens_an_answer(c) and amounts_in(c.hint)]
+    amounts = [c for c in folded if opens_an_answer(c) and find_amounts(c.hint)]
     sampled = folded[: max(0, samples - len(relevant))]
     chosen = list(dict.fromkeys([*relevant, *billing, *amounts[:_MOST_AMOUNTS], *sampled]))
     # A control with no semantic role turns the tab's network off, and an open menu may cover the

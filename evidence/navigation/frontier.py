@@ -15,7 +15,7 @@ from evident.evidence.capture.scan_survey import Source
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url, is_route, page_key, parse, short_name, web_url
 from evident.evidence.search.query import Objective
-from evident.evidence.search.scoring import Passages, term_weights
+from evident.evidence.search.scoring import Passages, weigh_terms
 from evident.evidence.text import lexicon
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.normalize import clip, fold
@@ -61,7 +61,7 @@ class PageNode:
         blocks = self.source.blocks
         priced = islice((block for block in blocks[:400] if prices(block[:200])), 1)
         prose = islice((block for block in blocks if len(block) > 80 and "." in block), 1)
-        best = [blocks[index] for index in self.passages.best(2)] or [*priced, *prose]
+        best = [blocks[index] for index in self.passages.find_best(2)] or [*priced, *prose]
         return " … ".join(clip(block, _SNIPPET_LENGTH) for block in dict.fromkeys(best))
 
 
@@ -211,11 +211,11 @@ class Frontier:
             return
         self._stale = False
         read = [(p, p.passages) for p in dict.fromkeys(self._pages.values()) if p.passages]
-        weights = term_weights(self._objective, [passages for _, passages in read])
+        weights = weigh_terms(self._objective, [passages for _, passages in read])
         for page in self._pages.values():
             page.link_score = 0
         for page, passages in read:
-            scores = passages.scores(weights)
+            scores = passages.score_blocks(weights)
             # A link's text does not count for the page that it is on.
             page.score = max((s for i, s in scores.items() if not passages.is_link(i)), default=0)
             for index, score in scores.items():
@@ -227,7 +227,7 @@ class Frontier:
                         near.link_score, _NEARBY_TEXT_WEIGHT * score / len(linked)
                     )
         for pages, labels in self._link_labels:
-            for index, score in labels.scores(weights).items():
+            for index, score in labels.score_blocks(weights).items():
                 pages[index].link_score = max(pages[index].link_score, score)
 
     def _scouting_order(self, page: PageNode) -> tuple[bool, float, tuple[int, int, int]]:
@@ -250,6 +250,6 @@ def _relevance(page: PageNode) -> float:
 
 
 def _new_page(url: Url, order: tuple[int, int, int], label: str) -> PageNode:
-    prior = next((share for pattern, share in lexicon.USUAL_PLACES if pattern.search(label)), 0.0)
+    prior = next((share for pattern, share in lexicon.LIKELY_PAGES if pattern.search(label)), 0.0)
     address = url.href if is_route(url.fragment) else url.document
-    return PageNode(address, order, prior, bool(lexicon.BESIDE_THE_POINT.search(label)))
+    return PageNode(address, order, prior, bool(lexicon.IRRELEVANT_PAGE.search(label)))

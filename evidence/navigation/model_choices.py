@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.capture.urls import short_name
-from evident.evidence.llm.calls import fitting, tokens_of
-from evident.evidence.llm.page_text import Shown, dossier
-from evident.evidence.llm.parse_reply import Drop, salvage
+from evident.evidence.llm.calls import estimate_tokens, fit_items
+from evident.evidence.llm.page_text import PromptStep, select_page_text
+from evident.evidence.llm.parse_reply import Drop, parse_valid_parts
 from evident.evidence.navigation.frontier import PageNode
 from evident.evidence.text.normalize import clip, tidy
 
@@ -57,7 +57,7 @@ class Choice(Struct, frozen=True):
     rejected: str = ""  # Why the choice was not carried out.
 
 
-class Planning(Struct, frozen=True):
+class PlanningRound(Struct, frozen=True):
     """One planning call, and what came of it."""
 
     round: int
@@ -67,7 +67,7 @@ class Planning(Struct, frozen=True):
     failure: str = ""
 
 
-class Pending(NamedTuple):
+class PendingControl(NamedTuple):
     """A control that the model has yet to decide about, and the step that first showed it."""
 
     step: int
@@ -103,7 +103,7 @@ class _Listing(Struct):
     tasks: Sequence[str]
     pages_visited: Sequence[str]
     most_links: int
-    steps: Sequence[Shown]
+    steps: Sequence[PromptStep]
     links: list[_Link]
     headings: list[_Heading]
     controls: list[_Control]
@@ -118,22 +118,22 @@ class PlanningTask(NamedTuple):
     own: Sequence[int]  # The steps whose headings it chooses among.
     link_targets: Sequence[PageNode]
     most_links: int
-    pending: Sequence[Pending]
+    pending: Sequence[PendingControl]
 
 
-class Inventory:
+class OfferedChoices:
     """The numbered links, headings and controls of a task, as many as fit in `room` tokens."""
 
     def __init__(self, steps: Sequence[Step], task: PlanningTask, room: int) -> None:
         self._most_links = task.most_links
-        controls = fitting([_list_control(n, p) for n, p in enumerate(task.pending)], room // 3)
+        controls = fit_items([_list_control(n, p) for n, p in enumerate(task.pending)], room // 3)
         links = _list_links(task.link_targets, room // 3)
         self.headings = [
             (number, index)
             for number in task.own
             for index in _find_headings(steps[number])[:_MOST_HEADINGS]
         ]
-        headings = fitting(
+        headings = fit_items(
             [
                 _Heading(n, number, clip(steps[number].elements[index].text, 100))
                 for n, (number, index) in enumerate(self.headings)
@@ -154,15 +154,15 @@ class Inventory:
             controls,
         )
         # Planning needs only the gist of each page, and every further token delays the scan.
-        room = min(room - tokens_of(self.listing), 2500 + 1500 * len(task.steps))
+        room = min(room - estimate_tokens(self.listing), 2500 + 1500 * len(task.steps))
         questions = [task.objective, *task.tasks]
-        self.listing.steps = dossier(steps, task.steps, questions, room).steps
+        self.listing.steps = select_page_text(steps, task.steps, questions, room).steps
 
-    def read(self, reply: str, round: int) -> Planning:
+    def read(self, reply: str, round: int) -> PlanningRound:
         """Parses the model's reply. An invalid choice is marked as rejected, and never repaired."""
-        choices, drops = salvage(reply, Choices)
+        choices, drops = parse_valid_parts(reply, Choices)
         if choices is None:
-            return Planning(
+            return PlanningRound(
                 round, failure=f"The model's reply was not a plan (“{tidy(reply, 80)}”)."
             )
         listing = self.listing
@@ -183,7 +183,7 @@ class Inventory:
         usable = any(not choice.rejected and choice.reason != UNDECIDED for choice in made)
         wasted = drops or any(choice.rejected for choice in made)
         failure = "None of the model's choices could be used." if wasted and not usable else ""
-        return Planning(round, tasks, made, tuple(drops), failure)
+        return PlanningRound(round, tasks, made, tuple(drops), failure)
 
     def _validate_controls(self, choices: Sequence[ControlChoice]) -> Iterator[Choice]:
         labels = [control.text for control in self.listing.controls]
@@ -225,7 +225,7 @@ def _format_index(index: int) -> str:
     return str(index) if abs(index) < 10**9 else "out of range"
 
 
-def _list_control(number: int, pending: Pending) -> _Control:
+def _list_control(number: int, pending: PendingControl) -> _Control:
     control = pending.control
     text, group, hint = clip(control.text, 120), clip(control.group, 60), clip(control.hint, 140)
     return _Control(number, pending.step, control.kind, text, group, control.landmark, hint)
@@ -242,10 +242,10 @@ def _list_links(link_targets: Sequence[PageNode], room: int) -> list[_Link]:
         _Link(n, clip(short_name(p.url), 120), clip(p.label, 80))
         for n, p in enumerate(link_targets)
     )
-    links = fitting(list(bare), room * 2 // 3)
-    room -= tokens_of(links)
+    links = fit_items(list(bare), room * 2 // 3)
+    room -= estimate_tokens(links)
     for link, target in zip(links, link_targets, strict=False):
         title, snippet = clip(target.title, 80), target.snippet
-        if (room := room - tokens_of([title, snippet]) - 7) >= 0:
+        if (room := room - estimate_tokens([title, snippet]) - 7) >= 0:
             link.title, link.snippet = title, snippet
     return links

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from evident.evidence.capture.actions import ControlIdentity
-from evident.evidence.capture.scan_survey import ControlAccount, Handoff
+from evident.evidence.capture.scan_survey import ControlRecord, Handoff
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url, page_key, parse, web_url
 
@@ -20,7 +20,7 @@ class ControlOutcome(NamedTuple):
     reason: str
 
 
-PASSED_OVER = ControlOutcome("skipped", "Other controls were likelier to show something new.")
+NOT_CHOSEN = ControlOutcome("skipped", "Other controls were likelier to show something new.")
 
 
 def list_handoffs(
@@ -50,35 +50,33 @@ def list_controls(
     steps: Sequence[Step],
     unused: Mapping[tuple[str, ControlIdentity], ControlOutcome],
     default: ControlOutcome,
-) -> tuple[ControlAccount, ...]:
+) -> tuple[ControlRecord, ...]:
     """Returns what came of each control. `unused` has the known reasons, by page and control."""
-    accounts: dict[tuple[str, ...], ControlAccount] = {}
+    records: dict[tuple[str, ...], ControlRecord] = {}
     for number, step in enumerate(steps):
         page = page_key(step.url)
         if change := step.change:
             used = change.control
-            accounts[page, used.selector, used.text] = ControlAccount(
+            records[page, used.selector, used.text] = ControlRecord(
                 number, used.text, change.outcome
             )
         if step.fault:
             continue
         tried = {
             key[1]
-            for key, account in accounts.items()
-            if key[0] == page and account.outcome != "skipped"
+            for key, record in records.items()
+            if key[0] == page and record.outcome != "skipped"
         }
         for control in step.controls:
             if control.selector in tried and control.kind != "select":
                 continue  # Its label may have changed with its state.
             if control.active:
-                account = ControlAccount(number, control.text, "already_active")
+                record = ControlRecord(number, control.text, "already_active")
             else:
                 outcome = unused.get((page, control.identity), default)
-                account = ControlAccount(number, control.text, *outcome)
-            accounts.setdefault((page, control.selector, control.text), account)
+                record = ControlRecord(number, control.text, *outcome)
+            records.setdefault((page, control.selector, control.text), record)
         for barred in step.barred_controls:
-            account = ControlAccount(
-                number, barred.text, "barred", f"Never tried: {barred.reason}."
-            )
-            accounts.setdefault((page, "", barred.text), account)
-    return tuple(sorted(accounts.values(), key=lambda a: a.outcome == "skipped"))
+            record = ControlRecord(number, barred.text, "barred", f"Never tried: {barred.reason}.")
+            records.setdefault((page, "", barred.text), record)
+    return tuple(sorted(records.values(), key=lambda a: a.outcome == "skipped"))

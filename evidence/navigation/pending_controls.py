@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.capture.urls import page_key
-from evident.evidence.navigation.model_choices import Pending
+from evident.evidence.navigation.model_choices import PendingControl
 
 _SITE_WIDE_LANDMARKS = ("navigation", "header", "footer", "aside")
 
 
 class PendingControls:
     def __init__(self) -> None:
-        self.pending: list[Pending] = []
-        self.repeats: list[Pending] = []  # These repeat a site-wide control of an earlier page.
+        self.pending: list[PendingControl] = []
+        self.repeats: list[
+            PendingControl
+        ] = []  # These repeat a site-wide control of an earlier page.
         self._known: set[tuple[str, ControlIdentity]] = set()
         self._site_wide: set[ControlIdentity] = set()
         self._used: set[tuple[str, str]] = set()
@@ -31,10 +33,10 @@ class PendingControls:
             self._add_step(number, steps[number])
         return [n for n in new if not steps[n].fault and steps[n].action != "return_to"]
 
-    def mark_decided(self, offered: Sequence[Pending]) -> None:
+    def mark_decided(self, offered: Sequence[PendingControl]) -> None:
         self.pending = [pending for pending in self.pending if pending not in offered]
 
-    def find_openers(self, steps: Sequence[Step], pending: Pending) -> list[Control]:
+    def find_openers(self, steps: Sequence[Step], pending: PendingControl) -> list[Control]:
         """Returns the controls that brought this one into view, outermost first."""
         step = steps[pending.step]
         if not step.change:
@@ -43,7 +45,9 @@ class PendingControls:
         opener = Control(used.kind, used.selector, used.text, used.group or "")
         shown_at = self._first_shown.get((page_key(step.url), used), pending.step)
         outer = (
-            self.find_openers(steps, Pending(shown_at, opener)) if shown_at < pending.step else []
+            self.find_openers(steps, PendingControl(shown_at, opener))
+            if shown_at < pending.step
+            else []
         )
         return [*outer, opener]
 
@@ -59,6 +63,8 @@ class PendingControls:
             self._first_shown.setdefault(key, number)
             if is_new and not control.active:
                 is_repeat = control.identity in self._site_wide
-                (self.repeats if is_repeat else self.pending).append(Pending(number, control))
+                (self.repeats if is_repeat else self.pending).append(
+                    PendingControl(number, control)
+                )
             if control.landmark in _SITE_WIDE_LANDMARKS:
                 self._site_wide.add(control.identity)

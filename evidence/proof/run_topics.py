@@ -10,7 +10,7 @@ from evident.evidence.findings.records import Finding
 from evident.evidence.proof.records import RunTopic, TopicState
 from evident.evidence.proof.synonyms import corrects_a_spelling
 from evident.evidence.run import Run
-from evident.evidence.text.normalize import as_read, bind
+from evident.evidence.text.normalize import as_read, find_exact_quote
 from evident.evidence.verify import json_ld_paths
 from evident.evidence.verify.finding_subjects import list_subjects
 from evident.evidence.verify.locate_element import list_naming_elements
@@ -172,7 +172,7 @@ def _is_about(check: CheckVerdict, finding: Finding, baseline: Run) -> bool:
 def _is_still_quoted(finding: Finding, baseline: Run, run: Run) -> bool:
     """Tells whether any text that the finding quotes is still on its page."""
     return any(
-        step.url == baseline.steps[cited.step].url and bind(cited.quote, step.text)
+        step.url == baseline.steps[cited.step].url and find_exact_quote(cited.quote, step.text)
         for cited in finding.citations
         for step in run.steps
     )

@@ -10,7 +10,7 @@ from msgspec import Struct
 from evident.evidence.proof.numbers import find_numbers
 from evident.evidence.proof.records import Operation, RecordedToolCall
 from evident.evidence.proof.shell_commands import UNKNOWN_PATH, ShellOperation, find_operations
-from evident.evidence.text.secrets import redacted, redacted_arguments
+from evident.evidence.text.secrets import redact_arguments, redacted
 
 # The user's messages are recorded as calls to this tool. Only their figures are kept.
 USER_TOOL = "user"
@@ -51,11 +51,11 @@ class ObservedToolCall(Struct, frozen=True, kw_only=True):
 def record_tool_call(observed: ObservedToolCall) -> RecordedToolCall:
     """Returns the ledger's record of a call: classified, redacted and truncated."""
     fields = _parse_fields(observed.result)
-    given = redacted_arguments(observed.arguments)
+    given = redact_arguments(observed.arguments)
     assert isinstance(given, dict)
     arguments = json.dumps(given, ensure_ascii=False)
     result = redacted(
-        "\n".join(_flatten_to_lines(redacted_arguments(fields))) if fields else observed.result
+        "\n".join(_flatten_to_lines(redact_arguments(fields))) if fields else observed.result
     )
     target = " ".join(str(given[name]) for name in _TARGETS if name in given)
     found_operations = _list_operations(observed.tool, target)

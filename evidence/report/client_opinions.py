@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from evident.evidence.report.client_redaction import WITHHELD
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, VerifierConfig
-from evident.evidence.text.normalize import sentences, words
+from evident.evidence.text.normalize import split_sentences, words
 
 _ECHO_WORDS = 4  # A sentence is withheld if it shares this many words in a row with a brief.
 
@@ -22,7 +22,7 @@ def anonymize_opinions(second_opinion: SecondOpinion, config: VerifierConfig) ->
         return WITHHELD if any(f" {phrase} " in padded for phrase in phrases) else sentence
 
     def anonymize(opinion: Opinion) -> Opinion:
-        reason = " ".join(map(withhold_echo, sentences(opinion.reason)))
+        reason = " ".join(map(withhold_echo, split_sentences(opinion.reason)))
         return replace(opinion, verifier=aliases[opinion.verifier], reason=reason)
 
     return replace(second_opinion, opinions=tuple(map(anonymize, second_opinion.opinions)))

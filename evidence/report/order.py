@@ -12,7 +12,7 @@ from evident.evidence.compare.finding_ids import assign_finding_ids
 from evident.evidence.findings.records import PRIORITIES, Finding, IdentifiedFinding
 from evident.evidence.report.second_opinion import list_opinion_statuses
 from evident.evidence.run import Run
-from evident.evidence.second_opinion.records import STANDING_IN_WORDS, OpinionStatus
+from evident.evidence.second_opinion.records import STATUS_IN_WORDS, OpinionStatus
 
 _SHOWN_IN_FULL = 3
 
@@ -32,7 +32,7 @@ class NumberedFinding(Struct, frozen=True):
 
     @property
     def opinion_label(self) -> str:
-        return STANDING_IN_WORDS[self.opinion] if self.opinion else ""
+        return STATUS_IN_WORDS[self.opinion] if self.opinion else ""
 
     def as_result(self) -> IdentifiedFinding:
         return IdentifiedFinding(**asdict(replace(self.finding, id=self.id)), number=self.number)

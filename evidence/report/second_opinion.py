@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evident.evidence.run import Run
-from evident.evidence.second_opinion.records import STANDING_IN_WORDS, OpinionStatus, standing
+from evident.evidence.second_opinion.records import STATUS_IN_WORDS, OpinionStatus, combine_opinions
 from evident.evidence.text.normalize import count
 
 _FINDING_WORDS: dict[OpinionStatus, str] = {
-    **STANDING_IN_WORDS,
+    **STATUS_IN_WORDS,
     "caution": "with a caution",
     "note": "with a note",
     "no_objection": "with no objection",
@@ -28,7 +28,7 @@ def list_opinion_statuses(run: Run) -> list[OpinionStatus]:
     """Returns each finding's status in stored order, or nothing if no opinion was asked for."""
     if not (run.plan.wants_second_opinion or run.second_opinions):
         return []
-    return [standing(run.opinions_on(index)) for index in range(len(run.findings))]
+    return [combine_opinions(run.opinions_on(index)) for index in range(len(run.findings))]
 
 
 def find_blocked(run: Run) -> tuple[int, ...]:
@@ -39,7 +39,7 @@ def find_blocked(run: Run) -> tuple[int, ...]:
 
 
 def describe_turn_opinion(run: Run) -> str:
-    return _TURN_HEADLINES[standing(run.opinions_on(None))]
+    return _TURN_HEADLINES[combine_opinions(run.opinions_on(None))]
 
 
 def describe_finding_opinions(run: Run) -> str:

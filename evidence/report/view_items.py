@@ -15,7 +15,7 @@ from evident.evidence.report.run_kinds import KINDS, get_view_kind
 from evident.evidence.report.second_opinion import describe_turn_opinion
 from evident.evidence.report.view import ItemLocation, ReportItem
 from evident.evidence.run import Run
-from evident.evidence.second_opinion.records import standing
+from evident.evidence.second_opinion.records import combine_opinions
 from evident.evidence.verify.records import CheckVerdict, ReplayedAssertion
 
 _ASSERTION_STATUS = {True: "passed", False: "failed", None: "inconclusive"}
@@ -75,7 +75,7 @@ def _list_changed_findings(run: Run) -> Iterator[ReportItem]:
 def _describe_turn(run: Run) -> ReportItem:
     return ReportItem(
         "turn",
-        standing(run.opinions_on(None)),
+        combine_opinions(run.opinions_on(None)),
         describe_turn_opinion(run),
         author="model",
         objections=_describe_objections(run, None),

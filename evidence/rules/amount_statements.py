@@ -8,9 +8,9 @@ from typing import NamedTuple
 from evident.evidence.findings.records import Citation
 from evident.evidence.rules.priced_items import Offer, current_prices, find_offers
 from evident.evidence.rules.site_evidence import CapturedState, Site
-from evident.evidence.text.amounts import Quantity, measures, prices
+from evident.evidence.text.amounts import Quantity, find_measures, prices
 from evident.evidence.text.lexicon import PAGE_KINDS, STOP_WORDS
-from evident.evidence.text.normalize import clip, fold, sentences, words
+from evident.evidence.text.normalize import clip, fold, split_sentences, words
 from evident.evidence.text.tokens import find_stems
 
 _LONGEST_SENTENCE = 300
@@ -91,7 +91,7 @@ def extract_facts(site: Site) -> Iterator[Fact]:
                 continue
             card = next((offer.name for offer in listed if index in offer.members), None)
             context = _Context(state, index, card, names, own_words, shapes)
-            for sentence in sentences(element.text):
+            for sentence in split_sentences(element.text):
                 if len(sentence) <= _LONGEST_SENTENCE and not _NOT_CURRENT.search(fold(sentence)):
                     yield from _facts_from_sentence(sentence, context)
 
@@ -126,7 +126,7 @@ def _facts_from_sentence(sentence: str, context: _Context) -> Iterator[Fact]:
     element = state.step.elements[context.element]
     current = {price.shown for price in current_prices(element)}
     money = [price for price in prices(sentence) if price.shown in current]
-    amounts = measures(sentence)
+    amounts = find_measures(sentence)
     plans = _plans_named(sentence, list(context.names))
     scope = frozenset(plans or filter(None, [context.card]))
     others = _proper_nouns(sentence) - context.own_words - {w for p in plans for w in words(p)}

@@ -9,7 +9,7 @@ from evident.evidence.text.lexicon import BILLING_CHOICE
 from evident.evidence.text.normalize import clip, fold
 
 
-def idle_billing_choice(site: Site) -> Iterator[Finding]:
+def check_billing_toggle(site: Site) -> Iterator[Finding]:
     for state in site.states:
         change = state.step.change
         if not (change and state.is_whole and BILLING_CHOICE.search(fold(change.control.text))):

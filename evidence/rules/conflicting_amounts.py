@@ -11,7 +11,7 @@ from evident.evidence.rules.site_evidence import Site, join_names
 _MOST_CONFLICTS = 5
 
 
-def conflicting_amounts(site: Site) -> Iterator[Finding]:
+def check_conflicting_amounts(site: Site) -> Iterator[Finding]:
     groups: defaultdict[tuple[object, ...], list[Fact]] = defaultdict(list)
     for fact in extract_facts(site):
         groups[fact.key].append(fact)

@@ -27,7 +27,7 @@ _MEANT_TO_BE_UNLISTED = re.compile(
 _SHORTEST_PASSAGE = 30
 
 
-def noindex(site: Site) -> Iterator[Finding]:
+def check_noindex(site: Site) -> Iterator[Finding]:
     def declaration(page: CapturedState) -> str:
         head = page.step.head
         return next(
@@ -52,7 +52,7 @@ def noindex(site: Site) -> Iterator[Finding]:
         )
 
 
-def canonical_mismatch(site: Site) -> Iterator[Finding]:
+def check_canonical_links(site: Site) -> Iterator[Finding]:
     if pages := [page for page in site.pages if _points_elsewhere(page, site)]:
         yield Finding(
             rule="canonical_mismatch",
@@ -90,7 +90,7 @@ def _plain_path(path: str) -> str:
     return re.sub(r"(?:/index)?(?:\.html?|\.php)?/?$", "", path.lower(), count=1)
 
 
-def barred_crawlers(site: Site) -> Iterator[Finding]:
+def check_blocked_crawlers(site: Site) -> Iterator[Finding]:
     bars = [
         (bar, urls)
         for bar in site.survey.crawler_bars
@@ -125,7 +125,7 @@ def barred_crawlers(site: Site) -> Iterator[Finding]:
     )
 
 
-def missing_from_source(site: Site) -> Iterator[Finding]:
+def check_text_in_source(site: Site) -> Iterator[Finding]:
     missing: dict[tuple[str, str], tuple[CapturedState, int]] = {}
     for state in site.states:
         for index, element in state.content():

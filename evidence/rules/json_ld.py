@@ -26,7 +26,7 @@ class _Node(NamedTuple):
     source: str
 
 
-def declared_price(site: Site) -> Iterator[Finding]:
+def check_declared_prices(site: Site) -> Iterator[Finding]:
     for page in site.pages:
         states = site.states_of(page)
         if not all(state.is_whole for state in states) or _has_untried_choices(states):
@@ -54,7 +54,7 @@ def declared_price(site: Site) -> Iterator[Finding]:
             break
 
 
-def declared_name(site: Site) -> Iterator[Finding]:
+def check_declared_names(site: Site) -> Iterator[Finding]:
     for page in site.pages:
         sold = [node for node in _nodes(page) if _is_sold(node) and node.fields.get("name")]
         if len(sold) != 1 or page.heading is None or not page.is_whole:

@@ -30,7 +30,7 @@ _SAYS_NOTHING = re.compile(
 )
 
 
-def broken_links(site: Site) -> Iterator[Finding]:
+def check_broken_links(site: Site) -> Iterator[Finding]:
     errors = {
         page_key(s.url): _describe_error(s.status, s.is_soft_404) for s in site.survey.scouted
     }
@@ -66,7 +66,7 @@ def broken_links(site: Site) -> Iterator[Finding]:
         )
 
 
-def empty_link_text(site: Site) -> Iterator[Finding]:
+def check_link_text(site: Site) -> Iterator[Finding]:
     found: dict[tuple[str, str], tuple[CapturedState, Link, Citation]] = {}
     for state, number, link in _visible_links(site):
         leaves = web_url(link.href) is not None and page_key(link.href) != state.key

@@ -41,7 +41,7 @@ _STOCK_TITLE = re.compile(
 )
 
 
-def placeholder_copy(site: Site) -> Iterator[Finding]:
+def check_placeholder_text(site: Site) -> Iterator[Finding]:
     found: dict[str, dict[str, tuple[CapturedState, int]]] = {}
     for state in site.states:
         teaches_code = any(element.role == "code" for element in state.step.elements)

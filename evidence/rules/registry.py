@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import Step
-from evident.evidence.findings.highlights import best_pictured, with_best_pictures
+from evident.evidence.findings.highlights import move_to_pictured_step, with_best_pictures
 from evident.evidence.findings.matches import find_matches
 from evident.evidence.findings.records import (
     CHECKS,
@@ -27,26 +27,26 @@ from evident.evidence.rules import (
 from evident.evidence.rules.site_evidence import Site, join_page_names
 
 RULES: tuple[Callable[[Site], Iterable[Finding]], ...] = (
-    conflicting_amounts.conflicting_amounts,
-    billing_toggle.idle_billing_choice,
-    links.broken_links,
-    json_ld.declared_price,
-    placeholder_text.placeholder_copy,
-    crawler_access.noindex,
-    crawler_access.canonical_mismatch,
-    crawler_access.barred_crawlers,
-    crawler_access.missing_from_source,
-    json_ld.declared_name,
-    titles.missing_title,
-    titles.stock_title,
-    titles.shared_title,
-    titles.misleading_title,
-    titles.misleading_description,
-    links.empty_link_text,
-    titles.missing_description,
-    titles.shared_description,
-    titles.missing_heading,
-    titles.shared_heading,
+    conflicting_amounts.check_conflicting_amounts,
+    billing_toggle.check_billing_toggle,
+    links.check_broken_links,
+    json_ld.check_declared_prices,
+    placeholder_text.check_placeholder_text,
+    crawler_access.check_noindex,
+    crawler_access.check_canonical_links,
+    crawler_access.check_blocked_crawlers,
+    crawler_access.check_text_in_source,
+    json_ld.check_declared_names,
+    titles.check_missing_titles,
+    titles.check_stock_titles,
+    titles.check_shared_titles,
+    titles.check_misleading_titles,
+    titles.check_misleading_descriptions,
+    links.check_link_text,
+    titles.check_missing_descriptions,
+    titles.check_shared_descriptions,
+    titles.check_missing_headings,
+    titles.check_shared_headings,
 )
 
 
@@ -73,9 +73,11 @@ _COVERAGE: dict[ReviewCheck, _Coverage] = {
 }
 
 
-def review(objective: str | None, steps: Sequence[Step], survey: Survey | None) -> Review:
+def review_with_rules(
+    objective: str | None, steps: Sequence[Step], survey: Survey | None
+) -> Review:
     """Returns the passages that match the objective, the rules' findings, and every check."""
-    matches = tuple(best_pictured(match, steps) for match in find_matches(objective, steps))
+    matches = tuple(move_to_pictured_step(match, steps) for match in find_matches(objective, steps))
     site = Site(steps, survey or Survey(), matches)
     found = (finding for rule in RULES for finding in rule(site) if finding.citations)
     findings = tuple(

@@ -7,7 +7,7 @@ from itertools import islice
 
 from evident.evidence.rules.placeholder_text import is_placeholder, is_stock_title
 from evident.evidence.rules.site_evidence import CapturedState, Site
-from evident.evidence.text.normalize import fold, sentences
+from evident.evidence.text.normalize import fold, split_sentences
 
 TITLE_SEPARATOR = re.compile(r" [|·•–—-] |: ")
 _LONGEST_LABEL = 70
@@ -89,7 +89,7 @@ def _opening_sentence(page: CapturedState) -> str:
     for element in opening:
         if element.role == "heading":
             break
-        first = next(iter(sentences(element.text)), "").strip()
+        first = next(iter(split_sentences(element.text)), "").strip()
         is_prose = (element.role, element.landmark) == ("text", "main") and first.endswith(
             (".", "。")
         )

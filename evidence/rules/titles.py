@@ -26,7 +26,7 @@ _STOCK_DESCRIPTION = re.compile(
 )
 
 
-def missing_title(site: Site) -> Iterator[Finding]:
+def check_missing_titles(site: Site) -> Iterator[Finding]:
     if pages := [p for p in _whole_documents(site) if not p.step.title]:
         yield Finding(
             rule="missing_title",
@@ -45,7 +45,7 @@ def missing_title(site: Site) -> Iterator[Finding]:
         )
 
 
-def stock_title(site: Site) -> Iterator[Finding]:
+def check_stock_titles(site: Site) -> Iterator[Finding]:
     if pages := [p for p in site.pages if _has_stock_title(p)]:
         yield Finding(
             rule="stock_title",
@@ -62,7 +62,7 @@ def stock_title(site: Site) -> Iterator[Finding]:
         )
 
 
-def shared_title(site: Site) -> Iterator[Finding]:
+def check_shared_titles(site: Site) -> Iterator[Finding]:
     def title(page: CapturedState) -> str:
         return "" if _has_stock_title(page) else page.step.title
 
@@ -82,7 +82,7 @@ def shared_title(site: Site) -> Iterator[Finding]:
         )
 
 
-def misleading_title(site: Site) -> Iterator[Finding]:
+def check_misleading_titles(site: Site) -> Iterator[Finding]:
     """Finds titles about another subject, whose words are not on the page or in links to it."""
     titles = [set(words(page.step.title)) for page in site.pages]
     for page, title in list(zip(site.pages, titles, strict=True))[1:]:
@@ -118,7 +118,7 @@ def misleading_title(site: Site) -> Iterator[Finding]:
             )
 
 
-def missing_description(site: Site) -> Iterator[Finding]:
+def check_missing_descriptions(site: Site) -> Iterator[Finding]:
     if pages := [p for p in _whole_documents(site) if not p.step.head.description]:
         yield Finding(
             rule="missing_description",
@@ -135,7 +135,7 @@ def missing_description(site: Site) -> Iterator[Finding]:
         )
 
 
-def shared_description(site: Site) -> Iterator[Finding]:
+def check_shared_descriptions(site: Site) -> Iterator[Finding]:
     documents = [page for page in _whole_documents(site) if not _has_stock_description(page)]
     for shared, pages in _find_shared(documents, lambda page: page.step.head.description):
         yield Finding(
@@ -153,7 +153,7 @@ def shared_description(site: Site) -> Iterator[Finding]:
         )
 
 
-def misleading_description(site: Site) -> Iterator[Finding]:
+def check_misleading_descriptions(site: Site) -> Iterator[Finding]:
     for page in site.pages:
         description = page.step.head.description
         shown = {p.low for state in site.states_of(page) for p in prices(state.step.text)}
@@ -178,7 +178,7 @@ def misleading_description(site: Site) -> Iterator[Finding]:
         )
 
 
-def missing_heading(site: Site) -> Iterator[Finding]:
+def check_missing_headings(site: Site) -> Iterator[Finding]:
     if pages := [p for p in _whole_documents(site) if not p.step.head.main_headings]:
         yield Finding(
             rule="missing_heading",
@@ -195,7 +195,7 @@ def missing_heading(site: Site) -> Iterator[Finding]:
         )
 
 
-def shared_heading(site: Site) -> Iterator[Finding]:
+def check_shared_headings(site: Site) -> Iterator[Finding]:
     def only_heading(page: CapturedState) -> str:
         # A site's name in its masthead is often an h1, and is meant to repeat.
         found = [e for e in page.step.elements if e.level == 1]

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from evident.evidence.text.lexicon import STOP_WORDS
-from evident.evidence.text.normalize import sentences
+from evident.evidence.text.normalize import split_sentences
 from evident.evidence.text.tokens import find_terms
 
 PER_CLAIM = 4000  # characters
@@ -27,13 +27,17 @@ _BONUS_DECAY, _BONUS_FLOOR = 0.9, 0.3
 _LENGTH_PENALTY = 0.4
 
 
-def sentences_of(blocks: Iterable[str]) -> list[str]:
+def split_blocks(blocks: Iterable[str]) -> list[str]:
     """Splits blocks into exact pieces, of which none is too long to be chosen."""
     pattern = re.compile(rf"\S.{{0,{_LONGEST_SENTENCE}}}(?=\s|$)|\S{{1,{_LONGEST_SENTENCE}}}")
-    return [p for block in blocks for whole in sentences(block) for p in pattern.findall(whole)]
+    return [
+        p for block in blocks for whole in split_sentences(block) for p in pattern.findall(whole)
+    ]
 
 
-def bearing(claims: Sequence[str], source: Sequence[str], room: int = PER_CLAIM) -> list[int]:
+def select_excerpts(
+    claims: Sequence[str], source: Sequence[str], room: int = PER_CLAIM
+) -> list[int]:
     """Returns the indexes of the best sentences that fit in `room`. Each claim has a share."""
     terms_in = [set(find_terms(sentence, STOP_WORDS)) for sentence in source]
     rounds = zip_longest(*(_rank_sentences(claim, source, terms_in) for claim in claims))
@@ -46,7 +50,7 @@ def bearing(claims: Sequence[str], source: Sequence[str], room: int = PER_CLAIM)
     return sorted(kept)
 
 
-def passages(source: Sequence[str], kept: Sequence[int]) -> list[str]:
+def join_passages(source: Sequence[str], kept: Sequence[int]) -> list[str]:
     """Returns the kept sentences, with those that were neighbours joined into one passage."""
     joined: list[str] = []
     for before, index in zip([-2, *kept], kept, strict=False):

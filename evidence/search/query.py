@@ -65,7 +65,7 @@ class Term(NamedTuple):
     synonyms: frozenset[str]
     share: float = 1.0  # its weight, which is lower for a common word or a pair of letters
 
-    def found_in(self, text: str) -> Iterator[tuple[int, float]]:
+    def find_in(self, text: str) -> Iterator[tuple[int, float]]:
         """Yields each offset at which folded text has this term, with a credit from 0 to 1."""
         yield from _find_occurrences(self.stem, self.spaced, text)
         for other in self.synonyms:
@@ -83,8 +83,8 @@ class Objective:
         for phrase, plain in lexicon.PHRASES:
             folded = phrase.sub(plain, folded)
         self.terms = _extract_terms(folded, language[:2].lower())
-        self.shape = next((a for asks, a in lexicon.ANSWER_SHAPES if asks.search(folded)), None)
-        self.asks_price = self.shape is lexicon.ANSWER_SHAPES[0][1]
+        self.shape = next((a for asks, a in lexicon.ANSWER_PATTERNS if asks.search(folded)), None)
+        self.asks_price = self.shape is lexicon.ANSWER_PATTERNS[0][1]
 
     def is_implied(self, term: Term, answer: str) -> bool:
         """Tells whether the answer implies a term of a question about prices.
@@ -117,7 +117,7 @@ def _terms_from_words(text: str, language: str) -> Iterator[Term]:
             yield Term(word[:2], False, _find_synonyms(word))
         else:
             stem = _stem(word, language)
-            share = _LIGHT_WORD_SHARE if word in lexicon.LIGHT_WORDS else 1
+            share = _LIGHT_WORD_SHARE if word in lexicon.GENERIC_WORDS else 1
             yield Term(stem if len(stem) >= 3 else word, True, _find_synonyms(word), share)
 
 
@@ -134,7 +134,9 @@ def _find_synonyms(word: str) -> frozenset[str]:
     def is_member(other: str) -> bool:
         return word.startswith(other) and _is_inflection(other, word[len(other) :])
 
-    return next((group for group in lexicon.KIN if any(map(is_member, group))), frozenset())
+    return next(
+        (group for group in lexicon.SYNONYM_GROUPS if any(map(is_member, group))), frozenset()
+    )
 
 
 def _find_occurrences(stem: str, spaced: bool, text: str) -> Iterator[tuple[int, float]]:

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from evident.evidence.capture.scan_survey import Source
 from evident.evidence.capture.step import Control, Element, Step
 from evident.evidence.search.query import Objective
-from evident.evidence.text.normalize import fold, squeeze
+from evident.evidence.text.normalize import fold, fold_without_spaces
 
 WEAKEST_MATCH = 0.2
 
@@ -60,14 +60,14 @@ class Passages:
         self._folded = [fold(block.text) for block in self._blocks]
         self._heads_others = {header for block in self._blocks for header in block.headers}
         self._headings = [i for i, block in enumerate(self._blocks) if block.role == "heading"]
-        self._in_title = [any(term.found_in(fold(title))) for term in objective.terms]
+        self._in_title = [any(term.find_in(fold(title))) for term in objective.terms]
         self._hits: list[dict[int, float]] = []
         self._term_offsets: dict[int, list[tuple[int, int]]] = {}
         text = "\n".join(self._folded)
         starts = [0, *accumulate(len(folded) + 1 for folded in self._folded)]
         for number, term in enumerate(objective.terms):
             hits: dict[int, float] = {}
-            for offset, credit in term.found_in(text):
+            for offset, credit in term.find_in(text):
                 index = bisect_right(starts, offset) - 1
                 hits[index] = max(credit, hits.get(index, 0))
                 self._term_offsets.setdefault(index, []).append((offset, number))
@@ -86,8 +86,8 @@ class Passages:
         """Treats a control as the header of the text it showed, as "Annual" is of "$24"."""
         elements = list(step.elements)
         if change := step.change:
-            label = squeeze(change.control.text)
-            named = [i for i, e in enumerate(elements) if squeeze(e.text) == label][:1]
+            label = fold_without_spaces(change.control.text)
+            named = [i for i, e in enumerate(elements) if fold_without_spaces(e.text) == label][:1]
             for index in change.shown:
                 heads = (*elements[index].headers, *named)
                 elements[index] = replace(elements[index], headers=heads)
@@ -107,7 +107,7 @@ class Passages:
     def of_labels(cls, objective: Objective, labels: Iterable[str]) -> Self:
         return cls(objective, [Block(label) for label in labels], flows=False)
 
-    def scores(self, weights: Sequence[float]) -> dict[int, float]:
+    def score_blocks(self, weights: Sequence[float]) -> dict[int, float]:
         """Returns a score from 0 to a little over 1 for each block that may be relevant."""
         if self._coverage is None:
             self._coverage = {
@@ -118,9 +118,9 @@ class Passages:
             for index, (credits, factor) in self._coverage.items()
         }
 
-    def best(self, most: int) -> list[int]:
+    def find_best(self, most: int) -> list[int]:
         """Returns the indexes of the best blocks, leaving out weak matches."""
-        scores = self.scores(term_weights(self._objective, [self]))
+        scores = self.score_blocks(weigh_terms(self._objective, [self]))
         ranked = sorted(scores, key=lambda index: -scores[index])[:most]
         return [index for index in ranked if scores[index] >= WEAKEST_MATCH]
 
@@ -219,7 +219,7 @@ class Passages:
         return bool(self._objective.shape and self._objective.shape.search(self._folded[index]))
 
 
-def term_weights(objective: Objective, pages: Sequence[Passages]) -> list[float]:
+def weigh_terms(objective: Objective, pages: Sequence[Passages]) -> list[float]:
     """Returns each term's inverse document frequency over blocks. The weights sum to one."""
     weights = []
     for number, term in enumerate(objective.terms):
@@ -234,5 +234,5 @@ def term_weights(objective: Objective, pages: Sequence[Passages]) -> list[float]
 def rank_controls(objective: Objective, controls: Sequence[Control]) -> list[float]:
     """Returns a score for each control, from its label, its group and the text that it hides."""
     labels = Passages.of_labels(objective, (f"{c.group} {c.text} {c.hint}" for c in controls))
-    scores = labels.scores(term_weights(objective, [labels]))
+    scores = labels.score_blocks(weigh_terms(objective, [labels]))
     return [scores.get(index, 0) for index in range(len(controls))]

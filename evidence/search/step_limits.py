@@ -9,7 +9,7 @@ from operator import eq
 from evident.evidence.capture.step import Control, Element
 from evident.evidence.search.query import Objective
 from evident.evidence.search.scoring import Passages, rank_controls
-from evident.evidence.text.normalize import as_read, find
+from evident.evidence.text.normalize import as_read, find_text
 
 MAX_ELEMENTS = 4000
 MAX_TEXT = 250_000
@@ -20,18 +20,20 @@ _BEST_PASSAGES = 3
 _NEIGHBOURS = 12
 
 
-def focus(elements: Sequence[Element], objective: Objective, expected: Iterable[str]) -> list[int]:
+def find_focus_elements(
+    elements: Sequence[Element], objective: Objective, expected: Iterable[str]
+) -> list[int]:
     """Returns the elements that the assertions and the objective are about, best first."""
     wanted = [as_read(text) for text in expected]
     read = [as_read(element.shown) for element in elements] if wanted else []
     asserted = [i for text in wanted for i in _locate_text(text, read)]
-    best = Passages.of_elements(objective, elements).best(_BEST_PASSAGES)
+    best = Passages.of_elements(objective, elements).find_best(_BEST_PASSAGES)
     return list(dict.fromkeys([*asserted, *best]))
 
 
 def _locate_text(text: str, read: Sequence[str]) -> list[int]:
     """Returns the first element that contains `text`, or the first of several that it spans."""
-    whole = next((i for i, element in enumerate(read) if find(text, element) >= 0), None)
+    whole = next((i for i, element in enumerate(read) if find_text(text, element) >= 0), None)
     if whole is not None:
         return [whole]
     start = " ".join(read).find(text)
@@ -41,7 +43,7 @@ def _locate_text(text: str, read: Sequence[str]) -> list[int]:
     return []
 
 
-def kept_elements(elements: Sequence[Element], focused: Sequence[int]) -> list[int]:
+def select_elements(elements: Sequence[Element], focused: Sequence[int]) -> list[int]:
     """Returns the elements to keep: those in focus, their neighbours, then the page's start."""
     around = [
         near
@@ -59,7 +61,7 @@ def kept_elements(elements: Sequence[Element], focused: Sequence[int]) -> list[i
     return sorted(kept)
 
 
-def kept_controls(controls: Sequence[Control], objective: Objective) -> list[Control]:
+def select_controls(controls: Sequence[Control], objective: Objective) -> list[Control]:
     """Returns at most `MAX_CONTROLS` controls in page order, preferring relevant ones."""
     if len(controls) <= MAX_CONTROLS:
         return list(controls)
@@ -71,7 +73,7 @@ def kept_controls(controls: Sequence[Control], objective: Objective) -> list[Con
     return [controls[index] for index in sorted(order[:MAX_CONTROLS])]
 
 
-def identities(elements: Iterable[Element]) -> list[str]:
+def compute_identities(elements: Iterable[Element]) -> list[str]:
     """Returns a hash for each element that identifies its position in the page.
 
     The position is the headings above it, its role, and its number among the elements with that
@@ -86,13 +88,13 @@ def identities(elements: Iterable[Element]) -> list[str]:
             path = "\n".join(as_read(heading.text) for heading in headings)
             seen[path] += 1
             section = f"{path}\n{seen[path]}"
-        place = f"{section if element.is_own else ''}\n{element.landmark}\n{element.role}"
-        seen[place] += 1
-        names.append(hashlib.sha256(f"{place}\n{seen[place]}".encode()).hexdigest()[:16])
+        position = f"{section if element.is_own else ''}\n{element.landmark}\n{element.role}"
+        seen[position] += 1
+        names.append(hashlib.sha256(f"{position}\n{seen[position]}".encode()).hexdigest()[:16])
     return names
 
 
-def newly_shown(earlier: Sequence[str], now: Sequence[str]) -> list[int]:
+def find_newly_shown(earlier: Sequence[str], now: Sequence[str]) -> list[int]:
     """Returns the indexes of the texts in `now` that were not in `earlier`.
 
     Repeats are counted, because a price may be new in one place and old in another.

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.findings.records import Author, Citation, CitedFrom, Finding, FindingKind
-from evident.evidence.llm.calls import tokens_of
-from evident.evidence.llm.parse_reply import salvage
+from evident.evidence.llm.calls import estimate_tokens
+from evident.evidence.llm.parse_reply import parse_valid_parts
 from evident.evidence.second_opinion.records import Opinion
-from evident.evidence.text.normalize import bind, clip, one_line, tidy
-from evident.evidence.text.secrets import redacted, redacted_arguments
+from evident.evidence.text.normalize import clip, find_exact_quote, one_line, tidy
+from evident.evidence.text.secrets import redact_arguments, redacted
 
 # Levels of detail, from the most to the least. The first that fits the model's window is used.
 _NEIGHBOURS_AND_LENGTH = ((6, 800), (3, 400), (1, 240), (0, 120))
@@ -83,9 +83,9 @@ def build_finding_case(finding: Finding, steps: Sequence[Step], room: int) -> Fi
             [_describe_citation(c, steps[c.step], neighbours, length) for c in citations],
             len(finding.citations) - len(citations),
         )
-        if tokens_of(case) <= room:
+        if estimate_tokens(case) <= room:
             break
-    while case.evidence[1:] and tokens_of(case) > room:
+    while case.evidence[1:] and estimate_tokens(case) > room:
         case.evidence.pop()
         case.citations_not_shown += 1
     return case
@@ -143,14 +143,14 @@ def build_turn_case(turn: Turn, room: int) -> Turn:
             clip(reply, 4 * length),
             turn.calls_not_shown + len(calls) - len(kept),
         )
-        if tokens_of(case) <= room:
+        if estimate_tokens(case) <= room:
             break
     return case
 
 
 def _redact_json_or_text(text: str) -> str:
     try:
-        return msgspec.json.encode(redacted_arguments(msgspec.json.decode(text))).decode()
+        return msgspec.json.encode(redact_arguments(msgspec.json.decode(text))).decode()
     except (msgspec.DecodeError, RecursionError):
         return redacted(text)
 
@@ -160,7 +160,7 @@ def read_opinion(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion
 
     An objection needs a reason. If it has a quote, that must be in what the verifier was shown.
     """
-    reply, _ = salvage(text, VerifierReply)
+    reply, _ = parse_valid_parts(text, VerifierReply)
     if reply is None:
         return replace(blank, failure="Its reply was not the JSON asked for.")
     if reply.objection == "none":
@@ -168,7 +168,9 @@ def read_opinion(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion
     if not (reason := one_line(reply.reason)):
         return replace(blank, failure="It objected and gave no reason.")
     quote = one_line(reply.quote).strip('"“”… ')
-    if quote and not any(bind(quote, shown) for shown in _texts(msgspec.to_builtins(case))):
+    if quote and not any(
+        find_exact_quote(quote, shown) for shown in _texts(msgspec.to_builtins(case))
+    ):
         return replace(blank, failure="Its objection quoted text that it was never shown.")
     return replace(
         blank,

@@ -17,7 +17,7 @@ _MOST_SEVERE_FIRST: dict[Severity, OpinionStatus] = {
     "caution": "caution",
     "note": "note",
 }
-STANDING_IN_WORDS: dict[OpinionStatus, str] = {
+STATUS_IN_WORDS: dict[OpinionStatus, str] = {
     "blocked": "blocked",
     "caution": "caution",
     "note": "note",
@@ -59,12 +59,12 @@ class SecondOpinion(Struct, frozen=True):
     caveats: Private[tuple[str, ...]] = ()
 
 
-def objections(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:
+def list_objections(opinions: Sequence[Opinion]) -> tuple[Opinion, ...]:
     """Returns the opinions that object, the most severe first."""
     return tuple(o for severity in _MOST_SEVERE_FIRST for o in opinions if o.severity == severity)
 
 
-def standing(opinions: Sequence[Opinion]) -> OpinionStatus:
+def combine_opinions(opinions: Sequence[Opinion]) -> OpinionStatus:
     """Combines opinions into one status. `no_objection` needs a reply from every verifier."""
     for severity, result in _MOST_SEVERE_FIRST.items():
         if any(opinion.severity == severity for opinion in opinions):

@@ -94,24 +94,24 @@ def prices(text: str) -> list[Quantity]:
     for money in MONEY.finditer(folded):
         sign = money["sign"] or money["word"]
         unit = next((u for u, names in _CURRENCY_WORDS.items() if re.fullmatch(names, sign)), sign)
-        low = number(money["low"] or money["amount"])
+        low = parse_number(money["low"] or money["amount"])
         period = _PERIOD.match(folded, money.end())
-        high = max(low, number(money["high"])) if money["high"] else low
+        high = max(low, parse_number(money["high"])) if money["high"] else low
         found.append(Quantity(unit, low, high, (period and period.lastgroup) or "", money[0]))
     return found
 
 
-def measures(text: str) -> list[Quantity]:
+def find_measures(text: str) -> list[Quantity]:
     """Returns the durations, sizes, percentages and counts in the text."""
     found = []
     for measure in _MEASURE.finditer(fold(text)):
         kind, size = list(_UNITS.values())[int((measure.lastgroup or "u0")[1:])]
-        low, high = number(measure["low"]), number(measure["high"] or measure["low"])
+        low, high = parse_number(measure["low"]), parse_number(measure["high"] or measure["low"])
         found.append(Quantity(kind, low * size, high * size, "", measure[0]))
     return found
 
 
-def number(text: str) -> Decimal:
+def parse_number(text: str) -> Decimal:
     """Parses a number.
 
     A mark before exactly three digits groups thousands, and any other mark starts the decimals.
@@ -124,6 +124,6 @@ def number(text: str) -> Decimal:
     return Decimal(f"{whole.replace('.', '')}.{decimals}" if whole else decimals) * multiplier
 
 
-def amounts_in(text: str) -> list[Quantity]:
+def find_amounts(text: str) -> list[Quantity]:
     """Returns the prices in the text, and then its other amounts."""
-    return [*prices(text), *measures(text)]
+    return [*prices(text), *find_measures(text)]

@@ -36,7 +36,7 @@ STOP_WORDS = _set(
 )
 
 # Words that questions are built with, and that say little of what they are about.
-LIGHT_WORDS = _set("use using show work offer include includes provide handle available possible")
+GENERIC_WORDS = _set("use using show work offer include includes provide handle available possible")
 
 # Phrases in a question, each with the word that a site would use instead.
 PHRASES = (
@@ -52,7 +52,7 @@ _PRICE = """
     価格 値段 いくら 价格 费用 價格 少钱
 """
 _PLAN = "plan tier package edition subscription"
-KIN: tuple[frozenset[str], ...] = tuple(
+SYNONYM_GROUPS: tuple[frozenset[str], ...] = tuple(
     map(
         _set,
         (
@@ -85,7 +85,7 @@ _DURATION = (
     r"\d[.,]? ?-?(?:business |working )?(?:sec|min|hour|day|week|month|year"
     r"|[a-z]{0,20}tag|woche|stunde|jour|semaine|dia|hora)|daily|weekly"
 )
-ANSWER_SHAPES: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
+ANSWER_PATTERNS: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
     (
         re.compile("|".join(rf"(?<![a-z]){word}" for word in sorted(PRICE_WORDS)) + "|how much is"),
         re.compile(rf"{MONEY.pattern}|^free\b|\bis free\b|free of charge"),
@@ -111,7 +111,7 @@ ANSWER_SHAPES: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
 )
 
 # The pages that usually have buyers' answers, whatever the question, each with a weight.
-USUAL_PLACES: tuple[tuple[re.Pattern[str], float], ...] = (
+LIKELY_PAGES: tuple[tuple[re.Pattern[str], float], ...] = (
     (re.compile(rf"\b(?:{'|'.join(sorted(PRICE_WORDS))}|plans)"), 1.0),
     (re.compile(r"faq|frequently|questions|\bfragen|preguntas|よくある|常见问题|자주"), 1.0),
     (
@@ -138,13 +138,13 @@ PAGE_KINDS = {
     }.items()
 }
 # Pages that tell a buyer nothing: accounts, and the same page in another language.
-BESIDE_THE_POINT = re.compile(
+IRRELEVANT_PAGE = re.compile(
     r"\b(?:log|sign)[ _-]?(?:in|up|on)\b|\bregister\b|\bpassword\b|\bcart\b|\bbasket\b|/account\b"
     r"|^(?:[a-z]{2}(?:-[a-z]{2})?|english|deutsch|francais|espanol|italiano|日本語|中文|한국어) /"
 )
 BILLING_CHOICE = re.compile(r"\b(?:annual|yearly|monthly|jahrlich|monatlich|annuel|anual|mensu)")
 
 
-def subject_of(text: str) -> set[str]:
+def find_subject_stems(text: str) -> set[str]:
     """Returns the first five letters of each word that says what the text is about."""
     return {stem for stem in find_stems(text, STOP_WORDS) if len(stem) > 2}

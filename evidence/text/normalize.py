@@ -42,7 +42,7 @@ def fold(text: str) -> str:
     return text.translate(_SPELLINGS) if _SPELLINGS_USED.search(text) else text
 
 
-def squeeze(text: str) -> str:
+def fold_without_spaces(text: str) -> str:
     """Folds the text and removes spaces, which markup and layout put in different places."""
     return fold(text).replace(" ", "")
 
@@ -52,17 +52,17 @@ def words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
-def sentences(text: str) -> list[str]:
+def split_sentences(text: str) -> list[str]:
     """Splits the text into sentences, each of which is an exact piece of it."""
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
 
 
-def find(wanted: str, text: str) -> int:
+def find_text(wanted: str, text: str) -> int:
     """Works like `str.find`, but never within a number: "$24" is not in "$240" or "$24.99"."""
-    return next(find_all(wanted, text), -1)
+    return next(find_text_offsets(wanted, text), -1)
 
 
-def find_all(wanted: str, text: str) -> Iterator[int]:
+def find_text_offsets(wanted: str, text: str) -> Iterator[int]:
     """Yields each offset of `wanted` in the text that is not within a number."""
     before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
     after = r"(?![.,]?\d)" if wanted[-1:].isdigit() else ""
@@ -78,10 +78,10 @@ def has_phrase(phrase: str, text: str) -> bool:
     return bool(wanted and re.search(before + re.escape(wanted) + after, fold(text)))
 
 
-def bind(quote: str, text: str) -> str | None:
+def find_exact_quote(quote: str, text: str) -> str | None:
     """Returns the page's own spelling of a quote that was typed as a reader sees it, or None."""
     wanted = as_read(quote)
-    if not wanted or find(wanted, as_read(text)) < 0:
+    if not wanted or find_text(wanted, as_read(text)) < 0:
         return None
     if quote in text:
         return quote

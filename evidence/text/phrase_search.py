@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from evident.evidence.text.normalize import as_read, find_all, fold
+from evident.evidence.text.normalize import as_read, find_text_offsets, fold
 
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[a-z]+|\S")
 _NUMBER_ENDS = r"(?![.,]?\d| \d{3}\b|(?:k|m|bn)\b)"
@@ -23,7 +23,7 @@ _COUNTRY = re.compile(
 _OTHER_DOLLAR = re.compile(r" ?(?:cad|aud|nzd|hkd|sgd|mxn)\b", re.IGNORECASE)
 
 
-def phrase_pattern(phrase: str) -> re.Pattern[str]:
+def compile_phrase(phrase: str) -> re.Pattern[str]:
     """Returns a pattern for folded text that matches whole words and numbers, however spaced."""
     text = fold(phrase)
     before = after = ""
@@ -46,7 +46,7 @@ def find_phrase(phrase: str, texts: Sequence[str], *, same_amount: bool = False)
     """
     folded = [fold(_mark_minus(text)) for text in texts]
     whole, ends = "\n".join(folded), list(accumulate(len(text) + 1 for text in folded))
-    for found in phrase_pattern(phrase).finditer(whole.replace(_TRUE_MINUS, "-")):
+    for found in compile_phrase(phrase).finditer(whole.replace(_TRUE_MINUS, "-")):
         if found[0] and not (same_amount and _is_another_amount(whole, *found.span())):
             yield range(bisect_right(ends, found.start()), bisect_right(ends, found.end() - 1) + 1)
 
@@ -59,7 +59,7 @@ def contains_exact_text(wanted: str, texts: Sequence[str]) -> bool:
     """
     wanted = as_read(wanted)
     whole = "\n".join(filter(None, (as_read(_mark_minus(text)) for text in texts)))
-    starts = find_all(wanted, whole.replace(_TRUE_MINUS, "-").replace("\n", " "))
+    starts = find_text_offsets(wanted, whole.replace(_TRUE_MINUS, "-").replace("\n", " "))
     return any(not _is_another_amount(whole, start, start + len(wanted)) for start in starts)
 
 

@@ -80,7 +80,7 @@ def redacted(text: str) -> str:
     return _ASSIGNED.sub(_without_value, text)
 
 
-def redacted_arguments(value: object, depth: int = 0) -> object:
+def redact_arguments(value: object, depth: int = 0) -> object:
     """Redacts JSON of any shape. A value under a secret's name is replaced whole."""
     if depth > _DEEPEST:
         return REDACTED
@@ -89,11 +89,11 @@ def redacted_arguments(value: object, depth: int = 0) -> object:
         return {
             redacted(str(name)): REDACTED
             if _is_secret(str(named.get(name, name)), inner)
-            else redacted_arguments(inner, depth + 1)
+            else redact_arguments(inner, depth + 1)
             for name, inner in value.items()
         }
     if isinstance(value, list | tuple):
-        return [redacted_arguments(inner, depth + 1) for inner in value]
+        return [redact_arguments(inner, depth + 1) for inner in value]
     return redacted(value) if isinstance(value, str) else value
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from evident.evidence.usage.prices import Price, estimate, price_of
+from evident.evidence.usage.prices import Price, estimate_cost, find_price
 from evident.evidence.usage.records import Basis, Cost
 from evident.evidence.usage.run_usage import CallUsage, RunUsage
 
@@ -25,7 +25,7 @@ def cost_of(name: str, calls: Sequence[CallUsage], prices: Sequence[Price]) -> C
     """Totals the calls. A reported cost is used where there is one, and otherwise an estimate."""
     charges = [call.charge for call in calls]
     reported = [charge.reported for charge in charges if charge.reported is not None]
-    guesses = [estimate(c, price_of(c, prices)) for c in charges if c.reported is None]
+    guesses = [estimate_cost(c, find_price(c, prices)) for c in charges if c.reported is None]
     estimated = [guess for guess in guesses if guess is not None]
     unknown = len(guesses) - len(estimated)
     cached = sum(charge.cached_tokens or 0 for charge in charges)

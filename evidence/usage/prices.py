@@ -48,14 +48,14 @@ def price_from(typed: str) -> Price:
     return Price(found[1], float(found[2]), float(found[3]), float(found[4] or found[2]))
 
 
-def price_of(charge: Charge, prices: Sequence[Price]) -> Price | None:
+def find_price(charge: Charge, prices: Sequence[Price]) -> Price | None:
     """Finds the price of the model that answered, or else of the one that was asked for."""
     listed = {price.model.lower(): price for price in prices}
     names = (charge.served, _DATED.sub("", charge.served), charge.asked)
     return next((listed[name.lower()] for name in names if name.lower() in listed), None)
 
 
-def estimate(charge: Charge, price: Price | None) -> float | None:
+def estimate_cost(charge: Charge, price: Price | None) -> float | None:
     """Returns a call's cost in US dollars, or None if its price or its usage is unknown."""
     if charge.input_tokens == charge.output_tokens == 0:
         return 0.0
@@ -77,9 +77,9 @@ class Ceiling(Struct, frozen=True):
         """Returns the calls' cost. A model with no price is charged at the highest known price."""
 
         def at_most(charge: Charge) -> float:
-            own = price_of(charge, self.prices)
+            own = find_price(charge, self.prices)
             return max(
-                (estimate(charge, p) or 0 for p in ([own] if own else self.prices)), default=0
+                (estimate_cost(charge, p) or 0 for p in ([own] if own else self.prices)), default=0
             )
 
         return sum(at_most(c) if c.reported is None else c.reported for c in charges)
@@ -102,7 +102,7 @@ class DayTotal:
             self._tokens -= instead_of.tokens
             self._spend -= self.ceiling.spent([instead_of])
 
-    def admit(self, most: Charge) -> None:
+    def require_room(self, most: Charge) -> None:
         """Raises Exhausted unless the day has room for `most`, all that the next call could use."""
         ceiling = self.ceiling
         spend = abs(round(self._spend, 9))  # Subtracting floats leaves a tiny remainder.

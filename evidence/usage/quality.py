@@ -4,29 +4,29 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from evident.evidence.history.site_memory import MemoryItem
-from evident.evidence.usage.records import Reception, Reliability, TestStanding
+from evident.evidence.usage.records import FeedbackCounts, Reliability, SavedTestStatus
 from evident.evidence.usage.run_usage import RunUsage
 from evident.evidence.verify.records import TestEntry
 
 STANDINGS = ("failed", "inconclusive", "never_run", "passed")
 
 
-def standings(entries: Iterable[TestEntry]) -> tuple[TestStanding, ...]:
+def standings(entries: Iterable[TestEntry]) -> tuple[SavedTestStatus, ...]:
     """Lists the saved tests with their latest outcomes, the failed ones first."""
 
-    def state_of(entry: TestEntry) -> TestStanding:
+    def state_of(entry: TestEntry) -> SavedTestStatus:
         test, last = entry.test, next(iter(entry.results), None)
         outcome, at = (last.outcome, last.at) if last else ("never_run", None)
-        return TestStanding(test.test_id, test.site, test.title, outcome, at)
+        return SavedTestStatus(test.test_id, test.site, test.title, outcome, at)
 
     return tuple(sorted(map(state_of, entries), key=lambda t: STANDINGS.index(t.last_outcome)))
 
 
-def reception(dispositions: Iterable[MemoryItem]) -> tuple[Reception, ...]:
+def reception(dispositions: Iterable[MemoryItem]) -> tuple[FeedbackCounts, ...]:
     """Counts accepted and rejected findings for each day, the newest first."""
     counts = Counter((item.recorded_at[:10], item.dismisses) for item in dispositions)
     days = sorted({day for day, _ in counts}, reverse=True)
-    return tuple(Reception(day, counts[day, False], counts[day, True]) for day in days)
+    return tuple(FeedbackCounts(day, counts[day, False], counts[day, True]) for day in days)
 
 
 def reliability(runs: Sequence[RunUsage], *, daily: bool) -> tuple[Reliability, ...]:

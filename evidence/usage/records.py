@@ -25,7 +25,7 @@ class Cost(Struct, frozen=True, kw_only=True):
     calls_of_unknown_spend: int
 
 
-class TestStanding(Struct, frozen=True):
+class SavedTestStatus(Struct, frozen=True):
     """A saved test and its latest outcome."""
 
     test_id: str
@@ -35,7 +35,7 @@ class TestStanding(Struct, frozen=True):
     at: str | None
 
 
-class Reception(Struct, frozen=True):
+class FeedbackCounts(Struct, frozen=True):
     """How many findings their owners accepted and rejected on one day."""
 
     day: str

@@ -59,7 +59,7 @@ class RunUsage(Struct, frozen=True, kw_only=True):
     browser_server: str = ""
 
 
-def account_of(run: Run) -> RunUsage:
+def summarize_usage(run: Run) -> RunUsage:
     plan, receipt = run.plan, run.receipt
     isolation = receipt.isolation if receipt else None
     calls = tuple(map(_summarize_call, run.model_calls))
@@ -77,7 +77,7 @@ def account_of(run: Run) -> RunUsage:
     )
 
 
-def charge_of(asked: str, reply: Completion) -> Charge:
+def build_charge(asked: str, reply: Completion) -> Charge:
     """Returns what a call used. `asked` is the model that was asked for."""
     counts = reply.input_tokens, reply.cached_tokens, reply.output_tokens
     return Charge(asked, reply.model, *counts, reply.cost)
@@ -92,7 +92,7 @@ def _summarize_call(call: ModelCall) -> CallUsage:
         purpose=request.prompt.kind,
         characters=len(request.prompt.system) + len(request.prompt.text),
         pictures=len(request.prompt.images),
-        charge=charge_of(request.model, call.completion),
+        charge=build_charge(request.model, call.completion),
         was_sent=call.completion.was_sent,
         has_reply=text is not None,
         is_malformed=text is not None and read_reply(text, dict[str, Any]) is None,

@@ -7,7 +7,7 @@ from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key, short_name
 from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.text.amounts import prices
-from evident.evidence.text.normalize import bind, clip
+from evident.evidence.text.normalize import clip, find_exact_quote
 from evident.evidence.verify import json_ld_paths
 from evident.evidence.verify.link_targets import build_link_label, shorten_address
 from evident.evidence.verify.records import Criterion, CriterionKind
@@ -121,7 +121,9 @@ def _list_cited_subjects(
         yield FindingSubject("text", number, step.elements[citation.element].text, citation.element)
     if citation.source == "head":
         in_head = [
-            subject for subject in _list_head_subjects(number, step) if bind(quote, subject.was)
+            subject
+            for subject in _list_head_subjects(number, step)
+            if find_exact_quote(quote, subject.was)
         ]
         yield from [subject for subject in in_head if subject.was == quote] or in_head
     if citation.source == "json_ld":
@@ -146,7 +148,8 @@ def _find_cited_links(citation: Citation, step: Step, finding: Finding) -> list[
         index
         for index, link in enumerate(step.links)
         if citation.element is not None and link.element == citation.element
-        if bind(link.text, citation.quote) or bind(citation.quote, link.text)
+        if find_exact_quote(link.text, citation.quote)
+        or find_exact_quote(citation.quote, link.text)
     ]
 
 

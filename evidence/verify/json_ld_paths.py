@@ -12,7 +12,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from evident.evidence.capture.step import Step
-from evident.evidence.text.normalize import as_read, bind, fold
+from evident.evidence.text.normalize import as_read, find_exact_quote, fold
 
 _PART = re.compile(r"([^.\[\]]{1,500}+)(?:\[(.{1,500}?)\])?(?:\.(?=.)|$)")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
@@ -60,7 +60,9 @@ def find_cited_fields(step: Step, quote: str) -> list[str]:
         value
         for value in values
         if not keys or value.key in map(_strip_prefix, keys)
-        if any(bind(text, quote) or bind(quote, text) for text in value.texts)
+        if any(
+            find_exact_quote(text, quote) or find_exact_quote(quote, text) for text in value.texts
+        )
     )
     return list(dict.fromkeys(_build_field(value, values) for value in cited))
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from evident.evidence.capture.step import CHOICE_KINDS, Element, Step
 from evident.evidence.capture.urls import short_name
 from evident.evidence.findings.records import Citation
-from evident.evidence.text.amounts import Quantity, amounts_in, prices
-from evident.evidence.text.lexicon import subject_of
+from evident.evidence.text.amounts import Quantity, find_amounts, prices
+from evident.evidence.text.lexicon import find_subject_stems
 from evident.evidence.text.normalize import as_read, clip, fold, has_phrase
 from evident.evidence.text.phrase_search import find_phrase
 from evident.evidence.verify.locate_element import ElementLocation, locate_element
@@ -159,7 +159,7 @@ def _is_crossed_out(element: Element, was: str, was_struck: set[str]) -> bool:
     rest = remove_struck_text(element)
 
     def is_old_value(text: str) -> bool:
-        is_old_amount = amounts_in(text) and amounts_in(rest)
+        is_old_amount = find_amounts(text) and find_amounts(rest)
         return has_phrase(text, was) and bool(is_old_amount or fold(text) == fold(was))
 
     return bool(struck) and not (rest.strip() and all(map(is_old_value, struck)))
@@ -202,8 +202,8 @@ def _require_no_new_label(page: Sequence[Element], new: Sequence[int], statement
 def _contradicts(criterion: Criterion, element: Element, *, is_new: bool, is_near: bool) -> bool:
     """Tells whether another element repeats the old text or amount, or gives a competing one."""
     text, was, expected = remove_struck_text(element), criterion.was, criterion.expected_text
-    wanted = amounts_in(expected)
-    others = [a for a in amounts_in(text) if not any(_is_same_amount(a, w) for w in wanted)]
+    wanted = find_amounts(expected)
+    others = [a for a in find_amounts(text) if not any(_is_same_amount(a, w) for w in wanted)]
     if is_new and any(_are_comparable(a, w) for a in others for w in wanted):
         return True
     if is_new and _measure_similarity(text, expected, was) >= _MIN_VARIANT_SIMILARITY:
@@ -212,7 +212,7 @@ def _contradicts(criterion: Criterion, element: Element, *, is_new: bool, is_nea
     has_old_wording = length > 1 and has_phrase(was, text) and not has_phrase(was, expected)
     if has_old_wording and (length > 3 or fold(text) == fold(was) or (is_near and prices(was))):
         return True
-    replaced = [a for a in others if any(_is_same_amount(a, old) for old in amounts_in(was))]
+    replaced = [a for a in others if any(_is_same_amount(a, old) for old in find_amounts(was))]
     # A nearby price is about the same thing, but "30 days" may be a trial or a guarantee.
     its_topic, topic = _extract_topic(text), _extract_topic(f"{was} {expected}")
     is_same_topic = not (its_topic and topic) or bool(its_topic & topic)
@@ -230,9 +230,9 @@ def _are_comparable(one: Quantity, other: Quantity) -> bool:
 
 def _extract_topic(text: str) -> set[str]:
     folded = fold(text)
-    for amount in amounts_in(text):
+    for amount in find_amounts(text):
         folded = folded.replace(amount.shown, " ")
-    return subject_of(folded)
+    return find_subject_stems(folded)
 
 
 def _measure_similarity(text: str, *others: str) -> float:

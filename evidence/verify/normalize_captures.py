@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evident.evidence.capture.step import Element, Step
-from evident.evidence.text.amounts import amounts_in
+from evident.evidence.text.amounts import find_amounts
 from evident.evidence.text.normalize import has_phrase
 from evident.evidence.text.phrase_search import find_phrase
 from evident.evidence.verify.records import Criterion
@@ -73,7 +73,7 @@ def _remove_generated_text(element: Element, criterion: Criterion) -> Element:
 
 def _repeats_old_text(text: str, criterion: Criterion) -> bool:
     was, wanted, said = (
-        {(amount.unit, amount.value) for amount in amounts_in(each)}
+        {(amount.unit, amount.value) for amount in find_amounts(each)}
         for each in (criterion.was, criterion.expected_text, text)
     )
     return bool(said & (was - wanted)) or has_phrase(criterion.was, text)

@@ -8,12 +8,12 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from evident.evidence.capture.step import COLLECTOR, Step
+from evident.evidence.capture.step import COLLECTOR_VERSION, Step
 from evident.evidence.capture.urls import page_key, parse, short_name, web_url
 from evident.evidence.findings.records import Citation
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.text.normalize import clip, fold
-from evident.evidence.text.phrase_search import phrase_pattern
+from evident.evidence.text.phrase_search import compile_phrase
 from evident.evidence.verify.link_targets import shorten_address
 from evident.evidence.verify.locate_element import list_naming_elements
 from evident.evidence.verify.locate_section import locate_section
@@ -33,7 +33,7 @@ def judge_criteria(
     baseline: Sequence[Step],
     reached: Sequence[int | str],
     site: Site,
-    collector: int = COLLECTOR,
+    collector: int = COLLECTOR_VERSION,
 ) -> list[CheckVerdict]:
     """Judges each criterion against a later run.
 
@@ -155,7 +155,7 @@ def _to_text_check(title: str, criterion: Criterion, before: Step) -> FileCheck:
                 other_texts = [page[i].text for i in section if i != target]
                 break
     # The old text can be forbidden only if nothing that stays in the section also has it.
-    old_text = phrase_pattern(criterion.was)
+    old_text = compile_phrase(criterion.was)
     is_gone = not any(old_text.search(fold(t)) for t in (criterion.expected_text, *other_texts))
     url = parse(criterion.approach.url)
     return FileCheck(

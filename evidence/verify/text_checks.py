@@ -11,7 +11,7 @@ from evident.evidence.advice import Advice, advise
 from evident.evidence.capture.step import Control, Element, Step, is_frame_gap
 from evident.evidence.findings.records import Citation
 from evident.evidence.text.amounts import prices
-from evident.evidence.text.normalize import bind, clip, fold, has_phrase, opening, words
+from evident.evidence.text.normalize import clip, find_exact_quote, fold, has_phrase, opening, words
 from evident.evidence.text.phrase_search import find_phrase
 from evident.evidence.verify.locate_section import locate_section
 from evident.evidence.verify.page_structure import parse_numbered_label, remove_struck_text
@@ -109,7 +109,7 @@ def _judge_states(
 
     def cite(scoped: _ScopedStep, index: int | None, phrase: str, **fields: str) -> CheckVerdict:
         element = None if index is None else scoped.step.elements[index]
-        quote = element and (bind(phrase, element.text) or opening(element.text, 600))
+        quote = element and (find_exact_quote(phrase, element.text) or opening(element.text, 600))
         return replace(
             verdict,
             found=clip(element.shown, 600) if element else "",

@@ -10,14 +10,14 @@ from evident.evidence.wrong_page.records import (
     ERROR_PAGE,
     STILL_LOADING,
     Overlay,
-    Signs,
+    PageFeatures,
     challenge_fault,
     sign_in_fault,
 )
 from evident.evidence.wrong_page.substitute_pages import is_challenge
 
 
-def blocking_overlay(url: str, overlays: Sequence[Overlay]) -> Fault | None:
+def find_blocking_overlay(url: str, overlays: Sequence[Overlay]) -> Fault | None:
     """Returns a fault if a visitor cannot simply close the overlays and read on."""
     others = [overlay for overlay in overlays if not overlay.is_consent]
     if not any(overlay.fills for overlay in others):
@@ -27,9 +27,9 @@ def blocking_overlay(url: str, overlays: Sequence[Overlay]) -> Fault | None:
         return SiteFault(ERROR_PAGE, f"{url} is covered by an error: “{clip(error, 120)}”.").fault
     if any(map(_is_loading_screen, others)):
         return SiteFault(STILL_LOADING, f"{url} never gets past its loading screen.").fault
-    if is_challenge("", lines, Signs()):
+    if is_challenge("", lines, PageFeatures()):
         return challenge_fault(url, "a bot challenge")
-    if any(map(_has_way_through, overlays)):
+    if any(map(_can_be_dismissed, overlays)):
         return None
     if any(overlay.signs.password_field for overlay in others):
         return sign_in_fault(f"{url} is covered by a sign-in form")
@@ -40,7 +40,7 @@ def blocking_overlay(url: str, overlays: Sequence[Overlay]) -> Fault | None:
     return None
 
 
-def closable(overlays: Sequence[Overlay]) -> list[int]:
+def find_closable_overlays(overlays: Sequence[Overlay]) -> list[int]:
     """Returns the indexes of the overlays that may be hidden.
 
     An error stays on the page, and so does a dialog whose every control leads away from the page.
@@ -49,7 +49,7 @@ def closable(overlays: Sequence[Overlay]) -> list[int]:
         index
         for index, overlay in enumerate(overlays)
         if not _error_in(overlay)
-        if overlay.is_consent or not overlay.controls or _has_way_through(overlay)
+        if overlay.is_consent or not overlay.controls or _can_be_dismissed(overlay)
     ]
 
 
@@ -64,5 +64,5 @@ def _is_loading_screen(overlay: Overlay) -> bool:
     return overlay.fills and not overlay.controls and (says_so or looks_it)
 
 
-def _has_way_through(overlay: Overlay) -> bool:
+def _can_be_dismissed(overlay: Overlay) -> bool:
     return any(not phrases.LEADS_AWAY.search(fold(label)) for label in overlay.controls)

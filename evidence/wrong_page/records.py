@@ -17,7 +17,7 @@ BLANK = "blank_page"
 UNREADY = (STILL_LOADING, COVERED, BLANK)
 
 
-class Signs(Struct, frozen=True):
+class PageFeatures(Struct, frozen=True):
     """What a rendered page shows besides its text."""
 
     password_field: bool = False
@@ -37,10 +37,10 @@ class Overlay(Struct, frozen=True):
     conceals: bool = False  # The text under it cannot be read.
     is_consent: bool = False
     is_loader: bool = False
-    signs: Signs = Signs()
+    signs: PageFeatures = PageFeatures()
 
 
-class Load(NamedTuple):
+class LoadFailures(NamedTuple):
     """What went wrong as a page loaded. Each entry is a phrase that names a request or an error."""
 
     script_errors: Sequence[str] = ()
@@ -66,7 +66,7 @@ class RenderedPage(NamedTuple):
     status: int
     title: str
     elements: Sequence[Element]
-    signs: Signs
+    signs: PageFeatures
 
 
 class PageVerdict(NamedTuple):

@@ -11,13 +11,13 @@ from evident.evidence.wrong_page import phrases
 from evident.evidence.wrong_page.records import (
     ERROR_PAGE,
     NOT_FOUND,
-    Signs,
+    PageFeatures,
     challenge_fault,
     sign_in_fault,
 )
 from evident.evidence.wrong_page.redirects import is_same_page, page_path
 
-_TURNED_AWAY = (401, 403, 407, 429, 451)
+_ACCESS_DENIED_STATUSES = (401, 403, 407, 429, 451)
 # These lengths are in characters. An article about errors or bot challenges uses the same words,
 # but is longer.
 LITTLE_TEXT = 250
@@ -36,20 +36,20 @@ class PageText(NamedTuple):
     lines: Sequence[str]  # of its own content, where that is known, and without bare links
 
 
-def source_fault(source: Source) -> Fault | None:
+def find_source_fault(source: Source) -> Fault | None:
     """Judges a page without a browser. An app's source is empty, and that is not a fault."""
     linked = {link.text for link in source.links}
     lines = [line for line in source.blocks or source.text.splitlines() if line not in linked]
     headings = [source.blocks[at] for at in source.headings[:1] if at < len(source.blocks)]
     page = PageText(source.requested_url, source.url, source.status, source.title, headings, lines)
-    return substitute_fault(page, Signs())
+    return find_substitute_fault(page, PageFeatures())
 
 
-def substitute_fault(page: PageText, signs: Signs) -> Fault | None:
+def find_substitute_fault(page: PageText, signs: PageFeatures) -> Fault | None:
     """Returns a fault if this is a challenge, sign-in, “not found” or error page."""
     if is_challenge(page.title, page.lines, signs):
         return challenge_fault(page.url, "a bot challenge")
-    if page.status in _TURNED_AWAY:
+    if page.status in _ACCESS_DENIED_STATUSES:
         return challenge_fault(page.url, f"HTTP {page.status}")
     if page.status >= 400:
         cause = f"{page.url} answered HTTP {page.status}."
@@ -60,7 +60,7 @@ def substitute_fault(page: PageText, signs: Signs) -> Fault | None:
         where = "" if page.url == page.requested_url else f" at {clip(page.url, 200)}"
         return sign_in_fault(f"{arrival} a sign-in or password page{where}")
     if not phrases.NOT_FOUND_ADDRESS.search(asked):
-        notice = _notice(phrases.NOT_FOUND, page)
+        notice = _find_notice(phrases.NOT_FOUND, page)
         if notice or (phrases.NOT_FOUND_ADDRESS.search(reached) and is_short(page.lines)):
             return SiteFault(
                 NOT_FOUND,
@@ -68,13 +68,13 @@ def substitute_fault(page: PageText, signs: Signs) -> Fault | None:
                 f"{page.status}{f' (“{notice}”)' if notice else ''}.",
                 "check the address and the site's routes.",
             ).fault
-    if not phrases.ERROR_ADDRESS.search(asked) and (notice := _notice(phrases.ERROR, page)):
+    if not phrases.ERROR_ADDRESS.search(asked) and (notice := _find_notice(phrases.ERROR, page)):
         detail = f"{arrival} an error or holding page with HTTP {page.status}: “{notice}”."
         return SiteFault(ERROR_PAGE, detail).fault
     return None
 
 
-def is_challenge(title: str, lines: Sequence[str], signs: Signs) -> bool:
+def is_challenge(title: str, lines: Sequence[str], signs: PageFeatures) -> bool:
     if not is_short(lines):
         return False
     if signs.captcha and not (signs.other_fields or signs.password_field):
@@ -86,7 +86,7 @@ def is_challenge(title: str, lines: Sequence[str], signs: Signs) -> bool:
     )
 
 
-def _is_sign_in(page: PageText, signs: Signs, asked: str, reached: str) -> bool:
+def _is_sign_in(page: PageText, signs: PageFeatures, asked: str, reached: str) -> bool:
     if phrases.SIGN_IN_PAGE.search(asked) or not is_short(page.lines, _SHORT_UNDER_A_HEADING):
         return False
     is_elsewhere = not is_same_page(page.requested_url, page.url)
@@ -111,10 +111,10 @@ def _is_sign_in(page: PageText, signs: Signs, asked: str, reached: str) -> bool:
         return is_bare or bool(phrases.SIGN_IN.search(heading))
     names = [heading, *_title_parts(page)] if signs.other_fields else [heading]
     has_form = any(phrases.SIGN_IN_HEADING.search(fold(name)) for name in names)
-    return is_short(page.lines) and (has_form or bool(_notice(phrases.SIGN_IN_DEMAND, page)))
+    return is_short(page.lines) and (has_form or bool(_find_notice(phrases.SIGN_IN_DEMAND, page)))
 
 
-def _notice(pattern: re.Pattern[str], page: PageText) -> str:
+def _find_notice(pattern: re.Pattern[str], page: PageText) -> str:
     """Returns the title, heading or first line that `pattern` matches, if the page is short."""
     if not is_short(page.lines, _SHORT_UNDER_A_HEADING):
         return ""

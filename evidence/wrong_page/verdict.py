@@ -8,25 +8,27 @@ from evident.evidence.wrong_page.records import (
     BLANK,
     ERROR_PAGE,
     STILL_LOADING,
-    Load,
+    LoadFailures,
     PageVerdict,
     RenderedPage,
 )
 from evident.evidence.wrong_page.substitute_pages import (
     LITTLE_TEXT,
     PageText,
+    find_substitute_fault,
     is_short,
-    substitute_fault,
 )
 
 _MOST_WORDS_IN_A_MASTHEAD = 6
 _MOST_WORDS_IN_A_SIDEBAR = 30
 
 
-def judge_page(rendered: RenderedPage, load: Load, blocker: Fault | None = None) -> PageVerdict:
-    """Returns the page's fault, doubt and gaps. `blocker` is what `blocking_overlay` found."""
+def judge_page(
+    rendered: RenderedPage, load: LoadFailures, blocker: Fault | None = None
+) -> PageVerdict:
+    """Returns the page's fault, doubt and gaps. `blocker` is what `find_blocking_overlay` found."""
     page, signs = _own_text(rendered), rendered.signs
-    fault = substitute_fault(page, signs)
+    fault = find_substitute_fault(page, signs)
     if fault and fault.code != ERROR_PAGE:
         return PageVerdict(_with_errors(fault, load) if fault.state == "error" else fault)
     is_waiting = signs.spinner or any(phrases.LOADING.search(fold(line)) for line in page.lines)
@@ -46,7 +48,7 @@ def judge_page(rendered: RenderedPage, load: Load, blocker: Fault | None = None)
         doubt = f"{cause} This may be because Evident did not load all that the page asked for."
         return PageVerdict(None, doubt if is_misleading else "", (cause.removesuffix("."),))
     if load.is_cut_short:
-        return PageVerdict(None, cut_short_doubt(page.url), ("its source breaks off",))
+        return PageVerdict(None, describe_cut_short(page.url), ("its source breaks off",))
     # A page that asks who is signed in expects an error status, and carries on.
     has_stalled = is_waiting or bool(load.script_errors)
     gaps = load.failed_data if load.has_server_error or has_stalled or is_thin else ()
@@ -55,7 +57,7 @@ def judge_page(rendered: RenderedPage, load: Load, blocker: Fault | None = None)
     return PageVerdict(gaps=tuple(gaps))
 
 
-def cut_short_doubt(url: str) -> str:
+def describe_cut_short(url: str) -> str:
     return advise(f"The source of {url} breaks off before its end.", Advice.CHECK_SERVER_AND_BUILD)
 
 
@@ -65,14 +67,14 @@ def _own_text(page: RenderedPage) -> PageText:
     return PageText(*page[:4], [e.text for e in headings], [e.text for e in own])
 
 
-def _is_stuck(page: PageText, load: Load) -> bool:
+def _is_stuck(page: PageText, load: LoadFailures) -> bool:
     """Returns whether a page that says it is loading has nothing else to show, or never will."""
     rest = (line for line in page.lines if line not in page.headings)
     said = " ".join(line for line in rest if not phrases.LOADING.search(fold(line)))
     return load.has_failed or len(words(said)) < 3
 
 
-def _is_blank(rendered: RenderedPage, page: PageText, load: Load) -> bool:
+def _is_blank(rendered: RenderedPage, page: PageText, load: LoadFailures) -> bool:
     landmarks = {element.landmark for element in rendered.elements} - {"overlay"}
     if rendered.signs.graphics or "main" in landmarks:
         return False
@@ -86,7 +88,7 @@ def _is_blank(rendered: RenderedPage, page: PageText, load: Load) -> bool:
     return bool(is_a_shell) or not landmarks
 
 
-def _with_errors(fault: Fault, load: Load) -> Fault:
+def _with_errors(fault: Fault, load: LoadFailures) -> Fault:
     errors = [f"It has an uncaught script error: “{error}”." for error in load.script_errors[:1]]
     errors += [f"Its {failed}." for failed in [*load.failed_data, *load.failed_scripts][:2]]
     detail, cause = (" ".join([text, *errors]) for text in (fault.detail, fault.cause))

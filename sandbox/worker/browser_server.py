@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from evident.evidence.errors import Unavailable
-from evident.sandbox.jail import build_jail, launch_failure
+from evident.sandbox.jail import build_jail, explain_launch_failure
 from evident.sandbox.temp_profiles import scratch_folder
 
 
@@ -58,4 +58,4 @@ def serve(browser: Path, port: int, path: str) -> None:
     if "EADDRINUSE" in log:
         raise Unavailable("port_taken", f"Port {port} is taken; choose another with --port.")
     if not stopped:
-        raise launch_failure(browser, log)
+        raise explain_launch_failure(browser, log)

@@ -11,15 +11,15 @@ from evident.evidence.history import site_memory
 from evident.evidence.proof import synonyms, verdict
 from evident.evidence.proof.reply import language, named_locations
 from evident.evidence.text import lexicon
-from evident.evidence.text.amounts import measures, prices
+from evident.evidence.text.amounts import find_measures, prices
 from evident.evidence.verify import json_ld_paths
 from evident.sandbox import response
 
-_, _, (_, DURATION), (_, NUMBER_OF_THINGS) = lexicon.ANSWER_SHAPES
+_, _, (_, DURATION), (_, NUMBER_OF_THINGS) = lexicon.ANSWER_PATTERNS
 
 
 @pytest.mark.parametrize("separator", " '٬")
-@pytest.mark.parametrize(("find", "ending"), [(prices, "€"), (measures, "days")])
+@pytest.mark.parametrize(("find", "ending"), [(prices, "€"), (find_measures, "days")])
 def test_a_row_of_numbers_is_not_read_as_one_amount(find, ending, separator):
     [amount] = find(f"{separator.join(['123'] * 4000)} {ending}")
     assert len(amount.shown) < 40

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from evident.sandbox.jail import launch_failure
+from evident.sandbox.jail import explain_launch_failure
 from evident.sandbox.temp_profiles import scratch_folder, sweep
 from tests.support.leaks import assert_nothing_leaks
 from tests.support.product import descendants
@@ -39,7 +39,7 @@ def test_chromium_runs_sandboxed_unprivileged_and_with_no_interface(evident, ser
 
 
 def test_a_sandbox_that_cannot_start_is_an_error_that_names_the_fix():
-    problem = launch_failure(
+    problem = explain_launch_failure(
         Path("/usr/bin/chromium"), "[FATAL] No usable sandbox! If you are running…"
     )
     assert (problem.code, "apparmor_restrict_unprivileged_userns" in problem.detail) == (

@@ -10,7 +10,7 @@ import brotli
 import pytest
 import trustme
 
-from evident.actors.resolver.messages import resolving
+from evident.actors.resolver.messages import build_host_resolver
 from evident.actors.resolver.resolver import resolver
 from evident.actors.runtime.actor import Actor
 from evident.evidence.capture.budget import Amounts, Budget
@@ -63,7 +63,7 @@ async def transport_for(internet, body_bytes=10_000_000, **grant):
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(names.supervise)
         async with aclosing(
-            Transport(granted, budget, resolving(names, "run", granted), network)
+            Transport(granted, budget, build_host_resolver(names, "run", granted), network)
         ) as transport:
             yield transport
         tasks.cancel_scope.cancel()
@@ -155,7 +155,7 @@ async def test_an_unusual_spelling_of_an_address_is_judged_as_that_address(inter
 async def test_what_a_grant_forbids_is_refused_before_any_lookup(internet, url, need, grant, code):
     async with transport_for(internet, **grant) as transport:
         assert (await get(transport, url, need)).code == code
-        assert [request.outcome for request in transport.ledger.traffic.requests] == ["refused"]
+        assert [request.outcome for request in transport.log.traffic.requests] == ["refused"]
     assert internet.dials == internet.lookups == []
 
 

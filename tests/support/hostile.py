@@ -25,14 +25,14 @@ MEMORY_CAP = 300 * MIB  # An idle process uses about 60 MiB.
 # The daemon and its workers each call a network factory, so one can change limits in all of them.
 def with_short_timeout():
     transport.REQUEST_SECONDS = 5
-    return network.system()
+    return network.build_system_network()
 
 
 def with_low_limits():
     transport.REQUEST_SECONDS = 55  # One run waits for its page while another reaches the limits.
     memory_watch.MAX_PROCESS_BYTES = 500 * MIB
     parse_html.MAX_BYTES, parse_html.CPU_SECONDS = 200 * MIB, 2
-    return network.system()
+    return network.build_system_network()
 
 
 class WatchedEvident(Evident):

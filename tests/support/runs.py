@@ -1,7 +1,7 @@
 """Runs written as literals, for testing what is made of them with no daemon."""
 
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.capture.scan_survey import Scouted, Survey
+from evident.evidence.capture.scan_survey import CrawledPage, Survey
 from evident.evidence.capture.step import Element
 from evident.evidence.errors import Fault
 from evident.evidence.findings.records import Citation, Finding, Review
@@ -15,7 +15,7 @@ from evident.evidence.gate.records import (
     Unverified,
     Violation,
 )
-from evident.evidence.rules.registry import review
+from evident.evidence.rules.registry import review_with_rules
 from evident.evidence.run import Receipt, Run
 from evident.evidence.run_plan import Brand
 from evident.evidence.stored_plan import StoredPlan, restore_plan
@@ -43,9 +43,14 @@ def finding(text, **fields):
 
 def reviewed(steps, **answers):
     """A scan of these steps, by the rules. `answers` are the statuses of pages that it scouted."""
-    scouted = tuple(Scouted(f"https://shop.example/{path}", answers[path]) for path in answers)
+    scouted = tuple(CrawledPage(f"https://shop.example/{path}", answers[path]) for path in answers)
     survey = Survey(scouted=scouted)
-    return Run(plan=plan(), steps=tuple(steps), survey=survey, review=review(None, steps, survey))
+    return Run(
+        plan=plan(),
+        steps=tuple(steps),
+        survey=survey,
+        review=review_with_rules(None, steps, survey),
+    )
 
 
 def run_saying(text, **planned):

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import anyio
 
 from evident.actors.runtime.message import Request
-from evident.actors.runtime.process import Child
+from evident.actors.runtime.process import ChildActor
 from evident.evidence.errors import Refusal
 
 
@@ -54,4 +54,4 @@ async def toy(other):
     yield handle
 
 
-CHILD = Child(Echo | Relay | Hang | Refuse | Crash, toy)
+CHILD = ChildActor(Echo | Relay | Hang | Refuse | Crash, toy)

@@ -6,7 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from evident.evidence.search.excerpts import PER_CLAIM, bearing, sentences_of
+from evident.evidence.search.excerpts import PER_CLAIM, select_excerpts, split_blocks
 
 Json = dict[str, Any]
 Cut = Callable[[str, Sequence[str]], set[int]]
@@ -15,9 +15,9 @@ Cut = Callable[[str, Sequence[str]], set[int]]
 def keep_relevant(claim: str, evidence: Sequence[str]) -> set[int]:
     """Cuts as the product does. A labelled sentence counts only if all of its pieces are kept."""
     pieces = [
-        (n, piece) for n, sentence in enumerate(evidence) for piece in sentences_of([sentence])
+        (n, piece) for n, sentence in enumerate(evidence) for piece in split_blocks([sentence])
     ]
-    kept = set(bearing([claim], [piece for _, piece in pieces]))
+    kept = set(select_excerpts([claim], [piece for _, piece in pieces]))
     return set(range(len(evidence))) - {n for at, (n, _) in enumerate(pieces) if at not in kept}
 
 

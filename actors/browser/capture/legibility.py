@@ -10,7 +10,7 @@ from PIL import Image
 
 from evident.actors.browser import probe
 from evident.actors.browser.tab import Tab
-from evident.evidence.capture.legibility import WordBox, WordState, word_states
+from evident.evidence.capture.legibility import WordBox, WordState, judge_words
 
 # The check stops after this many screens on which every word was legible.
 _MOST_CLEAR_SCREENS = 4
@@ -22,7 +22,7 @@ class _Words(Struct):
     boxes: list[WordBox]
 
 
-async def without_illegible_words(
+async def drop_illegible_words(
     tab: Tab, text: probe.ProbedText, wanted: Sequence[int]
 ) -> probe.ProbedText:
     """Checks the `wanted` and the doubtful elements, and returns the text that is legible."""
@@ -31,10 +31,10 @@ async def without_illegible_words(
     for _ in range(_MOST_SCREENS):
         if not clear_screens or not (words := await tab.ask("nextWords", _Words)).boxes:
             break
-        inked = await _screenshot(tab)
+        with_text = await _screenshot(tab)
         await tab.tell("hideWords")
-        bare = await _screenshot(tab)
-        states = await anyio.to_thread.run_sync(_compare, inked, bare, words)
+        without_text = await _screenshot(tab)
+        states = await anyio.to_thread.run_sync(_compare, with_text, without_text, words)
         await tab.tell("recordWords", states)
         clear_screens -= "hidden" not in states
     return await tab.ask("endLegibility", probe.ProbedText | None) or text  # type: ignore[arg-type]
@@ -45,8 +45,10 @@ async def _screenshot(tab: Tab) -> bytes:
     return base64.b64decode(shot["data"])
 
 
-def _compare(inked: bytes, bare: bytes, words: _Words) -> list[WordState]:
-    with_words, without = (Image.open(io.BytesIO(shot)).convert("RGB") for shot in (inked, bare))
+def _compare(with_text: bytes, without_text: bytes, words: _Words) -> list[WordState]:
+    with_words, without = (
+        Image.open(io.BytesIO(shot)).convert("RGB") for shot in (with_text, without_text)
+    )
     scale = with_words.width / words.width
     boxes = [WordBox(*(length * scale for length in box)) for box in words.boxes]
-    return word_states(with_words, without, boxes)
+    return judge_words(with_words, without, boxes)

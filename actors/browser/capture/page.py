@@ -7,8 +7,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from evident.actors.browser import probe
-from evident.actors.browser.capture.legibility import without_illegible_words
-from evident.actors.browser.capture.screenshots import Camera, Placement
+from evident.actors.browser.capture.legibility import drop_illegible_words
+from evident.actors.browser.capture.screenshots import Placement, Screenshotter
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture.html_source import ServedText
 from evident.evidence.capture.step import FRAME_GAP, Element, Link, Step
@@ -17,7 +17,7 @@ from evident.evidence.search import step_limits
 from evident.evidence.search.query import Objective
 from evident.evidence.text.normalize import count, opening
 from evident.evidence.text.phrase_search import find_phrase
-from evident.evidence.wrong_page.records import PageVerdict, Signs
+from evident.evidence.wrong_page.records import PageFeatures, PageVerdict
 from evident.sandbox.urls import without_secrets
 
 _Pictured = TypeVar("_Pictured", Element, Link)
@@ -38,49 +38,53 @@ class CaptureOptions:
     in_bands: bool
     source: ServedText | None  # It is None if the source could not be fetched.
     # It is called before any picture is taken, with the page's title, its text and its signs.
-    judge: Callable[[str, Sequence[Element], Signs], PageVerdict]
+    judge: Callable[[str, Sequence[Element], PageFeatures], PageVerdict]
     overlay_text: Sequence[Element] = ()
     earlier_text: Sequence[str] | None = None
     notes: list[str] = field(default_factory=list)
 
 
-async def capture(tab: Tab, camera: Camera, options: CaptureOptions, step: Step) -> Step:
+async def capture_step(
+    tab: Tab, screenshotter: Screenshotter, options: CaptureOptions, step: Step
+) -> Step:
     """Returns `step` with the page's content filled in."""
-    held = await tab.ask("hold", probe.Held)
+    frozen = await tab.ask("hold", probe.Held)
     text = await _legible_text(tab, options)
     objective = Objective(options.objective, text.language)
-    focused = step_limits.focus(text.elements, objective, options.expected)
+    focused = step_limits.find_focus_elements(text.elements, objective, options.expected)
     if options.earlier_text is not None:
-        new = step_limits.newly_shown(
+        new = step_limits.find_newly_shown(
             options.earlier_text, [element.text for element in text.elements]
         )
         focused = [*(i for i in focused if i in new or options.expected), *new[:40]]
     elif options.pictured_height is None and not options.expected:
         focused = []
-    kept = step_limits.kept_elements(text.elements, focused)
-    place = {index: position for position, index in enumerate(kept)}
-    page = await tab.ask("describe", probe.Description, kept)
+    kept = step_limits.select_elements(text.elements, focused)
+    position_of = {index: position for position, index in enumerate(kept)}
+    page = await tab.ask("describe", probe.PageDescription, kept)
     verdict = options.judge(page.title, [text.elements[index] for index in kept], page.signs)
 
     if options.pictured_height is None:
-        await camera.picture_screen(held)
+        await screenshotter.capture_screen(frozen)
     elif options.pictured_height:
-        in_bands = options.in_bands and held.in_one_piece
-        reach = await camera.picture_page(held, options.pictured_height, in_bands=in_bands)
-        if reach < held.height - 1:
+        in_bands = options.in_bands and frozen.in_one_piece
+        reach = await screenshotter.capture_page(frozen, options.pictured_height, in_bands=in_bands)
+        if reach < frozen.height - 1:
             options.notes.append(
-                f"Pictured to {reach:,.0f} of {held.height:,.0f} px, and around the "
+                f"Pictured to {reach:,.0f} of {frozen.height:,.0f} px, and around the "
                 "relevant passages below."
             )
-        if held.top > 0:  # The address has a fragment that scrolled the page.
-            focused += [i for i in kept if text.elements[i].top >= held.top][:1]
+        if frozen.top > 0:  # The address has a fragment that scrolled the page.
+            focused += [i for i in kept if text.elements[i].top >= frozen.top][:1]
     if options.pictured_height != 0:
-        await camera.picture_subjects((place[i] for i in focused if i in place), _SCREENS_FOR_FOCUS)
+        await screenshotter.capture_subjects(
+            (position_of[i] for i in focused if i in position_of), _SCREENS_FOR_FOCUS
+        )
     await tab.tell("release")
 
-    elements = _elements(text.elements, place, page, camera, options.source)
+    elements = _build_elements(text.elements, position_of, page, screenshotter, options.source)
     elements += tuple(options.overlay_text)
-    controls = step_limits.kept_controls(page.controls, objective)
+    controls = step_limits.select_controls(page.controls, objective)
     cut = len(kept) < len(text.elements) or any(
         len(element.text) > step_limits.MAX_ELEMENT_TEXT for element in text.elements
     )
@@ -90,7 +94,7 @@ async def capture(tab: Tab, camera: Camera, options: CaptureOptions, step: Step)
     ):
         if left_out:
             options.notes.append(f"The inventory leaves out {count(left_out, noun)}.")
-    for script in page.undrawn if camera.images else ():
+    for script in page.undrawn if screenshotter.images else ():
         options.notes.append(
             f"The machine had no font for {script} text, so pictures show it as empty boxes."
         )
@@ -110,30 +114,34 @@ async def capture(tab: Tab, camera: Camera, options: CaptureOptions, step: Step)
         doubt=verdict.doubt,
         script_errors=tuple(tab.interceptor.load.script_errors),
         covered_text=tuple(opening(t, _LONGEST_COVERED) for t in text.covered[:_MOST_COVERED]),
-        images=tuple(camera.images),
+        images=tuple(screenshotter.images),
         elements=elements,
-        links=_links(page.links, place, camera),
+        links=_build_links(page.links, position_of, screenshotter),
         controls=tuple(controls),
         barred_controls=tuple(page.barred[:_MOST_BARRED]),
         head=page.head,
-        page_height=round(held.height),
-        scroll_top=round(held.top),
-        masked_fields=held.masked,
+        page_height=round(frozen.height),
+        scroll_top=round(frozen.top),
+        masked_fields=frozen.masked,
         notes=tuple(options.notes),
     )
 
 
-async def capture_overlays(tab: Tab, camera: Camera, places: list[int]) -> list[Element]:
-    """Reads and pictures overlays. `places` are indexes into the probe's last list of them."""
-    held = await tab.ask("hold", probe.Held)
-    read = (await tab.ask("readOverlayText", probe.ProbedText, places)).elements[:_MOST_IN_OVERLAYS]
+async def capture_overlays(
+    tab: Tab, screenshotter: Screenshotter, indexes: list[int]
+) -> list[Element]:
+    """Reads and pictures overlays. `indexes` count within the probe's last list of them."""
+    frozen = await tab.ask("hold", probe.Held)
+    read = (await tab.ask("readOverlayText", probe.ProbedText, indexes)).elements[
+        :_MOST_IN_OVERLAYS
+    ]
     read = [replace(element, landmark="overlay", headers=()) for element in read]
-    place = {index: index for index in range(len(read))}
-    page = await tab.ask("describe", probe.Description, list(place))
-    await camera.picture_overlay(held)
+    position_of = {index: index for index in range(len(read))}
+    page = await tab.ask("describe", probe.PageDescription, list(position_of))
+    await screenshotter.capture_overlay(frozen)
     await tab.tell("release")
-    elements = _elements(read, place, page, camera, None)
-    camera.placements.clear()  # The page's own elements are numbered from 0 again.
+    elements = _build_elements(read, position_of, page, screenshotter, None)
+    screenshotter.placements.clear()  # The page's own elements are numbered from 0 again.
     return list(elements)
 
 
@@ -141,49 +149,56 @@ async def _legible_text(tab: Tab, options: CaptureOptions) -> probe.ProbedText:
     """Reads the page's text. Text that will be asserted is always checked against the pixels."""
     text = await tab.ask("readText", probe.ProbedText)
     shown = [element.shown for element in text.elements] if options.expected else []
-    places = (place for phrase in options.expected for place in find_phrase(phrase, shown))
-    asserted = list(dict.fromkeys(index for place in places for index in place))
+    spans = (span for phrase in options.expected for span in find_phrase(phrase, shown))
+    asserted = list(dict.fromkeys(index for span in spans for index in span))
     # The gate compares pixels itself, and needs to know only whether all of the text is covered.
     is_in_doubt = text.doubtful_runs >= (1 if options.pictured_height != 0 else len(text.elements))
     if asserted or (text.doubtful_runs and is_in_doubt):
-        return await without_illegible_words(tab, text, asserted)
+        return await drop_illegible_words(tab, text, asserted)
     return text
 
 
-def _elements(
+def _build_elements(
     read: Sequence[Element],
-    place: dict[int, int],
-    page: probe.Description,
-    camera: Camera,
+    position_of: dict[int, int],
+    page: probe.PageDescription,
+    screenshotter: Screenshotter,
     source: ServedText | None,
 ) -> tuple[Element, ...]:
-    identities = step_limits.identities(read)
+    identities = step_limits.compute_identities(read)
     return tuple(
         replace(
-            _pictured(read[index], camera.placements.get(position)),
+            _with_placement(read[index], screenshotter.placements.get(position)),
             text=opening(read[index].text, step_limits.MAX_ELEMENT_TEXT),
             with_generated=opening(read[index].with_generated, step_limits.MAX_ELEMENT_TEXT),
             selector=page.selectors[position],
             fork=page.forks[position],
-            headers=tuple(place[header] for header in read[index].headers if header in place),
-            in_source=source.holds(read[index]) if source else None,
+            headers=tuple(
+                position_of[header] for header in read[index].headers if header in position_of
+            ),
+            in_source=source.contains(read[index]) if source else None,
             identity=identities[index],
-            words=placed.words if (placed := camera.placements.get(position)) else (),
+            words=placed.words if (placed := screenshotter.placements.get(position)) else (),
         )
-        for index, position in place.items()
+        for index, position in position_of.items()
     )
 
 
-def _links(links: Sequence[Link], place: dict[int, int], camera: Camera) -> tuple[Link, ...]:
+def _build_links(
+    links: Sequence[Link], position_of: dict[int, int], screenshotter: Screenshotter
+) -> tuple[Link, ...]:
     return tuple(
         replace(
-            _pictured(link, camera.placements.get(len(place) + number) if link.visible else None),
+            _with_placement(
+                link,
+                screenshotter.placements.get(len(position_of) + number) if link.visible else None,
+            ),
             href=without_secrets(link.href),
-            element=None if link.element is None else place.get(link.element),
+            element=None if link.element is None else position_of.get(link.element),
         )
         for number, link in enumerate(links)
     )
 
 
-def _pictured(subject: _Pictured, placement: Placement | None) -> _Pictured:
+def _with_placement(subject: _Pictured, placement: Placement | None) -> _Pictured:
     return replace(subject, image=placement.image, box=placement.box) if placement else subject

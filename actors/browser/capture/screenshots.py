@@ -37,7 +37,7 @@ class Placement(NamedTuple):
     words: tuple[Word, ...]
 
 
-class Camera:
+class Screenshotter:
     """Takes and keeps the pictures of one step."""
 
     def __init__(self, tab: Tab, budget: Budget) -> None:
@@ -50,32 +50,32 @@ class Camera:
         self._allowance = budget.left("image_bytes") // 4
         self._screens = 0
 
-    async def picture_overlay(self, held: probe.Held) -> None:
+    async def capture_overlay(self, frozen: probe.Held) -> None:
         """Pictures the screen before the overlay on it is hidden."""
-        await self._screen("an overlay" if self.images else "first view", top=held.top)
+        await self._screen("an overlay" if self.images else "first view", top=frozen.top)
         self._screens = 0
 
-    async def picture_page(self, held: probe.Held, height: int, *, in_bands: bool) -> float:
+    async def capture_page(self, frozen: probe.Held, height: int, *, in_bands: bool) -> float:
         """Pictures the page down to `height`, or until the allowance is spent. Returns how far."""
-        if held.height > _TALLEST_IN_BANDS:
+        if frozen.height > _TALLEST_IN_BANDS:
             height, in_bands = min(height, _PICTURED_OF_TALL_PAGE), False
-        end = min(held.height, height)
-        top, whole = 0.0, held.height <= min(height, _BAND)
+        end = min(frozen.height, height)
+        top, whole = 0.0, frozen.height <= min(height, _BAND)
         while True:
             if in_bands:
-                bottom = min(top + _BAND, max(end, held.window))
+                bottom = min(top + _BAND, max(end, frozen.window))
                 await self._band("whole page" if whole else "part of the page", top, bottom)
             else:
-                bottom = top + held.window
+                bottom = top + frozen.window
                 await self._screen("part of the page", top=top)
             if bottom >= end - 1 or sum(map(len, self.pictures)) > self._allowance:
                 return bottom
-            top = bottom - min(_OVERLAP, held.window / 5)
+            top = bottom - min(_OVERLAP, frozen.window / 5)
 
-    async def picture_screen(self, held: probe.Held) -> None:
-        await self._screen("the screen", top=held.top)
+    async def capture_screen(self, frozen: probe.Held) -> None:
+        await self._screen("the screen", top=frozen.top)
 
-    async def picture_subjects(self, subjects: Iterable[int], most: int) -> None:
+    async def capture_subjects(self, subjects: Iterable[int], most: int) -> None:
         """Takes up to `most` more screenshots, for subjects that no picture shows whole."""
         for subject in subjects:
             placed = self.placements.get(subject)
@@ -87,11 +87,13 @@ class Camera:
         height = math.ceil(bottom - top)
         lossless = top == 0 and height <= _TALLEST_PNG
         for is_last_try in (False, True):
-            frame = await self._tab.ask("frameBand", probe.Frame, {"top": top, "height": height})
+            frame = await self._tab.ask(
+                "frameBand", probe.ScreenshotArea, {"top": top, "height": height}
+            )
             clip = {"x": 0, "y": top, "width": frame.width, "height": height, "scale": 1}
             area = {"clip": clip, "captureBeyondViewport": bottom > frame.window}
             picture = await self._take_screenshot(lossless, area)
-            steady = await self._tab.ask("steadyBoxes", list[probe.Measured])
+            steady = await self._tab.ask("steadyBoxes", list[probe.MeasuredBox])
             # The first tall screenshot can itself shift the layout, so there is a second try.
             if is_last_try or len(steady) >= _MOSTLY * frame.subjects:
                 return self._keep(label, frame, picture, steady)
@@ -99,12 +101,18 @@ class Camera:
     async def _screen(self, label: str, top: float = 0, subject: int | None = None) -> None:
         where = {"top": top, "subject": subject, "again": self._screens > 0 or subject is not None}
         self._screens += 1
-        frame = await self._tab.ask("frameScreen", probe.Frame, where)
+        frame = await self._tab.ask("frameScreen", probe.ScreenshotArea, where)
         picture = await self._take_screenshot(False, {})
-        self._keep(label, frame, picture, await self._tab.ask("steadyBoxes", list[probe.Measured]))
+        self._keep(
+            label, frame, picture, await self._tab.ask("steadyBoxes", list[probe.MeasuredBox])
+        )
 
     def _keep(
-        self, label: str, frame: probe.Frame, picture: bytes | None, steady: list[probe.Measured]
+        self,
+        label: str,
+        frame: probe.ScreenshotArea,
+        picture: bytes | None,
+        steady: list[probe.MeasuredBox],
     ) -> None:
         if picture is None:
             return
@@ -146,7 +154,7 @@ class Camera:
         return None
 
 
-def _in_pixels(measured: probe.Measured, scale: float, width: int, height: int) -> Box:
+def _in_pixels(measured: probe.MeasuredBox, scale: float, width: int, height: int) -> Box:
     x, y = max(0, round(measured.x * scale)), max(0, round(measured.y * scale))
     right = min(width, round((measured.x + measured.width) * scale))
     bottom = min(height, round((measured.y + measured.height) * scale))

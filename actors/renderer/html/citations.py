@@ -8,10 +8,10 @@ from typing import NamedTuple
 from evident.actors.renderer.html.images import PictureWindow, ReportPictures
 from evident.evidence.capture.step import AssertionResult, Box, Step
 from evident.evidence.capture.urls import short_name, web_url
-from evident.evidence.findings.highlights import highlight
+from evident.evidence.findings.highlights import find_highlight_boxes
 from evident.evidence.findings.records import Citation, Finding, Match
 from evident.evidence.report.quote_source import describe_quote_source
-from evident.evidence.text.normalize import find
+from evident.evidence.text.normalize import find_text
 
 _DECLARED = ("head", "json_ld")
 
@@ -112,7 +112,7 @@ class CitationBuilder:
             return None
         expected, elements = str(assertion.expected), enumerate(self._steps[step].elements)
         containing = (
-            n for n, element in elements if element.box and find(expected, element.text) >= 0
+            n for n, element in elements if element.box and find_text(expected, element.text) >= 0
         )
         element_index = next(containing, None)
         return None if element_index is None else self(Citation(step, element_index, expected))
@@ -151,7 +151,7 @@ def _find_boxes(citation: Citation, step: Step) -> tuple[int | None, tuple[Box, 
     if citation.element is None:
         return None, ()
     element = step.elements[citation.element]
-    return element.image, highlight(element, citation.quote)
+    return element.image, find_highlight_boxes(element, citation.quote)
 
 
 def _find_row_headers(citation: Citation, step: Step, image: int) -> list[Box]:

@@ -8,4 +8,4 @@ from evident.actors.store.messages.repair import *
 from evident.actors.store.messages.runs import *
 from evident.actors.store.messages.sites import *
 
-StoreRequest = RunRequest | SiteRequest | BaselineRequest | JournalRequest | UpkeepRequest
+StoreRequest = RunRequest | SiteRequest | BaselineRequest | JournalRequest | RepairRequest

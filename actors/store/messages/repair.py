@@ -61,6 +61,6 @@ class Reindex(Request[tuple[str, ...]], frozen=True):
     run_ids: tuple[str, ...]
 
 
-UpkeepRequest = (
+RepairRequest = (
     TryWriting | ExamineDatabase | RenewDatabase | CheckSites | TakeStock | CheckRuns | Reindex
 )

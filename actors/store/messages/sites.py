@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from evident.actors.runtime.message import Request
 from evident.evidence.errors import Fault
-from evident.evidence.history.relinked import Relinked
+from evident.evidence.history.relinked import RelinkedSite
 from evident.evidence.history.run_listing import Listing
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.verify.records import SavedTest, SavedTestResult, TestEntry
@@ -65,7 +65,7 @@ class ListNeededRuns(Request[dict[str, str]], frozen=True):
     run_ids: tuple[str, ...]
 
 
-class Relink(Request[tuple[Relinked, ...]], frozen=True):
+class Relink(Request[tuple[RelinkedSite, ...]], frozen=True):
     """Moves a site's data from one folder to another. Both paths are absolute."""
 
     deadline: ClassVar[float] = 600

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from evident.actors.store import daily_charges, errors, run_files, usage
 from evident.actors.store import messages as m
 from evident.actors.store.disk_space import trial_write
-from evident.actors.store.paths import run_dir, run_ids
+from evident.actors.store.paths import list_run_ids, run_dir
 from evident.actors.store.repair import replace_database
 from evident.actors.store.run_folder import SUMS, RunFolder, run_folder
 from evident.actors.store.run_index import RunIndex
 from evident.actors.store.sites.files import AllSites, SiteFiles
-from evident.actors.store.sites.relink import moved_to
-from evident.actors.store.sites.requests import Sites
+from evident.actors.store.sites.relink import find_new_folder
+from evident.actors.store.sites.requests import SiteRequestHandler
 from evident.evidence.errors import Fault, OwnFault, Problem
 from evident.evidence.report.summary import summary
 from evident.evidence.run import Run
@@ -24,22 +24,22 @@ from evident.evidence.run_plan import Plan
 from evident.evidence.verify.records import SavedTestResult
 
 
-class Upkeep:
+class RepairHandler:
     def __init__(self, home: Path, index: RunIndex, lock: threading.RLock) -> None:
         """Takes the store's `lock`. While it is held, no run is half created or half deleted."""
         self._home = home
         self._index = index
         self._lock = lock
 
-    def serve(self, request: m.UpkeepRequest) -> object:
+    def serve(self, request: m.RepairRequest) -> object:
         match request:
             case m.TryWriting():
                 if error := trial_write(self._home):
                     raise error
             case m.ExamineDatabase():
-                replace_database.examine(self._index)
+                replace_database.check_database(self._index)
             case m.RenewDatabase():
-                return replace_database.renew_if_damaged(self._index)
+                return replace_database.replace_if_damaged(self._index)
             case m.CheckSites():
                 readable, damaged = self._sites
                 tests = (each for file in readable for each in file.tests if not each.is_forgotten)
@@ -59,10 +59,10 @@ class Upkeep:
 
     def _take_inventory(self) -> m.FolderInventory:
         with self._lock:
-            folders = run_ids(self._home)
+            folders = list_run_ids(self._home)
             try:
-                with errors.explained(self._home):
-                    rows = self._index.run("SELECT run_id FROM runs ORDER BY created_at DESC")
+                with errors.explain_errors(self._home):
+                    rows = self._index.execute("SELECT run_id FROM runs ORDER BY created_at DESC")
             except Problem:  # The folders can be checked without the index.
                 return m.FolderInventory(tuple(sorted(folders)), is_compared=False)
         listed = [run_id for (run_id,) in rows]
@@ -81,7 +81,7 @@ class Upkeep:
 
     def _find_damage(self, run_id: str) -> Fault | None:
         try:
-            with errors.explained(self._home), self._folder(run_id) as folder:
+            with errors.explain_errors(self._home), self._folder(run_id) as folder:
                 _read_plan(folder)
                 for name in folder.hashes:
                     if not name.endswith(".html"):  # A report can be rendered again.
@@ -101,30 +101,32 @@ class Upkeep:
         with self._lock, self._index.transaction():
             if self._read_checksums(run_id) != seen:
                 plan, run = self._read(run_id)
-            usage.outdate(self._index, run_id)
+            usage.invalidate_cache(self._index, run_id)
             if not run_dir(self._home, run_id).is_dir():
-                self._index.run("DELETE FROM runs WHERE run_id = ?", run_id)
+                self._index.execute("DELETE FROM runs WHERE run_id = ?", run_id)
                 return None
             if run:
                 self._index_run(run)
                 return None
             # A damaged run keeps its row, or is listed as open, so that it can be deleted.
-            if plan and not self._index.run("SELECT 1 FROM runs WHERE run_id = ?", run_id):
+            if plan and not self._index.execute("SELECT 1 FROM runs WHERE run_id = ?", run_id):
                 self._add(plan)
             return run_id
 
     def _add(self, plan: Plan) -> Plan:
         if plan.folder:
             # The row may know of a move that is newer than our reading, or in a damaged file.
-            moved = moved_to(self._sites.readable, plan) or self._index.folder_of(plan.run_id)
+            moved = find_new_folder(self._sites.readable, plan) or self._index.folder_of(
+                plan.run_id
+            )
             plan = replace(plan, folder=moved or plan.folder)
         self._index.add(plan)
         return plan
 
     def _index_run(self, run: Run) -> None:
         plan = self._add(run.plan)
-        usage.restore(self._index, replace(run, plan=plan))
-        daily_charges.restore(self._home, run)
+        usage.cache_if_ended(self._index, replace(run, plan=plan))
+        daily_charges.restore_charges(self._home, run)
         if not run.receipt:
             return
         as_it_ended = replace(run, host_review=None, host_opinion=None)
@@ -132,7 +134,7 @@ class Upkeep:
         if plan.test_id and run.verification and run.outcome:
             result = SavedTestResult(plan.run_id, run.outcome, run.receipt.finished_at)
             with suppress(Problem):  # The test is unknown, or its site's file is damaged.
-                Sites(self._index).save_result(plan.test_id, result)
+                SiteRequestHandler(self._index).save_result(plan.test_id, result)
 
     def _read(self, run_id: str) -> tuple[Plan | None, Run | None]:
         plan = None
@@ -156,7 +158,7 @@ class Upkeep:
 def _read_plan(folder: RunFolder) -> Plan:
     if "plan.json" not in folder.hashes:
         cause = f"has no plan listed in a {SUMS}"
-    elif (plan := run_files.plan_in(folder)).run_id != folder.path.name:
+    elif (plan := run_files.load_plan(folder)).run_id != folder.path.name:
         cause = f"holds the run {plan.run_id}, which is not its name"
     else:
         return plan

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from evident.actors.store import errors
 from evident.actors.store import messages as m
-from evident.actors.store.database import create, damage_in, log_of
+from evident.actors.store.database import create, find_damage, wal_path
 from evident.actors.store.run_index import RunIndex
 from evident.actors.store.sites import migration
 from evident.actors.store.sites.files import EVERY_SITE, SiteFiles
@@ -20,23 +20,23 @@ from evident.evidence.errors import Problem
 from evident.evidence.run import now
 
 _SCRATCH = "rebuilding"
-_RENEWABLE = ("database_damaged", "database_missing")
+_REPLACEABLE_CODES = ("database_damaged", "database_missing")
 
 
-def examine(index: RunIndex) -> None:
+def check_database(index: RunIndex) -> None:
     """Raises if the database is damaged, missing or read-only."""
-    with errors.explained(index.path.parent), index.connection() as db:
-        if cause := damage_in(db):
-            raise errors.damaged(index.path, cause)
+    with errors.explain_errors(index.path.parent), index.connection() as db:
+        if cause := find_damage(db):
+            raise errors.damaged_error(index.path, cause)
         index.require_writable()
 
 
-def renew_if_damaged(index: RunIndex) -> m.Renewal | None:
+def replace_if_damaged(index: RunIndex) -> m.Renewal | None:
     with index.held():
         try:
-            examine(index)
+            check_database(index)
         except Problem as problem:
-            if problem.code not in _RENEWABLE:
+            if problem.code not in _REPLACEABLE_CODES:
                 raise
         else:
             return None
@@ -44,12 +44,12 @@ def renew_if_damaged(index: RunIndex) -> m.Renewal | None:
         shutil.rmtree(scratch, ignore_errors=True)  # A crash may have left one.
         scratch.mkdir(mode=0o700)
         try:
-            return _renew(index, scratch)
+            return _replace_database(index, scratch)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _renew(index: RunIndex, scratch: Path) -> m.Renewal:
+def _replace_database(index: RunIndex, scratch: Path) -> m.Renewal:
     """Replaces the database. The old one is not touched until the new one is on the disk."""
     create(new := scratch / index.path.name)
     index.abandon()
@@ -63,11 +63,11 @@ def _renew(index: RunIndex, scratch: Path) -> m.Renewal:
 def _migrate_what_is_readable(path: Path, scratch: Path) -> tuple[str, ...]:
     """Migrates from a copy of a 0.1.0 database, and returns the tables that are not whole."""
     copy, files = scratch / "copy.db", SiteFiles(path.parent)
-    contents = migration.Contents(defaultdict(lambda: defaultdict(list)), migration.TABLES)
+    contents = migration.OldTables(defaultdict(lambda: defaultdict(list)), migration.TABLES)
     if path.is_file():
         shutil.copyfile(path, copy)
-        if log_of(path).is_file():
-            shutil.copyfile(log_of(path), log_of(copy))
+        if wal_path(path).is_file():
+            shutil.copyfile(wal_path(path), wal_path(copy))
         with closing(apsw.Connection(str(copy))) as db:
             contents = migration.read_tables(db)
     migration.write_files(path.parent, contents)
@@ -79,7 +79,7 @@ def _migrate_what_is_readable(path: Path, scratch: Path) -> tuple[str, ...]:
 
 def _set_aside(path: Path) -> Path | None:
     path.with_name(f"{path.name}-shm").unlink(missing_ok=True)  # It contains no data.
-    parts = (path, log_of(path), path.with_name(f"{path.name}-journal"))
+    parts = (path, wal_path(path), path.with_name(f"{path.name}-journal"))
     if not (present := [part for part in parts if os.path.lexists(part)]):
         return None
     aside = Path(tempfile.mkdtemp(prefix=f"damaged-{now()[:10]}-", dir=path.parent))

@@ -27,7 +27,7 @@ def add_test(file: SiteFile, test: SavedTest) -> SiteFile:
 
 def add_result(file: SiteFile, test_id: str, result: SavedTestResult) -> SiteFile:
     tests = (
-        replace(each, results=newest_results((*each.results, result)))
+        replace(each, results=keep_newest_results((*each.results, result)))
         if each.test.test_id == test_id
         else each
         for each in file.tests
@@ -50,13 +50,13 @@ def forget(file: SiteFile, key: str | None, at: str) -> tuple[SiteFile, int]:
     changed = replace(
         file,
         items=tuple(item for item in file.items if item.key not in keys),
-        tests=tuple(forgotten(each) if each in tests else each for each in file.tests),
+        tests=tuple(mark_forgotten(each) if each in tests else each for each in file.tests),
         forgotten_at=at if keys or key is None else file.forgotten_at,
     )
     return changed, len(keys) + len(tests)
 
 
-def forgotten(stored: StoredTest) -> StoredTest:
+def mark_forgotten(stored: StoredTest) -> StoredTest:
     """Removes a test's wording. Its id stays, so that `verify` can say that it was forgotten."""
     blank = replace(stored.test, title="A forgotten test", criteria=(), checks=(), premises="")
     return replace(stored, test=blank, is_forgotten=True)
@@ -71,7 +71,7 @@ def merge(into: SiteFile, other: SiteFile) -> SiteFile:
         tests[each.test.test_id] = replace(
             latest,
             test=replace(latest.test, site=into.site),
-            results=newest_results((*same.results, *each.results)),
+            results=keep_newest_results((*same.results, *each.results)),
         )
     return replace(
         into,
@@ -82,7 +82,7 @@ def merge(into: SiteFile, other: SiteFile) -> SiteFile:
     )
 
 
-def newest_results(results: Iterable[SavedTestResult]) -> tuple[SavedTestResult, ...]:
+def keep_newest_results(results: Iterable[SavedTestResult]) -> tuple[SavedTestResult, ...]:
     """Returns the newest results, with only the first one given for each run."""
     by_run: dict[str, SavedTestResult] = {}
     for result in results:

@@ -14,7 +14,7 @@ from msgspec import convert, json
 from msgspec.structs import replace
 
 from evident.actors.store import daily_charges
-from evident.actors.store.errors import DAMAGE
+from evident.actors.store.errors import DAMAGE_ERRORS
 from evident.actors.store.sites import changes
 from evident.actors.store.sites.files import SiteFile, SiteFiles, StoredTest
 from evident.evidence.history.site_memory import MemoryItem
@@ -34,15 +34,15 @@ _TABLES: dict[str, tuple[str, Callable[..., tuple[str, Any]]]] = {
     "charges": ("day, run_id, number, charge", lambda day, *row: (day, _decode_charge(*row))),
 }
 TABLES = tuple(_TABLES)
-_BAD_ROW = (*DAMAGE, ValueError, TypeError)
+_BAD_ROW = (*DAMAGE_ERRORS, ValueError, TypeError)
 
 
-class Contents(NamedTuple):
+class OldTables(NamedTuple):
     tables: dict[str, defaultdict[str, list[Any]]]
     partial: tuple[str, ...]  # the tables that could not be read in full
 
 
-def read_tables(db: apsw.Connection) -> Contents:
+def read_tables(db: apsw.Connection) -> OldTables:
     """Reads each table up to its first damaged page."""
     tables, partial = {}, set()
     for table, (columns, decode) in _TABLES.items():
@@ -57,12 +57,12 @@ def read_tables(db: apsw.Connection) -> Contents:
             # A page can lose rows and still be read. The table's indexes then disagree with it.
             if db.execute(f"PRAGMA integrity_check({table})").get != "ok":
                 partial.add(table)
-        except (*DAMAGE, apsw.SQLError):
+        except (*DAMAGE_ERRORS, apsw.SQLError):
             partial.add(table)
-    return Contents(tables, tuple(table for table in TABLES if table in partial))
+    return OldTables(tables, tuple(table for table in TABLES if table in partial))
 
 
-def write_files(home: Path, contents: Contents) -> None:
+def write_files(home: Path, contents: OldTables) -> None:
     files = SiteFiles(home)
     memory, horizons, tests, results, days = (contents.tables[table] for table in TABLES)
     for site in sorted({*memory, *horizons, *tests}):
@@ -103,7 +103,7 @@ def _require_time(text: str) -> str:
 
 def _decode_test(test: str, is_forgotten: int) -> StoredTest:
     stored = StoredTest(json.decode(test, type=SavedTest))
-    return changes.forgotten(stored) if is_forgotten else stored
+    return changes.mark_forgotten(stored) if is_forgotten else stored
 
 
 def _decode_result(run_id: str, outcome: str, at: str) -> SavedTestResult:

@@ -15,7 +15,7 @@ from evident.actors.store.run_index import DEMO, RunIndex
 from evident.actors.store.sites import changes
 from evident.actors.store.sites.files import Move, SiteFile, SiteFiles
 from evident.evidence.errors import Unavailable, problem_of
-from evident.evidence.history.relinked import Relinked
+from evident.evidence.history.relinked import RelinkedSite
 from evident.evidence.run import now
 from evident.evidence.run_plan import Plan
 from evident.evidence.text.normalize import clip
@@ -23,10 +23,12 @@ from evident.evidence.text.normalize import clip
 _NAMED_FOLDERS = 5
 
 
-def relink(files: SiteFiles, index: RunIndex, request: m.Relink) -> tuple[Relinked, ...]:
+def relink(files: SiteFiles, index: RunIndex, request: m.Relink) -> tuple[RelinkedSite, ...]:
     """Relinks the folder and any site within it. If this is interrupted, it can be run again."""
     index.require_writable()
-    rows = index.run("SELECT DISTINCT folder FROM runs WHERE folder NOT NULL AND site != ?", DEMO)
+    rows = index.execute(
+        "SELECT DISTINCT folder FROM runs WHERE folder NOT NULL AND site != ?", DEMO
+    )
     stored = files.read_all()
     known = sorted({*(folder for (folder,) in rows), *(file.site for file in stored.readable)})
     if fault := stored.damaged.get(files.path_of(request.old)):
@@ -40,7 +42,7 @@ def relink(files: SiteFiles, index: RunIndex, request: m.Relink) -> tuple[Relink
     return tuple(_move(files, index, old, moves[old]) for old in sorted(moves, key=len))
 
 
-def moved_to(sites: Iterable[SiteFile], plan: Plan) -> str | None:
+def find_new_folder(sites: Iterable[SiteFile], plan: Plan) -> str | None:
     """Returns where a run's folder moved to. A later site at the same path is not affected."""
     later = (
         (move.until, file.site)
@@ -63,17 +65,19 @@ def _destination(site: str, request: m.Relink) -> str | None:
     return None if stayed_behind or new == site else new
 
 
-def _move(files: SiteFiles, index: RunIndex, old: str, new: str) -> Relinked:
+def _move(files: SiteFiles, index: RunIndex, old: str, new: str) -> RelinkedSite:
     baselines, notes = rename_baselines(index, old, new)
     source = files.read(old)
     moved = replace(source, moves=(*source.moves, Move(old, now())))
     files.write(changes.merge(files.read(new), moved))
     with index.transaction():
-        runs = index.run("UPDATE runs SET folder = ? WHERE folder = ? RETURNING run_id", new, old)
+        runs = index.execute(
+            "UPDATE runs SET folder = ? WHERE folder = ? RETURNING run_id", new, old
+        )
         for (run_id,) in runs:
-            index.run("DELETE FROM accounts WHERE run_id = ?", run_id)
+            index.execute("DELETE FROM accounts WHERE run_id = ?", run_id)
     files.remove(old)
-    return Relinked(
+    return RelinkedSite(
         old=old,
         new=new,
         items=len({item.key for item in source.items}),

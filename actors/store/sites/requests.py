@@ -22,7 +22,7 @@ _RECALLED_REVIEWS = 10
 _RECALLED_RESULTS = 5
 
 
-class Sites:
+class SiteRequestHandler:
     def __init__(self, index: RunIndex) -> None:
         self._index = index
         self._files = SiteFiles(index.path.parent)
@@ -82,7 +82,7 @@ class Sites:
             self._files.write(after)
 
     def _recall(self, file: SiteFile) -> m.SiteRecord:
-        reviews = self._index.run(
+        reviews = self._index.execute(
             f"SELECT {COLUMNS} FROM runs WHERE coalesce(folder, site) = ? AND kind = 'scan' AND "
             "created_at > ? ORDER BY created_at DESC LIMIT ?",
             file.site,
@@ -100,7 +100,7 @@ class Sites:
         readable, damaged = self._files.read_all()
         files = {file.site: file for file in readable if file.site != EVERY_SITE}
         query = "SELECT DISTINCT coalesce(folder, site) FROM runs WHERE kind = 'scan' AND site != ?"
-        for (site,) in self._index.run(query, DEMO):
+        for (site,) in self._index.execute(query, DEMO):
             if site not in files and self._files.path_of(site) not in damaged:
                 files[site] = SiteFile(site=site, items=(), tests=())
         return (
@@ -160,5 +160,7 @@ class Sites:
 
     def _site_of(self, run_id: str) -> str | None:
         """Returns the run's site, or None if there is no such run."""
-        rows = self._index.run("SELECT coalesce(folder, site) FROM runs WHERE run_id = ?", run_id)
+        rows = self._index.execute(
+            "SELECT coalesce(folder, site) FROM runs WHERE run_id = ?", run_id
+        )
         return str(rows[0][0]) if rows else None

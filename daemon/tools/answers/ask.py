@@ -21,8 +21,8 @@ from evident.evidence.answers.reply_schemas import AnswerReply, QuestionsReply
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Problem
 from evident.evidence.llm.calls import ModelCall
-from evident.evidence.llm.page_text import Shown, dossier
-from evident.evidence.llm.parse_reply import salvage
+from evident.evidence.llm.page_text import PromptStep, select_page_text
+from evident.evidence.llm.parse_reply import parse_valid_parts
 from evident.evidence.text.normalize import tidy
 
 QUESTIONS = PromptSpec("questions", QuestionsReply, max_tokens=1500, seconds=60)
@@ -36,7 +36,7 @@ class _QuestionsInput(Struct):
     objective: str
     audience: str
     host: str
-    steps: tuple[Shown, ...]
+    steps: tuple[PromptStep, ...]
 
 
 async def ask_for_questions(
@@ -45,7 +45,7 @@ async def ask_for_questions(
     """Has the model word the questions from the entry page. Unusable wording is replaced."""
     room = min(_ENTRY_TOKENS, session.prompter.room(QUESTIONS) - 700)
     given = _QuestionsInput(
-        objective or "", audience or "", host, dossier([entry], [0], [], room).steps
+        objective or "", audience or "", host, select_page_text([entry], [0], [], room).steps
     )
     wording = await session.ask_for(QUESTIONS, "questions", given, QuestionsReply, [])
     return build_questions(entry, host, objective, wording)
@@ -99,7 +99,7 @@ def mark_mentions(
 
 
 def _parse_answer(call: ModelCall, blank: Answer) -> Answer | None:
-    reply, _ = salvage(call.completion.text or "", AnswerReply)
+    reply, _ = parse_valid_parts(call.completion.text or "", AnswerReply)
     if not (reply and reply.answer.strip()):
         return None
     others = (Recommendation(tidy(r.name, 80), r.url.strip()[:2000]) for r in reply.recommended)

@@ -18,9 +18,9 @@ from evident.evidence.answers.sources import (
     build_excerpts,
     list_links,
 )
-from evident.evidence.llm.calls import tokens_of
+from evident.evidence.llm.calls import estimate_tokens
 from evident.evidence.llm.parse_reply import Drop
-from evident.evidence.text.normalize import sentences
+from evident.evidence.text.normalize import split_sentences
 
 CLAIMS = PromptSpec("claims", ClaimsReply, max_tokens=5000, seconds=90)
 RECHECK = PromptSpec("recheck", RecheckReply, max_tokens=4000, seconds=90)
@@ -58,10 +58,10 @@ async def check_answer(
 ) -> tuple[Answer, list[FollowUp]]:
     """Returns the answer with its claims judged, and the links that the model asked to follow."""
     given = _ClaimsInput(answer.question, answer.text)
-    room = min(_EVIDENCE_TOKENS, session.prompter.room(CLAIMS) - tokens_of(given))
-    claims = [sentence for line in answer.text.splitlines() for sentence in sentences(line)]
+    room = min(_EVIDENCE_TOKENS, session.prompter.room(CLAIMS) - estimate_tokens(given))
+    claims = [sentence for line in answer.text.splitlines() for sentence in split_sentences(line)]
     offered, given.links = await anyio.to_thread.run_sync(list_links, claims, sources, room // 4)
-    room -= tokens_of(given.links)
+    room -= estimate_tokens(given.links)
     given.sources = await anyio.to_thread.run_sync(build_excerpts, claims, sources, room)
     reply = await session.ask_for(CLAIMS, f"claims-{number}", given, ClaimsReply, drops)
     spans = await anyio.to_thread.run_sync(
@@ -87,7 +87,9 @@ async def recheck_answers(
             for n, a in batch.items()
         ]
     )
-    room = min(_EVIDENCE_TOKENS * len(batch), session.prompter.room(RECHECK) - tokens_of(given))
+    room = min(
+        _EVIDENCE_TOKENS * len(batch), session.prompter.room(RECHECK) - estimate_tokens(given)
+    )
     claims = list(dict.fromkeys(claim.text for answer in given.answers for claim in answer.claims))
     sources = {number: source for a in batch.values() for number, source in sources_of(a).items()}
     given.sources = await anyio.to_thread.run_sync(build_excerpts, claims, sources, room)

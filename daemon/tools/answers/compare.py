@@ -12,10 +12,10 @@ from evident.evidence.answers.compare import bind_comparisons, bind_contrasts
 from evident.evidence.answers.records import BRANDED_ROLES, Answer, Competitor, QuestionSet
 from evident.evidence.answers.reply_schemas import ComparisonReply, CompetitorsReply
 from evident.evidence.capture.step import Step
-from evident.evidence.llm.calls import tokens_of
-from evident.evidence.llm.page_text import Shown, dossier
+from evident.evidence.llm.calls import estimate_tokens
+from evident.evidence.llm.page_text import PromptStep, select_page_text
 from evident.evidence.llm.parse_reply import Drop
-from evident.evidence.text.normalize import sentences
+from evident.evidence.text.normalize import split_sentences
 
 COMPARE = PromptSpec("compare", ComparisonReply, max_tokens=5000, seconds=90)
 COMPETITORS = PromptSpec("competitors", CompetitorsReply, max_tokens=6000, seconds=120)
@@ -34,14 +34,14 @@ class _AnswerText(Struct):
 class _ComparisonInput(Struct):
     business: str
     answers: Sequence[_AnswerText]
-    steps: Sequence[Shown] = ()
+    steps: Sequence[PromptStep] = ()
 
 
 class _CompetitorPage(Struct):
     competitor: int
     name: str
     url: str
-    page: Sequence[Shown]
+    page: Sequence[PromptStep]
 
 
 class _CompetitorsInput(Struct):
@@ -49,7 +49,7 @@ class _CompetitorsInput(Struct):
     questions: Sequence[str]
     most_contrasts: int
     competitors: Sequence[_CompetitorPage]
-    steps: Sequence[Shown] = ()
+    steps: Sequence[PromptStep] = ()
 
 
 async def compare_with_site(
@@ -64,12 +64,14 @@ async def compare_with_site(
         _describe_business(question_set),
         [_AnswerText(n, a.question, a.text) for n, a in batch.items()],
     )
-    statements = [s for a in batch.values() if a.role in BRANDED_ROLES for s in sentences(a.text)]
+    statements = [
+        s for a in batch.values() if a.role in BRANDED_ROLES for s in split_sentences(a.text)
+    ]
     steering = [
         *dict.fromkeys(a.question for a in batch.values()),
         *statements[:_STEERING_SENTENCES],
     ]
-    room = min(_SITE_TOKENS, session.prompter.room(COMPARE) - tokens_of(given))
+    room = min(_SITE_TOKENS, session.prompter.room(COMPARE) - estimate_tokens(given))
     given.steps = await _select_text(steps, steering, room)
     reply = await session.ask_for(
         COMPARE, f"comparison-{min(batch)}", given, ComparisonReply, drops
@@ -101,7 +103,7 @@ async def compare_with_competitors(
 ) -> tuple[Competitor, ...]:
     """Returns the competitors, each with up to `most` contrasts with the site."""
     questions = [q.text for q in question_set.questions if q.role in _DECISION_ROLES]
-    room = session.prompter.room(COMPETITORS) - tokens_of(questions) - 100
+    room = session.prompter.room(COMPETITORS) - estimate_tokens(questions) - 100
     each = min(most * _TOKENS_PER_CONTRAST, room // (len(competitors) + 2))
     pages = [
         _CompetitorPage(
@@ -114,7 +116,9 @@ async def compare_with_competitors(
         if competitor.page
     ]
     given = _CompetitorsInput(_describe_business(question_set), questions, most, pages)
-    given.steps = await _select_text(steps, questions, min(_SITE_TOKENS, room - tokens_of(pages)))
+    given.steps = await _select_text(
+        steps, questions, min(_SITE_TOKENS, room - estimate_tokens(pages))
+    )
     reply = await session.ask_for(COMPETITORS, purpose, given, CompetitorsReply, drops)
     proposals = {proposal.competitor: proposal for proposal in reversed(reply.competitors)}
     return await anyio.to_thread.run_sync(
@@ -127,8 +131,10 @@ async def compare_with_competitors(
 
 async def _select_text(
     steps: Sequence[Step], questions: Sequence[str], room: int
-) -> Sequence[Shown]:
-    shown = await anyio.to_thread.run_sync(dossier, steps, range(len(steps)), questions, room)
+) -> Sequence[PromptStep]:
+    shown = await anyio.to_thread.run_sync(
+        select_page_text, steps, range(len(steps)), questions, room
+    )
     return shown.steps
 
 

@@ -8,7 +8,7 @@ from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.tools.answers.compare import compare_with_competitors
-from evident.evidence.answers.records import Analysis
+from evident.evidence.answers.records import CompetitorAnalysis
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.errors import Unavailable
 from evident.evidence.llm.parse_reply import Drop
@@ -45,7 +45,9 @@ async def analyse_competitors(caller: Caller, run: Run) -> RunResult:
             _CONTRASTS,
             drops,
         )
-        analysis = Analysis(tuple(replace(c, page=None) for c in competitors), tuple(drops))
+        analysis = CompetitorAnalysis(
+            tuple(replace(c, page=None) for c in competitors), tuple(drops)
+        )
         await work.put(analysis)
 
     return await caller.follow(caller.daemon.runs.start_addition(run, analyse, route.kind))

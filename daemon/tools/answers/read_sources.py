@@ -24,17 +24,17 @@ from evident.evidence.answers.sources import (
     MOST_FOLLOW_UPS,
     MOST_SOURCES,
     address_key,
-    distinct_sources,
+    list_distinct_sources,
 )
 from evident.evidence.capture.actions import Open
-from evident.evidence.capture.budget import Amounts, Budget, Lease, Meter, exhaustion
+from evident.evidence.capture.budget import Amounts, Budget, Lease, Meter, exhausted_error
 from evident.evidence.capture.request_log import RequestLog, Traffic
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.errors import OwnFault, Problem, problem_of
 from evident.evidence.search.step_limits import MAX_ELEMENTS
 from evident.evidence.text.normalize import clip
 from evident.sandbox.grant import Grant
-from evident.sandbox.model_urls import admit
+from evident.sandbox.model_urls import check_model_url
 from evident.sandbox.transport import MAX_REDIRECTS
 from evident.sandbox.urls import without_secrets
 
@@ -75,7 +75,7 @@ class SourceReader:
     @property
     def limit_note(self) -> str:
         """A sentence that names the limit, if it kept any page from being read."""
-        details = [exhaustion(meter).detail for meter in sorted(self._exhausted)]
+        details = [exhausted_error(meter).detail for meter in sorted(self._exhausted)]
         return " ".join(["Some sources or competitors were not read.", *details]) if details else ""
 
     def number_of(self, typed: str) -> int | None:
@@ -90,7 +90,7 @@ class SourceReader:
         self, answers: Sequence[Answer], most: int = MOST_SOURCES
     ) -> list[Answer]:
         """Reads up to `most` cited pages, and returns the answers with their sources' numbers."""
-        named = distinct_sources(answers)
+        named = list_distinct_sources(answers)
         await self._read(named[:most])
         for typed in named[most:]:
             self._add_unread(typed, f"A run reads {most} of the answers' sources at most.")
@@ -170,8 +170,8 @@ class SourceReader:
                 found = await self._task.actors.fetcher.ask(request)
             except Problem as problem:
                 return _unread_reference(typed, problem.detail)
-            lease.report(found.account.spent)
-        self._exhausted.update(found.account.exhausted)
+            lease.report(found.lease_report.spent)
+        self._exhausted.update(found.lease_report.exhausted)
         self._traffic.append(found.traffic)
         return found.reference
 
@@ -196,7 +196,7 @@ class SourceReader:
     async def _render(self, number: int, source: Reference) -> Step:
         if self._browser is None:
             raise OwnFault("browser_disabled", "This call may not use a browser.")
-        url, grant = admit(source.final_url, self._grant)
+        url, grant = check_model_url(source.final_url, self._grant)
         plan, pool, most = (
             self._task.plan,
             self._task.actors.browsers,

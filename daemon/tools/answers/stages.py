@@ -28,7 +28,7 @@ from evident.evidence.answers.records import (
     QuestionSet,
     Stage,
 )
-from evident.evidence.answers.sources import batch_answers, interleave, most_sources
+from evident.evidence.answers.sources import batch_answers, compute_source_limit, interleave
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse, site_of
 from evident.evidence.errors import Problem, first_problem
@@ -133,7 +133,7 @@ class AnswerPipeline:
 
     async def _check_claims(self) -> None:
         self._answers = await self._reader.read_sources(
-            self._answers, most_sources(len(self._answers))
+            self._answers, compute_source_limit(len(self._answers))
         )
         await self._save("sources")
         wanted: dict[int, list[FollowUp]] = {}

@@ -8,16 +8,16 @@ from functools import partial
 
 import anyio
 
-from evident.actors.fetcher.messages import ReadSiteFiles, Scout
+from evident.actors.fetcher.messages import CrawlPage, ReadSiteFiles
 from evident.actors.runtime.gather import together
 from evident.daemon.runs.fetcher_session import FetcherSession
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.capture.robots import Robots
-from evident.evidence.capture.scan_survey import Scouted, Source
+from evident.evidence.capture.scan_survey import CrawledPage, Source
 from evident.evidence.errors import Fault, Problem
 from evident.evidence.navigation.frontier import Frontier
 from evident.evidence.wrong_page.records import NOT_FOUND
-from evident.evidence.wrong_page.substitute_pages import source_fault
+from evident.evidence.wrong_page.substitute_pages import find_source_fault
 from evident.sandbox import user_agent
 
 _AT_A_TIME = 6
@@ -36,7 +36,7 @@ class Crawler:
     """Reads up to `pages` page sources, and adds what it learns to the frontier."""
 
     def __init__(self, reader: FetcherSession, pages: int) -> None:
-        self.scouted: list[Scouted] = []
+        self.scouted: list[CrawledPage] = []
         self.note = "" if pages else "Scouting is off (scout_pages is 0)."
         self.robots = Robots()
         self.robots_read = False
@@ -70,7 +70,7 @@ class Crawler:
                     await anyio.to_thread.run_sync(frontier.add_source, result)
                     self.scouted.append(self._summarize(url, result))
                 else:
-                    self.scouted.append(Scouted(url, None, result))
+                    self.scouted.append(CrawledPage(url, None, result))
 
     def is_allowed(self, url: str) -> bool:
         """Returns whether robots.txt, if it was read, lets Evident read this page."""
@@ -79,7 +79,7 @@ class Crawler:
     async def _scout(self, url: str) -> Source | str:
         """Returns the page's source, or the reason why there is none."""
         try:
-            reading = await self._reader.read(Scout(self._run_id, url))
+            reading = await self._reader.read(CrawlPage(self._run_id, url))
         except Problem as problem:
             self._stop(f"Scouting stopped. {problem.detail}")
             return problem.detail
@@ -92,12 +92,12 @@ class Crawler:
                 self._stop("Scouting stopped: the site is slow.")
         return reading.source or (fault.detail if fault else "")
 
-    def _summarize(self, url: str, source: Source) -> Scouted:
-        return Scouted(
+    def _summarize(self, url: str, source: Source) -> CrawledPage:
+        return CrawledPage(
             url,
             source.status,
             is_soft_404=self._is_soft_404(source),
-            is_another_page=source.status < 400 and source_fault(source) is not None,
+            is_another_page=source.status < 400 and find_source_fault(source) is not None,
             redirect=source.url if source.redirects else "",
         )
 
@@ -106,7 +106,7 @@ class Crawler:
 
         An app serves the same source for every route, and may have its “not found” view in it.
         """
-        if not ((fault := source_fault(source)) and fault.code == NOT_FOUND):
+        if not ((fault := find_source_fault(source)) and fault.code == NOT_FOUND):
             return False
         rendered = (step.transfer for step in self._reader.active_run.steps if not step.fault)
         return all(transfer.sha256 != source.transfer.sha256 for transfer in rendered if transfer)

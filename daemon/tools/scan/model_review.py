@@ -13,11 +13,11 @@ from evident.daemon.runs.prompts import PromptSpec
 from evident.evidence.capture.urls import short_name
 from evident.evidence.errors import Exhausted, Fault, Problem
 from evident.evidence.findings.model_review import read_model_review
-from evident.evidence.findings.proposal import Proposal, Quoted
-from evident.evidence.findings.records import Citation, Finding, Fit, Match, ModelReview
-from evident.evidence.llm.calls import PICTURE_TOKENS, Attachment, tokens_of
-from evident.evidence.llm.page_text import PromptPages, Shown, dossier
-from evident.evidence.llm.screenshots import SIDE, ScreenshotSlice, choose_slices
+from evident.evidence.findings.proposal import Proposal, ProposedQuote
+from evident.evidence.findings.records import Citation, Finding, Match, ModelReview, PromptCoverage
+from evident.evidence.llm.calls import PICTURE_TOKENS, Attachment, estimate_tokens
+from evident.evidence.llm.page_text import PromptPages, PromptStep, select_page_text
+from evident.evidence.llm.screenshots import MAX_SIDE, ScreenshotSlice, choose_slices
 from evident.evidence.text.normalize import clip, count, opening, tidy
 
 REVIEW = PromptSpec("review", Proposal, max_tokens=9000, seconds=120)
@@ -29,7 +29,7 @@ class _RuleFinding(Struct):
     rule: int
     title: str
     check: str
-    citations: list[Quoted]
+    citations: list[ProposedQuote]
 
 
 class _Picture(Struct):
@@ -41,7 +41,7 @@ class _Evidence(Struct):
     objective: str
     owner_says: list[str]
     tasks: Sequence[str]
-    steps: Sequence[Shown]
+    steps: Sequence[PromptStep]
     rule_findings: list[_RuleFinding]
     controls_not_opened: list[str]
     some_pages_not_visited: list[str]
@@ -80,9 +80,9 @@ async def _ask_for_review(
     room = prompter.room(REVIEW)
     most_pictures = min(_MOST_PICTURES, room // 3 // PICTURE_TOKENS) if with_pictures else 0
     evidence = _collect_background(active_run, room // 5)
-    room -= tokens_of(evidence) + most_pictures * (PICTURE_TOKENS + 10)
+    room -= estimate_tokens(evidence) + most_pictures * (PICTURE_TOKENS + 10)
     shown = await anyio.to_thread.run_sync(_select_text, active_run, evidence.tasks, room)
-    chosen = choose_slices(active_run.steps, shown.worth, most_pictures)
+    chosen = choose_slices(active_run.steps, shown.scores, most_pictures)
     evidence.steps = shown.steps
     evidence.pictures = [
         _Picture(view.step, active_run.steps[view.step].images[view.image].top + view.top)
@@ -102,7 +102,7 @@ async def _ask_for_review(
             f"The model's reply was {was} (“{tidy(reply, 100)}”).",
             "try a more capable model.",
         )
-    fit = Fit(shown.passages, shown.left_out, len(call.request.prompt.images))
+    fit = PromptCoverage(shown.passages, shown.left_out, len(call.request.prompt.images))
     return replace(review, model=call.completion.model or call.request.model, fit=fit)
 
 
@@ -135,13 +135,15 @@ def _collect_background(active_run: ActiveRun, room: int) -> _Evidence:
         evidence.rule_findings,
         evidence.owner_says,
     ):
-        while listed and tokens_of(evidence) > room:
+        while listed and estimate_tokens(evidence) > room:
             listed.pop()
     return evidence
 
 
 def _describe_rule_finding(number: int, finding: Finding) -> _RuleFinding:
-    quotes = [Quoted(c.step, opening(c.quote, 160), c.element) for c in finding.citations[:2]]
+    quotes = [
+        ProposedQuote(c.step, opening(c.quote, 160), c.element) for c in finding.citations[:2]
+    ]
     return _RuleFinding(number, finding.title, finding.check, quotes)
 
 
@@ -155,7 +157,7 @@ def _select_text(active_run: ActiveRun, tasks: Sequence[str], room: int) -> Prom
     pinned = [(p.step, p.element) for p in pointers if p.element is not None]
     questions = list(filter(None, [active_run.plan.objective, *tasks]))
     numbers = range(len(active_run.steps))
-    return dossier(
+    return select_page_text(
         active_run.steps, numbers, questions, room, [*pinned, *active_run.chosen_sections]
     )
 
@@ -166,7 +168,7 @@ async def _crop_pictures(
     attachments = []
     for view in chosen:
         name = active_run.steps[view.step].images[view.image].path
-        crop = Crop(active_run.plan.run_id, name, view.top, SIDE, view.height)
+        crop = Crop(active_run.plan.run_id, name, view.top, MAX_SIDE, view.height)
         picture, _, _ = await active_run.actors.renderer.ask(crop)
         attachments.append(Attachment("image/jpeg", picture))
     return tuple(attachments)

@@ -22,11 +22,11 @@ from evident.evidence.navigation.model_choices import (
     MOST_LINKS,
     Choice,
     Choices,
-    Inventory,
-    Planning,
+    OfferedChoices,
+    PlanningRound,
     PlanningTask,
 )
-from evident.evidence.navigation.not_followed import PASSED_OVER, ControlOutcome
+from evident.evidence.navigation.not_followed import NOT_CHOSEN, ControlOutcome
 from evident.evidence.navigation.pending_controls import PendingControls
 
 PLAN = PromptSpec("plan", Choices, max_tokens=5000, seconds=60)
@@ -43,8 +43,8 @@ class _Call:
 
     number: int
     task: PlanningTask
-    planning: Planning
-    inventory: Inventory | None = None
+    planning: PlanningRound
+    inventory: OfferedChoices | None = None
     choices: list[Choice] = field(default_factory=list)
 
     def list_accepted(self, kind: str) -> list[tuple[int, int]]:
@@ -129,7 +129,7 @@ class ModelStrategy:
                     most_links=most_links if link_targets else 0,
                 )
             calls.append(
-                _Call(len(self._active_run.stored.plannings) + turn, task, Planning(round))
+                _Call(len(self._active_run.stored.plannings) + turn, task, PlanningRound(round))
             )
         return calls
 
@@ -174,13 +174,13 @@ class ModelStrategy:
     async def _ask(self, call: _Call) -> None:
         prompter, round = self._model.prompter, call.planning.round
         inventory = await anyio.to_thread.run_sync(
-            Inventory, self._steps, call.task, prompter.room(PLAN)
+            OfferedChoices, self._steps, call.task, prompter.room(PLAN)
         )
         prompt = prompter.prompt(PLAN, call.name, inventory.listing)
         try:
             reply = (await self._model.ask(prompt, urgent=True)).completion.text or ""
         except Problem as problem:
-            call.planning = Planning(round, failure=problem.detail)
+            call.planning = PlanningRound(round, failure=problem.detail)
             return
         call.inventory, call.planning = inventory, inventory.read(reply, round)
         call.choices = list(call.planning.choices)
@@ -286,7 +286,7 @@ class ModelStrategy:
         fault = Fault("incomplete", "planning_failed", f"{cause} {failure}", cause)
         self._active_run.mark_incomplete(fault)
         self._note_new_steps()
-        self._navigator.default_outcome = PASSED_OVER
+        self._navigator.default_outcome = NOT_CHOSEN
         undecided = dict.fromkeys(pending.step for pending in self._controls.pending)
         steps = (self._steps[number] for number in undecided)
         await navigate_by_rules(self._navigator, [step for step in steps if not step.altered])

@@ -21,7 +21,7 @@ from evident.evidence.capture.actions import (
     ReturnTo,
     Scroll,
 )
-from evident.evidence.capture.scan_survey import MissedPage, Survey, Totals
+from evident.evidence.capture.scan_survey import MissedPage, Survey, SurveyTotals
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.capture.step_faults import ELEMENT_FAULTS, LINK_FAULTS
 from evident.evidence.capture.urls import Url, page_key, parse
@@ -31,7 +31,7 @@ from evident.evidence.navigation.frontier import Frontier, PageNode
 from evident.evidence.navigation.not_followed import ControlOutcome
 from evident.evidence.search.query import Objective
 from evident.sandbox.grant import Grant
-from evident.sandbox.urls import is_worth_exploring, secured, why_not_followed
+from evident.sandbox.urls import is_worth_exploring, upgrade_to_https, why_not_followed
 
 NO_STEPS = "The steps left were kept for other pages."
 _FIRST_SCOUTING_SHARE = 0.7  # The rest is kept for links that only rendered pages have.
@@ -52,7 +52,7 @@ class Navigator:
         self.objective = Objective(self.active_run.plan.objective)
         self.frontier = Frontier(self.objective, self._may_follow)
         self.control_outcomes: dict[tuple[str, ControlIdentity], ControlOutcome] = {}
-        self.default_outcome = not_followed.PASSED_OVER
+        self.default_outcome = not_followed.NOT_CHOSEN
         self.misses: list[MissedPage] = []
         self._crawler = crawler
         self._grant = grant
@@ -94,11 +94,11 @@ class Navigator:
         visited = tuple(dict.fromkeys(parse(step.url).document for step in steps if not step.fault))
         unvisited = self.frontier.rank_unvisited()
         handoffs = not_followed.list_handoffs(
-            steps, lambda url: self._grant.covers(secured(url)), self.active_run.command
+            steps, lambda url: self._grant.covers(upgrade_to_https(url)), self.active_run.command
         )
         controls = not_followed.list_controls(steps, self.control_outcomes, self.default_outcome)
         return Survey(
-            crawler_bars=self._crawler.robots.crawler_bars(visited),
+            crawler_bars=self._crawler.robots.find_blocked_crawlers(visited),
             scouted=tuple(self._crawler.scouted),
             scout_note=self._crawler.note,
             robots_read=self._crawler.robots_read,
@@ -106,7 +106,7 @@ class Navigator:
             misses=tuple(self.misses),
             handoffs=handoffs[:_LISTED_HANDOFFS],
             controls=controls[:_LISTED_CONTROLS],
-            totals=Totals(
+            totals=SurveyTotals(
                 len(unvisited), len(handoffs), dict(Counter(c.outcome for c in controls))
             ),
         )
@@ -278,7 +278,9 @@ class Navigator:
 
     def _may_follow(self, url: Url) -> bool:
         unfollowed = why_not_followed(url, follow_query_links=self._grant.follow_query_links)
-        return self._grant.covers(secured(url)) and not unfollowed and is_worth_exploring(url)
+        return (
+            self._grant.covers(upgrade_to_https(url)) and not unfollowed and is_worth_exploring(url)
+        )
 
 
 def _expect_url(url: str) -> tuple[Assertion]:

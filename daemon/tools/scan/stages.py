@@ -12,7 +12,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from evident.actors.planner.messages import ClientModel, Endpoint
-from evident.actors.renderer.messages import Judge
+from evident.actors.renderer.messages import ApplyRules
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.fetcher_session import open_reader
 from evident.daemon.runs.finish_run import add_missing_review
@@ -30,7 +30,7 @@ from evident.daemon.tools.site_history import RecalledHistory, compare_with_last
 from evident.evidence.capture.actions import BrowserPlan
 from evident.evidence.capture.budget import Budget, reserve_for_answers
 from evident.evidence.errors import Problem, first_problem
-from evident.evidence.findings.highlights import unpictured
+from evident.evidence.findings.highlights import list_unpictured
 from evident.evidence.report.summary import page_count
 from evident.evidence.run_specs import (
     ScanSpec,
@@ -188,7 +188,7 @@ async def _visit_pages(scan: _Scan) -> None:
 
 
 async def judge_by_rules(active_run: ActiveRun) -> None:
-    await active_run.put(await active_run.actors.renderer.ask(Judge(active_run.stored)))
+    await active_run.put(await active_run.actors.renderer.ask(ApplyRules(active_run.stored)))
 
 
 def _let_ai_answers_finish(scan: _Scan) -> None:
@@ -207,7 +207,7 @@ async def _retake_missing_pictures(scan: _Scan) -> None:
     """Pictures the cited passages that no screenshot shows yet."""
     active_run = scan.active_run
     review = active_run.stored.judged
-    if review and (missing := unpictured(review, active_run.steps)):
+    if review and (missing := list_unpictured(review, active_run.steps)):
         async with _browser_phase(scan):
             with active_run.time_limit():
                 await scan.navigator.picture_citations(missing)

@@ -16,7 +16,7 @@ from evident.evidence.run_specs import (
     TurnSpec,
 )
 from evident.evidence.second_opinion.cases import Turn
-from evident.evidence.second_opinion.records import objections, standing
+from evident.evidence.second_opinion.records import combine_opinions, list_objections
 
 # Every run needs an address. This one is reserved, so it belongs to no site and is never requested.
 _CONVERSATION = "https://conversation.invalid/"
@@ -38,7 +38,7 @@ async def review_turn(caller: Caller, arguments: Turn) -> TurnReviewed:
         code=result.code,
         detail=result.detail,
         run_id=active_run.plan.run_id,
-        standing=standing(opinions),
-        objections=objections(opinions),
+        standing=combine_opinions(opinions),
+        objections=list_objections(opinions),
         shortfalls=tuple(list_opinion_gaps(active_run.stored)),
     )

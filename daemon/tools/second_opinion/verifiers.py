@@ -13,7 +13,7 @@ from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import Prompter, PromptSpec
 from evident.daemon.settings.verifiers import read_roster
 from evident.evidence.errors import Problem, Unavailable, problem_of
-from evident.evidence.llm.calls import Prompt, tokens_of
+from evident.evidence.llm.calls import Prompt, estimate_tokens
 from evident.evidence.report.order import number_findings
 from evident.evidence.run import Run
 from evident.evidence.second_opinion.cases import (
@@ -146,5 +146,5 @@ def _briefing(verifier: Verifier, config: VerifierConfig) -> str:
 
 def _room_for_case(prompter: Prompter, spec: PromptSpec, config: VerifierConfig) -> int:
     """Returns how many tokens are left for a case, given the longest briefing."""
-    briefing = max(tokens_of(_briefing(verifier, config)) for verifier in config.verifiers)
+    briefing = max(estimate_tokens(_briefing(verifier, config)) for verifier in config.verifiers)
     return min(_LARGEST_CASE, prompter.room(spec) - briefing)

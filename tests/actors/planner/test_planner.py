@@ -68,7 +68,7 @@ async def test_the_work_for_a_call_does_not_grow_with_the_earlier_calls(planner,
 
     count_calls(RunFolder, "read")  # It reads and hashes one of the run's files.
     count_calls(daily_charges, "_read")
-    count_calls(prices, "estimate")
+    count_calls(prices, "estimate_cost")
     ceiling = Ceiling(spend=100, tokens=10**6, prices=(price_from("small=2/10"),))
 
     async def measure(purpose):

@@ -12,7 +12,7 @@ from evident.evidence.capture.request_log import LoggedRequest, Traffic
 from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.gate.verdict import Sight, judged
 from evident.evidence.report.build_view import build_view
-from evident.evidence.rules.registry import review
+from evident.evidence.rules.registry import review_with_rules
 from evident.evidence.run import Receipt, Run
 from evident.evidence.verify.records import CheckVerdict, Verification
 from tests.support.runs import plan, run_saying
@@ -24,7 +24,11 @@ FINISHED = Receipt(finished_at="")
 def scanned(*steps, receipt=FINISHED):
     survey = Survey(robots_read=True)
     return Run(
-        plan=plan(), steps=steps, survey=survey, review=review(None, steps, survey), receipt=receipt
+        plan=plan(),
+        steps=steps,
+        survey=survey,
+        review=review_with_rules(None, steps, survey),
+        receipt=receipt,
     )
 
 

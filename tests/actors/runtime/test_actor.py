@@ -10,8 +10,8 @@ import anyio
 import pytest
 
 from evident.actors.runtime import actor as runtime
-from evident.actors.runtime.actor import Actor, despite_a_crash
-from evident.actors.runtime.process import in_process
+from evident.actors.runtime.actor import Actor, retry_after_crash
+from evident.actors.runtime.process import run_in_child_process
 from evident.evidence.errors import Problem
 from tests.support.toy import Crash, Echo, Hang, Refuse, Relay, toy
 
@@ -42,7 +42,9 @@ async def actor(request):
     local = Actor("sibling", partial(toy, None))
     behaviours = {
         "in the daemon": partial(toy, local),
-        "in a child": partial(in_process, "tests.support.toy:CHILD", may_ask=(Echo, local)),
+        "in a child": partial(
+            run_in_child_process, "tests.support.toy:CHILD", may_ask=(Echo, local)
+        ),
     }
     async with supervised(local, subject := Actor("toy", behaviours[request.param])):
         yield subject
@@ -84,7 +86,9 @@ async def test_a_crash_fails_what_is_pending_at_once_and_restarts_the_actor(acto
 
 
 async def test_a_killed_child_is_replaced_and_a_retired_one_exits_cleanly():
-    async with supervised(child := Actor("toy", partial(in_process, "tests.support.toy:CHILD"))):
+    async with supervised(
+        child := Actor("toy", partial(run_in_child_process, "tests.support.toy:CHILD"))
+    ):
         await child.ask(Echo(b""))
         os.kill(killed := child.pid, signal.SIGKILL)
         while child.restarts == 0:
@@ -122,5 +126,5 @@ async def test_a_repeatable_job_is_retried_after_one_crash_and_not_after_two(act
     def job():
         return actor.ask(requests.pop(0))
 
-    assert await despite_a_crash(job) == (b"again", 1)
-    assert await code_of(despite_a_crash(job)) == "actor_died"
+    assert await retry_after_crash(job) == (b"again", 1)
+    assert await code_of(retry_after_crash(job)) == "actor_died"

@@ -18,7 +18,7 @@ from evident.evidence.llm.calls import Completion, ModelRequest, Prompt
 from evident.evidence.run import Receipt, now
 from evident.evidence.stored_plan import StoredPlan, restore_plan
 from evident.evidence.usage.costs import cost_of, costs_by
-from evident.evidence.usage.prices import Ceiling, Charge, estimate, price_from, price_of
+from evident.evidence.usage.prices import Ceiling, Charge, estimate_cost, find_price, price_from
 
 PRICES = (price_from("small=2/10/1"),)
 PROMPT = Prompt(purpose="review", system="s" * 300, text="", schema={}, max_tokens=900, seconds=1)
@@ -123,7 +123,7 @@ def test_every_grouping_adds_up_to_the_stored_receipts(history):
 )
 def test_a_price_is_read_as_typed_and_applies_to_its_own_model_alone(typed, served, cost):
     charge = Charge("", served, 1_000_000, 500_000, 1_000_000, None)
-    assert estimate(charge, price_of(charge, [price_from(typed)])) == cost
+    assert estimate_cost(charge, find_price(charge, [price_from(typed)])) == cost
 
 
 def test_the_ceiling_counts_an_open_call_at_its_most_and_outlasts_a_deleted_run(tmp_path):

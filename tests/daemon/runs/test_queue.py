@@ -9,13 +9,13 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from evident.actors.browser.pool import SEATS_PER_WORKER, WORKERS
+from evident.actors.browser.pool import SESSIONS_PER_WORKER, WORKERS
 from tests.support.consultant import SMALL_SHOP, consultant, led_by
 from tests.support.model import PATH
 from tests.support.product import COMMAND, eventually
 from tests.support.web import page
 
-SEATS = WORKERS * SEATS_PER_WORKER
+SEATS = WORKERS * SESSIONS_PER_WORKER
 CLIENTS = 10
 PLACE = re.compile(r"number (\d+) in the queue")
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from evident.evidence.capture.html_limits import is_light
+from evident.evidence.capture.html_limits import is_cheap_to_parse
 from tests.support.product import eventually, outcomes
 from tests.support.web import Reply, page
 
@@ -59,7 +59,7 @@ def test_the_reader_refuses_markup_that_is_too_much_to_parse(watched, serve, mar
 
 def test_a_scan_passes_over_such_a_page_and_still_reads_one_that_is_merely_long(watched, serve):
     long = page('<a href="/end">End</a><div hidden>' + "<p>x" * 13_000 + "<p>Fine")
-    assert not is_light(long)
+    assert not is_cheap_to_parse(long)
     links = '<h1>Home</h1><a href="/million">Pricing</a> <a href="/long">Features</a>'
     site = serve({"/": page(links), "/million": MILLION, "/long": long, "/end": FINE})
     assert outcomes(watched.observe(site.url("/long"), "Fine")["steps"][0]) == [True]
@@ -86,4 +86,4 @@ def test_a_scan_passes_over_such_a_page_and_still_reads_one_that_is_merely_long(
     ids=["ordinary", "closed", "left open", "seemingly closed", "one long link"],
 )
 def test_only_markup_that_cannot_swell_is_parsed_in_the_daemon(markup, light):
-    assert is_light(markup) is light
+    assert is_cheap_to_parse(markup) is light

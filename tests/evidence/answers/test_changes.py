@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from evident.evidence.answers.changes import drift
+from evident.evidence.answers.changes import compare_answers
 from evident.evidence.answers.records import (
     AiAnswers,
     Answer,
@@ -24,7 +24,7 @@ def run_with(answer, competitor):
     [({"text": "Crate."}, True), ({"question": "Which now?"}, False), ({"model": "large"}, False)],
 )
 def test_answers_are_compared_only_for_the_same_question_and_model(changes, is_comparable):
-    found = drift(run_with(ANSWER, "Bolt"), run_with(replace(ANSWER, **changes), "Crate"))
+    found = compare_answers(run_with(ANSWER, "Bolt"), run_with(replace(ANSWER, **changes), "Crate"))
     assert bool(found.answers[0].incomparable) is not is_comparable
     assert (found.new_competitors, found.gone_competitors) == (
         (("Crate",), ("Bolt",)) if is_comparable else ((), ())

@@ -19,7 +19,7 @@ from evident.evidence.answers.reply_schemas import (
     ProposedCompetitor,
     ProposedContrast,
 )
-from evident.evidence.findings.proposal import Quoted
+from evident.evidence.findings.proposal import ProposedQuote
 from tests.support.steps import step
 
 SITE = [step("/pricing", "# Plans", "Pro is $29 a month.")]
@@ -45,7 +45,7 @@ BOLT = Competitor(
 def test_a_comparison_needs_the_true_quotes_that_its_relation_calls_for(
     shape, relation, answer_quote, site_quote, is_kept
 ):
-    citations = (Quoted(0, site_quote),) if site_quote else ()
+    citations = (ProposedQuote(0, site_quote),) if site_quote else ()
     proposal = shape(relation=relation, answer_quote=answer_quote, citations=citations)
     kept = bind_comparisons("answer", ANSWER, [proposal], SITE, drops := [])
     assert (len(kept), len(drops)) == ((1, 0) if is_kept else (0, 1))

@@ -12,8 +12,8 @@ from evident.evidence.answers.reply_schemas import (
 )
 from evident.evidence.answers.sources import bind_follow_ups, build_excerpts
 from evident.evidence.capture.scan_survey import SourceLink
-from evident.evidence.llm.calls import tokens_of
-from evident.evidence.search.excerpts import bearing, sentences_of
+from evident.evidence.llm.calls import estimate_tokens
+from evident.evidence.search.excerpts import select_excerpts, split_blocks
 from tests.support.wice import count_supported, keep_beginning, keep_relevant, read_supported_claims
 
 
@@ -32,12 +32,12 @@ def test_a_long_source_is_cut_to_what_matters_to_each_claim(filler, needles, cla
         claims, {3: Reference("https://a.example/", "read", text="\n".join(lines))}, 600
     )
     assert all(needle in "\n".join(excerpt.passages) for needle in needles)
-    assert (excerpt.is_whole, tokens_of(excerpt) <= 600) == (False, True)
+    assert (excerpt.is_whole, estimate_tokens(excerpt) <= 600) == (False, True)
 
 
 def test_a_source_with_no_sentence_breaks_can_still_be_cut():
-    pieces = sentences_of(["word " * 3000 + "refund " + "x" * 2000])
-    assert any("refund" in pieces[index] for index in bearing(["refund"], pieces, 1000))
+    pieces = split_blocks(["word " * 3000 + "refund " + "x" * 2000])
+    assert any("refund" in pieces[index] for index in select_excerpts(["refund"], pieces, 1000))
 
 
 def test_cutting_keeps_the_support_of_most_claims_in_wice(shared_data):

@@ -12,7 +12,7 @@ def test_spending_past_a_limit_charges_nothing_and_names_the_setting():
     budget.spend("requests")
     with pytest.raises(Exhausted, match="max_requests"):
         budget.spend("requests", 2)
-    assert (budget.account.spent.requests, budget.account.exhausted) == (1, ("requests",))
+    assert (budget.lease_report.spent.requests, budget.lease_report.exhausted) == (1, ("requests",))
 
 
 def test_a_lease_holds_its_share_until_it_settles():
@@ -21,7 +21,7 @@ def test_a_lease_holds_its_share_until_it_settles():
     assert budget.lease(Amounts(requests=6)).limits.requests == 4
     first.report(Amounts(requests=2))
     first.report(Amounts(requests=1))  # overtaken on its way
-    assert (budget.left("requests"), budget.account.spent.requests) == (0, 2)
+    assert (budget.left("requests"), budget.lease_report.spent.requests) == (0, 2)
     first.settle()
     assert budget.left("requests") == 4
 
@@ -58,8 +58,8 @@ def test_in_any_order_nothing_is_spent_twice_or_lost(limit, moves):
             lease.report(Amounts(**{meter: total}))
         elif open_leases:
             open_leases.pop(which % len(open_leases)).settle()
-        assert budget.account.spent == Amounts(**spent)
-        assert set(budget.account.exhausted) == refused
+        assert budget.lease_report.spent == Amounts(**spent)
+        assert set(budget.lease_report.exhausted) == refused
         for name, used in spent.items():
             reserved = sum(lease.limits[name] - lease.spent[name] for lease in open_leases)
             assert used + reserved + budget.left(name) == limit
@@ -70,7 +70,7 @@ def test_a_holder_that_overspends_is_charged_in_full_at_once(limit, wanted, used
     """A model can use more tokens than were set aside for it."""
     budget = Budget(Amounts(tokens=limit))
     budget.lease(Amounts(tokens=wanted)).report(Amounts(tokens=used))
-    assert budget.account.spent.tokens == used
+    assert budget.lease_report.spent.tokens == used
     assert budget.left("tokens") == max(0, limit - max(wanted, used))
 
 

@@ -3,7 +3,7 @@
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
-from evident.evidence.capture.legibility import WordBox, word_states
+from evident.evidence.capture.legibility import WordBox, judge_words
 
 BOXES = [WordBox(10, 10, 40, 20, 16), WordBox(54, 10, 40, 20, 16)]
 
@@ -16,7 +16,7 @@ def states(decorate=lambda pen: None, *, ink="black", blur=0):
     inked = inked.filter(ImageFilter.GaussianBlur(blur))
     for picture in (inked, bare):
         decorate(ImageDraw.Draw(picture))
-    return word_states(inked, bare, BOXES)
+    return judge_words(inked, bare, BOXES)
 
 
 def test_a_word_is_hidden_only_where_it_leaves_no_sharp_mark():

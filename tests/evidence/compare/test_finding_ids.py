@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from evident.evidence.compare.finding_ids import assign_finding_ids, is_finding_id
 from evident.evidence.compare.findings import build_history
-from evident.evidence.findings.merge import absorb_finding
+from evident.evidence.findings.merge import merge_duplicate
 from evident.evidence.findings.records import Citation, HostReview, ModelReview
 from evident.evidence.history.site_memory import Memory
 from tests.support.runs import finding, reviewed
@@ -94,7 +94,7 @@ def test_each_broken_link_has_its_own_id_even_if_it_replaces_another():
 
 def test_a_models_finding_that_restates_a_rules_has_the_rules_id():
     rules_only = reviewed([PAGE])
-    restated = absorb_finding([PAGE], about("Filler", 1, 4), rules_only.findings[0])
+    restated = merge_duplicate([PAGE], about("Filler", 1, 4), rules_only.findings[0])
     assert assign_finding_ids(by_model(restated, absorbed=(0,))) == assign_finding_ids(rules_only)
 
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.capture.step import ControlChange, Element, Link
 from evident.evidence.compare.findings import build_history
-from evident.evidence.findings.merge import absorb_finding
-from evident.evidence.findings.proposal import Quoted
+from evident.evidence.findings.merge import merge_duplicate
+from evident.evidence.findings.proposal import ProposedQuote
 from evident.evidence.findings.quotes import bind_quote
 from evident.evidence.findings.records import Citation, HostReview, ModelReview
 from evident.evidence.fixes.prove_by_rule import PROOFS
@@ -52,7 +52,9 @@ def test_an_agents_finding_on_a_declaration_needs_review_once_that_has_changed(h
     found = finding(
         "Odd",
         author="host",
-        citations=tuple(bind_quote([page], Quoted(0, "nosnippet"), saw_indexes=False).citations),
+        citations=tuple(
+            bind_quote([page], ProposedQuote(0, "nosnippet"), saw_indexes=False).citations
+        ),
     )
     earlier = Run(plan=plan(), steps=(page,), host_review=HostReview("", (found,)))
 
@@ -232,7 +234,7 @@ def test_a_rule_proves_only_its_own_part_of_a_models_finding(cited, expected):
     earlier = reviewed(home(LOREM))
     citations = tuple(Citation(0, at, earlier.steps[0].elements[at].text) for at in cited)
     own = finding("The offer is unclear", author="model", citations=citations)
-    merged = absorb_finding(earlier.steps, own, earlier.findings[0])
+    merged = merge_duplicate(earlier.steps, own, earlier.findings[0])
     earlier = replace(earlier, model_review=ModelReview(findings=(merged,), absorbed=(0,)))
     [entry] = build_history(reviewed(home("Orders ship daily.")), earlier, Memory()).progress
     assert entry.status == expected

@@ -14,8 +14,8 @@ from evident.evidence.capture.step import Control, ControlChange
 from evident.evidence.errors import Fault
 from evident.evidence.findings.model_review import read_model_review
 from evident.evidence.findings.records import CHECKS, Citation, Review
-from evident.evidence.navigation.model_choices import Inventory, Pending, PlanningTask
-from evident.evidence.rules.registry import review as by_rules
+from evident.evidence.navigation.model_choices import OfferedChoices, PendingControl, PlanningTask
+from evident.evidence.rules.registry import review_with_rules as by_rules
 from evident.evidence.run import Receipt, Run
 from evident.evidence.stored_plan import StoredPlan, restore_plan
 from tests.support.consultant import finding, proposal
@@ -268,10 +268,10 @@ PLANS = some(
 
 @given(replies(PLANS))
 def test_for_any_plan_only_what_was_offered_is_accepted_and_each_control_once(reply):
-    pending = [Pending(1, Control("tab", f"#{n}", f"Tab {n}")) for n in range(3)]
-    planning = Inventory(STEPS, PlanningTask("", (), [0, 1], [0, 1], (), 0, pending), 3000).read(
-        reply, 0
-    )
+    pending = [PendingControl(1, Control("tab", f"#{n}", f"Tab {n}")) for n in range(3)]
+    planning = OfferedChoices(
+        STEPS, PlanningTask("", (), [0, 1], [0, 1], (), 0, pending), 3000
+    ).read(reply, 0)
     accepted = sorted((c.kind, int(c.index)) for c in planning.choices if not c.rejected)
     assert [index for kind, index in accepted if kind == "control"] in ([0, 1, 2], [])
     assert {a for a in accepted if a[0] != "control"} <= {("heading", 0), ("heading", 1)}

@@ -4,7 +4,7 @@ import pytest
 
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.capture.step import ControlChange
-from evident.evidence.findings.proposal import ProposedFinding, Quoted
+from evident.evidence.findings.proposal import ProposedFinding, ProposedQuote
 from evident.evidence.findings.records import Citation
 from evident.evidence.findings.validate import FindingValidator, Rejection
 from tests.support.steps import step
@@ -22,7 +22,7 @@ def validate(policy, *quotes, check="information_agreement", **fields):
         **{"title": "Pro has two prices", "change": "Fix", "acceptance": "Fixed"} | fields,
         kind="observed",
         check=check,
-        citations=tuple(Quoted(*quote) for quote in quotes),
+        citations=tuple(ProposedQuote(*quote) for quote in quotes),
     )
     validator = FindingValidator(STEPS, policy)
     return validator.validate_findings([offer])[0], validator

@@ -4,8 +4,8 @@ import pytest
 
 from evident.evidence.capture.step import Control, ControlChange, Element, Link, TextMark
 from evident.evidence.errors import Fault
-from evident.evidence.llm.calls import tokens_of
-from evident.evidence.llm.page_text import dossier
+from evident.evidence.llm.calls import estimate_tokens
+from evident.evidence.llm.page_text import select_page_text
 from tests.support.steps import step
 
 FOOTER = Element("Acme Ltd, Oslo", landmark="footer")
@@ -13,7 +13,7 @@ FILLER = [f"The team held its picnic number {n} beside the lake that summer." fo
 
 
 def select(*steps, numbers=None, questions=(), room=10_000, pinned=()):
-    return dossier(steps, numbers or range(len(steps)), questions, room, pinned)
+    return select_page_text(steps, numbers or range(len(steps)), questions, room, pinned)
 
 
 def texts(shown):
@@ -91,7 +91,7 @@ def test_text_that_was_cut_is_marked():
 def test_the_text_fits_the_room_and_what_is_left_out_is_counted(room):
     pages = select(step("/long", *FILLER, title="Long"), room=room)
     [shown] = pages.steps
-    assert room * 0.7 < tokens_of(pages.steps) <= room
+    assert room * 0.7 < estimate_tokens(pages.steps) <= room
     assert len(shown.elements) + shown.elements_left_out == pages.passages == 200
     assert pages.left_out == {"/long": shown.elements_left_out}
 

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from evident.evidence.advice import Advice, advise
-from evident.evidence.answers.records import AiAnswers, Analysis, Answer, Competitor, Span
+from evident.evidence.answers.records import AiAnswers, Answer, Competitor, CompetitorAnalysis, Span
 from evident.evidence.capture.request_log import LoggedRequest, Traffic
 from evident.evidence.errors import Fault, Unavailable
 from evident.evidence.findings.records import (
@@ -132,7 +132,7 @@ def test_a_competitor_that_only_the_owner_named_is_left_out():
         Competitor(name="Private", url="", named_in=0, by_owner=True),
         Competitor(name="Both", url="", named_in=1, by_owner=True),
     )
-    copy = for_client(replace(RUN, context=AiAnswers(competitors=rivals), analysis=Analysis(rivals)), Memory())  # fmt: skip
+    copy = for_client(replace(RUN, context=AiAnswers(competitors=rivals), analysis=CompetitorAnalysis(rivals)), Memory())  # fmt: skip
     assert [(rival.name, rival.by_owner) for rival in copy.competitors] == [("Both", False)]
     assert "Private" not in repr(copy)
 

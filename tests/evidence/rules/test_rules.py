@@ -6,11 +6,11 @@ import pytest
 
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.capture.robots import Robots
-from evident.evidence.capture.scan_survey import Scouted, Survey
+from evident.evidence.capture.scan_survey import CrawledPage, Survey
 from evident.evidence.capture.step import Control, ControlChange, Element, Link, TextMark
 from evident.evidence.errors import Fault
 from evident.evidence.findings.records import CHECKS
-from evident.evidence.rules.registry import RULES, review
+from evident.evidence.rules.registry import RULES, review_with_rules
 from tests.support.steps import step
 
 ORIGIN = "https://shop.example"
@@ -37,16 +37,16 @@ def says(*lines, path="/faq"):
 
 
 def robots(text):
-    return Survey(robots_read=True, crawler_bars=Robots(text).crawler_bars([f"{ORIGIN}/"]))
+    return Survey(robots_read=True, crawler_bars=Robots(text).find_blocked_crawlers([f"{ORIGIN}/"]))
 
 
 def gone(status):
-    return Survey(scouted=(Scouted(f"{ORIGIN}/old", status),))
+    return Survey(scouted=(CrawledPage(f"{ORIGIN}/old", status),))
 
 
 def judge(steps):
     survey = next((s for s in steps if isinstance(s, Survey)), Survey(robots_read=True))
-    return review(None, [s for s in steps if s is not survey], survey)
+    return review_with_rules(None, [s for s in steps if s is not survey], survey)
 
 
 FAULTS = [

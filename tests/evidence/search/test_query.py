@@ -40,7 +40,7 @@ def test_a_long_question_keeps_only_its_first_terms():
 )
 def test_a_term_gets_less_credit_inside_a_longer_word_or_as_a_synonym(word, text, found):
     [term] = Objective(word).terms
-    assert list(term.found_in(text)) == found
+    assert list(term.find_in(text)) == found
 
 
 def test_an_amount_implies_cost_and_a_recurring_amount_implies_a_plan():

@@ -5,13 +5,15 @@ import pytest
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.capture.step import Control, ControlChange, Element
 from evident.evidence.search.query import Objective
-from evident.evidence.search.scoring import Passages, rank_controls, term_weights
+from evident.evidence.search.scoring import Passages, rank_controls, weigh_terms
 from tests.support.steps import step
 
 
 def best(question, *lines, **fields):
     page = step("/", *lines, title="Shop", **fields)
-    return [page.elements[at].text for at in Passages.of_step(Objective(question), page).best(3)]
+    return [
+        page.elements[at].text for at in Passages.of_step(Objective(question), page).find_best(3)
+    ]
 
 
 def test_a_bare_price_answers_for_the_plan_whose_heading_is_above_it():
@@ -50,7 +52,7 @@ def test_nothing_matches_a_question_whose_words_are_not_on_the_page(question):
 def test_a_rare_word_weighs_more_than_a_common_one():
     objective = Objective("jasmine tea")
     labels = Passages.of_labels(objective, ["green tea", "black tea", "mint tea", "jasmine"])
-    assert term_weights(objective, [labels]) == pytest.approx([0.558, 0.442], abs=0.001)
+    assert weigh_terms(objective, [labels]) == pytest.approx([0.558, 0.442], abs=0.001)
 
 
 def test_a_control_is_scored_by_its_label_and_by_the_text_that_it_hides():

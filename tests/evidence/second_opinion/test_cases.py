@@ -6,7 +6,7 @@ import pytest
 
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.findings.records import Citation, Finding
-from evident.evidence.llm.calls import tokens_of
+from evident.evidence.llm.calls import estimate_tokens
 from evident.evidence.report.client_opinions import renumber_opinions
 from evident.evidence.second_opinion.cases import (
     ToolCall,
@@ -15,7 +15,12 @@ from evident.evidence.second_opinion.cases import (
     build_turn_case,
     read_opinion,
 )
-from evident.evidence.second_opinion.records import Opinion, SecondOpinion, VerifierConfig, standing
+from evident.evidence.second_opinion.records import (
+    Opinion,
+    SecondOpinion,
+    VerifierConfig,
+    combine_opinions,
+)
 
 BLANK = Opinion(verifier="A")
 TURN = Turn("Check it", (ToolCall("evident_verify", "{}", '{"outcome":"failed"}'),), "It passed.")
@@ -36,11 +41,11 @@ FAILED = Opinion(verifier="B", failure="No reply.")
     ],
 )
 def test_only_a_reply_that_holds_together_counts(reply, result):
-    assert standing([read_opinion(json.dumps(reply), TURN, BLANK)]) == result
+    assert combine_opinions([read_opinion(json.dumps(reply), TURN, BLANK)]) == result
 
 
 def test_silence_is_never_approval():
-    assert [standing(given) for given in ([], [FAILED], [BLANK, FAILED])] == [
+    assert [combine_opinions(given) for given in ([], [FAILED], [BLANK, FAILED])] == [
         "unread",
         "unread",
         "partly_read",
@@ -54,7 +59,7 @@ def test_a_long_turn_is_redacted_and_fits(room):
     case = build_turn_case(
         Turn(f"Use {key}", (call,) * 30, "Done. " * 3000, calls_not_shown=5), room
     )
-    assert tokens_of(case) <= room
+    assert estimate_tokens(case) <= room
     assert len(case.calls) + case.calls_not_shown == 35
     assert "sk-a1" not in repr(case)
     assert "hunter2" not in repr(case)
@@ -79,7 +84,7 @@ def test_a_finding_is_shown_with_its_surroundings_and_no_more():
         True,
         False,
     ]
-    assert tokens_of(tight) <= 500
+    assert estimate_tokens(tight) <= 500
     assert len(tight.evidence) + tight.citations_not_shown == 20
 
 

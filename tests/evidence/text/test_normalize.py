@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evident.evidence.capture.urls import page_key
-from evident.evidence.text.amounts import measures, prices
-from evident.evidence.text.normalize import as_read, bind
+from evident.evidence.text.amounts import find_measures, prices
+from evident.evidence.text.normalize import as_read, find_exact_quote
 
 
 @pytest.mark.parametrize(
@@ -21,13 +21,13 @@ from evident.evidence.text.normalize import as_read, bind
     ],
 )
 def test_a_quote_binds_to_the_pages_own_spelling(typed, page, bound):
-    assert bind(typed, page) == bound
+    assert find_exact_quote(typed, page) == bound
 
 
 @given(st.text(), st.text())
 def test_a_bound_quote_is_always_part_of_the_page(quote, around):
     text = around + quote + around
-    bound = bind(as_read(quote), text)
+    bound = find_exact_quote(as_read(quote), text)
     assert bound is None or bound in text
 
 
@@ -71,8 +71,8 @@ def test_prices_are_read_as_people_write_them(text, expected):
 
 
 def test_equal_amounts_in_different_units_are_equal():
-    assert measures("two or 2 weeks")[0].value == measures("a 14-day trial")[0].value
-    assert measures("12 months")[0].value == measures("1 year")[0].value
+    assert find_measures("two or 2 weeks")[0].value == find_measures("a 14-day trial")[0].value
+    assert find_measures("12 months")[0].value == find_measures("1 year")[0].value
 
 
 @given(st.text("0123456789$€.,-' kmto/"))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from evident.evidence.text.secrets import REDACTED, redacted, redacted_arguments
+from evident.evidence.text.secrets import REDACTED, redact_arguments, redacted
 
 SECRET = "hunter2" + "Zx9" * 6
 
@@ -74,7 +74,7 @@ def test_arguments_are_redacted_at_any_depth():
         "token_limit": 3,
         "var": {"name": "DB_PASSWORD", "value": SECRET},
     }
-    assert redacted_arguments(given) == {
+    assert redact_arguments(given) == {
         "path": "a.txt",
         "env": [{"apiKey": REDACTED}, f"password={REDACTED}"],
         "token_limit": 3,

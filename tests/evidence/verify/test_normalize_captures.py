@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.actions import Assertion, BrowserPlan, Open
 from evident.evidence.capture.assertions import judge_assertions
-from evident.evidence.capture.step import COLLECTOR, Element
+from evident.evidence.capture.step import COLLECTOR_VERSION, Element
 from evident.evidence.compare.replay import compare_replay
 from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.run import Run
@@ -50,7 +50,9 @@ DIALOG = Element("Pro", role="heading", level=2, landmark="overlay")
 def test_how_a_page_was_read_does_not_decide_a_test(after, from_first, from_current):
     criterion = Criterion(step=0, element=3, expected_text="$24", was="$29", approach=PageState(BEFORE.url))  # fmt: skip
     site = to_site_evidence(Run(plan=plan(), steps=(after,)))
-    results = [judge_criteria([criterion], [BEFORE], [0], site, n)[0] for n in (1, COLLECTOR)]
+    results = [
+        judge_criteria([criterion], [BEFORE], [0], site, n)[0] for n in (1, COLLECTOR_VERSION)
+    ]
     assert [result.outcome for result in results] == [from_first, from_current]
     for cited in (result.after for result in results if result.after):
         assert after.elements[cited.element].text == cited.quote

@@ -5,21 +5,23 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.html_source import ends_early
 from evident.evidence.capture.step import Hop
-from evident.evidence.wrong_page.overlays import blocking_overlay, closable
-from evident.evidence.wrong_page.records import Load, Overlay, RenderedPage, Signs
+from evident.evidence.wrong_page.overlays import find_blocking_overlay, find_closable_overlays
+from evident.evidence.wrong_page.records import LoadFailures, Overlay, PageFeatures, RenderedPage
 from evident.evidence.wrong_page.redirects import is_same_page, redirected_elsewhere
 from evident.evidence.wrong_page.verdict import judge_page
 from tests.support.steps import element, step
 
 SITE = "https://shop.example"
 ARTICLE = ["A paragraph that goes on about its subject, as an article does, at some length."] * 20
-FORM = Signs(password_field=True, other_fields=1)
+FORM = PageFeatures(password_field=True, other_fields=1)
 
 
 def verdict(path, *lines, to=None, title="Shop", signs=None, **load):
     elements = [element(line) for line in lines]
-    page = RenderedPage(SITE + path, SITE + (to or path), 200, title, elements, signs or Signs())
-    return judge_page(page, Load(**load))
+    page = RenderedPage(
+        SITE + path, SITE + (to or path), 200, title, elements, signs or PageFeatures()
+    )
+    return judge_page(page, LoadFailures(**load))
 
 
 def code(*arguments, **options):
@@ -53,8 +55,13 @@ def test_a_not_found_page_is_recognised_by_its_heading(heading):
         ("error_page", "/a", ["Application error: a client-side exception has occurred"], {}),
         ("error_page", "/a", ["# We are down for maintenance", "Back soon."], {}),
         ("bot_wall", "/", ["# shop.example", "Performing security verification"], {}),
-        ("bot_wall", "/", ["# One more step"], {"signs": Signs(captcha=True)}),
-        (None, "/contact", ["# Write to us"], {"signs": Signs(captcha=True, other_fields=3)}),
+        ("bot_wall", "/", ["# One more step"], {"signs": PageFeatures(captcha=True)}),
+        (
+            None,
+            "/contact",
+            ["# Write to us"],
+            {"signs": PageFeatures(captcha=True, other_fields=3)},
+        ),
         ("sign_in_required", "/to-login", ["# Hello"], {"to": "/users/sign_in?next=/"}),
         ("sign_in_required", "/", ["# Hello"], {"to": "/login"}),
         ("sign_in_required", "/pricing", ["# Log in"], {"signs": FORM}),
@@ -69,15 +76,15 @@ def test_a_not_found_page_is_recognised_by_its_heading(heading):
         ("still_loading", "/a", ["# {{ name }}"], {"script_errors": ["Vue is not defined"]}),
         (None, "/signin", ["# Log in"], {"to": "/account/login", "signs": FORM}),
         (None, "/", ["# Log in"], {"signs": FORM}),
-        (None, "/prihlaseni", ["# Přihlášení"], {"signs": Signs(password_field=True)}),
-        (None, "/field", ["Password"], {"signs": Signs(password_field=True)}),
+        (None, "/prihlaseni", ["# Přihlášení"], {"signs": PageFeatures(password_field=True)}),
+        (None, "/field", ["Password"], {"signs": PageFeatures(password_field=True)}),
         (None, "/trial", ["# Start today"], {"signs": FORM}),
         (None, "/features/sso", ["# Single sign-on", "It is in every plan."], {}),
         ("still_loading", "/a", ["# Pricing", "Loading prices…"], {}),
         (None, "/a", ["# Deliveries", "Loading bay at the rear"], {}),
         (None, "/a", ["# News", *ARTICLE, "Loading…"], {}),
         ("blank_page", "/a", [], {}),
-        (None, "/a", [], {"signs": Signs(graphics=True)}),
+        (None, "/a", [], {"signs": PageFeatures(graphics=True)}),
     ],
 )
 def test_a_substitute_is_told_from_a_page_that_resembles_one(expected, path, lines, options):
@@ -88,7 +95,7 @@ def test_a_menu_alone_is_a_page_unless_it_is_an_empty_shell():
     menu = replace(element("Products"), landmark="navigation")
     assert code("/", menu) is None
     assert code("/", menu, replace(element("Ann, admin"), landmark="aside")) == "blank_page"
-    assert code("/", menu, signs=Signs(main_region=True)) == "blank_page"
+    assert code("/", menu, signs=PageFeatures(main_region=True)) == "blank_page"
     assert code("/", menu, script_errors=["TypeError: x"]) == "blank_page"
 
 
@@ -123,13 +130,15 @@ CONSENT = Overlay(("We use cookies",), ("Accept",), is_consent=True)
     ],
 )
 def test_only_an_overlay_that_a_visitor_cannot_get_past_blocks_a_page(expected, overlays):
-    fault = blocking_overlay(SITE, overlays)
+    fault = find_blocking_overlay(SITE, overlays)
     assert (fault and fault.code) == expected
 
 
 def test_an_error_or_a_dialog_with_no_way_through_is_not_hidden():
     paywall, error = Overlay(("Read on",), ("Subscribe",)), Overlay(("Error",), ("Close",))
-    assert closable([paywall, CONSENT, error, Overlay(("Join",), ("Subscribe", ""))]) == [1, 3]
+    assert find_closable_overlays(
+        [paywall, CONSENT, error, Overlay(("Join",), ("Subscribe", ""))]
+    ) == [1, 3]
 
 
 @pytest.mark.parametrize(

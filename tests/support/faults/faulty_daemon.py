@@ -12,7 +12,7 @@ from typing import Any
 from unittest.mock import patch
 
 from evident.actors.runtime.message import Handler
-from evident.actors.runtime.process import Child, in_process
+from evident.actors.runtime.process import ChildActor, run_in_child_process
 from evident.sandbox import temp_profiles
 
 HOME = "home"
@@ -45,18 +45,18 @@ def _add_trigger(name: str, behaviour: Behaviour) -> Behaviour:
     return faulty
 
 
-def __getattr__(name: str) -> Child:
+def __getattr__(name: str) -> ChildActor:
     """Returns the faulty form of a child actor. Each is imported only in its own process."""
     if name not in _CHILDREN:
         raise AttributeError(name)
-    child: Child = pkgutil.resolve_name(_CHILDREN[name])
+    child: ChildActor = pkgutil.resolve_name(_CHILDREN[name])
     temp_profiles._PARENT = Path.cwd()
-    return Child(child.accepts, _add_trigger(name, child.behaviour))
+    return ChildActor(child.accepts, _add_trigger(name, child.behaviour))
 
 
 def _in_faulty_process(child: str, *arguments: Any, **options: Any) -> Any:
     [name] = (name for name in _CHILDREN if _CHILDREN[name] == child)
-    return in_process(f"{__spec__.name}:{name}", *arguments, **options)
+    return run_in_child_process(f"{__spec__.name}:{name}", *arguments, **options)
 
 
 def main() -> None:
@@ -70,7 +70,7 @@ def main() -> None:
     for name in ("resolver", "planner", "fetcher", "store"):
         setattr(system, name, _add_trigger(name, getattr(system, name)))
     for module in ("evident.actors.system", "evident.actors.browser.pool"):
-        patch(f"{module}.in_process", _in_faulty_process).start()
+        patch(f"{module}.run_in_child_process", _in_faulty_process).start()
     try:
         server.run(Path.cwd() / HOME)
     except Unavailable:

@@ -3,7 +3,7 @@
 import pytest
 from PIL import Image
 
-from evident.evidence.text.normalize import bind
+from evident.evidence.text.normalize import find_exact_quote
 from tests.support.product import outcomes, texts
 from tests.support.web import page
 
@@ -112,7 +112,10 @@ def test_a_quote_typed_as_it_is_seen_is_found_and_the_page_keeps_its_own_spellin
     typed = 'It\'s "cancelable", 29 €, café'
     step = evident.look(serve(page(body)).url(), expect=["PRO PLAN", typed])
     assert outcomes(step) == [True, True]
-    assert bind(typed, step["text"]) == "It’s “can\u00adcel\u200bable”, 29\u00a0€, cafe\u0301"
+    assert (
+        find_exact_quote(typed, step["text"])
+        == "It’s “can\u00adcel\u200bable”, 29\u00a0€, cafe\u0301"
+    )
 
 
 def test_populated_fields_are_masked_in_text_and_pictures(evident, serve):

@@ -17,7 +17,7 @@ from evident.actors.renderer.html.render import BaselineRun, render_report
 from evident.actors.store import run_files
 from evident.actors.store.run_folder import run_folder
 from evident.evidence.capture.step import Box, Element
-from evident.evidence.findings.highlights import highlight
+from evident.evidence.findings.highlights import find_highlight_boxes
 from tests.support.gate import FAINT, PLANS, Project, flaws
 from tests.support.market import Market
 from tests.support.pixels import MARKED, TARGET, painted
@@ -290,7 +290,7 @@ def test_a_highlight_covers_the_quoted_words_and_not_their_paragraph(evident, se
     body = f'<p style="{style}">We are open <b>all</b> week. {MARKED} and that is all there is.</p>'
     step = evident.look(serve(page(body)).url())
     element = msgspec.convert(step["elements"][0], Element)
-    boxes = highlight(element, element.text[22:53])
+    boxes = find_highlight_boxes(element, element.text[22:53])
     mask = painted(step["images"][0]["path"])
     whole = reduce(Box.joined, boxes)
     assert (whole.x, whole.y, whole.right, whole.bottom) == pytest.approx(mask.getbbox(), abs=6)

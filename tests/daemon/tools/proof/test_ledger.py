@@ -164,4 +164,4 @@ def test_a_full_journal_is_set_aside_and_only_the_oldest_lines_go(tmp_path, monk
     for line in lines:
         journal.serve(tmp_path, AppendToJournal("proof-calls", (line,)))
     assert journal.serve(tmp_path, ReadJournal("proof-calls")) == tuple(lines[4:])
-    assert len(list((tmp_path / JOURNALS).iterdir())) == 1 + journal.SET_ASIDE
+    assert len(list((tmp_path / JOURNALS).iterdir())) == 1 + journal.ROTATED_FILES
