@@ -1,13 +1,17 @@
-"""Evident in Hermes. It needs only the standard library, and registering it starts nothing."""
+"""The Hermes plugin. It needs only the standard library, and registering it starts no process."""
 
 import json
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import bridge, commands, intake, proof, tools, verifiers
+from . import commands, review_intent
+from .proof_hooks import ProofHooks
+from .settings import PLUGIN_NAME
+from .tool_handler import call_tool
+from .verifier_hooks import VerifierHooks
 
-_HERE = Path(__file__).parent
+_FOLDER = Path(__file__).parent
 _SKILLS = {
     "evidence-loop": "Review a website with Evident, and check a change to it.",
     "evidence-diagrams": "Draw what an Evident run shows, and nothing that it does not.",
@@ -15,21 +19,24 @@ _SKILLS = {
 
 
 def register(ctx: Any) -> None:
-    proving = proof.Hooks(ctx)
-    for schema in json.loads((_HERE / "tools.json").read_text(encoding="utf-8")):
+    """Registers Evident's tools, commands, skills and hooks. Hermes calls it to load the plugin."""
+    proof_hooks = ProofHooks(ctx)
+    for schema in json.loads((_FOLDER / "tools.json").read_text(encoding="utf-8")):
         name = schema["name"]
-        handler = proving.check_draft if name == "evident_proof" else partial(tools.call, ctx, name)
+        is_proof = name == "evident_proof"
+        handler = proof_hooks.check_draft if is_proof else partial(call_tool, ctx, name)
         ctx.register_tool(name=name, toolset="evident", schema=schema, handler=handler)
-    about = "Review a website, with evidence"
-    ctx.register_command("evident", partial(commands.in_chat, ctx), about)
+    summary = "Review a website, with evidence"
+    ctx.register_command("evident", partial(commands.run_in_chat, ctx), summary)
     ctx.register_cli_command(
-        "evident", about, commands.add_arguments, partial(commands.in_terminal, ctx)
+        "evident", summary, commands.add_arguments, partial(commands.run_in_terminal, ctx)
     )
     for name, description in _SKILLS.items():
-        ctx.register_skill(name, _HERE / "skills" / name / "SKILL.md", description)
-    # Hermes heeds the first `pre_verify` hook that speaks, and the verifiers speak once a turn.
-    verifiers.Verifiers(ctx).register()
-    ctx.register_hook("pre_llm_call", intake.before_turn)
-    proving.register()
+        ctx.register_skill(name, _FOLDER / "skills" / name / "SKILL.md", description)
+    # Hermes acts only on the first `pre_verify` hook that returns a message. The verifiers come
+    # first because they return one at most once in a turn, so the proof hook still gets its chance.
+    VerifierHooks(ctx).register()
+    ctx.register_hook("pre_llm_call", review_intent.add_review_briefing)
+    proof_hooks.register()
     if hasattr(ctx, "register_system_prompt_section"):
-        ctx.register_system_prompt_section(bridge.NAME, intake.briefing())
+        ctx.register_system_prompt_section(PLUGIN_NAME, review_intent.read_briefing())

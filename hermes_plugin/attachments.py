@@ -1,35 +1,40 @@
-"""Making sure that a reply attaches Evident's report and no other file.
+"""Makes sure that a chat reply attaches Evident's report and no other file.
 
-Hermes's gateway uploads the file after a MEDIA tag, and any file whose path stands outside
-backticks. A reply quotes pages and the chat's own words, so it must do neither by accident.
+Hermes's gateway uploads the file that a MEDIA tag names, and any file whose path is outside
+backticks. A reply quotes web pages and the user, so it could contain either by accident.
 """
 
 import os
 import re
 from pathlib import Path
 
-from hermes_constants import get_hermes_home
+from .settings import get_data_folder
 
-from . import bridge
-
-# The gateway removes the last three, which could join the text around them into a path.
+# This matches the start of a MEDIA tag, a Markdown image, a [[directive]] or an HTML image. The
+# gateway removes the last three, which could join the text around them into a path.
 _DIRECTIVE = re.compile(r"media(?=:)|!(?=\[)|\[(?=\[)|<(?=img)", re.IGNORECASE)
 _PATH = re.compile(r"(?<![/:\w.])(?:~?/|[A-Za-z]:[/\\])[\w./\\-]*[\w-]")
-_REPORT_LINE = re.compile(r"(?:Report  )?(/.+/report[\w-]*\.html)")
+_REPORT_PATH = re.compile(r"/.+/report[\w-]*\.html")
 
 
-def without_attachments(text: str) -> str:
-    return "\n".join(map(_with_paths_quoted, _DIRECTIVE.sub(r"\g<0> ", text).split("\n")))
+def make_media_tag(path: str) -> str:
+    """Returns the line that makes the gateway attach this file."""
+    return f'MEDIA:"{path}"' if " " in path else f"MEDIA:{path}"
 
 
-def report_in(line: str) -> str | None:
-    """Returns the path that a line gives, if it is one of this profile's stored reports."""
-    data = (Path(get_hermes_home()) / "plugin-data" / bridge.NAME).resolve()
-    found = _REPORT_LINE.fullmatch(line)
-    return found[1] if found and Path(os.path.realpath(found[1])).is_relative_to(data) else None
+def escape_attachments(text: str) -> str:
+    """Returns the text in a form from which the gateway attaches nothing."""
+    return "\n".join(map(_quote_paths, _DIRECTIVE.sub(r"\g<0> ", text).split("\n")))
 
 
-def _with_paths_quoted(line: str) -> str:
+def is_stored_report(line: str) -> bool:
+    """Tells whether the whole line is the path of a report in this profile's data folder."""
+    if not _REPORT_PATH.fullmatch(line):
+        return False
+    return Path(os.path.realpath(line)).is_relative_to(get_data_folder().resolve())
+
+
+def _quote_paths(line: str) -> str:
     if not any("." in path for path in _PATH.findall(line)):
         return line
     # The line's own backticks would pair up with ours.

@@ -1,15 +1,16 @@
-"""`hermes evident …` and `/evident …`: the CLI's own verbs, on this profile."""
+"""Runs Evident's commands on this profile, for `hermes evident …` and `/evident …`."""
 
 import argparse
 import shlex
 import sys
 from typing import Any
 
-from . import bridge
-from .attachments import report_in, without_attachments
-from .intake import WEBSITE
-from .tools import media
+from .attachments import escape_attachments, is_stored_report, make_media_tag
+from .chat_messages import WEBSITE
+from .run_evident import NotInstalled, run_evident
 
+# The command starts each error and warning with this. The rest of its stderr is mostly progress.
+_ERROR_PREFIX = "evident: "
 _USAGE = """Evident reviews a website as a buyer would, and sends one report.
 
 /evident example.com
@@ -19,42 +20,45 @@ _USAGE = """Evident reviews a website as a buyer would, and sends one report.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.prefix_chars = "\0"  # every word is Evident's, --help too
+    parser.prefix_chars = "\0"  # This passes every argument on to Evident, even --help.
     parser.add_argument("words", nargs=argparse.REMAINDER)
 
 
-def in_terminal(ctx: Any, arguments: argparse.Namespace) -> None:
+def run_in_terminal(ctx: Any, arguments: argparse.Namespace) -> None:
     try:
-        sys.exit(bridge.run(ctx, arguments.words, stdin=None).returncode)
-    except bridge.NotInstalled as error:
+        sys.exit(run_evident(ctx, arguments.words, stdin=None).returncode)
+    except NotInstalled as error:
         print(error, file=sys.stderr)
         sys.exit(2)
 
 
-def in_chat(ctx: Any, typed: str) -> str:
-    words = _words(typed.strip())
-    if words[:1] in ([], ["help"]):
+def run_in_chat(ctx: Any, typed: str) -> str:
+    """Runs a slash command, and returns its output as a reply with any report attached."""
+    arguments = _parse_arguments(typed.strip())
+    if arguments[:1] in ([], ["help"]):
         return _USAGE
     try:
-        # The command decides what a chat may do.
-        done = bridge.run(ctx, ["--chat", *words], stdin="")
-    except bridge.NotInstalled as error:
+        # With `--chat`, the command refuses what a chat may not do, and it prints the path of a
+        # report alone on its last line.
+        process = run_evident(ctx, ["--chat", *arguments], stdin="")
+    except NotInstalled as error:
         return str(error)
-    problems = [line for line in done.stderr.splitlines() if line.startswith("evident: ")]
-    *lines, last = done.stdout.strip().splitlines() or [""]
-    report = report_in(last)
-    prose = without_attachments("\n".join([*lines, *([] if report else [last]), *problems]))
-    return f"{prose.strip()}\n{media(report) if report else ''}".strip()
+    lines = process.stdout.strip().splitlines()
+    media_tag = make_media_tag(lines.pop()) if lines and is_stored_report(lines[-1]) else ""
+    errors = [line for line in process.stderr.splitlines() if line.startswith(_ERROR_PREFIX)]
+    text = escape_attachments("\n".join([*lines, *errors]))
+    return f"{text.strip()}\n{media_tag}".strip()
 
 
-def _words(typed: str) -> list[str]:
-    """A website first means a scan, and plain words after it are the objective."""
+def _parse_arguments(typed: str) -> list[str]:
+    """Splits a slash command. If it starts with a website, it is a scan with an objective."""
+    # Chat apps replace quotes and double hyphens as the user types.
     typed = typed.replace("“", '"').replace("”", '"').replace(" —", " --")
     first, _, rest = typed.partition(" ")
     if WEBSITE.search(first) and not rest.lstrip().startswith("-"):
         return ["scan", first, *(["--objective", rest.strip().strip('"')] if rest.strip() else [])]
     try:
-        words = shlex.split(typed)
-    except ValueError:  # an apostrophe
-        words = typed.split()
-    return ["scan", *words] if WEBSITE.search(first) else words
+        arguments = shlex.split(typed)
+    except ValueError:  # An apostrophe looks like a quote that was never closed.
+        arguments = typed.split()
+    return ["scan", *arguments] if WEBSITE.search(first) else arguments

@@ -1,1 +1,1 @@
-"""The MCP front end. Its tools come from the catalogue, and its work is done by the daemon."""
+"""The MCP server. It lists the catalogue's tools, and forwards their calls to the daemon."""

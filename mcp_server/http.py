@@ -1,4 +1,7 @@
-"""Streamable HTTP on loopback. Any web page can reach that, so each request proves itself."""
+"""Serves MCP by streamable HTTP on loopback.
+
+Any web page can send requests to a loopback port, so each request needs a bearer token.
+"""
 
 import fcntl
 import os
@@ -24,7 +27,7 @@ _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?")
 
 
 async def serve(server: Server[Any], port: int) -> None:
-    token, source = _token()
+    token, source = _load_or_create_token()
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -40,38 +43,40 @@ async def serve(server: Server[Any], port: int) -> None:
         flush=True,
     )
     config = uvicorn.Config(
-        _guarded(server.streamable_http_app(), token),
+        _add_access_check(server.streamable_http_app(), token),
         log_level="warning",
         timeout_graceful_shutdown=2,
     )
     await uvicorn.Server(config).serve([listener])
 
 
-def _token() -> tuple[str, str]:
-    """The same from one start to the next, so that a client is configured once."""
-    if given := os.environ.get(TOKEN_VARIABLE, "").strip():
-        return given, TOKEN_VARIABLE
-    paths.create(data := paths.data_folder())
-    with open(paths.open_private(data / _TOKEN_FILE), "r+") as file:
+def _load_or_create_token() -> tuple[str, str]:
+    """Returns the token and where it is kept. It is saved, so a client is configured only once."""
+    if configured := os.environ.get(TOKEN_VARIABLE, "").strip():
+        return configured, TOKEN_VARIABLE
+    paths.create(home := paths.data_folder())
+    with open(paths.open_private(home / _TOKEN_FILE), "r+") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         if not (token := file.read().strip()):
             file.write(token := secrets.token_urlsafe(32))
-    return token, str(data / _TOKEN_FILE)
+    return token, str(home / _TOKEN_FILE)
 
 
-def _guarded(app: ASGIApp, token: str) -> ASGIApp:
-    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else _refusal(Headers(scope=scope), token)
+def _add_access_check(app: ASGIApp, token: str) -> ASGIApp:
+    async def check_access(scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = (
+            None if scope["type"] == "lifespan" else _find_refusal(Headers(scope=scope), token)
+        )
         await (refusal or app)(scope, receive, send)
 
-    return guard
+    return check_access
 
 
-def _refusal(headers: Headers, token: str) -> PlainTextResponse | None:
+def _find_refusal(headers: Headers, token: str) -> PlainTextResponse | None:
     host = headers.get("host", "")
     if not _LOOPBACK.fullmatch(host):
-        return PlainTextResponse("This server answers only to a loopback Host.", 421)
-    # Not just any loopback origin: a dev server's page on another port is a stranger too.
+        return PlainTextResponse("This server accepts only a loopback Host header.", 421)
+    # Other loopback origins are refused too, such as a development server's page on another port.
     if headers.get("origin", f"http://{host}") != f"http://{host}":
         return PlainTextResponse("Requests from other origins are refused.", 403)
     scheme, _, offered = headers.get("authorization", "").partition(" ")

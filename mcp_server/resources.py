@@ -1,4 +1,4 @@
-"""Runs and their reports as resources, and the prompt that starts a review."""
+"""Offers runs and their reports as MCP resources, and the prompt that starts a review."""
 
 import json
 import re
@@ -6,11 +6,16 @@ from importlib.resources import files
 from typing import Any
 
 import anyio
+import msgspec
 from anyio.abc import TaskGroup
 from mcp import types
 from mcp.shared.exceptions import MCPError
 
-from evident.mcp_server.exchange import Exchange
+from evident.daemon.results.base import ToolResult
+from evident.daemon.results.run.base import RunHeader
+from evident.daemon.results.stored import RunsResult
+from evident.evidence.errors import Fault
+from evident.mcp_server.daemon_call import DaemonCall
 
 _LISTED_RUNS = 20
 _URI = re.compile(r"evident://runs/([0-9a-f-]+)(/report)?")
@@ -32,32 +37,33 @@ def report_uri(run_id: str) -> str:
     return f"{run_uri(run_id)}/report"
 
 
-def text_of(name: str) -> str:
+def read_text_file(name: str) -> str:
+    """Reads one of the Markdown files of this package."""
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-class Resources:
+class ResourceHandlers:
     def __init__(self, tasks: TaskGroup) -> None:
         self._tasks = tasks
 
-    async def list(self, _: object, __: object) -> types.ListResourcesResult:
-        listed = await self._ask("runs", {"limit": _LISTED_RUNS}, operator=True)
+    async def list_resources(self, _: object, __: object) -> types.ListResourcesResult:
+        listed = await self._call_daemon("runs", {"limit": _LISTED_RUNS}, operator=True)
         resources = [
             types.Resource(
-                uri=uri(run["run_id"]),
-                name=f"{kind} of {run['url']}, {run['created_at']}",
+                uri=uri(run.run_id),
+                name=f"{kind} of {run.url}, {run.created_at}",
                 mime_type=mime,
             )
-            for run in listed["runs"]
+            for run in msgspec.convert(listed, RunsResult).runs
             for kind, uri, mime in (
                 ("Run", run_uri, "application/json"),
                 ("Report", report_uri, "text/html"),
             )
-            if kind == "Run" or run["state"] != "running"
+            if kind == "Run" or run.state != "running"
         ]
         return types.ListResourcesResult(resources=resources)
 
-    async def templates(self, _: object, __: object) -> types.ListResourceTemplatesResult:
+    async def list_templates(self, _: object, __: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(
             resource_templates=[
                 types.ResourceTemplate(
@@ -69,32 +75,36 @@ class Resources:
             ]
         )
 
-    async def read(
+    async def read_resource(
         self, _: object, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        if not (named := _URI.fullmatch(params.uri)):
+        if not (match := _URI.fullmatch(params.uri)):
             raise MCPError(
-                types.INVALID_PARAMS, f"Resources are {run_uri('ID')} and {report_uri('ID')}."
+                types.INVALID_PARAMS, f"A resource's URI is {run_uri('ID')} or {report_uri('ID')}."
             )
-        run_id, is_report = named[1], bool(named[2])
-        run = await self._ask("evident_inspect", {"run_id": run_id, "summary_only": is_report})
+        run_id, is_report = match[1], bool(match[2])
+        run = await self._call_daemon(
+            "evident_inspect", {"run_id": run_id, "summary_only": is_report}
+        )
+        header = msgspec.convert(run, RunHeader)
         if not is_report:
             mime, text = "application/json", json.dumps(run, ensure_ascii=False)
-        elif path := run["report_path"]:
+        elif path := header.report_path:
             mime, text = "text/html", await anyio.Path(path).read_text(encoding="utf-8")
         else:
-            raise MCPError(types.INVALID_PARAMS, run["detail"])
+            raise MCPError(types.INVALID_PARAMS, header.detail or header.summary)
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, mime_type=mime, text=text)]
         )
 
-    async def _ask(
+    async def _call_daemon(
         self, tool: str, arguments: dict[str, Any], *, operator: bool = False
     ) -> dict[str, Any]:
-        exchange = Exchange(self._tasks, tool, arguments, operator=operator, result_limit=None)
-        result = await exchange.result()
-        if result["state"] != "complete" and "run_id" not in result:
-            raise MCPError(types.INVALID_PARAMS, result["detail"])
+        """Returns the result's JSON. It raises an MCP error if the call was refused."""
+        call = DaemonCall(self._tasks, tool, arguments, operator=operator, result_limit=None)
+        result = await call.wait_for_result()
+        if result.keys() == set(ToolResult.__struct_fields__):  # A refusal has no other fields.
+            raise MCPError(types.INVALID_PARAMS, msgspec.convert(result, Fault).detail)
         return result
 
 
@@ -105,10 +115,10 @@ async def list_prompts(_: object, __: object) -> types.ListPromptsResult:
 async def get_prompt(_: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
     if params.name != _PROMPT.name:
         raise MCPError(types.INVALID_PARAMS, f"The only prompt is “{_PROMPT.name}”.")
-    given = {
+    values = {
         name: (params.arguments or {}).get(name) or "not given" for name in ("url", "objective")
     }
     message = types.PromptMessage(
-        role="user", content=types.TextContent(text=text_of("review.md").format(**given))
+        role="user", content=types.TextContent(text=read_text_file("review.md").format(**values))
     )
     return types.GetPromptResult(description=_PROMPT.description, messages=[message])

@@ -1,4 +1,4 @@
-"""Prompts and completions, in the terms of MCP sampling."""
+"""Converts prompts to MCP sampling requests, and the client's replies to completions."""
 
 import base64
 
@@ -7,8 +7,8 @@ from mcp import types
 from evident.evidence.llm.calls import Completion, Prompt
 
 
-def messages(prompt: Prompt) -> list[types.SamplingMessage]:
-    """One block to a message, which is all that the older protocol allows."""
+def build_messages(prompt: Prompt) -> list[types.SamplingMessage]:
+    """Returns one message for each block, because the older protocol allows no more."""
     images = (
         types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.mime_type)
         for image in prompt.images
@@ -20,16 +20,18 @@ def messages(prompt: Prompt) -> list[types.SamplingMessage]:
     return [types.SamplingMessage(role="user", content=block) for block in blocks]
 
 
-def request(prompt: Prompt) -> types.CreateMessageRequest:
+def build_request(prompt: Prompt) -> types.CreateMessageRequest:
     return types.CreateMessageRequest(
         params=types.CreateMessageRequestParams(
-            messages=messages(prompt), system_prompt=prompt.system, max_tokens=prompt.max_tokens
+            messages=build_messages(prompt),
+            system_prompt=prompt.system,
+            max_tokens=prompt.max_tokens,
         )
     )
 
 
-def completion(reply: object) -> Completion:
-    """Sampling reports no usage."""
+def to_completion(reply: object) -> Completion:
+    """Converts the client's reply. It has no token counts, because sampling reports none."""
     if not isinstance(reply, types.CreateMessageResult | types.CreateMessageResultWithTools):
         return Completion(error="the client sent no answer to the sampling request")
     blocks = reply.content if isinstance(reply.content, list) else [reply.content]

@@ -1,4 +1,9 @@
-"""Listing and calling tools, in both generations of the protocol."""
+"""Lists and calls the tools, in both generations of MCP.
+
+They differ in how the daemon's model questions reach the client. The older protocol sends sampling
+requests during the call. The newer one ends the call with `InputRequiredResult`, and the client
+calls again with the answers.
+"""
 
 import json
 import secrets
@@ -17,28 +22,31 @@ from evident.daemon.ipc.schemas import schema_of
 from evident.daemon.tools.catalogue import TOOLS
 from evident.evidence.llm.calls import Completion
 from evident.mcp_server import sampling
-from evident.mcp_server.exchange import Exchange
+from evident.mcp_server.daemon_call import DaemonCall
 from evident.mcp_server.resources import report_uri
 
 RequestContext = ServerRequestContext[Any]
-_MOST_UNANSWERED = 64
-_LAST_FULL_ROUND = 7  # clients allow ten, and questions may be on their way when we ask for no more
+_MOST_PENDING = 64
+# Clients allow ten rounds, and some questions may still arrive after we have asked for no more.
+_LAST_FULL_ROUND = 7
 
 
-class _Unanswered(NamedTuple):
+class _PendingCall(NamedTuple):
+    """A call that is waiting for the client to send its answers in a new request."""
+
     tool: str
-    exchange: Exchange
-    ids: list[int]  # of its questions
+    call: DaemonCall
+    question_ids: list[int]
 
 
-class Tools:
+class ToolHandlers:
     def __init__(self, tasks: TaskGroup) -> None:
         self.client_has_left = False
         self._tasks = tasks
-        # A request's state travels unsealed, so all that it holds is a key to this.
-        self._unanswered: dict[str, _Unanswered] = {}
+        # The client can read and change a request's state, so that holds only a key of this table.
+        self._pending: dict[str, _PendingCall] = {}
 
-    async def list(self, _: RequestContext, __: object) -> types.ListToolsResult:
+    async def list_tools(self, _: RequestContext, __: object) -> types.ListToolsResult:
         tools = [
             types.Tool(
                 name=tool.name,
@@ -52,74 +60,85 @@ class Tools:
         ]
         return types.ListToolsResult(tools=tools)
 
-    async def call(
+    async def call_tool(
         self, context: RequestContext, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        exchange = self._resumed(params) if params.request_state else self._begun(context, params)
+        call = (
+            self._resume_call(params) if params.request_state else self._start_call(context, params)
+        )
         try:
-            async with anyio.create_task_group() as samplings:
-                outcome = await self._relay(context, params.name, exchange, samplings)
-                samplings.cancel_scope.cancel()
+            async with anyio.create_task_group() as sampling_tasks:
+                outcome = await self._relay_messages(context, params.name, call, sampling_tasks)
+                sampling_tasks.cancel_scope.cancel()
         except anyio.get_cancelled_exc_class():
-            if not self.client_has_left:  # a client that dies has not asked for its run to end
-                exchange.cancel()
+            if not self.client_has_left:  # The run of a client that has exited continues.
+                call.cancel()
             raise
         return outcome
 
-    async def _relay(
-        self, context: RequestContext, tool: str, exchange: Exchange, samplings: TaskGroup
+    async def _relay_messages(
+        self, context: RequestContext, tool: str, call: DaemonCall, sampling_tasks: TaskGroup
     ) -> types.CallToolResult | types.InputRequiredResult:
+        """Passes the daemon's messages to the client, until there is a result to return."""
+
         async def sample(question: ModelQuestion) -> None:
-            exchange.answer(question.id, await _sampled(context, question))
+            call.send_answer(question.id, await _sample_from_client(context, question))
 
-        events = 0
+        progress_count = 0
         while True:
-            match said := await exchange.next():
+            match message := await call.receive():
                 case Progress():
-                    events += 1
-                    await context.session.report_progress(events, message=said.message)
+                    progress_count += 1
+                    await context.session.report_progress(progress_count, message=message.message)
                 case ModelQuestion() if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                    return self._input_required(tool, exchange, await exchange.with_others(said))
+                    return self._request_input(tool, call, await call.collect_questions(message))
                 case ModelQuestion():
-                    samplings.start_soon(sample, said)
+                    sampling_tasks.start_soon(sample, message)
                 case _:
-                    return _presented(said.result)
+                    return _to_mcp_result(message.result)
 
-    def _begun(self, context: RequestContext, params: types.CallToolRequestParams) -> Exchange:
+    def _start_call(
+        self, context: RequestContext, params: types.CallToolRequestParams
+    ) -> DaemonCall:
         capabilities = context.session.client_capabilities
         model = "sampling" if capabilities and capabilities.sampling is not None else None
-        return Exchange(self._tasks, params.name, params.arguments or {}, model=model)
+        return DaemonCall(self._tasks, params.name, params.arguments or {}, model=model)
 
-    def _input_required(
-        self, tool: str, exchange: Exchange, questions: Sequence[ModelQuestion]
+    def _request_input(
+        self, tool: str, call: DaemonCall, questions: Sequence[ModelQuestion]
     ) -> types.InputRequiredResult:
-        if len(self._unanswered) == _MOST_UNANSWERED:  # the daemon gave up on it long ago
-            del self._unanswered[next(iter(self._unanswered))]
+        if len(self._pending) == _MOST_PENDING:  # The oldest has long since timed out.
+            del self._pending[next(iter(self._pending))]
         key = secrets.token_urlsafe()
-        self._unanswered[key] = _Unanswered(tool, exchange, [question.id for question in questions])
-        asked = {str(question.id): sampling.request(question.prompt) for question in questions}
-        exchange.rounds += 1
-        if exchange.rounds == _LAST_FULL_ROUND:
-            exchange.leave()
-        return types.InputRequiredResult(input_requests={**asked}, request_state=key)
+        self._pending[key] = _PendingCall(tool, call, [question.id for question in questions])
+        requests = {
+            str(question.id): sampling.build_request(question.prompt) for question in questions
+        }
+        call.rounds += 1
+        if call.rounds == _LAST_FULL_ROUND:
+            call.stop_waiting()
+        return types.InputRequiredResult(input_requests={**requests}, request_state=key)
 
-    def _resumed(self, params: types.CallToolRequestParams) -> Exchange:
-        waiting = self._unanswered.pop(params.request_state or "", None)
-        if waiting is None or waiting.tool != params.name:
+    def _resume_call(self, params: types.CallToolRequestParams) -> DaemonCall:
+        pending = self._pending.pop(params.request_state or "", None)
+        if pending is None or pending.tool != params.name:
             raise MCPError(
-                types.INVALID_PARAMS, "That request state is spent; call the tool afresh."
+                types.INVALID_PARAMS,
+                "That request state has expired or been used; call the tool again.",
             )
         replies = params.input_responses or {}
-        for id in waiting.ids:
-            waiting.exchange.answer(id, sampling.completion(replies.get(str(id))))
-        return waiting.exchange
+        for question_id in pending.question_ids:
+            pending.call.send_answer(
+                question_id, sampling.to_completion(replies.get(str(question_id)))
+            )
+        return pending.call
 
 
-async def _sampled(context: RequestContext, question: ModelQuestion) -> Completion:
+async def _sample_from_client(context: RequestContext, question: ModelQuestion) -> Completion:
     with anyio.move_on_after(question.prompt.seconds):
         try:
             reply = await context.session.create_message(
-                sampling.messages(question.prompt),
+                sampling.build_messages(question.prompt),
                 system_prompt=question.prompt.system,
                 max_tokens=question.prompt.max_tokens,
                 related_request_id=context.request_id,
@@ -128,12 +147,12 @@ async def _sampled(context: RequestContext, question: ModelQuestion) -> Completi
             return Completion(error=f"the client declined to sample: {error}", raw=str(error))
         except ValueError:
             reply = None
-        return sampling.completion(reply)
+        return sampling.to_completion(reply)
     return Completion.for_timeout(question.prompt)
 
 
-def _presented(result: dict[str, Any]) -> types.CallToolResult:
-    """Some hosts show only the text and others only the structure, so each is whole."""
+def _to_mcp_result(result: dict[str, Any]) -> types.CallToolResult:
+    """Returns the whole result both as text and as structure, as some hosts show only one."""
     image = result.get("image", {})
     data = image.pop("data", None)
     content: list[types.ContentBlock] = [
@@ -144,6 +163,6 @@ def _presented(result: dict[str, Any]) -> types.CallToolResult:
     if result.get("report_path"):
         uri = report_uri(result["run_id"])
         content.append(types.ResourceLink(uri=uri, name="report.html", mime_type="text/html"))
-    # A run that fell short still has evidence to read, and its state says so.
+    # A run that ended early is not an error if it has steps to read. Its state says how it ended.
     is_error = result["state"] not in ("complete", "running") and not result.get("steps")
     return types.CallToolResult(content=content, structured_content=result, is_error=is_error)

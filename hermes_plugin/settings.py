@@ -1,0 +1,43 @@
+"""Reads Evident's settings from the Hermes profile that is in use."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from hermes_cli.config import load_config
+from hermes_constants import get_hermes_home
+
+PLUGIN_NAME = "evident-evidence"
+
+
+def get_data_folder() -> Path:
+    return Path(get_hermes_home(), "plugin-data", PLUGIN_NAME)
+
+
+def read_setting(name: str, default: str = "") -> str:
+    """Returns a setting in lower case, without validating it. The environment comes first."""
+    value = os.environ.get(f"EVIDENT_{name.upper()}") or _read_settings().get(name) or default
+    return str(value).strip().lower()
+
+
+def read_shared_config() -> dict[str, Any]:
+    """Returns the parts of Hermes's configuration that Evident may see.
+
+    They are the plugin's own entry, the website blocklist and the model's capabilities. The rest
+    is left out because it holds keys.
+    """
+    config = load_config()
+    entries = (config.get("plugins") or {}).get("entries") or {}
+    blocklist = (config.get("security") or {}).get("website_blocklist")
+    model = section if isinstance(section := config.get("model"), dict) else {}
+    return {
+        "model": {name: model.get(name) for name in ("supports_vision", "context_length")},
+        "plugins": {"entries": {PLUGIN_NAME: entries.get(PLUGIN_NAME)}},
+        "security": {"website_blocklist": blocklist},
+    }
+
+
+def _read_settings() -> dict[str, Any]:
+    entry = read_shared_config()["plugins"]["entries"][PLUGIN_NAME]
+    settings = entry.get("settings") if isinstance(entry, dict) else None
+    return settings if isinstance(settings, dict) else {}
