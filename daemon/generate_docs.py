@@ -35,7 +35,7 @@ there so that a program can read the result of any kind of run in the same way.
 """
 
 
-def derived_files() -> dict[Path, str]:
+def build_generated_files() -> dict[Path, str]:
     """Returns what each generated file should hold."""
     declared = [
         {
@@ -67,17 +67,18 @@ def _replace_below_mark(name: str, text: str) -> str:
 
 def _describe_tools() -> str:
     tools = TOOLS.values()
-    kinds = dict.fromkeys(k for tool in tools for kind in tool.results for k in _with_bases(kind))
+    kinds = dict.fromkeys(k for tool in tools for kind in tool.results for k in _list_bases(kind))
     sections = [*map(_describe_tool, tools), _RESULTS_HEADING, *map(_describe_result, kinds)]
     return "".join(sections)
 
 
 def _describe_tool(tool: Tool) -> str:
     table = _tabulate_arguments(tool.arguments, "Argument")
-    return f"\n## `{tool.name}`\n\n{tool.description}\n\n{table}\nReturns {_link(tool.results)}.\n"
+    results = _link_to_types(tool.results)
+    return f"\n## `{tool.name}`\n\n{tool.description}\n\n{table}\nReturns {results}.\n"
 
 
-def _with_bases(kind: type[Struct]) -> list[type[Struct]]:
+def _list_bases(kind: type[Struct]) -> list[type[Struct]]:
     """Returns the types from which a result gets its fields, the most general first."""
     return [base for base in kind.__mro__[::-1] if issubclass(base, Struct) and base is not Struct]
 
@@ -86,10 +87,10 @@ def _describe_result(kind: type[Struct]) -> str:
     hints, own = get_type_hints(kind), get_annotations(kind)
     inline = [name for name in own if name in declarations(kind, Inline)]
     empty = [name for name in own if name in declarations(kind, AlwaysEmpty)]
-    sources = get_args(hints[inline[0]]) if inline else _with_bases(kind)[-2:-1]
+    sources = get_args(hints[inline[0]]) if inline else _list_bases(kind)[-2:-1]
     opening = [(kind.__doc__ or "").partition("\n")[0]]
     if sources:
-        opening.append(f"It has the fields of {_link(sources)}, and these.")
+        opening.append(f"It has the fields of {_link_to_types(sources)}, and these.")
     rows = [_describe_field(name, own[name]) for name in own if name not in (*inline, *empty)]
     paragraphs = [
         f"## `{kind.__name__}`",
@@ -107,7 +108,7 @@ def _describe_field(name: str, hint: Any) -> str:
     return f"| `{name}` | {holds} | {_get_description(kind)}{_list_keys(kind)} |"
 
 
-def _link(kinds: Sequence[type]) -> str:
+def _link_to_types(kinds: Sequence[type]) -> str:
     links = [f"[`{kind.__name__}`](#{kind.__name__.lower()})" for kind in kinds]
     return " or ".join(filter(None, [", ".join(links[:-1]), links[-1]]))
 
@@ -177,5 +178,5 @@ def _get_description(kind: inspect.Type) -> str:
 
 
 if __name__ == "__main__":
-    for path, content in derived_files().items():
+    for path, content in build_generated_files().items():
         path.write_text(content, encoding="utf-8")

@@ -3,9 +3,9 @@ kind: standalone
 author: Evident
 python_runtime: external
 description: >-
-  Walks a website as a buyer would and writes one report with highlighted evidence and changes.
-  Disclosure: its first use starts a background daemon with a jailed Chromium, which leaves after
-  15 idle minutes. A scan reads the site anonymously, scouts the source of up to 40 more of its
+  Reads a website as a buyer would and writes one report with highlighted evidence and changes.
+  Disclosure: its first use starts a background daemon with a sandboxed Chromium, which exits after
+  15 idle minutes. A scan reads the site anonymously, reads the source of up to 40 more of its
   pages, and loads the styles, scripts, fonts and images that they take from third-party hosts.
   With allow_model_interpretation on, page text is sent to your model in extra calls, which may
   cost money. With proof_mode on (it is off by default), every tool call and each reply's claims

@@ -77,11 +77,8 @@ class VerifierHooks:
             self._turns[session_id] = _Turn(request)
         for abandoned in list(self._turns)[:-_MOST_SESSIONS]:
             self._turns.pop(abandoned, None)
-        return (
-            {"context": feedback}
-            if (feedback := _pop_feedback(_get_feedback_path(session_id)))
-            else None
-        )
+        feedback = _pop_feedback(_get_feedback_path(session_id))
+        return {"context": feedback} if feedback else None
 
     def record_call(
         self,

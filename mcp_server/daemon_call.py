@@ -8,7 +8,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from evident.daemon.ipc.client import Client
-from evident.daemon.ipc.greeting import greeting, typed_command
+from evident.daemon.ipc.greeting import build_greeting, find_typed_command
 from evident.daemon.ipc.protocol import Call, Leave, ModelAnswer, ModelQuestion, Progress, Result
 from evident.daemon.results.base import fault_fields
 from evident.daemon.settings import paths
@@ -77,7 +77,7 @@ class DaemonCall:
         try:
             result = await anyio.to_thread.run_sync(
                 lambda: self._client.call(
-                    greeting(command=typed_command(), **greeting_fields), call
+                    build_greeting(command=find_typed_command(), **greeting_fields), call
                 ),
                 abandon_on_cancel=True,
             )

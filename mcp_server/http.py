@@ -35,7 +35,7 @@ async def serve(server: Server[Any], port: int) -> None:
             "port_unusable",
             f"Port {port} cannot be used ({os.strerror(error.errno or 0)}); choose another.",
         ) from None
-    http_ports.announce(paths.data_folder(), port := listener.getsockname()[1])
+    http_ports.register_port(paths.data_folder(), port := listener.getsockname()[1])
     url = f"http://127.0.0.1:{port}/mcp"
     print(
         f"Serving MCP at {url} for `Authorization: Bearer` with the token in {source}",
@@ -54,7 +54,7 @@ def _load_or_create_token() -> tuple[str, str]:
     """Returns the token and where it is kept. It is saved, so a client is configured only once."""
     if configured := os.environ.get(TOKEN_VARIABLE, "").strip():
         return configured, TOKEN_VARIABLE
-    paths.create(home := paths.data_folder())
+    paths.create_data_folder(home := paths.data_folder())
     with open(paths.open_private(home / _TOKEN_FILE), "r+") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         if not (token := file.read().strip()):

@@ -9,10 +9,11 @@ import click
 
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.terminal import report_fault
 from evident.evidence import __version__
 from evident.evidence.errors import Problem, Unavailable
 
-_MODULE_OF = {
+_COMMAND_MODULES = {
     **dict.fromkeys(("scan", "observe", "call"), "scan"),
     **dict.fromkeys(("runs", "inspect", "view", "explain", "delete", "prune"), "runs"),
     "save-test": "save_test",
@@ -28,23 +29,24 @@ _MODULE_OF = {
 }
 
 
-class Commands(click.Group):
+class LazyCommands(click.Group):
     """Imports a command's module only when that command is used."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULE_OF)
+        return list(_COMMAND_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULE_OF:
+        if cmd_name not in _COMMAND_MODULES:
             return None
         command: click.Command = getattr(
-            import_module(f"{__name__}.commands.{_MODULE_OF[cmd_name]}"), cmd_name.replace("-", "_")
+            import_module(f"{__name__}.commands.{_COMMAND_MODULES[cmd_name]}"),
+            cmd_name.replace("-", "_"),
         )
         return command
 
 
 @chat_permissions.allows()
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="evident")
 @terminal.common_options
 def evident() -> None:
@@ -66,8 +68,9 @@ def main() -> None:
 
 
 def _run() -> int:
+    """Runs the command, reports any error, and returns the exit code."""
     try:
-        words = chat_permissions.typed_words()
+        words = chat_permissions.get_arguments()
         if chat_permissions.is_chat():
             context = click.Context(evident, info_name="evident", **evident.context_settings)
             chat_permissions.require_allowed(context, words)
@@ -76,15 +79,15 @@ def _run() -> int:
         click.echo(error.format_message(), err=True)
         return 2
     except click.UsageError as error:
-        return terminal.fail(Unavailable("bad_usage", _explain_usage_error(error)).fault)
+        return report_fault(Unavailable("bad_usage", _explain_usage_error(error)).fault)
     except click.Abort:
-        return terminal.fail(terminal.INTERRUPTED)
+        return report_fault(terminal.INTERRUPTED)
     except Problem as problem:
-        return terminal.fail(problem.fault)
+        return report_fault(problem.fault)
     except BrokenPipeError:
         raise
     except OSError as error:
-        return terminal.fail(Unavailable.for_file(error).fault)
+        return report_fault(Unavailable.for_file(error).fault)
 
 
 def _explain_usage_error(error: click.UsageError) -> str:
@@ -94,6 +97,6 @@ def _explain_usage_error(error: click.UsageError) -> str:
         import difflib
 
         typed = next((word for word in sys.argv[1:] if not word.startswith("-")), "")
-        if guess := difflib.get_close_matches(typed, _MODULE_OF, 1):
+        if guess := difflib.get_close_matches(typed, _COMMAND_MODULES, 1):
             cause += f". Did you mean {guess[0]}?"
     return f"{cause}{' Or' if cause.endswith('?') else ';'} see `{command} --help`."

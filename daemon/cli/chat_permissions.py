@@ -1,4 +1,4 @@
-"""What a Hermes chat may type.
+"""Decides which commands and parameters a Hermes chat may use.
 
 A chat can be reached remotely, so it may use only the commands and parameters that are declared
 with `allows`. Everything else needs a terminal, including whatever is added later. The paths that
@@ -13,7 +13,7 @@ import click
 
 from evident.evidence.errors import Unavailable
 
-# The plugin puts this before the chat's words. An Evident that does not know it refuses to run.
+# The plugin puts this first. A version of Evident that does not know it refuses to run at all.
 MARKER = "--chat"
 _ALWAYS_ALLOWED = frozenset({"help", "version", "json"})
 _allowed: dict[click.Command, frozenset[str]] = {}
@@ -24,7 +24,8 @@ def is_chat() -> bool:
     return sys.argv[1:2] == [MARKER]
 
 
-def typed_words() -> list[str]:
+def get_arguments() -> list[str]:
+    """Returns the command line's arguments, without the chat marker."""
     return sys.argv[2:] if is_chat() else sys.argv[1:]
 
 
@@ -38,27 +39,29 @@ def allows(*parameters: str) -> Callable[[_Command], _Command]:
     return declare
 
 
-def allowed_parameters(command: click.Command) -> frozenset[str] | None:
-    """Returns None for a command that needs a terminal."""
+def get_allowed_parameters(command: click.Command) -> frozenset[str] | None:
+    """Returns the parameters that a chat may use, or None if the command needs a terminal."""
     return _allowed.get(command)
 
 
 def require_allowed(context: click.Context, words: Sequence[str]) -> None:
-    """Checks the words before click converts them, because converting may already touch a file."""
+    """Refuses what a chat may not use. It runs before click, whose conversions may touch a file."""
     command = context.command
-    if (allowed := allowed_parameters(command)) is None:
-        raise terminal_only(f"`{context.command_path}`")
+    if (allowed := get_allowed_parameters(command)) is None:
+        raise terminal_only_error(f"`{context.command_path}`")
     values, rest, given = command.make_parser(context).parse_args(list(words))
     for parameter in given:
         value = values.get(parameter.name or "")
         is_given = isinstance(parameter, click.Option) or (isinstance(value, str | tuple) and value)
         if is_given and parameter.name not in allowed:
-            raise terminal_only(f"`{context.command_path} {parameter.opts[0]}`")
+            raise terminal_only_error(f"`{context.command_path} {parameter.opts[0]}`")
     if rest and isinstance(command, click.Group):
-        name, inner, rest = command.resolve_command(context, rest)
-        assert inner is not None  # click raises for an unknown name.
-        require_allowed(click.Context(inner, context, name, **inner.context_settings), rest)
+        name, subcommand, rest = command.resolve_command(context, rest)
+        assert subcommand is not None  # click raises for an unknown name.
+        require_allowed(
+            click.Context(subcommand, context, name, **subcommand.context_settings), rest
+        )
 
 
-def terminal_only(what: str) -> Unavailable:
-    return Unavailable("terminal_only", f"A chat cannot use {what}; it is for a terminal.")
+def terminal_only_error(what: str) -> Unavailable:
+    return Unavailable("terminal_only", f"A chat cannot use {what}; it works only in a terminal.")

@@ -1,4 +1,4 @@
-"""Calling the daemon, and starting one if there is none. It blocks, and imports little."""
+"""Calls the daemon, and starts one if there is none. It is synchronous, and imports little."""
 
 import fcntl
 import os
@@ -26,23 +26,23 @@ from evident.daemon.ipc.protocol import (
     Progress,
     Result,
 )
-from evident.daemon.settings import paths as homes
+from evident.daemon.settings import paths
 from evident.evidence.errors import OwnFault, Unavailable
 
-ALREADY_RUNNING = 75  # the daemon's exit status when another holds the data folder
+ALREADY_RUNNING = 75  # A daemon exits with this if another has locked the data folder.
 _START_SECONDS = 60
 _LARGEST_LOG = 1024 * 1024
 _KEPT_VARIABLES = (
     *("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ"),
     *("XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),
 )
-_replies: json.Decoder[Progress | ModelQuestion | Result | Outdated] = json.Decoder(
+_REPLY_DECODER: json.Decoder[Progress | ModelQuestion | Result | Outdated] = json.Decoder(
     Progress | ModelQuestion | Result | Outdated
 )
 
 
 class Client:
-    """One call at a time. Other threads may `send`, `cancel` or `hang_up` meanwhile."""
+    """Makes one call at a time. Other threads may `send`, `cancel` or `hang_up` during it."""
 
     def __init__(
         self,
@@ -54,8 +54,8 @@ class Client:
         self._on_progress = on_progress
         self._on_question = on_question
         self._socket: socket.socket | None = None
-        self._sending = threading.RLock()
-        self._has_left = False
+        self._send_lock = threading.RLock()
+        self._has_hung_up = False
 
     def call(self, greeting: Greeting, call: Call) -> dict[str, Any]:
         return self.call_for_reply(greeting, call).result
@@ -63,7 +63,7 @@ class Client:
     def call_for_reply(self, greeting: Greeting, call: Call) -> Result:
         """Returns the daemon's whole reply, which includes the view if the call asks for it."""
         deadline, is_waiting = time.monotonic() + _START_SECONDS, False
-        while not isinstance(reply := self._exchange(greeting, call), Result):
+        while not isinstance(reply := self._try_call(greeting, call), Result):
             if reply and reply.runs:
                 if not is_waiting:
                     self._on_progress(Progress(message="Waiting for an older daemon's runs to end"))
@@ -75,25 +75,25 @@ class Client:
                     "daemon stop --force`, or give each its own EVIDENT_HOME.",
                 )
             time.sleep(0.3)
-            if greeting.build:  # it may be our own code that has just changed
-                greeting = replace(greeting, build=homes.build())
+            if greeting.build:  # Our own code may be what has just changed.
+                greeting = replace(greeting, build=paths.compute_build_id())
         return reply
 
     def send(self, message: Cancel | Leave | ModelAnswer) -> bool:
-        """False if no call is under way."""
+        """Sends a message during a call. It returns False if no call is in progress."""
         if (connection := self._socket) is None:
             return False
-        with self._sending, suppress(OSError):
+        with self._send_lock, suppress(OSError):
             connection.sendall(json.encode(message) + b"\n")
         return True
 
     def cancel(self) -> bool:
-        """Safe in a signal handler. The call then returns with what the run had finished."""
+        """Cancels the call, which returns the finished steps. It is safe in a signal handler."""
         return self.send(Cancel())
 
     def hang_up(self) -> None:
-        """The call raises, and its run carries on without it."""
-        self._has_left = True
+        """Disconnects. The call raises an error, and its run continues in the daemon."""
+        self._has_hung_up = True
         if connection := self._socket:
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
@@ -104,36 +104,36 @@ class Client:
         return connection is not None
 
     def wait_until_stopped(self) -> None:
-        with open(homes.open_private(self._home / homes.DAEMON_LOCK)) as lock:
+        with open(paths.open_private(self._home / paths.DAEMON_LOCK)) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
 
-    def _exchange(self, greeting: Greeting, call: Call) -> Result | Outdated | None:
-        """None if the daemon was leaving, and never took the call."""
+    def _try_call(self, greeting: Greeting, call: Call) -> Result | Outdated | None:
+        """Sends the call once. It returns None if the daemon was exiting and did not accept it."""
         try:
             lines = json.Encoder().encode_lines([greeting, call])
         except UnicodeEncodeError:
             raise Unavailable(
                 "bad_arguments", "An argument is not valid UTF-8; type it again."
             ) from None
-        taken = False
+        was_accepted = False
         with self._connect() or self._start() as connection, suppress(ConnectionError):
             try:
-                with suppress(BrokenPipeError):  # a refusal may already be waiting
-                    connection.sendall(b"" if self._has_left else lines)
+                with suppress(BrokenPipeError):  # A refusal may be waiting to be read.
+                    connection.sendall(b"" if self._has_hung_up else lines)
                 self._socket = connection
-                for line in () if self._has_left else connection.makefile("rb"):
+                for line in () if self._has_hung_up else connection.makefile("rb"):
                     if not line.endswith(b"\n"):
                         break
-                    if isinstance(reply := _replies.decode(line), Result | Outdated):
+                    if isinstance(reply := _REPLY_DECODER.decode(line), Result | Outdated):
                         return reply
-                    taken = True
+                    was_accepted = True
                     if isinstance(reply, ModelQuestion):
                         self._on_question(reply)
                     elif reply.message:
                         self._on_progress(reply)
             finally:
                 self._socket = None
-        if not (taken or self._has_left):
+        if not (was_accepted or self._has_hung_up):
             return None
         raise OwnFault(
             "daemon_died",
@@ -144,35 +144,37 @@ class Client:
     def _connect(self) -> socket.socket | None:
         connection = socket.socket(socket.AF_UNIX)
         try:
-            connection.connect(os.fspath(homes.socket_path(self._home)))
+            connection.connect(os.fspath(paths.socket_path(self._home)))
         except OSError:
             connection.close()
             return None
         return connection
 
     def _start(self) -> socket.socket:
-        """Front ends that race take turns, and all but the first find a daemon there."""
-        homes.create(self._home)
+        """Starts a daemon and connects. A lock ensures that racing front ends start only one."""
+        paths.create_data_folder(self._home)
         deadline = time.monotonic() + _START_SECONDS
-        with open(homes.open_private(self._home / homes.START_LOCK)) as turn:
-            fcntl.flock(turn, fcntl.LOCK_EX)
-            status: Callable[[], int | None] = lambda: ALREADY_RUNNING  # noqa: E731
+        with open(paths.open_private(self._home / paths.START_LOCK)) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            poll: Callable[[], int | None] = lambda: ALREADY_RUNNING  # noqa: E731
             while not (connection := self._connect()):
-                if time.monotonic() > deadline or status() not in (None, ALREADY_RUNNING):
-                    # With no room, the log could not say so.
+                if time.monotonic() > deadline or poll() not in (None, ALREADY_RUNNING):
+                    # If the disk is full, the daemon could not write that to its log.
                     raise lack_of_room(trial_write(self._home), self._home) or Unavailable(
                         "daemon_failed",
-                        f"The daemon did not start; {self._home / homes.LOG} says why.",
+                        f"The daemon did not start; {self._home / paths.LOG} says why.",
                     )
-                if status() == ALREADY_RUNNING:  # none yet, or the last one was still leaving
-                    status = self._spawn()
+                # None has been spawned yet, or the last one found an old daemon still exiting.
+                if poll() == ALREADY_RUNNING:
+                    poll = self._spawn()
                 time.sleep(0.01)
         return connection
 
     def _spawn(self) -> Callable[[], int | None]:
-        import subprocess  # slow to import, and seldom needed
+        """Spawns a daemon, and returns a function that gives its exit status once it has one."""
+        import subprocess  # It is slow to import, and seldom needed.
 
-        log = self._home / homes.LOG
+        log = self._home / paths.LOG
         with suppress(OSError):
             if log.stat().st_size > _LARGEST_LOG:
                 log.replace(log.with_suffix(".log.1"))
@@ -183,9 +185,9 @@ class Client:
             "MALLOC_TRIM_THRESHOLD_": "4000000",
             "MALLOC_MMAP_THRESHOLD_": "1000000",
         }
-        if "PYTHONPATH" in os.environ:  # of that, only what found this very code
-            environment["PYTHONPATH"] = os.fspath(homes.IMPORT_ROOT)
-        with open(homes.open_private(log, os.O_APPEND)) as output:
+        if "PYTHONPATH" in os.environ:  # Only the entry that holds this code is passed on.
+            environment["PYTHONPATH"] = os.fspath(paths.IMPORT_ROOT)
+        with open(paths.open_private(log, os.O_APPEND)) as output:
             return subprocess.Popen(
                 [sys.executable, "-P", "-m", "evident.daemon.server", self._home],
                 stdin=subprocess.DEVNULL,

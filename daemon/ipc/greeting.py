@@ -1,4 +1,4 @@
-"""Building the greeting: the settings and environment that a front end sends with each call."""
+"""Builds the greeting, which holds the settings and environment that each call sends."""
 
 import os
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from evident.daemon.settings.parse import parse_layer
 _PROJECT_MARKERS = (".git", "package.json", "pyproject.toml")
 
 
-def typed_command() -> str:
+def find_typed_command() -> str:
     """Returns a command that runs Evident, for advice. A checkout puts no `evident` on PATH."""
     import shlex  # These are slow to import, and few commands need them.
     import shutil
@@ -26,47 +26,54 @@ def typed_command() -> str:
     )
 
 
-def command_for(profile: Path | None) -> str:
+def get_profile_command(profile: Path | None) -> str:
     """Returns the words that run Evident on a Hermes profile, or on none."""
     if profile is None:
         return "evident"
     from evident.daemon.settings import hermes_profile  # YAML is slow to import.
 
-    return f"{hermes_profile.hermes_command(profile)} evident"
+    return f"{hermes_profile.get_hermes_command(profile)} evident"
 
 
-def project_directory() -> str:
+def find_project_directory() -> str:
     """Returns the top of the project that the working directory is in, or else that directory."""
     try:
-        here = Path.cwd()
+        cwd = Path.cwd()
     except FileNotFoundError:  # It has been deleted.
         return ""
-    tops = (
-        at for at in (here, *here.parents) if any(os.path.exists(at / m) for m in _PROJECT_MARKERS)
+    roots = (
+        folder
+        for folder in (cwd, *cwd.parents)
+        if any(os.path.exists(folder / m) for m in _PROJECT_MARKERS)
     )
-    return os.fsencode(next(tops, here)).decode(errors="replace")
+    return os.fsencode(next(roots, cwd)).decode(errors="replace")
 
 
-def greeting(
+def build_greeting(
     flags: Mapping[str, object] = {}, hermes_config: Any = None, **fields: Any
 ) -> Greeting:
-    """Reads the settings afresh, and returns a greeting that holds them.
+    """Reads the current settings, and returns a greeting that holds them.
 
     `hermes_config` is the profile's configuration as a running Hermes has resolved it.
     """
     if profile := paths.profile():
         from evident.daemon.settings import hermes_profile  # YAML is slow to import.
 
-        hermes_config = hermes_config or hermes_profile.read(profile)
-        fields["blocked_hosts"] = hermes_profile.blocked_hosts(hermes_config, profile)
-        fields["command"] = command_for(profile)
+        hermes_config = hermes_config or hermes_profile.read_config(profile)
+        fields["blocked_hosts"] = hermes_profile.list_blocked_hosts(hermes_config, profile)
+        fields["command"] = get_profile_command(profile)
     settings = load_settings(paths.data_folder(), os.environ, hermes_config) | parse_layer(flags)
     if profile and not settings.get("model_url"):
-        settings = hermes_profile.model_settings(hermes_config) | settings
+        settings = hermes_profile.derive_model_settings(hermes_config) | settings
     if os.environ.get("CI", "").lower() not in ("", "0", "false"):
         settings.setdefault("require_baseline", True)
     headers = settings.get("origin_headers", {}).values()
-    named = [settings.get("model_key_env"), *(name for sent in headers for name in sent.values())]
-    variables = {name: os.environ[name] for name in named if name and name in os.environ}
-    fields["project_directory"] = project_directory()
-    return Greeting(build=paths.build(), settings=settings, variables=variables, **fields)
+    variable_names = [
+        settings.get("model_key_env"),
+        *(name for sent in headers for name in sent.values()),
+    ]
+    variables = {name: os.environ[name] for name in variable_names if name and name in os.environ}
+    fields["project_directory"] = find_project_directory()
+    return Greeting(
+        build=paths.compute_build_id(), settings=settings, variables=variables, **fields
+    )

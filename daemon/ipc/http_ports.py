@@ -1,20 +1,20 @@
-"""Which ports serve a data folder over HTTP. Each server holds a lock, until its process ends."""
+"""Tracks the ports on which MCP is served. Each server locks a file until its process ends."""
 
 import fcntl
 from pathlib import Path
 
-from evident.daemon.settings.paths import create, open_private
+from evident.daemon.settings.paths import create_data_folder, open_private
 
 _PATTERN = "mcp-http-*.lock"
 
 
-def announce(home: Path, port: int) -> None:
+def register_port(home: Path, port: int) -> None:
     """Records that this process serves the data folder on the port."""
-    create(home)
+    create_data_folder(home)
     fcntl.flock(open_private(home / _PATTERN.replace("*", str(port))), fcntl.LOCK_EX)
 
 
-def ports(home: Path) -> list[int]:
+def list_ports(home: Path) -> list[int]:
     return sorted(int(p.stem.rpartition("-")[2]) for p in home.glob(_PATTERN) if _is_locked(p))
 
 

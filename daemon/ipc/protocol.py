@@ -1,4 +1,4 @@
-"""What passes over the socket: JSON, one message to a line, and one call to a connection.
+"""The socket's messages. Each is one line of JSON, and a connection carries one call.
 
 The front end sends a Greeting and a Call, and later perhaps a Cancel or a Leave. The daemon answers
 with any number of Progress messages and one Result, or with Outdated. A front end that has a model
@@ -14,7 +14,7 @@ from evident.evidence.llm.calls import Completion, Prompt
 from evident.evidence.report.view import ReportView
 
 MAX_LINE = 4 * 1024 * 1024  # This limits only the messages to the daemon.
-MODEL_RESULT_LIMIT = 7500  # In characters. With what front ends add, a result is under 8,000.
+MODEL_RESULT_LIMIT = 7500  # With what front ends add, a result is under 8,000 characters.
 
 
 class _Message(Struct, frozen=True, kw_only=True, tag=str.lower, omit_defaults=True):
@@ -26,7 +26,7 @@ class Greeting(_Message, frozen=True):
 
     build: str | None = None  # None accepts whichever daemon is running.
     settings: dict[str, Any] = {}
-    variables: dict[str, str] = {}  # The environment variables that the settings name. Secret.
+    variables: dict[str, str] = {}  # These variables are named by the settings, and are secret.
     operator: bool = False  # A person typed the command, so naming a target grants it.
     folder: str | None = None
     project_directory: str = ""  # The top of the project that the front end runs in.
@@ -42,7 +42,7 @@ class Call(_Message, frozen=True):
     tool: str
     arguments: dict[str, Any] = {}
     wait: float | None = None  # The seconds after which a run is reported as still running.
-    wants_view: bool = False  # asks for the `ReportView` of the run that the result is about
+    wants_view: bool = False  # It asks for the `ReportView` of the result's run.
 
 
 class Cancel(_Message, frozen=True):
@@ -71,7 +71,7 @@ class Progress(_Message, frozen=True):
 
 class Result(_Message, frozen=True):
     result: dict[str, Any]
-    view: ReportView | None = None  # travels beside the result, so that JSON output never has it
+    view: ReportView | None = None  # It is kept out of the result, so `--json` never prints it.
 
 
 class Outdated(_Message, frozen=True):
@@ -85,10 +85,10 @@ def decode(line: bytes, kind: Any) -> Any:
     try:
         return json.decode(line, type=kind)
     except (ValueError, RecursionError, DecodeError) as error:
-        raise unreadable(str(error)) from None
+        raise bad_message_error(str(error)) from None
 
 
-def unreadable(cause: str) -> Unavailable:
+def bad_message_error(cause: str) -> Unavailable:
     return Unavailable(
         "bad_message", f"The daemon could not read a message ({cause[:200]}); send it again."
     )

@@ -1,7 +1,7 @@
-"""JSON Schemas that every host accepts, and that cost a model few tokens.
+"""Builds JSON Schemas that every host accepts, and that cost a model few tokens.
 
-References are inlined and tagged unions flattened, because several hosts take neither. The
-structs, not these schemas, are what validates a call.
+References are inlined and tagged unions flattened, because several hosts accept neither. A call is
+validated by its struct, and not by the schema.
 """
 
 from typing import Any
@@ -9,25 +9,32 @@ from typing import Any
 import msgspec
 
 Schema = dict[str, Any]
-_LEFT_OUT = ("title", "default", "minLength", "maxLength", "discriminator", "additionalProperties")
+_DROPPED_KEYWORDS = (
+    "title",
+    "default",
+    "minLength",
+    "maxLength",
+    "discriminator",
+    "additionalProperties",
+)
 
 
 def schema_of(struct: type[msgspec.Struct]) -> Schema:
-    whole = msgspec.json.schema(struct)
-    return _simplify(whole, whole.pop("$defs"))
+    schema = msgspec.json.schema(struct)
+    return _simplify(schema, schema.pop("$defs"))
 
 
-def choices(schema: Schema, field: str) -> list[str]:
+def list_choices(schema: Schema, field: str) -> list[str]:
     """Returns the values that fields of this name may take, at any depth."""
     inner = schema.get("items", schema).get("properties", {})
     own = inner.get(field, {}).get("enum", [])
-    return [*own, *(value for nested in inner.values() for value in choices(nested, field))]
+    return [*own, *(value for nested in inner.values() for value in list_choices(nested, field))]
 
 
 def _simplify(schema: Schema, definitions: Schema) -> Schema:
-    kept = {key: value for key, value in schema.items() if key not in _LEFT_OUT}
+    kept = {key: value for key, value in schema.items() if key not in _DROPPED_KEYWORDS}
     if reference := kept.pop("$ref", None):
-        # A struct's docstring is for those who read the code.
+        # A struct's docstring is left out, because it is written for developers.
         struct = {
             k: v for k, v in definitions[reference.rpartition("/")[2]].items() if k != "description"
         }

@@ -1,4 +1,4 @@
-"""One connection: a greeting, a call, progress, and a result."""
+"""Serves one connection: reads its greeting and call, and sends progress and the result."""
 
 import os
 import socket
@@ -23,8 +23,8 @@ from evident.daemon.ipc.protocol import (
     Outdated,
     Progress,
     Result,
+    bad_message_error,
     decode,
-    unreadable,
 )
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.results.fields import to_json
@@ -33,13 +33,13 @@ from evident.daemon.runs.client_models import ClientModelConnection
 from evident.daemon.runs.load_view import load_view
 from evident.daemon.runs.run_task import internal_error
 from evident.daemon.settings.parse import parse_layer
-from evident.daemon.settings.schema import settings_of
+from evident.daemon.settings.schema import build_settings
 from evident.daemon.tools import catalogue
 from evident.evidence.errors import Problem, first_problem
 
 _GREETING_SECONDS = 10
 _UNREAD_SECONDS = 60
-_UNREAD_PROGRESS = 256
+_MOST_QUEUED_PROGRESS = 256
 _DISCONNECTED = (
     anyio.IncompleteRead,
     anyio.BrokenResourceError,
@@ -54,7 +54,7 @@ async def serve_connection(daemon: Daemon, stream: SocketStream) -> None:
     try:
         async with stream:
             with suppress(*_DISCONNECTED):
-                if _peer_uid(stream.extra(SocketAttribute.raw_socket)) == os.geteuid():
+                if _get_peer_uid(stream.extra(SocketAttribute.raw_socket)) == os.geteuid():
                     await _serve_call(daemon, stream)
     finally:
         daemon.calls -= 1
@@ -73,33 +73,35 @@ async def _serve_call(daemon: Daemon, stream: SocketStream) -> None:
         if greeting.build not in (None, daemon.build) and greeting.batch not in batches:
             daemon.drain()
             return await _send(stream, Outdated(runs=len(daemon.runs.in_progress) + len(batches)))
-        settings = settings_of(parse_layer(greeting.settings))
+        settings = build_settings(parse_layer(greeting.settings))
     except Problem as problem:
         return await _send(stream, Result(result=_report_failure(problem)))
 
-    sending = anyio.Lock()
+    send_lock = anyio.Lock()
 
     async def send(message: Progress | ModelQuestion) -> None:
-        # If the front end disconnects, its run carries on in the daemon.
+        # If the front end disconnects, its run continues in the daemon.
         with suppress(*_DISCONNECTED):
-            async with sending:
+            async with send_lock:
                 await _send(stream, message)
 
     await send(Progress(message=""))  # This tells the front end not to send the call again.
     with daemon.client_models.register(send) as client_model:
-        post, outbox = anyio.create_memory_object_stream[Progress](_UNREAD_PROGRESS)
-        caller = Caller(daemon, greeting, settings, call.wait, post, client_model.number)
+        progress_sender, progress_receiver = anyio.create_memory_object_stream[Progress](
+            _MOST_QUEUED_PROGRESS
+        )
+        caller = Caller(daemon, greeting, settings, call.wait, progress_sender, client_model.number)
 
-        async def relay() -> None:
-            with outbox:
-                async for progress in outbox:
+        async def relay_progress() -> None:
+            with progress_receiver:
+                async for progress in progress_receiver:
                     await send(progress)
 
         async with anyio.create_task_group() as listening:
             listening.start_soon(_listen, lines, caller, client_model)
             async with anyio.create_task_group() as relaying:
-                relaying.start_soon(relay)
-                with post:
+                relaying.start_soon(relay_progress)
+                with progress_sender:
                     reply = await _call_tool(caller, call)
             listening.cancel_scope.cancel()
     await _send(stream, reply)
@@ -108,6 +110,7 @@ async def _serve_call(daemon: Daemon, stream: SocketStream) -> None:
 async def _listen(
     lines: BufferedByteReceiveStream, caller: Caller, client_model: ClientModelConnection
 ) -> None:
+    """Handles the messages that the front end sends during a call, until it disconnects."""
     with suppress(Problem, *_DISCONNECTED):
         while True:
             match await _receive(lines, Cancel | Leave | ModelAnswer):
@@ -124,7 +127,7 @@ async def _listen(
 async def _call_tool(caller: Caller, call: Call) -> Result:
     try:
         with caller.daemon.runs.in_use.for_call(caller.greeting.batch):
-            result = await catalogue.call(caller, call.tool, call.arguments)
+            result = await catalogue.call_tool(caller, call.tool, call.arguments)
             run_id = result.get("run_id") if call.wants_view else None
             return Result(result=result, view=await load_view(caller, run_id) if run_id else None)
     except Exception as error:
@@ -140,20 +143,20 @@ async def _receive(lines: BufferedByteReceiveStream, kind: Any) -> Any:
     try:
         return decode(await lines.receive_until(b"\n", MAX_LINE), kind)
     except anyio.DelimiterNotFound:
-        raise unreadable(f"it is over {MAX_LINE:,} bytes") from None
+        raise bad_message_error(f"it is over {MAX_LINE:,} bytes") from None
 
 
 async def _send(
     stream: SocketStream, message: Progress | ModelQuestion | Result | Outdated
 ) -> None:
     """Sends a message, and closes the connection if the front end has stopped reading."""
-    with anyio.move_on_after(_UNREAD_SECONDS) as unread:
+    with anyio.move_on_after(_UNREAD_SECONDS) as timeout:
         await stream.send(msgspec.json.encode(message) + b"\n")
-    if unread.cancelled_caught:
+    if timeout.cancelled_caught:
         await stream.aclose()
 
 
-def _peer_uid(connection: socket.socket) -> int:
+def _get_peer_uid(connection: socket.socket) -> int:
     if sys.platform == "linux":
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
     else:

@@ -22,7 +22,7 @@ from evident.evidence.errors import Unavailable
 from evident.sandbox import temp_profiles
 
 IDLE_SECONDS = 15 * 60
-_WATCH_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _SHUTDOWN_SECONDS = 2
 
 
@@ -30,7 +30,7 @@ def run(home: Path, network: str = SYSTEM_NETWORK, idle_seconds: float = IDLE_SE
     """Serves until it is stopped. `network` is for tests, and no setting or message changes it."""
     os.umask(0o077)
     logging.basicConfig(format="%(asctime)s [%(process)d] %(message)s")
-    paths.create(home)
+    paths.create_data_folder(home)
     with _lock_data_folder(home) as lock:
         temp_profiles.sweep()
         try:
@@ -47,13 +47,18 @@ async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> No
     ):
         runs = Runs(home, actors, tasks)
         daemon = Daemon(
-            home, paths.build(), actors, runs, client_models, lambda: _still_holds_lock(home, lock)
+            home,
+            paths.compute_build_id(),
+            actors,
+            runs,
+            client_models,
+            lambda: _still_holds_lock(home, lock),
         )
         async with anyio.create_task_group() as listeners:
             await listeners.start(_stop_on_signal, daemon)
             listeners.start_soon(_accept, daemon, tasks)
             while not daemon.should_exit(idle_seconds):
-                await anyio.sleep(_WATCH_SECONDS)
+                await anyio.sleep(_POLL_SECONDS)
             daemon.stopping = True
             listeners.cancel_scope.cancel()
         await daemon.runs.cancel_all()
@@ -106,10 +111,10 @@ def _open_socket(home: Path) -> Iterator[socket.socket]:
     bound.bind(os.fspath(path))
     path.chmod(0o600)
     bound.listen(128)
-    ours = path.stat()
+    bound_file = path.stat()
     try:
         yield bound
     finally:
         with suppress(OSError):
-            if os.path.samestat(ours, path.stat()):
+            if os.path.samestat(bound_file, path.stat()):
                 path.unlink()

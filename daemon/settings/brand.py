@@ -1,4 +1,4 @@
-"""The operator's name, logo and link, as a report shows them."""
+"""Loads the operator's name, logo and link for a report."""
 
 import base64
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The folders within which a Hermes chat may read and write."""
+"""Checks paths against the folders in which a Hermes chat may read and write."""
 
 import os
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ def exposes_settings(folder: str) -> bool:
     return any(is_within(path, [folder]) for path in own)
 
 
-def usable_folders(authorized: Iterable[str]) -> tuple[str, ...]:
+def list_usable_folders(authorized: Iterable[str]) -> tuple[str, ...]:
     """Returns the real paths of the authorized folders, without any that exposes settings."""
     real = (os.path.realpath(os.path.expanduser(folder)) for folder in authorized)
     return tuple(folder for folder in real if not exposes_settings(folder))

@@ -1,4 +1,4 @@
-"""A Hermes profile: where it is, and the parts of its config.yaml that concern Evident."""
+"""Finds a Hermes profile, and reads and edits the parts of its config.yaml that Evident uses."""
 
 import io
 import os
@@ -19,7 +19,7 @@ from evident.evidence.text.normalize import as_saved
 SETTINGS_KEYS = ("plugins", "entries", PLUGIN_NAME, "settings")
 
 
-def profile_home(name: str | None) -> Path:
+def find_profile_folder(name: str | None) -> Path:
     """Returns the folder of the profile with this name or path, or of the one that Hermes uses."""
     current = Path(os.environ.get("HERMES_HOME") or Path.home() / ".hermes").expanduser()
     root = current.parent.parent if current.parent.name == "profiles" else current
@@ -38,16 +38,16 @@ def profile_home(name: str | None) -> Path:
     return home.resolve()
 
 
-def hermes_command(profile: Path) -> str:
+def get_hermes_command(profile: Path) -> str:
     return f"hermes -p {profile.name}" if profile.parent.name == "profiles" else "hermes"
 
 
-def config_path(profile: Path) -> Path:
+def get_config_path(profile: Path) -> Path:
     return profile / "config.yaml"
 
 
-def read(profile: Path) -> Any:
-    path = config_path(profile)
+def read_config(profile: Path) -> Any:
+    path = get_config_path(profile)
     try:
         return _create_yaml().load(as_saved(path.read_bytes())) or {}
     except FileNotFoundError:
@@ -59,15 +59,15 @@ def read(profile: Path) -> Any:
         ) from None
 
 
-def edit(profile: Path, change: Callable[[Any], None]) -> None:
+def edit_config(profile: Path, change: Callable[[Any], None]) -> None:
     """Changes the profile's config.yaml. Comments, quotes and other values stay as they were."""
-    config, text = read(profile), io.StringIO()
+    config, text = read_config(profile), io.StringIO()
     change(config)
     _create_yaml().dump(config, text)
-    replace_file(config_path(profile), text.getvalue())
+    replace_file(get_config_path(profile), text.getvalue())
 
 
-def section(config: Any, *keys: str) -> Any:
+def ensure_section(config: Any, *keys: str) -> Any:
     """Returns the mapping under these keys, and creates it if it is missing."""
     for key in keys:
         if isinstance(config, dict) and config.get(key) is None:
@@ -80,42 +80,44 @@ def section(config: Any, *keys: str) -> Any:
     return config
 
 
-def settings(config: Any) -> Mapping[str, Any]:
+def get_settings(config: Any) -> Mapping[str, Any]:
     return {
-        name: value for name, value in section(config, *SETTINGS_KEYS).items() if value is not None
+        name: value
+        for name, value in ensure_section(config, *SETTINGS_KEYS).items()
+        if value is not None
     }
 
 
-def model_settings(config: Any) -> dict[str, object]:
+def derive_model_settings(config: Any) -> dict[str, object]:
     """Returns defaults for Evident's settings, from what the profile says of its model."""
     model = config.get("model") if isinstance(config.get("model"), dict) else {}
-    window, usual = model.get("context_length"), Settings().model_context_tokens
-    is_small = isinstance(window, int) and SMALLEST_WINDOW <= window < usual
+    window, default = model.get("context_length"), Settings().model_context_tokens
+    is_small = isinstance(window, int) and SMALLEST_WINDOW <= window < default
     return {
         **({"model_images": False} if model.get("supports_vision") is False else {}),
         **({"model_context_tokens": window} if is_small else {}),
     }
 
 
-def blocked_hosts(config: Any, profile: Path) -> tuple[str, ...]:
+def list_blocked_hosts(config: Any, profile: Path) -> tuple[str, ...]:
     """Returns the host patterns of the profile's website blocklist."""
-    policy = section(config, "security", "website_blocklist")
+    policy = ensure_section(config, "security", "website_blocklist")
     if not policy.get("enabled"):
         return ()
-    rules = listed(policy.get("domains"))
-    for shared in listed(policy.get("shared_files")):
+    rules = to_list(policy.get("domains"))
+    for shared in to_list(policy.get("shared_files")):
         with suppress(FileNotFoundError):  # Hermes skips a missing file too.
             path = profile / Path(shared).expanduser()
             rules += as_saved(path.read_bytes()).splitlines()
-    return tuple(filter(None, map(_host_pattern, rules)))
+    return tuple(filter(None, map(_to_host_pattern, rules)))
 
 
-def listed(value: Any) -> list[str]:
+def to_list(value: Any) -> list[str]:
     """Returns a YAML value as a list of strings. It may be one value, or none."""
     return [str(item) for item in (value if isinstance(value, list) else filter(None, [value]))]
 
 
-def _host_pattern(rule: str) -> str:
+def _to_host_pattern(rule: str) -> str:
     rule = rule.strip().rpartition("://")[2]
     url = None if rule.startswith("#") else web_url(f"http://{rule.removeprefix('*.')}")
     host = url.host.removeprefix("www.").rstrip(".") if url else ""

@@ -1,4 +1,4 @@
-"""Where settings come from: config.toml or a Hermes profile, then the environment."""
+"""Loads and edits settings. They come from config.toml or a Hermes profile, then variables."""
 
 import errno
 import fcntl
@@ -16,12 +16,12 @@ from evident.evidence.text.normalize import as_saved
 _PREFIX = "EVIDENT_"
 # An EVIDENT_ variable whose name is this similar to a setting's is taken for a typo. Any other is
 # the user's own, such as a key.
-_TYPO_LIKENESS = 0.85
+_TYPO_SIMILARITY = 0.85
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _BEFORE_A_VALUE = re.compile(r"""^[^"'\n]*""", re.MULTILINE)
 
 
-def settings_file(home: Path) -> Path:
+def get_settings_file(home: Path) -> Path:
     profile = paths.profile()
     return profile / "config.yaml" if profile else home / paths.CONFIG
 
@@ -30,30 +30,30 @@ def load_layers(
     home: Path, environment: Mapping[str, str], hermes_config: Any = None
 ) -> dict[str, dict[str, Any]]:
     """Returns each source's settings under the source's name. A later source overrides."""
-    path = settings_file(home)
+    path = get_settings_file(home)
     names = {key: key.removeprefix(_PREFIX) for key in environment if key.startswith(_PREFIX)}
     exported = {name: environment[key] for key, name in names.items() if _is_setting(name.lower())}
-    found = {
+    layers = {
         path.name: parse_layer(_read_file_layer(path, hermes_config), f" in {path}"),
         "environment": parse_layer(exported, f" among the {_PREFIX} variables"),
     }
-    for layer in found.values():
+    for layer in layers.values():
         if "/" in layer.get("browser_path", ""):  # The daemon has another working directory.
             layer["browser_path"] = str(Path(layer["browser_path"]).expanduser().absolute())
         for name in filter(layer.get, PATH_SETTINGS):
             layer[name] = str(Path(layer[name]).expanduser().absolute())
-    return found
+    return layers
 
 
 def load_settings(
     home: Path, environment: Mapping[str, str], hermes_config: Any = None
 ) -> dict[str, Any]:
-    found = load_layers(home, environment, hermes_config).values()
-    return {name: value for layer in found for name, value in layer.items()}
+    layers = load_layers(home, environment, hermes_config).values()
+    return {name: value for layer in layers for name, value in layer.items()}
 
 
 def edit_setting(home: Path, name: str, change: Callable[[Any], Any]) -> Any:
-    """Replaces a setting with `change(its value)`, or removes it for None. Comments are kept."""
+    """Sets a setting to `change(old value)`, or removes it if that is None. Comments are kept."""
     import tomlkit  # These are slow to import, and only edits need them.
 
     from evident.daemon.settings import hermes_profile
@@ -72,19 +72,21 @@ def edit_setting(home: Path, name: str, change: Callable[[Any], Any]) -> Any:
                 list(value) if isinstance(value, tuple) else value
             )
 
-    paths.create(home)
+    paths.create_data_folder(home)
     with open(paths.open_private(home / paths.START_LOCK)) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if profile := paths.profile():
-            hermes_profile.edit(
+            hermes_profile.edit_config(
                 profile,
-                lambda config: apply(hermes_profile.section(config, *hermes_profile.SETTINGS_KEYS)),
+                lambda config: apply(
+                    hermes_profile.ensure_section(config, *hermes_profile.SETTINGS_KEYS)
+                ),
             )
             return value
         try:
-            document = tomlkit.parse(_read_toml(path := settings_file(home)))
+            document = tomlkit.parse(_read_toml(path := get_settings_file(home)))
         except tomlkit.exceptions.TOMLKitError as error:
-            raise _not_toml(path, error) from None
+            raise _invalid_toml_error(path, error) from None
         apply(document)
         paths.replace_file(path, tomlkit.dumps(document))
     return value
@@ -98,7 +100,7 @@ def _is_setting(name: str) -> bool:
     return name != "home" and (
         name in FIELDS
         or f"review_{name}" in FIELDS
-        or (not name.endswith(("key", "token")) and bool(find_similar_name(name, _TYPO_LIKENESS)))
+        or (not name.endswith(("key", "token")) and bool(find_similar_name(name, _TYPO_SIMILARITY)))
     )
 
 
@@ -106,7 +108,7 @@ def _read_file_layer(path: Path, hermes_config: Any) -> Mapping[str, Any]:
     if profile := paths.profile():
         from evident.daemon.settings import hermes_profile  # YAML is slow to import.
 
-        return hermes_profile.settings(hermes_config or hermes_profile.read(profile))
+        return hermes_profile.get_settings(hermes_config or hermes_profile.read_config(profile))
     if not (text := _read_toml(path)):
         return {}
     import tomllib
@@ -114,7 +116,7 @@ def _read_file_layer(path: Path, hermes_config: Any) -> Mapping[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise _not_toml(path, error) from None
+        raise _invalid_toml_error(path, error) from None
 
 
 def _read_toml(path: Path) -> str:
@@ -135,5 +137,5 @@ def decode_toml(content: bytes) -> str:
     return _BEFORE_A_VALUE.sub(lambda found: found[0].replace("\u00a0", " "), text)
 
 
-def _not_toml(path: Path, error: Exception) -> Unavailable:
+def _invalid_toml_error(path: Path, error: Exception) -> Unavailable:
     return Unavailable("bad_config", f"{path} is not valid TOML: {error}; correct that line.")

@@ -1,4 +1,4 @@
-"""Reading settings as people write them."""
+"""Parses and validates settings, and accepts the usual ways of writing a name or a value."""
 
 import json
 import re
@@ -24,7 +24,7 @@ _BOOLEANS = {
 _RESERVED_HEADERS = ("host", "content-length", "transfer-encoding", "connection")
 
 
-def setting_name(typed: str, where: str = "") -> str:
+def parse_setting_name(typed: str, where: str = "") -> str:
     """Returns the canonical name. `where` says, for the error, where the name was written."""
     name = typed.strip().lower().replace("-", "_")
     if (name := _ALIASES.get(name, name)) in FIELDS:
@@ -37,31 +37,32 @@ def setting_name(typed: str, where: str = "") -> str:
     raise Unavailable("unknown_setting", f"There is no setting “{typed}”{where}; {advice}")
 
 
-def find_similar_name(name: str, likeness: float) -> str | None:
+def find_similar_name(name: str, similarity: float) -> str | None:
     import difflib  # It is seldom needed.
 
-    return next(iter(difflib.get_close_matches(name, [*FIELDS, *_ALIASES], 1, likeness)), None)
+    return next(iter(difflib.get_close_matches(name, [*FIELDS, *_ALIASES], 1, similarity)), None)
 
 
 def parse_layer(written: Mapping[str, object], where: str = "") -> dict[str, Any]:
     """Returns one source's settings under their canonical names, with their values parsed."""
     layer: dict[str, Any] = {}
     for typed, value in written.items():
-        name = setting_name(typed, where)
+        name = parse_setting_name(typed, where)
         parsed = parse_value(name, value, where)
         layer[name] = layer[name] + parsed if isinstance(layer.get(name), tuple) else parsed
     return layer
 
 
 def parse_value(name: str, value: object, where: str = "") -> Any:
+    """Returns the value in the setting's type, or raises an error that says what it takes."""
     annotated = FIELDS[name].type
     kind, meta = get_args(annotated)
     if name == "proof_mode" and value is False:  # YAML reads `off` as false.
         value = "off"
     try:
-        shaped = _parse_text(value, get_origin(kind) or kind) if isinstance(value, str) else value
-        return _CHECKS.get(name, lambda same: same)(
-            msgspec.convert(shaped, annotated, strict=False)
+        parsed = _parse_text(value, get_origin(kind) or kind) if isinstance(value, str) else value
+        return _CHECKS.get(name, lambda unchecked: unchecked)(
+            msgspec.convert(parsed, annotated, strict=False)
         )
     except (msgspec.ValidationError, json.JSONDecodeError, RecursionError, UnicodeError):
         reason = f"it takes {_describe_type(get_origin(kind) or kind, meta)}."

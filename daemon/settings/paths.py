@@ -25,20 +25,20 @@ _PACKAGES = ("daemon", "actors", "sandbox", "evidence")
 
 def profile() -> Path | None:
     """Returns the Hermes profile whose settings and data are in use, if there is one."""
-    return Path(named) if (named := os.environ.get(PROFILE_VARIABLE)) else None
+    return Path(configured) if (configured := os.environ.get(PROFILE_VARIABLE)) else None
 
 
 def data_folder() -> Path:
     if hermes := profile():
         return (hermes / "plugin-data" / PLUGIN_NAME).resolve()
-    if named := os.environ.get("EVIDENT_HOME"):
-        return Path(named).expanduser().resolve()
+    if configured := os.environ.get("EVIDENT_HOME"):
+        return Path(configured).expanduser().resolve()
     import platformdirs  # It is slow to import, and often not needed.
 
     return platformdirs.user_data_path("evident").resolve()
 
 
-def create(home: Path) -> None:
+def create_data_folder(home: Path) -> None:
     """Creates the data folder with its locks and its log, or says why it cannot be used."""
     path = os.fsencode(home)
     if len(path) > _LONGEST_PATH or max(map(len, path.split(b"/"))) > _LONGEST_NAME:
@@ -67,23 +67,23 @@ def open_private(path: Path, flags: int = 0) -> int:
 def replace_file(path: Path, text: str) -> None:
     """Replaces a file atomically. It follows a symlink, as configuration files often are one."""
     real = path.resolve()
-    draft = real.with_name(f"{real.name}.part")
+    temporary = real.with_name(f"{real.name}.part")
     try:
-        with open(open_private(draft, os.O_TRUNC), "w", encoding="utf-8", newline="") as file:
+        with open(open_private(temporary, os.O_TRUNC), "w", encoding="utf-8", newline="") as file:
             file.write(text)
     except OSError as error:
-        if full := lack_of_room(error, real.parent):
-            draft.unlink(missing_ok=True)
-            raise full from None
+        if disk_full := lack_of_room(error, real.parent):
+            temporary.unlink(missing_ok=True)
+            raise disk_full from None
         raise
-    draft.replace(real)
+    temporary.replace(real)
 
 
 def socket_path(home: Path) -> Path:
     """Returns a path in the data folder, or in /tmp if that would be too long for a socket."""
-    beside = home / "daemon.sock"
-    if len(os.fsencode(beside)) <= _LONGEST_SOCKET_PATH:
-        return beside
+    path = home / "daemon.sock"
+    if len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
+        return path
     shared = Path(f"/tmp/evident-{os.geteuid()}")
     shared.mkdir(mode=0o700, exist_ok=True)
     found = shared.lstat()
@@ -95,7 +95,7 @@ def socket_path(home: Path) -> Path:
     return shared / f"{hashlib.sha256(os.fsencode(home)).hexdigest()[:24]}.sock"
 
 
-def build() -> str:
+def compute_build_id() -> str:
     """Returns an id that changes with the installed code, so a daemon can tell it is outdated."""
     folders = [os.fspath(CODE / package) for package in _PACKAGES]
     stamps = []

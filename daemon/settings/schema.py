@@ -12,7 +12,7 @@ MIB = 1024 * 1024
 MOST_PAGES = 12
 MOST_SECONDS = 900
 SMALLEST_WINDOW = 4096
-# Of Ollama, LM Studio, llama.cpp, `transformers serve`, Jan, KoboldCpp and GPT4All.
+# Ollama, LM Studio, llama.cpp, `transformers serve`, Jan, KoboldCpp and GPT4All use these ports.
 _DESKTOP_MODEL_PORTS = ("11434", "1234", "8080", "8000", "1337", "5001", "4891")
 LOGO_TYPES = {
     ".png": "image/png",
@@ -31,7 +31,7 @@ def _about(description: str, **bounds: Any) -> Meta:
 
 class Settings(Struct, frozen=True, kw_only=True):
     browser_enabled: Annotated[
-        bool, _about("Let tools render pages. Typed commands always may.")
+        bool, _about("Let tools render pages. Commands that you type always can.")
     ] = False
     allow_model_interpretation: Annotated[
         bool, _about("Let tools send a run's text and pictures to a model.")
@@ -43,24 +43,26 @@ class Settings(Struct, frozen=True, kw_only=True):
     authorized_folders: Annotated[
         tuple[str, ...], _about("Folders in which a Hermes chat may read and write.")
     ] = ()
-    offline: Annotated[bool, _about("Refuse all that is not local, before any DNS lookup.")] = False
+    offline: Annotated[bool, _about("Refuse any non-local host, before any DNS lookup.")] = False
 
     review_max_pages: Annotated[int, _about("Pages rendered in a scan.", ge=1, le=MOST_PAGES)] = 8
     review_seconds: Annotated[
-        int, _about("Seconds for a walk and its planning.", ge=1, le=MOST_SECONDS)
+        int, _about("Seconds for a scan to plan and visit its pages.", ge=1, le=MOST_SECONDS)
     ] = 600
     scout_pages: Annotated[
-        int, _about("Page sources read to choose a scan's way; 0 turns scouting off.", ge=0, le=500)
+        int, _about("Pages read as source to choose which to render; 0 reads none.", ge=0, le=500)
     ] = 40
     max_steps: Annotated[int, _about("Steps in a run.", ge=1, le=500)] = 48
     max_requests: Annotated[int, _about("Requests in a public run.", ge=1)] = 2300
     max_local_requests: Annotated[int, _about("Requests in a local run.", ge=1)] = 5800
-    max_response_bytes: Annotated[int, _about("One response to the browser, decoded.", ge=256)] = (
-        16 * MIB
-    )
-    max_source_bytes: Annotated[int, _about("One page read without the browser.", ge=256)] = 4 * MIB
-    max_body_bytes: Annotated[int, _about("All responses in a run.", ge=256)] = 256 * MIB
-    max_image_bytes: Annotated[int, _about("All pictures in a run.", ge=1)] = 18 * MIB
+    max_response_bytes: Annotated[
+        int, _about("Decoded bytes in one response to the browser.", ge=256)
+    ] = 16 * MIB
+    max_source_bytes: Annotated[
+        int, _about("Bytes in one page that is read without the browser.", ge=256)
+    ] = 4 * MIB
+    max_body_bytes: Annotated[int, _about("Bytes in all of a run's responses.", ge=256)] = 256 * MIB
+    max_image_bytes: Annotated[int, _about("Bytes in all of a run's pictures.", ge=1)] = 18 * MIB
     max_runs: Annotated[
         int,
         _about(
@@ -75,16 +77,18 @@ class Settings(Struct, frozen=True, kw_only=True):
         int, _about("Runs kept of each baseline's gate, and of each checks file.", ge=1)
     ] = 40
 
-    threshold: Annotated[int, _about("The gate: a channel's change that counts.", ge=0, le=255)] = (
-        12
-    )
+    threshold: Annotated[
+        int, _about("The gate: how far a colour channel may change unnoticed.", ge=0, le=255)
+    ] = 12
     tolerance: Annotated[
         float, _about("The gate: the share of a region's pixels that may change.", ge=0, le=1)
     ] = 0.001
     align: Annotated[
         bool, _about("The gate: undo a shift of up to 2 px that explains a change.")
     ] = True
-    contrast_aa: Annotated[float, _about("The gate: the ratio for normal text.", ge=1, le=21)] = 4.5
+    contrast_aa: Annotated[
+        float, _about("The gate: the contrast ratio that normal text needs.", ge=1, le=21)
+    ] = 4.5
     max_text_nodes: Annotated[
         int, _about("The gate: text elements measured, largest first.", ge=1)
     ] = 400
@@ -109,7 +113,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     ] = ()
 
     model_url: Annotated[str, _about("An OpenAI-compatible base URL, usually ending in /v1.")] = ""
-    model: Annotated[str, _about("The model to ask there.")] = ""
+    model: Annotated[str, _about("The model to use at model_url.")] = ""
     model_key_env: Annotated[str, _about("The name of the variable that holds its key.")] = ""
     model_concurrency: Annotated[
         int,
@@ -141,28 +145,34 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_daily_spend: Annotated[
         float, _about("Dollars for all model calls in a UTC day; 0 is no ceiling.", ge=0)
     ] = 0
-    max_daily_tokens: Annotated[int, _about("The same in tokens.", ge=0)] = 0
+    max_daily_tokens: Annotated[
+        int, _about("Tokens for all model calls in a UTC day; 0 is no ceiling.", ge=0)
+    ] = 0
 
     proof_mode: Annotated[
         str, _about("In Hermes: off, warn (record verdicts) or enforce (change replies too).")
     ] = "off"
     second_opinion: Annotated[
-        bool, _about("Have verifiers read each finding afresh; it costs more model calls.")
+        bool, _about("Have verifiers check each finding; it costs more model calls.")
     ] = False
     review_turns: Annotated[
-        bool, _about("In Hermes: have verifiers read each turn that used Evident.")
+        bool, _about("In Hermes: have verifiers review each turn that used Evident.")
     ] = False
 
     brand_name: Annotated[str, _about("Your name or your firm's, at the top of reports.")] = ""
-    brand_logo: Annotated[str, _about("A PNG, JPEG, WebP or SVG file to show beside it.")] = ""
+    brand_logo: Annotated[
+        str, _about("A PNG, JPEG, WebP or SVG file to show beside brand_name.")
+    ] = ""
     cta_url: Annotated[str, _about("Your own page, linked at the end of reports.")] = ""
     show_evident_cta: Annotated[bool, _about("Show that link, if cta_url is set.")] = True
 
-    browser_path: Annotated[str, _about("Chrome, Chromium or Edge; found if unset.")] = ""
+    browser_path: Annotated[
+        str, _about("The path of Chrome, Chromium or Edge; it is searched for if unset.")
+    ] = ""
     network_namespace: Annotated[
-        bool, _about("Jail the browser in an empty network namespace, where there is one.")
+        bool, _about("Run the browser in an empty network namespace, if the system has them.")
     ] = True
-    browser_server_url: Annotated[str, _about("A Playwright server on literal loopback.")] = ""
+    browser_server_url: Annotated[str, _about("A Playwright server on 127.0.0.1 or [::1].")] = ""
     allow_hosted_browser: Annotated[bool, _about("Use hosted_browser_url.")] = False
     hosted_browser_url: Annotated[str, _about("A hosted browser's CDP endpoint.")] = ""
 
@@ -177,9 +187,12 @@ SECRET_SETTINGS = frozenset({"hosted_browser_url", "browser_server_url"})
 PATH_SETTINGS = ("baselines_dir", "brand_logo")
 
 
-def settings_of(layer: dict[str, Any]) -> Settings:
-    """A desktop model server works on one request at a time, and the others would time out."""
+def build_settings(layer: dict[str, Any]) -> Settings:
+    """Returns the settings, with `model_concurrency` 1 by default for a desktop model server.
+
+    Such a server works on one request at a time, so any others would time out.
+    """
     url = web_url(layer.get("model_url", ""))
     is_desktop = url and url.port in _DESKTOP_MODEL_PORTS and url.scheme == "http"
-    usual: dict[str, Any] = {"model_concurrency": 1} if is_desktop else {}
-    return Settings(**usual | layer)
+    defaults: dict[str, Any] = {"model_concurrency": 1} if is_desktop else {}
+    return Settings(**defaults | layer)

@@ -1,4 +1,4 @@
-"""The operator's verifiers and review priorities, from the data folder and nowhere else."""
+"""Reads the operator's verifiers and review priorities, which come only from the data folder."""
 
 import difflib
 from pathlib import Path
@@ -12,7 +12,7 @@ _VERIFIERS_NAMES = ("verifier.yml", "verifier.yaml", "verifiers.yml", "verifiers
 _PRIORITIES_NAMES = ("verifier.md", "verifiers.md")
 _LARGEST_BYTES = 64 * 1024
 _LONGEST_PRIORITIES = 4000
-_LONGEST = {"name": 60, "brief": 2000, "model": 200, "enabled": 10}
+_FIELD_LENGTHS = {"name": 60, "brief": 2000, "model": 200, "enabled": 10}
 _SYNONYMS = {"instructions": "brief", "prompt": "brief", "advisors": "verifiers"}
 _YES, _NO = ("true", "yes", "on", "1", ""), ("false", "no", "off", "0")
 
@@ -33,7 +33,7 @@ def read_roster(home: Path) -> VerifierConfig:
 def _find_file(home: Path, names: tuple[str, ...]) -> Path | None:
     found = sorted(path for path in home.iterdir() if path.name.lower() in names)
     if found[1:]:
-        raise _file_error(found[0], f"has a twin, {found[1].name}; keep one of them")
+        raise _file_error(found[0], f"and {found[1].name} both exist; keep one of them")
     return found[0] if found else None
 
 
@@ -62,8 +62,8 @@ def _read_verifiers(path: Path) -> tuple[Verifier, ...]:
     if len(verifiers) > MOST_VERIFIERS:
         raise _file_error(path, f"has {len(verifiers)} verifiers; keep {MOST_VERIFIERS} at most")
     names = [verifier.name.casefold() for verifier in verifiers]
-    if twice := next((v.name for v in verifiers if names.count(v.name.casefold()) > 1), None):
-        raise _file_error(path, f"has two verifiers named “{twice}”; rename one")
+    if duplicate := next((v.name for v in verifiers if names.count(v.name.casefold()) > 1), None):
+        raise _file_error(path, f"has two verifiers named “{duplicate}”; rename one")
     return verifiers
 
 
@@ -105,27 +105,27 @@ def _read_yaml(path: Path) -> object:
 
 
 def _parse_verifier(path: Path, number: int, entry: object) -> Verifier | None:
-    def bad(cause: str) -> Unavailable:
+    def mistake(cause: str) -> Unavailable:
         return _file_error(path, f"has a mistake in verifier {number}: {cause}")
 
     fields: dict[str, str] = {}
     for key, value in _normalize_keys(
         entry if isinstance(entry, dict) else {"name": entry}
     ).items():
-        if key not in _LONGEST:
-            guess = difflib.get_close_matches(key, _LONGEST, 1) or _LONGEST
-            raise bad(f"“{clip(key, 40)}” is not a field; use {', '.join(guess)}")
+        if key not in _FIELD_LENGTHS:
+            guess = difflib.get_close_matches(key, _FIELD_LENGTHS, 1) or _FIELD_LENGTHS
+            raise mistake(f"“{clip(key, 40)}” is not a field; use {', '.join(guess)}")
         if key == "brief" and isinstance(value, list) and all(isinstance(v, str) for v in value):
-            value = "\n".join(value[: _LONGEST[key]])
+            value = "\n".join(value[: _FIELD_LENGTHS[key]])
         if not isinstance(value, str):
-            raise bad(f"`{key}` must be text; put it in quotes")
-        if len(value := value.strip()) > _LONGEST[key]:
-            raise bad(f"`{key}` is over {_LONGEST[key]:,} characters; shorten it")
+            raise mistake(f"`{key}` must be text; put it in quotes")
+        if len(value := value.strip()) > _FIELD_LENGTHS[key]:
+            raise mistake(f"`{key}` is over {_FIELD_LENGTHS[key]:,} characters; shorten it")
         fields[key] = "" if value in ("~", "null") else value
     if not (name := one_line(fields.get("name", ""))):
-        raise bad("it has no `name`; give it one")
+        raise mistake("it has no `name`; give it one")
     if (enabled := fields.get("enabled", "").lower()) not in (*_YES, *_NO):
-        raise bad("`enabled` must be true or false")
+        raise mistake("`enabled` must be true or false")
     verifier = Verifier(name, fields.get("brief", ""), one_line(fields.get("model", "")))
     return verifier if enabled in _YES else None
 

@@ -1,4 +1,4 @@
-"""Every tool, declared once. Schemas, `evident call` and the tool reference derive from this."""
+"""Declares and dispatches every tool. Schemas, `evident call` and the reference derive from it."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 import msgspec
 from msgspec import Struct
 
-from evident.daemon.ipc.schemas import choices, schema_of
+from evident.daemon.ipc.schemas import list_choices, schema_of
 from evident.daemon.results.fields import to_json
 from evident.daemon.results.screenshot import Screenshot
 from evident.daemon.runs.caller import Caller
@@ -47,15 +47,15 @@ class Effects(NamedTuple):
     open_world: bool = False
 
 
-READS = Effects(read_only=True)
-VISITS = Effects(idempotent=False, open_world=True)
+_READ_ONLY = Effects(read_only=True)
+_VISITS_SITES = Effects(idempotent=False, open_world=True)
 
 
 class Tool(NamedTuple):
     name: str
     description: str
     workflow: Callable[[Caller, Any], Awaitable[Struct]]
-    effects: Effects = READS
+    effects: Effects = _READ_ONLY
 
     @property
     def arguments(self) -> type[Struct]:
@@ -78,7 +78,7 @@ TOOLS = {
             "findings that cite their evidence. With a model, it also checks what AI says of the "
             "site and compares competitors.",
             scan.scan,
-            VISITS,
+            _VISITS_SITES,
         ),
         Tool(
             "evident_finish",
@@ -99,14 +99,14 @@ TOOLS = {
             "focus_heading (heading), scroll (offset or position), activate_control (a control as "
             "evident_inspect lists it). Begin with open.",
             browse.browse,
-            VISITS,
+            _VISITS_SITES,
         ),
         Tool(
             "evident_observe",
             "Check pages' source text and HTTP status with no browser. Source text may be hidden "
             "from visitors.",
             observe.observe,
-            VISITS,
+            _VISITS_SITES,
         ),
         Tool(
             "evident_report",
@@ -143,14 +143,14 @@ TOOLS = {
             "After an edit, check a saved test or replay a run, with no model. Gives an `outcome` "
             "and a before-and-after report; only `passed` is a pass.",
             verify.verify,
-            VISITS,
+            _VISITS_SITES,
         ),
         Tool(
             "evident_gate",
             "After editing a page: compare its pixels with a stored baseline and audit WCAG 2.2 AA "
             "on the same render. Gives PASS, FAIL or INCONCLUSIVE, with reasons and selectors.",
             gate.gate,
-            VISITS,
+            _VISITS_SITES,
         ),
         Tool(
             "evident_baselines",
@@ -162,7 +162,7 @@ TOOLS = {
         Tool(
             "evident_proof",
             "Check a draft's claims (reviewed, fixed, verified, passed the gate) against Evident's "
-            "receipts. Gives PASS, DOWNGRADE or BLOCK, and says which claims it cannot see.",
+            "receipts. Gives PASS, DOWNGRADE or BLOCK, and says which claims it cannot check.",
             proof.proof,
         ),
         Tool(
@@ -190,10 +190,10 @@ TOOLS = {
 OPERATIONS = {
     operation.name: operation
     for operation in (
-        Tool("record", "Return a run's full record.", full_record.record),
+        Tool("record", "Return a run's full record.", full_record.load_record),
         Tool("export", "Export a run as one file.", export.export),
-        Tool("sheet", "Render tables as a page of HTML.", export.sheet),
-        Tool("runs", "List stored runs.", list_delete.runs),
+        Tool("sheet", "Render tables as a page of HTML.", export.render_sheet),
+        Tool("runs", "List stored runs.", list_delete.list_runs),
         Tool("prune", "Delete old runs.", list_delete.prune),
         Tool("sites", "List the sites.", list_sites.list_sites),
         Tool("relink", "Point a site at its moved folder.", relink.relink),
@@ -206,21 +206,21 @@ OPERATIONS = {
         Tool("retest_turn", "Run the saved tests of a session's sites.", retest_hook.retest_turn),
         Tool("review_turn", "Get a second opinion on a Hermes turn.", turn_review.review_turn),
         Tool("doctor", "Run the self-test, or rebuild the run index.", doctor.doctor),
-        Tool("batch", "Keep a batch's runs until it ends.", daemon_lifetime.batch),
+        Tool("batch", "Keep a batch's runs until it ends.", daemon_lifetime.keep_batch_open),
         Tool("drain", "Stop the daemon once its work has ended.", daemon_lifetime.drain),
         Tool("stop", "Stop the daemon at once.", daemon_lifetime.stop),
     )
 }
 
 
-async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, Any]:
+async def call_tool(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, Any]:
     """Runs a tool, and returns its result as JSON values that fit the caller's limit."""
     tool = TOOLS.get(name) or (OPERATIONS.get(name) if caller.greeting.operator else None)
     if tool is None:
         raise Unavailable(
             "unknown_tool", f"There is no tool “{clip(name, 60)}”; use one of {', '.join(TOOLS)}."
         )
-    arguments = arguments_of(tool, given)
+    arguments = decode_arguments(tool, given)
     result, limit = await tool.workflow(caller, arguments), caller.greeting.result_limit
     if isinstance(result, Screenshot):  # Its own cursor leads to the next picture.
         return to_json(result)
@@ -229,7 +229,7 @@ async def call(caller: Caller, name: str, given: dict[str, Any]) -> dict[str, An
     return paging.abridge(result, limit)
 
 
-def arguments_of(tool: Tool, given: dict[str, Any]) -> Struct:
+def decode_arguments(tool: Tool, given: dict[str, Any]) -> Struct:
     try:
         return msgspec.convert(_drop_blanks(given, tool), tool.arguments)
     except msgspec.ValidationError as error:
@@ -247,6 +247,6 @@ def _drop_blanks(given: dict[str, Any], tool: Tool) -> dict[str, Any]:
 def _explain_error(error: msgspec.ValidationError, tool: Tool) -> str:
     cause = clip(str(error).replace("`$.", "`"), 300)
     field = re.search(r"Invalid (?:enum )?value .*?(\w+)`$", str(error))
-    if field and (values := choices(schema_of(tool.arguments), field[1])):
+    if field and (values := list_choices(schema_of(tool.arguments), field[1])):
         return f"{cause}; use one of {', '.join(values)}."
     return f"{cause}; {tool.name} takes {', '.join(tool.arguments.__struct_fields__)}."

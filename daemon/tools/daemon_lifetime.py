@@ -1,4 +1,4 @@
-"""The tools that stop the daemon, or keep it and its runs for a command of several calls."""
+"""The operations that stop the daemon, or keep it and its runs until a batch of calls ends."""
 
 import os
 
@@ -32,7 +32,7 @@ class BatchArguments(Strict, frozen=True):
     batch: str
 
 
-async def batch(caller: Caller, arguments: BatchArguments) -> ToolResult:
+async def keep_batch_open(caller: Caller, arguments: BatchArguments) -> ToolResult:
     """Keeps the runs of this batch's calls from deletion, until the front end disconnects."""
     with caller.daemon.runs.in_use.for_batch(arguments.batch), caller.waiting:
         caller.send_progress(Progress(message="The batch is open", batch=arguments.batch))

@@ -16,7 +16,9 @@ from evident.evidence.text.normalize import clip, opening
 
 _ROOM_FOR_CURSOR = 120
 _LONGEST_TEXT, _SHORTEST_TEXT = 900, 180
-_READ_ON = "Lists and texts are cut short here; evident_inspect with this run_id gives them whole."
+_HOW_TO_READ_THE_REST = (
+    "Lists and texts are cut short here; evident_inspect with this run_id gives them whole."
+)
 
 
 def get_page(result: Struct, limit: int | None, cursor: str | None) -> dict[str, Any]:
@@ -26,18 +28,18 @@ def get_page(result: Struct, limit: int | None, cursor: str | None) -> dict[str,
     pages in order.
     """
     fields = to_json(result)
-    items = [(name, item) for name in _list_names(fields) for item in fields[name]]
+    items = [(name, item) for name in _find_list_fields(fields) for item in fields[name]]
     start = parse_cursor(cursor, len(items))
-    if start == 0 and (limit is None or _size(fields) < limit):
+    if start == 0 and (limit is None or _measure_json(fields) < limit):
         return fields
     rules = _collect_rules(result, fields)
     page = _fit_single_values(fields, rules, limit)
-    page |= {name: [] for name in _list_names(fields)}
-    room = float("inf") if limit is None else limit - _size(page) - _ROOM_FOR_CURSOR
+    page |= {name: [] for name in _find_list_fields(fields)}
+    room = float("inf") if limit is None else limit - _measure_json(page) - _ROOM_FOR_CURSOR
     for number, (name, item) in enumerate(items[start:], start=start):
         if number == start and limit is not None:
             item = _fit(item, int(room) - 2, rules[name])
-        room -= _size(item) + 2
+        room -= _measure_json(item) + 2
         if room < 0 and number > start:
             return page | {"cursor": str(number)}
         page[name].append(item)
@@ -51,15 +53,19 @@ def abridge(result: Struct, limit: int | None) -> dict[str, Any]:
     and then its last items are dropped.
     """
     fields = to_json(result)
-    if limit is None or _size(fields) < limit:
+    if limit is None or _measure_json(fields) < limit:
         return fields
     rules = _collect_rules(result, fields)
-    is_of_a_run = isinstance(parts_of(result)[0], RunHeader)
-    note = {"cursor": "0", "abridged": _READ_ON} if is_of_a_run else {"abridged": "Cut short."}
+    is_run_result = isinstance(parts_of(result)[0], RunHeader)
+    note = (
+        {"cursor": "0", "abridged": _HOW_TO_READ_THE_REST}
+        if is_run_result
+        else {"abridged": "Lists and texts are cut short."}
+    )
     shown = fields | _fit_single_values(fields, rules, limit) | note
-    longest = dict.fromkeys(_list_names(fields), _LONGEST_TEXT)
-    while _size(shown) >= limit:
-        name = max(longest, key=lambda name: _size(shown[name]) / rules[name].share)
+    longest = dict.fromkeys(_find_list_fields(fields), _LONGEST_TEXT)
+    while _measure_json(shown) >= limit:
+        name = max(longest, key=lambda name: _measure_json(shown[name]) / rules[name].share)
         if longest[name] > _SHORTEST_TEXT:
             longest[name] = longest[name] * 2 // 3
             essentials = _drop_dispensable(shown[name], rules[name])
@@ -75,7 +81,7 @@ def parse_cursor(cursor: str | None, length: int) -> int:
         return 0
     if not (cursor.isdecimal() and len(cursor) < 10 and int(cursor) <= length):
         raise Unavailable(
-            "bad_cursor", "That cursor is not one this call gave; repeat the call without it."
+            "bad_cursor", "That cursor did not come from this call; repeat the call without it."
         )
     return int(cursor)
 
@@ -84,18 +90,18 @@ def _collect_rules(result: Struct, fields: dict[str, Any]) -> dict[str, Shorteni
     return dict.fromkeys(fields, Shortening()) | collect_declarations(result, Shortening)
 
 
-def _list_names(fields: dict[str, Any]) -> list[str]:
+def _find_list_fields(fields: dict[str, Any]) -> list[str]:
     return [name for name, value in fields.items() if isinstance(value, list | tuple)]
 
 
-def _size(value: object) -> int:
+def _measure_json(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False))
 
 
 def _fit_single_values(
     fields: dict[str, Any], rules: dict[str, Shortening], limit: int | None
 ) -> dict[str, Any]:
-    lists = _list_names(fields)
+    lists = _find_list_fields(fields)
     return {
         name: value if limit is None else _fit(value, limit // 8, rules[name])
         for name, value in fields.items()
@@ -106,7 +112,7 @@ def _fit_single_values(
 def _fit(value: Any, room: int, rule: Shortening) -> Any:
     """Shortens the texts and lists in one value until it fits."""
     fitted, longest = value, room
-    while _size(fitted) > room and longest > 8:
+    while _measure_json(fitted) > room and longest > 8:
         fitted, longest = _shorten(value, longest, rule), longest // 2
     return fitted
 

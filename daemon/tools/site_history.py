@@ -1,4 +1,4 @@
-"""Loading a site's memory and last review for a scan, and comparing the scan with them."""
+"""Loads a site's memory and last review for a scan, and compares the scan with them."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -38,12 +38,12 @@ class RecalledHistory(NamedTuple):
 
 async def recall(actors: Actors, url: Url, folder: str | None) -> RecalledHistory:
     """Loads the site's memory, and its latest review that captured at least one page."""
-    known = await actors.store.ask(Recall(site_key(url, folder)))
-    memory = current(known.items)
+    record = await actors.store.ask(Recall(site_key(url, folder)))
+    memory = current(record.items)
     # Two files in one folder may belong to different clients, and a report quotes the last review.
     ended = [
         review
-        for review in known.reviews
+        for review in record.reviews
         if review.state != "running" and not (folder and are_different_files(url.href, review.url))
     ]
     for listing in ended[:_REVIEWS_TRIED]:
@@ -58,17 +58,18 @@ async def recall(actors: Actors, url: Url, folder: str | None) -> RecalledHistor
 
 
 async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
+    """Tells whether the run's objective was a saved goal that is no longer remembered."""
     if not plan.goal_is_remembered:
         return False
-    known = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
-    return all(item.value != plan.objective for item in known.items)
+    record = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
+    return all(item.value != plan.objective for item in record.items)
 
 
 async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SavedTestWithRun]:
     """Loads the site's confirmed tests for this screen size, each with its run."""
-    known = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
-    wanted = current(known.items).premises, plan.setup.mobile
-    tests = [e.test for e in known.tests if (e.test.premises, e.test.mobile) == wanted]
+    record = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
+    wanted = current(record.items).premises, plan.setup.mobile
+    tests = [e.test for e in record.tests if (e.test.premises, e.test.mobile) == wanted]
     sources: dict[str, Run] = {}
     for run_id in {test.run_id for test in tests if test.finding is not None}:
         with suppress(Problem):  # A test whose run is deleted or damaged proves nothing.

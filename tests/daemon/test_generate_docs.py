@@ -1,6 +1,10 @@
-from evident.daemon.generate_docs import derived_files
+from evident.daemon.generate_docs import build_generated_files
 
 
 def test_derived_files_are_current():
-    stale = [path.name for path, content in derived_files().items() if path.read_text() != content]
+    stale = [
+        path.name
+        for path, content in build_generated_files().items()
+        if path.read_text() != content
+    ]
     assert stale == [], "run `python -m evident.daemon.generate_docs`"

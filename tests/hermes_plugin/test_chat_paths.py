@@ -33,7 +33,7 @@ def test_a_chat_reads_and_writes_only_where_a_terminal_has_authorised(profile, t
     assert "`hermes -p work evident authorize FOLDER` in a terminal" in refusals[0]
     assert "shared codeword" in proved
     assert [path.parent for path in tmp_path.rglob("status.html")] == [shared]
-    assert "for a terminal" in authorizing
+    assert "only in a terminal" in authorizing
     in_terminal = work.run("hermes", "evident", "proof", f"{private}/notes.txt")
     assert "private codeword" in in_terminal.stdout
 

@@ -108,14 +108,14 @@ def test_a_whole_scan_is_led_by_the_chats_model(profile, serve):
 
 def test_a_profile_says_what_its_model_takes():
     small = {"model": {"supports_vision": False, "context_length": 32000}}
-    assert hermes_profile.model_settings(small) == {
+    assert hermes_profile.derive_model_settings(small) == {
         "model_images": False,
         "model_context_tokens": 32000,
     }
-    assert hermes_profile.model_settings({"model": "just-a-name"}) == {}
+    assert hermes_profile.derive_model_settings({"model": "just-a-name"}) == {}
 
 
-def test_registering_starts_nothing_and_refusals_speak_of_this_profile(profile, site):
+def test_registering_starts_nothing_and_refusals_name_this_profiles_command(profile, site):
     work = profile()
     skills, sections = work.probe('manager.list_plugin_skills("evident-evidence"), sections')
     assert (skills, work.daemon.home.exists()) == (["evidence-diagrams", "evidence-loop"], False)
@@ -140,7 +140,7 @@ def test_the_slash_command_answers_in_prose_and_honours_the_blocklist(profile, s
     [attached] = re.findall(r"MEDIA:(\S+)", scanned)
     assert Path(attached).name == "report.html"
     assert "website_blocklist" in barred
-    assert all("for a terminal" in reply for reply in terminal_only)
+    assert all("only in a terminal" in reply for reply in terminal_only)
     assert "/evident example.com" in usage
 
 
@@ -157,7 +157,7 @@ def test_an_interrupt_cancels_the_run_and_keeps_its_steps(profile, serve, tmp_pa
     assert (result["state"], len(result["steps"])) == ("cancelled", 1)
 
 
-def test_the_intake_asks_only_for_what_is_missing(profile):
+def test_a_request_for_a_review_makes_the_model_ask_only_for_what_is_missing(profile):
     invited = [
         {"role": "user", "content": "Is this evident?"},
         {"role": "assistant", "content": "Which site?"},
@@ -221,7 +221,7 @@ def test_installing_again_never_overwrites_local_changes(profile):
         "plugins: {enabled: other, disabled: [evident-evidence]}"
     )
     work.evident("install", "hermes")
-    assert hermes_profile.read(work.home)["plugins"] == {
+    assert hermes_profile.read_config(work.home)["plugins"] == {
         "enabled": ["other", "evident-evidence"],
         "disabled": [],
     }

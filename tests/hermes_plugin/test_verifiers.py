@@ -57,12 +57,12 @@ def reviewed(tmp_path, serve, profile):
         return streams("All is well. I checked no page." if was_steered else "All is well.")
 
     def turn_on(config):
-        settings = hermes_profile.section(config, *hermes_profile.SETTINGS_KEYS)
+        settings = hermes_profile.ensure_section(config, *hermes_profile.SETTINGS_KEYS)
         settings.update(review_turns=True, allow_model_interpretation=True)
 
     model = serve({PATH: scripted})
     work = profile(model_url=model.url("/v1"))
-    hermes_profile.edit(work.home, turn_on)
+    hermes_profile.edit_config(work.home, turn_on)
     return work, model
 
 

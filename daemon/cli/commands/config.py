@@ -9,14 +9,15 @@ import click
 import msgspec
 
 from evident.daemon.cli import chat_permissions
-from evident.daemon.cli.inputs.paths import host_path
-from evident.daemon.cli.inputs.target import path_in
+from evident.daemon.cli.inputs.paths import resolve_path
+from evident.daemon.cli.inputs.target import parse_path
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.terminal import print_line, print_table, report_result
 from evident.daemon.cli.reply import make_reply
 from evident.daemon.results.local import SettingChanged, SettingsShown
 from evident.daemon.settings import chat_folders, paths
-from evident.daemon.settings.load import edit_setting, load_layers, load_settings, settings_file
-from evident.daemon.settings.parse import parse_value, setting_name
+from evident.daemon.settings.load import edit_setting, get_settings_file, load_layers, load_settings
+from evident.daemon.settings.parse import parse_setting_name, parse_value
 from evident.daemon.settings.schema import FIELDS, SECRET_SETTINGS, Settings
 from evident.evidence.errors import Unavailable
 from evident.sandbox.addresses import is_loopback, literal, why_not_public
@@ -34,11 +35,11 @@ def config(context: click.Context) -> int | None:
     layers = load_layers(paths.data_folder(), os.environ)
     values = msgspec.to_builtins(Settings(**load_settings(paths.data_folder(), os.environ)))
     shown = SettingsShown(
-        path=str(settings_file(paths.data_folder())),
+        path=str(get_settings_file(paths.data_folder())),
         settings={name: _mask_secret(name, value) for name, value in values.items()},
         sources={name: source for source, layer in layers.items() for name in layer},
     )
-    return terminal.finish(make_reply(shown), _show_settings)
+    return report_result(make_reply(shown), _show_settings)
 
 
 def _show_settings(result: SettingsShown) -> None:
@@ -46,8 +47,8 @@ def _show_settings(result: SettingsShown) -> None:
         [name, result.sources.get(name, "default"), _format_value(value)]
         for name, value in result.settings.items()
     ]
-    terminal.table([["SETTING", "FROM", "VALUE"], *rows])
-    terminal.line(f"\nFile: {result.path}")
+    print_table([["SETTING", "FROM", "VALUE"], *rows])
+    print_line(f"\nFile: {result.path}")
 
 
 @config.command("set", context_settings={"ignore_unknown_options": True})
@@ -56,10 +57,10 @@ def _show_settings(result: SettingsShown) -> None:
 @terminal.common_options
 def set_value(name: str, value: str) -> int:
     """Change a setting. Separate the items of a list with commas."""
-    name = setting_name(name)
+    name = parse_setting_name(name)
     parsed = parse_value(name, value)
     if name == "brand_logo" and parsed:  # Later commands may run in other folders.
-        parsed = os.path.abspath(host_path(parsed))
+        parsed = os.path.abspath(resolve_path(parsed))
     return _report_change(name, edit_setting(paths.data_folder(), name, lambda _: parsed))
 
 
@@ -70,9 +71,9 @@ def unset(name: str) -> int:
     """Remove a setting, even a misspelt one."""
     key = name.lower().replace("-", "_")
 
-    def remove(written: Any) -> None:
-        if written is None:
-            setting_name(name)
+    def remove(stored: Any) -> None:
+        if stored is None:
+            parse_setting_name(name)  # This refuses a name that is not a setting either.
 
     edit_setting(paths.data_folder(), key, remove)
     return _report_change(key, getattr(Settings(), key) if key in FIELDS else None)
@@ -81,7 +82,7 @@ def unset(name: str) -> int:
 @chat_permissions.allows("target", "revoke")
 @click.command()
 @click.argument("target", metavar="ORIGIN|FOLDER")
-@click.option("--revoke", is_flag=True, help="Take the grant back.")
+@click.option("--revoke", is_flag=True, help="Withdraw the authorization.")
 @terminal.common_options
 def authorize(target: str, revoke: bool) -> int:
     """Let tools read an origin, or let a Hermes chat read and write in a folder.
@@ -89,27 +90,27 @@ def authorize(target: str, revoke: bool) -> int:
     An origin is a public HTTPS site, or a local one with its port.
     """
     # A name such as example.com is an origin, even if a folder has the same name.
-    if (folder := path_in(target, bare_names=not re.search("[.:]", target))) is None:
-        name = _setting_for_origin(target)
+    if (folder := parse_path(target, bare_names=not re.search("[.:]", target))) is None:
+        name = _choose_origin_setting(target)
     else:
-        name, target = "authorized_folders", _folder_to_authorize(folder, revoke=revoke)
+        name, target = "authorized_folders", _resolve_folder_to_authorize(folder, revoke=revoke)
     [granted] = parse_value(name, [target])
 
-    def change(written: Any) -> list[str]:
-        origins = parse_value(name, written or ())
-        if revoke and granted not in origins:
+    def change(stored: Any) -> list[str]:
+        grants = parse_value(name, stored or ())
+        if revoke and granted not in grants:
             raise Unavailable(
                 "not_granted",
                 f"{granted} is not granted, so nothing was revoked; {name} has "
-                f"{_format_value(origins)}.",
+                f"{_format_value(grants)}.",
             )
-        others = [kept for kept in origins if kept != granted]
+        others = [kept for kept in grants if kept != granted]
         return others if revoke else [*others, granted]
 
     return _report_change(name, edit_setting(paths.data_folder(), name, change))
 
 
-def _setting_for_origin(origin: str) -> str:
+def _choose_origin_setting(origin: str) -> str:
     url = requested_url(origin)
     if is_loopback(url.host):
         return "local_origins"
@@ -121,10 +122,10 @@ def _setting_for_origin(origin: str) -> str:
     return "authorized_origins"
 
 
-def _folder_to_authorize(path: Path, *, revoke: bool) -> str:
+def _resolve_folder_to_authorize(path: Path, *, revoke: bool) -> str:
     if chat_permissions.is_chat():
-        raise chat_permissions.terminal_only("`evident authorize FOLDER`")
-    folder = os.path.realpath(host_path(path))
+        raise chat_permissions.terminal_only_error("`evident authorize FOLDER`")
+    folder = os.path.realpath(resolve_path(path))
     if not (revoke or os.path.isdir(folder)):
         raise Unavailable("bad_target", f"{folder} is not a folder; check the path.")
     if not revoke and chat_folders.exposes_settings(folder):
@@ -139,9 +140,9 @@ def _folder_to_authorize(path: Path, *, revoke: bool) -> str:
 def _report_change(name: str, value: Any) -> int:
     shown = _mask_secret(name, value)
     if (variable := f"EVIDENT_{name.upper()}") in os.environ:
-        terminal.line(f"evident: {variable} is set, and overrides the file.", err=True)
+        print_line(f"evident: {variable} is set, and overrides the file.", err=True)
     reply = make_reply(SettingChanged(name=name, value=shown))
-    return terminal.finish(reply, lambda _: terminal.line(f"{name} = {_format_value(shown)}"))
+    return report_result(reply, lambda _: print_line(f"{name} = {_format_value(shown)}"))
 
 
 def _mask_secret(name: str, value: Any) -> Any:

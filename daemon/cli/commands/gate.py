@@ -8,11 +8,12 @@ from typing import TypeVar
 import click
 
 from evident.daemon.cli import chat_permissions
-from evident.daemon.cli.call_daemon import ask
-from evident.daemon.cli.inputs.paths import existing_path, host_path
-from evident.daemon.cli.inputs.target import target_of
+from evident.daemon.cli.call_daemon import call_tool
+from evident.daemon.cli.inputs.paths import find_existing_path, resolve_path
+from evident.daemon.cli.inputs.target import parse_target
 from evident.daemon.cli.output import terminal
-from evident.daemon.cli.output.run_view import finish_run
+from evident.daemon.cli.output.run_view import report_run
+from evident.daemon.cli.output.terminal import print_line, print_table, report_result
 from evident.daemon.cli.reply import Reply
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.baselines import BaselineApproved, BaselineDeleted, BaselineList
@@ -21,7 +22,7 @@ from evident.evidence.errors import Problem
 from evident.evidence.text.normalize import clip, one_line
 
 _ASPECTS = {"visual": "visual", "pixels": "visual", "a11y": "a11y", "accessibility": "a11y"}
-_Kind = TypeVar("_Kind", bound=ToolResult)
+_Result = TypeVar("_Result", bound=ToolResult)
 _RUN_ID = re.compile(r"[0-9a-f]{4,8}(?:-[0-9a-f-]*)?", re.IGNORECASE)
 baselines_option = click.option(
     "--baselines",
@@ -37,15 +38,12 @@ required_option = click.option(
 )
 
 
-def gate_flags(baselines_dir: str | None, required: bool | None = None) -> dict[str, object]:
+def build_gate_flags(baselines_dir: str | None, required: bool | None = None) -> dict[str, object]:
     """Returns the settings that the gate's options override."""
-    folder = baselines_dir and os.path.abspath(host_path(baselines_dir))
+    folder = baselines_dir and os.path.abspath(resolve_path(baselines_dir))
     if folder and os.path.isfile(folder):
         raise click.UsageError(f"{folder} is a file, and baselines are kept in a folder")
-    return {
-        "baselines_dir": folder,
-        "require_baseline": required,
-    }
+    return {"baselines_dir": folder, "require_baseline": required}
 
 
 @chat_permissions.allows(
@@ -76,16 +74,16 @@ def gate(
     target: str, checks: str, baselines_dir: str | None, required: bool | None, **arguments: object
 ) -> int:
     """Compare a page with its baseline and audit its accessibility: PASS or FAIL."""
-    url, folder = target_of(target)
+    url, folder = parse_target(target)
     typed = re.findall(r"[^\s,;+]+", checks.lower())
     if unknown := [word for word in typed if word not in _ASPECTS]:
         raise click.UsageError(f"--checks takes visual, a11y or both, and not “{unknown[0]}”")
     arguments |= {"url": url, "checks": [_ASPECTS[word] for word in typed]}
-    flags = gate_flags(baselines_dir, required)
-    reply = ask(
+    flags = build_gate_flags(baselines_dir, required)
+    reply = call_tool(
         "evident_gate", arguments, RunHeader, flags=flags, folder=folder, live=True, with_view=True
     )
-    return finish_run(reply)
+    return report_run(reply)
 
 
 @chat_permissions.allows()
@@ -103,8 +101,9 @@ def baselines(context: click.Context) -> int | None:
 @terminal.common_options
 def list_(baselines_dir: str | None) -> int:
     """List the baselines."""
-
-    return terminal.finish(_ask({"action": "list"}, BaselineList, baselines_dir), _show_baselines)
+    return report_result(
+        _call_baselines({"action": "list"}, BaselineList, baselines_dir), _show_baselines
+    )
 
 
 @baselines.command()
@@ -112,27 +111,27 @@ def list_(baselines_dir: str | None) -> int:
 @click.option(
     "--only",
     type=click.Choice(["visual", "a11y"]),
-    help="Approve only the picture, or only the violations.",
+    help="Approve only the screenshot, or only the violations.",
 )
 @click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 @baselines_option
 @terminal.common_options
 def approve(words: tuple[str, ...], only: str | None, baselines_dir: str | None) -> int:
-    """Make a gate's picture the baseline, and accept its violations as known.
+    """Make a gate's screenshot the baseline, and accept its violations as known.
 
     If you give only a NAME, this project's latest gate of that name is approved.
     """
     if len(words) > 2:
         raise click.UsageError("give a baseline's name, a run, or both")
     action = {"action": "approve", "only": only, "confirm": True}
-    named = dict(zip(("name", "run_id"), words, strict=False))
+    identifiers = dict(zip(("name", "run_id"), words, strict=False))
     try:
-        reply = _ask(action | named, BaselineApproved, baselines_dir)
+        reply = _call_baselines(action | identifiers, BaselineApproved, baselines_dir)
     except Problem as problem:
         if not (len(words) == 1 and problem.code == "unknown_run" and _RUN_ID.fullmatch(words[0])):
             raise
-        reply = _ask(action | {"run_id": words[0]}, BaselineApproved, baselines_dir)
-    return terminal.finish(reply, _show_approval)
+        reply = _call_baselines(action | {"run_id": words[0]}, BaselineApproved, baselines_dir)
+    return report_result(reply, _show_approval)
 
 
 @baselines.command()
@@ -143,8 +142,8 @@ def approve(words: tuple[str, ...], only: str | None, baselines_dir: str | None)
 def delete(name: str, baselines_dir: str | None) -> int:
     """Delete a baseline, and its accepted violations."""
     arguments = {"action": "delete", "name": name, "confirm": True}
-    reply = _ask(arguments, BaselineDeleted, baselines_dir)
-    return terminal.finish(reply, lambda result: terminal.line(result.summary))
+    reply = _call_baselines(arguments, BaselineDeleted, baselines_dir)
+    return report_result(reply, lambda result: print_line(result.summary))
 
 
 @chat_permissions.allows("before", "after", "baselines_dir")
@@ -155,17 +154,17 @@ def delete(name: str, baselines_dir: str | None) -> int:
 @terminal.common_options
 def diff(before: str, after: str, baselines_dir: str | None) -> int:
     """Compare two image files, two runs, or a baseline and a run."""
-    found = filter(None, map(existing_path, (before, after)))
+    found = filter(None, map(find_existing_path, (before, after)))
     if os.path.splitext(after)[1] or "/" in before + after or any(map(os.path.isfile, found)):
-        files = {"before": str(host_path(before)), "after": str(host_path(after))}
-        return finish_run(ask("diff_images", files, RunHeader, with_view=True))
+        files = {"before": str(resolve_path(before)), "after": str(resolve_path(after))}
+        return report_run(call_tool("diff_images", files, RunHeader, with_view=True))
     if _RUN_ID.fullmatch(before):
         arguments = {"action": "diff", "run_id": before, "other_run_id": after}
     else:
         arguments = {"action": "diff", "name": before, "run_id": after}
-    flags = gate_flags(baselines_dir)
-    reply = ask("evident_baselines", arguments, RunHeader, flags=flags, with_view=True)
-    return finish_run(reply)
+    flags = build_gate_flags(baselines_dir)
+    reply = call_tool("evident_baselines", arguments, RunHeader, flags=flags, with_view=True)
+    return report_run(reply)
 
 
 def _show_baselines(result: BaselineList) -> None:
@@ -181,18 +180,20 @@ def _show_baselines(result: BaselineList) -> None:
         for baseline in result.baselines
     ]
     if not rows:
-        return terminal.line("No baselines yet. The first `evident gate TARGET` stores one.")
-    terminal.table([["NAME", "PLATFORMS", "SAVED", "ACCEPTED", "PAGE", "SITE"], *rows])
+        return print_line("No baselines yet. The first `evident gate TARGET` stores one.")
+    print_table([["NAME", "PLATFORMS", "SAVED", "ACCEPTED", "PAGE", "SITE"], *rows])
 
 
 def _show_approval(result: BaselineApproved) -> None:
-    terminal.line(one_line(result.summary))
-    for each in result.newly_accepted:
-        terminal.line(one_line(f"Accepted {each.rule} at {each.selector}: {each.message}"))
-    terminal.line(f"Stored in {result.path}")
+    print_line(one_line(result.summary))
+    for violation in result.newly_accepted:
+        print_line(
+            one_line(f"Accepted {violation.rule} at {violation.selector}: {violation.message}")
+        )
+    print_line(f"Stored in {result.path}")
 
 
-def _ask(
-    arguments: Mapping[str, object], kind: type[_Kind], baselines_dir: str | None
-) -> Reply[_Kind]:
-    return ask("evident_baselines", arguments, kind, flags=gate_flags(baselines_dir))
+def _call_baselines(
+    arguments: Mapping[str, object], kind: type[_Result], baselines_dir: str | None
+) -> Reply[_Result]:
+    return call_tool("evident_baselines", arguments, kind, flags=build_gate_flags(baselines_dir))

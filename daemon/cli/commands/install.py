@@ -12,15 +12,16 @@ from typing import Any
 import click
 
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.cli.reply import make_reply
-from evident.daemon.ipc.greeting import typed_command
+from evident.daemon.ipc.greeting import find_typed_command
 from evident.daemon.results.local import McpConfiguration, PluginInstalled
 from evident.daemon.settings import paths
 from evident.evidence.errors import Unavailable
 
-RECORD = "installed.json"
+_RECORD_FILE = "installed.json"
 OPT_INS = {
-    "browser_enabled": "lets the agent's tools open websites in a jailed browser on this machine",
+    "browser_enabled": "lets the agent's tools open websites in a sandboxed local browser",
     "allow_model_interpretation": "lets them send page text to a model, which may cost money",
 }
 
@@ -33,8 +34,8 @@ OPT_INS = {
 def mcp(port: int | None) -> None:
     """Serve the tools over MCP: on standard input and output, or by HTTP with a bearer token."""
     # The MCP server is a layer above the CLI, so it replaces this process and is not imported.
-    over_http = [] if port is None else [str(port)]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "evident.mcp_server", *over_http])
+    port_argument = [] if port is None else [str(port)]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "evident.mcp_server", *port_argument])
 
 
 @click.group()
@@ -45,46 +46,46 @@ def install() -> None:
 @install.command("hermes")
 @terminal.common_options
 def install_hermes() -> int:
-    """Put the plugin into a Hermes profile, and enable it."""
+    """Copy the plugin into a Hermes profile, and enable it."""
     from evident.daemon.settings import hermes_profile
 
-    profile = paths.profile() or hermes_profile.profile_home(None)
+    profile = paths.profile() or hermes_profile.find_profile_folder(None)
     folder = profile / "plugins" / paths.PLUGIN_NAME
-    hermes_profile.read(profile)  # A broken config.yaml raises before anything is written.
+    hermes_profile.read_config(profile)  # A broken config.yaml raises before anything is written.
     _copy_plugin(folder)
 
     def enable(config: Any) -> None:
-        plugins = hermes_profile.section(config, "plugins")
-        if paths.PLUGIN_NAME not in (enabled := hermes_profile.listed(plugins.get("enabled"))):
+        plugins = hermes_profile.ensure_section(config, "plugins")
+        if paths.PLUGIN_NAME not in (enabled := hermes_profile.to_list(plugins.get("enabled"))):
             plugins["enabled"] = [*enabled, paths.PLUGIN_NAME]
-        if paths.PLUGIN_NAME in (disabled := hermes_profile.listed(plugins.get("disabled"))):
+        if paths.PLUGIN_NAME in (disabled := hermes_profile.to_list(plugins.get("disabled"))):
             plugins["disabled"] = [name for name in disabled if name != paths.PLUGIN_NAME]
 
-    hermes_profile.edit(profile, enable)
-    hermes = hermes_profile.hermes_command(profile)
+    hermes_profile.edit_config(profile, enable)
+    hermes = hermes_profile.get_hermes_command(profile)
 
     def show(_: PluginInstalled) -> None:
-        terminal.line(f"The plugin is in {folder}, and enabled.\n")
-        terminal.line(f"Two settings under {'.'.join(hermes_profile.SETTINGS_KEYS)} are still off:")
+        print_line(f"The plugin is in {folder}, and enabled.\n")
+        print_line(f"Two settings under {'.'.join(hermes_profile.SETTINGS_KEYS)} are still off:")
         for name, effect in OPT_INS.items():
-            terminal.line(f"\n  {hermes} evident config set {name} true\n    {effect}")
-        terminal.line("\nThen ask Hermes: Is this evident?")
+            print_line(f"\n  {hermes} evident config set {name} true\n    {effect}")
+        print_line("\nThen ask Hermes: Is this evident?")
 
-    return terminal.finish(make_reply(PluginInstalled(path=str(folder), opt_ins=OPT_INS)), show)
+    return report_result(make_reply(PluginInstalled(path=str(folder), opt_ins=OPT_INS)), show)
 
 
 @install.command("mcp")
 @terminal.common_options
 def install_mcp() -> int:
     """Print the configuration for each MCP client. It changes nothing."""
-    kept = ("EVIDENT_HOME", paths.PROFILE_VARIABLE)
+    forwarded = ("EVIDENT_HOME", paths.PROFILE_VARIABLE)
     environment = {"EVIDENT_BROWSER_ENABLED": "true"} | {
-        k: os.environ[k] for k in kept if k in os.environ
+        k: os.environ[k] for k in forwarded if k in os.environ
     }
-    program, *arguments = command = [*_evident_command(), "mcp"]
+    program, *arguments = command = [*_find_evident_command(), "mcp"]
     server = {"command": program, "args": arguments, "env": environment}
-    exports = [part for pair in environment.items() for part in ("--env", "=".join(pair))]
-    launch = ["evident", *exports, "--", *command]
+    env_options = [part for pair in environment.items() for part in ("--env", "=".join(pair))]
+    launch = ["evident", *env_options, "--", *command]
     clients = {
         "Claude Code": shlex.join(["claude", "mcp", "add", "--scope", "user", *launch]),
         "Codex": shlex.join(["codex", "mcp", "add", *launch]),
@@ -96,19 +97,19 @@ def install_mcp() -> int:
 
     def show(_: McpConfiguration) -> None:
         for client, configuration in clients.items():
-            terminal.line(client, bold=True)
-            terminal.line(f"{configuration}\n")
-        terminal.line(
+            print_line(client, bold=True)
+            print_line(f"{configuration}\n")
+        print_line(
             f"EVIDENT_BROWSER_ENABLED=true is your opt-in: it {OPT_INS['browser_enabled']}. They "
-            f"visit public sites anonymously, and a local one only after `{typed_command()} "
+            f"visit public sites anonymously, and a local one only after `{find_typed_command()} "
             "authorize localhost:PORT`. Without it, those tools refuse."
         )
 
-    return terminal.finish(make_reply(McpConfiguration(server=server, clients=clients)), show)
+    return report_result(make_reply(McpConfiguration(server=server, clients=clients)), show)
 
 
-def _evident_command() -> list[str]:
-    """Returns the command by its full path, since hosts start servers with little on their PATH."""
+def _find_evident_command() -> list[str]:
+    """Returns the command by its full path, since hosts start servers with a minimal PATH."""
     launcher = paths.CODE / "bin" / "evident"
     if not launcher.exists():
         [script] = (path for path in files("evident-evidence") or () if path.name == "evident")
@@ -124,29 +125,31 @@ def _copy_plugin(folder: Path) -> None:
     sources = (
         path for path in source.rglob("*") if path.is_file() and "__pycache__" not in path.parts
     )
-    ours = {str(path.relative_to(source)): path.read_bytes() for path in sources}
+    contents = {str(path.relative_to(source)): path.read_bytes() for path in sources}
     try:
-        earlier: dict[str, str] = json.loads((folder / RECORD).read_text())["files"]
+        recorded_hashes: dict[str, str] = json.loads((folder / _RECORD_FILE).read_text())["files"]
     except (OSError, ValueError, KeyError):
-        earlier = {}
-    present = {
+        recorded_hashes = {}
+    installed_hashes = {
         name: _hash((folder / name).read_bytes())
-        for name in {*ours, *earlier}
+        for name in {*contents, *recorded_hashes}
         if (folder / name).exists()
     }
-    hashes = {name: _hash(content) for name, content in ours.items()}
+    hashes = {name: _hash(content) for name, content in contents.items()}
     if changed := sorted(
-        n for n, found in present.items() if found not in (hashes.get(n), earlier.get(n))
+        n
+        for n, found in installed_hashes.items()
+        if found not in (hashes.get(n), recorded_hashes.get(n))
     ):
         raise Unavailable(
             "plugin_changed",
-            f"{folder} has changes of its own in {', '.join(changed)}, so nothing was written; "
+            f"{folder} has local changes in {', '.join(changed)}, so nothing was written; "
             "move that folder away, then install again.",
         )
-    for name in present.keys() - ours.keys():
+    for name in installed_hashes.keys() - contents.keys():
         (folder / name).unlink()
-    record = json.dumps({"command": _evident_command(), "files": hashes}).encode()
-    for name, content in {**ours, RECORD: record}.items():
+    record = json.dumps({"command": _find_evident_command(), "files": hashes}).encode()
+    for name, content in {**contents, _RECORD_FILE: record}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
 

@@ -1,4 +1,4 @@
-"""Commands about what is remembered of sites."""
+"""The commands `sites`, `memory` and `relink`, which show and change what is stored of sites."""
 
 import os
 from functools import partial
@@ -7,11 +7,12 @@ from typing import get_args
 import click
 
 from evident.daemon.cli import chat_permissions
-from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.call_daemon import call_tool
 from evident.daemon.cli.inputs.finding import choose_finding
-from evident.daemon.cli.inputs.paths import host_path
-from evident.daemon.cli.inputs.target import target_of
+from evident.daemon.cli.inputs.paths import resolve_path
+from evident.daemon.cli.inputs.target import parse_target
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.terminal import print_line, print_table, report_result
 from evident.daemon.results.run.any_kind import RunWithEvidence
 from evident.daemon.results.sites import (
     Forgotten,
@@ -33,7 +34,7 @@ _ACTIONS = ("recall", "remember", "forget")
 @terminal.common_options
 def sites() -> int:
     """List each site's last review and failing tests."""
-    return terminal.finish(ask("sites", {}, SitesResult), _show_sites)
+    return report_result(call_tool("sites", {}, SitesResult), _show_sites)
 
 
 @chat_permissions.allows("words", "key", "finding", "source_run", "yes")
@@ -58,13 +59,13 @@ def memory(
       evident memory forget SITE [KEY] --yes
     """
     if not words:
-        return terminal.finish(ask("sites", {}, SitesResult), _show_sites)
+        return report_result(call_tool("sites", {}, SitesResult), _show_sites)
     action, *rest = words if words[0] in _ACTIONS else ("recall", *words)
     if rest[1:2] and rest[1] in _ACTIONS and words[0] not in _ACTIONS:  # The site came first.
         action, rest = rest[1], [rest[0], *rest[2:]]
     if not rest:
         raise click.UsageError(f"{action} needs a site")
-    (url, folder), rest = target_of(rest[0], must_exist=False), rest[1:]
+    (url, folder), rest = parse_target(rest[0], must_exist=False), rest[1:]
     if finding is not None:
         if key is not None or not source_run:
             raise click.UsageError("--finding needs --run, and takes the place of --key")
@@ -82,16 +83,16 @@ def memory(
         arguments |= {"kind": kind, "value": " ".join(value)}
     elif rest:
         arguments["key"] = " ".join(rest)
-    call = partial(ask, "evident_memory", arguments, folder=folder)
+    call = partial(call_tool, "evident_memory", arguments, folder=folder)
     if action == "recall":
-        return terminal.finish(call(MemoryResult), _show_memory)
+        return report_result(call(MemoryResult), _show_memory)
     if action == "remember":
-        return terminal.finish(call(Remembered), _show_item)
-    return terminal.finish(call(Forgotten), _show_forgotten)
+        return report_result(call(Remembered), _show_item)
+    return report_result(call(Forgotten), _show_forgotten)
 
 
 def _find_finding_id(run_id: str, number: str) -> str:
-    record = ask("record", {"run_id": run_id}, RunWithEvidence).result
+    record = call_tool("record", {"run_id": run_id}, RunWithEvidence).result
     return choose_finding(record.findings, number).id
 
 
@@ -110,36 +111,41 @@ def relink(old: str, new: str) -> int:
     """
     if not (old.strip() and new.strip()):
         raise click.UsageError("OLD and NEW are the paths of folders, and cannot be empty")
-    named, now = host_path(old), os.path.realpath(host_path(new))
-    if not os.path.isdir(now):
+    typed_old, new_folder = resolve_path(old), os.path.realpath(resolve_path(new))
+    if not os.path.isdir(new_folder):
         raise Unavailable(
             "bad_target",
-            f"{clip(now, 300)} is not a folder; give the old folder first, and then the one that "
-            "holds the site now.",
+            f"{clip(new_folder, 300)} is not a folder; give the old folder first, and then the "
+            "one that holds the site now.",
         )
-    if (was := os.path.realpath(named)) == now:  # A symlink may have been left in its place.
-        was = os.path.normpath(os.path.join(os.path.realpath(named.parent), named.name))
-    if was == now:
+    old_folder = os.path.realpath(typed_old)
+    if old_folder == new_folder:  # A symlink may have been left in its place.
+        old_folder = os.path.normpath(
+            os.path.join(os.path.realpath(typed_old.parent), typed_old.name)
+        )
+    if old_folder == new_folder:
         raise click.UsageError("OLD and NEW are the same folder")
-    return terminal.finish(ask("relink", {"old": was, "new": now}, RelinkedSites), _show_relinked)
+    return report_result(
+        call_tool("relink", {"old": old_folder, "new": new_folder}, RelinkedSites), _show_relinked
+    )
 
 
 def _show_relinked(result: RelinkedSites) -> None:
     for site in result.sites:
-        terminal.line(
+        print_line(
             f"Relinked {site.old} to {site.new}, with {count(site.items, 'memory item')}, "
             f"{count(site.tests, 'saved test')}, {count(site.runs, 'run')} and "
             f"{count(site.baselines, 'baseline')}."
         )
         for note in site.notes:
-            terminal.line(note, err=True)
+            print_line(note, err=True)
 
 
 def _show_sites(result: SitesResult) -> None:
     for error in result.unreadable:
-        terminal.line(f"evident: {error}", err=True, fg="red")
+        print_line(f"evident: {error}", err=True, fg="red")
     if not (result.sites or result.unreadable):
-        return terminal.line("No site has a review, memory or test. Try `evident scan URL`.")
+        return print_line("No site has a review, memory or test. Try `evident scan URL`.")
     rows = [
         [
             clip(site.site, 48),
@@ -150,41 +156,40 @@ def _show_sites(result: SitesResult) -> None:
         ]
         for site in result.sites
     ]
-    terminal.table([["SITE", "LAST REVIEW", "TESTS", "FAILING", "SUMMARY"], *rows])
+    print_table([["SITE", "LAST REVIEW", "TESTS", "FAILING", "SUMMARY"], *rows])
     for site in result.sites:
         for test in (*site.failing_tests, *site.undecided_tests):
-            terminal.line(f"{site.site}: {_describe_test(test)}")
+            print_line(f"{site.site}: {_describe_test(test)}")
 
 
 def _show_memory(result: MemoryResult) -> None:
     if not (result.items or result.tests or result.reviews):
-        terminal.line(f"Nothing is remembered of {result.site}.")
+        print_line(f"Nothing is remembered of {result.site}.")
     for item in result.items:
-        gone = ", whose run is gone" if item.source_available is False else ""
-        terminal.line(
-            f"{_describe_item(item)}  (from the {item.provenance}, {item.recorded_at[:10]}{gone})"
-        )
+        note = ", whose run was deleted" if item.source_available is False else ""
+        origin = f"from the {item.provenance}, {item.recorded_at[:10]}{note}"
+        print_line(f"{_describe_item(item)}  ({origin})")
         for earlier in (r for r in reversed(result.revisions) if r.key == item.key):
-            terminal.line(f"  revision {earlier.revision} was: {earlier.value}", dim=True)
+            print_line(f"  revision {earlier.revision} was: {earlier.value}", dim=True)
     for test in result.tests:
-        terminal.line(_describe_test(test))
+        print_line(_describe_test(test))
     for review in result.reviews:
-        terminal.line(
+        print_line(
             f"review {review.run_id[:8]} {review.created_at[:10]}: {clip(review.summary, 100)}"
         )
 
 
 def _show_item(result: Remembered) -> None:
-    terminal.line(f"Remembered {_describe_item(result.item)}")
+    print_line(f"Remembered {_describe_item(result.item)}")
     if stale := result.tests_to_confirm:
-        terminal.line(
-            f"{count(len(stale), 'saved test needs', 'saved tests need')} confirming again, by "
-            "saving again."
+        print_line(
+            f"{count(len(stale), 'saved test needs', 'saved tests need')} confirming again. To "
+            "confirm a test, save it again."
         )
 
 
 def _show_forgotten(result: Forgotten) -> None:
-    terminal.line(f"Forgot {count(result.forgotten, 'item')}. {result.note}")
+    print_line(f"Forgot {count(result.forgotten, 'item')}. {result.note}")
 
 
 def _describe_item(item: MemoryItem) -> str:
@@ -196,5 +201,5 @@ def _describe_test(test: TestBrief) -> str:
     state = (
         "needs confirming again" if test.needs_confirming else test.outcome or "not verified yet"
     )
-    gone = "" if test.source_available else ", and its run is gone"
-    return f"test {test.test_id[:8]} ({state}{gone}): {test.title}"
+    note = "" if test.source_available else ", and its run was deleted"
+    return f"test {test.test_id[:8]} ({state}{note}): {test.title}"

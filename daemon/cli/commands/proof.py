@@ -8,11 +8,12 @@ import sys
 import click
 
 from evident.daemon.cli import chat_permissions
-from evident.daemon.cli.call_daemon import ask
-from evident.daemon.cli.hermes_bridge import get_hermes_host
-from evident.daemon.cli.inputs.paths import STANDARD_STREAM, existing_path, read_input
+from evident.daemon.cli.call_daemon import call_tool
+from evident.daemon.cli.hermes_connection import get_hermes_connection
+from evident.daemon.cli.inputs.paths import STANDARD_STREAM, find_existing_path, read_input
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.status_views import fetch_view
+from evident.daemon.cli.output.terminal import print_line, print_sheet, report_result
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.proof import ProofResult
 from evident.evidence.errors import Unavailable
@@ -32,31 +33,31 @@ def proof(text: tuple[str, ...], hook: str | None) -> int:
 
     TEXT may be a file, or - for standard input. Exits 0 for PASS, 1 for BLOCK, 3 for DOWNGRADE.
     """
-    if hook and not get_hermes_host():
+    if hook and not get_hermes_connection():
         raise Unavailable("bad_usage", "--hook is for the Hermes plugin; give a text to check.")
     if hook:
-        return terminal.finish(ask(hook, json.load(sys.stdin.buffer), ToolResult))
+        return report_result(call_tool(hook, json.load(sys.stdin.buffer), ToolResult))
     if not text:
         overview, sheet = fetch_view("proof")
-        return terminal.finish(overview, lambda _: terminal.sheet(sheet))
-    if not (said := _read_text(" ".join(text))).strip():
+        return report_result(overview, lambda _: print_sheet(sheet))
+    if not (draft := _read_text(" ".join(text))).strip():
         raise Unavailable("bad_usage", "There is no text to check; give some, or pipe it to `-`.")
-    reply = ask("evident_proof", {"text": said}, ProofResult)
-    return terminal.finish(reply, _show_proof) or _EXIT_CODES[reply.result.verdict]
+    reply = call_tool("evident_proof", {"text": draft}, ProofResult)
+    return report_result(reply, _show_proof) or _EXIT_CODES[reply.result.verdict]
 
 
 def _read_text(typed: str) -> str:
     # A file name that is mistyped or not permitted must not be checked as if it were the text.
-    is_a_name = typed == STANDARD_STREAM or re.fullmatch(r"\S+\.(?:txt|md)|(?:~|\.*)/\S+", typed)
-    if is_a_name or os.path.isfile(existing_path(typed) or ""):
+    is_file_name = typed == STANDARD_STREAM or re.fullmatch(r"\S+\.(?:txt|md)|(?:~|\.*)/\S+", typed)
+    if is_file_name or os.path.isfile(find_existing_path(typed) or ""):
         return as_saved(read_input(typed))
     return typed
 
 
 def _show_proof(result: ProofResult) -> None:
     is_empty = result.verdict == "PASS" and not result.claims
-    terminal.line(result.verdict + ": it claims no finished work." * is_empty, bold=True)
+    print_line(result.verdict + ": the text claims no finished work." * is_empty, bold=True)
     for claim in result.claims:
-        terminal.line(f"  [{claim.status}] {claim.family}: “{one_line(claim.words)}”")
-        terminal.line(f"    {one_line(claim.reason)}", dim=True)
-    terminal.line(f"\n{result.scope}", dim=True)
+        print_line(f"  [{claim.status}] {claim.family}: “{one_line(claim.words)}”")
+        print_line(f"    {one_line(claim.reason)}", dim=True)
+    print_line(f"\n{result.scope}", dim=True)

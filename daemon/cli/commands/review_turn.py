@@ -6,8 +6,9 @@ from typing import Any
 import click
 import msgspec
 
-from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.call_daemon import call_tool
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.results.base import ToolResult
 from evident.evidence.errors import Unavailable
 
@@ -21,10 +22,10 @@ class _TurnStatus(ToolResult, frozen=True, kw_only=True):
 @click.command(hidden=True)
 @terminal.common_options
 def review_turn() -> int:
-    """Have the verifiers read a turn, given as JSON on standard input."""
+    """Have the verifiers review a turn, given as JSON on standard input."""
     try:
         turn = msgspec.json.decode(sys.stdin.buffer.read(), type=dict[str, Any])
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise Unavailable("bad_arguments", f"The turn is not a JSON object ({error}).") from None
-    reply = ask("review_turn", turn, _TurnStatus, live=True)
-    return terminal.finish(reply, lambda result: terminal.line(result.standing))
+    reply = call_tool("review_turn", turn, _TurnStatus, live=True)
+    return report_result(reply, lambda result: print_line(result.standing))

@@ -1,4 +1,4 @@
-"""Commands about stored runs."""
+"""The commands that list, show, export, explain and delete stored runs."""
 
 import os
 import re
@@ -11,11 +11,12 @@ from typing import TypeVar
 import click
 
 from evident.daemon.cli import chat_permissions, export_file
-from evident.daemon.cli.call_daemon import ask
-from evident.daemon.cli.inputs.paths import existing_path
-from evident.daemon.cli.inputs.target import target_of
+from evident.daemon.cli.call_daemon import call_tool
+from evident.daemon.cli.inputs.paths import find_existing_path
+from evident.daemon.cli.inputs.target import parse_target
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.steps import print_run_with_steps, print_step
+from evident.daemon.cli.output.terminal import print_line, print_table, report_result
 from evident.daemon.cli.reply import Reply, make_reply
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.explain import Explained
@@ -28,12 +29,12 @@ from evident.evidence.history.run_listing import Listing
 from evident.evidence.text.normalize import clip, count, one_line
 
 DEFAULT_AGE_DAYS = 30
-_Kind = TypeVar("_Kind", bound=ToolResult)
+_Result = TypeVar("_Result", bound=ToolResult)
 
 
 @chat_permissions.allows("site", "limit", "every")
 @click.command()
-@click.option("--site", metavar="URL", help="Only this site's runs.")
+@click.option("--site", metavar="URL", help="Include only this site's runs.")
 @click.option(
     "--limit", type=click.IntRange(min=1), default=100, help="How many to list; 100 by default."
 )
@@ -46,33 +47,35 @@ def runs(site: str | None, limit: int, every: bool) -> int:
         if result.runs:
             _show_listings(result.runs)
         else:
-            terminal.line("No runs yet. Start one with `evident scan URL`.")
+            print_line("No runs yet. Start one with `evident scan URL`.")
         if result.has_more:
-            terminal.line("There are older ones; --all lists them.", err=True)
+            print_line("There are older runs; --all lists them.", err=True)
 
-    return terminal.finish(
-        _ask_about_site("runs", site, RunsResult, limit=None if every else limit), show
+    return report_result(
+        _call_for_site("runs", site, RunsResult, limit=None if every else limit), show
     )
 
 
 @chat_permissions.allows("run", "full", "step")
 @click.command()
 @click.argument("run")
-@click.option("--full", is_flag=True, help="The whole record: every element, link and request.")
-@click.option("--step", type=click.IntRange(min=0), help="One step's text and controls.")
+@click.option("--full", is_flag=True, help="Show every element, link and request.")
+@click.option("--step", type=click.IntRange(min=0), help="Show one step's text and controls.")
 @terminal.common_options
 def inspect(run: str, full: bool, step: int | None) -> int:
     """Show a run. RUN is its id, the start of its id, or the target it began at."""
     if full and step is not None:
-        raise click.UsageError("--full holds every step, so --step does not go with it")
+        raise click.UsageError("--full shows every step, so it cannot be combined with --step")
     if step is not None:
-        return terminal.finish(_inspect(run, InspectedStep, step=step), print_step)
+        return report_result(_inspect(run, InspectedStep, step=step), print_step)
     reply: Reply[RunWithSteps | RunWithEvidence] = _inspect(
         run, RunWithSteps, with_view=not full, summary_only=full
     )
     if full:
-        reply = ask("record", {"run_id": reply.result.run_id}, RunWithEvidence, with_view=True)
-    return terminal.finish(reply, lambda _: print_run_with_steps(reply))
+        reply = call_tool(
+            "record", {"run_id": reply.result.run_id}, RunWithEvidence, with_view=True
+        )
+    return report_result(reply, lambda _: print_run_with_steps(reply))
 
 
 @chat_permissions.allows("run", "no_open", "format", "for_client", "to", "force")
@@ -99,13 +102,13 @@ def view(
     reply = _inspect(run, RunHeader, summary_only=True)
     run_id, path = reply.result.run_id, reply.result.report_path
     if is_export:
-        return export_file.export(run_id, format, to, for_client=for_client, force=force)
+        return export_file.export_run(run_id, format, to, for_client=for_client, force=force)
     if not path:  # The run is still going.
-        return terminal.finish(reply)
+        return report_result(reply)
     if sys.stdout.isatty() and not (no_open or terminal.wants_json()):
         click.launch(Path(path).as_uri())
     found = make_reply(ReportPath(run_id=run_id, report_path=path))
-    return terminal.finish(found, lambda _: terminal.line(path))
+    return report_result(found, lambda _: print_line(path))
 
 
 @chat_permissions.allows("run", "consent")
@@ -117,17 +120,18 @@ def explain(run: str, consent: bool) -> int:
     """Have a model explain a run. The answer is saved, and never paid for twice."""
 
     def show(result: Explained) -> None:
-        terminal.line(result.summary, bold=True)
+        print_line(result.summary, bold=True)
         for observation in result.observations:
-            terminal.line(f"  Step {observation.step}: {observation.text}")
+            print_line(f"  Step {observation.step}: {observation.text}")
         for assumption in result.assumptions:
-            terminal.line(f"  Assumption: {assumption}")
+            print_line(f"  Assumption: {assumption}")
         for limitation in result.limitations:
-            terminal.line(f"  Limitation: {limitation}")
-        terminal.line(f"\nA model's reading ({result.model or 'unnamed'}), not checked by code.")
+            print_line(f"  Limitation: {limitation}")
+        print_line(f"\nA model ({result.model or 'unnamed'}) wrote this, and no code checked it.")
 
-    return terminal.finish(
-        ask("evident_explain", {"run_id": run, "consent": consent}, Explained, live=True), show
+    return report_result(
+        call_tool("evident_explain", {"run_id": run, "consent": consent}, Explained, live=True),
+        show,
     )
 
 
@@ -140,10 +144,9 @@ def delete(run: str, yes: bool) -> int:
     """Delete one run and its report."""
     if sys.stdin.isatty() and not (yes or terminal.wants_json()):
         click.confirm(f"Delete run {one_line(run)}?", abort=True, err=True)
-    reply = ask("evident_delete", {"run_id": run, "confirm_delete": True}, Deleted)
-    return terminal.finish(
-        reply,
-        lambda done: terminal.line(f"Deleted {done.run_id}. {done.note or ''}".strip()),
+    reply = call_tool("evident_delete", {"run_id": run, "confirm_delete": True}, Deleted)
+    return report_result(
+        reply, lambda deleted: print_line(f"Deleted {deleted.run_id}. {deleted.note or ''}".strip())
     )
 
 
@@ -153,10 +156,10 @@ def delete(run: str, yes: bool) -> int:
     "--older-than",
     metavar="DAYS",
     type=click.IntRange(0, 36500),
-    help=f"Only runs at least this old; {DEFAULT_AGE_DAYS} if no other option is given.",
+    help=f"Choose runs at least this old; {DEFAULT_AGE_DAYS} if no other option is given.",
 )
 @click.option("--keep", metavar="N", type=click.IntRange(min=0), help="Keep the newest N.")
-@click.option("--site", metavar="URL", help="Only this site's runs.")
+@click.option("--site", metavar="URL", help="Include only this site's runs.")
 @click.option("--yes", "-y", is_flag=True, help="Delete them. Without this, they are only listed.")
 @terminal.common_options
 def prune(older_than: int | None, keep: int | None, site: str | None, yes: bool) -> int:
@@ -168,33 +171,33 @@ def prune(older_than: int | None, keep: int | None, site: str | None, yes: bool)
         chosen = count(len(result.runs), "run")
         if result.runs:
             _show_listings(result.runs)
-            terminal.line(f"Deleted {chosen}." if yes else f"Add --yes to delete {chosen}.")
+            print_line(f"Deleted {chosen}." if yes else f"Add --yes to delete {chosen}.")
         elif not result.spared:
-            terminal.line("No run qualifies; choose others with --older-than, --keep or --site.")
+            print_line("No run qualifies; choose others with --older-than, --keep or --site.")
         for reason in result.spared:
-            terminal.line(reason, err=True)
+            print_line(reason, err=True)
 
-    choice = {"older_than_days": older_than, "keep": keep, "confirm": yes}
-    return terminal.finish(_ask_about_site("prune", site, Pruned, **choice), show)
+    selection = {"older_than_days": older_than, "keep": keep, "confirm": yes}
+    return report_result(_call_for_site("prune", site, Pruned, **selection), show)
 
 
 def _inspect(
-    run: str, kind: type[_Kind], *, with_view: bool = False, **arguments: object
-) -> Reply[_Kind]:
+    run: str, kind: type[_Result], *, with_view: bool = False, **arguments: object
+) -> Reply[_Result]:
     """Calls `evident_inspect` on a run that is named by its id or by its target."""
-    if re.fullmatch(r"\s*[\w-]*\s*", run) and not os.path.isdir(existing_path(run) or ""):
-        return ask("evident_inspect", {"run_id": run, **arguments}, kind, with_view=with_view)
-    url, folder = target_of(run, must_exist=False)
-    return ask(
+    if re.fullmatch(r"\s*[\w-]*\s*", run) and not os.path.isdir(find_existing_path(run) or ""):
+        return call_tool("evident_inspect", {"run_id": run, **arguments}, kind, with_view=with_view)
+    url, folder = parse_target(run, must_exist=False)
+    return call_tool(
         "evident_inspect", {"url": url, **arguments}, kind, folder=folder, with_view=with_view
     )
 
 
-def _ask_about_site(
-    operation: str, site: str | None, kind: type[_Kind], **arguments: object
-) -> Reply[_Kind]:
-    url, folder = target_of(site, must_exist=False) if site is not None else (None, None)
-    return ask(operation, {"site": url, **arguments}, kind, folder=folder)
+def _call_for_site(
+    operation: str, site: str | None, kind: type[_Result], **arguments: object
+) -> Reply[_Result]:
+    url, folder = parse_target(site, must_exist=False) if site is not None else (None, None)
+    return call_tool(operation, {"site": url, **arguments}, kind, folder=folder)
 
 
 def _show_listings(listings: Sequence[Listing]) -> None:
@@ -209,4 +212,4 @@ def _show_listings(listings: Sequence[Listing]) -> None:
         ]
         for run in listings
     ]
-    terminal.table([["RUN", "STARTED", "KIND", "STATE", "TARGET", "OBJECTIVE"], *rows])
+    print_table([["RUN", "STARTED", "KIND", "STATE", "TARGET", "OBJECTIVE"], *rows])

@@ -3,9 +3,10 @@
 import click
 
 from evident.daemon.cli import chat_permissions
-from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.call_daemon import call_tool
 from evident.daemon.cli.inputs.finding import choose_finding
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.results.run.any_kind import RunWithEvidence
 from evident.daemon.results.saved_tests import TestSaved
 from evident.evidence.errors import Unavailable
@@ -31,7 +32,7 @@ def save_test(run: str, finding: str, statements: tuple[str, ...]) -> int:
     statement for each passage, title, description, JSON-LD value or link that it cites: all that
     it should say, or where the link should lead, or - to leave it out. With none, they are listed.
     """
-    record = ask("record", {"run_id": run}, RunWithEvidence).result
+    record = call_tool("record", {"run_id": run}, RunWithEvidence).result
     chosen, steps = choose_finding(record.findings, finding), record.steps
     subjects = list_subjects(chosen, steps)
     if not subjects:
@@ -50,14 +51,14 @@ def save_test(run: str, finding: str, statements: tuple[str, ...]) -> int:
         raise Unavailable("bad_usage", usage)
     arguments = {"run_id": run, "finding": chosen.id, "criteria": criteria, "confirm": True}
     try:
-        reply = ask("evident_save_test", arguments, TestSaved)
+        reply = call_tool("evident_save_test", arguments, TestSaved)
     except Unavailable as refusal:
         if refusal.code != "unrelated_test":
             raise
         # The tool's own advice names its arguments, which a command does not have.
         cause = "Nothing was saved, because that test passes with the finding still open."
         raise Unavailable(refusal.code, f"{cause} {usage}") from None
-    return terminal.finish(reply, _show)
+    return report_result(reply, _show_saved_test)
 
 
 def _build_criterion(subject: FindingSubject, text: str) -> dict[str, object]:
@@ -66,7 +67,7 @@ def _build_criterion(subject: FindingSubject, text: str) -> dict[str, object]:
     return {"step": subject.step, "kind": subject.kind, "expected_text": text, **place}
 
 
-def _show(result: TestSaved) -> None:
+def _show_saved_test(result: TestSaved) -> None:
     for criterion in result.criteria:
         what = {
             "text": "",
@@ -74,10 +75,8 @@ def _show(result: TestSaved) -> None:
             "link": f", the address of the link “{criterion.field}”",
         }.get(criterion.kind, f", its {criterion.kind}")
         was = f"“{criterion.was}” " if criterion.was else "it "
-        said = f"{criterion.page}{what}: {was}should read “{criterion.expected_text}”"
-        terminal.line(one_line(said + " (already met)" * criterion.already_met))
+        description = f"{criterion.page}{what}: {was}should read “{criterion.expected_text}”"
+        print_line(one_line(description + " (already met)" * criterion.already_met))
     if result.note:
-        terminal.line(result.note, fg="yellow")
-    terminal.line(
-        f'Saved. After the edit: evident verify {result.test_id[:8]} --saved --change "…"'
-    )
+        print_line(result.note, fg="yellow")
+    print_line(f'Saved. After the edit: evident verify {result.test_id[:8]} --saved --change "…"')

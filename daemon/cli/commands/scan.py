@@ -7,18 +7,19 @@ import sys
 import click
 
 from evident.daemon.cli import chat_permissions
-from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.call_daemon import call_tool
 from evident.daemon.cli.inputs.site_list.targets import (
     SiteList,
     SiteListEntry,
-    Skipped,
-    entry_of,
+    SkippedRow,
     is_list,
+    parse_entry,
     read_list,
 )
-from evident.daemon.cli.inputs.target import page_of, target_of
+from evident.daemon.cli.inputs.target import parse_page, parse_target
 from evident.daemon.cli.output import terminal
-from evident.daemon.cli.output.run_view import finish_run, print_source_search
+from evident.daemon.cli.output.run_view import print_source_search, report_run
+from evident.daemon.cli.output.terminal import report_result
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.run.base import RunHeader
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
@@ -44,13 +45,13 @@ from evident.evidence.errors import Unavailable
 @click.option(
     "--context/--no-context",
     default=None,
-    help="With AI answers and competitors (the default), or without.",
+    help="Include AI answers and competitors (the default), or leave them out.",
 )
-@click.option("--max-pages", type=click.IntRange(1, MOST_PAGES), help="Pages to render.")
+@click.option("--max-pages", type=click.IntRange(1, MOST_PAGES), help="The most pages to render.")
 @click.option(
     "--seconds", type=click.IntRange(1, MOST_SECONDS), help="Time allowed for visiting pages."
 )
-@click.option("--mobile", is_flag=True, help="At phone size, with touch.")
+@click.option("--mobile", is_flag=True, help="Use a phone-sized touch screen.")
 @click.option("--visit", metavar="PAGE", multiple=True, help="A page to include; may be repeated.")
 @click.option("--no-model", is_flag=True, help="Review by rules alone.")
 @click.option("--output", "to", metavar="FOLDER", help="Save the reports and an index page here.")
@@ -65,28 +66,28 @@ def scan(
 ) -> int:
     """Review a site, or a folder that holds one, and write a report.
 
-    Several targets, or a file that lists them, get an index page too.
+    With several targets, or a file that lists them, it writes an index page too.
     """
     flags = {"review_max_pages": max_pages, "review_seconds": seconds}
     if to or targets[1:] or is_list(targets[0]):
         from evident.daemon.cli.commands.scan_many import scan_all
 
         return scan_all(_read_sites(targets), {**arguments, "visit": visit}, flags, to)
-    url, folder = site = target_of(targets[0])
-    arguments["visit"] = [page_of(site, page) for page in visit]
+    url, folder = site = parse_target(targets[0])
+    arguments["visit"] = [parse_page(site, page) for page in visit]
     arguments["url"] = url
-    reply = ask(
+    reply = call_tool(
         "evident_scan", arguments, RunHeader, flags=flags, folder=folder, live=True, with_view=True
     )
-    return finish_run(reply)
+    return report_run(reply)
 
 
 def _read_sites(targets: tuple[str, ...]) -> SiteList:
     entries: list[SiteListEntry] = []
-    skipped: list[Skipped] = []
+    skipped: list[SkippedRow] = []
     for typed in targets:
         try:
-            listed = read_list(typed) if is_list(typed) else SiteList([entry_of(typed)], [])
+            listed = read_list(typed) if is_list(typed) else SiteList([parse_entry(typed)], [])
         except Unavailable as refusal:
             if entries and not re.search(r"[./:]\w", typed):
                 hint = 'A question goes in quotes, as in --objective "How much is it?"'
@@ -109,16 +110,16 @@ def observe(url: str, contains: tuple[str, ...]) -> int:
     """Check a page's source for text, with no browser."""
     if not all(text.strip() for text in contains) or len(contains) > 5:
         raise click.UsageError("--contains takes some text, up to five times")
-    address, folder = target_of(url)
+    address, folder = parse_target(url)
     assertions = [{"kind": "text_contains", "expected": text} for text in contains]
     plan = {
         "objective": "Check the page's source",
         "steps": [{"url": address, "assertions": assertions}],
     }
-    reply = ask(
+    reply = call_tool(
         "evident_observe", {"plan": plan}, RunHeader, folder=folder, live=True, with_view=True
     )
-    return finish_run(reply, before=print_source_search)
+    return report_run(reply, before=print_source_search)
 
 
 @click.command()
@@ -138,4 +139,4 @@ def call(tool: str, arguments: str) -> int:
         ) from None
     if not isinstance(given, dict):
         raise Unavailable("bad_arguments", "The arguments must be a JSON object, as in '{…}'.")
-    return terminal.finish(ask(tool, given, ToolResult, operator=False, live=True))
+    return report_result(call_tool(tool, given, ToolResult, operator=False, live=True))

@@ -1,4 +1,4 @@
-"""Several scans from one command, and an index page that links to their reports."""
+"""Runs several scans from one command, and writes an index page that links to their reports."""
 
 import os
 import threading
@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from evident.daemon.cli.call_daemon import batch_of_calls, ctrl_c_cancels, prepare_call
+from evident.daemon.cli.call_daemon import cancel_on_ctrl_c, open_batch, prepare_call
 from evident.daemon.cli.export_file import save_report, save_sheet
-from evident.daemon.cli.hermes_bridge import get_hermes_host
-from evident.daemon.cli.inputs.paths import host_path
+from evident.daemon.cli.hermes_connection import get_hermes_connection
+from evident.daemon.cli.inputs.paths import resolve_path
 from evident.daemon.cli.inputs.site_list.targets import SiteList, SiteListEntry
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.scan_index import ScannedSite, build_scan_index
+from evident.daemon.cli.output.terminal import print_line, print_sheet, report_result
 from evident.daemon.cli.reply import Reply, make_reply
 from evident.daemon.ipc.client import Client
 from evident.daemon.results.base import ToolResult, fault_fields
@@ -26,7 +27,7 @@ from evident.daemon.results.run.scan import ScanResult
 from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.text.normalize import clip, count, one_line
 
-_AT_ONCE = 3  # This leaves one of the daemon's browsers to other callers.
+_CONCURRENT_SCANS = 3  # This leaves one of the daemon's browsers to other callers.
 
 
 class _Scan(NamedTuple):
@@ -39,8 +40,8 @@ class _Scan(NamedTuple):
         return self.reply.result if isinstance(self.reply.result, ScanResult) else None
 
     def to_json(self) -> dict[str, Any]:
-        asked = {"target": self.entry.typed, "client": self.entry.client}
-        return asked | {"objective": self.objective} | self.reply.json
+        listed = {"target": self.entry.typed, "client": self.entry.client}
+        return listed | {"objective": self.objective} | self.reply.json
 
     def to_site(self) -> ScannedSite:
         return ScannedSite(
@@ -59,7 +60,7 @@ def scan_all(
 ) -> int:
     """Scans every site, even if some fail, and saves the reports with an index page."""
     folder = _create_folder(to)
-    with batch_of_calls():
+    with open_batch():
         scans = [_save_report(scan, folder) for scan in _run_scans(sites.entries, arguments, flags)]
         sheet = build_scan_index([scan.to_site() for scan in scans], sites.skipped)
         index = save_sheet(sheet, f"{folder}{os.sep}", "index.html")
@@ -75,17 +76,17 @@ def scan_all(
         reply = reply.with_fields(state="incomplete", code="scans_incomplete", detail=detail)
 
     def show(result: BatchResult) -> None:
-        terminal.sheet(sheet)
-        terminal.line(f"\nIndex   {result.index_path}")
+        print_sheet(sheet)
+        print_line(f"\nIndex   {result.index_path}")
 
-    return terminal.finish(reply, show)
+    return report_result(reply, show)
 
 
 def _create_folder(typed: str | None) -> Path:
-    folder = host_path(typed or f"evident-scans-{date.today()}")
+    folder = resolve_path(typed or f"evident-scans-{date.today()}")
     if os.path.isfile(folder):
         raise Unavailable("file_unusable", f"{folder} is a file; --output takes a folder.")
-    folder.mkdir(parents=True, exist_ok=True)  # If this fails, it should be before the scans.
+    folder.mkdir(parents=True, exist_ok=True)  # This fails early, before any scan has run.
     return folder
 
 
@@ -126,13 +127,13 @@ def _run_scans(
         return _Scan(entry, objective, make_reply(ToolResult(**fault_fields(fault))))
 
     # Hermes's model serves one call at a time.
-    at_once = 1 if get_hermes_host() else _AT_ONCE
-    with ctrl_c_cancels(cancel), ThreadPoolExecutor(at_once) as threads:
+    concurrency = 1 if get_hermes_connection() else _CONCURRENT_SCANS
+    with cancel_on_ctrl_c(cancel), ThreadPoolExecutor(concurrency) as threads:
         return list(threads.map(scan, entries))
 
 
 def _show_progress(entry: SiteListEntry, message: str) -> None:
-    terminal.line(one_line(f"{clip(entry.typed, 40)}: {message}"), err=True)
+    print_line(one_line(f"{clip(entry.typed, 40)}: {message}"), err=True)
 
 
 def _save_report(scan: _Scan, folder: Path) -> _Scan:
@@ -140,9 +141,9 @@ def _save_report(scan: _Scan, folder: Path) -> _Scan:
     if not (scan.result and scan.result.report_path):
         return scan
     path = str(save_report(scan.result.run_id, folder))
-    moved = Reply(
+    saved = Reply(
         replace(scan.result, report_path=path),
         scan.reply.json | {"report_path": path},
         scan.reply.view,
     )
-    return scan._replace(reply=moved)
+    return scan._replace(reply=saved)

@@ -1,4 +1,4 @@
-"""Commands about the daemon and the machine."""
+"""The commands `status`, `doctor` and `daemon`."""
 
 import os
 from datetime import date
@@ -6,9 +6,10 @@ from datetime import date
 import click
 
 from evident.daemon.cli import chat_permissions
-from evident.daemon.cli.call_daemon import ask
+from evident.daemon.cli.call_daemon import call_tool
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.status_views import VIEWS, fetch_view
+from evident.daemon.cli.output.terminal import print_line, print_sheet, report_result
 from evident.daemon.cli.reply import decode_reply, make_reply
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import Call, Greeting
@@ -35,11 +36,11 @@ def status(view: str, html: str | None) -> int:
         view, html = html, os.curdir
     reply, sheet = fetch_view(view)
     if html is None:
-        return terminal.finish(reply, lambda _: terminal.sheet(sheet))
+        return report_result(reply, lambda _: print_sheet(sheet))
     from evident.daemon.cli.export_file import save_sheet
 
     path = str(save_sheet(sheet, html or os.curdir, f"evident-{view}-{date.today()}.html"))
-    return terminal.finish(reply.with_fields(path=path), lambda _: terminal.line(path))
+    return report_result(reply.with_fields(path=path), lambda _: print_line(path))
 
 
 @chat_permissions.allows("all_runs")
@@ -59,8 +60,8 @@ def doctor(install_browser: bool, all_runs: bool, rebuild_index: bool) -> int:
         ensure_browser()
     arguments = {"all_runs": all_runs, "rebuild_index": rebuild_index}
     kind = DiagnosisAfterRebuild if rebuild_index else Diagnosis
-    reply = ask("doctor", arguments, kind, live=True)
-    return terminal.finish(reply, lambda result: terminal.sheet(build_sheet(result)))
+    reply = call_tool("doctor", arguments, kind, live=True)
+    return report_result(reply, lambda result: print_sheet(build_sheet(result)))
 
 
 @click.group()
@@ -72,9 +73,9 @@ def daemon() -> None:
 @terminal.common_options
 def start() -> int:
     """Start the daemon in the background."""
-    reply = ask("evident_status", {}, DaemonStatus)
-    return terminal.finish(
-        reply, lambda result: terminal.line(f"The daemon is running as pid {result.pid}.")
+    reply = call_tool("evident_status", {}, DaemonStatus)
+    return report_result(
+        reply, lambda result: print_line(f"The daemon is running as pid {result.pid}.")
     )
 
 
@@ -83,21 +84,19 @@ def start() -> int:
 @terminal.common_options
 def stop(force: bool) -> int:
     """Stop the daemon once the runs and batches that are in progress have ended."""
-    client = Client(paths.data_folder(), lambda progress: terminal.line(progress.message, err=True))
+    client = Client(paths.data_folder(), lambda progress: print_line(progress.message, err=True))
     if not client.is_running():
-        return terminal.finish(
-            make_reply(NoDaemon()), lambda _: terminal.line("No daemon is running.")
-        )
-    # No settings are sent, so a bad config.toml is not in the way. A daemon of another build
-    # answers our build by draining, and --force reaches any daemon.
-    greeting = Greeting(operator=True, build=None if force else paths.build())
+        return report_result(make_reply(NoDaemon()), lambda _: print_line("No daemon is running."))
+    # No settings are sent, so a broken config.toml cannot prevent the stop. A daemon of another
+    # build drains when it sees our build id. With --force no id is sent, so any daemon obeys.
+    greeting = Greeting(operator=True, build=None if force else paths.compute_build_id())
     reply = decode_reply(client.call(greeting, Call(tool="stop" if force else "drain")), Stopped)
     if not force and (work := _describe_work(reply.result)):
-        terminal.line(
+        print_line(
             f"Waiting for {work} to end; `evident daemon stop --force` cancels the runs.", err=True
         )
     client.wait_until_stopped()
-    return terminal.finish(reply, lambda _: terminal.line("The daemon has stopped."))
+    return report_result(reply, lambda _: print_line("The daemon has stopped."))
 
 
 def _describe_work(stopped: Stopped) -> str:
@@ -111,6 +110,6 @@ def run() -> int:
     from evident.daemon.server import main
 
     if not Client(paths.data_folder()).is_running():
-        terminal.line(f"Serving {paths.data_folder()}; Ctrl-C stops.", err=True)
+        print_line(f"Serving {paths.data_folder()}; Ctrl-C stops.", err=True)
     main.run(paths.data_folder(), idle_seconds=float("inf"))
     return 0

@@ -1,4 +1,4 @@
-"""Commands that check a site again."""
+"""The commands `verify`, `check`, `export-checks` and `demo`."""
 
 import os
 from contextlib import chdir
@@ -8,14 +8,15 @@ import click
 import msgspec
 
 from evident.daemon.cli import chat_permissions
-from evident.daemon.cli.call_daemon import ask
-from evident.daemon.cli.commands.gate import gate_flags, required_option
+from evident.daemon.cli.call_daemon import call_tool
+from evident.daemon.cli.commands.gate import build_gate_flags, required_option
 from evident.daemon.cli.inputs import checks_file
-from evident.daemon.cli.inputs.paths import host_path
-from evident.daemon.cli.inputs.target import Target, target_of
+from evident.daemon.cli.inputs.paths import resolve_path
+from evident.daemon.cli.inputs.target import Target, parse_target
 from evident.daemon.cli.output import terminal
-from evident.daemon.cli.output.junit import junit
-from evident.daemon.cli.output.run_view import finish_run
+from evident.daemon.cli.output.junit import build_junit_xml
+from evident.daemon.cli.output.run_view import report_run
+from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.cli.reply import Reply
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.results.run.base import RunHeader
@@ -38,13 +39,13 @@ def verify(id: str, saved: bool, change: str) -> int:
     """Replay a run, or check a saved test, against the site as it is now."""
     arguments = {"test_id" if saved else "run_id": id, "change_context": change}
     try:
-        reply = ask("evident_verify", arguments, RunHeader, live=True, with_view=True)
+        reply = call_tool("evident_verify", arguments, RunHeader, live=True, with_view=True)
     except Unavailable as refusal:
         if refusal.code != "unknown_run":
             raise
         hint = "For a saved test, add --saved."
         raise Unavailable(refusal.code, f"{refusal.detail} {hint}") from None
-    return finish_run(reply)
+    return report_run(reply)
 
 
 @chat_permissions.allows("file", "site", "junit_to", "required")
@@ -56,7 +57,7 @@ def verify(id: str, saved: bool, change: str) -> int:
 @terminal.common_options
 def check(file: str, site: str | None, junit_to: str | None, required: bool | None) -> int:
     """Check that a site says what a checks file expects."""
-    path, junit_path = host_path(file), host_path(junit_to) if junit_to else None
+    path, junit_path = resolve_path(file), resolve_path(junit_to) if junit_to else None
     if junit_path:
         if os.path.isdir(junit_path):
             raise click.UsageError("--junit takes a file, and that is a folder")
@@ -67,11 +68,13 @@ def check(file: str, site: str | None, junit_to: str | None, required: bool | No
         reply = _run_checks_file(path, site, required)
     except Problem as problem:
         if junit_path:
-            junit_path.write_bytes(junit(path.name, ToolResult(**fault_fields(problem.fault)), ()))
+            junit_path.write_bytes(
+                build_junit_xml(path.name, ToolResult(**fault_fields(problem.fault)), ())
+            )
         raise
     if junit_path:
-        junit_path.write_bytes(junit(path.name, reply.result, reply.result.checks))
-    return finish_run(reply)
+        junit_path.write_bytes(build_junit_xml(path.name, reply.result, reply.result.checks))
+    return report_run(reply)
 
 
 @chat_permissions.allows("url", "to")
@@ -81,9 +84,9 @@ def check(file: str, site: str | None, junit_to: str | None, required: bool | No
 @terminal.common_options
 def export_checks(url: str, to: str | None) -> int:
     """Print a site's saved tests as a checks file."""
-    address, folder = target = target_of(url, must_exist=False)
-    path = host_path(to) if to else None
-    reply = ask("export_checks", {"url": address}, ExportedChecks, folder=folder)
+    address, folder = target = parse_target(url, must_exist=False)
+    path = resolve_path(to) if to else None
+    reply = call_tool("export_checks", {"url": address}, ExportedChecks, folder=folder)
     site = reply.result.site
     if target.path:
         site = os.path.join(".", os.path.relpath(target.path, path.parent if path else "."))
@@ -93,16 +96,16 @@ def export_checks(url: str, to: str | None) -> int:
             file.write(toml)
 
     def show(result: ExportedChecks) -> None:
-        written = f"Wrote {count(len(result.checks), 'check')} to {to}."
-        terminal.line(written if path else toml.rstrip())
+        summary = f"Wrote {count(len(result.checks), 'check')} to {to}."
+        print_line(summary if path else toml.rstrip())
         for reason in result.left_out:
-            terminal.line(reason, err=True)
+            print_line(reason, err=True)
         for says in (text for check in result.checks if not check.within for text in check.says):
-            terminal.line(
+            print_line(
                 f"“{clip(says, 60)}” has no `within`, so it may be anywhere on its page.", err=True
             )
 
-    return terminal.finish(reply.with_fields(toml=toml), show)
+    return report_result(reply.with_fields(toml=toml), show)
 
 
 @chat_permissions.allows("no_model")
@@ -111,34 +114,34 @@ def export_checks(url: str, to: str | None) -> int:
 @terminal.common_options
 def demo(no_model: bool) -> int:
     """Review a fictional site, correct a copy of it, and check the corrections."""
-    reply = ask(
+    reply = call_tool(
         "evident_demo", {"no_model": no_model or None}, RunHeader, live=True, with_view=True
     )
-    return finish_run(reply)
+    return report_run(reply)
 
 
 def _run_checks_file(file: Path, site: str | None, required: bool | None) -> Reply[CheckResult]:
     try:
-        written = checks_file.read(file)
+        parsed = checks_file.read_checks_file(file)
     except OSError as error:
         raise Unavailable.for_file(error) from None
-    if not (site or written.site):
+    if not (site or parsed.site):
         raise checks_file.describe_mistake(
             file, 1, 'it names no site; add site = "https://…", or pass --site.'
         )
     if site:
-        target = target_of(site)
+        target = parse_target(site)
     else:
         with chdir(file.parent):  # A folder's path is relative to the checks file.
-            target = target_of(written.site)
-    checks = [_move_to_site(file, entry, written.site, target) for entry in written.entries]
+            target = parse_target(parsed.site)
+    checks = [_move_to_site(file, entry, parsed.site, target) for entry in parsed.entries]
     arguments = {"url": target.url, "checks": msgspec.to_builtins(checks), "name": file.name}
     arguments["file"] = file.resolve().as_uri() if file.is_file() else ""  # A pipe has no path.
-    baselines_dir = str(host_path(written.baselines, file.parent)) if written.baselines else None
-    flags = gate_flags(baselines_dir, required)
-    return ask(
+    baselines_dir = str(resolve_path(parsed.baselines, file.parent)) if parsed.baselines else None
+    flags = build_gate_flags(baselines_dir, required)
+    return call_tool(
         "check",
-        arguments | {"mobile": written.mobile},
+        arguments | {"mobile": parsed.mobile},
         CheckResult,
         flags=flags,
         folder=target.folder,
@@ -148,20 +151,16 @@ def _run_checks_file(file: Path, site: str | None, required: bool | None) -> Rep
 
 
 def _move_to_site(
-    file: Path, entry: checks_file.ChecksFileEntry, own_site: str, target: Target
+    file: Path, entry: checks_file.ChecksFileEntry, file_site: str, target: Target
 ) -> FileCheck:
     """Returns the check with its page and its links on the site that is being checked."""
     site, check = requested_url(target.url), entry.check
-    sites = _list_same_sites(site, own_site)
+    sites = _list_same_sites(site, file_site)
 
     def move_link(address: str) -> str:
         url = web_url(address, site.href)
-        is_from_the_top = address.startswith("/") or "://" in address
-        return (
-            _rebase_path(url, site)
-            if url and is_from_the_top and site_of(url) in sites
-            else address
-        )
+        is_absolute = address.startswith("/") or "://" in address
+        return _rebase_path(url, site) if url and is_absolute and site_of(url) in sites else address
 
     return msgspec.structs.replace(
         check,
@@ -171,9 +170,9 @@ def _move_to_site(
     )
 
 
-def _list_same_sites(site: Url, own_site: str) -> set[str]:
-    """Returns the checked site and the file's own, whose pages mean those of a preview too."""
-    own = web_url(own_site if "://" in own_site else f"https://{own_site}")
+def _list_same_sites(site: Url, file_site: str) -> set[str]:
+    """Returns the checked site and the one that the file names. A URL of either is accepted."""
+    own = web_url(file_site if "://" in file_site else f"https://{file_site}")
     return {site_of(site), *([site_of(own)] if own else [])}
 
 

@@ -1,4 +1,4 @@
-"""`evident worker`: a jailed browser that an Evident in another container can connect to."""
+"""`evident worker`: a sandboxed browser for an Evident that runs in another container."""
 
 import secrets
 
@@ -13,5 +13,5 @@ from evident.sandbox.worker.browser_server import serve
 @click.option("--path", help="The secret part of the address. It is random unless you give one.")
 @click.option("--browser-path", metavar="FILE", help="The Chromium to run.")
 def worker(port: int, path: str | None, browser_path: str | None) -> None:
-    """Serve the jailed browser on loopback, and print its address."""
+    """Serve the sandboxed browser on loopback, and print its address."""
     serve(find_browser(browser_path), port, path or secrets.token_hex(16))

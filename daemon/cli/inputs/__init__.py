@@ -1,1 +1,1 @@
-"""Reading what the user typed or saved: targets, paths, lists and checks files."""
+"""Reads what the user typed or saved: targets, paths, lists and checks files."""

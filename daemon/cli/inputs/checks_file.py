@@ -1,4 +1,4 @@
-"""Reading a checks file as people type one, and writing one. A mistake is named with its line."""
+"""Reads and writes checks files. It accepts loose spellings, and gives the line of any mistake."""
 
 import difflib
 import re
@@ -17,13 +17,13 @@ from evident.evidence.verify.json_ld_paths import is_field
 from evident.evidence.verify.link_targets import is_real_address
 from evident.evidence.verify.records import FileCheck
 
-_LISTS = ("open", "says", "never_says", "never_links_to", "ignore")
-_TEXTS = ("name", "page", "within", "title", "description", "baseline", "selector")
-_PAIRS = {"json_ld": '{ "offers.price" = "29" }', "links": '{ "Our guide" = "/guide" }'}
-_OF_A_CHECK = (*_TEXTS, *_LISTS, *_PAIRS, "gate")
-_AT_THE_TOP = ("site", "mobile", "baselines")
+_LIST_KEYS = ("open", "says", "never_says", "never_links_to", "ignore")
+_TEXT_KEYS = ("name", "page", "within", "title", "description", "baseline", "selector")
+_TABLE_EXAMPLES = {"json_ld": '{ "offers.price" = "29" }', "links": '{ "Our guide" = "/guide" }'}
+_CHECK_KEYS = (*_TEXT_KEYS, *_LIST_KEYS, *_TABLE_EXAMPLES, "gate")
+_TOP_LEVEL_KEYS = ("site", "mobile", "baselines")
 _ASPECTS: tuple[Aspect, ...] = ("visual", "a11y")
-_TABLES = ("check", "checks")
+_CHECK_TABLE_NAMES = ("check", "checks")
 _HEADER = re.compile(r"""\s*\[\[?\s*["']?checks?["']?\s*\]""", re.IGNORECASE)
 
 
@@ -43,7 +43,7 @@ def describe_mistake(path: Path, line: int, cause: str) -> Unavailable:
     return Unavailable("bad_checks_file", f"{path}, line {line}: {cause}")
 
 
-def read(path: Path) -> ChecksFile:
+def read_checks_file(path: Path) -> ChecksFile:
     return _Reader(path, decode_toml(path.read_bytes())).read()
 
 
@@ -56,7 +56,7 @@ def to_toml(site: str, checks: Sequence[FileCheck], *, mobile: bool) -> str:
         return table
 
     entries = [
-        {key: inline(value) if key in _PAIRS else value for key, value in check.items()}
+        {key: inline(value) if key in _TABLE_EXAMPLES else value for key, value in check.items()}
         for check in msgspec.to_builtins(checks)
     ]
     return tomlkit.dumps({"site": site, **({"mobile": True} if mobile else {}), "check": entries})
@@ -83,7 +83,7 @@ class _Reader:
         self._starts = [n for n, line in enumerate(self._lines, start=1) if _HEADER.match(line)]
 
     def read(self) -> ChecksFile:
-        top = self._normalize_keys(self._parse(), (*_AT_THE_TOP, *_TABLES), 0)
+        top = self._normalize_keys(self._parse(), (*_TOP_LEVEL_KEYS, *_CHECK_TABLE_NAMES), 0)
         tables = top.get("check", top.get("checks", []))
         if not (tables and isinstance(tables, list) and all(isinstance(t, dict) for t in tables)):
             raise describe_mistake(
@@ -107,13 +107,13 @@ class _Reader:
         try:
             return tomllib.loads("\n".join(lines))
         except tomllib.TOMLDecodeError as error:
-            cause, _, place = str(error).rpartition(" (at ")
+            cause, _, position = str(error).rpartition(" (at ")
         except (ValueError, RecursionError):
             longest = self._lines.index(max(self._lines, key=len)) + 1
             raise describe_mistake(
                 self._path, longest, "a value is too long or too deep."
             ) from None
-        found = re.search(r"line (\d+)", place)
+        found = re.search(r"line (\d+)", position)
         line = int(found[1]) if found else len(self._text.rstrip().split("\n"))
         if re.search("= *\\[? *[“”‘’]", self._lines[line - 1]):
             cause = 'text goes between straight quotes, as in "this"'
@@ -124,17 +124,19 @@ class _Reader:
         raise describe_mistake(self._path, line, f"{cause[0].lower()}{clip(cause, 200)[1:]}.")
 
     def _read_entry(self, table: Mapping[str, Any], start: int) -> ChecksFileEntry:
-        given = self._normalize_keys(table, _OF_A_CHECK, start)
-        texts = {key: self._read_text(given.get(key, ""), key, start) for key in _TEXTS}
-        lists = {key: self._read_texts(given.get(key, []), key, start) for key in _LISTS}
+        given = self._normalize_keys(table, _CHECK_KEYS, start)
+        texts = {key: self._read_text(given.get(key, ""), key, start) for key in _TEXT_KEYS}
+        lists = {key: self._read_texts(given.get(key, []), key, start) for key in _LIST_KEYS}
         gate = self._read_aspects(given.get("gate", False), start)
         for key in () if gate else given.keys() & {"baseline", "selector", "ignore"}:
             raise self._mistake_at(key, start, f"`{key}` is for the gate; add gate = true.")
         for key in (key for key in ("title", "description") if key in given and not texts[key]):
             raise self._mistake_at(key, start, f"`{key}` is blank; give all that it should say.")
-        pairs = {key: tuple(self._read_pairs(given.get(key, {}), key, start)) for key in _PAIRS}
-        named = {**texts, **lists, **pairs, "page": texts["page"] or "/", "gate": gate}
-        check = msgspec.convert(named, FileCheck)
+        pairs = {
+            key: tuple(self._read_pairs(given.get(key, {}), key, start)) for key in _TABLE_EXAMPLES
+        }
+        fields = {**texts, **lists, **pairs, "page": texts["page"] or "/", "gate": gate}
+        check = msgspec.convert(fields, FileCheck)
         if not (check.reads_text or check.reads_declarations or gate):
             cause = (
                 "this check has no `says`, `never_says`, `title`, `description`, `json_ld`, "
@@ -152,7 +154,7 @@ class _Reader:
         """Yields names with their values. TOML reads offers.price = "29" as nested tables."""
         if not isinstance(table, dict):
             raise self._mistake_at(
-                key, start, f"`{key}` takes a table, as in {key} = {_PAIRS[key]}."
+                key, start, f"`{key}` takes a table, as in {key} = {_TABLE_EXAMPLES[key]}."
             )
         for typed, value in table.items():
             name = path + " ".join(typed.split())
@@ -182,32 +184,32 @@ class _Reader:
     def _normalize_keys(
         self, table: Mapping[str, Any], known: Collection[str], start: int
     ) -> dict[str, Any]:
-        named: dict[str, Any] = {}
+        normalized: dict[str, Any] = {}
         for typed, value in table.items():
             key = re.sub(r"[-\s]+|(?<=[a-z])(?=[A-Z])", "_", typed.strip()).lower()
-            if key in named:
+            if key in normalized:
                 raise self._mistake_at(typed, start, f"`{key}` is given twice.")
-            if key in _AT_THE_TOP and key not in known:
+            if key in _TOP_LEVEL_KEYS and key not in known:
                 raise self._mistake_at(
                     typed, start, f"`{key}` goes at the top, above the first [[check]]."
                 )
             if key not in known:
                 guess = difflib.get_close_matches(key, known, 1)
                 advice = f"did you mean `{guess[0]}`?" if guess else f"use {', '.join(known)}."
-                if key in _OF_A_CHECK:
+                if key in _CHECK_KEYS:
                     advice = "put a line [[check]] above it."
                 raise self._mistake_at(
                     typed, start, f"there is no key `{clip(typed, 60)}` here; {advice}"
                 )
-            named[key] = value
-        return named
+            normalized[key] = value
+        return normalized
 
     def _read_text(self, value: object, key: str, start: int) -> str:
-        only = value[0] if isinstance(value, list) and len(value) == 1 else value
-        # A float would lose its last zero, so only a whole number is taken for its text.
-        if not (isinstance(only, str) or (type(only) is int and only.bit_length() < 64)):
+        single = value[0] if isinstance(value, list) and len(value) == 1 else value
+        # A float would lose its last zero, so the only numbers accepted as text are integers.
+        if not (isinstance(single, str) or (type(single) is int and single.bit_length() < 64)):
             raise self._mistake_at(key, start, f"`{key}` takes text between quotes.")
-        return " ".join(str(only).split())
+        return " ".join(str(single).split())
 
     def _read_texts(self, value: object, key: str, start: int) -> tuple[str, ...]:
         texts = tuple(
@@ -225,7 +227,9 @@ class _Reader:
 
     def _find_line(self, key: str, start: int) -> int:
         """Returns the line of a key in the table that begins at line `start`."""
-        spelled = re.escape(key).replace("_", "[-_ ]?")
-        assigns = re.compile(rf"""(?:^|[{{,\[])\s*["']?{spelled}["']?\s*[=\]]""", re.IGNORECASE)
+        key_pattern = re.escape(key).replace("_", "[-_ ]?")
+        assignment = re.compile(
+            rf"""(?:^|[{{,\[])\s*["']?{key_pattern}["']?\s*[=\]]""", re.IGNORECASE
+        )
         lines = enumerate(self._lines[start:], start=start + 1)
-        return next((number for number, line in lines if assigns.search(line)), max(start, 1))
+        return next((number for number, line in lines if assignment.search(line)), max(start, 1))

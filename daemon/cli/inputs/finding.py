@@ -1,4 +1,4 @@
-"""Reading a finding's number or id from the command line."""
+"""Reads a finding's number or id from the command line."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What a typed target names: a site, or a folder or file on this machine."""
+"""Parses a typed target, which is a web address or a folder or file on this machine."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from evident.daemon.cli.inputs.paths import existing_path, host_path
+from evident.daemon.cli.inputs.paths import find_existing_path, resolve_path
 from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import clip
 from evident.sandbox.grant import FOLDER_ORIGIN
@@ -27,25 +27,25 @@ class Target(NamedTuple):
         return Path(self.folder, page) if self.folder else None
 
 
-def target_of(typed: str, *, must_exist: bool = True) -> Target:
+def parse_target(typed: str, *, must_exist: bool = True) -> Target:
     """Parses a typed target. Without `must_exist`, a deleted folder is a target too."""
-    if (named := path_in(typed)) is None:
+    if (typed_path := parse_path(typed)) is None:
         return Target(typed)
-    path = host_path(named)
+    path = resolve_path(typed_path)
     if not (must_exist or os.path.exists(path)):
         return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))
-    return _target_on_disk(path)
+    return _parse_disk_target(path)
 
 
-def page_of(target: Target, typed: str) -> str:
+def parse_page(target: Target, typed: str) -> str:
     """Returns a page of the target. A shell may have completed it to a file's path."""
-    found = existing_path(typed) if target.folder else None
+    found = find_existing_path(typed) if target.folder else None
     if target.folder and found and (file := found.resolve()).is_relative_to(target.folder):
         return "/" + quote(file.relative_to(target.folder).as_posix())
     return typed
 
 
-def path_in(typed: str, *, bare_names: bool = True) -> Path | None:
+def parse_path(typed: str, *, bare_names: bool = True) -> Path | None:
     """Returns the path that the text spells, unchecked, or None for a web address.
 
     With `bare_names`, a name that could be a host is a path if such a path exists.
@@ -63,13 +63,17 @@ def path_in(typed: str, *, bare_names: bool = True) -> Path | None:
         return None
     path = Path(text)
     first, slash, _ = text.partition("/")
-    is_no_host = not re.search("[.:]|^localhost$", first) if slash else path.suffix in PAGE_SUFFIXES
-    is_path = text.startswith((".", "~")) or is_no_host or (bare_names and existing_path(text))
+    cannot_be_host = (
+        not re.search("[.:]|^localhost$", first) if slash else path.suffix in PAGE_SUFFIXES
+    )
+    is_path = (
+        text.startswith((".", "~")) or cannot_be_host or (bare_names and find_existing_path(text))
+    )
     return path if is_path else None
 
 
-def _target_on_disk(path: Path) -> Target:
-    # Path's own tests raise on a name that is too long; those of os.path answer no.
+def _parse_disk_target(path: Path) -> Target:
+    # pathlib raises for a name that is too long, while os.path returns False.
     if os.path.isfile(path) and path.suffix.lower() in PAGE_SUFFIXES:
         return Target(f"{FOLDER_ORIGIN}/{quote(path.name)}", str(path.parent.resolve()))
     if os.path.isfile(path / "index.html"):
@@ -81,6 +85,6 @@ def _target_on_disk(path: Path) -> Target:
     else:
         cause = (
             "does not exist; check the path, or give a web address. If the site's folder has "
-            "moved, `evident relink OLD_FOLDER NEW_FOLDER` brings its memory and tests along"
+            "moved, `evident relink OLD_FOLDER NEW_FOLDER` moves its memory and tests too"
         )
     raise Unavailable("bad_target", f"{clip(str(path), 300)} {cause}.")

@@ -10,11 +10,11 @@ from evident.evidence.verify.records import CheckVerdict
 _TAGS = {"failed": "failure", "inconclusive": "error"}
 
 
-def junit(name: str, ending: ToolResult, checks: Sequence[CheckVerdict]) -> bytes:
+def build_junit_xml(name: str, ending: ToolResult, checks: Sequence[CheckVerdict]) -> bytes:
     """Returns the XML. A run that did not complete adds an error, so it never reads as a pass."""
     if ending.state != "complete":
-        broken = CheckVerdict(name="The run", outcome="inconclusive", detail=ending.detail or "")
-        checks = [*checks, broken]
+        run_error = CheckVerdict(name="The run", outcome="inconclusive", detail=ending.detail or "")
+        checks = [*checks, run_error]
     outcomes = [check.outcome for check in checks]
     counts = {
         "name": printable(name),
@@ -33,5 +33,5 @@ def junit(name: str, ending: ToolResult, checks: Sequence[CheckVerdict]) -> byte
         if state == "created":
             SubElement(case, "system-out").text = printable(check.detail)
     indent(suites)
-    written: bytes = tostring(suites, encoding="utf-8", xml_declaration=True)
-    return written + b"\n"
+    xml: bytes = tostring(suites, encoding="utf-8", xml_declaration=True)
+    return xml + b"\n"

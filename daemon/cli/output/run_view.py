@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from evident.daemon.cli.output.terminal import finish, line
+from evident.daemon.cli.chat_permissions import is_chat
+from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.cli.reply import Reply
 from evident.daemon.results.run.base import RunHeader
 from evident.evidence.report.view import LabelledText, ReportItem, ReportView, ViewKind
@@ -18,8 +19,8 @@ _SEARCH_OUTCOMES = {"passed": "Found", "failed": "Not found", "inconclusive": "U
 _MOST_MATCHES = 3
 
 
-def finish_run(reply: Reply[RunHeader], before: Callable[[ReportView], None] | None = None) -> int:
-    """Prints a reply that was asked for `with_view`, and returns the command's exit code.
+def report_run(reply: Reply[RunHeader], before: Callable[[ReportView], None] | None = None) -> int:
+    """Prints a reply that was requested with `with_view`, and returns the command's exit code.
 
     `before` prints the command's own lines above those of the run.
     """
@@ -30,7 +31,7 @@ def finish_run(reply: Reply[RunHeader], before: Callable[[ReportView], None] | N
             before(reply.view)
         print_run(reply.view, result.report_path)
 
-    return finish(reply, show)
+    return report_result(reply, show)
 
 
 def print_run(view: ReportView, report_path: str | None) -> None:
@@ -39,100 +40,101 @@ def print_run(view: ReportView, report_path: str | None) -> None:
         return  # No page was read, and the error on stderr says why.
     layout(view)
     for note in filter(None, (*view.notes, view.brand_warning)):
-        line(f"\n{note}")
-    line(f"\nRun     {view.run_id}")
+        print_line(f"\n{note}")
+    print_line(f"\nRun     {view.run_id}")
     if report_path:
-        line(f"Report  {report_path}")
+        # The Hermes plugin attaches a report whose path is alone on the last line.
+        print_line(report_path if is_chat() else f"Report  {report_path}")
 
 
 def print_source_search(view: ReportView) -> None:
     """Prints whether each text that `evident observe` looked for is in the page's source."""
     for item in view.items_of("assertion"):
-        line(f"{_SEARCH_OUTCOMES[item.status]}: “{item.expected}”")
+        print_line(f"{_SEARCH_OUTCOMES[item.status]}: “{item.expected}”")
         if item.status == "failed" and " " in item.expected:
-            line("  Source text breaks at every tag, so try a shorter piece.", dim=True)
+            print_line("  Source text breaks at every tag, so try a shorter piece.", dim=True)
 
 
 def _print_review(view: ReportView) -> None:
     warning = f" The run is not complete ({view.incomplete.state})." if view.incomplete else ""
-    line(view.summary + warning, bold=True)
+    print_line(view.summary + warning, bold=True)
     for review in view.reviews:
         if review.headline:
-            line(f"\n{review.headline}", bold=True)
-    if view.reviews and (words := view.reviews[-1].detail or view.reviews[-1].lead):
-        line(f"\n{words}")
+            print_line(f"\n{review.headline}", bold=True)
+    if view.reviews and (introduction := view.reviews[-1].detail or view.reviews[-1].lead):
+        print_line(f"\n{introduction}")
     _print_list("The buyer's tasks", view.tasks)
     _print_list("Since the last review", view.progress)
     if view.matches:
-        line("\nBest matching passages", bold=True)
+        print_line("\nBest matching passages", bold=True)
     for match in view.matches[:_MOST_MATCHES]:
-        line(f"  “{one_line(match.text)}”")
-        line(f"    {one_line(match.label)}", dim=True)
+        print_line(f"  “{one_line(match.text)}”")
+        print_line(f"    {one_line(match.label)}", dim=True)
     _print_findings(view)
     _print_ai_answers(view)
 
 
 def _print_findings(view: ReportView) -> None:
     if view.findings:
-        line("\nFindings", bold=True)
+        print_line("\nFindings", bold=True)
     for item in view.findings:
         status = "" if item.status == "observed" else f" ({item.status})"
-        line(f"  {item.number}. [{item.priority}] {one_line(item.title)}{status} ({item.id})")
+        print_line(f"  {item.number}. [{item.priority}] {one_line(item.title)}{status} ({item.id})")
         _print_objections(item, indent="     ")
     if view.second_opinion:
-        line(f"  {view.second_opinion}", dim=True)
+        print_line(f"  {view.second_opinion}", dim=True)
 
 
 def _print_ai_answers(view: ReportView) -> None:
     answers = view.ai_answers
     if answers.summary:
-        line("\nWhat AI says", bold=True)
-        line(f"  {answers.summary}")
+        print_line("\nWhat AI says", bold=True)
+        print_line(f"  {answers.summary}")
         if answers.competitors:
-            line(f"  Competitors: {answers.competitors}")
-        line(f"  {answers.caveat}", dim=True)
+            print_line(f"  Competitors: {answers.competitors}")
+        print_line(f"  {answers.caveat}", dim=True)
     if answers.why_incomplete:
-        line(f"\nThe AI answers are incomplete. {answers.why_incomplete}")
+        print_line(f"\nThe AI answers are incomplete. {answers.why_incomplete}")
 
 
 def _print_checks(view: ReportView) -> None:
     for item in view.items_of("check"):
         mark, colour = _CHECK_MARKS[item.status]
-        line(f"{mark}  {one_line(item.title)}", fg=colour)
+        print_line(f"{mark}  {one_line(item.title)}", fg=colour)
         if not item.is_routine:
-            line(f"      {one_line(item.detail)}")
+            print_line(f"      {one_line(item.detail)}")
     for item in view.items_of("assertion"):
         if not item.is_routine:
-            line(one_line(f"{item.difference.capitalize()}: {item.title}. {item.detail}"))
+            print_line(one_line(f"{item.difference.capitalize()}: {item.title}. {item.detail}"))
     _print_list("Since the last review", view.progress)
-    line(f"\n{view.summary}", bold=True)
+    print_line(f"\n{view.summary}", bold=True)
 
 
 def _print_verdict(view: ReportView) -> None:
     if view.verdict:
-        line(view.verdict, fg=_VERDICT_COLOURS[view.verdict], bold=True)
+        print_line(view.verdict, fg=_VERDICT_COLOURS[view.verdict], bold=True)
     for reason in view.reasons:
-        line(f"  {one_line(reason)}")
+        print_line(f"  {one_line(reason)}")
 
 
 def _print_turn(view: ReportView) -> None:
-    line(view.summary, bold=True)
+    print_line(view.summary, bold=True)
     for item in view.items_of("turn"):
         _print_objections(item, indent="  ")
 
 
 def _print_objections(item: ReportItem, indent: str) -> None:
     for objection in item.objections:
-        line(f"{indent}{one_line(objection[:1].upper() + objection[1:])}", fg="yellow")
+        print_line(f"{indent}{one_line(objection[:1].upper() + objection[1:])}", fg="yellow")
 
 
 def _print_list(heading: str, entries: Sequence[LabelledText]) -> None:
     if entries:
-        line(f"\n{heading}", bold=True)
+        print_line(f"\n{heading}", bold=True)
     for entry in entries:
-        line(f"  [{entry.label}] {one_line(entry.text)}")
+        print_line(f"  [{entry.label}] {one_line(entry.text)}")
         if entry.detail:
-            line(f"    {one_line(entry.detail)}", dim=True)
+            print_line(f"    {one_line(entry.detail)}", dim=True)
 
 
 _LAYOUTS: dict[ViewKind, Callable[[ReportView], None]] = {

@@ -1,9 +1,9 @@
-"""Builds the tables that sum up several scans, for the terminal and for their index page."""
+"""Builds the tables that summarize several scans, for the terminal and for their index page."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evident.daemon.cli.inputs.site_list.targets import Skipped
+from evident.daemon.cli.inputs.site_list.targets import SkippedRow
 from evident.evidence.report.tables import Sheet, Table
 from evident.evidence.report.view import ReportView
 from evident.evidence.text.normalize import clip, count
@@ -14,16 +14,16 @@ class ScannedSite(NamedTuple):
     client: str | None
     objective: str | None
     state: str
-    detail: str  # says why the scan did not complete
-    report_name: str  # of the file beside the index page
-    view: ReportView | None  # None if the scan never began
+    detail: str  # It says why the scan did not complete.
+    report_name: str  # The report is a file in the index page's folder.
+    view: ReportView | None  # It is None if the scan never began.
 
 
-def build_scan_index(sites: Sequence[ScannedSite], skipped: Sequence[Skipped]) -> Sheet:
+def build_scan_index(sites: Sequence[ScannedSite], skipped: Sequence[SkippedRow]) -> Sheet:
     has_clients = any(site.client for site in sites)
     name_columns = ("Client", "Site") if has_clients else ("Site",)
 
-    def name(site: ScannedSite) -> tuple[str, ...]:
+    def name_cells(site: ScannedSite) -> tuple[str, ...]:
         return (
             (clip(site.client or site.target, 80), site.target) if has_clients else (site.target,)
         )
@@ -31,12 +31,12 @@ def build_scan_index(sites: Sequence[ScannedSite], skipped: Sequence[Skipped]) -
     reports = Table(
         "Reports",
         (*name_columns, "State", "To change", "What matters most"),
-        tuple((*name(site), *_summarize(site)) for site in sites),
+        tuple((*name_cells(site), *_summarize(site)) for site in sites),
         links=tuple(site.report_name for site in sites),
     )
     tables = [reports]
     answers = tuple(
-        (*name(site), clip(site.objective, 200), _quote_best_match(site.view))
+        (*name_cells(site), clip(site.objective, 200), _quote_best_match(site.view))
         for site in sites
         if site.objective and site.view and site.view.step_count
     )
@@ -45,7 +45,7 @@ def build_scan_index(sites: Sequence[ScannedSite], skipped: Sequence[Skipped]) -
     complete = sum(site.state == "complete" for site in sites)
     headline = f"{complete} of {count(len(sites), 'site')} reviewed in full"
     if skipped:
-        rows = tuple((each.client or "-", each.place, each.reason) for each in skipped)
+        rows = tuple((row.client or "-", row.location, row.reason) for row in skipped)
         tables.append(Table("Skipped rows", ("Client", "Where", "Why"), rows))
         headline += f"; {count(len(skipped), 'row')} skipped"
     return Sheet("Website reviews", headline, (), tuple(tables))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evident.daemon.cli.output.run_view import print_run
-from evident.daemon.cli.output.terminal import line, table
+from evident.daemon.cli.output.terminal import print_line, print_table
 from evident.daemon.cli.reply import Reply
 from evident.daemon.results.run.any_kind import RunWithEvidence, RunWithSteps
 from evident.daemon.results.run.base import StepBrief
@@ -22,21 +22,21 @@ def print_run_with_steps(reply: Reply[RunWithSteps | RunWithEvidence]) -> None:
         for number, step in enumerate(steps)
     ]
     if rows:
-        table([["STEP", "ACTION", "HTTP", "PAGE"], *rows])
-        line()
+        print_table([["STEP", "ACTION", "HTTP", "PAGE"], *rows])
+        print_line()
     assert reply.view
     print_run(reply.view, run.report_path)
     for number, step in enumerate(run.steps if isinstance(run, RunWithEvidence) else ()):
-        line(f"\nStep {number}: {step.url}", bold=True)
-        line(step.text)
+        print_line(f"\nStep {number}: {step.url}", bold=True)
+        print_line(step.text)
 
 
 def print_step(step: InspectedStep) -> None:
-    line(f"{step.title} ({step.url})", bold=True)
+    print_line(f"{step.title} ({step.url})", bold=True)
     for element in step.elements:
-        line(f"{element.element:>5}  {element.text}")
+        print_line(f"{element.element:>5}  {element.text}")
     for passage in step.text:
-        line(passage.text)
+        print_line(passage.text)
     for control in step.controls:
         state = _CONTROL_STATES[control.active]
-        line(f"[{control.kind}, {state}] {control.text}  {control.selector}")
+        print_line(f"[{control.kind}, {state}] {control.text}  {control.selector}")

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from evident.daemon.cli.chat_permissions import typed_words
+from evident.daemon.cli.chat_permissions import get_arguments
 from evident.daemon.cli.reply import Reply, Typed, make_reply
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.settings.paths import PROFILE_VARIABLE
@@ -17,7 +17,7 @@ from evident.evidence.errors import Fault
 from evident.evidence.report.tables import Sheet
 from evident.evidence.text.normalize import one_line, printable
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 INTERRUPTED = Fault("cancelled", "cancelled", "Interrupted.")
 _EXIT_CODES = {"complete": 0, "passed": 0, "failed": 1, "unavailable": 2}
 
@@ -25,12 +25,12 @@ _EXIT_CODES = {"complete": 0, "passed": 0, "failed": 1, "unavailable": 2}
 def _use_profile(_: click.Context, __: click.Parameter, name: str | None) -> None:
     if name is not None:
         # This is imported here because YAML is slow to import.
-        from evident.daemon.settings.hermes_profile import profile_home
+        from evident.daemon.settings.hermes_profile import find_profile_folder
 
-        os.environ[PROFILE_VARIABLE] = str(profile_home(name))
+        os.environ[PROFILE_VARIABLE] = str(find_profile_folder(name))
 
 
-def common_options(command: Command) -> Command:
+def common_options(command: _Command) -> _Command:
     """Adds `--json` and `--profile` to a command."""
     for option in (
         click.option("--json", is_flag=True, expose_value=False, help="Print one JSON object."),
@@ -48,41 +48,41 @@ def common_options(command: Command) -> Command:
 
 def wants_json() -> bool:
     """Looks for `--json` in the raw arguments, so that a usage error is reported in JSON too."""
-    typed = typed_words()
-    words = typed[2:] if typed[:1] == ["--profile"] else typed
+    arguments = get_arguments()
+    words = arguments[2:] if arguments[:1] == ["--profile"] else arguments
     return "--json" in words or words[:1] == ["call"]
 
 
-def line(text: str = "", *, err: bool = False, **style: Any) -> None:
+def print_line(text: str = "", *, err: bool = False, **style: Any) -> None:
     """Prints text without control characters, so that a page cannot control the terminal."""
     stream = sys.stderr if err else sys.stdout
-    shown = printable(text).encode(stream.encoding, "replace").decode(stream.encoding)
-    click.secho(shown, err=err, **style)
+    safe_text = printable(text).encode(stream.encoding, "replace").decode(stream.encoding)
+    click.secho(safe_text, err=err, **style)
 
 
-def finish(reply: Reply[Typed], show: Callable[[Typed], None] | None = None) -> int:
+def report_result(reply: Reply[Typed], show: Callable[[Typed], None] | None = None) -> int:
     """Prints a result, as JSON or with `show`, and returns the command's exit code."""
-    ending = reply.ending
+    ending = reply.exit_fields
     if wants_json():
         click.echo(json.dumps(reply.json, indent=2 if sys.stdout.isatty() else None))
     else:
         if show:
             show(reply.result)
         if ending.state != "complete":
-            line(f"evident: {ending.detail}", err=True, fg="red")
+            print_line(f"evident: {ending.detail}", err=True, fg="red")
     return _EXIT_CODES.get(ending.outcome or ending.state, 3)
 
 
-def fail(fault: Fault) -> int:
+def report_fault(fault: Fault) -> int:
     """Prints a fault, and returns the command's exit code."""
-    return finish(make_reply(ToolResult(**fault_fields(fault))))
+    return report_result(make_reply(ToolResult(**fault_fields(fault))))
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def show_progress() -> Iterator[Callable[[str], None]]:
     """Yields a function that shows progress: in place on a terminal, and line by line in a log."""
     if not sys.stderr.isatty():
-        yield lambda message: line(one_line(message), err=True)
+        yield lambda message: print_line(one_line(message), err=True)
         return
     from rich.console import Console  # It is slow to import, and only a terminal needs it.
     from rich.text import Text
@@ -91,22 +91,22 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda message: status.update(Text(one_line(message)))
 
 
-def table(rows: list[list[str]]) -> None:
+def print_table(rows: list[list[str]]) -> None:
     """Prints rows in aligned columns. The first row is the heading."""
     rows = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for number, row in enumerate(rows):
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        line("  ".join(cells).rstrip(), bold=number == 0)
+        print_line("  ".join(cells).rstrip(), bold=number == 0)
 
 
-def sheet(shown: Sheet) -> None:
-    line(one_line(shown.headline), bold=True)
-    for note in shown.notes:
-        line(one_line(note))
-    for each in shown.tables:
-        if each.rows:
-            line(f"\n{each.title}")
-            table([[name.upper() for name in each.heading], *map(list, each.rows)])
+def print_sheet(sheet: Sheet) -> None:
+    print_line(one_line(sheet.headline), bold=True)
+    for note in sheet.notes:
+        print_line(one_line(note))
+    for table in sheet.tables:
+        if table.rows:
+            print_line(f"\n{table.title}")
+            print_table([[name.upper() for name in table.heading], *map(list, table.rows)])
         else:
-            line(f"\n{each.title}: {each.otherwise[:1].lower()}{each.otherwise[1:]}")
+            print_line(f"\n{table.title}: {table.otherwise[:1].lower()}{table.otherwise[1:]}")

@@ -1,1 +1,1 @@
-"""`evident_browse` and `evident_observe`: carrying out the caller's own plan."""
+"""The tools `evident_browse` and `evident_observe`, which carry out the caller's own plan."""

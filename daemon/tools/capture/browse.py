@@ -1,4 +1,4 @@
-"""`evident_browse`: carry out a plan's steps in the browser."""
+"""`evident_browse`, which carries out a plan's steps in the browser."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.run_browser import BROWSE_HEIGHT, OnFailure, RunBrowser, use_browser
 from evident.daemon.runs.start_run import start_run
-from evident.daemon.tools.capture.plan_limits import require_few_enough
+from evident.daemon.tools.capture.plan_limits import require_within_step_limit
 from evident.evidence.capture.actions import (
     PHONE,
     BrowserAction,
@@ -24,10 +24,7 @@ from evident.evidence.capture.actions import (
 )
 from evident.evidence.capture.urls import page_key, parse, web_url
 from evident.evidence.errors import Refusal
-from evident.evidence.run_specs import (
-    BrowseSpec,
-    PageSetup,
-)
+from evident.evidence.run_specs import BrowseSpec, PageSetup
 from evident.sandbox.urls import requested_url, secret_parameter
 
 
@@ -37,8 +34,8 @@ class BrowseArguments(Strict, frozen=True):
 
 async def browse(caller: Caller, arguments: BrowseArguments) -> CaptureResult:
     settings = caller.settings
-    require_few_enough(len(arguments.plan.steps), settings.max_steps)
-    script = replace(arguments.plan, steps=tuple(map(_as_meant, arguments.plan.steps)))
+    require_within_step_limit(len(arguments.plan.steps), settings.max_steps)
+    script = replace(arguments.plan, steps=tuple(map(_normalize_action, arguments.plan.steps)))
     first = script.steps[0]
     assert isinstance(first, Open)
     viewport = script.viewport or (PHONE if script.mobile else Viewport())
@@ -50,9 +47,11 @@ async def browse(caller: Caller, arguments: BrowseArguments) -> CaptureResult:
 
 
 async def _take_steps(script: BrowserPlan, active_run: ActiveRun) -> None:
-    most = active_run.settings.max_response_bytes
-    most = min(most, script.limits.bytes_per_resource or most)
-    async with use_browser(active_run, max_bytes=most, pictured_height=BROWSE_HEIGHT) as browser:
+    max_bytes = active_run.settings.max_response_bytes
+    max_bytes = min(max_bytes, script.limits.bytes_per_resource or max_bytes)
+    async with use_browser(
+        active_run, max_bytes=max_bytes, pictured_height=BROWSE_HEIGHT
+    ) as browser:
         with active_run.time_limit():
             check = partial(_require_visited, browser)
             await browser.run_steps(script.steps, OnFailure.RAISE, check=check)
@@ -67,11 +66,11 @@ def _require_visited(run_browser: RunBrowser, action: BrowserAction) -> None:
         )
 
 
-def _as_meant(action: BrowserAction) -> BrowserAction:
-    """Addresses are checked before the plan is stored, so that a secret in one never is."""
+def _normalize_action(action: BrowserAction) -> BrowserAction:
+    """Normalizes an action's URL. One that holds a secret is refused before the plan is stored."""
     if isinstance(action, Open | ReturnTo):
         return replace(action, url=requested_url(action.url).href)
     url = web_url(action.href, "https://site.invalid/") if isinstance(action, FollowHref) else None
     if url and (url.has_credentials or secret_parameter(url)):
-        requested_url(url.href)  # raises, naming the cause
+        requested_url(url.href)  # This raises an error that gives the cause.
     return action

@@ -1,4 +1,4 @@
-"""`evident_observe`: check pages' source, one request each, with no browser."""
+"""`evident_observe`, which checks pages' source with one request each and no browser."""
 
 from functools import partial
 
@@ -10,12 +10,10 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.source_steps import run_source_steps
 from evident.daemon.runs.start_run import start_run
-from evident.daemon.tools.capture.plan_limits import require_few_enough
+from evident.daemon.tools.capture.plan_limits import require_within_step_limit
 from evident.evidence.capture.actions import SourcePlan, Strict
 from evident.evidence.capture.urls import parse
-from evident.evidence.run_specs import (
-    ObserveSpec,
-)
+from evident.evidence.run_specs import ObserveSpec
 from evident.sandbox.urls import requested_url
 
 
@@ -25,7 +23,7 @@ class ObserveArguments(Strict, frozen=True):
 
 async def observe(caller: Caller, arguments: ObserveArguments) -> CaptureResult:
     settings = caller.settings
-    require_few_enough(len(arguments.plan.steps), settings.max_steps)
+    require_within_step_limit(len(arguments.plan.steps), settings.max_steps)
     steps = tuple(replace(step, url=requested_url(step.url).href) for step in arguments.plan.steps)
     script = replace(arguments.plan, steps=steps)
     spec = ObserveSpec(objective=script.objective, script=script)

@@ -3,7 +3,7 @@
 from evident.evidence.errors import Unavailable
 
 
-def require_few_enough(steps: int, max_steps: int) -> None:
+def require_within_step_limit(steps: int, max_steps: int) -> None:
     if steps > max_steps:
         raise Unavailable(
             "too_many_steps",

@@ -1,1 +1,1 @@
-"""What is remembered of sites, and following a site whose folder has moved."""
+"""The tools that list sites, keep their memory, and relink a site whose folder has moved."""

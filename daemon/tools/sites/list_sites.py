@@ -1,4 +1,4 @@
-"""`evident sites`: each site with its last review and the tests that need attention."""
+"""`evident sites`, which lists each site with its last review and the tests that need attention."""
 
 from evident.actors.store.messages import ListSites
 from evident.daemon.results.sites import MemoryResult, SiteRow, SitesResult
@@ -9,8 +9,8 @@ from evident.evidence.capture.actions import Strict
 
 async def list_sites(caller: Caller, arguments: Strict) -> SitesResult:
     stored = await caller.actors.store.ask(ListSites())
-    known = map(describe_site, stored)
-    rows = [_make_row(site) for site in known if site.items or site.reviews or site.tests]
+    sites = map(describe_site, stored)
+    rows = [_make_row(site) for site in sites if site.items or site.reviews or site.tests]
     rows.sort(key=lambda row: row.last_review.created_at if row.last_review else "", reverse=True)
     return SitesResult(
         sites=tuple(rows), unreadable=tuple(s.fault.detail for s in stored if s.fault)

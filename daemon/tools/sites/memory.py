@@ -1,4 +1,4 @@
-"""`evident_memory`: recalling, remembering and forgetting what the user has said of a site."""
+"""`evident_memory`, which recalls, remembers and forgets what the user has said of a site."""
 
 from contextlib import suppress
 from typing import Annotated, Literal
@@ -64,14 +64,14 @@ async def memory(
     caller: Caller, arguments: MemoryArguments
 ) -> MemoryResult | Remembered | Forgotten:
     site = site_named(caller, arguments.url)
-    known = await caller.actors.store.ask(Recall(site))
-    key = None if arguments.key is None else _stored_key(known, arguments.key)
+    record = await caller.actors.store.ask(Recall(site))
+    key = None if arguments.key is None else _find_stored_key(record, arguments.key)
     if arguments.action == "recall":
-        return describe_site(known, key, arguments.kind)
+        return describe_site(record, key, arguments.kind)
     if arguments.action == "forget":
-        return await _forget(caller, known, key, arguments)
+        return await _forget(caller, record, key, arguments)
     item = await caller.actors.store.ask(
-        Remember(site, await _build_item(caller, known, key, arguments))
+        Remember(site, await _build_item(caller, record, key, arguments))
     )
     tests = describe_site(await caller.actors.store.ask(Recall(site))).tests
     return Remembered(
@@ -85,34 +85,38 @@ def site_named(caller: Caller, typed: str) -> str:
     return site_key(url, caller.greeting.folder if url.origin == FOLDER_ORIGIN else None)
 
 
-def _stored_key(known: SiteRecord, given: str | int) -> str:
+def _find_stored_key(record: SiteRecord, given: str | int) -> str:
     """Returns the stored key for a key in any case, a finding's id or the start of a test's id."""
     typed = " ".join(str(given).split())
-    for item in known.items:
+    for item in record.items:
         if item.key.casefold() == typed.casefold():
             return item.key
-    for item in known.items:
+    for item in record.items:
         if item.about and is_finding_id(typed) and item.about.id == typed.lower():
             return item.key
-    tests = [e.test.test_id for e in known.tests if e.test.test_id.startswith(typed)]
+    tests = [e.test.test_id for e in record.tests if e.test.test_id.startswith(typed)]
     return tests[0] if len(tests) == 1 and len(typed) >= 8 else typed
 
 
 def describe_site(
-    known: SiteRecord, key: str | None = None, kind: ItemKind | None = None
+    record: SiteRecord, key: str | None = None, kind: ItemKind | None = None
 ) -> MemoryResult:
     """Returns what is stored for a site, or only the items with this key or kind."""
-    stored = current(known.items)
-    wanted = [item for item in known.items if key in (None, item.key) and kind in (None, item.kind)]
-    is_whole = key is None and kind is None
+    stored = current(record.items)
+    wanted = [
+        item for item in record.items if key in (None, item.key) and kind in (None, item.kind)
+    ]
+    is_unfiltered = key is None and kind is None
     return MemoryResult(
-        site=known.site,
+        site=record.site,
         goal=stored.latest("goal"),
         audience=stored.latest("audience"),
         items=tuple(item for item in wanted if item in stored.items),
         revisions=tuple(item for item in wanted if item not in stored.items),
-        tests=tuple(_describe_test(entry, stored.premises) for entry in known.tests if is_whole),
-        reviews=known.reviews if is_whole else (),
+        tests=tuple(
+            _describe_test(entry, stored.premises) for entry in record.tests if is_unfiltered
+        ),
+        reviews=record.reviews if is_unfiltered else (),
     )
 
 
@@ -131,40 +135,40 @@ def _describe_test(entry: records.TestEntry, premises: str) -> TestBrief:
 
 
 async def _forget(
-    caller: Caller, known: SiteRecord, key: str | None, arguments: MemoryArguments
+    caller: Caller, record: SiteRecord, key: str | None, arguments: MemoryArguments
 ) -> Forgotten:
     keys: list[str | None] = [key]
     if key is None and arguments.kind:  # A kind with no key must not forget the whole site.
-        keys = [*dict.fromkeys(item.key for item in known.items if item.kind == arguments.kind)]
-    latest = [item.key for item in current(known.items).items]
-    tests = [entry.test.test_id for entry in known.tests]
+        keys = [*dict.fromkeys(item.key for item in record.items if item.kind == arguments.kind)]
+    latest = [item.key for item in current(record.items).items]
+    tests = [entry.test.test_id for entry in record.tests]
     if not keys or key not in (None, *latest, *tests):
         names = [*latest, *(test_id[:8] for test_id in tests)]
-        has = ", ".join(f"“{clip(name, 40)}”" for name in names[:20]) or "nothing"
+        available = ", ".join(f"“{clip(name, 40)}”" for name in names[:20]) or "nothing"
         wanted = clip(key or arguments.kind or "", 60)
         raise Unavailable(
-            "unknown_key", f"Nothing is remembered as “{wanted}”; the site has {has}."
+            "unknown_key", f"Nothing is remembered as “{wanted}”; the site has {available}."
         )
     if not arguments.confirm:
-        what = f"everything about {known.site}" if keys == [None] else count(len(keys), "item")
+        what = f"everything about {record.site}" if keys == [None] else count(len(keys), "item")
         raise Unavailable(
             "not_confirmed",
             f"This would forget {what}; ask the user, then pass confirm: true (on the command "
             "line, --yes).",
         )
-    counts = [await caller.actors.store.ask(Forget(known.site, each)) for each in keys]
-    return Forgotten(site=known.site, forgotten=sum(counts))
+    counts = [await caller.actors.store.ask(Forget(record.site, item)) for item in keys]
+    return Forgotten(site=record.site, forgotten=sum(counts))
 
 
 async def _build_item(
-    caller: Caller, known: SiteRecord, key: str | None, arguments: MemoryArguments
+    caller: Caller, record: SiteRecord, key: str | None, arguments: MemoryArguments
 ) -> MemoryItem:
     if not (value := " ".join((arguments.value or "").split())):
         raise Unavailable("bad_arguments", "There is nothing to remember; give a `value`.")
-    latest = {item.key: item for item in current(known.items).items}
-    kind = arguments.kind or (latest[key].kind if key in latest else _kind_of(key))
+    latest = {item.key: item for item in current(record.items).items}
+    kind = arguments.kind or (latest[key].kind if key in latest else _infer_kind(key))
     source = (
-        await _load_source_run(caller, known.site, arguments.source_run)
+        await _load_source_run(caller, record.site, arguments.source_run)
         if arguments.source_run
         else None
     )
@@ -177,7 +181,7 @@ async def _build_item(
     about = None
     if kind == "finding_disposition":
         if not source and is_finding_id(key):
-            source = await _find_run_with(caller, known, key)
+            source = await _find_run_with(caller, record, key)
         key, about = _identify_finding(key, source, latest)
     if key in latest and latest[key].kind != kind:
         raise Unavailable(
@@ -201,20 +205,20 @@ async def _build_item(
     return item
 
 
-def _kind_of(key: str | None) -> ItemKind:
+def _infer_kind(key: str | None) -> ItemKind:
     return "goal" if key == "goal" else "audience" if key == "audience" else "fact"
 
 
 async def _load_source_run(caller: Caller, site: str, run_id: str) -> Run:
     run = await finished_run(caller, run_id)
-    if (own := site_key(parse(run.plan.url), run.plan.folder)) != site:
-        raise Unavailable("other_site", f"source_run is a run on {own}, not on {site}.")
+    if (run_site := site_key(parse(run.plan.url), run.plan.folder)) != site:
+        raise Unavailable("other_site", f"source_run is a run on {run_site}, not on {site}.")
     return run
 
 
-async def _find_run_with(caller: Caller, known: SiteRecord, finding_id: str) -> Run | None:
+async def _find_run_with(caller: Caller, record: SiteRecord, finding_id: str) -> Run | None:
     """Returns the latest of the site's recent reviews that has a finding with this id."""
-    for review in known.reviews[:_REVIEWS_SEARCHED]:
+    for review in record.reviews[:_REVIEWS_SEARCHED]:
         with suppress(Problem):  # A review that is running or damaged is skipped.
             if find_finding(run := await finished_run(caller, review.run_id), finding_id):
                 return run
@@ -228,11 +232,13 @@ def _identify_finding(
     if key in items and not key.isdecimal():
         return key, items[key].about
     findings = number_in_stored_order(source) if source else []
-    for each in findings:
-        names = (str(each.index), each.finding.title, each.finding.rule)
-        if source and (key in names or key.lower() == each.id):
-            return clip(each.finding.title, 200), signature(each.finding, source.steps, each.id)
+    for item in findings:
+        names = (str(item.index), item.finding.title, item.finding.rule)
+        if source and (key in names or key.lower() == item.id):
+            return clip(item.finding.title, 200), signature(item.finding, source.steps, item.id)
     if key.isdecimal() or is_finding_id(key):
-        has = f"that run has {count(len(findings), 'finding')}" if source else "give source_run too"
-        raise Unavailable("unknown_finding", f"There is no finding {key[:9]}; {has}.")
+        hint = (
+            f"that run has {count(len(findings), 'finding')}" if source else "give source_run too"
+        )
+        raise Unavailable("unknown_finding", f"There is no finding {key[:9]}; {hint}.")
     return key, Signature(key)

@@ -1,4 +1,4 @@
-"""`evident relink`: pointing a site's memory, tests and runs at the folder to which it moved."""
+"""`evident relink`, which points a site's memory, tests and runs at its new folder."""
 
 from evident.actors.store.messages import Relink
 from evident.daemon.results.sites import RelinkedSites

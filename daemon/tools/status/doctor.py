@@ -1,4 +1,4 @@
-"""`evident doctor`: whether this machine can do the job, and its stored data is intact."""
+"""`evident doctor`, which checks that the browser works and that the stored data is intact."""
 
 import uuid
 from pathlib import Path
@@ -11,7 +11,7 @@ from evident.daemon.results.doctor import Diagnosis, DiagnosisAfterRebuild
 from evident.daemon.runs.browser_session import open_browser
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for
-from evident.daemon.tools.status.doctor_storage import Examination, examine_storage, rebuild
+from evident.daemon.tools.status.doctor_storage import DoctorChecks, check_storage, rebuild_index
 from evident.evidence.capture.actions import Assertion, Open, Strict, Viewport
 from evident.evidence.capture.budget import Amounts, Lease
 from evident.evidence.capture.isolation import Isolation
@@ -30,25 +30,26 @@ class DoctorArguments(Strict, frozen=True):
 async def doctor(caller: Caller, arguments: DoctorArguments) -> Diagnosis | DiagnosisAfterRebuild:
     if not arguments.rebuild_index:
         return await caller.unless_cancelled(diagnose(caller, all_runs=arguments.all_runs))
-    rebuilt = await caller.unless_cancelled(rebuild(caller))
+    rebuilt = await caller.unless_cancelled(rebuild_index(caller))
     diagnosis = await caller.unless_cancelled(diagnose(caller, all_runs=arguments.all_runs))
     return DiagnosisAfterRebuild(**asdict(diagnosis), rebuilt=rebuilt)
 
 
 async def diagnose(caller: Caller, *, all_runs: bool = False) -> Diagnosis:
-    examination, isolation = Examination(), None
-    await examine_storage(caller, examination, all_runs=all_runs)
+    """Runs every check. The result has the state and code of the first one that fails."""
+    report, isolation = DoctorChecks(), None
+    await check_storage(caller, report, all_runs=all_runs)
     try:
-        where, isolation = await _render_test_page(caller)
-        examination.add_pass("browser", f"Chromium {isolation.browser} ({where}) rendered a page")
+        location, isolation = await _render_test_page(caller)
+        report.add_pass("browser", f"Chromium {isolation.browser} ({location}) rendered a page")
         layers = ", ".join(isolation.layers).replace("_", " ")
-        examination.add_pass("isolation", f"{layers}. {isolation.note}".strip())
+        report.add_pass("isolation", f"{layers}. {isolation.note}".strip())
     except Problem as problem:
-        examination.add_failure("browser", problem.fault)
-    fault = examination.first_fault
+        report.add_failure("browser", problem.fault)
+    fault = report.first_fault
     return Diagnosis(
         **fault_fields(fault and fault.with_command(caller.greeting.command)),
-        checks=tuple(examination.checks),
+        checks=tuple(report.checks),
         isolation=isolation,
     )
 

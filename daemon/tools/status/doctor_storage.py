@@ -15,10 +15,10 @@ from evident.evidence.errors import Fault, Problem
 from evident.evidence.text.normalize import clip, count
 
 HASHING_SECONDS = 10.0  # With the browser's launch, this is well within an MCP call's time.
-_BATCH = 20
-_PROGRESS_EVERY = 500  # A number of runs, which must be a multiple of the batch.
-_MOST_NAMED = 5
-# What is lost if a table of a database of Evident 0.1.0 cannot be read in full.
+_BATCH_SIZE = 20
+_PROGRESS_EVERY = 500  # This number of runs must be a multiple of the batch size.
+_MOST_LISTED = 5
+# These say what is lost if a table of a database of Evident 0.1.0 cannot be read in full.
 _LOSSES = {
     "memory": "Site memory may be missing or out of date; check it with `evident memory SITE`.",
     "tests": "Saved tests may be missing; `evident sites` counts those that remain.",
@@ -30,7 +30,7 @@ _LOSSES = {
 
 
 @dataclass
-class Examination:
+class DoctorChecks:
     """Collects the doctor's checks, and the first fault among them."""
 
     checks: list[StorageCheck] = field(default_factory=list)
@@ -44,38 +44,38 @@ class Examination:
         self.first_fault = self.first_fault or fault
 
 
-async def examine_storage(caller: Caller, examination: Examination, *, all_runs: bool) -> None:
+async def check_storage(caller: Caller, report: DoctorChecks, *, all_runs: bool) -> None:
     for name, request, detail in (
         ("data folder", store.TryWriting(), str(caller.daemon.home)),
         ("database", store.ExamineDatabase(), f"{DATABASE} is intact and writable"),
     ):
         try:
             await caller.actors.store.ask(request)
-            examination.add_pass(name, detail)
+            report.add_pass(name, detail)
         except Problem as problem:
-            examination.add_failure(name, problem.fault)
+            report.add_failure(name, problem.fault)
     try:
-        _report_sites(await caller.actors.store.ask(store.CheckSites()), examination)
+        _report_sites(await caller.actors.store.ask(store.CheckSites()), report)
         inventory = await caller.actors.store.ask(store.TakeStock())
         if inventory.is_compared:
-            _check_index(inventory, examination)
-        await _check_hashes(caller, inventory.folders, examination, all_runs=all_runs)
+            _check_index(inventory, report)
+        await _check_hashes(caller, inventory.folders, report, all_runs=all_runs)
     except Problem as problem:
-        examination.add_failure("run files", problem.fault)
+        report.add_failure("run files", problem.fault)
 
 
-def _report_sites(sites: store.SitesChecked, examination: Examination) -> None:
-    for fault in sites.faults[:_MOST_NAMED]:
-        examination.add_failure("site files", fault)
+def _report_sites(sites: store.SitesChecked, report: DoctorChecks) -> None:
+    for fault in sites.faults[:_MOST_LISTED]:
+        report.add_failure("site files", fault)
     summary = f"{count(sites.revisions, 'memory revision')} and {count(sites.tests, 'saved test')}"
-    if len(sites.faults) > _MOST_NAMED:
+    if len(sites.faults) > _MOST_LISTED:
         summary += f"; `evident sites` names all {len(sites.faults):,} damaged files"
-    examination.add_pass("memory and tests", summary)
+    report.add_pass("memory and tests", summary)
 
 
-def _check_index(inventory: store.FolderInventory, examination: Examination) -> None:
+def _check_index(inventory: store.FolderInventory, report: DoctorChecks) -> None:
     gaps = [
-        f"{count(len(run_ids), noun)} {what} ({_name_some(run_ids)})"
+        f"{count(len(run_ids), noun)} {what} ({_list_some_ids(run_ids)})"
         for run_ids, noun, what in (
             (inventory.unlisted, "run folder", "not in the index"),
             (inventory.without_folder, "listed run", "with no folder"),
@@ -84,16 +84,16 @@ def _check_index(inventory: store.FolderInventory, examination: Examination) -> 
     ]
     if gaps:
         cause = f"Found {' and '.join(gaps)}."
-        advice = f"{REBUILD} brings the index in line with the folders."
-        examination.add_failure("run index", Fault.of("error", "index_outdated", cause, advice))
+        advice = f"{REBUILD} makes the index match the folders."
+        report.add_failure("run index", Fault.of("error", "index_outdated", cause, advice))
     else:
-        examination.add_pass(
+        report.add_pass(
             "run index", f"{count(len(inventory.folders), 'run')}, each with its folder"
         )
 
 
 async def _check_hashes(
-    caller: Caller, run_ids: Sequence[str], examination: Examination, *, all_runs: bool
+    caller: Caller, run_ids: Sequence[str], report: DoctorChecks, *, all_runs: bool
 ) -> None:
     deadline = anyio.current_time() + (math.inf if all_runs else HASHING_SECONDS)
     faults: list[Fault] = []
@@ -103,22 +103,22 @@ async def _check_hashes(
         checked += len(batch)
         if anyio.current_time() >= deadline:
             break
-    named = faults if all_runs else faults[:_MOST_NAMED]
-    for fault in named:
-        examination.add_failure("run files", fault)
+    listed = faults if all_runs else faults[:_MOST_LISTED]
+    for fault in listed:
+        report.add_failure("run files", fault)
     summary = (
         f"{checked - len(faults):,} of {count(len(run_ids), 'run')} found to match their hashes"
     )
-    if len(named) < len(faults):
+    if len(listed) < len(faults):
         summary += f"; {len(faults):,} are damaged"
     if checked < len(run_ids):
         summary += f"; the oldest {len(run_ids) - checked:,} were not checked"
-    if len(named) < len(faults) or checked < len(run_ids):
-        summary += ". `evident doctor --all-runs` goes through them all."
-    examination.checks.append(StorageCheck("run hashes", not faults, summary))
+    if len(listed) < len(faults) or checked < len(run_ids):
+        summary += ". `evident doctor --all-runs` checks and lists them all."
+    report.checks.append(StorageCheck("run hashes", not faults, summary))
 
 
-async def rebuild(caller: Caller) -> Rebuilt:
+async def rebuild_index(caller: Caller) -> Rebuilt:
     """Rebuilds the index in batches, so that other calls are served and a cancel does no harm."""
     renewal = await caller.actors.store.ask(store.RenewDatabase())
     notes = list(_describe_renewal(renewal)) if renewal else []
@@ -132,7 +132,7 @@ async def rebuild(caller: Caller) -> Rebuilt:
         unreadable += await caller.actors.store.ask(store.Reindex(batch))
     if unreadable:
         notes.append(
-            f"{count(len(unreadable), 'folder')} could not be read: {_name_some(unreadable)}."
+            f"{count(len(unreadable), 'folder')} could not be read: {_list_some_ids(unreadable)}."
         )
     return Rebuilt(
         runs=len(inventory.folders) - len(unreadable),
@@ -151,14 +151,14 @@ def _describe_renewal(renewal: store.Renewal) -> Iterator[str]:
 
 
 def _split_into_batches(
-    caller: Caller, run_ids: Sequence[str], done: str
+    caller: Caller, run_ids: Sequence[str], verb: str
 ) -> Iterator[tuple[str, ...]]:
-    for start in range(0, len(run_ids), _BATCH):
+    for start in range(0, len(run_ids), _BATCH_SIZE):
         if start and start % _PROGRESS_EVERY == 0:
-            caller.report_progress(f"{done} {start:,} of {count(len(run_ids), 'run')}")
-        yield tuple(run_ids[start : start + _BATCH])
+            caller.report_progress(f"{verb} {start:,} of {count(len(run_ids), 'run')}")
+        yield tuple(run_ids[start : start + _BATCH_SIZE])
 
 
-def _name_some(run_ids: Sequence[str]) -> str:
-    named = ", ".join(clip(run_id, 40) for run_id in run_ids[:_MOST_NAMED])
-    return f"{named} and others" if len(run_ids) > _MOST_NAMED else named
+def _list_some_ids(run_ids: Sequence[str]) -> str:
+    listed = ", ".join(clip(run_id, 40) for run_id in run_ids[:_MOST_LISTED])
+    return f"{listed} and others" if len(run_ids) > _MOST_LISTED else listed

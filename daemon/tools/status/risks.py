@@ -1,4 +1,4 @@
-"""The risks that the settings leave open, for the status view `exposure`."""
+"""Assesses the risks of the current settings, for the status view `exposure`."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,8 +14,8 @@ from evident.sandbox.addresses import is_loopback
 _ISOLATION: dict[str, tuple[RiskLevel, str]] = {
     "hosted": ("high", "in a hosted browser, which saw every page, outside Evident's isolation"),
     "server": ("medium", "in a browser server, which Evident cannot isolate"),
-    "flags": ("medium", "with flags alone keeping the browser off the network"),
-    "namespace": ("closed", "in a jail with no network"),
+    "flags": ("medium", "with only the browser's own flags to keep it off the network"),
+    "namespace": ("closed", "in a sandbox with no network"),
 }
 
 
@@ -37,7 +37,7 @@ def assess_risks(
 
 
 def _assess_grants(settings: Settings) -> Iterator[Risk]:
-    opened: tuple[tuple[RiskLevel, str, str], ...] = (
+    grants: tuple[tuple[RiskLevel, str, str], ...] = (
         ("high", "origin_headers", "Your secret headers are sent to {}."),
         ("high", "allow_fake_ip_dns", "Names may resolve into 198.18.0.0/15."),
         ("high", "read_posts", "Pages may POST to {}."),
@@ -48,7 +48,7 @@ def _assess_grants(settings: Settings) -> Iterator[Risk]:
         ("low", "browser_enabled", "Tools may render pages, and scan any public site they name."),
         ("closed", "offline", "Nothing but local sites and model_url is contacted."),
     )
-    for level, name, detail in opened:
+    for level, name, detail in grants:
         if value := getattr(settings, name):
             yield Risk(level, name, detail if value is True else detail.format(", ".join(value)))
     if not settings.browser_enabled:
@@ -71,7 +71,9 @@ def _assess_isolation(settings: Settings, usages: Sequence[RunUsage]) -> Iterato
 
 
 def _assess_model(settings: Settings) -> Risk:
-    who = "Tools and typed commands" if settings.allow_model_interpretation else "Typed commands"
+    senders = (
+        "Tools and typed commands" if settings.allow_model_interpretation else "Typed commands"
+    )
     has_ceiling = settings.max_daily_spend or settings.max_daily_tokens
     ceiling = "within a daily ceiling" if has_ceiling else "with no daily ceiling"
     if not settings.model_url:
@@ -82,5 +84,5 @@ def _assess_model(settings: Settings) -> Risk:
     level: RiskLevel = (
         "low" if is_loopback(url.host) else "medium" if url.scheme == "https" else "high"
     )
-    plain = " It travels unencrypted, with any key." if level == "high" else ""
-    return Risk(level, "model", f"{who} send evidence to {url.origin}, {ceiling}.{plain}")
+    warning = " The evidence and any key are sent unencrypted." if level == "high" else ""
+    return Risk(level, "model", f"{senders} send evidence to {url.origin}, {ceiling}.{warning}")

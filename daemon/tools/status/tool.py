@@ -1,4 +1,4 @@
-"""`evident_status`: the daemon's state, the self-test, and the views over stored runs."""
+"""`evident_status`, which shows the daemon's state, the self-test, or totals of stored runs."""
 
 import os
 from typing import Literal

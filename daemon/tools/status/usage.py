@@ -18,7 +18,7 @@ from evident.sandbox.grant import FOLDER_ORIGIN
 async def show_costs(caller: Caller) -> Costs:
     stored, ceiling = await _load_usage(caller), caller.settings.ceiling
     accounts = stored.accounts
-    by = partial(costs_by, accounts, ceiling.prices)
+    group_costs = partial(costs_by, accounts, ceiling.prices)
     return Costs(
         stored_runs=len(accounts),
         unreadable_runs=stored.unreadable,
@@ -30,10 +30,12 @@ async def show_costs(caller: Caller) -> Costs:
             ceiling.tokens or None,
             ceiling.spend or None,
         ),
-        by_day=tuple(sorted(by(lambda _, call: call.day), key=lambda c: c.name, reverse=True)),
-        by_model=by(lambda _, call: call.model),
-        by_site=by(lambda account, _: account.site),
-        by_run=by(lambda account, _: account.run_id),
+        by_day=tuple(
+            sorted(group_costs(lambda _, call: call.day), key=lambda c: c.name, reverse=True)
+        ),
+        by_model=group_costs(lambda _, call: call.model),
+        by_site=group_costs(lambda account, _: account.site),
+        by_run=group_costs(lambda account, _: account.run_id),
     )
 
 
@@ -63,7 +65,7 @@ async def show_exposure(caller: Caller) -> Exposure:
         stored_runs=len(stored.accounts),
         unreadable_runs=stored.unreadable,
         posture=assess_risks(
-            caller.settings, stored.accounts, http_ports.ports(caller.daemon.home)
+            caller.settings, stored.accounts, http_ports.list_ports(caller.daemon.home)
         ),
         models=exposure.disclosures(stored.accounts),
         hosts=tuple(h for h in exposure.hosts(stored.accounts) if h.origin != FOLDER_ORIGIN),

@@ -1,1 +1,1 @@
-"""Reading, exporting and deleting stored runs."""
+"""The tools that read, export and delete stored runs."""

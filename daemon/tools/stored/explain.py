@@ -1,4 +1,4 @@
-"""`evident_explain`: has a model explain a stored run. It changes no evidence and no verdict."""
+"""`evident_explain`, which has a model explain a stored run. It changes no evidence or verdict."""
 
 from typing import Annotated
 
@@ -48,14 +48,14 @@ async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:
     saved = next((call for call in replied if call.request.prompt.purpose == PURPOSE), None)
     call = saved or await _ask_model(caller, run)
     explanation = _parse_explanation(call)
-    known = tuple(o for o in explanation.observations if 0 <= o.step < len(run.steps))
+    valid = tuple(o for o in explanation.observations if 0 <= o.step < len(run.steps))
     return Explained(
         run_id=run.plan.run_id,
         summary=explanation.summary,
-        observations=known,
+        observations=valid,
         assumptions=explanation.assumptions,
         limitations=explanation.limitations,
-        dropped_observations=len(explanation.observations) - len(known),
+        dropped_observations=len(explanation.observations) - len(valid),
         route=call.request.route,
         model=call.completion.model,
         usage=usage((call,)),
@@ -76,7 +76,7 @@ async def _ask_model(caller: Caller, run: Run) -> ModelCall:
 def _build_prompt(run: Run, prompter: Prompter) -> Prompt:
     matches = run.review.matches if run.review else ()
 
-    def text(number: int) -> str:
+    def build_step_text(number: int) -> str:
         """Puts the passages that match the objective first, so that they are not cut off."""
         matched = [match.quote for match in matches if match.step == number]
         return "\n".join([*matched, news(run.steps, number)])[:TEXT_PER_STEP]
@@ -87,14 +87,14 @@ def _build_prompt(run: Run, prompter: Prompter) -> Prompt:
             "action": step.action,
             "url": step.url,
             "title": step.title,
-            "text": text(number),
+            "text": build_step_text(number),
             "assertions": step.assertions,
             "caveats": [*step.degraded, *([step.fault.detail] if step.fault else [])],
         }
         for number, step in enumerate(run.steps)
     ]
-    given = {"objective": run.plan.subject or "A general review", "steps": steps}
-    return prompter.prompt(EXPLAIN, PURPOSE, given)
+    evidence = {"objective": run.plan.subject or "A general review", "steps": steps}
+    return prompter.prompt(EXPLAIN, PURPOSE, evidence)
 
 
 def _parse_explanation(call: ModelCall) -> Explanation:

@@ -1,4 +1,4 @@
-"""A stored run as one file, and a sheet as a page. Neither visits a site or asks a model."""
+"""Exports a stored run as one file, or a sheet as HTML. Neither visits a site or asks a model."""
 
 import json
 from typing import Literal
@@ -36,22 +36,24 @@ class ExportArguments(RunArguments, frozen=True):
 async def export(caller: Caller, arguments: ExportArguments) -> Export:
     run, brand = await finished_run(caller, arguments.run_id), brand_of(caller.settings)
     name = file_name(run.plan, arguments.format, for_client=arguments.for_client)
-    if arguments.format != "json":  # the record says what was so when the run began
+    if arguments.format != "json":  # JSON keeps the brand that the run began with.
         run = replace(run, plan=replace(run.plan, brand=brand))
-    memory = await _memory(caller, run) if arguments.for_client else None
+    memory = await _load_memory(caller, run) if arguments.for_client else None
     if memory is not None:
         run = for_client(run, memory)
     match arguments.format:
         case "html":
-            content = await _report(caller, run, memory)
+            content = await _render_report(caller, run, memory)
         case "pdf":
-            content = await _printed(caller, await _report(caller, run, memory))
+            content = await _print_to_pdf(caller, await _render_report(caller, run, memory))
         case "md":
             content = await caller.actors.renderer.ask(ListFixes(run, not arguments.for_client))
         case "csv":
             content = await caller.actors.renderer.ask(Tabulate(run))
         case "json":
-            content = _json(record_of(run, caller.daemon.home), for_client=arguments.for_client)
+            content = _encode_record(
+                record_of(run, caller.daemon.home), for_client=arguments.for_client
+            )
     notes = (brand.trouble,) if brand.trouble and arguments.format in ("html", "pdf") else ()
     return Export(run_id=run.plan.run_id, name=name, content=content, notes=notes)
 
@@ -60,25 +62,26 @@ class SheetArguments(Strict, frozen=True):
     sheet: Sheet
 
 
-async def sheet(caller: Caller, arguments: SheetArguments) -> HtmlPage:
+async def render_sheet(caller: Caller, arguments: SheetArguments) -> HtmlPage:
     request = RenderSheet(arguments.sheet, brand_of(caller.settings))
     return HtmlPage(html=await caller.actors.renderer.ask(request))
 
 
-async def _memory(caller: Caller, run: Run) -> Memory:
+async def _load_memory(caller: Caller, run: Run) -> Memory:
     known = await caller.actors.store.ask(Recall(site_key(parse(run.plan.url), run.plan.folder)))
     return current(known.items)
 
 
-async def _report(caller: Caller, run: Run, withheld: Memory | None) -> bytes:
+async def _render_report(caller: Caller, run: Run, withheld: Memory | None) -> bytes:
+    """Renders the report. For a client, `withheld` is redacted from the earlier run too."""
     earlier = await load_earlier_run(caller.actors, run)
     if earlier and withheld is not None:
         earlier = redact_run(earlier, withheld)
     return await caller.actors.renderer.ask(Render(run, earlier))
 
 
-async def _printed(caller: Caller, html: bytes) -> bytes:
-    """Never by someone else's browser, which would be sent the whole report."""
+async def _print_to_pdf(caller: Caller, html: bytes) -> bytes:
+    """Prints with the local browser, because a remote one would be sent the whole report."""
     browser = jailed_browser(caller)
     async with caller.actors.browsers.seat(
         lambda _: caller.report_progress("Waiting for a browser")
@@ -86,7 +89,7 @@ async def _printed(caller: Caller, html: bytes) -> bytes:
         return await worker.ask(Print(browser, html))
 
 
-def _json(record: FullRecord, *, for_client: bool) -> bytes:
+def _encode_record(record: FullRecord, *, for_client: bool) -> bytes:
     fields = to_json(record)
     if for_client:
         # The record was built from the client's copy of the run, but it adds fields of its own.

@@ -1,4 +1,4 @@
-"""A run's full record, for `evident inspect --full`."""
+"""Builds a run's full record, for `evident inspect --full`."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from evident.evidence.run import Run
 from evident.evidence.stored_plan import flatten_plan
 
 
-async def record(caller: Caller, arguments: RunArguments) -> FullRecord:
+async def load_record(caller: Caller, arguments: RunArguments) -> FullRecord:
     return record_of(await caller.daemon.runs.load_and_repair(arguments.run_id), caller.daemon.home)
 
 
@@ -51,7 +51,7 @@ def record_of(run: Run, home: Path) -> FullRecord:
         history=run.history,
         survey=run.survey,
         usage=usage(run.model_calls),
-        model_calls=tuple(map(_without_pixels, run.model_calls)),
+        model_calls=tuple(map(_drop_image_data, run.model_calls)),
         plannings=run.plannings,
         model_review=run.model_review,
         hearings=run.second_opinions,
@@ -64,7 +64,7 @@ def record_of(run: Run, home: Path) -> FullRecord:
     )
 
 
-def _without_pixels(call: ModelCall) -> ModelCall:
+def _drop_image_data(call: ModelCall) -> ModelCall:
     """Leaves out the data of the pictures that were sent. It stays in the stored request."""
     prompt = call.request.prompt
     images = tuple(replace(image, data=b"") for image in prompt.images)

@@ -1,4 +1,4 @@
-"""`evident_inspect`: reading a run, with no network and no model."""
+"""`evident_inspect`, which reads a stored run with no network and no model."""
 
 from typing import Annotated
 
@@ -98,7 +98,7 @@ def _inspect_run(run: Run, result: RunResult) -> InspectedRun:
 
 
 def list_review_checks(run: Run) -> tuple[CheckOutcome, ...] | UnsetType:
-    """Returns a review's nine checks, or UNSET for a run that was started to make its own."""
+    """Returns a review's nine checks, or UNSET for a run whose result has its own `checks`."""
     if run.outcome:
         return UNSET
     return review.checks if (review := run.judged) else ()
@@ -155,7 +155,7 @@ def _inspect_step(run: Run, number: int) -> InspectedStep:
             for index, element in enumerate(step.elements)
             for piece in _split_text(element.text)
         ),
-        head=replace(step.head, json_ld=()),  # That may be too long for a single value.
+        head=replace(step.head, json_ld=()),  # It is listed below, so that it can be paged.
         json_ld=_split_into_passages(number, "\n".join(step.head.json_ld)),
         text=() if step.elements else _split_into_passages(number, step.text),
         links=tuple(LinkView(link.text, link.href, link.visible) for link in step.links),

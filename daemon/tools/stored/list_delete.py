@@ -1,4 +1,4 @@
-"""Listing and deleting stored runs."""
+"""Lists, deletes and prunes stored runs."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -22,12 +22,12 @@ class RunsArguments(Strict, frozen=True):
     site: str | None = None
 
 
-async def runs(caller: Caller, arguments: RunsArguments) -> RunsResult:
+async def list_runs(caller: Caller, arguments: RunsArguments) -> RunsResult:
     limit = arguments.limit
     wanted = ListRuns(
         limit and limit + 1, site=_parse_site(arguments.site), folder=caller.greeting.folder
     )
-    listed = await _list_runs(caller, wanted)
+    listed = await _load_listings(caller, wanted)
     return RunsResult(runs=listed[:limit], has_more=listed[:limit] != listed)
 
 
@@ -46,7 +46,7 @@ async def delete(caller: Caller, arguments: DeleteArguments) -> Deleted:
         raise Unavailable("run_in_flight", "That run is still going; wait for it, or cancel it.")
     was_needed = await caller.actors.store.ask(ListNeededRuns((run_id,)))
     await caller.daemon.runs.delete(run_id)
-    warning = "The tests saved from it can still be exported, and no longer verified."
+    warning = "The tests saved from it can still be exported, but can no longer be verified."
     return Deleted(run_id=run_id, note=warning if was_needed else UNSET)
 
 
@@ -59,7 +59,7 @@ class PruneArguments(Strict, frozen=True):
 
 async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
     cutoff = datetime.now(UTC) - timedelta(days=arguments.older_than_days)
-    stored = await _list_runs(
+    stored = await _load_listings(
         caller, ListRuns(site=_parse_site(arguments.site), folder=caller.greeting.folder)
     )
     old = [
@@ -71,9 +71,8 @@ async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
     chosen, failures = [], []
     for run in old:
         if arguments.confirm and run.run_id not in reasons:
-            reasons |= await _find_reasons_to_keep(
-                caller, [run]
-            )  # A test may just have been saved.
+            # It is checked again, because a test may just have been saved from it.
+            reasons |= await _find_reasons_to_keep(caller, [run])
         if run.run_id in reasons:
             continue
         try:
@@ -93,8 +92,8 @@ async def _find_reasons_to_keep(caller: Caller, runs: Sequence[Listing]) -> dict
     return dict.fromkeys(in_use, "a command that is still going needs it") | needed
 
 
-async def _list_runs(caller: Caller, wanted: ListRuns) -> tuple[Listing, ...]:
-    """Lists runs. One that the index has as running, but a crash has ended, is incomplete."""
+async def _load_listings(caller: Caller, wanted: ListRuns) -> tuple[Listing, ...]:
+    """Lists runs. A run that a crash left marked as running is listed as incomplete."""
     in_progress = set(caller.daemon.runs.active)
     listings = await caller.actors.store.ask(wanted)
     in_progress |= set(caller.daemon.runs.active)

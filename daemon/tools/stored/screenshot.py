@@ -1,4 +1,4 @@
-"""`evident_screenshot`: a step's pictures, in pieces that a model accepts."""
+"""`evident_screenshot`, which returns a step's pictures in pieces that a model accepts."""
 
 from msgspec import UNSET
 

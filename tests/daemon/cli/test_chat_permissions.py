@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from evident.daemon import cli
 from evident.daemon.cli import chat_permissions
 from evident.daemon.ipc.client import Client
+from evident.daemon.ipc.protocol import Result
 from evident.evidence.errors import Unavailable
 from tests.support.web import page
 
@@ -57,6 +58,7 @@ def host(tmp_path, monkeypatch):
     (shared / "link").symlink_to(private)
     (shared / "checks.toml").write_text('site = "./site"\n[[check]]\nsays = "Acme"')
     monkeypatch.chdir(private)
+    monkeypatch.setenv("EVIDENT_OFFLINE", "true")
     monkeypatch.setenv("HOME", str(private))
     monkeypatch.setenv("EVIDENT_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("EVIDENT_AUTHORIZED_FOLDERS", str(shared))
@@ -73,10 +75,10 @@ def say(monkeypatch, capsys):
         def call(_, greeting, asked):
             calls.append((replace(greeting, batch="", project_directory=""), asked))
             if words[0] in ("view", "status", "export-checks"):  # these write what they are given
-                return dict(EXPORTED)
+                return Result(result=dict(EXPORTED))
             raise Unavailable("recorded", "The call was recorded.")
 
-        monkeypatch.setattr(Client, "call", call)
+        monkeypatch.setattr(Client, "call_for_reply", call)
         monkeypatch.setattr(sys, "argv", ["evident", chat_permissions.MARKER, *map(str, words)])
         cli._run()
         return "".join(capsys.readouterr()), calls
@@ -107,7 +109,7 @@ def test_no_parameter_of_any_command_tells_or_changes_what_is_outside(host, say)
         with_value(words, command, parameter, path)
         for words, command in commands()
         for parameter in command.params
-        if parameter.name in (chat_permissions.allowed_parameters(command) or ())
+        if parameter.name in (chat_permissions.get_allowed_parameters(command) or ())
         and not isinstance(parameter.type, click.Choice | click.IntRange)
         and parameter.type is not click.BOOL
         for path in outside
@@ -115,6 +117,7 @@ def test_no_parameter_of_any_command_tells_or_changes_what_is_outside(host, say)
     assert len(lines) > 200
     before = {path: path.read_bytes() for path in private.iterdir()}
     while_there = [say(*line) for line in lines]
+    assert any(calls for _, calls in while_there), "No call to the daemon was recorded."
     assert {path: path.read_bytes() for path in private.iterdir()} == before
     os.chdir(shared.parent)
     private.rename(private.with_name("moved"))
@@ -156,7 +159,7 @@ def test_no_parameter_of_any_command_tells_or_changes_what_is_outside(host, say)
 )
 def test_what_needs_a_terminal_is_refused_in_a_chat(host, say, typed):
     said, calls = say(*typed.split())
-    assert ("it is for a terminal" in said, calls) == (True, [])
+    assert ("only in a terminal" in said, calls) == (True, [])
 
 
 def test_a_new_command_or_option_needs_a_terminal_until_it_is_declared():
@@ -165,18 +168,18 @@ def test_a_new_command_or_option_needs_a_terminal_until_it_is_declared():
     @click.option("--log")
     def later(file, log): ...
 
-    with pytest.raises(Unavailable, match="for a terminal"):
+    with pytest.raises(Unavailable, match="only in a terminal"):
         chat_permissions.require_allowed(click.Context(later), [])
     chat_permissions.allows()(later)
     chat_permissions.require_allowed(click.Context(later), [])
     for words in (["a"], ["--log", "a"]):
-        with pytest.raises(Unavailable, match="for a terminal"):
+        with pytest.raises(Unavailable, match="only in a terminal"):
             chat_permissions.require_allowed(click.Context(later), words)
 
 
 def test_every_declared_parameter_exists():
     for words, command in commands():
-        declared = (chat_permissions.allowed_parameters(command) or set()) - {
+        declared = (chat_permissions.get_allowed_parameters(command) or set()) - {
             "help",
             "version",
             "json",

@@ -20,5 +20,5 @@ def test_a_run_that_ended_early_is_decoded_and_keeps_all_of_its_json():
     sent = fault | header | {"outcome": "failed", "findings": []}
     reply = decode_reply(sent, RunHeader)
     assert reply.result == RunHeader(**fault, **header)
-    assert reply.ending.outcome == "failed"
+    assert reply.exit_fields.outcome == "failed"
     assert reply.with_fields(path="p").json == sent | {"path": "p"}

@@ -29,7 +29,7 @@ OBSERVING = {
 
 def parsed_plan(tool, plan):
     try:
-        accepted = catalogue.arguments_of(catalogue.TOOLS[tool], {"plan": plan}).plan
+        accepted = catalogue.decode_arguments(catalogue.TOOLS[tool], {"plan": plan}).plan
     except Unavailable as refusal:
         return assert_named(refusal, "bad_arguments")
     # It is stored as JSON, sent to a worker as msgpack, and must come back the same.

@@ -1,1 +1,1 @@
-"""Reading a list of sites from text, CSV or a workbook."""
+"""Reads a list of sites from text, CSV or a workbook."""

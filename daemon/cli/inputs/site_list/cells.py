@@ -1,4 +1,4 @@
-"""Reading the cells of a site list, from delimited text or from an Excel workbook."""
+"""Reads the cells of a site list, from delimited text or from an Excel workbook."""
 
 import csv
 import io
@@ -33,7 +33,7 @@ class Worksheet(NamedTuple):
     records: list[TableLine]
 
 
-def records_in(text: str, delimiter: str) -> Iterator[TableLine]:
+def read_records(text: str, delimiter: str) -> Iterator[TableLine]:
     """Yields each record that is not blank. It is strict, as a stray quote would swallow rows."""
     reader = csv.reader(
         (f"{line.rstrip(' ')}\n" for line in text.split("\n")),
@@ -55,23 +55,25 @@ def records_in(text: str, delimiter: str) -> Iterator[TableLine]:
         ) from None
 
 
-def worksheets_in(content: bytes, name: str) -> list[Worksheet]:
+def read_worksheets(content: bytes, name: str) -> list[Worksheet]:
     import openpyxl  # It is slow to import, and only a workbook needs it.
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of unknown styles.
             # A formula's result and its text cannot be loaded together.
             values = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
             formulas = openpyxl.load_workbook(io.BytesIO(content))
-    except Exception:  # openpyxl passes on whatever its ZIP and XML readers raise
+    except Exception:  # openpyxl passes on whatever its ZIP and XML readers raise.
         raise Unavailable(
             "bad_list",
             f"{name} is not an Excel workbook, or is damaged or has a password; save it again as "
             ".xlsx or CSV.",
         ) from None
     return [
-        Worksheet(sheet.title, sheet.sheet_state != "visible", _read_worksheet(sheet, written))
-        for sheet, written in zip(values.worksheets, formulas.worksheets, strict=True)
+        Worksheet(
+            sheet.title, sheet.sheet_state != "visible", _read_worksheet(sheet, formula_sheet)
+        )
+        for sheet, formula_sheet in zip(values.worksheets, formulas.worksheets, strict=True)
     ]
 
 
@@ -83,15 +85,15 @@ def _parse_text_cell(text: str) -> Cell:
     return Cell(MARKDOWN_LINK.sub(r" \2 ", text).strip())
 
 
-def _read_worksheet(sheet: Any, written: Any) -> list[TableLine]:
+def _read_worksheet(sheet: Any, formula_sheet: Any) -> list[TableLine]:
     # `iter_rows` would create every cell up to the last formatted one, which may be a million.
     filled = {
-        place: _parse_workbook_cell(sheet.cell(*place).value, cell)
-        for place, cell in written._cells.items()
+        position: _parse_workbook_cell(sheet.cell(*position).value, cell)
+        for position, cell in formula_sheet._cells.items()
         if cell.value is not None
     }
     last_row = max((row for row, _ in filled), default=0)
-    for merged in sheet.merged_cells.ranges:  # a value merged down belongs to each of its rows
+    for merged in sheet.merged_cells.ranges:  # Each row of a merged cell gets its value.
         for row in range(merged.min_row + 1, min(merged.max_row, last_row) + 1):
             filled[row, merged.min_col] = filled.get((merged.min_row, merged.min_col), Cell())
     rows: dict[int, list[Cell]] = {}
@@ -102,8 +104,8 @@ def _read_worksheet(sheet: Any, written: Any) -> list[TableLine]:
     return [TableLine(row, cells) for row, cells in rows.items()]
 
 
-def _parse_workbook_cell(value: object, written: Any) -> Cell:
+def _parse_workbook_cell(value: object, formula_cell: Any) -> Cell:
     """Returns the cell. A formula that was never calculated has no value, so its text is used."""
-    source = _parse_text_cell(str(written.value).strip())
-    link = (written.hyperlink and written.hyperlink.target) or source.link
+    source = _parse_text_cell(str(formula_cell.value).strip())
+    link = (formula_cell.hyperlink and formula_cell.hyperlink.target) or source.link
     return Cell(source.text if value is None else _parse_text_cell(str(value).strip()).text, link)

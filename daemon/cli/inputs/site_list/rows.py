@@ -1,4 +1,4 @@
-"""The rows of a list of sites as people save one: from an editor, a spreadsheet or their notes."""
+"""Finds the rows of a site list, which may be a table or free-form notes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,24 +9,24 @@ from evident.daemon.cli.inputs.site_list.cells import (
     DELIMITERS,
     MARKDOWN_LINK,
     TableLine,
-    records_in,
+    read_records,
 )
 from evident.daemon.cli.inputs.site_list.columns import (
     Columns,
     IsOnDisk,
-    begins_table,
-    columns_of,
-    heading_rank,
+    find_sites,
+    identify_columns,
     is_address,
     is_heading,
-    sites_in,
+    is_later_heading,
+    rank_heading,
 )
 from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import clip, one_line
 
 _BULLET = re.compile(r"^(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _COMMENT = re.compile(r"(?:^|\s)#.*|^```.*")
-_COMMENTED_OUT = re.compile(r"#+ (?!\d)")  # "#1 Dental" and "#C-104" are names
+_COMMENTED_OUT = re.compile(r"#+ (?!\d)")  # "#1 Dental" and "#C-104" are names, not comments.
 _FULL_URL = re.compile(r"://|:\d|/.")
 
 
@@ -35,35 +35,35 @@ class SiteListRow(NamedTuple):
     target: str
     objective: str | None = None
     client: str | None = None
-    skipped: str = ""  # why it has no target
+    skipped: str = ""  # It says why the row has no target.
 
 
-def rows_in_text(text: str, is_on_disk: IsOnDisk, *, is_delimited: bool) -> list[SiteListRow]:
+def read_text_rows(text: str, is_on_disk: IsOnDisk, *, is_delimited: bool) -> list[SiteListRow]:
     """Reads a table if there is one. Only a file that `is_delimited` may lack a heading."""
-    readings, mistakes = [], []
+    parses, mistakes = [], []
     for delimiter in DELIMITERS:
         try:
-            readings.append(list(records_in(text, delimiter)))
-        except Unavailable as mistake:  # another delimiter may suit it
+            parses.append(list(read_records(text, delimiter)))
+        except Unavailable as mistake:  # Another delimiter may work.
             mistakes += [mistake] * (delimiter in text)
-    widths = [len(h.cells) if (h := _find_heading(each, is_on_disk)) else 0 for each in readings]
+    widths = [len(h.cells) if (h := _find_heading(each, is_on_disk)) else 0 for each in parses]
     if max(widths, default=0) > 1:
-        return rows_in_table(readings[widths.index(max(widths))], is_on_disk)
-    readings.sort(key=lambda each: sum(len(record.cells) for record in each))
+        return read_table_rows(parses[widths.index(max(widths))], is_on_disk)
+    parses.sort(key=lambda each: sum(len(record.cells) for record in each))
     is_table = is_delimited or any(widths)
-    named = sum(map(_has_name_and_site, readings[-1])) if readings and is_table else 0
-    if named and (2 * named >= len(readings[-1]) or not mistakes):
-        return rows_in_table(readings[-1], is_on_disk)
+    site_rows = sum(map(_has_name_and_site, parses[-1])) if parses and is_table else 0
+    if site_rows and (2 * site_rows >= len(parses[-1]) or not mistakes):
+        return read_table_rows(parses[-1], is_on_disk)
     if is_table and mistakes:
         raise mistakes[0]
-    return rows_in_table(readings[0], is_on_disk) if any(widths) else list(_read_notes(text))
+    return read_table_rows(parses[0], is_on_disk) if any(widths) else list(_read_notes(text))
 
 
-def rows_in_table(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> list[SiteListRow]:
+def read_table_rows(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> list[SiteListRow]:
     """Returns a row for each record below the heading, with a target or a reason to skip it."""
     heading = _find_heading(records, is_on_disk)
     first = records.index(heading) if heading else 0
-    later = [n for n in range(first + 1, len(records)) if begins_table(records[n])]
+    later = [n for n in range(first + 1, len(records)) if is_later_heading(records[n])]
     bounds = [first, *later, len(records)]
     rows = [
         _skip_row(record, None, "It is above the table's heading.")
@@ -81,7 +81,7 @@ def rows_in_table(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> list[Si
 def _find_heading(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> TableLine | None:
     """Returns the likeliest heading above the first site. There may be titles above it."""
     candidates: list[TableLine] = []
-    site_columns: set[int] = set()  # those that have held an address so far
+    site_columns: set[int] = set()  # These have held an address so far.
     for record in records:
         # Below a row with a site, "No site yet" is another row, not a heading.
         is_blank_row = site_columns and not any(record.cell(n).text for n in site_columns)
@@ -92,7 +92,7 @@ def _find_heading(records: Sequence[TableLine], is_on_disk: IsOnDisk) -> TableLi
         if is_row or is_address(first) or is_on_disk(first):
             break
         site_columns.update(n for n, cell in enumerate(record.cells) if is_address(cell.text))
-    return max(candidates, key=heading_rank, default=None)
+    return max(candidates, key=rank_heading, default=None)
 
 
 def _is_row_of(heading: TableLine, record: TableLine) -> bool:
@@ -100,8 +100,8 @@ def _is_row_of(heading: TableLine, record: TableLine) -> bool:
 
     A title such as "Website review" may be followed by a note with an address in another column.
     """
-    named = (n for n, cell in enumerate(heading.cells) if cell.text)
-    return any(is_address(record.cell(n).text) or record.cell(n).link for n in named)
+    columns = (n for n, cell in enumerate(heading.cells) if cell.text)
+    return any(is_address(record.cell(n).text) or record.cell(n).link for n in columns)
 
 
 def _has_name_and_site(record: TableLine) -> bool:
@@ -112,15 +112,17 @@ def _has_name_and_site(record: TableLine) -> bool:
 def _read_rows_under(
     heading: TableLine | None, body: Sequence[TableLine], is_on_disk: IsOnDisk
 ) -> Iterator[SiteListRow]:
-    if heading and len(heading.cells) == 1:  # it may be a title, over several columns
+    if heading and len(heading.cells) == 1:  # It may be a title that spans the columns.
         width = max((len(record.cells) for record in body), default=1)
         heading = TableLine(heading.line, [heading.cell(n) for n in range(width)])
-    columns = columns_of(heading, body, is_on_disk)
+    columns = identify_columns(heading, body, is_on_disk)
     for typed in body:
         record = _rejoin_question(typed, heading, columns)
-        named = (sites_in(record.cell(n), is_on_disk) for n in columns.sites)
+        candidates = (find_sites(record.cell(n), is_on_disk) for n in columns.sites)
         # A full URL wins over a bare domain, and `max` keeps the first of equals.
-        sites = max(filter(None, named), key=lambda s: bool(_FULL_URL.search(s[0])), default=[])
+        sites = max(
+            filter(None, candidates), key=lambda s: bool(_FULL_URL.search(s[0])), default=[]
+        )
         client = None if columns.client is None else one_line(record.cell(columns.client).text)
         is_comment = _COMMENTED_OUT.match(record.cells[0].text)
         if is_comment and not any(cell.text for cell in record.cells[1:]):
@@ -139,13 +141,13 @@ def _read_rows_under(
                     SiteListRow(record.line, site, question, client or None) for site in sites
                 )
         else:
-            said = next(filter(None, (record.cell(n).text for n in columns.sites)), "")
-            cause = f"“{clip(one_line(said), 60)}” is no site." if said else "It has no site."
+            text = next(filter(None, (record.cell(n).text for n in columns.sites)), "")
+            cause = f"“{clip(one_line(text), 60)}” is not a site." if text else "It has no site."
             yield _skip_row(record, client, cause)
 
 
 def _rejoin_question(record: TableLine, heading: TableLine | None, columns: Columns) -> TableLine:
-    """Rejoins a question in the last column that was split at its commas, having no quotes."""
+    """Rejoins a question in the last column that had no quotes, and so was split at its commas."""
     if not heading or (last := len(heading.cells) - 1) not in columns.questions:
         return record
     pieces = [cell.text for cell in record.cells[last:] if cell.text]
@@ -159,8 +161,8 @@ def _list_questions(record: TableLine, columns: Columns) -> list[str | None]:
     """Returns the row's questions. A cell is split at bullets, and after a line's question mark."""
     cells = (record.cell(n).text for n in columns.questions)
     pieces = (p for text in cells for p in re.split(r"(?<=[?？]) *\n|\n(?=[-*•] |\d+[.)] )", text))
-    asked = (_BULLET.sub("", one_line(piece)) for piece in pieces)
-    return [question for question in asked if question.lower() not in ("", "-", "n/a")]
+    questions = (_BULLET.sub("", one_line(piece)) for piece in pieces)
+    return [question for question in questions if question.lower() not in ("", "-", "n/a")]
 
 
 def _skip_row(record: TableLine, client: str | None, reason: str) -> SiteListRow:

@@ -1,4 +1,4 @@
-"""The targets of several scans, typed or listed in a file."""
+"""Reads the targets of several scans, from the command line or from a file."""
 
 import os
 import re
@@ -7,11 +7,16 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from evident.daemon.cli.inputs.paths import STANDARD_STREAM, existing_path, host_path, read_input
-from evident.daemon.cli.inputs.site_list.cells import worksheets_in
+from evident.daemon.cli.inputs.paths import (
+    STANDARD_STREAM,
+    find_existing_path,
+    read_input,
+    resolve_path,
+)
+from evident.daemon.cli.inputs.site_list.cells import read_worksheets
 from evident.daemon.cli.inputs.site_list.columns import IsOnDisk
-from evident.daemon.cli.inputs.site_list.rows import SiteListRow, rows_in_table, rows_in_text
-from evident.daemon.cli.inputs.target import Target, target_of
+from evident.daemon.cli.inputs.site_list.rows import SiteListRow, read_table_rows, read_text_rows
+from evident.daemon.cli.inputs.target import Target, parse_target
 from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.text.normalize import as_saved, clip
 from evident.sandbox.static_site import PAGE_SUFFIXES
@@ -31,7 +36,7 @@ class SiteListEntry(NamedTuple):
     client: str | None = None
 
 
-class Skipped(NamedTuple):
+class SkippedRow(NamedTuple):
     """A row of a list that is not scanned."""
 
     file: str
@@ -41,49 +46,56 @@ class Skipped(NamedTuple):
     reason: str
 
     @property
-    def place(self) -> str:
-        return _describe_place(self.file, self.sheet, self.line)
+    def location(self) -> str:
+        return _describe_location(self.file, self.sheet, self.line)
 
 
 class SiteList(NamedTuple):
     entries: list[SiteListEntry]
-    skipped: list[Skipped]
+    skipped: list[SkippedRow]
 
 
 def is_list(typed: str) -> bool:
+    """Tells whether an argument names a file that lists sites, and not one site."""
     suffix = Path(unwrap(typed)).suffix.lower()
     if typed == STANDARD_STREAM or (suffix in _NEVER_DOMAINS and "/" not in typed):
         return True
-    return suffix in _SUFFIXES and os.path.isfile(existing_path(unwrap(typed)) or "")
+    return suffix in _SUFFIXES and os.path.isfile(find_existing_path(unwrap(typed)) or "")
 
 
-def entry_of(typed: str, beside: Path | None = None) -> SiteListEntry:
-    """Returns the entry for one typed site. A relative path starts from `beside`."""
-    there = beside and unwrap(typed) and existing_path(unwrap(typed), beside)
-    target = target_of(str(there or typed))
+def parse_entry(typed: str, base: Path | None = None) -> SiteListEntry:
+    """Returns the entry for one typed site. A relative path starts from `base`."""
+    existing = base and unwrap(typed) and find_existing_path(unwrap(typed), base)
+    target = parse_target(str(existing or typed))
     url = requested_url(target.url)
     if not (target.folder or re.search(r"[.:]|^localhost$", url.host)):
-        raise Unavailable("bad_target", f"“{clip(typed, 60)}” is no web address and no folder.")
+        raise Unavailable(
+            "bad_target", f"“{clip(typed, 60)}” is neither a web address nor a folder."
+        )
     return SiteListEntry(unwrap(typed), Target(url.href, target.folder))
 
 
 def read_list(typed: str) -> SiteList:
     """Reads a list of sites. It checks every line, so that a mistake stops all scans early."""
-    content, path = read_input(unwrap(typed)), host_path(unwrap(typed))
+    content, path = read_input(unwrap(typed)), resolve_path(unwrap(typed))
 
     @cache
     def is_on_disk(text: str) -> bool:
-        found = existing_path(text, path.parent) if text.isprintable() and text.strip(".") else None
+        found = (
+            find_existing_path(text, path.parent)
+            if text.isprintable() and text.strip(".")
+            else None
+        )
         is_page = found and found.suffix.lower() in PAGE_SUFFIXES
         return bool(found and (is_page or os.path.isfile(found / "index.html")))
 
     listed, mistakes = SiteList([], []), []
     for sheet, row in _read_rows(content, path, is_on_disk):
         if row.skipped:
-            listed.skipped.append(Skipped(typed, sheet, row.line, row.client, row.skipped))
+            listed.skipped.append(SkippedRow(typed, sheet, row.line, row.client, row.skipped))
             continue
         try:
-            entry = entry_of(row.target, path.parent)
+            entry = parse_entry(row.target, path.parent)
             listed.entries.append(entry._replace(objective=row.objective, client=row.client))
         except Problem as problem:
             mistakes.append((sheet, row.line, problem.detail))
@@ -92,7 +104,7 @@ def read_list(typed: str) -> SiteList:
         lines = dict.fromkeys(f"{n} of “{s}”" if s != sheet else str(n) for s, n, _ in others)
         more = f" See also {'row' if sheet else 'line'} {clip(', '.join(lines), 80)}."
         raise Unavailable(
-            "bad_list", f"{_describe_place(typed, sheet, line)}: {cause}{more * bool(others)}"
+            "bad_list", f"{_describe_location(typed, sheet, line)}: {cause}{more * bool(others)}"
         )
     if not listed.entries:
         raise Unavailable(
@@ -111,15 +123,15 @@ def _read_rows(
         raise Unavailable("bad_list", f"{path.name} cannot be read; save it as .xlsx or CSV.")
     if suffix not in _WORKBOOKS:
         is_delimited = suffix in _DELIMITED or path.name == STANDARD_STREAM
-        rows = rows_in_text(as_saved(content), is_on_disk, is_delimited=is_delimited)
+        rows = read_text_rows(as_saved(content), is_on_disk, is_delimited=is_delimited)
         yield from ((None, row) for row in rows)
         return
-    for sheet in worksheets_in(content, path.name):
-        rows = rows_in_table(sheet.records, is_on_disk)
+    for sheet in read_worksheets(content, path.name):
+        rows = read_table_rows(sheet.records, is_on_disk)
         if sheet.is_hidden:
             rows = [row._replace(skipped="Its sheet is hidden.") for row in rows if row.target]
         yield from ((sheet.name, row) for row in rows)
 
 
-def _describe_place(file: str, sheet: str | None, line: int) -> str:
+def _describe_location(file: str, sheet: str | None, line: int) -> str:
     return f"Row {line} of “{sheet}” in {file}" if sheet else f"Line {line} of {file}"

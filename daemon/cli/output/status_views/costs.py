@@ -12,8 +12,8 @@ _COLUMNS = ("Calls", "Tokens in", "Cached", "Tokens out", "Spend")
 def build_sheet(result: Costs) -> Sheet:
     total, notes = result.total, [_describe_ceilings(result.today)]
     if total.calls_of_unknown_usage:
-        silent = count(total.calls_of_unknown_usage, "call")
-        notes.append(f"Token counts leave out {silent} that gave none.")
+        unreported = count(total.calls_of_unknown_usage, "call")
+        notes.append(f"Token counts leave out {unreported} that reported no usage.")
     if total.calls_of_unknown_spend:
         notes.append("Set model_prices to estimate what hosts do not report.")
     groups = {
@@ -40,7 +40,7 @@ def _describe_ceilings(today: Today) -> str:
         used.append(f"{_format_dollars(today.spend)} of {_format_dollars(today.max_daily_spend)}")
     if not used:
         return "There is no daily ceiling; max_daily_spend or max_daily_tokens sets one."
-    return f"Today (UTC), as the ceiling counts it: {' and '.join(used)}."
+    return f"Today (UTC), counted towards the daily ceiling: {' and '.join(used)}."
 
 
 def _make_row(cost: Cost) -> tuple[object, ...]:

@@ -9,7 +9,7 @@ from evident.evidence.text.normalize import count
 def build_sheet(result: Diagnosis) -> Sheet:
     rows = (("ok" if check.ok else "FAILED", check.name, check.detail) for check in result.checks)
     failed = sum(not check.ok for check in result.checks)
-    headline = f"{count(failed, 'check')} failed" if failed else "This machine can do the job"
+    headline = f"{count(failed, 'check')} failed" if failed else "Evident can run on this machine"
     notes = _describe_rebuild(result.rebuilt) if isinstance(result, DiagnosisAfterRebuild) else ()
     table = make_table("Checks", ("Result", "Check", "Detail"), rows)
     return Sheet("Doctor", headline, notes, (table,))

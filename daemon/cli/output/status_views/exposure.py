@@ -1,11 +1,11 @@
-"""The status view of what the settings leave open, and of who has been sent what."""
+"""The status view of risky settings, and of the models and hosts that data was sent to."""
 
 from evident.daemon.cli.output.status_views.tables import format_time, make_table, note_runs_counted
 from evident.daemon.results.usage import Exposure
 from evident.evidence.report.tables import Sheet
 from evident.evidence.text.normalize import count
 
-_SENT = ("Model", "Route", "Server", "Site", "Calls", "Characters", "Pictures", "Purposes")
+_MODEL_COLUMNS = ("Model", "Route", "Server", "Site", "Calls", "Characters", "Pictures", "Purposes")
 
 
 def build_sheet(result: Exposure) -> Sheet:
@@ -17,7 +17,7 @@ def build_sheet(result: Exposure) -> Sheet:
     hosts = ((h.origin, h.requests, h.runs, format_time(h.last_at), h.why) for h in result.hosts)
     tables = (
         make_table("Posture", ("Level", "Topic", "Detail"), risks),
-        make_table("Sent to models", _SENT, sent),
+        make_table("Sent to models", _MODEL_COLUMNS, sent),
         make_table("Hosts contacted", ("Origin", "Requests", "Runs", "Last at", "Why"), hosts),
     )
     headline = f"{count(len(result.hosts), 'host')} contacted"

@@ -5,19 +5,22 @@ from evident.daemon.results.usage import Quality
 from evident.evidence.report.tables import Sheet
 from evident.evidence.usage.records import Reliability
 
-_COUNTS = ("Replies", "Format failures", "Malformed pieces", "Findings", "Unbound quotes")
+_COUNT_COLUMNS = ("Replies", "Format failures", "Malformed pieces", "Findings", "Unbound quotes")
 
 
 def build_sheet(result: Quality) -> Sheet:
     tests = ((t.last_outcome, format_time(t.at), t.test_id, t.site, t.title) for t in result.tests)
     days = ((day.day, day.accepted, day.rejected) for day in result.findings_by_day)
-    by_model = ((each.model, *_list_counts(each)) for each in result.by_model)
-    by_day = ((each.day, each.model, *_list_counts(each)) for each in result.by_day)
+    by_model = ((reliability.model, *_list_counts(reliability)) for reliability in result.by_model)
+    by_day = (
+        (reliability.day, reliability.model, *_list_counts(reliability))
+        for reliability in result.by_day
+    )
     tables = (
         make_table("Saved tests", ("Last outcome", "At", "Test id", "Site", "Title"), tests),
         make_table("Findings", ("Day", "Accepted", "Rejected"), days),
-        make_table("By model", ("Model", *_COUNTS), by_model),
-        make_table("By day", ("Day", "Model", *_COUNTS), by_day),
+        make_table("By model", ("Model", *_COUNT_COLUMNS), by_model),
+        make_table("By day", ("Day", "Model", *_COUNT_COLUMNS), by_day),
     )
     outcomes = ", ".join(
         f"{n} {outcome.replace('_', ' ')}" for outcome, n in result.tests_by_outcome.items() if n
@@ -30,6 +33,6 @@ def build_sheet(result: Quality) -> Sheet:
     return note_runs_counted(sheet, result.stored_runs, len(result.unreadable_runs))
 
 
-def _list_counts(each: Reliability) -> tuple[int, ...]:
-    mistakes = each.format_failures, each.malformed_pieces
-    return each.replies, *mistakes, each.findings, each.unbound_quotes
+def _list_counts(reliability: Reliability) -> tuple[int, ...]:
+    mistakes = reliability.format_failures, reliability.malformed_pieces
+    return reliability.replies, *mistakes, reliability.findings, reliability.unbound_quotes

@@ -1,4 +1,4 @@
-"""The tables and cells that the status views are made of."""
+"""Builds the tables and cells of the status views."""
 
 from collections.abc import Iterable
 
@@ -19,7 +19,7 @@ def format_time(time: str | None) -> str | None:
 
 def note_runs_counted(sheet: Sheet, stored_runs: int, unreadable_runs: int) -> Sheet:
     """Adds a note that says how many runs the sheet covers."""
-    note = f"Over {count(stored_runs, 'stored run')}."
+    note = f"This covers {count(stored_runs, 'stored run')}."
     if unreadable_runs:
         note += f" {unreadable_runs} more could not be read; see `evident doctor`."
     return Sheet(sheet.title, sheet.headline, (*sheet.notes, note), sheet.tables)

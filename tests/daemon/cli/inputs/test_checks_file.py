@@ -41,7 +41,7 @@ def test_a_checks_file_is_valid_or_refused_with_its_line(folder, above, below, e
     (file := folder / "checks.toml").write_bytes(text.encode(encoding, errors="replace"))
     lines = range(1, len(re.split("\r\n|[\r\n]", text)) + 1)
     try:
-        read = checks_file.read(file)
+        read = checks_file.read_checks_file(file)
     except Unavailable as refusal:
         assert_named(refusal, "bad_checks_file")
         assert int(re.search(r", line (\d+): ", refusal.detail)[1]) in lines
@@ -55,4 +55,4 @@ def test_a_checks_file_is_valid_or_refused_with_its_line(folder, above, below, e
         assert line in lines
     written = checks_file.to_toml(read.site, checks, mobile=read.mobile)
     file.write_text(written, encoding="utf-8")
-    assert [entry.check for entry in checks_file.read(file).entries] == checks
+    assert [entry.check for entry in checks_file.read_checks_file(file).entries] == checks

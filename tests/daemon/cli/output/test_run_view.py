@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 
 from msgspec.structs import replace
 
@@ -53,6 +54,11 @@ def test_every_format_gives_a_finding_the_same_number_and_id(capsys):
         render_report(SCAN, {}).partition('id="finding-1"')[2].partition("</article>")[0]
     )
     assert "Major" in first_article and major.id in first_article
+
+
+def test_a_chat_gets_the_reports_path_alone_on_the_last_line(capsys, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["evident", "--chat", "scan"])
+    assert printed(SCAN, capsys)[-1] == "/reports/report.html"
 
 
 def test_only_a_check_that_did_not_pass_has_its_detail_printed(capsys):

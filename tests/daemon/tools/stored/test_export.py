@@ -14,7 +14,7 @@ import pytest
 
 from evident.daemon.cli.export_file import FORMATS
 from evident.daemon.cli.output import terminal
-from evident.daemon.cli.output.junit import junit
+from evident.daemon.cli.output.junit import build_junit_xml
 from evident.daemon.cli.output.run_view import print_run
 from evident.daemon.results.base import ToolResult
 from evident.evidence.report.build_view import build_view
@@ -195,7 +195,7 @@ def test_a_dash_means_standard_output(world, tmp_path):
     [
         (["--format", "docx"], "'docx' is not one of"),
         (["--output", "report.docx"], "“.docx” is not a format"),
-        (["--output", "-"], "both want standard output"),
+        (["--output", "-"], "cannot both use standard output"),
         (["--output", "taken/report.md"], "taken is not a folder"),
     ],
 )
@@ -218,7 +218,7 @@ def test_a_lost_or_damaged_report_is_written_again(world, harm):
 
 def test_junit_holds_hostile_text_as_text():
     check = {"name": HOSTILE, "outcome": "failed", "detail": HOSTILE}
-    suites = ElementTree.fromstring(junit(HOSTILE, ToolResult(), [CheckVerdict(**check)]))
+    suites = ElementTree.fromstring(build_junit_xml(HOSTILE, ToolResult(), [CheckVerdict(**check)]))
     assert [each.tag for each in suites.iter()] == ["testsuites", "testsuite", "testcase", "failure"]  # fmt: skip
     assert suites.find(".//failure").text == "a]0;owned[2J1m]]><b>&\nPASS  forged"
 
@@ -229,8 +229,8 @@ def test_hostile_text_neither_drives_the_terminal_nor_forges_a_result(capsys):
     for kind, parts in (("check", {"verification": checks}), ("gate", {"gates": run.gates})):
         shown = Run(plan=plan(kind=kind), receipt=Receipt(finished_at=""), **parts)
         print_run(build_view(shown), None)
-    terminal.table([["NAME"], [HOSTILE]])
-    with terminal.progress() as say:
+    terminal.print_table([["NAME"], [HOSTILE]])
+    with terminal.show_progress() as say:
         say(HOSTILE)
     lines = "".join(capsys.readouterr()).split("\n")
     assert sum("forged" in line for line in lines) == 5

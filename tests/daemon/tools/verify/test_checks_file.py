@@ -33,7 +33,7 @@ def read(tmp_path, content):
     (path := tmp_path / "checks.toml").write_bytes(
         content if isinstance(content, bytes) else content.encode()
     )
-    return checks_file.read(path)
+    return checks_file.read_checks_file(path)
 
 
 @pytest.mark.parametrize(

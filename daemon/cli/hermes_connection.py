@@ -1,4 +1,4 @@
-"""The link to the Hermes plugin, which lets a command use Hermes's configuration and model.
+"""The connection to the Hermes plugin, which lets a command use Hermes's configuration and model.
 
 The plugin gives the command one end of a socket pair. It sends a HermesContext first, and then an
 answer to each of the daemon's model questions that the command forwards.
@@ -15,7 +15,7 @@ from msgspec import Struct, json
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import ModelAnswer, ModelQuestion
 
-DESCRIPTOR = "EVIDENT_HOST_FD"
+_DESCRIPTOR_VARIABLE = "EVIDENT_HOST_FD"
 
 
 class HermesContext(Struct, frozen=True):
@@ -23,7 +23,7 @@ class HermesContext(Struct, frozen=True):
     wait: float | None = None  # It is set for a tool call, whose result goes to a model.
 
 
-class HermesHost:
+class HermesConnection:
     def __init__(self, descriptor: int) -> None:
         self._socket = socket.socket(fileno=descriptor)
         self._socket.set_inheritable(False)
@@ -32,7 +32,7 @@ class HermesHost:
         self.client: Client | None = None
         threading.Thread(target=self._forward_answers, daemon=True).start()
 
-    def ask(self, question: ModelQuestion) -> None:
+    def forward_question(self, question: ModelQuestion) -> None:
         self._socket.sendall(json.encode(question) + b"\n")
 
     def _forward_answers(self) -> None:
@@ -41,10 +41,14 @@ class HermesHost:
                 if self.client:
                     self.client.send(json.decode(line, type=ModelAnswer))
         finally:
-            os._exit(3)  # Hermes has exited. Any run carries on in the daemon.
+            os._exit(3)  # Hermes has exited. Any run continues in the daemon.
 
 
 @cache
-def get_hermes_host() -> HermesHost | None:
-    """Returns None unless the Hermes plugin started this command."""
-    return HermesHost(int(os.environ.pop(DESCRIPTOR))) if DESCRIPTOR in os.environ else None
+def get_hermes_connection() -> HermesConnection | None:
+    """Returns the connection, or None if the Hermes plugin did not start this command."""
+    return (
+        HermesConnection(int(os.environ.pop(_DESCRIPTOR_VARIABLE)))
+        if _DESCRIPTOR_VARIABLE in os.environ
+        else None
+    )
