@@ -78,7 +78,7 @@ async def test_the_work_for_a_call_does_not_grow_with_the_earlier_calls(planner,
 
     new_calls = [await measure(f"answer-{number}") for number in range(20)]
     assert new_calls[1] == new_calls[-1]
-    assert new_calls[-1].keys() == {"estimate"}
+    assert new_calls[-1].keys() == {"estimate_cost"}
     assert await measure("answer-3") == {"read": 2}  # Its own request and reply.
 
     planner.restart_daemon()
