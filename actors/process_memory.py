@@ -5,7 +5,7 @@ from contextlib import suppress
 import psutil
 
 
-def tree_memory(pid: int) -> int:
+def measure_tree_memory(pid: int) -> int:
     """Returns bytes. Where the system can tell, a shared page is divided among its users (PSS)."""
     total = 0
     with suppress(psutil.Error):

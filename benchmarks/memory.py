@@ -6,7 +6,7 @@ from statistics import median
 
 from benchmarks.bench import SITES, Evident, fetch_site, fresh_evident, serving
 from benchmarks.speed import PAGES, browse, scan
-from evident.actors.process_memory import tree_memory
+from evident.actors.process_memory import measure_tree_memory
 
 _RUNS = 200
 _SAMPLED = 20
@@ -14,7 +14,7 @@ _IDLE_SECONDS = 15
 
 
 def megabytes(evident: Evident) -> float:
-    return tree_memory(evident.call("evident_status")["pid"]) / 1e6
+    return measure_tree_memory(evident.call("evident_status")["pid"]) / 1e6
 
 
 def main() -> None:

@@ -49,7 +49,7 @@ _NOT_PUBLIC = [
 ]
 
 
-def literal(host: str) -> IPv4Address | IPv6Address | None:
+def parse_ip(host: str) -> IPv4Address | IPv6Address | None:
     """Returns the IP address that the host spells, or None if it is a name."""
     try:
         return ip_address(host.strip("[]"))
@@ -58,14 +58,14 @@ def literal(host: str) -> IPv4Address | IPv6Address | None:
 
 
 def is_loopback(host: str) -> bool:
-    if address := literal(host):
+    if address := parse_ip(host):
         return why_not_public(str(address)) == "a loopback address"
     return f".{host}".removesuffix(".").endswith(".localhost")
 
 
 def why_not_public(address: str) -> str | None:
     """Returns what kind of address it is, or None if it is public."""
-    parsed = literal(address.partition("%")[0])
+    parsed = parse_ip(address.partition("%")[0])
     if parsed is None:
         return "not an IP address"
     return next((name for network, name in _NOT_PUBLIC if parsed in network), None)
@@ -75,7 +75,7 @@ def require_public(host: str, answers: Sequence[str], *, allow_fake_ip: bool = F
     """Refuses the host if any answer is not public, as its DNS chooses which one we would use."""
     for address in answers:
         reason = why_not_public(address)
-        if reason == FAKE_IP and literal(host) is None:
+        if reason == FAKE_IP and parse_ip(host) is None:
             if allow_fake_ip:
                 continue
             raise Refusal(
@@ -84,7 +84,7 @@ def require_public(host: str, answers: Sequence[str], *, allow_fake_ip: bool = F
                 f"if yours does, run `{EVIDENT} config set allow_fake_ip_dns true`.",
             )
         if reason:
-            subject = f"{host} is" if literal(host) else f"{host} resolves to {address},"
+            subject = f"{host} is" if parse_ip(host) else f"{host} resolves to {address},"
             raise Refusal(
                 "address_not_public",
                 f"{subject} {reason}.",

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 import anyio
 import httpcore2
 
-from evident.sandbox.addresses import LOOPBACK, is_loopback, literal
+from evident.sandbox.addresses import LOOPBACK, is_loopback, parse_ip
 from evident.sandbox.network import Dial
 
 # Given a public host, returns its checked addresses or raises.
@@ -42,7 +42,7 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
 
     async def _addresses(self, host: str) -> Sequence[str]:
         if is_loopback(host):
-            return [host] if literal(host) else LOOPBACK
+            return [host] if parse_ip(host) else LOOPBACK
         addresses = await self._resolve(host)
         # Alternate the families, so that a machine with broken IPv6 still connects.
         seen = {True: 0, False: 0}

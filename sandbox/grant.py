@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import EVIDENT, Refusal
-from evident.sandbox.addresses import is_loopback, literal, require_public
+from evident.sandbox.addresses import is_loopback, parse_ip, require_public
 
 # It has no port, so it can never be mistaken for a granted local origin.
 FOLDER_ORIGIN = "http://folder.localhost"
@@ -74,7 +74,7 @@ class Grant(Struct, frozen=True, kw_only=True):
                 f"{url.host} is not on this machine and the offline setting is on.",
                 "turn it off to reach public sites.",
             )
-        if literal(url.host):
+        if parse_ip(url.host):
             require_public(url.host, [url.host])
         if url.scheme != "https" or url.port:
             raise Refusal(

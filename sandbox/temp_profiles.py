@@ -19,7 +19,7 @@ _PREFIX = "evident-browser-"
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Creates a locked temporary folder, and removes it at the end."""
-    sweep()
+    remove_abandoned()
     folder, lock = _locked_folder()
     if os.geteuid() == 0:
         folder.chmod(0o711)  # the jail's user passes through to its own profile
@@ -42,7 +42,7 @@ def _locked_folder() -> tuple[Path, int]:
             os.close(lock)
 
 
-def sweep() -> None:
+def remove_abandoned() -> None:
     """Removes this user's profile folders that are not locked."""
     for folder in _PARENT.glob(f"{_PREFIX}*"):
         with suppress(OSError):

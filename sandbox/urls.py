@@ -12,7 +12,7 @@ from evident.evidence.text.secret_names import (
     SECRET_WORDS,
     looks_generated,
 )
-from evident.sandbox.addresses import is_loopback, literal
+from evident.sandbox.addresses import is_loopback, parse_ip
 
 _WRAPPING = " \t\r\n\u00a0\u200b\ufeff\"'`<>“”‘’«»"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
@@ -42,14 +42,14 @@ _FILE = re.compile(
 )
 
 
-def unwrap(typed: str) -> str:
+def unwrap_url(typed: str) -> str:
     """Strips the spaces, quotes and brackets around a pasted URL."""
     return typed.strip(_WRAPPING)
 
 
 def requested_url(typed: str) -> Url:
     """Returns the URL that a person meant, without its tracking parameters."""
-    text = unwrap(typed)
+    text = unwrap_url(typed)
     has_scheme = bool(_SCHEME.match(text))
     url = _parse_or_raise(text if has_scheme else "http://" + text.removeprefix("//"), text)
     if url.scheme not in ("http", "https"):
@@ -64,7 +64,7 @@ def requested_url(typed: str) -> Url:
             "The URL holds a user name or password, which Evident never stores or sends; remove "
             "it, and set origin_headers for a protected preview.",
         )
-    if not (is_loopback(url.host) or literal(url.host) or _HOST_NAME.fullmatch(url.host)):
+    if not (is_loopback(url.host) or parse_ip(url.host) or _HOST_NAME.fullmatch(url.host)):
         raise _malformed(text)
     if name := secret_parameter(url):
         raise Unavailable(
@@ -84,7 +84,7 @@ def upgrade_to_https(url: Url) -> Url:
 
 def toggle_www(url: Url) -> str | None:
     """Returns the same site's origin with `www.` added or removed."""
-    if literal(url.host) or is_loopback(url.host):
+    if parse_ip(url.host) or is_loopback(url.host):
         return None
     host = url.host.removeprefix("www.") if url.host.startswith("www.") else f"www.{url.host}"
     return f"https://{host}"

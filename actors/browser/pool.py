@@ -8,7 +8,7 @@ from functools import partial
 
 import anyio
 
-from evident.actors.process_memory import tree_memory
+from evident.actors.process_memory import measure_tree_memory
 from evident.actors.resolver.messages import Resolve
 from evident.actors.runtime.actor import Actor
 from evident.actors.runtime.message import Mailbox
@@ -37,7 +37,7 @@ class BrowserPool:
         self._queue: dict[object, Callable[[int], None]] = {}
 
     @asynccontextmanager
-    async def seat(
+    async def reserve_worker(
         self, waiting: Callable[[int], None], longest_queue: float = math.inf
     ) -> AsyncIterator[Mailbox]:
         """Reserves a slot in a worker. Runs queue in order, and `waiting` is told each position."""
@@ -56,11 +56,11 @@ class BrowserPool:
         while True:
             await anyio.sleep(CHECK_SECONDS)
             # A killed worker leaves its profile behind, and may not be restarted for a while.
-            await anyio.to_thread.run_sync(temp_profiles.sweep)
+            await anyio.to_thread.run_sync(temp_profiles.remove_abandoned)
             for worker in self.workers:
                 if worker.pid is None or self._runs_in[worker]:
                     continue
-                size = await anyio.to_thread.run_sync(tree_memory, worker.pid)
+                size = await anyio.to_thread.run_sync(measure_tree_memory, worker.pid)
                 is_due = size > LARGEST_BYTES or worker.age > OLDEST_SECONDS
                 if is_due and not self._runs_in[worker]:
                     worker.retire()

@@ -19,7 +19,7 @@ class ApplyRules(Request[Review], frozen=True):
     run: Run
 
 
-class Render(Request[bytes], frozen=True):
+class RenderReport(Request[bytes], frozen=True):
     """Renders a stored run's report as one self-contained HTML file."""
 
     deadline: ClassVar[float] = 120
@@ -32,20 +32,20 @@ class RenderSheet(Request[str], frozen=True):
     brand: Brand
 
 
-class ListFixes(Request[bytes], frozen=True):
+class RenderFixList(Request[bytes], frozen=True):
     """Renders a run's fix list as Markdown."""
 
     run: Run
     with_commands: bool  # False for a client, who cannot run Evident's commands
 
 
-class Tabulate(Request[bytes], frozen=True):
+class RenderCsv(Request[bytes], frozen=True):
     """Renders a run's results as CSV."""
 
     run: Run
 
 
-class Crop(Request[tuple[bytes, int, int]], frozen=True):
+class CropPicture(Request[tuple[bytes, int, int]], frozen=True):
     """Cuts a horizontal band out of a stored picture. Returns a JPEG, its width and its height."""
 
     run_id: str
@@ -79,4 +79,13 @@ class AsPng(Request[tuple[bytes, int, int]], frozen=True):
     picture: bytes
 
 
-RendererRequest = ApplyRules | Render | RenderSheet | ListFixes | Tabulate | Crop | Compare | AsPng
+RendererRequest = (
+    ApplyRules
+    | RenderReport
+    | RenderSheet
+    | RenderFixList
+    | RenderCsv
+    | CropPicture
+    | Compare
+    | AsPng
+)

@@ -32,13 +32,13 @@ def _serve(home: Path, request: m.RendererRequest) -> object:
     match request:
         case m.ApplyRules(run=run):
             return review_with_rules(run.plan.objective, run.steps, run.survey)
-        case m.Render():
+        case m.RenderReport():
             return _render_stored_run(home, request.run, request.earlier).encode()
         case m.RenderSheet():
             return render_sheet(request.sheet, request.brand)
-        case m.ListFixes(run=run):
+        case m.RenderFixList(run=run):
             return render_fix_list(build_view(run), with_commands=request.with_commands).encode()
-        case m.Tabulate(run=run):
+        case m.RenderCsv(run=run):
             return render_csv(build_view(run))
         case m.Compare() | m.AsPng():
             # This is imported here because numpy is slow to import.
@@ -47,7 +47,7 @@ def _serve(home: Path, request: m.RendererRequest) -> object:
             if isinstance(request, m.Compare):
                 return compare_pictures(request)
             return convert_to_png(request.picture)
-        case m.Crop():
+        case m.CropPicture():
             [picture] = read_pictures(home, request.run_id, [request.name]).values()
             return crop_band(picture, request.top, request.side, request.height or request.side)
 

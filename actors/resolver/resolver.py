@@ -10,7 +10,7 @@ import anyio
 from evident.actors.resolver.messages import Resolve, Unpin
 from evident.actors.runtime.message import Handler
 from evident.evidence.errors import SiteFault
-from evident.sandbox.addresses import literal, require_public
+from evident.sandbox.addresses import parse_ip, require_public
 from evident.sandbox.network import Lookup
 
 _LOOKUP_SECONDS = 10
@@ -50,7 +50,7 @@ async def resolver(lookup: Lookup) -> AsyncIterator[Handler]:
 
 
 async def _look_up(lookup: Lookup, host: str) -> tuple[str, ...]:
-    if literal(host):
+    if parse_ip(host):
         return (host,)
     try:
         with anyio.fail_after(_LOOKUP_SECONDS):

@@ -20,11 +20,11 @@ def disk_full_error(place: Path | str, cause: str | None) -> OwnFault:
     )
 
 
-def lack_of_room(error: OSError | None, place: Path | str) -> OwnFault | None:
+def explain_no_space(error: OSError | None, place: Path | str) -> OwnFault | None:
     return disk_full_error(place, error.strerror) if error and error.errno in _NO_ROOM else None
 
 
-def trial_write(folder: Path) -> OSError | None:
+def try_writing(folder: Path) -> OSError | None:
     """Tries a write and returns its error. Free space alone misses quotas, inodes and limits."""
     trial = folder / f"trial-{os.urandom(6).hex()}.part"
     try:

@@ -7,11 +7,11 @@ from pathlib import Path
 import apsw
 import msgspec
 
-from evident.actors.store.disk_space import disk_full_error, lack_of_room, trial_write
+from evident.actors.store.disk_space import disk_full_error, explain_no_space, try_writing
 from evident.actors.store.paths import DATABASE
 from evident.actors.store.sites.files import SiteFiles
 from evident.evidence.errors import EVIDENT, OwnFault
-from evident.evidence.text.normalize import clip, one_line
+from evident.evidence.text.normalize import clip, to_one_line
 
 REBUILD = f"`{EVIDENT} doctor --rebuild-index`"
 DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError)
@@ -30,7 +30,7 @@ def explain_errors(home: Path, place: Path | str | None = None) -> Iterator[None
 
 
 def explain_os_error(error: OSError, place: Path | str) -> OwnFault:
-    return lack_of_room(error, place) or OwnFault(
+    return explain_no_space(error, place) or OwnFault(
         "storage_failed",
         f"{place} could not be used ({error.strerror}: {error.filename or place}).",
         "check its permissions, and the disk.",
@@ -46,7 +46,7 @@ def damaged_error(path: Path, cause: object) -> OwnFault:
         "and keeps what can be read."
     )
     return OwnFault(
-        "database_damaged", f"{path} is damaged ({clip(one_line(str(cause)), 120)}).", advice
+        "database_damaged", f"{path} is damaged ({clip(to_one_line(str(cause)), 120)}).", advice
     )
 
 
@@ -75,7 +75,7 @@ def _database_problem(error: Exception, path: Path) -> OwnFault:
     if isinstance(error, apsw.FullError):
         return disk_full_error(path.parent, "the database cannot grow")
     # SQLite reports a full quota, or no room for its -wal and -shm files, as an I/O or open error.
-    return lack_of_room(trial_write(path.parent), path.parent) or OwnFault(
+    return explain_no_space(try_writing(path.parent), path.parent) or OwnFault(
         "database_failed",
         f"{path} could not be used ({error}).",
         f"check its permissions and the disk, then run `{EVIDENT} doctor`.",

@@ -13,11 +13,11 @@ from evident.actors.store.database import FileIdentity, connect, identify_file
 from evident.actors.store.messages import ListRuns
 from evident.evidence.capture.urls import page_key, parse, site_of
 from evident.evidence.errors import RunState
-from evident.evidence.history.run_listing import Listing
+from evident.evidence.history.run_listing import RunListing
 from evident.evidence.run import EXPIRING
 from evident.evidence.run_plan import Plan
 
-COLUMNS = ", ".join(Listing.__struct_fields__)
+COLUMNS = ", ".join(RunListing.__struct_fields__)
 DEMO = "demo"  # The demo's runs are listed under this site, so they are in no site's history.
 
 
@@ -109,11 +109,11 @@ class RunIndex:
         rows = self.execute("SELECT folder FROM runs WHERE run_id = ?", run_id)
         return rows[0][0] if rows else None
 
-    def starting_with(self, prefix: str) -> list[Listing]:
+    def starting_with(self, prefix: str) -> list[RunListing]:
         query = f"SELECT {COLUMNS} FROM runs WHERE run_id BETWEEN ? AND ? LIMIT 2"
-        return [Listing(*row) for row in self.execute(query, prefix, prefix + "~")]
+        return [RunListing(*row) for row in self.execute(query, prefix, prefix + "~")]
 
-    def listings(self, wanted: ListRuns) -> tuple[Listing, ...]:
+    def listings(self, wanted: ListRuns) -> tuple[RunListing, ...]:
         filters = {
             "page = ?": wanted.page,
             "site = ?": wanted.site,
@@ -129,7 +129,7 @@ class RunIndex:
             *given.values(),
             wanted.limit or -1,
         )
-        return tuple(Listing(*row) for row in rows)
+        return tuple(RunListing(*row) for row in rows)
 
     def execute(self, statement: str, *values: str | int | None) -> list[Any]:
         """Executes an SQL statement, and returns its rows."""

@@ -21,7 +21,7 @@ from evident.actors.store.run_folder import RunFolder, refuse_symlinks, run_fold
 from evident.actors.store.run_index import RunIndex
 from evident.actors.store.sites.requests import SHORTEST_ID, SiteRequestHandler
 from evident.evidence.errors import EVIDENT, Unavailable
-from evident.evidence.history.run_listing import Listing
+from evident.evidence.history.run_listing import RunListing
 from evident.evidence.run import EXPIRING, PARTS, Run
 from evident.evidence.run_plan import Plan
 from evident.evidence.text.normalize import clip
@@ -157,7 +157,7 @@ class Store:
             shutil.rmtree(path, ignore_errors=True)
             raise
 
-    def _find(self, typed: str) -> Listing:
+    def _find(self, typed: str) -> RunListing:
         prefix = typed.strip().lower()
         found = self._index.starting_with(prefix) if len(prefix) >= SHORTEST_ID else []
         if len(found) > 1:

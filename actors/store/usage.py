@@ -14,7 +14,7 @@ from evident.evidence.run import Run
 from evident.evidence.usage.run_usage import RunUsage, summarize_usage
 
 
-def list_usage(index: RunIndex, load: Callable[[str], Run]) -> m.Accounts:
+def list_usage(index: RunIndex, load: Callable[[str], Run]) -> m.UsageListing:
     """Returns every run's usage, and today's charges."""
     rows = index.execute(
         "SELECT run_id, state, account FROM runs LEFT JOIN accounts USING (run_id) "
@@ -26,7 +26,9 @@ def list_usage(index: RunIndex, load: Callable[[str], Run]) -> m.Accounts:
             listed.append(_decode(cached) or _compute(index, load, run_id, state != "running"))
         except (Problem, OSError):
             unreadable.append(run_id)
-    return m.Accounts(tuple(listed), tuple(unreadable), daily_charges.read_today(index.path.parent))
+    return m.UsageListing(
+        tuple(listed), tuple(unreadable), daily_charges.read_today(index.path.parent)
+    )
 
 
 def _decode(cached: str | None) -> RunUsage | None:

@@ -14,7 +14,7 @@ from typing import Any
 from msgspec import json
 from msgspec.structs import replace
 
-from evident.actors.store.disk_space import lack_of_room, trial_write
+from evident.actors.store.disk_space import explain_no_space, try_writing
 from evident.daemon.ipc.protocol import (
     Call,
     Cancel,
@@ -160,7 +160,7 @@ class Client:
             while not (connection := self._connect()):
                 if time.monotonic() > deadline or poll() not in (None, ALREADY_RUNNING):
                     # If the disk is full, the daemon could not write that to its log.
-                    raise lack_of_room(trial_write(self._home), self._home) or Unavailable(
+                    raise explain_no_space(try_writing(self._home), self._home) or Unavailable(
                         "daemon_failed",
                         f"The daemon did not start; {self._home / paths.LOG} says why.",
                     )

@@ -7,7 +7,7 @@ from msgspec import Struct
 from evident.daemon.results.base import UNTRUSTED, ToolResult, Untrusted
 from evident.daemon.results.fields import about
 from evident.evidence.history.relinked import RelinkedSite
-from evident.evidence.history.run_listing import Listing
+from evident.evidence.history.run_listing import RunListing
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.verify.records import Outcome, SavedTestResult
 
@@ -34,7 +34,7 @@ class MemoryResult(ToolResult, frozen=True, kw_only=True):
     items: Annotated[tuple[MemoryItem, ...], about("What is remembered now.")]
     revisions: Annotated[tuple[MemoryItem, ...], about("Earlier versions of those items.")]
     tests: Annotated[tuple[TestBrief, ...], about("The site's saved tests, each with its results.")]
-    reviews: Annotated[tuple[Listing, ...], about("The site's latest reviews, newest first.")]
+    reviews: Annotated[tuple[RunListing, ...], about("The site's latest reviews, newest first.")]
     untrusted: Untrusted = UNTRUSTED
 
 
@@ -62,7 +62,7 @@ class Forgotten(ToolResult, frozen=True, kw_only=True):
 class SiteRow(Struct, frozen=True):
     site: str
     goal: str | None
-    last_review: Listing | None
+    last_review: RunListing | None
     tests: int
     failing_tests: tuple[TestBrief, ...]
     undecided_tests: tuple[TestBrief, ...]  # Inconclusive, never verified, or to confirm again.

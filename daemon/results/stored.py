@@ -6,11 +6,11 @@ from msgspec import UNSET, UnsetType
 
 from evident.daemon.results.base import OfRun, ToolResult
 from evident.daemon.results.fields import about
-from evident.evidence.history.run_listing import Listing
+from evident.evidence.history.run_listing import RunListing
 
 
 class RunsResult(ToolResult, frozen=True, kw_only=True):
-    runs: Annotated[tuple[Listing, ...], about("The stored runs, newest first.")]
+    runs: Annotated[tuple[RunListing, ...], about("The stored runs, newest first.")]
     has_more: Annotated[bool, about("Whether there are older runs than those listed.")]
 
 
@@ -24,7 +24,7 @@ class Deleted(ToolResult, frozen=True, kw_only=True):
 
 class Pruned(ToolResult, frozen=True, kw_only=True):
     deleted: Annotated[bool, about("Whether the runs were deleted, or only listed.")]
-    runs: Annotated[tuple[Listing, ...], about("The runs that were chosen.")]
+    runs: Annotated[tuple[RunListing, ...], about("The runs that were chosen.")]
     spared: Annotated[
         tuple[str, ...], about("The old runs that were kept, each with the reason.")
     ] = ()

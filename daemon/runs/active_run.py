@@ -166,7 +166,7 @@ class ActiveRun(RunTask):
             limits_reached=tuple(meter for meter in METERS if meter in self.limits_reached),
             spent=self.spent,
             isolation=self.isolation,
-            traffic=RequestLog.merged(self.traffic),
+            traffic=RequestLog.merge(self.traffic),
         )
 
 

@@ -90,7 +90,7 @@ async def open_browser(
         traffic.append(requests)
         lease.report(account.spent)
 
-    async with pool.seat(report_place, longest_queue) as worker:
+    async with pool.reserve_worker(report_place, longest_queue) as worker:
         report_progress("Opening the browser")
         try:
             opening = partial(worker.ask, replace(options, lease=lease.limits))

@@ -16,7 +16,7 @@ from evident.daemon.results.run.kinds import OtherThanScan, ReviewedResult, RunR
 from evident.daemon.results.run.scan import ContextBrief, ScanResult
 from evident.daemon.results.run.turn import TurnResult
 from evident.daemon.results.run.verify import CheckResult, DemoResult, VerifyResult
-from evident.evidence.answers.counts import caveats, summarize_answers
+from evident.evidence.answers.counts import list_caveats, summarize_answers
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Fault
 from evident.evidence.findings.records import Match
@@ -207,7 +207,7 @@ def _summarize_context(run: Run) -> ContextBrief | UnsetType:
     names = ", ".join(competitor.name for competitor in context.competitors if competitor.page)
     detail = clip(context.detail, 180)
     return ContextBrief(
-        context.state, detail, summarize_answers(context), caveats(context)[0], names
+        context.state, detail, summarize_answers(context), list_caveats(context)[0], names
     )
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from evident.actors.renderer.messages import Render
+from evident.actors.renderer.messages import RenderReport
 from evident.actors.store import messages as store
 from evident.actors.store.paths import report_name
 from evident.actors.system import Actors
@@ -11,7 +11,7 @@ from evident.evidence.run import Run
 
 
 async def write_report(actors: Actors, run: Run) -> None:
-    html = await actors.renderer.ask(Render(run, await load_earlier_run(actors, run)))
+    html = await actors.renderer.ask(RenderReport(run, await load_earlier_run(actors, run)))
     await actors.store.ask(store.SaveReport(run.plan.run_id, report_name(run), html))
 
 

@@ -32,11 +32,11 @@ def run(home: Path, network: str = SYSTEM_NETWORK, idle_seconds: float = IDLE_SE
     logging.basicConfig(format="%(asctime)s [%(process)d] %(message)s")
     paths.create_data_folder(home)
     with _lock_data_folder(home) as lock:
-        temp_profiles.sweep()
+        temp_profiles.remove_abandoned()
         try:
             anyio.run(_serve, home, lock, network, idle_seconds)
         finally:
-            temp_profiles.sweep()
+            temp_profiles.remove_abandoned()
 
 
 async def _serve(home: Path, lock: int, network: str, idle_seconds: float) -> None:

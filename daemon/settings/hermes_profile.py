@@ -14,7 +14,7 @@ from evident.daemon.settings.paths import PLUGIN_NAME, replace_file
 from evident.daemon.settings.schema import SMALLEST_WINDOW, Settings
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import Unavailable
-from evident.evidence.text.normalize import as_saved
+from evident.evidence.text.normalize import decode_user_file
 
 SETTINGS_KEYS = ("plugins", "entries", PLUGIN_NAME, "settings")
 
@@ -24,7 +24,7 @@ def find_profile_folder(name: str | None) -> Path:
     current = Path(os.environ.get("HERMES_HOME") or Path.home() / ".hermes").expanduser()
     root = current.parent.parent if current.parent.name == "profiles" else current
     if name is None and current == root and (active := root / "active_profile").is_file():
-        name = as_saved(active.read_bytes()).strip() or None
+        name = decode_user_file(active.read_bytes()).strip() or None
     if name is None or "/" in name:
         home = Path(name or current).expanduser()
     else:
@@ -49,7 +49,7 @@ def get_config_path(profile: Path) -> Path:
 def read_config(profile: Path) -> Any:
     path = get_config_path(profile)
     try:
-        return _create_yaml().load(as_saved(path.read_bytes())) or {}
+        return _create_yaml().load(decode_user_file(path.read_bytes())) or {}
     except FileNotFoundError:
         return {}
     except YAMLError as error:
@@ -108,7 +108,7 @@ def list_blocked_hosts(config: Any, profile: Path) -> tuple[str, ...]:
     for shared in to_list(policy.get("shared_files")):
         with suppress(FileNotFoundError):  # Hermes skips a missing file too.
             path = profile / Path(shared).expanduser()
-            rules += as_saved(path.read_bytes()).splitlines()
+            rules += decode_user_file(path.read_bytes()).splitlines()
     return tuple(filter(None, map(_to_host_pattern, rules)))
 
 

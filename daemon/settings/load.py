@@ -11,7 +11,7 @@ from evident.daemon.settings import paths
 from evident.daemon.settings.parse import find_similar_name, parse_layer
 from evident.daemon.settings.schema import FIELDS, PATH_SETTINGS
 from evident.evidence.errors import Unavailable
-from evident.evidence.text.normalize import as_saved
+from evident.evidence.text.normalize import decode_user_file
 
 _PREFIX = "EVIDENT_"
 # An EVIDENT_ variable whose name is this similar to a setting's is taken for a typo. Any other is
@@ -133,7 +133,7 @@ def _read_toml(path: Path) -> str:
 
 def decode_toml(content: bytes) -> str:
     """Decodes TOML as any editor may have saved it, or as it was pasted from a web page."""
-    text = _FENCE.sub("", as_saved(content))
+    text = _FENCE.sub("", decode_user_file(content))
     return _BEFORE_A_VALUE.sub(lambda found: found[0].replace("\u00a0", " "), text)
 
 

@@ -11,9 +11,9 @@ from msgspec import Meta
 from evident.daemon.settings.schema import FIELDS, LOGO_TYPES, Headers, Origins
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import Problem, Unavailable
-from evident.evidence.usage.prices import price_from
-from evident.sandbox.addresses import is_loopback, literal
-from evident.sandbox.urls import requested_url, unwrap
+from evident.evidence.usage.prices import parse_price
+from evident.sandbox.addresses import is_loopback, parse_ip
+from evident.sandbox.urls import requested_url, unwrap_url
 
 _MOST_MODELS = 4
 _ALIASES = {"fixture_origin": "local_origins", "chrome_path": "browser_path"}
@@ -84,7 +84,7 @@ def _parse_text(text: str, kind: type) -> object:
     if kind is dict and text.startswith("{"):
         return json.loads(text)
     listed = text[1:-1] if text.startswith("[") and text.endswith("]") else text
-    items = [item for item in map(unwrap, re.split("[,;\n]", listed)) if item]
+    items = [item for item in map(unwrap_url, re.split("[,;\n]", listed)) if item]
     if kind is tuple:
         return items
     headers: Headers = {}
@@ -143,7 +143,7 @@ def _check_origin_headers(origins: Headers) -> Headers:
 
 def _check_endpoint(text: str, *, loopback_only: bool) -> str:
     url = web_url(re.sub("^ws", "http", text))
-    is_local = url is not None and literal(url.host) is not None and is_loopback(url.host)
+    is_local = url is not None and parse_ip(url.host) is not None and is_loopback(url.host)
     if text and loopback_only and not (is_local and text.startswith("ws://")):
         raise ValueError("It takes a ws:// address on 127.0.0.1 or [::1].")
     if text and not (url and (is_loopback(url.host) or url.scheme == "https")):
@@ -154,7 +154,7 @@ def _check_endpoint(text: str, *, loopback_only: bool) -> str:
 def _check_model_url(text: str) -> str:
     if not text:
         return ""
-    url = web_url(unwrap(text) if "://" in text else requested_url(text).href)
+    url = web_url(unwrap_url(text) if "://" in text else requested_url(text).href)
     if url is None or url.has_credentials or url.query:
         raise ValueError(
             "It takes an http or https address, with any key in model_key_env instead."
@@ -163,7 +163,7 @@ def _check_model_url(text: str) -> str:
 
 
 def _check_price(text: str) -> str:
-    price_from(text)
+    parse_price(text)
     return text.strip()
 
 
@@ -174,14 +174,16 @@ def _check_proof_mode(text: str) -> str:
 
 
 def _check_link(text: str) -> str:
-    url = web_url(typed if "://" in (typed := unwrap(text)) else f"https://{typed}")
+    url = web_url(typed if "://" in (typed := unwrap_url(text)) else f"https://{typed}")
     if text and (url is None or url.has_credentials):
         raise ValueError("It takes the address of a web page, such as https://example.com/contact.")
     return url.href if url else ""
 
 
 def _check_logo(text: str) -> str:
-    if ((path := unwrap(text)) and not path.lower().endswith(tuple(LOGO_TYPES))) or "://" in path:
+    if (
+        (path := unwrap_url(text)) and not path.lower().endswith(tuple(LOGO_TYPES))
+    ) or "://" in path:
         raise ValueError("It takes a .png, .jpg, .webp or .svg file on this machine.")
     return path
 

@@ -5,7 +5,7 @@ import os
 import stat
 from pathlib import Path
 
-from evident.actors.store.disk_space import lack_of_room
+from evident.actors.store.disk_space import explain_no_space
 from evident.evidence.errors import Unavailable
 
 # The folder that holds daemon/ and the others: the checkout, or the installed package.
@@ -52,7 +52,7 @@ def create_data_folder(home: Path) -> None:
         for name in (START_LOCK, DAEMON_LOCK, LOG):
             os.close(open_private(home / name))
     except OSError as error:
-        raise lack_of_room(error, home) or Unavailable(
+        raise explain_no_space(error, home) or Unavailable(
             "data_folder_unusable",
             f"The data folder {home} cannot be used ({error.strerror}); point EVIDENT_HOME at a "
             "folder that you can write to.",
@@ -72,7 +72,7 @@ def replace_file(path: Path, text: str) -> None:
         with open(open_private(temporary, os.O_TRUNC), "w", encoding="utf-8", newline="") as file:
             file.write(text)
     except OSError as error:
-        if disk_full := lack_of_room(error, real.parent):
+        if disk_full := explain_no_space(error, real.parent):
             temporary.unlink(missing_ok=True)
             raise disk_full from None
         raise

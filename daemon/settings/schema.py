@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from evident.evidence.capture.urls import web_url
-from evident.evidence.usage.prices import Ceiling, price_from
+from evident.evidence.usage.prices import Ceiling, parse_price
 
 MIB = 1024 * 1024
 MOST_PAGES = 12
@@ -178,7 +178,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     @property
     def ceiling(self) -> Ceiling:
-        prices = tuple(map(price_from, self.model_prices))
+        prices = tuple(map(parse_price, self.model_prices))
         return Ceiling(self.max_daily_spend, self.max_daily_tokens, prices)
 
 

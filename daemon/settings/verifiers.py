@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evident.evidence.errors import Unavailable
 from evident.evidence.second_opinion.records import Verifier, VerifierConfig
-from evident.evidence.text.normalize import as_saved, clip, one_line, printable
+from evident.evidence.text.normalize import clip, decode_user_file, strip_unprintable, to_one_line
 
 MOST_VERIFIERS = 8
 _VERIFIERS_NAMES = ("verifier.yml", "verifier.yaml", "verifiers.yml", "verifiers.yaml")
@@ -44,7 +44,7 @@ def _read_text(path: Path) -> str:
         content = file.read(_LARGEST_BYTES + 1)
     if len(content) > _LARGEST_BYTES:
         raise _file_error(path, f"is over {_LARGEST_BYTES // 1024} KiB; shorten it")
-    return printable("\n".join(as_saved(content).splitlines()))
+    return strip_unprintable("\n".join(decode_user_file(content).splitlines()))
 
 
 def _read_priorities(path: Path) -> str:
@@ -122,11 +122,11 @@ def _parse_verifier(path: Path, number: int, entry: object) -> Verifier | None:
         if len(value := value.strip()) > _FIELD_LENGTHS[key]:
             raise mistake(f"`{key}` is over {_FIELD_LENGTHS[key]:,} characters; shorten it")
         fields[key] = "" if value in ("~", "null") else value
-    if not (name := one_line(fields.get("name", ""))):
+    if not (name := to_one_line(fields.get("name", ""))):
         raise mistake("it has no `name`; give it one")
     if (enabled := fields.get("enabled", "").lower()) not in (*_YES, *_NO):
         raise mistake("`enabled` must be true or false")
-    verifier = Verifier(name, fields.get("brief", ""), one_line(fields.get("model", "")))
+    verifier = Verifier(name, fields.get("brief", ""), to_one_line(fields.get("model", "")))
     return verifier if enabled in _YES else None
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from evident.daemon.results.fields import Shortening, collect_declarations, parts_of, to_json
 from evident.daemon.results.run.base import RunHeader
 from evident.evidence.errors import Unavailable
-from evident.evidence.text.normalize import clip, opening
+from evident.evidence.text.normalize import clip, clip_at_word
 
 _ROOM_FOR_CURSOR = 120
 _LONGEST_TEXT, _SHORTEST_TEXT = 900, 180
@@ -136,5 +136,5 @@ def _shorten(value: Any, longest: int, rule: Shortening, name: str = "") -> Any:
     if isinstance(value, list | tuple):
         kept = value if name in rule.whole else value[: max(1, longest // 200)]
         return [_shorten(inner, longest, rule) for inner in kept]
-    cut = opening if name in rule.quotes else clip
+    cut = clip_at_word if name in rule.quotes else clip
     return cut(value, longest) if isinstance(value, str) else value

@@ -13,7 +13,7 @@ from evident.evidence.answers.records import Reference, SourcePassage, SourceVer
 from evident.evidence.answers.reply_schemas import ProposedSpan, ProposedVerdict, SourceQuote
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.text.amounts import Quantity, prices
-from evident.evidence.text.normalize import find_exact_quote, tidy, words
+from evident.evidence.text.normalize import find_exact_quote, split_words, tidy
 
 AnswerSources = Mapping[int, Reference]  # One answer's sources, by their index in the run.
 _FindSource = Callable[[str], int | None]
@@ -136,7 +136,7 @@ def _find_quote(quote: str, text: str) -> str | None:
 
 def _is_substantial(quote: str) -> bool:
     """Rejects a single bare word, because a word such as "the" is on any page."""
-    is_more = len(words(quote)) > 1 or any(map(str.isdigit, quote)) or not quote.isascii()
+    is_more = len(split_words(quote)) > 1 or any(map(str.isdigit, quote)) or not quote.isascii()
     return is_more and len(quote) <= _LONGEST_PASSAGE
 
 

@@ -40,7 +40,7 @@ class Tally(Struct, frozen=True):
     by_model: dict[str, tuple[int, int]] = {}
 
 
-def tallies(context: AiAnswers) -> tuple[Tally, ...]:
+def list_tallies(context: AiAnswers) -> tuple[Tally, ...]:
     """Counts how often the business was named, and how often answers were wrong about it."""
     return (*_count_mentions(context.answers), *_count_mistakes(context.answers))
 
@@ -51,7 +51,7 @@ def count_verdicts(context: AiAnswers) -> Counter[str]:
     return Counter(span.verdict or "unknown" for span in spans if span.kind == "fact")
 
 
-def caveats(context: AiAnswers) -> tuple[str, ...]:
+def list_caveats(context: AiAnswers) -> tuple[str, ...]:
     """Lists what a reader must know before trusting the answers, the most important first."""
     served: defaultdict[str, set[str]] = defaultdict(set)
     for answer in context.answers if context.isolation == "isolated" else ():
@@ -72,7 +72,7 @@ def summarize_answers(context: AiAnswers) -> str:
     """Summarizes the answers in a few sentences."""
     answers, judged = sum(bool(answer.text) for answer in context.answers), count_verdicts(context)
     verdicts = ", ".join(f"{judged[v]} {v}" for v in ("supported", "contradicted", "unknown"))
-    counted = (f"{tally.text}." for tally in tallies(context)[:4])
+    counted = (f"{tally.text}." for tally in list_tallies(context)[:4])
     return " ".join([f"{count(answers, 'answer')}; claims of fact: {verdicts}.", *counted])
 
 

@@ -19,7 +19,14 @@ from evident.evidence.answers.site_identity import (
 )
 from evident.evidence.capture.step import Step
 from evident.evidence.llm.parse_reply import Drop
-from evident.evidence.text.normalize import clip, fold, fold_without_spaces, has_phrase, tidy, words
+from evident.evidence.text.normalize import (
+    clip,
+    fold,
+    fold_without_spaces,
+    has_phrase,
+    split_words,
+    tidy,
+)
 from evident.evidence.text.tokens import UNSPACED_TEXT
 
 ROLES: tuple[QuestionRole, ...] = get_args(QuestionRole)
@@ -76,7 +83,7 @@ def _why_unusable(text: str, name: str, page: str, allowed: list[str], *, must_n
 
 
 def _repeats_page(text: str, page: str) -> bool:
-    said, written = words(text), f" {' '.join(words(page))} "
+    said, written = split_words(text), f" {' '.join(split_words(page))} "
     runs = (said[at : at + _COPIED_WORDS] for at in range(len(said) - _COPIED_WORDS + 1))
     letters = (
         run[at : at + _COPIED_LETTERS]

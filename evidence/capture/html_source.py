@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from evident.evidence.capture.scan_survey import SourceLink
 from evident.evidence.capture.step import Element
 from evident.evidence.capture.urls import web_url
-from evident.evidence.text.normalize import fold_without_spaces, words
+from evident.evidence.text.normalize import fold_without_spaces, split_words
 
 MAX_BLOCKS = 20_000
 MAX_LINKS = 5_000
@@ -54,7 +54,7 @@ class ServedText:
         if fold_without_spaces(element.text) in self._text:
             return True
         # Hidden words or a sign drawn by CSS may interrupt the text, so try pairs of words.
-        parts = words(element.text)
+        parts = split_words(element.text)
         pairs = ["".join(pair) for pair in itertools.pairwise(parts)]
         found = sum(pair in self._letters for pair in pairs)
         figures = (part for part in parts if part.isdigit())
@@ -62,11 +62,11 @@ class ServedText:
 
     @cached_property
     def _words(self) -> frozenset[str]:
-        return frozenset(words(self._lines))
+        return frozenset(split_words(self._lines))
 
     @cached_property
     def _letters(self) -> str:
-        return "".join(words(self._lines))
+        return "".join(split_words(self._lines))
 
 
 def extract_text(html: str) -> tuple[str, str]:

@@ -69,7 +69,7 @@ class RequestLog:
         self._add_to_list(replace(request, url=request.url[:MAX_URL]))
 
     @classmethod
-    def merged(cls, parts: Iterable[Traffic]) -> Traffic:
+    def merge(cls, parts: Iterable[Traffic]) -> Traffic:
         """Combines several stored logs into one."""
         log = cls()
         for part in parts:

@@ -7,7 +7,7 @@ from evident.evidence.capture.urls import page_key
 from evident.evidence.findings.records import Match
 from evident.evidence.search.query import Objective
 from evident.evidence.search.scoring import WEAKEST_MATCH, Passages, weigh_terms
-from evident.evidence.text.normalize import clip, opening, split_sentences
+from evident.evidence.text.normalize import clip, clip_at_word, split_sentences
 
 MOST_MATCHES = 5
 _NEAR_THE_BEST = 0.55
@@ -69,4 +69,4 @@ def _quote(objective: Objective, text: str) -> str:
         return text
     parts = split_sentences(text)
     best = Passages.of_labels(objective, parts).find_best(1)
-    return opening(text[text.index(parts[best[0]]) if best else 0 :], _LONGEST_QUOTE)
+    return clip_at_word(text[text.index(parts[best[0]]) if best else 0 :], _LONGEST_QUOTE)

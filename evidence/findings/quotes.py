@@ -10,10 +10,10 @@ from evident.evidence.findings.proposal import ProposedQuote
 from evident.evidence.findings.records import Citation, CitedFrom
 from evident.evidence.text.normalize import (
     as_read,
+    clip_at_word,
     count,
     find_exact_quote,
     fold,
-    opening,
     split_sentences,
 )
 
@@ -87,7 +87,9 @@ def find_nearest_text(steps: Sequence[Step], quoted: ProposedQuote) -> str:
     pairs = _letter_pairs(wanted)
     lines = [line for line in steps[quoted.step].text.splitlines() if line.strip()]
     passages = {
-        opening(p, _LONGEST_NEAREST): None for line in lines for p in (line, *split_sentences(line))
+        clip_at_word(p, _LONGEST_NEAREST): None
+        for line in lines
+        for p in (line, *split_sentences(line))
     }
 
     def overlap(passage: str) -> float:

@@ -18,7 +18,7 @@ from evident.evidence.rules.priced_items import current_prices
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.text.amounts import find_amounts
 from evident.evidence.text.lexicon import STOP_WORDS
-from evident.evidence.text.normalize import clip, fold, words
+from evident.evidence.text.normalize import clip, fold, split_words
 from evident.evidence.verify.link_targets import judge_destination
 from evident.evidence.verify.records import Undecidable
 
@@ -29,7 +29,7 @@ _OTHER_PLACEHOLDERS = re.compile(
 )
 # Filler generators use these words. Those that living languages also use are left out.
 _LATIN_FILLER_WORDS = frozenset(
-    words(
+    split_words(
         """
         accumsan accusamus accusantium aliquam aliquet aliquip arcu atque augue aute autem beatae
         bibendum blandit commodo condimentum congue consequat consequatur convallis cras culpa
@@ -49,7 +49,7 @@ _LATIN_FILLER_WORDS = frozenset(
     )
 )
 _VAGUE_LINK_WORDS = STOP_WORDS | set(
-    words(
+    split_words(
         "click tap press go see read learn view open visit follow continue check look out more "
         "info information details link page now one right over just on further next"
     )
@@ -166,12 +166,14 @@ def check_empty_link_text(finding: Finding, runs: RunPair) -> Iterator[str]:
             if not links:
                 yield f"A link on {now.name} is gone, or leads to another page."
             for link in (each for each in links if (each.text, each.label, key) not in named):
-                if set(words(link.label or link.text)) <= _VAGUE_LINK_WORDS | _collect_words(vague):
+                if set(split_words(link.label or link.text)) <= _VAGUE_LINK_WORDS | _collect_words(
+                    vague
+                ):
                     yield f"A link on {now.name} now says only “{clip(link.text, 60)}”."
 
 
 def _collect_words(texts: set[str]) -> set[str]:
-    return {word for text in texts for word in words(text)}
+    return {word for text in texts for word in split_words(text)}
 
 
 def _list_links(site: Site, page: CapturedState) -> list[Link]:
@@ -197,7 +199,7 @@ def check_placeholder_copy(finding: Finding, runs: RunPair) -> Iterator[str]:
 
 
 def _is_other_placeholder(text: str) -> bool:
-    said = words(text)
+    said = split_words(text)
     return (
         not said
         or len(_LATIN_FILLER_WORDS.intersection(said)) > 1
@@ -206,11 +208,11 @@ def _is_other_placeholder(text: str) -> bool:
 
 
 def _repeats_filler(text: str, marks: list[str]) -> bool:
-    said = words(text)
+    said = split_words(text)
     return bool(placeholder_text.find_filler_marks(text)) or any(
         SequenceMatcher(None, " ".join(mark), " ".join(said[start : start + len(mark)])).ratio()
         >= _MIN_SIMILARITY
-        for mark in map(words, dict.fromkeys(marks))
+        for mark in map(split_words, dict.fromkeys(marks))
         if len(mark) > 1
         for start in range(len(said))
     )

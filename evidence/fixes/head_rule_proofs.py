@@ -16,13 +16,15 @@ from evident.evidence.rules.placeholder_text import is_placeholder, is_stock_tit
 from evident.evidence.rules.site_evidence import CapturedState
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.lexicon import STOP_WORDS
-from evident.evidence.text.normalize import clip, fold, words
+from evident.evidence.text.normalize import clip, fold, split_words
 from evident.evidence.verify.json_ld_paths import find_cited_fields, find_values
 
 LabelGetter = Callable[[CapturedState], str]
 _MIN_SIMILARITY = 0.8
 _STOCK_WORDS = STOP_WORDS | set(
-    words("untitled document title page new index html home homepage app site website welcome")
+    split_words(
+        "untitled document title page new index html home homepage app site website welcome"
+    )
 )
 
 
@@ -49,7 +51,9 @@ def check_distinct_labels(get_label: LabelGetter, finding: Finding, runs: RunPai
     """Requires a different label on each page. Adding a number or a symbol is not enough."""
     seen: dict[tuple[str, ...], CapturedState] = {}
     for _, now in runs.pair_pages(finding):
-        said = tuple(w for w in words(get_label(now)) if not w.isdigit() or w in words(now.name))
+        said = tuple(
+            w for w in split_words(get_label(now)) if not w.isdigit() or w in split_words(now.name)
+        )
         if _is_stock(get_label(now)):
             yield _explain_poor_label(get_label, now)
         elif (other := seen.setdefault(said, now)) is not now:
@@ -67,7 +71,7 @@ def check_misleading_title(finding: Finding, runs: RunPair) -> Iterator[str]:
     for _, now in runs.pair_pages(finding):
         heading = "" if now.heading is None else now.step.elements[now.heading].text
         title = get_title(now)
-        if not (set(words(title)) & set(words(heading))) - _STOCK_WORDS:
+        if not (set(split_words(title)) & set(split_words(heading))) - _STOCK_WORDS:
             yield f"The title of {now.name}, “{clip(title, 80)}”, shares no word with its heading."
 
 
@@ -125,7 +129,7 @@ def check_barred_crawlers(finding: Finding, runs: RunPair) -> Iterator[str]:
 
 
 def _is_stock(text: str) -> bool:
-    own = {word for word in words(text) if not word.isdigit()} - _STOCK_WORDS
+    own = {word for word in split_words(text) if not word.isdigit()} - _STOCK_WORDS
     return not own or is_placeholder(text) or is_stock_title(text)
 
 

@@ -12,7 +12,7 @@ from evident.evidence.errors import RunState
 RunKind = Literal["scan", "browse", "observe", "verify", "check", "gate", "turn"]
 
 
-class Listing(Struct, frozen=True):
+class RunListing(Struct, frozen=True):
     """A run's row in the index."""
 
     run_id: str

@@ -13,7 +13,7 @@ from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url, page_key, site_of
 from evident.evidence.findings.records import Finding
 from evident.evidence.text.lexicon import STOP_WORDS
-from evident.evidence.text.normalize import fold, words
+from evident.evidence.text.normalize import fold, split_words
 
 ItemKind = Literal["goal", "audience", "fact", "competitor", "finding_disposition"]
 _CHOICE = re.compile(
@@ -64,9 +64,11 @@ class Signature(Struct, frozen=True):
             return True
         if not shared or (self.rule and other.rule):
             return False
-        context_words = {word for passage in shared for text in passage for word in words(text)}
+        context_words = {
+            word for passage in shared for text in passage for word in split_words(text)
+        }
         ours, theirs = (
-            set(words(each.title)) - STOP_WORDS - context_words for each in (self, other)
+            set(split_words(each.title)) - STOP_WORDS - context_words for each in (self, other)
         )
         return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 

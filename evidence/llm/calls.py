@@ -118,7 +118,7 @@ class Usage(Struct, frozen=True):
     calls_of_unknown_usage: int = 0
 
 
-def usage(calls: tuple[ModelCall, ...]) -> Usage:
+def sum_usage(calls: tuple[ModelCall, ...]) -> Usage:
     """Adds up the calls' tokens."""
     completions = [call.completion for call in calls]
     return Usage(

@@ -17,7 +17,7 @@ from evident.evidence.llm.calls import estimate_tokens
 from evident.evidence.search.query import Objective
 from evident.evidence.search.scoring import Passages, weigh_terms
 from evident.evidence.text.amounts import find_measures, prices
-from evident.evidence.text.normalize import clip, opening, tidy
+from evident.evidence.text.normalize import clip, clip_at_word, tidy
 
 ElementRef = tuple[int, int]  # The indexes of a step and of an element in it.
 PromptRow = tuple[int, str] | tuple[int, str, str]
@@ -213,9 +213,9 @@ def _describe_action(steps: Sequence[Step], number: int) -> str:
 def _declared_metadata(step: Step) -> dict[str, str]:
     head = step.head
     values = {
-        "description": opening(head.description, 400),
-        "canonical": opening(head.canonical, 200),
-        "robots": opening(head.robots, 100),
+        "description": clip_at_word(head.description, 400),
+        "canonical": clip_at_word(head.canonical, 200),
+        "robots": clip_at_word(head.robots, 100),
         "json_ld": tidy("\n".join(head.json_ld), _LONGEST_JSON_LD),
     }
     return {name: text for name, text in values.items() if text}
@@ -241,7 +241,7 @@ def _link_targets(step: Step) -> defaultdict[int, list[str]]:
 
 
 def _build_row(element: Element, index: int, targets: Sequence[str]) -> PromptRow:
-    text = opening(element.text, _LONGEST_PASSAGE)
+    text = clip_at_word(element.text, _LONGEST_PASSAGE)
     notes = "; ".join([*_notes(element), *targets[:3], *["cut short"] * (text != element.text)])
     return (index, text, notes) if notes else (index, text)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from evident.evidence.proof.records import ClaimFamily, Proof
-from evident.evidence.text.normalize import count, one_line
+from evident.evidence.text.normalize import count, to_one_line
 
 _ATTACHMENT = re.compile(r"""MEDIA:[ \t]{0,4}(?:"[^"\n]{1,1000}"|\S+)""")
 # Hermes also attaches a file whose bare path is in a reply, and fetches a Markdown or HTML image.
@@ -65,4 +65,4 @@ def _format_list(lines: Iterable[str]) -> str:
 
 def _escape_attachments(line: str) -> str:
     """Puts a zero-width space wherever quoted page text could attach a file or embed a picture."""
-    return _WOULD_ATTACH.sub("\u200b", one_line(line))
+    return _WOULD_ATTACH.sub("\u200b", to_one_line(line))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evident.evidence.answers.counts import caveats, summarize_answers
+from evident.evidence.answers.counts import list_caveats, summarize_answers
 from evident.evidence.findings.records import CHECKS, Review
 from evident.evidence.gate.records import Gate
 from evident.evidence.report.file_names import name_site
@@ -229,7 +229,9 @@ def _summarize_ai_answers(run: Run) -> AiAnswersSummary:
     if not answers.is_answered:
         return AiAnswersSummary(why_incomplete=why_incomplete)
     names = ", ".join(competitor.name for competitor in answers.competitors if competitor.page)
-    return AiAnswersSummary(summarize_answers(answers), names, caveats(answers)[0], why_incomplete)
+    return AiAnswersSummary(
+        summarize_answers(answers), names, list_caveats(answers)[0], why_incomplete
+    )
 
 
 def _advise_retest(run: Run, presentation: KindPresentation) -> RetestAdvice | None:

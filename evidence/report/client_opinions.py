@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from evident.evidence.report.client_redaction import WITHHELD
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, VerifierConfig
-from evident.evidence.text.normalize import split_sentences, words
+from evident.evidence.text.normalize import split_sentences, split_words
 
 _ECHO_WORDS = 4  # A sentence is withheld if it shares this many words in a row with a brief.
 
@@ -18,7 +18,7 @@ def anonymize_opinions(second_opinion: SecondOpinion, config: VerifierConfig) ->
     phrases = {phrase for line in briefs.splitlines() for phrase in _list_phrases(line)}
 
     def withhold_echo(sentence: str) -> str:
-        padded = f" {' '.join(words(sentence))} "
+        padded = f" {' '.join(split_words(sentence))} "
         return WITHHELD if any(f" {phrase} " in padded for phrase in phrases) else sentence
 
     def anonymize(opinion: Opinion) -> Opinion:
@@ -40,6 +40,6 @@ def renumber_opinions(second_opinion: SecondOpinion, kept: Sequence[int]) -> Sec
 
 
 def _list_phrases(line: str) -> list[str]:
-    all_words = words(line)
+    all_words = split_words(line)
     starts = range(max(1, len(all_words) - _ECHO_WORDS + 1)) if all_words else ()
     return [" ".join(all_words[start : start + _ECHO_WORDS]) for start in starts]

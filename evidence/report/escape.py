@@ -2,7 +2,7 @@
 
 import re
 
-from evident.evidence.text.normalize import clip, one_line
+from evident.evidence.text.normalize import clip, to_one_line
 
 # Issue trackers turn addresses, @names and #numbers into links even when they are escaped with a
 # backslash. They never do so inside a code span.
@@ -22,7 +22,7 @@ _LONGEST_CELL = 32_000  # Excel's limit is 32,767 characters.
 
 def markdown_code(text: str) -> str:
     """Returns one code span, which keeps a quote or a selector exact so that it can be searched."""
-    if not (text := one_line(text)):
+    if not (text := to_one_line(text)):
         return ""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text else ""
@@ -31,13 +31,13 @@ def markdown_code(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """Returns one line of prose, with every word that could act as markup in a code span."""
-    words = _WORD.findall(one_line(text))
+    words = _WORD.findall(to_one_line(text))
     return " ".join(_escape_word(word, is_first=not index) for index, word in enumerate(words))
 
 
 def markdown_advice(text: str) -> str:
     """Works like `markdown_text`, but keeps the `commands` in Evident's own sentences whole."""
-    words = (found[0] for found in _COMMAND_OR_WORD.finditer(one_line(text)))
+    words = (found[0] for found in _COMMAND_OR_WORD.finditer(to_one_line(text)))
     return " ".join(
         word if COMMAND.fullmatch(word.rstrip(",.;")) else _escape_word(word, is_first=not index)
         for index, word in enumerate(words)
@@ -55,4 +55,4 @@ def _escape_word(word: str, *, is_first: bool) -> str:
 
 def csv_cell(text: str) -> str:
     """Puts an apostrophe before anything that a spreadsheet would evaluate as a formula."""
-    return clip(_FORMULA.sub("'", one_line(text)), _LONGEST_CELL)
+    return clip(_FORMULA.sub("'", to_one_line(text)), _LONGEST_CELL)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import short_name
 from evident.evidence.text.amounts import prices
-from evident.evidence.text.normalize import clip, opening
+from evident.evidence.text.normalize import clip, clip_at_word
 
 _LONGEST_EXCERPT = 700
 _LONGEST_LINE = 140
@@ -57,7 +57,7 @@ def _make_excerpt(step: Step) -> str:
 
     lines, room = {}, _LONGEST_EXCERPT
     for index in sorted(own, key=rank):
-        line = opening(own[index].text.partition("\n")[0], _LONGEST_LINE)
+        line = clip_at_word(own[index].text.partition("\n")[0], _LONGEST_LINE)
         if (room := room - len(line) - 1) < 0:
             break
         lines[index] = line

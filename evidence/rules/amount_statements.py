@@ -10,7 +10,7 @@ from evident.evidence.rules.priced_items import Offer, current_prices, find_offe
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.text.amounts import Quantity, find_measures, prices
 from evident.evidence.text.lexicon import PAGE_KINDS, STOP_WORDS
-from evident.evidence.text.normalize import clip, fold, split_sentences, words
+from evident.evidence.text.normalize import clip, fold, split_sentences, split_words
 from evident.evidence.text.tokens import find_stems
 
 _LONGEST_SENTENCE = 300
@@ -48,7 +48,7 @@ _PRICING_VERB = re.compile(
     r"\b(?:costs?|is|are|priced?|starts?|at|for|from|pay|kostet|coute|cuesta)\b|:"
 )
 _FILLERS = STOP_WORDS | set(
-    words(
+    split_words(
         """
         include includes included come comes carry carries offer offers gets cost costs priced last
         lasts up only just every each all everything also now over than within full plan plans tier
@@ -77,7 +77,7 @@ def extract_facts(site: Site) -> Iterator[Fact]:
         for state in cards
         for offer in cards[state]
     }
-    own_words = {word for page in site.pages for word in words(page.step.title)}
+    own_words = {word for page in site.pages for word in split_words(page.step.title)}
     for state, listed in cards.items():
         yield from (_fact_from_offer(state, offer) for offer in listed)
         shapes = Counter(_shape(element.text) for element in state.step.elements)
@@ -129,7 +129,9 @@ def _facts_from_sentence(sentence: str, context: _Context) -> Iterator[Fact]:
     amounts = find_measures(sentence)
     plans = _plans_named(sentence, list(context.names))
     scope = frozenset(plans or filter(None, [context.card]))
-    others = _proper_nouns(sentence) - context.own_words - {w for p in plans for w in words(p)}
+    others = (
+        _proper_nouns(sentence) - context.own_words - {w for p in plans for w in split_words(p)}
+    )
     conditions = _conditions(sentence) | others
     citation = state.cite(context.element, sentence)
     key: tuple[object, ...]
@@ -166,7 +168,7 @@ def _facts_from_sentence(sentence: str, context: _Context) -> Iterator[Fact]:
         is_a_count = amount.unit not in ("time", "percent") and not money
         if (
             len(stems) >= 2
-            or (stems and len(words(folded)) >= 5)
+            or (stems and len(split_words(folded)) >= 5)
             or (scope and (stems or is_a_count))
         ):
             key = (
@@ -182,7 +184,7 @@ def _facts_from_sentence(sentence: str, context: _Context) -> Iterator[Fact]:
 
 
 def _find_context_stems(folded: str, amount: Quantity, plans: Sequence[str]) -> frozenset[str]:
-    named = {word for plan in plans for word in words(plan)}
+    named = {word for plan in plans for word in split_words(plan)}
     return find_stems(folded.replace(amount.shown, " "), _FILLERS | named)
 
 
@@ -198,9 +200,13 @@ def _named_heading(context: _Context) -> frozenset[str]:
     """
     above = reversed(context.state.step.elements[: context.element])
     heading = next((fold(element.text) for element in above if element.role == "heading"), "")
-    is_name = len(words(heading)) <= 3 and not any(k.search(heading) for k in PAGE_KINDS.values())
+    is_name = len(split_words(heading)) <= 3 and not any(
+        k.search(heading) for k in PAGE_KINDS.values()
+    )
     is_inner_page = context.state.url.path not in ("/", "/index.html")
-    return frozenset(words(heading) if is_name and is_inner_page and "?" not in heading else ())
+    return frozenset(
+        split_words(heading) if is_name and is_inner_page and "?" not in heading else ()
+    )
 
 
 def _price_key(name: str, price: Quantity, conditions: frozenset[str]) -> tuple[object, ...]:

@@ -12,7 +12,7 @@ from evident.evidence.rules.priced_items import current_prices, find_offers
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.lexicon import BILLING_CHOICE, STOP_WORDS
-from evident.evidence.text.normalize import clip, fold, words
+from evident.evidence.text.normalize import clip, fold, split_words
 
 _SOLD = {"Product", "SoftwareApplication", "WebApplication", "Service", "Course", "Book", "Event"}
 _NOT_A_VARIANT = re.compile("currenc|countr|region|langu|quantit|qty|sort")
@@ -92,7 +92,7 @@ def shows_declared_name(site: Site, page: CapturedState) -> bool:
 
 def _is_unseen(name: str, states: list[CapturedState]) -> bool:
     seen = fold(" ".join([*(s.step.text for s in states), *(k.text for k in states[0].step.links)]))
-    own = [word for word in words(name) if word not in STOP_WORDS]
+    own = [word for word in split_words(name) if word not in STOP_WORDS]
     return bool(own) and 2 * sum(word not in seen for word in own) >= len(own)
 
 

@@ -15,7 +15,7 @@ from evident.evidence.rules.site_evidence import (
     limit_citations,
     list_urls,
 )
-from evident.evidence.text.normalize import clip, count, words
+from evident.evidence.text.normalize import clip, count, split_words
 from evident.evidence.wrong_page.records import NOT_FOUND
 
 _GONE = (404, 410, 500)  # Other errors may be temporary, or sent only to crawlers.
@@ -70,7 +70,7 @@ def check_link_text(site: Site) -> Iterator[Finding]:
     found: dict[tuple[str, str], tuple[CapturedState, Link, Citation]] = {}
     for state, number, link in _visible_links(site):
         leaves = web_url(link.href) is not None and page_key(link.href) != state.key
-        if leaves and _SAYS_NOTHING.fullmatch(" ".join(words(link.label or link.text))):
+        if leaves and _SAYS_NOTHING.fullmatch(" ".join(split_words(link.label or link.text))):
             found.setdefault((link.text, link.href), (state, link, state.cite_link(number)))
     if not found:
         return

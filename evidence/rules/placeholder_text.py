@@ -12,11 +12,11 @@ from evident.evidence.rules.site_evidence import (
     limit_citations,
     list_urls,
 )
-from evident.evidence.text.normalize import fold, words
+from evident.evidence.text.normalize import fold, split_words
 
 _FILLER = re.compile(r"lorem ipsum dolor|^lorem ipsum\W*$|لورم ایپسوم|ダミーテキスト")
 _FILLER_WORDS = frozenset(
-    words(
+    split_words(
         """
         lorem ipsum dolor amet consectetur adipiscing adipisicing elit eiusmod tempor incididunt
         labore dolore aliqua vivamus nulla donec vestibulum pellentesque maecenas aenean curabitur
@@ -77,12 +77,12 @@ def find_filler_marks(text: str) -> list[str]:
     """Returns the words and phrases in a text that are typical of filler."""
     folded = fold(text)
     phrases = (found[0] for pattern in (_FILLER, _LEFT_IN) for found in pattern.finditer(folded))
-    return [*phrases, *sorted(_FILLER_WORDS.intersection(words(folded)))]
+    return [*phrases, *sorted(_FILLER_WORDS.intersection(split_words(folded)))]
 
 
 def is_placeholder(text: str, teaches_code: bool = False) -> bool:
     folded = fold(text)
-    if _FILLER.search(folded) or len(_FILLER_WORDS.intersection(words(folded))) >= 3:
+    if _FILLER.search(folded) or len(_FILLER_WORDS.intersection(split_words(folded))) >= 3:
         return True
     # A page that teaches code shows placeholders on purpose.
     return not teaches_code and bool(_LEFT_IN.search(folded))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evident.evidence.capture.step import Element
 from evident.evidence.rules.site_evidence import CapturedState
 from evident.evidence.text.amounts import Quantity, prices
-from evident.evidence.text.normalize import fold, words
+from evident.evidence.text.normalize import fold, split_words
 
 _LONGEST_PRICE = 70
 _LOOK_BACK = 4
@@ -68,7 +68,10 @@ def _find_named_prices(elements: Sequence[Element]) -> Iterator[tuple[str, int, 
         before = fold(element.text).partition(found[0].shown)[0]
         if own := _read_name(before):
             name, label = own, index
-        elif len(words(before)) <= 2 and (at := _find_label(elements, index, previous)) is not None:
+        elif (
+            len(split_words(before)) <= 2
+            and (at := _find_label(elements, index, previous)) is not None
+        ):
             name, label = _read_name(elements[at].text), at
         else:
             continue
@@ -94,7 +97,9 @@ def _find_label(elements: Sequence[Element], index: int, previous: int) -> int |
 def _read_name(text: str, most_words: int = 5) -> str:
     name = _KIND.sub("", _NUMBERING.sub("", fold(text)).partition(". ")[0])
     is_name = (
-        0 < len(words(name)) <= most_words and not _NOT_A_NAME.search(name) and not prices(name)
+        0 < len(split_words(name)) <= most_words
+        and not _NOT_A_NAME.search(name)
+        and not prices(name)
     )
     return name if is_name and re.search(r"[^\W\d]", name) else ""
 

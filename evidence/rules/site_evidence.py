@@ -9,7 +9,7 @@ from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.capture.urls import Url, page_key, parse, short_name
 from evident.evidence.findings.records import Citation, Match
-from evident.evidence.text.normalize import count, opening
+from evident.evidence.text.normalize import clip_at_word, count
 
 MOST_CITATIONS = 6
 _LONGEST_QUOTE = 400
@@ -50,7 +50,7 @@ class CapturedState:
 
     def cite(self, element: int, quote: str | None = None) -> Citation:
         text = quote or self.step.elements[element].text
-        return Citation(self.number, element, opening(text, _LONGEST_QUOTE))
+        return Citation(self.number, element, clip_at_word(text, _LONGEST_QUOTE))
 
     def cite_head(self, quote: str) -> Citation:
         return Citation(self.number, None, quote, "head")

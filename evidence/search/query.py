@@ -14,7 +14,7 @@ import snowballstemmer
 
 from evident.evidence.text import lexicon
 from evident.evidence.text.amounts import prices
-from evident.evidence.text.normalize import fold, words
+from evident.evidence.text.normalize import fold, split_words
 from evident.evidence.text.tokens import HANGUL, HIRAGANA, UNSPACED_LETTERS, split_into_pairs
 
 _MOST_TERMS = 24
@@ -110,7 +110,7 @@ def _extract_terms(question: str, language: str) -> tuple[Term, ...]:
 
 
 def _terms_from_words(text: str, language: str) -> Iterator[Term]:
-    for word in words(text):
+    for word in split_words(text):
         if word in lexicon.STOP_WORDS or (len(word) == 1 and not word.isdigit()):
             continue
         if _HANGUL.match(word):  # Korean joins endings on, and most roots have two syllables.

@@ -12,7 +12,7 @@ from evident.evidence.findings.records import Author, Citation, CitedFrom, Findi
 from evident.evidence.llm.calls import estimate_tokens
 from evident.evidence.llm.parse_reply import parse_valid_parts
 from evident.evidence.second_opinion.records import Opinion
-from evident.evidence.text.normalize import clip, find_exact_quote, one_line, tidy
+from evident.evidence.text.normalize import clip, find_exact_quote, tidy, to_one_line
 from evident.evidence.text.secrets import redact_arguments, redacted
 
 # Levels of detail, from the most to the least. The first that fits the model's window is used.
@@ -165,9 +165,9 @@ def read_opinion(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion
         return replace(blank, failure="Its reply was not the JSON asked for.")
     if reply.objection == "none":
         return blank
-    if not (reason := one_line(reply.reason)):
+    if not (reason := to_one_line(reply.reason)):
         return replace(blank, failure="It objected and gave no reason.")
-    quote = one_line(reply.quote).strip('"“”… ')
+    quote = to_one_line(reply.quote).strip('"“”… ')
     if quote and not any(
         find_exact_quote(quote, shown) for shown in _texts(msgspec.to_builtins(case))
     ):

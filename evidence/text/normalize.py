@@ -47,7 +47,7 @@ def fold_without_spaces(text: str) -> str:
     return fold(text).replace(" ", "")
 
 
-def words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """Returns the folded words of the text."""
     return _WORD.findall(fold(text))
 
@@ -119,17 +119,17 @@ def tidy(text: str, length: int) -> str:
     return clip(" ".join(text.split()), length)
 
 
-def printable(text: str) -> str:
+def strip_unprintable(text: str) -> str:
     """Removes what could move a cursor, retitle a window, reorder a line or break an XML file."""
     return _UNPRINTABLE.sub("", text)
 
 
-def one_line(text: str) -> str:
+def to_one_line(text: str) -> str:
     """Collapses white space, and removes unprintable characters."""
-    return " ".join(filter(None, map(printable, text.split())))
+    return " ".join(filter(None, map(strip_unprintable, text.split())))
 
 
-def opening(text: str, length: int) -> str:
+def clip_at_word(text: str, length: int) -> str:
     """Returns the start of `text`, cut at a word so that it is still an exact quote."""
     return text if len(text) <= length else text[:length].rsplit(" ", 1)[0]
 
@@ -139,7 +139,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def as_saved(content: bytes) -> str:
+def decode_user_file(content: bytes) -> str:
     """Decodes a user's file, whichever editor or shell wrote it."""
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:

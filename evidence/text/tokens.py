@@ -8,7 +8,7 @@ inside the brackets of a regular expression.
 import re
 from collections.abc import Container, Iterator
 
-from evident.evidence.text.normalize import fold, words
+from evident.evidence.text.normalize import fold, split_words
 
 _THAI_AND_LAO = "\u0e00-\u0eff"
 _BURMESE_AND_KHMER = "\u1000-\u109f\u1780-\u17ff"
@@ -31,7 +31,7 @@ _SHORT_STEM = 5
 
 def find_stems(text: str, ignored: Container[str]) -> frozenset[str]:
     """Returns the stems of the text's words, leaving out the `ignored` words."""
-    return frozenset(_shorten_to_stem(word) for word in words(text) if word not in ignored)
+    return frozenset(_shorten_to_stem(word) for word in split_words(text) if word not in ignored)
 
 
 def find_terms(text: str, ignored: Container[str]) -> Iterator[str]:

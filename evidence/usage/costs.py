@@ -8,7 +8,7 @@ from evident.evidence.usage.records import Basis, Cost
 from evident.evidence.usage.run_usage import CallUsage, RunUsage
 
 
-def costs_by(
+def sum_costs_by(
     runs: Sequence[RunUsage],
     prices: Sequence[Price],
     name: Callable[[RunUsage, CallUsage], str],
@@ -18,10 +18,10 @@ def costs_by(
     for run in runs:
         for call in reversed(run.calls):
             groups[name(run, call)].append(call)
-    return tuple(cost_of(group, calls, prices) for group, calls in groups.items())
+    return tuple(sum_costs(group, calls, prices) for group, calls in groups.items())
 
 
-def cost_of(name: str, calls: Sequence[CallUsage], prices: Sequence[Price]) -> Cost:
+def sum_costs(name: str, calls: Sequence[CallUsage], prices: Sequence[Price]) -> Cost:
     """Totals the calls. A reported cost is used where there is one, and otherwise an estimate."""
     charges = [call.charge for call in calls]
     reported = [charge.reported for charge in charges if charge.reported is not None]

@@ -16,7 +16,7 @@ _REASONS = (_SENT_EVIDENCE, _RENDERED, _SUGGESTED, _LOADED, _VISITED)
 _PAGE_REQUEST_KINDS = ("document", "source", "scout", "reference", "robots", "sitemap")
 
 
-def hosts(usages: Sequence[RunUsage]) -> tuple[ContactedHost, ...]:
+def list_contacted_hosts(usages: Sequence[RunUsage]) -> tuple[ContactedHost, ...]:
     """Lists each contacted origin, starting with those that learned the most."""
     seen: defaultdict[str, list[tuple[RunUsage, str, str, int]]] = defaultdict(list)
     for usage in usages:
@@ -41,7 +41,7 @@ def hosts(usages: Sequence[RunUsage]) -> tuple[ContactedHost, ...]:
     return tuple(sorted(map(host, seen), key=lambda h: (_REASONS.index(h.why[0]), -h.requests)))
 
 
-def disclosures(usages: Sequence[RunUsage]) -> tuple[Disclosure, ...]:
+def list_disclosures(usages: Sequence[RunUsage]) -> tuple[Disclosure, ...]:
     """Totals what was sent to each model about each site, the largest first."""
     sent: defaultdict[tuple[str, str, str, str], list[CallUsage]] = defaultdict(list)
     for usage in usages:

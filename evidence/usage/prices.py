@@ -38,7 +38,7 @@ class Charge(NamedTuple):
         return (self.input_tokens or 0) + (self.output_tokens or 0)
 
 
-def price_from(typed: str) -> Price:
+def parse_price(typed: str) -> Price:
     """Parses one entry of the model_prices setting."""
     if not (found := _PRICE.fullmatch(typed.strip())):
         raise ValueError(

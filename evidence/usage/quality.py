@@ -8,10 +8,10 @@ from evident.evidence.usage.records import FeedbackCounts, Reliability, SavedTes
 from evident.evidence.usage.run_usage import RunUsage
 from evident.evidence.verify.records import TestEntry
 
-STANDINGS = ("failed", "inconclusive", "never_run", "passed")
+OUTCOME_ORDER = ("failed", "inconclusive", "never_run", "passed")
 
 
-def standings(entries: Iterable[TestEntry]) -> tuple[SavedTestStatus, ...]:
+def list_test_statuses(entries: Iterable[TestEntry]) -> tuple[SavedTestStatus, ...]:
     """Lists the saved tests with their latest outcomes, the failed ones first."""
 
     def state_of(entry: TestEntry) -> SavedTestStatus:
@@ -19,17 +19,17 @@ def standings(entries: Iterable[TestEntry]) -> tuple[SavedTestStatus, ...]:
         outcome, at = (last.outcome, last.at) if last else ("never_run", None)
         return SavedTestStatus(test.test_id, test.site, test.title, outcome, at)
 
-    return tuple(sorted(map(state_of, entries), key=lambda t: STANDINGS.index(t.last_outcome)))
+    return tuple(sorted(map(state_of, entries), key=lambda t: OUTCOME_ORDER.index(t.last_outcome)))
 
 
-def reception(dispositions: Iterable[MemoryItem]) -> tuple[FeedbackCounts, ...]:
+def count_feedback(dispositions: Iterable[MemoryItem]) -> tuple[FeedbackCounts, ...]:
     """Counts accepted and rejected findings for each day, the newest first."""
     counts = Counter((item.recorded_at[:10], item.dismisses) for item in dispositions)
     days = sorted({day for day, _ in counts}, reverse=True)
     return tuple(FeedbackCounts(day, counts[day, False], counts[day, True]) for day in days)
 
 
-def reliability(runs: Sequence[RunUsage], *, daily: bool) -> tuple[Reliability, ...]:
+def measure_reliability(runs: Sequence[RunUsage], *, daily: bool) -> tuple[Reliability, ...]:
     """Counts each model's replies, findings and errors, for each day if `daily` is set."""
     counts: defaultdict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
     for run in runs:

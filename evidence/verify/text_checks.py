@@ -11,7 +11,14 @@ from evident.evidence.advice import Advice, advise
 from evident.evidence.capture.step import Control, Element, Step, is_frame_gap
 from evident.evidence.findings.records import Citation
 from evident.evidence.text.amounts import prices
-from evident.evidence.text.normalize import clip, find_exact_quote, fold, has_phrase, opening, words
+from evident.evidence.text.normalize import (
+    clip,
+    clip_at_word,
+    find_exact_quote,
+    fold,
+    has_phrase,
+    split_words,
+)
 from evident.evidence.text.phrase_search import find_phrase
 from evident.evidence.verify.locate_section import locate_section
 from evident.evidence.verify.page_structure import parse_numbered_label, remove_struck_text
@@ -109,7 +116,9 @@ def _judge_states(
 
     def cite(scoped: _ScopedStep, index: int | None, phrase: str, **fields: str) -> CheckVerdict:
         element = None if index is None else scoped.step.elements[index]
-        quote = element and (find_exact_quote(phrase, element.text) or opening(element.text, 600))
+        quote = element and (
+            find_exact_quote(phrase, element.text) or clip_at_word(element.text, 600)
+        )
         return replace(
             verdict,
             found=clip(element.shown, 600) if element else "",
@@ -154,7 +163,7 @@ def _require_provable_absence(check: FileCheck, step: Step, gaps: Sequence[str])
                 f"“{clip(phrase, 120)}” is on the page, but is covered by something that may move."
             )
     content = " ".join(e.text for e in step.elements if e.landmark == "main" and e.role != "link")
-    if not (check.says or check.within) and len(words(content)) < _MIN_PAGE_WORDS:
+    if not (check.says or check.within) and len(split_words(content)) < _MIN_PAGE_WORDS:
         error = _describe_script_error(step)
         raise Undecidable(f"{error}The page shows almost no text, so it may not have loaded.")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evident.evidence.capture.scan_survey import Source
 from evident.evidence.errors import Fault, SiteFault
-from evident.evidence.text.normalize import clip, fold, words
+from evident.evidence.text.normalize import clip, fold, split_words
 from evident.evidence.wrong_page import phrases
 from evident.evidence.wrong_page.records import (
     ERROR_PAGE,
@@ -139,7 +139,7 @@ def _title_parts(page: PageText) -> list[str]:
 
 
 def _is_named_in(heading: str, path: str) -> bool:
-    return any(len(word) > 3 and word in words(path) for word in words(heading))
+    return any(len(word) > 3 and word in split_words(path) for word in split_words(heading))
 
 
 def is_short(lines: Sequence[str], most: int = _SHORT_TEXT) -> bool:

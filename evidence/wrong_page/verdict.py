@@ -2,7 +2,7 @@
 
 from evident.evidence.advice import Advice, advise
 from evident.evidence.errors import Fault, SiteFault
-from evident.evidence.text.normalize import fold, words
+from evident.evidence.text.normalize import fold, split_words
 from evident.evidence.wrong_page import phrases
 from evident.evidence.wrong_page.records import (
     BLANK,
@@ -71,7 +71,7 @@ def _is_stuck(page: PageText, load: LoadFailures) -> bool:
     """Returns whether a page that says it is loading has nothing else to show, or never will."""
     rest = (line for line in page.lines if line not in page.headings)
     said = " ".join(line for line in rest if not phrases.LOADING.search(fold(line)))
-    return load.has_failed or len(words(said)) < 3
+    return load.has_failed or len(split_words(said)) < 3
 
 
 def _is_blank(rendered: RenderedPage, page: PageText, load: LoadFailures) -> bool:
@@ -79,9 +79,9 @@ def _is_blank(rendered: RenderedPage, page: PageText, load: LoadFailures) -> boo
     if rendered.signs.graphics or "main" in landmarks:
         return False
     aside = (e.text for e in rendered.elements if e.landmark == "aside" and e.role != "link")
-    if len(words(" ".join(aside))) > _MOST_WORDS_IN_A_SIDEBAR:
+    if len(split_words(" ".join(aside))) > _MOST_WORDS_IN_A_SIDEBAR:
         return False  # The content is marked up as a sidebar.
-    if len(words(" ".join(page.lines))) > _MOST_WORDS_IN_A_MASTHEAD:
+    if len(split_words(" ".join(page.lines))) > _MOST_WORDS_IN_A_MASTHEAD:
         return False
     # A page may be nothing but a menu. An app's shell also has a region for its content.
     is_a_shell = rendered.signs.main_region or landmarks & {"aside", "footer"} or load.has_failed

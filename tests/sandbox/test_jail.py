@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from evident.sandbox.jail import explain_launch_failure
-from evident.sandbox.temp_profiles import scratch_folder, sweep
+from evident.sandbox.temp_profiles import remove_abandoned, scratch_folder
 from tests.support.leaks import assert_nothing_leaks
 from tests.support.product import descendants
 from tests.support.web import page
@@ -52,6 +52,6 @@ def test_profiles_left_by_a_crash_are_swept_and_live_ones_are_not():
     with scratch_folder() as live:
         left = live.with_name(f"{live.name}-crashed")
         (left / "profile").mkdir(parents=True)
-        sweep()
+        remove_abandoned()
         assert (live.exists(), left.exists()) == (True, False)
     assert not live.exists()

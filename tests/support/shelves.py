@@ -48,7 +48,7 @@ def end(store, run_id):
 
 def remember(store, key, value="Pro is $24", site=KEPT):
     item = MemoryItem(key=key, kind="fact", value=value, provenance="user", recorded_at=now())
-    store.serve(m.Remember(site, item))
+    store.serve(m.SaveMemoryItem(site, item))
 
 
 def call_model(store, run_id):
@@ -90,7 +90,7 @@ def code_of(store, request):
 
 
 def rebuild(store):
-    renewal, stock = store.serve(m.RenewDatabase()), store.serve(m.TakeStock())
+    renewal, stock = store.serve(m.ReplaceDatabase()), store.serve(m.ListRunFolders())
     return renewal, store.serve(m.Reindex(stock.folders + stock.without_folder))
 
 

@@ -15,7 +15,7 @@ from evident.evidence.capture.step import FRAME_GAP, Element, Link, Step
 from evident.evidence.capture.urls import web_url
 from evident.evidence.search import step_limits
 from evident.evidence.search.query import Objective
-from evident.evidence.text.normalize import count, opening
+from evident.evidence.text.normalize import clip_at_word, count
 from evident.evidence.text.phrase_search import find_phrase
 from evident.evidence.wrong_page.records import PageFeatures, PageVerdict
 from evident.sandbox.urls import without_secrets
@@ -113,7 +113,7 @@ async def capture_step(
         fault=verdict.fault,
         doubt=verdict.doubt,
         script_errors=tuple(tab.interceptor.load.script_errors),
-        covered_text=tuple(opening(t, _LONGEST_COVERED) for t in text.covered[:_MOST_COVERED]),
+        covered_text=tuple(clip_at_word(t, _LONGEST_COVERED) for t in text.covered[:_MOST_COVERED]),
         images=tuple(screenshotter.images),
         elements=elements,
         links=_build_links(page.links, position_of, screenshotter),
@@ -169,8 +169,8 @@ def _build_elements(
     return tuple(
         replace(
             _with_placement(read[index], screenshotter.placements.get(position)),
-            text=opening(read[index].text, step_limits.MAX_ELEMENT_TEXT),
-            with_generated=opening(read[index].with_generated, step_limits.MAX_ELEMENT_TEXT),
+            text=clip_at_word(read[index].text, step_limits.MAX_ELEMENT_TEXT),
+            with_generated=clip_at_word(read[index].with_generated, step_limits.MAX_ELEMENT_TEXT),
             selector=page.selectors[position],
             fork=page.forks[position],
             headers=tuple(

@@ -19,7 +19,7 @@ from evident.evidence import __version__
 from evident.evidence.answers import counts
 from evident.evidence.answers.records import Answer, Span
 from evident.evidence.findings.records import CHECKS
-from evident.evidence.llm.calls import usage
+from evident.evidence.llm.calls import sum_usage
 from evident.evidence.report.build_view import build_view
 from evident.evidence.report.escape import COMMAND
 from evident.evidence.report.summary import describe_coverage
@@ -66,7 +66,7 @@ def load_templates() -> jinja2.Environment:
         "answer_counts": counts,
         "split_at_spans": _split_at_spans,
         "count_each": Counter,
-        "total_usage": usage,
+        "total_usage": sum_usage,
         "describe_coverage": describe_coverage,
         "split_at_code": COMMAND.split,
         "style": _load_asset(*(f"styles/{name}.css" for name in _STYLES)),

@@ -12,16 +12,16 @@ class TryWriting(Request[None], frozen=True):
     """Fails if a file cannot be written in the data folder."""
 
 
-class ExamineDatabase(Request[None], frozen=True):
+class CheckDatabase(Request[None], frozen=True):
     """Fails unless the database is undamaged and writable."""
 
 
-class Renewal(Struct, frozen=True):
+class ReplacedDatabase(Struct, frozen=True):
     set_aside: str | None  # Where the damaged database was moved to.
     partial: tuple[str, ...]  # The tables of Evident 0.1.0 that could not be read in full
 
 
-class RenewDatabase(Request[Renewal | None], frozen=True):
+class ReplaceDatabase(Request[ReplacedDatabase | None], frozen=True):
     """Replaces a damaged or missing database. Replies with None if it is undamaged and stays."""
 
     deadline: ClassVar[float] = 600
@@ -44,7 +44,7 @@ class FolderInventory(Struct, frozen=True):
     is_compared: bool = True  # This is false if the index could not be read.
 
 
-class TakeStock(Request[FolderInventory], frozen=True):
+class ListRunFolders(Request[FolderInventory], frozen=True):
     """Compares the run folders with the index."""
 
 
@@ -62,5 +62,5 @@ class Reindex(Request[tuple[str, ...]], frozen=True):
 
 
 RepairRequest = (
-    TryWriting | ExamineDatabase | RenewDatabase | CheckSites | TakeStock | CheckRuns | Reindex
+    TryWriting | CheckDatabase | ReplaceDatabase | CheckSites | ListRunFolders | CheckRuns | Reindex
 )

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from evident.actors.runtime.message import Request
 from evident.evidence.capture.step import Step
-from evident.evidence.history.run_listing import Listing, RunKind
+from evident.evidence.history.run_listing import RunKind, RunListing
 from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
 from evident.evidence.run import Receipt, Run
 from evident.evidence.run_plan import Plan
@@ -111,13 +111,13 @@ class FindModelCall(Request[ModelCall | None], frozen=True):
     purpose: str
 
 
-class FindRun(Request[Listing], frozen=True):
+class FindRun(Request[RunListing], frozen=True):
     """Finds a run by its id, or by a unique prefix of it."""
 
     run_id: str
 
 
-class ListRuns(Request[tuple[Listing, ...]], frozen=True):
+class ListRuns(Request[tuple[RunListing, ...]], frozen=True):
     """Replies with the runs that match every given filter, newest first."""
 
     limit: int | None = None
@@ -135,13 +135,13 @@ class DeleteRun(Request[None], frozen=True):
     keeps_result: bool = False  # The saved test that the run checked keeps its result.
 
 
-class Accounts(Struct, frozen=True):
+class UsageListing(Struct, frozen=True):
     accounts: tuple[RunUsage, ...]  # Newest first.
     unreadable: tuple[str, ...]  # The ids of the runs that could not be loaded.
     today: tuple[Charge, ...]
 
 
-class ListAccounts(Request[Accounts], frozen=True):
+class ListAccounts(Request[UsageListing], frozen=True):
     deadline: ClassVar[float] = 600  # The first request reads every run.
 
 

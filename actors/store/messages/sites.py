@@ -7,7 +7,7 @@ from msgspec import Struct
 from evident.actors.runtime.message import Request
 from evident.evidence.errors import Fault
 from evident.evidence.history.relinked import RelinkedSite
-from evident.evidence.history.run_listing import Listing
+from evident.evidence.history.run_listing import RunListing
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.verify.records import SavedTest, SavedTestResult, TestEntry
 
@@ -17,7 +17,7 @@ class SiteRecord(Struct, frozen=True):
 
     site: str
     items: tuple[MemoryItem, ...]  # Every revision of each item.
-    reviews: tuple[Listing, ...]  # The newest few scans since anything was last forgotten.
+    reviews: tuple[RunListing, ...]  # The newest few scans since anything was last forgotten.
     tests: tuple[TestEntry, ...]
     fault: Fault | None = None  # Its file cannot be read, and `site` is the file's name.
 
@@ -30,7 +30,7 @@ class ListSites(Request[tuple[SiteRecord, ...]], frozen=True):
     pass
 
 
-class Remember(Request[MemoryItem], frozen=True):
+class SaveMemoryItem(Request[MemoryItem], frozen=True):
     """Stores the item as the next revision of its key, and replies with it."""
 
     site: str
@@ -76,7 +76,7 @@ class Relink(Request[tuple[RelinkedSite, ...]], frozen=True):
 SiteRequest = (
     Recall
     | ListSites
-    | Remember
+    | SaveMemoryItem
     | Forget
     | SaveTest
     | FindTest

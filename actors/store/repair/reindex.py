@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from evident.actors.store import daily_charges, errors, run_files, usage
 from evident.actors.store import messages as m
-from evident.actors.store.disk_space import trial_write
+from evident.actors.store.disk_space import try_writing
 from evident.actors.store.paths import list_run_ids, run_dir
 from evident.actors.store.repair import replace_database
 from evident.actors.store.run_folder import SUMS, RunFolder, run_folder
@@ -34,18 +34,18 @@ class RepairHandler:
     def serve(self, request: m.RepairRequest) -> object:
         match request:
             case m.TryWriting():
-                if error := trial_write(self._home):
+                if error := try_writing(self._home):
                     raise error
-            case m.ExamineDatabase():
+            case m.CheckDatabase():
                 replace_database.check_database(self._index)
-            case m.RenewDatabase():
+            case m.ReplaceDatabase():
                 return replace_database.replace_if_damaged(self._index)
             case m.CheckSites():
                 readable, damaged = self._sites
                 tests = (each for file in readable for each in file.tests if not each.is_forgotten)
                 revisions = sum(len(file.items) for file in readable)
                 return m.SitesChecked(revisions, len(list(tests)), tuple(damaged.values()))
-            case m.TakeStock():
+            case m.ListRunFolders():
                 return self._take_inventory()
             case m.CheckRuns():
                 return tuple(filter(None, map(self._check, request.run_ids)))

@@ -31,7 +31,7 @@ def check_database(index: RunIndex) -> None:
         index.require_writable()
 
 
-def replace_if_damaged(index: RunIndex) -> m.Renewal | None:
+def replace_if_damaged(index: RunIndex) -> m.ReplacedDatabase | None:
     with index.held():
         try:
             check_database(index)
@@ -49,7 +49,7 @@ def replace_if_damaged(index: RunIndex) -> m.Renewal | None:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _replace_database(index: RunIndex, scratch: Path) -> m.Renewal:
+def _replace_database(index: RunIndex, scratch: Path) -> m.ReplacedDatabase:
     """Replaces the database. The old one is not touched until the new one is on the disk."""
     create(new := scratch / index.path.name)
     index.abandon()
@@ -57,7 +57,7 @@ def _replace_database(index: RunIndex, scratch: Path) -> m.Renewal:
     partial = () if is_migrated else _migrate_what_is_readable(index.path, scratch)
     aside = _set_aside(index.path)
     new.rename(index.path)
-    return m.Renewal(str(aside) if aside else None, partial)
+    return m.ReplacedDatabase(str(aside) if aside else None, partial)
 
 
 def _migrate_what_is_readable(path: Path, scratch: Path) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from evident.actors.store.paths import SITES
 from evident.actors.store.run_folder import refuse_symlinks, replace_file
 from evident.evidence.errors import Fault, OwnFault, Problem, Unavailable
 from evident.evidence.history.site_memory import MemoryItem
-from evident.evidence.text.normalize import clip, one_line
+from evident.evidence.text.normalize import clip, to_one_line
 from evident.evidence.verify.records import SavedTest, SavedTestResult
 
 FORMAT = 1
@@ -123,6 +123,6 @@ def _damaged(path: Path, cause: object) -> OwnFault:
     return OwnFault(
         "site_damaged",
         f"{path} holds a site's memory and tests, and cannot be read "
-        f"({clip(one_line(str(cause)), 160)}). Evident has not changed it.",
+        f"({clip(to_one_line(str(cause)), 160)}). Evident has not changed it.",
         "correct it, restore it from a backup, or move it away to start that site afresh.",
     )

@@ -11,7 +11,7 @@ from evident.actors.store.sites import changes
 from evident.actors.store.sites.files import EVERY_SITE, SiteFile, SiteFiles, StoredTest
 from evident.actors.store.sites.relink import relink
 from evident.evidence.errors import EVIDENT, Fault, Problem, Unavailable, problem_of
-from evident.evidence.history.run_listing import Listing
+from evident.evidence.history.run_listing import RunListing
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.run import now
 from evident.evidence.text.normalize import clip
@@ -38,7 +38,7 @@ class SiteRequestHandler:
                 return self._recall(self._files.read(request.site))
             case m.ListSites():
                 return self._list()
-            case m.Remember():
+            case m.SaveMemoryItem():
                 file, item = changes.add_item(self._files.read(request.site), request.item)
                 self._files.write(file)
                 return self._with_source(item)
@@ -92,7 +92,7 @@ class SiteRequestHandler:
         return m.SiteRecord(
             file.site,
             tuple(map(self._with_source, file.items)),
-            tuple(Listing(*row) for row in reviews),
+            tuple(RunListing(*row) for row in reviews),
             tuple(self._build_entry(each) for each in file.tests if not each.is_forgotten),
         )
 

@@ -20,7 +20,7 @@ from evident.daemon.settings.load import edit_setting, get_settings_file, load_l
 from evident.daemon.settings.parse import parse_setting_name, parse_value
 from evident.daemon.settings.schema import FIELDS, SECRET_SETTINGS, Settings
 from evident.evidence.errors import Unavailable
-from evident.sandbox.addresses import is_loopback, literal, why_not_public
+from evident.sandbox.addresses import is_loopback, parse_ip, why_not_public
 from evident.sandbox.urls import requested_url
 
 
@@ -114,7 +114,7 @@ def _choose_origin_setting(origin: str) -> str:
     url = requested_url(origin)
     if is_loopback(url.host):
         return "local_origins"
-    if literal(url.host) and (reason := why_not_public(url.host)):
+    if parse_ip(url.host) and (reason := why_not_public(url.host)):
         raise Unavailable(
             "address_not_public",
             f"{url.host} is {reason}, which cannot be granted; serve it on localhost.",

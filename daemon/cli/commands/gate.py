@@ -19,7 +19,7 @@ from evident.daemon.results.base import ToolResult
 from evident.daemon.results.baselines import BaselineApproved, BaselineDeleted, BaselineList
 from evident.daemon.results.run.base import RunHeader
 from evident.evidence.errors import Problem
-from evident.evidence.text.normalize import clip, one_line
+from evident.evidence.text.normalize import clip, to_one_line
 
 _ASPECTS = {"visual": "visual", "pixels": "visual", "a11y": "a11y", "accessibility": "a11y"}
 _Result = TypeVar("_Result", bound=ToolResult)
@@ -185,10 +185,10 @@ def _show_baselines(result: BaselineList) -> None:
 
 
 def _show_approval(result: BaselineApproved) -> None:
-    print_line(one_line(result.summary))
+    print_line(to_one_line(result.summary))
     for violation in result.newly_accepted:
         print_line(
-            one_line(f"Accepted {violation.rule} at {violation.selector}: {violation.message}")
+            to_one_line(f"Accepted {violation.rule} at {violation.selector}: {violation.message}")
         )
     print_line(f"Stored in {result.path}")
 

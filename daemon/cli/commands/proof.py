@@ -17,7 +17,7 @@ from evident.daemon.cli.output.terminal import print_line, print_sheet, report_r
 from evident.daemon.results.base import ToolResult
 from evident.daemon.results.proof import ProofResult
 from evident.evidence.errors import Unavailable
-from evident.evidence.text.normalize import as_saved, one_line
+from evident.evidence.text.normalize import decode_user_file, to_one_line
 
 _EXIT_CODES = {"PASS": 0, "BLOCK": 1, "DOWNGRADE": 3}
 _HOOKS = ("record_calls", "check_draft", "check_reply", "retest_turn")
@@ -50,7 +50,7 @@ def _read_text(typed: str) -> str:
     # A file name that is mistyped or not permitted must not be checked as if it were the text.
     is_file_name = typed == STANDARD_STREAM or re.fullmatch(r"\S+\.(?:txt|md)|(?:~|\.*)/\S+", typed)
     if is_file_name or os.path.isfile(find_existing_path(typed) or ""):
-        return as_saved(read_input(typed))
+        return decode_user_file(read_input(typed))
     return typed
 
 
@@ -58,6 +58,6 @@ def _show_proof(result: ProofResult) -> None:
     is_empty = result.verdict == "PASS" and not result.claims
     print_line(result.verdict + ": the text claims no finished work." * is_empty, bold=True)
     for claim in result.claims:
-        print_line(f"  [{claim.status}] {claim.family}: “{one_line(claim.words)}”")
-        print_line(f"    {one_line(claim.reason)}", dim=True)
+        print_line(f"  [{claim.status}] {claim.family}: “{to_one_line(claim.words)}”")
+        print_line(f"    {to_one_line(claim.reason)}", dim=True)
     print_line(f"\n{result.scope}", dim=True)

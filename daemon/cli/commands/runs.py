@@ -25,8 +25,8 @@ from evident.daemon.results.run.any_kind import RunWithEvidence, RunWithSteps
 from evident.daemon.results.run.base import RunHeader
 from evident.daemon.results.step import InspectedStep
 from evident.daemon.results.stored import Deleted, Pruned, RunsResult
-from evident.evidence.history.run_listing import Listing
-from evident.evidence.text.normalize import clip, count, one_line
+from evident.evidence.history.run_listing import RunListing
+from evident.evidence.text.normalize import clip, count, to_one_line
 
 DEFAULT_AGE_DAYS = 30
 _Result = TypeVar("_Result", bound=ToolResult)
@@ -143,7 +143,7 @@ def explain(run: str, consent: bool) -> int:
 def delete(run: str, yes: bool) -> int:
     """Delete one run and its report."""
     if sys.stdin.isatty() and not (yes or terminal.wants_json()):
-        click.confirm(f"Delete run {one_line(run)}?", abort=True, err=True)
+        click.confirm(f"Delete run {to_one_line(run)}?", abort=True, err=True)
     reply = call_tool("evident_delete", {"run_id": run, "confirm_delete": True}, Deleted)
     return report_result(
         reply, lambda deleted: print_line(f"Deleted {deleted.run_id}. {deleted.note or ''}".strip())
@@ -200,7 +200,7 @@ def _call_for_site(
     return call_tool(operation, {"site": url, **arguments}, kind, folder=folder)
 
 
-def _show_listings(listings: Sequence[Listing]) -> None:
+def _show_listings(listings: Sequence[RunListing]) -> None:
     rows = [
         [
             run.run_id[:8],

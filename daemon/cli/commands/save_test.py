@@ -10,7 +10,7 @@ from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.results.run.any_kind import RunWithEvidence
 from evident.daemon.results.saved_tests import TestSaved
 from evident.evidence.errors import Unavailable
-from evident.evidence.text.normalize import one_line
+from evident.evidence.text.normalize import to_one_line
 from evident.evidence.verify.finding_subjects import (
     NOTHING_TO_TEST,
     FindingSubject,
@@ -43,7 +43,7 @@ def save_test(run: str, finding: str, statements: tuple[str, ...]) -> int:
         if text != "-"
     ]
     listed = "".join(
-        f"\n  {n}. {one_line(describe_subject(subject, steps))}"
+        f"\n  {n}. {to_one_line(describe_subject(subject, steps))}"
         for n, subject in enumerate(subjects, start=1)
     )
     usage = f"Give what each of these should be, or - to leave one out:{listed}"
@@ -76,7 +76,7 @@ def _show_saved_test(result: TestSaved) -> None:
         }.get(criterion.kind, f", its {criterion.kind}")
         was = f"“{criterion.was}” " if criterion.was else "it "
         description = f"{criterion.page}{what}: {was}should read “{criterion.expected_text}”"
-        print_line(one_line(description + " (already met)" * criterion.already_met))
+        print_line(to_one_line(description + " (already met)" * criterion.already_met))
     if result.note:
         print_line(result.note, fg="yellow")
     print_line(f'Saved. After the edit: evident verify {result.test_id[:8]} --saved --change "…"')

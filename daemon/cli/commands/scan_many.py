@@ -25,7 +25,7 @@ from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.results.local import BatchResult
 from evident.daemon.results.run.scan import ScanResult
 from evident.evidence.errors import Problem, Unavailable
-from evident.evidence.text.normalize import clip, count, one_line
+from evident.evidence.text.normalize import clip, count, to_one_line
 
 _CONCURRENT_SCANS = 3  # This leaves one of the daemon's browsers to other callers.
 
@@ -133,7 +133,7 @@ def _run_scans(
 
 
 def _show_progress(entry: SiteListEntry, message: str) -> None:
-    print_line(one_line(f"{clip(entry.typed, 40)}: {message}"), err=True)
+    print_line(to_one_line(f"{clip(entry.typed, 40)}: {message}"), err=True)
 
 
 def _save_report(scan: _Scan, folder: Path) -> _Scan:

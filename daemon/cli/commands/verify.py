@@ -26,7 +26,7 @@ from evident.evidence.capture.urls import Url, site_of, web_url
 from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.text.normalize import clip, count
 from evident.evidence.verify.records import FileCheck
-from evident.sandbox.urls import requested_url, unwrap
+from evident.sandbox.urls import requested_url, unwrap_url
 
 
 @chat_permissions.allows("id", "saved", "change")
@@ -185,7 +185,7 @@ def _rebase_path(url: Url, site: Url) -> str:
 def _resolve_page(
     file: Path, entry: checks_file.ChecksFileEntry, site: Url, sites: set[str]
 ) -> str:
-    page = unwrap(entry.check.page)
+    page = unwrap_url(entry.check.page)
     names_host = page.lower().removeprefix("www.").partition("/")[0] in sites
     url = web_url(f"https://{page}" if names_host else page, site.href)
     if not url or site_of(url) not in sites:

@@ -11,7 +11,7 @@ from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import clip
 from evident.sandbox.grant import FOLDER_ORIGIN
 from evident.sandbox.static_site import PAGE_SUFFIXES
-from evident.sandbox.urls import unwrap
+from evident.sandbox.urls import unwrap_url
 
 _FILE_URL = re.compile(r"file:(?://[^/]*(?=/))?([^?#]*)", re.IGNORECASE)
 
@@ -50,7 +50,7 @@ def parse_path(typed: str, *, bare_names: bool = True) -> Path | None:
 
     With `bare_names`, a name that could be a host is a path if such a path exists.
     """
-    text = unwrap(typed)
+    text = unwrap_url(typed)
     if not text or text.isdecimal():
         raise Unavailable(
             "malformed_url",

@@ -7,7 +7,7 @@ from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.cli.reply import Reply
 from evident.daemon.results.run.base import RunHeader
 from evident.evidence.report.view import LabelledText, ReportItem, ReportView, ViewKind
-from evident.evidence.text.normalize import one_line
+from evident.evidence.text.normalize import to_one_line
 
 _VERDICT_COLOURS = {"PASS": "green", "FAIL": "red", "INCONCLUSIVE": "yellow"}
 _CHECK_MARKS = {
@@ -68,8 +68,8 @@ def _print_review(view: ReportView) -> None:
     if view.matches:
         print_line("\nBest matching passages", bold=True)
     for match in view.matches[:_MOST_MATCHES]:
-        print_line(f"  “{one_line(match.text)}”")
-        print_line(f"    {one_line(match.label)}", dim=True)
+        print_line(f"  “{to_one_line(match.text)}”")
+        print_line(f"    {to_one_line(match.label)}", dim=True)
     _print_findings(view)
     _print_ai_answers(view)
 
@@ -79,7 +79,9 @@ def _print_findings(view: ReportView) -> None:
         print_line("\nFindings", bold=True)
     for item in view.findings:
         status = "" if item.status == "observed" else f" ({item.status})"
-        print_line(f"  {item.number}. [{item.priority}] {one_line(item.title)}{status} ({item.id})")
+        print_line(
+            f"  {item.number}. [{item.priority}] {to_one_line(item.title)}{status} ({item.id})"
+        )
         _print_objections(item, indent="     ")
     if view.second_opinion:
         print_line(f"  {view.second_opinion}", dim=True)
@@ -100,12 +102,12 @@ def _print_ai_answers(view: ReportView) -> None:
 def _print_checks(view: ReportView) -> None:
     for item in view.items_of("check"):
         mark, colour = _CHECK_MARKS[item.status]
-        print_line(f"{mark}  {one_line(item.title)}", fg=colour)
+        print_line(f"{mark}  {to_one_line(item.title)}", fg=colour)
         if not item.is_routine:
-            print_line(f"      {one_line(item.detail)}")
+            print_line(f"      {to_one_line(item.detail)}")
     for item in view.items_of("assertion"):
         if not item.is_routine:
-            print_line(one_line(f"{item.difference.capitalize()}: {item.title}. {item.detail}"))
+            print_line(to_one_line(f"{item.difference.capitalize()}: {item.title}. {item.detail}"))
     _print_list("Since the last review", view.progress)
     print_line(f"\n{view.summary}", bold=True)
 
@@ -114,7 +116,7 @@ def _print_verdict(view: ReportView) -> None:
     if view.verdict:
         print_line(view.verdict, fg=_VERDICT_COLOURS[view.verdict], bold=True)
     for reason in view.reasons:
-        print_line(f"  {one_line(reason)}")
+        print_line(f"  {to_one_line(reason)}")
 
 
 def _print_turn(view: ReportView) -> None:
@@ -125,16 +127,16 @@ def _print_turn(view: ReportView) -> None:
 
 def _print_objections(item: ReportItem, indent: str) -> None:
     for objection in item.objections:
-        print_line(f"{indent}{one_line(objection[:1].upper() + objection[1:])}", fg="yellow")
+        print_line(f"{indent}{to_one_line(objection[:1].upper() + objection[1:])}", fg="yellow")
 
 
 def _print_list(heading: str, entries: Sequence[LabelledText]) -> None:
     if entries:
         print_line(f"\n{heading}", bold=True)
     for entry in entries:
-        print_line(f"  [{entry.label}] {one_line(entry.text)}")
+        print_line(f"  [{entry.label}] {to_one_line(entry.text)}")
         if entry.detail:
-            print_line(f"    {one_line(entry.detail)}", dim=True)
+            print_line(f"    {to_one_line(entry.detail)}", dim=True)
 
 
 _LAYOUTS: dict[ViewKind, Callable[[ReportView], None]] = {

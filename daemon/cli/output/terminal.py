@@ -15,7 +15,7 @@ from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.settings.paths import PROFILE_VARIABLE
 from evident.evidence.errors import Fault
 from evident.evidence.report.tables import Sheet
-from evident.evidence.text.normalize import one_line, printable
+from evident.evidence.text.normalize import strip_unprintable, to_one_line
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 INTERRUPTED = Fault("cancelled", "cancelled", "Interrupted.")
@@ -56,7 +56,7 @@ def wants_json() -> bool:
 def print_line(text: str = "", *, err: bool = False, **style: Any) -> None:
     """Prints text without control characters, so that a page cannot control the terminal."""
     stream = sys.stderr if err else sys.stdout
-    safe_text = printable(text).encode(stream.encoding, "replace").decode(stream.encoding)
+    safe_text = strip_unprintable(text).encode(stream.encoding, "replace").decode(stream.encoding)
     click.secho(safe_text, err=err, **style)
 
 
@@ -82,18 +82,18 @@ def report_fault(fault: Fault) -> int:
 def show_progress() -> Iterator[Callable[[str], None]]:
     """Yields a function that shows progress: in place on a terminal, and line by line in a log."""
     if not sys.stderr.isatty():
-        yield lambda message: print_line(one_line(message), err=True)
+        yield lambda message: print_line(to_one_line(message), err=True)
         return
     from rich.console import Console  # It is slow to import, and only a terminal needs it.
     from rich.text import Text
 
     with Console(stderr=True).status("Starting") as status:
-        yield lambda message: status.update(Text(one_line(message)))
+        yield lambda message: status.update(Text(to_one_line(message)))
 
 
 def print_table(rows: list[list[str]]) -> None:
     """Prints rows in aligned columns. The first row is the heading."""
-    rows = [[one_line(cell) for cell in row] for row in rows]
+    rows = [[to_one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for number, row in enumerate(rows):
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
@@ -101,9 +101,9 @@ def print_table(rows: list[list[str]]) -> None:
 
 
 def print_sheet(sheet: Sheet) -> None:
-    print_line(one_line(sheet.headline), bold=True)
+    print_line(to_one_line(sheet.headline), bold=True)
     for note in sheet.notes:
-        print_line(one_line(note))
+        print_line(to_one_line(note))
     for table in sheet.tables:
         if table.rows:
             print_line(f"\n{table.title}")

@@ -70,7 +70,7 @@ class SourceReader:
 
     @property
     def traffic(self) -> Traffic:
-        return RequestLog.merged(self._traffic)
+        return RequestLog.merge(self._traffic)
 
     @property
     def limit_note(self) -> str:

@@ -18,7 +18,7 @@ from evident.daemon.tools.proof import ledger
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse, site_of
 from evident.evidence.errors import Problem
-from evident.evidence.history.run_listing import Listing, RunKind
+from evident.evidence.history.run_listing import RunKind, RunListing
 from evident.evidence.proof.annotate_reply import annotate_reply
 from evident.evidence.proof.records import (
     SITE_FAMILIES,
@@ -96,7 +96,7 @@ async def overview(caller: Caller) -> ProofOverview:
     )
 
 
-async def list_session_runs(caller: Caller, calls: Sequence[RecordedToolCall]) -> list[Listing]:
+async def list_session_runs(caller: Caller, calls: Sequence[RecordedToolCall]) -> list[RunListing]:
     """Returns the runs that the calls name and all later runs of their sites, newest first."""
     from evident.evidence.proof.check_site_claims import RECEIPT_KINDS
 
@@ -108,7 +108,7 @@ async def list_session_runs(caller: Caller, calls: Sequence[RecordedToolCall]) -
     ]
 
 
-def get_run_site(listing: Listing) -> str:
+def get_run_site(listing: RunListing) -> str:
     return listing.folder or site_of(parse(listing.url))
 
 
@@ -168,7 +168,7 @@ async def _load_receipts(
     )
 
 
-async def _load_receipt(caller: Caller, run: Listing, baselines: dict[str, Run]) -> RunReceipt:
+async def _load_receipt(caller: Caller, run: RunListing, baselines: dict[str, Run]) -> RunReceipt:
     from evident.evidence.proof.check_site_claims import build_receipt
 
     try:
@@ -192,9 +192,9 @@ async def _load_receipt(caller: Caller, run: Listing, baselines: dict[str, Run])
         )
 
 
-async def _list_runs(caller: Caller, kinds: Sequence[RunKind]) -> list[Listing]:
+async def _list_runs(caller: Caller, kinds: Sequence[RunKind]) -> list[RunListing]:
     """Lists runs, newest first. The limit applies to each kind, so that none crowds out another."""
-    listings: list[Listing] = []
+    listings: list[RunListing] = []
     for kind in kinds:
         listings += await caller.actors.store.ask(ListRuns(limit=_LISTED_RUNS, kind=kind))
     return sorted(listings, key=lambda run: run.created_at, reverse=True)

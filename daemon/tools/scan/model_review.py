@@ -6,7 +6,7 @@ import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evident.actors.renderer.messages import Crop
+from evident.actors.renderer.messages import CropPicture
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import PromptSpec
@@ -18,7 +18,7 @@ from evident.evidence.findings.records import Citation, Finding, Match, ModelRev
 from evident.evidence.llm.calls import PICTURE_TOKENS, Attachment, estimate_tokens
 from evident.evidence.llm.page_text import PromptPages, PromptStep, select_page_text
 from evident.evidence.llm.screenshots import MAX_SIDE, ScreenshotSlice, choose_slices
-from evident.evidence.text.normalize import clip, count, opening, tidy
+from evident.evidence.text.normalize import clip, clip_at_word, count, tidy
 
 REVIEW = PromptSpec("review", Proposal, max_tokens=9000, seconds=120)
 _MOST_PICTURES = 8
@@ -142,7 +142,7 @@ def _collect_background(active_run: ActiveRun, room: int) -> _Evidence:
 
 def _describe_rule_finding(number: int, finding: Finding) -> _RuleFinding:
     quotes = [
-        ProposedQuote(c.step, opening(c.quote, 160), c.element) for c in finding.citations[:2]
+        ProposedQuote(c.step, clip_at_word(c.quote, 160), c.element) for c in finding.citations[:2]
     ]
     return _RuleFinding(number, finding.title, finding.check, quotes)
 
@@ -168,7 +168,7 @@ async def _crop_pictures(
     attachments = []
     for view in chosen:
         name = active_run.steps[view.step].images[view.image].path
-        crop = Crop(active_run.plan.run_id, name, view.top, MAX_SIDE, view.height)
+        crop = CropPicture(active_run.plan.run_id, name, view.top, MAX_SIDE, view.height)
         picture, _, _ = await active_run.actors.renderer.ask(crop)
         attachments.append(Attachment("image/jpeg", picture))
     return tuple(attachments)

@@ -23,7 +23,7 @@ from evident.evidence.run_specs import (
     ScanSpec,
 )
 from evident.sandbox.grant import Grant
-from evident.sandbox.urls import requested_url, unwrap
+from evident.sandbox.urls import requested_url, unwrap_url
 
 
 class ScanArguments(Strict, frozen=True):
@@ -92,7 +92,7 @@ def _require_room(url: Url, spec: ScanSpec, most_pages: int) -> None:
 
 def _resolve_page(typed: str, site: Url, grant: Grant) -> str:
     """Returns the full URL of a page in `visit`, which may be given relative to the site."""
-    text = unwrap(typed)
+    text = unwrap_url(typed)
     names_host = text.lower().removeprefix("www.").startswith(site_of(site))
     relative = None if names_host else web_url(text, site.href)
     url = requested_url(relative.href if relative else text)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from evident.actors.store.messages import Forget, Recall, Remember, SiteRecord
+from evident.actors.store.messages import Forget, Recall, SaveMemoryItem, SiteRecord
 from evident.daemon.results.sites import (
     Forgotten,
     MemoryResult,
@@ -28,7 +28,7 @@ from evident.evidence.history.site_memory import (
 )
 from evident.evidence.report.order import find_finding, number_in_stored_order
 from evident.evidence.run import Run, now
-from evident.evidence.text.normalize import clip, count, opening
+from evident.evidence.text.normalize import clip, clip_at_word, count
 from evident.evidence.verify import records
 from evident.sandbox.grant import FOLDER_ORIGIN
 from evident.sandbox.urls import requested_url
@@ -71,7 +71,7 @@ async def memory(
     if arguments.action == "forget":
         return await _forget(caller, record, key, arguments)
     item = await caller.actors.store.ask(
-        Remember(site, await _build_item(caller, record, key, arguments))
+        SaveMemoryItem(site, await _build_item(caller, record, key, arguments))
     )
     tests = describe_site(await caller.actors.store.ask(Recall(site))).tests
     return Remembered(
@@ -175,7 +175,7 @@ async def _build_item(
     if not key and kind in ("competitor", "finding_disposition"):
         raise Unavailable("bad_arguments", "Give the competitor's name, or the finding, as `key`.")
     if not key and kind == "fact":
-        key = opening(value, 60)
+        key = clip_at_word(value, 60)
     elif not key:  # A site has one goal and one audience.
         key = next((item.key for item in latest.values() if item.kind == kind), kind)
     about = None

@@ -47,7 +47,7 @@ class DoctorChecks:
 async def check_storage(caller: Caller, report: DoctorChecks, *, all_runs: bool) -> None:
     for name, request, detail in (
         ("data folder", store.TryWriting(), str(caller.daemon.home)),
-        ("database", store.ExamineDatabase(), f"{DATABASE} is intact and writable"),
+        ("database", store.CheckDatabase(), f"{DATABASE} is intact and writable"),
     ):
         try:
             await caller.actors.store.ask(request)
@@ -56,7 +56,7 @@ async def check_storage(caller: Caller, report: DoctorChecks, *, all_runs: bool)
             report.add_failure(name, problem.fault)
     try:
         _report_sites(await caller.actors.store.ask(store.CheckSites()), report)
-        inventory = await caller.actors.store.ask(store.TakeStock())
+        inventory = await caller.actors.store.ask(store.ListRunFolders())
         if inventory.is_compared:
             _check_index(inventory, report)
         await _check_hashes(caller, inventory.folders, report, all_runs=all_runs)
@@ -120,11 +120,11 @@ async def _check_hashes(
 
 async def rebuild_index(caller: Caller) -> Rebuilt:
     """Rebuilds the index in batches, so that other calls are served and a cancel does no harm."""
-    renewal = await caller.actors.store.ask(store.RenewDatabase())
+    renewal = await caller.actors.store.ask(store.ReplaceDatabase())
     notes = list(_describe_renewal(renewal)) if renewal else []
     for note in notes:  # Report them now, as the rest may fail or be cancelled.
         caller.report_progress(note)
-    inventory = await caller.actors.store.ask(store.TakeStock())
+    inventory = await caller.actors.store.ask(store.ListRunFolders())
     unreadable: list[str] = []
     for batch in _split_into_batches(
         caller, (*inventory.folders, *inventory.without_folder), "Indexed"
@@ -144,7 +144,7 @@ async def rebuild_index(caller: Caller) -> Rebuilt:
     )
 
 
-def _describe_renewal(renewal: store.Renewal) -> Iterator[str]:
+def _describe_renewal(renewal: store.ReplacedDatabase) -> Iterator[str]:
     if renewal.set_aside:
         yield f"What was left of the database is now in {renewal.set_aside}."
     yield from (loss for table, loss in _LOSSES.items() if table in renewal.partial)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import anyio
 
-from evident.actors.process_memory import tree_memory
+from evident.actors.process_memory import measure_tree_memory
 from evident.daemon.results.doctor import Diagnosis
 from evident.daemon.results.proof import ProofOverview
 from evident.daemon.results.status import DaemonStatus, RunStatus
@@ -46,7 +46,7 @@ async def _show_daemon(caller: Caller) -> DaemonStatus:
         pid=os.getpid(),
         home=str(daemon.home),
         uptime_seconds=round(anyio.current_time() - daemon.started),
-        memory_bytes=await anyio.to_thread.run_sync(tree_memory, os.getpid()),
+        memory_bytes=await anyio.to_thread.run_sync(measure_tree_memory, os.getpid()),
         actors=tuple(actor.status for actor in daemon.actors.all),
         runs=tuple(
             RunStatus(

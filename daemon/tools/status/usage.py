@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import partial
 
-from evident.actors.store.messages import Accounts, ListAccounts, ListSites
+from evident.actors.store.messages import ListAccounts, ListSites, UsageListing
 from evident.daemon.ipc import http_ports
 from evident.daemon.results.usage import Costs, Exposure, Quality, Today
 from evident.daemon.runs.caller import Caller
@@ -11,18 +11,18 @@ from evident.daemon.tools.status.risks import assess_risks
 from evident.evidence.history.site_memory import current
 from evident.evidence.run import now
 from evident.evidence.usage import exposure, quality
-from evident.evidence.usage.costs import cost_of, costs_by
+from evident.evidence.usage.costs import sum_costs, sum_costs_by
 from evident.sandbox.grant import FOLDER_ORIGIN
 
 
 async def show_costs(caller: Caller) -> Costs:
     stored, ceiling = await _load_usage(caller), caller.settings.ceiling
     accounts = stored.accounts
-    group_costs = partial(costs_by, accounts, ceiling.prices)
+    group_costs = partial(sum_costs_by, accounts, ceiling.prices)
     return Costs(
         stored_runs=len(accounts),
         unreadable_runs=stored.unreadable,
-        total=cost_of("total", [call for a in accounts for call in a.calls], ceiling.prices),
+        total=sum_costs("total", [call for a in accounts for call in a.calls], ceiling.prices),
         today=Today(
             now()[:10],
             sum(charge.tokens for charge in stored.today),
@@ -41,21 +41,21 @@ async def show_costs(caller: Caller) -> Costs:
 
 async def show_quality(caller: Caller) -> Quality:
     stored, sites = await _load_usage(caller), await caller.actors.store.ask(ListSites())
-    tests = quality.standings(entry for site in sites for entry in site.tests)
+    tests = quality.list_test_statuses(entry for site in sites for entry in site.tests)
     outcomes = Counter(test.last_outcome for test in tests)
-    days = quality.reception(
+    days = quality.count_feedback(
         item for site in sites for item in current(site.items).of_kind("finding_disposition")
     )
     return Quality(
         stored_runs=len(stored.accounts),
         unreadable_runs=stored.unreadable,
-        tests_by_outcome={outcome: outcomes[outcome] for outcome in quality.STANDINGS},
+        tests_by_outcome={outcome: outcomes[outcome] for outcome in quality.OUTCOME_ORDER},
         findings_accepted=sum(day.accepted for day in days),
         findings_rejected=sum(day.rejected for day in days),
-        by_model=quality.reliability(stored.accounts, daily=False),
+        by_model=quality.measure_reliability(stored.accounts, daily=False),
         tests=tests,
         findings_by_day=days,
-        by_day=quality.reliability(stored.accounts, daily=True),
+        by_day=quality.measure_reliability(stored.accounts, daily=True),
     )
 
 
@@ -67,10 +67,12 @@ async def show_exposure(caller: Caller) -> Exposure:
         posture=assess_risks(
             caller.settings, stored.accounts, http_ports.list_ports(caller.daemon.home)
         ),
-        models=exposure.disclosures(stored.accounts),
-        hosts=tuple(h for h in exposure.hosts(stored.accounts) if h.origin != FOLDER_ORIGIN),
+        models=exposure.list_disclosures(stored.accounts),
+        hosts=tuple(
+            h for h in exposure.list_contacted_hosts(stored.accounts) if h.origin != FOLDER_ORIGIN
+        ),
     )
 
 
-async def _load_usage(caller: Caller) -> Accounts:
+async def _load_usage(caller: Caller) -> UsageListing:
     return await caller.actors.store.ask(ListAccounts())

@@ -12,7 +12,7 @@ from evident.daemon.tools.stored.inspect import RunId, finished_run
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.errors import Exhausted, Unavailable
-from evident.evidence.llm.calls import ModelCall, Prompt, read_reply, usage
+from evident.evidence.llm.calls import ModelCall, Prompt, read_reply, sum_usage
 from evident.evidence.report.page_digest import news
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip
@@ -58,7 +58,7 @@ async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:
         dropped_observations=len(explanation.observations) - len(valid),
         route=call.request.route,
         model=call.completion.model,
-        usage=usage((call,)),
+        usage=sum_usage((call,)),
         was_saved=saved is not None,
     )
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from evident.actors.browser.messages import Print
-from evident.actors.renderer.messages import ListFixes, Render, RenderSheet, Tabulate
+from evident.actors.renderer.messages import RenderCsv, RenderFixList, RenderReport, RenderSheet
 from evident.actors.store.messages import Recall
 from evident.daemon.results.fields import parts_of, to_json
 from evident.daemon.results.full_record import FullRecord
@@ -47,9 +47,9 @@ async def export(caller: Caller, arguments: ExportArguments) -> Export:
         case "pdf":
             content = await _print_to_pdf(caller, await _render_report(caller, run, memory))
         case "md":
-            content = await caller.actors.renderer.ask(ListFixes(run, not arguments.for_client))
+            content = await caller.actors.renderer.ask(RenderFixList(run, not arguments.for_client))
         case "csv":
-            content = await caller.actors.renderer.ask(Tabulate(run))
+            content = await caller.actors.renderer.ask(RenderCsv(run))
         case "json":
             content = _encode_record(
                 record_of(run, caller.daemon.home), for_client=arguments.for_client
@@ -77,13 +77,13 @@ async def _render_report(caller: Caller, run: Run, withheld: Memory | None) -> b
     earlier = await load_earlier_run(caller.actors, run)
     if earlier and withheld is not None:
         earlier = redact_run(earlier, withheld)
-    return await caller.actors.renderer.ask(Render(run, earlier))
+    return await caller.actors.renderer.ask(RenderReport(run, earlier))
 
 
 async def _print_to_pdf(caller: Caller, html: bytes) -> bytes:
     """Prints with the local browser, because a remote one would be sent the whole report."""
     browser = jailed_browser(caller)
-    async with caller.actors.browsers.seat(
+    async with caller.actors.browsers.reserve_worker(
         lambda _: caller.report_progress("Waiting for a browser")
     ) as worker:
         return await worker.ask(Print(browser, html))

@@ -9,12 +9,12 @@ from evident.daemon.results.full_record import ContextRecord, FullRecord
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.results import run_result
 from evident.daemon.tools.stored.inspect import RunArguments, list_review_checks
-from evident.evidence.answers.counts import caveats, tallies
+from evident.evidence.answers.counts import list_caveats, list_tallies
 from evident.evidence.answers.records import AiAnswers
 from evident.evidence.capture import request_log
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import Step
-from evident.evidence.llm.calls import ModelCall, usage
+from evident.evidence.llm.calls import ModelCall, sum_usage
 from evident.evidence.run import Run
 from evident.evidence.stored_plan import flatten_plan
 
@@ -26,7 +26,7 @@ async def load_record(caller: Caller, arguments: RunArguments) -> FullRecord:
 def record_of(run: Run, home: Path) -> FullRecord:
     folder = run_dir(home, run.plan.run_id)
     context = run.context or AiAnswers()
-    traffic = request_log.RequestLog.merged(
+    traffic = request_log.RequestLog.merge(
         [*([run.receipt.traffic] if run.receipt else []), context.traffic]
     )
 
@@ -50,15 +50,15 @@ def record_of(run: Run, home: Path) -> FullRecord:
         checks=list_review_checks(run),
         history=run.history,
         survey=run.survey,
-        usage=usage(run.model_calls),
+        usage=sum_usage(run.model_calls),
         model_calls=tuple(map(_drop_image_data, run.model_calls)),
         plannings=run.plannings,
         model_review=run.model_review,
         hearings=run.second_opinions,
         context=ContextRecord(
             **asdict(replace(context, competitors=competitors)),
-            tallies=tallies(context),
-            caveats=caveats(context) if context.is_answered else (),
+            tallies=list_tallies(context),
+            caveats=list_caveats(context) if context.is_answered else (),
             analysis=run.analysis,
         ),
     )

@@ -13,7 +13,7 @@ from evident.daemon.runs.caller import Caller
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import site_of
 from evident.evidence.errors import Problem, Unavailable
-from evident.evidence.history.run_listing import Listing
+from evident.evidence.history.run_listing import RunListing
 from evident.sandbox.urls import requested_url
 
 
@@ -85,14 +85,14 @@ async def prune(caller: Caller, arguments: PruneArguments) -> Pruned:
     return Pruned(deleted=arguments.confirm, runs=tuple(chosen), spared=(*spared, *failures))
 
 
-async def _find_reasons_to_keep(caller: Caller, runs: Sequence[Listing]) -> dict[str, str]:
+async def _find_reasons_to_keep(caller: Caller, runs: Sequence[RunListing]) -> dict[str, str]:
     run_ids = tuple(run.run_id for run in runs)
     in_use = list(filter(caller.daemon.runs.is_in_use, run_ids))
     needed = await caller.actors.store.ask(ListNeededRuns(run_ids))
     return dict.fromkeys(in_use, "a command that is still going needs it") | needed
 
 
-async def _load_listings(caller: Caller, wanted: ListRuns) -> tuple[Listing, ...]:
+async def _load_listings(caller: Caller, wanted: ListRuns) -> tuple[RunListing, ...]:
     """Lists runs. A run that a crash left marked as running is listed as incomplete."""
     in_progress = set(caller.daemon.runs.active)
     listings = await caller.actors.store.ask(wanted)

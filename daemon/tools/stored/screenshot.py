@@ -2,7 +2,7 @@
 
 from msgspec import UNSET
 
-from evident.actors.renderer.messages import Crop
+from evident.actors.renderer.messages import CropPicture
 from evident.actors.store.paths import run_dir
 from evident.daemon.results.screenshot import Screenshot, ScreenshotPiece
 from evident.daemon.runs.caller import Caller
@@ -34,7 +34,7 @@ async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screensh
     number = paging.parse_cursor(arguments.cursor, len(pieces) - 1)
     image, top = pieces[number]
     data, width, height = await caller.actors.renderer.ask(
-        Crop(run_id, image.path, top, _LONGEST_SIDE)
+        CropPicture(run_id, image.path, top, _LONGEST_SIDE)
     )
     return Screenshot(
         run_id=run_id,

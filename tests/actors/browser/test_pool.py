@@ -29,10 +29,10 @@ async def pool(monkeypatch):
 
 
 async def test_runs_spread_over_workers_and_then_queue_in_order(pool):
-    seated, places, leave = [], [], anyio.Event()
+    seated, positions, leave = [], [], anyio.Event()
 
     async def run():
-        async with pool.seat(places.append) as worker:
+        async with pool.reserve_worker(positions.append) as worker:
             seated.append(worker)
             await leave.wait()
 
@@ -40,7 +40,7 @@ async def test_runs_spread_over_workers_and_then_queue_in_order(pool):
         for _ in range(6):
             runs.start_soon(run)
             await anyio.wait_all_tasks_blocked()
-        assert (seated, places) == (pool.workers * 2, [1, 2])
+        assert (seated, positions) == (pool.workers * 2, [1, 2])
         leave.set()
     assert len(seated) == 6
 
@@ -48,7 +48,7 @@ async def test_runs_spread_over_workers_and_then_queue_in_order(pool):
 @pytest.mark.parametrize("limit", ["OLDEST_SECONDS", "LARGEST_BYTES"])
 async def test_a_worn_worker_is_replaced_but_never_under_a_run(pool, monkeypatch, limit):
     monkeypatch.setattr(pools, limit, 0)
-    async with pool.seat(print) as worker:
+    async with pool.reserve_worker(print) as worker:
         await worker.ask(Echo(b""))
         pid = worker.pid
         await anyio.sleep(0.2)
@@ -60,19 +60,19 @@ async def test_a_worn_worker_is_replaced_but_never_under_a_run(pool, monkeypatch
 
 
 async def test_one_who_leaves_the_queue_moves_up_only_those_behind(pool):
-    places = {name: [] for name in "abcdefg"}
-    scopes = {name: anyio.CancelScope() for name in places}
+    positions = {name: [] for name in "abcdefg"}
+    scopes = {name: anyio.CancelScope() for name in positions}
 
     async def run(name):
         with scopes[name]:
-            async with pool.seat(places[name].append):
+            async with pool.reserve_worker(positions[name].append):
                 await anyio.sleep_forever()
 
     async with anyio.create_task_group() as runs:
-        for name in places:
+        for name in positions:
             runs.start_soon(run, name)
             await anyio.wait_all_tasks_blocked()
         scopes["f"].cancel()
         await anyio.wait_all_tasks_blocked()
-        assert [places[name] for name in "efg"] == [[1], [2], [3, 2]]
+        assert [positions[name] for name in "efg"] == [[1], [2], [3, 2]]
         runs.cancel_scope.cancel()

@@ -11,7 +11,7 @@ from evident.actors.store.run_folder import RunFolder
 from evident.evidence.errors import Exhausted
 from evident.evidence.llm.calls import Attachment, Completion
 from evident.evidence.usage import prices
-from evident.evidence.usage.prices import Ceiling, price_from
+from evident.evidence.usage.prices import Ceiling, parse_price
 from tests.support.planner import CLIENT, REPLY, RUN, PlannerRig, prompt_for
 
 pytestmark = pytest.mark.anyio
@@ -69,7 +69,7 @@ async def test_the_work_for_a_call_does_not_grow_with_the_earlier_calls(planner,
     count_calls(RunFolder, "read")  # It reads and hashes one of the run's files.
     count_calls(daily_charges, "_read")
     count_calls(prices, "estimate_cost")
-    ceiling = Ceiling(spend=100, tokens=10**6, prices=(price_from("small=2/10"),))
+    ceiling = Ceiling(spend=100, tokens=10**6, prices=(parse_price("small=2/10"),))
 
     async def measure(purpose):
         work.clear()

@@ -17,10 +17,10 @@ from evident.evidence.errors import Exhausted
 from evident.evidence.llm.calls import Completion, ModelRequest, Prompt
 from evident.evidence.run import Receipt, now
 from evident.evidence.stored_plan import StoredPlan, restore_plan
-from evident.evidence.usage.costs import cost_of, costs_by
-from evident.evidence.usage.prices import Ceiling, Charge, estimate_cost, find_price, price_from
+from evident.evidence.usage.costs import sum_costs, sum_costs_by
+from evident.evidence.usage.prices import Ceiling, Charge, estimate_cost, find_price, parse_price
 
-PRICES = (price_from("small=2/10/1"),)
+PRICES = (parse_price("small=2/10/1"),)
 PROMPT = Prompt(purpose="review", system="s" * 300, text="", schema={}, max_tokens=900, seconds=1)
 counts = st.none() | st.integers(0, 10**6)
 replies = st.none() | st.builds(
@@ -98,8 +98,8 @@ def test_every_grouping_adds_up_to_the_stored_receipts(history):
         accounts, expected = store.serve(m.ListAccounts()).accounts, on_disk(home)
         store.close()
     keys = (lambda a, _: a.run_id, lambda a, _: a.site, lambda _, c: c.day, lambda _, c: c.model)
-    total = cost_of("", [each for account in accounts for each in account.calls], PRICES)
-    for rows in ([total], *(costs_by(accounts, PRICES, key) for key in keys)):
+    total = sum_costs("", [each for account in accounts for each in account.calls], PRICES)
+    for rows in ([total], *(sum_costs_by(accounts, PRICES, key) for key in keys)):
         for name in (
             "calls",
             "input_tokens",
@@ -123,7 +123,7 @@ def test_every_grouping_adds_up_to_the_stored_receipts(history):
 )
 def test_a_price_is_read_as_typed_and_applies_to_its_own_model_alone(typed, served, cost):
     charge = Charge("", served, 1_000_000, 500_000, 1_000_000, None)
-    assert estimate_cost(charge, find_price(charge, [price_from(typed)])) == cost
+    assert estimate_cost(charge, find_price(charge, [parse_price(typed)])) == cost
 
 
 def test_the_ceiling_counts_an_open_call_at_its_most_and_outlasts_a_deleted_run(tmp_path):
@@ -159,7 +159,7 @@ def test_a_host_is_counted_even_when_its_requests_are_too_many_to_list():
         ledger.record(LoggedRequest(f"https://a.example/{number}", "fetched", kind="image"))
     ledger.record(LoggedRequest("https://b.example/x", "fetched", kind="font"))
     ledger.record(LoggedRequest("https://c.example/x", "refused", kind="font"))
-    assert RequestLog.merged([ledger.traffic] * 2).contacts == (
+    assert RequestLog.merge([ledger.traffic] * 2).contacts == (
         ("https://a.example", "image", 2 * MAX_EVENTS),
         ("https://b.example", "font", 2),
     )

@@ -1,6 +1,6 @@
 """Counts over a run's answers, and the caveats on them."""
 
-from evident.evidence.answers.counts import caveats, tallies
+from evident.evidence.answers.counts import list_caveats, list_tallies
 from evident.evidence.answers.records import (
     AiAnswers,
     Answer,
@@ -12,7 +12,7 @@ def test_a_change_of_the_served_model_is_flagged():
     answers = tuple(
         Answer(question="?", role="category_options", asked_of="x", model=m) for m in "ab"
     )
-    assert "served by a and b" in caveats(AiAnswers(answers=answers))[1]
+    assert "served by a and b" in list_caveats(AiAnswers(answers=answers))[1]
 
 
 def test_mistakes_are_counted_among_the_branded_answers_that_were_checked():
@@ -28,6 +28,6 @@ def test_mistakes_are_counted_among_the_branded_answers_that_were_checked():
         answer("branded_conditions"),
         answer("category_options", "contradicted"),
     )
-    assert [tally.text for tally in tallies(AiAnswers(answers=answers))] == [
+    assert [tally.text for tally in list_tallies(AiAnswers(answers=answers))] == [
         "Wrong price in 1 of 2 conditions answers"
     ]

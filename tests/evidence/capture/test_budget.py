@@ -79,7 +79,7 @@ def test_a_full_request_log_keeps_its_counts_and_makes_room_for_a_refusal():
     for number in range(MAX_EVENTS + 10):
         ledger.record(LoggedRequest(f"https://a.example/{number}", "fetched"))
     ledger.record(LoggedRequest("https://b.example/", "refused", "No."))
-    traffic = RequestLog.merged([ledger.traffic])
+    traffic = RequestLog.merge([ledger.traffic])
     assert len(traffic.requests) == MAX_EVENTS
     assert traffic.requests[-1].outcome == "refused"
     assert (traffic.counts, traffic.omitted) == ({"fetched": MAX_EVENTS + 10, "refused": 1}, 11)

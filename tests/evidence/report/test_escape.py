@@ -13,7 +13,7 @@ from evident.actors.renderer.csv_export import render_csv
 from evident.actors.renderer.markdown import render_fix_list
 from evident.evidence.report.build_view import build_view
 from evident.evidence.report.escape import csv_cell, markdown_advice, markdown_code, markdown_text
-from evident.evidence.text.normalize import one_line
+from evident.evidence.text.normalize import to_one_line
 from tests.support.runs import run_saying
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -59,7 +59,7 @@ def test_markdown_reads_back_as_the_text_that_was_given(text):
         inline = [child for block in blocks for child in block.children or ()]
         assert {block.tag for block in blocks} <= {"p", ""}
         assert {child.type for child in inline} <= {"text", "code_inline"}
-        assert "".join(child.content for child in inline) == one_line(text)
+        assert "".join(child.content for child in inline) == to_one_line(text)
 
 
 def test_ordinary_prose_is_left_as_it_is():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from evident.daemon.cli.inputs.site_list.cells import Cell, TableLine
-from evident.evidence.text.normalize import words
+from evident.evidence.text.normalize import split_words
 
 # Tells whether a text is the name of a folder or file beside the list.
 IsOnDisk = Callable[[str], bool]
@@ -148,7 +148,7 @@ def identify_columns(
 
 
 def _normalize_headings(record: TableLine) -> list[str]:
-    return [" ".join(words(cell.text)) for cell in record.cells]
+    return [" ".join(split_words(cell.text)) for cell in record.cells]
 
 
 def _has_two_known_names(record: TableLine) -> bool:

@@ -22,7 +22,7 @@ from evident.daemon.cli.inputs.site_list.columns import (
     rank_heading,
 )
 from evident.evidence.errors import Unavailable
-from evident.evidence.text.normalize import clip, one_line
+from evident.evidence.text.normalize import clip, to_one_line
 
 _BULLET = re.compile(r"^(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _COMMENT = re.compile(r"(?:^|\s)#.*|^```.*")
@@ -123,7 +123,7 @@ def _read_rows_under(
         sites = max(
             filter(None, candidates), key=lambda s: bool(_FULL_URL.search(s[0])), default=[]
         )
-        client = None if columns.client is None else one_line(record.cell(columns.client).text)
+        client = None if columns.client is None else to_one_line(record.cell(columns.client).text)
         is_comment = _COMMENTED_OUT.match(record.cells[0].text)
         if is_comment and not any(cell.text for cell in record.cells[1:]):
             continue
@@ -142,7 +142,7 @@ def _read_rows_under(
                 )
         else:
             text = next(filter(None, (record.cell(n).text for n in columns.sites)), "")
-            cause = f"“{clip(one_line(text), 60)}” is not a site." if text else "It has no site."
+            cause = f"“{clip(to_one_line(text), 60)}” is not a site." if text else "It has no site."
             yield _skip_row(record, client, cause)
 
 
@@ -161,13 +161,15 @@ def _list_questions(record: TableLine, columns: Columns) -> list[str | None]:
     """Returns the row's questions. A cell is split at bullets, and after a line's question mark."""
     cells = (record.cell(n).text for n in columns.questions)
     pieces = (p for text in cells for p in re.split(r"(?<=[?？]) *\n|\n(?=[-*•] |\d+[.)] )", text))
-    questions = (_BULLET.sub("", one_line(piece)) for piece in pieces)
+    questions = (_BULLET.sub("", to_one_line(piece)) for piece in pieces)
     return [question for question in questions if question.lower() not in ("", "-", "n/a")]
 
 
 def _skip_row(record: TableLine, client: str | None, reason: str) -> SiteListRow:
     first = next((cell.text for cell in record.cells if cell.text), "")
-    return SiteListRow(record.line, "", client=client or clip(one_line(first), 60), skipped=reason)
+    return SiteListRow(
+        record.line, "", client=client or clip(to_one_line(first), 60), skipped=reason
+    )
 
 
 def _read_notes(text: str) -> Iterator[SiteListRow]:

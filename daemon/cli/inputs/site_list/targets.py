@@ -18,9 +18,9 @@ from evident.daemon.cli.inputs.site_list.columns import IsOnDisk
 from evident.daemon.cli.inputs.site_list.rows import SiteListRow, read_table_rows, read_text_rows
 from evident.daemon.cli.inputs.target import Target, parse_target
 from evident.evidence.errors import Problem, Unavailable
-from evident.evidence.text.normalize import as_saved, clip
+from evident.evidence.text.normalize import clip, decode_user_file
 from evident.sandbox.static_site import PAGE_SUFFIXES
-from evident.sandbox.urls import requested_url, unwrap
+from evident.sandbox.urls import requested_url, unwrap_url
 
 _DELIMITED = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xlsm")
@@ -57,27 +57,27 @@ class SiteList(NamedTuple):
 
 def is_list(typed: str) -> bool:
     """Tells whether an argument names a file that lists sites, and not one site."""
-    suffix = Path(unwrap(typed)).suffix.lower()
+    suffix = Path(unwrap_url(typed)).suffix.lower()
     if typed == STANDARD_STREAM or (suffix in _NEVER_DOMAINS and "/" not in typed):
         return True
-    return suffix in _SUFFIXES and os.path.isfile(find_existing_path(unwrap(typed)) or "")
+    return suffix in _SUFFIXES and os.path.isfile(find_existing_path(unwrap_url(typed)) or "")
 
 
 def parse_entry(typed: str, base: Path | None = None) -> SiteListEntry:
     """Returns the entry for one typed site. A relative path starts from `base`."""
-    existing = base and unwrap(typed) and find_existing_path(unwrap(typed), base)
+    existing = base and unwrap_url(typed) and find_existing_path(unwrap_url(typed), base)
     target = parse_target(str(existing or typed))
     url = requested_url(target.url)
     if not (target.folder or re.search(r"[.:]|^localhost$", url.host)):
         raise Unavailable(
             "bad_target", f"“{clip(typed, 60)}” is neither a web address nor a folder."
         )
-    return SiteListEntry(unwrap(typed), Target(url.href, target.folder))
+    return SiteListEntry(unwrap_url(typed), Target(url.href, target.folder))
 
 
 def read_list(typed: str) -> SiteList:
     """Reads a list of sites. It checks every line, so that a mistake stops all scans early."""
-    content, path = read_input(unwrap(typed)), resolve_path(unwrap(typed))
+    content, path = read_input(unwrap_url(typed)), resolve_path(unwrap_url(typed))
 
     @cache
     def is_on_disk(text: str) -> bool:
@@ -123,7 +123,7 @@ def _read_rows(
         raise Unavailable("bad_list", f"{path.name} cannot be read; save it as .xlsx or CSV.")
     if suffix not in _WORKBOOKS:
         is_delimited = suffix in _DELIMITED or path.name == STANDARD_STREAM
-        rows = read_text_rows(as_saved(content), is_on_disk, is_delimited=is_delimited)
+        rows = read_text_rows(decode_user_file(content), is_on_disk, is_delimited=is_delimited)
         yield from ((None, row) for row in rows)
         return
     for sheet in read_worksheets(content, path.name):

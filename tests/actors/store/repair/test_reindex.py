@@ -77,14 +77,14 @@ def test_a_damaged_database_is_set_aside_and_the_index_is_rebuilt_in_full(store,
     store.close()
     HARMS[name](home)
     damaged = (home / DATABASE).read_bytes()
-    assert code_of(store, m.ExamineDatabase()) == "database_damaged"
+    assert code_of(store, m.CheckDatabase()) == "database_damaged"
     renewal, unreadable = rebuild(store)
     assert (renewal.partial, unreadable) == ((), ())
     assert Path(renewal.set_aside, DATABASE).read_bytes() == damaged
     assert (known(store), files_in(home / "runs")) == (before, runs)
     assert recalled(store, FORGOTTEN) == []
     assert recalled(store, KEPT) == ["review"]
-    store.serve(m.ExamineDatabase())
+    store.serve(m.CheckDatabase())
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_runs_of_the_same_moment_keep_their_order(store):
 def test_a_newer_database_is_not_rebuilt(store, home):
     shelves.execute(home, "PRAGMA user_version = 99")
     before = files_in(home)
-    assert code_of(store, m.RenewDatabase()) == "data_from_newer_version"
+    assert code_of(store, m.ReplaceDatabase()) == "data_from_newer_version"
     assert files_in(home) == before
 
 
@@ -139,7 +139,7 @@ def test_a_read_only_database_is_read_and_nothing_is_half_done(store, home):
     (home / DATABASE).chmod(0o400)
     before = files_in(home)
     assert (len(store.serve(m.ListAccounts()).accounts), recalled(store, KEPT)) == (3, ["review"])
-    for request in (m.DeleteRun("review"), m.Relink("/old", "/new"), m.RenewDatabase()):
+    for request in (m.DeleteRun("review"), m.Relink("/old", "/new"), m.ReplaceDatabase()):
         assert code_of(store, request) == "database_read_only"
     with pytest.raises(Problem, match="read-only"):
         begin(store, "another")
@@ -154,7 +154,7 @@ def test_an_undamaged_database_is_updated_in_place_from_the_run_folders(store, h
     shutil.copytree(home / "runs" / "review", home / "runs" / "review copy")
     (home / "runs" / "secret" / "step-000.json").write_text("{}")
     assert code_of(store, m.LoadRun("retest")) == "run_missing"
-    stock = store.serve(m.TakeStock())
+    stock = store.serve(m.ListRunFolders())
     assert (stock.unlisted, stock.without_folder) == (
         ("review", "review copy", "secret"),
         ("retest",),
@@ -250,5 +250,5 @@ def test_a_rebuild_with_no_room_leaves_the_damaged_database_where_it_is(store, h
     overwrite(home, 0, 100)
     before = files_in(home)
     with files_no_larger_than(40_000):
-        code = code_of(store, m.RenewDatabase())
+        code = code_of(store, m.ReplaceDatabase())
     assert (code, files_in(home)) == ("disk_full", before)
