@@ -9,7 +9,7 @@ from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import Call, Greeting, Leave, ModelAnswer
 from evident.evidence.errors import Problem
 from evident.evidence.llm.calls import Completion
-from tests.support.consultant import SMALL_SHOP, respond
+from tests.support.consultant import SHOP, SMALL_SHOP, respond
 from tests.support.product import eventually
 
 SETTINGS = {"offline": True, "allow_model_interpretation": True}
@@ -44,7 +44,7 @@ def scanning(serve):
 
 
 def test_a_call_finishes_its_model_call_and_the_next_call_takes_over(evident, serve):
-    scanning = {"url": serve(SMALL_SHOP).url(), "context": False}
+    scanning = {"url": serve(SHOP).url(), "context": False}
     result, purposes = lend(evident, "evident_scan", scanning, before=leave)
     calls = [purposes]
     while result["state"] == "running":

@@ -39,7 +39,7 @@ WRONG = {
     "/error-dialog": (page(PRICING + SCREEN.format("#0008", "role=alertdialog", "<h2>Something went wrong</h2><button>Close</button>")), "covered by an error"),
     "/walled": (page(PRICING + SCREEN.format("#222", "", "<a href=/join>Subscribe</a>")), "cannot close"),
     "/fails-late": (page(PRICING + "<script>setTimeout(() => document.body.innerHTML = '<h1>Application error</h1>', 5000)</script>"), "after the page had loaded"),
-    "/leaves-late": (page(PRICING + "<script>setTimeout(() => location = '/login', 4000)</script>"), "sends its visitors on"),
+    "/leaves-late": (page(PRICING + "<script>setTimeout(() => location = '/login', 4000)</script>"), "soon redirects its visitors"),
     "/cut": (WHOLE[: WHOLE.index("support")], "breaks off"),
     "/hung-up": (cut_off(b"Connection: close", WHOLE[: WHOLE.index("<p>More")].encode()), "breaks off"),
     "/cut-gzip": (Reply(gzip.compress(WHOLE.encode())[:-30], headers={"Content-Encoding": "gzip"}), "broke off"),
