@@ -1,4 +1,4 @@
-"""A baseline of the first collector, beside a capture that reads pages as they are read now."""
+"""Compares a baseline from the first collector with a capture from the current one."""
 
 import pytest
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from tests.support.steps import element, step
 
 
 def page(*lines, **fields):
-    """Each line is 40 pixels tall, and None is one that takes its room and is not read."""
+    """Returns a page of 40-pixel lines. None is a line that takes up space but is not read."""
     placed = (replace(element(line), top=40 * n) for n, line in enumerate(lines) if line)
     return step("/", *placed, **fields)
 

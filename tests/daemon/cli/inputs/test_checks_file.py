@@ -1,4 +1,4 @@
-"""Whatever a checks file holds, it is read as valid checks or refused with a line number."""
+"""Reads checks files as people type them. A mistake is refused with its line number."""
 
 import re
 
@@ -9,7 +9,91 @@ from hypothesis import strategies as st
 from evident.daemon.cli.inputs import checks_file
 from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import as_read
+from evident.evidence.verify.records import FileCheck
 from tests.support.fuzzing import SAVED_AS, assert_named, pieced
+
+FILE = """site = "https://example.com"
+
+[[check]]
+name = "Annual Pro price"
+page = "/pricing"
+open = ["Annual"]          # controls, by label
+within = "Pro"
+says = ["$24 / month"]
+never_says = ["$29"]
+"""
+CHECK = FileCheck(
+    name="Annual Pro price",
+    page="/pricing",
+    open=("Annual",),
+    within="Pro",
+    says=("$24 / month",),
+    never_says=("$29",),
+)
+
+
+def read_typed(tmp_path, content):
+    (path := tmp_path / "checks.toml").write_bytes(
+        content if isinstance(content, bytes) else content.encode()
+    )
+    return checks_file.read_checks_file(path)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        FILE.replace("\n", "\r\n").encode("utf-8-sig"),
+        FILE.encode("utf-16"),
+        f"```toml\n{FILE}```".replace(" = ", "\u00a0=\u00a0"),
+        FILE.replace('["$29"]', '"$29"').replace('["Annual"]', "'Annual'"),
+        FILE.replace("site", "Site")
+        .replace("[check]", "[CHECKS]")
+        .replace("never_says", "Never-Says"),
+        FILE.replace("[[check]]", "[check]")
+        .replace("never_says", "neverSays")
+        .replace("$24 /", "$24\u00a0 /"),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_typed(tmp_path, typed):
+    written = read_typed(tmp_path, typed)
+    assert (written.site, [entry.check for entry in written.entries]) == (
+        "https://example.com",
+        [CHECK],
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        (
+            FILE.replace("within", "withn"),
+            "line 7: there is no key `withn` here; did you mean `within`?",
+        ),
+        (FILE + "\n[[Check]]\npage = '/'\nsayz = 'x'", "line 13: there is no key `sayz`"),
+        (FILE + "\n[[check]]\npage = '/'", "line 11: this check has no `says`"),
+        (FILE.replace('"Pro"', "“Pro”"), "line 7: text goes between straight quotes"),
+        (FILE.replace('"Pro"', "Pro"), "line 7: text goes between quotes"),
+        (FILE.replace('"$29"', "29.90"), "line 9: `never_says` takes text"),
+        (FILE.replace('"$29"', '" "'), "line 9: `never_says` holds a blank"),
+        (FILE + 'says = "Again"', "line 10: this key is given twice"),
+        (FILE + 'title = " "', "line 10: `title` is blank"),
+        (FILE + 'json_ld = "29"', "line 10: `json_ld` takes a table"),
+        (FILE + 'json_ld = { "offers..price" = 29 }', "line 10: “offers..price” is not a field"),
+        (FILE + 'links = { Guide = "#" }', "line 10: “#” is not an address"),
+        (FILE + 'site = "x"', "line 10: `site` goes at the top"),
+        (
+            FILE.replace("[[check]]", ""),
+            "line 4: there is no key `name` here; put a line [[check]] above it",
+        ),
+        (FILE.replace('["$29"]', '["$29"'), "line 9: unclosed array"),
+        ("", "line 1: it has no checks"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(tmp_path, typed, names):
+    with pytest.raises(Unavailable) as refusal:
+        read_typed(tmp_path, typed)
+    assert names in refusal.value.detail
+
 
 TOML_VALUES = st.sampled_from(
     ['"Pro"', '"a11y"', '["a", "b"]', "true", "false", "24", '""', '"\u00ad"', "[]", "[[1]]", "{}"]

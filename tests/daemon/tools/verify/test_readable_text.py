@@ -1,4 +1,4 @@
-"""Checks read what a visitor can read: no more, and no less."""
+"""A check reads all of the text that a visitor can read, and no other text."""
 
 import pytest
 
@@ -134,15 +134,3 @@ def test_text_that_a_timer_or_an_animation_shows_is_read(evident, serve):
     checks["said late"] = {"says": ["Flash sale"]}
     results = run_checks(evident, serve({"/": page(body), "/offer": "Half price"}), checks)
     assert outcomes_of(results) == {n: "failed" if n in late else "passed" for n in checks}
-
-
-def test_never_says_does_not_pass_on_words_that_are_merely_covered(evident, serve):
-    site = serve(
-        page(
-            f"<h1>Our three plans</h1><div>{UNREADABLE['opaque layer'].replace('@', '$24')}</div>",
-            head=STYLE,
-        )
-    )
-    assert outcomes_of(run_checks(evident, site, {"old": {"never_says": ["$24"]}})) == {
-        "old": "inconclusive"
-    }

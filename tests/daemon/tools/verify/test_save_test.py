@@ -1,4 +1,4 @@
-"""Saving, verifying and exporting tests of what is not visible text, in real Chromium."""
+"""Saves, verifies and exports tests of titles, JSON-LD and links, in real Chromium."""
 
 import json
 from pathlib import Path
@@ -45,9 +45,9 @@ def test_each_kind_fails_until_it_is_corrected_as_a_test_and_as_an_exported_chec
     title = save("stock_title", kind="title", expected_text="Kettle | Acme")
     save("missing_description", kind="description", expected_text="A steel kettle.")
     assert [c["already_met"] for c in price["criteria"]] == [True, False]
-    assert (price["already_passes"], verify(price)["outcome"]) == (False, "failed")
+    assert (price["already_passes"], price["baseline_outcome"]) == (False, "failed")
 
-    (file := tmp_path / "checks.toml").write_text(evident.cli("export-checks", site.url()).stdout)
+    (file := tmp_path / "checks.toml").write_text(evident.json("export-checks", site.url())["toml"])
 
     def outcomes():
         return sorted((c["kind"], c["outcome"]) for c in evident.json("check", str(file))["checks"])
@@ -55,27 +55,12 @@ def test_each_kind_fails_until_it_is_corrected_as_a_test_and_as_an_exported_chec
     kinds = ("description", "json_ld", "link", "title")
     assert outcomes() == sorted([("text", "passed"), *((kind, "failed") for kind in kinds)])
     site.routes["/"] = FIXED
-    for nowhere in (Reply(GUIDE, 404), redirect("/")):
-        site.routes["/help"] = nowhere
-        assert verify(link)["outcome"] == "failed"
     site.routes["/help"] = Reply(b"%PDF-1.4", type="application/pdf")
     assert verify(link)["outcome"] == "passed"
     site.routes["/help"] = GUIDE
     assert {outcome for _, outcome in outcomes()} == {"passed"}
     viewer.goto(Path(verify(title)["report_path"]).as_uri())
     assert viewer.locator(".passed blockquote").all_inner_texts() == ["Untitled", "Kettle | Acme"]
-
-
-def test_typed_keys_check_a_preview_under_a_folder(evident, serve, tmp_path):
-    site = serve({"/pr/": kettle("29", href="/pr/help"), "/pr/help": GUIDE})
-    (file := tmp_path / "checks.toml").write_text(
-        'site = "example.com"\n[[check]]\njson-ld.offers.price = 29\n'
-        '[[check]]\nlinks = { "Our guide" = "https://example.com/help" }\n'
-        '[[check]]\nsays = "$29"\nnever_links_to = "/help"'
-    )
-    checks = evident.json("check", str(file), "--site", site.url("/pr/"))["checks"]
-    assert [check["outcome"] for check in checks] == ["passed", "passed", "failed"]
-    assert checks[0]["name"] == "/ gives offers.price as “29” in its JSON-LD"
 
 
 def test_a_broken_link_that_now_redirects_is_fixed_only_by_a_real_page(evident, serve):

@@ -1,0 +1,30 @@
+"""Runs the demo in real Chromium."""
+
+from pathlib import Path
+
+from tests.support.consultant import cite, consultant, finding, led_by, proposal
+
+
+def test_the_demo_finds_corrects_and_verifies_three_flaws_with_no_model(evident):
+    result = evident.call(
+        "evident_demo", {}, {"browser_enabled": True}, operator=False, result_limit=7500
+    )
+    assert (result["outcome"], "by rules alone" in result["suggestions"][0]) == ("passed", True)
+    baseline = evident.call("record", {"run_id": result["baseline_run"]})
+    rules = [baseline["findings"][check["finding"]]["rule"] for check in result["checks"]]
+    assert rules == ["idle_billing_choice", "conflicting_amounts", "placeholder_copy"]
+    assert Path(result["report_path"]).read_text().count('class="shot"') == 6
+    assert not Path(baseline["plan"]["folder"]).parent.exists()
+    assert not any("Mossbook" in row["site"] for row in evident.json("sites")["sites"])
+
+
+def test_the_demo_uses_a_model_where_there_is_one(evident, serve):
+    def review(given):
+        trial = cite(given, "30-day free trial")
+        return proposal(trial, finding(cite(given, "14-day free trial"), trial))
+
+    result = evident.call("evident_demo", {}, led_by(serve(consultant(review=review))))
+    assert (result["outcome"], result["checks"][1]["name"]) == (
+        "passed",
+        "The trial has two lengths",
+    )
