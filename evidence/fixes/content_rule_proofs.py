@@ -57,7 +57,7 @@ _VAGUE_LINK_WORDS = STOP_WORDS | set(
 _MIN_SIMILARITY = 0.75  # Texts this similar differ by only a few letters.
 
 
-def check_conflicting_amounts(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_conflicting_amounts(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that both passages still state the fact, with the same amount."""
     before, now = list(extract_facts(runs.before)), list(extract_facts(runs.now))
     stated = []
@@ -101,7 +101,7 @@ def _find_added_amount(text: str, old_text: str, fact: Fact) -> str:
     return next(others, "") if len(new) > len(old) else ""
 
 
-def check_idle_billing_choice(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_idle_billing_choice(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that choosing the same option now shows a different price."""
     change = runs.before.steps[finding.citations[0].step].change
     label = change.control.text if change else ""
@@ -122,7 +122,7 @@ def check_idle_billing_choice(finding: Finding, runs: RunPair) -> Iterator[str]:
         yield f"Choosing “{clip(label, 60)}” still shows no other price."
 
 
-def check_broken_link(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_broken_link(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that each link is gone, or leads to a page that loaded."""
     targets = {page_key(href) for href in finding.targets}
     for citation in finding.citations:
@@ -149,7 +149,7 @@ def check_broken_link(finding: Finding, runs: RunPair) -> Iterator[str]:
                     yield detail
 
 
-def check_empty_link_text(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_empty_link_text(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that each vague link still leads to its page, and now has meaningful text."""
     vague = {citation.quote for citation in finding.citations}
     for was, now in runs.pair_pages(finding):
@@ -184,7 +184,7 @@ def _target_key(link: Link) -> str:
     return page_key(link.href) if web_url(link.href) else ""
 
 
-def check_placeholder_copy(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_placeholder_copy(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that the filler is gone, and that no new text is filler in other words."""
     for was, now in runs.pair_pages(finding):
         old, new = _list_texts(runs.before, was), _list_texts(runs.now, now)
@@ -222,7 +222,7 @@ def _list_texts(site: Site, page: CapturedState) -> dict[str, None]:
     return {element.text: None for s in site.states_of(page) for element in s.step.elements}
 
 
-def check_missing_from_source(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_missing_from_source(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that each passage is still on its page, and is now in the page's source."""
     for citation in finding.citations:
         passage = runs.find_passage(citation, finding)

@@ -40,14 +40,16 @@ def get_main_heading(page: CapturedState) -> str:
     return next((element.text for element in page.step.elements if element.level == 1), "")
 
 
-def check_own_label(get_label: LabelGetter, finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_own_label(get_label: LabelGetter, finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires a real label on each page whose label was missing or came from a template."""
     for was, now in runs.pair_pages(finding):
         if _is_stock(text := get_label(now)) or _are_alike(get_label(was), text):
             yield _explain_poor_label(get_label, now)
 
 
-def check_distinct_labels(get_label: LabelGetter, finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_distinct_labels(
+    get_label: LabelGetter, finding: Finding, runs: RunPair
+) -> Iterator[str]:
     """Requires a different label on each page. Adding a number or a symbol is not enough."""
     seen: dict[tuple[str, ...], CapturedState] = {}
     for _, now in runs.pair_pages(finding):
@@ -61,13 +63,13 @@ def check_distinct_labels(get_label: LabelGetter, finding: Finding, runs: RunPai
             yield f"The {name}s of {other.name} and {now.name} still have the same words."
 
 
-def check_missing_heading(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_missing_heading(finding: Finding, runs: RunPair) -> Iterator[str]:
     for _, now in runs.pair_pages(finding):
         if not now.step.head.main_headings or is_placeholder(get_main_heading(now)):
             yield _explain_poor_label(get_main_heading, now)
 
 
-def check_misleading_title(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_misleading_title(finding: Finding, runs: RunPair) -> Iterator[str]:
     for _, now in runs.pair_pages(finding):
         heading = "" if now.heading is None else now.step.elements[now.heading].text
         title = get_title(now)
@@ -75,10 +77,10 @@ def check_misleading_title(finding: Finding, runs: RunPair) -> Iterator[str]:
             yield f"The title of {now.name}, “{clip(title, 80)}”, shares no word with its heading."
 
 
-def check_misleading_description(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_misleading_description(finding: Finding, runs: RunPair) -> Iterator[str]:
     for was, now in runs.pair_pages(finding):
         if not prices(get_description(was)):
-            yield from check_own_label(get_description, finding, runs)
+            yield from recheck_own_label(get_description, finding, runs)
             continue
         shown = {p.low for state in runs.now.states_of(now) for p in prices(state.step.text)}
         declared = {price.low for price in prices(get_description(now))}
@@ -86,7 +88,7 @@ def check_misleading_description(finding: Finding, runs: RunPair) -> Iterator[st
             yield f"The description of {now.name} gives no price that the page shows."
 
 
-def check_declared_price(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_declared_price(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that the JSON-LD still gives the price, and that one of the two was replaced."""
     [(was, now)], (declared, shown) = runs.pair_pages(finding), finding.citations
     fields = find_cited_fields(was.step, declared.quote)
@@ -100,27 +102,27 @@ def check_declared_price(finding: Finding, runs: RunPair) -> Iterator[str]:
         yield f"The JSON-LD of {now.name} is unchanged, and the page still shows the other price."
 
 
-def check_declared_name(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_declared_name(finding: Finding, runs: RunPair) -> Iterator[str]:
     for _, now in runs.pair_pages(finding):
         if not shows_declared_name(runs.now, now):
             yield f"The JSON-LD of {now.name} gives no name that can be matched to the page."
 
 
-def check_noindex(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_noindex(finding: Finding, runs: RunPair) -> Iterator[str]:
     for _, now in runs.pair_pages(finding):
         said = f"{now.step.head.robots} {now.step.head.robots_header}".strip()
         if re.search(r"no\W?index|(?<![:\w])none\b", fold(said)):
             yield f"{now.name} now tells crawlers “{clip(said, 80)}”."
 
 
-def check_canonical_mismatch(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_canonical_mismatch(finding: Finding, runs: RunPair) -> Iterator[str]:
     for was, now in runs.pair_pages(finding):
         link = now.step.head.canonical
         if link and (link == was.step.head.canonical or not web_url(link)):
             yield f"The canonical link of {now.name} is {clip(link, 120)}."
 
 
-def check_barred_crawlers(finding: Finding, runs: RunPair) -> Iterator[str]:
+def recheck_barred_crawlers(finding: Finding, runs: RunPair) -> Iterator[str]:
     """Requires that no crawler is blocked. Rewording robots.txt cannot hide a block."""
     pages = {now.url.document for _, now in runs.pair_pages(finding)} & set(finding.pages)
     for bar in runs.now.survey.crawler_bars:

@@ -7,8 +7,8 @@ from evident.evidence.capture.urls import page_key
 from evident.evidence.findings.records import Finding
 from evident.evidence.fixes import content_rule_proofs, head_rule_proofs
 from evident.evidence.fixes.head_rule_proofs import (
-    check_distinct_labels,
-    check_own_label,
+    recheck_distinct_labels,
+    recheck_own_label,
     get_description,
     get_main_heading,
     get_title,
@@ -18,26 +18,26 @@ from evident.evidence.run import Run
 
 # A rule that is not listed here never proves a fix.
 PROOFS: dict[str, Callable[[Finding, RunPair], Iterator[str]]] = {
-    "conflicting_amounts": content_rule_proofs.check_conflicting_amounts,
-    "idle_billing_choice": content_rule_proofs.check_idle_billing_choice,
-    "broken_link": content_rule_proofs.check_broken_link,
-    "empty_link_text": content_rule_proofs.check_empty_link_text,
-    "placeholder_copy": content_rule_proofs.check_placeholder_copy,
-    "missing_from_source": content_rule_proofs.check_missing_from_source,
-    "declared_price": head_rule_proofs.check_declared_price,
-    "declared_name": head_rule_proofs.check_declared_name,
-    "noindex": head_rule_proofs.check_noindex,
-    "canonical_mismatch": head_rule_proofs.check_canonical_mismatch,
-    "barred_crawlers": head_rule_proofs.check_barred_crawlers,
-    "missing_title": partial(check_own_label, get_title),
-    "stock_title": partial(check_own_label, get_title),
-    "shared_title": partial(check_distinct_labels, get_title),
-    "misleading_title": head_rule_proofs.check_misleading_title,
-    "missing_description": partial(check_own_label, get_description),
-    "shared_description": partial(check_distinct_labels, get_description),
-    "misleading_description": head_rule_proofs.check_misleading_description,
-    "missing_heading": head_rule_proofs.check_missing_heading,
-    "shared_heading": partial(check_distinct_labels, get_main_heading),
+    "conflicting_amounts": content_rule_proofs.recheck_conflicting_amounts,
+    "idle_billing_choice": content_rule_proofs.recheck_idle_billing_choice,
+    "broken_link": content_rule_proofs.recheck_broken_link,
+    "empty_link_text": content_rule_proofs.recheck_empty_link_text,
+    "placeholder_copy": content_rule_proofs.recheck_placeholder_copy,
+    "missing_from_source": content_rule_proofs.recheck_missing_from_source,
+    "declared_price": head_rule_proofs.recheck_declared_price,
+    "declared_name": head_rule_proofs.recheck_declared_name,
+    "noindex": head_rule_proofs.recheck_noindex,
+    "canonical_mismatch": head_rule_proofs.recheck_canonical_mismatch,
+    "barred_crawlers": head_rule_proofs.recheck_barred_crawlers,
+    "missing_title": partial(recheck_own_label, get_title),
+    "stock_title": partial(recheck_own_label, get_title),
+    "shared_title": partial(recheck_distinct_labels, get_title),
+    "misleading_title": head_rule_proofs.recheck_misleading_title,
+    "missing_description": partial(recheck_own_label, get_description),
+    "shared_description": partial(recheck_distinct_labels, get_description),
+    "misleading_description": head_rule_proofs.recheck_misleading_description,
+    "missing_heading": head_rule_proofs.recheck_missing_heading,
+    "shared_heading": partial(recheck_distinct_labels, get_main_heading),
 }
 _NO_RULE = "No rule or saved test shows that the new words fix it."
 

@@ -67,7 +67,7 @@ def test_escaping_a_rule_is_not_a_fix(rule, before, fixed, reworded):
 
 def test_a_blocked_crawler_is_fixed_only_if_robots_txt_is_read_again():
     def scan(robots=None):
-        bars = Robots(robots or "").crawler_bars(["https://shop.example/"])
+        bars = Robots(robots or "").find_blocked_crawlers(["https://shop.example/"])
         survey = Survey(robots_read=robots is not None, crawler_bars=bars)
         return Run(
             plan=plan(),
