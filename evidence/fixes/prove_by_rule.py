@@ -7,11 +7,11 @@ from evident.evidence.capture.urls import page_key
 from evident.evidence.findings.records import Finding
 from evident.evidence.fixes import content_rule_proofs, head_rule_proofs
 from evident.evidence.fixes.head_rule_proofs import (
-    recheck_distinct_labels,
-    recheck_own_label,
     get_description,
     get_main_heading,
     get_title,
+    recheck_distinct_labels,
+    recheck_own_label,
 )
 from evident.evidence.fixes.locate_finding import RunPair, is_page_replaced
 from evident.evidence.run import Run

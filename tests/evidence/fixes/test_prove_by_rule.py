@@ -8,14 +8,15 @@ from evident.evidence.findings.merge import merge_duplicate
 from evident.evidence.findings.records import Citation, ModelReview
 from evident.evidence.fixes.prove_by_rule import PROOFS
 from evident.evidence.history.site_memory import Memory
-from evident.evidence.rules.registry import RULES
+from tests.evidence.rules.test_rules import FAULTS
 from tests.support.fixes import LOREM, TEA, find_status, home
 from tests.support.runs import finding, reviewed
 from tests.support.steps import step
 
 
 def test_every_rule_says_what_proves_its_fix():
-    assert {rule.__name__.replace("links", "link") for rule in RULES} == set(PROOFS)
+    # The rules' own tests require that FAULTS has an example for every rule.
+    assert {rule for rule, _ in FAULTS} == set(PROOFS)
 
 
 def test_a_finding_is_not_fixed_until_all_of_its_pages_are_read_again():
