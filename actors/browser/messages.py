@@ -10,7 +10,7 @@ from evident.evidence.capture.budget import Amounts, LeaseReport
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.step import Step
-from evident.evidence.gate.records import Audit, Capture, Thing
+from evident.evidence.gate.records import Audit, Capture, GateElement
 from evident.sandbox.grant import Grant
 
 
@@ -87,7 +87,7 @@ class Examine(Request[GateExamination], frozen=True, kw_only=True):
     contrast: float
     most_text: int
     # The page is pictured with these elements' words where its own vary.
-    like: tuple[Thing, ...] = ()
+    like: tuple[GateElement, ...] = ()
     visit: int = 0
 
 

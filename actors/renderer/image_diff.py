@@ -7,25 +7,34 @@ from PIL import ImageDraw, ImageOps
 from evident.actors.renderer.crop import encode_png, open_picture
 from evident.actors.renderer.messages import Compare, PictureComparison
 from evident.evidence.errors import Unavailable
-from evident.evidence.gate.comparison_scope import pair_things
-from evident.evidence.gate.describe_changes import difference
-from evident.evidence.gate.pixel_diff import Mask, changes, patches
+from evident.evidence.gate.comparison_scope import find_comparison_scope
+from evident.evidence.gate.describe_changes import describe_difference
+from evident.evidence.gate.pixel_diff import (
+    Mask,
+    Pixels,
+    find_changed_pixels,
+    group_changed_pixels,
+    to_pixels,
+)
 from evident.evidence.gate.records import Difference
-from evident.evidence.gate.text_contrast import Pixels, pixels_of
 
-_CHANGED = (226, 24, 84)
+_HIGHLIGHT = (226, 24, 84)
 
 
 def compare_pictures(request: Compare) -> PictureComparison:
-    was, now = request.before, request.after
-    before, after = _decode(request.before_picture), _decode(request.after_picture)
-    pairing = pair_things(was, now)
-    masked = pairing.ignored + pairing.unstable
-    mask, shift = changes(
-        before, after, request.threshold, masked, pairing.repainted, align=request.align
+    """Returns the changed regions, and a picture of them if there are any."""
+    before, after = request.before, request.after
+    old_pixels, new_pixels = _decode(request.before_picture), _decode(request.after_picture)
+    scope = find_comparison_scope(before, after)
+    masked = scope.ignored + scope.unstable
+    mask, shift = find_changed_pixels(
+        old_pixels, new_pixels, request.threshold, masked, scope.repainted, align=request.align
     )
-    found = difference(was, now, pairing, patches(mask), shift, request.tolerance)
-    return PictureComparison(found, _draw_difference(after, mask, found) if found.regions else b"")
+    difference = describe_difference(
+        before, after, scope, group_changed_pixels(mask), shift, request.tolerance
+    )
+    picture = _draw_difference(new_pixels, mask, difference) if difference.regions else b""
+    return PictureComparison(difference, picture)
 
 
 def convert_to_png(picture: bytes) -> tuple[bytes, int, int]:
@@ -41,19 +50,19 @@ def convert_to_png(picture: bytes) -> tuple[bytes, int, int]:
 
 
 def _decode(picture: bytes) -> Pixels:
-    return pixels_of(open_picture(picture))
+    return to_pixels(open_picture(picture))
 
 
-def _draw_difference(after: Pixels, mask: Mask, found: Difference) -> bytes:
+def _draw_difference(new_pixels: Pixels, mask: Mask, difference: Difference) -> bytes:
     """Draws the page faded, with the changed pixels in colour and each region outlined."""
     canvas = np.full((*mask.shape, 3), 255, dtype=np.uint8)
-    canvas[: after.shape[0], : after.shape[1]] = after // 4 + 192
-    canvas[mask] = _CHANGED
+    canvas[: new_pixels.shape[0], : new_pixels.shape[1]] = new_pixels // 4 + 192
+    canvas[mask] = _HIGHLIGHT
     picture = Pillow.fromarray(canvas)
     pen = ImageDraw.Draw(picture)
-    for region in found.regions:
+    for region in difference.regions:
         box = region.box
         pen.rectangle(
-            (box.x - 6, box.y - 6, box.right + 5, box.bottom + 5), outline=_CHANGED, width=2
+            (box.x - 6, box.y - 6, box.right + 5, box.bottom + 5), outline=_HIGHLIGHT, width=2
         )
     return encode_png(picture)

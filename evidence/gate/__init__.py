@@ -1,1 +1,1 @@
-"""One verdict on a page, from its pixels and its accessibility on the same render."""
+"""The gate's logic, which judges a page's pixels and accessibility from one rendering."""

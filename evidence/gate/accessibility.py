@@ -1,4 +1,4 @@
-"""From what the probes found to violations, what is unverified, and a score."""
+"""Turns the accessibility probes' results into violations, unverified checks and a score."""
 
 import hashlib
 import math
@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from evident.evidence.capture.step import Box
@@ -15,7 +15,7 @@ from evident.evidence.gate.records import (
     Audit,
     Fingerprint,
     Impact,
-    Unverified,
+    UnverifiedCheck,
     Violation,
 )
 from evident.evidence.text.normalize import tidy
@@ -24,41 +24,43 @@ _CRITERION = re.compile(r"wcag(\d)(\d)(\d+)")
 _LARGE_TEXT_RATIO = 3.0
 
 
-class Rule(NamedTuple):
+class _RuleInfo(NamedTuple):
     criteria: tuple[str, ...]
     impact: Impact = "serious"
     advisory: bool = False
 
 
 KEYBOARD_RULES = {
-    "keyboard-unreachable": Rule(("2.1.1",)),
-    "keyboard-trap": Rule(("2.1.2",), "critical"),
-    "focus-hidden": Rule(("2.4.3", "2.4.7")),
-    "focus-invisible": Rule(("2.4.7",)),
-    "focus-covered": Rule(("2.4.11",)),
+    "keyboard-unreachable": _RuleInfo(("2.1.1",)),
+    "keyboard-trap": _RuleInfo(("2.1.2",), "critical"),
+    "focus-hidden": _RuleInfo(("2.4.3", "2.4.7")),
+    "focus-invisible": _RuleInfo(("2.4.7",)),
+    "focus-covered": _RuleInfo(("2.4.11",)),
 }
-# Our own rules, and those of axe-core that bear on more criteria than it says.
-RULES = KEYBOARD_RULES | {
-    "keyboard-walk": Rule(("2.1.1", "2.1.2", "2.4.3", "2.4.7", "2.4.11")),
-    "aria-hidden-focus": Rule(("4.1.2",)),
-    "control-boundary": Rule(("1.4.11",)),
-    "placeholder-contrast": Rule(("1.4.3",)),
-    "frame-unreachable": Rule(("2.1.1",)),
-    "link-purpose": Rule(("2.4.4",), "moderate", advisory=True),
-    "empty-heading": Rule(("2.4.6",)),
-    "heading-order": Rule(("2.4.6",), advisory=True),
-    "label": Rule(("1.3.1", "3.3.2")),
-    "select-name": Rule(("1.3.1", "3.3.2")),
+# These are Evident's own rules, and the rules of axe-core that cover more criteria than it lists.
+_RULES = KEYBOARD_RULES | {
+    "keyboard-walk": _RuleInfo(("2.1.1", "2.1.2", "2.4.3", "2.4.7", "2.4.11")),
+    "aria-hidden-focus": _RuleInfo(("4.1.2",)),
+    "control-boundary": _RuleInfo(("1.4.11",)),
+    "placeholder-contrast": _RuleInfo(("1.4.3",)),
+    "frame-unreachable": _RuleInfo(("2.1.1",)),
+    "link-purpose": _RuleInfo(("2.4.4",), "moderate", advisory=True),
+    "empty-heading": _RuleInfo(("2.4.6",)),
+    "heading-order": _RuleInfo(("2.4.6",), advisory=True),
+    "label": _RuleInfo(("1.3.1", "3.3.2")),
+    "select-name": _RuleInfo(("1.3.1", "3.3.2")),
 }
 
 
-class Flaw(Struct, frozen=True):
+class ProbedIssue(Struct, frozen=True):
+    """A possible violation, as a probe reports it."""
+
     rule: str
     selector: str
     message: str
     text: str = ""
-    what: str = ""  # the element's tag, names and text
-    shape: str = ""  # the same without its names, and with its ancestors' tags
+    what: str = ""  # The element's tag, names and text.
+    shape: str = ""  # The same as `what`, without the names and with the ancestors' tags.
     names: tuple[str, ...] = ()
     box: Box | None = None
     tags: tuple[str, ...] = ()
@@ -69,112 +71,129 @@ class Flaw(Struct, frozen=True):
 
 
 class UnmeasuredText(Struct, frozen=True):
-    """Text with no one colour behind it."""
+    """Text whose contrast must be measured from pixels, as its background is not one colour."""
 
-    flaw: Flaw
+    issue: ProbedIssue = field(name="flaw")
     words: list[Box]
     size: float
     is_large: bool
 
 
 class AxeResults(Struct, frozen=True):
-    violations: list[Flaw]
-    doubts: list[Flaw]
+    violations: list[ProbedIssue]
+    doubts: list[ProbedIssue]
     texts: list[UnmeasuredText]
     passed: dict[str, Impact]
 
 
-class OwnResults(Struct, frozen=True):
-    violations: list[Flaw]
-    doubts: list[Flaw]
-    applied: list[str]
+class OwnRuleResults(Struct, frozen=True):
+    """The results of rules that Evident adds to those of axe-core."""
+
+    violations: list[ProbedIssue]
+    doubts: list[ProbedIssue]
+    applied: list[str]  # The rules that had something to check.
 
 
-def audit_of(
-    by_axe: AxeResults,
+def build_audit(
+    axe_results: AxeResults,
     ratios: Sequence[tuple[float, float] | None],
-    ours: Sequence[OwnResults],
-    contrast: float,
+    own_results: Sequence[OwnRuleResults],
+    required_ratio: float,
 ) -> Audit:
-    """`ratios` is, for each of the texts, the range of its weakest part, where it was measured."""
-    flaws = [*by_axe.violations, *(flaw for own in ours for flaw in own.violations)]
-    doubts = [*by_axe.doubts, *(flaw for own in ours for flaw in own.doubts)]
-    passed = by_axe.passed | {rule: RULES[rule].impact for own in ours for rule in own.applied}
-    for text, measured in zip(by_axe.texts, ratios, strict=True):
-        required = _LARGE_TEXT_RATIO if text.is_large else contrast
+    """Merges the results of axe-core, of Evident's own rules and of measuring pixels.
+
+    `ratios` has an entry for each of `axe_results.texts`. It is the range of contrast in the text's
+    weakest part, or None if that could not be measured.
+    """
+    issues = [*axe_results.violations, *(issue for own in own_results for issue in own.violations)]
+    doubts = [*axe_results.doubts, *(issue for own in own_results for issue in own.doubts)]
+    passed = axe_results.passed | {
+        rule: _RULES[rule].impact for own in own_results for rule in own.applied
+    }
+    for text, measured in zip(axe_results.texts, ratios, strict=True):
+        required = _LARGE_TEXT_RATIO if text.is_large else required_ratio
         if measured is None:
-            message = "No pixels of its glyphs could be told from what is behind them"
-            doubts.append(replace(text.flaw, message=message))
+            message = "The text could not be told apart from its background in the picture"
+            doubts.append(replace(text.issue, message=message))
         elif measured[1] < required:
-            flaws.append(_from_pixels(text.flaw, measured[1], required))
+            issues.append(_add_measured_ratio(text.issue, measured[1], required))
         elif measured[0] < required:
             spread = f"{measured[0]:.1f} to {measured[1]:.1f}:1"
-            message = f"Its weakest part ranges from {spread}, and needs {required:g}:1"
-            doubts.append(replace(text.flaw, message=message))
+            message = f"The text's lowest contrast ranges from {spread}, and needs {required:g}:1"
+            doubts.append(replace(text.issue, message=message))
         else:
             passed["color-contrast"] = "serious"
-    distinct = {(flaw.rule, flaw.box, flaw.what): flaw for flaw in reversed(flaws)}
-    violations = tuple(map(_violation, reversed(distinct.values())))
-    unsettled = (doubt for doubt in doubts if (doubt.rule, doubt.box, doubt.what) not in distinct)
+    distinct = {(issue.rule, issue.box, issue.what): issue for issue in reversed(issues)}
+    violations = tuple(map(_build_violation, reversed(distinct.values())))
+    undecided = (doubt for doubt in doubts if (doubt.rule, doubt.box, doubt.what) not in distinct)
     unverified = tuple(
-        Unverified(d.rule, _criteria(d), d.selector, tidy(d.message, 400)) for d in unsettled
+        UnverifiedCheck(doubt.rule, _list_criteria(doubt), doubt.selector, tidy(doubt.message, 400))
+        for doubt in undecided
     )
-    return Audit(violations, unverified, _score(passed, violations, unverified))
+    return Audit(violations, unverified, _compute_score(passed, violations, unverified))
 
 
-def _from_pixels(flaw: Flaw, ratio: float, required: float) -> Flaw:
+def _add_measured_ratio(issue: ProbedIssue, ratio: float, required: float) -> ProbedIssue:
     ratio = math.floor(ratio * 100) / 100
     shortfall = f"{ratio}:1, and needs {required:g}:1"
-    message = f"Measured from pixels, part of {_quoted(flaw)} has {shortfall}"
+    message = f"Measured from pixels, part of {_quote_text(issue)} has {shortfall}"
     return replace(
-        flaw, message=message, ratio=ratio, required=required, colours="", impact="serious"
+        issue, message=message, ratio=ratio, required=required, colours="", impact="serious"
     )
 
 
-def _violation(flaw: Flaw) -> Violation:
-    rule = RULES.get(flaw.rule, Rule(()))
-    message = tidy(flaw.message, 400)
-    if flaw.colours:
-        shortfall = f"{flaw.ratio}:1, and needs {flaw.required:g}:1"
-        message = f"{_quoted(flaw)} is {flaw.colours}, which is {shortfall}"
+def _build_violation(issue: ProbedIssue) -> Violation:
+    rule = _RULES.get(issue.rule, _RuleInfo(()))
+    message = tidy(issue.message, 400)
+    if issue.colours:
+        shortfall = f"{issue.ratio}:1, and needs {issue.required:g}:1"
+        message = f"{_quote_text(issue)} is {issue.colours}, which is {shortfall}"
     return Violation(
-        rule=flaw.rule,
-        criteria=_criteria(flaw),
-        selector=flaw.selector,
-        impact=flaw.impact or rule.impact,
+        rule=issue.rule,
+        criteria=_list_criteria(issue),
+        selector=issue.selector,
+        impact=issue.impact or rule.impact,
         message=message,
-        ratio=flaw.ratio,
-        required=flaw.required,
-        key=f"{flaw.rule} {_digest(flaw.what, flaw.colours)}",
-        fingerprint=Fingerprint(_digest(flaw.rule, flaw.shape, flaw.colours), flaw.names),
-        box=flaw.box,
+        ratio=issue.ratio,
+        required=issue.required,
+        key=f"{issue.rule} {_hash_parts(issue.what, issue.colours)}",
+        fingerprint=Fingerprint(_hash_parts(issue.rule, issue.shape, issue.colours), issue.names),
+        box=issue.box,
         advisory=rule.advisory,
     )
 
 
-def _quoted(flaw: Flaw) -> str:
-    """The probe does not report what a field holds."""
-    return f"“{tidy(flaw.text, 40)}”" if flaw.text else "the field's text"
+def _quote_text(issue: ProbedIssue) -> str:
+    """Quotes the element's text. The probe never reports what a field holds."""
+    return f"“{tidy(issue.text, 40)}”" if issue.text else "the field's text"
 
 
-def _digest(*parts: str) -> str:
+def _hash_parts(*parts: str) -> str:
     return hashlib.sha256("|".join(parts).encode()).hexdigest()[:12]
 
 
-def _criteria(flaw: Flaw) -> tuple[str, ...]:
-    tagged = (".".join(found.groups()) for tag in flaw.tags if (found := _CRITERION.fullmatch(tag)))
-    return tuple(sorted({*tagged, *RULES.get(flaw.rule, Rule(())).criteria}))
+def _list_criteria(issue: ProbedIssue) -> tuple[str, ...]:
+    tagged = (
+        ".".join(found.groups()) for tag in issue.tags if (found := _CRITERION.fullmatch(tag))
+    )
+    return tuple(sorted({*tagged, *_RULES.get(issue.rule, _RuleInfo(())).criteria}))
 
 
-def _score(
-    passed: dict[str, Impact], violations: Sequence[Violation], unverified: Sequence[Unverified]
+def _compute_score(
+    passed: dict[str, Impact],
+    violations: Sequence[Violation],
+    unverified: Sequence[UnverifiedCheck],
 ) -> int:
-    """The weighted share of the rules that applied and held. One in doubt counts neither way."""
+    """Returns the percentage of the applicable rules that passed, weighted by impact.
+
+    A rule with an unverified check counts neither as passed nor as failed.
+    """
     failed = {violation.rule: violation.impact for violation in violations}
     doubted = {doubt.rule for doubt in unverified}
-    held = sum(
-        IMPACT_WEIGHTS[i]
-        for rule, i in passed.items()
+    passed_weight = sum(
+        IMPACT_WEIGHTS[impact]
+        for rule, impact in passed.items()
         if rule not in failed and rule not in doubted
     )
-    return 100 * held // max(1, held + sum(IMPACT_WEIGHTS[impact] for impact in failed.values()))
+    failed_weight = sum(IMPACT_WEIGHTS[impact] for impact in failed.values())
+    return 100 * passed_weight // max(1, passed_weight + failed_weight)

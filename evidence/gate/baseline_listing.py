@@ -15,5 +15,6 @@ class BaselineListing(Struct, frozen=True, kw_only=True):
     saved_at: str | None
     accepted_violations: int
     path: str
-    copy_of: str | None = None  # the name that its project's gates give, if another has it
+    # This is the name that the project's gates use, if another project already owned that name.
+    copy_of: str | None = None
     project: Project | None = None

@@ -10,23 +10,29 @@ from evident.evidence.text.normalize import clip, fold
 _LONGEST_NAME = 60
 
 
-def slug(name: str) -> str:
-    """Fit for a file name on any system. A long one keeps its difference from others in a hash."""
+def slugify(name: str) -> str:
+    """Makes a name safe as a file name on any system.
+
+    A long name is cut, and ends in a hash so that it stays different from similar names.
+    """
     plain = re.sub(r"[^\w.]+", "-", fold(name)).strip("-.").replace("..", ".")
     if len(plain.encode()) <= _LONGEST_NAME:
         return plain
-    return f"{plain.encode()[: _LONGEST_NAME - 9].decode(errors='ignore')}-{_digest(plain)}"
+    return f"{plain.encode()[: _LONGEST_NAME - 9].decode(errors='ignore')}-{_hash_text(plain)}"
 
 
-def usual_name(url: Url, site: str | None, viewport: Viewport, *details: str) -> str:
-    """For a gate that names no baseline. Without a `site`, it is the same wherever it is served."""
-    where = (site or "").rpartition("/")[2]
+def make_default_name(url: Url, site: str | None, viewport: Viewport, *details: str) -> str:
+    """Makes the name for a baseline that the user did not name.
+
+    Without a `site`, a page gets the same name wherever it is served. `details` are whatever else
+    tells two gates apart, such as the selector.
+    """
+    site_name = (site or "").rpartition("/")[2]
     page = short_name(url.href).strip("/") or "home"
-    exact = "\n".join([site or "", short_name(url.href), *details])
-    return slug(
-        f"{clip(f'{where} {page}', 36)} {viewport.width}x{viewport.height} {_digest(exact)}"
-    )
+    identity = "\n".join([site or "", short_name(url.href), *details])
+    label = clip(f"{site_name} {page}", 36)
+    return slugify(f"{label} {viewport.width}x{viewport.height} {_hash_text(identity)}")
 
 
-def _digest(text: str) -> str:
+def _hash_text(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]

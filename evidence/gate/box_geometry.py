@@ -1,13 +1,15 @@
-"""Tests on the boxes of things and regions."""
+"""Answers questions about boxes: whether they touch, contain or cover one another."""
 
 from collections.abc import Iterable
 
 from evident.evidence.capture.step import Box
 
-_SMALLEST_AREA = 100 * 100  # that a region's changed pixels are taken as a share of
+# A smaller box counts as this large, so that a few stray pixels are never a large share of it.
+_SMALLEST_AREA = 100 * 100
 
 
-def touch(one: Box, other: Box) -> bool:
+def is_touching(one: Box, other: Box) -> bool:
+    """Tells whether the boxes overlap or share an edge."""
     return (
         one.x <= other.right
         and other.x <= one.right
@@ -16,12 +18,13 @@ def touch(one: Box, other: Box) -> bool:
     )
 
 
-def is_speck(box: Box, changed_pixels: int, tolerance: float) -> bool:
+def is_under_tolerance(box: Box, changed_pixels: int, tolerance: float) -> bool:
+    """Tells whether the changed pixels are too small a share of the box to count as a change."""
     return changed_pixels <= tolerance * max(_SMALLEST_AREA, box.width * box.height)
 
 
-def contains(outer: Box, inner: Box) -> bool:
-    return inner.within(outer) == inner
+def is_within(box: Box, outer: Box) -> bool:
+    return box.within(outer) == box
 
 
 def is_mostly_within(box: Box, others: Iterable[Box]) -> bool:

@@ -1,4 +1,4 @@
-"""Decides what two captures compare: which of their things, and which of their pixels."""
+"""Decides which elements and which pixels of two captures are compared."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,96 +6,108 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evident.evidence.capture.step import Box
-from evident.evidence.gate.box_geometry import is_mostly_within, touch
-from evident.evidence.gate.element_diff import Pair, edit_of, paired, split_reordered
-from evident.evidence.gate.records import Capture, Thing
-from evident.evidence.gate.varying_words import find_varying, with_words_of
+from evident.evidence.gate.box_geometry import is_mostly_within, is_touching
+from evident.evidence.gate.element_diff import (
+    ElementPair,
+    find_change,
+    pair_elements,
+    split_reordered,
+)
+from evident.evidence.gate.records import Capture, GateElement
+from evident.evidence.gate.varying_words import find_varying_words, substitute_varying_words
 
-_SURFACE_LOOKS = ("background", "border", "box-shadow")
+_SURFACE_STYLES = ("background", "border", "box-shadow")
 # A capture of format 1 holds no more than this.
-_MOST_THINGS, _LONGEST_TEXT = 8000, 2000
+_MOST_ELEMENTS, _LONGEST_TEXT = 8000, 2000
 
 
-class Pairing(NamedTuple):
-    pairs: list[Pair]
-    ignored: tuple[Box, ...]  # nothing here is compared
-    unstable: tuple[Box, ...]  # things are compared here, and pixels are not
-    repainted: tuple[Box, ...]  # a background or border has changed here, however pale
+class ComparisonScope(NamedTuple):
+    pairs: list[ElementPair]  # Whatever is known to vary has been taken out of these.
+    ignored: tuple[Box, ...]  # Nothing is compared here.
+    unstable: tuple[Box, ...]  # Elements are compared here, but pixels are not.
+    repainted: tuple[Box, ...]  # A background or border has changed here, so pale pixels count.
 
 
-def pair_things(before: Capture, after: Capture) -> Pairing:
-    is_old = 1 in (before.format, after.format)
-    was, now = (_as_in_format_1(c.things) if is_old else c.things for c in (before, after))
+def find_comparison_scope(before: Capture, after: Capture) -> ComparisonScope:
+    """Pairs the captures' elements, and leaves out what is ignored or varies between loads."""
+    captures = before, after
+    has_format_1 = 1 in (before.format, after.format)
+    elements = (_reduce_to_format_1(c.things) if has_format_1 else c.things for c in captures)
     ignored, unstable = before.ignored + after.ignored, before.unstable + after.unstable
     variation = before.variation + after.variation
-    pairs = [pair for pair in paired(was, now) if not is_mostly_within(pair.thing.box, ignored)]
-    # The browser could not be asked to show the same words in both, as with two stored runs.
-    reworded = tuple(box for pair in pairs if _differs_in_varying_words(pair) for box in pair.boxes)
-    unrecorded = [box for c in (before, after) if c.format == 1 for box in c.unstable]
-    moving = (*variation.moved, *variation.replaced, *variation.regenerated, *reworded, *unrecorded)
-    _, reordered = split_reordered([pair for pair in pairs if _lies_in(pair, moving)])
-    varying = set(map(id, reordered))
+    pairs = [p for p in pair_elements(*elements) if not is_mostly_within(p.element.box, ignored)]
+    # Varying words still differ if the browser could not be asked to show the same ones in both
+    # captures, as when two stored runs are compared.
+    reworded = tuple(box for pair in pairs if _has_other_varying_words(pair) for box in pair.boxes)
+    # Format 1 recorded where a page varied, but not what varied there.
+    unexplained = [box for c in captures if c.format == 1 for box in c.unstable]
+    moving = (*variation.moved, *variation.replaced, *variation.regenerated)
+    moving += (*reworded, *unexplained)
+    _, reordered = split_reordered([pair for pair in pairs if _is_in(pair, moving)])
+    reordered_ids = set(map(id, reordered))
 
-    def steady_part(pair: Pair) -> Pair | None:
-        was, now = pair
-        replaced = variation.replaced + (variation.regenerated if pair.thing.is_generated else ())
-        if id(pair) in varying or (pair.rewrites and _lies_in(pair, replaced)):
+    def remove_variation(pair: ElementPair) -> ElementPair | None:
+        """Returns the part of the pair that is stable between loads, or None if no part is."""
+        (old, new), element = pair, pair.element
+        replaced = variation.replaced + (variation.regenerated if element.is_generated else ())
+        if id(pair) in reordered_ids or (pair.has_text_change and _is_in(pair, replaced)):
             return None
-        if _lies_in(pair, unrecorded) and not _is_reworded(pair):
+        if _is_in(pair, unexplained) and not _is_partly_reworded(pair):
             return None
-        if was and now and _differs_in_varying_words(pair):
-            now = replace(now, text=was.text)
-        if was and now and any(_are_alike(a, b) for a in pair.boxes for b in variation.restyled):
-            now = replace(now, looks={}, value=None)
-        if not (pair.thing.is_worded or pair.thing.value) and _lies_in(pair, variation.restyled):
+        if old and new and _has_other_varying_words(pair):
+            new = replace(new, text=old.text)
+        if old and new and any(_is_similar(a, b) for a in pair.boxes for b in variation.restyled):
+            new = replace(new, looks={}, value=None)
+        if not (element.is_textual or element.value) and _is_in(pair, variation.restyled):
             return None
-        edit = edit_of(Pair(was, now), (0, 0))
-        is_a_move = edit and edit.is_only_a_move
-        may_move = is_a_move and any(touch(a, b) for a in pair.boxes for b in moving)
-        return None if may_move else Pair(was, now)
+        change = find_change(ElementPair(old, new))
+        is_move = change and change.is_geometry_only
+        is_expected_move = is_move and any(is_touching(a, b) for a in pair.boxes for b in moving)
+        return None if is_expected_move else ElementPair(old, new)
 
-    steady = [part for pair in pairs if (part := steady_part(pair))]
-    repainted = tuple(box for pair in steady if _is_repainted(pair) for box in pair.boxes)
-    return Pairing(steady, ignored, (*unstable, *reworded), repainted)
+    stable = [part for pair in pairs if (part := remove_variation(pair))]
+    repainted = tuple(box for pair in stable if _is_repainted(pair) for box in pair.boxes)
+    return ComparisonScope(stable, ignored, (*unstable, *reworded), repainted)
 
 
-def _differs_in_varying_words(pair: Pair) -> bool:
-    was, now = pair
-    if not (was and now and was.text != now.text):
+def _has_other_varying_words(pair: ElementPair) -> bool:
+    """Tells whether the texts differ, but only in words that are known to vary."""
+    old, new = pair
+    if not (old and new and old.text != new.text):
         return False
     return any(
-        with_words_of(known.text, known.varying, other.text)[0] == known.text
-        for known, other in ((was, now), (now, was))
+        substitute_varying_words(known.text, known.varying, other.text)[0] == known.text
+        for known, other in ((old, new), (new, old))
         if known.varying
     )
 
 
-def _is_reworded(pair: Pair) -> bool:
-    """Format 1 did not record what varied in a region, so only an edit to a text counts there."""
-    was, now = pair
-    return bool(was and now and was.is_worded and find_varying(was.text, now.text))
+def _is_partly_reworded(pair: ElementPair) -> bool:
+    """Tells whether the text was edited, and not replaced by an unrelated one."""
+    old, new = pair
+    return bool(old and new and old.is_textual and find_varying_words(old.text, new.text))
 
 
-def _is_repainted(pair: Pair) -> bool:
-    was, now = pair
-    if not (was and now):
-        return pair.thing.kind == "box"
-    return any(name.startswith(_SURFACE_LOOKS) for name in pair.restyled)
+def _is_repainted(pair: ElementPair) -> bool:
+    if not (pair.before and pair.after):
+        return pair.element.kind == "box"
+    return any(name.startswith(_SURFACE_STYLES) for name in pair.changed_styles)
 
 
-def _lies_in(pair: Pair, boxes: Sequence[Box]) -> bool:
+def _is_in(pair: ElementPair, boxes: Sequence[Box]) -> bool:
     return any(is_mostly_within(box, boxes) for box in pair.boxes)
 
 
-def _are_alike(one: Box, other: Box) -> bool:
+def _is_similar(one: Box, other: Box) -> bool:
     return is_mostly_within(one, [other]) and is_mostly_within(other, [one])
 
 
-def _as_in_format_1(things: Sequence[Thing]) -> tuple[Thing, ...]:
-    worded = [
-        replace(t, text=t.text[:_LONGEST_TEXT])
-        for t in things
-        if t.is_worded and not t.is_generated
+def _reduce_to_format_1(elements: Sequence[GateElement]) -> tuple[GateElement, ...]:
+    """Drops what format 1 did not record, so that it is not reported as added."""
+    texts = [
+        replace(element, text=element.text[:_LONGEST_TEXT])
+        for element in elements
+        if element.is_textual and not element.is_generated
     ]
-    others = [thing for thing in things if not thing.is_worded]
-    return (*worded[:_MOST_THINGS], *others[:_MOST_THINGS])
+    others = [element for element in elements if not element.is_textual]
+    return (*texts[:_MOST_ELEMENTS], *others[:_MOST_ELEMENTS])

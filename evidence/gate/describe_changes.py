@@ -1,4 +1,4 @@
-"""From patches of changed pixels to regions that say what changed."""
+"""Combines changed pixels and changed elements into regions that each say what changed there."""
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
@@ -6,157 +6,211 @@ from functools import reduce
 from msgspec.structs import asdict, replace
 
 from evident.evidence.capture.step import Box
-from evident.evidence.gate.box_geometry import contains, is_mostly_within, is_speck, touch
-from evident.evidence.gate.comparison_scope import Pairing
-from evident.evidence.gate.element_diff import Edit, Pair, Push, edit_of, named, pushes, way
-from evident.evidence.gate.pixel_diff import Patch
+from evident.evidence.gate.box_geometry import (
+    is_mostly_within,
+    is_touching,
+    is_under_tolerance,
+    is_within,
+)
+from evident.evidence.gate.comparison_scope import ComparisonScope
+from evident.evidence.gate.element_diff import (
+    ElementChange,
+    ElementPair,
+    describe_move,
+    find_change,
+    name_element,
+)
+from evident.evidence.gate.pixel_diff import ChangedArea
 from evident.evidence.gate.records import Capture, Difference, Region
+from evident.evidence.gate.reflows import Reflow, find_reflows
 
-_MOST_SAID = 3
-_MOST_PATCHES = 400
+_MOST_DESCRIBED = 3
+_MOST_SELECTORS = 8
+_MOST_AREAS = 400
+_OVERHANG = 4  # An area may reach this many pixels into a reflow and still count as above it.
 
 
-def difference(
+def describe_difference(
     before: Capture,
     after: Capture,
-    pairing: Pairing,
-    found: Sequence[Patch],
+    scope: ComparisonScope,
+    areas: Sequence[ChangedArea],
     shift: tuple[int, int],
     tolerance: float,
 ) -> Difference:
-    """Changed words fail at any tolerance, and even where no picture shows them."""
-    pairs = pairing.pairs
-    moved = (
-        pushes(pairs, after.whole_height - before.whole_height) if found and not any(shift) else []
-    )
-    floor = min((push.top for push in moved), default=max(before.height, after.height))
-    causes = {id(cause.pair) for push in moved for cause in push.causes}
-    edits = [
-        edit
+    """Returns the changed regions from the top down, each with a description.
+
+    `shift` is the move of the whole picture that was undone before the areas were found. A changed
+    text counts at any tolerance, and even where the picture does not show it.
+    """
+    pairs, growth = scope.pairs, after.whole_height - before.whole_height
+    reflows = find_reflows(pairs, growth) if areas and not any(shift) else []
+    reflow_top = min((reflow.top for reflow in reflows), default=max(before.height, after.height))
+    causes = {id(cause.pair) for reflow in reflows for cause in reflow.causes}
+    changes = [
+        change
         for pair in pairs
-        if id(pair) not in causes and (edit := edit_of(pair, _carried(pair, moved, shift)))
+        if id(pair) not in causes
+        and (change := find_change(pair, _compute_offset(pair, reflows, shift)))
     ]
-    above = [patch for patch in found if patch.box.y < floor and patch.box.bottom <= floor + 4]
-    straddling = [
-        Patch(Box(p.box.x, p.box.y, p.box.width, floor - p.box.y), p.pixels)
-        for p in found
-        if p.box.y < floor < p.box.bottom - 4
-        and any(
-            touch(e.box, p.box) for e in edits if e.box.bottom <= floor and not e.is_only_a_move
-        )
+
+    above = [a for a in areas if a.box.y < reflow_top and a.box.bottom <= reflow_top + _OVERHANG]
+    upper_parts = _cut_at_reflow(areas, changes, reflow_top)
+    regions, tolerated = _explain_areas([*above, *upper_parts], changes, pairs, tolerance)
+    pixels_below = sum(area.pixels for area in areas if area not in above)
+    regions += [
+        _build_reflow_region(reflow, after, pixels_below if reflow is reflows[0] else 0)
+        for reflow in reflows
     ]
-    regions, tolerated = _named([*above, *straddling], edits, pairs, tolerance)
-    below = sum(patch.pixels for patch in found if patch not in above)
-    regions += [_pushed(push, after, below if push is moved[0] else 0) for push in moved]
-    said = {selector for region in regions for selector in region.elements}
-    for edit in _unseen(edits, floor, before, after, pairing.unstable):
-        if (selector := edit.pair.thing.selector) not in said:
-            said.add(selector)
-            regions.append(_region(Patch(edit.box, 0), [edit]))
+
+    described = {selector for region in regions for selector in region.elements}
+    for change in _select_unpictured(changes, reflow_top, before, after, scope.unstable):
+        if (selector := change.pair.element.selector) not in described:
+            described.add(selector)
+            regions.append(_build_region(ChangedArea(change.box, 0), [change]))
     return Difference(tuple(sorted(regions, key=lambda r: (r.y, r.x))), shift, tolerated)
 
 
-def _named(
-    found: Sequence[Patch], edits: Sequence[Edit], pairs: Sequence[Pair], tolerance: float
+def _cut_at_reflow(
+    areas: Sequence[ChangedArea], changes: Sequence[ElementChange], reflow_top: int
+) -> list[ChangedArea]:
+    """Returns the upper part of each area that starts at a changed element and ends in a reflow."""
+    boxes = [c.box for c in changes if c.box.bottom <= reflow_top and not c.is_geometry_only]
+    return [
+        ChangedArea(replace(box, height=reflow_top - box.y), pixels)
+        for box, pixels in areas
+        if box.y < reflow_top < box.bottom - _OVERHANG
+        and any(is_touching(changed, box) for changed in boxes)
+    ]
+
+
+def _explain_areas(
+    areas: Sequence[ChangedArea],
+    changes: Sequence[ElementChange],
+    pairs: Sequence[ElementPair],
+    tolerance: float,
 ) -> tuple[list[Region], int]:
-    """Patches with one explanation are one region: a button that moves leaves two."""
-    if len(found) > _MOST_PATCHES:
-        found = [*found[:_MOST_PATCHES], _joined(found[_MOST_PATCHES:])]
-    explained: dict[tuple[int, ...], list[Patch]] = {}
+    """Returns the areas' regions, and the number of areas that were under the tolerance.
+
+    Areas that touch the same changes become one region. A moved button, for example, leaves two.
+    """
+    if len(areas) > _MOST_AREAS:
+        areas = [*areas[:_MOST_AREAS], _join_areas(areas[_MOST_AREAS:])]
+    # The key is the indexes of the changes that the areas touch, or one unexplained area's number.
+    groups: dict[tuple[int, ...] | int, list[ChangedArea]] = {}
     tolerated = 0
-    for number, patch in enumerate(found):
-        own = [at for at, edit in enumerate(edits) if touch(edit.box, patch.box)]
-        if is_speck(*patch, tolerance) and not any(edits[at].pair.rewrites for at in own):
+    for number, area in enumerate(areas):
+        touched = tuple(i for i, change in enumerate(changes) if is_touching(change.box, area.box))
+        has_text_change = any(changes[index].pair.has_text_change for index in touched)
+        if is_under_tolerance(*area, tolerance) and not has_text_change:
             tolerated += 1
         else:
-            explained.setdefault(tuple(own) or (-1, number), []).append(patch)
-    regions = []
-    for own_edits, alike in explained.items():
-        whole = _joined(alike)
-        told = _telling([edits[at] for at in own_edits] if own_edits[0] >= 0 else [])
-        regions.append(_region(whole, told) if told else _unexplained(whole, pairs))
+            groups.setdefault(touched or number, []).append(area)
+    regions = [
+        _build_unexplained_region(_join_areas(group), pairs)
+        if isinstance(key, int)
+        else _build_region(_join_areas(group), _select_main_changes([changes[i] for i in key]))
+        for key, group in groups.items()
+    ]
     return regions, tolerated
 
 
-def _telling(edits: Sequence[Edit]) -> list[Edit]:
-    """What was done comes before what merely followed from it, and words before bare boxes."""
-    worded = [edit for edit in edits if edit.pair.thing.kind != "box"]
-    tiers = ([e for e in listed if not e.is_only_a_move] for listed in (worded, edits))
-    return next(filter(None, [*tiers, worded, list(edits)]), [])
+def _select_main_changes(changes: Sequence[ElementChange]) -> list[ElementChange]:
+    """Returns the changes that best explain a region.
 
-
-def _region(patch: Patch, edits: Sequence[Edit]) -> Region:
-    said = list(dict.fromkeys(edit.description for edit in edits))
-    more = f"; and {len(said) - _MOST_SAID} more" if len(said) > _MOST_SAID else ""
-    return Region(
-        **asdict(patch.box),
-        description=_sentence("; ".join(said[:_MOST_SAID]) + more),
-        elements=tuple(dict.fromkeys(edit.pair.thing.selector for edit in edits))[:8],
-        changed_pixels=patch.pixels,
+    An edit is preferred to a move, which may only follow from it, and content to an empty box.
+    """
+    of_content = [change for change in changes if change.pair.element.kind != "box"]
+    return (
+        [change for change in of_content if not change.is_geometry_only]
+        or [change for change in changes if not change.is_geometry_only]
+        or of_content
+        or list(changes)
     )
 
 
-def _unexplained(patch: Patch, pairs: Sequence[Pair]) -> Region:
-    near = [pair.thing for pair in pairs if touch(pair.thing.box, patch.box)]
-    thing = min(
-        near,
-        key=lambda t: t.box.joined(patch.box).width * t.box.joined(patch.box).height,
+def _build_region(area: ChangedArea, changes: Sequence[ElementChange]) -> Region:
+    descriptions = list(dict.fromkeys(change.description for change in changes))
+    text = "; ".join(descriptions[:_MOST_DESCRIBED])
+    if omitted := len(descriptions[_MOST_DESCRIBED:]):
+        text += f"; and {omitted} more"
+    selectors = dict.fromkeys(change.pair.element.selector for change in changes)
+    return Region(
+        **asdict(area.box),
+        description=text[:1].upper() + text[1:],
+        elements=tuple(selectors)[:_MOST_SELECTORS],
+        changed_pixels=area.pixels,
+    )
+
+
+def _build_unexplained_region(area: ChangedArea, pairs: Sequence[ElementPair]) -> Region:
+    """Describes pixels that no changed element explains, by the element that fits them best."""
+    element = min(
+        (pair.element for pair in pairs if is_touching(pair.element.box, area.box)),
+        key=lambda each: each.box.joined(area.box).width * each.box.joined(area.box).height,
         default=None,
     )
-    where = f" at {named(thing)}" if thing else ""
+    where = f" at {name_element(element)}" if element else ""
     return Region(
-        **asdict(patch.box),
-        description=f"{patch.pixels:,} pixels changed{where}",
-        elements=(thing.selector,) if thing else (),
-        changed_pixels=patch.pixels,
+        **asdict(area.box),
+        description=f"{area.pixels:,} pixels changed{where}",
+        elements=(element.selector,) if element else (),
+        changed_pixels=area.pixels,
     )
 
 
-def _pushed(push: Push, after: Capture, pixels: int) -> Region:
-    top = min(push.top, after.height - 1)
-    moved = f"what follows moved {way(0, push.distance)}"
-    area = Patch(Box(0, top, after.width, after.height - top), pixels)
-    region = _region(area, push.causes)
-    said = f"{region.description}, and {moved}" if push.causes else f"From {top} px down, {moved}"
-    return replace(region, description=said)
+def _build_reflow_region(reflow: Reflow, after: Capture, pixels: int) -> Region:
+    top = min(reflow.top, after.height - 1)
+    area = ChangedArea(Box(0, top, after.width, after.height - top), pixels)
+    region = _build_region(area, reflow.causes)
+    start = f"{region.description}, and" if reflow.causes else f"From {top} px down,"
+    move = describe_move(0, reflow.distance)
+    return replace(region, description=f"{start} what follows moved {move}")
 
 
-def _unseen(
-    edits: Sequence[Edit], floor: int, before: Capture, after: Capture, unstable: Sequence[Box]
-) -> Iterator[Edit]:
-    """Edits that pixels cannot show: they are masked, out of the picture, or in what was pushed."""
+def _select_unpictured(
+    changes: Sequence[ElementChange],
+    reflow_top: int,
+    before: Capture,
+    after: Capture,
+    unstable: Sequence[Box],
+) -> Iterator[ElementChange]:
+    """Yields the changes that pixels cannot show.
+
+    They are masked, outside the picture, inside a reflow, or in a field, whose value is greyed out.
+    """
     picture = Box(0, 0, after.width, after.height)
-    has_same_boxes = before.format == after.format
-    for edit in edits:
-        (was, now), thing = edit.pair, edit.pair.thing
-        if edit.is_only_a_move:
-            if edit.box.bottom <= floor and is_mostly_within(thing.box, unstable):
-                yield edit
+    records_same_boxes = before.format == after.format
+    for change in changes:
+        (old, new), element = change.pair, change.pair.element
+        if change.is_geometry_only:
+            if change.box.bottom <= reflow_top and is_mostly_within(element.box, unstable):
+                yield change
             continue
-        is_pushed = floor < after.height and edit.box.bottom > floor
-        is_masked = any(touch(edit.box, mask) for mask in unstable)
-        if thing.kind == "box" and edit.pair.rewrites:  # often the side effect of another edit
-            is_below = thing.box.y >= after.height and not is_pushed
-            if has_same_boxes and (is_below or is_mostly_within(thing.box, unstable)):
-                yield edit
+        is_in_reflow = reflow_top < after.height and change.box.bottom > reflow_top
+        is_masked = any(is_touching(change.box, mask) for mask in unstable)
+        # An added or removed box is often only the side effect of another change.
+        if element.kind == "box" and change.pair.has_text_change:
+            is_below = element.box.y >= after.height and not is_in_reflow
+            if records_same_boxes and (is_below or is_mostly_within(element.box, unstable)):
+                yield change
             continue
-        is_outside = thing.clipped or not contains(picture, thing.box)
-        is_unpictured = (is_outside and thing.text) or thing.box.y >= after.height
-        is_filled = any(t and t.value and t.value.text != "" for t in (was, now))
-        is_in_field = is_filled and was and now and was.value and now.value
-        if is_pushed or is_masked or is_unpictured or is_in_field:
-            yield edit
+        is_outside = element.clipped or not is_within(element.box, picture)
+        is_out_of_view = (is_outside and element.text) or element.box.y >= after.height
+        is_filled = any(side and side.value and side.value.text != "" for side in (old, new))
+        is_in_field = is_filled and old and new and old.value and new.value
+        if is_in_reflow or is_masked or is_out_of_view or is_in_field:
+            yield change
 
 
-def _carried(pair: Pair, moved: Sequence[Push], shift: tuple[int, int]) -> tuple[int, int]:
-    y = pair.thing.box.y
-    return shift[0], shift[1] + sum(push.distance for push in moved if push.top <= y)
+def _compute_offset(
+    pair: ElementPair, reflows: Sequence[Reflow], shift: tuple[int, int]
+) -> tuple[int, int]:
+    """Returns how far the picture's shift and the reflows above the element have moved it."""
+    y = pair.element.box.y
+    return shift[0], shift[1] + sum(reflow.distance for reflow in reflows if reflow.top <= y)
 
 
-def _joined(found: Sequence[Patch]) -> Patch:
-    box = reduce(Box.joined, (patch.box for patch in found))
-    return Patch(box, sum(patch.pixels for patch in found))
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
+def _join_areas(areas: Sequence[ChangedArea]) -> ChangedArea:
+    box = reduce(Box.joined, (area.box for area in areas))
+    return ChangedArea(box, sum(area.pixels for area in areas))

@@ -1,227 +1,207 @@
-"""What became of each thing on a page between two captures, in words."""
+"""Pairs the elements of two captures, and says in words how each one changed."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from evident.evidence.capture.step import Box
-from evident.evidence.gate.records import FieldValue, Thing
-from evident.evidence.gate.varying_words import without_numbers
+from evident.evidence.gate.records import FieldValue, GateElement
+from evident.evidence.gate.varying_words import tokenize_without_numbers
 from evident.evidence.text.normalize import clip
 
+ROUNDING_ERROR = 1  # A move by a fraction of a pixel may round either way.
 _RGB = re.compile(r"rgb\((\d+), (\d+), (\d+)\)")
-_WOBBLE = 1  # a move by a fraction of a pixel rounds either way
-_LONGEST_SAID = 60
+_LONGEST_QUOTED_WHOLE = 60
 
 
-class Pair(NamedTuple):
-    was: Thing | None
-    now: Thing | None
+class ElementPair(NamedTuple):
+    """One element in two captures. A side is None if the element was added or removed."""
 
-    @property
-    def thing(self) -> Thing:
-        thing = self.now or self.was
-        assert thing
-        return thing
+    before: GateElement | None
+    after: GateElement | None
 
     @property
-    def drop(self) -> int | None:
-        return self.now.box.y - self.was.box.y if self.was and self.now else None
+    def element(self) -> GateElement:
+        """The element as it was last seen."""
+        element = self.after or self.before
+        assert element
+        return element
 
     @property
-    def rewrites(self) -> bool:
-        return not (self.was and self.now and self.was.text == self.now.text)
+    def vertical_move(self) -> int:
+        """How far the element moved down. It is 0 for one that was added or removed."""
+        return self.after.box.y - self.before.box.y if self.before and self.after else 0
 
     @property
-    def restyled(self) -> list[str]:
-        """The names of the looks that both have, and that differ."""
-        old, new = (thing.looks if thing else {} for thing in self)
+    def has_text_change(self) -> bool:
+        """Tells whether the element was added, removed or given another text."""
+        return not (self.before and self.after and self.before.text == self.after.text)
+
+    @property
+    def changed_styles(self) -> list[str]:
+        """The names of the styles that both sides record, with different values."""
+        old, new = (element.looks if element else {} for element in self)
         return [name for name in new if old.get(name, new[name]) != new[name]]
 
     @property
     def boxes(self) -> list[Box]:
-        return [thing.box for thing in self if thing]
+        return [element.box for element in self if element]
 
 
-class Edit(NamedTuple):
-    pair: Pair
-    box: Box
+class ElementChange(NamedTuple):
+    pair: ElementPair
+    box: Box  # It covers both the element's old position and its new one.
     description: str
-    is_only_a_move: bool = False
+    is_geometry_only: bool = False  # The element only moved or changed its size.
 
 
-class Push(NamedTuple):
-    """Everything from some point on has moved by the same distance."""
-
-    top: int
-    distance: int
-    causes: Sequence[Edit]
-
-
-def paired(before: Sequence[Thing], after: Sequence[Thing]) -> Iterator[Pair]:
+def pair_elements(
+    before: Sequence[GateElement], after: Sequence[GateElement]
+) -> Iterator[ElementPair]:
     """Pairs the written texts in reading order, then the generated ones, and then the rest."""
     for is_generated in (False, True):
-        was, now = (
-            [t for t in things if t.is_worded and t.is_generated == is_generated]
-            for things in (before, after)
+        old, new = (
+            [each for each in elements if each.is_textual and each.is_generated == is_generated]
+            for elements in (before, after)
         )
-        yield from _paired_texts(was, now)
-    was, now = ([t for t in things if not t.is_worded] for things in (before, after))
-    for part in _matched(was, now, lambda t: (t.text, _outline(t))):
-        yield from map(Pair._make, zip_longest(*part))
+        yield from _pair_texts(old, new)
+    old, new = ([each for each in elements if not each.is_textual] for elements in (before, after))
+    for part in _align(old, new, lambda each: (each.text, _make_structure_key(each))):
+        yield from map(ElementPair._make, zip_longest(*part))
 
 
-def _paired_texts(was: Sequence[Thing], now: Sequence[Thing]) -> Iterator[Pair]:
-    for old, new in _matched(was, now, lambda t: (t.text, t.kind)):
-        # A line whose figures have changed is still that line, whatever was added beside it.
-        is_same = [t.text for t in old] == [t.text for t in new]
-        parts = [(old, new)] if is_same else _matched(old, new, lambda t: without_numbers(t.text))
-        for part in parts:
-            yield from map(Pair._make, zip_longest(*part))
-
-
-def split_reordered(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
-    """Sets apart the pairs whose words have only gone to, or come from, another place."""
-    changed = [pair for pair in pairs if pair.rewrites and pair.thing.is_worded]
-    gone = Counter(pair.was.text for pair in changed if pair.was)
-    come = Counter(pair.now.text for pair in changed if pair.now)
-    reordered = [p for p in changed if all(gone[t.text] == come[t.text] for t in p if t)]
-    taken = set(map(id, reordered))
-    return [pair for pair in pairs if id(pair) not in taken], reordered
-
-
-def pushes(pairs: Sequence[Pair], growth: int) -> list[Push]:
-    """`growth` is how much taller the page has become."""
-    worded = [
-        p for p in pairs if p.thing.is_worded and not (p.thing.clipped or p.thing.is_generated)
+def split_reordered(pairs: Sequence[ElementPair]) -> tuple[list[ElementPair], list[ElementPair]]:
+    """Returns the pairs in two lists, of which the second has the texts that only changed order."""
+    changed = [pair for pair in pairs if pair.has_text_change and pair.element.is_textual]
+    removed = Counter(pair.before.text for pair in changed if pair.before)
+    added = Counter(pair.after.text for pair in changed if pair.after)
+    reordered = [
+        pair for pair in changed if all(removed[e.text] == added[e.text] for e in pair if e)
     ]
-    kept = [(at, pair) for at, pair in enumerate(worded) if not pair.rewrites]
-    runs = _runs(kept)
-    found, distance, last = [], 0, -1
-    for run in runs:
-        (start, first), drop = run[0], run[0][1].drop or 0
-        # One thing that moves by itself has been moved, and not pushed.
-        is_the_rest = run is runs[-1] and (
-            len(run) > 1 or abs(drop - growth) <= _WOBBLE or start > last + 1
-        )
-        if abs(drop - distance) > _WOBBLE and (
-            is_the_rest or (len(run) > 2 and _never_returns(runs, run, distance))
-        ):
-            causes = [
-                edit for pair in worded[last + 1 : start] if (edit := edit_of(pair, (0, distance)))
-            ]
-            top = min(box.y for box in (*(cause.box for cause in causes), _swept(first)))
-            found.append(Push(max(0, top), drop - distance, causes))
-            distance = drop
-        last = run[-1][0]
-    return found
+    reordered_ids = set(map(id, reordered))
+    return [pair for pair in pairs if id(pair) not in reordered_ids], reordered
 
 
-def edit_of(pair: Pair, carried: tuple[int, int]) -> Edit | None:
-    """`carried` is how far it would have moved with everything around it."""
-    was, now = pair
-    if not (was and now):
-        return Edit(
-            pair, pair.thing.box, f"{named(pair.thing)} was {'added' if now else 'removed'}"
+def find_change(pair: ElementPair, offset: tuple[int, int] = (0, 0)) -> ElementChange | None:
+    """Returns the most important change to the element, or None if it is unchanged.
+
+    `offset` is how far everything around the element has moved. Moving with it is no change.
+    """
+    before, after = pair
+    if not (before and after):
+        verb = "added" if after else "removed"
+        return ElementChange(pair, pair.element.box, f"{name_element(pair.element)} was {verb}")
+    box = join_positions(pair, offset)
+    if before.text != after.text:
+        return ElementChange(pair, box, _describe_text_change(before.text, after.text))
+    if before.value and after.value:
+        description = _describe_value_change(before.value, after.value, after)
+        if description:
+            return ElementChange(pair, box, description)
+    if changed_styles := pair.changed_styles:
+        styles = " and ".join(
+            f"{name} from {_format_style(before.looks[name])} to {_format_style(after.looks[name])}"
+            for name in changed_styles[:2]
         )
-    swept = _swept(pair, carried)
-    if was.text != now.text:
-        return Edit(pair, swept, _rewording(was.text, now.text))
-    if was.value and now.value and (revalued := _revaluing(was.value, now.value, now)):
-        return Edit(pair, swept, revalued)
-    if restyled := pair.restyled:
-        told = (
-            f"{name} from {_plain(was.looks[name])} to {_plain(now.looks[name])}"
-            for name in restyled[:2]
-        )
-        return Edit(pair, swept, f"{named(now)} changed its {' and '.join(told)}")
-    if max(abs(now.box.width - was.box.width), abs(now.box.height - was.box.height)) > _WOBBLE:
-        sizes = (f"{box.width} × {box.height}" for box in (was.box, now.box))
-        return Edit(
-            pair, swept, f"{named(now)} went from {' to '.join(sizes)} px", is_only_a_move=True
-        )
-    across, down = now.box.x - was.box.x - carried[0], now.box.y - was.box.y - carried[1]
-    if across or abs(down) > (_WOBBLE if carried[1] else 0):
-        return Edit(pair, swept, f"{named(now)} moved {way(across, down)}", is_only_a_move=True)
+        return ElementChange(pair, box, f"{name_element(after)} changed its {styles}")
+    old, new = before.box, after.box
+    if max(abs(new.width - old.width), abs(new.height - old.height)) > ROUNDING_ERROR:
+        sizes = f"{old.width} × {old.height} to {new.width} × {new.height} px"
+        description = f"{name_element(after)} went from {sizes}"
+        return ElementChange(pair, box, description, is_geometry_only=True)
+    right, down = new.x - old.x - offset[0], new.y - old.y - offset[1]
+    if right or abs(down) > (ROUNDING_ERROR if offset[1] else 0):
+        description = f"{name_element(after)} moved {describe_move(right, down)}"
+        return ElementChange(pair, box, description, is_geometry_only=True)
     return None
 
 
-def named(thing: Thing) -> str:
-    noun = "" if thing.kind == "text" else f"the {thing.kind} "
-    return f"{noun}“{clip(thing.text, 40)}”" if thing.text else f"{noun}{_short(thing.selector)}"
+def name_element(element: GateElement) -> str:
+    """Names the element by its kind and text, or by its selector if it has no text."""
+    noun = "" if element.kind == "text" else f"the {element.kind} "
+    name = f"“{clip(element.text, 40)}”" if element.text else _shorten_selector(element.selector)
+    return noun + name
 
 
-def way(across: int, down: int) -> str:
-    moves = ((across, "right", "left"), (down, "down", "up"))
+def describe_move(right: int, down: int) -> str:
+    """Returns words such as “3 px left and 8 px down”."""
+    moves = ((right, "right", "left"), (down, "down", "up"))
     return " and ".join(
-        f"{abs(by)} px {more if by > 0 else less}" for by, more, less in moves if by
+        f"{abs(distance)} px {positive if distance > 0 else negative}"
+        for distance, positive, negative in moves
+        if distance
     )
 
 
-def _matched(
-    was: Sequence[Thing], now: Sequence[Thing], key: Callable[[Thing], Hashable]
-) -> Iterator[tuple[Sequence[Thing], Sequence[Thing]]]:
-    matcher = SequenceMatcher(None, [*map(key, was)], [*map(key, now)], autojunk=len(was) > 2000)
-    return ((was[a:b], now[c:d]) for _, a, b, c, d in matcher.get_opcodes())
+def join_positions(pair: ElementPair, offset: tuple[int, int] = (0, 0)) -> Box:
+    """Returns the box around the element's new position and its old one, moved by `offset`."""
+    assert pair.before and pair.after
+    old = pair.before.box
+    return pair.after.box.joined(Box(old.x + offset[0], old.y + offset[1], old.width, old.height))
 
 
-def _revaluing(was: FieldValue, now: FieldValue, thing: Thing) -> str:
-    if (was.digest, was.is_password) == (now.digest, now.is_password):
+def _pair_texts(
+    before: Sequence[GateElement], after: Sequence[GateElement]
+) -> Iterator[ElementPair]:
+    for old, new in _align(before, after, lambda each: (each.text, each.kind)):
+        if [each.text for each in old] == [each.text for each in new]:
+            yield from map(ElementPair._make, zip_longest(old, new))
+            continue
+        # A line whose numbers have changed is still the same line, whatever was added beside it.
+        for part in _align(old, new, lambda each: tokenize_without_numbers(each.text)):
+            yield from map(ElementPair._make, zip_longest(*part))
+
+
+def _align(
+    before: Sequence[GateElement],
+    after: Sequence[GateElement],
+    key: Callable[[GateElement], Hashable],
+) -> Iterator[tuple[Sequence[GateElement], Sequence[GateElement]]]:
+    """Cuts both lists into corresponding slices, whose keys either all match or all differ."""
+    old_keys, new_keys = [*map(key, before)], [*map(key, after)]
+    matcher = SequenceMatcher(None, old_keys, new_keys, autojunk=len(before) > 2000)
+    return ((before[a:b], after[c:d]) for _, a, b, c, d in matcher.get_opcodes())
+
+
+def _describe_value_change(before: FieldValue, after: FieldValue, element: GateElement) -> str:
+    if (before.digest, before.is_password) == (after.digest, after.is_password):
         return ""
-    field = f"the field “{clip(now.label, 40)}”" if now.label else named(thing)
-    if was.text == "" or now.text == "":
-        return f"{field} was {'emptied' if now.text == '' else 'filled'}"
-    if was.text is None or now.text is None:
+    field = f"the field “{clip(after.label, 40)}”" if after.label else name_element(element)
+    if before.text == "" or after.text == "":
+        return f"{field} was {'emptied' if after.text == '' else 'filled'}"
+    if before.text is None or after.text is None:
         return f"{field} holds another value"
-    return f"in {field}, {_rewording(was.text, now.text)}"
+    return f"in {field}, {_describe_text_change(before.text, after.text)}"
 
 
-def _runs(kept: Sequence[tuple[int, Pair]]) -> list[list[tuple[int, Pair]]]:
-    """Neighbours that moved alike."""
-    runs: list[list[tuple[int, Pair]]] = []
-    for drop, alike in groupby(kept, key=lambda each: each[1].drop or 0):
-        if runs and abs(drop - (runs[-1][0][1].drop or 0)) <= _WOBBLE:
-            runs[-1] += alike
-        else:
-            runs.append(list(alike))
-    return runs
+def _describe_text_change(before: str, after: str) -> str:
+    """Quotes both texts. Long ones are cut to the words that differ, with one more on each side."""
+    if max(len(before), len(after)) > _LONGEST_QUOTED_WHOLE:
+        old, new = before.split(), after.split()
+        start = _find_first_difference(old, new)
+        end = _find_first_difference(old[start:][::-1], new[start:][::-1])
+        before, after = (
+            " ".join(words[max(0, start - 1) : len(words) - end + 1]) for words in (old, new)
+        )
+    return f"“{clip(before, 100)}” became “{clip(after, 100)}”"
 
 
-def _never_returns(
-    runs: list[list[tuple[int, Pair]]], run: list[tuple[int, Pair]], distance: int
-) -> bool:
-    """A pinned footer or a side column may stay behind; most of what follows does not."""
-    later = runs[runs.index(run) :]
-    stayed = sum(len(each) for each in later if abs((each[0][1].drop or 0) - distance) <= _WOBBLE)
-    return 2 * stayed < sum(map(len, later))
+def _find_first_difference(old: Sequence[str], new: Sequence[str]) -> int:
+    return next((index for index, (a, b) in enumerate(zip_longest(old, new)) if a != b), 0)
 
 
-def _swept(pair: Pair, carried: tuple[int, int] = (0, 0)) -> Box:
-    assert pair.was and pair.now
-    was = pair.was.box
-    return pair.now.box.joined(Box(was.x + carried[0], was.y + carried[1], was.width, was.height))
+def _make_structure_key(element: GateElement) -> str:
+    """Identifies an element that has no text, whatever its position among its siblings."""
+    return f"{element.kind} {_shorten_selector(element.selector).partition(':')[0]}"
 
 
-def _rewording(was: str, now: str) -> str:
-    if max(len(was), len(now)) > _LONGEST_SAID:  # only the words that differ, with one on each side
-        old, new = was.split(), now.split()
-        start = next((at for at, pair in enumerate(zip_longest(old, new)) if pair[0] != pair[1]), 0)
-        ends = enumerate(zip_longest(old[start:][::-1], new[start:][::-1]))
-        end = next((at for at, pair in ends if pair[0] != pair[1]), 0)
-        was, now = (" ".join(w[max(0, start - 1) : len(w) - end + 1]) for w in (old, new))
-    return f"“{clip(was, 100)}” became “{clip(now, 100)}”"
-
-
-def _outline(thing: Thing) -> str:
-    return f"{thing.kind} {_short(thing.selector).partition(':')[0]}"
-
-
-def _short(selector: str) -> str:
+def _shorten_selector(selector: str) -> str:
     return " > ".join(selector.split(" > ")[-2:])
 
 
-def _plain(value: str) -> str:
-    return clip(_RGB.sub(lambda c: "#" + bytes(map(int, c.groups())).hex(), value), 40)
+def _format_style(value: str) -> str:
+    """Shortens a CSS value, and writes its colours in hexadecimal."""
+    return clip(_RGB.sub(lambda rgb: "#" + bytes(map(int, rgb.groups())).hex(), value), 40)

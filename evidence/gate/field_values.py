@@ -11,7 +11,7 @@ from evident.evidence.text.secret_names import SECRET_ENDINGS, SECRET_WORDS
 from evident.evidence.text.secrets import redacted
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
-# These are short enough to be guessed from a hash.
+# The values of these fields are short enough to be guessed from a hash.
 _GUESSABLE_NAME = re.compile(
     r"\b(?:pass(?:word|code|phrase|wd)|pwd|pin|cv[vc]|otp|ssn|social security|one time code"
     r"|security code|cc (?:number|csc)|card number)\b",
@@ -28,20 +28,21 @@ _PRIVATE_VALUE = re.compile(
     r"(?=[a-z]{0,40}\d)[a-z\d]{12}|[a-z]{24}|(?:\d[ -]?){9}|\w@[a-z][\w-]{0,60}\.[a-z]",
     re.IGNORECASE,
 )
-_LONGEST_SHOWN = 2000
+_LONGEST_STORED = 2000
 
 
 class FilledField(Struct, frozen=True):
     """A field as the probe reads it."""
 
     label: str
-    names: str  # its label, name, id, type and autocomplete
-    value: str  # empty for a password, which never leaves the page
+    names: str  # Its label, name, id, type and autocomplete.
+    value: str  # It is empty for a password, which never leaves the page.
     is_password: bool
-    is_fixed: bool  # a visitor cannot type words into it
+    is_fixed: bool  # A visitor cannot type words into it.
 
 
-def storable_value(field: FilledField) -> FieldValue:
+def make_storable_value(field: FilledField) -> FieldValue:
+    """Returns what may be stored of a field: its text, a hash, or only that it is filled."""
     label, names = clip(field.label, 80), _WORD_BREAK.sub(" ", field.names)
     if field.is_password or (field.value and _GUESSABLE_NAME.search(names)):
         return FieldValue(label, is_password=True)
@@ -54,5 +55,5 @@ def storable_value(field: FilledField) -> FieldValue:
         or _PRIVATE_VALUE.search(field.value)
         or redacted(field.value) != field.value
     )
-    is_shown = field.is_fixed and not is_private
-    return FieldValue(label, digest, clip(field.value, _LONGEST_SHOWN) if is_shown else None)
+    may_store_text = field.is_fixed and not is_private
+    return FieldValue(label, digest, clip(field.value, _LONGEST_STORED) if may_store_text else None)

@@ -1,4 +1,4 @@
-"""What the gate captures, keeps as a baseline, and concludes."""
+"""The records of what the gate captures, stores as a baseline, and concludes."""
 
 from typing import Literal
 
@@ -21,17 +21,17 @@ OUTCOMES: dict[GateVerdict, Literal["passed", "failed", "inconclusive"]] = {
 }
 
 
-class Spec(Struct, frozen=True, kw_only=True):
-    """What one gate is asked."""
+class GateSpec(Struct, frozen=True, kw_only=True):
+    """The options of one gate."""
 
-    name: Public[str]  # of its baseline
+    name: Public[str]  # The baseline's name.
     aspects: tuple[Aspect, ...] = ("visual", "a11y")
     selector: Public[str] = ""
     ignore: Public[tuple[str, ...]] = ()
 
 
 class VaryingWords(Struct, frozen=True, omit_defaults=True):
-    """A part of a thing's text that differs between loads of the page."""
+    """A part of an element's text that differs between loads of the page."""
 
     start: Public[int]
     end: Public[int]
@@ -43,35 +43,38 @@ class FieldValue(Struct, frozen=True, omit_defaults=True):
     """What a form field holds, as far as it may be stored."""
 
     label: Public[str]
-    digest: Public[str] = ""  # none for an empty field or a password
-    text: Public[str | None] = None  # none if it may be private
+    digest: Public[str] = ""  # It is empty for an empty field or a password.
+    text: Public[str | None] = None  # It is None if the value may be private.
     is_password: bool = False
 
 
-class Thing(Struct, frozen=True, omit_defaults=True):
+class GateElement(Struct, frozen=True, omit_defaults=True):
+    """A text, image, field or painted box that the gate's picture shows."""
+
     kind: Literal["text", "heading", "link", "button", "image", "field", "box"]
     text: Public[str]
     selector: Public[str]
-    box: Box  # in the picture's pixels
-    looks: Public[dict[str, str]] = {}
-    clipped: bool = False  # scrolled out of its container, and so out of the picture
-    is_drawing: bool = False  # a canvas, an SVG or a video
-    is_generated: bool = False  # by `::before` or `::after`; in a line, it has its element's box
+    box: Box  # It is measured in the picture's pixels.
+    looks: Public[dict[str, str]] = {}  # Its computed styles, by name.
+    clipped: bool = False  # It is scrolled out of its container, and so out of the picture.
+    is_drawing: bool = False  # It is a canvas, an SVG or a video.
+    # It is the text of a `::before` or `::after`. If that is inline, it has its element's box.
+    is_generated: bool = False
     value: FieldValue | None = None
     varying: tuple[VaryingWords, ...] = ()
 
     @property
-    def is_worded(self) -> bool:
+    def is_textual(self) -> bool:
         return self.kind in ("text", "heading", "link", "button")
 
 
 class Variation(Struct, frozen=True, omit_defaults=True):
-    """The boxes of the things that differed between two loads of the page."""
+    """The boxes of the elements that differed between two loads of the page."""
 
     moved: tuple[Box, ...] = ()
     restyled: tuple[Box, ...] = ()
-    replaced: tuple[Box, ...] = ()  # by another text, or by none
-    regenerated: tuple[Box, ...] = ()  # as `replaced`, but only the generated text there
+    replaced: tuple[Box, ...] = ()  # The text there was replaced or removed.
+    regenerated: tuple[Box, ...] = ()  # Only the generated text there was replaced or removed.
 
     def __add__(self, other: "Variation") -> "Variation":
         return Variation(
@@ -82,8 +85,8 @@ class Variation(Struct, frozen=True, omit_defaults=True):
         )
 
 
-class Conditions(Struct, frozen=True):
-    """Pictures are comparable only if all of these are equal."""
+class CaptureConditions(Struct, frozen=True):
+    """The conditions of a capture. Two pictures are comparable only if these are equal."""
 
     browser: Public[str] = ""
     fonts: Public[str] = ""
@@ -92,27 +95,29 @@ class Conditions(Struct, frozen=True):
 
 
 class Capture(Struct, frozen=True, kw_only=True):
-    format: Public[int] = 1  # the first had no values of fields, varying words or variation
+    """A description of one picture of a page: its size, its elements and what varies in it."""
+
+    format: Public[int] = 1  # Format 1 has no field values, varying words or variation.
     width: Public[int]
     height: Public[int]
-    whole_height: Public[int]
-    things: tuple[Thing, ...] = ()
+    whole_height: Public[int]  # It exceeds `height` if the page was too tall to picture whole.
+    things: tuple[GateElement, ...] = ()
     text_truncated: bool = False
     ignored: tuple[Box, ...] = ()
-    unstable: tuple[Box, ...] = ()  # pixels that differed between two loads
+    unstable: tuple[Box, ...] = ()  # The pixels here differed between two loads.
     variation: Variation = Variation()
     has_frames: bool = False
-    # styles, fonts and images that Evident did not get, by origin
+    # These are the styles, fonts and images that Evident could not load, listed by origin.
     unloaded: Public[tuple[str, ...]] = ()
-    conditions: Conditions = Conditions()
+    conditions: CaptureConditions = CaptureConditions()
 
     @property
     def has_varying_words(self) -> bool:
-        return any(thing.varying for thing in self.things)
+        return any(element.varying for element in self.things)
 
     @property
     def varying_boxes(self) -> tuple[Box, ...]:
-        words = (each.box or thing.box for thing in self.things for each in thing.varying)
+        words = (each.box or element.box for element in self.things for each in element.varying)
         return (*words, *self.unstable)
 
 
@@ -121,7 +126,7 @@ class Baseline(Struct, frozen=True, kw_only=True):
     name: str
     url: str
     saved_at: str
-    sha256: str  # of its picture
+    sha256: str  # The hash of the picture's file.
     capture: Capture
 
 
@@ -129,24 +134,26 @@ class Project(Struct, frozen=True):
     """One of the projects whose baselines share the data folder."""
 
     id: str
-    site: str  # a folder, or a host and port
-    directory: str  # that the gate was run from
+    site: str  # A folder, or a host and port.
+    directory: str  # The directory that the gate was run from.
 
 
-class Location(Struct, frozen=True):
+class BaselineLocation(Struct, frozen=True):
     """Where a gate's baseline is kept."""
 
     folder: str
-    project: Project | None = None  # only in the data folder
+    project: Project | None = None  # It is set only in the data folder, which projects share.
 
 
 class Region(Struct, frozen=True, kw_only=True):
+    """A changed part of the picture."""
+
     x: Public[int]
     y: Public[int]
     width: Public[int]
     height: Public[int]
     description: Public[str]
-    elements: Public[tuple[str, ...]] = ()  # selectors
+    elements: Public[tuple[str, ...]] = ()  # The selectors of the elements that changed.
     changed_pixels: Public[int] = 0
 
     @property
@@ -156,23 +163,23 @@ class Region(Struct, frozen=True, kw_only=True):
 
 class Difference(Struct, frozen=True):
     regions: tuple[Region, ...] = ()
-    shift: Public[tuple[int, int]] = (0, 0)  # of the whole picture, which was aligned
-    tolerated: Public[int] = 0  # regions under the tolerance
+    shift: Public[tuple[int, int]] = (0, 0)  # The move of the whole picture that was undone.
+    tolerated: Public[int] = 0  # The number of changed areas that were under the tolerance.
 
 
 class Fingerprint(Struct, frozen=True):
     """Identifies a violation whose element may be given another generated name."""
 
-    # a hash of the flaw, and of the element's text, addresses and ancestors' tags
+    # This is a hash of the rule and colours, and of the element's text, URLs and ancestors' tags.
     shape: Public[str]
-    names: Public[tuple[str, ...]]  # its id, its name, and the fragment that it links to
+    names: Public[tuple[str, ...]]  # Its id, its name, and the fragment that it links to.
 
 
-class Accepted(Struct, frozen=True):
+class AcceptedViolations(Struct, frozen=True):
     """The violations that a baseline accepts."""
 
-    violations: tuple[str, ...]  # one key for each
-    fingerprints: dict[str, Fingerprint] = {}  # by key
+    violations: tuple[str, ...]  # The key of each violation.
+    fingerprints: dict[str, Fingerprint] = {}  # They are indexed by the violation's key.
 
 
 class Violation(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -183,18 +190,21 @@ class Violation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     message: Public[str]
     ratio: Public[float | None] = None
     required: Public[float | None] = None
-    key: Public[str]  # the same while the element and its flaw are, wherever it moves
+    key: Public[str]  # It identifies the element and its defect, wherever the element moves.
     fingerprint: Fingerprint | None = None
     box: Box | None = None
-    advisory: bool = False  # good practice that no criterion strictly demands
+    advisory: bool = False  # The rule is good practice, and no criterion strictly demands it.
     accepted: bool = False
 
     @property
-    def blocks(self) -> bool:
+    def is_blocking(self) -> bool:
+        """Tells whether the violation fails the gate."""
         return not (self.advisory or self.accepted)
 
 
-class Unverified(Struct, frozen=True):
+class UnverifiedCheck(Struct, frozen=True):
+    """An accessibility check that could not be decided."""
+
     rule: Public[str]
     criteria: Public[tuple[str, ...]]
     selector: Public[str]
@@ -203,21 +213,23 @@ class Unverified(Struct, frozen=True):
 
 class Audit(Struct, frozen=True):
     violations: tuple[Violation, ...]
-    unverified: tuple[Unverified, ...]
+    unverified: tuple[UnverifiedCheck, ...]
     score: Public[int]
 
 
 class Gate(Struct, frozen=True, kw_only=True):
-    spec: Spec
+    """The stored result of one gate."""
+
+    spec: GateSpec
     url: Public[str]
     verdict: GateVerdict
-    baseline_state: BaselineState | None  # none without a visual check
+    baseline_state: BaselineState | None  # It is None if there was no visual check.
     reasons: Diagnosis[tuple[str, ...]]
     difference: Difference = Difference()
     audit: Audit | None = None
     capture: Capture
     degraded: Diagnosis[tuple[str, ...]] = ()
-    pictures: Public[dict[str, str]] = {}  # the files of "actual", "baseline" and "difference"
-    location: Private[Location | None] = None
-    approve_command: Private[str] = ""  # if approving this run would make the gate pass
-    approval_advice: Private[str] = ""  # the reason that gives the command
+    pictures: Public[dict[str, str]] = {}  # The files for "actual", "baseline" and "difference".
+    location: Private[BaselineLocation | None] = None
+    approve_command: Private[str] = ""  # It is set if approving this run would make it pass.
+    approval_advice: Private[str] = ""  # This is the one of `reasons` that gives the command.

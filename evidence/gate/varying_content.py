@@ -1,7 +1,7 @@
 """Learns from two loads of a page what varies by itself.
 
-Varying words are recorded on their things, and everything else as boxes. `pairing` then leaves
-exactly that much out of a comparison.
+Varying words are recorded on their elements, and everything else as boxes. `comparison_scope` then
+leaves exactly that much out of a comparison.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,118 +9,169 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from evident.evidence.capture.step import Box
-from evident.evidence.gate.box_geometry import contains, is_mostly_within, is_speck, touch
-from evident.evidence.gate.element_diff import Pair, edit_of, paired, split_reordered
-from evident.evidence.gate.records import Capture, Region, Thing, Variation, VaryingWords
-from evident.evidence.gate.varying_words import find_varying, locate, with_words_of
+from evident.evidence.gate.box_geometry import (
+    is_mostly_within,
+    is_touching,
+    is_under_tolerance,
+    is_within,
+)
+from evident.evidence.gate.element_diff import (
+    ElementPair,
+    find_change,
+    pair_elements,
+    split_reordered,
+)
+from evident.evidence.gate.records import Capture, GateElement, Region, Variation, VaryingWords
+from evident.evidence.gate.varying_words import (
+    find_varying_words,
+    locate_varying_words,
+    substitute_varying_words,
+)
 
 
-def with_varying_words(first: Capture, second: Capture) -> Capture:
-    """Marks the words of `first` that were others on the second load."""
-    pairs, _ = split_reordered(list(paired(first.things, second.things)))
-    return _marked(first, pairs, lambda was, now: find_varying(was.text, now.text) or ())
+def mark_varying_words(first: Capture, second: Capture) -> Capture:
+    """Returns `first` with the words marked that were different on the second load."""
+    pairs, _ = split_reordered(list(pair_elements(first.things, second.things)))
+    return _mark_elements(
+        first, pairs, lambda before, after: find_varying_words(before.text, after.text) or ()
+    )
 
 
-def with_words_marked_as(capture: Capture, known: Sequence[Thing]) -> Capture:
-    """Marks the words of `capture` that stand where those of `known` vary."""
+def copy_varying_marks(capture: Capture, known: Sequence[GateElement]) -> Capture:
+    """Returns `capture` with the words marked that correspond to the varying words of `known`."""
 
-    def located(thing: Thing, other: Thing) -> tuple[VaryingWords, ...]:
-        found = locate(other.text, other.varying, thing.text) if other.varying else ()
-        return tuple(ours for _, ours in found) or thing.varying
+    def locate_marks(element: GateElement, other: GateElement) -> tuple[VaryingWords, ...]:
+        found = (
+            locate_varying_words(other.text, other.varying, element.text) if other.varying else ()
+        )
+        return tuple(ours for _, ours in found) or element.varying
 
-    return _marked(capture, list(paired(capture.things, known)), located)
+    return _mark_elements(capture, list(pair_elements(capture.things, known)), locate_marks)
 
 
-def reworded_as(capture: Capture, baseline: Capture) -> tuple[Thing, ...]:
-    """Returns the things of `capture`, with the baseline's words wherever either one varies."""
+def reword_like_baseline(capture: Capture, baseline: Capture) -> tuple[GateElement, ...]:
+    """Returns the elements of `capture`, with the baseline's words wherever either one varies."""
     reworded = {}
-    for was, now in paired(baseline.things, capture.things):
-        if not (was and now and (was.varying or now.varying)):
+    for before, after in pair_elements(baseline.things, capture.things):
+        if not (before and after and (before.varying or after.varying)):
             continue
-        learned = tuple(theirs for _, theirs in locate(now.text, now.varying, was.text))
-        options = (with_words_of(was.text, varying, now.text) for varying in (was.varying, learned))
-        text, varying = max(options, key=lambda each: (each[0] == was.text, len(each[1])))
-        reworded[id(now)] = replace(now, text=text, varying=varying)
-    return tuple(reworded.get(id(thing), thing) for thing in capture.things)
+        learned = tuple(
+            theirs for _, theirs in locate_varying_words(after.text, after.varying, before.text)
+        )
+        options = (
+            substitute_varying_words(before.text, varying, after.text)
+            for varying in (before.varying, learned)
+        )
+        text, varying = max(options, key=lambda each: (each[0] == before.text, len(each[1])))
+        reworded[id(after)] = replace(after, text=text, varying=varying)
+    return tuple(reworded.get(id(element), element) for element in capture.things)
 
 
-def with_variation(
+def record_variation(
     first: Capture, second: Capture, regions: Sequence[Region], tolerance: float
 ) -> Capture:
-    """`regions` are all that differ between the loads once their varying words are the same."""
-    variation = _variation_between(first, second)
+    """Returns `first` with a record of what differed on the second load, and of where to mask it.
+
+    `regions` are those that still differ once both loads show the same varying words.
+    """
+    variation = _find_variation(first, second)
     replaced = (*variation.replaced, *variation.regenerated)
     varied = (*variation.moved, *variation.restyled, *replaced)
     masks = []
     for region in regions:
-        picture = _picture_around(region.box, first)
+        image = _find_enclosing_image(region.box, first)
         # A canvas draws somewhere else each time, so all of it is masked.
-        if picture and picture.is_drawing and not any(contains(b, region.box) for b in varied):
-            masks.append(picture.box)
-        elif not (region.changed_pixels and is_speck(region.box, region.changed_pixels, tolerance)):
-            named = [
-                t.box for t in first.things if t.selector in region.elements and t.kind != "box"
+        if image and image.is_drawing and not any(is_within(region.box, b) for b in varied):
+            masks.append(image.box)
+        elif not (
+            region.changed_pixels
+            and is_under_tolerance(region.box, region.changed_pixels, tolerance)
+        ):
+            element_boxes = [
+                each.box
+                for each in first.things
+                if each.selector in region.elements and each.kind != "box"
             ]
-            masks += named if any(contains(b, region.box) for b in named) else [*named, region.box]
-    return replace(first, unstable=_outermost([*masks, *replaced]), variation=variation)
+            masks += (
+                element_boxes
+                if any(is_within(region.box, b) for b in element_boxes)
+                else [*element_boxes, region.box]
+            )
+    return replace(first, unstable=_drop_nested_boxes([*masks, *replaced]), variation=variation)
 
 
 def is_mostly_unstable(capture: Capture) -> bool:
-    """A picture that varies behind steady text does not count, as the text is still compared."""
+    """Tells whether more than half of the picture varies between loads.
+
+    An image that varies behind unchanging text does not count, as the text is still compared.
+    """
 
     def is_backdrop(box: Box) -> bool:
         return (
-            _picture_around(box, capture) is not None
-            and any(t.is_worded and is_mostly_within(t.box, [box]) for t in capture.things)
-            and not any(touch(box, moved) for moved in capture.variation.moved)
+            _find_enclosing_image(box, capture) is not None
+            and any(
+                each.is_textual and is_mostly_within(each.box, [box]) for each in capture.things
+            )
+            and not any(is_touching(box, moved) for moved in capture.variation.moved)
         )
 
     page = Box(0, 0, capture.width, capture.height)
-    shown = (box.within(page) for box in capture.unstable if not is_backdrop(box))
-    return 2 * sum(box.width * box.height for box in shown if box) > page.width * page.height
+    visible = (box.within(page) for box in capture.unstable if not is_backdrop(box))
+    return 2 * sum(box.width * box.height for box in visible if box) > page.width * page.height
 
 
-def _marked(
+def _mark_elements(
     capture: Capture,
-    pairs: Sequence[Pair],
-    find: Callable[[Thing, Thing], tuple[VaryingWords, ...]],
+    pairs: Sequence[ElementPair],
+    find: Callable[[GateElement, GateElement], tuple[VaryingWords, ...]],
 ) -> Capture:
     found = {
         id(ours): find(ours, theirs)
         for ours, theirs in pairs
-        if ours and theirs and ours.is_worded and (theirs.varying or ours.text != theirs.text)
+        if ours and theirs and ours.is_textual and (theirs.varying or ours.text != theirs.text)
     }
-    things = (replace(t, varying=found[id(t)]) if id(t) in found else t for t in capture.things)
-    return replace(capture, things=tuple(things))
+    elements = (
+        replace(each, varying=found[id(each)]) if id(each) in found else each
+        for each in capture.things
+    )
+    return replace(capture, things=tuple(elements))
 
 
-def _variation_between(first: Capture, second: Capture) -> Variation:
-    pairs, reordered = split_reordered(list(paired(first.things, second.things)))
+def _find_variation(first: Capture, second: Capture) -> Variation:
+    pairs, reordered = split_reordered(list(pair_elements(first.things, second.things)))
     moved = [box for pair in reordered for box in pair.boxes]
     restyled: list[Box] = []
     replaced: list[Box] = []
     regenerated: list[Box] = []
     for pair in pairs:
-        if not (edit := edit_of(pair, (0, 0))):
+        if not (change := find_change(pair)):
             continue
-        if pair.rewrites and pair.thing.is_worded and not (pair.was and pair.was.varying):
-            (regenerated if pair.thing.is_generated else replaced).extend(pair.boxes)
-        elif not edit.is_only_a_move and not (pair.rewrites and pair.thing.is_worded):
+        if (
+            pair.has_text_change
+            and pair.element.is_textual
+            and not (pair.before and pair.before.varying)
+        ):
+            (regenerated if pair.element.is_generated else replaced).extend(pair.boxes)
+        elif not change.is_geometry_only and not (pair.has_text_change and pair.element.is_textual):
             restyled += pair.boxes
-        if pair.was and pair.now and pair.was.box != pair.now.box:
+        if pair.before and pair.after and pair.before.box != pair.after.box:
             moved += pair.boxes
     kinds = (moved, restyled, replaced, regenerated)
     return Variation(*(tuple(dict.fromkeys(boxes)) for boxes in kinds))
 
 
-def _picture_around(box: Box, capture: Capture) -> Thing | None:
-    around = (t for t in capture.things if t.kind == "image" and contains(t.box, box))
-    return min(around, key=lambda t: (t.box.width * t.box.height, not t.is_drawing), default=None)
+def _find_enclosing_image(box: Box, capture: Capture) -> GateElement | None:
+    around = (each for each in capture.things if each.kind == "image" and is_within(box, each.box))
+    return min(
+        around,
+        key=lambda each: (each.box.width * each.box.height, not each.is_drawing),
+        default=None,
+    )
 
 
-def _outermost(boxes: Sequence[Box]) -> tuple[Box, ...]:
+def _drop_nested_boxes(boxes: Sequence[Box]) -> tuple[Box, ...]:
     kept: list[Box] = []
     for box in sorted(boxes, key=lambda box: -box.width * box.height):
-        if not any(contains(other, box) for other in kept):
+        if not any(is_within(box, other) for other in kept):
             kept.append(box)
     return tuple(sorted(kept, key=lambda box: (box.y, box.x)))

@@ -19,8 +19,9 @@ _DATE = (
 _TIME = r"\d\d?(?::\d\d){1,2}(?:\.\d{1,9})?(?:\s?[ap]m)?"
 _PERIOD = r"\d{1,4} ?(?:days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])\b"
 _FIGURE = r"\d++(?:[.,:'\u00a0\u202f]\d++)*+[a-z]{0,2}"
-_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff]"  # in scripts without spaces, each letter is a word
-# A date with its time is one number, and so is a countdown: their larger parts will change too.
+# This leaves out the scripts that have no spaces, so that each of their letters is a token.
+_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff]"
+# A date with its time is one number, and so is a countdown, as their larger parts change too.
 _TOKEN = re.compile(
     rf"(?P<number>(?:{_DATE}(?:,? (?:at )?|T))?{_TIME}Z?|{_PERIOD}(?:[ ,:]{{1,3}}{_PERIOD}){{1,3}}"
     rf"|{_FIGURE})(?!{_LETTER})|{_LETTER}+|\s+|.",
@@ -31,7 +32,8 @@ _CODE = re.compile(r"(?=\D*\d)(?=[^a-z]*[a-z])[\w-]{6,}", re.IGNORECASE)
 _END_OF_CLAUSE = re.compile(r"\w[.:!?]|[|·—]")
 _END_OF_SENTENCE = re.compile(r"[.:!?] ")
 _SCRIPT_ERROR = re.compile(r"\b(?:undefined|null|NaN)\b|\[object ")
-_ANY_NUMBER, _ANY_WORDS = "any number", "any words"  # no token has a space beside a letter
+# These keys cannot equal a real token, because none has a space beside a letter.
+_ANY_NUMBER, _ANY_WORDS = "any number", "any words"
 _SHORTEST_PHRASE = 3
 
 
@@ -42,83 +44,96 @@ class _Token(NamedTuple):
     varying: VaryingWords | None = None
 
 
-def without_numbers(text: str) -> tuple[str, ...]:
-    return tuple(token.key for token in _tokens(text))
+def tokenize_without_numbers(text: str) -> tuple[str, ...]:
+    """Returns the text's tokens, with the same placeholder for every number."""
+    return tuple(token.key for token in _tokenize(text))
 
 
-def find_varying(text: str, other: str) -> tuple[VaryingWords, ...] | None:
-    """Returns the parts of `text` that differ in `other`, or None if it is another text."""
-    ours, theirs = _tokens(text), _tokens(other)
+def find_varying_words(text: str, other: str) -> tuple[VaryingWords, ...] | None:
+    """Returns the parts of `text` that differ in `other`, or None if the texts are unrelated."""
+    ours, theirs = _tokenize(text), _tokenize(other)
     found = []
-    for is_equal, own, others in _aligned(ours, theirs):
+    for is_equal, our_slice, their_slice in _align_tokens(ours, theirs):
         if not is_equal:
-            found.append(VaryingWords(*_extent(ours, own), is_number=False))
+            found.append(VaryingWords(*_find_span(ours, our_slice), is_number=False))
             continue
-        for one, two in zip(ours[own], theirs[others], strict=True):
-            if text[one.start : one.end] != other[two.start : two.end]:
-                found.append(VaryingWords(one.start, one.end, is_number=True))
+        for our_token, their_token in zip(ours[our_slice], theirs[their_slice], strict=True):
+            if text[our_token.start : our_token.end] != other[their_token.start : their_token.end]:
+                found.append(VaryingWords(our_token.start, our_token.end, is_number=True))
     joined = _join_phrases(text, found)
-    is_all = joined == [VaryingWords(0, len(text), is_number=False)]
-    return None if is_all else tuple(joined)
+    is_whole_text = joined == [VaryingWords(0, len(text), is_number=False)]
+    return None if is_whole_text else tuple(joined)
 
 
-def locate(
+def locate_varying_words(
     known: str, varying: Sequence[VaryingWords], text: str
 ) -> Iterator[tuple[VaryingWords, VaryingWords]]:
-    """Pairs the varying words of `known` with what stands in their place in `text`.
+    """Pairs the varying words of `known` with the corresponding words of `text`.
 
-    Only a number can stand for a number, so a counter that shows “NaN” has changed.
+    A number corresponds only to a number, so a counter that shows “NaN” has changed.
     """
-    ours, at = [], 0
+    ours, position = [], 0
     for words in varying:
         key = _ANY_NUMBER if words.is_number else _ANY_WORDS
-        ours += [*_tokens(known, at, words.start), _Token(key, words.start, words.end, words)]
-        at = words.end
-    ours += _tokens(known, at)
-    theirs = _tokens(text)
-    for is_equal, own, others in _aligned(ours, theirs):
+        ours += [
+            *_tokenize(known, position, words.start),
+            _Token(key, words.start, words.end, words),
+        ]
+        position = words.end
+    ours += _tokenize(known, position)
+    theirs = _tokenize(text)
+    for is_equal, our_slice, their_slice in _align_tokens(ours, theirs):
         if is_equal:
-            for one, two in zip(ours[own], theirs[others], strict=True):
-                if one.varying:
-                    yield one.varying, replace(one.varying, start=two.start, end=two.end)
-        elif [token.key for token in ours[own]] == [_ANY_WORDS]:
-            (start, end), slot = _extent(theirs, others), ours[own][0].varying
-            if slot and _can_stand_for(known[slot.start : slot.end], text[start:end]):
+            for our_token, their_token in zip(ours[our_slice], theirs[their_slice], strict=True):
+                if our_token.varying:
+                    yield (
+                        our_token.varying,
+                        replace(our_token.varying, start=their_token.start, end=their_token.end),
+                    )
+        elif [token.key for token in ours[our_slice]] == [_ANY_WORDS]:
+            (start, end), slot = _find_span(theirs, their_slice), ours[our_slice][0].varying
+            if slot and _is_plausible_substitute(known[slot.start : slot.end], text[start:end]):
                 yield slot, replace(slot, start=start, end=end)
 
 
-def with_words_of(
+def substitute_varying_words(
     known: str, varying: Sequence[VaryingWords], text: str
 ) -> tuple[str, tuple[VaryingWords, ...]]:
-    """Returns `text` with its varying words as they are in `known`, and where they then stand."""
-    written, places, at = "", [], 0
-    for theirs, ours in locate(known, varying, text):
-        written += text[at : ours.start]
-        words, at = known[theirs.start : theirs.end], ours.end
-        places.append(replace(theirs, start=len(written), end=len(written) + len(words)))
-        written += words
-    return written + text[at:], tuple(places)
+    """Returns `text` with the varying words of `known` in place of its own, and their new spans."""
+    result, spans, position = "", [], 0
+    for theirs, ours in locate_varying_words(known, varying, text):
+        result += text[position : ours.start]
+        words, position = known[theirs.start : theirs.end], ours.end
+        spans.append(replace(theirs, start=len(result), end=len(result) + len(words)))
+        result += words
+    return result + text[position:], tuple(spans)
 
 
-def _can_stand_for(was: str, now: str) -> bool:
-    """Words that were added beside a random code, or a price beside one word, are a change."""
-    if _SCRIPT_ERROR.search(now):
+def _is_plausible_substitute(known_words: str, new_words: str) -> bool:
+    """Tells whether the new words could be just another value of the varying ones.
+
+    A script's error is not. Nor are words added beside a random code, or a price beside one word.
+    """
+    if _SCRIPT_ERROR.search(new_words):
         return False
-    if len(was.split()) != 1 or len(now.split()) <= 1:
+    if len(known_words.split()) != 1 or len(new_words.split()) <= 1:
         return True
-    return not (_CODE.fullmatch(was.strip()) or prices(now))
+    return not (_CODE.fullmatch(known_words.strip()) or prices(new_words))
 
 
-def _tokens(text: str, start: int = 0, end: int | None = None) -> list[_Token]:
+def _tokenize(text: str, start: int = 0, end: int | None = None) -> list[_Token]:
     found = _TOKEN.finditer(text, start, len(text) if end is None else end)
     return [_Token(_ANY_NUMBER if each["number"] else each[0], *each.span()) for each in found]
 
 
-def _aligned(ours: list[_Token], theirs: list[_Token]) -> Iterator[tuple[bool, slice, slice]]:
-    """A common start and end are matched first, so words in between cannot be taken for them."""
+def _align_tokens(ours: list[_Token], theirs: list[_Token]) -> Iterator[tuple[bool, slice, slice]]:
+    """Yields corresponding slices of the two lists, and whether each pair of slices is equal.
+
+    The common start and end are matched first, so that words in between cannot be taken for them.
+    """
     old, new = ([token.key for token in tokens] for tokens in (ours, theirs))
-    start = _common_length(old, new)
-    end = _common_length(old[start:][::-1], new[start:][::-1])
+    start = _count_common_prefix(old, new)
+    end = _count_common_prefix(old[start:][::-1], new[start:][::-1])
     old_end, new_end = len(old) - end, len(new) - end
     yield True, slice(start), slice(start)
     for tag, a, b, c, d in SequenceMatcher(
@@ -128,18 +143,21 @@ def _aligned(ours: list[_Token], theirs: list[_Token]) -> Iterator[tuple[bool, s
     yield True, slice(old_end, None), slice(new_end, None)
 
 
-def _common_length(old: list[str], new: list[str]) -> int:
-    unequal = (at for at, (one, two) in enumerate(zip(old, new, strict=False)) if one != two)
+def _count_common_prefix(old: list[str], new: list[str]) -> int:
+    unequal = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     return next(unequal, min(len(old), len(new)))
 
 
-def _extent(tokens: list[_Token], part: slice) -> tuple[int, int]:
+def _find_span(tokens: list[_Token], part: slice) -> tuple[int, int]:
     start = tokens[part.start - 1].end if part.start else 0
     return start, tokens[part.stop - 1].end if part.stop else 0
 
 
 def _join_phrases(text: str, found: list[VaryingWords]) -> list[VaryingWords]:
-    """Two unrelated phrases share a word here and there, which a third one will not have."""
+    """Joins varying parts that are separated only by a few shared words.
+
+    Two unrelated phrases often share a word by chance, which a third phrase will not have.
+    """
     joined: list[VaryingWords] = []
     for words in found:
         last = joined[-1] if joined else None
@@ -149,7 +167,7 @@ def _join_phrases(text: str, found: list[VaryingWords]) -> list[VaryingWords]:
         else:
             joined.append(words)
 
-    def widened(words: VaryingWords) -> VaryingWords:
+    def widen_to_sentence(words: VaryingWords) -> VaryingWords:
         is_phrase = len(_WORD.findall(text[words.start : words.end])) >= _SHORTEST_PHRASE
         if words.is_number or not is_phrase:
             return words
@@ -160,10 +178,11 @@ def _join_phrases(text: str, found: list[VaryingWords]) -> list[VaryingWords]:
         start, end = before if reaches_start else words.start, after if reaches_end else words.end
         return replace(words, start=start, end=end)
 
-    return list(map(widened, joined))
+    return list(map(widen_to_sentence, joined))
 
 
 def _is_coincidence(shared: str) -> bool:
+    """Tells whether two texts could share these words by chance."""
     has_figure = any(map(str.isdigit, shared))
     is_phrase = len(_WORD.findall(shared)) >= _SHORTEST_PHRASE or _END_OF_CLAUSE.search(shared)
     return not (has_figure or is_phrase)

@@ -1,4 +1,4 @@
-"""The gate's verdict and its reasons, and whether two pictures may be compared at all."""
+"""Decides the gate's verdict and writes its reasons."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,90 +7,97 @@ from typing import NamedTuple
 from evident.evidence.gate.records import Audit, BaselineState, Capture, Difference, GateVerdict
 from evident.evidence.text.normalize import clip, count
 
-_MOST_SAID = 5
+_MOST_LISTED = 5
 
 
-class Sight(NamedTuple):
-    """How the comparison of pixels went."""
+class VisualCheck(NamedTuple):
+    """The result of comparing a page with its baseline."""
 
-    state: BaselineState | None
+    state: BaselineState | None  # It is None if no visual check was asked for.
     difference: Difference = Difference()
-    doubts: Sequence[str] = ()
-    notes: Sequence[str] = ()
-    wants_approval: bool = False  # there is no baseline that it could be compared with
+    doubts: Sequence[str] = ()  # Each of these prevents a pass.
+    notes: Sequence[str] = ()  # These do not affect the verdict.
+    needs_approval: bool = False  # There is no baseline that the page could be compared with.
     unchanged_note: str = "The page looks the same as its baseline."
 
 
-def incomparabilities(was: Capture, now: Capture) -> Iterator[str]:
-    old, new = was.conditions, now.conditions
+def explain_incomparability(before: Capture, after: Capture) -> Iterator[str]:
+    """Yields each reason why the two pictures cannot be compared, if there is any."""
+    old, new = before.conditions, after.conditions
     if old.browser != new.browser:
-        yield f"The baseline was taken with {old.browser}, and this with {new.browser}."
+        yield f"The baseline was taken with {old.browser}, and this picture with {new.browser}."
     if old.fonts != new.fonts:
         yield "The baseline was taken on a machine with other fonts."
     if old.viewport != new.viewport:
         sizes = [
             f"{v.width}x{v.height}" if v else "another size" for v in (old.viewport, new.viewport)
         ]
-        yield f"The baseline was taken at {sizes[0]}, and this at {sizes[1]}."
+        yield f"The baseline was taken at {sizes[0]}, and this picture at {sizes[1]}."
     if old.selector != new.selector:
         scopes = [
             f"“{clip(s, 60)}”" if s else "the whole page" for s in (old.selector, new.selector)
         ]
-        yield f"The baseline is of {scopes[0]}, and this of {scopes[1]}."
-    if lost := set(now.unloaded) - set(was.unloaded):
+        yield f"The baseline shows {scopes[0]}, and this picture shows {scopes[1]}."
+    if lost := set(after.unloaded) - set(before.unloaded):
         yield f"The baseline had a {min(lost)}, which could not be loaded this time."
 
 
-def judged(
-    sight: Sight, audit: Audit | None, degraded: Sequence[str]
+def decide_verdict(
+    visual: VisualCheck, audit: Audit | None, degraded: Sequence[str]
 ) -> tuple[GateVerdict, tuple[str, ...]]:
-    """What certainly fails outranks what cannot be told."""
-    failed = failures(sight.difference, audit)
+    """Returns the verdict and its reasons: first the failures, then the doubts, then the notes.
+
+    A failure gives FAIL even if something else is in doubt. `degraded` says why the capture may
+    lack content.
+    """
+    failures = describe_failures(visual.difference, audit)
     doubts = [
-        *(f"The capture may lack content: {why}." for why in degraded[:_MOST_SAID]),
-        *sight.doubts,
+        *(f"The capture may lack content: {cause}." for cause in degraded[:_MOST_LISTED]),
+        *visual.doubts,
     ]
-    notes = [*sight.notes, *_tolerated(sight.difference), *_reservations(audit)]
-    if sight.state == "compared" and not sight.difference.regions and not sight.doubts:
-        notes.insert(0, sight.unchanged_note)
-    verdict: GateVerdict = "FAIL" if failed else "INCONCLUSIVE" if doubts else "PASS"
-    return verdict, (*failed, *doubts, *notes)
+    notes = [*visual.notes, *_describe_tolerated(visual.difference), *_summarize_audit(audit)]
+    if visual.state == "compared" and not visual.difference.regions and not visual.doubts:
+        notes.insert(0, visual.unchanged_note)
+    verdict: GateVerdict = "FAIL" if failures else "INCONCLUSIVE" if doubts else "PASS"
+    return verdict, (*failures, *doubts, *notes)
 
 
-def failures(difference: Difference, audit: Audit | None) -> list[str]:
-    """The first of a gate's reasons, which retell its regions and violations."""
-    return [*_changes(difference), *_violations(audit)]
+def describe_failures(difference: Difference, audit: Audit | None) -> list[str]:
+    """Describes the changed regions and the new violations. A gate's reasons begin with these."""
+    return [*_describe_regions(difference), *_describe_violations(audit)]
 
 
-def _changes(difference: Difference) -> Iterator[str]:
-    for region in difference.regions[:_MOST_SAID]:
+def _describe_regions(difference: Difference) -> Iterator[str]:
+    for region in difference.regions[:_MOST_LISTED]:
         size = f"{region.width} × {region.height} px"
         yield f"{region.description}, at {region.x}, {region.y} ({size})."
-    if more := len(difference.regions[_MOST_SAID:]):
+    if more := len(difference.regions[_MOST_LISTED:]):
         yield f"{count(more, 'more region has', 'more regions have')} changed."
 
 
-def _tolerated(difference: Difference) -> Iterator[str]:
+def _describe_tolerated(difference: Difference) -> Iterator[str]:
     if any(difference.shift):
-        across, down = difference.shift
-        yield f"The whole picture had shifted by {across}, {down} px, and was aligned."
+        right, down = difference.shift
+        yield f"The whole picture had shifted by {right}, {down} px, and was aligned."
     if difference.tolerated:
-        yield f"{count(difference.tolerated, 'speck')} of change stayed under the tolerance."
+        yield f"{count(difference.tolerated, 'small change')} stayed under the tolerance."
 
 
-def _violations(audit: Audit | None) -> Iterator[str]:
-    blocking = [violation for violation in audit.violations if violation.blocks] if audit else []
-    firsts = {violation.rule: violation for violation in reversed(blocking)}
-    for rule, times in Counter(violation.rule for violation in blocking).items():
-        first, others = firsts[rule], f" and {times - 1} more" if times > 1 else ""
+def _describe_violations(audit: Audit | None) -> Iterator[str]:
+    """Yields one sentence for each broken rule, which names its first violation."""
+    blocking = [each for each in audit.violations if each.is_blocking] if audit else []
+    first_by_rule = {violation.rule: violation for violation in reversed(blocking)}
+    for rule, total in Counter(violation.rule for violation in blocking).items():
+        first, others = first_by_rule[rule], f" and {total - 1} more" if total > 1 else ""
         where = f"{clip(first.selector, 120)}{others}"
         yield f"WCAG {', '.join(first.criteria)}, {rule}, at {where}: {first.message.rstrip('.')}."
 
 
-def _reservations(audit: Audit | None) -> Iterator[str]:
+def _summarize_audit(audit: Audit | None) -> Iterator[str]:
+    """Yields the notes on whatever in the audit does not fail the gate."""
     if audit is None:
         return
-    if not any(violation.blocks for violation in audit.violations):
+    if not any(violation.is_blocking for violation in audit.violations):
         yield f"No new accessibility violation was found; the score is {audit.score}."
     if accepted := sum(violation.accepted for violation in audit.violations):
         yield f"{count(accepted, 'known violation is', 'known violations are')} accepted."
@@ -98,10 +105,10 @@ def _reservations(audit: Audit | None) -> Iterator[str]:
         findings = count(advisory, "advisory finding does", "advisory findings do")
         yield f"{findings} not fail the gate."
     if audit.unverified:
-        places = dict.fromkeys(
-            f"{d.rule} at {clip(d.selector, 80)}" if d.selector else clip(d.reason, 80)
-            for d in audit.unverified
+        labels = dict.fromkeys(
+            f"{each.rule} at {clip(each.selector, 80)}" if each.selector else clip(each.reason, 80)
+            for each in audit.unverified
         )
-        some = "; ".join(list(places)[:3]) + ("; and more" if len(places) > 3 else "")
+        listed = "; ".join(list(labels)[:3]) + ("; and more" if len(labels) > 3 else "")
         checks = count(len(audit.unverified), "check")
-        yield f"{checks} could not be made, so a person should look: {some}."
+        yield f"{checks} could not be made, so a person should look: {listed}."

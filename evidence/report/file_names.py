@@ -1,7 +1,7 @@
 """Names a run's site, and the file that the run is exported to."""
 
 from evident.evidence.capture.urls import parse, site_of
-from evident.evidence.gate.baseline_names import slug
+from evident.evidence.gate.baseline_names import slugify
 from evident.evidence.report.run_kinds import get_view_kind
 from evident.evidence.run_plan import Plan
 
@@ -20,7 +20,7 @@ def file_name(plan: Plan, extension: str, *, for_client: bool) -> str:
     """Marks a client's copy in its name, so that the full copy is not sent by mistake."""
     kind = get_view_kind(plan)
     parts = (
-        slug(name_site(plan)) or "site",
+        slugify(name_site(plan)) or "site",
         plan.created_at[:10],
         "" if kind == "scan" else kind,
         "client" if for_client else "",

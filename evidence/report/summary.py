@@ -78,7 +78,9 @@ def _conclude_gate(run: Run, gate: Gate) -> Conclusion:
         since = "" if is_diff else " since the baseline"
         counts.append(f"{count(len(gate.difference.regions), 'region')} changed{since}.")
     if gate.audit:
-        blocking = count(sum(v.blocks for v in gate.audit.violations), "accessibility violation")
+        blocking = count(
+            sum(v.is_blocking for v in gate.audit.violations), "accessibility violation"
+        )
         accepted = sum(v.accepted for v in gate.audit.violations)
         counts.append(f"{blocking}, besides {accepted:,} accepted." if accepted else f"{blocking}.")
     headline = (_DIFF_HEADLINES if is_diff else _GATE_HEADLINES)[run.outcome or "inconclusive"]

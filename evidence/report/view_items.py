@@ -8,7 +8,7 @@ from evident.evidence.capture.assertions import OUTCOME_IN_WORDS
 from evident.evidence.capture.step import Step
 from evident.evidence.findings.records import CHECKS, Citation
 from evident.evidence.gate.records import OUTCOMES, Gate
-from evident.evidence.gate.verdict import failures
+from evident.evidence.gate.verdict import describe_failures
 from evident.evidence.report.order import number_findings
 from evident.evidence.report.quote_source import describe_quote_source
 from evident.evidence.report.run_kinds import KINDS, get_view_kind
@@ -179,7 +179,7 @@ def _list_gate_results(gate: Gate, compared: Sequence[str]) -> Iterator[ReportIt
     for violation in gate.audit.violations if gate.audit else ():
         yield ReportItem(
             "violation",
-            "failed" if violation.blocks else "accepted" if violation.accepted else "advisory",
+            "failed" if violation.is_blocking else "accepted" if violation.accepted else "advisory",
             violation.rule,
             locate(violation.selector),
             violation.message,
@@ -197,7 +197,7 @@ def _list_gate_results(gate: Gate, compared: Sequence[str]) -> Iterator[ReportIt
         )
     title = f"{' and '.join(compared)}, compared" if compared else f"Gate “{gate.spec.name}”"
     # The gate's first reasons repeat the regions and violations that are listed above.
-    other_reasons = gate.reasons[len(failures(gate.difference, gate.audit)) :]
+    other_reasons = gate.reasons[len(describe_failures(gate.difference, gate.audit)) :]
     yield ReportItem(
         "gate", OUTCOMES[gate.verdict], title, locate(gate.spec.selector), " ".join(other_reasons)
     )

@@ -10,9 +10,9 @@ from evident.evidence.gate.records import (
     Capture,
     Difference,
     Gate,
+    GateSpec,
     Region,
-    Spec,
-    Unverified,
+    UnverifiedCheck,
     Violation,
 )
 from evident.evidence.rules.registry import review_with_rules
@@ -57,13 +57,13 @@ def run_saying(text, **planned):
     """With this text wherever a page, a model or a user could put theirs."""
     flaw = {"rule": text, "criteria": (text,), "selector": text}
     gate = Gate(
-        spec=Spec(name=text, selector=text),
+        spec=GateSpec(name=text, selector=text),
         url=text,
         verdict="FAIL",
         baseline_state="compared",
         reasons=(text,),
         difference=Difference((Region(x=0, y=0, width=1, height=1, description=text, elements=(text,)),)),
-        audit=Audit((Violation(**flaw, impact="serious", message=text, key=""),), (Unverified(**flaw, reason=text),), 0),
+        audit=Audit((Violation(**flaw, impact="serious", message=text, key=""),), (UnverifiedCheck(**flaw, reason=text),), 0),
         capture=Capture(width=1, height=1, whole_height=1),
     )  # fmt: skip
     checked = CheckVerdict(name=text, outcome="failed", detail=text, expected=text, found=text)

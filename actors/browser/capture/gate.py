@@ -17,26 +17,31 @@ from evident.actors.browser.tab import Tab
 from evident.actors.runtime.gather import both
 from evident.evidence.capture.step import Box
 from evident.evidence.errors import OwnFault, SiteFault
-from evident.evidence.gate.accessibility import AxeResults, OwnResults, UnmeasuredText, audit_of
-from evident.evidence.gate.element_diff import paired
-from evident.evidence.gate.field_values import FilledField, storable_value
-from evident.evidence.gate.records import BASELINE_FORMAT, Audit, Capture, Thing
-from evident.evidence.gate.varying_words import locate
+from evident.evidence.gate.accessibility import (
+    AxeResults,
+    OwnRuleResults,
+    UnmeasuredText,
+    build_audit,
+)
+from evident.evidence.gate.element_diff import pair_elements
+from evident.evidence.gate.field_values import FilledField, make_storable_value
+from evident.evidence.gate.records import BASELINE_FORMAT, Audit, Capture, GateElement
+from evident.evidence.gate.varying_words import locate_varying_words
 from evident.evidence.text.normalize import clip
 
 Ratios = list[tuple[float, float] | None]
-TALLEST = 16_000
+_MAX_PICTURE_HEIGHT = 16_000
 _AXE_SECONDS = 60
 
 
-class _ProbedThing(Thing, frozen=True):
+class _ProbedElement(GateElement, frozen=True):
     field: FilledField | None = None
 
 
 class _Survey(Struct):
     frame: Box | None
     screen: Box
-    things: list[_ProbedThing]
+    things: list[_ProbedElement]
     truncated: bool
     reworded: list[Box | None]
     ignored: list[Box]
@@ -44,22 +49,22 @@ class _Survey(Struct):
 
 
 async def examine(tab: Tab, request: Examine) -> GateExamination:
-    """Pictures the page and then audits it, in that order because the audit's keys change it."""
+    """Takes the page's picture and then audits it, because the audit's key presses change it."""
     await _require_selectors(tab, request)
     await tab.ask("hold", probe.Held)
     try:
         await tab.tell("freeze")
-        seen = await _survey(tab, request)
-        if seen.frame is None:
-            raise _bad_selector(request.selector, "names an element that cannot be seen")
-        frame = replace(seen.frame, height=min(seen.frame.height, TALLEST))
+        survey = await _list_elements(tab, request)
+        if survey.frame is None:
+            raise _make_selector_error(request.selector, "names an element that cannot be seen")
+        frame = replace(survey.frame, height=min(survey.frame.height, _MAX_PICTURE_HEIGHT))
 
-        async def shoot() -> bytes:
-            return await _screenshot(tab, frame, seen.screen) if request.visual else b""
+        async def take_picture() -> bytes:
+            return await _take_screenshot(tab, frame, survey.screen) if request.visual else b""
 
         library = probe.axe_source() if request.a11y else ""
         # Chromium encodes the picture and loads the script on different threads.
-        picture, _ = await both(shoot, lambda: tab.load_library(library))
+        picture, _ = await both(take_picture, lambda: tab.load_library(library))
     finally:
         with anyio.CancelScope(shield=True):
             await tab.tell("release")
@@ -67,59 +72,65 @@ async def examine(tab: Tab, request: Examine) -> GateExamination:
         format=BASELINE_FORMAT,
         width=frame.width,
         height=frame.height,
-        whole_height=seen.frame.height,
-        things=tuple(_stored_thing(each, frame) for each in seen.things),
-        text_truncated=seen.truncated,
-        ignored=tuple(_relative_to(frame, box) for box in seen.ignored),
-        has_frames=seen.has_frames,
+        whole_height=survey.frame.height,
+        things=tuple(_convert_element(each, frame) for each in survey.things),
+        text_truncated=survey.truncated,
+        ignored=tuple(_make_relative(frame, box) for box in survey.ignored),
+        has_frames=survey.has_frames,
         unloaded=tuple(sorted(tab.interceptor.unloaded)),
     )
-    audit = await _audit(tab, request, frame, seen.screen) if request.a11y else None
+    audit = await _run_audit(tab, request, frame, survey.screen) if request.a11y else None
     return GateExamination(capture, picture, audit)
 
 
-async def _survey(tab: Tab, request: Examine) -> _Survey:
-    """Lists the page's elements. Words that vary are first replaced with those of `wanted.like`."""
-    asked = {"selector": request.selector, "ignore": request.ignore}
-    seen = await tab.ask("survey", _Survey, asked | {"rewordings": []})
-    places = {id(thing): at for at, thing in enumerate(seen.things)}
+async def _list_elements(tab: Tab, request: Examine) -> _Survey:
+    """Lists the page's elements, after replacing its varying words with those of `request.like`."""
+    options = {"selector": request.selector, "ignore": request.ignore}
+    survey = await tab.ask("survey", _Survey, options | {"rewordings": []})
+    indexes = {id(element): index for index, element in enumerate(survey.things)}
     located = [
-        (known, theirs, thing, ours)
-        for known, thing in (paired(request.like, seen.things) if request.like else ())
-        if known and thing and known.varying
-        for theirs, ours in locate(known.text, known.varying, thing.text)
+        (known, known_words, element, new_words)
+        for known, element in (pair_elements(request.like, survey.things) if request.like else ())
+        if known and element and known.varying
+        for known_words, new_words in locate_varying_words(known.text, known.varying, element.text)
     ]
     if not located:
-        return seen
+        return survey
     rewordings = [
         {
-            "thing": places[id(thing)],
-            "before": thing.text[: ours.start],
-            "words": thing.text[ours.start : ours.end],
-            "replacement": known.text[theirs.start : theirs.end].strip(),
+            "thing": indexes[id(element)],
+            "before": element.text[: new_words.start],
+            "words": element.text[new_words.start : new_words.end],
+            "replacement": known.text[known_words.start : known_words.end].strip(),
         }
-        for known, theirs, thing, ours in located
+        for known, known_words, element, new_words in located
     ]
-    seen = await tab.ask("survey", _Survey, asked | {"rewordings": rewordings})
-    boxes = {id(each[1]): box for each, box in zip(located, seen.reworded, strict=True)}
+    survey = await tab.ask("survey", _Survey, options | {"rewordings": rewordings})
+    boxes = {id(each[1]): box for each, box in zip(located, survey.reworded, strict=True)}
     varying = {
-        id(thing): tuple(
-            replace(ours, box=boxes.get(id(theirs)))
-            for theirs, ours in locate(known.text, known.varying, thing.text)
+        id(element): tuple(
+            replace(new_words, box=boxes.get(id(known_words)))
+            for known_words, new_words in locate_varying_words(
+                known.text, known.varying, element.text
+            )
         )
-        for known, thing in paired(request.like, seen.things)
-        if known and thing and known.varying
+        for known, element in pair_elements(request.like, survey.things)
+        if known and element and known.varying
     }
-    return replace(seen, things=[replace(t, varying=varying.get(id(t), ())) for t in seen.things])
-
-
-def _stored_thing(seen: _ProbedThing, frame: Box) -> Thing:
-    thing = Thing(**{name: getattr(seen, name) for name in Thing.__struct_fields__})
     return replace(
-        thing,
-        box=_relative_to(frame, seen.box),
-        value=seen.field and storable_value(seen.field),
-        varying=tuple(replace(w, box=w.box and _relative_to(frame, w.box)) for w in seen.varying),
+        survey, things=[replace(each, varying=varying.get(id(each), ())) for each in survey.things]
+    )
+
+
+def _convert_element(probed: _ProbedElement, frame: Box) -> GateElement:
+    element = GateElement(**{name: getattr(probed, name) for name in GateElement.__struct_fields__})
+    return replace(
+        element,
+        box=_make_relative(frame, probed.box),
+        value=probed.field and make_storable_value(probed.field),
+        varying=tuple(
+            replace(w, box=w.box and _make_relative(frame, w.box)) for w in probed.varying
+        ),
     )
 
 
@@ -128,39 +139,41 @@ async def _require_selectors(tab: Tab, request: Examine) -> None:
     counts = await tab.ask("countMatches", list[int], selectors) if selectors else []
     for selector, matches in zip(selectors, counts, strict=True):
         if matches < 0:
-            raise _bad_selector(selector, "is not valid CSS")
+            raise _make_selector_error(selector, "is not valid CSS")
     if request.selector and counts[0] != 1:
-        raise _bad_selector(request.selector, f"matches {counts[0]} elements, and must match one")
+        raise _make_selector_error(
+            request.selector, f"matches {counts[0]} elements, and must match one"
+        )
 
 
-async def _audit(tab: Tab, request: Examine, frame: Box, screen: Box) -> Audit:
+async def _run_audit(tab: Tab, request: Examine, frame: Box, screen: Box) -> Audit:
     options = {
         "selector": request.selector,
         "contrast": request.contrast,
         "most_text": request.most_text,
     }
-    by_axe = await tab.ask("runAxe", AxeResults, options, seconds=_AXE_SECONDS)
-    measure = await _picture_glyphs(tab, by_axe.texts, screen)
+    axe_results = await tab.ask("runAxe", AxeResults, options, seconds=_AXE_SECONDS)
+    measure = await _capture_glyphs(tab, axe_results.texts, screen)
 
-    async def by_our_rules() -> list[OwnResults]:
-        ours = await tab.ask("ownCriteria", OwnResults, request.selector)
-        return [ours, await tab_through_page(tab, request.selector)]
+    async def run_own_rules() -> list[OwnRuleResults]:
+        own_results = await tab.ask("ownCriteria", OwnRuleResults, request.selector)
+        return [own_results, await tab_through_page(tab, request.selector)]
 
-    ratios, ours = await both(lambda: anyio.to_thread.run_sync(measure), by_our_rules)
-    audit = audit_of(by_axe, ratios, ours, request.contrast)
-    placed = (replace(v, box=v.box and _relative_to(frame, v.box)) for v in audit.violations)
-    return replace(audit, violations=tuple(placed))
+    ratios, own_results = await both(lambda: anyio.to_thread.run_sync(measure), run_own_rules)
+    audit = build_audit(axe_results, ratios, own_results, request.contrast)
+    violations = (replace(v, box=v.box and _make_relative(frame, v.box)) for v in audit.violations)
+    return replace(audit, violations=tuple(violations))
 
 
-async def _picture_glyphs(
+async def _capture_glyphs(
     tab: Tab, texts: list[UnmeasuredText], screen: Box
 ) -> Callable[[], Ratios]:
-    """Pictures the text twice, hidden and drawn thick.
+    """Takes pictures with the text hidden and with it drawn thick.
 
-    Returns a function that measures contrast.
+    It returns a function that measures contrast from them, which can run in another thread.
     """
-    bands = [text.words[0].y // TALLEST if text.words else None for text in texts]
-    page = replace(screen, height=max((w.bottom for t in texts for w in t.words), default=0))
+    bands = [text.words[0].y // _MAX_PICTURE_HEIGHT if text.words else None for text in texts]
+    page = replace(screen, height=max((w.bottom for each in texts for w in each.words), default=0))
     words: dict[int | None, list[Box]] = {}
     for band, text in zip(bands, texts, strict=True):
         words.setdefault(band, []).extend(filter(None, (w.within(page) for w in text.words)))
@@ -171,34 +184,35 @@ async def _picture_glyphs(
     await tab.ask("hold", probe.Held)
     try:
         await tab.tell("freeze")
-        for how in ("none", "thick"):
-            await tab.tell("paintGlyphs", how)
+        for style in ("none", "thick"):
+            await tab.tell("paintGlyphs", style)
             for band, area in areas.items():
-                shots[band].append(await _screenshot(tab, area, screen))
+                shots[band].append(await _take_screenshot(tab, area, screen))
     finally:
         with anyio.CancelScope(shield=True):
             await tab.tell("paintGlyphs", "usual")
             await tab.tell("release")
 
     def measure() -> Ratios:
-        from evident.evidence.gate.text_contrast import (
-            contrast_range,
-            pixels_of,  # numpy is slow to import.
-        )
+        # These import numpy, which is slow, so they wait until they are needed.
+        from evident.evidence.gate.pixel_diff import to_pixels
+        from evident.evidence.gate.text_contrast import measure_contrast
 
         ratios: Ratios = [None] * len(texts)
         for band, area in areas.items():
-            bare, inked = (pixels_of(Pillow.open(io.BytesIO(shot))) for shot in shots[band])
-            for at, text in enumerate(texts):
-                if bands[at] == band:
-                    boxes = [_relative_to(area, word) for word in text.words]
-                    ratios[at] = contrast_range(bare, inked, boxes, text.size)
+            without_text, with_text = (
+                to_pixels(Pillow.open(io.BytesIO(shot))) for shot in shots[band]
+            )
+            for index, text in enumerate(texts):
+                if bands[index] == band:
+                    boxes = [_make_relative(area, word) for word in text.words]
+                    ratios[index] = measure_contrast(without_text, with_text, boxes, text.size)
         return ratios
 
     return measure
 
 
-async def _screenshot(tab: Tab, frame: Box, screen: Box) -> bytes:
+async def _take_screenshot(tab: Tab, frame: Box, screen: Box) -> bytes:
     shot = await tab.send(
         "Page.captureScreenshot",
         format="png",
@@ -208,13 +222,15 @@ async def _screenshot(tab: Tab, frame: Box, screen: Box) -> bytes:
     )
     picture = base64.b64decode(shot["data"])
     if not picture or Pillow.open(io.BytesIO(picture)).size != (frame.width, frame.height):
-        raise OwnFault("no_picture", "The browser could not picture the page.", "try a `selector`.")
+        raise OwnFault(
+            "no_picture", "The browser could not take a picture of the page.", "try a `selector`."
+        )
     return picture
 
 
-def _relative_to(frame: Box, box: Box) -> Box:
+def _make_relative(frame: Box, box: Box) -> Box:
     return replace(box, x=box.x - frame.x, y=box.y - frame.y)
 
 
-def _bad_selector(selector: str, cause: str) -> SiteFault:
+def _make_selector_error(selector: str, cause: str) -> SiteFault:
     return SiteFault("bad_selector", f"The selector “{clip(selector, 120)}” {cause}.")

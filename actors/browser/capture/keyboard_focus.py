@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from evident.actors.browser.tab import Tab
 from evident.actors.runtime.gather import together
-from evident.evidence.gate.accessibility import KEYBOARD_RULES, Flaw, OwnResults
+from evident.evidence.gate.accessibility import KEYBOARD_RULES, OwnRuleResults, ProbedIssue
 
-MOST_STOPS = 400
+_MOST_STOPS = 400
 _BATCH = 14  # This is more than the parts of any one field, such as a date and time.
 _KEY_CODES = {"Tab": 9, "Escape": 27}
 _SHIFT = 8
@@ -25,41 +25,47 @@ class _Progress(Struct):
 
 
 class _Result(Struct):
-    violations: list[Flaw]
+    violations: list[ProbedIssue]
     stops: int
 
 
-async def tab_through_page(tab: Tab, selector: str) -> OwnResults:
-    begun = await tab.ask("beginWalk", _Start)
+async def tab_through_page(tab: Tab, selector: str) -> OwnRuleResults:
+    """Presses Tab until the focus leaves the page or gets stuck, and returns what was found."""
+    start = await tab.ask("beginWalk", _Start)
     # A page that reacts to scrolling gets one press at a time, with a wait after each.
-    first, later = (1, 1) if begun.may_react else (min(begun.stops + 1, MOST_STOPS), _BATCH)
-    progress = await _press(tab, "Tab", pressed := first)
-    while not progress.has_left and pressed < MOST_STOPS:
-        if progress.idle >= _BATCH and pressed > begun.stops:
+    first_batch, later_batch = (
+        (1, 1) if start.may_react else (min(start.stops + 1, _MOST_STOPS), _BATCH)
+    )
+    progress = await _press_key(tab, "Tab", presses := first_batch)
+    while not progress.has_left and presses < _MOST_STOPS:
+        if progress.idle >= _BATCH and presses > start.stops:
             break
-        progress, pressed = await _press(tab, "Tab", later), pressed + later
+        progress, presses = await _press_key(tab, "Tab", later_batch), presses + later_batch
     is_stuck = not progress.has_left and progress.idle >= _BATCH
-    is_trapped = is_stuck and not await _can_escape(tab, pressed)
-    is_whole = progress.has_left or not begun.stops
-    ending = {"selector": selector, "is_trapped": is_trapped, "is_whole": is_whole}
+    is_trapped = is_stuck and not await _can_escape(tab, presses)
+    is_complete = progress.has_left or not start.stops
+    ending = {"selector": selector, "is_trapped": is_trapped, "is_whole": is_complete}
     result = await tab.ask("endWalk", _Result, ending)
-    cut_short = Flaw("keyboard-walk", "", f"The keyboard walk ended after {result.stops} stops")
-    return OwnResults(
+    incomplete = ProbedIssue(
+        "keyboard-walk", "", f"The keyboard walk ended after {result.stops} stops"
+    )
+    return OwnRuleResults(
         result.violations,
-        [] if is_whole else [cut_short],
+        [] if is_complete else [incomplete],
         list(KEYBOARD_RULES) if result.stops else [],
     )
 
 
-async def _can_escape(tab: Tab, pressed: int) -> bool:
-    await _press(tab, "Escape", 1)
-    progress = await _press(tab, "Tab", _BATCH)
+async def _can_escape(tab: Tab, presses: int) -> bool:
+    """Tells whether Escape or Shift+Tab frees a focus that Tab cannot move."""
+    await _press_key(tab, "Escape", 1)
+    progress = await _press_key(tab, "Tab", _BATCH)
     if progress.has_left or progress.idle < _BATCH:
         return True
-    return (await _press(tab, "Tab", pressed, _SHIFT)).has_left
+    return (await _press_key(tab, "Tab", presses, _SHIFT)).has_left
 
 
-async def _press(tab: Tab, key: str, times: int, modifiers: int = 0) -> _Progress:
+async def _press_key(tab: Tab, key: str, times: int, modifiers: int = 0) -> _Progress:
     """Presses a key several times without waiting in between. The events arrive in order."""
     event = {
         "key": key,

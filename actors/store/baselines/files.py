@@ -20,13 +20,13 @@ from evident.actors.store import messages as m
 from evident.actors.store.baselines.projects import (
     OWNER_FILE,
     Owner,
-    folder_to_read,
-    folder_to_write,
-    owner_of,
+    find_folder_to_read,
+    find_folder_to_write,
+    read_owner,
 )
 from evident.actors.store.run_folder import refuse_symlinks
 from evident.evidence.gate.baseline_listing import BaselineListing
-from evident.evidence.gate.records import BASELINE_FORMAT, Accepted, Baseline
+from evident.evidence.gate.records import BASELINE_FORMAT, AcceptedViolations, Baseline
 
 PLATFORM = f"{sys.platform}-{platform.machine().lower()}"
 _ACCEPTED = "accepted.json"
@@ -36,6 +36,7 @@ _BASELINE_FILE = re.compile(
 
 
 def serve(request: m.BaselineRequest) -> object:
+    """Carries out one of the store's requests about baselines."""
     root = Path(request.root)
     if isinstance(request, m.ListBaselines):
         folders = sorted(root.iterdir()) if root.is_dir() else []
@@ -43,18 +44,20 @@ def serve(request: m.BaselineRequest) -> object:
     refuse_symlinks(folder := root / request.name)
     match request:
         case m.LoadBaseline():
-            refuse_symlinks(folder := folder_to_read(root, request.name, request.project))
-            owner = owner_of(folder)
+            refuse_symlinks(folder := find_folder_to_read(root, request.name, request.project))
+            owner = read_owner(folder)
             return replace(_load(folder), path=str(folder), owner=owner.project if owner else None)
         case m.SaveBaseline():
             return _save(root, request)
         case m.DeleteBaseline():
-            ours = [file for file in _list_files(folder) if _BASELINE_FILE.fullmatch(file.name)]
-            for file in ours:
+            baseline_files = [
+                file for file in _list_files(folder) if _BASELINE_FILE.fullmatch(file.name)
+            ]
+            for file in baseline_files:
                 file.unlink()
             with suppress(OSError):  # The folder also contains a file of the user's.
                 folder.rmdir()
-            return bool(ours)
+            return bool(baseline_files)
 
 
 def _list_files(folder: Path) -> list[Path]:
@@ -68,8 +71,9 @@ def _list_files(folder: Path) -> list[Path]:
 def _load(folder: Path) -> m.StoredBaseline:
     files = {file.name: file for file in _list_files(folder)}
     try:
-        known = files[_ACCEPTED].read_bytes() if _ACCEPTED in files else None
-        accepted = Accepted(()) if known is None else json.decode(known, type=Accepted)
+        accepted = AcceptedViolations(())
+        if _ACCEPTED in files:
+            accepted = json.decode(files[_ACCEPTED].read_bytes(), type=AcceptedViolations)
         if not (json_file := files.get(f"{PLATFORM}.json")):
             return m.StoredBaseline(accepted=accepted)
         baseline = json.decode(json_file.read_bytes(), type=Baseline)
@@ -89,8 +93,8 @@ def _load(folder: Path) -> m.StoredBaseline:
 
 
 def _save(root: Path, request: m.SaveBaseline) -> bool:
-    source = folder_to_read(root, request.name, request.project)
-    folder = folder_to_write(root, request.name, request.project, adopts=request.adopts)
+    source = find_folder_to_read(root, request.name, request.project)
+    folder = find_folder_to_write(root, request.name, request.project, adopts=request.adopts)
     refuse_symlinks(source)
     refuse_symlinks(folder)
     if not request.replaces and (source / f"{PLATFORM}.json").exists():
@@ -132,7 +136,7 @@ def _build_listing(folder: Path) -> BaselineListing | None:
     names = [file.name for file in _list_files(folder) if _BASELINE_FILE.fullmatch(file.name)]
     if not names:
         return None
-    stored, owner = _load(folder), owner_of(folder)
+    stored, owner = _load(folder), read_owner(folder)
     return BaselineListing(
         name=folder.name,
         platforms=tuple(name.removesuffix(".png") for name in names if name.endswith(".png")),

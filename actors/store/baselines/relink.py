@@ -19,26 +19,26 @@ from evident.actors.store.run_index import RunIndex
 from evident.evidence.capture.actions import Viewport
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Problem
-from evident.evidence.gate.baseline_names import usual_name
+from evident.evidence.gate.baseline_names import make_default_name
 from evident.sandbox.grant import FOLDER_ORIGIN
 
 
-class _View(NamedTuple):
+class _NameParts(NamedTuple):
     """The parts of a baseline's default name, apart from its site."""
 
     url: str
     viewport: Viewport | None
     details: tuple[str, ...]
 
-    def name_in(self, site: str) -> str:
-        return usual_name(parse(self.url), site, self.viewport or Viewport(), *self.details)
+    def make_name(self, site: str) -> str:
+        return make_default_name(parse(self.url), site, self.viewport or Viewport(), *self.details)
 
 
 def rename_baselines(index: RunIndex, old: str, new: str) -> tuple[int, tuple[str, ...]]:
     """Returns how many baselines were renamed, and a note on each whose new name is taken."""
     root, renamed, notes = index.path.parent / BASELINES, 0, []
-    for view in dict.fromkeys([*_views_of_baselines(root), *_views_of_runs(index, old)]):
-        source, destination = root / view.name_in(old), root / view.name_in(new)
+    for parts in dict.fromkeys([*_read_from_baselines(root), *_read_from_runs(index, old)]):
+        source, destination = root / parts.make_name(old), root / parts.make_name(new)
         if source.is_dir() and destination.exists():
             notes.append(
                 f"The gate compares with “{destination.name}”, which was stored after the move. "
@@ -51,18 +51,18 @@ def rename_baselines(index: RunIndex, old: str, new: str) -> tuple[int, tuple[st
     return renamed, tuple(notes)
 
 
-def _views_of_baselines(root: Path) -> Iterator[_View]:
+def _read_from_baselines(root: Path) -> Iterator[_NameParts]:
     for folder in root.glob("*/"):
         with suppress(Problem):  # It is a symlink.
             stored = baselines.serve(m.LoadBaseline(str(root), folder.name))
             assert isinstance(stored, m.StoredBaseline)
             if stored.baseline and stored.baseline.url.startswith(f"{FOLDER_ORIGIN}/"):
                 conditions = stored.baseline.capture.conditions
-                yield _View(stored.baseline.url, conditions.viewport, (conditions.selector,))
+                yield _NameParts(stored.baseline.url, conditions.viewport, (conditions.selector,))
 
 
-def _views_of_runs(index: RunIndex, folder: str) -> Iterator[_View]:
-    """Reads views from the folder's runs, which know more than the baselines do.
+def _read_from_runs(index: RunIndex, folder: str) -> Iterator[_NameParts]:
+    """Reads the parts of names from the folder's runs, which record more than baselines do.
 
     A baseline does not record which controls were opened, and may have no picture at all.
     """
@@ -71,6 +71,6 @@ def _views_of_runs(index: RunIndex, folder: str) -> Iterator[_View]:
         with suppress(Problem), run_folder(run_dir(index.path.parent, listing.run_id)) as files:
             run = run_files.load(files)
             for check in run.plan.checks:
-                yield _View(check.page, run.plan.setup.viewport, (check.selector, *check.open))
+                yield _NameParts(check.page, run.plan.setup.viewport, (check.selector, *check.open))
             for gate in run.gates:
-                yield _View(run.plan.url, run.plan.setup.viewport, (gate.spec.selector,))
+                yield _NameParts(run.plan.url, run.plan.setup.viewport, (gate.spec.selector,))

@@ -4,13 +4,13 @@ from msgspec import Struct
 
 from evident.actors.runtime.message import Request
 from evident.evidence.gate.baseline_listing import BaselineListing
-from evident.evidence.gate.records import Accepted, Baseline, Project
+from evident.evidence.gate.records import AcceptedViolations, Baseline, Project
 
 
 class StoredBaseline(Struct, frozen=True):
     baseline: Baseline | None = None  # The baseline for this platform.
     picture: bytes = b""
-    accepted: Accepted = Accepted(())
+    accepted: AcceptedViolations = AcceptedViolations(())
     damage: str = ""
     path: str = ""
     owner: Project | None = None
@@ -29,7 +29,7 @@ class SaveBaseline(Request[bool], frozen=True):
     name: str
     baseline: Baseline | None
     picture: bytes
-    accepted: Accepted | None = None
+    accepted: AcceptedViolations | None = None
     replaces: bool = False
     project: Project | None = None
     adopts: bool = True  # Take over a baseline of this name that has no recorded owner.

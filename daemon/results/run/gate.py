@@ -9,7 +9,13 @@ from evident.daemon.results.fields import Empty, Shortening, about
 from evident.daemon.results.run.base import RunHeader, Steps, Suggestions
 from evident.evidence.audience import Private, Public
 from evident.evidence.capture.step import Box
-from evident.evidence.gate.records import BaselineState, GateVerdict, Region, Unverified, Violation
+from evident.evidence.gate.records import (
+    BaselineState,
+    GateVerdict,
+    Region,
+    UnverifiedCheck,
+    Violation,
+)
 from evident.evidence.verify.records import Outcome
 
 VerdictAsOutcome = Annotated[
@@ -58,7 +64,7 @@ class GateResult(RunHeader, frozen=True, kw_only=True):
         Shortening(share=6, dispensable=("rule", "key", "fingerprint", "box")),
     ] = ()
     unverified: Annotated[
-        tuple[Unverified, ...],
+        tuple[UnverifiedCheck, ...],
         about("The accessibility checks that could not be decided, each with the reason."),
         Shortening(dispensable=("rule",)),
     ] = ()

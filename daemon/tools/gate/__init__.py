@@ -1,1 +1,1 @@
-"""The gate for pixels and accessibility, and its baselines."""
+"""The tools that gate a page on its pixels and accessibility, and that manage baselines."""

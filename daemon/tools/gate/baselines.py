@@ -1,4 +1,4 @@
-"""`evident_baselines`: listing, approving and deleting baselines, and comparing two captures."""
+"""The `evident_baselines` tool, which lists, approves, deletes and compares baselines."""
 
 from functools import partial
 from pathlib import Path
@@ -16,30 +16,28 @@ from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.settings.schema import MIB
-from evident.daemon.tools.gate.approve import approve, not_confirmed
-from evident.daemon.tools.gate.baseline_location import baselines_folder, location_for
-from evident.daemon.tools.gate.capture_page import PicturedCapture, compared
-from evident.daemon.tools.gate.compare import keep
-from evident.daemon.tools.gate.tool import Name, named
+from evident.daemon.tools.gate.approve import approve, make_unconfirmed_error
+from evident.daemon.tools.gate.baseline_location import get_baselines_folder, locate_baselines
+from evident.daemon.tools.gate.capture_page import PicturedCapture, compare_captures
+from evident.daemon.tools.gate.runner import save_gate
+from evident.daemon.tools.gate.tool import BaselineName, clean_baseline_name
 from evident.daemon.tools.stored.inspect import Cursor, RunId, finished_run
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import EVIDENT, Unavailable
-from evident.evidence.gate.records import Aspect, Capture, Gate, Spec, Thing
-from evident.evidence.gate.verdict import Sight, incomparabilities, judged
+from evident.evidence.gate.records import Aspect, Capture, Gate, GateElement, GateSpec
+from evident.evidence.gate.verdict import VisualCheck, decide_verdict, explain_incomparability
 from evident.evidence.run import Run
-from evident.evidence.run_specs import (
-    ImageComparisonSpec,
-)
+from evident.evidence.run_specs import ImageComparisonSpec
 
-_DIFF = "Two captures compared"
-_NO_PAGE = "about:blank"  # a plan needs an address, and a file is of no known site
+_DIFF_LABEL = "Two captures compared"
+_NO_PAGE = "about:blank"  # A plan needs a URL, and an image file belongs to no site.
 _LARGEST_FILE = 64 * MIB
 
 
 class BaselinesArguments(Strict, frozen=True):
     action: Literal["list", "approve", "delete", "diff"]
-    name: Name | None = None
+    name: BaselineName | None = None
     run_id: Annotated[
         RunId | None, Meta(description="To approve; by default the name's latest gate.")
     ] = None
@@ -56,12 +54,12 @@ class BaselinesArguments(Strict, frozen=True):
 async def baselines(
     caller: Caller, arguments: BaselinesArguments
 ) -> BaselineList | BaselineDeleted | BaselineApproved | DiffResult:
-    root = baselines_folder(caller)
-    name = None if arguments.name is None else named(arguments.name)
+    root = get_baselines_folder(caller)
+    name = None if arguments.name is None else clean_baseline_name(arguments.name)
     if arguments.action == "list":
-        found = await caller.actors.store.ask(store.ListBaselines(root))
+        listings = await caller.actors.store.ask(store.ListBaselines(root))
         return BaselineList(
-            baselines=tuple(b for b in found if name in (None, b.name, b.copy_of or ""))
+            baselines=tuple(b for b in listings if name in (None, b.name, b.copy_of or ""))
         )
     if arguments.action == "diff":
         return await _diff_runs(caller, root, name, arguments)
@@ -70,16 +68,19 @@ async def baselines(
         return await approve(caller, name, run_id, only, confirm=arguments.confirm)
     if name is None:
         raise Unavailable("bad_arguments", "Give the `name` of the baseline to delete.")
-    name = await _callers_own(caller, root, name)
+    name = await _resolve_own_name(caller, root, name)
     if not arguments.confirm:
-        raise not_confirmed(f"delete the baseline “{name}” on every platform")
+        raise make_unconfirmed_error(f"delete the baseline “{name}” on every platform")
     if not await caller.actors.store.ask(store.DeleteBaseline(root, name)):
-        raise _unknown(name)
+        raise _make_unknown_error(name)
     return BaselineDeleted(name=name, summary=f"Deleted the baseline “{name}”.")
 
 
-async def _callers_own(caller: Caller, root: str, name: str) -> str:
-    """Where several projects have a baseline of this name, it means the one from this directory."""
+async def _resolve_own_name(caller: Caller, root: str, name: str) -> str:
+    """Returns the name under which the caller's own project stores this baseline.
+
+    If several projects have a baseline of this name, the caller means the one from its directory.
+    """
     own = [
         each.name
         for each in await caller.actors.store.ask(store.ListBaselines(root))
@@ -100,17 +101,17 @@ async def _diff_runs(
             "Give `run_id` and `other_run_id`, or a baseline's `name` and a `run_id`.",
         )
     runs = [await finished_run(caller, run_id) for run_id in ids]
-    captures = [await _pictured(caller, run, next(iter(run.gates), None)) for run in runs]
+    captures = [await _load_capture(caller, run, next(iter(run.gates), None)) for run in runs]
     names = [f"run {run.plan.run_id[:8]}" for run in runs]
     if name:
         names.insert(0, f"baseline {name}")
         plan = runs[0].plan
-        project = location_for(caller, parse(plan.url), plan.folder).project
-        shelved = await caller.actors.store.ask(store.LoadBaseline(root, name, project))
-        if not shelved.baseline:
-            raise _unknown(name)
-        captures.insert(0, (shelved.baseline.capture, shelved.picture))
-    return await _diff(caller, runs[-1].plan.url, names, *captures)
+        project = locate_baselines(caller, parse(plan.url), plan.folder).project
+        stored = await caller.actors.store.ask(store.LoadBaseline(root, name, project))
+        if not stored.baseline:
+            raise _make_unknown_error(name)
+        captures.insert(0, (stored.baseline.capture, stored.picture))
+    return await _start_comparison(caller, runs[-1].plan.url, names, *captures)
 
 
 class ImagesArguments(Strict, frozen=True):
@@ -119,29 +120,31 @@ class ImagesArguments(Strict, frozen=True):
 
 
 async def diff_images(caller: Caller, arguments: ImagesArguments) -> DiffResult:
-    async def read(path: Path) -> PicturedCapture:
+    """Compares two image files."""
+
+    async def read_image(path: Path) -> PicturedCapture:
         try:
             if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
                 raise Unavailable(
                     "bad_image",
                     f"It is missing, is not a file, or is over {_LARGEST_FILE // MIB} MiB.",
                 )
-            return await _as_png(caller, await anyio.Path(path).read_bytes())
+            return await _convert_to_capture(caller, await anyio.Path(path).read_bytes())
         except Unavailable as error:
             raise Unavailable(error.code, f"{path} cannot be compared. {error.detail}") from None
         except OSError as error:
             raise Unavailable.for_file(error) from None
 
     paths = Path(arguments.before), Path(arguments.after)
-    are_namesakes = paths[0].name == paths[1].name
-    names = [f"{path.parent.name}/{path.name}" if are_namesakes else path.name for path in paths]
-    return await _diff(caller, "", names, *[await read(path) for path in paths])
+    have_same_name = paths[0].name == paths[1].name
+    names = [f"{path.parent.name}/{path.name}" if have_same_name else path.name for path in paths]
+    return await _start_comparison(caller, "", names, *[await read_image(path) for path in paths])
 
 
-async def _diff(
+async def _start_comparison(
     caller: Caller, url: str, names: list[str], before: PicturedCapture, after: PicturedCapture
 ) -> DiffResult:
-    spec = ImageComparisonSpec(label=_DIFF, compared=tuple(names))
+    spec = ImageComparisonSpec(label=_DIFF_LABEL, compared=tuple(names))
     stages = partial(_compare_pictures, url, before, after)
     return expect_kind(DiffResult, await start_run(caller, parse(url or _NO_PAGE), spec, stages))
 
@@ -149,30 +152,32 @@ async def _diff(
 async def _compare_pictures(
     url: str, before: PicturedCapture, after: PicturedCapture, active_run: ActiveRun
 ) -> None:
-    found = await compared(active_run, active_run.settings, before, after)
+    comparison = await compare_captures(active_run, active_run.settings, before, after)
     are_gates = before[0].conditions.browser and after[0].conditions.browser
-    doubts = list(incomparabilities(before[0], after[0])) if are_gates else []
-    same = "The two pictures look the same."
-    sight = Sight("compared", found.difference, notes=doubts, unchanged_note=same)
-    verdict, reasons = judged(sight, None, ())
+    doubts = list(explain_incomparability(before[0], after[0])) if are_gates else []
+    unchanged_note = "The two pictures look the same."
+    visual = VisualCheck(
+        "compared", comparison.difference, notes=doubts, unchanged_note=unchanged_note
+    )
+    verdict, reasons = decide_verdict(visual, None, ())
     gate = Gate(
-        spec=Spec(name=_DIFF, aspects=("visual",)),
+        spec=GateSpec(name=_DIFF_LABEL, aspects=("visual",)),
         url=url,
         verdict="INCONCLUSIVE" if doubts else verdict,
         baseline_state="incomparable" if doubts else "compared",
         reasons=reasons,
-        difference=found.difference,
+        difference=comparison.difference,
         capture=after[0],
     )
-    await keep(
+    await save_gate(
         active_run,
         gate,
-        {"baseline": before[1], "actual": after[1], "difference": found.picture},
+        {"baseline": before[1], "actual": after[1], "difference": comparison.picture},
     )
 
 
-async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> PicturedCapture:
-    """A gate's picture, or the first of any other run."""
+async def _load_capture(caller: Caller, run: Run, gate: Gate | None) -> PicturedCapture:
+    """Loads a gate's capture and picture, or the first screenshot of any other run."""
     step = next((step for step in run.steps if step.images), None)
     file = gate.pictures.get("actual") if gate else step and step.images[0].path
     if not file:
@@ -180,20 +185,22 @@ async def _pictured(caller: Caller, run: Run, gate: Gate | None) -> PicturedCapt
     picture = (await caller.actors.store.ask(store.LoadPictures(run.plan.run_id, (file,))))[file]
     if gate:
         return gate.capture, picture
-    shown = (e for e in (step.elements if step else ()) if e.image == 0)
-    return await _as_png(
-        caller, picture, tuple(Thing("text", e.text, e.selector, e.box) for e in shown if e.box)
+    pictured = (e for e in (step.elements if step else ()) if e.image == 0)
+    return await _convert_to_capture(
+        caller,
+        picture,
+        tuple(GateElement("text", e.text, e.selector, e.box) for e in pictured if e.box),
     )
 
 
-async def _as_png(
-    caller: Caller, content: bytes, things: tuple[Thing, ...] = ()
+async def _convert_to_capture(
+    caller: Caller, content: bytes, elements: tuple[GateElement, ...] = ()
 ) -> PicturedCapture:
     picture, width, height = await caller.actors.renderer.ask(AsPng(content))
-    return Capture(width=width, height=height, whole_height=height, things=things), picture
+    return Capture(width=width, height=height, whole_height=height, things=elements), picture
 
 
-def _unknown(name: str) -> Unavailable:
+def _make_unknown_error(name: str) -> Unavailable:
     return Unavailable(
         "unknown_baseline",
         f"There is no baseline “{name}” here.",

@@ -18,16 +18,27 @@ from evident.daemon.runs.run_browser import RunBrowser
 from evident.daemon.settings.schema import Settings
 from evident.evidence.advice import Advice, advise
 from evident.evidence.gate import varying_content
-from evident.evidence.gate.records import Audit, Capture, Conditions, Difference, Spec, Thing
+from evident.evidence.gate.records import (
+    Audit,
+    Capture,
+    CaptureConditions,
+    Difference,
+    GateElement,
+    GateSpec,
+)
 
 PicturedCapture = tuple[Capture, bytes]
-_APART_SECONDS = 1.05  # so that a clock on the page has ticked between two shots
+_SECONDS_BETWEEN_LOADS = 1.05  # This lets a clock on the page tick between the two pictures.
 
 
-async def compared(
+async def compare_captures(
     active_run: ActiveRun, settings: Settings, before: PicturedCapture, after: PicturedCapture
 ) -> PictureComparison:
-    old, new = ([(t.text, t.looks, t.value) for t in each.things] for each, _ in (before, after))
+    """Compares two captures. The renderer is asked only if they are not identical."""
+    old, new = (
+        [(element.text, element.looks, element.value) for element in each.things]
+        for each, _ in (before, after)
+    )
     if before[1] == after[1] and old == new:
         return PictureComparison(Difference(), b"")
     request = Compare(
@@ -41,77 +52,94 @@ async def compared(
 
 
 class PageCaptures:
-    """`capture` and `picture` are of the first load, with all that is known to vary in it."""
+    """Takes the captures of one page that a gate needs.
+
+    `capture` and `picture` are those of the first load. `capture` also records whatever is known to
+    vary.
+    """
 
     def __init__(
         self,
         browser: RunBrowser,
         settings: Settings,
-        spec: Spec,
-        again: Callable[[], Awaitable[bool]],
+        spec: GateSpec,
+        reload_page: Callable[[], Awaitable[bool]],
     ) -> None:
         self._browser = browser
         self._settings = settings
         self._spec = spec
-        self._again = again
-        self._pictured_at = 0.0
-        self._reworded: PicturedCapture | None = None  # with the baseline's varying words
+        self._reload_page = reload_page
+        self._captured_at = 0.0
+        # This is the first load, pictured with the baseline's varying words in place of its own.
+        self._reworded: PicturedCapture | None = None
         self._has_second_load = False
         self.capture = Capture(width=0, height=0, whole_height=0)
         self.picture = b""
 
     async def capture_first_load(self, baseline: Capture | None) -> Audit | None:
-        """The audit comes last, because it changes the page."""
+        """Captures the open page, and returns its audit if one was asked for.
+
+        The audit comes last, because it changes the page.
+        """
         if baseline and baseline.has_varying_words and "visual" in self._spec.aspects:
-            self._reworded = await self._picture_like(baseline.things)
-        self._pictured_at = anyio.current_time()
-        seen = await self._examine(a11y="a11y" in self._spec.aspects)
-        self.capture, self.picture = seen.capture, seen.picture
-        return seen.audit
+            self._reworded = await self._capture_with_words_of(baseline.things)
+        self._captured_at = anyio.current_time()
+        examination = await self._examine(a11y="a11y" in self._spec.aspects)
+        self.capture, self.picture = examination.capture, examination.picture
+        return examination.audit
 
     async def compare_with(self, baseline: Capture, picture: bytes) -> PictureComparison | str:
         """Returns the difference, or why the page is too unstable to judge."""
         active_run, before = self._browser.active_run, (baseline, picture)
-        found = await compared(
+        comparison = await compare_captures(
             active_run, self._settings, before, self._reworded or (self.capture, self.picture)
         )
-        if not found.difference.regions:
+        if not comparison.difference.regions:
             if baseline.has_varying_words:
-                mark = varying_content.with_words_marked_as
+                mark = varying_content.copy_varying_marks
                 self.capture = await run_sync(mark, self.capture, baseline.things)
-            self.capture = _with_variation_of(self.capture, baseline)
-            return found
-        if doubt := await self.find_what_varies():
+            self.capture = _copy_variation(self.capture, baseline)
+            return comparison
+        if doubt := await self.detect_variation():
             return doubt
         if self.capture.has_varying_words or baseline.has_varying_words:
-            like = await run_sync(varying_content.reworded_as, self.capture, baseline)
-            capture, picture = await self._picture_like(like)
-            after = _with_variation_of(capture, self.capture), picture
-            found = await compared(active_run, self._settings, before, after)
+            like = await run_sync(varying_content.reword_like_baseline, self.capture, baseline)
+            capture, picture = await self._capture_with_words_of(like)
+            after = _copy_variation(capture, self.capture), picture
+            comparison = await compare_captures(active_run, self._settings, before, after)
         elif self.capture.unstable:
-            found = await compared(active_run, self._settings, before, (self.capture, self.picture))
+            comparison = await compare_captures(
+                active_run, self._settings, before, (self.capture, self.picture)
+            )
         if not self.capture.unstable:
-            self.capture = _with_variation_of(self.capture, baseline)
-        return found
+            self.capture = _copy_variation(self.capture, baseline)
+        return comparison
 
-    async def find_what_varies(self) -> str:
-        """Returns why the page is too unstable to judge, if it is."""
+    async def detect_variation(self) -> str:
+        """Loads the page again, and records in `capture` what differs between the loads.
+
+        It returns why the page is too unstable to judge, or an empty string.
+        """
         if self._has_second_load:
             return ""
-        await anyio.sleep_until(self._pictured_at + _APART_SECONDS)
-        if not await self._again():
+        await anyio.sleep_until(self._captured_at + _SECONDS_BETWEEN_LOADS)
+        if not await self._reload_page():
             return "The page did not load a second time."
         self._has_second_load = True
-        second = await self._picture_like(())
-        first = await run_sync(varying_content.with_varying_words, self.capture, second[0])
+        second = await self._capture_with_words_of(())
+        first = await run_sync(varying_content.mark_varying_words, self.capture, second[0])
         if first.has_varying_words:
-            second = await self._picture_like(first.things)
-            first = await run_sync(varying_content.with_words_marked_as, first, second[0].things)
-        exactly = replace(self._settings, tolerance=0)
-        found = await compared(self._browser.active_run, exactly, second, (first, self.picture))
-        regions = found.difference.regions
+            second = await self._capture_with_words_of(first.things)
+            first = await run_sync(varying_content.copy_varying_marks, first, second[0].things)
+        no_tolerance = replace(self._settings, tolerance=0)
+        comparison = await compare_captures(
+            self._browser.active_run, no_tolerance, second, (first, self.picture)
+        )
+        regions = comparison.difference.regions
         tolerance = self._settings.tolerance
-        first = await run_sync(varying_content.with_variation, first, second[0], regions, tolerance)
+        first = await run_sync(
+            varying_content.record_variation, first, second[0], regions, tolerance
+        )
         if regions and varying_content.is_mostly_unstable(first):
             return advise(
                 f"Most of the page differs between two loads of it: {regions[0].description}.",
@@ -120,13 +148,13 @@ class PageCaptures:
         self.capture = first
         return ""
 
-    async def _picture_like(self, things: tuple[Thing, ...]) -> PicturedCapture:
-        seen = await self._examine(a11y=False, like=things)
-        return seen.capture, seen.picture
+    async def _capture_with_words_of(self, elements: tuple[GateElement, ...]) -> PicturedCapture:
+        examination = await self._examine(a11y=False, like=elements)
+        return examination.capture, examination.picture
 
-    async def _examine(self, *, a11y: bool, like: tuple[Thing, ...] = ()) -> GateExamination:
+    async def _examine(self, *, a11y: bool, like: tuple[GateElement, ...] = ()) -> GateExamination:
         spec, active_run = self._spec, self._browser.active_run
-        wanted = Examine(
+        request = Examine(
             run_id=active_run.plan.run_id,
             selector=spec.selector,
             ignore=spec.ignore,
@@ -136,12 +164,15 @@ class PageCaptures:
             most_text=self._settings.max_text_nodes,
             like=like,
         )
-        seen = await self._browser.examine(wanted)
+        examination = await self._browser.examine(request)
         assert active_run.isolation
         browser = f"Chromium {active_run.isolation.browser.partition('.')[0]}"
-        conditions = Conditions(browser, seen.fonts, active_run.plan.setup.viewport, spec.selector)
-        return replace(seen, capture=replace(seen.capture, conditions=conditions))
+        conditions = CaptureConditions(
+            browser, examination.fonts, active_run.plan.setup.viewport, spec.selector
+        )
+        return replace(examination, capture=replace(examination.capture, conditions=conditions))
 
 
-def _with_variation_of(capture: Capture, other: Capture) -> Capture:
+def _copy_variation(capture: Capture, other: Capture) -> Capture:
+    """Returns `capture` with the variation that is recorded in `other`."""
     return replace(capture, unstable=other.unstable, variation=other.variation)

@@ -18,8 +18,8 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.run_browser import GATE_HEIGHT, RunBrowser
 from evident.daemon.runs.start_run import start_run
-from evident.daemon.tools.gate.compare import GateRunner
-from evident.daemon.tools.gate.tool import name_for
+from evident.daemon.tools.gate.runner import GateRunner
+from evident.daemon.tools.gate.tool import choose_baseline_name
 from evident.daemon.tools.sites.memory import site_named
 from evident.daemon.tools.verify.open_state import (
     MAX_STEPS_PER_PAGE,
@@ -36,7 +36,7 @@ from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import EVIDENT, SiteFault, Unavailable
 from evident.evidence.fixes.locate_finding import to_site_evidence
-from evident.evidence.gate.records import OUTCOMES, Spec
+from evident.evidence.gate.records import OUTCOMES, GateSpec
 from evident.evidence.history.site_memory import current
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.run_specs import (
@@ -130,8 +130,10 @@ async def _run_checks(caller: Caller, checks: Sequence[FileCheck], active_run: A
 
 async def _run_gate(caller: Caller, run_browser: RunBrowser, check: FileCheck) -> CheckVerdict:
     url, viewport = parse(check.page), run_browser.active_run.plan.setup.viewport or Viewport()
-    name = name_for(caller, check.baseline or None, url, viewport, check.selector, *check.open)
-    spec = Spec(name=name, aspects=check.gate, selector=check.selector, ignore=check.ignore)
+    name = choose_baseline_name(
+        caller, check.baseline or None, url, viewport, check.selector, *check.open
+    )
+    spec = GateSpec(name=name, aspects=check.gate, selector=check.selector, ignore=check.ignore)
 
     async def open_page() -> StepOrReason:
         controls = [partial(find_control, label) for label in check.open]
@@ -143,7 +145,7 @@ async def _run_gate(caller: Caller, run_browser: RunBrowser, check: FileCheck) -
     if isinstance(reached := await open_page(), str):
         return _build_inconclusive(check, reached)
     try:
-        gate = await GateRunner(run_browser, caller, spec, reload_page).gate(reached[1])
+        gate = await GateRunner(run_browser, caller, spec, reload_page).run(reached[1])
     except SiteFault as fault:
         return _build_inconclusive(check, fault.detail)
     sentences = dict.fromkeys([*gate.reasons[:4], *filter(None, [gate.approval_advice])])

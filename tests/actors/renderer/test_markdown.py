@@ -10,7 +10,7 @@ from evident.actors.renderer.html.render import render_report
 from evident.actors.renderer.markdown import render_fix_list
 from evident.evidence.capture.request_log import LoggedRequest, Traffic
 from evident.evidence.capture.scan_survey import Survey
-from evident.evidence.gate.verdict import Sight, judged
+from evident.evidence.gate.verdict import VisualCheck, decide_verdict
 from evident.evidence.report.build_view import build_view
 from evident.evidence.rules.registry import review_with_rules
 from evident.evidence.run import Receipt, Run
@@ -83,7 +83,9 @@ def test_a_gate_lists_each_problem_once_and_does_not_call_it_new():
     flaws = (replace(gate.audit.violations[0], message="Too faint"),)
     audit = replace(gate.audit, violations=flaws)
     gate = replace(
-        gate, audit=audit, reasons=judged(Sight("compared", gate.difference), audit, ())[1]
+        gate,
+        audit=audit,
+        reasons=decide_verdict(VisualCheck("compared", gate.difference), audit, ())[1],
     )
     run = Run(plan=plan(kind="gate"), gates=(gate,), receipt=FINISHED)
     assert fixes(run).count("Too faint") == 1

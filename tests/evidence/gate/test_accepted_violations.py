@@ -3,11 +3,11 @@
 import pytest
 
 from evident.evidence.gate.accepted_violations import (
-    accepted_from,
-    differ_only_in_generated_part,
+    accept_violations,
+    has_only_generated_difference,
     mark_accepted,
 )
-from evident.evidence.gate.records import Accepted, Audit, Fingerprint, Violation
+from evident.evidence.gate.records import AcceptedViolations, Audit, Fingerprint, Violation
 
 
 def audit(*ids, shape="an empty button"):
@@ -27,7 +27,7 @@ def audit(*ids, shape="an empty button"):
 
 
 def new_ones(found, accepted):
-    return [each.selector for each in mark_accepted(found, accepted).violations if each.blocks]
+    return [each.selector for each in mark_accepted(found, accepted).violations if each.is_blocking]
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def new_ones(found, accepted):
     ],
 )
 def test_a_generated_id_may_change(was, now):
-    assert differ_only_in_generated_part(was, now)
+    assert has_only_generated_difference(was, now)
 
 
 @pytest.mark.parametrize(
@@ -66,11 +66,11 @@ def test_a_generated_id_may_change(was, now):
     ],
 )
 def test_an_id_that_someone_wrote_names_another_element(was, now):
-    assert not differ_only_in_generated_part(was, now)
+    assert not has_only_generated_difference(was, now)
 
 
 def test_a_twin_of_an_accepted_violation_is_new():
-    accepted = accepted_from(audit(":r1:"))
+    accepted = accept_violations(audit(":r1:"))
     assert new_ones(audit(":r5:"), accepted) == []
     assert new_ones(audit(":r0:", ":r1:"), accepted) == [":r0:"]
     assert new_ones(audit(":r5:", ":r6:"), accepted) == [":r6:"]
@@ -78,4 +78,4 @@ def test_a_twin_of_an_accepted_violation_is_new():
 
 
 def test_a_list_of_bare_keys_still_accepts_its_violations():
-    assert new_ones(audit("buy", "sell"), Accepted(("button-name buy",))) == ["sell"]
+    assert new_ones(audit("buy", "sell"), AcceptedViolations(("button-name buy",))) == ["sell"]

@@ -5,21 +5,21 @@ import pytest
 from msgspec.structs import replace
 
 from evident.evidence.capture.step import Box
-from evident.evidence.gate.comparison_scope import pair_things
-from evident.evidence.gate.describe_changes import difference
+from evident.evidence.gate.comparison_scope import find_comparison_scope
+from evident.evidence.gate.describe_changes import describe_difference
 from evident.evidence.gate.exclusion_notes import is_too_long
-from evident.evidence.gate.field_values import FilledField, storable_value
-from evident.evidence.gate.pixel_diff import changes
-from evident.evidence.gate.records import Capture, FieldValue, Thing
-from evident.evidence.gate.varying_content import with_variation, with_varying_words
-from evident.evidence.gate.varying_words import find_varying, with_words_of
+from evident.evidence.gate.field_values import FilledField, make_storable_value
+from evident.evidence.gate.pixel_diff import find_changed_pixels
+from evident.evidence.gate.records import Capture, FieldValue, GateElement
+from evident.evidence.gate.varying_content import mark_varying_words, record_variation
+from evident.evidence.gate.varying_words import find_varying_words, substitute_varying_words
 
 PAGE = Box(0, 0, 800, 600)
 
 
 def capture(*texts, format=2, **fields):
     things = (
-        Thing("text", text, f"p:nth-of-type({at})", Box(0, 30 * at, 400, 20))
+        GateElement("text", text, f"p:nth-of-type({at})", Box(0, 30 * at, 400, 20))
         for at, text in enumerate(texts)
     )
     size = {"width": 800, "height": 600, "whole_height": 600}
@@ -27,7 +27,9 @@ def capture(*texts, format=2, **fields):
 
 
 def said(before, after):
-    found = difference(before, after, pair_things(before, after), [], (0, 0), 0.001)
+    found = describe_difference(
+        before, after, find_comparison_scope(before, after), [], (0, 0), 0.001
+    )
     return [region.description for region in found.regions]
 
 
@@ -56,17 +58,19 @@ def said(before, after):
     ],
 )
 def test_only_the_words_that_varied_may_change(first, second, same, changed):
-    varying = find_varying(first, second)
-    assert with_words_of(first, varying, same)[0] == first
-    assert with_words_of(first, varying, changed)[0] != first
+    varying = find_varying_words(first, second)
+    assert substitute_varying_words(first, varying, same)[0] == first
+    assert substitute_varying_words(first, varying, changed)[0] != first
 
 
 def test_a_shuffled_list_and_a_rotating_quote_hide_no_change_to_an_item():
     first = capture("Team $29", "Business $59", "Plans", "Setup took an hour")
     second = capture("Business $59", "Team $29", "Plans", "We would never go back")
-    marked = with_varying_words(first, second)
-    regions = difference(second, marked, pair_things(second, marked), [], (0, 0), 0).regions
-    learned = with_variation(marked, second, regions, 0.001)
+    marked = mark_varying_words(first, second)
+    regions = describe_difference(
+        second, marked, find_comparison_scope(second, marked), [], (0, 0), 0
+    ).regions
+    learned = record_variation(marked, second, regions, 0.001)
     baseline = capture(
         *(t.text for t in first.things), unstable=(PAGE,), variation=learned.variation
     )
@@ -83,7 +87,7 @@ def with_generated(page, text):
 
 def test_generated_text_that_varies_hides_no_change_to_its_element():
     first, second = (with_generated(capture("Pro is $29"), text) for text in ("Hot", "New"))
-    baseline = with_variation(with_varying_words(first, second), second, (), 0.001)
+    baseline = record_variation(mark_varying_words(first, second), second, (), 0.001)
     assert said(baseline, with_generated(capture("Pro is $29"), "Popular")) == []
     assert said(baseline, with_generated(capture("Pro is $39"), "Popular")) == [
         "“Pro is $29” became “Pro is $39”"
@@ -95,7 +99,7 @@ def test_a_line_that_an_older_baseline_masked_whole_is_compared_by_its_steady_wo
 
     def now(price):
         loads = (capture(f"Pro is {price}. Join {n} teams.", "Great value") for n in (85, 912))
-        return with_varying_words(*loads)
+        return mark_varying_words(*loads)
 
     assert said(old, now("$29")) == []
     assert len(said(old, now("$39"))) == 1
@@ -119,15 +123,15 @@ def test_a_pale_area_or_line_counts_unless_the_threshold_was_raised(area):
     white = np.full((100, 100, 3), 255, dtype=np.uint8)
     pale = white.copy()
     pale[area] = 250
-    assert changes(pale, white, 12, (), (), align=False).mask[area].all()
-    assert not changes(pale, white, 13, (), (), align=False).mask.any()
+    assert find_changed_pixels(pale, white, 12, (), (), align=False).mask[area].all()
+    assert not find_changed_pixels(pale, white, 13, (), (), align=False).mask.any()
 
 
 def test_faint_noise_does_not_count():
     random = np.random.default_rng(0)
     photograph = random.integers(20, 230, (100, 100, 3), dtype=np.uint8)
     noisy = photograph + random.integers(0, 12, photograph.shape, dtype=np.uint8)
-    assert not changes(photograph, noisy, 12, (), (), align=False).mask.any()
+    assert not find_changed_pixels(photograph, noisy, 12, (), (), align=False).mask.any()
 
 
 @pytest.mark.parametrize(
@@ -143,7 +147,7 @@ def test_faint_noise_does_not_count():
     ],
 )
 def test_a_read_only_value_is_stored_as_a_hash_if_it_may_be_private(names, value, is_shown):
-    stored = storable_value(FilledField(names, names, value, is_password=False, is_fixed=True))
+    stored = make_storable_value(FilledField(names, names, value, is_password=False, is_fixed=True))
     assert stored.digest
     assert stored.text == (value if is_shown else None)
 
@@ -151,4 +155,4 @@ def test_a_read_only_value_is_stored_as_a_hash_if_it_may_be_private(names, value
 @pytest.mark.parametrize("names", ["newPassword", "card_cvc", "one-time-code"])
 def test_a_value_that_could_be_guessed_from_its_hash_is_not_stored(names):
     field = FilledField("Code", names, "1234", is_password=False, is_fixed=True)
-    assert storable_value(field) == FieldValue("Code", is_password=True)
+    assert make_storable_value(field) == FieldValue("Code", is_password=True)

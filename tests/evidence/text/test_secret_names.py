@@ -3,7 +3,7 @@
 import pytest
 
 from evident.evidence.capture.urls import parse
-from evident.evidence.gate.field_values import FilledField, storable_value
+from evident.evidence.gate.field_values import FilledField, make_storable_value
 from evident.evidence.text.secrets import redacted
 from evident.sandbox.urls import secret_parameter, without_secrets
 
@@ -11,7 +11,7 @@ from evident.sandbox.urls import secret_parameter, without_secrets
 def what_each_job_keeps(name, value):
     field = FilledField("Setting", name, value, is_password=False, is_fixed=True)
     url = without_secrets(f"https://example.com/?{name}={value}")
-    return redacted(f"{name}={value}"), url, storable_value(field).text or ""
+    return redacted(f"{name}={value}"), url, make_storable_value(field).text or ""
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from evident.actors.store.store import Store
 from evident.evidence.capture.actions import Viewport
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Problem
-from evident.evidence.gate.baseline_names import usual_name
+from evident.evidence.gate.baseline_names import make_default_name
 from evident.evidence.run import now
 from evident.evidence.verify.records import FileCheck
 from tests.support import shelves
@@ -160,7 +160,7 @@ def test_a_relink_of_an_unknown_folder_or_onto_a_damaged_file_changes_nothing(st
 
 def test_a_checks_files_baselines_follow_the_folder_and_replace_none(store, home):
     def baseline(site, label):
-        name = usual_name(parse("http://folder.localhost/"), site, Viewport(), "", label)
+        name = make_default_name(parse("http://folder.localhost/"), site, Viewport(), "", label)
         return home / "baselines" / name
 
     checks = tuple(
