@@ -11,7 +11,7 @@ from typing import Any, get_args, get_type_hints
 
 from msgspec import Struct, UnsetType, inspect
 
-from evident.daemon.ipc.schemas import schema_of
+from evident.daemon.ipc.schemas import build_schema
 from evident.daemon.results.fields import AlwaysEmpty, Inline, declarations
 from evident.daemon.settings.paths import CODE
 from evident.daemon.settings.schema import Settings
@@ -41,7 +41,7 @@ def build_generated_files() -> dict[Path, str]:
         {
             "name": tool.name,
             "description": tool.description,
-            "parameters": schema_of(tool.arguments),
+            "parameters": build_schema(tool.arguments),
         }
         for tool in TOOLS.values()
     ]

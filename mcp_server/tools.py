@@ -18,7 +18,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from evident.daemon.ipc.protocol import ModelQuestion, Progress
-from evident.daemon.ipc.schemas import schema_of
+from evident.daemon.ipc.schemas import build_schema
 from evident.daemon.tools.catalogue import TOOLS
 from evident.evidence.llm.calls import Completion
 from evident.mcp_server import sampling
@@ -51,7 +51,7 @@ class ToolHandlers:
             types.Tool(
                 name=tool.name,
                 description=tool.description,
-                input_schema=schema_of(tool.arguments),
+                input_schema=build_schema(tool.arguments),
                 annotations=types.ToolAnnotations(
                     **{f"{name}_hint": value for name, value in tool.effects._asdict().items()}
                 ),

@@ -19,7 +19,7 @@ _DROPPED_KEYWORDS = (
 )
 
 
-def schema_of(struct: type[msgspec.Struct]) -> Schema:
+def build_schema(struct: type[msgspec.Struct]) -> Schema:
     schema = msgspec.json.schema(struct)
     return _simplify(schema, schema.pop("$defs"))
 

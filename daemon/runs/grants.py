@@ -35,7 +35,7 @@ def grant_for(
     folder = (folder or caller.greeting.folder) if is_on_disk else None
     permitted = caller.greeting.chat_folders
     if folder and permitted is not None and not chat_folders.is_within(folder, permitted):
-        raise chat_folders.not_authorized("That site's folder")
+        raise chat_folders.not_authorized_error("That site's folder")
     if folder and not os.path.isdir(folder):
         raise Unavailable(
             "folder_missing",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from evident.daemon.ipc.schemas import schema_of
+from evident.daemon.ipc.schemas import build_schema
 from evident.daemon.settings.schema import SMALLEST_WINDOW, Settings
 from evident.evidence.llm.calls import Attachment, Prompt
 
@@ -42,7 +42,7 @@ class Prompter(NamedTuple):
         self, spec: PromptSpec, purpose: str, given: object, images: tuple[Attachment, ...] = ()
     ) -> Prompt:
         """Builds a prompt. `given` is the user message, and is sent as JSON unless it is text."""
-        schema = schema_of(spec.shape)
+        schema = build_schema(spec.shape)
         # A server that enforces the schema would let a model skip every optional field.
         schema["required"] = list(schema["properties"])
         essentials, _, guidance = _read_instructions(spec.name).partition("\n---\n")

@@ -19,7 +19,7 @@ from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.runs.runs_in_use import RunsInUse, hold
 from evident.daemon.runs.write_report import write_report
-from evident.daemon.settings.brand import brand_of
+from evident.daemon.settings.brand import load_brand
 from evident.daemon.settings.schema import Settings
 from evident.evidence.errors import Cancelled, Problem, Unavailable
 from evident.evidence.history.run_listing import RunKind
@@ -87,7 +87,7 @@ class Runs:
         """Stores the plan and starts the stages in the background. Tools use `start_run`."""
         await self._expire_older_runs(plan, settings)
         hold(plan.run_id)
-        plan = replace(plan, brand=brand_of(settings))
+        plan = replace(plan, brand=load_brand(settings))
         active_run = ActiveRun(plan, settings, command, access, self._home, self._actors)
         self.active[plan.run_id] = active_run
         try:

@@ -9,7 +9,7 @@ from evident.evidence.run_plan import Brand
 _LARGEST_LOGO = 512 * 1024
 
 
-def brand_of(settings: Settings) -> Brand:
+def load_brand(settings: Settings) -> Brand:
     """Returns the brand. If the logo cannot be used, the brand says why, and the run goes on."""
     link = settings.cta_url if settings.show_evident_cta else ""
     if not settings.brand_logo:

@@ -29,7 +29,7 @@ def list_usable_folders(authorized: Iterable[str]) -> tuple[str, ...]:
     return tuple(folder for folder in real if not exposes_settings(folder))
 
 
-def not_authorized(what: str) -> Unavailable:
+def not_authorized_error(what: str) -> Unavailable:
     """Returns an error that leaves the path out, and is the same whether or not it exists."""
     return Unavailable(
         "folder_not_authorized",

@@ -17,7 +17,7 @@ _SYNONYMS = {"instructions": "brief", "prompt": "brief", "advisors": "verifiers"
 _YES, _NO = ("true", "yes", "on", "1", ""), ("false", "no", "off", "0")
 
 
-def read_roster(home: Path) -> VerifierConfig:
+def read_verifier_config(home: Path) -> VerifierConfig:
     """Reads verifier.yml and VERIFIER.md. The default is one verifier with no brief."""
     try:
         listed, priorities = _find_file(home, _VERIFIERS_NAMES), _find_file(home, _PRIORITIES_NAMES)

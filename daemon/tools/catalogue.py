@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 import msgspec
 from msgspec import Struct
 
-from evident.daemon.ipc.schemas import list_choices, schema_of
+from evident.daemon.ipc.schemas import build_schema, list_choices
 from evident.daemon.results.fields import to_json
 from evident.daemon.results.screenshot import Screenshot
 from evident.daemon.runs.caller import Caller
@@ -247,6 +247,6 @@ def _drop_blanks(given: dict[str, Any], tool: Tool) -> dict[str, Any]:
 def _explain_error(error: msgspec.ValidationError, tool: Tool) -> str:
     cause = clip(str(error).replace("`$.", "`"), 300)
     field = re.search(r"Invalid (?:enum )?value .*?(\w+)`$", str(error))
-    if field and (values := list_choices(schema_of(tool.arguments), field[1])):
+    if field and (values := list_choices(build_schema(tool.arguments), field[1])):
         return f"{cause}; use one of {', '.join(values)}."
     return f"{cause}; {tool.name} takes {', '.join(tool.arguments.__struct_fields__)}."

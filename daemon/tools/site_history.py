@@ -36,7 +36,7 @@ class RecalledHistory(NamedTuple):
         return earlier.context.brief if is_same else None
 
 
-async def recall(actors: Actors, url: Url, folder: str | None) -> RecalledHistory:
+async def load_site_history(actors: Actors, url: Url, folder: str | None) -> RecalledHistory:
     """Loads the site's memory, and its latest review that captured at least one page."""
     record = await actors.store.ask(Recall(site_key(url, folder)))
     memory = current(record.items)
@@ -57,7 +57,7 @@ async def recall(actors: Actors, url: Url, folder: str | None) -> RecalledHistor
     return RecalledHistory(memory)
 
 
-async def follows_a_forgotten_goal(actors: Actors, plan: Plan) -> bool:
+async def has_forgotten_goal(actors: Actors, plan: Plan) -> bool:
     """Tells whether the run's objective was a saved goal that is no longer remembered."""
     if not plan.goal_is_remembered:
         return False

@@ -11,7 +11,7 @@ from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.results import run_result
 from evident.daemon.tools.answers.competitor_analysis import analyse_competitors
-from evident.daemon.tools.stored.inspect import RunArguments
+from evident.daemon.tools.arguments import RunArguments
 
 
 class FinishArguments(RunArguments, frozen=True):

@@ -21,7 +21,7 @@ STANDARD_STREAM = "-"
 def resolve_path(typed: str | Path, base: Path | None = None) -> Path:
     """Returns the absolute path, starting from `base`. It raises if the caller may not use it."""
     if (path := _resolve_if_permitted(typed, base)) is None:
-        refusal = chat_folders.not_authorized("That path")
+        refusal = chat_folders.not_authorized_error("That path")
         raise problem_of(refusal.fault.with_command(get_profile_command(paths.profile())))
     return path
 

@@ -16,7 +16,7 @@ from evident.daemon.tools.gate.baseline_location import (
     locate_baselines,
 )
 from evident.daemon.tools.gate.runner import build_baseline
-from evident.daemon.tools.stored.inspect import finished_run
+from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
 from evident.evidence.gate.accepted_violations import (
@@ -46,7 +46,7 @@ async def approve(
     that says what it would do.
     """
     if run_id is not None:
-        run = await finished_run(caller, run_id)
+        run = await load_finished_run(caller, run_id)
         gate = _select_gate(run, name, only)
     elif name is not None:
         run, gate = await _find_latest_gate(caller, name, only)

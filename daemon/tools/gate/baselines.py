@@ -16,12 +16,13 @@ from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.settings.schema import MIB
+from evident.daemon.tools.arguments import Cursor, RunId
 from evident.daemon.tools.gate.approve import approve, make_unconfirmed_error
 from evident.daemon.tools.gate.baseline_location import get_baselines_folder, locate_baselines
 from evident.daemon.tools.gate.capture_page import PicturedCapture, compare_captures
 from evident.daemon.tools.gate.runner import save_gate
 from evident.daemon.tools.gate.tool import BaselineName, clean_baseline_name
-from evident.daemon.tools.stored.inspect import Cursor, RunId, finished_run
+from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import EVIDENT, Unavailable
@@ -100,7 +101,7 @@ async def _diff_runs(
             "bad_arguments",
             "Give `run_id` and `other_run_id`, or a baseline's `name` and a `run_id`.",
         )
-    runs = [await finished_run(caller, run_id) for run_id in ids]
+    runs = [await load_finished_run(caller, run_id) for run_id in ids]
     captures = [await _load_capture(caller, run, next(iter(run.gates), None)) for run in runs]
     names = [f"run {run.plan.run_id[:8]}" for run in runs]
     if name:

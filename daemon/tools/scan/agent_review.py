@@ -18,12 +18,13 @@ from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.tools.answers.from_agent import bind_agent_answers, parse_agent_answers
 from evident.daemon.tools.answers.read_sources import SourceReader
+from evident.daemon.tools.arguments import RunId
 from evident.daemon.tools.second_opinion.verifiers import (
     SecondOpinionRunner,
     count_most_calls,
     load_verifier_config,
 )
-from evident.daemon.tools.stored.inspect import RunId, finished_run
+from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.answers.agent_schemas import SuppliedContext
 from evident.evidence.capture.actions import Strict, Words
 from evident.evidence.capture.budget import ANSWERS_SHARE, Amounts, Budget
@@ -78,7 +79,7 @@ class ReportArguments(Strict, frozen=True):
 async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Rejected:
     if not (arguments.review or arguments.context):
         raise Unavailable("bad_arguments", "Give `review`, `context`, or both.")
-    run = await finished_run(caller, arguments.run_id)
+    run = await load_finished_run(caller, arguments.run_id)
     run_id, runs = run.plan.run_id, caller.daemon.runs
     jobs = [_prepare_context(caller, run, arguments.context)] if arguments.context else []
     route = None

@@ -14,7 +14,7 @@ from evident.daemon.runs.start_run import start_run
 from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
 from evident.daemon.tools.scan.stages import FINAL_STAGES, ScanInputs, run_scan
 from evident.daemon.tools.second_opinion.verifiers import count_most_calls, load_verifier_config
-from evident.daemon.tools.site_history import recall
+from evident.daemon.tools.site_history import load_site_history
 from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.capture.urls import Url, page_key, site_of, web_url
 from evident.evidence.errors import Unavailable
@@ -58,7 +58,7 @@ async def scan(caller: Caller, arguments: ScanArguments) -> ScanResult:
     verifiers = (
         await load_verifier_config(caller) if route and caller.settings.second_opinion else None
     )
-    recalled = await recall(caller.actors, url, access.grant.folder)
+    recalled = await load_site_history(caller.actors, url, access.grant.folder)
     saved_goal = None if objective or arguments.general else recalled.memory.latest("goal")
     spec = ScanSpec(
         setup=PageSetup.for_visitor(mobile=arguments.mobile),

@@ -11,7 +11,7 @@ from evident.actors.runtime.gather import together
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import Prompter, PromptSpec
-from evident.daemon.settings.verifiers import read_roster
+from evident.daemon.settings.verifiers import read_verifier_config
 from evident.evidence.errors import Problem, Unavailable, problem_of
 from evident.evidence.llm.calls import Prompt, estimate_tokens
 from evident.evidence.report.order import number_findings
@@ -40,7 +40,7 @@ async def load_verifier_config(caller: Caller) -> VerifierConfig:
 
     It is read for each tool call, so that a mistake in it is refused before anything is spent.
     """
-    config = await anyio.to_thread.run_sync(read_roster, caller.daemon.home)
+    config = await anyio.to_thread.run_sync(read_verifier_config, caller.daemon.home)
     prompter = Prompter.of(caller.settings)
     rooms = (_room_for_case(prompter, spec, config) for spec in (VERIFY_FINDING, VERIFY_TURN))
     if min(rooms) < _SMALLEST_CASE:

@@ -13,7 +13,8 @@ from evident.daemon.results.sites import (
     TestBrief,
 )
 from evident.daemon.runs.caller import Caller
-from evident.daemon.tools.stored.inspect import Cursor, RunId, finished_run
+from evident.daemon.tools.arguments import Cursor, RunId
+from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.capture.urls import parse
 from evident.evidence.compare.finding_ids import is_finding_id
@@ -63,7 +64,7 @@ class MemoryArguments(Strict, frozen=True):
 async def memory(
     caller: Caller, arguments: MemoryArguments
 ) -> MemoryResult | Remembered | Forgotten:
-    site = site_named(caller, arguments.url)
+    site = resolve_site_key(caller, arguments.url)
     record = await caller.actors.store.ask(Recall(site))
     key = None if arguments.key is None else _find_stored_key(record, arguments.key)
     if arguments.action == "recall":
@@ -79,7 +80,7 @@ async def memory(
     )
 
 
-def site_named(caller: Caller, typed: str) -> str:
+def resolve_site_key(caller: Caller, typed: str) -> str:
     """Returns the key under which the site at this address or folder is stored."""
     url = requested_url(typed)
     return site_key(url, caller.greeting.folder if url.origin == FOLDER_ORIGIN else None)
@@ -210,7 +211,7 @@ def _infer_kind(key: str | None) -> ItemKind:
 
 
 async def _load_source_run(caller: Caller, site: str, run_id: str) -> Run:
-    run = await finished_run(caller, run_id)
+    run = await load_finished_run(caller, run_id)
     if (run_site := site_key(parse(run.plan.url), run.plan.folder)) != site:
         raise Unavailable("other_site", f"source_run is a run on {run_site}, not on {site}.")
     return run
@@ -220,7 +221,7 @@ async def _find_run_with(caller: Caller, record: SiteRecord, finding_id: str) ->
     """Returns the latest of the site's recent reviews that has a finding with this id."""
     for review in record.reviews[:_REVIEWS_SEARCHED]:
         with suppress(Problem):  # A review that is running or damaged is skipped.
-            if find_finding(run := await finished_run(caller, review.run_id), finding_id):
+            if find_finding(run := await load_finished_run(caller, review.run_id), finding_id):
                 return run
     return None
 

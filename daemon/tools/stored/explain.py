@@ -8,7 +8,8 @@ from evident.daemon.results.explain import Explained, Observation
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.model_session import ModelSession
 from evident.daemon.runs.prompts import Prompter, PromptSpec
-from evident.daemon.tools.stored.inspect import RunId, finished_run
+from evident.daemon.tools.arguments import RunId
+from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.errors import Exhausted, Unavailable
@@ -37,7 +38,7 @@ EXPLAIN = PromptSpec("explain", Explanation, max_tokens=900, seconds=30)
 
 
 async def explain(caller: Caller, arguments: ExplainArguments) -> Explained:
-    run = await finished_run(caller, arguments.run_id)
+    run = await load_finished_run(caller, arguments.run_id)
     if not arguments.consent:
         raise Unavailable(
             "no_consent",

@@ -14,9 +14,10 @@ from evident.daemon.results.stored import Export, HtmlPage
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import jailed_browser
 from evident.daemon.runs.write_report import load_earlier_run
-from evident.daemon.settings.brand import brand_of
-from evident.daemon.tools.stored.full_record import record_of
-from evident.daemon.tools.stored.inspect import RunArguments, finished_run
+from evident.daemon.settings.brand import load_brand
+from evident.daemon.tools.arguments import RunArguments
+from evident.daemon.tools.stored.full_record import build_full_record
+from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.audience import Audience
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
@@ -34,7 +35,7 @@ class ExportArguments(RunArguments, frozen=True):
 
 
 async def export(caller: Caller, arguments: ExportArguments) -> Export:
-    run, brand = await finished_run(caller, arguments.run_id), brand_of(caller.settings)
+    run, brand = await load_finished_run(caller, arguments.run_id), load_brand(caller.settings)
     name = file_name(run.plan, arguments.format, for_client=arguments.for_client)
     if arguments.format != "json":  # JSON keeps the brand that the run began with.
         run = replace(run, plan=replace(run.plan, brand=brand))
@@ -52,7 +53,7 @@ async def export(caller: Caller, arguments: ExportArguments) -> Export:
             content = await caller.actors.renderer.ask(RenderCsv(run))
         case "json":
             content = _encode_record(
-                record_of(run, caller.daemon.home), for_client=arguments.for_client
+                build_full_record(run, caller.daemon.home), for_client=arguments.for_client
             )
     notes = (brand.trouble,) if brand.trouble and arguments.format in ("html", "pdf") else ()
     return Export(run_id=run.plan.run_id, name=name, content=content, notes=notes)
@@ -63,7 +64,7 @@ class SheetArguments(Strict, frozen=True):
 
 
 async def render_sheet(caller: Caller, arguments: SheetArguments) -> HtmlPage:
-    request = RenderSheet(arguments.sheet, brand_of(caller.settings))
+    request = RenderSheet(arguments.sheet, load_brand(caller.settings))
     return HtmlPage(html=await caller.actors.renderer.ask(request))
 
 

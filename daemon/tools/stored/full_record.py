@@ -8,7 +8,8 @@ from evident.actors.store.paths import run_dir
 from evident.daemon.results.full_record import ContextRecord, FullRecord
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.results import run_result
-from evident.daemon.tools.stored.inspect import RunArguments, list_review_checks
+from evident.daemon.tools.arguments import RunArguments
+from evident.daemon.tools.stored.inspect import list_review_checks
 from evident.evidence.answers.counts import list_caveats, list_tallies
 from evident.evidence.answers.records import AiAnswers
 from evident.evidence.capture import request_log
@@ -20,10 +21,11 @@ from evident.evidence.stored_plan import flatten_plan
 
 
 async def load_record(caller: Caller, arguments: RunArguments) -> FullRecord:
-    return record_of(await caller.daemon.runs.load_and_repair(arguments.run_id), caller.daemon.home)
+    run = await caller.daemon.runs.load_and_repair(arguments.run_id)
+    return build_full_record(run, caller.daemon.home)
 
 
-def record_of(run: Run, home: Path) -> FullRecord:
+def build_full_record(run: Run, home: Path) -> FullRecord:
     folder = run_dir(home, run.plan.run_id)
     context = run.context or AiAnswers()
     traffic = request_log.RequestLog.merge(

@@ -16,26 +16,20 @@ from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.results.step import ElementView, InspectedStep, LinkView, PassageView
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.results import list_matches, run_result
-from evident.daemon.tools.site_history import follows_a_forgotten_goal
+from evident.daemon.tools.arguments import Cursor, IndexArgument, RunId
+from evident.daemon.tools.site_history import has_forgotten_goal
+from evident.daemon.tools.stored.load_run import get_step
 from evident.evidence.answers.records import AiAnswers
 from evident.evidence.capture.actions import Strict, UrlText
-from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
 from evident.evidence.errors import Unavailable
 from evident.evidence.findings.records import CheckOutcome
 from evident.evidence.report.page_digest import news
 from evident.evidence.run import Run
-from evident.evidence.text.normalize import clip, count
+from evident.evidence.text.normalize import clip
 from evident.sandbox.urls import requested_url
 
-RunId = Annotated[str, Meta(max_length=200)]
-IndexArgument = Annotated[int, Meta(ge=0)]
-Cursor = Annotated[str | None, Meta(description="From the last result, for its next page.")]
 _LONGEST_PASSAGE = 1500
-
-
-class RunArguments(Strict, frozen=True):
-    run_id: RunId
 
 
 class InspectArguments(Strict, frozen=True):
@@ -104,16 +98,6 @@ def list_review_checks(run: Run) -> tuple[CheckOutcome, ...] | UnsetType:
     return review.checks if (review := run.judged) else ()
 
 
-async def finished_run(caller: Caller, run_id: str) -> Run:
-    """Loads a run, and refuses it if work on it is still going on."""
-    run = await caller.daemon.runs.load_and_repair(run_id)
-    if run.receipt is None or run.plan.run_id in caller.daemon.runs.in_progress:
-        raise Unavailable(
-            "run_in_flight", "That run is still going; wait for it with evident_finish."
-        )
-    return run
-
-
 async def _find_run_id(caller: Caller, arguments: InspectArguments) -> str:
     if (arguments.run_id is None) == (arguments.url is None):
         raise Unavailable("bad_arguments", "Give either `run_id` or `url`.")
@@ -124,7 +108,7 @@ async def _find_run_id(caller: Caller, arguments: InspectArguments) -> str:
     for latest in await caller.actors.store.ask(wanted):
         if latest.url.startswith(f"{url.scheme}:"):
             plan = (await caller.daemon.runs.load_and_repair(latest.run_id)).plan
-            if not await follows_a_forgotten_goal(caller.actors, plan):
+            if not await has_forgotten_goal(caller.actors, plan):
                 return latest.run_id
     raise Unavailable(
         "unknown_run",
@@ -132,19 +116,8 @@ async def _find_run_id(caller: Caller, arguments: InspectArguments) -> str:
     )
 
 
-def step_of(run: Run, number: int) -> Step:
-    """Returns the step, or refuses a number that the run does not have."""
-    if number >= len(run.steps):
-        raise Unavailable(
-            "unknown_step",
-            f"There is no step {number}: the run has {count(len(run.steps), 'step')}, counted "
-            "from 0.",
-        )
-    return run.steps[number]
-
-
 def _inspect_step(run: Run, number: int) -> InspectedStep:
-    step = step_of(run, number)
+    step = get_step(run, number)
     return InspectedStep(
         run_id=run.plan.run_id,
         step=number,

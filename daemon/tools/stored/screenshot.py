@@ -7,7 +7,8 @@ from evident.actors.store.paths import run_dir
 from evident.daemon.results.screenshot import Screenshot, ScreenshotPiece
 from evident.daemon.runs.caller import Caller
 from evident.daemon.tools import paging
-from evident.daemon.tools.stored.inspect import Cursor, IndexArgument, RunId, step_of
+from evident.daemon.tools.arguments import Cursor, IndexArgument, RunId
+from evident.daemon.tools.stored.load_run import get_step
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.step import Image, Step
 from evident.evidence.errors import Unavailable
@@ -24,7 +25,7 @@ class ScreenshotArguments(Strict, frozen=True):
 
 async def screenshot(caller: Caller, arguments: ScreenshotArguments) -> Screenshot:
     run = await caller.daemon.runs.load_and_repair(arguments.run_id)
-    step, run_id = step_of(run, arguments.step), run.plan.run_id
+    step, run_id = get_step(run, arguments.step), run.plan.run_id
     images = step.images or _list_gate_pictures(run, step)
     pieces = [(image, top) for image in images for top in range(0, image.height, _LONGEST_SIDE)]
     if not pieces:

@@ -9,7 +9,8 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from evident.daemon.tools.stored.inspect import IndexArgument, step_of
+from evident.daemon.tools.arguments import IndexArgument
+from evident.daemon.tools.stored.load_run import get_step
 from evident.evidence.capture.actions import Strict, Words
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key, web_url
@@ -42,7 +43,7 @@ class Expectation(Strict, frozen=True, kw_only=True):
 
 def bind_expectation(run: Run, expectation: Expectation, finding: int | None) -> Criterion:
     """Validates an expectation, and adds its current value and the way to reach its page."""
-    step = step_of(run, expectation.step)
+    step = get_step(run, expectation.step)
     if not (expected := " ".join(expectation.expected_text.split())):
         raise _argument_error("`expected_text` is blank; give the whole statement.")
     # A caller may copy these keys from a citation, so null is allowed for any kind.

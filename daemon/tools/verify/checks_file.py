@@ -20,7 +20,7 @@ from evident.daemon.runs.run_browser import GATE_HEIGHT, RunBrowser
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.gate.runner import GateRunner
 from evident.daemon.tools.gate.tool import choose_baseline_name
-from evident.daemon.tools.sites.memory import site_named
+from evident.daemon.tools.sites.memory import resolve_site_key
 from evident.daemon.tools.verify.open_state import (
     MAX_STEPS_PER_PAGE,
     MAX_WAITS_PER_PHRASE,
@@ -198,7 +198,7 @@ class ExportChecksArguments(Strict, frozen=True):
 
 
 async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> ExportedChecks:
-    known = await caller.actors.store.ask(Recall(site_named(caller, arguments.url)))
+    known = await caller.actors.store.ask(Recall(resolve_site_key(caller, arguments.url)))
     tests, premises = [entry.test for entry in known.tests], current(known.items).premises
     if caller.greeting.folder:  # A file target cannot read the other files beside it.
         tests = [test for test in tests if not are_different_files(arguments.url, test.url)]

@@ -19,7 +19,7 @@ from evident.daemon.tools.scan.stages import judge_by_rules
 from evident.daemon.tools.site_history import (
     RecalledHistory,
     compare_with_last_review,
-    follows_a_forgotten_goal,
+    has_forgotten_goal,
 )
 from evident.daemon.tools.verify.open_state import (
     NOT_REACHED,
@@ -53,7 +53,7 @@ async def replay_run(caller: Caller, baseline: Run, change: str) -> VerifyResult
     plan = baseline.plan
     script = await _load_script(caller, baseline)
     access = access_again(caller, plan, renders=isinstance(script, BrowserPlan))
-    is_forgotten = await follows_a_forgotten_goal(caller.actors, plan)
+    is_forgotten = await has_forgotten_goal(caller.actors, plan)
     spec = ReplaySpec(
         setup=plan.setup,
         objective=None if is_forgotten else plan.objective,

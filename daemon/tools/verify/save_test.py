@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from evident.actors.store.messages import Recall, SaveTest
 from evident.daemon.results.saved_tests import CriterionBrief, TestSaved
 from evident.daemon.runs.caller import Caller
-from evident.daemon.tools.stored.inspect import IndexArgument, RunId, finished_run
+from evident.daemon.tools.arguments import IndexArgument, RunId
+from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.daemon.tools.verify.bind_expectations import (
     Expectation,
     bind_expectation,
@@ -59,7 +60,7 @@ class SaveTestArguments(Strict, frozen=True):
 
 async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
     """Saves a test. Saving the same test a second time confirms it again."""
-    run = await finished_run(caller, arguments.run_id)
+    run = await load_finished_run(caller, arguments.run_id)
     chosen = _find_finding(run, arguments.finding)
     finding = chosen.finding
     criteria = await anyio.to_thread.run_sync(_bind_criteria, run, chosen.index, arguments)

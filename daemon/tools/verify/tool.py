@@ -16,7 +16,8 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import access_again
 from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.start_run import start_run
-from evident.daemon.tools.stored.inspect import RunId, finished_run
+from evident.daemon.tools.arguments import RunId
+from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.daemon.tools.verify.open_state import (
     MAX_STEPS_PER_PAGE,
     NOT_REACHED,
@@ -63,7 +64,7 @@ async def verify(caller: Caller, arguments: VerifyArguments) -> VerifyResult:
     if (arguments.run_id is None) == (arguments.test_id is None):
         raise Unavailable("bad_arguments", "Give either `run_id` or `test_id`.")
     if arguments.run_id is not None:
-        baseline = await finished_run(caller, arguments.run_id)
+        baseline = await load_finished_run(caller, arguments.run_id)
         return await replay_run(caller, baseline, arguments.change_context)
     entry = await caller.actors.store.ask(FindTest(arguments.test_id or ""))
     if not entry.has_source:
@@ -76,7 +77,7 @@ async def verify(caller: Caller, arguments: VerifyArguments) -> VerifyResult:
 
 async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> VerifyResult:
     test = entry.test
-    baseline = await finished_run(caller, test.run_id)
+    baseline = await load_finished_run(caller, test.run_id)
     access = access_again(caller, baseline.plan)
     known = await caller.actors.store.ask(Recall(test.site))
     doubts = []

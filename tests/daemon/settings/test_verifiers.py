@@ -2,7 +2,7 @@
 
 import pytest
 
-from evident.daemon.settings.verifiers import read_roster
+from evident.daemon.settings.verifiers import read_verifier_config
 from evident.evidence.errors import Unavailable
 from evident.evidence.second_opinion.records import Verifier, VerifierConfig
 
@@ -21,17 +21,20 @@ LEGAL = Verifier("Legal", "Mind the terms.")
 )
 def test_the_verifiers_are_read_however_the_file_is_laid_out(tmp_path, typed):
     (tmp_path / "Verifier.yaml").write_bytes(typed)
-    assert read_roster(tmp_path) == VerifierConfig((LEGAL,))
+    assert read_verifier_config(tmp_path) == VerifierConfig((LEGAL,))
 
 
 def test_a_file_in_a_windows_code_page_is_read(tmp_path):
     (tmp_path / "VERIFIER.md").write_bytes(b"caf\xe9")
-    assert read_roster(tmp_path).priorities == "café"
+    assert read_verifier_config(tmp_path).priorities == "café"
 
 
 def test_values_stay_as_they_were_typed(tmp_path):
     (tmp_path / "VERIFIER.yml").write_text("- {name: no, model: 3.10}\n- Plain")
-    assert read_roster(tmp_path).verifiers == (Verifier("no", model="3.10"), Verifier("Plain"))
+    assert read_verifier_config(tmp_path).verifiers == (
+        Verifier("no", model="3.10"),
+        Verifier("Plain"),
+    )
 
 
 @pytest.mark.parametrize("typed", [None, "", "# later\n", "verifiers:\n"])
@@ -39,7 +42,9 @@ def test_with_nobody_listed_there_is_one_verifier(tmp_path, typed):
     if typed is not None:
         (tmp_path / "VERIFIER.yml").write_text(typed)
     (tmp_path / "VERIFIER.md").write_text("Prices first.\n")
-    assert read_roster(tmp_path) == VerifierConfig((Verifier("Verifier"),), "Prices first.")
+    assert read_verifier_config(tmp_path) == VerifierConfig(
+        (Verifier("Verifier"),), "Prices first."
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,6 +67,6 @@ def test_with_nobody_listed_there_is_one_verifier(tmp_path, typed):
 def test_a_mistake_is_named_with_its_file(tmp_path, name, typed, cause):
     (tmp_path / name).write_bytes(typed)
     with pytest.raises(Unavailable) as refusal:
-        read_roster(tmp_path)
+        read_verifier_config(tmp_path)
     assert refusal.value.detail.startswith(str(tmp_path / name))
     assert cause in refusal.value.detail
