@@ -1,5 +1,6 @@
 """The fixtures that all tests share, and the order in which the tests run."""
 
+import gc
 import os
 import sys
 
@@ -43,6 +44,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=rank)
 
 
+def pytest_collection_finish():
+    # Otherwise every full garbage collection searches all the imported modules and tests again.
+    gc.freeze()
+
+
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
@@ -52,6 +58,7 @@ def anyio_backend():
 def evident(tmp_path_factory):
     """One warm daemon that many tests share. A test must not stop it or change its settings."""
     shared = Evident(tmp_path_factory.mktemp("home"))
+    shared.start(network="tests.support.no_spare_pages:build_network")
     yield shared
     shared.stop()
 

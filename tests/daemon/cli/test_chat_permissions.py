@@ -68,6 +68,8 @@ def host(tmp_path, monkeypatch):
 @pytest.fixture
 def say(monkeypatch, capsys):
     """Runs a chat's words in this process. Returns what it printed, and its calls to the daemon."""
+    # The real id is computed from every source file, and one test runs hundreds of commands.
+    monkeypatch.setattr("evident.daemon.settings.paths.compute_build_id", lambda: "build")
 
     def run(*words):
         calls = []

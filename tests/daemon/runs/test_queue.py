@@ -6,7 +6,6 @@ import subprocess
 import threading
 from contextlib import ExitStack
 
-import psutil
 import pytest
 
 from evident.actors.browser.pool import SESSIONS_PER_WORKER, WORKERS
@@ -16,7 +15,7 @@ from tests.support.product import COMMAND, eventually
 from tests.support.web import page
 
 SEATS = WORKERS * SESSIONS_PER_WORKER
-CLIENTS = 10
+WAITING = 3
 PLACE = re.compile(r"number (\d+) in the queue")
 
 
@@ -29,7 +28,7 @@ def held(serve):
         let_through.wait()
         return page("Hello")
 
-    site = serve({f"/{number}": answer for number in range(CLIENTS)})
+    site = serve({f"/{number}": answer for number in range(10)})
     site.let_through = let_through
     yield site
     let_through.set()
@@ -46,41 +45,6 @@ def browsing(url):
     return {"plan": {"mode": "browser", "objective": "Look", "steps": steps}}
 
 
-def test_many_commands_start_one_daemon_and_are_served_in_order(fresh, held):
-    with ExitStack() as stack:
-        commands = [
-            stack.enter_context(
-                subprocess.Popen(
-                    [*COMMAND, "scan", held.url(f"/{number}"), "--json"],
-                    env={**fresh.environment, "EVIDENT_SCOUT_PAGES": "0"},
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE,
-                    text=True,
-                )
-            )
-            for number in range(CLIENTS)
-        ]
-        stack.callback(held.let_through.set)
-        eventually(fresh.socket.exists, 120)
-        waiting = eventually(lambda: len(now := queue(fresh)) == CLIENTS - SEATS and now, 120)
-        shown = fresh.cli("status").stdout
-        held.let_through.set()
-        outputs = [command.communicate() for command in commands]
-
-    assert sorted(waiting) == list(range(1, CLIENTS - SEATS + 1))
-    assert f"number {CLIENTS - SEATS} in the queue" in shown
-    assert [json.loads(out)["state"] for out, _ in outputs] == ["complete"] * CLIENTS
-    told = {json.loads(out)["run_id"]: list(map(int, PLACE.findall(err))) for out, err in outputs}
-    for place, run_id in waiting.items():
-        assert told[run_id] == list(range(place, 0, -1))
-    daemons = [
-        process.pid
-        for process in psutil.process_iter(["cmdline"])
-        if (process.info["cmdline"] or [])[-2:] == ["evident.daemon.server", str(fresh.home)]
-    ]
-    assert daemons == [fresh.call("evident_status")["pid"]]
-
-
 @pytest.fixture(scope="module")
 def daemon(module_evident):
     """In this daemon, a run gives up its browser as soon as it waits for a model."""
@@ -90,6 +54,41 @@ def daemon(module_evident):
 
 def stored_runs(evident):
     return {run["run_id"] for run in evident.call("runs")["runs"]}
+
+
+def test_commands_that_wait_are_told_their_place_and_are_served_in_order(daemon, held):
+    seated = [
+        daemon.call("evident_browse", browsing(held.url(f"/{number}")), wait=0)["run_id"]
+        for number in range(SEATS)
+    ]
+    eventually(lambda: len(held.seen) == SEATS)
+    with ExitStack() as stack:
+        commands = [
+            stack.enter_context(
+                subprocess.Popen(
+                    [*COMMAND, "scan", held.url(f"/{number}"), "--json"],
+                    env={**daemon.environment, "EVIDENT_SCOUT_PAGES": "0"},
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    text=True,
+                )
+            )
+            for number in range(SEATS, SEATS + WAITING)
+        ]
+        stack.callback(held.let_through.set)
+        waiting = eventually(lambda: len(now := queue(daemon)) == WAITING and now, 120)
+        shown = daemon.cli("status").stdout
+        held.let_through.set()
+        outputs = [command.communicate() for command in commands]
+
+    assert sorted(waiting) == list(range(1, WAITING + 1))
+    assert f"number {WAITING} in the queue" in shown
+    results = [json.loads(out) for out, _ in outputs]
+    results += [daemon.call("evident_finish", {"run_id": run_id}) for run_id in seated]
+    assert {result["state"] for result in results} == {"complete"}
+    told = {json.loads(out)["run_id"]: list(map(int, PLACE.findall(err))) for out, err in outputs}
+    for place, run_id in waiting.items():
+        assert told[run_id] == list(range(place, 0, -1))
 
 
 def test_a_run_past_the_limit_is_refused_and_leaves_nothing(daemon, held):

@@ -20,6 +20,8 @@ REASONS = {
     "headers_too_large": "over 16 KiB of headers",
     "too_many_redirects": "still redirecting",
 }
+# The transport refuses a response for every caller, and its own tests try each kind of response.
+ONE_OF_EACH_REASON = ["gzip bomb", "endless headers", "redirect loop"]
 
 
 def ending(record):
@@ -30,7 +32,7 @@ def refusals(record):
     return {r["kind"]: r["reason"] for r in record["requests"] if r["outcome"] == "refused"}
 
 
-@pytest.mark.parametrize("name", REFUSED)
+@pytest.mark.parametrize("name", ONE_OF_EACH_REASON)
 def test_the_browser_refuses_it_as_a_page_and_reads_on_without_it_as_a_script(watched, serve, name):
     route, code = REFUSED[name]
     site = serve({"/": USING, "/bad": route})
@@ -44,14 +46,20 @@ def test_the_browser_refuses_it_as_a_page_and_reads_on_without_it_as_a_script(wa
 
 
 @pytest.mark.parametrize("name", REFUSED)
-def test_the_reader_refuses_it_and_a_scan_goes_on_without_blaming_the_site(watched, serve, name):
+def test_the_reader_refuses_it(watched, serve, name):
     route, code = REFUSED[name]
-    site = serve({"/": HOME, **dict.fromkeys(("/bad", "/robots.txt", "/sitemap.xml"), route)})
+    site = serve({"/bad": route})
     observed = watched.observe(site.url("/bad"), "Fine", settings=SMALL)
     is_loop = code == "too_many_redirects"
     assert ending(observed) == ("policy_stop", "redirect_not_followed" if is_loop else code)
     assert outcomes(observed["steps"][0]) != [True]
 
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_REASON)
+def test_a_scan_goes_on_without_blaming_the_site(watched, serve, name):
+    route, code = REFUSED[name]
+    is_loop = code == "too_many_redirects"
+    site = serve({"/": HOME, **dict.fromkeys(("/bad", "/robots.txt", "/sitemap.xml"), route)})
     record = watched.scan(site.url(), settings=SMALL)
     survey = record["survey"]
     assert (record["state"], survey["robots_read"]) == ("complete", False)

@@ -211,21 +211,6 @@ def test_ctrl_c_cancels_and_keeps_the_finished_steps(evident, stalling):
     assert "interrupted" in evident.record(result)["request_counts"]
 
 
-def test_killing_the_daemon_takes_its_children_and_leaves_a_partial_report(fresh, stalling):
-    run_id = start_stalled_run(fresh, stalling)
-    daemon = psutil.Process(fresh.call("evident_status")["pid"])
-    children = daemon.children(recursive=True)
-    chromium = descendants(daemon.pid, "--remote-debugging-pipe", but="--type=")[0]
-    profile = re.search(r"--user-data-dir=(\S+)", " ".join(chromium.cmdline()))[1]
-    daemon.kill()
-    eventually(lambda: not alive([daemon, *children]))
-    assert fresh.call("runs")["runs"][0]["state"] == "incomplete"
-    record = fresh.call("record", {"run_id": run_id})
-    assert (record["code"], record["steps"][0]["text"]) == ("interrupted", "First\nSlow")
-    assert "did not finish" in Path(record["report_path"]).read_text()
-    assert not Path(profile).exists()
-
-
 def test_a_run_whose_daemon_died_just_after_its_receipt_is_listed_as_it_ended(fresh, serve):
     run_id = fresh.json("observe", serve(page("Hello")).url(), "--contains", "Hello")["run_id"]
     fresh.stop()
@@ -264,7 +249,24 @@ def test_a_dead_browser_ends_its_step_labelled_and_the_next_run_works(
 
 def test_a_killed_renderer_is_restarted(module_evident, serve):
     site = serve(page("Hello"))
-    module_evident.scan(site.url())
+    module_evident.observe(site.url(), "Hello")
     os.kill(actor(module_evident, "renderer")["pid"], signal.SIGKILL)
     eventually(lambda: actor(module_evident, "renderer")["restarts"] == 1)
-    assert module_evident.scan(site.url())["state"] == "complete"
+    assert module_evident.observe(site.url(), "Hello")["state"] == "complete"
+
+
+def test_killing_the_daemon_takes_its_children_and_leaves_a_partial_report(
+    module_evident, stalling
+):
+    run_id = start_stalled_run(module_evident, stalling)
+    daemon = psutil.Process(module_evident.call("evident_status")["pid"])
+    children = daemon.children(recursive=True)
+    chromium = descendants(daemon.pid, "--remote-debugging-pipe", but="--type=")[0]
+    profile = re.search(r"--user-data-dir=(\S+)", " ".join(chromium.cmdline()))[1]
+    daemon.kill()
+    eventually(lambda: not alive([daemon, *children]))
+    assert module_evident.call("runs")["runs"][0]["state"] == "incomplete"
+    record = module_evident.call("record", {"run_id": run_id})
+    assert (record["code"], record["steps"][0]["text"]) == ("interrupted", "First\nSlow")
+    assert "did not finish" in Path(record["report_path"]).read_text()
+    assert not Path(profile).exists()

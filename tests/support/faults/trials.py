@@ -24,7 +24,7 @@ from tests.support.model import PATH, says
 from tests.support.web import Site
 
 # The number of progress messages between the first run's start and the last run's report.
-_MESSAGES_IN_A_ROUND = 11
+_MESSAGES_IN_A_ROUND = 9
 _MOST_DELAY = 0.1
 # This share of trials begins with a new daemon, so that a fault may hit a process as it starts.
 COLD_SHARE = 0.25
@@ -46,11 +46,12 @@ FAULTS = {
     "kill driver": InjectedFault("kill", "driver", ("actor_died", "browser_died")),
     "kill worker": InjectedFault("kill", "worker", ("actor_died",)),
     "kill renderer": InjectedFault("kill", "renderer", ("actor_died",)),
-    "kill daemon": InjectedFault("kill", "daemon", ("daemon_died",)),
     **{
         f"raise in {actor}": InjectedFault("raise", actor, ("actor_died",))
         for actor in ("resolver", "browser", "planner", "fetcher", "store", "renderer")
     },
+    # This is last because it ends with the daemon stopped, so a later trial would start another.
+    "kill daemon": InjectedFault("kill", "daemon", ("daemon_died",)),
 }
 
 

@@ -63,7 +63,7 @@ class Workload:
 
     def _browse(self) -> list[Json]:
         """Opens one page after another, so that the browser uses two tabs."""
-        steps = [{"action": "open", "url": f"{self._origin}/{name}.html"} for name in PAGES]
+        steps = [{"action": "open", "url": f"{self._origin}/{name}.html"} for name in PAGES[:2]]
         plan = {"mode": "browser", "objective": "Look", "steps": steps}
         browsed = self._call("evident_browse", plan=plan)
         return [browsed, *self._explain(browsed)]

@@ -110,16 +110,15 @@ def test_a_stored_run_proves_only_the_finding_that_it_fixed_or_tested(evident, s
     assert "Open every day." in found[filler]["reason"]
 
 
-def test_a_stored_gate_proves_only_the_checks_that_it_made(module_evident, serve):
+def test_a_stored_gate_proves_only_the_checks_that_it_made(evident, serve, tmp_path):
     url = serve(page("<main><h1>Acme</h1><p>Open every day.</p></main>")).url()
 
     def proven_after(*checks):
-        module_evident.call("evident_gate", {"url": url, "checks": checks})
+        gating, settings = {"url": url, "checks": checks}, {"baselines_dir": str(tmp_path)}
+        run_id = evident.call("evident_gate", gating, settings)["run_id"]
+        called = observed("evident_gate", run_id, run_id)
         texts = ("It passed the gate.", "No accessibility violations.")
-        return [
-            module_evident.call("evident_proof", {"text": text})["verdict"] == "PASS"
-            for text in texts
-        ]
+        return [verdict(evident, text, called, session=run_id) == "PASS" for text in texts]
 
     assert proven_after("visual") == [False, False]
     assert proven_after("visual") == [True, False]

@@ -179,7 +179,7 @@ def test_planning_ends_after_three_rounds_however_much_the_model_wants(scan):
 
     record = scan(
         routes,
-        arguments={"max_pages": 5},
+        arguments={"max_pages": 3},
         plan=greedy,
         review=lambda given: proposal(cite(given, "Start")),
     )
@@ -187,7 +187,7 @@ def test_planning_ends_after_three_rounds_however_much_the_model_wants(scan):
     assert len(record["plannings"]) == len(asked(scan.model, "plan")) <= 10
     assert (record["state"], record["spent"]["pages"], record["limits_reached"]) == (
         "complete",
-        5,
+        3,
         ["pages"],
     )
     assert "Level 1?" in opened(record)

@@ -34,6 +34,11 @@ def shop(**changes):
     }
 
 
+def small_shop():
+    """Returns a site of three pages, for the tests that walk a whole site to reach the answer."""
+    return {**shop(), "/": plain("Acme", "<p>Anvils for all.</p>", links("Services"))}
+
+
 def walked(record, site):
     return [(step["action"], step["url"].removeprefix(site.origin)) for step in record["steps"]]
 
@@ -129,7 +134,7 @@ def test_a_menu_that_draws_its_links_only_when_opened_is_explored_on_a_phone(evi
 
 @pytest.mark.parametrize("scout_pages", [0, 2])
 def test_scouting_keeps_to_its_ceiling(evident, serve, scout_pages):
-    site = serve(shop())
+    site = serve(small_shop())
     record = evident.scan(site.url(), QUESTION, {"scout_pages": scout_pages})
     scouted = [seen.path for seen in site.seen if seen.by_scout]
     assert len([path for path in scouted if "." not in path]) == scout_pages
@@ -155,7 +160,7 @@ def test_robots_txt_is_honoured_and_its_bars_on_ai_crawlers_reported(evident, se
     ],
 )
 def test_a_blocked_scout_gives_up_and_the_walk_goes_on(evident, serve, turned_away):
-    routes = {**shop(), "/robots.txt": None}
+    routes = {**small_shop(), "/robots.txt": None}
     site = serve(
         {
             path: lambda seen, real=real: turned_away if seen.by_scout else real
@@ -236,7 +241,7 @@ def test_links_that_act_or_carry_unknown_parameters_are_left_alone(evident, serv
     hrefs = ["/logout", "/cart/add/1", "/file.pdf", "/about?sort=price", "/blog?page=2"]
     site = serve(
         {
-            **shop(blog=plain("Blog")),
+            **shop(blog=plain("Blog"), about=plain("About")),
             "/": page("".join(f'<a href="{href}">Go on {href}</a> ' for href in hrefs)),
         }
     )

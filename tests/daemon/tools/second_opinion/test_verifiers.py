@@ -19,7 +19,6 @@ from tests.support.consultant import (
     proposal,
     said,
 )
-from tests.support.product import Evident
 from tests.support.web import Reply, page
 
 SITE = page(
@@ -51,11 +50,12 @@ def block_the_conflict(given):
     return BLOCKER if "two lengths" in given["finding"]["title"] else {"objection": "none"}
 
 
-@pytest.fixture(scope="module")
-def daemon(tmp_path_factory):
-    own = Evident(tmp_path_factory.mktemp("opinions"))
-    yield own
-    own.stop()
+@pytest.fixture
+def daemon(evident):
+    """The shared daemon. The verifiers that a test gives it are removed afterwards."""
+    yield evident
+    for file in evident.home.glob("VERIFIER.*"):
+        file.unlink()
 
 
 @pytest.fixture
@@ -185,7 +185,6 @@ def test_an_agents_findings_are_read_once_with_the_tokens_that_the_run_has_left(
 
 
 def test_a_turn_needs_both_settings_and_is_kept_as_a_run(daemon, serve):
-    (daemon.home / "VERIFIER.yml").unlink(missing_ok=True)
     model = serve(consultant(opinion={"objection": "caution", "reason": "Nothing was run."}))
     turn = {"request": "Is it fixed?", "calls": [], "reply": "Yes."}
     settings = led_by(model, review_turns=True)
