@@ -20,7 +20,7 @@ REASONS = {
     "headers_too_large": "over 16 KiB of headers",
     "too_many_redirects": "still redirecting",
 }
-# The transport refuses a response for every caller, and its own tests try each kind of response.
+# The browser, the reader and a scan share one transport, so only the reader gets every response.
 ONE_OF_EACH_REASON = ["gzip bomb", "endless headers", "redirect loop"]
 
 
