@@ -4,13 +4,15 @@ import pytest
 
 from evident.evidence.gate.accepted_violations import (
     accept_violations,
+    describe_approval,
     has_only_generated_difference,
     mark_accepted,
 )
 from evident.evidence.gate.records import AcceptedViolations, Audit, Fingerprint, Violation
+from tests.support.gate_records import make_violation
 
 
-def audit(*ids, shape="an empty button"):
+def make_audit(*ids, shape="an empty button"):
     violations = (
         Violation(
             rule="button-name",
@@ -26,12 +28,12 @@ def audit(*ids, shape="an empty button"):
     return Audit(tuple(violations), (), 0)
 
 
-def new_ones(found, accepted):
+def list_new(found, accepted):
     return [each.selector for each in mark_accepted(found, accepted).violations if each.is_blocking]
 
 
 @pytest.mark.parametrize(
-    ("was", "now"),
+    ("before", "after"),
     [
         ("tab-0PyHjy4", "tab-NWXL_yt"),
         (":r1:", ":r2a:"),
@@ -49,12 +51,12 @@ def new_ones(found, accepted):
         ("", ":r1:"),
     ],
 )
-def test_a_generated_id_may_change(was, now):
-    assert has_only_generated_difference(was, now)
+def test_a_generated_id_may_change(before, after):
+    assert has_only_generated_difference(before, after)
 
 
 @pytest.mark.parametrize(
-    ("was", "now"),
+    ("before", "after"),
     [
         ("email", "phone"),
         ("email-1", "phone-2"),
@@ -65,17 +67,49 @@ def test_a_generated_id_may_change(was, now):
         ("", "phone"),
     ],
 )
-def test_an_id_that_someone_wrote_names_another_element(was, now):
-    assert not has_only_generated_difference(was, now)
+def test_an_id_that_someone_wrote_names_another_element(before, after):
+    assert not has_only_generated_difference(before, after)
 
 
-def test_a_twin_of_an_accepted_violation_is_new():
-    accepted = accept_violations(audit(":r1:"))
-    assert new_ones(audit(":r5:"), accepted) == []
-    assert new_ones(audit(":r0:", ":r1:"), accepted) == [":r0:"]
-    assert new_ones(audit(":r5:", ":r6:"), accepted) == [":r6:"]
-    assert new_ones(audit(":r5:", shape="one in the footer"), accepted) == [":r5:"]
+def test_a_copy_of_an_accepted_violation_is_new():
+    accepted = accept_violations(make_audit(":r1:"))
+    assert list_new(make_audit(":r5:"), accepted) == []
+    assert list_new(make_audit(":r0:", ":r1:"), accepted) == [":r0:"]
+    assert list_new(make_audit(":r5:", ":r6:"), accepted) == [":r6:"]
+    assert list_new(make_audit(":r5:", shape="one in the footer"), accepted) == [":r5:"]
 
 
 def test_a_list_of_bare_keys_still_accepts_its_violations():
-    assert new_ones(audit("buy", "sell"), AcceptedViolations(("button-name buy",))) == ["sell"]
+    assert list_new(make_audit("buy", "sell"), AcceptedViolations(("button-name buy",))) == ["sell"]
+
+
+def test_an_advisory_finding_is_not_stored_and_new_critical_violations_come_first():
+    advisory, old = make_violation("#advisory", advisory=True), make_violation("#old")
+    accepted = accept_violations(Audit((advisory, old), (), 0))
+    assert accepted.violations == (old.key,)
+    later = (old, make_violation("#serious"), make_violation("#critical", impact="critical"))
+    marked = mark_accepted(Audit(later, (), 0), accepted).violations
+    assert [each.selector for each in marked] == ["#critical", "#serious", "#old"]
+
+
+@pytest.mark.parametrize(
+    ("audit", "has_picture", "effect"),
+    [
+        (None, True, "makes this run the baseline"),
+        (make_audit(), True, "makes this run the baseline and accepts no new violation"),
+        (
+            make_audit("a"),
+            True,
+            "makes this run the baseline and accepts 1 new violation (button-name at a), "
+            "or none if you add --only visual",
+        ),
+        (
+            make_audit(*"abcdefg"),
+            False,
+            "accepts 7 new violations (button-name at a, button-name at b, button-name at c, "
+            "button-name at d, button-name at e, 2 more of button-name)",
+        ),
+    ],
+)
+def test_the_advice_says_what_approving_would_do(audit, has_picture, effect):
+    assert describe_approval("approve", audit, has_picture=has_picture) == f"`approve` {effect}."
