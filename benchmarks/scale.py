@@ -15,9 +15,7 @@ from evident.actors.store.store import Store
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.run import Receipt, now
 from evident.evidence.run_plan import Plan
-from evident.evidence.run_specs import (
-    ScanSpec,
-)
+from evident.evidence.run_specs import ScanSpec
 
 _SENTENCE = "The {0} plan costs ${0} a month, and support is by phone on weekdays. "
 _PAGES: dict[str, Callable[[int], str]] = {

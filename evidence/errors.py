@@ -10,7 +10,7 @@ from typing import ClassVar, Literal, Self
 
 from msgspec import Struct
 
-from evident.evidence.audience import Diagnosis, Private, Public
+from evident.evidence.audience import Diagnostic, Private, Public
 
 RunState = Literal[
     "complete",
@@ -37,7 +37,7 @@ class Fault(Struct, frozen=True, omit_defaults=True):
 
     state: RunState
     code: Public[str]
-    detail: Diagnosis[str]
+    detail: Diagnostic[str]
     cause: Private[str] = ""
     advice: Private[str] = ""
 

@@ -11,8 +11,8 @@ from playwright.sync_api import sync_playwright
 from evident.daemon.settings.paths import CODE
 from evident.sandbox.find_browser import find_browser
 from tests.support.hostile import WatchedEvident
-from tests.support.internet import VARIABLE, ScriptedInternet
 from tests.support.product import Evident
+from tests.support.scripted_network import VARIABLE, ScriptedInternet
 from tests.support.web import Site
 
 pytest_plugins = ["tests.support.fast_tier"]
@@ -115,7 +115,8 @@ def online(tmp_path_factory, _scripted_internet):
     """A daemon whose DNS and dialling are scripted, with `offline` off."""
     scripted = Evident(tmp_path_factory.mktemp("online"), offline=False)
     scripted.start(
-        {VARIABLE: str(_scripted_internet.folder)}, network="tests.support.internet:scripted"
+        {VARIABLE: str(_scripted_internet.folder)},
+        network="tests.support.scripted_network:scripted",
     )
     yield scripted
     scripted.stop()

@@ -1,7 +1,7 @@
 """Sends a model call, and stores its request before it is sent and its reply before it is used.
 
 Whether a call may be made, and when, is decided before it gets here: see
-`daemon/runs/model_session.py`.
+`daemon/runs/model/session.py`.
 """
 
 from collections.abc import AsyncIterator

@@ -20,6 +20,7 @@ from evident.evidence.report.tables import Sheet
 FORMATS = ("html", "pdf", "md", "csv", "json")
 # A saved sheet ends with this, so that a later sheet knows that it may replace the file.
 _SHEET_MARKER = b"<!-- evident:sheet -->\n"
+_FOOTER_OF_0_1_0 = "Made with Evident 0.1.0 · This file".encode()  # Its sheets have no marker.
 _SUFFIX_FORMATS = {**{f".{name}": name for name in FORMATS}, ".htm": "html", ".markdown": "md"}
 
 
@@ -68,10 +69,14 @@ def save_sheet(sheet: Sheet, to: str, name: str) -> Path:
     """Saves the sheet as a page of HTML. It replaces a file only if that is an earlier sheet."""
     page = call_tool("sheet", {"sheet": sheet}, HtmlPage).result
     path = resolve_path(to)
-    is_earlier_sheet = path.is_file() and path.read_bytes().endswith(_SHEET_MARKER)
+    is_earlier_sheet = path.is_file() and _is_sheet(path.read_bytes())
     if path.is_file() and not is_earlier_sheet:
         raise Unavailable("file_exists", f"{path} already holds something else; name another file.")
     return _save(page.html.encode() + _SHEET_MARKER, to, name, force=is_earlier_sheet)
+
+
+def _is_sheet(content: bytes) -> bool:
+    return content.endswith(_SHEET_MARKER) or _FOOTER_OF_0_1_0 in content
 
 
 def _is_folder(typed: str) -> bool:

@@ -11,7 +11,7 @@ from evident.evidence.history.run_listing import RunListing
 from evident.evidence.history.site_memory import MemoryItem
 from evident.evidence.verify.records import Outcome, SavedTestResult
 
-Site = Annotated[str, about("The site's host and port, or its folder.")]
+SiteName = Annotated[str, about("The site's host and port, or its folder.")]
 
 
 class TestBrief(Struct, frozen=True):
@@ -28,7 +28,7 @@ class TestBrief(Struct, frozen=True):
 class MemoryResult(ToolResult, frozen=True, kw_only=True):
     """The action `recall`."""
 
-    site: Site
+    site: SiteName
     goal: Annotated[str | None, about("The site's saved goal, if it has one.")]
     audience: Annotated[str | None, about("The site's saved audience, if it has one.")]
     items: Annotated[tuple[MemoryItem, ...], about("What is remembered now.")]
@@ -41,7 +41,7 @@ class MemoryResult(ToolResult, frozen=True, kw_only=True):
 class Remembered(ToolResult, frozen=True, kw_only=True):
     """The action `remember`."""
 
-    site: Site
+    site: SiteName
     item: Annotated[MemoryItem, about("The item as it was stored.")]
     tests_to_confirm: Annotated[
         tuple[str, ...],
@@ -52,7 +52,7 @@ class Remembered(ToolResult, frozen=True, kw_only=True):
 class Forgotten(ToolResult, frozen=True, kw_only=True):
     """The action `forget`."""
 
-    site: Site
+    site: SiteName
     forgotten: Annotated[int, about("How many items were forgotten.")]
     note: Annotated[str, about("What forgetting means for the site's earlier reviews.")] = (
         "Earlier reviews are no longer recalled. Their runs stay until they are deleted."

@@ -12,8 +12,8 @@ from anyio.streams.memory import MemoryObjectSendStream
 from evident.actors.system import Actors
 from evident.daemon.ipc.protocol import Greeting, Progress
 from evident.daemon.results.run.kinds import RunResult
-from evident.daemon.runs.client_models import ClientModels
-from evident.daemon.runs.model_consent import ModelConsent
+from evident.daemon.runs.model.client_models import ClientModels
+from evident.daemon.runs.model.consent import ModelConsent
 from evident.daemon.runs.registry import Runs
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.settings.schema import Settings

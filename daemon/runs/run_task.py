@@ -14,8 +14,8 @@ from evident.actors.store.messages import PutPart
 from evident.actors.system import Actors
 from evident.daemon.ipc.protocol import Progress
 from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.runs.model.wait_for_client import ModelWaiter
 from evident.daemon.runs.results import run_result
-from evident.daemon.runs.wait_for_model import ModelWaiter
 from evident.evidence.errors import OwnFault, Problem, first_problem
 from evident.evidence.run import PARTS, Run
 

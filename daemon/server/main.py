@@ -14,7 +14,7 @@ from anyio.abc import SocketListener, TaskGroup, TaskStatus
 
 from evident.actors.system import SYSTEM_NETWORK, start_actors
 from evident.daemon.runs.caller import Daemon
-from evident.daemon.runs.client_models import ClientModels
+from evident.daemon.runs.model.client_models import ClientModels
 from evident.daemon.runs.registry import Runs
 from evident.daemon.server.connection import serve_connection
 from evident.daemon.settings import paths

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct, field
 
-from evident.evidence.audience import ClientSees, Diagnosis, Private, Prose, Public
+from evident.evidence.audience import ClientSees, Diagnostic, Private, Prose, Public
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.scan_survey import SourceLink
 from evident.evidence.capture.step import Step, Transfer
@@ -122,7 +122,7 @@ class FollowUp(Struct, frozen=True, kw_only=True):
     parent: Public[int | None] = None
     link: SourceLink | None = None
     source: Public[int | None] = None
-    rejected: Diagnosis[str] = ""
+    rejected: Diagnostic[str] = ""
 
 
 class Contrast(Struct, frozen=True):
@@ -167,7 +167,7 @@ class AiAnswers(Struct, frozen=True, kw_only=True):
     follow_ups: tuple[FollowUp, ...] = ()
     competitors: tuple[Competitor, ...] = ()
     dropped: tuple[Drop, ...] = ()
-    notes: Diagnosis[tuple[str, ...]] = ()
+    notes: Diagnostic[tuple[str, ...]] = ()
     traffic: Traffic = Traffic()
 
     @property

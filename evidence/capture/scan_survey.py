@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
-from evident.evidence.audience import ClientSees, Diagnosis, Private, Public
+from evident.evidence.audience import ClientSees, Diagnostic, Private, Public
 from evident.evidence.capture.step import Hop, Transfer
 from evident.evidence.errors import Fault
 
@@ -74,7 +74,7 @@ class ControlRecord(Struct, frozen=True):
     step: Public[int]
     text: Public[str]
     outcome: Literal["changed", "already_active", "no_change", "skipped", "barred", "unresolved"]
-    reason: Diagnosis[str] = ""
+    reason: Diagnostic[str] = ""
 
 
 class SurveyTotals(Struct, frozen=True):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evident.evidence.audience import Diagnosis, Prose, Public
+from evident.evidence.audience import Diagnostic, Prose, Public
 from evident.evidence.capture.actions import ControlIdentity, ControlKind
 from evident.evidence.errors import Fault
 
@@ -211,9 +211,9 @@ class Step(Struct, frozen=True, kw_only=True):
     http_status: Public[int | None] = None
     text: Public[str] = ""
     text_truncated: bool = False
-    degraded: Diagnosis[tuple[str, ...]] = ()
-    doubt: Diagnosis[str] = ""  # why no check may pass on it, although its text could be read
-    script_errors: Diagnosis[tuple[str, ...]] = ()  # only those that the page did not catch
+    degraded: Diagnostic[tuple[str, ...]] = ()
+    doubt: Diagnostic[str] = ""  # why no check may pass on it, although its text could be read
+    script_errors: Diagnostic[tuple[str, ...]] = ()  # only those that the page did not catch
     # the text of the blocks that something else hides, wholly or partly
     covered_text: Public[tuple[str, ...]] = ()
     images: tuple[Image, ...] = ()
@@ -230,7 +230,7 @@ class Step(Struct, frozen=True, kw_only=True):
     page_height: Public[int] = 0
     scroll_top: Public[int] = 0
     masked_fields: Public[int] = 0
-    notes: Diagnosis[tuple[str, ...]] = ()
+    notes: Diagnostic[tuple[str, ...]] = ()
     # This is set if the page did not load, or if another page loaded in its place.
     fault: Fault | None = None
     taken_at: Public[str] = ""

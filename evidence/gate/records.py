@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evident.evidence.audience import Diagnosis, Private, Public
+from evident.evidence.audience import Diagnostic, Private, Public
 from evident.evidence.capture.actions import Viewport
 from evident.evidence.capture.step import Box
 
@@ -224,11 +224,11 @@ class Gate(Struct, frozen=True, kw_only=True):
     url: Public[str]
     verdict: GateVerdict
     baseline_state: BaselineState | None  # It is None if there was no visual check.
-    reasons: Diagnosis[tuple[str, ...]]
+    reasons: Diagnostic[tuple[str, ...]]
     difference: Difference = Difference()
     audit: Audit | None = None
     capture: Capture
-    degraded: Diagnosis[tuple[str, ...]] = ()
+    degraded: Diagnostic[tuple[str, ...]] = ()
     pictures: Public[dict[str, str]] = {}  # The files for "actual", "baseline" and "difference".
     location: Private[BaselineLocation | None] = None
     approve_command: Private[str] = ""  # It is set if approving this run would make it pass.

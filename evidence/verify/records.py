@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evident.evidence.audience import Diagnosis, Private, Public
+from evident.evidence.audience import Diagnostic, Private, Public
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.findings.records import Citation
 from evident.evidence.gate.records import Aspect, BaselineState
@@ -120,7 +120,7 @@ class CheckVerdict(Struct, frozen=True, kw_only=True):
 
     name: Public[str]
     outcome: Outcome
-    detail: Diagnosis[str]
+    detail: Diagnostic[str]
     expected: Public[str] = ""
     found: Public[str] = ""  # What the page says at that location.
     before: Citation | None = None  # This cites the baseline run.
@@ -140,7 +140,7 @@ class ReplayedAssertion(Struct, frozen=True, kw_only=True):
     before: bool | None
     after: bool | None
     result: AssertionChange
-    detail: Diagnosis[str] = ""
+    detail: Diagnostic[str] = ""
     after_step: Public[int | None] = None
     shown_before: Citation | None = None
     shown_after: Citation | None = None
@@ -150,7 +150,7 @@ class Verification(Struct, frozen=True):
     outcome: Outcome
     checks: tuple[CheckVerdict, ...] = ()
     assertions: tuple[ReplayedAssertion, ...] = ()
-    doubts: Diagnosis[tuple[str, ...]] = ()  # Any doubt makes every check inconclusive.
+    doubts: Diagnostic[tuple[str, ...]] = ()  # Any doubt makes every check inconclusive.
 
 
 def combine_outcomes(outcomes: Iterable[Outcome]) -> Outcome:

@@ -12,7 +12,7 @@ import pytest
 from evident.daemon.settings import hermes_profile
 from evident.daemon.settings.paths import CODE
 from evident.daemon.tools.catalogue import TOOLS
-from tests.support import consultant
+from tests.support import scripted_reviewer
 from tests.support.model import EXPLANATION, PATH, requests_to, says, streams
 from tests.support.web import Reply, page
 
@@ -78,12 +78,12 @@ def test_a_chat_turn_scans_looks_explains_through_the_hosts_model_and_gates(prof
 
 
 def test_a_whole_scan_is_led_by_the_chats_model(profile, serve):
-    shop = serve(consultant.SMALL_SHOP)
+    shop = serve(scripted_reviewer.SMALL_SHOP)
 
     def scripted(seen):
         request = json.loads(seen.body)
         if not request.get("stream"):
-            return says(consultant.respond(*consultant.said(request)))
+            return says(scripted_reviewer.respond(*scripted_reviewer.said(request)))
         results = [
             message["content"] for message in request["messages"] if message["role"] == "tool"
         ]

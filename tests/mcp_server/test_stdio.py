@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters, types
 from mcp.shared.exceptions import MCPError
 
 from evident.daemon.tools.catalogue import TOOLS
-from tests.support import consultant
+from tests.support import scripted_reviewer
 from tests.support.model import EXPLANATION
 from tests.support.product import COMMAND, HERMES, NODE_TOOLS, eventually
 from tests.support.web import Reply, page
@@ -112,11 +112,11 @@ async def test_a_scan_with_progress_a_picture_resources_and_a_sampled_call(opted
 
 @both_generations
 async def test_a_whole_scan_is_led_through_sampling(evident, opted_in, serve, mode):
-    shop, kinds = serve(consultant.SMALL_SHOP), []
+    shop, kinds = serve(scripted_reviewer.SMALL_SHOP), []
 
     async def sample(context, params):
         kinds.append([message.content.type for message in params.messages])
-        text = consultant.respond(params.system_prompt, params.messages[0].content.text)
+        text = scripted_reviewer.respond(params.system_prompt, params.messages[0].content.text)
         content = types.TextContent(text=text)
         return types.CreateMessageResult(role="assistant", model="scripted", content=content)
 

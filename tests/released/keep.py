@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from evident.evidence import __version__
-from tests.support.market import Market
+from tests.support.competitor_sites import CompetitorSites
 from tests.support.product import Evident
 from tests.support.web import Site, page
 
@@ -49,7 +49,7 @@ def fill(evident, scratch):
         return result
 
     evident.json("config", "set", "review_max_pages", "6")
-    market = Market(evident, Site)
+    market = CompetitorSites(evident, Site)
     market.scan(settings={"brand_name": "A consultancy"})
     url, routes = market.site.url(), market.site.routes
     scan = evident.scan(url, "How long is the trial?")

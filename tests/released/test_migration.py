@@ -16,8 +16,8 @@ from evident.actors.store.store import Store
 from evident.evidence.errors import Problem
 from evident.evidence.run import now
 from tests.released.keep import FOLDER
-from tests.support import shelves
-from tests.support.shelves import code_of, files_in, overwrite, rebuild, spoil
+from tests.support import stocked_store
+from tests.support.stocked_store import code_of, files_in, overwrite, rebuild, spoil
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def released(tmp_path_factory):
     home = tmp_path_factory.mktemp("released")
     with tarfile.open(FOLDER / "0.1.0.tar.xz") as packed:
         packed.extractall(home, filter="data")
-    shelves.execute(
+    stocked_store.execute(
         home,
         f"""
         INSERT INTO memory SELECT site, key, 2, json_set(item, '$.revision', 2, '$.value', 'Quetzal')
@@ -115,7 +115,7 @@ def test_a_restored_backup_undoes_nothing_that_was_done_since(store, home, relea
     site = remembered(expected)
     store.serve(m.Forget(site.site, "trial"))
     store.serve(m.Forget(site.site, site.tests[0].test.test_id))
-    shelves.remember(store, "later", site=site.site)
+    stocked_store.remember(store, "later", site=site.site)
     before = store.serve(m.ListSites())
     store.close()
     shutil.copy(released / DATABASE, home)
@@ -126,8 +126,8 @@ HARMS = {
     "garbage header": (lambda home: overwrite(home, 0, 100), {"memory", "tests", "horizons"}),
     "a bad page of runs": (lambda home: spoil(home, "runs"), set()),
     "a bad page of memory": (lambda home: spoil(home, "memory"), {"memory"}),
-    "a garbled test": (lambda home: shelves.execute(home, "UPDATE tests SET test = '{'"), {"tests"}),
-    "a table dropped": (lambda home: shelves.execute(home, "DROP TABLE horizons"), {"horizons"}),
+    "a garbled test": (lambda home: stocked_store.execute(home, "UPDATE tests SET test = '{'"), {"tests"}),
+    "a table dropped": (lambda home: stocked_store.execute(home, "DROP TABLE horizons"), {"horizons"}),
 }  # fmt: skip
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from hashlib import sha256
 
 from tests.released.keep import FOLDER
-from tests.support.consultant import SHOP
+from tests.support.scripted_reviewer import SHOP
 
 # The release read none of this, so it is in the later capture and not in the baseline.
 EXTRAS = """<style>summary::before { content: "Q: " } details > p::after { content: " (worth $60)" }

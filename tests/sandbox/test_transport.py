@@ -19,7 +19,7 @@ from evident.evidence.errors import Problem
 from evident.sandbox.decompress import zstd
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant
 from evident.sandbox.transport import Transport
-from tests.support.internet import scripted
+from tests.support.scripted_network import scripted
 from tests.support.web import Reply
 
 pytestmark = pytest.mark.anyio

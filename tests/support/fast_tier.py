@@ -9,11 +9,11 @@ import sys
 
 import pytest
 
-from tests.support import toy
+from tests.support import small_actor
 
 _SLOW_FIXTURES = {"evident", "fresh", "online", "watched", "viewer", "profile"}
 # The actor runtime's tests run this small child, which starts nothing itself.
-_ALLOWED_CHILD = f"{toy.__name__}:CHILD"
+_ALLOWED_CHILD = f"{small_actor.__name__}:CHILD"
 _PROCESS_EVENTS = {"subprocess.Popen", "os.posix_spawn", "os.exec", "os.system", "os.fork"}
 _REASON = "it starts a program, so --fast leaves it out"
 

@@ -7,11 +7,7 @@ from msgspec import UNSET, UnsetType
 from evident.daemon.results.base import UNTRUSTED, Untrusted
 from evident.daemon.results.fields import Empty, Shortening, about
 from evident.daemon.results.run.base import CITING, RunHeader, Steps, Suggestions
-from evident.daemon.results.run.findings import (
-    Findings,
-    Matches,
-    ProgressOfFindings,
-)
+from evident.daemon.results.run.findings import Findings, Matches, ProgressOfFindings
 from evident.evidence.audience import Public
 from evident.evidence.verify.records import CheckVerdict, Outcome, ReplayedAssertion
 
@@ -23,7 +19,7 @@ Checks = Annotated[
     about("Each thing that was checked, with its outcome and what the page says now."),
     CITING._replace(share=6),
 ]
-BaselineRun = Annotated[
+BaselineRunId = Annotated[
     Public[str | UnsetType], about("The id of the earlier run that this one is compared with.")
 ]
 
@@ -40,7 +36,7 @@ class VerifyResult(RunHeader, frozen=True, kw_only=True):
     test_id: Annotated[
         Public[str | UnsetType], about("The id of the saved test, if one was checked.")
     ] = UNSET
-    baseline_run: BaselineRun = UNSET
+    baseline_run: BaselineRunId = UNSET
     checks: Checks = ()
     assertions: Annotated[
         tuple[ReplayedAssertion, ...],
@@ -91,7 +87,7 @@ class DemoResult(RunHeader, frozen=True, kw_only=True):
     unstable: Empty = ()
     violations: Empty = ()
     unverified: Empty = ()
-    baseline_run: BaselineRun = UNSET
+    baseline_run: BaselineRunId = UNSET
     checks: Checks = ()
     assertions: Empty = ()
     progress: Empty = ()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.prompts import PromptSpec
+from evident.daemon.runs.model.prompts import PromptSpec
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.settings.schema import Settings
 from evident.evidence.answers.mentions import names_business
 from evident.evidence.answers.questions import build_questions

@@ -6,8 +6,8 @@ import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.prompts import PromptSpec
+from evident.daemon.runs.model.prompts import PromptSpec
+from evident.daemon.runs.model.session import ModelSession
 from evident.evidence.answers.claims import AnswerSources, bind_claims, bind_new_verdicts
 from evident.evidence.answers.records import Answer, FollowUp, Span
 from evident.evidence.answers.reply_schemas import ClaimsReply, RecheckReply

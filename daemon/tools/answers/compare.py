@@ -6,8 +6,8 @@ import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.prompts import PromptSpec
+from evident.daemon.runs.model.prompts import PromptSpec
+from evident.daemon.runs.model.session import ModelSession
 from evident.evidence.answers.compare import bind_comparisons, bind_contrasts
 from evident.evidence.answers.records import BRANDED_ROLES, Answer, Competitor, QuestionSet
 from evident.evidence.answers.reply_schemas import ComparisonReply, CompetitorsReply

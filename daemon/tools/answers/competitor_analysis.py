@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.tools.answers.compare import compare_with_competitors

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.clock import Clock
-from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.runs.run_task import internal_error
 from evident.daemon.settings.schema import Settings
 from evident.daemon.tools.answers import ask, check_claims

@@ -30,10 +30,7 @@ from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Exhausted
 from evident.evidence.run import Run
 from evident.evidence.run_plan import Plan
-from evident.evidence.run_specs import (
-    DemoSpec,
-    ScanSpec,
-)
+from evident.evidence.run_specs import DemoSpec, ScanSpec
 from evident.evidence.text.normalize import count
 from evident.evidence.verify.records import Criterion, Verification
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant

@@ -10,11 +10,7 @@ from msgspec.structs import replace
 
 from evident.actors.store.messages import AppendToJournal, ReadJournal
 from evident.actors.system import Actors
-from evident.evidence.proof.records import (
-    Proof,
-    RecordedToolCall,
-    VerdictEntry,
-)
+from evident.evidence.proof.records import Proof, RecordedToolCall, VerdictEntry
 from evident.evidence.proof.tool_calls import ObservedToolCall, record_tool_call
 from evident.evidence.run import now
 from evident.evidence.text.secrets import redacted

@@ -13,7 +13,7 @@ from evident.daemon.results.agent_review import Rejected
 from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for_cited_pages
-from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.runs.results import run_result
 from evident.daemon.runs.run_task import RunTask
 from evident.daemon.tools.answers.from_agent import bind_agent_answers, parse_agent_answers

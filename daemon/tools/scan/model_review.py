@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from evident.actors.renderer.messages import CropPicture
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.prompts import PromptSpec
+from evident.daemon.runs.model.prompts import PromptSpec
+from evident.daemon.runs.model.session import ModelSession
 from evident.evidence.capture.urls import short_name
 from evident.evidence.errors import Exhausted, Fault, Problem
 from evident.evidence.findings.model_review import read_model_review

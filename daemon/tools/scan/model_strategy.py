@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import anyio
 from msgspec.structs import replace
 
-from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.prompts import PromptSpec
+from evident.daemon.runs.model.prompts import PromptSpec
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.tools.scan.navigator import NO_STEPS, Navigator
 from evident.daemon.tools.scan.rule_strategy import navigate_by_rules
 from evident.evidence.capture.actions import SEMANTIC_KINDS, FocusHeading

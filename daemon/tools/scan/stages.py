@@ -16,7 +16,7 @@ from evident.actors.renderer.messages import ApplyRules
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.fetcher_session import open_reader
 from evident.daemon.runs.finish_run import add_missing_review
-from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.runs.run_browser import SCAN_HEIGHT, use_browser
 from evident.daemon.tools.answers.read_sources import SourceReader
 from evident.daemon.tools.answers.stages import AnswerPipeline, freeze_questions
@@ -32,9 +32,7 @@ from evident.evidence.capture.budget import Budget, reserve_for_answers
 from evident.evidence.errors import Problem, first_problem
 from evident.evidence.findings.highlights import list_unpictured
 from evident.evidence.report.summary import page_count
-from evident.evidence.run_specs import (
-    ScanSpec,
-)
+from evident.evidence.run_specs import ScanSpec
 from evident.evidence.second_opinion.records import VerifierConfig
 
 

@@ -18,10 +18,7 @@ from evident.daemon.tools.site_history import load_site_history
 from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.capture.urls import Url, page_key, site_of, web_url
 from evident.evidence.errors import Unavailable
-from evident.evidence.run_specs import (
-    PageSetup,
-    ScanSpec,
-)
+from evident.evidence.run_specs import PageSetup, ScanSpec
 from evident.sandbox.grant import Grant
 from evident.sandbox.urls import requested_url, unwrap_url
 

@@ -7,14 +7,12 @@ from evident.daemon.results.run.turn import TurnReviewed
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.limits import AskedLimits
-from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.runs.start_run import launch_run
 from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner, load_verifier_config
 from evident.evidence.capture.urls import parse
 from evident.evidence.report.second_opinion import list_opinion_gaps
-from evident.evidence.run_specs import (
-    TurnSpec,
-)
+from evident.evidence.run_specs import TurnSpec
 from evident.evidence.second_opinion.cases import Turn
 from evident.evidence.second_opinion.records import combine_opinions, list_objections
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from evident.actors.runtime.gather import together
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.prompts import Prompter, PromptSpec
+from evident.daemon.runs.model.prompts import Prompter, PromptSpec
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.settings.verifiers import read_verifier_config
 from evident.evidence.errors import Problem, Unavailable, problem_of
 from evident.evidence.llm.calls import Prompt, estimate_tokens

@@ -6,12 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from evident.actors.store.messages import Forget, Recall, SaveMemoryItem, SiteRecord
-from evident.daemon.results.sites import (
-    Forgotten,
-    MemoryResult,
-    Remembered,
-    TestBrief,
-)
+from evident.daemon.results.sites import Forgotten, MemoryResult, Remembered, TestBrief
 from evident.daemon.runs.caller import Caller
 from evident.daemon.tools.arguments import Cursor, RunId
 from evident.daemon.tools.stored.load_run import load_finished_run

@@ -6,8 +6,8 @@ from msgspec import Meta, Struct
 
 from evident.daemon.results.explain import Explained, Observation
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.model_session import ModelSession
-from evident.daemon.runs.prompts import Prompter, PromptSpec
+from evident.daemon.runs.model.prompts import Prompter, PromptSpec
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.tools.arguments import RunId
 from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.capture.actions import Strict

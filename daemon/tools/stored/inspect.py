@@ -6,12 +6,7 @@ from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
 from evident.actors.store.messages import ListRuns
-from evident.daemon.results.inspect import (
-    AnswerView,
-    ClaimView,
-    InspectedRun,
-    InspectedSummary,
-)
+from evident.daemon.results.inspect import AnswerView, ClaimView, InspectedRun, InspectedSummary
 from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.results.step import ElementView, InspectedStep, LinkView, PassageView
 from evident.daemon.runs.caller import Caller

@@ -39,10 +39,7 @@ from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.gate.records import OUTCOMES, GateSpec
 from evident.evidence.history.site_memory import current
 from evident.evidence.rules.site_evidence import Site
-from evident.evidence.run_specs import (
-    ChecksFileSpec,
-    PageSetup,
-)
+from evident.evidence.run_specs import ChecksFileSpec, PageSetup
 from evident.evidence.verify.metadata_checks import combine_verdicts, judge_declarations
 from evident.evidence.verify.records import CheckVerdict, FileCheck, Verification, combine_outcomes
 from evident.evidence.verify.text_checks import find_control, judge_text_check, list_awaited_phrases

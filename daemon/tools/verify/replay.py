@@ -39,11 +39,7 @@ from evident.evidence.capture.urls import page_key
 from evident.evidence.compare.replay import compare_replay
 from evident.evidence.errors import Unavailable
 from evident.evidence.run import EXECUTION_PLAN, Run
-from evident.evidence.run_specs import (
-    BrowseSpec,
-    ObserveSpec,
-    ReplaySpec,
-)
+from evident.evidence.run_specs import BrowseSpec, ObserveSpec, ReplaySpec
 from evident.evidence.verify.page_state import find_clicked_control, record_click
 from evident.evidence.verify.records import Undecidable
 

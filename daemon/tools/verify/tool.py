@@ -35,9 +35,7 @@ from evident.evidence.errors import Unavailable
 from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.history.site_memory import current
 from evident.evidence.run import Run, now
-from evident.evidence.run_specs import (
-    SavedTestSpec,
-)
+from evident.evidence.run_specs import SavedTestSpec
 from evident.evidence.verify.page_state import find_clicked_control
 from evident.evidence.verify.records import (
     Click,

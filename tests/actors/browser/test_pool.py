@@ -8,7 +8,7 @@ import pytest
 from evident.actors.browser import pool as pools
 from evident.actors.runtime.actor import Actor
 from evident.actors.runtime.process import run_in_child_process
-from tests.support.toy import Echo
+from tests.support.small_actor import Echo
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("importable_tests")]
 
@@ -18,7 +18,7 @@ async def pool(monkeypatch):
     monkeypatch.setattr(pools, "CHECK_SECONDS", 0.01)
     pool = pools.BrowserPool(None, "")
     pool.workers = [
-        Actor("browser", partial(run_in_child_process, "tests.support.toy:CHILD"))
+        Actor("browser", partial(run_in_child_process, "tests.support.small_actor:CHILD"))
         for _ in pool.workers
     ]
     async with anyio.create_task_group() as tasks:

@@ -13,7 +13,7 @@ from evident.actors.runtime import actor as runtime
 from evident.actors.runtime.actor import Actor, retry_after_crash
 from evident.actors.runtime.process import run_in_child_process
 from evident.evidence.errors import Problem
-from tests.support.toy import Crash, Echo, Hang, Refuse, Relay, toy
+from tests.support.small_actor import Crash, Echo, Hang, Refuse, Relay, answer_messages
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("importable_tests")]
 
@@ -39,14 +39,14 @@ async def code_of(reply):
 
 @pytest.fixture(params=["in the daemon", "in a child"])
 async def actor(request):
-    local = Actor("sibling", partial(toy, None))
+    local = Actor("sibling", partial(answer_messages, None))
     behaviours = {
-        "in the daemon": partial(toy, local),
+        "in the daemon": partial(answer_messages, local),
         "in a child": partial(
-            run_in_child_process, "tests.support.toy:CHILD", may_ask=(Echo, local)
+            run_in_child_process, "tests.support.small_actor:CHILD", may_ask=(Echo, local)
         ),
     }
-    async with supervised(local, subject := Actor("toy", behaviours[request.param])):
+    async with supervised(local, subject := Actor("subject", behaviours[request.param])):
         yield subject
 
 
@@ -87,7 +87,7 @@ async def test_a_crash_fails_what_is_pending_at_once_and_restarts_the_actor(acto
 
 async def test_a_killed_child_is_replaced_and_a_retired_one_exits_cleanly():
     async with supervised(
-        child := Actor("toy", partial(run_in_child_process, "tests.support.toy:CHILD"))
+        child := Actor("subject", partial(run_in_child_process, "tests.support.small_actor:CHILD"))
     ):
         await child.ask(Echo(b""))
         os.kill(killed := child.pid, signal.SIGKILL)
@@ -102,7 +102,7 @@ async def test_a_killed_child_is_replaced_and_a_retired_one_exits_cleanly():
 
 
 async def test_every_request_has_a_deadline():
-    async with supervised(slow := Actor("toy", partial(toy, None))):
+    async with supervised(slow := Actor("subject", partial(answer_messages, None))):
         assert await code_of(slow.ask(Impatient())) == "actor_overdue"
 
 
@@ -110,7 +110,10 @@ async def test_an_actor_that_keeps_crashing_is_marked_failed_and_its_sibling_is_
     monkeypatch,
 ):
     monkeypatch.setattr(runtime, "FIRST_BACKOFF", 0)
-    doomed, sibling = Actor("doomed", partial(toy, None)), Actor("sibling", partial(toy, None))
+    doomed, sibling = (
+        Actor("doomed", partial(answer_messages, None)),
+        Actor("sibling", partial(answer_messages, None)),
+    )
     async with supervised(doomed, sibling):
         for _ in range(runtime.MOST_RESTARTS):
             await code_of(doomed.ask(Crash()))

@@ -9,9 +9,9 @@ from contextlib import ExitStack
 import pytest
 
 from evident.actors.browser.pool import SESSIONS_PER_WORKER, WORKERS
-from tests.support.consultant import SMALL_SHOP, consultant, led_by
 from tests.support.model import PATH
 from tests.support.product import COMMAND, eventually
+from tests.support.scripted_reviewer import SMALL_SHOP, led_by, script_reviewer
 from tests.support.web import page
 
 SEATS = WORKERS * SESSIONS_PER_WORKER
@@ -113,7 +113,7 @@ def test_a_run_past_the_limit_is_refused_and_leaves_nothing(daemon, held):
 
 
 def test_a_run_that_gave_its_browser_up_may_always_queue_for_another(daemon, held, serve):
-    may_answer, answer = threading.Event(), consultant()[PATH]
+    may_answer, answer = threading.Event(), script_reviewer()[PATH]
     model = serve({PATH: lambda seen: may_answer.wait(120) and answer(seen)})
     settings = led_by(model, max_queued_runs=0)
     scanning = {"url": serve(SMALL_SHOP).url(), "context": False}

@@ -4,11 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from evident.evidence.answers.changes import compare_answers
-from evident.evidence.answers.records import (
-    AiAnswers,
-    Answer,
-    Competitor,
-)
+from evident.evidence.answers.records import AiAnswers, Answer, Competitor
 
 ANSWER = Answer(question="Which?", role="category_options", text="Bolt.", model="small")
 

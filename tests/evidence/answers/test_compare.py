@@ -10,10 +10,7 @@ from evident.evidence.answers.agent_schemas import (
     SuppliedContrast,
 )
 from evident.evidence.answers.compare import bind_comparisons, bind_contrasts
-from evident.evidence.answers.records import (
-    Answer,
-    Competitor,
-)
+from evident.evidence.answers.records import Answer, Competitor
 from evident.evidence.answers.reply_schemas import (
     ProposedComparison,
     ProposedCompetitor,

@@ -1,11 +1,7 @@
 """Counts over a run's answers, and the caveats on them."""
 
 from evident.evidence.answers.counts import list_caveats, list_tallies
-from evident.evidence.answers.records import (
-    AiAnswers,
-    Answer,
-    Span,
-)
+from evident.evidence.answers.records import AiAnswers, Answer, Span
 
 
 def test_a_change_of_the_served_model_is_flagged():

@@ -3,11 +3,7 @@
 import pytest
 
 from evident.evidence.answers.mentions import choose_competitors, names_business, rank_competitors
-from evident.evidence.answers.records import (
-    Answer,
-    QuestionSet,
-    Recommendation,
-)
+from evident.evidence.answers.records import Answer, QuestionSet, Recommendation
 
 
 @pytest.mark.parametrize(

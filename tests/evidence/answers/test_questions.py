@@ -3,9 +3,7 @@
 import pytest
 
 from evident.evidence.answers.questions import build_questions
-from evident.evidence.answers.reply_schemas import (
-    QuestionsReply,
-)
+from evident.evidence.answers.reply_schemas import QuestionsReply
 from tests.support.steps import step
 
 

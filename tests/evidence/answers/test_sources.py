@@ -2,14 +2,8 @@
 
 import pytest
 
-from evident.evidence.answers.records import (
-    Answer,
-    Reference,
-    Span,
-)
-from evident.evidence.answers.reply_schemas import (
-    ProposedLink,
-)
+from evident.evidence.answers.records import Answer, Reference, Span
+from evident.evidence.answers.reply_schemas import ProposedLink
 from evident.evidence.answers.sources import bind_follow_ups, build_excerpts
 from evident.evidence.capture.scan_survey import SourceLink
 from evident.evidence.llm.calls import estimate_tokens

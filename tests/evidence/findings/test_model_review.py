@@ -18,7 +18,7 @@ from evident.evidence.navigation.model_choices import OfferedChoices, PendingCon
 from evident.evidence.rules.registry import review_with_rules as by_rules
 from evident.evidence.run import Receipt, Run
 from evident.evidence.stored_plan import StoredPlan, restore_plan
-from tests.support.consultant import finding, proposal
+from tests.support.scripted_reviewer import finding, proposal
 from tests.support.steps import step
 
 

@@ -18,8 +18,8 @@ from evident.actors.store import run_files
 from evident.actors.store.run_folder import run_folder
 from evident.evidence.capture.step import Box, Element
 from evident.evidence.findings.highlights import find_highlight_boxes
+from tests.support.competitor_sites import CompetitorSites
 from tests.support.gate import FAINT, PLANS, Project, flaws
-from tests.support.market import Market
 from tests.support.pixels import MARKED, TARGET, painted
 from tests.support.web import Reply, Site, page
 
@@ -48,7 +48,7 @@ def reports(evident, tmp_path_factory):
     (project := Project(evident, folder)).gate(PLANS)
     evident.scan(site.url(), QUESTION)
     results = {
-        "review": Market(evident, serve).scan(),
+        "review": CompetitorSites(evident, serve).scan(),
         "repeat review": evident.scan(site.url(), QUESTION),
         "before and after": evident.json("demo"),
         "checks": evident.json("check", str(folder / "checks.toml")),

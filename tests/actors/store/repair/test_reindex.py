@@ -15,8 +15,9 @@ from evident.actors.store import run_files
 from evident.actors.store.paths import DATABASE
 from evident.actors.store.store import Store
 from evident.evidence.errors import Problem
-from tests.support import shelves
-from tests.support.shelves import (
+from tests.support import stocked_store
+from tests.support.steps import step
+from tests.support.stocked_store import (
     FORGOTTEN,
     KEPT,
     PAGE,
@@ -29,20 +30,21 @@ from tests.support.shelves import (
     rebuild,
     spoil,
 )
-from tests.support.steps import step
 
 HARMS = {
     "garbage header": lambda home: overwrite(home, 0, 100),
     "a header that forbids writing": lambda home: overwrite(home, 18, 1),
-    "a column renamed": lambda home: shelves.execute(home, "ALTER TABLE runs RENAME series TO s"),
+    "a column renamed": lambda home: stocked_store.execute(
+        home, "ALTER TABLE runs RENAME series TO s"
+    ),
     "garbage first page": lambda home: overwrite(home, 0, PAGE),
     "a bad page of runs": lambda home: spoil(home, "runs"),
     "a bad page of accounts": lambda home: spoil(home, "accounts"),
-    "garbled text": lambda home: shelves.execute(home, "UPDATE runs SET kind = '{'"),
+    "garbled text": lambda home: stocked_store.execute(home, "UPDATE runs SET kind = '{'"),
     "truncated": lambda home: os.truncate(home / DATABASE, pages_of(home, "accounts")[0] + 7),
-    "a table dropped": lambda home: shelves.execute(home, "DROP TABLE accounts"),
-    "an unknown version": lambda home: shelves.execute(home, "PRAGMA user_version = 2"),
-    "no version": lambda home: shelves.execute(home, "PRAGMA user_version = 0"),
+    "a table dropped": lambda home: stocked_store.execute(home, "DROP TABLE accounts"),
+    "an unknown version": lambda home: stocked_store.execute(home, "PRAGMA user_version = 2"),
+    "no version": lambda home: stocked_store.execute(home, "PRAGMA user_version = 0"),
 }
 
 
@@ -55,7 +57,7 @@ def home(tmp_path):
 def store(home):
     """The store is closed, as it is between two daemons. It opens again at its next request."""
     store = Store(home)
-    shelves.stock(store)
+    stocked_store.stock(store)
     store.close()
     yield store
     store.close()
@@ -92,7 +94,7 @@ def test_a_damaged_database_is_set_aside_and_the_index_is_rebuilt_in_full(store,
 )
 def test_a_lost_database_loses_nothing_and_brings_back_nothing_forgotten(store, home, harm):
     begin(store, "spender")
-    shelves.call_model(store, "spender")
+    stocked_store.call_model(store, "spender")
     store.serve(m.DeleteRun("spender"))
     before = known(store)
     assert len(before[1].today) == 2
@@ -129,7 +131,7 @@ def test_runs_of_the_same_moment_keep_their_order(store):
 
 
 def test_a_newer_database_is_not_rebuilt(store, home):
-    shelves.execute(home, "PRAGMA user_version = 99")
+    stocked_store.execute(home, "PRAGMA user_version = 99")
     before = files_in(home)
     assert code_of(store, m.ReplaceDatabase()) == "data_from_newer_version"
     assert files_in(home) == before
@@ -149,7 +151,7 @@ def test_a_read_only_database_is_read_and_nothing_is_half_done(store, home):
 
 
 def test_an_undamaged_database_is_updated_in_place_from_the_run_folders(store, home):
-    shelves.execute(home, "DELETE FROM runs WHERE run_id IN ('review', 'secret')")
+    stocked_store.execute(home, "DELETE FROM runs WHERE run_id IN ('review', 'secret')")
     shutil.rmtree(home / "runs" / "retest")
     shutil.copytree(home / "runs" / "review", home / "runs" / "review copy")
     (home / "runs" / "secret" / "step-000.json").write_text("{}")

@@ -16,8 +16,17 @@ from evident.evidence.errors import Problem
 from evident.evidence.gate.baseline_names import make_default_name
 from evident.evidence.run import now
 from evident.evidence.verify.records import FileCheck
-from tests.support import shelves
-from tests.support.shelves import KEPT, begin, code_of, end, files_in, rebuild, remember, save_test
+from tests.support import stocked_store
+from tests.support.stocked_store import (
+    KEPT,
+    begin,
+    code_of,
+    end,
+    files_in,
+    rebuild,
+    remember,
+    save_test,
+)
 
 
 @pytest.fixture
@@ -29,7 +38,7 @@ def home(tmp_path):
 @pytest.fixture
 def store(home):
     with closing(Store(home)) as store:
-        shelves.stock(store)
+        stocked_store.stock(store)
         yield store
 
 

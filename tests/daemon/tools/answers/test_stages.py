@@ -6,25 +6,25 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import market
-from tests.support.consultant import (
+from tests.support import competitor_sites
+from tests.support.competitor_sites import CONDITIONS, OVERVIEW, CompetitorSites, fact
+from tests.support.pixels import TARGET
+from tests.support.scripted_reviewer import (
     QUESTIONS,
     SMALL_SHOP,
     asked,
-    consultant,
     given_in,
     led_by,
     plan,
     said,
+    script_reviewer,
 )
-from tests.support.market import CONDITIONS, OVERVIEW, Market, fact
-from tests.support.pixels import TARGET
 from tests.support.web import Reply, page, redirect
 
 
 @pytest.fixture
 def world(evident, serve):
-    return Market(evident, serve, SMALL_SHOP)
+    return CompetitorSites(evident, serve, SMALL_SHOP)
 
 
 def spans(answer):
@@ -111,7 +111,7 @@ def test_answers_get_each_verdict_and_a_followed_link_overturns_one(evident, wor
 
 
 def test_no_answer_request_holds_captured_text_a_finding_or_another_answer(evident, serve):
-    world = Market(evident, serve)
+    world = CompetitorSites(evident, serve)
     leaky = {
         "name": "Acme",
         "category": "team notebook",
@@ -171,7 +171,7 @@ def test_a_failure_marks_only_the_context_incomplete(world, failure, names, answ
 
 def test_the_context_has_a_ceiling_of_its_own(fresh, serve):
     fresh.start(patch={"evident.daemon.tools.answers.stages.SECONDS": 4})
-    world = Market(fresh, serve, SMALL_SHOP)
+    world = CompetitorSites(fresh, serve, SMALL_SHOP)
     record = world.scan({"model_concurrency": 8}, claims=Reply(hangs=True))
     assert (record["state"], record["context"]["detail"]) == (
         "complete",
@@ -250,7 +250,7 @@ def test_a_public_site_gets_public_sources_and_never_a_local_one(online, interne
     local = serve(page("<h1>Local</h1>"))
     for host, address, routes in (
         ("acme.example", "93.184.216.1", SMALL_SHOP),
-        ("news.example", "93.184.216.2", market.WEB),
+        ("news.example", "93.184.216.2", competitor_sites.WEB),
     ):
         internet.name(host, [address])
         internet.route(address, serve(routes, tls=internet.tls(host)).port)
@@ -261,7 +261,7 @@ def test_a_public_site_gets_public_sources_and_never_a_local_one(online, interne
         "https://inward.example/",
         "made-up.example/page",
     ]
-    model = serve(consultant(answer={"answer": "I do not know.", "sources": sources}))
+    model = serve(script_reviewer(answer={"answer": "I do not know.", "sources": sources}))
     record = online.scan("https://acme.example", None, led_by(model, local_origins=[local.origin]))
     assert [source["state"] for source in record["context"]["sources"]] == [
         "read",
@@ -273,7 +273,9 @@ def test_a_public_site_gets_public_sources_and_never_a_local_one(online, interne
 
 
 def test_a_competitor_that_cannot_be_rendered_is_compared_by_its_source_and_labelled(world):
-    world.rival.routes["/"] = lambda seen: market.RIVAL if seen.by_scout else Reply("Go away", 403)
+    world.rival.routes["/"] = lambda seen: (
+        competitor_sites.RIVAL if seen.by_scout else Reply("Go away", 403)
+    )
     record = world.scan()
     bolt = record["context"]["competitors"][0]
     assert (bolt["seen"], bolt["contrasts"][0]["theirs"][0]["quote"]) == ("source", TARGET)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests.support.consultant import cite, consultant, finding, led_by, proposal
+from tests.support.scripted_reviewer import cite, finding, led_by, proposal, script_reviewer
 
 
 def test_the_demo_finds_corrects_and_verifies_three_flaws_with_no_model(evident):
@@ -23,7 +23,7 @@ def test_the_demo_uses_a_model_where_there_is_one(evident, serve):
         trial = cite(given, "30-day free trial")
         return proposal(trial, finding(cite(given, "14-day free trial"), trial))
 
-    result = evident.call("evident_demo", {}, led_by(serve(consultant(review=review))))
+    result = evident.call("evident_demo", {}, led_by(serve(script_reviewer(review=review))))
     assert (result["outcome"], result["checks"][1]["name"]) == (
         "passed",
         "The trial has two lengths",

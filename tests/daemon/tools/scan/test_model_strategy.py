@@ -8,26 +8,26 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.support import consultant as scripted
-from tests.support.consultant import (
+from tests.support import scripted_reviewer as scripted
+from tests.support.model import PATH, requests_to
+from tests.support.scripted_reviewer import (
     SHOP,
     SMALL_SHOP,
     asked,
     cite,
-    consultant,
     finding,
     given_in,
     led_by,
     proposal,
+    script_reviewer,
 )
-from tests.support.model import PATH, requests_to
 from tests.support.web import Reply, page
 
 
 @pytest.fixture
 def scan(evident, serve):
     def run(routes=SHOP, objective="How long is the trial?", settings=(), arguments=(), **scripts):
-        run.site, run.model = serve(routes), serve(consultant(**scripts))
+        run.site, run.model = serve(routes), serve(script_reviewer(**scripts))
         settings = led_by(run.model, **dict(settings))
         return evident.scan(run.site.url(), objective, settings, context=False, **dict(arguments))
 
@@ -348,7 +348,7 @@ def test_a_text_only_model_gets_no_images_whether_it_is_declared_or_says_so(evid
     assert not any(map(pictures_in, requests_to(scan.model)))
     assert "text only" in report_text(record)
 
-    sighted = consultant()[PATH]
+    sighted = script_reviewer()[PATH]
     model = serve(
         {
             PATH: lambda seen: (
@@ -381,7 +381,7 @@ def test_the_token_ceiling_keeps_the_reviews_share_and_is_never_passed(scan):
 
 
 def test_a_model_is_used_only_with_consent_and_never_against_no_model(evident, serve):
-    site, model = serve(SMALL_SHOP), serve(consultant())
+    site, model = serve(SMALL_SHOP), serve(script_reviewer())
     as_tool = led_by(model, browser_enabled=True, local_origins=[site.origin])
     unasked = evident.call(
         "evident_scan", {"url": site.url(), "max_pages": 1}, as_tool, operator=False

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.consultant import (
+from tests.support.scripted_reviewer import (
     asked,
     cite,
-    consultant,
     finding,
     given_in,
     led_by,
     proposal,
     said,
+    script_reviewer,
 )
 from tests.support.web import Reply, page
 
@@ -63,7 +63,7 @@ def scan(daemon, serve):
     def run(opinion=block_the_conflict, verifiers="", priorities="", arguments=(), **settings):
         (daemon.home / "VERIFIER.yml").write_text(verifiers)
         (daemon.home / "VERIFIER.md").write_text(priorities)
-        run.site, run.model = serve(SITE), serve(consultant(review=review, opinion=opinion))
+        run.site, run.model = serve(SITE), serve(script_reviewer(review=review, opinion=opinion))
         run.settings = led_by(run.model, **{"second_opinion": True, "scout_pages": 0, **settings})
         arguments = {"url": run.site.url(), "context": False, **dict(arguments)}
         return daemon.call("evident_scan", arguments, run.settings)
@@ -185,7 +185,7 @@ def test_an_agents_findings_are_read_once_with_the_tokens_that_the_run_has_left(
 
 
 def test_a_turn_needs_both_settings_and_is_kept_as_a_run(daemon, serve):
-    model = serve(consultant(opinion={"objection": "caution", "reason": "Nothing was run."}))
+    model = serve(script_reviewer(opinion={"objection": "caution", "reason": "Nothing was run."}))
     turn = {"request": "Is it fixed?", "calls": [], "reply": "Yes."}
     settings = led_by(model, review_turns=True)
     assert daemon.call("review_turn", turn, settings)["code"] == "model_not_allowed"

@@ -5,8 +5,15 @@ from pathlib import Path
 import pytest
 
 from evident.evidence.history.site_memory import MemoryItem
-from tests.support import market
-from tests.support.consultant import SHOP, SMALL_SHOP, asked, consultant, given_in, led_by
+from tests.support import competitor_sites
+from tests.support.scripted_reviewer import (
+    SHOP,
+    SMALL_SHOP,
+    asked,
+    given_in,
+    led_by,
+    script_reviewer,
+)
 from tests.support.web import Reply, page
 
 
@@ -165,9 +172,16 @@ def test_a_competitor_choice_is_read_from_its_words_and_not_its_address(value, e
 
 def test_a_model_gets_the_memory_and_the_same_questions_again(evident, serve, site, memory):
     site.routes = SMALL_SHOP
-    web, bolt, dune = serve(market.WEB), serve(market.RIVAL), serve(page("<h1>Dune</h1>"))
+    web, bolt, dune = (
+        serve(competitor_sites.WEB),
+        serve(competitor_sites.RIVAL),
+        serve(page("<h1>Dune</h1>")),
+    )
     model = serve(
-        consultant(**market.scripts(web.origin, bolt.origin) | {"competitors": {"competitors": []}})
+        script_reviewer(
+            **competitor_sites.scripts(web.origin, bolt.origin)
+            | {"competitors": {"competitors": []}}
+        )
     )
     settings = led_by(model, local_origins=[web.origin, bolt.origin, dune.origin])
     memory("remember", kind="fact", key="Trial", value="The trial is a fortnight")

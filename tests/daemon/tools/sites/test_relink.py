@@ -3,7 +3,7 @@
 import shlex
 
 from evident.sandbox.grant import FOLDER_ORIGIN
-from tests.support.shelves import files_in
+from tests.support.stocked_store import files_in
 from tests.support.web import page
 
 

@@ -11,7 +11,7 @@ import pytest
 from evident.actors.store.paths import DATABASE
 from evident.actors.store.store import Store
 from evident.daemon.ipc.protocol import MODEL_RESULT_LIMIT
-from tests.support import shelves
+from tests.support import stocked_store
 from tests.support.disks import disk
 from tests.support.product import COMMAND, Evident, eventually
 from tests.support.web import Reply, page
@@ -40,7 +40,7 @@ def restarts(evident):
 def stocked(evident):
     evident.home.mkdir()
     with closing(Store(evident.home)) as store:
-        shelves.stock(store)
+        stocked_store.stock(store)
     return evident.home
 
 
@@ -95,7 +95,7 @@ def test_a_full_disk_is_named_spoils_nothing_and_is_forgotten_once_there_is_room
 
 def test_with_a_damaged_database_status_answers_and_the_doctors_advice_mends_it(fresh):
     home = stocked(fresh)
-    shelves.overwrite(home, 0, 100)
+    stocked_store.overwrite(home, 0, 100)
     refused = fresh.cli("runs")
     assert (refused.returncode, "evident doctor --rebuild-index" in refused.stderr) == (3, True)
     assert [name for name, _ in failures(fresh)] == ["database"]
@@ -106,7 +106,7 @@ def test_with_a_damaged_database_status_answers_and_the_doctors_advice_mends_it(
     assert mended.returncode == 0, mended.stdout
     for said in ("rebuilt from 3 runs", str(aside), "1 memory revision and 1 saved test"):
         assert said in mended.stdout
-    assert [site["site"] for site in fresh.call("sites")["sites"]] == [shelves.KEPT]
+    assert [site["site"] for site in fresh.call("sites")["sites"]] == [stocked_store.KEPT]
 
     sites = fresh.call("sites")
     (home / DATABASE).unlink()
@@ -131,10 +131,12 @@ def test_the_doctor_keeps_to_its_time_and_size_and_says_what_it_left_out(fresh):
     home = stocked(fresh)
     with closing(Store(home)) as store:
         for number in range(30):
-            shelves.begin(store, f"run-{number:02}", created_at=f"2026-02-01T00:00:{number:02}Z")
+            stocked_store.begin(
+                store, f"run-{number:02}", created_at=f"2026-02-01T00:00:{number:02}Z"
+            )
             (home / "runs" / f"run-{number:02}" / "step-000.json").write_text("{}")
     shutil.rmtree(home / "runs" / "retest")
-    shelves.execute(home, "DELETE FROM runs WHERE run_id = 'review'")
+    stocked_store.execute(home, "DELETE FROM runs WHERE run_id = 'review'")
     fresh.start(patch={"evident.daemon.tools.status.doctor_storage.HASHING_SECONDS": 0})
     (_, index), (_, newest), *others, (_, total) = failures(fresh, result_limit=MODEL_RESULT_LIMIT)
     assert (

@@ -7,10 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.consultant import SMALL_SHOP, cite, consultant, finding, led_by, proposal
-from tests.support.market import Market
+from tests.support.competitor_sites import CompetitorSites
 from tests.support.model import EXPLANATION, PATH, requests_to, says
 from tests.support.product import COMMAND, Evident
+from tests.support.scripted_reviewer import (
+    SMALL_SHOP,
+    cite,
+    finding,
+    led_by,
+    proposal,
+    script_reviewer,
+)
 from tests.support.web import Site
 
 
@@ -28,7 +35,7 @@ def world(tmp_path_factory):
         invented = finding(real | {"quote": "Free for ever"}, title="It is free")
         return proposal(real, finding(real), invented, {"title": 7})
 
-    market = Market(evident, serve, SMALL_SHOP)
+    market = CompetitorSites(evident, serve, SMALL_SHOP)
     market.record = market.scan(review=review, compare="I would rather not.")
     yield market
     evident.stop()
@@ -142,8 +149,15 @@ def test_a_page_replaces_an_earlier_one_and_no_other_file(world, tmp_path):
     assert notes.read_text() == "Mine" and "Saved tests" in (tmp_path / "a.html").read_text()
 
 
+def test_a_page_replaces_one_that_the_first_release_saved(world, tmp_path):
+    page = tmp_path / "costs.html"
+    page.write_text("<p>Made with Evident 0.1.0 · This file makes no requests.</p>", "utf-8")
+    world.evident.json("status", "quality", "--html", str(page))
+    assert "Saved tests" in page.read_text("utf-8")
+
+
 def test_a_daily_ceiling_refuses_before_anything_is_sent(world):
-    model = world.serve(consultant())
+    model = world.serve(script_reviewer())
     settings = led_by(model, max_daily_tokens=100)
     record = world.evident.scan(world.serve(SMALL_SHOP).url(), "How long is the trial?", settings)
     assert (record["state"], record["code"], model.seen) == ("incomplete", "daily_ceiling", [])

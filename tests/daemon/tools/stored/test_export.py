@@ -20,10 +20,10 @@ from evident.daemon.results.base import ToolResult
 from evident.evidence.report.build_view import build_view
 from evident.evidence.run import Receipt, Run
 from evident.evidence.verify.records import CheckVerdict, Verification
-from tests.support.consultant import SHOP, cite, consultant, finding, led_by, proposal
 from tests.support.pdf import letters_in
 from tests.support.product import Evident, sees
 from tests.support.runs import plan, run_saying
+from tests.support.scripted_reviewer import SHOP, cite, finding, led_by, proposal, script_reviewer
 from tests.support.web import Site, page
 
 MEMORY = {
@@ -47,7 +47,7 @@ def world(tmp_path_factory):
     root = tmp_path_factory.mktemp("okapi")
     evident, folder = Evident(root / "home"), root / "wombat files" / "shop"
     blog = SHOP["/blog"].replace("News from the team.", "Lorem ipsum dolor sit.")
-    site, model = Site({**SHOP, "/blog": blog}), Site(consultant(review=review))
+    site, model = Site({**SHOP, "/blog": blog}), Site(script_reviewer(review=review))
 
     def remember(**item):
         told = evident.call("evident_memory", {"action": "remember", "url": site.url(), **item})

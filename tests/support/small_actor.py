@@ -32,7 +32,7 @@ class Crash(Request[None], frozen=True):
 
 
 @asynccontextmanager
-async def toy(other):
+async def answer_messages(other):
     serving = []
 
     async def handle(request):
@@ -54,4 +54,4 @@ async def toy(other):
     yield handle
 
 
-CHILD = ChildActor(Echo | Relay | Hang | Refuse | Crash, toy)
+CHILD = ChildActor(Echo | Relay | Hang | Refuse | Crash, answer_messages)

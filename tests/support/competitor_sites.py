@@ -1,7 +1,7 @@
 """Sources and competitors on loopback, and a scripted model's answers and checks about them."""
 
-from tests.support.consultant import QUESTIONS, SHOP, cite, consultant, led_by
 from tests.support.pixels import MARKED, TARGET
+from tests.support.scripted_reviewer import QUESTIONS, SHOP, cite, led_by, script_reviewer
 from tests.support.web import Reply, page
 
 WEB = {
@@ -114,7 +114,7 @@ def scripts(web, rival):
     }
 
 
-class Market:
+class CompetitorSites:
     """A shop, the pages that AI answers cite, and a competitor, ready for a full scan."""
 
     def __init__(self, evident, serve, shop=SHOP):
@@ -124,6 +124,6 @@ class Market:
         self.granted = {"local_origins": [self.web.origin, self.rival.origin]}
 
     def scan(self, settings=(), **scripts):
-        self.model = self.serve(consultant(**self.scripts | scripts))
+        self.model = self.serve(script_reviewer(**self.scripts | scripts))
         self.settings = led_by(self.model, **self.granted | dict(settings))
         return self.evident.scan(self.site.url(), "What does it cost?", self.settings)

@@ -6,7 +6,7 @@ import anyio
 import pytest
 
 from evident.actors.planner.messages import ClientModel, Endpoint
-from evident.daemon.runs.model_session import ModelSession
+from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.settings.schema import Settings
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.errors import Problem

@@ -152,7 +152,7 @@ def said(request):
     return system, user if isinstance(user, str) else [p["text"] for p in user if "text" in p][-1]
 
 
-def consultant(**scripts):
+def script_reviewer(**scripts):
     """Returns the routes of the model's endpoint. `scripts` replace those in SCRIPTS."""
 
     def answer(seen):

@@ -3,7 +3,7 @@
 import pytest
 
 from evident.daemon.ipc.protocol import Greeting
-from evident.daemon.runs.model_consent import ModelConsent
+from evident.daemon.runs.model.consent import ModelConsent
 from evident.daemon.settings.schema import Settings
 from evident.evidence.errors import Unavailable
 

@@ -9,8 +9,8 @@ from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import Call, Greeting, Leave, ModelAnswer
 from evident.evidence.errors import Problem
 from evident.evidence.llm.calls import Completion
-from tests.support.consultant import SHOP, SMALL_SHOP, respond
 from tests.support.product import eventually
+from tests.support.scripted_reviewer import SHOP, SMALL_SHOP, respond
 
 SETTINGS = {"offline": True, "allow_model_interpretation": True}
 

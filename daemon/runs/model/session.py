@@ -2,8 +2,8 @@
 
 Each decision on that path is made in one place:
 
-- which model the caller may use: `model_consent.py`, before there is a session;
-- how many calls are in progress at once: `model_queue.py`;
+- which model the caller may use: `consent.py`, before there is a session;
+- how many calls are in progress at once: `call_queue.py`;
 - the run's limits on calls and tokens: `ModelSession._call_within_budget`;
 - the daily ceiling: the store, as it saves the request, because it counts the calls of all runs;
 - whether a stored reply is reused, and the call's deadline: the planner.
@@ -22,10 +22,10 @@ from msgspec.structs import replace
 from evident.actors.planner.messages import CallModel, ClientModel, Endpoint
 from evident.actors.runtime.message import Mailbox
 from evident.actors.runtime.notifier import Notifier
-from evident.daemon.runs.model_queue import ModelQueue
-from evident.daemon.runs.prompts import Prompter, PromptSpec
+from evident.daemon.runs.model.call_queue import ModelQueue
+from evident.daemon.runs.model.prompts import Prompter, PromptSpec
+from evident.daemon.runs.model.wait_for_client import ModelWaiter
 from evident.daemon.runs.run_task import RunTask
-from evident.daemon.runs.wait_for_model import ModelWaiter
 from evident.daemon.settings.schema import Settings
 from evident.evidence.capture.budget import Amounts, Budget, Lease, exhausted_error
 from evident.evidence.errors import Exhausted, Overdue, OwnFault, Problem

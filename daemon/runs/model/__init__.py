@@ -1,0 +1,1 @@
+"""How a run reaches a model: consent, prompts, the queue and the session."""
