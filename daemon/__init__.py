@@ -1,1 +1,1 @@
-"""The socket server and its client, the tool catalogue, workflows, settings and the CLI."""
+"""The socket server and its client, the tools, the settings and the CLI."""

@@ -11,7 +11,7 @@ from typing import Any, get_args, get_type_hints
 
 from msgspec import Struct, UnsetType, inspect
 
-from evident.daemon.ipc.schemas import build_schema
+from evident.daemon.ipc.tool_json_schemas import build_schema
 from evident.daemon.results.fields import AlwaysEmpty, Inline, declarations
 from evident.daemon.settings.paths import CODE
 from evident.daemon.settings.schema import Settings

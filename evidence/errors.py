@@ -31,8 +31,8 @@ EVIDENT = "<evident>"
 class Fault(Struct, frozen=True, omit_defaults=True):
     """A problem as it is stored and sent between processes. Results show its first three fields.
 
-    `cause` is the part of `detail` that a client may see. Without one, as in the faults that
-    Evident 0.1.0 stored, a client sees only the state and the code.
+    `cause` is the part of `detail` that a client may see. The faults that Evident 0.1.0 stored
+    have none.
     """
 
     state: RunState
@@ -93,7 +93,7 @@ class Problem(Exception):
 
 
 class Unavailable(Problem):
-    """The request, the settings or the machine rule the work out before it begins.
+    """The work cannot start, because of the request, the settings or the machine.
 
     A client never sees its text, so the advice needs to be separate only if it names `EVIDENT`.
     """

@@ -20,7 +20,7 @@ from evident.evidence.findings.merge import merge_reviews
 from evident.evidence.findings.records import Finding, HostReview, ModelReview, Review
 from evident.evidence.gate.records import OUTCOMES, Gate
 from evident.evidence.history.records import History
-from evident.evidence.llm.calls import ModelCall
+from evident.evidence.llm.records import ModelCall
 from evident.evidence.navigation.model_choices import PlanningRound
 from evident.evidence.run_parts import Part, PartTable, StoredAs
 from evident.evidence.run_plan import Plan

@@ -7,7 +7,7 @@ from evident.evidence.audience import LocalPath, Private, Public
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import COLLECTOR_VERSION
 from evident.evidence.history.run_listing import RunKind
-from evident.evidence.llm.calls import ModelRoute
+from evident.evidence.llm.records import ModelRoute
 from evident.evidence.run_specs import (
     BrowseSpec,
     ChecksFileSpec,

@@ -12,7 +12,7 @@ from msgspec import Struct
 from evident.evidence.audience import Private, Prose, Public
 from evident.evidence.capture.actions import PHONE, BrowserPlan, NetworkMode, SourcePlan, Viewport
 from evident.evidence.history.run_listing import RunKind
-from evident.evidence.llm.calls import ModelRoute
+from evident.evidence.llm.records import ModelRoute
 from evident.evidence.verify.records import FileCheck
 
 

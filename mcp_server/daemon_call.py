@@ -13,7 +13,7 @@ from evident.daemon.ipc.protocol import Call, Leave, ModelAnswer, ModelQuestion,
 from evident.daemon.results.base import fault_fields
 from evident.daemon.settings import paths
 from evident.evidence.errors import Problem, Unavailable
-from evident.evidence.llm.calls import Completion
+from evident.evidence.llm.records import Completion
 
 DaemonMessage = Progress | ModelQuestion | Result
 # Hosts time out after 60 seconds. This leaves time to start a daemon and still answer within 45.

@@ -4,7 +4,7 @@ import base64
 
 from mcp import types
 
-from evident.evidence.llm.calls import Completion, Prompt
+from evident.evidence.llm.records import Completion, Prompt
 
 
 def build_messages(prompt: Prompt) -> list[types.SamplingMessage]:

@@ -18,9 +18,9 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from evident.daemon.ipc.protocol import ModelQuestion, Progress
-from evident.daemon.ipc.schemas import build_schema
+from evident.daemon.ipc.tool_json_schemas import build_schema
 from evident.daemon.tools.catalogue import TOOLS
-from evident.evidence.llm.calls import Completion
+from evident.evidence.llm.records import Completion
 from evident.mcp_server import sampling
 from evident.mcp_server.daemon_call import DaemonCall
 from evident.mcp_server.resources import report_uri

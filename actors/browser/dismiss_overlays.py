@@ -44,7 +44,7 @@ class Overlays:
             await tab.tell("hideOverlays", indexes)
             said = clip(" ".join(line for at in indexes for line in found[at].lines), 80)
             notes.append(
-                f"An overlay was hidden without answering it{f': “{said}”' if said else '.'}"
+                f"An overlay was hidden without clicking it{f': “{said}”' if said else '.'}"
             )
 
     async def check_after_control(self, tab: Tab) -> None:

@@ -228,7 +228,9 @@ class Interceptor:
         except Refusal as refusal:
             raise self._refused(request, refusal.code, refusal.detail) from None
         if self.is_cut_off:
-            raise self._refused(request, "network_shut", "The network is shut after a control.")
+            raise self._refused(
+                request, "network_shut", "Requests are blocked once a control is used."
+            )
         if request.url.document in resources.abandoned:
             raise self._refused(request, "never_finished", "It never finished earlier in the run.")
         return await resources.transport.fetch(

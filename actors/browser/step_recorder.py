@@ -19,7 +19,7 @@ from evident.evidence.capture.step import ControlChange, Element, Step
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import OwnFault
 from evident.evidence.run import now
-from evident.evidence.search.step_limits import find_newly_shown
+from evident.evidence.search.select_page_content import find_newly_shown
 from evident.evidence.wrong_page.records import UNREADY, PageFeatures, PageVerdict
 from evident.sandbox.urls import without_secrets
 

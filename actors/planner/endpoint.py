@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from evident.actors.planner.messages import Endpoint
-from evident.evidence.llm.calls import Completion, Prompt
+from evident.evidence.llm.records import Completion, Prompt
 from evident.evidence.text.normalize import clip
 
 _MAX_BYTES = 4 * 1024 * 1024

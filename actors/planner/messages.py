@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from evident.actors.runtime.message import Request
-from evident.evidence.llm.calls import Completion, ModelCall, Prompt
+from evident.evidence.llm.records import Completion, ModelCall, Prompt
 from evident.evidence.usage.prices import Ceiling
 
 

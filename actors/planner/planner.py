@@ -16,7 +16,7 @@ from evident.actors.planner.messages import AskClientModel, CallModel, ClientMod
 from evident.actors.runtime.message import Handler, Mailbox
 from evident.actors.store.messages import FindModelCall, SaveCompletion, SaveModelRequest
 from evident.evidence.capture.urls import parse
-from evident.evidence.llm.calls import INTERRUPTED, Completion, ModelCall, ModelRequest
+from evident.evidence.llm.records import INTERRUPTED, Completion, ModelCall, ModelRequest
 from evident.evidence.run import now
 from evident.sandbox.network import Network
 

@@ -13,7 +13,7 @@ from msgspec import DecodeError, Struct, json
 from evident.actors.store import messages as m
 from evident.actors.store.append_lines import append_lines
 from evident.actors.store.paths import CHARGES
-from evident.evidence.llm.calls import Completion, ModelRequest
+from evident.evidence.llm.records import Completion, ModelRequest
 from evident.evidence.run import Run, now
 from evident.evidence.usage.prices import Ceiling, Charge, DayTotal
 from evident.evidence.usage.run_usage import build_charge

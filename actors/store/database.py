@@ -47,7 +47,7 @@ def wal_path(path: Path) -> Path:
 def connect(path: Path) -> apsw.Connection:
     has_log = identify_file(wal_path(path)) is not None
     if not (found := identify_file(path)):
-        if has_log or list_run_ids(path.parent):  # A new one would hide the stored runs.
+        if has_log or list_run_ids(path.parent):  # An empty index would hide the runs.
             raise errors.missing_error(path)
         create(path)
     elif not found.is_writable:

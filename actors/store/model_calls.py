@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from evident.actors.store import messages as m
 from evident.actors.store.daily_charges import DailyCharges
 from evident.actors.store.run_folder import RunFolder
-from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
+from evident.evidence.llm.records import Completion, ModelCall, ModelRequest
 from evident.evidence.run import PARTS
 
 _MOST_RUNS_CACHED = 64

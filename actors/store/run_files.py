@@ -13,7 +13,7 @@ from evident.actors.store.run_folder import RunFolder
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Unavailable
 from evident.evidence.gate.records import Gate
-from evident.evidence.llm.calls import ModelCall
+from evident.evidence.llm.records import ModelCall
 from evident.evidence.run import PARTS, Run
 from evident.evidence.run_parts import Part
 from evident.evidence.run_plan import Plan

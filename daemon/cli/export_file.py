@@ -12,10 +12,10 @@ from evident.daemon.cli.inputs.paths import STANDARD_STREAM, require_streams, re
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.cli.reply import make_reply
-from evident.daemon.results.local import ExportSaved
+from evident.daemon.results.cli_only import ExportSaved
 from evident.daemon.results.stored import Export, HtmlPage
 from evident.evidence.errors import Unavailable
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 
 FORMATS = ("html", "pdf", "md", "csv", "json")
 # A saved sheet ends with this, so that a later sheet knows that it may replace the file.

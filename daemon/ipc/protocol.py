@@ -10,7 +10,7 @@ from typing import Any, Literal
 from msgspec import DecodeError, Struct, json
 
 from evident.evidence.errors import Unavailable
-from evident.evidence.llm.calls import Completion, Prompt
+from evident.evidence.llm.records import Completion, Prompt
 from evident.evidence.report.view import ReportView
 
 MAX_LINE = 4 * 1024 * 1024  # This limits only the messages to the daemon.

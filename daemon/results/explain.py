@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from evident.daemon.results.base import UNTRUSTED, OfRun, ToolResult, Untrusted
 from evident.daemon.results.fields import about
-from evident.evidence.llm.calls import ModelRoute, Usage
+from evident.evidence.llm.records import ModelRoute, Usage
 
 
 class Observation(Struct, frozen=True):

@@ -17,7 +17,7 @@ from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import Step
 from evident.evidence.findings.records import ModelReview
 from evident.evidence.history.records import History
-from evident.evidence.llm.calls import ModelCall, Usage
+from evident.evidence.llm.records import ModelCall, Usage
 from evident.evidence.navigation.model_choices import PlanningRound
 from evident.evidence.second_opinion.records import SecondOpinion
 from evident.evidence.stored_plan import StoredPlan

@@ -16,7 +16,7 @@ from evident.evidence.run import Receipt, Run
 INTERRUPTED = Fault.of(
     "incomplete",
     "interrupted",
-    "The daemon stopped during this run; its finished steps are kept, and a new run gets the rest.",
+    "The daemon stopped during this run; its finished steps are kept. Run it again for the rest.",
 )
 
 

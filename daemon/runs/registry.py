@@ -23,7 +23,7 @@ from evident.daemon.settings.brand import load_brand
 from evident.daemon.settings.schema import Settings
 from evident.evidence.errors import Cancelled, Problem, Unavailable
 from evident.evidence.history.run_listing import RunKind
-from evident.evidence.llm.calls import ModelRoute
+from evident.evidence.llm.records import ModelRoute
 from evident.evidence.run import Receipt, Run, now
 from evident.evidence.run_plan import Plan
 

@@ -20,7 +20,7 @@ from evident.evidence.answers.counts import list_caveats, summarize_answers
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Fault
 from evident.evidence.findings.records import Match
-from evident.evidence.report.notes import list_notes
+from evident.evidence.report.limit_notes import list_notes
 from evident.evidence.report.order import number_in_stored_order
 from evident.evidence.report.page_digest import digest
 from evident.evidence.report.second_opinion import describe_finding_opinions, find_blocked

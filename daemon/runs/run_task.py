@@ -24,7 +24,7 @@ _Record = TypeVar("_Record", bound=Struct)
 
 def internal_error(error: Exception) -> OwnFault:
     """Logs an unexpected exception, and returns the problem to report for it."""
-    logging.getLogger(__name__).error("A workflow failed", exc_info=error)
+    logging.getLogger(__name__).error("A tool failed", exc_info=error)
     return OwnFault(
         "internal_error",
         f"Evident hit a bug ({type(error).__name__}).",

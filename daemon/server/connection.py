@@ -29,7 +29,7 @@ from evident.daemon.ipc.protocol import (
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.results.fields import to_json
 from evident.daemon.runs.caller import Caller, Daemon
-from evident.daemon.runs.load_view import load_view
+from evident.daemon.runs.load_report_view import load_view
 from evident.daemon.runs.model.client_models import ClientModelConnection
 from evident.daemon.runs.run_task import internal_error
 from evident.daemon.settings.parse import parse_layer

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 import msgspec
 from msgspec import Struct
 
-from evident.daemon.ipc.schemas import build_schema, list_choices
+from evident.daemon.ipc.tool_json_schemas import build_schema, list_choices
 from evident.daemon.results.fields import to_json
 from evident.daemon.results.screenshot import Screenshot
 from evident.daemon.runs.caller import Caller
@@ -54,18 +54,18 @@ _VISITS_SITES = Effects(idempotent=False, open_world=True)
 class Tool(NamedTuple):
     name: str
     description: str
-    workflow: Callable[[Caller, Any], Awaitable[Struct]]
+    handler: Callable[[Caller, Any], Awaitable[Struct]]
     effects: Effects = _READ_ONLY
 
     @property
     def arguments(self) -> type[Struct]:
-        kind: type[Struct] = get_type_hints(self.workflow)["arguments"]
+        kind: type[Struct] = get_type_hints(self.handler)["arguments"]
         return kind
 
     @property
     def results(self) -> tuple[type[Struct], ...]:
         """The types that it may return when it is not refused."""
-        returned = get_type_hints(self.workflow)["return"]
+        returned = get_type_hints(self.handler)["return"]
         return get_args(returned) or (returned,)
 
 
@@ -221,7 +221,7 @@ async def call_tool(caller: Caller, name: str, given: dict[str, Any]) -> dict[st
             "unknown_tool", f"There is no tool “{clip(name, 60)}”; use one of {', '.join(TOOLS)}."
         )
     arguments = decode_arguments(tool, given)
-    result, limit = await tool.workflow(caller, arguments), caller.greeting.result_limit
+    result, limit = await tool.handler(caller, arguments), caller.greeting.result_limit
     if isinstance(result, Screenshot):  # Its own cursor leads to the next picture.
         return to_json(result)
     if hasattr(arguments, "cursor"):

@@ -14,7 +14,7 @@ from evident.evidence.capture.urls import Url, parse
 from evident.evidence.compare.findings import build_history
 from evident.evidence.errors import Problem
 from evident.evidence.fixes.prove_by_test import SavedTestWithRun
-from evident.evidence.history.site_memory import Memory, current, site_key
+from evident.evidence.history.site_memory import Memory, build_memory, site_key
 from evident.evidence.report.summary import page_count
 from evident.evidence.run import Run
 from evident.evidence.run_plan import Plan
@@ -39,7 +39,7 @@ class RecalledHistory(NamedTuple):
 async def load_site_history(actors: Actors, url: Url, folder: str | None) -> RecalledHistory:
     """Loads the site's memory, and its latest review that captured at least one page."""
     record = await actors.store.ask(Recall(site_key(url, folder)))
-    memory = current(record.items)
+    memory = build_memory(record.items)
     # Two files in one folder may belong to different clients, and a report quotes the last review.
     ended = [
         review
@@ -68,7 +68,7 @@ async def has_forgotten_goal(actors: Actors, plan: Plan) -> bool:
 async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SavedTestWithRun]:
     """Loads the site's confirmed tests for this screen size, each with its run."""
     record = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
-    wanted = current(record.items).premises, plan.setup.mobile
+    wanted = build_memory(record.items).premises, plan.setup.mobile
     tests = [e.test for e in record.tests if (e.test.premises, e.test.mobile) == wanted]
     sources: dict[str, Run] = {}
     for run_id in {test.run_id for test in tests if test.finding is not None}:

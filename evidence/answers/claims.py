@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from evident.evidence.answers.agent_schemas import SuppliedSpan
+from evident.evidence.answers.model_reply_schemas import ProposedSpan, ProposedVerdict, SourceQuote
 from evident.evidence.answers.records import Reference, SourcePassage, SourceVerdict, Span
-from evident.evidence.answers.reply_schemas import ProposedSpan, ProposedVerdict, SourceQuote
+from evident.evidence.answers.report_arguments import SuppliedSpan
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.text.amounts import Quantity, prices
 from evident.evidence.text.normalize import find_exact_quote, split_words, tidy
@@ -109,7 +109,7 @@ def _apply_verdict(
 def _missing_evidence(verdict: SourceVerdict, claim: str, passages: Sequence[SourcePassage]) -> str:
     """Says what evidence the verdict lacks. It is empty if there is enough."""
     if verdict != "unknown" and not passages:
-        return f"It is called {verdict} with no passage to show it."
+        return f"The verdict “{verdict}” has no quote that supports it."
     quoted = {
         key for passage in passages for price in prices(passage.quote) for key in _price_keys(price)
     }

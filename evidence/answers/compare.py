@@ -8,16 +8,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from evident.evidence.answers.agent_schemas import (
-    SuppliedComparison,
-    SuppliedCompetitor,
-    SuppliedContrast,
-)
-from evident.evidence.answers.records import Answer, Comparison, Competitor, Contrast
-from evident.evidence.answers.reply_schemas import (
+from evident.evidence.answers.model_reply_schemas import (
     ProposedComparison,
     ProposedCompetitor,
     ProposedContrast,
+)
+from evident.evidence.answers.records import Answer, Comparison, Competitor, Contrast
+from evident.evidence.answers.report_arguments import (
+    SuppliedComparison,
+    SuppliedCompetitor,
+    SuppliedContrast,
 )
 from evident.evidence.capture.step import Step
 from evident.evidence.findings.highlights import move_to_pictured_step

@@ -7,8 +7,8 @@ statements, or contain an address that a page could have planted.
 import re
 from typing import get_args
 
+from evident.evidence.answers.model_reply_schemas import QuestionsReply
 from evident.evidence.answers.records import BRANDED_ROLES, AiQuestion, QuestionRole, QuestionSet
-from evident.evidence.answers.reply_schemas import QuestionsReply
 from evident.evidence.answers.site_identity import (
     ADDRESS,
     FIGURE,

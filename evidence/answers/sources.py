@@ -8,11 +8,11 @@ from typing import TypeVar
 from msgspec import Struct
 
 from evident.evidence.answers.claims import AnswerSources
+from evident.evidence.answers.model_reply_schemas import ProposedLink
 from evident.evidence.answers.records import Answer, FollowUp
-from evident.evidence.answers.reply_schemas import ProposedLink
 from evident.evidence.capture.scan_survey import SourceLink
 from evident.evidence.capture.urls import page_key, web_url
-from evident.evidence.llm.calls import estimate_tokens, fit_items
+from evident.evidence.llm.records import estimate_tokens, fit_items
 from evident.evidence.search.excerpts import PER_CLAIM, join_passages, select_excerpts, split_blocks
 from evident.evidence.text.normalize import clip, tidy
 

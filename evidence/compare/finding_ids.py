@@ -17,7 +17,7 @@ from evident.evidence.capture.urls import page_key, parse, site_of
 from evident.evidence.findings.merge import list_scan_findings
 from evident.evidence.findings.records import Finding, Review
 from evident.evidence.history.records import History
-from evident.evidence.history.site_memory import Signature, signature
+from evident.evidence.history.site_memory import Signature, build_signature
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import fold
 
@@ -57,7 +57,10 @@ def inherit_ids(
     """
     pairs = []
     for position, finding in enumerate(findings):
-        now, own_id = signature(finding, run.steps), next(_generate_candidate_ids(run, finding))
+        now, own_id = (
+            build_signature(finding, run.steps),
+            next(_generate_candidate_ids(run, finding)),
+        )
         for old in earlier:
             if old.id == own_id or (
                 old.id and finding.kind != "strength" and _is_same_finding(old, now)
@@ -144,7 +147,7 @@ def _find_original(run: Run, finding: Finding) -> Finding:
 
 def _describe_subject(run: Run, finding: Finding) -> list[str]:
     """Returns what tells this finding from the site's others. A change here changes users' ids."""
-    rule, cited = finding.rule, signature(finding, run.steps)
+    rule, cited = finding.rule, build_signature(finding, run.steps)
     paths = [_relative_path(run.steps[citation.step].url) for citation in finding.citations]
     passages = [
         f"{path} {fold(text)}" for path, (_, text) in zip(paths, cited.passages, strict=True)

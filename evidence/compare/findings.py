@@ -12,12 +12,12 @@ from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
 from evident.evidence.compare.finding_ids import assign_finding_ids, inherit_ids
 from evident.evidence.findings.highlights import move_to_pictured_step
-from evident.evidence.findings.matches import find_matches
+from evident.evidence.findings.objective_matches import find_matches
 from evident.evidence.fixes.locate_finding import RunPair
 from evident.evidence.fixes.prove_by_rule import explain_missing_proof
 from evident.evidence.fixes.prove_by_test import SavedTestWithRun, find_proving_tests
 from evident.evidence.history.records import FactMatch, Feedback, FindingProgress, History
-from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, signature
+from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, build_signature
 from evident.evidence.run import Run
 from evident.evidence.text.amounts import find_amounts
 from evident.evidence.verify.records import Undecidable
@@ -46,7 +46,7 @@ def build_history(
             Feedback(index, item.value, item.dismisses)
             for index, finding in enumerate(run.findings)
             for item in memory.of_kind("finding_disposition")
-            if item.about and item.about.matches(signature(finding, run.steps))
+            if item.about and item.about.matches(build_signature(finding, run.steps))
         ),
         drift=compare_answers(earlier.context, run.context) if earlier else None,
     )
@@ -56,11 +56,13 @@ def _compare_findings(
     run: Run, earlier: Run, memory: Memory, tests: Sequence[SavedTestWithRun]
 ) -> Iterator[FindingProgress]:
     before = earlier.findings
-    was = {n: signature(f, earlier.steps) for n, f in enumerate(before) if f.kind != "strength"}
+    was = {
+        n: build_signature(f, earlier.steps) for n, f in enumerate(before) if f.kind != "strength"
+    }
     raised_again: set[int] = set()
     for index, finding in enumerate(run.findings):
         if finding.kind != "strength":
-            now = signature(finding, run.steps)
+            now = build_signature(finding, run.steps)
             raised_again.update(same := [n for n in was if was[n].matches(now)])
             is_known = same or any(old.matches(now) for old in _get_undecided(earlier))
             yield FindingProgress(
@@ -82,7 +84,7 @@ def _add_ids(
     """Gives each entry its finding's id. A finding that was raised before keeps the id it had."""
     old_ids = assign_finding_ids(earlier)
     known = [
-        signature(finding, earlier.steps, finding_id)
+        build_signature(finding, earlier.steps, finding_id)
         for finding, finding_id in zip(earlier.findings, old_ids, strict=True)
         if finding.kind != "strength"
     ]
@@ -141,7 +143,7 @@ def _list_undecided(
     """Yields the earlier findings that this run left undecided, so they are not new next time."""
     for entry in progress:
         if entry.status in ("changed", "not_rechecked") and entry.earlier_finding is not None:
-            yield signature(earlier.findings[entry.earlier_finding], earlier.steps, entry.id)
+            yield build_signature(earlier.findings[entry.earlier_finding], earlier.steps, entry.id)
     read = {page_key(step.url) for step in run.steps if not step.fault}
     yield from (
         s for s in _get_undecided(earlier) if any(page not in read for page, _ in s.passages)

@@ -81,7 +81,9 @@ def build_host_review(
     unmerged = {n: f for n, f in enumerate(of_scan) if f.author == "rule" and n not in frozen}
     merged, replaces = list(findings), {}
     for position, finding in enumerate(findings):
-        restated = (n for n, by_rule in unmerged.items() if restates_rule(steps, finding, by_rule))
+        # A hypothesis must not take the place of what a rule observed.
+        alike = (n for n, by_rule in unmerged.items() if finding.kind in ("observed", by_rule.kind))
+        restated = (n for n in alike if restates_rule(steps, finding, unmerged[n]))
         if (index := next(restated, None)) is not None:
             merged[position] = merge_duplicate(steps, finding, unmerged.pop(index))
             replaces[position] = index
@@ -113,6 +115,7 @@ def merge_duplicate(steps: Sequence[Step], kept: Finding, duplicate: Finding) ->
         kept,
         priority=min(kept.priority, duplicate.priority, key=PRIORITIES.index),
         rule=kept.rule or duplicate.rule,
+        wording=kept.wording or duplicate.wording,
         restates=(*kept.restates, duplicate.title),
         citations=(*kept.citations, *more),
         pages=tuple(dict.fromkeys([*kept.pages, *duplicate.pages])),

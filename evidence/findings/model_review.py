@@ -46,6 +46,8 @@ class _ReviewReader:
         self._validator = FindingValidator(steps, "drop")
         self._drops = self._validator.drops
         self._drops += drops
+        # The parser names each part that it drops by its JSON path, such as `findings[2]`.
+        self._has_malformed_findings = any(drop.piece.startswith("findings") for drop in drops)
         self._absorbed: set[int] = set()
         self._invalid: list[ProposedFinding] = []
 
@@ -55,7 +57,7 @@ class _ReviewReader:
         checks = self._read_checks(proposal.checks, findings)
         cited = findings or any(j.citations for j in journeys) or any(c.citations for c in checks)
         # The headline, standfirst and summary sum up the findings, so they go if all of those did.
-        lost_all = not findings and any(d.piece.startswith("finding") for d in self._drops)
+        lost_all = not findings and (self._invalid or self._has_malformed_findings)
         is_supported = bool(cited) and not lost_all
 
         def overview(piece: str, text: str, length: int) -> str:
@@ -82,7 +84,7 @@ class _ReviewReader:
         if not text.strip():
             return "The model gave none."
         if not is_supported:
-            return "What it sums up could not be bound to the pages."
+            return "It sums up findings that were dropped, or that have no valid quote."
         kept = find_subject_stems(" ".join(f"{f.title} {f.why} {f.change}" for f in findings))
         for offer in self._invalid:
             lost = find_subject_stems(offer.title) - kept

@@ -38,7 +38,7 @@ CHECKS: dict[ReviewCheck, ReviewQuestion] = {
     "page_labels": ReviewQuestion("Search", "Page labels", "Does each page say what it is?"),
     "link_meaning": ReviewQuestion("Search", "Link meaning", "Do links say where they lead?"),
     "declared_information": ReviewQuestion(
-        "AI", "Declared information", "Is what machines are told true to the page?"
+        "AI", "Declared information", "Does the metadata match the page?"
     ),
     "answers_in_context": ReviewQuestion(
         "AI", "Answers in context", "Can a crawler read the answers?"
@@ -48,12 +48,12 @@ CHECKS: dict[ReviewCheck, ReviewQuestion] = {
     ),
     "offer_clarity": ReviewQuestion("Human", "Offer clarity", "Can a buyer tell what is on offer?"),
     "terms_at_decision": ReviewQuestion(
-        "Human", "Terms at the decision", "Are the terms at hand where the buyer decides?"
+        "Human", "Terms at the decision", "Are the terms shown where the buyer decides?"
     ),
     "supporting_evidence": ReviewQuestion(
         "Human", "Supporting evidence", "Are the claims backed up?"
     ),
-    "next_step": ReviewQuestion("Human", "Next step", "Can the buyer go on from here?"),
+    "next_step": ReviewQuestion("Human", "Next step", "Is there a working next step?"),
 }
 
 

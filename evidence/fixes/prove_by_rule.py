@@ -52,7 +52,7 @@ def explain_missing_proof(finding: Finding, earlier: Run, runs: RunPair) -> str:
             if is_page_replaced(was.step, now.step, part):
                 return f"Nothing else of {now.name} is left, so it may be a different page."
         if reason := next(PROOFS[part.rule](part, runs), ""):
-            return reason[0].upper() + reason[1:] if reason.startswith("the home") else reason
+            return reason[0].upper() + reason[1:]
     proven = {passage for part in parts for passage in _list_passages(part, earlier)}
     if finding.author != "rule" and _list_passages(finding, earlier) - proven:
         return "What the rule found is fixed, but the finding also cites other passages."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
 from evident.evidence.fixes.locate_finding import RunPair, to_site_evidence
-from evident.evidence.history.site_memory import signature
+from evident.evidence.history.site_memory import build_signature
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.run import Run
 from evident.evidence.verify.finding_subjects import FindingSubject, judge_relevance, list_subjects
@@ -53,8 +53,8 @@ def _is_test_of_finding(index: int, earlier: Run, each: SavedTestWithRun) -> boo
     if test.finding is None:
         return False
     saved_for = source.findings[test.finding]
-    current = signature(earlier.findings[index], earlier.steps)
-    original = signature(saved_for, source.steps)
+    current = build_signature(earlier.findings[index], earlier.steps)
+    original = build_signature(saved_for, source.steps)
     if source.plan.run_id == earlier.plan.run_id:
         is_same = test.finding == index
     else:  # A model words the same finding differently in each run.

@@ -6,9 +6,8 @@ from evident.evidence.advice import Advice, advise
 from evident.evidence.gate.records import Capture
 from evident.evidence.text.normalize import clip, count
 
-TOO_LONG = (
-    "The page has more text than can be read, so its end was not compared. "
-    "Gate its parts with `selector`."
+TOO_LONG = advise(
+    "The page has more text than can be read, so its end was not compared.", Advice.GATE_PARTS
 )
 _MOST_LISTED = 3
 

@@ -73,7 +73,8 @@ class Signature(Struct, frozen=True):
         return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 
 
-def signature(finding: Finding, steps: Sequence[Step], finding_id: str = "") -> Signature:
+def build_signature(finding: Finding, steps: Sequence[Step], finding_id: str = "") -> Signature:
+    """Returns what a later run needs in order to recognise this finding."""
     passages, headings = [], []
     for citation in finding.citations:
         step = steps[citation.step]
@@ -145,7 +146,7 @@ class Memory(Struct, frozen=True):
         return hashlib.sha256(msgspec.json.encode(premises)).hexdigest()
 
 
-def current(revisions: Iterable[MemoryItem]) -> Memory:
+def build_memory(revisions: Iterable[MemoryItem]) -> Memory:
     """Returns the memory that has the latest revision of each item."""
     ordered = sorted(revisions, key=lambda item: item.revision)
     return Memory(tuple({item.key: item for item in ordered}.values()))

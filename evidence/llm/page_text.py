@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.capture.urls import page_key, parse, short_name, web_url
-from evident.evidence.llm.calls import estimate_tokens
+from evident.evidence.llm.records import estimate_tokens
 from evident.evidence.search.query import Objective
 from evident.evidence.search.scoring import Passages, weigh_terms
 from evident.evidence.text.amounts import find_measures, prices

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from evident.evidence.audience import Prose, Public
-from evident.evidence.llm.calls import read_reply
+from evident.evidence.llm.records import read_reply
 from evident.evidence.text.normalize import clip
 
 ReplyShape = TypeVar("ReplyShape", bound=Struct)

@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.capture.urls import short_name
-from evident.evidence.llm.calls import estimate_tokens, fit_items
 from evident.evidence.llm.page_text import PromptStep, select_page_text
 from evident.evidence.llm.parse_reply import Drop, parse_valid_parts
+from evident.evidence.llm.records import estimate_tokens, fit_items
 from evident.evidence.navigation.frontier import PageNode
 from evident.evidence.text.normalize import clip, tidy
 

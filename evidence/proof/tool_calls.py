@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from evident.evidence.proof.numbers import find_numbers
+from evident.evidence.proof.match_numbers import find_numbers
 from evident.evidence.proof.records import Operation, RecordedToolCall
 from evident.evidence.proof.shell_commands import UNKNOWN_PATH, ShellOperation, find_operations
 from evident.evidence.text.secrets import redact_arguments, redacted

@@ -3,7 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from evident.evidence.proof import check_site_claims, check_tool_claims, numbers, stale_evidence
+from evident.evidence.proof import (
+    check_site_claims,
+    check_tool_claims,
+    match_numbers,
+    stale_evidence,
+)
 from evident.evidence.proof.match_findings import TopicEvidence
 from evident.evidence.proof.records import (
     SITE_FAMILIES,
@@ -91,7 +96,7 @@ class _ClaimJudge:
             f for f in folders if stale_evidence.are_edits_outside(f, evidence.calls or ())
         }
         calls = evidence.calls or ()
-        self._figures = numbers.SessionFigures(
+        self._figures = match_numbers.SessionFigures(
             reply,
             [call.figures for call in calls],
             may_count_items=any(call.succeeded and call.tool != USER_TOOL for call in calls),
@@ -112,7 +117,7 @@ class _ClaimJudge:
         if self._calls is None or self._has_used_tools:
             return True
         if claim.family == "figure":
-            return numbers.sounds_looked_up(claim.sentence)
+            return match_numbers.sounds_looked_up(claim.sentence)
         # If no tool was used and no file is named, the rewritten text is in the reply itself.
         is_shown = re.search(r"```|^>|: ?[\"“]", claim.reply, re.MULTILINE)
         return not (claim.family in ("file", "fixed") and is_shown and not find_files(claim.words))

@@ -6,7 +6,7 @@ from evident.evidence.answers.counts import list_caveats, summarize_answers
 from evident.evidence.findings.records import CHECKS, Review
 from evident.evidence.gate.records import Gate
 from evident.evidence.report.file_names import name_site
-from evident.evidence.report.notes import list_notes
+from evident.evidence.report.limit_notes import list_notes
 from evident.evidence.report.run_kinds import KINDS, KindPresentation, get_view_kind
 from evident.evidence.report.second_opinion import describe_finding_opinions, list_opinion_statuses
 from evident.evidence.report.summary import conclude_run, page_count

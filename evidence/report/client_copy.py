@@ -15,7 +15,7 @@ from evident.evidence.compare.finding_ids import pin_finding_ids
 from evident.evidence.findings.merge import list_scan_findings
 from evident.evidence.findings.records import CheckOutcome, Finding, Review
 from evident.evidence.history.records import History
-from evident.evidence.history.site_memory import Memory, signature
+from evident.evidence.history.site_memory import Memory, build_signature
 from evident.evidence.nested_records import replace_nested
 from evident.evidence.report.client_opinions import anonymize_opinions, renumber_opinions
 from evident.evidence.report.client_redaction import WITHHELD, Redactor
@@ -116,7 +116,7 @@ def _find_dismissed(run: Run, memory: Memory) -> set[int]:
     items = sorted(memory.of_kind("finding_disposition"), key=lambda item: item.recorded_at)
     for index, finding in enumerate(run.findings):
         for item in items:
-            if item.about and item.about.matches(signature(finding, run.steps)):
+            if item.about and item.about.matches(build_signature(finding, run.steps)):
                 dismissed[index] = item.dismisses
     return {index for index, is_dismissed in dismissed.items() if is_dismissed}
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from evident.evidence.advice import remove_advice
 from evident.evidence.audience import Audience, ClientSees
 from evident.evidence.capture.request_log import NOT_LOADED, LoggedRequest
-from evident.evidence.errors import Fault, RunState
+from evident.evidence.errors import Fault
 from evident.evidence.nested_records import find_nested
 from evident.evidence.report.client_fields import FieldAudience, field_audiences
 from evident.evidence.run import Run
@@ -28,14 +28,6 @@ _NAME = r"[^\s/“”\"`<>]*[^\s/“”\"'`<>.,;:()]"
 _PATH = re.compile(rf"(?<![\w/:.%)\]-])(?:file://)?(?:~|/{_NAME})(?:(?: {_NAME}){{0,3}}/{_NAME})+")
 # In prose, /docs/pricing may be a page that someone proposes. A path that starts like this is not.
 _ON_A_DISK = re.compile(r"file:|~|/(?:Users|Volumes|home|root|tmp|var|private|opt|srv|mnt|usr)/")
-# What a client is told about a fault whose cause cannot be shown.
-_GENERAL_CAUSES: dict[RunState, str] = {
-    "policy_stop": "Evident's policy did not allow a request",
-    "blocked": "The site refused to serve Evident",
-    "timeout": "A time limit was reached",
-    "cancelled": "The run was cancelled",
-    "incomplete": "Part of the work was not done",
-}
 
 
 class Redactor:
@@ -112,9 +104,10 @@ def _texts_with_advice(run: Run) -> dict[str, str]:
 
 
 def _cause_for_client(fault: Fault) -> str:
-    if fault.cause and fault.state != "unavailable":
-        return fault.cause
-    return f"{_GENERAL_CAUSES.get(fault.state, 'An error occurred')} ({fault.code})."
+    if fault.state == "unavailable":
+        return f"An error occurred ({fault.code})."
+    # Evident 0.1.0 stored one text, in which the advice follows the first clause.
+    return fault.cause or re.split(r"[.;] ", fault.detail)[0].removesuffix(".") + "."
 
 
 def _public_texts(run: Run) -> Iterator[str]:

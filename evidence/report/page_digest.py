@@ -24,11 +24,11 @@ def digest(steps: Sequence[Step]) -> tuple[PageDigest, ...]:
     return tuple(
         PageDigest(number, _name_step(step), excerpt)
         for number, step in enumerate(steps)
-        if not step.fault and news(steps, number) and (excerpt := _make_excerpt(step))
+        if not step.fault and find_new_text(steps, number) and (excerpt := _make_excerpt(step))
     )
 
 
-def news(steps: Sequence[Step], number: int) -> str:
+def find_new_text(steps: Sequence[Step], number: int) -> str:
     """Returns a step's text, without the text that the earlier steps already showed."""
     step = steps[number]
     if step.change:

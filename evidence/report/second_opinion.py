@@ -56,8 +56,6 @@ def list_opinion_gaps(run: Run) -> Iterator[str]:
     failures = [o.failure for each in run.second_opinions for o in each.opinions if o.failure]
     if failures:
         causes = " ".join(cause for cause, _ in Counter(failures).most_common(_MOST_CAUSES))
-        lost = count(
-            len(failures), "opinion is missing, and counts", "opinions are missing, and count"
-        )
-        yield f"{lost} neither for nor against. {causes}"
+        lost = count(len(failures), "opinion is missing, and was", "opinions are missing, and were")
+        yield f"{lost} not counted. {causes}"
     yield from dict.fromkeys(caveat for each in run.second_opinions for caveat in each.caveats)

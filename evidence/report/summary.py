@@ -153,7 +153,7 @@ def _count_changes(run: Run, review: Review) -> str:
         return f"Nothing found to change on {pages}"
     if len(review.unsettled) == len(review.checks):
         return f"Too little could be judged on {pages}"
-    return f"Nothing found in what could be judged on {pages}"
+    return f"Nothing found on {pages} by the checks that could run"
 
 
 def _count_reading(run: Run) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evident.evidence.capture.scan_survey import Survey
 from evident.evidence.capture.step import Step
 from evident.evidence.findings.highlights import move_to_pictured_step, with_best_pictures
-from evident.evidence.findings.matches import find_matches
+from evident.evidence.findings.objective_matches import find_matches
 from evident.evidence.findings.records import (
     CHECKS,
     PRIORITIES,
@@ -61,8 +61,8 @@ _COVERAGE: dict[ReviewCheck, _Coverage] = {
     ),
     "link_meaning": _Coverage("link text that says nothing", True),
     "declared_information": _Coverage(
-        "noindex, canonical links to other pages, JSON-LD that differs from the page and bars on "
-        "AI crawlers",
+        "noindex, canonical links to other pages, JSON-LD that differs from the page, and rules "
+        "that block AI crawlers",
         True,
     ),
     "answers_in_context": _Coverage("passages that are missing from the page source", True),

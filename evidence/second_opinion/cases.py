@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.findings.records import Author, Citation, CitedFrom, Finding, FindingKind
-from evident.evidence.llm.calls import estimate_tokens
 from evident.evidence.llm.parse_reply import parse_valid_parts
+from evident.evidence.llm.records import estimate_tokens
 from evident.evidence.second_opinion.records import Opinion
 from evident.evidence.text.normalize import clip, find_exact_quote, tidy, to_one_line
 from evident.evidence.text.secrets import redact_arguments, redacted

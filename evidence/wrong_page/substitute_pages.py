@@ -125,7 +125,7 @@ def _find_notice(pattern: re.Pattern[str], page: PageText) -> str:
 
     heading = " ".join(page.headings[:1])
     candidates = [heading, *_title_parts(page)]
-    # A failure is only part of a page whose address names its heading, or that gives figures.
+    # If the address matches the heading, or the page gives figures, only a part of it failed.
     has_figures = any(re.search(r"\d", line) for line in page.lines if not says_it(line))
     is_apology = not heading or phrases.APOLOGY.search(fold(heading))
     has_subject = _is_named_in(heading, page_path(page.url)) or has_figures

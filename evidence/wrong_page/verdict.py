@@ -49,7 +49,7 @@ def judge_page(
         return PageVerdict(None, doubt if is_misleading else "", (cause.removesuffix("."),))
     if load.is_cut_short:
         return PageVerdict(None, describe_cut_short(page.url), ("its source breaks off",))
-    # A page that asks who is signed in expects an error status, and carries on.
+    # A page's check for a session normally gets an error status, which is no failure.
     has_stalled = is_waiting or bool(load.script_errors)
     gaps = load.failed_data if load.has_server_error or has_stalled or is_thin else ()
     if is_waiting and load.script_errors:

@@ -5,7 +5,7 @@ from evident.actors.planner.planner import Planner
 from evident.actors.store.messages import CreateRun
 from evident.actors.store.store import Store
 from evident.evidence.capture.budget import Amounts
-from evident.evidence.llm.calls import Completion, Prompt
+from evident.evidence.llm.records import Completion, Prompt
 from evident.evidence.run import now
 from evident.evidence.stored_plan import StoredPlan, restore_plan
 

@@ -10,7 +10,7 @@ from evident.actors.store.paths import DATABASE
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.errors import Problem
 from evident.evidence.history.site_memory import MemoryItem
-from evident.evidence.llm.calls import Completion, ModelRequest, Prompt
+from evident.evidence.llm.records import Completion, ModelRequest, Prompt
 from evident.evidence.report.summary import summary
 from evident.evidence.run import Receipt, Run, now
 from evident.evidence.stored_plan import StoredPlan, restore_plan

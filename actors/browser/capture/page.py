@@ -13,7 +13,7 @@ from evident.actors.browser.tab import Tab
 from evident.evidence.capture.html_source import ServedText
 from evident.evidence.capture.step import FRAME_GAP, Element, Link, Step
 from evident.evidence.capture.urls import web_url
-from evident.evidence.search import step_limits
+from evident.evidence.search import select_page_content
 from evident.evidence.search.query import Objective
 from evident.evidence.text.normalize import clip_at_word, count
 from evident.evidence.text.phrase_search import find_phrase
@@ -51,15 +51,15 @@ async def capture_step(
     frozen = await tab.ask("hold", probe.Held)
     text = await _legible_text(tab, options)
     objective = Objective(options.objective, text.language)
-    focused = step_limits.find_focus_elements(text.elements, objective, options.expected)
+    focused = select_page_content.find_focus_elements(text.elements, objective, options.expected)
     if options.earlier_text is not None:
-        new = step_limits.find_newly_shown(
+        new = select_page_content.find_newly_shown(
             options.earlier_text, [element.text for element in text.elements]
         )
         focused = [*(i for i in focused if i in new or options.expected), *new[:40]]
     elif options.pictured_height is None and not options.expected:
         focused = []
-    kept = step_limits.select_elements(text.elements, focused)
+    kept = select_page_content.select_elements(text.elements, focused)
     position_of = {index: position for position, index in enumerate(kept)}
     page = await tab.ask("describe", probe.PageDescription, kept)
     verdict = options.judge(page.title, [text.elements[index] for index in kept], page.signs)
@@ -71,7 +71,7 @@ async def capture_step(
         reach = await screenshotter.capture_page(frozen, options.pictured_height, in_bands=in_bands)
         if reach < frozen.height - 1:
             options.notes.append(
-                f"Pictured to {reach:,.0f} of {frozen.height:,.0f} px, and around the "
+                f"The screenshots show the first {reach:,.0f} of {frozen.height:,.0f} px, and the "
                 "relevant passages below."
             )
         if frozen.top > 0:  # The address has a fragment that scrolled the page.
@@ -84,16 +84,16 @@ async def capture_step(
 
     elements = _build_elements(text.elements, position_of, page, screenshotter, options.source)
     elements += tuple(options.overlay_text)
-    controls = step_limits.select_controls(page.controls, objective)
+    controls = select_page_content.select_controls(page.controls, objective)
     cut = len(kept) < len(text.elements) or any(
-        len(element.text) > step_limits.MAX_ELEMENT_TEXT for element in text.elements
+        len(element.text) > select_page_content.MAX_ELEMENT_TEXT for element in text.elements
     )
     for left_out, noun in (
         (len(page.controls) - len(controls), "control"),
         (page.more_links, "link"),
     ):
         if left_out:
-            options.notes.append(f"The inventory leaves out {count(left_out, noun)}.")
+            options.notes.append(f"The step does not list {count(left_out, f'more {noun}')}.")
     for script in page.undrawn if screenshotter.images else ():
         options.notes.append(
             f"The machine had no font for {script} text, so pictures show it as empty boxes."
@@ -165,12 +165,14 @@ def _build_elements(
     screenshotter: Screenshotter,
     source: ServedText | None,
 ) -> tuple[Element, ...]:
-    identities = step_limits.compute_identities(read)
+    identities = select_page_content.compute_identities(read)
     return tuple(
         replace(
             _with_placement(read[index], screenshotter.placements.get(position)),
-            text=clip_at_word(read[index].text, step_limits.MAX_ELEMENT_TEXT),
-            with_generated=clip_at_word(read[index].with_generated, step_limits.MAX_ELEMENT_TEXT),
+            text=clip_at_word(read[index].text, select_page_content.MAX_ELEMENT_TEXT),
+            with_generated=clip_at_word(
+                read[index].with_generated, select_page_content.MAX_ELEMENT_TEXT
+            ),
             selector=page.selectors[position],
             fork=page.forks[position],
             headers=tuple(

@@ -53,7 +53,7 @@ const MOST_LINKS = 1500;
 const LONGEST_LINK_TEXT = 200;
 
 function describe(kept) {
-  const { sight, reader } = reading;
+  const { visibility, reader } = reading;
   const selectors = new Selectors();
   const roots = allRoots();
   const blocks = kept.map((index) => reader.blocks[index]);
@@ -61,14 +61,14 @@ function describe(kept) {
     /^(?:https?|mailto|tel):/.test(hrefOf(a)),
   );
   const listed = anchors.slice(0, MOST_LINKS);
-  const controls = findControls(sight, roots);
+  const controls = findControls(visibility, roots);
   setSubjects([...blocks, ...listed.map((whole) => ({ whole }))]);
   return {
     url: location.href,
     title: tidy(document.querySelector("title:not(svg *)")?.textContent).slice(0, 1000),
     head: readHead(roots),
-    frames: unreadFrames(sight, roots),
-    signs: readSigns(sight, roots),
+    frames: unreadFrames(visibility, roots),
+    signs: readSigns(visibility, roots),
     undrawn: undrawnScripts(blocks),
     selectors: blocks.map((block) => selectors.of(block.holder ?? block.owner)),
     forks: forksOf(blocks.map((block) => block.holder ?? block.owner)),
@@ -84,8 +84,8 @@ function describe(kept) {
 }
 
 function linkOf(anchor, selectors) {
-  const { sight, reader } = reading;
-  const visible = sight.sees(anchor);
+  const { visibility, reader } = reading;
+  const visible = visibility.sees(anchor);
   const shown = tidy(reader.textOfLink.get(anchor));
   const written = writtenIn(anchor, LONGEST_LINK_TEXT);
   const text = (

@@ -19,11 +19,11 @@ from evident.evidence import __version__
 from evident.evidence.answers import counts
 from evident.evidence.answers.records import Answer, Span
 from evident.evidence.findings.records import CHECKS
-from evident.evidence.llm.calls import sum_usage
+from evident.evidence.llm.records import sum_usage
 from evident.evidence.report.build_view import build_view
 from evident.evidence.report.escape import COMMAND
 from evident.evidence.report.summary import describe_coverage
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.report.view import ReportView
 from evident.evidence.run import Run, now
 from evident.evidence.run_plan import Brand

@@ -8,7 +8,7 @@ from msgspec import Struct
 from evident.actors.runtime.message import Request
 from evident.evidence.capture.step import Step
 from evident.evidence.history.run_listing import RunKind, RunListing
-from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
+from evident.evidence.llm.records import Completion, ModelCall, ModelRequest
 from evident.evidence.run import Receipt, Run
 from evident.evidence.run_plan import Plan
 from evident.evidence.usage.prices import Ceiling, Charge

@@ -115,7 +115,7 @@ class RepairHandler:
 
     def _add(self, plan: Plan) -> Plan:
         if plan.folder:
-            # The row may know of a move that is newer than our reading, or in a damaged file.
+            # The row may record a later relink, or one whose site file is damaged.
             moved = find_new_folder(self._sites.readable, plan) or self._index.folder_of(
                 plan.run_id
             )

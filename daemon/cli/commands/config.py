@@ -14,7 +14,7 @@ from evident.daemon.cli.inputs.target import parse_path
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.terminal import print_line, print_table, report_result
 from evident.daemon.cli.reply import make_reply
-from evident.daemon.results.local import SettingChanged, SettingsShown
+from evident.daemon.results.cli_only import SettingChanged, SettingsShown
 from evident.daemon.settings import chat_folders, paths
 from evident.daemon.settings.load import edit_setting, get_settings_file, load_layers, load_settings
 from evident.daemon.settings.parse import parse_setting_name, parse_value

@@ -15,7 +15,7 @@ from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.cli.reply import make_reply
 from evident.daemon.ipc.greeting import find_typed_command
-from evident.daemon.results.local import McpConfiguration, PluginInstalled
+from evident.daemon.results.cli_only import McpConfiguration, PluginInstalled
 from evident.daemon.settings import paths
 from evident.evidence.errors import Unavailable
 

@@ -19,8 +19,8 @@ from evident.daemon.cli.output.steps import print_run_with_steps, print_step
 from evident.daemon.cli.output.terminal import print_line, print_table, report_result
 from evident.daemon.cli.reply import Reply, make_reply
 from evident.daemon.results.base import ToolResult
+from evident.daemon.results.cli_only import ReportPath
 from evident.daemon.results.explain import Explained
-from evident.daemon.results.local import ReportPath
 from evident.daemon.results.run.any_kind import RunWithEvidence, RunWithSteps
 from evident.daemon.results.run.base import RunHeader
 from evident.daemon.results.step import InspectedStep

@@ -22,7 +22,7 @@ from evident.daemon.cli.output.terminal import print_line, print_sheet, report_r
 from evident.daemon.cli.reply import Reply, make_reply
 from evident.daemon.ipc.client import Client
 from evident.daemon.results.base import ToolResult, fault_fields
-from evident.daemon.results.local import BatchResult
+from evident.daemon.results.cli_only import BatchResult
 from evident.daemon.results.run.scan import ScanResult
 from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.text.normalize import clip, count, to_one_line

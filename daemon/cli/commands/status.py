@@ -13,7 +13,7 @@ from evident.daemon.cli.output.terminal import print_line, print_sheet, report_r
 from evident.daemon.cli.reply import decode_reply, make_reply
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import Call, Greeting
-from evident.daemon.results.local import NoDaemon
+from evident.daemon.results.cli_only import NoDaemon
 from evident.daemon.results.status import DaemonStatus, Stopped
 from evident.daemon.settings import paths
 from evident.evidence.text.normalize import count

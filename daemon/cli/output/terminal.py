@@ -14,7 +14,7 @@ from evident.daemon.cli.reply import Reply, Typed, make_reply
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.settings.paths import PROFILE_VARIABLE
 from evident.evidence.errors import Fault
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.text.normalize import strip_unprintable, to_one_line
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])

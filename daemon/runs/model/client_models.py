@@ -9,7 +9,7 @@ from evident.actors.planner.messages import AskClientModel
 from evident.actors.runtime.message import Reply, Request
 from evident.actors.runtime.notifier import Notifier
 from evident.daemon.ipc.protocol import ModelQuestion
-from evident.evidence.llm.calls import INTERRUPTED, Completion, Prompt
+from evident.evidence.llm.records import INTERRUPTED, Completion, Prompt
 
 
 class ClientModelConnection:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from evident.daemon.ipc.schemas import build_schema
+from evident.daemon.ipc.tool_json_schemas import build_schema
 from evident.daemon.settings.schema import SMALLEST_WINDOW, Settings
-from evident.evidence.llm.calls import Attachment, Prompt
+from evident.evidence.llm.records import Attachment, Prompt
 
 # A smaller window gets only the part of an instruction file that comes before its `---` line.
 _WINDOW_FOR_GUIDANCE = 12_000

@@ -29,8 +29,8 @@ from evident.daemon.runs.run_task import RunTask
 from evident.daemon.settings.schema import Settings
 from evident.evidence.capture.budget import Amounts, Budget, Lease, exhausted_error
 from evident.evidence.errors import Exhausted, Overdue, OwnFault, Problem
-from evident.evidence.llm.calls import Completion, ModelCall, Prompt
 from evident.evidence.llm.parse_reply import Drop, ReplyShape, parse_valid_parts
+from evident.evidence.llm.records import Completion, ModelCall, Prompt
 from evident.evidence.text.normalize import clip, tidy
 
 
@@ -186,5 +186,5 @@ def _problem_for(completion: Completion) -> Problem:
     elif completion.is_too_long:
         advice = "set model_context_tokens to what it can hold"
     else:
-        advice = "try again once it can"
+        advice = "try again when the model is available"
     return OwnFault("model_failed", f"{cause}.", f"{advice}.")

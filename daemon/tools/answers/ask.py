@@ -9,6 +9,7 @@ from evident.daemon.runs.model.prompts import PromptSpec
 from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.settings.schema import Settings
 from evident.evidence.answers.mentions import names_business
+from evident.evidence.answers.model_reply_schemas import AnswerReply, QuestionsReply
 from evident.evidence.answers.questions import build_questions
 from evident.evidence.answers.records import (
     LONGEST_ANSWER,
@@ -17,12 +18,11 @@ from evident.evidence.answers.records import (
     QuestionSet,
     Recommendation,
 )
-from evident.evidence.answers.reply_schemas import AnswerReply, QuestionsReply
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Problem
-from evident.evidence.llm.calls import ModelCall
 from evident.evidence.llm.page_text import PromptStep, select_page_text
 from evident.evidence.llm.parse_reply import parse_valid_parts
+from evident.evidence.llm.records import ModelCall
 from evident.evidence.text.normalize import tidy
 
 QUESTIONS = PromptSpec("questions", QuestionsReply, max_tokens=1500, seconds=60)
@@ -87,7 +87,7 @@ async def ask_for_answer(session: ModelSession, number: int, blank: Answer) -> A
                 return answer
     except Problem as problem:
         return replace(blank, error=problem.detail)
-    return replace(blank, error="The model's reply was twice not the JSON asked for.")
+    return replace(blank, error="The model's reply was not valid JSON in two tries.")
 
 
 def mark_mentions(

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from evident.daemon.runs.model.prompts import PromptSpec
 from evident.daemon.runs.model.session import ModelSession
 from evident.evidence.answers.claims import AnswerSources, bind_claims, bind_new_verdicts
+from evident.evidence.answers.model_reply_schemas import ClaimsReply, RecheckReply
 from evident.evidence.answers.records import Answer, FollowUp, Span
-from evident.evidence.answers.reply_schemas import ClaimsReply, RecheckReply
 from evident.evidence.answers.sources import (
     Excerpt,
     ListedLink,
@@ -18,8 +18,8 @@ from evident.evidence.answers.sources import (
     build_excerpts,
     list_links,
 )
-from evident.evidence.llm.calls import estimate_tokens
 from evident.evidence.llm.parse_reply import Drop
+from evident.evidence.llm.records import estimate_tokens
 from evident.evidence.text.normalize import split_sentences
 
 CLAIMS = PromptSpec("claims", ClaimsReply, max_tokens=5000, seconds=90)

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from evident.daemon.runs.model.prompts import PromptSpec
 from evident.daemon.runs.model.session import ModelSession
 from evident.evidence.answers.compare import bind_comparisons, bind_contrasts
+from evident.evidence.answers.model_reply_schemas import ComparisonReply, CompetitorsReply
 from evident.evidence.answers.records import BRANDED_ROLES, Answer, Competitor, QuestionSet
-from evident.evidence.answers.reply_schemas import ComparisonReply, CompetitorsReply
 from evident.evidence.capture.step import Step
-from evident.evidence.llm.calls import estimate_tokens
 from evident.evidence.llm.page_text import PromptStep, select_page_text
 from evident.evidence.llm.parse_reply import Drop
+from evident.evidence.llm.records import estimate_tokens
 from evident.evidence.text.normalize import split_sentences
 
 COMPARE = PromptSpec("compare", ComparisonReply, max_tokens=5000, seconds=90)

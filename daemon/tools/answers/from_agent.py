@@ -6,11 +6,6 @@ from msgspec.structs import replace
 
 from evident.daemon.tools.answers.ask import mark_mentions
 from evident.daemon.tools.answers.read_sources import SourceReader
-from evident.evidence.answers.agent_schemas import (
-    MOST_SUPPLIED_CONTRASTS,
-    SuppliedAnswer,
-    SuppliedContext,
-)
 from evident.evidence.answers.claims import bind_claims
 from evident.evidence.answers.compare import bind_comparisons, bind_contrasts
 from evident.evidence.answers.mentions import is_own_business
@@ -22,6 +17,11 @@ from evident.evidence.answers.records import (
     Competitor,
     QuestionSet,
     Recommendation,
+)
+from evident.evidence.answers.report_arguments import (
+    MOST_SUPPLIED_CONTRASTS,
+    SuppliedAnswer,
+    SuppliedContext,
 )
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse, site_of
@@ -70,6 +70,8 @@ async def bind_agent_answers(
         reasons.append(
             f"{count(len(drops), 'piece')} could not be used; evident_inspect lists why."
         )
+    if reader.limit_note:
+        reasons.append(reader.limit_note)
     return AiAnswers(
         state="incomplete" if reasons else "complete",
         detail=" ".join(reasons),

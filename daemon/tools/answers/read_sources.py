@@ -31,7 +31,7 @@ from evident.evidence.capture.budget import Amounts, Budget, Lease, Meter, exhau
 from evident.evidence.capture.request_log import RequestLog, Traffic
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.errors import OwnFault, Problem, problem_of
-from evident.evidence.search.step_limits import MAX_ELEMENTS
+from evident.evidence.search.select_page_content import MAX_ELEMENTS
 from evident.evidence.text.normalize import clip
 from evident.sandbox.grant import Grant
 from evident.sandbox.model_urls import check_model_url

@@ -11,7 +11,7 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.run_browser import BROWSE_HEIGHT, OnFailure, RunBrowser, use_browser
 from evident.daemon.runs.start_run import start_run
-from evident.daemon.tools.capture.plan_limits import require_within_step_limit
+from evident.daemon.tools.capture.check_plan_length import require_within_step_limit
 from evident.evidence.capture.actions import (
     PHONE,
     BrowserAction,

@@ -8,9 +8,9 @@ from evident.daemon.results.run.capture import CaptureResult
 from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.limits import AskedLimits
-from evident.daemon.runs.source_steps import run_source_steps
+from evident.daemon.runs.run_source_checks import run_source_steps
 from evident.daemon.runs.start_run import start_run
-from evident.daemon.tools.capture.plan_limits import require_within_step_limit
+from evident.daemon.tools.capture.check_plan_length import require_within_step_limit
 from evident.evidence.capture.actions import SourcePlan, Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.run_specs import ObserveSpec

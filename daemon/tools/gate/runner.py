@@ -24,7 +24,7 @@ from evident.evidence.gate.verdict import (
 from evident.evidence.run import now
 from evident.evidence.wrong_page.records import BLANK
 
-_FRAMES_NOTE = "Frames are never loaded. To judge the rest of the page, name the frame in `ignore`."
+_FRAMES_NOTE = advise("Frames are never loaded.", Advice.IGNORE_FRAME)
 
 
 def build_baseline(name: str, url: str, capture: Capture, picture: bytes) -> Baseline:

@@ -25,7 +25,7 @@ from evident.daemon.tools.second_opinion.verifiers import (
     load_verifier_config,
 )
 from evident.daemon.tools.stored.load_run import load_finished_run
-from evident.evidence.answers.agent_schemas import SuppliedContext
+from evident.evidence.answers.report_arguments import SuppliedContext
 from evident.evidence.capture.actions import Strict, Words
 from evident.evidence.capture.budget import ANSWERS_SHARE, Amounts, Budget
 from evident.evidence.capture.urls import parse
@@ -59,6 +59,10 @@ class AgentFinding(Struct, frozen=True, kw_only=True):
     change: Annotated[LongText, Meta(description="What to change, in which words.")] = ""
     acceptance: Annotated[LongText, Meta(description="How to tell it is done.")] = ""
     citations: Annotated[tuple[AgentQuote, ...], Meta(min_length=1, max_length=8)]
+    absent_from_page: Annotated[str, Meta(description="Words that the first cited page lacks.")] = (
+        ""
+    )
+    absent_from_site: str = ""
 
     def __post_init__(self) -> None:
         if lacks_change(self.kind, self.change, self.acceptance):
@@ -114,7 +118,7 @@ def _review_exists() -> Unavailable:
 async def _prepare_opinion(caller: Caller, run: Run, route: Endpoint | ClientModel) -> Job:
     """Returns the job that gets a second opinion, which may spend the tokens the run left."""
     settings, verifiers = caller.settings, await load_verifier_config(caller)
-    tokens = settings.max_model_tokens - (run.receipt.spent.tokens if run.receipt else 0)
+    tokens = settings.max_model_tokens - _spent_by(run).tokens
     budget = Budget(Amounts(model_calls=count_most_calls(verifiers), tokens=tokens))
 
     async def add(task: RunTask) -> None:
@@ -145,11 +149,16 @@ def _prepare_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job
 
     async def add(task: RunTask) -> None:
         task.report_progress("Reading the answers' sources")
-        reader = SourceReader(task, Budget(ANSWERS_SHARE), caller.settings, grant, browser)
+        budget = Budget(run.plan.limits - _spent_by(run)).share(ANSWERS_SHARE)
+        reader = SourceReader(task, budget, caller.settings, grant, browser)
         context = await bind_agent_answers(supplied, brief, run.steps, reader)
         await task.put(context)
 
     return add
+
+
+def _spent_by(run: Run) -> Amounts:
+    return run.receipt.spent if run.receipt else Amounts()
 
 
 def _validate_review(run: Run, proposed: ProposedReview) -> HostReview | Rejected:

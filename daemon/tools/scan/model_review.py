@@ -15,8 +15,8 @@ from evident.evidence.errors import Exhausted, Fault, Problem
 from evident.evidence.findings.model_review import read_model_review
 from evident.evidence.findings.proposal import Proposal, ProposedQuote
 from evident.evidence.findings.records import Citation, Finding, Match, ModelReview, PromptCoverage
-from evident.evidence.llm.calls import PICTURE_TOKENS, Attachment, estimate_tokens
 from evident.evidence.llm.page_text import PromptPages, PromptStep, select_page_text
+from evident.evidence.llm.records import PICTURE_TOKENS, Attachment, estimate_tokens
 from evident.evidence.llm.screenshots import MAX_SIDE, ScreenshotSlice, choose_slices
 from evident.evidence.text.normalize import clip, clip_at_word, count, tidy
 

@@ -33,7 +33,7 @@ from evident.evidence.search.query import Objective
 from evident.sandbox.grant import Grant
 from evident.sandbox.urls import is_worth_exploring, upgrade_to_https, why_not_followed
 
-NO_STEPS = "The steps left were kept for other pages."
+NO_STEPS = "It was skipped to save steps for other pages."
 _FIRST_SCOUTING_SHARE = 0.7  # The rest is kept for links that only rendered pages have.
 _LATER_SCOUTING_SHARE = 0.4
 _STEPS_PER_PAGE = 2
@@ -190,7 +190,7 @@ class Navigator:
     async def use_control(self, url: str, control: Control, purpose: str = "") -> str:
         """Activates a control of the current page. Returns the reason if it could not."""
         if not (found := self.find_control(control)):
-            reason = "It had changed or gone by its turn."
+            reason = "It changed or disappeared before it could be used."
         elif not self.can_spare(1):
             reason = NO_STEPS
         elif found.active:

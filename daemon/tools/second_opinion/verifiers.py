@@ -13,7 +13,7 @@ from evident.daemon.runs.model.prompts import Prompter, PromptSpec
 from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.settings.verifiers import read_verifier_config
 from evident.evidence.errors import Problem, Unavailable, problem_of
-from evident.evidence.llm.calls import Prompt, estimate_tokens
+from evident.evidence.llm.records import Prompt, estimate_tokens
 from evident.evidence.report.order import number_findings
 from evident.evidence.run import Run
 from evident.evidence.second_opinion.cases import (

@@ -18,8 +18,8 @@ from evident.evidence.history.site_memory import (
     ItemKind,
     MemoryItem,
     Signature,
-    current,
-    signature,
+    build_memory,
+    build_signature,
     site_key,
 )
 from evident.evidence.report.order import find_finding, number_in_stored_order
@@ -98,7 +98,7 @@ def describe_site(
     record: SiteRecord, key: str | None = None, kind: ItemKind | None = None
 ) -> MemoryResult:
     """Returns what is stored for a site, or only the items with this key or kind."""
-    stored = current(record.items)
+    stored = build_memory(record.items)
     wanted = [
         item for item in record.items if key in (None, item.key) and kind in (None, item.kind)
     ]
@@ -136,7 +136,7 @@ async def _forget(
     keys: list[str | None] = [key]
     if key is None and arguments.kind:  # A kind with no key must not forget the whole site.
         keys = [*dict.fromkeys(item.key for item in record.items if item.kind == arguments.kind)]
-    latest = [item.key for item in current(record.items).items]
+    latest = [item.key for item in build_memory(record.items).items]
     tests = [entry.test.test_id for entry in record.tests]
     if not keys or key not in (None, *latest, *tests):
         names = [*latest, *(test_id[:8] for test_id in tests)]
@@ -161,7 +161,7 @@ async def _build_item(
 ) -> MemoryItem:
     if not (value := " ".join((arguments.value or "").split())):
         raise Unavailable("bad_arguments", "There is nothing to remember; give a `value`.")
-    latest = {item.key: item for item in current(record.items).items}
+    latest = {item.key: item for item in build_memory(record.items).items}
     kind = arguments.kind or (latest[key].kind if key in latest else _infer_kind(key))
     source = (
         await _load_source_run(caller, record.site, arguments.source_run)
@@ -231,7 +231,9 @@ def _identify_finding(
     for item in findings:
         names = (str(item.index), item.finding.title, item.finding.rule)
         if source and (key in names or key.lower() == item.id):
-            return clip(item.finding.title, 200), signature(item.finding, source.steps, item.id)
+            return clip(item.finding.title, 200), build_signature(
+                item.finding, source.steps, item.id
+            )
     if key.isdecimal() or is_finding_id(key):
         hint = (
             f"that run has {count(len(findings), 'finding')}" if source else "give source_run too"

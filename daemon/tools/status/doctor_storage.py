@@ -23,7 +23,7 @@ _LOSSES = {
     "memory": "Site memory may be missing or out of date; check it with `evident memory SITE`.",
     "tests": "Saved tests may be missing; `evident sites` counts those that remain.",
     "results": "Tests' results were worked out again from the runs that are still stored.",
-    "horizons": "The record of what was forgotten was lost, so no review from before now is "
+    "horizons": "The record of `forget` commands was lost, so no review from before now is "
     "recalled or compared with, for any site. The runs themselves still open.",
     "charges": "Today's model calls of deleted runs may no longer count towards the ceiling.",
 }

@@ -8,7 +8,7 @@ from evident.daemon.ipc import http_ports
 from evident.daemon.results.usage import Costs, Exposure, Quality, Today
 from evident.daemon.runs.caller import Caller
 from evident.daemon.tools.status.risks import assess_risks
-from evident.evidence.history.site_memory import current
+from evident.evidence.history.site_memory import build_memory
 from evident.evidence.run import now
 from evident.evidence.usage import exposure, quality
 from evident.evidence.usage.costs import sum_costs, sum_costs_by
@@ -44,7 +44,7 @@ async def show_quality(caller: Caller) -> Quality:
     tests = quality.list_test_statuses(entry for site in sites for entry in site.tests)
     outcomes = Counter(test.last_outcome for test in tests)
     days = quality.count_feedback(
-        item for site in sites for item in current(site.items).of_kind("finding_disposition")
+        item for site in sites for item in build_memory(site.items).of_kind("finding_disposition")
     )
     return Quality(
         stored_runs=len(stored.accounts),

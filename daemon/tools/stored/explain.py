@@ -13,8 +13,8 @@ from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.errors import Exhausted, Unavailable
-from evident.evidence.llm.calls import ModelCall, Prompt, read_reply, sum_usage
-from evident.evidence.report.page_digest import news
+from evident.evidence.llm.records import ModelCall, Prompt, read_reply, sum_usage
+from evident.evidence.report.page_digest import find_new_text
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip
 
@@ -80,7 +80,7 @@ def _build_prompt(run: Run, prompter: Prompter) -> Prompt:
     def build_step_text(number: int) -> str:
         """Puts the passages that match the objective first, so that they are not cut off."""
         matched = [match.quote for match in matches if match.step == number]
-        return "\n".join([*matched, news(run.steps, number)])[:TEXT_PER_STEP]
+        return "\n".join([*matched, find_new_text(run.steps, number)])[:TEXT_PER_STEP]
 
     steps = [
         {

@@ -21,11 +21,11 @@ from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.audience import Audience
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
-from evident.evidence.history.site_memory import Memory, current, site_key
+from evident.evidence.history.site_memory import Memory, build_memory, site_key
 from evident.evidence.report.client_copy import for_client, redact_run
 from evident.evidence.report.client_fields import field_audiences
 from evident.evidence.report.file_names import file_name
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.run import Run
 
 
@@ -70,7 +70,7 @@ async def render_sheet(caller: Caller, arguments: SheetArguments) -> HtmlPage:
 
 async def _load_memory(caller: Caller, run: Run) -> Memory:
     known = await caller.actors.store.ask(Recall(site_key(parse(run.plan.url), run.plan.folder)))
-    return current(known.items)
+    return build_memory(known.items)
 
 
 async def _render_report(caller: Caller, run: Run, withheld: Memory | None) -> bytes:

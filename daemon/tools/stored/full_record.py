@@ -15,7 +15,7 @@ from evident.evidence.answers.records import AiAnswers
 from evident.evidence.capture import request_log
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import Step
-from evident.evidence.llm.calls import ModelCall, sum_usage
+from evident.evidence.llm.records import ModelCall, sum_usage
 from evident.evidence.run import Run
 from evident.evidence.stored_plan import flatten_plan
 

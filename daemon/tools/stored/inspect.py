@@ -19,7 +19,7 @@ from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.capture.urls import page_key
 from evident.evidence.errors import Unavailable
 from evident.evidence.findings.records import CheckOutcome
-from evident.evidence.report.page_digest import news
+from evident.evidence.report.page_digest import find_new_text
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip
 from evident.sandbox.urls import requested_url
@@ -81,7 +81,7 @@ def _inspect_run(run: Run, result: RunResult) -> InspectedRun:
         text=tuple(
             passage
             for number in range(len(run.steps))
-            for passage in _split_into_passages(number, news(run.steps, number))
+            for passage in _split_into_passages(number, find_new_text(run.steps, number))
         ),
     )
 

@@ -37,7 +37,7 @@ from evident.evidence.capture.urls import parse
 from evident.evidence.errors import EVIDENT, SiteFault, Unavailable
 from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.gate.records import OUTCOMES, GateSpec
-from evident.evidence.history.site_memory import current
+from evident.evidence.history.site_memory import build_memory
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.run_specs import ChecksFileSpec, PageSetup
 from evident.evidence.verify.metadata_checks import combine_verdicts, judge_declarations
@@ -196,7 +196,7 @@ class ExportChecksArguments(Strict, frozen=True):
 
 async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> ExportedChecks:
     known = await caller.actors.store.ask(Recall(resolve_site_key(caller, arguments.url)))
-    tests, premises = [entry.test for entry in known.tests], current(known.items).premises
+    tests, premises = [entry.test for entry in known.tests], build_memory(known.items).premises
     if caller.greeting.folder:  # A file target cannot read the other files beside it.
         tests = [test for test in tests if not are_different_files(arguments.url, test.url)]
     if not tests:

@@ -13,7 +13,7 @@ from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import access_again
 from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.run_browser import BROWSE_HEIGHT, SCAN_HEIGHT, OnFailure
-from evident.daemon.runs.source_steps import run_source_steps
+from evident.daemon.runs.run_source_checks import run_source_steps
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.scan.stages import judge_by_rules
 from evident.daemon.tools.site_history import (

@@ -23,7 +23,7 @@ from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
 from evident.evidence.findings.records import Finding
 from evident.evidence.fixes.locate_finding import to_site_evidence
-from evident.evidence.history.site_memory import current, site_key
+from evident.evidence.history.site_memory import build_memory, site_key
 from evident.evidence.report.order import NumberedFinding, find_finding
 from evident.evidence.run import Run, now
 from evident.evidence.text.normalize import clip, count
@@ -89,7 +89,7 @@ async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
         criteria=criteria,
         baseline_outcome=records.combine_outcomes(outcomes),
         confirmed_at=now(),
-        premises=current(known.items).premises,
+        premises=build_memory(known.items).premises,
         checks=tuple(to_file_check(title, c, run.steps[c.step]) for c in criteria),
     )
     await caller.actors.store.ask(SaveTest(test))

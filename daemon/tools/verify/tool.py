@@ -33,7 +33,7 @@ from evident.evidence.capture.actions import Strict, Words
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.errors import Unavailable
 from evident.evidence.fixes.locate_finding import to_site_evidence
-from evident.evidence.history.site_memory import current
+from evident.evidence.history.site_memory import build_memory
 from evident.evidence.run import Run, now
 from evident.evidence.run_specs import SavedTestSpec
 from evident.evidence.verify.page_state import find_clicked_control
@@ -81,7 +81,7 @@ async def _verify_test(caller: Caller, entry: TestEntry, change: str) -> VerifyR
     doubts = []
     if entry.is_forgotten:
         doubts.append(advise("This test has been forgotten.", Advice.CONFIRM_TEST_AGAIN))
-    elif current(known.items).premises != test.premises:
+    elif build_memory(known.items).premises != test.premises:
         doubts.append(
             advise(
                 "The site's goal, audience or facts have changed since this test was saved.",

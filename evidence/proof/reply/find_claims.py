@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from evident.evidence.proof.numbers import find_quoted_figures
+from evident.evidence.proof.match_numbers import find_quoted_figures
 from evident.evidence.proof.records import Claim
 from evident.evidence.proof.reply.claim_patterns import CLAIM_PATTERNS
 from evident.evidence.proof.reply.clauses import Clause, split_clauses

@@ -195,4 +195,4 @@ def test_the_inventory_is_capped_and_keeps_the_control_that_matters(evident, ser
     )
     assert len(step["controls"]) == 80
     assert step["controls"][-1]["text"] == "Support"
-    assert step["notes"] == ["The inventory leaves out 41 controls."]
+    assert step["notes"] == ["The step does not list 41 more controls."]

@@ -9,7 +9,7 @@ from evident.actors.store import daily_charges
 from evident.actors.store.messages import LoadModelCalls
 from evident.actors.store.run_folder import RunFolder
 from evident.evidence.errors import Exhausted
-from evident.evidence.llm.calls import Attachment, Completion
+from evident.evidence.llm.records import Attachment, Completion
 from evident.evidence.usage import prices
 from evident.evidence.usage.prices import Ceiling, parse_price
 from tests.support.planner import CLIENT, REPLY, RUN, PlannerRig, prompt_for

@@ -14,7 +14,7 @@ from evident.actors.store.store import Store
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.request_log import MAX_EVENTS, LoggedRequest, RequestLog
 from evident.evidence.errors import Exhausted
-from evident.evidence.llm.calls import Completion, ModelRequest, Prompt
+from evident.evidence.llm.records import Completion, ModelRequest, Prompt
 from evident.evidence.run import Receipt, now
 from evident.evidence.stored_plan import StoredPlan, restore_plan
 from evident.evidence.usage.costs import sum_costs, sum_costs_by

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evident.evidence.answers.agent_schemas import SuppliedSourceQuote, SuppliedSpan
 from evident.evidence.answers.claims import bind_claims, bind_new_verdicts
+from evident.evidence.answers.model_reply_schemas import ProposedSpan, ProposedVerdict, SourceQuote
 from evident.evidence.answers.records import Reference
-from evident.evidence.answers.reply_schemas import ProposedSpan, ProposedVerdict, SourceQuote
+from evident.evidence.answers.report_arguments import SuppliedSourceQuote, SuppliedSpan
 
 SOURCES = {
     0: Reference("https://a.example/", "read", text="Pro is $29 a month.\nIt’s made in Oslo."),

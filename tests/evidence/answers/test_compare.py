@@ -4,17 +4,17 @@ from functools import partial
 
 import pytest
 
-from evident.evidence.answers.agent_schemas import (
-    SuppliedComparison,
-    SuppliedCompetitor,
-    SuppliedContrast,
-)
 from evident.evidence.answers.compare import bind_comparisons, bind_contrasts
-from evident.evidence.answers.records import Answer, Competitor
-from evident.evidence.answers.reply_schemas import (
+from evident.evidence.answers.model_reply_schemas import (
     ProposedComparison,
     ProposedCompetitor,
     ProposedContrast,
+)
+from evident.evidence.answers.records import Answer, Competitor
+from evident.evidence.answers.report_arguments import (
+    SuppliedComparison,
+    SuppliedCompetitor,
+    SuppliedContrast,
 )
 from evident.evidence.findings.proposal import ProposedQuote
 from tests.support.steps import step

@@ -2,8 +2,8 @@
 
 import pytest
 
+from evident.evidence.answers.model_reply_schemas import QuestionsReply
 from evident.evidence.answers.questions import build_questions
-from evident.evidence.answers.reply_schemas import QuestionsReply
 from tests.support.steps import step
 
 

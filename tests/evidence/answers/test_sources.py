@@ -2,11 +2,11 @@
 
 import pytest
 
+from evident.evidence.answers.model_reply_schemas import ProposedLink
 from evident.evidence.answers.records import Answer, Reference, Span
-from evident.evidence.answers.reply_schemas import ProposedLink
 from evident.evidence.answers.sources import bind_follow_ups, build_excerpts
 from evident.evidence.capture.scan_survey import SourceLink
-from evident.evidence.llm.calls import estimate_tokens
+from evident.evidence.llm.records import estimate_tokens
 from evident.evidence.search.excerpts import select_excerpts, split_blocks
 from tests.support.wice import count_supported, keep_beginning, keep_relevant, read_supported_claims
 

@@ -7,7 +7,7 @@ from evident.evidence.compare.findings import build_history
 from evident.evidence.findings.proposal import ProposedQuote
 from evident.evidence.findings.quotes import bind_quote
 from evident.evidence.findings.records import Citation, HostReview
-from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, signature
+from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, build_signature
 from evident.evidence.report.summary import summary
 from evident.evidence.report.view_items import list_items
 from evident.evidence.run import Run
@@ -64,7 +64,7 @@ def test_findings_that_share_only_a_heading_are_one_only_if_their_titles_agree()
 
     def cited(title, *elements, **fields):
         citations = tuple(Citation(0, at, steps[0].elements[at].text) for at in elements)
-        return signature(finding(title, citations=citations, **fields), steps)
+        return build_signature(finding(title, citations=citations, **fields), steps)
 
     assert not cited("The shop gives no price", 0, 2).matches(cited("The shop names no farm", 0, 1))
     assert not cited("The headline is vague", 0).matches(cited("No price is given", 0))

@@ -41,11 +41,18 @@ def test_a_restated_finding_has_the_agents_words_and_the_rules_index_id_and_prio
         (said("The title is too short", TITLE, check="page_labels"), False),
         (said("Filler", FILLER, check="next_step"), False),
         (said("Filler", FILLER, kind="strength"), False),
+        (said("Filler", FILLER, kind="hypothesis"), False),
         (said("Filler and more", FILLER, Citation(0, 2, "Ask us")), False),
     ],
 )
 def test_only_the_same_fault_on_the_same_passages_is_merged(proposed, is_merged):
     assert len(with_agent(proposed).findings) == (2 if is_merged else 3)
+
+
+def test_a_restated_finding_keeps_the_wording_that_the_rule_proposed():
+    by_rule = replace(RUN.findings[0], wording="Tea from Assam")
+    review = build_host_review(RUN.steps, "", [said("Filler", FILLER)], [by_rule])
+    assert (review.replaces, review.findings[0].wording) == ({0: 0}, "Tea from Assam")
 
 
 def test_a_finding_that_verifiers_have_read_keeps_its_words():

@@ -4,8 +4,8 @@ import pytest
 
 from evident.evidence.capture.step import Control, ControlChange, Element, Link, TextMark
 from evident.evidence.errors import Fault
-from evident.evidence.llm.calls import estimate_tokens
 from evident.evidence.llm.page_text import select_page_text
+from evident.evidence.llm.records import estimate_tokens
 from tests.support.steps import step
 
 FOOTER = Element("Acme Ltd, Oslo", landmark="footer")

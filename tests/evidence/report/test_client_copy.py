@@ -51,11 +51,11 @@ def test_a_fault_keeps_its_cause_and_loses_local_paths_and_advice(cause, shown):
 @pytest.mark.parametrize(
     ("fault", "shown"),
     [
-        (Fault("timeout", "seconds_exhausted", "It ran out; raise review_seconds."), "A time limit was reached (seconds_exhausted)."),
+        (Fault("timeout", "seconds_exhausted", "It ran out; raise review_seconds."), "It ran out."),
         (Unavailable("no_browser", "There is no browser; set browser_path.").fault, "An error occurred (no_browser)."),
     ],
 )  # fmt: skip
-def test_a_fault_with_no_separate_cause_gives_only_its_state_and_code(fault, shown):
+def test_a_fault_with_no_separate_cause_gives_its_first_clause_or_only_its_code(fault, shown):
     assert ended_by(fault).receipt.fault.detail == shown
 
 

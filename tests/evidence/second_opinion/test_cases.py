@@ -6,7 +6,7 @@ import pytest
 
 from evident.evidence.capture.step import Element, Step
 from evident.evidence.findings.records import Citation, Finding
-from evident.evidence.llm.calls import estimate_tokens
+from evident.evidence.llm.records import estimate_tokens
 from evident.evidence.report.client_opinions import renumber_opinions
 from evident.evidence.second_opinion.cases import (
     ToolCall,

@@ -3,7 +3,7 @@
 import { hintsOf } from "../dom/names_and_landmarks.js";
 import { centre, hasSize, intersect, screenRect } from "../dom/rects.js";
 import { allRoots, elementsAt, encloses, everywhere, is, lineage, resolve } from "../dom/tree.js";
-import { Sight } from "../dom/visibility.js";
+import { Visibility } from "../dom/visibility.js";
 import { controlsOf, findControls, opened } from "./find_controls.js";
 
 const MENU_BUTTON = /menu|menú|menü|navigation|burger|nav-?(?:bar-?)?toggle|☰|メニュー|메뉴|菜单/i;
@@ -14,9 +14,9 @@ let triedOpeners = new WeakSet();
 export function aimLink(wanted) {
   const anchors = anchorsFor(wanted);
   if (anchors.miss) return anchors;
-  const sight = new Sight({ scrolling: true });
+  const visibility = new Visibility({ scrolling: true });
   const href = hrefOf(anchors[0]);
-  const seen = anchors.filter((anchor) => sight.sees(anchor));
+  const seen = anchors.filter((anchor) => visibility.sees(anchor));
   for (const anchor of seen) {
     const point = pointOn(anchor);
     if (!point) continue;
@@ -52,10 +52,12 @@ export function forgetOpeners() {
 
 // Finds the next element that a visitor would hover over or press to bring a link into view.
 export function aimOpener(wanted) {
-  const sight = new Sight({ scrolling: true });
-  const controls = findControls(sight, allRoots()).filter((c) => !c.barred && !c.active);
+  const visibility = new Visibility({ scrolling: true });
+  const controls = findControls(visibility, allRoots()).filter((c) => !c.barred && !c.active);
   const anchors = anchorsFor(wanted);
-  const near = anchors.miss ? [] : anchors.flatMap((anchor) => openersOf(anchor, controls, sight));
+  const near = anchors.miss
+    ? []
+    : anchors.flatMap((anchor) => openersOf(anchor, controls, visibility));
   const menus = controls.filter(({ element, text }) => MENU_BUTTON.test(text + hintsOf(element)));
   const drawnLater = controls.filter((c) => anchors.miss && /navigation|header/.test(c.landmark));
   for (const { element, handles, kind } of [...near, ...menus, ...drawnLater]) {
@@ -67,12 +69,12 @@ export function aimOpener(wanted) {
   return { miss: "missing" };
 }
 
-function openersOf(anchor, controls, sight) {
+function openersOf(anchor, controls, visibility) {
   const declared = controls.filter(({ panel }) => panel && encloses(panel, anchor));
-  const hidden = [...lineage(anchor)].findLast((element) => !sight.sees(element));
+  const hidden = [...lineage(anchor)].findLast((element) => !visibility.sees(element));
   const before = [];
   for (let at = hidden?.previousElementSibling; at; at = at.previousElementSibling) before.push(at);
-  const heads = before.filter((element) => sight.sees(element)).slice(0, 2);
+  const heads = before.filter((element) => visibility.sees(element)).slice(0, 2);
   const pressed = controls.filter((c) => heads.some((h) => c.handles.some((e) => encloses(h, e))));
   const holders = [...heads, hidden?.parentElement].filter(Boolean);
   return [...declared, ...pressed, ...holders.map((element) => ({ element, handles: [element] }))];
@@ -87,7 +89,7 @@ export function aimControl({ kind, selector, text, group }) {
     return { miss: "bad_selector" };
   }
   if (found.length !== 1) return { miss: found.length ? "ambiguous" : "missing" };
-  const offered = controlsOf(found[0], new Sight({ scrolling: true }));
+  const offered = controlsOf(found[0], new Visibility({ scrolling: true }));
   const barred = offered.find((control) => control.barred);
   if (barred) return { miss: "barred", reason: barred.barred };
   aimed = offered.find((c) => c.kind === kind && c.text === text && c.group === (group ?? ""));
@@ -106,7 +108,7 @@ export function chooseAimedOption() {
 // Returns the control's state. A framework may have replaced it, so it may be looked up again.
 export function aimedState(selector) {
   const element = aimed.element.isConnected ? aimed.element : resolve(selector)[0];
-  const now = element ? controlsOf(element, new Sight({ scrolling: true })) : [];
+  const now = element ? controlsOf(element, new Visibility({ scrolling: true })) : [];
   return { active: (aimed.option ? now.find((c) => c.text === aimed.text) : now[0])?.active };
 }
 
@@ -137,7 +139,7 @@ function pointOn(element) {
 
 function hitPoint(element) {
   const screen = screenRect();
-  for (const rect of new Sight({ scrolling: false }).rects(element)) {
+  for (const rect of new Visibility({ scrolling: false }).rects(element)) {
     const shown = intersect(rect, screen);
     if (!hasSize(shown)) continue;
     const [middle, y] = centre(shown);

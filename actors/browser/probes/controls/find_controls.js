@@ -31,23 +31,23 @@ const LONGEST_HINT = 1000;
 // Plain controls declare no state, so we remember the ones that we opened.
 export const opened = new WeakSet();
 
-export function findControls(sight, roots) {
+export function findControls(visibility, roots) {
   const found = [];
   for (const element of everywhere(`${DECLARED}, ${HAND_MADE}`, roots)) {
     if (found.length >= MOST_CONTROLS) break;
-    found.push(...controlsOf(element, sight));
+    found.push(...controlsOf(element, visibility));
   }
   return found;
 }
 
 // Describes an element as a control. A select gives one control for each option.
-export function controlsOf(element, sight) {
+export function controlsOf(element, visibility) {
   const kind = kindOf(element);
   if (!kind || is(element, ":disabled, [aria-disabled=true]") || leavesPage(element)) return [];
-  const handles = [element, ...(element.labels ?? [])].filter((handle) => sight.sees(handle));
+  const handles = [element, ...(element.labels ?? [])].filter((handle) => visibility.sees(handle));
   if (!handles.length) return [];
   const panel = panelOf(element, kind);
-  const isOpen = panel ? sight.sees(panel) : null;
+  const isOpen = panel ? visibility.sees(panel) : null;
   // A link to a visible section only scrolls, unless a script is wired to it.
   const isWired = opened.has(element) || is(element, "[data-toggle], [data-bs-toggle]");
   if (kind === "anchor" && isOpen && !isWired) return [];
@@ -55,7 +55,7 @@ export function controlsOf(element, sight) {
   if (!text && kind === "anchor") return [];
   // Tabs often sit in a `nav`, so the landmark is that of their panel.
   const base = { element, handles, kind, panel, landmark: landmarkOf(panel ?? element) };
-  const behind = panel ?? hiddenNeighbour(element, sight);
+  const behind = panel ?? hiddenNeighbour(element, visibility);
   const barred = whyBarred(element, kind, text, Boolean(behind) || opened.has(element));
   if (kind === "select") return text || barred ? optionsOf(element, base, text, barred) : [];
   const active = stateOf(element, kind) ?? isOpen ?? (opened.has(element) || null);
@@ -112,14 +112,14 @@ function panelOf(element, kind) {
 }
 
 // In a hand-made accordion the answer follows the button, or the heading that wraps it.
-function hiddenNeighbour(element, sight) {
+function hiddenNeighbour(element, visibility) {
   const neighbours = [element, parentOf(element)].map((at) => at?.nextElementSibling);
-  return neighbours.find((next) => next?.textContent.trim() && !showsText(next, sight));
+  return neighbours.find((next) => next?.textContent.trim() && !showsText(next, visibility));
 }
 
-function showsText(element, sight) {
-  const view = sight.of(element);
-  return view && view.clip.bottom - view.clip.top >= 2 && sight.sees(element);
+function showsText(element, visibility) {
+  const view = visibility.of(element);
+  return view && view.clip.bottom - view.clip.top >= 2 && visibility.sees(element);
 }
 
 function hiddenText(panel, kind, label) {

@@ -28,7 +28,7 @@ export function backgroundOf(style, outerBackground) {
 }
 
 // White on white is usually white on a picture that lies elsewhere in the tree, so any doubt
-// counts as visible. Few nodes get past the first line.
+// counts as visible. Most nodes return at the first check.
 export function blendsIn(element, view, bounds, known) {
   if (view.background !== view.style.webkitTextFillColor || view.style.textShadow !== "none")
     return false;

@@ -7,7 +7,7 @@ import { childrenOf, parentOf } from "./tree.js";
 const FAINTEST = 0.05;
 const SCROLLS = /auto|scroll/;
 
-export class Sight {
+export class Visibility {
   #views = new Map();
   #scrolling;
 

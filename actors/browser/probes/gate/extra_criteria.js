@@ -4,7 +4,7 @@ import { backdropOf, contrastOf, over, rgba } from "../dom/colours.js";
 import { labelledBy } from "../dom/names_and_landmarks.js";
 import { area } from "../dom/rects.js";
 import { encloses, everywhere, is, lineage, nearest, parentOf, tidy } from "../dom/tree.js";
-import { Sight } from "../dom/visibility.js";
+import { Visibility } from "../dom/visibility.js";
 import { scopeOf } from "./list_elements.js";
 import { flawOf } from "./run_axe.js";
 
@@ -17,8 +17,9 @@ const SIDES = ["top", "right", "bottom", "left"];
 
 export function ownCriteria(selector) {
   const scope = scopeOf(selector);
-  const sight = new Sight({ scrolling: true });
-  const seen = (wanted) => everywhere(wanted).filter((at) => encloses(scope, at) && sight.sees(at));
+  const visibility = new Visibility({ scrolling: true });
+  const seen = (wanted) =>
+    everywhere(wanted).filter((at) => encloses(scope, at) && visibility.sees(at));
   const outcome = { violations: [], doubts: [], applied: [] };
   for (const field of seen(BOUNDED).filter(isStyledAndInUse)) judgeBoundary(field, outcome);
   for (const frame of seen("iframe")) judgeFrame(frame, outcome);

@@ -3,7 +3,7 @@
 import { isClear, isPainted } from "../dom/backgrounds.js";
 import { hasSize, intersect, screenRect } from "../dom/rects.js";
 import { allRoots, elementsAt, encloses, everywhere, is, lineage, nearest } from "../dom/tree.js";
-import { Sight } from "../dom/visibility.js";
+import { Visibility } from "../dom/visibility.js";
 import { finishAnimations, mainScroller, nextFrame, tellClock } from "../page/scroll_and_settle.js";
 import { isBehindModal, TABBABLE } from "./extra_criteria.js";
 import { finishFades } from "./finish_fades.js";
@@ -155,9 +155,11 @@ function focusLooks(element, drawn) {
 }
 
 function placeOfFocus(element) {
-  const sight = new Sight({ scrolling: false });
+  const visibility = new Visibility({ scrolling: false });
   const handles = [element, ...(element.labels ?? [])];
-  const rects = handles.flatMap((at) => sight.rects(at)).map((r) => intersect(r, screenRect()));
+  const rects = handles
+    .flatMap((at) => visibility.rects(at))
+    .map((r) => intersect(r, screenRect()));
   const points = rects
     .filter(hasSize)
     .flatMap(({ left, top, right, bottom }) =>
@@ -194,7 +196,7 @@ function flawsAt(element, { isDropped, isHidden, isCovered, shows }) {
 }
 
 function unreached(scope) {
-  const sight = new Sight({ scrolling: true });
+  const visibility = new Visibility({ scrolling: true });
   const stops = [...walk.stops.keys()];
   const hrefs = new Set(stops.map((stop) => stop.href).filter(Boolean));
   const hasAWayIn = (element) => {
@@ -211,7 +213,7 @@ function unreached(scope) {
       !walk.stops.has(at) &&
       !is(at, `${TABBABLE}, label, body, html`) &&
       encloses(scope, at) &&
-      sight.sees(at) &&
+      visibility.sees(at) &&
       !(isOff(at) || isBehindModal(at) || hasAWayIn(at)),
   );
 }

@@ -15,7 +15,7 @@ import {
   Selectors,
   tidy,
 } from "../dom/tree.js";
-import { Sight } from "../dom/visibility.js";
+import { Visibility } from "../dom/visibility.js";
 import { drawn, nextFrame } from "../page/scroll_and_settle.js";
 import { readBlocks } from "../text/blocks.js";
 import { appearanceOver } from "./masked_appearance.js";
@@ -87,7 +87,7 @@ export function survey({ selector, ignore, rewordings }) {
     rewordings.map((each) => ({ ...each, block: surveyedBlocks[each.thing] })),
   );
   const scope = scopeOf(selector);
-  const [sight, still] = [true, false].map((scrolling) => new Sight({ scrolling }));
+  const [visibility, still] = [true, false].map((scrolling) => new Visibility({ scrolling }));
   const selectors = new Selectors();
   const ignored = ignore.flatMap(resolve);
   const isOurs = (at) => encloses(scope, at) && !ignored.some((other) => encloses(other, at));
@@ -99,7 +99,7 @@ export function survey({ selector, ignore, rewordings }) {
     looks: looksOf(element, kind),
     clipped: !isWithin(rect, still.of(element)),
   });
-  const reader = readBlocks(sight);
+  const reader = readBlocks(visibility);
   surveyedBlocks = reader.blocks.filter((block) => !block.whole && isOurs(block.runs[0].node));
   const texts = surveyedBlocks.map((block) => {
     const holder = block.runs[0].node.parentElement ?? block.owner;
@@ -124,7 +124,7 @@ export function survey({ selector, ignore, rewordings }) {
   const drawings = everywhere(DRAWINGS).map((at) => at.getBoundingClientRect());
   const others = everywhere("body, body *, :host *")
     .filter((at) => !at.ownerSVGElement && (at.matches?.(PICTURED) || isDrawn(at)))
-    .filter((at) => isOurs(at) && (sight.sees(at) || isSeenHairline(at, sight)))
+    .filter((at) => isOurs(at) && (visibility.sees(at) || isSeenHairline(at, visibility)))
     .map((at) => {
       const other = thing(kindOfThing(at), at, nameOfThing(at), at.getBoundingClientRect());
       Object.assign(other.looks, appearanceOver(drawings, at));
@@ -132,7 +132,7 @@ export function survey({ selector, ignore, rewordings }) {
     });
   const page = document.scrollingElement ?? document.documentElement;
   const whole = { x: 0, y: 0, width: innerWidth, height: Math.max(page.scrollHeight, innerHeight) };
-  const shown = selector && sight.rects(scope).reduce(unite, null);
+  const shown = selector && visibility.rects(scope).reduce(unite, null);
   return {
     frame: selector ? shown && onPage(shown) : whole,
     screen: { x: 0, y: 0, width: innerWidth, height: innerHeight },
@@ -140,7 +140,7 @@ export function survey({ selector, ignore, rewordings }) {
     truncated: reader.truncated,
     reworded: reworded.map((rect) => rect && onPage(rect)),
     ignored: ignored.flatMap((element) => still.rects(element).map(onPage)),
-    has_frames: everywhere("iframe, frame").some((at) => isOurs(at) && sight.sees(at)),
+    has_frames: everywhere("iframe, frame").some((at) => isOurs(at) && visibility.sees(at)),
   };
 }
 
@@ -155,9 +155,9 @@ function isWithin(rect, view) {
   return Boolean(view) && hasSize(intersect(isHairline ? widened : rect, view.own));
 }
 
-// A divider is one pixel thick, which is less than `Sight` counts as seen.
-function isSeenHairline(element, sight) {
-  const [view, rect] = [sight.of(element), element.getBoundingClientRect()];
+// A divider is one pixel thick, which is less than `Visibility` counts as seen.
+function isSeenHairline(element, visibility) {
+  const [view, rect] = [visibility.of(element), element.getBoundingClientRect()];
   const isLine = Math.max(rect.width, rect.height) >= SHORTEST_HAIRLINE;
   return isLine && view?.style.visibility === "visible" && isWithin(rect, view);
 }

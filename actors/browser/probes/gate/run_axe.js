@@ -12,7 +12,7 @@ import {
   Selectors,
   tidy,
 } from "../dom/tree.js";
-import { Sight, textRects } from "../dom/visibility.js";
+import { textRects, Visibility } from "../dom/visibility.js";
 import { finishFades } from "./finish_fades.js";
 import { onPage, scopeOf } from "./list_elements.js";
 import { QuickContrast } from "./quick_contrast.js";
@@ -134,9 +134,9 @@ function axeFlaw([result, node]) {
 
 // Checks placeholders, which axe-core skips. A flaw without a ratio could not be measured.
 function placeholderFlaws(scope, contrast) {
-  const sight = new Sight({ scrolling: true });
+  const visibility = new Visibility({ scrolling: true });
   const fields = everywhere(":placeholder-shown:enabled").filter(
-    (at) => LANGUAGE.test(at.placeholder) && encloses(scope, at) && sight.sees(at),
+    (at) => LANGUAGE.test(at.placeholder) && encloses(scope, at) && visibility.sees(at),
   );
   return fields.flatMap((field) => {
     const style = getComputedStyle(field, "::placeholder");
@@ -185,11 +185,11 @@ function ownText(element) {
 
 // Returns the visible elements that have text of their own, with the largest font first.
 function textHolders(scope) {
-  const sight = new Sight({ scrolling: true });
+  const visibility = new Visibility({ scrolling: true });
   const holders = everywhere("body, body *, :host *").filter(
-    (at) => ownText(at) && encloses(scope, at) && sight.sees(at),
+    (at) => ownText(at) && encloses(scope, at) && visibility.sees(at),
   );
-  const size = (element) => Number.parseFloat(sight.of(element).style.fontSize);
+  const size = (element) => Number.parseFloat(visibility.of(element).style.fontSize);
   return holders.sort((a, b) => size(b) - size(a));
 }
 

@@ -34,9 +34,9 @@ export function readHead(roots) {
   };
 }
 
-export function unreadFrames(sight, roots) {
+export function unreadFrames(visibility, roots) {
   return everywhere("iframe, frame, object[data], embed[src]", roots)
-    .filter((frame) => sight.rects(frame).some((rect) => area(rect) >= SMALLEST_FRAME))
+    .filter((frame) => visibility.rects(frame).some((rect) => area(rect) >= SMALLEST_FRAME))
     .map((frame) => frame.src || frame.data || location.href)
     .filter((address) => !PLAYERS.test(address));
 }

@@ -5,7 +5,7 @@ import { hintsOf, pictureName, writtenIn } from "../dom/names_and_landmarks.js";
 import { area, intersect, screenRect } from "../dom/rects.js";
 import { restyle } from "../dom/restyle.js";
 import { allRoots, elementsAt, encloses, everywhere, is, lineage } from "../dom/tree.js";
-import { Sight } from "../dom/visibility.js";
+import { Visibility } from "../dom/visibility.js";
 import { readBlocks } from "../text/blocks.js";
 import { pseudoElement } from "../text/generated_text.js";
 import { isNamedAsLoader, readSigns } from "./wrong_page_signs.js";
@@ -62,12 +62,12 @@ export function findOverlays() {
       !fills(layer) && (hasDialog(layer) || isConsentNotice(layer) || isClosableWidget(layer)),
   );
   overlays = [...new Set([...everywhere("dialog:modal"), ...overBackdrops, ...panels])];
-  const sight = new Sight({ scrolling: true });
+  const visibility = new Visibility({ scrolling: true });
   return overlays.map((overlay) => {
     const isModal = is(overlay, "dialog:modal");
     const isCover = backdrops.includes(overlay);
-    const { blocks } = readBlocks(sight, [overlay]);
-    const closers = everywhere(CLOSER).filter((at) => encloses(overlay, at) && sight.sees(at));
+    const { blocks } = readBlocks(visibility, [overlay]);
+    const closers = everywhere(CLOSER).filter((at) => encloses(overlay, at) && visibility.sees(at));
     const labels = closers.map((at) => writtenIn(at, 80) || at.value || pictureName(at));
     const crosses = blocks.filter(({ text }) => /^[×✕✖x]$/i.test(text)).map(() => "");
     return {
@@ -75,10 +75,10 @@ export function findOverlays() {
       // Escape closes a modal `dialog`, and a layer that shows a pointer closes on a click.
       controls: [...labels, ...crosses, ...(isModal || isClickable(overlay) ? [""] : [])],
       fills: isModal || isCover,
-      conceals: isCover && conceals(overlay, stacks, sight),
+      conceals: isCover && conceals(overlay, stacks, visibility),
       is_consent: isConsentNotice(overlay),
       is_loader: isNamedAsLoader(overlay),
-      signs: readSigns(sight, allRoots(), overlay),
+      signs: readSigns(visibility, allRoots(), overlay),
     };
   });
 }
@@ -88,13 +88,13 @@ function isClickable(overlay) {
 }
 
 // Whether most of the page is unreadable under it, because it is opaque or the page is blurred.
-function conceals(backdrop, stacks, sight) {
+function conceals(backdrop, stacks, visibility) {
   const hides = (style, view) =>
     /blur\((?:[3-9]|\d\d)/.test(style.backdropFilter) ||
     (view.opacity >= 0.9 &&
       (alphaOf(style.backgroundColor) >= 0.9 || /url\(|rgb\(/.test(style.backgroundImage)));
   const hidesThePage = (element) => {
-    const view = sight.of(element);
+    const view = visibility.of(element);
     if (!view || !encloses(backdrop, element)) return false;
     const pseudos = ["::before", "::after"].map((name) => pseudoElement(element, name, view));
     const large = pseudos.filter((at) => at?.rect && area(at.rect) > area(screenRect()) / 3);
@@ -105,7 +105,7 @@ function conceals(backdrop, stacks, sight) {
   );
   return (
     stacks.filter((stack) => stack.some(hidesThePage)).length > 0.7 * stacks.length ||
-    blurred.some((at) => sight.of(at)?.blur >= 3 && writtenIn(at, 1))
+    blurred.some((at) => visibility.of(at)?.blur >= 3 && writtenIn(at, 1))
   );
 }
 

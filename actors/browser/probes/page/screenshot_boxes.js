@@ -5,7 +5,7 @@ import { maskFields } from "../dom/form_fields.js";
 import { area, centre, hasSize, intersect, screenRect, unite } from "../dom/rects.js";
 import { restyle, undoAll } from "../dom/restyle.js";
 import { allRoots, elementsAt, encloses, everywhere, parentOf } from "../dom/tree.js";
-import { isInked, Sight, textRects } from "../dom/visibility.js";
+import { isInked, textRects, Visibility } from "../dom/visibility.js";
 import { wordsOf } from "../text/word_boxes.js";
 import {
   drawn,
@@ -129,11 +129,13 @@ function pinnedElements() {
 }
 
 function measure(frame) {
-  const sight = new Sight({ scrolling: false });
-  const covers = pinnedElements().flatMap((bar) => sight.rects(bar).map((rect) => [bar, rect]));
+  const visibility = new Visibility({ scrolling: false });
+  const covers = pinnedElements().flatMap((bar) =>
+    visibility.rects(bar).map((rect) => [bar, rect]),
+  );
   const boxes = new Map();
   session.subjects.forEach((subject, index) => {
-    const parts = partsOf(subject, sight, frame);
+    const parts = partsOf(subject, visibility, frame);
     const shown = parts
       .map(([rect, clip]) => intersect(intersect(rect, clip), frame))
       .filter(hasSize);
@@ -149,15 +151,15 @@ function measure(frame) {
 }
 
 // Returns a subject's rectangles, each with its clip, or none if its words have changed.
-function partsOf(subject, sight, frame) {
+function partsOf(subject, visibility, frame) {
   const outer = (subject.whole ?? subject.holder ?? subject.owner).getBoundingClientRect();
   const margin = 2000; // Text may overflow its element.
   if (outer.height && (outer.bottom < frame.top - margin || outer.top > frame.bottom + margin))
     return [];
-  if (subject.whole) return sight.rects(subject.whole).map((rect) => [rect, rect]);
+  if (subject.whole) return visibility.rects(subject.whole).map((rect) => [rect, rect]);
   if (subject.runs.some(({ node, data }) => !node.isConnected || node.data !== data)) return [];
   return subject.runs.flatMap(({ node, start, end }) => {
-    const view = sight.of(parentOf(node));
+    const view = visibility.of(parentOf(node));
     return view && isInked(view) ? textRects(node, start, end).map((r) => [r, view.clip]) : [];
   });
 }

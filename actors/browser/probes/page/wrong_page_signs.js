@@ -22,13 +22,15 @@ export function isNamedAsLoader(element) {
 }
 
 // Reads the whole page, or only `part` of it.
-export function readSigns(sight, roots, part = document.documentElement) {
+export function readSigns(visibility, roots, part = document.documentElement) {
   const inPart = (selector) => everywhere(selector, roots).filter((at) => encloses(part, at));
-  const seen = (selector) => inPart(selector).filter((element) => sight.sees(element));
+  const seen = (selector) => inPart(selector).filter((element) => visibility.sees(element));
   const isOwn = (element) => landmarkOf(element) === "main";
-  const spinners = [...new Set([...seen(MAY_SPIN).filter(isSpinner), ...turning(sight, roots)])];
+  const spinners = [
+    ...new Set([...seen(MAY_SPIN).filter(isSpinner), ...turning(visibility, roots)]),
+  ];
   const isGraphic = (element) =>
-    isOwn(element) && sight.sees(element) && !nearest(element, (at) => spinners.includes(at));
+    isOwn(element) && visibility.sees(element) && !nearest(element, (at) => spinners.includes(at));
   const hasPicture = (element) => getComputedStyle(element).backgroundImage.includes("url(");
   return {
     password_field: seen("input[type=password]").some(isOwn),
@@ -62,7 +64,7 @@ function isSpinner(element) {
 }
 
 // Finds small elements with no text that rotate forever, whatever they are called.
-function turning(sight, roots) {
+function turning(visibility, roots) {
   const turns = ({ effect }) =>
     effect?.getComputedTiming().endTime === Infinity &&
     effect.getKeyframes().some((frame) => frame.rotate || /rotate/.test(frame.transform));
@@ -71,6 +73,7 @@ function turning(sight, roots) {
     .filter(turns)
     .map(({ effect }) => effect.target)
     .filter(
-      (at) => !at.textContent.trim() && sight.rects(at).some((r) => area(r) <= LARGEST_SPINNER),
+      (at) =>
+        !at.textContent.trim() && visibility.rects(at).some((r) => area(r) <= LARGEST_SPINNER),
     );
 }

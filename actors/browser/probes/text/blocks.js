@@ -18,8 +18,8 @@ const READING_MS = 6000;
 const LONGEST_PRICE = 48;
 
 // Reads the page, or only `parts` of it. `obscured` maps a text node to what is hidden or struck.
-export function readBlocks(sight, parts = [document.documentElement], obscured = new Map()) {
-  const reader = new BlockReader(sight, obscured);
+export function readBlocks(visibility, parts = [document.documentElement], obscured = new Map()) {
+  const reader = new BlockReader(visibility, obscured);
   for (const part of parts) {
     reader.visit(part, { landmark: "main", role: "text", level: 0, owner: part });
     reader.close();
@@ -41,12 +41,12 @@ class BlockReader {
   #apart = false;
   #backgrounds = {};
   #generated = []; // Blocks of generated text, which are added after the open block.
-  #sight;
+  #visibility;
   #obscured;
   #until = performance.now() + READING_MS;
 
-  constructor(sight, obscured) {
-    this.#sight = sight;
+  constructor(visibility, obscured) {
+    this.#visibility = visibility;
     this.#obscured = obscured;
   }
 
@@ -55,7 +55,7 @@ class BlockReader {
       this.truncated = true;
       return;
     }
-    const view = this.#sight.of(element);
+    const view = this.#visibility.of(element);
     if (!view) return;
     const { display } = view.style;
     const flows = display === "inline" || display === "contents" || display.startsWith("ruby");
@@ -77,7 +77,7 @@ class BlockReader {
   }
 
   #children(element, view, place) {
-    const icon = mayBeIcon(element) && iconOf(element, this.#sight);
+    const icon = mayBeIcon(element) && iconOf(element, this.#visibility);
     if (icon) this.icons.push({ ...icon, next: this.blocks.length });
     const isFigure =
       element.childNodes.length === 1 && /^\s*\d[\d.,]*\s*$/.test(element.firstChild.data);
@@ -113,7 +113,7 @@ class BlockReader {
       this.#layer({ ...pseudo, isPseudo: true, isPinned }, { own: rect });
     }
     const text = isFigure && drawnText(element, name) ? "" : generatedText(pseudo);
-    const [bounds] = text ? this.#sight.rects(element) : [];
+    const [bounds] = text ? this.#visibility.rects(element) : [];
     if (!(bounds || (text && rect))) return;
     const isInLine = !rect && style.display.startsWith("inline");
     const generated = { ...newBlock({ ...place, role: "generated", level: 0 }), owner: element };
@@ -133,7 +133,7 @@ class BlockReader {
 
   #field(element, place) {
     const text = tidy(fieldText(element));
-    const [bounds] = this.#sight.rects(element);
+    const [bounds] = this.#visibility.rects(element);
     if (!text || !bounds) return;
     this.close();
     const field = newBlock({ ...place, owner: element, role: "field" });

@@ -15,7 +15,7 @@ const OPAQUE = 0.95;
 
 // Returns the runs that are covered at every scroll position, and those that may be covered or
 // crossed out. `layers` are the page's painted boxes.
-export function findCovers(blocks, layers, sight) {
+export function findCovers(blocks, layers, visibility) {
   const near = layersByBand(layers);
   const overlapped = blocks
     .flatMap((block) => block.runs)
@@ -26,7 +26,9 @@ export function findCovers(blocks, layers, sight) {
   if (!overlapped.length) return found;
 
   const ignoresPointer = ({ run, over }) =>
-    [sight.of(parentOf(run.node)), ...over].some(({ style }) => style.pointerEvents === "none");
+    [visibility.of(parentOf(run.node)), ...over].some(
+      ({ style }) => style.pointerEvents === "none",
+    );
   const removeSheet =
     overlapped.some(ignoresPointer) &&
     addSheet("*, ::before, ::after { pointer-events: auto !important }", allRoots());
@@ -34,7 +36,13 @@ export function findCovers(blocks, layers, sight) {
   const start = scroller.scrollTop;
   for (const { run, over } of overlapped) {
     const isCrossed = over.some((layer) => isLineThrough(layer.rect, run));
-    const state = bestState(run, over, sight, scroller, scrollStops(scroller, start, run.first));
+    const state = bestState(
+      run,
+      over,
+      visibility,
+      scroller,
+      scrollStops(scroller, start, run.first),
+    );
     if (state === "covered") found.covered.push(run);
     else if (state === "doubtful" || isCrossed) found.doubtful.push(run);
   }
@@ -90,18 +98,18 @@ function isLineThrough(rect, run) {
 }
 
 // Returns "clear" if the run is clear at any scroll position, or else "doubtful" or "covered".
-function bestState(run, over, sight, scroller, stops) {
+function bestState(run, over, visibility, scroller, stops) {
   const states = new Set();
   for (const top of [scroller.scrollTop, ...stops]) {
     moveTo(scroller, top);
-    states.add(stateHere(run, over, sight));
+    states.add(stateHere(run, over, visibility));
     if (states.has("clear")) return "clear";
   }
   return ["doubtful", "covered"].find((state) => states.has(state)) ?? "clear";
 }
 
 // Returns null if the run is not on the screen.
-function stateHere(run, over, sight) {
+function stateHere(run, over, visibility) {
   const screen = screenRect();
   const lines = textRects(run.node, run.start, run.end).filter(
     (line) => area(intersect(line, screen)) > 0.9 * area(line),
@@ -113,21 +121,23 @@ function stateHere(run, over, sight) {
       top + height / 2,
     ]);
   });
-  const states = new Set(points.map((point) => stateAt(point, parentOf(run.node), over, sight)));
+  const states = new Set(
+    points.map((point) => stateAt(point, parentOf(run.node), over, visibility)),
+  );
   if (states.size !== 1) return states.size ? "doubtful" : null;
   const isWhole = lines.length === textRects(run.node, run.start, run.end).length;
   return states.has("covered") && !isWhole ? "doubtful" : [...states][0];
 }
 
-function stateAt([x, y], holder, over, sight) {
+function stateAt([x, y], holder, over, visibility) {
   const stack = elementsAt(x, y);
-  const box = nearest(holder, (at) => sight.of(at).style.display !== "contents");
+  const box = nearest(holder, (at) => visibility.of(at).style.display !== "contents");
   const depth = stack.indexOf(box);
   // A hit test never finds inert text, or text that has been scrolled out of its box.
   if (depth < 0 && !nearest(holder, "[inert]")) return "clear";
   const above = depth < 0 ? stack.filter((at) => !encloses(at, holder)) : stack.slice(0, depth);
   const isOpaque = (element) => {
-    const view = sight.of(element);
+    const view = visibility.of(element);
     if (!view || encloses(element, holder) || depth < 0) return false;
     const { backgroundColor, backgroundClip, maskImage, mixBlendMode } = view.style;
     const isPlain =

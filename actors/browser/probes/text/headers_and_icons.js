@@ -19,26 +19,26 @@ export function mayBeIcon(element) {
   return (tag === "i" || tag === "span") && !element.firstChild;
 }
 
-export function iconOf(element, sight) {
-  const rect = sight.rects(element)[0];
+export function iconOf(element, visibility) {
+  const rect = visibility.rects(element)[0];
   if (!rect || Math.max(rect.right - rect.left, rect.bottom - rect.top) > LARGEST_ICON) return null;
   if (nearest(element, "a[href], button, summary")) return null;
   const signs = `${hintsOf(element)} ${drawnText(element, "::before")}`;
   const shape = SHAPES.find(([, pattern]) => pattern.test(signs))?.[0];
-  const label = pictureName(element) || spokenBeside(element, sight) || shape;
+  const label = pictureName(element) || spokenBeside(element, visibility) || shape;
   return label ? { element, rect, label } : null;
 }
 
-function spokenBeside(icon, sight) {
+function spokenBeside(icon, visibility) {
   const text = [icon.nextElementSibling, icon.previousElementSibling].find(
-    (beside) => beside && sight.of(beside) && !hasRoom(sight, beside),
+    (beside) => beside && visibility.of(beside) && !hasRoom(visibility, beside),
   );
   return text ? writtenIn(text, 60) : parentOf(icon).getAttribute("aria-label");
 }
 
-function hasRoom(sight, element) {
-  const { left, right } = sight.of(element).clip;
-  return right - left >= 2 && sight.sees(element);
+function hasRoom(visibility, element) {
+  const { left, right } = visibility.of(element).clip;
+  return right - left >= 2 && visibility.sees(element);
 }
 
 // Gives each cell the blocks that head its row and column, and each icon to the text it is about.

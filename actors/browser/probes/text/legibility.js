@@ -4,7 +4,7 @@
 import { area, intersect, screenRect } from "../dom/rects.js";
 import { addSheet, restyle, undoAll } from "../dom/restyle.js";
 import { allRoots, encloses, lineage, nearest, parentOf } from "../dom/tree.js";
-import { Sight, textRects } from "../dom/visibility.js";
+import { textRects, Visibility } from "../dom/visibility.js";
 import { finishAnimations, mainScroller, moveTo, nextFrame } from "../page/scroll_and_settle.js";
 import { scrollStops } from "./covered_text.js";
 
@@ -129,12 +129,12 @@ async function scrollToWord(word) {
 }
 
 function wordsOnScreen(words) {
-  const sight = new Sight({ scrolling: false });
+  const visibility = new Visibility({ scrolling: false });
   const screen = screenRect();
   const found = [];
   for (const word of words) {
     const view =
-      word.node.isConnected && word.end <= word.node.length && sight.of(parentOf(word.node));
+      word.node.isConnected && word.end <= word.node.length && visibility.of(parentOf(word.node));
     const [rect] = view ? textRects(word.node, word.start, word.end) : [];
     if (!rect || area(intersect(intersect(rect, view.clip), screen)) < 0.7 * area(rect)) continue;
     word.rect = rect;

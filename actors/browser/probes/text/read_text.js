@@ -1,7 +1,7 @@
 // Reads the page's text without its covered parts. `describe` then adds links and controls.
 
 import { encloses, everywhere, tidy } from "../dom/tree.js";
-import { Sight } from "../dom/visibility.js";
+import { Visibility } from "../dom/visibility.js";
 import { overlays } from "../page/overlays.js";
 import { mainScroller, pageOf } from "../page/scroll_and_settle.js";
 import { readBlocks } from "./blocks.js";
@@ -12,13 +12,13 @@ export let reading = null;
 
 // This does only what is cheap enough for every block of a huge page.
 export function readText() {
-  const sight = new Sight({ scrolling: true });
-  const reader = readBlocks(sight);
-  const { covered, doubtful } = findCovers(reader.blocks, reader.layers, sight);
-  reading = { sight, reader, doubtful, obscured: new Map(), covered: new Set() };
+  const visibility = new Visibility({ scrolling: true });
+  const reader = readBlocks(visibility);
+  const { covered, doubtful } = findCovers(reader.blocks, reader.layers, visibility);
+  reading = { visibility, reader, doubtful, obscured: new Map(), covered: new Set() };
   // A `marquee` starts outside its box, and its animation cannot be advanced.
   for (const marquee of everywhere("marquee")) {
-    if (sight.sees(marquee)) reading.covered.add(tidy(marquee.textContent));
+    if (visibility.sees(marquee)) reading.covered.add(tidy(marquee.textContent));
   }
   if (covered.length) leaveOut(covered.map((run) => ({ ...run, how: "hidden" })));
   return textRead();
@@ -26,12 +26,17 @@ export function readText() {
 
 // Reads overlays. `places` are indexes into the list that `findOverlays` last returned.
 export function readOverlayText(places) {
-  const sight = new Sight({ scrolling: true });
+  const visibility = new Visibility({ scrolling: true });
   const all = places.map((place) => overlays[place]);
   const outermost = all.filter(
     (one) => !all.some((other) => other !== one && encloses(other, one)),
   );
-  reading = { sight, reader: readBlocks(sight, outermost), doubtful: [], covered: new Set() };
+  reading = {
+    visibility,
+    reader: readBlocks(visibility, outermost),
+    doubtful: [],
+    covered: new Set(),
+  };
   return textRead();
 }
 
@@ -58,8 +63,8 @@ function leaveOut(parts) {
   }
   const isHidden = ({ node }) => obscured.get(node)?.some(({ how }) => how === "hidden");
   for (const block of reader.blocks) if (block.runs.some(isHidden)) covered.add(block.text);
-  reading.sight = new Sight({ scrolling: true });
-  reading.reader = readBlocks(reading.sight, undefined, obscured);
+  reading.visibility = new Visibility({ scrolling: true });
+  reading.reader = readBlocks(reading.visibility, undefined, obscured);
 }
 
 function textRead() {

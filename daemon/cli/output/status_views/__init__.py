@@ -10,7 +10,7 @@ from typing import get_type_hints
 from evident.daemon.cli.call_daemon import call_tool
 from evident.daemon.cli.reply import Reply
 from evident.daemon.results.base import ToolResult
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 
 VIEWS = ("daemon", "doctor", "costs", "quality", "exposure", "proof")
 

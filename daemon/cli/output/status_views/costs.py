@@ -2,7 +2,7 @@
 
 from evident.daemon.cli.output.status_views.tables import make_table, note_runs_counted
 from evident.daemon.results.usage import Costs, Today
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.text.normalize import count
 from evident.evidence.usage.records import Cost
 

@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from evident.daemon.cli.output.status_views.tables import make_table
 from evident.daemon.results.status import DaemonStatus, RunStatus
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 
 
 def build_sheet(result: DaemonStatus) -> Sheet:

@@ -2,7 +2,7 @@
 
 from evident.daemon.cli.output.status_views.tables import make_table
 from evident.daemon.results.doctor import Diagnosis, DiagnosisAfterRebuild, Rebuilt
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.text.normalize import count
 
 

@@ -2,7 +2,7 @@
 
 from evident.daemon.cli.output.status_views.tables import format_time, make_table, note_runs_counted
 from evident.daemon.results.usage import Exposure
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.text.normalize import count
 
 _MODEL_COLUMNS = ("Model", "Route", "Server", "Site", "Calls", "Characters", "Pictures", "Purposes")

@@ -3,7 +3,7 @@
 from evident.daemon.cli.output.status_views.tables import format_time, make_table
 from evident.daemon.results.proof import ProofOverview
 from evident.evidence.proof.records import VerdictEntry
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 
 
 def build_sheet(result: ProofOverview) -> Sheet:

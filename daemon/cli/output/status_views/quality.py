@@ -2,7 +2,7 @@
 
 from evident.daemon.cli.output.status_views.tables import format_time, make_table, note_runs_counted
 from evident.daemon.results.usage import Quality
-from evident.evidence.report.tables import Sheet
+from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.usage.records import Reliability
 
 _COUNT_COLUMNS = ("Replies", "Format failures", "Malformed pieces", "Findings", "Unbound quotes")

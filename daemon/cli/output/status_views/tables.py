@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evident.evidence.report.tables import Sheet, Table
+from evident.evidence.report.table_sheet import Sheet, Table
 from evident.evidence.text.normalize import count
 
 

@@ -10,7 +10,7 @@ from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.settings.schema import Settings
 from evident.evidence.capture.budget import Amounts, Budget
 from evident.evidence.errors import Problem
-from evident.evidence.llm.calls import Completion, ModelCall, ModelRequest
+from evident.evidence.llm.records import Completion, ModelCall, ModelRequest
 from tests.support.planner import CLIENT, REPLY, prompt_for
 
 pytestmark = pytest.mark.anyio

@@ -8,7 +8,7 @@ import pytest
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import Call, Greeting, Leave, ModelAnswer
 from evident.evidence.errors import Problem
-from evident.evidence.llm.calls import Completion
+from evident.evidence.llm.records import Completion
 from tests.support.product import eventually
 from tests.support.scripted_reviewer import SHOP, SMALL_SHOP, respond
 

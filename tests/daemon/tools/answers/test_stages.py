@@ -373,3 +373,16 @@ def test_an_agent_with_no_model_gets_the_questions_and_its_answers_are_checked(e
     )
     assert "Isolation not verified" in report_text(result)
     assert report(context)["code"] == "context_exists"
+
+
+def test_an_agents_sources_are_paid_for_by_what_the_scan_left(evident, world):
+    limits = world.granted | {"max_local_requests": 30}
+    scanned = evident.call("evident_scan", {"url": world.site.url()}, limits)
+    left = 30 - evident.record(scanned)["receipt"]["spent"]["requests"]
+    sources = [world.web.url(f"/missing-{number}") for number in range(30)]
+    answers = [{"question": n, "text": "Acme.", "sources": sources[n::4][:6]} for n in range(4)]
+    asked_before = len(world.web.requests)
+    arguments = {"run_id": scanned["run_id"], "context": {"answers": answers}}
+    context = evident.record(evident.call("evident_report", arguments, limits))["context"]
+    assert len(world.web.requests) - asked_before <= left
+    assert (context["state"], "max_local_requests" in context["detail"]) == ("incomplete", True)

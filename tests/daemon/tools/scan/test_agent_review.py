@@ -106,6 +106,13 @@ def test_a_restated_rule_finding_is_merged_and_commands_use_the_reports_numbers(
     assert memory("forget", minor["id"], confirm=True)["forgotten"] == 1
 
 
+def test_a_claim_of_absence_is_checked_as_a_models_is(evident, run_id):
+    [rejected] = submit(evident, run_id, finding("Pro", absent_from_page="refunds"))["rejected"]
+    assert "refunds" in rejected["reason"].lower()
+    result = submit(evident, run_id, finding("Pro", kind="observed", absent_from_site="warranty"))
+    assert evident.record(result)["findings"][-1]["kind"] == "hypothesis"
+
+
 def test_a_run_has_one_review_and_sending_it_again_is_harmless(evident, run_id):
     first = submit(evident, run_id, finding("Plans"))
     assert submit(evident, run_id, finding("Plans")) == first

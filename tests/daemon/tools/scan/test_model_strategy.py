@@ -157,7 +157,7 @@ def test_a_stale_control_is_rejected_and_its_successor_needs_a_decision_of_its_o
     assert opened(record) == ["Team"]
     assert [(c["label"], c["decision"], c["rejected"]) for c in choices(record, "control")] == [
         ("Team", "investigate", ""),
-        ("Solo terms?", "investigate", "It had changed or gone by its turn."),
+        ("Solo terms?", "investigate", "It changed or disappeared before it could be used."),
         ("Team terms?", "unknown", ""),
     ]
 

@@ -11,7 +11,7 @@ from evident.evidence.capture.scan_survey import Source
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Fault, Refusal, problem_of
 from evident.evidence.run import now
-from evident.evidence.search.step_limits import MAX_SOURCE_TEXT
+from evident.evidence.search.select_page_content import MAX_SOURCE_TEXT
 from evident.evidence.wrong_page.substitute_pages import find_source_fault
 from evident.evidence.wrong_page.verdict import describe_cut_short
 

@@ -4,7 +4,7 @@ import pytest
 
 from evident.evidence.capture.step import Control, Element
 from evident.evidence.search.query import Objective
-from evident.evidence.search.step_limits import (
+from evident.evidence.search.select_page_content import (
     compute_identities,
     find_focus_elements,
     find_newly_shown,

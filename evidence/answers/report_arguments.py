@@ -1,8 +1,8 @@
 """The arguments in which a calling agent supplies AI answers to `evident_report`.
 
-The same functions bind these and a model's replies (`reply_schemas.py`). The shapes differ because
-an agent names a source by its URL, nests its checks inside each answer, and has its call refused
-if a field is invalid, whereas a model uses indexes and loses only the invalid part.
+The same functions bind these and a model's replies (`model_reply_schemas.py`). The shapes differ
+because an agent names a source by its URL, nests its checks inside each answer, and has its call
+refused if a field is invalid, whereas a model uses indexes and loses only the invalid part.
 """
 
 from typing import Annotated, ClassVar

@@ -3,7 +3,7 @@ import pytest
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.capture.step import ControlChange, Element
 from evident.evidence.errors import Fault
-from evident.evidence.findings.matches import find_matches
+from evident.evidence.findings.objective_matches import find_matches
 from tests.support.steps import step
 
 SITE = [
