@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import takewhile
 
+_used_ports = set()
+
 
 @dataclass
 class Reply:
@@ -44,6 +46,14 @@ def page(body, title="A page", head="", description=None):
     )
 
 
+def _bind_unused_port(server_type, host):
+    """Skips the ports of earlier sites, because a shared daemon remembers a site by its port."""
+    while (server := server_type((host, 0), _Handler)).server_port in _used_ports:
+        server.server_close()
+    _used_ports.add(server.server_port)
+    return server
+
+
 class Site:
     """Routes map a path to markup, a Reply, or a function from the request to either.
 
@@ -70,7 +80,7 @@ class Site:
             def handle_error(self, request, address):
                 pass  # clients hang up, and refuse certificates, on purpose
 
-        self._server = Server((host, 0), _Handler)
+        self._server = _bind_unused_port(Server, host)
         self.port = self._server.server_address[1]
         self.origin = f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()

@@ -381,8 +381,8 @@ def test_an_agents_sources_are_paid_for_by_what_the_scan_left(evident, world):
     left = 30 - evident.record(scanned)["receipt"]["spent"]["requests"]
     sources = [world.web.url(f"/missing-{number}") for number in range(30)]
     answers = [{"question": n, "text": "Acme.", "sources": sources[n::4][:6]} for n in range(4)]
-    asked_before = len(world.web.requests)
+    asked_before = len(world.web.seen)
     arguments = {"run_id": scanned["run_id"], "context": {"answers": answers}}
     context = evident.record(evident.call("evident_report", arguments, limits))["context"]
-    assert len(world.web.requests) - asked_before <= left
+    assert len(world.web.seen) - asked_before <= left
     assert (context["state"], "max_local_requests" in context["detail"]) == ("incomplete", True)
