@@ -57,8 +57,7 @@ def anyio_backend():
 @pytest.fixture(scope="session")
 def evident(tmp_path_factory):
     """One warm daemon that many tests share. A test must not stop it or change its settings."""
-    shared = Evident(tmp_path_factory.mktemp("home"))
-    shared.start(network="tests.support.no_spare_pages:build_network")
+    shared = Evident(tmp_path_factory.mktemp("home")).start_without_spare_pages()
     yield shared
     shared.stop()
 

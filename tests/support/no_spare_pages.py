@@ -1,7 +1,7 @@
 """Stops a test daemon's browser workers from preparing a spare page after each run.
 
-A spare page shortens a user's wait, but it adds an eighth to the CPU time of a short run. Only the
-daemon that most tests share goes without it, so the tests with a daemon of their own still use it.
+A spare page shortens a user's wait, but it adds an eighth to the CPU time of a short run. So the
+daemons that serve many runs go without it. The `fresh` ones and the fault trials still use it.
 """
 
 import sys

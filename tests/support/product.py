@@ -68,6 +68,10 @@ class Evident:
         eventually(Client(self.home).is_running)
         return self._daemon
 
+    def start_without_spare_pages(self):
+        self.start(network="tests.support.no_spare_pages:build_network")
+        return self
+
     def stop(self):
         client = Client(self.home)
         if client.is_running():

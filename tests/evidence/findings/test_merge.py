@@ -51,7 +51,7 @@ def test_only_the_same_fault_on_the_same_passages_is_merged(proposed, is_merged)
 
 def test_a_restated_finding_keeps_the_wording_that_the_rule_proposed():
     by_rule = replace(RUN.findings[0], wording="Tea from Assam")
-    review = build_host_review(RUN.steps, "", [said("Filler", FILLER)], [by_rule])
+    review = build_host_review(RUN.steps, "", [said("Filler", FILLER, wording="")], [by_rule])
     assert (review.replaces, review.findings[0].wording) == ({0: 0}, "Tea from Assam")
 
 

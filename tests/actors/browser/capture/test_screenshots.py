@@ -158,7 +158,7 @@ def test_an_overlay_is_pictured_first_then_hidden_and_noted(evident, serve):
         ("Accept all", "overlay", 0),
     ]
     assert step["controls"] == []
-    assert "hidden without answering" in step["notes"][0]
+    assert "hidden without clicking" in step["notes"][0]
 
 
 @pytest.mark.parametrize(

@@ -376,11 +376,11 @@ def test_an_agent_with_no_model_gets_the_questions_and_its_answers_are_checked(e
 
 
 def test_an_agents_sources_are_paid_for_by_what_the_scan_left(evident, world):
-    limits = world.granted | {"max_local_requests": 30}
+    limits = world.granted | {"max_local_requests": 20}
     scanned = evident.call("evident_scan", {"url": world.site.url()}, limits)
-    left = 30 - evident.record(scanned)["receipt"]["spent"]["requests"]
-    sources = [world.web.url(f"/missing-{number}") for number in range(30)]
-    answers = [{"question": n, "text": "Acme.", "sources": sources[n::4][:6]} for n in range(4)]
+    left = 20 - evident.record(scanned)["spent"]["requests"]
+    sources = [world.web.url(f"/missing-{number}") for number in range(20)]
+    answers = [{"question": n, "text": "Acme.", "sources": sources[n::4]} for n in range(4)]
     asked_before = len(world.web.seen)
     arguments = {"run_id": scanned["run_id"], "context": {"answers": answers}}
     context = evident.record(evident.call("evident_report", arguments, limits))["context"]

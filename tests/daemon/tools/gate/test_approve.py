@@ -15,8 +15,8 @@ from tests.support.web import page
 
 @pytest.fixture(scope="module")
 def evident(tmp_path_factory):
-    """Of this file's own, as it leaves baselines behind."""
-    own = Evident(tmp_path_factory.mktemp("approval"))
+    """This file has its own daemon, because it leaves baselines behind."""
+    own = Evident(tmp_path_factory.mktemp("approval")).start_without_spare_pages()
     yield own
     own.stop()
 

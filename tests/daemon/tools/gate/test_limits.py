@@ -5,17 +5,8 @@ import json
 import pytest
 
 from tests.support.gate import PLANS, Project, changes, flaws, standing
-from tests.support.product import Evident
 
 FRAME = '<iframe id="map" title="Map" src="/map.html"></iframe>'
-
-
-@pytest.fixture(scope="module")
-def evident(tmp_path_factory):
-    """Of this file's own, as it leaves baselines behind."""
-    own = Evident(tmp_path_factory.mktemp("gate"))
-    yield own
-    own.stop()
 
 
 @pytest.fixture

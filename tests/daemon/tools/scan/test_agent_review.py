@@ -82,7 +82,7 @@ def test_a_restated_rule_finding_is_merged_and_commands_use_the_reports_numbers(
         evident,
         run_id,
         finding("Plans", title="Minor", priority="low"),
-        finding("Lorem ipsum", title="Filler", check="offer_clarity"),
+        finding("Lorem ipsum", title="Filler", kind="observed", check="offer_clarity"),
         finding("$240 a year"),
     )
     filler, minor, vague = result["findings"]

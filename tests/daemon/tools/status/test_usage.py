@@ -24,7 +24,7 @@ from tests.support.web import Site
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
     """One full scan whose review invents a quote, and whose comparison is not JSON."""
-    evident, sites = Evident(tmp_path_factory.mktemp("status")), []
+    evident, sites = Evident(tmp_path_factory.mktemp("status")).start_without_spare_pages(), []
 
     def serve(routes):
         sites.append(Site(routes))
