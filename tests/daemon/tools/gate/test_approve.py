@@ -9,16 +9,13 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support.gate import FAINT, PLANS, Project, standing
-from tests.support.product import Evident
 from tests.support.web import page
 
 
 @pytest.fixture(scope="module")
-def evident(tmp_path_factory):
+def evident(module_evident):
     """This file has its own daemon, because it leaves baselines behind."""
-    own = Evident(tmp_path_factory.mktemp("approval")).start_without_spare_pages()
-    yield own
-    own.stop()
+    return module_evident.start_without_spare_pages()
 
 
 def projects(evident, tmp_path, *names):

@@ -8,16 +8,13 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tests.support.gate import FAINT, PLANS, STYLE, Project, changes, flaws, standing
-from tests.support.product import Evident
 from tests.support.web import Reply, page
 
 
 @pytest.fixture(scope="module")
-def evident(tmp_path_factory):
+def evident(module_evident):
     """This file has its own daemon, because it leaves baselines behind."""
-    own = Evident(tmp_path_factory.mktemp("gate")).start_without_spare_pages()
-    yield own
-    own.stop()
+    return module_evident.start_without_spare_pages()
 
 
 @pytest.fixture
@@ -25,7 +22,7 @@ def project(evident, tmp_path):
     return Project(evident, tmp_path)
 
 
-def test_a_changed_price_fails_until_it_is_approved(project, viewer):
+def test_a_changed_price_fails_until_it_is_approved(project):
     dearer = PLANS.replace("$29", "$39")
     assert standing(project.gate(PLANS)) == ("PASS", "created")
     same = project.gate(PLANS)
@@ -36,15 +33,10 @@ def test_a_changed_price_fails_until_it_is_approved(project, viewer):
     assert changes(failed) == ["“$29” became “$39”"]
     assert failed["regions"][0]["elements"] == ["#price"]
     assert f"`{failed['approve_command']}`" in " ".join(failed["reasons"])
-    viewer.goto(Path(failed["report_path"]).as_uri())
-    report = viewer.inner_text("body").lower()
-    assert all(
-        said in report for said in ("“$29” became “$39”", "baseline", "actual", "difference")
-    )
-    assert standing(project.look(PLANS)) == ("PASS", "compared")
+    assert standing(project.gate(PLANS)) == ("PASS", "compared")
 
     project.run("baselines", "approve", failed["run_id"][:8])
-    assert standing(project.look(dearer)) == ("PASS", "compared")
+    assert standing(project.gate(dearer)) == ("PASS", "compared")
 
 
 def test_baselines_are_listed_compared_and_deleted(project):
@@ -59,28 +51,44 @@ def test_baselines_are_listed_compared_and_deleted(project):
     assert project.run("baselines", "delete", "plans")["code"] == "unknown_baseline"
 
 
+def test_the_report_shows_three_pictures_and_fetches_nothing(project, viewer):
+    project.look(PLANS)
+    failed = project.gate(PLANS.replace("$29", "$39") + FAINT)
+    asked = []
+    viewer.on("request", lambda request: asked.append(request.url))
+    viewer.goto(report := Path(failed["report_path"]).as_uri())
+    text = viewer.inner_text("body").lower()
+    for said in ("fail", "“$29” became “$39”", "#faint", "baseline", "actual", "difference"):
+        assert said in text
+    assert [url for url in asked if not url.startswith("data:")] == [report]
+
+
 def test_each_kind_of_change_is_one_named_region(project):
     project.look(PLANS)
-    edited = project.look(PLANS + "<style>#buy { margin-left: 14px } #note { color: #b00 }</style>")
-    assert changes(edited) == [
-        "The button “Buy” moved 14 px right",
-        "“Billed monthly.” changed its color from #000000 to #bb0000",
-    ]
+    moved = project.look(PLANS + "<style>#buy { margin-left: 14px }</style>")
+    assert changes(moved) == ["The button “Buy” moved 14 px right"]
     pushed = project.look(PLANS.replace("</h1>", "</h1><p>Sale ends Friday</p>"))
     [said] = changes(pushed)
     assert said.startswith("“Sale ends Friday” was added, and what follows moved ")
-    shifted = project.look(PLANS + "<style>body { position: relative; left: 2px }</style>")
-    assert (shifted["verdict"], "aligned" in " ".join(shifted["reasons"])) == ("PASS", True)
+    recoloured = project.look(PLANS + "<style>#note { color: #b00000 }</style>")
+    assert changes(recoloured) == ["“Billed monthly.” changed its color from #000000 to #b00000"]
+
+
+def test_only_a_shift_of_up_to_two_pixels_is_aligned(project):
+    shifted = "<style>body {{ position: relative; left: {}px }}</style>".format
+    project.look(PLANS)
+    slight = project.look(PLANS + shifted(2))
+    assert slight["verdict"] == "PASS"
+    assert "aligned" in " ".join(slight["reasons"])
+    assert project.look(PLANS + shifted(3))["verdict"] == "FAIL"
 
 
 def test_a_digit_fails_at_the_foot_of_a_tall_page(project):
     tall = '<h1>Plans</h1><div style="height: 7000px"></div><p>{} seats</p>'.format
     project.look(tall(5))
     failed = project.look(tall(6))
-    assert (changes(failed), failed["regions"][0]["y"] > 7000) == (
-        ["“5 seats” became “6 seats”"],
-        True,
-    )
+    assert changes(failed) == ["“5 seats” became “6 seats”"]
+    assert failed["regions"][0]["y"] > 7000
 
 
 def test_what_is_ignored_may_change_and_nothing_else(project):
@@ -96,8 +104,8 @@ def test_an_element_has_a_baseline_and_an_audit_of_its_own(project):
     team = ("--selector", "#team")
     assert standing(project.gate(PLANS, *team)) == ("PASS", "created")
     assert standing(project.gate(PLANS + FAINT, *team)) == ("PASS", "compared")
-    assert changes(project.look(PLANS.replace("$29", "$39"), *team)) == ["“$29” became “$39”"]
-    assert standing(project.look(PLANS)) == ("INCONCLUSIVE", "incomparable")
+    assert changes(project.gate(PLANS.replace("$29", "$39"), *team)) == ["“$29” became “$39”"]
+    assert standing(project.gate(PLANS)) == ("INCONCLUSIVE", "incomparable")
 
 
 @pytest.mark.parametrize("selector", ["#absent", "p", "p["])
@@ -267,7 +275,7 @@ def test_a_checks_file_gates_a_page_in_a_control_state(evident, project, tmp_pat
     annual = "<h1>Plans</h1><details><summary>Annual</summary><p>{} a year</p></details>".format
     (checks := tmp_path / "checks.toml").write_text(
         'site = "./site"\nbaselines = "baselines"\n'
-        '[[check]]\nopen = "Annual"\nsays = "a year"\ngate = "visual"\nbaseline = "annual"\n'
+        '[[check]]\nopen = "Annual"\nsays = "a year"\ngate = true\nbaseline = "annual"\n'
     )
     project.write(annual("$290"))
     assert evident.cli("check", str(checks), "--require-baseline").returncode == 3
@@ -287,7 +295,7 @@ def test_a_gated_step_shows_the_picture_of_its_own_page(evident, project, tmp_pa
     (project.site / "long.html").write_text(page("<h1 style='height: 1200px'>Terms</h1>"))
     (checks := tmp_path / "checks.toml").write_text(
         'site = "./site"\nbaselines = "baselines"\n'
-        '[[check]]\ngate = true\n[[check]]\npage = "/long.html"\ngate = "visual"\n'
+        '[[check]]\ngate = true\n[[check]]\npage = "/long.html"\ngate = true\n'
     )
     run = evident.json("check", str(checks))
     first, last = (
