@@ -19,7 +19,7 @@ T = TypeVar("T")
 class Audience(Enum):
     PUBLIC = auto()
     PROSE = auto()
-    DIAGNOSIS = auto()
+    DIAGNOSTIC = auto()
     LOCAL_PATH = auto()
     PRIVATE = auto()
 
@@ -40,7 +40,7 @@ Public = Annotated[T, Audience.PUBLIC]
 Prose = Annotated[T, Audience.PROSE]
 # Evident's account of what happened or went wrong. It is redacted like prose, and also loses every
 # path that is not the site's, and the advice of any fault of the run that it quotes.
-Diagnostic = Annotated[T, Audience.DIAGNOSIS]
+Diagnostic = Annotated[T, Audience.DIAGNOSTIC]
 # A path on the operator's machine. A client sees only its last name.
 LocalPath = Annotated[T, Audience.LOCAL_PATH]
 # For the operator only. A client's copy has the field's default, or an empty value.

@@ -101,6 +101,11 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
         )
 
     @property
+    def spent(self) -> Amounts:
+        """What the run spent. It is zero until the run has its receipt."""
+        return self.receipt.spent if self.receipt else Amounts()
+
+    @property
     def findings(self) -> tuple[Finding, ...]:
         return judged.findings if (judged := self.judged) else ()
 

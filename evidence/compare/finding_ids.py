@@ -57,10 +57,8 @@ def inherit_ids(
     """
     pairs = []
     for position, finding in enumerate(findings):
-        now, own_id = (
-            build_signature(finding, run.steps),
-            next(_generate_candidate_ids(run, finding)),
-        )
+        now = build_signature(finding, run.steps)
+        own_id = next(_generate_candidate_ids(run, finding))
         for old in earlier:
             if old.id == own_id or (
                 old.id and finding.kind != "strength" and _is_same_finding(old, now)

@@ -46,8 +46,6 @@ class _ReviewReader:
         self._validator = FindingValidator(steps, "drop")
         self._drops = self._validator.drops
         self._drops += drops
-        # The parser names each part that it drops by its JSON path, such as `findings[2]`.
-        self._has_malformed_findings = any(drop.piece.startswith("findings") for drop in drops)
         self._absorbed: set[int] = set()
         self._invalid: list[ProposedFinding] = []
 
@@ -56,8 +54,10 @@ class _ReviewReader:
         journeys = self._read_journeys(proposal.journeys)
         checks = self._read_checks(proposal.checks, findings)
         cited = findings or any(j.citations for j in journeys) or any(c.citations for c in checks)
+        # The parser names each part that it drops by its JSON path, such as `findings[2]`.
+        has_malformed = any(drop.piece.startswith("findings") for drop in self._drops)
         # The headline, standfirst and summary sum up the findings, so they go if all of those did.
-        lost_all = not findings and (self._invalid or self._has_malformed_findings)
+        lost_all = not findings and (self._invalid or has_malformed)
         is_supported = bool(cited) and not lost_all
 
         def overview(piece: str, text: str, length: int) -> str:

@@ -43,7 +43,7 @@ class Redactor:
         self._rewordings = sorted(_texts_with_advice(run).items(), key=lambda pair: -len(pair[0]))
         self._edits: dict[Audience, Callable[[str], str]] = {
             Audience.PROSE: self._redact_prose,
-            Audience.DIAGNOSIS: self._redact_diagnosis,
+            Audience.DIAGNOSTIC: self._redact_diagnostic,
             Audience.LOCAL_PATH: lambda path: path.rpartition("/")[2],
         }
 
@@ -75,7 +75,7 @@ class Redactor:
     def _redact_prose(self, text: str) -> str:
         return self._withhold_paths(self._secret.sub(WITHHELD, text), of_any_shape=False)
 
-    def _redact_diagnosis(self, text: str) -> str:
+    def _redact_diagnostic(self, text: str) -> str:
         for whole, shown in self._rewordings:
             text = text.replace(whole, shown)
         text = self._secret.sub(WITHHELD, remove_advice(text).strip())

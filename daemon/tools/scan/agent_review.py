@@ -39,6 +39,7 @@ from evident.evidence.text.normalize import count
 
 Job = Callable[[RunTask], Awaitable[None]]
 LongText = Annotated[str, Meta(max_length=2000)]
+AbsentWords = Annotated[str, Meta(description="Words that the first cited page lacks.")]
 
 
 # These two only declare the tool's schema. Validation reads them as a `ProposedFinding`.
@@ -59,9 +60,7 @@ class AgentFinding(Struct, frozen=True, kw_only=True):
     change: Annotated[LongText, Meta(description="What to change, in which words.")] = ""
     acceptance: Annotated[LongText, Meta(description="How to tell it is done.")] = ""
     citations: Annotated[tuple[AgentQuote, ...], Meta(min_length=1, max_length=8)]
-    absent_from_page: Annotated[str, Meta(description="Words that the first cited page lacks.")] = (
-        ""
-    )
+    absent_from_page: AbsentWords = ""
     absent_from_site: str = ""
 
     def __post_init__(self) -> None:
@@ -118,7 +117,7 @@ def _review_exists() -> Unavailable:
 async def _prepare_opinion(caller: Caller, run: Run, route: Endpoint | ClientModel) -> Job:
     """Returns the job that gets a second opinion, which may spend the tokens the run left."""
     settings, verifiers = caller.settings, await load_verifier_config(caller)
-    tokens = settings.max_model_tokens - _spent_by(run).tokens
+    tokens = settings.max_model_tokens - run.spent.tokens
     budget = Budget(Amounts(model_calls=count_most_calls(verifiers), tokens=tokens))
 
     async def add(task: RunTask) -> None:
@@ -149,16 +148,12 @@ def _prepare_context(caller: Caller, run: Run, supplied: SuppliedContext) -> Job
 
     async def add(task: RunTask) -> None:
         task.report_progress("Reading the answers' sources")
-        budget = Budget(run.plan.limits - _spent_by(run)).share(ANSWERS_SHARE)
+        budget = Budget(run.plan.limits - run.spent).share(ANSWERS_SHARE)
         reader = SourceReader(task, budget, caller.settings, grant, browser)
         context = await bind_agent_answers(supplied, brief, run.steps, reader)
         await task.put(context)
 
     return add
-
-
-def _spent_by(run: Run) -> Amounts:
-    return run.receipt.spent if run.receipt else Amounts()
 
 
 def _validate_review(run: Run, proposed: ProposedReview) -> HostReview | Rejected:

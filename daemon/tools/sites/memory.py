@@ -231,9 +231,8 @@ def _identify_finding(
     for item in findings:
         names = (str(item.index), item.finding.title, item.finding.rule)
         if source and (key in names or key.lower() == item.id):
-            return clip(item.finding.title, 200), build_signature(
-                item.finding, source.steps, item.id
-            )
+            signature = build_signature(item.finding, source.steps, item.id)
+            return clip(item.finding.title, 200), signature
     if key.isdecimal() or is_finding_id(key):
         hint = (
             f"that run has {count(len(findings), 'finding')}" if source else "give source_run too"

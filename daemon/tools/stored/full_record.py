@@ -13,7 +13,6 @@ from evident.daemon.tools.stored.inspect import list_review_checks
 from evident.evidence.answers.counts import list_caveats, list_tallies
 from evident.evidence.answers.records import AiAnswers
 from evident.evidence.capture import request_log
-from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import Step
 from evident.evidence.llm.records import ModelCall, sum_usage
 from evident.evidence.run import Run
@@ -45,7 +44,7 @@ def build_full_record(run: Run, home: Path) -> FullRecord:
         run_dir=str(folder),
         plan=flatten_plan(run.plan),
         isolation=run.receipt.isolation if run.receipt else None,
-        spent=run.receipt.spent if run.receipt else Amounts(),
+        spent=run.spent,
         requests=traffic.requests,
         request_counts=traffic.counts,
         requests_omitted=traffic.omitted,
