@@ -20,7 +20,6 @@ class Advice(Enum):
     CONFIRM_TEST_AGAIN = "confirm it again with evident_save_test."
     GATE_PARTS = "Gate its parts with `selector`."
     GIVE_MORE_OF_LABEL = "give more of the label, or write “{} [2]” for the second."
-    IGNORE_FRAME = "To judge the rest of the page, name the frame in `ignore`."
     IGNORE_LESS = "name less in `ignore`."
     IGNORE_VARYING_PART = "Name that part in `ignore`, or gate one element."
     NAME_UNIQUE_SECTION = "name one that is unique."
@@ -30,6 +29,7 @@ class Advice(Enum):
 
 _NO_LONGER_GIVEN = (
     "`evident baselines approve {}` makes this run the baseline.",
+    "To judge the rest of the page, name the frame in `ignore`.",
     "scan again for a new baseline.",
 )
 

@@ -10,7 +10,16 @@ from typing import ClassVar
 from msgspec import Struct
 
 from evident.evidence.audience import Private, Prose, Public
-from evident.evidence.capture.actions import PHONE, BrowserPlan, NetworkMode, SourcePlan, Viewport
+from evident.evidence.capture.actions import (
+    DEFAULT_LOCALE,
+    PHONE,
+    BrowserPlan,
+    ColorScheme,
+    NetworkMode,
+    SourcePlan,
+    Viewport,
+    list_preferences,
+)
 from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.records import ModelRoute
 from evident.evidence.verify.records import FileCheck
@@ -22,11 +31,26 @@ class PageSetup(Struct, frozen=True):
     viewport: Viewport | None = None
     mobile: bool = False
     network: NetworkMode = "strict"
+    color_scheme: ColorScheme = "light"
+    locale: Public[str] = DEFAULT_LOCALE
+    # Whether the cookies that a control sets last to later pages. A scan or a check must see each
+    # page as a new visitor would, while a plan goes on from what its own steps have chosen.
+    keeps_choices: bool = False
 
     @classmethod
-    def for_visitor(cls, *, mobile: bool = False) -> "PageSetup":
+    def for_visitor(
+        cls,
+        *,
+        mobile: bool = False,
+        color_scheme: ColorScheme = "light",
+        locale: str = DEFAULT_LOCALE,
+    ) -> "PageSetup":
         """Returns the setup in which pages may load their data, on a desktop or a phone."""
-        return cls(PHONE if mobile else Viewport(), mobile, "data")
+        return cls(PHONE if mobile else Viewport(), mobile, "data", color_scheme, locale)
+
+    @property
+    def preferences(self) -> tuple[str, ...]:
+        return list_preferences(self.color_scheme, self.locale)
 
 
 class _Spec(Struct, frozen=True, kw_only=True, tag=True):

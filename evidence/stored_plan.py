@@ -8,7 +8,14 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from evident.evidence import __version__
-from evident.evidence.capture.actions import BrowserPlan, NetworkMode, SourcePlan, Viewport
+from evident.evidence.capture.actions import (
+    DEFAULT_LOCALE,
+    BrowserPlan,
+    ColorScheme,
+    NetworkMode,
+    SourcePlan,
+    Viewport,
+)
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import COLLECTOR_VERSION
 from evident.evidence.history.run_listing import RunKind
@@ -49,6 +56,9 @@ class StoredPlan(Struct, frozen=True, kw_only=True):
     viewport: Viewport | None = None
     mobile: bool = False
     network: NetworkMode = "strict"
+    color_scheme: ColorScheme = "light"
+    locale: str = DEFAULT_LOCALE
+    keeps_choices: bool = False
     visit: tuple[str, ...] = ()
     wants_context: bool = False
     wants_second_opinion: bool = False
@@ -80,7 +90,7 @@ def flatten_plan(plan: Plan) -> StoredPlan:
 
 def restore_plan(stored: StoredPlan) -> Plan:
     fields = asdict(stored)
-    fields["setup"] = PageSetup(stored.viewport, stored.mobile, stored.network)
+    fields["setup"] = PageSetup(**{name: fields[name] for name in PageSetup.__struct_fields__})
     fields["label"] = stored.objective
     spec_type = _identify_spec(stored)
     fields["spec"] = spec_type(**{name: fields[name] for name in spec_type.__struct_fields__})

@@ -6,6 +6,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from evident.evidence.errors import EVIDENT, Refusal
 
 LOOPBACK = ("127.0.0.1", "::1")
+# On a network that has only IPv6, DNS64 answers with an IPv4 address inside this range.
+_NAT64 = ip_network("64:ff9b::/96")
 FAKE_IP = "a benchmarking or VPN fake-IP address"
 
 # An address gets the name of the first range that contains it. The ranges come from the IANA
@@ -24,7 +26,6 @@ _NOT_PUBLIC = [
         "an IPv4 address embedded in IPv6": [
             "::/96",
             "::ffff:0:0/96",
-            "64:ff9b::/96",
             "64:ff9b:1::/48",
             "2001::/32",
             "2002::/16",
@@ -68,6 +69,9 @@ def why_not_public(address: str) -> str | None:
     parsed = parse_ip(address.partition("%")[0])
     if parsed is None:
         return "not an IP address"
+    if parsed in _NAT64:
+        reason = why_not_public(str(IPv4Address(parsed.packed[-4:])))
+        return reason and f"{reason} embedded in IPv6"
     return next((name for network, name in _NOT_PUBLIC if parsed in network), None)
 
 

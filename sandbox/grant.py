@@ -11,13 +11,16 @@ from evident.sandbox.addresses import is_loopback, parse_ip, require_public
 # It has no port, so it can never be mistaken for a granted local origin.
 FOLDER_ORIGIN = "http://folder.localhost"
 
-# A page is read as a document; a display asset may also come from a public CDN.
-RequestPurpose = Literal["page", "asset"]
+# A page or a frame needs a granted origin. An asset, which includes a page's data, may also come
+# from any public host.
+RequestPurpose = Literal["page", "frame", "asset"]
 
 
 class Grant(Struct, frozen=True, kw_only=True):
     local: bool
     origins: frozenset[str]
+    # A local run opens no public page, but its pages may frame these public origins.
+    public_frames: frozenset[str] = frozenset()
     folder: str | None = None
     file_url: str | None = None  # set if one page of the folder was named, and not all of it
     offline: bool = False
@@ -30,10 +33,10 @@ class Grant(Struct, frozen=True, kw_only=True):
     def __repr__(self) -> str:
         return f"Grant({sorted(self.origins)})"
 
-    def covers(self, url: Url) -> bool:
-        """Returns whether `url` may be opened as a page."""
+    def covers(self, url: Url, need: RequestPurpose = "page") -> bool:
+        """Returns whether `url` may be opened as a page, or requested for another purpose."""
         try:
-            self.permit(url, "page")
+            self.permit(url, need)
         except Refusal:
             return False
         return True
@@ -88,7 +91,7 @@ class Grant(Struct, frozen=True, kw_only=True):
                 f"{url.origin} is a public site, which a local run never opens.",
                 "review it in a run of its own.",
             )
-        if need == "page" and url.origin not in self.origins:
+        if need != "asset" and url.origin not in self.origins | self.public_frames:
             raise _not_granted(url)
 
 

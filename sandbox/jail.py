@@ -47,9 +47,12 @@ _BEHAVIOUR_FLAGS = (
     "--disable-hang-monitor",
     "--disable-dev-shm-usage",
     "--disable-gpu",
+    # A frame in a process of its own could be neither served nor read through its page's session.
+    "--disable-site-isolation-trials",
     "--disable-smooth-scrolling",
     "--disable-features=MediaRouter,Translate,OptimizationHints,HttpsUpgrades,PaintHolding,"
-    "WebRtcHideLocalIpsWithMdns,"
+    "WebRtcHideLocalIpsWithMdns,IsolateSandboxedIframes,"
+    "MacAppCodeSignClone,"  # Chrome would copy itself at each start, and a kill leaves the copy.
     "RenderDocument",  # It makes a frame host for each page, which takes a tenth of a visit.
     "--enable-features=NetworkServiceInProcess2",  # with no network, it is not worth a process
     "--force-color-profile=srgb",

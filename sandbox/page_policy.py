@@ -1,22 +1,22 @@
-"""Decides which of a page's own requests are made, and which headers go each way."""
+"""Decides which of a page's own requests are made."""
 
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from evident.evidence.capture import third_parties
 from evident.evidence.capture.actions import NetworkMode
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Refusal
+from evident.sandbox.addresses import is_loopback
 from evident.sandbox.grant import Grant, RequestPurpose
 from evident.sandbox.response import Response
+from evident.sandbox.urls import has_side_effects
 
-# Without allow-forms, allow-popups, allow-modals and allow-downloads, the page has none of them.
-ADDED_POLICY = (
-    "sandbox allow-scripts allow-same-origin; worker-src 'none'; frame-src 'none'; "
-    "object-src 'none'; form-action 'none'"
-)
 DISPLAY_KINDS = frozenset({"stylesheet", "script", "image", "font"})
 DATA_KINDS = frozenset({"xhr", "fetch", "eventsource"})
+DOCUMENT_KINDS = frozenset({"document", "frame"})
+NO_FRAMES_IN_STRICT = "The strict network mode loads no frames."
 
 _INVISIBLE_KINDS = {
     "prefetch": "a prefetch",
@@ -31,36 +31,21 @@ _PREFETCH_HEADERS = (
     "next-router-segment-prefetch",
     "x-middleware-prefetch",
 )
-_ANALYTICS_HOST = re.compile(
-    r"(?:^|\.)(?:google-analytics\.com|analytics\.google\.com|googletagmanager\.com|doubleclick\.net"
-    r"|googlesyndication\.com|googleadservices\.com|connect\.facebook\.net|hotjar\.(?:com|io)"
-    r"|clarity\.ms|bat\.bing\.com|segment\.(?:com|io)|mixpanel\.com|mxpnl\.com|amplitude\.com"
-    r"|heapanalytics\.com|fullstory\.com|plausible\.io|usefathom\.com|i\.posthog\.com|nr-data\.net"
-    r"|ingest\.(?:\w+\.)?sentry\.io|cloudflareinsights\.com|hs-analytics\.net|ads\.linkedin\.com"
-    r"|snap\.licdn\.com|ads-twitter\.com|analytics\.tiktok\.com|mc\.yandex\.ru)$"
-)
-_ANALYTICS_PATH = re.compile(
-    r"^/(?:_vercel/(?:speed-)?insights/|cdn-cgi/(?:rum|zaraz)|(?:[gj]/)?collect$|matomo\.php)"
-)
+# Many servers treat a GET that has one of these headers as the method that the header names.
+_METHOD_HEADERS = ("x-http-method-override", "x-http-method", "x-method-override")
 _MUTATION = re.compile(rb'(?:^|["}]|\\[nrt])\s*(?:mutation|subscription)\b')
-_DROPPED_HEADERS = frozenset(
-    {
-        # The body is already whole and decoded.
-        *("content-encoding", "content-length", "transfer-encoding", "connection"),
-        # Each would have the browser connect, report, store or prompt on its own.
-        *("alt-svc", "link", "nel", "report-to", "reporting-endpoints", "speculation-rules"),
-        *("strict-transport-security", "clear-site-data", "www-authenticate"),
-    }
-)
 
 
 class PageRequest(NamedTuple):
     url: Url
     method: str
-    kind: str  # the browser's resource type, in lower case
-    headers: Mapping[str, str]  # names in lower case
+    kind: str  # The browser's resource type in lower case, or "frame" for a frame's document.
+    headers: Mapping[str, str]  # The names are in lower case.
     body: bytes | None
-    from_main_frame: bool
+    requester: Url | None  # The document that asks. It is None for an address that a step opens.
+    redirected_from: tuple[Url, ...] = ()
+    is_in_frame: bool = False
+    is_in_public_frame: bool = False  # Its frame, or one around it, has shown a public page.
 
     @property
     def invisible_kind(self) -> str | None:
@@ -68,88 +53,59 @@ class PageRequest(NamedTuple):
         purpose = self.headers.get("sec-purpose", "") + self.headers.get("purpose", "")
         if "prefetch" in purpose or any(name in self.headers for name in _PREFETCH_HEADERS):
             return "a prefetch"
-        if self.kind != "document" and (
-            _ANALYTICS_HOST.search(self.url.host) or _ANALYTICS_PATH.match(self.url.path)
-        ):
+        if self.kind != "document" and third_parties.is_analytics(self.url):
             return "analytics"
         return _INVISIBLE_KINDS.get(self.kind)
 
     @property
     def may_hold_content(self) -> bool:
-        return (
-            self.from_main_frame
-            and not self.invisible_kind
-            and self.kind in {*DATA_KINDS, "script"}
-        )
+        if self.invisible_kind or self.kind not in {*DATA_KINDS, "script"}:
+            return False
+        if self.method != "GET" and third_parties.is_reporting_address(self.url):
+            return False
+        return not third_parties.adds_no_text(self.url, is_script=self.kind == "script")
 
 
-def check_request(
-    request: PageRequest, page: Url | None, grant: Grant, mode: NetworkMode
-) -> RequestPurpose:
+def check_request(request: PageRequest, grant: Grant, mode: NetworkMode) -> RequestPurpose:
     """Returns what the transport must permit, or raises for a request that is never made."""
     if invisible_kind := request.invisible_kind:
         raise Refusal("not_shown", f"It is {invisible_kind}, which adds nothing to what is shown.")
-    if not request.from_main_frame:
-        raise Refusal("frame", "Frames are never loaded.")
+    if request.is_in_frame and mode == "strict":
+        raise Refusal("frame", NO_FRAMES_IN_STRICT)
+    if request.is_in_public_frame and is_loopback(request.url.host):
+        raise Refusal("local_from_public", "A public page never reaches this machine.")
     if request.kind in ("xhr", "fetch"):
-        return _check_data_request(request, page, grant, mode)
+        return _check_data_request(request, grant, mode)
     if request.method != "GET":
-        raise _not_a_read_error(request)
+        raise _not_a_read_error(request.method)
     if request.kind == "document":
         return "page"
+    if request.kind == "frame":
+        if has_side_effects(request.url):
+            raise Refusal("may_act", "Its address suggests that opening it changes something.")
+        return "frame"
     if request.kind in DISPLAY_KINDS or request.url.path.endswith(".svg"):
         return "asset"
     raise Refusal("not_a_display_asset", "It is a stream, or neither a page nor a display asset.")
 
 
-def _check_data_request(
-    request: PageRequest, page: Url | None, grant: Grant, mode: NetworkMode
-) -> RequestPurpose:
+def _check_data_request(request: PageRequest, grant: Grant, mode: NetworkMode) -> RequestPurpose:
     url = request.url
     if mode == "strict":
         raise Refusal("strict_network", "The strict network mode loads no data.")
+    for name in _METHOD_HEADERS:
+        if (method := request.headers.get(name, "GET").upper()) != "GET":
+            raise _not_a_read_error(method[:10])
     if request.method == "POST" and url.origin + url.path in grant.read_posts:
         if _MUTATION.search(request.body or b""):
             raise Refusal("not_a_read", "read_posts covers queries, and this is a mutation.")
-        return "asset"
-    if request.method != "GET":
-        raise _not_a_read_error(request)
-    if not (page and url.origin == page.origin) and not (grant.local and grant.covers(url)):
-        raise Refusal("cross_origin_data", "Data is loaded only from the page's own origin.")
-    return "page"
+    elif request.method != "GET":
+        raise _not_a_read_error(request.method)
+    return "asset"
 
 
-def _not_a_read_error(request: PageRequest) -> Refusal:
-    return Refusal("not_a_read", f"{request.method} is never sent; only GET is.")
-
-
-def build_request_headers(
-    request: PageRequest, page: Url | None, user_agent: str
-) -> dict[str, str]:
-    """Builds the headers afresh, so that no cookie, token or header set by the page is sent."""
-    headers = {
-        "user-agent": user_agent,
-        "accept": request.headers.get("accept", "*/*"),
-        "accept-language": "en-US,en;q=0.9",
-    }
-    if page and request.kind != "document":
-        # Font and image hosts serve only the sites they know, and CORS replies name the origin.
-        headers["referer"] = f"{page.origin}/"
-        if "origin" in request.headers:
-            headers["origin"] = page.origin
-    if request.method == "POST":
-        headers["content-type"] = request.headers.get("content-type", "application/json")
-    return headers
-
-
-def filter_response_headers(response: Response, kind: str) -> list[tuple[str, str]]:
-    """Returns the response headers that the browser gets.
-
-    CORS headers and the site's own policy are kept, because its fonts and modules would fail
-    without them.
-    """
-    headers = [(name, value) for name, value in response.headers if name not in _DROPPED_HEADERS]
-    return [*headers, ("content-security-policy", ADDED_POLICY)] if kind == "document" else headers
+def _not_a_read_error(method: str) -> Refusal:
+    return Refusal("not_a_read", f"{method} is never sent; only GET is.")
 
 
 def require_page(response: Response) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import webencodings
@@ -25,6 +25,8 @@ class Response:
     headers: tuple[tuple[str, str], ...]  # names in lower case
     body: bytes
     peer: str
+    # The values of Set-Cookie. They are kept apart, so that nothing passes them on by accident.
+    cookies: tuple[str, ...] = field(default=(), repr=False)
 
     def header(self, name: str) -> str:
         return ", ".join(value for key, value in self.headers if key == name)

@@ -1,12 +1,13 @@
 """Makes every request to a site. Each is checked against the grant, pinned, bounded and charged.
 
-It follows no redirect and keeps no cookie: callers send each hop through it again.
+It follows no redirect and keeps no cookie. Callers send each hop through it again.
 """
 
 import io
 import ssl
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -17,20 +18,30 @@ from evident.evidence.capture import request_log
 from evident.evidence.capture.budget import Budget
 from evident.evidence.capture.urls import Url, parse
 from evident.evidence.errors import Exhausted, Overdue, Problem, Refusal, SiteFault
-from evident.sandbox import decompress, static_site
+from evident.sandbox import decompress
+from evident.sandbox.addresses import is_loopback
 from evident.sandbox.dialing import PinnedBackend, ResolveHost
-from evident.sandbox.file_target import FileTarget
+from evident.sandbox.folder.file_target import FileTarget
+from evident.sandbox.folder.static_site import StaticSite
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant, RequestPurpose
 from evident.sandbox.network import Network
 from evident.sandbox.response import Response
+from evident.sandbox.transport_errors import (
+    MAX_HEADER_BYTES,
+    explain_error,
+    headers_too_large_error,
+    too_large_error,
+)
 from evident.sandbox.urls import without_secrets
 
-MAX_REDIRECTS = 3
-MAX_HEADER_BYTES = 16 * 1024
 REQUEST_SECONDS = 20
+_COLD_START_FACTOR = 3  # A server on this machine may compile a page when it is first asked for.
 _CONNECT_SECONDS = 10
 _TRANSFERS_PER_ORIGIN = 6  # as browsers allow
 _ENCODED_SHARE = 3  # times a body's limit, which allows for two useless layers and their framing
+
+# httpcore2 has no option for this limit, and its own is 100 KiB.
+httpcore2.AsyncHTTP11Connection.MAX_INCOMPLETE_EVENT_SIZE = MAX_HEADER_BYTES
 
 
 class Transport:
@@ -42,11 +53,14 @@ class Transport:
         self.grant = grant
         self.log = request_log.RequestLog()
         self._budget = budget
-        self._file = (
-            FileTarget(Path(grant.folder), parse(grant.file_url))
-            if grant.folder and grant.file_url
-            else None
-        )
+        self._folder: StaticSite | FileTarget | None = None
+        if grant.folder:
+            root = Path(grant.folder)
+            self._folder = (
+                FileTarget(root, parse(grant.file_url)) if grant.file_url else StaticSite(root)
+            )
+        # The requests, by kind, to which a server on this machine has not begun to reply.
+        self.unanswered_locally: Counter[str] = Counter()
         self._backend = PinnedBackend(resolve, network.dial)
         self._pool = httpcore2.AsyncConnectionPool(
             ssl_context=network.tls,
@@ -61,6 +75,18 @@ class Transport:
     async def aclose(self) -> None:
         with anyio.CancelScope(shield=True):
             await self._pool.aclose()
+
+    async def is_published(self, url: Url) -> bool:
+        """Tells whether the URL is on the site that the run's folder is published as."""
+        if not isinstance(folder := self._folder, StaticSite) or url.origin == FOLDER_ORIGIN:
+            return False
+        return await anyio.to_thread.run_sync(folder.is_published, url)
+
+    async def localize(self, url: Url) -> Url | None:
+        """Returns the folder's address for a published URL, if the folder has that page or file."""
+        if not isinstance(folder := self._folder, StaticSite) or url.origin == FOLDER_ORIGIN:
+            return None
+        return await anyio.to_thread.run_sync(folder.localize, url)
 
     async def fetch(
         self,
@@ -78,14 +104,12 @@ class Transport:
             if post is not None and url.origin + url.path not in self.grant.read_posts:
                 raise Refusal("not_a_read", "POST is sent only to URLs in read_posts.")
             self._budget.spend("requests")
-            if url.origin == FOLDER_ORIGIN and self.grant.folder:
+            if url.origin == FOLDER_ORIGIN and self._folder:
                 is_page = "text/html" in headers.get("accept", "")
-                response = await self._read_folder(
-                    url, Path(self.grant.folder), kind, is_page, max_bytes
-                )
+                response = await self._read_folder(url, self._folder, kind, is_page, max_bytes)
             else:
                 async with self._slots_by_origin[url.origin]:
-                    response = await self._exchange(url, headers, max_bytes, post)
+                    response = await self._exchange(url, kind, headers, max_bytes, post)
         except Problem as problem:
             ours = isinstance(problem, Refusal | Exhausted)
             self.log_request(
@@ -126,33 +150,41 @@ class Transport:
         )
 
     async def _read_folder(
-        self, url: Url, root: Path, kind: str, is_page: bool, max_bytes: int
+        self, url: Url, folder: StaticSite | FileTarget, kind: str, is_page: bool, max_bytes: int
     ) -> Response:
-        serve = (
-            partial(self._file.serve, kind=kind) if self._file else partial(static_site.serve, root)
-        )
-        read = partial(serve, url, is_page=is_page, max_bytes=max_bytes)
+        if isinstance(folder, FileTarget):
+            read = partial(folder.serve, url, kind=kind, max_bytes=max_bytes)
+        else:
+            read = partial(folder.serve, url, is_page=is_page, max_bytes=max_bytes)
         response = await anyio.to_thread.run_sync(read)
         self._meter(url, max_bytes)(response.body)
         return response
 
     async def _exchange(
-        self, url: Url, headers: Mapping[str, str], max_bytes: int, post: bytes | None
+        self, url: Url, kind: str, headers: Mapping[str, str], max_bytes: int, post: bytes | None
     ) -> Response:
+        added = self.grant.origin_headers.get(url.origin, {})
         sent = {
             "host": url.origin.partition("//")[2],
             "accept-encoding": decompress.ACCEPTED,
             **headers,
-            **self.grant.origin_headers.get(url.origin, {}),
+            **added,
         }
+        if "cookie" in added and "cookie" in headers:
+            sent["cookie"] += f"; {headers['cookie']}"
         target = httpcore2.URL(
             scheme=url.scheme,
             host=url.host.strip("[]"),
             port=int(url.port) if url.port else None,
             target=url.path + url.query,
         )
+        is_local = is_loopback(url.host)
+        seconds = REQUEST_SECONDS * (_COLD_START_FACTOR if is_local else 1)
         try:
-            with anyio.fail_after(REQUEST_SECONDS):
+            with anyio.fail_after(seconds) as timeout, ExitStack() as waiting:
+                if is_local:
+                    self.unanswered_locally.update([kind])
+                    waiting.callback(self.unanswered_locally.subtract, [kind])
                 async with self._pool.stream(
                     "GET" if post is None else "POST",
                     target,
@@ -160,22 +192,25 @@ class Transport:
                     content=post,
                     extensions={"timeout": {"connect": _CONNECT_SECONDS}},
                 ) as reply:
+                    waiting.close()
+                    timeout.deadline = min(timeout.deadline, anyio.current_time() + REQUEST_SECONDS)
                     return await self._read(url, reply, max_bytes)
         except (TimeoutError, httpcore2.TimeoutException):
             raise Overdue(
                 "site_too_slow", f"{url.origin} did not answer in time.", "try again later."
             ) from None
         except (httpcore2.NetworkError, httpcore2.ProtocolError, ssl.SSLError) as error:
-            raise _explain_error(url, error) from None
+            raise explain_error(url, error) from None
 
     async def _read(self, url: Url, reply: httpcore2.Response, max_bytes: int) -> Response:
         if sum(len(name) + len(value) + 4 for name, value in reply.headers) > MAX_HEADER_BYTES:
-            raise _headers_too_large(url)
-        headers = tuple(
+            raise headers_too_large_error(url)
+        received = [
             (name.decode("latin-1").lower(), value.decode(errors="replace"))
             for name, value in reply.headers
-            if name.lower() != b"set-cookie"
-        )
+        ]
+        headers = tuple(header for header in received if header[0] != "set-cookie")
+        cookies = tuple(value for name, value in received if name == "set-cookie")
         peer = self._backend.peers.get(url.host.strip("[]"), "")
         head = Response(url, reply.status, headers, b"", peer)
         if head.mime == "text/event-stream":
@@ -188,7 +223,7 @@ class Transport:
             for piece in decoder.decode(chunk):
                 body.write(meter(piece))
                 await anyio.lowlevel.checkpoint()  # one chunk can hold minutes of decoding
-        response = Response(url, reply.status, headers, body.getvalue(), peer)
+        response = Response(url, reply.status, headers, body.getvalue(), peer, cookies)
         # Browsers forgive a compressed stream that lacks its end, so a whole page is accepted.
         is_unfinished = response.body and response.is_html and not decoder.has_ended()
         if is_unfinished and b"</html>" not in response.body.lower():
@@ -211,18 +246,10 @@ class Transport:
             size += len(piece)
             self._budget.spend("body_bytes", len(piece))
             if size > max_bytes:
-                raise _too_large(url, max_bytes)
+                raise too_large_error(url, max_bytes)
             return piece
 
         return count
-
-
-def too_many_redirects_error(url: str) -> Refusal:
-    return Refusal(
-        "too_many_redirects",
-        f"{url} is still redirecting after {MAX_REDIRECTS} hops.",
-        "give the final address, or fix the loop.",
-    )
 
 
 def _encoded_limit(url: Url, max_bytes: int) -> Callable[[int], None]:
@@ -231,56 +258,6 @@ def _encoded_limit(url: Url, max_bytes: int) -> Callable[[int], None]:
     def take(size: int) -> None:
         nonlocal left
         if (left := left - size) < 0:
-            raise _too_large(url, max_bytes)
+            raise too_large_error(url, max_bytes)
 
     return take
-
-
-def _too_large(url: Url, max_bytes: int) -> Refusal:
-    return Refusal(
-        "response_too_large",
-        f"{url.origin}{url.path} is larger than the limit of {max_bytes:,} bytes.",
-        "raise the plan's limit, max_response_bytes or max_source_bytes.",
-    )
-
-
-def _headers_too_large(url: Url) -> Refusal:
-    return Refusal(
-        "headers_too_large",
-        f"{url.origin} sent over {MAX_HEADER_BYTES // 1024} KiB of headers.",
-        "trim them.",
-    )
-
-
-def _explain_error(url: Url, error: BaseException) -> Problem:
-    cause: BaseException | None = error
-    while cause is not None:
-        if getattr(cause, "error_status_hint", None) == 431:  # h11 stopped before their end
-            return _headers_too_large(url)
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            reason = str(getattr(cause, "verify_message", None) or cause).rstrip(".")
-            return SiteFault(
-                "bad_certificate",
-                f"The TLS certificate of {url.host} is not valid ({reason}).",
-                "renew it, or add its authority to this machine's trust store.",
-            )
-        if isinstance(cause, ssl.SSLError):
-            return SiteFault(
-                "tls_failed",
-                f"{url.origin} did not complete a TLS handshake.",
-                "check that it serves HTTPS.",
-            )
-        # httpcore2 re-raises `from None`, and keeps the cause as its argument.
-        wrapped = next((a for a in cause.args if isinstance(a, BaseException)), None)
-        cause = wrapped or cause.__cause__
-    if isinstance(error, httpcore2.ConnectError):
-        return SiteFault(
-            "connection_refused",
-            f"The connection to {url.origin} was refused.",
-            "check the address and that the server is running.",
-        )
-    return SiteFault(
-        "bad_response",
-        f"{url.origin} broke off its response or does not speak HTTP.",
-        "check the scheme, the port and the server.",
-    )

@@ -25,7 +25,7 @@ _SECRET_NAME = re.compile(
 _AMBIGUOUS_NAME = re.compile(rf"(?:^|[_.-])(?:{AMBIGUOUS_WORDS})$", re.IGNORECASE)
 _PLAIN_PARAMETER = re.compile(
     r"ref|source|p|page|paged|pg|offset|start|page_?id|post|post_?id|id|slug|article|product"
-    r"|product_id|cat|category|lang|language|locale|hl|lng",
+    r"|product_id|cat|category|lang|language|locale|hl|lng|currency|region|country",
     re.IGNORECASE,
 )
 # A GET should change nothing, but these often do.

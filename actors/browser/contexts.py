@@ -8,7 +8,8 @@ import anyio
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, ProxySettings
 
 from evident.actors.browser import probe
-from evident.evidence.capture.actions import Viewport
+from evident.evidence.capture.actions import ColorScheme, Viewport
+from evident.evidence.run_specs import PageSetup
 from evident.sandbox import user_agent
 from evident.sandbox.jail import DEAD_PROXY
 
@@ -21,6 +22,12 @@ class ContextShape(NamedTuple):
 
     viewport: Viewport
     mobile: bool
+    color_scheme: ColorScheme
+    locale: str
+
+    @classmethod
+    def of(cls, setup: PageSetup) -> "ContextShape":
+        return cls(setup.viewport or Viewport(), setup.mobile, setup.color_scheme, setup.locale)
 
 
 class EmptyPage(NamedTuple):
@@ -89,7 +96,8 @@ class EmptyPages:
             is_mobile=shape.mobile,
             has_touch=shape.mobile,
             user_agent=user_agent.build_browser_agent(self.browser.version, mobile=shape.mobile),
-            locale="en-US",
+            locale=shape.locale,
+            color_scheme=shape.color_scheme,
             timezone_id="UTC",
             reduced_motion="reduce",
             accept_downloads=False,

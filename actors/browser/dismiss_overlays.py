@@ -36,7 +36,7 @@ class Overlays:
         self.blocker = blocker or self.blocker
         # A loading screen may be waiting for a script that we refused. The page is then still read,
         # and its step says why no check can pass on it.
-        if not may_hide or (blocker and not tab.interceptor.load.may_be_our_fault):
+        if not may_hide or (blocker and not tab.interceptor.load.failures.may_be_our_fault):
             return
         indexes = list(range(len(found))) if blocker else find_closable_overlays(found)
         if indexes:

@@ -5,12 +5,13 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from evident.actors.runtime.message import Request
-from evident.evidence.capture.actions import BrowserAction, NetworkMode, Open, Viewport
+from evident.evidence.capture.actions import BrowserAction, Open
 from evident.evidence.capture.budget import Amounts, LeaseReport
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.step import Step
 from evident.evidence.gate.records import Audit, Capture, GateElement
+from evident.evidence.run_specs import PageSetup
 from evident.sandbox.grant import Grant
 
 
@@ -31,14 +32,15 @@ class OpenSession(Request[Isolation], frozen=True, kw_only=True):
     browser: BrowserChoice
     grant: Grant
     lease: Amounts
-    viewport: Viewport
-    mobile: bool
-    network: NetworkMode
+    setup: PageSetup
     objective: str | None
     max_response_bytes: int
     # How far down a page is pictured, besides the passages that match the objective. It is 0 for
     # the gate, which takes its own pictures and needs overlays to stay visible.
     pictured_height: int
+    command: str = "evident"  # How the operator runs Evident, for the commands in advice.
+    seed: int = 1  # It decides the numbers that `Math.random` gives.
+    start_ms: int | None = None  # If this is given, the clock of each page starts at this time.
     visit: int = 0  # It tells a run's sessions apart.
 
 
@@ -51,7 +53,7 @@ class CapturedStep(Struct, frozen=True):
 
 
 class TakeStep(Request[CapturedStep], frozen=True):
-    deadline: ClassVar[float] = 90
+    deadline: ClassVar[float] = 150
     run_id: str
     action: BrowserAction
     visit: int = 0
@@ -62,7 +64,7 @@ class TakeStep(Request[CapturedStep], frozen=True):
 class AwaitText(Request[CapturedStep | None], frozen=True):
     """Advances time on the open page. The reply is None if no phrase appears and nothing fails."""
 
-    deadline: ClassVar[float] = 90
+    deadline: ClassVar[float] = 150
     run_id: str
     phrases: tuple[str, ...]
     visit: int = 0

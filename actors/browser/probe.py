@@ -6,18 +6,30 @@ from functools import cache
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from evident.evidence.capture.actions import ControlKind
-from evident.evidence.capture.step import BarredControl, Control, Element, Head, Link
+from evident.evidence.capture.step import (
+    BarredControl,
+    Control,
+    Element,
+    FormField,
+    Head,
+    Landmark,
+    Link,
+)
 from evident.evidence.capture.step_faults import LocateFailure
 from evident.evidence.wrong_page.records import PageFeatures
 
 _IMPORT = re.compile(r'^import [^;]*? from "(\.[\w./]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
+_AMONG_PAGE_SCRIPTS = ("clock.js", "seed_random.js", "watch_page.js")
+
 Point = tuple[float, float]
+Sides = tuple[float, float, float, float]  # They are left, top, right and bottom.
 
 
 @cache
@@ -40,6 +52,13 @@ def bundle_probes() -> str:
     return '(() => {"use strict";\n' + "\n".join(ordered.values()) + "})()"
 
 
+def build_page_script(*, seed: int, start_ms: int | None) -> str:
+    """Returns the script that runs in each document before the page's own."""
+    setup = json.encode({"seed": seed, "startMs": start_ms}).decode()
+    scripts = "".join(read_script(f"standalone/{name}") for name in _AMONG_PAGE_SCRIPTS)
+    return f"{{const evidentSetup = {setup};\n{scripts}}}"
+
+
 @cache
 def axe_source() -> str:
     """Returns axe-core's script, without importing the Python package that ships it."""
@@ -48,12 +67,38 @@ def axe_source() -> str:
     return Path(str(file)).read_text(encoding="utf-8") + ";0"
 
 
+class FrameForks(Struct, array_like=True):
+    """The depth of a frame's element, and of the containers that it shares with its neighbours."""
+
+    before: int
+    inside: int
+    after: int
+
+
+class ProbedFrame(Struct):
+    """A frame, or an embedded object, that a visitor can see."""
+
+    key: int
+    next: int  # The index of the element that follows it.
+    address: str
+    title: str
+    selector: str
+    landmark: Landmark
+    is_document: bool
+    is_minor: bool  # It is tiny, or a widget that is pinned over the page.
+    top: int
+    forks: FrameForks
+
+
 class ProbedText(Struct):
-    elements: list[Element]
-    truncated: bool
-    language: str
-    covered: list[str]
-    doubtful_runs: int  # The number of text runs whose visibility needs a pixel check.
+    elements: list[Element] = []
+    truncated: bool = False
+    language: str = ""
+    covered: list[str] = []
+    frames: list[ProbedFrame] = []
+    is_counting: bool = False  # A number that never stops changing was left out.
+    is_error_page: bool = False  # It is the browser's own page for a frame that it would not load.
+    doubtful_runs: int = 0  # The number of text runs whose visibility needs a pixel check.
 
 
 class PageDescription(Struct):
@@ -62,7 +107,7 @@ class PageDescription(Struct):
     url: str
     title: str
     head: Head
-    frames: list[str]
+    fields: list[FormField]  # Each counts its element among those that were kept.
     signs: PageFeatures
     undrawn: list[str]  # The writing systems for which there is no font.
     selectors: list[str]
@@ -82,6 +127,37 @@ class ClickTarget(Struct):
     href: str = ""
     kind: ControlKind | None = None
     active: bool | None = None
+    gesture: Literal["click", "turn", "hover", "hover_or_click", "choose", "open_and_click"] = (
+        "click"
+    )
+
+
+class FrameOrigin(Struct):
+    """Where a frame's content begins in the document around it, and how much it is scaled."""
+
+    left: float
+    top: float
+    scale: float
+
+    def move(self, point: Point) -> Point:
+        return self.left + point[0] * self.scale, self.top + point[1] * self.scale
+
+
+class RevealedFrame(FrameOrigin):
+    is_reached: bool  # A click on the point that was asked for would reach the frame.
+    screen_width: float
+
+
+class FrameWindow(FrameOrigin):
+    """The part of a frame that a screenshot shows, and the pinned bars that lie over it."""
+
+    shown: Sides
+    covers: list[Sides]
+
+
+class Concealment(Struct):
+    share: float  # The share of the page's height that holds text which is laid out but not drawn.
+    has_snippet: bool  # The page has the markup of an anti-flicker snippet.
 
 
 class ScrollExtent(Struct):

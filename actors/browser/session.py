@@ -8,7 +8,6 @@ import anyio
 from anyio.abc import TaskGroup
 
 from evident.actors.browser.contexts import ContextShape, EmptyPages
-from evident.actors.browser.interceptor import SharedResources
 from evident.actors.browser.memory_watch import MemoryWatch
 from evident.actors.browser.messages import (
     CapturedStep,
@@ -17,10 +16,12 @@ from evident.actors.browser.messages import (
     OpenSession,
     TakeStep,
 )
+from evident.actors.browser.network.shared import SharedResources
 from evident.actors.browser.step_runner import StepRunner
 from evident.evidence.capture.actions import BrowserAction
 from evident.evidence.capture.budget import Budget, LeaseReport
 from evident.evidence.capture.request_log import Traffic
+from evident.sandbox.page_headers import HeaderPolicy
 from evident.sandbox.transport import Transport
 from evident.sandbox.user_agent import build_browser_agent
 
@@ -60,9 +61,11 @@ class WorkerSession:
         self._budget = budget
         self._tasks = tasks
         self._transport = transport
-        user_agent = build_browser_agent(empty_pages.browser.version, mobile=options.mobile)
+        setup = options.setup
+        user_agent = build_browser_agent(empty_pages.browser.version, mobile=setup.mobile)
+        policy = HeaderPolicy(options.grant, setup.network, user_agent, setup.locale)
         resources = SharedResources(
-            transport, options.network, user_agent, options.max_response_bytes, memory
+            transport, policy, options.max_response_bytes, memory, options.command
         )
         self._active, self._standby = (
             StepRunner(options, empty_pages, resources, budget, tasks) for _ in range(2)
@@ -108,7 +111,7 @@ class WorkerSession:
             await self._active.close_tab()
         finally:
             await self._transport.aclose()
-        shape = ContextShape(self.options.viewport, self.options.mobile)
+        shape = ContextShape.of(self.options.setup)
         self._tasks.start_soon(
             partial(self._empty_pages.prepare_spare, shape, for_audit=self._has_audited)
         )

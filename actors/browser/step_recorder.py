@@ -5,22 +5,24 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from evident.actors.browser import actions
 from evident.actors.browser.capture.page import CaptureOptions, capture_step
 from evident.actors.browser.capture.screenshots import Screenshotter
-from evident.actors.browser.interceptor import Navigation, SharedResources
+from evident.actors.browser.interact.controls import ControlUse
 from evident.actors.browser.messages import OpenSession
+from evident.actors.browser.network.navigation import Navigation
+from evident.actors.browser.network.shared import SharedResources
 from evident.actors.browser.prepare_page import Document
 from evident.actors.browser.settle_page import wait_for_slow_start
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture import actions as plan
 from evident.evidence.capture.budget import Budget
-from evident.evidence.capture.step import ControlChange, Element, Step
+from evident.evidence.capture.step import ControlChange, Element, Link, Step
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import OwnFault
 from evident.evidence.run import now
 from evident.evidence.search.select_page_content import find_newly_shown
-from evident.evidence.wrong_page.records import UNREADY, PageFeatures, PageVerdict
+from evident.evidence.wrong_page.records import PageFeatures, PageVerdict
+from evident.evidence.wrong_page.verdict import shows_content
 from evident.sandbox.urls import without_secrets
 
 
@@ -31,7 +33,8 @@ class StepProgress:
     requested_url: str
     on_read: Callable[[bool], None]
     navigation: Navigation = field(default_factory=Navigation)
-    used: actions.ControlUse | None = None
+    used: ControlUse | None = None
+    has_left_page: bool = False  # A control has opened another page.
     notes: list[str] = field(default_factory=list)
 
 
@@ -41,6 +44,7 @@ class StepRecorder:
     def __init__(self, options: OpenSession, resources: SharedResources, budget: Budget) -> None:
         self.document: Document | None = None  # The page that was last prepared for reading.
         self.is_altered = False  # True once the page is no longer as it loaded.
+        self.links: tuple[Link, ...] = ()  # Those of the last step.
         self._options = options
         self._resources = resources
         self._budget = budget
@@ -51,7 +55,7 @@ class StepRecorder:
         """Captures the page. A new page that is not ready gets more time and a second capture."""
         earlier = self.document
         step, pictures = await self._capture_once(tab, action, progress, look_for)
-        if self.document is earlier or not (step.fault and step.fault.code in UNREADY):
+        if self.document is earlier or not (self.document and self.document.is_unready):
             return step, pictures
         with tab.interceptor.allow_navigation(progress.navigation):
             await wait_for_slow_start(tab)
@@ -69,7 +73,7 @@ class StepRecorder:
             await document.overlays.check_after_control(tab)
         else:
             document = Document(tab, response)
-            self.is_altered = progress.used is not None and progress.used.was_clicked
+            self.is_altered = progress.used is not None and not progress.has_left_page
             await document.prepare(
                 screenshotter, self._resources, progress.notes, is_for_gate=not height
             )
@@ -91,7 +95,7 @@ class StepRecorder:
             ],
             pictured_height=height if whole else None,
             # A screenshot beyond the viewport ends phone emulation.
-            in_bands=not self._options.mobile,
+            in_bands=not self._options.setup.mobile,
             source=document.source,
             judge=judge,
             overlay_text=document.overlays.elements,
@@ -99,15 +103,30 @@ class StepRecorder:
             notes=progress.notes,
         )
         step = await capture_step(tab, screenshotter, options, empty)
+        change = _describe_change(action, progress.used, step)
+        if change and change.leads_to:
+            control, href = change.control, change.leads_to
+            document.scripted_links.append(Link(href, control.text, control.selector, opens=href))
+        self.links = (
+            *[await self._localize(link) for link in step.links],
+            *document.scripted_links,
+        )
         step = replace(
             step,
+            links=self.links,
             http_status=response.status,
             transfer=response.transfer,
             head=replace(step.head, robots_header=response.header("x-robots-tag")),
             altered=self.is_altered,
-            change=_describe_change(action, progress.used, step),
+            change=change,
         )
         return step, tuple(screenshotter.pictures)
+
+    async def _localize(self, link: Link) -> Link:
+        """Points a link to the published site at the same page of the folder that is being read."""
+        url = web_url(link.href)
+        in_folder = url and await self._resources.transport.localize(url)
+        return replace(link, opens=in_folder.href) if in_folder else link
 
 
 def build_empty_step(action: plan.BrowserAction, progress: StepProgress) -> Step:
@@ -123,21 +142,25 @@ def build_empty_step(action: plan.BrowserAction, progress: StepProgress) -> Step
 
 
 def _describe_change(
-    action: plan.BrowserAction, used: actions.ControlUse | None, step: Step
+    action: plan.BrowserAction, used: ControlUse | None, step: Step
 ) -> ControlChange | None:
     if used is None or not isinstance(action, plan.ActivateControl):
         return None
-    if not used.was_clicked:
+    if not used.was_used:
         return ControlChange(action.control, used.before, used.after, "already_active")
     now_shown = [element.text for element in step.elements if element.landmark != "overlay"]
     shown = tuple(find_newly_shown(used.earlier_text, now_shown))
     declared = action.control.kind in plan.SEMANTIC_KINDS and bool(used.after)
     changed = declared or used.text_changed
+    new_texts = [step.elements[index].text for index in shown]
+    is_stopped = used.refusal and not shows_content(new_texts)
     return ControlChange(
         action.control,
         used.before,
         used.after,
         "changed" if changed else "no_change",
         shown,
-        "\n".join(step.elements[index].text for index in shown),
+        "\n".join(new_texts),
+        stopped_by=used.refusal if is_stopped else "",
+        leads_to=used.leads_to if is_stopped else "",
     )

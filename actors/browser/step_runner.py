@@ -8,23 +8,31 @@ from anyio.abc import TaskGroup
 from msgspec.structs import replace
 from playwright.async_api import BrowserContext, Error
 
-from evident.actors.browser import actions
+from evident.actors.browser import probe
 from evident.actors.browser.capture.gate import examine
 from evident.actors.browser.capture.late_changes import await_change
+from evident.actors.browser.capture.read_page import read_texts
 from evident.actors.browser.contexts import ContextShape, EmptyPages, open_empty_page
-from evident.actors.browser.interceptor import SharedResources
+from evident.actors.browser.frame import PageMoved
+from evident.actors.browser.interact import links
+from evident.actors.browser.interact.controls import use_control
 from evident.actors.browser.messages import CapturedStep, Examine, GateExamination, OpenSession
+from evident.actors.browser.network.shared import SharedResources
 from evident.actors.browser.settle_page import settle
 from evident.actors.browser.step_recorder import StepProgress, StepRecorder, build_empty_step
-from evident.actors.browser.tab import PageMoved, Tab, browser_died_error
+from evident.actors.browser.tab import Tab, browser_died_error
 from evident.evidence.capture import actions as plan
 from evident.evidence.capture.assertions import judge_assertions
 from evident.evidence.capture.budget import Budget
-from evident.evidence.capture.urls import page_key, web_url
+from evident.evidence.capture.urls import page_key, parse, web_url
 from evident.evidence.errors import Overdue, OwnFault, Problem, Refusal
+from evident.evidence.wrong_page.redirects import page_path
 from evident.sandbox.urls import upgrade_to_https, why_not_followed, without_secrets
 
 STEP_SECONDS = 60
+_LOCAL_STEP_SECONDS = (
+    120  # A dev server may compile a page and its scripts when they are asked for.
+)
 _EXAMINING_SECONDS = 150
 _SHARES = {"top": 0.0, "middle": 0.5, "bottom": 1.0}
 # A page with fewer characters than this, which tried to redirect, has no content of its own.
@@ -42,7 +50,7 @@ class StepRunner:
     ) -> None:
         self.options = options
         self._empty_pages = empty_pages
-        self._shape = ContextShape(options.viewport, options.mobile)
+        self._shape = ContextShape.of(options.setup)
         self._budget = budget
         self._tasks = tasks
         self._resources = resources
@@ -109,8 +117,9 @@ class StepRunner:
             await tab.close(keep_context=keep_context)
 
     @contextmanager
-    def _time_limited(self, seconds: int = STEP_SECONDS) -> Iterator[None]:
+    def _time_limited(self, seconds: int | None = None) -> Iterator[None]:
         """Limits a step's time, and turns every kind of failure into a Problem."""
+        seconds = seconds or (_LOCAL_STEP_SECONDS if self.options.grant.local else STEP_SECONDS)
         try:
             with anyio.fail_after(seconds), self._empty_pages.while_connected():
                 yield
@@ -138,21 +147,17 @@ class StepRunner:
             case plan.Open(url=url) | plan.ReturnTo(url=url):
                 await self._open(url, progress)
             case plan.FollowLink():
-                await self._follow(actions.LinkQuery(selector=action.selector), progress)
+                await self._follow(links.LinkQuery(selector=action.selector), progress)
             case plan.FollowHref():
                 target = web_url(action.href, self._current.url)
                 await self._follow(
-                    actions.LinkQuery(href=target.href if target else action.href), progress
+                    links.LinkQuery(target.href if target else action.href), progress
                 )
             case plan.ActivateControl():
-                progress.used = await actions.use_control(
-                    self._current, action.control, self.options.network
-                )
-                self._recorder.is_altered |= progress.used.was_clicked
+                await self._use_control(action.control, progress)
             case plan.FocusHeading():
-                await actions.scroll_to_heading(
-                    self._current, action.heading, self.options.viewport.height
-                )
+                height = self._shape.viewport.height
+                await links.scroll_to_heading(self._current, action.heading, height)
                 await settle(self._current)
             case plan.Scroll():
                 share = _SHARES.get(action.position or "")
@@ -160,40 +165,80 @@ class StepRunner:
                 await settle(self._current)
 
     async def _open(self, url: str, progress: StepProgress) -> None:
-        progress.requested_url = url
-        if self._tab and (
-            self._tab.broken or self._tab.interceptor.is_cut_off or self._recorder.is_altered
-        ):
+        progress.requested_url, progress.navigation.cause = url, "address"
+        tab = self._tab
+        if tab and (tab.broken or tab.has_used_control or self._recorder.is_altered):
+            if not (tab.broken or self._has_own_choices):
+                await self._save_cookies()
             await self.close_tab()
-        if self._tab is None:
-            shared, self._shared = self._shared, None
-            empty = await (
-                open_empty_page(shared) if shared else self._empty_pages.take(self._shape)
-            )
-            self._tab = await Tab.open(
-                empty, self._resources, self._tasks, touch=self.options.mobile
-            )
-        with self._tab.interceptor.allow_navigation(progress.navigation):
-            await actions.go_to(self._tab, url)
+        tab = self._tab = self._tab or await self._open_tab()
+        with tab.interceptor.allow_navigation(progress.navigation):
+            await links.go_to(tab, url)
             await self._arrive(progress)
 
-    async def _follow(self, wanted: actions.LinkQuery, progress: StepProgress) -> None:
+    async def _open_tab(self) -> Tab:
+        options, shared, self._shared = self.options, self._shared, None
+        empty = await (open_empty_page(shared) if shared else self._empty_pages.take(self._shape))
+        script = probe.build_page_script(seed=options.seed, start_ms=options.start_ms)
+        tab = await Tab.open(empty, self._resources, self._tasks, script, touch=self._shape.mobile)
+        if not shared:
+            await tab.restore_cookies()
+        return tab
+
+    async def _save_cookies(self) -> None:
+        """Keeps the tab's cookies for the run's next browser context."""
+        if self._current.mode == "data":
+            self._resources.cookies = await self._current.read_cookies()
+
+    @property
+    def _has_own_choices(self) -> bool:
+        """Whether a control may have set cookies that later pages must not get."""
+        return self._current.has_used_control and not self.options.setup.keeps_choices
+
+    async def _use_control(self, control: plan.ControlIdentity, progress: StepProgress) -> None:
         tab = self._current
-        located = await actions.find_link(tab, wanted)
+        if not tab.has_used_control:
+            await self._save_cookies()
+        was, progress.used = tab.url, await use_control(tab, control, progress.navigation)
+        self._recorder.is_altered |= progress.used.was_used
+        if page_key(tab.url) == page_key(was):
+            return
+        progress.requested_url = tab.url
+        progress.has_left_page = page_path(tab.url) != page_path(was)
+        if progress.has_left_page and progress.used.refusal and tab.mode == "data":
+            # An app has changed its route, and could not load it while it was cut off.
+            await self._open(self._check_link(tab.url, progress), progress)
+            progress.used = progress.used._replace(refusal="", text_changed=True)
+
+    async def _follow(self, wanted: links.LinkQuery, progress: StepProgress) -> None:
+        tab = self._current
+        listed = [link for link in self._recorder.links if wanted.names(link)]
+        if listed and all(link.opens for link in listed):
+            return await self._open(self._check_link(listed[0].opens, progress), progress)
+        located = await links.find_link(tab, wanted)
         if href := located.href or wanted.href:
             self._check_link(href, progress)
-        located = await actions.reach_link(tab, wanted, located, self.options.network)
+        if located.point is None and not tab.has_used_control:
+            await self._save_cookies()  # A menu may have to be opened.
+        located = await links.reach_link(tab, wanted, located)
         url = self._check_link(located.href, progress)
         assert located.point
-        if tab.interceptor.is_cut_off and page_key(url) != page_key(tab.url):
-            progress.notes.append(
-                "The page was opened by its address, because a control on the last page could "
-                "otherwise have sent requests to the site."
-            )
+        if page_key(url) != page_key(tab.url) and (reason := await self._why_not_clicked()):
+            progress.notes.append(f"The page was opened by its address, because {reason}.")
             return await self._open(url, progress)
+        progress.navigation.cause = "link"
         with tab.interceptor.allow_navigation(progress.navigation):
-            await actions.click_link(tab, located.point, located.href)
+            await links.click_link(tab, located.point, located.href)
             await self._arrive(progress)
+
+    async def _why_not_clicked(self) -> str:
+        """Returns why the next page needs a new browser context, or an empty string."""
+        tab = self._current
+        if tab.interceptor.transfers.is_cut_off:
+            return "a control on the last page could otherwise have sent requests to the site"
+        if self._has_own_choices and await tab.read_cookies() != self._resources.cookies:
+            return "a choice on the last page would otherwise have changed this one"
+        return ""
 
     def _check_link(self, href: str, progress: StepProgress) -> str:
         progress.requested_url = shown = without_secrets(href)
@@ -212,12 +257,13 @@ class StepRunner:
     async def _arrive(self, progress: StepProgress) -> None:
         tab, navigation = self._current, progress.navigation
         await settle(tab)
+        if tab.interceptor.load.has_stale_script:  # The dev server cannot tell the page to reload.
+            navigation.arrived_at = None
+            await links.go_to(tab, parse(tab.url).document)
+            await settle(tab)
         if problem := navigation.problem:
             has_landed = any(hop.by == "page" for hop in navigation.hops)
-            if (
-                not has_landed
-                or len("".join(await actions.read_visible_text(tab))) < _LEAST_OWN_CONTENT
-            ):
+            if not has_landed or len("".join(await read_texts(tab))) < _LEAST_OWN_CONTENT:
                 raise problem
             progress.notes.append(f"The page tried to redirect the visitor. {problem.detail}")
 

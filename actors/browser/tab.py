@@ -1,38 +1,44 @@
 """Drives one browser tab over the DevTools protocol."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from functools import partial
+from typing import Any, Self
 
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
-from msgspec import ValidationError, json
 from playwright.async_api import Error
 
 from evident.actors.browser import memory_watch, probe
 from evident.actors.browser.contexts import EmptyPage
-from evident.actors.browser.interceptor import Event, Interceptor, SharedResources
-from evident.actors.browser.pending_loads import PendingLoads
+from evident.actors.browser.frame import ANSWER_SECONDS, Frame, PageMoved
+from evident.actors.browser.network import cookies
+from evident.actors.browser.network.interceptor import Interceptor
+from evident.actors.browser.network.pending_loads import PendingLoads
+from evident.actors.browser.network.shared import Event, SharedResources
+from evident.actors.runtime.gather import together
 from evident.evidence.capture import html_limits
 from evident.evidence.capture.step_faults import BROWSER_DIED
+from evident.evidence.capture.third_parties import adds_no_text
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import Overdue, OwnFault, Problem, SiteFault
 from evident.sandbox.addresses import is_loopback
 
-_Answer = TypeVar("_Answer")
-ANSWER_SECONDS = 12
 _CLOSE_SECONDS = 10
-_GONE = ("context", "Context", "navigated or closed", "Promise was collected")
-
-
-class PageMoved(Exception):
-    """The document was replaced while a command was in progress."""
+_MOST_RUNNING_FRAMES = 8
+_GONE = ("context", "Context", "navigated or closed", "Promise was collected", "No frame")
+_KEY_CODES = {"Tab": 9, "Shift": 16, "Escape": 27}
+_ASIDE_Y = (200, 210)
 
 
 class Tab:
     def __init__(self, empty: EmptyPage, resources: SharedResources, tasks: TaskGroup) -> None:
-        self.context, self._page, self._cdp, self._frame_id = empty
+        self.context, self._page, self._cdp, _ = empty
+        self.main = Frame(empty.frame_id, self.send)
+        self.ask, self.tell = self.main.ask, self.main.tell
+        self.mode, self.command = resources.policy.mode, resources.command
+        self.has_touch = False
         self.url = "about:blank"
-        self.documents = 0  # The number of documents loaded so far.
         self.never_settles = False  # Set when the document never stops changing.
         self.broken: Problem | None = None
         self.interceptor = Interceptor(resources, empty.cdp.send, empty.frame_id, tasks)
@@ -40,26 +46,34 @@ class Tab:
         self.interceptor.on_answered = self.loading.note_ended
         self._resources = resources
         self._tasks = tasks
-        self._world: int | None = None
+        self._frames = {self.main.id: self.main}
         self._asking: set[anyio.CancelScope] = set()
-        self._touch = False
         self._earlier_kills = resources.memory.kills
 
     @classmethod
     async def open(
-        cls, empty: EmptyPage, resources: SharedResources, owner: TaskGroup, *, touch: bool
+        cls,
+        empty: EmptyPage,
+        resources: SharedResources,
+        owner: TaskGroup,
+        script: str,
+        *,
+        touch: bool,
     ) -> Self:
+        """Opens a tab in which `script` runs before the scripts of each document."""
         tab = cls(empty, resources, await owner.start(_task_group))
-        tab._touch = touch
+        tab.has_touch = touch
         empty.page.on("crash", lambda _: tab._break(tab._crashed()))
-        empty.page.on("pageerror", tab.interceptor.on_script_error)
+        empty.page.on(
+            "pageerror", lambda e: tab.interceptor.load.note_script_error(e.name, e.message)
+        )
         empty.page.on("close", lambda _: tab._break(browser_died_error()))
-        await tab._attach()
+        await tab._attach(script)
         tab._tasks.start_soon(tab._watch_nodes)
         return tab
 
     async def close(self, *, keep_context: bool = False) -> None:
-        self.interceptor.is_cut_off = True
+        self.interceptor.transfers.cut_off()
         self._tasks.cancel_scope.cancel()
         with anyio.move_on_after(_CLOSE_SECONDS, shield=True) as closing, suppress(Error):
             await (self._page if keep_context else self.context).close()
@@ -90,42 +104,42 @@ class Tab:
         )
         raise self.broken
 
-    async def ask(
-        self,
-        call: str,
-        answer: type[_Answer],
-        argument: object = None,
-        seconds: int = ANSWER_SECONDS,
-    ) -> _Answer:
-        """Calls a function of probes/main.js in the page, and decodes its answer."""
-        try:
-            world = self._world = self._world or await self._enter_world()
-            reply = await self._evaluate(
-                f'evident("{call}", {json.encode(argument).decode()})', world, seconds
-            )
-        except PageMoved:
-            self._world = None
-            raise
-        try:
-            return json.decode(reply, type=answer)
-        except ValidationError as error:
-            raise _unreadable(str(error)) from None
+    @property
+    def has_used_control(self) -> bool:
+        return self.interceptor.transfers.has_used_control
 
-    async def tell(self, call: str, argument: object = None) -> None:
-        await self.ask(call, type(None), argument)
+    def find_frame(self, id: str) -> Frame:
+        return self._frames.setdefault(id, Frame(id, self.send))
 
-    async def load_library(self, source: str) -> None:
-        """Evaluates a script in the probes' isolated world."""
-        world = self._world = self._world or await self._enter_world()
-        await self._evaluate(source, world)
+    def list_running_frames(self) -> list[Frame]:
+        """Returns the page, and then the frames in it that show a page of their own."""
+        running = self.interceptor.frames.list_running() if self.mode == "data" else []
+        return [self.main, *map(self.find_frame, running[:_MOST_RUNNING_FRAMES])]
+
+    async def read_cookies(self) -> list[Event]:
+        return await cookies.read_cookies(self._cdp.send)
+
+    async def restore_cookies(self) -> None:
+        await cookies.restore_cookies(self._cdp.send, self._resources.cookies)
+
+    async def move_mouse_aside(self) -> None:
+        """Moves the mouse beside the screen, where the page hears it and nothing is hovered."""
+        for y in _ASIDE_Y:  # Some pages ignore the first move.
+            await self.send("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=y)
+
+    async def press_key(self, key: str, times: int = 1, modifiers: int = 0) -> None:
+        """Presses a key several times without waiting in between. The events arrive in order."""
+        event = {"key": key, "code": key, "windowsVirtualKeyCode": _KEY_CODES[key]}
+        send = partial(self.send, "Input.dispatchKeyEvent", modifiers=modifiers, **event)
+        await together(partial(send, type=change) for change in ("rawKeyDown", "keyUp") * times)
 
     async def hover(self, point: probe.Point) -> None:
-        if not self._touch:
+        if not self.has_touch:
             await self.send("Input.dispatchMouseEvent", type="mouseMoved", x=point[0], y=point[1])
 
     async def click(self, point: probe.Point) -> None:
         x, y = point
-        if self._touch:
+        if self.has_touch:
             await self.send(
                 "Input.dispatchTouchEvent", type="touchStart", touchPoints=[{"x": x, "y": y}]
             )
@@ -136,18 +150,23 @@ class Tab:
                 "Input.dispatchMouseEvent", type=change, x=x, y=y, button="left", clickCount=1
             )
 
+    def count_unanswered_locally(self, kinds: Iterable[str]) -> int:
+        return sum(self._resources.transport.unanswered_locally[kind] for kind in kinds)
+
     def note_refused(self, url: str, kind: str, reason: str) -> None:
         self._resources.transport.log_request(url, "refused", kind, reason)
 
-    async def _attach(self) -> None:
+    async def _attach(self, script: str) -> None:
         listeners = {
             "Fetch.requestPaused": self._paused,
             "Network.requestWillBeSent": self.loading.note_started,
             "Network.loadingFinished": lambda event: self.loading.note_ended(event["requestId"]),
-            "Network.loadingFailed": lambda event: self.loading.note_failed(event["requestId"]),
+            "Network.loadingFailed": self._failed,
             "Network.requestServedFromCache": self._served_from_memory,
             "Network.webSocketCreated": self._socket_opened,
             "Page.frameRequestedNavigation": self.loading.note_announced,
+            "Page.frameAttached": self._attached,
+            "Page.frameDetached": self._detached,
             "Page.frameNavigated": self._navigated,
             "Page.navigatedWithinDocument": self._moved_within,
         }
@@ -158,9 +177,7 @@ class Tab:
             "Performance.enable": {},
             "Fetch.enable": {"patterns": [{"urlPattern": "*"}]},
             "Network.enable": {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0},
-            "Page.addScriptToEvaluateOnNewDocument": {
-                "source": probe.read_script("standalone/clock.js")
-            },
+            "Page.addScriptToEvaluateOnNewDocument": {"source": script},
         }
         for command, parameters in commands.items():
             await self.send(command, **parameters)
@@ -184,50 +201,48 @@ class Tab:
             if unanswered & self._asking and await memory_watch.has_too_many_nodes(self._cdp):
                 self._break(html_limits.too_many_nodes_error())
 
-    async def _enter_world(self) -> int:
-        world = await self.send(
-            "Page.createIsolatedWorld", frameId=self._frame_id, worldName="evident"
-        )
-        await self._evaluate(probe.bundle_probes(), world["executionContextId"])
-        return int(world["executionContextId"])
-
-    async def _evaluate(self, expression: str, world: int, seconds: int = ANSWER_SECONDS) -> str:
-        documents = self.documents
-        reply = await self.send(
-            "Runtime.evaluate", seconds, expression=expression, contextId=world, awaitPromise=True
-        )
-        if documents != self.documents:
-            raise PageMoved
-        if failure := reply.get("exceptionDetails"):
-            raise _unreadable(failure.get("exception", {}).get("description", failure["text"]))
-        return str(reply["result"].get("value"))
-
     def _paused(self, event: Event) -> None:
         if not self._tasks.cancel_scope.cancel_called:
             self.interceptor.on_request_paused(event)
 
     def _served_from_memory(self, event: Event) -> None:
-        if response := self._resources.assets.get(self.loading.urls.get(event["requestId"], "")):
-            self._resources.transport.log_response(response, "cached", "asset")
+        if cached := self._resources.assets.get(self.loading.urls.get(event["requestId"], "")):
+            self._resources.transport.log_response(cached[1], "cached", "asset")
+
+    def _failed(self, event: Event) -> None:
+        """Notes data that a server would share only with the published site."""
+        url = web_url(self.loading.urls.get(event["requestId"], ""))
+        self.loading.note_failed(event["requestId"])
+        is_unshared = "corsErrorStatus" in event and event.get("type") in ("XHR", "Fetch")
+        is_ours = is_unshared and self._resources.policy.grant.local
+        if url and is_ours and not adds_no_text(url, is_script=False):
+            self.interceptor.load.note_gap("data", url, "cors")
 
     def _socket_opened(self, event: Event) -> None:
         address = event["url"].partition("?")[0]
         self.note_refused(address, "websocket", "Sockets are never opened.")
         url = web_url(address.replace("ws", "http", 1))
         # A socket to loopback is a dev server's, for reloading.
-        if url and not is_loopback(url.host):
-            self.interceptor.withheld[f"socket to {url.origin}"] = None
+        if url and not (is_loopback(url.host) or adds_no_text(url, is_script=False)):
+            self.interceptor.load.note_gap("socket", url, "socket")
+
+    def _attached(self, event: Event) -> None:
+        self.interceptor.frames.parents[event["frameId"]] = event["parentFrameId"]
+
+    def _detached(self, event: Event) -> None:
+        self.interceptor.frames.parents.pop(event["frameId"], None)
+        self._frames.pop(event["frameId"], None)
 
     def _navigated(self, event: Event) -> None:
         frame = event["frame"]
-        if frame["id"] == self._frame_id:
+        self.find_frame(frame["id"]).note_new_document()
+        if frame["id"] == self.main.id:
             self.url = frame["url"] + frame.get("urlFragment", "")
-            self.documents += 1
-            self._world, self.never_settles = None, False
+            self.never_settles = False
             self.loading.reset()
 
     def _moved_within(self, event: Event) -> None:
-        if event["frameId"] == self._frame_id:
+        if event["frameId"] == self.main.id:
             self.url = event["url"]
             self.loading.clear_announcement()
 
@@ -252,9 +267,3 @@ async def _task_group(*, task_status: TaskStatus[TaskGroup]) -> None:
 
 def browser_died_error() -> OwnFault:
     return OwnFault(BROWSER_DIED, "The browser stopped unexpectedly.", "run the command again.")
-
-
-def _unreadable(cause: str) -> OwnFault:
-    return OwnFault(
-        "page_unreadable", f"Evident could not read the page ({cause.splitlines()[0]})."
-    )

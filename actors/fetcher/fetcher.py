@@ -32,7 +32,9 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
         if isinstance(request, m.OpenReader):
             budget = Budget(request.lease)
             transport = transport_for(request.run_id, request.grant, budget)
-            readers[request.run_id] = SiteReader(transport, budget, request.max_source_bytes)
+            readers[request.run_id] = SiteReader(
+                transport, budget, request.max_source_bytes, request.locale
+            )
             return None
         if not (reader := readers.get(request.run_id)):
             raise ActorDied("fetcher")  # The reader was lost when the actor restarted.

@@ -20,6 +20,7 @@ class OpenReader(Request[None], frozen=True):
     grant: Grant
     lease: Amounts
     max_source_bytes: int
+    locale: str = ""  # If it is empty, the reader asks for no language.
 
 
 class SourceReply(Struct, frozen=True):

@@ -6,6 +6,7 @@ import anyio
 from msgspec.structs import replace
 
 from evident.actors import parse_html
+from evident.actors.fetcher.cookies import CrawlerCookies
 from evident.actors.fetcher.messages import SitemapAndRobots
 from evident.actors.fetcher.rate_limit import RateLimit
 from evident.actors.fetcher.sitemap import MAX_LOCATIONS, read_sitemap
@@ -19,8 +20,10 @@ from evident.evidence.errors import Problem, Refusal
 from evident.sandbox import user_agent
 from evident.sandbox.addresses import is_loopback
 from evident.sandbox.model_urls import check_model_url
+from evident.sandbox.page_headers import build_accept_language
 from evident.sandbox.response import Response
-from evident.sandbox.transport import MAX_REDIRECTS, Transport, too_many_redirects_error
+from evident.sandbox.transport import Transport
+from evident.sandbox.transport_errors import MAX_REDIRECTS, too_many_redirects_error
 from evident.sandbox.urls import upgrade_to_https, without_secrets
 
 _MOST_SITEMAPS = 4
@@ -29,12 +32,16 @@ _ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
 
 
 class SiteReader:
-    def __init__(self, transport: Transport, budget: Budget, max_bytes: int) -> None:
+    def __init__(
+        self, transport: Transport, budget: Budget, max_bytes: int, locale: str = ""
+    ) -> None:
         self.transport = transport
         self.budget = budget
         self._robots = Robots()
         self._robots_text = ""
         self._max_bytes = max_bytes
+        self._language = {"accept-language": build_accept_language(locale)} if locale else {}
+        self._cookies = CrawlerCookies()
         self._rate_limit = RateLimit(local=transport.grant.local)
 
     async def read(self, url: Url) -> Source:
@@ -58,7 +65,14 @@ class SiteReader:
 
     async def crawl(self, url: Url) -> Source:
         """Reads a page's text and links, within robots.txt and the rate limit."""
-        return await self._build_source(url, *await self._follow(url, "scout", _ACCEPT_PAGE))
+        source = await self._build_source(url, *await self._follow(url, "scout", _ACCEPT_PAGE))
+        links = [
+            replace(link, href=in_folder.href)
+            if (in_folder := await self.transport.localize(parse(link.href)))
+            else link
+            for link in source.links
+        ]
+        return replace(source, links=tuple(links))
 
     async def read_cited(self, url: Url) -> Source:
         """Reads a cited page as a person's click would, with no robots.txt and no retry."""
@@ -93,13 +107,13 @@ class SiteReader:
         pending = self._robots.sitemaps or [f"{site.origin}/sitemap.xml"]
         pages: list[str] = []
         for _ in range(_MOST_SITEMAPS):
-            if not pending or not (url := self._resolve_on_site(pending.pop(0), site)):
+            if not pending or not (url := await self._resolve_on_site(pending.pop(0), site)):
                 continue
             with suppress(Problem):  # The request log has the failure, and a sitemap is optional.
                 response, _ = await self._follow(url, "sitemap", "application/xml,*/*;q=0.5")
                 sitemap = read_sitemap(response.body if response.status == 200 else b"")
                 (pending if sitemap.is_index else pages).extend(sitemap.locations)
-        found = (self._resolve_on_site(page, site) for page in pages[:MAX_LOCATIONS])
+        found = [await self._resolve_on_site(page, site) for page in pages[:MAX_LOCATIONS]]
         return SitemapAndRobots(
             tuple(url.href for url in found if url), self._robots_text, robots_read
         )
@@ -120,12 +134,12 @@ class SiteReader:
             self._rate_limit.stop(f"robots.txt answered HTTP {response.status}")
         return response.status in (200, 404, 410)
 
-    def _resolve_on_site(self, location: str, site: Url) -> Url | None:
+    async def _resolve_on_site(self, location: str, site: Url) -> Url | None:
         if not (url := web_url(location, site.href)):
             return None
         # A local build's sitemap names the production host.
         if is_loopback(site.host):
-            return parse(site.origin + url.path + url.query)
+            return await self.transport.localize(url) or parse(site.origin + url.path + url.query)
         return url if self.transport.grant.covers(url := upgrade_to_https(url)) else None
 
     async def _follow(
@@ -153,13 +167,16 @@ class SiteReader:
         async with self._rate_limit.slots:
             for _ in range(2):
                 await self._rate_limit.wait_until_allowed()
-                response = await self._get(url, kind, accept)
+                response = await self._get(url, kind, accept, self._cookies.build_header(url))
+                self._cookies.keep(response)
                 if not self._rate_limit.should_retry(response):
                     break
         return response
 
-    async def _get(self, url: Url, kind: str, accept: str) -> Response:
-        headers = {"user-agent": user_agent.CRAWLER_AGENT, "accept": accept}
+    async def _get(self, url: Url, kind: str, accept: str, cookie: str = "") -> Response:
+        headers = {"user-agent": user_agent.CRAWLER_AGENT, "accept": accept, **self._language}
+        if cookie:
+            headers["cookie"] = cookie
         return await self.transport.fetch(
             url, "page", kind=kind, headers=headers, max_bytes=self._max_bytes
         )

@@ -26,7 +26,7 @@ from evident.actors.browser.messages import (
 from evident.actors.browser.pool import BrowserPool
 from evident.actors.runtime.actor import retry_after_crash
 from evident.actors.runtime.message import Mailbox
-from evident.evidence.capture.actions import BrowserAction, Open, Viewport
+from evident.evidence.capture.actions import BrowserAction, Open
 from evident.evidence.capture.budget import Amounts, Lease
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
@@ -111,9 +111,7 @@ def session_options(
         browser=browser,
         grant=grant,
         lease=Amounts(),
-        viewport=plan.setup.viewport or Viewport(),
-        mobile=plan.setup.mobile,
-        network=plan.setup.network,
+        setup=plan.setup,
         objective=plan.objective,
         max_response_bytes=max_bytes,
         pictured_height=pictured_height,

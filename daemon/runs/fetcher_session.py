@@ -37,9 +37,11 @@ async def open_reader(
 ) -> AsyncIterator[FetcherSession]:
     """Opens a session that may spend up to `share`, and adds its requests to the run's log."""
     run_id, fetcher = active_run.plan.run_id, active_run.actors.fetcher
+    setup = active_run.plan.setup
+    locale = setup.locale if setup.viewport else ""  # The crawler reads what the browser will show.
     with active_run.budget.lease(share) as lease:
         try:
-            await fetcher.ask(OpenReader(run_id, grant, lease.limits, max_bytes))
+            await fetcher.ask(OpenReader(run_id, grant, lease.limits, max_bytes, locale))
             yield FetcherSession(active_run, lease)
         finally:
             with anyio.CancelScope(shield=True), suppress(Problem):

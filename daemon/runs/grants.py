@@ -46,6 +46,7 @@ def grant_for(
     grant = replace(
         grant_for_cited_pages(caller, url),
         origins=frozenset(origins),
+        public_frames=frozenset(settings.authorized_origins if local else ()),
         folder=folder,
         # A folder's run starts at its root, so any other path means that the target is a file.
         file_url=url.href if folder and url.path != "/" else None,
@@ -129,7 +130,7 @@ def _read_origin_headers(caller: Caller, in_scope: set[str]) -> dict[str, dict[s
         for header, variable in headers.items():
             value = caller.greeting.variables.get(variable, "").strip()
             if value and value.isprintable():
-                values.setdefault(origin, {})[header] = value
+                values.setdefault(origin, {})[header.lower()] = value
             elif origin in in_scope:
                 raise Unavailable(
                     "header_variable_unset",

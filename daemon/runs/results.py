@@ -223,5 +223,6 @@ def _summarize_step(number: int, step: Step) -> StepBrief:
         step.degraded[:5],
         control=step.change.outcome if step.change else "",
         shown_text=clip(step.change.shown_text, 300) if step.change else "",
+        stopped_by=step.change.stopped_by if step.change else "",
         fault=step.fault,
     )

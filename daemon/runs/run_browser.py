@@ -6,9 +6,11 @@ the actions that they give it, and in what a failed step means to them (`OnFailu
 
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from datetime import datetime
 from enum import Enum, auto
 
 import anyio
+from msgspec.structs import replace
 
 from evident.actors.browser.messages import CapturedStep, Examine, GateExamination
 from evident.daemon.runs.active_run import ActiveRun
@@ -51,7 +53,8 @@ class RunBrowser:
         self.pages: set[str] = set()  # The key of each page that has been reached.
         _, grant, browser = active_run.access
         assert browser
-        self._options = session_options(active_run.plan, browser, grant, max_bytes, pictured_height)
+        options = session_options(active_run.plan, browser, grant, max_bytes, pictured_height)
+        self._options = replace(options, command=active_run.command)
         self._session: BrowserSession | None = None
         self._cleanup = AsyncExitStack()
 
@@ -96,6 +99,10 @@ class RunBrowser:
         """Pictures and audits the open page for the gate."""
         assert self._session
         return await self._session.examine(wanted)
+
+    def pin_pages(self, start: datetime, *, seed: int) -> None:
+        """Sets the pages' clock and random numbers, from the next step that is `fresh`."""
+        self._options = replace(self._options, start_ms=int(start.timestamp() * 1000), seed=seed)
 
     async def release(self) -> None:
         """Gives the browser back to the pool, and its unspent lease back to the budget."""

@@ -18,7 +18,7 @@ from evident.evidence.history.site_memory import Memory, build_memory, site_key
 from evident.evidence.report.summary import page_count
 from evident.evidence.run import Run
 from evident.evidence.run_plan import Plan
-from evident.sandbox.file_target import are_different_files
+from evident.sandbox.folder.file_target import are_different_files
 
 _REVIEWS_TRIED = 3
 
@@ -36,8 +36,10 @@ class RecalledHistory(NamedTuple):
         return earlier.context.brief if is_same else None
 
 
-async def load_site_history(actors: Actors, url: Url, folder: str | None) -> RecalledHistory:
-    """Loads the site's memory, and its latest review that captured at least one page."""
+async def load_site_history(
+    actors: Actors, url: Url, folder: str | None, locale: str
+) -> RecalledHistory:
+    """Loads the site's memory, and its latest review in this locale that captured a page."""
     record = await actors.store.ask(Recall(site_key(url, folder)))
     memory = build_memory(record.items)
     # Two files in one folder may belong to different clients, and a report quotes the last review.
@@ -52,7 +54,8 @@ async def load_site_history(actors: Actors, url: Url, folder: str | None) -> Rec
         hold(listing.run_id)  # The new report shows it, so it must not be deleted yet.
         with suppress(Problem):  # A damaged run must not stop a new one.
             earlier = await actors.store.ask(LoadRun(listing.run_id))
-            if earlier.review and earlier.receipt and page_count(earlier):
+            is_comparable = earlier.plan.setup.locale == locale and page_count(earlier)
+            if earlier.review and earlier.receipt and is_comparable:
                 return RecalledHistory(memory, earlier)
     return RecalledHistory(memory)
 
@@ -66,10 +69,10 @@ async def has_forgotten_goal(actors: Actors, plan: Plan) -> bool:
 
 
 async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SavedTestWithRun]:
-    """Loads the site's confirmed tests for this screen size, each with its run."""
+    """Loads the site's confirmed tests for this screen size and locale, each with its run."""
     record = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
-    wanted = build_memory(record.items).premises, plan.setup.mobile
-    tests = [e.test for e in record.tests if (e.test.premises, e.test.mobile) == wanted]
+    wanted = build_memory(record.items).premises, plan.setup.mobile, plan.setup.locale
+    tests = [t for e in record.tests if ((t := e.test).premises, t.mobile, t.locale) == wanted]
     sources: dict[str, Run] = {}
     for run_id in {test.run_id for test in tests if test.finding is not None}:
         with suppress(Problem):  # A test whose run is deleted or damaged proves nothing.

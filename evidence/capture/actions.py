@@ -10,6 +10,9 @@ Words = Annotated[str, Meta(min_length=1, max_length=2000)]
 UrlText = Annotated[str, Meta(min_length=1, max_length=8192)]
 Size = Annotated[int, Meta(ge=256, le=10**12)]
 NetworkMode = Literal["strict", "data"]
+ColorScheme = Literal["light", "dark"]
+Locale = Annotated[str, Meta(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$")]
+DEFAULT_LOCALE = "en-US"
 ControlKind = Literal[
     "details",
     "disclosure",
@@ -21,10 +24,11 @@ ControlKind = Literal[
     "toggle",
     "button",
     "anchor",
+    "tooltip",
 ]
 # These kinds declare what they do. Other controls are tried with the network cut off.
 SEMANTIC_KINDS: frozenset[ControlKind] = frozenset(
-    {"details", "disclosure", "tab", "radio", "select"}
+    {"details", "disclosure", "tab", "radio", "select", "tooltip"}
 )
 
 
@@ -113,11 +117,16 @@ BrowserAction = Open | ReturnTo | FollowLink | FollowHref | FocusHeading | Scrol
 
 
 class Viewport(Strict, frozen=True):
-    width: Public[Annotated[int, Meta(ge=320, le=1600)]] = 1280
-    height: Public[Annotated[int, Meta(ge=320, le=1600)]] = 800
+    width: Public[Annotated[int, Meta(ge=320, le=2560)]] = 1280
+    height: Public[Annotated[int, Meta(ge=320, le=2560)]] = 800
 
 
 PHONE = Viewport(width=390, height=844)
+
+
+def list_preferences(color_scheme: ColorScheme, locale: str) -> tuple[str, ...]:
+    """Returns those of a visitor's preferences that are not the default ones."""
+    return tuple(each for each in (color_scheme, locale) if each not in ("light", DEFAULT_LOCALE))
 
 
 class BrowserLimits(Strict, frozen=True, omit_defaults=True):
@@ -133,6 +142,8 @@ class BrowserPlan(Strict, frozen=True, kw_only=True, tag_field="mode", tag="brow
     limits: BrowserLimits = BrowserLimits()
     network: NetworkMode = "strict"
     mobile: bool = False
+    color_scheme: ColorScheme = "light"
+    locale: Public[Locale] = DEFAULT_LOCALE
 
     def __post_init__(self) -> None:
         if not isinstance(self.steps[0], Open):

@@ -41,7 +41,7 @@ def _found(found: bool, step: Step) -> bool | None:
 
 
 def _control_state(step: Step) -> bool | None:
-    if step.change is None:
+    if step.change is None or step.was_stopped:
         return None
     if step.change.after is not None:
         return step.change.after

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from evident.evidence.audience import Diagnostic, Prose, Public
 from evident.evidence.capture.actions import ControlIdentity, ControlKind
+from evident.evidence.capture.gaps import Gap
 from evident.evidence.errors import Fault
 
 # This is stored with each run. Raise it after any change to how pages are read.
@@ -16,12 +17,7 @@ ElementRole = Literal["text", "heading", "link", "control", "cell", "code", "fie
 CHOICE_KINDS: frozenset[ControlKind] = frozenset(
     {"tab", "radio", "select", "switch", "checkbox", "toggle"}
 )
-FRAME_GAP = "frame from "  # how an entry of `Step.degraded` begins if it is about a frame
-
-
-def is_frame_gap(gap: str) -> bool:
-    """Returns whether an entry of `Step.degraded` is about a frame, which is never loaded."""
-    return gap.startswith(FRAME_GAP)
+FRAME_SEPARATOR = " |> "  # In a selector, it parts a frame's own from that of what is inside it.
 
 
 class Box(Struct, frozen=True):
@@ -73,9 +69,12 @@ class Image(Struct, frozen=True):
 
 
 class TextMark(Struct, frozen=True):
-    """What a reader sees on an element but cannot quote: a strike, raised cents, an icon."""
+    """What a reader sees on an element but cannot quote: a strike, raised cents, an icon.
 
-    kind: Literal["struck", "raised", "icon"]
+    The label of a form's field has the mark `field`, whose text says whether it is required.
+    """
+
+    kind: Literal["struck", "raised", "icon", "field"]
     text: Public[str]
     column: Public[str] = ""
 
@@ -100,6 +99,7 @@ class Element(Struct, frozen=True):
     words: tuple[Word, ...] = ()
     # `text` with what `::before` and `::after` add to it, if they do
     with_generated: Public[str] = ""
+    frame: Public[str] = ""  # the address of the frame that it is in, if it is in one
 
     @property
     def shown(self) -> str:
@@ -122,6 +122,20 @@ class Link(Struct, frozen=True):
     download: bool = False
     image: Public[int | None] = None
     box: Box | None = None
+    # The address to open in place of a click. A link has one if it is in a frame, if it is a
+    # control that a script made into a link, or if it names a folder's page as that is published.
+    opens: Public[str] = ""
+
+
+class FormField(Struct, frozen=True):
+    """A field that a visitor is asked to fill in. Its value is never read."""
+
+    label: Public[str]
+    type: Public[str]
+    name: Public[str]
+    required: bool
+    element: Public[int | None] = None  # the element that shows its label
+    submit: Public[str] = ""  # the words on the button that sends its form
 
 
 class Control(Struct, frozen=True):
@@ -133,6 +147,13 @@ class Control(Struct, frozen=True):
     landmark: Landmark = "main"
     # The hidden text that it seems to reveal. This guides a scan, and is never cited.
     hint: Public[str] = ""
+    turns_to: Literal["next", "previous"] | None = None  # for the buttons of a carousel
+    turns_off: bool = False  # It is the off side of a switch, and is active while that is off.
+
+    @property
+    def shares_selector(self) -> bool:
+        """Whether other controls are the same element, so that only the text tells them apart."""
+        return self.kind == "select" or self.turns_off
 
     @property
     def identity(self) -> ControlIdentity:
@@ -160,6 +181,9 @@ class ControlChange(Struct, frozen=True):
     outcome: Literal["changed", "already_active", "no_change"]
     shown: Public[tuple[int, ...]] = ()  # elements that were not visible before
     shown_text: Public[str] = ""
+    # Why Evident's own rules kept it from working. The step then says nothing about the site.
+    stopped_by: Diagnostic[str] = ""
+    leads_to: Public[str] = ""  # the page that it would have opened
 
 
 class Head(Struct, frozen=True):
@@ -212,6 +236,7 @@ class Step(Struct, frozen=True, kw_only=True):
     text: Public[str] = ""
     text_truncated: bool = False
     degraded: Diagnostic[tuple[str, ...]] = ()
+    gaps: tuple[Gap, ...] = ()  # the requests that `degraded` is about
     doubt: Diagnostic[str] = ""  # why no check may pass on it, although its text could be read
     script_errors: Diagnostic[tuple[str, ...]] = ()  # only those that the page did not catch
     # the text of the blocks that something else hides, wholly or partly
@@ -221,6 +246,7 @@ class Step(Struct, frozen=True, kw_only=True):
     links: tuple[Link, ...] = ()
     controls: tuple[Control, ...] = ()
     barred_controls: tuple[BarredControl, ...] = ()
+    fields: tuple[FormField, ...] = ()
     assertions: tuple[AssertionResult, ...] = ()
     head: Head = Head()
     change: ControlChange | None = None
@@ -239,3 +265,20 @@ class Step(Struct, frozen=True, kw_only=True):
     def is_whole(self) -> bool:
         """Whether the capture is complete, so that something can be called absent from it."""
         return not (self.degraded or self.text_truncated)
+
+    @property
+    def degraded_outside_frames(self) -> list[str]:
+        """The entries of `degraded` that concern the page itself."""
+        in_frames = {gap.summary for gap in self.gaps if gap.concerns_frame}
+        return [entry for entry in self.degraded if entry not in in_frames]
+
+    @property
+    def has_own_content(self) -> bool:
+        """Whether the site's own code and data loaded, whatever other companies' services did."""
+        others = {gap.summary for gap in self.gaps if gap.concerns_frame or not gap.is_own}
+        return others.issuperset(self.degraded)
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether it shows a control that Evident's own rules kept from working."""
+        return bool(self.change and self.change.stopped_by)

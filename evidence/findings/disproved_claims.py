@@ -69,3 +69,18 @@ def _replaces(steps: Sequence[Step], one: Citation, other: Citation) -> bool:
 def _is_still_there(step: Step, index: int, other: Step) -> bool:
     element = step.elements[index]
     return any((e.text, e.identity) == (element.text, element.identity) for e in other.elements)
+
+
+def blames_stopped_control(steps: Sequence[Step], finding: Finding) -> str:
+    """Returns the label of a control that Evident stopped, if the finding rests on its failure."""
+    cited = {citation.step for citation in finding.citations}
+    pages = {page_key(steps[number].url) for number in cited}
+    for number, step in enumerate(steps):
+        if not (step.change and step.change.stopped_by):
+            continue
+        label = step.change.control.text
+        # A link that a script makes has its page visited, and a finding may well name that page.
+        is_named = label and not step.change.leads_to and has_phrase(label, finding.title)
+        if number in cited or (is_named and page_key(step.url) in pages):
+            return label or step.change.control.kind
+    return ""

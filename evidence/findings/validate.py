@@ -13,7 +13,11 @@ from msgspec.structs import replace
 
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key
-from evident.evidence.findings.disproved_claims import compares_choices, disprove_absence
+from evident.evidence.findings.disproved_claims import (
+    blames_stopped_control,
+    compares_choices,
+    disprove_absence,
+)
 from evident.evidence.findings.proposal import (
     ProposedExhibit,
     ProposedFinding,
@@ -147,6 +151,11 @@ class FindingValidator:
         if compares_choices(self._steps, finding):
             reason = "Its amounts belong to different choices on one page, so they do not conflict."
             raise _Invalid(reason, _ADVICE_ON_CHOICES)
+        if finding.kind != "strength" and (label := blames_stopped_control(self._steps, finding)):
+            reason = (
+                f"Evident kept “{clip(label, 60)}” from working, which is no fault of the site."
+            )
+            raise _Invalid(reason, "Remove this finding.")
         finding = self._check_absence(piece, offer, finding)
         exhibits = (self._validate_exhibit(f"{piece}'s exhibit", e) for e in offer.exhibits)
         return replace(finding, exhibit=next(exhibits, None))

@@ -67,7 +67,9 @@ def find_comparison_scope(before: Capture, after: Capture) -> ComparisonScope:
 
     stable = [part for pair in pairs if (part := remove_variation(pair))]
     repainted = tuple(box for pair in stable if _is_repainted(pair) for box in pair.boxes)
-    return ComparisonScope(stable, ignored, (*unstable, *reworded), repainted)
+    return ComparisonScope(
+        stable, ignored, (*unstable, *reworded, *before.frames, *after.frames), repainted
+    )
 
 
 def _has_other_varying_words(pair: ElementPair) -> bool:
@@ -107,7 +109,7 @@ def _reduce_to_format_1(elements: Sequence[GateElement]) -> tuple[GateElement, .
     texts = [
         replace(element, text=element.text[:_LONGEST_TEXT])
         for element in elements
-        if element.is_textual and not element.is_generated
+        if element.is_textual and not (element.is_generated or element.is_framed)
     ]
     others = [element for element in elements if not element.is_textual]
     return (*texts[:_MOST_ELEMENTS], *others[:_MOST_ELEMENTS])

@@ -42,6 +42,16 @@ def _describe_limits(capture: Capture, baseline: Capture | None) -> Iterator[str
     values = [element.value for element in capture.things if element.value]
     if capture.ignored:
         yield f"{count(len(capture.ignored), 'region was', 'regions were')} ignored."
+    if capture.frames and baseline and baseline.format == 1:
+        yield advise(
+            "Evident now loads frames, and this baseline holds nothing of theirs.",
+            Advice.APPROVE_TO_COMPARE_FIELDS,
+        )
+    elif capture.frames:
+        yield (
+            f"Only the words in {count(len(capture.frames), 'frame')} were compared. To judge how "
+            "a frame looks, gate its own address."
+        )
     if is_picture_cut:
         yield f"Below {capture.height:,} px only the words and styles were compared."
     if any(element.clipped or not 0 <= element.box.x < capture.width for element in capture.things):

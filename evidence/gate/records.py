@@ -60,6 +60,7 @@ class GateElement(Struct, frozen=True, omit_defaults=True):
     is_drawing: bool = False  # It is a canvas, an SVG or a video.
     # It is the text of a `::before` or `::after`. If that is inline, it has its element's box.
     is_generated: bool = False
+    is_framed: bool = False  # It is a text in a frame, or the name of a frame that was not loaded.
     value: FieldValue | None = None
     varying: tuple[VaryingWords, ...] = ()
 
@@ -92,6 +93,7 @@ class CaptureConditions(Struct, frozen=True):
     fonts: Public[str] = ""
     viewport: Viewport | None = None
     selector: Public[str] = ""
+    preferences: Public[tuple[str, ...]] = ()  # The colour scheme and locale, unless the default.
 
 
 class Capture(Struct, frozen=True, kw_only=True):
@@ -107,6 +109,10 @@ class Capture(Struct, frozen=True, kw_only=True):
     unstable: tuple[Box, ...] = ()  # The pixels here differed between two loads.
     variation: Variation = Variation()
     has_frames: bool = False
+    frames: tuple[Box, ...] = ()  # Only words are compared here. Format 1 has none.
+    clock: Public[str] = ""  # The time at which the page's clock started. Format 1 has none.
+    # What Evident did for this page that it did not do for a capture of format 1.
+    newly_loaded: Public[tuple[str, ...]] = ()
     # These are the styles, fonts and images that Evident could not load, listed by origin.
     unloaded: Public[tuple[str, ...]] = ()
     conditions: CaptureConditions = CaptureConditions()

@@ -38,8 +38,26 @@ def explain_incomparability(before: Capture, after: Capture) -> Iterator[str]:
             f"“{clip(s, 60)}”" if s else "the whole page" for s in (old.selector, new.selector)
         ]
         yield f"The baseline shows {scopes[0]}, and this picture shows {scopes[1]}."
+    if old.preferences != new.preferences:
+        tastes = [" and ".join(each.preferences) or "the defaults" for each in (old, new)]
+        yield f"The baseline was taken with {tastes[0]}, and this picture with {tastes[1]}."
     if lost := set(after.unloaded) - set(before.unloaded):
         yield f"The baseline had a {min(lost)}, which could not be loaded this time."
+
+
+def explain_older_baseline(before: Capture, after: Capture) -> str:
+    """Returns why a difference may come from Evident and not from the site, or an empty string."""
+    if before.format != 1:
+        return ""
+    sizes = {(element.box.width, element.box.height) for element in before.things}
+    # A frame that has loaded may set its own height, and so move the rest of the page.
+    has_grown = before.has_frames and any((f.width, f.height) not in sizes for f in after.frames)
+    if not (changes := [*after.newly_loaded, *["loads frames"] * has_grown]):
+        return ""
+    return (
+        f"The page differs from its baseline, but that was stored before Evident did what it does "
+        f"now: it {', and '.join(changes)}. So the site may not have changed."
+    )
 
 
 def decide_verdict(

@@ -202,6 +202,11 @@ def _describe_action(steps: Sequence[Step], number: int) -> str:
     step = steps[number]
     if change := step.change:
         label = clip(change.control.text, 100)
+        if change.stopped_by:
+            return (
+                f"tried “{label}”, but Evident's own rules stopped it, so this step shows no fault "
+                f"of the site. {clip(change.stopped_by, 160)}"
+            )
         state = {True: ", which is now on", False: ", which stayed off", None: ""}[change.after]
         return f"used the {change.control.kind} “{label}”{state}: {_EFFECTS[change.outcome]}"
     if step.action == "follow_href":
@@ -252,6 +257,8 @@ def _notes(element: Element) -> Iterator[str]:
         yield f"h{element.level}" if element.role == "heading" else element.role
     if not element.is_own:
         yield element.landmark
+    if element.frame:
+        yield "in a frame"
     if element.headers:
         yield f"headed by {', '.join(map(str, element.headers[:4]))}"
     for mark in element.marks[:8]:

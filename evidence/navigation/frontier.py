@@ -75,6 +75,7 @@ class _FoundLink(NamedTuple):
     text: str
     rank: int
     block: int | None = None  # The index of the passage that contains the link.
+    is_clickable: bool = True  # Otherwise its page is opened by its address.
 
 
 class Frontier:
@@ -98,7 +99,11 @@ class Frontier:
         links = (link for link in step.links if not link.download)
         found = [
             _FoundLink(
-                k.href, k.text, _LANDMARK_ORDER[k.landmark], None if step.altered else k.element
+                k.opens or k.href,
+                k.text,
+                _LANDMARK_ORDER[k.landmark],
+                None if step.altered else k.element,
+                is_clickable=not k.opens,
             )
             for k in links
         ]
@@ -194,7 +199,7 @@ class Frontier:
                 continue
             page.order, page.label = min(page.order, order), page.label or link.text
             # A link with no fragment is preferred, because it opens the top of the page.
-            if key not in links or (not url.fragment and "#" in links[key]):
+            if link.is_clickable and (key not in links or (not url.fragment and "#" in links[key])):
                 links[key] = link.href
             if origin and link.block is not None and link.rank:
                 origin.linked_from.setdefault(link.block, []).append(page)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from evident.evidence.capture.actions import ControlIdentity
+from evident.evidence.capture.gaps import PLAIN_ORIGIN
 from evident.evidence.capture.scan_survey import ControlRecord, Handoff
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url, page_key, parse, web_url
 
 _HELP_HOST = re.compile(r"(?:help|docs?|support|faq|kb|developers?|pricing|shop|store)\.(.+)")
-_PLAIN_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+")  # It goes into a command that people paste.
 
 
 class ControlOutcome(NamedTuple):
@@ -30,7 +30,11 @@ def list_handoffs(
     found: dict[str, Handoff] = {}
     for number, step in enumerate(steps):
         for link in () if step.fault else step.links:
-            if (url := web_url(link.href)) and url.origin not in found and not in_scope(url):
+            if (
+                (url := web_url(link.opens or link.href))
+                and url.origin not in found
+                and not in_scope(url)
+            ):
                 command = (
                     f"{evident_command} authorize {url.origin}"
                     if _is_own_help(url, parse(step.url))
@@ -43,7 +47,7 @@ def list_handoffs(
 def _is_own_help(url: Url, page: Url) -> bool:
     helps = _HELP_HOST.fullmatch(url.host)
     is_same_site = helps and f".{page.host}".endswith(f".{helps[1]}")
-    return bool(is_same_site and _PLAIN_ORIGIN.fullmatch(url.origin))
+    return bool(is_same_site and PLAIN_ORIGIN.fullmatch(url.origin))
 
 
 def list_controls(
@@ -57,9 +61,8 @@ def list_controls(
         page = page_key(step.url)
         if change := step.change:
             used = change.control
-            records[page, used.selector, used.text] = ControlRecord(
-                number, used.text, change.outcome
-            )
+            outcome = ("unresolved", change.stopped_by) if change.stopped_by else (change.outcome,)
+            records[page, used.selector, used.text] = ControlRecord(number, used.text, *outcome)
         if step.fault:
             continue
         tried = {
@@ -68,13 +71,13 @@ def list_controls(
             if key[0] == page and record.outcome != "skipped"
         }
         for control in step.controls:
-            if control.selector in tried and control.kind != "select":
+            if control.selector in tried and not control.shares_selector:
                 continue  # Its label may have changed with its state.
             if control.active:
                 record = ControlRecord(number, control.text, "already_active")
             else:
-                outcome = unused.get((page, control.identity), default)
-                record = ControlRecord(number, control.text, *outcome)
+                why = unused.get((page, control.identity), default)
+                record = ControlRecord(number, control.text, *why)
             records.setdefault((page, control.selector, control.text), record)
         for barred in step.barred_controls:
             record = ControlRecord(number, barred.text, "barred", f"Never tried: {barred.reason}.")

@@ -53,12 +53,13 @@ class PendingControls:
 
     def _add_step(self, number: int, step: Step) -> None:
         page = page_key(step.url)
-        if step.change and step.change.control.kind != "select":  # Its options share a selector.
+        if step.change:
             self._used.add((page, step.change.control.selector))
         for control in () if step.fault else step.controls:
             key = (page, control.identity)
             # Using a control may change its label, which does not make it a new control.
-            is_new = key not in self._known and (page, control.selector) not in self._used
+            was_used = (page, control.selector) in self._used and not control.shares_selector
+            is_new = key not in self._known and not was_used
             self._known.add(key)
             self._first_shown.setdefault(key, number)
             if is_new and not control.active:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evident.evidence.answers.counts import list_caveats, summarize_answers
+from evident.evidence.capture.actions import DEFAULT_LOCALE
 from evident.evidence.findings.records import CHECKS, Review
 from evident.evidence.gate.records import Gate
 from evident.evidence.report.file_names import name_site
@@ -152,6 +153,10 @@ def _list_badges(
             )
     if run.plan.setup.mobile:
         yield Badge("At phone size")
+    if run.plan.setup.color_scheme == "dark":
+        yield Badge("In the dark colour scheme")
+    if run.plan.setup.locale != DEFAULT_LOCALE:
+        yield Badge(f"In the locale {run.plan.setup.locale}")
 
 
 def _explain_incomplete(run: Run) -> IncompleteNotice | None:

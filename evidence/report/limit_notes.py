@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from evident.evidence.capture.request_log import FOLDER_NOT_NAMED
 from evident.evidence.capture.urls import page_key, short_name
+from evident.evidence.report.gap_notes import note_gaps, note_stopped_controls
 from evident.evidence.report.second_opinion import list_opinion_gaps
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip, count
@@ -14,6 +15,8 @@ def list_notes(run: Run) -> tuple[str, ...]:
     return (
         *_note_assumptions(run),
         *_note_unread_pages(run),
+        *note_gaps(run.steps),
+        *note_stopped_controls(run.steps),
         *_note_missing_assets(run),
         *_note_unserved_files(run),
         *_note_other_sites(run),

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from evident.evidence.capture.actions import ControlIdentity
+from evident.evidence.capture.step import Step
 from evident.evidence.findings.records import Finding
 from evident.evidence.rules.priced_items import find_offers
 from evident.evidence.rules.site_evidence import Site, limit_citations
@@ -13,6 +15,8 @@ def check_billing_toggle(site: Site) -> Iterator[Finding]:
     for state in site.states:
         change = state.step.change
         if not (change and state.is_whole and BILLING_CHOICE.search(fold(change.control.text))):
+            continue
+        if not _chooses_a_period(state.step, change.control):
             continue
         before = next(s for s in reversed(site.states) if s.number < state.number)
         paid = [offer for offer in find_offers(state) if offer.price.period and offer.price.low]
@@ -33,3 +37,12 @@ def check_billing_toggle(site: Site) -> Iterator[Finding]:
             citations=limit_citations(map(state.cite, [paid[0].element, *chosen[:1]])),
         )
         return
+
+
+def _chooses_a_period(step: Step, used: ControlIdentity) -> bool:
+    """Rules out a tooltip, and a form's field, which need not show its effect before it is sent."""
+    names = {fold(used.text), fold(used.group or "")}
+    in_forms = {
+        fold(name) for field in step.fields if field.submit for name in (field.label, field.name)
+    }
+    return used.kind != "tooltip" and not (names - {""}) & in_forms

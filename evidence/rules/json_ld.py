@@ -29,7 +29,7 @@ class _Node(NamedTuple):
 def check_declared_prices(site: Site) -> Iterator[Finding]:
     for page in site.pages:
         states = site.states_of(page)
-        if not all(state.is_whole for state in states) or _has_untried_choices(states):
+        if any(state.step.text_truncated for state in states) or _has_untried_choices(states):
             continue
         for node in _nodes(page):
             price = _parse_price(node.fields.get("price"))

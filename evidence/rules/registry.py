@@ -17,6 +17,7 @@ from evident.evidence.findings.records import (
 )
 from evident.evidence.rules import (
     billing_toggle,
+    card_required,
     conflicting_amounts,
     crawler_access,
     json_ld,
@@ -28,6 +29,7 @@ from evident.evidence.rules.site_evidence import Site, join_page_names
 
 RULES: tuple[Callable[[Site], Iterable[Finding]], ...] = (
     conflicting_amounts.check_conflicting_amounts,
+    card_required.check_card_required,
     billing_toggle.check_billing_toggle,
     links.check_broken_links,
     json_ld.check_declared_prices,
@@ -53,6 +55,7 @@ RULES: tuple[Callable[[Site], Iterable[Finding]], ...] = (
 class _Coverage(NamedTuple):
     looked_for: str
     is_complete: bool  # whether the check passes if the rules find none of that
+    reads_frames: bool = False  # whether a frame that was not loaded could hold some of that
 
 
 _COVERAGE: dict[ReviewCheck, _Coverage] = {
@@ -66,7 +69,7 @@ _COVERAGE: dict[ReviewCheck, _Coverage] = {
         True,
     ),
     "answers_in_context": _Coverage("passages that are missing from the page source", True),
-    "information_agreement": _Coverage("one subject given two prices or quantities", True),
+    "information_agreement": _Coverage("one subject given two prices or quantities", True, True),
     "offer_clarity": _Coverage("placeholder copy", False),
     "terms_at_decision": _Coverage("a choice of billing that changes no price", False),
     "next_step": _Coverage("broken links", False),
@@ -97,7 +100,12 @@ def _judge_check(check: ReviewCheck, findings: Sequence[Finding], site: Site) ->
     looked = f"Rules looked for {coverage.looked_for}, and found none"
     if not coverage.is_complete:
         return CheckOutcome(check, "inconclusive", f"{looked}. The rest needs a model or an agent.")
-    if partial := [page for page in site.pages if not page.is_whole]:
+    partial = [
+        page
+        for page in site.pages
+        if not (page.is_whole if coverage.reads_frames else page.is_whole_outside_frames)
+    ]
+    if partial:
         return CheckOutcome(
             check, "inconclusive", f"{looked}, but saw only part of {join_page_names(partial)}."
         )

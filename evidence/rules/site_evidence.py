@@ -38,6 +38,10 @@ class CapturedState:
     def is_whole(self) -> bool:
         return self.step.is_whole
 
+    @property
+    def is_whole_outside_frames(self) -> bool:
+        return not (self.step.degraded_outside_frames or self.step.text_truncated)
+
     def content(self) -> Iterator[tuple[int, Element]]:
         """Yields the page's own elements with their indexes, without its navigation."""
         return ((i, e) for i, e in enumerate(self.step.elements) if e.is_own)
@@ -45,7 +49,7 @@ class CapturedState:
     @cached_property
     def heading(self) -> int | None:
         """The index of the heading that a reader would take for the page's name."""
-        headings = [(e.level, i) for i, e in self.content() if e.role == "heading"]
+        headings = [(e.level, i) for i, e in self.content() if e.role == "heading" and not e.frame]
         return min(headings)[1] if headings else None
 
     def cite(self, element: int, quote: str | None = None) -> Citation:
@@ -79,9 +83,12 @@ class Site:
         self.steps = steps
         self.survey = survey
         self.matches = matches
-        # A bot challenge or an error page is not the site's content, so no rule reads it.
+        # A bot challenge or an error page is not the site's content, and neither is what a control
+        # shows when Evident keeps it from working. No rule reads those.
         self.states = [
-            CapturedState(number, step) for number, step in enumerate(steps) if not step.fault
+            CapturedState(number, step)
+            for number, step in enumerate(steps)
+            if not (step.fault or step.was_stopped)
         ]
         pages: dict[str, CapturedState] = {}
         for state in self.states:

@@ -66,7 +66,7 @@ def check_shared_titles(site: Site) -> Iterator[Finding]:
     def title(page: CapturedState) -> str:
         return "" if _has_stock_title(page) else page.step.title
 
-    for shared, pages in _find_shared([p for p in site.pages if p.is_whole], title):
+    for shared, pages in _find_shared([p for p in site.pages if p.step.has_own_content], title):
         yield Finding(
             rule="shared_title",
             check="page_labels",
@@ -160,7 +160,7 @@ def check_misleading_descriptions(site: Site) -> Iterator[Finding]:
         stale = [price for price in prices(description) if shown and price.low not in shown]
         if _has_stock_description(page):
             problem, cited = "is still a template's", page.cite_itself()
-        elif stale and page.is_whole:
+        elif stale and not page.step.text_truncated:
             problem = f"gives a price, {stale[0].shown}, that the page does not show"
             cited = [page.cite(i) for i, e in enumerate(page.step.elements) if prices(e.text)][:2]
         else:
@@ -221,7 +221,7 @@ def _whole_documents(site: Site) -> list[CapturedState]:
     """Returns the whole pages that have a head of their own, unlike `#/` routes and plain text."""
     documents = (p for p in site.pages if p is site.pages[0] or not is_route(p.url.fragment))
     is_html = (p for p in documents if not p.step.transfer or p.step.transfer.mime != "text/plain")
-    return [page for page in is_html if page.is_whole and page.step.elements]
+    return [page for page in is_html if page.is_whole_outside_frames and page.step.elements]
 
 
 def _find_shared(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from evident.evidence.capture.step import Step, is_frame_gap
+from evident.evidence.capture.step import Step
 from evident.evidence.findings.records import Citation
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.text.normalize import as_read, clip
@@ -70,7 +70,7 @@ def _build_verdict(
 
 def _judge_missing(kind: CriterionKind, expected: str, detail: str, step: Step) -> CheckVerdict:
     """Fails a missing value, unless a script that did not load may be the one that adds it."""
-    if gaps := [gap for gap in step.degraded if not is_frame_gap(gap)]:
+    if gaps := step.degraded_outside_frames:
         return _build_verdict(
             kind, expected, "inconclusive", f"{detail} It may lack content: {gaps[0]}."
         )

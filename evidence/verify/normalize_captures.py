@@ -1,7 +1,8 @@
 """Makes two captures of a page comparable, whichever versions of Evident took them.
 
-The first collector read text that was covered or blurred, and did not read dialogs or what
-`::before` and `::after` draw. Those differences come from Evident, so they must not decide a test.
+The first collector read text that was covered or blurred, and did not read dialogs, frames, or
+what `::before` and `::after` draw. Those differences come from Evident, so they must not decide a
+test.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -44,7 +45,7 @@ def normalize_captures(
         after = replace(
             after, elements=tuple(_remove_generated_text(e, criterion) for e in after.elements)
         )
-        new = [i for i in new if after.elements[i].text]
+        new = [i for i in new if after.elements[i].text and not after.elements[i].frame]
         unreadable = set(_find_unreadable(before, target, _keep_elements(after, new)))
         old = [i for i in old if i not in unreadable]
     return ComparableCaptures(
@@ -54,7 +55,8 @@ def normalize_captures(
 
 def read_as_first_collector(step: Step) -> str:
     """Returns the text that the first collector would have read, in no particular order."""
-    read = (e.text for e in step.elements if e.landmark != "overlay" and e.role != "generated")
+    own = (element for element in step.elements if not element.frame)
+    read = (e.text for e in own if e.landmark != "overlay" and e.role != "generated")
     return " ".join([*read, *step.covered_text])
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from evident.evidence.audience import Diagnostic, Private, Public
-from evident.evidence.capture.actions import ControlIdentity
+from evident.evidence.capture.actions import DEFAULT_LOCALE, ControlIdentity
 from evident.evidence.findings.records import Citation
 from evident.evidence.gate.records import Aspect, BaselineState
 
@@ -90,6 +90,7 @@ class SavedTest(Struct, frozen=True, kw_only=True):
     site: str
     url: str
     mobile: bool
+    locale: str = DEFAULT_LOCALE
     run_id: str
     finding: int | None  # This is None if the test covers only other text on the finding's page.
     title: str

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evident.evidence.advice import Advice, advise
-from evident.evidence.capture.step import Control, Element, Step, is_frame_gap
+from evident.evidence.capture.step import Control, Element, Step
 from evident.evidence.findings.records import Citation
 from evident.evidence.text.amounts import prices
 from evident.evidence.text.normalize import (
@@ -42,10 +42,9 @@ def find_control(label: str, page: Step) -> Control:
     numbered = parse_numbered_label(label)
     for name, position in [(label, 0), *([numbered] if numbered else [])]:
         found = [c for c in page.controls if fold(c.text) == fold(name)]
-        found = found or [
-            c for c in page.controls if has_phrase(name, c.text) and "?" not in c.text
-        ]
-        found = found or [c for c in page.controls if has_phrase(name, c.text)]
+        found = [c for c in found if c.kind == "select"] or found  # Not the button that lists it.
+        similar = [c for c in page.controls if has_phrase(name, c.text) and not c.turns_off]
+        found = found or [c for c in similar if "?" not in c.text] or similar
         if 0 < position <= len(found) or (len(found) == 1 and not position):
             return found[position - 1]
         if found:
@@ -111,7 +110,7 @@ def _judge_states(
         with suppress(Undecidable):  # The section is gone from this later state.
             steps.append(_ScopedStep(number, later, _find_scope(check, later)))
     subject = f"Under “{clip(check.within, 60)}”, the page" if check.within else "The page"
-    gaps = [gap for gap in step.degraded if not (check.within and is_frame_gap(gap))]
+    gaps = step.degraded_outside_frames if check.within else list(step.degraded)
     gaps += ["only part of its text was captured"] * step.text_truncated
 
     def cite(scoped: _ScopedStep, index: int | None, phrase: str, **fields: str) -> CheckVerdict:

@@ -92,6 +92,11 @@ ERROR = _any_of(
 ERROR_ADDRESS = _last_segment(r"(?:page[-_]?)?5\d\d|internal|server|errors?|maintenance")
 
 APOLOGY = _any_of(r"^(?:o+ps|who+ps|uh[- ]?oh|oh no|sorry|hmm+|hoppla|o?ups)\b")
+# What a part of a page shows when a request of its own has failed.
+FAILED_REQUEST = _any_of(
+    r"\b(?:could ?n.?t|could not|unable to|failed|unavailable|try again|error|undefined|nan|fehler"
+    r"|erreur)\b|^\W*$"
+)
 UNFILLED = re.compile(r"\{\{[^{}]{1,80}\}\}")
 
 # A whole line that says only that something is loading.

@@ -50,6 +50,7 @@ class LoadFailures(NamedTuple):
     refused_data: bool = False
     refused_scripts: bool = False
     is_cut_short: bool = False
+    is_concealed: bool = False  # Most of its text is laid out but never drawn.
 
     @property
     def has_failed(self) -> bool:
@@ -73,6 +74,7 @@ class PageVerdict(NamedTuple):
     fault: Fault | None = None  # Set if it is not the page that was asked for.
     doubt: str = ""  # Set if its text can be read, but no check may pass on it.
     gaps: tuple[str, ...] = ()  # reasons why content may be missing from it
+    is_unready: bool = False  # It may recover if it is given more time.
 
 
 def challenge_fault(url: str, answer: str) -> Fault:

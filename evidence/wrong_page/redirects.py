@@ -38,7 +38,7 @@ def redirected_elsewhere(step: Step, *, allow_moved: bool = False) -> str:
     but the home page.
     """
     asked, reached = step.requested_url, step.url
-    if is_same_page(asked, reached):
+    if is_same_page(asked, reached) or _has_gained_base_path(step):
         return ""
     is_home = is_same_page(parse(reached).origin + "/", reached)
     hops = [hop for hop in step.redirects if hop.by != "upgrade"]
@@ -49,6 +49,13 @@ def redirected_elsewhere(step: Step, *, allow_moved: bool = False) -> str:
     target = "the home page" if is_home else clip(short_name(reached), 200)
     cause = f"{clip(short_name(asked), 200)} redirects to {target}, which is another page."
     return advise(cause, Advice.RESTORE_PAGE)
+
+
+def _has_gained_base_path(step: Step) -> bool:
+    """Tells whether a folder only put the base path of its build before the address."""
+    is_from_folder = step.transfer is not None and step.transfer.peer == "folder"
+    is_by_server = all(hop.by == "http" for hop in step.redirects)
+    return is_from_folder and is_by_server and bool(step.redirects)
 
 
 def page_path(href: str) -> str:

@@ -1,5 +1,7 @@
 """Judges whether a rendered page is a substitute, covered, still loading, blank or cut short."""
 
+from collections.abc import Sequence
+
 from evident.evidence.advice import Advice, advise
 from evident.evidence.errors import Fault, SiteFault
 from evident.evidence.text.normalize import fold, split_words
@@ -8,6 +10,7 @@ from evident.evidence.wrong_page.records import (
     BLANK,
     ERROR_PAGE,
     STILL_LOADING,
+    UNREADY,
     LoadFailures,
     PageVerdict,
     RenderedPage,
@@ -41,12 +44,14 @@ def judge_page(
         fault = SiteFault(STILL_LOADING, f"{page.url} never finishes loading.").fault
     if not fault and _is_blank(rendered, page, load):
         fault = SiteFault(BLANK, f"{page.url} is blank: it shows no content of its own.").fault
+    is_unready = fault is not None and fault.code in UNREADY
     if fault and not load.may_be_our_fault:
-        return PageVerdict(_with_errors(fault, load))
+        return PageVerdict(_with_errors(fault, load), is_unready=is_unready)
     if fault:
         cause = _with_errors(fault, load).cause
         doubt = f"{cause} This may be because Evident did not load all that the page asked for."
-        return PageVerdict(None, doubt if is_misleading else "", (cause.removesuffix("."),))
+        gap = cause.removesuffix(".")
+        return PageVerdict(None, doubt if is_misleading else "", (gap,), is_unready)
     if load.is_cut_short:
         return PageVerdict(None, describe_cut_short(page.url), ("its source breaks off",))
     # A page's check for a session normally gets an error status, which is no failure.
@@ -54,7 +59,16 @@ def judge_page(
     gaps = load.failed_data if load.has_server_error or has_stalled or is_thin else ()
     if is_waiting and load.script_errors:
         gaps = (f"it is still loading after the script error “{load.script_errors[0]}”", *gaps)
+    if load.is_concealed and load.may_be_our_fault:
+        gaps = ("most of its text stays invisible", *gaps)
     return PageVerdict(gaps=tuple(gaps))
+
+
+def shows_content(new_texts: Sequence[str]) -> bool:
+    """Tells whether what a control brought into view is content, and no error or “Loading…”."""
+    notices = (phrases.ERROR, phrases.LOADING, phrases.APOLOGY, phrases.FAILED_REQUEST)
+    is_notice = any(notice.search(fold(text)) for text in new_texts for notice in notices)
+    return bool(new_texts) and not is_notice
 
 
 def describe_cut_short(url: str) -> str:

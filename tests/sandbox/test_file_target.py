@@ -4,7 +4,7 @@ import pytest
 
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Refusal
-from evident.sandbox.file_target import FileTarget
+from evident.sandbox.folder.file_target import FileTarget
 from evident.sandbox.grant import FOLDER_ORIGIN
 
 FILES = {

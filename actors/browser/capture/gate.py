@@ -11,7 +11,9 @@ from msgspec.structs import asdict, replace
 from PIL import Image as Pillow
 
 from evident.actors.browser import probe
+from evident.actors.browser.capture.gate_frames import list_framed_words
 from evident.actors.browser.capture.keyboard_focus import tab_through_page
+from evident.actors.browser.capture.read_page import PageReading, keep_text, read_page
 from evident.actors.browser.messages import Examine, GateExamination
 from evident.actors.browser.tab import Tab
 from evident.actors.runtime.gather import both
@@ -45,18 +47,21 @@ class _Survey(Struct):
     truncated: bool
     reworded: list[Box | None]
     ignored: list[Box]
-    has_frames: bool
+    frames: list[tuple[int, Box]]  # The key and the box of each frame.
 
 
 async def examine(tab: Tab, request: Examine) -> GateExamination:
     """Takes the page's picture and then audits it, because the audit's key presses change it."""
     await _require_selectors(tab, request)
     await tab.ask("hold", probe.Held)
+    reading = PageReading()
     try:
         await tab.tell("freeze")
         survey = await _list_elements(tab, request)
         if survey.frame is None:
             raise _make_selector_error(request.selector, "names an element that cannot be seen")
+        if survey.frames:
+            reading = await read_page(tab, keep_text)
         frame = replace(survey.frame, height=min(survey.frame.height, _MAX_PICTURE_HEIGHT))
 
         async def take_picture() -> bytes:
@@ -64,20 +69,27 @@ async def examine(tab: Tab, request: Examine) -> GateExamination:
 
         library = probe.axe_source() if request.a11y else ""
         # Chromium encodes the picture and loads the script on different threads.
-        picture, _ = await both(take_picture, lambda: tab.load_library(library))
+        picture, _ = await both(take_picture, lambda: tab.main.load_library(library))
     finally:
         with anyio.CancelScope(shield=True):
+            await reading.release_frames()
             await tab.tell("release")
+    frames = {key: _make_relative(frame, box) for key, box in survey.frames}
     capture = Capture(
         format=BASELINE_FORMAT,
         width=frame.width,
         height=frame.height,
         whole_height=survey.frame.height,
-        things=tuple(_convert_element(each, frame) for each in survey.things),
+        things=(
+            *(_convert_element(each, frame) for each in survey.things),
+            *list_framed_words(reading, frames),
+        ),
         text_truncated=survey.truncated,
         ignored=tuple(_make_relative(frame, box) for box in survey.ignored),
-        has_frames=survey.has_frames,
-        unloaded=tuple(sorted(tab.interceptor.unloaded)),
+        has_frames=bool(frames),
+        frames=tuple(frames.values()),
+        unloaded=tuple(sorted(tab.interceptor.load.unloaded)),
+        newly_loaded=tuple(sorted(tab.interceptor.load.newly_loaded)),
     )
     audit = await _run_audit(tab, request, frame, survey.screen) if request.a11y else None
     return GateExamination(capture, picture, audit)

@@ -1,16 +1,12 @@
 """Presses Tab through a page, while probes/gate/keyboard_focus.js records the focus."""
 
-from functools import partial
-
 from msgspec import Struct
 
 from evident.actors.browser.tab import Tab
-from evident.actors.runtime.gather import together
 from evident.evidence.gate.accessibility import KEYBOARD_RULES, OwnRuleResults, ProbedIssue
 
 _MOST_STOPS = 400
 _BATCH = 14  # This is more than the parts of any one field, such as a date and time.
-_KEY_CODES = {"Tab": 9, "Escape": 27}
 _SHIFT = 8
 
 
@@ -66,14 +62,5 @@ async def _can_escape(tab: Tab, presses: int) -> bool:
 
 
 async def _press_key(tab: Tab, key: str, times: int, modifiers: int = 0) -> _Progress:
-    """Presses a key several times without waiting in between. The events arrive in order."""
-    event = {
-        "key": key,
-        "code": key,
-        "windowsVirtualKeyCode": _KEY_CODES[key],
-        "modifiers": modifiers,
-    }
-
-    send = partial(tab.send, "Input.dispatchKeyEvent", **event)
-    await together(partial(send, type=change) for change in ("rawKeyDown", "keyUp") * times)
+    await tab.press_key(key, times, modifiers)
     return await tab.ask("walkProgress", _Progress)

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from operator import gt
 
-from evident.actors.browser import probe
+from evident.actors.browser.capture.read_page import read_page
 from evident.actors.browser.settle_page import skip_ahead
 from evident.actors.browser.tab import Tab
 from evident.evidence.text.normalize import fold
@@ -22,7 +22,7 @@ async def await_change(tab: Tab, phrases: Sequence[str], waited: float) -> float
     """
     animated = await tab.ask("animatedTexts", list[tuple[str, float]]) if phrases else []
     runs = [seconds for text, seconds in animated if any(_counts(phrases, [text]))]
-    has_timers = await tab.ask("hasTimers", bool)
+    has_timers = len(tab.list_running_frames()) > 1 or await tab.ask("hasTimers", bool)
     if not (runs or has_timers):
         return None
     tab.interceptor.tried_to_leave_for = ""  # An earlier attempt did not come from a timer.
@@ -53,7 +53,7 @@ async def _seek_through(tab: Tab, runs: Sequence[float]) -> AsyncIterator[None]:
 
 
 async def _shown(tab: Tab) -> list[str]:
-    return [element.shown for element in (await tab.ask("readText", probe.ProbedText)).elements]
+    return [element.shown for element in (await read_page(tab)).elements]
 
 
 def _counts(phrases: Sequence[str], texts: Sequence[str]) -> list[int]:

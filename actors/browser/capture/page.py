@@ -1,18 +1,21 @@
 """Captures the current state of a tab as a step: its text, links, controls and pictures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from evident.actors.browser import probe
+from evident.actors.browser.capture.describe_page import PageInventory, describe_page
 from evident.actors.browser.capture.legibility import drop_illegible_words
+from evident.actors.browser.capture.read_page import ReadDocument, read_overlays, read_page
 from evident.actors.browser.capture.screenshots import Placement, Screenshotter
 from evident.actors.browser.tab import Tab
+from evident.evidence.capture.gaps import Gap
 from evident.evidence.capture.html_source import ServedText
-from evident.evidence.capture.step import FRAME_GAP, Element, Link, Step
-from evident.evidence.capture.urls import web_url
+from evident.evidence.capture.step import Element, Link, Step, TextMark
 from evident.evidence.search import select_page_content
 from evident.evidence.search.query import Objective
 from evident.evidence.text.normalize import clip_at_word, count
@@ -49,81 +52,53 @@ async def capture_step(
 ) -> Step:
     """Returns `step` with the page's content filled in."""
     frozen = await tab.ask("hold", probe.Held)
-    text = await _legible_text(tab, options)
-    objective = Objective(options.objective, text.language)
-    focused = select_page_content.find_focus_elements(text.elements, objective, options.expected)
-    if options.earlier_text is not None:
-        new = select_page_content.find_newly_shown(
-            options.earlier_text, [element.text for element in text.elements]
-        )
-        focused = [*(i for i in focused if i in new or options.expected), *new[:40]]
-    elif options.pictured_height is None and not options.expected:
-        focused = []
-    kept = select_page_content.select_elements(text.elements, focused)
-    position_of = {index: position for position, index in enumerate(kept)}
-    page = await tab.ask("describe", probe.PageDescription, kept)
-    verdict = options.judge(page.title, [text.elements[index] for index in kept], page.signs)
-
-    if options.pictured_height is None:
-        await screenshotter.capture_screen(frozen)
-    elif options.pictured_height:
-        in_bands = options.in_bands and frozen.in_one_piece
-        reach = await screenshotter.capture_page(frozen, options.pictured_height, in_bands=in_bands)
-        if reach < frozen.height - 1:
-            options.notes.append(
-                f"The screenshots show the first {reach:,.0f} of {frozen.height:,.0f} px, and the "
-                "relevant passages below."
-            )
-        if frozen.top > 0:  # The address has a fragment that scrolled the page.
-            focused += [i for i in kept if text.elements[i].top >= frozen.top][:1]
-    if options.pictured_height != 0:
-        await screenshotter.capture_subjects(
-            (position_of[i] for i in focused if i in position_of), _SCREENS_FOR_FOCUS
-        )
+    reading = await read_page(tab, partial(_check_legibility, tab, options))
+    texts = [document.text for document in reading.documents]
+    objective = Objective(options.objective, texts[0].language)
+    focused = _choose_focus(reading.elements, objective, options)
+    kept = select_page_content.select_elements(reading.elements, focused)
+    inventory = await describe_page(reading, kept)
+    page, screenshotter.documents = inventory.page, inventory.pictured
+    own = [element for index in kept if not (element := reading.elements[index]).frame]
+    verdict = options.judge(page.title, own, page.signs)
+    await _take_pictures(screenshotter, frozen, options, reading.elements, kept, focused)
+    await reading.release_frames()
     await tab.tell("release")
 
-    elements = _build_elements(text.elements, position_of, page, screenshotter, options.source)
+    elements = _build_elements(reading.elements, kept, inventory, screenshotter, options.source)
     elements += tuple(options.overlay_text)
-    controls = select_page_content.select_controls(page.controls, objective)
-    cut = len(kept) < len(text.elements) or any(
-        len(element.text) > select_page_content.MAX_ELEMENT_TEXT for element in text.elements
+    controls = select_page_content.select_controls(inventory.controls, objective)
+    is_cut = len(kept) < len(reading.elements) or any(
+        len(element.text) > select_page_content.MAX_ELEMENT_TEXT for element in reading.elements
     )
-    for left_out, noun in (
-        (len(page.controls) - len(controls), "control"),
-        (page.more_links, "link"),
-    ):
-        if left_out:
-            options.notes.append(f"The step does not list {count(left_out, f'more {noun}')}.")
-    for script in page.undrawn if screenshotter.images else ():
-        options.notes.append(
-            f"The machine had no font for {script} text, so pictures show it as empty boxes."
-        )
-    for frame in page.frames:  # Our content security policy stopped these before any request.
-        tab.note_refused(frame, "frame", "Frames are never loaded.")
-    frames = (
-        f"{FRAME_GAP}{url.origin if (url := web_url(f)) else 'the page'}" for f in page.frames
-    )
+    notes = _list_omissions(inventory, len(controls), texts, is_pictured=bool(screenshotter.images))
+    load = tab.interceptor.load
+    gaps = _select_gaps([*reading.gaps, *load.gaps])
+    unfinished = ["the page was still loading when it was read"] * load.is_unfinished
+    covered = [block for text in texts for block in text.covered][:_MOST_COVERED]
     return replace(
         step,
         url=without_secrets(page.url),
         title=page.title,
         text="\n".join(element.text for element in elements),
-        text_truncated=step.text_truncated or text.truncated or cut,
-        degraded=tuple(dict.fromkeys([*verdict.gaps, *frames, *tab.interceptor.withheld])),
+        text_truncated=step.text_truncated or is_cut or any(text.truncated for text in texts),
+        degraded=(*verdict.gaps, *dict.fromkeys(gap.summary for gap in gaps), *unfinished),
+        gaps=gaps,
         fault=verdict.fault,
         doubt=verdict.doubt,
-        script_errors=tuple(tab.interceptor.load.script_errors),
-        covered_text=tuple(clip_at_word(t, _LONGEST_COVERED) for t in text.covered[:_MOST_COVERED]),
+        script_errors=tuple(load.failures.script_errors),
+        covered_text=tuple(clip_at_word(block, _LONGEST_COVERED) for block in covered),
         images=tuple(screenshotter.images),
         elements=elements,
-        links=_build_links(page.links, position_of, screenshotter),
+        links=_build_links(inventory.links, len(kept), screenshotter),
         controls=tuple(controls),
-        barred_controls=tuple(page.barred[:_MOST_BARRED]),
+        barred_controls=tuple(inventory.barred[:_MOST_BARRED]),
+        fields=tuple(inventory.fields),
         head=page.head,
         page_height=round(frozen.height),
         scroll_top=round(frozen.top),
-        masked_fields=frozen.masked,
-        notes=tuple(options.notes),
+        masked_fields=frozen.masked + reading.masked_in_frames,
+        notes=(*options.notes, *notes),
     )
 
 
@@ -132,73 +107,137 @@ async def capture_overlays(
 ) -> list[Element]:
     """Reads and pictures overlays. `indexes` count within the probe's last list of them."""
     frozen = await tab.ask("hold", probe.Held)
-    read = (await tab.ask("readOverlayText", probe.ProbedText, indexes)).elements[
-        :_MOST_IN_OVERLAYS
-    ]
-    read = [replace(element, landmark="overlay", headers=()) for element in read]
-    position_of = {index: index for index in range(len(read))}
-    page = await tab.ask("describe", probe.PageDescription, list(position_of))
+    reading = await read_overlays(tab, indexes)
+    kept = range(min(len(reading.elements), _MOST_IN_OVERLAYS))
+    inventory = await describe_page(reading, kept)
+    screenshotter.documents = inventory.pictured
     await screenshotter.capture_overlay(frozen)
+    await reading.release_frames()
     await tab.tell("release")
-    elements = _build_elements(read, position_of, page, screenshotter, None)
+    read = [replace(element, landmark="overlay", headers=()) for element in reading.elements]
+    elements = _build_elements(read, kept, inventory, screenshotter, None)
     screenshotter.placements.clear()  # The page's own elements are numbered from 0 again.
     return list(elements)
 
 
-async def _legible_text(tab: Tab, options: CaptureOptions) -> probe.ProbedText:
-    """Reads the page's text. Text that will be asserted is always checked against the pixels."""
-    text = await tab.ask("readText", probe.ProbedText)
+async def _check_legibility(
+    tab: Tab, options: CaptureOptions, document: ReadDocument
+) -> probe.ProbedText:
+    """Returns the text that is legible. What will be asserted is always checked against pixels."""
+    text, is_pictured = document.text, options.pictured_height != 0
     shown = [element.shown for element in text.elements] if options.expected else []
     spans = (span for phrase in options.expected for span in find_phrase(phrase, shown))
     asserted = list(dict.fromkeys(index for span in spans for index in span))
     # The gate compares pixels itself, and needs to know only whether all of the text is covered.
-    is_in_doubt = text.doubtful_runs >= (1 if options.pictured_height != 0 else len(text.elements))
-    if asserted or (text.doubtful_runs and is_in_doubt):
-        return await drop_illegible_words(tab, text, asserted)
+    is_in_doubt = text.doubtful_runs >= (1 if is_pictured else max(1, len(text.elements)))
+    if asserted or is_in_doubt or (document.parent and is_pictured and text.elements):
+        return await drop_illegible_words(tab, document, asserted)
     return text
+
+
+def _choose_focus(
+    elements: Sequence[Element], objective: Objective, options: CaptureOptions
+) -> list[int]:
+    """Returns the elements that must be kept and pictured, wherever they are."""
+    focused = select_page_content.find_focus_elements(elements, objective, options.expected)
+    if options.earlier_text is not None:
+        texts = [element.text for element in elements]
+        new = select_page_content.find_newly_shown(options.earlier_text, texts)
+        return [*(index for index in focused if index in new or options.expected), *new[:40]]
+    return [] if options.pictured_height is None and not options.expected else focused
+
+
+async def _take_pictures(
+    screenshotter: Screenshotter,
+    frozen: probe.Held,
+    options: CaptureOptions,
+    elements: Sequence[Element],
+    kept: Sequence[int],
+    focused: list[int],
+) -> None:
+    if options.pictured_height == 0:
+        return
+    if options.pictured_height is None:
+        await screenshotter.capture_screen(frozen)
+    else:
+        in_bands = options.in_bands and frozen.in_one_piece
+        reach = await screenshotter.capture_page(frozen, options.pictured_height, in_bands=in_bands)
+        if reach < frozen.height - 1:
+            options.notes.append(
+                f"The screenshots show the first {reach:,.0f} of {frozen.height:,.0f} px, and the "
+                "relevant passages below."
+            )
+        if frozen.top > 0:  # The address has a fragment that scrolled the page.
+            focused = focused + [i for i in kept if elements[i].top >= frozen.top][:1]
+    position_of = {index: position for position, index in enumerate(kept)}
+    subjects = (position_of[index] for index in focused if index in position_of)
+    await screenshotter.capture_subjects(subjects, _SCREENS_FOR_FOCUS)
+
+
+def _list_omissions(
+    inventory: PageInventory, listed: int, texts: Sequence[probe.ProbedText], *, is_pictured: bool
+) -> Iterator[str]:
+    """Yields a note for each thing that the step leaves out. `listed` counts its controls."""
+    unlisted = {"control": len(inventory.controls) - listed, "link": inventory.page.more_links}
+    for noun, left_out in unlisted.items():
+        if left_out:
+            yield f"The step does not list {count(left_out, f'more {noun}')}."
+    for script in inventory.page.undrawn if is_pictured else ():
+        yield f"The machine had no font for {script} text, so pictures show it as empty boxes."
+    if any(text.is_counting for text in texts):
+        yield "A number that never stops changing was left out of the text."
+
+
+def _select_gaps(gaps: Sequence[Gap]) -> tuple[Gap, ...]:
+    """Returns the first gap of each kind, origin and cause."""
+    first = {(gap.summary, gap.code): gap for gap in reversed(gaps)}
+    return tuple(gap for gap in dict.fromkeys(gaps) if first[gap.summary, gap.code] == gap)
 
 
 def _build_elements(
     read: Sequence[Element],
-    position_of: dict[int, int],
-    page: probe.PageDescription,
+    kept: Sequence[int],
+    inventory: PageInventory,
     screenshotter: Screenshotter,
     source: ServedText | None,
 ) -> tuple[Element, ...]:
     identities = select_page_content.compute_identities(read)
+    position_of = {index: position for position, index in enumerate(kept)}
+    field_marks = {
+        each.element: (TextMark("field", "required" if each.required else "optional"),)
+        for each in inventory.fields
+    }
     return tuple(
         replace(
-            _with_placement(read[index], screenshotter.placements.get(position)),
-            text=clip_at_word(read[index].text, select_page_content.MAX_ELEMENT_TEXT),
+            _with_placement(
+                element := read[index], placed := screenshotter.placements.get(position)
+            ),
+            text=clip_at_word(element.text, select_page_content.MAX_ELEMENT_TEXT),
             with_generated=clip_at_word(
-                read[index].with_generated, select_page_content.MAX_ELEMENT_TEXT
+                element.with_generated, select_page_content.MAX_ELEMENT_TEXT
             ),
-            selector=page.selectors[position],
-            fork=page.forks[position],
-            headers=tuple(
-                position_of[header] for header in read[index].headers if header in position_of
-            ),
-            in_source=source.contains(read[index]) if source else None,
+            selector=inventory.selectors[position],
+            fork=inventory.forks[position],
+            headers=tuple(position_of[each] for each in element.headers if each in position_of),
+            marks=element.marks + field_marks.get(position, ()),
+            in_source=source.contains(element) if source and not element.frame else None,
             identity=identities[index],
-            words=placed.words if (placed := screenshotter.placements.get(position)) else (),
+            words=placed.words if placed else (),
         )
         for index, position in position_of.items()
     )
 
 
 def _build_links(
-    links: Sequence[Link], position_of: dict[int, int], screenshotter: Screenshotter
+    links: Sequence[Link], first_subject: int, screenshotter: Screenshotter
 ) -> tuple[Link, ...]:
     return tuple(
         replace(
-            _with_placement(
-                link,
-                screenshotter.placements.get(len(position_of) + number) if link.visible else None,
-            ),
+            _with_placement(link, screenshotter.placements.get(subject) if link.visible else None),
             href=without_secrets(link.href),
-            element=None if link.element is None else position_of.get(link.element),
+            opens=without_secrets(link.opens),
         )
-        for number, link in enumerate(links)
+        for subject, link in enumerate(links, start=first_subject)
     )
 
 

@@ -1,6 +1,6 @@
 """Takes screenshots without resizing the page, and finds the best one for each subject.
 
-A subject is an element or a link, numbered in the order in which the probe was given them.
+A subject is an element or a link. The step's elements are numbered first, and then its links.
 """
 
 import base64
@@ -12,6 +12,11 @@ from typing import Any, NamedTuple
 from PIL import Image as Pillow
 
 from evident.actors.browser import probe
+from evident.actors.browser.capture.frame_boxes import (
+    PicturedDocument,
+    locate_frame,
+    move_to_screenshot,
+)
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture.budget import Budget
 from evident.evidence.capture.step import Box, Image, Word
@@ -44,6 +49,7 @@ class Screenshotter:
         self.images: list[Image] = []
         self.pictures: list[bytes] = []
         self.placements: dict[int, Placement] = {}
+        self.documents: list[PicturedDocument] = []  # The page, and then its frames.
         self._tab = tab
         self._budget = budget
         # A step gets a share of what is left, so that later pages can still be pictured.
@@ -92,20 +98,39 @@ class Screenshotter:
             )
             clip = {"x": 0, "y": top, "width": frame.width, "height": height, "scale": 1}
             area = {"clip": clip, "captureBeyondViewport": bottom > frame.window}
-            picture = await self._take_screenshot(lossless, area)
-            steady = await self._tab.ask("steadyBoxes", list[probe.MeasuredBox])
+            picture, steady = await self._take_and_measure(lossless, area)
             # The first tall screenshot can itself shift the layout, so there is a second try.
             if is_last_try or len(steady) >= _MOSTLY * frame.subjects:
                 return self._keep(label, frame, picture, steady)
 
-    async def _screen(self, label: str, top: float = 0, subject: int | None = None) -> None:
-        where = {"top": top, "subject": subject, "again": self._screens > 0 or subject is not None}
+    async def _screen(
+        self, label: str, top: float | None = None, subject: int | None = None
+    ) -> None:
+        where = {"top": top, "subject": None, "again": self._screens > 0 or subject is not None}
         self._screens += 1
+        for document, subjects in self.documents if subject is not None else ():
+            if subject in subjects and document.parent:
+                await document.frame.tell("revealSubject", subjects.index(subject))
+            elif subject in subjects:
+                where["subject"] = subjects.index(subject)
         frame = await self._tab.ask("frameScreen", probe.ScreenshotArea, where)
-        picture = await self._take_screenshot(False, {})
-        self._keep(
-            label, frame, picture, await self._tab.ask("steadyBoxes", list[probe.MeasuredBox])
-        )
+        self._keep(label, frame, *await self._take_and_measure(False, {}))
+
+    async def _take_and_measure(
+        self, lossless: bool, area: dict[str, Any]
+    ) -> tuple[bytes | None, list[probe.MeasuredBox]]:
+        """Takes a screenshot, and returns it with the boxes that did not move meanwhile."""
+        for document, _ in self.documents[1:]:
+            await document.frame.ask("measureScreen", probe.ScreenshotArea)
+        places = [await locate_frame(document) for document, _ in self.documents]
+        picture, steady = await self._take_screenshot(lossless, area), []
+        for (document, subjects), windows in zip(self.documents, places, strict=True):
+            if windows != await locate_frame(document):
+                continue
+            for box in await document.frame.ask("steadyBoxes", list[probe.MeasuredBox]):
+                box.subject = subjects[box.subject]
+                steady.append(move_to_screenshot(box, windows))
+        return picture, [box for box in steady if box]
 
     def _keep(
         self,

@@ -6,25 +6,37 @@ import {
   aimedState,
   aimLink,
   aimOpener,
+  aimOption,
+  aimUnknownListbox,
   chooseAimedOption,
   forgetOpeners,
   hrefOf,
+  leaveAimedListbox,
   rememberAimedIsOpen,
+  rememberAimedOptions,
 } from "./controls/click_points.js";
-import { findControls } from "./controls/find_controls.js";
+import { findControls, inspectPage } from "./controls/find_controls.js";
 import { labelledBy, landmarkOf, pictureName, writtenIn } from "./dom/names_and_landmarks.js";
 import { allRoots, everywhere, forksOf, Selectors, tidy } from "./dom/tree.js";
 import { ownCriteria } from "./gate/extra_criteria.js";
 import { beginWalk, endWalk, walkProgress } from "./gate/keyboard_focus.js";
 import { countMatches, freeze, survey } from "./gate/list_elements.js";
 import { paintGlyphs, runAxe } from "./gate/run_axe.js";
-import { readHead, refreshTarget, unreadFrames } from "./page/metadata.js";
+import { measureConcealment, measureContent } from "./page/concealed_text.js";
+import { finishCounters } from "./page/counters.js";
+import { listFields } from "./page/forms.js";
+import { findFrame, frameElements, revealInFrame } from "./page/frames.js";
+import { readHead, refreshTarget } from "./page/metadata.js";
 import { findOverlays, hideOverlays } from "./page/overlays.js";
+import { askWatcher } from "./page/page_scripts.js";
 import {
   frameBand,
   frameScreen,
   hold,
+  measureScreen,
+  placeFrame,
   release,
+  revealSubject,
   setSubjects,
   steadyBoxes,
 } from "./page/screenshot_boxes.js";
@@ -61,13 +73,13 @@ function describe(kept) {
     /^(?:https?|mailto|tel):/.test(hrefOf(a)),
   );
   const listed = anchors.slice(0, MOST_LINKS);
-  const controls = findControls(visibility, roots);
+  const controls = findControls(inspectPage(visibility), roots);
   setSubjects([...blocks, ...listed.map((whole) => ({ whole }))]);
   return {
     url: location.href,
     title: tidy(document.querySelector("title:not(svg *)")?.textContent).slice(0, 1000),
     head: readHead(roots),
-    frames: unreadFrames(visibility, roots),
+    fields: listFields(visibility, roots, blocks),
     signs: readSigns(visibility, roots),
     undrawn: undrawnScripts(blocks),
     selectors: blocks.map((block) => selectors.of(block.holder ?? block.owner)),
@@ -76,8 +88,9 @@ function describe(kept) {
     more_links: anchors.length - listed.length,
     controls: controls
       .filter((control) => !control.barred)
-      .map(({ element, kind, text, group, active, landmark, hint }) => {
-        return { kind, selector: selectors.of(element), text, group, active, landmark, hint };
+      .map(({ element, kind, text, group, active, landmark, hint, turnsTo, turnsOff }) => {
+        const state = { active, landmark, hint, turns_to: turnsTo, turns_off: turnsOff };
+        return { kind, selector: selectors.of(element), text, group, ...state };
       }),
     barred: controls.filter((c) => c.barred).map(({ text, barred }) => ({ text, reason: barred })),
   };
@@ -125,7 +138,10 @@ const calls = {
   aimedState,
   aimLink,
   aimOpener,
+  aimOption,
+  aimUnknownListbox,
   animatedTexts,
+  askWatcher,
   beginLegibility: beginReadingPixels,
   beginWalk,
   chooseAimedOption,
@@ -134,7 +150,9 @@ const calls = {
   endLegibility: applyLegibility,
   endWalk,
   extent: () => pageOf(mainScroller()),
+  findFrame,
   findOverlays,
+  finishCounters,
   forgetOpeners,
   frameBand,
   frameScreen,
@@ -144,14 +162,22 @@ const calls = {
   hideWords,
   hold,
   hurry,
+  leaveAimedListbox,
+  measureConcealment,
+  measureContent,
+  measureScreen,
   nextWords,
   ownCriteria,
   paintGlyphs,
+  placeFrame,
   readOverlayText,
   readText,
   recordWords,
   release,
   rememberAimedIsOpen,
+  rememberAimedOptions,
+  revealInFrame,
+  revealSubject,
   runAxe,
   scrollThrough,
   scrollTo,
@@ -168,3 +194,5 @@ const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed
 
 globalThis.evident = async (name, argument) =>
   JSON.stringify((await calls[name](argument)) ?? null, wellFormed);
+// Python needs the element itself, and not JSON, to learn which frame it shows.
+globalThis.evidentFrames = frameElements;

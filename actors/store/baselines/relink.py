@@ -58,7 +58,8 @@ def _read_from_baselines(root: Path) -> Iterator[_NameParts]:
             assert isinstance(stored, m.StoredBaseline)
             if stored.baseline and stored.baseline.url.startswith(f"{FOLDER_ORIGIN}/"):
                 conditions = stored.baseline.capture.conditions
-                yield _NameParts(stored.baseline.url, conditions.viewport, (conditions.selector,))
+                details = (conditions.selector, *conditions.preferences)
+                yield _NameParts(stored.baseline.url, conditions.viewport, details)
 
 
 def _read_from_runs(index: RunIndex, folder: str) -> Iterator[_NameParts]:
@@ -70,7 +71,8 @@ def _read_from_runs(index: RunIndex, folder: str) -> Iterator[_NameParts]:
     for listing in (*gates.values(), *index.listings(m.ListRuns(folder=folder, kind="check"))):
         with suppress(Problem), run_folder(run_dir(index.path.parent, listing.run_id)) as files:
             run = run_files.load(files)
+            viewport, preferences = run.plan.setup.viewport, run.plan.setup.preferences
             for check in run.plan.checks:
-                yield _NameParts(check.page, run.plan.setup.viewport, (check.selector, *check.open))
+                yield _NameParts(check.page, viewport, (check.selector, *check.open, *preferences))
             for gate in run.gates:
-                yield _NameParts(run.plan.url, run.plan.setup.viewport, (gate.spec.selector,))
+                yield _NameParts(run.plan.url, viewport, (gate.spec.selector, *preferences))

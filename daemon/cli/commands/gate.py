@@ -10,6 +10,7 @@ import click
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.call_daemon import call_tool
 from evident.daemon.cli.inputs.paths import find_existing_path, resolve_path
+from evident.daemon.cli.inputs.preferences import preference_options
 from evident.daemon.cli.inputs.target import parse_target
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.run_view import report_run
@@ -53,6 +54,8 @@ def build_gate_flags(baselines_dir: str | None, required: bool | None = None) ->
     "selector",
     "ignore",
     "viewport",
+    "color_scheme",
+    "locale",
     "allow_error_status",
     "required",
     "baselines_dir",
@@ -66,6 +69,7 @@ def build_gate_flags(baselines_dir: str | None, required: bool | None = None) ->
     "--ignore", metavar="CSS", multiple=True, help="An element not to compare; may be repeated."
 )
 @click.option("--viewport", metavar="WxH", help="1280x800 by default.")
+@preference_options
 @click.option("--allow-error-status", is_flag=True, help="Judge the page even if it is a 404.")
 @required_option
 @baselines_option

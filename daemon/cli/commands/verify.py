@@ -90,7 +90,9 @@ def export_checks(url: str, to: str | None) -> int:
     site = reply.result.site
     if target.path:
         site = os.path.join(".", os.path.relpath(target.path, path.parent if path else "."))
-    toml = checks_file.to_toml(site, reply.result.checks, mobile=reply.result.mobile)
+    toml = checks_file.to_toml(
+        site, reply.result.checks, mobile=reply.result.mobile, locale=reply.result.locale
+    )
     if path:
         with path.open("x", encoding="utf-8") as file:
             file.write(toml)
@@ -141,7 +143,7 @@ def _run_checks_file(file: Path, site: str | None, required: bool | None) -> Rep
     flags = build_gate_flags(baselines_dir, required)
     return call_tool(
         "check",
-        arguments | {"mobile": parsed.mobile},
+        arguments | {"mobile": parsed.mobile, **parsed.preferences},
         CheckResult,
         flags=flags,
         folder=target.folder,

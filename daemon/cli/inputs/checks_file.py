@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from evident.daemon.cli.inputs.preferences import parse_color_scheme, parse_locale
 from evident.daemon.settings.load import decode_toml
+from evident.evidence.capture.actions import DEFAULT_LOCALE
 from evident.evidence.errors import Unavailable
 from evident.evidence.gate.records import Aspect
 from evident.evidence.text.normalize import as_read, clip
@@ -21,7 +23,7 @@ _LIST_KEYS = ("open", "says", "never_says", "never_links_to", "ignore")
 _TEXT_KEYS = ("name", "page", "within", "title", "description", "baseline", "selector")
 _TABLE_EXAMPLES = {"json_ld": '{ "offers.price" = "29" }', "links": '{ "Our guide" = "/guide" }'}
 _CHECK_KEYS = (*_TEXT_KEYS, *_LIST_KEYS, *_TABLE_EXAMPLES, "gate")
-_TOP_LEVEL_KEYS = ("site", "mobile", "baselines")
+_TOP_LEVEL_KEYS = ("site", "mobile", "color_scheme", "locale", "baselines")
 _ASPECTS: tuple[Aspect, ...] = ("visual", "a11y")
 _CHECK_TABLE_NAMES = ("check", "checks")
 _HEADER = re.compile(r"""\s*\[\[?\s*["']?checks?["']?\s*\]""", re.IGNORECASE)
@@ -37,6 +39,7 @@ class ChecksFile(NamedTuple):
     mobile: bool
     baselines: str
     entries: list[ChecksFileEntry]
+    preferences: dict[str, str]  # The colour scheme and the locale, if the file gives them.
 
 
 def describe_mistake(path: Path, line: int, cause: str) -> Unavailable:
@@ -47,7 +50,9 @@ def read_checks_file(path: Path) -> ChecksFile:
     return _Reader(path, decode_toml(path.read_bytes())).read()
 
 
-def to_toml(site: str, checks: Sequence[FileCheck], *, mobile: bool) -> str:
+def to_toml(
+    site: str, checks: Sequence[FileCheck], *, mobile: bool, locale: str = DEFAULT_LOCALE
+) -> str:
     import tomlkit  # It is slow to import, and only this function needs it.
 
     def inline(pairs: Iterable[tuple[str, str]]) -> object:
@@ -59,7 +64,9 @@ def to_toml(site: str, checks: Sequence[FileCheck], *, mobile: bool) -> str:
         {key: inline(value) if key in _TABLE_EXAMPLES else value for key, value in check.items()}
         for check in msgspec.to_builtins(checks)
     ]
-    return tomlkit.dumps({"site": site, **({"mobile": True} if mobile else {}), "check": entries})
+    setup = {"mobile": mobile, "locale": locale != DEFAULT_LOCALE and locale}
+    given = {key: value for key, value in setup.items() if value}
+    return tomlkit.dumps({"site": site, **given, "check": entries})
 
 
 def _describe_expectations(check: FileCheck) -> Iterator[str]:
@@ -98,7 +105,17 @@ class _Reader:
         site, baselines = (
             self._read_text(top.get(key, ""), key, 0) for key in ("site", "baselines")
         )
-        return ChecksFile(site, mobile, baselines, entries)
+        return ChecksFile(site, mobile, baselines, entries, self._read_preferences(top))
+
+    def _read_preferences(self, top: dict[str, Any]) -> dict[str, str]:
+        preferences = {}
+        for key, parse in (("color_scheme", parse_color_scheme), ("locale", parse_locale)):
+            try:
+                if key in top:
+                    preferences[key] = parse(self._read_text(top[key], key, 0))
+            except ValueError as error:
+                raise self._mistake_at(key, 0, str(error)) from None
+        return preferences
 
     def _parse(self) -> dict[str, Any]:
         lines = (

@@ -9,8 +9,8 @@ from urllib.parse import quote, unquote
 from evident.daemon.cli.inputs.paths import find_existing_path, resolve_path
 from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import clip
+from evident.sandbox.folder.page_files import PAGE_SUFFIXES, find_index
 from evident.sandbox.grant import FOLDER_ORIGIN
-from evident.sandbox.static_site import PAGE_SUFFIXES
 from evident.sandbox.urls import unwrap_url
 
 _FILE_URL = re.compile(r"file:(?://[^/]*(?=/))?([^?#]*)", re.IGNORECASE)
@@ -76,7 +76,7 @@ def _parse_disk_target(path: Path) -> Target:
     # pathlib raises for a name that is too long, while os.path returns False.
     if os.path.isfile(path) and path.suffix.lower() in PAGE_SUFFIXES:
         return Target(f"{FOLDER_ORIGIN}/{quote(path.name)}", str(path.parent.resolve()))
-    if os.path.isfile(path / "index.html"):
+    if find_index(path):
         return Target(f"{FOLDER_ORIGIN}/", str(path.resolve()))
     if os.path.isdir(path):
         cause = "has no index.html; name the folder of the built site, or one of its HTML files"

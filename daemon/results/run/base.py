@@ -26,6 +26,7 @@ class StepBrief(Struct, frozen=True, omit_defaults=True):
     degraded: tuple[str, ...] = ()
     control: str = ""
     shown_text: str = ""
+    stopped_by: str = ""
     fault: Fault | None = None
 
 

@@ -35,7 +35,7 @@ from evident.evidence.search.select_page_content import MAX_ELEMENTS
 from evident.evidence.text.normalize import clip
 from evident.sandbox.grant import Grant
 from evident.sandbox.model_urls import check_model_url
-from evident.sandbox.transport import MAX_REDIRECTS
+from evident.sandbox.transport_errors import MAX_REDIRECTS
 from evident.sandbox.urls import without_secrets
 
 _RENDERING_LEASE = Amounts(requests=200, body_bytes=20 * MIB, image_bytes=2 * MIB)

@@ -39,7 +39,14 @@ async def browse(caller: Caller, arguments: BrowseArguments) -> CaptureResult:
     first = script.steps[0]
     assert isinstance(first, Open)
     viewport = script.viewport or (PHONE if script.mobile else Viewport())
-    setup = PageSetup(viewport, script.mobile, script.network)
+    setup = PageSetup(
+        viewport,
+        script.mobile,
+        script.network,
+        script.color_scheme,
+        script.locale,
+        keeps_choices=True,
+    )
     spec = BrowseSpec(setup=setup, objective=script.objective, script=script)
     limits = AskedLimits(seconds=script.limits.seconds, requests=script.limits.resources)
     result = await start_run(caller, parse(first.url), spec, partial(_take_steps, script), limits)

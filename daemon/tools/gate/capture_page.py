@@ -6,6 +6,7 @@ that is stored is always of the page as it loaded.
 """
 
 from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
 
 import anyio
 from anyio.to_thread import run_sync
@@ -20,6 +21,7 @@ from evident.evidence.advice import Advice, advise
 from evident.evidence.gate import varying_content
 from evident.evidence.gate.records import (
     Audit,
+    Baseline,
     Capture,
     CaptureConditions,
     Difference,
@@ -29,6 +31,7 @@ from evident.evidence.gate.records import (
 
 PicturedCapture = tuple[Capture, bytes]
 _SECONDS_BETWEEN_LOADS = 1.05  # This lets a clock on the page tick between the two pictures.
+_SEED = 1
 
 
 async def compare_captures(
@@ -70,11 +73,23 @@ class PageCaptures:
         self._spec = spec
         self._reload_page = reload_page
         self._captured_at = 0.0
+        self._clock = datetime.now(UTC)
+        self._second_seed = _SEED
         # This is the first load, pictured with the baseline's varying words in place of its own.
         self._reworded: PicturedCapture | None = None
         self._has_second_load = False
         self.capture = Capture(width=0, height=0, whole_height=0)
         self.picture = b""
+
+    def pin_clock(self, baseline: Baseline | None) -> None:
+        """Starts the page's clock when the baseline's started, so that dates on it are the same."""
+        if baseline:
+            self._clock = datetime.fromisoformat(baseline.capture.clock or baseline.saved_at)
+            # An unpinned baseline had other random numbers, so what they decide must be found.
+            self._second_seed += not baseline.capture.clock
+        # From the start of a minute, a page is pictured before its clock shows the next one.
+        self._clock = self._clock.replace(second=0, microsecond=0)
+        self._browser.pin_pages(self._clock, seed=_SEED)
 
     async def capture_first_load(self, baseline: Capture | None) -> Audit | None:
         """Captures the open page, and returns its audit if one was asked for.
@@ -123,6 +138,8 @@ class PageCaptures:
         if self._has_second_load:
             return ""
         await anyio.sleep_until(self._captured_at + _SECONDS_BETWEEN_LOADS)
+        later = self._clock + timedelta(seconds=_SECONDS_BETWEEN_LOADS)
+        self._browser.pin_pages(later, seed=self._second_seed)
         if not await self._reload_page():
             return "The page did not load a second time."
         self._has_second_load = True
@@ -167,10 +184,12 @@ class PageCaptures:
         examination = await self._browser.examine(request)
         assert active_run.isolation
         browser = f"Chromium {active_run.isolation.browser.partition('.')[0]}"
+        setup = active_run.plan.setup
         conditions = CaptureConditions(
-            browser, examination.fonts, active_run.plan.setup.viewport, spec.selector
+            browser, examination.fonts, setup.viewport, spec.selector, setup.preferences
         )
-        return replace(examination, capture=replace(examination.capture, conditions=conditions))
+        capture = replace(examination.capture, conditions=conditions, clock=self._clock.isoformat())
+        return replace(examination, capture=capture)
 
 
 def _copy_variation(capture: Capture, other: Capture) -> Capture:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Awaitable, Callable
+from typing import Self
 
 from evident.actors.store.messages import LoadBaseline, SaveBaseline, StoredBaseline
 from evident.daemon.runs.active_run import ActiveRun
@@ -10,7 +11,7 @@ from evident.daemon.runs.run_browser import RunBrowser
 from evident.daemon.tools.gate.baseline_location import format_approve_command, locate_baselines
 from evident.daemon.tools.gate.capture_page import PageCaptures
 from evident.evidence.advice import Advice, advise
-from evident.evidence.capture.step import Step, is_frame_gap
+from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
 from evident.evidence.gate.accepted_violations import describe_approval, mark_accepted
 from evident.evidence.gate.exclusion_notes import TOO_LONG, describe_exclusions, is_too_long
@@ -20,11 +21,10 @@ from evident.evidence.gate.verdict import (
     decide_verdict,
     describe_failures,
     explain_incomparability,
+    explain_older_baseline,
 )
 from evident.evidence.run import now
 from evident.evidence.wrong_page.records import BLANK
-
-_FRAMES_NOTE = advise("Frames are never loaded.", Advice.IGNORE_FRAME)
 
 
 def build_baseline(name: str, url: str, capture: Capture, picture: bytes) -> Baseline:
@@ -56,7 +56,6 @@ class GateRunner:
         spec: GateSpec,
         reload_page: Callable[[], Awaitable[bool]],
     ) -> None:
-        """`reload_page` loads the page again in the same state, and tells whether it could."""
         self._active_run = active_run = browser.active_run
         self._caller = caller
         self._location = locate_baselines(
@@ -64,18 +63,34 @@ class GateRunner:
         )
         self._spec = spec
         self._page = PageCaptures(browser, caller.settings, spec, reload_page)
+        self._stored = StoredBaseline()
         self._pictures: dict[str, bytes] = {}
         self._blank_cause = ""
 
+    @classmethod
+    async def prepare(
+        cls,
+        browser: RunBrowser,
+        caller: Caller,
+        spec: GateSpec,
+        reload_page: Callable[[], Awaitable[bool]],
+    ) -> Self:
+        """Loads the baseline and sets the browser's clock by it, before the page is opened.
+
+        `reload_page` loads the page again in the same state, and tells whether it could.
+        """
+        runner = cls(browser, caller, spec, reload_page)
+        runner._stored = await runner._load_baseline()
+        runner._page.pin_clock(runner._stored.baseline)
+        return runner
+
     async def run(self, step: Step) -> Gate:
         """Gates the page that `step` opened, and stores the result in the run."""
-        spec, page, stored = self._spec, self._page, await self._load_baseline()
+        spec, page, stored = self._spec, self._page, self._stored
         previous = stored.baseline.capture if stored.baseline else None
         raw_audit = await page.capture_first_load(previous)
         self._pictures["actual"] = page.picture
-        degraded = [
-            gap for gap in step.degraded if page.capture.has_frames or not is_frame_gap(gap)
-        ]
+        degraded = step.degraded_outside_frames
         self._blank_cause = _explain_blank_page(step, spec)
         visual = VisualCheck(None)
         if "visual" in spec.aspects:
@@ -85,8 +100,6 @@ class GateRunner:
             visual = visual._replace(doubts=doubts, notes=notes)
         if emptiness := self._explain_emptiness():
             visual = visual._replace(doubts=[emptiness, *visual.doubts])
-        if any(is_frame_gap(gap) for gap in degraded):
-            visual = visual._replace(notes=[_FRAMES_NOTE, *visual.notes])
         audit = raw_audit and mark_accepted(raw_audit, stored.accepted)
         command = advice = ""
         would_approval_help = visual.needs_approval or describe_failures(visual.difference, audit)
@@ -161,6 +174,9 @@ class GateRunner:
         if isinstance(comparison, str):
             return VisualCheck("incomparable", doubts=[comparison])
         self._pictures["difference"] = comparison.picture
+        doubt = explain_older_baseline(baseline.capture, page.capture)
+        if comparison.difference.regions and doubt:
+            return VisualCheck("incomparable", doubts=[doubt], needs_approval=True)
         return VisualCheck("compared", comparison.difference)
 
     async def _create_baseline(self, url: str, *, is_complete: bool) -> VisualCheck:

@@ -15,7 +15,16 @@ from evident.daemon.runs.run_browser import GATE_HEIGHT, OnFailure, use_browser
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.gate.baseline_location import locate_baselines
 from evident.daemon.tools.gate.runner import GateRunner
-from evident.evidence.capture.actions import Open, Strict, UrlText, Viewport, Words
+from evident.evidence.capture.actions import (
+    DEFAULT_LOCALE,
+    ColorScheme,
+    Locale,
+    Open,
+    Strict,
+    UrlText,
+    Viewport,
+    Words,
+)
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Fault, SiteFault, Unavailable, problem_of
@@ -41,6 +50,8 @@ class GateArguments(Strict, frozen=True):
     selector: Annotated[Words | None, Meta(description="CSS for the one element to gate.")] = None
     checks: tuple[Aspect, ...] = ()
     viewport: Annotated[Viewport | str | None, Meta(description="As “1280x800”.")] = None
+    color_scheme: ColorScheme = "light"
+    locale: Locale = DEFAULT_LOCALE
     ignore: Annotated[
         tuple[Words, ...], Meta(max_length=50, description="CSS for what not to compare.")
     ] = ()
@@ -51,14 +62,15 @@ async def gate(caller: Caller, arguments: GateArguments) -> GateResult:
     url, viewport = requested_url(arguments.url), _parse_viewport(arguments.viewport)
     access = access_for(caller, url)
     selector = (arguments.selector or "").strip()
+    setup = PageSetup(viewport, False, "data", arguments.color_scheme, arguments.locale)
     spec = GateSpec(
-        name=choose_baseline_name(caller, arguments.baseline, url, viewport, selector),
+        name=choose_baseline_name(caller, arguments.baseline, url, setup, selector),
         aspects=arguments.checks or ("visual", "a11y"),
         selector=selector,
         ignore=arguments.ignore,
     )
     run_spec = PageGateSpec(
-        setup=PageSetup(viewport, network="data"),
+        setup=setup,
         label=spec.name,
         series=make_series_id(locate_baselines(caller, url, access.grant.folder), spec.name),
     )
@@ -80,10 +92,11 @@ async def _gate_page(
             return not _find_blocking_fault(await load(), allow_error=allow_error)
 
         with active_run.time_limit():
+            runner = await GateRunner.prepare(browser, caller, spec, reload_page)
             step = await load()
             if fault := _find_blocking_fault(step, allow_error=allow_error):
                 raise problem_of(fault)
-            await GateRunner(browser, caller, spec, reload_page).run(step)
+            await runner.run(step)
 
 
 def _find_blocking_fault(step: Step, *, allow_error: bool) -> Fault | None:
@@ -100,14 +113,14 @@ def _find_blocking_fault(step: Step, *, allow_error: bool) -> Fault | None:
 
 
 def choose_baseline_name(
-    caller: Caller, typed: str | None, url: Url, viewport: Viewport, *details: str
+    caller: Caller, typed: str | None, url: Url, setup: PageSetup, *details: str
 ) -> str:
     """Returns the name that the user gave, made safe for a folder, or else the default name."""
     if typed is not None:
         return clean_baseline_name(typed)
     # The baselines in a repository all belong to one site, wherever it happens to be served.
     site = None if caller.settings.baselines_dir else site_key(url, caller.greeting.folder)
-    return make_default_name(url, site, viewport, *details)
+    return make_default_name(url, site, setup.viewport or Viewport(), *details, *setup.preferences)
 
 
 def clean_baseline_name(typed: str) -> str:
@@ -129,5 +142,5 @@ def _parse_viewport(given: Viewport | str | None) -> Viewport:
         raise Unavailable(
             "bad_arguments",
             f"“{clip(given, 30)}” is not a valid viewport; give one like 1280x800, with each side "
-            "from 320 to 1600.",
+            "from 320 to 2560.",
         ) from None

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from functools import partial
 
 from evident.daemon.tools.scan.navigator import Navigator
-from evident.evidence.capture.step import Step
-from evident.evidence.navigation.choose_controls import choose_controls
+from evident.evidence.capture.step import Control, Step
+from evident.evidence.navigation.choose_controls import choose_controls, choose_revealed_controls
 
 _SAMPLES_ON_ENTRY = 4
 _SAMPLES_ELSEWHERE = 2
+_MOST_SLIDES = 5
 
 
 async def navigate_by_rules(navigator: Navigator, unexplored: Iterable[Step]) -> None:
@@ -32,6 +33,24 @@ async def _open_controls(navigator: Navigator, page: Step) -> None:
     is_relevant = not navigator.objective.terms or navigator.frontier.is_relevant(page.url)
     samples = _SAMPLES_ON_ENTRY if is_entry else _SAMPLES_ELSEWHERE if is_relevant else 0
     wanted = choose_controls(page, navigator.objective, samples=samples, menus=is_entry)
-    if wanted and await navigator.go_back(page.url):
-        for control in wanted:
-            await navigator.use_control(page.url, control)
+    steps = navigator.active_run.steps
+    for control in wanted:
+        if not await navigator.go_back(page.url):  # The last control may have opened another page.
+            return
+        before = steps[-1]
+        await navigator.use_control(page.url, control)
+        if control.turns_to:
+            await _turn_slides(navigator, page, control)
+        for inner in choose_revealed_controls(before, steps[-1], navigator.objective):
+            if navigator.is_at(page.url):
+                await navigator.use_control(page.url, inner)
+
+
+async def _turn_slides(navigator: Navigator, page: Step, control: Control) -> None:
+    """Goes on through a carousel for as long as it shows something new."""
+    steps, seen = navigator.active_run.steps, {element.text for element in page.elements}
+    for _ in range(_MOST_SLIDES - 1):
+        shown = {element.text for element in steps[-1].elements}
+        if shown <= seen or await navigator.use_control(page.url, control):
+            return
+        seen |= shown

@@ -25,6 +25,7 @@ from evident.daemon.tools.scan.model_review import review_by_model
 from evident.daemon.tools.scan.model_strategy import ModelStrategy
 from evident.daemon.tools.scan.navigator import Navigator
 from evident.daemon.tools.scan.rule_strategy import navigate_by_rules
+from evident.daemon.tools.scan.scripted_menu import try_scripted_menu
 from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner
 from evident.daemon.tools.site_history import RecalledHistory, compare_with_last_review
 from evident.evidence.capture.actions import BrowserPlan
@@ -51,6 +52,7 @@ async def run_scan(inputs: ScanInputs, active_run: ActiveRun) -> None:
             await scan.navigator.open_entry_page()
             await _store_questions_for_agent(scan)
             await scan.navigator.read_site_files()
+            await try_scripted_menu(scan.navigator)
             await _scout_for_model(scan)
             _start_ai_answers(scan)
             await _visit_pages(scan)
@@ -233,4 +235,6 @@ def _build_execution_plan(scan: _Scan) -> BrowserPlan | None:
         viewport=spec.setup.viewport,
         network=spec.setup.network,
         mobile=spec.setup.mobile,
+        color_scheme=spec.setup.color_scheme,
+        locale=spec.setup.locale,
     )

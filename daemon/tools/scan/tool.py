@@ -15,7 +15,7 @@ from evident.daemon.settings.schema import MOST_PAGES, MOST_SECONDS
 from evident.daemon.tools.scan.stages import FINAL_STAGES, ScanInputs, run_scan
 from evident.daemon.tools.second_opinion.verifiers import count_most_calls, load_verifier_config
 from evident.daemon.tools.site_history import load_site_history
-from evident.evidence.capture.actions import Strict, UrlText
+from evident.evidence.capture.actions import DEFAULT_LOCALE, ColorScheme, Locale, Strict, UrlText
 from evident.evidence.capture.urls import Url, page_key, site_of, web_url
 from evident.evidence.errors import Unavailable
 from evident.evidence.run_specs import PageSetup, ScanSpec
@@ -36,6 +36,8 @@ class ScanArguments(Strict, frozen=True):
     max_pages: Annotated[int, Meta(ge=1, le=MOST_PAGES)] | None = None
     seconds: Annotated[int, Meta(ge=1, le=MOST_SECONDS)] | None = None
     mobile: Annotated[bool, Meta(description="At phone size, with touch.")] = False
+    color_scheme: ColorScheme = "light"
+    locale: Locale = DEFAULT_LOCALE
     no_model: Annotated[bool, Meta(description="By rules alone, even if there is a model.")] = False
     visit: Annotated[
         tuple[UrlText, ...],
@@ -55,10 +57,13 @@ async def scan(caller: Caller, arguments: ScanArguments) -> ScanResult:
     verifiers = (
         await load_verifier_config(caller) if route and caller.settings.second_opinion else None
     )
-    recalled = await load_site_history(caller.actors, url, access.grant.folder)
+    setup = PageSetup.for_visitor(
+        mobile=arguments.mobile, color_scheme=arguments.color_scheme, locale=arguments.locale
+    )
+    recalled = await load_site_history(caller.actors, url, access.grant.folder, setup.locale)
     saved_goal = None if objective or arguments.general else recalled.memory.latest("goal")
     spec = ScanSpec(
-        setup=PageSetup.for_visitor(mobile=arguments.mobile),
+        setup=setup,
         objective=objective or saved_goal,
         goal_is_remembered=bool(saved_goal),
         audience=recalled.memory.latest("audience"),

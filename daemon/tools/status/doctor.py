@@ -12,10 +12,11 @@ from evident.daemon.runs.browser_session import open_browser
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for
 from evident.daemon.tools.status.doctor_storage import DoctorChecks, check_storage, rebuild_index
-from evident.evidence.capture.actions import Assertion, Open, Strict, Viewport
+from evident.evidence.capture.actions import Assertion, Open, Strict
 from evident.evidence.capture.budget import Amounts, Lease
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.errors import OwnFault, Problem, problem_of
+from evident.evidence.run_specs import PageSetup
 from evident.sandbox.grant import FOLDER_ORIGIN, Grant
 
 _TEST_PAGE = Path(__file__).with_name("test_page")
@@ -64,9 +65,7 @@ async def _render_test_page(caller: Caller) -> tuple[str, Isolation]:
             local=True, origins=frozenset({FOLDER_ORIGIN}), folder=str(_TEST_PAGE), offline=True
         ),
         lease=Amounts(requests=10, body_bytes=100_000, image_bytes=4_000_000),
-        viewport=Viewport(),
-        mobile=False,
-        network="strict",
+        setup=PageSetup(),
         objective=None,
         max_response_bytes=100_000,
         pictured_height=1000,

@@ -31,7 +31,7 @@ from evident.daemon.tools.verify.open_state import (
     use_check_browser,
     visit_expected_links,
 )
-from evident.evidence.capture.actions import Strict, UrlText, Viewport
+from evident.evidence.capture.actions import DEFAULT_LOCALE, ColorScheme, Locale, Strict, UrlText
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import EVIDENT, SiteFault, Unavailable
@@ -43,7 +43,7 @@ from evident.evidence.run_specs import ChecksFileSpec, PageSetup
 from evident.evidence.verify.metadata_checks import combine_verdicts, judge_declarations
 from evident.evidence.verify.records import CheckVerdict, FileCheck, Verification, combine_outcomes
 from evident.evidence.verify.text_checks import find_control, judge_text_check, list_awaited_phrases
-from evident.sandbox.file_target import are_different_files
+from evident.sandbox.folder.file_target import are_different_files
 from evident.sandbox.urls import requested_url
 
 
@@ -53,13 +53,17 @@ class CheckArguments(Strict, frozen=True):
     url: UrlText
     checks: Annotated[tuple[FileCheck, ...], Meta(min_length=1)]
     mobile: bool = False
+    color_scheme: ColorScheme = "light"
+    locale: Locale = DEFAULT_LOCALE
     name: str = ""
     file: str = ""  # The absolute path, which tells apart files of the same name.
 
 
 async def check(caller: Caller, arguments: CheckArguments) -> CheckResult:
     spec = ChecksFileSpec(
-        setup=PageSetup.for_visitor(mobile=arguments.mobile),
+        setup=PageSetup.for_visitor(
+            mobile=arguments.mobile, color_scheme=arguments.color_scheme, locale=arguments.locale
+        ),
         label=arguments.name or None,
         checks=arguments.checks,
         series=hashlib.sha256((arguments.file or arguments.name).encode()).hexdigest()[:16],
@@ -126,9 +130,9 @@ async def _run_checks(caller: Caller, checks: Sequence[FileCheck], active_run: A
 
 
 async def _run_gate(caller: Caller, run_browser: RunBrowser, check: FileCheck) -> CheckVerdict:
-    url, viewport = parse(check.page), run_browser.active_run.plan.setup.viewport or Viewport()
+    url, setup = parse(check.page), run_browser.active_run.plan.setup
     name = choose_baseline_name(
-        caller, check.baseline or None, url, viewport, check.selector, *check.open
+        caller, check.baseline or None, url, setup, check.selector, *check.open
     )
     spec = GateSpec(name=name, aspects=check.gate, selector=check.selector, ignore=check.ignore)
 
@@ -139,10 +143,11 @@ async def _run_gate(caller: Caller, run_browser: RunBrowser, check: FileCheck) -
     async def reload_page() -> bool:
         return not isinstance(await open_page(), str)
 
+    runner = await GateRunner.prepare(run_browser, caller, spec, reload_page)
     if isinstance(reached := await open_page(), str):
         return _build_inconclusive(check, reached)
     try:
-        gate = await GateRunner(run_browser, caller, spec, reload_page).run(reached[1])
+        gate = await runner.run(reached[1])
     except SiteFault as fault:
         return _build_inconclusive(check, fault.detail)
     sentences = dict.fromkeys([*gate.reasons[:4], *filter(None, [gate.approval_advice])])
@@ -204,16 +209,16 @@ async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> Exp
         raise Unavailable(
             "no_tests", f"{subject} has no saved tests.", f"save one with `{EVIDENT} save-test`."
         )
-    mobile = all(test.mobile for test in tests)  # A checks file has only one screen size.
+    # A checks file has only one screen size and one locale.
+    mobile, locale = all(test.mobile for test in tests), tests[-1].locale
     left_out = {
-        test.test_id: f"“{test.title}” is left out: "
-        + (
-            "it must be confirmed again."
-            if test.premises != premises
-            else "it uses a phone's screen."
-        )
+        test.test_id: f"“{test.title}” is left out: {reason}"
         for test in tests
-        if test.premises != premises or test.mobile != mobile
+        if (
+            reason := "it must be confirmed again." * (test.premises != premises)
+            or "it uses a phone's screen." * (test.mobile != mobile)
+            or f"it uses the locale {test.locale}." * (test.locale != locale)
+        )
     }
     checks = (
         replace(check, name=f"{check.name} ({number})" if len(test.checks) > 1 else check.name)
@@ -223,5 +228,9 @@ async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> Exp
     )
     site = caller.greeting.folder or requested_url(tests[-1].url).origin
     return ExportedChecks(
-        site=site, mobile=mobile, checks=tuple(checks), left_out=tuple(left_out.values())
+        site=site,
+        mobile=mobile,
+        locale=locale,
+        checks=tuple(checks),
+        left_out=tuple(left_out.values()),
     )

@@ -95,6 +95,8 @@ def _require_activated(control: Control, step: Step) -> None:
     change, label = step.change, clip(control.text, 60)
     if step.doubt:
         raise Undecidable(step.doubt)
+    if change and change.stopped_by:
+        raise Undecidable(f"The control “{label}” could not be used. {change.stopped_by}")
     if change and change.after is False and control.kind != "button":
         raise Undecidable(f"The control “{label}” did not turn on.")
     if change and change.outcome == "no_change" and not change.after:

@@ -83,6 +83,7 @@ async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
         site=site,
         url=run.plan.url,
         mobile=run.plan.setup.mobile,
+        locale=run.plan.setup.locale,
         run_id=run.plan.run_id,
         finding=number,
         title=title,

@@ -1,15 +1,18 @@
 // Finds the point at which a visitor would click a link or a control, or the reason there is none.
 
+import { chosenSelects } from "../dom/form_fields.js";
 import { hintsOf } from "../dom/names_and_landmarks.js";
 import { centre, hasSize, intersect, screenRect } from "../dom/rects.js";
 import { allRoots, elementsAt, encloses, everywhere, is, lineage, resolve } from "../dom/tree.js";
 import { Visibility } from "../dom/visibility.js";
-import { controlsOf, findControls, opened } from "./find_controls.js";
+import { controlsOf, findControls, inspectPage, opened } from "./find_controls.js";
+import { findOpenOptions, LISTBOX_BUTTON, labelOfOption, rememberOptions } from "./listboxes.js";
 
 const MENU_BUTTON = /menu|menú|menü|navigation|burger|nav-?(?:bar-?)?toggle|☰|メニュー|메뉴|菜单/i;
 
 let aimed = null;
 let triedOpeners = new WeakSet();
+const triedListboxes = new WeakSet();
 
 export function aimLink(wanted) {
   const anchors = anchorsFor(wanted);
@@ -53,7 +56,9 @@ export function forgetOpeners() {
 // Finds the next element that a visitor would hover over or press to bring a link into view.
 export function aimOpener(wanted) {
   const visibility = new Visibility({ scrolling: true });
-  const controls = findControls(visibility, allRoots()).filter((c) => !c.barred && !c.active);
+  const controls = findControls(inspectPage(visibility), allRoots()).filter(
+    (c) => !(c.barred || c.active || c.turnsOff || /select|tooltip/.test(c.kind)),
+  );
   const anchors = anchorsFor(wanted);
   const near = anchors.miss
     ? []
@@ -89,16 +94,57 @@ export function aimControl({ kind, selector, text, group }) {
     return { miss: "bad_selector" };
   }
   if (found.length !== 1) return { miss: found.length ? "ambiguous" : "missing" };
-  const offered = controlsOf(found[0], new Visibility({ scrolling: true }));
+  const offered = controlsOf(found[0], inspectPage());
   const barred = offered.find((control) => control.barred);
   if (barred) return { miss: "barred", reason: barred.barred };
   aimed = offered.find((c) => c.kind === kind && c.text === text && c.group === (group ?? ""));
   if (!aimed) return { miss: "changed" };
   const point = firstPoint(aimed.handles);
-  return point ? { point, kind, active: aimed.active } : { miss: "covered" };
+  if (!point) return { miss: "covered" };
+  return { point, kind, active: aimed.active, gesture: gestureFor(aimed) };
+}
+
+function gestureFor({ kind, option, isListed, hoversFirst, turnsTo }) {
+  if (kind === "tooltip") return "hover";
+  if (option) return "choose";
+  if (isListed) return "open_and_click";
+  if (turnsTo) return "turn";
+  return hoversFirst ? "hover_or_click" : "click";
+}
+
+// Finds the aimed option in its listbox, if that is open.
+export function aimOption() {
+  const options = findOpenOptions(aimed.element, new Visibility({ scrolling: true }));
+  const option = options.find((each) => labelOfOption(each) === aimed.text);
+  const point = option && pointOn(option);
+  return point ? { point } : { miss: option ? "covered" : "hidden" };
+}
+
+// Aims at the next custom select whose options are not known until it is opened.
+export function aimUnknownListbox() {
+  const buttons = everywhere(LISTBOX_BUTTON).filter((button) => !triedListboxes.has(button));
+  const page = buttons.length && inspectPage();
+  for (const button of buttons) {
+    triedListboxes.add(button);
+    [aimed] = controlsOf(button, page);
+    const point = aimed?.opensListbox && !aimed.barred && firstPoint(aimed.handles);
+    if (point) return { point };
+  }
+  return { miss: "missing" };
+}
+
+export function rememberAimedOptions() {
+  rememberOptions(aimed.element, new Visibility({ scrolling: true }));
+}
+
+// Takes the focus from the aimed button. Returns true if its listbox is still open.
+export function leaveAimedListbox() {
+  aimed.element.blur();
+  return aimed.element.ariaExpanded === "true";
 }
 
 export function chooseAimedOption() {
+  chosenSelects.add(aimed.element);
   aimed.option.selected = true;
   for (const type of ["input", "change"]) {
     aimed.element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
@@ -108,8 +154,11 @@ export function chooseAimedOption() {
 // Returns the control's state. A framework may have replaced it, so it may be looked up again.
 export function aimedState(selector) {
   const element = aimed.element.isConnected ? aimed.element : resolve(selector)[0];
-  const now = element ? controlsOf(element, new Visibility({ scrolling: true })) : [];
-  return { active: (aimed.option ? now.find((c) => c.text === aimed.text) : now[0])?.active };
+  const now = element ? controlsOf(element, inspectPage()) : [];
+  const isOption = aimed.option || aimed.isListed;
+  const option = now.find(({ kind, text }) => kind === "select" && text === aimed.text);
+  const active = (isOption ? option : now[0])?.active;
+  return { active: aimed.turnsOff && typeof active === "boolean" ? !active : active };
 }
 
 export function aimAgain() {
@@ -117,7 +166,7 @@ export function aimAgain() {
 }
 
 export function rememberAimedIsOpen() {
-  opened.add(aimed.element);
+  if (!(aimed.turnsOff || aimed.isListed)) opened.add(aimed.element);
 }
 
 function firstPoint(handles) {

@@ -2,7 +2,13 @@
 
 import { labelledBy, landmarkOf, pictureName, writtenIn } from "../dom/names_and_landmarks.js";
 import { byId, everywhere, is, nearest, parentOf, tidy } from "../dom/tree.js";
+import { Visibility } from "../dom/visibility.js";
+import { findListeners } from "../page/page_scripts.js";
+import { directionOf, hiddenSlides } from "./carousels.js";
 import { whyBarred } from "./forbidden_controls.js";
+import { isHandMade, labelOfHandMade, shownIn } from "./hand_made.js";
+import { isBehindButton, LISTBOX_BUTTON, labelOfListbox, listOptions } from "./listboxes.js";
+import { asksForHelp, findTooltip } from "./tooltips.js";
 
 // The first row that matches gives the kind.
 const KINDS = [
@@ -16,63 +22,133 @@ const KINDS = [
   ["toggle", "[aria-pressed]"],
   ["button", "button, input[type=button], input[type=submit], [role=button]:not(a[href])"],
   ["anchor", "a[href*='#'], a[href^='javascript:' i], a:not([href], [name], [id])"],
+  ["select", "[role=listbox] [role=option]"],
+  ["radio", "[role=menuitemradio]"],
+  ["checkbox", "[role=menuitemcheckbox]"],
+  ["disclosure", LISTBOX_BUTTON],
+  ["button", ":is([role=menuitem], [role=link]):not(a[href], :has(a[href]))"],
 ];
 const DECLARED = KINDS.map(([, selector]) => selector).join(", ");
-// A `div` that a script has made into a button.
-const HAND_MADE = `:is(div, span, h2, h3, h4, dt, p, li):is([onclick], [class*=burger i],
-  [class*=accordion i], [class*=toggle i], [class*=question i])`;
+const TAKES_CLICKS = `${DECLARED}, a[href], label`;
+const SWITCHES = /^(?:switch|checkbox|toggle)$/;
+const GROUPS = "fieldset, [role=radiogroup], [role=tablist], [role=group], [role=listbox]";
 const STATE_ATTRIBUTES = ["aria-selected", "aria-checked", "aria-expanded", "aria-pressed"];
 const TARGET_ATTRIBUTES = ["data-bs-target", "data-target", "href"];
 const MOST_CONTROLS = 600;
 const MOST_OPTIONS = 24;
 const LONGEST_LABEL = 200;
+const LONGEST_SIDE = 40;
 const LONGEST_HINT = 1000;
 
 // Plain controls declare no state, so we remember the ones that we opened.
 export const opened = new WeakSet();
 
-export function findControls(visibility, roots) {
+// Gathers what is needed to recognise the controls of the page as it is now.
+export function inspectPage(visibility = new Visibility({ scrolling: true })) {
+  return { visibility, listeners: findListeners() };
+}
+
+export function findControls(page, roots) {
   const found = [];
-  for (const element of everywhere(`${DECLARED}, ${HAND_MADE}`, roots)) {
+  for (const element of everywhere("body *, :host *", roots)) {
     if (found.length >= MOST_CONTROLS) break;
-    found.push(...controlsOf(element, visibility));
+    found.push(...controlsOf(element, page));
   }
   return found;
 }
 
-// Describes an element as a control. A select gives one control for each option.
-export function controlsOf(element, visibility) {
-  const kind = kindOf(element);
-  if (!kind || is(element, ":disabled, [aria-disabled=true]") || leavesPage(element)) return [];
+// Describes an element as a control. A select gives one control for each option, and a switch may
+// give one for each side.
+export function controlsOf(element, page) {
+  const { visibility } = page;
+  const declared = is(element, DECLARED) && KINDS.find(([, selector]) => is(element, selector))[0];
+  if (!(declared || visibility.of(element)) || leavesPage(element)) return [];
+  const kind = declared || (isHandMade(element, page, TAKES_CLICKS) && "button");
+  if (!kind) return tooltipOf(element, page);
+  if (is(element, ":disabled, [aria-disabled=true]")) return [];
   const handles = [element, ...(element.labels ?? [])].filter((handle) => visibility.sees(handle));
   if (!handles.length) return [];
   const panel = panelOf(element, kind);
-  const isOpen = panel ? visibility.sees(panel) : null;
-  // A link to a visible section only scrolls, unless a script is wired to it.
-  const isWired = opened.has(element) || is(element, "[data-toggle], [data-bs-toggle]");
-  if (kind === "anchor" && isOpen && !isWired) return [];
-  const text = labelOf(element);
-  if (!text && kind === "anchor") return [];
   // Tabs often sit in a `nav`, so the landmark is that of their panel.
   const base = { element, handles, kind, panel, landmark: landmarkOf(panel ?? element) };
-  const behind = panel ?? hiddenNeighbour(element, visibility);
-  const barred = whyBarred(element, kind, text, Boolean(behind) || opened.has(element));
-  if (kind === "select") return text || barred ? optionsOf(element, base, text, barred) : [];
-  const active = stateOf(element, kind) ?? isOpen ?? (opened.has(element) || null);
-  const hint = behind && !active && !barred ? hiddenText(behind, kind, text) : "";
-  return [{ ...base, text, group: groupOf(element), active, hint, barred }];
+  if (element.localName === "select") return optionsOf(base, labelOf(element));
+  if (kind === "select" && isBehindButton(element)) return [];
+  const text = declared ? labelOf(element) : labelOfHandMade(element, LONGEST_LABEL);
+  const control = describeControl(base, text || labelOf(element), page);
+  if (!control) return [];
+  if (is(element, LISTBOX_BUTTON)) return withListedOptions(control);
+  return SWITCHES.test(kind) && !control.barred ? [control, ...offSideOf(control)] : [control];
 }
 
-function kindOf(element) {
-  const declared = KINDS.find(([, selector]) => is(element, selector))?.[0];
-  if (declared || !is(element, HAND_MADE)) return declared;
-  const points = (at) => getComputedStyle(at).cursor === "pointer";
-  const invites =
-    element.hasAttribute("onclick") || (points(element) && !points(parentOf(element)));
-  const other = `${DECLARED}, a, label`;
-  return invites && !nearest(element, other) && !element.querySelector(other)
-    ? "button"
-    : undefined;
+function describeControl(base, text, page) {
+  const { element, kind, panel } = base;
+  const isPlain = kind === "button" || kind === "anchor";
+  const group = groupOf(element);
+  const turnsTo = isPlain ? directionOf(element, text) : null;
+  if (turnsTo) {
+    const hint = hiddenSlides(element, panel, page.visibility, LONGEST_HINT);
+    const barred = whyBarred(element, kind, text, group, true);
+    return { ...base, text: text || turnsTo, group, active: null, hint, barred, turnsTo };
+  }
+  const isOpen = panel ? page.visibility.sees(panel) : null;
+  // A link to a visible section only scrolls, unless a script is wired to it.
+  const isWired = opened.has(element) || is(element, "[data-toggle], [data-bs-toggle]");
+  if (kind === "anchor" && ((isOpen && !isWired) || !text)) return null;
+  const behind = panel ?? hiddenNeighbour(element, page.visibility);
+  const barred = whyBarred(element, kind, text, group, Boolean(behind) || opened.has(element));
+  const active = stateOf(element, kind) ?? isOpen ?? (opened.has(element) || null);
+  const tooltip = isPlain && findTooltip(element, page);
+  const hidden = behind ? hiddenText(behind, kind, text) : (tooltip?.hint ?? "");
+  const hint = active || barred ? "" : hidden;
+  // A click often closes the tooltip that the mouse has just opened.
+  const hoversFirst = Boolean(tooltip) && (asksForHelp(text) || !is(element, DECLARED));
+  return { ...base, text, group, active, hint, barred, hoversFirst };
+}
+
+function tooltipOf(element, page) {
+  const tooltip = findTooltip(element, page);
+  if (!tooltip || !page.visibility.sees(element) || is(element, "input, textarea")) return [];
+  if (nearest(element, `${DECLARED}, a[href]`) || element.querySelector(DECLARED)) return [];
+  const own = shownIn(element) || pictureName(element);
+  // An icon is named by the words that it follows.
+  const around =
+    asksForHelp(own) && nearest(parentOf(element), (at) => /\p{L}{2}/u.test(shownIn(at)));
+  const text = (around && shownIn(around).length <= LONGEST_LABEL ? shownIn(around) : own) || "?";
+  const barred = whyBarred(element, "tooltip", text, "", true);
+  const base = { element, handles: [tooltip.handle], landmark: landmarkOf(element), barred };
+  return [{ ...base, kind: "tooltip", text, group: "", active: null, hint: tooltip.hint }];
+}
+
+function withListedOptions(button) {
+  const group = labelOfListbox(button.element);
+  const options = listOptions(button.element).slice(0, MOST_OPTIONS);
+  const labels = [button, ...options.slice(0, 4)].map(({ text }) => text).join(" ");
+  const barred = whyBarred(button.element, "select", labels, group, true);
+  const opener = { ...button, barred, opensListbox: !options.length };
+  const base = { ...opener, kind: "select", group, hint: "", isListed: true };
+  return [opener, ...(barred ? [] : options.map((option) => ({ ...base, ...option })))];
+}
+
+// The off side is named by the words before the switch, if there are others after it.
+function offSideOf(control) {
+  const { element, text, active } = control;
+  const holder = nearest(parentOf(element), (at) => textBeside(at, element).every(Boolean));
+  const [before, after] = holder ? textBeside(holder, element) : [];
+  const isNamed =
+    holder && before !== text && Math.max(before.length, after.length) <= LONGEST_SIDE;
+  if (active === null || !(isNamed || active)) return [];
+  const name = isNamed ? before : `${text} (off)`;
+  return [{ ...control, text: name, active: !active, hint: "", turnsOff: true }];
+}
+
+function textBeside(holder, element) {
+  if (!holder.contains(element)) return [""];
+  const [before, after] = [new Range(), new Range()];
+  before.selectNodeContents(holder);
+  before.setEndBefore(element);
+  after.selectNodeContents(holder);
+  after.setStartAfter(element);
+  return [before, after].map((range) => tidy(range.toString()));
 }
 
 function leavesPage(element) {
@@ -83,14 +159,16 @@ function leavesPage(element) {
   return !samePage || !url.href.includes("#") || /^#(?:!.|[^/]*\/)/.test(url.hash);
 }
 
-function optionsOf(select, base, label, barred) {
+function optionsOf(base, label) {
+  const barred = whyBarred(base.element, "select", label, groupOf(base.element), false);
   if (barred) return [{ ...base, text: label, barred }];
-  return [...select.options]
+  const group = label || base.element.name || base.element.id;
+  return [...base.element.options]
     .filter((option) => !option.disabled && tidy(option.label))
     .slice(0, MOST_OPTIONS)
     .map((option) => {
       const text = tidy(option.label);
-      return { ...base, option, text, group: label, active: option.selected, hint: "" };
+      return { ...base, option, text, group, active: option.selected, hint: "" };
     });
 }
 
@@ -111,9 +189,10 @@ function panelOf(element, kind) {
   return targets.map((target) => byId(element, target)).find(Boolean) ?? named ?? (region || null);
 }
 
-// In a hand-made accordion the answer follows the button, or the heading that wraps it.
+// In a hand-made accordion the answer is in the button, or follows it or the heading around it.
 function hiddenNeighbour(element, visibility) {
   const neighbours = [element, parentOf(element)].map((at) => at?.nextElementSibling);
+  if (!is(element, DECLARED)) neighbours.unshift(element.lastElementChild);
   return neighbours.find((next) => next?.textContent.trim() && !showsText(next, visibility));
 }
 
@@ -148,7 +227,7 @@ function wordsAround(element) {
 }
 
 function groupOf(element) {
-  const group = nearest(element, "fieldset, [role=radiogroup], [role=tablist], [role=group]");
+  const group = nearest(element, GROUPS);
   const legend = group?.querySelector(":scope > legend");
   const name = group && (labelledBy(group) || (legend && writtenIn(legend, LONGEST_LABEL)));
   return name || (element.type === "radio" ? element.name : "");

@@ -1,8 +1,8 @@
 // Decides which controls are never used, whatever a plan says.
 
 import { isInForm } from "../dom/form_fields.js";
-import { hintsOf, labelledBy } from "../dom/names_and_landmarks.js";
-import { nearest } from "../dom/tree.js";
+import { hintsOf, labelledBy, writtenIn } from "../dom/names_and_landmarks.js";
+import { is, nearest } from "../dom/tree.js";
 import { isConsentNotice } from "../page/overlays.js";
 
 const word = (alternatives) => new RegExp(`(?<!\\p{L})(?:${alternatives})(?!\\p{L})`, "iu");
@@ -54,11 +54,28 @@ const A_PERIOD = /^(?:(?:pay|billed|bill) )?(?:annual|year|month|quarter|per )/i
 const A_QUESTION =
   /^(?:how|what|why|when|where|who|which) |^(?:\S+ ){3,}.*[?？؟]\s*\S?$|[？؟]\s*\S?$/i;
 const LONGEST_COMMAND = 20;
+// Inside a form, only a choice of what to buy or how to be billed may be used.
+const AN_OFFER = new RegExp(
+  "bill(?:ed|ing)|month|annual|year|quarter|week|period|interval|frequency|plan\\b|tier|edition" +
+    "|package|variant|size|colou?r|weight|material|quantity|seats|currency|\\p{Sc}|monat|jahr|jähr" +
+    "|tarif|größe|farbe|mensu|annuel|anual|taille|couleur|talla|tamaño",
+  "iu",
+);
+const PERSONAL = word(
+  "birth(?:day)?|dob|expir\\p{L}*|exp|cc|card|address|payment|gender|salutation|newsletter|terms" +
+    "|privacy|marketing|e-?mails?|updates|remember|accept|agree|consent",
+);
+const TYPED = `textarea, input:not([type=hidden], [type=radio], [type=checkbox], [type=number],
+  [type=range], [type=submit], [type=button], [type=image])`;
+const SUBMITS = "[type=submit], [type=reset], [type=image], form button:not([type=button])";
 
-export function whyBarred(element, kind, text, hasPanel) {
+export function whyBarred(element, kind, text, group, hasPanel) {
   if (nearest(element, isConsentNotice)) return "consent";
-  if (kind === "details") return null;
-  if (isInForm(element) || element.getAttribute("type") === "submit") return "part of a form";
+  if (kind === "details" || kind === "tooltip") return null;
+  const isFree = !isInForm(element) || isChoiceOfOffer(element, kind, `${text} ${group}`);
+  if (is(element, SUBMITS) || (element.form && element.type === "submit") || !isFree) {
+    return "part of a form";
+  }
   // "Can I pay by invoice?" opens an answer, "Pay annually" shows a price, and a tab shows a panel.
   if (A_QUESTION.test(text) || A_PERIOD.test(text) || /tab|radio|select/.test(kind)) return null;
   const isTopic = kind === "disclosure" || hasPanel;
@@ -70,4 +87,16 @@ export function whyBarred(element, kind, text, hasPanel) {
     });
   const row = BARRED.find(([, words, names]) => commands(words) || names.test(hintsOf(element)));
   return row?.[0] ?? (!isTopic && commands(MAY_ACT) ? "submit" : null);
+}
+
+function isChoiceOfOffer(element, kind, labels) {
+  const names = ["name", "id", "autocomplete"].map((name) => element.getAttribute(name) ?? "");
+  const said = `${labels} ${names.join(" ").replace(/[_[\]-]/g, " ")}`;
+  if (PERSONAL.test(said)) return false;
+  const options = [...(element.options ?? [])].slice(0, 4).map((option) => option.label);
+  if (AN_OFFER.test(`${said} ${options.join(" ")}`)) return true;
+  // A form in which nothing is typed and something is bought can only configure a product.
+  const form = element.form ?? nearest(element, "form, [role=form], [role=search]");
+  const sells = () => /cart|basket|\bbag\b|\bbuy\b|\p{Sc}/iu.test(writtenIn(form, 2000));
+  return /^(?:radio|select|tab)$/.test(kind) && !form.querySelector(TYPED) && sells();
 }

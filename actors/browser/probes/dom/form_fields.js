@@ -10,6 +10,8 @@ const TEXTLESS_INPUTS = /^(?:hidden|checkbox|radio|image|range|color)$/;
 const MASK = { filter: "contrast(0)", "background-color": "#888", "background-clip": "border-box" };
 
 const unmaskedBackgrounds = new WeakMap();
+// The selects in which Evident chose an option, which therefore hold nothing private.
+export const chosenSelects = new WeakSet();
 
 export function isField(element) {
   return /^(?:input|textarea|select)$/.test(element.localName) || element.isContentEditable;
@@ -30,7 +32,7 @@ export function isInForm(element) {
 
 function isPrivate(element) {
   if (element.isContentEditable) return element.textContent.trim() !== "";
-  if (element.localName === "select") return isInForm(element);
+  if (element.localName === "select") return isInForm(element) && !chosenSelects.has(element);
   return (
     Boolean(element.value) &&
     !BUTTON_INPUTS.test(element.type) &&

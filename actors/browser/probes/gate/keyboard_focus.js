@@ -18,7 +18,7 @@ const COMPOSITE = `[role=tablist], [role=menu], [role=menubar], [role=radiogroup
   [role=listbox], [role=tree], [role=treegrid], [role=grid]`;
 const SHOWS_A_CARET = `textarea, [contenteditable], input:not([type=button], [type=submit],
   [type=reset], [type=checkbox], [type=radio], [type=image], [type=range], [type=file])`;
-const DRAWS_ITS_OWN = "iframe, video, audio, object, embed, area";
+const DRAWS_ITS_OWN = "video, audio, object, embed, area";
 const SIGNS = `backgroundColor backgroundImage backgroundSize color textDecoration borderColor
   borderWidth fontWeight opacity transform scale translate filter fill stroke`.split(/\s+/);
 const CLEAR_SHADOW = /none|rgba\([^)]*, 0\)[^,]*(?:, )?/g;
@@ -39,7 +39,8 @@ export function beginWalk() {
   start.remove();
   addEventListener("keyup", notePress, true);
   addEventListener("focus", noteFocus, true);
-  addEventListener("blur", noteFrame);
+  // The presses in a frame would not be seen from here, so the focus is kept out of frames.
+  for (const frame of everywhere("iframe, frame", walk.roots)) frame.tabIndex = -1;
   walk.scroller = mainScroller();
   walk.top = walk.scroller.scrollTop;
   const { scrollHeight, clientHeight } = walk.scroller;
@@ -56,7 +57,6 @@ export async function walkProgress() {
 export function endWalk({ selector, is_trapped, is_whole }) {
   removeEventListener("keyup", notePress, true);
   removeEventListener("focus", noteFocus, true);
-  removeEventListener("blur", noteFrame);
   const last = focused();
   last?.blur();
   settleStop();
@@ -91,11 +91,6 @@ function focused() {
 
 function noteFocus(event) {
   if (event.target !== window) walk.offered = event.composedPath()[0];
-}
-
-// When a press moves the focus into a frame, its keyup goes to that frame, so it is noted here.
-function noteFrame() {
-  if (/^i?frame$/.test(focused()?.localName)) notePress();
 }
 
 function notePress() {

@@ -16,6 +16,7 @@ import {
   tidy,
 } from "../dom/tree.js";
 import { Visibility } from "../dom/visibility.js";
+import { keyOfFrame } from "../page/frames.js";
 import { drawn, nextFrame } from "../page/scroll_and_settle.js";
 import { readBlocks } from "../text/blocks.js";
 import { appearanceOver } from "./masked_appearance.js";
@@ -140,7 +141,9 @@ export function survey({ selector, ignore, rewordings }) {
     truncated: reader.truncated,
     reworded: reworded.map((rect) => rect && onPage(rect)),
     ignored: ignored.flatMap((element) => still.rects(element).map(onPage)),
-    has_frames: everywhere("iframe, frame").some((at) => isOurs(at) && visibility.sees(at)),
+    frames: reader.frames
+      .filter(({ element }) => isOurs(element) && visibility.sees(element))
+      .map(({ element }) => [keyOfFrame(element), onPage(element.getBoundingClientRect())]),
   };
 }
 

@@ -1,14 +1,10 @@
-// Reads the rendered document's metadata, and lists the frames whose content we do not have.
+// Reads the rendered document's metadata.
 
 import { pictureName, writtenIn } from "../dom/names_and_landmarks.js";
-import { area } from "../dom/rects.js";
 import { everywhere, tidy } from "../dom/tree.js";
 
 const LONGEST_VALUE = 2000;
 const JSON_LD = { most: 20, longest: 100_000 };
-const SMALLEST_FRAME = 100 * 40;
-// A video player or a map has no text that a buyer would look for.
-const PLAYERS = /(?:youtube(?:-nocookie)?\.com\/embed|player\.vimeo\.com|google\.[a-z.]+\/maps)\b/;
 
 export function readHead(roots) {
   const contents = (selector) =>
@@ -32,13 +28,6 @@ export function readHead(roots) {
       .filter((text) => text.length <= JSON_LD.longest)
       .slice(0, JSON_LD.most),
   };
-}
-
-export function unreadFrames(visibility, roots) {
-  return everywhere("iframe, frame, object[data], embed[src]", roots)
-    .filter((frame) => visibility.rects(frame).some((rect) => area(rect) >= SMALLEST_FRAME))
-    .map((frame) => frame.src || frame.data || location.href)
-    .filter((address) => !PLAYERS.test(address));
 }
 
 // Returns the address of a `meta` refresh that is due soon, or null.

@@ -7,6 +7,7 @@ import { restyle, undoAll } from "../dom/restyle.js";
 import { allRoots, elementsAt, encloses, everywhere, parentOf } from "../dom/tree.js";
 import { isInked, textRects, Visibility } from "../dom/visibility.js";
 import { wordsOf } from "../text/word_boxes.js";
+import { contentOf, frameElements } from "./frames.js";
 import {
   drawn,
   finishAnimations,
@@ -16,6 +17,8 @@ import {
   pageOf,
   tellClock,
 } from "./scroll_and_settle.js";
+
+const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 
 const undo = [];
 let session = null;
@@ -59,15 +62,43 @@ export async function frameBand({ top, height }) {
   return framed({ left, top: upper, right: left + innerWidth, bottom: upper + height }, top);
 }
 
-// Prepares to picture the screen at `top` or at a subject. Pinned bars show only the first time.
+// Prepares to picture the screen at `top`, at a subject, or else where it is. Pinned bars show only
+// the first time.
 export async function frameScreen({ top, subject, again }) {
   if (again) unpin();
-  if (subject === null) await scrolled(() => moveTo(session.scroller, top));
+  if (top !== null) await scrolled(() => moveTo(session.scroller, top));
   else {
-    bringIntoView(session.subjects[subject]); // This may scroll any box around it.
+    if (subject !== null) revealSubject(subject);
     await redrawn();
   }
+  return measureScreen();
+}
+
+// This may scroll any box around the subject, and the page around its frame.
+export function revealSubject(subject) {
+  bringIntoView(session.subjects[subject]);
+}
+
+export function measureScreen() {
   return framed(screenRect(), session.scroller.scrollTop);
+}
+
+// Returns where a frame's content is in the screenshot, the part that shows, and the bars over it.
+export function placeFrame(key) {
+  const [element, pictured] = [frameElements[key], session.frame];
+  const visibility = new Visibility({ scrolling: false });
+  const shown = intersect(visibility.rects(element).reduce(unite, null) ?? NOWHERE, pictured);
+  const covers = pinnedElements().flatMap((bar) =>
+    visibility
+      .rects(bar)
+      .filter((rect) => isCovered({ whole: element }, intersect(shown, rect), bar)),
+  );
+  const sides = ({ left, top, right, bottom }) => [
+    ...[left - pictured.left, top - pictured.top, right - pictured.left, bottom - pictured.top],
+  ];
+  const { left, top, scale } = contentOf(element);
+  const origin = { left: left - pictured.left, top: top - pictured.top, scale };
+  return { ...origin, shown: sides(shown), covers: covers.map(sides) };
 }
 
 // Returns the boxes that did not move, as [subject, x, y, width, height, visible share, words].

@@ -3,6 +3,7 @@
 import { area, intersect, screenRect } from "../dom/rects.js";
 import { restyle } from "../dom/restyle.js";
 import { allRoots, everywhere, parentOf } from "../dom/tree.js";
+import { finishCounters } from "./counters.js";
 
 const QUIET_FRAMES = 2;
 const WATCH_MS = 200;
@@ -141,6 +142,7 @@ export async function scrollThrough({ from, limit }) {
   await nextFrame();
   observer.disconnect();
   reacted ||= scroller.scrollHeight !== height || tellClock("hurry");
+  reacted ||= await finishCounters();
   return { reached: scroller.scrollTop, reacted };
 }
 
@@ -156,7 +158,8 @@ function drawEverything(roots) {
     const style = getComputedStyle(element);
     isHeldBack ||= element.loading === "lazy" || style.contentVisibility === "auto";
     isHeldBack ||= (style.animationTimeline ?? "auto") !== "auto";
-    if (element.loading === "lazy" && element.localName === "img") element.loading = "eager";
+    isHeldBack ||= element.localName === "iframe" && style.display !== "none";
+    if (element.loading === "lazy") element.loading = "eager";
     if (style.contentVisibility === "auto") {
       restyle(element, { "content-visibility": "visible", contain: "layout style paint" });
     }

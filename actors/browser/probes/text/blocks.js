@@ -13,6 +13,7 @@ import { drawnText, seenRuns } from "./visible_runs.js";
 const PHRASING =
   /^(?:span|b|i|u|s|em|strong|small|su[bp]|del|ins|mark|bdi|abbr|code|time|data|tspan)$/;
 const CONTROL = "button, summary, label, [role=button], [role=tab], [role=switch]";
+const FRAME = "iframe, frame, object[data], embed[src]";
 const MOST_BLOCKS = 80_000;
 const READING_MS = 6000;
 const LONGEST_PRICE = 48;
@@ -33,6 +34,7 @@ class BlockReader {
   icons = [];
   layers = []; // Every painted box, since any of them may cover text.
   pseudoTexts = []; // Each `::before` and `::after` that shows words.
+  frames = []; // Each frame, with the index of the block that follows it.
   blockOfLink = new Map();
   textOfLink = new Map();
   truncated = false;
@@ -71,6 +73,7 @@ class BlockReader {
       this.#layer({ element, style: view.style, rect: element.getBoundingClientRect() }, view);
     }
     if (isField(element)) this.#field(element, place);
+    else if (is(element, FRAME)) this.#frame(element, view, place);
     else this.#children(element, view, place);
     if (!flows) this.#apart = true;
     if (!inLine) this.close();
@@ -129,6 +132,12 @@ class BlockReader {
     if (!this.#open) return;
     this.#open.text += whitespace;
     this.#open.shown += whitespace;
+  }
+
+  #frame(element, view, place) {
+    this.close();
+    this.frames.push({ element, next: this.blocks.length });
+    if (element.localName === "object") this.#children(element, view, place); // Its fallback.
   }
 
   #field(element, place) {

@@ -74,11 +74,13 @@ export function hideWords() {
   }
 }
 
-// Each verdict is "legible", "hidden" or "struck", for the words that `nextWords` last gave.
+// Each verdict is "legible", "hidden" or "struck", for the words that `nextWords` last gave. It is
+// null for a word of a frame that was not on the screen, which is then tested later.
 export function recordWords(verdicts) {
   undoAll(trial.undo);
   const [first] = trial.shown;
   for (const [at, word] of trial.shown.entries()) {
+    if (verdicts[at] === null) continue;
     const bars = verdicts[at] === "hidden" ? pinnedOver(word) : [];
     if (!bars.length && !(verdicts[at] === "hidden" && isPinned(word))) {
       settleWord(word, verdicts[at]);

@@ -1,7 +1,9 @@
 // Reads the page's text without its covered parts. `describe` then adds links and controls.
 
-import { encloses, everywhere, tidy } from "../dom/tree.js";
+import { encloses, everywhere, parentOf, tidy } from "../dom/tree.js";
 import { Visibility } from "../dom/visibility.js";
+import { findCountingDigits } from "../page/counters.js";
+import { describeFrames } from "../page/frames.js";
 import { overlays } from "../page/overlays.js";
 import { mainScroller, pageOf } from "../page/scroll_and_settle.js";
 import { readBlocks } from "./blocks.js";
@@ -20,7 +22,10 @@ export function readText() {
   for (const marquee of everywhere("marquee")) {
     if (visibility.sees(marquee)) reading.covered.add(tidy(marquee.textContent));
   }
-  if (covered.length) leaveOut(covered.map((run) => ({ ...run, how: "hidden" })));
+  const counting = findCountingDigits();
+  reading.isCounting = counting.some(({ node }) => visibility.sees(parentOf(node)));
+  const omitted = [...covered, ...counting];
+  if (omitted.length) leaveOut(omitted.map((run) => ({ ...run, how: "hidden" })));
   return textRead();
 }
 
@@ -71,6 +76,7 @@ function textRead() {
   const scroller = mainScroller();
   const origin = pageOf(scroller).isDocument ? 0 : scroller.getBoundingClientRect().top;
   const { blocks, truncated } = reading.reader;
+  const topOf = (y) => y - origin + scroller.scrollTop;
   const elements = blocks.map((block) => {
     const { text, role, level, landmark, cell, bounds, headers, marks } = block;
     const shown = tidy(block.shown);
@@ -80,7 +86,7 @@ function textRead() {
       role: cell && role === "text" ? "cell" : role,
       level,
       landmark,
-      top: Math.round(bounds.top - origin + scroller.scrollTop),
+      top: Math.round(topOf(bounds.top)),
       headers,
       marks,
     };
@@ -90,6 +96,9 @@ function textRead() {
     truncated,
     language: document.documentElement.getAttribute("lang") ?? "",
     covered: [...reading.covered],
+    frames: describeFrames(reading.reader, reading.visibility, topOf),
+    is_counting: Boolean(reading.isCounting),
+    is_error_page: location.protocol === "chrome-error:",
     doubtful_runs: reading.doubtful.length,
   };
 }

@@ -19,7 +19,7 @@ from evident.daemon.cli.inputs.site_list.rows import SiteListRow, read_table_row
 from evident.daemon.cli.inputs.target import Target, parse_target
 from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.text.normalize import clip, decode_user_file
-from evident.sandbox.static_site import PAGE_SUFFIXES
+from evident.sandbox.folder.page_files import PAGE_SUFFIXES, find_index
 from evident.sandbox.urls import requested_url, unwrap_url
 
 _DELIMITED = (".csv", ".tsv")
@@ -87,7 +87,7 @@ def read_list(typed: str) -> SiteList:
             else None
         )
         is_page = found and found.suffix.lower() in PAGE_SUFFIXES
-        return bool(found and (is_page or os.path.isfile(found / "index.html")))
+        return bool(found and (is_page or find_index(found)))
 
     listed, mistakes = SiteList([], []), []
     for sheet, row in _read_rows(content, path, is_on_disk):

@@ -16,7 +16,8 @@ from urllib.parse import unquote
 from evident.evidence.capture.request_log import FOLDER_NOT_NAMED
 from evident.evidence.capture.urls import Url, parse, web_url
 from evident.evidence.errors import Refusal
-from evident.sandbox import static_site
+from evident.sandbox.folder import static_site
+from evident.sandbox.folder.page_files import PAGE_SUFFIXES
 from evident.sandbox.page_policy import DISPLAY_KINDS
 from evident.sandbox.response import Response
 
@@ -44,12 +45,12 @@ class FileTarget:
         self._bytes_left = _MOST_BYTES_SEARCHED
         self._searching = threading.Lock()
 
-    def serve(self, url: Url, *, kind: str, is_page: bool, max_bytes: int) -> Response:
-        found = static_site.locate_file(self._root, url, is_page=is_page)
+    def serve(self, url: Url, *, kind: str, max_bytes: int) -> Response:
+        found = static_site.locate_file(self._root, url)
         if found and self._may_read(found.file, kind):
             return static_site.build_response(url, found, max_bytes)
         # Otherwise "not found" would tell a script which files are there.
-        if (not found or found.is_fallback) and self._may_miss(url, kind):
+        if not found and self._may_miss(url, kind):
             return static_site.build_response(url, None, max_bytes)
         raise Refusal(
             FOLDER_NOT_NAMED,
@@ -93,7 +94,7 @@ class FileTarget:
                 continue
             self._linked_paths.add(path)
             with suppress(Refusal):
-                found = static_site.locate_file(self._root, link, is_page=False)
+                found = static_site.locate_file(self._root, link)
                 if found and _is_html(real := found.file.resolve()) and real not in self._pages:
                     self._pages.add(real)
                     self._unsearched.append((found.moved_to or link, found.file))
@@ -106,7 +107,7 @@ def are_different_files(one: str, other: str) -> bool:
 
 
 def _is_html(file: Path) -> bool:
-    return file.suffix.lower() in static_site.PAGE_SUFFIXES
+    return file.suffix.lower() in PAGE_SUFFIXES
 
 
 def _links_in(html: str, url: Url) -> list[Url]:

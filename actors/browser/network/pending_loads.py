@@ -2,16 +2,16 @@
 
 import anyio
 
-from evident.actors.browser.interceptor import Event
+from evident.actors.browser.network.shared import Event
 
-# The seconds to wait while nothing arrives. The transport limits the time for a document.
-_TIMEOUTS = {"Script": 8.0, "Stylesheet": 8.0, "XHR": 4.0, "Fetch": 4.0}
+# The seconds to wait while nothing arrives. Only the transport limits the time for the page.
+_TIMEOUTS = {"Script": 8.0, "Stylesheet": 8.0, "Document": 8.0, "XHR": 4.0, "Fetch": 4.0}
 _DEFAULT_TIMEOUT = 2.5
 _ANNOUNCED = "announced navigation"
 
 
 class PendingLoads:
-    """The unfinished requests of a tab's main frame."""
+    """The unfinished requests of a tab's page and its frames."""
 
     def __init__(self, frame_id: str) -> None:
         self.urls: dict[str, str] = {}
@@ -41,10 +41,10 @@ class PendingLoads:
 
     def note_started(self, event: Event) -> None:
         id, url = event["requestId"], event["request"]["url"]
-        if event.get("frameId") != self._frame_id or not url.startswith("http"):
+        if not url.startswith("http"):
             return
         self.requests += 1
-        if event.get("type") == "Document":
+        if event.get("type") == "Document" and event.get("frameId") == self._frame_id:
             self._document = id
             self.clear_announcement()
         elif id not in self._answered:  # Our answer can come before the request's own event.

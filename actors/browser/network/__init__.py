@@ -1,0 +1,1 @@
+"""Answers a tab's requests, and records what its pages did not get."""

@@ -1,0 +1,86 @@
+// Describes a document's frames, and converts between their coordinates and its own. Each frame is
+// read by its own copy of the probes.
+
+import { labelledBy, landmarkOf } from "../dom/names_and_landmarks.js";
+import { area, screenRect, unite } from "../dom/rects.js";
+import { elementsAt, forksOf, nearest, resolve, Selectors, tidy } from "../dom/tree.js";
+import { nextFrame } from "./scroll_and_settle.js";
+
+const SMALLEST_FRAME = 100 * 40;
+
+// Python names a frame's element by its index in this list.
+export const frameElements = [];
+
+export function keyOfFrame(element) {
+  if (!frameElements.includes(element)) frameElements.push(element);
+  return frameElements.indexOf(element);
+}
+
+// Describes the frames that the block reader met. `topOf` gives a position on the page.
+export function describeFrames({ frames, blocks }, visibility, topOf) {
+  const selectors = new Selectors();
+  return frames.flatMap(({ element, next }) => {
+    const shown = visibility.rects(element).reduce(unite, null);
+    if (!shown) return [];
+    const isFixed = nearest(element, (at) => getComputedStyle(at).position === "fixed");
+    const isWidget = Boolean(isFixed) && area(shown) < area(screenRect()) / 3;
+    const [before, after] = [blocks[next - 1], blocks[next]].map((block) => block?.owner);
+    const [, forkBefore, forkAfter] = forksOf([before, element, after]);
+    return {
+      key: keyOfFrame(element),
+      next,
+      address: element.srcdoc ? "" : String(element.src || element.data || ""),
+      title: tidy(element.title || labelledBy(element)).slice(0, 200),
+      selector: selectors.of(element),
+      landmark: isWidget ? "aside" : landmarkOf(element),
+      is_document: /^i?frame$/.test(element.localName),
+      is_minor: isWidget || area(shown) < SMALLEST_FRAME,
+      top: Math.round(topOf(contentOf(element).top)),
+      forks: [forkBefore, forksOf([element])[0], forkAfter],
+    };
+  });
+}
+
+export function findFrame(selector) {
+  try {
+    const found = resolve(selector);
+    return found.length === 1 ? keyOfFrame(found[0]) : null;
+  } catch {
+    return null;
+  }
+}
+
+// Returns where the frame's content begins, and how much a transform has scaled it.
+export function contentOf(element) {
+  const box = element.getBoundingClientRect();
+  const scale = box.width / (element.offsetWidth || 1);
+  const { paddingLeft, paddingTop } = getComputedStyle(element);
+  return {
+    left: box.left + scale * (element.clientLeft + Number.parseFloat(paddingLeft)),
+    top: box.top + scale * (element.clientTop + Number.parseFloat(paddingTop)),
+    scale,
+  };
+}
+
+// Scrolls a point of a frame onto the screen. Returns where the frame's content then begins, and
+// whether a click at that point would reach the frame.
+export async function revealInFrame({ key, point: [x, y] }) {
+  const element = frameElements[key];
+  const place = () => {
+    const { left, top, scale } = contentOf(element);
+    const is_reached = elementsAt(left + x * scale, top + y * scale)[0] === element;
+    const screen = screenRect();
+    const origin = { left: left - screen.left, top: top - screen.top, scale };
+    return { ...origin, is_reached, screen_width: screen.right - screen.left };
+  };
+  if (!place().is_reached) {
+    element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    const { top, scale } = place();
+    const scrolls = (at) =>
+      at.scrollHeight > at.clientHeight && /auto|scroll/.test(getComputedStyle(at).overflowY);
+    const scroller = nearest(element, (at) => at !== document.body && scrolls(at)) ?? window;
+    scroller.scrollBy({ top: top + y * scale - innerHeight / 2, behavior: "instant" });
+    await nextFrame();
+  }
+  return place();
+}

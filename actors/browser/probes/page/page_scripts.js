@@ -1,0 +1,26 @@
+// Asks standalone/watch_page.js what the page's own scripts listen for and have tried to do.
+
+// Returns null if that script is not running, as in a frame that may run no scripts.
+export function askWatcher(question) {
+  let answer = null;
+  const note = (event) => {
+    answer = JSON.parse(event.detail);
+  };
+  addEventListener("evident:answer", note);
+  dispatchEvent(new Event(`evident:${question}`));
+  removeEventListener("evident:answer", note);
+  return answer;
+}
+
+// Returns the elements that listen for a press, and those that listen for the mouse to arrive.
+export function findListeners() {
+  const found = { press: new Set(), hover: new Set() };
+  const listening = new AbortController();
+  for (const [kind, elements] of Object.entries(found)) {
+    const note = (event) => elements.add(event.composedPath()[0]);
+    addEventListener(`evident:${kind}`, note, { capture: true, signal: listening.signal });
+  }
+  askWatcher("listeners");
+  listening.abort();
+  return found;
+}

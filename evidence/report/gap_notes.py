@@ -1,0 +1,35 @@
+"""Notes about the requests that Evident did not make, and the controls that it stopped."""
+
+from collections.abc import Iterator, Sequence
+
+from evident.evidence.capture.gaps import Gap
+from evident.evidence.capture.step import Step
+from evident.evidence.capture.urls import short_name
+from evident.evidence.text.normalize import clip, count
+
+_MOST_NOTED = 5
+
+
+def note_gaps(steps: Sequence[Step]) -> Iterator[str]:
+    """Yields a note for each cause, which names its first request and says what to do."""
+    by_cause: dict[tuple[str, str], dict[str, tuple[Gap, Step]]] = {}
+    for step in steps:
+        for gap in step.gaps:
+            by_cause.setdefault((gap.code, gap.advice), {}).setdefault(gap.url, (gap, step))
+    for requests in list(by_cause.values())[:_MOST_NOTED]:
+        (gap, step), *others = requests.values()
+        more = f" So it is with {count(len(others), 'other request')}." if others else ""
+        yield (
+            f"On {clip(short_name(step.url), 80)}, Evident did not load {gap.explain()}.{more} "
+            f"Nothing is taken as missing from such a page. {gap.advice}"
+        ).strip()
+
+
+def note_stopped_controls(steps: Sequence[Step]) -> Iterator[str]:
+    stopped = (
+        f"“{clip(change.control.text, 60)}” on {clip(short_name(step.url), 80)} could not be "
+        f"tested, which is no fault of the site. {change.stopped_by}"
+        for step in steps
+        if (change := step.change) and change.stopped_by and not change.leads_to
+    )
+    yield from list(dict.fromkeys(stopped))[:_MOST_NOTED]

@@ -1,0 +1,1 @@
+"""Serves a folder or a file on this machine as a site."""
