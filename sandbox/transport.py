@@ -35,7 +35,7 @@ from evident.sandbox.transport_errors import (
 from evident.sandbox.urls import without_secrets
 
 REQUEST_SECONDS = 20
-_COLD_START_FACTOR = 3  # A server on this machine may compile a page when it is first asked for.
+COLD_START_FACTOR = 3  # A server on this machine may compile a page when it is first asked for.
 _CONNECT_SECONDS = 10
 _TRANSFERS_PER_ORIGIN = 6  # as browsers allow
 _ENCODED_SHARE = 3  # times a body's limit, which allows for two useless layers and their framing
@@ -179,7 +179,7 @@ class Transport:
             target=url.path + url.query,
         )
         is_local = is_loopback(url.host)
-        seconds = REQUEST_SECONDS * (_COLD_START_FACTOR if is_local else 1)
+        seconds = REQUEST_SECONDS * (COLD_START_FACTOR if is_local else 1)
         try:
             with anyio.fail_after(seconds) as timeout, ExitStack() as waiting:
                 if is_local:

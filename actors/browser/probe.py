@@ -85,6 +85,7 @@ class ProbedFrame(Struct):
     selector: str
     landmark: Landmark
     is_document: bool
+    is_foreign: bool  # Its origin is not that of the document around it.
     is_minor: bool  # It is tiny, or a widget that is pinned over the page.
     top: int
     forks: FrameForks

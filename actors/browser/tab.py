@@ -28,7 +28,6 @@ _CLOSE_SECONDS = 10
 _MOST_RUNNING_FRAMES = 8
 _GONE = ("context", "Context", "navigated or closed", "Promise was collected", "No frame")
 _KEY_CODES = {"Tab": 9, "Shift": 16, "Escape": 27}
-_ASIDE_Y = (200, 210)
 
 
 class Tab:
@@ -123,9 +122,11 @@ class Tab:
         await cookies.restore_cookies(self._cdp.send, self._resources.cookies)
 
     async def move_mouse_aside(self) -> None:
-        """Moves the mouse beside the screen, where the page hears it and nothing is hovered."""
-        for y in _ASIDE_Y:  # Some pages ignore the first move.
-            await self.send("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=y)
+        """Moves the mouse so that the page hears it, and leaves it where nothing is hovered."""
+        await self.tell("raiseShield")
+        for x in (20, 10, -1):  # Some pages ignore the first move. The last is off the screen.
+            await self.send("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=200)
+        await self.tell("lowerShield")
 
     async def press_key(self, key: str, times: int = 1, modifiers: int = 0) -> None:
         """Presses a key several times without waiting in between. The events arrive in order."""

@@ -24,7 +24,7 @@ MEMORY_CAP = 300 * MIB  # An idle process uses about 60 MiB.
 
 # The daemon and its workers each call a network factory, so one can change limits in all of them.
 def with_short_timeout():
-    transport.REQUEST_SECONDS = 5
+    transport.REQUEST_SECONDS, transport.COLD_START_FACTOR = 5, 1
     return network.build_system_network()
 
 

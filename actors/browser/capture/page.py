@@ -10,7 +10,12 @@ from msgspec.structs import replace
 from evident.actors.browser import probe
 from evident.actors.browser.capture.describe_page import PageInventory, describe_page
 from evident.actors.browser.capture.legibility import drop_illegible_words
-from evident.actors.browser.capture.read_page import ReadDocument, read_overlays, read_page
+from evident.actors.browser.capture.read_page import (
+    PageReading,
+    ReadDocument,
+    read_overlays,
+    read_page,
+)
 from evident.actors.browser.capture.screenshots import Placement, Screenshotter
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture.gaps import Gap
@@ -61,7 +66,7 @@ async def capture_step(
     page, screenshotter.documents = inventory.page, inventory.pictured
     own = [element for index in kept if not (element := reading.elements[index]).frame]
     verdict = options.judge(page.title, own, page.signs)
-    await _take_pictures(screenshotter, frozen, options, reading.elements, kept, focused)
+    await _take_pictures(screenshotter, frozen, options, reading, kept, focused)
     await reading.release_frames()
     await tab.tell("release")
 
@@ -151,7 +156,7 @@ async def _take_pictures(
     screenshotter: Screenshotter,
     frozen: probe.Held,
     options: CaptureOptions,
-    elements: Sequence[Element],
+    reading: PageReading,
     kept: Sequence[int],
     focused: list[int],
 ) -> None:
@@ -160,7 +165,7 @@ async def _take_pictures(
     if options.pictured_height is None:
         await screenshotter.capture_screen(frozen)
     else:
-        in_bands = options.in_bands and frozen.in_one_piece
+        in_bands = options.in_bands and frozen.in_one_piece and not reading.has_foreign_frames
         reach = await screenshotter.capture_page(frozen, options.pictured_height, in_bands=in_bands)
         if reach < frozen.height - 1:
             options.notes.append(
@@ -168,7 +173,7 @@ async def _take_pictures(
                 "relevant passages below."
             )
         if frozen.top > 0:  # The address has a fragment that scrolled the page.
-            focused = focused + [i for i in kept if elements[i].top >= frozen.top][:1]
+            focused = focused + [i for i in kept if reading.elements[i].top >= frozen.top][:1]
     position_of = {index: position for position, index in enumerate(kept)}
     subjects = (position_of[index] for index in focused if index in position_of)
     await screenshotter.capture_subjects(subjects, _SCREENS_FOR_FOCUS)

@@ -12,7 +12,7 @@ from evident.actors.browser.tab import Tab
 from evident.evidence.capture.gaps import Gap, build_gap
 from evident.evidence.capture.step import FRAME_SEPARATOR, Element, Landmark
 from evident.evidence.capture.third_parties import name_textless_frame
-from evident.evidence.capture.urls import web_url
+from evident.evidence.capture.urls import Url, web_url
 from evident.sandbox.page_policy import NO_FRAMES_IN_STRICT
 from evident.sandbox.urls import without_secrets
 
@@ -59,6 +59,11 @@ class PageReading:
     unread: list[tuple[ReadDocument, probe.ProbedFrame, str]] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     masked_in_frames: int = 0  # The number of fields whose values are hidden from the pictures.
+
+    @property
+    def has_foreign_frames(self) -> bool:
+        """Whether a frame of another origin was read. Chromium paints those only on the screen."""
+        return any(each.place and each.place.is_foreign for each in self.documents)
 
     async def release_frames(self) -> None:
         for document in self.documents[1:]:
@@ -136,6 +141,7 @@ class _PageReader:
             frame = tab.find_frame(await parent.frame.find_frame_id(place.key))
             loaded = tab.interceptor.frames.documents.get(frame.id)
             if loaded and loaded.problem:
+                await _label_frame(parent.frame, place, loaded.url)
                 return self._leave_unread(parent, place, loaded.url.document, loaded.problem)
             url = without_secrets(loaded.url.href) if loaded else "about:srcdoc"
             await self.read_own_text(document := ReadDocument(frame, parent, place, url))
@@ -159,6 +165,14 @@ class _PageReader:
         if not (place.is_minor or name_textless_frame(web_url(address), place.title)):
             gap = build_gap("frame", without_secrets(address), code, self._tab.command)
             self.reading.gaps.append(gap)
+
+
+async def _label_frame(parent: Frame, place: probe.ProbedFrame, url: Url) -> None:
+    """Draws a box where a frame was left empty. A small widget is left transparent."""
+    what = name_textless_frame(url, place.title) or "frame"
+    label = f"{what[0].upper()}{what[1:]} from {url.host}, not loaded"
+    if not place.is_minor:
+        await parent.tell("labelFrame", {"key": place.key, "label": label})
 
 
 def _move_to_page(element: Element, document: ReadDocument, positions: Sequence[int]) -> Element:

@@ -1,5 +1,8 @@
 """Gives a page its first input, since many speed plugins hold every script back until then."""
 
+from contextlib import suppress
+
+from evident.actors.browser.frame import PageMoved
 from evident.actors.browser.tab import Tab
 
 _MOUSE_EVENTS = {"mousemove", "mouseover", "pointermove"}
@@ -13,7 +16,8 @@ async def give_first_input(tab: Tab) -> bool:
         await tab.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=touch)
         await tab.send("Input.dispatchTouchEvent", type="touchCancel", touchPoints=[])
     elif awaited & _MOUSE_EVENTS:
-        await tab.move_mouse_aside()
+        with suppress(PageMoved):  # The input may have started a redirect.
+            await tab.move_mouse_aside()
     elif "keydown" in awaited:
         await tab.press_key("Shift")
     elif "wheel" in awaited:

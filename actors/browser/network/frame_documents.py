@@ -1,27 +1,20 @@
-"""Tracks which document each frame of a page got, and draws the box for one that is not loaded."""
+"""Tracks which document each frame of a page got."""
 
-from html import escape
 from typing import NamedTuple
 
 from evident.actors.browser.network.load_record import LoadRecord
-from evident.evidence.capture.third_parties import name_textless_frame
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Refusal
 from evident.sandbox.addresses import is_loopback
-from evident.sandbox.response import Response
 
 _MOST_DOCUMENTS = 40
-_BOX = """<!doctype html><meta charset="utf-8"><html style="height:100%">
-<body style="margin:0;height:100%;box-sizing:border-box;display:grid;place-items:center;
-overflow:hidden;border:1px dashed #767676;background:#f1f1f1;color:#444;font:14px sans-serif;
-text-align:center">{label}"""
 
 
 class FrameDocument(NamedTuple):
     url: Url
     load: LoadRecord
     status: int = 200
-    problem: str = ""  # If the frame shows our box, this is the code of the reason.
+    problem: str = ""  # If the frame was left empty, this is the code of the reason.
 
 
 class FrameDocuments:
@@ -41,7 +34,7 @@ class FrameDocuments:
         return not self._public.isdisjoint(self._list_lineage(frame_id))
 
     def list_running(self) -> list[str]:
-        """Returns the frames that show a page of their own, and not our box."""
+        """Returns the frames that were not left empty."""
         return [
             id for id in self.parents if id not in self.documents or not self.documents[id].problem
         ]
@@ -56,11 +49,3 @@ class FrameDocuments:
 
     def _list_lineage(self, frame_id: str | None) -> list[str]:
         return [frame_id, *self._list_lineage(self.parents.get(frame_id))] if frame_id else []
-
-
-def draw_box(url: Url) -> Response:
-    """Returns the page that is shown in place of a frame that is not loaded."""
-    what = name_textless_frame(url) or "frame"
-    label = f"{what[0].upper()}{what[1:]} from {url.host}, not loaded by Evident"
-    body = _BOX.format(label=escape(label)).encode()
-    return Response(url, 200, (("content-type", "text/html"),), body, "")

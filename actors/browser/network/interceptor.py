@@ -9,7 +9,7 @@ from anyio.abc import TaskGroup
 from playwright.async_api import Error
 
 from evident.actors.browser.network import replies
-from evident.actors.browser.network.frame_documents import FrameDocument, FrameDocuments, draw_box
+from evident.actors.browser.network.frame_documents import FrameDocument, FrameDocuments
 from evident.actors.browser.network.load_record import LoadRecord
 from evident.actors.browser.network.navigation import Navigation
 from evident.actors.browser.network.shared import Event, Send, SharedResources
@@ -154,7 +154,7 @@ class Interceptor:
         return self.document
 
     async def _fill_frame(self, request: PageRequest, frame_id: str) -> Response:
-        """Returns a frame's document, or a labelled box if it may not or cannot be loaded."""
+        """Returns a frame's document, or an empty one if it may not or cannot be loaded."""
         frames, load = self.frames, LoadRecord(request.url, self._resources.command)
         try:
             frames.note_request(frame_id, request.url)
@@ -167,7 +167,7 @@ class Interceptor:
             if problem.code == "network_shut":
                 self.load.note_gap("frame", request.url, problem.code)
             frames.documents[frame_id] = FrameDocument(request.url, load, problem=problem.code)
-            return draw_box(request.url)
+            return replies.leave_empty(request)
         frames.documents[frame_id] = FrameDocument(request.url, load, response.status)
         return response
 

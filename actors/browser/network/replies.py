@@ -10,11 +10,16 @@ from evident.sandbox.page_policy import PageRequest
 from evident.sandbox.response import Response
 
 _EMPTY_PAGE = b"<!doctype html>"
+_HTML = (("content-type", "text/html"),)
 
 
 def redirect_to(url: Url, request: PageRequest) -> Response:
     allowed = ("access-control-allow-origin", "*")
     return Response(request.url, 307, (("location", url.href), allowed), b"", "")
+
+
+def leave_empty(request: PageRequest) -> Response:
+    return Response(request.url, 200, _HTML, _EMPTY_PAGE, "")
 
 
 def answer_preflight(request: PageRequest) -> Response:
@@ -42,7 +47,7 @@ def as_document(response: Response) -> Response:
     url = response.url
     if response.status >= 400 and not (response.is_html and response.body):
         # Chromium would put its own error page in place of these.
-        response = replace(response, headers=(("content-type", "text/html"),), body=_EMPTY_PAGE)
+        response = replace(response, headers=_HTML, body=_EMPTY_PAGE)
     elif response.status in (204, 205) or 300 <= response.status < 400:
         raise SiteFault(
             "no_page",

@@ -25,8 +25,9 @@ import { paintGlyphs, runAxe } from "./gate/run_axe.js";
 import { measureConcealment, measureContent } from "./page/concealed_text.js";
 import { finishCounters } from "./page/counters.js";
 import { listFields } from "./page/forms.js";
-import { findFrame, frameElements, revealInFrame } from "./page/frames.js";
+import { findFrame, frameElements, labelFrame, revealInFrame } from "./page/frames.js";
 import { readHead, refreshTarget } from "./page/metadata.js";
+import { lowerShield, raiseShield } from "./page/mouse_shield.js";
 import { findOverlays, hideOverlays } from "./page/overlays.js";
 import { askWatcher } from "./page/page_scripts.js";
 import {
@@ -162,7 +163,9 @@ const calls = {
   hideWords,
   hold,
   hurry,
+  labelFrame,
   leaveAimedListbox,
+  lowerShield,
   measureConcealment,
   measureContent,
   measureScreen,
@@ -170,6 +173,7 @@ const calls = {
   ownCriteria,
   paintGlyphs,
   placeFrame,
+  raiseShield,
   readOverlayText,
   readText,
   recordWords,

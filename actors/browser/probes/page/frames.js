@@ -3,6 +3,7 @@
 
 import { labelledBy, landmarkOf } from "../dom/names_and_landmarks.js";
 import { area, screenRect, unite } from "../dom/rects.js";
+import { restyle } from "../dom/restyle.js";
 import { elementsAt, forksOf, nearest, resolve, Selectors, tidy } from "../dom/tree.js";
 import { nextFrame } from "./scroll_and_settle.js";
 
@@ -34,10 +35,26 @@ export function describeFrames({ frames, blocks }, visibility, topOf) {
       selector: selectors.of(element),
       landmark: isWidget ? "aside" : landmarkOf(element),
       is_document: /^i?frame$/.test(element.localName),
+      is_foreign: !element.contentDocument,
       is_minor: isWidget || area(shown) < SMALLEST_FRAME,
       top: Math.round(topOf(contentOf(element).top)),
       forks: [forkBefore, forksOf([element])[0], forkAfter],
     };
+  });
+}
+
+// Draws a labelled box behind a frame that is empty. A box inside it would not be painted while it
+// is off the screen.
+export function labelFrame({ key, label }) {
+  const text = label.replace(/[<&]/g, "");
+  const picture = `<svg xmlns="http://www.w3.org/2000/svg"><text x="50%" y="50%" fill="#444"
+    text-anchor="middle" font-family="sans-serif" font-size="14">${text}</text></svg>`;
+  const drawn = `url("data:image/svg+xml,${encodeURIComponent(picture)}")`;
+  restyle(frameElements[key], {
+    "background-image": `${drawn}, linear-gradient(#eee, #eee)`,
+    "color-scheme": "light", // Otherwise a dark page gets an opaque frame.
+    outline: "1px dashed #767676",
+    "outline-offset": "-1px",
   });
 }
 
