@@ -6,6 +6,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from evident.daemon.results.base import UNTRUSTED, ToolResult, Untrusted
 from evident.daemon.results.fields import about
+from evident.evidence.capture.actions import DEFAULT_LOCALE
 from evident.evidence.verify.records import CriterionKind, FileCheck, Outcome
 
 
@@ -47,7 +48,7 @@ class TestSaved(ToolResult, frozen=True, kw_only=True):
 class ExportedChecks(ToolResult, frozen=True, kw_only=True):
     site: Annotated[str, about("The site's origin, or its folder.")]
     mobile: Annotated[bool, about("Whether the checks are for a phone.")]
-    locale: Annotated[str, about("The locale that the checks are for.")]
+    locale: Annotated[str, about("The locale that the checks are for.")] = DEFAULT_LOCALE
     checks: Annotated[tuple[FileCheck, ...], about("The saved tests, as entries of a checks file.")]
     left_out: Annotated[
         tuple[str, ...], about("The tests that were left out, each with the reason.")

@@ -9,7 +9,8 @@ from evident.evidence.audience import Private, Public
 from evident.evidence.capture.urls import web_url
 from evident.evidence.text.normalize import clip
 
-GapKind = Literal["frame", "data", "script", "asset", "socket"]
+GapKind = Literal["frame", "data", "script", "stylesheet", "file", "socket"]
+MISSING_FROM_FOLDER = "missing_from_folder"
 
 # An origin goes into a command that people paste, so it must have no other characters than these.
 PLAIN_ORIGIN = re.compile(r"https?://(?:[a-z0-9.-]+|\[::1\])(?::\d+)?")
@@ -27,7 +28,10 @@ _EXPLANATIONS = {
         "If the control is a tab, a radio button or a disclosure, give it that role.",
     ),
     "may_act": ("its address suggests that it changes something", ""),
-    "above_folder": ("it is above the folder that was named", "Name the site's top folder."),
+    MISSING_FROM_FOLDER: (
+        "the folder does not have it",
+        "If it is outside this folder, name the site's top folder.",
+    ),
     "response_too_large": ("it is too large", "Raise max_response_bytes to load it."),
     "never_finished": ("it never finished", ""),
     "not_a_page": ("it is not a web page", ""),
@@ -39,13 +43,6 @@ _EXPLANATIONS = {
     "socket": ("Evident never opens sockets", ""),
 }
 _OFFLINE_FRAME_ADVICE = "To load it, turn that off and run `{authorize}`."
-_NOUNS: dict[GapKind, str] = {
-    "frame": "frame",
-    "data": "request for",
-    "script": "script or style",
-    "asset": "file",
-    "socket": "socket to",
-}
 
 
 class Gap(Struct, frozen=True):
@@ -66,12 +63,14 @@ class Gap(Struct, frozen=True):
         origin = url.origin if (url := web_url(self.url)) else "the page"
         if self.kind in ("frame", "socket"):
             return f"frame from {origin}" if self.kind == "frame" else f"socket to {origin}"
+        if self.code == MISSING_FROM_FOLDER:
+            return f"{self.kind} missing from the folder{' in a frame' * self.is_in_frame}"
         return f"{self.kind} from {origin} ({self.code}){' in a frame' * self.is_in_frame}"
 
     def explain(self) -> str:
         """Returns which request it was and why it was not loaded, as the end of a sentence."""
         reason, _ = _EXPLANATIONS.get(self.code, (f"it failed or was refused ({self.code})", ""))
-        return f"the {_NOUNS[self.kind]} {clip(self.url, 200)}, because {reason}"
+        return f"the {self.kind} at {clip(self.url, 200)}, because {reason}"
 
 
 def build_gap(kind: GapKind, href: str, code: str, command: str, *, is_own: bool = False) -> Gap:

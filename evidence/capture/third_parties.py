@@ -75,7 +75,7 @@ _FRAME_NAMES = {
 _FONTS = _match_services("fontawesome.com typekit.net fonts.googleapis.com iconify.design")
 _DECORATING_SCRIPT = re.compile(
     r"font-?awesome|ionicons|lucide|feather(?:-icons|\.min)|iconify|(?:^|[/._-])icons?[/._-]"
-    r"|webfont|confetti|particles",
+    r"|email-decode|webfont|confetti|particles",
     re.IGNORECASE,
 )
 

@@ -14,6 +14,7 @@ Aspect = Literal["visual", "a11y"]
 Impact = Literal["critical", "serious", "moderate", "minor"]
 IMPACT_WEIGHTS: dict[Impact, int] = {"critical": 10, "serious": 7, "moderate": 3, "minor": 1}
 BASELINE_FORMAT = 2
+LOADS_FRAMES = "loads frames"  # An entry of `Capture.newly_loaded`.
 OUTCOMES: dict[GateVerdict, Literal["passed", "failed", "inconclusive"]] = {
     "PASS": "passed",
     "FAIL": "failed",

@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evident.evidence.gate.records import Audit, BaselineState, Capture, Difference, GateVerdict
+from evident.evidence.gate.records import (
+    LOADS_FRAMES,
+    Audit,
+    BaselineState,
+    Capture,
+    Difference,
+    GateVerdict,
+)
 from evident.evidence.text.normalize import clip, count
 
 _MOST_LISTED = 5
@@ -49,14 +56,17 @@ def explain_older_baseline(before: Capture, after: Capture) -> str:
     """Returns why a difference may come from Evident and not from the site, or an empty string."""
     if before.format != 1:
         return ""
-    sizes = {(element.box.width, element.box.height) for element in before.things}
-    # A frame that has loaded may set its own height, and so move the rest of the page.
-    has_grown = before.has_frames and any((f.width, f.height) not in sizes for f in after.frames)
-    if not (changes := [*after.newly_loaded, *["loads frames"] * has_grown]):
+    old, new = (
+        (*(each.box for each in before.things), *before.ignored),
+        after.frames + after.ignored,
+    )
+    # A frame's pixels are not compared, so it matters only if it has set its own height.
+    is_resized = not {(b.width, b.height) for b in new} <= {(b.width, b.height) for b in old}
+    if not (changes := [each for each in after.newly_loaded if each != LOADS_FRAMES or is_resized]):
         return ""
     return (
-        f"The page differs from its baseline, but that was stored before Evident did what it does "
-        f"now: it {', and '.join(changes)}. So the site may not have changed."
+        f"The page differs from its baseline, but Evident now {' and '.join(changes)}, and did not "
+        "when that baseline was stored. So the site may not have changed."
     )
 
 

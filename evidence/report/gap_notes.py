@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evident.evidence.capture.gaps import Gap
+from evident.evidence.capture.gaps import MISSING_FROM_FOLDER, Gap
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import short_name
 from evident.evidence.text.normalize import clip, count
@@ -14,11 +14,12 @@ def note_gaps(steps: Sequence[Step]) -> Iterator[str]:
     """Yields a note for each cause, which names its first request and says what to do."""
     by_cause: dict[tuple[str, str], dict[str, tuple[Gap, Step]]] = {}
     for step in steps:
-        for gap in step.gaps:
+        # A note on missing scripts and stylesheets covers those that the folder lacks.
+        for gap in (gap for gap in step.gaps if gap.code != MISSING_FROM_FOLDER):
             by_cause.setdefault((gap.code, gap.advice), {}).setdefault(gap.url, (gap, step))
     for requests in list(by_cause.values())[:_MOST_NOTED]:
         (gap, step), *others = requests.values()
-        more = f" So it is with {count(len(others), 'other request')}." if others else ""
+        more = f" The same goes for {count(len(others), 'other request')}." if others else ""
         yield (
             f"On {clip(short_name(step.url), 80)}, Evident did not load {gap.explain()}.{more} "
             f"Nothing is taken as missing from such a page. {gap.advice}"

@@ -50,8 +50,9 @@ def judge_page(
     if fault:
         cause = _with_errors(fault, load).cause
         doubt = f"{cause} This may be because Evident did not load all that the page asked for."
+        # An overlay that we may have caused has been hidden, so waiting would not tell us more.
         gap = cause.removesuffix(".")
-        return PageVerdict(None, doubt if is_misleading else "", (gap,), is_unready)
+        return PageVerdict(None, doubt if is_misleading else "", (gap,), is_unready and not blocker)
     if load.is_cut_short:
         return PageVerdict(None, describe_cut_short(page.url), ("its source breaks off",))
     # A page's check for a session normally gets an error status, which is no failure.

@@ -58,9 +58,9 @@ def folder(tmp_path_factory):
 def test_a_file_gets_its_display_assets_and_linked_pages_only(folder, kinds, paths, answer):
     def ask(path, kind):
         target = FileTarget(folder, parse(f"{FOLDER_ORIGIN}/saved.html"))
-        url, is_page = parse(f"{FOLDER_ORIGIN}/{path}"), kind in ("document", "scout", "source")
+        url = parse(f"{FOLDER_ORIGIN}/{path}")
         try:
-            return target.serve(url, kind=kind, is_page=is_page, max_bytes=1000).status
+            return target.serve(url, kind=kind, max_bytes=1000).status
         except Refusal:
             return "refused"
 

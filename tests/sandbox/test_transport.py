@@ -3,7 +3,9 @@
 import gzip
 import zlib
 from contextlib import aclosing, asynccontextmanager
+from datetime import datetime
 from functools import partial
+from types import SimpleNamespace
 
 import anyio
 import brotli
@@ -47,6 +49,7 @@ NOT_PUBLIC = {
         "::ffff:8.8.8.8",
         "::127.0.0.1",
         "64:ff9b::a00:1",
+        "64:ff9b::7f00:1",
         "2002:a00:1::",
         "2001::a00:1",
     ],
@@ -201,6 +204,27 @@ async def test_a_certificate_must_be_trusted_and_for_that_name(internet, shop):
     assert site.seen == untrusted.seen == []
 
 
+async def test_an_expired_certificate_is_told_from_a_missing_intermediate(internet, shop):
+    intermediate = internet.authority.create_child_ca()
+    without_chain = intermediate.issue_cert("shop.example")
+    del without_chain.cert_chain_pems[1:]
+    without_chain.private_key_and_cert_chain_pem = trustme.Blob(
+        without_chain.private_key_pem.bytes() + without_chain.cert_chain_pems[0].bytes()
+    )
+    expired = internet.authority.issue_cert("shop.example", not_after=datetime(2020, 1, 1))
+    for certificate, said in ((without_chain, "send its full chain"), (expired, "expired; renew")):
+        shop({"/": "Hello"}, authority=SimpleNamespace(issue_cert=lambda _, it=certificate: it))
+        async with transport_for(internet) as transport:
+            assert said in (await get(transport, "https://shop.example/")).detail
+
+
+async def test_a_dns64_answer_is_judged_by_the_address_inside_it(internet, shop):
+    internet.route("64:ff9b::5db8:d822", shop({"/": "Hello"}).port)
+    internet.name("shop.example", ["64:ff9b::5db8:d822"])
+    async with transport_for(internet) as transport:
+        assert (await get(transport, "https://shop.example/")).body == b"Hello"
+
+
 def raw_deflate(data):
     return zlib.compress(data, wbits=-15)
 
@@ -232,7 +256,7 @@ async def test_bodies_are_decoded_and_limits_count_decoded_bytes(internet, shop,
 
 
 async def test_headers_and_the_runs_bytes_are_bounded(internet, shop):
-    shop({"/": "x" * 600, "/heavy": Reply(headers={"X-Big": "x" * 20_000})})
+    shop({"/": "x" * 600, "/heavy": Reply(headers={"X-Big": "x" * 270_000})})
     async with transport_for(internet, body_bytes=1000) as transport:
         assert (await get(transport, "https://shop.example/heavy")).code == "headers_too_large"
         assert (await get(transport, "https://shop.example/")).status == 200
@@ -250,7 +274,7 @@ async def test_headers_and_the_runs_bytes_are_bounded(internet, shop):
         ("/app/settings", b"<script>app"),
         ("/missing.html", 404),
         ("/../outside.txt", 404),
-        ("/" + "n" * 300, 404),
+        ("/" + "n" * 300 + ".html", 404),
         ("/.env", "outside_folder"),
         ("/.git/config", "outside_folder"),
         ("/%2e%2e%2foutside.txt", "outside_folder"),

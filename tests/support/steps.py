@@ -1,6 +1,10 @@
 """Steps written as literals, for testing rules with no browser."""
 
+from evident.evidence.capture.gaps import Gap
 from evident.evidence.capture.step import Element, Head, Link, Step
+
+_FRAME = Gap("frame", "https://pay.example/", "origin_not_granted")
+UNLOADED_FRAME = {"gaps": (_FRAME,), "degraded": (_FRAME.summary,)}
 
 
 def element(text):

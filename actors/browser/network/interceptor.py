@@ -17,6 +17,7 @@ from evident.actors.browser.network.transfers import Transfers
 from evident.evidence.capture.step import Hop
 from evident.evidence.capture.urls import Url, web_url
 from evident.evidence.errors import Problem, Refusal
+from evident.evidence.gate.records import LOADS_FRAMES
 from evident.evidence.wrong_page.redirects import is_same_page
 from evident.sandbox.page_policy import DATA_KINDS, DOCUMENT_KINDS, PageRequest
 from evident.sandbox.response import Response
@@ -164,11 +165,15 @@ class Interceptor:
                 return response
             response = replies.as_document(response)
         except Problem as problem:
+            if (shown := frames.documents.get(frame_id)) and not shown.problem:
+                shown.load.note_gap("frame", request.url, problem.code)
+                raise  # The frame keeps the page that it has.
             if problem.code == "network_shut":
                 self.load.note_gap("frame", request.url, problem.code)
             frames.documents[frame_id] = FrameDocument(request.url, load, problem=problem.code)
             return replies.leave_empty(request)
         frames.documents[frame_id] = FrameDocument(request.url, load, response.status)
+        self.load.newly_loaded.add(LOADS_FRAMES)
         return response
 
     def _limit_redirects(self, request: PageRequest) -> None:

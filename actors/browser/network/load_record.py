@@ -1,5 +1,6 @@
 """Records what one document asked for and did not get."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from evident.evidence.capture.gaps import Gap, GapKind, build_gap
@@ -15,6 +16,9 @@ from evident.sandbox.urls import without_secrets
 _MOST_NOTED = 5  # For each kind of failure.
 _MOST_GAPS = 100
 _LONGEST_ERROR = 200
+_ASSET_KINDS: dict[str, GapKind] = {"script": "script", "stylesheet": "stylesheet"}
+# A page asks here whether the visitor is signed in, and an error status is the usual answer.
+_SESSION_CHECK = re.compile(r"/(?:session|me|whoami|current[-_]?user)/?$")
 
 
 class LoadRecord:
@@ -53,13 +57,13 @@ class LoadRecord:
         if is_ours and request.kind == "script":
             self.suspect_refused_scripts()
         if request.may_hold_content or isinstance(problem, Exhausted):
-            kind: GapKind = "data" if request.kind in DATA_KINDS else "asset"
-            kind = "script" if request.kind == "script" else kind
-            gap = self.note_gap(kind, request.url, problem.code, is_refused=is_ours)
+            gap = self.note_gap(
+                name_gap_kind(request), request.url, problem.code, is_refused=is_ours
+            )
             if request.method != "GET":
                 self._posts[gap] = request.url.document
             if not is_ours:
-                self.note_failure(request, f"failed ({problem.code})", is_server_error=False)
+                self._note_failure(request, f"failed ({problem.code})", is_server_error=False)
         elif request.kind in DISPLAY_KINDS:
             self.unloaded.add(f"{request.kind} from {request.url.host}")
 
@@ -83,7 +87,12 @@ class LoadRecord:
             self._gaps.pop(gap, None)
             self.refusals = [other for other in self.refusals if other != gap]
 
-    def note_failure(self, request: PageRequest, outcome: str, *, is_server_error: bool) -> None:
+    def note_error_status(self, request: PageRequest, status: int) -> None:
+        if not (status in (401, 403, 404) and _SESSION_CHECK.search(request.url.path)):
+            is_servers = status >= 500 or status == 429
+            self._note_failure(request, f"answered HTTP {status}", is_server_error=is_servers)
+
+    def _note_failure(self, request: PageRequest, outcome: str, *, is_server_error: bool) -> None:
         known, address = self._failures, clip(request.url.path, 120)
         if request.kind == "script":
             failed = _add(known.failed_scripts, f"request for the script {address} {outcome}")
@@ -98,6 +107,10 @@ class LoadRecord:
         said = tidy(redacted(f"{name}: {message}".strip(": ")), _LONGEST_ERROR)
         errors = _add(self._failures.script_errors, said)
         self._failures = self._failures._replace(script_errors=errors)
+
+
+def name_gap_kind(request: PageRequest) -> GapKind:
+    return "data" if request.kind in DATA_KINDS else _ASSET_KINDS.get(request.kind, "file")
 
 
 def _add(noted: Sequence[str], another: str) -> tuple[str, ...]:

@@ -6,8 +6,9 @@ import anyio
 from playwright.async_api import Error
 
 from evident.actors.browser.network import cookies, replies
-from evident.actors.browser.network.load_record import LoadRecord
+from evident.actors.browser.network.load_record import LoadRecord, name_gap_kind
 from evident.actors.browser.network.shared import Send, SharedResources
+from evident.evidence.capture.gaps import MISSING_FROM_FOLDER
 from evident.evidence.errors import Overdue, Refusal
 from evident.sandbox import page_policy
 from evident.sandbox.addresses import is_loopback
@@ -128,14 +129,19 @@ class Transfers:
         return request._replace(headers={**request.headers, "cookie": header})
 
     async def _note_error_status(self, request: PageRequest, status: int, load: LoadRecord) -> None:
-        url, folder = request.url, self._transport.grant.folder
-        is_code = url.origin == FOLDER_ORIGIN and request.kind in ("script", "stylesheet")
-        if folder and is_code and await anyio.to_thread.run_sync(is_above_folder, folder, url):
-            load.note_gap("script", url, "above_folder")
+        if await self._may_be_outside_folder(request):
+            load.note_gap(name_gap_kind(request), request.url, MISSING_FROM_FOLDER)
             load.suspect_refused_scripts()
-            return
-        if request.may_hold_content:
-            is_servers = status >= 500 or status == 429
-            load.note_failure(request, f"answered HTTP {status}", is_server_error=is_servers)
-        is_local_script = request.kind == "script" and is_loopback(url.host)
+        elif request.may_hold_content:
+            load.note_error_status(request, status)
+        is_local_script = request.kind == "script" and is_loopback(request.url.host)
         load.has_stale_script |= is_local_script and status == _OUTDATED_DEPENDENCY
+
+    async def _may_be_outside_folder(self, request: PageRequest) -> bool:
+        """Tells whether a page may lack content that it has where the folder is published."""
+        url, folder = request.url, self._transport.grant.folder
+        if not folder or url.origin != FOLDER_ORIGIN:
+            return False
+        if request.kind == "stylesheet":
+            return await anyio.to_thread.run_sync(is_above_folder, folder, url)
+        return request.kind == "script" and request.may_hold_content

@@ -17,7 +17,7 @@ HOME = page('<h1>Fine</h1><a href="/bad">Pricing</a>')
 USING = page('<h1>Fine</h1><script src="/bad"></script>')
 REASONS = {
     "response_too_large": "larger than the limit of 300,000 bytes",
-    "headers_too_large": "over 16 KiB of headers",
+    "headers_too_large": "over 256 KiB of headers",
     "too_many_redirects": "still redirecting",
 }
 # The browser, the reader and a scan share one transport, so only the reader gets every response.
@@ -68,7 +68,7 @@ def test_a_scan_goes_on_without_blaming_the_site(watched, serve, name):
     assert REASONS[code] in scouted["reason"]
     assert "broken_link" not in [finding["rule"] for finding in record["findings"]]
     for kind, path in (("robots", "/robots.txt"), ("sitemap", "/sitemap.xml")):
-        assert site.paths.count(path) == (4 if is_loop else 1)
+        assert site.paths.count(path) == (11 if is_loop else 1)
         assert is_loop or REASONS[code] in refusals(record)[kind]
 
 

@@ -3,15 +3,16 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from evident.evidence.capture.actions import ControlIdentity
 from evident.evidence.capture.robots import Robots
 from evident.evidence.capture.scan_survey import CrawledPage, Survey
-from evident.evidence.capture.step import Control, ControlChange, Element, Link, TextMark
+from evident.evidence.capture.step import Control, ControlChange, Element, FormField, Link, TextMark
 from evident.evidence.errors import Fault
 from evident.evidence.findings.records import CHECKS
 from evident.evidence.rules.registry import RULES, review_with_rules
-from tests.support.steps import step
+from tests.support.steps import UNLOADED_FRAME, step
 
 ORIGIN = "https://shop.example"
 HOME = step("/", "# Trailnote", "Notes for hikers.")
@@ -49,7 +50,16 @@ def judge(steps):
     return review_with_rules(None, [s for s in steps if s is not survey], survey)
 
 
+def asks_for_card(heading, label="Card number", required=True):
+    fields = (FormField(label, "text", "", required, 1, "Continue"),)
+    return step("/start", f"# {heading}", label, fields=fields)
+
+
+NO_CARD = says("No credit card required.")
+STOPPED = replace(ANNUAL, outcome="no_change", stopped_by="Evident refused its request.")
 FAULTS = [
+    ("card_required", [NO_CARD, asks_for_card("Start your free trial")]),
+    ("missing_title", [step("/", "# Trailnote", title="", **UNLOADED_FRAME)]),
     ("broken_link", [step("/", "# Home", links=[("Old plans", "/old")]), gone(404)]),
     ("missing_title", [step("/", "# Trailnote", title="")]),
     ("stock_title", [step("/", "# Trailnote", title="Vite + React")]),
@@ -179,6 +189,10 @@ CLEAN = {
     "a clock drawn by a script": [says(Element("12:45", in_source=False))],
     "robots.txt that bars other paths": [HOME, robots("User-agent: *\nDisallow: /admin")],
     "absence from a degraded page": [step("/", "Loading", title="", head={"description": ""}, degraded=("data from x",))],
+    "a card at a checkout": [NO_CARD, asks_for_card("Checkout")],
+    "an optional card": [NO_CARD, asks_for_card("Free trial", required=False)],
+    "a gift card": [NO_CARD, asks_for_card("Free trial", "Gift card number")],
+    "a billing choice that Evident stopped": [PRICING, replace(PRICING, change=STOPPED, altered=True)],
     "an error page": [step("/", "Lorem ipsum dolor", title="", fault=Fault("error", "http_error", ""))],
 }  # fmt: skip
 

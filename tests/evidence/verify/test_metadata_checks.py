@@ -4,12 +4,12 @@ import pytest
 from msgspec.structs import replace
 
 from evident.evidence.capture.scan_survey import CrawledPage, Survey
-from evident.evidence.capture.step import FRAME_GAP, Link
+from evident.evidence.capture.step import Link
 from evident.evidence.findings.records import Citation
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.verify.metadata_checks import combine_verdicts, judge_declarations
 from evident.evidence.verify.records import CheckVerdict, FileCheck
-from tests.support.steps import step
+from tests.support.steps import UNLOADED_FRAME, step
 
 ORIGIN = "https://shop.example"
 CRAWLED = Survey(scouted=(CrawledPage(f"{ORIGIN}/help", 200), CrawledPage(f"{ORIGIN}/gone", 404)))
@@ -68,10 +68,10 @@ def test_each_verdict_cites_the_value_that_it_found():
 
 @pytest.mark.parametrize(
     ("gaps", "outcome"),
-    [((), "failed"), ((f"{FRAME_GAP}video.example",), "failed"), (("a script",), "inconclusive")],
+    [({}, "failed"), (UNLOADED_FRAME, "failed"), ({"degraded": ("a script",)}, "inconclusive")],
 )
 def test_a_missing_value_fails_unless_an_unloaded_script_could_add_it(gaps, outcome):
-    page = step("/", "# Kettle", title="", degraded=gaps)
+    page = step("/", "# Kettle", title="", **gaps)
     verdicts = judge(page, title="Kettle", json_ld=(("price", "29"),))
     assert [verdict.outcome for verdict in verdicts] == [outcome, outcome]
 

@@ -3,13 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
-from evident.evidence.capture.step import FRAME_GAP, BarredControl, Control, Element
+from evident.evidence.capture.step import BarredControl, Control, Element
 from evident.evidence.errors import Fault
 from evident.evidence.findings.records import Citation
 from evident.evidence.verify.records import FileCheck, Undecidable
 from evident.evidence.verify.text_checks import find_control, judge_text_check, list_awaited_phrases
 from tests.support.layouts import nested, struck
-from tests.support.steps import step
+from tests.support.steps import UNLOADED_FRAME, step
 
 PRICING = nested(
     [
@@ -80,7 +80,7 @@ def test_only_words_that_are_found_decide_a_check_on_a_partial_capture(gap):
 
 
 def test_an_unloaded_frame_does_not_matter_inside_a_section():
-    page = replace(PRICING, degraded=(f"{FRAME_GAP}video.example",))
+    page = replace(PRICING, **UNLOADED_FRAME)
     assert judge(page, never_says="Free").outcome == "inconclusive"
     assert judge(page, never_says="Free", within="Pro").outcome == "passed"
 

@@ -98,11 +98,18 @@ function describeControl(base, text, page) {
   const barred = whyBarred(element, kind, text, group, Boolean(behind) || opened.has(element));
   const active = stateOf(element, kind) ?? isOpen ?? (opened.has(element) || null);
   const tooltip = isPlain && findTooltip(element, page);
-  const hidden = behind ? hiddenText(behind, kind, text) : (tooltip?.hint ?? "");
-  const hint = active || barred ? "" : hidden;
   // A click often closes the tooltip that the mouse has just opened.
   const hoversFirst = Boolean(tooltip) && (asksForHelp(text) || !is(element, DECLARED));
-  return { ...base, text, group, active, hint, barred, hoversFirst };
+  const hidden = behind ? hiddenText(behind, kind, text) : hoversFirst ? tooltip.hint : "";
+  return {
+    ...base,
+    text,
+    group,
+    active,
+    hint: active || barred ? "" : hidden,
+    barred,
+    hoversFirst,
+  };
 }
 
 function tooltipOf(element, page) {

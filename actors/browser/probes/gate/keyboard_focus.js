@@ -31,10 +31,12 @@ let walk = null;
 // whether the page can react when one of them scrolls it.
 export function beginWalk() {
   walk = { stops: new Map(), presses: 0, lastNew: 0, hasLeft: false, roots: allRoots() };
-  // Tab goes on from wherever the focus last was, which may be the middle of the page.
+  // Tab goes on from wherever the focus last was, which may be the middle of the page. A visitor
+  // whose focus is in a modal dialog starts there.
   const start = document.createElement("span");
   start.tabIndex = -1;
-  (document.body ?? document.documentElement).prepend(start);
+  const dialog = nearest(focused(), "[aria-modal=true]");
+  (dialog ?? document.body ?? document.documentElement).prepend(start);
   start.focus({ preventScroll: true });
   start.remove();
   addEventListener("keyup", notePress, true);

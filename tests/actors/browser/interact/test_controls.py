@@ -117,8 +117,11 @@ BARRED = [
     "<button aria-expanded=false>Sign in</button>",
     '<a href="#">Log in</a>',
     "<button type=submit>Go on</button>",
-    "<form><button type=button>Annual</button></form>",
-    "<form><label><input type=radio name=p>Annual</label></form>",
+    "<form><button>Annual</button></form>",
+    "<form><button type=button>Next</button></form>",
+    "<form><input name=email><label><input type=radio name=p>Phone me</label></form>",
+    "<form><label><input type=checkbox>Monthly newsletter</label></form>",
+    "<form><select name=exp-month><option>January</select></form>",
     "<button>In den Warenkorb</button>",
     "<button>カートに入れる</button>",
     '<div class="cookie-banner">We use cookies <label><input type=checkbox>'

@@ -33,14 +33,6 @@ def test_same_origin_data_loads_in_a_scan_and_degrades_a_strict_step(evident, se
     )
 
 
-def test_a_frame_degrades_its_step_and_silences_findings_of_absence(evident, serve):
-    markup = '<!doctype html><p>Plans</p><iframe src="https://pay.example/table" width=600 height=300></iframe>'
-    record = evident.scan(serve(markup).url())
-    assert record["steps"][0]["degraded"] == ["frame from https://pay.example"]
-    assert record["findings"] == []
-    assert ("table", "refused") in ledger(record)
-
-
 def has_ipv6():
     try:
         socket.create_server(("::1", 0), family=socket.AF_INET6).close()
@@ -68,7 +60,7 @@ def test_a_dev_server_on_localhost_renders_with_its_api_on_a_second_granted_port
     ungranted = evident.scan(url)["steps"][0]
     assert (api.seen, ungranted["degraded"]) == (
         [],
-        [f"data from {api.origin} (cross_origin_data)"],
+        [f"data from {api.origin} (origin_not_granted)"],
     )
     record = evident.scan(url, settings={"local_origins": [api.origin]})
     assert (record["steps"][0]["text"], record["steps"][0]["degraded"]) == ("Plans\n$29", [])

@@ -32,8 +32,9 @@ def test_a_counter_of_any_width_hides_no_change_on_its_line(project, serve):
 
 def test_text_over_a_canvas_that_varies_is_still_compared(evident, project):
     body = """<canvas id="c" width="1280" height="800" style="position: fixed; inset: 0; z-index: -1">
-    </canvas><script>for (let dot = 0; dot < 40; dot++)
-    c.getContext("2d").fillRect(Math.random() * 1280, Math.random() * 800, 3, 3)</script>
+    </canvas><script>for (let dot = 0; dot < 40; dot++) {
+    const [x, y] = crypto.getRandomValues(new Uint32Array(2));
+    c.getContext("2d").fillRect(x % 1280, y % 800, 3, 3) }</script>
     <style>h1::after { content: " from $9" }</style><input id="tick" type="checkbox" checked>
     <svg id="icon" width="40" height="40"><circle r="40" fill="green"/></svg> <img id="logo"
     width="40" height="40" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'><circle

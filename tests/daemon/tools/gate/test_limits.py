@@ -41,13 +41,65 @@ def test_a_degraded_capture_is_inconclusive_and_never_a_baseline(project):
     assert standing(project.look(lacking)) == ("INCONCLUSIVE", "incomparable")
 
 
-def test_a_frame_is_unverified_and_no_trap_and_may_be_ignored(project):
-    framed = project.audit(f"<h1>Find us</h1>{FRAME}")
-    assert (framed["verdict"], flaws(framed)) == ("INCONCLUSIVE", set())
-    assert "name the frame in `ignore`" in framed["reasons"][1]
-    rest = project.audit(PLANS + FRAME, "--ignore", "#map")
-    assert (rest["verdict"], unverified(rest)) == ("PASS", [("frame-content", "#map")])
-    assert "frame-content at #map" in rest["reasons"][-1]
+def test_a_frame_is_unverified_and_no_trap(project):
+    links = "<iframe title=Offers srcdoc='<a href=/a>One</a> <a href=/b>Two</a>'></iframe>"
+    found = project.audit(PLANS + FRAME + links)
+    assert (found["verdict"], unverified(found)[0]) == ("PASS", ("frame-content", "#map"))
+    assert "frame-content at #map" in found["reasons"][-1]
+
+
+def test_a_frame_is_compared_by_its_words_or_else_by_its_host(project):
+    def look(words, host="pay.example", colour="#fff"):
+        (project.site / "inner.html").write_text(f"<body style='background:{colour}'>{words}")
+        frames = f'<iframe src="/inner.html"></iframe><iframe src="https://{host}/"></iframe>'
+        return project.look(PLANS + frames)
+
+    assert standing(look("Add-on: $5")) == ("PASS", "created")
+    restyled = look("Add-on: $5", colour="#ccc")
+    assert standing(restyled) == ("PASS", "compared")
+    assert any("Only the words in 2 frames" in reason for reason in restyled["reasons"])
+    assert changes(look("Add-on: $6")) == ["“Add-on: $5” became “Add-on: $6”"]
+    assert "other.example" in changes(look("Add-on: $5", "other.example"))[0]
+
+
+def test_a_baseline_from_before_frames_were_loaded_does_not_blame_the_site(project):
+    (project.site / "inner.html").write_text("Add-on: $5")
+    framed = f'<iframe src="/inner.html" height=100></iframe>{PLANS}'
+    project.look(framed.replace("/inner.html", "https://www.youtube.com/embed/a"))
+    [described] = project.shelf.glob("plans/*.json")
+    baseline = json.loads(described.read_text())
+    baseline["capture"] |= {"format": 1, "frames": [], "clock": ""}
+    described.write_text(json.dumps(baseline))
+    same = project.look(framed)
+    assert (same["verdict"], "now loads frames" in same["reasons"][1]) == ("PASS", True)
+    assert changes(project.look(framed.replace("$29", "$39"))) == ["“$29” became “$39”"]
+    (project.site / "inner.html").write_text("<script>frameElement.height = 400</script>")
+    grown = project.look(framed)
+    assert standing(grown) == ("INCONCLUSIVE", "incomparable")
+    assert "Evident now loads frames" in grown["reasons"][0]
+
+
+def test_the_keyboard_walk_starts_in_a_modal_dialog_that_has_the_focus(project):
+    dialog = """<div id=v style="position:fixed;inset:0;background:#0009"><div role=dialog
+      aria-modal=true aria-label=Newsletter style="background:#fff"><button id=a>Join</button></div>
+      <div tabindex=0 aria-hidden=true onfocus=a.focus()></div></div>
+      <script>onkeydown = (e) => e.key == 'Escape' && v.remove(); FOCUS</script>"""
+    assert flaws(project.audit(PLANS + dialog.replace("FOCUS", "a.focus()"))) == set()
+    assert ("focus-covered", "#buy") in flaws(project.audit(PLANS + dialog.replace("FOCUS", "")))
+
+
+def test_a_pages_clock_and_random_numbers_are_those_of_its_baseline(project):
+    said = (
+        "[new Date().toISOString().slice(0, 16), Intl.DateTimeFormat('sv').format(), Math.random()]"
+    )
+    body = f"{PLANS}<script>document.body.append({said}.join(' '))</script>"
+    assert project.look(body)["unstable"] == []
+    assert standing(project.look(body)) == ("PASS", "compared")
+    [described] = project.shelf.glob("plans/*.json")
+    baseline = json.loads(described.read_text())
+    baseline["capture"]["clock"] = "2020-02-03T04:05:00+00:00"
+    described.write_text(json.dumps(baseline))
+    assert "became “2020-02-03T04:05 2020-02-03 0." in changes(project.look(body))[0]
 
 
 def test_a_gate_of_accessibility_alone_needs_no_baseline_and_has_no_state_for_one(project):
