@@ -85,14 +85,14 @@ def test_a_scan_reads_a_build_through_links_to_its_published_address(evident, tm
     files = {
         "index.html": page(home, "Handbook", head + '<link rel=stylesheet href="/handbook/a.css">'),
         "pricing/index.html": page(script, "Pricing"),
-        "app.js": "document.body.append('$47')",
+        "app.js": "document.body.append('Loaded')",
         "a.css": "",
     }
     write(tmp_path, files)
     record = evident.record(evident.json("scan", tmp_path))
     assert [(step["url"], step["text"], step["degraded"]) for step in record["steps"]] == [
         (f"{FOLDER_ORIGIN}/handbook/", "Handbook\nPricing", []),
-        (f"{FOLDER_ORIGIN}/handbook/pricing/", "Pricing\n$47", []),
+        (f"{FOLDER_ORIGIN}/handbook/pricing/", "Pricing\nLoaded", []),
     ]
     assert (record["findings"], record["survey"]["handoffs"]) == ([], [])
     assert evident.json("gate", tmp_path, "--checks", "a11y")["verdict"] == "PASS"

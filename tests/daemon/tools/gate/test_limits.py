@@ -83,7 +83,7 @@ def test_the_keyboard_walk_starts_in_a_modal_dialog_that_has_the_focus(project):
     dialog = """<div id=v style="position:fixed;inset:0;background:#0009"><div role=dialog
       aria-modal=true aria-label=Newsletter style="background:#fff"><button id=a>Join</button></div>
       <div tabindex=0 aria-hidden=true onfocus=a.focus()></div></div>
-      <script>onkeydown = (e) => e.key == 'Escape' && v.remove(); FOCUS</script>"""
+      <script>addEventListener('keyup', (e) => e.key == 'Escape' && v.remove()); FOCUS</script>"""
     assert flaws(project.audit(PLANS + dialog.replace("FOCUS", "a.focus()"))) == set()
     assert ("focus-covered", "#buy") in flaws(project.audit(PLANS + dialog.replace("FOCUS", "")))
 
