@@ -14,7 +14,7 @@ from evident.evidence.errors import describe
 class Advice(Enum):
     """`{}` is filled with a name."""
 
-    APPROVE_TO_COMPARE_FIELDS = "approve a run to compare them."
+    APPROVE_TO_COMPARE = "approve a run to compare them."
     CHECK_SCRIPTS = "check that its scripts load and run."
     CHECK_SERVER_AND_BUILD = "check the server and the build."
     CONFIRM_TEST_AGAIN = "confirm it again with evident_save_test."

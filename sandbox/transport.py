@@ -97,6 +97,7 @@ class Transport:
         headers: Mapping[str, str],
         max_bytes: int,
         post: bytes | None = None,
+        max_header_bytes: int = MAX_HEADER_BYTES,
     ) -> Response:
         """Sends a GET, or a POST where the operator has declared that to be a read."""
         try:
@@ -105,11 +106,12 @@ class Transport:
                 raise Refusal("not_a_read", "POST is sent only to URLs in read_posts.")
             self._budget.spend("requests")
             if url.origin == FOLDER_ORIGIN and self._folder:
-                is_page = "text/html" in headers.get("accept", "")
-                response = await self._read_folder(url, self._folder, kind, is_page, max_bytes)
+                response = await self._read_folder(url, self._folder, kind, headers, max_bytes)
             else:
                 async with self._slots_by_origin[url.origin]:
-                    response = await self._exchange(url, kind, headers, max_bytes, post)
+                    response = await self._exchange(
+                        url, kind, headers, post, max_bytes, max_header_bytes
+                    )
         except Problem as problem:
             ours = isinstance(problem, Refusal | Exhausted)
             self.log_request(
@@ -150,18 +152,33 @@ class Transport:
         )
 
     async def _read_folder(
-        self, url: Url, folder: StaticSite | FileTarget, kind: str, is_page: bool, max_bytes: int
+        self,
+        url: Url,
+        folder: StaticSite | FileTarget,
+        kind: str,
+        headers: Mapping[str, str],
+        max_bytes: int,
     ) -> Response:
         if isinstance(folder, FileTarget):
             read = partial(folder.serve, url, kind=kind, max_bytes=max_bytes)
         else:
-            read = partial(folder.serve, url, is_page=is_page, max_bytes=max_bytes)
+            is_page = "text/html" in headers.get("accept", "")
+            is_typed = kind != "scout" and headers.get("sec-fetch-site", "none") == "none"
+            read = partial(
+                folder.serve, url, is_page=is_page, is_typed=is_typed, max_bytes=max_bytes
+            )
         response = await anyio.to_thread.run_sync(read)
         self._meter(url, max_bytes)(response.body)
         return response
 
     async def _exchange(
-        self, url: Url, kind: str, headers: Mapping[str, str], max_bytes: int, post: bytes | None
+        self,
+        url: Url,
+        kind: str,
+        headers: Mapping[str, str],
+        post: bytes | None,
+        max_bytes: int,
+        max_header_bytes: int,
     ) -> Response:
         added = self.grant.origin_headers.get(url.origin, {})
         sent = {
@@ -194,17 +211,20 @@ class Transport:
                 ) as reply:
                     waiting.close()
                     timeout.deadline = min(timeout.deadline, anyio.current_time() + REQUEST_SECONDS)
+                    if (
+                        sum(len(n) + len(value) + 4 for n, value in reply.headers)
+                        > max_header_bytes
+                    ):
+                        raise headers_too_large_error(url, max_header_bytes)
                     return await self._read(url, reply, max_bytes)
         except (TimeoutError, httpcore2.TimeoutException):
             raise Overdue(
                 "site_too_slow", f"{url.origin} did not answer in time.", "try again later."
             ) from None
         except (httpcore2.NetworkError, httpcore2.ProtocolError, ssl.SSLError) as error:
-            raise explain_error(url, error) from None
+            raise explain_error(url, error, max_header_bytes) from None
 
     async def _read(self, url: Url, reply: httpcore2.Response, max_bytes: int) -> Response:
-        if sum(len(name) + len(value) + 4 for name, value in reply.headers) > MAX_HEADER_BYTES:
-            raise headers_too_large_error(url)
         received = [
             (name.decode("latin-1").lower(), value.decode(errors="replace"))
             for name, value in reply.headers

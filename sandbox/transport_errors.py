@@ -1,14 +1,25 @@
 """The limits on a response, and the errors that say why a request failed."""
 
 import ssl
+from typing import NamedTuple
 
 import httpcore2
 
+from evident.evidence.capture.actions import NetworkMode
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Problem, Refusal, SiteFault
 
-MAX_REDIRECTS = 10
-MAX_HEADER_BYTES = 256 * 1024  # Chromium has the same limit.
+
+class ResponseLimits(NamedTuple):
+    redirects: int
+    header_bytes: int
+
+
+LIMITS: dict[NetworkMode, ResponseLimits] = {
+    "strict": ResponseLimits(3, 16 * 1024),
+    "data": ResponseLimits(10, 256 * 1024),  # Chromium has the same limit on headers.
+}
+MAX_REDIRECTS, MAX_HEADER_BYTES = LIMITS["data"]  # These also hold where there is no browser.
 # What is wrong with a certificate and what to do about it, by OpenSSL's code for the failure.
 _CERTIFICATE_FAULTS = {
     (9,): ("is not valid yet", "check the clocks of this machine and the server."),
@@ -24,10 +35,10 @@ _CERTIFICATE_FAULTS = {
 }
 
 
-def too_many_redirects_error(url: str) -> Refusal:
+def too_many_redirects_error(url: str, hops: int = MAX_REDIRECTS) -> Refusal:
     return Refusal(
         "too_many_redirects",
-        f"{url} is still redirecting after {MAX_REDIRECTS} hops.",
+        f"{url} is still redirecting after {hops} hops.",
         "give the final address, or fix the loop.",
     )
 
@@ -40,19 +51,19 @@ def too_large_error(url: Url, max_bytes: int) -> Refusal:
     )
 
 
-def headers_too_large_error(url: Url) -> Refusal:
+def headers_too_large_error(url: Url, most: int) -> Refusal:
     return Refusal(
         "headers_too_large",
-        f"{url.origin} sent over {MAX_HEADER_BYTES // 1024} KiB of headers.",
+        f"{url.origin} sent over {most // 1024} KiB of headers.",
         "trim them.",
     )
 
 
-def explain_error(url: Url, error: BaseException) -> Problem:
+def explain_error(url: Url, error: BaseException, max_header_bytes: int) -> Problem:
     cause: BaseException | None = error
     while cause is not None:
         if getattr(cause, "error_status_hint", None) == 431:  # h11 stopped before their end
-            return headers_too_large_error(url)
+            return headers_too_large_error(url, max_header_bytes)
         if isinstance(cause, ssl.SSLCertVerificationError):
             return _explain_certificate(url, cause)
         if isinstance(cause, ssl.SSLError):

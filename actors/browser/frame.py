@@ -1,7 +1,7 @@
 """Calls the probes in one document of a tab: its page, or a frame in it."""
 
 from collections.abc import Awaitable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from msgspec import ValidationError, json
 
@@ -40,6 +40,15 @@ class Frame:
         seconds: int = ANSWER_SECONDS,
     ) -> _Answer:
         """Calls a function of probes/main.js, and decodes its answer."""
+        return cast(_Answer, await self._call(call, answer, argument, seconds))
+
+    async def ask_maybe(
+        self, call: str, answer: type[_Answer], argument: object = None
+    ) -> _Answer | None:
+        """Calls a function whose answer may be null."""
+        return cast(_Answer | None, await self._call(call, answer | None, argument, ANSWER_SECONDS))
+
+    async def _call(self, call: str, answer: Any, argument: object, seconds: int) -> Any:
         reply = await self._evaluate(
             f'evident("{call}", {json.encode(argument).decode()})', seconds
         )

@@ -59,6 +59,7 @@ class TakeStep(Request[CapturedStep], frozen=True):
     visit: int = 0
     look_for: tuple[str, ...] = ()  # Text to keep and picture, wherever it is on the page.
     then_open: Open | None = None  # The next step, which the worker may start loading early.
+    as_new_visitor: bool = False  # The cookies of earlier steps are dropped first.
 
 
 class AwaitText(Request[CapturedStep | None], frozen=True):

@@ -12,7 +12,8 @@ from evident.actors.browser.dismiss_overlays import Overlays
 from evident.actors.browser.interact.controls import learn_listbox_options
 from evident.actors.browser.interact.first_input import give_first_input
 from evident.actors.browser.network.shared import SharedResources
-from evident.actors.browser.settle_page import scroll_through_page, settle, wait_until_revealed
+from evident.actors.browser.reveal_page import scroll_through_page, wait_until_revealed
+from evident.actors.browser.settle_page import settle
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture.html_source import ServedText
 from evident.evidence.capture.step import Element, Link
@@ -56,7 +57,8 @@ class Document:
     ) -> None:
         """Hides overlays and scrolls through the page. For the gate, overlays stay visible."""
         tab = self.tab
-        await self._wake(is_for_gate=is_for_gate)
+        if tab.mode == "data":
+            await self._wake(is_for_gate=is_for_gate)
         await self.overlays.clear(tab, screenshotter, notes, may_hide=not is_for_gate)
         self.is_endless = not await scroll_through_page(tab)
         if self.is_endless:
@@ -91,7 +93,7 @@ class Document:
         if await give_first_input(tab):
             await settle(tab)
             if is_for_gate and before != await tab.ask("measureContent", int):
-                tab.interceptor.load.newly_loaded.add("starts the scripts that wait for input")
+                tab.interceptor.load.newly_loaded.add("first_input")
 
     async def _reveal(self, notes: list[str]) -> None:
         self.is_concealed = not await wait_until_revealed(self.tab)

@@ -52,7 +52,7 @@ def bundle_probes() -> str:
     return '(() => {"use strict";\n' + "\n".join(ordered.values()) + "})()"
 
 
-def build_page_script(*, seed: int, start_ms: int | None) -> str:
+def build_page_script(*, seed: int | None, start_ms: int | None) -> str:
     """Returns the script that runs in each document before the page's own."""
     setup = json.encode({"seed": seed, "startMs": start_ms}).decode()
     scripts = "".join(read_script(f"standalone/{name}") for name in _AMONG_PAGE_SCRIPTS)
@@ -85,6 +85,7 @@ class ProbedFrame(Struct):
     selector: str
     landmark: Landmark
     is_document: bool
+    is_consent: bool
     is_foreign: bool  # Its origin is not that of the document around it.
     is_minor: bool  # It is tiny, or a widget that is pinned over the page.
     top: int
@@ -128,6 +129,7 @@ class ClickTarget(Struct):
     href: str = ""
     kind: ControlKind | None = None
     active: bool | None = None
+    in_form: bool = False
     gesture: Literal["click", "turn", "hover", "hover_or_click", "choose", "open_and_click"] = (
         "click"
     )

@@ -75,6 +75,8 @@ class WorkerSession:
 
     async def take(self, request: TakeStep) -> CapturedStep:
         """Takes a step. If its page has content, the next page starts loading in the other tab."""
+        if request.as_new_visitor:
+            await self._active.drop_cookies()
         if self._in_progress:
             self._active, self._standby = self._standby, self._active
         elif request.then_open:

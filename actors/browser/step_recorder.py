@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from evident.actors.browser.capture.page import CaptureOptions, capture_step
 from evident.actors.browser.capture.screenshots import Screenshotter
+from evident.actors.browser.frame import PageMoved
 from evident.actors.browser.interact.controls import ControlUse
 from evident.actors.browser.messages import OpenSession
 from evident.actors.browser.network.navigation import Navigation
 from evident.actors.browser.network.shared import SharedResources
 from evident.actors.browser.prepare_page import Document
-from evident.actors.browser.settle_page import wait_for_slow_start
+from evident.actors.browser.reveal_page import wait_for_slow_start
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture import actions as plan
 from evident.evidence.capture.budget import Budget
@@ -54,12 +55,30 @@ class StepRecorder:
     ) -> tuple[Step, tuple[bytes, ...]]:
         """Captures the page. A new page that is not ready gets more time and a second capture."""
         earlier = self.document
-        step, pictures = await self._capture_once(tab, action, progress, look_for)
+        step, pictures = await self._capture_steadily(tab, action, progress, look_for)
         if self.document is earlier or not (self.document and self.document.is_unready):
             return step, pictures
         with tab.interceptor.allow_navigation(progress.navigation):
             await wait_for_slow_start(tab)
         self.document = None
+        return await self._capture_steadily(tab, action, progress, look_for)
+
+    async def _capture_steadily(
+        self, tab: Tab, action: plan.BrowserAction, progress: StepProgress, look_for: Sequence[str]
+    ) -> tuple[Step, tuple[bytes, ...]]:
+        """Captures the page, and does so again without its frames if one was replaced meanwhile."""
+        earlier, before = self.document, tab.count_documents()
+        try:
+            return await self._capture_once(tab, action, progress, look_for)
+        except (PageMoved, OwnFault):
+            if (
+                tab.broken
+                or tab.count_documents()[0] != before[0]
+                or tab.count_documents() == before
+            ):
+                raise
+        await tab.tell("release")
+        self.document, tab.skips_frames = earlier, True
         return await self._capture_once(tab, action, progress, look_for)
 
     async def _capture_once(
@@ -102,7 +121,8 @@ class StepRecorder:
             earlier_text=progress.used.earlier_text if progress.used else None,
             notes=progress.notes,
         )
-        step = await capture_step(tab, screenshotter, options, empty)
+        with tab.hold_frames():
+            step = await capture_step(tab, screenshotter, options, empty)
         change = _describe_change(action, progress.used, step)
         if change and change.leads_to:
             control, href = change.control, change.leads_to
@@ -153,7 +173,9 @@ def _describe_change(
     declared = action.control.kind in plan.SEMANTIC_KINDS and bool(used.after)
     changed = declared or used.text_changed
     new_texts = [step.elements[index].text for index in shown]
-    is_stopped = used.refusal and not shows_content(new_texts)
+    # A select shows the option that was chosen, whether or not the choice had any effect.
+    effects = [text for text in new_texts if text != action.control.text]
+    is_stopped = used.refusal and not shows_content(effects)
     return ControlChange(
         action.control,
         used.before,

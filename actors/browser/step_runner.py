@@ -1,7 +1,7 @@
 """Carries out the steps of one tab, each within a time limit, and has each of them recorded."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import anyio
 from anyio.abc import TaskGroup
@@ -107,6 +107,11 @@ class StepRunner:
         with self._time_limited(_EXAMINING_SECONDS):
             return await examine(self._current, wanted)
 
+    async def drop_cookies(self) -> None:
+        self._resources.cookies = []
+        with suppress(Problem), self._time_limited():  # A tab that has failed is replaced anyway.
+            await self._current.send("Network.clearBrowserCookies")
+
     def share_context_with(self, other: "StepRunner") -> None:
         """Opens the next tab in the other's context, so that both share the site's storage."""
         self._shared = None if self._tab else other._current.context
@@ -179,7 +184,8 @@ class StepRunner:
     async def _open_tab(self) -> Tab:
         options, shared, self._shared = self.options, self._shared, None
         empty = await (open_empty_page(shared) if shared else self._empty_pages.take(self._shape))
-        script = probe.build_page_script(seed=options.seed, start_ms=options.start_ms)
+        seed = options.seed if options.setup.network == "data" else None
+        script = probe.build_page_script(seed=seed, start_ms=options.start_ms)
         tab = await Tab.open(empty, self._resources, self._tasks, script, touch=self._shape.mobile)
         if not shared:
             await tab.restore_cookies()

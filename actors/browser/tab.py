@@ -1,7 +1,7 @@
 """Drives one browser tab over the DevTools protocol."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Self
 
@@ -39,6 +39,7 @@ class Tab:
         self.has_touch = False
         self.url = "about:blank"
         self.never_settles = False  # Set when the document never stops changing.
+        self.skips_frames = False  # Set when a frame was replaced while it was being read.
         self.broken: Problem | None = None
         self.interceptor = Interceptor(resources, empty.cdp.send, empty.frame_id, tasks)
         self.loading = PendingLoads(empty.frame_id)
@@ -46,6 +47,7 @@ class Tab:
         self._resources = resources
         self._tasks = tasks
         self._frames = {self.main.id: self.main}
+        self._frame_changes = 0
         self._asking: set[anyio.CancelScope] = set()
         self._earlier_kills = resources.memory.kills
 
@@ -107,8 +109,21 @@ class Tab:
     def has_used_control(self) -> bool:
         return self.interceptor.transfers.has_used_control
 
+    @contextmanager
+    def hold_frames(self) -> Iterator[None]:
+        """Keeps the page's frames from loading other documents inside this block."""
+        self.interceptor.frames.are_held = True
+        try:
+            yield
+        finally:
+            self.interceptor.frames.are_held = False
+
     def find_frame(self, id: str) -> Frame:
         return self._frames.setdefault(id, Frame(id, self.send))
+
+    def count_documents(self) -> tuple[int, int]:
+        """Returns how often the page has been replaced, and how often any of its frames has."""
+        return self.main.documents, self._frame_changes
 
     def list_running_frames(self) -> list[Frame]:
         """Returns the page, and then the frames in it that show a page of their own."""
@@ -228,18 +243,21 @@ class Tab:
             self.interceptor.load.note_gap("socket", url, "socket")
 
     def _attached(self, event: Event) -> None:
-        self.interceptor.frames.parents[event["frameId"]] = event["parentFrameId"]
+        self.interceptor.frames.attach(event["frameId"], event["parentFrameId"])
 
     def _detached(self, event: Event) -> None:
-        self.interceptor.frames.parents.pop(event["frameId"], None)
-        self._frames.pop(event["frameId"], None)
+        self.interceptor.frames.detach(event["frameId"])
+        if frame := self._frames.pop(event["frameId"], None):
+            frame.note_new_document()
+            self._frame_changes += 1
 
     def _navigated(self, event: Event) -> None:
         frame = event["frame"]
         self.find_frame(frame["id"]).note_new_document()
+        self._frame_changes += frame["id"] != self.main.id
         if frame["id"] == self.main.id:
             self.url = frame["url"] + frame.get("urlFragment", "")
-            self.never_settles = False
+            self.never_settles = self.skips_frames = False
             self.loading.reset()
 
     def _moved_within(self, event: Event) -> None:

@@ -45,11 +45,16 @@ class BrowserSession:
     _lease: Lease
 
     async def take(
-        self, action: BrowserAction, look_for: Sequence[str] = (), then_open: Open | None = None
+        self,
+        action: BrowserAction,
+        look_for: Sequence[str] = (),
+        then_open: Open | None = None,
+        *,
+        as_new_visitor: bool = False,
     ) -> CapturedStep:
         """Takes one step. The page of `then_open`, which must be the next, starts to load early."""
         run_id, visit = self._options.run_id, self._options.visit
-        request = TakeStep(run_id, action, visit, tuple(look_for), then_open)
+        request = TakeStep(run_id, action, visit, tuple(look_for), then_open, as_new_visitor)
         captured = await self._worker.ask(request)
         self._lease.report(captured.lease_report.spent)
         return captured

@@ -66,12 +66,14 @@ class RunBrowser:
         look_for: Sequence[str] = (),
         check: Callable[[BrowserAction], None] = lambda _: None,
         fresh: bool = False,
+        as_new_visitor: bool = False,
     ) -> Step:
         """Takes the actions in order. Returns the last step, or the run's last if none was taken.
 
         `actions` may be a generator that chooses each action from the steps stored so far. Text in
         `look_for` is kept and pictured wherever it is. `check` may raise to refuse an action at its
         turn. With `fresh`, the steps get a new browser context, with nothing left by earlier ones.
+        With `as_new_visitor`, they only start with no cookies.
         """
         if fresh:
             await self.release()
@@ -79,7 +81,10 @@ class RunBrowser:
         for number, action in enumerate(actions):
             check(action)
             session = self._session = self._session or await self._open()
-            captured = await session.take(action, look_for, _page_to_preload(actions, number))
+            then_open, is_first = _page_to_preload(actions, number), number == 0
+            captured = await session.take(
+                action, look_for, then_open, as_new_visitor=as_new_visitor and is_first
+            )
             step = await self._keep(action, captured, on_failure)
             if step.fault and (on_failure is OnFailure.RAISE or step.fault.code == BROWSER_DIED):
                 raise problem_of(step.fault)

@@ -11,6 +11,12 @@ from evident.evidence.text.normalize import clip
 
 GapKind = Literal["frame", "data", "script", "stylesheet", "file", "socket"]
 MISSING_FROM_FOLDER = "missing_from_folder"
+ERROR_STATUS = "error_status"
+REQUEST_FAILED = "request_failed"
+_NEVER_LOADED = frozenset({
+    "origin_not_granted", "offline", "local_from_public", "https_only", "host_blocked", "may_act",
+    "not_a_page", "refused_by_site", "too_many_frames",
+})  # fmt: skip
 
 # An origin goes into a command that people paste, so it must have no other characters than these.
 PLAIN_ORIGIN = re.compile(r"https?://(?:[a-z0-9.-]+|\[::1\])(?::\d+)?")
@@ -34,6 +40,9 @@ _EXPLANATIONS = {
     ),
     "response_too_large": ("it is too large", "Raise max_response_bytes to load it."),
     "never_finished": ("it never finished", ""),
+    "unreadable": ("it was replaced while it was being read", ""),
+    ERROR_STATUS: ("it answered with an error", ""),
+    REQUEST_FAILED: ("one of its own requests failed", ""),
     "not_a_page": ("it is not a web page", ""),
     "refused_by_site": ("a policy of the site does not allow it, for visitors either", ""),
     "cors": (
@@ -56,6 +65,16 @@ class Gap(Struct, frozen=True):
     @property
     def concerns_frame(self) -> bool:
         return self.kind == "frame" or self.is_in_frame
+
+    @property
+    def has_loaded(self) -> bool:
+        """Whether it is a frame that shows what its server sent, although that is an error."""
+        return self.code in (ERROR_STATUS, REQUEST_FAILED)
+
+    @property
+    def is_failed_frame(self) -> bool:
+        """Whether it is a frame that may be loaded, and that this time was not."""
+        return self.kind == "frame" and not (self.has_loaded or self.code in _NEVER_LOADED)
 
     @property
     def summary(self) -> str:

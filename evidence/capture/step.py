@@ -17,6 +17,7 @@ ElementRole = Literal["text", "heading", "link", "control", "cell", "code", "fie
 CHOICE_KINDS: frozenset[ControlKind] = frozenset(
     {"tab", "radio", "select", "switch", "checkbox", "toggle"}
 )
+IN_A_FORM = "part of a form"  # This is one reason why a control is barred.
 FRAME_SEPARATOR = " |> "  # In a selector, it parts a frame's own from that of what is inside it.
 
 
@@ -149,6 +150,8 @@ class Control(Struct, frozen=True):
     hint: Public[str] = ""
     turns_to: Literal["next", "previous"] | None = None  # for the buttons of a carousel
     turns_off: bool = False  # It is the off side of a switch, and is active while that is off.
+    is_inferred: bool = False  # Only a listener or a style suggests that it is a control.
+    in_form: bool = False
 
     @property
     def shares_selector(self) -> bool:

@@ -33,8 +33,8 @@ _ANALYTICS_PATH = re.compile(
 )
 # A POST to a path that ends like this reports something, whoever runs the server.
 _REPORTING_PATH = re.compile(
-    r"(?:^/api/(?:event|send)|/(?:analytics|telemetry)/.*|[/_.-](?:track(?:ing)?|collect|beacon"
-    r"|analytics|telemetry|metrics|rum|logs?|pixel|ingest|page-?views?|vitals|envelope)"
+    r"(?:^/api/(?:event|send)|/(?:analytics|telemetry)/.*|/(?:track|collect|beacon"
+    r"|analytics|telemetry|rum|log|pixel|ingest|page-?views?|(?:web-)?vitals|envelope)"
     r"(?:\.\w+)?)/?$",
     re.IGNORECASE,
 )

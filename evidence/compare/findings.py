@@ -20,6 +20,7 @@ from evident.evidence.history.records import FactMatch, Feedback, FindingProgres
 from evident.evidence.history.site_memory import Memory, MemoryItem, Signature, build_signature
 from evident.evidence.run import Run
 from evident.evidence.text.amounts import find_amounts
+from evident.evidence.verify.normalize_captures import note_newly_read_frames
 from evident.evidence.verify.records import Undecidable
 
 _MAX_FACTS = 12
@@ -38,6 +39,7 @@ def build_history(
         earlier_run=earlier.plan.run_id if earlier else None,
         earlier_at=earlier.plan.created_at if earlier else "",
         progress=progress,
+        notes=note_newly_read_frames(earlier.plan.collector, run.steps) if earlier else (),
         unsettled=tuple(_list_undecided(run, progress, earlier)) if earlier else (),
         facts=tuple(
             _look_for_fact(fact, run.steps) for fact in memory.of_kind("fact")[:_MAX_FACTS]

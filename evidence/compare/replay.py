@@ -14,7 +14,11 @@ from evident.evidence.findings.records import Citation
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import as_read, find_text
 from evident.evidence.verify.locate_element import cite_counterpart
-from evident.evidence.verify.normalize_captures import FIRST_COLLECTOR, read_as_first_collector
+from evident.evidence.verify.normalize_captures import (
+    FIRST_COLLECTOR,
+    note_newly_read_frames,
+    read_as_first_collector,
+)
 from evident.evidence.verify.records import (
     AssertionChange,
     Outcome,
@@ -91,7 +95,11 @@ def compare_replay(
         for assertion in assertions
         if (outcome := _judge_assertion(assertion, is_scan=is_scan))
     )
-    return Verification(combine_outcomes(verdicts), assertions=tuple(assertions))
+    return Verification(
+        combine_outcomes(verdicts),
+        assertions=tuple(assertions),
+        notes=note_newly_read_frames(baseline.plan.collector, steps),
+    )
 
 
 def _adjust_baseline_outcome(text: str, outcomes: Sequence[bool | None], now: Step) -> bool | None:

@@ -1,8 +1,9 @@
 """Says what a comparison of pictures left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from evident.evidence.advice import Advice, advise
+from evident.evidence.capture.gaps import Gap
 from evident.evidence.gate.records import Capture
 from evident.evidence.text.normalize import clip, count
 
@@ -20,6 +21,11 @@ def is_too_long(capture: Capture) -> bool:
 def describe_exclusions(capture: Capture, baseline: Capture | None) -> list[str]:
     """Returns a sentence for each part of the page that was not compared, or only in part."""
     return [*_describe_variation(capture, baseline), *_describe_limits(capture, baseline)]
+
+
+def describe_unloaded_frames(gaps: Sequence[Gap]) -> list[str]:
+    frames = [gap for gap in gaps if gap.kind == "frame" and not gap.has_loaded]
+    return [f"Nothing was compared in {gap.explain()}." for gap in frames[:_MOST_LISTED]]
 
 
 def _describe_variation(capture: Capture, baseline: Capture | None) -> Iterator[str]:
@@ -42,12 +48,12 @@ def _describe_limits(capture: Capture, baseline: Capture | None) -> Iterator[str
     values = [element.value for element in capture.things if element.value]
     if capture.ignored:
         yield f"{count(len(capture.ignored), 'region was', 'regions were')} ignored."
-    if capture.frames and baseline and baseline.format == 1:
+    if capture.has_frames and baseline and baseline.format == 1:
         yield advise(
             "Evident now loads frames, and this baseline holds nothing of theirs.",
-            Advice.APPROVE_TO_COMPARE_FIELDS,
+            Advice.APPROVE_TO_COMPARE,
         )
-    elif capture.frames:
+    elif capture.has_frames:
         yield (
             f"Only the words in {count(len(capture.frames), 'frame')} were compared. To judge how "
             "a frame looks, gate its own address."
@@ -59,7 +65,7 @@ def _describe_limits(capture: Capture, baseline: Capture | None) -> Iterator[str
     if any(value.is_password for value in values):
         yield "Passwords are never stored, so they were not compared."
     if baseline and baseline.format == 1 and any(value.digest for value in values):
-        yield advise("This baseline holds no values of fields.", Advice.APPROVE_TO_COMPARE_FIELDS)
+        yield advise("This baseline holds no values of fields.", Advice.APPROVE_TO_COMPARE)
     if capture.text_truncated and not is_picture_cut:
         yield "The page has so much text that its end was compared by pixels alone."
     if capture.unloaded:

@@ -13,8 +13,10 @@ BaselineState = Literal["created", "compared", "incomparable", "missing"]
 Aspect = Literal["visual", "a11y"]
 Impact = Literal["critical", "serious", "moderate", "minor"]
 IMPACT_WEIGHTS: dict[Impact, int] = {"critical": 10, "serious": 7, "moderate": 3, "minor": 1}
+NewlyLoaded = Literal[
+    "frames", "cookies", "first_input", "counters", "concealed_text", "published_files"
+]
 BASELINE_FORMAT = 2
-LOADS_FRAMES = "loads frames"  # An entry of `Capture.newly_loaded`.
 OUTCOMES: dict[GateVerdict, Literal["passed", "failed", "inconclusive"]] = {
     "PASS": "passed",
     "FAIL": "failed",
@@ -113,7 +115,7 @@ class Capture(Struct, frozen=True, kw_only=True):
     frames: tuple[Box, ...] = ()  # Only words are compared here. Format 1 has none.
     clock: Public[str] = ""  # The time at which the page's clock started. Format 1 has none.
     # What Evident did for this page that it did not do for a capture of format 1.
-    newly_loaded: Public[tuple[str, ...]] = ()
+    newly_loaded: tuple[NewlyLoaded, ...] = ()
     # These are the styles, fonts and images that Evident could not load, listed by origin.
     unloaded: Public[tuple[str, ...]] = ()
     conditions: CaptureConditions = CaptureConditions()

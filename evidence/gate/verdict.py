@@ -5,16 +5,24 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evident.evidence.gate.records import (
-    LOADS_FRAMES,
     Audit,
     BaselineState,
     Capture,
     Difference,
     GateVerdict,
+    NewlyLoaded,
 )
 from evident.evidence.text.normalize import clip, count
 
 _MOST_LISTED = 5
+_NEWLY_LOADED: dict[NewlyLoaded, str] = {
+    "frames": "loads frames",
+    "cookies": "keeps cookies",
+    "first_input": "starts the scripts that wait for input",
+    "counters": "lets counters finish",
+    "concealed_text": "waits for a page that hides itself",
+    "published_files": "serves a folder's files at their published addresses",
+}
 
 
 class VisualCheck(NamedTuple):
@@ -52,7 +60,7 @@ def explain_incomparability(before: Capture, after: Capture) -> Iterator[str]:
         yield f"The baseline had a {min(lost)}, which could not be loaded this time."
 
 
-def explain_older_baseline(before: Capture, after: Capture) -> str:
+def explain_older_baseline(before: Capture, after: Capture, difference: Difference) -> str:
     """Returns why a difference may come from Evident and not from the site, or an empty string."""
     if before.format != 1:
         return ""
@@ -62,11 +70,12 @@ def explain_older_baseline(before: Capture, after: Capture) -> str:
     )
     # A frame's pixels are not compared, so it matters only if it has set its own height.
     is_resized = not {(b.width, b.height) for b in new} <= {(b.width, b.height) for b in old}
-    if not (changes := [each for each in after.newly_loaded if each != LOADS_FRAMES or is_resized]):
+    causes = [_NEWLY_LOADED[each] for each in after.newly_loaded if each != "frames" or is_resized]
+    if not (causes and difference.regions):
         return ""
     return (
-        f"The page differs from its baseline, but Evident now {' and '.join(changes)}, and did not "
-        "when that baseline was stored. So the site may not have changed."
+        f"{difference.regions[0].description}. Evident now {' and '.join(causes)}, and did not "
+        "when the baseline was stored, so the site may not have changed."
     )
 
 

@@ -53,6 +53,7 @@ class History(Struct, frozen=True, kw_only=True):
     facts: Private[tuple[FactMatch, ...]] = ()
     feedback: Private[tuple[Feedback, ...]] = ()
     drift: AnswerChanges | None = None
+    notes: Public[tuple[str, ...]] = ()
 
     def with_status(self, status: ProgressStatus) -> Sequence[FindingProgress]:
         return [entry for entry in self.progress if entry.status == status]

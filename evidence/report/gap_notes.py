@@ -21,8 +21,8 @@ def note_gaps(steps: Sequence[Step]) -> Iterator[str]:
         (gap, step), *others = requests.values()
         more = f" The same goes for {count(len(others), 'other request')}." if others else ""
         yield (
-            f"On {clip(short_name(step.url), 80)}, Evident did not load {gap.explain()}.{more} "
-            f"Nothing is taken as missing from such a page. {gap.advice}"
+            f"On {clip(short_name(step.url), 80)}, Evident could not read {gap.explain()}.{more} "
+            f"{gap.advice}"
         ).strip()
 
 

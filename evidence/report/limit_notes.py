@@ -8,6 +8,7 @@ from evident.evidence.report.gap_notes import note_gaps, note_stopped_controls
 from evident.evidence.report.second_opinion import list_opinion_gaps
 from evident.evidence.run import Run
 from evident.evidence.text.normalize import clip, count
+from evident.evidence.wrong_page.redirects import find_added_base_path
 
 
 def list_notes(run: Run) -> tuple[str, ...]:
@@ -35,7 +36,11 @@ def _note_assumptions(run: Run) -> Iterator[str]:
             "by a model and by rules" if run.plan.route else "by rules alone, as there is no model"
         )
         yield f"Mossbook is fictional. It was reviewed {who}, and code decided each check."
+    if run.plan.folder and run.steps and (base := find_added_base_path(run.steps[0])):
+        yield f"The folder seems to be built for the path {base}/, so it was served there."
     yield from run.verification.doubts if run.verification else ()
+    compared = (part for part in (run.verification, run.history) if part)
+    yield from dict.fromkeys(note for part in compared for note in part.notes)
 
 
 def _note_unread_pages(run: Run) -> Iterator[str]:

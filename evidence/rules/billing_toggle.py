@@ -40,9 +40,6 @@ def check_billing_toggle(site: Site) -> Iterator[Finding]:
 
 
 def _chooses_a_period(step: Step, used: ControlIdentity) -> bool:
-    """Rules out a tooltip, and a form's field, which need not show its effect before it is sent."""
-    names = {fold(used.text), fold(used.group or "")}
-    in_forms = {
-        fold(name) for field in step.fields if field.submit for name in (field.label, field.name)
-    }
-    return used.kind != "tooltip" and not (names - {""}) & in_forms
+    """Rules out a tooltip, and a choice in a form, which need not show its effect until sent."""
+    is_in_form = any(c.in_form and c.selector == used.selector for c in step.controls)
+    return not (used.kind == "tooltip" or is_in_form)

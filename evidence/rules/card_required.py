@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from evident.evidence.capture.step import FormField
 from evident.evidence.findings.records import Finding
 from evident.evidence.rules.site_evidence import CapturedState, Site
+from evident.evidence.text.amounts import prices
 from evident.evidence.text.normalize import clip, fold
 
 _NO_CARD = re.compile(
@@ -17,9 +18,13 @@ _CARD_NUMBER = re.compile(
     r"\bcc.?(?:number|num)\b|\bcard.?(?:number|no|num)\b|^(?:credit|debit) card\W*$|kartennummer"
     r"|numero de (?:carte|tarjeta)"
 )
+_PAYS = re.compile(r"(?:pay|buy|order|place|donate|purchase)\b")
 _OTHER_CARD = re.compile(r"gift|loyalty|member|library|identity")
 # A checkout may ask for a card, so the form must be the one that the promise is about.
-_FREE_START = re.compile(r"\btrial\b|\bfree\b|kostenlos|gratuit|gratis|\bessai\b|\bprueba\b")
+_FREE_START = re.compile(
+    r"\btrial\b|\bfree (?:account|plan|tier)|\b(?:start|started|try|sign up|join)\b.{0,20}\bfree\b"
+    r"(?! (?:shipping|delivery))|kostenlos (?:testen|starten)|testphase|\bessai\b|\bprueba\b"
+)
 
 
 def check_card_required(site: Site) -> Iterator[Finding]:
@@ -61,4 +66,6 @@ def _is_required_card(field: FormField) -> bool:
 def _starts_free(page: CapturedState, field: FormField) -> bool:
     above = [e.text for e in page.step.elements[: field.element] if e.role == "heading"][-1:]
     name = [] if page.heading is None else [page.step.elements[page.heading].text]
-    return any(_FREE_START.search(fold(text)) for text in (field.submit, *above, *name))
+    return not (prices(field.submit) or _PAYS.match(fold(field.submit))) and any(
+        _FREE_START.search(fold(text)) for text in (field.submit, *above, *name)
+    )

@@ -16,6 +16,8 @@ from evident.evidence.text.normalize import clip, fold, split_words
 
 _SOLD = {"Product", "SoftwareApplication", "WebApplication", "Service", "Course", "Book", "Event"}
 _NOT_A_VARIANT = re.compile("currenc|countr|region|langu|quantit|qty|sort")
+# Where part of a page is missing, one of these may be the only price that is left.
+_SIDE_CHARGE = re.compile(r"\b(?:shipping|delivery|postage|orders? over|save|off|deposit|gift)\b")
 _SIGNS = {"USD": "$", "CAD": "$", "AUD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _DEEPEST = 12
 
@@ -40,6 +42,8 @@ def check_declared_prices(site: Site) -> Iterator[Finding]:
             for_what = f" for {clip(node.name, 60)}" if node.name else ""
             yield Finding(
                 rule="declared_price",
+                # What the site's own code did not get to draw may be the declared price.
+                kind="observed" if all(s.step.has_own_content for s in states) else "hypothesis",
                 check="declared_information",
                 priority="high",
                 title=f"{page.name} declares a price of {declared} that the page does not show",
@@ -114,6 +118,7 @@ def _find_contradiction(
         (state.cite(index), found)
         for state in states
         for index, element in enumerate(state.step.elements)
+        if not (state.step.degraded and _SIDE_CHARGE.search(fold(element.text)))
         for found in current_prices(element)
     ]
     collapsed = [p for state in states for c in state.step.controls for p in prices(c.hint)]

@@ -160,7 +160,7 @@ def check_misleading_descriptions(site: Site) -> Iterator[Finding]:
         stale = [price for price in prices(description) if shown and price.low not in shown]
         if _has_stock_description(page):
             problem, cited = "is still a template's", page.cite_itself()
-        elif stale and not page.step.text_truncated:
+        elif stale and page.step.has_own_content and not page.step.text_truncated:
             problem = f"gives a price, {stale[0].shown}, that the page does not show"
             cited = [page.cite(i) for i, e in enumerate(page.step.elements) if prices(e.text)][:2]
         else:

@@ -11,6 +11,7 @@ from evident.evidence.verify.locate_section import locate_section
 from evident.evidence.verify.page_structure import parse_numbered_label
 from evident.evidence.verify.records import Outcome, Undecidable
 from evident.evidence.wrong_page.records import NOT_FOUND
+from evident.evidence.wrong_page.redirects import find_added_base_path
 
 _CONTACT_ADDRESS = re.compile(r"(?:mailto|tel|sms):.", re.IGNORECASE)
 
@@ -75,6 +76,8 @@ def judge_destination(href: str, page: str, site: Site) -> tuple[Outcome, str]:
     if not web_url(href):
         return "passed", f"It leads to {name}."
     if visits := find_visits(href, site.steps):
+        if name != "/" and (base := find_added_base_path(visits[0])):
+            return "failed", f"{name} lacks the path {base}/ that the folder was built for."
         return _judge_visits(name, visits)
     key = page_key(href)
     crawled = next((s for s in site.survey.scouted if page_key(s.url) == key), None)

@@ -53,6 +53,16 @@ def normalize_captures(
     )
 
 
+def note_newly_read_frames(collector: int, steps: Sequence[Step]) -> tuple[str, ...]:
+    """Returns a note if the steps have framed text that an earlier run could not have read."""
+    if collector > FIRST_COLLECTOR or not any(e.frame for step in steps for e in step.elements):
+        return ()
+    return (
+        "Evident now reads frames, and did not in the earlier run. Text in a frame is therefore "
+        "new to Evident, and may not be new to the site.",
+    )
+
+
 def read_as_first_collector(step: Step) -> str:
     """Returns the text that the first collector would have read, in no particular order."""
     own = (element for element in step.elements if not element.frame)

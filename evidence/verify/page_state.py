@@ -63,6 +63,8 @@ def find_clicked_control(click: Click, page: Step) -> Control:
     """Finds the control again by its label, because any new wrapper changes its selector."""
     matching = _find_matching_controls(click.control, page.controls)
     label = clip(click.control.text, 60)
+    if len(matching) > click.of:  # The first release did not list most inferred controls.
+        matching = [control for control in matching if not control.is_inferred] or matching
     if not matching:
         raise Undecidable(f"The control “{label}” was renamed or removed.")
     if len(matching) != click.of:

@@ -152,6 +152,7 @@ class Verification(Struct, frozen=True):
     checks: tuple[CheckVerdict, ...] = ()
     assertions: tuple[ReplayedAssertion, ...] = ()
     doubts: Diagnostic[tuple[str, ...]] = ()  # Any doubt makes every check inconclusive.
+    notes: Diagnostic[tuple[str, ...]] = ()
 
 
 def combine_outcomes(outcomes: Iterable[Outcome]) -> Outcome:

@@ -41,10 +41,8 @@ def find_control(label: str, page: Step) -> Control:
     """
     numbered = parse_numbered_label(label)
     for name, position in [(label, 0), *([numbered] if numbered else [])]:
-        found = [c for c in page.controls if fold(c.text) == fold(name)]
-        found = [c for c in found if c.kind == "select"] or found  # Not the button that lists it.
-        similar = [c for c in page.controls if has_phrase(name, c.text) and not c.turns_off]
-        found = found or [c for c in similar if "?" not in c.text] or similar
+        declared = [control for control in page.controls if not control.is_inferred]
+        found = _match_controls(name, declared) or _match_controls(name, page.controls)
         if 0 < position <= len(found) or (len(found) == 1 and not position):
             return found[position - 1]
         if found:
@@ -60,6 +58,15 @@ def find_control(label: str, page: Step) -> Control:
         else ""
     )
     raise Undecidable(f"The page has no control labelled “{clip(label, 60)}”.{hint}")
+
+
+def _match_controls(name: str, controls: Sequence[Control]) -> list[Control]:
+    exact = [control for control in controls if fold(control.text) == fold(name)]
+    options = [control for control in exact if control.kind == "select"]
+    # A custom select's button shows the chosen option's label too.
+    exact = [c for c in exact if not (options and c.kind == "disclosure")]
+    similar = [c for c in controls if has_phrase(name, c.text) and not c.turns_off]
+    return exact or [control for control in similar if "?" not in control.text] or similar
 
 
 def judge_text_check(
@@ -129,6 +136,10 @@ def _judge_states(
         if found := _find_first(phrase, steps, same_amount=False):
             scoped, index = found
             when = "" if scoped is steps[0] else " once it has been open for a while"
+            if frame := scoped.step.elements[index].frame:
+                when += (
+                    f", in the frame {clip(frame, 120)}. Evident reads the frames that it may load"
+                )
             shown = clip(scoped.step.elements[index].shown, 300)
             detail = f"{subject} should never say “{clip(phrase, 120)}”, and says “{shown}”{when}."
             return cite(scoped, index, phrase, outcome="failed", detail=detail)

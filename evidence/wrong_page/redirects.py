@@ -38,7 +38,7 @@ def redirected_elsewhere(step: Step, *, allow_moved: bool = False) -> str:
     but the home page.
     """
     asked, reached = step.requested_url, step.url
-    if is_same_page(asked, reached) or _has_gained_base_path(step):
+    if is_same_page(asked, reached) or find_added_base_path(step):
         return ""
     is_home = is_same_page(parse(reached).origin + "/", reached)
     hops = [hop for hop in step.redirects if hop.by != "upgrade"]
@@ -51,11 +51,14 @@ def redirected_elsewhere(step: Step, *, allow_moved: bool = False) -> str:
     return advise(cause, Advice.RESTORE_PAGE)
 
 
-def _has_gained_base_path(step: Step) -> bool:
-    """Tells whether a folder only put the base path of its build before the address."""
-    is_from_folder = step.transfer is not None and step.transfer.peer == "folder"
-    is_by_server = all(hop.by == "http" for hop in step.redirects)
-    return is_from_folder and is_by_server and bool(step.redirects)
+def find_added_base_path(step: Step) -> str:
+    """Returns the base path that a folder put before the step's address, or an empty string."""
+    if not (step.transfer and step.transfer.peer == "folder" and step.redirects):
+        return ""
+    hop = step.redirects[0]
+    asked, given = parse(hop.url).path, parse(hop.to).path
+    is_added = hop.by == "http" and given.endswith(asked) and is_same_page(hop.to, step.url)
+    return given.removesuffix(asked) if is_added else ""
 
 
 def page_path(href: str) -> str:

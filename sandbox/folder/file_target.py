@@ -1,8 +1,8 @@
 """What a run may read when its target is one HTML file, and not the folder that holds it.
 
-It may read that page, the pages that links lead to from it, and display assets. Links are taken
-from the files on disk, so a script cannot add one. The browser and the fetcher each work this out
-for themselves, and get the same answer.
+It may read that page, the pages that its links and frames lead to, and display assets. Links are
+taken from the files on disk, so a script cannot add one. The browser and the fetcher each work this
+out for themselves, and get the same answer.
 """
 
 import re
@@ -130,5 +130,7 @@ class _LinkFinder(HTMLParser):
         values = {name: value or "" for name, value in reversed(attrs)}
         if tag in ("a", "area", "base") and "href" in values:
             (self.bases if tag == "base" else self.hrefs).append(values["href"])
+        elif tag in ("iframe", "frame") and "src" in values:
+            self.hrefs.append(values["src"])
         elif tag == "meta" and values.get("http-equiv", "").lower() == "refresh":
             self.hrefs += _REFRESH.findall(values.get("content", ""))[:1]

@@ -55,14 +55,14 @@ def read_layout(root: Path) -> FolderLayout:
 
 
 def _find_base_path(root: Path, references: list[str]) -> str:
-    """Returns the prefix without which most of the home page's absolute paths name its files."""
+    """Returns the prefix without which most of the home page's references name its files."""
     paths = {
         unquote(url.path)
         for reference in references
-        if re.match("/[^/]", reference) and (url := web_url(reference, FOLDER_ORIGIN))
+        if (url := web_url(reference, FOLDER_ORIGIN)) and url.origin == FOLDER_ORIGIN
     }
     votes: Counter[str] = Counter()
-    for path in paths:
+    for path in paths - {"/"}:
         parts = path.strip("/").split("/")
         if find_page_or_file(root, path):
             votes[""] += 1
@@ -70,10 +70,11 @@ def _find_base_path(root: Path, references: list[str]) -> str:
         # A lone `/docs/` is left out, since any missing page would seem to be the folder itself.
         for depth in range(1, min(len(parts), _DEEPEST_BASE + 1)):
             if find_page_or_file(root, "/".join(parts[depth:])):
-                votes["/" + "/".join(parts[:depth])] += 1
+                # A few links may just be stale, but a build tool wrote the paths of its code.
+                votes["/" + "/".join(parts[:depth])] += 3 if path.endswith((".js", ".css")) else 1
                 break
     base, count = max(votes.items(), key=lambda vote: vote[1], default=("", 0))
-    return parse(base, FOLDER_ORIGIN).path if base and count > votes[""] else ""
+    return parse(base, FOLDER_ORIGIN).path if base and count > max(2, votes[""]) else ""
 
 
 def _find_homes(root: Path, page: LexborHTMLParser, base_path: str) -> Iterator[str]:

@@ -51,14 +51,16 @@ class StaticSite:
     def layout(self) -> FolderLayout:
         return read_layout(self._root)
 
-    def serve(self, url: Url, *, is_page: bool, max_bytes: int) -> Response:
+    def serve(self, url: Url, *, is_page: bool, is_typed: bool, max_bytes: int) -> Response:
+        """Serves the URL. A typed address may leave the base path out, and a link may not."""
         base = self.layout.base_path
         is_inside = f"{url.path}/".startswith(f"{base}/")
         found = locate_file(self._root, url, base if is_inside else "")
         if is_page and not found:
             found = self._find_substitute(url, is_inside=is_inside)
         elif is_page and found and not is_inside:
-            found = StaticFile(found.file, 308, parse(url.origin + base + url.path + url.query))
+            moved = StaticFile(found.file, 308, parse(url.origin + base + url.path + url.query))
+            found = moved if is_typed or url.path == "/" else None
         return build_response(url, found, max_bytes)
 
     def is_published(self, url: Url) -> bool:

@@ -18,9 +18,11 @@ def write(root, files):
     return StaticSite(root)
 
 
-def ask(site, path):
+def ask(site, path, is_typed=True):
     try:
-        response = site.serve(parse(FOLDER_ORIGIN + path), is_page=True, max_bytes=10_000)
+        response = site.serve(
+            parse(FOLDER_ORIGIN + path), is_page=True, is_typed=is_typed, max_bytes=10_000
+        )
     except Refusal as refusal:
         return refusal.code
     return response.redirect.path if response.redirect else response.status
@@ -36,10 +38,12 @@ def test_a_build_is_served_under_its_base_path(tmp_path):
         404,
         "outside_base_path",
     ]
+    # A link that leaves the base path out would be broken where the build is published.
+    assert [ask(site, path, is_typed=False) for path in ("/", "/pricing/")] == ["/handbook/", 404]
 
 
-def test_one_wrong_link_among_right_ones_is_no_base_path(tmp_path):
-    home = '<a href="/old/pricing.html">Old</a><a href="/about.html">About</a>'
+def test_stale_links_are_no_base_path(tmp_path):
+    home = '<a href="/old/pricing.html">Old</a><a href="/old/about.html">About</a>'
     site = write(tmp_path, {"index.html": home, "pricing.html": "", "about.html": ""})
     assert [ask(site, path) for path in ("/", "/old/pricing.html")] == [200, 404]
 

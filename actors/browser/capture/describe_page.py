@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from evident.actors.browser import probe
 from evident.actors.browser.capture.frame_boxes import PicturedDocument
 from evident.actors.browser.capture.read_page import PageReading, ReadDocument
-from evident.evidence.capture.step import BarredControl, Control, FormField, Link
+from evident.evidence.capture.step import IN_A_FORM, BarredControl, Control, FormField, Link
 
 
 @dataclass
@@ -23,6 +23,16 @@ class PageInventory:
     barred: list[BarredControl] = field(default_factory=list)
     fields: list[FormField] = field(default_factory=list)
     pictured: list[PicturedDocument] = field(default_factory=list)
+
+    def bar_forms(self) -> None:
+        """Bars the choices inside forms too."""
+        in_forms = {
+            c.selector: c.group if c.kind == "select" else c.text
+            for c in self.controls
+            if c.in_form
+        }
+        self.barred += (BarredControl(text, IN_A_FORM) for text in in_forms.values())
+        self.controls = [control for control in self.controls if not control.in_form]
 
 
 async def describe_page(reading: PageReading, kept: Sequence[int]) -> PageInventory:
@@ -67,6 +77,8 @@ def _add_document(
         )
         for link in described.links
     )
+    is_consent = any(place.is_consent for _, place in document.list_lineage())
+    inventory.barred += (BarredControl(c.text, "consent") for c in described.controls if is_consent)
     inventory.controls += (
         replace(
             control,
@@ -74,6 +86,7 @@ def _add_document(
             landmark=document.locate_landmark(control.landmark),
         )
         for control in described.controls
+        if not is_consent
     )
     inventory.barred += described.barred
     inventory.fields += (

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from operator import gt
 
 from evident.actors.browser.capture.read_page import read_page
-from evident.actors.browser.settle_page import skip_ahead
+from evident.actors.browser.reveal_page import skip_ahead
 from evident.actors.browser.tab import Tab
 from evident.evidence.text.normalize import fold
 from evident.evidence.text.phrase_search import find_phrase

@@ -44,7 +44,7 @@ async def drop_illegible_words(
         states = await anyio.to_thread.run_sync(_compare, with_text, without_text, words)
         await frame.tell("recordWords", states)
         clear_screens -= "hidden" not in states
-    return await frame.ask("endLegibility", probe.ProbedText | None) or text  # type: ignore[arg-type]
+    return await frame.ask_maybe("endLegibility", probe.ProbedText) or text
 
 
 async def _bring_onto_screen(words: _Words, document: ReadDocument) -> _Words:

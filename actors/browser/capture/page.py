@@ -63,6 +63,8 @@ async def capture_step(
     focused = _choose_focus(reading.elements, objective, options)
     kept = select_page_content.select_elements(reading.elements, focused)
     inventory = await describe_page(reading, kept)
+    if tab.mode == "strict":
+        inventory.bar_forms()
     page, screenshotter.documents = inventory.page, inventory.pictured
     own = [element for index in kept if not (element := reading.elements[index]).frame]
     verdict = options.judge(page.title, own, page.signs)

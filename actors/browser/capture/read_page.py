@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from evident.actors.browser import probe
 from evident.actors.browser.frame import Frame, PageMoved
 from evident.actors.browser.tab import Tab
-from evident.evidence.capture.gaps import Gap, build_gap
+from evident.evidence.capture.gaps import ERROR_STATUS, REQUEST_FAILED, Gap, build_gap
 from evident.evidence.capture.step import FRAME_SEPARATOR, Element, Landmark
 from evident.evidence.capture.third_parties import name_textless_frame
 from evident.evidence.capture.urls import Url, web_url
@@ -133,6 +133,8 @@ class _PageReader:
             if self._check:  # Our content security policy stopped it before any request.
                 tab.note_refused(address, "frame", NO_FRAMES_IN_STRICT)
             return self._leave_unread(parent, place, address, "strict_network")
+        if tab.skips_frames:
+            return self._leave_unread(parent, place, address, "unreadable")
         if not place.is_document:
             return self._leave_unread(parent, place, address, "not_a_page")
         if len(self.reading.documents) > _MOST_FRAMES:
@@ -150,7 +152,9 @@ class _PageReader:
         if document.text.is_error_page:
             return self._leave_unread(parent, place, address, "refused_by_site")
         if loaded and loaded.status >= 400:
-            self._add_gap(place, url, f"HTTP {loaded.status}")
+            self._add_gap(place, url, ERROR_STATUS)
+        elif loaded and (loaded.load.failures.failed_data or loaded.load.failures.failed_scripts):
+            self._add_gap(place, url, REQUEST_FAILED)
         for gap in loaded.load.gaps if loaded and not place.is_minor else ():
             self.reading.gaps.append(replace(gap, is_in_frame=True))
         return await self.add(document)
@@ -162,7 +166,9 @@ class _PageReader:
         self._add_gap(place, address, code)
 
     def _add_gap(self, place: probe.ProbedFrame, address: str, code: str) -> None:
-        if not (place.is_minor or name_textless_frame(web_url(address), place.title)):
+        if not (
+            place.is_minor or place.is_consent or name_textless_frame(web_url(address), place.title)
+        ):
             gap = build_gap("frame", without_secrets(address), code, self._tab.command)
             self.reading.gaps.append(gap)
 

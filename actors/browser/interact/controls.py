@@ -13,7 +13,7 @@ from evident.actors.browser.network.navigation import Navigation
 from evident.actors.browser.settle_page import settle
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture.actions import SEMANTIC_KINDS, ControlIdentity, ControlKind
-from evident.evidence.capture.step import FRAME_SEPARATOR
+from evident.evidence.capture.step import FRAME_SEPARATOR, IN_A_FORM
 from evident.evidence.errors import Problem
 from evident.evidence.text.normalize import clip
 
@@ -79,9 +79,11 @@ async def use_control(tab: Tab, control: ControlIdentity, navigation: Navigation
 async def learn_listbox_options(tab: Tab) -> None:
     """Opens and closes each custom select that has no options until it is open."""
     start = await tab.ask("extent", probe.ScrollExtent)
+    transfers, had_used_control = tab.interceptor.transfers, tab.has_used_control
     for _ in range(_MOST_OPENED_LISTBOXES):
         if not (point := (await tab.ask("aimUnknownListbox", probe.ClickTarget)).point):
             break
+        transfers.has_used_control = True
         await tab.click(point)
         await settle(tab)
         await tab.tell("rememberAimedOptions")
@@ -92,6 +94,7 @@ async def learn_listbox_options(tab: Tab) -> None:
         await tab.move_mouse_aside()
         await tab.tell("scrollTo", {"top": start.top})
         await settle(tab)
+    transfers.has_used_control = had_used_control  # Nothing was chosen.
 
 
 class _Target:
@@ -113,7 +116,7 @@ class _Target:
         *outer, own = control.selector.split(FRAME_SEPARATOR)
         frame, around = tab.main, list[tuple[Frame, int]]()
         for selector in outer:
-            key = await frame.ask("findFrame", int | None, selector)  # type: ignore[arg-type]
+            key = await frame.ask_maybe("findFrame", int, selector)
             if key is None or tab.mode == "strict" or not (id := await frame.find_frame_id(key)):
                 raise _locate_error(control, probe.ClickTarget(miss="missing"))
             around.insert(0, (frame, key))
@@ -130,6 +133,8 @@ class _Target:
         located = await self.ask_for_point("aimControl", self._control)
         if located.point is None:
             raise _locate_error(self._control, located)
+        if located.in_form and self._tab.mode == "strict":
+            raise _locate_error(self._control, probe.ClickTarget(miss="barred", reason=IN_A_FORM))
         return located
 
     async def ask_for_point(self, call: str, argument: object = None) -> probe.ClickTarget:
@@ -204,7 +209,7 @@ class _Target:
 
     async def _ask_for_attempt(self) -> str:
         with suppress(PageMoved):
-            return await self.frame.ask("askWatcher", str | None, "attempt") or ""  # type: ignore[arg-type]
+            return await self.frame.ask_maybe("askWatcher", str, "attempt") or ""
         return ""
 
 

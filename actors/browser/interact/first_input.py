@@ -10,7 +10,7 @@ _MOUSE_EVENTS = {"mousemove", "mouseover", "pointermove"}
 
 async def give_first_input(tab: Tab) -> bool:
     """Sends the most harmless input that the page listens for. Returns False if there is none."""
-    awaited = set(await tab.ask("askWatcher", list[str] | None, "pageEvents") or ())  # type: ignore[arg-type]
+    awaited = set(await tab.main.ask_maybe("askWatcher", list[str], "pageEvents") or ())
     if tab.has_touch and "touchstart" in awaited:
         touch = [{"x": 1, "y": 1}]
         await tab.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=touch)

@@ -24,5 +24,5 @@ async def drop_other_ports(send: Send, url: Url, header: str) -> str:
     """
     cookies = (await send("Network.getCookies", {"urls": [url.href]}))["cookies"]
     port = int(url.port or (443 if url.scheme == "https" else 80))
-    own = {cookie["name"] for cookie in cookies if cookie["sourcePort"] == port}
-    return "; ".join(pair for pair in header.split("; ") if pair.partition("=")[0] in own)
+    own = {f"{each['name']}={each['value']}" for each in cookies if each["sourcePort"] == port}
+    return "; ".join(pair for pair in header.split("; ") if pair in own)

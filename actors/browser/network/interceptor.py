@@ -17,11 +17,10 @@ from evident.actors.browser.network.transfers import Transfers
 from evident.evidence.capture.step import Hop
 from evident.evidence.capture.urls import Url, web_url
 from evident.evidence.errors import Problem, Refusal
-from evident.evidence.gate.records import LOADS_FRAMES
 from evident.evidence.wrong_page.redirects import is_same_page
 from evident.sandbox.page_policy import DATA_KINDS, DOCUMENT_KINDS, PageRequest
 from evident.sandbox.response import Response
-from evident.sandbox.transport_errors import MAX_REDIRECTS
+from evident.sandbox.transport_errors import LIMITS, MAX_REDIRECTS
 from evident.sandbox.urls import upgrade_to_https, without_secrets
 
 _LARGE_BODY = 1024 * 1024
@@ -49,6 +48,7 @@ class Interceptor:
     def allow_navigation(self, navigation: Navigation) -> Iterator[None]:
         """Allows the tab to load a document inside this block."""
         self.navigation = navigation
+        navigation.most_hops = LIMITS[self._resources.policy.mode].redirects
         try:
             yield
         finally:
@@ -151,12 +151,15 @@ class Interceptor:
             return response
         self.document = replies.as_document(response)
         navigation.arrived_at, navigation.problem = without_secrets(request.url.href), None
-        self.load, self.frames, self.tried_to_leave_for = load, FrameDocuments(), ""
+        self.load, self.tried_to_leave_for = load, ""
+        self.frames.begin_page()
         return self.document
 
     async def _fill_frame(self, request: PageRequest, frame_id: str) -> Response:
         """Returns a frame's document, or an empty one if it may not or cannot be loaded."""
         frames, load = self.frames, LoadRecord(request.url, self._resources.command)
+        if frames.are_held and frame_id in frames.documents:
+            raise self.transfers.refuse(request, "unplanned", "The frame was being read.")
         try:
             frames.note_request(frame_id, request.url)
             self._limit_redirects(request)
@@ -173,7 +176,7 @@ class Interceptor:
             frames.documents[frame_id] = FrameDocument(request.url, load, problem=problem.code)
             return replies.leave_empty(request)
         frames.documents[frame_id] = FrameDocument(request.url, load, response.status)
-        self.load.newly_loaded.add(LOADS_FRAMES)
+        self.load.newly_loaded.add("frames")
         return response
 
     def _limit_redirects(self, request: PageRequest) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from evident.evidence.capture.gaps import Gap, GapKind, build_gap
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Exhausted, Problem, Refusal
+from evident.evidence.gate.records import NewlyLoaded
 from evident.evidence.text.normalize import clip, tidy
 from evident.evidence.text.secrets import redacted
 from evident.evidence.wrong_page.records import LoadFailures
@@ -28,8 +29,8 @@ class LoadRecord:
         self.is_unfinished = False  # It was still loading when it was read.
         self.has_refused_tag = False  # A script for analytics or tests was refused.
         self.has_stale_script = False  # A dev server is rebuilding a script that it asked for.
-        # What it got that Evident 0.1.0 did not load, in words.
-        self.newly_loaded: set[str] = set()
+        # What it got that Evident 0.1.0 did not load.
+        self.newly_loaded: set[NewlyLoaded] = set()
         self._page = page
         self._command = command
         self._gaps: dict[Gap, bool] = {}  # Each is True if Evident refused the request.

@@ -18,6 +18,7 @@ class Navigation:
     """The redirects by which one step reached its page, or the reason why it did not."""
 
     cause: Cause = "address"
+    most_hops: int = MAX_REDIRECTS
     has_begun: bool = False
     hops: list[Hop] = field(default_factory=list)
     arrived_at: str | None = None
@@ -45,5 +46,5 @@ class Navigation:
 
     def record(self, hop: Hop) -> None:
         self.hops.append(hop)
-        if hop.by != "upgrade" and sum(h.by == hop.by for h in self.hops) > MAX_REDIRECTS:
-            raise too_many_redirects_error(self.hops[0].url)
+        if hop.by != "upgrade" and sum(h.by == hop.by for h in self.hops) > self.most_hops:
+            raise too_many_redirects_error(self.hops[0].url, self.most_hops)

@@ -16,6 +16,7 @@ from evident.sandbox.folder.static_site import is_above_folder
 from evident.sandbox.grant import FOLDER_ORIGIN
 from evident.sandbox.page_policy import DATA_KINDS, DISPLAY_KINDS, PageRequest
 from evident.sandbox.response import Response
+from evident.sandbox.transport_errors import LIMITS
 from evident.sandbox.urls import has_side_effects
 
 _OUTDATED_DEPENDENCY = 504  # Vite answers this while it rebuilds, and then tells pages to reload.
@@ -80,8 +81,8 @@ class Transfers:
         except Refusal as refusal:
             raise self.refuse(request, refusal.code, refusal.detail) from None
         headers = policy.build_request_headers(await self._with_own_cookies(request))
-        if "cookie" in headers and request.kind not in DISPLAY_KINDS:
-            load.newly_loaded.add("sends cookies")
+        if "cookie" in headers and request.kind == "document":
+            load.newly_loaded.add("cookies")
         self._fetched.add(url.document)
         return await self._transport.fetch(
             url,
@@ -90,6 +91,7 @@ class Transfers:
             headers=headers,
             max_bytes=self._resources.max_bytes,
             post=request.body,
+            max_header_bytes=LIMITS[policy.mode].header_bytes,
         )
 
     def _check_state(self, request: PageRequest) -> None:
@@ -111,7 +113,7 @@ class Transfers:
         if not is_own:
             return await self.fetch_abandonably(request, load)
         if in_folder := await self._transport.localize(request.url):
-            load.newly_loaded.add("serves the folder's files at their published addresses")
+            load.newly_loaded.add("published_files")
         response = await self.fetch_abandonably(
             request._replace(url=in_folder or request.url), load
         )

@@ -89,11 +89,19 @@ function describe(kept) {
     more_links: anchors.length - listed.length,
     controls: controls
       .filter((control) => !control.barred)
-      .map(({ element, kind, text, group, active, landmark, hint, turnsTo, turnsOff }) => {
-        const state = { active, landmark, hint, turns_to: turnsTo, turns_off: turnsOff };
-        return { kind, selector: selectors.of(element), text, group, ...state };
-      }),
+      .map((control) => controlOf(control, selectors)),
     barred: controls.filter((c) => c.barred).map(({ text, barred }) => ({ text, reason: barred })),
+  };
+}
+
+function controlOf(control, selectors) {
+  const { element, kind, text, group, active, landmark, hint } = control;
+  return {
+    ...{ kind, selector: selectors.of(element), text, group, active, landmark, hint },
+    turns_to: control.turnsTo,
+    turns_off: control.turnsOff,
+    is_inferred: control.isInferred,
+    in_form: control.inForm,
   };
 }
 

@@ -85,8 +85,9 @@ class PageCaptures:
         """Starts the page's clock when the baseline's started, so that dates on it are the same."""
         if baseline:
             self._clock = datetime.fromisoformat(baseline.capture.clock or baseline.saved_at)
-            # An unpinned baseline had other random numbers, so what they decide must be found.
-            self._second_seed += not baseline.capture.clock
+        if baseline and baseline.capture.format == 1:
+            # It had other random numbers, so a second load must show what those decide.
+            self._second_seed = _SEED + 1
         # From the start of a minute, a page is pictured before its clock shows the next one.
         self._clock = self._clock.replace(second=0, microsecond=0)
         self._browser.pin_pages(self._clock, seed=_SEED)

@@ -14,7 +14,12 @@ from evident.evidence.advice import Advice, advise
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
 from evident.evidence.gate.accepted_violations import describe_approval, mark_accepted
-from evident.evidence.gate.exclusion_notes import TOO_LONG, describe_exclusions, is_too_long
+from evident.evidence.gate.exclusion_notes import (
+    TOO_LONG,
+    describe_exclusions,
+    describe_unloaded_frames,
+    is_too_long,
+)
 from evident.evidence.gate.records import Baseline, Capture, Gate, GateSpec
 from evident.evidence.gate.verdict import (
     VisualCheck,
@@ -90,13 +95,17 @@ class GateRunner:
         previous = stored.baseline.capture if stored.baseline else None
         raw_audit = await page.capture_first_load(previous)
         self._pictures["actual"] = page.picture
-        degraded = step.degraded_outside_frames
+        # The words of a frame are compared, so a frame that should have loaded must have.
+        degraded = step.degraded_outside_frames + [
+            g.summary for g in step.gaps if g.is_failed_frame
+        ]
         self._blank_cause = _explain_blank_page(step, spec)
         visual = VisualCheck(None)
         if "visual" in spec.aspects:
             visual = await self._check_visually(stored, step.url, is_complete=not degraded)
             doubts = [*visual.doubts, *([TOO_LONG] if is_too_long(page.capture) else [])]
             notes = [*visual.notes, *describe_exclusions(page.capture, previous)]
+            notes += describe_unloaded_frames(step.gaps)
             visual = visual._replace(doubts=doubts, notes=notes)
         if emptiness := self._explain_emptiness():
             visual = visual._replace(doubts=[emptiness, *visual.doubts])
@@ -174,8 +183,7 @@ class GateRunner:
         if isinstance(comparison, str):
             return VisualCheck("incomparable", doubts=[comparison])
         self._pictures["difference"] = comparison.picture
-        doubt = explain_older_baseline(baseline.capture, page.capture)
-        if comparison.difference.regions and doubt:
+        if doubt := explain_older_baseline(baseline.capture, page.capture, comparison.difference):
             return VisualCheck("incomparable", doubts=[doubt], needs_approval=True)
         return VisualCheck("compared", comparison.difference)
 

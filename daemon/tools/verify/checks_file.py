@@ -211,15 +211,15 @@ async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> Exp
         )
     # A checks file has only one screen size and one locale.
     mobile, locale = all(test.mobile for test in tests), tests[-1].locale
-    left_out = {
-        test.test_id: f"“{test.title}” is left out: {reason}"
-        for test in tests
-        if (
-            reason := "it must be confirmed again." * (test.premises != premises)
-            or "it uses a phone's screen." * (test.mobile != mobile)
-            or f"it uses the locale {test.locale}." * (test.locale != locale)
-        )
-    }
+    left_out = {}
+    for test in tests:
+        reasons = {
+            "it must be confirmed again.": test.premises != premises,
+            "it uses a phone's screen.": test.mobile != mobile,
+            f"it uses the locale {test.locale}.": test.locale != locale,
+        }
+        if reason := next((reason for reason, holds in reasons.items() if holds), ""):
+            left_out[test.test_id] = f"“{test.title}” is left out: {reason}"
     checks = (
         replace(check, name=f"{check.name} ({number})" if len(test.checks) > 1 else check.name)
         for test in tests

@@ -64,7 +64,7 @@ async def open_page_state(
     new address.
     """
     run_steps = partial(browser.run_steps, on_failure=OnFailure.STOP, look_for=look_for)
-    step = await run_steps([Open(url=url)], fresh=fresh)
+    step = await run_steps([Open(url=url)], fresh=fresh, as_new_visitor=True)
     if fault := step.fault:
         # An app's route may return 404, and still open when its link is clicked.
         if via and (step.http_status == 404 or fault.code == NOT_FOUND):

@@ -36,6 +36,7 @@ from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.history.site_memory import build_memory
 from evident.evidence.run import Run, now
 from evident.evidence.run_specs import SavedTestSpec
+from evident.evidence.verify.normalize_captures import note_newly_read_frames
 from evident.evidence.verify.page_state import find_clicked_control
 from evident.evidence.verify.records import (
     Click,
@@ -154,7 +155,10 @@ async def run_criteria(
             replace(c, outcome="inconclusive", detail=f"{doubts[0]} {c.detail}") for c in checks
         ]
     return Verification(
-        combine_outcomes(check.outcome for check in checks), tuple(checks), doubts=tuple(doubts)
+        combine_outcomes(check.outcome for check in checks),
+        tuple(checks),
+        doubts=tuple(doubts),
+        notes=note_newly_read_frames(collector, active_run.steps),
     )
 
 

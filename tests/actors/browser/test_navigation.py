@@ -118,7 +118,7 @@ def test_every_kind_of_redirect_is_followed_and_recorded(evident, serve):
 def test_a_redirect_loop_is_cut(evident, serve, loop):
     site = serve({"/": loop})
     assert evident.browse(site.url())["code"] == "too_many_redirects"
-    assert len(site.seen) == 11
+    assert len(site.seen) == 4
 
 
 @pytest.mark.parametrize("by", ["http", "script", "meta"])

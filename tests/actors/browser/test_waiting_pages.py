@@ -14,6 +14,10 @@ COUNTERS = {
     "slow steps": """let v = 0; const id = setInterval(() => { n.textContent = v += 400;
       if (v == 4800) clearInterval(id) }, 600)""",
     "small steps": "let v = 0; (function go() { n.firstChild.data = v += 2; if (v < 4800) setTimeout(go, 1) })()",
+    "jQuery": """const t0 = Date.now(), id = setInterval(() => { const done = Math.min(1, (Date.now() - t0) / 12000);
+      n.textContent = ''; n.append(Math.round(4800 * done)); if (done == 1) clearInterval(id) }, 13)""",
+    "one that resets": """let v = 0; const id = setInterval(() => { n.textContent = v += 100; if (v == 4800) clearInterval(id) }, 50);
+      new IntersectionObserver(([seen]) => { if (!seen.isIntersecting) { clearInterval(id); n.textContent = 0 } }).observe(n)""",
     "promises": """(async () => { for (let v = 0; v <= 4800; v += 40) { n.innerHTML = `<b>${v}</b>`;
       await new Promise(done => setTimeout(done, 80)) } })()""",
 }
@@ -29,6 +33,12 @@ def test_counters_are_quoted_at_their_final_values(evident, serve):
     )
     step = evident.look(serve(page(counters)).url(), network="data")
     assert (texts(step), step["degraded"]) == ([f"4800 by {name}" for name in COUNTERS], [])
+
+
+def test_numbers_that_take_turns_are_no_counter(evident, serve):
+    script = "<script>setInterval(() => n.textContent = n.textContent == '$49' ? '$99' : '$49', 900)</script>"
+    step = evident.look(serve(page(f"<p id=n>$49</p>{script}")).url())
+    assert (step["text"] in ("$49", "$99"), step["notes"]) == (True, [])
 
 
 def test_a_number_that_never_stops_is_left_out(evident, serve):
@@ -86,7 +96,9 @@ def test_a_cold_dev_server_gets_time_to_compile_and_to_rebuild(evident, serve):
 
 def test_random_numbers_are_the_same_on_every_load(evident, serve):
     site = serve(page("<script>document.body.append([1, 2].map(Math.random))</script>"))
-    first, second = evident.browse(site.url(), {"action": "open", "url": site.url()})["steps"]
+    first, second = evident.browse(
+        site.url(), {"action": "open", "url": site.url()}, network="data"
+    )["steps"]
     assert first["text"] == second["text"]
     assert len(set(first["text"].split(","))) == 2
 
@@ -98,6 +110,7 @@ def test_random_numbers_are_the_same_on_every_load(evident, serve):
         ("const x = new XMLHttpRequest(); x.open('POST', '/x7'); x.send()", False),
         ("fetch('/api/track', {method: 'POST'}).then(r => r.json())", False),
         ("(async () => draw(await fetch('/api/events', {method: 'POST'})))()", True),
+        ("fetch('/api/shipment/tracking', {method: 'POST'}).then(draw)", True),
         ("fetch('/graphql', {method: 'POST'}).catch(e => e).then(r => draw(r))", True),
     ],
 )

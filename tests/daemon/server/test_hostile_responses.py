@@ -17,7 +17,7 @@ HOME = page('<h1>Fine</h1><a href="/bad">Pricing</a>')
 USING = page('<h1>Fine</h1><script src="/bad"></script>')
 REASONS = {
     "response_too_large": "larger than the limit of 300,000 bytes",
-    "headers_too_large": "over 256 KiB of headers",
+    "headers_too_large": "KiB of headers",
     "too_many_redirects": "still redirecting",
 }
 # The browser, the reader and a scan share one transport, so only the reader gets every response.

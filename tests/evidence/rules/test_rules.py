@@ -190,6 +190,7 @@ CLEAN = {
     "robots.txt that bars other paths": [HOME, robots("User-agent: *\nDisallow: /admin")],
     "absence from a degraded page": [step("/", "Loading", title="", head={"description": ""}, degraded=("data from x",))],
     "a card at a checkout": [NO_CARD, asks_for_card("Checkout")],
+    "a card for free shipping": [NO_CARD, asks_for_card("Get started with free shipping")],
     "an optional card": [NO_CARD, asks_for_card("Free trial", required=False)],
     "a gift card": [NO_CARD, asks_for_card("Free trial", "Gift card number")],
     "a billing choice that Evident stopped": [PRICING, replace(PRICING, change=STOPPED, altered=True)],

@@ -101,7 +101,7 @@ export function aimControl({ kind, selector, text, group }) {
   if (!aimed) return { miss: "changed" };
   const point = firstPoint(aimed.handles);
   if (!point) return { miss: "covered" };
-  return { point, kind, active: aimed.active, gesture: gestureFor(aimed) };
+  return { point, kind, active: aimed.active, in_form: aimed.inForm, gesture: gestureFor(aimed) };
 }
 
 function gestureFor({ kind, option, isListed, hoversFirst, turnsTo }) {

@@ -1,5 +1,6 @@
 // Finds the controls that may show more of a page, and reads the state of each.
 
+import { isInForm } from "../dom/form_fields.js";
 import { labelledBy, landmarkOf, pictureName, writtenIn } from "../dom/names_and_landmarks.js";
 import { byId, everywhere, is, nearest, parentOf, tidy } from "../dom/tree.js";
 import { Visibility } from "../dom/visibility.js";
@@ -8,6 +9,7 @@ import { directionOf, hiddenSlides } from "./carousels.js";
 import { whyBarred } from "./forbidden_controls.js";
 import { isHandMade, labelOfHandMade, shownIn } from "./hand_made.js";
 import { isBehindButton, LISTBOX_BUTTON, labelOfListbox, listOptions } from "./listboxes.js";
+import { offSideOf } from "./switch_sides.js";
 import { asksForHelp, findTooltip } from "./tooltips.js";
 
 // The first row that matches gives the kind.
@@ -30,14 +32,12 @@ const KINDS = [
 ];
 const DECLARED = KINDS.map(([, selector]) => selector).join(", ");
 const TAKES_CLICKS = `${DECLARED}, a[href], label`;
-const SWITCHES = /^(?:switch|checkbox|toggle)$/;
 const GROUPS = "fieldset, [role=radiogroup], [role=tablist], [role=group], [role=listbox]";
 const STATE_ATTRIBUTES = ["aria-selected", "aria-checked", "aria-expanded", "aria-pressed"];
 const TARGET_ATTRIBUTES = ["data-bs-target", "data-target", "href"];
 const MOST_CONTROLS = 600;
 const MOST_OPTIONS = 24;
 const LONGEST_LABEL = 200;
-const LONGEST_SIDE = 40;
 const LONGEST_HINT = 1000;
 
 // Plain controls declare no state, so we remember the ones that we opened.
@@ -71,13 +71,15 @@ export function controlsOf(element, page) {
   const panel = panelOf(element, kind);
   // Tabs often sit in a `nav`, so the landmark is that of their panel.
   const base = { element, handles, kind, panel, landmark: landmarkOf(panel ?? element) };
+  base.isInferred = !declared;
+  base.inForm = kind !== "details" && isInForm(element);
   if (element.localName === "select") return optionsOf(base, labelOf(element));
   if (kind === "select" && isBehindButton(element)) return [];
   const text = declared ? labelOf(element) : labelOfHandMade(element, LONGEST_LABEL);
   const control = describeControl(base, text || labelOf(element), page);
   if (!control) return [];
   if (is(element, LISTBOX_BUTTON)) return withListedOptions(control);
-  return SWITCHES.test(kind) && !control.barred ? [control, ...offSideOf(control)] : [control];
+  return [control, ...offSideOf(control)];
 }
 
 function describeControl(base, text, page) {
@@ -122,7 +124,13 @@ function tooltipOf(element, page) {
     asksForHelp(own) && nearest(parentOf(element), (at) => /\p{L}{2}/u.test(shownIn(at)));
   const text = (around && shownIn(around).length <= LONGEST_LABEL ? shownIn(around) : own) || "?";
   const barred = whyBarred(element, "tooltip", text, "", true);
-  const base = { element, handles: [tooltip.handle], landmark: landmarkOf(element), barred };
+  const base = {
+    element,
+    handles: [tooltip.handle],
+    landmark: landmarkOf(element),
+    barred,
+    isInferred: true,
+  };
   return [{ ...base, kind: "tooltip", text, group: "", active: null, hint: tooltip.hint }];
 }
 
@@ -134,28 +142,6 @@ function withListedOptions(button) {
   const opener = { ...button, barred, opensListbox: !options.length };
   const base = { ...opener, kind: "select", group, hint: "", isListed: true };
   return [opener, ...(barred ? [] : options.map((option) => ({ ...base, ...option })))];
-}
-
-// The off side is named by the words before the switch, if there are others after it.
-function offSideOf(control) {
-  const { element, text, active } = control;
-  const holder = nearest(parentOf(element), (at) => textBeside(at, element).every(Boolean));
-  const [before, after] = holder ? textBeside(holder, element) : [];
-  const isNamed =
-    holder && before !== text && Math.max(before.length, after.length) <= LONGEST_SIDE;
-  if (active === null || !(isNamed || active)) return [];
-  const name = isNamed ? before : `${text} (off)`;
-  return [{ ...control, text: name, active: !active, hint: "", turnsOff: true }];
-}
-
-function textBeside(holder, element) {
-  if (!holder.contains(element)) return [""];
-  const [before, after] = [new Range(), new Range()];
-  before.selectNodeContents(holder);
-  before.setEndBefore(element);
-  after.selectNodeContents(holder);
-  after.setStartAfter(element);
-  return [before, after].map((range) => tidy(range.toString()));
 }
 
 function leavesPage(element) {

@@ -49,7 +49,7 @@ const BARRED = [
 ];
 // On a plain button these words are commands. Over a folded panel they name a topic, as in "Upgrade
 // options".
-const MAY_ACT = word("upgrade|apply|save(?! (?:up|\\p{Sc}|\\d))|confirm|delete|remove|vote");
+const MAY_ACT = word("upgrade|apply|save(?! (?:up|\\p{Sc}|\\d))|confirm|delete|remove|vote|^add$");
 const A_PERIOD = /^(?:(?:pay|billed|bill) )?(?:annual|year|month|quarter|per )/i;
 const A_QUESTION =
   /^(?:how|what|why|when|where|who|which) |^(?:\S+ ){3,}.*[?？؟]\s*\S?$|[？؟]\s*\S?$/i;
@@ -65,12 +65,14 @@ const PERSONAL = word(
   "birth(?:day)?|dob|expir\\p{L}*|exp|cc|card|address|payment|gender|salutation|newsletter|terms" +
     "|privacy|marketing|e-?mails?|updates|remember|accept|agree|consent",
 );
+const GOES_ON = /^(?:start|choose|select|get|continue|upgrade|subscribe|join|go)\b/i;
+const COOKIE_CATEGORY = word("marketing|statistics|analytics|advertising|targeting|functional");
 const TYPED = `textarea, input:not([type=hidden], [type=radio], [type=checkbox], [type=number],
   [type=range], [type=submit], [type=button], [type=image])`;
 const SUBMITS = "[type=submit], [type=reset], [type=image], form button:not([type=button])";
 
 export function whyBarred(element, kind, text, group, hasPanel) {
-  if (nearest(element, isConsentNotice)) return "consent";
+  if (nearest(element, isConsentNotice) || isCookieCategory(element, text)) return "consent";
   if (kind === "details" || kind === "tooltip") return null;
   const isFree = !isInForm(element) || isChoiceOfOffer(element, kind, `${text} ${group}`);
   if (is(element, SUBMITS) || (element.form && element.type === "submit") || !isFree) {
@@ -85,14 +87,40 @@ export function whyBarred(element, kind, text, group, hasPanel) {
       const found = words.exec(label);
       return found && (!isTopic || found.index === 0 || label.length <= LONGEST_COMMAND);
     });
-  const row = BARRED.find(([, words, names]) => commands(words) || names.test(hintsOf(element)));
+  const row = BARRED.find(([, words, names]) => commands(words) || names.test(namesOf(element)));
   return row?.[0] ?? (!isTopic && commands(MAY_ACT) ? "submit" : null);
+}
+
+// Tests whether a frame holds a consent notice, so that none of its controls may be used.
+export function isConsentFrame(frame) {
+  const isNamed = /consent|cookie|gdpr/i.test(`${frame.title} ${hintsOf(frame)}`);
+  return (
+    isNamed ||
+    Boolean(nearest(frame, (at) => /consent|cookie|gdpr/i.test(hintsOf(at)) && isSmallPart(at)))
+  );
+}
+
+function isSmallPart(element) {
+  return !is(element, "html, body, :has(main, h1)");
+}
+
+function isCookieCategory(element, text) {
+  if (!(is(element, "[type=checkbox], [role=switch]") && COOKIE_CATEGORY.test(text))) return false;
+  const section = nearest(element, ":has(h1, h2, h3, h4, legend)");
+  return /cookie/i.test(section?.querySelector("h1, h2, h3, h4, legend").textContent ?? "");
+}
+
+// Returns what developers call the element. An attribute such as `data-add-to-cart` counts too.
+function namesOf(element) {
+  const { action = "", testid = "" } = element.dataset ?? {};
+  return [hintsOf(element), action, testid, ...element.getAttributeNames()].join(" ");
 }
 
 function isChoiceOfOffer(element, kind, labels) {
   const names = ["name", "id", "autocomplete"].map((name) => element.getAttribute(name) ?? "");
   const said = `${labels} ${names.join(" ").replace(/[_[\]-]/g, " ")}`;
-  if (PERSONAL.test(said)) return false;
+  if (PERSONAL.test(said) || (!/^(?:radio|select)$/.test(kind) && GOES_ON.test(labels)))
+    return false;
   const options = [...(element.options ?? [])].slice(0, 4).map((option) => option.label);
   if (AN_OFFER.test(`${said} ${options.join(" ")}`)) return true;
   // A form in which nothing is typed and something is bought can only configure a product.

@@ -1,6 +1,7 @@
 // Describes a document's frames, and converts between their coordinates and its own. Each frame is
 // read by its own copy of the probes.
 
+import { isConsentFrame } from "../controls/forbidden_controls.js";
 import { labelledBy, landmarkOf } from "../dom/names_and_landmarks.js";
 import { area, screenRect, unite } from "../dom/rects.js";
 import { restyle } from "../dom/restyle.js";
@@ -8,6 +9,8 @@ import { elementsAt, forksOf, nearest, resolve, Selectors, tidy } from "../dom/t
 import { nextFrame } from "./scroll_and_settle.js";
 
 const SMALLEST_FRAME = 100 * 40;
+const WIDEST_WIDGET = 450;
+const WIDGET_GAP = 120;
 
 // Python names a frame's element by its index in this list.
 export const frameElements = [];
@@ -24,7 +27,7 @@ export function describeFrames({ frames, blocks }, visibility, topOf) {
     const shown = visibility.rects(element).reduce(unite, null);
     if (!shown) return [];
     const isFixed = nearest(element, (at) => getComputedStyle(at).position === "fixed");
-    const isWidget = Boolean(isFixed) && area(shown) < area(screenRect()) / 3;
+    const isWidget = Boolean(isFixed) && isInACorner(shown);
     const [before, after] = [blocks[next - 1], blocks[next]].map((block) => block?.owner);
     const [, forkBefore, forkAfter] = forksOf([before, element, after]);
     return {
@@ -35,12 +38,20 @@ export function describeFrames({ frames, blocks }, visibility, topOf) {
       selector: selectors.of(element),
       landmark: isWidget ? "aside" : landmarkOf(element),
       is_document: /^i?frame$/.test(element.localName),
+      is_consent: isConsentFrame(element),
       is_foreign: !element.contentDocument,
       is_minor: isWidget || area(shown) < SMALLEST_FRAME,
       top: Math.round(topOf(contentOf(element).top)),
       forks: [forkBefore, forksOf([element])[0], forkAfter],
     };
   });
+}
+
+// A chat panel, or the button that opens it, is narrow and sits in a lower corner of the screen.
+function isInACorner({ left, right, bottom }) {
+  const screen = screenRect();
+  const fromSide = Math.min(left - screen.left, screen.right - right);
+  return right - left <= WIDEST_WIDGET && Math.max(fromSide, screen.bottom - bottom) <= WIDGET_GAP;
 }
 
 // Draws a labelled box behind a frame that is empty. A box inside it would not be painted while it
@@ -58,10 +69,11 @@ export function labelFrame({ key, label }) {
   });
 }
 
+// Returns the key of the one frame that matches, if its controls may be used.
 export function findFrame(selector) {
   try {
     const found = resolve(selector);
-    return found.length === 1 ? keyOfFrame(found[0]) : null;
+    return found.length === 1 && !isConsentFrame(found[0]) ? keyOfFrame(found[0]) : null;
   } catch {
     return null;
   }

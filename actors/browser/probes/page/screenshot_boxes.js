@@ -132,6 +132,7 @@ function framed(frame, top) {
 
 function bringIntoView(subject) {
   const element = subject.whole ?? parentOf(subject.runs[0].node);
+  if (!element) return; // The page has replaced the text.
   element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   // The element may be much taller than its text.
   const [first] = subject.whole ? [] : textRects(subject.runs[0].node);

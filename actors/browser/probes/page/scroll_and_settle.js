@@ -3,16 +3,19 @@
 import { area, intersect, screenRect } from "../dom/rects.js";
 import { restyle } from "../dom/restyle.js";
 import { allRoots, everywhere, parentOf } from "../dom/tree.js";
-import { finishCounters } from "./counters.js";
+import { finishCounters, keepCounted, showsZero } from "./counters.js";
 
 const QUIET_FRAMES = 2;
 const WATCH_MS = 200;
 const LATE_FRAME_MS = 100;
+const MOST_ZEROS = 40;
 
 let drawing = null;
 
-// No frames are drawn while a stylesheet blocks rendering, so a timer limits the wait.
+// No frames are drawn while a stylesheet blocks rendering, so a timer limits the wait. Neither
+// comes in a frame that may run no scripts.
 export function nextFrame() {
+  if (matchMedia("(scripting: none)").matches) return Promise.resolve();
   return new Promise((done) => {
     requestAnimationFrame(() => setTimeout(done));
     setTimeout(done, LATE_FRAME_MS);
@@ -117,7 +120,7 @@ export async function scrollThrough({ from, limit }) {
   const scroller = mainScroller();
   const { window } = pageOf(scroller);
   const roots = allRoots();
-  const { faded, isHeldBack } = drawEverything(roots);
+  const { faded, zeros, isHeldBack } = drawEverything(roots);
   const isStatic = !isHeldBack && pageOf(scroller).isDocument;
   if (isStatic && tellClock("unwatched")) return { reached: from, reacted: false };
   const end = () => Math.min(scroller.scrollHeight, limit);
@@ -127,6 +130,7 @@ export async function scrollThrough({ from, limit }) {
     reacted = true;
   });
   let top = from;
+  await countUp(zeros);
   while (top + window < end()) {
     top += window * 0.9;
     moveTo(scroller, top);
@@ -138,6 +142,7 @@ export async function scrollThrough({ from, limit }) {
       finishAnimations(roots);
       keepShown(faded);
     }
+    await countUp(zeros);
   }
   await nextFrame();
   observer.disconnect();
@@ -146,13 +151,25 @@ export async function scrollThrough({ from, limit }) {
   return { reached: scroller.scrollTop, reacted };
 }
 
+// Finishes the counters among these zeros that are on the screen.
+async function countUp(zeros) {
+  const shown = [...zeros].filter(isOnScreen);
+  if (!shown.length) return;
+  await nextFrame(); // The page learns of the scroll a frame later.
+  await finishCounters();
+  for (const element of shown) {
+    if (!showsZero(element) && zeros.delete(element)) keepCounted(element);
+  }
+}
+
 function isOnScreen(element) {
   return area(intersect(element.getBoundingClientRect(), screenRect())) > 0;
 }
 
-// Turns off lazy rendering. Returns the faded-out elements, which scrolling may fade in.
+// Turns off lazy rendering. Returns the faded-out elements, which scrolling may fade in, and the
+// zeros, which it may count up.
 function drawEverything(roots) {
-  const faded = new Set();
+  const [faded, zeros] = [new Set(), new Set()];
   let isHeldBack = false;
   for (const element of everywhere("html, body, body *, :host *", roots)) {
     const style = getComputedStyle(element);
@@ -168,8 +185,9 @@ function drawEverything(roots) {
     const isOut =
       style.opacity === "0" || (style.visibility === "hidden" && !faded.has(parentOf(element)));
     if (isOut && style.position !== "fixed" && element.textContent.trim()) faded.add(element);
+    if (zeros.size < MOST_ZEROS && showsZero(element)) zeros.add(element);
   }
-  return { faded, isHeldBack };
+  return { faded, zeros, isHeldBack };
 }
 
 // Keeps faded-in sections visible, since many pages fade them out again as they scroll away.

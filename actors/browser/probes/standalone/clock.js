@@ -115,7 +115,23 @@
     };
     performance.now = now;
   };
-  if (evidentSetup.startMs !== null) shiftClocks();
+  // The browser judges a cookie's date by the real time, so the page's date is converted.
+  const shiftCookieDates = (ahead) => {
+    const cookie = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
+    const shift = (whole, name, date) =>
+      Date.parse(date) > Date.now()
+        ? name + new Date(Date.parse(date) + ahead).toUTCString()
+        : whole;
+    Object.defineProperty(Document.prototype, "cookie", {
+      set(text) {
+        cookie.set.call(this, String(text).replace(/(;\s*expires=)([^;]*)/i, shift));
+      },
+    });
+  };
+  if (evidentSetup.startMs !== null) {
+    shiftCookieDates(Date.now() - evidentSetup.startMs);
+    shiftClocks();
+  }
 
   const fireEarly = (timer, isExact = false) => {
     try {

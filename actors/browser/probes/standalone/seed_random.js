@@ -1,6 +1,7 @@
 // Makes `Math.random` give the same numbers on every load, so that a page renders repeatably.
 (() => {
   let state = evidentSetup.seed;
+  if (state === null) return;
   // This is a counter whose bits are then mixed, as in the SplitMix family of generators.
   Math.random = () => {
     state = (state + 0x9e3779b9) | 0;

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.pixels import MARKED, TARGET, assert_lands
 from tests.support.product import follow, outcomes, texts, use
-from tests.support.web import page
+from tests.support.web import Reply, page
 
 TALL = '<div style="height:1500px">Intro</div>'
 DECLARED = {"@type": "Product", "name": "Pro", "offers": {"price": "19", "priceCurrency": "USD"}}
@@ -23,7 +23,7 @@ def framing(address, attributes="width=600 height=300"):
         framing("OTHER", "width=600 height=300 loading=lazy style='padding:9px'"),
         framing("/scrolls"),
         framing("/nests", "width=700 height=2400 style='transform:scale(.8)'"),
-        f"<iframe sandbox width=600 srcdoc='{MARKED}'></iframe>",
+        f"<iframe sandbox width=600 srcdoc='<p style=height:900px></p>{MARKED}'></iframe>",
     ],
     ids=["own origin", "other origin", "scrolled", "nested", "srcdoc with no scripts"],
 )
@@ -95,6 +95,38 @@ def test_video_map_and_chat_frames_limit_nothing(evident, serve):
     )
     step = evident.look(serve(page("<p>Visit us</p>" + "".join(frames))).url(), network="data")
     assert (step["text"], step["degraded"]) == ("Visit us", [])
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        framing("https://offers.example/", "style='position:fixed;inset:20%' width=600 height=450"),
+        framing("/fails"),
+    ],
+    ids=["an unknown dialog", "its data fails"],
+)
+def test_a_frame_that_may_have_more_to_say_degrades_its_step(evident, serve, frame):
+    routes = {
+        "/fails": page("Loading…<script>fetch('/prices')</script>"),
+        "/prices": Reply(status=500),
+    }
+    step = evident.look(serve({"/": page(f"<p>Plans</p>{frame}"), **routes}).url(), network="data")
+    assert [gap["kind"] for gap in step["gaps"]] == ["frame"]
+
+
+def test_a_frame_that_reloads_or_removes_itself_does_not_fail_its_page(evident, serve):
+    reloads = page("<p>Live</p>", head="<meta http-equiv=refresh content=0.2>")
+    closes = "<iframe srcdoc='<button onclick=frameElement.remove()>Hide</button>'></iframe>"
+    site = serve({"/": page(closes + framing("/live") + "<p>Plans</p>" * 300), "/live": reloads})
+    action = use(evident.look(site.url(), network="data"), "Hide")
+    record = evident.browse(site.url(), action, network="data")
+    assert (record["state"], "Hide" in record["steps"][1]["text"]) == ("complete", False)
+
+
+def test_the_controls_of_a_consent_frame_are_barred(evident, serve):
+    frame = "<iframe title='Cookie consent' srcdoc='<button>Fine by me</button>'></iframe>"
+    step = evident.look(serve(page(f"<p>Plans</p>{frame}")).url(), network="data")
+    assert (step["controls"], step["barred_controls"][0]["reason"]) == ([], "consent")
 
 
 def test_strict_mode_loads_no_frame(evident, serve):

@@ -118,6 +118,9 @@ BARRED = [
     '<a href="#">Log in</a>',
     "<button type=submit>Go on</button>",
     "<form><button>Annual</button></form>",
+    "<form><button type=button>Start annual plan</button></form>",
+    '<div onclick="" data-action="add-to-cart">+</div>',
+    "<section><h2>Cookie preferences</h2><label><input type=checkbox>Marketing</label></section>",
     "<form><button type=button>Next</button></form>",
     "<form><input name=email><label><input type=radio name=p>Phone me</label></form>",
     "<form><label><input type=checkbox>Monthly newsletter</label></form>",
@@ -138,12 +141,20 @@ ALLOWED = [
 
 def test_consent_cart_sign_in_and_submit_are_never_offered_or_tried(evident, serve):
     site = serve(page("".join([*BARRED, *(f"<button>{label}</button>" for label in ALLOWED)])))
-    step = evident.look(site.url())
+    step = evident.look(site.url(), network="data")
     assert [control["text"] for control in step["controls"]] == ALLOWED
     assert len(step["barred_controls"]) == len(BARRED)
     forced = {"kind": "button", "selector": "body > button:nth-of-type(2)", "text": "Add to cart"}
     record = evident.browse(site.url(), {"action": "activate_control", "control": forced})
     assert (record["state"], record["code"]) == ("policy_stop", "control_barred")
+
+
+def test_strict_mode_uses_nothing_in_a_form(evident, serve):
+    site = serve(page("<form><label><input type=radio name=p>Annual</label></form>"))
+    step = evident.look(site.url())
+    assert (step["controls"], step["barred_controls"][0]["text"]) == ([], "Annual")
+    action = use(evident.look(site.url(), network="data"), "Annual")
+    assert evident.browse(site.url(), action)["code"] == "control_barred"
 
 
 def test_nothing_a_plain_control_sets_in_motion_ever_reaches_the_network(evident, serve):

@@ -99,8 +99,9 @@ def test_a_scan_follows_a_menu_that_has_no_links(evident, serve, go):
     [
         "<button onclick=\"fetch('/annual').then(draw, () => p.append(', failed to load'))\">Annual</button>",
         "<form action=/annual><label><input type=radio name=b onchange=form.submit()>Annual</label></form>",
+        "<form action=/annual><select name=b onchange=form.submit()><option>Monthly<option>Annual</select></form>",
     ],
-    ids=["data", "form"],
+    ids=["data", "radio in a form", "select in a form"],
 )
 def test_a_control_that_our_policy_stopped_is_no_finding(evident, serve, control):
     body = f"<h1>Pro</h1><p id=p>$29 per month</p>{control}<script>function draw() {{}}</script>"

@@ -42,7 +42,7 @@ def test_a_page_that_sets_a_cookie_and_redirects_is_read_by_the_browser_and_the_
     # The next run starts with no cookie, and a strict one keeps none.
     site.seen.clear()
     assert evident.browse(site.url())["code"] == "too_many_redirects"
-    assert cookies_at(site, "/") == [None] * 11
+    assert cookies_at(site, "/") == [None] * 4
 
 
 def test_a_currency_choice_reloads_the_page_and_lasts_through_a_plan(evident, serve):
@@ -71,6 +71,16 @@ def test_a_scan_keeps_a_visitors_cookies_but_not_those_of_its_own_choices(eviden
     assert steps[1]["change"]["control"]["text"] == "Annual"
     assert "$29" in steps[2]["text"]
     assert cookies_at(site, "/next")[-1] == "visit=1"
+
+
+def test_each_check_starts_with_no_cookies(evident, serve):
+    euros = Reply(page("<p>Prices in euros</p>"), headers={"Set-Cookie": "cur=EUR"})
+    site = serve({"/eu": euros, "/": priced("")})
+    checks = [
+        {"name": name, "page": site.url(path), "says": [name]}
+        for path, name in (("/eu", "euros"), ("/", "$29"))
+    ]
+    assert evident.call("check", {"url": site.url(), "checks": checks})["outcome"] == "passed"
 
 
 def test_a_pages_own_headers_go_only_where_it_sent_them_and_cookies_stay_with_their_port(

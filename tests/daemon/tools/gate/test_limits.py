@@ -89,17 +89,16 @@ def test_the_keyboard_walk_starts_in_a_modal_dialog_that_has_the_focus(project):
 
 
 def test_a_pages_clock_and_random_numbers_are_those_of_its_baseline(project):
-    said = (
-        "[new Date().toISOString().slice(0, 16), Intl.DateTimeFormat('sv').format(), Math.random()]"
-    )
-    body = f"{PLANS}<script>document.body.append({said}.join(' '))</script>"
+    said = "[new Date().toISOString().slice(0, 16), Intl.DateTimeFormat('sv').format(), document.cookie, Math.random()]"
+    keeps = "document.cookie = 'a=1; expires=' + new Date(Date.now() + 9e6).toUTCString()"
+    body = f"{PLANS}<script>{keeps}; document.body.append({said}.join(' '))</script>"
     assert project.look(body)["unstable"] == []
     assert standing(project.look(body)) == ("PASS", "compared")
     [described] = project.shelf.glob("plans/*.json")
     baseline = json.loads(described.read_text())
     baseline["capture"]["clock"] = "2020-02-03T04:05:00+00:00"
     described.write_text(json.dumps(baseline))
-    assert "became “2020-02-03T04:05 2020-02-03 0." in changes(project.look(body))[0]
+    assert "became “2020-02-03T04:05 2020-02-03 a=1 0." in changes(project.look(body))[0]
 
 
 def test_a_gate_of_accessibility_alone_needs_no_baseline_and_has_no_state_for_one(project):
