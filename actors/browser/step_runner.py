@@ -234,7 +234,7 @@ class StepRunner:
             return await self._open(url, progress)
         progress.navigation.cause = "link"
         with tab.interceptor.allow_navigation(progress.navigation):
-            await links.click_link(tab, located.point, located.href)
+            await links.click_link(tab, wanted, located.point, located.href)
             await self._arrive(progress)
 
     async def _why_not_clicked(self) -> str:

@@ -17,6 +17,7 @@ from evident.evidence.errors import SiteFault
 from evident.evidence.text.normalize import as_read, fold
 
 _MOST_OPENERS = 6
+_MOST_HOVERS = 3
 _SLOW_ROUTER_SECONDS = 2
 
 
@@ -62,10 +63,14 @@ async def reach_link(tab: Tab, wanted: LinkQuery, located: probe.ClickTarget) ->
     return located
 
 
-async def click_link(tab: Tab, point: probe.Point, href: str) -> None:
+async def click_link(tab: Tab, wanted: LinkQuery, point: probe.Point, href: str) -> None:
     was = tab.main.documents, tab.url
     with suppress(PageMoved):
-        await tab.hover(point)
+        for _ in range(_MOST_HOVERS):  # A menu may move its links when the mouse arrives.
+            await tab.hover(point)
+            if (moved_to := (await find_link(tab, wanted)).point or point) == point:
+                break
+            point = moved_to
         await tab.click(point)
     with anyio.move_on_after(_SLOW_ROUTER_SECONDS) as waiting:
         while (tab.main.documents, tab.url) == was and href != tab.url and not tab.loading.is_busy:

@@ -166,7 +166,8 @@ class Interceptor:
             response = await self.transfers.fetch_abandonably(request, load)
             if response.redirect:
                 return response
-            response = replies.as_document(response)
+            if not response.mime.startswith("image/"):
+                response = replies.as_document(response)
         except Problem as problem:
             if (shown := frames.documents.get(frame_id)) and not shown.problem:
                 shown.load.note_gap("frame", request.url, problem.code)

@@ -31,6 +31,9 @@ class Transfers:
         self._send = send
         self._in_progress: set[anyio.CancelScope] = set()
         self._fetched: set[str] = set()
+        # What came of each request for data, by its URL and headers. A page that has been cut off
+        # gets the same again, so that a refresh button or a poll costs it nothing.
+        self._data: dict[tuple[str, frozenset[tuple[str, str]]], Response | Refusal] = {}
         # A page that a plain control has reloaded may repeat the requests that it made before.
         self._may_repeat = False
 
@@ -48,6 +51,31 @@ class Transfers:
 
     async def fetch_for_page(self, request: PageRequest, load: LoadRecord) -> Response:
         """Returns an asset or some data, and notes in `load` a failure that may cost content."""
+        if request.kind in DATA_KINDS and request.method == "GET":
+            response = await self._fetch_data(request, load)
+        else:
+            response = await self._fetch_asset(request, load)
+        if response.status >= 400:
+            await self._note_error_status(request, response.status, load)
+        return response
+
+    async def _fetch_data(self, request: PageRequest, load: LoadRecord) -> Response:
+        key = request.url.document, frozenset(request.headers.items())
+        may_reuse = self.is_cut_off and not (self._may_repeat or request.is_in_public_frame)
+        if may_reuse and (earlier := self._data.get(key)):
+            if isinstance(earlier, Refusal):
+                raise self.refuse(request, earlier.code, earlier.detail)
+            self._transport.log_response(earlier, "cached", request.kind)
+            return earlier
+        try:
+            response = await self._fetch_as_published(request, load)
+        except Refusal as refusal:
+            self._data[key] = refusal
+            raise
+        self._data[key] = replace(response, cookies=())
+        return response
+
+    async def _fetch_asset(self, request: PageRequest, load: LoadRecord) -> Response:
         address, cookie = request.url.document, request.headers.get("cookie", "")
         cached = self._resources.assets.get(address)
         may_reuse = request.kind in DISPLAY_KINDS and not request.is_in_public_frame
@@ -58,8 +86,6 @@ class Transfers:
         response = await self._fetch_as_published(request, load)
         if may_reuse and response.status == 200:
             self._resources.assets[address] = cookie, replace(response, cookies=())
-        elif response.status >= 400:
-            await self._note_error_status(request, response.status, load)
         return response
 
     async def fetch_abandonably(self, request: PageRequest, load: LoadRecord) -> Response:
@@ -84,6 +110,8 @@ class Transfers:
         if "cookie" in headers and request.kind == "document":
             load.newly_loaded.add("cookies")
         self._fetched.add(url.document)
+        if request.kind == "document":
+            self._data.clear()
         return await self._transport.fetch(
             url,
             need,

@@ -222,3 +222,10 @@ def test_the_page_believes_it_is_online(evident, serve):
         evident.look(serve(page("<script>document.write(navigator.onLine)</script>")).url())["text"]
         == "true"
     )
+
+
+def test_a_link_that_moves_when_the_mouse_arrives_is_still_the_one_clicked(evident, serve):
+    menu = """<style>a { display: block; height: 40px } nav:hover { padding-top: 40px }</style>
+      <nav><a href="/first">First</a><a href="/second">Second</a></nav>"""
+    site = serve({"/": page(menu), "/first": page("One"), "/second": page("Two")})
+    assert evident.browse(site.url(), follow("/second"))["steps"][1]["text"] == "Two"

@@ -5,6 +5,7 @@ import { hintsOf } from "../dom/names_and_landmarks.js";
 import { centre, hasSize, intersect, screenRect } from "../dom/rects.js";
 import { allRoots, elementsAt, encloses, everywhere, is, lineage, resolve } from "../dom/tree.js";
 import { Visibility } from "../dom/visibility.js";
+import { finishAnimations } from "../page/scroll_and_settle.js";
 import { controlsOf, findControls, inspectPage, opened } from "./find_controls.js";
 import { findOpenOptions, LISTBOX_BUTTON, labelOfOption, rememberOptions } from "./listboxes.js";
 
@@ -17,6 +18,7 @@ const triedListboxes = new WeakSet();
 export function aimLink(wanted) {
   const anchors = anchorsFor(wanted);
   if (anchors.miss) return anchors;
+  finishAnimations(allRoots());
   const visibility = new Visibility({ scrolling: true });
   const href = hrefOf(anchors[0]);
   const seen = anchors.filter((anchor) => visibility.sees(anchor));

@@ -149,6 +149,15 @@ def test_consent_cart_sign_in_and_submit_are_never_offered_or_tried(evident, ser
     assert (record["state"], record["code"]) == ("policy_stop", "control_barred")
 
 
+def test_a_plain_control_gets_data_that_the_page_had_loaded_from_memory(evident, serve):
+    script = "load = () => fetch('/slots').then(r => r.text()).then(t => p.append(t)); load()"
+    body = f"<button onclick=load()>Refresh</button><p id=p></p><script>{script}</script>"
+    site = serve({"/": page(body), "/slots": Reply("9:00 ")})
+    step = run(evident, site, "Refresh", network="data")["steps"][1]
+    assert (step["text"], step["degraded"]) == ("Refresh\n9:00 9:00", [])
+    assert site.paths == ["/", "/slots"]
+
+
 def test_strict_mode_uses_nothing_in_a_form(evident, serve):
     site = serve(page("<form><label><input type=radio name=p>Annual</label></form>"))
     step = evident.look(site.url())
