@@ -11,6 +11,7 @@ from evident.evidence.text.normalize import clip
 
 GapKind = Literal["frame", "data", "script", "stylesheet", "file", "socket"]
 MISSING_FROM_FOLDER = "missing_from_folder"
+NETWORK_SHUT = "network_shut"
 ERROR_STATUS = "error_status"
 REQUEST_FAILED = "request_failed"
 _NEVER_LOADED = frozenset({
@@ -29,7 +30,7 @@ _EXPLANATIONS = {
         "it is not a GET",
         "If it only reads, as a search or a GraphQL query does, add its URL to read_posts.",
     ),
-    "network_shut": (
+    NETWORK_SHUT: (
         "a control that does not declare what it does had been used",
         "If the control is a tab, a radio button or a disclosure, give it that role.",
     ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evident.evidence.capture.gaps import MISSING_FROM_FOLDER, Gap
+from evident.evidence.capture.gaps import MISSING_FROM_FOLDER, NETWORK_SHUT, Gap
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import short_name
 from evident.evidence.text.normalize import clip, count
@@ -13,9 +13,10 @@ _MOST_NOTED = 5
 def note_gaps(steps: Sequence[Step]) -> Iterator[str]:
     """Yields a note for each cause, which names its first request and says what to do."""
     by_cause: dict[tuple[str, str], dict[str, tuple[Gap, Step]]] = {}
+    # Other notes cover the files that a folder lacks, and the requests of a stopped control.
+    covered = {MISSING_FROM_FOLDER, *(NETWORK_SHUT for step in steps if step.was_stopped)}
     for step in steps:
-        # A note on missing scripts and stylesheets covers those that the folder lacks.
-        for gap in (gap for gap in step.gaps if gap.code != MISSING_FROM_FOLDER):
+        for gap in (gap for gap in step.gaps if gap.code not in covered):
             by_cause.setdefault((gap.code, gap.advice), {}).setdefault(gap.url, (gap, step))
     for requests in list(by_cause.values())[:_MOST_NOTED]:
         (gap, step), *others = requests.values()
@@ -30,6 +31,9 @@ def note_stopped_controls(steps: Sequence[Step]) -> Iterator[str]:
     stopped = (
         f"“{clip(change.control.text, 60)}” on {clip(short_name(step.url), 80)} could not be "
         f"tested, which is no fault of the site. {change.stopped_by}"
+        + next(
+            (f" {gap.advice}" for gap in step.gaps if gap.code == NETWORK_SHUT and gap.advice), ""
+        )
         for step in steps
         if (change := step.change) and change.stopped_by and not change.leads_to
     )

@@ -14,6 +14,7 @@ from evident.actors.browser.network.load_record import LoadRecord
 from evident.actors.browser.network.navigation import Navigation
 from evident.actors.browser.network.shared import Event, Send, SharedResources
 from evident.actors.browser.network.transfers import Transfers
+from evident.evidence.capture.gaps import NETWORK_SHUT
 from evident.evidence.capture.step import Hop
 from evident.evidence.capture.urls import Url, web_url
 from evident.evidence.errors import Problem, Refusal
@@ -172,7 +173,7 @@ class Interceptor:
             if (shown := frames.documents.get(frame_id)) and not shown.problem:
                 shown.load.note_gap("frame", request.url, problem.code)
                 raise  # The frame keeps the page that it has.
-            if problem.code == "network_shut":
+            if problem.code == NETWORK_SHUT:
                 self.load.note_gap("frame", request.url, problem.code)
             frames.documents[frame_id] = FrameDocument(request.url, load, problem=problem.code)
             return replies.leave_empty(request)

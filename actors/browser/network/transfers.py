@@ -8,7 +8,7 @@ from playwright.async_api import Error
 from evident.actors.browser.network import cookies, replies
 from evident.actors.browser.network.load_record import LoadRecord, name_gap_kind
 from evident.actors.browser.network.shared import Send, SharedResources
-from evident.evidence.capture.gaps import MISSING_FROM_FOLDER
+from evident.evidence.capture.gaps import MISSING_FROM_FOLDER, NETWORK_SHUT
 from evident.evidence.errors import Overdue, Refusal
 from evident.sandbox import page_policy
 from evident.sandbox.addresses import is_loopback
@@ -128,7 +128,7 @@ class Transfers:
         self._may_repeat |= self.is_cut_off and request.kind == "document"
         is_repeat = self._may_repeat and (request.kind == "document" or address in self._fetched)
         if self.is_cut_off and not is_repeat:
-            raise Refusal("network_shut", "Requests are blocked once a control is used.")
+            raise Refusal(NETWORK_SHUT, "Requests are blocked once a control is used.")
         is_data = request.kind in DATA_KINDS
         if self.has_used_control and is_data and has_side_effects(request.url):
             raise Refusal("may_act", "Its address suggests that it changes something.")
