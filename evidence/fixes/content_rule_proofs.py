@@ -54,6 +54,7 @@ _VAGUE_LINK_WORDS = STOP_WORDS | set(
         "info information details link page now one right over just on further next"
     )
 )
+_CARD = re.compile(r"card|karte|carte|tarjeta")
 _MIN_SIMILARITY = 0.75  # Texts this similar differ by only a few letters.
 
 
@@ -99,6 +100,17 @@ def _find_added_amount(text: str, old_text: str, fact: Fact) -> str:
     )
     others = (amount.shown for amount in new if amount.value != fact.quantity.value)
     return next(others, "") if len(new) > len(old) else ""
+
+
+def recheck_card_required(finding: Finding, runs: RunPair) -> Iterator[str]:
+    """Requires that the form no longer asks for a card, or that the promise no longer names one."""
+    promise, label = finding.citations
+    fields = runs.find_state(label, finding).step.fields
+    if fields and not any(field.required and _CARD.search(fold(field.label)) for field in fields):
+        return
+    passage = runs.find_passage(promise, finding)
+    if passage and _CARD.search(fold(passage.quote)):
+        yield f"The form may still need a card, and the site says “{clip(passage.quote, 160)}”."
 
 
 def recheck_idle_billing_choice(finding: Finding, runs: RunPair) -> Iterator[str]:

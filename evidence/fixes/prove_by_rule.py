@@ -19,6 +19,7 @@ from evident.evidence.run import Run
 # A rule that is not listed here never proves a fix.
 PROOFS: dict[str, Callable[[Finding, RunPair], Iterator[str]]] = {
     "conflicting_amounts": content_rule_proofs.recheck_conflicting_amounts,
+    "card_required": content_rule_proofs.recheck_card_required,
     "idle_billing_choice": content_rule_proofs.recheck_idle_billing_choice,
     "broken_link": content_rule_proofs.recheck_broken_link,
     "empty_link_text": content_rule_proofs.recheck_empty_link_text,

@@ -8,7 +8,7 @@ from evident.evidence.findings.merge import merge_duplicate
 from evident.evidence.findings.records import Citation, ModelReview
 from evident.evidence.fixes.prove_by_rule import PROOFS
 from evident.evidence.history.site_memory import Memory
-from tests.evidence.rules.test_rules import FAULTS
+from tests.evidence.rules.test_rules import FAULTS, asks_for_card, says
 from tests.support.fixes import LOREM, TEA, find_status, home
 from tests.support.runs import finding, reviewed
 from tests.support.steps import step
@@ -17,6 +17,22 @@ from tests.support.steps import step
 def test_every_rule_says_what_proves_its_fix():
     # The rules' own tests require that FAULTS has an example for every rule.
     assert {rule for rule, _ in FAULTS} == set(PROOFS)
+
+
+@pytest.mark.parametrize(
+    ("promise", "is_required", "expected"),
+    [
+        ("No card required.", False, "fixed"),
+        ("Cancel at any time.", True, "fixed"),
+        ("Leave your card at home.", True, "changed"),
+    ],
+)
+def test_a_promise_of_no_card_is_fixed_in_the_form_or_by_dropping_it(
+    promise, is_required, expected
+):
+    before = [says(TEA, "No card required."), asks_for_card("Free trial")]
+    after = [says(TEA, promise), asks_for_card("Free trial", required=is_required)]
+    assert find_status("card_required", before, after) == expected
 
 
 def test_a_finding_is_not_fixed_until_all_of_its_pages_are_read_again():
