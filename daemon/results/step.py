@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from evident.daemon.results.base import UNTRUSTED, OfRun, ToolResult, Untrusted
 from evident.daemon.results.fields import about
-from evident.evidence.capture.step import AssertionResult, Control, ControlChange, Head
+from evident.evidence.capture.step import AssertionResult, Control, ControlChange, FormField, Head
 
 
 class PassageView(Struct, frozen=True):
@@ -19,6 +19,7 @@ class ElementView(Struct, frozen=True, omit_defaults=True):
     text: str
     selector: str
     with_generated: str = ""
+    frame: str = ""
 
 
 class LinkView(Struct, frozen=True):
@@ -56,6 +57,9 @@ class InspectedStep(ToolResult, frozen=True, kw_only=True):
         about("The text of a page that was read with no browser, and so has no elements."),
     ]
     controls: Annotated[tuple[Control, ...], about("The controls that `activate_control` can use.")]
+    fields: Annotated[
+        tuple[FormField, ...], about("The fields of its forms, and whether each is required.")
+    ] = ()
     links: Annotated[tuple[LinkView, ...], about("The page's links.")]
     json_ld: Annotated[tuple[PassageView, ...], about("The page's JSON-LD, in pieces.")]
     untrusted: Untrusted = UNTRUSTED

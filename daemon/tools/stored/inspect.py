@@ -118,7 +118,11 @@ def _inspect_step(run: Run, number: int) -> InspectedStep:
         step=number,
         elements=tuple(
             ElementView(
-                index, piece, element.selector, clip(element.with_generated, _LONGEST_PASSAGE)
+                index,
+                piece,
+                element.selector,
+                clip(element.with_generated, _LONGEST_PASSAGE),
+                element.frame,
             )
             for index, element in enumerate(step.elements)
             for piece in _split_text(element.text)
@@ -138,6 +142,7 @@ def _inspect_step(run: Run, number: int) -> InspectedStep:
         notes=step.notes,
         assertions=step.assertions,
         controls=step.controls,
+        fields=step.fields,
     )
 
 
