@@ -27,7 +27,7 @@ globalThis.seed = (kind) => {
 // A block at the end of the page, as it should be or with one fault.
 globalThis.seedAdded = (kind, isChanged) => {
   const price = isChanged ? "$39" : "$29";
-  const count = Math.floor(10 ** (3 + 5 * Math.random()));
+  const count = Math.floor(10 ** (3 + 5 * unseeded()));
   const blocks = {
     counter: `Join ${count} teams on Pro, at ${price} a month.`,
     canvas: `<canvas width="600" height="60" style="position: absolute; inset: 0"></canvas>
@@ -45,7 +45,12 @@ globalThis.seedAdded = (kind, isChanged) => {
     document.body.append(block);
     const pen = block.querySelector("canvas")?.getContext("2d");
     for (let dot = 0; pen && dot < 60; dot++) {
-      pen.fillRect(Math.random() * 600, Math.random() * 60, 3, 3);
+      pen.fillRect(unseeded() * 600, unseeded() * 60, 3, 3);
     }
   });
 };
+
+// Evident seeds `Math.random`, so what must differ between loads cannot use it.
+function unseeded() {
+  return crypto.getRandomValues(new Uint32Array(1))[0] / 2 ** 32;
+}
