@@ -97,14 +97,15 @@ def build_accept_language(locale: str) -> str:
 
 def _build_fetch_metadata(request: PageRequest) -> dict[str, str]:
     """Returns the Sec-Fetch headers, which Chromium adds only after we have taken the request."""
+    relation = _name_relation(request)
     if request.kind in DOCUMENT_KINDS:
         mode = "navigate"
     else:
-        site_is_own = _name_relation(request) == "same-origin"
+        site_is_own = relation == "same-origin"
         needs_cors = request.kind == "font" or (request.kind in DATA_KINDS and site_is_own)
         mode = "cors" if needs_cors or "origin" in request.headers else "no-cors"
     headers = {
-        "sec-fetch-site": _name_relation(request),
+        "sec-fetch-site": relation,
         "sec-fetch-mode": mode,
         "sec-fetch-dest": _DESTINATIONS.get(request.kind, "empty"),
     }

@@ -9,11 +9,11 @@ from evident.actors import parse_html
 from evident.actors.fetcher.cookies import CrawlerCookies
 from evident.actors.fetcher.messages import SitemapAndRobots
 from evident.actors.fetcher.rate_limit import RateLimit
-from evident.actors.fetcher.sitemap import MAX_LOCATIONS, read_sitemap
 from evident.evidence.capture import html_source
 from evident.evidence.capture.budget import Budget
 from evident.evidence.capture.robots import Robots
 from evident.evidence.capture.scan_survey import Source
+from evident.evidence.capture.sitemap import MAX_LOCATIONS, read_sitemap
 from evident.evidence.capture.step import Hop
 from evident.evidence.capture.urls import Url, parse, web_url
 from evident.evidence.errors import Problem, Refusal

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evident.evidence.capture.gaps import MISSING_FROM_FOLDER, NETWORK_SHUT, Gap
-from evident.evidence.capture.step import Step
+from evident.evidence.capture.step import ControlChange, Step
 from evident.evidence.capture.urls import short_name
 from evident.evidence.text.normalize import clip, count
 
@@ -29,12 +29,16 @@ def note_gaps(steps: Sequence[Step]) -> Iterator[str]:
 
 def note_stopped_controls(steps: Sequence[Step]) -> Iterator[str]:
     stopped = (
-        f"“{clip(change.control.text, 60)}” on {clip(short_name(step.url), 80)} could not be "
-        f"tested, which is no fault of the site. {change.stopped_by}"
-        + next(
-            (f" {gap.advice}" for gap in step.gaps if gap.code == NETWORK_SHUT and gap.advice), ""
-        )
+        _describe_stopped_control(step, change)
         for step in steps
         if (change := step.change) and change.stopped_by and not change.leads_to
     )
     yield from list(dict.fromkeys(stopped))[:_MOST_NOTED]
+
+
+def _describe_stopped_control(step: Step, change: ControlChange) -> str:
+    advice = next((gap.advice for gap in step.gaps if gap.code == NETWORK_SHUT and gap.advice), "")
+    return (
+        f"“{clip(change.control.text, 60)}” on {clip(short_name(step.url), 80)} could not be "
+        f"tested, which is no fault of the site. {change.stopped_by} {advice}"
+    ).strip()

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser
 
+from evident.evidence.capture.sitemap import read_sitemap
 from evident.evidence.capture.urls import Url, parse, site_of, web_url
 from evident.sandbox.addresses import is_loopback
 from evident.sandbox.folder.page_files import PAGE_SUFFIXES, find_index, find_page_or_file
@@ -20,7 +21,6 @@ _MOST_BYTES = 1 << 20
 _DEEPEST_BASE = 3
 _MOST_WORDS_IN_A_SHELL = 30
 _MOST_FOLDERS_SEARCHED = 200
-_SITEMAP_ENTRY = re.compile(r"<loc>\s*([^<\s]+)")
 # Hosts and build tools ask for these files, which are not pages of the site.
 _NOT_A_PAGE = re.compile(r"\d{3}|offline|stats|report|google\w+|yandex_\w+|pinterest-\w+")
 
@@ -82,7 +82,7 @@ def _find_homes(root: Path, page: LexborHTMLParser, base_path: str) -> Iterator[
     named = [f"https://{host}/" for host in _read_start(root / "CNAME").split()[:1]]
     for node in page.css("link[rel=canonical], meta[property='og:url']"):
         named.append(node.attributes.get("href") or node.attributes.get("content") or "")
-    listed = _SITEMAP_ENTRY.findall(_read_start(root / "sitemap.xml"))
+    listed = read_sitemap(_read_start(root / "sitemap.xml").encode()).locations
     for url in filter(None, map(web_url, [*named, *sorted(listed, key=len)[:1]])):
         if not is_loopback(url.host):
             # A home page may name `/en/` or `/home.html` as its address, and those are inside.

@@ -29,7 +29,7 @@ import { findFrame, frameElements, labelFrame, revealInFrame } from "./page/fram
 import { readHead, refreshTarget } from "./page/metadata.js";
 import { lowerShield, raiseShield } from "./page/mouse_shield.js";
 import { findOverlays, hideOverlays } from "./page/overlays.js";
-import { askWatcher } from "./page/page_scripts.js";
+import { askWatcher, tellClock } from "./page/page_scripts.js";
 import {
   frameBand,
   frameScreen,
@@ -47,7 +47,6 @@ import {
   pageOf,
   scrollThrough,
   skipTime,
-  tellClock,
   watchForCalm,
 } from "./page/scroll_and_settle.js";
 import { readSigns } from "./page/wrong_page_signs.js";

@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import click
 
+from evident.evidence.capture.actions import DEFAULT_LOCALE
+
 _Command = TypeVar("_Command", bound=Callable[..., object])
 _LOCALE = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?(?:\.[\w-]+)?")
 
@@ -36,8 +38,8 @@ def preference_options(command: _Command) -> _Command:
     locale = click.option(
         "--locale",
         type=parse_locale,
-        default="en-US",
+        default=DEFAULT_LOCALE,
         metavar="TAG",
-        help="The visitor's language and region; en-US by default.",
+        help=f"The visitor's language and region; {DEFAULT_LOCALE} by default.",
     )
     return scheme(locale(command))

@@ -1,6 +1,7 @@
 // Runs numbers that count up to their final values, by advancing the page's clock in ticks.
 
 import { allRoots, parentOf } from "../dom/tree.js";
+import { tellClock } from "./page_scripts.js";
 
 const TICKS_PER_SECOND = 20; // standalone/clock.js sets the length of a tick.
 const MOST_TICKS = 30 * TICKS_PER_SECOND;
@@ -12,12 +13,12 @@ const ZERO = /^\s*\D{0,3}0(?:[.,]0+)?\D{0,3}\s*$/;
 const A_TIME = /\d:\d\d/;
 
 // The elements whose numbers never stopped changing. Those numbers are not quoted.
-export const stillCounting = new Set();
+const stillCounting = new Set();
 const neverQuiet = new WeakSet();
 
 // Returns true if a number changed.
 export async function finishCounters() {
-  if (!tick()) return false;
+  if (!tellClock("tick")) return false;
   const written = new Map(); // For each element, the last ticks that rewrote and changed it.
   let ticks = 0;
   let lastWrite = 0;
@@ -48,7 +49,8 @@ export async function finishCounters() {
     // A framework draws in one task, and starts its next timer in another.
     await nextTask();
     await nextTask();
-    isQuiet = ticks - lastWrite > limits().quietTicks || !(tick() || (await tickLater()));
+    isQuiet =
+      ticks - lastWrite > limits().quietTicks || !(tellClock("tick") || (await tickLater()));
   }
   await nextTask();
   observer.disconnect();
@@ -60,13 +62,9 @@ export async function finishCounters() {
   return [...written.values()].some(({ changed }) => changed !== undefined);
 }
 
-function tick() {
-  return !dispatchEvent(new Event("evident:tick", { cancelable: true }));
-}
-
 async function tickLater() {
   await new Promise((done) => setTimeout(done, 4));
-  return tick();
+  return tellClock("tick");
 }
 
 function nextTask() {

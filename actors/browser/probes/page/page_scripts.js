@@ -1,6 +1,11 @@
-// Asks standalone/watch_page.js what the page's own scripts listen for and have tried to do.
+// Talks, through events, to the scripts in standalone/ that run among the page's own.
 
-// Returns null if that script is not running, as in a frame that may run no scripts.
+// Sends an event to clock.js. Returns true if it acted.
+export function tellClock(what) {
+  return !dispatchEvent(new Event(`evident:${what}`, { cancelable: true }));
+}
+
+// Asks watch_page.js. Returns null if that script is not running, as in a frame that may run no scripts.
 export function askWatcher(question) {
   let answer = null;
   const note = (event) => {

@@ -8,6 +8,7 @@ import { allRoots, elementsAt, encloses, everywhere, parentOf } from "../dom/tre
 import { isInked, textRects, Visibility } from "../dom/visibility.js";
 import { wordsOf } from "../text/word_boxes.js";
 import { contentOf, frameElements } from "./frames.js";
+import { tellClock } from "./page_scripts.js";
 import {
   drawn,
   finishAnimations,
@@ -15,7 +16,6 @@ import {
   moveTo,
   nextFrame,
   pageOf,
-  tellClock,
 } from "./scroll_and_settle.js";
 
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };

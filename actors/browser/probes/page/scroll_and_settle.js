@@ -4,6 +4,7 @@ import { area, intersect, screenRect } from "../dom/rects.js";
 import { restyle } from "../dom/restyle.js";
 import { allRoots, everywhere, parentOf } from "../dom/tree.js";
 import { finishCounters, keepCounted, showsZero } from "./counters.js";
+import { tellClock } from "./page_scripts.js";
 
 const QUIET_FRAMES = 2;
 const WATCH_MS = 200;
@@ -20,11 +21,6 @@ export function nextFrame() {
     requestAnimationFrame(() => setTimeout(done));
     setTimeout(done, LATE_FRAME_MS);
   });
-}
-
-// Sends an event to clock.js, which runs among the page's scripts. Returns true if it acted.
-export function tellClock(what) {
-  return !dispatchEvent(new Event(`evident:${what}`, { cancelable: true }));
 }
 
 // Advances the page's clock by at most `seconds`, and runs the timers that come due. It stops after
