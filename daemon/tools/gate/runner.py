@@ -96,16 +96,15 @@ class GateRunner:
         raw_audit = await page.capture_first_load(previous)
         self._pictures["actual"] = page.picture
         # The words of a frame are compared, so a frame that should have loaded must have.
-        degraded = step.degraded_outside_frames + [
-            g.summary for g in step.gaps if g.is_failed_frame
-        ]
+        gaps = step.gaps if page.capture.has_frames else ()  # Its frames may all be ignored.
+        degraded = step.degraded_outside_frames + [g.summary for g in gaps if g.is_failed_frame]
         self._blank_cause = _explain_blank_page(step, spec)
         visual = VisualCheck(None)
         if "visual" in spec.aspects:
             visual = await self._check_visually(stored, step.url, is_complete=not degraded)
             doubts = [*visual.doubts, *([TOO_LONG] if is_too_long(page.capture) else [])]
             notes = [*visual.notes, *describe_exclusions(page.capture, previous)]
-            notes += describe_unloaded_frames(step.gaps)
+            notes += describe_unloaded_frames(gaps)
             visual = visual._replace(doubts=doubts, notes=notes)
         if emptiness := self._explain_emptiness():
             visual = visual._replace(doubts=[emptiness, *visual.doubts])

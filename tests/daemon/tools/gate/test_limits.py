@@ -48,6 +48,22 @@ def test_a_frame_is_unverified_and_no_trap(project):
     assert "frame-content at #map" in found["reasons"][-1]
 
 
+def test_a_frame_that_fails_to_load_is_a_doubt_unless_it_is_ignored(project):
+    failing = f'{PLANS}<iframe title="Offers" src="/.private.html"></iframe>'
+    assert standing(project.look(failing)) == ("INCONCLUSIVE", "missing")
+    assert standing(project.look(failing, "--ignore", "iframe")) == ("PASS", "created")
+
+
+def test_each_colour_scheme_has_its_own_baseline_and_a_named_one_is_not_compared(project):
+    project.look(PLANS)
+    dark = project.look(PLANS, "--color-scheme", "dark")
+    assert standing(dark) == ("INCONCLUSIVE", "incomparable")
+    assert "this picture with dark" in dark["reasons"][0]
+    unnamed = ("gate", str(project.site), "--checks", "visual", "--color-scheme")
+    states = [project.run(*unnamed, scheme)["baseline_state"] for scheme in ("light", "dark")]
+    assert states == ["created", "created"]
+
+
 def test_a_frame_is_compared_by_its_words_or_else_by_its_host(project):
     def look(words, host="pay.example", colour="#fff"):
         (project.site / "inner.html").write_text(f"<body style='background:{colour}'>{words}")
