@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from evident.sandbox.jail import explain_launch_failure
+from evident.sandbox.jail import build_jail, explain_launch_failure
 from evident.sandbox.temp_profiles import remove_abandoned, scratch_folder
 from tests.support.leaks import assert_nothing_leaks
 from tests.support.product import descendants
@@ -36,6 +36,12 @@ def test_chromium_runs_sandboxed_unprivileged_and_with_no_interface(evident, ser
         is_empty = {line.split(":")[0].strip() for line in interfaces} == {"lo"}
         assert is_empty or record["isolation"]["mode"] == "flags"
     assert os.geteuid() != 0 or "unprivileged_user" in record["isolation"]["layers"]
+
+
+def test_chrome_is_told_not_to_clone_itself_on_macos(tmp_path):
+    command = build_jail(Path("/usr/bin/chromium"), tmp_path, namespace=False).command
+    [disabled] = [flag for flag in command if flag.startswith("--disable-features=")]
+    assert "MacAppCodeSignClone" in disabled.split(",")
 
 
 def test_a_sandbox_that_cannot_start_is_an_error_that_names_the_fix():

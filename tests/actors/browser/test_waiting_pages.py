@@ -94,6 +94,13 @@ def test_a_cold_dev_server_gets_time_to_compile_and_to_rebuild(evident, serve):
     assert (step["text"], step["degraded"]) == ("Plans\n$29", [])
 
 
+def test_a_refused_icon_script_limits_nothing_and_another_script_does(evident, serve):
+    scripts = ("kit.fontawesome.com/a.js", "unpkg.com/lucide@1", "cdn.example/prices.js")
+    tags = "".join(f'<script src="https://{script}"></script>' for script in scripts)
+    step = evident.look(serve(page(f"<h1>Plans</h1>{tags}")).url(), network="data")
+    assert [gap["url"] for gap in step["gaps"]] == ["https://cdn.example/prices.js"]
+
+
 def test_random_numbers_are_the_same_on_every_load(evident, serve):
     site = serve(page("<script>document.body.append([1, 2].map(Math.random))</script>"))
     first, second = evident.browse(
