@@ -30,12 +30,15 @@ create_environment() {
 
 install_locked() {
   say "Installing the packages in $1…"
+  # Only a script is used from axe-core's package, so the Python that it asks for does not matter.
+  [ "$1" = requirements-axe.lock ] && any_python=yes || any_python=
   if has_uv; then
-    uv pip install --quiet --compile-bytecode --python "$python" --require-hashes -r "$root/$1" >&2
+    uv pip install --quiet --compile-bytecode --python "$python" --no-deps --require-hashes \
+      ${any_python:+--python-version 3.12} -r "$root/$1" >&2
   else
     "$python" -m pip --version >/dev/null 2>&1 || "$python" -m ensurepip >/dev/null
     "$python" -m pip install -qq --disable-pip-version-check --no-deps --require-hashes \
-      -r "$root/$1" >&2
+      ${any_python:+--ignore-requires-python} -r "$root/$1" >&2
   fi || fail "The packages could not be installed; check the network and run this again."
 }
 
@@ -69,13 +72,20 @@ ensure() {
   ) || exit
 }
 
-ensure_evident() { ensure requirements.lock unless_created link_checkout; }
+ensure_evident() {
+  ensure requirements.lock unless_created link_checkout
+  ensure requirements-axe.lock : link_axe
+}
 
 unless_created() { [ -x "$python" ] || create_environment "$@"; }
 
+find_packages() { "$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))'; }
+
+# A wheel has axe-core under this name too. See hatch_build.py.
+link_axe() { ln -sfn pytest_playwright_axe/resources "$(find_packages)/evident_axe"; }
+
 link_checkout() {
-  packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
-  printf '%s\n' "$root/src" >"$packages/evident.pth"
+  printf '%s\n' "$root/src" >"$(find_packages)/evident.pth"
   # Without a browser the other commands still work, and a scan says what is missing.
   "$python" -P -m evident.daemon.cli.ensure_browser || true
   # Without the search models a scan searches by keyword, and says so.

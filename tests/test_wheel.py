@@ -17,7 +17,7 @@ def test_the_wheel_holds_every_source_file_and_works_on_its_own(tmp_path):
     }
     assert {
         name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name
-    } == source | {"evident/__init__.py"}
+    } == source | {"evident/__init__.py", "evident_axe/axe.min.js"}
 
     venv.create(own := user.home / "venv", symlinks=True)
     [installed] = own.glob("lib/*/site-packages")
@@ -27,8 +27,8 @@ def test_the_wheel_holds_every_source_file_and_works_on_its_own(tmp_path):
     assert where.startswith(str(installed))
     assert try_installation(user, own / "bin" / "evident") == {
         "answer": "Phone support costs $42 a month.",
-        "tools": 18,
+        "tools": 19,
         "over_mcp": "complete",
-        "plugin_tools": 18,
+        "plugin_tools": 19,
         "plugin_runs": str(own / "bin" / "evident"),
     }

@@ -3,9 +3,7 @@
 import posixpath
 import re
 from functools import cache
-from importlib.metadata import distribution
 from importlib.resources import files
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, json
@@ -61,10 +59,9 @@ def build_page_script(*, seed: int | None, start_ms: int | None) -> str:
 
 @cache
 def axe_source() -> str:
-    """Returns axe-core's script, without importing the Python package that ships it."""
-    file = distribution("axe-playwright-python").locate_file("axe_playwright_python/axe.min.js")
+    """Returns axe-core's script. hatch_build.py says where it comes from."""
     # Without the final 0, the script's value would be sent back.
-    return Path(str(file)).read_text(encoding="utf-8") + ";0"
+    return files("evident_axe").joinpath("axe.min.js").read_text(encoding="utf-8") + ";0"
 
 
 class FrameForks(Struct, array_like=True):
