@@ -15,7 +15,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 _INSTALL = "-m pip install --quiet --no-deps --ignore-requires-python --require-hashes"
 
 
-class AxeHook(BuildHookInterface[Any, Any]):
+class AxeHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory()
         options = ["--requirement", "requirements-axe.lock", "--target", self._scratch.name]

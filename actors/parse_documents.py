@@ -13,6 +13,9 @@ from anyio.lowlevel import RunVar
 from msgspec import msgpack
 
 from evident.evidence.capture import html_limits, html_source
+from evident.evidence.capture.urls import Url
+from evident.evidence.gate.site.page_outline import outline_page
+from evident.evidence.gate.site.records import PageOutline
 from evident.evidence.snapshot.html_page import read_html_page
 from evident.evidence.snapshot.records import PageContent, PicturedPdfPage
 from evident.sandbox.response import Response
@@ -42,6 +45,11 @@ async def extract_outline(response: Response) -> html_source.Outline:
 async def read_page(response: Response) -> PageContent:
     """Returns the passages and links of an HTML response."""
     return await _parse_html(read_html_page, response, response.url.href)
+
+
+async def outline_for_gate(response: Response, requested: Url) -> PageOutline:
+    """Returns the links and the template of an HTML response."""
+    return await _parse_html(outline_page, response, requested.href, response.url.href)
 
 
 async def read_pdf(body: bytes) -> PageContent | str:

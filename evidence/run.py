@@ -25,6 +25,9 @@ from evident.evidence.findings.merge import merge_reviews
 from evident.evidence.findings.objective_matches import list_question_matches
 from evident.evidence.findings.records import Finding, HostReview, ModelReview, Review
 from evident.evidence.gate.records import OUTCOMES, Gate
+from evident.evidence.gate.site.group_changes import ChangeGroup, group_changes
+from evident.evidence.gate.site.records import SiteCoverage
+from evident.evidence.gate.site.verdict import decide_site_verdict
 from evident.evidence.history.records import History
 from evident.evidence.llm.records import ModelCall
 from evident.evidence.navigation.model_choices import PlanningRound
@@ -33,7 +36,7 @@ from evident.evidence.questions.records import QuestionOutcome, SiteSearch
 from evident.evidence.run_parts import Part, PartTable, StoredAs
 from evident.evidence.run_plan import Plan
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, list_objections
-from evident.evidence.verify.records import Outcome, Verification
+from evident.evidence.verify.records import FileCheck, Outcome, Verification
 from evident.evidence.visibility.records import TrendPoint, Visibility
 
 # Runs of these kinds are deleted as newer ones are made, and do not count towards `max_runs`.
@@ -101,6 +104,7 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
     gates: Annotated[
         tuple[Gate, ...], StoredAs("gate-{number:03}.json", also="gate-{number:03}-{role}.png")
     ] = ()
+    site_coverage: Annotated[SiteCoverage | None, StoredAs("site-gate.json")] = None
     model_calls: Annotated[
         Private[tuple[ModelCall, ...]],
         StoredAs("model-{number:03}-request.json", also="model-{number:03}-reply.json"),
@@ -190,13 +194,24 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
     @property
     def outcome(self) -> Outcome | None:
         """The verdict of a run that checks something. An incomplete run can fail, but not pass."""
-        if self.plan.kind == "gate" and self.gates and self.receipt:
+        if self.plan.is_site_gate and self.gates and self.receipt:
+            outcome = OUTCOMES[decide_site_verdict(self.gates, self.site_coverage)]
+        elif self.plan.kind == "gate" and self.gates and self.receipt:
             outcome = OUTCOMES[self.gates[0].verdict]
         elif self.plan.kind in ("verify", "check") and self.receipt:
             outcome = self.verification.outcome if self.verification else "inconclusive"
         else:
             return None
         return "inconclusive" if outcome == "passed" and self.receipt.fault else outcome
+
+    @cached_property
+    def change_groups(self) -> list[ChangeGroup]:
+        return group_changes(self.gates) if self.plan.is_site_gate else []
+
+    @property
+    def file_checks(self) -> tuple[FileCheck, ...]:
+        """The check behind each result of a checks file. A pattern gives one for each page."""
+        return (self.verification and self.verification.expanded) or self.plan.checks
 
     @property
     def steps_cited_before(self) -> set[int]:

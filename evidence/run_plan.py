@@ -21,6 +21,7 @@ from evident.evidence.run_specs import (
     RunSpec,
     SavedTestSpec,
     ScanSpec,
+    SiteGateSpec,
     TurnSpec,
     VisibilitySpec,
 )
@@ -75,7 +76,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     @property
     def label(self) -> str | None:
         """The name of the test, the checks file or the baseline that the run checks."""
-        has_one = SavedTestSpec | ChecksFileSpec | PageGateSpec | ImageComparisonSpec
+        has_one = SavedTestSpec | ChecksFileSpec | PageGateSpec | SiteGateSpec | ImageComparisonSpec
         return self.spec.label if isinstance(self.spec, has_one) else None
 
     @property
@@ -109,7 +110,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     @property
     def series(self) -> str | None:
         """Runs of one series expire together, or are compared with each other."""
-        has_one = ChecksFileSpec | PageGateSpec | VisibilitySpec | ScanSpec | SavedTestSpec
+        has_one = (
+            ChecksFileSpec | PageGateSpec | SiteGateSpec | VisibilitySpec | ScanSpec | SavedTestSpec
+        )
         return self.spec.series if isinstance(self.spec, has_one) else None
 
     @property
@@ -149,6 +152,15 @@ class Plan(Struct, frozen=True, kw_only=True):
     @property
     def checks(self) -> tuple[FileCheck, ...]:
         return self.spec.checks if isinstance(self.spec, ChecksFileSpec) else ()
+
+    @property
+    def is_site_gate(self) -> bool:
+        return isinstance(self.spec, SiteGateSpec)
+
+    @property
+    def against(self) -> str | None:
+        """The base that the run's gates are compared with, if they use no baselines."""
+        return self.spec.against if isinstance(self.spec, SiteGateSpec | ChecksFileSpec) else None
 
     @property
     def compared(self) -> tuple[str, ...]:

@@ -8,8 +8,9 @@ specifications share one.
 from typing import ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from evident.evidence.audience import Private, Prose, Public
+from evident.evidence.audience import LocalPath, Private, Prose, Public
 from evident.evidence.capture.actions import (
     DEFAULT_LOCALE,
     PHONE,
@@ -47,6 +48,11 @@ class PageSetup(Struct, frozen=True):
     ) -> "PageSetup":
         """Returns the setup in which pages may load their data, on a desktop or a phone."""
         return cls(PHONE if mobile else Viewport(), mobile, "data", color_scheme, locale)
+
+    def for_check(self, check: FileCheck) -> "PageSetup":
+        """Returns the setup with the viewport and the colour scheme that the check names."""
+        viewport, scheme = check.viewport or self.viewport, check.color_scheme or self.color_scheme
+        return replace(self, viewport=viewport, color_scheme=scheme)
 
     @property
     def preferences(self) -> tuple[str, ...]:
@@ -143,6 +149,7 @@ class ChecksFileSpec(_Spec, frozen=True, kw_only=True):
     setup: PageSetup
     label: Prose[str | None] = None  # The file's name.
     checks: tuple[FileCheck, ...]
+    against: LocalPath[str | None] = None  # The base's address or folder.
     series: Public[str | None] = None  # The runs of one file are a series, and expire together.
 
 
@@ -153,6 +160,16 @@ class PageGateSpec(_Spec, frozen=True, kw_only=True):
     setup: PageSetup
     label: Prose[str]  # The baseline's name.
     series: Public[str | None] = None  # The runs of one baseline are a series.
+
+
+class SiteGateSpec(_Spec, frozen=True, kw_only=True):
+    """Gates several pages or views, or gates against a base."""
+
+    kind = "gate"
+    setup: PageSetup  # The first view's.
+    label: Prose[str]
+    against: LocalPath[str | None] = None  # The base's address or folder.
+    series: Public[str | None] = None  # The runs of one site are a series.
 
 
 class ImageComparisonSpec(_Spec, frozen=True, kw_only=True):
@@ -191,6 +208,7 @@ RunSpec = (
     | ReplaySpec
     | ChecksFileSpec
     | PageGateSpec
+    | SiteGateSpec
     | ImageComparisonSpec
     | TurnSpec
     | DemoSpec

@@ -36,6 +36,7 @@ provides_tools:
   - evident_memory
   - evident_save_test
   - evident_verify
+  - evident_check
   - evident_gate
   - evident_baselines
   - evident_proof

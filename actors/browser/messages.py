@@ -10,6 +10,7 @@ from evident.evidence.capture.budget import Amounts, LeaseReport
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.step import Step
+from evident.evidence.gate.health.records import Inspection, PageWeight
 from evident.evidence.gate.records import Audit, Capture, GateElement
 from evident.evidence.run_specs import PageSetup
 from evident.sandbox.grant import Grant
@@ -75,6 +76,9 @@ class GateExamination(Struct, frozen=True):
     capture: Capture
     picture: bytes
     audit: Audit | None
+    inspection: Inspection | None
+    weight: PageWeight
+    responses: str  # A hash of all that the page was served.
     fonts: str = ""  # A fingerprint of the machine's fonts.
 
 
@@ -87,6 +91,9 @@ class Examine(Request[GateExamination], frozen=True, kw_only=True):
     ignore: tuple[str, ...]
     visual: bool
     a11y: bool
+    health: bool
+    # The audit is left out if the page's `responses` are these, since its result is then known.
+    audited_responses: str = ""
     contrast: float
     most_text: int
     # The page is pictured with these elements' words where its own vary.

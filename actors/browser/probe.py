@@ -100,6 +100,11 @@ class ProbedText(Struct):
     doubtful_runs: int = 0  # The number of text runs whose visibility needs a pixel check.
 
 
+class ShownErrors(Struct):
+    console: list[str]
+    overlay: str  # The text of a dev server's error overlay.
+
+
 class PageDescription(Struct):
     """What a page has besides its text."""
 
@@ -108,6 +113,7 @@ class PageDescription(Struct):
     head: Head
     fields: list[FormField]  # Each counts its element among those that were kept.
     signs: PageFeatures
+    errors: ShownErrors
     undrawn: list[str]  # The writing systems for which there is no font.
     selectors: list[str]
     forks: list[int]

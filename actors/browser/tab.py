@@ -7,12 +7,13 @@ from typing import Any, Self
 
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
-from playwright.async_api import Error
+from playwright.async_api import Error, WebError
 
 from evident.actors.browser import memory_watch, probe
 from evident.actors.browser.contexts import EmptyPage
 from evident.actors.browser.frame import ANSWER_SECONDS, Frame, PageMoved
 from evident.actors.browser.network import cookies
+from evident.actors.browser.network.error_log import locate_exception
 from evident.actors.browser.network.interceptor import Interceptor
 from evident.actors.browser.network.pending_loads import PendingLoads
 from evident.actors.browser.network.shared import Event, SharedResources
@@ -65,9 +66,7 @@ class Tab:
         tab = cls(empty, resources, await owner.start(_task_group))
         tab.has_touch = touch
         empty.page.on("crash", lambda _: tab._break(tab._crashed()))
-        empty.page.on(
-            "pageerror", lambda e: tab.interceptor.load.note_script_error(e.name, e.message)
-        )
+        empty.context.on("weberror", tab._threw)
         empty.page.on("close", lambda _: tab._break(browser_died_error()))
         await tab._attach(script)
         tab._tasks.start_soon(tab._watch_nodes)
@@ -220,6 +219,12 @@ class Tab:
     def _paused(self, event: Event) -> None:
         if not self._tasks.cancel_scope.cancel_called:
             self.interceptor.on_request_paused(event)
+
+    def _threw(self, thrown: WebError) -> None:
+        error = thrown.error
+        address, place = locate_exception(error.stack or "", **thrown.location)
+        if thrown.page == self._page and (load := self.interceptor.find_load_of_script(address)):
+            load.note_script_error(error.name, error.message, place)
 
     def _served_from_memory(self, event: Event) -> None:
         if cached := self._resources.assets.get(self.loading.urls.get(event["requestId"], "")):

@@ -7,6 +7,7 @@ from functools import partial
 from evident.actors.fetcher import messages as m
 from evident.actors.fetcher.cited_pages import read_reference
 from evident.actors.fetcher.crawl_page import crawl_page, picture_pdf
+from evident.actors.fetcher.probe_address import list_declared_pages, probe_address
 from evident.actors.fetcher.reader import SiteReader
 from evident.actors.fetcher.sitemaps import list_sitemap_pages
 from evident.actors.resolver.messages import build_host_resolver
@@ -33,11 +34,11 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
         if isinstance(request, m.OpenReader):
             budget = Budget(request.lease)
             transport = transport_for(request.run_id, request.grant, budget)
-            readers[request.run_id] = SiteReader(
+            readers[request.reader_id] = SiteReader(
                 transport, budget, request.max_source_bytes, request.locale, request.max_pdf_bytes
             )
             return None
-        if not (reader := readers.get(request.run_id)):
+        if not (reader := readers.get(request.reader_id)):
             raise ActorDied("fetcher")  # The reader was lost when the actor restarted.
         match request:
             case m.ReadSource():
@@ -52,8 +53,12 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
                 )
             case m.ReadSiteFiles():
                 return await _read_site_files(reader, parse(request.url))
+            case m.ProbeAddress():
+                return await _await_reading(reader, probe_address(reader, parse(request.url)))
+            case m.ListDeclaredPages():
+                return await _await_reading(reader, list_declared_pages(reader, parse(request.url)))
             case m.CloseReader():
-                await readers.pop(request.run_id).transport.aclose()
+                await readers.pop(request.reader_id).transport.aclose()
                 return reader.transport.log.traffic, reader.budget.lease_report
 
     try:

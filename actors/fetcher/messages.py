@@ -10,13 +10,15 @@ from evident.evidence.capture.budget import Amounts, LeaseReport
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.scan_survey import Source
 from evident.evidence.errors import Fault
+from evident.evidence.gate.site.records import ProbedAddress
 from evident.evidence.snapshot.records import PageContent, PageVersion, PicturedPdfPage
 from evident.sandbox.grant import Grant
 
 
 class OpenReader(Request[None], frozen=True):
-    """Opens the run's reader, which may spend up to `lease`."""
+    """Opens a reader, which may spend up to `lease`. A run's first reader has the run's id."""
 
+    reader_id: str
     run_id: str
     grant: Grant
     lease: Amounts
@@ -40,7 +42,7 @@ class ReadSource(Request[FetchReply[Source]], frozen=True):
     """Reads a page that a plan names, in one request. A redirect is reported, not followed."""
 
     deadline: ClassVar[float] = 60
-    run_id: str
+    reader_id: str
     url: str
 
 
@@ -58,14 +60,14 @@ class CrawlPage(Request[FetchReply[CrawledSource]], frozen=True):
     """Reads a page that Evident chose, so robots.txt and the rate limit apply."""
 
     deadline: ClassVar[float] = 120
-    run_id: str
+    reader_id: str
     url: str
     known: PageVersion | None = None  # If it is given, the request is conditional.
 
 
 class PicturePdf(Request[FetchReply[list[PicturedPdfPage]]], frozen=True):
     deadline: ClassVar[float] = 120
-    run_id: str
+    reader_id: str
     url: str
     pages: tuple[int, ...]
 
@@ -80,7 +82,23 @@ class ReadSiteFiles(Request[SitemapAndRobots], frozen=True):
     """Reads the robots.txt and sitemap of the site that `url` is on."""
 
     deadline: ClassVar[float] = 120
-    run_id: str
+    reader_id: str
+    url: str
+
+
+class ProbeAddress(Request[FetchReply[ProbedAddress]], frozen=True):
+    """Asks what is at an address, for the gate. On a public site robots.txt applies."""
+
+    deadline: ClassVar[float] = 120
+    reader_id: str
+    url: str
+
+
+class ListDeclaredPages(Request[FetchReply[list[str]]], frozen=True):
+    """Lists the pages in the reader's folder, or in the sitemaps of the site that `url` is on."""
+
+    deadline: ClassVar[float] = 120
+    reader_id: str
     url: str
 
 
@@ -102,11 +120,19 @@ class ReadReference(Request[ReferenceReply], frozen=True):
 
 
 class CloseReader(Request[tuple[Traffic, LeaseReport]], frozen=True):
-    """Closes the run's reader, and returns its request log and what it spent."""
+    """Closes a reader, and returns its request log and what it spent."""
 
-    run_id: str
+    reader_id: str
 
 
 FetcherRequest = (
-    OpenReader | ReadSource | CrawlPage | PicturePdf | ReadSiteFiles | CloseReader | ReadReference
+    OpenReader
+    | ReadSource
+    | CrawlPage
+    | PicturePdf
+    | ReadSiteFiles
+    | ProbeAddress
+    | ListDeclaredPages
+    | CloseReader
+    | ReadReference
 )

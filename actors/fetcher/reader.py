@@ -22,9 +22,10 @@ from evident.sandbox.page_headers import build_accept_language
 from evident.sandbox.response import Response
 from evident.sandbox.transport import Transport
 from evident.sandbox.transport_errors import MAX_REDIRECTS, too_many_redirects_error
-from evident.sandbox.urls import upgrade_to_https, without_secrets
+from evident.sandbox.urls import is_worth_exploring, upgrade_to_https, without_secrets
 
 _MAX_ROBOTS_BYTES = 4 * 1024 * 1024
+_MAX_PROBED_FILE_BYTES = 256 * 1024  # A download that is larger than this is not an error page.
 _LONGEST_OUTLINED = 20_000  # A source check outlines only pages with less text than this.
 _ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
 _ACCEPT = {"robots": "text/plain", "sitemap": "application/xml,*/*;q=0.5"}
@@ -73,6 +74,12 @@ class SiteReader:
         most = self._max_pdf_bytes if url.is_pdf else self._max_bytes
         get = partial(self._get_politely, kind="scout", max_bytes=most, known=known)
         return (await _follow(url, get, upgrade_to_https))[0]
+
+    async def probe(self, url: Url) -> Response:
+        """Requests an address for the gate. A local build's robots.txt is for another host."""
+        get = self._get if self.transport.grant.local else self._get_politely
+        most = self._max_bytes if is_worth_exploring(url) else _MAX_PROBED_FILE_BYTES
+        return (await _follow(url, partial(get, kind="scout", max_bytes=most), upgrade_to_https))[0]
 
     async def fetch_site_file(self, url: Url, kind: str, max_bytes: int) -> bytes:
         """Returns the body of a file such as a sitemap, which is empty if there is no such file."""

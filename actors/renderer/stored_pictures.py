@@ -9,6 +9,7 @@ from evident.actors.store.paths import run_dir
 from evident.actors.store.run_folder import run_folder
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Problem
+from evident.evidence.report.gate_outcome import list_pictured_gates
 from evident.evidence.run import Run
 
 
@@ -23,7 +24,7 @@ def read_report_pictures(home: Path, run: Run) -> dict[str, bytes]:
     competitor_pages = (competitor.page for competitor in run.competitors if competitor.page)
     compared = run.site_comparison.sites if run.site_comparison else ()
     names = _picture_names([*run.steps, *competitor_pages, *(s for c in compared for s in c.steps)])
-    names += [name for gate in run.gates for name in gate.pictures.values()]
+    names += [name for gate in list_pictured_gates(run) for name in gate.pictures.values()]
     return read_pictures(home, run.plan.run_id, names)
 
 

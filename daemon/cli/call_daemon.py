@@ -33,6 +33,7 @@ def call_tool(
     flags: Mapping[str, object] = {},
     folder: str | None = None,
     competitor_folders: tuple[str | None, ...] = (),
+    base_folder: str | None = None,
     live: bool = False,
     with_view: bool = False,
 ) -> Reply[_Result]:
@@ -53,6 +54,7 @@ def call_tool(
             operator=operator,
             wants_view=wants_view,
             competitor_folders=competitor_folders,
+            base_folder=base_folder,
         )
         with cancel_on_ctrl_c(client.cancel) if live else nullcontext():
             return call()
@@ -69,6 +71,7 @@ def prepare_call(
     operator: bool = True,
     wants_view: bool = False,
     competitor_folders: tuple[str | None, ...] = (),
+    base_folder: str | None = None,
 ) -> tuple[Client, Callable[[], Reply[_Result]]]:
     """Returns a function that makes the call, and the client with which to cancel it."""
     hermes = get_hermes_connection()
@@ -79,6 +82,7 @@ def prepare_call(
         operator=operator,
         folder=folder,
         competitor_folders=competitor_folders,
+        base_folder=base_folder,
         batch=_BATCH_ID,
         chat_folders=get_permitted_folders(),
         model="hermes" if hermes else None,

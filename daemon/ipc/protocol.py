@@ -31,6 +31,7 @@ class Greeting(_Message, frozen=True):
     operator: bool = False  # A person typed the command, so naming a target grants it.
     folder: str | None = None
     competitor_folders: tuple[str | None, ...] = ()  # One for each of a scan's `competitors`.
+    base_folder: str | None = None  # The folder that a gate or a check is run against.
     project_directory: str = ""  # The top of the project that the front end runs in.
     chat_folders: tuple[str, ...] | None = None  # If it is set, no other folder may be read.
     batch: str | None = None  # The open batch that this call is part of.

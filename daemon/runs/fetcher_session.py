@@ -23,6 +23,7 @@ from evident.sandbox.grant import Grant
 class FetcherSession:
     active_run: ActiveRun
     lease: Lease
+    id: str
 
     async def read(self, request: Request[FetchReply[Value]]) -> FetchReply[Value]:
         """Reads one page, and charges it to the session's lease."""
@@ -33,9 +34,12 @@ class FetcherSession:
 
 @asynccontextmanager
 async def open_reader(
-    active_run: ActiveRun, grant: Grant, share: Amounts, max_bytes: int
+    active_run: ActiveRun, grant: Grant, share: Amounts, max_bytes: int, *, name: str = ""
 ) -> AsyncIterator[FetcherSession]:
-    """Opens a session that may spend up to `share`, and adds its requests to the run's log."""
+    """Opens a session that may spend up to `share`, and adds its requests to the run's log.
+
+    A `name` tells it from another that the run has open.
+    """
     run_id, fetcher = active_run.plan.run_id, active_run.actors.fetcher
     setup = active_run.plan.setup
     locale = setup.locale if setup.viewport else ""  # The crawler reads what the browser will show.
@@ -43,11 +47,13 @@ async def open_reader(
     with active_run.budget.lease(share) as lease:
         try:
             await fetcher.ask(
-                OpenReader(run_id, grant, lease.limits, max_bytes, locale, max_pdf_bytes)
+                OpenReader(
+                    run_id + name, run_id, grant, lease.limits, max_bytes, locale, max_pdf_bytes
+                )
             )
-            yield FetcherSession(active_run, lease)
+            yield FetcherSession(active_run, lease, run_id + name)
         finally:
             with anyio.CancelScope(shield=True), suppress(Problem):
-                traffic, account = await fetcher.ask(CloseReader(run_id))
+                traffic, account = await fetcher.ask(CloseReader(run_id + name))
                 active_run.traffic.append(traffic)
                 lease.report(account.spent)

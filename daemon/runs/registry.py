@@ -26,8 +26,10 @@ from evident.evidence.history.run_listing import RunKind
 from evident.evidence.llm.records import ModelRoute
 from evident.evidence.run import Receipt, Run, now
 from evident.evidence.run_plan import Plan
+from evident.evidence.run_specs import SiteGateSpec
 
 # Only a few runs expire at a time, so that one client's low setting cannot delete everyone's.
+_MOST_SITE_GATES = 10  # of one site; each may hold the pictures of many pages
 _EXPIRED_AT_ONCE = 2
 
 
@@ -156,6 +158,8 @@ class Runs:
         most_runs, most_shots = settings.max_runs, settings.keep_shots
         match plan.kind:
             case "gate":
+                if isinstance(plan.spec, SiteGateSpec):
+                    most_shots = min(most_shots, _MOST_SITE_GATES)
                 await self._expire("gate", most_shots - 1, plan.label, series=plan.series)
             case "check":
                 await self._expire("check", most_shots - 1, series=plan.series)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import UNSET, UnsetType
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from evident.actors.store.paths import report_name, run_dir
 from evident.daemon.results.base import fault_fields
@@ -17,6 +17,7 @@ from evident.daemon.results.run.scan import ContextBrief, ScanResult
 from evident.daemon.results.run.turn import TurnResult
 from evident.daemon.results.run.verify import CheckResult, DemoResult, VerifyResult
 from evident.daemon.results.run.visibility import VisibilityResult
+from evident.daemon.runs.gate_result import add_verdict
 from evident.evidence.answers.counts import list_caveats, summarize_answers
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Fault
@@ -24,6 +25,7 @@ from evident.evidence.findings.records import Match
 from evident.evidence.report.limit_notes import list_notes
 from evident.evidence.report.order import number_in_stored_order
 from evident.evidence.report.page_digest import digest
+from evident.evidence.report.page_errors import list_page_errors
 from evident.evidence.report.second_opinion import describe_finding_opinions, find_blocked
 from evident.evidence.report.summary import page_count, summary
 from evident.evidence.run import Run
@@ -140,11 +142,12 @@ def _build_verification(run: Run, header: RunHeader) -> VerifyResult | CheckResu
         "checks": verification.checks,
     }
     if plan.kind == "check":
-        return CheckResult(**fields)
+        return CheckResult(**fields, errors=list_page_errors(run))
     if plan.is_demo:
         return DemoResult(**fields, baseline_run=plan.baseline or UNSET)
     return VerifyResult(
         **fields,
+        errors=list_page_errors(run),
         test_id=plan.test_id or UNSET,
         baseline_run=plan.baseline or UNSET,
         # The unchanged ones go last, so that they are what a shortened result loses.
@@ -170,27 +173,7 @@ def _build_visibility(run: Run, header: RunHeader) -> VisibilityResult:
 
 def _build_gate(run: Run, header: RunHeader) -> GateResult | DiffResult:
     fields = _shared_fields(run, header)
-    result = DiffResult(**fields) if run.plan.compared else GateResult(**fields)
-    if header.state == "running" or not run.outcome:
-        return result
-    gate = run.gates[0]
-    result = replace(
-        result,
-        outcome=run.outcome,
-        verdict="INCONCLUSIVE" if run.outcome == "inconclusive" else gate.verdict,
-        baseline=gate.spec.name,
-        baseline_state=gate.baseline_state or UNSET,
-        reasons=gate.reasons,
-        regions=gate.difference.regions,
-        unstable=gate.capture.varying_boxes,
-    )
-    if gate.approve_command:
-        result = replace(result, approve_command=gate.approve_command)
-    if audit := gate.audit:
-        result = replace(
-            result, score=audit.score, violations=audit.violations, unverified=audit.unverified
-        )
-    return result
+    return add_verdict(DiffResult(**fields) if run.plan.compared else GateResult(**fields), run)
 
 
 def _shared_fields(run: Run, header: RunHeader) -> dict[str, Any]:

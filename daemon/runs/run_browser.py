@@ -8,18 +8,22 @@ from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime
 from enum import Enum, auto
+from itertools import count
+from typing import NamedTuple
 
 import anyio
 from msgspec.structs import replace
 
 from evident.actors.browser.messages import CapturedStep, Examine, GateExamination
-from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.active_run import ActiveRun, SiteAccess
 from evident.daemon.runs.browser_session import BrowserSession, open_browser, session_options
 from evident.evidence.capture.actions import BrowserAction, Open
+from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.step_faults import BROWSER_DIED
 from evident.evidence.capture.urls import page_key, short_name
 from evident.evidence.errors import Problem, problem_of
+from evident.evidence.run_specs import PageSetup
 from evident.evidence.text.normalize import clip
 
 # How far down a page is pictured, in pixels. Text that matches the objective, or that is being
@@ -39,6 +43,20 @@ class OnFailure(Enum):
     CONTINUE = auto()  # Store the step, and take the rest.
 
 
+class BrowserUse(NamedTuple):
+    """How one of a run's browsers differs from what the run's plan gives."""
+
+    setup: PageSetup | None = None
+    access: SiteAccess | None = None
+    share: Amounts | None = None  # what it may spend, if other browsers are open beside it
+    stores_steps: bool = True
+
+
+AS_PLANNED = BrowserUse()
+# A run may have several sessions open. The pages that its AI answers cite have positive numbers.
+_visits = count(-1, -1)
+
+
 class RunBrowser:
     """Opens a browser at the run's first step, and again at the first step after a release."""
 
@@ -47,14 +65,20 @@ class RunBrowser:
         active_run: ActiveRun,
         max_bytes: int,
         pictured_height: int,
+        use: BrowserUse = AS_PLANNED,
     ) -> None:
         self.active_run = active_run
+        self.setup = use.setup or active_run.plan.setup
+        self.last_step: Step | None = None
         self.actions: list[BrowserAction] = []  # Those that succeeded, so they can be replayed.
         self.pages: set[str] = set()  # The key of each page that has been reached.
-        _, grant, browser = active_run.access
+        _, grant, browser = use.access or active_run.access
         assert browser
         options = session_options(active_run.plan, browser, grant, max_bytes, pictured_height)
-        self._options = replace(options, command=active_run.command)
+        self._options = replace(
+            options, command=active_run.command, setup=self.setup, visit=next(_visits)
+        )
+        self._use = use
         self._session: BrowserSession | None = None
         self._cleanup = AsyncExitStack()
 
@@ -85,12 +109,15 @@ class RunBrowser:
             captured = await session.take(
                 action, look_for, then_open, as_new_visitor=as_new_visitor and is_first
             )
-            step = await self._keep(action, captured, on_failure)
+            step = self.last_step = await self._keep(action, captured, on_failure)
             if step.fault and (on_failure is OnFailure.RAISE or step.fault.code == BROWSER_DIED):
                 raise problem_of(step.fault)
             if step.fault and on_failure is not OnFailure.CONTINUE:
                 break
-        return step or self.active_run.steps[-1]
+        if step or self._use.stores_steps:
+            return step or self.active_run.steps[-1]
+        assert self.last_step
+        return self.last_step
 
     async def await_text(self, phrases: Sequence[str]) -> Step | None:
         """Lets the open page's timers run, and stores a step if a phrase appears or it fails."""
@@ -119,13 +146,14 @@ class RunBrowser:
         """Opens a session with all of the budget that no other spender has reserved."""
         run = self.active_run
         with run.clock.stopped():  # Time in the queue does not count against the run.
-            lease = self._cleanup.enter_context(run.budget.lease(run.plan.limits.for_reading))
+            share = self._use.share or run.plan.limits.for_reading
+            lease = self._cleanup.enter_context(run.budget.lease(share))
             opening = open_browser(
                 run.actors.browsers,
                 self._options,
                 lease,
                 run.traffic,
-                report_progress=run.report_progress,
+                report_progress=run.report_progress if self._use.stores_steps else lambda _: None,
                 longest_queue=run.longest_queue,
             )
             try:
@@ -144,6 +172,8 @@ class RunBrowser:
         run.limits_reached.update(captured.lease_report.exhausted)
         if step.http_status is None and on_failure is OnFailure.DISCARD:
             return step
+        if not self._use.stores_steps:
+            return replace(step, fault=step.fault and step.fault.with_command(run.command))
         if step.http_status is not None and page_key(step.url) not in self.pages:
             self.pages.add(page_key(step.url))
             # A control can turn out to open another page when the budget has none left.
@@ -161,9 +191,10 @@ async def use_browser(
     *,
     max_bytes: int,
     pictured_height: int,
+    use: BrowserUse = AS_PLANNED,
 ) -> AsyncIterator[RunBrowser]:
     """Gives the run a browser on demand, and releases it at the end."""
-    run_browser = RunBrowser(active_run, max_bytes, pictured_height)
+    run_browser = RunBrowser(active_run, max_bytes, pictured_height, use)
     try:
         yield run_browser
     except BaseException:

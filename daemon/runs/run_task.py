@@ -1,6 +1,7 @@
 """A task that works on one run. The daemon owns it, and calls can wait for it or cancel it."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -45,6 +46,7 @@ class RunTask:
         self.scope = anyio.CancelScope()  # This surrounds the work that may be cancelled.
         self.stored = run  # The run with every part that has been put so far.
         self._home = home
+        self._putting = defaultdict[str, anyio.Lock](partial(anyio.Lock, fast_acquire=True))
         self._ended = anyio.Event()
         self._outcome: RunResult | Problem | None = None
 
@@ -70,13 +72,14 @@ class RunTask:
         with the same type. Cancelling the run does not interrupt the write.
         """
         part = PARTS[name] if name else PARTS.find_for(record)
-        number = PARTS.next_number(self.stored, part)
-        request = PutPart(self.plan.run_id, part.name, record, number, pictures, stage)
-        save = partial(self.actors.store.ask, request)
         with anyio.CancelScope(shield=True):
-            # An item of a numbered part cannot be stored twice, so it is not retried.
-            stored: _Record = await (save() if part.is_numbered else retry_after_crash(save))
-        self.stored = PARTS.add_record(self.stored, part, stored)
+            async with self._putting[part.name]:  # Two items must not get the same number.
+                number = PARTS.next_number(self.stored, part)
+                request = PutPart(self.plan.run_id, part.name, record, number, pictures, stage)
+                save = partial(self.actors.store.ask, request)
+                # An item of a numbered part cannot be stored twice, so it is not retried.
+                stored: _Record = await (save() if part.is_numbered else retry_after_crash(save))
+                self.stored = PARTS.add_record(self.stored, part, stored)
         return stored
 
     def result_so_far(self) -> RunResult:

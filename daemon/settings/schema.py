@@ -99,6 +99,9 @@ class Settings(Struct, frozen=True, kw_only=True):
         int, _about("Runs kept of each baseline's gate, and of each checks file.", ge=1)
     ] = 40
 
+    max_gate_pages: Annotated[
+        int, _about("Pages that a gate of all pages, or a check's pattern, renders.", ge=1, le=2000)
+    ] = 200
     threshold: Annotated[
         int, _about("The gate: how far a colour channel may change unnoticed.", ge=0, le=255)
     ] = 12

@@ -34,7 +34,7 @@ from evident.daemon.tools.stored import (
     list_delete,
     screenshot,
 )
-from evident.daemon.tools.verify import checks_file, save_test
+from evident.daemon.tools.verify import checks_file, export_checks, save_test
 from evident.daemon.tools.verify import tool as verify
 from evident.daemon.tools.visibility import tool as visibility
 from evident.evidence.errors import Unavailable
@@ -154,16 +154,23 @@ TOOLS = {
             _VISITS_SITES,
         ),
         Tool(
+            "evident_check",
+            "Run a checks file (TOML), as CI does. Gives the pages' errors and each outcome.",
+            checks_file.check_text,
+            _VISITS_SITES,
+        ),
+        Tool(
             "evident_gate",
-            "After editing a page: compare its pixels with a stored baseline and audit WCAG 2.2 AA "
-            "on the same render. Gives PASS, FAIL or INCONCLUSIVE, with reasons and selectors.",
+            "After an edit: compare a page, or all pages, with a baseline or another build, audit "
+            "WCAG 2.2 AA, and find errors and broken links. Gives PASS, FAIL or INCONCLUSIVE, "
+            "with reasons and selectors.",
             gate.gate,
             _VISITS_SITES,
         ),
         Tool(
             "evident_baselines",
             "List, approve or delete the gate's baselines, or diff two runs' pictures. Approving "
-            "takes a gate's picture as the baseline and accepts its violations as known.",
+            "makes a run's pictures the baselines and accepts what it found as known.",
             baselines.baselines,
             Effects(destructive=True),
         ),
@@ -211,7 +218,7 @@ OPERATIONS = {
         Tool("estimate_visibility", "Estimate a visibility run's cost.", visibility.estimate),
         Tool("visibility", "Put the operator's prompts to models.", visibility.measure),
         Tool("check", "Run a checks file.", checks_file.check),
-        Tool("export_checks", "Export a site's tests as checks.", checks_file.export_checks),
+        Tool("export_checks", "Export a site's tests as checks.", export_checks.export_checks),
         Tool("diff_images", "Compare two image files.", baselines.diff_images),
         Tool("record_calls", "Add a session's tool calls to the ledger.", proof.record_calls),
         Tool("check_draft", "Check a session's draft.", proof.check_draft),

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from evident.evidence.audience import Diagnostic, Prose, Public
 from evident.evidence.capture.actions import ControlIdentity, ControlKind
 from evident.evidence.capture.gaps import Gap
+from evident.evidence.capture.page_errors import PageError
 from evident.evidence.capture.urls import web_url
 from evident.evidence.errors import Fault
 
@@ -258,6 +259,7 @@ class Step(Struct, frozen=True, kw_only=True):
     gaps: tuple[Gap, ...] = ()  # the requests that `degraded` is about
     doubt: Diagnostic[str] = ""  # why no check may pass on it, although its text could be read
     script_errors: Diagnostic[tuple[str, ...]] = ()  # only those that the page did not catch
+    errors: tuple[PageError, ...] = ()  # all but those that Evident's own refusals caused
     # the text of the blocks that something else hides, wholly or partly
     covered_text: Public[tuple[str, ...]] = ()
     images: tuple[Image, ...] = ()

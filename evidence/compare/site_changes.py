@@ -19,9 +19,9 @@ from evident.evidence.rules.buyer_questions import cite_passage
 from evident.evidence.run import Run
 from evident.evidence.snapshot.coverage import count_unread, is_thorough
 from evident.evidence.text.normalize import capitalize_first, find_exact_quote, find_text
+from evident.evidence.wrong_page.records import GONE_STATUSES
 
 _MOST_CHANGES = 100
-_GONE = (404, 410)
 _ANSWERS = ("answered", "conflicting")
 
 
@@ -83,7 +83,7 @@ def _is_all_read(run: Run) -> bool:
 
 def _list_gone_pages(run: Run) -> set[str]:
     crawled = run.survey.scouted if run.survey else ()
-    return {page_key(p.url) for p in crawled if p.status in _GONE or p.is_soft_404}
+    return {page_key(p.url) for p in crawled if p.status in GONE_STATUSES or p.is_soft_404}
 
 
 def _list_failed_pages(run: Run) -> set[str]:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from evident.evidence.gate.health.records import Health
 from evident.evidence.gate.records import (
     IMPACT_WEIGHTS,
     AcceptedViolations,
@@ -64,6 +65,19 @@ def mark_accepted(audit: Audit, accepted: AcceptedViolations) -> Audit:
     return replace(audit, violations=tuple(marked))
 
 
+def mark_known_in_base(audit: Audit, base: Audit) -> Audit:
+    """Marks the violations that the base has too, even where the element's words have changed."""
+
+    def locate(violation: Violation) -> tuple[str, str, float | None]:
+        return violation.rule, violation.selector, violation.ratio
+
+    marked = mark_accepted(audit, accept_violations(base)).violations
+    matched = {violation.key for violation in marked if violation.accepted}
+    edited = {locate(violation) for violation in base.violations if violation.key not in matched}
+    known = (v for v in marked if v.accepted or (v.is_blocking and locate(v) in edited))
+    return mark_accepted(audit, AcceptedViolations(tuple(violation.key for violation in known)))
+
+
 def describe_newly_accepted(violations: Sequence[Violation]) -> str:
     """Names the first few violations, and counts the others by rule."""
     listed = [f"{v.rule} at {clip(v.selector, 80)}" for v in violations[:_MOST_LISTED]]
@@ -72,14 +86,18 @@ def describe_newly_accepted(violations: Sequence[Violation]) -> str:
     return f"{count(len(violations), 'new violation')} ({', '.join(listed)})"
 
 
-def describe_approval(command: str, audit: Audit | None, *, has_picture: bool) -> str:
+def describe_approval(
+    command: str, audit: Audit | None, health: Health | None, *, has_picture: bool
+) -> str:
     """Says what the approving command would do to the baseline."""
     effects = ["makes this run the baseline"] if has_picture else []
     if new := [each for each in audit.violations if each.is_blocking] if audit else []:
         effects.append(f"accepts {describe_newly_accepted(new)}")
     elif audit:
         effects.append("accepts no new violation")
-    choice = ", or none if you add --only visual" if new and has_picture else ""
+    if problems := health.blocking if health else []:
+        effects.append(f"accepts {count(len(problems), 'new problem')}")
+    choice = ", or none if you add --only visual" if (new or problems) and has_picture else ""
     return f"`{command}` {' and '.join(effects)}{choice}."
 
 

@@ -47,6 +47,10 @@ _RULES = KEYBOARD_RULES | {
     "link-purpose": _RuleInfo(("2.4.4",), "moderate", advisory=True),
     "empty-heading": _RuleInfo(("2.4.6",)),
     "heading-order": _RuleInfo(("2.4.6",), advisory=True),
+    # axe-core calls these three experimental, and they guess at what the author meant.
+    "p-as-heading": _RuleInfo((), advisory=True),
+    "table-fake-caption": _RuleInfo((), advisory=True),
+    "td-has-header": _RuleInfo((), advisory=True),
     "label": _RuleInfo(("1.3.1", "3.3.2")),
     "select-name": _RuleInfo(("1.3.1", "3.3.2")),
 }
@@ -63,11 +67,17 @@ class ProbedIssue(Struct, frozen=True):
     shape: str = ""  # The same as `what`, without the names and with the ancestors' tags.
     names: tuple[str, ...] = ()
     box: Box | None = None
+    inner_box: Box | None = None  # Its box within a frame. `box` is then the frame's.
     tags: tuple[str, ...] = ()
     impact: Impact | None = None
     ratio: float | None = None
     required: float | None = None
     colours: str = ""
+
+    @property
+    def identity(self) -> object:
+        """Two rules that find the same defect in the same element give one issue."""
+        return self.rule, self.box, self.inner_box, self.what
 
 
 class UnmeasuredText(Struct, frozen=True):
@@ -123,9 +133,9 @@ def build_audit(
             doubts.append(replace(text.issue, message=message))
         else:
             passed["color-contrast"] = "serious"
-    distinct = {(issue.rule, issue.box, issue.what): issue for issue in reversed(issues)}
+    distinct = {issue.identity: issue for issue in reversed(issues)}
     violations = tuple(map(_build_violation, reversed(distinct.values())))
-    undecided = (doubt for doubt in doubts if (doubt.rule, doubt.box, doubt.what) not in distinct)
+    undecided = (doubt for doubt in doubts if doubt.identity not in distinct)
     unverified = tuple(
         UnverifiedCheck(doubt.rule, _list_criteria(doubt), doubt.selector, tidy(doubt.message, 400))
         for doubt in undecided

@@ -1,11 +1,17 @@
 """Answers questions about boxes: whether they touch, contain or cover one another."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from evident.evidence.capture.step import Box
 
 # A smaller box counts as this large, so that a few stray pixels are never a large share of it.
 _SMALLEST_AREA = 100 * 100
+
+
+class ChangedArea(NamedTuple):
+    box: Box
+    pixels: int
 
 
 def is_touching(one: Box, other: Box) -> bool:

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
 from evident.evidence.capture.step import Box
 from evident.evidence.gate.box_geometry import (
+    ChangedArea,
     is_mostly_within,
     is_touching,
     is_under_tolerance,
     is_within,
 )
-from evident.evidence.gate.comparison_scope import ComparisonScope
+from evident.evidence.gate.comparison_scope import ComparisonScope, find_comparison_scope
 from evident.evidence.gate.element_diff import (
     ElementChange,
     ElementPair,
@@ -20,8 +22,15 @@ from evident.evidence.gate.element_diff import (
     find_change,
     name_element,
 )
-from evident.evidence.gate.pixel_diff import ChangedArea
-from evident.evidence.gate.records import Capture, Difference, Region
+from evident.evidence.gate.name_changes import ChangeNamer
+from evident.evidence.gate.records import (
+    CHANGE_KINDS,
+    Capture,
+    ChangeKind,
+    Difference,
+    NamedChange,
+    Region,
+)
 from evident.evidence.gate.reflows import Reflow, find_reflows
 from evident.evidence.text.normalize import capitalize_first
 
@@ -29,6 +38,27 @@ _MOST_DESCRIBED = 3
 _MOST_SELECTORS = 8
 _MOST_AREAS = 400
 _OVERHANG = 4  # An area may reach this many pixels into a reflow and still count as above it.
+_MOST_NAMED = 20  # changes in one region
+
+
+class _Explained(NamedTuple):
+    region: Region
+    changes: Sequence[ElementChange]
+    unexplained: NamedChange | None = None  # It is set if no changed element explains the region.
+
+    @property
+    def kind(self) -> ChangeKind:
+        return self.unexplained.kind if self.unexplained else self.changes[0].kind
+
+
+def describe_text_changes(before: Capture, after: Capture) -> Difference:
+    """Returns only the changed words, for two captures whose pictures cannot be compared."""
+    pairs = find_comparison_scope(before, after).pairs
+    changes = (
+        find_change(pair) for pair in pairs if pair.has_text_change and pair.element.is_textual
+    )
+    regions = [_build_region(ChangedArea(change.box, 0), [change]) for change in changes if change]
+    return _build_difference(regions[:_MOST_AREAS], after)
 
 
 def describe_difference(
@@ -39,7 +69,7 @@ def describe_difference(
     shift: tuple[int, int],
     tolerance: float,
 ) -> Difference:
-    """Returns the changed regions from the top down, each with a description.
+    """Returns the changed regions, each with a description.
 
     `shift` is the move of the whole picture that was undone before the areas were found. A changed
     text counts at any tolerance, and even where the picture does not show it.
@@ -64,12 +94,22 @@ def describe_difference(
         for reflow in reflows
     ]
 
-    described = {selector for region in regions for selector in region.elements}
+    described = {selector for each in regions for selector in each.region.elements}
     for change in _select_unpictured(changes, reflow_top, before, after, scope.unstable):
         if (selector := change.pair.element.selector) not in described:
             described.add(selector)
             regions.append(_build_region(ChangedArea(change.box, 0), [change]))
-    return Difference(tuple(sorted(regions, key=lambda r: (r.y, r.x))), shift, tolerated)
+    return replace(_build_difference(regions, after), shift=shift, tolerated=tolerated)
+
+
+def _build_difference(regions: Sequence[_Explained], after: Capture) -> Difference:
+    """Puts changed amounts and words before colours and moves, and each kind from the top down."""
+    ordered = sorted(regions, key=lambda e: (CHANGE_KINDS.index(e.kind), e.region.y, e.region.x))
+    namer, named = ChangeNamer(after.things), []
+    for number, (_, changes, unexplained) in enumerate(ordered):
+        named += [namer.name(change, number) for change in changes[:_MOST_NAMED]]
+        named += [replace(unexplained, region=number)] if unexplained else []
+    return Difference(tuple(each.region for each in ordered), changes=tuple(named))
 
 
 def _cut_at_reflow(
@@ -90,7 +130,7 @@ def _explain_areas(
     changes: Sequence[ElementChange],
     pairs: Sequence[ElementPair],
     tolerance: float,
-) -> tuple[list[Region], int]:
+) -> tuple[list[_Explained], int]:
     """Returns the areas' regions, and the number of areas that were under the tolerance.
 
     Areas that touch the same changes become one region. A moved button, for example, leaves two.
@@ -130,21 +170,23 @@ def _select_main_changes(changes: Sequence[ElementChange]) -> list[ElementChange
     )
 
 
-def _build_region(area: ChangedArea, changes: Sequence[ElementChange]) -> Region:
+def _build_region(area: ChangedArea, changes: Sequence[ElementChange]) -> _Explained:
+    changes = sorted(changes, key=lambda change: CHANGE_KINDS.index(change.kind))
     descriptions = list(dict.fromkeys(change.description for change in changes))
     text = "; ".join(descriptions[:_MOST_DESCRIBED])
     if omitted := len(descriptions[_MOST_DESCRIBED:]):
         text += f"; and {omitted} more"
     selectors = dict.fromkeys(change.pair.element.selector for change in changes)
-    return Region(
+    region = Region(
         **asdict(area.box),
         description=capitalize_first(text),
         elements=tuple(selectors)[:_MOST_SELECTORS],
         changed_pixels=area.pixels,
     )
+    return _Explained(region, changes)
 
 
-def _build_unexplained_region(area: ChangedArea, pairs: Sequence[ElementPair]) -> Region:
+def _build_unexplained_region(area: ChangedArea, pairs: Sequence[ElementPair]) -> _Explained:
     """Describes pixels that no changed element explains, by the element that fits them best."""
     element = min(
         (pair.element for pair in pairs if is_touching(pair.element.box, area.box)),
@@ -152,21 +194,24 @@ def _build_unexplained_region(area: ChangedArea, pairs: Sequence[ElementPair]) -
         default=None,
     )
     where = f" at {name_element(element)}" if element else ""
-    return Region(
+    region = Region(
         **asdict(area.box),
         description=f"{area.pixels:,} pixels changed{where}",
         elements=(element.selector,) if element else (),
         changed_pixels=area.pixels,
     )
+    return _Explained(region, (), NamedChange("pixels", f"pixels{where}", "changed"))
 
 
-def _build_reflow_region(reflow: Reflow, after: Capture, pixels: int) -> Region:
+def _build_reflow_region(reflow: Reflow, after: Capture, pixels: int) -> _Explained:
     top = min(reflow.top, after.height - 1)
     area = ChangedArea(Box(0, top, after.width, after.height - top), pixels)
-    region = _build_region(area, reflow.causes)
+    region, causes, _ = _build_region(area, reflow.causes)
     start = f"{region.description}, and" if reflow.causes else f"From {top} px down,"
     move = describe_move(0, reflow.distance)
-    return replace(region, description=f"{start} what follows moved {move}")
+    region = replace(region, description=f"{start} what follows moved {move}")
+    moved = NamedChange("layout", f"what is below {top} px", f"moved {move}")
+    return _Explained(region, causes, None if causes else moved)
 
 
 def _select_unpictured(

@@ -4,16 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 from evident.evidence.capture.step import Box
-from evident.evidence.gate.records import FieldValue, GateElement
+from evident.evidence.gate.records import ChangeKind, FieldValue, GateElement
 from evident.evidence.gate.varying_words import tokenize_without_numbers
 from evident.evidence.text.normalize import clip
 
 ROUNDING_ERROR = 1  # A move by a fraction of a pixel may round either way.
-_RGB = re.compile(r"rgb\((\d+), (\d+), (\d+)\)")
+_COLOUR = re.compile(r"\b(?:rgba?|(?:ok)?l(?:ab|ch)|color)\([^()]{1,80}\)")
+_FIGURE = re.compile(r"\d[\d.,]{0,20}")
 _LONGEST_QUOTED_WHOLE = 60
 
 
@@ -55,7 +57,14 @@ class ElementChange(NamedTuple):
     pair: ElementPair
     box: Box  # It covers both the element's old position and its new one.
     description: str
-    is_geometry_only: bool = False  # The element only moved or changed its size.
+    kind: ChangeKind
+    verb: str
+    detail: str = ""  # With the verb, it says what happened without naming the element.
+
+    @property
+    def is_geometry_only(self) -> bool:
+        """Tells whether the element only moved or changed its size."""
+        return self.kind == "layout"
 
 
 def pair_elements(
@@ -92,38 +101,50 @@ def find_change(pair: ElementPair, offset: tuple[int, int] = (0, 0)) -> ElementC
     """
     before, after = pair
     if not (before and after):
-        verb = "added" if after else "removed"
-        return ElementChange(pair, pair.element.box, f"{name_element(pair.element)} was {verb}")
+        element, verb = pair.element, "was added" if after else "was removed"
+        kind: ChangeKind = "words" if element.is_textual else "content"
+        return ElementChange(pair, element.box, f"{name_element(element)} {verb}", kind, verb)
     box = join_positions(pair, offset)
     if before.text != after.text:
-        return ElementChange(pair, box, _describe_text_change(before.text, after.text))
-    if before.value and after.value:
-        description = _describe_value_change(before.value, after.value, after)
-        if description:
-            return ElementChange(pair, box, description)
+        words = _describe_text_change(before.text, after.text)
+        has_new_figure = _FIGURE.findall(before.text) != _FIGURE.findall(after.text)
+        return ElementChange(
+            pair, box, words, "amount" if has_new_figure else "words", "changed", words
+        )
+    if (
+        before.value
+        and after.value
+        and (words := _describe_value_change(before.value, after.value, after))
+    ):
+        return ElementChange(pair, box, words, "words", "changed", words)
+
+    def build_change(kind: ChangeKind, verb: str, words: str, detail: str = "") -> ElementChange:
+        return ElementChange(pair, box, f"{name_element(pair.element)} {words}", kind, verb, detail)
+
     if changed_styles := pair.changed_styles:
         styles = " and ".join(
             f"{name} from {_format_style(before.looks[name])} to {_format_style(after.looks[name])}"
             for name in changed_styles[:2]
         )
-        return ElementChange(pair, box, f"{name_element(after)} changed its {styles}")
+        kind = "content" if changed_styles == ["file"] else "style"
+        return build_change(kind, "changed", f"changed its {styles}", styles)
     old, new = before.box, after.box
     if max(abs(new.width - old.width), abs(new.height - old.height)) > ROUNDING_ERROR:
-        sizes = f"{old.width} × {old.height} to {new.width} × {new.height} px"
-        description = f"{name_element(after)} went from {sizes}"
-        return ElementChange(pair, box, description, is_geometry_only=True)
+        sizes = f"from {old.width} × {old.height} to {new.width} × {new.height} px"
+        return build_change("layout", "changed size", f"went {sizes}", sizes)
     right, down = new.x - old.x - offset[0], new.y - old.y - offset[1]
     if right or abs(down) > (ROUNDING_ERROR if offset[1] else 0):
-        description = f"{name_element(after)} moved {describe_move(right, down)}"
-        return ElementChange(pair, box, description, is_geometry_only=True)
+        move = f"moved {describe_move(right, down)}"
+        return build_change("layout", move, move)
     return None
 
 
 def name_element(element: GateElement) -> str:
-    """Names the element by its kind and text, or by its selector if it has no text."""
+    """Names the element by its kind and text, or by what is in it or near it."""
     noun = "" if element.kind == "text" else f"the {element.kind} "
-    name = f"“{clip(element.text, 40)}”" if element.text else _shorten_selector(element.selector)
-    return noun + name
+    if element.text:
+        return f"{noun}“{clip(element.text, 40)}”"
+    return element.name or noun + _shorten_selector(element.selector)
 
 
 def describe_move(right: int, down: int) -> str:
@@ -204,4 +225,13 @@ def _shorten_selector(selector: str) -> str:
 
 def _format_style(value: str) -> str:
     """Shortens a CSS value, and writes its colours in hexadecimal."""
-    return clip(_RGB.sub(lambda rgb: "#" + bytes(map(int, rgb.groups())).hex(), value), 40)
+    return clip(_COLOUR.sub(lambda found: _convert_to_hex(found[0]), value), 40)
+
+
+@lru_cache(maxsize=1024)
+def _convert_to_hex(css: str) -> str:
+    from coloraide import Color  # It is slow to import, and few gates need it.
+
+    if not (found := Color.match(css)):
+        return css
+    return found.color.convert("srgb").to_string(hex=True) if found.color.alpha() else "transparent"

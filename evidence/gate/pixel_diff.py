@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evident.evidence.capture.step import Box
+from evident.evidence.gate.box_geometry import ChangedArea
 
 Pixels = NDArray[np.uint8]  # The axes are rows, columns, and red, green and blue.
 Mask = NDArray[np.bool_]
@@ -20,11 +21,6 @@ _NOISE_THRESHOLD = 12
 _ROUNDING = 1  # Two renderings of one translucent colour may differ by this much.
 _SHORTEST_LINE = 16
 _BAND_ROWS = 1024  # This many rows are compared at once, which limits the memory used.
-
-
-class ChangedArea(NamedTuple):
-    box: Box
-    pixels: int
 
 
 class PixelChanges(NamedTuple):

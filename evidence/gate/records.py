@@ -1,16 +1,21 @@
 """The records of what the gate captures, stores as a baseline, and concludes."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from evident.evidence.audience import Diagnostic, Private, Public
-from evident.evidence.capture.actions import Viewport
-from evident.evidence.capture.step import Box
+from evident.evidence.capture.actions import ColorScheme, Viewport
+from evident.evidence.capture.step import Box, Landmark
+from evident.evidence.gate.health.records import Health, PageBudget, PageWeight
 
 GateVerdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
 BaselineState = Literal["created", "compared", "incomparable", "missing"]
-Aspect = Literal["visual", "a11y"]
+Aspect = Literal["visual", "a11y", "health"]
+ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
+# These are in the order in which changes are reported.
+ChangeKind = Literal["amount", "words", "content", "style", "layout", "pixels"]
+CHANGE_KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
 Impact = Literal["critical", "serious", "moderate", "minor"]
 IMPACT_WEIGHTS: dict[Impact, int] = {"critical": 10, "serious": 7, "moderate": 3, "minor": 1}
 NewlyLoaded = Literal[
@@ -28,9 +33,10 @@ class GateSpec(Struct, frozen=True, kw_only=True):
     """The options of one gate."""
 
     name: Public[str]  # The baseline's name.
-    aspects: tuple[Aspect, ...] = ("visual", "a11y")
+    aspects: tuple[Aspect, ...] = ASPECTS
     selector: Public[str] = ""
     ignore: Public[tuple[str, ...]] = ()
+    budget: PageBudget = PageBudget()
 
 
 class VaryingWords(Struct, frozen=True, omit_defaults=True):
@@ -66,6 +72,8 @@ class GateElement(Struct, frozen=True, omit_defaults=True):
     is_framed: bool = False  # It is a text in a frame, or the name of a frame that was not loaded.
     value: FieldValue | None = None
     varying: tuple[VaryingWords, ...] = ()
+    landmark: Landmark = "main"
+    name: Public[str] = ""  # What a person would call it, if it has no text.
 
     @property
     def is_textual(self) -> bool:
@@ -93,10 +101,12 @@ class CaptureConditions(Struct, frozen=True):
     """The conditions of a capture. Two pictures are comparable only if these are equal."""
 
     browser: Public[str] = ""
-    fonts: Public[str] = ""
+    fonts: Public[str] = ""  # A fingerprint of the machine's fonts.
     viewport: Viewport | None = None
     selector: Public[str] = ""
     preferences: Public[tuple[str, ...]] = ()  # The colour scheme and locale, unless the default.
+    # The width of a sample in each of the machine's fonts that the page uses. Format 1 has none.
+    used_fonts: Public[dict[str, float] | None] = None
 
 
 class Capture(Struct, frozen=True, kw_only=True):
@@ -170,10 +180,21 @@ class Region(Struct, frozen=True, kw_only=True):
         return Box(self.x, self.y, self.width, self.height)
 
 
+class NamedChange(Struct, frozen=True):
+    """One change in a region, in parts by which it is recognised on other pages."""
+
+    kind: ChangeKind
+    subject: Public[str]  # such as “the footer's phone number”
+    verb: Public[str]
+    detail: Public[str] = ""
+    region: Public[int] = 0  # an index into the regions
+
+
 class Difference(Struct, frozen=True):
     regions: tuple[Region, ...] = ()
     shift: Public[tuple[int, int]] = (0, 0)  # The move of the whole picture that was undone.
     tolerated: Public[int] = 0  # The number of changed areas that were under the tolerance.
+    changes: tuple[NamedChange, ...] = ()
 
 
 class Fingerprint(Struct, frozen=True):
@@ -226,6 +247,14 @@ class Audit(Struct, frozen=True):
     score: Public[int]
 
 
+class PageInView(Struct, frozen=True):
+    """Says which of a run's several pages and views a gate is of."""
+
+    page: Public[str]  # Its path.
+    viewport: Viewport
+    color_scheme: ColorScheme
+
+
 class Gate(Struct, frozen=True, kw_only=True):
     """The stored result of one gate."""
 
@@ -236,6 +265,12 @@ class Gate(Struct, frozen=True, kw_only=True):
     reasons: Diagnostic[tuple[str, ...]]
     difference: Difference = Difference()
     audit: Audit | None = None
+    health: Health | None = None
+    weight: PageWeight | None = None
+    weight_before: PageWeight | None = None
+    view: PageInView | None = None
+    shared_gaps: Diagnostic[tuple[str, ...]] = ()  # What neither the page nor its base got.
+    presence: Literal["added", "removed"] | None = None  # Whether only one side has the page.
     capture: Capture
     degraded: Diagnostic[tuple[str, ...]] = ()
     pictures: Public[dict[str, str]] = {}  # The files for "actual", "baseline" and "difference".

@@ -4,11 +4,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from evident.evidence.gate.health.describe_health import (
+    describe_problems,
+    describe_weight,
+    summarize_health,
+)
+from evident.evidence.gate.health.records import Health
 from evident.evidence.gate.records import (
     Audit,
     BaselineState,
     Capture,
+    CaptureConditions,
     Difference,
+    Gate,
     GateVerdict,
     NewlyLoaded,
 )
@@ -35,14 +45,18 @@ class VisualCheck(NamedTuple):
     needs_approval: bool = False  # There is no baseline that the page could be compared with.
     unchanged_note: str = "The page looks the same as its baseline."
 
+    @property
+    def changed(self) -> Difference:
+        """The difference that fails the gate. That of two incomparable captures is only listed."""
+        return self.difference if self.state == "compared" else Difference()
+
 
 def explain_incomparability(before: Capture, after: Capture) -> Iterator[str]:
     """Yields each reason why the two pictures cannot be compared, if there is any."""
     old, new = before.conditions, after.conditions
     if old.browser != new.browser:
         yield f"The baseline was taken with {old.browser}, and this picture with {new.browser}."
-    if old.fonts != new.fonts:
-        yield "The baseline was taken on a machine with other fonts."
+    yield from _compare_fonts(old, new)
     if old.viewport != new.viewport:
         sizes = [
             f"{v.width}x{v.height}" if v else "another size" for v in (old.viewport, new.viewport)
@@ -58,6 +72,18 @@ def explain_incomparability(before: Capture, after: Capture) -> Iterator[str]:
         yield f"The baseline was taken with {tastes[0]}, and this picture with {tastes[1]}."
     if lost := set(after.unloaded) - set(before.unloaded):
         yield f"The baseline had a {min(lost)}, which could not be loaded this time."
+
+
+def _compare_fonts(old: CaptureConditions, new: CaptureConditions) -> Iterator[str]:
+    """Format 1 did not record the page's fonts, so all of the machine's count for it."""
+    if old.used_fonts is None or new.used_fonts is None:
+        yield from ["The baseline was taken on a machine with other fonts."] * (
+            old.fonts != new.fonts
+        )
+    elif other := [
+        f for f, width in new.used_fonts.items() if old.used_fonts.get(f, width) != width
+    ]:
+        yield f"The baseline was taken on a machine with other fonts for “{clip(other[0], 80)}”."
 
 
 def explain_older_baseline(before: Capture, after: Capture, difference: Difference) -> str:
@@ -79,29 +105,39 @@ def explain_older_baseline(before: Capture, after: Capture, difference: Differen
     )
 
 
-def decide_verdict(
-    visual: VisualCheck, audit: Audit | None, degraded: Sequence[str]
-) -> tuple[GateVerdict, tuple[str, ...]]:
-    """Returns the verdict and its reasons: first the failures, then the doubts, then the notes.
+def decide_verdict(gate: Gate, visual: VisualCheck) -> Gate:
+    """Returns the gate with its verdict and its reasons: the failures, the doubts and the notes.
 
-    A failure gives FAIL even if something else is in doubt. `degraded` says why the capture may
-    lack content.
+    A failure gives FAIL even if something else is in doubt.
     """
-    failures = describe_failures(visual.difference, audit)
+    budget = gate.spec.budget
+    over, within = (
+        describe_weight(gate.weight, gate.weight_before, budget) if gate.weight else ([], [])
+    )
+    failures = [*describe_failures(visual.changed, gate.audit, gate.health), *over]
     doubts = [
-        *(f"The capture may lack content: {cause}." for cause in degraded[:_MOST_LISTED]),
+        *(f"The capture may lack content: {cause}." for cause in gate.degraded[:_MOST_LISTED]),
         *visual.doubts,
     ]
-    notes = [*visual.notes, *_describe_tolerated(visual.difference), *_summarize_audit(audit)]
+    if visual.state != "compared":
+        doubts += _describe_regions(visual.difference)
+    notes = [*within, *visual.notes, *_describe_tolerated(visual.difference)]
+    notes += [*summarize_health(gate.health), *_summarize_audit(gate.audit)]
     if visual.state == "compared" and not visual.difference.regions and not visual.doubts:
         notes.insert(0, visual.unchanged_note)
     verdict: GateVerdict = "FAIL" if failures else "INCONCLUSIVE" if doubts else "PASS"
-    return verdict, (*failures, *doubts, *notes)
+    return replace(gate, verdict=verdict, reasons=(*failures, *doubts, *notes))
 
 
-def describe_failures(difference: Difference, audit: Audit | None) -> list[str]:
-    """Describes the changed regions and the new violations. A gate's reasons begin with these."""
-    return [*_describe_regions(difference), *_describe_violations(audit)]
+def describe_failures(
+    difference: Difference, audit: Audit | None, health: Health | None
+) -> list[str]:
+    """Describes the new problems, the changed regions and the new violations."""
+    return [
+        *describe_problems(health),
+        *_describe_regions(difference),
+        *_describe_violations(audit),
+    ]
 
 
 def _describe_regions(difference: Difference) -> Iterator[str]:

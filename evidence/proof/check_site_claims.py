@@ -34,6 +34,9 @@ _ASPECT_WORDS: dict[Aspect, re.Pattern[str]] = {
     "a11y": re.compile(
         r"contrast|accessib|a11y|wcag|violation|\balt\b|label|\baria\b|screen.reader", re.I
     ),
+    "health": re.compile(
+        r"\bhealth|(?:console|script|runtime) errors?|broken (?:link|image)", re.I
+    ),
     "visual": re.compile(
         r"(?<!accessibility )(?<!a11y )regress|unchanged|visual(?! (?:and|&) \w+ gate)"
         r"|pixel|screenshot|(?:match\w*|against) (?:\w+ ){0,2}baseline",
@@ -42,6 +45,7 @@ _ASPECT_WORDS: dict[Aspect, re.Pattern[str]] = {
 }
 _UNTESTED_REASONS: dict[Aspect, str] = {
     "a11y": "did not run the accessibility check",
+    "health": "did not run the health check",
     "visual": "compared nothing with a baseline",
 }
 _NEEDS_A_GATE = re.compile(r"contrast|a11y|wcag|accessibility(?! (?:page|statement))", re.I)
@@ -54,10 +58,11 @@ def build_receipt(run: Run, baseline: Run | None) -> RunReceipt:
     `baseline` is the run that this one verifies, if it is still stored.
     """
     plan, url = run.plan, parse(run.plan.url)
-    gate = run.gates[0] if plan.kind == "gate" and run.gates else None
+    gate = run.gates[0] if plan.kind == "gate" and run.gates and not plan.is_site_gate else None
     is_complete = plan.kind == "scan" and run.receipt and not run.receipt.fault
     # A saved test's plan has the URL of the scan that it came from, which it may never open.
     opened = [u for s in run.steps if not s.fault for u in (s.requested_url, s.url) if "://" in u]
+    opened += [each.url for each in run.gates if each.view]
     topics = extract_topics(run, baseline)
     return RunReceipt(
         run_id=plan.run_id,
@@ -83,6 +88,8 @@ def _list_tested_aspects(gate: Gate) -> Iterator[Aspect]:
         yield "visual"
     if gate.audit:
         yield "a11y"
+    if gate.health:
+        yield "health"
 
 
 def _shows_a_fix(replay: Run, topics: tuple[RunTopic, ...]) -> bool:

@@ -180,7 +180,7 @@ def _is_still_quoted(finding: Finding, baseline: Run, run: Run) -> bool:
 
 def _extract_checks(run: Run) -> Iterator[RunTopic]:
     results = run.verification.checks if run.verification else ()
-    for check, result in zip(run.plan.checks, results, strict=False):
+    for check, result in zip(run.file_checks, results, strict=False):
         about = (check.name, check.within, *check.open, *check.says, *check.never_says)
         about += tuple(_list_declarations(check))
         topic = RunTopic(

@@ -15,7 +15,7 @@ from evident.evidence.proof.tool_calls import USER_TOOL
 from evident.evidence.text.normalize import tidy
 
 _MOST_LISTED = 4
-_ASPECT_NAMES = {"visual": "appearance", "a11y": "accessibility"}
+_ASPECT_NAMES = {"visual": "appearance", "a11y": "accessibility", "health": "health"}
 NO_RECEIPTS = (
     "Evident: the receipts could not be read. Verified: nothing. "
     "Not verified: any edit in this turn."

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from evident.evidence.answers.counts import list_caveats, summarize_answers
 from evident.evidence.capture.actions import DEFAULT_LOCALE
 from evident.evidence.findings.records import CHECKS, Review
-from evident.evidence.gate.records import Gate
 from evident.evidence.report.file_names import name_site
+from evident.evidence.report.gate_outcome import get_gate_verdict, get_only_gate, list_gate_reasons
 from evident.evidence.report.limit_notes import list_notes
+from evident.evidence.report.page_errors import list_page_errors
 from evident.evidence.report.rows.facts import build_fact_row
 from evident.evidence.report.rows.matrix import build_matrix
 from evident.evidence.report.rows.questions import build_question_row, build_unread_row
@@ -47,7 +48,6 @@ def build_view(run: Run) -> ReportView:
     presentation, conclusion = KINDS[kind], conclude_run(run)
     items, incomplete = list_items(run), _explain_incomplete(run)
     unsettled = tuple(_list_unsettled(review)) if review and page_count(run) else ()
-    gate = run.gates[0] if plan.kind == "gate" and run.outcome else None
     return ReportView(
         run_id=plan.run_id,
         kind=kind,
@@ -65,8 +65,9 @@ def build_view(run: Run) -> ReportView:
         lead=conclusion.lead,
         summary=conclusion.summary if run.receipt or run.steps else "No step has finished yet.",
         outcome=run.outcome,
-        verdict=_get_verdict(run, gate) if gate else None,
-        reasons=gate.reasons if gate else (),
+        verdict=get_gate_verdict(run),
+        reasons=list_gate_reasons(run),
+        errors=tuple(LabelledText(error.page, error.message) for error in list_page_errors(run)),
         badges=tuple(_list_badges(run, review, presentation)),
         incomplete=incomplete,
         reviews=tuple(_list_written_reviews(run)),
@@ -98,11 +99,6 @@ def build_view(run: Run) -> ReportView:
     )
 
 
-def _get_verdict(run: Run, gate: Gate) -> str:
-    """Returns the gate's verdict, unless it passed in a run that did not complete."""
-    return "INCONCLUSIVE" if run.outcome == "inconclusive" else gate.verdict
-
-
 def _is_site_review(run: Run) -> bool:
     """Tells whether the run is a scan whose pages the rules have judged."""
     return bool(run.plan.kind == "scan" and run.review and page_count(run))
@@ -118,13 +114,16 @@ def _choose_sections(
     # A client gets the steps only where they are the result.
     shows_steps = presentation.lists_assertions or not run.plan.is_for_client
     scope: ReportSection = "what_was_read" if run.plan.is_for_client else "scope_and_method"
+    has_many_pages = run.plan.is_site_gate and not get_only_gate(run)
     conditions: list[tuple[ReportSection, object]] = [
+        ("page_errors", list_page_errors(run)),
         ("visibility", run.visibility and run.visibility.answers),
         ("questions", run.buyer_questions),
         ("check_results", verification and verification.checks),
         ("replayed_assertions", verification and verification.assertions),
         ("assertions", presentation.lists_assertions and any(s.assertions for s in run.steps)),
-        ("gates", run.gates),
+        ("gates", run.gates and not has_many_pages),
+        ("site_gate", run.gates and has_many_pages),
         ("best_matches", has_matches and not has_written_findings),
         ("findings", review and page_count(run)),
         ("best_matches", has_matches and has_written_findings),
@@ -138,7 +137,7 @@ def _choose_sections(
         ("ai_answers", run.context and run.context.is_answered),
         ("competitors", run.competitors),
         ("remembered_facts", history and history.facts),
-        (scope, presentation.reads_pages or run.steps),
+        (scope, presentation.reads_pages or (run.steps and not has_many_pages)),
     ]
     return tuple(section for section, is_shown in conditions if is_shown)
 
@@ -181,7 +180,9 @@ def _list_badges(
             )
     if run.plan.setup.mobile:
         yield Badge("At phone size")
-    if run.plan.setup.color_scheme == "dark":
+    if run.plan.against:
+        yield Badge(f"Against {clip(run.plan.against, 80)}")
+    if run.plan.setup.color_scheme == "dark" and not run.plan.is_site_gate:
         yield Badge("In the dark colour scheme")
     if run.plan.setup.locale != DEFAULT_LOCALE:
         yield Badge(f"In the locale {run.plan.setup.locale}")
@@ -300,11 +301,12 @@ def _advise_retest(run: Run, presentation: KindPresentation) -> RetestAdvice | N
         target = (plan.test_id or plan.baseline or plan.run_id)[:8]
         saved = " --saved" if plan.test_id else ""
         command = f'evident verify {target}{saved} --change "what you changed"'
-    elif plan.kind == "gate" and run.gates:
-        gate = run.gates[0]
-        if gate.approve_command and gate.difference.regions:
-            instruction += " If you intended the changes, make this run's picture the baseline:"
-            command = f"{gate.approve_command} --only visual"
+    elif plan.kind == "gate" and any(gate.difference.regions for gate in run.gates):
+        approval = (run.site_coverage or run.gates[0]).approve_command
+        command = approval and f"{approval} --only visual"
+        instruction += " If you intended the changes, make this run's picture the baseline:" * bool(
+            approval
+        )
     test = "it meets the item's “Done when”" if plan.kind == "scan" else "the problem is gone"
     for_client = (
         f"After each edit, open the page in a browser and check that {test}. Then ask for this "

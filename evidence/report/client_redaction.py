@@ -99,6 +99,7 @@ def _texts_with_advice(run: Run) -> dict[str, str]:
     """
     texts = {request.reason: NOT_LOADED for request in find_nested(run, LoggedRequest)}
     texts |= {gate.approval_advice: "" for gate in run.gates}
+    texts |= {run.site_coverage.approval_advice: ""} if run.site_coverage else {}
     texts |= {fault.detail: _cause_for_client(fault) for fault in find_nested(run, Fault)}
     return {whole: shown for whole, shown in texts.items() if whole}
 
@@ -112,7 +113,8 @@ def _cause_for_client(fault: Fault) -> str:
 
 def _public_texts(run: Run) -> Iterator[str]:
     """Yields the site's words and addresses, and the words that checks expected it to have."""
-    urls = [run.plan.url, *run.plan.visit, *(check.page for check in run.plan.checks)]
+    urls = [run.plan.url, *run.plan.visit, *(check.page for check in run.file_checks)]
+    urls += [gate.url for gate in run.gates]
     for step in run.steps:
         yield from (step.title, step.text)
         urls += [step.url, step.requested_url, *(link.href for link in step.links)]

@@ -66,7 +66,7 @@ def _note_unread_pages(run: Run) -> Iterator[str]:
 def _note_missing_assets(run: Run) -> Iterator[str]:
     requests = run.receipt.traffic.requests if run.receipt else ()
     missing = [r.url for r in requests if r.kind in ("script", "stylesheet") and r.status == 404]
-    if missing:
+    if missing and not run.plan.is_site_gate:  # Its gates name these, each on its own page.
         advice = " If they are outside this folder, scan the site's top folder."
         lost = count(len(missing), "script or stylesheet was", "scripts and stylesheets were")
         yield (

@@ -7,7 +7,9 @@ from evident.evidence.capture.assertions import OUTCOME_IN_WORDS
 from evident.evidence.capture.urls import page_key, short_name
 from evident.evidence.findings.records import Review
 from evident.evidence.gate.records import Gate
+from evident.evidence.gate.site.verdict import count_verdicts, describe_verdicts
 from evident.evidence.history.records import ProgressStatus
+from evident.evidence.report.gate_outcome import get_gate_verdict, get_only_gate
 from evident.evidence.report.order import number_findings
 from evident.evidence.report.rows.questions import count_statuses
 from evident.evidence.report.rows.visibility import describe_visibility, write_visibility_headline
@@ -50,7 +52,9 @@ def summary(run: Run) -> str:
 
 def conclude_run(run: Run) -> Conclusion:
     if run.plan.kind == "gate" and run.gates:
-        return _conclude_gate(run, run.gates[0])
+        return (
+            _conclude_gate(run, gate) if (gate := get_only_gate(run)) else _conclude_site_gate(run)
+        )
     if run.plan.kind == "turn":
         return Conclusion(headline := describe_turn_opinion(run), f"{headline}.")
     if run.plan.kind == "visibility":
@@ -82,8 +86,10 @@ def describe_coverage(review: Review) -> str:
 def _conclude_gate(run: Run, gate: Gate) -> Conclusion:
     is_diff, counts = bool(run.plan.compared), []
     if gate.baseline_state == "compared":
-        since = "" if is_diff else " since the baseline"
+        since = "" if is_diff else f" since the {'base' if run.plan.against else 'baseline'}"
         counts.append(f"{count(len(gate.difference.regions), 'region')} changed{since}.")
+    if gate.health and gate.health.blocking:
+        counts.insert(0, f"{count(len(gate.health.blocking), 'new problem')} on the page.")
     if gate.audit:
         blocking = count(
             sum(v.is_blocking for v in gate.audit.violations), "accessibility violation"
@@ -94,6 +100,20 @@ def _conclude_gate(run: Run, gate: Gate) -> Conclusion:
     lead = " ".join(counts) if counts and gate.verdict != "INCONCLUSIVE" else gate.reasons[0]
     result_summary = f"{gate.verdict}. {clip(gate.reasons[0], 300)}"
     return Conclusion(headline, f"{headline}. {lead}", lead, result_summary)
+
+
+def _conclude_site_gate(run: Run) -> Conclusion:
+    verdicts, counts = count_verdicts(run.gates), describe_verdicts(run.gates)
+    pages, verdict = count(verdicts.total(), "page"), get_gate_verdict(run) or "INCONCLUSIVE"
+    headline = {
+        "PASS": f"The gate passes on {pages}",
+        "FAIL": f"The gate fails on {verdicts['FAIL']} of {pages}",
+        "INCONCLUSIVE": "The gate could not judge all of the site",
+    }[verdict]
+    lead = clip(run.change_groups[0].change.description, 300) if run.change_groups else counts
+    return Conclusion(
+        headline, f"{headline}. {lead}", lead, _join(f"{verdict}.", *dict.fromkeys([counts, lead]))
+    )
 
 
 def _conclude_verification(run: Run, outcome: Outcome) -> Conclusion:

@@ -23,12 +23,12 @@ ViewKind = Literal[
 ]
 ItemType = Literal[
     "finding", "earlier_finding", "check", "assertion", "gate", "region", "violation",
-    "unverified", "turn", "run", "claim",
+    "problem", "unverified", "turn", "run", "claim",
 ]  # fmt: skip
 ReportSection = Literal[
     "since_last_review", "check_results", "replayed_assertions", "assertions", "gates",
     "questions", "best_matches", "findings", "comparison", "fact_sheet", "buyer_tasks",
-    "turn_opinions", "visibility", "what_was_read",
+    "page_errors", "site_gate", "turn_opinions", "visibility", "what_was_read",
     "steps", "review_checks", "ai_answers", "competitors", "remembered_facts", "scope_and_method",
 ]  # fmt: skip
 _UNMET = {"failed": "Not met: ", "inconclusive": "Not settled: "}
@@ -198,6 +198,7 @@ class ReportView(Struct, frozen=True, kw_only=True):
     outcome: str | None  # of a run that checks something
     verdict: str | None  # of a gate or a diff
     reasons: tuple[str, ...]  # for the verdict
+    errors: tuple[LabelledText, ...]  # of the pages that were checked, each with its page
     badges: tuple[Badge, ...]
     incomplete: IncompleteNotice | None
     reviews: tuple[WrittenReview, ...]  # the model's, then the agent's

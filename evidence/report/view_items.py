@@ -8,8 +8,7 @@ from evident.evidence.capture.assertions import OUTCOME_IN_WORDS
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import name_page
 from evident.evidence.findings.records import CHECKS, Citation, Finding
-from evident.evidence.gate.records import OUTCOMES, Gate
-from evident.evidence.gate.verdict import describe_failures
+from evident.evidence.report.gate_items import list_gate_items
 from evident.evidence.report.order import number_findings
 from evident.evidence.report.quote_source import describe_quote_source
 from evident.evidence.report.rows.visibility import list_wrong_claims
@@ -34,7 +33,7 @@ def list_items(run: Run) -> tuple[ReportItem, ...]:
         *(_describe_check(run, index, check) for index, check in enumerate(checks)),
         *(_describe_replayed(run, assertion) for assertion in replayed),
         *(_list_assertions(run.steps) if KINDS[kind].lists_assertions else ()),
-        *(item for gate in run.gates for item in _list_gate_results(gate, run.plan.compared)),
+        *list_gate_items(run),
         *([_describe_turn(run)] if kind == "turn" else ()),
         *_list_earlier_findings(run),
         *(list_wrong_claims(run.visibility) if run.visibility else ()),
@@ -130,8 +129,8 @@ def _locate(steps: Sequence[Step], citation: Citation) -> ItemLocation:
 def _describe_check(run: Run, index: int, check: CheckVerdict) -> ReportItem:
     if check.after:
         location = _locate(run.steps, check.after)
-    elif run.plan.checks and not run.plan.checks[index].is_site_wide:
-        asked = run.plan.checks[index]
+    elif run.file_checks and not run.file_checks[index].is_site_wide:
+        asked = run.file_checks[index]
         location = ItemLocation(
             asked.page, asked.selector, check.found, after=", ".join(asked.open)
         )
@@ -139,6 +138,7 @@ def _describe_check(run: Run, index: int, check: CheckVerdict) -> ReportItem:
         location = ItemLocation("", quote=check.found)
     # The demo names a check after its finding, and that title is no longer true once it passes.
     is_fixed = run.plan.is_demo and check.finding is not None and check.outcome == "passed"
+    has_budget = bool(run.file_checks and run.file_checks[index].budget)
     return ReportItem(
         "check",
         check.outcome,
@@ -147,7 +147,9 @@ def _describe_check(run: Run, index: int, check: CheckVerdict) -> ReportItem:
         check.detail,
         index=index,
         wording=check.expected,
-        is_routine=check.outcome == "passed" and check.baseline_state != "created",
+        is_routine=check.outcome == "passed"
+        and check.baseline_state != "created"
+        and not has_budget,
     )
 
 
@@ -189,42 +191,3 @@ def _list_assertions(steps: Sequence[Step]) -> Iterator[ReportItem]:
 
 def _name_assertion(step: int, kind: str, expected: str | bool | int) -> str:
     return f"Step {step}, {kind.replace('_', ' ')}: {expected}"
-
-
-def _list_gate_results(gate: Gate, compared: Sequence[str]) -> Iterator[ReportItem]:
-    """Lists the verdict last, so that each region keeps the number that its picture shows."""
-
-    def locate(*selectors: str) -> tuple[ItemLocation, ...]:
-        return tuple(ItemLocation(gate.url, each) for each in selectors or ("",) if gate.url)
-
-    def name_criteria(criteria: Sequence[str]) -> str:
-        return f"WCAG {', '.join(criteria)}" if criteria else ""
-
-    for region in gate.difference.regions:
-        where = f"At {region.x}, {region.y} ({region.width} × {region.height} px)."
-        yield ReportItem("region", "changed", region.description, locate(*region.elements), where)
-    for violation in gate.audit.violations if gate.audit else ():
-        yield ReportItem(
-            "violation",
-            "failed" if violation.is_blocking else "accepted" if violation.accepted else "advisory",
-            violation.rule,
-            locate(violation.selector),
-            violation.message,
-            priority=violation.impact,
-            check=name_criteria(violation.criteria),
-        )
-    for unverified in gate.audit.unverified if gate.audit else ():
-        yield ReportItem(
-            "unverified",
-            "inconclusive",
-            unverified.rule,
-            locate(unverified.selector),
-            unverified.reason,
-            check=name_criteria(unverified.criteria),
-        )
-    title = f"{' and '.join(compared)}, compared" if compared else f"Gate “{gate.spec.name}”"
-    # The gate's first reasons repeat the regions and violations that are listed above.
-    other_reasons = gate.reasons[len(describe_failures(gate.difference, gate.audit)) :]
-    yield ReportItem(
-        "gate", OUTCOMES[gate.verdict], title, locate(gate.spec.selector), " ".join(other_reasons)
-    )

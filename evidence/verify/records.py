@@ -6,8 +6,9 @@ from typing import Literal
 from msgspec import Struct
 
 from evident.evidence.audience import Diagnostic, Private, Public
-from evident.evidence.capture.actions import DEFAULT_LOCALE, ControlIdentity
+from evident.evidence.capture.actions import DEFAULT_LOCALE, ColorScheme, ControlIdentity, Viewport
 from evident.evidence.findings.records import Citation
+from evident.evidence.gate.health.records import PageBudget
 from evident.evidence.gate.records import Aspect, BaselineState
 
 Outcome = Literal["passed", "failed", "inconclusive"]
@@ -75,6 +76,10 @@ class FileCheck(Struct, frozen=True, kw_only=True, omit_defaults=True):
     json_ld: Public[tuple[tuple[str, str], ...]] = ()  # Pairs of a field and its value.
     links: Public[tuple[tuple[str, str], ...]] = ()  # Pairs of a label and its address.
     never_links_to: Public[tuple[str, ...]] = ()
+    budget: PageBudget | None = None
+    # These are None if the check has those of its file.
+    viewport: Viewport | None = None
+    color_scheme: ColorScheme | None = None
 
     # These four are about the whole site, and not about `page`.
     fact: Public[str] = ""
@@ -92,6 +97,11 @@ class FileCheck(Struct, frozen=True, kw_only=True, omit_defaults=True):
             *(f"No page says “{words}”" for words in self.nowhere_says),
             *[f"The site answers “{self.question}”"] * bool(self.question),
         ]
+
+    @property
+    def needs_gate(self) -> bool:
+        """A budget is measured as a gate is, on a load of the page in a new context."""
+        return bool(self.gate or self.budget)
 
     @property
     def reads_text(self) -> bool:
@@ -179,6 +189,7 @@ class Verification(Struct, frozen=True):
     assertions: tuple[ReplayedAssertion, ...] = ()
     doubts: Diagnostic[tuple[str, ...]] = ()  # Any doubt makes every check inconclusive.
     notes: Diagnostic[tuple[str, ...]] = ()
+    expanded: tuple[FileCheck, ...] = ()  # The check behind each result, if a page is a pattern.
 
 
 def combine_outcomes(outcomes: Iterable[Outcome]) -> Outcome:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from evident.evidence.capture.step import Element
 from evident.evidence.errors import Blocked, Fault
 
+GONE_STATUSES = (404, 410)
 NOT_FOUND = "soft_404"
 ERROR_PAGE = "error_page"
 STILL_LOADING = "still_loading"

@@ -99,20 +99,22 @@ def _is_single_page(root: Path, index: Path, page: LexborHTMLParser) -> bool:
     words = page.body.text(separator=" ").split() if page.body else []
     # An app's shell is empty, and it may still have a few static pages beside it.
     is_a_shell = len(words) <= _MOST_WORDS_IN_A_SHELL and not page.css_first("a[href]")
-    others = (file for file in _list_pages(root) if file != index)
+    others = (file for file in list_page_files(root, _MOST_FOLDERS_SEARCHED) if file != index)
     return len(list(islice(others, 4))) <= (3 if is_a_shell else 0)
 
 
-def _list_pages(root: Path) -> Iterator[Path]:
+def list_page_files(root: Path, most_folders: int | None = None) -> Iterator[Path]:
     folders = [root]
-    for folder in islice(folders, _MOST_FOLDERS_SEARCHED):
+    for folder in islice(folders, most_folders):
         with suppress(OSError):
             for entry in folder.iterdir():
                 if entry.name.startswith(".") or entry.name == "node_modules":
                     continue
                 if entry.is_dir() and not entry.is_symlink():
                     folders.append(entry)
-                elif entry.suffix in PAGE_SUFFIXES and not _NOT_A_PAGE.fullmatch(entry.stem):
+                elif entry.suffix in PAGE_SUFFIXES and not (
+                    folder == root and _NOT_A_PAGE.fullmatch(entry.stem)
+                ):
                     yield entry
 
 

@@ -2,18 +2,20 @@
 
 import mimetypes
 import os
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from evident.evidence.capture.urls import Url, parse
 from evident.evidence.errors import Refusal
-from evident.sandbox.folder.layout import FolderLayout, read_layout
+from evident.sandbox.folder.layout import FolderLayout, list_page_files, read_layout
 from evident.sandbox.folder.page_files import find_page_or_file
+from evident.sandbox.grant import FOLDER_ORIGIN
 from evident.sandbox.response import Response
 
 # Built-in types only: the machine's own tables differ, and browsers are strict about scripts.
@@ -31,6 +33,7 @@ for _suffix, _type in {
 
 
 _MOST_FOLDERS_ABOVE = 3
+_INDEX_FILE = re.compile(r"(?<![^/])index\.html?$")
 
 
 class StaticFile(NamedTuple):
@@ -62,6 +65,12 @@ class StaticSite:
             moved = StaticFile(found.file, 308, parse(url.origin + base + url.path + url.query))
             found = moved if is_typed or url.path == "/" else None
         return build_response(url, found, max_bytes)
+
+    def list_addresses(self) -> list[str]:
+        """Returns the address of each page in the folder, whether or not anything links to it."""
+        paths = (file.relative_to(self._root).as_posix() for file in list_page_files(self._root))
+        root = f"{FOLDER_ORIGIN}{self.layout.base_path}/"
+        return sorted(root + quote(os.fsencode(_INDEX_FILE.sub("", path))) for path in paths)
 
     def is_published(self, url: Url) -> bool:
         return self.layout.localize(url) is not None

@@ -16,6 +16,7 @@ class Project:
         self._evident = evident
         self.site, self.shelf = folder / "site", folder / "baselines"
         self.site.mkdir()
+        (self.site / "terms.html").write_text(page("<h1>Terms of sale</h1>"))
 
     def write(self, body):
         (self.site / "index.html").write_text(page(body, head=STYLE))

@@ -23,6 +23,7 @@ class _Progress(Struct):
 class _Result(Struct):
     violations: list[ProbedIssue]
     stops: int
+    is_held_by_dialog: bool
 
 
 async def tab_through_page(tab: Tab, selector: str) -> OwnRuleResults:
@@ -47,7 +48,7 @@ async def tab_through_page(tab: Tab, selector: str) -> OwnRuleResults:
     )
     return OwnRuleResults(
         result.violations,
-        [] if is_complete else [incomplete],
+        [] if is_complete or result.is_held_by_dialog else [incomplete],
         list(KEYBOARD_RULES) if result.stops else [],
     )
 

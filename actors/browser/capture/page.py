@@ -94,6 +94,7 @@ async def capture_step(
         fault=verdict.fault,
         doubt=verdict.doubt,
         script_errors=tuple(load.failures.script_errors),
+        errors=load.list_errors(page.errors),
         covered_text=tuple(clip_at_word(block, _LONGEST_COVERED) for block in covered),
         images=tuple(screenshotter.images),
         elements=elements,

@@ -63,18 +63,29 @@ class Interceptor:
         framed = self.frames.find_document(frame_id)
         return framed.load if framed else self.load
 
+    def find_load_of_script(self, address: str) -> LoadRecord | None:
+        """Returns the record of the document that runs this script. A `srcdoc` frame has none."""
+        url = web_url(address)
+        loads = (self.load, *(framed.load for framed in self.frames.documents.values()))
+        running = (load for load in loads if url and url.document in load.scripts)
+        return next(running, None if address == "about:srcdoc" else self.load)
+
     async def _answer(self, event: Event) -> None:
         request, load = self._read(event), self.find_load(event["frameId"])
         reply = {"requestId": event["requestId"]}
         try:
             if request is None:
                 raise Refusal("unsupported_scheme", "Only web addresses are requested.")
+            if request.kind == "script":
+                load.scripts.add(request.url.document)
             response = await self._respond(request, event["frameId"], load)
+            self.load.weight.add(request.url, response)
             if response.redirect and (id := event.get("networkId")):
                 self._redirects[id] = (*request.redirected_from, request.url)
         except Problem as problem:
             if request and request.kind != "document":
                 load.note_problem(request, problem)
+                self.load.weight.add(request.url, None)
             elif self.navigation and self.navigation.has_begun:
                 self.navigation.problem = problem
             # "Aborted" leaves the tab on its page, where any other reason shows an error page.
@@ -179,6 +190,8 @@ class Interceptor:
             return replies.leave_empty(request)
         frames.documents[frame_id] = FrameDocument(request.url, load, response.status)
         self.load.newly_loaded.add("frames")
+        if response.status >= 400:
+            self.load.note_error_status(request, response.status, is_content=False)
         return response
 
     def _limit_redirects(self, request: PageRequest) -> None:

@@ -3,7 +3,11 @@
 import re
 from collections.abc import Collection, Sequence
 
+from evident.actors.browser import probe
+from evident.actors.browser.network.error_log import ErrorLog
+from evident.actors.browser.network.weight import WeightMeter
 from evident.evidence.capture.gaps import Gap, GapKind, build_gap
+from evident.evidence.capture.page_errors import PageError
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Exhausted, Problem, Refusal
 from evident.evidence.gate.records import NewlyLoaded
@@ -17,6 +21,7 @@ from evident.sandbox.urls import without_secrets
 _MOST_NOTED = 5  # For each kind of failure.
 _MOST_GAPS = 100
 _LONGEST_ERROR = 200
+_GIVEN_UP = ("never_finished", "site_too_slow")  # A long poll ends in these too.
 _ASSET_KINDS: dict[str, GapKind] = {"script": "script", "stylesheet": "stylesheet"}
 # A page asks here whether the visitor is signed in, and an error status is the usual answer.
 _SESSION_CHECK = re.compile(r"/(?:session|me|whoami|current[-_]?user)/?$")
@@ -31,6 +36,9 @@ class LoadRecord:
         self.has_stale_script = False  # A dev server is rebuilding a script that it asked for.
         # What it got that Evident 0.1.0 did not load.
         self.newly_loaded: set[NewlyLoaded] = set()
+        self.errors = ErrorLog(page)
+        self.weight = WeightMeter(page)
+        self.scripts = {page.document} if page else set()  # The document has scripts in it too.
         self._page = page
         self._command = command
         self._gaps: dict[Gap, bool] = {}  # Each is True if Evident refused the request.
@@ -50,8 +58,17 @@ class LoadRecord:
         refused = (gap for gap, is_refused in self._gaps.items() if is_refused)
         return self._failures._replace(refused_data=any(gap.kind == "data" for gap in refused))
 
+    def list_errors(self, shown: probe.ShownErrors) -> tuple[PageError, ...]:
+        refused = (gap.kind for gap, is_refused in self._gaps.items() if is_refused)
+        lacks_content = any(kind in ("data", "script", "socket") for kind in refused)
+        return self.errors.list_errors(shown, lacks_content=lacks_content)
+
     def note_problem(self, request: PageRequest, problem: Problem) -> None:
         is_ours = isinstance(problem, Refusal | Exhausted)
+        if is_ours or problem.code in _GIVEN_UP:
+            self.errors.note_refusal(request)
+        else:
+            self.errors.note_failure(request, f"failed ({problem.code})")
         if request.invisible_kind:
             self.has_refused_tag |= request.kind == "script"
             return
@@ -88,8 +105,15 @@ class LoadRecord:
             self._gaps.pop(gap, None)
             self.refusals = [other for other in self.refusals if other != gap]
 
-    def note_error_status(self, request: PageRequest, status: int) -> None:
-        if not (status in (401, 403, 404) and _SESSION_CHECK.search(request.url.path)):
+    def note_error_status(self, request: PageRequest, status: int, *, is_content: bool) -> None:
+        if status in (401, 403, 404) and _SESSION_CHECK.search(request.url.path):
+            return
+        # An anonymous visitor may be refused data, and a rate limit is the result of our own visit.
+        if status == 429 or (status in (401, 403) and request.kind in DATA_KINDS):
+            self.errors.note_refusal(request)
+        elif request.url.document not in self.errors.refused:
+            self.errors.note_failure(request, f"answered HTTP {status}")
+        if is_content:
             is_servers = status >= 500 or status == 429
             self._note_failure(request, f"answered HTTP {status}", is_server_error=is_servers)
 
@@ -104,8 +128,9 @@ class LoadRecord:
                 has_server_error=known.has_server_error or is_server_error,
             )
 
-    def note_script_error(self, name: str | None, message: str) -> None:
+    def note_script_error(self, name: str | None, message: str, place: str) -> None:
         said = tidy(redacted(f"{name}: {message}".strip(": ")), _LONGEST_ERROR)
+        self.errors.note_exception(said, place)
         errors = _add(self._failures.script_errors, said)
         self._failures = self._failures._replace(script_errors=errors)
 

@@ -159,19 +159,19 @@ class Transfers:
         return request._replace(headers={**request.headers, "cookie": header})
 
     async def _note_error_status(self, request: PageRequest, status: int, load: LoadRecord) -> None:
-        if await self._may_be_outside_folder(request):
-            load.note_gap(name_gap_kind(request), request.url, MISSING_FROM_FOLDER)
+        url, folder = request.url, self._transport.grant.folder
+        folder = folder if url.origin == FOLDER_ORIGIN else None
+        is_above = await anyio.to_thread.run_sync(is_above_folder, folder, url) if folder else False
+        if is_above:
+            load.errors.note_refusal(request)
+        # The page may have these where the folder is published.
+        is_lacking = (is_above and request.kind == "stylesheet") or (
+            folder and request.kind == "script" and request.may_hold_content
+        )
+        if is_lacking:
+            load.note_gap(name_gap_kind(request), url, MISSING_FROM_FOLDER)
             load.suspect_refused_scripts()
-        elif request.may_hold_content:
-            load.note_error_status(request, status)
+        is_content = request.may_hold_content and not is_lacking
+        load.note_error_status(request, status, is_content=is_content)
         is_local_script = request.kind == "script" and is_loopback(request.url.host)
         load.has_stale_script |= is_local_script and status == _OUTDATED_DEPENDENCY
-
-    async def _may_be_outside_folder(self, request: PageRequest) -> bool:
-        """Tells whether a page may lack content that it has where the folder is published."""
-        url, folder = request.url, self._transport.grant.folder
-        if not folder or url.origin != FOLDER_ORIGIN:
-            return False
-        if request.kind == "stylesheet":
-            return await anyio.to_thread.run_sync(is_above_folder, folder, url)
-        return request.kind == "script" and request.may_hold_content

@@ -19,6 +19,7 @@ import { findControls, inspectPage } from "./controls/find_controls.js";
 import { labelledBy, landmarkOf, pictureName, writtenIn } from "./dom/names_and_landmarks.js";
 import { allRoots, everywhere, forksOf, Selectors, tidy } from "./dom/tree.js";
 import { ownCriteria } from "./gate/extra_criteria.js";
+import { inspectHealth } from "./gate/inspect_health.js";
 import { beginWalk, endWalk, walkProgress } from "./gate/keyboard_focus.js";
 import { countMatches, freeze, survey } from "./gate/list_elements.js";
 import { paintGlyphs, runAxe } from "./gate/run_axe.js";
@@ -56,6 +57,7 @@ import {
   skipTime,
   watchForCalm,
 } from "./page/scroll_and_settle.js";
+import { readShownErrors } from "./page/shown_errors.js";
 import { readSigns } from "./page/wrong_page_signs.js";
 import { animatedTexts, seekAnimations } from "./text/animated_text.js";
 import { hideWords, nextWords, recordWords } from "./text/legibility.js";
@@ -88,6 +90,7 @@ function describe(kept) {
     head: readHead(roots),
     fields: listFields(visibility, roots, blocks),
     signs: readSigns(visibility, roots),
+    errors: readShownErrors(roots),
     undrawn: undrawnScripts(blocks),
     selectors: blocks.map((block) => selectors.of(block.holder ?? block.owner)),
     forks: forksOf(blocks.map((block) => block.holder ?? block.owner)),
@@ -177,6 +180,7 @@ const calls = {
   hideWords,
   hold,
   hurry,
+  inspectHealth,
   labelFrame,
   leaveAimedListbox,
   lowerShield,

@@ -22,9 +22,14 @@ from evident.evidence.answers import counts
 from evident.evidence.answers.prose import strip_markdown
 from evident.evidence.answers.records import Answer, Span
 from evident.evidence.findings.records import CHECKS
+from evident.evidence.gate.health.describe_health import list_measures
+from evident.evidence.gate.records import OUTCOMES
+from evident.evidence.gate.site.group_changes import name_view, sort_gates
+from evident.evidence.gate.site.verdict import list_doubts_and_notes
 from evident.evidence.llm.records import sum_usage
 from evident.evidence.report.build_view import build_view
 from evident.evidence.report.escape import COMMAND
+from evident.evidence.report.gate_outcome import list_pictured_gates
 from evident.evidence.report.rows.facts import describe_stated
 from evident.evidence.report.rows.visibility import describe_share
 from evident.evidence.report.summary import describe_coverage
@@ -50,6 +55,7 @@ _STYLES = (
     "citations",
     "steps",
     "sections",
+    "gate",
     "print",
 )
 
@@ -100,6 +106,12 @@ def load_templates() -> jinja2.Environment:
         "count_each": Counter,
         "total_usage": sum_usage,
         "describe_coverage": describe_coverage,
+        "list_doubts_and_notes": list_doubts_and_notes,
+        "list_measures": list_measures,
+        "list_pictured_gates": list_pictured_gates,
+        "name_view": name_view,
+        "outcome_of": OUTCOMES,
+        "sort_gates": sort_gates,
         "split_at_code": COMMAND.split,
         "style": _load_asset(*(f"styles/{name}.css" for name in _STYLES)),
         "script": _load_asset("viewer.js"),

@@ -1,7 +1,7 @@
 """Reads and writes the gate's baselines. They are plain files, so a repository can keep them.
 
 NAME/PLATFORM.png and .json are a picture and what it shows. NAME/accepted.json holds the known
-violations, which are the same on any platform.
+violations, and NAME/health.json the known problems and the links, for every platform.
 """
 
 import hashlib
@@ -26,12 +26,14 @@ from evident.actors.store.baselines.projects import (
 )
 from evident.actors.store.run_folder import refuse_symlinks
 from evident.evidence.gate.baseline_listing import BaselineListing
+from evident.evidence.gate.health.records import HealthBaseline
 from evident.evidence.gate.records import BASELINE_FORMAT, AcceptedViolations, Baseline
 
 PLATFORM = f"{sys.platform}-{platform.machine().lower()}"
 _ACCEPTED = "accepted.json"
+_HEALTH = "health.json"
 _BASELINE_FILE = re.compile(
-    r"(?:(?:accepted|project)\.json|[a-z0-9]+-[a-z0-9_]+\.(?:png|json))(?:\.part)?"
+    r"(?:(?:accepted|health|project)\.json|[a-z0-9]+-[a-z0-9_]+\.(?:png|json))(?:\.part)?"
 )
 
 
@@ -70,26 +72,31 @@ def _list_files(folder: Path) -> list[Path]:
 
 def _load(folder: Path) -> m.StoredBaseline:
     files = {file.name: file for file in _list_files(folder)}
+    stored = m.StoredBaseline()
     try:
-        accepted = AcceptedViolations(())
         if _ACCEPTED in files:
             accepted = json.decode(files[_ACCEPTED].read_bytes(), type=AcceptedViolations)
+            stored = replace(stored, accepted=accepted)
+        if _HEALTH in files:
+            stored = replace(
+                stored, health=json.decode(files[_HEALTH].read_bytes(), type=HealthBaseline)
+            )
+        else:
+            stored = replace(stored, predates_health=any(map(_BASELINE_FILE.fullmatch, files)))
         if not (json_file := files.get(f"{PLATFORM}.json")):
-            return m.StoredBaseline(accepted=accepted)
+            return stored
         baseline = json.decode(json_file.read_bytes(), type=Baseline)
     except msgspec.DecodeError as error:
         return m.StoredBaseline(damage=f"A file in {folder} cannot be read ({error}).")
     picture = files[f"{PLATFORM}.png"].read_bytes() if f"{PLATFORM}.png" in files else b""
     if baseline.format > BASELINE_FORMAT:
-        return m.StoredBaseline(
-            accepted=accepted, damage=f"{json_file} was written by a newer Evident."
-        )
+        return replace(stored, damage=f"{json_file} was written by a newer Evident.")
     if hashlib.sha256(picture).hexdigest() != baseline.sha256:
         damage = (
             f"{json_file.with_suffix('.png')} is missing, or is not the picture that was saved."
         )
-        return m.StoredBaseline(accepted=accepted, damage=damage)
-    return m.StoredBaseline(baseline, picture, accepted)
+        return replace(stored, damage=damage)
+    return replace(stored, baseline=baseline, picture=picture)
 
 
 def _save(root: Path, request: m.SaveBaseline) -> bool:
@@ -97,20 +104,25 @@ def _save(root: Path, request: m.SaveBaseline) -> bool:
     folder = find_folder_to_write(root, request.name, request.project, adopts=request.adopts)
     refuse_symlinks(source)
     refuse_symlinks(folder)
-    if not request.replaces and (source / f"{PLATFORM}.json").exists():
+    if not request.replaces and request.baseline and (source / f"{PLATFORM}.json").exists():
         return False
+    if not (request.replaces or request.baseline):  # Only an approval makes a project's own copy.
+        folder = source if source.is_dir() else folder
+    is_new = not any(_BASELINE_FILE.fullmatch(file.name) for file in _list_files(source))
     # The user may approve only the picture or only the violations, so a project's own baseline
     # starts as a copy of the one that it was compared with.
     copied = _list_files(source) if source != folder else []
     files = {file.name: file.read_bytes() for file in copied if _BASELINE_FILE.fullmatch(file.name)}
     folder.mkdir(parents=True, exist_ok=True)
-    if request.project:
+    if request.project and (request.replaces or request.baseline or is_new):
         files[OWNER_FILE] = json.encode(Owner(request.name, request.project))
     if request.baseline:
         files[f"{PLATFORM}.png"] = request.picture
         files[f"{PLATFORM}.json"] = json.encode(request.baseline)
     if request.accepted is not None:
         files[_ACCEPTED] = json.format(json.encode(request.accepted)) + b"\n"
+    if request.health or is_new:  # A baseline without this file predates the health check.
+        files[_HEALTH] = json.format(json.encode(request.health or HealthBaseline())) + b"\n"
     _replace_files(folder, files)
     return True
 

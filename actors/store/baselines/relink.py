@@ -72,7 +72,12 @@ def _read_from_runs(index: RunIndex, folder: str) -> Iterator[_NameParts]:
         with suppress(Problem), run_folder(run_dir(index.path.parent, listing.run_id)) as files:
             run = run_files.load(files)
             viewport, preferences = run.plan.setup.viewport, run.plan.setup.preferences
-            for check in run.plan.checks:
-                yield _NameParts(check.page, viewport, (check.selector, *check.open, *preferences))
+            for check in run.file_checks:
+                setup = run.plan.setup.for_check(check)
+                details = (check.selector, *check.open, *setup.preferences)
+                yield _NameParts(check.page, setup.viewport, details)
             for gate in run.gates:
                 yield _NameParts(run.plan.url, viewport, (gate.spec.selector, *preferences))
+                if gate.view:
+                    details = (gate.spec.selector, *gate.capture.conditions.preferences)
+                    yield _NameParts(gate.url, gate.view.viewport, details)

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from evident.actors.runtime.message import Request
 from evident.evidence.gate.baseline_listing import BaselineListing
+from evident.evidence.gate.health.records import HealthBaseline
 from evident.evidence.gate.records import AcceptedViolations, Baseline, Project
 
 
@@ -14,6 +15,8 @@ class StoredBaseline(Struct, frozen=True):
     damage: str = ""
     path: str = ""
     owner: Project | None = None
+    health: HealthBaseline | None = None
+    predates_health: bool = False  # It was stored before Evident checked health.
 
 
 class LoadBaseline(Request[StoredBaseline], frozen=True):
@@ -23,13 +26,14 @@ class LoadBaseline(Request[StoredBaseline], frozen=True):
 
 
 class SaveBaseline(Request[bool], frozen=True):
-    """Replies with False, and saves nothing, if the baseline exists and `replaces` is not set."""
+    """Replies with False, and saves nothing, if that would replace a picture without `replaces`."""
 
     root: str
     name: str
     baseline: Baseline | None
     picture: bytes
     accepted: AcceptedViolations | None = None
+    health: HealthBaseline | None = None
     replaces: bool = False
     project: Project | None = None
     adopts: bool = True  # Take over a baseline of this name that has no recorded owner.

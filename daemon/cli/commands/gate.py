@@ -9,20 +9,25 @@ import click
 
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.call_daemon import call_tool
-from evident.daemon.cli.inputs.paths import find_existing_path, resolve_path
-from evident.daemon.cli.inputs.preferences import preference_options
+from evident.daemon.cli.inputs.paths import find_existing_path, prepare_output_file, resolve_path
+from evident.daemon.cli.inputs.preferences import locale_option
 from evident.daemon.cli.inputs.target import parse_target
 from evident.daemon.cli.output import terminal
+from evident.daemon.cli.output.gate_files import build_markdown, list_junit_cases
+from evident.daemon.cli.output.junit import build_junit_xml
 from evident.daemon.cli.output.run_view import report_run
 from evident.daemon.cli.output.terminal import print_line, print_table, report_result
 from evident.daemon.cli.reply import Reply
-from evident.daemon.results.base import ToolResult
+from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.results.baselines import BaselineApproved, BaselineDeleted, BaselineList
 from evident.daemon.results.run.base import RunHeader
+from evident.daemon.results.run.gate import GateResult
+from evident.evidence.capture.preferences import parse_color_scheme
 from evident.evidence.errors import Problem
+from evident.evidence.gate.records import ASPECTS
 from evident.evidence.text.normalize import clip, to_one_line
 
-_ASPECTS = {"visual": "visual", "pixels": "visual", "a11y": "a11y", "accessibility": "a11y"}
+_ASPECTS = {aspect: aspect for aspect in ASPECTS} | {"pixels": "visual", "accessibility": "a11y"}
 _Result = TypeVar("_Result", bound=ToolResult)
 _RUN_ID = re.compile(r"[0-9a-f]{4,8}(?:-[0-9a-f-]*)?", re.IGNORECASE)
 baselines_option = click.option(
@@ -31,6 +36,10 @@ baselines_option = click.option(
     metavar="DIR",
     help="Keep baselines in this folder, such as a repository's.",
 )
+against_option = click.option(
+    "--against", metavar="BASE", help="Compare with this address or folder, and use no baselines."
+)
+junit_option = click.option("--junit", "junit_to", metavar="FILE", help="Write JUnit XML here.")
 required_option = click.option(
     "--require-baseline/--no-require-baseline",
     "required",
@@ -49,6 +58,10 @@ def build_gate_flags(baselines_dir: str | None, required: bool | None = None) ->
 
 @chat_permissions.allows(
     "target",
+    "all_pages",
+    "against",
+    "junit_to",
+    "markdown_to",
     "baseline",
     "checks",
     "selector",
@@ -62,31 +75,76 @@ def build_gate_flags(baselines_dir: str | None, required: bool | None = None) ->
 )
 @click.command()
 @click.argument("target")
+@click.option("--all-pages", is_flag=True, help="Gate every page of the site.")
+@against_option
 @click.option("--baseline", metavar="NAME", help="The baseline's name; by default, the page's.")
-@click.option("--checks", metavar="visual,a11y", default="", help="One or both; both by default.")
+@click.option("--checks", metavar="visual,a11y,health", default="", help="All three by default.")
 @click.option("--selector", metavar="CSS", help="Gate only this element.")
 @click.option(
     "--ignore", metavar="CSS", multiple=True, help="An element not to compare; may be repeated."
 )
-@click.option("--viewport", metavar="WxH", help="1280x800 by default.")
-@preference_options
+@click.option(
+    "--viewport", metavar="WxH", multiple=True, help="1280x800 by default; may be repeated."
+)
+@click.option(
+    "--color-scheme",
+    type=parse_color_scheme,
+    metavar="light|dark",
+    multiple=True,
+    help="light by default; may be repeated.",
+)
+@locale_option
 @click.option("--allow-error-status", is_flag=True, help="Judge the page even if it is a 404.")
 @required_option
 @baselines_option
+@click.option(
+    "--markdown", "markdown_to", metavar="FILE", help="Write a summary for a pull request here."
+)
+@junit_option
 @terminal.common_options
 def gate(
-    target: str, checks: str, baselines_dir: str | None, required: bool | None, **arguments: object
+    target: str,
+    against: str | None,
+    checks: str,
+    baselines_dir: str | None,
+    required: bool | None,
+    markdown_to: str | None,
+    junit_to: str | None,
+    **arguments: object,
 ) -> int:
-    """Compare a page with its baseline and audit its accessibility: PASS or FAIL."""
-    url, folder = parse_target(target)
+    """Compare pages with their baselines or a base, and check accessibility and health."""
     typed = re.findall(r"[^\s,;+]+", checks.lower())
     if unknown := [word for word in typed if word not in _ASPECTS]:
-        raise click.UsageError(f"--checks takes visual, a11y or both, and not “{unknown[0]}”")
-    arguments |= {"url": url, "checks": [_ASPECTS[word] for word in typed]}
+        raise click.UsageError(f"--checks takes visual, a11y and health, and not “{unknown[0]}”")
+    arguments["checks"] = [_ASPECTS[word] for word in typed]
     flags = build_gate_flags(baselines_dir, required)
-    reply = call_tool(
-        "evident_gate", arguments, RunHeader, flags=flags, folder=folder, live=True, with_view=True
+    markdown, junit = (
+        prepare_output_file("--markdown", markdown_to),
+        prepare_output_file("--junit", junit_to),
     )
+
+    def write_files(result: ToolResult) -> None:
+        if markdown:
+            markdown.write_text(build_markdown(result), encoding="utf-8")
+        if junit:
+            junit.write_bytes(build_junit_xml("evident gate", result, [*list_junit_cases(result)]))
+
+    try:
+        site, base = parse_target(target), None if against is None else parse_target(against)
+        reply = call_tool(
+            "evident_gate",
+            arguments | {"url": site.url, "against": base and base.url},
+            GateResult if markdown or junit else RunHeader,
+            flags=flags,
+            folder=site.folder,
+            base_folder=base and base.folder,
+            live=True,
+            with_view=True,
+        )
+    except Problem as problem:
+        write_files(ToolResult(**fault_fields(problem.fault)))
+        raise
+    write_files(reply.result)
     return report_run(reply)
 
 
@@ -114,16 +172,17 @@ def list_(baselines_dir: str | None) -> int:
 @click.argument("words", nargs=-1, required=True, metavar="NAME|RUN [RUN]")
 @click.option(
     "--only",
-    type=click.Choice(["visual", "a11y"]),
-    help="Approve only the screenshot, or only the violations.",
+    type=click.Choice(ASPECTS),
+    help="Approve only the screenshot, the violations or the health.",
 )
 @click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 @baselines_option
 @terminal.common_options
 def approve(words: tuple[str, ...], only: str | None, baselines_dir: str | None) -> int:
-    """Make a gate's screenshot the baseline, and accept its violations as known.
+    """Make a gate's screenshot the baseline, and accept its violations and problems as known.
 
-    If you give only a NAME, this project's latest gate of that name is approved.
+    If you give only a NAME, this project's latest gate of that name is approved. If you give only a
+    RUN, each of its pages is.
     """
     if len(words) > 2:
         raise click.UsageError("give a baseline's name, a run, or both")
@@ -194,6 +253,8 @@ def _show_approval(result: BaselineApproved) -> None:
         print_line(
             to_one_line(f"Accepted {violation.rule} at {violation.selector}: {violation.message}")
         )
+    for problem in result.accepted_problems:
+        print_line(to_one_line(f"Accepted: {problem.message}"))
     print_line(f"Stored in {result.path}")
 
 

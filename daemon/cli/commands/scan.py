@@ -8,7 +8,7 @@ import click
 
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.call_daemon import call_tool
-from evident.daemon.cli.inputs.preferences import preference_options
+from evident.daemon.cli.inputs.preferences import color_scheme_option, locale_option
 from evident.daemon.cli.inputs.site_list.targets import (
     SiteList,
     SiteListEntry,
@@ -73,7 +73,8 @@ from evident.evidence.questions.records import MOST_COMPARED, MOST_QUESTIONS
     "--seconds", type=click.IntRange(1, MOST_SECONDS), help="Time allowed for visiting pages."
 )
 @click.option("--mobile", is_flag=True, help="Use a phone-sized touch screen.")
-@preference_options
+@color_scheme_option
+@locale_option
 @click.option("--visit", metavar="PAGE", multiple=True, help="A page to include; may be repeated.")
 @click.option("--no-model", is_flag=True, help="Review by rules alone.")
 @click.option("--output", "to", metavar="FOLDER", help="Save the reports and an index page here.")

@@ -8,6 +8,8 @@ import os
 import sys
 from pathlib import Path
 
+import click
+
 from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.hermes_connection import get_hermes_connection
 from evident.daemon.ipc.greeting import get_profile_command
@@ -16,6 +18,16 @@ from evident.daemon.settings.load import load_settings
 from evident.evidence.errors import Unavailable, problem_of
 
 STANDARD_STREAM = "-"
+
+
+def prepare_output_file(option: str, typed: str | None) -> Path | None:
+    """Returns the file that an option names, and makes its folder."""
+    if typed is None:
+        return None
+    if os.path.isdir(path := resolve_path(typed)):
+        raise click.UsageError(f"{option} takes a file, and that is a folder")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
 
 
 def resolve_path(typed: str | Path, base: Path | None = None) -> Path:

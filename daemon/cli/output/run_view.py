@@ -8,7 +8,7 @@ from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.cli.reply import Reply
 from evident.daemon.results.run.base import RunHeader
 from evident.evidence.report.view import LabelledText, ReportItem, ReportView, ViewKind
-from evident.evidence.text.normalize import capitalize_first, to_one_line
+from evident.evidence.text.normalize import capitalize_first, count, to_one_line
 
 _VERDICT_COLOURS = {"PASS": "green", "FAIL": "red", "INCONCLUSIVE": "yellow"}
 _CHECK_MARKS = {
@@ -18,6 +18,7 @@ _CHECK_MARKS = {
 }
 _SEARCH_OUTCOMES = {"passed": "Found", "failed": "Not found", "inconclusive": "Unknown"}
 _MOST_MATCHES = 3
+_MOST_ERRORS = 10
 
 
 def report_run(reply: Reply[RunHeader], before: Callable[[ReportView], None] | None = None) -> int:
@@ -118,6 +119,10 @@ def _print_ai_answers(view: ReportView) -> None:
 
 
 def _print_checks(view: ReportView) -> None:
+    for error in view.errors[:_MOST_ERRORS]:
+        print_line(to_one_line(f"Error on {error.label}: {error.text}"), fg="yellow")
+    if more := len(view.errors[_MOST_ERRORS:]):
+        print_line(f"The report lists {count(more, 'more error')}.", fg="yellow")
     for item in view.items_of("check"):
         mark, colour = _CHECK_MARKS[item.status]
         print_line(f"{mark}  {to_one_line(item.title)}", fg=colour)

@@ -2,13 +2,15 @@
 
 from typing import Annotated
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, Struct, UnsetType
 
 from evident.daemon.results.base import UNTRUSTED, Untrusted
 from evident.daemon.results.fields import Empty, Shortening, about
 from evident.daemon.results.run.base import RunHeader, Steps, Suggestions
-from evident.evidence.audience import Private, Public
+from evident.evidence.audience import Diagnostic, Private, Public
+from evident.evidence.capture.actions import ColorScheme
 from evident.evidence.capture.step import Box
+from evident.evidence.gate.health.records import HealthProblem, PageWeight
 from evident.evidence.gate.records import (
     BaselineState,
     GateVerdict,
@@ -16,6 +18,7 @@ from evident.evidence.gate.records import (
     UnverifiedCheck,
     Violation,
 )
+from evident.evidence.gate.site.records import GroupedChange, PageSample, SkippedPage
 from evident.evidence.verify.records import Outcome
 
 VerdictAsOutcome = Annotated[
@@ -40,8 +43,21 @@ Unstable = Annotated[
 ]
 
 
+class PageResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    page: Public[str]
+    viewport: Public[str]
+    color_scheme: ColorScheme
+    verdict: GateVerdict
+    reasons: Diagnostic[tuple[str, ...]]
+    baseline: Public[str | None] = None
+    baseline_state: BaselineState | None = None
+
+
 class GateResult(RunHeader, frozen=True, kw_only=True):
-    """A page compared with its baseline and audited for accessibility."""
+    """Pages compared with their baselines or a base, and checked for accessibility and health.
+
+    Regions, violations and problems are listed only if there is one page in one view.
+    """
 
     outcome: VerdictAsOutcome = UNSET
     verdict: Verdict = UNSET
@@ -56,6 +72,38 @@ class GateResult(RunHeader, frozen=True, kw_only=True):
         about("The accessibility score out of 100, if the page was audited."),
     ] = UNSET
     reasons: Reasons = ()
+    problems: Annotated[
+        tuple[HealthProblem, ...],
+        about("The page's errors, broken links and other problems, with those that are accepted."),
+        Shortening(share=4, dispensable=("key", "box")),
+    ] = ()
+    console_errors: Annotated[
+        Diagnostic[tuple[str, ...]], about("What the page logged as errors. These fail nothing.")
+    ] = ()
+    weight: Annotated[
+        PageWeight | UnsetType, about("The page's bytes, requests and layout shift.")
+    ] = UNSET
+    weight_before: Annotated[
+        PageWeight | UnsetType, about("The same for its base or baseline.")
+    ] = UNSET
+    changes: Annotated[
+        tuple[GroupedChange, ...],
+        about("For several pages or views: each change once, with the pages that have it."),
+        Shortening(share=2),
+    ] = ()
+    pages: Annotated[
+        tuple[PageResult, ...],
+        about("For several pages or views: the verdict on each, with those that passed last."),
+        Shortening(share=4, dispensable=("baseline", "baseline_state")),
+    ] = ()
+    added: Annotated[Public[tuple[str, ...]], about("The pages that the base lacks.")] = ()
+    removed: Annotated[Public[tuple[str, ...]], about("The pages that are gone.")] = ()
+    samples: Annotated[
+        tuple[PageSample, ...], about("The sets of pages of one template that were sampled.")
+    ] = ()
+    skipped: Annotated[
+        tuple[SkippedPage, ...], about("The addresses that were not gated, as they show no page.")
+    ] = ()
     regions: Regions = ()
     unstable: Unstable = ()
     violations: Annotated[

@@ -9,6 +9,7 @@ from evident.daemon.results.fields import Empty, Shortening, about
 from evident.daemon.results.run.base import CITING, RunHeader, Steps, Suggestions
 from evident.daemon.results.run.findings import Findings, Matches, ProgressOfFindings
 from evident.evidence.audience import Public
+from evident.evidence.capture.page_errors import ErrorOnPage
 from evident.evidence.verify.records import CheckVerdict, Outcome, ReplayedAssertion
 
 RunOutcome = Annotated[
@@ -19,6 +20,11 @@ Checks = Annotated[
     about("Each thing that was checked, with its outcome and what the page says now."),
     CITING._replace(share=6),
 ]
+PageErrors = Annotated[
+    tuple[ErrorOnPage, ...],
+    about("The pages' uncaught exceptions, failed requests and console errors."),
+    Shortening(share=2),
+]
 BaselineRunId = Annotated[
     Public[str | UnsetType], about("The id of the earlier run that this one is compared with.")
 ]
@@ -27,6 +33,7 @@ BaselineRunId = Annotated[
 class VerifyResult(RunHeader, frozen=True, kw_only=True):
     """A check of a saved test, or a replay of a run."""
 
+    errors: PageErrors = ()
     outcome: RunOutcome = UNSET
     reasons: Empty = ()
     regions: Empty = ()
@@ -58,6 +65,7 @@ class VerifyResult(RunHeader, frozen=True, kw_only=True):
 class CheckResult(RunHeader, frozen=True, kw_only=True):
     """A run of a checks file."""
 
+    errors: PageErrors = ()
     outcome: RunOutcome = UNSET
     reasons: Empty = ()
     regions: Empty = ()

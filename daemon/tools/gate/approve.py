@@ -1,6 +1,6 @@
-"""Approves a gate: finds the run that the user means, and stores it as that run's baseline."""
+"""Approves gates: finds the run that the user means, and stores its pages as their baselines."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from evident.daemon.tools.gate.baseline_location import (
     is_shared,
     locate_baselines,
 )
-from evident.daemon.tools.gate.runner import build_baseline
+from evident.daemon.tools.gate.with_baseline import build_baseline
 from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
@@ -24,10 +24,12 @@ from evident.evidence.gate.accepted_violations import (
     describe_newly_accepted,
     mark_accepted,
 )
-from evident.evidence.gate.records import Aspect, BaselineLocation, Gate
+from evident.evidence.gate.health.records import Health
+from evident.evidence.gate.records import Aspect, Audit, BaselineLocation, Gate, Violation
+from evident.evidence.gate.site.records import SITE_GATE_LABEL
 from evident.evidence.history.site_memory import site_key
 from evident.evidence.run import Run
-from evident.evidence.text.normalize import count
+from evident.evidence.text.normalize import clip, count
 
 _MOST_OFFERED = 4
 
@@ -37,22 +39,53 @@ class _RunGate(NamedTuple):
     gate: Gate
 
 
+class _Approval(NamedTuple):
+    """What approving one gate stores."""
+
+    name: str
+    gate: Gate
+    location: BaselineLocation
+    stored: store.StoredBaseline
+    has_picture: bool
+    audit: Audit | None
+    health: Health | None
+
+    @property
+    def new_violations(self) -> list[Violation]:
+        marked = mark_accepted(self.audit, self.stored.accepted).violations if self.audit else ()
+        return [violation for violation in marked if violation.is_blocking]
+
+    def describe(self) -> str:
+        parts = ["its picture"] if self.has_picture else []
+        if self.audit:
+            new, accepted = self.new_violations, accept_violations(self.audit).violations
+            including = f", including {describe_newly_accepted(new)}" if new else ""
+            parts.append(f"its {count(len(accepted), 'accepted violation')}{including}")
+        if self.health and (self.health.problems or not parts):
+            parts.append(
+                f"its links and {count(len(self.health.as_baseline.known), 'known problem')}"
+            )
+        return " and ".join(parts)
+
+
 async def approve(
     caller: Caller, name: str | None, run_id: str | None, only: Aspect | None, *, confirm: bool
 ) -> BaselineApproved:
-    """Stores a gate's picture as the baseline and accepts its violations, or does `only` one.
+    """Stores gates' pictures as baselines and accepts what they found, or does `only` one of those.
 
-    Without a `run_id`, it takes the latest gate of that name. Without `confirm`, it raises an error
-    that says what it would do.
+    Without a `run_id`, it takes the latest gate of that name. Without a `name`, it takes each gate
+    of the run that needs approval. Without `confirm`, it raises an error that says what it would
+    do.
     """
     if run_id is not None:
         run = await load_finished_run(caller, run_id)
-        gate = _select_gate(run, name, only)
+        gates = _select_gates(run, name, only)
     elif name is not None:
         run, gate = await _find_latest_gate(caller, name, only)
+        gates = [gate]
     else:
         raise Unavailable("bad_arguments", "Give the `run_id` of a gate, or a baseline's `name`.")
-    name, run_id = name or gate.spec.name, run.plan.run_id
+    run_id = run.plan.run_id
     # The run records its baseline's name, owner and folder as they were before the move.
     if run.plan.moved_from:
         raise Unavailable(
@@ -60,53 +93,24 @@ async def approve(
             f"Run {run_id[:8]} was made before the site moved to {run.plan.folder}; gate the site "
             "there, and approve that run.",
         )
-    location = _resolve_location(caller, run, gate)
-    has_picture = only != "a11y" and "actual" in gate.pictures
-    audit = None if only == "visual" else gate.audit
-    if not (has_picture or audit):
-        raise Unavailable(
-            "nothing_to_approve", f"That gate made no {only} check; run one that does."
-        )
-    if gate.degraded:
-        raise Unavailable(
-            "capture_degraded",
-            f"That capture may lack content ({gate.degraded[0]}), so it cannot be a baseline.",
-        )
-    load = store.LoadBaseline(location.folder, name, location.project)
-    stored = await caller.actors.store.ask(load)
-    parts = ["its picture"] if has_picture else []
-    accepted = accept_violations(audit) if audit else None
-    marked = mark_accepted(audit, stored.accepted).violations if audit else ()
-    new = tuple(violation for violation in marked if violation.is_blocking)
-    if accepted:
-        including = f", including {describe_newly_accepted(new)}" if new else ""
-        parts.append(f"its {count(len(accepted.violations), 'accepted violation')}{including}")
-    contents = " and ".join(parts)
+    approvals = [await _prepare(caller, run, gate, name or gate.spec.name, only) for gate in gates]
+    update = _describe_update(approvals, run_id)
     if not confirm:
-        raise make_unconfirmed_error(f"update “{name}” from run {run_id[:8]} with {contents}")
-    picture = await _load_picture(caller, run, gate.pictures["actual"]) if has_picture else b""
-    await caller.actors.store.ask(
-        store.SaveBaseline(
-            location.folder,
-            name,
-            build_baseline(name, gate.url, gate.capture, picture) if has_picture else None,
-            picture,
-            accepted,
-            replaces=True,
-            project=location.project,
-            adopts=bool(location.project) and await _is_only_user(caller, run, name, stored),
-        )
-    )
-    path = (await caller.actors.store.ask(load)).path
-    summary = f"Updated “{name}” from run {run_id[:8]} with {contents}."
-    if location.project and PurePath(path).name != name:
-        summary += f" Another project has that name, so this one's is “{PurePath(path).name}”."
+        raise make_unconfirmed_error(f"update {update}")
+    paths = [await _store(caller, run, approval) for approval in approvals]
+    (first, *others), summary = approvals, f"Updated {update}."
+    if not others and first.location.project and PurePath(paths[0]).name != first.name:
+        summary += f" Another project has that name, so this one's is “{PurePath(paths[0]).name}”."
     return BaselineApproved(
-        name=name,
+        name=first.name,
+        names=tuple(dict.fromkeys(approval.name for approval in approvals)),
         summary=summary,
         approved_run=run_id,
-        path=path,
-        newly_accepted=tuple(replace(violation, accepted=True) for violation in new),
+        path=first.location.folder if others else paths[0],
+        newly_accepted=tuple(
+            replace(v, accepted=True) for a in approvals for v in a.new_violations
+        ),
+        accepted_problems=tuple(p for a in approvals if a.health for p in a.health.blocking),
     )
 
 
@@ -117,15 +121,88 @@ def make_unconfirmed_error(action: str) -> Unavailable:
     )
 
 
-def _select_gate(run: Run, name: str | None, only: Aspect | None) -> Gate:
-    candidates = [gate for gate in run.gates if gate.spec.name == name] or run.gates
+async def _prepare(
+    caller: Caller, run: Run, gate: Gate, name: str, only: Aspect | None
+) -> _Approval:
+    location = _resolve_location(caller, run, gate)
+    has_picture = only in (None, "visual") and "actual" in gate.pictures
+    audit = gate.audit if only in (None, "a11y") else None
+    health = gate.health if only in (None, "health") else None
+    if gate.view and not gate.approve_command and not gate.degraded:
+        raise Unavailable("nothing_to_approve", f"{gate.view.page} needs no approval in that run.")
+    if not (has_picture or audit or health):
+        raise Unavailable(
+            "nothing_to_approve", f"That gate made no {only} check; run one that does."
+        )
+    if gate.degraded:
+        raise Unavailable(
+            "capture_degraded",
+            f"That capture may lack content ({gate.degraded[0]}), so it cannot be a baseline.",
+        )
+    stored = await caller.actors.store.ask(
+        store.LoadBaseline(location.folder, name, location.project)
+    )
+    return _Approval(name, gate, location, replace(stored, picture=b""), has_picture, audit, health)
+
+
+def _describe_update(approvals: Sequence[_Approval], run_id: str) -> str:
+    if len(approvals) == 1:
+        return f"“{approvals[0].name}” from run {run_id[:8]} with {approvals[0].describe()}"
+    violations = sum(len(each.new_violations) for each in approvals)
+    problems = sum(len(each.health.blocking) for each in approvals if each.health)
+    return (
+        f"{count(len({each.name for each in approvals}), 'baseline')} from run {run_id[:8]}, with "
+        f"{count(violations, 'new violation')} and {count(problems, 'new problem')} accepted"
+    )
+
+
+async def _store(caller: Caller, run: Run, approval: _Approval) -> str:
+    """Returns the baseline's path."""
+    name, gate, location, stored, has_picture, audit, health = approval
+    picture = await _load_picture(caller, run, gate.pictures["actual"]) if has_picture else b""
+    await caller.actors.store.ask(
+        store.SaveBaseline(
+            location.folder,
+            name,
+            build_baseline(name, gate.url, gate.capture, picture) if has_picture else None,
+            picture,
+            accept_violations(audit) if audit else None,
+            health.as_baseline if health else None,
+            replaces=True,
+            project=location.project,
+            adopts=bool(location.project) and await _is_only_user(caller, run, name, stored),
+        )
+    )
+    return (
+        await caller.actors.store.ask(store.LoadBaseline(location.folder, name, location.project))
+    ).path
+
+
+def _select_gates(run: Run, name: str | None, only: Aspect | None) -> list[Gate]:
+    if run.plan.against:
+        raise Unavailable(
+            "nothing_to_approve",
+            "That run was compared with a base, and has no baselines; merge the change instead.",
+        )
+    candidates = [gate for gate in run.gates if gate.spec.name == name] or list(run.gates)
     if len({gate.spec.name for gate in candidates}) == 1:  # Two checks may each gate one aspect.
         candidates = [gate for gate in candidates if only in gate.spec.aspects] or candidates
-    if len(candidates) != 1 or run.plan.compared:
-        names = ", ".join(gate.spec.name for gate in run.gates) if len(run.gates) > 1 else ""
-        advice = f"name one of {names}" if names else "give the run of a gate whose page loaded"
-        raise Unavailable("not_a_gate", f"That run does not have exactly one gate; {advice}.")
-    return candidates[0]
+    if len(candidates) == 1 and not run.plan.compared:
+        return candidates
+    if not candidates or run.plan.compared:
+        raise Unavailable(
+            "not_a_gate",
+            "That run does not have exactly one gate; give the run of a gate whose page loaded.",
+        )
+    if name:
+        names = clip(", ".join(gate.spec.name for gate in run.gates), 400)
+        raise Unavailable(
+            "not_a_gate", f"That run does not have exactly one gate; name one of {names}."
+        )
+    pending = [g for g in candidates if g.approve_command and only in (None, *g.spec.aspects)]
+    if not pending:
+        raise Unavailable("nothing_to_approve", "No gate of that run needs approval.")
+    return pending
 
 
 def _resolve_location(caller: Caller, run: Run, gate: Gate) -> BaselineLocation:
@@ -182,10 +259,13 @@ async def _list_gates_named(
 ) -> AsyncIterator[_RunGate]:
     """Yields the gates of this name, the newest first."""
     gates = await caller.actors.store.ask(store.ListRuns(kind="gate", objective=name))
+    sites = await caller.actors.store.ask(store.ListRuns(kind="gate", objective=SITE_GATE_LABEL))
     checks = await caller.actors.store.ask(store.ListRuns(kind="check"))
-    for listing in sorted([*gates, *checks], key=lambda each: each.created_at, reverse=True):
+    for listing in sorted(
+        [*gates, *sites, *checks], key=lambda each: each.created_at, reverse=True
+    ):
         run = await caller.daemon.runs.load_and_repair(listing.run_id)
-        if named := [gate for gate in run.gates if gate.spec.name == name]:
+        if named := [gate for gate in run.gates if gate.spec.name == name and not run.plan.against]:
             yield _RunGate(run, next((g for g in named if only in g.spec.aspects), named[0]))
 
 

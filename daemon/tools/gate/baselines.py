@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import anyio
 from msgspec import Meta
+from msgspec.structs import replace
 
 from evident.actors.renderer.messages import AsPng
 from evident.actors.store import messages as store
@@ -18,10 +19,14 @@ from evident.daemon.runs.start_run import start_run
 from evident.daemon.settings.schema import MIB
 from evident.daemon.tools.arguments import Cursor, RunId
 from evident.daemon.tools.gate.approve import approve, make_unconfirmed_error
-from evident.daemon.tools.gate.baseline_location import get_baselines_folder, locate_baselines
+from evident.daemon.tools.gate.baseline_location import (
+    clean_baseline_name,
+    get_baselines_folder,
+    locate_baselines,
+)
 from evident.daemon.tools.gate.capture_page import PicturedCapture, compare_captures
-from evident.daemon.tools.gate.runner import save_gate
-from evident.daemon.tools.gate.tool import BaselineName, clean_baseline_name
+from evident.daemon.tools.gate.judge_page import save_gate
+from evident.daemon.tools.gate.tool import BaselineName
 from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
@@ -43,9 +48,7 @@ class BaselinesArguments(Strict, frozen=True):
         RunId | None, Meta(description="To approve; by default the name's latest gate.")
     ] = None
     other_run_id: Annotated[RunId | None, Meta(description="The later of two to diff.")] = None
-    only: Annotated[
-        Aspect | None, Meta(description="Approve just the picture, or the violations.")
-    ] = None
+    only: Annotated[Aspect | None, Meta(description="Approve just this check.")] = None
     confirm: Annotated[
         bool, Meta(description="True once the user agrees to approve or delete.")
     ] = False
@@ -102,7 +105,10 @@ async def _diff_runs(
             "Give `run_id` and `other_run_id`, or a baseline's `name` and a `run_id`.",
         )
     runs = [await load_finished_run(caller, run_id) for run_id in ids]
-    captures = [await _load_capture(caller, run, next(iter(run.gates), None)) for run in runs]
+    captures = [
+        await _load_capture(caller, run, next((g for g in run.gates if g.pictures), None))
+        for run in runs
+    ]
     names = [f"run {run.plan.run_id[:8]}" for run in runs]
     if name:
         names.insert(0, f"baseline {name}")
@@ -160,19 +166,19 @@ async def _compare_pictures(
     visual = VisualCheck(
         "compared", comparison.difference, notes=doubts, unchanged_note=unchanged_note
     )
-    verdict, reasons = decide_verdict(visual, None, ())
     gate = Gate(
         spec=GateSpec(name=_DIFF_LABEL, aspects=("visual",)),
         url=url,
-        verdict="INCONCLUSIVE" if doubts else verdict,
+        verdict="INCONCLUSIVE",
         baseline_state="incomparable" if doubts else "compared",
-        reasons=reasons,
+        reasons=(),
         difference=comparison.difference,
         capture=after[0],
     )
+    judged = decide_verdict(gate, visual)
     await save_gate(
         active_run,
-        gate,
+        replace(judged, verdict=gate.verdict) if doubts else judged,
         {"baseline": before[1], "actual": after[1], "difference": comparison.picture},
     )
 

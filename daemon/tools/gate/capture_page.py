@@ -5,7 +5,7 @@ pictures are compared while the page shows the same words in place of those that
 that is stored is always of the page as it loaded.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 import anyio
@@ -15,15 +15,18 @@ from msgspec.structs import replace
 from evident.actors.browser.messages import Examine, GateExamination
 from evident.actors.renderer.messages import Compare, PictureComparison
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.run_browser import RunBrowser
 from evident.daemon.settings.schema import Settings
+from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, has_dev_overlay
 from evident.evidence.advice import Advice, advise
+from evident.evidence.capture.gaps import Gap
+from evident.evidence.capture.step import Step
 from evident.evidence.gate import varying_content
+from evident.evidence.gate.health import find_problems
+from evident.evidence.gate.health.records import Health, Inspection, PageWeight
 from evident.evidence.gate.records import (
     Audit,
     Baseline,
     Capture,
-    CaptureConditions,
     Difference,
     GateElement,
     GateSpec,
@@ -57,21 +60,17 @@ async def compare_captures(
 class PageCaptures:
     """Takes the captures of one page that a gate needs.
 
-    `capture` and `picture` are those of the first load. `capture` also records whatever is known to
-    vary.
+    The attributes are those of the first load. `capture` also records whatever is known to vary.
     """
 
-    def __init__(
-        self,
-        browser: RunBrowser,
-        settings: Settings,
-        spec: GateSpec,
-        reload_page: Callable[[], Awaitable[bool]],
-    ) -> None:
-        self._browser = browser
+    step: Step
+    _first: GateExamination
+
+    def __init__(self, side: PageSide, settings: Settings, spec: GateSpec) -> None:
+        self.side = side
+        self.spec = spec
+        self._browser = side.browser
         self._settings = settings
-        self._spec = spec
-        self._reload_page = reload_page
         self._captured_at = 0.0
         self._clock = datetime.now(UTC)
         self._second_seed = _SEED
@@ -79,7 +78,37 @@ class PageCaptures:
         self._reworded: PicturedCapture | None = None
         self._has_second_load = False
         self.capture = Capture(width=0, height=0, whole_height=0)
-        self.picture = b""
+
+    @property
+    def picture(self) -> bytes:
+        return self._first.picture
+
+    @property
+    def audit(self) -> Audit | None:
+        return self._first.audit
+
+    @property
+    def inspection(self) -> Inspection | None:
+        return self._first.inspection
+
+    @property
+    def weight(self) -> PageWeight:
+        return self._first.weight
+
+    @property
+    def responses(self) -> str:
+        return self._first.responses
+
+    @property
+    def frame_gaps(self) -> tuple[Gap, ...]:
+        return self.step.gaps if self.capture.has_frames else ()  # Its frames may all be ignored.
+
+    def list_degraded(self) -> list[str]:
+        """Returns why the capture may lack content."""
+        # The words of a frame are compared, so a frame that should have loaded must have.
+        frames = [gap.summary for gap in self.frame_gaps if gap.is_failed_frame]
+        overlay = ["a dev server's error overlay covers the page"] * has_dev_overlay(self.step)
+        return [*self.step.degraded_outside_frames, *frames, *overlay]
 
     def pin_clock(self, baseline: Baseline | None) -> None:
         """Starts the page's clock when the baseline's started, so that dates on it are the same."""
@@ -92,17 +121,49 @@ class PageCaptures:
         self._clock = self._clock.replace(second=0, microsecond=0)
         self._browser.pin_pages(self._clock, seed=_SEED)
 
-    async def capture_first_load(self, baseline: Capture | None) -> Audit | None:
-        """Captures the open page, and returns its audit if one was asked for.
+    def share_clock_with(self, other: "PageCaptures") -> None:
+        self._clock = other._clock
+        self._browser.pin_pages(self._clock, seed=_SEED)
 
-        The audit comes last, because it changes the page.
-        """
-        if baseline and baseline.has_varying_words and "visual" in self._spec.aspects:
+    async def open(self) -> NotLoaded | None:
+        if isinstance(loaded := await self.side.load(), NotLoaded):
+            return loaded
+        self.step = loaded
+        return None
+
+    async def capture_first_load(self, baseline: Capture | None) -> None:
+        """Captures the open page. The audit comes last, because it changes the page."""
+        if baseline and baseline.has_varying_words and "visual" in self.spec.aspects:
             self._reworded = await self._capture_with_words_of(baseline.things)
         self._captured_at = anyio.current_time()
-        examination = await self._examine(a11y="a11y" in self._spec.aspects)
-        self.capture, self.picture = examination.capture, examination.picture
-        return examination.audit
+        self._first = await self._examine(self.spec.aspects)
+        self.capture = self._first.capture
+
+    async def capture_as_base_of(self, head: "PageCaptures") -> None:
+        """Captures the open page, and audits it only if that can tell which violations are new."""
+        may_be_new = head.audit and any(each.is_blocking for each in head.audit.violations)
+        aspects = [aspect for aspect in self.spec.aspects if aspect != "a11y" or may_be_new]
+        self._first = await self._examine(aspects, audited_responses=head.responses)
+        self.capture = self._first.capture
+
+    async def assess_health(self, known_links: Mapping[str, object] = {}) -> Health:
+        """Follows the page's links, with new ones first, and lists the problems of this load."""
+        found, roots = self.inspection, self.side.roots
+        assert found
+        links = sorted(found.links, key=lambda link: link.label in known_links)
+        addresses = (link.address for link in links)
+        dead_ends, unchecked = await self.side.addresses.find_dead_ends(addresses, self.step)
+        problems = find_problems.list_problems(found, dead_ends, roots)
+        return Health(
+            problems=tuple(problems),
+            console_errors=tuple(e.message for e in found.errors if e.kind == "console"),
+            unchecked_links=unchecked,
+            as_baseline=find_problems.build_health_baseline(found, problems, self.weight, roots),
+        )
+
+    async def inspect_again(self) -> Inspection | None:
+        """Inspects a second load of the page. It returns None if there is none."""
+        return (await self._examine(["health"])).inspection if await self._load_again() else None
 
     async def compare_with(self, baseline: Capture, picture: bytes) -> PictureComparison | str:
         """Returns the difference, or why the page is too unstable to judge."""
@@ -138,12 +199,8 @@ class PageCaptures:
         """
         if self._has_second_load:
             return ""
-        await anyio.sleep_until(self._captured_at + _SECONDS_BETWEEN_LOADS)
-        later = self._clock + timedelta(seconds=_SECONDS_BETWEEN_LOADS)
-        self._browser.pin_pages(later, seed=self._second_seed)
-        if not await self._reload_page():
+        if not await self._load_again():
             return "The page did not load a second time."
-        self._has_second_load = True
         second = await self._capture_with_words_of(())
         first = await run_sync(varying_content.mark_varying_words, self.capture, second[0])
         if first.has_varying_words:
@@ -166,28 +223,47 @@ class PageCaptures:
         self.capture = first
         return ""
 
+    async def _load_again(self) -> bool:
+        if not self._has_second_load:
+            await anyio.sleep_until(self._captured_at + _SECONDS_BETWEEN_LOADS)
+            later = self._clock + timedelta(seconds=_SECONDS_BETWEEN_LOADS)
+            self._browser.pin_pages(later, seed=self._second_seed)
+            self._has_second_load = not isinstance(await self.side.load(), NotLoaded)
+        return self._has_second_load
+
     async def _capture_with_words_of(self, elements: tuple[GateElement, ...]) -> PicturedCapture:
-        examination = await self._examine(a11y=False, like=elements)
+        examination = await self._examine(["visual"], like=elements)
         return examination.capture, examination.picture
 
-    async def _examine(self, *, a11y: bool, like: tuple[GateElement, ...] = ()) -> GateExamination:
-        spec, active_run = self._spec, self._browser.active_run
+    async def _examine(
+        self,
+        aspects: Sequence[str],
+        *,
+        like: tuple[GateElement, ...] = (),
+        audited_responses: str = "",
+    ) -> GateExamination:
+        spec, active_run = self.spec, self._browser.active_run
         request = Examine(
             run_id=active_run.plan.run_id,
             selector=spec.selector,
             ignore=spec.ignore,
-            visual="visual" in spec.aspects,
-            a11y=a11y,
+            visual="visual" in aspects,
+            a11y="a11y" in aspects,
+            health="health" in aspects,
+            audited_responses=audited_responses,
             contrast=self._settings.contrast_aa,
             most_text=self._settings.max_text_nodes,
             like=like,
         )
         examination = await self._browser.examine(request)
         assert active_run.isolation
-        browser = f"Chromium {active_run.isolation.browser.partition('.')[0]}"
-        setup = active_run.plan.setup
-        conditions = CaptureConditions(
-            browser, examination.fonts, setup.viewport, spec.selector, setup.preferences
+        conditions = replace(
+            examination.capture.conditions,
+            browser=f"Chromium {active_run.isolation.browser.partition('.')[0]}",
+            fonts=examination.fonts,
+            viewport=self._browser.setup.viewport,
+            selector=spec.selector,
+            preferences=self._browser.setup.preferences,
         )
         capture = replace(examination.capture, conditions=conditions, clock=self._clock.isoformat())
         return replace(examination, capture=capture)

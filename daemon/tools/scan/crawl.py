@@ -25,7 +25,7 @@ from evident.evidence.snapshot.crawl_log import CrawlLog
 from evident.evidence.snapshot.crawl_queue import CrawlQueue
 from evident.evidence.snapshot.page_summary import find_content_fault
 from evident.evidence.snapshot.records import LeftOutReason, PageLink, SitePage
-from evident.evidence.wrong_page.records import NOT_FOUND
+from evident.evidence.wrong_page.records import GONE_STATUSES, NOT_FOUND
 from evident.sandbox import user_agent
 from evident.sandbox.urls import upgrade_to_https
 
@@ -35,7 +35,6 @@ _REPORTED_EVERY = 40  # pages
 _SHARE_OF_TIME = 0.5  # The crawl leaves the rest of the run's seconds to the browser.
 _KEPT_FOR_LATER = 0.05  # This share of the pages waits for links that only rendered pages have.
 _MOST_TIMEOUTS = 3
-_GONE = (404, 410)
 
 
 class Crawler:
@@ -159,7 +158,7 @@ class Crawler:
             return SitePage(version, content)
         if result.status in REFUSALS or (fault and fault.code == "bot_wall"):
             return "blocked"
-        if result.status in _GONE or is_soft_404:
+        if result.status in GONE_STATUSES or is_soft_404:
             return "gone"
         if result.status >= 300:
             return "error"

@@ -1,27 +1,30 @@
-"""Runs a checks file against a site, and exports a site's saved tests as a checks file."""
+"""Runs a checks file against a site."""
 
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import anyio
 from msgspec import Meta
 from msgspec.structs import replace
 
-from evident.actors.store.messages import Recall, SaveChecksResult
+from evident.actors.store.messages import SaveChecksResult
+from evident.daemon.checks_file.move_to_site import move_checks_to_site
+from evident.daemon.checks_file.read import read_checks_file
 from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.results.run.verify import CheckResult
-from evident.daemon.results.saved_tests import ExportedChecks
-from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.active_run import ActiveRun, SiteAccess
 from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.grants import access_for
 from evident.daemon.runs.limits import AskedLimits
-from evident.daemon.runs.run_browser import GATE_HEIGHT, RunBrowser
+from evident.daemon.runs.run_browser import BrowserUse, RunBrowser
 from evident.daemon.runs.start_run import start_run
-from evident.daemon.tools.gate.runner import GateRunner
-from evident.daemon.tools.gate.tool import choose_baseline_name
-from evident.daemon.tools.sites.memory import resolve_site_key
+from evident.daemon.settings.load import decode_toml
+from evident.daemon.tools.gate.baseline_location import get_baselines_folder
+from evident.daemon.tools.gate.builds import grant_base
+from evident.daemon.tools.verify.gate_checks import run_gate_checks
 from evident.daemon.tools.verify.open_state import (
     MAX_STEPS_PER_PAGE,
     MAX_WAITS_PER_PHRASE,
@@ -32,14 +35,22 @@ from evident.daemon.tools.verify.open_state import (
     use_check_browser,
     visit_expected_links,
 )
+from evident.daemon.tools.verify.page_patterns import expand_patterns
 from evident.daemon.tools.verify.site_checks import run_site_checks
-from evident.evidence.capture.actions import DEFAULT_LOCALE, ColorScheme, Locale, Strict, UrlText
+from evident.evidence.capture.actions import (
+    DEFAULT_LOCALE,
+    ColorScheme,
+    Locale,
+    Strict,
+    UrlText,
+    Viewport,
+)
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
-from evident.evidence.errors import EVIDENT, Problem, SiteFault, Unavailable
+from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.fixes.locate_finding import to_site_evidence
-from evident.evidence.gate.records import OUTCOMES, GateSpec
-from evident.evidence.history.site_memory import build_memory, site_key
+from evident.evidence.gate.site.roots import is_pattern
+from evident.evidence.history.site_memory import site_key
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.run import now
 from evident.evidence.run_specs import ChecksFileSpec, PageSetup
@@ -52,8 +63,14 @@ from evident.evidence.verify.records import (
     combine_outcomes,
 )
 from evident.evidence.verify.text_checks import find_control, judge_text_check, list_awaited_phrases
-from evident.sandbox.folder.file_target import are_different_files
 from evident.sandbox.urls import requested_url
+
+_StateKey = tuple[PageSetup, str, tuple[str, ...]]  # A view, a page, and the controls to open.
+
+
+class _Reading(NamedTuple):
+    state: StepOrReason
+    later: Sequence[tuple[int, Step]] = ()
 
 
 class CheckArguments(Strict, frozen=True):
@@ -61,88 +78,150 @@ class CheckArguments(Strict, frozen=True):
 
     url: UrlText
     checks: Annotated[tuple[FileCheck, ...], Meta(min_length=1)]
+    against: UrlText | None = None
     mobile: bool = False
+    viewport: Viewport | None = None
     color_scheme: ColorScheme = "light"
     locale: Locale = DEFAULT_LOCALE
     name: str = ""
     file: str = ""  # The absolute path, which tells apart files of the same name.
 
 
+class CheckTextArguments(Strict, frozen=True):
+    checks: Annotated[str, Meta(min_length=1, max_length=200_000, description="The file's text.")]
+    site: Annotated[UrlText | None, Meta(description="In place of the file's site.")] = None
+
+
+async def check_text(caller: Caller, arguments: CheckTextArguments) -> CheckResult:
+    """Runs a checks file that is given as text, in which no folder counts."""
+    file = read_checks_file("checks", decode_toml(arguments.checks.encode(errors="replace")))
+    if not (site := arguments.site or file.site) or site.startswith((".", "/", "~")):
+        raise Unavailable(
+            "bad_arguments",
+            "Give the address at which the site is served as `site`. Only a typed command reads a "
+            "folder.",
+        )
+    url, notes = requested_url(site), []
+    if file.baselines and any(entry.check.gate for entry in file.entries):
+        notes.append(
+            "The file's `baselines` names a folder, which a tool cannot. The gates used "
+            f"{get_baselines_folder(caller)}, which the setting baselines_dir changes."
+        )
+    as_file = CheckArguments(
+        url=url.href,
+        checks=move_checks_to_site(file, url),
+        mobile=file.mobile,
+        viewport=file.viewport,
+        color_scheme=file.color_scheme,
+        locale=file.locale,
+        name="evident_check",
+        file=url.origin,
+    )
+    return await _start_checks(caller, as_file, notes)
+
+
 async def check(caller: Caller, arguments: CheckArguments) -> CheckResult:
+    return await _start_checks(caller, arguments, [])
+
+
+async def _start_checks(caller: Caller, arguments: CheckArguments, notes: list[str]) -> CheckResult:
+    access, checks = access_for(caller, requested_url(arguments.url)), arguments.checks
+    base = grant_base(caller, access, arguments.against)
+    if base and not any(check.needs_gate for check in checks):
+        raise Unavailable(
+            "bad_arguments", "A base is compared with by gates and budgets, and the file has none."
+        )
+    setup = PageSetup.for_visitor(
+        mobile=arguments.mobile, color_scheme=arguments.color_scheme, locale=arguments.locale
+    )
     spec = ChecksFileSpec(
-        setup=PageSetup.for_visitor(
-            mobile=arguments.mobile, color_scheme=arguments.color_scheme, locale=arguments.locale
-        ),
+        setup=replace(setup, viewport=arguments.viewport or setup.viewport),
         label=arguments.name or None,
-        checks=arguments.checks,
+        checks=checks,
+        against=base and (base.grant.folder or base.url.href),
         series=hashlib.sha256((arguments.file or arguments.name).encode()).hexdigest()[:16],
     )
-    stages = partial(_run_checks, caller, spec.checks)
+    patterns, most = [c for c in checks if is_pattern(c.page)], caller.settings.max_gate_pages
     limits = AskedLimits(
-        required_steps=_count_max_steps(spec.checks),
-        reads_site=any(check.is_site_wide for check in spec.checks),
+        required_steps=_count_max_steps(spec.setup, checks)
+        + most * _count_max_steps(spec.setup, patterns),
+        reads_site=any(check.is_site_wide for check in checks),
+        gated_views=most * len(patterns),
     )
-    result = await start_run(caller, requested_url(arguments.url), spec, stages, limits)
-    return expect_kind(CheckResult, result)
+    stages = partial(_run_checks, caller, base, notes)
+    return expect_kind(CheckResult, await start_run(caller, access, spec, stages, limits))
 
 
-def _list_states(checks: Sequence[FileCheck]) -> dict[tuple[str, tuple[str, ...]], StepOrReason]:
-    """Returns each page that the checks read, with the controls to open, as not yet reached."""
-    return {(c.page, c.open): NOT_REACHED for c in checks if c.reads_text or c.reads_declarations}
+def _group_by_state(
+    setup: PageSetup, checks: Sequence[FileCheck]
+) -> dict[_StateKey, list[FileCheck]]:
+    """Returns the checks that read each state of a page."""
+    groups: dict[_StateKey, list[FileCheck]] = {}
+    for each in checks:
+        if each.reads_text or each.reads_declarations:
+            groups.setdefault((setup.for_check(each), each.page, each.open), []).append(each)
+    return groups
 
 
-def _count_max_steps(checks: Sequence[FileCheck]) -> int:
+def _count_max_steps(setup: PageSetup, checks: Sequence[FileCheck]) -> int:
     return (
-        sum(1 + len(labels) for _, labels in _list_states(checks))
+        sum(1 + len(labels) for _, _, labels in _group_by_state(setup, checks))
         + sum(MAX_WAITS_PER_PHRASE * len(c.says + c.never_says) for c in checks)
         + sum(MAX_STEPS_PER_PAGE * len(c.links) for c in checks)
-        + sum(2 + 2 * len(c.open) for c in checks if c.gate)
+        + sum(2 + 2 * len(c.open) for c in checks if c.needs_gate)
     )
 
 
-async def _run_checks(caller: Caller, checks: Sequence[FileCheck], active_run: ActiveRun) -> None:
-    site_wide = [check for check in checks if check.is_site_wide]
-    of_site = dict(zip(site_wide, await run_site_checks(active_run, site_wide), strict=True))
-    reached = _list_states(checks)
-    later: dict[tuple[str, tuple[str, ...]], list[tuple[int, Step]]] = {}
-    async with use_check_browser(active_run) as run_browser:
-        for page, labels in reached:
-            page_checks = [c for c in checks if (c.page, c.open) == (page, labels)]
-            texts = [
-                text for c in page_checks for text in (*c.says, *c.never_says, c.within) if text
-            ]
-            controls = [partial(find_control, label) for label in labels]
-            links = [link for c in page_checks for link in c.links]
-            texts += [label for label, _ in links]
-            # If a page has moved, finding the expected words shows that it is the same page.
-            allow_moved = all(c.says for c in page_checks)
-            state = await open_page_state(
-                run_browser, page, controls, texts, allow_moved=allow_moved
-            )
-            if not isinstance(state, str):
-                awaited = await anyio.to_thread.run_sync(
-                    list_awaited_phrases, page_checks, state[1]
-                )
-                later[page, labels] = await await_text(run_browser, awaited)
-            reached[page, labels] = state
-            if not isinstance(state, str):
-                await visit_expected_links(run_browser, state[1], links)
-    gates = {c: _build_inconclusive(c, NOT_REACHED) for c in checks if c.gate}
-    for each in gates:
-        async with use_check_browser(active_run, height=GATE_HEIGHT) as run_browser:
-            gates[each] = await _run_gate(caller, run_browser, each)
+async def _run_checks(
+    caller: Caller, base: SiteAccess | None, notes: list[str], active_run: ActiveRun
+) -> None:
+    site_wide = [check for check in active_run.plan.checks if check.is_site_wide]
+    decided = dict(zip(site_wide, await run_site_checks(active_run, site_wide), strict=True))
+    checks, unmatched = await expand_patterns(active_run)
+    decided |= unmatched
+    on_pages = [check for check in checks if check not in decided]
+    readings = await _read_pages(active_run, on_pages)
+    gates = await run_gate_checks(caller, active_run, [c for c in on_pages if c.needs_gate], base)
     site = to_site_evidence(active_run.stored)
     results = await anyio.to_thread.run_sync(
         lambda: tuple(
-            of_site.get(c)
-            or _judge_check(c, reached, later.get((c.page, c.open), ()), gates.get(c), site)
-            for c in checks
+            decided.get(c) or _judge_check(c, readings.get(c), gates.get(c), site) for c in checks
         )
     )
-    await active_run.put(
-        Verification(combine_outcomes(result.outcome for result in results), results)
-    )
+    outcome = combine_outcomes(result.outcome for result in results)
+    expanded = checks if checks != active_run.plan.checks else ()
+    await active_run.put(Verification(outcome, results, notes=tuple(notes), expanded=expanded))
     await _save_result(active_run, results)
+
+
+async def _read_pages(
+    active_run: ActiveRun, checks: Sequence[FileCheck]
+) -> dict[FileCheck, _Reading]:
+    """Leaves out the checks whose pages the run did not reach."""
+    groups = _group_by_state(active_run.plan.setup, checks)
+    readings: dict[FileCheck, _Reading] = {}
+    for setup in dict.fromkeys(setup for setup, _, _ in groups):
+        async with use_check_browser(active_run, use=BrowserUse(setup)) as browser:
+            for group in (group for key, group in groups.items() if key[0] == setup):
+                reading = await _read_page(browser, group)
+                readings |= dict.fromkeys(group, reading)
+                if not isinstance(reading.state, str):
+                    links = [link for each in group for link in each.links]
+                    await visit_expected_links(browser, reading.state[1], links)
+    return readings
+
+
+async def _read_page(browser: RunBrowser, checks: Sequence[FileCheck]) -> _Reading:
+    texts = [text for c in checks for text in (*c.says, *c.never_says, c.within) if text]
+    texts += [label for c in checks for label, _ in c.links]
+    controls = [partial(find_control, label) for label in checks[0].open]
+    # If a page has moved, finding the expected words shows that it is the same page.
+    allow_moved = all(c.says for c in checks)
+    state = await open_page_state(browser, checks[0].page, controls, texts, allow_moved=allow_moved)
+    if isinstance(state, str):
+        return _Reading(state)
+    awaited = await anyio.to_thread.run_sync(list_awaited_phrases, checks, state[1])
+    return _Reading(state, await await_text(browser, awaited))
 
 
 async def _save_result(active_run: ActiveRun, results: Sequence[CheckVerdict]) -> None:
@@ -155,52 +234,16 @@ async def _save_result(active_run: ActiveRun, results: Sequence[CheckVerdict]) -
         )
 
 
-async def _run_gate(caller: Caller, run_browser: RunBrowser, check: FileCheck) -> CheckVerdict:
-    url, setup = parse(check.page), run_browser.active_run.plan.setup
-    name = choose_baseline_name(
-        caller, check.baseline or None, url, setup, check.selector, *check.open
-    )
-    spec = GateSpec(name=name, aspects=check.gate, selector=check.selector, ignore=check.ignore)
-
-    async def open_page() -> StepOrReason:
-        controls = [partial(find_control, label) for label in check.open]
-        return await open_page_state(run_browser, check.page, controls, (), fresh=True)
-
-    async def reload_page() -> bool:
-        return not isinstance(await open_page(), str)
-
-    runner = await GateRunner.prepare(run_browser, caller, spec, reload_page)
-    if isinstance(reached := await open_page(), str):
-        return _build_inconclusive(check, reached)
-    try:
-        gate = await runner.run(reached[1])
-    except SiteFault as fault:
-        return _build_inconclusive(check, fault.detail)
-    sentences = dict.fromkeys([*gate.reasons[:4], *filter(None, [gate.approval_advice])])
-    return CheckVerdict(
-        name=check.name,
-        outcome=OUTCOMES[gate.verdict],
-        detail=f"Gate “{name}”: {' '.join(sentences)}",
-        baseline_state=gate.baseline_state,
-        approve_command=gate.approve_command,
-    )
-
-
-def _build_inconclusive(check: FileCheck, reason: str) -> CheckVerdict:
-    return CheckVerdict(name=check.name, outcome="inconclusive", detail=reason)
-
-
 def _judge_check(
     check: FileCheck,
-    reached: dict[tuple[str, tuple[str, ...]], StepOrReason],
-    later: Sequence[tuple[int, Step]],
+    reading: _Reading | None,
     gate_verdict: CheckVerdict | None,
     site: Site,
 ) -> CheckVerdict:
     """Combines a check's verdicts on text, declarations and the gate into one."""
     if gate_verdict and not (check.reads_text or check.reads_declarations):
         return gate_verdict
-    state = reached[check.page, check.open]
+    state, later = reading or _Reading(NOT_REACHED)
     results = (
         [judge_text_check(check, state, later)]
         if check.reads_text or isinstance(state, str)
@@ -218,45 +261,4 @@ def _judge_check(
         detail=f"{verdict.detail} {gate_verdict.detail}",
         baseline_state=gate_verdict.baseline_state,
         approve_command=gate_verdict.approve_command,
-    )
-
-
-class ExportChecksArguments(Strict, frozen=True):
-    url: UrlText
-
-
-async def export_checks(caller: Caller, arguments: ExportChecksArguments) -> ExportedChecks:
-    known = await caller.actors.store.ask(Recall(resolve_site_key(caller, arguments.url)))
-    tests, premises = [entry.test for entry in known.tests], build_memory(known.items).premises
-    if caller.greeting.folder:  # A file target cannot read the other files beside it.
-        tests = [test for test in tests if not are_different_files(arguments.url, test.url)]
-    if not tests:
-        subject = "That file" if known.tests else known.site
-        raise Unavailable(
-            "no_tests", f"{subject} has no saved tests.", f"save one with `{EVIDENT} save-test`."
-        )
-    # A checks file has only one screen size and one locale.
-    mobile, locale = all(test.mobile for test in tests), tests[-1].locale
-    left_out = {}
-    for test in tests:
-        reasons = {
-            "it must be confirmed again.": test.premises != premises,
-            "it uses a phone's screen.": test.mobile != mobile,
-            f"it uses the locale {test.locale}.": test.locale != locale,
-        }
-        if reason := next((reason for reason, holds in reasons.items() if holds), ""):
-            left_out[test.test_id] = f"“{test.title}” is left out: {reason}"
-    checks = (
-        replace(check, name=f"{check.name} ({number})" if len(test.checks) > 1 else check.name)
-        for test in tests
-        if test.test_id not in left_out
-        for number, check in enumerate(test.checks, start=1)
-    )
-    site = caller.greeting.folder or requested_url(tests[-1].url).origin
-    return ExportedChecks(
-        site=site,
-        mobile=mobile,
-        locale=locale,
-        checks=tuple(checks),
-        left_out=tuple(left_out.values()),
     )

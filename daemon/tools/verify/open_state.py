@@ -5,7 +5,14 @@ from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.runs.run_browser import CHECK_HEIGHT, OnFailure, RunBrowser, use_browser
+from evident.daemon.runs.run_browser import (
+    AS_PLANNED,
+    CHECK_HEIGHT,
+    BrowserUse,
+    OnFailure,
+    RunBrowser,
+    use_browser,
+)
 from evident.evidence.capture.actions import ActivateControl, BrowserAction, FollowHref, Open
 from evident.evidence.capture.step import Control, Step
 from evident.evidence.capture.urls import web_url
@@ -24,13 +31,13 @@ MAX_STEPS_PER_PAGE = 3  # It takes three if the page opens only from a link.
 
 @asynccontextmanager
 async def use_check_browser(
-    active_run: ActiveRun, height: int = CHECK_HEIGHT
+    active_run: ActiveRun, height: int = CHECK_HEIGHT, use: BrowserUse = AS_PLANNED
 ) -> AsyncIterator[RunBrowser]:
     """Provides a browser. After a failure or a timeout, what was captured is still judged."""
     max_bytes = active_run.settings.max_response_bytes
     with mark_incomplete_on_failure(active_run):
         async with use_browser(
-            active_run, max_bytes=max_bytes, pictured_height=height
+            active_run, max_bytes=max_bytes, pictured_height=height, use=use
         ) as run_browser:
             with active_run.time_limit():
                 yield run_browser
@@ -73,22 +80,22 @@ async def open_page_state(
             return fault.detail
     if doubt := step.doubt or redirected_elsewhere(step, allow_moved=allow_moved):
         return doubt
-    steps = browser.active_run.steps
     try:
-        step = await run_steps(_activate_each(controls, steps))
+        step = await run_steps(_activate_each(controls, browser))
     except Undecidable as doubt:
         return str(doubt)
-    return step.fault.detail if step.fault else (len(steps) - 1, step)
+    return step.fault.detail if step.fault else (len(browser.active_run.steps) - 1, step)
 
 
 def _activate_each(
-    controls: Sequence[Callable[[Step], Control | None]], steps: Sequence[Step]
+    controls: Sequence[Callable[[Step], Control | None]], browser: RunBrowser
 ) -> Iterator[BrowserAction]:
-    """Yields an action for each control that is off. `steps` grows as the actions are taken."""
+    """Yields an action for each control that is off. Each is taken before the next is found."""
     for find in controls:
-        if (control := find(steps[-1])) and not control.active:
+        assert browser.last_step
+        if (control := find(browser.last_step)) and not control.active:
             yield ActivateControl(control=control.identity)
-            _require_activated(control, steps[-1])
+            _require_activated(control, browser.last_step)
 
 
 def _require_activated(control: Control, step: Step) -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 from evident.evidence.capture.step import Box
-from evident.evidence.gate.pixel_diff import ChangedArea
+from evident.evidence.gate.box_geometry import ChangedArea
 from evident.evidence.gate.records import FieldValue, Region
 from tests.support.gate_records import PAGE, compare, describe, make_capture, make_element
 

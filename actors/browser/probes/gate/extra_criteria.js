@@ -5,7 +5,9 @@ import { labelledBy } from "../dom/names_and_landmarks.js";
 import { area } from "../dom/rects.js";
 import { encloses, everywhere, is, lineage, nearest, parentOf, tidy } from "../dom/tree.js";
 import { Visibility } from "../dom/visibility.js";
+import { keyOfFrame } from "../page/frames.js";
 import { scopeOf } from "./list_elements.js";
+import { findOpenModal } from "./modal_dialogs.js";
 import { flawOf } from "./run_axe.js";
 
 export const TABBABLE = `:is(a[href], button, input:not([type=hidden]), select, textarea, summary,
@@ -20,7 +22,7 @@ export function ownCriteria(selector) {
   const visibility = new Visibility({ scrolling: true });
   const seen = (wanted) =>
     everywhere(wanted).filter((at) => encloses(scope, at) && visibility.sees(at));
-  const outcome = { violations: [], doubts: [], applied: [] };
+  const outcome = { violations: [], doubts: [], applied: [], frames: [] };
   for (const field of seen(BOUNDED).filter(isStyledAndInUse)) judgeBoundary(field, outcome);
   for (const frame of seen("iframe")) judgeFrame(frame, outcome);
   for (const link of seen("a[href]")) {
@@ -79,17 +81,15 @@ function boundaryRatio(element) {
 }
 
 function judgeFrame(frame, outcome) {
-  const isShut = frame.tabIndex < 0 && !nearest(frame, "[inert]") && !isBehindModal(frame);
+  const modal = findOpenModal();
+  const isShut =
+    frame.tabIndex < 0 && !nearest(frame, "[inert]") && (!modal || encloses(modal, frame));
   const inside = [...(frame.contentDocument?.querySelectorAll(TABBABLE) ?? [])];
   const { width, height } = frame.getBoundingClientRect();
   if (isShut && Math.min(width, height) > 8 && inside.some((at) => at.checkVisibility())) {
     const why = "It holds controls, and its negative tabindex keeps the keyboard from them";
     outcome.violations.push(flawOf("frame-unreachable", frame, why));
   }
-  outcome.doubts.push(flawOf("frame-content", frame, "What is in a frame is not audited"));
-}
-
-export function isBehindModal(element) {
-  const modals = everywhere("dialog:modal, [aria-modal=true]").filter((at) => at.checkVisibility());
-  return modals.length > 0 && !modals.some((modal) => encloses(modal, element));
+  const why = "The frame was not loaded or may run no scripts, so what is in it was not audited";
+  outcome.frames.push([keyOfFrame(frame), flawOf("frame-content", frame, why)]);
 }

@@ -6,9 +6,10 @@ import { allRoots, elementsAt, encloses, everywhere, is, lineage, nearest } from
 import { Visibility } from "../dom/visibility.js";
 import { tellClock } from "../page/page_scripts.js";
 import { finishAnimations, mainScroller, nextFrame } from "../page/scroll_and_settle.js";
-import { isBehindModal, TABBABLE } from "./extra_criteria.js";
+import { TABBABLE } from "./extra_criteria.js";
 import { finishFades } from "./finish_fades.js";
 import { scopeOf } from "./list_elements.js";
+import { findOpenModal, isInDialog } from "./modal_dialogs.js";
 import { flawOf } from "./run_axe.js";
 
 const OPERABLE = `a[href], button, input:not([type=hidden]), select, textarea, [onclick],
@@ -32,12 +33,12 @@ let walk = null;
 // whether the page can react when one of them scrolls it.
 export function beginWalk() {
   walk = { stops: new Map(), presses: 0, lastNew: 0, hasLeft: false, roots: allRoots() };
-  // Tab goes on from wherever the focus last was, which may be the middle of the page. A visitor
-  // whose focus is in a modal dialog starts there.
+  // Tab goes on from wherever the focus last was, which may be the middle of the page. If a modal
+  // dialog is open, a visitor starts there.
   const start = document.createElement("span");
   start.tabIndex = -1;
-  const dialog = nearest(focused(), "[aria-modal=true]");
-  (dialog ?? document.body ?? document.documentElement).prepend(start);
+  walk.modal = findOpenModal();
+  (walk.modal ?? document.body ?? document.documentElement).prepend(start);
   start.focus({ preventScroll: true });
   start.remove();
   addEventListener("keyup", notePress, true);
@@ -64,15 +65,20 @@ export function endWalk({ selector, is_trapped, is_whole }) {
   last?.blur();
   settleStop();
   const scope = scopeOf(selector);
-  const stops = [...walk.stops].filter(([element]) => encloses(scope, element));
+  const stops = [...walk.stops].filter(([at]) => encloses(scope, at) && !isBehindModal(at));
   const flaws = stops.flatMap(([element, stop]) => flawsAt(element, stop));
-  if (is_trapped && last && !nearest(last, "dialog:modal, [aria-modal=true]")) {
+  const isHeldByDialog = Boolean(is_trapped && last && (walk.modal || isInDialog(last)));
+  if (is_trapped && last && !isHeldByDialog) {
     flaws.push(flawOf("keyboard-trap", last, "Neither Tab, Shift+Tab nor Escape gets out of here"));
   }
   const missed = is_whole ? unreached(scope) : [];
   const why = "It can be clicked, and the Tab key never reaches it";
   const violations = [...flaws, ...missed.map((at) => flawOf("keyboard-unreachable", at, why))];
-  return { violations, stops: stops.length };
+  return { violations, stops: stops.length, is_held_by_dialog: isHeldByDialog };
+}
+
+function isBehindModal(element) {
+  return Boolean(walk.modal) && !encloses(walk.modal, element);
 }
 
 // A page gets its scroll event a frame later, and may then show a link or pin a bar. A visitor

@@ -2,7 +2,7 @@
 
 import { isPainted } from "../dom/backgrounds.js";
 import { backgroundUnderMask, readField } from "../dom/form_fields.js";
-import { labelledBy, pictureName } from "../dom/names_and_landmarks.js";
+import { labelledBy, landmarkOf, pictureName } from "../dom/names_and_landmarks.js";
 import { hasSize, intersect, unite } from "../dom/rects.js";
 import { addSheet, restyle } from "../dom/restyle.js";
 import {
@@ -20,6 +20,8 @@ import { keyOfFrame } from "../page/frames.js";
 import { drawn, nextFrame } from "../page/scroll_and_settle.js";
 import { readBlocks } from "../text/blocks.js";
 import { appearanceOver } from "./masked_appearance.js";
+import { measureLayoutShift, measureMachineFonts } from "./measure_page.js";
+import { nameByContent } from "./name_elements.js";
 import { reword } from "./replace_varying_words.js";
 
 const TEXT_LOOKS = ["color", "font-size", "font-weight", "font-family", "font-style"];
@@ -57,6 +59,7 @@ export function countMatches(selectors) {
 
 // Shows endless animations at their first frame. `hold` has finished all the others.
 export async function freeze() {
+  measureLayoutShift();
   await drawn();
   const roots = allRoots();
   // Chromium resizes the window for an instant to take a tall picture. Media queries then change
@@ -112,7 +115,7 @@ export function survey({ selector, ignore, rewordings }) {
       ? thing(kind, pressed, block.text, pressed.getBoundingClientRect())
       : thing(block.level ? "heading" : "text", holder, block.text, block.bounds);
     worded.looks["inner styles"] = innerStyles(block, isAll ? pressed : holder);
-    return worded;
+    return { ...worded, landmark: block.landmark };
   });
   const generated = reader.pseudoTexts
     .filter(({ element }) => isOurs(element))
@@ -129,7 +132,8 @@ export function survey({ selector, ignore, rewordings }) {
     .map((at) => {
       const other = thing(kindOfThing(at), at, nameOfThing(at), at.getBoundingClientRect());
       Object.assign(other.looks, appearanceOver(drawings, at));
-      return { ...other, is_drawing: is(at, DRAWINGS), field: readField(at) };
+      const named = other.text ? { landmark: landmarkOf(at) } : { name: nameByContent(at) };
+      return { ...other, ...named, is_drawing: is(at, DRAWINGS), field: readField(at) };
     });
   const page = document.scrollingElement ?? document.documentElement;
   const whole = { x: 0, y: 0, width: innerWidth, height: Math.max(page.scrollHeight, innerHeight) };
@@ -139,6 +143,8 @@ export function survey({ selector, ignore, rewordings }) {
     screen: { x: 0, y: 0, width: innerWidth, height: innerHeight },
     things: [...texts, ...generated, ...others],
     truncated: reader.truncated,
+    fonts: measureMachineFonts(texts),
+    layout_shift: measureLayoutShift(),
     reworded: reworded.map((rect) => rect && onPage(rect)),
     ignored: ignored.flatMap((element) => still.rects(element).map(onPage)),
     frames: reader.frames

@@ -18,7 +18,10 @@ import { onPage, scopeOf } from "./list_elements.js";
 import { QuickContrast } from "./quick_contrast.js";
 
 const LEVELS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-const ALSO = { "empty-heading": { enabled: true }, "heading-order": { enabled: true } };
+const ALSO = ["empty-heading", "heading-order"];
+// These are about a whole page, and axe-core would take a frame that it runs in for one.
+const OF_WHOLE_PAGE = `aria-hidden-body bypass document-title heading-order html-has-lang
+  html-xml-lang-mismatch meta-viewport`.split(/\s+/);
 // The least spacing that WCAG 1.4.12 lets a page fix, as a share of the font size.
 const SPACINGS = { "letter-spacing": 0.12, "word-spacing": 0.16, "line-height": 1.5 };
 const LANGUAGE = /[\p{L}\p{N}]/u;
@@ -40,18 +43,22 @@ export async function runAxe({ selector, contrast, most_text }) {
   rule.matches = (node, ...rest) =>
     !cleared.has(node) && LANGUAGE.test(ownText(node)) && rule.usualMatches(node, ...rest);
   const contrastRatio = { normal: { expected: contrast }, large: { expected: 3 } };
+  // The rules are named, since a tag would leave out the experimental and the deprecated ones.
+  const rules = [...axe.getRules(LEVELS).map(({ ruleId }) => ruleId), ...ALSO];
+  const mayLockOrientation = hasOrientationQuery();
   const found = await axe.run(selector ? scope : document, {
-    runOnly: { type: "tag", values: LEVELS },
-    rules: ALSO,
+    runOnly: rules.filter((id) => window === top || !OF_WHOLE_PAGE.includes(id)),
     checks: { "color-contrast": { options: { contrastRatio } } },
     resultTypes: ["violations", "incomplete"],
     elementRef: true,
     selectors: false, // Otherwise axe-core computes a selector for every element that passes.
     iframes: false,
-    preload: false,
+    preload: mayLockOrientation && { assets: ["cssom"], timeout: 2000 },
   });
   const nodes = (results) => results.flatMap((each) => each.nodes.map((node) => [each, node]));
-  const doubts = nodes(found.incomplete);
+  const doubts = nodes(found.incomplete).filter(
+    ([{ id }]) => id !== "css-orientation-lock" || mayLockOrientation,
+  );
   const isMeasurable = ([{ id }, { element }]) =>
     id === "color-contrast" && !(ownText(element).length === 1 && element.ariaLabel);
   unmeasured = doubts.filter(isMeasurable).map(([, node]) => node.element);
@@ -76,6 +83,19 @@ export async function runAxe({ selector, contrast, most_text }) {
   };
   axe.teardown();
   return outcome;
+}
+
+// Giving axe-core the style sheets is slow, and only its rule about orientation reads them.
+function hasOrientationQuery() {
+  return [...document.styleSheets].some((sheet) => {
+    try {
+      return [sheet, ...sheet.cssRules].some(({ media }) =>
+        media?.mediaText.includes("orientation"),
+      );
+    } catch {
+      return false; // The sheet is from another origin.
+    }
+  });
 }
 
 // "none" hides the glyphs. "thick" draws them so wide that their middles are not blended at all.

@@ -4,11 +4,13 @@
   const PRESSES = /^(?:click|mousedown|mouseup|pointerdown|pointerup)$/;
   const HOVERS = /^(?:mouseenter|mouseover|pointerenter|pointerover)$/;
   const MOST_WATCHED = 5000;
+  const MOST_CONSOLE_ERRORS = 20;
 
   const listening = { press: new Set(), hover: new Set() };
   const pageEvents = new Set();
   const posts = []; // Each has a URL, and a function that tells whether its reply is used.
   const awaited = new WeakSet();
+  const consoleErrors = new Set();
   let attempt = "";
 
   const watch = (owner, name, note) => {
@@ -75,10 +77,19 @@
     attempt = "popup";
   });
 
+  watch(console, "error", (_, [first, ...values]) => {
+    if (consoleErrors.size >= MOST_CONSOLE_ERRORS) return;
+    const filled = String(first).replace(/%[sdifoOc]/g, (slot) => {
+      const value = String(values.shift());
+      return slot === "%c" ? "" : value;
+    });
+    consoleErrors.add([filled, ...values.map(String)].join(" ").slice(0, 1000));
+  });
+
+  answer("consoleErrors", () => [...consoleErrors]);
   answer("pageEvents", () => {
-    const handled = ["mousemove", "mouseover", "keydown", "touchstart", "wheel"].filter((type) =>
-      pageTargets().some((target) => target?.[`on${type}`]),
-    );
+    const types = ["mousemove", "mouseover", "keydown", "touchstart", "wheel", "hashchange"];
+    const handled = types.filter((type) => pageTargets().some((target) => target?.[`on${type}`]));
     return [...pageEvents, ...handled];
   });
   answer("unusedPosts", () => {

@@ -84,5 +84,10 @@
   for (const shot of document.querySelectorAll(".shot:has(.panned)")) {
     if (matchMedia("(max-width: 34rem)").matches) shot.tabIndex = 0;
   }
+  for (const slider of document.querySelectorAll(".slider")) {
+    slider.addEventListener("input", ({ target }) => {
+      slider.style.setProperty("--split", `${target.value}%`);
+    });
+  }
   reveal(location.hash);
 })();

@@ -1,0 +1,77 @@
+"""Records one document's uncaught exceptions and failed requests, and what Evident refused it."""
+
+import re
+from collections.abc import Iterator
+
+from evident.actors.browser import probe
+from evident.evidence.capture.page_errors import PageError, PageErrorKind, find_cause
+from evident.evidence.capture.urls import Url
+from evident.evidence.text.normalize import clip, tidy
+from evident.evidence.text.secrets import redacted
+from evident.sandbox.page_policy import DATA_KINDS, PageRequest
+from evident.sandbox.same_site import is_same_site
+from evident.sandbox.urls import without_secrets
+
+_MOST_ERRORS = 50  # of each kind
+_LONGEST = 300
+_STACK_FRAME = re.compile(r"^\s+at .{0,200}?(https?://\S{1,2000}):(\d+):(\d+)\)?$", re.MULTILINE)
+
+
+class ErrorLog:
+    def __init__(self, page: Url | None) -> None:
+        self.refused: set[str] = set()  # The addresses that Evident did not load.
+        self._page = page
+        self._refused_scripts: set[str] = set()
+        self._exceptions: dict[tuple[str, str], None] = {}
+        self._failures: dict[str, PageError] = {}
+
+    def note_refusal(self, request: PageRequest) -> None:
+        addresses = {url.document for url in (request.url, *request.redirected_from)}
+        self.refused |= addresses
+        if request.kind == "script":
+            self._refused_scripts |= addresses
+
+    def note_failure(self, request: PageRequest, outcome: str) -> None:
+        """Notes a request that failed, if it is the site's own."""
+        is_own = self._page and is_same_site(request.url, self._page)
+        if is_own and not request.invisible_kind and len(self._failures) < _MOST_ERRORS:
+            kind = "data" if request.kind in DATA_KINDS else request.kind
+            address = clip(without_secrets(request.url.document), _LONGEST)
+            self._failures[address] = PageError("request", f"The {kind} request {outcome}", address)
+
+    def note_exception(self, message: str, place: str) -> None:
+        if len(self._exceptions) < _MOST_ERRORS:
+            self._exceptions[message, place] = None
+
+    def list_errors(
+        self, shown: probe.ShownErrors, *, lacks_content: bool
+    ) -> tuple[PageError, ...]:
+        """Returns the errors, without those that Evident's own refusals caused."""
+
+        def attribute(kind: PageErrorKind, message: str, place: str = "") -> Iterator[PageError]:
+            cause = find_cause(
+                message,
+                self._refused_scripts,
+                has_refusals=bool(self.refused),
+                lacks_content=lacks_content,
+            )
+            if message and cause != "evident":
+                yield PageError(kind, tidy(redacted(message), _LONGEST), place, cause == "either")
+
+        return (
+            *attribute("overlay", shown.overlay),
+            *(error for thrown in self._exceptions for error in attribute("exception", *thrown)),
+            *self._failures.values(),
+            *(error for logged in shown.console for error in attribute("console", logged)),
+        )
+
+
+def locate_exception(stack: str, url: str, line: int, column: int) -> tuple[str, str]:
+    """Returns the address of the script that threw, and the place in it.
+
+    The stack is preferred, since an error in a timer that we ran early is reported from our script.
+    """
+    if frame := _STACK_FRAME.search(stack):
+        url, line, column = frame[1], int(frame[2]) - 1, int(frame[3]) - 1
+    place = f"{clip(without_secrets(url), _LONGEST)}:{line + 1}:{column + 1}"
+    return url, place if url.startswith("http") else ""

@@ -1,0 +1,124 @@
+"""Gates one page against the same page of a base, which is rendered in the same run."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from evident.daemon.settings.schema import Settings
+from evident.daemon.tools.gate.capture_page import PageCaptures
+from evident.daemon.tools.gate.judge_page import JudgedPage, PageJudge
+from evident.daemon.tools.gate.page_side import NotLoaded, PageSide
+from evident.evidence.gate.accepted_violations import mark_accepted, mark_known_in_base
+from evident.evidence.gate.health.find_problems import strip_roots
+from evident.evidence.gate.health.records import HealthBaseline, KnownProblem
+from evident.evidence.gate.records import AcceptedViolations, Gate, GateSpec
+from evident.evidence.gate.verdict import VisualCheck
+
+
+class NotGated(NamedTuple):
+    """The page did not load. `base` says why the base's did not either, and is None if it did."""
+
+    head: NotLoaded
+    base: NotLoaded | None
+
+
+async def gate_against_base(
+    settings: Settings,
+    head: PageSide,
+    base: PageSide,
+    spec: GateSpec,
+    other_gates: Sequence[Gate] = (),
+    *,
+    was_named: bool = True,
+) -> JudgedPage | NotGated:
+    """`other_gates` show what the base has on its other pages, which is not new on an added one."""
+    page, before = PageCaptures(head, settings, spec), PageCaptures(base, settings, spec)
+    page.pin_clock(None)
+    before.share_clock_with(page)
+    if not (failure := await page.open()):
+        await page.capture_first_load(None)
+    await head.browser.release()  # A gate that held two browsers could wait for ever for a third.
+    base_failure = await before.open()
+    if failure:
+        return NotGated(failure, base_failure)
+    if base_failure:
+        await base.browser.release()
+        return await _judge_alone(page, base_failure, other_gates)
+    await before.capture_as_base_of(page)
+    await base.browser.release()
+    return await _judge_against(page, before, was_named=was_named)
+
+
+async def _judge_against(
+    page: PageCaptures, before: PageCaptures, *, was_named: bool
+) -> JudgedPage:
+    judge, aspects = PageJudge(page), page.spec.aspects
+    is_same_source = page.responses == before.responses
+    # A page that the crawl found may be empty on purpose, and with the same bytes it is unchanged.
+    shared = _share_gaps(judge, page, before, excuses_all=is_same_source and not was_named)
+    visual, health, audit = VisualCheck(None), None, None
+    if "visual" in aspects:
+        visual = judge.disclose(await judge.compare((before.capture, before.picture)), None)
+        visual = visual._replace(unchanged_note="The page looks the same as the base's.")
+    if "health" in aspects:
+        health = await judge.check_health((await before.assess_health()).as_baseline)
+    if page.audit:
+        audit = mark_known_in_base(page.audit, before.audit or page.audit)
+    if shared:
+        note = f"Both sides were rendered without: {'; '.join(shared)}."
+        visual = visual._replace(notes=[*visual.notes, note])
+    judged = judge.conclude(visual, audit, health, before.weight)
+    return judged._replace(gate=replace(judged.gate, shared_gaps=shared))
+
+
+def _share_gaps(
+    judge: PageJudge, page: PageCaptures, before: PageCaptures, *, excuses_all: bool
+) -> tuple[str, ...]:
+    """Takes the requests that neither side got out of the judge's doubts, and returns them."""
+
+    def normalize(entry: str) -> str:
+        origins = [root.removesuffix("/") for root in page.side.roots]
+        return strip_roots(entry, origins).replace("from /", "from the site")
+
+    ours, theirs = (dict.fromkeys(map(normalize, each.list_degraded())) for each in (page, before))
+    requests = {normalize(gap.summary) for gap in page.step.gaps}
+    shared = [each for each in ours if each in theirs and (each in requests or excuses_all)]
+    only_base = (f"in the base, {each}" for each in theirs if each not in ours)
+    judge.degraded = [*(each for each in ours if each not in shared), *only_base]
+    if excuses_all:
+        judge.emptiness = ""
+    return tuple(each for each in shared if each in requests)
+
+
+async def _judge_alone(
+    page: PageCaptures, base_failure: NotLoaded, other_gates: Sequence[Gate]
+) -> JudgedPage:
+    """Judges a page that the base does not have, or could not load."""
+    judge = PageJudge(page)
+    elsewhere = {gap for gate in other_gates for gap in gate.shared_gaps}
+    judge.degraded = [each for each in judge.degraded if each not in elsewhere]
+    accepted, known = _collect_known(other_gates)
+    audit = page.audit and mark_accepted(page.audit, accepted)
+    health = await judge.check_health(known) if "health" in page.spec.aspects else None
+    if not base_failure.is_missing:
+        doubt = f"The base's page did not load. {base_failure.fault.detail}"
+        return judge.conclude(VisualCheck(None, doubts=[doubt]), audit, health, None)
+    note = "The page was added: the base does not have it, so no picture was compared."
+    judged = judge.conclude(VisualCheck(None, notes=[note]), audit, health, None)
+    return judged._replace(gate=replace(judged.gate, presence="added"))
+
+
+def _collect_known(gates: Sequence[Gate]) -> tuple[AcceptedViolations, HealthBaseline]:
+    """Each is known as often as any one page of the base has it."""
+    violations, problems = Counter[str](), Counter[KnownProblem]()
+    for gate in gates:
+        violations |= Counter(
+            v.key for v in (gate.audit.violations if gate.audit else ()) if v.accepted
+        )
+        found = gate.health.problems if gate.health else ()
+        problems |= Counter(KnownProblem(p.key, p.size) for p in found if p.accepted)
+    return AcceptedViolations(tuple(violations.elements())), HealthBaseline(
+        tuple(problems.elements())
+    )

@@ -1,0 +1,59 @@
+"""One side of a gate: a page of the build under test, or of its base, and the way to load it."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from evident.daemon.runs.run_browser import OnFailure, RunBrowser
+from evident.daemon.tools.gate.site_addresses import SiteAddresses
+from evident.evidence.capture.actions import Open
+from evident.evidence.capture.step import Step
+from evident.evidence.errors import Fault, SiteFault
+from evident.evidence.gate.records import GateSpec
+from evident.evidence.wrong_page.records import BLANK, ERROR_PAGE, GONE_STATUSES, NOT_FOUND
+from evident.evidence.wrong_page.redirects import redirected_elsewhere
+
+REDIRECTED = "redirected"
+
+
+class NotLoaded(NamedTuple):
+    """Says why a page cannot be gated."""
+
+    fault: Fault
+    step: Step
+
+    @property
+    def is_missing(self) -> bool:
+        """Tells whether the site has no page at that address."""
+        code = self.step.fault.code if self.step.fault else self.fault.code
+        return self.step.http_status in GONE_STATUSES or code in (NOT_FOUND, REDIRECTED)
+
+    @property
+    def is_broken(self) -> bool:
+        """Tells whether the site answered with a page that does not work."""
+        return bool(self.step.http_status) and self.fault.state == "error"
+
+
+class PageSide(NamedTuple):
+    browser: RunBrowser
+    addresses: SiteAddresses
+    load: Callable[[], Awaitable[Step | NotLoaded]]  # Each call loads the page in a new context.
+    roots: tuple[str, ...]  # The addresses that are written as paths, so that two builds compare.
+
+
+async def load_page(
+    browser: RunBrowser, url: str, spec: GateSpec, *, allow_error: bool
+) -> Step | NotLoaded:
+    """Opens a page. A blank one is still gated, since it may have changed or break a rule."""
+    step = await browser.run_steps([Open(url=url)], OnFailure.STOP, fresh=True)
+    if "health" in spec.aspects and has_dev_overlay(step):
+        return step
+    if fault := step.fault:
+        is_error = (step.http_status or 0) >= 400 or fault.code in (NOT_FOUND, ERROR_PAGE)
+        if not (fault.code == BLANK or (allow_error and is_error)):
+            return NotLoaded(fault, step)
+    redirect = redirected_elsewhere(step)
+    return NotLoaded(SiteFault(REDIRECTED, redirect).fault, step) if redirect else step
+
+
+def has_dev_overlay(step: Step) -> bool:
+    return any(error.kind == "overlay" for error in step.errors)

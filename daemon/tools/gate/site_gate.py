@@ -1,0 +1,243 @@
+"""Gates several pages or views in one run, against their baselines or against a base."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from functools import partial
+from typing import NamedTuple
+
+import anyio
+from msgspec.structs import replace
+
+from evident.actors.runtime.gather import together
+from evident.actors.store.messages import ListBaselines
+from evident.daemon.runs.active_run import ActiveRun, SiteAccess
+from evident.daemon.runs.caller import Caller
+from evident.daemon.runs.limits import get_usual_share
+from evident.daemon.runs.run_browser import GATE_HEIGHT, BrowserUse, use_browser
+from evident.daemon.tools.gate.against_base import NotGated, gate_against_base
+from evident.daemon.tools.gate.baseline_location import (
+    format_approve_command,
+    get_baselines_folder,
+)
+from evident.daemon.tools.gate.builds import Build, Builds, open_builds
+from evident.daemon.tools.gate.find_pages import PageFinder
+from evident.daemon.tools.gate.judge_page import JudgedPage, save_gate
+from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, load_page
+from evident.daemon.tools.gate.with_baseline import BaselineGate
+from evident.evidence.capture.actions import Viewport
+from evident.evidence.capture.urls import Url, parse, short_name, web_url
+from evident.evidence.errors import first_problem, problem_of
+from evident.evidence.gate.health.records import HealthBaseline
+from evident.evidence.gate.records import Capture, Gate, GateSpec, GateVerdict, PageInView
+from evident.evidence.gate.site.choose_pages import choose_pages
+from evident.evidence.gate.site.records import PageSample, SiteCoverage, SkippedPage
+from evident.evidence.run_specs import PageSetup
+from evident.evidence.text.normalize import count
+
+_AT_A_TIME = 3  # This keeps two cores busy, and leaves one of the pool's sessions to other runs.
+_NO_CAPTURE = Capture(width=0, height=0, whole_height=0)
+
+
+class SiteGateOptions(NamedTuple):
+    setups: Sequence[PageSetup]  # one for each view
+    make_spec: Callable[[Url, PageSetup], GateSpec]
+    base: SiteAccess | None
+    all_pages: bool
+    allow_error: bool
+
+
+async def gate_site(caller: Caller, options: SiteGateOptions, active_run: ActiveRun) -> None:
+    with active_run.time_limit():
+        async with open_builds(active_run, options.base, crawls=options.all_pages) as builds:
+            await _SiteGate(caller, options, active_run, builds).run()
+
+
+class _SiteGate:
+    def __init__(
+        self, caller: Caller, options: SiteGateOptions, active_run: ActiveRun, builds: Builds
+    ) -> None:
+        self._caller = caller
+        self._options = options
+        self._run = active_run
+        self._builds = builds
+        self._finder = PageFinder(active_run, builds)
+        self._slots = anyio.Semaphore(_AT_A_TIME)
+        self._baselines: set[str] = set()  # The names of those that the site's pages have.
+        self._rendered: list[str] = []
+        self._skipped: dict[str, str] = {}
+
+    async def run(self) -> None:
+        if not self._options.all_pages:
+            await self._gate_pages([self._finder.entry])
+            return await self._store_coverage(1, (), [])
+        await self._finder.crawl(await self._list_pages_with_baselines())
+        most = self._caller.settings.max_gate_pages
+        while True:  # The rendered pages may have links that their sources lack.
+            chosen, samples = choose_pages(self._finder.pages, self._rendered)
+            waiting = [path for path in chosen if path not in self._rendered]
+            if not (batch := waiting[: most - len(self._rendered)]):
+                break
+            # What the base has on its other pages is not new on an added one, so those go last.
+            added = {page.path for page in self._finder.pages if page.head and not page.base}
+            await self._gate_pages([path for path in batch if path not in added])
+            await self._gate_pages([path for path in batch if path in added])
+            await self._finder.read_waiting()
+        over = f"{count(len(waiting), 'page was', 'pages were')} left out by max_gate_pages."
+        doubts = [*[over] * bool(waiting), *self._finder.describe_unread()]
+        await self._store_coverage(len(self._finder.pages), samples, doubts)
+
+    async def _list_pages_with_baselines(self) -> list[str]:
+        """These are always gated, so that a sample stays the same and a removed page is noticed."""
+        if self._builds.base:
+            return []
+        head, paths = self._builds.head, []
+        for each in await self._run.actors.store.ask(
+            ListBaselines(get_baselines_folder(self._caller))
+        ):
+            stored = web_url(each.url or "")
+            url = stored and parse(stored.href.removeprefix(stored.origin), head.entry.href)
+            names = (
+                {self._options.make_spec(url, s).name for s in self._options.setups} if url else ()
+            )
+            if (
+                url
+                and (name := each.copy_of or each.name) in names
+                and (path := head.root.to_path(url))
+            ):
+                self._baselines.add(name)
+                paths.append(path)
+        return paths
+
+    async def _gate_pages(self, paths: Sequence[str]) -> None:
+        self._rendered += paths
+        await together(partial(self._gate_view, p, s) for p in paths for s in self._options.setups)
+
+    async def _gate_view(self, path: str, setup: PageSetup) -> None:
+        head, was_named = self._builds.head, path == self._finder.entry
+        url = head.entry if was_named else head.root.to_url(path)
+        spec = self._options.make_spec(url, setup)
+        view = PageInView(short_name(url.href), setup.viewport or Viewport(), setup.color_scheme)
+        async with self._slots:
+            try:
+                result = await self._render(url, setup, spec, was_named=was_named)
+            except Exception as error:
+                problem = first_problem(error)
+                if not (problem and self._options.all_pages) or problem.state == "unavailable":
+                    raise
+                gate = _build_unrendered_gate(spec, url, "INCONCLUSIVE", problem.detail)
+                await self._run.put(replace(gate, view=view))
+                return
+            if isinstance(result, JudgedPage):
+                await self._store(result, view)
+            elif unloaded := self._judge_unloaded(result, spec, url, was_named=was_named):
+                await self._run.put(replace(unloaded, view=view))
+        total = len(self._rendered) * len(self._options.setups)
+        self._run.report_progress(f"Gated {view.page} ({len(self._run.stored.gates)} of {total})")
+
+    async def _render(
+        self, url: Url, setup: PageSetup, spec: GateSpec, *, was_named: bool
+    ) -> JudgedPage | NotGated:
+        settings, builds = self._caller.settings, self._builds
+
+        async def open_side(build: Build, address: Url) -> PageSide:
+            access = build.addresses.access
+            use = BrowserUse(
+                setup, access, get_usual_share(settings, access.grant), stores_steps=False
+            )
+            most = settings.max_response_bytes
+            browser = await stack.enter_async_context(
+                use_browser(self._run, max_bytes=most, pictured_height=GATE_HEIGHT, use=use)
+            )
+            load = partial(
+                load_page, browser, address.href, spec, allow_error=self._options.allow_error
+            )
+            return PageSide(browser, build.addresses, load, builds.roots)
+
+        async with AsyncExitStack() as stack:
+            head = await open_side(builds.head, url)
+            if not builds.base:
+                result = await BaselineGate(self._caller, head, spec).run()
+                return NotGated(result, result) if isinstance(result, NotLoaded) else result
+            base, others = (
+                await open_side(builds.base, builds.find_in_base(url)),
+                self._run.stored.gates,
+            )
+            compared = await gate_against_base(
+                settings, head, base, spec, others, was_named=was_named
+            )
+            if base.browser.last_step:
+                self._finder.add_links(
+                    (link.href for link in base.browser.last_step.links), builds.base
+                )
+            return compared
+
+    async def _store(self, judged: JudgedPage, view: PageInView) -> None:
+        """Of a whole site, a page that passed keeps only its verdict, as pictures take room."""
+        gate, links = replace(judged.gate, view=view), judged.step.links
+        self._finder.add_links((link.opens or link.href for link in links), self._builds.head)
+        if gate.verdict != "PASS" or not self._options.all_pages:
+            await self._run.record_step(judged.step)
+            await save_gate(self._run, gate, judged.pictures)
+            return
+        health = gate.health and replace(gate.health, as_baseline=HealthBaseline())
+        await self._run.put(replace(gate, capture=replace(gate.capture, things=()), health=health))
+
+    def _judge_unloaded(
+        self, result: NotGated, spec: GateSpec, url: Url, *, was_named: bool
+    ) -> Gate | None:
+        """Returns None for an address that is no page for a visitor, and never was one."""
+        (head, base), page = result, short_name(url.href)
+        fault, did_load = head.fault, base is None or spec.name in self._baselines
+        if did_load and head.is_missing:
+            now = f" It now leads to {head.step.url}." * (head.step.url != head.step.requested_url)
+            advice = f" If you meant that, delete the baseline “{spec.name}”." * (
+                not self._builds.base
+            )
+            gate = _build_unrendered_gate(spec, url, "FAIL", f"{page} was removed.{now}{advice}")
+            return replace(gate, presence="removed")
+        if did_load and head.is_broken:
+            return _build_unrendered_gate(
+                spec, url, "FAIL", f"{page} no longer loads. {fault.detail}"
+            )
+        if was_named and not self._options.all_pages:
+            raise problem_of(fault)
+        is_closed = head.is_missing or fault.code == "sign_in_required"
+        is_as_before = (
+            self._builds.base and base and head.is_broken and base.fault.code == fault.code
+        )
+        if did_load or was_named or not (is_closed or is_as_before):
+            return _build_unrendered_gate(spec, url, "INCONCLUSIVE", fault.detail)
+        self._skipped[page] = fault.cause or fault.detail
+        return None
+
+    async def _store_coverage(
+        self, found: int, samples: Sequence[PageSample], doubts: Sequence[str]
+    ) -> None:
+        command = advice = ""
+        if pending := [gate for gate in self._run.stored.gates if gate.approve_command]:
+            folder = get_baselines_folder(self._caller)
+            command = format_approve_command(self._caller, None, self._run.plan.run_id, folder)
+            advice = (
+                f"`{command}` updates {count(len(pending), 'baseline')} from this run, and accepts "
+                "their new violations and problems."
+            )
+        coverage = SiteCoverage(
+            found=found,
+            samples=tuple(samples),
+            skipped=tuple(SkippedPage(*each) for each in sorted(self._skipped.items())),
+            doubts=tuple(doubts),
+            approve_command=command,
+            approval_advice=advice,
+        )
+        await self._run.put(coverage)
+
+
+def _build_unrendered_gate(spec: GateSpec, url: Url, verdict: GateVerdict, reason: str) -> Gate:
+    return Gate(
+        spec=spec,
+        url=url.href,
+        verdict=verdict,
+        baseline_state=None,
+        reasons=(reason,),
+        capture=_NO_CAPTURE,
+    )
