@@ -37,6 +37,7 @@ def main() -> None:
     cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text().splitlines()]
     implements = dict(_AXE_RULE.findall(axe_source()))
     total, by_criteria, by_rule = Counter[bool](), Counter[bool](), Counter[bool]()
+    missed = 0
     with (
         fresh_evident() as evident,
         serving(folder, "utf-8") as origin,
@@ -49,11 +50,13 @@ def main() -> None:
             total[should_fail] += 1
             by_criteria[should_fail] += bool(rules)
             by_rule[should_fail] += bool(own)
+            missed += should_fail and not rules and case["axe_4_14"] == "failed"
             if should_fail != bool(rules) or should_fail != bool(own):
                 print(case["expected"], case["name"], case["path"], *rules, sep=" | ", flush=True)
     for name, failed in (("By criteria", by_criteria), ("By ACT rule", by_rule)):
         caught, others = (f"{failed[kind]} of {total[kind]}" for kind in (True, False))
         print(f"{name}: caught {caught}; failed {others} others")
+    print(f"Missed, of those that axe-core alone catches: {missed}")
 
 
 if __name__ == "__main__":

@@ -93,6 +93,54 @@ def pa11y() -> Visit:
     return visit
 
 
+def pa11y_ci() -> Visit:
+    folder = _installed("pa11y-ci@4.1.1")
+    launch = {"executablePath": str(find_browser()), "args": _FLAGS}
+    (folder / "config.json").write_text(json.dumps({"defaults": {"chromeLaunchConfig": launch}}))
+
+    def visit(urls: Sequence[str]) -> None:
+        command = ["node_modules/.bin/pa11y-ci", "--config", "config.json", *urls]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        if done.returncode not in (0, 2) or "Failed to run" in done.stdout + done.stderr:
+            raise SystemExit(done.stdout + done.stderr)
+
+    return visit
+
+
+def backstop(base_origin: str, head_origin: str) -> Visit:
+    """Pictures each page of the base and the head, and compares them, with its usual limits."""
+    folder = _installed("backstopjs@6.3.25")
+
+    def visit(urls: Sequence[str]) -> None:
+        scenarios = [
+            {
+                "label": f"page {n}",
+                "url": url,
+                "referenceUrl": url.replace(head_origin, base_origin),
+            }
+            for n, url in enumerate(urls)
+        ]
+        config = {
+            "viewports": [{"label": "desktop", **_VIEWPORT}],
+            "scenarios": scenarios,
+            "engine": "puppeteer",
+            "engineOptions": {"executablePath": str(find_browser()), "args": _FLAGS},
+            "asyncCaptureLimit": 5,
+            "asyncCompareLimit": 50,
+            "report": ["CI"],
+            "paths": {},
+        }
+        (folder / "backstop.json").write_text(json.dumps(config))
+        for step in ("reference", "test"):
+            done = subprocess.run(
+                ["node_modules/.bin/backstop", step], cwd=folder, capture_output=True
+            )
+            if done.returncode and b"Mismatch errors found" not in done.stdout + done.stderr:
+                raise SystemExit(done.stdout.decode() + done.stderr.decode())
+
+    return visit
+
+
 def _installed(package: str) -> Path:
     if not ((folder := CACHE / "peers" / package.replace("/", "-")) / "node_modules").is_dir():
         options = ["--silent", "--ignore-scripts", "--prefix", str(folder)]

@@ -50,6 +50,31 @@ globalThis.seedAdded = (kind, isChanged) => {
   });
 };
 
+// A fault that the picture does not show, or barely does.
+globalThis.seedFault = (kind) => {
+  const isInSight = (at) => {
+    const { left, top, width, height } = at.getBoundingClientRect();
+    return (
+      at.textContent.trim() &&
+      at.contains(document.elementFromPoint(left + width / 2, top + height / 2))
+    );
+  };
+  const added = {
+    image: `<img src="/seeded.png" alt="Our team">`,
+    overflow: `<div style="width: 3000px; height: 1px"></div>
+      <style>html, body { overflow-x: visible !important }</style>`,
+    button: `<button style="width: 30px; height: 30px"></button>`,
+  };
+  const change = () => {
+    if (added[kind]) return document.body.insertAdjacentHTML("beforeend", added[kind]);
+    const link = [...document.querySelectorAll("a[href]")].find(isInSight);
+    if (!link) return requestAnimationFrame(change);
+    if (kind === "link") link.href = "/undefined";
+    else link.style.pointerEvents = "none";
+  };
+  addEventListener("load", change);
+};
+
 // Evident seeds `Math.random`, so what must differ between loads cannot use it.
 function unseeded() {
   return crypto.getRandomValues(new Uint32Array(1))[0] / 2 ** 32;

@@ -11,6 +11,10 @@ from evident.evidence.capture.step import Transfer
 from evident.evidence.capture.urls import Url, web_url
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_ACTED_ON = (
+    "content-type", "content-security-policy", "access-control-allow-origin", "location", "refresh",
+    "x-frame-options", "x-content-type-options", "content-disposition",
+)  # fmt: skip
 _CHARSET = re.compile(r"""charset\s*=\s*+["']?\s*([\w.:-]+)""", re.IGNORECASE)
 _DECLARED = re.compile(
     rb"""<(?:meta\b[^<>]*?charset|\?xml[^<>]*?encoding)\s*=\s*+["']?\s*([\w.:-]+)"""
@@ -51,6 +55,14 @@ class Response:
     @cached_property
     def transfer(self) -> Transfer:
         return Transfer(self.mime, len(self.body), hashlib.sha256(self.body).hexdigest(), self.peer)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash that is equal for two responses that a browser would treat alike."""
+        headers = [self.header(name).replace(self.url.origin, "") for name in _ACTED_ON]
+        # Two servers word their errors differently.
+        parts = (self.transfer.sha256, headers, self.cookies) if self.status < 400 else ()
+        return hashlib.sha256(repr((self.status, parts)).encode()).hexdigest()
 
     @cached_property
     def charset(self) -> str:

@@ -10,7 +10,7 @@ from evident.evidence.capture.budget import Amounts, LeaseReport
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.capture.step import Step
-from evident.evidence.gate.health.records import Inspection, PageWeight
+from evident.evidence.gate.health.records import Inspection, PageWeight, ServedResponse
 from evident.evidence.gate.records import Audit, Capture, GateElement
 from evident.evidence.run_specs import PageSetup
 from evident.sandbox.grant import Grant
@@ -43,6 +43,7 @@ class OpenSession(Request[Isolation], frozen=True, kw_only=True):
     seed: int = 1  # It decides the numbers that `Math.random` gives.
     start_ms: int | None = None  # If this is given, the clock of each page starts at this time.
     visit: int = 0  # It tells a run's sessions apart.
+    wants_spare: bool = True  # A page is made ready for the next run, when this session closes.
 
 
 class CapturedStep(Struct, frozen=True):
@@ -78,7 +79,6 @@ class GateExamination(Struct, frozen=True):
     audit: Audit | None
     inspection: Inspection | None
     weight: PageWeight
-    responses: str  # A hash of all that the page was served.
     fonts: str = ""  # A fingerprint of the machine's fonts.
 
 
@@ -92,12 +92,18 @@ class Examine(Request[GateExamination], frozen=True, kw_only=True):
     visual: bool
     a11y: bool
     health: bool
-    # The audit is left out if the page's `responses` are these, since its result is then known.
-    audited_responses: str = ""
+    rules: tuple[str, ...] | None = None  # If they are given, the audit may leave out all others.
     contrast: float
     most_text: int
     # The page is pictured with these elements' words where its own vary.
     like: tuple[GateElement, ...] = ()
+    visit: int = 0
+
+
+class ListServed(Request[tuple[ServedResponse, ...]], frozen=True):
+    """Lists the site's own responses to the open page."""
+
+    run_id: str
     visit: int = 0
 
 
@@ -115,4 +121,4 @@ class Print(Request[bytes], frozen=True):
     html: bytes
 
 
-BrowserRequest = OpenSession | TakeStep | AwaitText | Examine | CloseSession | Print
+BrowserRequest = OpenSession | TakeStep | AwaitText | Examine | ListServed | CloseSession | Print

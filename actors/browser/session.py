@@ -21,6 +21,7 @@ from evident.actors.browser.step_runner import StepRunner
 from evident.evidence.capture.actions import BrowserAction
 from evident.evidence.capture.budget import Budget, LeaseReport
 from evident.evidence.capture.request_log import Traffic
+from evident.evidence.gate.health.records import ServedResponse
 from evident.sandbox.page_headers import HeaderPolicy
 from evident.sandbox.transport import Transport
 from evident.sandbox.user_agent import build_browser_agent
@@ -104,6 +105,9 @@ class WorkerSession:
         self._has_audited |= wanted.a11y
         return await self._active.examine(wanted)
 
+    def list_served(self) -> tuple[ServedResponse, ...]:
+        return self._active.list_served()
+
     async def close(self) -> tuple[Traffic, LeaseReport]:
         for step in self._in_progress:
             step.scope.cancel()
@@ -114,9 +118,10 @@ class WorkerSession:
         finally:
             await self._transport.aclose()
         shape = ContextShape.of(self.options.setup)
-        self._tasks.start_soon(
-            partial(self._empty_pages.prepare_spare, shape, for_audit=self._has_audited)
-        )
+        if self.options.wants_spare:
+            self._tasks.start_soon(
+                partial(self._empty_pages.prepare_spare, shape, for_audit=self._has_audited)
+            )
         return self._transport.log.traffic, self._budget.lease_report
 
     def _start(

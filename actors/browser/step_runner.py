@@ -26,6 +26,7 @@ from evident.evidence.capture.assertions import judge_assertions
 from evident.evidence.capture.budget import Budget
 from evident.evidence.capture.urls import page_key, parse, web_url
 from evident.evidence.errors import Overdue, OwnFault, Problem, Refusal
+from evident.evidence.gate.health.records import ServedResponse
 from evident.evidence.wrong_page.redirects import page_path
 from evident.sandbox.urls import upgrade_to_https, why_not_followed, without_secrets
 
@@ -106,6 +107,9 @@ class StepRunner:
         self._recorder.is_altered = True  # The audit's key presses may open menus.
         with self._time_limited(_EXAMINING_SECONDS):
             return await examine(self._current, wanted)
+
+    def list_served(self) -> tuple[ServedResponse, ...]:
+        return self._current.interceptor.load.weight.list_served()
 
     async def drop_cookies(self) -> None:
         self._resources.cookies = []

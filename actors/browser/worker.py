@@ -69,6 +69,8 @@ class Worker:
             return await session.take(request)
         if isinstance(request, m.AwaitText):
             return await session.await_text(request.phrases)
+        if isinstance(request, m.ListServed):
+            return session.list_served()
         if isinstance(request, m.Examine):
             examined = await session.examine(request)
             if not (launched := self._browsers.get(session.options.browser)):

@@ -55,6 +55,10 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
                 return await _read_site_files(reader, parse(request.url))
             case m.ProbeAddress():
                 return await _await_reading(reader, probe_address(reader, parse(request.url)))
+            case m.FingerprintAddress():
+                return await _await_reading(
+                    reader, reader.fingerprint(parse(request.url), request.accept)
+                )
             case m.ListDeclaredPages():
                 return await _await_reading(reader, list_declared_pages(reader, parse(request.url)))
             case m.CloseReader():

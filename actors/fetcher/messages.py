@@ -94,6 +94,15 @@ class ProbeAddress(Request[FetchReply[ProbedAddress]], frozen=True):
     url: str
 
 
+class FingerprintAddress(Request[FetchReply[str]], frozen=True):
+    """Requests what a page of another build has loaded, and returns the response's fingerprint."""
+
+    deadline: ClassVar[float] = 120
+    reader_id: str
+    url: str
+    accept: str
+
+
 class ListDeclaredPages(Request[FetchReply[list[str]]], frozen=True):
     """Lists the pages in the reader's folder, or in the sitemaps of the site that `url` is on."""
 
@@ -132,6 +141,7 @@ FetcherRequest = (
     | PicturePdf
     | ReadSiteFiles
     | ProbeAddress
+    | FingerprintAddress
     | ListDeclaredPages
     | CloseReader
     | ReadReference

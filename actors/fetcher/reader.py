@@ -81,6 +81,10 @@ class SiteReader:
         most = self._max_bytes if is_worth_exploring(url) else _MAX_PROBED_FILE_BYTES
         return (await _follow(url, partial(get, kind="scout", max_bytes=most), upgrade_to_https))[0]
 
+    async def fingerprint(self, url: Url, accept: str) -> str:
+        """Requests a page or an asset as the browser would, without following a redirect."""
+        return (await self._get(url, "source", self._max_pdf_bytes, {"accept": accept})).fingerprint
+
     async def fetch_site_file(self, url: Url, kind: str, max_bytes: int) -> bytes:
         """Returns the body of a file such as a sitemap, which is empty if there is no such file."""
         get = partial(self._get_politely, kind=kind, max_bytes=max_bytes)

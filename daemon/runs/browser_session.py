@@ -20,6 +20,7 @@ from evident.actors.browser.messages import (
     CloseSession,
     Examine,
     GateExamination,
+    ListServed,
     OpenSession,
     TakeStep,
 )
@@ -31,6 +32,7 @@ from evident.evidence.capture.budget import Amounts, Lease
 from evident.evidence.capture.isolation import Isolation
 from evident.evidence.capture.request_log import Traffic
 from evident.evidence.errors import Problem
+from evident.evidence.gate.health.records import ServedResponse
 from evident.evidence.run_plan import Plan
 from evident.sandbox.grant import Grant
 
@@ -69,6 +71,9 @@ class BrowserSession:
     async def examine(self, wanted: Examine) -> GateExamination:
         """Pictures and audits the open page for the gate."""
         return await self._worker.ask(replace(wanted, visit=self._options.visit))
+
+    async def list_served(self) -> tuple[ServedResponse, ...]:
+        return await self._worker.ask(ListServed(self._options.run_id, self._options.visit))
 
 
 @asynccontextmanager

@@ -23,6 +23,7 @@ from evident.evidence.capture.step import Step
 from evident.evidence.capture.step_faults import BROWSER_DIED
 from evident.evidence.capture.urls import page_key, short_name
 from evident.evidence.errors import Problem, problem_of
+from evident.evidence.gate.health.records import ServedResponse
 from evident.evidence.run_specs import PageSetup
 from evident.evidence.text.normalize import clip
 
@@ -76,7 +77,11 @@ class RunBrowser:
         assert browser
         options = session_options(active_run.plan, browser, grant, max_bytes, pictured_height)
         self._options = replace(
-            options, command=active_run.command, setup=self.setup, visit=next(_visits)
+            options,
+            command=active_run.command,
+            setup=self.setup,
+            visit=next(_visits),
+            wants_spare=not use.share,
         )
         self._use = use
         self._session: BrowserSession | None = None
@@ -131,6 +136,11 @@ class RunBrowser:
         """Pictures and audits the open page for the gate."""
         assert self._session
         return await self._session.examine(wanted)
+
+    async def list_served(self) -> tuple[ServedResponse, ...]:
+        """Lists the site's own responses to the open page."""
+        assert self._session
+        return await self._session.list_served()
 
     def pin_pages(self, start: datetime, *, seed: int) -> None:
         """Sets the pages' clock and random numbers, from the next step that is `fresh`."""

@@ -45,9 +45,6 @@ class _Survey(Struct):
 async def examine(tab: Tab, request: Examine) -> GateExamination:
     """Takes the page's picture and then audits it, because the audit's key presses change it."""
     await _require_selectors(tab, request)
-    meter = tab.interceptor.load.weight
-    responses = meter.hash_responses()
-    wants_audit = request.a11y and responses != request.audited_responses
     await tab.ask("hold", probe.Held)
     reading = PageReading()
     try:
@@ -55,7 +52,7 @@ async def examine(tab: Tab, request: Examine) -> GateExamination:
         survey = await _list_elements(tab, request)
         if survey.frame is None:
             raise _make_selector_error(request.selector, "names an element that cannot be seen")
-        weight = meter.measure(survey.layout_shift)
+        weight = tab.interceptor.load.weight.measure(survey.layout_shift)
         if survey.frames:
             reading = await read_page(tab, keep_text)
         frame = replace(survey.frame, height=min(survey.frame.height, MAX_PICTURE_HEIGHT))
@@ -63,7 +60,7 @@ async def examine(tab: Tab, request: Examine) -> GateExamination:
         async def take_picture() -> bytes:
             return await take_screenshot(tab, frame, survey.screen) if request.visual else b""
 
-        library = probe.axe_source() if wants_audit else ""
+        library = probe.axe_source() if request.a11y else ""
         # Chromium encodes the picture and loads the script on different threads.
         picture, _ = await both(take_picture, lambda: tab.main.load_library(library))
     finally:
@@ -89,8 +86,8 @@ async def examine(tab: Tab, request: Examine) -> GateExamination:
         newly_loaded=tuple(sorted(tab.interceptor.load.newly_loaded)),
     )
     inspection = await inspect_health(tab, request, frame) if request.health else None
-    audit = await run_audit(tab, request, frame, survey.screen) if wants_audit else None
-    return GateExamination(capture, picture, audit, inspection, weight, responses)
+    audit = await run_audit(tab, request, frame, survey.screen) if request.a11y else None
+    return GateExamination(capture, picture, audit, inspection, weight)
 
 
 async def _list_elements(tab: Tab, request: Examine) -> _Survey:

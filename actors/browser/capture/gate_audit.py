@@ -23,6 +23,7 @@ from evident.actors.browser.tab import Tab
 from evident.actors.runtime.gather import both
 from evident.evidence.capture.step import Box
 from evident.evidence.gate.accessibility import (
+    KEYBOARD_RULES,
     AxeResults,
     OwnRuleResults,
     ProbedIssue,
@@ -33,6 +34,7 @@ from evident.evidence.gate.records import Audit
 
 Ratios = list[tuple[float, float] | None]
 _AXE_SECONDS = 60
+_FOUND_BY_KEYBOARD = frozenset({*KEYBOARD_RULES, "aria-hidden-focus"})
 
 
 class _PageRuleResults(OwnRuleResults, frozen=True):
@@ -41,7 +43,7 @@ class _PageRuleResults(OwnRuleResults, frozen=True):
 
 async def run_audit(tab: Tab, request: Examine, frame: Box, screen: Box) -> Audit:
     """The page must have loaded axe-core already. Boxes are given within `frame`."""
-    options = {"contrast": request.contrast, "most_text": request.most_text}
+    options = {"contrast": request.contrast, "most_text": request.most_text, "only": request.rules}
     of_page = options | {"selector": request.selector}
     axe_results = await tab.ask("runAxe", AxeResults, of_page, seconds=_AXE_SECONDS)
     measure = await _capture_glyphs(tab, axe_results.texts, screen)
@@ -49,7 +51,12 @@ async def run_audit(tab: Tab, request: Examine, frame: Box, screen: Box) -> Audi
     async def run_own_rules() -> list[OwnRuleResults]:
         own_results = await tab.ask("ownCriteria", _PageRuleResults, request.selector)
         framed = await _audit_frames(tab, dict(own_results.frames), options | {"selector": ""})
-        return [own_results, *framed, await tab_through_page(tab, request.selector)]
+        walks = request.rules is None or not _FOUND_BY_KEYBOARD.isdisjoint(request.rules)
+        return [
+            own_results,
+            *framed,
+            *([await tab_through_page(tab, request.selector)] if walks else []),
+        ]
 
     ratios, own_results = await both(lambda: anyio.to_thread.run_sync(measure), run_own_rules)
     audit = build_audit(axe_results, ratios, own_results, request.contrast)

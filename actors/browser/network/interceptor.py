@@ -79,13 +79,13 @@ class Interceptor:
             if request.kind == "script":
                 load.scripts.add(request.url.document)
             response = await self._respond(request, event["frameId"], load)
-            self.load.weight.add(request.url, response)
+            self.load.weight.add(request, response)
             if response.redirect and (id := event.get("networkId")):
                 self._redirects[id] = (*request.redirected_from, request.url)
         except Problem as problem:
             if request and request.kind != "document":
                 load.note_problem(request, problem)
-                self.load.weight.add(request.url, None)
+                self.load.weight.add(request, None, has_failed=not isinstance(problem, Refusal))
             elif self.navigation and self.navigation.has_begun:
                 self.navigation.problem = problem
             # "Aborted" leaves the tab on its page, where any other reason shows an error page.

@@ -1,20 +1,22 @@
 """Gates one page against the same page of a base, which is rendered in the same run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from evident.daemon.settings.schema import Settings
 from evident.daemon.tools.gate.capture_page import PageCaptures
-from evident.daemon.tools.gate.judge_page import JudgedPage, PageJudge
+from evident.daemon.tools.gate.judge_page import JudgedPage, PageJudge, build_uncaptured_gate
 from evident.daemon.tools.gate.page_side import NotLoaded, PageSide
+from evident.evidence.capture.step import Step
 from evident.evidence.gate.accepted_violations import mark_accepted, mark_known_in_base
-from evident.evidence.gate.health.find_problems import strip_roots
 from evident.evidence.gate.health.records import HealthBaseline, KnownProblem
 from evident.evidence.gate.records import AcceptedViolations, Gate, GateSpec
 from evident.evidence.gate.verdict import VisualCheck
+
+_MOST_ERRORS = 3
 
 
 class NotGated(NamedTuple):
@@ -30,14 +32,18 @@ async def gate_against_base(
     base: PageSide,
     spec: GateSpec,
     other_gates: Sequence[Gate] = (),
-    *,
-    was_named: bool = True,
+    is_unchanged: Callable[[Step], Awaitable[bool]] | None = None,
 ) -> JudgedPage | NotGated:
-    """`other_gates` show what the base has on its other pages, which is not new on an added one."""
+    """`other_gates` show what the base has on its other pages, which is not new on an added one.
+
+    `is_unchanged` may spare the rest of the work once the head's page is open.
+    """
     page, before = PageCaptures(head, settings, spec), PageCaptures(base, settings, spec)
     page.pin_clock(None)
     before.share_clock_with(page)
     if not (failure := await page.open()):
+        if is_unchanged and await is_unchanged(page.step):
+            return _pass_as_unchanged(spec, page.step)
         await page.capture_first_load(None)
     await head.browser.release()  # A gate that held two browsers could wait for ever for a third.
     base_failure = await before.open()
@@ -48,16 +54,21 @@ async def gate_against_base(
         return await _judge_alone(page, base_failure, other_gates)
     await before.capture_as_base_of(page)
     await base.browser.release()
-    return await _judge_against(page, before, was_named=was_named)
+    return await _judge_against(page, before)
 
 
-async def _judge_against(
-    page: PageCaptures, before: PageCaptures, *, was_named: bool
-) -> JudgedPage:
+def _pass_as_unchanged(spec: GateSpec, step: Step) -> JudgedPage:
+    reasons = [
+        "The base serves the same bytes for this page and all that it loads, so nothing is new.",
+        *(f"{error.describe()}, as in the base." for error in step.errors[:_MOST_ERRORS]),
+    ]
+    gate = build_uncaptured_gate(spec, step.url, "PASS", *reasons)
+    return JudgedPage(replace(gate, is_unchanged=True), {}, step)
+
+
+async def _judge_against(page: PageCaptures, before: PageCaptures) -> JudgedPage:
     judge, aspects = PageJudge(page), page.spec.aspects
-    is_same_source = page.responses == before.responses
-    # A page that the crawl found may be empty on purpose, and with the same bytes it is unchanged.
-    shared = _share_gaps(judge, page, before, excuses_all=is_same_source and not was_named)
+    shared = _share_gaps(judge, page, before)
     visual, health, audit = VisualCheck(None), None, None
     if "visual" in aspects:
         visual = judge.disclose(await judge.compare((before.capture, before.picture)), None)
@@ -65,7 +76,7 @@ async def _judge_against(
     if "health" in aspects:
         health = await judge.check_health((await before.assess_health()).as_baseline)
     if page.audit:
-        audit = mark_known_in_base(page.audit, before.audit or page.audit)
+        audit = mark_known_in_base(page.audit, before.audit) if before.audit else page.audit
     if shared:
         note = f"Both sides were rendered without: {'; '.join(shared)}."
         visual = visual._replace(notes=[*visual.notes, note])
@@ -73,23 +84,25 @@ async def _judge_against(
     return judged._replace(gate=replace(judged.gate, shared_gaps=shared))
 
 
-def _share_gaps(
-    judge: PageJudge, page: PageCaptures, before: PageCaptures, *, excuses_all: bool
-) -> tuple[str, ...]:
+def _share_gaps(judge: PageJudge, page: PageCaptures, before: PageCaptures) -> tuple[str, ...]:
     """Takes the requests that neither side got out of the judge's doubts, and returns them."""
-
-    def normalize(entry: str) -> str:
-        origins = [root.removesuffix("/") for root in page.side.roots]
-        return strip_roots(entry, origins).replace("from /", "from the site")
-
-    ours, theirs = (dict.fromkeys(map(normalize, each.list_degraded())) for each in (page, before))
-    requests = {normalize(gap.summary) for gap in page.step.gaps}
-    shared = [each for each in ours if each in theirs and (each in requests or excuses_all)]
+    ours, theirs = (
+        dict.fromkeys(_hide_origin(entry, page) for entry in each.list_degraded())
+        for each in (page, before)
+    )
+    requests = {_hide_origin(gap.summary, page) for gap in page.step.gaps}
+    shared = tuple(each for each in ours if each in theirs and each in requests)
     only_base = (f"in the base, {each}" for each in theirs if each not in ours)
     judge.degraded = [*(each for each in ours if each not in shared), *only_base]
-    if excuses_all:
-        judge.emptiness = ""
-    return tuple(each for each in shared if each in requests)
+    return shared
+
+
+def _hide_origin(entry: str, page: PageCaptures) -> str:
+    for root in sorted(page.side.roots, key=len, reverse=True):
+        entry = entry.replace(f"from {root.removesuffix('/')} ", "from the site ").replace(
+            root, "/"
+        )
+    return entry
 
 
 async def _judge_alone(
@@ -98,7 +111,7 @@ async def _judge_alone(
     """Judges a page that the base does not have, or could not load."""
     judge = PageJudge(page)
     elsewhere = {gap for gate in other_gates for gap in gate.shared_gaps}
-    judge.degraded = [each for each in judge.degraded if each not in elsewhere]
+    judge.degraded = [each for each in judge.degraded if _hide_origin(each, page) not in elsewhere]
     accepted, known = _collect_known(other_gates)
     audit = page.audit and mark_accepted(page.audit, accepted)
     health = await judge.check_health(known) if "health" in page.spec.aspects else None

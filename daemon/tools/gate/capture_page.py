@@ -96,10 +96,6 @@ class PageCaptures:
         return self._first.weight
 
     @property
-    def responses(self) -> str:
-        return self._first.responses
-
-    @property
     def frame_gaps(self) -> tuple[Gap, ...]:
         return self.step.gaps if self.capture.has_frames else ()  # Its frames may all be ignored.
 
@@ -140,10 +136,11 @@ class PageCaptures:
         self.capture = self._first.capture
 
     async def capture_as_base_of(self, head: "PageCaptures") -> None:
-        """Captures the open page, and audits it only if that can tell which violations are new."""
-        may_be_new = head.audit and any(each.is_blocking for each in head.audit.violations)
-        aspects = [aspect for aspect in self.spec.aspects if aspect != "a11y" or may_be_new]
-        self._first = await self._examine(aspects, audited_responses=head.responses)
+        """Captures the open page, and audits it only by the rules that the head breaks."""
+        violations = head.audit.violations if head.audit else ()
+        rules = tuple({each.rule for each in violations if each.is_blocking})
+        aspects = [aspect for aspect in self.spec.aspects if aspect != "a11y" or rules]
+        self._first = await self._examine(aspects, rules=rules)
         self.capture = self._first.capture
 
     async def assess_health(self, known_links: Mapping[str, object] = {}) -> Health:
@@ -240,7 +237,7 @@ class PageCaptures:
         aspects: Sequence[str],
         *,
         like: tuple[GateElement, ...] = (),
-        audited_responses: str = "",
+        rules: tuple[str, ...] | None = None,
     ) -> GateExamination:
         spec, active_run = self.spec, self._browser.active_run
         request = Examine(
@@ -250,7 +247,7 @@ class PageCaptures:
             visual="visual" in aspects,
             a11y="a11y" in aspects,
             health="health" in aspects,
-            audited_responses=audited_responses,
+            rules=rules,
             contrast=self._settings.contrast_aa,
             most_text=self._settings.max_text_nodes,
             like=like,

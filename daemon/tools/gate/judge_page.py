@@ -19,7 +19,7 @@ from evident.evidence.gate.exclusion_notes import (
 )
 from evident.evidence.gate.health import find_problems
 from evident.evidence.gate.health.records import Health, HealthBaseline, PageWeight
-from evident.evidence.gate.records import Audit, Capture, Gate
+from evident.evidence.gate.records import Audit, Capture, Gate, GateSpec, GateVerdict
 from evident.evidence.gate.verdict import (
     VisualCheck,
     decide_verdict,
@@ -33,6 +33,13 @@ class JudgedPage(NamedTuple):
     gate: Gate
     pictures: dict[str, bytes]
     step: Step
+
+
+def build_uncaptured_gate(spec: GateSpec, url: str, verdict: GateVerdict, *reasons: str) -> Gate:
+    nothing = Capture(width=0, height=0, whole_height=0)
+    return Gate(
+        spec=spec, url=url, verdict=verdict, baseline_state=None, reasons=reasons, capture=nothing
+    )
 
 
 async def save_gate(active_run: ActiveRun, gate: Gate, pictures: dict[str, bytes]) -> Gate:

@@ -8,7 +8,7 @@ from itertools import islice
 
 import anyio
 
-from evident.actors.fetcher.messages import ListDeclaredPages, ProbeAddress
+from evident.actors.fetcher.messages import FingerprintAddress, ListDeclaredPages, ProbeAddress
 from evident.actors.runtime.gather import together
 from evident.daemon.runs.active_run import ActiveRun, SiteAccess
 from evident.daemon.runs.fetcher_session import FetcherSession, open_reader
@@ -33,6 +33,7 @@ class SiteAddresses:
         self.access = access
         self._reader = reader
         self._answers: dict[str, ProbedAddress | Fault] = {}
+        self._fingerprints: dict[str, str | None] = {}
         self._asking = defaultdict[str, anyio.Lock](anyio.Lock)
         self._slots = anyio.Semaphore(_AT_A_TIME)
 
@@ -45,6 +46,16 @@ class SiteAddresses:
                 assert answer
                 self._answers[address] = answer
         return self._answers[address]
+
+    async def fingerprint(self, url: Url, accept: str) -> str | None:
+        async with self._asking[key := f"{accept} {url.document}"]:
+            if key not in self._fingerprints:
+                async with self._slots:
+                    reply = await self._reader.read(
+                        FingerprintAddress(self._reader.id, url.document, accept)
+                    )
+                self._fingerprints[key] = reply.value
+        return self._fingerprints[key]
 
     async def list_declared_pages(self) -> list[str]:
         reply = await self._reader.read(ListDeclaredPages(self._reader.id, self.access.url.href))

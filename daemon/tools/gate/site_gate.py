@@ -21,21 +21,21 @@ from evident.daemon.tools.gate.baseline_location import (
 )
 from evident.daemon.tools.gate.builds import Build, Builds, open_builds
 from evident.daemon.tools.gate.find_pages import PageFinder
-from evident.daemon.tools.gate.judge_page import JudgedPage, save_gate
+from evident.daemon.tools.gate.judge_page import JudgedPage, build_uncaptured_gate, save_gate
 from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, load_page
+from evident.daemon.tools.gate.unchanged_page import is_unchanged
 from evident.daemon.tools.gate.with_baseline import BaselineGate
 from evident.evidence.capture.actions import Viewport
 from evident.evidence.capture.urls import Url, parse, short_name, web_url
 from evident.evidence.errors import first_problem, problem_of
 from evident.evidence.gate.health.records import HealthBaseline
-from evident.evidence.gate.records import Capture, Gate, GateSpec, GateVerdict, PageInView
+from evident.evidence.gate.records import Gate, GateSpec, PageInView
 from evident.evidence.gate.site.choose_pages import choose_pages
 from evident.evidence.gate.site.records import PageSample, SiteCoverage, SkippedPage
 from evident.evidence.run_specs import PageSetup
 from evident.evidence.text.normalize import count
 
 _AT_A_TIME = 3  # This keeps two cores busy, and leaves one of the pool's sessions to other runs.
-_NO_CAPTURE = Capture(width=0, height=0, whole_height=0)
 
 
 class SiteGateOptions(NamedTuple):
@@ -119,12 +119,12 @@ class _SiteGate:
         view = PageInView(short_name(url.href), setup.viewport or Viewport(), setup.color_scheme)
         async with self._slots:
             try:
-                result = await self._render(url, setup, spec, was_named=was_named)
+                result = await self._render(url, setup, spec, self._needs_full_gate(path))
             except Exception as error:
                 problem = first_problem(error)
                 if not (problem and self._options.all_pages) or problem.state == "unavailable":
                     raise
-                gate = _build_unrendered_gate(spec, url, "INCONCLUSIVE", problem.detail)
+                gate = build_uncaptured_gate(spec, url.href, "INCONCLUSIVE", problem.detail)
                 await self._run.put(replace(gate, view=view))
                 return
             if isinstance(result, JudgedPage):
@@ -134,8 +134,14 @@ class _SiteGate:
         total = len(self._rendered) * len(self._options.setups)
         self._run.report_progress(f"Gated {view.page} ({len(self._run.stored.gates)} of {total})")
 
+    def _needs_full_gate(self, path: str) -> bool:
+        """The page that was named is always gated in full, and so are those like an added one."""
+        outlined = [(page, page.head.template) for page in self._finder.pages if page.head]
+        added = {template for page, template in outlined if not page.base}
+        return path == self._finder.entry or any(p.path == path and t in added for p, t in outlined)
+
     async def _render(
-        self, url: Url, setup: PageSetup, spec: GateSpec, *, was_named: bool
+        self, url: Url, setup: PageSetup, spec: GateSpec, in_full: bool
     ) -> JudgedPage | NotGated:
         settings, builds = self._caller.settings, self._builds
 
@@ -162,9 +168,8 @@ class _SiteGate:
                 await open_side(builds.base, builds.find_in_base(url)),
                 self._run.stored.gates,
             )
-            compared = await gate_against_base(
-                settings, head, base, spec, others, was_named=was_named
-            )
+            shortcut = None if in_full else partial(is_unchanged, head, builds=builds)
+            compared = await gate_against_base(settings, head, base, spec, others, shortcut)
             if base.browser.last_step:
                 self._finder.add_links(
                     (link.href for link in base.browser.last_step.links), builds.base
@@ -193,11 +198,13 @@ class _SiteGate:
             advice = f" If you meant that, delete the baseline “{spec.name}”." * (
                 not self._builds.base
             )
-            gate = _build_unrendered_gate(spec, url, "FAIL", f"{page} was removed.{now}{advice}")
+            gate = build_uncaptured_gate(
+                spec, url.href, "FAIL", f"{page} was removed.{now}{advice}"
+            )
             return replace(gate, presence="removed")
         if did_load and head.is_broken:
-            return _build_unrendered_gate(
-                spec, url, "FAIL", f"{page} no longer loads. {fault.detail}"
+            return build_uncaptured_gate(
+                spec, url.href, "FAIL", f"{page} no longer loads. {fault.detail}"
             )
         if was_named and not self._options.all_pages:
             raise problem_of(fault)
@@ -206,7 +213,7 @@ class _SiteGate:
             self._builds.base and base and head.is_broken and base.fault.code == fault.code
         )
         if did_load or was_named or not (is_closed or is_as_before):
-            return _build_unrendered_gate(spec, url, "INCONCLUSIVE", fault.detail)
+            return build_uncaptured_gate(spec, url.href, "INCONCLUSIVE", fault.detail)
         self._skipped[page] = fault.cause or fault.detail
         return None
 
@@ -230,14 +237,3 @@ class _SiteGate:
             approval_advice=advice,
         )
         await self._run.put(coverage)
-
-
-def _build_unrendered_gate(spec: GateSpec, url: Url, verdict: GateVerdict, reason: str) -> Gate:
-    return Gate(
-        spec=spec,
-        url=url.href,
-        verdict=verdict,
-        baseline_state=None,
-        reasons=(reason,),
-        capture=_NO_CAPTURE,
-    )

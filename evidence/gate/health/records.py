@@ -59,6 +59,14 @@ class PageWeight(Struct, frozen=True):
     unloaded: Public[int] = 0  # the requests that got no reply, so that their bytes are not counted
 
 
+class ServedResponse(Struct, frozen=True):
+    """One of the site's own responses to a page."""
+
+    url: str
+    accept: str  # the request's header
+    fingerprint: str
+
+
 class PageBudget(Struct, frozen=True, omit_defaults=True):
     bytes: Public[int | None] = None
     requests: Public[int | None] = None

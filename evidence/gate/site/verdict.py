@@ -68,6 +68,9 @@ def list_doubts_and_notes(gates: Sequence[Gate], coverage: SiteCoverage | None) 
     yield from coverage.doubts if coverage else ()
     yield describe_verdicts(gates)
     yield from filter(None, [coverage and coverage.approval_advice])
+    if unchanged := {get_view(gate).page for gate in gates if gate.is_unchanged}:
+        same = count(len(unchanged), "page")
+        yield f"The base serves the same bytes for {same}, so nothing more was checked there."
     if added := list_pages_that_were("added", gates):
         yield f"{count(len(added), 'page was', 'pages were')} added: {_name_some(added)}."
     if created := sum(gate.baseline_state == "created" for gate in gates):

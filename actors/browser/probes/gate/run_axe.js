@@ -19,6 +19,7 @@ import { QuickContrast } from "./quick_contrast.js";
 
 const LEVELS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 const ALSO = ["empty-heading", "heading-order"];
+const ANY_RULE = "blink"; // axe-core refuses to run no rule at all.
 // These are about a whole page, and axe-core would take a frame that it runs in for one.
 const OF_WHOLE_PAGE = `aria-hidden-body bypass document-title heading-order html-has-lang
   html-xml-lang-mismatch meta-viewport`.split(/\s+/);
@@ -29,7 +30,7 @@ const LANGUAGE = /[\p{L}\p{N}]/u;
 const glyphUndo = [];
 let unmeasured = [];
 
-export async function runAxe({ selector, contrast, most_text }) {
+export async function runAxe({ selector, contrast, most_text, only }) {
   await finishFades();
   const scope = scopeOf(selector);
   const holders = textHolders(scope);
@@ -44,7 +45,9 @@ export async function runAxe({ selector, contrast, most_text }) {
     !cleared.has(node) && LANGUAGE.test(ownText(node)) && rule.usualMatches(node, ...rest);
   const contrastRatio = { normal: { expected: contrast }, large: { expected: 3 } };
   // The rules are named, since a tag would leave out the experimental and the deprecated ones.
-  const rules = [...axe.getRules(LEVELS).map(({ ruleId }) => ruleId), ...ALSO];
+  const rules = [...axe.getRules(LEVELS).map(({ ruleId }) => ruleId), ...ALSO].filter(
+    (id) => !only || only.includes(id) || id === ANY_RULE,
+  );
   const mayLockOrientation = hasOrientationQuery();
   const found = await axe.run(selector ? scope : document, {
     runOnly: rules.filter((id) => window === top || !OF_WHOLE_PAGE.includes(id)),
