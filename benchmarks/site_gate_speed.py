@@ -1,4 +1,4 @@
-"""A whole-site gate's time beside that of pa11y-ci and BackstopJS, on the same pages and in turn."""
+"""A whole-site gate's time beside that of pa11y-ci and BackstopJS, on the same pages, in turn."""
 
 import argparse
 from functools import partial
@@ -9,35 +9,41 @@ from benchmarks.bench import Evident, fresh_evident, serving
 from benchmarks.site_gate import add_to_page, copy_site
 from benchmarks.timing import in_turn
 
-_CHANGED_PAGES = 2
+_EDIT = "<p>Prices rise by $5 in May.</p>"
 
 
 def time_site(evident: Evident, site: Path, rounds: int) -> None:
-    with copy_site(site) as copy, serving(site) as base, serving(copy) as head:
+    with (
+        copy_site(site) as few_edited,
+        copy_site(site) as all_rebuilt,
+        serving(site) as base,
+        serving(few_edited) as head,
+        serving(all_rebuilt) as rebuilt_head,
+    ):
 
-        def gate() -> list[str]:
-            result = evident("gate", head, "--all-pages", "--against", base)
-            evident("daemon", "stop")  # A CI job starts with none running.
-            return [each["page"] for each in result["pages"]]
+        def gate(origin: str) -> list[str]:
+            result = evident("gate", origin, "--all-pages", "--against", base)
+            evident("daemon", "stop")  # A job in CI starts with none running.
+            return sorted(each["page"] for each in result["pages"])
 
-        pages = gate()
-        visits = peers.pa11y_ci(), peers.backstop(base, head)
-
-        def run_peers(urls: list[str]) -> None:
-            for visit in visits:
-                visit(urls)
-
-        work = {"peers": partial(run_peers, [head + page for page in pages]), "gate": gate}
-        # No page of the head has the base's bytes, so each is audited on both sides.
+        pages, visits = gate(head), (peers.pa11y_ci(), peers.backstop(base, head))
         for page in pages:
-            add_to_page(copy, page, "<!-- another build -->")
-        for page in pages[:_CHANGED_PAGES]:
-            add_to_page(copy, page, "<p>Prices rise by $5 in May.</p>")
-        print(
-            f"{site.name}, {len(pages)} pages:",
-            in_turn(rounds, **work).beside("gate", "peers"),
-            flush=True,
+            add_to_page(all_rebuilt, page, "<!-- another build -->")
+        for page in pages[1::10]:
+            add_to_page(few_edited, page, _EDIT)
+            add_to_page(all_rebuilt, page, _EDIT)
+        times = in_turn(
+            rounds,
+            peers=lambda: [visit([head + page for page in pages]) for visit in visits],
+            edited=partial(gate, head),
+            rebuilt=partial(gate, rebuilt_head),
         )
+    print(f"{site.name}, {len(pages)} pages", flush=True)
+    print(
+        *(f"  {times.beside(name, 'peers')}" for name in ("edited", "rebuilt")),
+        sep="\n",
+        flush=True,
+    )
 
 
 def main() -> None:

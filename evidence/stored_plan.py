@@ -34,6 +34,7 @@ from evident.evidence.run_specs import (
     RunSpec,
     SavedTestSpec,
     ScanSpec,
+    SiteGateSpec,
     TurnSpec,
     VisibilitySpec,
 )
@@ -75,6 +76,8 @@ class StoredPlan(Struct, frozen=True, kw_only=True):
     change_context: str = ""
     checks: tuple[FileCheck, ...] = ()
     compared: tuple[str, ...] = ()
+    against: str | None = None
+    is_site_gate: bool = False
     series: str | None = None
     prompts: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
@@ -91,6 +94,7 @@ def flatten_plan(plan: Plan) -> StoredPlan:
         "objective": plan.subject,
         "wants_second_opinion": plan.wants_second_opinion,
         "is_demo": plan.is_demo,
+        "is_site_gate": plan.is_site_gate,
     }
     return StoredPlan(**{n: fields[n] for n in StoredPlan.__struct_fields__ if n in fields})
 
@@ -122,6 +126,8 @@ def _identify_spec(stored: StoredPlan) -> type[RunSpec]:
             return SavedTestSpec if stored.test_id else ReplaySpec
         case "check":
             return ChecksFileSpec
+        case "gate" if stored.is_site_gate:
+            return SiteGateSpec
         case "gate":
             return ImageComparisonSpec if stored.compared else PageGateSpec
         case "turn":

@@ -9,7 +9,7 @@ from evident.actors.store.paths import run_dir
 from evident.actors.store.run_folder import run_folder
 from evident.evidence.capture.step import Step
 from evident.evidence.errors import Problem
-from evident.evidence.report.gate_outcome import list_pictured_gates
+from evident.evidence.report.gate.outcome import list_pictured_gates
 from evident.evidence.run import Run
 
 

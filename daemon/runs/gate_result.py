@@ -7,7 +7,7 @@ from evident.daemon.results.run.gate import DiffResult, GateResult, PageResult
 from evident.evidence.gate.records import Gate
 from evident.evidence.gate.site.group_changes import get_view, sort_gates
 from evident.evidence.gate.site.verdict import list_pages_that_were
-from evident.evidence.report.gate_outcome import get_gate_verdict, get_only_gate, list_gate_reasons
+from evident.evidence.report.gate.outcome import get_gate_verdict, get_only_gate, list_gate_reasons
 from evident.evidence.run import Run
 
 

@@ -6,7 +6,7 @@ from evident.evidence.answers.counts import list_caveats, summarize_answers
 from evident.evidence.capture.actions import DEFAULT_LOCALE
 from evident.evidence.findings.records import CHECKS, Review
 from evident.evidence.report.file_names import name_site
-from evident.evidence.report.gate_outcome import get_gate_verdict, get_only_gate, list_gate_reasons
+from evident.evidence.report.gate.outcome import get_gate_verdict, get_only_gate, list_gate_reasons
 from evident.evidence.report.limit_notes import list_notes
 from evident.evidence.report.page_errors import list_page_errors
 from evident.evidence.report.rows.facts import build_fact_row

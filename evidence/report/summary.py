@@ -9,7 +9,7 @@ from evident.evidence.findings.records import Review
 from evident.evidence.gate.records import Gate
 from evident.evidence.gate.site.verdict import count_verdicts, describe_verdicts
 from evident.evidence.history.records import ProgressStatus
-from evident.evidence.report.gate_outcome import get_gate_verdict, get_only_gate
+from evident.evidence.report.gate.outcome import get_gate_verdict, get_only_gate
 from evident.evidence.report.order import number_findings
 from evident.evidence.report.rows.questions import count_statuses
 from evident.evidence.report.rows.visibility import describe_visibility, write_visibility_headline

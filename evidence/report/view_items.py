@@ -8,7 +8,7 @@ from evident.evidence.capture.assertions import OUTCOME_IN_WORDS
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import name_page
 from evident.evidence.findings.records import CHECKS, Citation, Finding
-from evident.evidence.report.gate_items import list_gate_items
+from evident.evidence.report.gate.items import list_gate_items
 from evident.evidence.report.order import number_findings
 from evident.evidence.report.quote_source import describe_quote_source
 from evident.evidence.report.rows.visibility import list_wrong_claims

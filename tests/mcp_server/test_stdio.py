@@ -180,7 +180,7 @@ async def test_the_listing_is_small_truthful_and_teaches_the_loop(evident):
         assert "evident_report" in client.instructions
     tools = {tool.name: tool for tool in listing.tools}
     assert list(tools) == list(TOOLS)
-    assert len(tools) == 18
+    assert len(tools) == 19
     assert len(listing.model_dump_json(by_alias=True, exclude_none=True)) < 20_000
     assert "$ref" not in listing.model_dump_json()
     assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == {

@@ -35,6 +35,7 @@ async def inspect_health(tab: Tab, request: Examine, frame: Box) -> Inspection:
 
     return Inspection(
         errors=load.list_errors(found.shown),
+        own_failures=load.list_own_failures(),
         images=tuple(prepare(image) for image in found.images if not was_refused(image.address)),
         links=tuple(map(prepare, found.links)),
         controls=tuple(map(prepare, found.controls)),

@@ -37,7 +37,12 @@ class ErrorLog:
         if is_own and not request.invisible_kind and len(self._failures) < _MOST_ERRORS:
             kind = "data" if request.kind in DATA_KINDS else request.kind
             address = clip(without_secrets(request.url.document), _LONGEST)
-            self._failures[address] = PageError("request", f"The {kind} request {outcome}", address)
+            self._failures[request.url.document] = PageError(
+                "request", f"The {kind} request {outcome}", address
+            )
+
+    def has_failed(self, request: PageRequest) -> bool:
+        return request.url.document in self._failures
 
     def note_exception(self, message: str, place: str) -> None:
         if len(self._exceptions) < _MOST_ERRORS:

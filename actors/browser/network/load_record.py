@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from evident.actors.browser import probe
 from evident.actors.browser.network.error_log import ErrorLog
 from evident.actors.browser.network.weight import WeightMeter
-from evident.evidence.capture.gaps import Gap, GapKind, build_gap
+from evident.evidence.capture.gaps import MISSING_FROM_FOLDER, Gap, GapKind, build_gap
 from evident.evidence.capture.page_errors import PageError
 from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Exhausted, Problem, Refusal
@@ -44,6 +44,7 @@ class LoadRecord:
         self._gaps: dict[Gap, bool] = {}  # Each is True if Evident refused the request.
         self._posts: dict[Gap, str] = {}  # The URL of each refused request that was not a GET.
         self._failures = LoadFailures()
+        self._own_failures: set[str] = set()
 
     @property
     def gaps(self) -> list[Gap]:
@@ -62,6 +63,12 @@ class LoadRecord:
         refused = (gap.kind for gap, is_refused in self._gaps.items() if is_refused)
         lacks_content = any(kind in ("data", "script", "socket") for kind in refused)
         return self.errors.list_errors(shown, lacks_content=lacks_content)
+
+    def list_own_failures(self) -> tuple[str, ...]:
+        """Returns the entries of a step's `degraded` that the site's own failed requests explain."""
+        missing = [gap for gap in self._gaps if gap.code == MISSING_FROM_FOLDER]
+        outside = {gap.summary for gap in missing if gap.url in self.errors.refused}
+        return tuple(sorted(self._own_failures | {gap.summary for gap in missing} - outside))
 
     def note_problem(self, request: PageRequest, problem: Problem) -> None:
         is_ours = isinstance(problem, Refusal | Exhausted)
@@ -123,8 +130,11 @@ class LoadRecord:
             failed = _add(known.failed_scripts, f"request for the script {address} {outcome}")
             self._failures = known._replace(failed_scripts=failed)
         else:
+            failure = f"data request for {address} {outcome}"
+            if self.errors.has_failed(request):
+                self._own_failures.add(failure)
             self._failures = known._replace(
-                failed_data=_add(known.failed_data, f"data request for {address} {outcome}"),
+                failed_data=_add(known.failed_data, failure),
                 has_server_error=known.has_server_error or is_server_error,
             )
 

@@ -29,7 +29,7 @@ from evident.evidence.gate.site.verdict import list_doubts_and_notes
 from evident.evidence.llm.records import sum_usage
 from evident.evidence.report.build_view import build_view
 from evident.evidence.report.escape import COMMAND
-from evident.evidence.report.gate_outcome import list_pictured_gates
+from evident.evidence.report.gate.outcome import list_pictured_gates
 from evident.evidence.report.rows.facts import describe_stated
 from evident.evidence.report.rows.visibility import describe_share
 from evident.evidence.report.summary import describe_coverage

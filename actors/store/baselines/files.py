@@ -152,7 +152,7 @@ def _build_listing(folder: Path) -> BaselineListing | None:
     return BaselineListing(
         name=folder.name,
         platforms=tuple(name.removesuffix(".png") for name in names if name.endswith(".png")),
-        url=stored.baseline.url if stored.baseline else None,
+        url=(stored.baseline or stored.health or HealthBaseline()).url,
         saved_at=stored.baseline.saved_at if stored.baseline else None,
         accepted_violations=len(stored.accepted.violations),
         path=str(folder),

@@ -33,10 +33,10 @@ class SaveBaseline(Request[bool], frozen=True):
     baseline: Baseline | None
     picture: bytes
     accepted: AcceptedViolations | None = None
-    health: HealthBaseline | None = None
     replaces: bool = False
     project: Project | None = None
     adopts: bool = True  # Take over a baseline of this name that has no recorded owner.
+    health: HealthBaseline | None = None
 
 
 class DeleteBaseline(Request[bool], frozen=True):

@@ -167,7 +167,7 @@ async def _store(caller: Caller, run: Run, approval: _Approval) -> str:
             build_baseline(name, gate.url, gate.capture, picture) if has_picture else None,
             picture,
             accept_violations(audit) if audit else None,
-            health.as_baseline if health else None,
+            health=health.as_baseline if health else None,
             replaces=True,
             project=location.project,
             adopts=bool(location.project) and await _is_only_user(caller, run, name, stored),

@@ -96,15 +96,22 @@ class PageCaptures:
         return self._first.weight
 
     @property
+    def own_failures(self) -> list[str]:
+        """The site's own failed requests that may have cost it content, if its health is checked."""
+        explained = self.inspection.own_failures if self.inspection else ()
+        return [each for each in self.step.degraded if each in explained]
+
+    @property
     def frame_gaps(self) -> tuple[Gap, ...]:
         return self.step.gaps if self.capture.has_frames else ()  # Its frames may all be ignored.
 
     def list_degraded(self) -> list[str]:
-        """Returns why the capture may lack content."""
+        """Returns why the capture may lack content, besides what is a problem of its health."""
         # The words of a frame are compared, so a frame that should have loaded must have.
         frames = [gap.summary for gap in self.frame_gaps if gap.is_failed_frame]
         overlay = ["a dev server's error overlay covers the page"] * has_dev_overlay(self.step)
-        return [*self.step.degraded_outside_frames, *frames, *overlay]
+        own = [each for each in self.step.degraded_outside_frames if each not in self.own_failures]
+        return [*own, *frames, *overlay]
 
     def pin_clock(self, baseline: Baseline | None) -> None:
         """Starts the page's clock when the baseline's started, so that dates on it are the same."""
@@ -151,11 +158,12 @@ class PageCaptures:
         addresses = (link.address for link in links)
         dead_ends, unchecked = await self.side.addresses.find_dead_ends(addresses, self.step)
         problems = find_problems.list_problems(found, dead_ends, roots)
+        as_baseline = find_problems.build_health_baseline(found, problems, self.weight, roots)
         return Health(
             problems=tuple(problems),
             console_errors=tuple(e.message for e in found.errors if e.kind == "console"),
             unchecked_links=unchecked,
-            as_baseline=find_problems.build_health_baseline(found, problems, self.weight, roots),
+            as_baseline=replace(as_baseline, url=self.step.url),
         )
 
     async def inspect_again(self) -> Inspection | None:

@@ -75,6 +75,9 @@ class BaselineGate:
             return VisualCheck("missing", notes=["No baseline was stored from this capture."])
         if doubt := await page.detect_variation():
             return VisualCheck("missing", doubts=[doubt, "No baseline was stored."])
+        if page.own_failures:
+            doubt = f"No baseline was stored, as the page may lack content: {page.own_failures[0]}."
+            return VisualCheck("missing", doubts=[doubt], needs_approval=True)
         if self._caller.settings.require_baseline:
             doubt = f"There is no baseline “{name}” for this platform, and one is required."
             return VisualCheck("missing", doubts=[doubt], needs_approval=True)
@@ -92,7 +95,9 @@ class BaselineGate:
     async def _check_health(self, judge: PageJudge, stored: StoredBaseline) -> Health:
         """Checks the page's health, and records what later gates compare it with if nothing is."""
         health = await judge.check_health(stored.health or HealthBaseline())
-        is_whole = not (judge.degraded or judge.emptiness or stored.damage)
+        is_whole = not (
+            judge.degraded or judge.emptiness or stored.damage or self._page.own_failures
+        )
         if not is_whole or (stored.health and stored.health.weight):
             return health
         if stored.predates_health:

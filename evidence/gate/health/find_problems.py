@@ -134,17 +134,17 @@ def _list_changed_links(
     found: Inspection, before: HealthBaseline, roots: Sequence[str]
 ) -> Iterator[HealthProblem]:
     for label, links in _group_by_label(found.links).items():
-        earlier, added = list(before.links.get(label, ())), []
-        for link in links:
-            if (address := strip_roots(link.address, roots)) in earlier:
-                earlier.remove(address)
-            else:
-                added.append((link, address))
-        for (link, new), old in zip(added, earlier, strict=False):
-            if old and not _has_only_a_new_id(old, new):
-                now = f"to {_show(new, ())}" if new else "nowhere"
-                message = f"{_name_link(link)} led to {_show(old, ())}, and now leads {now}"
-                yield _build_problem("changed_link", link, message, f"changed_link {label} {new}")
+        now = [(link, strip_roots(link.address, roots)) for link in links]
+        earlier = list(before.links.get(label, ()))
+        for is_match in (str.__eq__, _has_only_a_new_id):
+            for link, new in list(now):
+                if (old := next((old for old in earlier if is_match(old, new)), None)) is not None:
+                    earlier.remove(old)
+                    now.remove((link, new))
+        for (link, new), old in zip(now, filter(None, earlier), strict=False):
+            target = f"to {_show(new, ())}" if new else "nowhere"
+            message = f"{_name_link(link)} led to {_show(old, ())}, and now leads {target}"
+            yield _build_problem("changed_link", link, message, f"changed_link {label} {new}")
 
 
 def _has_only_a_new_id(old: str, new: str) -> bool:

@@ -30,6 +30,7 @@ class Inspection(Struct, frozen=True, kw_only=True):
     """What the browser found on one load of a page."""
 
     errors: tuple[PageError, ...] = ()
+    own_failures: tuple[str, ...] = ()  # the entries of the step's `degraded` that `errors` explain
     images: tuple[InspectedElement, ...] = ()  # only the broken ones
     links: tuple[InspectedElement, ...] = ()
     controls: tuple[InspectedElement, ...] = ()
@@ -85,6 +86,7 @@ class HealthBaseline(Struct, frozen=True):
     links: dict[str, tuple[str, ...]] = {}  # the addresses of the links that have each label
     controls: dict[str, tuple[int, int]] = {}  # how many of each label could be clicked, and not
     weight: PageWeight | None = None  # It is None if the page's health was never checked.
+    url: str | None = None
 
 
 class Health(Struct, frozen=True, kw_only=True):

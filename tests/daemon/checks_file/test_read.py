@@ -6,7 +6,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from evident.daemon.cli.inputs import checks_file
+from evident.daemon.checks_file.read import read_checks_file
+from evident.daemon.checks_file.write import to_toml
+from evident.daemon.settings.load import decode_toml
 from evident.evidence.errors import Unavailable
 from evident.evidence.text.normalize import as_read
 from evident.evidence.verify.records import FileCheck
@@ -36,7 +38,7 @@ def read_typed(tmp_path, content):
     (path := tmp_path / "checks.toml").write_bytes(
         content if isinstance(content, bytes) else content.encode()
     )
-    return checks_file.read_checks_file(path)
+    return read_checks_file(str(path), decode_toml(path.read_bytes()))
 
 
 @pytest.mark.parametrize(
@@ -125,7 +127,7 @@ def test_a_checks_file_is_valid_or_refused_with_its_line(folder, above, below, e
     (file := folder / "checks.toml").write_bytes(text.encode(encoding, errors="replace"))
     lines = range(1, len(re.split("\r\n|[\r\n]", text)) + 1)
     try:
-        read = checks_file.read_checks_file(file)
+        read = read_checks_file(str(file), decode_toml(file.read_bytes()))
     except Unavailable as refusal:
         assert_named(refusal, "bad_checks_file")
         assert int(re.search(r", line (\d+): ", refusal.detail)[1]) in lines
@@ -137,6 +139,30 @@ def test_a_checks_file_is_valid_or_refused_with_its_line(folder, above, below, e
         assert all(map(as_read, [*check.says, *check.never_says]))
         assert check.page
         assert line in lines
-    written = checks_file.to_toml(read.site, checks, mobile=read.mobile)
+    written = to_toml(read.site, checks, mobile=read.mobile)
     file.write_text(written, encoding="utf-8")
-    assert [entry.check for entry in checks_file.read_checks_file(file).entries] == checks
+    assert [
+        entry.check for entry in read_checks_file(str(file), decode_toml(file.read_bytes())).entries
+    ] == checks
+
+
+def test_views_multiply_a_check_and_budgets_are_read_as_people_write_them(tmp_path):
+    read = read_typed(
+        tmp_path,
+        'color_scheme = ["light", "Dark"]\n[[check]]\nviewport = "390 x 844"\ngate = "health"\nbaseline = "home"\n'
+        'max-bytes = "1.5 MiB"\nmax_requests = "1,200"\n[[check]]\nnowhere_says = "beta"',
+    )
+    light, dark, site_wide = (entry.check for entry in read.entries)
+    assert (light.baseline, dark.baseline, dark.color_scheme, dark.viewport.width) == (
+        "home light",
+        "home dark",
+        "dark",
+        390,
+    )
+    assert (dark.budget.bytes, dark.budget.requests, site_wide.color_scheme) == (
+        1_572_864,
+        1200,
+        None,
+    )
+    with pytest.raises(Unavailable, match="line 2: `max_bytes` takes an amount"):
+        read_typed(tmp_path, "[[check]]\nmax_bytes = -5")

@@ -112,4 +112,6 @@ def test_an_advisory_finding_is_not_stored_and_new_critical_violations_come_firs
     ],
 )
 def test_the_advice_says_what_approving_would_do(audit, has_picture, effect):
-    assert describe_approval("approve", audit, has_picture=has_picture) == f"`approve` {effect}."
+    assert (
+        describe_approval("approve", audit, None, has_picture=has_picture) == f"`approve` {effect}."
+    )

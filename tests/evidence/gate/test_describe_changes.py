@@ -75,8 +75,8 @@ def test_a_reflow_hides_no_edit_above_it_or_inside_it():
     moved = (make_element(text, y) for text, y in (("B", 69), ("C", 99), ("6 seats", 129)))
     assert describe(before, make_capture("$39", "A", *moved), [make_area(height=150)]) == [
         "“$29” became “$39”",
-        "From 60 px down, what follows moved 9 px down",
         "“5 seats” became “6 seats”",
+        "From 60 px down, what follows moved 9 px down",
     ]
 
 

@@ -34,7 +34,7 @@ const TAG_NOUNS = {
 const LONGEST_NAME = 30;
 const MOST_LEVELS_UP = 3;
 
-// Returns an empty string if there is nothing near the element to name it by.
+// Returns an empty string if nothing in the element or near it can name it.
 export function nameByContent(element) {
   if (is(element, "html, body")) return "the page";
   const landmark = LANDMARK_NOUNS[ownLandmark(element)];

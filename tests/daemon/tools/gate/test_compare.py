@@ -68,12 +68,12 @@ def test_pale_surfaces_and_field_values_are_compared_and_no_secret_is_stored(evi
     project.look(body(pale="#fefefe", word="acme"))
     failed = project.look(body(pale="#ffffff", word="undefined"))
     assert changes(failed) == [
-        "The box #card changed its background-color from #fefefe to #ffffff",
-        "The box #rule changed its border-bottom from 1px dashed #fefefe to 1px dashed #ffffff",
         "In the field “Install”, “npm i acme” became “npm i undefined”",
         "In the field “Plan”, “acme” became “undefined”",
         "The field “Note” holds another value",
         "The field “Yours” holds another value",
+        "The box #card changed its background-color from #fefefe to #ffffff",
+        "The box #rule changed its border-bottom from 1px dashed #fefefe to 1px dashed #ffffff",
     ]
     files = [*project.shelf.rglob("*.*"), *(evident.home / "runs" / failed["run_id"]).iterdir()]
     stored = b"".join(file.read_bytes() for file in files)

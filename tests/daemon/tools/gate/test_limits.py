@@ -6,8 +6,6 @@ import pytest
 
 from tests.support.gate import PLANS, Project, changes, flaws, standing
 
-FRAME = '<iframe id="map" title="Map" src="/map.html"></iframe>'
-
 
 @pytest.fixture
 def project(evident, tmp_path):
@@ -18,15 +16,19 @@ def unverified(result):
     return [(each["rule"], each["selector"]) for each in result["unverified"]]
 
 
-def test_a_baseline_from_another_font_set_is_not_compared(project):
+def test_a_baseline_from_another_font_set_is_compared_only_by_its_words(project):
     project.look(PLANS)
-    [described] = project.shelf.glob("plans/*.json")
+    [described] = project.shelf.glob("plans/*-*.json")
     baseline = json.loads(described.read_text())
-    assert baseline["capture"]["conditions"]["fonts"]
-    baseline["capture"]["conditions"]["fonts"] = "another machine's"
+    assert list(baseline["capture"]["conditions"]["used_fonts"]) == ["sans-serif", "Arial"]
+    baseline["capture"]["conditions"]["used_fonts"]["sans-serif"] += 1
     described.write_text(json.dumps(baseline))
     found = project.look(PLANS.replace("$29", "$39"))
-    assert (*standing(found), changes(found)) == ("INCONCLUSIVE", "incomparable", [])
+    assert (*standing(found), changes(found)) == (
+        "INCONCLUSIVE",
+        "incomparable",
+        ["“$29” became “$39”"],
+    )
     assert "other fonts" in found["reasons"][0]
 
 
@@ -41,11 +43,14 @@ def test_a_degraded_capture_is_inconclusive_and_never_a_baseline(project):
     assert standing(project.look(lacking)) == ("INCONCLUSIVE", "incomparable")
 
 
-def test_a_frame_is_unverified_and_no_trap(project):
-    links = "<iframe title=Offers srcdoc='<a href=/a>One</a> <a href=/b>Two</a>'></iframe>"
-    found = project.audit(PLANS + FRAME + links)
-    assert (found["verdict"], unverified(found)[0]) == ("PASS", ("frame-content", "#map"))
-    assert "frame-content at #map" in found["reasons"][-1]
+def test_a_frame_is_audited_if_it_is_loaded_and_is_no_trap(project):
+    (project.site / "form.html").write_text("<p><button id=send aria-label=Submit>Send it</button>")
+    frames = """<iframe id=own title=Form src=/form.html></iframe>
+    <iframe id=map title=Map src=https://maps.example/></iframe>
+    <iframe id=still title=Offers sandbox srcdoc='<a href=/a>One</a>'></iframe>"""
+    found = project.audit(PLANS + frames)
+    assert flaws(found) == {("label-content-name-mismatch", "#own |> #send")}
+    assert unverified(found) == [("frame-content", "#map"), ("frame-content", "#still")]
 
 
 def test_a_frame_that_fails_to_load_is_a_doubt_unless_it_is_ignored(project):
@@ -82,7 +87,7 @@ def test_a_baseline_from_before_frames_were_loaded_does_not_blame_the_site(proje
     (project.site / "inner.html").write_text("Add-on: $5")
     framed = f'<iframe src="/inner.html" height=100></iframe>{PLANS}'
     project.look(framed.replace("/inner.html", "https://www.youtube.com/embed/a"))
-    [described] = project.shelf.glob("plans/*.json")
+    [described] = project.shelf.glob("plans/*-*.json")
     baseline = json.loads(described.read_text())
     baseline["capture"] |= {"format": 1, "frames": [], "clock": ""}
     described.write_text(json.dumps(baseline))
@@ -95,13 +100,22 @@ def test_a_baseline_from_before_frames_were_loaded_does_not_blame_the_site(proje
     assert "Evident now loads frames" in grown["reasons"][0]
 
 
-def test_the_keyboard_walk_starts_in_a_modal_dialog_that_has_the_focus(project):
+def test_an_open_modal_dialog_is_no_focus_fault_and_a_closed_one_hides_none(project):
     dialog = """<div id=v style="position:fixed;inset:0;background:#0009"><div role=dialog
       aria-modal=true aria-label=Newsletter style="background:#fff"><button id=a>Join</button></div>
       <div tabindex=0 aria-hidden=true onfocus=a.focus()></div></div>
       <script>addEventListener('keyup', (e) => e.key == 'Escape' && v.remove()); FOCUS</script>"""
     assert flaws(project.audit(PLANS + dialog.replace("FOCUS", "a.focus()"))) == set()
-    assert ("focus-covered", "#buy") in flaws(project.audit(PLANS + dialog.replace("FOCUS", "")))
+    assert flaws(project.audit(PLANS + dialog.replace("FOCUS", ""))) == set()
+    native = "<dialog id=d><button>Join</button></dialog><script>d.showModal()</script>"
+    closed = (
+        "<div aria-modal=true role=dialog aria-label=Cart style='visibility: hidden'>Cart</div>"
+    )
+    found = project.audit(PLANS + native)
+    assert (flaws(found), unverified(found)) == (set(), [])
+    assert flaws(
+        project.audit(f"{closed}<p><a id=plain href=/ style='outline: none'>Home</a>")
+    ) == {("focus-invisible", "#plain")}
 
 
 def test_a_pages_clock_and_random_numbers_are_those_of_its_baseline(project):
@@ -110,7 +124,7 @@ def test_a_pages_clock_and_random_numbers_are_those_of_its_baseline(project):
     body = f"{PLANS}<script>{keeps}; document.body.append({said}.join(' '))</script>"
     assert project.look(body)["unstable"] == []
     assert standing(project.look(body)) == ("PASS", "compared")
-    [described] = project.shelf.glob("plans/*.json")
+    [described] = project.shelf.glob("plans/*-*.json")
     baseline = json.loads(described.read_text())
     baseline["capture"]["clock"] = "2020-02-03T04:05:00+00:00"
     described.write_text(json.dumps(baseline))
@@ -125,8 +139,9 @@ def test_a_gate_of_accessibility_alone_needs_no_baseline_and_has_no_state_for_on
 
 def test_a_page_with_nothing_to_judge_does_not_pass(project):
     crashed = project.gate('<div id="app"></div><script>start()</script>')
-    assert standing(crashed) == ("INCONCLUSIVE", "missing")
+    assert standing(crashed) == ("FAIL", "missing")
     assert "start is not defined" in crashed["reasons"][0]
+    assert standing(project.look('<div id="app"></div>')) == ("INCONCLUSIVE", "missing")
     assert standing(project.look(PLANS, "--ignore", "body")) == ("INCONCLUSIVE", "missing")
     assert not project.shelf.exists()
 

@@ -58,7 +58,7 @@ def test_the_report_shows_three_pictures_and_fetches_nothing(project, viewer):
     viewer.on("request", lambda request: asked.append(request.url))
     viewer.goto(report := Path(failed["report_path"]).as_uri())
     text = viewer.inner_text("body").lower()
-    for said in ("fail", "“$29” became “$39”", "#faint", "baseline", "actual", "difference"):
+    for said in ("fail", "“$29” became “$39”", "#faint", "baseline", "now", "difference"):
         assert said in text
     assert [url for url in asked if not url.startswith("data:")] == [report]
 
@@ -151,7 +151,7 @@ def test_a_baseline_from_other_conditions_or_a_damaged_one_is_not_compared(proje
         "incomparable",
     )
 
-    [described] = project.shelf.glob("plans/*.json")
+    [described] = project.shelf.glob("plans/*-*.json")
     baseline = json.loads(described.read_text())
     baseline["capture"]["conditions"]["browser"] = "Chromium 90"
     described.write_text(json.dumps(baseline))
@@ -307,7 +307,7 @@ def test_a_gated_step_shows_the_picture_of_its_own_page(evident, project, tmp_pa
 
 
 def test_an_agent_approves_and_deletes_only_with_confirmation(evident, serve):
-    site = serve(page(PLANS, head=STYLE))
+    site = serve({"/": page(PLANS, head=STYLE), "/terms": page("<h1>Terms</h1>")})
     settings = {"local_origins": [site.origin], "browser_enabled": True}
 
     def call(tool, **arguments):

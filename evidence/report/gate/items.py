@@ -6,7 +6,7 @@ from evident.evidence.capture.urls import parse
 from evident.evidence.gate.records import OUTCOMES, Gate
 from evident.evidence.gate.site.verdict import list_doubts_and_notes
 from evident.evidence.gate.verdict import describe_failures
-from evident.evidence.report.gate_outcome import get_only_gate
+from evident.evidence.report.gate.outcome import get_only_gate
 from evident.evidence.report.view import ItemLocation, ItemType, ReportItem
 from evident.evidence.run import Run
 
