@@ -65,7 +65,7 @@ class LoadRecord:
         return self.errors.list_errors(shown, lacks_content=lacks_content)
 
     def list_own_failures(self) -> tuple[str, ...]:
-        """Returns the entries of a step's `degraded` that the site's own failed requests explain."""
+        """Returns the entries of `Step.degraded` that the site's own failed requests explain."""
         missing = [gap for gap in self._gaps if gap.code == MISSING_FROM_FOLDER]
         outside = {gap.summary for gap in missing if gap.url in self.errors.refused}
         return tuple(sorted(self._own_failures | {gap.summary for gap in missing} - outside))

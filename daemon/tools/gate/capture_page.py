@@ -97,7 +97,7 @@ class PageCaptures:
 
     @property
     def own_failures(self) -> list[str]:
-        """The site's own failed requests that may have cost it content, if its health is checked."""
+        """The site's own failed requests that may have cost content, if health is checked."""
         explained = self.inspection.own_failures if self.inspection else ()
         return [each for each in self.step.degraded if each in explained]
 
