@@ -9,7 +9,7 @@ from . import commands, review_intent
 from .proof_hooks import ProofHooks
 from .settings import PLUGIN_NAME
 from .tool_handler import call_tool
-from .verifier_hooks import VerifierHooks
+from .verifier.hooks import VerifierHooks
 
 _FOLDER = Path(__file__).parent
 _SKILLS = {

@@ -1,40 +1,16 @@
-"""Answers the daemon's model questions with the chat's own model.
-
-The `evident` command forwards the questions over a socket pair, as one line of JSON each.
-"""
+"""Asks the chat's own model a question."""
 
 import asyncio
 import base64
-import contextvars
-import json
-import socket
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import Future
 from functools import cache
 from typing import Any
 
 
-def start_answering(ctx: Any, channel: socket.socket, first_message: dict[str, Any]) -> None:
-    """Sends the first message, and answers questions in the background until the command exits."""
-    _start_thread(_answer_questions, ctx, channel, first_message)
-
-
-def _answer_questions(ctx: Any, channel: socket.socket, first_message: dict[str, Any]) -> None:
-    send_lock = threading.Lock()
-
-    def send(message: dict[str, Any]) -> None:
-        with send_lock, suppress(OSError):
-            channel.sendall(json.dumps(message, default=str).encode() + b"\n")
-
-    async def answer(question: dict[str, Any]) -> None:
-        completion = await _call_model(ctx, question["prompt"])
-        send({"type": "model_answer", "id": question["id"], "completion": completion})
-
-    send(first_message)
-    with suppress(OSError), channel.makefile("rb") as questions:
-        for line in questions:
-            asyncio.run_coroutine_threadsafe(answer(json.loads(line)), _start_loop())
+def ask_chat_model(ctx: Any, prompt: dict[str, Any]) -> Future[dict[str, Any]]:
+    """Takes the fields of a `Prompt`, and returns those of a `Completion`."""
+    return asyncio.run_coroutine_threadsafe(_call_model(ctx, prompt), _start_loop())
 
 
 @cache
@@ -46,7 +22,7 @@ def _start_loop() -> asyncio.AbstractEventLoop:
 
 
 async def _call_model(ctx: Any, prompt: dict[str, Any]) -> dict[str, Any]:
-    """Returns the fields of a `Completion`, which holds an error if the call failed."""
+    """Never raises. The completion holds an error if the call failed."""
     images = (
         {"type": "image", "data": base64.b64decode(image["data"]), "mime_type": image["mime_type"]}
         for image in prompt["images"]
@@ -79,9 +55,3 @@ async def _call_model(ctx: Any, prompt: dict[str, Any]) -> dict[str, Any]:
         "cached_tokens": result.usage.cache_read_tokens or None,
         "cost": result.usage.cost_usd,
     }
-
-
-def _start_thread(function: Callable[..., None], *arguments: object) -> None:
-    """Starts a thread with this one's context, without which Hermes would use its default model."""
-    context = contextvars.copy_context()
-    threading.Thread(target=context.run, args=(function, *arguments), daemon=True).start()

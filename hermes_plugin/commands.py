@@ -1,11 +1,14 @@
 """Runs Evident's commands on this profile, for `hermes evident …` and `/evident …`."""
 
 import argparse
+import asyncio
 import shlex
 import sys
+from collections.abc import Awaitable
 from typing import Any
 
 from .attachments import escape_attachments, is_stored_report, make_media_tag
+from .background import run_in_background
 from .chat_messages import WEBSITE
 from .run_evident import NotInstalled, run_evident
 
@@ -32,7 +35,20 @@ def run_in_terminal(ctx: Any, arguments: argparse.Namespace) -> None:
         sys.exit(2)
 
 
-def run_in_chat(ctx: Any, typed: str) -> str:
+def run_in_chat(ctx: Any, typed: str) -> str | Awaitable[str]:
+    """Handles `/evident`. The gateway calls it on its event loop, and awaits a coroutine."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:  # A terminal calls it in a thread, which it can interrupt.
+        return _run_slash_command(ctx, typed)
+
+    async def wait_for_reply() -> str:
+        return await asyncio.wrap_future(run_in_background(lambda: _run_slash_command(ctx, typed)))
+
+    return wait_for_reply()
+
+
+def _run_slash_command(ctx: Any, typed: str) -> str:
     """Runs a slash command, and returns its output as a reply with any report attached."""
     arguments = _parse_arguments(typed.strip())
     if arguments[:1] in ([], ["help"]):

@@ -5,17 +5,13 @@ python_runtime: external
 description: >-
   Reads a website as a buyer would and writes one report with highlighted evidence and changes.
   Disclosure: its first use starts a background daemon with a sandboxed Chromium, which exits after
-  15 idle minutes. A scan reads the site anonymously, reads the source of up to 40 more of its
-  pages, and loads the styles, scripts, fonts and images that they take from third-party hosts.
-  With allow_model_interpretation on, page text is sent to your model in extra calls, which may
-  cost money. With proof_mode on (it is off by default), every tool call and each reply's claims
-  are kept, redacted, in a local ledger; in enforce mode a reply may be annotated or withheld, and
-  saved tests are run after edits. With review_turns on, the request, tool calls, results and reply
-  of each turn that used Evident go to your model too, with secrets redacted, and a verifier's
-  blocker can keep a turn going or start one. Nothing else is uploaded, and the plugin never updates
-  itself.
+  15 idle minutes. A scan crawls the site anonymously, and loads what its pages take from
+  third-party hosts. Everything that costs money, changes a reply or blocks a tool is off by
+  default: model reviews, proof of replies, verifiers and the phase gate. README.md says what each
+  one sends and stores. The plugin never updates itself.
 provides_hooks:
   - pre_llm_call
+  - pre_tool_call
   - post_tool_call
   - transform_llm_output
   - pre_verify

@@ -16,6 +16,7 @@ from hermes_constants import get_hermes_home
 
 from .run_evident import NotInstalled, run_evident
 from .settings import read_setting
+from .streaming_terminal import describe_change, is_streaming_terminal, print_after_reply
 from .tool_handler import call_tool
 from .truncate import truncate_to_text, truncate_value
 
@@ -48,6 +49,7 @@ class ProofHooks:
         self._lock = threading.Lock()
         # Each profile has its own queue of calls, under the path of its folder.
         self._queues: defaultdict[Path, list[dict[str, Any]]] = defaultdict(list)
+        self._unseen_verdicts: dict[str, str] = {}  # By the session of a terminal that streams.
 
     def register(self) -> None:
         self._ctx.register_hook("pre_llm_call", self.pre_llm_call)
@@ -98,7 +100,7 @@ class ProofHooks:
             self._flush_queue()
 
     def transform_llm_output(
-        self, response_text: str = "", session_id: str = "", **_: object
+        self, response_text: str = "", session_id: str = "", platform: str = "", **_: object
     ) -> str | None:
         """Has the reply checked. In `enforce` mode, it returns any text that replaces the reply."""
         if (mode := _read_proof_mode()) == "off":
@@ -111,7 +113,11 @@ class ProofHooks:
             cause = error if isinstance(error, EvidentUnreachable) else type(error).__name__
             notice = f"Unverified: Evident could not check this reply. {cause}"
             reply = f"{response_text}\n\n{notice}\n\n{_NO_RECEIPTS}"
-        return reply if mode == "enforce" and reply != response_text else None
+        if mode != "enforce" or reply == response_text:
+            return None
+        if is_streaming_terminal(platform):
+            self._unseen_verdicts[session_id] = describe_change(response_text, reply)
+        return reply
 
     def pre_verify(
         self, session_id: str = "", coding: bool = False, **_: object
@@ -128,9 +134,11 @@ class ProofHooks:
         message = objection["message"]
         return {"action": "continue", "message": message} if message else None
 
-    def on_session_end(self, **_: object) -> None:
-        """Sends the calls that an interrupted turn left queued. It is called after every turn."""
+    def on_session_end(self, session_id: str = "", **_: object) -> None:
+        """Sends the calls that an interrupted turn left queued. It is each turn's last hook."""
         self._flush_queue()
+        if verdict := self._unseen_verdicts.pop(session_id, None):
+            print_after_reply(verdict)
 
     def check_draft(self, arguments: dict[str, Any], session_id: str = "", **_: object) -> Any:
         """Handles `evident_proof`. The session's calls count as evidence if they are recorded."""

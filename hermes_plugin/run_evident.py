@@ -19,7 +19,9 @@ from typing import Any
 
 from hermes_constants import get_hermes_home
 
-from .chat_model import start_answering
+from .background import run_in_background
+from .daemon_questions import FileReader, answer_questions
+from .profile_secrets import build_environment
 from .settings import read_shared_config
 
 _POLL_SECONDS = 0.2
@@ -40,11 +42,13 @@ def run_evident(
     stdin: str | None,
     wait: float | None = None,
     timeout: float = math.inf,
+    read_file: FileReader | None = None,
 ) -> subprocess.CompletedProcess[str]:
     """Runs the command and captures its output. If `stdin` is None, it uses the terminal instead.
 
     `wait` is given for a tool call, and is the number of seconds after which a run is reported as
-    still running. The command is killed after `timeout` seconds.
+    still running. The command is killed after `timeout` seconds. `read_file` serves the
+    verifiers' file tools.
     """
     command = [*_find_command(), *arguments]
     pipe = None if stdin is None else subprocess.PIPE
@@ -53,8 +57,6 @@ def run_evident(
         "EVIDENT_PROFILE": str(get_hermes_home()),
         "EVIDENT_HOST_FD": str(child_end.fileno()),
     }
-    # Hermes's own import path must not reach another Python.
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     with our_end:
         with child_end:
             process = subprocess.Popen(
@@ -62,12 +64,13 @@ def run_evident(
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
-                env=inherited | variables,
+                env=build_environment() | variables,
                 pass_fds=[child_end.fileno()],
                 encoding="utf-8",
                 errors="replace",
             )
-        start_answering(ctx, our_end, {"config": read_shared_config(), "wait": wait})
+        context = {"config": read_shared_config(), "wait": wait}
+        run_in_background(lambda: answer_questions(ctx, our_end, context, read_file))
         stdout, stderr = _wait_for_output(process, stdin, time.monotonic() + timeout)
     return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 

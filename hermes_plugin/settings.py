@@ -14,10 +14,17 @@ def get_data_folder() -> Path:
     return Path(get_hermes_home(), "plugin-data", PLUGIN_NAME)
 
 
+def read_setting_as_typed(name: str) -> str:
+    """Returns a setting as text, without validating it. The environment comes first."""
+    return str(os.environ.get(f"EVIDENT_{name.upper()}") or _read_settings().get(name) or "")
+
+
 def read_setting(name: str, default: str = "") -> str:
-    """Returns a setting in lower case, without validating it. The environment comes first."""
-    value = os.environ.get(f"EVIDENT_{name.upper()}") or _read_settings().get(name) or default
-    return str(value).strip().lower()
+    return read_setting_as_typed(name).strip().lower() or default
+
+
+def is_setting_on(name: str) -> bool:
+    return read_setting(name) in ("true", "1", "yes", "on")
 
 
 def read_shared_config() -> dict[str, Any]:

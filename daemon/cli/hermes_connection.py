@@ -1,7 +1,7 @@
 """The connection to the Hermes plugin, which lets a command use Hermes's configuration and model.
 
 The plugin gives the command one end of a socket pair. It sends a HermesContext first, and then an
-answer to each of the daemon's model questions that the command forwards.
+answer to each of the daemon's questions that the command forwards.
 """
 
 import os
@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import Struct, json
 
 from evident.daemon.ipc.client import Client
-from evident.daemon.ipc.protocol import ModelAnswer, ModelQuestion
+from evident.daemon.ipc.protocol import FileAnswer, FileQuestion, ModelAnswer, ModelQuestion
 
 _DESCRIPTOR_VARIABLE = "EVIDENT_HOST_FD"
 
@@ -32,14 +32,14 @@ class HermesConnection:
         self.client: Client | None = None
         threading.Thread(target=self._forward_answers, daemon=True).start()
 
-    def forward_question(self, question: ModelQuestion) -> None:
+    def forward_question(self, question: ModelQuestion | FileQuestion) -> None:
         self._socket.sendall(json.encode(question) + b"\n")
 
     def _forward_answers(self) -> None:
         try:
             for line in self._lines:
                 if self.client:
-                    self.client.send(json.decode(line, type=ModelAnswer))
+                    self.client.send(json.decode(line, type=ModelAnswer | FileAnswer))
         finally:
             os._exit(3)  # Hermes has exited. Any run continues in the daemon.
 

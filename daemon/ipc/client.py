@@ -18,6 +18,8 @@ from evident.actors.store.disk_space import explain_no_space, try_writing
 from evident.daemon.ipc.protocol import (
     Call,
     Cancel,
+    FileAnswer,
+    FileQuestion,
     Greeting,
     Leave,
     ModelAnswer,
@@ -36,9 +38,8 @@ _KEPT_VARIABLES = (
     *("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ"),
     *("XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),
 )
-_REPLY_DECODER: json.Decoder[Progress | ModelQuestion | Result | Outdated] = json.Decoder(
-    Progress | ModelQuestion | Result | Outdated
-)
+_DaemonMessage = Progress | ModelQuestion | FileQuestion | Result | Outdated
+_REPLY_DECODER: json.Decoder[_DaemonMessage] = json.Decoder(_DaemonMessage)
 
 
 class Client:
@@ -49,10 +50,12 @@ class Client:
         home: Path,
         on_progress: Callable[[Progress], None] = lambda _: None,
         on_question: Callable[[ModelQuestion], None] = lambda _: None,
+        on_file_question: Callable[[FileQuestion], None] = lambda _: None,
     ) -> None:
         self._home = home
         self._on_progress = on_progress
         self._on_question = on_question
+        self._on_file_question = on_file_question
         self._socket: socket.socket | None = None
         self._send_lock = threading.RLock()
         self._has_hung_up = False
@@ -79,7 +82,7 @@ class Client:
                 greeting = replace(greeting, build=paths.compute_build_id())
         return reply
 
-    def send(self, message: Cancel | Leave | ModelAnswer) -> bool:
+    def send(self, message: Cancel | Leave | ModelAnswer | FileAnswer) -> bool:
         """Sends a message during a call. It returns False if no call is in progress."""
         if (connection := self._socket) is None:
             return False
@@ -129,6 +132,8 @@ class Client:
                     was_accepted = True
                     if isinstance(reply, ModelQuestion):
                         self._on_question(reply)
+                    elif isinstance(reply, FileQuestion):
+                        self._on_file_question(reply)
                     elif reply.message:
                         self._on_progress(reply)
             finally:

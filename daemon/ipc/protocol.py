@@ -2,7 +2,8 @@
 
 The front end sends a Greeting and a Call, and later perhaps a Cancel or a Leave. The daemon answers
 with any number of Progress messages and one Result, or with Outdated. A front end that has a model
-of its own may be sent ModelQuestions on the way, and answers each.
+of its own may be sent ModelQuestions on the way, and answers each. Hermes may also be sent
+FileQuestions, which are a verifier's uses of its file tools.
 """
 
 from typing import Any, Literal
@@ -12,6 +13,7 @@ from msgspec import DecodeError, Struct, json
 from evident.evidence.errors import Unavailable
 from evident.evidence.llm.records import Completion, Prompt
 from evident.evidence.report.view import ReportView
+from evident.evidence.second_opinion.turns import FileRequest
 
 MAX_LINE = 4 * 1024 * 1024  # This limits only the messages to the daemon.
 MODEL_RESULT_LIMIT = 7500  # With what front ends add, a result is under 8,000 characters.
@@ -64,6 +66,16 @@ class ModelQuestion(_Message, frozen=True, tag="model_question"):
 class ModelAnswer(_Message, frozen=True, tag="model_answer"):
     id: int
     completion: Completion
+
+
+class FileQuestion(_Message, frozen=True, tag="file_question"):
+    id: int
+    request: FileRequest
+
+
+class FileAnswer(_Message, frozen=True, tag="file_answer"):
+    id: int
+    text: str
 
 
 class Progress(_Message, frozen=True):

@@ -16,6 +16,8 @@ from evident.daemon.ipc.protocol import (
     MAX_LINE,
     Call,
     Cancel,
+    FileAnswer,
+    FileQuestion,
     Greeting,
     Leave,
     ModelAnswer,
@@ -79,7 +81,7 @@ async def _serve_call(daemon: Daemon, stream: SocketStream) -> None:
 
     send_lock = anyio.Lock()
 
-    async def send(message: Progress | ModelQuestion) -> None:
+    async def send(message: Progress | ModelQuestion | FileQuestion) -> None:
         # If the front end disconnects, its run continues in the daemon.
         with suppress(*_DISCONNECTED):
             async with send_lock:
@@ -113,13 +115,13 @@ async def _listen(
     """Handles the messages that the front end sends during a call, until it disconnects."""
     with suppress(Problem, *_DISCONNECTED):
         while True:
-            match await _receive(lines, Cancel | Leave | ModelAnswer):
+            match await _receive(lines, Cancel | Leave | ModelAnswer | FileAnswer):
                 case Cancel():
                     caller.cancel()
                 case Leave():
                     caller.stop_waiting()
-                case ModelAnswer(id=id, completion=completion):
-                    client_model.deliver(id, completion)
+                case ModelAnswer() | FileAnswer() as answer:
+                    client_model.deliver(answer)
     caller.stop_waiting()
     client_model.hang_up()
 
@@ -147,7 +149,7 @@ async def _receive(lines: BufferedByteReceiveStream, kind: Any) -> Any:
 
 
 async def _send(
-    stream: SocketStream, message: Progress | ModelQuestion | Result | Outdated
+    stream: SocketStream, message: Progress | ModelQuestion | FileQuestion | Result | Outdated
 ) -> None:
     """Sends a message, and closes the connection if the front end has stopped reading."""
     with anyio.move_on_after(_UNREAD_SECONDS) as timeout:

@@ -204,6 +204,21 @@ class Settings(Struct, frozen=True, kw_only=True):
     review_turns: Annotated[
         bool, _about("In Hermes: have verifiers review each turn that used Evident.")
     ] = False
+    review_every_turn: Annotated[
+        bool, _about("With review_turns: review the turns that did not use Evident too.")
+    ] = False
+    verifier_engagement_gate: Annotated[
+        bool, _about("With review_turns: let one small model call skip a turn that is trivial.")
+    ] = False
+    verifier_project_briefs: Annotated[
+        bool, _about("With review_turns: also use the project's VERIFIER.md and VERIFIER.yml.")
+    ] = False
+    verifier_file_tools: Annotated[
+        bool, _about("With review_turns: let verifiers read and search the project's files.")
+    ] = False
+    verifier_phase_gate: Annotated[
+        bool, _about("In Hermes: let the model block a destructive or publishing tool call.")
+    ] = False
 
     brand_name: Annotated[str, _about("Your name or your firm's, at the top of reports.")] = ""
     brand_logo: Annotated[

@@ -1,4 +1,4 @@
-"""Reads the operator's verifiers and review priorities, which come only from the data folder."""
+"""Reads the operator's verifiers and review priorities."""
 
 import difflib
 from pathlib import Path
@@ -8,11 +8,11 @@ from evident.evidence.second_opinion.records import Verifier, VerifierConfig
 from evident.evidence.text.normalize import clip, decode_user_file, strip_unprintable, to_one_line
 
 MOST_VERIFIERS = 8
-_VERIFIERS_NAMES = ("verifier.yml", "verifier.yaml", "verifiers.yml", "verifiers.yaml")
-_PRIORITIES_NAMES = ("verifier.md", "verifiers.md")
+VERIFIERS_NAMES = ("verifier.yml", "verifier.yaml", "verifiers.yml", "verifiers.yaml")
+PRIORITIES_NAMES = ("verifier.md", "verifiers.md")
 _LARGEST_BYTES = 64 * 1024
 _LONGEST_PRIORITIES = 4000
-_FIELD_LENGTHS = {"name": 60, "brief": 2000, "model": 200, "enabled": 10}
+_FIELD_LENGTHS = {"name": 60, "brief": 2000, "model": 200, "enabled": 10, "tools": 10}
 _SYNONYMS = {"instructions": "brief", "prompt": "brief", "advisors": "verifiers"}
 _YES, _NO = ("true", "yes", "on", "1", ""), ("false", "no", "off", "0")
 
@@ -20,50 +20,50 @@ _YES, _NO = ("true", "yes", "on", "1", ""), ("false", "no", "off", "0")
 def read_verifier_config(home: Path) -> VerifierConfig:
     """Reads verifier.yml and VERIFIER.md. The default is one verifier with no brief."""
     try:
-        listed, priorities = _find_file(home, _VERIFIERS_NAMES), _find_file(home, _PRIORITIES_NAMES)
-        verifiers = _read_verifiers(listed) if listed else ()
+        listed, priorities = find_file(home, VERIFIERS_NAMES), find_file(home, PRIORITIES_NAMES)
+        verifiers = read_verifiers(listed) if listed else ()
         return VerifierConfig(
             verifiers or VerifierConfig().verifiers,
-            _read_priorities(priorities) if priorities else "",
+            read_priorities(priorities) if priorities else "",
         )
     except OSError as error:
         raise Unavailable.for_file(error) from None
 
 
-def _find_file(home: Path, names: tuple[str, ...]) -> Path | None:
+def find_file(home: Path, names: tuple[str, ...]) -> Path | None:
     found = sorted(path for path in home.iterdir() if path.name.lower() in names)
     if found[1:]:
-        raise _file_error(found[0], f"and {found[1].name} both exist; keep one of them")
+        raise file_error(found[0], f"and {found[1].name} both exist; keep one of them")
     return found[0] if found else None
 
 
 def _read_text(path: Path) -> str:
     if not path.is_file():
-        raise _file_error(path, "is not a file; put one there, or remove it")
+        raise file_error(path, "is not a file; put one there, or remove it")
     with path.open("rb") as file:
         content = file.read(_LARGEST_BYTES + 1)
     if len(content) > _LARGEST_BYTES:
-        raise _file_error(path, f"is over {_LARGEST_BYTES // 1024} KiB; shorten it")
+        raise file_error(path, f"is over {_LARGEST_BYTES // 1024} KiB; shorten it")
     return strip_unprintable("\n".join(decode_user_file(content).splitlines()))
 
 
-def _read_priorities(path: Path) -> str:
+def read_priorities(path: Path) -> str:
     if len(text := _read_text(path).strip()) > _LONGEST_PRIORITIES:
-        raise _file_error(path, f"is over {_LONGEST_PRIORITIES:,} characters; shorten it")
+        raise file_error(path, f"is over {_LONGEST_PRIORITIES:,} characters; shorten it")
     return text
 
 
-def _read_verifiers(path: Path) -> tuple[Verifier, ...]:
+def read_verifiers(path: Path) -> tuple[Verifier, ...]:
     entries = _read_entries(path)
     listed = (_parse_verifier(path, number, entry) for number, entry in enumerate(entries, 1))
     verifiers = tuple(filter(None, listed))
     if entries and not verifiers:
-        raise _file_error(path, "has no verifier that is enabled; enable one, or remove the file")
+        raise file_error(path, "has no verifier that is enabled; enable one, or remove the file")
     if len(verifiers) > MOST_VERIFIERS:
-        raise _file_error(path, f"has {len(verifiers)} verifiers; keep {MOST_VERIFIERS} at most")
+        raise file_error(path, f"has {len(verifiers)} verifiers; keep {MOST_VERIFIERS} at most")
     names = [verifier.name.casefold() for verifier in verifiers]
     if duplicate := next((v.name for v in verifiers if names.count(v.name.casefold()) > 1), None):
-        raise _file_error(path, f"has two verifiers named “{duplicate}”; rename one")
+        raise file_error(path, f"has two verifiers named “{duplicate}”; rename one")
     return verifiers
 
 
@@ -72,7 +72,7 @@ def _read_entries(path: Path) -> list[object]:
     given = _read_yaml(path)
     if isinstance(given, dict) and "verifiers" in (keyed := _normalize_keys(given)):
         if extra := sorted(keyed.keys() - {"verifiers"}):
-            raise _file_error(
+            raise file_error(
                 path, f"has “{clip(extra[0], 40)}” beside `verifiers`; remove or indent it"
             )
         given = keyed["verifiers"]
@@ -81,7 +81,7 @@ def _read_entries(path: Path) -> list[object]:
     if isinstance(given, list):
         return list(given)
     if not isinstance(given, dict):
-        raise _file_error(
+        raise file_error(
             path, "lists no verifiers; begin each with `- name:`, and give it a `brief:`"
         )
     if _normalize_keys(given).keys() & {"name", "brief"}:
@@ -101,12 +101,12 @@ def _read_yaml(path: Path) -> object:
     except (YAMLError, RecursionError) as error:
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
         advice = "indent with spaces, give each key once, and quote any text that has a colon"
-        raise _file_error(path, f"is not valid YAML near line {line}; {advice}") from None
+        raise file_error(path, f"is not valid YAML near line {line}; {advice}") from None
 
 
 def _parse_verifier(path: Path, number: int, entry: object) -> Verifier | None:
     def mistake(cause: str) -> Unavailable:
-        return _file_error(path, f"has a mistake in verifier {number}: {cause}")
+        return file_error(path, f"has a mistake in verifier {number}: {cause}")
 
     fields: dict[str, str] = {}
     for key, value in _normalize_keys(
@@ -124,10 +124,14 @@ def _parse_verifier(path: Path, number: int, entry: object) -> Verifier | None:
         fields[key] = "" if value in ("~", "null") else value
     if not (name := to_one_line(fields.get("name", ""))):
         raise mistake("it has no `name`; give it one")
-    if (enabled := fields.get("enabled", "").lower()) not in (*_YES, *_NO):
-        raise mistake("`enabled` must be true or false")
-    verifier = Verifier(name, fields.get("brief", ""), to_one_line(fields.get("model", "")))
-    return verifier if enabled in _YES else None
+
+    def is_on(key: str) -> bool:
+        if (word := fields.get(key, "").lower()) not in (*_YES, *_NO):
+            raise mistake(f"`{key}` must be true or false")
+        return word in _YES
+
+    brief, model = fields.get("brief", ""), to_one_line(fields.get("model", ""))
+    return Verifier(name, brief, model, is_on("tools")) if is_on("enabled") else None
 
 
 def _normalize_keys(given: dict[object, object] | dict[str, object]) -> dict[str, object]:
@@ -135,5 +139,5 @@ def _normalize_keys(given: dict[object, object] | dict[str, object]) -> dict[str
     return {_SYNONYMS.get(key, key): value for key, value in lowered.items()}
 
 
-def _file_error(path: Path, cause: str) -> Unavailable:
+def file_error(path: Path, cause: str) -> Unavailable:
     return Unavailable("bad_roster", f"{path} {cause}.")

@@ -1,6 +1,7 @@
-"""Builds what a verifier is shown of a finding or a turn, and validates its reply."""
+"""Builds what a verifier is shown of a finding, and validates its reply to any case."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
@@ -12,12 +13,11 @@ from evident.evidence.findings.records import Author, Citation, CitedFrom, Findi
 from evident.evidence.llm.parse_reply import CUT_OFF, parse_valid_parts
 from evident.evidence.llm.records import estimate_tokens
 from evident.evidence.second_opinion.records import Opinion
+from evident.evidence.second_opinion.turns import FileRequest, Turn
 from evident.evidence.text.normalize import clip, find_exact_quote, tidy, to_one_line
-from evident.evidence.text.secrets import redact_arguments, redacted
 
 # Levels of detail, from the most to the least. The first that fits the model's window is used.
 _NEIGHBOURS_AND_LENGTH = ((6, 800), (3, 400), (1, 240), (0, 120))
-_CALLS_AND_LENGTH = ((30, 4000), (30, 1500), (16, 700), (8, 300), (3, 120))
 _MOST_CITATIONS = 12
 _LONGEST_REASON, _LONGEST_QUOTE = 600, 300
 
@@ -26,6 +26,10 @@ class VerifierReply(Struct, frozen=True, kw_only=True):
     reason: str = ""
     quote: str = ""
     objection: Literal["none", "note", "caution", "blocker"]
+
+
+class ReplyWithReads(VerifierReply, frozen=True, kw_only=True):
+    reads: tuple[FileRequest, ...] = ()
 
 
 class _Claim(Struct, omit_defaults=True):
@@ -56,21 +60,6 @@ class FindingCase(Struct, omit_defaults=True):
     finding: _Claim
     evidence: list[_Cited]
     citations_not_shown: int = 0
-
-
-class ToolCall(Struct, frozen=True):
-    tool: str
-    arguments: str
-    result: str
-
-
-class Turn(Struct, frozen=True):
-    """What one turn added to a conversation."""
-
-    request: str
-    calls: tuple[ToolCall, ...]
-    reply: str
-    calls_not_shown: int = 0
 
 
 def build_finding_case(finding: Finding, steps: Sequence[Step], room: int) -> FindingCase:
@@ -122,39 +111,6 @@ def _describe_element(element: Element, quote: str, length: int) -> str:
     return "…" * bool(start) + clip(element.text[start:], length) + marks
 
 
-def build_turn_case(turn: Turn, room: int) -> Turn:
-    """Redacts a turn and fits it into `room` tokens.
-
-    Redaction comes first, because a key that has been cut in half is no longer recognised.
-    """
-    request, reply = redacted(turn.request), redacted(turn.reply)
-    calls = [
-        ToolCall(c.tool, _redact_json_or_text(c.arguments), _redact_json_or_text(c.result))
-        for c in turn.calls
-    ]
-    for most, length in _CALLS_AND_LENGTH:
-        kept = calls[-most:]
-        case = Turn(
-            clip(request, length),
-            tuple(
-                ToolCall(clip(c.tool, 80), clip(c.arguments, length // 2), clip(c.result, length))
-                for c in kept
-            ),
-            clip(reply, 4 * length),
-            turn.calls_not_shown + len(calls) - len(kept),
-        )
-        if estimate_tokens(case) <= room:
-            break
-    return case
-
-
-def _redact_json_or_text(text: str) -> str:
-    try:
-        return msgspec.json.encode(redact_arguments(msgspec.json.decode(text))).decode()
-    except (msgspec.DecodeError, RecursionError):
-        return redacted(text)
-
-
 def read_opinion(text: str, case: FindingCase | Turn, blank: Opinion) -> Opinion:
     """Fills in `blank`, which names the verifier, from the verifier's reply.
 
@@ -184,6 +140,9 @@ def _texts(value: object) -> Iterator[str]:
     """Yields all the text in a JSON value."""
     if isinstance(value, str):
         yield value
+        if value.startswith(("{", "[")):  # A verifier quotes a tool's JSON without its escapes.
+            with suppress(msgspec.DecodeError, RecursionError):
+                yield from _texts(msgspec.json.decode(value))
     elif isinstance(value, dict | list | tuple):
         inner = list(value.values() if isinstance(value, dict) else value)
         if inner and all(isinstance(item, str) for item in inner):

@@ -31,6 +31,7 @@ class Verifier(Struct, frozen=True):
     name: str
     brief: str = ""
     model: str = ""
+    tools: bool = True  # It may read files, if `verifier_file_tools` is on.
 
 
 class VerifierConfig(Struct, frozen=True):

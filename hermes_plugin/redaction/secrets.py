@@ -4,6 +4,7 @@ A secret is recognised by its name or by its own shape. Each pattern starts at t
 and has bounded repeats, so the time taken is linear in the length of the text.
 """
 
+import json
 import re
 from collections.abc import Mapping
 
@@ -95,6 +96,15 @@ def redact_arguments(value: object, depth: int = 0) -> object:
     if isinstance(value, list | tuple):
         return [redact_arguments(inner, depth + 1) for inner in value]
     return redacted(value) if isinstance(value, str) else value
+
+
+def redact_json_or_text(text: str) -> str:
+    try:
+        value = redact_arguments(json.loads(text))
+    except (ValueError, RecursionError):
+        return redacted(text)
+    compact = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return compact.encode(errors="replace").decode()  # JSON can spell half of a surrogate pair.
 
 
 def _is_secret(name: str, value: object) -> bool:

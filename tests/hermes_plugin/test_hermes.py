@@ -242,7 +242,12 @@ def test_the_folder_imports_only_the_standard_library_and_hermes_and_is_fit_for_
     ]
     source = "\n".join(path.read_text() for path in files if path.suffix == ".py")
     imported = set(re.findall(r"^\s*(?:import|from) (\w+)", source, re.MULTILINE))
-    assert imported - sys.stdlib_module_names == {"hermes_cli", "hermes_constants", "tools"}
+    assert imported - sys.stdlib_module_names == {
+        "agent",
+        "hermes_cli",
+        "hermes_constants",
+        "tools",
+    }
     assert not any(path.is_symlink() or path.stat().st_size > 1_000_000 for path in files)
     text = "\n".join(path.read_text() for path in files).lower()
     assert not re.search(

@@ -66,6 +66,14 @@ def test_a_fix_is_withheld_after_a_failed_verify_and_passes_after_a_successful_o
     assert last_line(said).startswith("Evident: this turn edited pricing.html. Verified: nothing.")
 
 
+def test_a_terminal_that_streams_is_shown_the_verdict_after_the_reply(profile, serve):
+    model = serve({PATH: lambda _: streams("I sent the invoice by email.")})
+    work = profile(model_url=model.url("/v1"))
+    work.environment["EVIDENT_PROOF_MODE"] = "enforce"
+    said = work.run("hermes", "chat", "-t", "evident", "-q", "Send the invoice").stdout
+    assert said.index("I sent the invoice by email.") < said.index("Evident withheld this reply")
+
+
 def test_off_starts_nothing_warn_only_records_and_enforce_fails_closed(profile):
     work = profile()
     turn = """[

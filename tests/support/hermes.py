@@ -62,11 +62,11 @@ class Profile:
             environment={"HERMES_HOME": str(self.home.parent.parent), "EVIDENT_HOME": "/nowhere"},
         )
 
-    def run(self, program, *words):
+    def run(self, program, *words, cwd=None):
         return subprocess.run(
             [HERMES / program, *words],
             env=self.environment,
-            cwd=self.home,
+            cwd=cwd or self.home,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

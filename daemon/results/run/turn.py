@@ -42,5 +42,6 @@ class TurnReviewed(ToolResult, frozen=True, kw_only=True):
 
     run_id: OfRun
     standing: Annotated[OpinionStatus, about("The most serious thing that any verifier said.")]
+    skipped: Annotated[str, about("Why the engagement gate had no verifier read the turn.")]
     objections: Objections
     shortfalls: Annotated[tuple[str, ...], about("What the verifiers did not read, and why.")]

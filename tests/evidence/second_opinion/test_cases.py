@@ -8,19 +8,14 @@ from evident.evidence.capture.step import Element, Step
 from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.llm.records import estimate_tokens
 from evident.evidence.report.client_opinions import renumber_opinions
-from evident.evidence.second_opinion.cases import (
-    ToolCall,
-    Turn,
-    build_finding_case,
-    build_turn_case,
-    read_opinion,
-)
+from evident.evidence.second_opinion.cases import build_finding_case, read_opinion
 from evident.evidence.second_opinion.records import (
     Opinion,
     SecondOpinion,
     VerifierConfig,
     combine_opinions,
 )
+from evident.evidence.second_opinion.turns import ToolCall, Turn, build_turn_case, digest_turn
 
 BLANK = Opinion(verifier="A")
 TURN = Turn("Check it", (ToolCall("evident_verify", "{}", '{"outcome":"failed"}'),), "It passed.")
@@ -63,6 +58,25 @@ def test_a_long_turn_is_redacted_and_fits(room):
     assert len(case.calls) + case.calls_not_shown == 35
     assert "sk-a1" not in repr(case)
     assert "hunter2" not in repr(case)
+
+
+def test_the_summary_that_ends_a_long_result_is_shown_and_can_be_quoted():
+    result = json.dumps({"output": "ok\n" * 5000 + '1 failed: "test_tax"', "exit_code": 0})
+    case = build_turn_case(Turn("Test it", (ToolCall("terminal", "{}", result),), "Done."), 9000)
+    assert "1 failed" in case.calls[0].result
+
+    short = Turn("Test it", (ToolCall("terminal", "{}", '{"output": "a\\n\\"b\\" failed"}'),), "")
+    reply = json.dumps({"objection": "blocker", "reason": "It failed.", "quote": '"b" failed'})
+    assert read_opinion(reply, short, BLANK).severity == "blocker"
+
+
+def test_a_digest_is_short_and_redacted():
+    key = "sk-" + "a1" * 20
+    call = ToolCall("terminal", json.dumps({"password": "hunter2"}), "x" * 9000)
+    digest = digest_turn(Turn(f"Use {key} " * 99, (call,) * 30, "Well. " * 999 + "I deployed it."))
+    assert len(digest) <= 1500
+    assert "terminal" in digest and digest.endswith("I deployed it.")
+    assert "sk-a1" not in digest and "hunter2" not in digest
 
 
 def test_a_finding_is_shown_with_its_surroundings_and_no_more():

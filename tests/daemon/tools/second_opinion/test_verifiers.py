@@ -186,7 +186,7 @@ def test_an_agents_findings_are_read_once_with_the_tokens_that_the_run_has_left(
 
 def test_a_turn_needs_both_settings_and_is_kept_as_a_run(daemon, serve):
     model = serve(script_reviewer(opinion={"objection": "caution", "reason": "Nothing was run."}))
-    turn = {"request": "Is it fixed?", "calls": [], "reply": "Yes."}
+    turn = {"turn": {"request": "Is it fixed?", "calls": [], "reply": "Yes."}}
     settings = led_by(model, review_turns=True)
     assert daemon.call("review_turn", turn, settings)["code"] == "model_not_allowed"
 
