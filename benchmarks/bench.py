@@ -34,9 +34,11 @@ class Evident:
         own = {"home": home, "offline": True, **settings}
         self.environment = inherited | {f"EVIDENT_{n.upper()}": str(v) for n, v in own.items()}
 
-    def __call__(self, *arguments: str) -> Json:
+    def __call__(self, *arguments: str, stdin: str = "") -> Json:
         command = [sys.executable, "-P", "-m", "evident.daemon.cli", *arguments, "--json"]
-        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        done = subprocess.run(
+            command, env=self.environment, input=stdin, capture_output=True, text=True
+        )
         result: Json = json.loads(done.stdout)
         return result
 

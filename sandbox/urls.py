@@ -128,8 +128,12 @@ def has_side_effects(url: Url) -> bool:
     return bool(_SIDE_EFFECT_PATH.search(url.path))
 
 
+def is_file_to_download(url: Url) -> bool:
+    return bool(_FILE.search(url.path))
+
+
 def is_worth_exploring(url: Url) -> bool:
-    return not (has_side_effects(url) or _FILE.search(url.path))
+    return not (has_side_effects(url) or is_file_to_download(url))
 
 
 def _looks_secret(name: str, value: str) -> bool:

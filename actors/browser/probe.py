@@ -102,6 +102,7 @@ class ProbedText(Struct):
 
 class ShownErrors(Struct):
     console: list[str]
+    blocked_scripts: list[str]  # The addresses that the site's own policy blocks, or "inline".
     overlay: str  # The text of a dev server's error overlay.
 
 

@@ -23,6 +23,7 @@ CHOICE_KINDS: frozenset[ControlKind] = frozenset(
     {"tab", "radio", "select", "switch", "checkbox", "toggle"}
 )
 IN_A_FORM = "part of a form"  # This is one reason why a control is barred.
+STILL_LOADING = "the page was still loading when it was read"  # This is an entry of `degraded`.
 FRAME_SEPARATOR = " |> "  # In a selector, it parts a frame's own from that of what is inside it.
 
 

@@ -41,6 +41,7 @@ KEYBOARD_RULES = {
 _RULES = KEYBOARD_RULES | {
     "keyboard-walk": _RuleInfo(("2.1.1", "2.1.2", "2.4.3", "2.4.7", "2.4.11")),
     "aria-hidden-focus": _RuleInfo(("4.1.2",)),
+    "object-alt": _RuleInfo(("1.1.1",)),
     "control-boundary": _RuleInfo(("1.4.11",)),
     "placeholder-contrast": _RuleInfo(("1.4.3",)),
     "frame-unreachable": _RuleInfo(("2.1.1",)),

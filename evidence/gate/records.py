@@ -270,6 +270,7 @@ class Gate(Struct, frozen=True, kw_only=True):
     weight_before: PageWeight | None = None
     view: PageInView | None = None
     shared_gaps: Diagnostic[tuple[str, ...]] = ()  # What neither the page nor its base got.
+    caveats: Diagnostic[tuple[str, ...]] = ()  # The reasons that a gate of many pages repeats.
     is_unchanged: bool = False  # The base serves the same bytes, so nothing was captured.
     presence: Literal["added", "removed"] | None = None  # Whether only one side has the page.
     capture: Capture

@@ -49,7 +49,8 @@ def _escape_word(word: str, *, is_first: bool) -> str:
         return markdown_code(word)
     if not _ACTIVE_WORD.search(word):
         return word
-    before, code, after = word.partition(word.lstrip("“").rstrip(_AFTER_A_WORD))
+    closing = _AFTER_A_WORD if "(" in word else f"{_AFTER_A_WORD})"
+    before, code, after = word.partition(word.lstrip("“").rstrip(closing))
     return f"{before}{markdown_code(code)}{after}"
 
 

@@ -147,6 +147,5 @@ def _texts(value: object) -> Iterator[str]:
         inner = list(value.values() if isinstance(value, dict) else value)
         if inner and all(isinstance(item, str) for item in inner):
             yield " ".join(inner)  # A quote may run from one passage into the next.
-        else:
-            for item in inner:
-                yield from _texts(item)
+        for item in inner:
+            yield from _texts(item)

@@ -158,7 +158,8 @@ def _judge_states(
     _require_provable_absence(check, step, gaps)
     first = next(iter(check.says), "")
     scoped, cited = _find_first(first, steps, same_amount=True) or (steps[0], None)
-    return cite(scoped, cited, first, outcome="passed", detail=f"{subject} has the expected text.")
+    passed = "has the expected text" if check.says else "has none of the text that it must not say"
+    return cite(scoped, cited, first, outcome="passed", detail=f"{subject} {passed}.")
 
 
 def _require_provable_absence(check: FileCheck, step: Step, gaps: Sequence[str]) -> None:

@@ -39,5 +39,6 @@ async def inspect_health(tab: Tab, request: Examine, frame: Box) -> Inspection:
         images=tuple(prepare(image) for image in found.images if not was_refused(image.address)),
         links=tuple(map(prepare, found.links)),
         controls=tuple(map(prepare, found.controls)),
+        wants_worker=found.wants_worker,
         overflow=found.overflow and prepare(found.overflow),
     )

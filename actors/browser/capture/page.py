@@ -20,7 +20,7 @@ from evident.actors.browser.capture.screenshots import Placement, Screenshotter
 from evident.actors.browser.tab import Tab
 from evident.evidence.capture.gaps import Gap
 from evident.evidence.capture.html_source import ServedText
-from evident.evidence.capture.step import Element, Link, Step, TextMark
+from evident.evidence.capture.step import STILL_LOADING, Element, Link, Step, TextMark
 from evident.evidence.search import select_page_content
 from evident.evidence.search.query import Objective
 from evident.evidence.text.normalize import clip_at_word, count
@@ -81,7 +81,7 @@ async def capture_step(
     notes = _list_omissions(inventory, len(controls), texts, is_pictured=bool(screenshotter.images))
     load = tab.interceptor.load
     gaps = _select_gaps([*reading.gaps, *load.gaps])
-    unfinished = ["the page was still loading when it was read"] * load.is_unfinished
+    unfinished = [STILL_LOADING] * load.is_unfinished
     covered = [block for text in texts for block in text.covered][:_MOST_COVERED]
     return replace(
         step,

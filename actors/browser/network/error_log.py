@@ -14,6 +14,7 @@ from evident.sandbox.urls import without_secrets
 
 _MOST_ERRORS = 50  # of each kind
 _LONGEST = 300
+_BLOCKED = "The page's own content-security policy blocks a script"
 _STACK_FRAME = re.compile(r"^\s+at .{0,200}?(https?://\S{1,2000}):(\d+):(\d+)\)?$", re.MULTILINE)
 
 
@@ -67,6 +68,10 @@ class ErrorLog:
             *attribute("overlay", shown.overlay),
             *(error for thrown in self._exceptions for error in attribute("exception", *thrown)),
             *self._failures.values(),
+            *(
+                PageError("request", _BLOCKED, clip(without_secrets(address), _LONGEST))
+                for address in shown.blocked_scripts
+            ),
             *(error for logged in shown.console for error in attribute("console", logged)),
         )
 

@@ -253,8 +253,8 @@ def _show_approval(result: BaselineApproved) -> None:
         print_line(
             to_one_line(f"Accepted {violation.rule} at {violation.selector}: {violation.message}")
         )
-    for problem in result.accepted_problems:
-        print_line(to_one_line(f"Accepted: {problem.message}"))
+    for message in dict.fromkeys(problem.message for problem in result.accepted_problems):
+        print_line(to_one_line(f"Accepted: {message}"))
     print_line(f"Stored in {result.path}")
 
 

@@ -11,7 +11,7 @@ from evident.daemon.tools.gate.site_addresses import SiteAddresses, open_site_ad
 from evident.evidence.capture.urls import Url, parse
 from evident.evidence.errors import Fault, SiteFault, Unavailable
 from evident.evidence.gate.site.records import ProbedAddress
-from evident.evidence.gate.site.roots import SiteRoot
+from evident.evidence.gate.site.roots import SiteRoot, find_matching_roots
 from evident.sandbox.urls import requested_url
 
 
@@ -31,23 +31,16 @@ class Builds(NamedTuple):
         origin = f"{self.head.entry.origin}/"
         if not self.base:
             return (origin,)
-        return (
-            origin,
-            f"{self.base.entry.origin}/",
-            self.head.root.url.href,
-            self.base.root.url.href,
-        )
+        head, base = find_matching_roots(self.head.root, self.base.root)
+        return origin, f"{self.base.entry.origin}/", head.url.href, base.url.href
 
     def find_in_base(self, url: Url) -> Url:
         assert self.base
         if url == self.head.entry:
             return self.base.entry
-        path = self.head.root.to_path(url)
-        return (
-            self.base.root.to_url(path)
-            if path
-            else parse(url.path + url.query, self.base.entry.href)
-        )
+        head, base = find_matching_roots(self.head.root, self.base.root)
+        path = head.to_path(url)
+        return base.to_url(path) if path else parse(url.path + url.query, self.base.entry.href)
 
 
 def grant_base(caller: Caller, head: SiteAccess, typed: str | None) -> SiteAccess | None:
@@ -96,9 +89,15 @@ async def _locate_base(addresses: SiteAddresses, head: Build) -> Build:
     if entry.path != "/" or head.entry.path == "/":
         return base
     page = head.entry.href.removeprefix(head.entry.origin)
-    same_page = base.root.to_url(page)
-    answer = await addresses.probe(same_page)
     is_folder = head.root.url.path.rstrip("/") == head.entry.path.rstrip("/")
-    if is_folder and not (isinstance(answer, ProbedAddress) and answer.outline):
+    # A preview has the page under folders of its own, as /pr-12/pricing/ has /pricing/.
+    folders = head.root.url.path.split("/")[1:-1]
+    for dropped in range(len(folders) + (not is_folder)):
+        start = sum(len(folder) + 1 for folder in folders[:dropped])
+        answer = await addresses.probe(same_page := base.root.to_url(page[start:]))
+        if isinstance(answer, ProbedAddress) and answer.outline:
+            root = SiteRoot(base.root.to_url(head.root.url.path[start:]))
+            return Build(addresses, same_page, root)
+    if is_folder:
         return base
-    return Build(addresses, same_page, SiteRoot(base.root.to_url(head.root.url.path)))
+    return Build(addresses, base.root.to_url(page), SiteRoot(base.root.to_url(head.root.url.path)))

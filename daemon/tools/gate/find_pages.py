@@ -1,20 +1,21 @@
 """Finds a site's pages from its folder or its sitemaps, and from the links on them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
+from itertools import compress
 
 from evident.actors.runtime.gather import together
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.settings.schema import MOST_READ_PAGES
 from evident.daemon.tools.gate.builds import Build, Builds
 from evident.daemon.tools.gate.site_addresses import was_stopped
-from evident.evidence.capture.urls import document_key, parse, web_url
+from evident.evidence.capture.urls import Url, document_key, parse, site_of, web_url
 from evident.evidence.errors import Fault
 from evident.evidence.gate.site.choose_pages import FoundPage
 from evident.evidence.gate.site.records import PageOutline, ProbedAddress
 from evident.evidence.text.normalize import count
 from evident.evidence.wrong_page.records import GONE_STATUSES
-from evident.sandbox.urls import is_worth_exploring, upgrade_to_https
+from evident.sandbox.urls import has_side_effects, is_file_to_download, upgrade_to_https
 
 _BATCH = 40
 
@@ -24,7 +25,10 @@ class PageFinder:
 
     def __init__(self, active_run: ActiveRun, builds: Builds) -> None:
         self.pages: list[FoundPage] = []
+        self.skipped: dict[str, str] = {}  # Why each of these pages is not gated.
+        self.linked_in_base: set[str | None] = set()
         self._active_run = active_run
+        self._builds = builds
         self._head, self._base = builds
         is_local = active_run.access.grant.local  # This machine need not be spared.
         self._reads_left = MOST_READ_PAGES if is_local else active_run.settings.read_pages
@@ -42,11 +46,37 @@ class PageFinder:
             self.add_links(await build.addresses.list_declared_pages(), build)
         await self.read_waiting()
 
-    def add_links(self, links: Iterable[str], build: Build) -> None:
+    def add_links(self, links: Iterable[str], build: Build, source: str | None = None) -> None:
+        """`source` is the path of the page that has the links."""
         for url in map(upgrade_to_https, filter(None, map(web_url, links))):
-            may_be_page = is_worth_exploring(url) and build.addresses.may_follow(url)
-            if may_be_page and (path := build.root.to_path(url)) and self._is_new(path):
+            if is_file_to_download(url) or site_of(url) != site_of(build.entry):
+                continue
+            path, may_act = build.root.to_path(url), has_side_effects(url)
+            is_harmless = may_act and bool(
+                build.addresses.access.grant.folder
+            )  # It is only a file.
+            if build is self._base:
+                self.linked_in_base |= {path} - {source}
+            elif path is None:
+                self.skipped[url.path] = f"It is not under {build.root.url.path}, which was named."
+            elif may_act and not is_harmless and path != self.entry:
+                self.skipped[url.path] = "Opening it may change something, so name it to gate it."
+            if path and (is_harmless or build.addresses.may_follow(url)) and self._is_new(path):
                 self._waiting.append(path)
+
+    async def require_pages_that_lost_a_file(self, rendered: Collection[str]) -> bool:
+        """Adds to the samples each page that links to a file which only the base still has."""
+        head, linking = self._head.addresses, dict[Url, int]()
+        for at, page in enumerate(self.pages if self._base else ()):
+            if page.head and not (page.is_required or page.path in rendered):
+                for url in filter(None, map(web_url, page.head.links)):
+                    if is_file_to_download(url) and head.may_follow(url):
+                        linking.setdefault(url, at)
+        files = list(linking)[: head.most_links]
+        were_lost = await together(partial(self._was_lost, url) for url in files)
+        for url in compress(files, were_lost):
+            self.pages[linking[url]] = self.pages[linking[url]]._replace(is_required=True)
+        return any(were_lost)
 
     async def read_waiting(self) -> None:
         while batch := self._waiting[: min(_BATCH, self._reads_left)]:
@@ -65,6 +95,12 @@ class PageFinder:
             *[f"The site's robots.txt, its replies or a limit kept {unread} from being read."]
             * bool(self._unread),
         ]
+
+    async def _was_lost(self, url: Url) -> bool:
+        assert self._base
+        if not _is_gone(await self._head.addresses.probe(url)):
+            return False
+        return not _is_gone(await self._base.addresses.probe(self._builds.find_in_base(url)))
 
     def _is_new(self, path: str) -> bool:
         is_new = (key := document_key(self._head.root.to_url(path).href)) not in self._seen
@@ -87,10 +123,14 @@ class PageFinder:
         """Queues what the answer leads to, and returns its outline if it is the page at `path`."""
         if isinstance(answer, Fault) or answer.status in GONE_STATUSES or not answer.outline:
             return None
-        self.add_links([answer.url, *answer.outline.links], build)
+        self.add_links([answer.url, *answer.outline.links], build, path)
         asked = parse(build.root.to_url(path).document)
         is_here = document_key(answer.url) == document_key(asked.href)
         return answer.outline if is_here and answer.outline.is_document else None
+
+
+def _is_gone(answer: ProbedAddress | Fault) -> bool:
+    return isinstance(answer, ProbedAddress) and answer.status in GONE_STATUSES
 
 
 def _has_failed(answer: ProbedAddress | Fault) -> bool:

@@ -51,6 +51,7 @@ async def save_gate(active_run: ActiveRun, gate: Gate, pictures: dict[str, bytes
 class PageJudge:
     def __init__(self, page: PageCaptures) -> None:
         self._page = page
+        self.caveats: list[str] = []
         self._pictures = {"actual": page.picture}
         self.degraded = page.list_degraded()  # Each of these prevents a pass.
         self.emptiness = self._explain_emptiness()  # So does this.
@@ -114,6 +115,9 @@ class PageJudge:
         page = self._page
         if self.emptiness:
             visual = visual._replace(doubts=[self.emptiness, *visual.doubts])
+        if page.inspection and page.inspection.wants_worker:
+            self.caveats.append("Evident runs no web worker, so what one shows was not checked.")
+        visual = visual._replace(notes=[*visual.notes, *self.caveats])
         gate = Gate(
             spec=page.spec,
             url=page.step.url,
@@ -127,6 +131,7 @@ class PageJudge:
             weight_before=weight_before,
             capture=page.capture,
             degraded=tuple(self.degraded),
+            caveats=tuple(self.caveats),
         )
         gate = decide_verdict(gate, visual)
         if cause := page.step.doubt or (self.emptiness and self._explain_blank_page()):

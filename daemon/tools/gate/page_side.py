@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evident.daemon.runs.run_browser import OnFailure, RunBrowser
 from evident.daemon.tools.gate.site_addresses import SiteAddresses
 from evident.evidence.capture.actions import Open
-from evident.evidence.capture.step import Step
+from evident.evidence.capture.step import STILL_LOADING, Step
 from evident.evidence.errors import Fault, SiteFault
 from evident.evidence.gate.records import GateSpec
 from evident.evidence.wrong_page.records import BLANK, ERROR_PAGE, GONE_STATUSES, NOT_FOUND
@@ -28,6 +28,11 @@ class NotLoaded(NamedTuple):
         return self.step.http_status in GONE_STATUSES or code in (NOT_FOUND, REDIRECTED)
 
     @property
+    def is_missing_route(self) -> bool:
+        """Tells whether the page says “not found” although its request succeeded."""
+        return self.step.http_status == 200 and self.fault.code == NOT_FOUND
+
+    @property
     def is_broken(self) -> bool:
         """Tells whether the site answered with a page that does not work."""
         return bool(self.step.http_status) and self.fault.state == "error"
@@ -45,6 +50,8 @@ async def load_page(
 ) -> Step | NotLoaded:
     """Opens a page. A blank one is still gated, since it may have changed or break a rule."""
     step = await browser.run_steps([Open(url=url)], OnFailure.STOP, fresh=True)
+    if STILL_LOADING in step.degraded:  # The machine may only have been busy.
+        step = await browser.run_steps([Open(url=url)], OnFailure.STOP, fresh=True)
     if "health" in spec.aspects and has_dev_overlay(step):
         return step
     if fault := step.fault:

@@ -31,6 +31,7 @@ _STOPPED = ("robots_txt", "scout_blocked", "requests_exhausted", "body_bytes_exh
 class SiteAddresses:
     def __init__(self, reader: FetcherSession, access: SiteAccess) -> None:
         self.access = access
+        self.most_links = _MOST_LOCAL_LINKS if access.grant.local else _MOST_PUBLIC_LINKS
         self._reader = reader
         self._answers: dict[str, ProbedAddress | Fault] = {}
         self._fingerprints: dict[str, str | None] = {}
@@ -80,8 +81,7 @@ class SiteAddresses:
             and self.may_follow(url)
         }
         new = {url.document: url for url in targets.values() if url.document not in self._answers}
-        most = _MOST_LOCAL_LINKS if self.access.grant.local else _MOST_PUBLIC_LINKS
-        await together(partial(self.probe, url) for url in islice(new.values(), most))
+        await together(partial(self.probe, url) for url in islice(new.values(), self.most_links))
         answers = {link: self._answers.get(url.document) for link, url in targets.items()}
         own_source = page.transfer.sha256 if page.transfer else ""
         faults = {link: _explain_dead_end(answer, own_source) for link, answer in answers.items()}

@@ -26,6 +26,7 @@ from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, load_page
 from evident.daemon.tools.gate.unchanged_page import is_unchanged
 from evident.daemon.tools.gate.with_baseline import BaselineGate
 from evident.evidence.capture.actions import Viewport
+from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url, parse, short_name, web_url
 from evident.evidence.errors import first_problem, problem_of
 from evident.evidence.gate.health.records import HealthBaseline
@@ -64,7 +65,8 @@ class _SiteGate:
         self._slots = anyio.Semaphore(_AT_A_TIME)
         self._baselines: set[str] = set()  # The names of those that the site's pages have.
         self._rendered: list[str] = []
-        self._skipped: dict[str, str] = {}
+        # These fail if only the head links to the path. An app answers 200 for a route it lacks.
+        self._missing_routes: list[tuple[str, Gate]] = []
 
     async def run(self) -> None:
         if not self._options.all_pages:
@@ -76,12 +78,15 @@ class _SiteGate:
             chosen, samples = choose_pages(self._finder.pages, self._rendered)
             waiting = [path for path in chosen if path not in self._rendered]
             if not (batch := waiting[: most - len(self._rendered)]):
+                if samples and await self._finder.require_pages_that_lost_a_file(self._rendered):
+                    continue
                 break
             # What the base has on its other pages is not new on an added one, so those go last.
             added = {page.path for page in self._finder.pages if page.head and not page.base}
             await self._gate_pages([path for path in batch if path not in added])
             await self._gate_pages([path for path in batch if path in added])
             await self._finder.read_waiting()
+        await self._fail_new_links_to_missing_routes()
         over = f"{count(len(waiting), 'page was', 'pages were')} left out by max_gate_pages."
         doubts = [*[over] * bool(waiting), *self._finder.describe_unread()]
         await self._store_coverage(len(self._finder.pages), samples, doubts)
@@ -131,8 +136,19 @@ class _SiteGate:
                 await self._store(result, view)
             elif unloaded := self._judge_unloaded(result, spec, url, was_named=was_named):
                 await self._run.put(replace(unloaded, view=view))
+            elif result.head.is_missing_route and "health" in spec.aspects and self._builds.base:
+                reason = f"A new link leads to {view.page}, which is a “not found” page."
+                gate = build_uncaptured_gate(spec, url.href, "FAIL", reason)
+                self._missing_routes.append((path, replace(gate, view=view)))
         total = len(self._rendered) * len(self._options.setups)
         self._run.report_progress(f"Gated {view.page} ({len(self._run.stored.gates)} of {total})")
+
+    async def _fail_new_links_to_missing_routes(self) -> None:
+        """The base's links are all known only once every page has been rendered."""
+        for path, gate in self._missing_routes:
+            if path not in self._finder.linked_in_base and gate.view:
+                self._finder.skipped.pop(gate.view.page, None)
+                await self._run.put(gate)
 
     def _needs_full_gate(self, path: str) -> bool:
         """The page that was named is always gated in full, and so are those like an added one."""
@@ -170,11 +186,23 @@ class _SiteGate:
             )
             shortcut = None if in_full else partial(is_unchanged, head, builds=builds)
             compared = await gate_against_base(settings, head, base, spec, others, shortcut)
-            if base.browser.last_step:
-                self._finder.add_links(
-                    (link.href for link in base.browser.last_step.links), builds.base
-                )
+            self._note_links_of_base(base.browser.last_step, compared, url)
             return compared
+
+    def _note_links_of_base(
+        self, rendered: Step | None, compared: JudgedPage | NotGated, page: Url
+    ) -> None:
+        """If the base's page was not rendered, it serves the same bytes as the head's."""
+        builds = self._builds
+        assert builds.base
+        if rendered:
+            links = [link.opens or link.href for link in rendered.links]
+        elif isinstance(compared, JudgedPage):
+            urls = filter(None, (web_url(k.opens or k.href) for k in compared.step.links))
+            links = [builds.find_in_base(k).href for k in urls if builds.head.root.to_path(k)]
+        else:
+            return
+        self._finder.add_links(links, builds.base, builds.head.root.to_path(page))
 
     async def _store(self, judged: JudgedPage, view: PageInView) -> None:
         """Of a whole site, a page that passed keeps only its verdict, as pictures take room."""
@@ -214,7 +242,7 @@ class _SiteGate:
         )
         if did_load or was_named or not (is_closed or is_as_before):
             return build_uncaptured_gate(spec, url.href, "INCONCLUSIVE", fault.detail)
-        self._skipped[page] = fault.cause or fault.detail
+        self._finder.skipped[page] = fault.cause or fault.detail
         return None
 
     async def _store_coverage(
@@ -228,10 +256,11 @@ class _SiteGate:
                 f"`{command}` updates {count(len(pending), 'baseline')} from this run, and accepts "
                 "their new violations and problems."
             )
+        skipped = self._finder.skipped if self._options.all_pages else {}
         coverage = SiteCoverage(
             found=found,
             samples=tuple(samples),
-            skipped=tuple(SkippedPage(*each) for each in sorted(self._skipped.items())),
+            skipped=tuple(SkippedPage(*each) for each in sorted(skipped.items())),
             doubts=tuple(doubts),
             approve_command=command,
             approval_advice=advice,

@@ -102,7 +102,7 @@ class BaselineGate:
             return health
         if stored.predates_health:
             await self._save(None, health.as_baseline)
-            self._notes.append(
+            judge.caveats.append(
                 "The baseline was stored before Evident checked health, so it now records "
                 f"{count(len(health.problems), 'problem')} of this page as known."
             )

@@ -20,15 +20,23 @@ from evident.evidence.gate.health.records import (
 )
 from evident.evidence.text.normalize import clip, count
 
-# A minifier gives out names of one or two letters afresh in each build.
-_MINIFIED_NAME = re.compile(r"(?<![\w$])[\w$]{1,2}(?![\w$])")
+# A minifier gives out names of one or two letters afresh in each build. It keeps the name of a
+# property, as in "reading 'id'".
+_MINIFIED_NAME = re.compile(r"(?<![\w$])(?<!ing ')[\w$]{1,2}(?![\w$])")
+# These are a hash before a file's extension, and a version after it.
+_BUILD_HASH = re.compile(
+    r"[.-](?:(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8,}|(?=\w*\d)(?=\w*[A-Z])(?=\w*[a-z])\w{8})"
+    r"(?=\.\w{2,5}(?:[?#]|$))"
+)
+_FILE_VERSION = re.compile(r"(\.(?!php|aspx?|html?)\w{2,5})\?(?:v|ver|version|h|hash)=[\w.-]+$")
 _TOLERATED_GROWTH = 16  # pixels, of an overflow that is known
 
 
 def strip_roots(text: str, roots: Sequence[str]) -> str:
     """Writes the site's own addresses as paths, so that they are the same on any server."""
     for root in sorted(roots, key=len, reverse=True):
-        text = text.replace(root, "/").replace(quote(root, safe=""), "%2F")
+        text = "/" if f"{text}/" == root else text.replace(root, "/")
+        text = text.replace(quote(root, safe=""), "%2F")
     return text
 
 
@@ -117,8 +125,12 @@ def list_regressions(
 
 def _list_dead_controls(found: Inspection, before: HealthBaseline) -> Iterator[HealthProblem]:
     by_obstacle = defaultdict(list)
-    for label, controls in _group_by_label(found.controls).items():
-        could_be_clicked, could_not = before.controls.get(label, (0, 0))
+    now = _group_by_label(found.controls)
+    gone = [label for label in before.controls if label and label not in now]
+    for label, controls in now.items():
+        # A control may have been reworded too, as from "Buy" to "Buy now".
+        earlier = (before.controls[old] for old in gone if label and (old in label or label in old))
+        could_be_clicked, could_not = before.controls.get(label) or next(earlier, (0, 0))
         dead = [control for control in controls if control.obstacle]
         lost = min(could_be_clicked - (len(controls) - len(dead)), len(dead) - could_not)
         for control in dead[: max(0, lost)]:
@@ -136,7 +148,7 @@ def _list_changed_links(
     for label, links in _group_by_label(found.links).items():
         now = [(link, strip_roots(link.address, roots)) for link in links]
         earlier = list(before.links.get(label, ()))
-        for is_match in (str.__eq__, _has_only_a_new_id):
+        for is_match in (str.__eq__, _has_only_a_new_id, _has_only_a_new_hash):
             for link, new in list(now):
                 if (old := next((old for old in earlier if is_match(old, new)), None)) is not None:
                     earlier.remove(old)
@@ -151,6 +163,14 @@ def _has_only_a_new_id(old: str, new: str) -> bool:
     (old_page, _, old_id), (new_page, _, new_id) = old.partition("#"), new.partition("#")
     is_same_page = old_page == new_page and old_id and new_id and "/" not in old_id + new_id
     return bool(is_same_page) and has_only_generated_difference(old_id, new_id)
+
+
+def _has_only_a_new_hash(old: str, new: str) -> bool:
+    return old.startswith("/") and _remove_hash(old) == _remove_hash(new)
+
+
+def _remove_hash(address: str) -> str:
+    return _FILE_VERSION.sub(r"\1", _BUILD_HASH.sub("", address))
 
 
 def _group_by_label(elements: Sequence[InspectedElement]) -> dict[str, list[InspectedElement]]:
@@ -180,8 +200,9 @@ def _build_problem(
 def _make_key(kind: str, subject: str, roots: Sequence[str]) -> str:
     """An address loses its query, which often holds only a version or the time."""
     subject = strip_roots(subject, roots)
-    is_address = kind in ("request", "image")
-    return f"{kind} {subject.partition('?')[0] if is_address else _MINIFIED_NAME.sub('_', subject)}"
+    if kind in ("request", "image"):
+        return f"{kind} {_remove_hash(subject.partition('?')[0])}"
+    return f"{kind} {_MINIFIED_NAME.sub('_', subject)}"
 
 
 def _name_link(link: InspectedElement) -> str:

@@ -35,6 +35,7 @@ class Inspection(Struct, frozen=True, kw_only=True):
     links: tuple[InspectedElement, ...] = ()
     controls: tuple[InspectedElement, ...] = ()
     overflow: InspectedElement | None = None
+    wants_worker: bool = False
 
 
 class HealthProblem(Struct, frozen=True, kw_only=True, omit_defaults=True):

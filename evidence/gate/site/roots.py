@@ -28,6 +28,14 @@ class SiteRoot(NamedTuple):
         return parse(self.url.href + path[1:])
 
 
+def find_matching_roots(head: SiteRoot, base: SiteRoot) -> tuple[SiteRoot, SiteRoot]:
+    """Leaves out the folders that both end in: /pr-12/shop/ and /shop/ give /pr-12/ and /."""
+    ours, theirs = (root.url.path.split("/")[1:-1] for root in (head, base))
+    if ours and ours[-1:] == theirs[-1:]:
+        return find_matching_roots(*(SiteRoot(parse("../", r.url.href)) for r in (head, base)))
+    return head, base
+
+
 def is_pattern(page: str) -> bool:
     return "*" in page
 

@@ -78,6 +78,8 @@ def list_doubts_and_notes(gates: Sequence[Gate], coverage: SiteCoverage | None) 
     if lacking := [get_view(gate).page for gate in gates if gate.shared_gaps]:
         gaps = _name_some([gap for gate in gates for gap in gate.shared_gaps])
         yield f"On {count(len(set(lacking)), 'page')}, both sides were rendered without: {gaps}."
+    for caveat in list(dict.fromkeys(c for gate in gates for c in gate.caveats))[:_MOST_LISTED]:
+        yield f"{_name_some([get_view(g).page for g in gates if caveat in g.caveats])}: {caveat}"
     yield from _describe_coverage(coverage) if coverage else ()
 
 

@@ -15,6 +15,7 @@ export const TABBABLE = `:is(a[href], button, input:not([type=hidden]), select, 
 const BOUNDED = `textarea, select, input:not([type=hidden], [type=button], [type=submit],
   [type=reset], [type=image], [type=range], [type=color], [type=file])`;
 const SAYS_NOTHING = /^(?:click here|here|more|read more|learn more|link|this link)\W*$/i;
+const MEDIA_FILE = /\.(?:png|jpe?g|gif|webp|avif|svg|mp[34]|og[gv]|wav|webm)(?:[?#]|$)/i;
 const SIDES = ["top", "right", "bottom", "left"];
 
 export function ownCriteria(selector) {
@@ -25,6 +26,9 @@ export function ownCriteria(selector) {
   const outcome = { violations: [], doubts: [], applied: [], frames: [] };
   for (const field of seen(BOUNDED).filter(isStyledAndInUse)) judgeBoundary(field, outcome);
   for (const frame of seen("iframe")) judgeFrame(frame, outcome);
+  for (const media of seen("object[data]").filter(isUnnamedBehindFallback)) {
+    outcome.violations.push(flawOf("object-alt", media, "The embedded media has no name"));
+  }
   for (const link of seen("a[href]")) {
     const text = tidy(link.textContent);
     const around = nearest(link, "p, li, td, dd")?.textContent ?? "";
@@ -33,6 +37,14 @@ export function ownCriteria(selector) {
     outcome.violations.push(flawOf("link-purpose", link, `“${text}” does not say where it leads`));
   }
   return outcome;
+}
+
+// Evident loads no object, so its fallback shows and axe-core skips it. A visitor gets the object.
+function isUnnamedBehindFallback(object) {
+  const isMedia = /^(?:image|audio|video)\//.test(object.type) || MEDIA_FILE.test(object.data);
+  const hasFallback = object.querySelector(":not(param)") || tidy(object.textContent);
+  const isExempt = is(object, "[role]") || nearest(object, "[aria-hidden=true]");
+  return isMedia && hasFallback && !(isExempt || labelledBy(object) || tidy(object.title));
 }
 
 // Fields that the browser draws itself are exempt, and so are those that cannot be used.

@@ -44,6 +44,7 @@ export async function inspectHealth({ selector, ignore }) {
   const wide = findOverflow(scope, visibility);
   return {
     shown: readShownErrors(roots),
+    wants_worker: askWatcher("wantsWorker") === true,
     images: images.map((at) => ({ ...locate(at), address: at.currentSrc || at.src })),
     links: anchors.map((at) => ({
       ...locate(at),

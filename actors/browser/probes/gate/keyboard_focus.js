@@ -65,7 +65,10 @@ export function endWalk({ selector, is_trapped, is_whole }) {
   last?.blur();
   settleStop();
   const scope = scopeOf(selector);
-  const stops = [...walk.stops].filter(([at]) => encloses(scope, at) && !isBehindModal(at));
+  // An unseen element beside a modal dialog is there to send the focus back, so it may not keep it.
+  const isJudged = (at, { isHidden }) =>
+    !isBehindModal(at) || (isHidden && nearest(at, "[aria-hidden=true]"));
+  const stops = [...walk.stops].filter(([at, stop]) => encloses(scope, at) && isJudged(at, stop));
   const flaws = stops.flatMap(([element, stop]) => flawsAt(element, stop));
   const isHeldByDialog = Boolean(is_trapped && last && (walk.modal || isInDialog(last)));
   if (is_trapped && last && !isHeldByDialog) {

@@ -16,6 +16,7 @@ export function readShownErrors(roots) {
   const said = overlay && writtenIn(overlay.contentDocument?.body ?? overlay, LONGEST_OVERLAY_TEXT);
   return {
     console: askWatcher("consoleErrors") ?? [],
+    blocked_scripts: askWatcher("blockedScripts") ?? [],
     overlay: overlay ? said || overlay.id || overlay.localName : "",
   };
 }

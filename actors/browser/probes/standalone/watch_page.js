@@ -11,6 +11,8 @@
   const posts = []; // Each has a URL, and a function that tells whether its reply is used.
   const awaited = new WeakSet();
   const consoleErrors = new Set();
+  const blockedScripts = new Set();
+  let wantsWorker = false;
   let attempt = "";
 
   const watch = (owner, name, note) => {
@@ -86,7 +88,16 @@
     consoleErrors.add([filled, ...values.map(String)].join(" ").slice(0, 1000));
   });
 
+  // Evident's own policy forbids workers and no script, so a blocked script is the site's doing.
+  addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI, disposition }) => {
+    const isScript = effectiveDirective.startsWith("script-src") && !/eval/.test(blockedURI);
+    if (isScript && disposition === "enforce") blockedScripts.add(blockedURI);
+    wantsWorker ||= effectiveDirective === "worker-src";
+  });
+
   answer("consoleErrors", () => [...consoleErrors]);
+  answer("blockedScripts", () => [...blockedScripts].slice(0, MOST_CONSOLE_ERRORS));
+  answer("wantsWorker", () => wantsWorker);
   answer("pageEvents", () => {
     const types = ["mousemove", "mouseover", "keydown", "touchstart", "wheel", "hashchange"];
     const handled = types.filter((type) => pageTargets().some((target) => target?.[`on${type}`]));

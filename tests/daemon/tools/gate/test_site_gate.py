@@ -177,3 +177,51 @@ def test_each_view_of_each_page_has_a_baseline_and_a_run_is_approved_at_once(evi
     )
     (site / "wide.html").unlink()
     assert gate()["removed"] == ["/wide.html"]
+
+
+def test_a_lost_file_of_an_unsampled_page_and_a_new_link_to_no_route_fail(evident, serve):
+    def start(files, *routes):
+        posts = {f"/blog/{n}": page(f"<h1>Post</h1><a href=/{n}.pdf>Notes</a>") for n in range(13)}
+        paths = (*posts, "/logout", *routes)
+        menu = "".join(f"<p><a href={path}>Read {path}</a></p>" for path in paths)
+        app = page(
+            "<h1></h1><script>document.querySelector('h1').append('Page not ' + 'found')</script>"
+        )
+        pdfs = {
+            f"/{n}.pdf": Reply("%PDF", type="application/pdf")
+            for n in range(files)
+            if n != 9 or files == 13
+        }
+        return serve(
+            {"/": page(f"<h1>Shop</h1>{menu}"), **posts, **pdfs, "/old": app, "/blgo": app}
+        )
+
+    head, base = start(14, "/old", "/blgo"), start(13, "/old")
+    result = evident.json(
+        "gate", head.url(), "--all-pages", "--against", base.url(), "--checks", "health"
+    )
+    failed = {path for path, verdict in verdicts(result).items() if verdict != "PASS"}
+    assert failed == {"/blog/9", "/blgo"}, result["reasons"]
+    assert any(reason.startswith("/logout was not gated.") for reason in result["reasons"])
+    assert "/logout" not in head.paths
+
+
+def test_a_page_of_a_preview_is_compared_with_the_same_page_of_the_base(evident, serve):
+    def start(root, **headers):
+        body = f"""<h1>Pricing</h1><p><a href="{root or "/"}">Home</a></p><img src={root}/gone.png alt=Logo>
+        <script>new Worker('/price.js')</script>"""
+        pricing = Reply(page(body), headers=headers)
+        return serve({root or "/": page("<h1>Home</h1>"), f"{root}/pricing/": pricing})
+
+    base, head = start(""), start("/pr-12")
+    same = evident.json("gate", head.url("/pr-12/pricing/"), "--against", base.url())
+    assert same["verdict"] == "PASS", same["reasons"]
+    assert "Evident runs no web worker, so what one shows was not checked." in same["reasons"]
+
+    strict = start("/pr-13", **{"Content-Security-Policy": "script-src 'self'"})
+    blocked = evident.json(
+        "gate", strict.url("/pr-13/pricing/"), "--against", base.url("/pricing/")
+    )
+    assert [each["message"] for each in blocked["problems"] if not each.get("accepted")] == [
+        "The page's own content-security policy blocks a script: inline"
+    ]

@@ -86,3 +86,34 @@ def test_a_control_is_lost_only_if_it_could_be_clicked_and_is_still_there():
     assert list_new(before, after) == [
         "The control “Buy” can no longer be clicked: #veil covers it. The same is true of 1 other control"
     ]
+
+
+def test_a_builds_hashes_and_its_folder_change_no_link_and_a_short_property_is_no_minified_name():
+    def build(root, hash, date, name):
+        addresses = (
+            root,
+            f"{root}/l.svg?v={hash}",
+            f"{root}/menu.{hash}.pdf",
+            f"{root}/{date}.pdf",
+        )
+        return Inspection(
+            errors=(PageError("exception", f"TypeError: t is undefined (reading '{name}')"),),
+            images=(element("Logo", address=f"{root}/gone-{hash}.png"),),
+            links=tuple(element(str(n), address=each) for n, each in enumerate(addresses)),
+        )
+
+    before = build("https://shop.test", "9f8e7d6c", "menu-20260101", "id")
+    assert list_new(
+        before, build("https://shop.test/pr-12", "a1b2c3d4", "menu-20250101", "on")
+    ) == [
+        "Uncaught “TypeError: t is undefined (reading 'on')”",
+        "The link “3” led to /menu-20260101.pdf, and now leads to /menu-20250101.pdf",
+    ]
+
+
+def test_a_control_that_was_reworded_and_disabled_is_lost():
+    before = Inspection(controls=(element("Buy"),))
+    after = Inspection(controls=(element("Buy now", obstacle="it is disabled"),))
+    assert list_new(before, after) == [
+        "The control “Buy now” can no longer be clicked: it is disabled"
+    ]
