@@ -76,9 +76,13 @@ def gate(evident: Evident, head: Path, base: Path) -> list[Json]:
     return pages
 
 
-def gate_unchanged(evident: Evident, site: Path, runs: int, tally: Counter[str]) -> list[str]:
+def gate_unchanged(
+    evident: Evident, site: Path, runs: int, tally: Counter[str], *, rebuilt: bool
+) -> list[str]:
     """Returns the site's pages."""
     with copy_site(site) as copy:
+        for file in list(copy.rglob("*.html")) if rebuilt else ():
+            add_to_page(copy, f"/{file.relative_to(copy)}", "<!-- rebuilt -->")
         for _ in range(runs):
             pages = gate(evident, copy, site)
             others = [page for page in pages if page["verdict"] != "PASS"]
@@ -119,11 +123,17 @@ def main() -> None:
     parser.add_argument("sites", nargs="+", type=Path, help="folders of built sites")
     parser.add_argument("--runs", type=int, default=10, help="of each site, unchanged")
     parser.add_argument("--changes", type=int, default=40, help="in all")
+    parser.add_argument(
+        "--rebuilt", action="store_true", help="add a comment to each unchanged page, so it renders"
+    )
     arguments = parser.parse_args()
     tally, kinds, chance = Counter[str](), cycle(_CHANGES), random.Random(1)
     with fresh_evident() as evident:
         sites = [site.resolve() for site in arguments.sites]
-        pages = {site: gate_unchanged(evident, site, arguments.runs, tally) for site in sites}
+        pages = {
+            site: gate_unchanged(evident, site, arguments.runs, tally, rebuilt=arguments.rebuilt)
+            for site in sites
+        }
         left = arguments.changes
         for site in cycle(sites):  # Each run changes at most half of a site's pages.
             if not (chosen := chance.sample(pages[site], min(left, len(pages[site]) // 2))):
