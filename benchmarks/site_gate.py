@@ -135,8 +135,8 @@ def main() -> None:
             for site in sites
         }
         left = arguments.changes
-        for site in cycle(sites):  # Each run changes at most half of a site's pages.
-            if not (chosen := chance.sample(pages[site], min(left, len(pages[site]) // 2))):
+        for site in cycle(sites):  # Each run changes about half of a site's pages.
+            if not (chosen := chance.sample(pages[site], min(left, (len(pages[site]) + 1) // 2))):
                 break
             gate_changed(
                 evident, site, dict(zip(chosen, islice(kinds, len(chosen)), strict=True)), tally

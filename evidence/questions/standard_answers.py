@@ -4,6 +4,7 @@ A standard question is put in a site's usual words, so the models favour any pas
 such as "we may contact you by email". But what its answer must state is known beforehand.
 """
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -14,9 +15,14 @@ from evident.evidence.questions.records import Candidate
 from evident.evidence.questions.topics import is_mentioned
 from evident.evidence.snapshot.page_kinds import SIDE_PAGES
 from evident.evidence.snapshot.passages import is_card
+from evident.evidence.text.normalize import fold
 
 _FOR_EACH_SIGN = 4  # added to a passage's score
 _LONGEST_LABEL = 70  # A line this short that has the detail is probably there to give it.
+_PLAIN_WORD_OF = {"opening hours": "hours", "support": "support"}
+_NOT_FOR_BUYERS = re.compile(
+    r"\b(?:abuse|copyright|dmca|dpo|legal|no-?reply|privacy|datenschutz)@", re.IGNORECASE
+)
 
 
 def put_answers_first(query: SearchQuery, ranked: Sequence[Candidate]) -> list[Candidate]:
@@ -44,7 +50,23 @@ def _may_answer(query: SearchQuery, candidate: Candidate) -> bool:
     passage, is_in_passing = candidate.passage, candidate.page.kind in SIDE_PAGES
     if query.detail == "duration":  # A page titled "Delivery and returns" has periods for both.
         passage = replace(passage, headings=passage.headings[-1:])
+    is_in_passing |= _is_for_something_else(query, candidate)
     return passage.is_statement and not is_in_passing and query.is_stated_in(passage)
+
+
+def _is_for_something_else(query: SearchQuery, candidate: Candidate) -> bool:
+    """Times may be those of a class, and an email address may be that of a lawyer.
+
+    So they count only beside the topic's own words, or where a site gives its contact details.
+    """
+    page, passage = candidate.page, candidate.passage
+    if page.kind == "contact" or page.clicks == 0 or passage.zone == "footer":
+        return False
+    if query.detail == "contact":
+        return not has_detail("contact", _NOT_FOR_BUYERS.sub("", passage.text))
+    text = fold(passage.in_context)
+    topics = (topic for topic in query.topics if topic.name in _PLAIN_WORD_OF)
+    return not all(t.asked.search(text) or _PLAIN_WORD_OF[t.name] in text for t in topics)
 
 
 def _count_signs(query: SearchQuery, candidate: Candidate) -> int:

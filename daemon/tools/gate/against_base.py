@@ -13,7 +13,7 @@ from evident.daemon.tools.gate.page_side import NotLoaded, PageSide
 from evident.evidence.capture.step import Step
 from evident.evidence.gate.accepted_violations import mark_accepted, mark_known_in_base
 from evident.evidence.gate.health.records import HealthBaseline, KnownProblem
-from evident.evidence.gate.records import AcceptedViolations, Gate, GateSpec
+from evident.evidence.gate.records import AcceptedViolations, Audit, Gate, GateSpec
 from evident.evidence.gate.verdict import VisualCheck
 
 _MOST_ERRORS = 3
@@ -76,12 +76,40 @@ async def _judge_against(page: PageCaptures, before: PageCaptures) -> JudgedPage
     if "health" in aspects:
         health = await judge.check_health((await before.assess_health()).as_baseline)
     if page.audit:
-        audit = mark_known_in_base(page.audit, before.audit) if before.audit else page.audit
+        audit = await _mark_known(page, before)
     if shared:
         note = f"Both sides were rendered without: {'; '.join(shared)}."
         visual = visual._replace(notes=[*visual.notes, note])
     judged = judge.conclude(visual, audit, health, before.weight)
     return judged._replace(gate=replace(judged.gate, shared_gaps=shared))
+
+
+async def _mark_known(page: PageCaptures, before: PageCaptures) -> Audit:
+    """Marks the violations that the base has too.
+
+    A carousel shows another slide to each audit. So a violation is new only if a second audit of
+    both sides again finds a new one of its rule.
+    """
+    assert page.audit
+    if not before.audit:
+        return page.audit
+    audit = mark_known_in_base(page.audit, before.audit)
+    if not (rules := tuple({each.rule for each in audit.violations if each.is_blocking})):
+        return audit
+    head_again = await page.audit_again(rules)
+    await page.side.browser.release()
+    base_again = await before.audit_again(rules)
+    await before.side.browser.release()
+    if not (head_again and base_again):
+        return audit
+    new = {v.rule for v in mark_known_in_base(head_again, base_again).violations if v.is_blocking}
+    return replace(
+        audit,
+        violations=tuple(
+            replace(v, accepted=True) if v.is_blocking and v.rule not in new else v
+            for v in audit.violations
+        ),
+    )
 
 
 def _share_gaps(judge: PageJudge, page: PageCaptures, before: PageCaptures) -> tuple[str, ...]:

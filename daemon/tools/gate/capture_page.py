@@ -170,6 +170,12 @@ class PageCaptures:
         """Inspects a second load of the page. It returns None if there is none."""
         return (await self._examine(["health"])).inspection if await self._load_again() else None
 
+    async def audit_again(self, rules: tuple[str, ...]) -> Audit | None:
+        """Audits a new load by these rules. It returns None if the page does not load."""
+        if isinstance(await self.side.load(), NotLoaded):
+            return None
+        return (await self._examine(["a11y"], rules=rules)).audit
+
     async def compare_with(self, baseline: Capture, picture: bytes) -> PictureComparison | str:
         """Returns the difference, or why the page is too unstable to judge."""
         active_run, before = self._browser.active_run, (baseline, picture)

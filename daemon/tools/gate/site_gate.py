@@ -262,6 +262,7 @@ class _SiteGate:
             samples=tuple(samples),
             skipped=tuple(SkippedPage(*each) for each in sorted(skipped.items())),
             doubts=tuple(doubts),
+            has_found_only_entry=self._options.all_pages and found == 1,
             approve_command=command,
             approval_advice=advice,
         )

@@ -50,6 +50,7 @@ class SiteCoverage(Struct, frozen=True, kw_only=True):
     samples: tuple[PageSample, ...] = ()
     skipped: tuple[SkippedPage, ...] = ()  # These are not pages that a visitor can read.
     doubts: Diagnostic[tuple[str, ...]] = ()  # Each of these prevents a pass.
+    has_found_only_entry: bool = False  # All pages were asked for, and no other was found.
     approve_command: Private[str] = ""
     approval_advice: Private[str] = ""
 

@@ -84,6 +84,8 @@ def list_doubts_and_notes(gates: Sequence[Gate], coverage: SiteCoverage | None) 
 
 
 def _describe_coverage(coverage: SiteCoverage) -> Iterator[str]:
+    if coverage.has_found_only_entry:
+        yield "No other page was found. If the site's links name another host, gate its folder."
     for sample in coverage.samples:
         yield (
             f"{sample.pages:,} pages at {sample.section} share a template, so a sample of "

@@ -9,7 +9,7 @@ def get_only_gate(run: Run) -> Gate | None:
     """Returns the gate of a run that has one page in one view."""
     coverage = run.site_coverage
     is_whole_run = not run.plan.is_site_gate or (
-        coverage and coverage.found == 1 and not (coverage.doubts or coverage.skipped)
+        coverage and coverage.found == 1 and not (coverage.doubts or coverage.has_found_only_entry)
     )
     return (
         run.gates[0] if run.plan.kind == "gate" and len(run.gates) == 1 and is_whole_run else None

@@ -118,6 +118,24 @@ def test_an_article_or_a_privacy_policy_does_not_answer_a_standard_question(kind
     assert judge(REFUND, candidate(POLICY, kind=kind, logit=10)).status == status
 
 
+HOURS = BuyerQuestion("What are your hours?", "hours", ("opening hours",), "hours", "contact")
+BOOKING = BuyerQuestion("How do I book?", "booking", ("booking",), None, "contact")
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "kind", "status"),
+    [
+        (HOURS, "The class meets on Tuesdays at 4 pm.", "other", "possible"),
+        (HOURS, "Tuesday 9 am to 4 pm", "contact", "answered"),
+        (HOURS, "Our office hours are Tuesday 9 am to 4 pm.", "other", "answered"),
+        (CONTACT, "Write to copyright@shop.example.", "terms", "possible"),
+        (BOOKING, "Bring these forms to your first appointment.", "other", "possible"),
+    ],
+)
+def test_a_detail_that_is_there_for_something_else_is_no_answer(question, text, kind, status):
+    assert judge(question, candidate(text, "/page", kind=kind, logit=-8)).status == status
+
+
 def test_a_passage_with_no_amount_does_not_say_how_much():
     question = "How much is delivery?"
     assert judge(question, candidate("Delivery costs $5.", logit=12)).status == "answered"
