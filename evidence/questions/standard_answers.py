@@ -21,7 +21,8 @@ _FOR_EACH_SIGN = 4  # added to a passage's score
 _LONGEST_LABEL = 70  # A line this short that has the detail is probably there to give it.
 _PLAIN_WORD_OF = {"opening hours": "hours", "support": "support"}
 _NOT_FOR_BUYERS = re.compile(
-    r"\b(?:abuse|copyright|dmca|dpo|legal|no-?reply|privacy|datenschutz)@", re.IGNORECASE
+    r"\b(?:abuse|copyright|dmca|dpo|legal|no-?reply|privacy|datenschutz|security|jobs)@",
+    re.IGNORECASE,
 )
 
 
