@@ -6,7 +6,7 @@ from typing import Any
 from ..attachments import escape_attachments
 from ..settings import is_setting_on
 from .feedback import save_feedback, write_feedback
-from .log import Decision, read_log
+from .log import VerifierDecision, read_log
 from .phase_gate import is_phase_gate_on
 from .review import are_reviews_on, review_turn
 from .turns import RecordedTurn
@@ -65,7 +65,7 @@ def _describe_log() -> list[str]:
     return [f"Latest decisions: {counts}.", *latest, "`/evident inspect RUN` shows a review."]
 
 
-def _describe_review(decision: Decision) -> str:
+def _describe_review(decision: VerifierDecision) -> str:
     heading = f"The reply to “{decision['excerpt']}”: {decision['verdict'].replace('_', ' ')}."
     objections = [
         f"- {objection['verifier']} ({objection['severity']}): {objection['reason']}"

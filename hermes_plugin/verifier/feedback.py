@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from ..settings import get_data_folder
-from .log import Decision
+from .log import VerifierDecision
 
 # Our messages to the agent start with this tag, which identifies a turn that one of them started.
 TAG = "[Evident second opinion]"
@@ -17,7 +17,7 @@ _BLOCKER_NOTICE = (
 _NO_REVIEW_NOTICE = f"{TAG} No verifier could read your reply to {{}}. Tell the user so."
 
 
-def write_feedback(decision: Decision) -> str:
+def write_feedback(decision: VerifierDecision) -> str:
     """Returns the message for the agent, which is empty if all is well."""
     request = _quote(decision["excerpt"])
     if decision["verdict"] == "unread":

@@ -17,7 +17,7 @@ from ..background import run_in_background
 from ..settings import is_setting_on
 from .command import run_verify_command
 from .feedback import TAG, pop_feedback, save_feedback, write_feedback
-from .log import Decision
+from .log import VerifierDecision
 from .phase_gate import gate_tool_call, is_phase_gate_on
 from .review import are_reviews_on, review_turn
 from .turns import CurrentTurns, RecordedTurn
@@ -107,14 +107,14 @@ class VerifierHooks:
             review = self._review_for_a_while(turn, turn.reply)
             review.add_done_callback(partial(self._pass_on, turn, platform))
 
-    def _review_for_a_while(self, turn: RecordedTurn, reply: str) -> Future[Decision]:
+    def _review_for_a_while(self, turn: RecordedTurn, reply: str) -> Future[VerifierDecision]:
         """Starts a review, and waits for as long as a hook may."""
         turn.reviewed_at = turn.call_count, reply
         review = run_in_background(partial(review_turn, self._ctx, turn, reply), delays_exit=True)
         wait([review], _HOOK_SECONDS)
         return review
 
-    def _pass_on(self, turn: RecordedTurn, platform: str, review: Future[Decision]) -> None:
+    def _pass_on(self, turn: RecordedTurn, platform: str, review: Future[VerifierDecision]) -> None:
         decision = review.result()
         save_feedback(turn.session_id, write_feedback(decision))
         if decision["verdict"] == "blocked" and platform == "cli" and not turn.was_continued:

@@ -21,7 +21,7 @@ class LoggedObjection(TypedDict):
     quote: str
 
 
-class Decision(TypedDict):
+class VerifierDecision(TypedDict):
     kind: Literal["review", "phase_gate"]
     # A review has the status of a second opinion, or `skipped` if the engagement gate passed over
     # the turn. The phase gate has `allowed`, `blocked` or `failed_open`.
@@ -34,12 +34,12 @@ class Decision(TypedDict):
     tokens: NotRequired[int]
 
 
-class LogEntry(Decision):
+class LogEntry(VerifierDecision):
     time: str
     session: str
 
 
-def log_decision(session_id: str, decision: Decision) -> None:
+def log_decision(session_id: str, decision: VerifierDecision) -> None:
     """Appends a decision, with its secrets redacted. Several processes may share the log."""
     older, current = _get_paths()
     for folder in (current.parent.parent, current.parent):

@@ -16,7 +16,7 @@ from ..redaction.secrets import redact_arguments, redact_json_or_text
 from ..settings import is_setting_on
 from ..truncate import truncate_to_text, truncate_value
 from .feedback import TAG
-from .log import Decision, log_decision
+from .log import VerifierDecision, log_decision
 from .risky_calls import is_risky
 from .turns import RecordedTurn, make_excerpt
 
@@ -53,14 +53,16 @@ def gate_tool_call(
     return {"action": "block", "message": _BLOCK_NOTICE.format(reason)}
 
 
-def _judge_and_log(ctx: Any, turn: RecordedTurn, tool: str, arguments: dict[str, Any]) -> Decision:
+def _judge_and_log(
+    ctx: Any, turn: RecordedTurn, tool: str, arguments: dict[str, Any]
+) -> VerifierDecision:
     pending = truncate_value(redact_arguments(arguments), _LONGEST_PENDING)
     turn.gated_calls += 1
     completion: dict[str, Any] = {"error": f"The gate reads {_MOST_PER_TURN} calls in a turn."}
     if turn.gated_calls <= _MOST_PER_TURN:
         completion = ask_chat_model(ctx, _build_prompt(turn, tool, pending)).result()
     verdict, reason = _read_verdict(completion)
-    decision = Decision(
+    decision = VerifierDecision(
         kind="phase_gate",
         verdict=verdict,
         reason=reason,

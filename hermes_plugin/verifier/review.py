@@ -7,7 +7,7 @@ from typing import Any
 
 from ..run_evident import NotInstalled, run_evident
 from ..settings import is_setting_on
-from .log import Decision, LoggedObjection, log_decision
+from .log import LoggedObjection, VerifierDecision, log_decision
 from .project_files import find_project, use_file_tool
 from .turns import RecordedTurn, make_excerpt, to_text
 
@@ -19,7 +19,9 @@ def are_reviews_on() -> bool:
     return is_setting_on("review_turns") and is_setting_on("allow_model_interpretation")
 
 
-def review_turn(ctx: Any, turn: RecordedTurn, reply: str, *, on_request: bool = False) -> Decision:
+def review_turn(
+    ctx: Any, turn: RecordedTurn, reply: str, *, on_request: bool = False
+) -> VerifierDecision:
     """Returns the verifiers' decision. A review that the user asked for is never skipped."""
     payload = {
         "turn": {
@@ -50,9 +52,9 @@ def review_turn(ctx: Any, turn: RecordedTurn, reply: str, *, on_request: bool = 
     return decision
 
 
-def _to_decision(result: dict[str, Any], excerpt: str) -> Decision:
+def _to_decision(result: dict[str, Any], excerpt: str) -> VerifierDecision:
     skipped = result.get("skipped")
-    return Decision(
+    return VerifierDecision(
         kind="review",
         verdict="skipped" if skipped else result.get("standing", "unread"),
         excerpt=excerpt,
