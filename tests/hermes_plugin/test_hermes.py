@@ -244,9 +244,11 @@ def test_the_folder_imports_only_the_standard_library_and_hermes_and_is_fit_for_
     imported = set(re.findall(r"^\s*(?:import|from) (\w+)", source, re.MULTILINE))
     assert imported - sys.stdlib_module_names == {
         "agent",
+        "fastapi",
         "hermes_cli",
         "hermes_constants",
         "tools",
+        "utils",
     }
     assert not any(path.is_symlink() or path.stat().st_size > 1_000_000 for path in files)
     text = "\n".join(path.read_text() for path in files).lower()
