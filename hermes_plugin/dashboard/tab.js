@@ -78,7 +78,8 @@
   function CellContent({ cell, actions }) {
     if (cell.reply) return h(Stars, { key: cell.reply, cell, actions });
     if (cell.time) return TIME.format(cell.time * 1000);
-    if (cell.tone) return h(Badge, { tone: BADGES[cell.tone] }, cell.text);
+    if (cell.tone)
+      return h(Badge, { tone: BADGES[cell.tone], className: "evident-badge" }, cell.text);
     if (cell.report) {
       const onClick = () => actions.openReport(cell.report);
       return h(Button, { size: "sm", outlined: true, onClick }, "Open report");

@@ -52,13 +52,12 @@ function Stars({ cell, rate }) {
     const isChosen = value === cell.rating;
     const properties = {
       key: value,
-      type: "button",
       style: STYLES.star,
       "aria-label": `Rate ${value} of ${RATINGS.length}`,
       "aria-pressed": isChosen,
       onClick: () => rate(cell.reply, isChosen ? null : value),
     };
-    return h("button", properties, value <= cell.rating ? "★" : "☆");
+    return h("button", { type: "button", ...properties }, value <= cell.rating ? "★" : "☆");
   });
   return h("span", null, stars);
 }

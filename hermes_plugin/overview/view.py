@@ -88,7 +88,7 @@ def build_sections(builders: Mapping[str, Callable[[str], ViewSection]]) -> list
             return builders[title](title)
         except UnreadableRecords as error:
             return ViewSection(title, empty=_prepare_text(str(error)))
-        except (OSError, ValueError, sqlite3.Error) as error:
+        except (OSError, KeyError, ValueError, sqlite3.Error) as error:
             return ViewSection(title, empty=_prepare_text(f"The records cannot be read: {error}"))
 
     with ThreadPoolExecutor(len(builders)) as pool:

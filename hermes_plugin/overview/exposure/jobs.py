@@ -6,7 +6,6 @@ from typing import Any
 
 from hermes_constants import get_hermes_home
 
-from ...redaction.secrets import redacted
 from ..view import MOST_ROWS, Cell, Figure, ViewSection, describe_limit, parse_time
 
 
@@ -41,9 +40,9 @@ def _is_active(job: dict[str, Any]) -> bool:
 def _make_row(job: dict[str, Any]) -> list[Cell]:
     name, prompt = str(job.get("name") or ""), str(job.get("prompt") or "")
     script = f"It runs the script {job['script']}. " if job.get("script") else ""
-    # Hermes names a job after the start of its prompt, which may end in the middle of a secret.
-    if prompt.startswith(name) and not redacted(prompt).startswith(name):
-        name = redacted(prompt)[: len(name)]
+    # A job that was given no name has the start of its prompt, which may end inside a secret.
+    if prompt.strip().startswith(name):
+        name, prompt = prompt, ""
     status = job.get("last_status")
     return [
         Cell(name, f"{script}{prompt}"),

@@ -15,12 +15,13 @@ from ..view import Cell, Figure, ViewSection, describe_count
 def build_plugins(title: str) -> ViewSection:
     rows = [*_make_plugin_rows(), *_make_server_rows()]
     enabled = sum(state.text == "enabled" for _, _, state in rows)
+    off = len(rows) - enabled
     return ViewSection(
         title,
         ("Name", "Kind", "State"),
         rows,
         note="A plugin runs with Hermes's own access, and may do more than it declares.",
-        figures=[Figure("Plugins and servers", f"{enabled:,}", f"enabled, of {len(rows):,}")],
+        figures=[Figure("Plugins and servers", f"{enabled:,}", f"{off:,} more off" if off else "")],
     )
 
 

@@ -67,8 +67,8 @@ def _judge_job_approvals(settings: ProfileSettings) -> Judgement:
 def _judge_allowlist(settings: ProfileSettings) -> Judgement:
     if allowed := settings.get("command_allowlist"):
         count = describe_count(len(allowed) if isinstance(allowed, list) else 1, "kind")
-        return "medium", f"You have allowed {count} of dangerous command for good."
-    return "low", "No dangerous command is allowed for good."
+        return "medium", f"You have permanently allowed {count} of dangerous command."
+    return "low", "No dangerous command is permanently allowed."
 
 
 def _judge_terminal(settings: ProfileSettings) -> Judgement:

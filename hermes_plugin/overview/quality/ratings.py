@@ -68,7 +68,7 @@ def build_replies(title: str) -> ViewSection:
         ("Reply", "When", "Your rating"),
         rows,
         empty=f"Hermes has given no reply in {PERIOD}.",
-        note="Ratings stay in this profile, and no model sees them." if rows else "",
+        note="Ratings stay in this profile, and Evident sends them to no model." if rows else "",
         figures=[_make_figure(in_period)] if rows else (),
     )
 

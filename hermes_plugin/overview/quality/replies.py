@@ -11,7 +11,8 @@ _MOST_REPLIES = 200
 _REPLIES = """
     SELECT m.session_id, m.content, m.timestamp,
         (SELECT content FROM messages WHERE session_id = m.session_id AND role = 'user'
-            AND id < m.id ORDER BY id DESC LIMIT 1) AS request
+            AND timestamp <= m.timestamp AND id < m.id
+            ORDER BY timestamp DESC, id DESC LIMIT 1) AS request
     FROM messages m CROSS JOIN sessions s ON s.id = m.session_id
     WHERE m.role = 'assistant' AND m.tool_calls IS NULL AND m.content != ''
         AND (m.active OR m.compacted) AND s.source != 'subagent'

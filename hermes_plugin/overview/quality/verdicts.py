@@ -11,6 +11,7 @@ from ..view import (
     Figure,
     Tone,
     ViewSection,
+    describe_count,
     describe_limit,
     describe_tally,
     get_period_start,
@@ -73,7 +74,9 @@ def build_verifier_verdicts(title: str) -> ViewSection:
         ]
         for entry in judged[:MOST_ROWS]
     ]
-    tally = describe_tally(entry["verdict"].replace("_", " ") for entry in entries)
+    tally = describe_tally(entry["verdict"].replace("_", " ") for entry in judged)
+    if skipped := len(entries) - len(judged):
+        tally = f"{tally or 'none'}; {describe_count(skipped, 'turn')} skipped"
     return ViewSection(
         title,
         ("Request", "When", "Kind", "Verdict"),
