@@ -46,7 +46,7 @@ _PLACES = (
     SensitivePlace(
         "Shell settings",
         "low",
-        r"\.(?:bashrc|bash_profile|profile|zshrc|zshenv|zprofile)|\.config/fish",
+        r"\.(?:bashrc|bash_profile|profile|zsh(?:rc|env)|zprofile)|\.config/fish",
     ),
     SensitivePlace(
         "Hermes's settings",
