@@ -36,6 +36,8 @@ _NAMED = tuple(
         r"""(\b(?:authorization|cookie): {0,3})[^\n"'\\]+""",
         r"(\b(?:bearer|basic) )(?=[a-z]{0,40}[\d_=+/-])[\w.~+/=-]{12,}",
         r"(://[^\s/:@]{0,200}:)[^\s/]{1,400}(?=@)",
+        # A password may hold a slash, but in `:5173/@vite` or `:$PORT/@vite` there is a port.
+        r"""(://[^\s/:@\[]{0,200}:)(?!\d{1,5}[/?#,]|[${])[^\s@"'\\]{1,400}(?=@)""",
         r"((?:\s-u|--user)[ =]['\"]?[^\s:]{1,200}:)[^\s'\"]+",
         r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+",
         r"([?&]key=)[^\s&\"']+",

@@ -289,6 +289,7 @@ def test_hosts_and_files_are_found_in_addresses_and_commands_but_not_in_content(
         "/home/me/.bashrc": "low",
     }
     assert exposure.cells("Sensitive files", "Tools")[-1]["detail"] == "1 call"
+    assert "me:[redacted]@login.example/.ssh/ https://port.example:81/@page" in exposure.text
 
 
 def test_the_timeline_joins_chats_the_hub_and_changes_made_in_the_background(
