@@ -9,10 +9,10 @@ from .view import (
     MOST_ROWS,
     PERIOD,
     PERIOD_DAYS,
-    Cell,
     ChartBar,
     Figure,
     ProfileView,
+    ViewCell,
     ViewSection,
     build_sections,
     describe_count,
@@ -46,7 +46,9 @@ def _build_days(title: str, sessions: Sequence[SessionUsage]) -> ViewSection:
     totals: dict[str, UsageTotal] = defaultdict(UsageTotal)
     for session in sessions:
         totals[session.day].add(session.total)
-    rows = [[Cell(day), *_make_usage_cells(totals[day])] for day in sorted(totals, reverse=True)]
+    rows = [
+        [ViewCell(day), *_make_usage_cells(totals[day])] for day in sorted(totals, reverse=True)
+    ]
     first_day = datetime.fromtimestamp(get_period_start(), UTC).date()
     days = [(first_day + timedelta(days=number)).isoformat() for number in range(PERIOD_DAYS)]
     chart = [
@@ -87,8 +89,8 @@ def _build_sessions(title: str, sessions: Sequence[SessionUsage]) -> ViewSection
     ranked = sorted(sessions, key=lambda s: (s.total.spend, s.total.input_tokens), reverse=True)
     rows = [
         [
-            Cell(session.name, " · ".join(filter(None, (session.source, session.model)))),
-            Cell(time=session.started_at),
+            ViewCell(session.name, " · ".join(filter(None, (session.source, session.model)))),
+            ViewCell(time=session.started_at),
             *_make_usage_cells(session.total),
         ]
         for session in ranked[:MOST_ROWS]
@@ -97,14 +99,14 @@ def _build_sessions(title: str, sessions: Sequence[SessionUsage]) -> ViewSection
     return ViewSection(title, ("Session", "Started", *_USAGE_COLUMNS), rows, _NO_SESSIONS, note)
 
 
-def _make_usage_cells(total: UsageTotal) -> list[Cell]:
-    spend = Cell(total.describe_spend())
+def _make_usage_cells(total: UsageTotal) -> list[ViewCell]:
+    spend = ViewCell(total.describe_spend())
     if not (total.calls or total.input_tokens):  # The provider reported no usage.
-        return [spend, *(Cell("unknown") for _ in _USAGE_COLUMNS[1:])]
+        return [spend, *(ViewCell("unknown") for _ in _USAGE_COLUMNS[1:])]
     return [
         spend,
-        Cell(f"{total.calls:,}"),
-        Cell(f"{total.input_tokens:,}"),
-        Cell(total.describe_cache_share()),
-        Cell(f"{total.output_tokens:,}"),
+        ViewCell(f"{total.calls:,}"),
+        ViewCell(f"{total.input_tokens:,}"),
+        ViewCell(total.describe_cache_share()),
+        ViewCell(f"{total.output_tokens:,}"),
     ]

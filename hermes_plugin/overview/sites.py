@@ -9,10 +9,10 @@ from .evident_command import CommandRefused, ask_evident
 from .profile_scope import NotInProfile
 from .view import (
     MOST_ROWS,
-    Cell,
     Figure,
     ProfileView,
     Tone,
+    ViewCell,
     ViewSection,
     build_sections,
     describe_count,
@@ -68,20 +68,22 @@ def _build_sites(title: str) -> ViewSection:
     )
 
 
-def _make_site_row(site: dict[str, Any]) -> list[Cell]:
+def _make_site_row(site: dict[str, Any]) -> list[ViewCell]:
     review = site["last_review"] or {}
     if failing := len(site["failing_tests"]):
-        tests = Cell(f"{failing} of {site['tests']} failing", tone="bad")
+        tests = ViewCell(f"{failing} of {site['tests']} failing", tone="bad")
     elif undecided := len(site["undecided_tests"]):
-        tests = Cell(f"{undecided} of {site['tests']} undecided", tone="warning")
+        tests = ViewCell(f"{undecided} of {site['tests']} undecided", tone="warning")
     else:
-        tests = Cell(f"{site['tests']} passing", tone="good") if site["tests"] else Cell("None")
+        tests = (
+            ViewCell(f"{site['tests']} passing", tone="good") if site["tests"] else ViewCell("None")
+        )
     return [
-        Cell(site["site"], site["goal"] or site["name"]),
-        Cell(time=parse_time(review.get("created_at"))),
-        Cell(str(site["open_findings"])),
+        ViewCell(site["site"], site["goal"] or site["name"]),
+        ViewCell(time=parse_time(review.get("created_at"))),
+        ViewCell(str(site["open_findings"])),
         tests,
-        Cell(report=review.get("run_id") if site["report_path"] else None),
+        ViewCell(report=review.get("run_id") if site["report_path"] else None),
     ]
 
 
@@ -89,11 +91,11 @@ def _build_runs(title: str) -> ViewSection:
     result = ask_evident("runs", "--limit", str(MOST_ROWS))
     rows = [
         [
-            Cell(run.get("folder") or run["url"], run["summary"]),
-            Cell(time=parse_time(run["created_at"])),
-            Cell(run["kind"]),
-            Cell(run["state"], tone=_STATE_TONES.get(run["state"], "warning")),
-            Cell(report=None if run["state"] == "running" else run["run_id"]),
+            ViewCell(run.get("folder") or run["url"], run["summary"]),
+            ViewCell(time=parse_time(run["created_at"])),
+            ViewCell(run["kind"]),
+            ViewCell(run["state"], tone=_STATE_TONES.get(run["state"], "warning")),
+            ViewCell(report=None if run["state"] == "running" else run["run_id"]),
         ]
         for run in result.get("runs", ())
     ]

@@ -1,6 +1,6 @@
 """The shape of a view, which the tab and the popover both lay out.
 
-Text from a record reaches the page only in a `Cell` or a `Figure`, and both redact it.
+Text from a record reaches the page only in a `ViewCell` or a `Figure`, and both redact it.
 """
 
 import sqlite3
@@ -30,7 +30,7 @@ class UnreadableRecords(Exception):
 
 
 @dataclass
-class Cell:
+class ViewCell:
     text: str = ""
     detail: str = ""  # This is a second, quieter line.
     tone: Tone | None = None  # Text that has a tone is shown as a badge.
@@ -67,7 +67,7 @@ class ChartBar:
 class ViewSection:
     title: str
     columns: Sequence[str] = ()
-    rows: Sequence[Sequence[Cell]] = ()
+    rows: Sequence[Sequence[ViewCell]] = ()
     empty: str = ""  # This is shown if there are no rows.
     note: str = ""
     figures: Sequence[Figure] = ()  # The page gathers these above all the sections.

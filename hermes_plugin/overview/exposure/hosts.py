@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..tool_calls import StoredToolCall, ToolHistory, find_arguments
-from ..view import MOST_ROWS, PERIOD, Cell, Figure, ViewSection, describe_limit
+from ..view import MOST_ROWS, PERIOD, Figure, ViewCell, ViewSection, describe_limit
 from .call_cells import CALL_COLUMNS, make_call_cells
 
 # A link in a file's content or in a message is not a visit, so only these arguments are read.
@@ -36,7 +36,7 @@ def build_hosts(title: str, history: ToolHistory) -> ViewSection:
             latest_argument[host] = argument
     hosts = sorted(calls_by_host, key=lambda host: calls_by_host[host][-1].time, reverse=True)
     rows = [
-        [Cell(host, latest_argument[host]), *make_call_cells(calls_by_host[host])]
+        [ViewCell(host, latest_argument[host]), *make_call_cells(calls_by_host[host])]
         for host in hosts[:MOST_ROWS]
     ]
     return ViewSection(

@@ -6,7 +6,7 @@ from typing import Any
 
 from hermes_constants import get_hermes_home
 
-from ..view import MOST_ROWS, Cell, Figure, ViewSection, describe_limit, parse_time
+from ..view import MOST_ROWS, Figure, ViewCell, ViewSection, describe_limit, parse_time
 
 
 def build_jobs(title: str) -> ViewSection:
@@ -37,7 +37,7 @@ def _is_active(job: dict[str, Any]) -> bool:
     return bool(job.get("enabled", True))
 
 
-def _make_row(job: dict[str, Any]) -> list[Cell]:
+def _make_row(job: dict[str, Any]) -> list[ViewCell]:
     name, prompt = str(job.get("name") or ""), str(job.get("prompt") or "")
     script = f"It runs the script {job['script']}. " if job.get("script") else ""
     # A job that was given no name has the start of its prompt, which may end inside a secret.
@@ -45,11 +45,13 @@ def _make_row(job: dict[str, Any]) -> list[Cell]:
         name, prompt = prompt, ""
     status = job.get("last_status")
     return [
-        Cell(name, f"{script}{prompt}"),
-        Cell(str(job.get("schedule_display") or "")),
-        Cell(time=parse_time(job.get("next_run_at")))
+        ViewCell(name, f"{script}{prompt}"),
+        ViewCell(str(job.get("schedule_display") or "")),
+        ViewCell(time=parse_time(job.get("next_run_at")))
         if _is_active(job)
-        else Cell(str(job.get("state") or "paused"), tone="neutral"),
-        Cell(str(status), tone="good" if status == "ok" else "bad") if status else Cell("Not run"),
-        Cell(str(job.get("deliver") or "local")),
+        else ViewCell(str(job.get("state") or "paused"), tone="neutral"),
+        ViewCell(str(status), tone="good" if status == "ok" else "bad")
+        if status
+        else ViewCell("Not run"),
+        ViewCell(str(job.get("deliver") or "local")),
     ]

@@ -9,7 +9,7 @@ from hermes_constants import get_hermes_home
 from utils import fast_safe_load
 
 from ..profile_scope import list_enabled_plugins
-from ..view import Cell, Figure, ViewSection, describe_count
+from ..view import Figure, ViewCell, ViewSection, describe_count
 
 
 def build_plugins(title: str) -> ViewSection:
@@ -25,7 +25,7 @@ def build_plugins(title: str) -> ViewSection:
     )
 
 
-def _make_plugin_rows() -> Iterator[list[Cell]]:
+def _make_plugin_rows() -> Iterator[list[ViewCell]]:
     enabled = set(list_enabled_plugins())
     not_in_folder = set(enabled)
     root = Path(get_hermes_home(), "plugins")
@@ -36,13 +36,13 @@ def _make_plugin_rows() -> Iterator[list[Cell]]:
         names = {name, path.parent.relative_to(root).as_posix()}
         not_in_folder -= names
         yield [
-            Cell(f"{name} {manifest.get('version') or ''}", _describe_manifest(manifest)),
-            Cell("Plugin"),
+            ViewCell(f"{name} {manifest.get('version') or ''}", _describe_manifest(manifest)),
+            ViewCell("Plugin"),
             _make_state_cell(bool(names & enabled)),
         ]
     for name in sorted(not_in_folder):
         where = "It is not in this profile's folder, so it may come with Hermes or from a package."
-        yield [Cell(name, where), Cell("Plugin"), _make_state_cell(True)]
+        yield [ViewCell(name, where), ViewCell("Plugin"), _make_state_cell(True)]
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:
@@ -64,15 +64,15 @@ def _describe_manifest(manifest: dict[str, Any]) -> str:
     return f"It declares {counted} and no hooks."
 
 
-def _make_server_rows() -> Iterator[list[Cell]]:
+def _make_server_rows() -> Iterator[list[ViewCell]]:
     servers = load_config().get("mcp_servers")
     for name, server in servers.items() if isinstance(servers, dict) else ():
         if isinstance(server, dict):
             # Its address, arguments, headers and variables may hold keys, so none is shown.
             where = "It is reached over HTTP." if server.get("url") else "It runs on this machine."
             is_enabled = str(server.get("enabled")).lower() not in ("false", "0", "no", "off")
-            yield [Cell(str(name), where), Cell("MCP server"), _make_state_cell(is_enabled)]
+            yield [ViewCell(str(name), where), ViewCell("MCP server"), _make_state_cell(is_enabled)]
 
 
-def _make_state_cell(is_enabled: bool) -> Cell:
-    return Cell("enabled", tone="good") if is_enabled else Cell("off", tone="neutral")
+def _make_state_cell(is_enabled: bool) -> ViewCell:
+    return ViewCell("enabled", tone="good") if is_enabled else ViewCell("off", tone="neutral")

@@ -9,7 +9,7 @@ from typing import Any
 
 from hermes_cli.config import load_config, load_env
 
-from ..view import Cell, Figure, ViewSection, describe_count
+from ..view import Figure, ViewCell, ViewSection, describe_count
 from .levels import LEVELS, Level, make_level_cell
 
 Judgement = tuple[Level, str]
@@ -41,7 +41,7 @@ def build_posture(title: str) -> ViewSection:
     judged = [(topic, source, *judge(settings)) for topic, source, judge in _CHECKS]
     judged.sort(key=lambda row: LEVELS.index(row[2]))
     rows = [
-        [Cell(topic, sentence), make_level_cell(level), Cell(source)]
+        [ViewCell(topic, sentence), make_level_cell(level), ViewCell(source)]
         for topic, source, level, sentence in judged
     ]
     _, _, worst, sentence = judged[0]

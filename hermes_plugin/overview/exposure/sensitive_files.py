@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..tool_calls import StoredToolCall, ToolHistory, find_arguments
-from ..view import MOST_ROWS, PERIOD, Cell, Figure, ViewSection, describe_limit
+from ..view import MOST_ROWS, PERIOD, Figure, ViewCell, ViewSection, describe_limit
 from .call_cells import CALL_COLUMNS, make_call_cells
 from .levels import LEVELS, Level, make_level_cell
 
@@ -77,7 +77,7 @@ def build_sensitive_files(title: str, history: ToolHistory) -> ViewSection:
     uses = sorted(levels, key=lambda use: (LEVELS.index(levels[use]), -calls_by_use[use][-1].time))
     rows = [
         [
-            Cell(path, f"{_find_place(path).name}, {_ACCESS_WORDS[access]}"),
+            ViewCell(path, f"{_find_place(path).name}, {_ACCESS_WORDS[access]}"),
             make_level_cell(levels[path, access]),
             *make_call_cells(calls_by_use[path, access]),
         ]

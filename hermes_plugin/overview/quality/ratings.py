@@ -11,9 +11,9 @@ from ...settings import get_data_folder
 from ..profile_scope import NotInProfile
 from ..view import (
     PERIOD,
-    Cell,
     Figure,
     UnreadableRecords,
+    ViewCell,
     ViewSection,
     describe_count,
     get_period_start,
@@ -53,9 +53,9 @@ def build_replies(title: str) -> ViewSection:
     ratings = _read_ratings()
     rows = [
         [
-            Cell(reply.text, f"In reply to: {reply.request}" if reply.request else ""),
-            Cell(time=reply.time),
-            Cell(
+            ViewCell(reply.text, f"In reply to: {reply.request}" if reply.request else ""),
+            ViewCell(time=reply.time),
+            ViewCell(
                 reply=reply.id, rating=ratings[reply.id]["rating"] if reply.id in ratings else None
             ),
         ]

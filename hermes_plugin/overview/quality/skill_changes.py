@@ -16,7 +16,7 @@ from ..tool_calls import StoredToolCall, parse_object, read_tool_history
 from ..view import (
     MOST_ROWS,
     PERIOD,
-    Cell,
+    ViewCell,
     ViewSection,
     describe_limit,
     get_period_start,
@@ -56,10 +56,10 @@ def build_skill_changes(title: str) -> ViewSection:
     changes = sorted((c for c in changes if c.time >= start), key=lambda c: c.time, reverse=True)
     rows = [
         [
-            Cell(change.skill, change.origin),
-            Cell(time=change.time),
-            Cell(change.action),
-            Cell(", ".join(change.additions), tone="warning" if change.additions else None),
+            ViewCell(change.skill, change.origin),
+            ViewCell(time=change.time),
+            ViewCell(change.action),
+            ViewCell(", ".join(change.additions), tone="warning" if change.additions else None),
         ]
         for change in changes[:MOST_ROWS]
     ]

@@ -7,9 +7,9 @@ from ..evident_command import ask_evident
 from ..view import (
     MOST_ROWS,
     PERIOD,
-    Cell,
     Figure,
     Tone,
+    ViewCell,
     ViewSection,
     describe_count,
     describe_limit,
@@ -39,8 +39,8 @@ def build_saved_tests(title: str) -> ViewSection:
     outcomes = [test["last_outcome"] for test in tests]
     rows = [
         [
-            Cell(test["title"], test["site"]),
-            Cell(time=parse_time(test["at"])),
+            ViewCell(test["title"], test["site"]),
+            ViewCell(time=parse_time(test["at"])),
             _make_verdict_cell(test["last_outcome"]),
         ]
         for test in tests[:MOST_ROWS]
@@ -67,9 +67,9 @@ def build_verifier_verdicts(title: str) -> ViewSection:
     judged = [entry for entry in reversed(entries) if entry["verdict"] != "skipped"]
     rows = [
         [
-            Cell(entry["excerpt"], _describe_objections(entry)),
-            Cell(time=parse_time(entry["time"])),
-            Cell(f"Before {entry.get('tool')}" if entry["kind"] == "phase_gate" else "Review"),
+            ViewCell(entry["excerpt"], _describe_objections(entry)),
+            ViewCell(time=parse_time(entry["time"])),
+            ViewCell(f"Before {entry.get('tool')}" if entry["kind"] == "phase_gate" else "Review"),
             _make_verdict_cell(entry["verdict"]),
         ]
         for entry in judged[:MOST_ROWS]
@@ -93,8 +93,8 @@ def build_proof_verdicts(title: str) -> ViewSection:
     rows = [
         [
             _make_claim_cell(entry),
-            Cell(time=parse_time(entry["at"])),
-            Cell(entry["mode"]),
+            ViewCell(time=parse_time(entry["at"])),
+            ViewCell(entry["mode"]),
             _make_verdict_cell(entry["verdict"]),
         ]
         for entry in overview.get("recent", ())
@@ -113,8 +113,8 @@ def build_proof_verdicts(title: str) -> ViewSection:
     )
 
 
-def _make_verdict_cell(verdict: str) -> Cell:
-    return Cell(verdict.replace("_", " "), tone=_TONES.get(verdict, "neutral"))
+def _make_verdict_cell(verdict: str) -> ViewCell:
+    return ViewCell(verdict.replace("_", " "), tone=_TONES.get(verdict, "neutral"))
 
 
 def _describe_objections(entry: LogEntry) -> str:
@@ -122,8 +122,8 @@ def _describe_objections(entry: LogEntry) -> str:
     return " ".join(objections) or entry.get("reason", "")
 
 
-def _make_claim_cell(entry: dict[str, Any]) -> Cell:
+def _make_claim_cell(entry: dict[str, Any]) -> ViewCell:
     """Shows the first claim that was in doubt, or else the first claim."""
     if claims := sorted(entry["claims"], key=lambda claim: claim["status"] == "proven"):
-        return Cell(claims[0]["words"], claims[0]["reason"])
-    return Cell(entry.get("error") or "The reply claimed no finished work.")
+        return ViewCell(claims[0]["words"], claims[0]["reason"])
+    return ViewCell(entry.get("error") or "The reply claimed no finished work.")
