@@ -152,11 +152,14 @@ async def _sample_from_client(context: RequestContext, question: ModelQuestion) 
 
 
 def _to_mcp_result(result: dict[str, Any]) -> types.CallToolResult:
-    """Returns the whole result both as text and as structure, as some hosts show only one."""
+    """Returns the whole result both as text and as structure, as some hosts show only one.
+
+    A result with a picture has no structure, because Codex and others would then drop the picture.
+    """
     image = result.get("image", {})
     data = image.pop("data", None)
     content: list[types.ContentBlock] = [
-        types.TextContent(text=json.dumps(result, ensure_ascii=False))
+        types.TextContent(text=json.dumps(result, ensure_ascii=False, separators=(",", ":")))
     ]
     if data:
         content.append(types.ImageContent(data=data, mime_type=image["mime_type"]))
@@ -165,4 +168,4 @@ def _to_mcp_result(result: dict[str, Any]) -> types.CallToolResult:
         content.append(types.ResourceLink(uri=uri, name="report.html", mime_type="text/html"))
     # A run that ended early is not an error if it has steps to read. Its state says how it ended.
     is_error = result["state"] not in ("complete", "running") and not result.get("steps")
-    return types.CallToolResult(content=content, structured_content=result, is_error=is_error)
+    return types.CallToolResult(content=content, structured_content=None if data else result, is_error=is_error)

@@ -45,3 +45,4 @@ class PluginInstalled(ToolResult, frozen=True, kw_only=True):
 class McpConfiguration(ToolResult, frozen=True, kw_only=True):
     server: dict[str, Any]
     clients: dict[str, str]
+    secret_variables: tuple[str, ...]  # These are names, and never values.

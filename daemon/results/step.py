@@ -28,8 +28,15 @@ class LinkView(Struct, frozen=True):
     visible: bool
 
 
-class InspectedStep(ToolResult, frozen=True, kw_only=True):
-    """One `step` of a run."""
+Degraded = Annotated[tuple[str, ...], about("Why the page may differ from what a visitor sees.")]
+Doubt = Annotated[str, about("Why no check may pass on this page, or an empty string.")]
+Notes = Annotated[
+    tuple[str, ...], about("Anything else that Evident did or noticed during the step.")
+]
+
+
+class StepHeader(ToolResult, frozen=True, kw_only=True):
+    """What `evident_inspect` gives of every step."""
 
     run_id: OfRun
     step: Annotated[int, about("The step's index.")]
@@ -37,14 +44,33 @@ class InspectedStep(ToolResult, frozen=True, kw_only=True):
     title: Annotated[str, about("The page's title.")]
     http_status: Annotated[int | None, about("The page's HTTP status, if it had one.")]
     text_truncated: Annotated[bool, about("Whether the page had more text than was kept.")]
+
+
+class StepText(StepHeader, frozen=True, kw_only=True):
+    """One `step` of a run, with `text_only`."""
+
+    degraded: Degraded
+    doubt: Doubt
+    notes: Notes
+    lines: Annotated[
+        tuple[str, ...],
+        about(
+            "The text of each visible element, after its index and a colon. A page that was read "
+            "with no browser has no indexes."
+        ),
+    ]
+    untrusted: Untrusted = UNTRUSTED
+
+
+class InspectedStep(StepHeader, frozen=True, kw_only=True):
+    """One `step` of a run."""
+
     head: Annotated[Head, about("What the page declares about itself, apart from its JSON-LD.")]
     change: Annotated[ControlChange | None, about("What changed, if the step activated a control.")]
-    degraded: Annotated[tuple[str, ...], about("Why the page may differ from what a visitor sees.")]
-    doubt: Annotated[str, about("Why no check may pass on this page, or an empty string.")]
+    degraded: Degraded
+    doubt: Doubt
     script_errors: Annotated[tuple[str, ...], about("The errors that the page's scripts raised.")]
-    notes: Annotated[
-        tuple[str, ...], about("Anything else that Evident did or noticed during the step.")
-    ]
+    notes: Notes
     assertions: Annotated[
         tuple[AssertionResult, ...], about("The step's assertions, each with its outcome.")
     ]

@@ -35,9 +35,9 @@ from evident.evidence.verify.records import Verification
 from evident.evidence.visibility.records import Visibility
 
 _HOW_TO_REVIEW = (
-    "The findings here are by rules. To add your own: read the pages with evident_inspect (run_id, "
-    "and step for one page) or evident_screenshot, then call evident_report once, citing exact "
-    "quotes by step. For an unvisited page, scan again with it in `visit`."
+    "The findings here are by rules. Add your own with one evident_report, quoting the passages or "
+    "the digest by step. For more, use evident_ask, or evident_inspect with step and text_only. "
+    "For an unvisited page, scan again with it in `visit`."
 )
 _HOW_TO_AUDIT = (
     "To look for more contradictions, read `facts` and call evident_ask with `passages` for each "

@@ -26,13 +26,18 @@ def get_settings_file(home: Path) -> Path:
     return profile / "config.yaml" if profile else home / paths.CONFIG
 
 
+def list_setting_variables(environment: Mapping[str, str]) -> list[str]:
+    """Returns the names of the variables that give a setting."""
+    prefixed = (name for name in environment if name.startswith(_PREFIX))
+    return [name for name in prefixed if _is_setting(name.removeprefix(_PREFIX).lower())]
+
+
 def load_layers(
     home: Path, environment: Mapping[str, str], hermes_config: Any = None
 ) -> dict[str, dict[str, Any]]:
     """Returns each source's settings under the source's name. A later source overrides."""
     path = get_settings_file(home)
-    names = {key: key.removeprefix(_PREFIX) for key in environment if key.startswith(_PREFIX)}
-    exported = {name: environment[key] for key, name in names.items() if _is_setting(name.lower())}
+    exported = {k.removeprefix(_PREFIX): environment[k] for k in list_setting_variables(environment)}
     layers = {
         path.name: parse_layer(_read_file_layer(path, hermes_config), f" in {path}"),
         "environment": parse_layer(exported, f" among the {_PREFIX} variables"),

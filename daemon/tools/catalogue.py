@@ -78,14 +78,14 @@ TOOLS = {
         Tool(
             "evident_scan",
             "Review a website: read all of it, answer buyers' questions, and write one report "
-            "with cited findings. With a model, it also checks what AI says of the "
+            "with cited findings. Start here. With a model, it also checks what AI says of the "
             "site and compares competitors.",
             scan.scan,
             _VISITS_SITES,
         ),
         Tool(
             "evident_ask",
-            "Ask a scanned site a question, and get its best passages. Uses no network.",
+            "Ask a scanned site a question, and get its best passages to cite. Uses no network.",
             ask.ask,
         ),
         Tool(
@@ -118,10 +118,9 @@ TOOLS = {
         ),
         Tool(
             "evident_report",
-            "Add your own `review` to a run, or as `context` the answers that fresh subagents gave "
-            "to its `questions`. Each can be added once. Every quote is checked against its page. "
-            "A review is saved only if all of its quotes are found; in `context`, a quote that is "
-            "not found is dropped.",
+            "Add your own findings to a run as one `review`, saved only if every quote is on its "
+            "page. Gives each one's id and cited elements. Or add, once, as `context` fresh "
+            "subagents' answers to its `questions`; a quote not found there is dropped.",
             agent_review.report,
             Effects(open_world=True),
         ),
@@ -141,8 +140,9 @@ TOOLS = {
         ),
         Tool(
             "evident_save_test",
-            "Save a finding's correction as a test: what each cited element, title, description "
-            "or JSON-LD field should say, or where a link should lead. Saving again reconfirms it.",
+            "Before an edit, save a `finding`'s correction as a test. Its `criteria` say what each "
+            "cited element, title, description or JSON-LD field should say, or where a link should "
+            "lead. Saving again reconfirms it.",
             save_test.save_test,
             Effects(),
         ),
@@ -177,7 +177,8 @@ TOOLS = {
         Tool(
             "evident_proof",
             "Check a draft's claims (reviewed, fixed, verified, passed the gate) against Evident's "
-            "receipts. Gives PASS, DOWNGRADE or BLOCK, and says which claims it cannot check.",
+            "recent runs. Name the site's URL in it, and give each fix a sentence with its new "
+            "words. Gives PASS, DOWNGRADE or BLOCK, and what it cannot check.",
             proof.proof,
         ),
         Tool(

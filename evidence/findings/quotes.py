@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from evident.evidence.capture.step import Step
 from evident.evidence.findings.proposal import ProposedQuote
 from evident.evidence.findings.records import Citation, CitedFrom
 from evident.evidence.text.normalize import (
     as_read,
+    clip,
     clip_at_word,
     count,
     find_exact_quote,
@@ -19,6 +22,8 @@ from evident.evidence.text.normalize import (
 
 _SHORTLIST = 8
 _LONGEST_NEAREST = 400
+_MOST_PLACES = 12
+_LONGEST_LABEL = 80
 
 # One place where a quote occurs, as a citation for each element that the quote runs over.
 _Occurrence = list[Citation]
@@ -30,11 +35,23 @@ class UnboundQuote(NamedTuple):
     reason: str
 
 
+class QuotePlace(Struct, frozen=True):
+    """One of several places in which a quote occurs, with the words that tell it from the rest."""
+
+    element: int
+    heading: str  # the nearest one before it
+    follows: str  # the text of the element before it
+    text: str
+
+
 class BoundQuote(NamedTuple):
     """The citations of a quote that was found in the captured text."""
 
     citations: list[Citation]
     correction: str = ""  # says how a wrong or missing element index was handled
+    # If the quote fits several places equally well, these are the first of them, and `citations` is
+    # only a guess.
+    places: tuple[QuotePlace, ...] = ()
 
 
 def bind_quote(
@@ -44,7 +61,7 @@ def bind_quote(
 
     A model is shown the index of each element (`saw_indexes`), so a wrong index is corrected only
     if exactly one element contains the quote. For anyone else the index is a hint, and the most
-    likely element is chosen.
+    likely element is chosen. If several are as likely, the result lists their `places`.
     """
     number, quote, element = quoted.step, quoted.quote, quoted.element
     if not 0 <= number < len(steps):
@@ -67,7 +84,7 @@ def bind_quote(
         return BoundQuote(named)
     if saw_indexes:
         return _correct_index(occurrences, element)
-    return BoundQuote(min(occurrences, key=lambda occurrence: _unlikelihood(step, occurrence)))
+    return _choose_likeliest(step, occurrences)
 
 
 def list_declarations(step: Step) -> Iterator[tuple[CitedFrom, str]]:
@@ -139,14 +156,32 @@ def _correct_index(occurrences: Sequence[_Occurrence], given: int | None) -> Bou
     return BoundQuote([unplaced], f"{wrong}; several contain the quote, so none is highlighted.")
 
 
+def _choose_likeliest(step: Step, occurrences: Sequence[_Occurrence]) -> BoundQuote:
+    least = min(_unlikelihood(step, occurrence) for occurrence in occurrences)
+    likeliest = [each for each in occurrences if _unlikelihood(step, each) == least]
+    indexes = [each[0].element for each in likeliest if each[0].element is not None]
+    if len(indexes) < 2:
+        return BoundQuote(likeliest[0])
+    pictured = (each for each, at in zip(likeliest, indexes, strict=True) if step.elements[at].box)
+    places = tuple(_describe_place(step, index) for index in indexes[:_MOST_PLACES])
+    return BoundQuote(next(pictured, likeliest[0]), places=places)
+
+
+def _describe_place(step: Step, index: int) -> QuotePlace:
+    before = step.elements[:index]
+    heading = next((element.text for element in reversed(before) if element.level), "")
+    texts = heading, before[-1].text if before else "", step.elements[index].text
+    return QuotePlace(index, *(clip(text, _LONGEST_LABEL) for text in texts))
+
+
 def _unlikelihood(step: Step, occurrence: _Occurrence) -> tuple[bool, ...]:
-    """Sorts first an element that is quoted whole, is in the main content, and is pictured."""
+    """Sorts first an element that is quoted whole, and is in the main content."""
     citation = occurrence[0]
     if len(occurrence) > 1 or citation.element is None:
         return ()
     element = step.elements[citation.element]
     is_whole = as_read(element.text) == as_read(citation.quote)
-    return not is_whole, element.landmark != "main", not element.box
+    return not is_whole, element.landmark != "main"
 
 
 def _explain_absence(steps: Sequence[Step], number: int, quote: str) -> str:

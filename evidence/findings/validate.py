@@ -24,7 +24,7 @@ from evident.evidence.findings.proposal import (
     ProposedPanel,
     ProposedQuote,
 )
-from evident.evidence.findings.quotes import UnboundQuote, bind_quote, find_nearest_text
+from evident.evidence.findings.quotes import QuotePlace, UnboundQuote, bind_quote, find_nearest_text
 from evident.evidence.findings.records import Citation, Exhibit, Finding, FindingKind, Panel
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.text.normalize import clip, tidy
@@ -37,15 +37,20 @@ _ADVICE_ON_CHOICES = (
     "Remove this finding. If the fault is in what one of the choices offers, and not that the "
     "amounts differ, send it under `offer_clarity` or `terms_at_decision`."
 )
+_AMBIGUOUS = (
+    "The quote is in several places of its step. Give the citation the `element` of the one that "
+    "you mean, from `candidates` or from evident_inspect. Cite it once for each if you mean all."
+)
 
 
-class Rejection(Struct, frozen=True):
+class Rejection(Struct, frozen=True, omit_defaults=True):
     """A fault in an agent's review. The indexes count within the review that it sent."""
 
     finding: int
     citation: int  # 0 if the fault is in the finding as a whole
     reason: str
     nearest: str  # the real text that is most like a quote that was not found
+    candidates: tuple[QuotePlace, ...] = ()  # the places of a quote that is in several
 
 
 class _Invalid(Exception):
@@ -69,7 +74,7 @@ class FindingValidator:
         self.drops: list[Drop] = []
         self.corrections: list[Drop] = []
         self.rejections: list[Rejection] = []
-        self.unbound_quotes = 0  # how many of the rejections are for a quote
+        self.unbound_quotes = 0  # how many of the rejections are for a quote that was not found
 
     def validate_findings(self, proposed: Sequence[ProposedFinding]) -> dict[int, Finding | None]:
         """Returns each finding by its position, or None if it is invalid. Repeats are left out."""
@@ -119,13 +124,17 @@ class FindingValidator:
         self.drops[first_drop:] = [Drop(piece, reason, unbound)]
 
     def _reject_unbound_quotes(self, position: int, offer: ProposedFinding) -> bool:
-        before = self.unbound_quotes
+        """Rejects each quote that is in no place or in several, and tells if there was one."""
+        before = len(self.rejections)
         for citation, quoted in enumerate(offer.citations):
-            if isinstance(bound := self._bind("", quoted), UnboundQuote):
+            bound = bind_quote(self._steps, quoted, saw_indexes=False)
+            if isinstance(bound, UnboundQuote):
                 nearest = find_nearest_text(self._steps, quoted)
                 self.rejections.append(Rejection(position, citation, bound.reason, nearest))
                 self.unbound_quotes += 1
-        return self.unbound_quotes > before
+            elif bound.places:
+                self.rejections.append(Rejection(position, citation, _AMBIGUOUS, "", bound.places))
+        return len(self.rejections) > before
 
     def _validate_finding(self, piece: str, offer: ProposedFinding) -> Finding:
         if not offer.title.strip():

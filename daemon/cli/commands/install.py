@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import shlex
 import sys
 from importlib.metadata import files
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 
 import click
 
+from evident.daemon.cli.mcp_clients import describe_launch, write_configurations
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.terminal import print_line, report_result
 from evident.daemon.cli.reply import make_reply
@@ -78,34 +78,34 @@ def install_hermes() -> int:
 @terminal.common_options
 def install_mcp() -> int:
     """Print the configuration for each MCP client. It changes nothing."""
-    forwarded = ("EVIDENT_HOME", paths.PROFILE_VARIABLE)
-    environment = {"EVIDENT_BROWSER_ENABLED": "true"} | {
-        k: os.environ[k] for k in forwarded if k in os.environ
-    }
-    program, *arguments = command = [*_find_evident_command(), "mcp"]
-    server = {"command": program, "args": arguments, "env": environment}
-    env_options = [part for pair in environment.items() for part in ("--env", "=".join(pair))]
-    launch = ["evident", *env_options, "--", *command]
-    clients = {
-        "Claude Code": shlex.join(["claude", "mcp", "add", "--scope", "user", *launch]),
-        "Codex": shlex.join(["codex", "mcp", "add", *launch]),
-        "Cursor (~/.cursor/mcp.json)": json.dumps({"mcpServers": {"evident": server}}),
-        "VS Code (.vscode/mcp.json)": json.dumps(
-            {"servers": {"evident": {"type": "stdio", **server}}}
-        ),
-    }
+    launch = describe_launch([*_find_evident_command(), "mcp"])
+    clients = write_configurations(launch)
 
     def show(_: McpConfiguration) -> None:
         for client, configuration in clients.items():
             print_line(client, bold=True)
-            print_line(f"{configuration}\n")
+            for line in (*configuration.splitlines(), ""):
+                print_line(line)
         print_line(
             f"EVIDENT_BROWSER_ENABLED=true is your opt-in: it {OPT_INS['browser_enabled']}. They "
             f"visit public sites anonymously, and a local one only after `{find_typed_command()} "
             "authorize localhost:PORT`. Without it, those tools refuse."
         )
+        if names := ", ".join(launch.secret_variables):
+            print_line(
+                f"\nYour settings need {names}, whose values are not printed. Set them where the "
+                "client starts. Claude Desktop passes none on, so add them to its `env` yourself."
+            )
+        if names := ", ".join(launch.shell_variables):
+            print_line(
+                f"\nThis shell sets {names}, which a client may not pass on. Keep a setting for "
+                f"every client with `{find_typed_command()} config set`."
+            )
 
-    return report_result(make_reply(McpConfiguration(server=server, clients=clients)), show)
+    result = McpConfiguration(
+        server=launch.to_json(), clients=clients, secret_variables=launch.secret_variables
+    )
+    return report_result(make_reply(result), show)
 
 
 def _find_evident_command() -> list[str]:

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.actors.store.messages import PutPart
-from evident.daemon.results.agent_review import Rejected
+from evident.daemon.results.agent_review import Rejected, ReportSaved
+from evident.daemon.results.run.scan import ScanResult
+from evident.daemon.tools.scan.shorten_report_result import leave_out_scan
 from evident.daemon.results.run.kinds import RunResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for_cited_pages
@@ -47,7 +49,7 @@ AbsentWords = Annotated[str, Meta(description="Words that the first cited page l
 class AgentQuote(Struct, frozen=True):
     step: int
     quote: Annotated[Words, Meta(description="Exact words from that step.")]
-    element: int | None = None
+    element: Annotated[int | None, Meta(description="Needed if the words occur twice.")] = None
 
 
 class AgentFinding(Struct, frozen=True, kw_only=True):
@@ -80,7 +82,7 @@ class ReportArguments(Strict, frozen=True):
     context: SuppliedContext | None = None
 
 
-async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Rejected:
+async def report(caller: Caller, arguments: ReportArguments) -> RunResult | ReportSaved | Rejected:
     if not (arguments.review or arguments.context):
         raise Unavailable("bad_arguments", "Give `review`, `context`, or both.")
     run = await load_finished_run(caller, arguments.run_id)
@@ -105,8 +107,11 @@ async def report(caller: Caller, arguments: ReportArguments) -> RunResult | Reje
             await job(task)
 
     if jobs:
-        return await caller.follow(runs.start_addition(run, add, route.kind if route else None))
-    return run_result(await runs.load_and_repair(run_id), caller.daemon.home)
+        result = await caller.follow(runs.start_addition(run, add, route.kind if route else None))
+    else:
+        result = run_result(await runs.load_and_repair(run_id), caller.daemon.home)
+    is_for_model = caller.greeting.result_limit is not None
+    return leave_out_scan(result) if is_for_model and isinstance(result, ScanResult) else result
 
 
 def _review_exists() -> Unavailable:
@@ -173,14 +178,16 @@ def _validate_review(run: Run, proposed: ProposedReview) -> HostReview | Rejecte
 
 def _explain_rejection(run: Run, validator: FindingValidator) -> Rejected:
     quotes = validator.unbound_quotes
-    findings = len(validator.rejections) - quotes
+    ambiguous = sum(bool(rejection.candidates) for rejection in validator.rejections)
+    findings = len(validator.rejections) - quotes - ambiguous
     causes = [
         f"{count(quotes, 'quote is', 'quotes are')} not on the page" if quotes else "",
+        f"{count(ambiguous, 'quote is', 'quotes are')} in several places" if ambiguous else "",
         f"{count(findings, 'finding is', 'findings are')} not valid" if findings else "",
     ]
     return Rejected(
         state="unavailable",
-        code="quotes_not_found" if quotes else "findings_invalid",
+        code="quotes_not_found" if quotes else "findings_invalid" if findings else "quotes_ambiguous",
         detail=f"Nothing was saved, because {' and '.join(filter(None, causes))}; correct or "
         "remove those in `rejected`, then send the whole review again.",
         run_id=run.plan.run_id,

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from evident.actors.store.messages import ListRuns
 from evident.daemon.results.inspect import AnswerView, ClaimView, InspectedRun, InspectedSummary
 from evident.daemon.results.run.kinds import RunResult
-from evident.daemon.results.step import ElementView, InspectedStep, LinkView, PassageView
+from evident.daemon.results.step import ElementView, InspectedStep, LinkView, PassageView, StepText
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.results import list_matches, run_result
 from evident.daemon.tools.arguments import Cursor, IndexArgument, RunId
@@ -36,15 +36,18 @@ class InspectArguments(Strict, frozen=True):
     step: Annotated[
         IndexArgument | None, Meta(description="One step's elements, links and controls.")
     ] = None
+    text_only: Annotated[bool, Meta(description="The step as “element: text” lines.")] = False
     cursor: Cursor = None
 
 
 async def inspect(
     caller: Caller, arguments: InspectArguments
-) -> InspectedRun | InspectedSummary | InspectedStep:
+) -> InspectedRun | InspectedSummary | InspectedStep | StepText:
     run = await caller.daemon.runs.load_and_repair(await _find_run_id(caller, arguments))
     if arguments.step is not None:
-        return _inspect_step(run, arguments.step)
+        return (_read_step_text if arguments.text_only else _inspect_step)(run, arguments.step)
+    if arguments.text_only:
+        raise Unavailable("bad_arguments", "`text_only` is for one page; give its `step` too.")
     task = caller.daemon.runs.in_progress.get(run.plan.run_id)
     result = run_result(run, caller.daemon.home, task.stage if task else None)
     if not arguments.summary_only:
@@ -109,6 +112,27 @@ async def _find_run_id(caller: Caller, arguments: InspectArguments) -> str:
     raise Unavailable(
         "unknown_run",
         f"No stored run began at {caller.greeting.folder or url.href}; scan it first.",
+    )
+
+
+def _read_step_text(run: Run, number: int) -> StepText:
+    step = get_step(run, number)
+    numbered = [
+        f"{index}: {piece}"
+        for index, element in enumerate(step.elements)
+        for piece in _split_text(element.text)
+    ]
+    return StepText(
+        run_id=run.plan.run_id,
+        step=number,
+        url=step.url,
+        title=step.title,
+        http_status=step.http_status,
+        text_truncated=step.text_truncated,
+        degraded=step.degraded,
+        doubt=step.doubt,
+        notes=step.notes,
+        lines=tuple(numbered or _split_text(step.text)),
     )
 
 

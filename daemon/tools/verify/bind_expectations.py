@@ -35,7 +35,7 @@ _ADDRESS = re.compile(r"\S*[/.:#?]\S*")  # A bare word is more likely a link's n
 class Expectation(Strict, frozen=True, kw_only=True):
     step: IndexArgument
     kind: CriterionKind = "text"
-    element: IndexArgument | None = None
+    element: Annotated[IndexArgument | None, Meta(description="For text: the cited one.")] = None
     link: IndexArgument | None = None
     field: Annotated[Words | None, Meta(description="A JSON-LD field, as in offers.price.")] = None
     expected_text: Annotated[Words, Meta(description="The whole text, or a link's address.")]
