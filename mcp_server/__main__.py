@@ -14,6 +14,7 @@ from evident.evidence import __version__
 from evident.evidence.errors import first_problem
 from evident.mcp_server import resources
 from evident.mcp_server.tools import ToolHandlers
+from evident.mcp_server.viewer.page import EXTENSION
 
 
 async def serve(port: int | None) -> None:
@@ -31,6 +32,7 @@ async def serve(port: int | None) -> None:
             on_list_prompts=resources.list_prompts,
             on_get_prompt=resources.get_prompt,
         )
+        server.extensions[EXTENSION] = {}
         if port is None:
             await _serve_stdio(server, tools)
         else:

@@ -3,7 +3,6 @@
 import json
 import re
 from importlib.resources import files
-from typing import Any
 
 import anyio
 import msgspec
@@ -11,11 +10,10 @@ from anyio.abc import TaskGroup
 from mcp import types
 from mcp.shared.exceptions import MCPError
 
-from evident.daemon.results.base import ToolResult
 from evident.daemon.results.run.base import RunHeader
 from evident.daemon.results.stored import RunsResult
-from evident.evidence.errors import Fault
-from evident.mcp_server.daemon_call import DaemonCall
+from evident.mcp_server.daemon_call import read_from_daemon
+from evident.mcp_server.viewer.resources import read_viewer_resource
 
 _LISTED_RUNS = 20
 _URI = re.compile(r"evident://runs/([0-9a-f-]+)(/report)?")
@@ -47,14 +45,14 @@ class ResourceHandlers:
         self._tasks = tasks
 
     async def list_resources(self, _: object, __: object) -> types.ListResourcesResult:
-        listed = await self._call_daemon("runs", {"limit": _LISTED_RUNS}, operator=True)
+        listed = await read_from_daemon(self._tasks, "runs", {"limit": _LISTED_RUNS}, operator=True)
         resources = [
             types.Resource(
                 uri=uri(run.run_id),
                 name=f"{kind} of {run.url}, {run.created_at}",
                 mime_type=mime,
             )
-            for run in msgspec.convert(listed, RunsResult).runs
+            for run in msgspec.convert(listed.result, RunsResult).runs
             for kind, uri, mime in (
                 ("Run", run_uri, "application/json"),
                 ("Report", report_uri, "text/html"),
@@ -78,17 +76,19 @@ class ResourceHandlers:
     async def read_resource(
         self, _: object, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
+        if for_viewer := await read_viewer_resource(self._tasks, params.uri):
+            return types.ReadResourceResult(contents=[for_viewer])
         if not (match := _URI.fullmatch(params.uri)):
             raise MCPError(
                 types.INVALID_PARAMS, f"A resource's URI is {run_uri('ID')} or {report_uri('ID')}."
             )
         run_id, is_report = match[1], bool(match[2])
-        run = await self._call_daemon(
-            "evident_inspect", {"run_id": run_id, "summary_only": is_report}
+        run = await read_from_daemon(
+            self._tasks, "evident_inspect", {"run_id": run_id, "summary_only": is_report}
         )
-        header = msgspec.convert(run, RunHeader)
+        header = msgspec.convert(run.result, RunHeader)
         if not is_report:
-            mime, text = "application/json", json.dumps(run, ensure_ascii=False)
+            mime, text = "application/json", json.dumps(run.result, ensure_ascii=False)
         elif path := header.report_path:
             mime, text = "text/html", await anyio.Path(path).read_text(encoding="utf-8")
         else:
@@ -96,16 +96,6 @@ class ResourceHandlers:
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, mime_type=mime, text=text)]
         )
-
-    async def _call_daemon(
-        self, tool: str, arguments: dict[str, Any], *, operator: bool = False
-    ) -> dict[str, Any]:
-        """Returns the result's JSON. It raises an MCP error if the call was refused."""
-        call = DaemonCall(self._tasks, tool, arguments, operator=operator, result_limit=None)
-        result = await call.wait_for_result()
-        if result.keys() == set(ToolResult.__struct_fields__):  # A refusal has no other fields.
-            raise MCPError(types.INVALID_PARAMS, msgspec.convert(result, Fault).detail)
-        return result
 
 
 async def list_prompts(_: object, __: object) -> types.ListPromptsResult:

@@ -24,6 +24,7 @@ from evident.evidence.llm.records import Completion
 from evident.mcp_server import sampling
 from evident.mcp_server.daemon_call import DaemonCall
 from evident.mcp_server.resources import report_uri
+from evident.mcp_server.viewer.page import get_tool_meta
 
 RequestContext = ServerRequestContext[Any]
 _MOST_PENDING = 64
@@ -52,6 +53,7 @@ class ToolHandlers:
                 name=tool.name,
                 description=tool.description,
                 input_schema=build_schema(tool.arguments),
+                _meta=get_tool_meta(tool.name),
                 annotations=types.ToolAnnotations(
                     **{f"{name}_hint": value for name, value in tool.effects._asdict().items()}
                 ),
@@ -168,4 +170,6 @@ def _to_mcp_result(result: dict[str, Any]) -> types.CallToolResult:
         content.append(types.ResourceLink(uri=uri, name="report.html", mime_type="text/html"))
     # A run that ended early is not an error if it has steps to read. Its state says how it ended.
     is_error = result["state"] not in ("complete", "running") and not result.get("steps")
-    return types.CallToolResult(content=content, structured_content=None if data else result, is_error=is_error)
+    return types.CallToolResult(
+        content=content, structured_content=None if data else result, is_error=is_error
+    )

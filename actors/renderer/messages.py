@@ -1,15 +1,18 @@
 """The requests that the renderer serves."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
 from evident.actors.runtime.message import Request
+from evident.evidence.capture.step import Box
 from evident.evidence.findings.records import Review
 from evident.evidence.gate.records import Capture, Difference
 from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.run import Run
 from evident.evidence.run_plan import Brand
+
+HighlightSubject = Literal["question", "item"]
 
 
 class ApplyRules(Request[Review], frozen=True):
@@ -54,6 +57,31 @@ class CropPicture(Request[tuple[bytes, int, int]], frozen=True):
     height: int | None = None  # of the band; the default is `side`
 
 
+class HighlightedCrop(Struct, frozen=True):
+    """A part of a step's picture. Every box is in the coordinates of the whole picture."""
+
+    jpeg: bytes
+    window: Box  # the part that the JPEG shows
+    close_up: Box  # the part of the window that a narrow column shows
+    boxes: tuple[Box, ...]  # around the quoted words
+
+
+class Highlight(Struct, frozen=True):
+    label: str
+    quote: str
+    place: str
+    crop: HighlightedCrop | None
+
+
+class CropHighlights(Request[tuple[Highlight, ...]], frozen=True):
+    """Cuts out the evidence that the report shows first for one question or item."""
+
+    run: Run
+    earlier: Run | None  # the run that this one is compared with
+    subject: HighlightSubject
+    number: int  # It counts from 1, in the report's order.
+
+
 class PictureComparison(Struct, frozen=True):
     difference: Difference
     picture: bytes  # shows the difference; empty if there is none
@@ -85,6 +113,7 @@ RendererRequest = (
     | RenderFixList
     | RenderCsv
     | CropPicture
+    | CropHighlights
     | Compare
     | AsPng
 )

@@ -9,6 +9,7 @@ import anyio
 from evident.actors.renderer import messages as m
 from evident.actors.renderer.crop import crop_band
 from evident.actors.renderer.csv_export import render_csv
+from evident.actors.renderer.highlights import crop_highlights
 from evident.actors.renderer.html.render import (
     BaselineRun,
     load_templates,
@@ -49,6 +50,8 @@ def _serve(home: Path, request: m.RendererRequest) -> object:
             if isinstance(request, m.Compare):
                 return compare_pictures(request)
             return convert_to_png(request.picture)
+        case m.CropHighlights():
+            return crop_highlights(home, request)
         case m.CropPicture():
             [picture] = read_pictures(home, request.run_id, [request.name]).values()
             return crop_band(picture, request.top, request.side, request.height or request.side)

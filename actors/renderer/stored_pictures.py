@@ -19,6 +19,17 @@ def read_pictures(home: Path, run_id: str, names: Iterable[str]) -> dict[str, by
         return {name: folder.read(name) for name in names}
 
 
+class PicturesOnDemand(dict[str, bytes]):
+    """A run's pictures by name. Each is read when it is first asked for."""
+
+    def __init__(self, home: Path, run_id: str) -> None:
+        self._home, self._run_id = home, run_id
+
+    def __missing__(self, name: str) -> bytes:
+        self.update(read_pictures(self._home, self._run_id, [name]))
+        return self[name]
+
+
 def read_report_pictures(home: Path, run: Run) -> dict[str, bytes]:
     """Returns the pictures of the run's steps, competitors and gates."""
     competitor_pages = (competitor.page for competitor in run.competitors if competitor.page)

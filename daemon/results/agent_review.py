@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import Struct, UnsetType
 
 from evident.daemon.results.base import UNTRUSTED, OfRun, ToolResult, Untrusted
 from evident.daemon.results.fields import Inline, Shortening, about
 from evident.daemon.results.run.base import CITING
 from evident.daemon.results.run.scan import ScanResult
 from evident.evidence.findings.records import Author, Citation, FindingKind
-from evident.evidence.second_opinion.records import Opinion, OpinionStatus
 from evident.evidence.findings.validate import Rejection
+from evident.evidence.second_opinion.records import Opinion, OpinionStatus
 
 
 class Rejected(ToolResult, frozen=True, kw_only=True):

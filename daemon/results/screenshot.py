@@ -1,9 +1,10 @@
-"""The result of `evident_screenshot`."""
+"""The results that hold pictures: that of `evident_screenshot`, and the viewer's highlights."""
 
 from typing import Annotated
 
 from msgspec import UNSET, Struct, UnsetType
 
+from evident.actors.renderer.messages import Highlight
 from evident.daemon.results.base import UNTRUSTED, OfRun, ToolResult, Untrusted
 from evident.daemon.results.fields import about
 
@@ -31,3 +32,9 @@ class Screenshot(ToolResult, frozen=True, kw_only=True):
     cursor: Annotated[
         str | UnsetType, about("Pass this back to get the next piece, if there is one.")
     ] = UNSET
+
+
+class Highlights(ToolResult, frozen=True, kw_only=True):
+    highlights: Annotated[
+        tuple[Highlight, ...], about("Each quote with its place, and its crop if it was pictured.")
+    ]

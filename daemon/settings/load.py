@@ -37,7 +37,9 @@ def load_layers(
 ) -> dict[str, dict[str, Any]]:
     """Returns each source's settings under the source's name. A later source overrides."""
     path = get_settings_file(home)
-    exported = {k.removeprefix(_PREFIX): environment[k] for k in list_setting_variables(environment)}
+    exported = {
+        k.removeprefix(_PREFIX): environment[k] for k in list_setting_variables(environment)
+    }
     layers = {
         path.name: parse_layer(_read_file_layer(path, hermes_config), f" in {path}"),
         "environment": parse_layer(exported, f" among the {_PREFIX} variables"),

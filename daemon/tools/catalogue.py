@@ -30,6 +30,7 @@ from evident.daemon.tools.stored import (
     explain,
     export,
     full_record,
+    highlights,
     inspect,
     list_delete,
     screenshot,
@@ -202,11 +203,12 @@ TOOLS = {
     )
 }
 
-# These are what the CLI can do beyond the tools. Only a typed command may call them.
+# These are what a front end can do for its user, beyond the tools. No model may call them.
 OPERATIONS = {
     operation.name: operation
     for operation in (
         Tool("record", "Return a run's full record.", full_record.load_record),
+        Tool("highlights", "Crop a question's or an item's evidence.", highlights.highlights),
         Tool("export", "Export a run as one file.", export.export),
         Tool("sheet", "Render tables as a page of HTML.", export.render_sheet),
         Tool("runs", "List stored runs.", list_delete.list_runs),

@@ -31,6 +31,7 @@ from evident.evidence.report.build_view import build_view
 from evident.evidence.report.escape import COMMAND
 from evident.evidence.report.gate.outcome import list_pictured_gates
 from evident.evidence.report.rows.facts import describe_stated
+from evident.evidence.report.rows.questions import STATUS_MEANINGS, count_leading_passages
 from evident.evidence.report.rows.visibility import describe_share
 from evident.evidence.report.summary import describe_coverage
 from evident.evidence.report.table_sheet import Sheet
@@ -98,6 +99,8 @@ def load_templates() -> jinja2.Environment:
     environment.tests["contains"] = operator.contains
     environment.globals |= {
         "questions": CHECKS,
+        "status_meanings": STATUS_MEANINGS,
+        "count_leading_passages": count_leading_passages,
         "describe_stated": describe_stated,
         "describe_share": describe_share,
         "draw_trend": draw_trend,

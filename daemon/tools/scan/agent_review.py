@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from evident.actors.planner.messages import ClientModel, Endpoint
 from evident.actors.store.messages import PutPart
 from evident.daemon.results.agent_review import Rejected, ReportSaved
-from evident.daemon.results.run.scan import ScanResult
-from evident.daemon.tools.scan.shorten_report_result import leave_out_scan
 from evident.daemon.results.run.kinds import RunResult
+from evident.daemon.results.run.scan import ScanResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import browser_for, grant_for_cited_pages
 from evident.daemon.runs.model.session import ModelSession
@@ -22,6 +21,7 @@ from evident.daemon.runs.site_register import enter_scan
 from evident.daemon.tools.answers.from_agent import bind_agent_answers, parse_agent_answers
 from evident.daemon.tools.answers.read_sources import SourceReader
 from evident.daemon.tools.arguments import RunId
+from evident.daemon.tools.scan.shorten_report_result import leave_out_scan
 from evident.daemon.tools.second_opinion.verifiers import (
     SecondOpinionRunner,
     count_most_calls,
@@ -187,7 +187,11 @@ def _explain_rejection(run: Run, validator: FindingValidator) -> Rejected:
     ]
     return Rejected(
         state="unavailable",
-        code="quotes_not_found" if quotes else "findings_invalid" if findings else "quotes_ambiguous",
+        code="quotes_not_found"
+        if quotes
+        else "findings_invalid"
+        if findings
+        else "quotes_ambiguous",
         detail=f"Nothing was saved, because {' and '.join(filter(None, causes))}; correct or "
         "remove those in `rejected`, then send the whole review again.",
         run_id=run.plan.run_id,

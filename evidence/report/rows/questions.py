@@ -14,6 +14,16 @@ STATUS_LABELS: dict[QuestionStatus, str] = {
     "possible": "possible",
     "not_found": "not found",
 }
+# These explain a status to a reader who sees its passage.
+STATUS_MEANINGS = {
+    "possible": "This may be the answer. Read it and judge.",
+    "not_found": "No passage seems to answer it. This is the nearest.",
+}
+
+
+def count_leading_passages(status: str) -> int:
+    """Returns how many of a question's passages are needed to show its status."""
+    return 2 if status == "conflicting" else 1
 
 
 def build_question_row(
