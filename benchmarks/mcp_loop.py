@@ -1,7 +1,7 @@
 """The calls and characters that an agent spends over MCP, from a scan to the proof of a fix.
 
-The agent is scripted. It scans with a question, asks a second, reports a finding about a line of
-the first answer, saves a test, edits a copy of the site, verifies, and has its draft checked.
+The agent is scripted. It scans with a question, reports a finding about a line of the
+answer, saves a test, edits a copy of the site, verifies, and has its draft checked.
 """
 
 import argparse
@@ -41,11 +41,14 @@ class CountedClient:
         return result
 
 
-async def play_loop(agent: CountedClient, url: str, folder: Path, question: str) -> None:
+async def play_loop(
+    agent: CountedClient, url: str, folder: Path, question: str, follow_up: str
+) -> None:
     scan = await agent.call("evident_scan", url=url, objective=question)
     run_id = scan["run_id"]
-    asked = await agent.call("evident_ask", run_id=run_id, question=question)
-    passages = [*scan["buyer_questions"][0]["passages"], *asked["passages"]]
+    passages = scan["buyer_questions"][0]["passages"]
+    if follow_up:
+        passages += (await agent.call("evident_ask", run_id=run_id, question=follow_up))["passages"]
     if not (editable := next(_list_editable_lines(passages, folder), None)):
         raise SystemExit("No line of the answer is in its file exactly once; ask another question.")
     step, line, file = editable
@@ -101,7 +104,7 @@ def _as_source(line: str) -> bytes:
     return f">{html.escape(line, quote=False)}<".encode()
 
 
-async def measure(site: Path, question: str) -> None:
+async def measure(site: Path, question: str, follow_up: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(site, Path(scratch, "site")))
         with (
@@ -113,7 +116,8 @@ async def measure(site: Path, question: str) -> None:
                 command=sys.executable, args=arguments, env=evident.environment
             )
             async with Client(server) as client:
-                await play_loop(agent := CountedClient(client), f"{origin}/", folder, question)
+                agent = CountedClient(client)
+                await play_loop(agent, f"{origin}/", folder, question, follow_up)
     for tool, characters in agent.calls:
         print(f"{tool:<20}{characters:>7,}")
     print(f"{len(agent.calls)} calls, {sum(n for _, n in agent.calls):,} characters")
@@ -123,8 +127,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site", nargs="?", type=Path, default=_DEMO, help="a built site's folder")
     parser.add_argument("--question", default="How much does it cost?")
+    parser.add_argument("--ask", default="", help="a second question, for evident_ask")
     given = parser.parse_args()
-    anyio.run(measure, given.site, given.question)
+    anyio.run(measure, given.site, given.question, given.ask)
 
 
 if __name__ == "__main__":

@@ -87,7 +87,8 @@ def _describe_result(kind: type[Struct]) -> str:
     hints, own = get_type_hints(kind), get_annotations(kind)
     inline = [name for name in own if name in declarations(kind, Inline)]
     empty = [name for name in own if name in declarations(kind, AlwaysEmpty)]
-    sources = get_args(hints[inline[0]]) if inline else _list_bases(kind)[-2:-1]
+    inner = [each for name in inline for each in get_args(hints[name]) or [hints[name]]]
+    sources = inner or _list_bases(kind)[-2:-1]
     opening = [(kind.__doc__ or "").partition("\n")[0]]
     if sources:
         opening.append(f"It has the fields of {_link_to_types(sources)}, and these.")

@@ -5,9 +5,9 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from evident.actors.runtime.message import Request
-from evident.evidence.capture.step import Box
 from evident.evidence.findings.records import Review
 from evident.evidence.gate.records import Capture, Difference
+from evident.evidence.report.highlight import Highlight
 from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.run import Run
 from evident.evidence.run_plan import Brand
@@ -55,22 +55,6 @@ class CropPicture(Request[tuple[bytes, int, int]], frozen=True):
     top: int
     side: int  # The result is shrunk to fit a square of this size.
     height: int | None = None  # of the band; the default is `side`
-
-
-class HighlightedCrop(Struct, frozen=True):
-    """A part of a step's picture. Every box is in the coordinates of the whole picture."""
-
-    jpeg: bytes
-    window: Box  # the part that the JPEG shows
-    close_up: Box  # the part of the window that a narrow column shows
-    boxes: tuple[Box, ...]  # around the quoted words
-
-
-class Highlight(Struct, frozen=True):
-    label: str
-    quote: str
-    place: str
-    crop: HighlightedCrop | None
 
 
 class CropHighlights(Request[tuple[Highlight, ...]], frozen=True):

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from msgspec import UNSET, Struct, UnsetType
 
-from evident.actors.renderer.messages import Highlight
 from evident.daemon.results.base import UNTRUSTED, OfRun, ToolResult, Untrusted
 from evident.daemon.results.fields import about
+from evident.evidence.report.highlight import Highlight
 
 
 class ScreenshotPiece(Struct, frozen=True):

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from evident.daemon.ipc.tool_json_schemas import build_schema, list_choices
 from evident.daemon.results.fields import to_json
+from evident.daemon.results.run.scan import ScanResult
 from evident.daemon.results.screenshot import Screenshot
 from evident.daemon.runs.caller import Caller
 from evident.daemon.tools import daemon_lifetime, paging, wait_for_run
@@ -22,6 +23,7 @@ from evident.daemon.tools.proof import tool as proof
 from evident.daemon.tools.questions import ask
 from evident.daemon.tools.scan import agent_review
 from evident.daemon.tools.scan import tool as scan
+from evident.daemon.tools.scan.leave_out_repeats import leave_out_unfinished
 from evident.daemon.tools.second_opinion import turn as turn_review
 from evident.daemon.tools.sites import findings, list_sites, memory, relink
 from evident.daemon.tools.status import doctor
@@ -247,6 +249,8 @@ async def call_tool(caller: Caller, name: str, given: dict[str, Any]) -> dict[st
     result, limit = await tool.handler(caller, arguments), caller.greeting.result_limit
     if isinstance(result, Screenshot):  # Its own cursor leads to the next picture.
         return to_json(result)
+    if limit is not None and isinstance(result, ScanResult) and result.state == "running":
+        result = leave_out_unfinished(result)
     if hasattr(arguments, "cursor"):
         return paging.get_page(result, limit, arguments.cursor)
     return paging.abridge(result, limit)

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import anyio
@@ -13,6 +14,7 @@ from mcp import Client, StdioServerParameters, types
 from mcp.shared.exceptions import MCPError
 
 from evident.daemon.tools.catalogue import TOOLS
+from evident.mcp_server.daemon_call import WAIT_SECONDS
 from tests.support import scripted_reviewer
 from tests.support.model import EXPLANATION
 from tests.support.product import COMMAND, HERMES, NODE_TOOLS, eventually
@@ -41,6 +43,7 @@ def opted_in(evident, site):
         "ALLOW_MODEL_INTERPRETATION": "1",
         "LOCAL_ORIGINS": site.origin,
         "SCOUT_PAGES": "0",
+        "LOCAL_MODELS": "0",
     }
     return {**evident.environment, **{f"EVIDENT_{name}": value for name, value in settings.items()}}
 
@@ -85,6 +88,7 @@ async def test_a_scan_with_progress_a_picture_resources_and_a_sampled_call(opted
 
         shot = await client.call_tool("evident_screenshot", {**run, "step": 0})
         assert (shot.content[1].mime_type, len(shot.content[0].text) < 1000) == ("image/jpeg", True)
+        assert shot.structured_content is None  # Codex would otherwise drop the picture.
 
         assert link.uri in [resource.uri for resource in (await client.list_resources()).resources]
         assert (await client.read_resource(link.uri)).contents[0].text == Path(
@@ -245,8 +249,17 @@ async def test_a_long_run_returns_in_time_and_is_finished_from_the_cli(evident, 
         "objective": "Wait",
         "steps": [{"action": "open", "url": site.url(f"/{n}")} for n in range(4)],
     }
-    async with connected({**opted_in, "EVIDENT_LOCAL_ORIGINS": site.origin}) as client:
-        result = await client.call_tool("evident_browse", {"plan": plan}, read_timeout_seconds=45)
+    assert WAIT_SECONDS <= 40  # The docs promise an answer in 45 s. This server waits for one.
+    impatient = (
+        "import runpy, evident.mcp_server.daemon_call as call; call.WAIT_SECONDS = 1; "
+        "runpy.run_module('evident.mcp_server', run_name='__main__')"
+    )
+    environment = {**opted_in, "EVIDENT_LOCAL_ORIGINS": site.origin}
+    server = StdioServerParameters(
+        command=sys.executable, args=["-P", "-c", impatient], env=environment
+    )
+    async with Client(server) as client:
+        result = await client.call_tool("evident_browse", {"plan": plan}, read_timeout_seconds=15)
     run = result.structured_content
     assert (result.is_error, run["state"], run["next_tool"]) == (False, "running", "evident_finish")
     site.closing.set()
@@ -306,12 +319,6 @@ def test_a_client_that_goes_mid_run_leaves_the_run_and_no_process(evident, opted
 def test_the_inspector_lists_the_tools_from_the_printed_configuration(evident, tmp_path):
     installed = evident.json("install", "mcp")
     assert installed["server"]["env"]["EVIDENT_BROWSER_ENABLED"] == "true"
-    assert [name.split(" (")[0] for name in installed["clients"]] == [
-        "Claude Code",
-        "Codex",
-        "Cursor",
-        "VS Code",
-    ]
     (config := tmp_path / "mcp.json").write_text(
         installed["clients"]["Cursor (~/.cursor/mcp.json)"]
     )

@@ -21,7 +21,7 @@ from evident.daemon.runs.site_register import enter_scan
 from evident.daemon.tools.answers.from_agent import bind_agent_answers, parse_agent_answers
 from evident.daemon.tools.answers.read_sources import SourceReader
 from evident.daemon.tools.arguments import RunId
-from evident.daemon.tools.scan.shorten_report_result import leave_out_scan
+from evident.daemon.tools.scan.leave_out_repeats import leave_out_scan
 from evident.daemon.tools.second_opinion.verifiers import (
     SecondOpinionRunner,
     count_most_calls,

@@ -3,6 +3,9 @@
 import { button, element, paragraph, svgElement } from "./elements.js";
 import { readJsonResource } from "./host.js";
 
+// A wider close-up could not be read in a narrow chat, so it scrolls sideways.
+const WIDEST_FITTED = 420;
+
 /** Fills `container` with the highlights at `uri`, or says why they could not be read. */
 export async function showHighlights(container, uri) {
   container.replaceChildren(paragraph("Loading the evidence.", "note"));
@@ -22,7 +25,13 @@ function drawHighlight({ label, quote, place, crop }) {
     "figure",
     {},
     label && paragraph(label, "label"),
-    crop && [drawCrop(crop, crop.window, "roomy"), drawCrop(crop, crop.close_up, "close-up")],
+    crop && drawCrop(crop, crop.window, "roomy"),
+    crop &&
+      drawCrop(
+        crop,
+        crop.close_up,
+        `close-up ${crop.close_up.width > WIDEST_FITTED ? "panned" : ""}`,
+      ),
     element(
       "figcaption",
       {},
@@ -37,10 +46,9 @@ function drawCrop(crop, frame, className) {
   const marks = crop.boxes.map(({ x, y, width, height }) =>
     svgElement("rect", { x: x - 3, y: y - 2, width: width + 6, height: height + 4, rx: 3 }),
   );
-  return svgElement(
+  const picture = svgElement(
     "svg",
     {
-      class: className,
       viewBox: `${frame.x} ${frame.y} ${frame.width} ${frame.height}`,
       width: frame.width,
       height: frame.height,
@@ -50,4 +58,5 @@ function drawCrop(crop, frame, className) {
     svgElement("image", { ...crop.window, href: `data:image/jpeg;base64,${crop.jpeg}` }),
     marks,
   );
+  return element("div", { class: className }, picture);
 }

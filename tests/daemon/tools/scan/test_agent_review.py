@@ -154,3 +154,22 @@ def test_a_scan_of_a_busy_site_gives_a_model_a_digest_that_fits(evident, serve):
     for page_digest in result["digest"]:
         text = record["steps"][page_digest["step"]]["text"]
         assert all(line in text for line in page_digest["excerpt"].splitlines())
+
+
+def test_a_quote_on_several_cards_is_rejected_with_its_places_until_one_is_chosen(evident, serve):
+    cards = "".join(f"<h2>{n}</h2><p>{n} tools</p><p>Help included</p>" for n in ("Solo", "Crew"))
+    run_id = evident.scan(serve(page(cards)).url(), settings={"local_models": False})["run_id"]
+
+    def cite(element):
+        citation = {"step": 0, "quote": "Help included", "element": element}
+        return submit(evident, run_id, finding(citations=[citation]))
+
+    for result in (cite(None), cite(1)):
+        assert result["code"] == "quotes_ambiguous"
+        assert result["rejected"][0]["candidates"] == [
+            {"element": 2, "heading": "Solo", "follows": "Solo tools", "text": "Help included"},
+            {"element": 5, "heading": "Crew", "follows": "Crew tools", "text": "Help included"},
+        ]
+    text = evident.call("evident_inspect", {"run_id": run_id, "step": 0, "text_only": True})
+    assert text["lines"][3:] == ["3: Crew", "4: Crew tools", "5: Help included"]
+    assert cite(5)["findings"][-1]["citations"][0]["element"] == 5
