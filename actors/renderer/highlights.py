@@ -11,7 +11,7 @@ from evident.actors.renderer.html.citations import CitationBuilder, ShownCitatio
 from evident.actors.renderer.html.images import PictureWindow, ReportPictures
 from evident.actors.renderer.messages import CropHighlights
 from evident.actors.renderer.stored_pictures import PicturesOnDemand
-from evident.evidence.report.highlight import Highlight, HighlightedCrop
+from evident.evidence.report.rows.highlight import Highlight, HighlightedCrop
 from evident.evidence.report.rows.questions import count_leading_passages, describe_place
 from evident.evidence.report.view_items import list_items
 from evident.evidence.run import Run

@@ -7,7 +7,7 @@ from msgspec import Struct
 from evident.actors.runtime.message import Request
 from evident.evidence.findings.records import Review
 from evident.evidence.gate.records import Capture, Difference
-from evident.evidence.report.highlight import Highlight
+from evident.evidence.report.rows.highlight import Highlight
 from evident.evidence.report.table_sheet import Sheet
 from evident.evidence.run import Run
 from evident.evidence.run_plan import Brand

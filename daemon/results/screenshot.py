@@ -6,7 +6,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from evident.daemon.results.base import UNTRUSTED, OfRun, ToolResult, Untrusted
 from evident.daemon.results.fields import about
-from evident.evidence.report.highlight import Highlight
+from evident.evidence.report.rows.highlight import Highlight
 
 
 class ScreenshotPiece(Struct, frozen=True):

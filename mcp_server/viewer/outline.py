@@ -27,7 +27,7 @@ class OutlineSection(Struct, frozen=True):
     note: str = ""
 
 
-class Outline(Struct, frozen=True, kw_only=True):
+class RunOutline(Struct, frozen=True, kw_only=True):
     label: str
     site: str
     url: str
@@ -40,10 +40,10 @@ class Outline(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()  # These say what the run did not cover, and whose words it has.
 
 
-def build_outline(view: ReportView, *, is_running: bool) -> Outline:
+def build_outline(view: ReportView, *, is_running: bool) -> RunOutline:
     label, site, url = view.kind_label, view.site, view.url
     if is_running:  # Findings and statuses may still change, so only the progress is shown.
-        return Outline(
+        return RunOutline(
             label=label,
             site=site,
             url=url,
@@ -52,7 +52,7 @@ def build_outline(view: ReportView, *, is_running: bool) -> Outline:
             paragraphs=(f"Pages rendered so far: {view.page_count}.",),
         )
     notice = view.incomplete
-    return Outline(
+    return RunOutline(
         label=label,
         site=site,
         url=url,
