@@ -45,7 +45,9 @@ def _leave_out_lists(result: ScanResult) -> ScanResult:
         matches=(),
         digest=(),
         unvisited=(),
+        review_summary=UNSET,
         how_to_audit=UNSET,
+        questions=(),
         how_to_ask=UNSET,
     )
 
