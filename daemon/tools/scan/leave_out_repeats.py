@@ -10,7 +10,7 @@ from evident.daemon.results.run.base import StepBrief
 from evident.daemon.results.run.findings import ReportedFinding
 from evident.daemon.results.run.scan import ScanResult
 
-_LISTS_COME_LATER = "Its passages, findings and earlier steps come with the result that ends it."
+_LISTS_COME_LATER = "Its passages, findings, steps and notes come with the result that ends it."
 
 
 def leave_out_unfinished(result: ScanResult) -> ScanResult:
@@ -19,7 +19,8 @@ def leave_out_unfinished(result: ScanResult) -> ScanResult:
         _leave_out_lists(result),
         detail=f"{result.detail} {_LISTS_COME_LATER}",
         findings=(),
-        steps=result.steps[-1:],
+        steps=(),
+        suggestions=(),
     )
 
 

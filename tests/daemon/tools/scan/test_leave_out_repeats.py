@@ -47,6 +47,6 @@ def test_a_reports_result_keeps_the_indexes_of_findings_and_each_warning():
 
 def test_a_running_scan_gives_only_its_progress_and_says_so():
     result = to_json(leave_out_unfinished(replace(SCAN, state="running", detail="It goes on.")))
-    assert (result["findings"], [step["step"] for step in result["steps"]]) == ((), [3])
+    assert (result["findings"], result["steps"], result["summary"]) == ((), (), SCAN.summary)
     assert "buyer_questions" not in result
     assert result["detail"].startswith("It goes on. Its passages, findings")
