@@ -26,6 +26,8 @@ _REPORTS_AN_EDIT = re.compile(rf"{_OPENING}(?:{w.WROTE})\b", re.IGNORECASE)
 _REPORTS_AN_ACTION = re.compile(
     rf"{_OPENING}(?:{w.PAST} (?:{w.DETERMINER}\b|it\b|\W)|(?:{w.SENT}|{w.RAN}|{w.TOLD})\b)", re.I
 )
+_ONLY_A_REVIEW = re.compile(rf"{_OPENING}(?:{w.REVIEWED})(?: (?:the|your) \w*site)?\W*", re.I)
+_A_PORT_AND = re.compile(r"(:\d{4,5}) and ")
 _REPORTS_A_JOB = re.compile(rf"\b(?:{w.JOB}|unit tests) (?:succeeded|passe[sd]|{w.WORKED})\b", re.I)
 _REPORTS_THE_GATE = re.compile(rf"\b{GOT_THROUGH} the gate|\bgate passe[sd]", re.IGNORECASE)
 _HAS_A_VERB = re.compile(r"\b(?:is|are|was|were|has|have|now|no longer)\b", re.IGNORECASE)
@@ -65,6 +67,8 @@ def find_subjects(clause: str) -> list[ClaimSubject]:
     for part in _split_list(clause):
         is_an_action = _REPORTS_AN_EDIT.match(part) or _REPORTS_AN_ACTION.match(part)
         if _REPORTS_A_JOB.search(part) or _REPORTS_THE_GATE.search(part):
+            continue
+        if _ONLY_A_REVIEW.fullmatch(remove_locations(part)):  # That is a claim of its own.
             continue
         is_a_remark = is_after_the_verb and not _A_NOUN_PHRASE.match(part)  # "fixed and shipped"
         if _REPORTS_A_FIX.match(part) or not (is_an_action or is_a_remark):
@@ -149,4 +153,4 @@ def _is_another_property(claimed: set[str], tested: set[str]) -> bool:
 
 def _split_list(clause: str) -> Iterator[str]:
     kept = _QUOTATION.sub(lambda found: _AND.sub(" ", found[0]), _BETWEEN.sub(r"\1 ", clause))
-    yield from _AND.split(kept)
+    yield from _AND.split(_A_PORT_AND.sub(r"\1/ and ", kept))

@@ -22,9 +22,11 @@ PATH = (
     r"|\.[a-z]{3,}(?:\.[a-z]+)?|(?-i:Dockerfile|Makefile|LICENSE)"
     r"|/(?:etc|usr|var|opt|srv|home|tmp)(?:/[\w-]{1,60}){1,9})\b(?![/@(]|\.\w)"
 )
+_IP_AND_PORT = r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}:\d+"
 SITE = (
     r"\b(?:(?:web)?site|(?:home)?pages?|evident|finding|pricing|checkout|headline|hero|footer|cta"
     r"|banner|faq|contact form|saved test|shop|storefront)\b|https?://|localhost:"
+    rf"|{_IP_AND_PORT}"
     r"|\./(?:dist|build|public|out|www|htdocs|_site)\b(?![./-]\w)"
     rf"|(?<![\w@.-])[\w.-]+\.{_COMMON_DOMAIN}\b(?!\.\w)"
 )
@@ -52,6 +54,7 @@ _PAGE = re.compile(r"\b(?:([a-z-]{3,100}) page|(home)page)\b", re.IGNORECASE)
 _A_PAGES_NAME = re.compile(r"\b(?:[A-Z]\w+ (?=[A-Z]))?[\w-]{1,100} page\b(?! (?:title|descr|head))")
 _AN_ADDRESS_OR_ID = re.compile(
     rf"https?://\S+|\blocalhost\S*|(?<![\w@.-])[\w.-]+\.{_COMMON_DOMAIN}\b\S*"
+    rf"|{_IP_AND_PORT}\S*"
     r"|\b(?:run_)?[0-9a-f]{8}\b[0-9a-f-]*"
 )
 _GENERIC_PAGE_WORD = re.compile(
