@@ -181,7 +181,8 @@ TOOLS = {
             "evident_proof",
             "Check a draft's claims (reviewed, fixed, verified, passed the gate) against Evident's "
             "recent runs. Name the site's URL in it, and give each fix a sentence with its new "
-            "words. Gives PASS, DOWNGRADE or BLOCK, and what it cannot check.",
+            "words. Leave out figures and other work, which it cannot see without a session. Gives "
+            "PASS, DOWNGRADE or BLOCK.",
             proof.proof,
         ),
         Tool(
