@@ -14,6 +14,7 @@ from typing import Any
 
 from hermes_constants import get_hermes_home
 
+from .chat_hooks import register_chat_hooks
 from .run_evident import NotInstalled, run_evident
 from .settings import read_setting
 from .streaming_terminal import describe_change, is_streaming_terminal, print_after_reply
@@ -52,11 +53,14 @@ class ProofHooks:
         self._unseen_verdicts: dict[str, str] = {}  # By the session of a terminal that streams.
 
     def register(self) -> None:
-        self._ctx.register_hook("pre_llm_call", self.pre_llm_call)
-        self._ctx.register_hook("post_tool_call", self.post_tool_call)
-        self._ctx.register_hook("transform_llm_output", self.transform_llm_output)
-        self._ctx.register_hook("pre_verify", self.pre_verify)
-        self._ctx.register_hook("on_session_end", self.on_session_end)
+        register_chat_hooks(
+            self._ctx,
+            pre_llm_call=self.pre_llm_call,
+            post_tool_call=self.post_tool_call,
+            transform_llm_output=self.transform_llm_output,
+            pre_verify=self.pre_verify,
+            on_session_end=self.on_session_end,
+        )
 
     def pre_llm_call(
         self, session_id: str = "", user_message: Any = "", is_first_turn: bool = False, **_: object

@@ -71,7 +71,9 @@ def run_evident(
             )
         context = {"config": read_shared_config(), "wait": wait}
         run_in_background(lambda: answer_questions(ctx, our_end, context, read_file))
-        stdout, stderr = _wait_for_output(process, stdin, time.monotonic() + timeout)
+        if stdin is not None:
+            _send_input(process, stdin)
+        stdout, stderr = _wait_for_output(process, time.monotonic() + timeout)
     return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
 
@@ -87,9 +89,19 @@ def _find_command() -> list[str]:
     raise NotInstalled
 
 
-def _wait_for_output(
-    process: subprocess.Popen[str], stdin: str | None, deadline: float
-) -> tuple[str, str]:
+def _send_input(process: subprocess.Popen[str], text: str) -> None:
+    """Writes from another thread, since `communicate` sends no more once it has timed out."""
+    pipe, process.stdin = process.stdin, None
+    assert pipe
+
+    def write() -> None:
+        with suppress(OSError), pipe:
+            pipe.write(text)
+
+    run_in_background(write)
+
+
+def _wait_for_output(process: subprocess.Popen[str], deadline: float) -> tuple[str, str]:
     """Waits for the command to exit, and returns its stdout and stderr.
 
     An interrupt is forwarded once. The command then returns the steps that its run had finished.
@@ -99,7 +111,7 @@ def _wait_for_output(
     was_signalled = False
     while True:
         try:
-            return process.communicate(stdin, timeout=_POLL_SECONDS)
+            return process.communicate(timeout=_POLL_SECONDS)
         except subprocess.TimeoutExpired:
             if time.monotonic() > deadline:
                 process.kill()
@@ -108,4 +120,3 @@ def _wait_for_output(
                 was_signalled = True
         except KeyboardInterrupt:  # The terminal has sent SIGINT to the command too.
             was_signalled = True
-        stdin = None

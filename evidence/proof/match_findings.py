@@ -103,7 +103,10 @@ class TopicEvidence:
     def judge_subject(self, claim: Claim, subject: ClaimSubject) -> ClaimResult | None:
         """Judges by the topic that best matches the subject. Returns None if none matches."""
         passes, others = (self._score_topics(claim, subject, e) for e in (self.passes, self.others))
-        best = max(passes, key=passes.__getitem__, default=None)
+        # The checks of one test match equally, so the one whose words are in the sentence is cited.
+        said = set(re.findall(r"\w+", claim.sentence))
+        unsaid = {entry: len(set(re.findall(r"\w+", entry.topic.name)) - said) for entry in passes}
+        best = max(passes, key=lambda entry: (passes[entry], -unsaid[entry]), default=None)
         covered = {path for entry in passes for path in entry.topic.paths}
         for entry in sorted(others, key=lambda e: (others[e], e.run.began), reverse=True):
             refutes = self._refutes(entry, best)

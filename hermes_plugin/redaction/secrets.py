@@ -38,10 +38,14 @@ _NAMED = tuple(
         r"(://[^\s/:@]{0,200}:)[^\s/]{1,400}(?=@)",
         # A password may hold a slash, but in `:5173/@vite` or `:$PORT/@vite` there is a port.
         r"""(://[^\s/:@\[]{0,200}:)(?!\d{1,5}[/?#,]|[${])[^\s@"'\\]{1,400}(?=@)""",
-        r"((?:\s-u|--user)[ =]['\"]?[^\s:]{1,200}:)[^\s'\"]+",
+        r"((?:\s-u|--user)[ =]?['\"]?[^\s:]{1,200}:)[^\s'\"]+",
         r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+",
         r"([?&]key=)[^\s&\"']+",
         r"(\b(?:mysql|mariadb)[a-z]{0,6} [^\n|;&]{0,200}?(?<= )-p['\"]?)[^\s'\"]+",
+        r"(\b(?:sshpass|(?:docker|podman|helm registry|az) login)\b[^\n|;&]{0,200}? -p ?['\"]?)"
+        r"[^\s'\"]+",
+        r"(\bredis-cli\b[^\n|;&]{0,200}? -a ['\"]?)[^\s'\"]+",
+        r"(\becho )[^\n|]{1,200}(?=\| ?(?:sudo -S|[^\n|]{0,200}--password-stdin))",
         rf"(<[\w:.-]{{0,60}}{_NAME}>)[^<\n]{{1,4096}}(?=</)",
     )
 )

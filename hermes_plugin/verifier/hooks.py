@@ -14,6 +14,7 @@ from typing import Any
 from hermes_constants import get_hermes_home
 
 from ..background import run_in_background
+from ..chat_hooks import register_chat_hooks
 from ..settings import is_setting_on
 from .command import run_verify_command
 from .feedback import TAG, pop_feedback, save_feedback, write_feedback
@@ -24,6 +25,7 @@ from .turns import CurrentTurns, RecordedTurn
 
 _HOOK_SECONDS = 24  # Hermes abandons a hook after 30 s. A slower review finishes in the background.
 _INJECT_DELAY_SECONDS = 1.0  # A message that arrives before the turn has ended would interrupt it.
+_SUBAGENT = "subagent"  # It has no next turn, and its result is reviewed with its parent's turn.
 
 
 class VerifierHooks:
@@ -33,12 +35,15 @@ class VerifierHooks:
         self._last_in_terminal: dict[Path, RecordedTurn] = {}  # By the profile's folder.
 
     def register(self) -> None:
-        self._ctx.register_hook("pre_llm_call", self.start_turn)
-        self._ctx.register_hook("pre_tool_call", self.check_call)
-        self._ctx.register_hook("post_tool_call", self.record_call)
-        self._ctx.register_hook("pre_verify", self.review_before_stopping)
-        self._ctx.register_hook("transform_llm_output", self.record_reply)
-        self._ctx.register_hook("post_llm_call", self.review_finished_turn)
+        register_chat_hooks(
+            self._ctx,
+            pre_llm_call=self.start_turn,
+            pre_tool_call=self.check_call,
+            post_tool_call=self.record_call,
+            pre_verify=self.review_before_stopping,
+            transform_llm_output=self.record_reply,
+            post_llm_call=self.review_finished_turn,
+        )
         self._ctx.register_command("verify", self.run_command, "Show or ask for a second opinion")
 
     def run_command(self, typed: str) -> str:
@@ -49,20 +54,26 @@ class VerifierHooks:
         session_id: str = "",
         user_message: Any = "",
         conversation_history: Sequence[dict[str, Any]] | None = None,
+        turn_id: str = "",
         **_: object,
     ) -> dict[str, str] | None:
         """Starts recording the turn, and returns any feedback that an earlier turn left."""
         self._turns.end(session_id)
         if not (are_reviews_on() or is_phase_gate_on()):
             return None
-        self._turns.start(session_id, user_message, conversation_history or ())
+        self._turns.start(session_id, turn_id, user_message, conversation_history or ())
         feedback = pop_feedback(session_id)
         return {"context": feedback} if feedback else None
 
     def check_call(
-        self, session_id: str = "", tool_name: str = "", args: Any = None, **_: object
+        self,
+        session_id: str = "",
+        tool_name: str = "",
+        args: Any = None,
+        turn_id: str = "",
+        **_: object,
     ) -> dict[str, str] | None:
-        turn = self._turns.get(session_id)
+        turn = self._turns.get(session_id, turn_id)
         return gate_tool_call(self._ctx, turn, tool_name, args) if turn else None
 
     def record_call(
@@ -71,9 +82,10 @@ class VerifierHooks:
         tool_name: str = "",
         args: Any = None,
         result: Any = "",
+        turn_id: str = "",
         **_: object,
     ) -> None:
-        if turn := self._turns.get(session_id):
+        if turn := self._turns.get(session_id, turn_id):
             turn.add_call(tool_name, args, result)
 
     def review_before_stopping(
@@ -95,10 +107,15 @@ class VerifierHooks:
             turn.reply = response_text
 
     def review_finished_turn(
-        self, session_id: str = "", assistant_response: str = "", platform: str = "", **_: object
+        self,
+        session_id: str = "",
+        assistant_response: str = "",
+        platform: str = "",
+        turn_id: str = "",
+        **_: object,
     ) -> None:
         """Reviews the finished turn, unless it has not changed since its last review."""
-        if not (turn := self._turns.end(session_id)):
+        if not (turn := self._turns.end(session_id, turn_id)) or platform == _SUBAGENT:
             return
         turn.reply = turn.reply or assistant_response
         if platform == "cli":
@@ -115,6 +132,8 @@ class VerifierHooks:
         return review
 
     def _pass_on(self, turn: RecordedTurn, platform: str, review: Future[VerifierDecision]) -> None:
+        if platform == _SUBAGENT:
+            return
         decision = review.result()
         save_feedback(turn.session_id, write_feedback(decision))
         if decision["verdict"] == "blocked" and platform == "cli" and not turn.was_continued:

@@ -40,6 +40,7 @@ def review_turn(
             ["review-turn", "--json"],
             stdin=json.dumps(payload),
             wait=_WAIT_SECONDS,
+            timeout=_WAIT_SECONDS + 30,
             read_file=partial(use_file_tool, turn.working_folder),
         )
         result = json.loads(process.stdout)

@@ -21,6 +21,7 @@ _LONGEST_EXCERPT = 120
 @dataclass
 class RecordedTurn:
     session_id: str
+    turn_id: str
     request: str
     earlier: list[dict[str, str]]  # The last messages before it, which may hold the user's consent.
     working_folder: Path
@@ -46,7 +47,9 @@ class CurrentTurns:
     def __init__(self) -> None:
         self._turns: dict[tuple[Path, str], RecordedTurn] = {}
 
-    def start(self, session_id: str, request: Any, history: Sequence[dict[str, Any]]) -> None:
+    def start(
+        self, session_id: str, turn_id: str, request: Any, history: Sequence[dict[str, Any]]
+    ) -> None:
         spoken = [m for m in history if m.get("role") in ("user", "assistant") and m.get("content")]
         if spoken and spoken[-1]["role"] == "user":  # The history ends with the request itself.
             spoken.pop()
@@ -54,16 +57,26 @@ class CurrentTurns:
             {"role": message["role"], "text": to_text(message["content"])}
             for message in spoken[-_MOST_EARLIER:]
         ]
-        turn = RecordedTurn(session_id, to_text(request), earlier, resolve_agent_cwd().resolve())
+        turn = RecordedTurn(
+            session_id, turn_id, to_text(request), earlier, resolve_agent_cwd().resolve()
+        )
         self._turns[get_hermes_home(), session_id] = turn
         for abandoned in list(self._turns)[:-_MOST_SESSIONS]:
             self._turns.pop(abandoned, None)
 
-    def get(self, session_id: str) -> RecordedTurn | None:
-        return self._turns.get((get_hermes_home(), session_id))
+    def get(self, session_id: str, turn_id: str = "") -> RecordedTurn | None:
+        """Follows the turn to its session's new id, which compression may give it."""
+        home = get_hermes_home()
+        for key, turn in list(self._turns.items()) if turn_id else ():
+            if (key[0], turn.turn_id) == (home, turn_id) and turn.session_id != session_id:
+                turn.session_id = session_id
+                self._turns[home, session_id] = self._turns.pop(key, turn)
+        return self._turns.get((home, session_id))
 
-    def end(self, session_id: str) -> RecordedTurn | None:
-        return self._turns.pop((get_hermes_home(), session_id), None)
+    def end(self, session_id: str, turn_id: str = "") -> RecordedTurn | None:
+        turn = self.get(session_id, turn_id)
+        self._turns.pop((get_hermes_home(), session_id), None)
+        return turn
 
 
 def to_text(value: Any) -> str:

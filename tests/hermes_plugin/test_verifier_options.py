@@ -25,7 +25,7 @@ verify = plugins.get_plugin_command_handler("verify")
 package = "hermes_plugins.evident_evidence.verifier"
 hooks, gate, log = (sys.modules[f"{package}.{name}"] for name in ("hooks", "phase_gate", "log"))
 def start(request):
-    return str(plugins.invoke_hook("pre_llm_call", session_id="s", user_message=request))
+    return str(plugins.invoke_hook("pre_llm_call", session_id="s", turn_id="t", user_message=request))
 def finish(reply, platform):
     plugins.invoke_hook("post_llm_call", session_id="s", assistant_response=reply, platform=platform)
 def call(tool="terminal", **arguments):
@@ -142,12 +142,15 @@ def test_no_hook_waits_for_a_slow_model_and_its_blocker_still_arrives(work):
         f"""
 import urllib.request
 start("Tidy up")
-seen["read"] = [bool(call(command=line)) for line in ("git push -f", "git status", "grep -r form .")]
-seen["read"] += [bool(call(tool)) for tool in ("mcp_shop_deleteOrder", "mcp_blog_get_post")]
+seen["read"] = [bool(call(command=line)) for line in ("git push -f", "git status")]
+compressed = dict(session_id="new", turn_id="t", tool_name="send_message", args={{}})
+seen["read"].append(bool(plugins.invoke_hook("pre_tool_call", **compressed)))
 start("Broken")
 seen["broken"] = call(command="git push")
 hooks._HOOK_SECONDS = gate._GATE_SECONDS = 0.1
 start("Slow")
+for _ in range(20):  # This is more than a pipe holds.
+    plugins.invoke_hook("post_tool_call", session_id="s", tool_name="read_file", result="a b " * 3000)
 seen["slow"] = call(command="git push")
 plugins.invoke_hook("pre_verify", session_id="s", final_response="Done.", platform="telegram")
 finish("Done.", "telegram")
@@ -155,12 +158,16 @@ seen["early"] = start("Next")
 urllib.request.urlopen({work.model.url("/release")!r})
 for thread in threading.enumerate():
     if not thread.daemon and thread is not threading.current_thread(): thread.join()
+from tools import skill_provenance
+origin = skill_provenance.set_current_write_origin("background_review")
+start("Review your skills")
+skill_provenance.reset_current_write_origin(origin)
 seen["late"] = start("After")
 os.environ["EVIDENT_VERIFIER_PHASE_GATE"] = "false"
 seen["off"] = call(command="git push")
 """,
     )
-    assert seen["read"] == [True, False, False, True, False]
+    assert seen["read"] == [True, False, True]
     assert seen["broken"] == seen["slow"] == seen["off"] == []
     assert "It is wrong." not in seen["early"]
     assert 'your reply to "Slow"' in seen["late"] and "It is wrong." in seen["late"]
