@@ -14,7 +14,8 @@ ARCHIVES = sorted(FOLDER.glob("*.tar.xz"))
 def losses(then, now, at=""):
     """Where `now` lacks something of `then`. It may have more."""
     if isinstance(then, dict) and isinstance(now, dict):
-        return [lost for key in then for lost in losses(then[key], now.get(key), f"{at}.{key}")]
+        stored = then.keys() - {"how_to_review"}  # That is advice to an agent, and is not stored.
+        return [lost for key in stored for lost in losses(then[key], now.get(key), f"{at}.{key}")]
     if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         return [lost for n, each in enumerate(then) for lost in losses(each, now[n], f"{at}[{n}]")]
     return [] if then == now else [at]

@@ -13,6 +13,7 @@ security:
   allow_lazy_installs: false
   website_blocklist: {enabled: true, domains: ["https://www.Barred.localhost/"]}
 model_catalog: {enabled: false}
+agent: {environment_probe: false}
 auxiliary: {title_generation: {enabled: false}}
 """
 # Loads the plugin as Hermes does, then evaluates an expression against what it registered.
@@ -45,6 +46,7 @@ class Profile:
             json.dumps({"ts": time.time(), "behind": 0, "rev": None, "ver": "0.19.0"})
         )
         (self.home / "models_dev_cache.json").write_text('{"none": {"models": {}}}')
+        (self.home / ".no-bundled-skills").touch()
         self.plugin = self.home / "plugins" / "evident-evidence"
         self.daemon = Evident(self.home / "plugin-data" / "evident-evidence")
         self.environment = {
@@ -52,6 +54,7 @@ class Profile:
             "HOME": str(root),
             "HERMES_HOME": str(self.home),
             "EVIDENT_OFFLINE": "1",
+            "EVIDENT_LOCAL_MODELS": "false",  # Each profile would load them, and none tests them.
         }
 
     def evident(self, *words):

@@ -82,11 +82,7 @@ def test_a_gate_lists_each_problem_once_and_does_not_call_it_new():
     [gate] = run_saying("plain").gates
     flaws = (replace(gate.audit.violations[0], message="Too faint"),)
     audit = replace(gate.audit, violations=flaws)
-    gate = replace(
-        gate,
-        audit=audit,
-        reasons=decide_verdict(VisualCheck("compared", gate.difference), audit, ())[1],
-    )
+    gate = decide_verdict(replace(gate, audit=audit), VisualCheck("compared", gate.difference))
     run = Run(plan=plan(kind="gate"), gates=(gate,), receipt=FINISHED)
     assert fixes(run).count("Too faint") == 1
     assert "baseline. 1 accessibility violation." in words(run)
