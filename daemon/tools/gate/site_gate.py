@@ -151,10 +151,12 @@ class _SiteGate:
                 await self._run.put(gate)
 
     def _needs_full_gate(self, path: str) -> bool:
-        """The page that was named is always gated in full, and so are those like an added one."""
+        """A single page needs one. So do the pages that show which problems an added one shares."""
         outlined = [(page, page.head.template) for page in self._finder.pages if page.head]
         added = {template for page, template in outlined if not page.base}
-        return path == self._finder.entry or any(p.path == path and t in added for p, t in outlined)
+        if path == self._finder.entry and (added or not self._options.all_pages):
+            return True
+        return any(page.path == path and template in added for page, template in outlined)
 
     async def _render(
         self, url: Url, setup: PageSetup, spec: GateSpec, in_full: bool

@@ -129,7 +129,7 @@ def test_only_pages_whose_bytes_or_links_changed_fail_between_two_servers(eviden
     }
     assert result["samples"] == [{"section": "/blog/", "pages": 14, "rendered": 3}]
     assert (
-        "The base serves the same bytes for 3 pages, so nothing more was checked there."
+        "The base serves the same bytes for 4 pages, so nothing more was checked there."
         in result["reasons"]
     )
 
