@@ -14,6 +14,12 @@ def get_data_folder() -> Path:
     return Path(get_hermes_home(), "plugin-data", PLUGIN_NAME)
 
 
+def create_private_folder(folder: Path) -> None:
+    """Creates a folder of the data folder, and that too, so that only the user can read them."""
+    for each in (folder.parent, folder):
+        each.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
 def read_setting_as_typed(name: str) -> str:
     """Returns a setting as text, without validating it. The environment comes first."""
     return str(os.environ.get(f"EVIDENT_{name.upper()}") or _read_settings().get(name) or "")

@@ -109,7 +109,7 @@ class _Reader(ChecksDocument):
         if check.is_site_wide:
             viewports, schemes = [], []
         for viewport, scheme in product(viewports or _AS_THE_RUN, schemes or _AS_THE_RUN):
-            size = f"{viewport.width}x{viewport.height}" if viewport and len(viewports) > 1 else ""
+            size = viewport.label if viewport and len(viewports) > 1 else ""
             view = " ".join(filter(None, [size, scheme if len(schemes) > 1 else ""]))
             in_view = replace(
                 check,

@@ -10,7 +10,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from evident.daemon.ipc.greeting import build_greeting
+from evident.daemon.ipc.greeting import build_greeting, list_secret_variables
 from evident.daemon.settings import paths
 from evident.daemon.settings.load import list_setting_variables
 
@@ -43,12 +43,10 @@ def describe_launch(command: Sequence[str]) -> ServerLaunch:
     else:
         environment["EVIDENT_HOME"] = str(paths.data_folder())
     environment |= {name: os.environ[name] for name in _PATH_VARIABLES if name in os.environ}
-    headers = greeting.settings.get("origin_headers", {}).values()
-    secrets = [greeting.settings.get("model_key_env"), *(n for h in headers for n in h.values())]
     proxies = [name for name in os.environ if greeting.proxies and name.lower().endswith("_proxy")]
     exported = {*list_setting_variables(os.environ), *proxies} - {_OPT_IN}
     return ServerLaunch(
-        command, environment, tuple(dict.fromkeys(filter(None, secrets))), tuple(sorted(exported))
+        command, environment, list_secret_variables(greeting.settings), tuple(sorted(exported))
     )
 
 

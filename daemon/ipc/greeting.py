@@ -49,6 +49,13 @@ def find_project_directory() -> str:
     return os.fsencode(next(roots, cwd)).decode(errors="replace")
 
 
+def list_secret_variables(settings: Mapping[str, Any]) -> tuple[str, ...]:
+    """Returns the names of the variables whose values the daemon needs for these settings."""
+    headers = settings.get("origin_headers", {}).values()
+    names = [settings.get("model_key_env"), *(name for sent in headers for name in sent.values())]
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
 def build_greeting(
     flags: Mapping[str, object] = {}, hermes_config: Any = None, **fields: Any
 ) -> Greeting:
@@ -67,12 +74,8 @@ def build_greeting(
         settings = hermes_profile.derive_model_settings(hermes_config) | settings
     if os.environ.get("CI", "").lower() not in ("", "0", "false"):
         settings.setdefault("require_baseline", True)
-    headers = settings.get("origin_headers", {}).values()
-    variable_names = [
-        settings.get("model_key_env"),
-        *(name for sent in headers for name in sent.values()),
-    ]
-    variables = {name: os.environ[name] for name in variable_names if name and name in os.environ}
+    names = list_secret_variables(settings)
+    variables = {name: os.environ[name] for name in names if name in os.environ}
     if settings.get("model_url") and any(name.lower().endswith("_proxy") for name in os.environ):
         from urllib.request import getproxies_environment  # It is slow to import.
 

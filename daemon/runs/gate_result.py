@@ -71,7 +71,7 @@ def _describe_page(gate: Gate, *, has_baseline: bool) -> PageResult:
     view = get_view(gate)
     return PageResult(
         page=view.page,
-        viewport=f"{view.viewport.width}x{view.viewport.height}",
+        viewport=view.viewport.label,
         color_scheme=view.color_scheme,
         verdict=gate.verdict,
         reasons=gate.reasons,

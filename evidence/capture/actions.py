@@ -120,6 +120,10 @@ class Viewport(Strict, frozen=True):
     width: Public[Annotated[int, Meta(ge=320, le=2560)]] = 1280
     height: Public[Annotated[int, Meta(ge=320, le=2560)]] = 800
 
+    @property
+    def label(self) -> str:
+        return f"{self.width}x{self.height}"
+
 
 PHONE = Viewport(width=390, height=844)
 

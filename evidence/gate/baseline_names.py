@@ -31,7 +31,7 @@ def make_default_name(url: Url, site: str | None, viewport: Viewport, *details: 
     page = short_name(url.href).strip("/") or "home"
     identity = "\n".join([site or "", short_name(url.href), *details])
     label = clip(f"{site_name} {page}", 36)
-    return slugify(f"{label} {viewport.width}x{viewport.height} {_hash_text(identity)}")
+    return slugify(f"{label} {viewport.label} {_hash_text(identity)}")
 
 
 def _hash_text(text: str) -> str:

@@ -58,9 +58,7 @@ def explain_incomparability(before: Capture, after: Capture) -> Iterator[str]:
         yield f"The baseline was taken with {old.browser}, and this picture with {new.browser}."
     yield from _compare_fonts(old, new)
     if old.viewport != new.viewport:
-        sizes = [
-            f"{v.width}x{v.height}" if v else "another size" for v in (old.viewport, new.viewport)
-        ]
+        sizes = [v.label if v else "another size" for v in (old.viewport, new.viewport)]
         yield f"The baseline was taken at {sizes[0]}, and this picture at {sizes[1]}."
     if old.selector != new.selector:
         scopes = [

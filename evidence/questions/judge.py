@@ -140,9 +140,8 @@ def _decide_status(
     best = ranked[0].passage
     is_sure, cover = confidence >= calibration.answered_from, query.measure_cover(best)
     if query.question.name:
-        is_sure |= (
-            cover == 1 and len(query.terms) > 1
-        )  # Any word of its topic covers a single term.
+        # A question of one term is covered by any word of its topic, which proves little.
+        is_sure |= cover == 1 and len(query.terms) > 1
         is_answered = is_standard_answer(query, ranked[0], is_sure=is_sure)
         is_absent = snapshot.language in LANGUAGES and is_topic_absent(query, ranked)
     else:

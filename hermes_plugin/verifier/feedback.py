@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from ..settings import get_data_folder
+from ..settings import create_private_folder, get_data_folder
 from .log import VerifierDecision
 
 # Our messages to the agent start with this tag, which identifies a turn that one of them started.
@@ -34,8 +34,7 @@ def save_feedback(session_id: str, message: str) -> None:
     """Adds to the feedback that is waiting. Another process may serve the session's next turn."""
     if message:
         path = _get_path(session_id)
-        for folder in (path.parent.parent, path.parent):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        create_private_folder(path.parent)
         with path.open("a", encoding="utf-8") as file:
             file.write(f"{message}\n")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
 from ..redaction.secrets import redact_arguments
-from ..settings import get_data_folder
+from ..settings import create_private_folder, get_data_folder
 
 LARGEST_FILE = 8_000_000  # In bytes. A full file replaces the one older file that is kept.
 
@@ -42,8 +42,7 @@ class LogEntry(VerifierDecision):
 def log_decision(session_id: str, decision: VerifierDecision) -> None:
     """Appends a decision, with its secrets redacted. Several processes may share the log."""
     older, current = _get_paths()
-    for folder in (current.parent.parent, current.parent):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    create_private_folder(current.parent)
     time = datetime.now(UTC).isoformat(timespec="seconds")
     redacted = {name: redact_arguments(value) for name, value in decision.items()}
     with current.with_name("log.lock").open("w") as lock:

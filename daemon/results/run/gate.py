@@ -102,7 +102,7 @@ class GateResult(RunHeader, frozen=True, kw_only=True):
         tuple[PageSample, ...], about("The sets of pages of one template that were sampled.")
     ] = ()
     skipped: Annotated[
-        tuple[SkippedPage, ...], about("The addresses that were not gated, as they show no page.")
+        tuple[SkippedPage, ...], about("The addresses that were not gated, each with the reason.")
     ] = ()
     regions: Regions = ()
     unstable: Unstable = ()

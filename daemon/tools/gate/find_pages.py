@@ -52,9 +52,8 @@ class PageFinder:
             if is_file_to_download(url) or site_of(url) != site_of(build.entry):
                 continue
             path, may_act = build.root.to_path(url), has_side_effects(url)
-            is_harmless = may_act and bool(
-                build.addresses.access.grant.folder
-            )  # It is only a file.
+            # A folder's page is only a file, so reading it changes nothing.
+            is_harmless = may_act and bool(build.addresses.access.grant.folder)
             if build is self._base:
                 self.linked_in_base |= {path} - {source}
             elif path is None:

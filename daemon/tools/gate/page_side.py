@@ -1,9 +1,19 @@
 """One side of a gate: a page of the build under test, or of its base, and the way to load it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
 from typing import NamedTuple
 
-from evident.daemon.runs.run_browser import OnFailure, RunBrowser
+from evident.daemon.runs.active_run import ActiveRun
+from evident.daemon.runs.run_browser import (
+    GATE_HEIGHT,
+    BrowserUse,
+    OnFailure,
+    RunBrowser,
+    use_browser,
+)
+from evident.daemon.tools.gate.builds import Build, Builds
 from evident.daemon.tools.gate.site_addresses import SiteAddresses
 from evident.evidence.capture.actions import Open
 from evident.evidence.capture.step import STILL_LOADING, Step
@@ -43,6 +53,22 @@ class PageSide(NamedTuple):
     addresses: SiteAddresses
     load: Callable[[], Awaitable[Step | NotLoaded]]  # Each call loads the page in a new context.
     roots: tuple[str, ...]  # The addresses that are written as paths, so that two builds compare.
+
+
+@asynccontextmanager
+async def open_side(
+    active_run: ActiveRun,
+    builds: Builds,
+    build: Build,
+    use: BrowserUse,
+    load: Callable[[RunBrowser], Awaitable[Step | NotLoaded]],
+) -> AsyncIterator[PageSide]:
+    """Gives one of the builds a browser, in which `load` opens its page."""
+    most = active_run.settings.max_response_bytes
+    async with use_browser(
+        active_run, max_bytes=most, pictured_height=GATE_HEIGHT, use=use
+    ) as browser:
+        yield PageSide(browser, build.addresses, partial(load, browser), builds.roots)
 
 
 async def load_page(

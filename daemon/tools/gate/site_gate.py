@@ -13,7 +13,7 @@ from evident.actors.store.messages import ListBaselines
 from evident.daemon.runs.active_run import ActiveRun, SiteAccess
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.limits import get_usual_share
-from evident.daemon.runs.run_browser import GATE_HEIGHT, BrowserUse, use_browser
+from evident.daemon.runs.run_browser import BrowserUse
 from evident.daemon.tools.gate.against_base import NotGated, gate_against_base
 from evident.daemon.tools.gate.baseline_location import (
     format_approve_command,
@@ -22,7 +22,7 @@ from evident.daemon.tools.gate.baseline_location import (
 from evident.daemon.tools.gate.builds import Build, Builds, open_builds
 from evident.daemon.tools.gate.find_pages import PageFinder
 from evident.daemon.tools.gate.judge_page import JudgedPage, build_uncaptured_gate, save_gate
-from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, load_page
+from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, load_page, open_side
 from evident.daemon.tools.gate.unchanged_page import is_unchanged
 from evident.daemon.tools.gate.with_baseline import BaselineGate
 from evident.evidence.capture.actions import Viewport
@@ -163,29 +163,22 @@ class _SiteGate:
     ) -> JudgedPage | NotGated:
         settings, builds = self._caller.settings, self._builds
 
-        async def open_side(build: Build, address: Url) -> PageSide:
+        async def enter_side(build: Build, address: Url) -> PageSide:
             access = build.addresses.access
             use = BrowserUse(
                 setup, access, get_usual_share(settings, access.grant), stores_steps=False
             )
-            most = settings.max_response_bytes
-            browser = await stack.enter_async_context(
-                use_browser(self._run, max_bytes=most, pictured_height=GATE_HEIGHT, use=use)
-            )
-            load = partial(
-                load_page, browser, address.href, spec, allow_error=self._options.allow_error
-            )
-            return PageSide(browser, build.addresses, load, builds.roots)
+            allow_error = self._options.allow_error
+            load = partial(load_page, url=address.href, spec=spec, allow_error=allow_error)
+            return await stack.enter_async_context(open_side(self._run, builds, build, use, load))
 
         async with AsyncExitStack() as stack:
-            head = await open_side(builds.head, url)
+            head = await enter_side(builds.head, url)
             if not builds.base:
                 result = await BaselineGate(self._caller, head, spec).run()
                 return NotGated(result, result) if isinstance(result, NotLoaded) else result
-            base, others = (
-                await open_side(builds.base, builds.find_in_base(url)),
-                self._run.stored.gates,
-            )
+            base = await enter_side(builds.base, builds.find_in_base(url))
+            others = self._run.stored.gates
             shortcut = None if in_full else partial(is_unchanged, head, builds=builds)
             compared = await gate_against_base(settings, head, base, spec, others, shortcut)
             self._note_links_of_base(base.browser.last_step, compared, url)

@@ -12,7 +12,7 @@ from evident.daemon.runs.active_run import ActiveRun, SiteAccess
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.grants import access_for
 from evident.daemon.runs.limits import AskedLimits
-from evident.daemon.runs.run_browser import GATE_HEIGHT, use_browser
+from evident.daemon.runs.run_browser import AS_PLANNED
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.gate.baseline_location import (
     choose_baseline_name,
@@ -21,7 +21,7 @@ from evident.daemon.tools.gate.baseline_location import (
 )
 from evident.daemon.tools.gate.builds import grant_base, open_builds
 from evident.daemon.tools.gate.judge_page import save_gate
-from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, load_page
+from evident.daemon.tools.gate.page_side import NotLoaded, load_page, open_side
 from evident.daemon.tools.gate.site_gate import SiteGateOptions, gate_site
 from evident.daemon.tools.gate.with_baseline import BaselineGate
 from evident.evidence.capture.actions import (
@@ -94,13 +94,11 @@ async def _start_page_gate(
 async def _gate_page(
     caller: Caller, spec: GateSpec, active_run: ActiveRun, *, allow_error: bool
 ) -> None:
-    max_bytes, url = active_run.settings.max_response_bytes, active_run.plan.url
+    load = partial(load_page, url=active_run.plan.url, spec=spec, allow_error=allow_error)
     async with (
         open_builds(active_run, None, crawls=False) as builds,
-        use_browser(active_run, max_bytes=max_bytes, pictured_height=GATE_HEIGHT) as browser,
+        open_side(active_run, builds, builds.head, AS_PLANNED, load) as side,
     ):
-        load = partial(load_page, browser, url, spec, allow_error=allow_error)
-        side = PageSide(browser, builds.head.addresses, load, builds.roots)
         with active_run.time_limit():
             judged = await BaselineGate(caller, side, spec).run()
         if isinstance(judged, NotLoaded):

@@ -6,12 +6,12 @@ from functools import partial
 
 from evident.daemon.runs.active_run import ActiveRun, SiteAccess
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.run_browser import GATE_HEIGHT, BrowserUse, RunBrowser, use_browser
+from evident.daemon.runs.run_browser import BrowserUse, RunBrowser
 from evident.daemon.tools.gate.against_base import NotGated, gate_against_base
 from evident.daemon.tools.gate.baseline_location import choose_baseline_name
 from evident.daemon.tools.gate.builds import Build, Builds, open_builds
 from evident.daemon.tools.gate.judge_page import JudgedPage, save_gate
-from evident.daemon.tools.gate.page_side import NotLoaded, PageSide
+from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, open_side
 from evident.daemon.tools.gate.with_baseline import BaselineGate
 from evident.daemon.tools.verify.open_state import (
     NOT_REACHED,
@@ -57,24 +57,18 @@ async def _run_check(
         budget=check.budget or PageBudget(),
     )
 
-    async def open_side(build: Build, address: Url) -> PageSide:
+    async def enter_side(build: Build, address: Url) -> PageSide:
         use = BrowserUse(setup, build.addresses.access, stores_steps=build is builds.head)
-        most = caller.settings.max_response_bytes
-        browser = await stack.enter_async_context(
-            use_browser(active_run, max_bytes=most, pictured_height=GATE_HEIGHT, use=use)
-        )
-        load = partial(_open_state, browser, address.href, check.open)
-        return PageSide(browser, build.addresses, load, builds.roots)
+        load = partial(_open_state, url=address.href, labels=check.open)
+        return await stack.enter_async_context(open_side(active_run, builds, build, use, load))
 
     result: JudgedPage | NotGated | NotLoaded
     async with AsyncExitStack() as stack:
-        head = await open_side(builds.head, url)
+        head = await enter_side(builds.head, url)
         try:
             if builds.base:
-                base, others = (
-                    await open_side(builds.base, builds.find_in_base(url)),
-                    active_run.stored.gates,
-                )
+                base = await enter_side(builds.base, builds.find_in_base(url))
+                others = active_run.stored.gates
                 result = await gate_against_base(caller.settings, head, base, spec, others)
             else:
                 result = await BaselineGate(caller, head, spec).run()

@@ -43,7 +43,7 @@ def get_view(gate: Gate) -> PageInView:
 
 
 def name_view(view: PageInView) -> str:
-    size = f"{view.viewport.width}x{view.viewport.height}"
+    size = view.viewport.label
     return f"{size} dark" if view.color_scheme == "dark" else size
 
 

@@ -48,7 +48,7 @@ class SiteCoverage(Struct, frozen=True, kw_only=True):
 
     found: Public[int]
     samples: tuple[PageSample, ...] = ()
-    skipped: tuple[SkippedPage, ...] = ()  # These are not pages that a visitor can read.
+    skipped: tuple[SkippedPage, ...] = ()
     doubts: Diagnostic[tuple[str, ...]] = ()  # Each of these prevents a pass.
     has_found_only_entry: bool = False  # All pages were asked for, and no other was found.
     approve_command: Private[str] = ""

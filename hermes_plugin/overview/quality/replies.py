@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 
+from ...chat_messages import extract_text
 from ..session_database import query_sessions
 from ..view import get_period_start
 
@@ -45,5 +46,4 @@ def read_replies() -> list[StoredReply]:
 def _read_text(content: str) -> str:
     if not content.startswith(_PARTS_PREFIX):
         return content
-    parts = json.loads(content.removeprefix(_PARTS_PREFIX))
-    return " ".join(part.get("text", "") for part in parts if isinstance(part, dict))
+    return extract_text(json.loads(content.removeprefix(_PARTS_PREFIX)))
