@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 _Run = TypeVar("_Run", bound=Struct)
 
+COMPRESSED = ".gz"  # This is added to the name of a record that is stored with gzip.
 # What each placeholder in a file name template matches.
 _PLACEHOLDERS = {"number": r"\d+", "index": r"\d+", "role": "[a-z]+", "format": "(?:png|jpg)"}
 
@@ -52,7 +53,7 @@ class Part:
     def select_files(self, names: Iterable[str]) -> list[str]:
         """Returns the names of the files that hold this part's records, in numerical order."""
         found = filter(re.compile(_to_pattern(self.stored_as.file)).fullmatch, names)
-        return sorted(found, key=lambda name: (len(name), name))
+        return sorted(found, key=lambda name: (len(name.removesuffix(COMPRESSED)), name))
 
 
 class PartTable(Generic[_Run]):
@@ -104,7 +105,8 @@ def _file_templates(part: Part) -> Iterator[str]:
 
 
 def _to_pattern(template: str) -> str:
-    return "".join(
+    pattern = "".join(
         re.escape(text) + (_PLACEHOLDERS[placeholder] if placeholder else "")
         for text, placeholder, _, _ in Formatter().parse(template)
     )
+    return f"{pattern}(?:{re.escape(COMPRESSED)})?" if template.endswith(".json") else pattern

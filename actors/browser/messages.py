@@ -39,6 +39,9 @@ class OpenSession(Request[Isolation], frozen=True, kw_only=True):
     # How far down a page is pictured, besides the passages that match the objective. It is 0 for
     # the gate, which takes its own pictures and needs overlays to stay visible.
     pictured_height: int
+    compacts_pictures: bool = (
+        False  # This takes a little longer, and saves two thirds of the bytes.
+    )
     command: str = "evident"  # How the operator runs Evident, for the commands in advice.
     seed: int = 1  # It decides the numbers that `Math.random` gives.
     start_ms: int | None = None  # If this is given, the clock of each page starts at this time.
@@ -54,12 +57,22 @@ class CapturedStep(Struct, frozen=True):
     lease_report: LeaseReport
 
 
+class PictureFocus(Struct, frozen=True):
+    """What a step is taken for."""
+
+    phrases: tuple[str, ...] = ()  # Text to keep and picture, wherever it is on the page.
+    is_brief: bool = False  # Only the first screen and the phrases are pictured.
+
+
+NO_FOCUS = PictureFocus()
+
+
 class TakeStep(Request[CapturedStep], frozen=True):
     deadline: ClassVar[float] = 150
     run_id: str
     action: BrowserAction
     visit: int = 0
-    look_for: tuple[str, ...] = ()  # Text to keep and picture, wherever it is on the page.
+    focus: PictureFocus = NO_FOCUS
     then_open: Open | None = None  # The next step, which the worker may start loading early.
     as_new_visitor: bool = False  # The cookies of earlier steps are dropped first.
 

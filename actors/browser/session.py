@@ -10,10 +10,12 @@ from anyio.abc import TaskGroup
 from evident.actors.browser.contexts import ContextShape, EmptyPages
 from evident.actors.browser.memory_watch import MemoryWatch
 from evident.actors.browser.messages import (
+    NO_FOCUS,
     CapturedStep,
     Examine,
     GateExamination,
     OpenSession,
+    PictureFocus,
     TakeStep,
 )
 from evident.actors.browser.network.shared import SharedResources
@@ -36,9 +38,9 @@ class _StepInProgress:
     is_content: bool = False  # It is False for a bot wall or an error page.
     captured: CapturedStep | None = None
 
-    async def take(self, action: BrowserAction, look_for: Sequence[str]) -> None:
+    async def take(self, action: BrowserAction, focus: PictureFocus) -> None:
         with self.scope:
-            self.captured = await self.runner.take(action, look_for, self._read)
+            self.captured = await self.runner.take(action, focus, self._read)
         self.was_read.set()
         self.ended.set()
 
@@ -81,14 +83,14 @@ class WorkerSession:
         if self._in_progress:
             self._active, self._standby = self._standby, self._active
         elif request.then_open:
-            self._start(self._active, request.action, request.look_for)
+            self._start(self._active, request.action, request.focus)
         else:
-            return await self._active.take(request.action, request.look_for)
+            return await self._active.take(request.action, request.focus)
         step = self._in_progress[0]
         await step.was_read.wait()
         if request.then_open and step.is_content:
             self._standby.share_context_with(self._active)
-            self._start(self._standby, request.then_open)
+            self._start(self._standby, request.then_open, NO_FOCUS)
         # The other tab is closed, or its page could still make requests after a control has cut off
         # the network.
         else:
@@ -124,8 +126,6 @@ class WorkerSession:
             )
         return self._transport.log.traffic, self._budget.lease_report
 
-    def _start(
-        self, runner: StepRunner, action: BrowserAction, look_for: Sequence[str] = ()
-    ) -> None:
+    def _start(self, runner: StepRunner, action: BrowserAction, focus: PictureFocus) -> None:
         self._in_progress.append(step := _StepInProgress(runner))
-        self._tasks.start_soon(step.take, action, look_for)
+        self._tasks.start_soon(step.take, action, focus)

@@ -9,7 +9,7 @@ from evident.actors.browser.capture.page import CaptureOptions, capture_step
 from evident.actors.browser.capture.screenshots import Screenshotter
 from evident.actors.browser.frame import PageMoved
 from evident.actors.browser.interact.controls import ControlUse
-from evident.actors.browser.messages import OpenSession
+from evident.actors.browser.messages import OpenSession, PictureFocus
 from evident.actors.browser.network.navigation import Navigation
 from evident.actors.browser.network.shared import SharedResources
 from evident.actors.browser.prepare_page import Document
@@ -51,25 +51,25 @@ class StepRecorder:
         self._budget = budget
 
     async def capture(
-        self, tab: Tab, action: plan.BrowserAction, progress: StepProgress, look_for: Sequence[str]
+        self, tab: Tab, action: plan.BrowserAction, progress: StepProgress, focus: PictureFocus
     ) -> tuple[Step, tuple[bytes, ...]]:
         """Captures the page. A new page that is not ready gets more time and a second capture."""
         earlier = self.document
-        step, pictures = await self._capture_steadily(tab, action, progress, look_for)
+        step, pictures = await self._capture_steadily(tab, action, progress, focus)
         if self.document is earlier or not (self.document and self.document.is_unready):
             return step, pictures
         with tab.interceptor.allow_navigation(progress.navigation):
             await wait_for_slow_start(tab)
         self.document = None
-        return await self._capture_steadily(tab, action, progress, look_for)
+        return await self._capture_steadily(tab, action, progress, focus)
 
     async def _capture_steadily(
-        self, tab: Tab, action: plan.BrowserAction, progress: StepProgress, look_for: Sequence[str]
+        self, tab: Tab, action: plan.BrowserAction, progress: StepProgress, focus: PictureFocus
     ) -> tuple[Step, tuple[bytes, ...]]:
         """Captures the page, and does so again without its frames if one was replaced meanwhile."""
         earlier, before = self.document, tab.count_documents()
         try:
-            return await self._capture_once(tab, action, progress, look_for)
+            return await self._capture_once(tab, action, progress, focus)
         except (PageMoved, OwnFault):
             if (
                 tab.broken
@@ -79,15 +79,15 @@ class StepRecorder:
                 raise
         await tab.tell("release")
         self.document, tab.skips_frames = earlier, True
-        return await self._capture_once(tab, action, progress, look_for)
+        return await self._capture_once(tab, action, progress, focus)
 
     async def _capture_once(
-        self, tab: Tab, action: plan.BrowserAction, progress: StepProgress, look_for: Sequence[str]
+        self, tab: Tab, action: plan.BrowserAction, progress: StepProgress, focus: PictureFocus
     ) -> tuple[Step, tuple[bytes, ...]]:
         height = self._options.pictured_height
         if not (response := tab.interceptor.document) or not web_url(tab.url):
             raise OwnFault("no_page", "The browser showed no page.", "check the address.")
-        screenshotter = Screenshotter(tab, self._budget)
+        screenshotter = Screenshotter(tab, self._budget, compacts=self._options.compacts_pictures)
         if (document := self.document) and document.is_shown_in(tab):
             await document.overlays.check_after_control(tab)
         else:
@@ -106,11 +106,12 @@ class StepRecorder:
 
         # A page that the run returns to has been pictured already.
         whole = is_new and (not isinstance(action, plan.ReturnTo) or bool(action.assertions))
+        whole &= not focus.is_brief
         options = CaptureOptions(
             objective=self._options.objective,
             expected=[
                 *(str(a.expected) for a in action.assertions if a.kind == "visible_text"),
-                *look_for,
+                *focus.phrases,
             ],
             pictured_height=height if whole else None,
             # A screenshot beyond the viewport ends phone emulation.

@@ -16,7 +16,13 @@ from evident.actors.browser.contexts import ContextShape, EmptyPages, open_empty
 from evident.actors.browser.frame import PageMoved
 from evident.actors.browser.interact import links
 from evident.actors.browser.interact.controls import use_control
-from evident.actors.browser.messages import CapturedStep, Examine, GateExamination, OpenSession
+from evident.actors.browser.messages import (
+    CapturedStep,
+    Examine,
+    GateExamination,
+    OpenSession,
+    PictureFocus,
+)
 from evident.actors.browser.network.shared import SharedResources
 from evident.actors.browser.settle_page import settle
 from evident.actors.browser.step_recorder import StepProgress, StepRecorder, build_empty_step
@@ -62,7 +68,7 @@ class StepRunner:
     async def take(
         self,
         action: plan.BrowserAction,
-        look_for: Sequence[str] = (),
+        focus: PictureFocus,
         on_read: Callable[[bool], None] = lambda _: None,
     ) -> CapturedStep:
         """Carries out an action and captures the result.
@@ -74,7 +80,7 @@ class StepRunner:
             with self._time_limited():
                 await self._act(action, progress)
                 step, pictures = await self._recorder.capture(
-                    self._current, action, progress, look_for
+                    self._current, action, progress, focus
                 )
         except Problem as problem:
             step, pictures = replace(build_empty_step(action, progress), fault=problem.fault), ()
@@ -93,7 +99,7 @@ class StepRunner:
                     return None
                 document.waited, self._recorder.is_altered = waited, True
                 step, pictures = await self._recorder.capture(
-                    self._current, action, progress, phrases
+                    self._current, action, progress, PictureFocus(tuple(phrases))
                 )
         except Problem as problem:
             step, pictures = replace(build_empty_step(action, progress), fault=problem.fault), ()

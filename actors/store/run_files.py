@@ -1,5 +1,6 @@
 """Saves a run's parts as files in its folder and loads them, following the table in `Run`."""
 
+import gzip
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,15 +16,19 @@ from evident.evidence.errors import Unavailable
 from evident.evidence.gate.records import Gate
 from evident.evidence.llm.records import ModelCall
 from evident.evidence.run import PARTS, Run
-from evident.evidence.run_parts import Part
+from evident.evidence.run_parts import COMPRESSED, Part
 from evident.evidence.run_plan import Plan
 from evident.evidence.stored_plan import FORMAT, StoredPlan, flatten_plan, restore_plan
 
 _PNG = b"\x89PNG"
+_LARGEST_PLAIN_STEP = 128 * 1024  # bytes
 
 
-def save_part(folder: RunFolder, request: PutPart) -> Struct:
-    """Stores the record with its pictures, and returns the record that the folder now has."""
+def save_part(folder: RunFolder, request: PutPart, earlier: RunFolder | None = None) -> Struct:
+    """Stores the record with its pictures, and returns the record that the folder now has.
+
+    A picture that the `earlier` run has too is shared with it.
+    """
     part, record = PARTS[request.name], request.record
     if request.stage and (stages := part.stored_as.stages):
         fields = {name: getattr(record, name) for name in stages[request.stage]}
@@ -37,7 +42,10 @@ def save_part(folder: RunFolder, request: PutPart) -> Struct:
         record, pictures = _name_step_pictures(part, request.number, record, request.pictures)
     elif isinstance(record, Gate) and isinstance(request.pictures, Mapping):
         record, pictures = _name_gate_pictures(part, request.number, record, request.pictures)
-    folder.write({**pictures, file: json.encode(record)})
+    content = json.encode(record)
+    if isinstance(record, Step) and len(content) > _LARGEST_PLAIN_STEP:
+        file, content = file + COMPRESSED, gzip.compress(content, compresslevel=5, mtime=0)
+    folder.write({**pictures, file: content}, share_with=[folder, earlier] if earlier else [])
     return record
 
 

@@ -5,11 +5,12 @@ Files are reached through the folder's descriptor and never through a symlink.
 """
 
 import errno
+import gzip
 import hashlib
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -19,6 +20,7 @@ from msgspec import DecodeError, json
 from evident.actors.store.append_lines import append_lines
 from evident.evidence.errors import EVIDENT, OwnFault, Unavailable
 from evident.evidence.run import PARTS
+from evident.evidence.run_parts import COMPRESSED
 
 _Record = TypeVar("_Record")
 SUMS = "SHA256SUMS"
@@ -49,14 +51,18 @@ class RunFolder:
         if self._had_report and PARTS["receipt"].file_name() not in self.hashes:
             raise self._damage_error(SUMS, "no longer lists all of the run's files")
 
-    def write(self, files: Mapping[str, bytes]) -> None:
-        """Writes and lists all of these new files, or none of them."""
+    def write(self, files: Mapping[str, bytes], share_with: Sequence["RunFolder"] = ()) -> None:
+        """Writes and lists all of these new files, or none of them.
+
+        A file that one of the folders in `share_with` has already becomes a hard link to it.
+        """
         if taken := files.keys() & self.hashes.keys():
             raise FileExistsError(errno.EEXIST, "already written", str(self.path / min(taken)))
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         try:
             for name, content in files.items():
-                _write_atomically(self._descriptor, name, content)
+                if not any(self._link(name, hashes[name], other) for other in share_with):
+                    _write_atomically(self._descriptor, name, content)
             os.fsync(self._descriptor)
             append_lines(
                 SUMS, _format_listing(hashes).encode(), folder=self._descriptor, durably=True
@@ -81,7 +87,9 @@ class RunFolder:
     def read_record(self, name: str, kind: type[_Record]) -> _Record:
         """Reads a JSON file as that type."""
         try:
-            return json.decode(self.read(name), type=kind)
+            content = self.read(name)
+            is_compressed = name.endswith(COMPRESSED)
+            return json.decode(gzip.decompress(content) if is_compressed else content, type=kind)
         except (DecodeError, UnicodeDecodeError) as error:
             raise self._damage_error(name, f"cannot be read ({error})") from None
 
@@ -112,6 +120,16 @@ class RunFolder:
         for name in names:
             os.unlink(name, dir_fd=self._descriptor)
         self.path.rmdir()
+
+    def _link(self, name: str, digest: str, other: "RunFolder") -> bool:
+        """Returns False if `other` has no intact file with this hash, or it cannot be linked to."""
+        same = next((each for each, its in other.hashes.items() if its == digest), None)
+        with suppress(OSError):
+            if same and other.is_intact(same):
+                theirs, ours = other._descriptor, self._descriptor
+                os.link(same, name, src_dir_fd=theirs, dst_dir_fd=ours, follow_symlinks=False)
+                return True
+        return False
 
     def _read(self, name: str) -> bytes:
         flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK

@@ -114,6 +114,16 @@ class RunIndex:
         rows = self.execute("SELECT coalesce(folder, site) FROM runs WHERE run_id = ?", run_id)
         return rows[0][0] if rows else None
 
+    def find_scan_before(self, run_id: str) -> str | None:
+        """Returns the latest earlier scan from the same page, if this run is a scan."""
+        rows = self.execute(
+            "SELECT earlier.run_id FROM runs AS this JOIN runs AS earlier USING (page, kind) "
+            "WHERE this.run_id = ? AND kind = 'scan' AND earlier.folder IS this.folder "
+            "AND earlier.rowid < this.rowid ORDER BY earlier.created_at DESC LIMIT 1",
+            run_id,
+        )
+        return rows[0][0] if rows else None
+
     def list_scanned_sites(self) -> list[str]:
         """Returns the folder or host of every scan, and of every run that may still be crawling."""
         query = "SELECT DISTINCT coalesce(folder, site) FROM runs WHERE kind = 'scan' OR state = ?"

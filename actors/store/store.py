@@ -4,10 +4,11 @@ import os
 import shutil
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 
 import anyio
+import apsw
 from msgspec.structs import replace
 
 from evident.actors.runtime.message import Handler
@@ -21,7 +22,7 @@ from evident.actors.store.run_folder import RunFolder, refuse_symlinks, run_fold
 from evident.actors.store.run_index import RunIndex
 from evident.actors.store.sites.requests import SHORTEST_ID, SiteRequestHandler
 from evident.actors.store.snapshots.files import SnapshotFiles
-from evident.evidence.errors import EVIDENT, Unavailable
+from evident.evidence.errors import EVIDENT, Problem, Unavailable
 from evident.evidence.history.run_listing import RunListing
 from evident.evidence.run import EXPIRING, MONITOR, PARTS, Run
 from evident.evidence.run_plan import Plan
@@ -112,7 +113,7 @@ class Store:
     def _serve_in_folder(self, folder: RunFolder, request: m.RunRequest) -> object:
         match request:
             case m.PutPart():
-                return run_files.save_part(folder, request)
+                return self._save_part(folder, request)
             case m.LoadPart():
                 return run_files.load_part(folder, PARTS[request.name])
             case m.LoadRun():
@@ -140,6 +141,15 @@ class Store:
                 if request.name not in folder.hashes:  # This may be a retry after a crash.
                     folder.write({request.name: request.html})
         return None
+
+    def _save_part(self, folder: RunFolder, request: m.PutPart) -> object:
+        """A rescan's pictures are mostly those of the scan before it, and are stored once."""
+        with ExitStack() as stack:
+            earlier = None
+            with suppress(Problem, OSError, apsw.Error):  # Sharing only saves space.
+                if request.pictures and (run_id := self._index.find_scan_before(request.run_id)):
+                    earlier = stack.enter_context(run_folder(run_dir(self._home, run_id)))
+            return run_files.save_part(folder, request, earlier)
 
     def _create(self, plan: Plan, max_runs: int) -> None:
         self._index.require_writable()

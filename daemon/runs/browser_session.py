@@ -14,6 +14,7 @@ import anyio
 from msgspec.structs import replace
 
 from evident.actors.browser.messages import (
+    NO_FOCUS,
     AwaitText,
     BrowserChoice,
     CapturedStep,
@@ -22,6 +23,7 @@ from evident.actors.browser.messages import (
     GateExamination,
     ListServed,
     OpenSession,
+    PictureFocus,
     TakeStep,
 )
 from evident.actors.browser.pool import BrowserPool
@@ -49,14 +51,14 @@ class BrowserSession:
     async def take(
         self,
         action: BrowserAction,
-        look_for: Sequence[str] = (),
+        focus: PictureFocus = NO_FOCUS,
         then_open: Open | None = None,
         *,
         as_new_visitor: bool = False,
     ) -> CapturedStep:
         """Takes one step. The page of `then_open`, which must be the next, starts to load early."""
         run_id, visit = self._options.run_id, self._options.visit
-        request = TakeStep(run_id, action, visit, tuple(look_for), then_open, as_new_visitor)
+        request = TakeStep(run_id, action, visit, focus, then_open, as_new_visitor)
         captured = await self._worker.ask(request)
         self._lease.report(captured.lease_report.spent)
         return captured

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import anyio
 from msgspec.structs import replace
 
-from evident.actors.browser.messages import CapturedStep, Examine, GateExamination
+from evident.actors.browser.messages import CapturedStep, Examine, GateExamination, PictureFocus
 from evident.daemon.runs.active_run import ActiveRun, SiteAccess
 from evident.daemon.runs.browser_session import BrowserSession, open_browser, session_options
 from evident.evidence.capture.actions import BrowserAction, Open
@@ -82,6 +82,7 @@ class RunBrowser:
             setup=self.setup,
             visit=next(_visits),
             wants_spare=not use.share,
+            compacts_pictures=pictured_height == SCAN_HEIGHT,
         )
         self._use = use
         self._session: BrowserSession | None = None
@@ -94,25 +95,27 @@ class RunBrowser:
         *,
         look_for: Sequence[str] = (),
         check: Callable[[BrowserAction], None] = lambda _: None,
+        is_brief: bool = False,
         fresh: bool = False,
         as_new_visitor: bool = False,
     ) -> Step:
         """Takes the actions in order. Returns the last step, or the run's last if none was taken.
 
         `actions` may be a generator that chooses each action from the steps stored so far. Text in
-        `look_for` is kept and pictured wherever it is. `check` may raise to refuse an action at its
-        turn. With `fresh`, the steps get a new browser context, with nothing left by earlier ones.
+        `look_for` is kept and pictured wherever it is, and with `is_brief` only that and the first
+        screen are pictured. `check` may raise to refuse an action at its turn. With `fresh`, the
+        steps get a new browser context, with nothing left by earlier ones.
         With `as_new_visitor`, they only start with no cookies.
         """
         if fresh:
             await self.release()
-        step = None
+        step, focus = None, PictureFocus(tuple(look_for), is_brief)
         for number, action in enumerate(actions):
             check(action)
             session = self._session = self._session or await self._open()
             then_open, is_first = _page_to_preload(actions, number), number == 0
             captured = await session.take(
-                action, look_for, then_open, as_new_visitor=as_new_visitor and is_first
+                action, focus, then_open, as_new_visitor=as_new_visitor and is_first
             )
             step = self.last_step = await self._keep(action, captured, on_failure)
             if step.fault and (on_failure is OnFailure.RAISE or step.fault.code == BROWSER_DIED):

@@ -60,7 +60,15 @@ def parse(text: str, base: str | None = None) -> Url:
     """Raises ValueError for what a browser would not parse."""
     if "\0" in text:
         raise ValueError("a URL cannot hold a NUL")
-    url = ada_url.URL(text, base)
+    href = ada_url.URL(text, base).href
+    document, _, fragment = href.partition("#")
+    return _split_parts(document)._replace(href=href, fragment=f"#{fragment}" if fragment else "")
+
+
+@lru_cache(maxsize=8192)
+def _split_parts(document: str) -> Url:
+    """Reading the parts is most of the work, and a site's links lead to few documents."""
+    url = ada_url.URL(document)
     return Url(
         href=url.href,
         origin=url.origin,

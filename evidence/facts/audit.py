@@ -108,9 +108,11 @@ class SiteStatements:
         yield from features.compare_features(
             self.features, self._sentences, self._items, similarity
         )
-        yield from paraphrases.compare_paraphrases(
-            self.in_context, self._known, similarity, self._sentences
-        )
+        yield from paraphrases.compare_paraphrases(self._suspects, similarity)
+
+    @cached_property
+    def _suspects(self) -> list[paraphrases.Suspect]:
+        return list(paraphrases.list_suspects(self.in_context, self._known, self._sentences))
 
 
 def _list_own_names(pages: Sequence[PageWithContent], language: str) -> set[str]:

@@ -71,6 +71,14 @@ class _Neighbour(NamedTuple):
     entry: _Entry
 
 
+class Suspect(NamedTuple):
+    """A statement that may disagree with some of those that share its words."""
+
+    statement: Statement
+    shares: dict[_Entry, float]  # the share of rare words that each similar statement has
+    rivals: set[_Entry]
+
+
 def list_values_in_context(sentences: Sequence[Sentence], items: ItemIndex) -> Iterator[Statement]:
     """Yields a statement for every value. Its subject is the words around it."""
     for sentence in sentences:
@@ -88,12 +96,9 @@ def list_values_in_context(sentences: Sequence[Sentence], items: ItemIndex) -> I
             yield Statement(sentence, value, context, "", conditions, owner.key if owner else "")
 
 
-def compare_paraphrases(
-    statements: Sequence[Statement],
-    known: set[str],
-    similarity: Similarity,
-    sentences: Sequence[Sentence],
-) -> Iterator[Contradiction]:
+def list_suspects(
+    statements: Sequence[Statement], known: set[str], sentences: Sequence[Sentence]
+) -> Iterator[Suspect]:
     texts = {sentence.text for sentence in sentences if sentence.page.kind not in SIDE_PAGES}
     uses = Counter(stem for text in texts for stem in _list_stems(text))
     rarity = defaultdict(
@@ -117,19 +122,21 @@ def compare_paraphrases(
                 if shares[e] >= _LEAST_SHARED
                 and _may_disagree(odd.statement, e.statement, known, on_page)
             }
-            if not rivals:
-                continue
-            near = [
-                _Neighbour(
-                    share + (similarity(odd.statement.subject, e.statement.subject) or share), e
-                )
-                for e, share in shares.items()
-            ]
-            nearest = max(near, key=lambda each: each.likeness)
-            if nearest.entry in rivals and _is_borne_out(odd.statement, nearest, near):
-                yield build_disagreement(
-                    nearest.entry.statement, odd.statement, subject=name_subject(odd.statement)
-                )
+            if rivals:
+                yield Suspect(odd.statement, shares, rivals)
+
+
+def compare_paraphrases(
+    suspects: Sequence[Suspect], similarity: Similarity
+) -> Iterator[Contradiction]:
+    for odd, shares, rivals in suspects:
+        near = [
+            _Neighbour(share + (similarity(odd.subject, e.statement.subject) or share), e)
+            for e, share in shares.items()
+        ]
+        nearest = max(near, key=lambda each: each.likeness)
+        if nearest.entry in rivals and _is_borne_out(odd, nearest, near):
+            yield build_disagreement(nearest.entry.statement, odd, subject=name_subject(odd))
 
 
 def name_subject(statement: Statement) -> str:

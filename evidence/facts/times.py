@@ -22,6 +22,7 @@ _CLOCK = re.compile(
 # "13 heures" is a time after these words, and a period after "within".
 _HOUR_WORD = re.compile(r"(?:partir de|\bdes|\bom|vanaf) (?P<time>(?P<hour>\d\d?) (?:heures|uur))")
 _ALL_HOURS = re.compile(r"\b24/7\b|\b24x7\b|round[ -]the[ -]clock|rund um die uhr")
+_MAY_HAVE_TIME = re.compile(r"\d|noon|mid|clock|uhr")
 _DAY_GROUPS = {
     "weekdays": "01234", "weekends": "56", "daily": EVERY_DAY, "every day": EVERY_DAY,
     "taglich": EVERY_DAY, "tous les jours": EVERY_DAY, "dagelijks": EVERY_DAY,
@@ -43,6 +44,8 @@ class StatedDate(NamedTuple):
 
 
 def find_times_in(folded: str, language: str) -> Iterator[Value]:
+    if not _MAY_HAVE_TIME.search(folded):
+        return
     for found in find_dates(folded, language):
         number = Decimal(found.day.month * 100 + found.day.day)
         year = str(found.day.year) * found.has_year

@@ -95,11 +95,15 @@ _SIZES: dict[str, tuple[str, str | int]] = {
     "cm": ("m", "0.01"),
 }
 _COUNT = re.compile(rf"{_RANGE}[ -](?=(?P<words>[a-z]{{2,}}(?:[ -][a-z]{{2,}}){{0,2}}))")
+_DIGITS_OR_LETTERS = re.compile(r"\d+|[a-z]+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def find_amounts_in(folded: str) -> Iterator[Value]:
     """Yields the values, the surest kinds first. Later ones may overlap earlier ones."""
+    if not _has_figure(folded):  # Most sentences have none, and need not be searched for each kind.
+        yield from _find_periods(folded, with_figures=False)
+        return
     currencies = load_currencies()
     for price in prices(folded, currencies.money):
         code, end = currencies.codes.get(price.unit, price.unit), price.start + len(price.shown)
@@ -126,7 +130,11 @@ def spell_with_digits(folded: str) -> str:
     return re.sub(rf"\b(?:{_WORD})\b", lambda word: str(_NUMBER_WORDS[word[0]]), folded)
 
 
-def _find_periods(folded: str) -> Iterator[Value]:
+def _has_figure(folded: str) -> bool:
+    return any(t[0].isdigit() or t in _NUMBER_WORDS for t in _DIGITS_OR_LETTERS.findall(folded))
+
+
+def _find_periods(folded: str, *, with_figures: bool = True) -> Iterator[Value]:
     def build(unit: str, low: Decimal, high: Decimal, start: int, end: int) -> Value:
         hours = _HOURS_IN[unit][0]
         return Value("period", "", round(low * hours, 3), round(high * hours, 3), start, end, unit)
@@ -137,7 +145,7 @@ def _find_periods(folded: str) -> Iterator[Value]:
     for idiom, (number, unit) in _IDIOMS.items():
         if (at := folded.find(idiom)) >= 0:
             yield build(unit, Decimal(number), Decimal(number), at, at + len(idiom))
-    for found in _PERIOD.finditer(folded):
+    for found in _PERIOD.finditer(folded) if with_figures else ():
         yield build(name_unit(found), *_read_range(found), *found.span())
     for found in _ONE_OF.finditer(folded):
         yield build(name_unit(found), Decimal(1), Decimal(1), *found.span("a"))

@@ -5,6 +5,7 @@ pages to render, and how far a finding reaches.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -49,10 +50,15 @@ _SOURCE_RULES: tuple[Callable[[Site], Iterable[Finding]], ...] = (
 )
 
 
+class FoundFlaws(NamedTuple):
+    flaws: list[SourceFlaw]  # with the most urgent first
+    quotes: dict[str, list[str]]  # what the rules cite on each page, by its key
+
+
 def find_source_flaws(
     steps: Sequence[Step], sources: Sequence[PageWithContent], survey: Survey
-) -> list[SourceFlaw]:
-    """Returns the flaws that concern a page that was not rendered, with the most urgent first."""
+) -> FoundFlaws:
+    """Returns the flaws that concern a page that was not rendered."""
     rendered = _list_rendered(steps)
     unrendered = {
         page_key(page.url): _build_step(page.url, source)
@@ -70,7 +76,11 @@ def find_source_flaws(
     flaws += [
         SourceFlaw("card_required", urls) for urls in [card_required.list_suspect_pages(site)]
     ]
-    return [flaw for flaw in flaws if unrendered.keys() & set(map(page_key, flaw.pages))]
+    quotes: dict[str, list[str]] = {}
+    for citation in (c for finding in found for c in finding.citations if c.element is not None):
+        quotes.setdefault(page_key(site.steps[citation.step].url), []).append(citation.quote)
+    concerning = [flaw for flaw in flaws if unrendered.keys() & set(map(page_key, flaw.pages))]
+    return FoundFlaws(concerning, quotes)
 
 
 def choose_pages_to_render(flaws: Sequence[SourceFlaw], steps: Sequence[Step]) -> Iterator[str]:

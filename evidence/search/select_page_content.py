@@ -24,11 +24,15 @@ def find_focus_elements(
     elements: Sequence[Element], objective: Objective, expected: Iterable[str]
 ) -> list[int]:
     """Returns the elements that the assertions and the objective are about, best first."""
+    best = Passages.of_elements(objective, elements).find_best(_BEST_PASSAGES)
+    return list(dict.fromkeys([*find_expected(elements, expected), *best]))
+
+
+def find_expected(elements: Sequence[Element], expected: Iterable[str]) -> list[int]:
+    """Returns the first element that has each of these texts."""
     wanted = [as_read(text) for text in expected]
     read = [as_read(element.shown) for element in elements] if wanted else []
-    asserted = [i for text in wanted for i in _locate_text(text, read)]
-    best = Passages.of_elements(objective, elements).find_best(_BEST_PASSAGES)
-    return list(dict.fromkeys([*asserted, *best]))
+    return list(dict.fromkeys(index for text in wanted for index in _locate_text(text, read)))
 
 
 def _locate_text(text: str, read: Sequence[str]) -> list[int]:

@@ -18,6 +18,7 @@ from evident.evidence.snapshot.records import (
 )
 
 _THIN_TEXT = 1000  # characters
+_LONGEST_APP_TEXT = 20_000  # A longer text at two addresses is a copy of a page.
 _MOST_THIN = 3  # pages
 
 
@@ -39,9 +40,8 @@ class CrawlLog:
         self._left_out: dict[str, LeftOutReason] = {}
         self._aliases: dict[str, str] = {}
         self._first_with_body: dict[str, str] = {}
-        self._links: dict[
-            str, dict[str, int]
-        ] = {}  # Each link's cost in clicks, which a frame lacks.
+        # Each link's cost in clicks, which a frame lacks.
+        self._links: dict[str, dict[str, int]] = {}
         self._framed_by: dict[str, str] = {}
 
     def add_page(self, requested: str, page: SitePage, document: str) -> str:
@@ -50,7 +50,8 @@ class CrawlLog:
         self.add_alias(requested, url)
         first = self._first_with_body.setdefault(page.version.sha256, url)
         # An app serves one source for all its routes, and its scripts then draw different pages.
-        is_route_of_app = content.has_scripts and document_key(first) != document_key(url)
+        may_be_app = content.has_scripts and content.own_length < _LONGEST_APP_TEXT
+        is_route_of_app = may_be_app and document_key(first) != document_key(url)
         if page_key(first) != page_key(url) and not is_route_of_app:
             self.add_alias(url, first)
             return first if document_key(first) == document_key(url) else url

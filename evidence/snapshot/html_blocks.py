@@ -22,6 +22,8 @@ _INLINE = frozenset({
     "img", "ins", "kbd", "mark", "nobr", "q", "s", "samp", "small", "span", "strike", "strong",
     "sub", "sup", "svg", "time", "tt", "u", "var", "wbr",
 })  # fmt: skip
+# Without attributes, these common elements change nothing about what is inside them.
+_PLAIN = frozenset({"p", "div", "li", "ul", "ol", "dd", "tr", "pre", "code", "em", "blockquote"})
 _LEVELS = {**{f"h{n}": n for n in range(1, 7)}, "summary": LABEL_LEVEL, "dt": LABEL_LEVEL}
 _ZONE_OF_TAG: dict[str, Zone] = {"nav": "menu", "footer": "footer"}
 _ZONE_OF_ROLE: dict[str, Zone] = {"navigation": "menu", "menu": "menu", "contentinfo": "footer"}
@@ -91,6 +93,8 @@ class _BlockReader:
     def enter(self, node: LexborNode, tag: str, outer: _Setting) -> _Setting | None:
         """Returns the setting inside the element, or None if its content is not to be read."""
         attributes = node.attributes
+        if not attributes and tag in _PLAIN:
+            return outer
         names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
         role = attributes.get("role") or ""
         is_cookie_dialog = role == "dialog" and "cookie" in names.lower()
@@ -201,6 +205,8 @@ def _spread_cells(rows: list[list[LexborNode]]) -> Iterator[list[LexborNode]]:
 
 def _is_named(node: LexborNode, names: str, pattern: re.Pattern[str]) -> bool:
     """Tells whether a class or the id says what the element is. A page's wrapper has many."""
+    if names.isspace():
+        return False
     own = (name for name in names.lower().split() if pattern.search(name))
     return any(not _STATE.search(name) for name in own) and not node.css_first("main, h1")
 

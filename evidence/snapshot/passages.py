@@ -115,13 +115,19 @@ def _split_long_block(block: TextBlock) -> list[TextBlock]:
         return [block]
     pieces, start, end = [], 0, 0
     for sentence in split_sentences(block.text):
-        for part in textwrap.wrap(sentence, LONGEST_PASSAGE, break_on_hyphens=False):
+        for part in _split_long_sentence(sentence):
             at = block.text.find(part, end)
             if at + len(part) - start > LONGEST_PASSAGE:
                 pieces.append(block.text[start:end])
                 start = at
             end = at + len(part)
     return [replace(block, text=text) for text in (*pieces, block.text[start:end]) if text]
+
+
+def _split_long_sentence(sentence: str) -> list[str]:
+    if len(sentence) <= LONGEST_PASSAGE:  # Wrapping is slow, even if there is nothing to wrap.
+        return [sentence]
+    return textwrap.wrap(sentence, LONGEST_PASSAGE, break_on_hyphens=False)
 
 
 def _build_passage(blocks: list[TextBlock], headings: tuple[str, ...]) -> Passage:

@@ -9,7 +9,7 @@ from evident.evidence.capture.step import Element, Head
 from evident.evidence.snapshot.page_kinds import PageKind
 
 # A stored page is read again, and not refreshed, if an earlier reader cut it into passages.
-READER_VERSION = 1
+READER_VERSION = 2
 LONGEST_PASSAGE = 400
 LEAST_TEXT = 80
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -26,27 +27,41 @@ _ZONES: dict[str, Zone] = {"navigation": "menu", "footer": "footer"}
 _LONGEST_CHOICE = 60
 
 
-def list_rendered_passages(
-    steps: Sequence[Step], sources: Mapping[str, PageContent]
-) -> dict[str, tuple[Passage, ...]]:
-    """Returns, by address, the passages that the sources lack. `sources` are by document key."""
-    known = {
-        key: join_words(" ".join(line for p in content.passages for line in (*p.headings, p.text)))
-        for key, content in sources.items()
-    }
-    added: dict[str, dict[str, Passage]] = {}
-    urls: dict[str, str] = {}
-    for step in steps:
-        if step.fault or step.was_stopped or step.pdf_page:
-            continue
-        for url, passage in _cut_step(step):
+class _ShownPassage(NamedTuple):
+    url: str
+    passage: Passage
+    lines: list[str]  # as `join_words` gives them
+    is_by_choice: bool
+
+
+class RenderedText:
+    """The passages of a run's steps. Each step is cut once, however often they are listed."""
+
+    def __init__(self) -> None:
+        self._shown: list[_ShownPassage] = []
+        self._steps_cut = 0
+
+    def list_added(
+        self, steps: Sequence[Step], sources: Mapping[str, str]
+    ) -> dict[str, tuple[Passage, ...]]:
+        """Returns, by address, the passages that the sources lack.
+
+        `sources` has what `join_source_text` gives for each page, by its document key.
+        """
+        for step in steps[self._steps_cut :]:
+            self._shown += _list_shown(step)
+        self._steps_cut = len(steps)
+        added: dict[str, dict[str, Passage]] = {}
+        urls: dict[str, str] = {}
+        for url, passage, lines, is_by_choice in self._shown:
             url = urls.setdefault(key := document_key(url), url)
-            lines = map(join_words, passage.text.splitlines())
-            choice = _find_choice(step, passage)
-            if choice or not all(line in known.get(key, "") for line in lines):
-                labelled = replace(passage, headings=(*choice, *passage.headings))
-                added.setdefault(url, {}).setdefault(passage.text, labelled)
-    return {url: tuple(passages.values()) for url, passages in added.items()}
+            if is_by_choice or not all(line in sources.get(key, "") for line in lines):
+                added.setdefault(url, {}).setdefault(passage.text, passage)
+        return {url: tuple(passages.values()) for url, passages in added.items()}
+
+
+def join_source_text(content: PageContent) -> str:
+    return join_words(" ".join(line for p in content.passages for line in (*p.headings, p.text)))
 
 
 def has_repeating_variants(url: str, steps: Sequence[Step]) -> bool:
@@ -65,7 +80,7 @@ def list_pages_as_rendered(steps: Sequence[Step]) -> list[PageWithContent]:
     """Returns the pages as the steps alone show them, for a run that has no snapshot."""
     shown = {document_key(step.url): step for step in reversed(steps) if not step.fault}
     pages = []
-    for url, passages in list_rendered_passages(steps, {}).items():
+    for url, passages in RenderedText().list_added(steps, {}).items():
         step = shown.get(document_key(url))
         content = PageContent(
             step.title if step else "", "", passages, head=step.head if step else Head()
@@ -73,6 +88,15 @@ def list_pages_as_rendered(steps: Sequence[Step]) -> list[PageWithContent]:
         clicks = 0 if step is steps[0] else None
         pages.append(PageWithContent(ListedPage(url, "", classify_page(url), clicks), content))
     return pages
+
+
+def _list_shown(step: Step) -> Iterator[_ShownPassage]:
+    if step.fault or step.was_stopped or step.pdf_page:
+        return
+    for url, passage in _cut_step(step):
+        choice, lines = _find_choice(step, passage), passage.text.splitlines()
+        labelled = replace(passage, headings=(*choice, *passage.headings))
+        yield _ShownPassage(url, labelled, list(map(join_words, lines)), bool(choice))
 
 
 def _cut_step(step: Step) -> Iterator[tuple[str, Passage]]:

@@ -147,12 +147,14 @@ def _choose_focus(
     elements: Sequence[Element], objective: Objective, options: CaptureOptions
 ) -> list[int]:
     """Returns the elements that must be kept and pictured, wherever they are."""
+    if options.pictured_height is None and options.earlier_text is None:
+        return select_page_content.find_expected(elements, options.expected)
     focused = select_page_content.find_focus_elements(elements, objective, options.expected)
     if options.earlier_text is not None:
         texts = [element.text for element in elements]
         new = select_page_content.find_newly_shown(options.earlier_text, texts)
         return [*(index for index in focused if index in new or options.expected), *new[:40]]
-    return [] if options.pictured_height is None and not options.expected else focused
+    return focused
 
 
 async def _take_pictures(

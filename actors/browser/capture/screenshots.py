@@ -9,9 +9,11 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import anyio
 from PIL import Image as Pillow
 
 from evident.actors.browser import probe
+from evident.actors.browser.capture.compact_picture import compact_png
 from evident.actors.browser.capture.frame_boxes import (
     PicturedDocument,
     locate_frame,
@@ -28,6 +30,7 @@ _TALLEST_IN_BANDS = 20_000
 _PICTURED_OF_TALL_PAGE = 3000
 _OVERLAP = 160
 _TALLEST_PNG = 3200
+_PHOTO_BYTES = 150_000  # A page that loads more in images has photographs, which suit a JPEG.
 _JPEG_QUALITIES = (85, 65, 45)
 _WHOLE = 0.98
 _MOSTLY = 0.9
@@ -45,13 +48,14 @@ class Placement(NamedTuple):
 class Screenshotter:
     """Takes and keeps the pictures of one step."""
 
-    def __init__(self, tab: Tab, budget: Budget) -> None:
+    def __init__(self, tab: Tab, budget: Budget, *, compacts: bool) -> None:
         self.images: list[Image] = []
         self.pictures: list[bytes] = []
         self.placements: dict[int, Placement] = {}
         self.documents: list[PicturedDocument] = []  # The page, and then its frames.
         self._tab = tab
         self._budget = budget
+        self._compacts = compacts
         # A step gets a share of what is left, so that later pages can still be pictured.
         self._allowance = budget.left("image_bytes") // 4
         self._screens = 0
@@ -167,12 +171,17 @@ class Screenshotter:
             *(({"format": "jpeg", "quality": q}, self._allowance) for q in _JPEG_QUALITIES[:-1]),
             ({"format": "jpeg", "quality": _JPEG_QUALITIES[-1]}, left),
         ]
-        for encoding, fair in encodings[0 if lossless else 1 :]:
+        has_photos = self._tab.interceptor.load.weight.media_bytes > _PHOTO_BYTES
+        tries_png = not has_photos and (lossless or self._compacts)
+        for encoding, fair in encodings[0 if tries_png else 1 :]:
             shot = await self._tab.send(
                 "Page.captureScreenshot", optimizeForSpeed=True, **encoding, **area
             )
             # Chromium returns no bytes, and no error, for a picture that it cannot make.
-            if 0 < len(picture := base64.b64decode(shot["data"])) <= min(fair, MAX_IMAGE_BYTES):
+            picture = base64.b64decode(shot["data"])
+            if picture and self._compacts and encoding["format"] == "png":
+                picture = await anyio.to_thread.run_sync(compact_png, picture, _JPEG_QUALITIES[0])
+            if 0 < len(picture) <= min(fair, MAX_IMAGE_BYTES):
                 return picture
         if len(picture) > left:
             self._budget.exhaust("image_bytes")

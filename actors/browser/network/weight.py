@@ -13,6 +13,7 @@ class WeightMeter:
     def __init__(self, page: Url | None) -> None:
         self._page = page
         self._requests = self._bytes = self._unloaded = 0
+        self.media_bytes = 0  # of images and video
         self._served: dict[ServedResponse, None] = {}
         self._is_repeatable = True
 
@@ -21,6 +22,8 @@ class WeightMeter:
     ) -> None:
         self._requests += 1
         self._bytes += len(response.body) if response else 0
+        if response and response.mime.startswith(("image/", "video/")):
+            self.media_bytes += len(response.body)
         self._unloaded += response is None
         url = response.url if response else request.url  # A folder serves its published address.
         if not (self._page and (is_same_site(url, self._page) or url.host == self._page.host)):

@@ -25,16 +25,18 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Texts are short, so each gets one thread.
         self._session = onnxruntime.InferenceSession(
-            folder / GRAPH, options, providers=["CPUExecutionProvider"]
+            folder / GRAPH,
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # On a CPU, the fused operator is slower.
         )
         # A scan searches again after it has rendered pages, and most candidates are the same.
         self._run_once = lru_cache(_MOST_REMEMBERED)(self._run)
 
-    def embed(self, texts: Sequence[str]) -> list[bytes]:
+    def embed(self, texts: Sequence[str], *, on_one_core: bool = False) -> list[bytes]:
         """Returns each text's vector, of length 1, as 16-bit floats."""
-        return [
-            _normalize(v).astype(np.float16).tobytes() for v in _THREADS.map(self._run_once, texts)
-        ]
+        vectors = (map if on_one_core else _THREADS.map)(self._run_once, texts)
+        return [_normalize(vector).astype(np.float16).tobytes() for vector in vectors]
 
     def compare(self, question: str, texts: Sequence[str]) -> dict[str, float]:
         """Returns the cosine between the question's vector and each text's."""

@@ -20,10 +20,18 @@ class InstallModels(Request[None], frozen=True):
     models: ModelChoice
 
 
+class LoadModels(Request[None], frozen=True):
+    """Loads the pair ahead of its first use."""
+
+    deadline: ClassVar[float] = 300
+    models: ModelChoice
+
+
 class EmbedTexts(Request[list[bytes]], frozen=True):
     deadline: ClassVar[float] = 300
     models: ModelChoice
     texts: tuple[str, ...]
+    on_one_core: bool = False  # This leaves the others to work that is more urgent.
 
 
 class CompareTexts(Request[dict[str, float]], frozen=True):
@@ -45,4 +53,4 @@ class RerankTexts(Request[list[float]], frozen=True):
     closely: bool = False  # with the pair's close reranker
 
 
-LocalModelRequest = InstallModels | EmbedTexts | CompareTexts | RerankTexts
+LocalModelRequest = InstallModels | LoadModels | EmbedTexts | CompareTexts | RerankTexts

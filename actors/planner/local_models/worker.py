@@ -31,8 +31,13 @@ class _Models:
             case m.InstallModels():
                 self._install(request.models)
                 return None
+            case m.LoadModels():
+                for model in PAIRS[request.models.pair]:
+                    self._load(model, request.models)
+                return None
             case m.EmbedTexts():
-                return self._load(embedder, request.models).embed(request.texts)
+                encoder = self._load(embedder, request.models)
+                return encoder.embed(request.texts, on_one_core=request.on_one_core)
             case m.CompareTexts():
                 return self._load(embedder, request.models).compare(request.question, request.texts)
             case m.RerankTexts():

@@ -2,6 +2,8 @@
 
 import hashlib
 import time
+import zlib
+from collections.abc import Sequence
 
 import apsw
 from msgspec import json, msgpack
@@ -11,11 +13,12 @@ from evident.evidence.capture.urls import page_key
 from evident.evidence.errors import OwnFault
 from evident.evidence.questions.ranking import list_index_terms
 from evident.evidence.snapshot.coverage import is_thorough
-from evident.evidence.snapshot.records import PageContent, PageVersion, SitePage, Snapshot
+from evident.evidence.snapshot.records import PageContent, PageVersion, Passage, SitePage, Snapshot
 
 LOST = "snapshot_lost"
 # A document that no snapshot lists may belong to a scan that is still going.
 _UNLISTED_SECONDS = 6 * 3600
+_COMPRESSION = 4  # Higher levels take twice the time, and save a twentieth.
 
 
 def lost_error() -> OwnFault:
@@ -33,9 +36,7 @@ def load_known_pages(db: apsw.Connection, request: m.LoadKnownPages) -> dict[str
         (request.locale, json.encode(request.urls).decode()),
     )
     return {
-        url: SitePage(
-            msgpack.decode(version, type=PageVersion), msgpack.decode(content, type=PageContent)
-        )
+        url: SitePage(msgpack.decode(version, type=PageVersion), _unpack(content))
         for url, version, content in rows
     }
 
@@ -43,7 +44,11 @@ def load_known_pages(db: apsw.Connection, request: m.LoadKnownPages) -> dict[str
 def load_content(db: apsw.Connection, document: str) -> PageContent:
     if not (content := db.execute("SELECT content FROM documents WHERE hash = ?", (document,)).get):
         raise lost_error()
-    return msgpack.decode(content, type=PageContent)
+    return _unpack(content)
+
+
+def _unpack(content: bytes) -> PageContent:
+    return msgpack.decode(zlib.decompress(content), type=PageContent)
 
 
 def save_page(db: apsw.Connection, page: m.PageToSave, locale: str) -> str:
@@ -52,23 +57,31 @@ def save_page(db: apsw.Connection, page: m.PageToSave, locale: str) -> str:
     digest, now = hashlib.sha256(content).hexdigest()[:32], time.time()
     touch = "UPDATE documents SET used_at = ? WHERE hash = ? RETURNING id"
     if not (document := db.execute(touch, (now, digest)).get):
-        db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?)", (digest, content, now))
+        packed = zlib.compress(content, _COMPRESSION)
+        db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?)", (digest, packed, now))
         document = db.last_insert_rowid()
-        for position, passage in enumerate(page.content.passages):
-            db.execute(
-                "INSERT INTO passages VALUES (NULL, ?, ?, ?);"
-                "INSERT INTO passage_terms (rowid, terms) VALUES (last_insert_rowid(), ?)",
-                (
-                    document,
-                    position,
-                    hash_text(passage.in_context),
-                    " ".join(list_index_terms(passage)),
-                ),
-            )
+        _index_passages(db, document, page.content.passages)
     if page.version:
         row = (page.url, locale, msgpack.encode(page.version), document)
         db.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)", row)
     return digest
+
+
+def _index_passages(db: apsw.Connection, document: int, passages: Sequence[Passage]) -> None:
+    """The rows go in as JSON, because each statement has to wait for Python's lock again."""
+    texts = (passage.in_context for passage in passages)
+    measures = [(hash_text(text), len(text)) for text in texts]
+    terms = [" ".join(list_index_terms(passage)) for passage in passages]
+    db.execute(
+        "INSERT INTO passages SELECT NULL, :document, key, value ->> 0, value ->> 1 "
+        "FROM json_each(:measures)",
+        {"document": document, "measures": json.encode(measures).decode()},
+    )
+    db.execute(
+        "INSERT INTO passage_terms (rowid, terms) "
+        "SELECT :first + key, value FROM json_each(:terms)",
+        {"first": db.last_insert_rowid() - len(terms) + 1, "terms": json.encode(terms).decode()},
+    )
 
 
 def list_snapshots(db: apsw.Connection) -> tuple[Snapshot, ...]:

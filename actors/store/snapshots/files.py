@@ -3,6 +3,7 @@
 import hashlib
 import os
 import threading
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -20,7 +21,7 @@ from evident.evidence.errors import OwnFault
 from evident.evidence.snapshot.records import READER_VERSION
 
 _SCHEMA = files(__package__).joinpath("schema.sql").read_text()
-_DAMAGE = (*errors.DAMAGE_ERRORS, apsw.SQLError)
+_DAMAGE = (*errors.DAMAGE_ERRORS, apsw.SQLError, zlib.error)
 
 
 class SnapshotFiles:

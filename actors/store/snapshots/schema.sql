@@ -1,7 +1,7 @@
 -- A site's snapshots are a cache: the next scan makes again whatever is lost.
 -- If you change this schema, raise READER_VERSION, and files of other versions are replaced.
 
--- What a page says. Pages with the same content share a row, and so do runs.
+-- What a page says, compressed. Pages with the same content share a row, and so do runs.
 CREATE TABLE documents (
     id      INTEGER PRIMARY KEY,
     hash    TEXT NOT NULL UNIQUE,
@@ -23,9 +23,10 @@ CREATE TABLE passages (
     id        INTEGER PRIMARY KEY,
     document  INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
     position  INTEGER NOT NULL,
-    text_hash INTEGER NOT NULL
+    text_hash INTEGER NOT NULL,
+    length    INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX passages_by_document ON passages (document, position, text_hash);
+CREATE INDEX passages_by_document ON passages (document);
 CREATE INDEX passages_by_text ON passages (text_hash);
 
 -- The terms are folded and stemmed before they get here, in the same way for every language.

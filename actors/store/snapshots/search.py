@@ -3,29 +3,24 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import islice
-from typing import NamedTuple
 
 import apsw
 from msgspec import json
 
 from evident.actors.store import messages as m
 from evident.actors.store.snapshots.documents import hash_text, load_content, lost_error
+from evident.evidence.questions.choose_embedded import (
+    MOST_WHOLE_PAGES,
+    OPENING,
+    IndexedPassage,
+    choose_embedded,
+)
 from evident.evidence.questions.ranking import SearchQuery
 from evident.evidence.questions.records import Candidate
 from evident.evidence.snapshot.records import ListedPage, Passage
 
-# Embedding is the slow part of a search, so a large site's other passages are found by keyword.
-_MOST_EMBEDDED = 4000
-_MOST_WITH_ARTICLES = 1500
-_LEADING_PAGES = 40  # These are embedded whole, before the openings of all the others.
-_OPENING = 2  # passages
-_MOST_WHOLE_PAGES = 500
 _PAGES_FOR_DETAILS = 25
-
-
-class _Place(NamedTuple):
-    page: int
-    position: int
+_PLACE = ", ".join(IndexedPassage._fields)
 
 
 def save_embeddings(db: apsw.Connection, request: m.SaveEmbeddings) -> None:
@@ -117,23 +112,13 @@ class PassageIndex:
         return int(self._db.execute(query).get)
 
     @cached_property
-    def _worth_embedding(self) -> dict[int, _Place]:
-        """The passages to embed, by the hash of their text, with the most useful first."""
+    def _worth_embedding(self) -> dict[int, IndexedPassage]:
         rows = self._db.execute(
-            "SELECT text_hash, page, position FROM listed JOIN passages USING (document) "
+            f"SELECT {_PLACE} FROM listed JOIN passages USING (document) "
             "WHERE page < ? OR position < ?",
-            (_MOST_WHOLE_PAGES, _OPENING),
+            (MOST_WHOLE_PAGES, OPENING),
         )
-        chosen: dict[int, _Place] = {}
-        for tier, place, text in sorted((self._find_tier(*at), _Place(*at), t) for t, *at in rows):
-            if len(chosen) < (_MOST_WITH_ARTICLES if tier == 3 else _MOST_EMBEDDED):
-                chosen.setdefault(text, place)
-        return chosen
-
-    def _find_tier(self, page: int, position: int) -> int:
-        if page < _LEADING_PAGES and not self._is_article(page):
-            return 0
-        return 1 if position < _OPENING else 3 if self._is_article(page) else 2
+        return choose_embedded([IndexedPassage(*row) for row in rows], self._pages)
 
     @cached_property
     def _vectors(self) -> dict[int, bytes]:
@@ -144,15 +129,15 @@ class PassageIndex:
         )
         return dict(list(rows))
 
-    def _find_place(self, text: int) -> _Place:
+    def _find_place(self, text: int) -> IndexedPassage:
         first = self._db.execute(
-            "SELECT page, position FROM passages JOIN listed USING (document) "
+            f"SELECT {_PLACE} FROM passages JOIN listed USING (document) "
             "WHERE text_hash = ? ORDER BY page, position LIMIT 1",
             (text,),
         )
-        return _Place(*first.get)
+        return IndexedPassage(*first.get)
 
-    def _load_passage(self, place: _Place) -> Passage:
+    def _load_passage(self, place: IndexedPassage) -> Passage:
         return self._load_content(self._pages[place.page].document).passages[place.position]
 
     def _is_article(self, page: int) -> bool:

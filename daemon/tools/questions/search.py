@@ -4,6 +4,7 @@ If the models are off, missing or failing, the search is by keyword, and `fallba
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -25,9 +26,12 @@ from evident.evidence.questions.judge import SearchResult
 from evident.evidence.questions.language import choose_model_pair
 from evident.evidence.questions.ranking import SearchQuery, list_sentences
 from evident.evidence.questions.records import BuyerQuestion, ModelPair
-from evident.evidence.snapshot.records import Snapshot
+from evident.evidence.snapshot.records import ListedPage, Snapshot
 
 _EMBEDDED_AT_ONCE = 128  # Other runs get their turn between batches.
+# Later pages may displace these passages, so the choice is made again after this many.
+_EMBEDDED_AHEAD, _SAVED_AHEAD = 192, 16
+_FIRST_PAUSE = 0.05  # seconds
 _READ_CLOSELY = 10
 # The multilingual embedder misses more, so the reranker is given more to choose from.
 _CANDIDATES: dict[ModelPair | None, int] = {"english": 24, "multilingual": 36, None: 48}
@@ -91,13 +95,29 @@ class SnapshotSearcher:
             return Meanings()
         return Meanings(dict(zip(texts, vectors, strict=True)), (PAIRS[choice.pair].embedder.id,))
 
-    async def _prepare(self, pair: ModelPair) -> models.ModelChoice:
+    async def embed_ahead(self, pair: ModelPair, pages: Sequence[ListedPage]) -> None:
+        """Embeds the best passages of a growing list of pages, until it is cancelled.
+
+        It only saves time for the search, which does what is left and reports any failure.
+        """
+        with suppress(Problem):
+            choice, pause = await self._prepare(pair, may_download=False), _FIRST_PAUSE
+            await self._planner.ask(models.LoadModels(choice))
+            while True:
+                texts = (await self._list_unembedded(tuple(pages), choice))[:_EMBEDDED_AHEAD]
+                for start in range(0, len(texts), _SAVED_AHEAD):
+                    batch = texts[start : start + _SAVED_AHEAD]
+                    await self._embed_and_save(models.EmbedTexts(choice, batch, on_one_core=True))
+                if not texts:
+                    await anyio.sleep(pause := 2 * pause)
+
+    async def _prepare(self, pair: ModelPair, *, may_download: bool = True) -> models.ModelChoice:
         if not self._settings.local_models:
             raise Unavailable("models_off", "The local_models setting is off.")
         folder = find_models_dir(self._settings.local_models_dir)
         choice = models.ModelChoice(pair, str(folder))
         if missing := await anyio.to_thread.run_sync(list_missing, pair, folder):
-            if not self._may_download:
+            if not (may_download and self._may_download):
                 cause = f"The {pair} search models are not installed."
                 raise Unavailable("models_missing", cause, f"run `{name_install_command(pair)}`.")
             size = sum(model.megabytes for model in missing)
@@ -109,24 +129,31 @@ class SnapshotSearcher:
         self, snapshot: Snapshot, questions: Sequence[BuyerQuestion], choice: models.ModelChoice
     ) -> list[SearchResult]:
         embedder = PAIRS[choice.pair].embedder.id
-        await self._embed_passages(snapshot, choice, embedder)
+        await self._embed_passages(snapshot, choice)
         queries = [SearchQuery(question, choice.pair) for question in questions]
         vectors = await self._planner.ask(models.EmbedTexts(choice, tuple(q.text for q in queries)))
         self._report_progress("Searching the site for answers")
         found = await self._find(snapshot, queries, embedder, vectors)
         return [await self._score(result, choice) for result in found]
 
-    async def _embed_passages(
-        self, snapshot: Snapshot, choice: models.ModelChoice, model: str
-    ) -> None:
-        texts = await self._store.ask(store.ListUnembedded(self._site, snapshot.pages, model))
+    async def _embed_passages(self, snapshot: Snapshot, choice: models.ModelChoice) -> None:
+        texts = await self._list_unembedded(snapshot.pages, choice)
         for start in range(0, len(texts), _EMBEDDED_AT_ONCE):
             if start % (4 * _EMBEDDED_AT_ONCE) == 0:
                 self._report_progress(f"Indexing the site ({start:,} of {len(texts):,} passages)")
             batch = texts[start : start + _EMBEDDED_AT_ONCE]
-            vectors = await self._planner.ask(models.EmbedTexts(choice, batch))
-            by_text = dict(zip(batch, vectors, strict=True))
-            await self._store.ask(store.SaveEmbeddings(self._site, model, by_text))
+            await self._embed_and_save(models.EmbedTexts(choice, batch))
+
+    async def _list_unembedded(
+        self, pages: tuple[ListedPage, ...], choice: models.ModelChoice
+    ) -> tuple[str, ...]:
+        model = PAIRS[choice.pair].embedder.id
+        return await self._store.ask(store.ListUnembedded(self._site, pages, model))
+
+    async def _embed_and_save(self, request: models.EmbedTexts) -> None:
+        by_text = dict(zip(request.texts, await self._planner.ask(request), strict=True))
+        model = PAIRS[request.models.pair].embedder.id
+        await self._store.ask(store.SaveEmbeddings(self._site, model, by_text))
 
     async def _find(
         self,

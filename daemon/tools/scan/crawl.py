@@ -3,7 +3,7 @@
 A page that fails is left out, and a host that objects ends the crawl. The scan goes on either way.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -17,14 +17,14 @@ from evident.daemon.runs.fetcher_session import FetcherSession
 from evident.evidence.capture.robots import Robots
 from evident.evidence.capture.scan_survey import CrawledPage
 from evident.evidence.capture.step import Step
-from evident.evidence.capture.urls import Url, is_route, parse, web_url
+from evident.evidence.capture.urls import Url, is_route, page_key, parse, web_url
 from evident.evidence.errors import Fault, Problem
 from evident.evidence.history.site_memory import site_key
 from evident.evidence.navigation.frontier import Frontier
 from evident.evidence.snapshot.crawl_log import CrawlLog
 from evident.evidence.snapshot.crawl_queue import CrawlQueue
 from evident.evidence.snapshot.page_summary import find_content_fault
-from evident.evidence.snapshot.records import LeftOutReason, PageLink, SitePage
+from evident.evidence.snapshot.records import LeftOutReason, ListedPage, PageLink, SitePage
 from evident.evidence.wrong_page.records import GONE_STATUSES, NOT_FOUND
 from evident.sandbox import user_agent
 from evident.sandbox.urls import upgrade_to_https
@@ -48,6 +48,7 @@ class Crawler:
         self.queue = CrawlQueue(entry, run.plan.questions)
         self.log = CrawlLog(entry, self.queue.pages)
         self.scouted: list[CrawledPage] = []
+        self.new_pages: list[ListedPage] = []  # Those that no earlier crawl read as they are now.
         self.robots = Robots()
         self.robots_read = False
         self._pages_left = run.settings.read_pages
@@ -119,8 +120,11 @@ class Crawler:
                 self._leave_out(url, outcome)
         to_save = tuple(PageToSave(url, p.content, p.version) for url, p in pages.items())
         documents = await store.ask(SavePages(self.site, locale, to_save))
+        await anyio.to_thread.run_sync(self._add_pages, pages, documents)
         for (url, page), document in zip(pages.items(), documents, strict=True):
-            await anyio.to_thread.run_sync(self._add_page, url, page, document)
+            is_new = url not in known or known[url].content is not page.content
+            if is_new and (queued := self.queue.pages.get(page_key(url))):
+                self.new_pages.append(ListedPage(url, document, queued.kind, queued.depth))
 
     async def _fetch(self, url: str, known: SitePage | None) -> CrawledSource | Fault:
         request = CrawlPage(self._run.plan.run_id, url, known.version if known else None)
@@ -186,6 +190,10 @@ class Crawler:
         self.log.leave_out(url, reason)
         if reason in ("gone", "error"):
             self._frontier.demote(url)
+
+    def _add_pages(self, pages: Mapping[str, SitePage], documents: Sequence[str]) -> None:
+        for (url, page), document in zip(pages.items(), documents, strict=True):
+            self._add_page(url, page, document)
 
     def _add_page(self, url: str, page: SitePage, document: str) -> None:
         known_as = self.log.add_page(url, page, document)

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from evident.actors.store.messages import LoadDocuments
 from evident.daemon.tools.questions.search import SnapshotSearcher
-from evident.daemon.tools.scan.build_snapshot import build_snapshot
 from evident.daemon.tools.scan.navigator import Navigator
 from evident.daemon.tools.scan.render_passages import (
+    render_briefly,
     render_pages,
     render_passages,
     try_other_billing,
@@ -48,7 +48,7 @@ class ScanFacts:
     async def audit(self) -> tuple[Contradiction, ...]:
         """Reads the site's statements again if it has new text, with the run's clock stopped."""
         with self._run.clock.stopped():
-            snapshot = await build_snapshot(self._run, self._navigator.crawler)
+            snapshot = await self._navigator.snapshots.build()
             if not (self._snapshot and self._snapshot.pages == snapshot.pages):
                 await self._compare_statements(snapshot)
                 self._snapshot = snapshot
@@ -75,11 +75,13 @@ class ScanFacts:
         """Renders the pages whose sources break a rule."""
         survey = self._navigator.build_survey([page.url for page, _ in self.pages])
         with self._run.clock.stopped():
-            self._flaws = await anyio.to_thread.run_sync(
+            self._flaws, quotes = await anyio.to_thread.run_sync(
                 find_source_flaws, self._run.steps, self.pages, survey
             )
         flawed = list(choose_pages_to_render(self._flaws, self._run.steps))[:_MOST_FOR_RULES]
-        await render_pages(self._navigator, flawed, "Its source breaks a rule")
+        for url in flawed:
+            cited = quotes.get(page_key(url), [])
+            await render_briefly(self._navigator, url, cited, "Its source breaks a rule")
 
     async def build_sheet(self) -> FactSheet:
         await self.audit()

@@ -11,6 +11,7 @@ import anyio
 
 from evident.daemon.runs.fetcher_session import FetcherSession
 from evident.daemon.runs.run_browser import OnFailure, RunBrowser
+from evident.daemon.tools.scan.build_snapshot import SnapshotBuilder
 from evident.daemon.tools.scan.crawl import Crawler
 from evident.evidence.capture.actions import (
     ActivateControl,
@@ -54,9 +55,9 @@ class Navigator:
         self.active_run = browser.active_run
         self.frontier = Frontier(Objective(None), self._may_follow)
         self.crawler = Crawler(reader, self.frontier, self._may_read)
-        self.phrases: dict[
-            str, list[str]
-        ] = {}  # The text to picture on each page, by document key.
+        self.snapshots = SnapshotBuilder(self.active_run, self.crawler)
+        # The text to picture on each page, by document key.
+        self.phrases: dict[str, list[str]] = {}
         self.control_outcomes: dict[tuple[str, ControlIdentity], ControlOutcome] = {}
         self.default_outcome = not_followed.NOT_CHOSEN
         self.misses: list[MissedPage] = []
@@ -253,13 +254,15 @@ class Navigator:
                     Scroll(offset=offset, assertions=shown, purpose="Picture a citation")
                 )
 
-    async def take(self, action: BrowserAction) -> Step:
+    async def take(self, action: BrowserAction, *, is_brief: bool = False) -> Step:
         """Takes a step. A page that fails is recorded as missed, and the scan goes on.
 
         This raises only if the browser has died, or the site keeps showing a bot wall.
         """
         look_for = self.phrases.get(document_key(self._find_target(action)), ())
-        step = await self.browser.run_steps([action], OnFailure.DISCARD, look_for=look_for)
+        step = await self.browser.run_steps(
+            [action], OnFailure.DISCARD, look_for=look_for, is_brief=is_brief
+        )
         if step.http_status is not None:
             await self._note_arrival(step)
         if not (fault := step.fault):

@@ -8,12 +8,13 @@ import anyio
 from evident.actors.store.messages import SaveSnapshot
 from evident.daemon.tools.questions.search import SnapshotSearcher
 from evident.daemon.tools.questions.standard_questions import load_standard_questions
-from evident.daemon.tools.scan.build_snapshot import build_snapshot, measure_coverage, profile_site
+from evident.daemon.tools.scan.build_snapshot import detect_entry_language, profile_site
 from evident.daemon.tools.scan.facts import ScanFacts
 from evident.daemon.tools.scan.navigator import Navigator
 from evident.daemon.tools.scan.render_passages import look_for_passages, render_passages
 from evident.evidence.errors import EVIDENT, Problem
 from evident.evidence.questions.judge import SearchResult, count_rendered_passages, judge_questions
+from evident.evidence.questions.language import choose_model_pair
 from evident.evidence.questions.outcomes import build_outcomes, list_shown_candidates
 from evident.evidence.questions.records import (
     SHOWN_PASSAGES,
@@ -51,6 +52,13 @@ class ScanQuestions:
         self._business = ""
         self._snapshot: Snapshot | None = None
         self._results: list[SearchResult] = []
+
+    async def embed_during_crawl(self) -> None:
+        """Prepares the search while the site is being read. It runs until it is cancelled."""
+        if self._questions or self._asks_standard:
+            first = next((question.text for question in self._questions), "")
+            pair = choose_model_pair(detect_entry_language(self._run.steps[0]), first)
+            await self._searcher.embed_ahead(pair, self._crawler.new_pages)
 
     async def steer_navigation(self) -> None:
         """Puts first the pages that hold the best passages for the questions that were given."""
@@ -98,7 +106,7 @@ class ScanQuestions:
         if not page_count(self._run.stored):
             return
         with suppress(Problem):  # The run's own record matters more.
-            self._snapshot = await build_snapshot(self._run, self._crawler)
+            self._snapshot = await self._navigator.snapshots.build()
             if self._run.plan.kind == "scan":
                 await self._run.actors.store.ask(SaveSnapshot(self._crawler.site, self._snapshot))
         judged = await self._judge(with_steps=True)
@@ -108,7 +116,7 @@ class ScanQuestions:
         )
         await self._run.put(
             SiteSearch(
-                measure_coverage(self._run, self._crawler),
+                self._navigator.snapshots.measure_coverage(),
                 (*judged, *unsearched),
                 self._business,
                 tuple(self._crawler.log.cut_short),
@@ -120,7 +128,7 @@ class ScanQuestions:
         """A scan that repeats another keeps its questions, since a small edit could change them."""
         if earlier := self._repeated:
             return earlier.business, [q.question for q in earlier.questions if q.question.name]
-        snapshot = await build_snapshot(self._run, self._crawler)
+        snapshot = await self._navigator.snapshots.build()
         profile = await profile_site(self._run, self._crawler.site, snapshot)
         return await anyio.to_thread.run_sync(
             choose_standard_questions, profile, *load_standard_questions(snapshot.language)
@@ -129,7 +137,7 @@ class ScanQuestions:
     async def _search(self) -> tuple[SearchedQuestion, ...]:
         """Searches again if there are new pages or questions, with the run's clock stopped."""
         with self._run.clock.stopped():
-            earlier, snapshot = self._snapshot, await build_snapshot(self._run, self._crawler)
+            earlier, snapshot = self._snapshot, await self._navigator.snapshots.build()
             is_same = earlier and earlier.pages == snapshot.pages
             if not (is_same and len(self._results) == len(self._questions)):
                 self._results = await self._searcher.search(snapshot, self._questions)

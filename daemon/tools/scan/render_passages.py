@@ -5,7 +5,7 @@ from functools import partial
 
 from evident.daemon.tools.scan.navigator import Navigator
 from evident.daemon.tools.scan.rule_strategy import open_controls
-from evident.evidence.capture.actions import ControlIdentity, Scroll
+from evident.evidence.capture.actions import ControlIdentity, Open, Scroll
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import document_key
 from evident.evidence.navigation.choose_controls import find_hiding_controls, find_other_period
@@ -46,6 +46,18 @@ async def render_pages(navigator: Navigator, urls: Sequence[str], purpose: str) 
         if navigator.may_visit(url) and navigator.has_room(for_evidence=True):
             arrive = partial(_open_controls_at, navigator, url)
             await navigator.go_to(url, purpose=purpose, on_arrival=arrive, for_evidence=True)
+
+
+async def render_briefly(
+    navigator: Navigator, url: str, quotes: Sequence[str], purpose: str
+) -> None:
+    """Opens a page by its address, and pictures only its first screen and these quotes."""
+    if navigator.may_visit(url) and navigator.has_room(for_evidence=True):
+        phrases = navigator.phrases.setdefault(document_key(url), [])
+        phrases += (clip_at_word(quote, _LOOKED_FOR) for quote in quotes)
+        if not (page := await navigator.take(Open(url=url, purpose=purpose), is_brief=True)).fault:
+            await _open_controls_at(navigator, url, page)
+        navigator.frontier.rule_out(url)
 
 
 async def try_other_billing(navigator: Navigator, url: str) -> None:

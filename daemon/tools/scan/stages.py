@@ -73,7 +73,7 @@ async def run_scan(inputs: ScanInputs, active_run: ActiveRun) -> None:
             await scan.navigator.read_site_files()
             await try_scripted_menu(scan.navigator)
             _start_ai_answers(scan)
-            await scan.navigator.crawler.read_pages()
+            await _crawl(scan)
             await scan.questions.steer_navigation()
             await _visit_pages(scan)
             await read_whole_site(scan.navigator)
@@ -210,6 +210,14 @@ def _build_pipeline(active_run: ActiveRun, model: ModelSession, budget: Budget) 
     _, grant, browser = active_run.access
     sources = SourceReader(active_run, budget, active_run.settings, grant, browser)
     return AnswerPipeline(active_run, model, sources, active_run.settings)
+
+
+async def _crawl(scan: _Scan) -> None:
+    """Reads the site's sources. Their passages are embedded meanwhile, on another core."""
+    async with anyio.create_task_group() as beside:
+        beside.start_soon(scan.questions.embed_during_crawl)
+        await scan.navigator.crawler.read_pages()
+        beside.cancel_scope.cancel()
 
 
 async def _visit_pages(scan: _Scan) -> None:

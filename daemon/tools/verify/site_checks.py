@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import anyio
 
 from evident.daemon.runs.active_run import ActiveRun
-from evident.daemon.tools.scan.build_snapshot import measure_coverage
 from evident.daemon.tools.scan.open_site import OpenSite, open_site
 from evident.daemon.tools.scan.picture_pdfs import picture_pdf_pages
 from evident.daemon.tools.scan.questions import ScanQuestions
@@ -72,7 +71,7 @@ async def _read_and_judge(site: OpenSite, checks: Sequence[FileCheck]) -> list[C
     await picture_pdf_pages(site.reader, [*wanted, *await questions.list_wanted()])
     outcomes = {outcome.question: outcome for outcome in await questions.list_outcomes()}
     unread = describe_unread(
-        measure_coverage(run, navigator.crawler), navigator.crawler.log.cut_short
+        navigator.snapshots.measure_coverage(), navigator.crawler.log.cut_short
     )
     shown, unrendered = to_site_evidence(run.stored), len(list_unrendered(facts.pages, run.steps))
     return [
