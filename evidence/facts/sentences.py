@@ -15,11 +15,11 @@ from evident.evidence.facts.records import ContradictionSide, StatedIn
 from evident.evidence.facts.times import find_times_in
 from evident.evidence.facts.values import Value, find_amounts_in
 from evident.evidence.snapshot.records import ListedPage, PageContent, PageWithContent, Passage
+from evident.evidence.text.amounts import DIGIT
 from evident.evidence.text.normalize import as_read, fold, split_sentences
 
 _MOST_PASSAGES = 20_000
 _LONG_PAGE, _FEW_PRICES = 25_000, 5  # characters, and passages
-_DIGIT = re.compile(r"\d")
 # These pages state a rival's terms, or those of an earlier release or year.
 _RIVAL_OR_ARCHIVE = re.compile(
     r"\b(?:vs|versus|alternatives?|changelog|release-notes)\b|/20\d\d/?$"
@@ -120,7 +120,7 @@ def _is_manual(page: ListedPage, content: PageContent) -> bool:
 
 
 def _has_price(passage: Passage) -> bool:
-    return bool(_DIGIT.search(passage.text) and load_currencies().money.search(fold(passage.text)))
+    return bool(DIGIT.search(passage.text) and load_currencies().money.search(fold(passage.text)))
 
 
 def _cut_passage(page: ListedPage, passage: Passage, language: str) -> Iterator[Sentence]:
@@ -128,7 +128,7 @@ def _cut_passage(page: ListedPage, passage: Passage, language: str) -> Iterator[
     if any(column for column, _ in passage.cells):
         (_, row), *cells = passage.cells
         for column, said in cells:
-            text = next((line for line in lines if line in said and _DIGIT.search(line)), said)
+            text = next((line for line in lines if line in said and DIGIT.search(line)), said)
             yield Sentence(page, passage, text, language, row, column)
         return
     for before, line in zip(["", *lines], lines, strict=False):

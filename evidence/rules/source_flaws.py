@@ -77,7 +77,8 @@ def find_source_flaws(
         SourceFlaw("card_required", urls) for urls in [card_required.list_suspect_pages(site)]
     ]
     quotes: dict[str, list[str]] = {}
-    for citation in (c for finding in found for c in finding.citations if c.element is not None):
+    # A finding about a page's title or description cites only its head and its first screen.
+    for citation in (c for f in found if f.check != "page_labels" for c in f.citations):
         quotes.setdefault(page_key(site.steps[citation.step].url), []).append(citation.quote)
     concerning = [flaw for flaw in flaws if unrendered.keys() & set(map(page_key, flaw.pages))]
     return FoundFlaws(concerning, quotes)

@@ -164,8 +164,9 @@ def check_shared_descriptions(site: Site) -> Iterator[Finding]:
 def check_misleading_descriptions(site: Site) -> Iterator[Finding]:
     for page in site.pages:
         description = page.step.head.description
-        shown = {p.low for state in site.states_of(page) for p in prices(state.step.text)}
-        stale = [price for price in prices(description) if shown and price.low not in shown]
+        states = site.states_of(page) if (described := prices(description)) else ()
+        shown = {p.low for state in states for p in prices(state.step.text)}
+        stale = [price for price in described if shown and price.low not in shown]
         if _has_stock_description(page):
             problem, cited = "is still a template's", page.cite_itself()
         elif stale and page.step.has_own_content and not page.step.text_truncated:

@@ -14,7 +14,7 @@ SNIPPET_LENGTH = 140
 
 def summarize_page(content: PageContent) -> str:
     """Returns the page's first price and its first prose."""
-    own = [passage for passage in content.passages[:200] if passage.zone == "main"]
+    own = [passage for passage in content.passages[:60] if passage.zone == "main"]
     priced = islice((passage for passage in own if prices(passage.text[:SNIPPET_LENGTH])), 1)
     prose = islice((passage for passage in own if passage.form == "prose"), 1)
     return " … ".join(tidy(p.text, SNIPPET_LENGTH) for p in dict.fromkeys([*priced, *prose]))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from evident.evidence.snapshot.records import LABEL_LEVEL, TextBlock
 from evident.evidence.snapshot.signs import LEADING_CROSS
-from evident.evidence.text.amounts import MONEY
+from evident.evidence.text.amounts import DIGIT, MONEY
 from evident.evidence.text.normalize import split_sentences
 
 _MOST_HEADINGS = 2
@@ -134,7 +134,8 @@ def _name_card(blocks: list[TextBlock]) -> list[TextBlock]:
 
 
 def is_price(block: TextBlock) -> bool:
-    return len(block.text) <= _LONGEST_PRICE_LINE and bool(MONEY.search(block.text.lower()))
+    may_be_price = len(block.text) <= _LONGEST_PRICE_LINE and DIGIT.search(block.text)
+    return bool(may_be_price and MONEY.search(block.text.lower()))
 
 
 def is_bare_price(block: TextBlock) -> bool:

@@ -12,6 +12,7 @@ NUMBER = (
     r"(?:\d{1,2}(?:,\d\d){1,4},\d{3}|\d{1,3}(?:[,.' ٬]\d{3}){1,5})(?:[.,]\d{1,2})?(?!\d)"
     r"|\d+(?:[.,]\d+)?"
 )
+DIGIT = re.compile(r"\d")
 # Between them these have every common way to group digits and to mark decimals.
 _NUMBER_LOCALES = ("en", "de", "en_IN")
 _AMOUNT = rf"(?:{NUMBER})(?:(?:k|m|bn)\b|万)?"
@@ -36,8 +37,9 @@ _TO = r" ?(?:-|to|bis|à) ?"
 
 def compile_money(before: str, after: str) -> re.Pattern[str]:
     """Returns a pattern for amounts, with these currencies' names besides the usual signs."""
+    # Looking ahead for a digit saves trying every name at every word.
     return re.compile(
-        rf"(?P<sign>\b(?:{before})|{_SIGN}) ?(?P<low>{_AMOUNT})"
+        rf"(?P<sign>\b(?=.{{1,7}}\d)(?:{before})|{_SIGN}) ?(?P<low>{_AMOUNT})"
         rf"(?:{_TO}{_SIGN}?(?P<high>{_AMOUNT})(?! ?[a-z%]*(?:%|users?|seats?)))?"
         rf"|(?<![\d.,])(?P<amount>{_AMOUNT})(?:[.,]-)? ?"
         rf"(?P<word>{_SIGN}(?! ?\d)|(?:{after}|{_WORD})(?![a-z]))"
@@ -104,7 +106,8 @@ class Quantity(NamedTuple):
 
 
 def prices(text: str, pattern: re.Pattern[str] = MONEY) -> list[Quantity]:
-    folded = fold(text)
+    if not DIGIT.search(folded := fold(text)):
+        return []
     found = []
     for money in pattern.finditer(folded):
         sign = money["sign"] or money["word"]

@@ -41,7 +41,7 @@ def find_terms(text: str, ignored: Container[str]) -> Iterator[str]:
     claim's amounts are found however the source writes them.
     """
     for token in _TERM.findall(fold(text)):
-        if _UNSPACED.match(token):
+        if not token.isascii() and _UNSPACED.match(token):
             yield from split_into_pairs(token)
         elif token[0].isdigit():
             yield token.replace(",", "")

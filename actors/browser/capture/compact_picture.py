@@ -5,7 +5,7 @@ import io
 from PIL import Image as Pillow
 
 # Smoothed text and flat shapes have fewer colours than this. Photographs and gradients have more.
-_MOST_FLAT_COLOURS = 4096
+_MOST_FLAT_COLOURS = 16_384
 
 
 def compact_png(png: bytes, jpeg_quality: int) -> bytes:

@@ -67,7 +67,7 @@ class ScanFacts:
 
     async def render_sides(self, contradictions: Sequence[Contradiction]) -> None:
         sides = [side for contradiction in contradictions for side in contradiction.sides]
-        await render_passages(self._navigator, list_wanted_sides(contradictions))
+        await render_passages(self._navigator, list_wanted_sides(contradictions), is_brief=True)
         declared = [side.page.url for side in sides if side.source != "page"]
         await render_pages(self._navigator, declared, "It declares a disputed fact")
 

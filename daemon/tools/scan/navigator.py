@@ -6,6 +6,7 @@ within the run's limits, and keeps track of what was missed or left out.
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 import anyio
 
@@ -172,10 +173,13 @@ class Navigator:
         purpose: str = "",
         on_arrival: Callable[[Step], Awaitable[None]] | None = None,
         for_evidence: bool = False,
+        is_brief: bool = False,
     ) -> None:
         """Goes to `target` by clicking links, or else by opening its address.
 
         Links are used only if the pages on the way leave enough of the budget for those in `then`.
+        With `is_brief`, only the first screen and the page's phrases are pictured. That is also so
+        for the pages on the way to evidence.
         """
         path = self.frontier.find_path(
             target, self.current_step.url if self.current_step else target
@@ -187,14 +191,17 @@ class Navigator:
             start = path.start
             for href in path.hrefs:
                 is_allowed = self._is_allowed(href)
-                step = await self._click(start, href, purpose) if is_allowed else None
+                is_on_the_way = for_evidence and href != path.hrefs[-1]
+                click = partial(self._click, is_brief=is_brief or is_on_the_way)
+                step = await click(start, href, purpose) if is_allowed else None
                 if step is None or step.fault:
                     break
                 start = step.url
                 if on_arrival:
                     await on_arrival(step)
         if self.is_pending(target) and self._budget.left("pages") and self._budget.left("steps"):
-            step = await self.take(Open(url=target, purpose="No link to it could be clicked"))
+            opening = Open(url=target, purpose="No link to it could be clicked")
+            step = await self.take(opening, is_brief=is_brief)
             if on_arrival and not step.fault:
                 await on_arrival(step)
         self.frontier.rule_out(target)
@@ -275,19 +282,19 @@ class Navigator:
             raise problem_of(fault)
         return step
 
-    async def _click(self, start: str, href: str, purpose: str) -> Step | None:
+    async def _click(self, start: str, href: str, purpose: str, *, is_brief: bool) -> Step | None:
         """Clicks a link on the page `start`. Returns None if it could not be clicked."""
         click = FollowHref(href=href, assertions=_expect_url(href), purpose=purpose)
         if self.current_step and self.is_at(start):
             was_altered = self.current_step.altered
-            step = await self.take(click)
+            step = await self.take(click, is_brief=is_brief)
             if not _is_link_fault(step.fault):
                 return step
             if not was_altered:  # Reloading helps only if a control has covered the link.
                 return None
         if self._budget.left("steps") < 2 or (await self.take(ReturnTo(url=start))).fault:
             return None
-        step = await self.take(click)
+        step = await self.take(click, is_brief=is_brief)
         return None if _is_link_fault(step.fault) else step
 
     def _find_target(self, action: BrowserAction) -> str:

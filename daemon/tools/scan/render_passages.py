@@ -26,7 +26,9 @@ def look_for_passages(navigator: Navigator, wanted: Sequence[Candidate]) -> None
         phrases.append(clip_at_word(line, _LOOKED_FOR))
 
 
-async def render_passages(navigator: Navigator, wanted: Sequence[Candidate]) -> None:
+async def render_passages(
+    navigator: Navigator, wanted: Sequence[Candidate], *, is_brief: bool = False
+) -> None:
     """Renders the passages page by page, in the order given, while the run's limits allow."""
     on_pages = [candidate for candidate in wanted if not candidate.passage.pdf_page]
     look_for_passages(navigator, on_pages)
@@ -34,7 +36,9 @@ async def render_passages(navigator: Navigator, wanted: Sequence[Candidate]) -> 
         if navigator.is_pending(url) and navigator.has_room(for_evidence=True):
             purpose = "It holds a passage that the report needs"
             arrive = partial(_open_controls_at, navigator, url)
-            await navigator.go_to(url, purpose=purpose, on_arrival=arrive, for_evidence=True)
+            await navigator.go_to(
+                url, purpose=purpose, on_arrival=arrive, for_evidence=True, is_brief=is_brief
+            )
         for candidate in on_pages:
             if _find_page(candidate) == url and navigator.find_first_visit(url):
                 await _show_passage(navigator, candidate)
