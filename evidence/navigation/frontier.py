@@ -22,7 +22,6 @@ from evident.evidence.text.normalize import fold, tidy
 
 RELEVANT = 0.3
 _LEAST_RELEVANCE = 0.12  # Pages below this are visited in the order of the site's navigation.
-_NEARBY_TEXT_WEIGHT = 0.8  # How much the text around a link counts for the page it links to.
 _LONGEST_PATH = 4  # In clicks.
 _LANDMARK_ORDER = {"navigation": 0, "header": 0, "main": 1, "aside": 1, "footer": 2}
 _PLACE_ORDER = {"menu": 0, "main": 1, "footer": 2}
@@ -36,15 +35,12 @@ class PageNode:
 
     url: str
     order: tuple[int, int, int]  # Its best link's depth, landmark rank and position.
-    prior: float = 0.0  # How often a page with such a name answers a buyer's question.
     is_unpromising: bool = False  # Its name suggests no answers, or its source was an error.
     label: str = ""  # The text of the first link to it.
     title: str = ""
     snippet: str = ""  # Its best passage, or else its first price and its first prose.
     links: dict[str, str] = field(default_factory=dict)  # The href of each link, by page key.
     passages: Passages | None = None
-    # The pages that each passage links to, by the passage's index.
-    linked_from: dict[int, list["PageNode"]] = field(default_factory=dict)
     visited: bool = False
     ruled_out: bool = False
     link_score: float = 0.0  # How well the links to it match the objective.
@@ -61,7 +57,6 @@ class _FoundLink(NamedTuple):
     href: str
     text: str
     rank: int
-    block: int | None = None  # The index of the passage that contains the link.
     is_clickable: bool = True  # Otherwise its page is opened by its address.
 
 
@@ -82,15 +77,10 @@ class Frontier:
         if not step.altered:
             page.url = step.url
             page.passages = Passages.of_elements(self.objective, step.elements, step.title)
-            page.linked_from = {}
         links = (link for link in step.links if not link.download)
         found = [
             _FoundLink(
-                k.opens or k.href,
-                k.text,
-                _LANDMARK_ORDER[k.landmark],
-                None if step.altered else k.element,
-                is_clickable=not k.opens,
+                k.opens or k.href, k.text, _LANDMARK_ORDER[k.landmark], is_clickable=not k.opens
             )
             for k in links
         ]
@@ -187,8 +177,6 @@ class Frontier:
             # A link with no fragment is preferred, because it opens the top of the page.
             if link.is_clickable and (key not in links or (not url.fragment and "#" in links[key])):
                 links[key] = link.href
-            if origin and link.block is not None and link.rank:
-                origin.linked_from.setdefault(link.block, []).append(page)
             pages.append(page)
             labels.append(label)
         if origin:
@@ -210,14 +198,6 @@ class Frontier:
             scores = passages.score_blocks(weights)
             # A link's text does not count for the page that it is on.
             page.score = max((s for i, s in scores.items() if not passages.is_link(i)), default=0)
-            for index, score in scores.items():
-                described = (
-                    page.linked_from.get(index - 1, []) if passages.is_link(index - 1) else []
-                )
-                for near in (linked := page.linked_from.get(index, []) + described):
-                    near.link_score = max(
-                        near.link_score, _NEARBY_TEXT_WEIGHT * score / len(linked)
-                    )
         for pages, labels in self._link_labels:
             for index, score in labels.score_blocks(weights).items():
                 pages[index].link_score = max(pages[index].link_score, score)
@@ -230,13 +210,10 @@ class Frontier:
 def _relevance(page: PageNode) -> float:
     """Combines a page's scores. Links count too, since a script may draw the page's own text."""
     return page.evidence or (
-        max(page.score, 0.8 * page.link_score)
-        + 0.2 * min(page.score, page.link_score)
-        + 0.05 * page.prior
+        max(page.score, 0.8 * page.link_score) + 0.2 * min(page.score, page.link_score)
     )
 
 
 def _new_page(url: Url, order: tuple[int, int, int], label: str) -> PageNode:
-    prior = next((share for pattern, share in lexicon.LIKELY_PAGES if pattern.search(label)), 0.0)
     address = url.href if is_route(url.fragment) else url.document
-    return PageNode(address, order, prior, bool(lexicon.IRRELEVANT_PAGE.search(label)))
+    return PageNode(address, order, bool(lexicon.IRRELEVANT_PAGE.search(label)))

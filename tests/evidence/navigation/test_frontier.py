@@ -1,6 +1,6 @@
 """Which page a scan renders next, and by which links."""
 
-from evident.evidence.capture.step import Element, Link, Step
+from evident.evidence.capture.step import Link, Step
 from evident.evidence.errors import Fault
 from evident.evidence.navigation.frontier import Frontier, LinkPath
 from evident.evidence.search.query import Objective
@@ -14,8 +14,8 @@ def link(path, text="", **fields):
     return Link(SITE + path, text, **fields)
 
 
-def rendered(path, *links, text=(), **fields):
-    given = {"requested_url": SITE + path, "elements": tuple(map(Element, text))} | fields
+def rendered(path, *links, **fields):
+    given = {"requested_url": SITE + path} | fields
     return Step(action="open", url=SITE + path, links=links, **given)
 
 
@@ -25,9 +25,9 @@ def read_source(frontier, path, *texts, links=()):
     frontier.add_source(SITE + path, SITE + path, content)
 
 
-def frontier_from(*links, objective=None, text=()):
+def frontier_from(*links, objective=None):
     frontier = Frontier(Objective(objective), lambda url: url.origin == SITE)
-    frontier.add_step(rendered("/", *links, text=text))
+    frontier.add_step(rendered("/", *links))
     return frontier
 
 
@@ -58,16 +58,6 @@ def test_a_sign_in_page_and_a_source_that_answers_404_come_last_and_a_file_is_ru
 
 def test_a_link_whose_text_matches_the_objective_comes_first():
     frontier = frontier_from(link("/a", "Careers"), link("/b", "Refunds"), objective="refunds")
-    assert ranking(frontier) == ["/b", "/a"]
-
-
-def test_the_text_around_a_link_counts_for_the_page_that_it_links_to():
-    frontier = frontier_from(
-        link("/a", "More", element=0),
-        link("/b", "More", element=1),
-        text=("We are hiring engineers.", "Read how refunds work."),
-        objective="refunds",
-    )
     assert ranking(frontier) == ["/b", "/a"]
 
 
