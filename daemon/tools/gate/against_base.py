@@ -126,7 +126,7 @@ def _share_gaps(judge: PageJudge, page: PageCaptures, before: PageCaptures) -> t
 
 
 def _hide_origin(entry: str, page: PageCaptures) -> str:
-    for root in sorted(page.side.roots, key=len, reverse=True):
+    for root in sorted(page.side.builds.roots, key=len, reverse=True):
         entry = entry.replace(f"from {root.removesuffix('/')} ", "from the site ").replace(
             root, "/"
         )

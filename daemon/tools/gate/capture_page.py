@@ -152,11 +152,11 @@ class PageCaptures:
 
     async def assess_health(self, known_links: Mapping[str, object] = {}) -> Health:
         """Follows the page's links, with new ones first, and lists the problems of this load."""
-        found, roots = self.inspection, self.side.roots
+        found, roots = self.inspection, self.side.builds.roots
         assert found
         links = sorted(found.links, key=lambda link: link.label in known_links)
-        addresses = (link.address for link in links)
-        dead_ends, unchecked = await self.side.addresses.find_dead_ends(addresses, self.step)
+        addresses = [link.address for link in links]
+        dead_ends, unchecked = await self.side.find_dead_ends(addresses, self.step)
         problems = find_problems.list_problems(found, dead_ends, roots)
         as_baseline = find_problems.build_health_baseline(found, problems, self.weight, roots)
         return Health(

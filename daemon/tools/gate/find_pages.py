@@ -1,15 +1,14 @@
 """Finds a site's pages from its folder or its sitemaps, and from the links on them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import partial
-from itertools import compress
 
 from evident.actors.runtime.gather import together
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.settings.schema import MOST_READ_PAGES
 from evident.daemon.tools.gate.builds import Build, Builds
 from evident.daemon.tools.gate.site_addresses import was_stopped
-from evident.evidence.capture.urls import Url, document_key, parse, site_of, web_url
+from evident.evidence.capture.urls import document_key, parse, site_of, web_url
 from evident.evidence.errors import Fault
 from evident.evidence.gate.site.choose_pages import FoundPage
 from evident.evidence.gate.site.records import PageOutline, ProbedAddress
@@ -63,20 +62,6 @@ class PageFinder:
             if path and (is_harmless or build.addresses.may_follow(url)) and self._is_new(path):
                 self._waiting.append(path)
 
-    async def require_pages_that_lost_a_file(self, rendered: Collection[str]) -> bool:
-        """Adds to the samples each page that links to a file which only the base still has."""
-        head, linking = self._head.addresses, dict[Url, int]()
-        for at, page in enumerate(self.pages if self._base else ()):
-            if page.head and not (page.is_required or page.path in rendered):
-                for url in filter(None, map(web_url, page.head.links)):
-                    if is_file_to_download(url) and head.may_follow(url):
-                        linking.setdefault(url, at)
-        files = list(linking)[: head.most_links]
-        were_lost = await together(partial(self._was_lost, url) for url in files)
-        for url in compress(files, were_lost):
-            self.pages[linking[url]] = self.pages[linking[url]]._replace(is_required=True)
-        return any(were_lost)
-
     async def read_waiting(self) -> None:
         while batch := self._waiting[: min(_BATCH, self._reads_left)]:
             del self._waiting[: len(batch)]
@@ -94,12 +79,6 @@ class PageFinder:
             *[f"The site's robots.txt, its replies or a limit kept {unread} from being read."]
             * bool(self._unread),
         ]
-
-    async def _was_lost(self, url: Url) -> bool:
-        assert self._base
-        if not _is_gone(await self._head.addresses.probe(url)):
-            return False
-        return not _is_gone(await self._base.addresses.probe(self._builds.find_in_base(url)))
 
     def _is_new(self, path: str) -> bool:
         is_new = (key := document_key(self._head.root.to_url(path).href)) not in self._seen
@@ -126,10 +105,6 @@ class PageFinder:
         asked = parse(build.root.to_url(path).document)
         is_here = document_key(answer.url) == document_key(asked.href)
         return answer.outline if is_here and answer.outline.is_document else None
-
-
-def _is_gone(answer: ProbedAddress | Fault) -> bool:
-    return isinstance(answer, ProbedAddress) and answer.status in GONE_STATUSES
 
 
 def _has_failed(answer: ProbedAddress | Fault) -> bool:

@@ -92,7 +92,7 @@ class PageJudge:
 
     async def check_health(self, before: HealthBaseline) -> Health:
         """Call this after `compare`, so that the two share a second load of the page."""
-        page, roots = self._page, self._page.side.roots
+        page, roots = self._page, self._page.side.builds.roots
         health = await page.assess_health(known_links=before.links)
         assert page.inspection
         if lost := find_problems.list_regressions(page.inspection, before, roots):

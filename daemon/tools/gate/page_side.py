@@ -1,6 +1,6 @@
 """One side of a gate: a page of the build under test, or of its base, and the way to load it."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import NamedTuple
@@ -14,9 +14,10 @@ from evident.daemon.runs.run_browser import (
     use_browser,
 )
 from evident.daemon.tools.gate.builds import Build, Builds
-from evident.daemon.tools.gate.site_addresses import SiteAddresses
+from evident.daemon.tools.gate.changed_targets import find_lost_places
 from evident.evidence.capture.actions import Open
 from evident.evidence.capture.step import STILL_LOADING, Step
+from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Fault, SiteFault
 from evident.evidence.gate.records import GateSpec
 from evident.evidence.wrong_page.records import BLANK, ERROR_PAGE, GONE_STATUSES, NOT_FOUND
@@ -50,9 +51,19 @@ class NotLoaded(NamedTuple):
 
 class PageSide(NamedTuple):
     browser: RunBrowser
-    addresses: SiteAddresses
+    build: Build
+    builds: Builds
     load: Callable[[], Awaitable[Step | NotLoaded]]  # Each call loads the page in a new context.
-    roots: tuple[str, ...]  # The addresses that are written as paths, so that two builds compare.
+
+    async def find_dead_ends(self, links: Sequence[str], page: Step) -> tuple[dict[str, str], int]:
+        """Returns what is wrong at each link that leads nowhere, and how many were not followed."""
+        dead_ends, unchecked = await self.build.addresses.find_dead_ends(links, page)
+        # The browser checks the places on the page itself.
+        here = parse(page.url).document
+        elsewhere = (link for link in links if link.partition("#")[0] != here)
+        is_head = self.build is self.builds.head
+        lost = await find_lost_places(self.builds, elsewhere) if is_head else []
+        return dict.fromkeys(lost, "is no longer a place on that page") | dead_ends, unchecked
 
 
 @asynccontextmanager
@@ -68,7 +79,7 @@ async def open_side(
     async with use_browser(
         active_run, max_bytes=most, pictured_height=GATE_HEIGHT, use=use
     ) as browser:
-        yield PageSide(browser, build.addresses, partial(load, browser), builds.roots)
+        yield PageSide(browser, build, builds, partial(load, browser))
 
 
 async def load_page(

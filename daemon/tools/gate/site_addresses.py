@@ -62,11 +62,15 @@ class SiteAddresses:
         reply = await self._reader.read(ListDeclaredPages(self._reader.id, self.access.url.href))
         return reply.value or []
 
-    def may_follow(self, url: Url) -> bool:
-        """Tells whether a link is the site's own, and following it can change nothing."""
+    def get_answer(self, url: Url) -> ProbedAddress | Fault | None:
+        """Returns None if the address has not been probed."""
+        return self._answers.get(url.document)
+
+    def may_follow(self, url: Url, *, is_asset: bool = False) -> bool:
+        """Tells whether an address is the site's own, and requesting it can change nothing."""
         grant = self.access.grant
         is_own = url.host.removeprefix("www.") == self.access.url.host.removeprefix("www.")
-        refusal = why_not_followed(url, follow_query_links=grant.follow_query_links)
+        refusal = why_not_followed(url, follow_query_links=is_asset or grant.follow_query_links)
         return is_own and grant.covers(url) and not (refusal or has_side_effects(url))
 
     async def find_dead_ends(self, links: Iterable[str], page: Step) -> tuple[dict[str, str], int]:
@@ -82,7 +86,7 @@ class SiteAddresses:
         }
         new = {url.document: url for url in targets.values() if url.document not in self._answers}
         await together(partial(self.probe, url) for url in islice(new.values(), self.most_links))
-        answers = {link: self._answers.get(url.document) for link, url in targets.items()}
+        answers = {link: self.get_answer(url) for link, url in targets.items()}
         own_source = page.transfer.sha256 if page.transfer else ""
         faults = {link: _explain_dead_end(answer, own_source) for link, answer in answers.items()}
         unchecked = sum(fault is None for fault in faults.values())
@@ -109,6 +113,10 @@ def was_stopped(answer: ProbedAddress | Fault) -> bool:
     if isinstance(answer, Fault):
         return answer.code in _STOPPED or answer.state == "timeout"
     return answer.status in _BUSY_STATUSES
+
+
+def is_gone(answer: ProbedAddress | Fault) -> bool:
+    return isinstance(answer, ProbedAddress) and answer.status in GONE_STATUSES
 
 
 def _explain_dead_end(answer: ProbedAddress | Fault | None, own_source: str) -> str | None:

@@ -20,6 +20,7 @@ from evident.daemon.tools.gate.baseline_location import (
     get_baselines_folder,
 )
 from evident.daemon.tools.gate.builds import Build, Builds, open_builds
+from evident.daemon.tools.gate.changed_targets import ChangedTargets
 from evident.daemon.tools.gate.find_pages import PageFinder
 from evident.daemon.tools.gate.judge_page import JudgedPage, build_uncaptured_gate, save_gate
 from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, load_page, open_side
@@ -62,6 +63,7 @@ class _SiteGate:
         self._run = active_run
         self._builds = builds
         self._finder = PageFinder(active_run, builds)
+        self._targets = ChangedTargets(builds) if builds.base else None
         self._slots = anyio.Semaphore(_AT_A_TIME)
         self._baselines: set[str] = set()  # The names of those that the site's pages have.
         self._rendered: list[str] = []
@@ -75,11 +77,9 @@ class _SiteGate:
         await self._finder.crawl(await self._list_pages_with_baselines())
         most = self._caller.settings.max_gate_pages
         while True:  # The rendered pages may have links that their sources lack.
-            chosen, samples = choose_pages(self._finder.pages, self._rendered)
+            chosen, samples = await self._choose_pages(most)
             waiting = [path for path in chosen if path not in self._rendered]
             if not (batch := waiting[: most - len(self._rendered)]):
-                if samples and await self._finder.require_pages_that_lost_a_file(self._rendered):
-                    continue
                 break
             # What the base has on its other pages is not new on an added one, so those go last.
             added = {page.path for page in self._finder.pages if page.head and not page.base}
@@ -90,6 +90,16 @@ class _SiteGate:
         over = f"{count(len(waiting), 'page was', 'pages were')} left out by max_gate_pages."
         doubts = [*[over] * bool(waiting), *self._finder.describe_unread()]
         await self._store_coverage(len(self._finder.pages), samples, doubts)
+
+    async def _choose_pages(self, most: int) -> tuple[list[str], list[PageSample]]:
+        """Chooses again whenever a page that would be left out proves to have changed."""
+        while True:
+            chosen, samples = choose_pages(pages := self._finder.pages, self._rendered)
+            within_limit = list(dict.fromkeys([*self._rendered, *chosen]))[:most]
+            marked = await self._targets.mark(pages, within_limit) if self._targets else pages
+            if marked == pages:
+                return chosen, samples
+            self._finder.pages = marked
 
     async def _list_pages_with_baselines(self) -> list[str]:
         """These are always gated, so that a sample stays the same and a removed page is noticed."""
@@ -179,7 +189,7 @@ class _SiteGate:
                 return NotGated(result, result) if isinstance(result, NotLoaded) else result
             base = await enter_side(builds.base, builds.find_in_base(url))
             others = self._run.stored.gates
-            shortcut = None if in_full else partial(is_unchanged, head, builds=builds)
+            shortcut = None if in_full else partial(is_unchanged, head)
             compared = await gate_against_base(settings, head, base, spec, others, shortcut)
             self._note_links_of_base(base.browser.last_step, compared, url)
             return compared

@@ -1,10 +1,10 @@
 """Chooses the pages to render, and samples those that share a template.
 
-A page is left out only if others of its section have its template, and were edited in the same way
-since the base. So an edit to one post of a large blog is always rendered.
+A page is left out only if others of its section have its template, and changed in the same way
+since the base. So an edit to one post of a large blog, or to its image, is always rendered.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ class FoundPage(NamedTuple):
     head: PageOutline | None
     base: PageOutline | None = None
     is_required: bool = False  # It is the entry page, has a baseline, or is on one side only.
+    changed_targets: frozenset[str] = frozenset()  # Its changed assets, and its newly dead links.
 
     @property
     def edit(self) -> frozenset[int]:
@@ -36,15 +37,16 @@ class FoundPage(NamedTuple):
 def choose_pages(
     found: Sequence[FoundPage], rendered: Collection[str]
 ) -> tuple[list[str], list[PageSample]]:
-    """Returns the paths to render, with the edited pages first, and the samples that were taken.
+    """Returns the paths to render, with the changed pages first, and the samples that were taken.
 
     Those in `rendered` were chosen before more pages were found, so they stay in their samples.
     """
     groups = defaultdict(list)
     for page in sorted(found, key=lambda each: (each.path not in rendered, each.path)):
-        groups[page.section, page.head and page.head.template, page.edit].append(page)
+        template = page.head and page.head.template
+        groups[page.section, template, page.edit, page.changed_targets].append(page)
     chosen, samples = [], []
-    for (section, _, _), pages in groups.items():
+    for (section, *_), pages in groups.items():
         most = _MOST_UNSAMPLED_AT_THE_TOP if section == "/" else _MOST_UNSAMPLED_IN_A_FOLDER
         kept = [page for page in pages if page.is_required or page.path in rendered]
         others = [page for page in pages if not (page.is_required or page.path in rendered)]
@@ -52,5 +54,12 @@ def choose_pages(
         chosen += kept
         if len(kept) < len(pages):
             samples.append(PageSample(section, len(pages), len(kept)))
-    chosen.sort(key=lambda page: (not page.is_required, not page.edit, page.path.count("/")))
-    return [page.path for page in chosen], samples
+    sharing = Counter(page.changed_targets for page in found)
+
+    def rank(page: FoundPage) -> tuple[bool, bool, int, int]:
+        # A style sheet that all pages load says less about a page than an image of its own.
+        shared_by = sharing[page.changed_targets] if page.changed_targets else len(found)
+        is_changed = page.edit or page.changed_targets
+        return not page.is_required, not is_changed, shared_by, page.path.count("/")
+
+    return [page.path for page in sorted(chosen, key=rank)], samples

@@ -15,6 +15,8 @@ class PageOutline(Struct, frozen=True):
     """What a page's source tells without a browser."""
 
     links: tuple[str, ...]
+    assets: tuple[str, ...]  # The addresses of the images, scripts and other files that it loads.
+    places: frozenset[str]  # The ids and anchor names that a link's fragment can lead to.
     template: str  # A hash that is equal for pages of one layout.
     pieces: frozenset[int]  # A checksum of each tag with its text.
     is_document: bool  # It is false for a fragment that other pages include.

@@ -89,7 +89,8 @@ def _describe_coverage(coverage: SiteCoverage) -> Iterator[str]:
     for sample in coverage.samples:
         yield (
             f"{sample.pages:,} pages at {sample.section} share a template, so a sample of "
-            f"{sample.rendered} was rendered."
+            f"{sample.rendered} was rendered. The other "
+            f"{count(sample.pages - sample.rendered, 'page was', 'pages were')} not checked."
         )
     for skipped in coverage.skipped[:_MOST_NAMED]:
         yield f"{skipped.page} was not gated. {skipped.reason}"
