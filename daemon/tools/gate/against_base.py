@@ -34,8 +34,9 @@ async def gate_against_base(
     other_gates: Sequence[Gate] = (),
     is_unchanged: Callable[[Step], Awaitable[bool]] | None = None,
 ) -> JudgedPage | NotGated:
-    """`other_gates` show what the base has on its other pages, which is not new on an added one.
+    """Renders the page on both sides, and judges the head's against the base's.
 
+    `other_gates` show what the base has on its other pages, which is not new on an added one.
     `is_unchanged` may spare the rest of the work once the head's page is open.
     """
     page, before = PageCaptures(head, settings, spec), PageCaptures(base, settings, spec)
@@ -152,7 +153,7 @@ async def _judge_alone(
 
 
 def _collect_known(gates: Sequence[Gate]) -> tuple[AcceptedViolations, HealthBaseline]:
-    """Each is known as often as any one page of the base has it."""
+    """Returns the base's violations and problems, each as often as any one page has it."""
     violations, problems = Counter[str](), Counter[KnownProblem]()
     for gate in gates:
         violations |= Counter(

@@ -80,7 +80,7 @@ async def _locate(addresses: SiteAddresses, entry: Url) -> Build:
 
 
 async def _locate_base(addresses: SiteAddresses, head: Build) -> Build:
-    """A base that names no page stands for the head's page, unless the head is only a preview."""
+    """Finds the base's entry and root. If its URL names no page, the head's page is used."""
     entry = addresses.access.url
     answer = await addresses.probe(entry)
     if isinstance(answer, Fault) and answer.state in ("error", "timeout"):

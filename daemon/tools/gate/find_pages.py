@@ -29,7 +29,7 @@ class PageFinder:
         self._active_run = active_run
         self._builds = builds
         self._head, self._base = builds
-        is_local = active_run.access.grant.local  # This machine need not be spared.
+        is_local = active_run.access.grant.local  # The limit protects other people's servers.
         self._reads_left = MOST_READ_PAGES if is_local else active_run.settings.read_pages
         self._waiting: list[str] = []
         self._seen: set[str] = set()
@@ -108,7 +108,7 @@ class PageFinder:
 
 
 def _has_failed(answer: ProbedAddress | Fault) -> bool:
-    """A loop of redirects is a broken link, and no page that is left out."""
+    """Tells whether a page could not be read. A redirect loop counts as a broken link instead."""
     return (
         isinstance(answer, Fault)
         and answer.state == "error"

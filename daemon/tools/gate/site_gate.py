@@ -25,6 +25,7 @@ from evident.daemon.tools.gate.find_pages import PageFinder
 from evident.daemon.tools.gate.judge_page import JudgedPage, build_uncaptured_gate, save_gate
 from evident.daemon.tools.gate.page_side import NotLoaded, PageSide, load_page, open_side
 from evident.daemon.tools.gate.unchanged_page import is_unchanged
+from evident.daemon.tools.gate.unloaded_page import fail_if_lost, fail_new_link, may_skip
 from evident.daemon.tools.gate.with_baseline import BaselineGate
 from evident.evidence.capture.actions import Viewport
 from evident.evidence.capture.step import Step
@@ -102,7 +103,10 @@ class _SiteGate:
             self._finder.pages = marked
 
     async def _list_pages_with_baselines(self) -> list[str]:
-        """These are always gated, so that a sample stays the same and a removed page is noticed."""
+        """Returns the paths that have baselines.
+
+        They are always gated, so that a sample stays the same and a removed page is noticed.
+        """
         if self._builds.base:
             return []
         head, paths = self._builds.head, []
@@ -128,8 +132,8 @@ class _SiteGate:
         await together(partial(self._gate_view, p, s) for p in paths for s in self._options.setups)
 
     async def _gate_view(self, path: str, setup: PageSetup) -> None:
-        head, was_named = self._builds.head, path == self._finder.entry
-        url = head.entry if was_named else head.root.to_url(path)
+        head = self._builds.head
+        url = head.entry if path == self._finder.entry else head.root.to_url(path)
         spec = self._options.make_spec(url, setup)
         view = PageInView(short_name(url.href), setup.viewport or Viewport(), setup.color_scheme)
         async with self._slots:
@@ -144,12 +148,8 @@ class _SiteGate:
                 return
             if isinstance(result, JudgedPage):
                 await self._store(result, view)
-            elif unloaded := self._judge_unloaded(result, spec, url, was_named=was_named):
-                await self._run.put(replace(unloaded, view=view))
-            elif result.head.is_missing_route and "health" in spec.aspects and self._builds.base:
-                reason = f"A new link leads to {view.page}, which is a “not found” page."
-                gate = build_uncaptured_gate(spec, url.href, "FAIL", reason)
-                self._missing_routes.append((path, replace(gate, view=view)))
+            else:
+                await self._store_unloaded(result, spec, path, url, view)
         total = len(self._rendered) * len(self._options.setups)
         self._run.report_progress(f"Gated {view.page} ({len(self._run.stored.gates)} of {total})")
 
@@ -161,7 +161,10 @@ class _SiteGate:
                 await self._run.put(gate)
 
     def _needs_full_gate(self, path: str) -> bool:
-        """A single page needs one. So do the pages that show which problems an added one shares."""
+        """Tells whether the page must be compared even if the base serves the same bytes.
+
+        A single page must. So must the pages that show which problems an added page shares.
+        """
         outlined = [(page, page.head.template) for page in self._finder.pages if page.head]
         added = {template for page, template in outlined if not page.base}
         if path == self._finder.entry and (added or not self._options.all_pages):
@@ -210,7 +213,7 @@ class _SiteGate:
         self._finder.add_links(links, builds.base, builds.head.root.to_path(page))
 
     async def _store(self, judged: JudgedPage, view: PageInView) -> None:
-        """Of a whole site, a page that passed keeps only its verdict, as pictures take room."""
+        """Stores a gate. To save room, a passing page of a whole site keeps only its verdict."""
         gate, links = replace(judged.gate, view=view), judged.step.links
         self._finder.add_links((link.opens or link.href for link in links), self._builds.head)
         if gate.verdict != "PASS" or not self._options.all_pages:
@@ -220,35 +223,23 @@ class _SiteGate:
         health = gate.health and replace(gate.health, as_baseline=HealthBaseline())
         await self._run.put(replace(gate, capture=replace(gate.capture, things=()), health=health))
 
-    def _judge_unloaded(
-        self, result: NotGated, spec: GateSpec, url: Url, *, was_named: bool
-    ) -> Gate | None:
-        """Returns None for an address that is no page for a visitor, and never was one."""
-        (head, base), page = result, short_name(url.href)
-        fault, did_load = head.fault, base is None or spec.name in self._baselines
-        if did_load and head.is_missing:
-            now = f" It now leads to {head.step.url}." * (head.step.url != head.step.requested_url)
-            advice = f" If you meant that, delete the baseline “{spec.name}”." * (
-                not self._builds.base
-            )
-            gate = build_uncaptured_gate(
-                spec, url.href, "FAIL", f"{page} was removed.{now}{advice}"
-            )
-            return replace(gate, presence="removed")
-        if did_load and head.is_broken:
-            return build_uncaptured_gate(
-                spec, url.href, "FAIL", f"{page} no longer loads. {fault.detail}"
-            )
-        if was_named and not self._options.all_pages:
-            raise problem_of(fault)
-        is_closed = head.is_missing or fault.code == "sign_in_required"
-        is_as_before = (
-            self._builds.base and base and head.is_broken and base.fault.code == fault.code
-        )
-        if did_load or was_named or not (is_closed or is_as_before):
-            return build_uncaptured_gate(spec, url.href, "INCONCLUSIVE", fault.detail)
-        self._finder.skipped[page] = fault.cause or fault.detail
-        return None
+    async def _store_unloaded(
+        self, result: NotGated, spec: GateSpec, path: str, url: Url, view: PageInView
+    ) -> None:
+        """Stores the page's verdict, or skips an address that never was a page for a visitor."""
+        page, was_named, has_base = result.head, path == self._finder.entry, bool(self._builds.base)
+        did_load = result.base is None or spec.name in self._baselines
+        if did_load and (gate := fail_if_lost(page, spec, url, has_baseline=not has_base)):
+            await self._run.put(replace(gate, view=view))
+        elif was_named and not self._options.all_pages:
+            raise problem_of(page.fault)
+        elif did_load or was_named or not may_skip(result, has_base=has_base):
+            gate = build_uncaptured_gate(spec, url.href, "INCONCLUSIVE", page.fault.detail)
+            await self._run.put(replace(gate, view=view))
+        else:
+            self._finder.skipped[view.page] = page.fault.cause or page.fault.detail
+            if page.is_missing_route and "health" in spec.aspects and has_base:
+                self._missing_routes.append((path, replace(fail_new_link(spec, url), view=view)))
 
     async def _store_coverage(
         self, found: int, samples: Sequence[PageSample], doubts: Sequence[str]

@@ -93,7 +93,7 @@ class BaselineGate:
         return await self._check_visually(judge, await self._load_baseline())
 
     async def _check_health(self, judge: PageJudge, stored: StoredBaseline) -> Health:
-        """Checks the page's health, and records what later gates compare it with if nothing is."""
+        """Checks the page's health, and stores it as the baseline if there is none yet."""
         health = await judge.check_health(stored.health or HealthBaseline())
         is_whole = not (
             judge.degraded or judge.emptiness or stored.damage or self._page.own_failures
