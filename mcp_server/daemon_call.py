@@ -12,6 +12,7 @@ from mcp.shared.exceptions import MCPError
 
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.greeting import build_greeting, find_typed_command
+from evident.daemon.ipc.protocol import FileQuestion
 from evident.daemon.ipc.protocol import Call, Leave, ModelAnswer, ModelQuestion, Progress, Result
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.settings import paths
@@ -98,7 +99,8 @@ class DaemonCall:
             self._client.hang_up()  # If this server is exiting, the run continues in the daemon.
         self._sender.send_nowait(result)
 
-    def _enqueue_from_thread(self, message: DaemonMessage) -> None:
+    def _enqueue_from_thread(self, message: DaemonMessage | FileQuestion) -> None:
+        assert not isinstance(message, FileQuestion)  # Only Hermes is asked for files.
         with suppress(RuntimeError):  # The server has already stopped.
             anyio.from_thread.run_sync(self._sender.send_nowait, message)
 

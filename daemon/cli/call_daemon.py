@@ -91,7 +91,7 @@ def prepare_call(
     given = {name: value for name, value in arguments.items() if value is not None}
     call = Call(tool=tool, arguments=given, wait=wait, wants_view=wants_view)
     forward = hermes.forward_question if hermes else lambda _: None
-    client = Client(paths.data_folder(), lambda progress: show(progress.message), forward, forward)
+    client = Client(paths.data_folder(), lambda progress: show(progress.message), forward)
     if hermes:
         hermes.client = client
 

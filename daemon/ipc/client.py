@@ -49,13 +49,11 @@ class Client:
         self,
         home: Path,
         on_progress: Callable[[Progress], None] = lambda _: None,
-        on_question: Callable[[ModelQuestion], None] = lambda _: None,
-        on_file_question: Callable[[FileQuestion], None] = lambda _: None,
+        on_question: Callable[[ModelQuestion | FileQuestion], None] = lambda _: None,
     ) -> None:
         self._home = home
         self._on_progress = on_progress
         self._on_question = on_question
-        self._on_file_question = on_file_question
         self._socket: socket.socket | None = None
         self._send_lock = threading.RLock()
         self._has_hung_up = False
@@ -130,10 +128,8 @@ class Client:
                     if isinstance(reply := _REPLY_DECODER.decode(line), Result | Outdated):
                         return reply
                     was_accepted = True
-                    if isinstance(reply, ModelQuestion):
+                    if isinstance(reply, ModelQuestion | FileQuestion):
                         self._on_question(reply)
-                    elif isinstance(reply, FileQuestion):
-                        self._on_file_question(reply)
                     elif reply.message:
                         self._on_progress(reply)
             finally:
