@@ -5,7 +5,6 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from evident.evidence.capture.scan_survey import SourceLink
@@ -27,7 +26,7 @@ _MUST_CLOSE = (
 _END = "end of the source"
 _NAVIGATION = "nav a, header a, [role=navigation] a, [role=menu] a"
 # These markers are control characters, which ordinary text never contains.
-_BREAK, _HEADING, _LINK = "\x01", "\x02", "\x03"
+_BREAK, _HEADING = "\x01", "\x02"
 _DECLARED_SHADOW = re.compile(
     r"<template\b(?=[^<>]*\bshadowroot)[^<>]*+>|</template>|<template\b", re.IGNORECASE
 )
@@ -79,10 +78,7 @@ def extract_text(html: str) -> tuple[str, str]:
 def extract_outline(html: str, url: str) -> Outline:
     """Returns the page's title, blocks of text, headings and links."""
     tree = parse_readable(html)
-    anchors = tree.css("body a[href]:not([download])")[:MAX_LINKS]
-    links = _links(tree, anchors, url)
-    for node in anchors:
-        node.insert_before(_LINK)
+    links = _list_links(tree, url)
     for node in tree.css("td,th,br"):
         node.insert_after(" ")
     for selector, opener in ((_BLOCKS, _BREAK), ("h1,h2,h3,h4,h5,h6", _BREAK + _HEADING)):
@@ -91,20 +87,12 @@ def extract_outline(html: str, url: str) -> Outline:
             node.insert_after(_BREAK)
     blocks: list[str] = []
     headings: list[int] = []
-    block_of_link: list[int] = []
     for piece in (tree.body or tree).text().split(_BREAK):
-        block_of_link += [len(blocks)] * piece.count(_LINK)
-        if text := " ".join(piece.replace(_LINK, "").replace(_HEADING, "").split()):
+        if text := " ".join(piece.replace(_HEADING, "").split()):
             if piece.startswith(_HEADING):
                 headings.append(len(blocks))
             blocks.append(text)
-    placed = zip(links, block_of_link, strict=False)
-    return Outline(
-        read_title(tree),
-        tuple(blocks[:MAX_BLOCKS]),
-        tuple(headings),
-        tuple(replace(link, block=block) for link, block in placed if link),
-    )
+    return Outline(read_title(tree), tuple(blocks[:MAX_BLOCKS]), tuple(headings), links)
 
 
 def ends_early(html: str, is_framed: bool) -> bool:
@@ -158,14 +146,14 @@ def find_base_url(tree: LexborHTMLParser, url: str) -> str:
     return base.href if base else url
 
 
-def _links(tree: LexborHTMLParser, anchors: list[LexborNode], url: str) -> list[SourceLink | None]:
+def _list_links(tree: LexborHTMLParser, url: str) -> tuple[SourceLink, ...]:
     base = find_base_url(tree, url)
     navigation = {node.mem_id for node in tree.css(_NAVIGATION)}
-    targets = (web_url(node.attrs["href"] or "", base) for node in anchors)
-    return [
-        target and SourceLink(target.href, read_link_text(node), node.mem_id in navigation)
-        for node, target in zip(anchors, targets, strict=True)
-    ]
+    return tuple(
+        SourceLink(target.href, read_link_text(node), node.mem_id in navigation)
+        for node in tree.css("body a[href]:not([download])")[:MAX_LINKS]
+        if (target := web_url(node.attrs["href"] or "", base))
+    )
 
 
 def read_link_text(node: LexborNode) -> str:

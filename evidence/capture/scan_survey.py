@@ -16,7 +16,7 @@ class SourceLink(Struct, frozen=True):
     href: Public[str]
     text: Public[str]
     in_navigation: bool = False
-    block: Public[int | None] = None
+    block: Public[int | None] = None  # Only older runs set it.
 
 
 class Source(Struct, frozen=True, kw_only=True):
