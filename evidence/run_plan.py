@@ -7,6 +7,8 @@ from evident.evidence.audience import LocalPath, Private, Public
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import COLLECTOR_VERSION
 from evident.evidence.history.run_listing import RunKind
+from evident.evidence.capture.urls import parse
+from evident.evidence.history.site_memory import site_key
 from evident.evidence.llm.records import ModelRoute
 from evident.evidence.run_specs import (
     BrowseSpec,
@@ -55,6 +57,11 @@ class Plan(Struct, frozen=True, kw_only=True):
     collector: Public[int] = COLLECTOR_VERSION
     brand: Brand = Brand()
     is_for_client: bool = False  # It is set in a client's copy, and never stored.
+
+    @property
+    def site_key(self) -> str:
+        """The name under which the run's site is remembered."""
+        return site_key(parse(self.url), self.folder)
 
     @property
     def kind(self) -> RunKind:

@@ -28,4 +28,4 @@ async def recall_site(actors: Actors, site: str) -> SiteRecord:
 async def enter_scan(actors: Actors, run: Run) -> None:
     if run.plan.kind == "scan" and not run.plan.is_demo:
         entries = await anyio.to_thread.run_sync(list_entries, run)
-        await actors.store.ask(EnterReview(site_key(parse(run.plan.url), run.plan.folder), entries))
+        await actors.store.ask(EnterReview(run.plan.site_key, entries))

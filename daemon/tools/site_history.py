@@ -85,13 +85,13 @@ async def has_forgotten_goal(actors: Actors, plan: Plan) -> bool:
     """Tells whether the run's objective was a saved goal that is no longer remembered."""
     if not plan.goal_is_remembered:
         return False
-    record = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
+    record = await actors.store.ask(Recall(plan.site_key))
     return all(item.value != plan.objective for item in record.items)
 
 
 async def _load_saved_tests(actors: Actors, plan: Plan) -> list[SavedTestWithRun]:
     """Loads the site's confirmed tests for this screen size and locale, each with its run."""
-    record = await actors.store.ask(Recall(site_key(parse(plan.url), plan.folder)))
+    record = await actors.store.ask(Recall(plan.site_key))
     wanted = build_memory(record.items).premises, plan.setup.mobile, plan.setup.locale
     tests = [t for e in record.tests if ((t := e.test).premises, t.mobile, t.locale) == wanted]
     sources: dict[str, Run] = {}

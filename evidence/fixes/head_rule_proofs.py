@@ -72,8 +72,7 @@ def recheck_missing_heading(finding: Finding, runs: RunPair) -> Iterator[str]:
 
 def recheck_misleading_title(finding: Finding, runs: RunPair) -> Iterator[str]:
     for _, now in runs.pair_pages(finding):
-        heading = "" if now.heading is None else now.step.elements[now.heading].text
-        title = get_title(now)
+        title, heading = get_title(now), now.heading_text
         if not (set(split_words(title)) & set(split_words(heading))) - _STOCK_WORDS:
             yield f"The title of {now.name}, “{clip(title, 80)}”, shares no word with its heading."
 

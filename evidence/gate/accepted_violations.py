@@ -91,16 +91,12 @@ def describe_approval(
 ) -> str:
     """Says what the approving command would do to the baseline."""
     effects = ["makes this run the baseline"] if has_picture else []
-    new = [describe_newly_accepted(violations)] if (violations := _list_blocking(audit)) else []
+    new = [describe_newly_accepted(audit.blocking)] if audit and audit.blocking else []
     new += [count(len(health.blocking), "new problem")] if health and health.blocking else []
     if new or audit:
         effects.append(f"accepts {' and '.join(new) or 'no new violation'}")
     choice = ", or none if you add --only visual" if new and has_picture else ""
     return f"`{command}` {' and '.join(effects)}{choice}."
-
-
-def _list_blocking(audit: Audit | None) -> list[Violation]:
-    return [each for each in audit.violations if each.is_blocking] if audit else []
 
 
 def has_only_generated_difference(before: str, after: str) -> bool:

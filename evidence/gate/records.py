@@ -246,6 +246,10 @@ class Audit(Struct, frozen=True):
     unverified: tuple[UnverifiedCheck, ...]
     score: Public[int]
 
+    @property
+    def blocking(self) -> list[Violation]:
+        return [violation for violation in self.violations if violation.is_blocking]
+
 
 class PageInView(Struct, frozen=True):
     """Says which of a run's several pages and views a gate is of."""

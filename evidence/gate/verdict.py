@@ -156,7 +156,7 @@ def _describe_tolerated(difference: Difference) -> Iterator[str]:
 
 def _describe_violations(audit: Audit | None) -> Iterator[str]:
     """Yields one sentence for each broken rule, which names its first violation."""
-    blocking = [each for each in audit.violations if each.is_blocking] if audit else []
+    blocking = audit.blocking if audit else []
     first_by_rule = {violation.rule: violation for violation in reversed(blocking)}
     for rule, total in Counter(violation.rule for violation in blocking).items():
         first, others = first_by_rule[rule], f" and {total - 1} more" if total > 1 else ""
@@ -168,7 +168,7 @@ def _summarize_audit(audit: Audit | None) -> Iterator[str]:
     """Yields the notes on whatever in the audit does not fail the gate."""
     if audit is None:
         return
-    if not any(violation.is_blocking for violation in audit.violations):
+    if not audit.blocking:
         yield f"No new accessibility violation was found; the score is {audit.score}."
     if accepted := sum(violation.accepted for violation in audit.violations):
         yield f"{count(accepted, 'known violation is', 'known violations are')} accepted."

@@ -75,7 +75,6 @@ def _is_required_card(field: FormField) -> bool:
 
 def _starts_free(page: CapturedState, field: FormField) -> bool:
     above = [e.text for e in page.step.elements[: field.element] if e.role == "heading"][-1:]
-    name = [] if page.heading is None else [page.step.elements[page.heading].text]
     return not (prices(field.submit) or _PAYS.match(fold(field.submit))) and any(
-        _FREE_START.search(fold(text)) for text in (field.submit, *above, *name)
+        _FREE_START.search(fold(text)) for text in (field.submit, *above, page.heading_text)
     )

@@ -66,8 +66,7 @@ def check_nosnippet(site: Site) -> Iterator[Finding]:
             why="Search results then show no text from such a page, and Google's AI answers do not "
             "draw on it.",
             change="Unless that is intended, remove nosnippet or max-snippet:0 from the robots "
-            "meta "
-            f"tag or the X-Robots-Tag header of {join_page_names(pages)}.",
+            f"meta tag or the X-Robots-Tag header of {join_page_names(pages)}.",
             acceptance="Neither the head nor the headers of these pages forbid snippets.",
             citations=limit_citations(c for p in pages for c in p.cite_declared(pages[p])),
             pages=list_urls(pages),

@@ -143,8 +143,7 @@ def _is_own_offer(
     """A site may declare its products on every page, and a product its neighbours."""
     if classify_page(page.step.url) in (*SIDE_PAGES, "terms", "help", "contact"):
         return False
-    heading = "" if page.heading is None else page.step.elements[page.heading].text
-    named = set(split_words(f"{heading} {page.step.title}"))
+    named = set(split_words(f"{page.heading_text} {page.step.title}"))
     sold = [set(split_words(name)) - STOP_WORDS for name in products]
     is_catalogue = all("hasOfferCatalog" in price.item.path for price in declared)
     return not is_catalogue and (

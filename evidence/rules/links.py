@@ -17,9 +17,8 @@ from evident.evidence.rules.site_evidence import (
     rate_pages,
 )
 from evident.evidence.text.normalize import clip, count, split_words
-from evident.evidence.wrong_page.records import NOT_FOUND
+from evident.evidence.wrong_page.records import BROKEN_STATUSES, NOT_FOUND
 
-_GONE = (404, 410, 500)  # Other errors may be temporary, or sent only to crawlers.
 _MOST_SEPARATE = 3
 _SAYS_NOTHING = re.compile(
     r"(?:(?:click|tap|go|see) )?(?:here|this|this (?:link|page)|link)|click(?: me)?"
@@ -99,7 +98,7 @@ def check_link_text(site: Site) -> Iterator[Finding]:
 
 
 def _describe_error(status: int | None, is_soft_404: bool) -> str:
-    if status in _GONE:
+    if status in BROKEN_STATUSES:
         return f"an HTTP {status} error"
     return "a “not found” page" if is_soft_404 else ""
 

@@ -63,6 +63,10 @@ class CapturedState:
         headings = [(e.level, i) for i, e in self.content() if e.role == "heading" and not e.frame]
         return min(headings)[1] if headings else None
 
+    @property
+    def heading_text(self) -> str:
+        return "" if self.heading is None else self.step.elements[self.heading].text
+
     def cite(self, element: int, quote: str | None = None) -> Citation:
         text = quote or self.step.elements[element].text
         return Citation(self.number, element, clip_at_word(text, _LONGEST_QUOTE))

@@ -94,7 +94,7 @@ def check_misleading_titles(site: Site) -> Iterator[Finding]:
             continue
         said = [e.text for _, e in page.content() if e.role != "link"]
         context = fold(" ".join([*said, page.step.url, *inbound[page.key]]))
-        heading = page.step.elements[page.heading].text
+        heading = page.heading_text
         claimed, actual = (
             _page_kinds(" ".join(own) + f" {first}"),
             _page_kinds(f"{heading} {page.name}"),

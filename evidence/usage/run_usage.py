@@ -66,7 +66,7 @@ def summarize_usage(run: Run) -> RunUsage:
     return RunUsage(
         run_id=plan.run_id,
         kind=plan.kind,
-        site=_TURNS if plan.kind == "turn" else site_key(parse(plan.url), plan.folder),
+        site=_TURNS if plan.kind == "turn" else plan.site_key,
         started_at=plan.created_at,
         calls=calls,
         work=tuple(_count_proposals(run, calls)),

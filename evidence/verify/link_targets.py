@@ -10,7 +10,7 @@ from evident.evidence.text.normalize import clip, fold
 from evident.evidence.verify.locate_section import locate_section
 from evident.evidence.verify.page_structure import parse_numbered_label
 from evident.evidence.verify.records import Outcome, Undecidable
-from evident.evidence.wrong_page.records import NOT_FOUND
+from evident.evidence.wrong_page.records import BROKEN_STATUSES, NOT_FOUND
 from evident.evidence.wrong_page.redirects import find_added_base_path
 
 _CONTACT_ADDRESS = re.compile(r"(?:mailto|tel|sms):.", re.IGNORECASE)
@@ -88,7 +88,7 @@ def judge_destination(href: str, page: str, site: Site) -> tuple[Outcome, str]:
     status = crawled.status if crawled and not crawled.is_another_page else None
     if status and status < 400:
         return "passed", f"{name} returns HTTP {status}."
-    if status and _is_broken_status(status):
+    if status in BROKEN_STATUSES:
         return "failed", f"{name} returns HTTP {status}."
     return "inconclusive", f"The link to {name} was not requested, or its response was unclear."
 
@@ -111,18 +111,13 @@ def _judge_visits(name: str, visits: Sequence[Step]) -> tuple[Outcome, str]:
     if step.fault and step.fault.code == "not_a_page":
         return "passed", f"{name} is a file that downloads."
     if step.fault:
-        is_broken = _is_broken_status(step.http_status or 0) or step.fault.code == NOT_FOUND
+        is_broken = step.http_status in BROKEN_STATUSES or step.fault.code == NOT_FOUND
         return ("failed" if is_broken else "inconclusive"), step.fault.detail
     if step.doubt:
         return "inconclusive", step.doubt
     if _is_redirect_to_home(step.requested_url, step.url):
         return "failed", f"{name} only redirects to the home page."
     return "passed", f"{name} loads."
-
-
-def _is_broken_status(status: int) -> bool:
-    """Tells whether the status proves a broken link. Others may be brief, or only for crawlers."""
-    return status in (404, 410, 500)
 
 
 def _is_redirect_to_home(requested: str, reached: str) -> bool:

@@ -9,6 +9,8 @@ from evident.evidence.capture.step import Element
 from evident.evidence.errors import Blocked, Fault
 
 GONE_STATUSES = (404, 410)
+# These prove that a link is broken. Other errors may be temporary, or sent only to crawlers.
+BROKEN_STATUSES = (*GONE_STATUSES, 500)
 NOT_FOUND = "soft_404"
 ERROR_PAGE = "error_page"
 STILL_LOADING = "still_loading"

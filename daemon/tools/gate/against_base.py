@@ -95,7 +95,7 @@ async def _mark_known(page: PageCaptures, before: PageCaptures) -> Audit:
     if not before.audit:
         return page.audit
     audit = mark_known_in_base(page.audit, before.audit)
-    if not (rules := tuple({each.rule for each in audit.violations if each.is_blocking})):
+    if not (rules := tuple({each.rule for each in audit.blocking})):
         return audit
     head_again = await page.audit_again(rules)
     await page.side.browser.release()
@@ -103,7 +103,7 @@ async def _mark_known(page: PageCaptures, before: PageCaptures) -> Audit:
     await before.side.browser.release()
     if not (head_again and base_again):
         return audit
-    new = {v.rule for v in mark_known_in_base(head_again, base_again).violations if v.is_blocking}
+    new = {v.rule for v in mark_known_in_base(head_again, base_again).blocking}
     return replace(
         audit,
         violations=tuple(

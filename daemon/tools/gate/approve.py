@@ -52,8 +52,7 @@ class _Approval(NamedTuple):
 
     @property
     def new_violations(self) -> list[Violation]:
-        marked = mark_accepted(self.audit, self.stored.accepted).violations if self.audit else ()
-        return [violation for violation in marked if violation.is_blocking]
+        return mark_accepted(self.audit, self.stored.accepted).blocking if self.audit else []
 
     def describe(self) -> str:
         parts = ["its picture"] if self.has_picture else []
@@ -295,7 +294,7 @@ async def _infer_location(caller: Caller, run_gate: _RunGate) -> BaselineLocatio
 async def _is_only_user(caller: Caller, run: Run, name: str, stored: store.StoredBaseline) -> bool:
     """Tells whether nothing suggests that a baseline with no recorded owner is another site's."""
     gates = await caller.actors.store.ask(store.ListRuns(kind="gate", objective=name))
-    site = site_key(parse(run.plan.url), run.plan.folder)
+    site = run.plan.site_key
     if any(site_key(parse(each.url), each.folder) != site for each in gates):
         return False
     return not stored.baseline or site_key(parse(stored.baseline.url), run.plan.folder) == site

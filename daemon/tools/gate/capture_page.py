@@ -144,8 +144,7 @@ class PageCaptures:
 
     async def capture_as_base_of(self, head: "PageCaptures") -> None:
         """Captures the open page, and audits it only by the rules that the head breaks."""
-        violations = head.audit.violations if head.audit else ()
-        rules = tuple({each.rule for each in violations if each.is_blocking})
+        rules = tuple({each.rule for each in head.audit.blocking}) if head.audit else ()
         aspects = [aspect for aspect in self.spec.aspects if aspect != "a11y" or rules]
         self._first = await self._examine(aspects, rules=rules)
         self.capture = self._first.capture

@@ -172,7 +172,7 @@ def _infer_kind(key: str | None) -> ItemKind:
 
 async def _load_source_run(caller: Caller, site: str, run_id: str) -> Run:
     run = await load_finished_run(caller, run_id)
-    if (run_site := site_key(parse(run.plan.url), run.plan.folder)) != site:
+    if (run_site := run.plan.site_key) != site:
         raise Unavailable("other_site", f"source_run is a run on {run_site}, not on {site}.")
     return run
 

@@ -83,7 +83,7 @@ def _hide_folder_origin(content: bytes) -> bytes:
 
 
 async def _recall(caller: Caller, run: Run) -> SiteRecord:
-    return await caller.actors.store.ask(Recall(site_key(parse(run.plan.url), run.plan.folder)))
+    return await caller.actors.store.ask(Recall(run.plan.site_key))
 
 
 async def _render_report(caller: Caller, run: Run, withheld: Memory | None) -> bytes:

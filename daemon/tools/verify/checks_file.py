@@ -230,7 +230,7 @@ async def _save_result(active_run: ActiveRun, results: Sequence[CheckVerdict]) -
     result = ChecksFileResult(plan.series or "", plan.label or "", plan.run_id, now(), outcomes)
     with suppress(Problem):
         await active_run.actors.store.ask(
-            SaveChecksResult(site_key(parse(plan.url), plan.folder), result)
+            SaveChecksResult(plan.site_key, result)
         )
 
 

@@ -53,7 +53,7 @@ async def save_site_test(
     if not is_confirmed:
         detail = f"Nothing was saved. Once the user agrees ({title}), pass confirm: true."
         raise Unavailable("not_confirmed", detail)
-    site = site_key(parse(run.plan.url), run.plan.folder)
+    site = run.plan.site_key
     statuses = (o.status for o in run.buyer_questions if fold(o.question) == fold(question))
     unanswered = (
         f for f in number_findings(run) if question and fold(f.finding.question) == fold(question)

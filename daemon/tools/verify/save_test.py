@@ -94,7 +94,7 @@ async def save_test(caller: Caller, arguments: SaveTestArguments) -> TestSaved:
     if number is None:
         title = describe_criterion(criteria[met.index(False)])
         criteria = tuple(replace(criterion, finding=None) for criterion in criteria)
-    site = site_key(parse(run.plan.url), run.plan.folder)
+    site = run.plan.site_key
     known = await caller.actors.store.ask(Recall(site))
     test = records.SavedTest(
         test_id=test_id,

@@ -33,10 +33,7 @@ async def run_site_checks(active_run: ActiveRun, checks: Sequence[FileCheck]) ->
             with active_run.time_limit():
                 return await _read_and_judge(site, checks)
     except Exception as error:
-        if (
-            not isinstance(problem := first_problem(error), Problem)
-            or problem.state == "unavailable"
-        ):
+        if not (problem := first_problem(error)) or problem.state == "unavailable":
             raise
         return [
             CheckVerdict(name=c.name, outcome="inconclusive", detail=problem.detail) for c in checks

@@ -83,11 +83,10 @@ def _list_occurrences(gate: Gate) -> Iterator[Occurrence]:
         key = (change.verb, change.detail, change.subject * needs_subject)
         words, selector = (change.subject, change.verb, change.detail), "".join(region.elements[:1])
         yield Occurrence(gate, change.kind, key, *words, selector, region.box)
-    for each in gate.audit.violations if gate.audit else ():
-        if each.is_blocking:
-            rule = f"{each.rule} (WCAG {', '.join(each.criteria)})"
-            words = (each.selector, f"breaks the rule {rule}", each.message.rstrip("."))
-            yield Occurrence(gate, "violation", (each.rule,), *words, each.selector, each.box)
+    for each in gate.audit.blocking if gate.audit else ():
+        rule = f"{each.rule} (WCAG {', '.join(each.criteria)})"
+        words = (each.selector, f"breaks the rule {rule}", each.message.rstrip("."))
+        yield Occurrence(gate, "violation", (each.rule,), *words, each.selector, each.box)
 
 
 def _build_group(occurrences: Sequence[Occurrence], all_views: set[str]) -> ChangeGroup:
