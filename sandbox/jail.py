@@ -130,14 +130,14 @@ def _namespace_wrapper() -> tuple[str, ...] | None:
     if not (unshare := shutil.which("unshare", path=_SYSTEM_PATH)):
         return None
     as_root = (unshare, "--net", *_drop_root())
-    if os.geteuid() == 0 and _works(*as_root, "true"):
+    if os.geteuid() == 0 and _succeeds(*as_root, "true"):
         return as_root
     # Chromium's sandbox makes a user namespace of its own, and must still be able to in there.
     as_user = (*_drop_root(), unshare, "--map-current-user", "--net")
-    return as_user if _works(*as_user, unshare, "--user", "true") else None
+    return as_user if _succeeds(*as_user, unshare, "--user", "true") else None
 
 
-def _works(*command: str) -> bool:
+def _succeeds(*command: str) -> bool:
     return subprocess.run(command, capture_output=True).returncode == 0
 
 

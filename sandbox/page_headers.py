@@ -17,7 +17,7 @@ _ADDED_POLICY = (
 )
 _FRAME_SOURCES: dict[NetworkMode, str] = {"strict": "'none'", "data": "http: https: data: blob:"}
 # The browser or the transport sets these. Any other header of a data request is the page's own.
-_NOT_THE_PAGES = re.compile(
+_RESERVED_HEADERS = re.compile(
     r"accept-encoding|connection|content-length|cookie|host|origin|range|referer|user-agent"
     r"|(?:if|proxy|sec|upgrade)-.*"
 )
@@ -70,7 +70,7 @@ class HeaderPolicy(NamedTuple):
         # A page sets a header for the server that it names, and not for one that is redirected to.
         is_as_named = all(url.origin == request.url.origin for url in request.redirected_from)
         if request.kind in DATA_KINDS and is_as_named:
-            headers |= {n: value for n, value in asked.items() if not _NOT_THE_PAGES.fullmatch(n)}
+            headers |= {n: value for n, value in asked.items() if not _RESERVED_HEADERS.fullmatch(n)}
         if asked.get("cookie") and self.keeps_cookies(request.url):
             headers["cookie"] = asked["cookie"]
         return headers | _build_fetch_metadata(request)

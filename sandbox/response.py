@@ -11,7 +11,7 @@ from evident.evidence.capture.step import Transfer
 from evident.evidence.capture.urls import Url, web_url
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_ACTED_ON = (
+_FINGERPRINTED_HEADERS = (
     "content-type", "content-security-policy", "access-control-allow-origin", "location", "refresh",
     "x-frame-options", "x-content-type-options", "content-disposition",
 )  # fmt: skip
@@ -59,7 +59,7 @@ class Response:
     @cached_property
     def fingerprint(self) -> str:
         """A hash that is equal for two responses that a browser would treat alike."""
-        headers = [self.header(name).replace(self.url.origin, "") for name in _ACTED_ON]
+        headers = [self.header(name).replace(self.url.origin, "") for name in _FINGERPRINTED_HEADERS]
         # Two servers word their errors differently.
         parts = (self.transfer.sha256, headers, self.cookies) if self.status < 400 else ()
         return hashlib.sha256(repr((self.status, parts)).encode()).hexdigest()

@@ -66,7 +66,7 @@ def access_for(caller: Caller, url: Url, *, own_public_origin: bool = False) -> 
     return SiteAccess(url, grant_for(caller, url, own_public_origin=own_public_origin), browser)
 
 
-def access_again(caller: Caller, plan: Plan, *, renders: bool = True) -> SiteAccess:
+def access_for_stored_run(caller: Caller, plan: Plan, *, renders: bool = True) -> SiteAccess:
     """Returns the access to a stored run's site that this caller would get by naming it now."""
     if plan.folder and not caller.greeting.operator:
         raise Unavailable(

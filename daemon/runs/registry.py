@@ -28,8 +28,8 @@ from evident.evidence.run import Receipt, Run, now
 from evident.evidence.run_plan import Plan
 from evident.evidence.run_specs import SiteGateSpec
 
-# Only a few runs expire at a time, so that one client's low setting cannot delete everyone's.
 _MOST_SITE_GATES = 10  # of one site; each may hold the pictures of many pages
+# Only a few runs expire at a time, so that one client's low setting cannot delete everyone's.
 _EXPIRED_AT_ONCE = 2
 
 

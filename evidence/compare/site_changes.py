@@ -28,7 +28,7 @@ _ANSWERS = ("answered", "conflicting")
 def list_changes(earlier: Run, run: Run) -> tuple[SiteChange, ...]:
     changes: list[SiteChange] = []
     if earlier.facts and run.facts:
-        pairs = pair_changed_values(recall_facts(earlier), run.facts, is_all_read=_is_all_read(run))
+        pairs = pair_changed_values(collect_last_known_facts(earlier), run.facts, is_all_read=_is_all_read(run))
         changes += (_describe_values(*pair, earlier.steps, run.steps) for pair in pairs)
     if run.search and is_thorough(run.search.coverage):
         failed = _list_failed_pages(run) | _list_failed_pages(earlier)
@@ -46,7 +46,7 @@ def list_changes(earlier: Run, run: Run) -> tuple[SiteChange, ...]:
     return tuple(distinct.values())[:_MOST_CHANGES]
 
 
-def recall_facts(run: Run) -> FactSheet:
+def collect_last_known_facts(run: Run) -> FactSheet:
     """Returns the run's facts, and the last values seen on the pages that it did not read."""
     sheet, unread = run.facts or FactSheet(), run.history.unread_facts if run.history else ()
     return replace(sheet, unnamed_prices=(*sheet.unnamed_prices, *unread))
@@ -56,7 +56,7 @@ def list_unread_facts(earlier: Run, run: Run) -> tuple[Fact, ...]:
     """Returns the values that a later scan must compare with, since this one missed their pages."""
     if _is_all_read(run) and not _list_gone_pages(run):
         return ()
-    known, read = recall_facts(earlier), run.facts.documents if run.facts else {}
+    known, read = collect_last_known_facts(earlier), run.facts.documents if run.facts else {}
     facts = (
         replace(fact, values=tuple(v for v in fact.values if page_key(v.url) not in read))
         for fact in (*known.facts, *known.unnamed_prices)

@@ -157,8 +157,8 @@ def _correct_index(occurrences: Sequence[_Occurrence], given: int | None) -> Bou
 
 
 def _choose_likeliest(step: Step, occurrences: Sequence[_Occurrence]) -> BoundQuote:
-    least = min(_unlikelihood(step, occurrence) for occurrence in occurrences)
-    likeliest = [each for each in occurrences if _unlikelihood(step, each) == least]
+    least = min(_rank_occurrence(step, occurrence) for occurrence in occurrences)
+    likeliest = [each for each in occurrences if _rank_occurrence(step, each) == least]
     indexes = [each[0].element for each in likeliest if each[0].element is not None]
     if len(indexes) < 2:
         return BoundQuote(likeliest[0])
@@ -174,7 +174,7 @@ def _describe_place(step: Step, index: int) -> QuotePlace:
     return QuotePlace(index, *(clip(text, _LONGEST_LABEL) for text in texts))
 
 
-def _unlikelihood(step: Step, occurrence: _Occurrence) -> tuple[bool, ...]:
+def _rank_occurrence(step: Step, occurrence: _Occurrence) -> tuple[bool, ...]:
     """Sorts first an element that is quoted whole, and is in the main content."""
     citation = occurrence[0]
     if len(occurrence) > 1 or citation.element is None:

@@ -13,9 +13,8 @@ _SITE_WIDE_LANDMARKS = ("navigation", "header", "footer", "aside")
 class PendingControls:
     def __init__(self) -> None:
         self.pending: list[PendingControl] = []
-        self.repeats: list[
-            PendingControl
-        ] = []  # These repeat a site-wide control of an earlier page.
+        # These repeat a site-wide control of an earlier page.
+        self.repeats: list[PendingControl] = []
         self._known: set[tuple[str, ControlIdentity]] = set()
         self._site_wide: set[ControlIdentity] = set()
         self._used: set[tuple[str, str]] = set()

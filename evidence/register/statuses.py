@@ -75,7 +75,7 @@ def _proves_fix(saved: TestEntry, entry: RegisteredFinding) -> bool:
 
 
 def _read_verdict(said: MemoryItem) -> _Verdict | None:
-    """An agent's own word does not fix a finding."""
+    """Reads “fixed” or “reopened” from a memory item. Only the user can mark a finding fixed."""
     if _SAYS_FIXED.match(said.value) and said.provenance == "user":
         return _Verdict(said.recorded_at, "fixed", said.value)
     return _Verdict(said.recorded_at, "open", said.value) if _SAYS_OPEN.match(said.value) else None

@@ -10,7 +10,7 @@ from evident.evidence.rules.site_evidence import Site, join_names
 from evident.evidence.text.normalize import clip
 
 # A mistake in one of these costs a buyer money or a booking, or a way to reach the seller.
-_COSTLY = (
+_HIGH_PRIORITY_KINDS = (
     "price",
     "period",
     "percentage",
@@ -97,4 +97,4 @@ def build_contradiction_finding(site: Site, contradiction: Contradiction) -> Fin
 def _rate(contradiction: Contradiction) -> Priority:
     """Few buyers decide on an article or a description, so a mistake there costs less."""
     is_aside = any(s.page.kind == "article" or s.source != "page" for s in contradiction.sides)
-    return "high" if contradiction.kind in _COSTLY and not is_aside else "medium"
+    return "high" if contradiction.kind in _HIGH_PRIORITY_KINDS and not is_aside else "medium"

@@ -20,7 +20,7 @@ from evident.evidence.text.normalize import clip, count, split_words
 from evident.evidence.wrong_page.records import BROKEN_STATUSES, NOT_FOUND
 
 _MOST_SEPARATE = 3
-_SAYS_NOTHING = re.compile(
+_VAGUE_TEXT = re.compile(
     r"(?:(?:click|tap|go|see) )?(?:here|this|this (?:link|page)|link)|click(?: me)?"
     r"|(?:(?:read|learn|see|view|find out) )?more|more (?:info|information|details)|details"
     r"|(?:klicken sie )?hier(?: klicken)?|mehr(?: erfahren)?|weiterlesen|(?:cliquez )?ici"
@@ -70,7 +70,7 @@ def check_link_text(site: Site) -> Iterator[Finding]:
     found: dict[tuple[str, str], tuple[CapturedState, Link, Citation]] = {}
     for state, number, link in _visible_links(site):
         leaves = web_url(link.href) is not None and page_key(link.href) != state.key
-        if leaves and _SAYS_NOTHING.fullmatch(" ".join(split_words(link.label or link.text))):
+        if leaves and _VAGUE_TEXT.fullmatch(" ".join(split_words(link.label or link.text))):
             found.setdefault((link.text, link.href), (state, link, state.cite_link(number)))
     if not found:
         return

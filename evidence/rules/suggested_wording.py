@@ -28,23 +28,23 @@ def suggest_titles(site: Site, pages: Sequence[CapturedState], shared: str = "")
         proposed = f"{heading} | {name}" if is_apart else heading
         return "" if proposed == page.step.title else proposed
 
-    headings = _distinctive(site, _heading)
+    headings = _find_unique_texts(site, _heading)
     return format_suggestions(
         {p.name: title(p, headings[p]) for p in pages if p in headings}, len(pages)
     )
 
 
 def suggest_headings(site: Site, pages: Sequence[CapturedState]) -> str:
-    return _of_pages(_distinctive(site, _title_subject), pages)
+    return _format_for_pages(_find_unique_texts(site, _title_subject), pages)
 
 
 def suggest_descriptions(site: Site, pages: Sequence[CapturedState]) -> str:
-    return _of_pages(_distinctive(site, _opening_sentence), pages)
+    return _format_for_pages(_find_unique_texts(site, _opening_sentence), pages)
 
 
 def suggest_link_texts(site: Site) -> dict[str, str]:
     """Returns what a link to each page could say, by the page's key."""
-    names = _distinctive(site, _title_subject) | _distinctive(site, _heading)
+    names = _find_unique_texts(site, _title_subject) | _find_unique_texts(site, _heading)
     return {page.key: name for page, name in names.items()}
 
 
@@ -56,11 +56,11 @@ def format_suggestions(proposals: Mapping[str, str], places: int) -> str:
     return "\n".join(islice(lines, _MOST_LINES))
 
 
-def _of_pages(proposals: Mapping[CapturedState, str], pages: Sequence[CapturedState]) -> str:
+def _format_for_pages(proposals: Mapping[CapturedState, str], pages: Sequence[CapturedState]) -> str:
     return format_suggestions({page.name: proposals.get(page, "") for page in pages}, len(pages))
 
 
-def _distinctive(site: Site, read: Callable[[CapturedState], str]) -> dict[CapturedState, str]:
+def _find_unique_texts(site: Site, read: Callable[[CapturedState], str]) -> dict[CapturedState, str]:
     """Returns each page's text, unless it is filler or another page has the same."""
     found = {page: read(page) for page in site.pages}
     times = Counter(found.values())

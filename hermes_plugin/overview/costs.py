@@ -79,9 +79,9 @@ def _make_figures(sessions: Sequence[SessionUsage], today: UsageTotal) -> list[F
         Figure(f"Last {PERIOD_DAYS} days", total.describe_spend(), counted),
         Figure("Cache share", total.describe_cache_share(), cached),
     ]
-    dearest = max(sessions, key=lambda session: session.total.spend)
-    if dearest.total.spend:
-        figures.append(Figure("Dearest session", dearest.total.describe_spend(), dearest.name))
+    costliest = max(sessions, key=lambda session: session.total.spend)
+    if costliest.total.spend:
+        figures.append(Figure("Most expensive session", costliest.total.describe_spend(), costliest.name))
     return figures
 
 
@@ -95,7 +95,7 @@ def _build_sessions(title: str, sessions: Sequence[SessionUsage]) -> ViewSection
         ]
         for session in ranked[:MOST_ROWS]
     ]
-    note = f"The dearest come first. {describe_limit(len(ranked))}".strip() if rows else ""
+    note = f"The most expensive come first. {describe_limit(len(ranked))}".strip() if rows else ""
     return ViewSection(title, ("Session", "Started", *_USAGE_COLUMNS), rows, _NO_SESSIONS, note)
 
 

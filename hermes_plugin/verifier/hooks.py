@@ -95,11 +95,11 @@ class VerifierHooks:
         turn = self._turns.get(session_id)
         if not turn or turn.reviewed_at or not _is_due(turn):
             return None
-        review = self._review_for_a_while(turn, final_response)
+        review = self._start_review_and_wait(turn, final_response)
         if review.done() and review.result()["verdict"] == "blocked":
             turn.was_continued = True
             return {"action": "continue", "message": write_feedback(review.result())}
-        review.add_done_callback(partial(self._pass_on, turn, platform))
+        review.add_done_callback(partial(self._deliver_feedback, turn, platform))
         return None
 
     def record_reply(self, session_id: str = "", response_text: str = "", **_: object) -> None:
@@ -121,17 +121,17 @@ class VerifierHooks:
         if platform == "cli":
             self._last_in_terminal[get_hermes_home()] = turn
         if _is_due(turn) and turn.reviewed_at != (turn.call_count, turn.reply):
-            review = self._review_for_a_while(turn, turn.reply)
-            review.add_done_callback(partial(self._pass_on, turn, platform))
+            review = self._start_review_and_wait(turn, turn.reply)
+            review.add_done_callback(partial(self._deliver_feedback, turn, platform))
 
-    def _review_for_a_while(self, turn: RecordedTurn, reply: str) -> Future[VerifierDecision]:
+    def _start_review_and_wait(self, turn: RecordedTurn, reply: str) -> Future[VerifierDecision]:
         """Starts a review, and waits for as long as a hook may."""
         turn.reviewed_at = turn.call_count, reply
         review = run_in_background(partial(review_turn, self._ctx, turn, reply), delays_exit=True)
         wait([review], _HOOK_SECONDS)
         return review
 
-    def _pass_on(self, turn: RecordedTurn, platform: str, review: Future[VerifierDecision]) -> None:
+    def _deliver_feedback(self, turn: RecordedTurn, platform: str, review: Future[VerifierDecision]) -> None:
         if platform == _SUBAGENT:
             return
         decision = review.result()

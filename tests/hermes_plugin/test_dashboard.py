@@ -142,7 +142,7 @@ def test_a_chats_costs_are_those_that_hermes_recorded(dashboard):
     columns = ("Spend", "Calls", "Input tokens", "From cache", "Output tokens")
     expected = [("$0.06", "6", "6,000", "60%", "600")]
     assert costs.table("By day", *columns) == costs.table("By session", *columns) == expected
-    assert costs.figures["Dearest session"][0] == "$0.06"
+    assert costs.figures["Most expensive session"][0] == "$0.06"
 
 
 def test_quality_has_the_chats_reply_and_skill_and_evidents_tests_and_verdicts(dashboard):
@@ -250,7 +250,7 @@ def test_a_cost_that_hermes_could_not_price_is_never_shown_as_zero(dashboard, re
         "at least $7.50",
         "7 sessions, 3 with calls of unknown cost",
     )
-    assert costs.figures["Dearest session"] == ("$3.00", "billed")
+    assert costs.figures["Most expensive session"] == ("$3.00", "billed")
     assert [bar["value"] for bar in costs.sections["By day"]["chart"][-2:]] == [3, None]
 
 
@@ -473,7 +473,7 @@ def test_the_desktop_popover_shows_the_same_views_against_a_stand_in_sdk(hermes,
     )
     bar = tab.locator("[data-area='statusBar.right']")
     bar.get_by_role("button", name="Evident").click()
-    expect(bar.get_by_role("group", name="Dearest session")).to_contain_text("$0.06")
+    expect(bar.get_by_role("group", name="Most expensive session")).to_contain_text("$0.06")
 
     bar.get_by_role("button", name="Quality").click()
     expect(bar.get_by_role("region", name="Recent replies")).to_contain_text(MARKUP)

@@ -51,7 +51,7 @@ class Prompter(NamedTuple):
         schema = build_schema(spec.shape)
         # A server that enforces the schema would let a model skip every optional field.
         schema["required"] = list(schema["properties"])
-        essentials, _, guidance = _read_instructions(spec.name).partition("\n---\n")
+        essentials, _, guidance = read_instructions(spec.name).partition("\n---\n")
         instructions = essentials + guidance * (self.window >= _WINDOW_FOR_GUIDANCE)
         return Prompt(
             purpose=purpose,
@@ -72,7 +72,7 @@ class Prompter(NamedTuple):
         shown = fit_items(numbered, self.window // 2)
         return Prompt(
             purpose=purpose,
-            system=f"{_read_instructions('search_results')}\n{_json(shown)}" if shown else "",
+            system=f"{read_instructions('search_results')}\n{_json(shown)}" if shown else "",
             text=text,
             schema={},
             max_tokens=self.limit_reply(_FOR_AN_ANSWER),
@@ -96,7 +96,7 @@ class Prompter(NamedTuple):
 
 
 @cache
-def _read_instructions(name: str) -> str:
+def read_instructions(name: str) -> str:
     return files("evident.daemon").joinpath(f"prompts/{name}.md").read_text(encoding="utf-8")
 
 

@@ -47,7 +47,7 @@ def _public_host(entry: Step) -> str:
     return "" if is_loopback(host) else host.removeprefix("www.")
 
 
-async def freeze_questions(active_run: ActiveRun, earlier: QuestionSet | None) -> None:
+async def store_unasked_questions(active_run: ActiveRun, earlier: QuestionSet | None) -> None:
     """Stores the questions of a scan that has no model, for the calling agent to ask."""
     entry = active_run.steps[0]
     questions = earlier or build_questions(entry, _public_host(entry), active_run.plan.objective)

@@ -40,9 +40,8 @@ _NO_SESSION = (
     "not proven."
 )
 _IN_SESSION = "Checked against this session's tool calls, and Evident's runs of its sites."
-_ProofAndEvidence = tuple[
-    Proof, ProofEvidence | None
-]  # The evidence is None if the runs could not be read.
+# The evidence is None if the runs could not be read.
+_ProofAndEvidence = tuple[Proof, ProofEvidence | None]
 
 
 class ProofArguments(Strict, frozen=True):

@@ -18,7 +18,7 @@ from evident.daemon.runs.fetcher_session import FetcherSession
 from evident.daemon.runs.finish_run import add_missing_review
 from evident.daemon.runs.model.session import ModelSession
 from evident.daemon.tools.answers.read_sources import SourceReader
-from evident.daemon.tools.answers.stages import AnswerPipeline, freeze_questions
+from evident.daemon.tools.answers.stages import AnswerPipeline, store_unasked_questions
 from evident.daemon.tools.competitors.stages import CompetitorInputs, CompetitorStage
 from evident.daemon.tools.scan.facts import ScanFacts, list_wanted_sides
 from evident.daemon.tools.scan.model_audit import ModelAudit
@@ -44,7 +44,7 @@ from evident.daemon.tools.site_history import (
 )
 from evident.evidence.capture.actions import BrowserPlan
 from evident.evidence.capture.budget import Budget, reserve_for_answers
-from evident.evidence.compare.site_changes import recall_facts
+from evident.evidence.compare.site_changes import collect_last_known_facts
 from evident.evidence.errors import Problem, first_problem
 from evident.evidence.findings.highlights import list_unpictured
 from evident.evidence.questions.records import BuyerQuestion, Candidate
@@ -187,7 +187,7 @@ async def _store_questions_for_agent(scan: _Scan) -> None:
     """With no model, stores the questions that the calling agent can put to AI models."""
     if scan.inputs.spec.wants_context and not scan.model:
         earlier = scan.inputs.recalled.questions(scan.active_run.plan)
-        await freeze_questions(scan.active_run, earlier)
+        await store_unasked_questions(scan.active_run, earlier)
 
 
 def _start_ai_answers(scan: _Scan) -> None:
@@ -241,7 +241,7 @@ async def _list_changed_passages(scan: _Scan) -> list[Candidate]:
     if not ((earlier := scan.inputs.recalled.earlier) and earlier.facts):
         return []
     sheet = await scan.facts.build_sheet()
-    return list_changed_passages(recall_facts(earlier), sheet, scan.facts.pages)
+    return list_changed_passages(collect_last_known_facts(earlier), sheet, scan.facts.pages)
 
 
 async def _render_flaws_and_open_findings(scan: _Scan) -> None:

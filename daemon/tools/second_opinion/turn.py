@@ -59,11 +59,11 @@ async def review_turn(caller: Caller, arguments: ReviewTurnArguments) -> TurnRev
         session = ModelSession.for_task(active_run, route, settings, active_run.budget)
         if is_gated and (skipped := await find_reason_to_skip(session, arguments.turn)):
             caveat = f"The engagement gate skipped this turn: {skipped}"
-            heard = SecondOpinion(config, (), (caveat,))
+            opinion = SecondOpinion(config, (), (caveat,))
         else:
             runner = SecondOpinionRunner(session, config)
-            heard = await runner.ask_about_turn(arguments.turn, read_file if has_tools else None)
-        await active_run.put(replace(heard, caveats=(*heard.caveats, *notes)))
+            opinion = await runner.ask_about_turn(arguments.turn, read_file if has_tools else None)
+        await active_run.put(replace(opinion, caveats=(*opinion.caveats, *notes)))
 
     calls = is_gated + len(config.verifiers) * (1 + has_tools * MOST_READING_ROUNDS)
     spec, limits = TurnSpec(route=route.kind), AskedLimits(extra_calls=calls)

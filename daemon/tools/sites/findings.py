@@ -24,7 +24,7 @@ from evident.evidence.register.records import FindingEdit, RegisteredFinding
 from evident.evidence.run import now
 from evident.evidence.text.normalize import clip, to_one_line
 
-_SAID = {"dismiss": "Dismissed", "fix": "Fixed", "reopen": "Reopened"}
+_DISPOSITIONS = {"dismiss": "Dismissed", "fix": "Fixed", "reopen": "Reopened"}
 _Text = Annotated[str, Meta(max_length=2000)]
 
 
@@ -50,8 +50,8 @@ async def findings(caller: Caller, arguments: FindingsArguments) -> FindingsResu
     named, store = [_find_entry(record, each) for each in arguments.ids], caller.actors.store
     title, why, change = map(to_one_line, (arguments.title, arguments.why, arguments.change))
     wording = FindingWording("", title, why, change, arguments.priority)
-    if arguments.action in _SAID:
-        value = ": ".join(filter(None, [_SAID[arguments.action], to_one_line(arguments.note)]))
+    if arguments.action in _DISPOSITIONS:
+        value = ": ".join(filter(None, [_DISPOSITIONS[arguments.action], to_one_line(arguments.note)]))
         for entry in named:
             await store.ask(SaveMemoryItem(record.site, _build_disposition(record, entry, value)))
     elif arguments.action == "reword":
@@ -91,7 +91,7 @@ def _build_disposition(record: SiteRecord, entry: RegisteredFinding, value: str)
 
 
 def _put_first(record: SiteRecord, first: list[RegisteredFinding]) -> tuple[FindingEdit, ...]:
-    """Those that were put in order before follow these."""
+    """Returns the edits that put these findings ahead of any that were ordered before."""
     placed = [each.entry for each in record.current_findings if each.entry.wording.position]
     ids = dict.fromkeys(entry.id for entry in (*first, *placed))
     return tuple(
@@ -102,7 +102,7 @@ def _put_first(record: SiteRecord, first: list[RegisteredFinding]) -> tuple[Find
 async def _build_own_finding(
     caller: Caller, record: SiteRecord, wording: FindingWording, arguments: FindingsArguments
 ) -> RegisteredFinding:
-    """Its quotes must be on pages that the last scan rendered."""
+    """Builds the operator's finding. Its quotes must be on pages that the last scan rendered."""
     if not (wording.title and arguments.quotes and record.reviews):
         raise Unavailable("bad_arguments", "A finding needs a scan, a --title and a --quote.")
     run = await load_finished_run(caller, record.reviews[0].run_id)

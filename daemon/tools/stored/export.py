@@ -52,7 +52,7 @@ async def export(caller: Caller, arguments: ExportArguments) -> Export:
             content = await _render_report(caller, run, memory)
         case "pdf":
             content = await _print_to_pdf(
-                caller, _hide_folder_origin(await _render_report(caller, run, memory))
+                caller, _replace_folder_addresses(await _render_report(caller, run, memory))
             )
         case "md":
             content = await caller.actors.renderer.ask(RenderFixList(run))
@@ -63,7 +63,7 @@ async def export(caller: Caller, arguments: ExportArguments) -> Export:
                 build_full_record(run, caller.daemon.home), for_client=arguments.for_client
             )
     if arguments.for_client and arguments.format != "pdf":
-        content = _hide_folder_origin(content)
+        content = _replace_folder_addresses(content)
     notes = (brand.trouble,) if brand.trouble and arguments.format in ("html", "pdf") else ()
     return Export(run_id=run.plan.run_id, name=name, content=content, notes=notes)
 
@@ -77,9 +77,10 @@ async def render_sheet(caller: Caller, arguments: SheetArguments) -> HtmlPage:
     return HtmlPage(html=await caller.actors.renderer.ask(request))
 
 
-def _hide_folder_origin(content: bytes) -> bytes:
-    """A folder's address means nothing to a client, so its pages keep only their paths."""
-    return content.replace(FOLDER_ORIGIN.encode(), b"").replace(b"folder.localhost", b"this site")
+def _replace_folder_addresses(content: bytes) -> bytes:
+    """Reduces a folder's URLs to their paths, since its made-up host means nothing to a client."""
+    host = parse(FOLDER_ORIGIN).host
+    return content.replace(FOLDER_ORIGIN.encode(), b"").replace(host.encode(), b"this site")
 
 
 async def _recall(caller: Caller, run: Run) -> SiteRecord:

@@ -10,7 +10,7 @@ from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.results.run.verify import VerifyResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import access_again
+from evident.daemon.runs.grants import access_for_stored_run
 from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.run_browser import BROWSE_HEIGHT, SCAN_HEIGHT, OnFailure
 from evident.daemon.runs.run_source_checks import run_source_steps
@@ -48,7 +48,7 @@ async def replay_run(caller: Caller, baseline: Run, change: str) -> VerifyResult
     """Starts a run that repeats the baseline's steps, and compares the two."""
     plan = baseline.plan
     script = await _load_script(caller, baseline)
-    access = access_again(caller, plan, renders=isinstance(script, BrowserPlan))
+    access = access_for_stored_run(caller, plan, renders=isinstance(script, BrowserPlan))
     is_forgotten = await has_forgotten_goal(caller.actors, plan)
     spec = ReplaySpec(
         setup=plan.setup,

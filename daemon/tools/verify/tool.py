@@ -13,7 +13,7 @@ from evident.daemon.results.run.kinds import expect_kind
 from evident.daemon.results.run.verify import VerifyResult
 from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.grants import access_again
+from evident.daemon.runs.grants import access_for_stored_run
 from evident.daemon.runs.limits import AskedLimits
 from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.arguments import RunId
@@ -81,7 +81,7 @@ async def verify_test(
         )
     test = entry.test
     baseline = await load_finished_run(caller, test.run_id)
-    access = access_again(caller, baseline.plan)
+    access = access_for_stored_run(caller, baseline.plan)
     known = await caller.actors.store.ask(Recall(test.site))
     doubts = []
     if entry.is_forgotten:

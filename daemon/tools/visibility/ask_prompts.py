@@ -47,7 +47,7 @@ def list_asks(spec: VisibilitySpec) -> list[PlannedAsk]:
 
 
 class PromptAsker:
-    """It stops at a ceiling, and gives up on a model that keeps failing."""
+    """Asks the prompts. It stops at a ceiling, and gives up on a model that keeps failing."""
 
     def __init__(
         self,

@@ -36,7 +36,7 @@ async def check_facts(site: OpenSite, counted: Visibility, business: Business) -
     await reader.read_pages(list(dict.fromkeys(outside))[:_MOST_SOURCES])
     shown = Site(run.steps, Survey(), ())
     claims = (_describe(each, shown, business, reader.sources) for each in disputes)
-    # Text that its page did not show may be hidden from visitors, and corrects nobody.
+    # Text that its page did not show may be hidden from visitors, so it disproves no claim.
     wrong = tuple(claim for claim in claims if claim.site.citation)
     return replace(counted, wrong_claims=wrong, unchecked="", traffic=reader.traffic)
 
@@ -58,7 +58,7 @@ def _describe(
         side = statement.to_side()
         return StatedSide(side.page.url, statement.shown, side.quote, shown.cite_side(side))
 
-    echo, is_cited = dispute.find_own_source()
+    own_source, is_cited = dispute.find_own_source()
     outside = None if is_cited else find_outside_source(dispute, business.name, sources)
     return WrongClaim(
         subject=dispute.site.subject,
@@ -67,6 +67,6 @@ def _describe(
         prompt=dispute.prompt,
         answers=len(dispute.answers),
         site=cite(dispute.site),
-        source=outside or (cite(echo) if echo else None),
+        source=outside or (cite(own_source) if own_source else None),
         is_source_cited=is_cited or bool(outside),
     )

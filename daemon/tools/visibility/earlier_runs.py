@@ -28,7 +28,7 @@ class EarlierRuns(NamedTuple):
     trend: tuple[TrendPoint, ...]
 
 
-async def load_frozen_questions(
+async def load_stored_questions(
     actors: Actors, access: SiteAccess
 ) -> tuple[QuestionSet | None, Memory]:
     """Returns the questions of the latest scan that has any, and the site's memory."""
@@ -45,7 +45,7 @@ async def load_frozen_questions(
 async def load_earlier_runs(
     caller: Caller, access: SiteAccess, spec: VisibilitySpec, *, resumes: bool
 ) -> EarlierRuns:
-    """Only runs with the same prompts, models and search count."""
+    """Loads answers and trend points from the runs with the same prompts, models and search."""
     wanted = ListRuns(
         site=site_of(access.url), folder=access.grant.folder, kind="visibility", series=spec.series
     )

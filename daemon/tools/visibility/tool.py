@@ -17,7 +17,7 @@ from evident.daemon.runs.start_run import start_run
 from evident.daemon.tools.answers.ask_as_buyer import choose_search
 from evident.daemon.tools.arguments import QuestionText
 from evident.daemon.tools.visibility.ask_prompts import list_asks
-from evident.daemon.tools.visibility.earlier_runs import load_earlier_runs, load_frozen_questions
+from evident.daemon.tools.visibility.earlier_runs import load_earlier_runs, load_stored_questions
 from evident.daemon.tools.visibility.stages import VisibilityInputs, run_visibility
 from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.errors import Unavailable
@@ -83,9 +83,9 @@ async def _prepare(
 ) -> tuple[SiteAccess, VisibilityInputs]:
     settings, route = caller.settings, caller.model_consent.require_route("run")
     access = access_for(caller, requested_url(arguments.url))
-    frozen, memory = await load_frozen_questions(caller.actors, access)
+    stored, memory = await load_stored_questions(caller.actors, access)
     typed = arguments.prompts or [
-        question.text for question in (frozen.questions if frozen else ())
+        question.text for question in (stored.questions if stored else ())
     ]
     if not (prompts := tuple(dict.fromkeys(filter(None, map(to_one_line, typed))))):
         raise Unavailable(
@@ -105,5 +105,5 @@ async def _prepare(
         series=hashlib.sha256(compared_by).hexdigest()[:16],
     )
     earlier = await load_earlier_runs(caller, access, spec, resumes=not arguments.fresh)
-    name = to_one_line(arguments.name) or (frozen.name if frozen else "")
+    name = to_one_line(arguments.name) or (stored.name if stored else "")
     return access, VisibilityInputs(spec, route, name, memory, earlier)
