@@ -6,8 +6,8 @@ from evident.evidence import __version__
 from evident.evidence.audience import LocalPath, Private, Public
 from evident.evidence.capture.budget import Amounts
 from evident.evidence.capture.step import COLLECTOR_VERSION
-from evident.evidence.history.run_listing import RunKind
 from evident.evidence.capture.urls import parse
+from evident.evidence.history.run_listing import RunKind
 from evident.evidence.history.site_memory import site_key
 from evident.evidence.llm.records import ModelRoute
 from evident.evidence.run_specs import (

@@ -12,8 +12,15 @@ from mcp.shared.exceptions import MCPError
 
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.greeting import build_greeting, find_typed_command
-from evident.daemon.ipc.protocol import FileQuestion
-from evident.daemon.ipc.protocol import Call, Leave, ModelAnswer, ModelQuestion, Progress, Result
+from evident.daemon.ipc.protocol import (
+    Call,
+    FileQuestion,
+    Leave,
+    ModelAnswer,
+    ModelQuestion,
+    Progress,
+    Result,
+)
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.settings import paths
 from evident.evidence.errors import Fault, Problem, Unavailable

@@ -70,7 +70,9 @@ class HeaderPolicy(NamedTuple):
         # A page sets a header for the server that it names, and not for one that is redirected to.
         is_as_named = all(url.origin == request.url.origin for url in request.redirected_from)
         if request.kind in DATA_KINDS and is_as_named:
-            headers |= {n: value for n, value in asked.items() if not _RESERVED_HEADERS.fullmatch(n)}
+            headers |= {
+                n: value for n, value in asked.items() if not _RESERVED_HEADERS.fullmatch(n)
+            }
         if asked.get("cookie") and self.keeps_cookies(request.url):
             headers["cookie"] = asked["cookie"]
         return headers | _build_fetch_metadata(request)

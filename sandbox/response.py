@@ -59,7 +59,9 @@ class Response:
     @cached_property
     def fingerprint(self) -> str:
         """A hash that is equal for two responses that a browser would treat alike."""
-        headers = [self.header(name).replace(self.url.origin, "") for name in _FINGERPRINTED_HEADERS]
+        headers = [
+            self.header(name).replace(self.url.origin, "") for name in _FINGERPRINTED_HEADERS
+        ]
         # Two servers word their errors differently.
         parts = (self.transfer.sha256, headers, self.cookies) if self.status < 400 else ()
         return hashlib.sha256(repr((self.status, parts)).encode()).hexdigest()

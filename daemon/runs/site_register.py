@@ -6,10 +6,8 @@ import anyio
 
 from evident.actors.store.messages import EnterReview, LoadRun, Recall, SiteRecord
 from evident.actors.system import Actors
-from evident.evidence.capture.urls import parse
 from evident.evidence.compare.registration import list_entries
 from evident.evidence.errors import Problem
-from evident.evidence.history.site_memory import site_key
 from evident.evidence.run import Run
 
 

@@ -12,7 +12,7 @@ from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.runs_in_use import hold
 from evident.daemon.runs.site_register import enter_scan, recall_site
 from evident.evidence.answers.records import QuestionSet
-from evident.evidence.capture.urls import Url, parse
+from evident.evidence.capture.urls import Url
 from evident.evidence.compare.findings import KnownFindings, build_history
 from evident.evidence.compare.outage import explain_outage
 from evident.evidence.compare.registration import apply_register, find_scope

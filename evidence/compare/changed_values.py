@@ -44,7 +44,9 @@ def pair_changed_values(
             is_change = _show(old) != _show(new)
         else:
             is_comparable = is_whole and place.page in edited and place.subject in named
-            is_change = is_comparable and _is_worth_reporting(place, old or new, after if old else before)
+            is_change = is_comparable and _is_worth_reporting(
+                place, old or new, after if old else before
+            )
         if is_change:
             yield facts[place[:2]], old, new
 
@@ -87,7 +89,9 @@ def _show(values: Sequence[StatedValue]) -> set[tuple[str, str]]:
     return {(value.value, name_period(value)) for value in values}
 
 
-def _is_worth_reporting(place: _Place, values: Sequence[StatedValue], other: _ValuesByPlace) -> bool:
+def _is_worth_reporting(
+    place: _Place, values: Sequence[StatedValue], other: _ValuesByPlace
+) -> bool:
     """Tells whether values that came or went are worth a report. `other` is the sheet without them.
 
     Another price of a known subject is not, since a billing toggle may show it in only one scan.

@@ -28,7 +28,9 @@ _ANSWERS = ("answered", "conflicting")
 def list_changes(earlier: Run, run: Run) -> tuple[SiteChange, ...]:
     changes: list[SiteChange] = []
     if earlier.facts and run.facts:
-        pairs = pair_changed_values(collect_last_known_facts(earlier), run.facts, is_all_read=_is_all_read(run))
+        pairs = pair_changed_values(
+            collect_last_known_facts(earlier), run.facts, is_all_read=_is_all_read(run)
+        )
         changes += (_describe_values(*pair, earlier.steps, run.steps) for pair in pairs)
     if run.search and is_thorough(run.search.coverage):
         failed = _list_failed_pages(run) | _list_failed_pages(earlier)

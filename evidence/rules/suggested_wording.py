@@ -56,11 +56,15 @@ def format_suggestions(proposals: Mapping[str, str], places: int) -> str:
     return "\n".join(islice(lines, _MOST_LINES))
 
 
-def _format_for_pages(proposals: Mapping[CapturedState, str], pages: Sequence[CapturedState]) -> str:
+def _format_for_pages(
+    proposals: Mapping[CapturedState, str], pages: Sequence[CapturedState]
+) -> str:
     return format_suggestions({page.name: proposals.get(page, "") for page in pages}, len(pages))
 
 
-def _find_unique_texts(site: Site, read: Callable[[CapturedState], str]) -> dict[CapturedState, str]:
+def _find_unique_texts(
+    site: Site, read: Callable[[CapturedState], str]
+) -> dict[CapturedState, str]:
     """Returns each page's text, unless it is filler or another page has the same."""
     found = {page: read(page) for page in site.pages}
     times = Counter(found.values())

@@ -7,9 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from evident.evidence.capture.request_log import Contact
-from evident.evidence.capture.urls import parse
 from evident.evidence.history.run_listing import RunKind
-from evident.evidence.history.site_memory import site_key
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.llm.records import Completion, ModelCall, ModelRoute, read_reply
 from evident.evidence.run import Run

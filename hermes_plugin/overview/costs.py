@@ -81,7 +81,9 @@ def _make_figures(sessions: Sequence[SessionUsage], today: UsageTotal) -> list[F
     ]
     costliest = max(sessions, key=lambda session: session.total.spend)
     if costliest.total.spend:
-        figures.append(Figure("Most expensive session", costliest.total.describe_spend(), costliest.name))
+        figures.append(
+            Figure("Most expensive session", costliest.total.describe_spend(), costliest.name)
+        )
     return figures
 
 

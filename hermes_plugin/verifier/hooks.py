@@ -131,7 +131,9 @@ class VerifierHooks:
         wait([review], _HOOK_SECONDS)
         return review
 
-    def _deliver_feedback(self, turn: RecordedTurn, platform: str, review: Future[VerifierDecision]) -> None:
+    def _deliver_feedback(
+        self, turn: RecordedTurn, platform: str, review: Future[VerifierDecision]
+    ) -> None:
         if platform == _SUBAGENT:
             return
         decision = review.result()

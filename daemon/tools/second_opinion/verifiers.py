@@ -184,5 +184,7 @@ def _build_briefing(spec: PromptSpec, verifier: Verifier, config: VerifierConfig
 
 def _room_for_case(prompter: Prompter, spec: PromptSpec, config: VerifierConfig) -> int:
     """Returns how many tokens are left for a case, given the longest briefing."""
-    briefing = max(estimate_tokens(_build_briefing(spec, each, config)) for each in config.verifiers)
+    briefing = max(
+        estimate_tokens(_build_briefing(spec, each, config)) for each in config.verifiers
+    )
     return min(_LARGEST_CASE, prompter.room(spec) - briefing)

@@ -51,7 +51,9 @@ async def findings(caller: Caller, arguments: FindingsArguments) -> FindingsResu
     title, why, change = map(to_one_line, (arguments.title, arguments.why, arguments.change))
     wording = FindingWording("", title, why, change, arguments.priority)
     if arguments.action in _DISPOSITIONS:
-        value = ": ".join(filter(None, [_DISPOSITIONS[arguments.action], to_one_line(arguments.note)]))
+        value = ": ".join(
+            filter(None, [_DISPOSITIONS[arguments.action], to_one_line(arguments.note)])
+        )
         for entry in named:
             await store.ask(SaveMemoryItem(record.site, _build_disposition(record, entry, value)))
     elif arguments.action == "reword":

@@ -12,7 +12,6 @@ from evident.daemon.tools.arguments import Cursor, RunId
 from evident.daemon.tools.sites.describe_site import describe_site
 from evident.daemon.tools.stored.load_run import load_finished_run
 from evident.evidence.capture.actions import Strict, UrlText
-from evident.evidence.capture.urls import parse
 from evident.evidence.compare.finding_ids import is_finding_id
 from evident.evidence.errors import Unavailable
 from evident.evidence.history.site_memory import (

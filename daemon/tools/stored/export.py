@@ -22,7 +22,7 @@ from evident.evidence.audience import Audience
 from evident.evidence.capture.actions import Strict
 from evident.evidence.capture.urls import parse
 from evident.evidence.compare.registration import apply_register
-from evident.evidence.history.site_memory import Memory, build_memory, site_key
+from evident.evidence.history.site_memory import Memory, build_memory
 from evident.evidence.report.client_copy import for_client, redact_run
 from evident.evidence.report.client_fields import field_audiences
 from evident.evidence.report.file_names import file_name

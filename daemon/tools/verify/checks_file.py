@@ -46,11 +46,9 @@ from evident.evidence.capture.actions import (
     Viewport,
 )
 from evident.evidence.capture.step import Step
-from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.gate.site.roots import is_pattern
-from evident.evidence.history.site_memory import site_key
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.run import now
 from evident.evidence.run_specs import ChecksFileSpec, PageSetup
@@ -229,9 +227,7 @@ async def _save_result(active_run: ActiveRun, results: Sequence[CheckVerdict]) -
     plan, outcomes = active_run.plan, tuple((each.name, each.outcome) for each in results)
     result = ChecksFileResult(plan.series or "", plan.label or "", plan.run_id, now(), outcomes)
     with suppress(Problem):
-        await active_run.actors.store.ask(
-            SaveChecksResult(plan.site_key, result)
-        )
+        await active_run.actors.store.ask(SaveChecksResult(plan.site_key, result))
 
 
 def _judge_check(

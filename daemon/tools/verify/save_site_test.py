@@ -12,10 +12,9 @@ from evident.daemon.results.saved_tests import TestSaved
 from evident.daemon.runs.caller import Caller
 from evident.daemon.tools.verify.bind_expectations import Expectation, bind_expectation
 from evident.evidence.capture.actions import Strict
-from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
 from evident.evidence.fixes.locate_finding import to_site_evidence
-from evident.evidence.history.site_memory import build_memory, site_key
+from evident.evidence.history.site_memory import build_memory
 from evident.evidence.report.order import number_findings
 from evident.evidence.run import Run, now
 from evident.evidence.text.normalize import fold, to_one_line

@@ -25,11 +25,10 @@ from evident.daemon.tools.verify.save_site_test import (
     save_site_test,
 )
 from evident.evidence.capture.actions import Strict
-from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
 from evident.evidence.findings.records import Finding
 from evident.evidence.fixes.locate_finding import to_site_evidence
-from evident.evidence.history.site_memory import build_memory, site_key
+from evident.evidence.history.site_memory import build_memory
 from evident.evidence.report.order import NumberedFinding, find_finding
 from evident.evidence.run import Run, now
 from evident.evidence.text.normalize import clip, count

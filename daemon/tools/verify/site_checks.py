@@ -10,7 +10,7 @@ from evident.daemon.tools.scan.picture_pdfs import picture_pdf_pages
 from evident.daemon.tools.scan.questions import ScanQuestions
 from evident.daemon.tools.scan.render_passages import render_pages, render_passages
 from evident.daemon.tools.scan.rule_strategy import read_whole_site
-from evident.evidence.errors import Problem, first_problem
+from evident.evidence.errors import first_problem
 from evident.evidence.fixes.locate_finding import to_site_evidence
 from evident.evidence.questions.records import BuyerQuestion, Candidate
 from evident.evidence.verify.records import CheckVerdict, FileCheck
