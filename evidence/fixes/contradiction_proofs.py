@@ -9,11 +9,11 @@ from itertools import product
 
 from evident.evidence.capture.urls import page_key, short_name
 from evident.evidence.facts.statements import Statement
-from evident.evidence.facts.terms import are_same_value
 from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.fixes.locate_finding import RunPair
 from evident.evidence.rules.site_evidence import Site
 from evident.evidence.text.normalize import clip, fold_without_spaces, split_words
+from evident.evidence.verify.site_checks import state_same_value
 
 
 def recheck_two_values(finding: Finding, runs: RunPair) -> Iterator[str]:
@@ -40,7 +40,7 @@ def recheck_two_values(finding: Finding, runs: RunPair) -> Iterator[str]:
         ):
             yield f"{name} now gives more than one value."
         stated.append(new)
-    if not any(_agree(one, other) for one, other in product(*stated)):
+    if not any(state_same_value(one, other) for one, other in product(*stated)):
         yield "The two passages still give different values."
 
 
@@ -102,8 +102,3 @@ def _is_same_fact(new: Statement, old: Statement) -> bool:
 def _count_values(statements: list[Statement], kind: str) -> int:
     values = (each.value for each in statements if each.value.kind == kind)
     return len({(value.unit, value.low, value.high) for value in values})
-
-
-def _agree(one: Statement, other: Statement) -> bool:
-    is_same_unit = one.value.unit == other.value.unit or one.value.kind == "hours"
-    return is_same_unit and are_same_value(one.value, other.value)

@@ -48,7 +48,7 @@ def list_breaches(
         for page, content in pages
         for passage in content.passages
         for line in passage.text.splitlines()
-        if _says(words, line)
+        if _has_exact_phrase(words, line)
     ]
     return [*_compare_values(check, stated), *breaches][:_MOST_SHOWN]
 
@@ -106,7 +106,7 @@ def describe_unread(coverage: Coverage, cut_short: Sequence[str]) -> str:
     )
 
 
-def _says(words: str, text: str) -> bool:
+def _has_exact_phrase(words: str, text: str) -> bool:
     return has_phrase(words, text) and find_text(fold(words), fold(text)) >= 0
 
 
@@ -114,7 +114,7 @@ def _find_shown_words(check: FileCheck, site: Site) -> Iterator[CheckVerdict]:
     """The browser also shows words that are in no passage, such as a dialog's or a field's."""
     for words, state in product(check.nowhere_says, site.states):
         for index, element in enumerate(state.step.elements):
-            if _says(words, element.text):
+            if _has_exact_phrase(words, element.text):
                 detail = capitalize_first(f"{state.name} says “{words}”.")
                 yield CheckVerdict(
                     name=check.name, outcome="failed", detail=detail, after=state.cite(index)
@@ -173,26 +173,28 @@ def _differ(one: Statement, other: Statement) -> bool:
     is_other_rate = one.value.kind == "price" and (
         len(periods) > 1 or one.value.unit != other.value.unit
     )
-    return are_same_case(one, other) and not is_other_rate and not _is_same(one, other)
+    return are_same_case(one, other) and not is_other_rate and not state_same_value(one, other)
 
 
 def _gives_both(one: Statement, other: Statement, third: Statement) -> bool:
     """A card with a billing toggle gives two prices, and another page may repeat either."""
     pairs = ((one, other), (other, one))
     is_beside = (
-        a.is_listed and third.section == a.section and _is_same(third, b) for a, b in pairs
+        a.is_listed and third.section == a.section and state_same_value(third, b) for a, b in pairs
     )
     return one.value.kind == "price" and any(is_beside)
 
 
-def _is_same(one: Statement, other: Statement) -> bool:
+def state_same_value(one: Statement, other: Statement) -> bool:
     is_same_unit = one.value.unit == other.value.unit or one.value.kind == "hours"
     return is_same_unit and are_same_value(one.value, other.value)
 
 
 def _is_expected(stated: Statement, expected: Statement) -> bool:
     periods = {stated.value.period, expected.value.period} - {""}
-    return _is_same(stated, expected) and not (stated.value.kind == "price" and len(periods) > 1)
+    return state_same_value(stated, expected) and not (
+        stated.value.kind == "price" and len(periods) > 1
+    )
 
 
 def _read_value(text: str, stated: SiteStatements) -> Statement | None:

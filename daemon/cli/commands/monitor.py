@@ -35,7 +35,7 @@ def monitor(target: str) -> int:
     entries = read_list(target).entries if is_many else [parse_entry(target)]
     distinct = {entry.target: entry for entry in reversed(entries)}
     replies = [
-        _monitor_site(entry, notify, carries_on=is_many) for entry in reversed(distinct.values())
+        _monitor_site(entry, notify, keep_going=is_many) for entry in reversed(distinct.values())
     ]
     results = [reply.result for reply in replies]
     if terminal.wants_json():
@@ -46,7 +46,7 @@ def monitor(target: str) -> int:
 
 
 def _monitor_site(
-    entry: SiteListEntry, notify: Notify, *, carries_on: bool
+    entry: SiteListEntry, notify: Notify, *, keep_going: bool
 ) -> Reply[MonitorResult]:
     url, folder = entry.target
     arguments = {"url": url, "objective": entry.objective}
@@ -59,7 +59,7 @@ def _monitor_site(
                 "name_client", {"url": url, "client": entry.client}, ToolResult, folder=folder
             )
     except Problem as problem:
-        if isinstance(problem, Cancelled) or not carries_on:
+        if isinstance(problem, Cancelled) or not keep_going:
             raise
         reply = make_reply(MonitorResult(**fault_fields(problem.fault), site=entry.typed))
     name = entry.client or reply.result.site
@@ -67,7 +67,9 @@ def _monitor_site(
     if lines and not terminal.wants_json():
         print_line(to_one_line(name), bold=True)
         print_line("\n".join(f"  {line}" for line in lines))
-    if _is_news(reply.result) and not notify(f"Evident: {to_one_line(name)}", "\n".join(lines)):
+    if _deserves_alert(reply.result) and not notify(
+        f"Evident: {to_one_line(name)}", "\n".join(lines)
+    ):
         print_line(f"evident: The alert about {to_one_line(name)} was not delivered.", err=True)
     return reply
 
@@ -88,14 +90,14 @@ def _describe(result: MonitorResult) -> Iterator[str]:
         yield f"Report: {result.report_path}"
 
 
-def _is_news(result: MonitorResult) -> bool:
+def _deserves_alert(result: MonitorResult) -> bool:
     has_new_failure = any(test.is_new for test in result.failing_tests)
     was_not_read = result.run_id is None
     return bool(result.changes or result.new or result.fixed or has_new_failure or was_not_read)
 
 
 def _combine(replies: Sequence[Reply[MonitorResult]]) -> Reply[ToolResult]:
-    """Has each site's result in `sites`, and their lists joined."""
+    """Returns one reply that has each site's result in `sites`, and their lists joined."""
     joined = {
         name: [item | {"site": reply.result.site} for reply in replies for item in reply.json[name]]
         for name in _LISTS
