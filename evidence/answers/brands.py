@@ -66,19 +66,19 @@ def find_brands(
     never = {*_COMMON, *_PUBLISHERS, *others, *calendar.months, *calendar.weekdays}
     # "Square" stays a name although one answer speaks of a square.
     common = never | {w for w, n in written.items() if w.islower() and n >= written[w.title()]}
-    domains = {_label(page.url) for page in cited} - never
-    brands = {_squeeze(name): name for name in reversed(list(known))}
+    domains = {_find_owner_key(page.url) for page in cited} - never
+    brands = {to_name_key(name): name for name in reversed(list(known))}
     found = [name for text in texts for name in _list_names_in_prose(text, common, domains)]
-    sure = {*brands, *domains, *map(_squeeze, found)}
+    sure = {*brands, *domains, *map(to_name_key, found)}
     found += [name for text in texts for name in _list_heads(text, never, common, sure)]
-    named = {*brands, *map(_squeeze, found), *_PUBLISHERS}
+    named = {*brands, *map(to_name_key, found), *_PUBLISHERS}
     hosts = (host for text in texts for host in _DOMAIN_NAME.findall(text))
     found += [host for host in hosts if host.partition(".")[0] not in named]
     for name in sorted(dict.fromkeys(found), key=lambda name: len(name.split())):
         # "Acme Pro" is Acme, if Acme is a brand.
-        starts = (_squeeze(" ".join(name.split()[:n])) for n in range(1, len(name.split()) + 1))
+        starts = (to_name_key(" ".join(name.split()[:n])) for n in range(1, len(name.split()) + 1))
         if not any(start in brands for start in starts) and len(brands) < _MOST_BRANDS:
-            brands[_squeeze(name)] = name
+            brands[to_name_key(name)] = name
     return list(brands.values())
 
 
@@ -91,9 +91,9 @@ def find_mentions(brand: str, text: str) -> list[int]:
 
 def list_recommended(text: str, cited: Sequence[WebPage]) -> tuple[Recommendation, ...]:
     """Returns the brands in one answer, each with its own site if the answer cites that."""
-    sites = {_label(page.url): f"{parse(page.url).origin}/" for page in cited}
+    sites = {_find_owner_key(page.url): f"{parse(page.url).origin}/" for page in cited}
     brands = find_brands([text], cited, (), ())
-    return tuple(Recommendation(name, sites.get(_squeeze(name), "")) for name in brands)
+    return tuple(Recommendation(name, sites.get(to_name_key(name), "")) for name in brands)
 
 
 def _list_names_in_prose(text: str, common: set[str], domains: set[str]) -> Iterator[str]:
@@ -103,7 +103,7 @@ def _list_names_in_prose(text: str, common: set[str], domains: set[str]) -> Iter
             before, words = line[max(0, found.start() - 30) : found.start()], found[0].split()
             if _A_SOURCE.search(before):
                 continue
-            if _squeeze(found[0]) in domains and not found[0].isupper():
+            if to_name_key(found[0]) in domains and not found[0].isupper():
                 yield found[0]
                 continue
             if line.startswith("#"):
@@ -133,7 +133,9 @@ def _list_heads(text: str, never: set[str], common: set[str], sure: set[str]) ->
             lists[marker, 0 if is_section else section].append(head["name"])
 
     def is_brand(name: str) -> bool:
-        return _squeeze(name) in sure or (_is_a_name(name, common) and not _ABSTRACT.search(name))
+        return to_name_key(name) in sure or (
+            _is_a_name(name, common) and not _ABSTRACT.search(name)
+        )
 
     for names in lists.values():
         if 2 * sum(map(is_brand, names)) >= len(names):
@@ -145,11 +147,12 @@ def _is_a_name(name: str, common: set[str]) -> bool:
     return not (is_ordinary or len(name) < 3 or fold(name) in load_countries("en"))
 
 
-def _label(address: str) -> str:
+def _find_owner_key(address: str) -> str:
     """Returns the part of a host that names its owner: "acme" for www.acme.co.uk."""
     labels = url.host.split(".")[:-1] if (url := web_url(address)) else []
-    return _squeeze(next((each for each in reversed(labels) if len(each) > 3), ""))
+    return to_name_key(next((each for each in reversed(labels) if len(each) > 3), ""))
 
 
-def _squeeze(name: str) -> str:
+def to_name_key(name: str) -> str:
+    """Returns a key that is equal for “Acme Cloud” and the acme-cloud of a host."""
     return re.sub(r"\W", "", fold(name))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from evident.evidence.answers.brands import to_name_key
 from evident.evidence.answers.records import (
     CATEGORY_ROLES,
     Answer,
@@ -126,22 +127,18 @@ def _is_a_namesake(other: Recommendation, name: str) -> bool:
 
     A page about the business on another site, such as GitHub, does not count.
     """
-    return fold(other.name) == fold(name) and _letters(name) in _letters(_site(other.url))
+    return fold(other.name) == fold(name) and to_name_key(name) in to_name_key(_site(other.url))
 
 
 def _domain(questions: QuestionSet) -> str:
     """Returns the business's part of the host: gitlab.com for GitLab at about.gitlab.com."""
-    labels, name = questions.host.split("."), _letters(questions.name)
+    labels, name = questions.host.split("."), to_name_key(questions.name)
     own = (
         at
         for at, label in enumerate(labels[:-1])
-        if len(label) > 2 and name.startswith(_letters(label))
+        if len(label) > 2 and name.startswith(to_name_key(label))
     )
     return ".".join(labels[next(own, 0) :])
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W", "", fold(text))
 
 
 def _is_within(host: str, domain: str) -> bool:

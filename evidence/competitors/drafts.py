@@ -33,7 +33,10 @@ class ProposedDrafts(Struct, frozen=True):
 def list_missing_answers(
     own: Sequence[QuestionOutcome], comparison: SiteComparison
 ) -> list[MissingAnswer]:
-    """It includes those that are only possible, since the review may yet reject their passages."""
+    """Lists the questions that only competitors answer.
+
+    A `possible` answer counts as missing, since the review may yet reject its passage.
+    """
     return [
         MissingAnswer(number, outcome.question, theirs, [p.quote for p in outcome.passages])
         for number, outcome in enumerate(own)

@@ -47,11 +47,15 @@ def select_answers(
     answers = []
     for outcome in outcomes:
         if outcome.status in ("answered", "conflicting") or is_thorough(coverage):
-            shown = {"conflicting": 2, "not_found": 0}.get(outcome.status, 1)
             answers.append(
-                replace(outcome, passages=tuple(map(renumber, outcome.passages[:shown])))
+                replace(outcome, passages=tuple(map(renumber, select_shown_passages(outcome))))
             )
     return tuple(answers), tuple(steps[number] for number in kept)
+
+
+def select_shown_passages(answer: QuestionOutcome | SiteAnswer) -> tuple[QuotedPassage, ...]:
+    """Returns the passages that a cell shows: both sides of a conflict, or else the best answer."""
+    return answer.passages[: {"conflicting": 2, "not_found": 0}.get(answer.status, 1)]
 
 
 def select_facts(facts: Iterable[Fact], subjects: tuple[str, ...]) -> list[Fact]:

@@ -66,8 +66,8 @@ def explain_incomparability(before: Capture, after: Capture) -> Iterator[str]:
         ]
         yield f"The baseline shows {scopes[0]}, and this picture shows {scopes[1]}."
     if old.preferences != new.preferences:
-        preferences = [" and ".join(each.preferences) or "the defaults" for each in (old, new)]
-        yield f"The baseline was taken with {preferences[0]}, and this picture with {preferences[1]}."
+        named = [" and ".join(each.preferences) or "the defaults" for each in (old, new)]
+        yield f"The baseline was taken with {named[0]}, and this picture with {named[1]}."
     if lost := set(after.unloaded) - set(before.unloaded):
         yield f"The baseline had a {min(lost)}, which could not be loaded this time."
 

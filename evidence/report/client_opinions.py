@@ -8,7 +8,7 @@ from evident.evidence.report.client_redaction import WITHHELD
 from evident.evidence.second_opinion.records import Opinion, SecondOpinion, VerifierConfig
 from evident.evidence.text.normalize import split_sentences, split_words
 
-_ECHO_WORDS = 4  # A sentence is withheld if it shares this many words in a row with a brief.
+_COPIED_WORDS = 4  # A sentence is withheld if it shares this many words in a row with a brief.
 
 
 def anonymize_opinions(second_opinion: SecondOpinion, config: VerifierConfig) -> SecondOpinion:
@@ -17,12 +17,12 @@ def anonymize_opinions(second_opinion: SecondOpinion, config: VerifierConfig) ->
     briefs = "\n".join([config.priorities, *(verifier.brief for verifier in config.verifiers)])
     phrases = {phrase for line in briefs.splitlines() for phrase in _list_phrases(line)}
 
-    def withhold_echo(sentence: str) -> str:
+    def withhold_if_copied(sentence: str) -> str:
         padded = f" {' '.join(split_words(sentence))} "
         return WITHHELD if any(f" {phrase} " in padded for phrase in phrases) else sentence
 
     def anonymize(opinion: Opinion) -> Opinion:
-        reason = " ".join(map(withhold_echo, split_sentences(opinion.reason)))
+        reason = " ".join(map(withhold_if_copied, split_sentences(opinion.reason)))
         return replace(opinion, verifier=aliases[opinion.verifier], reason=reason)
 
     return replace(second_opinion, opinions=tuple(map(anonymize, second_opinion.opinions)))
@@ -41,5 +41,5 @@ def renumber_opinions(second_opinion: SecondOpinion, kept: Sequence[int]) -> Sec
 
 def _list_phrases(line: str) -> list[str]:
     all_words = split_words(line)
-    starts = range(max(1, len(all_words) - _ECHO_WORDS + 1)) if all_words else ()
-    return [" ".join(all_words[start : start + _ECHO_WORDS]) for start in starts]
+    starts = range(max(1, len(all_words) - _COPIED_WORDS + 1)) if all_words else ()
+    return [" ".join(all_words[start : start + _COPIED_WORDS]) for start in starts]

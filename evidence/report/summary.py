@@ -91,9 +91,7 @@ def _conclude_gate(run: Run, gate: Gate) -> Conclusion:
     if gate.health and gate.health.blocking:
         counts.insert(0, f"{count(len(gate.health.blocking), 'new problem')} on the page.")
     if gate.audit:
-        blocking = count(
-            sum(v.is_blocking for v in gate.audit.violations), "accessibility violation"
-        )
+        blocking = count(len(gate.audit.blocking), "accessibility violation")
         accepted = sum(v.accepted for v in gate.audit.violations)
         counts.append(f"{blocking}, besides {accepted:,} accepted." if accepted else f"{blocking}.")
     headline = (_DIFF_HEADLINES if is_diff else _GATE_HEADLINES)[run.outcome or "inconclusive"]

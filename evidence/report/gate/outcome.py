@@ -1,4 +1,4 @@
-"""What a run of the gate comes to, whether it has one page or many."""
+"""The verdict and reasons of a gate's run, whether it has one page or many."""
 
 from evident.evidence.gate.records import OUTCOMES, Gate, GateVerdict
 from evident.evidence.gate.site.verdict import list_site_reasons

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evident.evidence.capture.urls import name_page
-from evident.evidence.competitors.matrix import FACT_ROWS, select_facts
+from evident.evidence.competitors.matrix import FACT_ROWS, select_facts, select_shown_passages
 from evident.evidence.competitors.records import ChosenBy, ComparedSite, SiteAnswer
 from evident.evidence.report.rows.questions import build_question_row, build_unread_row
 from evident.evidence.report.view import FactsOfSites, LabelledText, QuestionMatrix, QuestionRow
@@ -55,8 +55,7 @@ def _describe(site: ComparedSite) -> str:
 def _build_cell(question: str, answer: SiteAnswer) -> QuestionRow:
     if answer.status == "not_read":
         return build_unread_row(question)
-    shown = {"conflicting": 2, "not_found": 0}.get(answer.status, 1)
-    return build_question_row(question, answer.status, answer.passages[:shown], "")
+    return build_question_row(question, answer.status, select_shown_passages(answer), "")
 
 
 def _list_facts(site: ComparedSite, subjects: tuple[str, ...]) -> Iterator[LabelledText]:
