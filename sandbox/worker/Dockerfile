@@ -1,4 +1,4 @@
-# The browser worker. Build from the repository's root; docs/browsers.md says how to run it.
+# The browser worker. Build from the repository's root; docs/security.md says how to run it.
 # This recipe has not been built or run by the project. The launcher in it is tested as a process.
 FROM python:3.13-slim-bookworm
 

@@ -1,1 +1,1 @@
-"""An optional browser for machines where Chromium's sandbox cannot start: see docs/browsers.md."""
+"""An optional browser for machines where Chromium's sandbox cannot start: see docs/security.md."""
