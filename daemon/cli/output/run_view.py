@@ -89,7 +89,8 @@ def _print_questions(view: ReportView) -> None:
         else:
             shown = {"conflicting": 2, "not_found": 0}.get(row.status, 1)
             print_question(row, most_passages=shown)
-    if view.coverage:
+    # The summary already gives the counts, so this line is needed only if it adds to them.
+    if view.coverage and view.coverage.removesuffix(".") not in view.summary:
         print_line(f"\n{view.coverage}", dim=True)
 
 
