@@ -4,6 +4,7 @@ Run this module after changing either.
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from inspect import get_annotations
 from pathlib import Path
@@ -23,6 +24,7 @@ _YAML_MARK = "# Written by `python -m evident.daemon.generate_docs` from here on
 _TYPE_WORDS: dict[type, str] = {
     inspect.StrType: "text",
     inspect.IntType: "number",
+    inspect.FloatType: "number",
     inspect.BoolType: "true or false",
     inspect.StructType: "object",
     inspect.DictType: "table",
@@ -32,7 +34,14 @@ _RESULTS_HEADING = """
 
 A field that is marked optional is left out when it does not apply. A list that is always empty is \
 there so that a program can read the result of any kind of run in the same way.
+
+## Shared fields
+
+Several results have these fields. Each result's section names the ones that it has.
+
 """
+_LONGEST_REPEATED_ROW = 70  # A short row is easier to read in place than to look up.
+_FIELDS_HEADING = ("| Field | Holds | Meaning |", "|---|---|---|")
 
 
 def build_generated_files() -> dict[Path, str]:
@@ -68,8 +77,34 @@ def _replace_below_mark(name: str, text: str) -> str:
 def _describe_tools() -> str:
     tools = TOOLS.values()
     kinds = dict.fromkeys(k for tool in tools for kind in tool.results for k in _list_bases(kind))
-    sections = [*map(_describe_tool, tools), _RESULTS_HEADING, *map(_describe_result, kinds)]
+    shared = _find_shared_rows(kinds)
+    sections = [
+        *map(_describe_tool, tools),
+        _RESULTS_HEADING,
+        "\n".join([*_FIELDS_HEADING, *shared.values(), ""]),
+        *(_describe_result(kind, shared) for kind in kinds),
+    ]
     return "".join(sections)
+
+
+def _find_shared_rows(kinds: Iterable[type[Struct]]) -> dict[str, str]:
+    """Returns the table rows that several results have in common, by field name.
+
+    If a name has several meanings, only the most common one is shared.
+    """
+    counts = Counter(item for kind in kinds for item in _describe_own_fields(kind).items())
+    shared: dict[str, str] = {}
+    for (name, row), count in counts.most_common():
+        if count > 1 and len(row) > _LONGEST_REPEATED_ROW:
+            shared.setdefault(name, row)
+    return dict(sorted(shared.items()))
+
+
+def _describe_own_fields(kind: type[Struct]) -> dict[str, str]:
+    """Returns a table row for each field that the type itself declares and can fill."""
+    left_out = {*declarations(kind, Inline), *declarations(kind, AlwaysEmpty)}
+    own = get_annotations(kind)
+    return {name: _describe_field(name, own[name]) for name in own if name not in left_out}
 
 
 def _describe_tool(tool: Tool) -> str:
@@ -83,7 +118,7 @@ def _list_bases(kind: type[Struct]) -> list[type[Struct]]:
     return [base for base in kind.__mro__[::-1] if issubclass(base, Struct) and base is not Struct]
 
 
-def _describe_result(kind: type[Struct]) -> str:
+def _describe_result(kind: type[Struct], shared: dict[str, str]) -> str:
     hints, own = get_type_hints(kind), get_annotations(kind)
     inline = [name for name in own if name in declarations(kind, Inline)]
     empty = [name for name in own if name in declarations(kind, AlwaysEmpty)]
@@ -91,12 +126,15 @@ def _describe_result(kind: type[Struct]) -> str:
     sources = inner or _list_bases(kind)[-2:-1]
     opening = [(kind.__doc__ or "").partition("\n")[0]]
     if sources:
-        opening.append(f"It has the fields of {_link_to_types(sources)}, and these.")
-    rows = [_describe_field(name, own[name]) for name in own if name not in (*inline, *empty)]
+        opening.append(f"It has the fields of {_link_to_types(sources)}.")
+    fields = _describe_own_fields(kind)
+    if names := [name for name, row in fields.items() if shared.get(name) == row]:
+        opening.append(f"Of the [shared fields](#shared-fields), it has {_quote(names)}.")
+    rows = [row for name, row in fields.items() if name not in names]
     paragraphs = [
         f"## `{kind.__name__}`",
         " ".join(opening).strip(),
-        "\n".join(["| Field | Holds | Meaning |", "|---|---|---|", *rows]),
+        "\n".join([*_FIELDS_HEADING, *rows]) if rows else "",
         f"Always empty: {_quote(empty)}." if empty else "",
     ]
     return "".join(f"\n{paragraph}\n" for paragraph in paragraphs if paragraph)
@@ -168,6 +206,8 @@ def _describe_default(field: inspect.Field) -> str:
         return (
             str(field.default).lower() if isinstance(field.default, bool) else f"{field.default:,}"
         )
+    if isinstance(field.default, float):
+        return f"{field.default:g}"
     return f"`{field.default}`" if isinstance(field.default, str) and field.default else ""
 
 
