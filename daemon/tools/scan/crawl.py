@@ -19,7 +19,6 @@ from evident.evidence.capture.scan_survey import CrawledPage
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url, is_route, page_key, parse, web_url
 from evident.evidence.errors import Fault, Problem
-from evident.evidence.history.site_memory import site_key
 from evident.evidence.navigation.frontier import Frontier
 from evident.evidence.snapshot.crawl_log import CrawlLog
 from evident.evidence.snapshot.crawl_queue import CrawlQueue
@@ -44,7 +43,7 @@ class Crawler:
         self._reader, self._frontier, self._may_read = reader, frontier, may_read
         self._run = run = reader.active_run
         entry = parse(run.plan.url).document
-        self.site = site_key(parse(run.plan.url), run.plan.folder)
+        self.site = run.plan.site_key
         self.queue = CrawlQueue(entry, run.plan.questions)
         self.log = CrawlLog(entry, self.queue.pages)
         self.scouted: list[CrawledPage] = []
