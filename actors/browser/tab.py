@@ -194,8 +194,17 @@ class Tab:
             "Network.enable": {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0},
             "Page.addScriptToEvaluateOnNewDocument": {"source": script},
         }
-        for command, parameters in commands.items():
-            await self.send(command, **parameters)
+        if (size := self._page.viewport_size) and not self.has_touch:
+            # This repeats Playwright's setting in our own session. Otherwise each tall screenshot
+            # empties the tab's cache, and the next page must be sent all its assets again.
+            commands["Emulation.setDeviceMetricsOverride"] = {
+                **size,
+                "screenWidth": size["width"],
+                "screenHeight": size["height"],
+                "deviceScaleFactor": 1,
+                "mobile": False,
+            }
+        await together(partial(self.send, name, **given) for name, given in commands.items())
         # With no network interface, `navigator.onLine` is false, and `offline=False` alone does not
         # change that.
         with suppress(Error):  # Older browsers lack the command.
