@@ -5,17 +5,14 @@ that has a valid role and no label. So there is a second count, without the rule
 implement another ACT rule or none.
 """
 
-import argparse
 import json
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from benchmarks.bench import ROOT, Evident, Json, fresh_evident, serving
+from benchmarks.bench import Evident, Json, fresh_evident, parse_folder, serving
 from evident.actors.browser.probe import axe_source
 
-CASES = ROOT.parent / "shared" / "data" / "act"
 _AXE_RULE = re.compile(r'\{id:"([\w-]+)",impact:[^{}]*?tags:\[[^]]*\](?:,actIds:\[([^]]*)\])?')
 
 
@@ -31,9 +28,7 @@ def broken_rules(evident: Evident, origin: str, case: Json) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=CASES)
-    folder = parser.parse_args().data
+    folder = parse_folder(__doc__, "the test cases and their list, cases.jsonl")
     cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text().splitlines()]
     implements = dict(_AXE_RULE.findall(axe_source()))
     total, by_criteria, by_rule = Counter[bool](), Counter[bool](), Counter[bool]()

@@ -1,5 +1,6 @@
-"""What benchmarks share: a throwaway Evident, loopback servers, and the real sites."""
+"""What benchmarks share: a throwaway Evident, loopback servers, and their arguments."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -19,7 +20,7 @@ from evident.daemon.ipc.protocol import Call, Greeting
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / "benchmarks" / ".cache"
-SITES = ROOT.parent / "shared" / "sites" / "sites.json"
+_NOT_INHERITED = ("EVIDENT_", "CI", "PYTHONDONTWRITEBYTECODE")
 Json = dict[str, Any]
 
 
@@ -27,9 +28,7 @@ class Evident:
     """The real command, offline, with a data folder of its own."""
 
     def __init__(self, home: str, **settings: object) -> None:
-        inherited = {
-            k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_") and k != "CI"
-        }
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
         self.home = Path(home)
         own = {"home": home, "offline": True, **settings}
         self.environment = inherited | {f"EVIDENT_{n.upper()}": str(v) for n, v in own.items()}
@@ -85,14 +84,22 @@ class _Server(ThreadingHTTPServer):
 
 
 def serving(
-    folder: Path, charset: str = "", delay: float = 0, failing: Collection[str] = ()
+    folder: Path,
+    charset: str = "",
+    delay: float = 0,
+    failing: Collection[str] = (),
+    on_request: Callable[[str], None] = lambda _: None,
 ) -> AbstractContextManager[str]:
-    """A path that starts with one of `failing` gets an error. The caller may change that list."""
+    """A path that starts with one of `failing` gets an error. The caller may change that list.
+
+    `on_request` is given each request's user agent.
+    """
 
     class Files(_Files):
         extensions_map = {".html": f"text/html; charset={charset}"} if charset else {}
 
         def do_GET(self) -> None:
+            on_request(self.headers.get("user-agent", ""))
             time.sleep(delay)
             if self.path.startswith(tuple(failing)):
                 return self.send_error(503)
@@ -141,9 +148,13 @@ def _listening(handler: Callable[..., SimpleHTTPRequestHandler]) -> Iterator[str
         server.shutdown()
 
 
-def fetch_site(sites: Path, name: str) -> Path:
-    """From npm or Debian, by the script that comes with the main list. Kept for the next run."""
-    script = SITES.with_name("prepare.py")
-    command = [sys.executable, str(script), str(CACHE / "sites"), name, "--list", str(sites)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return CACHE / "sites" / name
+def add_site_list(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sites", type=Path, help="the list of sites, each with its tasks")
+    parser.add_argument("folder", type=Path, help="a folder with one unpacked site in each folder")
+
+
+def parse_folder(description: str | None, holds: str) -> Path:
+    """Reads the arguments of a benchmark that takes only a folder."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path, help=f"the folder that holds {holds}")
+    return Path(parser.parse_args().folder).resolve()

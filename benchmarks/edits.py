@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import edited_pages as edits
-from benchmarks.bench import SITES, Evident, Json, fetch_site, fresh_evident, serving
+from benchmarks.bench import Evident, Json, fresh_evident, parse_folder, serving
 from benchmarks.edited_pages import Edit, Page, Target
 from evident.evidence.text.normalize import as_read
 
@@ -143,10 +143,10 @@ def trials(target: Target) -> Iterator[tuple[str, list[Edit], tuple[str, ...]]]:
         yield from ((name, moves, tools) for name, moves in group.items())
 
 
-def outcomes(evident: Evident, target: Target) -> Iterator[tuple[str, str, Json]]:
+def outcomes(evident: Evident, folder: Path, target: Target) -> Iterator[tuple[str, str, Json]]:
     """For each edit and tool, the result."""
     with tempfile.TemporaryDirectory() as scratch:
-        copy = shutil.copytree(fetch_site(SITES, target.site), Path(scratch, "site"))
+        copy = shutil.copytree(folder / target.site, Path(scratch, "site"))
         (copy / "login.html").write_text(edits.SIGN_IN_PAGE, encoding="utf-8")
         file = copy / target.page
         original = file.read_text(encoding="utf-8")
@@ -182,10 +182,11 @@ def outcomes(evident: Evident, target: Target) -> Iterator[tuple[str, str, Json]
 
 
 def main() -> None:
+    folder = parse_folder(__doc__, "one unpacked site in each folder")
     tally: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     with fresh_evident(browser_enabled=True) as evident:
         for target in TARGETS:
-            for name, tool, result in outcomes(evident, target):
+            for name, tool, result in outcomes(evident, folder, target):
                 tally[name, tool][outcome := result.get("outcome", "inconclusive")] += 1
                 if (outcome == "passed") != (name in edits.RIGHT):
                     details = [check["detail"] for check in result.get("checks", [])]

@@ -1,12 +1,10 @@
 """Whether the gate is right on small pages with known faults, each in `before` and `after`."""
 
-import argparse
 import time
 from pathlib import Path
 
-from benchmarks.bench import ROOT, Evident, Json, fresh_evident
+from benchmarks.bench import Evident, Json, fresh_evident, parse_folder
 
-_PAGES = ROOT.parent / "shared" / "faults" / "gate"
 _FAILS_NAMING = {
     "counter-same-line": "$39",
     "gray100-bg": "#f5f5f5 to #ffffff",
@@ -45,10 +43,9 @@ def check_pages(evident: Evident, folder: Path) -> dict[str, bool]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=Path, default=_PAGES)
+    folder = parse_folder(__doc__, "`before` and `after`")
     with fresh_evident() as evident:
-        right = check_pages(evident, parser.parse_args().pages)
+        right = check_pages(evident, folder)
     print(
         f"{sum(right.values())} of {len(right)} right.",
         *(name for name in right if not right[name]),

@@ -3,15 +3,15 @@
 from functools import partial
 
 from benchmarks import peers
-from benchmarks.bench import SITES, fetch_site, fresh_evident, serving
+from benchmarks.bench import fresh_evident, parse_folder, serving
 from benchmarks.timing import in_turn
 
 _PAGES = ("index.html", "pricing.html", "faq.html")
 
 
 def main() -> None:
-    pa11y = peers.pa11y()
-    with fresh_evident() as evident, serving(fetch_site(SITES, "modern-business")) as origin:
+    site, pa11y = parse_folder(__doc__, "the modern-business template"), peers.pa11y()
+    with fresh_evident() as evident, serving(site) as origin:
         for url in (f"{origin}/{page}" for page in _PAGES):
             if evident("gate", url).get("baseline_state") != "created":
                 raise SystemExit(f"No baseline was stored for {url}.")

@@ -1,5 +1,6 @@
 """Whether the gate passes real pages that are unchanged, and names small changes to them."""
 
+import argparse
 import json
 import os
 import shutil
@@ -9,7 +10,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
-from benchmarks.bench import SITES, Evident, fetch_site, fresh_evident, serving
+from benchmarks.bench import Evident, add_site_list, fresh_evident, serving
 
 _PAGES = 10
 _REPEATS = 10
@@ -19,13 +20,13 @@ _NAMED_BY = {"text": "became “7", "colour": "to #b03060", "place": "moved 6 px
 _ADDED_AND_NAMED_BY = {"counter": "$39", "canvas": "$39", "pale": "#fafafa", "field": "undefined"}
 
 
-def pages() -> list[tuple[str, str]]:
+def pages(sites: Path) -> list[tuple[str, str]]:
     """Where the buyers' questions are answered, from each site in turn."""
     by_site = (
         dict.fromkeys(
             (site["name"], task["page"]) for task in site["tasks"] if ".html" in task["page"]
         )
-        for site in json.loads(SITES.read_text())
+        for site in json.loads(sites.read_text())
     )
     return [page for page in chain(*zip_longest(*by_site)) if page][:_PAGES]
 
@@ -69,11 +70,12 @@ def gate_page(evident: Evident, url: str, file: Path, tally: Counter[str]) -> No
 
 
 def main() -> None:
-    tally = Counter[str]()
+    add_site_list(parser := argparse.ArgumentParser(description=__doc__))
+    options, tally = parser.parse_args(), Counter[str]()
     with fresh_evident() as evident:
-        for name, page in pages():
+        for name, page in pages(options.sites):
             with tempfile.TemporaryDirectory() as scratch:
-                site, copy = fetch_site(SITES, name).resolve(), Path(scratch, name)
+                site, copy = (options.folder / name).resolve(), Path(scratch, name)
                 shutil.copytree(site, copy, copy_function=os.symlink, ignore_dangling_symlinks=True)
                 with serving(copy) as origin:
                     gate_page(evident, f"{origin}/{page}", copy / page, tally)

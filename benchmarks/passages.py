@@ -3,15 +3,12 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.bench import SITES
 from tests.support.wice import count_supported, keep_beginning, keep_relevant, read_supported_claims
-
-WICE = SITES.parent.parent / "data" / "wice-dev.jsonl"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=WICE)
+    parser.add_argument("data", type=Path, help="WiCE's development set, as JSON lines")
     rows = read_supported_claims(parser.parse_args().data)
     for cut in (keep_relevant, keep_beginning):
         kept = count_supported(rows, cut)

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -15,6 +16,7 @@ from evident.sandbox.find_browser import find_browser
 
 Visit = Callable[[Sequence[str]], None]
 _NO_NAMES = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+_SCRAPY = "scrapy==2.19.0"
 _FLAGS = ["--no-sandbox", _NO_NAMES]
 _VIEWPORT = {"width": 1280, "height": 800}
 
@@ -63,6 +65,21 @@ def playwright_mcp() -> Iterator[Visit]:
         client = {"name": "benchmark", "version": "1"}
         ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         yield visit
+
+
+def scrapy() -> Visit:
+    """Crawls from the first address, among the others, and extracts each page's text."""
+    if not (python := (folder := CACHE / "peers" / "scrapy") / "bin" / "python").exists():
+        subprocess.run([sys.executable, "-m", "venv", str(folder)], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", _SCRAPY], check=True)
+
+    def visit(urls: Sequence[str]) -> None:
+        command = [str(python), "-P", str(Path(__file__).with_name("scrapy_crawl.py"))]
+        done = subprocess.run(command, input="\n".join(urls), capture_output=True, text=True)
+        if done.returncode or int(done.stdout) < 0.95 * len(urls):
+            raise SystemExit(f"Scrapy read too few pages: {done.stdout}{done.stderr}")
+
+    return visit
 
 
 def lighthouse() -> Visit:

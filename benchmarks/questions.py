@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from benchmarks.bench import Evident, Json, fresh_evident
+from benchmarks.bench import Evident, Json, add_site_list, fresh_evident
 from evident.evidence.text.normalize import fold_without_spaces
 
 
@@ -77,8 +77,7 @@ def name_page(url: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sites", type=Path, help="the list of sites, each with its tasks")
-    parser.add_argument("folder", type=Path, help="a folder with one unpacked site in each folder")
+    add_site_list(parser)
     parser.add_argument("names", nargs="*", help="only these sites")
     parser.add_argument("--save", type=Path, help="write the outcomes here, for calibration")
     options = parser.parse_args()

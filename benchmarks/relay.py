@@ -18,10 +18,8 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.bench import (
-    SITES,
     Evident,
     Json,
-    fetch_site,
     fresh_evident,
     model_endpoint,
     serving,
@@ -81,18 +79,17 @@ def _parts(request: Json) -> list[Json]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("site", help="a name in sites.json")
+    parser.add_argument("site", type=Path, help="the folder of a site")
     parser.add_argument("folder", type=Path, help="a new folder, for requests, replies and results")
     parser.add_argument(
         "--hide-rules", action="store_true", help="see what the model finds unaided"
     )
     options, for_scan = parser.parse_known_args()
-    [site] = [site for site in json.loads(SITES.read_text()) if site["name"] == options.site]
     with (
-        serving(fetch_site(SITES, site["name"])) as origin,
+        serving(options.site) as origin,
         relayed_evident(options.folder, hide_rules=options.hide_rules) as evident,
     ):
-        record = evident.scan(f"{origin}/{site['entry']}", "--seconds", "900", *for_scan)
+        record = evident.scan(origin, "--seconds", "900", *for_scan)
         (options.folder / "report.html").write_bytes(Path(record["report_path"]).read_bytes())
     (options.folder / "record.json").write_text(json.dumps(record))
     print(record["state"], record.get("detail", ""), record.get("headline", ""), sep="\n")

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 
-from benchmarks.bench import SITES, fetch_site, fresh_evident, serving
+from benchmarks.bench import add_site_list, fresh_evident, serving
 from benchmarks.edits import TARGETS, saved_test
 
 _PAGES = "3"
@@ -15,12 +15,13 @@ _PAGES = "3"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--times", type=int, default=200)
-    times = parser.parse_args().times
+    add_site_list(parser)
+    options = parser.parse_args()
     with ExitStack() as held:
         evident = held.enter_context(fresh_evident(browser_enabled=True))
         origins, baselines = {}, {}
-        for site in json.loads(SITES.read_text()):
-            origin = held.enter_context(serving(fetch_site(SITES, site["name"])))
+        for site in json.loads(options.sites.read_text()):
+            origin = held.enter_context(serving(options.folder / site["name"]))
             origins[site["name"]] = origin
             evident("authorize", origin)
             scanned = evident("scan", f"{origin}/{site['entry']}", "--max-pages", _PAGES)
@@ -29,7 +30,7 @@ def main() -> None:
             url, as_it_is = f"{origins[target.site]}/{target.page}", target._replace(new=target.old)
             baselines[f"test of “{target.old}”"] = [saved_test(evident, url, as_it_is), "--saved"]
         began, tally, names = time.monotonic(), Counter[str](), list(baselines)
-        for turn in range(times):
+        for turn in range(options.times):
             result = evident(
                 "verify", *baselines[name := names[turn % len(names)]], "--change", "None"
             )

@@ -2,9 +2,8 @@
 
 import json
 
-from benchmarks.bench import ROOT, Json, fresh_evident
+from benchmarks.bench import Json, fresh_evident, parse_folder
 
-FOLDER = ROOT.parent / "shared" / "faults" / "rotaly"
 # A finding is of a flaw if its quotes have all of these.
 _WORDS = {
     "F1": ("30-day", "14 days"),
@@ -26,11 +25,12 @@ def expect_status(question: Json) -> str:
 
 
 def main() -> None:
-    labels = json.loads((FOLDER / "flaws-and-questions.json").read_text())
+    folder = parse_folder(__doc__, "the site, in `client`, and its flaws-and-questions.json")
+    labels = json.loads((folder / "flaws-and-questions.json").read_text())
     asked = [word for each in labels["questions"] for word in ("--question", each["q"])]
     with fresh_evident() as evident:
-        findings = evident.scan(str(FOLDER / "client"))["findings"]
-        results = evident.scan(str(FOLDER / "client"), *asked)["buyer_questions"]
+        findings = evident.scan(str(folder / "client"))["findings"]
+        results = evident.scan(str(folder / "client"), *asked)["buyer_questions"]
     quoted = [" ".join(c["quote"] for c in finding["citations"]) for finding in findings]
     found = right = 0
     for flaw in labels["flaws"]:

@@ -1,15 +1,19 @@
-"""What ten times the usual costs: in a page's size, in its elements, and in stored runs."""
+"""What ten times the usual costs: in pages, questions, sites, a page's size and stored runs.
 
+The sites are generated, so that only the quantity differs.
+"""
+
+import argparse
 import tempfile
 import uuid
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from random import Random
 
-from benchmarks.bench import Evident, fresh_evident, serving
-from benchmarks.memory import megabytes
-from benchmarks.timing import in_turn
+from benchmarks.bench import fresh_evident
+from benchmarks.memory import measure_peak, megabytes
+from benchmarks.timing import in_turn, seconds
 from evident.actors.store import messages as m
 from evident.actors.store.store import Store
 from evident.evidence.capture.budget import Amounts
@@ -17,29 +21,77 @@ from evident.evidence.run import Receipt, now
 from evident.evidence.run_plan import Plan
 from evident.evidence.run_specs import ScanSpec
 
-_SENTENCE = "The {0} plan costs ${0} a month, and support is by phone on weekdays. "
-_PAGES: dict[str, Callable[[int], str]] = {
-    "size": lambda times: "".join(f"<p>{_SENTENCE.format(n) * 12}</p>" for n in range(100 * times)),
-    "elements": lambda times: "".join(
-        f"<div><b>Plan {n}</b> <a href='#{n}'>${n}</a></div>" for n in range(700 * times)
-    ),
-}
 _SITES = 50
+_LINKS = 12  # from a page to those below it
+_OBJECTIVE = ("--objective", "What does plan 7 cost?")
+_THINGS = ("delivery", "support", "storage", "training", "cleaning", "repair", "hosting", "parking")
+_SYLLABLES = ("ba", "den", "fi", "gor", "hal", "ki", "lum", "mer", "no", "pra", "sul", "tev")
 
 
-def scan(evident: Evident, url: str) -> None:
-    result = evident("scan", url, "--max-pages", "1", "--objective", "What does plan 70 cost?")
-    if not result.get("matches"):
-        raise SystemExit(result)
+def write_page(file: Path, number: int, body: str, linked: Iterable[int] = ()) -> None:
+    links = "".join(f"<li><a href='p{n}.html'>Plan {n}</a>" for n in linked)
+    file.write_text(
+        f"<html lang=en><title>Plan {number}</title><h1>Plan {number}</h1>{body}{links}"
+    )
 
 
-def peak(url: str) -> float:
-    with fresh_evident() as evident, ThreadPoolExecutor(1) as thread:
-        evident("status")
-        run, most = thread.submit(scan, evident, url), 0.0
-        while wait([run], timeout=0.1).not_done:
-            most = max(most, megabytes(evident))
-        return most
+def describe_plan(number: int, paragraphs: int) -> str:
+    random = Random(number)
+    names = ("".join(random.choices(_SYLLABLES, k=4)).title() for _ in range(paragraphs))
+    return f"<p>Plan {number} costs ${20 + number} a month.</p>" + "".join(
+        f"<h2>{name}</h2><p>Customers in {name} can ask for {random.choice(_THINGS)} by phone, and "
+        "our local team will confirm the booking and explain what is included.</p>"
+        for name in names
+    )
+
+
+def write_site(folder: Path, pages: int, paragraphs: int = 8) -> str:
+    folder.mkdir()
+    for number in range(pages):
+        below = range(_LINKS * number + 1, min(pages, _LINKS * (number + 1) + 1))
+        file = folder / (f"p{number}.html" if number else "index.html")
+        write_page(file, number, describe_plan(number, paragraphs), below)
+    return str(folder)
+
+
+def scan_pages(folder: Path, times: int) -> list[str]:
+    pages = 300 * times
+    return [write_site(folder / "site", pages), *_OBJECTIVE, "--read-pages", str(pages)]
+
+
+def scan_questions(folder: Path, times: int) -> list[str]:
+    asked = (f"Does plan {n} include {_THINGS[n % len(_THINGS)]}?" for n in range(5 * times))
+    return [write_site(folder / "site", 60), *(w for text in asked for w in ("--question", text))]
+
+
+def scan_sites(folder: Path, times: int) -> list[str]:
+    return [*(write_site(folder / f"site{n}", 1, 3) for n in range(20 * times)), *_OBJECTIVE]
+
+
+def scan_long_page(folder: Path, times: int) -> list[str]:
+    return [write_site(folder / "site", 1, 100 * times), *_OBJECTIVE]
+
+
+_WORK: dict[str, Callable[[Path, int], list[str]]] = {
+    "pages": scan_pages,
+    "questions": scan_questions,
+    "sites": scan_sites,
+    "length": scan_long_page,
+}
+
+
+def measure_scan(prepare: Callable[[Path, int], list[str]], times: int) -> tuple[float, float]:
+    """Returns the seconds and the peak megabytes, with a new daemon."""
+    with tempfile.TemporaryDirectory() as folder, fresh_evident() as evident:
+        arguments, taken = prepare(Path(folder), times), []
+
+        def scan() -> None:
+            if (result := evident("scan", *arguments))["state"] != "complete":
+                raise SystemExit(result["detail"])
+            print(" ", result.get("summary", ""), flush=True)
+
+        peak = measure_peak(evident, [lambda: taken.append(seconds(scan))])
+    return taken[0], peak
 
 
 def fill(home: Path, runs: int) -> None:
@@ -53,18 +105,7 @@ def fill(home: Path, runs: int) -> None:
     store.close()
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as origin:
-        for name, body in _PAGES.items():
-            for times in (1, 10):
-                Path(folder, f"{name}{times}.html").write_text(f"<title>Plans</title>{body(times)}")
-            usual, tenfold = (f"{origin}/{name}{times}.html" for times in (1, 10))
-            with fresh_evident() as evident:
-                taken = in_turn(
-                    3, usual=partial(scan, evident, usual), tenfold=partial(scan, evident, tenfold)
-                )
-            memory = f"{peak(usual):.0f} MB, then {peak(tenfold):.0f} MB"
-            print(name, taken.beside("tenfold", "usual"), memory, sep="\n  ", flush=True)
+def time_listings() -> None:
     with fresh_evident() as few, fresh_evident() as many:
         fill(few.home, 1_000)
         fill(many.home, 10_000)
@@ -72,6 +113,21 @@ def main() -> None:
             taken = in_turn(thousand=partial(few, *words), tenfold=partial(many, *words))
             print(words[0], taken.beside("tenfold", "thousand"), sep="\n  ", flush=True)
         print(f"daemon: {megabytes(few):.0f} MB, then {megabytes(many):.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=(*_WORK, "runs"), default=(*_WORK, "runs"))
+    for name in parser.parse_args().only:
+        if name == "runs":
+            time_listings()
+            continue
+        (usual, least), (tenfold, most) = (measure_scan(_WORK[name], n) for n in (1, 10))
+        print(
+            f"{name}: {usual:.1f} s, then {tenfold:.1f} s ({tenfold / usual:.1f} times); "
+            f"{least:.0f} MB, then {most:.0f} MB ({most / least:.1f} times)",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

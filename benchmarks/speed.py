@@ -4,9 +4,10 @@ import argparse
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.bench import SITES, Evident, fetch_site, fresh_evident, serving
+from benchmarks.bench import Evident, fresh_evident, serving
 from benchmarks.timing import ROUNDS, in_turn, seconds
 
 PAGES = (
@@ -30,17 +31,18 @@ def browse(evident: Evident, urls: list[str]) -> None:
 
 
 def scan(evident: Evident, origin: str) -> None:
-    result = evident("scan", origin, "--objective", "What does the Pro plan cost?")
-    if result.get("coverage", {}).get("rendered") != len(PAGES):
+    result = evident("scan", origin, "--general")
+    if result.get("coverage", {}).get("rendered", 0) < len(PAGES):
         raise SystemExit(result.get("detail") or result["summary"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("site", type=Path, help="the folder of the modern-business template")
     parser.add_argument("--rounds", type=int, default=ROUNDS)
     parser.add_argument("--lighthouse", action="store_true", help="Time it too, once.")
     asked = parser.parse_args()
-    site = fetch_site(SITES, "modern-business")
+    site = asked.site
     with (
         fresh_evident() as warm,
         fresh_evident() as cold,

@@ -3,10 +3,9 @@
 import argparse
 import json
 import time
-from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.bench import SITES, Json, fetch_site, fresh_evident, serving
+from benchmarks.bench import Json, add_site_list, fresh_evident, serving
 from evident.evidence.text.normalize import fold_without_spaces
 
 
@@ -34,15 +33,15 @@ def score(record: Json, task: Json) -> Score:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    add_site_list(parser)
     parser.add_argument("names", nargs="*", help="only these sites")
-    parser.add_argument("--sites", type=Path, default=SITES, help="the list of sites and tasks")
     options = parser.parse_args()
     scores = []
     with fresh_evident() as evident:
         for site in json.loads(options.sites.read_text()):
             if options.names and site["name"] not in options.names:
                 continue
-            with serving(fetch_site(options.sites, site["name"])) as origin:
+            with serving(options.folder / site["name"]) as origin:
                 for task in site["tasks"]:
                     began = time.monotonic()
                     record = evident.scan(

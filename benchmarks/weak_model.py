@@ -5,8 +5,9 @@ Start the model first: `transformers serve --port 8000`, from `transformers[serv
 
 import argparse
 import time
+from pathlib import Path
 
-from benchmarks.bench import SITES, Json, fetch_site, fresh_evident, serving
+from benchmarks.bench import Json, fresh_evident, serving
 from evident.evidence.text.normalize import fold_without_spaces
 
 
@@ -25,12 +26,13 @@ def unbound(record: Json) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("site", type=Path, help="the folder of the modern-business template")
     parser.add_argument("--url", default="http://127.0.0.1:8000/v1")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct")
     options, for_scan = parser.parse_known_args()
     settings = {"model_context_tokens": 4096, "model_concurrency": 1, "model_seconds": 600}
     with (
-        serving(fetch_site(SITES, "modern-business")) as origin,
+        serving(options.site) as origin,
         fresh_evident(
             model_url=options.url, model=options.model, model_images=False, **settings
         ) as evident,
