@@ -22,7 +22,7 @@ from evident.evidence.verify.records import Undecidable
 
 
 def to_site_evidence(run: Run) -> Site:
-    return Site(run.steps, run.survey or Survey(), ())
+    return Site(run.steps, run.survey or Survey())
 
 
 class RunPair:
@@ -121,7 +121,7 @@ def _with_pdf_pages(run: Run) -> Site:
         return replace(step, url=url, requested_url=url, pdf_page=0)
 
     steps = [as_page(step) if step.pdf_page else step for step in run.steps]
-    return Site(steps, run.survey or Survey(), ())
+    return Site(steps, run.survey or Survey())
 
 
 def _require_whole(was: Step, now: Step, finding: Finding) -> None:

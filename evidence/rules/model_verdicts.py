@@ -18,7 +18,7 @@ def apply_verdicts(
     review: ModelReview, by_rules: Sequence[Finding], search: SiteSearch, steps: Sequence[Step]
 ) -> ModelReview:
     """Where the model changed a status, the rule's finding goes, and a new one may replace it."""
-    site, changed, added = Site(steps, Survey(), (), search), set(), []
+    site, changed, added = Site(steps, Survey(), search), set(), []
     outcomes = build_outcomes(search.questions, steps, review.answers)
     for searched, outcome in zip(search.questions, outcomes, strict=True):
         if outcome.status == searched.status:

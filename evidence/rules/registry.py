@@ -93,7 +93,7 @@ def review_with_rules(
     facts: FactSheet | None = None,
 ) -> Review:
     """Returns the passages that match the objective, the rules' findings, and every check."""
-    site = Site(steps, survey or Survey(), (), search, facts)
+    site = Site(steps, survey or Survey(), search, facts)
     if search and objective:
         matches = list_question_matches(search, site.outcomes)
     else:

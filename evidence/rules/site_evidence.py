@@ -98,13 +98,12 @@ class Site:
         self,
         steps: Sequence[Step],
         survey: Survey,
-        matches: Sequence[Match],
         search: SiteSearch | None = None,
         facts: FactSheet | None = None,
     ) -> None:
         self.steps = steps
         self.survey = survey
-        self.matches = matches
+        self.matches: Sequence[Match] = ()  # `review_with_rules` sets the objective's matches.
         self.facts = facts
         self.search = search or SiteSearch(Coverage())
         # A bot challenge or an error page is not the site's content, and neither is what a control

@@ -67,7 +67,7 @@ def find_source_flaws(
         if not (content.is_pdf or content.needs_scripts or page.shown_on)
         and page_key(page.url) not in rendered
     }
-    site = Site([*steps, *unrendered.values()], survey, ())
+    site = Site([*steps, *unrendered.values()], survey)
     found = sorted(
         (f for rule in _SOURCE_RULES for f in rule(site)),
         key=lambda f: PRIORITIES.index(f.priority),

@@ -110,18 +110,6 @@ ANSWER_PATTERNS: tuple[tuple[re.Pattern[str], re.Pattern[str]], ...] = (
     ),
 )
 
-# The pages that usually have buyers' answers, whatever the question, each with a weight.
-LIKELY_PAGES: tuple[tuple[re.Pattern[str], float], ...] = (
-    (re.compile(rf"\b(?:{'|'.join(sorted(PRICE_WORDS))}|plans)"), 1.0),
-    (re.compile(r"faq|frequently|questions|\bfragen|preguntas|よくある|常见问题|자주"), 1.0),
-    (
-        re.compile(
-            r"\b(?:about|general|overview|feature|product|service|support|contact|shipping|return"
-            r"|licen|terms|shop|store|help|guide|install|getting)"
-        ),
-        0.5,
-    ),
-)
 # What a title, a heading or an address says that its page is for.
 PAGE_KINDS = {
     kind: re.compile(rf"\b(?:{names})")

@@ -67,7 +67,7 @@ class ModelAudit:
     def add_findings(self, review: ModelReview) -> ModelReview:
         """Adds those that the browser has shown, and that nobody else has raised."""
         run = self._run.stored
-        site, findings, unshown = Site(run.steps, Survey(), ()), list(review.findings), []
+        site, findings, unshown = Site(run.steps, Survey()), list(review.findings), []
         for contradiction, priority in self._priorities.items():
             if not (finding := build_contradiction_finding(site, contradiction)):
                 unshown.append(

@@ -34,7 +34,7 @@ async def check_facts(site: OpenSite, counted: Visibility, business: Business) -
     unexplained = (each for each in disputes if not each.find_own_source()[1])
     outside = (url for each in unexplained for url in each.cited if not business.owns(url))
     await reader.read_pages(list(dict.fromkeys(outside))[:_MOST_SOURCES])
-    shown = Site(run.steps, Survey(), ())
+    shown = Site(run.steps, Survey())
     claims = (_describe(each, shown, business, reader.sources) for each in disputes)
     # Text that its page did not show may be hidden from visitors, so it disproves no claim.
     wrong = tuple(claim for claim in claims if claim.site.citation)

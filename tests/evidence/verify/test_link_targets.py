@@ -71,7 +71,7 @@ def test_only_an_address_on_the_pages_own_origin_is_shortened():
 
 
 def judge(href=GUIDE, *, visits=(), crawled=()):
-    return judge_destination(href, PAGE, Site(visits, Survey(scouted=crawled), ()))[0]
+    return judge_destination(href, PAGE, Site(visits, Survey(scouted=crawled)))[0]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ KETTLE = step(
 
 def judge(page=KETTLE, **keys):
     check = FileCheck(name="Check", page="/", **keys)
-    return list(judge_declarations(check, 0, Site([page], CRAWLED, ())))
+    return list(judge_declarations(check, 0, Site([page], CRAWLED)))
 
 
 @pytest.mark.parametrize(
