@@ -13,7 +13,7 @@ from evident.evidence.capture.step import Element
 from evident.evidence.errors import Fault
 from evident.evidence.text.normalize import clip
 from evident.evidence.wrong_page.overlays import find_blocking_overlay, find_closable_overlays
-from evident.evidence.wrong_page.records import ERROR_PAGE, STILL_LOADING, Overlay
+from evident.evidence.wrong_page.records import ERROR_PAGE, STUCK_LOADING, Overlay
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Overlays:
         """
         self.elements = [replace(e, image=None, box=None, words=()) for e in self.elements]
         blocker = find_blocking_overlay(tab.url, await _find(tab))
-        if blocker and blocker.code in (ERROR_PAGE, STILL_LOADING):
+        if blocker and blocker.code in (ERROR_PAGE, STUCK_LOADING):
             self.blocker = blocker
 
 

@@ -8,7 +8,7 @@ from evident.evidence.wrong_page import phrases
 from evident.evidence.wrong_page.records import (
     COVERED,
     ERROR_PAGE,
-    STILL_LOADING,
+    STUCK_LOADING,
     Overlay,
     PageFeatures,
     challenge_fault,
@@ -26,7 +26,7 @@ def find_blocking_overlay(url: str, overlays: Sequence[Overlay]) -> Fault | None
     if error := next(filter(None, map(_error_in, others)), ""):
         return SiteFault(ERROR_PAGE, f"{url} is covered by an error: “{clip(error, 120)}”.").fault
     if any(map(_is_loading_screen, others)):
-        return SiteFault(STILL_LOADING, f"{url} never gets past its loading screen.").fault
+        return SiteFault(STUCK_LOADING, f"{url} never gets past its loading screen.").fault
     if is_challenge("", lines, PageFeatures()):
         return challenge_fault(url, "a bot challenge")
     if any(map(_can_be_dismissed, overlays)):

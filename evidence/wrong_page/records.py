@@ -13,11 +13,11 @@ GONE_STATUSES = (404, 410)
 BROKEN_STATUSES = (*GONE_STATUSES, 500)
 NOT_FOUND = "soft_404"
 ERROR_PAGE = "error_page"
-STILL_LOADING = "still_loading"
+STUCK_LOADING = "still_loading"
 COVERED = "page_covered"
 BLANK = "blank_page"
 # A page in one of these states may recover if it is given more time.
-UNREADY = (STILL_LOADING, COVERED, BLANK)
+UNREADY = (STUCK_LOADING, COVERED, BLANK)
 
 
 class PageFeatures(Struct, frozen=True):

@@ -9,7 +9,7 @@ from evident.evidence.wrong_page import phrases
 from evident.evidence.wrong_page.records import (
     BLANK,
     ERROR_PAGE,
-    STILL_LOADING,
+    STUCK_LOADING,
     UNREADY,
     LoadFailures,
     PageVerdict,
@@ -41,7 +41,7 @@ def judge_page(
     fault = blocker or fault
     is_misleading = fault is not None  # the text that was read is not what a visitor gets
     if not fault and is_waiting and is_thin and _is_stuck(page, load):
-        fault = SiteFault(STILL_LOADING, f"{page.url} never finishes loading.").fault
+        fault = SiteFault(STUCK_LOADING, f"{page.url} never finishes loading.").fault
     if not fault and _is_blank(rendered, page, load):
         fault = SiteFault(BLANK, f"{page.url} is blank: it shows no content of its own.").fault
     is_unready = fault is not None and fault.code in UNREADY
