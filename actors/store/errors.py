@@ -14,6 +14,7 @@ from evident.evidence.errors import EVIDENT, OwnFault
 from evident.evidence.text.normalize import clip, to_one_line
 
 REBUILD = f"`{EVIDENT} doctor --rebuild-index`"
+_REBUILD_LOSES_NOTHING = f"it is only an index, and {REBUILD} makes a new one with nothing lost."
 DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError)
 DAMAGE_ERRORS = (apsw.CorruptError, apsw.NotADBError, *DECODE_ERRORS)
 
@@ -39,7 +40,7 @@ def explain_os_error(error: OSError, place: Path | str) -> OwnFault:
 
 def damaged_error(path: Path, cause: object) -> OwnFault:
     advice = (
-        f"it is only an index, and {REBUILD} makes a new one with nothing lost."
+        _REBUILD_LOSES_NOTHING
         if SiteFiles(path.parent).is_complete
         else "it holds the only copy of the memory and tests that an earlier Evident stored, and "
         f"has not been changed. Restore it from a backup, or run {REBUILD}, which sets it aside "
@@ -52,7 +53,7 @@ def damaged_error(path: Path, cause: object) -> OwnFault:
 
 def missing_error(path: Path) -> OwnFault:
     advice = (
-        f"it is only an index, and {REBUILD} makes a new one with nothing lost."
+        _REBUILD_LOSES_NOTHING
         if SiteFiles(path.parent).is_complete
         else f"restore it from a backup, or list the runs again from their folders with {REBUILD}."
     )

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from evident.daemon.cli.output.terminal import print_line
+from evident.daemon.cli.output.terminal import print_notice
 from evident.daemon.settings import paths
 from evident.daemon.settings.load import load_settings
 from evident.evidence.errors import Problem, Unavailable
@@ -18,19 +18,15 @@ def ensure_browser() -> None:
     if any(settings.get(name) for name in _BROWSER_SETTINGS):
         return
     try:
-        _print_notice(f"Using the browser at {find_browser()}.")
+        print_notice(f"Using the browser at {find_browser()}.")
     except Unavailable:
-        _print_notice("No Chrome, Chromium or Edge was found.")
-        _print_notice(f"Using the browser at {install_browser(_print_notice)}.")
-
-
-def _print_notice(message: str) -> None:
-    print_line(f"evident: {message}", err=True)
+        print_notice("No Chrome, Chromium or Edge was found.")
+        print_notice(f"Using the browser at {install_browser(print_notice)}.")
 
 
 if __name__ == "__main__":
     try:
         ensure_browser()
     except Problem as problem:
-        _print_notice(problem.detail)
+        print_notice(problem.detail)
         sys.exit(2)

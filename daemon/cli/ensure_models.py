@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 
 from evident.actors.planner.local_models.catalogue import find_models_dir, list_missing
-from evident.daemon.cli.output.terminal import print_line
+from evident.daemon.cli.output.terminal import print_notice
 from evident.daemon.settings import paths
 from evident.daemon.settings.load import load_settings
 from evident.evidence.errors import Problem
@@ -19,11 +19,7 @@ def ensure_models(pairs: Iterable[ModelPair]) -> None:
         if list_missing(pair, folder):
             from evident.actors.planner.local_models.install import install_pair  # It is slow.
 
-            install_pair(pair, folder, _print_notice)
-
-
-def _print_notice(message: str) -> None:
-    print_line(f"evident: {message}", err=True)
+            install_pair(pair, folder, print_notice)
 
 
 if __name__ == "__main__":
@@ -33,5 +29,5 @@ if __name__ == "__main__":
         elif load_settings(paths.data_folder(), os.environ).get("local_models", True):
             ensure_models(["english"])
     except Problem as problem:
-        _print_notice(problem.fault.with_command("evident").detail)
+        print_notice(problem.fault.with_command("evident").detail)
         sys.exit(2)

@@ -24,7 +24,7 @@ _MUST_CLOSE = (
     *("table", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6"),
 )
 _END = "end of the source"
-_NAVIGATION = "nav a, header a, [role=navigation] a, [role=menu] a"
+NAVIGATION_LINKS = "nav a, header a, [role=navigation] a, [role=menu] a"
 # These markers are control characters, which ordinary text never contains.
 _BREAK, _HEADING = "\x01", "\x02"
 _DECLARED_SHADOW = re.compile(
@@ -148,7 +148,7 @@ def find_base_url(tree: LexborHTMLParser, url: str) -> str:
 
 def _list_links(tree: LexborHTMLParser, url: str) -> tuple[SourceLink, ...]:
     base = find_base_url(tree, url)
-    navigation = {node.mem_id for node in tree.css(_NAVIGATION)}
+    navigation = {node.mem_id for node in tree.css(NAVIGATION_LINKS)}
     return tuple(
         SourceLink(target.href, read_link_text(node), node.mem_id in navigation)
         for node in tree.css("body a[href]:not([download])")[:MAX_LINKS]

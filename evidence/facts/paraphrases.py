@@ -183,7 +183,7 @@ def _may_disagree(
     ):
         return False
     is_other_item = odd.item and usual.item and odd.item != usual.item
-    is_other_rate = ours.kind == "price" and len({ours.period, theirs.period} - {""}) > 1
+    is_other_rate = ours.kind == "price" and ours.has_other_period(theirs)
     is_far = ours.kind not in ("date", "time") and ours.ratio_to(theirs) > _MOST_RATIO
     is_changed = bool(_CHANGES_IT.search(odd.sentence.folded)) != bool(
         _CHANGES_IT.search(usual.sentence.folded)

@@ -124,7 +124,7 @@ def check_own_pages(
         rates = [each for each in on_list[key] if each.value.unit == price.unit]
         if rates and sentence.is_current and not any(s.value.agrees_with(price) for s in rates):
             lowest = min(rates, key=lambda statement: statement.value.low)
-            is_same_rate = len({price.period, lowest.value.period} - {""}) < 2
+            is_same_rate = not price.has_other_period(lowest.value)
             if is_same_rate and lowest.value.ratio_to(price) <= _MOST_RATIO:
                 other = Statement(sentence, price, "")
                 yield build_disagreement(lowest, other, about=lowest.name)
@@ -147,8 +147,8 @@ def _gives_price(sentence: Sentence, price: Value) -> bool:
 def _disagree(
     listed: Statement, other: Statement, group: Sequence[Statement], every: Sequence[Statement]
 ) -> bool:
-    periods = {listed.value.period, other.value.period} - {""}
-    if not listed.is_listed or listed.sentence.page.kind == "article" or len(periods) > 1:
+    is_other_rate = listed.value.has_other_period(other.value)
+    if not listed.is_listed or listed.sentence.page.kind == "article" or is_other_rate:
         return False
     if listed.value.agrees_with(other.value) or listed.value.ratio_to(other.value) > _MOST_RATIO:
         return False

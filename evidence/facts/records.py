@@ -15,6 +15,8 @@ FactKind = Literal[
     "price", "period", "hours", "time", "date", "age", "limit", "percentage", "phone", "email",
     "address", "company", "payment", "region", "feature",
 ]  # fmt: skip
+# A business may rightly have several values of each of these kinds.
+IDENTIFIER_KINDS: tuple[FactKind, ...] = ("phone", "email", "address", "company")
 ContradictionRule = Literal[
     "conflicting_amounts", "conflicting_facts", "wrong_saving", "wrong_weekday", "expired_offer"
 ]

@@ -7,7 +7,14 @@ from typing import get_args
 from evident.evidence.capture.structured_data import list_declared_items
 from evident.evidence.facts.audit import SiteStatements
 from evident.evidence.facts.paraphrases import name_subject
-from evident.evidence.facts.records import MOST_FACTS, Contradiction, Fact, FactKind, StatedValue
+from evident.evidence.facts.records import (
+    IDENTIFIER_KINDS,
+    MOST_FACTS,
+    Contradiction,
+    Fact,
+    FactKind,
+    StatedValue,
+)
 from evident.evidence.facts.sentences import Sentence
 from evident.evidence.facts.statements import Statement
 from evident.evidence.facts.terms import are_same_value
@@ -16,7 +23,6 @@ from evident.evidence.text.normalize import clip
 
 _MOST_PLACES = 40  # for one fact
 _KINDS = get_args(FactKind)
-_IDENTIFIERS = ("phone", "email", "address", "company")
 
 
 def list_facts(
@@ -73,9 +79,8 @@ def check_remembered(stated: SiteStatements, text: str) -> tuple[list[Statement]
     differing: list[Statement] = []
     for claim in stated.read_like_the_site(sentence):
         for each in stated.with_subjects:
-            periods = {claim.value.period, each.value.period} - {""}
             is_other_rate = claim.value.kind == "price" and (
-                len(periods) > 1 or claim.value.unit != each.value.unit
+                claim.value.has_other_period(each.value) or claim.value.unit != each.value.unit
             )
             is_other_item = claim.item and each.item and claim.item != each.item
             if (
@@ -85,7 +90,7 @@ def check_remembered(stated: SiteStatements, text: str) -> tuple[list[Statement]
                 or each.conditions - claim.conditions
             ):
                 continue
-            if claim.value.kind in _IDENTIFIERS:  # A business may have several.
+            if claim.value.kind in IDENTIFIER_KINDS:
                 agreeing += [each] * (claim.value.unit == each.value.unit)
             else:
                 (agreeing if are_same_value(claim.value, each.value) else differing).append(each)

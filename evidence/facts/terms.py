@@ -87,9 +87,7 @@ def are_same_case(one: Statement, other: Statement) -> bool:
     """Tells whether two statements with one key are for the same plan, days and conditions."""
     is_other_item = one.item and other.item and one.item != other.item
     are_other_days = one.value.kind == "hours" and not set(one.value.unit) & set(other.value.unit)
-    are_other_years = (
-        one.value.kind == "date" and len({one.value.period, other.value.period} - {""}) > 1
-    )
+    are_other_years = one.value.kind == "date" and one.value.has_other_period(other.value)
     return one.conditions == other.conditions and not (
         is_other_item or are_other_days or are_other_years
     )

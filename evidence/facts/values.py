@@ -31,6 +31,10 @@ class Value(NamedTuple):
             margin = Decimal("1.5")
         return self.low <= other.high * margin and other.low <= self.high * margin
 
+    def has_other_period(self, other: "Value") -> bool:
+        """Tells whether both values name a period, and not the same one."""
+        return bool(self.period and other.period) and self.period != other.period
+
     def ratio_to(self, other: "Value") -> Decimal:
         least, most = sorted((self.low, other.low))
         return most / least if least else Decimal("Infinity")

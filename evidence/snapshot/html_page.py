@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from evident.evidence.capture.html_source import (
     MAX_LINKS,
+    NAVIGATION_LINKS,
     find_base_url,
     parse_readable,
     read_link_text,
@@ -21,7 +22,7 @@ from evident.evidence.snapshot.records import PageContent, PageLink
 
 _SCRIPT = re.compile(r"<script(?![^<>]*ld\+json)", re.IGNORECASE)
 _PLACES: dict[Literal["menu", "footer"], str] = {
-    "menu": "nav a, header a, [role=navigation] a, [role=menu] a",
+    "menu": NAVIGATION_LINKS,
     "footer": "footer a, [role=contentinfo] a",
 }
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from evident.evidence.answers.records import Reference
 from evident.evidence.capture.urls import page_key, parse
 from evident.evidence.facts.audit import SiteStatements
+from evident.evidence.facts.records import IDENTIFIER_KINDS
 from evident.evidence.facts.sentences import NEGATION, Sentence
 from evident.evidence.facts.statements import Statement
 from evident.evidence.facts.terms import are_same_case, are_same_value
@@ -22,7 +23,6 @@ _ANSWER = ListedPage("about:answer", "", "other", 0)
 _COSTS = re.compile(
     r"\b(?:costs?|charges|is|(?:start\w*|priced) (?:at|from)) (?:about |around )?\Z"
 )
-_UNCOMPARED = ("phone", "email", "address", "company")  # A business may have several.
 
 
 @dataclass
@@ -79,7 +79,9 @@ def find_outside_source(
 
 
 def _compare_sentence(sentence: Sentence, prompt: str, stated: SiteStatements) -> Iterator[Dispute]:
-    claims = [s for s in stated.read_like_the_site(sentence) if s.value.kind not in _UNCOMPARED]
+    claims = [
+        s for s in stated.read_like_the_site(sentence) if s.value.kind not in IDENTIFIER_KINDS
+    ]
     for claim in claims:
         alike = [s for s in stated.with_subjects if s.key == claim.key and _is_same_rate(s, claim)]
         if _is_denied(claim) or any(_is_total_of(claim, each) for each in alike):
@@ -138,8 +140,8 @@ def _name_path(url: str) -> str:
 
 
 def _is_same_rate(one: Statement, other: Statement) -> bool:
-    periods = {one.value.period, other.value.period} - {""}
-    return one.value.kind != "price" or (one.value.unit == other.value.unit and len(periods) < 2)
+    is_same_period = not one.value.has_other_period(other.value)
+    return one.value.kind != "price" or (one.value.unit == other.value.unit and is_same_period)
 
 
 def _rank_page(statement: Statement) -> int:

@@ -12,7 +12,7 @@ from evident.daemon.cli import chat_permissions
 from evident.daemon.cli.inputs.paths import resolve_path
 from evident.daemon.cli.inputs.target import parse_path
 from evident.daemon.cli.output import terminal
-from evident.daemon.cli.output.terminal import print_line, print_table, report_result
+from evident.daemon.cli.output.terminal import print_line, print_notice, print_table, report_result
 from evident.daemon.cli.reply import make_reply
 from evident.daemon.results.cli_only import SettingChanged, SettingsShown
 from evident.daemon.settings import chat_folders, paths
@@ -140,7 +140,7 @@ def _resolve_folder_to_authorize(path: Path, *, revoke: bool) -> str:
 def _report_change(name: str, value: Any) -> int:
     shown = _mask_secret(name, value)
     if (variable := f"EVIDENT_{name.upper()}") in os.environ:
-        print_line(f"evident: {variable} is set, and overrides the file.", err=True)
+        print_notice(f"{variable} is set, and overrides the file.")
     reply = make_reply(SettingChanged(name=name, value=shown))
     return report_result(reply, lambda _: print_line(f"{name} = {_format_value(shown)}"))
 

@@ -15,7 +15,7 @@ from evident.daemon.cli.inputs.paths import resolve_path
 from evident.daemon.cli.inputs.target import parse_target
 from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.portfolio import build_portfolio
-from evident.daemon.cli.output.terminal import print_line, print_table, report_result
+from evident.daemon.cli.output.terminal import print_line, print_notice, print_table, report_result
 from evident.daemon.results.run.any_kind import RunWithEvidence
 from evident.daemon.results.sites import (
     Forgotten,
@@ -156,7 +156,7 @@ def _show_relinked(result: RelinkedSites) -> None:
 
 def _show_sites(result: SitesResult) -> None:
     for error in result.unreadable:
-        print_line(f"evident: {error}", err=True, fg="red")
+        print_notice(error, fg="red")
     if not (result.sites or result.unreadable):
         return print_line("No site has a review, memory or test. Try `evident scan URL`.")
     rows = [

@@ -15,7 +15,7 @@ from evident.daemon.cli.inputs.site_list.targets import (
     read_list,
 )
 from evident.daemon.cli.output import terminal
-from evident.daemon.cli.output.terminal import print_line
+from evident.daemon.cli.output.terminal import print_line, print_notice
 from evident.daemon.cli.reply import Reply, make_reply
 from evident.daemon.results.base import ToolResult, fault_fields
 from evident.daemon.results.monitor import MonitorResult
@@ -70,7 +70,7 @@ def _monitor_site(
     if _deserves_alert(reply.result) and not notify(
         f"Evident: {to_one_line(name)}", "\n".join(lines)
     ):
-        print_line(f"evident: The alert about {to_one_line(name)} was not delivered.", err=True)
+        print_notice(f"The alert about {to_one_line(name)} was not delivered.")
     return reply
 
 

@@ -60,6 +60,10 @@ def print_line(text: str = "", *, err: bool = False, **style: Any) -> None:
     click.secho(safe_text, err=err, **style)
 
 
+def print_notice(message: str, **style: Any) -> None:
+    print_line(f"evident: {message}", err=True, **style)
+
+
 def report_result(reply: Reply[Typed], show: Callable[[Typed], None] | None = None) -> int:
     """Prints a result, as JSON or with `show`, and returns the command's exit code."""
     ending = reply.exit_fields
@@ -69,7 +73,7 @@ def report_result(reply: Reply[Typed], show: Callable[[Typed], None] | None = No
         if show:
             show(reply.result)
         if ending.state != "complete":
-            print_line(f"evident: {ending.detail}", err=True, fg="red")
+            print_notice(f"{ending.detail}", fg="red")
     return _EXIT_CODES.get(ending.outcome or ending.state, 3)
 
 
