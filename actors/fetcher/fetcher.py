@@ -42,25 +42,25 @@ async def fetcher(resolver: Mailbox, network: Network) -> AsyncIterator[Handler]
             raise ActorDied("fetcher")  # The reader was lost when the actor restarted.
         match request:
             case m.ReadSource():
-                return await _await_reading(reader, reader.read(parse(request.url)))
+                return await _build_reply(reader, reader.read(parse(request.url)))
             case m.CrawlPage():
-                return await _await_reading(
+                return await _build_reply(
                     reader, crawl_page(reader, parse(request.url), request.known)
                 )
             case m.PicturePdf():
-                return await _await_reading(
+                return await _build_reply(
                     reader, picture_pdf(reader, parse(request.url), request.pages)
                 )
             case m.ReadSiteFiles():
                 return await _read_site_files(reader, parse(request.url))
             case m.ProbeAddress():
-                return await _await_reading(reader, probe_address(reader, parse(request.url)))
+                return await _build_reply(reader, probe_address(reader, parse(request.url)))
             case m.FingerprintAddress():
-                return await _await_reading(
+                return await _build_reply(
                     reader, reader.fingerprint(parse(request.url), request.accept)
                 )
             case m.ListDeclaredPages():
-                return await _await_reading(reader, list_declared_pages(reader, parse(request.url)))
+                return await _build_reply(reader, list_declared_pages(reader, parse(request.url)))
             case m.CloseReader():
                 await readers.pop(request.reader_id).transport.aclose()
                 return reader.transport.log.traffic, reader.budget.lease_report
@@ -78,7 +78,7 @@ async def _read_site_files(reader: SiteReader, site: Url) -> m.SitemapAndRobots:
     return m.SitemapAndRobots(tuple(pages), rules.robots_text, rules.is_known)
 
 
-async def _await_reading(reader: SiteReader, read: Awaitable[m.Value]) -> m.FetchReply[m.Value]:
+async def _build_reply(reader: SiteReader, read: Awaitable[m.Value]) -> m.FetchReply[m.Value]:
     """Returns the value or its fault, with what has been spent, since a failed read spends too."""
     try:
         value = await read

@@ -36,9 +36,9 @@ class OriginRules:
                 if not is_ours or problem.code == "response_too_large":
                     self.rate_limit.stop("robots.txt could not be read")
                 return
-            await self._adopt(response)
+            await self._apply_response(response)
 
-    async def _adopt(self, response: Response) -> None:
+    async def _apply_response(self, response: Response) -> None:
         self.is_known = response.status in (200, 404, 410)
         if response.status >= 500:
             self.rate_limit.stop(f"robots.txt answered HTTP {response.status}")

@@ -79,7 +79,7 @@ class Store:
                 return self._find(request.run_id)
             case m.ListRuns():
                 return self._index.listings(request)
-            case m.ListAccounts():
+            case m.ListUsage():
                 return usage.list_usage(self._index, self._load)
             case m.CreateRun():
                 with self._lock:

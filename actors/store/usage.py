@@ -40,17 +40,15 @@ def _decode(cached: str | None) -> RunUsage | None:
 def _compute(index: RunIndex, load: Callable[[str], Run], run_id: str, has_ended: bool) -> RunUsage:
     # The lock stops a write between loading and caching. `load` must not take any other lock.
     with index.held():
-        account = summarize_usage(load(run_id))
+        usage = summarize_usage(load(run_id))
         if has_ended:
             with suppress(apsw.FullError, apsw.IOError, apsw.ReadOnlyError):  # It is only a cache.
-                _cache(index, account)
-    return account
+                _cache(index, usage)
+    return usage
 
 
-def _cache(index: RunIndex, account: RunUsage) -> None:
-    index.execute(
-        "REPLACE INTO accounts VALUES (?, ?)", account.run_id, json.encode(account).decode()
-    )
+def _cache(index: RunIndex, usage: RunUsage) -> None:
+    index.execute("REPLACE INTO accounts VALUES (?, ?)", usage.run_id, json.encode(usage).decode())
 
 
 def cache_if_ended(index: RunIndex, run: Run) -> None:

@@ -57,14 +57,14 @@ def _add_priorities(config: VerifierConfig, path: Path) -> tuple[VerifierConfig,
 
 
 def _add_verifiers(config: VerifierConfig, path: Path) -> tuple[VerifierConfig, list[str]]:
-    roster, notes = list(config.verifiers), []
+    combined, notes = list(config.verifiers), []
     for verifier in verifiers.read_verifiers(path):
-        if verifier.name.casefold() in (each.name.casefold() for each in roster):
+        if verifier.name.casefold() in (each.name.casefold() for each in combined):
             notes.append(f"“{verifier.name}” in {path} was left out, because its name is taken.")
-        elif len(roster) == verifiers.MOST_VERIFIERS:
+        elif len(combined) == verifiers.MOST_VERIFIERS:
             notes.append(f"“{verifier.name}” in {path} was left out, because there are too many.")
         else:
-            roster.append(replace(verifier, brief=redacted(verifier.brief), model=""))
+            combined.append(replace(verifier, brief=redacted(verifier.brief), model=""))
             if verifier.model:
                 notes.append(f"“{verifier.name}” in {path} may not choose its model.")
-    return replace(config, verifiers=tuple(roster)), notes
+    return replace(config, verifiers=tuple(combined)), notes

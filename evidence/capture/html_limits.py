@@ -7,9 +7,9 @@ from evident.evidence.errors import Refusal
 
 MAX_NODES = 500_000
 # A parser's time grows with the square of a page's depth: about a second, at this many tags.
-_LIGHT_TAGS = 12_000
-_LIGHT_CHARACTERS = 2_000_000
-_LIGHT_COPIES = 64 * 1024 * 1024  # bytes
+_MOST_CHEAP_TAGS = 12_000
+_MOST_CHEAP_CHARACTERS = 2_000_000
+_MOST_COPIED_BYTES = 64 * 1024 * 1024  # bytes
 _NODE_BYTES = 200  # measured in Lexbor, for an element or an attribute
 _MOST_REOPENED = 3  # the most identical tags that a parser reopens
 
@@ -45,7 +45,7 @@ def is_cheap_to_parse(html: str) -> bool:
     A formatting tag that is left open is copied into each later block, so 20 KB can become 1 GB.
     """
     tags = html.count("<") - html.count("</")
-    if tags > _LIGHT_TAGS or len(html) > _LIGHT_CHARACTERS:
+    if tags > _MOST_CHEAP_TAGS or len(html) > _MOST_CHEAP_CHARACTERS:
         return False
     left_open: Counter[tuple[str, str]] = Counter()
     for name, attributes, closing in _FORMATTING.findall(html):
@@ -60,4 +60,4 @@ def is_cheap_to_parse(html: str) -> bool:
             link = max(link, size)
         else:
             styles += size * min(times, _MOST_REOPENED)
-    return tags * (link + styles) <= _LIGHT_COPIES
+    return tags * (link + styles) <= _MOST_COPIED_BYTES

@@ -46,7 +46,7 @@ def judge_words(
     states: list[WordState] = [
         "legible" if _is_legible(with_text, without_text, box) else "hidden" for box in boxes
     ]
-    heights = [_line_height(box.crop(without_text, 0)) for box in boxes]
+    heights = [_find_line_position(box.crop(without_text, 0)) for box in boxes]
     # A slanting line is too high on one word and too low on another, so they are averaged.
     for (is_lined, _), group in groupby(
         range(len(boxes)), lambda at: (heights[at] is not None, round(boxes[at].y))
@@ -61,7 +61,7 @@ def judge_words(
 def _is_legible(with_text: Image.Image, without_text: Image.Image, box: WordBox) -> bool:
     ink = _difference(box.crop(with_text, 0.15), box.crop(without_text, 0.15))
     step = max(1, round(box.font_size / 16))
-    if (strength := _strongest(ink)) < _FAINTEST_INK or min(ink.size) <= step:
+    if (strength := _find_brightest(ink)) < _FAINTEST_INK or min(ink.size) <= step:
         return strength >= _FAINTEST_INK
     width, height = ink.size
     here = ink.crop((0, 0, width - step, height - step))
@@ -69,23 +69,25 @@ def _is_legible(with_text: Image.Image, without_text: Image.Image, box: WordBox)
         ink.crop((step, 0, width, height - step)),
         ink.crop((0, step, width - step, height)),
     )
-    edge = max(_strongest(ImageChops.difference(here, other)) for other in (beside, below))
+    edge = max(_find_brightest(ImageChops.difference(here, other)) for other in (beside, below))
     return edge >= _SOFTEST_EDGE * strength
 
 
-def _line_height(background: Image.Image) -> float | None:
+def _find_line_position(background: Image.Image) -> float | None:
     """Returns how far down a thin line crosses an otherwise plain background, from 0 to 1."""
     width, height = background.size
     _, usual = max(background.getcolors(width * height) or [], key=lambda counted: counted[0])
     marks = _difference(background, Image.new("RGB", background.size, usual))  # type: ignore[arg-type]
-    if _strongest(marks) < _FAINTEST_LINE:
+    if _find_brightest(marks) < _FAINTEST_LINE:
         return None
     columns = range(0, width, max(1, width // _SAMPLED_COLUMNS))
-    found = [at for x in columns for at in _crossing(marks.crop((x, 0, x + 1, height)).tobytes())]
+    found = [
+        at for x in columns for at in _find_crossing(marks.crop((x, 0, x + 1, height)).tobytes())
+    ]
     return mean(found) if len(found) >= _LINE_COVERAGE * len(columns) else None
 
 
-def _crossing(column: bytes) -> Iterator[float]:
+def _find_crossing(column: bytes) -> Iterator[float]:
     """Yields the middle of the one or two thin marks in a column, if it has no other marks."""
     height = len(column)
     runs = groupby(range(height), lambda y: column[y] >= _FAINTEST_LINE)
@@ -100,5 +102,5 @@ def _difference(one: Image.Image, other: Image.Image) -> Image.Image:
     return reduce(ImageChops.lighter, ImageChops.difference(one, other).split())
 
 
-def _strongest(grey: Image.Image) -> int:
+def _find_brightest(grey: Image.Image) -> int:
     return max(grey.tobytes())

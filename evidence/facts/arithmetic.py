@@ -152,10 +152,10 @@ def _pair_billing_periods(listed: Sequence[Statement]) -> list[list[_Billing]]:
         ]
         monthly = [s for s in group if s.value.period == "month" and s not in annual]
         if monthly:
-            dearest = max(monthly, key=lambda statement: statement.value.low)
+            highest = max(monthly, key=lambda statement: statement.value.low)
             annual = annual or monthly  # A page that starts with annual prices may not label them.
             if pairs := [
-                _Billing(dearest, each) for each in annual if each.value.low != dearest.value.low
+                _Billing(highest, each) for each in annual if each.value.low != highest.value.low
             ]:
                 plans.append(pairs)
     return plans

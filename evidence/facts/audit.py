@@ -55,7 +55,7 @@ class SiteStatements:
     def with_subjects(self) -> list[Statement]:
         return [*self.prices, *self.terms, *self.identifiers, *self.policies, *self.features]
 
-    def read_like_the_site(self, sentence: Sentence) -> list[Statement]:
+    def read_outside_sentence(self, sentence: Sentence) -> list[Statement]:
         """Returns the statements of a sentence from elsewhere, which may name the site's plans."""
         return [
             *prices.list_prices_in_prose([sentence], self._items, self._known),
@@ -108,11 +108,13 @@ class SiteStatements:
         yield from features.compare_features(
             self.features, self._sentences, self._items, similarity
         )
-        yield from paraphrases.compare_paraphrases(self._suspects, similarity)
+        yield from paraphrases.compare_paraphrases(self._possible_conflicts, similarity)
 
     @cached_property
-    def _suspects(self) -> list[paraphrases.Suspect]:
-        return list(paraphrases.list_suspects(self.in_context, self._known, self._sentences))
+    def _possible_conflicts(self) -> list[paraphrases.PossibleConflict]:
+        return list(
+            paraphrases.list_possible_conflicts(self.in_context, self._known, self._sentences)
+        )
 
 
 def _list_own_names(pages: Sequence[PageWithContent], language: str) -> set[str]:

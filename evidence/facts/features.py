@@ -50,8 +50,8 @@ def compare_features(
     for feature in features[:_MOST_FEATURES]:
         earlier = first.setdefault((feature.key, feature.item), feature)
         are_cards = not (earlier.sentence.column or feature.sentence.column)
-        are_namesakes = are_cards and earlier.page == feature.page
-        if earlier.value.low != feature.value.low and not are_namesakes:
+        are_cards_of_one_page = are_cards and earlier.page == feature.page
+        if earlier.value.low != feature.value.low and not are_cards_of_one_page:
             yield build_disagreement(earlier, feature)
     for claim in sentences if first else ():
         if claim.column or claim.page.kind == "article" or not claim.is_current:

@@ -60,7 +60,7 @@ _FILLER = STOP_WORDS | set(
 
 
 @dataclass(eq=False)
-class _Entry:
+class _DistinctStatement:
     statement: Statement
     stems: frozenset[str]
     times: int = 0  # that the site has these same words
@@ -68,15 +68,17 @@ class _Entry:
 
 class _Neighbour(NamedTuple):
     likeness: float
-    entry: _Entry
+    entry: _DistinctStatement
 
 
-class Suspect(NamedTuple):
+class PossibleConflict(NamedTuple):
     """A statement that may disagree with some of those that share its words."""
 
     statement: Statement
-    shares: dict[_Entry, float]  # the share of rare words that each similar statement has
-    rivals: set[_Entry]
+    shares: dict[
+        _DistinctStatement, float
+    ]  # the share of rare words that each similar statement has
+    disagreeing: set[_DistinctStatement]
 
 
 def list_values_in_context(sentences: Sequence[Sentence], items: ItemIndex) -> Iterator[Statement]:
@@ -96,46 +98,48 @@ def list_values_in_context(sentences: Sequence[Sentence], items: ItemIndex) -> I
             yield Statement(sentence, value, context, "", conditions, owner.key if owner else "")
 
 
-def list_suspects(
+def list_possible_conflicts(
     statements: Sequence[Statement], known: set[str], sentences: Sequence[Sentence]
-) -> Iterator[Suspect]:
+) -> Iterator[PossibleConflict]:
     texts = {sentence.text for sentence in sentences if sentence.page.kind not in SIDE_PAGES}
     uses = Counter(stem for text in texts for stem in _list_stems(text))
     rarity = defaultdict(
         lambda: math.log(len(texts) + 20),
         {s: math.log((len(texts) + 20) / (1 + n)) for s, n in uses.items()},
     )
-    groups: defaultdict[tuple[str, str], dict[tuple[str, object], _Entry]] = defaultdict(dict)
+    groups: defaultdict[tuple[str, str], dict[tuple[str, object], _DistinctStatement]] = (
+        defaultdict(dict)
+    )
     on_page: defaultdict[str, list[Statement]] = defaultdict(list)
     for each in statements:
-        entry = _Entry(each, _list_stems(each.subject))
+        entry = _DistinctStatement(each, _list_stems(each.subject))
         group = groups[each.value.kind, each.value.unit]
         group.setdefault((each.subject, each.value.low), entry).times += 1
         on_page[each.page].append(each)
     for group in groups.values():
         entries = list(group.values())[:_MOST_IN_A_UNIT]
         for odd in entries:
-            shares = {e: share for e in entries if (share := _share_words(odd, e, rarity))}
-            rivals = {
+            shares = {e: share for e in entries if (share := _measure_shared_words(odd, e, rarity))}
+            disagreeing = {
                 e
                 for e in shares
                 if shares[e] >= _LEAST_SHARED
                 and _may_disagree(odd.statement, e.statement, known, on_page)
             }
-            if rivals:
-                yield Suspect(odd.statement, shares, rivals)
+            if disagreeing:
+                yield PossibleConflict(odd.statement, shares, disagreeing)
 
 
 def compare_paraphrases(
-    suspects: Sequence[Suspect], similarity: Similarity
+    possible: Sequence[PossibleConflict], similarity: Similarity
 ) -> Iterator[Contradiction]:
-    for odd, shares, rivals in suspects:
+    for odd, shares, disagreeing in possible:
         near = [
             _Neighbour(share + (similarity(odd.subject, e.statement.subject) or share), e)
             for e, share in shares.items()
         ]
         nearest = max(near, key=lambda each: each.likeness)
-        if nearest.entry in rivals and _is_borne_out(odd, nearest, near):
+        if nearest.entry in disagreeing and _is_confirmed_by_site(odd, nearest, near):
             yield build_disagreement(nearest.entry.statement, odd, subject=name_subject(odd))
 
 
@@ -162,7 +166,9 @@ def _list_stems(text: str) -> frozenset[str]:
     return frozenset(stem for stem in find_stems(text, _FILLER) if not stem.isdigit())
 
 
-def _share_words(one: _Entry, other: _Entry, rarity: dict[str, float]) -> float:
+def _measure_shared_words(
+    one: _DistinctStatement, other: _DistinctStatement, rarity: dict[str, float]
+) -> float:
     shared = one.stems & other.stems
     if not shared or one.statement.sentence.passage == other.statement.sentence.passage:
         return 0
@@ -223,7 +229,7 @@ def _differ_in_another_value(one: Statement, other: Statement) -> bool:
     return bool(comparable) and not any(a.agrees_with(b) for a, b in comparable)
 
 
-def _is_borne_out(odd: Statement, nearest: _Neighbour, near: Sequence[_Neighbour]) -> bool:
+def _is_confirmed_by_site(odd: Statement, nearest: _Neighbour, near: Sequence[_Neighbour]) -> bool:
     usual = nearest.entry.statement
     repeats, agreeing, third = 0, 0.0, 0.0
     for likeness, entry in near:

@@ -74,13 +74,13 @@ def _list_payment_policies(sentence: Sentence, clause: str) -> Iterator[Statemen
     if is_under_heading or _ACCEPTING.search(clause):
         for name, pattern in _METHODS.items():
             if pattern.search(clause):
-                yield _state(sentence, clause, "payment", f"payment by {name}")
+                yield _build_policy(sentence, clause, "payment", f"payment by {name}")
     # "No fee, contract or card required" and "No contract, card required" are hard to tell apart.
     is_plain = (card := _NEEDS_CARD.search(clause)) and not clause[: card.start()].endswith(", ")
     if is_plain and "trial" in fold(sentence.passage.in_context):
         words = next(part for part in clause.split(", ") if _NEEDS_CARD.search(part))
         said = clause if re.search(r"\bn?or\b", words) else words
-        yield _state(sentence, said, "payment", "the need for a card to start a trial")
+        yield _build_policy(sentence, said, "payment", "the need for a card to start a trial")
 
 
 def _list_delivery_policies(sentence: Sentence, clause: str) -> Iterator[Statement]:
@@ -91,13 +91,13 @@ def _list_delivery_policies(sentence: Sentence, clause: str) -> Iterator[Stateme
         yield Statement(sentence, value, "delivery abroad", "delivery abroad", said="no")
         return
     if _ABROAD.search(clause):
-        yield _state(sentence, clause, "region", "delivery abroad")
+        yield _build_policy(sentence, clause, "region", "delivery abroad")
     for name in _compile_countries(sentence.language).findall(clause, shipping.end()):
         country = load_countries(sentence.language)[name]
-        yield _state(sentence, clause, "region", f"delivery to {country}")
+        yield _build_policy(sentence, clause, "region", f"delivery to {country}")
 
 
-def _state(sentence: Sentence, clause: str, kind: FactKind, subject: str) -> Statement:
+def _build_policy(sentence: Sentence, clause: str, kind: FactKind, subject: str) -> Statement:
     conditions = find_conditions(sentence.text) - {"abroad"}
     conditions |= {"in some cases"} if _QUALIFIED.search(sentence.folded) else set()
     is_offered = Decimal(not NEGATION.search(clause))

@@ -159,20 +159,20 @@ def _disagree(
         return False
     if other.is_listed and listed.page == other.page:
         return _are_same_list(listed, other, every)
-    if other.is_listed and all(_has_namesake(each, group) for each in (listed, other)):
+    if other.is_listed and all(_is_shared_name(each, group) for each in (listed, other)):
         return False
     # A page that gives the item several prices, as a billing toggle does, may have the other's.
-    rivals = (s for s in group if s is not other and s.is_listed and s.page == listed.page)
+    on_listed_page = (s for s in group if s is not other and s.is_listed and s.page == listed.page)
     own = (s for s in group if s.page == other.page and s.is_listed and other.is_listed)
     return not (
-        any(s.value.agrees_with(other.value) for s in rivals)
+        any(s.value.agrees_with(other.value) for s in on_listed_page)
         or any(s.value.agrees_with(listed.value) for s in own)
         or _gives_price(other.sentence, listed.value)
         or (other.is_listed and _count_shared(listed, other, every, across_page=True) < 0)
     )
 
 
-def _has_namesake(one: Statement, group: Sequence[Statement]) -> bool:
+def _is_shared_name(one: Statement, group: Sequence[Statement]) -> bool:
     """A name with two prices on the same terms, on one page, is a brand that products share."""
     return any(
         (s.page, s.conditions, s.value.period) == (one.page, one.conditions, one.value.period)

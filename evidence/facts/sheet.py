@@ -77,7 +77,7 @@ def check_remembered(stated: SiteStatements, text: str) -> tuple[list[Statement]
     sentence = Sentence(ListedPage("about:memory", ""), Passage(text), text, stated.language)
     agreeing: list[Statement] = []
     differing: list[Statement] = []
-    for claim in stated.read_like_the_site(sentence):
+    for claim in stated.read_outside_sentence(sentence):
         for each in stated.with_subjects:
             is_other_rate = claim.value.kind == "price" and (
                 claim.value.has_other_period(each.value) or claim.value.unit != each.value.unit

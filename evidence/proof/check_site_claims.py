@@ -152,15 +152,15 @@ def _judge_one_subject(
     if not candidates:
         return ClaimResult("unproven", f"There is no recent run of {tool} to show it.")
     # A site's name or the session links the claim to these runs.
-    is_tied = bool(sites) or edited_at is not None
+    is_linked = bool(sites) or edited_at is not None
     if folders := find_folders(claim.words):
         # A served site may come from any folder.
         candidates = [
-            r for r in candidates if (is_of_named_folder(folders, r) if r.is_folder else is_tied)
+            r for r in candidates if (is_of_named_folder(folders, r) if r.is_folder else is_linked)
         ]
         if not candidates:
             return ClaimResult("unproven", f"No run of {tool} read that folder.")
-    elif not is_tied and len(known) > 1:
+    elif not is_linked and len(known) > 1:
         return ClaimResult("unproven", "Several sites have recent runs; name the site or the run.")
     if load_error := next((receipt.load_error for receipt in candidates if receipt.load_error), ""):
         return ClaimResult("unseen", load_error)  # The unreadable run may be one that failed.

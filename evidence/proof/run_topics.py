@@ -165,8 +165,8 @@ def _is_about(check: CheckVerdict, finding: Finding, baseline: Run) -> bool:
 
     A test that an older Evident saved may name a finding without testing any of its text.
     """
-    faulted = (each.was for each in list_subjects(finding, baseline.steps) if each.kind == "text")
-    return check.kind != "text" or (check.before is not None and check.before.quote in faulted)
+    cited = (each.was for each in list_subjects(finding, baseline.steps) if each.kind == "text")
+    return check.kind != "text" or (check.before is not None and check.before.quote in cited)
 
 
 def _is_still_quoted(finding: Finding, baseline: Run, run: Run) -> bool:

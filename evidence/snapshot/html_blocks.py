@@ -38,7 +38,7 @@ _UNAVAILABLE = re.compile(
 )
 
 
-class _Setting(NamedTuple):
+class _Context(NamedTuple):
     """What an element passes on to everything inside it."""
 
     level: int = 0
@@ -53,26 +53,26 @@ class _Setting(NamedTuple):
 
 class _Icon(NamedTuple):
     sign: Literal["yes", "no"]
-    setting: _Setting
+    context: _Context
 
 
 def read_blocks(body: LexborNode) -> list[TextBlock]:
     """Returns the text in document order. It includes text that is hidden from visitors."""
     reader = _BlockReader()
     # Pages can nest deeper than Python can recurse, so the open elements are kept in a list.
-    open_elements = [(body.iter(include_text=True), _Setting(), True)]
+    open_elements = [(body.iter(include_text=True), _Context(), True)]
     while open_elements and len(reader.blocks) < _MOST_BLOCKS:
-        children, setting, is_block = open_elements[-1]
+        children, context, is_block = open_elements[-1]
         depth = len(open_elements)
         if (node := next(children, None)) is None:
             open_elements.pop()
             if is_block:
                 reader.end_block(depth - 1)
         elif (tag := node.tag or "") == "-text":
-            reader.add_text(node.text_content or "", setting)
+            reader.add_text(node.text_content or "", context)
         elif tag == "br":
-            reader.add_text(" ", setting)
-        elif inner := reader.enter(node, tag, setting):
+            reader.add_text(" ", context)
+        elif inner := reader.enter(node, tag, context):
             if is_block := tag not in _INLINE:
                 reader.end_block(depth)
             open_elements.append((node.iter(include_text=True), inner, is_block))
@@ -84,14 +84,14 @@ class _BlockReader:
     def __init__(self) -> None:
         self.blocks: list[TextBlock] = []
         self._pieces: list[str] = []
-        self._worded: list[tuple[str, _Setting]] = []  # The pieces that are more than white space.
+        self._worded: list[tuple[str, _Context]] = []  # The pieces that are more than white space.
         self._icon: _Icon | None = None  # A tick or a cross that no block has taken yet.
         self._fork = 0
         self._rows = 0
         self._cells: dict[int, tuple[int, str]] = {}  # Each cell's row and column, by its node.
 
-    def enter(self, node: LexborNode, tag: str, outer: _Setting) -> _Setting | None:
-        """Returns the setting inside the element, or None if its content is not to be read."""
+    def enter(self, node: LexborNode, tag: str, outer: _Context) -> _Context | None:
+        """Returns the context inside the element, or None if its content is not to be read."""
         attributes = node.attributes
         if not attributes and tag in _PLAIN:
             return outer
@@ -116,7 +116,7 @@ class _BlockReader:
             self._pieces.append(" ")  # Styles usually set neighbours like these apart.
         row, column = self._cells.get(node.mem_id, (outer.row, outer.column))
         zone = _ZONE_OF_TAG.get(tag) or _ZONE_OF_ROLE.get(role)
-        return _Setting(
+        return _Context(
             _LEVELS.get(tag, outer.level),
             "review"
             if outer.zone == "review" or _is_named(node, names, _REVIEW)
@@ -129,10 +129,10 @@ class _BlockReader:
             column,
         )
 
-    def add_text(self, text: str, setting: _Setting) -> None:
+    def add_text(self, text: str, context: _Context) -> None:
         self._pieces.append(text)
         if text.strip():
-            self._worded.append((text, setting))
+            self._worded.append((text, context))
 
     def end_block(self, depth: int) -> None:
         """Ends the block at an element's edge. `depth` is that of the element's parent."""
@@ -141,7 +141,7 @@ class _BlockReader:
             self.blocks.append(self._build_block())
             self._icon, self._fork = None, depth
         elif icon:
-            cell = icon.setting
+            cell = icon.context
             self.blocks.append(
                 TextBlock("", 0, self._fork, cell.zone, False, cell.row, cell.column, icon.sign)
             )
@@ -152,13 +152,13 @@ class _BlockReader:
     def _build_block(self) -> TextBlock:
         text, first = " ".join("".join(self._pieces).split()), self._worded[0][1]
         is_label = len(text) <= _LONGEST_LABEL and all(s.is_bold for _, s in self._worded)
-        lettered = [setting for piece, setting in self._worded if any(map(str.isalnum, piece))]
+        lettered = [context for piece, context in self._worded if any(map(str.isalnum, piece))]
         return TextBlock(
             text,
             first.level or (LABEL_LEVEL if is_label and not any(map(str.isdigit, text)) else 0),
             self._fork,
             first.zone,
-            all(setting.is_link for setting in lettered or [first]),
+            all(context.is_link for context in lettered or [first]),
             first.row,
             first.column,
             "no" if first.is_unavailable else self._icon.sign if self._icon else "",

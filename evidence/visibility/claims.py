@@ -30,15 +30,15 @@ class Dispute:
     claim: Statement
     prompt: str
     site: Statement
-    echoes: list[Statement]  # the site's own statements that give the claim's value
+    agreeing: list[Statement]  # the site's own statements that give the claim's value
     answers: set[tuple[int, int]] = field(default_factory=set)
     cited: list[str] = field(default_factory=list)  # by those answers
     cited_paths: set[str] = field(default_factory=set)  # those of them that are the site's own
 
     def find_own_source(self) -> tuple[Statement | None, bool]:
         """Returns a page of the site that gives the claim's value, and whether it was cited."""
-        cited = [s for s in self.echoes if _name_path(s.sentence.page.url) in self.cited_paths]
-        return next(iter(cited or self.echoes), None), bool(cited)
+        cited = [s for s in self.agreeing if _name_path(s.sentence.page.url) in self.cited_paths]
+        return next(iter(cited or self.agreeing), None), bool(cited)
 
 
 def find_disputes(
@@ -80,21 +80,21 @@ def find_outside_source(
 
 def _compare_sentence(sentence: Sentence, prompt: str, stated: SiteStatements) -> Iterator[Dispute]:
     claims = [
-        s for s in stated.read_like_the_site(sentence) if s.value.kind not in IDENTIFIER_KINDS
+        s for s in stated.read_outside_sentence(sentence) if s.value.kind not in IDENTIFIER_KINDS
     ]
     for claim in claims:
         alike = [s for s in stated.with_subjects if s.key == claim.key and _is_same_rate(s, claim)]
         if _is_denied(claim) or any(_is_total_of(claim, each) for each in alike):
             continue
-        echoes = [s for s in alike if are_same_value(s.value, claim.value)]
-        differing = [s for s in alike if s not in echoes and are_same_case(s, claim)]
+        agreeing = [s for s in alike if are_same_value(s.value, claim.value)]
+        differing = [s for s in alike if s not in agreeing and are_same_case(s, claim)]
         site = min(differing, key=_rank_page, default=None)
         if (
             site
             and site.sentence.page.kind != "article"
-            and all(_rank_page(site) < _rank_page(s) for s in echoes)
+            and all(_rank_page(site) < _rank_page(s) for s in agreeing)
         ):
-            yield Dispute(claim, prompt, site, echoes)
+            yield Dispute(claim, prompt, site, agreeing)
     if not any(claim.value.kind == "price" for claim in claims):
         yield from _compare_bare_price(sentence, prompt, stated)
 
@@ -108,10 +108,10 @@ def _compare_bare_price(
         return
     claim = Statement(sentence, values[0], "the price")
     alike = [s for s in stated.prices if _is_same_rate(s, claim)]
-    echoes = [s for s in alike if s.value.agrees_with(claim.value)]
+    agreeing = [s for s in alike if s.value.agrees_with(claim.value)]
     listed = [s for s in alike if s.is_listed and _rank_page(s) == 0 and not s.conditions]
     nearest = min(listed, key=lambda s: s.value.ratio_to(claim.value), default=None)
-    is_stated = any(s.sentence.page.kind != "article" for s in echoes)
+    is_stated = any(s.sentence.page.kind != "article" for s in agreeing)
     is_price = _COSTS.search(sentence.folded[: claim.value.start]) and claim.value.period
     if (
         nearest
@@ -119,7 +119,7 @@ def _compare_bare_price(
         and not (is_stated or _is_denied(claim) or any(_is_total_of(claim, s) for s in listed))
         and nearest.value.ratio_to(claim.value) <= _MOST_RATIO
     ):
-        yield Dispute(claim, prompt, nearest, echoes)
+        yield Dispute(claim, prompt, nearest, agreeing)
 
 
 def _is_denied(claim: Statement) -> bool:

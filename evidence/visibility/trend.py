@@ -29,13 +29,13 @@ def draw_trend(runs: list[TrendPoint]) -> list[ChartLine]:
         ChartLine(
             brand.name,
             brand.is_own,
-            [_place(brand, run, n / (len(runs) - 1)) for n, run in enumerate(runs)],
+            [_build_point(brand, run, n / (len(runs) - 1)) for n, run in enumerate(runs)],
         )
         for brand in brands
     ]
 
 
-def _place(brand: BrandShare, run: TrendPoint, across: float) -> ChartPoint:
+def _build_point(brand: BrandShare, run: TrendPoint, across: float) -> ChartPoint:
     same = (
         s
         for s in run.shares

@@ -82,7 +82,7 @@ def test_everything_that_the_database_held_is_known_without_it(store, home, expe
     assert [[result.outcome for result in test.results] for test in site.tests] == [["failed"]]
     assert [each.reviews for each in expected if not each.items] == [()]
     assert store.serve(m.FindTest("gone")).is_forgotten
-    assert ("m", "m", 9, None, 1, None, 0) in store.serve(m.ListAccounts()).today
+    assert ("m", "m", 9, None, 1, None, 0) in store.serve(m.ListUsage()).today
 
 
 def test_what_is_forgotten_before_or_after_the_migration_is_in_no_file(store, home, expected):
@@ -105,7 +105,7 @@ def test_a_migration_that_is_killed_at_any_write_is_completed_later(released, tm
         was_killed = os.waitpid(child, 0)[1]
         with closing(Store(home)) as store:
             assert store.serve(m.ListSites()) == expected
-            assert len(store.serve(m.ListAccounts()).today) == 1
+            assert len(store.serve(m.ListUsage()).today) == 1
         if not was_killed:
             break
     assert survived > 4

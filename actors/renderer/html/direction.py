@@ -16,13 +16,13 @@ def find_direction(text: str) -> str:
     A browser looks only at the first letter, which is often that of a Latin brand name.
     """
     own = _BLANK.sub("", _QUOTED.sub("", str(text)))
-    return _vote(own) or _vote(str(text)) or "ltr"
+    return _find_majority_direction(own) or _find_majority_direction(str(text)) or "ltr"
 
 
 def isolate_quotes(text: str) -> Markup:
     """Keeps a quote in another script from reordering the sentence around it."""
     pieces = _QUOTED.split(str(text))
-    if len({_vote(piece) for piece in pieces} - {""}) < 2:
+    if len({_find_majority_direction(piece) for piece in pieces} - {""}) < 2:
         return escape(text)
     isolated = Markup('<bdi dir="{}">{}</bdi>')
     return Markup().join(
@@ -31,7 +31,7 @@ def isolate_quotes(text: str) -> Markup:
     )
 
 
-def _vote(text: str) -> str:
+def _find_majority_direction(text: str) -> str:
     words = Counter(unicodedata.bidirectional(word[0]) for word in re.findall(r"[^\W\d_]+", text))
     right_to_left = words["R"] + words["AL"]
     return "" if not words else "rtl" if right_to_left >= words["L"] and right_to_left else "ltr"

@@ -136,12 +136,12 @@ class DeleteRun(Request[None], frozen=True):
 
 
 class UsageListing(Struct, frozen=True):
-    accounts: tuple[RunUsage, ...]  # Newest first.
+    runs: tuple[RunUsage, ...]  # Newest first.
     unreadable: tuple[str, ...]  # The ids of the runs that could not be loaded.
     today: tuple[Charge, ...]
 
 
-class ListAccounts(Request[UsageListing], frozen=True):
+class ListUsage(Request[UsageListing], frozen=True):
     deadline: ClassVar[float] = 600  # The first request reads every run.
 
 
@@ -161,6 +161,6 @@ RunRequest = (
     | FindModelCall
     | FindRun
     | ListRuns
-    | ListAccounts
+    | ListUsage
     | DeleteRun
 )

@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import partial
 
-from evident.actors.store.messages import ListAccounts, ListSites, UsageListing
+from evident.actors.store.messages import ListSites, ListUsage, UsageListing
 from evident.daemon.ipc import http_ports
 from evident.daemon.results.usage import Costs, Exposure, Quality, Today
 from evident.daemon.runs.caller import Caller
@@ -17,12 +17,13 @@ from evident.sandbox.grant import FOLDER_ORIGIN
 
 async def show_costs(caller: Caller) -> Costs:
     stored, ceiling = await _load_usage(caller), caller.settings.ceiling
-    accounts = stored.accounts
-    group_costs = partial(sum_costs_by, accounts, ceiling.prices)
+    group_costs = partial(sum_costs_by, stored.runs, ceiling.prices)
     return Costs(
-        stored_runs=len(accounts),
+        stored_runs=len(stored.runs),
         unreadable_runs=stored.unreadable,
-        total=sum_costs("total", [call for a in accounts for call in a.calls], ceiling.prices),
+        total=sum_costs(
+            "total", [call for run in stored.runs for call in run.calls], ceiling.prices
+        ),
         today=Today(
             now()[:10],
             sum(charge.tokens for charge in stored.today),
@@ -47,32 +48,32 @@ async def show_quality(caller: Caller) -> Quality:
         item for site in sites for item in build_memory(site.items).of_kind("finding_disposition")
     )
     return Quality(
-        stored_runs=len(stored.accounts),
+        stored_runs=len(stored.runs),
         unreadable_runs=stored.unreadable,
         tests_by_outcome={outcome: outcomes[outcome] for outcome in quality.OUTCOME_ORDER},
         findings_accepted=sum(day.accepted for day in days),
         findings_rejected=sum(day.rejected for day in days),
-        by_model=quality.measure_reliability(stored.accounts, daily=False),
+        by_model=quality.measure_reliability(stored.runs, daily=False),
         tests=tests,
         findings_by_day=days,
-        by_day=quality.measure_reliability(stored.accounts, daily=True),
+        by_day=quality.measure_reliability(stored.runs, daily=True),
     )
 
 
 async def show_exposure(caller: Caller) -> Exposure:
     stored = await _load_usage(caller)
     return Exposure(
-        stored_runs=len(stored.accounts),
+        stored_runs=len(stored.runs),
         unreadable_runs=stored.unreadable,
         posture=assess_risks(
-            caller.settings, stored.accounts, http_ports.list_ports(caller.daemon.home)
+            caller.settings, stored.runs, http_ports.list_ports(caller.daemon.home)
         ),
-        models=exposure.list_disclosures(stored.accounts),
+        models=exposure.list_disclosures(stored.runs),
         hosts=tuple(
-            h for h in exposure.list_contacted_hosts(stored.accounts) if h.origin != FOLDER_ORIGIN
+            h for h in exposure.list_contacted_hosts(stored.runs) if h.origin != FOLDER_ORIGIN
         ),
     )
 
 
 async def _load_usage(caller: Caller) -> UsageListing:
-    return await caller.actors.store.ask(ListAccounts())
+    return await caller.actors.store.ask(ListUsage())

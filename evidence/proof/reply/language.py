@@ -33,7 +33,7 @@ _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]"
 _SHORT_WORDS = (
     "a i am an as at be by do go he hi if in is it me my no of oh ok on or so to up us we"
 )
-_TRADE_WORDS = """
+_TECHNICAL_WORDS = """
     api app args async auth backend biome blog changelog cli config cron css csv db dedupe deps dev
     docker docs env eslint etc faq favicon frontend git html http https js json lgtm lint linter
     localhost login meta mypy nav nginx npm param pdf plugin pnpm prod px py pytest readme redis
@@ -122,4 +122,4 @@ def _load_english_words() -> frozenset[str]:
     """Loads the word list on first use, which saves memory in a daemon that checks no reply."""
     uses = SpellChecker(language="en").word_frequency
     listed = (w for w, n in uses.items() if len(w) > 4 or (len(w) > 2 and n >= _COMMON))
-    return frozenset((*listed, *_SHORT_WORDS.split(), *_TRADE_WORDS.split()))
+    return frozenset((*listed, *_SHORT_WORDS.split(), *_TECHNICAL_WORDS.split()))

@@ -94,8 +94,8 @@ def test_every_grouping_adds_up_to_the_stored_receipts(history):
                 store.serve(m.DeleteRun(run_id))
                 there.remove(run_id)
             else:
-                store.serve(m.ListAccounts())
-        accounts, expected = store.serve(m.ListAccounts()).accounts, on_disk(home)
+                store.serve(m.ListUsage())
+        accounts, expected = store.serve(m.ListUsage()).runs, on_disk(home)
         store.close()
     keys = (lambda a, _: a.run_id, lambda a, _: a.site, lambda _, c: c.day, lambda _, c: c.model)
     total = sum_costs("", [each for account in accounts for each in account.calls], PRICES)

@@ -66,7 +66,7 @@ def store(home):
 def known(store):
     site = store.serve(m.Recall(KEPT))
     tests = [(entry.test, [(r.run_id, r.outcome) for r in entry.results]) for entry in site.tests]
-    return store.serve(m.ListRuns()), store.serve(m.ListAccounts()), site.items, tests
+    return store.serve(m.ListRuns()), store.serve(m.ListUsage()), site.items, tests
 
 
 def recalled(store, site):
@@ -140,7 +140,7 @@ def test_a_newer_database_is_not_rebuilt(store, home):
 def test_a_read_only_database_is_read_and_nothing_is_half_done(store, home):
     (home / DATABASE).chmod(0o400)
     before = files_in(home)
-    assert (len(store.serve(m.ListAccounts()).accounts), recalled(store, KEPT)) == (3, ["review"])
+    assert (len(store.serve(m.ListUsage()).runs), recalled(store, KEPT)) == (3, ["review"])
     for request in (m.DeleteRun("review"), m.Relink("/old", "/new"), m.ReplaceDatabase()):
         assert code_of(store, request) == "database_read_only"
     with pytest.raises(Problem, match="read-only"):
@@ -213,10 +213,10 @@ def test_computing_usage_does_not_deadlock_with_a_writer(store, monkeypatch):
         store._index, "require_writable", lambda: (store_is_held.set(), require_writable())
     )
     with ThreadPoolExecutor(2) as pool:
-        listing = pool.submit(store.serve, m.ListAccounts())
+        listing = pool.submit(store.serve, m.ListUsage())
         assert index_is_held.wait(30)
         pool.submit(begin, store, "another").result(30)
-        assert len(listing.result(30).accounts) == 3
+        assert len(listing.result(30).runs) == 3
 
 
 @contextmanager

@@ -134,7 +134,7 @@ def test_moves_outlive_the_index_and_leave_a_later_site_at_the_old_path_alone(st
     (home / DATABASE).unlink()
     rebuild(store)
     assert folders(store) == expected
-    assert "/play/moved" in {account.site for account in store.serve(m.ListAccounts()).accounts}
+    assert "/play/moved" in {account.site for account in store.serve(m.ListUsage()).runs}
     assert store.serve(m.Recall("/srv/site")).items == ()
     store.serve(m.Relink("/play/moved", "/srv/site"))
     assert [item.value for item in store.serve(m.Recall("/srv/site")).items] == ["$1"]
