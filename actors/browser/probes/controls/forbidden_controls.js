@@ -65,7 +65,7 @@ const PERSONAL = word(
   "birth(?:day)?|dob|expir\\p{L}*|exp|cc|card|address|payment|gender|salutation|newsletter|terms" +
     "|privacy|marketing|e-?mails?|updates|remember|accept|agree|consent",
 );
-const GOES_ON = /^(?:start|choose|select|get|continue|upgrade|subscribe|join|go)\b/i;
+const PROCEEDS = /^(?:start|choose|select|get|continue|upgrade|subscribe|join|go)\b/i;
 const COOKIE_CATEGORY = word("marketing|statistics|analytics|advertising|targeting|functional");
 const TYPED = `textarea, input:not([type=hidden], [type=radio], [type=checkbox], [type=number],
   [type=range], [type=submit], [type=button], [type=image])`;
@@ -119,7 +119,7 @@ function namesOf(element) {
 function isChoiceOfOffer(element, kind, labels) {
   const names = ["name", "id", "autocomplete"].map((name) => element.getAttribute(name) ?? "");
   const said = `${labels} ${names.join(" ").replace(/[_[\]-]/g, " ")}`;
-  if (PERSONAL.test(said) || (!/^(?:radio|select)$/.test(kind) && GOES_ON.test(labels)))
+  if (PERSONAL.test(said) || (!/^(?:radio|select)$/.test(kind) && PROCEEDS.test(labels)))
     return false;
   const options = [...(element.options ?? [])].slice(0, 4).map((option) => option.label);
   if (AN_OFFER.test(`${said} ${options.join(" ")}`)) return true;

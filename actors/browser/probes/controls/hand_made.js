@@ -3,31 +3,35 @@
 import { pictureName, writtenIn } from "../dom/names_and_landmarks.js";
 import { is, nearest, parentOf, tidy } from "../dom/tree.js";
 
-const NEVER = "main, form, label, input, textarea, select, iframe, video, svg *, [contenteditable]";
+const NEVER_A_BUTTON =
+  "main, form, label, input, textarea, select, iframe, video, svg *, [contenteditable]";
 // These are buttons even with no label.
-const NAMED = `[onclick], [class*=burger i], [class*=accordion i], [class*=toggle i],
+const NAMED_AS_BUTTON = `[onclick], [class*=burger i], [class*=accordion i], [class*=toggle i],
   [class*=question i], [class*=next i], [class*=prev i]`;
 const LONGEST_SHOWN = 300;
 
 // `others` selects the elements that take a click for a reason of their own.
 export function isHandMade(element, page, others) {
-  if (!invitesClick(element, page) || isGroup(element) || is(element, NEVER)) return false;
+  if (!seemsClickable(element, page) || isGroup(element) || is(element, NEVER_A_BUTTON))
+    return false;
   if (nearest(parentOf(element), others)) return false;
   const shown = shownIn(element);
-  if (shown.length > LONGEST_SHOWN && !is(element, NAMED)) return false;
+  if (shown.length > LONGEST_SHOWN && !is(element, NAMED_AS_BUTTON)) return false;
   // An icon belongs to the row that it is in, and a list belongs to its rows.
-  const isRow = (at) => invitesClick(at, page) && shownIn(at) !== "";
+  const isRow = (at) => seemsClickable(at, page) && shownIn(at) !== "";
   if (!shown && nearest(parentOf(element), (at) => isRow(at) && !isGroup(at) && isShort(at))) {
     return false;
   }
   const inner = [...element.querySelectorAll("*")].filter((at) => page.visibility.sees(at));
   if (inner.some((at) => is(at, others) || isRow(at))) return false;
-  return Boolean(shown || pictureName(element) || is(element, NAMED));
+  return Boolean(shown || pictureName(element) || is(element, NAMED_AS_BUTTON));
 }
 
 // Returns the words on the button, without those of a menu or an answer that it hides.
 export function labelOfHandMade(element, limit) {
-  return is(element, NAMED) ? writtenIn(element, limit) : shownIn(element).slice(0, limit);
+  return is(element, NAMED_AS_BUTTON)
+    ? writtenIn(element, limit)
+    : shownIn(element).slice(0, limit);
 }
 
 export function shownIn(element) {
@@ -39,13 +43,15 @@ function isShort(element) {
   return shownIn(element).length <= LONGEST_SHOWN;
 }
 
-function invitesClick(element, page) {
+function seemsClickable(element, page) {
   const parent = parentOf(element);
   if (!parent) return false;
-  return hasOwnInvitation(element, page) || (hasOwnInvitation(parent, page) && isGroup(parent));
+  return (
+    hasListenerOrPointer(element, page) || (hasListenerOrPointer(parent, page) && isGroup(parent))
+  );
 }
 
-function hasOwnInvitation(element, { visibility, listeners }) {
+function hasListenerOrPointer(element, { visibility, listeners }) {
   const points = (at) => at && visibility.of(at)?.style.cursor === "pointer";
   return (
     listeners.press.has(element) ||

@@ -7,7 +7,7 @@ const SWITCHES = /^(?:switch|checkbox|toggle)$/;
 const LONGEST_SIDE = 40;
 const MOST_WRAPPERS = 3;
 
-// It is named by the words before the switch, if there are others after it.
+// A switch between two labels, such as "Monthly" and "Annual", has the first as its off side.
 export function offSideOf(control) {
   const { element, kind, text, active, barred } = control;
   if (!SWITCHES.test(kind) || barred || active === null) return [];

@@ -12,9 +12,9 @@ import { flawOf } from "./run_axe.js";
 
 export const TABBABLE = `:is(a[href], button, input:not([type=hidden]), select, textarea, summary,
   [tabindex], [contenteditable]:not([contenteditable=false])):not(:disabled, [tabindex^="-"])`;
-const BOUNDED = `textarea, select, input:not([type=hidden], [type=button], [type=submit],
+const NEEDS_A_BOUNDARY = `textarea, select, input:not([type=hidden], [type=button], [type=submit],
   [type=reset], [type=image], [type=range], [type=color], [type=file])`;
-const SAYS_NOTHING = /^(?:click here|here|more|read more|learn more|link|this link)\W*$/i;
+const VAGUE_LINK_TEXT = /^(?:click here|here|more|read more|learn more|link|this link)\W*$/i;
 const MEDIA_FILE = /\.(?:png|jpe?g|gif|webp|avif|svg|mp[34]|og[gv]|wav|webm)(?:[?#]|$)/i;
 const SIDES = ["top", "right", "bottom", "left"];
 
@@ -24,7 +24,8 @@ export function ownCriteria(selector) {
   const seen = (wanted) =>
     everywhere(wanted).filter((at) => encloses(scope, at) && visibility.sees(at));
   const outcome = { violations: [], doubts: [], applied: [], frames: [] };
-  for (const field of seen(BOUNDED).filter(isStyledAndInUse)) judgeBoundary(field, outcome);
+  for (const field of seen(NEEDS_A_BOUNDARY).filter(isStyledAndInUse))
+    judgeBoundary(field, outcome);
   for (const frame of seen("iframe")) judgeFrame(frame, outcome);
   for (const media of seen("object[data]").filter(isUnnamedBehindFallback)) {
     outcome.violations.push(flawOf("object-alt", media, "The embedded media has no name"));
@@ -32,7 +33,7 @@ export function ownCriteria(selector) {
   for (const link of seen("a[href]")) {
     const text = tidy(link.textContent);
     const around = nearest(link, "p, li, td, dd")?.textContent ?? "";
-    if (!SAYS_NOTHING.test(text) || labelledBy(link) || link.title) continue;
+    if (!VAGUE_LINK_TEXT.test(text) || labelledBy(link) || link.title) continue;
     if (tidy(around).length > text.length + 10) continue; // The sentence says where it leads.
     outcome.violations.push(flawOf("link-purpose", link, `“${text}” does not say where it leads`));
   }
@@ -58,10 +59,10 @@ function isStyledAndInUse(field) {
 function judgeBoundary(field, outcome) {
   // A slightly larger wrapper often draws a field's outline.
   const size = area(field.getBoundingClientRect());
-  const drawers = [...lineage(field)]
+  const fieldAndWrappers = [...lineage(field)]
     .slice(0, 3)
     .filter((at) => at !== document.body && area(at.getBoundingClientRect()) <= 2.5 * size);
-  const ratios = drawers.map(boundaryRatio);
+  const ratios = fieldAndWrappers.map(boundaryRatio);
   const best = Math.max(1, ...ratios.filter((ratio) => ratio !== null));
   outcome.applied.push("control-boundary");
   if (best >= 3) return;
@@ -94,11 +95,11 @@ function boundaryRatio(element) {
 
 function judgeFrame(frame, outcome) {
   const modal = findOpenModal();
-  const isShut =
+  const isSkippedByTab =
     frame.tabIndex < 0 && !nearest(frame, "[inert]") && (!modal || encloses(modal, frame));
   const inside = [...(frame.contentDocument?.querySelectorAll(TABBABLE) ?? [])];
   const { width, height } = frame.getBoundingClientRect();
-  if (isShut && Math.min(width, height) > 8 && inside.some((at) => at.checkVisibility())) {
+  if (isSkippedByTab && Math.min(width, height) > 8 && inside.some((at) => at.checkVisibility())) {
     const why = "It holds controls, and its negative tabindex keeps the keyboard from them";
     outcome.violations.push(flawOf("frame-unreachable", frame, why));
   }

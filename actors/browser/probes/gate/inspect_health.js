@@ -23,7 +23,7 @@ import { nameByContent } from "./name_elements.js";
 
 const CLICKED = `a[href], button, summary, select, textarea, input:not([type=hidden]),
   [role=button], [role=link], [role=tab], [role=switch], [role=checkbox], [role=menuitem]`;
-const MOST_INSPECTED = 1500; // links, and controls
+const MOST_INSPECTED = 1500; // This limits the links, and separately the controls.
 const LONGEST_CAPTION = 80;
 
 export async function inspectHealth({ selector, ignore }) {
@@ -65,7 +65,7 @@ function captionOf(element) {
   return tidy(is(element, "select, textarea") && own === element ? hint : label || caption || hint);
 }
 
-// An SVG with no size of its own also has no natural width, so decoding has the last word.
+// An SVG with no size of its own also has no natural width, so only a failure to decode counts.
 async function keepUndecodable(images) {
   const empty = images.filter((at) => at.complete && !at.naturalWidth && at.checkVisibility());
   const decoded = await Promise.allSettled(empty.map((at) => at.decode()));

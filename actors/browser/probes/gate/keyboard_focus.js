@@ -20,8 +20,9 @@ const COMPOSITE = `[role=tablist], [role=menu], [role=menubar], [role=radiogroup
   [role=listbox], [role=tree], [role=treegrid], [role=grid]`;
 const SHOWS_A_CARET = `textarea, [contenteditable], input:not([type=button], [type=submit],
   [type=reset], [type=checkbox], [type=radio], [type=image], [type=range], [type=file])`;
-const DRAWS_ITS_OWN = "video, audio, object, embed, area";
-const SIGNS = `backgroundColor backgroundImage backgroundSize color textDecoration borderColor
+const DRAWS_OWN_FOCUS = "video, audio, object, embed, area";
+const FOCUS_STYLES =
+  `backgroundColor backgroundImage backgroundSize color textDecoration borderColor
   borderWidth fontWeight opacity transform scale translate filter fill stroke`.split(/\s+/);
 const CLEAR_SHADOW = /none|rgba\([^)]*, 0\)[^,]*(?:, )?/g;
 const MOST_OUTER = 5;
@@ -63,7 +64,7 @@ export function endWalk({ selector, is_trapped, is_whole }) {
   removeEventListener("focus", noteFocus, true);
   const last = focused();
   last?.blur();
-  settleStop();
+  compareFocusStyles();
   const scope = scopeOf(selector);
   // An unseen element beside a modal dialog is there to send the focus back, so it may not keep it.
   const isJudged = (at, { isHidden }) =>
@@ -74,7 +75,7 @@ export function endWalk({ selector, is_trapped, is_whole }) {
   if (is_trapped && last && !isHeldByDialog) {
     flaws.push(flawOf("keyboard-trap", last, "Neither Tab, Shift+Tab nor Escape gets out of here"));
   }
-  const missed = is_whole ? unreached(scope) : [];
+  const missed = is_whole ? findUnreachedControls(scope) : [];
   const why = "It can be clicked, and the Tab key never reaches it";
   const violations = [...flaws, ...missed.map((at) => flawOf("keyboard-unreachable", at, why))];
   return { violations, stops: stops.length, is_held_by_dialog: isHeldByDialog };
@@ -110,7 +111,7 @@ function notePress() {
   walk.presses++;
   const [element, offered] = [focused(), walk.offered];
   walk.offered = null;
-  if (element !== walk.current) settleStop();
+  if (element !== walk.current) compareFocusStyles();
   // If nothing has the focus, either the page has ended or a control has dropped the focus.
   if (!element && offered?.isConnected && !walk.stops.has(offered)) {
     walk.lastNew = walk.presses;
@@ -122,12 +123,12 @@ function notePress() {
   finishAnimations(walk.roots);
   walk.current = element;
   walk.lastNew = walk.presses;
-  const drawn = drawersOf(element);
+  const drawn = findFocusIndicators(element);
   walk.stops.set(element, { ...placeOfFocus(element), drawn, looks: focusLooks(element, drawn) });
 }
 
 // Compares the last element's styles with and without the focus, now that the focus has left.
-function settleStop() {
+function compareFocusStyles() {
   const stop = walk.stops.get(walk.current);
   if (!stop) return;
   finishAnimations(walk.roots);
@@ -136,7 +137,7 @@ function settleStop() {
 }
 
 // Returns the elements that may indicate the focus, such as a card around it or an icon in it.
-function drawersOf(element) {
+function findFocusIndicators(element) {
   const hasRing = outlineOf(getComputedStyle(element)) !== "";
   const outer = [...lineage(element)].slice(0, hasRing ? 2 : 1 + MOST_OUTER);
   const inner = [...element.querySelectorAll("*")].slice(0, hasRing ? 1 : MOST_INNER);
@@ -154,7 +155,7 @@ function focusLooks(element, drawn) {
     const style = getComputedStyle(at, pseudo);
     if (pseudo && style.content === "none") return "";
     const shadow = style.boxShadow.replace(CLEAR_SHADOW, "");
-    return [outlineOf(style), shadow, ...SIGNS.map((name) => style[name])].join();
+    return [outlineOf(style), shadow, ...FOCUS_STYLES.map((name) => style[name])].join();
   };
   const { width, height } = element.getBoundingClientRect();
   const parts = drawn.flatMap((at) => [null, "::before", "::after"].map((part) => looks(at, part)));
@@ -191,7 +192,7 @@ function flawsAt(element, { isDropped, isHidden, isCovered, shows }) {
   if (isSkipped) {
     return [flawOf("aria-hidden-focus", element, "It keeps the focus, and screen readers skip it")];
   }
-  if (is(element, DRAWS_ITS_OWN)) return [];
+  if (is(element, DRAWS_OWN_FOCUS)) return [];
   if (isCovered)
     return [flawOf("focus-covered", element, "A pinned bar hides it while it has the focus")];
   // A styled field is often a transparent one on top of a drawing.
@@ -202,11 +203,11 @@ function flawsAt(element, { isDropped, isHidden, isCovered, shows }) {
   return isPlain ? [flawOf("focus-invisible", element, "Nothing shows that it has the focus")] : [];
 }
 
-function unreached(scope) {
+function findUnreachedControls(scope) {
   const visibility = new Visibility({ scrolling: true });
   const stops = [...walk.stops.keys()];
   const hrefs = new Set(stops.map((stop) => stop.href).filter(Boolean));
-  const hasAWayIn = (element) => {
+  const isReachedAnotherWay = (element) => {
     const group = nearest(element, COMPOSITE) ?? element;
     const isRadio = (stop) => stop.type === "radio" && stop.name === element.name;
     return (
@@ -221,6 +222,6 @@ function unreached(scope) {
       !is(at, `${TABBABLE}, label, body, html`) &&
       encloses(scope, at) &&
       visibility.sees(at) &&
-      !(isOff(at) || isBehindModal(at) || hasAWayIn(at)),
+      !(isOff(at) || isBehindModal(at) || isReachedAnotherWay(at)),
   );
 }

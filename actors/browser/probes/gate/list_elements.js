@@ -57,7 +57,7 @@ export function countMatches(selectors) {
   });
 }
 
-// Shows endless animations at their first frame. `hold` has finished all the others.
+// Shows endless animations at their first frame. `hold` has already finished the others.
 export async function freeze() {
   measureLayoutShift();
   await drawn();

@@ -16,7 +16,7 @@ const SCRIPT_PATTERNS = Object.keys(FONT_SAMPLES).map((name) => [
   name,
   name === "Latin" ? /[\p{sc=Latin}\d]/u : new RegExp(`\\p{sc=${name}}`, "u"),
 ]);
-// Cumulative Layout Shift is the largest burst of shifts. These limits on a burst are its own.
+// Cumulative Layout Shift is the largest burst of shifts. The metric defines these limits.
 const BURST_GAP_MS = 1000;
 const LONGEST_BURST_MS = 5000;
 

@@ -1,4 +1,4 @@
-// Finds the modal dialog that a page shows, which rightly keeps the focus from everything else.
+// Finds the modal dialog that a page shows, which may keep the focus inside itself.
 
 import { encloses, everywhere, nearest } from "../dom/tree.js";
 import { Visibility } from "../dom/visibility.js";

@@ -18,14 +18,14 @@ import { onPage, scopeOf } from "./list_elements.js";
 import { QuickContrast } from "./quick_contrast.js";
 
 const LEVELS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-const ALSO = ["empty-heading", "heading-order"];
+const EXTRA_RULES = ["empty-heading", "heading-order"];
 const ANY_RULE = "blink"; // axe-core refuses to run no rule at all.
-// These are about a whole page, and axe-core would take a frame that it runs in for one.
+// These rules are about a whole page. In a frame, axe-core would wrongly apply them to the frame.
 const OF_WHOLE_PAGE = `aria-hidden-body bypass document-title heading-order html-has-lang
   html-xml-lang-mismatch meta-viewport`.split(/\s+/);
 // The least spacing that WCAG 1.4.12 lets a page fix, as a share of the font size.
 const SPACINGS = { "letter-spacing": 0.12, "word-spacing": 0.16, "line-height": 1.5 };
-const LANGUAGE = /[\p{L}\p{N}]/u;
+const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
 
 const glyphUndo = [];
 let unmeasured = [];
@@ -42,10 +42,10 @@ export async function runAxe({ selector, contrast, most_text, only }) {
   rule.usualMatches ??= rule.matches;
   // A row of symbols is not text in a human language, so no contrast is required of it.
   rule.matches = (node, ...rest) =>
-    !cleared.has(node) && LANGUAGE.test(ownText(node)) && rule.usualMatches(node, ...rest);
+    !cleared.has(node) && LETTER_OR_DIGIT.test(ownText(node)) && rule.usualMatches(node, ...rest);
   const contrastRatio = { normal: { expected: contrast }, large: { expected: 3 } };
   // The rules are named, since a tag would leave out the experimental and the deprecated ones.
-  const rules = [...axe.getRules(LEVELS).map(({ ruleId }) => ruleId), ...ALSO].filter(
+  const rules = [...axe.getRules(LEVELS).map(({ ruleId }) => ruleId), ...EXTRA_RULES].filter(
     (id) => !only || only.includes(id) || id === ANY_RULE,
   );
   const mayLockOrientation = hasOrientationQuery();
@@ -159,7 +159,7 @@ function axeFlaw([result, node]) {
 function placeholderFlaws(scope, contrast) {
   const visibility = new Visibility({ scrolling: true });
   const fields = everywhere(":placeholder-shown:enabled").filter(
-    (at) => LANGUAGE.test(at.placeholder) && encloses(scope, at) && visibility.sees(at),
+    (at) => LETTER_OR_DIGIT.test(at.placeholder) && encloses(scope, at) && visibility.sees(at),
   );
   return fields.flatMap((field) => {
     const style = getComputedStyle(field, "::placeholder");

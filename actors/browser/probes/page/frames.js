@@ -118,7 +118,7 @@ export async function revealInFrame({ key, point: [x, y] }) {
   return place();
 }
 
-// What was measured before a frame was revealed holds only where the page was then.
+// Scrolls back to where the page was, because earlier measurements are valid only there.
 export async function undoReveals() {
   for (const [at, position] of scrolledFrom) at.scrollTo?.({ ...position, behavior: "instant" });
   if (scrolledFrom.size) await nextFrame();

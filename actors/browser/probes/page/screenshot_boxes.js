@@ -57,19 +57,22 @@ export function setSubjects(subjects) {
 
 // Prepares to picture a band of the page, which may reach beyond the screen.
 export async function frameBand({ top, height }) {
-  await scrolled(() => window.scrollTo({ top: 0, left: 0, behavior: "instant" }));
+  await scrollAndWait(() => window.scrollTo({ top: 0, left: 0, behavior: "instant" }));
   const [left, upper] = [-scrollX, top - scrollY]; // Some pages keep scrollY above 0.
-  return framed({ left, top: upper, right: left + innerWidth, bottom: upper + height }, top);
+  return measureBeforeScreenshot(
+    { left, top: upper, right: left + innerWidth, bottom: upper + height },
+    top,
+  );
 }
 
 // Prepares to picture the screen at `top`, at a subject, or else where it is. Pinned bars show only
 // the first time.
 export async function frameScreen({ top, subject, again }) {
   if (again) unpin();
-  if (top !== null) await scrolled(() => moveTo(session.scroller, top));
+  if (top !== null) await scrollAndWait(() => moveTo(session.scroller, top));
   else {
     if (subject !== null) revealSubject(subject);
-    await redrawn();
+    await waitForRedraw();
   }
   return measureScreen();
 }
@@ -80,7 +83,7 @@ export function revealSubject(subject) {
 }
 
 export function measureScreen() {
-  return framed(screenRect(), session.scroller.scrollTop);
+  return measureBeforeScreenshot(screenRect(), session.scroller.scrollTop);
 }
 
 // Returns where a frame's content is in the screenshot, the part that shows, and the bars over it.
@@ -110,20 +113,20 @@ export function steadyBoxes() {
     .map(([subject, box]) => [subject, ...box, wordsOf(session.subjects[subject], session.frame)]);
 }
 
-async function scrolled(move) {
+async function scrollAndWait(move) {
   const place = () => `${scrollX} ${scrollY} ${session.scroller.scrollTop}`;
   const was = place();
   move();
-  await (place() === was ? drawn() : redrawn());
+  await (place() === was ? drawn() : waitForRedraw());
 }
 
-async function redrawn() {
+async function waitForRedraw() {
   await nextFrame();
   finishAnimations(session.roots);
   maskFields(undo, session.roots);
 }
 
-function framed(frame, top) {
+function measureBeforeScreenshot(frame, top) {
   session.frame = frame;
   session.before = measure(frame);
   const size = { width: frame.right - frame.left, height: frame.bottom - frame.top };

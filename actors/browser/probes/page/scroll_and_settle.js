@@ -45,7 +45,7 @@ export function finishAnimations(roots) {
   }
 }
 
-function watching(roots, onChange) {
+function observeChanges(roots, onChange) {
   const observer = new MutationObserver(onChange);
   const everything = { subtree: true, childList: true, characterData: true, attributes: true };
   for (const root of roots) observer.observe(root, everything);
@@ -56,7 +56,7 @@ export async function watchForCalm() {
   const roots = allRoots();
   let changed = false;
   let rewritten = false;
-  const observer = watching(roots, (records) => {
+  const observer = observeChanges(roots, (records) => {
     changed = true;
     rewritten ||= records.some((record) => record.type !== "attributes");
   });
@@ -122,7 +122,7 @@ export async function scrollThrough({ from, limit }) {
   const end = () => Math.min(scroller.scrollHeight, limit);
   const height = scroller.scrollHeight;
   let reacted = false;
-  const observer = watching(roots, () => {
+  const observer = observeChanges(roots, () => {
     reacted = true;
   });
   let top = from;

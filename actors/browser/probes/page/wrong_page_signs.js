@@ -27,7 +27,7 @@ export function readSigns(visibility, roots, part = document.documentElement) {
   const seen = (selector) => inPart(selector).filter((element) => visibility.sees(element));
   const isOwn = (element) => landmarkOf(element) === "main";
   const spinners = [
-    ...new Set([...seen(MAY_SPIN).filter(isSpinner), ...turning(visibility, roots)]),
+    ...new Set([...seen(MAY_SPIN).filter(isSpinner), ...findRotatingElements(visibility, roots)]),
   ];
   const isGraphic = (element) =>
     isOwn(element) && visibility.sees(element) && !nearest(element, (at) => spinners.includes(at));
@@ -64,7 +64,7 @@ function isSpinner(element) {
 }
 
 // Finds small elements with no text that rotate forever, whatever they are called.
-function turning(visibility, roots) {
+function findRotatingElements(visibility, roots) {
   const turns = ({ effect }) =>
     effect?.getComputedTiming().endTime === Infinity &&
     effect.getKeyframes().some((frame) => frame.rotate || /rotate/.test(frame.transform));

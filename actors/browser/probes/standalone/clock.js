@@ -1,7 +1,8 @@
 // Controls the page's timers. It runs among the page's own scripts, before them. With it the probes
 // can run short timers early, skip ahead to long ones, and pause timers and frames during a
-// screenshot. It also starts the page's date at `evidentSetup.startMs`, if that is given. A page that tampers with it spoils only its own capture, since the network boundary
-// does not depend on it.
+// screenshot. It also starts the page's date at `evidentSetup.startMs`, if that is given.
+// A page that tampers with it spoils only its own capture, since the network boundary does not
+// depend on it.
 (() => {
   const LONGEST_HURRIED_MS = 3000;
   const DEEPEST_CHAIN = 3; // A carousel or a poll would set new timers forever.
@@ -78,7 +79,7 @@
     frames.delete(id);
     cancelAnimationFrame(id);
   };
-  const noting = (owner, name, matters) => {
+  const noteScrollDetection = (owner, name, matters) => {
     owner[name] = new Proxy(owner[name], {
       apply(method, self, values) {
         detectsScrolling ||= matters(values[0]);
@@ -86,8 +87,8 @@
       },
     });
   };
-  noting(EventTarget.prototype, "addEventListener", (type) => /scroll/.test(type));
-  noting(IntersectionObserver.prototype, "observe", () => true);
+  noteScrollDetection(EventTarget.prototype, "addEventListener", (type) => /scroll/.test(type));
+  noteScrollDetection(IntersectionObserver.prototype, "observe", () => true);
 
   // The clocks are advanced too, since a timer's callback may check how much time has passed.
   const shiftClocks = () => {

@@ -7,7 +7,7 @@ import { area, gapBetween, intersect, onOneLine, unite } from "../dom/rects.js";
 import { childrenOf, is, parentOf, tidy } from "../dom/tree.js";
 import { isFolded } from "../dom/visibility.js";
 import { generatedText, pseudoElement } from "./generated_text.js";
-import { CELL, iconOf, mayBeIcon, relate } from "./headers_and_icons.js";
+import { attachHeadersAndIcons, CELL, iconOf, mayBeIcon } from "./headers_and_icons.js";
 import { drawnText, seenRuns } from "./visible_runs.js";
 
 const PHRASING =
@@ -25,7 +25,7 @@ export function readBlocks(visibility, parts = [document.documentElement], obscu
     reader.visit(part, { landmark: "main", role: "text", level: 0, owner: part });
     reader.close();
   }
-  relate(reader.blocks, reader.icons);
+  attachHeadersAndIcons(reader.blocks, reader.icons);
   return reader;
 }
 

@@ -25,11 +25,11 @@ export function iconOf(element, visibility) {
   if (nearest(element, "a[href], button, summary")) return null;
   const signs = `${hintsOf(element)} ${drawnText(element, "::before")}`;
   const shape = SHAPES.find(([, pattern]) => pattern.test(signs))?.[0];
-  const label = pictureName(element) || spokenBeside(element, visibility) || shape;
+  const label = pictureName(element) || findScreenReaderLabel(element, visibility) || shape;
   return label ? { element, rect, label } : null;
 }
 
-function spokenBeside(icon, visibility) {
+function findScreenReaderLabel(icon, visibility) {
   const text = [icon.nextElementSibling, icon.previousElementSibling].find(
     (beside) => beside && visibility.of(beside) && !hasRoom(visibility, beside),
   );
@@ -42,7 +42,7 @@ function hasRoom(visibility, element) {
 }
 
 // Gives each cell the blocks that head its row and column, and each icon to the text it is about.
-export function relate(blocks, icons) {
+export function attachHeadersAndIcons(blocks, icons) {
   const firstIn = new Map();
   blocks.forEach((block, index) => {
     if (!block.cell) return;

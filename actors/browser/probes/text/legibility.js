@@ -86,7 +86,7 @@ export function recordWords(verdicts) {
       settleWord(word, verdicts[at]);
       continue;
     }
-    // It may show at another scroll position. Words on the first one's line move with that.
+    // It may show at another scroll position. Words on the first word's line share its positions.
     const isInStep = word !== first && Math.abs(word.rect.top - first.rect.top) < word.size;
     const isAllCovered = bars.some((rect) => area(rect) > 0.9 * area(screenRect()));
     if (isInStep) word.stops = [...first.stops];

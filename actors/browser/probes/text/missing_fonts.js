@@ -1,4 +1,4 @@
-// Finds the page's writing systems for which this machine has no font, and draws empty boxes.
+// Finds the page's writing systems for which this machine has no font, and so draws empty boxes.
 
 const SCRIPTS = {
   "Chinese or Japanese": /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u,

@@ -26,7 +26,7 @@ export function readText() {
   reading.isCounting = counting.some(({ node }) => visibility.sees(parentOf(node)));
   const omitted = [...covered, ...counting];
   if (omitted.length) leaveOut(omitted.map((run) => ({ ...run, how: "hidden" })));
-  return textRead();
+  return describeReadText();
 }
 
 // Reads overlays. `places` are indexes into the list that `findOverlays` last returned.
@@ -42,7 +42,7 @@ export function readOverlayText(places) {
     doubtful: [],
     covered: new Set(),
   };
-  return textRead();
+  return describeReadText();
 }
 
 export function beginReadingPixels(wanted) {
@@ -56,7 +56,7 @@ export function applyLegibility() {
   const words = endLegibility();
   if (!words.length) return null;
   leaveOut(words);
-  return textRead();
+  return describeReadText();
 }
 
 // Reads the page again, now that these parts of text nodes are known to be hidden or struck.
@@ -72,7 +72,7 @@ function leaveOut(parts) {
   reading.reader = readBlocks(reading.visibility, undefined, obscured);
 }
 
-function textRead() {
+function describeReadText() {
   const scroller = mainScroller();
   const origin = pageOf(scroller).isDocument ? 0 : scroller.getBoundingClientRect().top;
   const { blocks, truncated } = reading.reader;
