@@ -1,4 +1,4 @@
-"""Reads one page or PDF for a snapshot, unless it is as an earlier crawl found it."""
+"""Reads one page or PDF for a snapshot, unless it has not changed since an earlier crawl."""
 
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -61,7 +61,10 @@ def _prepare_links(transport: Transport, content: PageContent) -> tuple[PageLink
 
 
 def _describe_version(response: Response) -> PageVersion:
-    """A time has whole seconds, so it cannot vouch for a page that changed in this very second."""
+    """Returns what a later crawl needs for a conditional request.
+
+    Last-Modified is left out if it is the current second, since the page may change again in it.
+    """
     modified, is_past = response.header("last-modified"), False
     with suppress(ValueError, TypeError):
         is_past = parsedate_to_datetime(modified) < parsedate_to_datetime(response.header("date"))

@@ -45,5 +45,5 @@ class OriginRules:
         elif response.status == 200 and response.body.lstrip()[:1] != b"<":
             self.robots_text = response.text()
             self.robots = await anyio.to_thread.run_sync(Robots, self.robots_text)
-            if response.url.origin != FOLDER_ORIGIN:  # A folder has no server to spare.
+            if response.url.origin != FOLDER_ORIGIN:  # A folder has no server to overload.
                 self.rate_limit.slow_to(self.robots.delay(user_agent.TOKEN))

@@ -19,7 +19,7 @@ _SHORTEST_KEY = 6  # A local server accepts a dummy key such as "x", which any r
 
 
 async def send_request(client: ServiceClient, endpoint: Endpoint, sent: ModelRequest) -> Completion:
-    """Sends the request once. A failure is returned."""
+    """Sends the request once. A failure is returned as a completion with an `error`."""
     path, body = build_request(endpoint, sent)
     base, mark, query = endpoint.url.partition("?")
     headers = {"content-type": "application/json"}
@@ -54,7 +54,7 @@ def _describe_refusal(status: int, raw: str) -> Completion:
 
 
 def _read_wait(header: str) -> float | None:
-    """`Retry-After` has a number of seconds or a date."""
+    """Returns the seconds that a `Retry-After` header asks for, as a number or as a date."""
     if header.replace(".", "", 1).isdecimal():
         return float(header)
     with suppress(ValueError, TypeError):

@@ -134,7 +134,10 @@ def _build_request(request: CallModel, adapted: tuple[str, ...], retries: int) -
 
 
 def _choose_adaptation(completion: Completion, sent: ModelRequest) -> str | None:
-    """An unexplained refusal blames the pictures, because some text-only servers give no reason."""
+    """Returns the change to try next, if there is one.
+
+    After an unexplained refusal the pictures are dropped, as some text-only servers give no reason.
+    """
     if completion.text is not None or completion.status == 429:
         return None
     adaptation = find_adaptation(completion, sent)

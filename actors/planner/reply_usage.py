@@ -60,7 +60,7 @@ def read_usage(given: object) -> Completion:
 
 
 def _count_output(used: _Usage, read: int | None) -> int | None:
-    """Some providers charge for thinking, and count it only in the total or in the details."""
+    """Counts the output with its reasoning, which some providers give only in other fields."""
     written = used.output_tokens if used.completion_tokens is None else used.completion_tokens
     if written is None:
         return None
@@ -71,7 +71,7 @@ def _count_output(used: _Usage, read: int | None) -> int | None:
 
 
 def _sum_cost(used: _Usage) -> float | None:
-    """With the operator's own key, OpenRouter's cost is only its fee."""
+    """Returns the whole cost. With the operator's own key, OpenRouter's `cost` is only its fee."""
     cost = used.cost.total_cost if isinstance(used.cost, _Details) else used.cost
     if not used.is_byok:
         return cost

@@ -143,7 +143,7 @@ class Store:
         return None
 
     def _save_part(self, folder: RunFolder, request: m.PutPart) -> object:
-        """A rescan's pictures are mostly those of the scan before it, and are stored once."""
+        """Saves a part. A picture that the previous scan also has is linked, and not copied."""
         with ExitStack() as stack:
             earlier = None
             with suppress(Problem, OSError, apsw.Error):  # Sharing only saves space.

@@ -20,7 +20,7 @@ class FailingTest(Struct, frozen=True):
     title: str
     outcome: Outcome
     detail: str
-    is_new: bool  # Its last result was another.
+    is_new: bool  # The test's previous result had a different outcome.
 
 
 class MonitorResult(ToolResult, frozen=True, kw_only=True):

@@ -38,7 +38,7 @@ class ListedFinding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     change: str = ""
     first_seen: str
     last_seen: str
-    source_run: str  # the last that raised it
+    source_run: str  # The last run that raised it.
     times_returned: int = 0
     original_title: str | UnsetType = UNSET
     revisions: tuple[FindingEdit, ...] = ()
@@ -98,7 +98,7 @@ class ClientNamed(ToolResult, frozen=True, kw_only=True):
 
 class SiteRow(Struct, frozen=True):
     site: str
-    name: str  # the client's, or else the business's
+    name: str  # The client's name, or else the business's.
     goal: str | None
     last_review: RunListing | None
     report_path: str | None

@@ -31,7 +31,7 @@ class Pruned(ToolResult, frozen=True, kw_only=True):
 
 
 class Export(ToolResult, frozen=True, kw_only=True):
-    """The front end writes the file. Only what it sends to the daemon has a size limit."""
+    """An exported file, which the front end writes. A reply has no size limit."""
 
     run_id: OfRun
     name: Annotated[str, about("A name for the file.")]

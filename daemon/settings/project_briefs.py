@@ -1,7 +1,8 @@
 """Adds a project's VERIFIER.yml and VERIFIER.md files to the operator's own verifiers.
 
-Whoever can commit to the project wrote them. So they can only add, and a file with a mistake is
-left out with a note, since refusing the review would let the project turn the verifiers off.
+Anyone who can commit to the project can write them, so they can only add to the operator's. A file
+with a mistake is left out with a note, since refusing the review would let the project turn the
+verifiers off.
 """
 
 from pathlib import Path

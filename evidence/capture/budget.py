@@ -61,8 +61,8 @@ class Amounts(Struct, frozen=True):
 
 _MIB = 1024 * 1024
 
-# A scan sets the second aside for its AI answers' sources and competitors, but only if that leaves
-# the first for the site itself. The default limits are the sum of the two.
+# A scan sets ANSWERS_SHARE aside for its AI answers' sources and competitors, but only if that
+# leaves SITE_SHARE for the site itself. The default limits are the sum of the two.
 SITE_SHARE = Amounts(requests=1500, body_bytes=128 * _MIB, image_bytes=12 * _MIB)
 ANSWERS_SHARE = Amounts(requests=800, body_bytes=128 * _MIB, image_bytes=6 * _MIB)
 
@@ -128,7 +128,7 @@ class Budget:
         return lease
 
     def share(self, wanted: Amounts) -> "Budget":
-        """Reserves as much of `wanted` as is left, for good, as a budget within this one.
+        """Permanently reserves as much of `wanted` as is left, as a budget within this one.
 
         What the share spends counts here too. A share that runs out does not exhaust this budget.
         """

@@ -9,7 +9,7 @@ MAX_NODES = 500_000
 # A parser's time grows with the square of a page's depth: about a second, at this many tags.
 _MOST_CHEAP_TAGS = 12_000
 _MOST_CHEAP_CHARACTERS = 2_000_000
-_MOST_COPIED_BYTES = 64 * 1024 * 1024  # bytes
+_MOST_COPIED_BYTES = 64 * 1024 * 1024
 _NODE_BYTES = 200  # measured in Lexbor, for an element or an attribute
 _MOST_REOPENED = 3  # the most identical tags that a parser reopens
 
@@ -49,7 +49,7 @@ def is_cheap_to_parse(html: str) -> bool:
         return False
     left_open: Counter[tuple[str, str]] = Counter()
     for name, attributes, closing in _FORMATTING.findall(html):
-        if "<" in attributes:  # this may be in a comment, and have swallowed real tags
+        if "<" in attributes:  # The match may begin in a comment, and so hide real tags.
             return False
         if not closing:
             left_open[name.lower(), attributes] += 1

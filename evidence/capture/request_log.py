@@ -12,7 +12,7 @@ from evident.evidence.audience import ClientSees, Public
 MAX_EVENTS = 640
 MAX_URL = 2048
 RequestState = Literal["fetched", "cached", "refused", "failed", "interrupted"]
-FOLDER_NOT_NAMED = "folder_not_named"  # the code for what a file target may not read
+FOLDER_NOT_NAMED = "folder_not_named"  # A file target may not read what was asked for.
 NOT_LOADED = "It was not loaded."
 _ORDINARY = ("fetched", "cached")
 

@@ -8,7 +8,7 @@ from evident.evidence.audience import ClientSees, Diagnostic, Private, Public
 from evident.evidence.capture.step import Hop, Transfer
 from evident.evidence.errors import Fault
 
-# Runs of release 0.1.0 have "answers" for both of the first two.
+# Runs of release 0.1.0 have "answers" in place of both "search" and "user_fetch".
 CrawlerPurpose = Literal["search", "user_fetch", "training", "answers"]
 
 

@@ -24,7 +24,7 @@ CHOICE_KINDS: frozenset[ControlKind] = frozenset(
 )
 IN_A_FORM = "part of a form"  # This is one reason why a control is barred.
 STILL_LOADING = "the page was still loading when it was read"  # This is an entry of `degraded`.
-FRAME_SEPARATOR = " |> "  # In a selector, it parts a frame's own from that of what is inside it.
+FRAME_SEPARATOR = " |> "  # It goes between a frame's selector and a selector inside the frame.
 
 
 class Box(Struct, frozen=True):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from evident.evidence.capture.step import Head
 
 _DEEPEST = 12
-# What is under these is about something else than the page's own offer.
+# The values under these keys are not about the page's own offer.
 _OTHER_THINGS = frozenset({
     "shippingDetails", "shippingRate", "hasMerchantReturnPolicy", "isRelatedTo", "isSimilarTo",
     "isAccessoryOrSparePartFor", "isConsumableFor", "itemListElement", "review", "addOn",

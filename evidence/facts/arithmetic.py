@@ -1,4 +1,4 @@
-"""Checks what a site's own figures and the calendar must agree with."""
+"""Checks a site's claimed savings against its prices, and its dates against the calendar."""
 
 import re
 from collections import defaultdict
@@ -37,7 +37,7 @@ class _Billing(NamedTuple):
 
     @property
     def saving(self) -> Decimal:
-        """In percent of the monthly price."""
+        """The saving from paying annually, in percent of the monthly price."""
         each_month = self.annual.value.low / (12 if self.annual.value.period == "year" else 1)
         return 100 * (1 - each_month / self.monthly.value.low)
 
@@ -103,7 +103,10 @@ def check_reductions(sentences: Sequence[Sentence], items: ItemIndex) -> Iterato
 
 
 def _list_old_and_new(sentence: Sentence, items: ItemIndex) -> list[Statement]:
-    """Returns the sentence's prices, highest first. A lone one gains that of the item it names."""
+    """Returns the sentence's prices, highest first.
+
+    If it has only one and claims a saving, the listed price of the item that it names is added.
+    """
     whole = replace_fields(sentence, passage=replace(sentence.passage, crossed=()))
     found = [Statement(whole, v, "") for v in whole.values if v.kind == "price" and v.low]
     if len(found) == 1 and _find_claimed_saving(sentence):
@@ -119,7 +122,7 @@ def _list_old_and_new(sentence: Sentence, items: ItemIndex) -> list[Statement]:
 
 
 def check_dates(sentences: Sequence[Sentence], today: date) -> Iterator[Contradiction]:
-    """Only a date with its year can be checked."""
+    """Finds wrong weekdays and expired offers. Only a date with its year can be checked."""
     for sentence in sentences:
         if not any(value.kind == "date" for value in sentence.values) or not sentence.is_current:
             continue

@@ -82,7 +82,10 @@ class SiteStatements:
         return list(dict.fromkeys(texts))
 
     def find_contradictions(self, similarity: Similarity, today: date) -> list[Contradiction]:
-        """Returns one for each subject and each sentence, with what costs a buyer most first."""
+        """Returns the contradictions, with those that could cost a buyer most first.
+
+        A subject or a sentence is reported only once by each rule.
+        """
         found = (
             *prices.compare_prices(self.prices),
             *prices.check_starting_prices(self._listed, self._sentences, self._items),
@@ -118,7 +121,7 @@ class SiteStatements:
 
 
 def _list_own_names(pages: Sequence[PageWithContent], language: str) -> set[str]:
-    """Returns the capitalised words that limit nothing: the site's name, months and weekdays."""
+    """Returns the capitalised words that are not conditions: the site's name and date words."""
     titles = [set(split_words(content.title)) for _, content in pages if content.title]
     uses = Counter(word for title in titles for word in title)
     calendar = load_calendar(language)

@@ -83,7 +83,10 @@ def _read_feature(sentence: Sentence) -> tuple[str, str]:
 def _list_contrary_features(
     claim: Sentence, features: Sequence[Statement], items: ItemIndex
 ) -> Iterator[tuple[Statement, str]]:
-    """Yields what the sentence would contradict if it were about it, and what it says of that."""
+    """Yields each listed feature that the sentence may contradict, with what the sentence says.
+
+    The caller decides whether the sentence is about that feature.
+    """
     if not (_ONLY.search(claim.folded) or _INCLUDED.search(claim.folded)):
         return
     mentions = items.find_mentions(claim)
@@ -97,7 +100,7 @@ def _list_contrary_features(
     is_short = len(split_words(claim.text)) <= _LONGEST_CLAIM
     for listed in (each for each in features if each.sentence.passage != claim.passage):
         if is_only and not is_denied:
-            # A dearer plan is taken to have everything that a cheaper one has.
+            # A more expensive plan is taken to have everything that a cheaper one has.
             if (
                 listed.value.low
                 and items.prices[listed.item].value.low < items.prices[key].value.low

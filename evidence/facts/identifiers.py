@@ -41,7 +41,7 @@ _SUBJECTS: dict[FactKind, str] = {
 
 
 def list_identifiers(sentences: Sequence[Sentence]) -> Iterator[Statement]:
-    """The unit of each value is the identifier itself, in a standard form."""
+    """Yields a statement for each identifier. Its value's `unit` is its standard form."""
     for sentence in sentences:
         if sentence.page.kind == "article" or not sentence.is_current:
             continue
@@ -66,7 +66,7 @@ def compare_identifiers(statements: Sequence[Statement]) -> Iterator[Contradicti
 
 
 def _locate(statement: Statement) -> object:
-    """Returns what it is listed in: a branch's details fill a section, and mailboxes a passage."""
+    """Returns the list that it is in: its passage for an email address, or else its section."""
     if statement.sentence.source != "page":
         return None
     return statement.sentence.passage if statement.value.kind == "email" else statement.section
@@ -85,7 +85,7 @@ def _find_identifiers(sentence: Sentence) -> Iterator[tuple[FactKind, str, int, 
 
 
 def _find_phones(folded: str, language: str) -> Iterator[tuple[FactKind, str, int, int]]:
-    """A mistyped number may be invalid, so any that is of a possible length counts."""
+    """Yields the phone numbers. A mistyped one may be invalid, so only its length is checked."""
     region = get_global("likely_subtags").get(language, "US").rpartition("_")[2]
     for country in dict.fromkeys((region, "GB")):
         found = list(
@@ -98,7 +98,7 @@ def _find_phones(folded: str, language: str) -> Iterator[tuple[FactKind, str, in
             is_date = _DATE.search(each.raw_string)
             if len(digits) >= 8 and is_grouped and not (is_labelled or is_date):
                 yield "phone", digits[-9:], each.start, each.end
-        # In America, Bristol's "0117" starts a call abroad, which leaves too few digits.
+        # Read as American, the British "0117 …" is a call abroad with too few digits.
         if any(len(str(each.number.national_number)) >= 8 for each in found):
             return
 

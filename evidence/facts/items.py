@@ -75,7 +75,7 @@ def list_prices(sentences: Sequence[Sentence]) -> Iterator[Statement]:
 
 
 def name_item(text: str) -> NamedItem | None:
-    """Two names have one key if they have the same words, in any order."""
+    """Reads a text as an item's name. Names with the same words, in any order, share a key."""
     name = re.sub(r"^\d+[.)] ", "", text).strip(" :-–—=|·•(*")
     name = re.sub(rf"(?i)[ -](?:{_KIND}|most popular|recommended)$", "", name)
     spelled = split_words(spell_with_digits(fold(name)))
@@ -91,14 +91,17 @@ class ItemIndex:
 
     def __init__(self, listed: Sequence[Statement]) -> None:
         own = [s for s in listed if s.sentence.page.kind != "article"][:_MOST_ITEMS]
-        self.prices = {s.item: s for s in reversed(own)}  # Each item's first.
+        self.prices = {s.item: s for s in reversed(own)}  # It has each item's first price.
         self._by_name = {fold(s.name): NamedItem(s.item, s.name) for s in own}
         names = "|".join(map(re.escape, sorted(self._by_name, key=len, reverse=True))) or "(?!)"
         self._pattern = re.compile(rf"(?<![\w-])({names})(?!\w)([ -](?:{_KIND})\b)?")
         self.words = {word for name in self._by_name for word in split_words(name)}
 
     def find_mentions(self, sentence: Sentence) -> list[ItemMention]:
-        """A name of one word needs a capital or the word "plan", since "your team" is no plan."""
+        """Finds the items that a sentence names.
+
+        A name of one word needs a capital or the word "plan", since "your team" is not a plan.
+        """
         return [
             ItemMention(self._by_name[found[1]], *found.span())
             for found in self._pattern.finditer(sentence.folded)

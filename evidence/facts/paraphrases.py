@@ -1,7 +1,8 @@
 """Finds a statement on any subject whose value differs from that of the statement most like it.
 
-Most such pairs are about two things, so the rest of the site must bear the pair out: nothing like
-it agrees with the odd value, and nothing as like it has a third one.
+Most such pairs are about two different things, so the rest of the site must confirm the conflict.
+No similar statement may agree with the odd value, and none that is nearly as similar as the pair
+may give a third value.
 """
 
 import math
@@ -36,7 +37,7 @@ _MOST_RATIO = 5
 # Likeness is the cosine of two contexts plus their share of rare words, so it is at most 2.
 _LEAST_SHARED = 0.13
 _SAME_SUBJECT = 0.98
-_FOR_EACH_REPEAT = 0.02  # A value that the site repeats is surer to be the usual one.
+_FOR_EACH_REPEAT = 0.02  # A value that the site repeats is more likely to be the usual one.
 _OFTEN = 5
 _RELATED = 0.6
 _SUPPORTING = 0.45
@@ -63,7 +64,7 @@ _FILLER = STOP_WORDS | set(
 class _DistinctStatement:
     statement: Statement
     stems: frozenset[str]
-    times: int = 0  # that the site has these same words
+    times: int = 0  # how often the site has these same words
 
 
 class _Neighbour(NamedTuple):
@@ -150,7 +151,7 @@ def name_subject(statement: Statement) -> str:
 
 
 def _read_context(sentence: Sentence, value: Value) -> str:
-    """A cell or a short line says little by itself, so its labels come before it."""
+    """Returns the words around a value. A cell or a short line gets its labels too."""
     before, after = sentence.show(0, value.start), sentence.show(value.end, None)
     around = f"{before[-_AROUND:]} … {after[:_AROUND]}".strip(" .")
     if sentence.column:
@@ -223,7 +224,7 @@ def _is_same(one: Value, other: Value) -> bool:
 
 
 def _differ_in_another_value(one: Statement, other: Statement) -> bool:
-    """ "$9 for 2 people" and "$15 for 4 people" are two offers."""
+    """Tells whether they are two offers, as "$9 for 2 people" and "$15 for 4 people" are."""
     ours, theirs = ([v for v in s.sentence.values if v != s.value] for s in (one, other))
     comparable = [(a, b) for a in ours for b in theirs if (a.kind, a.unit) == (b.kind, b.unit)]
     return bool(comparable) and not any(a.agrees_with(b) for a, b in comparable)

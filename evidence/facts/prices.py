@@ -132,7 +132,9 @@ def check_own_pages(
 
 def _find_starting_price(sentence: Sentence) -> Value | None:
     is_own = sentence.is_current and sentence.page.kind != "article"
-    is_own &= sentence.source == "page" or sentence.page.kind != "pricing"  # Another rule has that.
+    is_own &= (
+        sentence.source == "page" or sentence.page.kind != "pricing"
+    )  # Another rule checks it.
     if not (is_own and (start := _STARTS_AT.search(sentence.folded))) or find_conditions(
         sentence.text
     ):
@@ -173,7 +175,7 @@ def _disagree(
 
 
 def _is_shared_name(one: Statement, group: Sequence[Statement]) -> bool:
-    """A name with two prices on the same terms, on one page, is a brand that products share."""
+    """Tells whether products share the name: one page gives it two prices on equal terms."""
     return any(
         (s.page, s.conditions, s.value.period) == (one.page, one.conditions, one.value.period)
         and not s.value.agrees_with(one.value)
@@ -182,7 +184,10 @@ def _is_shared_name(one: Statement, group: Sequence[Statement]) -> bool:
 
 
 def _are_same_list(one: Statement, other: Statement, every: Sequence[Statement]) -> bool:
-    """One page repeats an item for each season or size, and its other items then differ too."""
+    """Tells whether two prices on one page come from two copies of the same list.
+
+    A page may also have a list for each season or size, but then its other items differ too.
+    """
     is_apart = one.sentence.passage != other.sentence.passage and not one.sentence.column
     return is_apart and _count_shared(one, other, every, across_page=False) > 0
 

@@ -48,7 +48,7 @@ class Sentence:
 
     @cached_property
     def folded(self) -> str:
-        """What is struck through is blanked out, so that every offset still holds."""
+        """The folded text. Struck parts are blanked out, which keeps every offset valid."""
         folded = fold(self.text)
         for struck in map(fold, self.passage.crossed if not self.is_crossed else ()):
             folded = folded.replace(struck, "~" * len(struck), 1)
@@ -68,7 +68,7 @@ class Sentence:
 
     @cached_property
     def is_current(self) -> bool:
-        """Whether it says what holds now, as a question, an example or a past offer does not."""
+        """Whether it states what is true now, and is not a question, an example or a past offer."""
         return not (self.text.endswith("?") or self.is_crossed or _NOT_CURRENT.search(self.folded))
 
     @cached_property
@@ -90,7 +90,7 @@ class Sentence:
 
 
 def list_sentences(pages: Iterable[PageWithContent], language: str) -> list[Sentence]:
-    """Customers' reviews are left out, since they are not the site's own statements."""
+    """Returns the site's sentences, without customers' reviews, which are not its own words."""
     sentences: list[Sentence] = []
     passages = 0
     for listed, content in pages:
@@ -113,7 +113,7 @@ def list_sentences(pages: Iterable[PageWithContent], language: str) -> list[Sent
 
 
 def _is_manual(page: ListedPage, content: PageContent) -> bool:
-    """A long page with hardly a price, such as a reference manual's, is read as an article is."""
+    """Tells whether the page is long and has few prices, so that it is read like an article."""
     is_long = sum(len(passage.text) for passage in content.passages) > _LONG_PAGE
     is_other = page.kind == "other" and page.clicks != 0 and not content.is_pdf
     return is_long and is_other and sum(map(_has_price, content.passages)) < _FEW_PRICES

@@ -98,7 +98,7 @@ def check_remembered(stated: SiteStatements, text: str) -> tuple[list[Statement]
 
 
 def _tells_plans_apart(feature: Sequence[Statement]) -> bool:
-    """A line that only describes a product is no fact to compare."""
+    """Tells whether the feature is on a pricing page, or some plan lacks it."""
     return any(each.sentence.page.kind == "pricing" or not each.value.low for each in feature)
 
 
@@ -116,7 +116,7 @@ def _list_declared_prices(
 
 
 def _list_distinct(values: Iterable[StatedValue]) -> tuple[StatedValue, ...]:
-    """Every value keeps its first place, however many pages repeat another."""
+    """Removes repeats and limits the list. The first place of each value is kept first."""
     distinct = list(dict.fromkeys(values))
     firsts = {each.value: each for each in reversed(distinct)}
     kept = set([*firsts.values(), *distinct][:_MOST_PLACES])

@@ -55,8 +55,8 @@ class Statement:
     conditions: frozenset[str] = frozenset()
     item: str = ""  # the key of the plan or product that it is limited to
     is_listed: bool = False  # It is on a card or in a price list, and not in prose.
-    name: str = ""  # of its item, if it is a price
-    said: str = ""  # its value in words, if that is no part of the sentence
+    name: str = ""  # its item's name, if it is a price
+    said: str = ""  # its value in words, if the sentence does not have them
 
     @cached_property
     def shown(self) -> str:
@@ -101,7 +101,7 @@ def find_names(
 
 
 def are_on_own_pages(one: Statement, other: Statement) -> bool:
-    """On the pages of two products, "Lasts 10 hours" is about two things."""
+    """Tells whether they are on two products' pages, where the same words mean two things."""
     pages = one.sentence.page, other.sentence.page
     is_general = any(
         page.kind in FOR_THE_WHOLE_SITE or (page.clicks, page.kind) == (0, "other")

@@ -49,7 +49,7 @@ _ANOTHER_COUNT = re.compile(
 def list_terms(
     sentences: Sequence[Sentence], items: ItemIndex, known: set[str]
 ) -> Iterator[Statement]:
-    """Articles are left out, since their figures are mostly about other things."""
+    """Yields the terms and limits. Articles are skipped, as they are mostly on other things."""
     for sentence in sentences:
         if sentence.page.kind in ("article", "privacy") or not sentence.is_current:
             continue
@@ -130,7 +130,7 @@ def _disagree(one: Statement, other: Statement, group: Sequence[Statement]) -> b
 
 
 def _list_implied_terms(sentence: Sentence, items: ItemIndex) -> Iterator[Statement]:
-    """Yields what words with no figure state, as "cancel any time" does of the minimum term."""
+    """Yields the terms that have no figure, such as the minimum term in "cancel any time"."""
     for name, (pattern, kind, unit, low, high) in IMPLIED.items():
         if found := pattern.search(sentence.folded):
             value, owner = (
@@ -153,7 +153,7 @@ def _list_implied_terms(sentence: Sentence, items: ItemIndex) -> Iterator[Statem
 
 
 def _find_subject(sentence: Sentence, value: Value) -> KnownSubject | None:
-    """The cue is in the sentence, or else in the label or question that it stands under."""
+    """Finds the value's subject by a cue in its sentence, or in the label or question above."""
     alike = [each for each in sentence.values if each.kind == value.kind]
     label = sentence.before if sentence.column or len(sentence.text) < 30 else ""
     above = fold(label or (sentence.heading if len(sentence.heading.split()) <= 8 else ""))
@@ -197,12 +197,12 @@ def _list_conditions(
 
 
 def _read_label(sentence: Sentence) -> str:
-    """The home page's heading is left out, since it names the whole business."""
+    """Returns the sentence's heading, except on the home page, where that names the business."""
     return fold(sentence.heading) if sentence.page.clicks != 0 else ""
 
 
 def _read_bare_count(sentence: Sentence) -> list[Value]:
-    """A cell that has only a number counts what its row names."""
+    """Reads a cell that has only a number as a count of what its row names."""
     count = sentence.column and _BARE_COUNT.fullmatch(sentence.folded)
     words = [word for word in split_words(sentence.before) if word not in STOP_WORDS]
     if not (count and words):

@@ -62,7 +62,7 @@ def find_times_in(folded: str, language: str) -> Iterator[Value]:
 
 
 def find_dates(folded: str, language: str) -> Iterator[StatedDate]:
-    """A date in figures alone is left out, since its order depends on the writer."""
+    """Yields the dates that name their month. In 3/4/2026 the order of the parts is unknown."""
     calendar, patterns = load_calendar(language), _compile(language)
     for found in patterns.date.finditer(folded):
         month = calendar.months[found["month"] or found["month_first"]]

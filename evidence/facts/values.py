@@ -24,7 +24,10 @@ class Value(NamedTuple):
     period: str = ""  # of a price, or the unit in which a period was written
 
     def agrees_with(self, other: "Value") -> bool:
-        """A range agrees with what is in it, 4 weeks with a month, and 5 business days with 7."""
+        """Tells whether two values may mean the same.
+
+        A range agrees with what is in it, 4 weeks with a month, and 5 business days with 7 days.
+        """
         is_rounded = self.kind == "period" and {self.period, other.period} & {"month", "year"}
         margin = Decimal("1.08") if is_rounded and self.period != other.period else 1
         if (self.period == "business day") != (other.period == "business day"):
@@ -156,7 +159,7 @@ def _find_periods(folded: str, *, with_figures: bool = True) -> Iterator[Value]:
 
 
 def _find_counts(folded: str) -> Iterator[Value]:
-    """What is counted is the first plural, as in "5 recent versions", or else the next word."""
+    """Yields counts, such as "5 recent versions". The unit is the first plural or next word."""
     for found in _COUNT.finditer(folded):
         words = list(re.finditer("[a-z]+", found["words"]))
         is_article = _NUMBER_WORDS.get(found["low"]) == 1

@@ -20,11 +20,11 @@ _IN_WORDS: dict[LeftOutReason, str] = {
     "time_limit": "not reached in time",
     "budget": "over the budget of requests or bytes",
 }
-# With these, pages that a buyer can read were missed, and not just the least promising.
+# These reasons may leave out any page, while the page limit leaves out only the least promising.
 _INVOLUNTARY = (
     "robots_txt", "error", "unreadable", "needs_scripts", "blocked", "time_limit", "budget",
 )  # fmt: skip
-# If all pages of such a kind were lost in this way, the answers were probably lost with them.
+# If every page of one of these kinds was left out for that reason, answers were probably missed.
 _NEEDED: dict[LeftOutReason, tuple[PageKind, ...]] = {
     "blocked": ("pricing", "terms", "help"),
     "error": ("pricing",),
@@ -39,7 +39,7 @@ def count_coverage(
     left_out: Iterable[LeftOutReason],
     unread_kinds: Collection[tuple[LeftOutReason, PageKind]] = (),
 ) -> Coverage:
-    """`unread_kinds` has the kinds of which no page was read, each with a reason."""
+    """Builds the coverage. `unread_kinds` has the kinds with no page read, each with a reason."""
     reasons = Counter(left_out)
     listed = tuple(
         LeftOut(why, number, tuple(k for k in _NEEDED.get(why, ()) if (why, k) in unread_kinds))

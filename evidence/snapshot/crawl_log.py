@@ -30,7 +30,7 @@ class _ReadPage(NamedTuple):
 
 
 class CrawlLog:
-    """Pages are known by their keys. An alias is another address of the same page."""
+    """Records a crawl's pages by their keys. An alias is another address of the same page."""
 
     def __init__(self, entry: str, found: Mapping[str, QueuedPage]) -> None:
         self.cut_short: list[str] = []  # The pages of which only the start was read.
@@ -40,7 +40,7 @@ class CrawlLog:
         self._left_out: dict[str, LeftOutReason] = {}
         self._aliases: dict[str, str] = {}
         self._first_with_body: dict[str, str] = {}
-        # Each link's cost in clicks, which a frame lacks.
+        # Each link costs one click, and a frame costs none.
         self._links: dict[str, dict[str, int]] = {}
         self._framed_by: dict[str, str] = {}
 
@@ -99,7 +99,10 @@ class CrawlLog:
         return [thin[key] for key in own if self._kind(key) in ("pricing", "help")][:_MOST_THIN]
 
     def list_pages(self, rendered: Mapping[str, str]) -> tuple[ListedPage, ...]:
-        """`rendered` has, by address, the document with the text that only the browser showed."""
+        """Lists the pages, with those that matter most to a buyer first.
+
+        `rendered` has, by address, the document with the text that only the browser showed.
+        """
         clicks = self._count_clicks()
         documents = [*((p.url, p.document) for p in self._read.values()), *rendered.items()]
         pages = (
@@ -114,7 +117,7 @@ class CrawlLog:
     def measure_coverage(
         self, rendered: Collection[str], repeats: Collection[str], unreached: LeftOutReason
     ) -> Coverage:
-        """`unreached` is the reason for the pages that were found and never requested."""
+        """Counts the pages. `unreached` is why some were found and never requested."""
         shown = {self._resolve(page_key(url)) for url in rendered}
         scripted = set(map(page_key, self.list_script_pages()))
         read, lost = list[PageKind](), list[tuple[LeftOutReason, PageKind]]()

@@ -42,7 +42,7 @@ class QueuedPage:
     url: str
     kind: PageKind
     depth: int
-    crowding: float  # what it loses to the pages of its section that were found before it
+    crowding: float  # a penalty that grows with the number of earlier pages in its section
     priority: float = -math.inf
     follows_repeats: bool = True
     is_taken: bool = False

@@ -55,7 +55,7 @@ def is_card(passage: Passage) -> bool:
 
 def _cut_section(section: Section) -> Iterator[Passage]:
     headings, title, blocks = section
-    if title and is_price(title):  # It answers for itself, as "Starter: $9" does.
+    if title and is_price(title):  # A heading such as "Starter: $9" is content too.
         blocks = [title, *blocks]
         title = None
     if title and not blocks:
@@ -70,13 +70,13 @@ def _cut_section(section: Section) -> Iterator[Passage]:
 
 
 def _needs_name(group: list[TextBlock], title: TextBlock) -> bool:
-    """A card or a list is quoted with its heading, and a paragraph by itself."""
+    """Tells whether the group is a card or a list, which is quoted with its heading."""
     is_list = len(group) > 1 and title.level > 1
     return (is_list or is_bare_price(group[0])) and _fits([title, *group])
 
 
 def _split_off_buttons(groups: Iterable[list[TextBlock]]) -> Iterator[list[TextBlock]]:
-    """Parts a closing "Learn more" from the text before it."""
+    """Separates a closing "Learn more" from the text before it."""
     for group in groups:
         end = len(group) - len(list(takewhile(_is_bare_link, reversed(group))))
         yield from filter(None, (group[:end], group[end:]))

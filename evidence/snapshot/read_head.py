@@ -18,7 +18,7 @@ _JSON_LD = re.compile(
 
 
 def read_head(tree: LexborHTMLParser, html: str, base: str) -> Head:
-    """`tree` has lost its scripts, so the JSON-LD is taken from `html`."""
+    """Reads the declarations. `tree` has no scripts, so the JSON-LD is taken from `html`."""
 
     def list_contents(*names: str) -> list[str]:
         metas = tree.css(", ".join(f"meta[name={name} i]" for name in names))

@@ -112,7 +112,7 @@ class SitePage(Struct, frozen=True):
 
 
 class ListedPage(Struct, frozen=True, omit_defaults=True):
-    """A page in a snapshot. One that was rendered is listed again, for the text that that added."""
+    """A page in a snapshot. A rendered page is listed again, with the text that it gained."""
 
     url: Public[str]
     document: Public[str]  # the hash by which the store keeps its content

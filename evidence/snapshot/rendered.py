@@ -65,7 +65,7 @@ def join_source_text(content: PageContent) -> str:
 
 
 def has_repeating_variants(url: str, steps: Sequence[Step]) -> bool:
-    """Tells whether the same page, with the last two other queries, drew next to nothing new."""
+    """Tells whether the page showed almost nothing new with its last two query strings."""
     seen: set[str] = set()
     added: dict[str, int] = {}
     for step in steps if parse(url).query else ():

@@ -86,7 +86,7 @@ def _attach_crosses(page: Sequence[TextBlock]) -> list[TextBlock]:
 
 
 def _find_level(block: TextBlock) -> int:
-    """Counts a question as a heading. A bare price or a paragraph is none, whatever its tag."""
+    """Returns its heading level. A question has one, and a bare price or a paragraph does not."""
     if block.row or block.zone == "menu" or len(block.text) > _LONGEST_HEADING:
         return 0
     if is_bare_price(block) or (is_price(block) and block.level == LABEL_LEVEL):
@@ -96,7 +96,11 @@ def _find_level(block: TextBlock) -> int:
 
 
 def _find_depth(heading: TextBlock, following: list[TextBlock], above: list[_OpenHeading]) -> int:
-    """A label ends with its own box, and the last of several small headings with their row."""
+    """Returns the depth of the container with which the heading's section ends.
+
+    A label's section ends with its own box. That of a small heading that follows one of the same
+    level ends with the container that holds them.
+    """
     if heading.level >= LABEL_LEVEL and following:
         return following[0].fork
     has_sibling = heading.level > 2 and any(other.level == heading.level for other in above)
@@ -124,7 +128,7 @@ def _may_be_card(blocks: list[TextBlock]) -> bool:
 
 
 def _name_card(blocks: list[TextBlock]) -> list[TextBlock]:
-    """The name is its first heading, since a badge such as "Most popular" may come before it."""
+    """Makes the card's first heading its name. A badge like "Most popular" may precede it."""
     opening = enumerate(takewhile(lambda block: not is_price(block), blocks[:3]))
     name = next((n for n, block in opening if 0 < block.level < LABEL_LEVEL), 0)
     inside = min(block.fork for block in blocks[1:])

@@ -32,8 +32,8 @@ class Dispute:
     site: Statement
     agreeing: list[Statement]  # the site's own statements that give the claim's value
     answers: set[tuple[int, int]] = field(default_factory=set)
-    cited: list[str] = field(default_factory=list)  # by those answers
-    cited_paths: set[str] = field(default_factory=set)  # those of them that are the site's own
+    cited: list[str] = field(default_factory=list)  # the URLs that those answers cite
+    cited_paths: set[str] = field(default_factory=set)  # the paths of the site's own among them
 
     def find_own_source(self) -> tuple[Statement | None, bool]:
         """Returns a page of the site that gives the claim's value, and whether it was cited."""
@@ -44,7 +44,7 @@ class Dispute:
 def find_disputes(
     prompts: Sequence[AnsweredPrompt], business: Business, stated: SiteStatements
 ) -> list[Dispute]:
-    """Returns one for each wrong value, with the most often given first."""
+    """Returns a dispute for each wrong value, starting with the one that most answers give."""
     disputes: dict[tuple[str, object], Dispute] = {}
     name = business.name
     for number, prompt in enumerate(prompts):
@@ -123,7 +123,7 @@ def _compare_bare_price(
 
 
 def _is_denied(claim: Statement) -> bool:
-    """Whether it is as in "has no 90-day guarantee". A yes or a no carries its own negation."""
+    """Tells whether a price or a period is negated, as in "has no 90-day guarantee"."""
     before = re.split(r"[,;:]| but | and ", claim.sentence.folded[: claim.value.start])[-1]
     return claim.value.kind in ("price", "period") and bool(NEGATION.search(before))
 
@@ -145,7 +145,7 @@ def _is_same_rate(one: Statement, other: Statement) -> bool:
 
 
 def _rank_page(statement: Statement) -> int:
-    """The pricing page has the most authority, and an article the least."""
+    """Ranks a statement's page by authority, from 0 for pricing to 2 for an article."""
     page, is_aside = statement.sentence.page, statement.sentence.source != "page"
     if page.kind == "article" or is_aside or statement.sentence.passage.pdf_page:
         return 2

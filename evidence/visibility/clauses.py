@@ -20,9 +20,10 @@ _STARTS_ITEM = re.compile(r"#{1,6} |\**\d+[.)] ")
 
 
 def list_own_clauses(text: str, name: str, others: Collection[str], prompt: str) -> Iterator[str]:
-    """A clause is about the brand that was named last, or else about the one in the prompt.
+    """Yields the clauses of an answer that are about the business called `name`.
 
-    Each heading and numbered item starts again from the subject of the text above the first one.
+    A clause is about the brand that was named last, or else about the one in the prompt. Each
+    heading and numbered item returns to the brand that the text had before the first of them.
     In a table with a brand over each column, only the business's own column counts.
     """
     is_own = has_phrase(name, prompt) and not any(has_phrase(other, prompt) for other in others)

@@ -79,7 +79,7 @@ class WrongClaim(Struct, frozen=True, kw_only=True):
 class TrendPoint(Struct, frozen=True):
     run_id: Public[str]
     created_at: Public[str]
-    searched: Public[int]  # answers
+    searched: Public[int]  # how many answers used a web search
     shares: tuple[BrandShare, ...]
 
 
@@ -97,5 +97,5 @@ class Visibility(Struct, frozen=True, kw_only=True):
 
     @property
     def answers(self) -> list[SampledAnswer]:
-        """Those that have a text."""
+        """The answers to all prompts, without those that failed."""
         return [answer for prompt in self.prompts for answer in prompt.answers if answer.text]

@@ -68,7 +68,7 @@ def mark_brands(
 
 
 def count_shares(prompts: Sequence[AnsweredPrompt], own: str) -> tuple[BrandShare, ...]:
-    """The business itself is listed even if no answer names it."""
+    """Counts the answers that name each brand. The business is listed even if none does."""
     given = [(each.prompt, answer) for each in prompts for answer in each.answers if answer.text]
     mentions = Counter({own: 0})
     mentions.update(brand for _, answer in given for brand in answer.brands)

@@ -11,7 +11,7 @@ _LEFT, _WIDTH, _TOP, _HEIGHT = 60, 600, 15, 220
 class ChartPoint(NamedTuple):
     x: int
     y: int
-    low: int  # the ends of its interval, as `y` is given
+    low: int  # `low` and `high` are the y coordinates of the ends of its interval.
     high: int
     text: str
 

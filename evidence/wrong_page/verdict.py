@@ -39,7 +39,7 @@ def judge_page(
     is_waiting |= load.has_failed and any(phrases.UNFILLED.search(line) for line in page.lines)
     is_thin = is_short(page.lines, LITTLE_TEXT)
     fault = blocker or fault
-    is_misleading = fault is not None  # the text that was read is not what a visitor gets
+    is_misleading = fault is not None  # The text that was read is not what a visitor gets.
     if not fault and is_waiting and is_thin and _is_stuck(page, load):
         fault = SiteFault(STUCK_LOADING, f"{page.url} never finishes loading.").fault
     if not fault and _is_blank(rendered, page, load):

@@ -31,7 +31,7 @@ class EmbedTexts(Request[list[bytes]], frozen=True):
     deadline: ClassVar[float] = 300
     models: ModelChoice
     texts: tuple[str, ...]
-    on_one_core: bool = False  # This leaves the others to work that is more urgent.
+    on_one_core: bool = False  # This leaves the other cores free for more urgent work.
 
 
 class CompareTexts(Request[dict[str, float]], frozen=True):

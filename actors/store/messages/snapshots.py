@@ -74,7 +74,7 @@ class SaveEmbeddings(Request[None], frozen=True):
 
 class IndexQuery(Struct, frozen=True):
     question: BuyerQuestion
-    most: int  # candidates by vector. Its keywords, its terms and its detail each add fewer.
+    most: int  # How many to find by vector. Keywords, terms and details each add a smaller number.
     vector: bytes = b""
 
 

@@ -22,7 +22,7 @@ def add_item(file: SiteFile, item: MemoryItem) -> tuple[SiteFile, MemoryItem]:
 
 
 def apply_update(file: SiteFile, update: m.SiteUpdate, scans: Collection[str]) -> SiteFile:
-    """`scans` has the ids of the site's stored scans."""
+    """Returns the file with the update applied. `scans` has the ids of the site's scans."""
     register = file.register
     match update:
         case m.EnterReview():

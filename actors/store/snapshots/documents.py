@@ -68,7 +68,7 @@ def save_page(db: apsw.Connection, page: m.PageToSave, locale: str) -> str:
 
 
 def _index_passages(db: apsw.Connection, document: int, passages: Sequence[Passage]) -> None:
-    """The rows go in as JSON, because each statement has to wait for Python's lock again."""
+    """Inserts all rows at once as JSON, because each statement has to wait for the GIL again."""
     texts = (passage.in_context for passage in passages)
     measures = [(hash_text(text), len(text)) for text in texts]
     terms = [" ".join(list_index_terms(passage)) for passage in passages]
@@ -90,7 +90,7 @@ def list_snapshots(db: apsw.Connection) -> tuple[Snapshot, ...]:
 
 
 def save_snapshot(db: apsw.Connection, snapshot: Snapshot) -> None:
-    """A scan that was stopped or refused does not replace a snapshot that has more."""
+    """Saves the snapshot, unless its scan was cut short and the stored one has more pages."""
     earlier = (s for s in list_snapshots(db) if page_key(s.entry) == page_key(snapshot.entry))
     has_more = any(each.coverage.read > snapshot.coverage.read for each in earlier)
     if has_more and not is_thorough(snapshot.coverage):

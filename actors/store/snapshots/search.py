@@ -29,7 +29,7 @@ def save_embeddings(db: apsw.Connection, request: m.SaveEmbeddings) -> None:
 
 
 class PassageIndex:
-    """A text that several pages have is found once, on the first of them."""
+    """Searches the passages of some pages. A repeated text is found only on its first page."""
 
     def __init__(self, db: apsw.Connection, pages: Sequence[ListedPage], model: str) -> None:
         self._db, self._pages, self._model = db, pages, model
@@ -77,7 +77,7 @@ class PassageIndex:
         return {text: round(c, 4) for text, c in zip(self._vectors, cosines.tolist(), strict=True)}
 
     def _match(self, terms: Sequence[str], most: int) -> list[int]:
-        """Articles are many and wordy, so they come after other pages with a similar score."""
+        """Finds passages by keyword. Articles are many and wordy, so their scores are halved."""
         if not terms:
             return []
         rows = self._db.execute(

@@ -14,7 +14,7 @@ from evident.evidence.errors import Unavailable
 
 
 class _TurnStatus(ToolResult, frozen=True, kw_only=True):
-    """The part of a TurnReviewed that is still whole when it has been abridged for Hermes."""
+    """The fields of a `TurnReviewed` that are never shortened for Hermes."""
 
     standing: str
 

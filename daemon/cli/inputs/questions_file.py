@@ -61,7 +61,7 @@ def _read_text(content: bytes, name: str) -> list[tuple[int, str]]:
 
 
 def _read_table_without_header(text: str) -> list[TableLine]:
-    """Returns no rows if the commas are those of sentences. A first row of names is left out."""
+    """Returns no rows if the commas only punctuate sentences. Column names are left out."""
     for delimiter in DELIMITERS:
         rows = [row for row in read_records(text, delimiter) if row.cells]
         is_table = len(rows) > 1 and {len(row.cells) for row in rows} == {len(rows[0].cells)} != {1}

@@ -12,7 +12,7 @@ _HEADING = ("Client", "Site", "Last review", "Open findings", "Questions answere
 
 
 def build_portfolio(sites: Sequence[SiteRow], folder: Path) -> Sheet:
-    """`folder` is where the page will be, which its links to the reports start from."""
+    """Builds the page. Its links to the reports are relative to `folder`."""
     ordered = sorted(sites, key=lambda site: (not site.failing_tests, site.name.casefold()))
     failing = [(site.name, test.title) for site in ordered for test in site.failing_tests]
     overview = Table(

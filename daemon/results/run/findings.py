@@ -13,7 +13,7 @@ from evident.evidence.second_opinion.records import Opinion, OpinionStatus
 
 
 class ReportedFinding(IdentifiedFinding, frozen=True, kw_only=True):
-    """A finding in a result. It carries its own objections, so that paging never parts them."""
+    """A finding in a result. It carries its objections, so paging keeps them with it."""
 
     second_opinion: OpinionStatus | UnsetType = UNSET
     objections: tuple[Opinion, ...] | UnsetType = UNSET

@@ -42,7 +42,9 @@ async def monitor(caller: Caller, arguments: MonitorArguments) -> MonitorResult:
     run = await caller.daemon.runs.load_and_repair(scanned.run_id)
     fault = run.receipt.fault if run.receipt else None
     if outage := explain_outage(run, earlier):
-        await caller.actors.store.ask(DeleteRun(run.plan.run_id))  # It must not be compared with.
+        await caller.actors.store.ask(
+            DeleteRun(run.plan.run_id)
+        )  # No later scan may compare with it.
         return _report_unread(site, outage, fault)
     failing = [test for entry in record.tests if (test := await _run_test(caller, entry))]
     now = await recall_site(caller.actors, site)
@@ -104,14 +106,14 @@ def _repeat_scan(
 
 
 def _list_new(history: History, now: SiteRecord) -> tuple[MonitoredFinding, ...]:
-    """A dismissed finding is no news. Another has the operator's title."""
+    """Lists the new findings that are not dismissed, with any title that the operator gave."""
     titles = {each.entry.id: each.finding.title for each in now.current_findings if each.is_open}
     new = (entry.id for entry in history.with_status("new"))
     return tuple(MonitoredFinding(each, titles[each]) for each in new if each in titles)
 
 
 def _list_fixed(before: SiteRecord, now: SiteRecord) -> tuple[MonitoredFinding, ...]:
-    """The register decides, because it has heard from the saved tests as well as the scan."""
+    """Lists the findings that became fixed. The register has the tests' results too."""
     was_open = {(c.entry.scope, c.entry.id) for c in before.current_findings if c.is_open}
     return tuple(
         MonitoredFinding(each.entry.id, each.finding.title)
@@ -121,7 +123,7 @@ def _list_fixed(before: SiteRecord, now: SiteRecord) -> tuple[MonitoredFinding, 
 
 
 async def _run_test(caller: Caller, entry: TestEntry) -> FailingTest | None:
-    """Returns None if the test passes."""
+    """Runs a saved test, and returns None if it passes."""
     test, was = entry.test, entry.results[0].outcome if entry.results else None
     try:
         result = await verify_test(
@@ -136,7 +138,7 @@ async def _run_test(caller: Caller, entry: TestEntry) -> FailingTest | None:
 
 
 async def _delete_older_runs(caller: Caller, record: SiteRecord, run: Run) -> None:
-    """Spares the runs that saved tests need, and those that raised the open findings."""
+    """Deletes old monitoring runs, unless a saved test or an open finding needs them."""
     store, url = caller.actors.store, requested_url(run.plan.url)
     kept = {MONITOR: _KEPT_SCANS} | {
         _name_series(each.test.test_id): _KEPT_RESULTS for each in record.tests

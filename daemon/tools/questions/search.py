@@ -85,7 +85,7 @@ class SnapshotSearcher:
         return sorted(results, key=lambda result: questions.index(result.query.question))
 
     async def embed(self, language: str, texts: Sequence[str]) -> Meanings:
-        """Returns no vectors if the models cannot be had."""
+        """Embeds the texts. It returns no vectors if the models are off, missing or failing."""
         if not texts:
             return Meanings()
         try:
@@ -193,7 +193,7 @@ class SnapshotSearcher:
             models.RerankTexts(choice, result.query.question.text, alone, closely=True)
         )
         closest = [max(cosines[each] for each in list_sentences(c.passage)) for c in best]
-        # The rest get the lowest figures of these, so that they stay behind by a true margin.
+        # The rest get the lowest of these scores, so they stay behind and remain comparable.
         read = [
             replace(candidate, close_logit=logit, closest_sentence=cosine)
             for candidate, logit, cosine in zip(

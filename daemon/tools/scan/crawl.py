@@ -28,7 +28,7 @@ from evident.evidence.wrong_page.records import GONE_STATUSES, NOT_FOUND
 from evident.sandbox import user_agent
 from evident.sandbox.urls import upgrade_to_https
 
-_SITEMAP_BATCH = 4000  # So many addresses fit the cache of parsed URLs, and are parsed once.
+_SITEMAP_BATCH = 4000  # A batch fits the cache of parsed URLs, so each is parsed once.
 _AT_A_TIME = 8
 _REPORTED_EVERY = 40  # pages
 _SHARE_OF_TIME = 0.5  # The crawl leaves the rest of the run's seconds to the browser.
@@ -47,7 +47,7 @@ class Crawler:
         self.queue = CrawlQueue(entry, run.plan.questions)
         self.log = CrawlLog(entry, self.queue.pages)
         self.scouted: list[CrawledPage] = []
-        self.new_pages: list[ListedPage] = []  # Those that no earlier crawl read as they are now.
+        self.new_pages: list[ListedPage] = []  # These are new or changed since the last crawl.
         self.robots = Robots()
         self.robots_read = False
         self._pages_left = run.settings.read_pages
@@ -100,7 +100,7 @@ class Crawler:
         return self.robots.allows(user_agent.TOKEN, url)
 
     def _take(self, most: int) -> list[str]:
-        """A `#/` route has no source of its own, and is left to the browser."""
+        """Takes the next pages to read. A `#/` route has no source, and is left to the browser."""
         while urls := self.queue.take(min(most, _AT_A_TIME)):
             if sources := [parse(u).document for u in urls if not is_route(parse(u).fragment)]:
                 return sources
@@ -170,7 +170,7 @@ class Crawler:
         return "unreadable" if result.why_unreadable else "not_a_page"
 
     def _react_to(self, fault: Fault) -> LeftOutReason:
-        """Returns the reason for leaving out the page, and ends the crawl if the fault must."""
+        """Returns the reason for leaving out the page, and ends the crawl if that is needed."""
         self._timeouts += fault.state == "timeout"
         if fault.code == "robots_txt":
             self._pages_left += not self.note  # Nothing was read.

@@ -29,7 +29,7 @@ _FEWEST_PASSAGES = 40  # The review itself reads all of a smaller site.
 
 
 class ModelAudit:
-    """It runs beside the review, and its findings then join the review's."""
+    """Audits the site while the model writes its review, and then adds findings to that review."""
 
     def __init__(self, active_run: ActiveRun, session: ModelSession) -> None:
         self._run, self._session = active_run, session
@@ -65,7 +65,7 @@ class ModelAudit:
         self._drops += drops
 
     def add_findings(self, review: ModelReview) -> ModelReview:
-        """Adds those that the browser has shown, and that nobody else has raised."""
+        """Adds the contradictions that the browser has shown, and that no other finding raises."""
         run = self._run.stored
         site, findings, unshown = Site(run.steps, Survey()), list(review.findings), []
         for contradiction, priority in self._priorities.items():

@@ -102,7 +102,7 @@ class Navigator:
     def build_survey(self, also_read: Sequence[str] = ()) -> Survey:
         """Returns the record of what the scan crawled, missed and did not follow.
 
-        Its bars on crawlers are for the pages that were visited, and those in `also_read`.
+        It lists the crawlers that robots.txt blocks from the visited pages or from `also_read`.
         """
         steps = self.active_run.steps
         visited = tuple(dict.fromkeys(parse(step.url).document for step in steps if not step.fault))
@@ -327,7 +327,7 @@ class Navigator:
         return not unfollowed and self._is_granted(url) and is_worth_exploring(url)
 
     def _may_read(self, url: Url) -> bool:
-        """A PDF's address often has a parameter for its version, which does nothing else."""
+        """Tells whether the crawl may read it. A PDF may have a query, which is often a version."""
         if url.is_pdf:
             return self._is_granted(url) and not why_not_followed(url, follow_query_links=True)
         return self._may_follow(url)

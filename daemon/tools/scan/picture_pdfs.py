@@ -14,7 +14,7 @@ from evident.evidence.snapshot.records import PicturedPdfPage
 
 
 async def picture_pdf_pages(reader: FetcherSession, wanted: Sequence[Candidate]) -> None:
-    """A PDF counts as one page of the budget. If it cannot be drawn, it stays read in source."""
+    """Pictures the wanted pages. A PDF counts as one page, and is skipped if drawing it fails."""
     run = reader.active_run
     pictured = {(step.url, step.pdf_page) for step in run.steps}
     places = dict.fromkeys((c.page.url, c.passage.pdf_page) for c in wanted if c.passage.pdf_page)

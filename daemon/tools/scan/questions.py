@@ -125,7 +125,7 @@ class ScanQuestions:
         )
 
     async def _choose_standard_questions(self) -> tuple[str, Sequence[BuyerQuestion]]:
-        """A scan that repeats another keeps its questions, since a small edit could change them."""
+        """Chooses the questions. A repeated scan keeps them, as a small edit could change them."""
         if earlier := self._repeated:
             return earlier.business, [q.question for q in earlier.questions if q.question.name]
         snapshot = await self._navigator.snapshots.build()

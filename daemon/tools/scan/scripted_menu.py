@@ -9,7 +9,7 @@ from evident.evidence.capture.step import Control, Step
 from evident.evidence.navigation.choose_controls import has_scripted_menu, list_scripted_links
 
 _MOST_TRIED = 10
-_MOST_FRUITLESS = 4  # This many in a row that open nothing are not a menu.
+_MOST_FRUITLESS = 4  # If this many in a row open nothing, they are not a menu.
 
 
 async def try_scripted_menu(navigator: Navigator) -> None:
@@ -23,7 +23,7 @@ async def try_scripted_menu(navigator: Navigator) -> None:
     if is_dead_end or has_scripted_menu(entry, items):
         await _try_items(navigator, entry, items)
         if navigator.active_run.steps[-1].altered and navigator.can_spare(1):
-            await navigator.take(ReturnTo(url=entry.url))  # The tab has been cut off.
+            await navigator.take(ReturnTo(url=entry.url))  # The tab's network has been shut off.
 
 
 async def _try_items(navigator: Navigator, entry: Step, items: Sequence[Control]) -> None:

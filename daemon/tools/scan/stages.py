@@ -245,7 +245,10 @@ async def _list_changed_passages(scan: _Scan) -> list[Candidate]:
 
 
 async def _render_flaws_and_open_findings(scan: _Scan) -> None:
-    """Findings about pages' sources come last, so that an unchanged site gets the same pages."""
+    """Renders the pages of open findings, changed facts and flawed sources.
+
+    Findings about pages' sources come last, so that an unchanged site gets the same pages.
+    """
     navigator, unfixed = scan.navigator, scan.inputs.recalled.list_open()
     await revisit_findings(navigator, [entry for entry in unfixed if not entry.finding.pages])
     await render_passages(navigator, await _list_changed_passages(scan))
@@ -254,7 +257,7 @@ async def _render_flaws_and_open_findings(scan: _Scan) -> None:
 
 
 async def _picture_pdfs(scan: _Scan, wanted: Sequence[Candidate]) -> None:
-    """PDFs come last, so that the steps before them are those of the plan that is stored."""
+    """Pictures PDFs. They come last, so that the earlier steps match the stored plan."""
     if any(candidate.passage.pdf_page for candidate in wanted):
         await scan.navigator.release_browser()  # It holds the budget for pictures.
         await picture_pdf_pages(scan.reader, wanted)
@@ -312,7 +315,7 @@ async def _retake_missing_pictures(scan: _Scan) -> None:
 
 
 async def _ask_for_second_opinion(scan: _Scan) -> None:
-    """This comes last, so that it keeps no browser and takes no tokens from the review."""
+    """Asks the verifiers. It comes last, so it holds no browser or tokens that others need."""
     if not (scan.model and scan.inputs.verifiers):
         return
     active_run, runner = scan.active_run, SecondOpinionRunner(scan.model, scan.inputs.verifiers)

@@ -29,7 +29,7 @@ _SENTENCE = re.compile(r"[^.!?。！？]+[.!?。！？]*")
 _PHRASE_END = re.compile(r",(?! [A-Z])|[;:|()—–，、；：→]| - ")
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
-# The word list was made from subtitles, so it has "de", "la" and "que", and lacks trade words.
+# The word list was made from subtitles, so it has "de", "la" and "que", and lacks technical words.
 _SHORT_WORDS = (
     "a i am an as at be by do go he hi if in is it me my no of oh ok on or so to up us we"
 )

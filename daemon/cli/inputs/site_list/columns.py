@@ -96,7 +96,7 @@ def is_later_heading(record: TableLine) -> bool:
 
 
 def rank_heading(record: TableLine) -> tuple[bool, bool, int]:
-    """Ranks a real heading above a title or a client's name that mentions a site."""
+    """Returns a key that ranks a real heading above a title that only mentions a site."""
     names = list(filter(None, _normalize_headings(record)))
     has_site_column = len(names) > 1 and any(map(_SITE_HEADING.fullmatch, names))
     return has_site_column, is_later_heading(record), len(names)
