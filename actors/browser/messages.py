@@ -39,9 +39,8 @@ class OpenSession(Request[Isolation], frozen=True, kw_only=True):
     # How far down a page is pictured, besides the passages that match the objective. It is 0 for
     # the gate, which takes its own pictures and needs overlays to stay visible.
     pictured_height: int
-    compacts_pictures: bool = (
-        False  # This takes a little longer, and saves two thirds of the bytes.
-    )
+    # Compacting takes a little longer, and saves two thirds of the bytes.
+    compacts_pictures: bool = False
     command: str = "evident"  # How the operator runs Evident, for the commands in advice.
     seed: int = 1  # It decides the numbers that `Math.random` gives.
     start_ms: int | None = None  # If this is given, the clock of each page starts at this time.

@@ -37,9 +37,8 @@ from evident.evidence.wrong_page.redirects import page_path
 from evident.sandbox.urls import upgrade_to_https, why_not_followed, without_secrets
 
 STEP_SECONDS = 60
-_LOCAL_STEP_SECONDS = (
-    120  # A dev server may compile a page and its scripts when they are asked for.
-)
+# A dev server may compile a page and its scripts when they are asked for.
+_LOCAL_STEP_SECONDS = 120
 _EXAMINING_SECONDS = 150
 _SHARES = {"top": 0.0, "middle": 0.5, "bottom": 1.0}
 # A page with fewer characters than this, which tried to redirect, has no content of its own.

@@ -136,7 +136,7 @@ class Tab:
         await cookies.restore_cookies(self._cdp.send, self._resources.cookies)
 
     async def move_mouse_aside(self) -> None:
-        """Moves the mouse so that the page hears it, and leaves it where nothing is hovered."""
+        """Moves the mouse so that the page gets events, and leaves it where nothing is hovered."""
         await self.tell("raiseShield")
         for x in (20, 10, -1):  # Some pages ignore the first move. The last is off the screen.
             await self.send("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=200)

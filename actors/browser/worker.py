@@ -121,7 +121,7 @@ class Worker:
     async def _drop_unused(self, *, keep: m.BrowserChoice, close_remote: bool) -> None:
         """Closes dead and unused browsers.
 
-        One stays open, unless it is remote and may be billed.
+        One unused browser stays open, unless it is remote and may be billed.
         """
         users = Counter(session.options.browser for session in self._sessions.values())
         users += self._printing

@@ -30,7 +30,7 @@ class AnswerSigns(NamedTuple):
     lead: float  # of that score over the tenth's
     has_topics: float  # The score of a question that has topics includes a bonus for them.
     lacks_topic: float  # The leading passages are silent on one of those topics.
-    lacks_topic_anywhere: float  # So are all the candidates.
+    lacks_topic_anywhere: float  # All the candidates are silent on it.
     lacks_name: float  # The site never uses a name that the question does.
     lacks_detail: float  # The leading passages lack the amount or other detail that it asks for.
     shared_words: float

@@ -37,6 +37,6 @@ def find_answer_conflict(
 
 
 def _is_asked_about(query: SearchQuery, contradiction: Contradiction) -> bool:
-    """A question must name the plan or the feature, or have the subject's topic."""
+    """Tells whether the question names the plan or the feature, or has the subject's topic."""
     shared = set(find_terms(contradiction.about, STOP_WORDS)) & set(query.terms)
     return bool(shared) or any(is_mentioned(topic, contradiction.about) for topic in query.topics)

@@ -62,7 +62,7 @@ _FREE = r"\b(?:free|no (?:extra )?(?:cost|charge)|kostenlos|kostenfrei|gratis|gr
 
 class _Detail(NamedTuple):
     stated: re.Pattern[str]
-    asked: re.Pattern[str] | None  # Only standard questions ask for a detail that has none.
+    asked: re.Pattern[str] | None  # If it is None, only standard questions ask for this detail.
 
 
 def _detail(stated: str, asked: str = "") -> _Detail:

@@ -78,7 +78,7 @@ def judge_questions(
     contradictions: Sequence[Contradiction] = (),
     kept: int = _KEPT,
 ) -> tuple[SearchedQuestion, ...]:
-    """`steps` tell which passages a visitor cannot see."""
+    """Gives each question its status. `steps` tell which passages a visitor cannot see."""
     locator = PassageLocator(steps)
     return tuple(
         _judge(_mark_hidden(result, locator), snapshot, contradictions, kept) for result in results
@@ -90,7 +90,7 @@ def count_rendered_passages(question: BuyerQuestion) -> int:
 
 
 def _mark_hidden(result: SearchResult, locator: PassageLocator) -> SearchResult:
-    """A passage counts as hidden only if it is one that a scan tries to show."""
+    """Marks the passages that did not show, among those that a scan tries to show."""
     ranked, tried = drop_repeats(result.rank()), count_rendered_passages(result.query.question)
     marked = [replace(c, is_hidden=locator.is_hidden(c)) for c in ranked[:tried]]
     return result._replace(candidates=[*marked, *ranked[tried:]])
@@ -120,7 +120,7 @@ def _judge(
 
 
 def _says_little(passage: Passage) -> bool:
-    """A link, a heading or a label does not show a reader how near the site comes to an answer."""
+    """Tells whether it is a link, a heading or a label, which makes a poor nearest passage."""
     return not passage.is_statement or len(passage.text) < _SHORTEST_NEAREST
 
 

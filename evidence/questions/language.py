@@ -36,7 +36,8 @@ def detect_site_language(text: str, declared: str) -> str:
 
 def choose_model_pair(site_language: str, question: str) -> ModelPair:
     first, *later = question.split() or [""]
-    words = split_words(" ".join([first, *(w for w in later if not w.istitle())]))  # Los Angeles
+    # A name such as "Los Angeles" says nothing about the language, so names are left out.
+    words = split_words(" ".join([first, *(w for w in later if not w.istitle())]))
     counts = _count_common_words(words)
     is_english = _is_mostly_ascii(words) and max(counts.values()) <= max(1, counts["en"])
     return "english" if site_language == "en" and is_english else "multilingual"

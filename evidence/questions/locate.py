@@ -170,7 +170,7 @@ def _count(spans: Sequence[tuple[int, int]]) -> int:
 
 
 def _cut_letters(text: str, low: int, high: int) -> str:
-    """Returns the text from one letter to another, with the punctuation that clings to them."""
+    """Returns the text from one letter to another, with the punctuation next to them."""
     offsets = list(_list_offsets(text))
     start = 0 if not low else max(text.rfind(" ", 0, offsets[low]), offsets[low - 1]) + 1
     if high >= len(offsets):

@@ -121,7 +121,7 @@ def _find_topic(candidate: Candidate) -> str:
 
 
 def _rate(candidate: Candidate, topic: str) -> int:
-    """Passages that state terms come first, and articles last."""
+    """Rates a passage for the audit. Those that state terms rate highest, and articles lowest."""
     place = {"article": -4, "account": -4, "privacy": -2, "pricing": 1, "help": 1}.get(
         candidate.page.kind, 0
     )

@@ -139,7 +139,7 @@ def rank_candidates(
 
 
 def drop_repeats(ranked: Iterable[Candidate]) -> list[Candidate]:
-    """Leaves out a passage with a better one's figures, negations and nearly all its words."""
+    """Drops each passage that repeats a better one's figures, negations and most of its words."""
     kept: list[tuple[Candidate, set[str]]] = []
     for candidate in ranked:
         terms = set(find_terms(candidate.passage.reading or candidate.passage.text, ()))

@@ -36,7 +36,7 @@ def put_answers_first(query: SearchQuery, ranked: Sequence[Candidate]) -> list[C
 
 
 def is_standard_answer(query: SearchQuery, candidate: Candidate, *, is_sure: bool) -> bool:
-    """The passage must state the detail, or stand under its topic, or make the models sure."""
+    """Tells whether the passage answers: by its detail, its heading or the models' confidence."""
     return _may_answer(query, candidate) and (
         query.detail is not None or is_sure or _is_under_topic(query, candidate)
     )
@@ -56,9 +56,10 @@ def _may_answer(query: SearchQuery, candidate: Candidate) -> bool:
 
 
 def _is_for_something_else(query: SearchQuery, candidate: Candidate) -> bool:
-    """Times may be those of a class, and an email address may be that of a lawyer.
+    """Tells whether the passage's times or contact details may be for something else.
 
-    So they count only beside the topic's own words, or where a site gives its contact details.
+    Times may be those of a class, and an email address may be that of a lawyer. So they count only
+    beside the topic's own words, or where a site gives its contact details.
     """
     page, passage = candidate.page, candidate.passage
     if page.kind == "contact" or page.clicks == 0 or passage.zone == "footer":

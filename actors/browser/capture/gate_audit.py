@@ -42,7 +42,7 @@ class _PageRuleResults(OwnRuleResults, frozen=True):
 
 
 async def run_audit(tab: Tab, request: Examine, frame: Box, screen: Box) -> Audit:
-    """The page must have loaded axe-core already. Boxes are given within `frame`."""
+    """Audits a page that has loaded axe-core already. Boxes are given within `frame`."""
     options = {"contrast": request.contrast, "most_text": request.most_text, "only": request.rules}
     of_page = options | {"selector": request.selector}
     axe_results = await tab.ask("runAxe", AxeResults, of_page, seconds=_AXE_SECONDS)
@@ -81,7 +81,7 @@ async def _audit_frames(
 
 
 async def _audit_frame(document: ReadDocument, box: Box | None, options: object) -> OwnRuleResults:
-    """`box` is that of the outermost frame on the page, at which the issues are shown."""
+    """Audits a frame. Its issues are shown at `box`, the outermost frame's place on the page."""
 
     def move_to_page(issue: ProbedIssue) -> ProbedIssue:
         selector = document.locate_selector(issue.selector)

@@ -40,7 +40,7 @@ class ControlUse(NamedTuple):
 
 
 def restrict_network(tab: Tab, kind: ControlKind) -> None:
-    """Cuts the tab off before a control is used, unless the control declares what it does."""
+    """Restricts the tab's requests before a control is used, unless it declares what it does."""
     transfers = tab.interceptor.transfers
     transfers.has_used_control = True
     if transfers.is_cut_off or tab.mode == "strict" or kind not in SEMANTIC_KINDS:
@@ -106,9 +106,8 @@ class _Target:
         self.frame = frame
         self._tab = tab
         self._control = control  # Its selector is the one within its frame.
-        self._around = (
-            around  # Each frame around it, from the inside out, with the inner one's key.
-        )
+        # Each frame around it, from the inside out, with the inner one's key.
+        self._around = around
         self._loaded = tab.main.documents, frame.documents
 
     @classmethod
