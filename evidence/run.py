@@ -111,7 +111,7 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
     ] = ()
 
     @cached_property
-    def judged(self) -> Review | None:
+    def merged_review(self) -> Review | None:
         """The rules', the model's and the agent's reviews as one. It is merged once per `Run`."""
         if not (self.review or self.host_review):
             return None
@@ -177,7 +177,7 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return judged.findings if (judged := self.judged) else ()
+        return review.findings if (review := self.merged_review) else ()
 
     @property
     def second_opinions(self) -> tuple[SecondOpinion, ...]:

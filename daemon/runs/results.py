@@ -184,7 +184,7 @@ def _shared_fields(run: Run, header: RunHeader) -> dict[str, Any]:
 
 
 def list_matches(run: Run) -> tuple[Match, ...]:
-    return review.matches if (review := run.judged) else ()
+    return review.matches if (review := run.merged_review) else ()
 
 
 def _list_findings(run: Run) -> tuple[ReportedFinding, ...]:

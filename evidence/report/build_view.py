@@ -44,7 +44,7 @@ _MODEL_FAULTS = frozenset({
 
 
 def build_view(run: Run) -> ReportView:
-    plan, review, kind = run.plan, run.judged, get_view_kind(run.plan)
+    plan, review, kind = run.plan, run.merged_review, get_view_kind(run.plan)
     presentation, conclusion = KINDS[kind], conclude_run(run)
     items, incomplete = list_items(run), _explain_incomplete(run)
     unsettled = tuple(_list_unsettled(review)) if review and page_count(run) else ()

@@ -199,24 +199,24 @@ def _find_dismissed(run: Run, memory: Memory) -> set[int]:
 
 def _without_findings(run: Run, gone: Collection[int]) -> Run:
     """Removes findings. The rest keep their order, and references to them are renumbered."""
-    if not (gone and (judged := run.judged)):
+    if not (gone and (merged := run.merged_review)):
         return run
-    kept = [index for index in range(len(judged.findings)) if index not in gone]
+    kept = [index for index in range(len(merged.findings)) if index not in gone]
 
     # The rules' part is cut out by index, because an agent's finding may have replaced one of it.
     rules_start = len(run.model_review.findings) if run.model_review else 0
     host_start = len(list_scan_findings(run.review or Review(), run.model_review))
-    own_start = len(judged.findings) - len(run.history.own_findings if run.history else ())
+    own_start = len(merged.findings) - len(run.history.own_findings if run.history else ())
 
     def between(start: int, end: int) -> tuple[Finding, ...]:
-        return tuple(judged.findings[n] for n in kept if start <= n < end)
+        return tuple(merged.findings[n] for n in kept if start <= n < end)
 
     def update_check(result: CheckOutcome) -> CheckOutcome:
         left = [index for index in result.findings if index not in gone]
         if len(left) == len(result.findings):
             return result
         if left:
-            return CheckOutcome(result.check, "issue", judged.findings[left[0]].title)
+            return CheckOutcome(result.check, "issue", merged.findings[left[0]].title)
         return CheckOutcome(result.check, "inconclusive", "No finding is reported.")
 
     model_review, host_review, history = run.model_review, run.host_review, run.history
@@ -228,9 +228,9 @@ def _without_findings(run: Run, gone: Collection[int]) -> Run:
     return replace(
         run,
         review=replace(
-            judged,
+            merged,
             findings=between(rules_start, host_start),
-            checks=tuple(map(update_check, judged.checks)),
+            checks=tuple(map(update_check, merged.checks)),
         ),
         model_review=model_review
         and replace(model_review, findings=between(0, rules_start), checks=(), absorbed=()),
@@ -240,6 +240,6 @@ def _without_findings(run: Run, gone: Collection[int]) -> Run:
         host_opinion=run.host_opinion and renumber_opinions(run.host_opinion, kept),
         history=history
         and replace(
-            history, progress=progress, own_findings=between(own_start, len(judged.findings))
+            history, progress=progress, own_findings=between(own_start, len(merged.findings))
         ),
     )

@@ -65,7 +65,7 @@ def conclude_run(run: Run) -> Conclusion:
         return _conclude_verification(run, run.outcome)
     if not page_count(run):
         return Conclusion("No page could be read", "No page could be read.")
-    review = run.judged
+    review = run.merged_review
     return _conclude_review(run, review) if review else _conclude_capture(run)
 
 

@@ -89,5 +89,5 @@ def test_the_table_owns_the_files_of_its_parts_and_no_file_with_a_similar_name(n
 
 def test_the_reviews_are_merged_once_for_a_run_and_again_for_a_changed_one():
     run = Run(plan=plan(), steps=(step("/", "Hello"),), review=Review(findings=(finding("Hello"),)))
-    assert run.judged is run.judged and len(run.findings) == 1
+    assert run.merged_review is run.merged_review and len(run.findings) == 1
     assert replace(run, review=Review()).findings == ()

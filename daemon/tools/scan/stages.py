@@ -307,7 +307,7 @@ async def _review_with_model(scan: _Scan) -> None:
 async def _retake_missing_pictures(scan: _Scan) -> None:
     """Pictures the cited passages that no screenshot shows yet."""
     active_run = scan.active_run
-    review = active_run.stored.judged
+    review = active_run.stored.merged_review
     if review and (missing := list_unpictured(review, active_run.steps)):
         async with _browser_phase(scan):
             with active_run.time_limit():

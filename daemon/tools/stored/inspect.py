@@ -94,7 +94,7 @@ def list_review_checks(run: Run) -> tuple[CheckOutcome, ...] | UnsetType:
     """Returns a review's nine checks, or UNSET for a run whose result has its own `checks`."""
     if run.outcome:
         return UNSET
-    return review.checks if (review := run.judged) else ()
+    return review.checks if (review := run.merged_review) else ()
 
 
 async def _find_run_id(caller: Caller, arguments: InspectArguments) -> str:

@@ -130,7 +130,7 @@ def test_a_check_or_a_journey_with_no_evidence_does_not_pass():
         {"check": "supporting_evidence", "outcome": "inapplicable"},
     ]
     modelled = read(checks=checks, journeys=[{"task": "Price?", "outcome": "answered"}])
-    judged = Run(plan=None, steps=STEPS, review=RULES, model_review=modelled).judged
+    judged = Run(plan=None, steps=STEPS, review=RULES, model_review=modelled).merged_review
     outcomes = {result.check: (result.outcome, result.author) for result in judged.checks}
     assert (len(outcomes), modelled.journeys) == (9, ())
     assert [outcomes[check["check"]] for check in checks] == [
@@ -150,7 +150,7 @@ def test_a_rule_finding_is_merged_by_its_passage_and_not_on_the_models_claim_alo
         (finding(at(1, 1, "Pro"), check="offer_clarity", same_as_rules=[0]), ["rule"]),
         (finding(filler, check="offer_clarity", kind="strength", same_as_rules=[0]), ["rule"]),
     ]:
-        judged = Run(plan=None, steps=STEPS, review=RULES, model_review=read(claim)).judged
+        judged = Run(plan=None, steps=STEPS, review=RULES, model_review=read(claim)).merged_review
         assert [f.author for f in judged.findings if f.rule == "placeholder_copy"] == authors
 
 
@@ -245,8 +245,13 @@ def test_for_any_reply_every_quote_is_on_its_page_and_the_report_renders(reply):
         model_review=read_model_review(reply, STEPS, ()),
     )
     run = msgspec.msgpack.decode(msgspec.msgpack.encode(run), type=Run)
-    findings, journeys = run.judged.findings, run.model_review.journeys if run.model_review else ()
-    cited = [c for piece in (*findings, *run.judged.checks, *journeys) for c in piece.citations]
+    findings, journeys = (
+        run.merged_review.findings,
+        run.model_review.journeys if run.model_review else (),
+    )
+    cited = [
+        c for piece in (*findings, *run.merged_review.checks, *journeys) for c in piece.citations
+    ]
     cited += [p.citation for f in findings if f.exhibit for p in f.exhibit.panels if p.citation]
     for citation in cited:
         page = STEPS[citation.step]

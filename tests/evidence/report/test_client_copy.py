@@ -120,10 +120,10 @@ def test_dismissed_findings_are_removed_and_references_are_renumbered():
     since = remembering("finding_disposition", "Intended", about=Signature("Dismissed since"))
     copy = for_client(run, since)
     assert [entry.finding.title for entry in number_findings(copy)] == ["The agent's", "Kept"]
-    assert [copy.judged.findings[entry.finding].title for entry in copy.history.progress] == [
-        "Kept"
-    ]
-    assert [(c.outcome, c.findings) for c in copy.judged.checks] == [("issue", (0, 1)), ("inconclusive", ())]  # fmt: skip
+    assert [
+        copy.merged_review.findings[entry.finding].title for entry in copy.history.progress
+    ] == ["Kept"]
+    assert [(c.outcome, c.findings) for c in copy.merged_review.checks] == [("issue", (0, 1)), ("inconclusive", ())]  # fmt: skip
     assert "Dismissed" not in repr(copy)
 
 
