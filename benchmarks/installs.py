@@ -1,5 +1,6 @@
 """Checks that Evident works once installed: by pip and by uv, from a wheel and from a git URL.
 
+Each installation scans once with no search models, downloads them, and scans again.
 Run as root, it does all of that as `nobody`. It needs uv, and a Python that this user can reach.
 """
 
@@ -34,12 +35,10 @@ def main() -> None:
                 user.run(".local/bin/pip", "install", "-q", sources[source])
             else:
                 user.run(uv, "tool", "install", "-q", "--python", python, sources[source])
-            print(
-                installer,
-                source,
-                try_installation(user, user.home / ".local/bin/evident"),
-                flush=True,
-            )
+            evident = user.home / ".local/bin/evident"
+            print(installer, source, "with no models:", try_installation(user, evident), flush=True)
+            user.run(evident, "doctor", "--install-models")
+            print(installer, source, "with models:", try_installation(user, evident), flush=True)
 
 
 if __name__ == "__main__":

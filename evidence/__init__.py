@@ -1,3 +1,3 @@
 """Records of a run, and the rules over them. Nothing here does I/O."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -18,7 +18,7 @@ provides_hooks:
   - on_session_end
   - post_llm_call
 # Written by `python -m evident.daemon.generate_docs` from here on.
-version: 0.1.0
+version: 0.2.0
 provides_tools:
   - evident_scan
   - evident_ask

@@ -27,6 +27,8 @@ def test_the_wheel_holds_every_source_file_and_works_on_its_own(tmp_path):
     assert where.startswith(str(installed))
     assert try_installation(user, own / "bin" / "evident") == {
         "answer": "Phone support costs $42 a month.",
+        "status": "possible",
+        "says_by_keyword": True,  # This user has no search models.
         "tools": 19,
         "over_mcp": "complete",
         "plugin_tools": 19,

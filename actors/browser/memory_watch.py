@@ -1,6 +1,8 @@
 """Kills a page that uses too much memory, before it affects other runs."""
 
 import logging
+import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -13,6 +15,7 @@ from evident.evidence.errors import Refusal
 
 MAX_PROCESS_BYTES = 1536 * 1024 * 1024
 POLL_SECONDS = 0.25
+_RELIST_SECONDS = 1  # Finding the browser's processes means reading those of the whole machine.
 
 
 class MemoryWatch:
@@ -25,23 +28,30 @@ class MemoryWatch:
     def __init__(self, driver: psutil.Process) -> None:
         self.kills = 0
         self._driver = driver
+        self._processes: list[psutil.Process] = []
+        self._listed_at = -math.inf
 
     async def watch(self, is_browsing: Callable[[], bool]) -> None:
         while True:
             await anyio.sleep(POLL_SECONDS)
-            for process in await anyio.to_thread.run_sync(self._oversized) if is_browsing() else ():
+            if not is_browsing():
+                continue
+            for process in await anyio.to_thread.run_sync(self._list_oversized):
                 logging.getLogger(__name__).warning("Killing %d for its memory", process.pid)
                 self.kills += 1
                 with suppress(psutil.Error):
                     process.kill()
 
-    def _oversized(self) -> list[psutil.Process]:
+    def _list_oversized(self) -> list[psutil.Process]:
+        if time.monotonic() > self._listed_at + _RELIST_SECONDS:
+            self._listed_at = time.monotonic()
+            with suppress(psutil.Error):
+                self._processes = self._driver.children(recursive=True)
         found = []
-        with suppress(psutil.Error):
-            for process in self._driver.children(recursive=True):
-                with suppress(psutil.Error):
-                    if process.memory_info().rss > MAX_PROCESS_BYTES:
-                        found.append(process)
+        for process in self._processes:
+            with suppress(psutil.Error):
+                if process.memory_info().rss > MAX_PROCESS_BYTES and process.is_running():
+                    found.append(process)
         return found
 
 

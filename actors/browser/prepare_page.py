@@ -58,7 +58,7 @@ class Document:
         """Hides overlays and scrolls through the page. For the gate, overlays stay visible."""
         tab = self.tab
         if tab.mode == "data":
-            await self._wake(is_for_gate=is_for_gate)
+            await self._give_first_input(is_for_gate=is_for_gate)
         await self.overlays.clear(tab, screenshotter, notes, may_hide=not is_for_gate)
         self.is_endless = not await scroll_through_page(tab)
         if self.is_endless:
@@ -86,7 +86,7 @@ class Document:
         self.is_unready = verdict.is_unready
         return verdict
 
-    async def _wake(self, *, is_for_gate: bool) -> None:
+    async def _give_first_input(self, *, is_for_gate: bool) -> None:
         """Gives the page its first input. The gate needs to know whether that started anything."""
         tab = self.tab
         before = await tab.ask("measureContent", int) if is_for_gate else 0

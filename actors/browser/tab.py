@@ -65,9 +65,9 @@ class Tab:
         """Opens a tab in which `script` runs before the scripts of each document."""
         tab = cls(empty, resources, await owner.start(_task_group))
         tab.has_touch = touch
-        empty.page.on("crash", lambda _: tab._break(tab._crashed()))
-        empty.context.on("weberror", tab._threw)
-        empty.page.on("close", lambda _: tab._break(browser_died_error()))
+        empty.page.on("crash", lambda _: tab._mark_broken(tab._explain_crash()))
+        empty.context.on("weberror", tab._on_script_error)
+        empty.page.on("close", lambda _: tab._mark_broken(browser_died_error()))
         await tab._attach(script)
         tab._tasks.start_soon(tab._watch_nodes)
         return tab
@@ -91,7 +91,7 @@ class Tab:
                     if "closed" in error.message and "navigated" not in error.message:
                         raise self.broken or browser_died_error() from None
                     if "crashed" in error.message:
-                        raise self._crashed() from None
+                        raise self._explain_crash() from None
                     if any(sign in error.message for sign in _GONE):
                         raise PageMoved from None
                     raise
@@ -173,17 +173,17 @@ class Tab:
 
     async def _attach(self, script: str) -> None:
         listeners = {
-            "Fetch.requestPaused": self._paused,
+            "Fetch.requestPaused": self._on_request_paused,
             "Network.requestWillBeSent": self.loading.note_started,
             "Network.loadingFinished": lambda event: self.loading.note_ended(event["requestId"]),
-            "Network.loadingFailed": self._failed,
-            "Network.requestServedFromCache": self._served_from_memory,
-            "Network.webSocketCreated": self._socket_opened,
+            "Network.loadingFailed": self._on_request_failed,
+            "Network.requestServedFromCache": self._on_served_from_memory,
+            "Network.webSocketCreated": self._on_socket_opened,
             "Page.frameRequestedNavigation": self.loading.note_announced,
-            "Page.frameAttached": self._attached,
-            "Page.frameDetached": self._detached,
-            "Page.frameNavigated": self._navigated,
-            "Page.navigatedWithinDocument": self._moved_within,
+            "Page.frameAttached": self._on_frame_attached,
+            "Page.frameDetached": self._on_frame_detached,
+            "Page.frameNavigated": self._on_navigation,
+            "Page.navigatedWithinDocument": self._on_navigation_within_page,
         }
         for name, listener in listeners.items():
             self._cdp.on(name, listener)  # type: ignore[call-overload, unused-ignore]
@@ -223,23 +223,23 @@ class Tab:
             unanswered = set(self._asking)
             await anyio.sleep(memory_watch.POLL_SECONDS)
             if unanswered & self._asking and await memory_watch.has_too_many_nodes(self._cdp):
-                self._break(html_limits.too_many_nodes_error())
+                self._mark_broken(html_limits.too_many_nodes_error())
 
-    def _paused(self, event: Event) -> None:
+    def _on_request_paused(self, event: Event) -> None:
         if not self._tasks.cancel_scope.cancel_called:
             self.interceptor.on_request_paused(event)
 
-    def _threw(self, thrown: WebError) -> None:
+    def _on_script_error(self, thrown: WebError) -> None:
         error = thrown.error
         address, place = locate_exception(error.stack or "", **thrown.location)
         if thrown.page == self._page and (load := self.interceptor.find_load_of_script(address)):
             load.note_script_error(error.name, error.message, place)
 
-    def _served_from_memory(self, event: Event) -> None:
+    def _on_served_from_memory(self, event: Event) -> None:
         if cached := self._resources.assets.get(self.loading.urls.get(event["requestId"], "")):
             self._resources.transport.log_response(cached[1], "cached", "asset")
 
-    def _failed(self, event: Event) -> None:
+    def _on_request_failed(self, event: Event) -> None:
         """Notes data that a server would share only with the published site."""
         url = web_url(self.loading.urls.get(event["requestId"], ""))
         self.loading.note_failed(event["requestId"])
@@ -248,7 +248,7 @@ class Tab:
         if url and is_ours and not adds_no_text(url, is_script=False):
             self.interceptor.load.note_gap("data", url, "cors")
 
-    def _socket_opened(self, event: Event) -> None:
+    def _on_socket_opened(self, event: Event) -> None:
         address = event["url"].partition("?")[0]
         self.note_refused(address, "websocket", "Sockets are never opened.")
         url = web_url(address.replace("ws", "http", 1))
@@ -256,16 +256,16 @@ class Tab:
         if url and not (is_loopback(url.host) or adds_no_text(url, is_script=False)):
             self.interceptor.load.note_gap("socket", url, "socket")
 
-    def _attached(self, event: Event) -> None:
+    def _on_frame_attached(self, event: Event) -> None:
         self.interceptor.frames.attach(event["frameId"], event["parentFrameId"])
 
-    def _detached(self, event: Event) -> None:
+    def _on_frame_detached(self, event: Event) -> None:
         self.interceptor.frames.detach(event["frameId"])
         if frame := self._frames.pop(event["frameId"], None):
             frame.note_new_document()
             self._frame_changes += 1
 
-    def _navigated(self, event: Event) -> None:
+    def _on_navigation(self, event: Event) -> None:
         frame = event["frame"]
         self.find_frame(frame["id"]).note_new_document()
         self._frame_changes += frame["id"] != self.main.id
@@ -274,17 +274,17 @@ class Tab:
             self.never_settles = self.skips_frames = False
             self.loading.reset()
 
-    def _moved_within(self, event: Event) -> None:
+    def _on_navigation_within_page(self, event: Event) -> None:
         if event["frameId"] == self.main.id:
             self.url = event["url"]
             self.loading.clear_announcement()
 
-    def _crashed(self) -> Problem:
+    def _explain_crash(self) -> Problem:
         if self._resources.memory.kills > self._earlier_kills:
             return memory_watch.too_much_memory_error()
         return SiteFault("page_crashed", "The page crashed its tab; it may use too much memory.")
 
-    def _break(self, problem: Problem) -> None:
+    def _mark_broken(self, problem: Problem) -> None:
         self.broken = self.broken or problem
         self.loading.reset()
         for asking in self._asking:

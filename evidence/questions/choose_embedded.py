@@ -38,7 +38,7 @@ def choose_embedded(
                 chosen[passage.text_hash] = passage
                 spent += passage.length
 
-    in_turns = sorted(passages, key=lambda each: (each.position // _PASSAGES_A_TURN, each))
+    in_turns = sorted(sorted(passages), key=lambda each: each.position // _PASSAGES_A_TURN)
     own = [each for each in in_turns if pages[each.page].kind != "article"]
     take((each for each in own if each.page < _LEADING_PAGES), _SHARE_FOR_LEADING)
     take(each for each in in_turns if each.position < OPENING)

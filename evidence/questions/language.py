@@ -26,10 +26,10 @@ def detect_site_language(text: str, declared: str) -> str:
     """Returns a two-letter code, or "" if it is unknown. Many templates wrongly declare English."""
     words, declared = split_words(text), declared[:2].lower()
     [(likeliest, hits)] = _count_common_words(words).most_common(1)
-    is_evident = hits >= max(3, _LEAST_SHARE * len(words))
-    if declared not in ("", "en") and not (is_evident and likeliest == "en"):
+    is_clear = hits >= max(3, _LEAST_SHARE * len(words))
+    if declared not in ("", "en") and not (is_clear and likeliest == "en"):
         return declared
-    if is_evident:
+    if is_clear:
         return likeliest
     return "en" if len(words) < _LEAST_WORDS and _is_mostly_ascii(words) else ""
 

@@ -11,6 +11,7 @@ from evident.evidence.capture.urls import short_name
 from evident.evidence.facts.records import Contradiction, ContradictionSide, FactSheet
 from evident.evidence.llm.parse_reply import Drop
 from evident.evidence.llm.records import estimate_tokens
+from evident.evidence.questions.ranking import GENERAL_TOPICS
 from evident.evidence.questions.records import Candidate
 from evident.evidence.questions.topics import TOPICS, is_written_about
 from evident.evidence.snapshot.records import PageWithContent
@@ -19,7 +20,6 @@ from evident.evidence.text.normalize import clip, find_exact_quote, tidy
 _MOST_CONSIDERED = 4000  # passages
 _MOST_CONTRADICTIONS = 12
 _OTHER = "other"
-_GENERAL_TOPICS = ("price", "duration", "limit", "free")
 
 
 class ProposedSide(Struct, frozen=True):
@@ -117,7 +117,7 @@ def _find_topic(candidate: Candidate) -> str:
         for name, topic in TOPICS.items()
         if is_written_about(topic, candidate.passage.in_context)
     )
-    return min(found, key=lambda name: name in _GENERAL_TOPICS, default=_OTHER)
+    return min(found, key=lambda name: name in GENERAL_TOPICS, default=_OTHER)
 
 
 def _rate(candidate: Candidate, topic: str) -> int:

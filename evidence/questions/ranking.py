@@ -59,7 +59,7 @@ _MOSTLY_THE_SAME = 0.8
 # These are terms: the "t" is that of "don't", and "pa" is "pas".
 _NEGATIONS = {"no", "not", "t", "canno", "never", "nicht", "kein", "keine", "pa", "non", "niet"}
 # These say what an answer looks like, and not what it is about.
-_GENERAL_TOPICS = ("price", "duration", "limit", "free")
+GENERAL_TOPICS = ("price", "duration", "limit", "free")
 
 
 class SearchQuery:
@@ -88,7 +88,7 @@ class SearchQuery:
 
     def has_subjects_in(self, passages: Sequence[Passage]) -> bool:
         """Tells whether each topic that the question is about is in one of the passages."""
-        subjects = (topic for topic in self.topics if topic.name not in _GENERAL_TOPICS)
+        subjects = (topic for topic in self.topics if topic.name not in GENERAL_TOPICS)
         return all(any(is_mentioned(t, p.in_context) for p in passages) for t in subjects)
 
     def measure_cover(self, passage: Passage) -> float:
@@ -119,7 +119,7 @@ def list_index_terms(passage: Passage) -> list[str]:
     return list(find_terms(passage.in_context, STOP_WORDS))
 
 
-def list_sentences(passage: Passage) -> list[str]:
+def split_passage(passage: Passage) -> list[str]:
     lines = (passage.reading or passage.text).splitlines()
     return [sentence for line in lines for sentence in split_sentences(line)]
 

@@ -32,6 +32,9 @@ def shown(evident):
             for run in runs["runs"]
             if run["kind"] == "scan"
         ],
+        "registers": [
+            evident.json("findings", run["url"]) for run in runs["runs"] if run["kind"] == "scan"
+        ],
         "baselines": [
             {name: each[name] for name in ("name", "platforms", "accepted_violations")}
             for each in evident.call("evident_baselines", {"action": "list"})["baselines"]
@@ -96,11 +99,28 @@ def fill(evident, scratch):
         f'site = "{url}"\n[[check]]\npage = "/"\nsays = ["Acme"]'
     )
     evident.json("check", str(checks))
+    fill_with_site_records(evident, market)
     evident.scan(
         Site({"/": page("<p>Another site</p>")}).url(),
         settings=market.settings | {"second_opinion": True},
         context=False,
     )
+
+
+def fill_with_site_records(evident, market):
+    """Adds a register's edits, a monitor's scan, a visibility run, a site's gate and a long step."""
+    url = market.site.url()
+    finding = next(f for f in evident.json("findings", url)["findings"] if f["status"] == "open")
+    long_page = Site({"/": page("".join(f"<p>Line {n}</p>" for n in range(600)), "Manual")})
+    prompts = {"url": url, "prompts": ["Which tool is best?"]}
+    for result in (
+        evident.json("findings", "dismiss", url, finding["id"], "--note", "It is intended."),
+        evident.json("monitor", url),
+        evident.call("visibility", prompts, market.settings),
+        evident.json("gate", url, "--all-pages", "--against", url),
+        evident.browse(long_page.url()),
+    ):
+        assert result["state"] == "complete", result
 
 
 def _nobodys(entry):

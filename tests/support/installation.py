@@ -14,7 +14,8 @@ from evident.daemon.settings.paths import CODE
 
 Json = dict[str, Any]
 _PAGE = "<title>Shop</title><h1>Shop</h1><p>Phone support costs $42 a month.</p>"
-_PASSED_ON = ("PIP_CERT", "PIP_INDEX_URL", "SSL_CERT_FILE", "UV_DEFAULT_INDEX")
+_ASKED = "What does phone support cost?"
+_PASSED_ON = ("PIP_CERT", "PIP_INDEX_URL", "SSL_CERT_FILE", "UV_DEFAULT_INDEX", "HF_HUB_")
 
 
 @dataclass
@@ -43,7 +44,7 @@ class User:
         return subprocess.Popen(
             list(map(str, command)),
             cwd=self.home,
-            env=own | {name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+            env=own | {name: v for name, v in os.environ.items() if name.startswith(_PASSED_ON)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -66,7 +67,7 @@ def build_wheel(folder: Path) -> Path:
 def try_installation(user: User, evident: Path) -> Json:
     """Runs a scan, an MCP client and the Hermes installer, and returns what each one gave."""
     try:
-        scan = json.loads(user.run(evident, "scan", ".", "--objective", "Phone support", "--json"))
+        scan = json.loads(user.run(evident, "scan", ".", "--objective", _ASKED, "--json"))
         with user.start(evident, "mcp") as server:
             client = {"name": "installs", "version": "1"}
             _ask(
@@ -83,6 +84,8 @@ def try_installation(user: User, evident: Path) -> Json:
         plugin = Path(json.loads(user.run(evident, "install", "hermes", "--json"))["path"])
         return {
             "answer": scan["matches"][0]["quote"],
+            "status": scan["buyer_questions"][0]["status"],
+            "says_by_keyword": "by keyword" in Path(scan["report_path"]).read_text(),
             "tools": len(tools),
             "over_mcp": run["structuredContent"]["state"],
             "plugin_tools": len(json.loads((plugin / "tools.json").read_text())),

@@ -1,10 +1,12 @@
 """`evident_ask`, which searches a site's stored snapshot with no network."""
 
+from functools import partial
 from typing import Annotated
 
 import anyio
 from msgspec import UNSET, Meta
 
+from evident.actors.runtime.gather import both
 from evident.actors.store.messages import ListSnapshots
 from evident.daemon.results.ask import AskResult
 from evident.daemon.runs.caller import Caller
@@ -44,8 +46,9 @@ async def ask(caller: Caller, arguments: AskArguments) -> AskResult:
     searcher = SnapshotSearcher(
         caller.actors, caller.settings, site, caller.report_progress, may_download=False
     )
-    results = await caller.unless_cancelled(searcher.search(snapshot, [BuyerQuestion(text)]))
-    run = await caller.daemon.runs.load_and_repair(snapshot.run_id)
+    search = partial(searcher.search, snapshot, [BuyerQuestion(text)])
+    load_run = partial(caller.daemon.runs.load_and_repair, snapshot.run_id)
+    results, run = await caller.unless_cancelled(both(search, load_run))
     disputed = run.facts.contradictions if run.facts else ()
     # Nothing has tried to show these passages, so one that no step shows is not called hidden.
     searched = judge_questions(results, snapshot, (), disputed, arguments.passages)

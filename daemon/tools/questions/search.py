@@ -24,7 +24,7 @@ from evident.daemon.settings.schema import Settings
 from evident.evidence.errors import Problem, Unavailable
 from evident.evidence.questions.judge import SearchResult
 from evident.evidence.questions.language import choose_model_pair
-from evident.evidence.questions.ranking import SearchQuery, list_sentences
+from evident.evidence.questions.ranking import SearchQuery, split_passage
 from evident.evidence.questions.records import BuyerQuestion, ModelPair
 from evident.evidence.snapshot.records import ListedPage, Snapshot
 
@@ -186,13 +186,13 @@ class SnapshotSearcher:
         ]
         ranked = result._replace(candidates=reranked).rank()
         best, rest = ranked[:_READ_CLOSELY], ranked[_READ_CLOSELY:]
-        sentences = tuple(sentence for c in best for sentence in list_sentences(c.passage))
+        sentences = tuple(sentence for c in best for sentence in split_passage(c.passage))
         cosines = await self._planner.ask(compare(sentences))
         alone = tuple(replace(c.passage, headings=()).in_context for c in best)
         logits = await self._planner.ask(
             models.RerankTexts(choice, result.query.question.text, alone, closely=True)
         )
-        closest = [max(cosines[each] for each in list_sentences(c.passage)) for c in best]
+        closest = [max(cosines[each] for each in split_passage(c.passage)) for c in best]
         # The rest get the lowest of these scores, so they stay behind and remain comparable.
         read = [
             replace(candidate, close_logit=logit, closest_sentence=cosine)

@@ -80,7 +80,7 @@ async def start_scan(caller: Caller, arguments: ScanArguments, series: str | Non
         mobile=arguments.mobile, color_scheme=arguments.color_scheme, locale=arguments.locale
     )
     recalled = await load_site_history(caller.actors, url, access.grant.folder, setup.locale)
-    questions = _list_distinct(arguments.buyer_questions, objective)
+    questions = _tidy_questions(arguments.buyer_questions, objective)
     saved_goal = (
         None if objective or questions or arguments.general else recalled.memory.latest("goal")
     )
@@ -126,7 +126,7 @@ async def start_scan(caller: Caller, arguments: ScanArguments, series: str | Non
     return expect_kind(ScanResult, result)
 
 
-def _list_distinct(questions: Sequence[str], objective: str | None) -> tuple[str, ...]:
+def _tidy_questions(questions: Sequence[str], objective: str | None) -> tuple[str, ...]:
     """Puts each question on one line, and leaves out blanks and repeats."""
     distinct = {fold(objective or ""): ""}
     for question in map(to_one_line, questions):
