@@ -17,7 +17,7 @@ _LEAST_CUES = 4
 _ENOUGH_CUES = 2  # for one question to apply
 _PROMINENT = 2  # A cue counts this many times more in the entry page's title, headings and links.
 _LEAST_PRICES = 2
-_LEAST_TEXT = 600  # With fewer characters and no known kind, a site is taken to be unfinished.
+_LEAST_TEXT = 600  # A site with fewer characters and no known kind must also show prices.
 
 
 class QuestionRule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -61,11 +61,7 @@ def choose_standard_questions(
     }
     kind = max(scores, key=scores.__getitem__)
     kind = kind if scores[kind] >= _LEAST_CUES else GENERAL
-    if kind == GENERAL and len(text) < _LEAST_TEXT:
-        return "", ()
-    prices = len({price[0] for price in MONEY.finditer(text)})
-    has_offers = prices >= _LEAST_PRICES and (kind != GENERAL or not wording.cues)
-    if not (has_offers or _count_cues(wording.cues, "selling", prominent)):
+    if not _sells_something(kind, wording.cues, prominent, text):
         return "", ()
     rules = ((name, catalogue.questions[name]) for name in catalogue.kinds[kind])
     return kind, tuple(
@@ -73,6 +69,19 @@ def choose_standard_questions(
         for name, rule in rules
         if _applies(rule, wording.cues, text)
     )
+
+
+def _sells_something(
+    kind: str, cues: Mapping[str, tuple[str, ...]], prominent: str, text: str
+) -> bool:
+    """A site of no known kind needs more evidence, since it may be unfinished or a blog."""
+    has_prices = len({price[0] for price in MONEY.finditer(text)}) >= _LEAST_PRICES
+    invites_to_buy = _count_cues(cues, "selling", prominent) > 0
+    if kind != GENERAL:
+        return has_prices or invites_to_buy
+    if has_prices and (invites_to_buy or _count_cues(cues, "selling", text) >= _ENOUGH_CUES):
+        return True
+    return len(text) >= _LEAST_TEXT and (invites_to_buy or (has_prices and not cues))
 
 
 def _applies(rule: QuestionRule, cues: Mapping[str, tuple[str, ...]], text: str) -> bool:

@@ -27,6 +27,7 @@ def list_notes(run: Run) -> tuple[str, ...]:
         *_note_unserved_files(run),
         *_note_other_sites(run),
         *list_opinion_gaps(run),
+        *_note_no_questions(run),
     )
 
 
@@ -95,3 +96,13 @@ def _note_other_sites(run: Run) -> Iterator[str]:
                 f"Answers may also be at {clip(handoff.url, 200)}; to include that site, run "
                 f"`{handoff.grant_command}`."
             )
+
+
+def _note_no_questions(run: Run) -> Iterator[str]:
+    if run.plan.kind == "scan" and run.receipt and run.search and not run.search.questions:
+        # A scan that stopped early may never have chosen its questions.
+        cause = "" if run.receipt.fault else ", because the site does not seem to sell anything"
+        yield (
+            f"No buyers' questions were asked{cause}. To ask your own, scan again with --question "
+            "or --questions (in a tool call, `buyer_questions`)."
+        )

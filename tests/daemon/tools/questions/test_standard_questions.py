@@ -51,6 +51,14 @@ def test_a_site_that_sells_nothing_is_asked_nothing():
     assert choose("Documentation\nDownload\nFeatures", manual) == ("", set())
 
 
+def test_a_short_site_is_asked_the_general_questions_if_it_plainly_sells():
+    general, plans = ("business", {"price", "contact"}), "Solo is $9, and Pro is $29."
+    assert choose("Invoicing | Acme\nPricing", plans) == general
+    assert choose("Acme", f"{plans} Start a free trial, or buy today.") == general
+    assert choose("Acme\nPricing", "Coming soon.") == ("", set())
+    assert choose("My diary", "Lunch was $9, and dinner was $29.") == ("", set())
+
+
 def test_only_the_questions_that_apply_are_asked():
     inn = choose("Hotel\nRooms\nBook now", "A double room is $90 per night.")[1]
     diner = choose(
