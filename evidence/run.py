@@ -141,7 +141,7 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
         if not (self.search and self.steps):
             return None
         return ComparedSite(
-            name=find_business_name(self.steps[0]),
+            name=find_business_name(self.steps[0], self.steps),
             url=self.plan.url,
             chosen_by="operator",
             coverage=self.search.coverage,

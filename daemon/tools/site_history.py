@@ -12,6 +12,8 @@ from evident.daemon.runs.active_run import ActiveRun
 from evident.daemon.runs.runs_in_use import hold
 from evident.daemon.runs.site_register import enter_scan, recall_site
 from evident.evidence.answers.records import QuestionSet
+from evident.evidence.answers.site_identity import find_business_name
+from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import Url
 from evident.evidence.compare.findings import KnownFindings, build_history
 from evident.evidence.compare.outage import explain_outage
@@ -34,13 +36,18 @@ class RecalledHistory(NamedTuple):
     earlier: Run | None = None
     registered: Sequence[CurrentFinding] = ()
 
-    def questions(self, plan: Plan) -> QuestionSet | None:
-        """Returns the last review's questions if they fit the plan, so answers can be compared."""
+    def questions(self, plan: Plan, steps: Sequence[Step]) -> QuestionSet | None:
+        """Returns the last review's questions if they still fit, so answers can be compared."""
         earlier = self.earlier
         if not (earlier and earlier.context and (earlier.context.is_answered or not plan.route)):
             return None
         is_same = (earlier.plan.objective, earlier.plan.audience) == (plan.objective, plan.audience)
-        return earlier.context.brief if is_same else None
+        brief = earlier.context.brief
+        if brief and steps and earlier.steps:
+            name = find_business_name(steps[0])
+            # A model may have worded the name differently, so the page itself must have changed.
+            is_same &= name in (brief.name, find_business_name(earlier.steps[0]))
+        return brief if is_same else None
 
     def list_open(self) -> list[RegisteredFinding]:
         """Returns the findings whose pages must be rendered again, the most urgent first."""

@@ -1,7 +1,8 @@
-"""Reads a business's name and its category from its entry page."""
+"""Reads a business's name and its category from its entry page and its titles."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse
@@ -29,23 +30,68 @@ MOST_NAME_WORDS = 5
 MOST_CATEGORY_WORDS = 5
 
 
-def find_business_name(entry: Step) -> str:
-    """Returns the business's name, or the site's host if the page gives none."""
+def find_business_name(entry: Step, steps: Sequence[Step] = ()) -> str:
+    """Returns the business's name, or the site's host if the page gives none.
+
+    `steps` are the site's pages, if any others have been captured.
+    """
     declared = [
         entry.head.social.get("og:site_name", ""),
         *_DECLARED.findall(" ".join(entry.head.json_ld)),
     ]
     parts = [part for part in _title_parts(entry) if len(part.split()) <= MOST_NAME_WORDS]
+    shared = _count_shared_parts(entry, steps)
     host = parse(entry.url).host.removeprefix("www.")
     as_in_host = (part for part in parts if fold_without_spaces(part) in host.replace("-", ""))
     # On an inner page the site's name comes last, and on the home page first.
-    by_place = parts if _is_home(entry) else reversed(parts)
+    by_place = _put_proper_nouns_first(parts if _is_home(entry) else parts[::-1], entry)
+    as_shared = (part for part in by_place if part in shared)
+    # The entry page's title may lack the name that ends all the others.
+    elsewhere = (part for part, titles in shared.items() if titles > 1)
     headings = (e.text for e in entry.elements if e.level == 1 and len(e.text.split()) <= 3)
     signed = [e.text for e in entry.elements if "©" in e.text]
     signed += [link.text for link in entry.links if link.href == f"{parse(entry.url).origin}/"]
     as_signed = (part for part in parts if any(has_phrase(part, text) for text in signed))
-    names = (*declared, *as_in_host, *sorted(as_signed, key=len), *by_place, *headings)
+    names = (
+        *declared,
+        *as_in_host,
+        *sorted(as_signed, key=len),
+        *as_shared,
+        *elsewhere,
+        *by_place,
+        *headings,
+    )
     return next((name.strip() for name in names if is_a_name(name.strip(), host)), host)
+
+
+def _count_shared_parts(entry: Step, steps: Sequence[Step]) -> dict[str, int]:
+    """Returns the parts that most of the other pages' titles have, and how many have each."""
+    titles = {s.title: _title_parts(s) for s in steps if not s.fault and s.title != entry.title}
+    counts = Counter(
+        part for parts in titles.values() if len(parts) > 1 for part in dict.fromkeys(parts[::-1])
+    )
+    return {part: n for part, n in counts.most_common() if 2 * n > len(titles)}
+
+
+def _put_proper_nouns_first(parts: list[str], entry: Step) -> list[str]:
+    """Reorders a title such as "Invoicing | Acme", if the page also writes "invoicing"."""
+    text = " ".join(word for word in entry.text.split() if not ADDRESS.search(word[:200].lower()))
+
+    def is_written(words: str) -> bool:
+        return bool(re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text))
+
+    def is_common(part: str) -> bool:
+        return part != part.lower() and is_written(part.lower())
+
+    if not (parts and is_common(parts[0])):
+        return parts
+    # A slogan has words in lower case, and a name usually has none.
+    names = [p for p in parts if is_written(p) and not is_common(p) and _is_capitalized(p)]
+    return list(dict.fromkeys([*names, *parts]))
+
+
+def _is_capitalized(text: str) -> bool:
+    return not any(word.islower() for word in text.split())
 
 
 def is_a_name(text: str, host: str) -> bool:

@@ -42,7 +42,7 @@ def list_entries(run: Run) -> ReviewEntries:
         run_id=plan.run_id,
         created_at=plan.created_at,
         scope=find_scope(plan.url, plan.folder, plan.setup.locale),
-        business=find_business_name(loaded[0]) if loaded else "",
+        business=find_business_name(loaded[0], loaded) if loaded else "",
         raised=tuple(build_entry(run, f, each) for f, each in numbered if f.kind != "strength"),
         rechecks=tuple(
             Recheck(each.id, _PROVED.get(each.status), each.detail)

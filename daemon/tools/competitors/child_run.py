@@ -124,9 +124,10 @@ async def _copy_results(scan: ActiveRun, child: Run, site: ComparedSite) -> Comp
     answers, steps = select_answers(outcomes, child.steps, coverage)
     is_refused = any(each.reason in ("blocked", "robots_txt") for each in coverage.left_out)
     is_whole = is_thorough(coverage) and not is_refused
+    own_name = find_business_name(child.steps[0], child.steps)
     return replace(
         site,
-        name=find_business_name(child.steps[0]) if site.chosen_by == "operator" else site.name,
+        name=own_name if site.chosen_by == "operator" else site.name,
         detail=detail or ("" if is_whole else describe_site_coverage(coverage)),
         coverage=coverage,
         answers=answers,

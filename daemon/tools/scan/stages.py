@@ -186,7 +186,7 @@ async def _browser_phase(scan: _Scan) -> AsyncIterator[None]:
 async def _store_questions_for_agent(scan: _Scan) -> None:
     """With no model, stores the questions that the calling agent can put to AI models."""
     if scan.inputs.spec.wants_context and not scan.model:
-        earlier = scan.inputs.recalled.questions(scan.active_run.plan)
+        earlier = scan.inputs.recalled.questions(scan.active_run.plan, scan.active_run.steps)
         await store_unasked_questions(scan.active_run, earlier)
 
 
@@ -194,7 +194,7 @@ def _start_ai_answers(scan: _Scan) -> None:
     """Starts to collect and check AI answers on their share, while the other stages continue."""
     if scan.model and scan.answers_budget:
         scan.answers = _build_pipeline(scan.active_run, scan.model, scan.answers_budget)
-        earlier = scan.inputs.recalled.questions(scan.active_run.plan)
+        earlier = scan.inputs.recalled.questions(scan.active_run.plan, scan.active_run.steps)
         scan.background.start_soon(scan.answers.run, earlier)
 
 
@@ -203,7 +203,9 @@ async def _collect_postponed_ai_answers(scan: _Scan) -> None:
     if scan.model and scan.inputs.spec.wants_context and not scan.answers_budget:
         answers = _build_pipeline(scan.active_run, scan.model, scan.active_run.budget)
         answers.browsing_ended.set()
-        await answers.run(scan.inputs.recalled.questions(scan.active_run.plan))
+        await answers.run(
+            scan.inputs.recalled.questions(scan.active_run.plan, scan.active_run.steps)
+        )
 
 
 def _build_pipeline(active_run: ActiveRun, model: ModelSession, budget: Budget) -> AnswerPipeline:

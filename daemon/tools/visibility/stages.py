@@ -1,5 +1,6 @@
 """The stages of a visibility run: read the site, ask the models, count, and check the facts."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from evident.daemon.tools.visibility.ask_prompts import PromptAsker
 from evident.daemon.tools.visibility.check_facts import check_facts
 from evident.daemon.tools.visibility.earlier_runs import EarlierRuns
 from evident.evidence.answers.site_identity import find_business_name
+from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import parse, site_of, web_url
 from evident.evidence.errors import Problem
 from evident.evidence.history.site_memory import Memory
@@ -27,7 +29,8 @@ from evident.sandbox.addresses import is_loopback
 class VisibilityInputs(NamedTuple):
     spec: VisibilitySpec
     route: Endpoint | ClientModel
-    name: str  # of the business, if it is known
+    name: str  # of the business, if the operator gave one
+    scanned_name: str  # the one in the last scan's questions, if there are any
     memory: Memory
     earlier: EarlierRuns
 
@@ -73,12 +76,19 @@ def _describe_business(inputs: VisibilityInputs, active_run: ActiveRun, site: Op
     published = web_url(entry.head.canonical) if entry and is_loopback(url.host) else None
     host = (published or url).host.removeprefix("www.")
     return Business(
-        inputs.name or (find_business_name(entry) if entry else host),
+        inputs.name or _choose_name(inputs.scanned_name, active_run.steps) or host,
         "" if is_loopback(host) else host,
         {site_of(url), site_of(published or url)},
         entry.text if entry else "",
         site.facts.stated.item_words if site.facts.stated else (),
     )
+
+
+def _choose_name(scanned: str, steps: Sequence[Step]) -> str:
+    """Keeps the scan's name, unless it was read from the entry page alone."""
+    if not steps or (scanned and scanned != find_business_name(steps[0])):
+        return scanned
+    return find_business_name(steps[0], steps)
 
 
 def _count(inputs: VisibilityInputs, asker: PromptAsker, business: Business) -> Visibility:

@@ -105,5 +105,5 @@ async def _prepare(
         series=hashlib.sha256(compared_by).hexdigest()[:16],
     )
     earlier = await load_earlier_runs(caller, access, spec, resumes=not arguments.fresh)
-    name = to_one_line(arguments.name) or (stored.name if stored else "")
-    return access, VisibilityInputs(spec, route, name, memory, earlier)
+    name, scanned_name = to_one_line(arguments.name), stored.name if stored else ""
+    return access, VisibilityInputs(spec, route, name, scanned_name, memory, earlier)
