@@ -98,6 +98,8 @@ def _build_finding_topic(finding: Finding, run: Run, state: TopicState) -> RunTo
             *_list_labels(run.steps[each.step], each.element),
         )
     ] or [citation.quote for citation in finding.citations]
+    if finding.rule == "unanswered_question":  # It cites only what was nearest to an answer.
+        quoted = []
     targets = (parse(url).path.replace("/", " ") for url in finding.targets if "://" in url)
     cited = [run.steps[citation.step] for citation in finding.citations]
     urls = (*finding.pages, *(step.url for step in cited))
