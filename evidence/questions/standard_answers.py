@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from evident.evidence.questions.details import has_detail
-from evident.evidence.questions.ranking import SearchQuery
+from evident.evidence.questions.ranking import SearchQuery, list_sentences
 from evident.evidence.questions.records import Candidate
 from evident.evidence.questions.topics import is_mentioned
 from evident.evidence.snapshot.page_kinds import SIDE_PAGES
 from evident.evidence.snapshot.passages import is_card
+from evident.evidence.snapshot.records import Passage
 from evident.evidence.text.normalize import fold
 
 _FOR_EACH_SIGN = 4  # added to a passage's score
@@ -24,6 +25,23 @@ _NOT_FOR_BUYERS = re.compile(
     r"\b(?:abuse|copyright|dmca|dpo|legal|no-?reply|privacy|datenschutz|security|jobs)@",
     re.IGNORECASE,
 )
+# These mark a column or a heading whose prices are those of the market, in the supported languages.
+_MARKET_LABEL = re.compile(
+    r"\b(?:(?:typical|average|market|going) (?:cost|price|pricing|rate|fee)|competit(?:or|ion\b)"
+    r"|alternatives|other (?:provider|vendor|agenc|compan|tool)|elsewhere|how we compare"
+    r"|marktpreis|marktublich|wettbewerber|andere anbieter|prix moyen|concurrent(?:s|en)\b"
+    r"|precio medio|competidor|prezzo medio|concorrent|preco medio|gemiddelde prijs)"
+)
+_OTHERS_CHARGE = re.compile(
+    r"\b(?:competitors|elsewhere|industry average|market rate"
+    r"|\w{2,30}[^s\W]s (?:in \w+ \w+ |\w{1,20}ly |often |can |may |will )?charge)\b"
+)
+_OWN_VOICE = re.compile(r"\b(?:i|we|my|our|us)\b")
+_READER = re.compile(r"\byour?\b")
+_ASKS_BUSINESS = re.compile(r"(?:\w+ ){0,3}(?:do|are|can|will) you\b")
+_ACCEPTS = re.compile(r"\baccept")
+# On these topics a site often explains what a third party does, and not what it does itself.
+_THIRD_PARTY_TOPICS = ("insurance",)
 
 
 def put_answers_first(query: SearchQuery, ranked: Sequence[Candidate]) -> list[Candidate]:
@@ -52,6 +70,8 @@ def _may_answer(query: SearchQuery, candidate: Candidate) -> bool:
     if query.detail == "duration":  # A page titled "Delivery and returns" has periods for both.
         passage = replace(passage, headings=passage.headings[-1:])
     is_in_passing |= _is_for_something_else(query, candidate)
+    is_in_passing |= query.detail == "amount" and _gives_only_others_prices(passage)
+    is_in_passing |= _is_general_advice(query, passage)
     return passage.is_statement and not is_in_passing and query.is_stated_in(passage)
 
 
@@ -69,6 +89,29 @@ def _is_for_something_else(query: SearchQuery, candidate: Candidate) -> bool:
     text = fold(passage.in_context)
     topics = (topic for topic in query.topics if topic.name in _PLAIN_WORD_OF)
     return not all(t.asked.search(text) or _PLAIN_WORD_OF[t.name] in text for t in topics)
+
+
+def _gives_only_others_prices(passage: Passage) -> bool:
+    """Tells whether every amount is what the market or a competitor charges."""
+    if passage.cells:
+        if any(_MARKET_LABEL.search(fold(heading)) for heading in passage.headings[-1:]):
+            return True
+        columns = [column for column, text in passage.cells if has_detail("amount", text)]
+        return bool(columns) and all(_MARKET_LABEL.search(fold(column)) for column in columns)
+    priced = (fold(each) for each in list_sentences(passage) if has_detail("amount", each))
+    return all(_OTHERS_CHARGE.search(each) and not _OWN_VOICE.search(each) for each in priced)
+
+
+def _is_general_advice(query: SearchQuery, passage: Passage) -> bool:
+    """Tells whether the passage only advises the reader, as "Check with your insurer" does."""
+    if not any(topic.name in _THIRD_PARTY_TOPICS for topic in query.topics):
+        return False
+    heading = fold("".join(passage.headings[-1:]))
+    if _ASKS_BUSINESS.match(heading) and any(is_mentioned(t, heading) for t in query.topics):
+        return False  # It replies to a question that is put to the business.
+    stated = fold(" ".join(each for each in list_sentences(passage) if not each.endswith("?")))
+    is_about_business = _OWN_VOICE.search(stated) or _ACCEPTS.search(stated)
+    return not stated or bool(_READER.search(stated) and not is_about_business)
 
 
 def _count_signs(query: SearchQuery, candidate: Candidate) -> int:

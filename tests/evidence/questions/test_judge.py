@@ -136,6 +136,44 @@ def test_a_detail_that_is_there_for_something_else_is_no_answer(question, text, 
     assert judge(question, candidate(text, "/page", kind=kind, logit=-8)).status == status
 
 
+PRICE = BuyerQuestion("How much does it cost?", "price", ("price",), "amount", "pricing")
+INSURANCE = BuyerQuestion("Do you take insurance?", "insurance", ("insurance",), None, "pricing")
+
+
+def row(column, heading="Prices"):
+    cells = (("", "An audit"), (column, "$900"))
+    return {"text": "An audit\n$900", "form": "row", "cells": cells, "headings": (heading,)}
+
+
+def under(heading, text):
+    return {"text": text, "headings": (heading,)}
+
+
+@pytest.mark.parametrize(
+    ("question", "passage", "status"),
+    [
+        (PRICE, row("Price"), "answered"),
+        (PRICE, row("Typical cost"), "possible"),
+        (PRICE, row("Price", "How we compare"), "possible"),
+        (PRICE, under("Prices", "Agencies often charge $900. We do it better."), "possible"),
+        (PRICE, under("Prices", "Agencies often charge $900. Ours is $90."), "answered"),
+        (PRICE, under("Prices", "Our therapists charge $90."), "answered"),
+        (INSURANCE, under("Insurance", "Am I covered? Check with your insurer."), "possible"),
+        (INSURANCE, under("Insurance", "We bill your insurer directly."), "answered"),
+        (INSURANCE, under("Insurance", "Most plans are accepted. Bring your card."), "answered"),
+        (INSURANCE, under("Do you take insurance?", "Yes, bring your card."), "answered"),
+    ],
+)
+def test_only_what_the_business_says_of_itself_is_a_standard_answer(question, passage, status):
+    assert judge(question, candidate(**passage, kind="pricing", logit=9)).status == status
+
+
+def test_the_sites_own_price_outranks_the_markets():
+    own = candidate("An audit costs $500.", logit=-5)
+    searched = judge(PRICE, candidate(**row("Typical cost"), kind="pricing", logit=9), own)
+    assert (searched.status, searched.candidates[0].passage) == ("answered", own.passage)
+
+
 def test_a_passage_with_no_amount_does_not_say_how_much():
     question = "How much is delivery?"
     assert judge(question, candidate("Delivery costs $5.", logit=12)).status == "answered"
