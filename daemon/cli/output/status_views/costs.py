@@ -14,7 +14,9 @@ def build_sheet(result: Costs) -> Sheet:
     if total.calls_of_unknown_usage:
         unreported = count(total.calls_of_unknown_usage, "call")
         notes.append(f"Token counts leave out {unreported} that reported no usage.")
-    if total.calls_of_unknown_spend:
+    if total.calls_of_unknown_usage and total.calls_of_unknown_spend:
+        notes.append("A call's spend cannot be estimated without its token counts.")
+    if total.calls_of_unknown_spend > total.calls_of_unknown_usage:  # Some lack only a price.
         notes.append("Set model_prices to estimate what hosts do not report.")
     groups = {
         "day": result.by_day,
