@@ -17,7 +17,9 @@ class Advice(Enum):
     APPROVE_TO_COMPARE = "approve a run to compare them."
     CHECK_SCRIPTS = "check that its scripts load and run."
     CHECK_SERVER_AND_BUILD = "check the server and the build."
-    CONFIRM_TEST_AGAIN = "confirm it again with evident_save_test."
+    CONFIRM_TEST_AGAIN = (
+        "confirm it again with the command `save-test` or the tool evident_save_test."
+    )
     GATE_PARTS = "Gate its parts with `selector`."
     GIVE_MORE_OF_LABEL = "give more of the label, or write “{} [2]” for the second."
     IGNORE_LESS = "name less in `ignore`."
@@ -30,6 +32,7 @@ class Advice(Enum):
 _NO_LONGER_GIVEN = (
     "`evident baselines approve {}` makes this run the baseline.",
     "To judge the rest of the page, name the frame in `ignore`.",
+    "confirm it again with evident_save_test.",
     "scan again for a new baseline.",
 )
 

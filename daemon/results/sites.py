@@ -78,7 +78,7 @@ class Remembered(ToolResult, frozen=True, kw_only=True):
     item: Annotated[MemoryItem, about("The item as it was stored.")]
     tests_to_confirm: Annotated[
         tuple[str, ...],
-        about("The ids of saved tests that must be confirmed again, by saving them again."),
+        about("The ids of saved tests that this change puts in doubt. Save each again."),
     ]
 
 

@@ -1,5 +1,7 @@
 """The command `findings`."""
 
+from functools import partial
+
 import click
 
 from evident.daemon.cli.call_daemon import call_tool
@@ -47,10 +49,11 @@ def findings(words: tuple[str, ...], **given: object) -> int:
         raise click.UsageError("reword needs --title, --why, --change or --priority")
     url, folder = parse_target(rest[0], must_exist=False)
     arguments = {"url": url, "action": action, "ids": rest[1:], **given}
-    return report_result(call_tool("findings", arguments, FindingsResult, folder=folder), _show)
+    reply = call_tool("findings", arguments, FindingsResult, folder=folder)
+    return report_result(reply, partial(_show, action))
 
 
-def _show(result: FindingsResult) -> None:
+def _show(action: str, result: FindingsResult) -> None:
     if not result.findings:
         print_line(f"No finding has been raised on {result.site}.")
     for each in result.findings:
@@ -60,3 +63,8 @@ def _show(result: FindingsResult) -> None:
             original = f"First worded as “{each.original_title}”" if each.original_title else ""
             notes = filter(None, [pages, f"since {each.first_seen[:10]}", each.detail, original])
             print_line(f"{'':10}{to_one_line(' · '.join(notes))}", dim=True)
+            if action == "dismiss" and each.status == "fixed":
+                print_line(
+                    f"{each.id} is already fixed, so its status stays. The dismissal will apply "
+                    "if a scan raises it again."
+                )

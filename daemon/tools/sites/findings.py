@@ -105,8 +105,14 @@ async def _build_own_finding(
     caller: Caller, record: SiteRecord, wording: FindingWording, arguments: FindingsArguments
 ) -> RegisteredFinding:
     """Builds the operator's finding. Its quotes must be on pages that the last scan rendered."""
-    if not (wording.title and arguments.quotes and record.reviews):
-        raise Unavailable("bad_arguments", "A finding needs a scan, a --title and a --quote.")
+    if not (wording.title and arguments.quotes):
+        raise Unavailable("bad_arguments", "A finding needs a --title and a --quote.")
+    if not record.reviews:
+        raise Unavailable(
+            "no_review",
+            f"No scan of {record.site} is remembered, so the quotes cannot be checked.",
+            f"run `{EVIDENT} scan` again, and then add the finding.",
+        )
     run = await load_finished_run(caller, record.reviews[0].run_id)
     page = web_url(arguments.page, run.plan.url) if arguments.page else None
     citations = []

@@ -67,7 +67,9 @@ async def memory(
     item = await caller.actors.store.ask(
         SaveMemoryItem(site, await _build_item(caller, record, key, arguments))
     )
-    tests = describe_site(await caller.actors.store.ask(Recall(site))).tests
+    updated = await caller.actors.store.ask(Recall(site))
+    is_new_premise = build_memory(updated.items).premises != build_memory(record.items).premises
+    tests = describe_site(updated).tests if is_new_premise else ()
     return Remembered(
         site=site, item=item, tests_to_confirm=tuple(t.test_id for t in tests if t.needs_confirming)
     )
@@ -159,10 +161,18 @@ async def _build_item(
         about=about,
     )
     if kind == "competitor" and not (item.excludes or item.competitor.url):
-        raise Unavailable(
-            "bad_arguments", "A competitor's `value` is “exclude”, or “include” and its address."
-        )
+        raise Unavailable("bad_arguments", _explain_missing_address(value))
     return item
+
+
+def _explain_missing_address(value: str) -> str:
+    choice, _, address = value.partition(" ")
+    if choice.lower() != "include" or not address:
+        return "A competitor's `value` is “exclude”, or “include” and its address."
+    return (
+        f"“{clip(address, 80)}” is not a public address, such as bolt.example. To compare a local "
+        "server or a folder, name it with --competitor in each scan."
+    )
 
 
 def _infer_kind(key: str | None) -> ItemKind:

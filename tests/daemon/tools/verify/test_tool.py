@@ -114,6 +114,8 @@ def test_the_right_text_is_inconclusive_if_its_state_cannot_be_reached(price_tes
 def test_a_changed_premise_needs_confirming_again(evident, price_test):
     remembered = price_test.memory("remember", kind="fact", key="pro", value="Pro is $26 a month")
     assert remembered["tests_to_confirm"] == [price_test.saved["test_id"]]
+    excluded = price_test.memory("remember", kind="competitor", key="Bolt", value="exclude")
+    assert excluded["tests_to_confirm"] == []
     doubted = price_test.verify(RIGHT)
     assert (doubted["outcome"], "confirm it again" in doubted["checks"][0]["detail"]) == (
         "inconclusive",
