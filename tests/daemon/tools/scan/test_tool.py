@@ -206,7 +206,7 @@ def test_faults_on_a_live_site_are_found_cited_and_pictured(evident, serve):
             links("Pricing", "FAQ", "Moved"),
         ),
         "/pricing": page("<h1>Pricing</h1><h2>Pro</h2><p>$29 / month</p>", "Pricing | Acme", head),
-        "/faq": plain("FAQ", "<p>The Pro plan costs $35 per month.</p>"),
+        "/faq": plain("FAQ", "<p>The Pro plan costs $35 per month.</p><p>hi@acme.example</p>"),
         "/moved": redirect("/faq"),
     }
     record = evident.scan(serve(routes).url())

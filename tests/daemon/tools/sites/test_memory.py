@@ -117,6 +117,7 @@ def test_what_is_forgotten_is_in_no_retrieval_and_not_in_the_database(evident, s
 
 def test_a_repeat_report_says_what_is_new_fixed_and_still_open(evident, site, memory, viewer):
     site.routes["/blog"] = SHOP["/blog"].replace("News from the team.", "Lorem ipsum dolor sit.")
+    site.routes["/pricing"] = SHOP["/pricing"].replace("</h1>", "</h1><p>Email hi@acme.example</p>")
     first = evident.scan(site.url())
     filler = next(n for n, f in enumerate(first["findings"]) if f["rule"] == "placeholder_copy")
     memory(
