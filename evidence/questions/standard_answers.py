@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from evident.evidence.questions.details import has_detail
-from evident.evidence.questions.ranking import SearchQuery, list_sentences
+from evident.evidence.questions.ranking import SearchQuery, split_passage
 from evident.evidence.questions.records import Candidate
 from evident.evidence.questions.topics import is_mentioned
 from evident.evidence.snapshot.page_kinds import SIDE_PAGES
@@ -98,7 +98,7 @@ def _gives_only_others_prices(passage: Passage) -> bool:
             return True
         columns = [column for column, text in passage.cells if has_detail("amount", text)]
         return bool(columns) and all(_MARKET_LABEL.search(fold(column)) for column in columns)
-    priced = (fold(each) for each in list_sentences(passage) if has_detail("amount", each))
+    priced = (fold(each) for each in split_passage(passage) if has_detail("amount", each))
     return all(_OTHERS_CHARGE.search(each) and not _OWN_VOICE.search(each) for each in priced)
 
 
@@ -109,7 +109,7 @@ def _is_general_advice(query: SearchQuery, passage: Passage) -> bool:
     heading = fold("".join(passage.headings[-1:]))
     if _ASKS_BUSINESS.match(heading) and any(is_mentioned(t, heading) for t in query.topics):
         return False  # It replies to a question that is put to the business.
-    stated = fold(" ".join(each for each in list_sentences(passage) if not each.endswith("?")))
+    stated = fold(" ".join(each for each in split_passage(passage) if not each.endswith("?")))
     is_about_business = _OWN_VOICE.search(stated) or _ACCEPTS.search(stated)
     return not stated or bool(_READER.search(stated) and not is_about_business)
 
