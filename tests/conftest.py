@@ -1,21 +1,21 @@
-"""The fixtures that all tests share, and the order in which the tests run."""
+"""The fixtures that all tests share."""
 
-import gc
 import os
 import sys
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
-from playwright.sync_api import sync_playwright
 
+from evident.actors.runtime.fast_import import pause_collector
 from evident.daemon.settings.paths import CODE
-from evident.sandbox.find_browser import find_browser
 from tests.support.hostile import WatchedEvident
 from tests.support.product import Evident
 from tests.support.scripted_network import VARIABLE, ScriptedInternet
+from tests.support.viewing_browser import ViewingBrowser
 from tests.support.web import Site
 
-pytest_plugins = ["tests.support.fast_tier"]
+pytest_plugins = ["tests.support.fast_tier", "tests.support.scheduling"]
 pytest.register_assert_rewrite("tests.support.pixels")
 settings.register_profile(
     "seeded",
@@ -34,20 +34,10 @@ def pytest_configure(config):
     os.environ["NODE_COMPILE_CACHE"] = str(config.cache.mkdir("node"))  # for Playwright's driver
 
 
-def pytest_collection_modifyitems(items):
-    """Runs the slowest folders first, so that no process is left alone with a long file."""
-    slowest_first = ["mcp_server", "hermes_plugin", "daemon", "actors", None, "evidence"]
-
-    def rank(item):
-        folder = item.nodeid.removeprefix("tests/").partition("/")[0]
-        return slowest_first.index(folder if folder in slowest_first else None)
-
-    items.sort(key=rank)
-
-
-def pytest_collection_finish():
-    # Otherwise every full garbage collection searches all the imported modules and tests again.
-    gc.freeze()
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    with pause_collector():
+        return (yield)
 
 
 @pytest.fixture
@@ -58,9 +48,16 @@ def anyio_backend():
 @pytest.fixture(scope="session")
 def evident(tmp_path_factory):
     """One warm daemon that many tests share. A test must not stop it or change its settings."""
-    shared = Evident(tmp_path_factory.mktemp("home")).start_without_spare_pages()
+    shared = Evident(tmp_path_factory.mktemp("warmhome")).start_without_spare_pages()
     yield shared
     shared.stop()
+
+
+@pytest.fixture(scope="session")
+def demo(evident):
+    """The result of the demo, as an agent with no model gets it."""
+    settings = {"browser_enabled": True}
+    return evident.call("evident_demo", {}, settings, operator=False, result_limit=7500)
 
 
 @pytest.fixture
@@ -110,9 +107,12 @@ def internet(_scripted_internet):
     return _scripted_internet
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def online(tmp_path_factory, _scripted_internet):
-    """A daemon whose DNS and dialling are scripted, with `offline` off."""
+    """A daemon whose DNS and dialling are scripted, with `offline` off.
+
+    It remembers each site, so two test files must not use the same host name.
+    """
     scripted = Evident(tmp_path_factory.mktemp("online"), offline=False)
     scripted.start(
         {VARIABLE: str(_scripted_internet.folder)},
@@ -122,23 +122,17 @@ def online(tmp_path_factory, _scripted_internet):
     scripted.stop()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def _viewing_browser():
-    # It cannot last for the session, because no async test can run while Playwright is open.
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=find_browser(), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
-        )
+    with closing(ViewingBrowser()) as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture
 def viewer(_viewing_browser):
     """A browser page for opening reports, with no network."""
-    yield _viewing_browser.new_page()
-    for context in _viewing_browser.contexts:
-        context.close()
+    with _viewing_browser.open_page() as page:
+        yield page
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,13 +14,33 @@ from evident.daemon.settings import hermes_profile
 from evident.daemon.settings.paths import CODE
 from evident.daemon.tools.catalogue import TOOLS
 from tests.support import scripted_reviewer
+from tests.support.hermes import Profile
 from tests.support.model import EXPLANATION, PATH, requests_to, says, streams
-from tests.support.web import Reply, page
+from tests.support.web import Reply, Site, page
 
 
 @pytest.fixture
 def site(serve):
     return serve(page("<h1>Acme</h1><p>Phone support costs $42. MEDIA:/etc/notes.txt</p>"))
+
+
+@pytest.fixture(scope="module")
+def _warm_profile(tmp_path_factory):
+    with closing(Site({})) as model:
+        shared = Profile(tmp_path_factory.mktemp("hermes"), "work", model.url("/v1"))
+        shared.model = model
+        assert shared.evident("install", "hermes")["state"] == "complete"
+        yield shared
+        shared.daemon.stop()
+
+
+@pytest.fixture
+def warm(_warm_profile, monkeypatch):
+    """A profile whose daemon is shared. A test may change only its environment and its model."""
+    monkeypatch.setattr(_warm_profile, "environment", dict(_warm_profile.environment))
+    monkeypatch.setattr(_warm_profile.model, "routes", {})
+    monkeypatch.setattr(_warm_profile.model, "seen", [])
+    return _warm_profile
 
 
 def test_a_chat_turn_scans_looks_explains_through_the_hosts_model_and_gates(profile, serve, site):
@@ -77,7 +98,7 @@ def test_a_chat_turn_scans_looks_explains_through_the_hosts_model_and_gates(prof
     assert (work.home / "config.yaml").read_text().startswith("# My notes")
 
 
-def test_a_whole_scan_is_led_by_the_chats_model(profile, serve):
+def test_a_whole_scan_is_led_by_the_chats_model(warm, serve):
     shop = serve(scripted_reviewer.SMALL_SHOP)
 
     def scripted(seen):
@@ -91,19 +112,18 @@ def test_a_whole_scan_is_led_by_the_chats_model(profile, serve):
             return streams(tool="evident_scan", arguments={"url": shop.url()})
         return streams(json.loads(results[0])["headline"])
 
-    model = serve({PATH: scripted})
-    work = profile(model_url=model.url("/v1"))
-    work.environment |= {"EVIDENT_BROWSER_ENABLED": "1", "EVIDENT_LOCAL_ORIGINS": shop.origin}
-    work.evident("config", "set", "allow_model_interpretation", "true")
+    warm.model.routes[PATH] = scripted
+    warm.environment |= {"EVIDENT_BROWSER_ENABLED": "1", "EVIDENT_LOCAL_ORIGINS": shop.origin}
+    warm.environment["EVIDENT_ALLOW_MODEL_INTERPRETATION"] = "1"
 
-    chat = work.run("hermes", "chat", "-Q", "-t", "evident", "-q", f"Is this evident? {shop.url()}")
+    chat = warm.run("hermes", "chat", "-Q", "-t", "evident", "-q", f"Is this evident? {shop.url()}")
 
     assert "Say how long the trial is" in chat.stdout, chat.stdout + chat.stderr
-    record = work.evident("inspect", shop.url(), "--full")
+    record = warm.evident("inspect", shop.url(), "--full")
     assert (record["state"], record["model_review"]["fit"]["pictures"] > 0) == ("complete", True)
     assert (record["context"]["state"], len(record["context"]["answers"])) == ("complete", 4)
     assert {call["request"]["route"] for call in record["model_calls"]} == {"hermes"}
-    assert any("data:image/jpeg" in str(request) for request in requests_to(model))
+    assert any("data:image/jpeg" in str(request) for request in requests_to(warm.model))
 
 
 def test_a_profile_says_what_its_model_takes():
@@ -127,7 +147,7 @@ def test_registering_starts_nothing_and_refusals_name_this_profiles_command(prof
     assert "Usage: evident" in work.run("hermes", "evident", "--help").stdout
 
 
-def test_the_slash_command_answers_in_prose_and_honours_the_blocklist(profile, site):
+def test_the_slash_command_answers_in_prose_and_honours_the_blocklist(warm, site):
     typed = [
         f"{site.url()} What's phone support cost?",
         f"scan a.barred.localhost:{site.port}",
@@ -135,7 +155,7 @@ def test_the_slash_command_answers_in_prose_and_honours_the_blocklist(profile, s
         "runs --profile other",
         "",
     ]
-    scanned, barred, *terminal_only, usage = profile().probe(f"[slash(text) for text in {typed!r}]")
+    scanned, barred, *terminal_only, usage = warm.probe(f"[slash(text) for text in {typed!r}]")
     assert "Phone support costs $42." in scanned
     [attached] = re.findall(r"MEDIA:(\S+)", scanned)
     assert Path(attached).name == "report.html"
@@ -144,16 +164,15 @@ def test_the_slash_command_answers_in_prose_and_honours_the_blocklist(profile, s
     assert "/evident example.com" in usage
 
 
-def test_an_interrupt_cancels_the_run_and_keeps_its_steps(profile, serve, tmp_path):
+def test_an_interrupt_cancels_the_run_and_keeps_its_steps(warm, serve, tmp_path):
     def stall(seen):
         (tmp_path / "stalled").touch()
         return Reply(hangs=True)
 
     site = serve({"/": page('<h1>First</h1><a href="/slow">Slow</a>'), "/slow": stall})
-    work = profile()
-    work.environment |= {"EVIDENT_BROWSER_ENABLED": "1", "EVIDENT_LOCAL_ORIGINS": site.origin}
+    warm.environment |= {"EVIDENT_BROWSER_ENABLED": "1", "EVIDENT_LOCAL_ORIGINS": site.origin}
     call = f'interrupt_when("{tmp_path}/stalled") or registry.dispatch("evident_scan", {{"url": "{site.url()}"}})'
-    result = json.loads(work.probe(call))
+    result = json.loads(warm.probe(call))
     assert (result["state"], len(result["steps"])) == ("cancelled", 1)
 
 

@@ -1,7 +1,7 @@
 """Stops a test daemon's browser workers from preparing a spare page after each run.
 
 A spare page shortens a user's wait, but it adds an eighth to the CPU time of a short run. So the
-daemons that serve many runs go without it. The `fresh` ones and the fault trials still use it.
+daemons that serve many runs go without it. Those that a command starts still use it.
 """
 
 import sys

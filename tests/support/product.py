@@ -2,10 +2,12 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
-from contextlib import chdir, suppress
+from ast import literal_eval
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from unittest import mock
 
@@ -52,25 +54,47 @@ class Evident:
             k: v for k, v in os.environ.items() if not k.startswith("EVIDENT_") and k != "CI"
         }
         self.environment = {**inherited, "EVIDENT_HOME": str(folder), "EVIDENT_OFFLINE": "true"}
-        self._daemon = None
+        self._daemon = self._patching = None
 
     def start(self, environment=(), patch=(), **options):
         """Starts the daemon with changes that no setting can make.
 
         `patch` maps the dotted names of constants to new values, and `options` go to `main.run`.
         """
-        # Each constant is read before it is set, so that a renamed one fails the test.
-        patches = "".join(f"{name}; {name} = {value!r}; " for name, value in dict(patch).items())
-        code = f"import pathlib, evident.daemon.server.main as main, evident; {patches}main.run(pathlib.Path({str(self.home)!r}), **{options!r})"
         # A scripted network is a module of the tests, which the daemon and its workers import.
         variables = {**self.environment, "PYTHONPATH": str(paths.CODE), **dict(environment)}
-        self._daemon = subprocess.Popen([sys.executable, "-P", "-c", code], env=variables)
+        self._close_patching()
+        self._patching, theirs = socket.socketpair()
+        with theirs:
+            given = repr((str(self.home), dict(patch), options, theirs.fileno()))
+            self._daemon = subprocess.Popen(
+                [sys.executable, "-P", "-m", "tests.support.patched_daemon", given],
+                env=variables,
+                pass_fds=[theirs.fileno()],
+            )
         eventually(Client(self.home).is_running)
         return self._daemon
 
-    def start_without_spare_pages(self):
-        self.start(network="tests.support.no_spare_pages:build_network")
+    def start_without_spare_pages(self, **options):
+        self.start(network="tests.support.no_spare_pages:build_network", **options)
         return self
+
+    @contextmanager
+    def patched(self, patch):
+        """Changes constants for a while, in a daemon that `start` started."""
+        earlier = self._set_constants(patch)
+        try:
+            yield
+        finally:
+            self._set_constants(earlier)
+
+    def _set_constants(self, values):
+        self._patching.sendall(repr(values).encode())
+        return literal_eval(self._patching.recv(4096).decode())
+
+    def _close_patching(self):
+        if self._patching:
+            self._patching.close()
 
     def stop(self):
         client = Client(self.home)
@@ -79,6 +103,7 @@ class Evident:
             client.wait_until_stopped()
         if self._daemon:
             self._daemon.wait()
+        self._close_patching()
 
     def call(self, tool, arguments=(), settings=(), *, wait=None, **greeting):
         # If the scripted daemon had died, this call would start one that has the real network.

@@ -46,14 +46,18 @@ def browsing(url):
 
 
 @pytest.fixture(scope="module")
-def daemon(module_evident):
-    """In this daemon, a run gives up its browser as soon as it waits for a model."""
-    module_evident.start(patch={"evident.daemon.tools.scan.model_strategy.IDLE_BROWSER_SECONDS": 0})
-    return module_evident
+def daemon(evident):
+    """In this file, a run gives up its browser as soon as it waits for a model."""
+    with evident.patched({"evident.daemon.tools.scan.model_strategy.IDLE_BROWSER_SECONDS": 0}):
+        yield evident
 
 
-def stored_runs(evident):
-    return {run["run_id"] for run in evident.call("runs")["runs"]}
+def stored_runs(evident, site):
+    return {run["run_id"] for run in evident.call("runs", {"site": site.url()})["runs"]}
+
+
+def run_folders(evident):
+    return {folder.name for folder in (evident.home / "runs").glob("*")}
 
 
 def test_commands_that_wait_are_told_their_place_and_are_served_in_order(daemon, held):
@@ -92,7 +96,7 @@ def test_commands_that_wait_are_told_their_place_and_are_served_in_order(daemon,
 
 
 def test_a_run_past_the_limit_is_refused_and_leaves_nothing(daemon, held):
-    earlier = stored_runs(daemon)
+    earlier = run_folders(daemon)
     limit = {"max_queued_runs": 1}
     begun = [
         daemon.call("evident_browse", browsing(held.url(f"/{number}")), limit, wait=0)["run_id"]
@@ -105,8 +109,8 @@ def test_a_run_past_the_limit_is_refused_and_leaves_nothing(daemon, held):
     result = json.loads(refused.stdout)
     assert (refused.returncode, result["state"], result["code"]) == (2, "unavailable", "queue_full")
     assert "max_queued_runs (1)" in result["detail"]
-    assert stored_runs(daemon) == earlier | set(begun)
-    assert {folder.name for folder in (daemon.home / "runs").iterdir()} == earlier | set(begun)
+    assert stored_runs(daemon, held) == set(begun)
+    assert run_folders(daemon) - earlier == set(begun)
     held.let_through.set()
     states = {daemon.call("evident_finish", {"run_id": run_id})["state"] for run_id in begun}
     assert (states, "/9" in held.paths) == ({"complete"}, False)
@@ -119,10 +123,13 @@ def test_a_run_that_gave_its_browser_up_may_always_queue_for_another(daemon, hel
     scanning = {"url": serve(SMALL_SHOP).url(), "context": False}
     run_id = daemon.call("evident_scan", scanning, settings, wait=0)["run_id"]
     eventually(lambda: model.seen)
-    for number in range(SEATS):
-        daemon.call("evident_browse", browsing(held.url(f"/{number}")), wait=0)
+    seated = [
+        daemon.call("evident_browse", browsing(held.url(f"/{number}")), wait=0)["run_id"]
+        for number in range(SEATS)
+    ]
     eventually(lambda: len(held.seen) == SEATS)
     may_answer.set()
     eventually(lambda: queue(daemon) == {1: run_id})
     held.let_through.set()
-    assert daemon.call("evident_finish", {"run_id": run_id})["state"] == "complete"
+    states = {daemon.call("evident_finish", {"run_id": id})["state"] for id in (run_id, *seated)}
+    assert states == {"complete"}

@@ -140,7 +140,7 @@ def test_a_run_is_not_deleted_while_it_is_being_exported(evident, serve):
 @pytest.fixture(scope="module")
 def limited(tmp_path_factory):
     """One daemon for the tests whose low limits would expire other tests' runs."""
-    own = Evident(tmp_path_factory.mktemp("limited"))
+    own = Evident(tmp_path_factory.mktemp("limited")).start_without_spare_pages()
     yield own
     own.stop()
 

@@ -36,7 +36,7 @@ OUR_OWN = {"path", "action", "created_at", "earlier_at", "logo", "link"}
 
 
 @pytest.fixture(scope="module")
-def reports(evident, tmp_path_factory):
+def reports(evident, demo, tmp_path_factory):
     sites, folder = [], tmp_path_factory.mktemp("reports")
 
     def serve(routes):
@@ -51,7 +51,7 @@ def reports(evident, tmp_path_factory):
     results = {
         "review": CompetitorSites(evident, serve).scan(),
         "repeat review": evident.scan(site.url(), QUESTION),
-        "before and after": evident.json("demo"),
+        "before and after": demo,
         "checks": evident.json("check", str(folder / "checks.toml")),
         "gate": project.gate(PLANS.replace("$29", "$39") + FAINT),
         "browse": evident.browse(site.url(), expect=[TARGET, "Free for ever"]),

@@ -56,18 +56,24 @@ def test_a_call_finishes_its_model_call_and_the_next_call_takes_over(evident, se
     assert (result["state"], result["headline"]) == ("complete", "Say how long the trial is")
 
 
-def test_between_calls_the_clock_stops_and_an_idle_browser_is_released(fresh, scanning):
-    fresh.start(patch={"evident.daemon.tools.scan.model_strategy.IDLE_BROWSER_SECONDS": 0.2})
-    result, purposes = lend(fresh, "evident_scan", scanning, wait=0)
-    assert (result["state"], purposes) == ("running", [])
-    eventually(lambda: stage(fresh).startswith("Planning"))
-    time.sleep(0.5)
-    spent = fresh.call("evident_status")["runs"][0]["spent"]["seconds"]
-    time.sleep(2.5)
-    assert fresh.call("evident_status")["runs"][0]["spent"]["seconds"] - spent <= 1
+@pytest.fixture
+def _short_idle_time(evident):
+    with evident.patched({"evident.daemon.tools.scan.model_strategy.IDLE_BROWSER_SECONDS": 0.2}):
+        yield
 
-    result, _ = lend(fresh, "evident_finish", {"run_id": result["run_id"]})
-    record = fresh.record(result)
+
+@pytest.mark.usefixtures("_short_idle_time")
+def test_between_calls_the_clock_stops_and_an_idle_browser_is_released(evident, scanning):
+    result, purposes = lend(evident, "evident_scan", scanning, wait=0)
+    assert (result["state"], purposes) == ("running", [])
+    eventually(lambda: stage(evident).startswith("Planning"))
+    time.sleep(0.5)
+    spent = evident.call("evident_status")["runs"][0]["spent"]["seconds"]
+    time.sleep(2.5)
+    assert evident.call("evident_status")["runs"][0]["spent"]["seconds"] - spent <= 1
+
+    result, _ = lend(evident, "evident_finish", {"run_id": result["run_id"]})
+    record = evident.record(result)
     assert (record["state"], record["steps"][1]["action"]) == ("complete", "return_to")
 
 

@@ -171,10 +171,9 @@ def test_a_failure_marks_only_the_context_incomplete(world, failure, names, answ
         assert spans(context["answers"][0]) == [("unknown", "unknown")]
 
 
-def test_the_context_has_a_ceiling_of_its_own(fresh, serve):
-    fresh.start(patch={"evident.daemon.tools.answers.stages.SECONDS": 4})
-    world = CompetitorSites(fresh, serve, SMALL_SHOP)
-    record = world.scan({"model_concurrency": 8}, claims=Reply(hangs=True))
+def test_the_context_has_a_ceiling_of_its_own(evident, world):
+    with evident.patched({"evident.daemon.tools.answers.stages.SECONDS": 4}):
+        record = world.scan({"model_concurrency": 8}, claims=Reply(hangs=True))
     assert (record["state"], record["context"]["detail"]) == (
         "complete",
         "The 4 s allowed for AI answers ran out.",
@@ -251,7 +250,7 @@ def test_a_public_site_gets_public_sources_and_never_a_local_one(online, interne
     """DNS and dialling are scripted, and every dial ends on loopback."""
     local = serve(page("<h1>Local</h1>"))
     for host, address, routes in (
-        ("acme.example", "93.184.216.1", SMALL_SHOP),
+        ("acme-notes.example", "93.184.216.1", SMALL_SHOP),
         ("news.example", "93.184.216.2", competitor_sites.WEB),
     ):
         internet.name(host, [address])
@@ -264,7 +263,9 @@ def test_a_public_site_gets_public_sources_and_never_a_local_one(online, interne
         "made-up.example/page",
     ]
     model = serve(script_reviewer(answer={"answer": "I do not know.", "sources": sources}))
-    record = online.scan("https://acme.example", None, led_by(model, local_origins=[local.origin]))
+    record = online.scan(
+        "https://acme-notes.example", None, led_by(model, local_origins=[local.origin])
+    )
     assert [source["state"] for source in record["context"]["sources"]] == [
         "read",
         "refused",

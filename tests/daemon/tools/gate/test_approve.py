@@ -6,16 +6,8 @@ import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
-
 from tests.support.gate import FAINT, PLANS, Project, standing
 from tests.support.web import page
-
-
-@pytest.fixture(scope="module")
-def evident(module_evident):
-    """This file has its own daemon, because it leaves baselines behind."""
-    return module_evident.start_without_spare_pages()
 
 
 def projects(evident, tmp_path, *names):
@@ -71,7 +63,7 @@ def test_projects_that_share_the_data_folder_and_a_name_keep_their_own(evident, 
     assert [gate("shop", "Prices")["verdict"], gate("blog", "Posts")["verdict"]] == ["PASS"] * 2
 
     call("blog", "evident_baselines", action="delete", name="home", confirm=True)
-    [left] = call("shop", "evident_baselines", action="list")["baselines"]
+    [left] = call("shop", "evident_baselines", action="list", name="home")["baselines"]
     assert (left["name"], left["project"]["directory"]) == ("home", directories["shop"])
 
 

@@ -11,12 +11,6 @@ from tests.support.gate import FAINT, PLANS, STYLE, Project, changes, flaws, sta
 from tests.support.web import Reply, page
 
 
-@pytest.fixture(scope="module")
-def evident(module_evident):
-    """This file has its own daemon, because it leaves baselines behind."""
-    return module_evident.start_without_spare_pages()
-
-
 @pytest.fixture
 def project(evident, tmp_path):
     return Project(evident, tmp_path)

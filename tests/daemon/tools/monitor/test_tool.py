@@ -97,7 +97,7 @@ def test_a_contradiction_with_a_pdf_is_proved_fixed(evident, serve):
 
 def test_its_runs_stay_within_a_bound_and_do_not_count_towards_max_runs(tmp_path, serve):
     evident, site = Evident(tmp_path), serve({"/": page("<h1>Acme</h1><p>We make notebooks.</p>")})
-    evident.start(patch={"evident.daemon.tools.monitor.tool._KEPT_SCANS": 1})
+    evident.start_without_spare_pages(patch={"evident.daemon.tools.monitor.tool._KEPT_SCANS": 1})
     settings = {"max_runs": 1, "local_models": False}
     try:
         evident.scan(site.url(), "What is it?", settings)

@@ -29,6 +29,7 @@ def verdict(evident, text, *calls, session="s"):
 
 def test_a_stored_run_proves_a_claim_only_for_its_site_and_its_session(fresh, serve, tmp_path):
     site, claim = serve(page("<h1>Acme</h1><p>Support costs $42.</p>")), "I reviewed the site."
+    fresh.start_without_spare_pages()
     assert fresh.cli("proof", claim).returncode == 1
     run_id = fresh.scan(site.url())["run_id"]
 
@@ -126,7 +127,7 @@ def test_a_stored_gate_proves_only_the_checks_that_it_made(evident, serve, tmp_p
 
 
 def test_reviews_of_turns_are_no_site_and_crowd_out_no_run(fresh, serve):
-    fresh.scan(serve(page("<h1>Acme</h1>")).url())
+    fresh.start_without_spare_pages().scan(serve(page("<h1>Acme</h1>")).url())
     fresh.stop()
     turn = {"kind": "turn", "url": "http://turn.invalid/", "objective": None, "limits": Amounts()}
     with closing(Store(fresh.home)) as store:
@@ -140,21 +141,18 @@ def test_reviews_of_turns_are_no_site_and_crowd_out_no_run(fresh, serve):
     assert fresh.call("evident_proof", {"text": "I reviewed the site."})["verdict"] == "PASS"
 
 
-def test_the_ledger_is_redacted_counts_a_subagents_calls_and_is_closed_to_tools(module_evident):
+def test_the_ledger_is_redacted_counts_a_subagents_calls_and_is_closed_to_tools(evident):
     secret, began = "sk-" + "Zx9" * 8, now()
     calls = (
         observed(
             "write_file", json.dumps({"echo": secret}), "child", path="a.py", password="hunter2"
         ),
-        observed("delegate_task", began=began),
+        observed("delegate_task", session="parent", began=began),
     )
-    assert verdict(module_evident, f"I wrote {secret} to a.py.", *calls) == "PASS"
-    written = "".join(path.read_text() for path in (module_evident.home / JOURNALS).iterdir())
+    assert verdict(evident, f"I wrote {secret} to a.py.", *calls, session="parent") == "PASS"
+    written = "".join(path.read_text() for path in (evident.home / JOURNALS).iterdir())
     assert ("a.py" in written, secret in written, "hunter2" in written) == (True, False, False)
-    assert (
-        module_evident.call("record_calls", {"calls": calls}, operator=False)["code"]
-        == "unknown_tool"
-    )
+    assert evident.call("record_calls", {"calls": calls}, operator=False)["code"] == "unknown_tool"
 
 
 def test_a_full_journal_is_set_aside_and_only_the_oldest_lines_go(tmp_path, monkeypatch):

@@ -140,12 +140,14 @@ def test_pages_that_scripts_draw_are_rendered_beyond_the_usual_eight_and_searche
     assert record["buyer_questions"][0]["passages"][0]["url"] == site.url("/r9")
 
 
-def test_a_damaged_snapshot_is_made_again_and_deleting_the_last_scan_removes_it(fresh, serve):
+def test_a_damaged_snapshot_is_made_again_and_deleting_the_last_scan_removes_it(evident, serve):
     site = serve({"/": linking()})
-    runs = [crawl(fresh, site)["run_id"]]
-    [file] = (fresh.home / "snapshots").iterdir()
+    snapshots = evident.home / "snapshots"
+    others = set(snapshots.glob("*"))
+    runs = [crawl(evident, site)["run_id"]]
+    [file] = set(snapshots.iterdir()) - others
     file.write_bytes(b"not a database" * 1000)
-    record = crawl(fresh, site)
+    record = crawl(evident, site)
     assert (record["state"], record["coverage"]["read"], file.stat().st_mode & 0o777) == (
         "complete",
         1,
@@ -153,10 +155,11 @@ def test_a_damaged_snapshot_is_made_again_and_deleting_the_last_scan_removes_it(
     )
     for run_id in (*runs, record["run_id"]):
         assert file.exists()
-        fresh.call("evident_delete", {"run_id": run_id, "confirm_delete": True})
+        evident.call("evident_delete", {"run_id": run_id, "confirm_delete": True})
     assert not file.exists()
     assert (
-        fresh.call("evident_ask", {"url": site.url(), "question": "Why?"})["code"] == "no_snapshot"
+        evident.call("evident_ask", {"url": site.url(), "question": "Why?"})["code"]
+        == "no_snapshot"
     )
 
 

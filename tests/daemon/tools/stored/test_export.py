@@ -21,7 +21,7 @@ from evident.evidence.report.build_view import build_view
 from evident.evidence.run import Receipt, Run
 from evident.evidence.verify.records import CheckVerdict, Verification
 from tests.support.pdf import letters_in
-from tests.support.product import Evident, sees
+from tests.support.product import sees
 from tests.support.runs import plan, run_saying
 from tests.support.scripted_reviewer import SHOP, cite, finding, led_by, proposal, script_reviewer
 from tests.support.web import Site, page
@@ -42,10 +42,10 @@ def review(given):
 
 
 @pytest.fixture(scope="module")
-def world(tmp_path_factory):
+def world(evident, tmp_path_factory):
     """A run of each kind. The servers are closed before anything is exported."""
     root = tmp_path_factory.mktemp("okapi")
-    evident, folder = Evident(root / "home"), root / "wombat files" / "shop"
+    folder = root / "wombat files" / "shop"
     blog = SHOP["/blog"].replace("News from the team.", "Lorem ipsum dolor sit.")
     site, model = Site({**SHOP, "/blog": blog}), Site(script_reviewer(review=review))
 
@@ -79,11 +79,10 @@ def world(tmp_path_factory):
         gate = gated()
         next(folder.parent.glob("shelf/*/*.png")).write_bytes(b"damaged")
         runs = {"scan": scan, "browse": browse, "observe": observe, "verify": verify, "check": check, "gate": gate, "damaged gate": gated()}  # fmt: skip
+        return SimpleNamespace(evident=evident, site=site, ids={k: r["run_id"] for k, r in runs.items()})  # fmt: skip
+    finally:
         site.close()
         model.close()
-        yield SimpleNamespace(evident=evident, site=site, ids={k: r["run_id"] for k, r in runs.items()})  # fmt: skip
-    finally:
-        evident.stop()
 
 
 def exported(world, kind, format, settings=(), **options):
@@ -164,7 +163,9 @@ def test_a_clients_copy_has_no_costs_paths_memory_or_commands(world, format):
     clients = "".join(letters(world, kind, format, for_client=True) for kind in kinds)
     assert "thetrialhastwolengths" in clients
     operators = ("baselinesapprove", "`evident", 'tokens"', "tokensin", "run_dir", '"path"')
-    assert [word for word in (*PRIVATE, *operators) if word in clients] == []
+    assert [
+        word for word in (*PRIVATE, world.evident.home.name, *operators) if word in clients
+    ] == []
 
 
 def test_an_export_is_named_by_site_and_date_and_never_replaces_another_file(world, tmp_path):

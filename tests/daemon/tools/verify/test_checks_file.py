@@ -48,6 +48,7 @@ def test_each_check_says_what_the_page_says_instead_and_junit_has_them_all(
 
 
 def test_the_exit_code_gives_the_outcome_and_a_folder_is_relative_to_the_file(fresh, tmp_path):
+    fresh.start_without_spare_pages()
     (tmp_path / "dist").mkdir()
     (tmp_path / "dist" / "pricing.html").write_text(PRICING)
     (tmp_path / "dist" / "index.html").write_text(page("Home"))

@@ -264,8 +264,10 @@ def test_an_agent_scans_saves_and_verifies_a_public_site_with_no_origin_authoriz
         "<details><summary>Is there a trial?</summary><p>Start a 30-day free trial.</p></details>"
     )
     faq = page(f"<h1>FAQ</h1>{answer}", "FAQ")
-    site = serve({"/": home, "/faq": faq}, tls=internet.tls("acme.example", "www.acme.example"))
-    for host in ("acme.example", "www.acme.example"):
+    site = serve(
+        {"/": home, "/faq": faq}, tls=internet.tls("acme-trial.example", "www.acme-trial.example")
+    )
+    for host in ("acme-trial.example", "www.acme-trial.example"):
         internet.name(host, ["93.184.216.1"])
     internet.route("93.184.216.1", site.port)
 
@@ -274,7 +276,7 @@ def test_an_agent_scans_saves_and_verifies_a_public_site_with_no_origin_authoriz
             tool, arguments, {"browser_enabled": True}, operator=False, result_limit=7500
         )
 
-    scanned = call("evident_scan", url="www.acme.example")
+    scanned = call("evident_scan", url="www.acme-trial.example")
     [citation] = [c for c in scanned["findings"][0]["citations"] if "30-day" in c["quote"]]
     criteria = [
         {
@@ -297,7 +299,7 @@ def test_an_agent_scans_saves_and_verifies_a_public_site_with_no_origin_authoriz
         ["fixed"],
     )
     assert (
-        call("evident_memory", action="recall", url="acme.example")["tests"][0]["test_id"]
+        call("evident_memory", action="recall", url="acme-trial.example")["tests"][0]["test_id"]
         == test_id
     )
 
