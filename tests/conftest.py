@@ -116,7 +116,7 @@ def online(tmp_path_factory, _scripted_internet):
     scripted = Evident(tmp_path_factory.mktemp("online"), offline=False)
     scripted.start(
         {VARIABLE: str(_scripted_internet.folder)},
-        network="tests.support.scripted_network:scripted",
+        network="tests.support.no_spare_pages:build_scripted_network",
     )
     yield scripted
     scripted.stop()

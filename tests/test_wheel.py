@@ -22,7 +22,7 @@ def test_the_wheel_holds_every_source_file_and_works_on_its_own(tmp_path):
     venv.create(own := user.home / "venv", symlinks=True)
     [installed] = own.glob("lib/*/site-packages")
     (installed / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    user.run(own / "bin" / "python", "-m", "installer", wheel)
+    user.run(own / "bin" / "python", "-m", "installer", "--no-compile-bytecode", wheel)
     where = user.run(own / "bin" / "python", "-c", "import evident; print(evident.__file__)")
     assert where.startswith(str(installed))
     assert try_installation(user, own / "bin" / "evident") == {

@@ -38,10 +38,13 @@ def descendants(pid, flag, but="\0"):
 def eventually(condition, seconds=30):
     """Waits until the condition returns a true value, and returns that value."""
     deadline = time.monotonic() + seconds
-    while not (value := condition()):
+    while True:
+        began = time.monotonic()
+        if value := condition():
+            return value
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
-    return value
+        # A costly condition is checked less often, or it would slow down what it waits for.
+        time.sleep(min(0.02 + 4 * (time.monotonic() - began), 0.25))
 
 
 class Evident:

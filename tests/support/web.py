@@ -65,11 +65,15 @@ class Site:
         self.seen: list[Seen] = []
         self.connections = 0
         self.closing = threading.Event()
+        self._is_closed = False
         site = self
 
         class Server(ThreadingHTTPServer):
             address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
             request_queue_size = 128
+
+            def verify_request(self, request, address):
+                return not site._is_closed
 
             def finish_request(self, request, address):
                 site.connections += 1
@@ -83,7 +87,13 @@ class Site:
         self._server = _bind_unused_port(Server, host)
         self.port = self._server.server_address[1]
         self.origin = f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        self._accepting = threading.Thread(target=self._accept, daemon=True)
+        self._accepting.start()
+
+    def _accept(self):
+        # `serve_forever` polls for its end, which either wastes CPU time or delays every test.
+        while not self._is_closed:
+            self._server.handle_request()
 
     @property
     def paths(self):
@@ -94,7 +104,11 @@ class Site:
 
     def close(self):
         self.closing.set()
-        self._server.shutdown()
+        if self._is_closed:
+            return
+        self._is_closed = True
+        socket.create_connection(self._server.server_address[:2]).close()  # This wakes the thread.
+        self._accepting.join()
         self._server.server_close()
 
 
