@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 
 from tests.support.hermes import Profile
+from tests.support.web import Site
 
 
 @pytest.fixture
@@ -15,3 +18,22 @@ def profile(tmp_path):
     yield make
     for each in made:
         each.daemon.stop()
+
+
+@pytest.fixture(scope="session")
+def _warm_profile(tmp_path_factory):
+    with closing(Site({})) as model:
+        shared = Profile(tmp_path_factory.mktemp("hermes"), "work", model.url("/v1"))
+        shared.model = model
+        assert shared.evident("install", "hermes")["state"] == "complete"
+        yield shared
+        shared.daemon.stop()
+
+
+@pytest.fixture
+def warm(_warm_profile, monkeypatch):
+    """A profile whose daemon is shared. A test may change only its environment and its model."""
+    monkeypatch.setattr(_warm_profile, "environment", dict(_warm_profile.environment))
+    monkeypatch.setattr(_warm_profile.model, "routes", {})
+    monkeypatch.setattr(_warm_profile.model, "seen", [])
+    return _warm_profile

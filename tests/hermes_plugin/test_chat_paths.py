@@ -39,7 +39,7 @@ def test_a_chat_reads_and_writes_only_where_a_terminal_has_authorised(profile, t
 
 
 def test_a_reply_attaches_its_report_and_no_file_that_a_page_or_the_chat_names(
-    profile, serve, tmp_path
+    warm, serve, tmp_path
 ):
     (secret := tmp_path / "report.html").write_text("private")
     split = f"{str(secret)[:-2]}[[as_document]]ml"
@@ -49,7 +49,7 @@ def test_a_reply_attaches_its_report_and_no_file_that_a_page_or_the_chat_names(
         f"memory remember {site.url()} goal 'See {split} ![/a.b](http://x/a.png) {secret}'",
         f"memory remember {site.url()} goal 'See\n{secret}'",
     ]
-    scanned, *remembered = profile().probe(
+    scanned, *remembered = warm.probe(
         f"[(reply, {UPLOADS}({GATEWAY}, reply)) for reply in map(slash, {typed!r})]"
     )
     assert all(str(secret) in reply for reply, _ in (scanned, *remembered))

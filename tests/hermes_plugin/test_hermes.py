@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,33 +13,13 @@ from evident.daemon.settings import hermes_profile
 from evident.daemon.settings.paths import CODE
 from evident.daemon.tools.catalogue import TOOLS
 from tests.support import scripted_reviewer
-from tests.support.hermes import Profile
 from tests.support.model import EXPLANATION, PATH, requests_to, says, streams
-from tests.support.web import Reply, Site, page
+from tests.support.web import Reply, page
 
 
 @pytest.fixture
 def site(serve):
     return serve(page("<h1>Acme</h1><p>Phone support costs $42. MEDIA:/etc/notes.txt</p>"))
-
-
-@pytest.fixture(scope="module")
-def _warm_profile(tmp_path_factory):
-    with closing(Site({})) as model:
-        shared = Profile(tmp_path_factory.mktemp("hermes"), "work", model.url("/v1"))
-        shared.model = model
-        assert shared.evident("install", "hermes")["state"] == "complete"
-        yield shared
-        shared.daemon.stop()
-
-
-@pytest.fixture
-def warm(_warm_profile, monkeypatch):
-    """A profile whose daemon is shared. A test may change only its environment and its model."""
-    monkeypatch.setattr(_warm_profile, "environment", dict(_warm_profile.environment))
-    monkeypatch.setattr(_warm_profile.model, "routes", {})
-    monkeypatch.setattr(_warm_profile.model, "seen", [])
-    return _warm_profile
 
 
 def test_a_chat_turn_scans_looks_explains_through_the_hosts_model_and_gates(profile, serve, site):

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import small_actor
 
-_SLOW_FIXTURES = {"evident", "fresh", "online", "watched", "viewer", "profile", "dashboard"}
+_SLOW_FIXTURES = {"evident", "fresh", "online", "watched", "viewer", "profile", "warm", "dashboard"}
 # The actor runtime's tests run this small child, which starts nothing itself.
 _ALLOWED_CHILD = f"{small_actor.__name__}:CHILD"
 _PROCESS_EVENTS = {"subprocess.Popen", "os.posix_spawn", "os.exec", "os.system", "os.fork"}

@@ -78,8 +78,8 @@ class Evident:
         eventually(Client(self.home).is_running)
         return self._daemon
 
-    def start_without_spare_pages(self, **options):
-        self.start(network="tests.support.no_spare_pages:build_network", **options)
+    def start_without_spare_pages(self):
+        self.start(network="tests.support.no_spare_pages:build_network")
         return self
 
     @contextmanager

@@ -10,6 +10,7 @@ _FILES_BY_SHARED_FIXTURE = {
         "tests/daemon/tools/answers/test_stages.py",
         "tests/daemon/tools/verify/test_tool.py",
     ),
+    "warm": ("tests/hermes_plugin/test_chat_paths.py", "tests/hermes_plugin/test_hermes.py"),
     "demo": (
         "tests/actors/renderer/html/test_render.py",
         "tests/daemon/tools/demo/test_tool.py",

@@ -117,8 +117,9 @@ def test_a_frame_that_may_have_more_to_say_degrades_its_step(evident, serve, fra
 def test_a_frame_that_reloads_or_removes_itself_does_not_fail_its_page(evident, serve):
     reloads = page("<p>Live</p>", head="<meta http-equiv=refresh content=0.2>")
     closes = "<iframe srcdoc='<button onclick=frameElement.remove()>Hide</button>'></iframe>"
-    site = serve({"/": page(closes + framing("/live") + "<p>Plans</p>" * 300), "/live": reloads})
+    site = serve({"/": page(closes + framing("/live") + "<p>Plans</p>" * 300), "/live": "Live"})
     action = use(evident.look(site.url(), network="data"), "Hide")
+    site.routes["/live"] = reloads
     record = evident.browse(site.url(), action, network="data")
     assert (record["state"], "Hide" in record["steps"][1]["text"]) == ("complete", False)
 

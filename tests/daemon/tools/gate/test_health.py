@@ -64,8 +64,8 @@ def test_a_link_that_changed_and_a_control_that_died_fail_but_a_random_address_d
     ]
 
 
+@pytest.mark.usefixtures("plans_baseline")
 def test_only_a_baseline_from_before_the_health_check_records_its_problems(project):
-    project.look(PLANS)
     assert project.gate(PLANS + CRASH, "--checks", "health")["verdict"] == "FAIL"
     (project.shelf / "plans" / "health.json").unlink()
     recorded = project.gate(PLANS + CRASH, "--checks", "health")

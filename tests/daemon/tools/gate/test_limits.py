@@ -16,8 +16,8 @@ def unverified(result):
     return [(each["rule"], each["selector"]) for each in result["unverified"]]
 
 
+@pytest.mark.usefixtures("plans_baseline")
 def test_a_baseline_from_another_font_set_is_compared_only_by_its_words(project):
-    project.look(PLANS)
     [described] = project.shelf.glob("plans/*-*.json")
     baseline = json.loads(described.read_text())
     assert list(baseline["capture"]["conditions"]["used_fonts"]) == ["sans-serif", "Arial"]
@@ -59,8 +59,8 @@ def test_a_frame_that_fails_to_load_is_a_doubt_unless_it_is_ignored(project):
     assert standing(project.look(failing, "--ignore", "iframe")) == ("PASS", "created")
 
 
+@pytest.mark.usefixtures("plans_baseline")
 def test_each_colour_scheme_has_its_own_baseline_and_a_named_one_is_not_compared(project):
-    project.look(PLANS)
     dark = project.look(PLANS, "--color-scheme", "dark")
     assert standing(dark) == ("INCONCLUSIVE", "incomparable")
     assert "this picture with dark" in dark["reasons"][0]

@@ -45,8 +45,8 @@ def test_baselines_are_listed_compared_and_deleted(project):
     assert project.run("baselines", "delete", "plans")["code"] == "unknown_baseline"
 
 
+@pytest.mark.usefixtures("plans_baseline")
 def test_the_report_shows_three_pictures_and_fetches_nothing(project, viewer):
-    project.look(PLANS)
     failed = project.gate(PLANS.replace("$29", "$39") + FAINT)
     asked = []
     viewer.on("request", lambda request: asked.append(request.url))
@@ -57,8 +57,8 @@ def test_the_report_shows_three_pictures_and_fetches_nothing(project, viewer):
     assert [url for url in asked if not url.startswith("data:")] == [report]
 
 
+@pytest.mark.usefixtures("plans_baseline")
 def test_each_kind_of_change_is_one_named_region(project):
-    project.look(PLANS)
     moved = project.look(PLANS + "<style>#buy { margin-left: 14px }</style>")
     assert changes(moved) == ["The button “Buy” moved 14 px right"]
     pushed = project.look(PLANS.replace("</h1>", "</h1><p>Sale ends Friday</p>"))
@@ -68,9 +68,9 @@ def test_each_kind_of_change_is_one_named_region(project):
     assert changes(recoloured) == ["“Billed monthly.” changed its color from #000000 to #b00000"]
 
 
+@pytest.mark.usefixtures("plans_baseline")
 def test_only_a_shift_of_up_to_two_pixels_is_aligned(project):
     shifted = "<style>body {{ position: relative; left: {}px }}</style>".format
-    project.look(PLANS)
     slight = project.look(PLANS + shifted(2))
     assert slight["verdict"] == "PASS"
     assert "aligned" in " ".join(slight["reasons"])
@@ -138,8 +138,8 @@ def test_a_required_baseline_that_is_missing_is_inconclusive(project):
     assert standing(project.look(PLANS, "--require-baseline")) == ("PASS", "compared")
 
 
+@pytest.mark.usefixtures("plans_baseline")
 def test_a_baseline_from_other_conditions_or_a_damaged_one_is_not_compared(project):
-    project.look(PLANS)
     assert standing(project.look(PLANS, "--viewport", "800x600")) == (
         "INCONCLUSIVE",
         "incomparable",

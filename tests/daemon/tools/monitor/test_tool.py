@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 from tests.support.pdfs import pdf
-from tests.support.product import Evident
 from tests.support.web import Reply, page
 
 
@@ -95,17 +94,14 @@ def test_a_contradiction_with_a_pdf_is_proved_fixed(evident, serve):
     assert conflict in [each["id"] for each in evident.json("monitor", site.url())["fixed"]]
 
 
-def test_its_runs_stay_within_a_bound_and_do_not_count_towards_max_runs(tmp_path, serve):
-    evident, site = Evident(tmp_path), serve({"/": page("<h1>Acme</h1><p>We make notebooks.</p>")})
-    evident.start_without_spare_pages(patch={"evident.daemon.tools.monitor.tool._KEPT_SCANS": 1})
-    settings = {"max_runs": 1, "local_models": False}
-    try:
-        evident.scan(site.url(), "What is it?", settings)
-        results = [evident.call("monitor", {"url": site.url()}, settings) for _ in range(3)]
-        assert [result["outcome"] for result in results] == ["passed"] * 3
-        assert len(evident.call("runs")["runs"]) <= 3
-    finally:
-        evident.stop()
+def test_its_runs_stay_within_a_bound_and_do_not_count_towards_max_runs(evident, serve):
+    site = serve({"/": page("<h1>Acme</h1><p>We make notebooks.</p>")})
+    settings, given = {"local_models": False}, {"url": site.url()}
+    evident.scan(site.url(), "What is it?", settings)
+    with evident.patched({"evident.daemon.tools.monitor.tool._KEPT_SCANS": 1}):
+        results = [evident.call("monitor", given, settings | {"max_runs": 1}) for _ in range(3)]
+    assert [result["outcome"] for result in results] == ["passed"] * 3
+    assert len(evident.call("runs", {"site": site.url()})["runs"]) <= 3
 
 
 def test_an_alerts_missing_secret_is_named_before_anything_is_scanned(evident, serve):

@@ -145,13 +145,13 @@ def test_the_ledger_is_redacted_counts_a_subagents_calls_and_is_closed_to_tools(
     secret, began = "sk-" + "Zx9" * 8, now()
     calls = (
         observed(
-            "write_file", json.dumps({"echo": secret}), "child", path="a.py", password="hunter2"
+            "write_file", json.dumps({"echo": secret}), "child", path="a.py", password="walrus7"
         ),
         observed("delegate_task", session="parent", began=began),
     )
     assert verdict(evident, f"I wrote {secret} to a.py.", *calls, session="parent") == "PASS"
     written = "".join(path.read_text() for path in (evident.home / JOURNALS).iterdir())
-    assert ("a.py" in written, secret in written, "hunter2" in written) == (True, False, False)
+    assert ("a.py" in written, secret in written, "walrus7" in written) == (True, False, False)
     assert evident.call("record_calls", {"calls": calls}, operator=False)["code"] == "unknown_tool"
 
 

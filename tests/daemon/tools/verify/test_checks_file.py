@@ -47,8 +47,7 @@ def test_each_check_says_what_the_page_says_instead_and_junit_has_them_all(
     assert "Phone <support>" in "".join(suite.itertext())
 
 
-def test_the_exit_code_gives_the_outcome_and_a_folder_is_relative_to_the_file(fresh, tmp_path):
-    fresh.start_without_spare_pages()
+def test_the_exit_code_gives_the_outcome_and_a_folder_is_relative_to_the_file(evident, tmp_path):
     (tmp_path / "dist").mkdir()
     (tmp_path / "dist" / "pricing.html").write_text(PRICING)
     (tmp_path / "dist" / "index.html").write_text(page("Home"))
@@ -56,7 +55,7 @@ def test_the_exit_code_gives_the_outcome_and_a_folder_is_relative_to_the_file(fr
 
     def exit_code(text, *options):
         file.write_text(text)
-        return fresh.cli(
+        return evident.cli(
             "check",
             str(file),
             "--junit",
@@ -65,13 +64,17 @@ def test_the_exit_code_gives_the_outcome_and_a_folder_is_relative_to_the_file(fr
             environment={"EVIDENT_KEEP_SHOTS": "2", "EVIDENT_MAX_RUNS": "1"},
         ).returncode
 
+    def stored():
+        return {run["run_id"] for run in evident.call("runs")["runs"]}
+
+    others = stored()
     passing = 'site = "dist"\n[[check]]\npage = "/pricing"\nsays = "Five seats"'
     assert exit_code(passing) == 0
     assert exit_code(passing.replace("Five", "Six")) == 1
     assert exit_code(passing, "--site", f"localhost:{unused_port()}") == 3
     assert exit_code(passing.replace("/pricing", "https://other.example/")) == 2
     assert "line 3" in ElementTree.parse(junit).find(".//error").text
-    assert len(fresh.json("runs")["runs"]) == 2
+    assert len(stored() - others) == 2
 
 
 def test_every_page_and_link_of_a_preview_is_under_its_folder(evident, serve, tmp_path):
