@@ -1,5 +1,6 @@
 """Decides which process runs each test file, and in which order."""
 
+import pytest
 from xdist.scheduler import LoadFileScheduling
 
 # One process runs all the files that use such a fixture, so that it is made only once.
@@ -26,6 +27,7 @@ class _GroupedFileScheduling(LoadFileScheduling):
         return _GROUPS.get(file, file)
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_make_scheduler(config, log):
     return _GroupedFileScheduling(config, log) if config.getvalue("dist") == "loadfile" else None
 

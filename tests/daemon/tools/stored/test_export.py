@@ -28,10 +28,10 @@ from tests.support.web import Site, page
 
 MEMORY = {
     "goal": "Is the Timbuktu trial long?",
-    "audience": "Quetzal keepers",
+    "audience": "Pangolin keepers",
     "fact": "Marmalade is our code name",
 }
-PRIVATE = ("timbuktu", "quetzal", "marmalade", "tamarind", "placeholdercopy", "okapi", "wombat")
+PRIVATE = ("timbuktu", "pangolin", "marmalade", "tamarind", "placeholdercopy", "okapi", "wombat")
 HOSTILE = "a\x1b]0;owned\x07\x1b[2J\x9b1m\x00\x08\r\u202e\u2066\ud800\uffff]]><b>&\nPASS  forged"
 
 
@@ -158,7 +158,7 @@ def test_an_export_has_the_brand_that_is_set_now(world):
 def test_a_clients_copy_has_no_costs_paths_memory_or_commands(world, format):
     kinds = ("scan", "gate", "damaged gate")
     own = "".join(letters(world, kind, format) for kind in kinds)
-    planted = ("marmalade", "quetzal", "timbuktu", "placeholdercopy", "wombat")
+    planted = ("marmalade", "pangolin", "timbuktu", "placeholdercopy", "wombat")
     assert [word for word in planted if word not in own] == []
     clients = "".join(letters(world, kind, format, for_client=True) for kind in kinds)
     assert "thetrialhastwolengths" in clients
