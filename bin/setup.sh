@@ -2,6 +2,8 @@
 
 venv="${EVIDENT_VENV:-$root/.venv}"
 python="$venv/bin/python"
+# Compiling every module as it is installed shortens the first commands.
+compile=yes
 
 say() { printf 'evident: %s\n' "$*" >&2; }
 fail() { say "$*"; exit 2; }
@@ -33,12 +35,13 @@ install_locked() {
   # Only a script is used from axe-core's package, so the Python that it asks for does not matter.
   [ "$1" = requirements-axe.lock ] && any_python=yes || any_python=
   if has_uv; then
-    uv pip install --quiet --compile-bytecode --python "$python" --no-deps --require-hashes \
-      ${any_python:+--python-version 3.12} -r "$root/$1" >&2
+    uv pip install --quiet --python "$python" --no-deps --require-hashes \
+      ${compile:+--compile-bytecode} ${any_python:+--python-version 3.12} -r "$root/$1" >&2
   else
     "$python" -m pip --version >/dev/null 2>&1 || "$python" -m ensurepip >/dev/null
+    [ -n "$compile" ] && bytecode=--compile || bytecode=--no-compile
     "$python" -m pip install -qq --disable-pip-version-check --no-deps --require-hashes \
-      ${any_python:+--ignore-requires-python} -r "$root/$1" >&2
+      "$bytecode" ${any_python:+--ignore-requires-python} -r "$root/$1" >&2
   fi || fail "The packages could not be installed; check the network and run this again."
 }
 
