@@ -25,7 +25,8 @@ def released(tmp_path_factory):
     """The archive, with a revision, a forgotten test and site, and a model call of today added."""
     home = tmp_path_factory.mktemp("released")
     with tarfile.open(FOLDER / "0.1.0.tar.xz") as packed:
-        packed.extractall(home, filter="data")
+        packed.extraction_filter = getattr(tarfile, "data_filter", None)  # It is new in 3.11.4.
+        packed.extractall(home)
     stocked_store.execute(
         home,
         f"""

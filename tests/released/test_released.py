@@ -28,7 +28,8 @@ def test_this_release_has_an_archive():
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
 def test_a_released_data_folder_shows_all_that_it_did_and_every_run_renders(fresh, archive):
     with tarfile.open(archive) as packed:
-        packed.extractall(fresh.home, filter="data")
+        packed.extraction_filter = getattr(tarfile, "data_filter", None)  # It is new in 3.11.4.
+        packed.extractall(fresh.home)
     then = json.loads((fresh.home / SHOWN).read_text())
     assert losses(then, shown(fresh)) == []
     assert {run["kind"] for run in then["runs"]["runs"]} >= {

@@ -36,7 +36,8 @@ def move_to(home, host):
 def test_a_test_of_the_first_release_fails_and_then_passes(fresh, serve):
     site = serve({"/faq": SHOP["/faq"].replace("</body>", f"{EXTRAS}</body>")})
     with tarfile.open(FOLDER / "0.1.0.tar.xz") as packed:
-        packed.extractall(fresh.home, filter="data")
+        packed.extraction_filter = getattr(tarfile, "data_filter", None)  # It is new in 3.11.4.
+        packed.extractall(fresh.home)
     arguments = {"test_id": move_to(fresh.home, f"127.0.0.1:{site.port}"), "change_context": "x"}
     assert fresh.call("evident_verify", arguments)["outcome"] == "failed"
     site.routes["/faq"] = site.routes["/faq"].replace("Start a 30", "Start your 30")
