@@ -12,7 +12,7 @@ from evident.evidence.text.normalize import fold
 
 # These write their currency with letters, as in "R2,499" and "1 299 Kč". Hungary's "Ft" is left
 # out, since it more often means feet.
-_WITH_LETTER_SIGNS = ("en_ZA", "en_BW", "en_MY", "id_ID", "cs_CZ", "bg_BG", "en_PK")
+_WITH_LETTER_SIGNS = ("en_ZA", "en_BW", "en_MY", "id_ID", "cs_CZ", "bg_BG", "en_PK", "pl_PL")
 _TRADING_COUNTRIES = "AE AU BR CA CH CZ DK GB HK HU IN JP MA MX MY NO NZ PH PL RO RS SE SG US ZA DE"
 
 

@@ -85,13 +85,21 @@ def _find_hours(folded: str, language: str) -> Iterator[Value]:
         if not (opens and between and (closes := _CLOCK.match(folded, between.end()))):
             continue
         low, high = _read_clock(opens), _read_clock(closes)
-        high += 12 * (high <= low)  # "9 to 5"
+        if high <= low:
+            high += 12 if high + 12 > low and _may_omit_pm(opens, closes) else 24
         first, last = (
             weekdays.get(name, 0) for name in (days["first"], days["last"] or days["first"])
         )
         span = "".join(str((first + n) % 7) for n in range((last - first) % 7 + 1))
         end = closes.start() + len(closes[0].rstrip(". "))
         yield Value("hours", _DAY_GROUPS.get(days[0], span), low, high, days.start(), end)
+
+
+def _may_omit_pm(opens: re.Match[str], closes: re.Match[str]) -> bool:
+    """It is true of "9 to 5", and not of "18:00 to 7:00", "11:00 to 02:00" or "10 am to 2 am"."""
+    is_at_night = closes["hour"] in ("0", "00", "01", "02", "03")
+    has_half_of_day = (closes["mark"] or "")[:1] in ("a", "p")
+    return int(opens["hour"] or 12) <= 12 and not (is_at_night or has_half_of_day)
 
 
 def _read_clock(clock: re.Match[str]) -> Decimal:

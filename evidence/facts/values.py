@@ -92,6 +92,8 @@ _AGE = re.compile(
     r"|(?:\bab|mind(?:\.|estens)) (?P<jahre>1[2-9]|2[01]) jahren?\b"
 )
 _PERCENT = re.compile(rf"{_RANGE} ?(?:%|percent|per cent|prozent|procent)")
+# In a price these marks would group thousands, but "4.125%" and "99,999 %" have three decimals.
+_THREE_DECIMALS = re.compile(r"(?:\d\d?\.|99,)\d{3}")
 _SIZE = re.compile(
     rf"{_RANGE} ?(?P<unit>[mgt]b|k?g|kgs|lbs?|[ck]?m|m2|ml|miles?|meters?|metres?)\b"
 )
@@ -122,7 +124,7 @@ def find_amounts_in(folded: str) -> Iterator[Value]:
         yield Value("age", "years", years, years, *age.span())
     yield from _find_periods(folded)
     for found in _PERCENT.finditer(folded):
-        yield Value("percentage", "%", *_read_range(found), *found.span())
+        yield Value("percentage", "%", *_read_percentages(found), *found.span())
     for found in _SIZE.finditer(folded):
         unit, size = _SIZES.get(found["unit"], (found["unit"].rstrip("s"), 1))
         yield Value("limit", unit, *_read_range(found, Decimal(size)), *found.span())
@@ -169,6 +171,14 @@ def _find_counts(folded: str) -> Iterator[Value]:
         noun = next((word for word in phrase if word[0].endswith("s")), words[0])
         end = found.start("words") + noun.end()
         yield Value("limit", next(find_terms(noun[0], ())), *_read_range(found), found.start(), end)
+
+
+def _read_percentages(found: re.Match[str]) -> tuple[Decimal, Decimal]:
+    low, high = sorted(
+        Decimal(text.replace(",", ".")) if _THREE_DECIMALS.fullmatch(text) else read_figure(text)
+        for text in (found["low"], found["high"] or found["low"])
+    )
+    return low, high
 
 
 def _read_range(found: re.Match[str], size: Decimal = Decimal(1)) -> tuple[Decimal, Decimal]:
