@@ -3,6 +3,7 @@
 import pkgutil
 import re
 import resource
+import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +15,7 @@ from msgspec import msgpack
 
 from evident.evidence.capture import html_limits, html_source
 from evident.evidence.capture.urls import Url
+from evident.evidence.errors import OwnFault, Refusal
 from evident.evidence.gate.site.page_outline import outline_page
 from evident.evidence.gate.site.records import PageOutline
 from evident.evidence.snapshot.html_page import read_html_page
@@ -22,6 +24,8 @@ from evident.sandbox.response import Response
 
 MAX_BYTES = 512 * 1024 * 1024
 CPU_SECONDS = 10
+# A batch of the crawl waits for four turns of this, and must end within its requests' deadline.
+WALL_SECONDS = 25
 _AT_ONCE = 2
 # A closing tag that is followed by a quotation mark is part of a string in a script.
 _CLOSING_TAG = re.compile(rb"</(?:body|html)\s*>(?!['\"`\\])", re.IGNORECASE)
@@ -54,14 +58,14 @@ async def outline_for_gate(response: Response, requested: Url) -> PageOutline:
 
 async def read_pdf(body: bytes) -> PageContent | str:
     """Returns the passages of a PDF, or the reason why it has none."""
-    parsed = await _parse_in_child(f"{_PDF_READER}:read_pdf", body)
+    parsed = await _parse_pdf("read_pdf", body)
     content: PageContent | str = msgpack.decode(parsed, type=PageContent | str)
     return content
 
 
 async def picture_pdf(body: bytes, numbers: tuple[int, ...]) -> list[PicturedPdfPage] | str:
     """Returns these pages of a PDF, or the reason why they cannot be drawn."""
-    parsed = await _parse_in_child(f"{_PDF_READER}:picture_pages", body, numbers)
+    parsed = await _parse_pdf("picture_pages", body, numbers)
     pages: list[PicturedPdfPage] | str = msgpack.decode(parsed, type=list[PicturedPdfPage] | str)
     return pages
 
@@ -74,11 +78,20 @@ async def is_cut_short(response: Response) -> bool:
     return await _parse_html(html_source.ends_early, response, is_framed)
 
 
+async def _parse_pdf(function: str, *arguments: object) -> bytes:
+    return await _parse_in_child(_pdf_too_large_error, f"{_PDF_READER}:{function}", *arguments)
+
+
+def _pdf_too_large_error(cause: str) -> Refusal:
+    return Refusal("pdf_too_large", f"The PDF {cause}, which is Evident's limit.")
+
+
 async def _parse_html(parse: Callable[..., _Result], response: Response, *more: object) -> _Result:
     html, is_light = await anyio.to_thread.run_sync(_decode_and_measure, response)
     if is_light:
         return await anyio.to_thread.run_sync(parse, html, *more)
-    parsed = await _parse_in_child(f"{parse.__module__}:{parse.__name__}", html, *more)
+    function = f"{parse.__module__}:{parse.__name__}"
+    parsed = await _parse_in_child(html_limits.too_large_error, function, html, *more)
     result: _Result = msgpack.decode(parsed, type=get_type_hints(parse)["return"])
     return result
 
@@ -90,32 +103,44 @@ def _decode_and_measure(response: Response) -> tuple[str, bool]:
     return html, html_limits.is_cheap_to_parse(html)
 
 
-async def _parse_in_child(function: str, *arguments: object) -> bytes:
+async def _parse_in_child(
+    too_large_error: Callable[[str], Refusal], function: str, *arguments: object
+) -> bytes:
     job: _Job = (function, list(arguments), MAX_BYTES, CPU_SECONDS)
     if (slots := _child_slots.get(None)) is None:
         _child_slots.set(slots := anyio.Semaphore(_AT_ONCE))
     async with slots:
-        # The child's errors go to the daemon's log.
-        ended = await anyio.run_process(
-            [sys.executable, "-P", "-m", __name__],
-            input=msgpack.encode(job),
-            stderr=None,
-            check=False,
-        )
-    if ended.returncode:
-        raise html_limits.too_large_error(
-            f"takes more than {MAX_BYTES >> 20} MiB or {CPU_SECONDS} s to parse"
-        )
+        with anyio.move_on_after(WALL_SECONDS) as wait:  # Cancelling this kills the child.
+            # The child's errors go to the daemon's log.
+            ended = await anyio.run_process(
+                [sys.executable, "-P", "-m", __name__],
+                input=msgpack.encode(job),
+                stderr=None,
+                check=False,
+            )
+    if wait.cancelled_caught:
+        raise too_large_error(f"takes more than {WALL_SECONDS} s to parse")
+    if ended.returncode == -signal.SIGXCPU:
+        raise too_large_error(f"takes more than {CPU_SECONDS} s of processor time to parse")
+    if ended.returncode in (-signal.SIGKILL, -signal.SIGTERM):
+        raise OwnFault("parser_died", "Evident's parser was killed.", "run the command again.")
+    if ended.returncode:  # A parser that is refused memory may abort, crash or raise.
+        raise too_large_error(f"takes more than {MAX_BYTES >> 20} MiB to parse")
     return ended.stdout
 
 
 def _parse(job: _Job) -> bytes:
     name, arguments, most_bytes, seconds = job
     function = pkgutil.resolve_name(name)
-    limits = {resource.RLIMIT_AS: most_bytes, resource.RLIMIT_CPU: seconds, resource.RLIMIT_CORE: 0}
-    for kind, most in limits.items():
+    limits = {
+        resource.RLIMIT_AS: (most_bytes, most_bytes),
+        # The first sends SIGXCPU, which tells the parent why the child ended. The second kills.
+        resource.RLIMIT_CPU: (seconds, seconds + 1),
+        resource.RLIMIT_CORE: (0, 0),
+    }
+    for kind, limit in limits.items():
         with suppress(ValueError, OSError):  # It is lower already, or macOS cannot set it.
-            resource.setrlimit(kind, (most, most))
+            resource.setrlimit(kind, limit)
     return msgpack.encode(function(*arguments))
 
 
