@@ -43,6 +43,7 @@ class Signature(Struct, frozen=True):
     headings: tuple[tuple[str, str], ...] = ()  # those of the passages that are headings
     id: str = ""  # the finding's, if it is known
     question: str = ""
+    is_by_operator: bool = False
 
     def matches(self, other: "Signature") -> bool:
         if self.question and other.question:
@@ -98,6 +99,7 @@ def build_signature(finding: Finding, steps: Sequence[Step], finding_id: str = "
         tuple(headings),
         finding_id,
         finding.question,
+        finding.author == "operator",
     )
 
 
@@ -129,6 +131,8 @@ class MemoryItem(Struct, frozen=True, kw_only=True):
         """A contradiction that has gained another value is not the one that was dismissed."""
         if not (about := self.about):
             return False
+        if about.id and finding.id and (about.is_by_operator or finding.is_by_operator):
+            return about.id == finding.id  # An operator's findings may share a quote with others.
         is_other = about.title != finding.title and set(finding.passages) - set(about.passages)
         if is_other and about.passages and about.rule == finding.rule in CONTRADICTION_RULES:
             return False
