@@ -14,7 +14,7 @@ from evident.daemon.tools.arguments import QuestionText, RunId
 from evident.daemon.tools.questions.search import SnapshotSearcher
 from evident.evidence.capture.actions import Strict, UrlText
 from evident.evidence.capture.urls import page_key, parse
-from evident.evidence.errors import EVIDENT, Unavailable
+from evident.evidence.errors import EVIDENT, Problem, Unavailable
 from evident.evidence.history.site_memory import site_key
 from evident.evidence.questions.judge import judge_questions
 from evident.evidence.questions.outcomes import build_outcomes
@@ -28,6 +28,8 @@ _HOW_TO_CITE = (
     "A passage with no step was read in source, and cannot be cited. To have it rendered, call "
     "evident_scan with this question as its `objective`."
 )
+# A search ends with one of these if a scan replaces its snapshot meanwhile.
+_REPLACED = ("snapshot_lost", "unknown_run")
 
 
 class AskArguments(Strict, frozen=True):
@@ -42,6 +44,15 @@ class AskArguments(Strict, frozen=True):
 async def ask(caller: Caller, arguments: AskArguments) -> AskResult:
     if not any(map(str.isalnum, text := to_one_line(arguments.question))):
         raise Unavailable("bad_arguments", "The question has no words.")
+    try:
+        return await _answer(caller, arguments, text)
+    except Problem as problem:
+        if problem.code not in _REPLACED:
+            raise
+    return await _answer(caller, arguments, text)
+
+
+async def _answer(caller: Caller, arguments: AskArguments, text: str) -> AskResult:
     site, snapshot = await _find_snapshot(caller, arguments)
     searcher = SnapshotSearcher(
         caller.actors, caller.settings, site, caller.report_progress, may_download=False
