@@ -11,6 +11,7 @@ import anyio
 
 from evident.actors.fetcher.messages import CrawledSource, CrawlPage, ReadSiteFiles
 from evident.actors.fetcher.rate_limit import REFUSALS
+from evident.actors.runtime.actor import ActorDied
 from evident.actors.runtime.gather import together
 from evident.actors.store.messages import LoadKnownPages, PageToSave, SavePages
 from evident.daemon.runs.fetcher_session import FetcherSession
@@ -53,6 +54,7 @@ class Crawler:
         self._pages_left = run.settings.read_pages
         self.note = "" if self._pages_left else "No source was read, because read_pages is 0."
         self.stopped_by: LeftOutReason = "page_limit"
+        self.has_crashed = False
         self._timeouts = 0
         self._steps_seen = 0
 
@@ -130,6 +132,9 @@ class Crawler:
         try:
             reply = await self._reader.read(request)
         except Problem as problem:
+            if isinstance(problem, ActorDied) and not self.has_crashed:
+                self.has_crashed = True
+                self._run.mark_incomplete(problem.fault)
             self._stop("error", f"The crawl stopped. {problem.detail}")
             return problem.fault
         result = reply.value or reply.fault
