@@ -124,10 +124,13 @@ class RunIndex:
         )
         return rows[0][0] if rows else None
 
-    def list_scanned_sites(self) -> list[str]:
+    def list_scanned_sites(self, *, without_run: str = "") -> list[str]:
         """Returns the folder or host of every scan, and of every run that may still be crawling."""
-        query = "SELECT DISTINCT coalesce(folder, site) FROM runs WHERE kind = 'scan' OR state = ?"
-        return [site for (site,) in self.execute(query, "running")]
+        query = (
+            "SELECT DISTINCT coalesce(folder, site) FROM runs "
+            "WHERE (kind = 'scan' OR state = 'running') AND run_id != ?"
+        )
+        return [site for (site,) in self.execute(query, without_run)]
 
     def starting_with(self, prefix: str) -> list[RunListing]:
         query = f"SELECT {COLUMNS} FROM runs WHERE run_id BETWEEN ? AND ? LIMIT 2"

@@ -72,6 +72,9 @@ class Store:
         if isinstance(request, m.JournalRequest):
             with self._lock:
                 return journal.serve(self._home, request)
+        if isinstance(request, m.Forget) and request.key is None:
+            with self._lock:  # No scan of another site may begin meanwhile.
+                self._snapshots.keep_only(set(self._index.list_scanned_sites()) - {request.site})
         if isinstance(request, m.SiteRequest):
             return SiteRequestHandler(self._index).serve(request)
         match request:
@@ -195,10 +198,11 @@ class Store:
                 folder.delete()
         if not request.keeps_result:
             SiteRequestHandler(self._index).remove_result(run_id)
-        site = self._index.site_of_run(run_id)
+        # The run stays listed until its snapshot is gone, so an interrupted delete can be repeated.
+        if site := self._index.site_of_run(run_id):
+            scanned = self._index.list_scanned_sites(without_run=run_id)
+            self._snapshots.remove_run(run_id, site, scanned)
         self._index.remove(run_id)
-        if site:
-            self._snapshots.remove_run(run_id, site, self._index.list_scanned_sites())
 
 
 def _needs_lock(request: m.RunRequest) -> bool:

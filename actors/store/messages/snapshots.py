@@ -49,6 +49,7 @@ class SaveSnapshot(Request[None], frozen=True):
     deadline: ClassVar[float] = 120
     site: str
     snapshot: Snapshot
+    is_interrupted: bool = False  # Its scan failed or was cancelled.
 
 
 class ListSnapshots(Request[tuple[Snapshot, ...]], frozen=True):

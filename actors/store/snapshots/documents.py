@@ -89,11 +89,11 @@ def list_snapshots(db: apsw.Connection) -> tuple[Snapshot, ...]:
     return tuple(msgpack.decode(record, type=Snapshot) for (record,) in rows)
 
 
-def save_snapshot(db: apsw.Connection, snapshot: Snapshot) -> None:
+def save_snapshot(db: apsw.Connection, snapshot: Snapshot, *, is_interrupted: bool) -> None:
     """Saves the snapshot, unless its scan was cut short and the stored one has more pages."""
     earlier = (s for s in list_snapshots(db) if page_key(s.entry) == page_key(snapshot.entry))
     has_more = any(each.coverage.read > snapshot.coverage.read for each in earlier)
-    if has_more and not is_thorough(snapshot.coverage):
+    if has_more and (is_interrupted or not is_thorough(snapshot.coverage)):
         return
     row = (page_key(snapshot.entry), snapshot.run_id, snapshot.read_at, msgpack.encode(snapshot))
     db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?)", row)

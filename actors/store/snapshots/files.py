@@ -44,14 +44,18 @@ class SnapshotFiles:
 
     def remove_run(self, run_id: str, site: str, scanned_sites: Iterable[str]) -> None:
         """Removes the run's snapshot, and all that is kept of any site with no scan left."""
-        kept = {self._find_path(each).name for each in scanned_sites}
+        self.keep_only(scanned_sites)
+        if self._find_path(site).exists():
+            with suppress(OwnFault), self._open(site) as db:
+                documents.remove_snapshot(db, run_id)
+
+    def keep_only(self, sites: Iterable[str]) -> None:
+        """Removes the pages, embeddings and snapshots of every other site."""
+        kept = {self._find_path(each).name for each in sites}
         for path in self._folder.glob("*.db"):
             if path.name not in kept:
                 with self._locks[path.name]:
                     _remove(path)
-        if self._find_path(site).exists():
-            with suppress(OwnFault), self._open(site) as db:
-                documents.remove_snapshot(db, run_id)
 
     @contextmanager
     def _open(self, site: str) -> Iterator[apsw.Connection]:
@@ -107,7 +111,7 @@ def _serve(db: apsw.Connection, request: m.SnapshotRequest) -> object:
         case m.LoadDocuments():
             return tuple(documents.load_content(db, each) for each in request.documents)
         case m.SaveSnapshot():
-            documents.save_snapshot(db, request.snapshot)
+            documents.save_snapshot(db, request.snapshot, is_interrupted=request.is_interrupted)
         case m.ListSnapshots():
             return documents.list_snapshots(db)
         case m.ListUnembedded():
