@@ -28,6 +28,7 @@ from evident.evidence.run import MONITOR, Run
 from evident.evidence.run_plan import Plan
 from evident.sandbox.folder.file_target import are_different_files
 
+CRASHES = ("actor_died", "browser_died", "daemon_stopped", "interrupted")
 _MOST_SOURCES = 30
 
 
@@ -70,7 +71,10 @@ async def load_site_history(
 async def load_last_review(
     actors: Actors, record: SiteRecord, url: Url, folder: str | None, locale: str | None
 ) -> Run | None:
-    """Returns the site's latest review that captured a page, in this locale if one is given."""
+    """Returns the site's latest review that captured a page, in this locale if one is given.
+
+    A review that a crash cut short may lack facts to compare with, so any other is preferred.
+    """
     # Two files in one folder may belong to different clients, and a report quotes the last review.
     ended = [
         review
@@ -78,14 +82,17 @@ async def load_last_review(
         if review.state not in ("running", "cancelled")
         and not (folder and are_different_files(url.href, review.url))
     ]
+    crashed = None
     for listing in ended:
         hold(listing.run_id)  # The new report shows it, so it must not be deleted yet.
         with suppress(Problem):  # A damaged run must not stop a new one.
             earlier = await actors.store.ask(LoadRun(listing.run_id))
             is_comparable = locale in (None, earlier.plan.setup.locale) and page_count(earlier)
             if earlier.review and earlier.receipt and is_comparable:
-                return earlier
-    return None
+                if not has_crashed(earlier):
+                    return earlier
+                crashed = crashed or earlier
+    return crashed
 
 
 async def has_forgotten_goal(actors: Actors, plan: Plan) -> bool:
@@ -134,8 +141,16 @@ async def compare_with_last_review(active_run: ActiveRun, recalled: RecalledHist
         await active_run.put(compared)
 
 
-async def register_findings(active_run: ActiveRun, recalled: RecalledHistory) -> None:
-    """`monitor` deletes the scan of a site that is down, so that one is not entered."""
-    run = active_run.stored
-    if not (run.plan.series == MONITOR and explain_outage(run, recalled.earlier)):
-        await enter_scan(active_run.actors, run)
+async def register_findings(active_run: ActiveRun) -> None:
+    """`monitor` enters its own scan, once it is ready to report what is new."""
+    if active_run.plan.series != MONITOR:
+        await enter_scan(active_run.actors, active_run.stored)
+
+
+def is_monitored_outage(run: Run, recalled: RecalledHistory) -> bool:
+    """`monitor` deletes the scan of a site that is down, so that scan must replace nothing."""
+    return run.plan.series == MONITOR and bool(explain_outage(run, recalled.earlier))
+
+
+def has_crashed(run: Run) -> bool:
+    return bool(run.receipt and run.receipt.fault and run.receipt.fault.code in CRASHES)

@@ -13,7 +13,7 @@ from evident.actors.store.sites.relink import relink
 from evident.evidence.errors import EVIDENT, Fault, Problem, Unavailable, problem_of
 from evident.evidence.history.run_listing import RunListing
 from evident.evidence.history.site_memory import MemoryItem
-from evident.evidence.run import now
+from evident.evidence.run import MONITOR, now
 from evident.evidence.text.normalize import clip
 from evident.evidence.verify.records import SavedTest, SavedTestResult, TestEntry
 
@@ -35,7 +35,7 @@ class SiteRequestHandler:
     def _answer(self, request: m.SiteRequest) -> object:
         if isinstance(request, m.SiteUpdate):
             file = self._files.read(request.site)
-            scans = {run_id for run_id, _ in self._list_scans(file)}
+            scans = {scan.run_id for scan, _ in self._list_scans(file)}
             self._write_if_changed(file, changes.apply_update(file, request, scans))
             return None
         match request:
@@ -87,36 +87,32 @@ class SiteRequestHandler:
             self._files.write(after)
 
     def _recall(self, file: SiteFile) -> m.SiteRecord:
-        reviews = self._index.execute(
-            f"SELECT {COLUMNS} FROM runs WHERE coalesce(folder, site) = ? AND kind = 'scan' AND "
-            "created_at > ? ORDER BY created_at DESC LIMIT ?",
-            file.site,
-            self._find_forgotten_at(file),
-            _RECALLED_REVIEWS,
-        )
-        entered = set(file.register.runs)
+        """A scan by `monitor` is left out until it is entered, since its news is still untold."""
+        entered, scans = set(file.register.runs), self._list_scans(file)
+        recalled = [scan for scan, series in scans if series != MONITOR or scan.run_id in entered]
         return m.SiteRecord(
             file.site,
             tuple(map(self._with_source, file.items)),
-            tuple(RunListing(*row) for row in reviews),
+            tuple(reversed(recalled[-_RECALLED_REVIEWS:])),
             tuple(self._build_entry(each) for each in file.tests if not each.is_forgotten),
             register=file.register,
             unregistered=tuple(
-                run_id
-                for run_id, state in self._list_scans(file)
-                if state != "running" and run_id not in entered
+                scan.run_id
+                for scan in recalled
+                if scan.state != "running" and scan.run_id not in entered
             ),
             checks=file.checks,
         )
 
-    def _list_scans(self, file: SiteFile) -> list[tuple[str, str]]:
-        """Returns the id and the state of each scan that may be recalled, oldest first."""
-        return self._index.execute(
-            "SELECT run_id, state FROM runs WHERE coalesce(folder, site) = ? AND kind = 'scan' AND "
-            "created_at > ? ORDER BY created_at",
+    def _list_scans(self, file: SiteFile) -> list[tuple[RunListing, str | None]]:
+        """Returns each scan that may be recalled, with its series, oldest first."""
+        rows = self._index.execute(
+            f"SELECT series, {COLUMNS} FROM runs WHERE coalesce(folder, site) = ? AND "
+            "kind = 'scan' AND created_at > ? ORDER BY created_at",
             file.site,
             self._find_forgotten_at(file),
         )
+        return [(RunListing(*row), series) for series, *row in rows]
 
     def _find_forgotten_at(self, file: SiteFile) -> str:
         return max(file.forgotten_at, self._files.read(EVERY_SITE).forgotten_at)

@@ -1,32 +1,48 @@
-"""The operation that monitors one site. The command sends the alerts."""
+"""The operation that monitors one site. The command sends the alerts.
+
+A scan counts as reported once it is entered in the site's register, and that is done last. So if
+this stops sooner, the next call compares with the same earlier scan, and finds the same news.
+"""
 
 from contextlib import suppress
+from functools import partial
+from itertools import takewhile
 
+import anyio
 from msgspec import UNSET
+from msgspec.structs import replace
 
-from evident.actors.store.messages import DeleteRun, ListNeededRuns, ListRuns, SiteRecord
+from evident.actors.runtime.actor import retry_after_crash
+from evident.actors.store.messages import (
+    DeleteRun,
+    EnterReview,
+    ListNeededRuns,
+    ListRuns,
+    SiteRecord,
+)
 from evident.daemon.results.base import fault_fields
 from evident.daemon.results.monitor import FailingTest, MonitoredFinding, MonitorResult
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.site_register import recall_site
 from evident.daemon.tools.scan.tool import ScanArguments, start_scan
-from evident.daemon.tools.site_history import load_last_review
+from evident.daemon.tools.site_history import CRASHES, has_crashed, load_last_review
 from evident.daemon.tools.sites.memory import resolve_site_key
 from evident.daemon.tools.verify.tool import verify_test
 from evident.evidence.capture.actions import DEFAULT_LOCALE, Strict, UrlText
 from evident.evidence.capture.urls import site_of
 from evident.evidence.compare.outage import explain_outage
-from evident.evidence.compare.registration import find_scope
-from evident.evidence.errors import Cancelled, Fault, Problem
+from evident.evidence.compare.registration import find_scope, list_entries
+from evident.evidence.errors import EVIDENT, Cancelled, Fault, Overdue, Problem
 from evident.evidence.history.records import History
 from evident.evidence.questions.records import MOST_QUESTIONS
+from evident.evidence.register.updates import enter_review
 from evident.evidence.run import MONITOR, Run
 from evident.evidence.verify.records import TestEntry
 from evident.sandbox.urls import requested_url
 
 _KEPT_SCANS = 6
 _KEPT_RESULTS = 2  # runs of each saved test
-_OWN_FAULTS = ("internal_error", "browser_failed", "daemon_stopped", "interrupted", "too_slow")
+_OWN_FAULTS = (*CRASHES, "internal_error", "browser_failed", "too_slow")
 
 
 class MonitorArguments(Strict, frozen=True):
@@ -38,7 +54,9 @@ async def monitor(caller: Caller, arguments: MonitorArguments) -> MonitorResult:
     site, url = resolve_site_key(caller, arguments.url), requested_url(arguments.url)
     record = await recall_site(caller.actors, site)
     earlier = await load_last_review(caller.actors, record, url, caller.greeting.folder, None)
+    record = await _leave_out_unreported_results(caller, record, earlier)
     scanned = await start_scan(caller, _repeat_scan(arguments, earlier, record), series=MONITOR)
+    _require_listener(caller)
     run = await caller.daemon.runs.load_and_repair(scanned.run_id)
     fault = run.receipt.fault if run.receipt else None
     if outage := explain_outage(run, earlier):
@@ -46,9 +64,21 @@ async def monitor(caller: Caller, arguments: MonitorArguments) -> MonitorResult:
             DeleteRun(run.plan.run_id)
         )  # No later scan may compare with it.
         return _report_unread(site, outage, fault)
+    if fault and (has_crashed(run) or (earlier and not run.history)):  # It was not fully compared.
+        await _delete_older_runs(caller, record, run)
+        return MonitorResult(
+            **fault_fields(fault),
+            site=site,
+            run_id=run.plan.run_id,
+            report_path=scanned.report_path,
+        )
     failing = [test for entry in record.tests if (test := await _run_test(caller, entry))]
-    now = await recall_site(caller.actors, site)
+    entries = await anyio.to_thread.run_sync(list_entries, run)
+    tested = await recall_site(caller.actors, site)
+    now = replace(tested, register=enter_review(tested.register, entries, ()))
     await _delete_older_runs(caller, now, run)
+    _require_listener(caller)
+    await retry_after_crash(partial(caller.actors.store.ask, EnterReview(site, entries)))
     history = run.history or History()
     new, fixed = _list_new(history, now), _list_fixed(record, now)
     has_failed = history.changes or new or any(test.outcome == "failed" for test in failing)
@@ -65,6 +95,37 @@ async def monitor(caller: Caller, arguments: MonitorArguments) -> MonitorResult:
         run_id=run.plan.run_id,
         report_path=scanned.report_path,
     )
+
+
+async def _leave_out_unreported_results(
+    caller: Caller, record: SiteRecord, earlier: Run | None
+) -> SiteRecord:
+    """An interrupted call may have stored its tests' results, and what they show is still news."""
+    if not (earlier and record.tests):
+        return record
+    site, folder = site_of(requested_url(earlier.plan.url)), earlier.plan.folder
+    scans = await caller.actors.store.ask(ListRuns(site=site, folder=folder, series=MONITOR))
+    since_reported = takewhile(lambda scan: scan.run_id not in record.register.runs, scans)
+    if not (starts := [scan.created_at for scan in since_reported]):
+        return record
+    tests = (
+        replace(entry, results=tuple(each for each in entry.results if each.at < min(starts)))
+        for entry in record.tests
+    )
+    return replace(record, tests=tuple(tests))
+
+
+def _require_listener(caller: Caller) -> None:
+    """Cancels the call and its scan if the command has gone, since nobody would hear the news."""
+    if caller.cancellation.cancel_called:
+        raise Cancelled("cancelled", "The call was cancelled.")
+    if caller.waiting.cancel_called:
+        caller.cancel()
+        raise Overdue(
+            "monitor_unfinished",
+            "Monitoring took longer than this call could wait, so nothing was compared.",
+            f"run `{EVIDENT} monitor` in a terminal or on a schedule.",
+        )
 
 
 def _report_unread(site: str, outage: str, fault: Fault | None) -> MonitorResult:
