@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import anyio
 
+from evident.actors.runtime.actor import retry_after_crash
 from evident.actors.store.messages import SaveSnapshot
 from evident.daemon.tools.questions.search import SnapshotSearcher
 from evident.daemon.tools.questions.standard_questions import load_standard_questions
@@ -102,13 +104,11 @@ class ScanQuestions:
         return judge_questions(results, self._snapshot, ())
 
     async def store(self) -> None:
-        """Stores what was found with the run, and a scan's snapshot for later runs."""
+        """Stores what was found with the run."""
         if not page_count(self._run.stored):
             return
         with suppress(Problem):  # The run's own record matters more.
-            self._snapshot = await self._navigator.snapshots.build()
-            if self._run.plan.kind == "scan":
-                await self._run.actors.store.ask(SaveSnapshot(self._crawler.site, self._snapshot))
+            self._snapshot = await retry_after_crash(self._navigator.snapshots.build)
         judged = await self._judge(with_steps=True)
         unsearched = (
             SearchedQuestion(question, "possible", note=_NOT_SEARCHED)
@@ -123,6 +123,13 @@ class ScanQuestions:
                 self._searcher.fallback.replace(EVIDENT, self._run.command),
             )
         )
+
+    async def save_snapshot(self, *, is_interrupted: bool) -> None:
+        """Stores the snapshot for `ask` and for later runs."""
+        if self._snapshot:
+            request = SaveSnapshot(self._crawler.site, self._snapshot, is_interrupted)
+            with suppress(Problem):  # The run's own record matters more.
+                await retry_after_crash(partial(self._run.actors.store.ask, request))
 
     async def _choose_standard_questions(self) -> tuple[str, Sequence[BuyerQuestion]]:
         """Chooses the questions. A repeated scan keeps them, as a small edit could change them."""

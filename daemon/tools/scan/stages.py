@@ -40,6 +40,7 @@ from evident.daemon.tools.second_opinion.verifiers import SecondOpinionRunner
 from evident.daemon.tools.site_history import (
     RecalledHistory,
     compare_with_last_review,
+    is_monitored_outage,
     register_findings,
 )
 from evident.evidence.capture.actions import BrowserPlan
@@ -89,7 +90,7 @@ async def run_scan(inputs: ScanInputs, active_run: ActiveRun) -> None:
         await _retake_missing_pictures(scan)
     await _collect_postponed_ai_answers(scan)
     await compare_with_last_review(active_run, inputs.recalled)
-    await register_findings(active_run, inputs.recalled)
+    await register_findings(active_run)
     await _ask_for_second_opinion(scan)
 
 
@@ -150,11 +151,12 @@ async def _open_scan(inputs: ScanInputs, active_run: ActiveRun) -> AsyncIterator
 @asynccontextmanager
 async def _capture_phase(scan: _Scan) -> AsyncIterator[None]:
     """Runs stages within the run's time limit, and stores what they covered however they end."""
-    active_run = scan.active_run
+    active_run, is_interrupted = scan.active_run, True
     async with _browser_phase(scan):
         try:
             with active_run.time_limit():
                 yield
+            is_interrupted = scan.navigator.crawler.has_crashed
         finally:
             with anyio.CancelScope(shield=True):
                 survey = scan.navigator.build_survey()
@@ -163,6 +165,8 @@ async def _capture_phase(scan: _Scan) -> AsyncIterator[None]:
                 await active_run.put(survey)
                 await scan.facts.store()
                 await scan.questions.store()
+                if not is_monitored_outage(active_run.stored, scan.inputs.recalled):
+                    await scan.questions.save_snapshot(is_interrupted=is_interrupted)
 
 
 @asynccontextmanager
