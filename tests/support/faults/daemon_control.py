@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,34 +10,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
+from msgspec import json
 
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import Call, Greeting, Progress
 from evident.daemon.settings.paths import CODE, LOG
 from evident.evidence.errors import Problem
-from tests.support.faults import faulty_daemon
+from tests.support.faults import aims, faulty_daemon
+from tests.support.faults.processes import find_processes, list_commands, wait_until
 
 Json = dict[str, Any]
-WAIT_SECONDS = 30
-# Each kind of process is recognised by this text in its command line.
-PROCESSES = {
-    "daemon": f"-m {faulty_daemon.__name__}",
-    "worker": f"{faulty_daemon.__name__}:browser",
-    "renderer": f"{faulty_daemon.__name__}:renderer",
-    "driver": "run-driver",
-    "chromium": "--remote-debugging-pipe",
-    "tab": "--type=renderer",
-}
-
-
-def wait_until(condition: Callable[[], object]) -> bool:
-    """Waits for the condition, and returns False if it does not come true in time."""
-    deadline = time.monotonic() + WAIT_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.02)
-    return True
 
 
 class _Client(Client):
@@ -58,21 +39,42 @@ class DaemonControl:
     def __init__(self, folder: Path, settings: Json) -> None:
         self.folder = folder
         self.home = folder / faulty_daemon.HOME
-        self.triggers = folder / faulty_daemon.TRIGGERS
-        self._greeting = Greeting(settings=settings, operator=True, result_limit=None)
+        self.triggers = folder / aims.TRIGGERS
+        self._settings = settings
 
     def call(
         self,
         tool: str,
         on_progress: Callable[[Progress], None] = lambda _: None,
+        *,
+        local_models: bool = False,
         **arguments: object,
     ) -> Json:
         """Calls a tool. Like any front end, it starts a daemon if none is running."""
+        settings = {**self._settings, "local_models": local_models}
+        greeting = Greeting(settings=settings, operator=True, result_limit=None)
         try:
             call = Call(tool=tool, arguments=arguments)
-            return _Client(self.home, on_progress).call(self._greeting, call)
+            return _Client(self.home, on_progress).call(greeting, call)
         except Problem as problem:
             return {"state": problem.state, "code": problem.code, "detail": problem.detail}
+
+    def set_aim(self, aim: aims.Aim) -> None:
+        (self.folder / aims.LANDING).unlink(missing_ok=True)
+        (draft := self.folder / "aim").write_bytes(json.encode(aim))
+        draft.rename(self.triggers / aim.actor)
+
+    @property
+    def is_aiming(self) -> bool:
+        return any(self.triggers.iterdir())
+
+    def collect_landing(self) -> str:
+        """Returns where the aimed fault landed, or withdraws it and returns an empty string."""
+        if unused := list(self.triggers.iterdir()):
+            unused[0].unlink()
+            return ""
+        landing = self.folder / aims.LANDING
+        return landing.read_text() if wait_until(landing.exists) else ""
 
     def daemon(self) -> psutil.Process:
         return psutil.Process(self.call("evident_status")["pid"])
@@ -84,7 +86,7 @@ class DaemonControl:
 
     def find_leftovers(self, daemon: psutil.Process | None = None) -> list[str]:
         """Lists the processes, folders and sockets that the living daemon is not using."""
-        in_use = _list_commands(daemon) if daemon else {}
+        in_use = list_commands(daemon) if daemon else {}
         strays = [
             f"process {process.pid}: {command[:100]}"
             for process in psutil.process_iter()
@@ -106,42 +108,6 @@ class DaemonControl:
             if f"{self.folder}/" in command or process.cwd() == str(self.folder):
                 return command
         return ""
-
-
-def find_processes(daemon: psutil.Process, kind: str) -> list[psutil.Process]:
-    """Returns the daemon's processes of one kind.
-
-    Chromium's helpers and the shell script that starts it do not count as Chromium.
-    """
-    return [
-        process
-        for process, command in _list_commands(daemon).items()
-        if PROCESSES[kind] in command
-        and (kind == "tab" or "--type=" not in command)
-        and not command.startswith("/bin/")
-    ]
-
-
-def kill(processes: list[psutil.Process]) -> None:
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-    wait_until(lambda: all(map(_is_dead, processes)))
-
-
-def _is_dead(process: psutil.Process) -> bool:
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-def _list_commands(daemon: psutil.Process) -> dict[psutil.Process, str]:
-    commands = {}
-    for process in (daemon, *daemon.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            commands[process] = " ".join(process.cmdline())
-    return commands
 
 
 @contextmanager

@@ -1,12 +1,12 @@
-"""Runs the real daemon so that any of its actors can be made to raise an exception.
+"""Runs the real daemon so that a fault can be aimed at any request to any of its actors.
 
-The daemon keeps everything in its working folder, which its children share. A file in `triggers/`
-makes the actor of that name raise once, just before or just after it next serves a request.
+The daemon keeps everything in its working folder, which its children share.
 """
 
 import pkgutil
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -14,9 +14,9 @@ from unittest.mock import patch
 from evident.actors.runtime.message import Handler
 from evident.actors.runtime.process import ChildActor, run_in_child_process
 from evident.sandbox import temp_profiles
+from tests.support.faults.aims import serve_with_faults
 
 HOME = "home"
-TRIGGERS = "triggers"
 _CHILDREN = {
     "browser": "evident.actors.browser.worker:CHILD",
     "renderer": "evident.actors.renderer.renderer:CHILD",
@@ -25,22 +25,10 @@ Behaviour = Callable[..., AbstractAsyncContextManager[Handler]]
 
 
 def _add_trigger(name: str, behaviour: Behaviour) -> Behaviour:
-    def raise_if_triggered() -> None:
-        with suppress(FileNotFoundError):
-            Path(TRIGGERS, name).unlink()
-            raise RuntimeError(f"A fault was injected into the {name}.")
-
     @asynccontextmanager
     async def faulty(*arguments: object) -> AsyncIterator[Handler]:
         async with behaviour(*arguments) as handle:
-
-            async def handle_or_raise(request: object) -> object:
-                raise_if_triggered()
-                reply = await handle(request)
-                raise_if_triggered()
-                return reply
-
-            yield handle_or_raise
+            yield partial(serve_with_faults, name, handle)
 
     return faulty
 
@@ -61,12 +49,15 @@ def _in_faulty_process(child: str, *arguments: Any, **options: Any) -> Any:
 
 def main() -> None:
     from evident.actors import system
+    from evident.actors.runtime import actor
     from evident.daemon.ipc import client
     from evident.daemon.server import main as server
     from evident.evidence.errors import Unavailable
 
     # In the usual folder, another daemon could sweep away the profiles that this one leaves behind.
     temp_profiles._PARENT = Path.cwd()
+    # The trials crash an actor so often that it would otherwise be kept down.
+    actor.RESTART_WINDOW = 1
     for name in ("resolver", "planner", "fetcher", "store"):
         setattr(system, name, _add_trigger(name, getattr(system, name)))
     for module in ("evident.actors.system", "evident.actors.browser.pool"):
