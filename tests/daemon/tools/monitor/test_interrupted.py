@@ -4,7 +4,6 @@ import pytest
 
 from evident.daemon.ipc.client import Client
 from evident.daemon.ipc.protocol import Call, Greeting
-from tests.support.product import eventually
 from tests.support.web import page
 
 SETTINGS = {"offline": True, "local_models": False}
@@ -18,26 +17,30 @@ def home(price):
     return page(f"<h1>Acme</h1><p>Pro is {price} / month.</p><p>Lorem ipsum dolor sit amet.</p>")
 
 
-def test_a_test_that_began_to_fail_during_an_interrupted_call_is_news_once(evident, serve):
+def test_a_test_that_first_fails_during_an_interrupted_call_is_news_once(evident, serve):
     site = serve({"/": home("$29")})
     arguments, run_ids = {"url": site.url()}, set()
     scan = evident.scan(site.url(), "What does Pro cost?", SETTINGS)
-    criteria = [{"step": 0, "element": 1, "expected_text": "Pro is $29 / month."}]
-    test = {"run_id": scan["run_id"], "finding": 0, "criteria": criteria, "confirm": True}
-    assert evident.call("evident_save_test", test)["state"] == "complete"
+    for text in ("We make anvils.", "We ship on Mondays."):
+        criteria = [{"step": 0, "element": 2, "expected_text": text}]
+        test = {"run_id": scan["run_id"], "finding": 0, "criteria": criteria, "confirm": True}
+        assert evident.call("evident_save_test", test)["state"] == "complete"
     site.routes["/"] = home("$39")
 
-    def hang_up_during_the_test(progress):
+    def hang_up_during_the_second_test(progress):
         run_ids.update(filter(None, [progress.run_id]))
-        if len(run_ids) == 2:
+        if len(run_ids) == 3:
             raise HungUp
 
     with pytest.raises(HungUp):
-        Client(evident.home, hang_up_during_the_test).call(
+        Client(evident.home, hang_up_during_the_second_test).call(
             Greeting(settings=SETTINGS, operator=True), Call(tool="monitor", arguments=arguments)
         )
     recall = {"action": "recall", **arguments}
-    eventually(lambda: evident.call("evident_memory", recall)["tests"][0]["outcome"] == "failed")
+    assert "failed" in [test["outcome"] for test in evident.call("evident_memory", recall)["tests"]]
     results = [evident.call("monitor", arguments, SETTINGS) for _ in range(2)]
-    assert [[each["is_new"] for each in r["failing_tests"]] for r in results] == [[True], [False]]
+    assert [[each["is_new"] for each in r["failing_tests"]] for r in results] == [
+        [True] * 2,
+        [False] * 2,
+    ]
     assert [[each["after"] for each in r["changes"]] for r in results] == [["$39"], []]
