@@ -4,24 +4,27 @@ A file in `triggers/` has an actor's name, and holds an `Aim`. The fault happens
 `landing` then says where.
 """
 
+import sys
 import threading
 import time
 from pathlib import Path
 from random import Random
 from typing import Any, Literal
 
+import apsw
 import psutil
 from msgspec import Struct, json
 from msgspec.structs import replace
 
 from evident.actors.runtime.message import Handler, Request
-from tests.support.faults.processes import choose_victims, kill
+from tests.support.faults.processes import choose_victims, find_processes, kill
 
 TRIGGERS = "triggers"
 LANDING = "landing"
 Timing = Literal["before", "during", "after"]
-_USUAL_SECONDS = 0.004
-_durations: dict[str, float] = {}  # How long the last request of each type took.
+# A kill during a request waits for up to this many seconds, once its victim exists.
+_MOST_DELAYS = {"daemon": 0.003, "parser": 0.05, "models": 0.05}
+_awaiting_write: list[tuple["Aim", str]] = []
 
 
 class Aim(Struct, frozen=True):
@@ -30,23 +33,41 @@ class Aim(Struct, frozen=True):
     url_end: str = ""
     skip: int = 0  # This many matching requests are served first.
     timing: Timing | None = None
-    share: float = 0  # How much of its usual time a request has taken at a kill during it.
+    share: float = 0  # The part of the longest delay for which a kill during a request waits.
     victim: str = ""  # The kind of process to kill. If it is empty, the actor raises an exception.
 
 
+def watch_writes() -> None:
+    """Lets a kill land just before a file is moved into place, or a transaction is committed."""
+
+    def set_off_if_waiting() -> bool:
+        if _awaiting_write:
+            _set_off(*_awaiting_write.pop())
+        return False  # SQLite would take True as an order to roll back.
+
+    sys.addaudithook(lambda event, _: event == "os.rename" and set_off_if_waiting())
+    apsw.connection_hooks.append(lambda db: db.set_commit_hook(set_off_if_waiting))
+
+
 async def serve_with_faults(actor: str, handle: Handler, request: Request[Any]) -> object:
-    aim, name, served = _claim_aim(actor, request), type(request).__name__, threading.Event()
-    if aim and aim.timing == "before":
+    if not (aim := _claim_aim(actor, request)):
+        return await handle(request)
+    name, served = type(request).__name__, threading.Event()
+    if aim.timing == "before":
         _set_off(aim, f"before {name}")
-    if aim and aim.timing == "during":
+    elif aim.timing == "during" and actor == "store":
+        _awaiting_write.append((aim, f"during {name}"))
+    elif aim.timing == "during":
+        if aim.victim == "models":  # Otherwise it may answer before it can be killed.
+            for process in find_processes(psutil.Process(), aim.victim):
+                process.suspend()
         threading.Thread(target=_kill_during, args=(aim, name, served), daemon=True).start()
-    began = time.monotonic()
     try:
         return await handle(request)
     finally:
         served.set()
-        _durations[name] = time.monotonic() - began
-        if aim and aim.timing == "after":
+        if aim.timing == "after" or _awaiting_write:
+            _awaiting_write.clear()
             _set_off(aim, f"after {name}")
 
 
@@ -75,9 +96,8 @@ def _set_off(aim: Aim, landing: str) -> None:
 
 
 def _kill_during(aim: Aim, name: str, served: threading.Event) -> None:
-    """A child process may not exist yet, so the time is counted from when it does."""
     victims = choose_victims(psutil.Process(), aim.victim, Random(aim.share))
-    time.sleep(aim.share * min(_durations.get(name, _USUAL_SECONDS), 0.05))
+    time.sleep(aim.share * _MOST_DELAYS[aim.victim])
     landing = f"{'after' if served.is_set() else 'during'} {name}"
     if aim.victim == "daemon":
         _record_landing(landing)

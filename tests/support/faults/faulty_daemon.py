@@ -14,7 +14,7 @@ from unittest.mock import patch
 from evident.actors.runtime.message import Handler
 from evident.actors.runtime.process import ChildActor, run_in_child_process
 from evident.sandbox import temp_profiles
-from tests.support.faults.aims import serve_with_faults
+from tests.support.faults.aims import serve_with_faults, watch_writes
 
 HOME = "home"
 _CHILDREN = {
@@ -58,6 +58,7 @@ def main() -> None:
     temp_profiles._PARENT = Path.cwd()
     # The trials crash an actor so often that it would otherwise be kept down.
     actor.RESTART_WINDOW = 1
+    watch_writes()
     for name in ("resolver", "planner", "fetcher", "store"):
         setattr(system, name, _add_trigger(name, getattr(system, name)))
     for module in ("evident.actors.system", "evident.actors.browser.pool"):

@@ -66,6 +66,11 @@ def kill(processes: list[psutil.Process]) -> bool:
     return wait_until(lambda: all(map(_is_dead, alive))) and bool(alive)
 
 
+def kill_one_of(daemon: psutil.Process, kind: str, random: Random) -> bool:
+    """Chooses again if the victim has exited by itself, as a tab may."""
+    return wait_until(lambda: kill(choose_victims(daemon, kind, random)))
+
+
 def list_commands(daemon: psutil.Process) -> dict[psutil.Process, str]:
     commands = {}
     for process in (daemon, *daemon.children(recursive=True)):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from random import Random
 
 from tests.support.faults.kinds import InjectedFault
-from tests.support.faults.processes import choose_victims, kill
+from tests.support.faults.processes import kill_one_of
 from tests.support.faults.run_log import RunLog, Trial, describe_failures
 from tests.support.pdfs import pdf
 from tests.support.web import Reply, Site, page
@@ -74,7 +74,7 @@ class SnapshotTrials:
 
     def _kill_idle_models(self, random: Random) -> Trial:
         problems = list(self.find_losses(local_models=True))  # This starts their process.
-        was_killed = kill(choose_victims(self._control.daemon(), "models", random))
+        was_killed = kill_one_of(self._control.daemon(), "models", random)
         problems += self.find_losses(local_models=True)
         return Trial("when idle" * was_killed, [], problems)
 

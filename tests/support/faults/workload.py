@@ -8,7 +8,7 @@ from random import Random
 
 from tests.support.faults.daemon_control import Json
 from tests.support.faults.kinds import InjectedFault
-from tests.support.faults.processes import choose_victims, find_processes, kill
+from tests.support.faults.processes import find_processes, kill_one_of
 from tests.support.faults.run_log import RunLog, Trial, describe_failures
 from tests.support.web import Site
 
@@ -58,7 +58,7 @@ class Workload:
     def _kill_when_idle(self, victim: str, random: Random) -> Trial:
         daemon = self._control.daemon()
         results = [] if find_processes(daemon, victim) else self._scan()
-        was_killed = kill(choose_victims(daemon, victim, random))
+        was_killed = kill_one_of(daemon, victim, random)
         return Trial("when idle" * was_killed, results, [])
 
     def _inject_during_jobs(self, fault: InjectedFault, random: Random) -> tuple[str, list[Json]]:
@@ -75,7 +75,7 @@ class Workload:
             landing = "when idle" if all(job.done() for job in jobs) else "during runs"
             if fault.aims:
                 self._control.set_aim(fault.draw_aim(random))
-            elif not kill(choose_victims(daemon, fault.victim, random)):
+            elif not kill_one_of(daemon, fault.victim, random):
                 landing = ""
             results = [result for job in jobs for result in job.result()]
         if self._control.is_aiming:  # The jobs did not use that actor again, and a scan uses all.
