@@ -51,12 +51,19 @@ class Shop:
         arguments = {"action": "forget", "url": self.site.url(), "confirm": True, **more}
         return self.evident.call("evident_memory", arguments)
 
-    def find_files(self, folder=""):
-        """Lists the files that have the word. Pictures are not searched."""
+    def find_snapshots(self):
+        """Their pages are compressed, so they are told by the site's address."""
+        return self._find(self.site.url(), self.evident.home / "snapshots")
+
+    def find_files(self):
+        """Lists the site's snapshots, and the other files that have the word."""
+        return self.find_snapshots() + self._find(self.word, self.evident.home)
+
+    def _find(self, text, folder):
         found = []
-        for path in (self.evident.home / folder).rglob("*"):
+        for path in folder.rglob("*"):
             with suppress(OSError):  # It is a folder or the socket.
-                if path.suffix not in (".png", ".jpg") and self.word.encode() in path.read_bytes():
+                if path.suffix not in (".png", ".jpg") and text.encode() in path.read_bytes():
                     found.append(path)
         return found
 
@@ -113,7 +120,7 @@ def test_deleting_the_only_finished_scan_does_not_harm_one_in_progress(shop):
 def test_ask_answers_even_if_a_scan_replaces_the_snapshot_that_it_is_searching(shop, evident):
     first = shop.scan()
     shop.ask(settings={})  # This starts the search models' process.
-    [file] = shop.find_files("snapshots")
+    [file] = shop.find_snapshots()
     with closing(sqlite3.connect(file)) as db, db:  # The pages were read long ago.
         db.execute("UPDATE documents SET used_at = 0")
         db.execute("DELETE FROM embeddings")
@@ -141,14 +148,14 @@ def test_pruning_keeps_the_snapshot_until_the_last_scan_goes_and_then_leaves_no_
     shop.scan()
     last = shop.scan()
     assert (len(shop.prune(keep=1)["runs"]), shop.ask()["run_id"]) == (1, last["run_id"])
-    assert len(shop.find_files("snapshots")) == 1
+    assert len(shop.find_snapshots()) == 1
     shop.prune()
     assert (shop.find_files(), shop.ask()["code"]) == ([], "no_snapshot")
 
 
 def test_deleting_the_last_scan_removes_the_text_and_its_embeddings(shop):
     record = shop.scan(settings={})
-    [file] = shop.find_files("snapshots")
+    [file] = shop.find_snapshots()
     with closing(sqlite3.connect(file)) as db:
         assert db.execute("SELECT * FROM embeddings").fetchone()
     shop.delete(record)
@@ -162,7 +169,7 @@ def test_forgetting_a_site_removes_its_snapshot_and_no_other(shop, evident, serv
     fact = {"action": "remember", "url": shop.site.url(), "key": "gate", "value": "Gate 1"}
     evident.call("evident_memory", fact)
     assert (shop.forget(key="gate")["forgotten"], best_quote(shop.ask())) == (1, shop.answer)
-    [file] = shop.find_files("snapshots")
+    [file] = shop.find_snapshots()
     shop.forget()
     assert (file.exists(), shop.ask()["code"]) == (False, "no_snapshot")
     assert {path.relative_to(evident.home).parts[0] for path in shop.find_files()} == {"runs"}
