@@ -32,6 +32,8 @@ from evident.evidence.report.summary import page_count
 from evident.evidence.snapshot.records import Snapshot
 
 _ROUNDS = 2  # Rendering shows new text, such as an annual price, which may then rank first.
+_SMALL_SITE = 16  # pages
+_POLL_SECONDS = 0.1
 _NOT_SEARCHED = "The scan stopped before this question was searched for."
 
 
@@ -57,10 +59,14 @@ class ScanQuestions:
 
     async def embed_during_crawl(self) -> None:
         """Prepares the search while the site is being read. It runs until it is cancelled."""
-        if self._questions or self._asks_standard:
-            first = next((question.text for question in self._questions), "")
-            pair = choose_model_pair(detect_entry_language(self._run.steps[0]), first)
-            await self._searcher.embed_ahead(pair, self._crawler.new_pages)
+        if not (self._questions or self._asks_standard):
+            return
+        # A small site may get no standard questions, and gains little from starting early.
+        while not self._questions and len(self._crawler.new_pages) < _SMALL_SITE:
+            await anyio.sleep(_POLL_SECONDS)
+        first = next((question.text for question in self._questions), "")
+        pair = choose_model_pair(detect_entry_language(self._run.steps[0]), first)
+        await self._searcher.embed_ahead(pair, self._crawler.new_pages)
 
     async def steer_navigation(self) -> None:
         """Puts first the pages that hold the best passages for the questions that were given."""
