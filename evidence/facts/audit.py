@@ -17,7 +17,7 @@ from evident.evidence.facts import (
 from evident.evidence.facts.items import ItemIndex, list_prices
 from evident.evidence.facts.locales import load_calendar
 from evident.evidence.facts.records import Contradiction
-from evident.evidence.facts.sentences import Sentence, list_sentences
+from evident.evidence.facts.sentences import KnownSentences, Sentence, list_sentences
 from evident.evidence.facts.statements import Similarity, Statement, find_conditions
 from evident.evidence.snapshot.records import PageWithContent
 from evident.evidence.text.normalize import split_words
@@ -28,9 +28,11 @@ _MOST_CONTRADICTIONS = 12
 class SiteStatements:
     """A site's statements, in groups that are each compared in their own way."""
 
-    def __init__(self, pages: Sequence[PageWithContent], language: str) -> None:
+    def __init__(
+        self, pages: Sequence[PageWithContent], language: str, cut: KnownSentences | None = None
+    ) -> None:
         self.language = language
-        self._sentences = sentences = list_sentences(pages, language)
+        self._sentences = sentences = list_sentences(pages, language, cut)
         self._listed = list(list_prices(sentences))
         self._items = items = ItemIndex(self._listed)
         self._known = known = _list_own_names(pages, language) | items.words

@@ -89,27 +89,47 @@ class Sentence:
         return ContradictionSide(self.page, self.passage, self.text, value, self.source)
 
 
-def list_sentences(pages: Iterable[PageWithContent], language: str) -> list[Sentence]:
+# The sentences of pages that have been cut already, by page and language. They keep their values.
+KnownSentences = dict[tuple[ListedPage, str], list[Sentence]]
+
+
+def list_sentences(
+    pages: Iterable[PageWithContent], language: str, known: KnownSentences | None = None
+) -> list[Sentence]:
     """Returns the site's sentences, without customers' reviews, which are not its own words."""
     sentences: list[Sentence] = []
-    passages = 0
+    passages, known = 0, {} if known is None else known
     for listed, content in pages:
         if (passages := passages + len(content.passages)) > _MOST_PASSAGES:
             break
-        if listed.clicks != 0 and _RIVAL_OR_ARCHIVE.search(parse(listed.url).path):
-            continue
-        page = replace(listed, kind="article") if _is_manual(listed, content) else listed
-        for passage in content.passages:
-            # Of an article only prices are read, and most of a large site's text is articles.
-            if passage.zone != "review" and (page.kind != "article" or _has_price(passage)):
-                sentences += _cut_passage(page, passage, language)
-        description = Passage(content.head.description)
-        for text in split_sentences(description.text):
-            sentences.append(Sentence(page, description, text, language, source="head"))
-        for item in list_declared_items(content.head):
-            for quote in filter(None, map(item.quote, _DECLARED_FIELDS)):
-                sentences.append(Sentence(page, Passage(quote), quote, language, source="json_ld"))
+        if (listed, language) not in known:
+            known[listed, language] = list(_cut_page(listed, content, language))
+        sentences += known[listed, language]
     return sentences
+
+
+def read_values_ahead(
+    pages: Iterable[PageWithContent], language: str, known: KnownSentences
+) -> None:
+    """Does the part of an audit that depends on one page alone, and keeps it in `known`."""
+    for sentence in list_sentences(pages, language, known):
+        _ = sentence.is_current and sentence.values
+
+
+def _cut_page(listed: ListedPage, content: PageContent, language: str) -> Iterator[Sentence]:
+    if listed.clicks != 0 and _RIVAL_OR_ARCHIVE.search(parse(listed.url).path):
+        return
+    page = replace(listed, kind="article") if _is_manual(listed, content) else listed
+    for passage in content.passages:
+        # Of an article only prices are read, and most of a large site's text is articles.
+        if passage.zone != "review" and (page.kind != "article" or _has_price(passage)):
+            yield from _cut_passage(page, passage, language)
+    description = Passage(content.head.description)
+    for text in split_sentences(description.text):
+        yield Sentence(page, description, text, language, source="head")
+    for item in list_declared_items(content.head):
+        for quote in filter(None, map(item.quote, _DECLARED_FIELDS)):
+            yield Sentence(page, Passage(quote), quote, language, source="json_ld")
 
 
 def _is_manual(page: ListedPage, content: PageContent) -> bool:

@@ -20,11 +20,12 @@ from evident.evidence.capture.urls import page_key
 from evident.evidence.errors import Problem
 from evident.evidence.facts.audit import SiteStatements
 from evident.evidence.facts.records import Contradiction, FactSheet, SourceFlaw
+from evident.evidence.facts.sentences import KnownSentences, read_values_ahead
 from evident.evidence.facts.sheet import check_remembered, list_facts, list_unnamed_prices
 from evident.evidence.questions.records import Candidate
 from evident.evidence.report.summary import page_count
 from evident.evidence.rules.source_flaws import choose_pages_to_render, find_source_flaws
-from evident.evidence.snapshot.records import PageWithContent, Snapshot
+from evident.evidence.snapshot.records import PageContent, PageWithContent, Snapshot
 
 _MOST_PAGES = 2000
 _ROUNDS = 2  # Rendering shows new text, such as an annual price, which may disagree too.
@@ -37,6 +38,8 @@ class ScanFacts:
         self.pages: list[PageWithContent] = []
         self._snapshot: Snapshot | None = None
         self.stated: SiteStatements | None = None
+        self._contents: dict[str, PageContent] = {}  # by document
+        self._sentences: KnownSentences = {}
         self._sheet = FactSheet()
         self._full_sheet: FactSheet | None = None  # It is kept until the site has new text.
         self._flaws: list[SourceFlaw] = []
@@ -44,6 +47,14 @@ class ScanFacts:
     @property
     def contradictions(self) -> tuple[Contradiction, ...]:
         return self._sheet.contradictions
+
+    async def read_ahead(self, snapshot: Snapshot) -> None:
+        """Reads the values on these pages, so that the audit has less to do."""
+        with suppress(Problem):  # The audit loads them again, and reports a failure.
+            pages = await self._load_pages(snapshot)
+            await anyio.to_thread.run_sync(
+                read_values_ahead, pages, snapshot.language, self._sentences
+            )
 
     async def audit(self) -> tuple[Contradiction, ...]:
         """Reads the site's statements again if it has new text, with the run's clock stopped."""
@@ -126,12 +137,18 @@ class ScanFacts:
         )
         return self._full_sheet
 
+    async def _load_pages(self, snapshot: Snapshot) -> list[PageWithContent]:
+        listed, loaded = snapshot.pages[:_MOST_PAGES], self._contents
+        new = tuple({page.document for page in listed} - loaded.keys())
+        request = LoadDocuments(self._navigator.crawler.site, new)
+        loaded.update(zip(new, await self._run.actors.store.ask(request), strict=True))
+        return [PageWithContent(page, loaded[page.document]) for page in listed]
+
     async def _compare_statements(self, snapshot: Snapshot) -> None:
-        listed = snapshot.pages[:_MOST_PAGES]
-        request = LoadDocuments(self._navigator.crawler.site, tuple(p.document for p in listed))
-        contents = await self._run.actors.store.ask(request)
-        self.pages, self._full_sheet = list(map(PageWithContent, listed, contents)), None
-        stated = await anyio.to_thread.run_sync(SiteStatements, self.pages, snapshot.language)
+        self.pages, self._full_sheet = await self._load_pages(snapshot), None
+        stated = await anyio.to_thread.run_sync(
+            SiteStatements, self.pages, snapshot.language, self._sentences
+        )
         texts = await anyio.to_thread.run_sync(stated.list_texts_to_embed)
         meanings = await self._searcher.embed(snapshot.language, texts)
         found = await anyio.to_thread.run_sync(

@@ -227,11 +227,16 @@ async def _crawl(scan: _Scan) -> None:
 
 
 async def _visit_pages(scan: _Scan) -> None:
-    """Renders the pages and opens the controls that the model or the rules choose."""
-    if scan.model and scan.inputs.model_navigates:
-        await ModelStrategy(scan.navigator, scan.model).navigate()
-    else:
-        await navigate_by_rules(scan.navigator, scan.active_run.steps[:1])
+    """Renders the pages and opens the controls that the model or the rules choose.
+
+    The daemon has little to do meanwhile, so it starts to read the facts in the pages' sources.
+    """
+    async with anyio.create_task_group() as beside:
+        beside.start_soon(scan.facts.read_ahead, await scan.navigator.snapshots.build())
+        if scan.model and scan.inputs.model_navigates:
+            await ModelStrategy(scan.navigator, scan.model).navigate()
+        else:
+            await navigate_by_rules(scan.navigator, scan.active_run.steps[:1])
 
 
 async def _list_wanted_passages(scan: _Scan) -> list[Candidate]:
