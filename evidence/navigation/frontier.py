@@ -23,6 +23,7 @@ from evident.evidence.text.normalize import fold, tidy
 RELEVANT = 0.3
 _LEAST_RELEVANCE = 0.12  # Pages below this are visited in the order of the site's navigation.
 _LONGEST_PATH = 4  # In clicks.
+_MOST_LINKS_ON_THE_WAY = 250  # A page with more is an index, which is slow to capture.
 _LANDMARK_ORDER = {"navigation": 0, "header": 0, "main": 1, "aside": 1, "footer": 2}
 _PLACE_ORDER = {"menu": 0, "main": 1, "footer": 2}
 _SITEMAP_DEPTH = 2  # A page that the sitemap lists counts as this many clicks from the entry.
@@ -41,6 +42,7 @@ class PageNode:
     snippet: str = ""  # Its best passage, or else its first price and its first prose.
     links: dict[str, str] = field(default_factory=dict)  # The href of each link, by page key.
     passages: Passages | None = None
+    has_text: bool = False  # Its source was read, and needs no scripts.
     visited: bool = False
     ruled_out: bool = False
     link_score: float = 0.0  # How well the links to it match the objective.
@@ -67,6 +69,7 @@ class Frontier:
         self._pages: dict[str, PageNode] = {}
         self._link_labels: list[tuple[list[PageNode], Passages]] = []
         self._stale = False
+        self._has_searched = False
 
     def add_step(self, step: Step) -> None:
         """Marks the step's page as visited, and adds its text and links."""
@@ -90,6 +93,7 @@ class Frontier:
         """Adds the links of a page whose source was read, unless it has been rendered already."""
         page = self._find_or_add(requested, url)
         page.title, page.snippet = content.title, summarize_page(content)
+        page.has_text = not content.needs_scripts
         if not page.visited:
             links = (link for link in content.links if link.place != "frame")
             found = [_FoundLink(k.href, k.text, _PLACE_ORDER[k.place]) for k in links]
@@ -97,6 +101,7 @@ class Frontier:
 
     def put_first(self, candidates: Sequence[Candidate]) -> None:
         """Ranks the pages of these passages before all others, in the order given."""
+        self._has_searched = True
         for position, candidate in reversed(list(enumerate(candidates))):
             if page := self._pages.get(page_key(candidate.page.shown_on or candidate.page.url)):
                 page.evidence = _WITH_EVIDENCE + 1 / (1 + position)
@@ -141,6 +146,8 @@ class Frontier:
             path = paths[key := queue.popleft()]
             if key == page_key(target):
                 return path
+            if len(self._pages[key].links) > _MOST_LINKS_ON_THE_WAY and key != page_key(here):
+                continue
             for linked, href in self._pages[key].links.items():
                 is_open = not self._pages[linked].ruled_out and len(path.hrefs) < _LONGEST_PATH
                 if is_open and linked not in paths:
@@ -203,7 +210,8 @@ class Frontier:
                 pages[index].link_score = max(pages[index].link_score, score)
 
     def _visiting_order(self, page: PageNode) -> tuple[float, bool, tuple[int, int, int]]:
-        relevance = _relevance(page)
+        # Once a page's text has been searched, the words of the links to it add nothing.
+        relevance = page.evidence if self._has_searched and page.has_text else _relevance(page)
         return -relevance if relevance >= _LEAST_RELEVANCE else 0, page.is_unpromising, page.order
 
 

@@ -46,7 +46,7 @@ class PassageLocator:
         self._texts: dict[int, _StepText] = {}
         self._showing: dict[tuple[str, int], list[int]] = {}
         for number, step in enumerate(steps):
-            frames = {element.frame for element in step.elements if web_url(element.frame)}
+            frames = filter(web_url, {element.frame for element in step.elements})
             for url in () if step.fault else (step.requested_url, step.url, *frames):
                 numbers = self._showing.setdefault((document_key(url), step.pdf_page), [])
                 numbers += [number] * (number not in numbers)

@@ -99,3 +99,20 @@ def test_a_path_starts_from_the_current_page_on_a_tie_and_prefers_a_link_with_no
     frontier.add_step(rendered("/a", link("/goal")))
     for here in (f"{SITE}/", f"{SITE}/a"):
         assert frontier.find_path(f"{SITE}/goal", here) == LinkPath(here, [f"{SITE}/goal"])
+
+
+def test_after_a_search_a_links_words_count_only_for_a_page_that_needs_scripts():
+    links = link("/about"), link("/keys", "Foreign key support"), link("/app", "Support")
+    frontier = frontier_from(*links, objective="Is there support?")
+    read_source(frontier, "/keys", "A key refers to a row of another table.")
+    frontier.add_source(f"{SITE}/app", f"{SITE}/app", PageContent(has_scripts=True))
+    assert ranking(frontier)[-1] == "/about"
+    frontier.put_first([])
+    assert ranking(frontier) == ["/app", "/about", "/keys"]
+
+
+def test_a_path_does_not_lead_through_an_index_of_hundreds_of_pages():
+    frontier = frontier_from(link("/all"))
+    read_source(frontier, "/all", links=[f"/{n}" for n in range(300)])
+    assert frontier.find_path(f"{SITE}/7", f"{SITE}/") is None
+    assert frontier.find_path(f"{SITE}/all", f"{SITE}/").hrefs == [f"{SITE}/all"]
