@@ -4,6 +4,7 @@ Run `python -m tests.released.keep` once for each release that stores anything n
 """
 
 import json
+import re
 import sqlite3
 import tarfile
 import tempfile
@@ -12,7 +13,9 @@ from pathlib import Path
 
 from evident.evidence import __version__
 from tests.support.competitor_sites import CompetitorSites
+from tests.support.model import PATH, says
 from tests.support.product import Evident
+from tests.support.scripted_reviewer import led_by
 from tests.support.web import Site, page
 
 FOLDER = Path(__file__).parent
@@ -42,7 +45,9 @@ def shown(evident):
         "costs": evident.call("evident_status", {"view": "costs"})["by_run"],
         "verdicts": evident.call("evident_status", {"view": "proof"})["recent"],
     }
-    return json.loads(json.dumps(everything).replace(str(evident.home), "HOME"))
+    # A gate's advice names the folder that its baselines were in when it ran.
+    text = re.sub(r"/[^ ]*/home/baselines", "HOME/baselines", json.dumps(everything))
+    return json.loads(text.replace(str(evident.home), "HOME"))
 
 
 def fill(evident, scratch):
@@ -110,14 +115,15 @@ def fill(evident, scratch):
 def fill_with_site_records(evident, market):
     """Adds a register's edits, a monitor's scan, a visibility run, a site's gate and a long step."""
     url = market.site.url()
-    finding = next(f for f in evident.json("findings", url)["findings"] if f["status"] == "open")
+    added = evident.json("findings", "add", url, "--title", "It is too plain", "--quote", "Acme")
+    [finding] = (each for each in added["findings"] if each["title"] == "It is too plain")
     long_page = Site({"/": page("".join(f"<p>Line {n}</p>" for n in range(600)), "Manual")})
     prompts = {"url": url, "prompts": ["Which tool is best?"]}
     for result in (
         evident.json("findings", "dismiss", url, finding["id"], "--note", "It is intended."),
         evident.json("monitor", url),
-        evident.call("visibility", prompts, market.settings),
-        evident.json("gate", url, "--all-pages", "--against", url),
+        evident.call("visibility", prompts, led_by(Site({PATH: says("1. Bolt\n2. Acme")}))),
+        evident.json("gate", url, "--all-pages", "--against", Site(market.site.routes).url()),
         evident.browse(long_page.url()),
     ):
         assert result["state"] == "complete", result

@@ -23,6 +23,14 @@ def test_text_stays_a_sharp_png_at_under_half_the_size():
     assert max(most for _, most in errors) < 24
 
 
+def test_a_white_card_stays_apart_from_a_pale_background():
+    page = Image.new("RGB", (600, 400), (247, 248, 242))
+    ImageDraw.Draw(page).rectangle((100, 100, 400, 300), "white")
+    ImageDraw.Draw(page).text((120, 120), "Crew costs $40", "green", font_size=30)
+    shown = compact(page)[0].convert("RGB")
+    assert shown.getpixel((5, 5)) == (247, 248, 242) and min(shown.getpixel((390, 290))) > 251
+
+
 def test_a_photograph_becomes_a_jpeg():
     photo = Image.frombytes("RGB", (60, 40), Random(1).randbytes(7200)).resize((600, 400))
     assert compact(photo)[0].format == "JPEG"
