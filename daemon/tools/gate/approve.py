@@ -10,6 +10,7 @@ from evident.actors.store import messages as store
 from evident.daemon.results.baselines import BaselineApproved
 from evident.daemon.runs.caller import Caller
 from evident.daemon.tools.gate.baseline_location import (
+    find_stored_location,
     format_approve_command,
     get_baselines_folder,
     is_shared,
@@ -209,18 +210,18 @@ def _resolve_location(caller: Caller, run: Run, gate: Gate) -> BaselineLocation:
 
     An operator who names no folder may write to any. Other callers are limited to their own.
     """
-    if gate.location is None:  # Evident 0.1.0 did not record it.
+    if not (location := find_stored_location(caller, gate)):  # Evident 0.1.0 did not record it.
         return locate_baselines(caller, parse(run.plan.url), run.plan.folder)
     folder = get_baselines_folder(caller)
     may_use_any_folder = caller.greeting.operator and not caller.settings.baselines_dir
-    if gate.location.folder != folder and not may_use_any_folder:
+    if location.folder != folder and not may_use_any_folder:
         command = _quote_approve_command(caller, run, gate)
         raise Unavailable(
             "other_project",
-            f"Run {run.plan.run_id[:8]} belongs to the baselines in {gate.location.folder}, and "
+            f"Run {run.plan.run_id[:8]} belongs to the baselines in {location.folder}, and "
             f"not to those in {folder}. To approve it there, run {command}.",
         )
-    return gate.location
+    return location
 
 
 async def _find_latest_gate(caller: Caller, name: str, only: Aspect | None) -> _RunGate:
@@ -229,7 +230,8 @@ async def _find_latest_gate(caller: Caller, name: str, only: Aspect | None) -> _
     own: dict[str, _RunGate] = {}
     others: dict[BaselineLocation | None, _RunGate] = {}
     async for run_gate in _list_gates_named(caller, name, only):
-        location = run_gate.gate.location or await _infer_location(caller, run_gate)
+        location = find_stored_location(caller, run_gate.gate)
+        location = location or await _infer_location(caller, run_gate)
         if not (location and location.folder == folder and _is_own(caller, run_gate, location)):
             others.setdefault(location, run_gate)
         elif not (is_shared(caller, folder) and location.project):
@@ -305,5 +307,6 @@ async def _load_picture(caller: Caller, run: Run, file: str) -> bytes:
 
 
 def _quote_approve_command(caller: Caller, run: Run, gate: Gate) -> str:
-    folder = gate.location.folder if gate.location else get_baselines_folder(caller)
+    location = find_stored_location(caller, gate)
+    folder = location.folder if location else get_baselines_folder(caller)
     return f"`{format_approve_command(caller, gate.spec.name, run.plan.run_id, folder)}`"

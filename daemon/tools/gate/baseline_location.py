@@ -11,7 +11,7 @@ from evident.evidence.capture.urls import Url
 from evident.evidence.errors import Unavailable
 from evident.evidence.gate.baseline_names import make_default_name, slugify
 from evident.evidence.gate.project_identity import identify_project
-from evident.evidence.gate.records import Aspect, BaselineLocation
+from evident.evidence.gate.records import Aspect, BaselineLocation, Gate
 from evident.evidence.history.site_memory import site_key
 from evident.evidence.run_specs import PageSetup
 from evident.evidence.text.normalize import clip
@@ -37,6 +37,13 @@ def locate_baselines(caller: Caller, url: Url, site_folder: str | None) -> Basel
     return BaselineLocation(
         folder, identify_project(site, directory, is_local_server=is_local_server)
     )
+
+
+def find_stored_location(caller: Caller, gate: Gate) -> BaselineLocation | None:
+    """Returns a stored gate's location. One in the data folder moves when that folder does."""
+    if gate.location and (project := gate.location.project):
+        return BaselineLocation(os.path.realpath(caller.daemon.home / BASELINES), project)
+    return gate.location
 
 
 def choose_baseline_name(
