@@ -76,9 +76,7 @@ class PossibleConflict(NamedTuple):
     """A statement that may disagree with some of those that share its words."""
 
     statement: Statement
-    shares: dict[
-        _DistinctStatement, float
-    ]  # the share of rare words that each similar statement has
+    shares: dict[_DistinctStatement, float]  # each similar statement's share of its rare words
     disagreeing: set[_DistinctStatement]
 
 

@@ -132,9 +132,8 @@ def check_own_pages(
 
 def _find_starting_price(sentence: Sentence) -> Value | None:
     is_own = sentence.is_current and sentence.page.kind != "article"
-    is_own &= (
-        sentence.source == "page" or sentence.page.kind != "pricing"
-    )  # Another rule checks it.
+    # Another rule checks the prices that a pricing page only declares.
+    is_own &= sentence.source == "page" or sentence.page.kind != "pricing"
     if not (is_own and (start := _STARTS_AT.search(sentence.folded))) or find_conditions(
         sentence.text
     ):

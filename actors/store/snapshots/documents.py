@@ -18,7 +18,7 @@ from evident.evidence.snapshot.records import PageContent, PageVersion, Passage,
 LOST = "snapshot_lost"
 # A document that no snapshot lists may belong to a scan that is still going.
 _UNLISTED_SECONDS = 6 * 3600
-_COMPRESSION = 4  # Higher levels take twice the time, and save a twentieth.
+_COMPRESSION = 4  # zlib's level. It is below the default, because the crawl waits for it.
 
 
 def lost_error() -> OwnFault:

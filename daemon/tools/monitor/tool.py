@@ -60,9 +60,8 @@ async def monitor(caller: Caller, arguments: MonitorArguments) -> MonitorResult:
     run = await caller.daemon.runs.load_and_repair(scanned.run_id)
     fault = run.receipt.fault if run.receipt else None
     if outage := explain_outage(run, earlier):
-        await caller.actors.store.ask(
-            DeleteRun(run.plan.run_id)
-        )  # No later scan may compare with it.
+        # No later scan may compare with it.
+        await caller.actors.store.ask(DeleteRun(run.plan.run_id))
         return _report_unread(site, outage, fault)
     if fault and (has_crashed(run) or (earlier and not run.history)):  # It was not fully compared.
         await _delete_older_runs(caller, record, run)

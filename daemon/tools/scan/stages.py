@@ -43,6 +43,7 @@ from evident.daemon.tools.site_history import (
     is_monitored_outage,
     register_findings,
 )
+from evident.evidence.answers.records import QuestionSet
 from evident.evidence.capture.actions import BrowserPlan
 from evident.evidence.capture.budget import Budget, reserve_for_answers
 from evident.evidence.compare.site_changes import collect_last_known_facts
@@ -190,16 +191,14 @@ async def _browser_phase(scan: _Scan) -> AsyncIterator[None]:
 async def _store_questions_for_agent(scan: _Scan) -> None:
     """With no model, stores the questions that the calling agent can put to AI models."""
     if scan.inputs.spec.wants_context and not scan.model:
-        earlier = scan.inputs.recalled.questions(scan.active_run.plan, scan.active_run.steps)
-        await store_unasked_questions(scan.active_run, earlier)
+        await store_unasked_questions(scan.active_run, _recall_ai_questions(scan))
 
 
 def _start_ai_answers(scan: _Scan) -> None:
     """Starts to collect and check AI answers on their share, while the other stages continue."""
     if scan.model and scan.answers_budget:
         scan.answers = _build_pipeline(scan.active_run, scan.model, scan.answers_budget)
-        earlier = scan.inputs.recalled.questions(scan.active_run.plan, scan.active_run.steps)
-        scan.background.start_soon(scan.answers.run, earlier)
+        scan.background.start_soon(scan.answers.run, _recall_ai_questions(scan))
 
 
 async def _collect_postponed_ai_answers(scan: _Scan) -> None:
@@ -207,9 +206,11 @@ async def _collect_postponed_ai_answers(scan: _Scan) -> None:
     if scan.model and scan.inputs.spec.wants_context and not scan.answers_budget:
         answers = _build_pipeline(scan.active_run, scan.model, scan.active_run.budget)
         answers.browsing_ended.set()
-        await answers.run(
-            scan.inputs.recalled.questions(scan.active_run.plan, scan.active_run.steps)
-        )
+        await answers.run(_recall_ai_questions(scan))
+
+
+def _recall_ai_questions(scan: _Scan) -> QuestionSet | None:
+    return scan.inputs.recalled.questions(scan.active_run.plan, scan.active_run.steps)
 
 
 def _build_pipeline(active_run: ActiveRun, model: ModelSession, budget: Budget) -> AnswerPipeline:
