@@ -46,6 +46,22 @@ def page(body, title="A page", head="", description=None):
     )
 
 
+class _Ipv6Server(ThreadingHTTPServer):
+    """Also holds its port on 127.0.0.1, where `localhost` could otherwise reach another site."""
+
+    address_family = socket.AF_INET6
+
+    def server_bind(self):
+        self._held = socket.socket()
+        self._held.bind(("127.0.0.1", 0))
+        self.server_address = self.server_address[0], self._held.getsockname()[1]
+        super().server_bind()
+
+    def server_close(self):
+        super().server_close()
+        self._held.close()
+
+
 def _bind_unused_port(server_type, host):
     """Skips the ports of earlier sites, because a shared daemon remembers a site by its port."""
     while (server := server_type((host, 0), _Handler)).server_port in _used_ports:
@@ -68,8 +84,7 @@ class Site:
         self._is_closed = False
         site = self
 
-        class Server(ThreadingHTTPServer):
-            address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        class Server(_Ipv6Server if ":" in host else ThreadingHTTPServer):
             request_queue_size = 128
 
             def verify_request(self, request, address):

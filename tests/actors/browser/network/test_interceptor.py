@@ -58,7 +58,8 @@ def test_a_dev_server_on_localhost_renders_with_its_api_on_a_second_granted_port
     )
     url = f"localhost:{site.port}"
     ungranted = evident.scan(url)["steps"][0]
-    assert (api.seen, ungranted["degraded"]) == (
+    assert (ungranted["text"], api.seen, ungranted["degraded"]) == (
+        "Plans",
         [],
         [f"data from {api.origin} (origin_not_granted)"],
     )
