@@ -31,6 +31,9 @@ class MonitorResult(ToolResult, frozen=True, kw_only=True):
     ] = UNSET
     is_down: Annotated[bool, about("Whether the site could not be read.")] = False
     is_first: Annotated[bool, about("Whether there was no earlier scan to compare with.")] = False
+    is_compared: Annotated[
+        bool, about("Whether the scan got far enough for the next one to be compared with it.")
+    ] = False
     changes: Annotated[tuple[SiteChange, ...], about("The facts and answers that changed.")] = ()
     new: Annotated[tuple[MonitoredFinding, ...], about("The findings that are new or back.")] = ()
     fixed: Annotated[tuple[MonitoredFinding, ...], about("The findings that were fixed.")] = ()
@@ -40,3 +43,7 @@ class MonitorResult(ToolResult, frozen=True, kw_only=True):
     ] = ()
     run_id: Annotated[str | None, about("The scan's id, unless the site was down.")] = None
     report_path: Annotated[str | None, about("The path of its report.")] = None
+
+
+class ReportedScan(ToolResult, frozen=True, kw_only=True):
+    run_id: Annotated[str, about("The scan that the next one will be compared with.")]

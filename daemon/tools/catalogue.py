@@ -220,6 +220,7 @@ OPERATIONS = {
         Tool("name_client", "Store a site's client's name.", list_sites.name_client),
         Tool("findings", "List or edit a site's findings.", findings.findings),
         Tool("monitor", "Rescan a site, and run its saved tests.", monitor.monitor),
+        Tool("mark_reported", "Note that a monitor's news has been told.", monitor.mark_reported),
         Tool("relink", "Point a site at its moved folder.", relink.relink),
         Tool("estimate_visibility", "Estimate a visibility run's cost.", visibility.estimate),
         Tool("visibility", "Put the operator's prompts to models.", visibility.measure),

@@ -18,7 +18,7 @@ from evident.daemon.cli.output import terminal
 from evident.daemon.cli.output.terminal import print_line, print_notice
 from evident.daemon.cli.reply import Reply, make_reply
 from evident.daemon.results.base import ToolResult, fault_fields
-from evident.daemon.results.monitor import MonitorResult
+from evident.daemon.results.monitor import MonitorResult, ReportedScan
 from evident.evidence.errors import Cancelled, Problem
 from evident.evidence.text.normalize import strip_unprintable, to_one_line
 
@@ -34,12 +34,16 @@ def monitor(target: str) -> int:
     notify, is_many = open_alerts(), is_list(target)
     entries = read_list(target).entries if is_many else [parse_entry(target)]
     distinct = {entry.target: entry for entry in reversed(entries)}
-    replies = [
-        _monitor_site(entry, notify, keep_going=is_many) for entry in reversed(distinct.values())
-    ]
+    replies = []
+    for entry in reversed(distinct.values()):
+        replies.append(reply := _monitor_site(entry, notify, keep_going=is_many))
+        if not terminal.wants_json():
+            _mark_reported(reply.result)
     results = [reply.result for reply in replies]
     if terminal.wants_json():
         terminal.report_result(_combine(replies) if is_many else replies[0])
+        for result in results:
+            _mark_reported(result)
     if any(result.outcome == "failed" for result in results):
         return 1
     return 3 if any(result.state != "complete" for result in results) else 0
@@ -72,6 +76,16 @@ def _monitor_site(
     ):
         print_notice(f"The alert about {to_one_line(name)} was not delivered.")
     return reply
+
+
+def _mark_reported(result: MonitorResult) -> None:
+    """Until this is done, the next call reports the same news."""
+    if not result.is_compared:
+        return
+    try:
+        call_tool("mark_reported", {"run_id": result.run_id}, ReportedScan)
+    except Problem as problem:
+        print_notice(f"The next call may repeat this news of {result.site}. {problem.detail}")
 
 
 def _describe(result: MonitorResult) -> Iterator[str]:

@@ -1,7 +1,8 @@
-"""The operation that monitors one site. The command sends the alerts.
+"""The operations that monitor one site. The command sends the alerts.
 
-A scan counts as reported once it is entered in the site's register, and that is done last. So if
-this stops sooner, the next call compares with the same earlier scan, and finds the same news.
+A scan counts as reported once it is entered in the site's register, and the command asks for that
+after it has told the news. So if anything stops sooner, the next call compares with the same
+earlier scan, and finds the same news.
 """
 
 from contextlib import suppress
@@ -13,17 +14,12 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from evident.actors.runtime.actor import retry_after_crash
-from evident.actors.store.messages import (
-    DeleteRun,
-    EnterReview,
-    ListNeededRuns,
-    ListRuns,
-    SiteRecord,
-)
+from evident.actors.store.messages import DeleteRun, ListNeededRuns, ListRuns, SiteRecord
 from evident.daemon.results.base import fault_fields
-from evident.daemon.results.monitor import FailingTest, MonitoredFinding, MonitorResult
+from evident.daemon.results.monitor import FailingTest, MonitoredFinding, MonitorResult, ReportedScan
 from evident.daemon.runs.caller import Caller
-from evident.daemon.runs.site_register import recall_site
+from evident.daemon.runs.site_register import enter_scan, recall_site
+from evident.daemon.tools.arguments import RunArguments
 from evident.daemon.tools.scan.tool import ScanArguments, start_scan
 from evident.daemon.tools.site_history import CRASHES, has_crashed, load_last_review
 from evident.daemon.tools.sites.memory import resolve_site_key
@@ -76,8 +72,6 @@ async def monitor(caller: Caller, arguments: MonitorArguments) -> MonitorResult:
     tested = await recall_site(caller.actors, site)
     now = replace(tested, register=enter_review(tested.register, entries, ()))
     await _delete_older_runs(caller, now, run)
-    _require_listener(caller)
-    await retry_after_crash(partial(caller.actors.store.ask, EnterReview(site, entries)))
     history = run.history or History()
     new, fixed = _list_new(history, now), _list_fixed(record, now)
     has_failed = history.changes or new or any(test.outcome == "failed" for test in failing)
@@ -86,6 +80,7 @@ async def monitor(caller: Caller, arguments: MonitorArguments) -> MonitorResult:
         site=site,
         outcome="failed" if has_failed else UNSET if fault else "passed",
         is_first=earlier is None,
+        is_compared=True,
         changes=history.changes,
         new=new,
         fixed=fixed,
@@ -94,6 +89,13 @@ async def monitor(caller: Caller, arguments: MonitorArguments) -> MonitorResult:
         run_id=run.plan.run_id,
         report_path=scanned.report_path,
     )
+
+
+async def mark_reported(caller: Caller, arguments: RunArguments) -> ReportedScan:
+    """Makes a monitor's scan the one that the next is compared with."""
+    run = await caller.daemon.runs.load_and_repair(arguments.run_id)
+    await retry_after_crash(partial(enter_scan, caller.actors, run))
+    return ReportedScan(run_id=run.plan.run_id)
 
 
 async def _leave_out_unreported_results(

@@ -54,10 +54,8 @@ _MONITOR = (
     Aim("store", "SaveSnapshot"),
     Aim("store", "FinishRun"),
     Aim("store", "SaveReport"),
+    Aim("store", "EnterReview"),
 )
-# `monitor` counts its news as told once its scan is entered, and then sends its reply. If the
-# daemon is killed between the two, that news is lost, so the daemon is not killed there.
-_BEFORE_ENTERING = Aim("store", "EnterReview", timing="before")
 
 FAULTS = {
     "kill chromium": InjectedFault("runs", "chromium", ("browser_died",)),
@@ -78,15 +76,11 @@ FAULTS = {
     "kill idle search models": InjectedFault("snapshot", "models", (), when_idle=True),
     "raise in snapshot": InjectedFault("snapshot", "", _CRASHED, _SNAPSHOT),
     "raise in register": InjectedFault("register", "", _CRASHED, _REGISTER),
-    "raise in monitor": InjectedFault(
-        "monitor", "", _CRASHED, (*_MONITOR, Aim("store", "EnterReview"))
-    ),
+    "raise in monitor": InjectedFault("monitor", "", _CRASHED, _MONITOR),
     "kill monitor's command": InjectedFault("monitor", "command", ("command_killed",)),
     "kill daemon": InjectedFault("runs", "daemon", _KILLED),
     "kill daemon in register": InjectedFault("register", "daemon", _KILLED, _REGISTER),
     "kill daemon in crawl": InjectedFault("snapshot", "daemon", _KILLED, _CRAWL),
     "kill daemon in snapshot": InjectedFault("snapshot", "daemon", _KILLED, _SNAPSHOT),
-    "kill daemon in monitor": InjectedFault(
-        "monitor", "daemon", _KILLED, (*_MONITOR, _BEFORE_ENTERING)
-    ),
+    "kill daemon in monitor": InjectedFault("monitor", "daemon", _KILLED, _MONITOR),
 }

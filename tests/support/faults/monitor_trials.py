@@ -1,7 +1,8 @@
 """Injects a fault into `monitor`, after a price has changed and a flaw has come or gone.
 
-That call and the next must between them report each piece of news once, and nothing else. The site
-also has a contradiction that is never fixed.
+That call and the next must between them report each piece of news once, and nothing else. It may
+come twice only if the fault struck after it was told. The site also has a contradiction that is
+never fixed.
 """
 
 import itertools
@@ -17,7 +18,8 @@ from tests.support.faults.run_log import RunLog, Trial, describe_failures
 from tests.support.web import Site, page
 
 _FLAW = "<p>Lorem ipsum dolor sit amet.</p>"
-_MOMENTS = ("Step 0", "Step 1", "Writing the report")
+_BEFORE_PRINTING = "The reply has arrived"
+_MOMENTS = ("Step 0", "Step 1", "Writing the report", _BEFORE_PRINTING)
 
 
 class _CommandKilled(Exception):
@@ -58,7 +60,9 @@ class MonitorTrials:
 
     def _check_next_call(self, news: list[str], first: Json) -> Iterator[str]:
         yield from describe_failures("the next monitor", [second := self._monitor()])
-        if Counter(told := [*_list_news(first), *_list_news(second)]) != Counter(news):
+        told = Counter([*_list_news(first), *_list_news(second)])
+        may_repeat = first.get("is_compared") and first["state"] != "complete"
+        if told not in (Counter(news), *[Counter(news * 2)] * bool(may_repeat)):
             yield f"monitor reported {told}, and not {news}"
         statuses = {each["id"]: each["status"] for each in self._list_findings()}
         wanted = {self._conflict: "open", self._flaw: "open" if self._has_flaw else "fixed"}
@@ -66,7 +70,12 @@ class MonitorTrials:
             yield f"the statuses are {statuses}, and not {wanted}"
 
     def _monitor(self) -> Json:
-        return self._control.call("monitor", url=self._site.origin)
+        """Makes the command's two calls. If the second fails, the result has its fault."""
+        result = self._control.call("monitor", url=self._site.origin)
+        if not result.get("is_compared"):
+            return result
+        marked = self._control.call("mark_reported", run_id=result["run_id"])
+        return result if marked["state"] == "complete" else result | marked
 
     def _monitor_until(self, moment: str) -> tuple[Json, str]:
         def hang_up(progress: Progress) -> None:
@@ -74,7 +83,9 @@ class MonitorTrials:
                 raise _CommandKilled
 
         try:
-            return self._control.call("monitor", hang_up, url=self._site.origin), ""
+            result = self._control.call("monitor", hang_up, url=self._site.origin)
+            hang_up(Progress(message=_BEFORE_PRINTING))
+            return result, ""
         except _CommandKilled:
             wait_until(lambda: all(run["state"] != "running" for run in self._list_runs()))
             return {"state": "incomplete", "code": "command_killed"}, f"at “{moment}”"

@@ -38,7 +38,10 @@ def test_a_test_that_first_fails_during_an_interrupted_call_is_news_once(evident
         )
     recall = {"action": "recall", **arguments}
     assert "failed" in [test["outcome"] for test in evident.call("evident_memory", recall)["tests"]]
-    results = [evident.call("monitor", arguments, SETTINGS) for _ in range(2)]
+    unheard = evident.call("monitor", arguments, SETTINGS)  # as if its command were then killed
+    by_keyword = {"EVIDENT_LOCAL_MODELS": "false"}
+    results = [evident.json("monitor", site.url(), environment=by_keyword) for _ in range(2)]
+    assert unheard["changes"] == results[0]["changes"]
     assert [[each["is_new"] for each in r["failing_tests"]] for r in results] == [
         [True] * 2,
         [False] * 2,
