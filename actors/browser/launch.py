@@ -1,19 +1,17 @@
 """Starts or connects to the browser that the operator chose. There is never a fallback."""
 
 import hashlib
-import logging
-import shutil
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import anyio
-from playwright.async_api import Browser, BrowserType, Error
+from anyio.abc import TaskGroup
 
 from evident.actors.browser import probe
-from evident.actors.browser.contexts import EmptyPages
+from evident.actors.browser.contexts import EmptyPages, open_own_page
+from evident.actors.browser.devtools.interface import Browser, CommandFailed, TargetClosed
+from evident.actors.browser.devtools.jailed import JailedBrowser, StartFailed
 from evident.actors.browser.messages import BrowserChoice
 from evident.actors.browser.tab import browser_died_error
 from evident.evidence.capture.isolation import Isolation
@@ -21,63 +19,46 @@ from evident.evidence.capture.urls import parse
 from evident.evidence.errors import Unavailable
 from evident.sandbox.jail import build_jail, explain_launch_failure
 
-_START_MS = 30_000
 _ANSWER_SECONDS = 5
-_KILLED = ("signal=SIGKILL", "exitCode=137")  # A script that wraps the browser gives the second.
 _IN_EVERY_BROWSER = ("fresh_context", "request_interception", "page_policy")
 
 
-@dataclass
 class LaunchedBrowser:
     """A running browser, and the isolation that applies to it."""
 
-    browser: Browser
-    isolation: Isolation
-    profile: Path | None = None
-    _fonts: str = ""
-
-    @cached_property
-    def empty_pages(self) -> EmptyPages:
-        return EmptyPages(self.browser, is_jailed=self.profile is not None)
+    def __init__(self, browser: Browser, isolation: Isolation) -> None:
+        self.browser, self.isolation = browser, isolation
+        self.empty_pages = EmptyPages(browser, keeps_spare=isinstance(browser, JailedBrowser))
+        self._fonts = ""
 
     async def ping(self) -> None:
-        """Sends a command, because a browser that has just died seems connected until then."""
-        with (
-            suppress(Error),
-            anyio.move_on_after(_ANSWER_SECONDS),
-            self.empty_pages.while_connected(),
-        ):
-            await (await self.browser.new_browser_cdp_session()).detach()
+        with suppress(CommandFailed), anyio.move_on_after(_ANSWER_SECONDS):
+            await self.browser.ping()
 
     async def fonts(self) -> str:
         """Returns a fingerprint of the fonts that this browser has."""
         if not self._fonts:
+            script = probe.read_script("standalone/font_fingerprint.js")
             try:
-                async with await self.browser.new_page() as empty:
-                    widths = await empty.evaluate(
-                        probe.read_script("standalone/font_fingerprint.js")
-                    )
-            except Error:
+                async with open_own_page(self.browser) as page:
+                    widths = await page.send("Runtime.evaluate", {"expression": script})
+            except CommandFailed:
                 raise browser_died_error() from None
-            self._fonts = hashlib.sha256(widths.encode()).hexdigest()[:16]
+            self._fonts = hashlib.sha256(widths["result"]["value"].encode()).hexdigest()[:16]
         return self._fonts
 
-    async def close(self) -> None:
-        """Closes our own browser, or disconnects from someone else's."""
-        await self.browser.close()
-        if self.profile:
-            shutil.rmtree(self.profile, ignore_errors=True)
 
-
-async def launch(chromium: BrowserType, choice: BrowserChoice, scratch: Path) -> LaunchedBrowser:
+async def launch(choice: BrowserChoice, scratch: Path, tasks: TaskGroup) -> LaunchedBrowser:
     if choice.kind == "jailed":
-        return await _launch_jailed(chromium, choice, scratch)
-    connect = chromium.connect if choice.kind == "server" else chromium.connect_over_cdp
-    setting = "browser_server_url" if choice.kind == "server" else "hosted_browser_url"
+        return await _launch_jailed(choice, scratch, tasks)
+    # Playwright is slow to import, and only a remote browser needs it.
+    from evident.actors.browser.devtools.remote import RemoteBrowser
+
+    is_server = choice.kind == "server"
     try:
-        browser = await connect(choice.location, timeout=_START_MS)
-    except Error:
-        # Playwright's message repeats the endpoint, which may hold a key.
+        browser = await RemoteBrowser.connect(choice.location, is_playwright_server=is_server)
+    except TargetClosed:
+        setting = "browser_server_url" if is_server else "hosted_browser_url"
         raise Unavailable(
             "browser_unreachable",
             f"The browser at {setting} did not answer; start it (with the same Playwright "
@@ -89,32 +70,17 @@ async def launch(chromium: BrowserType, choice: BrowserChoice, scratch: Path) ->
     return LaunchedBrowser(browser, Isolation(choice.kind, browser.version, layers, note, server))
 
 
-async def _launch_jailed(
-    chromium: BrowserType, choice: BrowserChoice, scratch: Path
-) -> LaunchedBrowser:
+async def _launch_jailed(choice: BrowserChoice, scratch: Path, tasks: TaskGroup) -> LaunchedBrowser:
     profile = Path(tempfile.mkdtemp(prefix="profile-", dir=scratch))
     jail = build_jail(Path(choice.location), profile, namespace=choice.namespace)
     try:
-        browser = await chromium.launch(
-            executable_path=jail.command[0],
-            args=jail.command[1:],
-            ignore_default_args=True,
-            chromium_sandbox=True,
-            # Our own flags make it headless. With headless=True, Playwright would replace the
-            # default fonts, and the first tall screenshot would restore them and shift the layout.
-            headless=False,
-            env={**jail.environment},
-            timeout=_START_MS,
-        )
-    except Error as error:
-        shutil.rmtree(profile, ignore_errors=True)
-        logging.getLogger(__name__).error("%s", error.message)
-        if any(sign in error.message for sign in _KILLED):
-            raise browser_died_error() from None
-        raise explain_launch_failure(Path(choice.location), error.message) from None
-    browser.once("disconnected", lambda _: shutil.rmtree(profile, ignore_errors=True))
+        browser = await JailedBrowser.start(jail, profile, tasks)
+    except TargetClosed:
+        raise browser_died_error() from None
+    except StartFailed as failure:
+        raise explain_launch_failure(Path(choice.location), str(failure)) from None
     layers = (*jail.layers, *_IN_EVERY_BROWSER)
     if jail.has_namespace:
-        return LaunchedBrowser(browser, Isolation("namespace", browser.version, layers), profile)
+        return LaunchedBrowser(browser, Isolation("namespace", browser.version, layers))
     note = "No network namespace was used, so flags alone keep the browser off the network."
-    return LaunchedBrowser(browser, Isolation("flags", browser.version, layers, note), profile)
+    return LaunchedBrowser(browser, Isolation("flags", browser.version, layers, note))

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import anyio
 import psutil
-from playwright.async_api import CDPSession, Error
 
+from evident.actors.browser.devtools.interface import BrowserPage, CommandFailed
 from evident.evidence.capture import html_limits
 from evident.evidence.errors import Refusal
 
@@ -19,15 +19,14 @@ _RELIST_SECONDS = 1  # Finding the browser's processes means reading those of th
 
 
 class MemoryWatch:
-    """Measures the memory of the browser's processes.
+    """Measures the memory of the processes that the worker has started.
 
     V8's own limit leaves out the DOM, layout, buffers and images. No two runs share a tab's
     process, so killing one harms no other run.
     """
 
-    def __init__(self, driver: psutil.Process) -> None:
+    def __init__(self) -> None:
         self.kills = 0
-        self._driver = driver
         self._processes: list[psutil.Process] = []
         self._listed_at = -math.inf
 
@@ -46,7 +45,7 @@ class MemoryWatch:
         if time.monotonic() > self._listed_at + _RELIST_SECONDS:
             self._listed_at = time.monotonic()
             with suppress(psutil.Error):
-                self._processes = self._driver.children(recursive=True)
+                self._processes = psutil.Process().children(recursive=True)
         found = []
         for process in self._processes:
             with suppress(psutil.Error):
@@ -59,9 +58,9 @@ def too_much_memory_error() -> Refusal:
     return html_limits.too_large_error(f"took more than {MAX_PROCESS_BYTES >> 20:,} MiB of memory")
 
 
-async def has_too_many_nodes(cdp: CDPSession) -> bool:
+async def has_too_many_nodes(page: BrowserPage) -> bool:
     """Counts the page's DOM nodes, with one of the few commands that interrupt a running script."""
-    with suppress(Error):
-        metrics = (await cdp.send("Performance.getMetrics"))["metrics"]
+    with suppress(CommandFailed):
+        metrics = (await page.send("Performance.getMetrics"))["metrics"]
         return any(m["name"] == "Nodes" and m["value"] > html_limits.MAX_NODES for m in metrics)
     return False

@@ -7,7 +7,8 @@ from functools import partial
 import anyio
 from anyio.abc import TaskGroup
 
-from evident.actors.browser.contexts import ContextShape, EmptyPages
+from evident.actors.browser.contexts import EmptyPages
+from evident.actors.browser.emulation import ContextShape
 from evident.actors.browser.memory_watch import MemoryWatch
 from evident.actors.browser.messages import (
     NO_FOCUS,

@@ -6,13 +6,19 @@ from contextlib import contextmanager, suppress
 import anyio
 from anyio.abc import TaskGroup
 from msgspec.structs import replace
-from playwright.async_api import BrowserContext, Error
 
 from evident.actors.browser import probe
 from evident.actors.browser.capture.gate import examine
 from evident.actors.browser.capture.late_changes import await_change
 from evident.actors.browser.capture.read_page import read_texts
-from evident.actors.browser.contexts import ContextShape, EmptyPages, open_empty_page
+from evident.actors.browser.contexts import EmptyPages
+from evident.actors.browser.devtools.interface import (
+    BrowserContext,
+    CommandFailed,
+    TargetClosed,
+    TargetCrashed,
+)
+from evident.actors.browser.emulation import ContextShape
 from evident.actors.browser.frame import PageMoved
 from evident.actors.browser.interact import links
 from evident.actors.browser.interact.controls import use_control
@@ -135,7 +141,7 @@ class StepRunner:
         """Limits a step's time, and turns every kind of failure into a Problem."""
         seconds = seconds or (_LOCAL_STEP_SECONDS if self.options.grant.local else STEP_SECONDS)
         try:
-            with anyio.fail_after(seconds), self._empty_pages.while_connected():
+            with anyio.fail_after(seconds):
                 yield
         except TimeoutError:
             late = Overdue("step_timeout", f"The page was not ready within {seconds} s.")
@@ -146,14 +152,10 @@ class StepRunner:
             raise OwnFault(
                 "page_moved", "The page replaced itself while it was being read."
             ) from None
-        except Error as error:
-            cause = error.message.splitlines()[0]
-            if (
-                not self._empty_pages.browser.is_connected()
-                or "closed" in cause
-                or "crashed" in cause
-            ):
-                raise browser_died_error() from None
+        except (TargetClosed, TargetCrashed):
+            raise browser_died_error() from None
+        except CommandFailed as failure:
+            cause = str(failure).splitlines()[0]
             raise OwnFault("browser_failed", f"The browser refused a command ({cause}).") from None
 
     async def _act(self, action: plan.BrowserAction, progress: StepProgress) -> None:
@@ -192,7 +194,8 @@ class StepRunner:
 
     async def _open_tab(self) -> Tab:
         options, shared, self._shared = self.options, self._shared, None
-        empty = await (open_empty_page(shared) if shared else self._empty_pages.take(self._shape))
+        pages, shape = self._empty_pages, self._shape
+        empty = await (pages.open_in(shared, shape) if shared else pages.take(shape))
         seed = options.seed if options.setup.network == "data" else None
         script = probe.build_page_script(seed=seed, start_ms=options.start_ms)
         tab = await Tab.open(empty, self._resources, self._tasks, script, touch=self._shape.mobile)

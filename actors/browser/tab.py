@@ -7,16 +7,24 @@ from typing import Any, Self
 
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
-from playwright.async_api import Error, WebError
 
 from evident.actors.browser import memory_watch, probe
 from evident.actors.browser.contexts import EmptyPage
+from evident.actors.browser.devtools.interface import (
+    CLOSED,
+    CRASHED,
+    CommandFailed,
+    Event,
+    Listener,
+    TargetClosed,
+    TargetCrashed,
+)
 from evident.actors.browser.frame import ANSWER_SECONDS, Frame, PageMoved
 from evident.actors.browser.network import cookies
-from evident.actors.browser.network.error_log import locate_exception
+from evident.actors.browser.network.error_log import read_exception
 from evident.actors.browser.network.interceptor import Interceptor
 from evident.actors.browser.network.pending_loads import PendingLoads
-from evident.actors.browser.network.shared import Event, SharedResources
+from evident.actors.browser.network.shared import SharedResources
 from evident.actors.runtime.gather import together
 from evident.evidence.capture import html_limits
 from evident.evidence.capture.step_faults import BROWSER_DIED
@@ -33,7 +41,7 @@ _KEY_CODES = {"Tab": 9, "Shift": 16, "Escape": 27}
 
 class Tab:
     def __init__(self, empty: EmptyPage, resources: SharedResources, tasks: TaskGroup) -> None:
-        self.context, self._page, self._cdp, _ = empty
+        self.context, self._page, _ = empty
         self.main = Frame(empty.frame_id, self.send)
         self.ask, self.tell = self.main.ask, self.main.tell
         self.mode, self.command = resources.policy.mode, resources.command
@@ -42,7 +50,7 @@ class Tab:
         self.never_settles = False  # Set when the document never stops changing.
         self.skips_frames = False  # Set when a frame was replaced while it was being read.
         self.broken: Problem | None = None
-        self.interceptor = Interceptor(resources, empty.cdp.send, empty.frame_id, tasks)
+        self.interceptor = Interceptor(resources, empty.page.send, empty.frame_id, tasks)
         self.loading = PendingLoads(empty.frame_id)
         self.interceptor.on_answered = self.loading.note_ended
         self._resources = resources
@@ -65,9 +73,6 @@ class Tab:
         """Opens a tab in which `script` runs before the scripts of each document."""
         tab = cls(empty, resources, await owner.start(_task_group))
         tab.has_touch = touch
-        empty.page.on("crash", lambda _: tab._mark_broken(tab._explain_crash()))
-        empty.context.on("weberror", tab._on_script_error)
-        empty.page.on("close", lambda _: tab._mark_broken(browser_died_error()))
         await tab._attach(script)
         tab._tasks.start_soon(tab._watch_nodes)
         return tab
@@ -75,7 +80,7 @@ class Tab:
     async def close(self, *, keep_context: bool = False) -> None:
         self.interceptor.transfers.cut_off()
         self._tasks.cancel_scope.cancel()
-        with anyio.move_on_after(_CLOSE_SECONDS, shield=True) as closing, suppress(Error):
+        with anyio.move_on_after(_CLOSE_SECONDS, shield=True) as closing, suppress(CommandFailed):
             await (self._page if keep_context else self.context).close()
         if closing.cancelled_caught:
             raise OwnFault("cleanup_failed", "The browser did not close a page.", "run it again.")
@@ -86,13 +91,13 @@ class Tab:
             with anyio.move_on_after(None if command == "Page.navigate" else seconds) as asking:
                 self._asking.add(asking)
                 try:
-                    return await self._cdp.send(command, parameters)
-                except Error as error:
-                    if "closed" in error.message and "navigated" not in error.message:
-                        raise self.broken or browser_died_error() from None
-                    if "crashed" in error.message:
-                        raise self._explain_crash() from None
-                    if any(sign in error.message for sign in _GONE):
+                    return await self._page.send(command, parameters)
+                except TargetClosed:
+                    raise self.broken or browser_died_error() from None
+                except TargetCrashed:
+                    raise self._explain_crash() from None
+                except CommandFailed as failure:
+                    if any(sign in str(failure) for sign in _GONE):
                         raise PageMoved from None
                     raise
                 finally:
@@ -130,10 +135,10 @@ class Tab:
         return [self.main, *map(self.find_frame, running[:_MOST_RUNNING_FRAMES])]
 
     async def read_cookies(self) -> list[Event]:
-        return await cookies.read_cookies(self._cdp.send)
+        return await cookies.read_cookies(self._page.send)
 
     async def restore_cookies(self) -> None:
-        await cookies.restore_cookies(self._cdp.send, self._resources.cookies)
+        await cookies.restore_cookies(self._page.send, self._resources.cookies)
 
     async def move_mouse_aside(self) -> None:
         """Moves the mouse so that the page gets events, and leaves it where nothing is hovered."""
@@ -172,7 +177,9 @@ class Tab:
         self._resources.transport.log_request(url, "refused", kind, reason)
 
     async def _attach(self, script: str) -> None:
-        listeners = {
+        listeners: dict[str, Listener] = {
+            CRASHED: lambda _: self._mark_broken(self._explain_crash()),
+            CLOSED: lambda _: self._mark_broken(browser_died_error()),
             "Fetch.requestPaused": self._on_request_paused,
             "Network.requestWillBeSent": self.loading.note_started,
             "Network.loadingFinished": lambda event: self.loading.note_ended(event["requestId"]),
@@ -183,31 +190,24 @@ class Tab:
             "Page.frameAttached": self._on_frame_attached,
             "Page.frameDetached": self._on_frame_detached,
             "Page.frameNavigated": self._on_navigation,
+            "Page.javascriptDialogOpening": self._on_dialog,
             "Page.navigatedWithinDocument": self._on_navigation_within_page,
+            "Runtime.exceptionThrown": self._on_script_error,
         }
         for name, listener in listeners.items():
-            self._cdp.on(name, listener)  # type: ignore[call-overload, unused-ignore]
+            self._page.on(name, listener)
         commands: dict[str, dict[str, Any]] = {
             "Page.enable": {},
             "Performance.enable": {},
+            "Runtime.enable": {},
             "Fetch.enable": {"patterns": [{"urlPattern": "*"}]},
             "Network.enable": {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0},
             "Page.addScriptToEvaluateOnNewDocument": {"source": script},
         }
-        if (size := self._page.viewport_size) and not self.has_touch:
-            # This repeats Playwright's setting in our own session. Otherwise each tall screenshot
-            # empties the tab's cache, and the next page must be sent all its assets again.
-            commands["Emulation.setDeviceMetricsOverride"] = {
-                **size,
-                "screenWidth": size["width"],
-                "screenHeight": size["height"],
-                "deviceScaleFactor": 1,
-                "mobile": False,
-            }
         await together(partial(self.send, name, **given) for name, given in commands.items())
         # With no network interface, `navigator.onLine` is false, and `offline=False` alone does not
         # change that.
-        with suppress(Error):  # Older browsers lack the command.
+        with suppress(CommandFailed):  # Older browsers lack the command.
             await self.send(
                 "Network.overrideNetworkState",
                 offline=False,
@@ -222,18 +222,26 @@ class Tab:
         while not self.broken:
             unanswered = set(self._asking)
             await anyio.sleep(memory_watch.POLL_SECONDS)
-            if unanswered & self._asking and await memory_watch.has_too_many_nodes(self._cdp):
+            if unanswered & self._asking and await memory_watch.has_too_many_nodes(self._page):
                 self._mark_broken(html_limits.too_many_nodes_error())
 
     def _on_request_paused(self, event: Event) -> None:
         if not self._tasks.cancel_scope.cancel_called:
             self.interceptor.on_request_paused(event)
 
-    def _on_script_error(self, thrown: WebError) -> None:
-        error = thrown.error
-        address, place = locate_exception(error.stack or "", **thrown.location)
-        if thrown.page == self._page and (load := self.interceptor.find_load_of_script(address)):
-            load.note_script_error(error.name, error.message, place)
+    def _on_dialog(self, event: Event) -> None:
+        if not self._tasks.cancel_scope.cancel_called:
+            self._tasks.start_soon(self._dismiss_dialog, event["type"])
+
+    async def _dismiss_dialog(self, kind: str) -> None:
+        """Answers no to the page's questions, but agrees to leave it."""
+        with suppress(CommandFailed):
+            await self._page.send("Page.handleJavaScriptDialog", {"accept": kind == "beforeunload"})
+
+    def _on_script_error(self, event: Event) -> None:
+        thrown = read_exception(event["exceptionDetails"])
+        if load := self.interceptor.find_load_of_script(thrown.script):
+            load.note_script_error(thrown.message, thrown.place)
 
     def _on_served_from_memory(self, event: Event) -> None:
         if cached := self._resources.assets.get(self.loading.urls.get(event["requestId"], "")):

@@ -8,10 +8,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import anyio
-import psutil
 from anyio.abc import TaskGroup
 from msgspec.structs import replace
-from playwright.async_api import BrowserType, async_playwright
 
 from evident.actors.browser import messages as m
 from evident.actors.browser.launch import LaunchedBrowser, launch
@@ -29,36 +27,29 @@ from evident.sandbox.network import Network
 from evident.sandbox.temp_profiles import scratch_folder
 from evident.sandbox.transport import Transport
 
-_WATCH_SECONDS = 1
-
 
 class Worker:
     """Launches browsers when they are needed, and passes each request to its run's session."""
 
     def __init__(
         self,
-        chromium: BrowserType,
         scratch: Path,
         tasks: TaskGroup,
         resolver: Mailbox,
         network: Network,
     ) -> None:
-        self._chromium = chromium
         self._scratch = scratch
         self._tasks = tasks
         self._resolver = resolver
         self._network = network
-        self._driver = _Driver()
-        tasks.start_soon(self._driver.watch)
         self._launching = anyio.Lock()
         self._browsers: dict[m.BrowserChoice, LaunchedBrowser] = {}
         self._sessions: dict[tuple[str, int], WorkerSession] = {}
         self._printing: Counter[m.BrowserChoice] = Counter()
-        self._memory = MemoryWatch(self._driver.process)
+        self._memory = MemoryWatch()
         tasks.start_soon(self._memory.watch, lambda: bool(self._sessions))
 
     async def handle(self, request: m.BrowserRequest) -> object:
-        self._driver.require()
         if isinstance(request, m.OpenSession):
             return await self._open(request)
         if isinstance(request, m.Print):
@@ -85,7 +76,7 @@ class Worker:
     async def close(self) -> None:
         with anyio.CancelScope(shield=True):
             for launched in self._browsers.values():
-                await launched.close()
+                await launched.browser.close()
 
     async def _open(self, request: m.OpenSession) -> Isolation:
         async with self._launching:
@@ -114,7 +105,7 @@ class Worker:
         if choice not in self._browsers:
             # A launch that was cancelled halfway would leave a browser that nobody closes.
             with anyio.CancelScope(shield=True):
-                self._browsers[choice] = await launch(self._chromium, choice, self._scratch)
+                self._browsers[choice] = await launch(choice, self._scratch, self._tasks)
         await anyio.lowlevel.checkpoint()
         return self._browsers[choice]
 
@@ -127,9 +118,9 @@ class Worker:
         users += self._printing
         for choice, launched in list(self._browsers.items()):
             is_spare = choice != keep or (close_remote and choice.kind != "jailed")
-            is_done = not launched.browser.is_connected() or (is_spare and not users[choice])
+            is_done = not launched.browser.is_connected or (is_spare and not users[choice])
             if is_done and self._browsers.pop(choice, None) is not None:
-                await launched.close()
+                await launched.browser.close()
 
 
 @asynccontextmanager
@@ -137,32 +128,13 @@ async def worker(resolver: Mailbox, network_name: str) -> AsyncIterator[Handler]
     network: Network = pkgutil.resolve_name(network_name)()
     with scratch_folder() as scratch:
         os.environ["TMPDIR"] = str(scratch)  # Playwright's temporary folders are removed with ours.
-        # Without these options, Playwright's driver keeps over 100 MB of old messages.
-        os.environ["NODE_OPTIONS"] = "--max-semi-space-size=1 --jitless"
-        async with async_playwright() as playwright, anyio.create_task_group() as tasks:
-            browsers = Worker(playwright.chromium, scratch, tasks, resolver, network)
+        async with anyio.create_task_group() as tasks:
+            browsers = Worker(scratch, tasks, resolver, network)
             try:
                 yield browsers.handle
             finally:
                 tasks.cancel_scope.cancel()
                 await browsers.close()
-
-
-class _Driver:
-    """Watches Playwright's own process. If it dies, its browsers would seem connected for ever."""
-
-    def __init__(self) -> None:
-        [self.process] = psutil.Process().children()
-
-    def require(self) -> None:
-        # Once it is reaped, psutil raises an error itself.
-        if self.process.status() == psutil.STATUS_ZOMBIE:
-            raise ChildProcessError("Playwright's driver exited")
-
-    async def watch(self) -> None:
-        while True:
-            await anyio.sleep(_WATCH_SECONDS)
-            self.require()
 
 
 CHILD = ChildActor(m.BrowserRequest, worker)

@@ -1,6 +1,7 @@
 """Reads and restores a browser context's cookies. Their values never leave the worker's memory."""
 
-from evident.actors.browser.network.shared import Event, Send
+from evident.actors.browser.devtools.interface import Event
+from evident.actors.browser.network.shared import Send
 from evident.evidence.capture.urls import Url
 
 _RESTORED = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite", "sourcePort")

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from evident.actors.browser import probe
+from evident.actors.browser.devtools.interface import Event
 from evident.evidence.capture.page_errors import PageError, PageErrorKind, find_cause
 from evident.evidence.capture.urls import Url
 from evident.evidence.text.normalize import clip, tidy
@@ -76,12 +78,28 @@ class ErrorLog:
         )
 
 
-def locate_exception(stack: str, url: str, line: int, column: int) -> tuple[str, str]:
-    """Returns the address of the script that threw, and the place in it.
+class ThrownException(NamedTuple):
+    message: str
+    script: str  # The address of the script that threw.
+    place: str  # The address with a line and a column, if the script has one on the web.
 
-    The stack is preferred, since an error in a timer that we ran early is reported from our script.
+
+def read_exception(details: Event) -> ThrownException:
+    """Reads the browser's description of an uncaught exception.
+
+    The error's own stack is preferred, since an error in a timer that we ran early is reported
+    from our script.
     """
-    if frame := _STACK_FRAME.search(stack):
-        url, line, column = frame[1], int(frame[2]) - 1, int(frame[3]) - 1
-    place = f"{clip(without_secrets(url), _LONGEST)}:{line + 1}:{column + 1}"
-    return url, place if url.startswith("http") else ""
+    thrown = details.get("exception", {})
+    described = str(thrown.get("description") or thrown.get("value", details["text"]))
+    message = described.partition("\n    at")[0]
+    properties = thrown.get("preview", {}).get("properties", ())
+    if name := next((each.get("value") for each in properties if each["name"] == "name"), None):
+        message = f"{name}: {message.partition(': ')[2] or message}"
+    top, *_ = details.get("stackTrace", {}).get("callFrames") or [details]
+    url, line, column = top.get("url", ""), top["lineNumber"] + 1, top["columnNumber"] + 1
+    if frame := _STACK_FRAME.search(described):
+        url, line, column = frame[1], int(frame[2]), int(frame[3])
+    place = f"{clip(without_secrets(url), _LONGEST)}:{line}:{column}"
+    message = message.strip(": ").encode(errors="replace").decode()  # It may hold a lone surrogate.
+    return ThrownException(message, url, place if url.startswith("http") else "")

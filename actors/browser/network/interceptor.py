@@ -6,13 +6,13 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from anyio.abc import TaskGroup
-from playwright.async_api import Error
 
+from evident.actors.browser.devtools.interface import CommandFailed, Event
 from evident.actors.browser.network import replies
 from evident.actors.browser.network.frame_documents import FrameDocument, FrameDocuments
 from evident.actors.browser.network.load_record import LoadRecord
 from evident.actors.browser.network.navigation import Navigation
-from evident.actors.browser.network.shared import Event, Send, SharedResources
+from evident.actors.browser.network.shared import Send, SharedResources
 from evident.actors.browser.network.transfers import Transfers
 from evident.evidence.capture.gaps import NETWORK_SHUT
 from evident.evidence.capture.step import Hop
@@ -98,7 +98,7 @@ class Interceptor:
             self.on_answered(event.get("networkId", ""))
 
     async def _tell(self, command: str, parameters: dict[str, Any]) -> None:
-        with suppress(Error):  # The page may have cancelled the request.
+        with suppress(CommandFailed):  # The page may have cancelled the request.
             await self._send(command, parameters)
 
     def _read(self, event: Event) -> PageRequest | None:

@@ -138,8 +138,8 @@ class LoadRecord:
                 has_server_error=known.has_server_error or is_server_error,
             )
 
-    def note_script_error(self, name: str | None, message: str, place: str) -> None:
-        said = tidy(redacted(f"{name}: {message}".strip(": ")), _LONGEST_ERROR)
+    def note_script_error(self, message: str, place: str) -> None:
+        said = tidy(redacted(message), _LONGEST_ERROR)
         self.errors.note_exception(said, place)
         errors = _add(self._failures.script_errors, said)
         self._failures = self._failures._replace(script_errors=errors)

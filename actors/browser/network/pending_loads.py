@@ -2,7 +2,7 @@
 
 import anyio
 
-from evident.actors.browser.network.shared import Event
+from evident.actors.browser.devtools.interface import Event
 
 # The seconds to wait while nothing arrives. Only the transport limits the time for the page.
 _TIMEOUTS = {"Script": 8.0, "Stylesheet": 8.0, "Document": 8.0, "XHR": 4.0, "Fetch": 4.0}

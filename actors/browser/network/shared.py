@@ -6,12 +6,12 @@ from typing import Any
 
 import anyio
 
+from evident.actors.browser.devtools.interface import Event
 from evident.actors.browser.memory_watch import MemoryWatch
 from evident.sandbox.page_headers import HeaderPolicy
 from evident.sandbox.response import Response
 from evident.sandbox.transport import Transport
 
-Event = dict[str, Any]  # An event of the DevTools protocol.
 Send = Callable[[str, dict[str, Any]], Awaitable[Any]]
 
 
@@ -24,8 +24,7 @@ class SharedResources:
     max_bytes: int
     memory: MemoryWatch
     command: str  # How the operator runs Evident, for the commands in advice.
-    # Large bodies are sent one at a time. Playwright takes seconds over each, and other runs'
-    # messages wait behind those that it has been sent.
+    # Large bodies are sent one at a time, since other runs' commands wait behind them.
     large_body_lock: anyio.Lock = field(default_factory=anyio.Lock)
     # Each asset is kept by its URL, with the cookies that it was requested with.
     assets: dict[str, tuple[str, Response]] = field(default_factory=dict, repr=False)

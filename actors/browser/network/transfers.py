@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import anyio
-from playwright.async_api import Error
 
+from evident.actors.browser.devtools.interface import CommandFailed
 from evident.actors.browser.network import cookies, replies
 from evident.actors.browser.network.load_record import LoadRecord, name_gap_kind
 from evident.actors.browser.network.shared import Send, SharedResources
@@ -154,7 +154,7 @@ class Transfers:
             return request
         try:
             header = await cookies.drop_other_ports(self._send, request.url, header)
-        except Error:  # The tab is closing.
+        except CommandFailed:  # The tab is closing.
             header = ""
         return request._replace(headers={**request.headers, "cookie": header})
 

@@ -16,7 +16,12 @@ from msgspec.structs import replace
 from evident.actors.runtime.actor import retry_after_crash
 from evident.actors.store.messages import DeleteRun, ListNeededRuns, ListRuns, SiteRecord
 from evident.daemon.results.base import fault_fields
-from evident.daemon.results.monitor import FailingTest, MonitoredFinding, MonitorResult, ReportedScan
+from evident.daemon.results.monitor import (
+    FailingTest,
+    MonitoredFinding,
+    MonitorResult,
+    ReportedScan,
+)
 from evident.daemon.runs.caller import Caller
 from evident.daemon.runs.site_register import enter_scan, recall_site
 from evident.daemon.tools.arguments import RunArguments

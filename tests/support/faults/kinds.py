@@ -62,7 +62,6 @@ FAULTS = {
     "kill idle chromium": InjectedFault("runs", "chromium", (), when_idle=True),
     "kill tabs": InjectedFault("runs", "tab", ("page_crashed", "browser_died")),
     "kill spare pages": InjectedFault("runs", "tab", (), when_idle=True),
-    "kill driver": InjectedFault("runs", "driver", ("actor_died", "browser_died")),
     "kill worker": InjectedFault("runs", "worker", _CRASHED),
     "kill renderer": InjectedFault("runs", "renderer", _CRASHED),
     **{

@@ -14,7 +14,6 @@ _PROCESSES = {
     "renderer": "faulty_daemon:renderer",
     "models": "local_models",
     "parser": "parse_documents",
-    "driver": "run-driver",
     "chromium": "--remote-debugging-pipe",
     "tab": "--type=renderer",
 }

@@ -1,0 +1,1 @@
+"""Connects to a browser over the Chrome DevTools protocol."""
