@@ -113,12 +113,13 @@ class PassageIndex:
 
     @cached_property
     def _worth_embedding(self) -> dict[int, IndexedPassage]:
+        """The rows come as one JSON text, because each would have to wait for the GIL again."""
         rows = self._db.execute(
-            f"SELECT {_PLACE} FROM listed JOIN passages USING (document) "
-            "WHERE page < ? OR position < ?",
+            f"SELECT json_group_array(json_array({_PLACE})) "
+            "FROM listed JOIN passages USING (document) WHERE page < ? OR position < ?",
             (MOST_WHOLE_PAGES, OPENING),
         )
-        return choose_embedded([IndexedPassage(*row) for row in rows], self._pages)
+        return choose_embedded(json.decode(rows.get, type=list[IndexedPassage]), self._pages)
 
     @cached_property
     def _vectors(self) -> dict[int, bytes]:

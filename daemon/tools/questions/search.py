@@ -18,6 +18,7 @@ from evident.actors.planner.local_models.catalogue import (
     list_missing,
     name_install_command,
 )
+from evident.actors.runtime.gather import both
 from evident.actors.store import messages as store
 from evident.actors.system import Actors
 from evident.daemon.settings.schema import Settings
@@ -129,9 +130,11 @@ class SnapshotSearcher:
         self, snapshot: Snapshot, questions: Sequence[BuyerQuestion], choice: models.ModelChoice
     ) -> list[SearchResult]:
         embedder = PAIRS[choice.pair].embedder.id
-        await self._embed_passages(snapshot, choice)
         queries = [SearchQuery(question, choice.pair) for question in questions]
-        vectors = await self._planner.ask(models.EmbedTexts(choice, tuple(q.text for q in queries)))
+        _, vectors = await both(
+            partial(self._embed_passages, snapshot, choice),
+            partial(self._planner.ask, models.EmbedTexts(choice, tuple(q.text for q in queries))),
+        )
         self._report_progress("Searching the site for answers")
         found = await self._find(snapshot, queries, embedder, vectors)
         return [await self._score(result, choice) for result in found]
@@ -177,9 +180,10 @@ class SnapshotSearcher:
         question, candidates = result.query.text, result.candidates
         compare = partial(models.CompareTexts, choice, question)
         texts = tuple(candidate.passage.in_context for candidate in candidates)
-        logits = await self._planner.ask(models.RerankTexts(choice, question, texts))
         unembedded = tuple(c.passage.in_context for c in candidates if not c.similarity)
-        cosines = await self._planner.ask(compare(unembedded))
+        logits, cosines = await self._run_models(
+            models.RerankTexts(choice, question, texts), compare(unembedded)
+        )
         reranked = [
             replace(candidate, logit=logit, similarity=cosines.get(text, candidate.similarity))
             for candidate, text, logit in zip(candidates, texts, logits, strict=True)
@@ -187,10 +191,10 @@ class SnapshotSearcher:
         ranked = result._replace(candidates=reranked).rank()
         best, rest = ranked[:_READ_CLOSELY], ranked[_READ_CLOSELY:]
         sentences = tuple(sentence for c in best for sentence in split_passage(c.passage))
-        cosines = await self._planner.ask(compare(sentences))
         alone = tuple(replace(c.passage, headings=()).in_context for c in best)
-        logits = await self._planner.ask(
-            models.RerankTexts(choice, result.query.question.text, alone, closely=True)
+        logits, cosines = await self._run_models(
+            models.RerankTexts(choice, result.query.question.text, alone, closely=True),
+            compare(sentences),
         )
         closest = [max(cosines[each] for each in split_passage(c.passage)) for c in best]
         # The rest get the lowest of these scores, so they stay behind and remain comparable.
@@ -205,3 +209,9 @@ class SnapshotSearcher:
         ]
         ids = tuple(dict.fromkeys(model.id for model in PAIRS[choice.pair]))
         return result._replace(candidates=read, models=ids)
+
+    async def _run_models(
+        self, rerank: models.RerankTexts, compare: models.CompareTexts
+    ) -> tuple[Sequence[float], Mapping[str, float]]:
+        """Sends both at once, so that no core waits for the last text of the first."""
+        return await both(partial(self._planner.ask, rerank), partial(self._planner.ask, compare))
