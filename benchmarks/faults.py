@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from tests.support.faults.kinds import FAULTS
@@ -39,10 +38,9 @@ def main() -> None:
     rounds = math.ceil(options.times / options.jobs / _MOST_IN_A_BATCH)
     size = math.ceil(options.times / options.jobs / rounds)
     began = time.monotonic()
-    with TemporaryDirectory() as cache, ThreadPoolExecutor(options.jobs) as threads:
-        # Python and Playwright's driver are started hundreds of times.
+    with ThreadPoolExecutor(options.jobs) as threads:
+        # Python is started hundreds of times.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ.setdefault("NODE_COMPILE_CACHE", cache)
         parts = (planned[start : start + size] for start in range(0, len(planned), size))
         batches = list(threads.map(partial(_run_batch, options.seed), parts))
     _print_results(batches, time.monotonic() - began)

@@ -1,10 +1,8 @@
 """Limits how fast a host is crawled, and stops the crawl when the host objects."""
 
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-
 import anyio
 
+from evident.actors.retry_after import parse_retry_after
 from evident.evidence.errors import Blocked
 from evident.sandbox.response import Response
 
@@ -53,13 +51,3 @@ class RateLimit:
             self._next = max(self._next, anyio.current_time() + wait)
             return True
         return False
-
-
-def parse_retry_after(header: str) -> float | None:
-    """Returns the seconds that a Retry-After header asks for, as a number or as a date."""
-    if header.strip().isdecimal():
-        return float(header)
-    try:
-        return max(0, (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds())
-    except (ValueError, TypeError):
-        return None

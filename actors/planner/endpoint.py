@@ -1,9 +1,5 @@
 """Sends one request to an OpenAI-compatible endpoint."""
 
-from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-
 import httpcore2
 import msgspec
 from msgspec.structs import replace
@@ -12,6 +8,7 @@ from evident.actors.planner.messages import Endpoint
 from evident.actors.planner.reply_bodies import read_completion
 from evident.actors.planner.request_bodies import build_request
 from evident.actors.planner.service_client import MAX_BYTES, ReplyTooLarge, ServiceClient
+from evident.actors.retry_after import parse_retry_after
 from evident.evidence.llm.records import Completion, ModelRequest
 from evident.evidence.text.normalize import tidy
 
@@ -45,18 +42,9 @@ async def send_request(client: ServiceClient, endpoint: Endpoint, sent: ModelReq
     )
     if completion.status not in (429, 503):
         return completion
-    return replace(completion, retry_after=_read_wait(reply.headers.get("retry-after", "")))
+    return replace(completion, retry_after=parse_retry_after(reply.headers.get("retry-after", "")))
 
 
 def _describe_refusal(status: int, raw: str) -> Completion:
     error = f"model_url answered HTTP {status}: {tidy(raw, 200)}"
     return Completion(error=error, status=status, raw=raw, input_tokens=0, output_tokens=0)
-
-
-def _read_wait(header: str) -> float | None:
-    """Returns the seconds that a `Retry-After` header asks for, as a number or as a date."""
-    if header.replace(".", "", 1).isdecimal():
-        return float(header)
-    with suppress(ValueError, TypeError):
-        return max(0, (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds())
-    return None

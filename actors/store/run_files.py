@@ -27,7 +27,7 @@ _LARGEST_PLAIN_STEP = 128 * 1024  # bytes
 def save_part(folder: RunFolder, request: PutPart, earlier: RunFolder | None = None) -> Struct:
     """Stores the record with its pictures, and returns the record that the folder now has.
 
-    A picture that the `earlier` run has too is shared with it.
+    A picture that this run or the `earlier` one has already is stored only once.
     """
     part, record = PARTS[request.name], request.record
     if request.stage and (stages := part.stored_as.stages):
@@ -45,7 +45,7 @@ def save_part(folder: RunFolder, request: PutPart, earlier: RunFolder | None = N
     content = json.encode(record)
     if isinstance(record, Step) and len(content) > _LARGEST_PLAIN_STEP:
         file, content = file + COMPRESSED, gzip.compress(content, compresslevel=5, mtime=0)
-    folder.write({**pictures, file: content}, share_with=[folder, earlier] if earlier else [])
+    folder.write({**pictures, file: content}, share_with=[folder, *filter(None, [earlier])])
     return record
 
 

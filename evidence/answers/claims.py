@@ -12,7 +12,7 @@ from evident.evidence.answers.model_reply_schemas import ProposedSpan, ProposedV
 from evident.evidence.answers.records import Reference, SourcePassage, SourceVerdict, Span
 from evident.evidence.answers.report_arguments import SuppliedSpan
 from evident.evidence.llm.parse_reply import Drop
-from evident.evidence.text.amounts import Quantity, prices
+from evident.evidence.text.amounts import Quantity, find_prices
 from evident.evidence.text.normalize import find_exact_quote, split_words, tidy
 
 AnswerSources = Mapping[int, Reference]  # One answer's sources, by their index in the run.
@@ -111,9 +111,14 @@ def _missing_evidence(verdict: SourceVerdict, claim: str, passages: Sequence[Sou
     if verdict != "unknown" and not passages:
         return f"The verdict “{verdict}” has no quote that supports it."
     quoted = {
-        key for passage in passages for price in prices(passage.quote) for key in _price_keys(price)
+        key
+        for passage in passages
+        for price in find_prices(passage.quote)
+        for key in _price_keys(price)
     }
-    if verdict == "supported" and any(p.low and not _price_keys(p) & quoted for p in prices(claim)):
+    if verdict == "supported" and any(
+        p.low and not _price_keys(p) & quoted for p in find_prices(claim)
+    ):
         return "It is called supported, and gives a price that its passages do not."
     return ""
 
@@ -159,7 +164,7 @@ def _fill_gaps(text: str, spans: Sequence[Span]) -> Iterator[Span]:
     at = 0
     for span in (*spans, None):
         gap = text[at : span.start if span else None]
-        if any(map(str.isalpha, gap)) or prices(gap):  # A list item's number alone is skipped.
+        if any(map(str.isalpha, gap)) or find_prices(gap):  # A list item's number alone is skipped.
             start = at + len(gap) - len(gap.lstrip())
             yield Span(text=gap.strip(), start=start, kind="unknown", verdict="unknown")
         if span:

@@ -8,7 +8,7 @@ from evident.evidence.facts.sentences import Sentence
 from evident.evidence.facts.statements import Statement, find_conditions
 from evident.evidence.facts.values import Value, spell_with_digits
 from evident.evidence.snapshot.passages import is_card
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.lexicon import STOP_WORDS
 from evident.evidence.text.normalize import fold, split_words
 
@@ -141,7 +141,7 @@ def _find_name(sentence: Sentence, price: Value, first: Value) -> NamedItem | No
         return name_item(sentence.heading)
     # In a list of names and prices, each price is under its name.
     is_bare = len(split_words(after)) <= 2 and not sentence.text.endswith(".")
-    is_list = passage.text.startswith(sentence.before) or len(prices(passage.text)) > 1
+    is_list = passage.text.startswith(sentence.before) or len(find_prices(passage.text)) > 1
     return name_item(sentence.before) if is_bare and is_list else None
 
 

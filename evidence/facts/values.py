@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evident.evidence.facts.locales import load_currencies
 from evident.evidence.facts.records import FactKind
-from evident.evidence.text.amounts import NUMBER, parse_number, prices
+from evident.evidence.text.amounts import NUMBER, find_prices, parse_number
 from evident.evidence.text.lexicon import STOP_WORDS
 from evident.evidence.text.tokens import find_terms
 
@@ -114,7 +114,7 @@ def find_amounts_in(folded: str) -> Iterator[Value]:
         yield from _find_periods(folded, with_figures=False)
         return
     currencies = load_currencies()
-    for price in prices(folded, currencies.money):
+    for price in find_prices(folded, currencies.money):
         code, end = currencies.codes.get(price.unit, price.unit), price.start + len(price.shown)
         if (named := folded[end : end + 4].strip()) in currencies.codes and price.unit == "$":
             code = currencies.codes[named]

@@ -6,7 +6,7 @@ from itertools import permutations
 from evident.evidence.capture.step import CHOICE_KINDS, Step, opens_an_answer
 from evident.evidence.capture.urls import page_key
 from evident.evidence.findings.records import Citation, Finding
-from evident.evidence.text.amounts import find_amounts, prices
+from evident.evidence.text.amounts import find_amounts, find_prices
 from evident.evidence.text.lexicon import BILLING_CHOICE
 from evident.evidence.text.normalize import clip, fold, has_phrase
 
@@ -53,7 +53,7 @@ def _replaces(steps: Sequence[Step], one: Citation, other: Citation) -> bool:
     changes = [change for change in used if not opens_an_answer(change.control)]
     # Tabs and accordions also hide one passage to show another, and those can contradict.
     is_a_choice = all(
-        len(c.quote) <= _LONGEST_PRICE_TAG and prices(c.quote) for c in (one, other)
+        len(c.quote) <= _LONGEST_PRICE_TAG and find_prices(c.quote) for c in (one, other)
     ) or any(
         change.control.kind in _CHOICES or BILLING_CHOICE.search(fold(change.control.text))
         for change in changes

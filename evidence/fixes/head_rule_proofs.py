@@ -14,7 +14,7 @@ from evident.evidence.findings.records import Finding
 from evident.evidence.fixes.locate_finding import RunPair
 from evident.evidence.rules.json_ld import shows_declared_name, shows_declared_prices
 from evident.evidence.rules.site_evidence import CapturedState
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.lexicon import STOP_WORDS
 from evident.evidence.text.normalize import clip, fold, split_words
 from evident.evidence.text.placeholders import is_placeholder, is_stock_title
@@ -79,11 +79,11 @@ def recheck_misleading_title(finding: Finding, runs: RunPair) -> Iterator[str]:
 
 def recheck_misleading_description(finding: Finding, runs: RunPair) -> Iterator[str]:
     for was, now in runs.pair_pages(finding):
-        if not prices(get_description(was)):
+        if not find_prices(get_description(was)):
             yield from recheck_own_label(get_description, finding, runs)
             continue
-        shown = {p.low for state in runs.now.states_of(now) for p in prices(state.step.text)}
-        declared = {price.low for price in prices(get_description(now))}
+        shown = {p.low for state in runs.now.states_of(now) for p in find_prices(state.step.text)}
+        declared = {price.low for price in find_prices(get_description(now))}
         if not (declared and declared <= shown):
             yield f"The description of {now.name} gives no price that the page shows."
 
@@ -94,8 +94,8 @@ def recheck_declared_price(finding: Finding, runs: RunPair) -> Iterator[str]:
     fields = find_cited_fields(was.step, declared.quote)
     old, new = ([find_values(page.step, field) for field in fields] for page in (was, now))
     passage = runs.find_passage(shown, finding)
-    shown_now = {price.low for price in prices(passage.quote if passage else "")}
-    left = {price.low for price in prices(shown.quote)} & shown_now
+    shown_now = {price.low for price in find_prices(passage.quote if passage else "")}
+    left = {price.low for price in find_prices(shown.quote)} & shown_now
     if not (all(new) and shows_declared_prices(runs.now, now)):
         yield f"The JSON-LD of {now.name} gives no price that can be matched to one on the page."
     elif (old, was.step.head.microdata) == (new, now.step.head.microdata) and left:

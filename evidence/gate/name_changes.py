@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from evident.evidence.gate.element_diff import ElementChange, name_element
 from evident.evidence.gate.records import GateElement, NamedChange
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.normalize import clip
 
 _LANDMARKS = {
@@ -45,7 +45,7 @@ class ChangeNamer:
 
 def _choose_noun(before: GateElement, after: GateElement) -> str:
     for noun, find in (
-        ("price", lambda text: [price.value for price in prices(text)]),
+        ("price", lambda text: [price.value for price in find_prices(text)]),
         ("email address", _EMAIL_ADDRESS.findall),
         ("phone number", _list_phone_numbers),
     ):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evident.evidence.gate.records import VaryingWords
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 
 _NAMED_DAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? "
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -118,7 +118,7 @@ def _is_plausible_substitute(known_words: str, new_words: str) -> bool:
         return False
     if len(known_words.split()) != 1 or len(new_words.split()) <= 1:
         return True
-    return not (_CODE.fullmatch(known_words.strip()) or prices(new_words))
+    return not (_CODE.fullmatch(known_words.strip()) or find_prices(new_words))
 
 
 def _tokenize(text: str, start: int = 0, end: int | None = None) -> list[_Token]:

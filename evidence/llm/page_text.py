@@ -16,7 +16,7 @@ from evident.evidence.capture.urls import page_key, parse, short_name, web_url
 from evident.evidence.llm.records import estimate_tokens
 from evident.evidence.search.query import Objective
 from evident.evidence.search.scoring import Passages, weigh_terms
-from evident.evidence.text.amounts import find_measures, prices
+from evident.evidence.text.amounts import find_measures, find_prices
 from evident.evidence.text.normalize import clip, clip_at_word, tidy
 
 ElementRef = tuple[int, int]  # The indexes of a step and of an element in it.
@@ -115,7 +115,7 @@ def _revealed_elements(step: Step) -> Iterator[int]:
     """Yields what a control revealed. A bare price comes with the line that names its plan."""
     for index in step.change.shown if step.change else ():
         yield index
-        if index and len(step.elements[index].text) < 40 and prices(step.elements[index].text):
+        if index and len(step.elements[index].text) < 40 and find_prices(step.elements[index].text):
             yield index - 1
 
 
@@ -167,7 +167,7 @@ def _base_score(step: Step, index: int, position: int) -> float:
     """
     element = step.elements[index]
     start = element.text[:_LONGEST_PASSAGE]
-    amounts = 0.9 if prices(start) else 0.3 if find_measures(start) else 0
+    amounts = 0.9 if find_prices(start) else 0.3 if find_measures(start) else 0
     prominence = (
         0.8 * bool(step.change)
         + 0.5 * (element.top < _FIRST_SCREEN_HEIGHT and element.is_own)

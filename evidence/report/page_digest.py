@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import short_name
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.normalize import clip, clip_at_word
 
 _LONGEST_EXCERPT = 700
@@ -45,7 +45,7 @@ def _make_excerpt(step: Step) -> str:
     """Picks headings and prices first and then prose, and lists them in the page's order."""
     indexes = step.change.shown if step.change else range(len(step.elements))
     own = {i: e for i in indexes if (e := step.elements[i]).is_own}
-    priced = {index for index, element in own.items() if prices(element.text[:_LONGEST_LINE])}
+    priced = {index for index, element in own.items() if find_prices(element.text[:_LONGEST_LINE])}
 
     def rank(index: int) -> int:
         element = own[index]

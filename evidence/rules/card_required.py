@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evident.evidence.capture.step import FormField
 from evident.evidence.findings.records import Finding
 from evident.evidence.rules.site_evidence import CapturedState, Site
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.normalize import clip, fold
 
 _NO_CARD = re.compile(
@@ -75,6 +75,6 @@ def _is_required_card(field: FormField) -> bool:
 
 def _starts_free(page: CapturedState, field: FormField) -> bool:
     above = [e.text for e in page.step.elements[: field.element] if e.role == "heading"][-1:]
-    return not (prices(field.submit) or _PAYS.match(fold(field.submit))) and any(
+    return not (find_prices(field.submit) or _PAYS.match(fold(field.submit))) and any(
         _FREE_START.search(fold(text)) for text in (field.submit, *above, page.heading_text)
     )

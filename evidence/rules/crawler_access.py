@@ -19,7 +19,7 @@ from evident.evidence.rules.site_evidence import (
     rate_pages,
 )
 from evident.evidence.snapshot.page_kinds import classify_page
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.normalize import count
 
 _EFFECTS: dict[CrawlerPurpose, tuple[Priority, str]] = {
@@ -174,7 +174,7 @@ def check_text_in_source(site: Site) -> Iterator[Finding]:
             "pricing",
             "offer",
         )
-        is_price = is_for_sale and len(text) <= _LONGEST_PRICE and bool(prices(text))
+        is_price = is_for_sale and len(text) <= _LONGEST_PRICE and bool(find_prices(text))
         return text in matched and "@" not in text, is_price
 
     places = sorted(missing.values(), key=importance, reverse=True)
@@ -198,5 +198,5 @@ def check_text_in_source(site: Site) -> Iterator[Finding]:
 def _is_a_passage(element: Element, state: CapturedState) -> bool:
     """Tells whether an element is long enough to matter, or is a price shown before any toggle."""
     is_long = len(element.text.encode()) >= _SHORTEST_PASSAGE
-    is_first_price = bool(prices(element.text)) and not state.step.altered
+    is_first_price = bool(find_prices(element.text)) and not state.step.altered
     return element.role in ("text", "heading", "cell") and (is_long or is_first_price)

@@ -16,7 +16,7 @@ from evident.evidence.findings.records import Citation, Finding
 from evident.evidence.rules.priced_items import current_prices, find_offers
 from evident.evidence.rules.site_evidence import CapturedState, Site
 from evident.evidence.snapshot.page_kinds import SIDE_PAGES, classify_page
-from evident.evidence.text.amounts import Quantity, prices
+from evident.evidence.text.amounts import Quantity, find_prices
 from evident.evidence.text.lexicon import BILLING_CHOICE, STOP_WORDS
 from evident.evidence.text.normalize import clip, fold, split_words
 
@@ -127,7 +127,7 @@ def _list_mismatches(states: Sequence[CapturedState]) -> Iterator[tuple[_Declare
         names = () if is_variant else (name_item(name), name_item(name.rpartition(" ")[2]))
         card = next((each.key for each in names if each and each.key in cards), "")
         groups[card, name * (name in sold)].append(price)
-    folded = [p for state in states for c in state.step.controls for p in prices(c.hint)]
+    folded = [p for state in states for c in state.step.controls for p in find_prices(c.hint)]
     for (card, product), group in groups.items():
         if not (card or _is_own_offer(states[0], group, {product} if product else sold)):
             continue

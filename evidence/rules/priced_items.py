@@ -11,7 +11,7 @@ from evident.evidence.findings.records import Citation
 from evident.evidence.questions.locate import PassageLocator
 from evident.evidence.rules.site_evidence import CapturedState
 from evident.evidence.snapshot.rendered import list_pages_as_rendered
-from evident.evidence.text.amounts import Quantity, prices
+from evident.evidence.text.amounts import Quantity, find_prices
 
 
 class Offer(NamedTuple):
@@ -28,7 +28,7 @@ def current_prices(element: Element) -> list[Quantity]:
             text = text.replace(mark.text, " ", 1)
         elif mark.kind == "raised":
             text = re.sub(rf"(?<=\d){re.escape(mark.text)}(?!\d)", f".{mark.text}", text, count=1)
-    return prices(text, load_currencies().money)
+    return find_prices(text, load_currencies().money)
 
 
 def find_offers(state: CapturedState) -> list[Offer]:

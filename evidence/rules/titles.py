@@ -15,7 +15,7 @@ from evident.evidence.rules.site_evidence import (
     limit_citations,
     list_urls,
 )
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.lexicon import PAGE_KINDS, STOP_WORDS
 from evident.evidence.text.normalize import capitalize_first, clip, fold, split_words
 from evident.evidence.text.placeholders import is_stock_title
@@ -164,14 +164,16 @@ def check_shared_descriptions(site: Site) -> Iterator[Finding]:
 def check_misleading_descriptions(site: Site) -> Iterator[Finding]:
     for page in site.pages:
         description = page.step.head.description
-        states = site.states_of(page) if (described := prices(description)) else ()
-        shown = {p.low for state in states for p in prices(state.step.text)}
+        states = site.states_of(page) if (described := find_prices(description)) else ()
+        shown = {p.low for state in states for p in find_prices(state.step.text)}
         stale = [price for price in described if shown and price.low not in shown]
         if _has_stock_description(page):
             problem, cited = "is still a template's", page.cite_itself()
         elif stale and page.step.has_own_content and not page.step.text_truncated:
             problem = f"gives a price, {stale[0].shown}, that the page does not show"
-            cited = [page.cite(i) for i, e in enumerate(page.step.elements) if prices(e.text)][:2]
+            cited = [page.cite(i) for i, e in enumerate(page.step.elements) if find_prices(e.text)][
+                :2
+            ]
         else:
             continue
         yield Finding(

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import snowballstemmer
 
 from evident.evidence.text import lexicon
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.normalize import fold, split_words
 from evident.evidence.text.tokens import HANGUL, HIRAGANA, UNSPACED_LETTERS, split_into_pairs
 
@@ -94,7 +94,7 @@ class Objective:
         if not self.asks_price:
             return False
         is_plan = term.synonyms == lexicon.PLAN_WORDS and any(
-            price.period for price in prices(answer)
+            price.period for price in find_prices(answer)
         )
         return is_plan or term.synonyms == lexicon.PRICE_WORDS
 

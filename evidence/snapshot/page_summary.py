@@ -4,7 +4,7 @@ from itertools import islice
 
 from evident.evidence.errors import Fault
 from evident.evidence.snapshot.records import PageContent
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.normalize import tidy
 from evident.evidence.wrong_page.records import PageFeatures
 from evident.evidence.wrong_page.substitute_pages import PageText, find_substitute_fault
@@ -15,7 +15,7 @@ SNIPPET_LENGTH = 140
 def summarize_page(content: PageContent) -> str:
     """Returns the page's first price and its first prose."""
     own = [passage for passage in content.passages[:60] if passage.zone == "main"]
-    priced = islice((passage for passage in own if prices(passage.text[:SNIPPET_LENGTH])), 1)
+    priced = islice((passage for passage in own if find_prices(passage.text[:SNIPPET_LENGTH])), 1)
     prose = islice((passage for passage in own if passage.form == "prose"), 1)
     return " … ".join(tidy(p.text, SNIPPET_LENGTH) for p in dict.fromkeys([*priced, *prose]))
 

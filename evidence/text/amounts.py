@@ -105,7 +105,7 @@ class Quantity(NamedTuple):
         return self.low, self.high
 
 
-def prices(text: str, pattern: re.Pattern[str] = MONEY) -> list[Quantity]:
+def find_prices(text: str, pattern: re.Pattern[str] = MONEY) -> list[Quantity]:
     if not DIGIT.search(folded := fold(text)):
         return []
     found = []
@@ -149,4 +149,4 @@ def parse_number(text: str) -> Decimal:
 
 def find_amounts(text: str) -> list[Quantity]:
     """Returns the prices in the text, and then its other amounts."""
-    return [*prices(text), *find_measures(text)]
+    return [*find_prices(text), *find_measures(text)]

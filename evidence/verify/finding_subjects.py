@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from evident.evidence.capture.step import Step
 from evident.evidence.capture.urls import page_key, short_name
 from evident.evidence.findings.records import Citation, Finding
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.normalize import clip, find_exact_quote
 from evident.evidence.verify import json_ld_paths
 from evident.evidence.verify.link_targets import build_link_label, shorten_address
@@ -49,7 +49,7 @@ def list_subjects(finding: Finding, steps: Sequence[Step]) -> list[FindingSubjec
         links = {(c.step, c.element) for c in finding.citations if c.link is not None}
         cited = [s for s in cited if s.kind != "text" or (s.step, s.element) not in links]
     if finding.rule == "misleading_description":  # The heading that it cites only shows the page.
-        cited = [subject for subject in cited if subject.kind != "text" or prices(subject.was)]
+        cited = [subject for subject in cited if subject.kind != "text" or find_prices(subject.was)]
     for number, step in enumerate(steps):  # A missing title or description has no quote to cite.
         if kinds and step.url in finding.pages and not step.fault:
             cited += [

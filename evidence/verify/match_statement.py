@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from evident.evidence.capture.step import CHOICE_KINDS, Element, Step
 from evident.evidence.capture.urls import short_name
 from evident.evidence.findings.records import Citation
-from evident.evidence.text.amounts import Quantity, find_amounts, prices
+from evident.evidence.text.amounts import Quantity, find_amounts, find_prices
 from evident.evidence.text.lexicon import find_subject_stems
 from evident.evidence.text.normalize import as_read, clip, fold, has_phrase
 from evident.evidence.text.phrase_search import find_phrase
@@ -170,9 +170,9 @@ def _is_altered_by_style(element: Element, was: Element) -> bool:
     if not element.with_generated or element.text not in element.shown:
         return False
     if not any(find_phrase(element.text, [element.shown], same_amount=True)):
-        return bool(prices(element.text))
+        return bool(find_prices(element.text))
     added = element.shown.replace(element.text, " ", 1).strip()
-    return bool(prices(added)) and added not in was.shown
+    return bool(find_prices(added)) and added not in was.shown
 
 
 def _find_statement(
@@ -210,13 +210,15 @@ def _contradicts(criterion: Criterion, element: Element, *, is_new: bool, is_nea
         return True
     length = len(was.split())
     has_old_wording = length > 1 and has_phrase(was, text) and not has_phrase(was, expected)
-    if has_old_wording and (length > 3 or fold(text) == fold(was) or (is_near and prices(was))):
+    if has_old_wording and (
+        length > 3 or fold(text) == fold(was) or (is_near and find_prices(was))
+    ):
         return True
     replaced = [a for a in others if any(_is_same_amount(a, old) for old in find_amounts(was))]
     # A nearby price is about the same thing, but "30 days" may be a trial or a guarantee.
     its_topic, topic = _extract_topic(text), _extract_topic(f"{was} {expected}")
     is_same_topic = not (its_topic and topic) or bool(its_topic & topic)
-    return is_near and any(is_same_topic or amount in prices(text) for amount in replaced)
+    return is_near and any(is_same_topic or amount in find_prices(text) for amount in replaced)
 
 
 def _is_same_amount(one: Quantity, other: Quantity) -> bool:

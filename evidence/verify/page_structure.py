@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from evident.evidence.capture.step import Element
-from evident.evidence.text.amounts import MONEY, prices
+from evident.evidence.text.amounts import MONEY, find_prices
 from evident.evidence.text.normalize import fold
 
 MAX_CARD_ELEMENTS = 40
@@ -89,7 +89,7 @@ def is_label(element: Element) -> bool:
         and len(text.split()) <= 5
         and any(map(str.isalpha, text))
         and not text.endswith((".", "!", "。"))
-        and not (prices(text) or _BADGE.fullmatch(text) or is_list_item(element))
+        and not (find_prices(text) or _BADGE.fullmatch(text) or is_list_item(element))
     )
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from evident.evidence.advice import Advice, advise
 from evident.evidence.capture.step import Control, Element, Step
 from evident.evidence.findings.records import Citation
-from evident.evidence.text.amounts import prices
+from evident.evidence.text.amounts import find_prices
 from evident.evidence.text.normalize import (
     clip,
     clip_at_word,
@@ -225,12 +225,12 @@ def _find_most_similar(phrase: str, step: Step, scope: Sequence[int]) -> int | N
     shown = [step.elements[i].shown for i in scope]
     for found in find_phrase(phrase, shown):  # It is crossed out, or is part of another amount.
         return scope[found.start]
-    wanted, is_price = fold(phrase), bool(prices(phrase))
+    wanted, is_price = fold(phrase), bool(find_prices(phrase))
 
     def score_similarity(index: int) -> float:
         text = fold(step.elements[index].text)[:600]
         matcher = SequenceMatcher(None, text, wanted)
         common = sum(block.size for block in matcher.get_matching_blocks() if block.size > 2)
-        return matcher.ratio() + common / len(wanted) + (is_price and bool(prices(text)))
+        return matcher.ratio() + common / len(wanted) + (is_price and bool(find_prices(text)))
 
     return max(scope[:_MAX_COMPARED_ELEMENTS], key=score_similarity, default=None)

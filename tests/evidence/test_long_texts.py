@@ -11,7 +11,7 @@ from evident.evidence.history import site_memory
 from evident.evidence.proof import synonyms, verdict
 from evident.evidence.proof.reply import language, named_locations
 from evident.evidence.text import lexicon
-from evident.evidence.text.amounts import find_measures, prices
+from evident.evidence.text.amounts import find_measures, find_prices
 from evident.evidence.verify import json_ld_paths
 from evident.sandbox import response
 
@@ -19,14 +19,14 @@ _, _, (_, DURATION), (_, NUMBER_OF_THINGS) = lexicon.ANSWER_PATTERNS
 
 
 @pytest.mark.parametrize("separator", " '٬")
-@pytest.mark.parametrize(("find", "ending"), [(prices, "€"), (find_measures, "days")])
+@pytest.mark.parametrize(("find", "ending"), [(find_prices, "€"), (find_measures, "days")])
 def test_a_row_of_numbers_is_not_read_as_one_amount(find, ending, separator):
     [amount] = find(f"{separator.join(['123'] * 4000)} {ending}")
     assert len(amount.shown) < 40
 
 
 def test_large_amounts_are_still_read_whole():
-    assert [price.low for price in prices("1 250 000 000 000 € or $1,250,000.50")] == [
+    assert [price.low for price in find_prices("1 250 000 000 000 € or $1,250,000.50")] == [
         1_250_000_000_000,
         1_250_000.5,
     ]

@@ -1,5 +1,7 @@
 """Makes a scan's snapshot from the sources that it has read and the pages that it has rendered."""
 
+from collections.abc import Sequence
+
 import anyio
 
 from evident.actors.store.messages import LoadDocuments, PageToSave, SavePages
@@ -24,6 +26,7 @@ class SnapshotBuilder:
     def __init__(self, active_run: ActiveRun, crawler: Crawler) -> None:
         self._run, self._crawler = active_run, crawler
         self._rendered = RenderedText()
+        self._contents: dict[str, PageContent] = {}  # by document
         self._source_texts: dict[str, str] = {}  # by document
         self._pages: tuple[ListedPage, ...] = ()
         self._listed_at: tuple[int, int] | None = None  # the steps and the requests until then
@@ -49,6 +52,27 @@ class SnapshotBuilder:
         crawler, rendered = self._crawler, [s.url for s in self._run.steps if not s.fault]
         return crawler.log.measure_coverage(rendered, crawler.queue.repeats, crawler.stopped_by)
 
+    async def load_contents(self, documents: Sequence[str]) -> list[PageContent]:
+        """Returns what these documents say. Each is loaded from the store once."""
+        new = tuple(set(documents) - self._contents.keys())
+        loaded = await self._run.actors.store.ask(LoadDocuments(self._crawler.site, new))
+        self._contents.update(zip(new, loaded, strict=True))
+        return [self._contents[document] for document in documents]
+
+    async def profile_site(self) -> SiteProfile:
+        """Collects the text from which the kind of business is told."""
+        own = [p.document for p in (await self.build()).pages if p.kind not in SIDE_PAGES]
+        contents, entry = await self.load_contents(own[:_PROFILED_PAGES]), self._run.steps[0]
+        labels = [
+            entry.title,
+            *(element.text for element in entry.elements if element.level),
+            *(link.text for link in entry.links),
+            *(control.text for control in entry.controls),
+            *(control.text for control in entry.barred_controls),
+        ]
+        texts = (" ".join(p.in_context for p in c.passages)[:_PROFILED_TEXT] for c in contents)
+        return SiteProfile("\n".join(labels), "\n".join(texts))
+
     async def _save_rendered_text(self) -> dict[str, str]:
         """Indexes the passages that only the browser showed, and returns each page's document."""
         run, sources = self._run, await self._load_source_texts()
@@ -66,29 +90,10 @@ class SnapshotBuilder:
             if (document := self._crawler.log.get_document(url))
         }
         new = tuple(set(documents.values()) - self._source_texts.keys())
-        contents = await self._run.actors.store.ask(LoadDocuments(self._crawler.site, new))
-        for document, content in zip(new, contents, strict=True):
+        for document, content in zip(new, await self.load_contents(new), strict=True):
             self._source_texts[document] = await anyio.to_thread.run_sync(join_source_text, content)
         return {key: self._source_texts[document] for key, document in documents.items()}
 
 
 def detect_entry_language(entry: Step) -> str:
     return detect_site_language(entry.text[:20_000], entry.head.language)
-
-
-async def profile_site(active_run: ActiveRun, site: str, snapshot: Snapshot) -> SiteProfile:
-    """Collects the text from which the kind of business is told."""
-    own = (p.document for p in snapshot.pages if p.kind not in SIDE_PAGES)
-    request = LoadDocuments(site, tuple(own)[:_PROFILED_PAGES])
-    contents, entry = await active_run.actors.store.ask(request), active_run.steps[0]
-    labels = [
-        entry.title,
-        *(element.text for element in entry.elements if element.level),
-        *(link.text for link in entry.links),
-        *(control.text for control in entry.controls),
-        *(control.text for control in entry.barred_controls),
-    ]
-    return SiteProfile(
-        "\n".join(labels),
-        "\n".join(" ".join(p.in_context for p in c.passages)[:_PROFILED_TEXT] for c in contents),
-    )

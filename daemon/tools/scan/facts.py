@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 import anyio
 from msgspec.structs import replace
 
-from evident.actors.store.messages import LoadDocuments
 from evident.daemon.tools.questions.search import SnapshotSearcher
 from evident.daemon.tools.scan.navigator import Navigator
 from evident.daemon.tools.scan.render_passages import (
@@ -25,7 +24,7 @@ from evident.evidence.facts.sheet import check_remembered, list_facts, list_unna
 from evident.evidence.questions.records import Candidate
 from evident.evidence.report.summary import page_count
 from evident.evidence.rules.source_flaws import choose_pages_to_render, find_source_flaws
-from evident.evidence.snapshot.records import PageContent, PageWithContent, Snapshot
+from evident.evidence.snapshot.records import PageWithContent, Snapshot
 
 _MOST_PAGES = 2000
 _ROUNDS = 2  # Rendering shows new text, such as an annual price, which may disagree too.
@@ -38,7 +37,6 @@ class ScanFacts:
         self.pages: list[PageWithContent] = []
         self._snapshot: Snapshot | None = None
         self.stated: SiteStatements | None = None
-        self._contents: dict[str, PageContent] = {}  # by document
         self._sentences: KnownSentences = {}
         self._sheet = FactSheet()
         self._full_sheet: FactSheet | None = None  # It is kept until the site has new text.
@@ -138,11 +136,9 @@ class ScanFacts:
         return self._full_sheet
 
     async def _load_pages(self, snapshot: Snapshot) -> list[PageWithContent]:
-        listed, loaded = snapshot.pages[:_MOST_PAGES], self._contents
-        new = tuple({page.document for page in listed} - loaded.keys())
-        request = LoadDocuments(self._navigator.crawler.site, new)
-        loaded.update(zip(new, await self._run.actors.store.ask(request), strict=True))
-        return [PageWithContent(page, loaded[page.document]) for page in listed]
+        listed = snapshot.pages[:_MOST_PAGES]
+        contents = await self._navigator.snapshots.load_contents([p.document for p in listed])
+        return list(map(PageWithContent, listed, contents))
 
     async def _compare_statements(self, snapshot: Snapshot) -> None:
         self.pages, self._full_sheet = await self._load_pages(snapshot), None

@@ -4,7 +4,7 @@ A strategy (`rule_strategy.py` or `model_strategy.py`) chooses the moves. The na
 within the run's limits, and keeps track of what was missed or left out.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
@@ -57,8 +57,6 @@ class Navigator:
         self.frontier = Frontier(Objective(None), self._may_follow)
         self.crawler = Crawler(reader, self.frontier, self._may_read)
         self.snapshots = SnapshotBuilder(self.active_run, self.crawler)
-        # The text to picture on each page, by document key.
-        self.phrases: dict[str, list[str]] = {}
         self.control_outcomes: dict[tuple[str, ControlIdentity], ControlOutcome] = {}
         self.default_outcome = not_followed.NOT_CHOSEN
         self.misses: list[MissedPage] = []
@@ -67,6 +65,7 @@ class Navigator:
         self._budget = self.active_run.budget
         self.current_step: Step | None = None  # It is None when the tab's state is unknown.
         self._obeys_robots = False
+        self._phrases: defaultdict[str, list[str]] = defaultdict(list)  # by document key
 
     async def open_entry_page(self) -> None:
         """Opens the page that the scan starts from, and raises its fault if it fails."""
@@ -93,6 +92,13 @@ class Navigator:
         """How many more pages the strategy may choose. Pages that hold evidence may follow them."""
         for_evidence = max(0, self._plan.limits.pages - self.active_run.settings.review_max_pages)
         return max(0, self._budget.left("pages") - for_evidence)
+
+    def look_for(self, url: str, phrase: str) -> None:
+        """Has the phrase pictured, however far down it is, whenever its page is captured."""
+        self._phrases[document_key(url)].append(phrase)
+
+    def forget_phrases(self) -> None:
+        self._phrases.clear()
 
     async def release_browser(self) -> None:
         """Gives the browser back to the pool. The next move opens another."""
@@ -266,7 +272,7 @@ class Navigator:
 
         This raises only if the browser has died, or the site keeps showing a bot wall.
         """
-        look_for = self.phrases.get(document_key(self._find_target(action)), ())
+        look_for = self._phrases.get(document_key(self._find_target(action)), ())
         step = await self.browser.run_steps(
             [action], OnFailure.DISCARD, look_for=look_for, is_brief=is_brief
         )

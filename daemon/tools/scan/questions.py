@@ -10,7 +10,7 @@ from evident.actors.runtime.actor import retry_after_crash
 from evident.actors.store.messages import SaveSnapshot
 from evident.daemon.tools.questions.search import SnapshotSearcher
 from evident.daemon.tools.questions.standard_questions import load_standard_questions
-from evident.daemon.tools.scan.build_snapshot import detect_entry_language, profile_site
+from evident.daemon.tools.scan.build_snapshot import detect_entry_language
 from evident.daemon.tools.scan.facts import ScanFacts
 from evident.daemon.tools.scan.navigator import Navigator
 from evident.daemon.tools.scan.render_passages import look_for_passages, render_passages
@@ -141,10 +141,10 @@ class ScanQuestions:
         """Chooses the questions. A repeated scan keeps them, as a small edit could change them."""
         if earlier := self._repeated:
             return earlier.business, [q.question for q in earlier.questions if q.question.name]
-        snapshot = await self._navigator.snapshots.build()
-        profile = await profile_site(self._run, self._crawler.site, snapshot)
+        profile = await self._navigator.snapshots.profile_site()
+        language = detect_entry_language(self._run.steps[0])
         return await anyio.to_thread.run_sync(
-            choose_standard_questions, profile, *load_standard_questions(snapshot.language)
+            choose_standard_questions, profile, *load_standard_questions(language)
         )
 
     async def _search(self) -> tuple[SearchedQuestion, ...]:

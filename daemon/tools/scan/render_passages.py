@@ -18,12 +18,11 @@ _LOOKED_FOR = 80  # characters of a passage
 
 
 def look_for_passages(navigator: Navigator, wanted: Sequence[Candidate]) -> None:
-    """Has each passage pictured, however far down it is, whenever its page is captured."""
-    navigator.phrases = {}
+    """Makes these the only passages that the navigator looks for."""
+    navigator.forget_phrases()
     for candidate in wanted:
         line = max(candidate.passage.text.splitlines(), key=len)
-        phrases = navigator.phrases.setdefault(document_key(_find_page(candidate)), [])
-        phrases.append(clip_at_word(line, _LOOKED_FOR))
+        navigator.look_for(_find_page(candidate), clip_at_word(line, _LOOKED_FOR))
 
 
 async def render_passages(
@@ -57,8 +56,8 @@ async def render_briefly(
 ) -> None:
     """Opens a page by its address, and pictures only its first screen and these quotes."""
     if navigator.may_visit(url) and navigator.has_room(for_evidence=True):
-        phrases = navigator.phrases.setdefault(document_key(url), [])
-        phrases += (clip_at_word(quote, _LOOKED_FOR) for quote in quotes)
+        for quote in quotes:
+            navigator.look_for(url, clip_at_word(quote, _LOOKED_FOR))
         if not (page := await navigator.take(Open(url=url, purpose=purpose), is_brief=True)).fault:
             await _open_controls_at(navigator, url, page)
         navigator.frontier.rule_out(url)

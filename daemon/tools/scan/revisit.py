@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from evident.daemon.tools.scan.navigator import Navigator
 from evident.daemon.tools.scan.render_passages import render_pages
-from evident.evidence.capture.urls import document_key
 from evident.evidence.compare.changed_values import pair_changed_values
 from evident.evidence.facts.records import FactSheet
 from evident.evidence.questions.records import Candidate
@@ -25,8 +24,7 @@ async def revisit_findings(navigator: Navigator, findings: Sequence[RegisteredFi
     for entry in findings:
         places = [place for place in entry.places if not place.pdf_page]
         for place in places:
-            phrases = navigator.phrases.setdefault(document_key(place.state.url), [])
-            phrases.append(clip_at_word(place.quote, _LOOKED_FOR))
+            navigator.look_for(place.state.url, clip_at_word(place.quote, _LOOKED_FOR))
         pages = [*(place.state.url for place in places), *entry.finding.pages]
         await render_pages(navigator, pages, _PURPOSE)
         for place in places:

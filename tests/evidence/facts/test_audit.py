@@ -1,9 +1,12 @@
 """What counts as a contradiction, and the look-alikes that must not."""
 
 import pytest
+from msgspec.structs import replace
 
 from evident.evidence.facts.audit import SiteStatements
+from evident.evidence.facts.sentences import read_values_ahead
 from evident.evidence.facts.sheet import check_remembered, list_facts
+from evident.evidence.snapshot.records import PageWithContent
 from tests.support.passages import ORIGIN, contradictions_in, pages_of
 
 
@@ -143,3 +146,17 @@ def test_a_remembered_fact_is_compared_with_every_statement_of_it():
     stated = SiteStatements(pages_of(with_plans("The Team plan is $39 a month.")), "en")
     agreeing, differing = check_remembered(stated, "team price: Team costs $49 a month")
     assert ([s.shown for s in agreeing], [s.shown for s in differing]) == (["$49"], ["$39"])
+
+
+def test_sentences_that_were_read_ahead_are_used_and_a_page_with_new_text_is_read_again():
+    known, before = {}, pages_of(with_plans("The Team plan is just $39 a month."))
+    read_values_ahead(before, "en", known)
+    ahead = {sentence for sentences in known.values() for sentence in sentences}
+    [(listed, content)] = pages_of({"/faq": "<p>The Team plan is just $45 a month.</p>"})
+    after = [before[0], PageWithContent(replace(listed, document="edited"), content)]
+    prices = SiteStatements(after, "en", known).prices
+    assert {each.value.low: each.sentence in ahead for each in prices} == {
+        49: True,
+        99: True,
+        45: False,
+    }

@@ -76,3 +76,14 @@ def test_clicks_follow_the_shortest_way_and_a_frame_costs_none():
 )
 def test_only_a_thorough_reading_can_show_that_an_answer_is_absent(read, left_out, is_enough):
     assert is_thorough(count_coverage(read, 1, left_out)) == is_enough
+
+
+def test_a_long_page_at_two_addresses_is_a_copy_and_not_an_app():
+    log = log_of("/manual", "/handbook")
+    content = PageContent(passages=(Passage("Words. " * 4000),), has_scripts=True)
+    for url in (f"{ORIGIN}/manual", f"{ORIGIN}/handbook"):
+        log.add_page(url, SitePage(PageVersion(url, "same"), content), "same")
+    assert ([page.url for page in log.list_pages({})], log.list_script_pages()) == (
+        [f"{ORIGIN}/manual"],
+        [],
+    )

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evident.evidence.capture.urls import page_key
-from evident.evidence.text.amounts import find_measures, prices
+from evident.evidence.text.amounts import find_measures, find_prices
 from evident.evidence.text.normalize import as_read, find_exact_quote
 
 
@@ -67,7 +67,7 @@ def test_addresses_of_the_same_page_have_the_same_key(one, other, same):
     ],
 )
 def test_prices_are_read_as_people_write_them(text, expected):
-    assert [(p.unit, float(p.low), float(p.high), p.period) for p in prices(text)] == expected
+    assert [(p.unit, float(p.low), float(p.high), p.period) for p in find_prices(text)] == expected
 
 
 def test_equal_amounts_in_different_units_are_equal():
@@ -77,4 +77,4 @@ def test_equal_amounts_in_different_units_are_equal():
 
 @given(st.text("0123456789$€.,-' kmto/"))
 def test_no_string_of_digits_crashes_the_amount_parser(text):
-    assert all(price.low <= price.high for price in prices(text))
+    assert all(price.low <= price.high for price in find_prices(text))

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.pdfs import pdf
+from tests.support.product import eventually
 from tests.support.web import Reply, page
 
 WORDS = "<p>Acme has made anvils in the same workshop for many years, and still finishes each by hand.</p>"
@@ -176,3 +177,16 @@ def test_filters_that_draw_nothing_new_are_not_all_rendered(evident, serve):
     site = serve({"/": linking(*paths), "/list": listing, **dict.fromkeys(paths, listing)})
     record = evident.scan(site.url(), settings={"follow_query_links": True}, context=False)
     assert (record["coverage"]["rendered"], left_out(record)) == (8, {"repeats": 9})
+
+
+def test_passages_are_embedded_while_the_crawl_goes_on(evident, serve):
+    earlier = set(evident.home.glob("snapshots/*.db"))
+
+    def once_something_is_embedded(seen):
+        [file] = set(evident.home.glob("snapshots/*.db")) - earlier
+        eventually(lambda: b"all-MiniLM" in file.read_bytes())
+        return own_page(seen)
+
+    site = serve({"/": linking("/a"), "/a": linking("/b"), "/b": once_something_is_embedded})
+    record = crawl(evident, site, objective="Who finishes the anvils?")
+    assert [each["status"] for each in record["survey"]["scouted"]] == [200] * 3

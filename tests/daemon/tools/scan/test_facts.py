@@ -14,6 +14,7 @@ NAV = "".join(
 )
 CARDS = "<div><div><h2>Solo</h2><p data-a='$8 a month'>$10 a month</p></div><div><h2>Crew</h2><p data-a='$36 a month'>$40 a month</p></div></div>"
 TOGGLE = """<button aria-pressed=false onclick="this.ariaPressed = true; for (const p of document.querySelectorAll('[data-a]')) p.textContent = p.dataset.a">Annual (save 20%)</button>"""
+GAP = "<div style='height: 3000px'></div>"
 MUG = "<div itemscope itemtype=https://schema.org/Product><p itemprop=name>Mug</p><p itemprop=offers itemscope><meta itemprop=price content=12>$15</p></div>"
 
 
@@ -30,7 +31,7 @@ ROUTES = {
     "/rates.pdf": Reply(pdf(["# Rates", "Solo: $12 a month"]), type="application/pdf"),
     "/terms": own("Terms", "<details><summary>Storage</summary><p>The tarts stay good in a fridge for up to ten days.</p></details>"),
     "/mug": own("Mug", MUG),
-    "/old": Reply(own("Old"), headers={"Link": '</terms>; rel="canonical"'}),
+    "/old": Reply(own("Old", f"{GAP}<p>Midway.</p>{GAP}<p>Lorem ipsum dolor sit amet.</p>"), headers={"Link": '</terms>; rel="canonical"'}),
 }  # fmt: skip
 
 
@@ -75,6 +76,13 @@ def test_the_rules_reach_pages_beyond_the_first_eight(scanned):
     undescribed = by_rule["missing_description"]
     assert undescribed["pages_in_source"] and "The source of" in undescribed["why"]
     assert {*undescribed["pages"], *undescribed["pages_in_source"]} == set(map(site.url, FILLERS))
+
+
+def test_a_page_that_only_confirms_a_flaw_is_pictured_at_its_top_and_at_the_flaw(scanned):
+    site, record = scanned
+    [step] = [step for step in record["steps"] if step["url"] == site.url("/old")]
+    pictured = [each["text"] for each in step["elements"] if each["box"]]
+    assert pictured[-2:] == ["Old", "Lorem ipsum dolor sit amet."]
 
 
 def test_the_report_shows_the_sheet_and_checks_a_remembered_fact_against_it(scanned, viewer):
