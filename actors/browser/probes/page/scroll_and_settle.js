@@ -10,6 +10,7 @@ const QUIET_FRAMES = 2;
 const WATCH_MS = 200;
 const LATE_FRAME_MS = 100;
 const MOST_ZEROS = 40;
+const NUDGE_MS = 0.01;
 
 let drawing = null;
 
@@ -40,9 +41,21 @@ export function finishAnimations(roots) {
   for (const animation of roots.flatMap((root) => root.getAnimations())) {
     if (animation.timeline !== document.timeline || animation.playState !== "running") continue;
     const endless = animation.effect?.getComputedTiming().endTime === Infinity;
-    if (endless || !animation.playbackRate) animation.pause();
+    if (endless || !animation.playbackRate) pause(animation);
     else animation.finish();
   }
+}
+
+// The compositor may have drawn a frame or two more than the page knows of. It keeps showing the
+// last of them unless the page's own value changes, so the animation is moved a little.
+function pause(animation) {
+  animation.pause();
+  animation.ready.then(
+    () => {
+      animation.currentTime += NUDGE_MS;
+    },
+    () => {}, // The page has cancelled it.
+  );
 }
 
 function observeChanges(roots, onChange) {
