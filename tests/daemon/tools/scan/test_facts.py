@@ -30,8 +30,8 @@ ROUTES = {
     "/pricing": own("Pricing", f"{TOGGLE}{CARDS}<p>Start a 14-day free trial.</p><a href=/rates.pdf>Rate card</a>"),
     "/rates.pdf": Reply(pdf(["# Rates", "Solo: $12 a month"]), type="application/pdf"),
     "/terms": own("Terms", "<details><summary>Storage</summary><p>The tarts stay good in a fridge for up to ten days.</p></details>"),
-    "/mug": own("Mug", MUG),
-    "/old": Reply(own("Old", f"{GAP}<p>Midway.</p>{GAP}<p>Lorem ipsum dolor sit amet.</p>"), headers={"Link": '</terms>; rel="canonical"'}),
+    "/mug": own("Mug", f"{GAP}<p>Blue</p>{GAP}{MUG}"),
+    "/old": Reply(own("Old"), headers={"Link": '</terms>; rel="canonical"'}),
 }  # fmt: skip
 
 
@@ -80,9 +80,9 @@ def test_the_rules_reach_pages_beyond_the_first_eight(scanned):
 
 def test_a_page_that_only_confirms_a_flaw_is_pictured_at_its_top_and_at_the_flaw(scanned):
     site, record = scanned
-    [step] = [step for step in record["steps"] if step["url"] == site.url("/old")]
-    pictured = [each["text"] for each in step["elements"] if each["box"]]
-    assert pictured[-2:] == ["Old", "Lorem ipsum dolor sit amet."]
+    [step] = [step for step in record["steps"] if step["url"] == site.url("/mug")]
+    shown = [each for each in step["elements"] if each["text"] in ("Mug", "Blue", "$15")]
+    assert [bool(each["box"]) for each in shown] == [True, False, True, True]
 
 
 def test_the_report_shows_the_sheet_and_checks_a_remembered_fact_against_it(scanned, viewer):
