@@ -14,7 +14,7 @@ from evident.actors.browser.devtools.interface import (
     BrowserPage,
     CommandFailed,
 )
-from evident.actors.browser.emulation import ContextShape, emulate_visitor, set_default_fonts
+from evident.actors.browser.emulation import ContextShape, emulate_visitor
 from evident.actors.runtime.gather import both
 
 _WARM_UP_SECONDS = 10
@@ -79,8 +79,7 @@ async def open_own_page(browser: Browser) -> AsyncIterator[BrowserPage]:
     """Opens a blank page for Evident's own use, and closes it at the end."""
     context = await browser.open_context()
     try:
-        await set_default_fonts(page := await context.open_page())
-        yield page
+        yield await context.open_page()
     finally:
         await _close(context)
 

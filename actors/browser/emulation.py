@@ -1,6 +1,5 @@
 """Makes a page behave as on a visitor's screen, with the same results on every machine."""
 
-import sys
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,14 +9,6 @@ from evident.actors.runtime.gather import together
 from evident.evidence.capture.actions import ColorScheme, Viewport
 from evident.evidence.run_specs import PageSetup
 from evident.sandbox.user_agent import build_browser_agent
-
-# These are Chrome's default fonts, which the headless shell does not have.
-_GENERIC_FAMILIES = ("standard", "serif", "sansSerif", "fixed", "cursive", "fantasy")
-_FONTS = (
-    ("Times", "Times", "Helvetica", "Courier", "Apple Chancery", "Papyrus")
-    if sys.platform == "darwin"
-    else ("Times New Roman", "Times New Roman", "Arial", "Monospace", "Comic Sans MS", "Impact")
-)
 
 
 class ContextShape(NamedTuple):
@@ -34,20 +25,20 @@ class ContextShape(NamedTuple):
 
 
 async def emulate_visitor(page: BrowserPage, shape: ContextShape, browser_version: str) -> None:
-    commands = {
+    commands: dict[str, dict[str, Any]] = {
         "Emulation.setFocusEmulationEnabled": {"enabled": True},
         "Emulation.setDeviceMetricsOverride": _describe_screen(shape),
-        "Emulation.setTouchEmulationEnabled": {"enabled": shape.mobile},
         "Emulation.setUserAgentOverride": _describe_agent(shape, browser_version),
         "Emulation.setTimezoneOverride": {"timezoneId": "UTC"},
     }
+    if shape.mobile:  # Turning it off for a desktop would also take away the mouse.
+        commands["Emulation.setTouchEmulationEnabled"] = {"enabled": True}
     await _size_window(page, shape.viewport)
     await together(
         [
             *(partial(page.send, name, given) for name, given in commands.items()),
             partial(_set_locale, page, shape.locale),
             partial(emulate_media, page, "", shape.color_scheme),
-            partial(set_default_fonts, page),
         ]
     )
 
@@ -61,11 +52,6 @@ async def emulate_media(page: BrowserPage, media: str, color_scheme: ColorScheme
     }
     listed = [{"name": name, "value": value} for name, value in features.items()]
     await page.send("Emulation.setEmulatedMedia", {"media": media, "features": listed})
-
-
-async def set_default_fonts(page: BrowserPage) -> None:
-    families = dict(zip(_GENERIC_FAMILIES, _FONTS, strict=True))
-    await page.send("Page.setFontFamilies", {"fontFamilies": families})
 
 
 async def _size_window(page: BrowserPage, viewport: Viewport) -> None:

@@ -9,6 +9,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -23,10 +24,18 @@ from evident.sandbox.jail import Jail
 
 _START_SECONDS = 30
 _EXIT_SECONDS = 3
+_CONTEXT_SECONDS = 20
 _LOGGED_BYTES = 64 * 1024
 # Chromium reads its commands from descriptor 3 and writes to 4. Both are the socket on its stdin.
 _WITH_PIPE = ("/bin/sh", "-c", 'exec "$@" 3<&0 4<&0 </dev/null', "sh")
 _KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)  # A script that wraps it gives the second.
+# These are Chrome's default fonts, which the headless shell does not have.
+_GENERIC_FAMILIES = ("standard", "serif", "sansSerif", "fixed", "cursive", "fantasy")
+_FONTS = (
+    ("Times", "Times", "Helvetica", "Courier", "Apple Chancery", "Papyrus")
+    if sys.platform == "darwin"
+    else ("Times New Roman", "Times New Roman", "Arial", "Monospace", "Comic Sans MS", "Impact")
+)
 
 
 class StartFailed(Exception):
@@ -35,15 +44,20 @@ class StartFailed(Exception):
 
 class JailedContext:
     def __init__(self, pipe: DevToolsPipe, id: str) -> None:
-        self._pipe, self._named = pipe, {"browserContextId": id}
+        self._pipe, self._id = pipe, id
 
     async def open_page(self) -> PipeSession:
-        blank = {"url": "about:blank", **self._named}
+        blank = {"url": "about:blank", "browserContextId": self._id}
         created = await self._pipe.browser.send("Target.createTarget", blank)
-        return await self._pipe.attach(created["targetId"])
+        page = await self._pipe.attach(created["targetId"])
+        families = dict(zip(_GENERIC_FAMILIES, _FONTS, strict=True))
+        await page.send("Page.setFontFamilies", {"fontFamilies": families})
+        return page
 
     async def close(self) -> None:
-        await self._pipe.browser.send("Target.disposeBrowserContext", self._named)
+        await self._pipe.browser.send(
+            "Target.disposeBrowserContext", {"browserContextId": self._id}
+        )
 
 
 class JailedBrowser:
@@ -51,7 +65,7 @@ class JailedBrowser:
         self.version = ""
         self._process, self._pipe, self._profile = process, pipe, profile
         self._log = b""
-        self._connection = anyio.CancelScope()
+        self._pipe_scope = anyio.CancelScope()
         self._exited = anyio.Event()
 
     @classmethod
@@ -80,22 +94,22 @@ class JailedBrowser:
 
     @property
     def is_connected(self) -> bool:
-        return not self._pipe.browser.failure
+        return not self._pipe.browser.has_ended
 
     async def open_context(self) -> JailedContext:
         send = self._pipe.browser.send
         # A context whose id never arrived could not be closed.
-        with anyio.move_on_after(_START_SECONDS, shield=True):
-            named = await send("Target.createBrowserContext")
-            await send("Browser.setDownloadBehavior", {"behavior": "deny", **named})
-            return JailedContext(self._pipe, named["browserContextId"])
+        with anyio.move_on_after(_CONTEXT_SECONDS, shield=True):
+            id = (await send("Target.createBrowserContext"))["browserContextId"]
+            await send("Browser.setDownloadBehavior", {"behavior": "deny", "browserContextId": id})
+            return JailedContext(self._pipe, id)
         raise CommandFailed("The browser opened no context")
 
     async def ping(self) -> None:
         await self._pipe.browser.send("Browser.getVersion")
 
     async def close(self) -> None:
-        self._connection.cancel()  # Chromium exits when its pipe closes.
+        self._pipe_scope.cancel()  # Chromium exits when its pipe closes.
         await self._exited.wait()
 
     async def _run(self) -> None:
@@ -104,9 +118,10 @@ class JailedBrowser:
             async with anyio.create_task_group() as tasks:
                 tasks.cancel_scope.shield = True
                 tasks.start_soon(self._keep_log)
-                with self._connection:
+                with self._pipe_scope:
                     await self._pipe.run()
                 await self._await_exit()
+                # The log ends with the last of its processes, and one may have been left behind.
                 tasks.cancel_scope.deadline = anyio.current_time() + _EXIT_SECONDS
             await self._process.aclose()
         finally:

@@ -2,6 +2,7 @@
 
 import itertools
 import json  # Unlike msgspec, it accepts the lone surrogates that a page's strings may hold.
+import logging
 import math
 from collections import defaultdict
 from contextlib import suppress
@@ -34,16 +35,20 @@ class PipeSession:
     """The commands and events of the browser itself, or of one of its pages."""
 
     def __init__(self, pipe: "DevToolsPipe", id: str | None = None, target: str = "") -> None:
-        self.failure: type[CommandFailed] | None = None  # It is set once the session has ended.
+        self._failure: type[CommandFailed] | None = None  # What commands raise once it has ended.
         self._pipe, self._id, self._target = pipe, id, target
         self._ended = anyio.Event()
         self._awaited: dict[int, _Reply] = {}
         self._listeners: defaultdict[str, list[Listener]] = defaultdict(list)
 
+    @property
+    def has_ended(self) -> bool:
+        return self._ended.is_set()
+
     async def send(self, command: str, parameters: dict[str, Any] | None = None, /) -> Any:
         await anyio.lowlevel.checkpoint_if_cancelled()
         reply = _Reply()
-        if not self.failure:
+        if not self.has_ended:
             number = self._pipe.post(command, parameters or {}, self._id)
             self._awaited[number] = reply
             try:
@@ -52,9 +57,9 @@ class PipeSession:
                 del self._awaited[number]
         if reply.message is None:
             await anyio.lowlevel.checkpoint()
-            raise (self.failure or TargetClosed)(f"{command} was not answered")
+            raise (self._failure or TargetClosed)(f"{command} was not answered")
         if error := reply.message.get("error"):
-            raise (self.failure or CommandFailed)(f"{command}: {error['message']}")
+            raise (self._failure or CommandFailed)(f"{command}: {error['message']}")
         return reply.message["result"]
 
     def on(self, event: str, listener: Listener, /) -> None:
@@ -70,15 +75,15 @@ class PipeSession:
             if reply := self._awaited.get(message["id"]):
                 reply.message = message
                 reply.arrived.set()
-        elif (event := message["method"]) in (CRASHED, CLOSED):
+        elif (event := message.get("method", "")) in (CRASHED, CLOSED):
             self.end(event)
         else:
             self._notify(event, message.get("params", {}))
 
     def end(self, event: str) -> None:
         """Fails the unanswered commands, and all later ones."""
-        if not self.failure:
-            self.failure = TargetCrashed if event == CRASHED else TargetClosed
+        if not self.has_ended:
+            self._failure = TargetCrashed if event == CRASHED else TargetClosed
             self._ended.set()
             for reply in self._awaited.values():
                 reply.arrived.set()
@@ -86,7 +91,11 @@ class PipeSession:
 
     def _notify(self, event: str, parameters: Event) -> None:
         for listener in self._listeners.get(event, ()):
-            listener(parameters)
+            try:
+                listener(parameters)
+            except Exception:  # It ends this page, so that other runs in the browser go on.
+                logging.getLogger(__name__).exception("%s could not be handled", event)
+                self.end(CLOSED)
 
 
 class DevToolsPipe:

@@ -1,5 +1,6 @@
 """Records one document's uncaught exceptions and failed requests, and what Evident refused it."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,8 +17,11 @@ from evident.sandbox.urls import without_secrets
 
 _MOST_ERRORS = 50  # of each kind
 _LONGEST = 300
+_MOST_READ = 4000  # characters of an exception with its stack
 _BLOCKED = "The page's own content-security policy blocks a script"
-_STACK_FRAME = re.compile(r"^\s+at .{0,200}?(https?://\S{1,2000}):(\d+):(\d+)\)?$", re.MULTILINE)
+_STACK_FRAME = re.compile(
+    r"^\s+at .{0,200}?(https?://\S{1,2000}):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE
+)
 
 
 class ErrorLog:
@@ -90,16 +94,31 @@ def read_exception(details: Event) -> ThrownException:
     The error's own stack is preferred, since an error in a timer that we ran early is reported
     from our script.
     """
-    thrown = details.get("exception", {})
-    described = str(thrown.get("description") or thrown.get("value", details["text"]))
-    message = described.partition("\n    at")[0]
-    properties = thrown.get("preview", {}).get("properties", ())
-    if name := next((each.get("value") for each in properties if each["name"] == "name"), None):
-        message = f"{name}: {message.partition(': ')[2] or message}"
+    described = _describe_thrown(details)
     top, *_ = details.get("stackTrace", {}).get("callFrames") or [details]
-    url, line, column = top.get("url", ""), top["lineNumber"] + 1, top["columnNumber"] + 1
+    url, line, column = _clean(top.get("url", "")), top["lineNumber"] + 1, top["columnNumber"] + 1
     if frame := _STACK_FRAME.search(described):
         url, line, column = frame[1], int(frame[2]), int(frame[3])
     place = f"{clip(without_secrets(url), _LONGEST)}:{line}:{column}"
-    message = message.strip(": ").encode(errors="replace").decode()  # It may hold a lone surrogate.
+    message = described.partition("\n    at")[0].strip(": ")
     return ThrownException(message, url, place if url.startswith("http") else "")
+
+
+def _describe_thrown(details: Event) -> str:
+    """Returns an error's name, message and stack, or any other value as a script would show it."""
+    if not (thrown := details.get("exception")):
+        return _clean(details["text"])
+    if thrown["type"] == "string":
+        return _clean(thrown["value"])
+    if "description" not in thrown:
+        return json.dumps(thrown["value"]) if "value" in thrown else str(thrown["type"])
+    described = thrown["description"]
+    properties = thrown.get("preview", {}).get("properties", ())
+    if name := next((each.get("value") for each in properties if each["name"] == "name"), None):
+        described = f"{name}: {described.partition(': ')[2] or described}"
+    return _clean(described)
+
+
+def _clean(text: str) -> str:
+    """A page's strings may be huge, or hold lone surrogates."""
+    return text[:_MOST_READ].encode(errors="replace").decode()

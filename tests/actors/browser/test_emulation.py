@@ -8,17 +8,17 @@ FACTS = """[
   innerWidth, screen.orientation.type, navigator.maxTouchPoints > 0, navigator.language,
   (1.5).toLocaleString(), Intl.DateTimeFormat().resolvedOptions().timeZone, document.hasFocus(),
   navigator.userAgentData.platform, matchMedia("(prefers-color-scheme: dark)").matches,
-  matchMedia("(prefers-reduced-motion: reduce)").matches,
+  matchMedia("(prefers-reduced-motion: reduce)").matches, matchMedia("(hover: hover)").matches,
 ].join(" ")"""
 
 
 @pytest.mark.parametrize(
     ("setup", "facts"),
     [
-        ({}, "1280 landscape-primary false en-US 1.5 UTC true Linux false true"),
+        ({}, "1280 landscape-primary false en-US 1.5 UTC true Linux false true true"),
         (
             {"mobile": True, "locale": "de-DE", "color_scheme": "dark"},
-            "390 portrait-primary true de-DE 1,5 UTC true Android true true",
+            "390 portrait-primary true de-DE 1,5 UTC true Android true true false",
         ),
     ],
 )

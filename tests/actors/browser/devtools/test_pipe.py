@@ -81,12 +81,14 @@ async def test_a_command_that_is_cancelled_while_it_is_written_leaves_the_pipe_w
     [
         ({"sessionId": "tab", "method": CRASHED}, TargetCrashed),
         ({"method": "Target.detachedFromTarget", "params": {"sessionId": "tab"}}, TargetClosed),
+        ({"sessionId": "tab", "method": "Page.odd"}, TargetClosed),
         (None, TargetClosed),
     ],
-    ids=["the page crashes", "the page closes", "the browser dies"],
+    ids=["the page crashes", "the page closes", "a listener fails", "the browser dies"],
 )
 async def test_no_command_waits_for_a_page_that_has_gone(event, failure):
     async with open_tab() as (tab, browser):
+        tab.on("Page.odd", lambda event: event["missing"])
         end = partial(browser.answer, event) if event else browser.stream.aclose
         with pytest.raises(failure):
             await both(partial(tab.send, "Page.reload"), end)

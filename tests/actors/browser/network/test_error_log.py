@@ -8,6 +8,9 @@ THROWN = {
     "throw Object.assign(new Error('no key'), {name: 'ShopError'})": "ShopError: no key",
     "Promise.reject(new RangeError('too many'))": "RangeError: too many",
     "throw new Error('half \\ud800 a pair')": "Error: half ? a pair",
+    "throw null": "null",
+    "throw undefined": "undefined",
+    "throw Error('long\\n    at http://a.test/\\ud800.js:' + '9'.repeat(5000) + ':1')": "Error: long",
     "let let": "SyntaxError: let is disallowed as a lexically bound name",
 }
 
