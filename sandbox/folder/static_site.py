@@ -142,7 +142,9 @@ def build_response(url: Url, found: StaticFile | None, max_bytes: int) -> Respon
     if not mime.startswith("text/"):
         return response
     # Static hosts say UTF-8, and a page that relies on it would otherwise be garbled.
-    return replace(response, headers=(("content-type", f"{mime}; charset={response.charset}"),))
+    typed = ("content-type", f"{mime}; charset={response.charset}")
+    # The length shows that a page which omits its closing tags has arrived whole.
+    return replace(response, headers=(typed, ("content-length", str(len(body)))))
 
 
 def _look_up(root: Path, path: str, url: Url) -> StaticFile | None:

@@ -85,6 +85,18 @@ def test_harmless_redirects_and_slow_starts_still_pass(evident, site):
     assert set(outcomes_of(results).values()) == {"passed"}, results
 
 
+def test_a_file_that_omits_its_closing_tags_is_whole_and_one_that_breaks_off_is_not(
+    evident, tmp_path
+):
+    start = "<html><head><title>Plans</title></head><body><h1>Plans</h1><p>Pro is $29.</p>"
+    (tmp_path / "index.html").write_text(f"{start}\n")
+    (tmp_path / "cut.html").write_text(f"{start}<section><a href=/bu")
+    gated = (
+        evident.json("gate", tmp_path / name, "--checks", "health") for name in ("", "cut.html")
+    )
+    assert [result["outcome"] == "passed" for result in gated] == [True, False]
+
+
 @pytest.mark.parametrize("path", ["/to-password", "/to-home", "/crashed", "/loader", "/cut"])
 def test_a_gate_stores_no_baseline_of_a_wrong_page(evident, site, tmp_path, path):
     settings = {"baselines_dir": str(tmp_path)}
