@@ -11,6 +11,7 @@ from evident.actors.browser.capture.gate_health import inspect_health
 from evident.actors.browser.capture.gate_picture import (
     MAX_PICTURE_HEIGHT,
     make_relative,
+    settle_default_fonts,
     take_screenshot,
 )
 from evident.actors.browser.capture.read_page import PageReading, keep_text, read_page
@@ -94,6 +95,10 @@ async def _list_elements(tab: Tab, request: Examine) -> _Survey:
     """Lists the page's elements, after replacing its varying words with those of `request.like`."""
     options = {"selector": request.selector, "ignore": request.ignore}
     survey = await tab.ask("survey", _Survey, options | {"rewordings": []})
+    if request.visual and await settle_default_fonts(
+        tab, survey.fonts, survey.frame, survey.screen
+    ):
+        survey = await tab.ask("survey", _Survey, options | {"rewordings": []})
     indexes = {id(element): index for index, element in enumerate(survey.things)}
     located = [
         (known, known_words, element, new_words)

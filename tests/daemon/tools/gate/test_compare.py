@@ -135,3 +135,11 @@ def test_a_tall_picture_starts_no_transition_that_would_move_the_text_it_measure
         <p style="background: linear-gradient(#ccc, #ddd)">Dark enough</p>"""
     )
     assert (flaws(found), found["unverified"]) == ({("color-contrast", "#pale")}, [])
+
+
+def test_a_tall_page_with_code_and_a_counter_keeps_its_fonts(evident, serve, tmp_path):
+    visits = itertools.count(98)
+    rest = "<p><code>pip install anvil</code></p><div style='height: 1200px'></div><p>The end</p>"
+    site = serve(lambda _: page(f"<h1>Anvil</h1><p>Visitor {next(visits)} today</p>{rest}"))
+    gate = ("gate", site.url(), "--checks", "visual", "--baselines", tmp_path)
+    assert [evident.json(*gate)["verdict"] for _ in range(2)] == ["PASS"] * 2
