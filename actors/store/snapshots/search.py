@@ -113,7 +113,7 @@ class PassageIndex:
 
     @cached_property
     def _worth_embedding(self) -> dict[int, IndexedPassage]:
-        """The rows come as one JSON text, because each would have to wait for the GIL again."""
+        # The rows come as one JSON text, because each would have to wait for the GIL again.
         rows = self._db.execute(
             f"SELECT json_group_array(json_array({_PLACE})) "
             "FROM listed JOIN passages USING (document) WHERE page < ? OR position < ?",
